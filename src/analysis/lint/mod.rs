@@ -1,0 +1,107 @@
+//! Findings against the MCP specification, and against what clients really do.
+
+mod checks;
+mod rules;
+
+use std::collections::HashSet;
+
+use serde::{Deserialize, Serialize};
+
+pub use rules::RULES;
+
+use super::{Schema, located, within_tool};
+use crate::capture::Capture;
+use crate::json::Json;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Level {
+    Info,
+    Warning,
+    Error,
+}
+
+impl Level {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Info => "info",
+            Self::Warning => "warning",
+            Self::Error => "error",
+        }
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Finding {
+    pub rule_id: String,
+    pub severity: Level,
+    /// `None` for the server's instructions.
+    pub tool: Option<String>,
+    pub path: String,
+    pub message: String,
+    pub fix: String,
+    pub source: String,
+}
+
+impl Finding {
+    /// The same for the same finding in another list, wherever its tool stands there.
+    pub fn identity(&self) -> (&str, Option<&str>, &str) {
+        (&self.rule_id, self.tool.as_deref(), within_tool(&self.path))
+    }
+}
+
+pub struct Rule {
+    pub id: &'static str,
+    pub level: Level,
+    pub fix: &'static str,
+    /// A heading of the specification, or a client's bug report.
+    pub source: &'static str,
+    check: fn(&Tool) -> Vec<Hit>,
+}
+
+/// What a rule looks at.
+struct Tool<'a> {
+    json: &'a Json,
+    schemas: Vec<Schema<'a>>,
+    /// An earlier tool has the same name.
+    repeats_a_name: bool,
+    server: &'a str,
+}
+
+/// A pointer within the tool, and what is wrong there.
+type Hit = (String, String);
+
+/// The gravest first.
+pub fn check(server: &str, capture: &Capture) -> Vec<Finding> {
+    let finding = |rule: &Rule, tool: Option<&str>, path, message| Finding {
+        rule_id: rule.id.to_owned(),
+        severity: rule.level,
+        tool: tool.map(str::to_owned),
+        path,
+        message,
+        fix: rule.fix.to_owned(),
+        source: rule.source.to_owned(),
+    };
+    let mut findings = Vec::new();
+    let mut names = HashSet::new();
+    for (json, name, path) in located(capture.tools()) {
+        let repeats_a_name = json.text("name").is_some_and(|name| !names.insert(name));
+        let tool = Tool { json, schemas: Schema::of_tool(json), repeats_a_name, server };
+        // Of what is no object, nothing else is worth saying.
+        for rule in &RULES[..if json.as_object().is_some() { RULES.len() } else { 1 }] {
+            findings.extend(
+                (rule.check)(&tool)
+                    .into_iter()
+                    .map(|(within, message)| finding(rule, Some(name), format!("{path}{within}"), message)),
+            );
+        }
+    }
+    let cut = capture.instructions().and_then(checks::cut_point);
+    findings.extend(cut.map(|message| finding(&rules::TEXT_CUT, None, "/instructions".to_owned(), message)));
+    findings.sort_by_key(|finding| std::cmp::Reverse(finding.severity));
+    findings
+}
+
+#[cfg(test)]
+mod tests;

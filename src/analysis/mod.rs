@@ -1,0 +1,48 @@
+//! What is wrong with a list, what could be cut from it, how good it is and what it costs.
+
+pub mod cost;
+pub mod hygiene;
+pub mod lint;
+pub mod profile;
+pub mod retrieval;
+pub mod savings;
+
+use crate::capture::{description, tool_name};
+use crate::json::Json;
+use crate::json::schema::{self, Node, TOOL_SCHEMAS};
+
+/// One of a tool's two schemas, walked once for all the rules that look at it.
+pub struct Schema<'a> {
+    /// `inputSchema` or `outputSchema`.
+    field: &'static str,
+    root: &'a Json,
+    nodes: Vec<Node<'a>>,
+}
+
+impl<'a> Schema<'a> {
+    fn of_tool(tool: &'a Json) -> Vec<Self> {
+        let walked = |field| tool.get(field).map(|root| Self { field, root, nodes: schema::walk(root) });
+        TOOL_SCHEMAS.into_iter().filter_map(walked).collect()
+    }
+
+    /// The pointer, within the tool, to a node's keyword.
+    fn path(&self, node: &Node, keyword: &str) -> String {
+        format!("/{}{}/{keyword}", self.field, node.path)
+    }
+}
+
+/// All that a model or a search sees of what a tool is for.
+fn descriptor(tool: &Json) -> String {
+    [tool.text("name").unwrap_or_default(), tool.text("title").unwrap_or_default(), description(tool)]
+        .join(" ")
+}
+
+/// The rest of a path after `/tools/N`.
+pub fn within_tool(path: &str) -> &str {
+    path.match_indices('/').nth(2).map_or("", |(index, _)| &path[index..])
+}
+
+/// Each tool with its name and its path.
+fn located(tools: &[Json]) -> impl Iterator<Item = (&Json, &str, String)> {
+    tools.iter().enumerate().map(|(index, tool)| (tool, tool_name(tool), format!("/tools/{index}")))
+}

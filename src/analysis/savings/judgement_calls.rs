@@ -1,0 +1,107 @@
+//! Savings that lose something, so that only a person can choose them.
+
+use super::{Cut, Tool};
+use crate::capture::description;
+use crate::json::Json;
+
+const LARGE_ENUM_TOKENS: i64 = 150;
+const LONG_TOOL_DESCRIPTION_TOKENS: i64 = 300;
+const LONG_PROPERTY_DESCRIPTION_TOKENS: i64 = 100;
+const DUPLICATE_TOKENS: i64 = 30;
+const DEEPEST_SCHEMA: usize = 4;
+/// Stands for the address at which an icon would be served.
+const ICON_URL: &str = "https://example.com/icons/tool.png";
+
+pub fn inline_icons(tool: &Tool) -> Vec<Cut> {
+    let inline = tool
+        .json
+        .items("icons")
+        .iter()
+        .zip(0..)
+        .filter(|(icon, _)| icon.text("src").is_some_and(|src| src.starts_with("data:")));
+    let edits: Vec<_> =
+        inline.map(|(_, index)| (format!("/icons/{index}/src"), Some(ICON_URL.into()))).collect();
+    if edits.is_empty() { Vec::new() } else { vec![Cut { scope: "/icons".to_owned(), edits }] }
+}
+
+pub fn repeated_parameters(tool: &Tool) -> Vec<Cut> {
+    let is_described = |name: &str| {
+        let parameter = tool.json.at("/inputSchema/properties").and_then(|properties| properties.get(name));
+        parameter.is_some_and(|parameter| !description(parameter).trim().is_empty())
+    };
+    let lines: Vec<_> = description(tool.json).lines().collect();
+    let restates: Vec<_> = lines.iter().map(|line| subject_of(line).is_some_and(is_described)).collect();
+    if !restates.contains(&true) {
+        return Vec::new();
+    }
+    let is_emptied_heading = |index: usize| {
+        let line = lines[index].trim().trim_end_matches('*');
+        let section = || (index + 1..lines.len()).take_while(|next| !lines[*next].trim().is_empty());
+        (line.ends_with(':') || line.starts_with('#'))
+            && section().next().is_some()
+            && section().all(|next| restates[next])
+    };
+    let kept: Vec<_> = (0..lines.len())
+        .filter(|index| !restates[*index] && !is_emptied_heading(*index))
+        .map(|index| lines[index])
+        .collect();
+    vec![Cut::rewrite("/description".to_owned(), kept.join("\n").trim_end())]
+}
+
+/// The name in a line such as `- query: text`, `query (str): text` or `:param query: text`.
+fn subject_of(line: &str) -> Option<&str> {
+    let line = line.trim_start_matches([' ', '\t', '-', '*', '•', '`']);
+    let line = line.strip_prefix(":param ").or(line.strip_prefix("@param ")).unwrap_or(line);
+    let (name, rest) = line.split_at(line.find(|c: char| !(c.is_alphanumeric() || c == '_' || c == '-'))?);
+    rest.trim_start_matches(['`', '*', ' ']).starts_with([':', '(', '-', '–', '—']).then_some(name)
+}
+
+pub fn large_enums(tool: &Tool) -> Vec<Cut> {
+    let is_large = |values: &Json| tool.tokenizer.count(&values.canonical()) >= LARGE_ENUM_TOKENS;
+    let cuts = tool.schemas.iter().flat_map(|schema| {
+        let large = schema.nodes.iter().filter(|node| node.schema.get("enum").is_some_and(is_large));
+        large.map(|node| {
+            Cut::single(&format!("/{}{}", schema.field, node.path), schema.path(node, "enum"), None)
+        })
+    });
+    cuts.collect()
+}
+
+pub fn long_descriptions(tool: &Tool) -> Vec<Cut> {
+    let shortened = |(path, text): (String, &str)| {
+        let long = if path == "/description" {
+            LONG_TOOL_DESCRIPTION_TOKENS
+        } else {
+            LONG_PROPERTY_DESCRIPTION_TOKENS
+        };
+        let text = Some(text).filter(|text| tool.tokenizer.count(text) >= long)?.trim();
+        let paragraph: usize =
+            text.split_inclusive('\n').take_while(|line| !line.trim().is_empty()).map(str::len).sum();
+        let sentence =
+            || [". ", ".\n", "。"].iter().filter_map(|stop| Some(text.find(stop)? + stop.len())).min();
+        let end = Some(paragraph).filter(|end| *end < text.len()).or_else(sentence)?;
+        Some(Cut::rewrite(path, text[..end].trim_end()))
+    };
+    tool.descriptions().into_iter().filter_map(shortened).collect()
+}
+
+pub fn duplicate_descriptions(tool: &Tool) -> Vec<Cut> {
+    let is_long = |path: &&String| {
+        tool.json
+            .at(path)
+            .and_then(Json::as_str)
+            .is_some_and(|text| tool.tokenizer.count(text) >= DUPLICATE_TOKENS)
+    };
+    tool.repeated.iter().filter(is_long).map(|path| Cut::single(path, path.clone(), None)).collect()
+}
+
+pub fn deep_nesting(tool: &Tool) -> Vec<Cut> {
+    let paths = tool.schemas.iter().flat_map(|schema| {
+        schema
+            .nodes
+            .iter()
+            .filter(|node| node.route.len() == DEEPEST_SCHEMA + 1)
+            .map(|node| format!("/{}{}", schema.field, node.path))
+    });
+    paths.map(|path| Cut::single(&path, path.clone(), None)).collect()
+}

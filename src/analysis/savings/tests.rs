@@ -1,0 +1,156 @@
+use proptest::prelude::*;
+use serde_json::{Value, json};
+
+use super::*;
+use crate::capture::Capture;
+use crate::testing::{parsed, seeded};
+
+const DRAFT_7: &str = "http://json-schema.org/draft-07/schema#";
+
+fn suggestions(tool: &Value) -> Vec<Suggestion> {
+    suggest(&[parsed(tool)], Tokenizer::O200k, |_| true)
+}
+
+fn kinds(tool: &Value) -> Vec<String> {
+    suggestions(tool).into_iter().map(|suggestion| suggestion.kind).collect()
+}
+
+fn input(schema: Value) -> Value {
+    json!({"name": "get_user", "inputSchema": schema})
+}
+
+#[test]
+fn each_kind_fires_on_its_case_and_not_on_the_near_miss() {
+    let words = |count: usize| vec!["word"; count].join(" ");
+    let described = |text: String| json!({"description": text, "inputSchema": {"properties": {"query": {"description": "Text"}, "tags": {}}}});
+    let twice = |count| json!({"description": words(count), "inputSchema": {"description": words(count)}});
+    let nested =
+        |levels: usize| input((0..levels).fold(json!({"type": "null"}), |inner, _| json!({"items": inner})));
+    let chain = |last: &str| {
+        input(json!({"$ref": "#/$defs/a", "$defs": {"a": {"items": {"$ref": last}}, "b": {"type": "null"}}}))
+    };
+    let icon = |scheme: &str| json!({"icons": [{"src": format!("{scheme}{}", "iVBORw0KGgo".repeat(20))}]});
+    let cases = [
+        (chain("#/$defs/a"), chain("#/$defs/b")),
+        (
+            input(json!({"title": "get_userArguments", "properties": {"user_id": {"title": "User Id"}}})),
+            input(json!({"properties": {"title": {"title": "Heading"}}})),
+        ),
+        (
+            input(json!({"additionalProperties": true})),
+            input(json!({"allOf": [{"additionalProperties": true}], "unevaluatedProperties": false})),
+        ),
+        (input(json!({"$schema": DRAFT_7, "items": {}})), input(json!({"$schema": DRAFT_7, "items": [{}]}))),
+        (
+            described("\n    Finds.\n\n    Then\n      sorts.\n    ".into()),
+            described("- Finds\n    then sorts\n    and prints".into()),
+        ),
+        (icon("data:image/png;base64,"), icon("https://example.com/")),
+        (
+            described("Finds.\nArgs:\nquery (str): text".into()),
+            described("Finds.\nArgs:\ntags (list): labels\nquery words matter".into()),
+        ),
+        (input(json!({"enum": [words(148)]})), input(json!({"enum": [words(147)]}))),
+        (described(format!("Finds.\n\n{}", words(300))), described(format!("Finds.\n\n{}", words(290)))),
+        (twice(30), twice(29)),
+        (nested(5), nested(4)),
+    ];
+    assert_eq!(cases.len(), KINDS.len());
+    for (kind, (case, near_miss)) in KINDS.iter().zip(cases) {
+        assert_eq!(kinds(&case), [kind.id]);
+        assert_eq!(kinds(&near_miss), [""; 0], "{}", kind.id);
+        assert_eq!(slim(&parsed(&case)) != parsed(&case), kind.safe, "{}", kind.id);
+    }
+}
+
+#[test]
+fn dedenting_keeps_relative_indentation() {
+    let slimmed = slim(&parsed(&json!({"description": "\n    Finds.\n\n    Then\n      sorts.\n    "})));
+    assert_eq!(slimmed.text("description"), Some("Finds.\n\nThen\n  sorts."));
+}
+
+fn schemas() -> impl Strategy<Value = Value> {
+    let leaves = [
+        json!({"type": "string"}),
+        json!({"type": "object"}),
+        json!({"title": "A"}),
+        json!({"description": ""}),
+        json!({"required": []}),
+        json!({"required": ["a"]}),
+        json!({"format": "ipv4"}),
+        json!({"additionalProperties": true}),
+        json!({"additionalProperties": false}),
+        json!({"unevaluatedProperties": false}),
+        json!({"dependencies": {"a": ["b"]}}),
+        json!({"dependentRequired": {"a": ["b"]}}),
+        json!({"prefixItems": [{"type": "string"}]}),
+        json!({"const": {"title": "A", "required": []}}),
+        json!({"$ref": "#/$defs/a"}),
+        json!({"$ref": "#/$defs/b/additionalProperties"}),
+    ];
+    let merged = |parts: Vec<Value>| {
+        Value::Object(parts.iter().flat_map(|part| part.as_object().unwrap().clone()).collect())
+    };
+    let schema = prop::sample::select(leaves.to_vec()).prop_recursive(3, 12, 3, move |inner| {
+        prop_oneof![
+            prop::collection::vec(inner.clone(), 2..4).prop_map(merged),
+            inner.clone().prop_map(|inner| json!({"properties": {"a": inner}})),
+            inner.clone().prop_map(|inner| json!({"items": inner})),
+            inner.clone().prop_map(|inner| json!({"not": inner})),
+            inner.prop_map(|inner| json!({"allOf": [inner]})),
+        ]
+    });
+    let dialects = prop::sample::select(vec![
+        json!({}),
+        json!({"$schema": DRAFT_7}),
+        json!({"$schema": "https://json-schema.org/draft/2020-12/schema"}),
+    ]);
+    (schema, dialects).prop_map(move |(schema, dialect)| {
+        let definitions = json!({"a": {"items": {"$ref": "#/$defs/c"}}, "b": {"additionalProperties": true}, "c": {"type": "string"}});
+        merged(vec![schema, dialect, json!({"$defs": definitions})])
+    })
+}
+
+fn any_json() -> impl Strategy<Value = Value> {
+    let key = "a|b|name|description|title|inputSchema|outputSchema|icons|src|annotations|properties|items|type|enum|required|anyOf|x-mcp-header|\\$(ref|defs|schema)|~/";
+    let leaf = prop_oneof![
+        Just(json!(null)),
+        Just(json!(true)),
+        Just(json!(1)),
+        "|A|array|#|#/\\$defs/a|#/%|\n é\n\u{a0} -".prop_map(Value::from)
+    ];
+    leaf.prop_recursive(4, 40, 5, move |inner| {
+        prop_oneof![1 => prop::collection::vec(inner.clone(), 0..3).prop_map(Value::from), 3 => prop::collection::btree_map(key, inner, 0..6).prop_map(|members| json!(members))]
+    })
+}
+
+proptest! {
+    #![proptest_config(seeded(500))]
+
+    #[test]
+    fn slimming_keeps_what_a_schema_accepts(schema in schemas(), random in prop::collection::vec(any_json(), 8)) {
+        let slimmed = slim(&parsed(&input(schema.clone())));
+        prop_assert_eq!(&slim(&slimmed), &slimmed);
+        let after: Value = serde_json::from_str(&slimmed.get("inputSchema").unwrap().canonical()).unwrap();
+        let (before, after) = (jsonschema::validator_for(&schema).unwrap(), jsonschema::validator_for(&after).unwrap());
+        let plain = [json!("x"), json!([1]), json!({"a": 1}), json!({"b": "x"}), json!({"title": "A", "required": []})];
+        for instance in plain.iter().flat_map(|value| [value.clone(), json!([value]), json!({"a": value})]).chain(random) {
+            prop_assert_eq!(before.is_valid(&instance), after.is_valid(&instance), "{}", instance);
+        }
+    }
+
+    #[test]
+    fn any_json_is_analysed_and_every_path_leads_somewhere(tools in prop::collection::vec(any_json(), 0..4)) {
+        let list = parsed(&json!({"tools": tools}));
+        let tools = list.items("tools");
+        for suggestion in suggest(tools, Tokenizer::O200k, |_| true) {
+            prop_assert!(list.at(&suggestion.path).is_some(), "{}", suggestion.path);
+        }
+        for finding in crate::analysis::lint::check("s", &Capture::new(tools.to_vec(), None).unwrap()) {
+            prop_assert!(list.at(&finding.path).or(list.at(finding.path.rsplit_once('/').unwrap().0)).is_some(), "{}", finding.path);
+        }
+        for slimmed in tools.iter().map(slim) {
+            prop_assert_eq!(&slim(&slimmed), &slimmed);
+        }
+    }
+}

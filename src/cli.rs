@@ -1,0 +1,76 @@
+//! The command line. The flags that are settings come from the table of settings.
+
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
+
+use crate::commands::*;
+use crate::exit::{Exit, Stop};
+use crate::settings::{self, Settings, flags};
+use crate::{console, render};
+
+const EXIT_CODES: &str = "Exit codes: 0 passed; 1 the gate failed, or `verify` found a mismatch; \
+    2 bad usage, config or input file; 3 could not measure, read the baseline, or commit.";
+
+/// Measure, gate and shrink the context cost of an MCP server
+#[derive(Parser)]
+#[command(name = "mcp-cost", version, after_help = EXIT_CODES, max_term_width = 110)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Count a server's tools, and write its measurement and badge
+    Measure(measure::Arguments),
+    /// Run the gate here: measure, compare with the baseline, and judge
+    Check(check::Arguments),
+    /// Explain the change between two saved lists, without judging
+    Diff(diff::Arguments),
+    /// Show where the tokens go, what to cut, and what the list costs
+    Profile(profile::Arguments),
+    /// Count a measurement again from its own capture
+    Verify(verify::Arguments),
+    /// Run as the GitHub action
+    Action,
+    /// Print completions for a shell
+    Completions { shell: clap_complete::Shell },
+    /// Print the JSON Schema of the config
+    Schema,
+}
+
+pub fn definition() -> clap::Command {
+    Cli::command().mut_subcommands(flags::add_to)
+}
+
+/// The command, and the settings that were given as flags.
+pub fn parse() -> Result<(Command, Settings), Stop> {
+    let matches = definition().get_matches();
+    let given = matches.subcommand().map(|(name, matches)| flags::given(name, matches)).transpose()?;
+    Ok((
+        Cli::from_arg_matches(&matches).map_err(|error| error.to_string())?.command,
+        given.unwrap_or_default(),
+    ))
+}
+
+impl Command {
+    pub async fn run(self, given: Settings) -> Result<Exit, Stop> {
+        match self {
+            Self::Measure(arguments) => measure::run(arguments, &given).await,
+            Self::Check(arguments) => check::run(arguments, &given).await,
+            Self::Diff(arguments) => diff::run(&arguments, &given),
+            Self::Profile(arguments) => profile::run(arguments, &given).await,
+            Self::Verify(arguments) => Ok(verify::run(arguments).await),
+            Self::Action => action::run(&given).await,
+            Self::Completions { shell } => {
+                let mut script = Vec::new();
+                clap_complete::generate(shell, &mut definition(), "mcp-cost", &mut script);
+                console::print(&String::from_utf8_lossy(&script));
+                Ok(Exit::Passed)
+            }
+            Self::Schema => {
+                console::print(&render::json(&settings::schema::config_schema()));
+                Ok(Exit::Passed)
+            }
+        }
+    }
+}

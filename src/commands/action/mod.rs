@@ -1,0 +1,202 @@
+//! `mcp-cost action`: the entry point of both actions.
+
+mod acceptance;
+mod publish;
+mod relay;
+mod remote;
+mod scene;
+
+use std::path::Path;
+use std::time::Duration;
+
+use crate::exit::{Exit, Stop};
+use crate::gate::baseline::{self, Lookup};
+use crate::gate::{self, Measured};
+use crate::github::Landing;
+use crate::github::event::{Event, Run};
+use crate::github::runner::RunnerFiles;
+use crate::render::document::{Block, led, paragraph};
+use crate::render::workflow::{self, Outputs, annotation};
+use crate::render::{self, markdown};
+use crate::report::{Report, ServerReport, Verdict};
+use crate::settings::{Resolved, Settings, environment, flags};
+use crate::store::{self, FileError};
+use crate::words::slug;
+use crate::{console, platform};
+use remote::Remote;
+use scene::Scene;
+
+const MOST_RACES: u32 = 10;
+/// For the report when `output` is not set. A path in the workspace is the same for the container
+/// and for later steps.
+const REPORT_FOLDER: &str = ".mcp-cost";
+
+/// What the runner is told.
+struct Ending {
+    exit: Exit,
+    outputs: Outputs,
+    summary: Vec<Block>,
+}
+
+pub async fn run(flags: &Settings) -> Result<Exit, Stop> {
+    let mut files = RunnerFiles::open()?;
+    let ending = execute(flags).await.unwrap_or_else(|stop| {
+        console::print(&annotation("error", "mcp-cost", &stop.message));
+        let summary = vec![
+            Block::Heading("Context cost: error".to_owned(), Some(Verdict::Error)),
+            paragraph(&stop.message),
+        ];
+        Ending {
+            exit: stop.exit,
+            outputs: Outputs { passed: Some(false), failure_reason: stop.message, ..Outputs::default() },
+            summary,
+        }
+    });
+    let written = files
+        .set_outputs(&ending.outputs.named())
+        .and(files.add_summary(&markdown::within(&ending.summary, markdown::SUMMARY_BYTES)));
+    written.map_err(|error| {
+        Stop::new(Exit::Error, format!("The outputs or the job summary cannot be written: {error}."))
+    })?;
+    Ok(ending.exit)
+}
+
+async fn execute(flags: &Settings) -> Result<Ending, Stop> {
+    let run = Run::new(environment::variable, &payload()?)?;
+    if let Event::Skipped(reason) = run.event {
+        return Ok(skipped(&format!("{reason}, so nothing is measured.")));
+    }
+    if environment::in_container() {
+        platform::become_owner_of(Path::new(".")).map_err(|error| {
+            Stop::new(Exit::Error, format!("The action cannot become the workspace's owner: {error}."))
+        })?;
+    }
+    let resolved = Resolved::load(&flags::inputs()?.under(flags))?;
+    let settings = &resolved.run;
+    let safe_way = "To comment on a fork's pull request, run the gate on `pull_request` with `output`, and post that file from a `workflow_run` workflow with `from-report`.";
+    match (&run.event, settings.text("from-report")) {
+        (Event::WorkflowRun { .. }, Some(path)) => relay::post(&run, settings, path.as_ref()).await,
+        (Event::WorkflowRun { .. }, None) => Err(format!("Under `workflow_run` the default branch would be measured, not the change. {safe_way}").into()),
+        (Event::PullRequestTarget, _) => Err(format!("`pull_request_target` would measure the default branch, or hand secrets to a fork's code. {safe_way}").into()),
+        (_, Some(_)) => Err(format!("`from-report` works only under `workflow_run`. {safe_way}").into()),
+        (_, None) => gate(&run, &resolved).await,
+    }
+}
+
+fn payload() -> Result<serde_json::Value, FileError> {
+    let Some(path) = environment::variable("GITHUB_EVENT_PATH") else { return Ok(serde_json::Value::Null) };
+    serde_json::from_str(&store::read(path.as_ref())?)
+        .map_err(|error| FileError::new(&path, format!("is not an event's payload: {error}")))
+}
+
+fn skipped(reason: &str) -> Ending {
+    console::print(&annotation("notice", "mcp-cost", reason));
+    Ending { exit: Exit::Passed, outputs: Outputs::default(), summary: vec![paragraph(reason)] }
+}
+
+async fn gate(run: &Run, resolved: &Resolved) -> Result<Ending, Stop> {
+    let (settings, servers, accounts) = (&resolved.run, resolved.servers()?, resolved.run.accounts()?);
+    let scene = Scene::new(run, settings).await?;
+    let (mut measured, mut counts) = (Vec::new(), Vec::new());
+    for server in servers {
+        let server =
+            Measured::take(server, run.repository.rsplit('/').next()).await.with_given_baseline().await;
+        counts.push(server.provider_counts(&accounts).await);
+        measured.push(server);
+    }
+    let (mut report, published) = judge_and_publish(&scene, &measured).await;
+    report.commit = Some(scene.head().to_owned());
+    report.servers.iter_mut().zip(counts).for_each(|(server, counts)| server.provider_counts = counts);
+
+    let rows = settings.rows_shown();
+    let mut summary = render::report::document(&report, rows);
+    console::print(&(render::terminal::render(&summary, rows) + &workflow::annotations(&report)));
+    let names: Vec<_> = measured.iter().map(|server| slug(&server.name)).collect();
+    scene.comment(names.clone(), &summary, report.has_news()).await;
+    if published && scene.moves_the_badge() && report.servers.iter().any(|server| server.baseline.is_none()) {
+        summary.push(led("The badge is published.", "To show it, add this to the README:"));
+        summary.push(Block::Log(
+            measured.iter().map(|server| scene.links().snippet(&server.name) + "\n").collect(),
+        ));
+    }
+    let badge = measured.first().filter(|server| server.outcome.is_ok()).map(Measured::badge);
+    let outputs =
+        Outputs { badge, published, report: save(&report, settings, &names[0])?, ..Outputs::of(&report) };
+    Ok(Ending { exit: gate::exit_of(&report, &measured), outputs, summary })
+}
+
+/// After a lost race the branch is read again and everything is decided again, since the baseline
+/// may have moved. Also says whether this run was published.
+async fn judge_and_publish(scene: &Scene<'_>, measured: &[Measured]) -> (Report, bool) {
+    let mut races = 0;
+    loop {
+        let reads =
+            |server: &Measured| server.needs_history() || (scene.publishes() && server.outcome.is_ok());
+        let remote = if measured.iter().any(reads) { Some(Remote::read(scene).await) } else { None };
+        let (mut lookups, mut reports) = (Vec::new(), Vec::new());
+        for server in measured {
+            let lookup = match remote.as_ref().filter(|_| reads(server)) {
+                None => Ok(Lookup::default()),
+                Some(Err(cause)) => Err(cause.clone()),
+                Some(Ok(remote)) if server.needs_history() => {
+                    baseline::look_up(remote, &server.name, &remote.question).await
+                }
+                Some(Ok(remote)) => baseline::history_of(remote, &server.name).await,
+            };
+            let mut report = server.review(lookup.as_ref(), scene.standing());
+            acceptance::consider(scene, &mut report).await;
+            report
+                .warnings
+                .extend(remote.iter().flatten().find_map(|remote| stale_baseline(scene, remote, &report)));
+            reports.push(report);
+            lookups.extend(lookup);
+        }
+        let mut report = Report::new(reports);
+        let Some(Ok(remote)) = remote.filter(|_| scene.publishes() && report.verdict != Verdict::Error)
+        else {
+            return (report, false);
+        };
+        let error = match publish::commit(&remote, &report, measured, lookups).await {
+            Ok(None) => return (report, false),
+            Ok(Some(Landing::Landed)) => {
+                let published = report.succeeds();
+                return (report, published);
+            }
+            Ok(Some(Landing::Raced)) if races < MOST_RACES => {
+                races += 1;
+                tokio::time::sleep(Duration::from_millis(fastrand::u64(..200 * u64::from(races)))).await;
+                continue;
+            }
+            Ok(Some(Landing::Raced)) => format!(
+                "Other runs moved the publish branch first, {MOST_RACES} times over. Run the job again."
+            ),
+            Err(error) => error,
+        };
+        (report.verdict, report.error) = (Verdict::Error, Some(error));
+        return (report, false);
+    }
+}
+
+fn stale_baseline(scene: &Scene, remote: &Remote, report: &ServerReport) -> Option<String> {
+    let commit = report.baseline.as_ref()?.commit.as_ref()?;
+    let fails_on_growth = report.violations.iter().any(|violation| violation.rule.starts_with("threshold-"));
+    (matches!(scene.run.event, Event::PullRequest(_)) && fails_on_growth && *commit != remote.question.commit).then(|| {
+        "The baseline is older than this pull request's base. If the growth is not from here, the base's own run may still be under way; run this job again after it.".to_owned()
+    })
+}
+
+/// Saves the report and gives its path. Only a path that was asked for must be writable.
+fn save(
+    report: &impl serde::Serialize,
+    settings: &Settings,
+    name: &str,
+) -> Result<Option<String>, FileError> {
+    let json = render::json(report);
+    if let Some(path) = settings.text("output") {
+        return store::write(path.as_ref(), &json).map(|()| Some(path.to_owned()));
+    }
+    let path = format!("{REPORT_FOLDER}/{name}.json");
+    let written = store::write(&Path::new(REPORT_FOLDER).join(".gitignore"), "*\n")
+        .and_then(|()| store::write(path.as_ref(), &json));
+    Ok(written.ok().map(|()| path))
+}

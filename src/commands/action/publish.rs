@@ -1,0 +1,138 @@
+//! The one commit that holds all of a run's files.
+
+use super::remote::{Remote, unreadable};
+use crate::gate::baseline::{Lookup, Repository};
+use crate::gate::{Measured, files};
+use crate::github::{ApiError, Landing};
+use crate::history::{Entry, History};
+use crate::layout::{FileChange, Layout, MARKER};
+use crate::render::{escape, page, svg};
+use crate::report::{Report, ServerReport};
+use crate::words::{plural, quoted, series};
+
+const MARKER_TEXT: &str = "This branch belongs to mcp-cost, which keeps badges and measurements here.\n";
+
+/// `None` if there is nothing new to commit.
+pub async fn commit(
+    remote: &Remote<'_>,
+    report: &Report,
+    measured: &[Measured],
+    lookups: Vec<Lookup>,
+) -> Result<Option<Landing>, String> {
+    let Remote { scene, head, .. } = remote;
+    let (mut changes, mut subjects) = (Vec::new(), Vec::new());
+    for ((server, judged), lookup) in measured.iter().zip(&report.servers).zip(lookups) {
+        let Some(entry) =
+            entry(remote, server, judged, report.succeeds()).filter(|entry| lookup.history.is_new(entry))
+        else {
+            continue;
+        };
+        if !is_overtaken(remote, &lookup.history).await? {
+            subjects.push(format!(
+                "{} at {}",
+                Layout::of(&server.name).slug,
+                plural(entry.total_tokens, "token")
+            ));
+            changes.extend(files_of(remote, server, lookup, entry));
+        }
+    }
+    if changes.is_empty() {
+        return Ok(None);
+    }
+    changes.iter_mut().for_each(|change| change.path = scene.settings.published_path(&change.path));
+    let branch = scene.settings.publish_branch();
+    match head {
+        None => changes.push(FileChange::write(MARKER.to_owned(), MARKER_TEXT.to_owned())),
+        Some(head)
+            if scene.settings.text("publish-dir").is_none()
+                && scene.api.file(head, MARKER).await.map_err(unreadable)?.is_none() =>
+        {
+            return Err(format!(
+                "The branch {} was not made by this action, so its root is left alone. Set `publish-dir`, or another `publish-branch`.",
+                quoted(branch)
+            ));
+        }
+        Some(_) => {}
+    }
+    let verb = if report.succeeds() { "Publish" } else { "Record a failed run of" };
+    // With a personal token the commit would start workflows, this one among them.
+    let message = format!(
+        "{verb} {} [skip ci]\n\nMeasured at {}.",
+        series(subjects, 3),
+        escape::line(&scene.run.commit)
+    );
+    scene
+        .api
+        .commit(branch, head.as_ref(), &message, &changes)
+        .await
+        .map(Some)
+        .map_err(|error| refusal(branch, &error))
+}
+
+fn entry(remote: &Remote, server: &Measured, judged: &ServerReport, published: bool) -> Option<Entry> {
+    let observation =
+        server.outcome.as_ref().ok().filter(|observation| {
+            !observation.counted.tools.is_empty() || server.server.limits.allow_empty
+        })?;
+    Some(Entry {
+        commit: Some(remote.scene.run.commit.clone()),
+        branch: Some(remote.question.branch.clone()),
+        limits: server.server.limits.clone(),
+        probes: observation.facts.probes.clone(),
+        verdict: judged.verdict,
+        published,
+        ..Entry::of(
+            &observation.counted,
+            server.date.clone(),
+            server.server.settings.badge_label().to_owned(),
+        )
+    })
+}
+
+/// Whether the run of a later commit came first, as when an old job is run again.
+async fn is_overtaken(remote: &Remote<'_>, history: &History) -> Result<bool, String> {
+    let own = &remote.scene.run.commit;
+    match history.last_of(Some(&remote.question.branch)).and_then(|last| last.commit.as_ref()) {
+        Some(last) if last != own && !remote.window(own).await?.contains(last) => {
+            remote.is_ancestor(own, last).await
+        }
+        _ => Ok(false),
+    }
+}
+
+fn files_of(
+    remote: &Remote,
+    server: &Measured,
+    Lookup { mut history, captures, .. }: Lookup,
+    entry: Entry,
+) -> Vec<FileChange> {
+    let (Ok(observation), scene, layout) = (&server.outcome, remote.scene, Layout::of(&server.name)) else {
+        return Vec::new();
+    };
+    let mut changes =
+        files::history(&server.name, &mut history, entry.clone(), &observation.counted.capture, |id| {
+            captures.contains(id)
+        });
+    if scene.moves_the_badge() {
+        let of_branch: Vec<_> = history.entries.iter().filter(|other| other.branch == entry.branch).collect();
+        changes.push(FileChange::write(layout.trend(), svg::trend(&of_branch)));
+    }
+    if scene.moves_the_badge() && entry.published {
+        changes.extend(files::badge_and_evidence(server, &server.measurement()));
+        changes.push(FileChange::write(
+            layout.page(),
+            page::render(&server.name, &observation.counted, &entry, &scene.links(), &server.server.secrets),
+        ));
+    }
+    changes
+}
+
+fn refusal(branch: &str, error: &ApiError) -> String {
+    if matches!(error.status, Some(409 | 422)) {
+        return format!(
+            "{error}. A branch rule may cover {}: exempt that branch from it, or set another `publish-branch`.",
+            quoted(branch)
+        );
+    }
+    error.advice("contents: write")
+}

@@ -1,0 +1,144 @@
+//! What kind of run this is, and so where it comments and whether it publishes.
+
+use std::collections::HashMap;
+
+use tokio::sync::Mutex;
+
+use crate::budget::Standing;
+use crate::console;
+use crate::exit::{Exit, Stop};
+use crate::gate::Publishers;
+use crate::github::comments::Stamp;
+use crate::github::event::{Event, Run};
+use crate::github::{Api, ApiError, PullRequest};
+use crate::history::Window;
+use crate::render::document::Block;
+use crate::render::markdown;
+use crate::render::page::Links;
+use crate::render::workflow::annotation;
+use crate::settings::Settings;
+
+pub struct Scene<'a> {
+    pub run: &'a Run,
+    pub settings: &'a Settings,
+    pub api: Api,
+    pub publishers: Publishers,
+    /// The event's, or the open one of the branch that was pushed.
+    pub pull_request: Option<PullRequest>,
+    windows: Mutex<HashMap<String, Window>>,
+}
+
+pub fn warn(message: &str) {
+    console::print(&annotation("warning", "mcp-cost", message));
+}
+
+impl<'a> Scene<'a> {
+    pub async fn new(run: &'a Run, settings: &'a Settings) -> Result<Self, Stop> {
+        let api = Api::new(&run.api_url, &run.repository, settings.secret("github-token").as_deref())?;
+        let default_branch = match &run.default_branch {
+            None if settings.list("publish-from").is_empty() => api
+                .default_branch()
+                .await
+                .map_err(|error| Stop::new(Exit::Error, error.advice("contents: read")))?,
+            known => known.clone().unwrap_or_default(),
+        };
+        let publishers = Publishers::new(settings, || default_branch);
+        let pull_request = match &run.event {
+            Event::PullRequest(pull_request) => Some(pull_request.clone()),
+            Event::Branch { name, .. } if !publishers.include(name) => {
+                let unknown = |error: &ApiError| {
+                    warn(&format!(
+                        "The branch's pull request could not be looked up. {}",
+                        error.advice("pull-requests: write")
+                    ))
+                };
+                let found = api.pull_requests_of(&run.commit).await.inspect_err(unknown).unwrap_or_default();
+                found.into_iter().find(|pull_request| {
+                    pull_request.is_open()
+                        && pull_request.head.branch == *name
+                        && pull_request.head.sha == run.commit
+                })
+            }
+            _ => None,
+        };
+        Ok(Self { run, settings, api, publishers, pull_request, windows: Mutex::default() })
+    }
+
+    /// The run's branch, if it is one that publishes.
+    pub fn publishing_branch(&self) -> Option<&str> {
+        match &self.run.event {
+            Event::Branch { name, .. } if self.publishers.include(name) => Some(name),
+            _ => None,
+        }
+    }
+
+    pub fn publishes(&self) -> bool {
+        self.publishing_branch().is_some() && self.settings.switch("publish") != Some(false)
+    }
+
+    pub fn moves_the_badge(&self) -> bool {
+        self.publishing_branch().is_some_and(|branch| self.publishers.moves_the_badge(branch))
+    }
+
+    pub fn standing(&self) -> Standing {
+        match self.run.event {
+            Event::MergeQueue { .. } => Standing::MergeQueue,
+            _ if self.publishing_branch().is_some() => Standing::Publishing,
+            _ => Standing::Proposal,
+        }
+    }
+
+    /// The commit as its author knows it, and not GitHub's test merge.
+    pub fn head(&self) -> &str {
+        self.pull_request.as_ref().map_or(&self.run.commit, |pull_request| &pull_request.head.sha)
+    }
+
+    pub fn links(&self) -> Links {
+        let root = format!("{}/{}", self.settings.publish_branch(), self.settings.published_path(""));
+        Links::new(&self.run.server_url, &self.run.repository, &root, self.run.is_private)
+    }
+
+    /// Fetched once, however many servers and races ask.
+    pub async fn window(&self, commit: &str) -> Result<Window, ApiError> {
+        let mut windows = self.windows.lock().await;
+        if !windows.contains_key(commit) {
+            windows.insert(commit.to_owned(), self.api.window(commit).await?);
+        }
+        Ok(windows[commit].clone())
+    }
+
+    /// A comment that cannot be posted is a warning, since the verdict does not depend on it.
+    pub async fn comment(&self, servers: Vec<String>, document: &[Block], has_news: bool) {
+        let (Some(pull_request), mode) = (&self.pull_request, self.settings.text("comment")) else { return };
+        if mode == Some("never") {
+            return;
+        }
+        let is_behind = |now: PullRequest| now.head.sha != pull_request.head.sha;
+        if self.api.pull_request(pull_request.number).await.is_ok_and(is_behind) {
+            return console::note(
+                "The pull request has a newer commit, so the comment is left to that commit's run.",
+            );
+        }
+        let stamp = Stamp {
+            servers,
+            head: pull_request.head.sha.clone(),
+            from_push: matches!(self.run.event, Event::Branch { .. }),
+        };
+        let text = markdown::within(document, markdown::COMMENT_BYTES.saturating_sub(stamp.line().len()));
+        if let Err(error) = self
+            .api
+            .upsert_comment(pull_request.number, &stamp, &text, has_news || mode == Some("always"))
+            .await
+        {
+            let forks = if error.is_refusal() {
+                " A fork's or Dependabot's run has a read-only token; `from-report` can post for it."
+            } else {
+                ""
+            };
+            warn(&format!(
+                "The comment could not be posted; the job summary has the report. {}{forks}",
+                error.advice("pull-requests: write")
+            ));
+        }
+    }
+}

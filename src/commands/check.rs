@@ -1,0 +1,121 @@
+//! `mcp-cost check`: the gate, with the history read from the local clone.
+
+use super::Output;
+use crate::budget::Standing;
+use crate::exit::{Exit, Stop};
+use crate::gate::baseline::{self, Lookup, Question, Repository};
+use crate::gate::{self, Measured};
+use crate::history::Window;
+use crate::layout::RESULTS;
+use crate::report::{Acceptance, Report};
+use crate::settings::{Resolved, Settings};
+use crate::words::{quoted, slug};
+use crate::{git, render, store};
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    #[command(flatten)]
+    output: Output,
+}
+
+pub async fn run(arguments: Arguments, given: &Settings) -> Result<Exit, Stop> {
+    let resolved = Resolved::load(given)?;
+    let (settings, servers) = (&resolved.run, resolved.servers()?);
+    let uses_history = servers.iter().any(|server| server.baseline.is_none());
+    let clone = uses_history
+        .then(|| git::copy_of(settings.publish_branch()))
+        .flatten()
+        .map(|commit| Clone { commit, settings });
+    let question = clone.as_ref().map(|_| question(settings));
+    let name = clone.as_ref().and_then(Clone::name_on_record);
+    let (mut measured, mut reports) = (Vec::new(), Vec::new());
+    for server in servers {
+        let server = Measured::take(server, name.as_deref()).await.with_given_baseline().await;
+        let lookup = match clone.as_ref().zip(question.as_ref()).filter(|_| server.needs_history()) {
+            Some((clone, question)) => baseline::look_up(clone, &server.name, question).await,
+            None if server.needs_history() => {
+                Ok(Lookup { notes: vec![no_history(settings)], ..Lookup::default() })
+            }
+            None => Ok(Lookup::default()),
+        };
+        let mut report = server.review(
+            lookup.as_ref(),
+            question.as_ref().map_or(Standing::Proposal, |question| question.standing),
+        );
+        report.how_to_accept = Some("give `--accept`".to_owned());
+        if settings.switch("accept") == Some(true) && report.needs_acceptance() {
+            report.accept(Acceptance { label: None, pull_request: None });
+        }
+        reports.push(report);
+        measured.push(server);
+    }
+    let report = Report::new(reports);
+    if let Some(path) = settings.text("output") {
+        store::write(path.as_ref(), &render::json(&report))?;
+    }
+    let rows = settings.rows_shown();
+    arguments.output.print(&report, rows, || render::report::document(&report, rows));
+    Ok(gate::exit_of(&report, &measured))
+}
+
+fn no_history(settings: &Settings) -> String {
+    let branch = settings.publish_branch();
+    format!(
+        "There is no history here. To compare, give `--baseline FILE`, or run {} if the action has published.",
+        quoted(&format!("git fetch origin {branch}:refs/remotes/origin/{branch}"))
+    )
+}
+
+fn question(settings: &Settings) -> Question {
+    let guess = || {
+        ["main", "master"]
+            .into_iter()
+            .find(|branch| git::copy_of(branch).is_some())
+            .unwrap_or("main")
+            .to_owned()
+    };
+    let publishers = gate::Publishers::new(settings, || git::default_branch().unwrap_or_else(guess));
+    let branch = git::current_branch().unwrap_or_default();
+    let standing = if publishers.include(&branch) { Standing::Publishing } else { Standing::Proposal };
+    Question { commit: "HEAD".to_owned(), branch, badge_branch: publishers.first().to_owned(), standing }
+}
+
+/// The clone's copy of the publish branch.
+struct Clone<'a> {
+    commit: String,
+    settings: &'a Settings,
+}
+
+impl Clone<'_> {
+    /// The action names a server after its repository, and so must we to find its history.
+    fn name_on_record(&self) -> Option<String> {
+        let name = git::origin_url()?
+            .trim_end_matches('/')
+            .trim_end_matches(".git")
+            .rsplit(['/', ':'])
+            .next()?
+            .to_owned();
+        git::list(&self.commit, &self.settings.published_path(RESULTS))
+            .ok()?
+            .contains(&slug(&name))
+            .then_some(name)
+    }
+}
+
+impl Repository for Clone<'_> {
+    async fn file(&self, path: &str) -> Result<Option<Vec<u8>>, String> {
+        git::read(&self.commit, &self.settings.published_path(path))
+    }
+
+    async fn folder(&self, path: &str) -> Result<Vec<String>, String> {
+        git::list(&self.commit, &self.settings.published_path(path))
+    }
+
+    async fn window(&self, commit: &str) -> Result<Window, String> {
+        git::window(commit)
+    }
+
+    async fn is_ancestor(&self, older: &str, newer: &str) -> Result<bool, String> {
+        Ok(git::is_ancestor(older, newer))
+    }
+}

@@ -1,0 +1,33 @@
+//! `mcp-cost diff`.
+
+use std::path::PathBuf;
+
+use super::Output;
+use crate::exit::{Exit, Stop};
+use crate::gate::{self, name_of_file};
+use crate::render;
+use crate::report::{self, Baseline, Report};
+use crate::settings::{Resolved, Settings};
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// The earlier list or measurement
+    old: PathBuf,
+    /// The later one
+    new: PathBuf,
+    #[command(flatten)]
+    output: Output,
+}
+
+pub fn run(arguments: &Arguments, given: &Settings) -> Result<Exit, Stop> {
+    gate::load_vocabulary_meanwhile();
+    let settings = Resolved::load(given)?.run;
+    let read = |path| gate::read_saved(path).map_err(|failure| failure.message);
+    let (old, new) = (read(&arguments.old)?, read(&arguments.new)?);
+    let name = new.facts.server_name.clone().unwrap_or_else(|| name_of_file(&arguments.new));
+    let baseline = Baseline::given(old.counted, arguments.old.display().to_string());
+    let report = Report::new(vec![report::compared(&name, &new, &baseline, settings.limits().basis)]);
+    let rows = settings.rows_shown();
+    arguments.output.print(&report, rows, || render::report::document(&report, rows));
+    Ok(Exit::Passed)
+}

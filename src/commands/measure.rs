@@ -1,0 +1,51 @@
+//! `mcp-cost measure`.
+
+use std::path::PathBuf;
+
+use super::Output;
+use crate::exit::{Exit, Stop};
+use crate::gate::{Measured, files};
+use crate::layout::Layout;
+use crate::settings::{Resolved, Settings};
+use crate::{console, render, store};
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// The folder for `results/` and `badges/`
+    #[arg(long, value_name = "DIR", default_value = ".")]
+    out: PathBuf,
+    #[command(flatten)]
+    output: Output,
+}
+
+pub async fn run(arguments: Arguments, given: &Settings) -> Result<Exit, Stop> {
+    let mut exit = Exit::Passed;
+    for server in Resolved::load(given)?.servers()? {
+        let measured = Measured::take(server, None).await;
+        let measurement = measured.measurement();
+        let observation = match measured.observation() {
+            Ok(observation) => observation,
+            Err(stop) => {
+                console::error(&stop.message, &stop.log);
+                if arguments.output.is_json() {
+                    console::print(&render::json(&measurement));
+                }
+                exit = exit.max(stop.exit);
+                continue;
+            }
+        };
+        store::apply(&arguments.out, &files::badge_and_evidence(&measured, &measurement))?;
+        arguments.output.print(&measurement, 0, || {
+            render::measurement::document(&measured.name, observation, &measured.server.secrets)
+        });
+        observation.facts.warnings.iter().for_each(|warning| console::warn(warning));
+        if observation.counted.tools.is_empty() {
+            console::warn("The server lists no tools.");
+        }
+        let layout = Layout::of(&measured.name);
+        let [evidence, badge] =
+            [layout.measurement(), layout.badge_json()].map(|path| arguments.out.join(path));
+        console::note(&format!("Wrote {} and {}.", evidence.display(), badge.display()));
+    }
+    Ok(exit)
+}

@@ -1,0 +1,43 @@
+//! The commands, a file each.
+
+pub mod action;
+pub mod check;
+pub mod diff;
+pub mod measure;
+pub mod profile;
+pub mod verify;
+
+use crate::render::document::Block;
+use crate::{console, render};
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Format {
+    Text,
+    Json,
+    Markdown,
+}
+
+#[derive(clap::Args)]
+pub struct Output {
+    /// How to print the result
+    #[arg(long, value_enum, default_value = "text")]
+    format: Format,
+    /// Short for `--format json`
+    #[arg(long, conflicts_with = "format")]
+    json: bool,
+}
+
+impl Output {
+    fn is_json(&self) -> bool {
+        self.json || self.format == Format::Json
+    }
+
+    /// In a terminal, `rows` of each folded part are shown.
+    fn print(&self, value: &impl serde::Serialize, rows: usize, document: impl FnOnce() -> Vec<Block>) {
+        console::print(&match self.format {
+            _ if self.is_json() => render::json(value),
+            Format::Markdown => render::markdown::render(&document()),
+            _ => render::terminal::render(&document(), rows),
+        });
+    }
+}

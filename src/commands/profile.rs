@@ -1,0 +1,60 @@
+//! `mcp-cost profile`.
+
+use std::path::PathBuf;
+
+use super::Output;
+use crate::analysis::profile::{Options, Profile};
+use crate::analysis::savings;
+use crate::count::Tokenizer;
+use crate::exit::{Exit, Stop};
+use crate::gate::Measured;
+use crate::json::Json;
+use crate::settings::{Resolved, Settings};
+use crate::{console, render, store};
+
+const TOOLS_SHOWN: usize = 10;
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// Write the list, with the safe edits applied, to this file
+    #[arg(long, value_name = "FILE")]
+    slim: Option<PathBuf>,
+    /// The encoding to count with
+    #[arg(long, value_name = "NAME", default_value = "o200k_base", value_parser = ["o200k_base", "cl100k_base"])]
+    tokenizer: String,
+    /// List every tool, saving and finding
+    #[arg(long)]
+    all: bool,
+    #[command(flatten)]
+    output: Output,
+}
+
+pub async fn run(arguments: Arguments, given: &Settings) -> Result<Exit, Stop> {
+    let resolved = Resolved::load(given)?;
+    let (prices, accounts) = (resolved.run.prices()?, resolved.run.accounts()?);
+    let measured = Measured::take(resolved.only_server()?, None).await;
+    let (observation, server) = (measured.observation()?, &measured.server);
+    let options = Options {
+        name: &measured.name,
+        tokenizer: if arguments.tokenizer == Tokenizer::Cl100k.name() {
+            Tokenizer::Cl100k
+        } else {
+            Tokenizer::O200k
+        },
+        limits: &server.limits,
+        context: resolved.run.context(),
+        prices: &prices,
+        remote: server.is_remote(),
+        secrets: &server.secrets,
+    };
+    let mut profile = Profile::of(observation, &options);
+    measured.provider_counts(&accounts).await.into_iter().for_each(|count| profile.add_count(count));
+    if let Some(path) = &arguments.slim {
+        let tools = Json::Array(observation.counted.capture.tools().iter().map(savings::slim).collect());
+        store::write(path, &(tools.indented(0) + "\n"))?;
+    }
+    let rows = if arguments.all { usize::MAX } else { TOOLS_SHOWN };
+    arguments.output.print(&profile, rows, || render::profile::document(&profile, rows));
+    observation.facts.warnings.iter().for_each(|warning| console::warn(warning));
+    Ok(Exit::Passed)
+}

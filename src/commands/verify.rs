@@ -1,0 +1,72 @@
+//! `mcp-cost verify`.
+
+use serde_json::json;
+
+use super::Output;
+use crate::exit::{Exit, Stop};
+use crate::render::escape;
+use crate::saved::FORMAT_VERSION;
+use crate::secrets::shown_url;
+use crate::settings::value::web_url;
+use crate::store::{self, FileError};
+use crate::verify::{Verification, verify};
+use crate::words::{plural, series};
+use crate::{console, net, render, text};
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// Measurements, as files or addresses
+    #[arg(required = true, value_name = "FILE|URL")]
+    sources: Vec<String>,
+    #[command(flatten)]
+    output: Output,
+}
+
+pub async fn run(arguments: Arguments) -> Exit {
+    let (mut exit, mut results) = (Exit::Passed, Vec::new());
+    for source in &arguments.sources {
+        let shown = web_url(source).map_or(source.clone(), |url| shown_url(&url));
+        let (outcome, recounted, problems) = match check(source, &shown).await {
+            Ok(Verification { recounted, mismatches }) => {
+                (if mismatches.is_empty() { Exit::Passed } else { Exit::Failed }, recounted, mismatches)
+            }
+            Err(stop) => (stop.exit, None, vec![stop.message]),
+        };
+        exit = exit.max(outcome);
+        let (tokens, hash) =
+            recounted.as_ref().map(|counted| (counted.wire, counted.canonical_hash())).unzip();
+        let line = match &recounted {
+            Some(counted) if problems.is_empty() => {
+                format!(
+                    "OK {shown}: {} in {}, SHA-256 {}",
+                    plural(counted.wire, "token"),
+                    plural(counted.tools.len(), "tool"),
+                    counted.canonical_hash()
+                )
+            }
+            Some(_) => format!("FAIL {shown}: {}", series(problems.clone(), 10)),
+            None => format!("FAIL {shown}: {}", problems.concat()),
+        };
+        if !arguments.output.is_json() {
+            console::print(&(escape::line(&line) + "\n"));
+        }
+        results.push(json!({"source": shown, "ok": problems.is_empty(), "totalTokens": tokens, "canonicalSha256": hash, "problems": problems}));
+    }
+    if arguments.output.is_json() {
+        console::print(&render::json(&json!({"formatVersion": FORMAT_VERSION, "results": results})));
+    }
+    exit
+}
+
+async fn check(source: &str, shown: &str) -> Result<Verification, Stop> {
+    let text = match web_url(source) {
+        Ok(url) => {
+            let bytes = net::download(&url)
+                .await
+                .map_err(|problem| Stop::new(Exit::Error, FileError::new(shown, problem).to_string()))?;
+            text::decode(&bytes).map_err(|problem| FileError::new(shown, problem))?
+        }
+        Err(_) => store::read(source.as_ref())?,
+    };
+    Ok(verify(&text).map_err(|problem| FileError::new(shown, problem))?)
+}

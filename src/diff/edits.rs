@@ -1,0 +1,81 @@
+//! The edits that turn one version of a tool into another, each priced by recounting.
+
+use crate::count::Basis;
+use crate::json::{Json, Text, pointer};
+
+/// Each edit costs a recount of its tool, so a tool with more is described more coarsely.
+const MOST_EDITS: usize = 64;
+
+pub struct Edit<'a> {
+    pub path: String,
+    pub before: Option<&'a Json>,
+    pub after: Option<&'a Json>,
+    pub delta: i64,
+    /// For a new member: its key, and the one that it follows.
+    placement: Option<(&'a Text, Option<&'a Text>)>,
+}
+
+pub fn priced<'a>(old: &'a Json, new: &'a Json, basis: Basis) -> Vec<Edit<'a>> {
+    let to_depth = |depth| {
+        let mut edits = Vec::new();
+        collect(String::new(), old, new, depth, &mut edits);
+        Some(edits).filter(|edits| edits.len() <= MOST_EDITS)
+    };
+    let mut edits = [usize::MAX, 3, 1, 0].into_iter().find_map(to_depth).unwrap_or_default();
+    // One after the other, so that the prices add up even where edits touch.
+    let mut tool = old.clone();
+    let mut size = basis.tool_tokens(&tool);
+    for edit in &mut edits {
+        edit.apply(&mut tool);
+        let before = std::mem::replace(&mut size, basis.tool_tokens(&tool));
+        edit.delta = size - before;
+    }
+    edits
+}
+
+fn collect<'a>(path: String, old: &'a Json, new: &'a Json, depth: usize, edits: &mut Vec<Edit<'a>>) {
+    let edit = |path, before, after, placement| Edit { path, before, after, delta: 0, placement };
+    let all_objects = |items: &[Json]| items.iter().all(|item| item.as_object().is_some());
+    match (old, new) {
+        _ if old == new => {}
+        (Json::Object(before), Json::Object(after)) if depth > 0 => {
+            let mut previous = None;
+            for (key, value) in after.iter() {
+                let path = pointer::child(&path, key.as_str());
+                match before.get(key) {
+                    Some(was) => collect(path, was, value, depth - 1, edits),
+                    None => edits.push(edit(path, None, Some(value), Some((key, previous)))),
+                }
+                previous = Some(key);
+            }
+            let removed = before.iter().filter(|(key, _)| !after.contains_key(*key));
+            edits.extend(
+                removed.map(|(key, was)| edit(pointer::child(&path, key.as_str()), Some(was), None, None)),
+            );
+        }
+        (Json::Array(before), Json::Array(after))
+            if depth > 0 && before.len() == after.len() && all_objects(after) =>
+        {
+            for (index, (was, value)) in before.iter().zip(after).enumerate() {
+                collect(format!("{path}/{index}"), was, value, depth - 1, edits);
+            }
+        }
+        _ => edits.push(edit(path, Some(old), Some(new), None)),
+    }
+}
+
+impl Edit<'_> {
+    fn apply(&self, tool: &mut Json) -> Option<()> {
+        match (self.after, self.placement) {
+            (None, _) => tool.remove_at(&self.path),
+            (Some(value), None) => *tool.at_mut(&self.path)? = value.clone(),
+            (Some(value), Some((key, previous))) => {
+                let members = tool.at_mut(self.path.rsplit_once('/')?.0)?.as_object_mut()?;
+                let position =
+                    previous.and_then(|previous| members.get_index_of(previous)).map_or(0, |index| index + 1);
+                members.insert_before(position, key.clone(), value.clone());
+            }
+        }
+        Some(())
+    }
+}

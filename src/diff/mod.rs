@@ -1,0 +1,113 @@
+//! What changed between two lists, and why the number moved.
+
+mod breaking;
+mod causes;
+mod edits;
+mod pairing;
+mod word_diff;
+
+use crate::count::{Basis, Counted};
+use crate::report::{Breaking, Cause, Change, Movement, TextEdit, ToolChange};
+use crate::secrets::Secrets;
+use pairing::Pairing;
+
+pub struct Comparison {
+    /// Of tools and instructions together, so that moving text between them saves nothing.
+    pub delta: i64,
+    /// The baseline's sum of the two.
+    pub base: i64,
+    pub wire: Movement,
+    pub model: Movement,
+    pub instructions: Option<Movement>,
+    /// The tools differ in order at most.
+    pub same_tools: bool,
+    pub tool_changes: Vec<ToolChange>,
+    pub causes: Vec<Cause>,
+    pub text_edits: Vec<TextEdit>,
+    pub breaking: Vec<Breaking>,
+    pub damage: Vec<String>,
+    pub notes: Vec<String>,
+}
+
+impl Comparison {
+    pub fn percent(&self) -> f64 {
+        100.0 * self.delta as f64 / self.base as f64
+    }
+}
+
+pub fn compare(old: &Counted, new: &Counted, basis: Basis, secrets: &Secrets) -> Comparison {
+    let same_order = old.capture.canonical() == new.capture.canonical();
+    let same_tools = same_order || old.sorted_hash() == new.sorted_hash();
+    let movement = |basis| {
+        let (before, after) = (old.total(basis), new.total(basis));
+        Movement { before: Some(before), after, delta: Some(if same_tools { 0 } else { after - before }) }
+    };
+    let instructions = new.instruction_tokens().map(|after| {
+        let before = old.instruction_tokens();
+        Movement { before, after, delta: before.map(|before| after - before) }
+    });
+    let delta = movement(basis).delta.unwrap_or(0) + instructions.and_then(|moved| moved.delta).unwrap_or(0);
+
+    let pairing =
+        if same_tools { Pairing::default() } else { pairing::pair(old.capture.tools(), new.capture.tools()) };
+    let tool_changes = tool_changes(old, new, &pairing, basis);
+    let explained =
+        causes::explain(&causes::Sides { old, new, basis, secrets }, &pairing, &tool_changes, delta);
+    let mut notes = Vec::new();
+    if same_tools && !same_order {
+        notes.push(
+            "The list was only reordered. That is no growth, but a changing order defeats prompt caching."
+                .to_owned(),
+        );
+    }
+    if let (None, Some(1..)) | (Some(1..), None) = (old.instruction_tokens(), new.instruction_tokens()) {
+        notes.push(
+            "Only one side records the server's instructions, so they are left out of the change.".to_owned(),
+        );
+    }
+    Comparison {
+        delta,
+        base: old.total(basis) + instructions.and_then(|moved| moved.before).unwrap_or(0),
+        wire: movement(Basis::Wire),
+        model: movement(Basis::Model),
+        instructions,
+        same_tools,
+        tool_changes,
+        causes: explained.causes,
+        text_edits: explained.text_edits,
+        breaking: breaking::changes(old.capture.tools(), new.capture.tools(), &pairing),
+        damage: breaking::damage(old.capture.tools(), new.capture.tools(), &pairing),
+        notes,
+    }
+}
+
+/// The largest change first.
+fn tool_changes(old: &Counted, new: &Counted, pairing: &Pairing, basis: Basis) -> Vec<ToolChange> {
+    let row = |from: Option<usize>, to: Option<usize>| {
+        let (before, after) =
+            (from.map(|index| old.tool_tokens(index, basis)), to.map(|index| new.tool_tokens(index, basis)));
+        let (change, name, previous_name) =
+            match (from.map(|index| &old.tools[index].name), to.map(|index| &new.tools[index].name)) {
+                (Some(was), Some(is)) if was != is => (Change::Renamed, is.clone(), Some(was.clone())),
+                (Some(_), Some(is)) => (Change::Modified, is.clone(), None),
+                (Some(was), None) => (Change::Removed, was.clone(), None),
+                (None, is) => (Change::Added, is.cloned().unwrap_or_default(), None),
+            };
+        ToolChange {
+            name,
+            change,
+            before,
+            after,
+            delta: after.unwrap_or(0) - before.unwrap_or(0),
+            previous_name,
+        }
+    };
+    let mut rows: Vec<_> = pairing.changed.iter().map(|&(from, to)| row(Some(from), Some(to))).collect();
+    rows.extend(pairing.added.iter().map(|&to| row(None, Some(to))));
+    rows.extend(pairing.removed.iter().map(|&from| row(Some(from), None)));
+    rows.sort_by_key(|row| -row.delta.abs());
+    rows
+}
+
+#[cfg(test)]
+mod tests;

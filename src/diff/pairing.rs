@@ -1,0 +1,99 @@
+//! Which tool of the new list is which of the old: by name, then by likeness.
+
+use std::collections::{HashMap, VecDeque};
+use std::hash::Hash;
+
+use crate::capture::{description, tool_name};
+use crate::json::Json;
+use crate::lookalike::{Sets, content_words, terms};
+
+/// Bounds the work when thousands of tools are written alike.
+const CANDIDATES_TRIED: usize = 64;
+
+/// Positions in the two lists. Tools that stayed the same are in none of these.
+#[derive(Default)]
+pub struct Pairing {
+    pub changed: Vec<(usize, usize)>,
+    pub removed: Vec<usize>,
+    pub added: Vec<usize>,
+}
+
+pub fn pair(old: &[Json], new: &[Json]) -> Pairing {
+    let mut pairing =
+        Pairing { changed: Vec::new(), removed: (0..old.len()).collect(), added: (0..new.len()).collect() };
+    // Whole content first, so that tools which share a name each find their own twin.
+    pairing.take_equal(old, new, |tool| Some(tool.sorted()));
+    pairing.changed = pairing.take_equal(old, new, |tool| Some(tool_name(tool)));
+    let renamed = pairing.take_equal(old, new, |tool| {
+        let mut body = Some(tool).filter(|tool| !description(tool).is_empty())?.clone();
+        body.take("name");
+        Some(body.sorted())
+    });
+    pairing.changed.extend(renamed);
+    pairing.take_alike(old, new);
+    pairing.changed.sort_by_key(|(_, to)| *to);
+    pairing
+}
+
+impl Pairing {
+    /// Pairs off the unpaired tools that have the same key.
+    fn take_equal<'a, K: Hash + Eq>(
+        &mut self,
+        old: &'a [Json],
+        new: &'a [Json],
+        key: impl Fn(&'a Json) -> Option<K>,
+    ) -> Vec<(usize, usize)> {
+        let mut waiting: HashMap<K, VecDeque<usize>> = HashMap::new();
+        for (key, from) in self.removed.iter().filter_map(|&from| Some((key(&old[from])?, from))) {
+            waiting.entry(key).or_default().push_back(from);
+        }
+        let found = |&to: &usize| Some((waiting.get_mut(&key(&new[to])?)?.pop_front()?, to));
+        let pairs: Vec<_> = self.added.iter().filter_map(found).collect();
+        self.strike(&pairs);
+        pairs
+    }
+
+    fn take_alike(&mut self, old: &[Json], new: &[Json]) {
+        let tools = self.removed.iter().map(|&from| &old[from]).chain(self.added.iter().map(|&to| &new[to]));
+        let offset = self.removed.len();
+        let sets = Sets::new(tools.map(traits).collect(), offset);
+        let mut matches = Vec::new();
+        for added in offset..offset + self.added.len() {
+            let candidates = sets.candidates(added).take(CANDIDATES_TRIED);
+            matches.extend(
+                candidates.filter_map(|removed| Some((sets.likeness(removed, added)?, removed, added))),
+            );
+        }
+        matches.sort_by(|a, b| b.0.total_cmp(&a.0));
+        let mut taken = vec![false; offset + self.added.len()];
+        let mut pairs = Vec::new();
+        for (_, removed, added) in matches {
+            if !taken[removed] && !taken[added] {
+                (taken[removed], taken[added]) = (true, true);
+                pairs.push((self.removed[removed], self.added[added - offset]));
+            }
+        }
+        self.strike(&pairs);
+        self.changed.extend(pairs);
+    }
+
+    fn strike(&mut self, pairs: &[(usize, usize)]) {
+        let (from, to): (std::collections::HashSet<usize>, std::collections::HashSet<usize>) =
+            pairs.iter().copied().unzip();
+        self.removed.retain(|index| !from.contains(index));
+        self.added.retain(|index| !to.contains(index));
+    }
+}
+
+/// What is particular to a tool. Schema keywords are left out, since all tools share those.
+fn traits(tool: &Json) -> Vec<String> {
+    let mut traits = content_words(description(tool));
+    traits.extend(terms(tool_name(tool)).iter().map(|term| format!("name:{term}")));
+    for (name, parameter) in
+        tool.get("inputSchema").into_iter().flat_map(|schema| schema.members("properties"))
+    {
+        traits.push(format!("parameter:{name}"));
+        traits.extend(content_words(description(parameter)));
+    }
+    traits
+}

@@ -1,0 +1,141 @@
+use proptest::prelude::*;
+use serde_json::{Value, json};
+
+use super::*;
+use crate::capture::Capture;
+use crate::testing::{counted, seeded, shuffled, tool_list};
+
+fn compared(old: &Value, new: &Value) -> Comparison {
+    compare(&counted(&old.to_string()), &counted(&new.to_string()), Basis::Wire, &Secrets::default())
+}
+
+fn causes(comparison: &Comparison) -> Vec<String> {
+    let named = comparison.causes.iter().filter(|cause| cause.path != Cause::OTHER);
+    named.map(|cause| format!("{:?} {} {}", cause.change, cause.path, cause.tools.join("+"))).collect()
+}
+
+fn breaking(old: Value, new: Value) -> Vec<String> {
+    let list = |parameter| json!([{"name": "t", "inputSchema": {"type": "object", "properties": {"p": parameter}, "$defs": {"s": {"type": "string"}}}}]);
+    compared(&list(old), &list(new)).breaking.into_iter().map(|change| change.message).collect()
+}
+
+proptest! {
+    #![proptest_config(seeded(200))]
+
+    #[test]
+    fn causes_add_up_to_the_delta(old in tool_list(), new in tool_list(), model in any::<bool>(), before in "[a-c ]{0,9}", after in "[a-c ]{0,9}") {
+        let basis = if model { Basis::Model } else { Basis::Wire };
+        let (old, new) = (Counted::new(Capture::new(old, Some(before)).unwrap()), Counted::new(Capture::new(new, Some(after)).unwrap()));
+        let comparison = compare(&old, &new, basis, &Secrets::default());
+        let size = |list: &Counted| list.total(basis) + list.instruction_tokens().unwrap();
+        prop_assume!(!comparison.same_tools);
+        prop_assert_eq!(comparison.delta, size(&new) - size(&old));
+        prop_assert_eq!(comparison.causes.iter().map(|cause| cause.delta).sum::<i64>(), comparison.delta);
+        // The sum would hold even if `other` took everything.
+        let other = comparison.causes.iter().find(|cause| cause.path == Cause::OTHER).map_or(0, |cause| cause.delta);
+        prop_assert!(other.abs() <= 3 * (old.tools.len() + new.tools.len()) as i64, "other is {}", other);
+    }
+
+    #[test]
+    fn a_list_against_its_own_shuffle_has_no_delta(tools in tool_list(), seed in any::<u64>()) {
+        let list = |tools| Counted::new(Capture::new(tools, None).unwrap());
+        for other in [tools.clone(), shuffled(&tools, seed)] {
+            let comparison = compare(&list(tools.clone()), &list(other), Basis::Wire, &Secrets::default());
+            prop_assert_eq!((comparison.delta, comparison.causes.len(), comparison.tool_changes.len(), comparison.breaking.len()), (0, 0, 0, 0));
+        }
+    }
+}
+
+#[test]
+fn the_same_edit_folds_and_a_tools_own_edits_merge() {
+    let old = json!([
+        {"name": "a", "description": "Reads a note.", "outputSchema": {"x": 1}},
+        {"name": "b", "description": "Writes a note."},
+        {"name": "c", "description": "Lists notes."},
+    ]);
+    let new = json!([
+        {"name": "a", "description": "Reads a note. Needs a login first.", "outputSchema": {"x": "one two three four five six seven eight nine ten eleven twelve thirteen", "y": 2}, "title": "A"},
+        {"name": "b", "description": "Writes a note. Needs a login first.", "title": "B"},
+        {"name": "c", "description": "Lists all notes."},
+    ]);
+    let comparison = compared(&old, &new);
+    assert_eq!(
+        causes(&comparison),
+        [
+            "Modified /outputSchema a",
+            "Modified /description a+b",
+            "Added /title a+b",
+            "Modified /description c"
+        ]
+    );
+    let edit = comparison.text_edits.last().unwrap();
+    assert_eq!(
+        serde_json::to_value(&edit.words).unwrap(),
+        json!([{"same": "Lists "}, {"added": "all "}, {"same": "notes."}])
+    );
+}
+
+#[test]
+fn a_rename_is_one_change_and_unlike_tools_are_none() {
+    let old = json!([{"name": "run_code", "description": "Runs a snippet of code inside the open page."}, {"name": "get", "inputSchema": {"type": "object"}}]);
+    let new = json!([{"name": "run_code_unsafe", "description": "Runs a snippet of code inside the open page. Unsafe."}, {"name": "wipe", "inputSchema": {"type": "object"}}]);
+    let mut rows: Vec<_> = compared(&old, &new)
+        .tool_changes
+        .iter()
+        .map(|row| format!("{} {:?}", row.name, row.change))
+        .collect();
+    rows.sort();
+    assert_eq!(rows, ["get Removed", "run_code_unsafe Renamed", "wipe Added"]);
+}
+
+#[test]
+fn moving_text_into_the_instructions_saves_nothing() {
+    let text = "Always give dates in full and never guess a time zone";
+    let old = json!({"instructions": "", "tools": [{"name": "a", "description": format!("Books {text}")}]});
+    let new = json!({"instructions": text, "tools": [{"name": "a", "description": "Books"}]});
+    assert_eq!(compared(&old, &new).delta, 0);
+}
+
+#[test]
+fn instructions_that_one_side_does_not_record_are_no_growth() {
+    let comparison =
+        compared(&json!([{"name": "a"}]), &json!({"instructions": "Be brief.", "tools": [{"name": "a"}]}));
+    assert_eq!(comparison.delta, 0);
+    assert!(comparison.notes[0].contains("left out"));
+}
+
+#[test]
+fn narrowing_breaks_and_widening_does_not() {
+    let nullable = |schema: Value| json!({"anyOf": [schema, {"type": "null"}]});
+    let (string, two, one) =
+        (json!({"type": "string"}), json!({"enum": ["a", "b"]}), json!({"type": "string", "enum": ["a"]}));
+    for (wide, narrow, message) in [
+        (json!({"type": "number"}), json!({"type": "integer"}), "parameter `p` no longer accepts `number`"),
+        (nullable(string.clone()), string.clone(), "parameter `p` no longer accepts `null`"),
+        (nullable(two.clone()), nullable(one.clone()), "parameter `p` no longer accepts `\"b\"`"),
+        (string.clone(), one.clone(), "parameter `p` now accepts only `\"a\"`"),
+        (json!({"items": two}), json!({"items": one}), "parameter `p[]` no longer accepts `\"b\"`"),
+        (
+            json!({"properties": {"q": {}}}),
+            json!({"properties": {"q": {}}, "required": ["q"]}),
+            "parameter `p.q` is newly required",
+        ),
+        (json!({"properties": {"q": {}}}), json!({"properties": {}}), "parameter `p.q` was removed"),
+    ] {
+        assert_eq!(breaking(wide.clone(), narrow.clone()), [message]);
+        assert_eq!(breaking(narrow, wide), [""; 0]);
+    }
+    assert_eq!(breaking(string, json!({"$ref": "#/$defs/s"})), [""; 0]);
+}
+
+#[test]
+fn lost_tools_and_emptied_schemas_are_damage() {
+    let tool =
+        |name: &str| json!({"name": name, "inputSchema": {"type": "object", "properties": {name: {}}}});
+    let old = json!([tool("aa"), tool("bb"), tool("cc"), tool("dd")]);
+    let damage = |last: Value| compared(&old, &json!([tool("aa"), tool("bb"), tool("cc"), last])).damage;
+    assert_eq!(compared(&old, &json!([tool("aa"), tool("bb")])).damage, ["2 of 4 tools are gone."]);
+    assert!(compared(&old, &json!([tool("aa"), tool("bb"), tool("cc")])).damage.is_empty());
+    assert!(damage(json!({"name": "dd", "inputSchema": {}}))[0].contains("1 tool is now empty (`dd`)"));
+    assert!(damage(json!({"name": "dd", "inputSchema": {"type": "object"}})).is_empty());
+}

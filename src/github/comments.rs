@@ -1,0 +1,128 @@
+//! The one comment on a pull request, found by a hidden marker and its author, and edited in place.
+
+use http::Method;
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::api::{Api, ApiError, Patience, if_found};
+
+const MARKER: &str = "<!-- mcp-cost ";
+const ACTIONS_BOT: &str = "github-actions[bot]";
+
+/// The hidden first line of our comment.
+pub struct Stamp {
+    /// The servers' slugs. A comment that shares one is the same comment, so that adding a server to
+    /// the config leaves no stale one behind.
+    pub servers: Vec<String>,
+    pub head: String,
+    /// The run measured the branch alone, and not its merge.
+    pub from_push: bool,
+}
+
+impl Stamp {
+    pub fn line(&self) -> String {
+        format!(
+            "{MARKER}{} {} {} -->",
+            self.servers.join(","),
+            if self.from_push { "push" } else { "merge" },
+            self.head
+        )
+    }
+
+    fn read(body: &str) -> Option<Self> {
+        let mut words = body.strip_prefix(MARKER)?.split(' ');
+        let servers = words.next()?.split(',').map(str::to_owned).collect();
+        Some(Self { servers, from_push: words.next()? == "push", head: words.next()?.to_owned() })
+    }
+}
+
+#[derive(Deserialize)]
+struct Comment {
+    id: u64,
+    body: Option<String>,
+    /// `None` once the account is deleted.
+    user: Option<User>,
+}
+
+#[derive(Deserialize)]
+struct User {
+    login: String,
+    #[serde(rename = "type", default)]
+    kind: String,
+}
+
+impl Api {
+    /// Edits our comment. Where there is none, makes one if `may_create`.
+    pub async fn upsert_comment(
+        &self,
+        number: u64,
+        stamp: &Stamp,
+        text: &str,
+        may_create: bool,
+    ) -> Result<(), ApiError> {
+        let body = format!("{}\n{text}", stamp.line());
+        let mut patience = Patience::new();
+        let mut posted = false;
+        // Each try looks first: a POST whose reply was lost may have landed, and so may another job's.
+        loop {
+            let ours = self.our_comments(number, stamp).await?;
+            for duplicate in ours.iter().skip(1).filter(|comment| comment.body.as_ref() == Some(&body)) {
+                if_found(self.bytes(Method::DELETE, &self.comment_path(duplicate), None, "*/*").await)?;
+            }
+            if let Some(first) = ours.first() {
+                let earlier = first.body.as_deref().unwrap_or_default();
+                let knows_better = Stamp::read(earlier).is_some_and(|earlier| {
+                    stamp.from_push && !earlier.from_push && earlier.head == stamp.head
+                });
+                if earlier == body || knows_better {
+                    return Ok(());
+                }
+                match self
+                    .call::<Value>(Method::PATCH, &self.comment_path(first), Some(&json!({"body": body})))
+                    .await
+                {
+                    // It was deleted meanwhile.
+                    Err(error) if error.status == Some(404) => {}
+                    edited => return edited.map(drop),
+                }
+            }
+            if posted || !may_create {
+                return Ok(());
+            }
+            match self
+                .post_once(&self.path(&format!("issues/{number}/comments")), &json!({"body": body}))
+                .await
+            {
+                Ok(()) => posted = true,
+                Err(error) => patience.wait(error).await?,
+            }
+        }
+    }
+
+    fn comment_path(&self, comment: &Comment) -> String {
+        self.path(&format!("issues/comments/{}", comment.id))
+    }
+
+    /// The oldest first. Anyone can write the marker, so the author must be the token's too.
+    async fn our_comments(&self, number: u64, stamp: &Stamp) -> Result<Vec<Comment>, ApiError> {
+        let mut comments: Vec<Comment> = self.get_all(&format!("issues/{number}/comments")).await?;
+        let is_same = |theirs: Stamp| theirs.servers.iter().any(|server| stamp.servers.contains(server));
+        comments.retain(|comment| comment.body.as_deref().and_then(Stamp::read).is_some_and(is_same));
+        let by = |comment: &Comment, test: &dyn Fn(&User) -> bool| comment.user.as_ref().is_some_and(test);
+        if comments.iter().any(|comment| by(comment, &|user| user.login == ACTIONS_BOT))
+            || comments.is_empty()
+        {
+            comments.retain(|comment| by(comment, &|user| user.login == ACTIONS_BOT));
+            return Ok(comments);
+        }
+        // A personal token can ask whose it is. An app's cannot, and comments as a bot.
+        match self.call::<User>(Method::GET, "/user", None).await {
+            Ok(us) => comments.retain(|comment| by(comment, &|user| user.login == us.login)),
+            Err(error) if error.is_refusal() => {
+                comments.retain(|comment| by(comment, &|user| user.kind == "Bot"))
+            }
+            Err(error) => return Err(error),
+        }
+        Ok(comments)
+    }
+}

@@ -1,0 +1,114 @@
+//! What started this run. Only the fields that are needed are read from the payload.
+
+use serde_json::Value;
+
+use super::PullRequest;
+
+pub struct Run {
+    /// `owner/name`.
+    pub repository: String,
+    pub api_url: url::Url,
+    pub server_url: String,
+    pub commit: String,
+    /// A scheduled run's payload does not name it.
+    pub default_branch: Option<String>,
+    pub is_private: bool,
+    pub event: Event,
+}
+
+pub enum Event {
+    PullRequest(PullRequest),
+    /// A push, a schedule, a manual run or the like. `before` is where a push found the branch.
+    Branch {
+        name: String,
+        before: Option<String>,
+    },
+    MergeQueue {
+        base: String,
+    },
+    Tag,
+    /// The end of another workflow, which ran on `head` of `owner`'s `branch`.
+    WorkflowRun {
+        head: String,
+        owner: String,
+        branch: String,
+    },
+    PullRequestTarget,
+    /// There is nothing to measure, for this reason.
+    Skipped(&'static str),
+}
+
+impl Run {
+    /// `variable` gives the runner's variables.
+    pub fn new(variable: impl Fn(&str) -> Option<String>, payload: &Value) -> Result<Self, String> {
+        let required = |name: &str| {
+            variable(name).ok_or_else(|| format!("`{name}` is not set. `mcp-cost action` runs in GitHub Actions; elsewhere, use `mcp-cost check`."))
+        };
+        let api_url = variable("GITHUB_API_URL").unwrap_or_else(|| "https://api.github.com".to_owned());
+        Ok(Self {
+            event: event(
+                &required("GITHUB_EVENT_NAME")?,
+                &variable("GITHUB_REF").unwrap_or_default(),
+                payload,
+            )?,
+            repository: required("GITHUB_REPOSITORY")?,
+            api_url: api_url.parse().map_err(|error| format!("`GITHUB_API_URL` is not a URL: {error}."))?,
+            server_url: variable("GITHUB_SERVER_URL")
+                .unwrap_or_else(|| "https://github.com".to_owned())
+                .trim_end_matches('/')
+                .to_owned(),
+            commit: required("GITHUB_SHA")?,
+            default_branch: payload["repository"]["default_branch"].as_str().map(str::to_owned),
+            is_private: payload["repository"]["private"] == true,
+        })
+    }
+}
+
+fn event(name: &str, reference: &str, payload: &Value) -> Result<Event, String> {
+    let text =
+        |pointer: &str| payload.pointer(pointer).and_then(Value::as_str).unwrap_or_default().to_owned();
+    Ok(match (name, reference.strip_prefix("refs/heads/")) {
+        // These look like runs of the default branch by their ref, so their names decide first.
+        ("pull_request_target", _) => Event::PullRequestTarget,
+        ("workflow_run", _) => Event::WorkflowRun {
+            head: text("/workflow_run/head_sha"),
+            owner: text("/workflow_run/head_repository/full_name")
+                .split('/')
+                .next()
+                .unwrap_or_default()
+                .to_owned(),
+            branch: text("/workflow_run/head_branch"),
+        },
+        ("pull_request" | "pull_request_review" | "pull_request_review_comment", _) => {
+            let mut pull = payload["pull_request"].clone();
+            if let Some(fields) = pull.as_object_mut() {
+                fields.entry("number").or_insert_with(|| payload["number"].clone());
+            }
+            let pull: PullRequest = serde_json::from_value(pull)
+                .map_err(|error| format!("The event's payload has no pull request: {error}."))?;
+            if pull.is_open() && payload["action"] != "closed" {
+                Event::PullRequest(pull)
+            } else {
+                Event::Skipped("The pull request is closed")
+            }
+        }
+        ("delete", _) => Event::Skipped("The branch was deleted"),
+        ("push", _) if payload["deleted"] == true => Event::Skipped("The branch was deleted"),
+        ("merge_group", _) => Event::MergeQueue {
+            base: text("/merge_group/base_ref").trim_start_matches("refs/heads/").to_owned(),
+        },
+        ("push" | "schedule" | "workflow_dispatch" | "repository_dispatch", Some(branch)) => {
+            match branch.strip_prefix("gh-readonly-queue/") {
+                Some(queued) => Event::MergeQueue {
+                    base: queued.rsplit_once('/').map_or(queued, |(base, _)| base).to_owned(),
+                },
+                None => Event::Branch {
+                    name: branch.to_owned(),
+                    before: payload["before"].as_str().map(str::to_owned),
+                },
+            }
+        }
+        // Any other event may have checked out anything, so like a tag it is judged and never published.
+        _ => Event::Tag,
+    })
+}

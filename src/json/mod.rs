@@ -1,0 +1,178 @@
+//! JSON as JavaScript holds it, which is what the canonical form is defined by.
+//!
+//! `serde_json::Value` will not do: it cannot hold half a surrogate pair, keeps 64-bit integers
+//! exact, and leaves integer-like keys where they were.
+
+mod parse;
+pub mod pointer;
+pub mod schema;
+mod write;
+
+use std::borrow::Borrow;
+use std::hash::{Hash, Hasher};
+
+use indexmap::IndexMap;
+
+pub use parse::ParseError;
+pub use write::canonical_array;
+
+/// Members in canonical order. Two objects are equal whatever their order.
+pub type Object = IndexMap<Text, Json>;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Json {
+    Null,
+    Bool(bool),
+    Number(f64),
+    String(Text),
+    Array(Vec<Json>),
+    Object(Box<Object>),
+}
+
+/// A JavaScript string.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Text {
+    Whole(Box<str>),
+    Broken(Box<BrokenText>),
+}
+
+/// A string with a lone surrogate, as left by cutting an emoji in half.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct BrokenText {
+    readable: String,
+    units: Vec<u16>,
+}
+
+impl Text {
+    /// The text, with U+FFFD for each lone surrogate.
+    pub fn as_str(&self) -> &str {
+        match self {
+            Self::Whole(text) => text,
+            Self::Broken(broken) => &broken.readable,
+        }
+    }
+
+    fn from_utf16(units: Vec<u16>) -> Self {
+        match String::from_utf16(&units) {
+            Ok(text) => Self::Whole(text.into()),
+            Err(_) => {
+                Self::Broken(Box::new(BrokenText { readable: String::from_utf16_lossy(&units), units }))
+            }
+        }
+    }
+}
+
+impl From<&str> for Text {
+    fn from(text: &str) -> Self {
+        Self::Whole(text.into())
+    }
+}
+
+impl Borrow<str> for Text {
+    fn borrow(&self) -> &str {
+        self.as_str()
+    }
+}
+
+impl Hash for Text {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.as_str().hash(state);
+    }
+}
+
+impl From<&str> for Json {
+    fn from(text: &str) -> Self {
+        Self::String(text.into())
+    }
+}
+
+impl From<Object> for Json {
+    fn from(members: Object) -> Self {
+        Self::Object(Box::new(members))
+    }
+}
+
+impl Json {
+    pub fn object<'a>(members: impl IntoIterator<Item = (&'a str, Json)>) -> Self {
+        members.into_iter().map(|(key, value)| (key.into(), value)).collect::<Object>().into()
+    }
+
+    pub fn get(&self, key: &str) -> Option<&Json> {
+        self.as_object()?.get(key)
+    }
+
+    /// The member `key`, unless it is absent or null.
+    pub fn given(&self, key: &str) -> Option<&Json> {
+        self.get(key).filter(|value| **value != Json::Null)
+    }
+
+    /// The member `key`, if it is a string.
+    pub fn text(&self, key: &str) -> Option<&str> {
+        self.get(key)?.as_str()
+    }
+
+    /// The items of the member `key`; none unless it is an array.
+    pub fn items(&self, key: &str) -> &[Json] {
+        self.get(key).and_then(Json::as_array).unwrap_or_default()
+    }
+
+    /// The members of the member `key`; none unless it is an object.
+    pub fn members(&self, key: &str) -> impl Iterator<Item = (&str, &Json)> + use<'_> {
+        self.get(key)
+            .and_then(Json::as_object)
+            .into_iter()
+            .flatten()
+            .map(|(key, value)| (key.as_str(), value))
+    }
+
+    pub fn take(&mut self, key: &str) -> Option<Json> {
+        self.as_object_mut()?.shift_remove(key)
+    }
+
+    pub fn as_str(&self) -> Option<&str> {
+        if let Self::String(text) = self { Some(text.as_str()) } else { None }
+    }
+
+    pub fn as_integer(&self) -> Option<i64> {
+        match self {
+            Self::Number(number) if number.fract() == 0.0 => Some(*number as i64),
+            _ => None,
+        }
+    }
+
+    pub fn as_array(&self) -> Option<&[Json]> {
+        if let Self::Array(items) = self { Some(items) } else { None }
+    }
+
+    pub fn as_object(&self) -> Option<&Object> {
+        if let Self::Object(members) = self { Some(members) } else { None }
+    }
+
+    pub fn as_object_mut(&mut self) -> Option<&mut Object> {
+        if let Self::Object(members) = self { Some(members) } else { None }
+    }
+
+    /// The items of an array, or the values of an object.
+    pub fn children(&self) -> impl Iterator<Item = &Json> {
+        let values = self.as_object().into_iter().flat_map(Object::values);
+        self.as_array().unwrap_or_default().iter().chain(values)
+    }
+
+    /// Levels of arrays and objects; 0 for a scalar.
+    pub fn depth(&self) -> usize {
+        match self {
+            Self::Array(_) | Self::Object(_) => 1 + self.children().map(Json::depth).max().unwrap_or(0),
+            _ => 0,
+        }
+    }
+
+    /// This value and all those within it.
+    pub fn value_count(&self) -> usize {
+        1 + self.children().map(Json::value_count).sum::<usize>()
+    }
+
+    /// Whether `test` holds for this value or any within it.
+    pub fn any(&self, test: &impl Fn(&Json) -> bool) -> bool {
+        test(self) || self.children().any(|child| child.any(test))
+    }
+}

@@ -1,0 +1,120 @@
+//! The one walker over JSON Schema. It visits schema positions only, so a property named `type`
+//! and an object under `default` are data.
+
+use super::{Json, pointer};
+
+/// The members of a tool that hold a schema.
+pub const TOOL_SCHEMAS: [&str; 2] = ["inputSchema", "outputSchema"];
+pub const DEFINITIONS: [&str; 2] = ["$defs", "definitions"];
+
+/// Keywords whose value maps names to schemas.
+const NAMED: [&str; 6] =
+    ["properties", "patternProperties", "dependentSchemas", "dependencies", "$defs", "definitions"];
+/// Keywords whose value is a schema, or a list of them.
+const UNNAMED: [&str; 16] = [
+    "items",
+    "prefixItems",
+    "additionalItems",
+    "unevaluatedItems",
+    "contains",
+    "additionalProperties",
+    "unevaluatedProperties",
+    "propertyNames",
+    "contentSchema",
+    "allOf",
+    "anyOf",
+    "oneOf",
+    "not",
+    "if",
+    "then",
+    "else",
+];
+
+/// A schema that is an object, and how it was reached.
+pub struct Node<'a> {
+    pub schema: &'a Json,
+    /// From the root schema.
+    pub path: String,
+    /// The keywords passed on the way from the root.
+    pub route: Vec<&'a str>,
+    /// Its name as a property or a definition.
+    pub name: Option<&'a str>,
+}
+
+impl Node<'_> {
+    pub fn is_property(&self) -> bool {
+        self.route.last() == Some(&"properties")
+    }
+
+    /// A property that is reached through `properties` alone.
+    pub fn is_plain_parameter(&self) -> bool {
+        self.is_property() && self.route.iter().all(|keyword| *keyword == "properties")
+    }
+
+    pub fn is_definition(&self) -> bool {
+        self.route.last().is_some_and(|keyword| DEFINITIONS.contains(keyword))
+    }
+}
+
+/// `root` and every schema within it, parents first.
+pub fn walk(root: &Json) -> Vec<Node<'_>> {
+    let mut nodes = Vec::new();
+    visit(Node { schema: root, path: String::new(), route: Vec::new(), name: None }, &mut nodes);
+    nodes
+}
+
+fn visit<'a>(node: Node<'a>, nodes: &mut Vec<Node<'a>>) {
+    let Some(members) = node.schema.as_object() else { return };
+    let mut children = Vec::new();
+    for (keyword, value) in members {
+        let keyword = keyword.as_str();
+        let path = || pointer::child(&node.path, keyword);
+        let mut add = |schema, path, name| {
+            children.push(Node { schema, path, route: [&node.route[..], &[keyword]].concat(), name });
+        };
+        if NAMED.contains(&keyword) {
+            for (name, schema) in node.schema.members(keyword) {
+                add(schema, pointer::child(&path(), name), Some(name));
+            }
+        } else if UNNAMED.contains(&keyword) {
+            match value.as_array() {
+                Some(list) => {
+                    list.iter().zip(0..).for_each(|(item, i)| add(item, format!("{}/{i}", path()), None))
+                }
+                None => add(value, path(), None),
+            }
+        }
+    }
+    nodes.push(node);
+    children.into_iter().for_each(|child| visit(child, nodes));
+}
+
+/// What a `$ref` within `root` points at: a pointer's target, or the schema with that `$anchor`.
+pub fn resolve<'a>(root: &'a Json, reference: &str) -> Option<&'a Json> {
+    if let Some(pointer) = pointer::of_reference(reference) {
+        return root.at(&pointer);
+    }
+    let anchor = reference.strip_prefix('#')?;
+    walk(root).into_iter().map(|node| node.schema).find(|schema| schema.text("$anchor") == Some(anchor))
+}
+
+/// The names that `type` allows, whether it is one name or a list.
+pub fn types(schema: &Json) -> Vec<&str> {
+    schema.text("type").into_iter().chain(schema.items("type").iter().filter_map(Json::as_str)).collect()
+}
+
+/// Whether a `$schema` names the dialect that MCP assumes without one.
+pub fn is_2020_12(dialect: &str) -> bool {
+    names_dialect(dialect, "draft/2020-12")
+}
+
+pub fn is_draft_7(dialect: &str) -> bool {
+    names_dialect(dialect, "draft-07")
+}
+
+fn names_dialect(dialect: &str, version: &str) -> bool {
+    dialect
+        .trim_end_matches('#')
+        .split_once("://")
+        .is_some_and(|(_, rest)| rest == format!("json-schema.org/{version}/schema"))
+}

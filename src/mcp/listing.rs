@@ -1,0 +1,293 @@
+//! Every page of every list. A partial list is a failure, never a smaller number.
+
+use std::collections::HashSet;
+use std::time::Duration;
+
+use serde_json::json;
+use tokio::time::Instant;
+
+use super::opening::{Greeting, asks_for_credentials};
+use super::probe;
+use super::session::{METHOD_NOT_FOUND, Refusal, Session, Transport};
+use crate::capture::{Capture, has_long_run};
+use crate::count::{hashes, tokens};
+use crate::json::{Json, canonical_array};
+use crate::limits::{self, Exceeded};
+use crate::observation::{ErrorKind, Facts, Failure, SideList};
+
+const MOST_RELISTS: usize = 8;
+/// Between looks at a list that is still empty.
+const EMPTY_WAIT: Duration = Duration::from_millis(250);
+/// The quiet that is waited for once a server has changed its list.
+const CHANGED_WAIT: Duration = Duration::from_millis(250);
+/// The other lists are in no view, so they may not hold up a run for long.
+const SIDE_LIST_TIMEOUT: Duration = Duration::from_secs(5);
+
+/// The capability, the method, and the key of its items.
+const SIDE_LISTS: [(&str, &str, &str); 3] = [
+    ("prompts", "prompts/list", "prompts"),
+    ("resources", "resources/list", "resources"),
+    ("resources", "resources/templates/list", "resourceTemplates"),
+];
+
+#[derive(Clone, Copy)]
+pub struct Pass {
+    /// Only the first launch reads the other lists and makes the probes.
+    pub first: bool,
+    pub settle: Option<Duration>,
+}
+
+pub struct Listing {
+    pub capture: Capture,
+    pub facts: Facts,
+    /// The list changed while we listened.
+    pub changed: bool,
+    /// A change was announced after we had stopped listening.
+    pub changed_late: bool,
+}
+
+pub async fn list<T: Transport>(
+    session: &mut Session<'_, T>,
+    greeting: Greeting,
+    pass: Pass,
+) -> Result<Listing, Failure> {
+    let Greeting { capabilities, instructions, mut facts } = greeting;
+    let may_change = capabilities.at("/tools/listChanged") == Some(&Json::Bool(true)) && !session.is_modern();
+    let settle = pass.settle.unwrap_or(match T::NAME {
+        _ if !(may_change && pass.first) => Duration::ZERO,
+        // Too short to notice beside the server's own start.
+        "stdio" => session.started.elapsed() / 25,
+        _ => Duration::from_millis(200),
+    });
+    if !settle.is_zero() {
+        session.transport.listen();
+    }
+    let (tools, changed) = settled_tools(session, &capabilities, settle, &mut facts.warnings).await?;
+    let capture = Capture::new(tools, Some(instructions))?;
+    if pass.first {
+        facts.warnings.extend(unportable_schemas(capture.tools()));
+        facts.side_lists = side_lists(session, &capabilities, &mut facts.warnings).await;
+        for probe in &session.options.probes {
+            facts.probes.push(probe::measure(session, probe, capture.tools()).await?);
+        }
+    }
+    facts.warnings = indexmap::IndexSet::<_>::from_iter(facts.warnings).into_iter().collect();
+    Ok(Listing { capture, facts, changed, changed_late: false })
+}
+
+/// Lists again while the server is still registering tools. Also says whether the list changed.
+async fn settled_tools<T: Transport>(
+    session: &mut Session<'_, T>,
+    capabilities: &Json,
+    settle: Duration,
+    warnings: &mut Vec<String>,
+) -> Result<(Vec<Json>, bool), Failure> {
+    let (mut tools, mut changed) = (None, false);
+    for _ in 0..MOST_RELISTS {
+        session.tools_changed = false;
+        let listed = match pages(session, "tools/list", "tools", warnings).await? {
+            Ok(listed) => listed,
+            Err(refusal) if refusal.code == Some(METHOD_NOT_FOUND) && capabilities.get("tools").is_none() => {
+                return Ok((Vec::new(), false));
+            }
+            Err(refusal) => {
+                let kind =
+                    if asks_for_credentials(&refusal.text) { ErrorKind::Auth } else { ErrorKind::Protocol };
+                return Err(Failure::new(
+                    kind,
+                    format!(
+                        "The server answered `tools/list` with {}. Check its log, and the `env` or `headers` that it needs.",
+                        refusal.text
+                    ),
+                ));
+            }
+        };
+        let is_news = tools.as_ref().is_some_and(|earlier| *earlier != listed);
+        changed |= is_news;
+        let is_empty = tools.insert(listed).is_empty();
+        session
+            .await_change(settle.max(if is_empty {
+                EMPTY_WAIT
+            } else if is_news {
+                CHANGED_WAIT
+            } else {
+                Duration::ZERO
+            }))
+            .await;
+        if !session.tools_changed && (!is_empty || session.deadline < Instant::now() + EMPTY_WAIT) {
+            break;
+        }
+    }
+    if session.tools_changed && changed {
+        warnings.push(format!(
+            "The server was still changing its tools after {MOST_RELISTS} lists. The last one is counted."
+        ));
+    }
+    Ok((tools.unwrap_or_default(), changed))
+}
+
+/// The items of all pages. The inner error is a refusal of the first page.
+async fn pages<T: Transport>(
+    session: &mut Session<'_, T>,
+    method: &str,
+    key: &str,
+    warnings: &mut Vec<String>,
+) -> Result<Result<Vec<Json>, Refusal>, Failure> {
+    let mut gathered = Gathered::default();
+    let mut cursor: Option<String> = None;
+    for number in 1..=limits::PAGES {
+        let partial = |cause: &str| {
+            Failure::new(
+                ErrorKind::PartialSurface,
+                format!("Page {number} of `{method}` failed, and a partial list is not counted. {cause}"),
+            )
+        };
+        let params = cursor.as_ref().map_or(json!({}), |cursor| json!({"cursor": cursor}));
+        let mut result = match session.request(method, params).await {
+            Ok(Ok(result)) => result,
+            Ok(Err(refusal)) if number == 1 => return Ok(Err(refusal)),
+            Ok(Err(refusal)) if cursor.as_deref() == Some("") && refusal.code.is_some() => {
+                warnings.push(format!("`{method}` ends with an empty `nextCursor`, which the server then refuses. Leave the key out."));
+                return Ok(Ok(gathered.items));
+            }
+            Ok(Err(refusal)) => {
+                return Err(partial(&format!("The server answered with {}. Check its paging.", refusal.text)));
+            }
+            Err(failure)
+                if number == 1 || matches!(failure.kind, ErrorKind::TooLarge | ErrorKind::Session) =>
+            {
+                return Err(failure);
+            }
+            Err(failure) if failure.kind == ErrorKind::Timeout => {
+                return Err(Failure { kind: failure.kind, ..partial(&failure.message) });
+            }
+            Err(failure) => return Err(partial(&failure.message)),
+        };
+        let malformed = |flaw: &str| {
+            let message =
+                format!("The server's answer to `{method}` {flaw}. Check it against the MCP specification.");
+            if number == 1 { Failure::new(ErrorKind::Protocol, message) } else { partial(&message) }
+        };
+        if result.given("resultType").is_some_and(|kind| kind.as_str() != Some("complete")) {
+            return Err(malformed("has a `resultType` other than `complete`"));
+        }
+        if session.is_modern()
+            && ["resultType", "ttlMs", "cacheScope"].iter().any(|key| result.get(key).is_none())
+        {
+            warnings.push(format!(
+                "`{method}` lacks `resultType`, `ttlMs` or `cacheScope`, which its revision requires."
+            ));
+        }
+        let Some(Json::Array(page)) = result.take(key) else {
+            return Err(malformed(&format!("has no `{key}` array")));
+        };
+        cursor = match result.get("nextCursor") {
+            None => None,
+            Some(Json::Null) => {
+                warnings.push(format!("`{method}` ends with `nextCursor: null`, for which strict clients reject the whole list. Leave the key out."));
+                None
+            }
+            Some(next) => Some(
+                next.as_str().ok_or_else(|| malformed("has a `nextCursor` that is no string"))?.to_owned(),
+            ),
+        };
+        let is_new_page = gathered.add(page)?;
+        let is_new_cursor =
+            cursor.as_ref().is_some_and(|cursor| gathered.cursors.insert(hashes::sha256(cursor)));
+        if !is_new_page {
+            warnings.push(format!("Page {number} of `{method}` repeats an earlier one and is left out. End the list by leaving out `nextCursor`."));
+        }
+        match &cursor {
+            None => return Ok(Ok(gathered.items)),
+            Some(_) if is_new_cursor => {}
+            Some(_) if !is_new_page => return Ok(Ok(gathered.items)),
+            Some(_) => {
+                return Err(partial(
+                    "It gave an earlier cursor again, with new items. Check the server's paging.",
+                ));
+            }
+        }
+    }
+    Err(Exceeded::Pages.into())
+}
+
+#[derive(Default)]
+struct Gathered {
+    items: Vec<Json>,
+    bytes: usize,
+    values: usize,
+    page_hashes: HashSet<String>,
+    cursors: HashSet<String>,
+}
+
+impl Gathered {
+    /// False, and nothing is added, if the page repeats an earlier one.
+    fn add(&mut self, page: Vec<Json>) -> Result<bool, Exceeded> {
+        let text = canonical_array(&page);
+        if !page.is_empty() && !self.page_hashes.insert(hashes::sha256(&text)) {
+            return Ok(false);
+        }
+        self.bytes += text.len();
+        self.values += page.iter().map(Json::value_count).sum::<usize>();
+        self.items.extend(page);
+        let checks = [
+            (self.items.len() > limits::TOOLS, Exceeded::Tools),
+            (self.bytes > limits::INPUT_BYTES, Exceeded::Bytes),
+            (self.values > limits::JSON_VALUES, Exceeded::Values),
+        ];
+        checks.into_iter().find(|(exceeded, _)| *exceeded).map_or(Ok(true), |(_, limit)| Err(limit))
+    }
+}
+
+/// A list that cannot be had is unknown, with a warning: it often needs a live backend, and the tools do not.
+async fn side_lists<T: Transport>(
+    session: &mut Session<'_, T>,
+    capabilities: &Json,
+    warnings: &mut Vec<String>,
+) -> Vec<SideList> {
+    session.deadline = Instant::now() + SIDE_LIST_TIMEOUT.min(session.options.timeout);
+    let mut lists = Vec::new();
+    for (_, method, key) in
+        SIDE_LISTS.into_iter().filter(|(capability, ..)| capabilities.get(capability).is_some())
+    {
+        let items = match pages(session, method, key, warnings).await {
+            Ok(Ok(items)) if has_long_run(&canonical_array(&items)) => Err(format!("It {}.", Exceeded::Run)),
+            Ok(Ok(items)) => Ok(items),
+            Ok(Err(refusal)) if refusal.code == Some(METHOD_NOT_FOUND) => Ok(Vec::new()),
+            Ok(Err(refusal)) => Err(format!("The server answered with {}.", refusal.text)),
+            Err(failure) if failure.kind == ErrorKind::Timeout => {
+                Err("The server did not answer in time.".to_owned())
+            }
+            Err(failure) => Err(failure.message),
+        };
+        let items = items
+            .inspect_err(|cause| {
+                warnings.push(format!("`{method}` could not be counted; the tools are not affected. {cause}"))
+            })
+            .ok();
+        let size = |items: &Vec<Json>| if items.is_empty() { 0 } else { tokens(&canonical_array(items)) };
+        lists.push(SideList {
+            kind: key.to_owned(),
+            count: items.as_ref().map(|items| items.len() as i64),
+            tokens: items.as_ref().map(size),
+        });
+    }
+    lists
+}
+
+fn unportable_schemas(tools: &[Json]) -> Option<String> {
+    let is_unportable = |tool: &&Json| {
+        tool.get("inputSchema").is_none_or(|root| {
+            root.text("type") != Some("object")
+                || root.members("properties").any(|(_, property)| property.as_object().is_none())
+        })
+    };
+    let names: Vec<_> = tools
+        .iter()
+        .filter(is_unportable)
+        .map(|tool| crate::words::quoted(crate::capture::tool_name(tool)))
+        .collect();
+    (!names.is_empty()).then(|| {
+        format!("The input schema of {} is not of type `object`, or has a boolean for a property. Some clients then drop every tool.", crate::words::series(names, 3))
+    })
+}

@@ -1,0 +1,160 @@
+//! All that depends on the operating system: process groups, signals and file owners.
+
+use std::os::unix::fs::PermissionsExt;
+use std::os::unix::process::ExitStatusExt;
+use std::path::Path;
+use std::process::{ExitStatus, Stdio};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use nix::sys::signal::{Signal, killpg};
+use nix::sys::wait::{WaitPidFlag, WaitStatus, waitpid};
+use nix::unistd::Pid;
+use tokio::process::{Child, Command};
+use tokio::signal::unix::{SignalKind, signal};
+
+/// The groups that are running, so that a signal can end them from another thread.
+static RUNNING: Mutex<Vec<Running>> = Mutex::new(Vec::new());
+
+struct Running {
+    leader: Pid,
+    /// A command that removes what killing does not, such as a container.
+    cleanup: Option<std::process::Command>,
+}
+
+impl Running {
+    fn end(self) {
+        let _ = killpg(self.leader, Signal::SIGKILL);
+        if let Some(mut cleanup) = self.cleanup {
+            let _ = cleanup.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).status();
+        }
+    }
+}
+
+fn running() -> MutexGuard<'static, Vec<Running>> {
+    RUNNING.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// A process and all that it starts. Dropping it kills them.
+pub struct ProcessGroup {
+    pub child: Child,
+    leader: Pid,
+}
+
+impl ProcessGroup {
+    pub fn spawn(command: &mut Command, cleanup: Option<std::process::Command>) -> std::io::Result<Self> {
+        // Locked first, so that a signal cannot come between the start and its record.
+        let mut running = running();
+        let child = command.process_group(0).spawn()?;
+        let leader = Pid::from_raw(child.id().ok_or(std::io::ErrorKind::NotFound)? as i32);
+        running.push(Running { leader, cleanup });
+        Ok(Self { child, leader })
+    }
+
+    /// Asks the whole group to end.
+    pub fn terminate(&self) {
+        let _ = killpg(self.leader, Signal::SIGTERM);
+    }
+}
+
+impl Drop for ProcessGroup {
+    fn drop(&mut self) {
+        running().extract_if(.., |group| group.leader == self.leader).for_each(Running::end);
+        // As their reaper, we would otherwise collect a zombie for each orphan of a long sweep.
+        if self.child.id().is_none() {
+            reap(Pid::from_raw(-self.leader.as_raw()));
+        }
+    }
+}
+
+/// Collects the children that have ended; true if some are still running.
+fn reap(which: Pid) -> bool {
+    loop {
+        match waitpid(which, Some(WaitPidFlag::WNOHANG)) {
+            Ok(WaitStatus::StillAlive) => return true,
+            Ok(_) => {}
+            Err(_) => return false,
+        }
+    }
+}
+
+pub fn describe_exit(status: ExitStatus) -> String {
+    match (status.code(), status.signal().and_then(|number| Signal::try_from(number).ok())) {
+        (Some(code), _) => format!("exited with status {code}"),
+        (None, Some(signal)) => format!("was ended by {signal}"),
+        (None, None) => "ended".to_owned(),
+    }
+}
+
+/// Sees to it that a signal ends every server before it ends us. As process 1 of a container, we
+/// would otherwise ignore it.
+pub fn supervise() -> std::io::Result<()> {
+    #[cfg(target_os = "linux")]
+    let _ = nix::sys::prctl::set_child_subreaper(true);
+    for kind in [SignalKind::interrupt(), SignalKind::terminate(), SignalKind::hangup()] {
+        let mut signals = signal(kind)?;
+        tokio::spawn(async move {
+            signals.recv().await;
+            let _no_more_starts = end_all();
+            #[expect(clippy::exit, reason = "the main thread may be blocked in a read")]
+            std::process::exit(128 + kind.as_raw_value());
+        });
+    }
+    Ok(())
+}
+
+/// Ends every process that a server started. None can start while the result is held.
+pub fn end_all() -> impl Sized {
+    let mut running = running();
+    running.drain(..).for_each(Running::end);
+    #[cfg(target_os = "linux")]
+    end_adopted();
+    running
+}
+
+/// Ends the daemons that left their group, which Linux has made our children.
+#[cfg(target_os = "linux")]
+fn end_adopted() {
+    let us = std::process::id().to_string();
+    let our_child = |entry: std::io::Result<std::fs::DirEntry>| {
+        let stat = std::fs::read_to_string(entry.ok()?.path().join("stat")).ok()?;
+        let parent = stat.rsplit_once(')')?.1.split_whitespace().nth(1)?;
+        (parent == us).then_some(Pid::from_raw(stat.split(' ').next()?.parse().ok()?))
+    };
+    // Each round makes the next generation ours.
+    for _ in 0..200 {
+        if !reap(Pid::from_raw(-1)) {
+            return;
+        }
+        for child in std::fs::read_dir("/proc").into_iter().flatten().filter_map(our_child) {
+            let _ = nix::sys::signal::kill(child, Signal::SIGKILL);
+        }
+        std::thread::sleep(std::time::Duration::from_millis(2));
+    }
+}
+
+/// Gives up root for the owner of `workspace`, so that what we and the server write there is theirs.
+#[cfg(target_os = "linux")]
+pub fn become_owner_of(workspace: &Path) -> std::io::Result<()> {
+    use std::os::unix::fs::MetadataExt;
+
+    use nix::unistd::{Gid, Uid, setgid, setgroups, setuid};
+
+    let owner = std::fs::metadata(workspace)?;
+    if !Uid::effective().is_root() || owner.uid() == 0 {
+        return Ok(());
+    }
+    let docker = std::fs::metadata("/var/run/docker.sock").map(|socket| socket.gid());
+    setgroups(&docker.into_iter().chain([owner.gid()]).map(Gid::from_raw).collect::<Vec<_>>())?;
+    setgid(Gid::from_raw(owner.gid()))?;
+    Ok(setuid(Uid::from_raw(owner.uid()))?)
+}
+
+#[cfg(not(target_os = "linux"))]
+pub fn become_owner_of(_workspace: &Path) -> std::io::Result<()> {
+    Ok(())
+}
+
+/// What a new file gets before the umask. A temporary file would otherwise be private.
+pub fn ordinary_permissions() -> std::fs::Permissions {
+    std::fs::Permissions::from_mode(0o666)
+}

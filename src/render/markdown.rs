@@ -1,0 +1,205 @@
+//! A document as GitHub-flavoured Markdown, within a limit on size.
+
+use super::document::{Block, Span, Table, omission};
+use super::escape;
+use crate::report::{Verdict, Words};
+
+/// GitHub refuses a comment over 65,536 characters; the rest is room for the marker.
+pub const COMMENT_BYTES: usize = 62_000;
+/// GitHub drops a summary over 1 MiB.
+pub const SUMMARY_BYTES: usize = 1_000_000;
+const LEFT_OUT: &str = "_Some details are left out to fit. The report's JSON has them all._\n";
+
+/// The most rows of each list or table. With no rows, folded parts are left out whole.
+#[derive(Clone, Copy)]
+struct Room {
+    open: usize,
+    folded: usize,
+}
+
+pub fn render(blocks: &[Block]) -> String {
+    within(blocks, usize::MAX)
+}
+
+/// Gives up details first, then rows, then the last blocks, until it fits.
+pub fn within(blocks: &[Block], bytes: usize) -> String {
+    const ALL: usize = usize::MAX;
+    let mut parts = Vec::new();
+    for (open, folded) in [(ALL, ALL), (ALL, 1000), (ALL, 100), (100, 25), (25, 5), (10, 0), (3, 0)] {
+        parts = blocks
+            .iter()
+            .map(|block| write(block, Room { open, folded }))
+            .filter(|part| !part.is_empty())
+            .collect();
+        let text =
+            parts.join("\n") + if folded == ALL { String::new() } else { format!("\n{LEFT_OUT}") }.as_str();
+        if text.len() <= bytes {
+            return text;
+        }
+    }
+    let mut size = LEFT_OUT.len();
+    let fitting = parts.into_iter().take_while(|part| {
+        size += part.len() + 1;
+        size <= bytes
+    });
+    fitting.chain([LEFT_OUT.to_owned()]).collect::<Vec<_>>().join("\n")
+}
+
+fn write(block: &Block, room: Room) -> String {
+    let rest = |rows: usize| omission(rows, room.open).map(|note| format!("\n{note}\n")).unwrap_or_default();
+    match block {
+        Block::Heading(text, verdict) => format!("### {}{}\n", icon(*verdict), prose(text, false)),
+        Block::Subheading(text, verdict) => format!("#### {}{}\n", icon(*verdict), prose(text, false)),
+        Block::Paragraph(spans) => spans.iter().map(span).collect::<String>().trim_start().to_owned() + "\n",
+        Block::List(items) => {
+            items
+                .iter()
+                .take(room.open)
+                .map(|item| format!("- {}\n", prose(item.trim(), false)))
+                .collect::<String>()
+                + &rest(items.len())
+        }
+        Block::Table(table) => write_table(table, room.open) + &rest(table.rows.len()),
+        Block::Log(text) => {
+            format!("```text\n{}\n```\n", escape::log_lines(text).join("\n").replace("```", "'''"))
+        }
+        Block::Edits(edits) => {
+            let edit = |(title, words): &(String, Vec<Words>)| {
+                format!("{}\n> {}\n", prose(title, false), word_diff(words).trim_start())
+            };
+            edits.iter().take(room.open).map(edit).collect::<Vec<_>>().join("\n") + &rest(edits.len())
+        }
+        Block::Folded(..) | Block::Rest(..) if room.folded == 0 => String::new(),
+        Block::Folded(title, blocks) | Block::Rest(title, blocks) => {
+            let inner: Vec<_> =
+                blocks.iter().map(|block| write(block, Room { open: room.folded, ..room })).collect();
+            format!(
+                "<details><summary>{}</summary>\n\n{}\n</details>\n",
+                escape::html(title),
+                inner.join("\n")
+            )
+        }
+    }
+}
+
+fn icon(verdict: Option<Verdict>) -> &'static str {
+    match verdict {
+        Some(Verdict::Pass) => "✅ ",
+        Some(Verdict::Fail) => "❌ ",
+        Some(Verdict::Error) => "⚠️ ",
+        None => "",
+    }
+}
+
+fn span(span: &Span) -> String {
+    match span {
+        Span::Plain(text) => prose(text, false),
+        Span::Strong(text) => format!("**{}**", prose(text, false)),
+        Span::PullRequest(number) => format!("#{number}"),
+    }
+}
+
+fn prose(text: &str, in_table: bool) -> String {
+    // Two spans that touch would make one run of backticks, which closes neither.
+    let part = |(index, part): (usize, &str)| match (index % 2, part) {
+        (1, _) => escape::code(part, in_table),
+        (_, "") if index > 0 && text.contains("``") => " ".to_owned(),
+        _ => escape::markdown(part),
+    };
+    text.split('`').enumerate().map(part).collect()
+}
+
+fn write_table(table: &Table, rows: usize) -> String {
+    let line = |cells: Vec<String>| format!("| {} |\n", cells.join(" | "));
+    let header = line(table.columns().map(|(title, _)| title.to_owned()).collect());
+    let rule = line(table.columns().map(|(_, right)| if right { "--:" } else { "---" }.to_owned()).collect());
+    let rows =
+        table.rows.iter().take(rows).map(|row| line(row.iter().map(|cell| prose(cell, true)).collect()));
+    [header, rule].into_iter().chain(rows).collect()
+}
+
+fn word_diff(words: &[Words]) -> String {
+    // The break keeps two runs from joining into a link.
+    let run = |run: &Words| match run {
+        Words::Same(text) => format!("{}\u{200b}", escape::markdown(text)),
+        Words::Removed(text) => format!("<del>{}</del>", escape::markdown(text)),
+        Words::Added(text) => format!("<ins>{}</ins>", escape::markdown(text)),
+    };
+    words.iter().map(run).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use pulldown_cmark::{Event, Options, Parser, Tag};
+
+    use super::*;
+    use crate::render::document::{led, list, paragraph, table};
+
+    /// The structure of the Markdown, and the text outside its code.
+    fn parsed(text: &str) -> (Vec<String>, String) {
+        let blocks = [
+            Some(Block::Heading(format!("Cost of {text}"), None)),
+            Some(paragraph(format!("{text} x"))),
+            Some(led("To pass:", text)),
+            list([format!("{text} x")]),
+            table(["A", ">B"], [[text.to_owned(), "1".to_owned()]]),
+            Some(Block::Log(text.to_owned())),
+            Some(Block::Edits(vec![(
+                format!("{text} x"),
+                vec![Words::Same(format!("{text}x")), Words::Added(text.to_owned())],
+            )])),
+        ];
+        let markdown = render(&blocks.into_iter().flatten().collect::<Vec<_>>());
+        assert!(
+            !markdown.contains("##[") && markdown.lines().all(|line| !line.trim_start().starts_with("::")),
+            "{markdown}"
+        );
+        let (mut structure, mut prose, mut in_log) = (Vec::new(), String::new(), false);
+        for event in Parser::new_ext(
+            &markdown,
+            Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH | Options::ENABLE_MATH,
+        ) {
+            match event {
+                Event::Text(text) if !in_log => prose += &text,
+                Event::Text(_) | Event::Code(_) => prose.push(' '),
+                other => {
+                    in_log = matches!(other, Event::Start(Tag::CodeBlock(_)));
+                    structure.push(format!("{other:?}"));
+                    prose.push(' ');
+                }
+            }
+        }
+        (structure, prose)
+    }
+
+    proptest! {
+        #![proptest_config(crate::testing::seeded(1500))]
+
+        #[test]
+        fn untrusted_text_stays_text(
+            text in r"(@me|#1|https://a\.b|www\.a\.b|<b>|<!--|\[a\]\(b\)|!|`|```|\||\\|\*|_|~~|\$|&#64;|\n|\r|    |- |1\. |> |===|::|##\[|\x1b\[31m|a){1,6}"
+        ) {
+            let (structure, prose) = parsed(&text);
+            prop_assert_eq!(structure, parsed("plain").0);
+            prop_assert!(!["@me", "#1", "://", "www.a", "\x1b"].iter().any(|live| prose.contains(live)), "{}", prose);
+        }
+    }
+
+    #[test]
+    fn details_go_first_and_the_loss_is_said() {
+        let rows = || list((0..5000).map(|row| format!("row {row}")));
+        let blocks = [
+            paragraph("verdict"),
+            Block::Folded("Details".to_owned(), rows().into_iter().collect()),
+            paragraph("to pass"),
+        ];
+        assert!(!render(&blocks).contains("left out"));
+        let fitted = within(&blocks, 2000);
+        assert!(
+            fitted.len() <= 2000
+                && ["verdict", "to pass", "4,900 more", "left out"].iter().all(|part| fitted.contains(part))
+        );
+        assert_eq!(within(&blocks, 85), format!("verdict\n\n{LEFT_OUT}"));
+    }
+}

@@ -1,0 +1,53 @@
+//! One measurement, for a person.
+
+use super::document::{Block, bar, omission, paragraph, table};
+use super::report::{probe_sizes, side_lists};
+use crate::count::{Basis, Counted};
+use crate::observation::Observation;
+use crate::secrets::Secrets;
+use crate::words::{plural, quoted, thousands};
+
+const HEAVIEST_SHOWN: usize = 10;
+
+pub fn document(name: &str, Observation { counted, facts }: &Observation, secrets: &Secrets) -> Vec<Block> {
+    let heading = format!(
+        "Context cost of {}: {} in {}",
+        quoted(name),
+        plural(counted.wire, "token"),
+        plural(counted.tools.len(), "tool")
+    );
+    let mut blocks = vec![Block::Heading(heading, None), paragraph(other_figures(counted))];
+    blocks.extend(heaviest(counted, secrets));
+    blocks.extend(side_lists(&facts.side_lists).map(paragraph));
+    blocks.extend(probe_sizes(&facts.probes));
+    blocks
+}
+
+pub fn other_figures(counted: &Counted) -> String {
+    let instructions = counted
+        .instruction_tokens()
+        .filter(|tokens| *tokens > 0)
+        .map(|tokens| format!(" Instructions, counted apart: {}.", thousands(tokens)));
+    format!(
+        "Measured with `o200k_base`. The part that a model is sent: {}.{}",
+        thousands(counted.total(Basis::Model)),
+        instructions.unwrap_or_default()
+    )
+}
+
+pub fn heaviest(counted: &Counted, secrets: &Secrets) -> Vec<Block> {
+    let tools = counted.heaviest();
+    let rows = tools.iter().take(HEAVIEST_SHOWN).map(|tool| {
+        let share = format!("{:.1}%", 100.0 * tool.wire as f64 / counted.wire as f64);
+        [
+            quoted(&secrets.scrub(&tool.name)),
+            thousands(tool.wire),
+            share,
+            bar(tool.wire as f64 / tools[0].wire as f64),
+        ]
+    });
+    table(["Heaviest tools", ">Tokens", ">Share", ""], rows)
+        .into_iter()
+        .chain(omission(tools.len(), HEAVIEST_SHOWN).map(paragraph))
+        .collect()
+}

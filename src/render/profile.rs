@@ -1,0 +1,247 @@
+//! A profile, opening with what to act on.
+
+use indexmap::IndexMap;
+
+use super::document::{Block, bar, list, omission, paragraph, table};
+use super::report::{probe_sizes, side_lists};
+use crate::analysis::cost::{Cost, Dollars, Kind, Mode};
+use crate::analysis::profile::{Estimate, Profile};
+use crate::words::{plural, quoted, series, thousands};
+
+/// `rows` of each table are shown. With all of them, each saving and each finding is listed too.
+pub fn document(profile: &Profile, rows: usize) -> Vec<Block> {
+    let heading = format!(
+        "Profile of {}: {} in {}",
+        quoted(&profile.name),
+        plural(profile.views.wire, "token"),
+        plural(profile.tools.len(), "tool")
+    );
+    let mut blocks = vec![Block::Heading(heading, None), paragraph(summary(profile))];
+    let sections = [
+        ("What to cut", cuts(profile, rows)),
+        ("Lint", lint(profile, rows)),
+        ("Where the tokens go (measured)", breakdown(profile, rows)),
+        ("Quality (measured)", quality(profile)),
+        ("Cost", cost(&profile.cost).into_iter().chain(list(estimates(profile))).collect()),
+    ];
+    for (title, section) in sections.into_iter().filter(|(_, section)| !section.is_empty()) {
+        blocks.push(Block::Subheading(title.to_owned(), None));
+        blocks.extend(section);
+    }
+    blocks
+}
+
+fn summary(profile: &Profile) -> String {
+    let saved = profile.safe_saved_tokens;
+    let savings = match saved {
+        ..=0 => "There is nothing to cut without losing something.".to_owned(),
+        _ => format!(
+            "Safe edits save {} ({:.1}%); `--slim FILE` writes the list with them applied.",
+            plural(saved, "token"),
+            100.0 * saved as f64 / profile.views.wire as f64
+        ),
+    };
+    let grade = profile
+        .hygiene
+        .as_ref()
+        .map(|hygiene| format!(" Hygiene grade {}.", hygiene.grade))
+        .unwrap_or_default();
+    format!("{savings} {}.{grade}", plural(profile.lint.issues.len(), "lint finding"))
+}
+
+fn grouped<'a, T>(items: &'a [T], key: impl Fn(&'a T) -> &'a str) -> Vec<Vec<&'a T>> {
+    let mut groups: IndexMap<_, Vec<_>> = IndexMap::new();
+    items.iter().for_each(|item| groups.entry(key(item)).or_default().push(item));
+    groups.into_values().collect()
+}
+
+fn cuts(profile: &Profile, rows: usize) -> Vec<Block> {
+    let mut kinds: Vec<_> = grouped(&profile.suggestions, |cut| &cut.kind)
+        .into_iter()
+        .map(|cuts| (cuts.iter().map(|cut| cut.saved_tokens).sum::<i64>(), cuts))
+        .collect();
+    kinds.sort_by_key(|(saved, _)| -saved);
+    let kind = |(saved, cuts): &(i64, Vec<&crate::analysis::savings::Suggestion>)| {
+        let tools: indexmap::IndexSet<_> = cuts.iter().map(|cut| quoted(&cut.tool)).collect();
+        let risk = if cuts[0].safe { "safe" } else { "your call" };
+        format!(
+            "{} by {} ({risk}), in {}. {}",
+            plural(*saved, "token"),
+            quoted(&cuts[0].kind),
+            series(tools, 2),
+            cuts[0].message
+        )
+    };
+    let each =
+        profile.suggestions.iter().filter(|_| rows == usize::MAX).map(|cut| {
+            [quoted(&cut.tool), quoted(&cut.path), quoted(&cut.kind), thousands(cut.saved_tokens)]
+        });
+    list(kinds.iter().map(kind)).into_iter().chain(table(["Tool", "Path", "Cut", ">Saves"], each)).collect()
+}
+
+fn lint(profile: &Profile, rows: usize) -> Vec<Block> {
+    let issues = &profile.lint.issues;
+    let groups = if rows == usize::MAX {
+        issues.iter().map(|finding| vec![finding]).collect()
+    } else {
+        grouped(issues, |finding| &finding.rule_id)
+    };
+    let items = groups.iter().map(|group| {
+        let first = group[0];
+        let tool = first.tool.as_deref().map(|tool| format!(" in {}", quoted(tool))).unwrap_or_default();
+        let others = if group.len() > 1 {
+            format!(" and {} more", thousands(group.len() as i64 - 1))
+        } else {
+            String::new()
+        };
+        format!(
+            "{} ({}){tool} at {}{others}. {} {}",
+            quoted(&first.rule_id),
+            first.severity.name(),
+            quoted(&first.path),
+            first.message,
+            first.fix
+        )
+    });
+    list(items).into_iter().collect()
+}
+
+fn breakdown(profile: &Profile, rows: usize) -> Vec<Block> {
+    let (tools, views) = (profile.heaviest(), &profile.views);
+    let shown = tools.iter().take(rows).map(|tool| {
+        let [tokens, name, description, input, output, other] = [
+            tool.tokens,
+            tool.name_tokens,
+            tool.description_tokens,
+            tool.input_schema_tokens,
+            tool.output_schema_tokens,
+            tool.other_tokens,
+        ]
+        .map(thousands);
+        let share = format!("{:.1}%", 100.0 * tool.tokens as f64 / views.wire as f64);
+        [
+            quoted(&tool.name),
+            tokens,
+            share,
+            bar(tool.tokens as f64 / tools[0].tokens as f64),
+            name,
+            description,
+            input,
+            output,
+            other,
+        ]
+    });
+    let mut blocks = Vec::from_iter(table(
+        ["Tool", ">Tokens", ">Share", "", ">Name", ">Text", ">Input", ">Output", ">Other"],
+        shown,
+    ));
+    blocks.extend(
+        omission(tools.len(), rows)
+            .map(|note| paragraph(format!("{note} `--all` shows every tool, saving and finding."))),
+    );
+    let [wire, model, inlined, start] =
+        [views.wire, views.model, views.inlined, views.session_start].map(thousands);
+    let mut notes = vec![format!(
+        "In {}: {wire} on the wire, {model} sent to a model, {inlined} with references inlined, {start} at the start of a session.",
+        quoted(profile.tokenizer)
+    )];
+    notes.extend(profile.instruction_tokens.filter(|tokens| *tokens > 0).map(|tokens| {
+        format!("The server's instructions are {} of the session's start.", plural(tokens, "token"))
+    }));
+    if !profile.not_inlined.is_empty() {
+        notes.push(format!(
+            "Left out of the inlined view, and so of quality and cost: {}.",
+            series(profile.not_inlined.iter().map(|name| quoted(name)), 5)
+        ));
+    }
+    notes.extend(side_lists(&profile.other_lists));
+    blocks.extend(list(notes));
+    blocks.extend(probe_sizes(&profile.probes));
+    blocks
+}
+
+fn quality(profile: &Profile) -> Vec<Block> {
+    let hygiene = profile.hygiene.as_ref().map(|hygiene| {
+        let dimensions: Vec<_> = hygiene
+            .dimensions
+            .iter()
+            .map(|(name, score)| format!("{} {score:.0}", name.replace('_', " ")))
+            .collect();
+        format!("Hygiene {} ({}): {}.", hygiene.grade, hygiene.score, dimensions.join(", "))
+    });
+    let retrievability = profile.retrievability.map(|found| {
+        format!(
+            "A search by its own words finds {:.0}% of the tools in the top three (mean reciprocal rank {}).",
+            100.0 * found.top3_fraction,
+            found.mrr
+        )
+    });
+    list(hygiene.into_iter().chain(retrievability)).into_iter().collect()
+}
+
+pub fn cost(cost: &Cost) -> Vec<Block> {
+    let mode = |(name, mode): (&str, &Mode)| {
+        let range = mode
+            .min_tokens
+            .filter(|least| *least != mode.tokens)
+            .map(|least| format!("{} to ", thousands(least)))
+            .unwrap_or_default();
+        [
+            format!("{name} ({})", kind_name(mode.kind)),
+            range + &thousands(mode.tokens),
+            format!("{:.1}%", mode.window_percent),
+        ]
+    };
+    let pair = |dollars: &Dollars| {
+        let cached =
+            if dollars.caches { format!("${:.2}", dollars.cached) } else { "too short to cache".to_owned() };
+        [dollars.model.clone(), format!("${:.2}", dollars.cold), cached]
+    };
+    let caption = format!(
+        "The window is {} tokens. Dollars are for 1,000 requests at full load, modeled on prices of {}.",
+        thousands(cost.context),
+        cost.prices_as_of
+    );
+    let tables = [
+        table(["Client mode", ">Tokens", ">Of the window"], cost.modes().map(mode)),
+        table(["Model", ">Cold cache", ">Cached"], cost.full_load.dollars.iter().map(pair)),
+    ];
+    tables.into_iter().flatten().chain([paragraph(caption)]).collect()
+}
+
+fn kind_name(kind: Kind) -> &'static str {
+    match kind {
+        Kind::Measured => "measured",
+        Kind::Modeled => "modeled",
+    }
+}
+
+pub fn estimate(estimate: &Estimate) -> String {
+    let figure = match (estimate.tokens, estimate.kind) {
+        (Some(tokens), Some(Kind::Measured)) => format!("{} (measured)", plural(tokens, "token")),
+        (Some(tokens), _) => format!("about {} (modeled)", plural(tokens, "token")),
+        (None, _) => "unavailable".to_owned(),
+    };
+    let as_text = estimate
+        .inlined_text_tokens
+        .map(|tokens| format!("; {} for the inlined view as text", thousands(tokens)))
+        .unwrap_or_default();
+    let gap = estimate
+        .unavailable
+        .as_ref()
+        .map(|cause| format!(" The API's count is unavailable: {cause}."))
+        .unwrap_or_default();
+    format!("On {}: {figure}{as_text}.{gap}", quoted(&estimate.model))
+}
+
+fn estimates(profile: &Profile) -> impl Iterator<Item = String> {
+    let standing = &profile.standing;
+    let census = format!(
+        "Among {} {} servers, whose median is {}, its model view is {}.",
+        thousands(standing.servers),
+        standing.population,
+        thousands(standing.median),
+        standing.band
+    );
+    profile.estimates.values().map(estimate).chain([census])
+}

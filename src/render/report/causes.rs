@@ -1,0 +1,62 @@
+//! Why the number moved, in words.
+
+use crate::json::pointer;
+use crate::render::document::{Block, table};
+use crate::report::{Cause, Change};
+use crate::words::{plural, quoted, series, signed};
+
+/// The largest causes, and one row for the rest, so that the column still adds up.
+pub fn summary(causes: &[Cause], rows: usize) -> Option<Block> {
+    let (shown, rest) = causes.split_at(rows.min(causes.len()));
+    let sum = rest.iter().fold(0i64, |sum, cause| sum.saturating_add(cause.delta));
+    let rest = (!rest.is_empty()).then(|| [plural(rest.len(), "smaller cause"), signed(sum)]);
+    table(
+        ["Why it changed", ">Tokens"],
+        shown.iter().map(|cause| [describe(cause), signed(cause.delta)]).chain(rest),
+    )
+}
+
+pub fn change_name(change: Change) -> &'static str {
+    match change {
+        Change::Added => "added",
+        Change::Removed => "removed",
+        Change::Modified => "changed",
+        Change::Renamed => "renamed",
+    }
+}
+
+fn describe(cause: &Cause) -> String {
+    let (change, count) = (change_name(cause.change), plural(cause.tools.len(), "tool"));
+    let names = series(cause.tools.iter().map(|name| quoted(name)), 3);
+    let is_whole = cause.path.is_empty() || cause.change == Change::Renamed;
+    match (cause.path.as_str(), cause.tools.len(), cause.change) {
+        (Cause::OTHER, ..) => "Token boundaries and order".to_owned(),
+        (Cause::INSTRUCTIONS, ..) => format!("Instructions {change}"),
+        (_, 1, Change::Renamed) => format!("Tool renamed to {names}"),
+        (_, 1, _) if is_whole => format!("Tool {names} {change}"),
+        _ if is_whole => format!("{count} {change}: {names}"),
+        (path, 1, Change::Modified) => format!("{names}: {}", place(path)),
+        (path, 1, _) => format!("{names}: {} {change}", place(path)),
+        (path, _, Change::Added) => format!("{} added to {count}", place(path)),
+        (path, _, Change::Removed) => format!("{} removed from {count}", place(path)),
+        (path, ..) => format!("{} changed in {count}", place(path)),
+    }
+}
+
+/// A pointer within a tool, as a maintainer would say it.
+pub fn place(path: &str) -> String {
+    let keys: Vec<_> = pointer::keys(path).collect();
+    match keys.iter().map(String::as_str).collect::<Vec<_>>()[..] {
+        [] => path.to_owned(),
+        ["description"] => "description".to_owned(),
+        ["inputSchema"] => "input schema".to_owned(),
+        ["outputSchema"] => "output schema".to_owned(),
+        ["inputSchema", "required"] => "required parameters".to_owned(),
+        ["inputSchema", "properties", name] => format!("parameter {}", quoted(name)),
+        ["inputSchema", "properties", name, "description"] => format!("description of {}", quoted(name)),
+        ["inputSchema", "properties", name, ref rest @ ..] => {
+            format!("{} of {}", quoted(&rest.join(".")), quoted(name))
+        }
+        _ => quoted(&keys.join(".")),
+    }
+}

@@ -1,0 +1,132 @@
+//! The parts of a report that few readers need.
+
+use super::causes::{self, change_name, place};
+use super::limits;
+use crate::analysis::lint::Finding;
+use crate::analysis::savings::Suggestion;
+use crate::analysis::within_tool;
+use crate::render::document::{Block, list, paragraph, table};
+use crate::report::{ServerReport, TextEdit, ToolChange};
+use crate::words::{plural, quoted, series, signed, thousands};
+
+/// One item for each tool. They are folded when there are many, under a title that gives their number.
+pub fn breaking(server: &ServerReport, rows: usize) -> Vec<Block> {
+    let by_tool = server.breaking.chunk_by(|one, other| one.tool == other.tool);
+    let items: Vec<_> = by_tool
+        .map(|changes| {
+            format!(
+                "{}: {}",
+                quoted(&changes[0].tool),
+                series(changes.iter().map(|change| change.message.clone()), 6)
+            )
+        })
+        .collect();
+    let title = plural(server.breaking.len(), "breaking change");
+    match items.len() {
+        0 => Vec::new(),
+        count if count <= rows => {
+            [crate::render::document::led(&format!("{title}:"), "")].into_iter().chain(list(items)).collect()
+        }
+        _ => vec![Block::Folded(title, list(items).into_iter().collect())],
+    }
+}
+
+pub fn folded(server: &ServerReport, rows: usize) -> Vec<Block> {
+    let edits = (!server.text_edits.is_empty())
+        .then(|| Block::Edits(server.text_edits.iter().map(text_edit).collect()));
+    let counted = |title: &str, count: usize| format!("{title} ({})", thousands(count as i64));
+    let findings = if server.violations.iter().any(|over| over.rule == "fail-on-lint") {
+        "Lint findings"
+    } else {
+        "New lint findings"
+    };
+    let parts = [
+        (
+            counted("Changed tools", server.tool_changes.len()),
+            table(
+                ["Tool", "Change", ">Before", ">After", ">Tokens"],
+                server.tool_changes.iter().map(tool_change),
+            )
+            .into_iter()
+            .collect(),
+        ),
+        ("Edited text".to_owned(), edits.into_iter().collect()),
+        ("What to cut".to_owned(), cuts(&server.suggestions)),
+        (
+            counted(findings, server.findings.len()),
+            list(server.findings.iter().map(finding)).into_iter().collect(),
+        ),
+        ("Answer sizes".to_owned(), super::probe_sizes(&server.probes).into_iter().collect()),
+        (
+            "Prompts and resources".to_owned(),
+            super::side_lists(&server.other_lists).map(paragraph).into_iter().collect(),
+        ),
+    ];
+    let rest = |title: &str, count: usize, blocks: Vec<Block>| {
+        (count > rows).then(|| Block::Rest(counted(title, count), blocks))
+    };
+    let rests = [
+        rest("All broken limits", server.violations.len(), limits::broken(&server.violations, usize::MAX)),
+        rest(
+            "All causes",
+            server.causes.len(),
+            causes::summary(&server.causes, usize::MAX).into_iter().collect(),
+        ),
+    ];
+    let parts = parts
+        .into_iter()
+        .filter(|(_, blocks)| !blocks.is_empty())
+        .map(|(title, blocks)| Block::Folded(title, blocks));
+    rests.into_iter().flatten().chain(parts).collect()
+}
+
+fn tool_change(row: &ToolChange) -> [String; 5] {
+    let change = row
+        .previous_name
+        .as_deref()
+        .map_or(change_name(row.change).to_owned(), |name| format!("renamed from {}", quoted(name)));
+    let size = |tokens: Option<i64>| tokens.map(thousands).unwrap_or_default();
+    [quoted(&row.name), change, size(row.before), size(row.after), signed(row.delta)]
+}
+
+fn text_edit(edit: &TextEdit) -> (String, Vec<crate::report::Words>) {
+    let title = match &edit.tools[..] {
+        [] => "Instructions".to_owned(),
+        tools => format!("{}, {}", series(tools.iter().map(|name| quoted(name)), 3), place(&edit.path)),
+    };
+    (title, edit.words.clone())
+}
+
+/// Each cut in a row, and the advice for each kind once.
+fn cuts(suggestions: &[Suggestion]) -> Vec<Block> {
+    let row = |cut: &Suggestion| {
+        let safety = if cut.safe { "safe" } else { "your call" };
+        [
+            format!("{}: {}", quoted(&cut.tool), place(within_tool(&cut.path))),
+            quoted(&cut.kind),
+            safety.to_owned(),
+            thousands(cut.saved_tokens),
+        ]
+    };
+    let advice: indexmap::IndexSet<_> =
+        suggestions.iter().map(|cut| format!("{}: {}", quoted(&cut.kind), cut.message)).collect();
+    table(["Where", "Cut", "Risk", ">Saves"], suggestions.iter().map(row))
+        .into_iter()
+        .chain(list(advice))
+        .collect()
+}
+
+fn finding(finding: &Finding) -> String {
+    let location = match (finding.tool.as_deref(), within_tool(&finding.path)) {
+        (None, _) => "the instructions".to_owned(),
+        (Some(tool), "") => quoted(tool),
+        (Some(tool), path) => format!("{}, {}", quoted(tool), place(path)),
+    };
+    format!(
+        "{} ({}) in {location}: {} {}",
+        quoted(&finding.rule_id),
+        finding.severity.name(),
+        finding.message,
+        finding.fix
+    )
+}

@@ -1,0 +1,198 @@
+//! The gate's report: the verdict and the delta first, then what to do, then the details.
+
+mod causes;
+mod details;
+pub mod limits;
+
+use super::document::{Block, Span, led, list, paragraph, table};
+use crate::count::Basis;
+use crate::observation::{ProbeSize, SideList};
+use crate::report::{BaselineRef, Movement, ProviderCount, Report, ServerReport, Verdict};
+use crate::words::{plural, quoted, series, signed, signed_percent, thousands};
+
+/// `rows` of each table are shown unfolded.
+pub fn document(report: &Report, rows: usize) -> Vec<Block> {
+    let error = report.error.as_ref().map(|error| led("Not published:", error));
+    if let [server] = &report.servers[..] {
+        let heading = Block::Heading(
+            format!("Context cost of {}", title(server)),
+            server.judged.then_some(report.verdict),
+        );
+        return [heading].into_iter().chain(error).chain(body(server, rows)).collect();
+    }
+    let change = change(report.sum(|server| server.delta), report.delta_percent());
+    let outcome = [Some(outcome(report.verdict).to_owned()), change]
+        .into_iter()
+        .flatten()
+        .collect::<Vec<_>>()
+        .join(", ");
+    let mut blocks = vec![Block::Heading(
+        format!("Context cost of {}: {outcome}", plural(report.servers.len(), "server")),
+        Some(report.verdict),
+    )];
+    blocks.extend(error);
+    let mut servers: Vec<_> = report.servers.iter().collect();
+    servers.sort_by_key(|server| std::cmp::Reverse(server.verdict));
+    blocks.extend(table(
+        ["Server", "Verdict", ">Tokens", ">Change"],
+        servers.iter().map(|server| summary_row(server)),
+    ));
+    for server in servers
+        .into_iter()
+        .filter(|server| server.has_news() || !server.warnings.is_empty() || !server.inherited.is_empty())
+    {
+        blocks.push(Block::Subheading(title(server), Some(server.verdict)));
+        blocks.extend(body(server, rows));
+    }
+    blocks
+}
+
+pub fn outcome(verdict: Verdict) -> &'static str {
+    match verdict {
+        Verdict::Pass => "passed",
+        Verdict::Fail => "failed",
+        Verdict::Error => "error",
+    }
+}
+
+pub fn change(delta: Option<i64>, percent: Option<f64>) -> Option<String> {
+    Some(match delta? {
+        0 => "no change".to_owned(),
+        delta => format!(
+            "{}{} ({})",
+            if delta > 0 { "+" } else { "" },
+            plural(delta, "token"),
+            signed_percent(percent?)
+        ),
+    })
+}
+
+fn summary_row(server: &ServerReport) -> [String; 4] {
+    let first = server.total_tokens.map(|_| "first".to_owned());
+    let unknown = || "unknown".to_owned();
+    [
+        quoted(&server.name),
+        outcome(server.verdict).to_owned(),
+        server.total_tokens.map_or_else(unknown, thousands),
+        server.delta.map(signed).or(first).unwrap_or_else(unknown),
+    ]
+}
+
+fn title(server: &ServerReport) -> String {
+    let figure = match (server.delta, server.total_tokens) {
+        (Some(0), _) if server.has_edits() => Some("no change in size".to_owned()),
+        (Some(_), _) => change(server.delta, server.delta_percent),
+        (None, Some(tokens)) => Some(plural(tokens, "token")),
+        (None, None) => {
+            server.error.as_ref().and_then(|error| error.kind).map(|_| "could not be measured".to_owned())
+        }
+    };
+    let damage = (!server.damage.is_empty()).then(|| "looks damaged".to_owned());
+    let parts = [server.judged.then(|| outcome(server.verdict).to_owned()), figure, damage];
+    format!("{}: {}", quoted(&server.name), parts.into_iter().flatten().collect::<Vec<_>>().join(", "))
+}
+
+fn body(server: &ServerReport, rows: usize) -> Vec<Block> {
+    if let Some(error) = &server.error {
+        let log = (!error.stderr.is_empty())
+            .then(|| [paragraph("The end of its stderr:"), Block::Log(error.stderr.clone())]);
+        return [paragraph(&error.message)].into_iter().chain(log.into_iter().flatten()).collect();
+    }
+    let mut blocks = vec![figures(server)];
+    if !server.damage.is_empty() {
+        blocks.push(led("This looks like damage, not a saving.", server.damage.join(" ")));
+    }
+    blocks.extend(limits::broken(&server.violations, rows));
+    blocks.extend(limits::to_pass(server));
+    blocks.extend(limits::acceptance(server));
+    blocks.extend(causes::summary(&server.causes, rows));
+    blocks.extend(details::breaking(server, rows));
+    blocks.extend(list(limits::notes(server).chain(server.warnings.iter().cloned())));
+    blocks.extend(details::folded(server, rows));
+    blocks
+}
+
+fn figures(server: &ServerReport) -> Block {
+    let before = server
+        .baseline_tokens
+        .filter(|before| Some(*before) != server.total_tokens)
+        .map(|before| format!("{} → ", thousands(before)));
+    let view = if server.basis == Basis::Model { " in the model view" } else { "" };
+    let against = server
+        .baseline
+        .as_ref()
+        .map_or(". This is the first measurement, so only budgets are judged".to_owned(), |baseline| {
+            format!(", against {}", baseline_name(baseline))
+        });
+    let mut rest = format!(" tokens in {}{view}{against}.", plural(server.tool_count.unwrap_or(0), "tool"));
+    let other_view = if server.basis == Basis::Model {
+        ("On the wire", server.wire)
+    } else {
+        ("The part that a model is sent", server.model)
+    };
+    let instructions =
+        server.instructions.filter(|moved| moved.after > 0 || moved.before.is_some_and(|before| before > 0));
+    for (name, moved) in [other_view, ("Instructions", instructions)] {
+        rest.extend(moved.map(|moved| format!(" {name}: {}.", movement(moved))));
+    }
+    rest.extend(server.provider_counts.iter().map(|count| format!(" {}", provider_count(count))));
+    Block::Paragraph(vec![
+        Span::Plain(before.unwrap_or_default()),
+        Span::Strong(server.total_tokens.map_or("unknown".to_owned(), thousands)),
+        Span::Plain(rest),
+    ])
+}
+
+fn baseline_name(baseline: &BaselineRef) -> String {
+    let commit =
+        baseline.commit.as_ref().map(|commit| format!(" at {}", commit.chars().take(7).collect::<String>()));
+    quoted(baseline.source.as_ref().or(baseline.branch.as_ref()).map_or("", String::as_str))
+        + &commit.unwrap_or_default()
+}
+
+fn movement(moved: Movement) -> String {
+    match moved.before.zip(moved.delta).filter(|(_, delta)| *delta != 0) {
+        Some((0, _)) => format!("0 → {}", thousands(moved.after)),
+        Some((before, delta)) => format!(
+            "{} → {} ({})",
+            thousands(before),
+            thousands(moved.after),
+            signed_percent(100.0 * delta as f64 / before as f64)
+        ),
+        None => thousands(moved.after),
+    }
+}
+
+fn provider_count(count: &ProviderCount) -> String {
+    match count.tokens {
+        Some(tokens) => format!("Measured by {}: {}.", quoted(&count.model), thousands(tokens)),
+        None => format!(
+            "The count by {} is unavailable: {}.",
+            quoted(&count.model),
+            count.unavailable.as_deref().unwrap_or("no answer")
+        ),
+    }
+}
+
+/// Prompts, resources and templates, in one sentence.
+pub fn side_lists(lists: &[SideList]) -> Option<String> {
+    let describe = |list: &SideList| {
+        let noun = if list.kind == "resourceTemplates" {
+            "resource template"
+        } else {
+            list.kind.trim_end_matches('s')
+        };
+        list.count.zip(list.tokens).map_or(format!("{noun}s (unavailable)"), |(count, tokens)| {
+            format!("{} ({})", plural(count, noun), plural(tokens, "token"))
+        })
+    };
+    let parts: Vec<_> = lists.iter().filter(|list| list.count != Some(0)).map(describe).collect();
+    (!parts.is_empty()).then(|| format!("Counted apart: {}.", series(parts, 3)))
+}
+
+pub fn probe_sizes(probes: &[ProbeSize]) -> Option<Block> {
+    table(
+        ["Answer to", ">Tokens", ">Bytes"],
+        probes.iter().map(|probe| [quoted(&probe.name), thousands(probe.tokens), thousands(probe.bytes)]),
+    )
+}

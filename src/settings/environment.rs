@@ -1,0 +1,116 @@
+//! Our environment, and the part of it that a server is given.
+
+use std::ffi::OsString;
+use std::path::Path;
+
+use crate::count::hashes;
+use crate::secrets::{Secrets, names_a_credential};
+
+const WITHHELD_PREFIXES: [&str; 2] = ["INPUT_", "ACTIONS_"];
+const TOKENS: [&str; 5] =
+    ["GITHUB_TOKEN", "GH_TOKEN", "GH_ENTERPRISE_TOKEN", "ANTHROPIC_API_KEY", "GEMINI_API_KEY"];
+const TOKEN_INPUTS: [&str; 4] =
+    ["INPUT_GITHUB-TOKEN", "INPUT_ANTHROPIC-API-KEY", "INPUT_GEMINI-API-KEY", "ACTIONS_RUNTIME_TOKEN"];
+const COMMAND_FILES: [&str; 5] =
+    ["GITHUB_OUTPUT", "GITHUB_ENV", "GITHUB_PATH", "GITHUB_STATE", "GITHUB_STEP_SUMMARY"];
+/// Setup actions point these at the runner's toolchains, which the container does not have.
+const HOST_TOOLCHAINS: [&str; 14] = [
+    "LD_LIBRARY_PATH",
+    "PKG_CONFIG_PATH",
+    "pythonLocation",
+    "Python_ROOT_DIR",
+    "Python2_ROOT_DIR",
+    "Python3_ROOT_DIR",
+    "PYTHONHOME",
+    "VIRTUAL_ENV",
+    "UV_PYTHON_INSTALL_DIR",
+    "JAVA_HOME",
+    "GOROOT",
+    "DOTNET_ROOT",
+    "PNPM_HOME",
+    "CARGO_HOME",
+];
+const SHORTEST_INHERITED_SECRET: usize = 8;
+
+/// A variable's value, unless it is empty.
+pub fn variable(name: &str) -> Option<String> {
+    Some(std::env::var(name).ok()?.trim().to_owned()).filter(|value| !value.is_empty())
+}
+
+/// The action's image sets this.
+pub fn in_container() -> bool {
+    variable("MCP_COST_CONTAINER").is_some()
+}
+
+fn is_withheld(name: &str) -> bool {
+    WITHHELD_PREFIXES.iter().any(|prefix| name.starts_with(prefix))
+        || TOKENS.contains(&name)
+        || COMMAND_FILES.contains(&name)
+}
+
+/// A variable as a server would see it.
+pub fn lookup(name: &str) -> Option<String> {
+    std::env::var(name).ok().filter(|_| !is_withheld(name))
+}
+
+/// Our environment less the action's inputs, tokens and command files, for a server in `directory`.
+pub fn inherited(directory: &Path) -> Vec<(OsString, OsString)> {
+    let tokens: Vec<_> = TOKEN_INPUTS
+        .iter()
+        .chain(&TOKENS)
+        .filter_map(|name| variable(name))
+        .filter(|token| token.len() >= SHORTEST_INHERITED_SECRET)
+        .collect();
+    let in_container = in_container();
+    let is_kept = |(name, value): &(OsString, OsString)| {
+        let (name, value) = (name.to_string_lossy(), value.to_string_lossy());
+        !(is_withheld(&name)
+            || tokens.iter().any(|token| value.contains(token))
+            || (in_container && HOST_TOOLCHAINS.contains(&&*name)))
+    };
+    let mut variables: Vec<_> = std::env::vars_os().filter(is_kept).collect();
+    if in_container {
+        // `uv run` would delete a `.venv` in the workspace whose interpreter is the runner's.
+        let folder = std::env::temp_dir()
+            .join(format!("venv-{}", &hashes::sha256(&directory.to_string_lossy())[..12]));
+        variables.push(("UV_PROJECT_ENVIRONMENT".into(), folder.into()));
+    }
+    variables
+}
+
+/// The values of our own variables that are named like credentials.
+pub fn secrets() -> Secrets {
+    let mut secrets = Secrets::default();
+    for (name, value) in std::env::vars_os() {
+        let (name, value) = (name.to_string_lossy(), value.to_string_lossy());
+        // `SSH_AUTH_SOCK` and `GIT_AUTHOR_NAME` only look like them.
+        let is_harmless =
+            value.len() < SHORTEST_INHERITED_SECRET || value.starts_with('/') || name.contains("AUTHOR_");
+        let is_setting = name.starts_with("INPUT_") && !TOKEN_INPUTS.contains(&&*name);
+        if names_a_credential(&name) && !is_harmless && !is_setting {
+            secrets.add(&name, &value);
+        }
+    }
+    secrets
+}
+
+/// Replaces each `${NAME}` and `${NAME:-default}`. One that is not known stays as it is.
+pub fn expand(text: &str, lookup: impl Fn(&str) -> Option<String>) -> String {
+    let mut parts = text.split("${");
+    let mut expanded = parts.next().unwrap_or_default().to_owned();
+    for part in parts {
+        let replaced = part.split_once('}').and_then(|(reference, rest)| {
+            let (name, default) = reference
+                .split_once(":-")
+                .map_or((reference, None), |(name, default)| (name, Some(default.to_owned())));
+            Some(lookup(name).filter(|value| !value.is_empty() || default.is_none()).or(default)? + rest)
+        });
+        expanded += &replaced.unwrap_or_else(|| format!("${{{part}"));
+    }
+    expanded
+}
+
+/// The first `${NAME}` that is left in an expanded text.
+pub fn unexpanded(text: &str) -> Option<&str> {
+    Some(text.split_once("${")?.1.split_once('}')?.0)
+}

@@ -1,0 +1,110 @@
+//! Settings from the command line and from the action's inputs.
+
+use clap::{Arg, ArgAction, ArgMatches, Command};
+
+use super::table::{self, Place, SETTINGS, Setting};
+use super::value::{Kind, Value};
+use super::{Layer, Settings};
+
+/// The id of the words after `--`.
+const WORDS: &str = "words";
+
+fn of_command(name: &str) -> impl Iterator<Item = &'static Setting> {
+    SETTINGS.iter().filter(move |setting| setting.commands.contains(&name))
+}
+
+/// Gives a subcommand the flags of its settings.
+pub fn add_to(command: Command) -> Command {
+    let name = command.get_name().to_owned();
+    // Before a file's name, `--docker FILE` must not take the file for its value.
+    let has_operands = command.get_positionals().next().is_some();
+    let command = command
+        .next_help_heading("Settings")
+        .args(of_command(&name).map(|setting| flag(setting, has_operands)));
+    if !of_command(&name).any(|setting| setting.name == "command") {
+        return command;
+    }
+    let words = Arg::new(WORDS).last(true).num_args(1..).value_name("COMMAND").conflicts_with("command");
+    command.arg(words.help_heading("Arguments").help("The command that starts the server"))
+}
+
+fn flag(setting: &Setting, has_operands: bool) -> Arg {
+    let default = if setting.default.is_empty() {
+        String::new()
+    } else {
+        format!(" [default: {}]", setting.default.replace('`', ""))
+    };
+    let flag = Arg::new(setting.name)
+        .help(format!("{}{default}", setting.help))
+        .allow_negative_numbers(true)
+        .value_name(match setting.kind {
+            Kind::Command => "COMMAND",
+            Kind::Url => "URL",
+            Kind::Switch => "BOOL",
+            Kind::Range(..) | Kind::Limit | Kind::Percent => "N",
+            Kind::Duration => "TIME",
+            _ => "VALUE",
+        });
+    let flag = if setting.name == "headers" {
+        flag.long("header").alias("headers")
+    } else {
+        flag.long(setting.name)
+    };
+    match setting.kind {
+        Kind::Switch => flag.num_args(0..=1).default_missing_value("true").require_equals(has_operands),
+        kind if kind.is_collection() => flag.action(ArgAction::Append),
+        _ => flag,
+    }
+}
+
+pub fn given(command: &str, matches: &ArgMatches) -> Result<Settings, String> {
+    let mut layer = Layer::new();
+    for setting in of_command(command) {
+        let Some(texts) = matches.get_many::<String>(setting.name) else { continue };
+        let texts: Vec<_> = texts.cloned().collect();
+        let parsed = if setting.kind.is_collection() {
+            setting.kind.parse_items(texts)
+        } else {
+            setting.kind.parse(&texts.concat())
+        };
+        layer.insert(setting.name, parsed.map_err(|problem| format!("`--{}` {problem}.", setting.name))?);
+    }
+    if let Ok(Some(words)) = matches.try_get_many::<String>(WORDS) {
+        layer.insert("command", Value::List(words.cloned().collect()));
+    }
+    Ok(layer.into())
+}
+
+/// The action's inputs. The runner sets each declared one, to nothing if it was left out.
+pub fn inputs() -> Result<Settings, String> {
+    let mut layer = Layer::new();
+    for (variable, text) in std::env::vars_os() {
+        let Some(name) = variable.to_string_lossy().strip_prefix("INPUT_").map(str::to_lowercase) else {
+            continue;
+        };
+        let text = text.to_string_lossy();
+        match table::find(&name) {
+            _ if text.trim().is_empty() => {}
+            Some(setting) if setting.place == Place::ConfigOnly => {
+                return Err(format!("`{name}` is not an input. Put it in the config."));
+            }
+            Some(setting) => drop(layer.insert(
+                setting.name,
+                setting.kind.parse(&text).map_err(|problem| format!("The input `{name}` {problem}."))?,
+            )),
+            None if is_meant_for_us(&name) => {
+                return Err(format!("The input {}.", table::unknown(&name, &[])));
+            }
+            None => {}
+        }
+    }
+    Ok(layer.into())
+}
+
+/// The runner passes undeclared inputs on. It also passes the workflow's own variables, such as `INPUT_DIR`.
+fn is_meant_for_us(name: &str) -> bool {
+    let resembles = |setting: &Setting| {
+        setting.name.starts_with(name) || strsim::jaro_winkler(&name.replace('_', "-"), setting.name) >= 0.88
+    };
+    name.contains('-') || SETTINGS.iter().any(resembles)
+}

@@ -1,0 +1,173 @@
+//! One server's settings, checked and ready to use.
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use super::{Settings, environment, value};
+use crate::budget::Limits;
+use crate::mcp::{Container, Launch, Options, Protocol, Reach, Target};
+use crate::measurement::Provenance;
+use crate::secrets::{Secrets, shown_url};
+use crate::words::quoted;
+
+const DEFAULT_TIMEOUT: Duration = Duration::from_secs(60);
+const NODE_IMAGE: &str = "docker.io/library/node:24-slim";
+const UV_IMAGE: &str = "ghcr.io/astral-sh/uv:python3.13-trixie-slim";
+
+pub struct Server {
+    pub settings: Settings,
+    pub source: Source,
+    /// With the words that name it in a report.
+    pub baseline: Option<(Source, String)>,
+    pub limits: Limits,
+    pub secrets: Secrets,
+}
+
+pub enum Source {
+    Live(Box<Target>),
+    Saved(PathBuf),
+}
+
+impl Server {
+    pub fn new(settings: &Settings) -> Result<Self, String> {
+        let mut secrets = environment::secrets();
+        for (name, value) in settings.pairs("env").iter().chain(settings.pairs("headers")) {
+            if let Some(missing) = environment::unexpanded(value)
+                .filter(|name| name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_'))
+            {
+                return Err(format!(
+                    "{} needs the variable {}, which is not set or is withheld from servers. Set it, or give a default: `${{NAME:-dummy}}`.",
+                    quoted(name),
+                    quoted(missing)
+                ));
+            }
+            secrets.add(name, value);
+        }
+        let (command, url) = (settings.list("command"), settings.text("url"));
+        secrets.add_url(url.unwrap_or_default());
+        secrets.add_command(command);
+        secrets.add_command(settings.list("baseline-command"));
+        let live = |command: &[String], url: Option<&str>| {
+            target(settings, command, url, &secrets).map(|target| Source::Live(Box::new(target)))
+        };
+        let source = match (settings.text("from"), command.is_empty() && url.is_none()) {
+            (Some(path), true) => Source::Saved(path.into()),
+            (Some(_), false) => {
+                return Err("`from` stands in place of `command` and `url`. Give one or the other.".to_owned());
+            }
+            (None, false) => live(command, url)?,
+            (None, true) => {
+                let whose =
+                    settings.text("name").map(|name| format!(" for {}", quoted(name))).unwrap_or_default();
+                return Err(format!(
+                    "No server is given{whose}. Set `command`, `url` or `from`, as in `--command \"node dist/index.js\"`."
+                ));
+            }
+        };
+        let baseline = match (settings.text("baseline"), settings.list("baseline-command")) {
+            (None, []) => None,
+            (Some(path), []) => Some((Source::Saved(path.into()), path.to_owned())),
+            (None, words) => {
+                let mut target = target(settings, words, None, &secrets)?;
+                target.options.probes.clear();
+                Some((
+                    Source::Live(Box::new(target)),
+                    shell_words::join(words.iter().map(|word| secrets.scrub_log(word))),
+                ))
+            }
+            (Some(_), _) => {
+                return Err("`baseline` and `baseline-command` are both set. Keep one.".to_owned());
+            }
+        };
+        Ok(Self { settings: settings.clone(), source, baseline, limits: settings.limits(), secrets })
+    }
+
+    pub fn is_remote(&self) -> bool {
+        self.settings.text("url").is_some()
+    }
+
+    pub fn provenance(&self, name: &str, measured_at: String) -> Provenance {
+        let names = |setting| self.settings.pairs(setting).iter().map(|(name, _)| name.clone()).collect();
+        let mut provenance = Provenance {
+            name: name.to_owned(),
+            measured_at,
+            auth_scope: self.settings.text("auth-scope").map(str::to_owned),
+            remote: self.is_remote(),
+            ..Provenance::default()
+        };
+        let Source::Live(target) = &self.source else { return provenance };
+        let (launch, url) = match &target.reach {
+            Reach::Stdio(launch) => (Some(launch), None),
+            Reach::Http { url, launch } => (launch.as_ref(), Some(url)),
+        };
+        let words = self.settings.list("command").iter().map(|word| self.secrets.scrub_log(word));
+        provenance.launch_command =
+            launch.map(|_| shell_words::join(words)).or(url.map(|url| self.secrets.scrub(&shown_url(url))));
+        (provenance.env_names, provenance.header_names) = (names("env"), names("headers"));
+        provenance.docker_image =
+            launch.and_then(|launch| launch.container.as_ref()).map(|container| container.image.clone());
+        provenance.timeout_ms = target.options.timeout.as_millis() as u64;
+        provenance.client = Some(
+            serde_json::json!({"name": target.options.client_name, "capabilities": target.options.client_capabilities}),
+        );
+        provenance
+    }
+}
+
+fn target(
+    settings: &Settings,
+    command: &[String],
+    url: Option<&str>,
+    secrets: &Secrets,
+) -> Result<Target, String> {
+    let launch = command.split_first().map(|(program, arguments)| launch(settings, program, arguments));
+    let reach = match (url, launch) {
+        (Some(url), launch) => {
+            Reach::Http { url: value::web_url(url).map_err(|problem| format!("`url` {problem}."))?, launch }
+        }
+        (None, launch) => Reach::Stdio(launch.ok_or("`command` is empty.")?),
+    };
+    let options = Options {
+        timeout: settings.duration("timeout").unwrap_or(DEFAULT_TIMEOUT),
+        protocol: match settings.text("protocol") {
+            Some("legacy") => Protocol::Legacy,
+            Some("modern") => Protocol::Modern,
+            _ => Protocol::Auto,
+        },
+        launches: settings.count("launches").unwrap_or(2),
+        settle: settings.duration("settle"),
+        headers: settings.pairs("headers").to_vec(),
+        public_only: false,
+        client_name: settings.text("client-name").unwrap_or("mcp-cost").to_owned(),
+        client_capabilities: serde_json::from_str(settings.text("client-capabilities").unwrap_or("{}"))
+            .unwrap_or_default(),
+        probes: settings.probes().iter().map(|(probe, _)| probe.clone()).collect(),
+        secrets: secrets.clone(),
+        in_container: environment::in_container(),
+    };
+    Ok(Target { reach, options })
+}
+
+fn launch(settings: &Settings, program: &str, arguments: &[String]) -> Launch {
+    let directory = Path::new(settings.text("working-directory").unwrap_or("."));
+    let (own, image) = (settings.pairs("env"), settings.text("docker-image"));
+    // A command that is itself `docker run` has its container already.
+    let container =
+        (settings.switch("docker").unwrap_or(image.is_some()) && program != "docker").then(|| {
+            let is_python = ["uv", "uvx", "python", "python3"].contains(&program);
+            Container {
+                image: image.unwrap_or(if is_python { UV_IMAGE } else { NODE_IMAGE }).to_owned(),
+                environment: own.to_vec(),
+            }
+        });
+    let mut environment = environment::inherited(directory);
+    environment
+        .extend(own.iter().filter(|_| container.is_none()).map(|(name, value)| (name.into(), value.into())));
+    Launch {
+        program: program.to_owned(),
+        arguments: arguments.to_vec(),
+        directory: directory.to_owned(),
+        environment,
+        container,
+    }
+}

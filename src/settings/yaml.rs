@@ -1,0 +1,107 @@
+//! Reading YAML that may come from a pull request.
+
+use std::cell::Cell;
+use std::fmt::Formatter;
+
+use serde::de::{self, DeserializeSeed, MapAccess, SeqAccess, Visitor};
+
+use crate::limits::{self, Exceeded};
+
+/// What a document may weigh with its aliases expanded: its text, and this much for each value.
+const EXPANDED_BYTES: usize = 8 * limits::CONFIG_BYTES;
+const BYTES_PER_VALUE: usize = 16;
+
+/// Reads `text` with `seed`. The error reads on from the file's name.
+pub fn read<'de, S: DeserializeSeed<'de>>(text: &'de str, seed: S) -> Result<S::Value, String> {
+    // The scanner takes quadratic time in the depth of brackets, before it would refuse them.
+    let depths = text.bytes().scan(0usize, |depth, byte| {
+        *depth = (*depth + usize::from(matches!(byte, b'[' | b'{')))
+            .saturating_sub(usize::from(matches!(byte, b']' | b'}')));
+        Some(*depth)
+    });
+    if depths.max().unwrap_or(0) > limits::NESTING {
+        return Err(Exceeded::Nesting.to_string());
+    }
+    // A few kilobytes of aliases can stand for gigabytes, so they are weighed before anything is kept.
+    let spent = Cell::new(0);
+    Scale(&spent).deserialize(serde_yaml::Deserializer::from_str(text)).map_err(|error| {
+        if spent.get() > EXPANDED_BYTES || error.to_string().contains("repetition limit") {
+            "has aliases that expand past the limit of 8 MiB. Write the values out".to_owned()
+        } else {
+            format!("is not valid YAML: {error}")
+        }
+    })?;
+    seed.deserialize(serde_yaml::Deserializer::from_str(text)).map_err(|error| {
+        // Our own messages name their setting, so the path in front of them is noise.
+        let said = error.to_string();
+        let said = said.rsplit_once(" at line ").map_or(said.as_str(), |(said, _)| said);
+        let said = said
+            .split_once(": `")
+            .filter(|(path, _)| !path.contains(' '))
+            .map_or(said.to_owned(), |(_, rest)| format!("`{rest}"));
+        format!("has a mistake at line {}: {said}", error.location().map_or(1, |place| place.line()))
+    })
+}
+
+#[derive(Clone, Copy)]
+struct Scale<'a>(&'a Cell<usize>);
+
+impl Scale<'_> {
+    fn add<E: de::Error>(self, bytes: usize) -> Result<(), E> {
+        self.0.set(self.0.get() + bytes + BYTES_PER_VALUE);
+        if self.0.get() > EXPANDED_BYTES { Err(E::custom("too large")) } else { Ok(()) }
+    }
+}
+
+impl<'de> DeserializeSeed<'de> for Scale<'_> {
+    type Value = ();
+
+    fn deserialize<D: de::Deserializer<'de>>(self, deserializer: D) -> Result<(), D::Error> {
+        deserializer.deserialize_any(self)
+    }
+}
+
+macro_rules! weigh_scalars {
+    ($($method:ident($kind:ty)),*) => {
+        $(fn $method<E: de::Error>(self, _: $kind) -> Result<(), E> { self.add(0) })*
+    };
+}
+
+impl<'de> Visitor<'de> for Scale<'_> {
+    type Value = ();
+
+    fn expecting(&self, formatter: &mut Formatter) -> std::fmt::Result {
+        formatter.write_str("a value without a tag; put quotes around text that opens with `!`")
+    }
+
+    weigh_scalars!(
+        visit_bool(bool),
+        visit_i64(i64),
+        visit_u64(u64),
+        visit_i128(i128),
+        visit_u128(u128),
+        visit_f64(f64)
+    );
+
+    fn visit_unit<E: de::Error>(self) -> Result<(), E> {
+        self.add(0)
+    }
+
+    fn visit_none<E: de::Error>(self) -> Result<(), E> {
+        self.add(0)
+    }
+
+    fn visit_str<E: de::Error>(self, text: &str) -> Result<(), E> {
+        self.add(text.len())
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<(), A::Error> {
+        while items.next_element_seed(self)?.is_some() {}
+        self.add(0)
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut members: A) -> Result<(), A::Error> {
+        while members.next_entry_seed(self, self)?.is_some() {}
+        self.add(0)
+    }
+}

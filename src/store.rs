@@ -1,0 +1,98 @@
+//! Local files: bounded reads, and writes that leave the old file or the new one, never half of one.
+
+use std::io::{Read, Write};
+use std::path::Path;
+
+use crate::layout::FileChange;
+use crate::limits::{self, Exceeded};
+use crate::words::quoted;
+
+#[derive(Debug, thiserror::Error)]
+#[error("{name} {problem}.")]
+pub struct FileError {
+    name: String,
+    problem: String,
+    pub is_too_large: bool,
+}
+
+impl FileError {
+    /// `problem` reads on from the file's name.
+    pub fn new(path: impl AsRef<Path>, problem: impl ToString) -> Self {
+        let path = path.as_ref();
+        let name = if path == "-" { "Standard input".to_owned() } else { quoted(&path.to_string_lossy()) };
+        Self { name, problem: problem.to_string(), is_too_large: false }
+    }
+}
+
+/// The text of a file, or of standard input for `-`.
+pub fn read(path: &Path) -> Result<String, FileError> {
+    read_up_to(path, limits::INPUT_BYTES, Exceeded::Bytes)
+}
+
+pub fn read_config(path: &Path) -> Result<String, FileError> {
+    read_up_to(path, limits::CONFIG_BYTES, Exceeded::ConfigBytes)
+}
+
+pub fn read_if_present(path: &Path) -> Result<Option<String>, FileError> {
+    path.exists().then(|| read(path)).transpose()
+}
+
+fn read_up_to(path: &Path, limit: usize, exceeded: Exceeded) -> Result<String, FileError> {
+    let unreadable = |error| FileError::new(path, format!("cannot be read: {error}. Check the path"));
+    let source: Box<dyn Read> = if path == "-" {
+        Box::new(std::io::stdin())
+    } else {
+        Box::new(std::fs::File::open(path).map_err(unreadable)?)
+    };
+    let mut bytes = Vec::new();
+    source.take(limit as u64 + 1).read_to_end(&mut bytes).map_err(unreadable)?;
+    if bytes.len() > limit {
+        return Err(FileError { is_too_large: true, ..FileError::new(path, exceeded) });
+    }
+    crate::text::decode(&bytes).map_err(|problem| FileError::new(path, problem))
+}
+
+pub fn write(path: &Path, content: &str) -> Result<(), FileError> {
+    let attempt = || {
+        // A device or a pipe, such as /dev/stdout, must be written to and not replaced.
+        if path.metadata().is_ok_and(|existing| !existing.is_file()) {
+            return std::fs::write(path, content);
+        }
+        let folder = path.parent().filter(|parent| *parent != "").unwrap_or(Path::new("."));
+        std::fs::create_dir_all(folder)?;
+        let mut file = tempfile::Builder::new()
+            .permissions(crate::platform::ordinary_permissions())
+            .tempfile_in(folder)?;
+        file.write_all(content.as_bytes())?;
+        file.persist(path).map(drop).map_err(|failed| failed.error)
+    };
+    attempt().map_err(|error| {
+        FileError::new(path, format!("cannot be written: {error}. Check the folder and its permissions"))
+    })
+}
+
+pub fn apply(root: &Path, changes: &[FileChange]) -> Result<(), FileError> {
+    for change in changes {
+        let path = root.join(&change.path);
+        match &change.content {
+            Some(content) => write(&path, content)?,
+            None if path.exists() => std::fs::remove_file(&path)
+                .map_err(|error| FileError::new(&path, format!("cannot be removed: {error}")))?,
+            None => {}
+        }
+    }
+    Ok(())
+}
+
+/// The names of the folders in `folder`, sorted.
+pub fn folders_in(folder: &Path) -> Result<Vec<String>, FileError> {
+    let entries = std::fs::read_dir(folder)
+        .map_err(|error| FileError::new(folder, format!("cannot be read: {error}. Check the path")))?;
+    let mut names: Vec<_> = entries
+        .flatten()
+        .filter(|entry| entry.path().is_dir())
+        .map(|entry| entry.file_name().to_string_lossy().into_owned())
+        .collect();
+    names.sort();
+    Ok(names)
+}
