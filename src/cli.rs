@@ -30,6 +30,14 @@ pub enum Command {
     Profile(profile::Arguments),
     /// Count a measurement again from its own capture
     Verify(verify::Arguments),
+    /// Measure a server, and write a config and a workflow that gate it
+    Init(init::Arguments),
+    /// Show what several servers cost together
+    Stack(stack::Arguments),
+    /// Measure a list of servers
+    Sweep(sweep::Arguments),
+    /// Build a leaderboard from a folder of results
+    Site(site::Arguments),
     /// Run as the GitHub action
     Action,
     /// Print completions for a shell
@@ -60,6 +68,10 @@ impl Command {
             Self::Diff(arguments) => diff::run(&arguments, &given),
             Self::Profile(arguments) => profile::run(arguments, &given).await,
             Self::Verify(arguments) => Ok(verify::run(arguments).await),
+            Self::Init(arguments) => init::run(arguments, &given).await,
+            Self::Stack(arguments) => stack::run(arguments, &given).await,
+            Self::Sweep(arguments) => sweep::run(arguments, &given).await,
+            Self::Site(arguments) => site::run(&arguments, &given),
             Self::Action => action::run(&given).await,
             Self::Completions { shell } => {
                 let mut script = Vec::new();

@@ -42,6 +42,15 @@ pub fn default_branch() -> Option<String> {
     )
 }
 
+/// For a clone that does not know its remote's default branch.
+pub fn likely_default_branch() -> Option<String> {
+    ["main", "master"]
+        .into_iter()
+        .find(|branch| copy_of(branch).is_some())
+        .map(str::to_owned)
+        .or_else(current_branch)
+}
+
 pub fn origin_url() -> Option<String> {
     line(&["config", "--get", "remote.origin.url"])
 }

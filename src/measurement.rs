@@ -34,7 +34,7 @@ pub struct Measurement {
     methodology_version: &'static str,
     provider: &'static str,
     encoding: &'static str,
-    status: Status,
+    pub status: Status,
     total_tokens: Option<i64>,
     tool_count: Option<usize>,
     tools: Vec<ToolRow>,
@@ -65,7 +65,7 @@ pub struct Measurement {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     other_lists: Vec<SideList>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    error_kind: Option<ErrorKind>,
+    pub error_kind: Option<ErrorKind>,
     #[serde(skip_serializing_if = "serde_json::Map::is_empty")]
     pub metadata: serde_json::Map<String, serde_json::Value>,
 }

@@ -80,6 +80,11 @@ pub enum Status {
 }
 
 impl Status {
+    /// The status that a stored measurement gives, if it is one that we know.
+    pub fn of(measurement: &crate::json::Json) -> Option<Self> {
+        serde_json::from_value(measurement.text("status")?.into()).ok()
+    }
+
     pub fn is_measured(self) -> bool {
         matches!(self, Self::Measured | Self::Dynamic)
     }

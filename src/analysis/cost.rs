@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::count::{inline, tokens};
+use crate::json::{Json, canonical_array};
 use crate::words::round;
 
 pub const DEFAULT_CONTEXT: i64 = 200_000;
@@ -32,6 +34,14 @@ impl Load {
     pub fn new(full: i64, per_tool: &[i64]) -> Self {
         let tools = per_tool.len() as i64;
         Self { full, mean_tool: per_tool.iter().sum::<i64>() / tools.max(1), tools }
+    }
+
+    pub fn of(tools: &[Json]) -> Self {
+        let inlined: Vec<_> = tools.iter().filter_map(inline::tool).collect();
+        Self::new(
+            tokens(&canonical_array(&inlined)),
+            &inlined.iter().map(|tool| tokens(&tool.canonical())).collect::<Vec<_>>(),
+        )
     }
 
     /// The fewest and the most tokens that a search loads from this server.

@@ -37,6 +37,8 @@ pub struct Profile {
     pub safe_saved_tokens: i64,
     pub hygiene: Option<Hygiene>,
     pub retrievability: Option<Retrievability>,
+    #[serde(skip)]
+    pub load: Load,
     pub cost: Cost,
     pub standing: Standing,
     pub estimates: IndexMap<String, Estimate>,
@@ -145,6 +147,7 @@ impl Profile {
                 - tokenizer.count(&canonical_array(tools.iter().map(savings::slim))),
             hygiene: hygiene::of_inlined(&inlined),
             retrievability: retrieval::of_inlined(&inlined),
+            load,
             cost: Cost::of(&[load], options.context, options.prices),
             standing: Standing::of(model_view, options.remote),
             estimates: IndexMap::from([("claude".to_owned(), Estimate::of_claude(model_view))]),

@@ -34,7 +34,10 @@ pub async fn run(arguments: Arguments, given: &Settings) -> Result<Exit, Stop> {
                 continue;
             }
         };
-        store::apply(&arguments.out, &files::badge_and_evidence(&measured, &measurement))?;
+        store::apply(
+            &arguments.out,
+            &files::badge_and_evidence(&measured.name, &measured.badge(), render::json(&measurement)),
+        )?;
         arguments.output.print(&measurement, 0, || {
             render::measurement::document(&measured.name, observation, &measured.server.secrets)
         });

@@ -3,8 +3,12 @@
 pub mod action;
 pub mod check;
 pub mod diff;
+pub mod init;
 pub mod measure;
 pub mod profile;
+pub mod site;
+pub mod stack;
+pub mod sweep;
 pub mod verify;
 
 use crate::render::document::Block;

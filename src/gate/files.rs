@@ -5,7 +5,6 @@ use crate::badge::Badge;
 use crate::capture::Capture;
 use crate::history::{Entry, History};
 use crate::layout::{FileChange, Layout};
-use crate::measurement::Measurement;
 use crate::render;
 
 impl Measured {
@@ -18,12 +17,12 @@ impl Measured {
 }
 
 /// The evidence comes first, so that an interrupted write leaves no badge without it.
-pub fn badge_and_evidence(measured: &Measured, measurement: &Measurement) -> Vec<FileChange> {
-    let (layout, badge) = (Layout::of(&measured.name), measured.badge());
+pub fn badge_and_evidence(name: &str, badge: &Badge, measurement: String) -> Vec<FileChange> {
+    let layout = Layout::of(name);
     vec![
-        FileChange::write(layout.measurement(), render::json(measurement)),
+        FileChange::write(layout.measurement(), measurement),
         FileChange::write(layout.badge_json(), badge.json()),
-        FileChange::write(layout.badge_svg(), render::svg::badge(&badge)),
+        FileChange::write(layout.badge_svg(), render::svg::badge(badge)),
     ]
 }
 

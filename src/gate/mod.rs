@@ -36,6 +36,10 @@ pub fn load_vocabulary_meanwhile() {
     STARTED.call_once(|| drop(std::thread::spawn(|| _ = Tokenizer::O200k.vocabulary())));
 }
 
+pub fn now() -> String {
+    humantime::format_rfc3339_millis(SystemTime::now()).to_string()
+}
+
 pub fn read_saved(path: &Path) -> Result<Observation, Failure> {
     let failure = |kind, error: FileError| Failure::new(kind, error.to_string());
     let text = store::read(path).map_err(|error| {
@@ -79,13 +83,7 @@ impl Measured {
                     Source::Live(_) => "server".to_owned(),
                 }
             });
-        Self {
-            server,
-            name,
-            date: humantime::format_rfc3339_millis(SystemTime::now()).to_string(),
-            outcome,
-            given_baseline: None,
-        }
+        Self { server, name, date: now(), outcome, given_baseline: None }
     }
 
     pub async fn with_given_baseline(mut self) -> Self {

@@ -20,6 +20,8 @@ const MOST_RELISTS: usize = 8;
 const EMPTY_WAIT: Duration = Duration::from_millis(250);
 /// The quiet that is waited for once a server has changed its list.
 const CHANGED_WAIT: Duration = Duration::from_millis(250);
+/// About how long we need before we can count anything.
+const OUR_START: Duration = Duration::from_millis(250);
 /// The other lists are in no view, so they may not hold up a run for long.
 const SIDE_LIST_TIMEOUT: Duration = Duration::from_secs(5);
 
@@ -55,8 +57,8 @@ pub async fn list<T: Transport>(
     let may_change = capabilities.at("/tools/listChanged") == Some(&Json::Bool(true)) && !session.is_modern();
     let settle = pass.settle.unwrap_or(match T::NAME {
         _ if !(may_change && pass.first) => Duration::ZERO,
-        // Too short to notice beside the server's own start.
-        "stdio" => session.started.elapsed() / 25,
+        // Too short to notice beside the server's own start, or beside ours.
+        "stdio" => (session.started.elapsed() / 25).max(OUR_START.saturating_sub(session.started.elapsed())),
         _ => Duration::from_millis(200),
     });
     if !settle.is_zero() {
@@ -151,7 +153,10 @@ async fn pages<T: Transport>(
                 return Ok(Ok(gathered.items));
             }
             Ok(Err(refusal)) => {
-                return Err(partial(&format!("The server answered with {}. Check its paging.", refusal.text)));
+                return Err(partial(&format!(
+                    "The server answered with {}. Check its paging.",
+                    refusal.text
+                )));
             }
             Err(failure)
                 if number == 1 || matches!(failure.kind, ErrorKind::TooLarge | ErrorKind::Session) =>
@@ -196,11 +201,11 @@ async fn pages<T: Transport>(
             cursor.as_ref().is_some_and(|cursor| gathered.cursors.insert(hashes::sha256(cursor)));
         if !is_new_page {
             warnings.push(format!("Page {number} of `{method}` repeats an earlier one and is left out. End the list by leaving out `nextCursor`."));
+            return Ok(Ok(gathered.items));
         }
         match &cursor {
             None => return Ok(Ok(gathered.items)),
             Some(_) if is_new_cursor => {}
-            Some(_) if !is_new_page => return Ok(Ok(gathered.items)),
             Some(_) => {
                 return Err(partial(
                     "It gave an earlier cursor again, with new items. Check the server's paging.",

@@ -199,6 +199,9 @@ async fn attempt(
         Ok(Err(refusals)) if farewell.stderr.is_empty() => Ok(Err(refusals)),
         Ok(Err(refusals)) => Err(Failure { stderr: farewell.stderr, ..opening::failure(&refusals, None) }),
         Err(mut failure) => {
+            if failure.kind == ErrorKind::Timeout && farewell.stderr.contains("Ok to proceed?") {
+                failure.message += " `npx` is waiting for consent to install; give it the flag `-y`.";
+            }
             failure.message.extend(farewell.warning.map(|warning| format!(" {warning}")));
             Err(Failure { stderr: farewell.stderr, ..failure })
         }

@@ -65,7 +65,7 @@ fn write(block: &Block, room: Room) -> String {
         }
         Block::Edits(edits) => {
             let edit = |(title, words): &(String, Vec<Words>)| {
-                format!("{}\n> {}\n", prose(title, false), word_diff(words).trim_start())
+                format!("{}\n> {}\n", prose(title.trim_start(), false), word_diff(words).trim_start())
             };
             edits.iter().take(room.open).map(edit).collect::<Vec<_>>().join("\n") + &rest(edits.len())
         }

@@ -7,6 +7,8 @@ pub mod measurement;
 pub mod page;
 pub mod profile;
 pub mod report;
+pub mod site;
+pub mod stack;
 pub mod svg;
 pub mod terminal;
 pub mod workflow;

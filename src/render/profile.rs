@@ -19,7 +19,7 @@ pub fn document(profile: &Profile, rows: usize) -> Vec<Block> {
     let mut blocks = vec![Block::Heading(heading, None), paragraph(summary(profile))];
     let sections = [
         ("What to cut", cuts(profile, rows)),
-        ("Lint", lint(profile, rows)),
+        ("Lint", list(findings(profile, rows == usize::MAX)).into_iter().collect()),
         ("Where the tokens go (measured)", breakdown(profile, rows)),
         ("Quality (measured)", quality(profile)),
         ("Cost", cost(&profile.cost).into_iter().chain(list(estimates(profile))).collect()),
@@ -55,7 +55,8 @@ fn grouped<'a, T>(items: &'a [T], key: impl Fn(&'a T) -> &'a str) -> Vec<Vec<&'a
     groups.into_values().collect()
 }
 
-fn cuts(profile: &Profile, rows: usize) -> Vec<Block> {
+/// One sentence for each kind of saving, the largest first.
+pub fn cuts_by_kind(profile: &Profile) -> Vec<String> {
     let mut kinds: Vec<_> = grouped(&profile.suggestions, |cut| &cut.kind)
         .into_iter()
         .map(|cuts| (cuts.iter().map(|cut| cut.saved_tokens).sum::<i64>(), cuts))
@@ -72,16 +73,21 @@ fn cuts(profile: &Profile, rows: usize) -> Vec<Block> {
             cuts[0].message
         )
     };
+    kinds.iter().map(kind).collect()
+}
+
+fn cuts(profile: &Profile, rows: usize) -> Vec<Block> {
     let each =
         profile.suggestions.iter().filter(|_| rows == usize::MAX).map(|cut| {
             [quoted(&cut.tool), quoted(&cut.path), quoted(&cut.kind), thousands(cut.saved_tokens)]
         });
-    list(kinds.iter().map(kind)).into_iter().chain(table(["Tool", "Path", "Cut", ">Saves"], each)).collect()
+    list(cuts_by_kind(profile)).into_iter().chain(table(["Tool", "Path", "Cut", ">Saves"], each)).collect()
 }
 
-fn lint(profile: &Profile, rows: usize) -> Vec<Block> {
+/// One sentence for each rule that fires, or for `each` finding.
+pub fn findings(profile: &Profile, each: bool) -> Vec<String> {
     let issues = &profile.lint.issues;
-    let groups = if rows == usize::MAX {
+    let groups = if each {
         issues.iter().map(|finding| vec![finding]).collect()
     } else {
         grouped(issues, |finding| &finding.rule_id)
@@ -103,7 +109,7 @@ fn lint(profile: &Profile, rows: usize) -> Vec<Block> {
             first.fix
         )
     });
-    list(items).into_iter().collect()
+    items.collect()
 }
 
 fn breakdown(profile: &Profile, rows: usize) -> Vec<Block> {

@@ -48,9 +48,10 @@ fn is_withheld(name: &str) -> bool {
         || COMMAND_FILES.contains(&name)
 }
 
-/// A variable as a server would see it.
+/// A variable that a config asks for by name. In a job, where the config is the pull request's, the
+/// action's own are withheld even so.
 pub fn lookup(name: &str) -> Option<String> {
-    std::env::var(name).ok().filter(|_| !is_withheld(name))
+    std::env::var(name).ok().filter(|_| !is_withheld(name) || variable("GITHUB_ACTIONS").is_none())
 }
 
 /// Our environment less the action's inputs, tokens and command files, for a server in `directory`.

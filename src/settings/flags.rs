@@ -108,3 +108,8 @@ fn is_meant_for_us(name: &str) -> bool {
     };
     name.contains('-') || SETTINGS.iter().any(resembles)
 }
+
+/// Settings of nothing but this command.
+pub fn command(words: Vec<String>) -> Settings {
+    Layer::from([("command", Value::List(words))]).into()
+}

@@ -1,8 +1,10 @@
 //! Settings: flags and inputs, over a server's entry in the config, over its top level, over the defaults.
 
+pub mod clients;
 mod config;
 pub mod environment;
 pub mod flags;
+pub mod roster;
 pub mod schema;
 mod server;
 pub mod table;
@@ -34,7 +36,7 @@ const ALTERNATIVES: [&[&str]; 2] = [&["command", "url", "from"], &["baseline", "
 /// The settings from one place.
 pub type Layer = IndexMap<&'static str, Value>;
 
-#[derive(Clone, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Settings {
     values: Layer,
 }
@@ -90,6 +92,16 @@ impl Resolved {
         Ok(Self {
             entries: entries.iter().map(|entry| top.under(entry).under(given)).collect(),
             run: top.under(given),
+        })
+    }
+
+    /// A config that is about the repository's own server says nothing of a stack, and is not used.
+    pub fn for_stack(given: &Settings) -> Result<Settings, String> {
+        let config = Self::load(&given.only(|name| name == "config"))?.run;
+        Ok(if given.text("config").is_some() || !config.list("stack").is_empty() {
+            config.under(given)
+        } else {
+            given.clone()
         })
     }
 
@@ -151,6 +163,34 @@ impl Settings {
             }
         }
         self
+    }
+
+    fn only(&self, is_kept: impl Fn(&str) -> bool) -> Self {
+        Self {
+            values: self
+                .values
+                .iter()
+                .filter(|(name, _)| is_kept(name))
+                .map(|(name, value)| (*name, value.clone()))
+                .collect(),
+        }
+    }
+
+    /// Those that say how any server is launched, and not which.
+    pub fn for_launching(&self) -> Self {
+        self.only(|name| table::find(name).is_some_and(|setting| setting.commands == table::LAUNCH))
+    }
+
+    /// A single value or a command, as it would be typed.
+    pub fn as_typed(&self, name: &str) -> Option<serde_json::Value> {
+        Some(match self.get(name)? {
+            Value::Text(text) => text.as_str().into(),
+            Value::Switch(switch) => (*switch).into(),
+            Value::Count(count) => (*count).into(),
+            Value::Duration(duration) => humantime::format_duration(*duration).to_string().into(),
+            Value::List(words) => shell_words::join(words).into(),
+            _ => return None,
+        })
     }
 
     pub fn names_a_server(&self) -> bool {

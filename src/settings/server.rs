@@ -13,6 +13,8 @@ use crate::words::quoted;
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(60);
 const NODE_IMAGE: &str = "docker.io/library/node:24-slim";
 const UV_IMAGE: &str = "ghcr.io/astral-sh/uv:python3.13-trixie-slim";
+pub const NODE_IMAGE_WITH_GIT: &str = "docker.io/library/node:24";
+pub const UV_IMAGE_WITH_GIT: &str = "ghcr.io/astral-sh/uv:python3.13-trixie";
 
 pub struct Server {
     pub settings: Settings,
@@ -53,7 +55,9 @@ impl Server {
         let source = match (settings.text("from"), command.is_empty() && url.is_none()) {
             (Some(path), true) => Source::Saved(path.into()),
             (Some(_), false) => {
-                return Err("`from` stands in place of `command` and `url`. Give one or the other.".to_owned());
+                return Err(
+                    "`from` stands in place of `command` and `url`. Give one or the other.".to_owned()
+                );
             }
             (None, false) => live(command, url)?,
             (None, true) => {
@@ -153,12 +157,9 @@ fn launch(settings: &Settings, program: &str, arguments: &[String]) -> Launch {
     let (own, image) = (settings.pairs("env"), settings.text("docker-image"));
     // A command that is itself `docker run` has its container already.
     let container =
-        (settings.switch("docker").unwrap_or(image.is_some()) && program != "docker").then(|| {
-            let is_python = ["uv", "uvx", "python", "python3"].contains(&program);
-            Container {
-                image: image.unwrap_or(if is_python { UV_IMAGE } else { NODE_IMAGE }).to_owned(),
-                environment: own.to_vec(),
-            }
+        (settings.switch("docker").unwrap_or(image.is_some()) && program != "docker").then(|| Container {
+            image: image.unwrap_or(if is_python(program) { UV_IMAGE } else { NODE_IMAGE }).to_owned(),
+            environment: own.to_vec(),
         });
     let mut environment = environment::inherited(directory);
     environment
@@ -170,4 +171,8 @@ fn launch(settings: &Settings, program: &str, arguments: &[String]) -> Launch {
         environment,
         container,
     }
+}
+
+pub fn is_python(program: &str) -> bool {
+    ["uv", "uvx", "python", "python3"].contains(&program)
 }

@@ -26,7 +26,7 @@ pub struct Setting {
 }
 
 const SERVER: &[&str] = &["measure", "check", "profile", "init", "action"];
-const LAUNCH: &[&str] = &["measure", "check", "profile", "init", "stack", "sweep", "action"];
+pub const LAUNCH: &[&str] = &["measure", "check", "profile", "init", "stack", "sweep", "action"];
 const GATE: &[&str] = &["check", "action"];
 const TOTAL: &[&str] = &["check", "stack", "action"];
 const COMPARE: &[&str] = &["check", "diff", "action"];

@@ -26,7 +26,7 @@ fn shown(value: &Json) -> String {
     quoted(&value.canonical())
 }
 
-fn first_repeat<'a>(values: &'a [Json]) -> Option<&'a Json> {
+fn first_repeat(values: &[Json]) -> Option<&Json> {
     let mut seen = HashSet::new();
     values.iter().find(|value| !seen.insert(value.sorted()))
 }

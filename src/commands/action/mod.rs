@@ -5,6 +5,7 @@ mod publish;
 mod relay;
 mod remote;
 mod scene;
+mod stack;
 
 use std::path::Path;
 use std::time::Duration;
@@ -71,7 +72,8 @@ async fn execute(flags: &Settings) -> Result<Ending, Stop> {
             Stop::new(Exit::Error, format!("The action cannot become the workspace's owner: {error}."))
         })?;
     }
-    let resolved = Resolved::load(&flags::inputs()?.under(flags))?;
+    let given = flags::inputs()?.under(flags);
+    let resolved = Resolved::load(&given)?;
     let settings = &resolved.run;
     let safe_way = "To comment on a fork's pull request, run the gate on `pull_request` with `output`, and post that file from a `workflow_run` workflow with `from-report`.";
     match (&run.event, settings.text("from-report")) {
@@ -79,6 +81,7 @@ async fn execute(flags: &Settings) -> Result<Ending, Stop> {
         (Event::WorkflowRun { .. }, None) => Err(format!("Under `workflow_run` the default branch would be measured, not the change. {safe_way}").into()),
         (Event::PullRequestTarget, _) => Err(format!("`pull_request_target` would measure the default branch, or hand secrets to a fork's code. {safe_way}").into()),
         (_, Some(_)) => Err(format!("`from-report` works only under `workflow_run`. {safe_way}").into()),
+        (_, None) if !settings.list("stack").is_empty() && !given.names_a_server() => stack::gate(&run, &Resolved::for_stack(&given)?).await,
         (_, None) => gate(&run, &resolved).await,
     }
 }

@@ -6,7 +6,7 @@ use crate::gate::{Measured, files};
 use crate::github::{ApiError, Landing};
 use crate::history::{Entry, History};
 use crate::layout::{FileChange, Layout, MARKER};
-use crate::render::{escape, page, svg};
+use crate::render::{self, escape, page, svg};
 use crate::report::{Report, ServerReport};
 use crate::words::{plural, quoted, series};
 
@@ -118,7 +118,11 @@ fn files_of(
         changes.push(FileChange::write(layout.trend(), svg::trend(&of_branch)));
     }
     if scene.moves_the_badge() && entry.published {
-        changes.extend(files::badge_and_evidence(server, &server.measurement()));
+        changes.extend(files::badge_and_evidence(
+            &server.name,
+            &server.badge(),
+            render::json(&server.measurement()),
+        ));
         changes.push(FileChange::write(
             layout.page(),
             page::render(&server.name, &observation.counted, &entry, &scene.links(), &server.server.secrets),

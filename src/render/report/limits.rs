@@ -2,7 +2,7 @@
 
 use crate::budget::{is_tool_budget, is_waivable};
 use crate::render::document::{Block, Span, led, paragraph, table};
-use crate::report::{ServerReport, Unit, Violation};
+use crate::report::{Acceptance, ServerReport, Unit, Violation};
 use crate::words::{plural, quoted, series, thousands};
 
 fn subject(violation: &Violation) -> String {
@@ -144,8 +144,7 @@ fn safe_edits(violations: &[Violation]) -> Option<String> {
     [enough, short].into_iter().flatten().reduce(|one, other| one + &other)
 }
 
-pub fn acceptance(server: &ServerReport) -> Option<Block> {
-    let by = server.accepted_by.as_ref()?;
+pub fn acceptance(by: &Acceptance, waived: &[Violation]) -> Block {
     let means =
         by.label.as_deref().map_or("`accept`".to_owned(), |label| format!("the label {}", quoted(label)));
     let mut spans = vec![Span::Strong("Accepted".to_owned()), Span::Plain(format!(" by {means}"))];
@@ -154,11 +153,8 @@ pub fn acceptance(server: &ServerReport) -> Option<Block> {
             .into_iter()
             .flat_map(|number| [Span::Plain(" on ".to_owned()), Span::PullRequest(number)]),
     );
-    spans.push(Span::Plain(format!(
-        ". {}.",
-        server.waived.iter().map(sentence).collect::<Vec<_>>().join(". ")
-    )));
-    Some(Block::Paragraph(spans))
+    spans.push(Span::Plain(format!(". {}.", waived.iter().map(sentence).collect::<Vec<_>>().join(". "))));
+    Block::Paragraph(spans)
 }
 
 pub fn notes(server: &ServerReport) -> impl Iterator<Item = String> {

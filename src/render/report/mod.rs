@@ -104,7 +104,7 @@ fn body(server: &ServerReport, rows: usize) -> Vec<Block> {
     }
     blocks.extend(limits::broken(&server.violations, rows));
     blocks.extend(limits::to_pass(server));
-    blocks.extend(limits::acceptance(server));
+    blocks.extend(server.accepted_by.as_ref().map(|by| limits::acceptance(by, &server.waived)));
     blocks.extend(causes::summary(&server.causes, rows));
     blocks.extend(details::breaking(server, rows));
     blocks.extend(list(limits::notes(server).chain(server.warnings.iter().cloned())));

@@ -1,0 +1,66 @@
+//! The `stack` input: gating the servers that a repository's own MCP config attaches.
+
+use super::scene::Scene;
+use super::{Ending, acceptance, save};
+use crate::budget::{Standing, is_waivable};
+use crate::commands::stack::{Group, exit_of, name_of};
+use crate::console;
+use crate::exit::Stop;
+use crate::github::event::Run;
+use crate::render::report::limits::sentence;
+use crate::render::workflow::{Outputs, annotation};
+use crate::render::{self, terminal};
+use crate::report::{Acceptance, Verdict};
+use crate::settings::Settings;
+use crate::words::slug;
+
+pub async fn gate(run: &Run, settings: &Settings) -> Result<Ending, Stop> {
+    let (scene, files) = (Scene::new(run, settings).await?, settings.list("stack"));
+    let mut stack = Group::read(settings.text("name").map_or_else(|| name_of(files), str::to_owned), files)?
+        .judge(settings)
+        .await?;
+    if stack.needs_acceptance() {
+        // A merge queue cannot see the label with which the pull request passed.
+        let queued = (scene.standing() == Standing::MergeQueue)
+            .then_some(Acceptance { label: None, pull_request: None });
+        acceptance::find(&scene, None)
+            .await
+            .or(queued)
+            .into_iter()
+            .for_each(|acceptance| stack.accept(acceptance));
+    }
+    let summary = render::stack::document(&stack, &acceptance::how(&scene));
+    let failures = stack
+        .servers
+        .iter()
+        .filter_map(|server| Some(format!("{}: {}", server.name, server.error.as_ref()?)));
+    let reasons: Vec<_> = failures.chain(stack.violations.iter().map(sentence)).collect();
+    let exit = exit_of(&stack, settings);
+    let level = if exit == crate::exit::Exit::Passed { "warning" } else { "error" };
+    console::print(
+        &(terminal::render(&summary, usize::MAX)
+            + &reasons.iter().map(|reason| annotation(level, "mcp-cost", reason)).collect::<String>()),
+    );
+    let name = format!("stack.{}", slug(&stack.name));
+    scene.comment(vec![name.clone()], &summary, stack.has_news()).await;
+    let outputs = Outputs {
+        passed: Some(stack.verdict == Verdict::Pass),
+        failure_reason: reasons.join("; "),
+        total_tokens: (!stack.is_floor).then_some(stack.total_tokens),
+        tool_count: stack.servers.iter().map(|server| server.tool_count).sum(),
+        baseline_tokens: stack.baseline_tokens,
+        diff: stack.delta,
+        diff_percent: stack.delta_percent,
+        over_budget: Some(
+            stack
+                .violations
+                .iter()
+                .filter(|over| !is_waivable(&over.rule))
+                .map(|over| serde_json::json!(over))
+                .collect(),
+        ),
+        report: save(&stack, settings, &name)?,
+        ..Outputs::default()
+    };
+    Ok(Ending { exit, outputs, summary })
+}

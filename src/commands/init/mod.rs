@@ -1,0 +1,274 @@
+//! `mcp-cost init`: from a server to a config, a workflow and a README snippet.
+
+mod project;
+mod workflow;
+
+use std::path::Path;
+
+use crate::count::Counted;
+use crate::exit::{Exit, Stop};
+use crate::gate::Measured;
+use crate::render::document::{Block, list, paragraph};
+use crate::render::page::Links;
+use crate::render::terminal;
+use crate::secrets::Secrets;
+use crate::settings::{CONFIG_FILES, Server, Settings, flags};
+use crate::words::{plural, quoted, series};
+use crate::{console, git, store};
+use project::Project;
+use workflow::Workflow;
+
+const WORKFLOW: &str = ".github/workflows/mcp-cost.yml";
+/// Stands for the owner in a build that was not made by the release workflow.
+const UNKNOWN_HOME: &str = "org/mcp-cost-action";
+const HOME: &str = match option_env!("MCP_COST_REPOSITORY") {
+    Some(repository) => repository,
+    None => UNKNOWN_HOME,
+};
+/// Written to the config as they were given.
+const CARRIED: [&str; 13] = [
+    "command",
+    "url",
+    "from",
+    "working-directory",
+    "auth-scope",
+    "docker",
+    "docker-image",
+    "timeout",
+    "protocol",
+    "launches",
+    "settle",
+    "client-name",
+    "client-capabilities",
+];
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// Replace a config or a workflow that is already there
+    #[arg(long)]
+    force: bool,
+    /// The repository of the action, for the workflow's `uses:`
+    #[arg(long, value_name = "OWNER/REPO", default_value = HOME)]
+    action_repository: String,
+}
+
+pub async fn run(arguments: Arguments, given: &Settings) -> Result<Exit, Stop> {
+    let here = std::env::current_dir().and_then(std::fs::canonicalize).unwrap_or_default();
+    if let Some(top) =
+        git::top_level().filter(|top| Path::new(top).canonicalize().is_ok_and(|top| top != here))
+    {
+        return Err(format!("Run `init` at the top of the repository, {}, and give the server's folder as `--working-directory`.", quoted(&top)).into());
+    }
+    let config_path =
+        CONFIG_FILES.into_iter().find(|path| Path::new(path).exists()).unwrap_or(CONFIG_FILES[0]);
+    let existing: Vec<_> =
+        [config_path, WORKFLOW].into_iter().filter(|path| Path::new(path).exists()).map(quoted).collect();
+    if !existing.is_empty() && !arguments.force {
+        return Err(format!(
+            "{} would be overwritten, so nothing was written. Give `--force` to go ahead.",
+            series(existing, 2)
+        )
+        .into());
+    }
+    let project = Project::at(given.text("working-directory").unwrap_or("."));
+    let settings = match project.likely_command().filter(|_| !given.names_a_server()) {
+        Some(command) => {
+            console::note(&format!(
+                "Trying {}. To choose, give the command after `--`.",
+                quoted(&shell_words::join(&command))
+            ));
+            given.under(&flags::command(command))
+        }
+        None => given.clone(),
+    };
+    refuse_credentials(&settings)?;
+    let remote = git::origin_url().and_then(|url| remote_of(&url));
+    let measured = Measured::take(
+        Server::new(&settings)?,
+        remote.as_ref().and_then(|(_, repository)| repository.rsplit('/').next()),
+    )
+    .await;
+    let counted = &measured.observation()?.counted;
+    if counted.tools.is_empty() {
+        return Err(Stop::new(
+            Exit::Error,
+            "The server lists no tools, so there is nothing to set a budget by. Check its command and `env`.",
+        ));
+    }
+    let variables = variables(&settings);
+    let branch =
+        git::default_branch().or_else(git::likely_default_branch).unwrap_or_else(|| "main".to_owned());
+    let workflow = Workflow {
+        project: &project,
+        settings: &settings,
+        home: &arguments.action_repository,
+        branch: &branch,
+        variables: &variables,
+    };
+    store::write(config_path.as_ref(), &config(&measured.name, &settings, counted, &variables, &here))?;
+    store::write(WORKFLOW.as_ref(), &workflow.text())?;
+
+    let mut steps = Vec::new();
+    if arguments.action_repository == UNKNOWN_HOME {
+        steps.push(format!(
+            "In the workflow, replace `org` in `{UNKNOWN_HOME}` by the owner of the action's repository."
+        ));
+    }
+    if !variables.is_empty() {
+        let names = series(variables.iter().map(|variable| quoted(&variable.source)), 10);
+        steps.push(format!("No values were written: {names} will be `dummy` unless set. Add them as repository secrets, or put harmless values in the config."));
+    }
+    steps.push(format!(
+        "Commit `{config_path}` and `{WORKFLOW}`. The first push to {} publishes the badge.",
+        quoted(&branch)
+    ));
+    steps.push(format!(
+        "Add the badge to the README{}:",
+        if remote.is_some() { "" } else { ", with your own `OWNER/REPO`" }
+    ));
+    let (host, repository) =
+        remote.unwrap_or_else(|| ("https://github.com".to_owned(), "OWNER/REPO".to_owned()));
+    let heading = format!(
+        "Set up {}: {} in {}",
+        quoted(&measured.name),
+        plural(counted.wire, "token"),
+        plural(counted.tools.len(), "tool")
+    );
+    let blocks = [Block::Heading(heading, None), paragraph("The budgets leave about 10% of headroom. Next:")]
+        .into_iter()
+        .chain(list(steps));
+    console::print(&terminal::render(&blocks.collect::<Vec<_>>(), 0));
+    console::print(&format!(
+        "\n{}\n",
+        Links::new(&host, &repository, settings.publish_branch(), false).snippet(&measured.name)
+    ));
+    Ok(Exit::Passed)
+}
+
+/// The command and the address go into a file that is committed.
+fn refuse_credentials(settings: &Settings) -> Result<(), String> {
+    let mut secrets = Secrets::default();
+    secrets.add_command(settings.list("command"));
+    secrets.add_url(settings.text("url").unwrap_or_default());
+    if secrets.appear_in(
+        &[settings.list("command").join(" "), settings.text("url").unwrap_or_default().to_owned()].concat(),
+    ) {
+        return Err("The command or the address seems to hold a credential, which would be committed. Pass it with `--env` or `--header` instead.".to_owned());
+    }
+    Ok(())
+}
+
+/// The web address of a remote's host, and its `owner/name`.
+fn remote_of(url: &str) -> Option<(String, String)> {
+    let url = url::Url::parse(url)
+        .ok()
+        .filter(url::Url::has_host)
+        .or_else(|| url::Url::parse(&format!("ssh://{}", url.replacen(':', "/", 1))).ok())?;
+    let host = if url.scheme().starts_with("http") {
+        url.origin().ascii_serialization()
+    } else {
+        format!("https://{}", url.host_str()?)
+    };
+    let repository = url.path().trim_matches('/').trim_end_matches(".git");
+    (repository.split('/').count() == 2).then(|| (host, repository.to_owned()))
+}
+
+/// An entry of `env` or `headers`, whose value the config takes from a variable.
+pub struct Variable {
+    setting: &'static str,
+    name: String,
+    source: String,
+}
+
+fn variables(settings: &Settings) -> Vec<Variable> {
+    let of = |setting: &'static str, prefix: &'static str| {
+        settings.pairs(setting).iter().map(move |(name, _)| {
+            let source =
+                format!("{prefix}{}", name.to_uppercase().replace(|c: char| !c.is_ascii_alphanumeric(), "_"));
+            // GitHub keeps that prefix for its own variables and secrets.
+            Variable {
+                setting,
+                name: name.clone(),
+                source: if source.starts_with("GITHUB_") { format!("MCP_{source}") } else { source },
+            }
+        })
+    };
+    of("env", "").chain(of("headers", "MCP_HEADER_")).collect()
+}
+
+fn scalar(text: &str) -> String {
+    let plain = serde_yaml::to_string(text).unwrap_or_default();
+    if plain.trim_end().contains('\n') {
+        serde_json::json!(text).to_string()
+    } else {
+        plain.trim_end().to_owned()
+    }
+}
+
+/// About a tenth more, rounded up to three digits.
+fn with_headroom(tokens: i64) -> i64 {
+    let raised = (tokens * 11 + 9) / 10;
+    let step = 10i64.pow(raised.max(1).ilog10().saturating_sub(2));
+    (raised + step - 1) / step * step
+}
+
+fn config(name: &str, settings: &Settings, counted: &Counted, variables: &[Variable], here: &Path) -> String {
+    let mut lines = vec![format!("name: {}", scalar(name))];
+    // A path into this checkout would lead nowhere in a job.
+    let portable = |value: serde_json::Value| {
+        value
+            .as_str()
+            .map_or(value.to_string(), |text| scalar(&text.replace(&format!("{}/", here.display()), "./")))
+    };
+    lines.extend(
+        CARRIED
+            .iter()
+            .filter_map(|setting| Some(format!("{setting}: {}", portable(settings.as_typed(setting)?)))),
+    );
+    for setting in ["env", "headers"]
+        .into_iter()
+        .filter(|setting| variables.iter().any(|variable| variable.setting == *setting))
+    {
+        lines.push(format!("{setting}:"));
+        let entries = variables.iter().filter(|variable| variable.setting == setting);
+        lines.extend(
+            entries.map(|variable| format!("  {}: ${{{}:-dummy}}", scalar(&variable.name), variable.source)),
+        );
+    }
+    let heaviest = counted.tools.iter().map(|tool| tool.wire).max().unwrap_or(0);
+    lines.push(
+        "\n# Budgets. Growth of more than 5% in one change fails too, unless it is accepted.".to_owned(),
+    );
+    lines.push(format!(
+        "max-tokens: {}\nmax-tool-tokens: {}\n",
+        with_headroom(counted.wire),
+        with_headroom(heaviest)
+    ));
+    lines.join("\n")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn remotes_in_each_spelling() {
+        for url in [
+            "git@github.com:acme/weather.git",
+            "https://me:token@github.com/acme/weather/",
+            "ssh://git@github.com:22/acme/weather.git",
+        ] {
+            assert_eq!(
+                remote_of(url),
+                Some(("https://github.com".to_owned(), "acme/weather".to_owned())),
+                "{url}"
+            );
+        }
+        assert_eq!(remote_of("/srv/git/weather.git"), None);
+    }
+
+    #[test]
+    fn headroom_is_about_a_tenth() {
+        assert_eq!([1, 290, 2823, 54_422].map(with_headroom), [2, 319, 3110, 59_900]);
+    }
+}

@@ -1,0 +1,159 @@
+//! `mcp-cost site`. Servers are taken one at a time, so that memory does not grow with their lists.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+use crate::analysis::cost::Prices;
+use crate::analysis::profile::{Options, Profile};
+use crate::badge::Badge;
+use crate::budget::Limits;
+use crate::count::Tokenizer;
+use crate::exit::{Exit, Stop};
+use crate::gate::files;
+use crate::history::History;
+use crate::json::Json;
+use crate::layout::{FileChange, Layout, RESULTS};
+use crate::leaderboard::{Leaderboard, Row};
+use crate::observation::Status;
+use crate::render::site::Site;
+use crate::saved::{self, SavedError};
+use crate::secrets::Secrets;
+use crate::settings::Settings;
+use crate::store::{self, FileError};
+use crate::words::plural;
+use crate::{console, gate};
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// The folder that holds `results/`, or the results' own folder
+    #[arg(value_name = "DIR", default_value = ".")]
+    folder: PathBuf,
+    /// Where to build [default: DIR/site]
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+}
+
+struct Builder<'a> {
+    site: Site,
+    settings: &'a Settings,
+    prices: Prices,
+}
+
+pub fn run(arguments: &Arguments, settings: &Settings) -> Result<Exit, Stop> {
+    gate::load_vocabulary_meanwhile();
+    let results = Some(arguments.folder.join(RESULTS))
+        .filter(|results| results.is_dir())
+        .unwrap_or_else(|| arguments.folder.clone());
+    let out = arguments.out.clone().unwrap_or_else(|| arguments.folder.join("site"));
+    let builder = Builder { site: Site::new()?, settings, prices: settings.prices()? };
+    let (mut rows, mut slugs) = (Vec::new(), HashSet::new());
+    for name in store::folders_in(&results)?
+        .iter()
+        .filter(|name| results.join(name).join("measurement.json").exists())
+    {
+        match builder.server(name, &results.join(name)) {
+            Ok((row, _)) if !slugs.insert(row.slug.clone()) => console::warn(
+                &FileError::new(
+                    results.join(name),
+                    "would share its page with another folder, and is skipped",
+                )
+                .to_string(),
+            ),
+            Ok((row, changes)) => {
+                store::apply(&out, &changes)?;
+                rows.push(row);
+            }
+            Err(problem) => console::warn(&format!("{problem} It is skipped.")),
+        }
+    }
+    if rows.is_empty() {
+        return Err(FileError::new(
+            &results,
+            "has no readable `NAME/measurement.json`. Run `mcp-cost sweep` or `mcp-cost measure` first",
+        )
+        .into());
+    }
+    store::apply(&out, &stale_files(&out, &results, &slugs))?;
+    let board = Leaderboard::new(rows);
+    store::apply(&out, &builder.site.shared_files(&board, settings.context(), &builder.prices)?)?;
+    console::print(&format!(
+        "Built {} for {}.\n",
+        out.join("index.html").display(),
+        plural(board.rows.len(), "server")
+    ));
+    Ok(Exit::Passed)
+}
+
+impl Builder<'_> {
+    fn server(&self, name: &str, folder: &Path) -> Result<(Row, Vec<FileChange>), String> {
+        let path = folder.join("measurement.json");
+        let damaged = |problem: &dyn std::fmt::Display| FileError::new(&path, problem).to_string();
+        let text = store::read(&path).map_err(|error| error.to_string())?;
+        let mut stored = Json::parse(&text).map_err(|error| damaged(&error))?;
+        saved::check_version(&stored).map_err(|error| damaged(&error))?;
+        let list = match saved::from_measurement(&mut stored) {
+            Ok(list) if stored.text("canonicalSha256") == Some(&list.counted.canonical_hash()) => Some(list),
+            Ok(_) => return Err(damaged(&"has a capture that does not match its hash")),
+            Err(SavedError::FailedMeasurement(_))
+                if stored.text("status").is_some()
+                    && !Status::of(&stored).is_some_and(Status::is_measured) =>
+            {
+                None
+            }
+            Err(_) => return Err(damaged(&"has no capture that can be counted")),
+        };
+        let (limits, secrets) = (Limits::default(), Secrets::default());
+        let remote = stored.text("transport").is_some_and(|transport| transport != "stdio");
+        let options = Options {
+            name,
+            tokenizer: Tokenizer::O200k,
+            limits: &limits,
+            context: self.settings.context(),
+            prices: &self.prices,
+            remote,
+            secrets: &secrets,
+        };
+        let profile = list.as_ref().map(|list| Profile::of(list, &options));
+        let status = list
+            .as_ref()
+            .map(|list| list.facts.status())
+            .or(Status::of(&stored))
+            .unwrap_or(Status::StartupFailure);
+        let row = Row::new(name, &stored, status, profile.as_ref());
+        let mut changes =
+            files::badge_and_evidence(name, &Badge::new(self.settings.badge_label(), row.tokens), text);
+        changes.push(self.site.server_page(
+            &row,
+            list.as_ref().map(|list| &list.counted).zip(profile.as_ref()),
+            &history(folder),
+        )?);
+        Ok((row, changes))
+    }
+}
+
+fn history(folder: &Path) -> History {
+    let path = folder.join("history.jsonl");
+    let read = store::read_if_present(&path).and_then(|text| {
+        History::read(text.unwrap_or_default()).map_err(|problem| FileError::new(&path, problem))
+    });
+    read.inspect_err(|error| console::warn(&format!("{error} Its trend is left out."))).unwrap_or_default()
+}
+
+/// The files of servers that an earlier build had and this one has not. Nothing else is removed.
+fn stale_files(out: &Path, results: &Path, slugs: &HashSet<String>) -> Vec<FileChange> {
+    let copies = out.join(RESULTS);
+    // Built in place, those would be the results themselves.
+    let earlier = if copies.canonicalize().ok() == results.canonicalize().ok() {
+        Vec::new()
+    } else {
+        store::folders_in(&copies).unwrap_or_default()
+    };
+    let paths = earlier
+        .into_iter()
+        .filter(|slug| !slugs.contains(slug) && out.join(Site::page_path(slug)).exists())
+        .flat_map(|slug| {
+            let layout = Layout { slug };
+            [Site::page_path(&layout.slug), layout.measurement(), layout.badge_json(), layout.badge_svg()]
+        });
+    paths.map(|path| FileChange { path, content: None }).collect()
+}

@@ -1,0 +1,266 @@
+//! `mcp-cost sweep`. Each result is staged as it comes, and the folder changes only at the end: so an
+//! interrupted sweep resumes, memory stays flat, and a suspect machine changes nothing.
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use futures_util::{StreamExt, TryStreamExt};
+use indicatif::{ProgressBar, ProgressStyle};
+use serde::Serialize;
+
+use super::Output;
+use crate::badge::Badge;
+use crate::count::hashes;
+use crate::exit::{Exit, Stop};
+use crate::gate::{self, Measured, files};
+use crate::history::{Entry, History};
+use crate::json::Json;
+use crate::layout::Layout;
+use crate::measurement::{Measurement, Provenance};
+use crate::observation::{ErrorKind, Failure, Status};
+use crate::render::document::{Block, table};
+use crate::secrets::Secrets;
+use crate::settings::Settings;
+use crate::settings::roster::{self, Listed};
+use crate::store::{self, FileError};
+use crate::words::{nearest, plural, quoted, shorten, thousands};
+use crate::{console, render, saved};
+
+const STAGING: &str = ".sweep";
+/// An older result is measured again, so that one sweep's figures are of one time.
+const RESUME_WITHIN: Duration = Duration::from_secs(24 * 60 * 60);
+const SUSPECT_FAILURES: usize = 5;
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// The list of servers, in YAML
+    file: PathBuf,
+    /// The folder for `results/` and `badges/`
+    #[arg(long, value_name = "DIR", default_value = ".")]
+    out: PathBuf,
+    /// How many servers to measure at once
+    #[arg(long, value_name = "N", default_value_t = 4, value_parser = clap::value_parser!(u16).range(1..=64))]
+    concurrency: u16,
+    /// Measure only these servers
+    #[arg(long, value_name = "NAME", value_delimiter = ',')]
+    only: Vec<String>,
+    /// Measure every Nth server, starting with the Ith
+    #[arg(long, value_name = "I/N", value_parser = shard, default_value = "1/1")]
+    shard: (usize, usize),
+    /// Let addresses in the list lead to this machine or its network
+    #[arg(long)]
+    allow_private: bool,
+    /// Record the results even if most servers that worked last time now fail
+    #[arg(long)]
+    force: bool,
+    #[command(flatten)]
+    output: Output,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Row {
+    name: String,
+    status: Option<Status>,
+    total_tokens: Option<i64>,
+    notes: Option<String>,
+}
+
+fn shard(text: &str) -> Result<(usize, usize), &'static str> {
+    let numbers = text.split_once('/').and_then(|(index, count)| index.parse().ok().zip(count.parse().ok()));
+    numbers
+        .filter(|(index, count)| (1..=*count).contains(index))
+        .ok_or("give I/N, with I from 1 to N, as in 2/3")
+}
+
+pub async fn run(arguments: Arguments, settings: &Settings) -> Result<Exit, Stop> {
+    let listed = roster::read(&store::read_config(&arguments.file)?)
+        .map_err(|problem| FileError::new(&arguments.file, problem))?;
+    if let Some(unknown) =
+        arguments.only.iter().find(|name| listed.iter().all(|server| server.name != **name))
+    {
+        let meant = nearest(unknown, listed.iter().map(|server| server.name.as_str())).unwrap_or_default();
+        return Err(format!(
+            "The list has no server named {}; the nearest is {}.",
+            quoted(unknown),
+            quoted(meant)
+        )
+        .into());
+    }
+    let share = listed.iter().skip(arguments.shard.0 - 1).step_by(arguments.shard.1);
+    let servers: Vec<_> =
+        share.filter(|server| arguments.only.is_empty() || arguments.only.contains(&server.name)).collect();
+    let sweep = Sweep { arguments: &arguments, settings, progress: ProgressBar::new(servers.len() as u64) };
+    if let Ok(style) = ProgressStyle::with_template("{wide_bar} {pos}/{len}, {eta} left") {
+        sweep.progress.set_style(style);
+    }
+    futures_util::stream::iter(&servers)
+        .map(Ok)
+        .try_for_each_concurrent(usize::from(arguments.concurrency), |server| sweep.stage(server))
+        .await?;
+    sweep.progress.finish_and_clear();
+
+    let rows = sweep.check_the_machine(&servers).and_then(|()| {
+        servers.iter().map(|server| Ok(sweep.record(server)?)).collect::<Result<Vec<_>, Stop>>()
+    });
+    if rows.as_ref().err().is_none_or(|stop| stop.exit == Exit::Error) {
+        servers.iter().for_each(|server| _ = std::fs::remove_file(sweep.staged(server)));
+        let _ = std::fs::remove_dir(arguments.out.join(STAGING));
+    }
+    let rows = rows?;
+    arguments.output.print(
+        &serde_json::json!({"formatVersion": saved::FORMAT_VERSION, "servers": rows}),
+        usize::MAX,
+        || document(&rows),
+    );
+    Ok(Exit::Passed)
+}
+
+struct Sweep<'a> {
+    arguments: &'a Arguments,
+    settings: &'a Settings,
+    progress: ProgressBar,
+}
+
+fn status_in(path: &Path) -> Option<Status> {
+    Status::of(&Json::parse(&store::read(path).ok()?).ok()?)
+}
+
+impl Sweep<'_> {
+    /// Named by all that decides the result, so that a changed entry or flag is measured again.
+    fn staged(&self, server: &Listed) -> PathBuf {
+        let inputs = format!("{server:?} {:?} {}", self.settings, self.arguments.allow_private);
+        self.arguments.out.join(STAGING).join(format!("{}.json", &hashes::sha256(&inputs)[..24]))
+    }
+
+    async fn stage(&self, server: &Listed) -> Result<(), FileError> {
+        let path = self.staged(server);
+        let age = path
+            .metadata()
+            .and_then(|file| file.modified())
+            .ok()
+            .and_then(|modified| modified.elapsed().ok());
+        if age.is_none_or(|age| age > RESUME_WITHIN) || status_in(&path).is_none() {
+            let mut measurement = self.measure(server).await;
+            if measurement
+                .error_kind
+                .is_some_and(|kind| !matches!(kind, ErrorKind::UnsafeUrl | ErrorKind::InvalidInput))
+            {
+                measurement = self.measure(server).await;
+            }
+            measurement.metadata = server.metadata.clone();
+            store::write(&path, &render::json(&measurement))?;
+            if self.progress.is_hidden() {
+                console::note(&format!("{}: {}", server.name, measurement.status.name()));
+            }
+        }
+        self.progress.inc(1);
+        Ok(())
+    }
+
+    async fn measure(&self, listed: &Listed) -> Measurement {
+        let prepared =
+            tempfile::tempdir().map_err(|error| format!("Its home folder cannot be made: {error}."));
+        match prepared.and_then(|home| {
+            Ok((listed.server(self.settings, home.path(), self.arguments.allow_private)?, home))
+        }) {
+            Ok((server, _home)) => Measured::take(server, None).await.measurement(),
+            Err(problem) => {
+                let provenance = Provenance {
+                    name: listed.name.clone(),
+                    measured_at: gate::now(),
+                    ..Provenance::default()
+                };
+                Measurement::of_failure(
+                    &Failure::new(ErrorKind::InvalidInput, problem),
+                    provenance,
+                    &Secrets::default(),
+                )
+            }
+        }
+    }
+
+    fn check_the_machine(&self, servers: &[&Listed]) -> Result<(), Stop> {
+        let worked = |path: &Path| status_in(path).is_some_and(Status::is_measured);
+        let earlier: Vec<_> = servers
+            .iter()
+            .filter(|server| worked(&self.arguments.out.join(Layout::of(&server.name).measurement())))
+            .collect();
+        let failing = earlier.iter().filter(|server| !worked(&self.staged(server))).count();
+        if failing < SUSPECT_FAILURES || 2 * failing <= earlier.len() || self.arguments.force {
+            return Ok(());
+        }
+        let finding = format!(
+            "{failing} of the {} that were measured last time now fail",
+            plural(earlier.len(), "server")
+        );
+        Err(Stop::new(
+            Exit::Error,
+            format!(
+                "{finding}, so this machine is the suspect, and no file was changed. Check its network, disk and runtimes, or give `--force`."
+            ),
+        ))
+    }
+
+    fn record(&self, server: &Listed) -> Result<Row, FileError> {
+        let (out, staged, layout) = (&self.arguments.out, self.staged(server), Layout::of(&server.name));
+        let text = store::read(&staged)?;
+        let mut stored = Json::parse(&text).map_err(|problem| FileError::new(&staged, problem))?;
+        let counted = saved::from_measurement(&mut stored).ok().map(|list| list.counted);
+        let total_tokens = counted.as_ref().map(|counted| counted.wire);
+        let mut changes = files::badge_and_evidence(
+            &server.name,
+            &Badge::new(self.settings.badge_label(), total_tokens),
+            text,
+        );
+        if let Some(counted) = &counted {
+            let entry = Entry::of(
+                counted,
+                stored.text("measuredAt").unwrap_or_default().to_owned(),
+                self.settings.badge_label().to_owned(),
+            );
+            let path = out.join(layout.history());
+            match store::read_if_present(&path).and_then(|text| {
+                History::read(text.unwrap_or_default()).map_err(|problem| FileError::new(&path, problem))
+            }) {
+                Ok(mut history) if history.is_new(&entry) => {
+                    changes.extend(files::history(
+                        &server.name,
+                        &mut history,
+                        entry,
+                        &counted.capture,
+                        |id| out.join(layout.capture(id)).exists(),
+                    ));
+                }
+                Ok(_) => {}
+                Err(error) => console::warn(&format!("{error} It is left as it is.")),
+            }
+        }
+        store::apply(out, &changes)?;
+        Ok(Row {
+            name: server.name.clone(),
+            status: Status::of(&stored),
+            total_tokens,
+            notes: stored.text("notes").map(str::to_owned),
+        })
+    }
+}
+
+fn document(rows: &[Row]) -> Vec<Block> {
+    let measured = rows.iter().filter(|row| row.total_tokens.is_some()).count();
+    let row = |row: &Row| {
+        let reason = row
+            .notes
+            .as_deref()
+            .filter(|_| row.total_tokens.is_none())
+            .map(|notes| shorten(notes.split(". ").next().unwrap_or(notes), 120));
+        [
+            quoted(&row.name),
+            row.status.map_or("", Status::name).to_owned(),
+            row.total_tokens.map_or("unknown".to_owned(), thousands),
+            reason.unwrap_or_default(),
+        ]
+    };
+    let heading = Block::Heading(format!("Measured {measured} of {}", plural(rows.len(), "server")), None);
+    [heading].into_iter().chain(table(["Server", "Status", ">Tokens", ""], rows.iter().map(row))).collect()
+}

@@ -1,0 +1,192 @@
+//! The static site. It loads nothing from elsewhere, and its templates escape every value.
+
+use minijinja::value::Serde;
+use minijinja::{Environment, UndefinedBehavior};
+use serde_json::json;
+
+use super::document::{Block, paragraph, table};
+use super::{escape, markdown, page, svg};
+use crate::analysis::cost::{self, Prices};
+use crate::analysis::profile::Profile;
+use crate::count::Counted;
+use crate::history::History;
+use crate::layout::FileChange;
+use crate::leaderboard::{Leaderboard, Row};
+use crate::words::{plural, quoted, shorten, thousands};
+
+const TEMPLATES: [(&str, &str); 5] = [
+    ("layout.html", include_str!("layout.html")),
+    ("index.html", include_str!("index.html")),
+    ("server.html", include_str!("server.html")),
+    ("calculator.html", include_str!("calculator.html")),
+    ("method.html", include_str!("method.html")),
+];
+const ASSETS: [(&str, &str); 2] =
+    [("site.css", include_str!("site.css")), ("site.js", include_str!("site.js"))];
+const TOOLS_CHARTED: usize = 25;
+
+pub struct Site(Environment<'static>);
+
+fn failed(error: impl std::fmt::Display) -> String {
+    format!("The site cannot be built: {error}.")
+}
+
+impl Site {
+    pub fn new() -> Result<Self, String> {
+        let mut templates = Environment::new();
+        templates.set_undefined_behavior(UndefinedBehavior::Strict);
+        templates.add_filter("number", |count: Option<i64>| count.map(thousands).unwrap_or_default());
+        templates.add_filter("plural", |count: i64, noun: &str| plural(count, noun));
+        templates.add_filter("in_url", |part: &str| page::in_url(part));
+        templates.add_filter("line", |text: &str| escape::line(text));
+        templates.add_filter("log", |text: &str| escape::log_lines(text).join("\n"));
+        templates.add_filter("gist", |reason: &str| gist(reason));
+        // What stands between backticks is code.
+        templates.add_filter("prose", |text: &str| {
+            let part = |(index, part): (usize, &str)| {
+                if index % 2 == 1 {
+                    format!("<code>{}</code>", escape::html(part))
+                } else {
+                    escape::html(part)
+                }
+            };
+            minijinja::Value::from_safe_string(text.split('`').enumerate().map(part).collect::<String>())
+        });
+        TEMPLATES
+            .into_iter()
+            .try_for_each(|(name, source)| templates.add_template(name, source))
+            .map_err(failed)?;
+        Ok(Self(templates))
+    }
+
+    pub fn page_path(slug: &str) -> String {
+        format!("servers/{slug}.html")
+    }
+
+    fn render(&self, template: &str, context: &serde_json::Value) -> Result<String, String> {
+        self.0.get_template(template).and_then(|template| template.render(Serde(context))).map_err(failed)
+    }
+
+    pub fn server_page(
+        &self,
+        row: &Row,
+        measured: Option<(&Counted, &Profile)>,
+        history: &History,
+    ) -> Result<FileChange, String> {
+        let branch = history.entries.first().map(|entry| &entry.branch);
+        let entries: Vec<_> = history.entries.iter().filter(|entry| Some(&entry.branch) == branch).collect();
+        let figures = measured.map(|(counted, profile)| {
+            json!({
+                "views": profile.views,
+                "tools": profile.heaviest().into_iter().take(TOOLS_CHARTED).collect::<Vec<_>>(),
+                "cuts": super::profile::cuts_by_kind(profile),
+                "findings": super::profile::findings(profile, false),
+                "hygiene": profile.hygiene,
+                "retrievability": profile.retrievability,
+                "hash": counted.canonical_hash(),
+                "sorted_hash": counted.sorted_hash(),
+            })
+        });
+        let context = json!({"root": "../", "page": "", "row": row, "figures": figures, "trend": (entries.len() > 1).then(|| svg::trend(&entries))});
+        Ok(FileChange::write(Self::page_path(&row.slug), self.render("server.html", &context)?))
+    }
+
+    pub fn shared_files(
+        &self,
+        board: &Leaderboard,
+        window: i64,
+        prices: &Prices,
+    ) -> Result<Vec<FileChange>, String> {
+        let modes = json!({"search_overhead": cost::SEARCH_OVERHEAD, "search_loads": cost::SEARCH_LOADS, "code_mode": cost::CODE_MODE_TOKENS});
+        let mut context = json!({"root": "", "board": board, "window": window, "models": prices.models, "prices_as_of": prices.as_of, "modes": modes});
+        let mut files = Vec::from(ASSETS.map(|(path, content)| (path, content.to_owned())));
+        for page in ["index.html", "calculator.html", "method.html"] {
+            context["page"] = page.into();
+            files.push((page, self.render(page, &context)?));
+        }
+        files.extend([
+            ("leaderboard.md", markdown::render(&document(board))),
+            ("leaderboard.csv", spreadsheet(board).map_err(failed)?),
+        ]);
+        // Without it, GitHub Pages would run the files through Jekyll.
+        files.push((".nojekyll", String::new()));
+        Ok(files.into_iter().map(|(path, content)| FileChange::write(path.to_owned(), content)).collect())
+    }
+}
+
+/// The start of a failure's reason, before the server's log.
+fn gist(reason: &str) -> String {
+    shorten(reason.split(['\n']).next().unwrap_or(reason).split("; stderr").next().unwrap_or(reason), 160)
+}
+
+fn document(board: &Leaderboard) -> Vec<Block> {
+    let spread = board.spread.as_ref().map(|spread| {
+        let [median, mean, p25, p75, p90] = [spread.median, spread.mean, spread.p25, spread.p75, spread.p90].map(thousands);
+        format!(" The median is {median} tokens and the mean {mean}; the 25th, 75th and 90th percentiles are {p25}, {p75} and {p90}.")
+    });
+    let row = |row: &Row| {
+        let [tokens, model, tools] = [row.tokens, row.model_tokens, row.tools.map(|tools| tools as i64)]
+            .map(|count| count.map(thousands).unwrap_or_default());
+        let status = row.reason.as_ref().map_or(row.status.name().to_owned(), |reason| {
+            format!("{}: {}", row.status.name(), gist(reason))
+        });
+        [
+            row.rank.map(|rank| rank.to_string()).unwrap_or_default(),
+            quoted(&row.name),
+            tokens,
+            model,
+            tools,
+            status,
+        ]
+    };
+    let summary = paragraph(format!(
+        "{} of {} measured.{}",
+        board.measured,
+        plural(board.rows.len(), "server"),
+        spread.unwrap_or_default()
+    ));
+    let rows =
+        table([">Rank", "Server", ">Tokens", ">Model view", ">Tools", "Status"], board.rows.iter().map(row));
+    [Block::Heading("Context cost of MCP servers".to_owned(), None), summary]
+        .into_iter()
+        .chain(rows)
+        .collect()
+}
+
+fn spreadsheet(board: &Leaderboard) -> Result<String, Box<dyn std::error::Error>> {
+    fn cell(value: Option<impl ToString>) -> String {
+        value.map(|value| escape::spreadsheet(&value.to_string())).unwrap_or_default()
+    }
+    let mut sheet = csv::Writer::from_writer(Vec::new());
+    sheet.write_record([
+        "rank",
+        "name",
+        "tokens",
+        "model_tokens",
+        "tools",
+        "heaviest_tool",
+        "grade",
+        "status",
+        "category",
+        "version",
+        "measured_on",
+        "reason",
+    ])?;
+    for row in &board.rows {
+        sheet.write_record([
+            cell(row.rank),
+            cell(Some(&row.name)),
+            cell(row.tokens),
+            cell(row.model_tokens),
+            cell(row.tools),
+            cell(row.heaviest_tool.as_ref()),
+            cell(row.grade),
+            cell(Some(row.status.name())),
+            cell(row.category.as_ref()),
+            cell(row.version.as_ref()),
+            cell(Some(&row.day)),
+            cell(row.reason.as_deref().map(gist)),
+        ])?;
+    }
+    Ok(String::from_utf8(sheet.into_inner()?)?)
+}

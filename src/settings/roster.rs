@@ -1,0 +1,106 @@
+//! The list that `sweep` reads: mcp-context-cost's `servers.yaml`.
+
+use std::collections::HashSet;
+use std::path::Path;
+use std::time::Duration;
+
+use indexmap::IndexMap;
+use serde::Deserialize;
+
+use super::server::{NODE_IMAGE_WITH_GIT, UV_IMAGE_WITH_GIT, is_python};
+use super::value::{self, Kind, Value};
+use super::{Layer, Server, Settings, Source};
+use crate::mcp::Reach;
+use crate::words::{quoted, slug};
+
+#[derive(Deserialize)]
+struct Roster {
+    servers: Vec<Listed>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Listed {
+    pub name: String,
+    command: Option<String>,
+    url: Option<String>,
+    /// The command is an address.
+    #[serde(default)]
+    remote: bool,
+    /// Names, each set to `dummy` unless `env_values` has it.
+    env: Option<Vec<String>>,
+    env_values: Option<IndexMap<String, String>>,
+    timeout_seconds: Option<u32>,
+    #[serde(default)]
+    needs_git: bool,
+    docker_image: Option<String>,
+    #[serde(flatten)]
+    pub metadata: serde_json::Map<String, serde_json::Value>,
+}
+
+/// The error reads on from the file's name.
+pub fn read(text: &str) -> Result<Vec<Listed>, String> {
+    let Roster { servers } = super::yaml::read(text, std::marker::PhantomData)?;
+    let mut slugs = HashSet::new();
+    match servers.iter().find(|server| !slugs.insert(slug(&server.name).to_lowercase())) {
+        Some(repeated) => Err(format!(
+            "has two servers that would share the files of {}. Rename one",
+            quoted(&repeated.name)
+        )),
+        None => Ok(servers),
+    }
+}
+
+impl Listed {
+    /// The list may come from strangers, so the server gets `PATH` and `home` and nothing else of ours.
+    pub fn server(&self, flags: &Settings, home: &Path, allow_private: bool) -> Result<Server, String> {
+        let mut server = Server::new(&flags.under(&self.layer(flags)?.into()))?;
+        if let Source::Live(target) = &mut server.source {
+            target.options.public_only = !allow_private;
+            if let Reach::Stdio(launch) = &mut target.reach
+                && launch.container.is_none()
+            {
+                launch.environment.retain(|(name, _)| name == "PATH");
+                launch.environment.push(("HOME".into(), home.into()));
+                launch.environment.extend(
+                    server.settings.pairs("env").iter().map(|(name, value)| (name.into(), value.into())),
+                );
+            }
+        }
+        Ok(server)
+    }
+
+    fn layer(&self, flags: &Settings) -> Result<Layer, String> {
+        let mut layer = Layer::from([("name", Value::Text(self.name.clone()))]);
+        layer.extend(
+            self.timeout_seconds
+                .filter(|seconds| *seconds > 0)
+                .map(|seconds| ("timeout", Value::Duration(Duration::from_secs(seconds.into())))),
+        );
+        if let Some(url) = self.url.as_ref().or(self.command.as_ref().filter(|_| self.remote)) {
+            layer.insert("url", Kind::Url.parse(url).map_err(|problem| format!("Its address {problem}."))?);
+            return Ok(layer);
+        }
+        let command = self.command.as_deref().ok_or("Its entry has neither `command` nor `url`.")?;
+        let words = value::command(command).map_err(|problem| format!("Its `command` {problem}."))?;
+        if flags.switch("docker") == Some(true) && flags.text("docker-image").is_none() {
+            let with_git = self.needs_git.then(|| {
+                if is_python(&words[0]) { UV_IMAGE_WITH_GIT } else { NODE_IMAGE_WITH_GIT }.to_owned()
+            });
+            layer.extend(
+                self.docker_image.clone().or(with_git).map(|image| ("docker-image", Value::Text(image))),
+            );
+        }
+        let mut variables: IndexMap<_, _> =
+            self.env.iter().flatten().map(|name| (name.clone(), "dummy".to_owned())).collect();
+        variables.extend(self.env_values.clone().unwrap_or_default());
+        layer.insert(
+            "env",
+            Kind::Variables
+                .parse_pairs(variables.into_iter().collect())
+                .map_err(|problem| format!("Its `env` {problem}."))?,
+        );
+        layer.insert("command", Value::List(words));
+        Ok(layer)
+    }
+}
