@@ -1,0 +1,118 @@
+name: Release
+
+on: workflow_dispatch
+
+permissions: {}
+
+concurrency: release
+
+env:
+  # `mcp-cost init` writes this into its workflows.
+  MCP_COST_REPOSITORY: ${{ github.repository }}
+
+jobs:
+  version:
+    if: github.ref_name == github.event.repository.default_branch
+    runs-on: ubuntu-latest
+    permissions:
+      contents: read
+    outputs:
+      version: ${{ steps.version.outputs.version }}
+    steps:
+      - uses: actions/checkout@v7
+        with:
+          persist-credentials: false
+      - id: version
+        run: |
+          gh auth setup-git
+          version=$(scripts/release.sh version)
+          echo "version=$version" >> "$GITHUB_OUTPUT"
+        env:
+          GH_TOKEN: ${{ github.token }}
+
+  binaries:
+    needs: version
+    strategy:
+      matrix:
+        include:
+          # The oldest Ubuntu, for the oldest glibc.
+          - { os: ubuntu-22.04, target: x86_64-unknown-linux-gnu, asset: linux-x86_64 }
+          - { os: ubuntu-22.04-arm, target: aarch64-unknown-linux-gnu, asset: linux-aarch64 }
+          - { os: macos-latest, target: x86_64-apple-darwin, asset: darwin-x86_64 }
+          - { os: macos-latest, target: aarch64-apple-darwin, asset: darwin-aarch64 }
+    runs-on: ${{ matrix.os }}
+    permissions:
+      contents: read
+    steps:
+      - uses: actions/checkout@v7
+        with:
+          persist-credentials: false
+      - run: |
+          rustup toolchain install 1.95 --profile minimal --target "$TARGET"
+          cargo +1.95 build --release --locked --target "$TARGET"
+          cp "target/$TARGET/release/mcp-cost" "mcp-cost-$ASSET"
+        env:
+          TARGET: ${{ matrix.target }}
+          ASSET: ${{ matrix.asset }}
+      - if: matrix.asset != 'darwin-x86_64'
+        run: ./mcp-cost-"$ASSET" check --config examples/weather/mcp-cost.yml
+        env:
+          ASSET: ${{ matrix.asset }}
+      - uses: actions/upload-artifact@v6
+        with:
+          name: ${{ matrix.asset }}
+          path: mcp-cost-${{ matrix.asset }}
+
+  images:
+    needs: version
+    strategy:
+      matrix:
+        include:
+          - { os: ubuntu-24.04, arch: amd64 }
+          - { os: ubuntu-24.04-arm, arch: arm64 }
+    runs-on: ${{ matrix.os }}
+    permissions:
+      contents: read
+      packages: write # pushes the image
+    steps:
+      - uses: actions/checkout@v7
+        with:
+          persist-credentials: false
+      - run: |
+          image=ghcr.io/${GITHUB_REPOSITORY,,}:$VERSION-$ARCH
+          docker build --tag "$image" --label "org.opencontainers.image.source=$GITHUB_SERVER_URL/$GITHUB_REPOSITORY" .
+          docker run --rm --volume "$PWD:/work" --workdir /work "$image" check --config examples/weather/mcp-cost.yml
+          docker login ghcr.io --username "$GITHUB_ACTOR" --password-stdin <<< "$TOKEN"
+          docker push "$image"
+        env:
+          VERSION: ${{ needs.version.outputs.version }}
+          ARCH: ${{ matrix.arch }}
+          TOKEN: ${{ github.token }}
+
+  release:
+    needs: [version, binaries, images]
+    runs-on: ubuntu-latest
+    permissions:
+      contents: write # pushes the tags and makes the release
+      packages: write # joins the two images
+    steps:
+      - uses: actions/checkout@v7
+        with:
+          persist-credentials: false
+      - uses: actions/download-artifact@v7
+        with:
+          path: ${{ runner.temp }}/assets
+          merge-multiple: true
+      - run: |
+          image=ghcr.io/${GITHUB_REPOSITORY,,}:$VERSION
+          docker login ghcr.io --username "$GITHUB_ACTOR" --password-stdin <<< "$GH_TOKEN"
+          docker buildx imagetools create --tag "$image" "$image-amd64" "$image-arm64"
+          digest=$(docker buildx imagetools inspect "$image" --format '{{json .Manifest}}' | jq --raw-output .digest)
+          gh auth setup-git
+          scripts/release.sh tag "$digest" "$RUNNER_TEMP/assets"
+          gh release create "v$VERSION" --verify-tag --generate-notes "$RUNNER_TEMP"/assets/*
+          # Last, so that v1 never names a binary that cannot be downloaded yet.
+          scripts/release.sh promote
+        env:
+          VERSION: ${{ needs.version.outputs.version }}
+          GH_TOKEN: ${{ github.token }}

@@ -1,0 +1,295 @@
+name: MCP context cost, on the runner
+description: The same gate without a container, for servers that need the runner's own toolchains.
+
+# The defaults are applied by the binary, so that an input left out does not hide the config.
+inputs:
+  name:
+    description: >-
+      Keys the files, the comment and the badge. With `servers` in the config, it selects one. Default:
+      the repository's name in the action, else the server's own.
+  command:
+    description: >-
+      The command that starts the server. It is split like shell words and run without a shell.
+  url:
+    description: >-
+      The server's address. With `command`, the server is started first.
+  from:
+    description: >-
+      A saved tool list, in place of a server. `-` is standard input.
+  env:
+    description: >-
+      Variables for the server, as `NAME=value`. Only their names are recorded.
+  headers:
+    description: >-
+      HTTP headers, as `Name: value`. Only their names are recorded.
+  auth-scope:
+    description: >-
+      Free text that records which credential the list was seen with.
+  working-directory:
+    description: >-
+      Where the server starts. Default: `.`.
+  docker:
+    description: >-
+      Run the command in a throwaway container, with no mounts and none of our environment. Default:
+      `false`.
+  docker-image:
+    description: >-
+      The image for `docker`. Giving one turns `docker` on. Default: a Node or uv image, by the command.
+  timeout:
+    description: >-
+      For each launch and each probe: `90s`, `2m`, `500ms`. A bare number is seconds, or milliseconds from
+      1000 up. Default: `60s`.
+  protocol:
+    description: >-
+      `auto` opens with `initialize` and moves to `server/discover` if refused; `legacy` or `modern` pins
+      one. Default: `auto`.
+  launches:
+    description: >-
+      How many times to list the server. Lists that differ make it `dynamic`, and the largest counts.
+      Default: `2`.
+  settle:
+    description: >-
+      How long to listen for tools that the server registers late. Default: by the server's behaviour.
+  client-name:
+    description: >-
+      The name that we give the server, whose list may depend on it. Default: `mcp-cost`.
+  client-capabilities:
+    description: >-
+      The capabilities that we declare, as a JSON object. Default: `{}`.
+  max-tokens:
+    description: >-
+      The budget for all tools together.
+  max-tools:
+    description: >-
+      The budget for the number of tools.
+  max-instruction-tokens:
+    description: >-
+      The budget for the server's instructions.
+  max-tool-tokens:
+    description: >-
+      The budget for each tool.
+  max-description-tokens:
+    description: >-
+      The budget for each tool's description.
+  tool-budgets:
+    description: >-
+      Exceptions to `max-tool-tokens`, as `name or glob: count`. The exact name wins, then the longest
+      glob.
+  threshold-percent:
+    description: >-
+      The most growth over the baseline, in percent, or `off`. Default: `5`, unless `threshold-absolute`
+      is set.
+  threshold-absolute:
+    description: >-
+      The most growth over the baseline, in tokens, or `off`.
+  basis:
+    description: >-
+      The view that budgets and deltas use. The badge is always `wire`. Default: `wire`.
+  fail-on-breaking:
+    description: >-
+      Fail when a tool or a parameter is removed, renamed, narrowed or newly required. Default: `false`.
+  fail-on-lint:
+    description: >-
+      Fail on lint findings of this level or graver: `error`, `warning` or `info`. Default: `off`.
+  min-grade:
+    description: >-
+      Fail below this hygiene grade, from `A` to `D`. Default: `off`.
+  ignore:
+    description: >-
+      Lint rules and savings to silence, as `rule` or `rule:tool-glob`.
+  allow-empty:
+    description: >-
+      Accept a server with no tools. Default: `false`.
+  baseline:
+    description: >-
+      A saved list to compare with, in place of the history.
+  baseline-command:
+    description: >-
+      A server to launch and compare with, such as the last release, in place of the history.
+  accept-label:
+    description: >-
+      The pull request label that accepts growth and breaking changes. Default: `mcp-cost: accept`.
+  accept:
+    description: >-
+      Accept growth and breaking changes in this run. It never waives a budget. Default: `false`.
+  fail:
+    description: >-
+      `false` only reports a broken limit: the step succeeds and publishes, and `passed` is false.
+      Default: `true`.
+  comment:
+    description: >-
+      `changes` comments when there is news and keeps that comment current; or `always`, or `never`.
+      Default: `changes`.
+  max-tool-changes:
+    description: >-
+      How many rows of a table are shown unfolded; 0 is all. Default: `10`.
+  publish:
+    description: >-
+      Commit the badge and the history. Default: `true`.
+  publish-from:
+    description: >-
+      The branches, or globs, whose runs publish. Only the first moves the badge. Default: the default
+      branch.
+  publish-branch:
+    description: >-
+      The branch to commit to. Default: `mcp-cost`.
+  publish-dir:
+    description: >-
+      The folder to commit to. It is needed on a branch that the action did not create. Default: the root.
+  badge-label:
+    description: >-
+      The badge's left half. Default: `context cost`.
+  output:
+    description: >-
+      Where to save the report as JSON.
+  from-report:
+    description: >-
+      A saved report to post, in a `workflow_run` workflow, on a fork's pull request.
+  stack:
+    description: >-
+      MCP client configs or measurements whose servers are gated together, in place of one server.
+  context:
+    description: >-
+      The size of the context window, in tokens. Default: `200000`.
+  prices:
+    description: >-
+      A YAML or JSON file of prices, in place of the built-in ones.
+  claude-model:
+    description: >-
+      The model that Anthropic's API counts with. Default: `claude-opus-5`.
+  gemini-model:
+    description: >-
+      The model that Gemini's API counts with. Default: `gemini-3.1-pro-preview`.
+  config:
+    description: >-
+      The config file. Default: `.mcp-cost.yml` or `.github/mcp-cost.yml`.
+  github-token:
+    description: >-
+      The token for comments and commits. In the environment, `GITHUB_TOKEN`. Default: the job's token.
+    default: ${{ github.token }}
+  anthropic-api-key:
+    description: >-
+      A key for measured Claude counts. In the environment, `ANTHROPIC_API_KEY`.
+  gemini-api-key:
+    description: >-
+      A key for measured Gemini counts. In the environment, `GEMINI_API_KEY`.
+
+outputs:
+  passed:
+    description: >-
+      `true` if every limit held. Empty if the run was skipped.
+    value: ${{ steps.gate.outputs.passed }}
+  failure-reason:
+    description: >-
+      What failed, in one line.
+    value: ${{ steps.gate.outputs.failure-reason }}
+  total-tokens:
+    description: >-
+      The tokens of all tools, in the `basis` view. With several servers, each number is their sum.
+    value: ${{ steps.gate.outputs.total-tokens }}
+  tool-count:
+    description: >-
+      The number of tools.
+    value: ${{ steps.gate.outputs.tool-count }}
+  baseline-tokens:
+    description: >-
+      The same total for the baseline. Like every unknown number, it is empty if there is none.
+    value: ${{ steps.gate.outputs.baseline-tokens }}
+  diff:
+    description: >-
+      The change in tools and instructions together, as a plain integer.
+    value: ${{ steps.gate.outputs.diff }}
+  diff-percent:
+    description: >-
+      That change in percent.
+    value: ${{ steps.gate.outputs.diff-percent }}
+  tool-changes:
+    description: >-
+      The added, removed, modified and renamed tools, as JSON, the largest change first.
+    value: ${{ steps.gate.outputs.tool-changes }}
+  tool-changes-count:
+    description: >-
+      How many tools changed.
+    value: ${{ steps.gate.outputs.tool-changes-count }}
+  over-budget:
+    description: >-
+      The broken budgets, as JSON.
+    value: ${{ steps.gate.outputs.over-budget }}
+  badge:
+    description: >-
+      The first server's shields endpoint, as JSON.
+    value: ${{ steps.gate.outputs.badge }}
+  published:
+    description: >-
+      `true` if this run succeeded and made a commit.
+    value: ${{ steps.gate.outputs.published }}
+  report:
+    description: >-
+      The path of the report's JSON.
+    value: ${{ steps.gate.outputs.report }}
+
+runs:
+  using: composite
+  steps:
+    - id: install
+      shell: bash
+      run: bash "$GITHUB_ACTION_PATH/install.sh"
+    - id: gate
+      # Unlike sh, bash passes on variables with hyphens in their names.
+      shell: bash
+      run: exec "$INSTALLED_MCP_COST" action
+      env:
+        INSTALLED_MCP_COST: ${{ steps.install.outputs.binary }}
+        INPUT_NAME: ${{ inputs.name }}
+        INPUT_COMMAND: ${{ inputs.command }}
+        INPUT_URL: ${{ inputs.url }}
+        INPUT_FROM: ${{ inputs.from }}
+        INPUT_ENV: ${{ inputs.env }}
+        INPUT_HEADERS: ${{ inputs.headers }}
+        INPUT_AUTH-SCOPE: ${{ inputs.auth-scope }}
+        INPUT_WORKING-DIRECTORY: ${{ inputs.working-directory }}
+        INPUT_DOCKER: ${{ inputs.docker }}
+        INPUT_DOCKER-IMAGE: ${{ inputs.docker-image }}
+        INPUT_TIMEOUT: ${{ inputs.timeout }}
+        INPUT_PROTOCOL: ${{ inputs.protocol }}
+        INPUT_LAUNCHES: ${{ inputs.launches }}
+        INPUT_SETTLE: ${{ inputs.settle }}
+        INPUT_CLIENT-NAME: ${{ inputs.client-name }}
+        INPUT_CLIENT-CAPABILITIES: ${{ inputs.client-capabilities }}
+        INPUT_MAX-TOKENS: ${{ inputs.max-tokens }}
+        INPUT_MAX-TOOLS: ${{ inputs.max-tools }}
+        INPUT_MAX-INSTRUCTION-TOKENS: ${{ inputs.max-instruction-tokens }}
+        INPUT_MAX-TOOL-TOKENS: ${{ inputs.max-tool-tokens }}
+        INPUT_MAX-DESCRIPTION-TOKENS: ${{ inputs.max-description-tokens }}
+        INPUT_TOOL-BUDGETS: ${{ inputs.tool-budgets }}
+        INPUT_THRESHOLD-PERCENT: ${{ inputs.threshold-percent }}
+        INPUT_THRESHOLD-ABSOLUTE: ${{ inputs.threshold-absolute }}
+        INPUT_BASIS: ${{ inputs.basis }}
+        INPUT_FAIL-ON-BREAKING: ${{ inputs.fail-on-breaking }}
+        INPUT_FAIL-ON-LINT: ${{ inputs.fail-on-lint }}
+        INPUT_MIN-GRADE: ${{ inputs.min-grade }}
+        INPUT_IGNORE: ${{ inputs.ignore }}
+        INPUT_ALLOW-EMPTY: ${{ inputs.allow-empty }}
+        INPUT_BASELINE: ${{ inputs.baseline }}
+        INPUT_BASELINE-COMMAND: ${{ inputs.baseline-command }}
+        INPUT_ACCEPT-LABEL: ${{ inputs.accept-label }}
+        INPUT_ACCEPT: ${{ inputs.accept }}
+        INPUT_FAIL: ${{ inputs.fail }}
+        INPUT_COMMENT: ${{ inputs.comment }}
+        INPUT_MAX-TOOL-CHANGES: ${{ inputs.max-tool-changes }}
+        INPUT_PUBLISH: ${{ inputs.publish }}
+        INPUT_PUBLISH-FROM: ${{ inputs.publish-from }}
+        INPUT_PUBLISH-BRANCH: ${{ inputs.publish-branch }}
+        INPUT_PUBLISH-DIR: ${{ inputs.publish-dir }}
+        INPUT_BADGE-LABEL: ${{ inputs.badge-label }}
+        INPUT_OUTPUT: ${{ inputs.output }}
+        INPUT_FROM-REPORT: ${{ inputs.from-report }}
+        INPUT_STACK: ${{ inputs.stack }}
+        INPUT_CONTEXT: ${{ inputs.context }}
+        INPUT_PRICES: ${{ inputs.prices }}
+        INPUT_CLAUDE-MODEL: ${{ inputs.claude-model }}
+        INPUT_GEMINI-MODEL: ${{ inputs.gemini-model }}
+        INPUT_CONFIG: ${{ inputs.config }}
+        INPUT_GITHUB-TOKEN: ${{ inputs.github-token }}
+        INPUT_ANTHROPIC-API-KEY: ${{ inputs.anthropic-api-key }}
+        INPUT_GEMINI-API-KEY: ${{ inputs.gemini-api-key }}
