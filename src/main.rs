@@ -1,6 +1,7 @@
 //! Measures, gates and shrinks the context cost of MCP servers.
 //!
 //! A run flows one way: settings, capture, count, compare, judge, report, render, publish.
+#![cfg_attr(fuzzing, no_main)]
 
 // The core, which touches no file, network, process, environment, clock or terminal.
 mod analysis;
@@ -46,6 +47,10 @@ mod exit;
 mod gate;
 mod settings;
 
+#[cfg(test)]
+mod contract;
+#[cfg(any(test, fuzzing))]
+mod fuzz;
 #[cfg(test)]
 mod testing;
 

@@ -1,7 +1,7 @@
 //! Settings: flags and inputs, over a server's entry in the config, over its top level, over the defaults.
 
 pub mod clients;
-mod config;
+pub mod config;
 pub mod environment;
 pub mod flags;
 pub mod roster;

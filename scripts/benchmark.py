@@ -1,0 +1,159 @@
+#!/usr/bin/env python3
+"""Times mcp-cost beside a bare client and the peer mcp-tokens, and prints docs/performance.md's tables.
+
+It needs cargo, npm and Python. The first run builds the peer.
+"""
+
+import itertools
+import json
+import os
+import random
+import re
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+ROOT = Path(__file__).resolve().parent.parent
+OURS = str(ROOT / "target/release/mcp-cost")
+PEER = str(ROOT / "target/peer/bin/mcp-tokens")
+NPM = ROOT / "tests/real/npm"
+FILESYSTEM = ["node", str(NPM / "node_modules/filesystem-2026-7-10/dist/index.js"), "."]
+
+Tool = dict[str, Any]
+# Seconds, and peak memory in MiB.
+Cost = tuple[float, float]
+
+
+def prepare() -> None:
+    subprocess.run(["cargo", "build", "--release", "--locked"], cwd=ROOT, check=True)
+    if not Path(PEER).exists():
+        subprocess.run(["cargo", "install", "mcp-tokens@0.2.3", "--locked", "--root", "target/peer"], cwd=ROOT, check=True)
+    if not (NPM / "node_modules").exists():
+        subprocess.run(["npm", "ci", "--ignore-scripts"], cwd=NPM, check=True)
+
+
+def run(*command: str) -> Cost:
+    # A child's peak starts at its parent's size, so a small process stands between it and us.
+    meter = (
+        "import os, sys, time; start = time.perf_counter();"
+        "quiet = [(os.POSIX_SPAWN_OPEN, n, os.devnull, os.O_WRONLY, 0) for n in (1, 2)];"
+        "_, status, usage = os.wait4(os.posix_spawn(sys.argv[1], sys.argv[1:], os.environ, file_actions=quiet), 0);"
+        "print(time.perf_counter() - start, usage.ru_maxrss); sys.exit(status != 0)"
+    )
+    seconds, peak = subprocess.check_output([sys.executable, "-S", "-c", meter, *command]).split()
+    return float(seconds), int(peak) / (1024 * 1024 if sys.platform == "darwin" else 1024)
+
+
+def bare_client(launches: int) -> Cost:
+    """Only launches the server, lists its tools, and lets it end."""
+    start = time.perf_counter()
+    opening = {"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": {"name": "bare", "version": "1"}}
+    messages: list[dict[str, Any]] = [
+        {"id": 1, "method": "initialize", "params": opening},
+        {"method": "notifications/initialized"},
+        {"id": 2, "method": "tools/list"},
+    ]
+    for _ in range(launches):
+        with subprocess.Popen(FILESYSTEM, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as server:
+            assert server.stdin and server.stdout
+            for message in messages:
+                server.stdin.write(json.dumps({"jsonrpc": "2.0", **message}).encode() + b"\n")
+                server.stdin.flush()
+                if "id" in message:
+                    assert "result" in json.loads(server.stdout.readline())
+            server.stdin.close()
+    return time.perf_counter() - start, 0
+
+
+def medians(rounds: int, *contenders: Callable[[], Cost]) -> list[Cost]:
+    """Takes turns, so that a busy moment costs each contender alike."""
+    results = zip(*([contender() for contender in contenders] for _ in range(rounds)))
+    return [(statistics.median(cost[0] for cost in costs), statistics.median(cost[1] for cost in costs)) for costs in results]
+
+
+def make_tools(count: int, seed: int) -> list[Tool]:
+    """Tools that all differ, in words whose frequencies fall off as those of real text do."""
+    chance = random.Random(0)
+    syllables = re.findall("..", "rateconetimalipodesurinagebulovokachenstor")
+    vocabulary = "the of to and a in for file list get returns user name id by with or if set value path".split()
+    vocabulary += ["".join(chance.choices(syllables, k=chance.randint(2, 4))) for _ in range(8000)]
+    weights = list(itertools.accumulate(1 / rank for rank in range(1, len(vocabulary) + 1)))
+    chance.seed(seed)
+
+    def words(least: int, most: int) -> list[str]:
+        return chance.choices(vocabulary, cum_weights=weights, k=chance.randint(least, most))
+
+    def tool(index: int) -> Tool:
+        properties = {
+            "_".join(words(1, 2)): {"type": chance.choice(["string", "integer"]), "description": " ".join(words(4, 14))}
+            for _ in range(chance.randint(1, 6))
+        }
+        schema = {"type": "object", "properties": properties, "required": list(properties)[:1]}
+        return {"name": "_".join([*words(2, 2), str(index)]), "description": " ".join(words(10, 50)) + ".", "inputSchema": schema}
+
+    return [tool(index) for index in range(count)]
+
+
+def save(path: str, tools: list[Tool]) -> str:
+    Path(path).write_text(json.dumps(tools))
+    return path
+
+
+def against_peers() -> None:
+    print("| Work | Bare client | mcp-tokens | mcp-cost | Ratio |\n|---|--:|--:|--:|--:|")
+    once, twice, peer, ours = medians(
+        21,
+        lambda: bare_client(1),
+        lambda: bare_client(2),
+        lambda: run(PEER, "analyze", "--provider", "tiktoken", "--", *FILESYSTEM),
+        lambda: run(OURS, "measure", "--", *FILESYSTEM),
+    )
+    print(f"| Filesystem server, one launch | {once[0]:.2f} s | {peer[0]:.2f} s | | {peer[0] / once[0]:.2f}× bare |")
+    print(f"| Filesystem server, two launches | {twice[0]:.2f} s | | {ours[0]:.2f} s | {ours[0] / twice[0]:.2f}× bare |")
+
+    Path("server.sh").write_text((ROOT / "examples/weather/server.sh").read_text())
+    save("tools.json", make_tools(3400, seed=1))
+    tokens = json.loads(subprocess.check_output([OURS, "measure", "--json", "--from", "tools.json"], stderr=subprocess.DEVNULL))["totalTokens"]
+    peer, ours = medians(
+        7,
+        lambda: run(PEER, "analyze", "--provider", "tiktoken", "--", "sh", "server.sh"),
+        lambda: run(OURS, "measure", "--launches", "1", "--", "sh", "server.sh"),
+    )
+    cells = " | ".join(f"{seconds:.2f} s, {memory:.0f} MiB" for seconds, memory in (peer, ours))
+    print(f"| A list of {tokens:,} tokens, one launch | | {cells} | {ours[0] / peer[0]:.2f}× mcp-tokens |")
+
+
+def commands(count: int) -> dict[str, list[str]]:
+    tools = make_tools(count, seed=2)
+    old = save(f"old{count}.json", tools)
+    edited = [{**tool, "description": tool["description"] + " Needs a login."} for tool in tools]
+    renamed = [{**tool, "name": f"new_{tool['name']}"} for tool in edited]
+    return {
+        "`measure`": ["measure", "--from", old, "--out", f"out{count}"],
+        "`diff`, every tool edited": ["diff", old, save(f"edited{count}.json", edited)],
+        "`diff`, every tool renamed and edited": ["diff", old, save(f"renamed{count}.json", renamed)],
+        "`profile`": ["profile", "--from", old],
+        "`site`": ["site", f"out{count}"],
+    }
+
+
+def scaling() -> None:
+    print("\n| Command | 1,000 tools | 10,000 tools | Time | Memory |\n|---|--:|--:|--:|--:|")
+    few, many = commands(1000), commands(10_000)
+    for name in few:
+        small, large = medians(3, lambda: run(OURS, *few[name]), lambda: run(OURS, *many[name]))
+        cells = " | ".join(f"{seconds:.2f} s, {memory:.0f} MiB" for seconds, memory in (small, large))
+        print(f"| {name} | {cells} | {large[0] / small[0]:.1f}× | {large[1] / small[1]:.1f}× |")
+
+
+if __name__ == "__main__":
+    prepare()
+    with tempfile.TemporaryDirectory() as folder:
+        os.chdir(folder)
+        against_peers()
+        scaling()

@@ -1,0 +1,33 @@
+#!/usr/bin/env bash
+# Fuzzes the parsers with libFuzzer, on the stable toolchain: scripts/fuzz.sh [SECONDS [TARGET…]]
+# What it finds is saved under target/fuzz/.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+seconds=${1:-600}
+targets=("${@:2}")
+[[ ${#targets[@]} -gt 0 ]] || targets=(json framing saved config)
+
+# Only our own code is instrumented, which leaves the search to it and keeps the build short.
+cargo rustc --release --features fuzz -- --cfg fuzzing --cap-lints allow \
+  -C opt-level=1 -C debug-assertions -C strip=none -C passes=sancov-module \
+  -C llvm-args=-sanitizer-coverage-level=4 -C llvm-args=-sanitizer-coverage-inline-8bit-counters \
+  -C llvm-args=-sanitizer-coverage-pc-table -C llvm-args=-sanitizer-coverage-trace-compares
+mkdir -p target/fuzz
+cp target/release/mcp-cost target/fuzz/
+
+jobs=()
+for target in "${targets[@]}"; do
+  corpus=target/fuzz/corpus/$target
+  mkdir -p "$corpus"
+  cp tests/fixtures/v1/{config.yml,measurement.json} "$corpus"
+  jq --raw-output .wire tests/fixtures/canonical-cases.jsonl | split --lines 1 - "$corpus/case-"
+  printf '\3id: 1\r\nevent: message\r\ndata: {"result":{"tools":[]}}\r\n\r\n' > "$corpus/stream"
+  { jq -c '.[1:2]' examples/weather/baseline.json; printf '\0'; jq -c '.[1:2]' examples/weather/tools.json; } > "$corpus/pair"
+  TARGET=$target target/fuzz/mcp-cost "$corpus" -max_total_time="$seconds" -max_len=2048 -timeout=20 \
+    -artifact_prefix="target/fuzz/$target-" -print_final_stats=1 2> "target/fuzz/$target.log" &
+  jobs+=($!)
+done
+for job in "${jobs[@]}"; do wait "$job" || failed=1; done
+grep -e '^Done' -e 'panicked' -e 'ERROR' target/fuzz/*.log
+exit "${failed:-0}"

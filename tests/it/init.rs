@@ -1,0 +1,162 @@
+//! `init`, in projects of each kind.
+
+use crate::support::servers::script;
+use crate::support::{Folder, Runs, has, lacks, source};
+
+const WORKFLOW: &str = ".github/workflows/mcp-cost.yml";
+
+/// Runs `init` where each of the usual programs is a stand-in that serves one tool.
+fn init(files: &[(&str, &str)], flags: &str) -> (crate::support::Ran, Folder) {
+    let folder = Folder::new();
+    files.iter().for_each(|(path, content)| _ = folder.write(path, content));
+    for program in ["node", "pnpm", "uv", "python", "go", "cargo", "weather"] {
+        folder.write(&format!("bin/{program}"), format!("#!/bin/sh\n{}", script("")));
+    }
+    folder.command("chmod").args(["-R", "+x", "bin"]).ran().exits(0);
+    ["init -q -b trunk", "remote add origin git@github.com:acme/weather.git"]
+        .iter()
+        .for_each(|line| _ = folder.git(line));
+    let path = format!("{}:{}", folder.path("bin").display(), std::env::var("PATH").unwrap());
+    let ran = folder.mcp_cost(&format!("init {flags}")).env("PATH", &path).ran();
+    if ran.code == Some(0) {
+        folder.mcp_cost("check").env("PATH", &path).ran().exits(0);
+    }
+    (ran, folder)
+}
+
+/// The project's files, the flags, what the config starts, a build step, and whether it needs the runner.
+type Case = (&'static [(&'static str, &'static str)], &'static str, &'static str, &'static str, bool);
+
+const PROJECTS: [Case; 9] = [
+    (
+        &[("package.json", r#"{"bin":{"weather":"dist/cli.js"}}"#), ("package-lock.json", "")],
+        "",
+        "node dist/cli.js",
+        "run: npm ci",
+        false,
+    ),
+    (
+        &[("package.json", "{}"), ("pnpm-lock.yaml", "")],
+        "-- pnpm start",
+        "pnpm start",
+        "run: pnpm install --frozen-lockfile",
+        true,
+    ),
+    (
+        &[("apps/mcp/package.json", r#"{"main":"index.js"}"#)],
+        "--working-directory apps/mcp",
+        "node index.js",
+        "working-directory: apps/mcp",
+        false,
+    ),
+    (
+        &[("pyproject.toml", "[project.scripts]\nweather = 'weather:main'")],
+        "",
+        "uv run weather",
+        "persist-credentials: false\n      - uses: org/",
+        false,
+    ),
+    (
+        &[("pyproject.toml", ""), ("package.json", "{}")],
+        "-- python -m weather",
+        "python -m weather",
+        "run: uv sync",
+        true,
+    ),
+    (
+        &[("requirements.txt", "")],
+        "-- python server.py",
+        "python server.py",
+        "pip install -r requirements.txt",
+        true,
+    ),
+    (
+        &[("go.mod", ""), ("cmd/weather/main.go", "")],
+        "-- bin/weather",
+        "bin/weather",
+        "run: go build -o bin/weather ./cmd/weather",
+        true,
+    ),
+    (&[("Cargo.toml", "")], "", "cargo run --quiet", "run: cargo build\n", true),
+    (
+        &[("Cargo.toml", "")],
+        "--timeout 2m --launches 1 -- cargo run --release",
+        "cargo run --release",
+        "run: cargo build --release",
+        true,
+    ),
+];
+
+#[test]
+fn each_kind_of_project_gets_its_build_steps_and_the_right_action() {
+    for (files, flags, command, step, needs_runner) in PROJECTS {
+        let (ran, folder) = init(files, flags);
+        ran.exits(0).says("raw.githubusercontent.com%2Facme%2Fweather%2Fmcp-cost%2Fbadges%2Fweather.json");
+        has(&folder.read(".mcp-cost.yml"), &format!("name: weather\ncommand: {command}\n"));
+        has(&folder.read(WORKFLOW), step);
+        has(
+            &folder.read(WORKFLOW),
+            if needs_runner { "org/mcp-cost-action/runner@v1" } else { "org/mcp-cost-action@v1" },
+        );
+    }
+}
+
+#[test]
+fn what_init_writes() {
+    let (ran, folder) =
+        init(PROJECTS[0].0, "--env API_KEY=s3cret-value --action-repository acme/mcp-cost-action");
+    let written =
+        [ran.exits(0).all(), folder.read(".mcp-cost.yml"), folder.read(WORKFLOW)].join("\n--------\n");
+    lacks(&written, "s3cret");
+    insta::assert_snapshot!(written);
+}
+
+#[test]
+fn nothing_is_overwritten_without_force_or_written_after_a_failure() {
+    let existing = [(".github/mcp-cost.yaml", "max-tokens: 1")];
+    let (ran, folder) = init(&existing, "-- node .");
+    ran.exits(2).says("`--force`");
+    assert!(folder.read(existing[0].0) == existing[0].1 && !folder.path(WORKFLOW).exists());
+    has(&init(&existing, "--force -- node .").1.read(existing[0].0), "max-tokens: 16");
+    for (flags, code, cause) in [
+        ("-- false", 3, "exited"),
+        ("", 2, "No server is given"),
+        ("-- node . --token abcdef", 2, "credential"),
+    ] {
+        let (ran, folder) = init(&[], flags);
+        ran.exits(code).says(cause);
+        assert!(!folder.path(".mcp-cost.yml").exists() && !folder.path(".github").exists());
+    }
+}
+
+/// Checks workflows with actionlint and zizmor, against this repository's own actions.
+pub fn lint_workflow(text: &str) {
+    let folder = Folder::new();
+    let local = text
+        .replace("org/mcp-cost-action@v1", "./")
+        .replace("org/mcp-cost-action/runner@v1", "./runner")
+        .replace("org/mcp-cost-action/upstream@v1", "./upstream");
+    for path in ["action.yml", "Dockerfile", "runner/action.yml", "upstream/action.yml", ".github/zizmor.yml"]
+    {
+        folder.write(path, std::fs::read(source(path)).unwrap());
+    }
+    folder.write(WORKFLOW, local).git("init -q");
+    folder.command("actionlint").ran().exits(0);
+    folder.command("zizmor").args(["--offline", WORKFLOW]).ran().exits(0);
+}
+
+#[test]
+#[ignore = "needs actionlint and zizmor"]
+fn its_workflows_and_those_in_the_docs_pass_the_linters() {
+    for (files, flags, ..) in PROJECTS {
+        lint_workflow(&init(files, &format!("--env KEY=x {flags}")).1.read(WORKFLOW));
+    }
+    let read = |path: &str| std::fs::read_to_string(source(path)).unwrap();
+    lint_workflow(&read("examples/leaderboard/workflow.yml"));
+    let pages = ["README.md", "docs/recipes.md", "upstream/README.md"].map(read).concat();
+    let workflows = pages
+        .split("```yaml\n")
+        .filter_map(|block| block.split_once("```"))
+        .filter(|(block, _)| block.contains("\njobs:\n"));
+    assert!(workflows.inspect(|(workflow, _)| lint_workflow(workflow)).count() >= 6);
+}

@@ -1,0 +1,25 @@
+//! Tests of the real binary. Those marked as ignored need what `.ci/run` installs.
+#![allow(clippy::unwrap_used, reason = "in a test, a panic is the failure")]
+
+mod baselines;
+mod cli;
+mod comments;
+mod config;
+mod containers;
+mod corpus;
+mod events;
+mod histories;
+mod http;
+mod init;
+mod limits;
+mod profile;
+mod publishing;
+mod real;
+mod release;
+mod site;
+mod stack;
+mod stdio;
+mod story;
+mod support;
+mod sweep;
+mod upstream;

@@ -1,0 +1,141 @@
+//! `site`, as files and in a browser.
+
+use serde_json::{Value, json};
+
+use crate::support::http::{Response, Server};
+use crate::support::{Folder, Runs, has, lacks, list_of, prepared, source};
+
+const SCRIPT: &str = "</script><script>window.pwned=1</script><img src=x onerror=window.pwned=1>";
+const FORMULA: &str = "=HYPERLINK(\"http://evil.example\",\"x\")";
+
+/// Four servers that were measured, one with hostile names, and one that failed.
+fn results() -> Folder {
+    let folder = Folder::new();
+    let hostile = json!([{"name": FORMULA, "description": "word ".repeat(80)}, {"name": SCRIPT}]).to_string();
+    let many = json!(
+        (0..8).map(|index| crate::support::tool(&format!("t{index}"), 100 + 37 * index)).collect::<Vec<_>>()
+    )
+    .to_string();
+    for (name, list) in
+        [("small", list_of(300)), ("large", list_of(9000)), ("many", many), ("hostile", hostile)]
+    {
+        folder.write("list.json", list).run(&format!("measure --from list.json --name {name}")).exits(0);
+    }
+    folder.write("results/down/measurement.json", json!({"status": "timeout", "rawToolsCapture": null, "notes": format!("@{SCRIPT}"), "serverVersion": SCRIPT}).to_string());
+    folder
+}
+
+#[test]
+fn builds_every_page_and_keeps_a_servers_text_as_text() {
+    let folder = results();
+    folder.run("site .").exits(0).says("5 servers");
+    for page in ["index.html", "calculator.html", "method.html", "servers/hostile.html", "servers/down.html"]
+    {
+        let html = folder.read(&format!("site/{page}"));
+        ["<script>", "<img src=x", "src=\"http", "href=\"http"].iter().for_each(|live| lacks(&html, live));
+    }
+    has(&folder.read("site/servers/hostile.html"), "&lt;script&gt;");
+    has(
+        &folder.read("site/leaderboard.md"),
+        "4 of 5 servers measured. The median is 1,133 tokens and the mean 2,850",
+    );
+    let sheet = folder.read("site/leaderboard.csv");
+    let cells: Vec<_> = csv::Reader::from_reader(sheet.as_bytes())
+        .into_records()
+        .flat_map(|row| row.unwrap().iter().map(str::to_owned).collect::<Vec<_>>())
+        .collect();
+    assert!(
+        cells.contains(&format!("'{FORMULA}"))
+            && !cells.iter().any(|cell| cell.starts_with(['=', '@', '+', '-'])),
+        "{sheet}"
+    );
+    folder.run("verify site/results/large/measurement.json").exits(0);
+}
+
+#[test]
+fn a_damaged_file_is_named_and_skipped_and_its_old_page_goes() {
+    let folder = results();
+    folder.write("site/CNAME", "kept").run("site .").exits(0);
+    let tampered = folder.read("results/many/measurement.json").replace("t7", "t8");
+    folder
+        .write("results/small/measurement.json", "{\"status\": \"meas")
+        .write("results/many/measurement.json", tampered)
+        .write("results/large/history.jsonl", "?");
+    folder
+        .run("site .")
+        .exits(0)
+        .says("small/measurement.json` is not valid JSON")
+        .says("does not match its hash")
+        .says("Its trend is left out")
+        .says("3 servers");
+    assert!(!folder.path("site/servers/small.html").exists() && folder.path("site/CNAME").exists());
+    Folder::new().run("site .").exits(2).says("mcp-cost sweep");
+}
+
+#[test]
+#[ignore = "needs the corpus"]
+fn builds_from_the_corpus_with_every_row() {
+    let folder = Folder::new();
+    folder
+        .run(&format!("site {}/published --out site", prepared("MCP_COST_CORPUS").display()))
+        .exits(0)
+        .never_says("warning");
+    let index = folder.read("site/index.html");
+    crate::corpus::published().iter().for_each(|(name, _)| has(&index, &format!("<tr data-name=\"{name}\"")));
+    assert_eq!(folder.read("site/leaderboard.csv").lines().count(), 34);
+}
+
+#[test]
+#[ignore = "needs Chromium"]
+fn in_a_browser_it_sorts_filters_and_calculates_as_stack_does() {
+    let folder = results();
+    folder.run("site .").exits(0);
+    let root = folder.path("site");
+    let pages = Server::start(move |request| {
+        let media_type = [("css", "text/css"), ("js", "text/javascript"), ("svg", "image/svg+xml")]
+            .iter()
+            .find(|(end, _)| request.path.ends_with(end))
+            .map_or("text/html", |(_, media_type)| media_type);
+        std::fs::read(root.join(&request.path[1..]))
+            .map_or(Response::empty(404), |bytes| Response::bytes(200, media_type, bytes))
+    });
+    let seen =
+        folder.command("node").arg(source("tests/real/npm/browse.js")).arg(&pages.url).ran().exits(0).json();
+    let expected = json!({
+        "atFirst": ["large", "many", "small", "hostile", "down"],
+        "byTokensUp": ["hostile", "small", "many", "large", "down"],
+        "byName": ["down", "hostile", "large", "many", "small"],
+        "matching": ["many", "small"],
+        "failed": ["down"],
+        "hostileTools": [FORMULA, SCRIPT],
+        "verify": format!("mcp-cost verify {}/results/hostile/measurement.json", pages.url),
+        "problems": [],
+    });
+    expected.as_object().unwrap().iter().for_each(|(key, value)| assert_eq!(&seen[key], value, "{key}"));
+
+    let stack = folder.run("stack --json results/large/measurement.json results/many/measurement.json results/small/measurement.json").exits(0).json();
+    let numbers = |values: Value| {
+        values.as_array().unwrap().iter().map(|value| value.as_f64().unwrap()).collect::<Vec<_>>()
+    };
+    assert_eq!(seen["calculations"].as_array().unwrap().len(), 9);
+    for calculation in seen["calculations"].as_array().unwrap() {
+        let mode = &stack["cost"][calculation["mode"].as_str().unwrap()];
+        let dollars = &mode["dollars"][calculation["model"].as_u64().unwrap() as usize];
+        assert_eq!(
+            numbers(calculation["figures"].clone()),
+            numbers(json!([
+                stack["totalTokens"],
+                mode["tokens"],
+                mode["windowPercent"],
+                dollars["cold"],
+                dollars["cached"]
+            ])),
+            "{calculation}"
+        );
+        assert_eq!(
+            numbers(calculation["shares"].clone()),
+            numbers(crate::support::column(&stack["servers"], "sharePercent"))
+        );
+    }
+    assert_eq!(seen["afterReload"], seen["calculations"][8]["figures"]);
+}

@@ -1,0 +1,173 @@
+//! `stack`, from measurements and from each client's config.
+
+use serde_json::{Value, json};
+
+use crate::support::http::Server;
+use crate::support::project::{LABEL, Project};
+use crate::support::servers::{respond, script};
+use crate::support::{Folder, Runs, column, has, list_of, tool};
+
+/// Its tools are named by its arguments and by `TOOL`.
+fn server() -> String {
+    script(
+        r#"names="$* $TOOL"; on_list() { reply "{\"tools\":[$(for name in $names; do tool "$name"; echo; done | paste -sd, -)]}"; }"#,
+    )
+}
+
+fn tools(stack: &Value) -> Vec<String> {
+    let mut tools: Vec<_> = stack["heaviestTools"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|tool| format!("{}/{}", tool["server"], tool["name"]).replace('"', ""))
+        .collect();
+    tools.sort();
+    tools
+}
+
+#[test]
+fn totals_measurements_and_gates_on_a_budget_and_on_growth() {
+    let folder = Folder::new();
+    folder
+        .write("a.json", list_of(3000))
+        .write("b.json", list_of(1000))
+        .run("measure --from a.json")
+        .exits(0);
+    folder.write(".mcp-cost.yml", "max-tokens: 1 # about this repository's own server");
+    let both = "stack results/a/measurement.json b.json";
+    insta::assert_snapshot!(
+        folder.run(&format!("{both} --output base.json --max-tokens 4k")).exits(0).stdout
+    );
+    folder
+        .run(&format!("{both} --max-tokens 3999"))
+        .exits(1)
+        .says("cut 1 token or raise `max-tokens` to 4,000");
+    folder
+        .write("b.json", list_of(1201))
+        .run(&format!("{both} --baseline base.json"))
+        .exits(1)
+        .says("+201 tokens (+5.0%)");
+    folder.run(&format!("{both} --baseline base.json --accept")).exits(0);
+    let smaller = folder.run("stack --json b.json --baseline base.json").exits(0).json();
+    assert_eq!(json!([smaller["delta"], smaller["removedServers"]]), json!([-2799, ["a"]]));
+    folder.run("stack b.json --baseline a.json").exits(3).says("is not a stack report");
+    folder.write("other.json", "{}").run("stack other.json").exits(2).says("`mcpServers`");
+}
+
+#[test]
+fn a_server_that_fails_makes_the_total_a_floor_and_is_never_a_saving() {
+    let folder = Folder::new();
+    let config = |second: &str| {
+        json!({"mcpServers": {"one": {"command": "sh", "args": ["server.sh", "a"]}, "two": {"command": second}}}).to_string()
+    };
+    folder
+        .write("server.sh", server())
+        .write(".mcp.json", config("sh server.sh b"))
+        .run("stack .mcp.json --output base.json")
+        .exits(0);
+    let stack = folder
+        .write(".mcp.json", config("false"))
+        .run("stack --json .mcp.json --baseline base.json --fail=false --output floor.json")
+        .exits(3)
+        .json();
+    assert_eq!(
+        json!([stack["totalTokens"], stack["isFloor"], stack["delta"], column(&stack["servers"], "status")]),
+        json!([14, true, null, ["measured", "startup-failure"]])
+    );
+    folder.run("stack .mcp.json").says("at least 14 tokens");
+    folder.run("stack .mcp.json --baseline floor.json").exits(3).says("could not be measured. Save it again");
+}
+
+#[test]
+fn discovers_each_client_with_its_variables_and_its_disabled_servers() {
+    let (folder, remote) = (Folder::new(), Server::start(respond));
+    let here = folder.path("").canonicalize().unwrap();
+    let local = |arguments: &[&str]| json!({"command": "sh", "args": ([&["server.sh"], arguments].concat())});
+    let applications =
+        if cfg!(target_os = "macos") { "home/Library/Application Support" } else { "home/.config" };
+    folder.write("server.sh", server()).write("sub/.env", "TOOL=from_file\n");
+    folder.write(
+        &format!("{applications}/Claude/claude_desktop_config.json"),
+        format!("\u{feff}{}", json!({"mcpServers": {"desk": local(&["t"])}})),
+    );
+    let project = json!({"mcpServers": {"local": local(&["t"])}, "disabledMcpServers": ["off"]});
+    folder.write("home/.claude.json", json!({"mcpServers": {"off": local(&["t"]), "shared": local(&["users"])}, "projects": {here.to_str().unwrap(): project}}).to_string());
+    folder.write(
+        ".mcp.json",
+        json!({"mcpServers": {"shared": local(&["${NAME}", "${UNSET:-fallback}"])}}).to_string(),
+    );
+    folder.write(".cursor/mcp.json", json!({"mcpServers": {"web": {"url": remote.url, "headers": {"Authorization": "Bearer ${env:TOKEN}"}}}}).to_string());
+    let vs_code = r#"{
+        // Comments and trailing commas are allowed here.
+        "inputs": [{"id": "key", "type": "promptString"}, {"id": "mode", "default": "quick"}],
+        "servers": {
+            "filed": {"type": "stdio", "command": "sh", "args": ["${workspaceFolder}/server.sh", "${input:mode}"], "cwd": "sub", "envFile": "${workspaceFolder}/sub/.env"},
+            "asked": {"command": "sh", "args": ["server.sh"], "env": {"TOOL": "${input:key}"},},
+        },
+    }"#;
+    let mut trimmed = local(&["kept", "hidden"]);
+    trimmed["disabledTools"] = json!(["hidden"]);
+    let windsurf = json!({"mcpServers": {"web": {"serverUrl": remote.url}, "off": {"command": "false", "disabled": true}, "trimmed": trimmed}});
+    folder
+        .write(".vscode/mcp.json", vs_code)
+        .write("home/.codeium/windsurf/mcp_config.json", windsurf.to_string());
+
+    let discover = || {
+        folder.mcp_cost("stack --discover --json").env("NAME", "named").env("TOKEN", "remote-secret").ran()
+    };
+    let found = discover().exits(0).never_says("remote-secret").says("`asked` was given `dummy`").json();
+    assert_eq!(
+        column(&found["clients"], "name"),
+        json!(["Claude Desktop", "Claude Code", "Cursor", "VS Code", "Windsurf"])
+    );
+    let expected = json!([
+        ["desk/t"],
+        ["local/t", "shared/fallback", "shared/named"],
+        ["web/a"],
+        ["asked/dummy", "filed/from_file", "filed/quick"],
+        ["trimmed/kept", "web/a"]
+    ]);
+    assert_eq!(found["clients"].as_array().unwrap().iter().map(tools).collect::<Value>(), expected);
+    assert_eq!(column(&found["clients"], "disabledServers"), json!([[], ["off"], [], [], ["off"]]));
+    assert_eq!(remote.requests()[0].header("authorization"), "Bearer remote-secret");
+
+    folder.run("stack .cursor/mcp.json").exits(3).says("`${env:TOKEN}`, which has no value here");
+    folder.write(".cursor/mcp.json", "{broken");
+    assert_eq!(
+        column(&discover().exits(3).json()["clients"], "verdict"),
+        json!(["pass", "pass", "error", "pass", "pass"])
+    );
+    Folder::new().run("stack --discover").exits(2).says("No servers were found");
+}
+
+#[test]
+fn the_action_gates_a_repositorys_own_config() {
+    let config = |names: &[&str]| {
+        json!({"mcpServers": names.iter().map(|name| (*name, json!({"command": format!("sh server.sh {name}")}))).collect::<Value>()}).to_string()
+    };
+    let project = Project::with_config("stack: .mcp.json\nmax-tokens: 40");
+    project.commit(
+        "main",
+        &[
+            ("server.sh", &server()),
+            (".mcp.json", &config(&["a"])),
+            ("big.json", &json!([tool("big", 50)]).to_string()),
+        ],
+    );
+    let first = project
+        .push("main")
+        .input("output", "stack.json")
+        .run()
+        .exits(0)
+        .gives("total-tokens", "14")
+        .gives("published", "false");
+    project.commit("main", &[("stack.json", &first.workspace.read("stack.json"))]);
+    project.commit("more", &[(".mcp.json", &config(&["a", "b"]))]);
+    let number = project.open("more", "main");
+    let job = project.pull_request(number).input("baseline", "stack.json");
+    job.run().exits(1).gives("diff", "14");
+    has(&project.comment(number), "failed, 28 tokens in 2 servers, +14 tokens");
+    project.label(number, LABEL);
+    job.run().exits(0);
+    job.input("stack", ".mcp.json\nbig.json").run().exits(1).says("`max-tokens` allows 40");
+}

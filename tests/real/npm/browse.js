@@ -1,0 +1,47 @@
+// Uses the site at the given address as a person would, and prints what it saw.
+import { execSync } from "node:child_process";
+import { chromium } from "playwright-core";
+
+const site = process.argv[2];
+const executablePath = execSync("command -v chromium || command -v google-chrome", { encoding: "utf8" }).trim();
+const browser = await chromium.launch({ executablePath });
+const page = await browser.newPage();
+const seen = { problems: [], calculations: [] };
+page.on("pageerror", (error) => seen.problems.push(error.message));
+page.on("console", (message) => message.type() === "error" && seen.problems.push(message.text()));
+page.on("request", (request) => request.url().startsWith(site) || seen.problems.push(`fetched ${request.url()}`));
+page.on("load", async () => (await page.evaluate(() => globalThis.pwned).catch(() => false)) && seen.problems.push("ran a script"));
+
+const names = () => page.locator("#leaderboard tbody tr:visible a").allTextContents();
+await page.goto(`${site}/index.html`);
+seen.atFirst = await names();
+await page.getByRole("button", { name: /^Tokens/ }).click();
+seen.byTokensUp = await names();
+await page.getByRole("button", { name: /^Server/ }).click();
+seen.byName = await names();
+await page.getByLabel("Find").fill("MA");
+seen.matching = await names();
+await page.getByLabel("Find").fill("");
+await page.getByLabel("Show").selectOption("failed");
+seen.failed = await names();
+await page.getByRole("link", { name: "down", exact: true }).click();
+
+await page.goto(`${site}/servers/hostile.html`);
+seen.hostileTools = await page.locator("td.name code").allTextContents();
+seen.verify = await page.locator("pre").first().textContent();
+
+const figures = () => page.locator("data").evaluateAll((elements) => elements.map((element) => Number(element.value)));
+await page.getByRole("link", { name: "Calculator" }).click();
+for (const name of ["large", "many", "small"]) await page.locator(`input[value=${name}]`).check();
+for (const mode of ["fullLoad", "codeMode", "toolSearch"]) {
+  for (const model of [0, 1, 2]) {
+    await page.locator("[name=mode]").selectOption(mode);
+    await page.locator("[name=model]").selectOption({ index: model });
+    const shares = (await page.locator("#attribution td:nth-child(3)").allTextContents()).map(parseFloat);
+    seen.calculations.push({ mode, model, figures: await figures(), shares });
+  }
+}
+await page.goto(page.url());
+seen.afterReload = await figures();
+await browser.close();
+console.log(JSON.stringify(seen));
