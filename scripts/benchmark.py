@@ -15,6 +15,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -80,7 +81,7 @@ def make_tools(count: int, seed: int) -> list[Tool]:
     """Tools that all differ, in words whose frequencies fall off as those of real text do."""
     chance = random.Random(0)
     syllables = re.findall("..", "rateconetimalipodesurinagebulovokachenstor")
-    vocabulary = "the of to and a in for file list get returns user name id by with or if set value path".split()
+    vocabulary = re.findall(r"\w+", "the of to and a in for file list get returns user name id by with or if set value path")
     vocabulary += ["".join(chance.choices(syllables, k=chance.randint(2, 4))) for _ in range(8000)]
     weights = list(itertools.accumulate(1 / rank for rank in range(1, len(vocabulary) + 1)))
     chance.seed(seed)
@@ -146,7 +147,7 @@ def scaling() -> None:
     print("\n| Command | 1,000 tools | 10,000 tools | Time | Memory |\n|---|--:|--:|--:|--:|")
     few, many = commands(1000), commands(10_000)
     for name in few:
-        small, large = medians(3, lambda: run(OURS, *few[name]), lambda: run(OURS, *many[name]))
+        small, large = medians(3, partial(run, OURS, *few[name]), partial(run, OURS, *many[name]))
         cells = " | ".join(f"{seconds:.2f} s, {memory:.0f} MiB" for seconds, memory in (small, large))
         print(f"| {name} | {cells} | {large[0] / small[0]:.1f}× | {large[1] / small[1]:.1f}× |")
 

@@ -1,10 +1,12 @@
 //! The command line. The flags that are settings come from the table of settings.
 
+use clap::error::{ContextKind, ErrorKind};
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use crate::commands::*;
 use crate::exit::{Exit, Stop};
-use crate::settings::{self, Settings, flags};
+use crate::settings::{self, Settings, flags, table};
+use crate::words::{quoted, series};
 use crate::{console, render};
 
 const EXIT_CODES: &str = "Exit codes: 0 passed; 1 the gate failed, or `verify` found a mismatch; \
@@ -52,12 +54,35 @@ pub fn definition() -> clap::Command {
 
 /// The command, and the settings that were given as flags.
 pub fn parse() -> Result<(Command, Settings), Stop> {
-    let matches = definition().get_matches();
+    let matches =
+        definition().try_get_matches().map_err(|error| misplaced(&error).unwrap_or_else(|| error.exit()))?;
     let given = matches.subcommand().map(|(name, matches)| flags::given(name, matches)).transpose()?;
     Ok((
         Cli::from_arg_matches(&matches).map_err(|error| error.to_string())?.command,
         given.unwrap_or_default(),
     ))
+}
+
+/// A better message than the parser's, for an argument that belongs elsewhere.
+fn misplaced(error: &clap::Error) -> Option<String> {
+    let typed = error
+        .get(ContextKind::InvalidArg)
+        .filter(|_| error.kind() == ErrorKind::UnknownArgument)?
+        .to_string();
+    let command = std::env::args_os().nth(1)?.into_string().ok()?;
+    if let Some(setting) = typed.strip_prefix("--").and_then(table::find) {
+        let owners = series(setting.commands.iter().map(|command| quoted(command)), 10);
+        let place = if owners.is_empty() {
+            format!("never a flag. {}", setting.help)
+        } else {
+            format!("a flag of {owners}, not of `{command}`.")
+        };
+        return Some(format!("{} is {place}", quoted(&typed)));
+    }
+    let takes_a_server = table::find("command")?.commands.contains(&command.as_str());
+    (takes_a_server && !typed.starts_with('-')).then(|| {
+        format!("{} was not expected. Put a server's command after `--`, or give a saved list as `--from FILE`, or an address as `--url URL`.", quoted(typed.split('?').next().unwrap_or_default()))
+    })
 }
 
 impl Command {

@@ -38,22 +38,39 @@ fn interface() -> BTreeSet<String> {
     let mut names = BTreeSet::new();
     for command in crate::cli::definition().get_subcommands() {
         names.insert(format!("command {}", command.get_name()));
-        let flags = command.get_arguments().flat_map(|flag| flag.get_long().into_iter().chain(flag.get_all_aliases().unwrap_or_default()));
+        let flags = command
+            .get_arguments()
+            .flat_map(|flag| flag.get_long().into_iter().chain(flag.get_all_aliases().unwrap_or_default()));
         names.extend(flags.map(|flag| format!("flag {} --{flag}", command.get_name())));
     }
     names.extend(inputs().map(|setting| format!("input {}", setting.name)));
     names.extend(outputs().map(|name| format!("output {name}")));
     names.extend(keys(&schema::config_schema()["properties"]).iter().map(|name| format!("config {name}")));
-    names.extend(lint::RULES.iter().map(|rule| rule.id).chain(savings::KINDS.iter().map(|kind| kind.id)).map(|id| format!("rule {id}")));
+    names.extend(
+        lint::RULES
+            .iter()
+            .map(|rule| rule.id)
+            .chain(savings::KINDS.iter().map(|kind| kind.id))
+            .map(|id| format!("rule {id}")),
+    );
     let upstream = yaml("upstream/action.yml");
-    names.extend(["inputs", "outputs"].iter().flat_map(|part| keys(&upstream[part]).into_iter().map(move |name| format!("upstream {part} {name}"))));
+    names.extend(["inputs", "outputs"].iter().flat_map(|part| {
+        keys(&upstream[part]).into_iter().map(move |name| format!("upstream {part} {name}"))
+    }));
     names
 }
 
 #[test]
 fn the_interface_is_the_recorded_one() {
-    let (recorded, now) = (read("tests/fixtures/interface.txt").lines().map(str::to_owned).collect::<BTreeSet<_>>(), interface());
-    assert_eq!(Vec::from_iter(recorded.difference(&now)), [""; 0], "these were released, and must keep working");
+    let (recorded, now) = (
+        read("tests/fixtures/interface.txt").lines().map(str::to_owned).collect::<BTreeSet<_>>(),
+        interface(),
+    );
+    assert_eq!(
+        Vec::from_iter(recorded.difference(&now)),
+        [""; 0],
+        "these were released, and must keep working"
+    );
     let added: Vec<_> = now.difference(&recorded).cloned().collect();
     assert!(added.is_empty(), "add to tests/fixtures/interface.txt:\n{}\n", added.join("\n"));
 }
@@ -62,14 +79,21 @@ fn the_interface_is_the_recorded_one() {
 fn both_actions_declare_exactly_what_the_binary_reads_and_writes() {
     let (container, runner) = (yaml("action.yml"), yaml("runner/action.yml"));
     assert_eq!(keys(&container["inputs"]), inputs().map(|setting| setting.name).collect::<Vec<_>>());
-    assert_eq!((keys(&container["outputs"]), keys(&runner["outputs"])), (outputs().to_vec(), outputs().to_vec()));
+    assert_eq!(
+        (keys(&container["outputs"]), keys(&runner["outputs"])),
+        (outputs().to_vec(), outputs().to_vec())
+    );
     assert_eq!(container["inputs"], runner["inputs"]);
     for Setting { name, help, default, .. } in inputs() {
-        let description = if default.is_empty() { (*help).to_owned() } else { format!("{help} Default: {default}.") };
+        let description =
+            if default.is_empty() { (*help).to_owned() } else { format!("{help} Default: {default}.") };
         assert_eq!(container["inputs"][name]["description"], description);
         // A default there would hide the config's value.
         assert_eq!(container["inputs"][name].get("default").is_some(), *name == "github-token", "{name}");
-        assert_eq!(runner["runs"]["steps"][1]["env"][format!("INPUT_{}", name.to_uppercase())], format!("${{{{ inputs.{name} }}}}"));
+        assert_eq!(
+            runner["runs"]["steps"][1]["env"][format!("INPUT_{}", name.to_uppercase())],
+            format!("${{{{ inputs.{name} }}}}")
+        );
     }
     for name in outputs() {
         assert_eq!(runner["outputs"][name]["value"], format!("${{{{ steps.gate.outputs.{name} }}}}"));
@@ -79,10 +103,21 @@ fn both_actions_declare_exactly_what_the_binary_reads_and_writes() {
 #[test]
 fn the_committed_schema_is_current_and_judges_configs() {
     let schema = schema::config_schema();
-    assert!(read("config.schema.json") == crate::render::json(&schema), "run `cargo run -- schema > config.schema.json`");
+    assert!(
+        read("config.schema.json") == crate::render::json(&schema),
+        "run `cargo run -- schema > config.schema.json`"
+    );
     let validator = jsonschema::validator_for(&schema).unwrap();
-    assert!(["tests/fixtures/v1/config.yml", "examples/weather/mcp-cost.yml"].iter().all(|path| validator.is_valid(&yaml(path))));
-    for wrong in [json!({"max-token": 5}), json!({"basis": "tokens"}), json!({"servers": [{"name": "a", "publish": false}]})] {
+    assert!(
+        ["tests/fixtures/v1/config.yml", "examples/weather/mcp-cost.yml"]
+            .iter()
+            .all(|path| validator.is_valid(&yaml(path)))
+    );
+    for wrong in [
+        json!({"max-token": 5}),
+        json!({"basis": "tokens"}),
+        json!({"servers": [{"name": "a", "publish": false}]}),
+    ] {
         assert!(!validator.is_valid(&wrong), "{wrong}");
     }
 }
@@ -99,18 +134,40 @@ fn assert_has_table<const N: usize>(page: &str, rows: impl Iterator<Item = [Stri
 #[test]
 fn the_manuals_tables_mirror_the_code() {
     let code = |name: &str| format!("`{name}`");
-    assert_has_table("docs/settings.md", SETTINGS.iter().map(|setting| [code(setting.name), setting.help.into(), setting.default.into()]));
+    assert_has_table(
+        "docs/settings.md",
+        SETTINGS.iter().map(|setting| [code(setting.name), setting.help.into(), setting.default.into()]),
+    );
     let declared = yaml("action.yml");
-    assert_has_table("docs/settings.md", outputs().into_iter().map(|name| [code(name), declared["outputs"][name]["description"].as_str().unwrap().into()]));
-    assert_has_table("docs/rules.md", lint::RULES.iter().map(|rule| [code(rule.id), rule.level.name().into(), rule.fix.into(), rule.source.into()]));
-    assert_has_table("docs/rules.md", savings::KINDS.iter().map(|kind| [code(kind.id), if kind.safe { "yes" } else { "no" }.into(), kind.advice.into()]));
+    assert_has_table(
+        "docs/settings.md",
+        outputs()
+            .into_iter()
+            .map(|name| [code(name), declared["outputs"][name]["description"].as_str().unwrap().into()]),
+    );
+    assert_has_table(
+        "docs/rules.md",
+        lint::RULES
+            .iter()
+            .map(|rule| [code(rule.id), rule.level.name().into(), rule.fix.into(), rule.source.into()]),
+    );
+    assert_has_table(
+        "docs/rules.md",
+        savings::KINDS
+            .iter()
+            .map(|kind| [code(kind.id), if kind.safe { "yes" } else { "no" }.into(), kind.advice.into()]),
+    );
 }
 
 /// Whether `now` has all that `stored` has; later releases may add keys.
 fn keeps(now: &Value, stored: &Value) -> bool {
     match (now, stored) {
-        (Value::Object(now), Value::Object(stored)) => stored.iter().all(|(key, value)| now.get(key).is_some_and(|now| keeps(now, value))),
-        (Value::Array(now), Value::Array(stored)) => now.len() == stored.len() && now.iter().zip(stored).all(|(now, stored)| keeps(now, stored)),
+        (Value::Object(now), Value::Object(stored)) => {
+            stored.iter().all(|(key, value)| now.get(key).is_some_and(|now| keeps(now, value)))
+        }
+        (Value::Array(now), Value::Array(stored)) => {
+            now.len() == stored.len() && now.iter().zip(stored).all(|(now, stored)| keeps(now, stored))
+        }
         _ => now == stored,
     }
 }
@@ -139,13 +196,40 @@ fn files_of_format_1_open_whole() {
 #[test]
 fn the_core_does_no_io() {
     let main = read("src/main.rs");
-    let core = main.split("// Edges").next().unwrap().lines().filter_map(|line| line.strip_prefix("mod ")?.strip_suffix(';'));
-    let mut open: Vec<_> = core.flat_map(|name| [format!("src/{name}.rs"), format!("src/{name}")]).map(|path| std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join(path)).collect();
-    let banned = ["std::fs", "std::env", "std::io", "std::net", "std::process", "SystemTime", "Instant", "tokio", "reqwest", "println!", "crate::store", "crate::console", "crate::settings"];
+    let core = main
+        .split("// Edges")
+        .next()
+        .unwrap()
+        .lines()
+        .filter_map(|line| line.strip_prefix("mod ")?.strip_suffix(';'));
+    let mut open: Vec<_> = core
+        .flat_map(|name| [format!("src/{name}.rs"), format!("src/{name}")])
+        .map(|path| std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join(path))
+        .collect();
+    let banned = [
+        "std::fs",
+        "std::env",
+        "std::io",
+        "std::net",
+        "std::process",
+        "SystemTime",
+        "Instant",
+        "tokio",
+        "reqwest",
+        "println!",
+        "crate::store",
+        "crate::console",
+        "crate::settings",
+    ];
     let mut checked = 0;
     while let Some(path) = open.pop() {
         open.extend(std::fs::read_dir(&path).into_iter().flatten().flatten().map(|entry| entry.path()));
-        let Some(text) = std::fs::read_to_string(&path).ok().filter(|_| path.extension().is_some_and(|extension| extension == "rs")) else { continue };
+        let Some(text) = std::fs::read_to_string(&path)
+            .ok()
+            .filter(|_| path.extension().is_some_and(|extension| extension == "rs"))
+        else {
+            continue;
+        };
         let code: Vec<_> = text.lines().filter(|line| !line.trim_start().starts_with("//")).collect();
         let uses = |word: &&str| code.iter().any(|line| line.contains(word));
         assert_eq!(banned.iter().copied().find(uses), None, "{}", path.display());

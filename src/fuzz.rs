@@ -9,11 +9,13 @@ use crate::settings::{Settings, config};
 
 type Target = fn(&[u8]);
 
-const TARGETS: [(&str, Target); 4] = [("json", json), ("framing", framing), ("saved", saved), ("config", settings)];
+const TARGETS: [(&str, Target); 4] =
+    [("json", json), ("framing", framing), ("saved", saved), ("config", settings)];
 
 #[cfg(fuzzing)]
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
-    static CHOSEN: std::sync::LazyLock<String> = std::sync::LazyLock::new(|| std::env::var("TARGET").unwrap());
+    static CHOSEN: std::sync::LazyLock<String> =
+        std::sync::LazyLock::new(|| std::env::var("TARGET").unwrap());
     TARGETS.iter().find(|(name, _)| *name == *CHOSEN).unwrap().1(bytes);
 });
 
@@ -29,8 +31,12 @@ fn framing(bytes: &[u8]) {
     let Some((size, stream)) = bytes.split_first() else { return };
     let read = |size: usize| {
         let (mut lines, mut events) = (Lines::default(), Events::default());
-        let framed: (Vec<_>, Vec<_>) = stream.chunks(size).map(|piece| (lines.push(piece), events.push(piece))).unzip();
-        let framed = (framed.0.into_iter().flatten().flatten().collect::<Vec<_>>(), framed.1.into_iter().flatten().flatten().collect::<Vec<_>>());
+        let framed: (Vec<_>, Vec<_>) =
+            stream.chunks(size).map(|piece| (lines.push(piece), events.push(piece))).unzip();
+        let framed = (
+            framed.0.into_iter().flatten().flatten().collect::<Vec<_>>(),
+            framed.1.into_iter().flatten().flatten().collect::<Vec<_>>(),
+        );
         (framed, lines.finish(), events.unfinished(), events.last_id)
     };
     assert_eq!(read(usize::from(*size) + 1), read(usize::MAX));
@@ -38,7 +44,10 @@ fn framing(bytes: &[u8]) {
 
 /// Two lists, with a zero byte between them.
 fn saved(bytes: &[u8]) {
-    let lists: Vec<_> = String::from_utf8_lossy(bytes).splitn(2, '\0').filter_map(|text| crate::saved::read(text).ok()).collect();
+    let lists: Vec<_> = String::from_utf8_lossy(bytes)
+        .splitn(2, '\0')
+        .filter_map(|text| crate::saved::read(text).ok())
+        .collect();
     for list in lists.iter().map(|list| &list.counted.capture) {
         lint::check("server", list);
         savings::suggest(list.tools(), Tokenizer::O200k, |_| true);
@@ -60,8 +69,14 @@ fn settings(bytes: &[u8]) {
 
 #[test]
 fn damaged_examples_breach_nothing() {
-    let lists = [include_str!("../examples/weather/baseline.json"), include_str!("../examples/weather/tools.json")];
-    let examples = [lists[0], "\x03id: 1\r\ndata: {}\r\n\r\n", &lists.join("\0"), include_str!("../tests/fixtures/v1/config.yml")];
+    let lists =
+        [include_str!("../examples/weather/baseline.json"), include_str!("../examples/weather/tools.json")];
+    let examples = [
+        lists[0],
+        "\x03id: 1\r\ndata: {}\r\n\r\n",
+        &lists.join("\0"),
+        include_str!("../tests/fixtures/v1/config.yml"),
+    ];
     let mut random = fastrand::Rng::with_seed(1);
     for ((_, target), example) in TARGETS.into_iter().zip(examples) {
         for _ in 0..200 {

@@ -26,6 +26,10 @@ pub fn commit_of(revision: &str) -> Option<String> {
     line(&["rev-parse", "--quiet", "--verify", "--end-of-options", &format!("{revision}^{{commit}}")])
 }
 
+pub fn ignores(path: &str) -> bool {
+    run(&["check-ignore", "--quiet", "--", path]).is_ok()
+}
+
 pub fn top_level() -> Option<String> {
     line(&["rev-parse", "--show-toplevel"])
 }

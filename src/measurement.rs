@@ -80,11 +80,7 @@ struct ToolRow {
 }
 
 impl Measurement {
-    pub fn of(
-        Observation { counted, facts }: &Observation,
-        provenance: Provenance,
-        secrets: &Secrets,
-    ) -> Self {
+    pub fn of(Observation { counted, facts }: &Observation, provenance: Provenance) -> Self {
         let rows = counted.tools.iter().map(|tool| ToolRow {
             name: tool.name.clone(),
             tokens: tool.wire,
@@ -101,7 +97,7 @@ impl Measurement {
             raw_tools_capture: RawValue::from_string(readable(&counted.capture)).ok(),
             server_name: facts.server_name.clone().unwrap_or_else(|| blank.server_name.clone()),
             server_version: facts.server_version.clone(),
-            notes: (!facts.warnings.is_empty()).then(|| secrets.scrub(&facts.warnings.join("\n"))),
+            notes: (!facts.warnings.is_empty()).then(|| facts.warnings.join("\n")),
             server_instructions: instructions.map(|text| (!text.is_empty()).then(|| text.to_owned())),
             protocol_version: facts.protocol_version.clone(),
             transport: facts.transport.clone(),

@@ -88,8 +88,10 @@ pub fn describe_exit(status: ExitStatus) -> String {
 /// Sees to it that a signal ends every server before it ends us. As process 1 of a container, we
 /// would otherwise ignore it.
 pub fn supervise() -> std::io::Result<()> {
+    // A shell that became us by `exec` may have left us its own children. Those are not ours to end,
+    // and could not be told from a server's.
     #[cfg(target_os = "linux")]
-    let _ = nix::sys::prctl::set_child_subreaper(true);
+    let _ = nix::sys::prctl::set_child_subreaper(!reap(Pid::from_raw(-1)));
     for kind in [SignalKind::interrupt(), SignalKind::terminate(), SignalKind::hangup()] {
         let mut signals = signal(kind)?;
         tokio::spawn(async move {
@@ -107,7 +109,9 @@ pub fn end_all() -> impl Sized {
     let mut running = running();
     running.drain(..).for_each(Running::end);
     #[cfg(target_os = "linux")]
-    end_adopted();
+    if nix::sys::prctl::get_child_subreaper() == Ok(true) {
+        end_adopted();
+    }
     running
 }
 

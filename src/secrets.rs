@@ -5,11 +5,16 @@ use percent_encoding::{NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode
 use crate::json::Json;
 
 const MASK: &str = "***";
+/// What a server is given where it wants a key that nobody has.
+pub const STAND_IN: &str = "dummy";
 /// Masking `1` or `on` everywhere would hide no secret and ruin every message.
 const SHORTEST_MASKED: usize = 4;
 /// A value this long is taken for a credential whatever its name.
 const CREDENTIAL_LENGTH: usize = 12;
-const CREDENTIAL_WORDS: [&str; 8] = ["KEY", "TOKEN", "SECRET", "PASS", "AUTH", "CREDENTIAL", "COOKIE", "SIG"];
+/// A word of a name that ends in one of these, as in `APIKEY`, names a credential.
+const CREDENTIAL_WORDS: &str = "key token secret password passwd passphrase pat auth authorization credential credentials cookie sig signature";
+/// A name that ends in one of these only says something about a credential.
+const HARMLESS_ENDINGS: &str = "mode type method name file path dir sock url";
 
 #[derive(Clone, Debug, Default)]
 pub struct Secrets {
@@ -18,14 +23,28 @@ pub struct Secrets {
 }
 
 pub fn names_a_credential(name: &str) -> bool {
-    let name = name.to_uppercase();
-    CREDENTIAL_WORDS.iter().any(|word| name.contains(word))
+    let words = crate::lookalike::terms(name);
+    let is_credential = |word: &String| {
+        word == "pass"
+            || CREDENTIAL_WORDS
+                .split(' ')
+                .any(|end| word == end || (end.len() > 4 || end == "key") && word.ends_with(end))
+    };
+    words.iter().any(is_credential)
+        && !words.last().is_some_and(|last| HARMLESS_ENDINGS.split(' ').any(|ending| ending == last))
+}
+
+pub fn looks_like_a_credential(name: &str, value: &str) -> bool {
+    names_a_credential(name) || value.len() >= CREDENTIAL_LENGTH
 }
 
 impl Secrets {
     /// Adds the value of a variable or a header.
     pub fn add(&mut self, name: &str, value: &str) {
-        let credential = names_a_credential(name) || value.len() >= CREDENTIAL_LENGTH;
+        if value == STAND_IN {
+            return;
+        }
+        let credential = looks_like_a_credential(name, value);
         let in_json = Json::from(value).canonical();
         let mut forms = vec![
             in_json[1..in_json.len() - 1].to_owned(),
@@ -129,6 +148,34 @@ mod tests {
             ),
             "1 *** *** *** *** *** *** 8080 ***"
         );
+    }
+
+    #[test]
+    fn a_name_is_judged_by_its_words() {
+        for name in [
+            "API_KEY",
+            "apiKey",
+            "PGPASSWORD",
+            "DB_PASS",
+            "--token",
+            "Authorization",
+            "GITHUB_PAT",
+            "SECRET_KEY_PROD",
+        ] {
+            assert!(names_a_credential(name), "{name}");
+        }
+        for name in [
+            "--max-tokens",
+            "--auth-mode",
+            "KEYBOARD",
+            "DESIGN",
+            "GIT_AUTHOR_EMAIL",
+            "SSH_AUTH_SOCK",
+            "BYPASS",
+            "COMPAT",
+        ] {
+            assert!(!names_a_credential(name), "{name}");
+        }
     }
 
     #[test]

@@ -39,6 +39,12 @@ pub fn read_if_present(path: &Path) -> Result<Option<String>, FileError> {
 
 fn read_up_to(path: &Path, limit: usize, exceeded: Exceeded) -> Result<String, FileError> {
     let unreadable = |error| FileError::new(path, format!("cannot be read: {error}. Check the path"));
+    if path.is_dir() {
+        return Err(FileError::new(
+            path,
+            "is a folder. Give a file, such as `results/NAME/measurement.json`",
+        ));
+    }
     let source: Box<dyn Read> = if path == "-" {
         Box::new(std::io::stdin())
     } else {

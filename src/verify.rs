@@ -77,7 +77,7 @@ pub fn mismatches(stored: &Json, counted: &Counted) -> Vec<String> {
     if count_differs && stored.text("canonicalSha256") == Some(&hash) {
         found.push(
             "the hash matches, so either the count was changed or it came from js-tiktoken, which splits differently \
-             around U+FEFF, U+0085, an apostrophe before U+017F and characters new in Unicode 17"
+             around U+FEFF, U+0085, an apostrophe before U+017F and characters new in Unicode 17. Measure the server again"
                 .to_owned(),
         );
     }

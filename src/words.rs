@@ -56,10 +56,13 @@ pub fn quoted(name: &str) -> String {
     format!("`{}`", shorten(name, 240).replace('`', "'"))
 }
 
-/// The known name that is the fewest edits away.
+/// The known name that is the fewest edits away, or that goes on from what was typed.
 pub fn nearest<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let typed = shorten(typed, 64).to_lowercase().replace('_', "-");
-    known.into_iter().min_by_key(|name| strsim::damerau_levenshtein(&typed, name))
+    let is_start_of = |name: &str| name.strip_prefix(&typed).is_some_and(|rest| rest.starts_with('-'));
+    known
+        .into_iter()
+        .min_by_key(|name| if is_start_of(name) { 1 } else { strsim::damerau_levenshtein(&typed, name) })
 }
 
 /// A name as one safe part of a path, an address or an HTML comment.

@@ -59,6 +59,9 @@ pub async fn run(arguments: Arguments, given: &Settings) -> Result<Exit, Stop> {
 }
 
 fn no_history(settings: &Settings) -> String {
+    if git::top_level().is_none() {
+        return "To compare with an earlier measurement, give `--baseline FILE`.".to_owned();
+    }
     let branch = settings.publish_branch();
     format!(
         "There is no history here. To compare, give `--baseline FILE`, or run {} if the action has published.",

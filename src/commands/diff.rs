@@ -24,7 +24,11 @@ pub fn run(arguments: &Arguments, given: &Settings) -> Result<Exit, Stop> {
     let settings = Resolved::load(given)?.run;
     let read = |path| gate::read_saved(path).map_err(|failure| failure.message);
     let (old, new) = (read(&arguments.old)?, read(&arguments.new)?);
-    let name = new.facts.server_name.clone().unwrap_or_else(|| name_of_file(&arguments.new));
+    let name = settings
+        .text("name")
+        .map(str::to_owned)
+        .or_else(|| new.facts.server_name.clone())
+        .unwrap_or_else(|| name_of_file(&arguments.new));
     let baseline = Baseline::given(old.counted, arguments.old.display().to_string());
     let report = Report::new(vec![report::compared(&name, &new, &baseline, settings.limits().basis)]);
     let rows = settings.rows_shown();

@@ -19,6 +19,11 @@ pub struct Arguments {
 }
 
 pub async fn run(arguments: Arguments, given: &Settings) -> Result<Exit, Stop> {
+    if arguments.out.extension().is_some_and(|extension| extension == "json") {
+        return Err("`--out` takes a folder. For the measurement as one file, use `--json > FILE`."
+            .to_owned()
+            .into());
+    }
     let mut exit = Exit::Passed;
     for server in Resolved::load(given)?.servers()? {
         let measured = Measured::take(server, None).await;

@@ -52,6 +52,7 @@ pub async fn run(arguments: Arguments, given: &Settings) -> Result<Exit, Stop> {
     if let Some(path) = &arguments.slim {
         let tools = Json::Array(observation.counted.capture.tools().iter().map(savings::slim).collect());
         store::write(path, &(tools.indented(0) + "\n"))?;
+        console::note(&format!("Wrote {}.", path.display()));
     }
     let rows = if arguments.all { usize::MAX } else { TOOLS_SHOWN };
     arguments.output.print(&profile, rows, || render::profile::document(&profile, rows));

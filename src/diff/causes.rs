@@ -10,7 +10,7 @@ use crate::json::Json;
 use crate::report::{Cause, Change, TextEdit, ToolChange, Words};
 use crate::secrets::Secrets;
 
-/// More added, removed or renamed tools than this are one cause.
+/// More causes than this at one place, such as added tools or rewritten descriptions, become one.
 const TOOLS_NAMED_APART: usize = 5;
 const MOST_TEXT_EDITS: usize = 200;
 
@@ -38,20 +38,17 @@ pub fn explain(sides: &Sides, pairing: &Pairing, tool_changes: &[ToolChange], de
         |tools: &[usize]| tools.iter().map(|&index| sides.new.tools[index].name.clone()).collect::<Vec<_>>();
     let (mut causes, mut text_edits) = (Vec::new(), Vec::new());
     let mut single: IndexMap<(usize, String), Cause> = IndexMap::new();
-    let mut renames = Vec::new();
     for ((path, change, _), fold) in fold(sides, pairing) {
         if let Some(words) = fold.words {
             text_edits.push((fold.delta, TextEdit { tools: names(&fold.tools), path: path.clone(), words }));
         }
         let cause = Cause { path, change, tools: names(&fold.tools), delta: fold.delta };
         match fold.tools[..] {
-            _ if change == Change::Renamed => renames.push(cause),
-            [tool] => merge(&mut single, tool, cause),
+            [tool] if change != Change::Renamed => merge(&mut single, tool, cause),
             _ => causes.push(cause),
         }
     }
     causes.extend(single.into_values());
-    causes.extend(few_or_folded(renames));
     for change in [Change::Added, Change::Removed] {
         let whole = |row: &ToolChange| Cause {
             path: String::new(),
@@ -59,10 +56,13 @@ pub fn explain(sides: &Sides, pairing: &Pairing, tool_changes: &[ToolChange], de
             tools: vec![row.name.clone()],
             delta: row.delta,
         };
-        causes.extend(few_or_folded(
-            tool_changes.iter().filter(|row| row.change == change).map(whole).collect(),
-        ));
+        causes.extend(tool_changes.iter().filter(|row| row.change == change).map(whole));
     }
+    let mut alike: IndexMap<_, Vec<Cause>> = IndexMap::new();
+    causes
+        .into_iter()
+        .for_each(|cause| alike.entry((cause.path.clone(), cause.change)).or_default().push(cause));
+    let mut causes: Vec<_> = alike.into_values().flat_map(few_or_folded).collect();
     if let (Some(before), Some(after)) = (sides.old.capture.instructions(), sides.new.capture.instructions())
         && before != after
     {

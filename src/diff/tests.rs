@@ -139,3 +139,12 @@ fn lost_tools_and_emptied_schemas_are_damage() {
     assert!(damage(json!({"name": "dd", "inputSchema": {}}))[0].contains("1 tool is now empty (`dd`)"));
     assert!(damage(json!({"name": "dd", "inputSchema": {"type": "object"}})).is_empty());
 }
+
+#[test]
+fn many_different_edits_at_one_place_are_one_cause() {
+    let list = |count: usize, words: usize| {
+        (0..count).map(|index| json!({"name": format!("t{index}"), "description": "a ".repeat(words * index + words + 1)})).collect::<Value>()
+    };
+    assert_eq!(causes(&compared(&list(5, 0), &list(5, 1))).len(), 5);
+    assert_eq!(causes(&compared(&list(6, 0), &list(6, 1))), ["Modified /description t0+t1+t2+t3+t4+t5"]);
+}

@@ -75,6 +75,8 @@ impl Measured {
         {
             facts.warnings.push("The tool list holds the value of a variable, a header or a credential, and a capture is stored as it is. If that is a secret, keep it out of the list.".to_owned());
         }
+        let warnings = outcome.iter_mut().flat_map(|observation| &mut observation.facts.warnings);
+        warnings.for_each(|warning| *warning = server.secrets.scrub(warning));
         let own = outcome.as_ref().ok().and_then(|observation| observation.facts.server_name.as_deref());
         let name =
             server.settings.text("name").or(default_name).or(own).map(str::to_owned).unwrap_or_else(|| {
@@ -110,7 +112,7 @@ impl Measured {
     pub fn measurement(&self) -> Measurement {
         let provenance = self.server.provenance(&self.name, self.date.clone());
         match &self.outcome {
-            Ok(observation) => Measurement::of(observation, provenance, &self.server.secrets),
+            Ok(observation) => Measurement::of(observation, provenance),
             Err(failure) => Measurement::of_failure(failure, provenance, &self.server.secrets),
         }
     }

@@ -98,16 +98,14 @@ impl Api {
         struct Comparison {
             status: String,
         }
-        // Only the first page carries the diff, which can be large.
-        let comparison = if_found(
-            self.get::<Comparison>(&format!(
-                "compare/{}...{}?per_page=1&page=2",
-                encoded(older),
-                encoded(newer)
-            ))
-            .await,
-        )?;
-        Ok(comparison.is_some_and(|comparison| ["ahead", "identical"].contains(&comparison.status.as_str())))
+        match self
+            .get::<Comparison>(&format!("compare/{}...{}?per_page=1", encoded(older), encoded(newer)))
+            .await
+        {
+            Ok(comparison) => Ok(["ahead", "identical"].contains(&comparison.status.as_str())),
+            Err(error) if matches!(error.status, Some(404 | 422)) => Ok(false),
+            Err(error) => Err(error),
+        }
     }
 
     /// Makes one commit on top of `head`, or a new branch without one. It never forces.

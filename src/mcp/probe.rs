@@ -10,7 +10,7 @@ use crate::count::tokens;
 use crate::json::{Json, schema};
 use crate::limits::Exceeded;
 use crate::observation::{ErrorKind, Failure, ProbeSize};
-use crate::words::quoted;
+use crate::words::{nearest, quoted};
 
 const MOST_ROUNDS: usize = 5;
 
@@ -46,6 +46,13 @@ pub async fn measure<T: Transport>(
             ),
         )
     };
+    let names = || tools.iter().filter_map(|tool| tool.text("name"));
+    if probe.call == Call::Tool && !names().any(|name| name == probe.target) {
+        return Err(failed(&format!(
+            "names no tool of the server; the nearest is {}",
+            quoted(nearest(&probe.target, names()).unwrap_or_default())
+        )));
+    }
     let (method, mut params) = match probe.call {
         Call::Tool => ("tools/call", json!({"name": probe.target, "arguments": probe.arguments})),
         Call::Resource => ("resources/read", json!({"uri": probe.target})),

@@ -51,15 +51,15 @@ pub fn markdown(text: &str) -> String {
             escaped.push('\\');
         }
         escaped.push(character);
-        let is_web = |prefix: &str| {
-            before
-                .get(before.len().saturating_sub(prefix.len())..)
-                .is_some_and(|end| end.eq_ignore_ascii_case(prefix))
+        // GitHub links `www.` and `GH-1` whatever follows, so the break goes inside those.
+        let ends = |word: &str| {
+            text.get((index + 1).saturating_sub(word.len())..=index)
+                .is_some_and(|end| end.eq_ignore_ascii_case(word))
         };
         if "@#".contains(character)
             || (character == ':' && after.starts_with("//"))
-            || (character == '.' && is_web("www"))
-            || (character == '-' && is_web("gh"))
+            || (ends("www") && after.starts_with('.'))
+            || (ends("gh") && after.starts_with('-'))
         {
             escaped.push(BREAK);
         }

@@ -182,7 +182,7 @@ mod tests {
         ) {
             let (structure, prose) = parsed(&text);
             prop_assert_eq!(structure, parsed("plain").0);
-            prop_assert!(!["@me", "#1", "://", "www.a", "\x1b"].iter().any(|live| prose.contains(live)), "{}", prose);
+            prop_assert!(!["@me", "#1", "://", "www.", "\x1b"].iter().any(|live| prose.contains(live)), "{}", prose);
         }
     }
 

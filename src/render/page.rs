@@ -53,7 +53,7 @@ pub fn in_url(part: &str) -> String {
 pub fn render(name: &str, counted: &Counted, entry: &Entry, links: &Links, secrets: &Secrets) -> String {
     let layout = Layout::of(name);
     let measured = format!(
-        "Every client loads this before any work is done. Last changed on {}, on {} at {}. {}",
+        "Last changed on {}, on {} at {}. {}",
         entry.date.chars().take(10).collect::<String>(),
         quoted(entry.branch.as_deref().unwrap_or_default()),
         entry.commit.as_deref().unwrap_or_default().chars().take(7).collect::<String>(),

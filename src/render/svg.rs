@@ -48,7 +48,7 @@ pub fn badge(badge: &Badge) -> String {
 /// A line through the published entries, and a red ring for each that was not. Its colours suit
 /// light and dark pages alike.
 pub fn trend(entries: &[&Entry]) -> String {
-    const LEFT: f64 = 70.0;
+    const LEFT: f64 = 90.0;
     const RIGHT: f64 = 620.0;
     const TOP: f64 = 16.0;
     const BOTTOM: f64 = 170.0;

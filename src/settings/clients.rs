@@ -204,7 +204,7 @@ impl Reader<'_> {
     fn expand_or_dummy(&self, server: &str, text: &str) -> String {
         self.expand(text).unwrap_or_else(|_| {
             self.warnings.borrow_mut().push(format!("{} was given `dummy` for a variable that has no value here, so its list may differ from yours.", quoted(server)));
-            "dummy".to_owned()
+            crate::secrets::STAND_IN.to_owned()
         })
     }
 }

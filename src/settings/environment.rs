@@ -84,9 +84,7 @@ pub fn secrets() -> Secrets {
     let mut secrets = Secrets::default();
     for (name, value) in std::env::vars_os() {
         let (name, value) = (name.to_string_lossy(), value.to_string_lossy());
-        // `SSH_AUTH_SOCK` and `GIT_AUTHOR_NAME` only look like them.
-        let is_harmless =
-            value.len() < SHORTEST_INHERITED_SECRET || value.starts_with('/') || name.contains("AUTHOR_");
+        let is_harmless = value.len() < SHORTEST_INHERITED_SECRET;
         let is_setting = name.starts_with("INPUT_") && !TOKEN_INPUTS.contains(&&*name);
         if names_a_credential(&name) && !is_harmless && !is_setting {
             secrets.add(&name, &value);

@@ -5,6 +5,8 @@ use clap::{Arg, ArgAction, ArgMatches, Command};
 use super::table::{self, Place, SETTINGS, Setting};
 use super::value::{Kind, Value};
 use super::{Layer, Settings};
+use crate::console;
+use crate::words::quoted;
 
 /// The id of the words after `--`.
 const WORDS: &str = "words";
@@ -70,7 +72,23 @@ pub fn given(command: &str, matches: &ArgMatches) -> Result<Settings, String> {
         layer.insert(setting.name, parsed.map_err(|problem| format!("`--{}` {problem}.", setting.name))?);
     }
     if let Ok(Some(words)) = matches.try_get_many::<String>(WORDS) {
-        layer.insert("command", Value::List(words.cloned().collect()));
+        let words: Vec<_> = words.cloned().collect();
+        let is_ours = |word: &&String| {
+            word.strip_prefix("--")
+                .and_then(|flag| table::find(flag.split('=').next()?))
+                .is_some_and(|setting| setting.is_about_the_gate())
+        };
+        if let Some(flag) = words.iter().find(is_ours) {
+            console::warn(&format!(
+                "{} stands after `--`, so it goes to the server. If it is meant for mcp-cost, put it first.",
+                quoted(flag)
+            ));
+        }
+        let is_one_quoted_line =
+            words.len() == 1 && words[0].contains(' ') && !std::path::Path::new(&words[0]).exists();
+        let command =
+            if is_one_quoted_line { Kind::Command.parse(&words[0]) } else { Ok(Value::List(words)) };
+        layer.insert("command", command.map_err(|problem| format!("The command {problem}."))?);
     }
     Ok(layer.into())
 }
@@ -109,7 +127,7 @@ fn is_meant_for_us(name: &str) -> bool {
     name.contains('-') || SETTINGS.iter().any(resembles)
 }
 
-/// Settings of nothing but this command.
-pub fn command(words: Vec<String>) -> Settings {
-    Layer::from([("command", Value::List(words))]).into()
+/// One setting, as if it had been given as a flag.
+pub fn single(name: &'static str, value: Value) -> Settings {
+    Layer::from([(name, value)]).into()
 }

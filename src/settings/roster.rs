@@ -91,8 +91,12 @@ impl Listed {
                 self.docker_image.clone().or(with_git).map(|image| ("docker-image", Value::Text(image))),
             );
         }
-        let mut variables: IndexMap<_, _> =
-            self.env.iter().flatten().map(|name| (name.clone(), "dummy".to_owned())).collect();
+        let mut variables: IndexMap<_, _> = self
+            .env
+            .iter()
+            .flatten()
+            .map(|name| (name.clone(), crate::secrets::STAND_IN.to_owned()))
+            .collect();
         variables.extend(self.env_values.clone().unwrap_or_default());
         layer.insert(
             "env",

@@ -34,6 +34,12 @@ impl Server {
     pub fn new(settings: &Settings) -> Result<Self, String> {
         let mut secrets = environment::secrets();
         for (name, value) in settings.pairs("env").iter().chain(settings.pairs("headers")) {
+            if value.contains("${{") {
+                return Err(format!(
+                    "{} holds a workflow's expression, which means nothing here. Set a variable in the step's `env:`, and write `${{NAME}}`.",
+                    quoted(name)
+                ));
+            }
             if let Some(missing) = environment::unexpanded(value)
                 .filter(|name| name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_'))
             {
@@ -61,11 +67,12 @@ impl Server {
             }
             (None, false) => live(command, url)?,
             (None, true) => {
-                let whose =
-                    settings.text("name").map(|name| format!(" for {}", quoted(name))).unwrap_or_default();
-                return Err(format!(
-                    "No server is given{whose}. Set `command`, `url` or `from`, as in `--command \"node dist/index.js\"`."
-                ));
+                return Err(match settings.text("name") {
+                    Some(name) => format!("No server is given for {}. Set `command`, `url` or `from`.", quoted(name)),
+                    None => "No server is given, and no `.mcp-cost.yml` in this folder names one. Set `command`, `url` or `from`, \
+                        as in `--command \"node dist/index.js\"`, or run this at the top of the repository."
+                        .to_owned(),
+                });
             }
         };
         let baseline = match (settings.text("baseline"), settings.list("baseline-command")) {

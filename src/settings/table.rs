@@ -150,6 +150,12 @@ pub const SETTINGS: &[Setting] = &[
         help: "A key for measured Gemini counts. In the environment, `GEMINI_API_KEY`." },
 ];
 
+impl Setting {
+    pub fn is_about_the_gate(&self) -> bool {
+        [GATE, TOTAL].contains(&self.commands) && self.name != "output"
+    }
+}
+
 pub fn find(name: &str) -> Option<&'static Setting> {
     SETTINGS.iter().find(|setting| setting.name == name)
 }
@@ -157,6 +163,11 @@ pub fn find(name: &str) -> Option<&'static Setting> {
 /// Says that `typed` is no setting, and which one was probably meant.
 pub fn unknown(typed: &str, also_known: &[&'static str]) -> String {
     let known = SETTINGS.iter().map(|setting| setting.name).chain(also_known.iter().copied());
-    let nearest = crate::words::nearest(typed, known).unwrap_or_default();
+    let nearest = match typed {
+        // The keys of a client's MCP config.
+        "args" => "command",
+        "cwd" => "working-directory",
+        _ => crate::words::nearest(typed, known).unwrap_or_default(),
+    };
     format!("{} is not a setting; the nearest is `{nearest}`", crate::words::quoted(typed))
 }

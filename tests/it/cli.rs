@@ -170,9 +170,29 @@ fn a_server_that_lost_its_tools_fails_and_is_never_a_saving() {
         .run("check --from new.json --baseline old.json --allow-empty")
         .exits(0)
         .says("damage, not a saving");
+    folder
+        .run("check --from new.json --baseline old.json --allow-empty --format markdown")
+        .says("⚠️")
+        .never_says("✅");
 }
 
 #[test]
 fn completions_know_the_flags() {
     Folder::new().run("completions bash").exits(0).says("--max-tool-tokens");
+}
+
+#[test]
+fn a_misplaced_argument_is_told_where_it_belongs() {
+    let folder = Folder::new();
+    folder.write("server.sh", crate::support::servers::script("")).write("results/list.json", "[]");
+    folder.run("check sh server.sh").exits(2).says("after `--`");
+    folder
+        .run("profile --basis model")
+        .exits(2)
+        .says("a flag of `check`, `diff` and `action`, not of `profile`");
+    folder.run("check --github-token=s3cret").exits(2).says("never a flag").never_says("s3cret");
+    folder.run("check -- sh server.sh --max-tokens 1").exits(0).says("`--max-tokens` stands after `--`");
+    folder.run("check -- 'sh server.sh'").exits(0).never_says("git fetch");
+    folder.run("measure --out base.json -- sh server.sh").exits(2).says("`--json > FILE`");
+    folder.run("verify results").exits(2).says("is a folder");
 }

@@ -58,7 +58,8 @@ fn the_image_runs_the_whole_story_on_a_node_server() {
 }
 
 fn python_project() -> [(&'static str, String); 3] {
-    let manifest = "[project]\nname = \"weather\"\nversion = \"1\"\nrequires-python = \">=3.13\"\ndependencies = [\"mcp==1.30.0\"]\n";
+    let manifest = "[project]\nname = \"weather\"\nversion = \"1\"\nrequires-python = \"==3.13.*\"\ndependencies = [\"mcp==1.30.0\"]\n\
+        [tool.uv]\nenvironments = [\"sys_platform == 'linux'\"]\n";
     let server = std::fs::read_to_string(source("tests/real/python/server.py")).unwrap();
     [
         ("pyproject.toml", manifest.to_owned()),
@@ -85,7 +86,7 @@ fn the_image_measures_a_python_server_under_uv_as_the_workspaces_owner() {
     }
     project.commit(
         "grow",
-        &[("server.py", &files[2].1.replace("Adds two numbers.", &"Adds two numbers. ".repeat(9)))],
+        &[("server.py", &files[2].1.replace("Adds two numbers.", &["Adds two numbers."; 9].join(" ")))],
     );
     let number = project.open("grow", "main");
     in_container(project.pull_request(number)).exits(1);

@@ -27,7 +27,19 @@ fn init(files: &[(&str, &str)], flags: &str) -> (crate::support::Ran, Folder) {
 /// The project's files, the flags, what the config starts, a build step, and whether it needs the runner.
 type Case = (&'static [(&'static str, &'static str)], &'static str, &'static str, &'static str, bool);
 
-const PROJECTS: [Case; 9] = [
+const PROJECTS: [Case; 10] = [
+    (
+        &[
+            ("apps/a/package.json", "{}"),
+            ("apps/a/package-lock.json", ""),
+            ("apps/a/dist/i.js", ""),
+            (".gitignore", "package-lock.json"),
+        ],
+        "-- node apps/a/dist/i.js",
+        "node apps/a/dist/i.js",
+        "run: npm install\n        working-directory: apps/a",
+        false,
+    ),
     (
         &[("package.json", r#"{"bin":{"weather":"dist/cli.js"}}"#), ("package-lock.json", "")],
         "",
@@ -104,11 +116,26 @@ fn each_kind_of_project_gets_its_build_steps_and_the_right_action() {
 #[test]
 fn what_init_writes() {
     let (ran, folder) =
-        init(PROJECTS[0].0, "--env API_KEY=s3cret-value --action-repository acme/mcp-cost-action");
+        init(PROJECTS[1].0, "--env API_KEY=s3cret-value --action-repository acme/mcp-cost-action");
     let written =
         [ran.exits(0).all(), folder.read(".mcp-cost.yml"), folder.read(WORKFLOW)].join("\n--------\n");
     lacks(&written, "s3cret");
     insta::assert_snapshot!(written);
+}
+
+#[test]
+fn a_value_is_written_only_if_the_list_depends_on_it_and_it_is_no_credential() {
+    let config = |named: &str, advice: &str| {
+        let (ran, folder) = init(
+            &[("s.sh", &script(&format!("on_list() {{ page \"{named}\"; }}")))],
+            "--env MODE=lite --env API_KEY=s3cret -- sh s.sh",
+        );
+        ran.exits(0).says(advice).says("add the steps that build the server").never_says("s3cret");
+        folder.read(".mcp-cost.yml")
+    };
+    has(&config("a", "lists the same tools"), "  MODE: ${MODE:-dummy}\n  API_KEY: ${API_KEY:-dummy}\n");
+    has(&config("$MODE", "holds the value of `MODE`"), "  MODE: lite\n  API_KEY: ${API_KEY:-dummy}\n");
+    lacks(&config("t${#API_KEY}", "needs the real value of `API_KEY`"), "s3cret");
 }
 
 #[test]

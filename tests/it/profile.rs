@@ -134,6 +134,7 @@ fn a_failed_probe_is_an_error_and_never_a_small_answer() {
     ] {
         probe(handler, "[{tool: a, max-tokens: 5}]").0.exits(3).says(cause);
     }
+    probe(":", "[{tool: b}]").0.exits(3).says("the nearest is `a`");
 }
 
 #[test]

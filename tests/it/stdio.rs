@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use crate::support::servers::{measure_script, script};
-use crate::support::{Folder, Ran, eventually, has, is_running, lacks};
+use crate::support::{Folder, Ran, Runs, eventually, has, is_running, lacks};
 
 fn measure(text: &str) -> Ran {
     measure_script(text, "").0
@@ -219,6 +219,20 @@ fn nothing_outlives_a_signal() {
         assert_eq!(running.wait().unwrap().code(), Some(code));
         assert_all_ended(&folder);
     }
+}
+
+#[test]
+fn a_process_of_the_callers_own_is_left_alone() {
+    let folder = Folder::new();
+    let line = "sleep 600 > /dev/null 2>&1 & echo $! > pid; exec \"$0\" measure -- sh server.sh";
+    folder
+        .write("server.sh", script(""))
+        .command("sh")
+        .args(["-c", line, crate::support::BINARY])
+        .ran()
+        .exits(0);
+    assert!(is_running(&folder.read("pid")));
+    folder.command("kill").arg(folder.read("pid").trim()).ran().exits(0);
 }
 
 #[test]

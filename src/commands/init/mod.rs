@@ -1,9 +1,11 @@
 //! `mcp-cost init`: from a server to a config, a workflow and a README snippet.
 
 mod project;
+mod variables;
 mod workflow;
 
 use std::path::Path;
+use std::time::{Duration, Instant};
 
 use crate::count::Counted;
 use crate::exit::{Exit, Stop};
@@ -12,10 +14,12 @@ use crate::render::document::{Block, list, paragraph};
 use crate::render::page::Links;
 use crate::render::terminal;
 use crate::secrets::Secrets;
+use crate::settings::value::Value;
 use crate::settings::{CONFIG_FILES, Server, Settings, flags};
 use crate::words::{plural, quoted, series};
 use crate::{console, git, store};
 use project::Project;
+use variables::Variable;
 use workflow::Workflow;
 
 const WORKFLOW: &str = ".github/workflows/mcp-cost.yml";
@@ -25,6 +29,9 @@ const HOME: &str = match option_env!("MCP_COST_REPOSITORY") {
     Some(repository) => repository,
     None => UNKNOWN_HOME,
 };
+/// These may install or compile before the server starts, which the usual timeout is too short for.
+const BUILD_ON_START: [&str; 5] = ["uv", "uvx", "npx", "cargo", "go"];
+const BUILD_TIMEOUT: Duration = Duration::from_secs(300);
 /// Written to the config as they were given.
 const CARRIED: [&str; 13] = [
     "command",
@@ -77,12 +84,20 @@ pub async fn run(arguments: Arguments, given: &Settings) -> Result<Exit, Stop> {
                 "Trying {}. To choose, give the command after `--`.",
                 quoted(&shell_words::join(&command))
             ));
-            given.under(&flags::command(command))
+            given.under(&flags::single("command", Value::List(command)))
         }
         None => given.clone(),
     };
+    let builds_first =
+        settings.list("command").first().is_some_and(|program| BUILD_ON_START.contains(&program.as_str()));
+    let settings = if builds_first {
+        flags::single("timeout", Value::Duration(BUILD_TIMEOUT)).under(&settings)
+    } else {
+        settings
+    };
     refuse_credentials(&settings)?;
     let remote = git::origin_url().and_then(|url| remote_of(&url));
+    let started = Instant::now();
     let measured = Measured::take(
         Server::new(&settings)?,
         remote.as_ref().and_then(|(_, repository)| repository.rsplit('/').next()),
@@ -95,7 +110,8 @@ pub async fn run(arguments: Arguments, given: &Settings) -> Result<Exit, Stop> {
             "The server lists no tools, so there is nothing to set a budget by. Check its command and `env`.",
         ));
     }
-    let variables = variables(&settings);
+    let (variables, advice) = variables::choose(&settings, counted, started.elapsed()).await;
+    let project = project.or_that_of(settings.list("command"));
     let branch =
         git::default_branch().or_else(git::likely_default_branch).unwrap_or_else(|| "main".to_owned());
     let workflow = Workflow {
@@ -114,9 +130,18 @@ pub async fn run(arguments: Arguments, given: &Settings) -> Result<Exit, Stop> {
             "In the workflow, replace `org` in `{UNKNOWN_HOME}` by the owner of the action's repository."
         ));
     }
-    if !variables.is_empty() {
-        let names = series(variables.iter().map(|variable| quoted(&variable.source)), 10);
-        steps.push(format!("No values were written: {names} will be `dummy` unless set. Add them as repository secrets, or put harmless values in the config."));
+    steps.extend(advice);
+    if workflow.lacks_a_build() {
+        steps.push(
+            "No project files were recognised, so add the steps that build the server to the workflow."
+                .to_owned(),
+        );
+    }
+    if let Some((host, _)) = remote.as_ref().filter(|(host, _)| !host.contains("github")) {
+        steps.push(format!(
+            "The remote is at {}. The workflow needs GitHub; in another CI system, run `mcp-cost check`.",
+            quoted(host)
+        ));
     }
     steps.push(format!(
         "Commit `{config_path}` and `{WORKFLOW}`. The first push to {} publishes the badge.",
@@ -173,29 +198,6 @@ fn remote_of(url: &str) -> Option<(String, String)> {
     (repository.split('/').count() == 2).then(|| (host, repository.to_owned()))
 }
 
-/// An entry of `env` or `headers`, whose value the config takes from a variable.
-pub struct Variable {
-    setting: &'static str,
-    name: String,
-    source: String,
-}
-
-fn variables(settings: &Settings) -> Vec<Variable> {
-    let of = |setting: &'static str, prefix: &'static str| {
-        settings.pairs(setting).iter().map(move |(name, _)| {
-            let source =
-                format!("{prefix}{}", name.to_uppercase().replace(|c: char| !c.is_ascii_alphanumeric(), "_"));
-            // GitHub keeps that prefix for its own variables and secrets.
-            Variable {
-                setting,
-                name: name.clone(),
-                source: if source.starts_with("GITHUB_") { format!("MCP_{source}") } else { source },
-            }
-        })
-    };
-    of("env", "").chain(of("headers", "MCP_HEADER_")).collect()
-}
-
 fn scalar(text: &str) -> String {
     let plain = serde_yaml::to_string(text).unwrap_or_default();
     if plain.trim_end().contains('\n') {
@@ -231,9 +233,7 @@ fn config(name: &str, settings: &Settings, counted: &Counted, variables: &[Varia
     {
         lines.push(format!("{setting}:"));
         let entries = variables.iter().filter(|variable| variable.setting == setting);
-        lines.extend(
-            entries.map(|variable| format!("  {}: ${{{}:-dummy}}", scalar(&variable.name), variable.source)),
-        );
+        lines.extend(entries.map(|variable| format!("  {}: {}", scalar(&variable.name), variable.written())));
     }
     let heaviest = counted.tools.iter().map(|tool| tool.wire).max().unwrap_or(0);
     lines.push(

@@ -1,8 +1,8 @@
 //! What kind of project a folder holds, by its files.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use crate::store;
+use crate::{git, store};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Toolchain {
@@ -57,6 +57,29 @@ impl Project {
 
     pub fn has(&self, file: &str) -> bool {
         self.path(file).exists()
+    }
+
+    /// Whether a job's checkout will have this file, here or at the top.
+    pub fn commits(&self, file: &str) -> bool {
+        [self.path(file), file.into()]
+            .iter()
+            .any(|path| path.exists() && !git::ignores(&path.to_string_lossy()))
+    }
+
+    /// Where the top has no project, the nearest one around a file that the command names.
+    pub fn or_that_of(self, command: &[String]) -> Self {
+        if self.folder != "." || self.toolchain("").is_some() {
+            return self;
+        }
+        let files = command
+            .iter()
+            .map(|word| Path::new(word.trim_start_matches("./")))
+            .filter(|path| path.is_relative() && path.exists());
+        let mut around = files
+            .flat_map(Path::ancestors)
+            .filter(|folder| folder.is_dir())
+            .map(|folder| Self::at(&folder.to_string_lossy()));
+        around.find(|project| project.toolchain("").is_some()).unwrap_or(self)
     }
 
     /// In a project of several languages, the server's program chooses.

@@ -1,7 +1,8 @@
 //! The workflow that `init` writes.
 
 use super::project::{Project, Toolchain};
-use super::{Variable, scalar};
+use super::scalar;
+use super::variables::Variable;
 use crate::settings::Settings;
 
 /// What the action's container can start. Anything else needs the runner's own programs.
@@ -17,6 +18,12 @@ pub struct Workflow<'a> {
 }
 
 impl Workflow<'_> {
+    pub fn lacks_a_build(&self) -> bool {
+        self.settings.list("command").first().is_some_and(|program| {
+            !["npx", "uvx"].contains(&program.as_str()) && self.project.toolchain(program).is_none()
+        })
+    }
+
     pub fn text(&self) -> String {
         let program = self.settings.list("command").first().map(String::as_str);
         let in_container = program.is_none_or(|program| IN_THE_CONTAINER.contains(&program));
@@ -25,6 +32,7 @@ impl Workflow<'_> {
         let secrets: String = self
             .variables
             .iter()
+            .filter(|variable| variable.kept_value.is_none())
             .map(|Variable { source, .. }| format!("          {source}: ${{{{ secrets.{source} }}}}\n"))
             .collect();
         include_str!("workflow.yml")
@@ -58,8 +66,7 @@ impl Workflow<'_> {
         let words = self.settings.list("command");
         match toolchain {
             Toolchain::Npm => {
-                let is_locked = self.project.has("package-lock.json")
-                    || std::path::Path::new("package-lock.json").exists();
+                let is_locked = self.project.commits("package-lock.json");
                 vec![
                     node(),
                     run(if is_locked { "npm ci" } else { "npm install" }),
@@ -97,7 +104,11 @@ impl Workflow<'_> {
                 ]
             }
             Toolchain::Go => {
-                let binary = words.first().filter(|program| program.contains('/'));
+                let binary = words
+                    .first()
+                    .filter(|program| program.contains('/'))
+                    .map(|program| program.trim_start_matches("./"));
+                let binary = binary.map(|path| path.strip_prefix(&format!("{folder}/")).unwrap_or(path));
                 let package = |binary: &str| {
                     Some(format!("./cmd/{}", binary.rsplit('/').next()?))
                         .filter(|package| self.project.has(package))

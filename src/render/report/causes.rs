@@ -12,7 +12,7 @@ pub fn summary(causes: &[Cause], rows: usize) -> Option<Block> {
     let rest = (!rest.is_empty()).then(|| [plural(rest.len(), "smaller cause"), signed(sum)]);
     table(
         ["Why it changed", ">Tokens"],
-        shown.iter().map(|cause| [describe(cause), signed(cause.delta)]).chain(rest),
+        shown.iter().map(|cause| [capitalised(&describe(cause)), signed(cause.delta)]).chain(rest),
     )
 }
 
@@ -23,6 +23,10 @@ pub fn change_name(change: Change) -> &'static str {
         Change::Modified => "changed",
         Change::Renamed => "renamed",
     }
+}
+
+fn capitalised(text: &str) -> String {
+    text.split_at_checked(1).map_or(text.to_owned(), |(first, rest)| first.to_uppercase() + rest)
 }
 
 fn describe(cause: &Cause) -> String {

@@ -16,7 +16,7 @@ pub fn document(report: &Report, rows: usize) -> Vec<Block> {
     if let [server] = &report.servers[..] {
         let heading = Block::Heading(
             format!("Context cost of {}", title(server)),
-            server.judged.then_some(report.verdict),
+            server.judged.then(|| tone(report.verdict, &report.servers)),
         );
         return [heading].into_iter().chain(error).chain(body(server, rows)).collect();
     }
@@ -28,7 +28,7 @@ pub fn document(report: &Report, rows: usize) -> Vec<Block> {
         .join(", ");
     let mut blocks = vec![Block::Heading(
         format!("Context cost of {}: {outcome}", plural(report.servers.len(), "server")),
-        Some(report.verdict),
+        Some(tone(report.verdict, &report.servers)),
     )];
     blocks.extend(error);
     let mut servers: Vec<_> = report.servers.iter().collect();
@@ -41,10 +41,20 @@ pub fn document(report: &Report, rows: usize) -> Vec<Block> {
         .into_iter()
         .filter(|server| server.has_news() || !server.warnings.is_empty() || !server.inherited.is_empty())
     {
-        blocks.push(Block::Subheading(title(server), Some(server.verdict)));
+        blocks
+            .push(Block::Subheading(title(server), Some(tone(server.verdict, std::slice::from_ref(server)))));
         blocks.extend(body(server, rows));
     }
     blocks
+}
+
+/// Damage passes the gate, but never gets its green.
+fn tone(verdict: Verdict, servers: &[ServerReport]) -> Verdict {
+    if verdict == Verdict::Pass && servers.iter().any(|server| !server.damage.is_empty()) {
+        Verdict::Error
+    } else {
+        verdict
+    }
 }
 
 pub fn outcome(verdict: Verdict) -> &'static str {
@@ -72,7 +82,7 @@ fn summary_row(server: &ServerReport) -> [String; 4] {
     let unknown = || "unknown".to_owned();
     [
         quoted(&server.name),
-        outcome(server.verdict).to_owned(),
+        outcome(server.verdict).to_owned() + if server.damage.is_empty() { "" } else { ", looks damaged" },
         server.total_tokens.map_or_else(unknown, thousands),
         server.delta.map(signed).or(first).unwrap_or_else(unknown),
     ]

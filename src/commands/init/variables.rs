@@ -1,0 +1,86 @@
+//! How `env` and `headers` go into a config that is committed. A value is written only where the
+//! list depends on it and it does not look like a credential.
+
+use std::time::Duration;
+
+use super::scalar;
+use crate::count::Counted;
+use crate::gate::Measured;
+use crate::secrets::{STAND_IN, looks_like_a_credential};
+use crate::settings::value::Value;
+use crate::settings::{Server, Settings, flags};
+use crate::words::{quoted, series};
+
+pub struct Variable {
+    pub setting: &'static str,
+    pub name: String,
+    /// The variable, and the repository secret, that it is taken from.
+    pub source: String,
+    pub kept_value: Option<String>,
+}
+
+impl Variable {
+    pub fn written(&self) -> String {
+        self.kept_value.as_deref().map_or_else(|| format!("${{{}:-{STAND_IN}}}", self.source), scalar)
+    }
+}
+
+/// The variables, and what the user should know of them. `took` is how long `counted` took to measure.
+pub async fn choose(settings: &Settings, counted: &Counted, took: Duration) -> (Vec<Variable>, Vec<String>) {
+    let mut variables = listed(settings, false);
+    let mut is_faithful = variables.is_empty() || lists_the_same(settings, &variables, counted, took).await;
+    if !is_faithful {
+        variables = listed(settings, true);
+        is_faithful = variables.iter().any(|variable| variable.kept_value.is_some())
+            && lists_the_same(settings, &variables, counted, took).await;
+    }
+    let names = |kept: bool| {
+        let chosen = variables.iter().filter(|variable| variable.kept_value.is_some() == kept);
+        Some(series(chosen.map(|variable| quoted(if kept { &variable.name } else { &variable.source })), 10))
+            .filter(|names| !names.is_empty())
+    };
+    let withheld = names(false).map(|names| match is_faithful {
+        true => format!("The config has `{STAND_IN}` for {names}, with which the server lists the same tools."),
+        false => format!("The server needs the real value of {names}, which is not written. Set it here and as a repository secret; a fork's run will not have it."),
+    });
+    let kept = names(true).map(|names| {
+        format!(
+            "The config holds the value of {names}, on which the list depends. Check that it is no secret."
+        )
+    });
+    (variables, kept.into_iter().chain(withheld).collect())
+}
+
+fn listed(settings: &Settings, keeps_harmless: bool) -> Vec<Variable> {
+    let of = |setting: &'static str, prefix: &'static str| {
+        settings.pairs(setting).iter().map(move |(name, value)| {
+            let source =
+                format!("{prefix}{}", name.to_uppercase().replace(|c: char| !c.is_ascii_alphanumeric(), "_"));
+            // GitHub keeps that prefix for its own variables and secrets.
+            let source = if source.starts_with("GITHUB_") { format!("MCP_{source}") } else { source };
+            let kept_value = (keeps_harmless && !looks_like_a_credential(name, value)).then(|| value.clone());
+            Variable { setting, name: name.clone(), source, kept_value }
+        })
+    };
+    of("env", "").chain(of("headers", "MCP_HEADER_")).collect()
+}
+
+/// Measures the server as the config would start it where no variable is set.
+async fn lists_the_same(
+    settings: &Settings,
+    variables: &[Variable],
+    counted: &Counted,
+    took: Duration,
+) -> bool {
+    let mut trial =
+        settings.under(&flags::single("timeout", Value::Duration(took * 2 + Duration::from_secs(5))));
+    for Variable { setting, name, kept_value, .. } in variables {
+        let value = kept_value.as_deref().unwrap_or(STAND_IN).to_owned();
+        trial = trial.under(&flags::single(setting, Value::Pairs(vec![(name.clone(), value)])));
+    }
+    let Ok(server) = Server::new(&trial) else { return false };
+    Measured::take(server, None)
+        .await
+        .outcome
+        .is_ok_and(|list| list.counted.sorted_hash() == counted.sorted_hash())
+}
