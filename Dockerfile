@@ -9,9 +9,11 @@ FROM ghcr.io/astral-sh/uv:0.13.15 AS uv
 # Debian 13, whose glibc runs what ubuntu-latest builds. Node 24 and Python 3.13 stay for all of v1,
 # because a runtime's version can move a count.
 FROM node:24-trixie-slim
+# git brings Perl's libraries, which cloning does not need.
 RUN apt-get update \
     && apt-get install -y --no-install-recommends ca-certificates docker-cli git python-is-python3 \
-    && rm -rf /var/lib/apt/lists/* \
+    && rm -rf /var/lib/apt/lists/* /var/cache/apt/* /usr/share/doc /usr/share/locale /usr/share/man \
+        /usr/share/perl /usr/lib/*/perl /usr/lib/*/libperl.* \
     && useradd --uid 1001 --no-create-home --home-dir /github/home runner
 COPY --from=uv /uv /uvx /usr/local/bin/
 COPY --from=build /mcp-cost /usr/local/bin/

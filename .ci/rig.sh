@@ -2,7 +2,8 @@
 # Builds the real Dockerfile with podman and no registry, and runs commands beside that image in a
 # network namespace that has only loopback. It needs root. Its files stay in MCP_COST_RIG.
 #
-#   rig.sh build          makes stand-ins for the base images, then the action's image
+#   rig.sh stand_ins      makes stand-ins for the base images
+#   rig.sh build          makes those, then the action's image
 #   rig.sh run COMMAND…   runs a command with podman's service and `docker` at hand
 set -euo pipefail
 

@@ -2,6 +2,7 @@
 
 pub mod baseline;
 pub mod files;
+pub mod group;
 
 use std::path::Path;
 use std::time::SystemTime;

@@ -26,7 +26,8 @@ pub enum Event {
     MergeQueue {
         base: String,
     },
-    Tag,
+    /// A tag, or an event that may have checked out anything. It is judged and never published.
+    Other,
     /// The end of another workflow, which ran on `head` of `owner`'s `branch`.
     WorkflowRun {
         head: String,
@@ -108,7 +109,6 @@ fn event(name: &str, reference: &str, payload: &Value) -> Result<Event, String> 
                 },
             }
         }
-        // Any other event may have checked out anything, so like a tag it is judged and never published.
-        _ => Event::Tag,
+        _ => Event::Other,
     })
 }

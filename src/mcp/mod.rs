@@ -5,6 +5,7 @@
 mod endpoint;
 mod listing;
 mod opening;
+mod paging;
 mod probe;
 mod process;
 mod session;

@@ -3,6 +3,9 @@
 /// Breaks a mention, a link or a reference without showing.
 const BREAK: char = '\u{200b}';
 
+/// Only a forged report has more, and it must not crowd out the rest.
+const LONGEST_PROSE: usize = 4000;
+
 fn is_hazard(character: char) -> bool {
     character.is_control()
         || matches!(character, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}')
@@ -38,7 +41,7 @@ pub fn json(text: &str) -> String {
 }
 
 pub fn markdown(text: &str) -> String {
-    let text = line(text);
+    let text = line(&crate::words::shorten(text, LONGEST_PROSE));
     let mut escaped = String::new();
     for (index, character) in text.char_indices() {
         let (before, after) = (&text[..index], &text[index + character.len_utf8()..]);

@@ -28,7 +28,7 @@ pub fn read<'de, S: DeserializeSeed<'de>>(text: &'de str, seed: S) -> Result<S::
         if spent.get() > EXPANDED_BYTES || error.to_string().contains("repetition limit") {
             "has aliases that expand past the limit of 8 MiB. Write the values out".to_owned()
         } else {
-            format!("is not valid YAML: {error}")
+            format!("is not valid YAML: {error}{}", unseen_cause(text))
         }
     })?;
     seed.deserialize(serde_yaml::Deserializer::from_str(text)).map_err(|error| {
@@ -41,6 +41,17 @@ pub fn read<'de, S: DeserializeSeed<'de>>(text: &'de str, seed: S) -> Result<S::
             .map_or(said.to_owned(), |(_, rest)| format!("`{rest}"));
         format!("has a mistake at line {}: {said}", error.location().map_or(1, |place| place.line()))
     })
+}
+
+/// The parser's own message does not help with a character that cannot be seen.
+fn unseen_cause(text: &str) -> &'static str {
+    if text.lines().any(|line| line.trim_start_matches(' ').starts_with('\t')) {
+        ". Indent with spaces, not tabs"
+    } else if text.contains('\u{a0}') {
+        ". It holds a no-break space, as text copied from a web page can; type a plain one"
+    } else {
+        ""
+    }
 }
 
 #[derive(Clone, Copy)]

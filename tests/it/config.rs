@@ -74,7 +74,8 @@ fn a_mistake_is_named_with_its_line() {
         ("probes: [{tool: a, max-token: 5}]", "`max-tokens`"),
         ("command: npm run build && node .", "without a shell"),
         ("command: node .", "Give one or the other"),
-        ("env:\n\tA: b", "not valid YAML"),
+        ("env:\n\tA: b", "not tabs"),
+        ("name:\u{a0}a\nbasis: wire", "no-break space"),
         ("env: {KEY: '${NOT_SET}'}", "`NOT_SET`, which is not set"),
     ] {
         check(format!("# A comment\nfrom: new.json\n{line}\n"), "").exits(2).says(message);

@@ -96,7 +96,7 @@ fn the_image_measures_a_python_server_under_uv_as_the_workspaces_owner() {
 #[test]
 #[ignore = "needs the rig"]
 fn the_image_has_its_runtimes_and_points_to_the_runner_action_for_others() {
-    let versions = "node --version; npx --version; python --version; uvx --version; git --version; docker --version; ls /etc/ssl/certs/ca-certificates.crt";
+    let versions = "node --version; npx --version; python --version; uvx --version; git init -q /tmp/a; git clone -q /tmp/a /tmp/b; docker --version; ls /etc/ssl/certs/ca-certificates.crt";
     docker()
         .args(["run", "--rm", "--network=none", "--entrypoint=sh", IMAGE, "-ec", versions])
         .ran()

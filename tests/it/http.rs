@@ -271,16 +271,28 @@ pub fn gzip(bytes: &[u8]) -> Vec<u8> {
 
 #[test]
 fn quirk_18_compression_that_was_not_asked_for() {
+    let compress = |encoding: &str, text: &[u8]| match encoding {
+        "zstd" => zstd::encode_all(text, 1).unwrap(),
+        "br" => {
+            std::io::Read::bytes(std::io::BufReader::new(brotli::CompressorReader::new(text, 4096, 1, 22)))
+                .map(Result::unwrap)
+                .collect()
+        }
+        _ => gzip(text),
+    };
     let compressed = |encoding: &'static str| {
         Server::start(move |request| match answer(request) {
-            Some(answer) => Response::bytes(200, "application/json", gzip(answer.to_string().as_bytes()))
-                .with("Content-Encoding", encoding),
+            Some(answer) => {
+                Response::bytes(200, "application/json", compress(encoding, answer.to_string().as_bytes()))
+                    .with("Content-Encoding", encoding)
+            }
             None => respond(request),
         })
     };
-    let server = compressed("gzip");
-    measure(&server, "").lists(&["a"]);
-    assert_eq!(server.requests()[0].header("accept-encoding"), "identity");
+    for server in ["gzip", "br", "zstd"].map(compressed) {
+        measure(&server, "").lists(&["a"]);
+        assert_eq!(server.requests()[0].header("accept-encoding"), "identity");
+    }
     measure(&compressed("lzma"), "").fails_as("startup-failure", "protocol").says("`lzma`");
 }
 

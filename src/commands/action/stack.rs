@@ -3,9 +3,9 @@
 use super::scene::Scene;
 use super::{Ending, acceptance, save};
 use crate::budget::{Standing, is_waivable};
-use crate::commands::stack::{Group, exit_of, name_of};
 use crate::console;
 use crate::exit::Stop;
+use crate::gate::group::{Group, exit_of, name_of};
 use crate::github::event::Run;
 use crate::render::report::limits::sentence;
 use crate::render::workflow::{Outputs, annotation};

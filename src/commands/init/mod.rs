@@ -1,5 +1,6 @@
 //! `mcp-cost init`: from a server to a config, a workflow and a README snippet.
 
+mod config;
 mod project;
 mod variables;
 mod workflow;
@@ -7,7 +8,6 @@ mod workflow;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use crate::count::Counted;
 use crate::exit::{Exit, Stop};
 use crate::gate::Measured;
 use crate::render::document::{Block, list, paragraph};
@@ -19,7 +19,6 @@ use crate::settings::{CONFIG_FILES, Server, Settings, flags};
 use crate::words::{plural, quoted, series};
 use crate::{console, git, store};
 use project::Project;
-use variables::Variable;
 use workflow::Workflow;
 
 const WORKFLOW: &str = ".github/workflows/mcp-cost.yml";
@@ -32,23 +31,6 @@ const HOME: &str = match option_env!("MCP_COST_REPOSITORY") {
 /// These may install or compile before the server starts, which the usual timeout is too short for.
 const BUILD_ON_START: [&str; 5] = ["uv", "uvx", "npx", "cargo", "go"];
 const BUILD_TIMEOUT: Duration = Duration::from_secs(300);
-/// Written to the config as they were given.
-const CARRIED: [&str; 13] = [
-    "command",
-    "url",
-    "from",
-    "working-directory",
-    "auth-scope",
-    "docker",
-    "docker-image",
-    "timeout",
-    "protocol",
-    "launches",
-    "settle",
-    "client-name",
-    "client-capabilities",
-];
-
 #[derive(clap::Args)]
 pub struct Arguments {
     /// Replace a config or a workflow that is already there
@@ -121,7 +103,7 @@ pub async fn run(arguments: Arguments, given: &Settings) -> Result<Exit, Stop> {
         branch: &branch,
         variables: &variables,
     };
-    store::write(config_path.as_ref(), &config(&measured.name, &settings, counted, &variables, &here))?;
+    store::write(config_path.as_ref(), &config::text(&measured.name, &settings, counted, &variables, &here))?;
     store::write(WORKFLOW.as_ref(), &workflow.text())?;
 
     let mut steps = Vec::new();
@@ -198,55 +180,6 @@ fn remote_of(url: &str) -> Option<(String, String)> {
     (repository.split('/').count() == 2).then(|| (host, repository.to_owned()))
 }
 
-fn scalar(text: &str) -> String {
-    let plain = serde_yaml::to_string(text).unwrap_or_default();
-    if plain.trim_end().contains('\n') {
-        serde_json::json!(text).to_string()
-    } else {
-        plain.trim_end().to_owned()
-    }
-}
-
-/// About a tenth more, rounded up to three digits.
-fn with_headroom(tokens: i64) -> i64 {
-    let raised = (tokens * 11 + 9) / 10;
-    let step = 10i64.pow(raised.max(1).ilog10().saturating_sub(2));
-    (raised + step - 1) / step * step
-}
-
-fn config(name: &str, settings: &Settings, counted: &Counted, variables: &[Variable], here: &Path) -> String {
-    let mut lines = vec![format!("name: {}", scalar(name))];
-    // A path into this checkout would lead nowhere in a job.
-    let portable = |value: serde_json::Value| {
-        value
-            .as_str()
-            .map_or(value.to_string(), |text| scalar(&text.replace(&format!("{}/", here.display()), "./")))
-    };
-    lines.extend(
-        CARRIED
-            .iter()
-            .filter_map(|setting| Some(format!("{setting}: {}", portable(settings.as_typed(setting)?)))),
-    );
-    for setting in ["env", "headers"]
-        .into_iter()
-        .filter(|setting| variables.iter().any(|variable| variable.setting == *setting))
-    {
-        lines.push(format!("{setting}:"));
-        let entries = variables.iter().filter(|variable| variable.setting == setting);
-        lines.extend(entries.map(|variable| format!("  {}: {}", scalar(&variable.name), variable.written())));
-    }
-    let heaviest = counted.tools.iter().map(|tool| tool.wire).max().unwrap_or(0);
-    lines.push(
-        "\n# Budgets. Growth of more than 5% in one change fails too, unless it is accepted.".to_owned(),
-    );
-    lines.push(format!(
-        "max-tokens: {}\nmax-tool-tokens: {}\n",
-        with_headroom(counted.wire),
-        with_headroom(heaviest)
-    ));
-    lines.join("\n")
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -265,10 +198,5 @@ mod tests {
             );
         }
         assert_eq!(remote_of("/srv/git/weather.git"), None);
-    }
-
-    #[test]
-    fn headroom_is_about_a_tenth() {
-        assert_eq!([1, 290, 2823, 54_422].map(with_headroom), [2, 319, 3110, 59_900]);
     }
 }

@@ -3,7 +3,7 @@
 
 use std::time::Duration;
 
-use super::scalar;
+use super::config::scalar;
 use crate::count::Counted;
 use crate::gate::Measured;
 use crate::secrets::{STAND_IN, looks_like_a_credential};

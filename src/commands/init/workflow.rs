@@ -1,7 +1,7 @@
 //! The workflow that `init` writes.
 
+use super::config::scalar;
 use super::project::{Project, Toolchain};
-use super::scalar;
 use super::variables::Variable;
 use crate::settings::Settings;
 
