@@ -131,6 +131,7 @@ fn a_given_baseline_replaces_the_history() {
 }
 
 #[test]
+#[ignore = "needs git"]
 fn check_reads_the_history_from_the_clone() {
     let clone = Folder::new();
     clone.write(".mcp-cost.yml", "from: tools.json").write("tools.json", list_of(1000));

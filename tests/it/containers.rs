@@ -3,13 +3,14 @@
 use std::os::unix::fs::MetadataExt;
 use std::process::Command;
 
+use nix::sys::signal::Signal::SIGTERM;
 use serde_json::json;
 
 use crate::story::{Releases, tell};
 use crate::support::github::{JOB_TOKEN, REPOSITORY};
 use crate::support::http::{Response, Server};
 use crate::support::project::{Finished, Job, Project};
-use crate::support::{BINARY, Folder, Runs, eventually, has, prepared, servers, source};
+use crate::support::{BINARY, Folder, Runs, eventually, has, prepared, send, servers, source};
 
 const IMAGE: &str = "localhost/action";
 const RUNNER_UID: u32 = 1001;
@@ -139,7 +140,7 @@ fn docker_isolates_a_server_and_leaves_no_container() {
     eventually("the container runs", || {
         !docker().args(["ps", "--quiet", "--filter=name=^mcp-cost-"]).ran().stdout.is_empty()
     });
-    folder.command("kill").arg(running.id().to_string()).ran();
+    send(SIGTERM, running.id());
     assert_eq!((running.wait().unwrap().code(), left().as_str()), (Some(143), ""));
 
     folder.write("servers.yaml", json!({"servers": [{"name": "boxed", "command": shell_words::join(["sh", "-c", &script]), "env": ["GIVEN"]}]}).to_string());

@@ -184,14 +184,15 @@ fn goes_through_a_proxy() {
 
 #[test]
 fn a_command_that_never_serves_its_url_is_an_error() {
-    let line = |command: &str| {
-        format!("measure --json --timeout 1s --url http://127.0.0.1:{}/mcp -- sh -c '{command}'", free_port())
-    };
+    let line = |rest: &str| format!("measure --json --url http://127.0.0.1:{}/mcp {rest}", free_port());
     Folder::new()
-        .run(&line("echo port in use; exit 1"))
+        .run(&line("-- sh -c 'echo port in use; exit 1'"))
         .fails_as("startup-failure", "unreachable")
         .says("| port in use");
-    Folder::new().run(&line("sleep 60")).fails_as("timeout", "timeout").says("Check the port");
+    Folder::new()
+        .run(&line("--timeout 1s -- sleep 60"))
+        .fails_as("timeout", "timeout")
+        .says("Check the port");
 }
 
 #[test]

@@ -1,12 +1,13 @@
 //! Real servers, the official SDKs, Node's own JSON, and GitHub's own description of its API.
 
+use nix::sys::signal::Signal::{SIGINT, SIGTERM};
 use serde_json::{Value, json};
 
 use crate::support::github::{BOT, Effect, PERSONAL_TOKEN, ROUTES};
 use crate::support::http::free_port;
 use crate::support::project::{LABEL, Merge, Project};
 use crate::support::servers::real;
-use crate::support::{Folder, Runs, column, eventually, is_running, prepared, source};
+use crate::support::{Folder, Runs, column, eventually, is_running, prepared, send, source};
 
 fn node(script: &str) -> String {
     format!("node {}", source(&format!("tests/real/npm/{script}")).display())
@@ -153,7 +154,7 @@ fn servers_on_the_official_sdks_are_measured_over_each_transport() {
 #[test]
 #[ignore = "needs npm"]
 fn nothing_is_left_under_npx_after_a_timeout_or_a_signal() {
-    for (signal, code) in [(None, 3), (Some("-INT"), 130), (Some("-TERM"), 143)] {
+    for (signal, code) in [(None, 3), (Some(SIGINT), 130), (Some(SIGTERM), 143)] {
         let folder = Folder::new();
         folder.write("package.json", r#"{"name":"hang","version":"1.0.0","bin":"hang.js"}"#);
         folder.write("hang.js", "#!/usr/bin/env node\nprocess.on('SIGTERM', () => {}); require('fs').writeFileSync('pid', `${process.pid}`); setInterval(() => {}, 1000);");
@@ -161,7 +162,7 @@ fn nothing_is_left_under_npx_after_a_timeout_or_a_signal() {
         eventually("the server has started", || {
             std::fs::read(folder.path("pid")).is_ok_and(|pid| !pid.is_empty())
         });
-        signal.inspect(|signal| _ = folder.command("kill").args([signal, &*running.id().to_string()]).ran());
+        signal.inspect(|signal| send(*signal, running.id()));
         assert_eq!(running.wait().unwrap().code(), Some(code));
         assert!(!is_running(&folder.read("pid")));
     }

@@ -1,9 +1,10 @@
 //! Listing a real child process. The numbered quirks are those of `docs/servers.md`.
 
+use nix::sys::signal::Signal::{SIGINT, SIGTERM};
 use serde_json::json;
 
 use crate::support::servers::{measure_script, script};
-use crate::support::{Folder, Ran, Runs, eventually, has, is_running, lacks};
+use crate::support::{Folder, Ran, Runs, eventually, has, is_running, lacks, send};
 
 fn measure(text: &str) -> Ran {
     measure_script(text, "").0
@@ -207,7 +208,7 @@ fn quirk_10_nothing_outlives_a_success_a_crash_or_a_timeout() {
 
 #[test]
 fn nothing_outlives_a_signal() {
-    for (signal, code) in [("-INT", 130), ("-TERM", 143)] {
+    for (signal, code) in [(SIGINT, 130), (SIGTERM, 143)] {
         let folder = Folder::new();
         let mut running = folder
             .write("server.sh", script(&format!("{STUBBORN}\nwait")))
@@ -215,7 +216,7 @@ fn nothing_outlives_a_signal() {
             .spawn()
             .unwrap();
         eventually("the server has started", || folder.path("started").exists());
-        folder.command("kill").args([signal, &running.id().to_string()]).status().unwrap();
+        send(signal, running.id());
         assert_eq!(running.wait().unwrap().code(), Some(code));
         assert_all_ended(&folder);
     }
@@ -232,7 +233,7 @@ fn a_process_of_the_callers_own_is_left_alone() {
         .ran()
         .exits(0);
     assert!(is_running(&folder.read("pid")));
-    folder.command("kill").arg(folder.read("pid").trim()).ran().exits(0);
+    send(SIGTERM, folder.read("pid").trim().parse().unwrap());
 }
 
 #[test]

@@ -2,11 +2,12 @@
 
 use std::collections::BTreeMap;
 
+use nix::sys::signal::Signal::SIGTERM;
 use serde_json::{Value, json};
 
 use crate::support::http::{Response, Server};
 use crate::support::servers::{real, script};
-use crate::support::{BINARY, Folder, Runs, column, eventually, has, lacks};
+use crate::support::{BINARY, Folder, Runs, column, eventually, has, lacks, send};
 
 /// A server that fails while a file is named after it, and counts its starts.
 fn small(folder: &Folder, count: usize) {
@@ -105,7 +106,7 @@ fn an_interrupted_sweep_changes_nothing_and_resumes() {
     let mut running =
         folder.write("slow-s2", "").mcp_cost(line).stderr(std::process::Stdio::null()).spawn().unwrap();
     eventually("the last server has started", || folder.path("starts-s2").exists());
-    folder.command("kill").arg(running.id().to_string()).ran();
+    send(SIGTERM, running.id());
     running.wait().unwrap();
     assert!(!folder.path("results").exists());
     std::fs::remove_file(folder.path("slow-s2")).unwrap();

@@ -17,6 +17,8 @@ pub struct Variable {
     /// The variable, and the repository secret, that it is taken from.
     pub source: String,
     pub kept_value: Option<String>,
+    /// The server needs its real value. Otherwise a pull request's code is not handed a secret.
+    pub is_needed: bool,
 }
 
 impl Variable {
@@ -34,6 +36,9 @@ pub async fn choose(settings: &Settings, counted: &Counted, took: Duration) -> (
         is_faithful = variables.iter().any(|variable| variable.kept_value.is_some())
             && lists_the_same(settings, &variables, counted, took).await;
     }
+    variables
+        .iter_mut()
+        .for_each(|variable| variable.is_needed = !is_faithful && variable.kept_value.is_none());
     let names = |kept: bool| {
         let chosen = variables.iter().filter(|variable| variable.kept_value.is_some() == kept);
         Some(series(chosen.map(|variable| quoted(if kept { &variable.name } else { &variable.source })), 10))
@@ -59,7 +64,7 @@ fn listed(settings: &Settings, keeps_harmless: bool) -> Vec<Variable> {
             // GitHub keeps that prefix for its own variables and secrets.
             let source = if source.starts_with("GITHUB_") { format!("MCP_{source}") } else { source };
             let kept_value = (keeps_harmless && !looks_like_a_credential(name, value)).then(|| value.clone());
-            Variable { setting, name: name.clone(), source, kept_value }
+            Variable { setting, name: name.clone(), source, kept_value, is_needed: false }
         })
     };
     of("env", "").chain(of("headers", "MCP_HEADER_")).collect()

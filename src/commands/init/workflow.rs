@@ -32,7 +32,7 @@ impl Workflow<'_> {
         let secrets: String = self
             .variables
             .iter()
-            .filter(|variable| variable.kept_value.is_none())
+            .filter(|variable| variable.is_needed)
             .map(|Variable { source, .. }| format!("          {source}: ${{{{ secrets.{source} }}}}\n"))
             .collect();
         include_str!("workflow.yml")

@@ -8,6 +8,8 @@ pub mod servers;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
 
+use nix::sys::signal::{Signal, kill};
+use nix::unistd::Pid;
 use serde_json::{Value, json};
 
 pub const BINARY: &str = env!("CARGO_BIN_EXE_mcp-cost");
@@ -194,7 +196,13 @@ pub fn eventually(what: &str, condition: impl Fn() -> bool) {
     panic!("gave up waiting until {what}");
 }
 
+pub fn send(signal: Signal, pid: u32) {
+    kill(Pid::from_raw(pid as i32), signal).unwrap();
+}
+
+/// A zombie, which a container's first process may never collect, is not running.
 pub fn is_running(pid: &str) -> bool {
-    let state = Command::new("ps").args(["-o", "stat=", "-p", pid.trim()]).ran().stdout;
-    !state.trim().is_empty() && !state.trim().starts_with('Z')
+    let is_zombie =
+        std::fs::read_to_string(format!("/proc/{}/stat", pid.trim())).is_ok_and(|stat| stat.contains(") Z "));
+    kill(Pid::from_raw(pid.trim().parse().unwrap()), None).is_ok() && !is_zombie
 }
