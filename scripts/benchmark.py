@@ -108,7 +108,7 @@ def save(path: str, tools: list[Tool]) -> str:
 def against_peers() -> None:
     print("| Work | Bare client | mcp-tokens | mcp-cost | Ratio |\n|---|--:|--:|--:|--:|")
     once, twice, peer, ours = medians(
-        21,
+        31,
         lambda: bare_client(1),
         lambda: bare_client(2),
         lambda: run(PEER, "analyze", "--provider", "tiktoken", "--", *FILESYSTEM),
@@ -118,7 +118,7 @@ def against_peers() -> None:
     print(f"| Filesystem server, two launches | {twice[0]:.2f} s | | {ours[0]:.2f} s | {ours[0] / twice[0]:.2f}× bare |")
 
     Path("server.sh").write_text((ROOT / "examples/weather/server.sh").read_text())
-    save("tools.json", make_tools(3400, seed=1))
+    save("tools.json", make_tools(3850, seed=1))
     tokens = json.loads(subprocess.check_output([OURS, "measure", "--json", "--from", "tools.json"], stderr=subprocess.DEVNULL))["totalTokens"]
     peer, ours = medians(
         7,

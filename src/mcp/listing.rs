@@ -57,7 +57,7 @@ pub async fn list<T: Transport>(
     let settle = pass.settle.unwrap_or(match T::NAME {
         _ if !(may_change && pass.first) => Duration::ZERO,
         // Too short to notice beside the server's own start, or beside ours.
-        "stdio" => (session.started.elapsed() / 25).max(OUR_START.saturating_sub(session.started.elapsed())),
+        "stdio" => (session.started.elapsed() / 50).max(OUR_START.saturating_sub(session.started.elapsed())),
         _ => Duration::from_millis(200),
     });
     if !settle.is_zero() {
