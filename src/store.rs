@@ -72,9 +72,22 @@ pub fn write(path: &Path, content: &str) -> Result<(), FileError> {
         file.write_all(content.as_bytes())?;
         file.persist(path).map(drop).map_err(|failed| failed.error)
     };
-    attempt().map_err(|error| {
-        FileError::new(path, format!("cannot be written: {error}. Check the folder and its permissions"))
-    })
+    attempt().map_err(|error| unwritable(path, &error))
+}
+
+/// Whether `write` could make this file, found out without touching it.
+pub fn check_writable(path: &Path) -> Result<(), FileError> {
+    let nearest_folder = path.ancestors().skip(1).find(|folder| folder.exists()).unwrap_or(Path::new("."));
+    let trial = if path.is_dir() {
+        Err(std::io::ErrorKind::IsADirectory.into())
+    } else {
+        tempfile::tempfile_in(nearest_folder)
+    };
+    trial.map(drop).map_err(|error| unwritable(path, &error))
+}
+
+fn unwritable(path: &Path, error: &std::io::Error) -> FileError {
+    FileError::new(path, format!("cannot be written: {error}. Check the folder and its permissions"))
 }
 
 pub fn apply(root: &Path, changes: &[FileChange]) -> Result<(), FileError> {

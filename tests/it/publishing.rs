@@ -218,3 +218,13 @@ fn of_several_servers_none_is_published_unless_all_pass() {
     project.push("main").run().exits(2).gives("total-tokens", "");
     assert_eq!((project.badge().unwrap().as_str(), project.published_commits()), ("400 tokens", 2));
 }
+
+#[test]
+fn a_step_that_cannot_save_its_report_fails_before_the_badge_moves() {
+    let project = Project::published("");
+    project.resize("main", 1010);
+    for path in ["tools.json/report.json", "."] {
+        project.push("main").input("output", path).run().exits(2).says("cannot be written");
+    }
+    assert_eq!(project.published_commits(), 1);
+}

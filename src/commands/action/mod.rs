@@ -99,6 +99,8 @@ fn skipped(reason: &str) -> Ending {
 
 async fn gate(run: &Run, resolved: &Resolved) -> Result<Ending, Stop> {
     let (settings, servers, accounts) = (&resolved.run, resolved.servers()?, resolved.run.accounts()?);
+    // Found out later, it would fail a step whose badge has already moved.
+    settings.text("output").map(|path| store::check_writable(path.as_ref())).transpose()?;
     let scene = Scene::new(run, settings).await?;
     let (mut measured, mut counts) = (Vec::new(), Vec::new());
     for server in servers {
