@@ -38,21 +38,12 @@ pub fn current_branch() -> Option<String> {
     line(&["symbolic-ref", "--quiet", "--short", "HEAD"])
 }
 
+/// The remote's, or a guess in a clone that does not know it.
 pub fn default_branch() -> Option<String> {
-    Some(
-        line(&["symbolic-ref", "--quiet", "refs/remotes/origin/HEAD"])?
-            .strip_prefix("refs/remotes/origin/")?
-            .to_owned(),
-    )
-}
-
-/// For a clone that does not know its remote's default branch.
-pub fn likely_default_branch() -> Option<String> {
-    ["main", "master"]
-        .into_iter()
-        .find(|branch| copy_of(branch).is_some())
-        .map(str::to_owned)
-        .or_else(current_branch)
+    let remote_head = line(&["symbolic-ref", "--quiet", "refs/remotes/origin/HEAD"]);
+    let known = remote_head.as_deref().and_then(|head| head.strip_prefix("refs/remotes/origin/"));
+    let usual = || ["main", "master"].into_iter().find(|branch| copy_of(branch).is_some());
+    known.or_else(usual).map(str::to_owned).or_else(current_branch)
 }
 
 pub fn origin_url() -> Option<String> {

@@ -233,11 +233,11 @@ impl Stack {
     }
 
     pub fn needs_acceptance(&self) -> bool {
-        self.violations.iter().any(|violation| budget::is_waivable(&violation.rule))
+        budget::has_waivable(&self.violations)
     }
 
     pub fn accept(&mut self, by: Acceptance) {
-        self.waived.extend(self.violations.extract_if(.., |violation| budget::is_waivable(&violation.rule)));
+        self.waived.extend(budget::take_waivable(&mut self.violations));
         self.accepted_by = Some(by);
         if self.violations.is_empty() && self.verdict == Verdict::Fail {
             self.verdict = Verdict::Pass;

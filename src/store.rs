@@ -3,6 +3,7 @@
 use std::io::{Read, Write};
 use std::path::Path;
 
+use crate::history::History;
 use crate::layout::FileChange;
 use crate::limits::{self, Exceeded};
 use crate::words::quoted;
@@ -33,8 +34,10 @@ pub fn read_config(path: &Path) -> Result<String, FileError> {
     read_up_to(path, limits::CONFIG_BYTES, Exceeded::ConfigBytes)
 }
 
-pub fn read_if_present(path: &Path) -> Result<Option<String>, FileError> {
-    path.exists().then(|| read(path)).transpose()
+/// A server that has no such file has an empty history.
+pub fn read_history(path: &Path) -> Result<History, FileError> {
+    let text = if path.exists() { read(path)? } else { String::new() };
+    History::read(text).map_err(|problem| FileError::new(path, problem))
 }
 
 fn read_up_to(path: &Path, limit: usize, exceeded: Exceeded) -> Result<String, FileError> {

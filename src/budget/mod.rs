@@ -45,6 +45,15 @@ pub fn is_waivable(rule: &str) -> bool {
     matches!(rule, "threshold-percent" | "threshold-absolute" | "fail-on-breaking")
 }
 
+pub fn has_waivable(violations: &[Violation]) -> bool {
+    violations.iter().any(|violation| is_waivable(&violation.rule))
+}
+
+/// Takes out what the label or `accept` lets through.
+pub fn take_waivable(violations: &mut Vec<Violation>) -> Vec<Violation> {
+    violations.extract_if(.., |violation| is_waivable(&violation.rule)).collect()
+}
+
 pub fn is_tool_budget(rule: &str) -> bool {
     matches!(rule, "max-tool-tokens" | "tool-budgets")
 }

@@ -70,9 +70,7 @@ fn no_history(settings: &Settings) -> String {
 }
 
 fn question(settings: &Settings) -> Question {
-    let publishers = gate::Publishers::new(settings, || {
-        git::default_branch().or_else(git::likely_default_branch).unwrap_or_default()
-    });
+    let publishers = gate::Publishers::new(settings, || git::default_branch().unwrap_or_default());
     let branch = git::current_branch().unwrap_or_default();
     let standing = if publishers.include(&branch) { Standing::Publishing } else { Standing::Proposal };
     Question { commit: "HEAD".to_owned(), branch, badge_branch: publishers.first().to_owned(), standing }

@@ -132,11 +132,9 @@ impl Builder<'_> {
 }
 
 fn history(folder: &Path) -> History {
-    let path = folder.join("history.jsonl");
-    let read = store::read_if_present(&path).and_then(|text| {
-        History::read(text.unwrap_or_default()).map_err(|problem| FileError::new(&path, problem))
-    });
-    read.inspect_err(|error| console::warn(&format!("{error} Its trend is left out."))).unwrap_or_default()
+    store::read_history(&folder.join("history.jsonl"))
+        .inspect_err(|error| console::warn(&format!("{error} Its trend is left out.")))
+        .unwrap_or_default()
 }
 
 /// The files of servers that an earlier build had and this one has not. Nothing else is removed.

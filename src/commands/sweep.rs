@@ -13,7 +13,7 @@ use crate::badge::Badge;
 use crate::count::hashes;
 use crate::exit::{Exit, Stop};
 use crate::gate::{self, Measured, files};
-use crate::history::{Entry, History};
+use crate::history::Entry;
 use crate::json::Json;
 use crate::layout::Layout;
 use crate::measurement::{Measurement, Provenance};
@@ -219,10 +219,7 @@ impl Sweep<'_> {
                 stored.text("measuredAt").unwrap_or_default().to_owned(),
                 self.settings.badge_label().to_owned(),
             );
-            let path = out.join(layout.history());
-            match store::read_if_present(&path).and_then(|text| {
-                History::read(text.unwrap_or_default()).map_err(|problem| FileError::new(&path, problem))
-            }) {
+            match store::read_history(&out.join(layout.history())) {
                 Ok(mut history) if history.is_new(&entry) => {
                     changes.extend(files::history(
                         &server.name,

@@ -98,12 +98,12 @@ pub fn errored(name: &str, status: Option<Status>, error: ErrorReport, secrets: 
 
 impl ServerReport {
     pub fn needs_acceptance(&self) -> bool {
-        self.violations.iter().any(|violation| budget::is_waivable(&violation.rule))
+        budget::has_waivable(&self.violations)
     }
 
     /// Waives growth limits and `fail-on-breaking`, never a budget.
     pub fn accept(&mut self, by: Acceptance) {
-        self.waived.extend(self.violations.extract_if(.., |violation| budget::is_waivable(&violation.rule)));
+        self.waived.extend(budget::take_waivable(&mut self.violations));
         self.accepted_by = Some(by);
         if self.violations.is_empty() {
             self.verdict = Verdict::Pass;

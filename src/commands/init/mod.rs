@@ -94,8 +94,7 @@ pub async fn run(arguments: Arguments, given: &Settings) -> Result<Exit, Stop> {
     }
     let (variables, advice) = variables::choose(&settings, counted, started.elapsed()).await;
     let project = project.or_that_of(settings.list("command"));
-    let branch =
-        git::default_branch().or_else(git::likely_default_branch).unwrap_or_else(|| "main".to_owned());
+    let branch = git::default_branch().unwrap_or_else(|| "main".to_owned());
     let workflow = Workflow {
         project: &project,
         settings: &settings,
