@@ -1,10 +1,10 @@
 //! What must hold for any input to the parsers that we wrote. `scripts/fuzz.sh` searches for a breach.
 
 use crate::analysis::{lint, savings};
-use crate::count::{Basis, Tokenizer};
-use crate::framing::{Events, Lines};
-use crate::json::Json;
-use crate::secrets::Secrets;
+use crate::base::framing::{Events, Lines};
+use crate::base::json::Json;
+use crate::base::secrets::Secrets;
+use crate::list::count::{Basis, Tokenizer};
 use crate::settings::{Settings, config};
 
 type Target = fn(&[u8]);
@@ -46,7 +46,7 @@ fn framing(bytes: &[u8]) {
 fn saved(bytes: &[u8]) {
     let lists: Vec<_> = String::from_utf8_lossy(bytes)
         .splitn(2, '\0')
-        .filter_map(|text| crate::saved::read(text).ok())
+        .filter_map(|text| crate::list::saved::read(text).ok())
         .collect();
     for list in lists.iter().map(|list| &list.counted.capture) {
         lint::check("server", list);

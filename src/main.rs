@@ -3,58 +3,25 @@
 //! A run flows one way: settings, capture, count, compare, judge, report, render, publish.
 #![cfg_attr(fuzzing, no_main)]
 
-// The core, which touches no file, network, process, environment, clock or terminal.
 mod analysis;
-mod budget;
-mod capture;
-mod count;
-mod diff;
-mod framing;
-mod history;
-mod json;
-mod layout;
-mod leaderboard;
-mod limits;
-mod lookalike;
-mod measurement;
-mod observation;
-mod report;
-mod saved;
-mod secrets;
-mod stack;
-mod text;
-mod verify;
-mod words;
-
-// Renderers, which lay out a finished report.
-mod badge;
-mod render;
-
-// Edges, which touch the outside world.
-mod console;
-mod git;
-mod github;
-mod mcp;
-mod net;
-mod platform;
-mod providers;
-mod store;
-
-// Wiring.
-mod cli;
+mod base;
 mod commands;
-mod exit;
+mod diff;
+mod formats;
 mod gate;
+mod io;
+mod list;
+mod render;
 mod settings;
 
-#[cfg(test)]
-mod contract;
 #[cfg(any(test, fuzzing))]
 mod fuzz;
 #[cfg(test)]
 mod testing;
 
-use exit::{Exit, Stop};
+use commands::cli;
+use commands::exit::{Exit, Stop};
+use io::{console, platform};
 
 fn main() -> std::process::ExitCode {
     let exit = run().unwrap_or_else(|stop| {

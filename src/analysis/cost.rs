@@ -2,9 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::count::{inline, tokens};
-use crate::json::{Json, canonical_array};
-use crate::words::round;
+use crate::base::json::{Json, canonical_array};
+use crate::base::words::round;
+use crate::list::count::{inline, tokens};
 
 pub const DEFAULT_CONTEXT: i64 = 200_000;
 /// The model that [`claude_estimate`] was fitted to.

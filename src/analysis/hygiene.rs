@@ -6,11 +6,11 @@ use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
 use super::descriptor;
-use crate::capture::{Capture, description};
-use crate::count::inline;
-use crate::json::{Json, schema};
-use crate::lookalike::{Sets, content_words, fragments};
-use crate::words::round;
+use crate::base::json::{Json, schema};
+use crate::base::similarity::{Sets, content_words, fragments};
+use crate::base::words::round;
+use crate::list::capture::{Capture, description};
+use crate::list::count::inline;
 
 const WHEN_TO_USE: &str = "use this when,use when,use this tool when,use this for,use it when,useful when,useful for,\
     call this when,call this tool,when you need,when the user,if you need,only use,do not use,don't use,avoid using,\

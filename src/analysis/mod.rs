@@ -7,9 +7,9 @@ pub mod profile;
 pub mod retrieval;
 pub mod savings;
 
-use crate::capture::{description, tool_name};
-use crate::json::Json;
-use crate::json::schema::{self, Node, TOOL_SCHEMAS};
+use crate::base::json::Json;
+use crate::base::json::schema::{self, Node, TOOL_SCHEMAS};
+use crate::list::capture::{description, tool_name};
 
 /// One of a tool's two schemas, walked once for all the rules that look at it.
 pub struct Schema<'a> {

@@ -8,14 +8,14 @@ use super::hygiene::{self, Hygiene};
 use super::lint::{self, Finding};
 use super::retrieval::{self, Retrievability};
 use super::savings::{self, Suggestion};
-use crate::budget::Limits;
-use crate::capture::{description, tool_name};
-use crate::count::{Tokenizer, hashes, inline, views};
-use crate::json::{Json, canonical_array};
-use crate::observation::{Observation, ProbeSize, SideList};
-use crate::report::ProviderCount;
-use crate::saved::FORMAT_VERSION;
-use crate::secrets::Secrets;
+use crate::base::json::{Json, canonical_array};
+use crate::base::secrets::Secrets;
+use crate::formats::report::ProviderCount;
+use crate::gate::Limits;
+use crate::list::capture::{description, tool_name};
+use crate::list::count::{Tokenizer, hashes, inline, views};
+use crate::list::observation::{Observation, ProbeSize, SideList};
+use crate::list::saved::FORMAT_VERSION;
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -122,7 +122,7 @@ impl Profile {
         let model_view = if tokenizer == Tokenizer::O200k {
             views.model
         } else {
-            counted.total(crate::count::Basis::Model)
+            counted.total(crate::list::count::Basis::Model)
         };
         let mut issues = lint::check(name, &counted.capture);
         issues.retain(|finding| !limits.ignores(&finding.rule_id, finding.tool.as_deref()));
@@ -203,7 +203,7 @@ fn parts(tool: &Json, inlined: Option<&Json>, tokenizer: Tokenizer) -> ToolParts
     let size = |value: &Json| tokenizer.count(&value.canonical());
     let others =
         tool.as_object().into_iter().flatten().filter(|(key, _)| !COUNTED_APART.contains(&key.as_str()));
-    let others: crate::json::Object = others.map(|(key, value)| (key.clone(), value.clone())).collect();
+    let others: crate::base::json::Object = others.map(|(key, value)| (key.clone(), value.clone())).collect();
     ToolParts {
         name: tool_name(tool).to_owned(),
         fingerprint: hashes::fingerprint(tool),

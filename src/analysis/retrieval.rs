@@ -4,10 +4,10 @@ use indexmap::{IndexMap, IndexSet};
 use serde::Serialize;
 
 use super::descriptor;
-use crate::capture::description;
-use crate::json::Json;
-use crate::lookalike::{content_words, terms};
-use crate::words::round;
+use crate::base::json::Json;
+use crate::base::similarity::{content_words, terms};
+use crate::base::words::round;
+use crate::list::capture::description;
 
 const K1: f64 = 1.2;
 const B: f64 = 0.75;

@@ -1,16 +1,17 @@
 //! `mcp-cost check`: the gate, with the history read from the local clone.
 
 use super::Output;
-use crate::budget::Standing;
-use crate::exit::{Exit, Stop};
-use crate::gate::baseline::{self, Lookup, Question, Repository};
-use crate::gate::{self, Measured};
-use crate::history::Window;
-use crate::layout::RESULTS;
-use crate::report::{Acceptance, Report};
+use crate::base::words::{quoted, slug};
+use crate::commands::exit::{Exit, Stop};
+use crate::commands::steps::history_lookup::{self, Lookup, Question, Repository};
+use crate::commands::steps::{self, Measured};
+use crate::formats::layout::RESULTS;
+use crate::formats::report::{Acceptance, Report};
+use crate::gate::Standing;
+use crate::gate::history::Window;
+use crate::io::{files, git};
+use crate::render;
 use crate::settings::{Resolved, Settings};
-use crate::words::{quoted, slug};
-use crate::{git, render, store};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -32,7 +33,7 @@ pub async fn run(arguments: Arguments, given: &Settings) -> Result<Exit, Stop> {
     for server in servers {
         let server = Measured::take(server, name.as_deref()).await.with_given_baseline().await;
         let lookup = match clone.as_ref().zip(question.as_ref()).filter(|_| server.needs_history()) {
-            Some((clone, question)) => baseline::look_up(clone, &server.name, question).await,
+            Some((clone, question)) => history_lookup::look_up(clone, &server.name, question).await,
             None if server.needs_history() => {
                 Ok(Lookup { notes: vec![no_history(settings)], ..Lookup::default() })
             }
@@ -51,11 +52,11 @@ pub async fn run(arguments: Arguments, given: &Settings) -> Result<Exit, Stop> {
     }
     let report = Report::new(reports);
     if let Some(path) = settings.text("output") {
-        store::write(path.as_ref(), &render::json(&report))?;
+        files::write(path.as_ref(), &render::json(&report))?;
     }
     let rows = settings.rows_shown();
     arguments.output.print(&report, rows, || render::report::document(&report, rows));
-    Ok(gate::exit_of(&report, &measured))
+    Ok(steps::exit_of(&report, &measured))
 }
 
 fn no_history(settings: &Settings) -> String {
@@ -70,7 +71,7 @@ fn no_history(settings: &Settings) -> String {
 }
 
 fn question(settings: &Settings) -> Question {
-    let publishers = gate::Publishers::new(settings, || git::default_branch().unwrap_or_default());
+    let publishers = steps::Publishers::new(settings, || git::default_branch().unwrap_or_default());
     let branch = git::current_branch().unwrap_or_default();
     let standing = if publishers.include(&branch) { Standing::Publishing } else { Standing::Proposal };
     Question { commit: "HEAD".to_owned(), branch, badge_branch: publishers.first().to_owned(), standing }

@@ -3,10 +3,10 @@
 use std::path::PathBuf;
 
 use super::Output;
-use crate::exit::{Exit, Stop};
-use crate::gate::{self, name_of_file};
+use crate::commands::exit::{Exit, Stop};
+use crate::commands::steps::{self, name_of_file};
+use crate::formats::report::{self, Baseline, Report};
 use crate::render;
-use crate::report::{self, Baseline, Report};
 use crate::settings::{Resolved, Settings};
 
 #[derive(clap::Args)]
@@ -20,9 +20,9 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments, given: &Settings) -> Result<Exit, Stop> {
-    gate::load_vocabulary_meanwhile();
+    steps::load_vocabulary_meanwhile();
     let settings = Resolved::load(given)?.run;
-    let read = |path| gate::read_saved(path).map_err(|failure| failure.message);
+    let read = |path| steps::read_saved(path).map_err(|failure| failure.message);
     let (old, new) = (read(&arguments.old)?, read(&arguments.new)?);
     let name = settings
         .text("name")

@@ -3,11 +3,12 @@
 use std::path::PathBuf;
 
 use super::Output;
-use crate::exit::{Exit, Stop};
-use crate::gate::{Measured, files};
-use crate::layout::Layout;
+use crate::commands::exit::{Exit, Stop};
+use crate::commands::steps::{Measured, results};
+use crate::formats::layout::Layout;
+use crate::io::{console, files};
+use crate::render;
 use crate::settings::{Resolved, Settings};
-use crate::{console, render, store};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -39,9 +40,9 @@ pub async fn run(arguments: Arguments, given: &Settings) -> Result<Exit, Stop> {
                 continue;
             }
         };
-        store::apply(
+        files::apply(
             &arguments.out,
-            &files::badge_and_evidence(&measured.name, &measured.badge(), render::json(&measurement)),
+            &results::badge_and_evidence(&measured.name, &measured.badge(), render::json(&measurement)),
         )?;
         arguments.output.print(&measurement, 0, || {
             render::measurement::document(&measured.name, observation, &measured.server.secrets)

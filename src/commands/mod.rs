@@ -2,17 +2,21 @@
 
 pub mod action;
 pub mod check;
+pub mod cli;
 pub mod diff;
+pub mod exit;
 pub mod init;
 pub mod measure;
 pub mod profile;
 pub mod site;
 pub mod stack;
+mod steps;
 pub mod sweep;
 pub mod verify;
 
+use crate::io::console;
+use crate::render;
 use crate::render::document::Block;
-use crate::{console, render};
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 enum Format {

@@ -5,12 +5,13 @@ use std::path::PathBuf;
 use super::Output;
 use crate::analysis::profile::{Options, Profile};
 use crate::analysis::savings;
-use crate::count::Tokenizer;
-use crate::exit::{Exit, Stop};
-use crate::gate::Measured;
-use crate::json::Json;
+use crate::base::json::Json;
+use crate::commands::exit::{Exit, Stop};
+use crate::commands::steps::Measured;
+use crate::io::{console, files};
+use crate::list::count::Tokenizer;
+use crate::render;
 use crate::settings::{Resolved, Settings};
-use crate::{console, render, store};
 
 const TOOLS_SHOWN: usize = 10;
 
@@ -51,7 +52,7 @@ pub async fn run(arguments: Arguments, given: &Settings) -> Result<Exit, Stop> {
     measured.provider_counts(&accounts).await.into_iter().for_each(|count| profile.add_count(count));
     if let Some(path) = &arguments.slim {
         let tools = Json::Array(observation.counted.capture.tools().iter().map(savings::slim).collect());
-        store::write(path, &(tools.indented(0) + "\n"))?;
+        files::write(path, &(tools.indented(0) + "\n"))?;
         console::note(&format!("Wrote {}.", path.display()));
     }
     let rows = if arguments.all { usize::MAX } else { TOOLS_SHOWN };

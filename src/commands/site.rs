@@ -5,23 +5,24 @@ use std::path::{Path, PathBuf};
 
 use crate::analysis::cost::Prices;
 use crate::analysis::profile::{Options, Profile};
-use crate::badge::Badge;
-use crate::budget::Limits;
-use crate::count::Tokenizer;
-use crate::exit::{Exit, Stop};
-use crate::gate::files;
-use crate::history::History;
-use crate::json::Json;
-use crate::layout::{FileChange, Layout, RESULTS};
-use crate::leaderboard::{Leaderboard, Row};
-use crate::observation::Status;
+use crate::base::json::Json;
+use crate::base::secrets::Secrets;
+use crate::base::words::plural;
+use crate::commands::exit::{Exit, Stop};
+use crate::commands::steps;
+use crate::commands::steps::results;
+use crate::formats::badge::Badge;
+use crate::formats::layout::{FileChange, Layout, RESULTS};
+use crate::gate::Limits;
+use crate::gate::history::History;
+use crate::io::console;
+use crate::io::files::{self, FileError};
+use crate::list::count::Tokenizer;
+use crate::list::observation::Status;
+use crate::list::saved::{self, SavedError};
 use crate::render::site::Site;
-use crate::saved::{self, SavedError};
-use crate::secrets::Secrets;
+use crate::render::site::leaderboard::{Leaderboard, Row};
 use crate::settings::Settings;
-use crate::store::{self, FileError};
-use crate::words::plural;
-use crate::{console, gate};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -40,14 +41,14 @@ struct Builder<'a> {
 }
 
 pub fn run(arguments: &Arguments, settings: &Settings) -> Result<Exit, Stop> {
-    gate::load_vocabulary_meanwhile();
+    steps::load_vocabulary_meanwhile();
     let results = Some(arguments.folder.join(RESULTS))
         .filter(|results| results.is_dir())
         .unwrap_or_else(|| arguments.folder.clone());
     let out = arguments.out.clone().unwrap_or_else(|| arguments.folder.join("site"));
     let builder = Builder { site: Site::new()?, settings, prices: settings.prices()? };
     let (mut rows, mut slugs) = (Vec::new(), HashSet::new());
-    for name in store::folders_in(&results)?
+    for name in files::folders_in(&results)?
         .iter()
         .filter(|name| results.join(name).join("measurement.json").exists())
     {
@@ -60,7 +61,7 @@ pub fn run(arguments: &Arguments, settings: &Settings) -> Result<Exit, Stop> {
                 .to_string(),
             ),
             Ok((row, changes)) => {
-                store::apply(&out, &changes)?;
+                files::apply(&out, &changes)?;
                 rows.push(row);
             }
             Err(problem) => console::warn(&format!("{problem} It is skipped.")),
@@ -73,9 +74,9 @@ pub fn run(arguments: &Arguments, settings: &Settings) -> Result<Exit, Stop> {
         )
         .into());
     }
-    store::apply(&out, &stale_files(&out, &results, &slugs))?;
+    files::apply(&out, &stale_files(&out, &results, &slugs))?;
     let board = Leaderboard::new(rows);
-    store::apply(&out, &builder.site.shared_files(&board, settings.context(), &builder.prices)?)?;
+    files::apply(&out, &builder.site.shared_files(&board, settings.context(), &builder.prices)?)?;
     console::print(&format!(
         "Built {} for {}.\n",
         out.join("index.html").display(),
@@ -88,7 +89,7 @@ impl Builder<'_> {
     fn server(&self, name: &str, folder: &Path) -> Result<(Row, Vec<FileChange>), String> {
         let path = folder.join("measurement.json");
         let damaged = |problem: &dyn std::fmt::Display| FileError::new(&path, problem).to_string();
-        let text = store::read(&path).map_err(|error| error.to_string())?;
+        let text = files::read(&path).map_err(|error| error.to_string())?;
         let mut stored = Json::parse(&text).map_err(|error| damaged(&error))?;
         saved::check_version(&stored).map_err(|error| damaged(&error))?;
         let list = match saved::from_measurement(&mut stored) {
@@ -121,7 +122,7 @@ impl Builder<'_> {
             .unwrap_or(Status::StartupFailure);
         let row = Row::new(name, &stored, status, profile.as_ref());
         let mut changes =
-            files::badge_and_evidence(name, &Badge::new(self.settings.badge_label(), row.tokens), text);
+            results::badge_and_evidence(name, &Badge::new(self.settings.badge_label(), row.tokens), text);
         changes.push(self.site.server_page(
             &row,
             list.as_ref().map(|list| &list.counted).zip(profile.as_ref()),
@@ -132,7 +133,7 @@ impl Builder<'_> {
 }
 
 fn history(folder: &Path) -> History {
-    store::read_history(&folder.join("history.jsonl"))
+    files::read_history(&folder.join("history.jsonl"))
         .inspect_err(|error| console::warn(&format!("{error} Its trend is left out.")))
         .unwrap_or_default()
 }
@@ -144,7 +145,7 @@ fn stale_files(out: &Path, results: &Path, slugs: &HashSet<String>) -> Vec<FileC
     let earlier = if copies.canonicalize().ok() == results.canonicalize().ok() {
         Vec::new()
     } else {
-        store::folders_in(&copies).unwrap_or_default()
+        files::folders_in(&copies).unwrap_or_default()
     };
     let paths = earlier
         .into_iter()

@@ -1,11 +1,13 @@
 //! `mcp-cost stack`.
 
 use super::Output;
-use crate::exit::{Exit, Stop};
-use crate::gate::group::{Group, discover, exit_of, name_of};
-use crate::report::Acceptance;
+use crate::commands::exit::{Exit, Stop};
+use crate::commands::steps::group::{Group, discover, exit_of, name_of};
+use crate::formats::report::Acceptance;
+use crate::io::files;
+use crate::list::saved;
+use crate::render;
 use crate::settings::{Resolved, Settings};
-use crate::{render, saved, store};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -49,7 +51,7 @@ pub async fn run(arguments: Arguments, given: &Settings) -> Result<Exit, Stop> {
         serde_json::json!(stacks[0])
     };
     if let Some(path) = settings.text("output") {
-        store::write(path.as_ref(), &render::json(&json))?;
+        files::write(path.as_ref(), &render::json(&json))?;
     }
     arguments.printing.print(&json, usize::MAX, || {
         stacks.iter().flat_map(|stack| render::stack::document(stack, "give `--accept`")).collect()

@@ -9,22 +9,24 @@ use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
 
 use super::Output;
-use crate::badge::Badge;
-use crate::count::hashes;
-use crate::exit::{Exit, Stop};
-use crate::gate::{self, Measured, files};
-use crate::history::Entry;
-use crate::json::Json;
-use crate::layout::Layout;
-use crate::measurement::{Measurement, Provenance};
-use crate::observation::{ErrorKind, Failure, Status};
+use crate::base::json::Json;
+use crate::base::secrets::Secrets;
+use crate::base::words::{nearest, plural, quoted, shorten, thousands};
+use crate::commands::exit::{Exit, Stop};
+use crate::commands::steps::{self, Measured, results};
+use crate::formats::badge::Badge;
+use crate::formats::layout::Layout;
+use crate::formats::measurement::{Measurement, Provenance};
+use crate::gate::history::Entry;
+use crate::io::console;
+use crate::io::files::{self, FileError};
+use crate::list::count::hashes;
+use crate::list::observation::{ErrorKind, Failure, Status};
+use crate::list::saved;
+use crate::render;
 use crate::render::document::{Block, table};
-use crate::secrets::Secrets;
 use crate::settings::Settings;
 use crate::settings::roster::{self, Listed};
-use crate::store::{self, FileError};
-use crate::words::{nearest, plural, quoted, shorten, thousands};
-use crate::{console, render, saved};
 
 const STAGING: &str = ".sweep";
 /// An older result is measured again, so that one sweep's figures are of one time.
@@ -74,7 +76,7 @@ fn shard(text: &str) -> Result<(usize, usize), &'static str> {
 }
 
 pub async fn run(arguments: Arguments, settings: &Settings) -> Result<Exit, Stop> {
-    let listed = roster::read(&store::read_config(&arguments.file)?)
+    let listed = roster::read(&files::read_config(&arguments.file)?)
         .map_err(|problem| FileError::new(&arguments.file, problem))?;
     if let Some(unknown) =
         arguments.only.iter().find(|name| listed.iter().all(|server| server.name != **name))
@@ -123,7 +125,7 @@ struct Sweep<'a> {
 }
 
 fn status_in(path: &Path) -> Option<Status> {
-    Status::of(&Json::parse(&store::read(path).ok()?).ok()?)
+    Status::of(&Json::parse(&files::read(path).ok()?).ok()?)
 }
 
 impl Sweep<'_> {
@@ -149,7 +151,7 @@ impl Sweep<'_> {
                 measurement = self.measure(server).await;
             }
             measurement.metadata = server.metadata.clone();
-            store::write(&path, &render::json(&measurement))?;
+            files::write(&path, &render::json(&measurement))?;
             if self.progress.is_hidden() {
                 console::note(&format!("{}: {}", server.name, measurement.status.name()));
             }
@@ -168,7 +170,7 @@ impl Sweep<'_> {
             Err(problem) => {
                 let provenance = Provenance {
                     name: listed.name.clone(),
-                    measured_at: gate::now(),
+                    measured_at: steps::now(),
                     ..Provenance::default()
                 };
                 Measurement::of_failure(
@@ -204,11 +206,11 @@ impl Sweep<'_> {
 
     fn record(&self, server: &Listed) -> Result<Row, FileError> {
         let (out, staged, layout) = (&self.arguments.out, self.staged(server), Layout::of(&server.name));
-        let text = store::read(&staged)?;
+        let text = files::read(&staged)?;
         let mut stored = Json::parse(&text).map_err(|problem| FileError::new(&staged, problem))?;
         let counted = saved::from_measurement(&mut stored).ok().map(|list| list.counted);
         let total_tokens = counted.as_ref().map(|counted| counted.wire);
-        let mut changes = files::badge_and_evidence(
+        let mut changes = results::badge_and_evidence(
             &server.name,
             &Badge::new(self.settings.badge_label(), total_tokens),
             text,
@@ -219,9 +221,9 @@ impl Sweep<'_> {
                 stored.text("measuredAt").unwrap_or_default().to_owned(),
                 self.settings.badge_label().to_owned(),
             );
-            match store::read_history(&out.join(layout.history())) {
+            match files::read_history(&out.join(layout.history())) {
                 Ok(mut history) if history.is_new(&entry) => {
-                    changes.extend(files::history(
+                    changes.extend(results::history(
                         &server.name,
                         &mut history,
                         entry,
@@ -233,7 +235,7 @@ impl Sweep<'_> {
                 Err(error) => console::warn(&format!("{error} It is left as it is.")),
             }
         }
-        store::apply(out, &changes)?;
+        files::apply(out, &changes)?;
         Ok(Row {
             name: server.name.clone(),
             status: Status::of(&stored),

@@ -3,15 +3,17 @@
 use serde_json::json;
 
 use super::Output;
-use crate::exit::{Exit, Stop};
+use crate::base::secrets::shown_url;
+use crate::base::text;
+use crate::base::words::{plural, series};
+use crate::commands::exit::{Exit, Stop};
+use crate::formats::verify::{Verification, verify};
+use crate::io::files::{self, FileError};
+use crate::io::{console, net};
+use crate::list::saved::FORMAT_VERSION;
+use crate::render;
 use crate::render::escape;
-use crate::saved::FORMAT_VERSION;
-use crate::secrets::shown_url;
 use crate::settings::value::web_url;
-use crate::store::{self, FileError};
-use crate::verify::{Verification, verify};
-use crate::words::{plural, series};
-use crate::{console, net, render, text};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -66,7 +68,7 @@ async fn check(source: &str, shown: &str) -> Result<Verification, Stop> {
                 .map_err(|problem| Stop::new(Exit::Error, FileError::new(shown, problem).to_string()))?;
             text::decode(&bytes).map_err(|problem| FileError::new(shown, problem))?
         }
-        Err(_) => store::read(source.as_ref())?,
+        Err(_) => files::read(source.as_ref())?,
     };
     Ok(verify(&text).map_err(|problem| FileError::new(shown, problem))?)
 }

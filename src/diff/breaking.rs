@@ -4,11 +4,11 @@ use std::borrow::Cow;
 use std::collections::BTreeSet;
 
 use super::pairing::Pairing;
-use crate::capture::tool_name;
-use crate::count::inline;
-use crate::json::{Json, pointer, schema};
-use crate::report::Breaking;
-use crate::words::{plural, quoted, series};
+use crate::base::json::{Json, pointer, schema};
+use crate::base::words::{plural, quoted, series};
+use crate::formats::report::Breaking;
+use crate::list::capture::tool_name;
+use crate::list::count::inline;
 
 pub fn changes(old: &[Json], new: &[Json], pairing: &Pairing) -> Vec<Breaking> {
     let removed = |&from: &usize| Breaking {

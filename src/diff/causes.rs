@@ -5,10 +5,10 @@ use indexmap::IndexMap;
 use super::edits::{self, Edit};
 use super::pairing::Pairing;
 use super::word_diff;
-use crate::count::{Basis, Counted, tokens};
-use crate::json::Json;
-use crate::report::{Cause, Change, TextEdit, ToolChange, Words};
-use crate::secrets::Secrets;
+use crate::base::json::Json;
+use crate::base::secrets::Secrets;
+use crate::formats::report::{Cause, Change, TextEdit, ToolChange, Words};
+use crate::list::count::{Basis, Counted, tokens};
 
 /// More causes than this at one place, such as added tools or rewritten descriptions, become one.
 const TOOLS_NAMED_APART: usize = 5;

@@ -1,7 +1,7 @@
 //! The edits that turn one version of a tool into another, each priced by recounting.
 
-use crate::count::Basis;
-use crate::json::{Json, Text, pointer};
+use crate::base::json::{Json, Text, pointer};
+use crate::list::count::Basis;
 
 /// Each edit costs a recount of its tool, so a tool with more is described more coarsely.
 const MOST_EDITS: usize = 64;

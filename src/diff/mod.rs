@@ -6,9 +6,9 @@ mod edits;
 mod pairing;
 mod word_diff;
 
-use crate::count::{Basis, Counted};
-use crate::report::{Breaking, Cause, Change, Movement, TextEdit, ToolChange};
-use crate::secrets::Secrets;
+use crate::base::secrets::Secrets;
+use crate::formats::report::{Breaking, Cause, Change, Movement, TextEdit, ToolChange};
+use crate::list::count::{Basis, Counted};
 use pairing::Pairing;
 
 pub struct Comparison {

@@ -3,9 +3,9 @@
 use std::collections::{HashMap, VecDeque};
 use std::hash::Hash;
 
-use crate::capture::{description, tool_name};
-use crate::json::Json;
-use crate::lookalike::{Sets, content_words, terms};
+use crate::base::json::Json;
+use crate::base::similarity::{Sets, content_words, terms};
+use crate::list::capture::{description, tool_name};
 
 /// Bounds the work when thousands of tools are written alike.
 const CANDIDATES_TRIED: usize = 64;

@@ -2,7 +2,7 @@ use proptest::prelude::*;
 use serde_json::{Value, json};
 
 use super::*;
-use crate::capture::Capture;
+use crate::list::capture::Capture;
 use crate::testing::{counted, seeded, shuffled, tool_list};
 
 fn compared(old: &Value, new: &Value) -> Comparison {

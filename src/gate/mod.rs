@@ -1,223 +1,277 @@
-//! The steps that `check` and `action` share: measuring, finding the baseline, and judging.
+//! The verdict: which limits are broken, and which of those are this change's doing.
 
-pub mod baseline;
-pub mod files;
-pub mod group;
+pub mod history;
+mod limits;
 
-use std::path::Path;
-use std::time::SystemTime;
+use std::cell::OnceCell;
+use std::collections::{HashMap, HashSet};
 
-use wildmatch::WildMatch;
+pub use limits::{Limits, ProbeBudget};
 
-use crate::budget::Standing;
-use crate::count::Tokenizer;
-use crate::exit::{Exit, Stop};
-use crate::measurement::Measurement;
-use crate::observation::{ErrorKind, Failure, Observation};
-use crate::providers::Account;
-use crate::report::{self, Baseline, ErrorReport, ProviderCount, Report, Review, ServerReport, Verdict};
-use crate::saved::{self, SavedError};
-use crate::settings::{Server, Settings, Source};
-use crate::store::{self, FileError};
-use baseline::Lookup;
+use crate::analysis::hygiene;
+use crate::analysis::lint::{self, Finding};
+use crate::base::words::round;
+use crate::diff::Comparison;
+use crate::formats::report::{Unit, Violation};
+use crate::list::count::Counted;
+use crate::list::observation::ProbeSize;
 
-/// A server, and what came of listing it.
-pub struct Measured {
-    pub server: Server,
-    pub name: String,
-    pub date: String,
-    pub outcome: Result<Observation, Failure>,
-    /// From `baseline` or `baseline-command`.
-    given_baseline: Option<Result<Baseline, Failure>>,
+/// The kind of run that is judged.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Standing {
+    /// On a publishing branch every broken limit fails, so that a regression stays red.
+    Publishing,
+    /// Elsewhere a change answers only for itself.
+    Proposal,
+    /// Growth was judged on the pull request, whose label a merge queue cannot see.
+    MergeQueue,
 }
 
-/// Hides the vocabulary's loading behind a server's start.
-pub fn load_vocabulary_meanwhile() {
-    static STARTED: std::sync::Once = std::sync::Once::new();
-    STARTED.call_once(|| drop(std::thread::spawn(|| _ = Tokenizer::O200k.vocabulary())));
+/// A list, and the limits of its time.
+pub struct Subject<'a> {
+    name: &'a str,
+    counted: &'a Counted,
+    probes: &'a [ProbeSize],
+    pub limits: &'a Limits,
+    findings: OnceCell<Vec<Finding>>,
 }
 
-pub fn now() -> String {
-    humantime::format_rfc3339_millis(SystemTime::now()).to_string()
+#[derive(Default)]
+pub struct Judgement {
+    pub violations: Vec<Violation>,
+    pub inherited: Vec<Violation>,
 }
 
-pub fn read_saved(path: &Path) -> Result<Observation, Failure> {
-    let failure = |kind, error: FileError| Failure::new(kind, error.to_string());
-    let text = store::read(path).map_err(|error| {
-        failure(if error.is_too_large { ErrorKind::TooLarge } else { ErrorKind::InvalidInput }, error)
-    })?;
-    saved::read(&text).map_err(|error| match error {
-        SavedError::Exceeded(_) => failure(ErrorKind::TooLarge, FileError::new(path, error)),
-        SavedError::Partial => failure(ErrorKind::PartialSurface, FileError::new(path, error)),
-        _ => failure(ErrorKind::InvalidInput, FileError::new(path, error)),
-    })
+pub fn is_waivable(rule: &str) -> bool {
+    matches!(rule, "threshold-percent" | "threshold-absolute" | "fail-on-breaking")
 }
 
-pub fn name_of_file(path: &Path) -> String {
-    path.file_stem()
-        .filter(|stem| *stem != "-")
-        .map_or("server".to_owned(), |stem| stem.to_string_lossy().into_owned())
+pub fn has_waivable(violations: &[Violation]) -> bool {
+    violations.iter().any(|violation| is_waivable(&violation.rule))
 }
 
-async fn observe(source: &Source) -> Result<Observation, Failure> {
-    match source {
-        Source::Live(target) => crate::mcp::observe(target).await,
-        Source::Saved(path) => read_saved(path),
+/// Takes out what the label or `accept` lets through.
+pub fn take_waivable(violations: &mut Vec<Violation>) -> Vec<Violation> {
+    violations.extract_if(.., |violation| is_waivable(&violation.rule)).collect()
+}
+
+pub fn is_tool_budget(rule: &str) -> bool {
+    matches!(rule, "max-tool-tokens" | "tool-budgets")
+}
+
+/// `before` is the baseline, if the limits of its time are known.
+pub fn judge(
+    now: &Subject,
+    before: Option<&Subject>,
+    comparison: Option<&Comparison>,
+    standing: Standing,
+) -> Judgement {
+    let mut judgement = Judgement::default();
+    if now.counted.tools.is_empty() && !now.limits.allow_empty {
+        judgement.violations.push(violation("allow-empty", None, 0.0, 1.0, Unit::Tools));
+    }
+    if let Some(comparison) = comparison.filter(|_| standing != Standing::MergeQueue) {
+        judgement.violations.extend(growth(now.limits, comparison));
+    }
+    let mut broken = now.broken_budgets();
+    if let (Some(before), Some(comparison)) = (before, comparison)
+        && standing != Standing::Publishing
+        && !broken.is_empty()
+    {
+        let inheritance = Inheritance::new(now, before, comparison);
+        judgement.inherited = broken.extract_if(.., |violation| inheritance.covers(violation)).collect();
+    }
+    judgement.violations.extend(broken);
+    judgement
+}
+
+fn violation(rule: &str, subject: Option<&str>, actual: f64, limit: f64, unit: Unit) -> Violation {
+    let (rule, subject) = (rule.to_owned(), subject.map(str::to_owned));
+    Violation {
+        rule,
+        subject,
+        actual,
+        limit,
+        unit,
+        over_by: round((actual - limit).abs(), 2),
+        after_safe_edits: None,
     }
 }
 
-impl Measured {
-    /// Without `name` or `default_name`, the server goes by its own.
-    pub async fn take(server: Server, default_name: Option<&str>) -> Self {
-        load_vocabulary_meanwhile();
-        let mut outcome = observe(&server.source).await;
-        if let Ok(Observation { counted, facts }) = &mut outcome
-            && server.secrets.appear_in(&counted.capture.stored())
-        {
-            facts.warnings.push("The tool list holds the value of a variable, a header or a credential, and a capture is stored as it is. If that is a secret, keep it out of the list.".to_owned());
-        }
-        let warnings = outcome.iter_mut().flat_map(|observation| &mut observation.facts.warnings);
-        warnings.for_each(|warning| *warning = server.secrets.scrub(warning));
-        let own = outcome.as_ref().ok().and_then(|observation| observation.facts.server_name.as_deref());
-        let name =
-            server.settings.text("name").or(default_name).or(own).map(str::to_owned).unwrap_or_else(|| {
-                match &server.source {
-                    Source::Saved(path) => name_of_file(path),
-                    Source::Live(_) => "server".to_owned(),
-                }
-            });
-        Self { server, name, date: now(), outcome, given_baseline: None }
+/// Equal passes.
+pub fn exceeded(
+    rule: &str,
+    subject: Option<&str>,
+    actual: i64,
+    limit: Option<i64>,
+    unit: Unit,
+) -> Option<Violation> {
+    limit
+        .filter(|limit| actual > *limit)
+        .map(|limit| violation(rule, subject, actual as f64, limit as f64, unit))
+}
+
+/// The growth limits that a change of `delta` tokens on `base` breaks.
+pub fn exceeded_growth(limits: &Limits, base: i64, delta: i64) -> Vec<Violation> {
+    let by_percent = limits.threshold_percent.and_then(|limit| {
+        // In whole tokens, so that 0.7% of 1,000 is 7 whatever floating point makes of it.
+        let allowed = (base as f64 * limit / 100.0 + 1e-9).floor();
+        let percent = round(100.0 * delta as f64 / base.max(1) as f64, 2);
+        let over_by = delta as f64 - allowed;
+        (over_by > 0.0).then(|| Violation {
+            over_by,
+            ..violation("threshold-percent", None, percent, limit, Unit::Percent)
+        })
+    });
+    by_percent
+        .into_iter()
+        .chain(exceeded("threshold-absolute", None, delta, limits.threshold_absolute, Unit::Tokens))
+        .collect()
+}
+
+fn growth(limits: &Limits, comparison: &Comparison) -> Vec<Violation> {
+    let mut broken = exceeded_growth(limits, comparison.base, comparison.delta);
+    let none_allowed = limits.fail_on_breaking.then_some(0);
+    broken.extend(exceeded(
+        "fail-on-breaking",
+        None,
+        comparison.breaking.len() as i64,
+        none_allowed,
+        Unit::Changes,
+    ));
+    broken
+}
+
+impl<'a> Subject<'a> {
+    pub fn new(name: &'a str, counted: &'a Counted, probes: &'a [ProbeSize], limits: &'a Limits) -> Self {
+        Self { name, counted, probes, limits, findings: OnceCell::new() }
     }
 
-    pub async fn with_given_baseline(mut self) -> Self {
-        if let Some((source, words)) = self.server.baseline.as_ref().filter(|_| self.outcome.is_ok()) {
-            self.given_baseline = Some(
-                observe(source).await.map(|observation| Baseline::given(observation.counted, words.clone())),
-            );
-        }
-        self
-    }
-
-    pub fn needs_history(&self) -> bool {
-        self.outcome.is_ok() && self.server.baseline.is_none()
-    }
-
-    /// The list, for a command that cannot go on without one.
-    pub fn observation(&self) -> Result<&Observation, Stop> {
-        self.outcome.as_ref().map_err(|failure| {
-            let exit = if matches!(self.server.source, Source::Saved(_)) { Exit::Usage } else { Exit::Error };
-            Stop { exit, message: self.server.secrets.scrub(&failure.message), log: failure.stderr.clone() }
+    /// Its lint findings, less the ignored ones.
+    pub fn findings(&self) -> &[Finding] {
+        self.findings.get_or_init(|| {
+            let mut findings = lint::check(self.name, &self.counted.capture);
+            findings.retain(|finding| !self.limits.ignores(&finding.rule_id, finding.tool.as_deref()));
+            findings
         })
     }
 
-    pub fn measurement(&self) -> Measurement {
-        let provenance = self.server.provenance(&self.name, self.date.clone());
-        match &self.outcome {
-            Ok(observation) => Measurement::of(observation, provenance),
-            Err(failure) => Measurement::of_failure(failure, provenance, &self.server.secrets),
-        }
-    }
-
-    pub async fn provider_counts(&self, accounts: &[Account]) -> Vec<ProviderCount> {
-        let Ok(observation) = &self.outcome else { return Vec::new() };
-        futures_util::future::join_all(
-            accounts
-                .iter()
-                .map(|account| account.count(observation.counted.capture.tools(), &self.server.secrets)),
-        )
-        .await
-    }
-
-    /// Judges the server. `lookup` is what the history gave, or why it could not be read.
-    pub fn review(&self, lookup: Result<&Lookup, &String>, standing: Standing) -> ServerReport {
-        let Self { server, name, .. } = self;
-        let errored = |status, kind, message, stderr: &str| {
-            report::errored(
-                name,
-                status,
-                ErrorReport { kind, message, stderr: stderr.to_owned() },
-                &server.secrets,
-            )
-        };
-        let unreadable = |cause: &str, stderr| {
-            errored(
-                None,
-                None,
-                format!("The baseline cannot be read, so nothing was judged. {cause}"),
-                stderr,
-            )
-        };
-        let observation = match &self.outcome {
-            Ok(observation) => observation,
-            Err(failure) => {
-                return errored(
-                    Some(failure.status(server.is_remote())),
-                    Some(failure.kind),
-                    failure.message.clone(),
-                    &failure.stderr,
-                );
-            }
-        };
-        if let Some(setting) = server.limits.unknowable(observation) {
-            let message = format!(
-                "`{setting}` cannot be judged, since the saved list does not record what it needs. Measure the server itself, or remove the setting."
-            );
-            return errored(None, None, message, "");
-        }
-        let (baseline, notes) = match (&self.given_baseline, lookup) {
-            (Some(Err(failure)), _) => return unreadable(&failure.message, &failure.stderr),
-            (_, Err(cause)) => return unreadable(cause, ""),
-            (Some(Ok(baseline)), _) => (Some(baseline), &[][..]),
-            (None, Ok(lookup)) => (lookup.baseline.as_ref(), &lookup.notes[..]),
-        };
-        let mut report = report::judged(&Review {
-            name,
-            observation,
-            baseline,
-            limits: &server.limits,
-            standing,
-            secrets: &server.secrets,
-        });
-        report.report_only = server.settings.switch("fail") == Some(false);
-        report.warnings.extend_from_slice(notes);
-        report
-    }
-}
-
-pub fn exit_of(report: &Report, measured: &[Measured]) -> Exit {
-    let of_error = |server: &Measured| server.observation().err().map_or(Exit::Error, |stop| stop.exit);
-    let errors = report
-        .servers
-        .iter()
-        .zip(measured)
-        .filter(|(report, _)| report.verdict == Verdict::Error)
-        .map(|(_, server)| of_error(server));
-    let otherwise = if report.succeeds() { Exit::Passed } else { Exit::Failed };
-    errors.chain(report.error.as_ref().map(|_| Exit::Error)).max().unwrap_or(otherwise)
-}
-
-/// The branches whose runs publish.
-pub struct Publishers(Vec<String>);
-
-impl Publishers {
-    pub fn new(settings: &Settings, default_branch: impl FnOnce() -> String) -> Self {
-        let named: Vec<_> = settings
-            .list("publish-from")
+    fn failing_findings(&self) -> impl Iterator<Item = &Finding> {
+        self.limits
+            .fail_on_lint
             .iter()
-            .map(|branch| branch.trim_start_matches("refs/heads/").to_owned())
-            .collect();
-        Self(if named.is_empty() { vec![default_branch()] } else { named })
+            .flat_map(|_| self.findings())
+            .filter(|finding| self.limits.fails_on(finding))
     }
 
-    pub fn include(&self, branch: &str) -> bool {
-        self.0.iter().any(|glob| WildMatch::new(glob).matches(branch))
-    }
-
-    pub fn first(&self) -> &str {
-        &self.0[0]
-    }
-
-    pub fn moves_the_badge(&self, branch: &str) -> bool {
-        WildMatch::new(self.first()).matches(branch)
+    fn broken_budgets(&self) -> Vec<Violation> {
+        let Self { counted, limits, .. } = self;
+        let instructions = counted.instruction_tokens();
+        let mut broken = vec![
+            exceeded("max-tokens", None, counted.total(limits.basis), limits.max_tokens, Unit::Tokens),
+            exceeded("max-tools", None, counted.tools.len() as i64, limits.max_tools, Unit::Tools),
+            instructions.and_then(|size| {
+                exceeded("max-instruction-tokens", None, size, limits.max_instruction_tokens, Unit::Tokens)
+            }),
+        ];
+        let first_tool = broken.len();
+        for (index, tool) in counted.tools.iter().enumerate() {
+            let name = Some(tool.name.as_str());
+            if let Some((rule, budget)) = limits.tool_budget(&tool.name) {
+                broken.push(exceeded(
+                    rule,
+                    name,
+                    counted.tool_tokens(index, limits.basis),
+                    Some(budget),
+                    Unit::Tokens,
+                ));
+            }
+            broken.push(exceeded(
+                "max-description-tokens",
+                name,
+                tool.description,
+                limits.max_description_tokens,
+                Unit::Tokens,
+            ));
+        }
+        broken[first_tool..].sort_by_key(|over| over.as_ref().map(|over| -over.over_by as i64));
+        for probe in self.probes {
+            let budget = limits.probes.get(&probe.name).copied().unwrap_or_default();
+            broken.push(exceeded("probes", Some(&probe.name), probe.tokens, budget.max_tokens, Unit::Tokens));
+            broken.push(exceeded("probes", Some(&probe.name), probe.bytes, budget.max_bytes, Unit::Bytes));
+        }
+        broken.push(exceeded(
+            "fail-on-lint",
+            None,
+            self.failing_findings().count() as i64,
+            Some(0),
+            Unit::Findings,
+        ));
+        broken.push(limits.min_grade.and_then(|grade| {
+            // A list that cannot be graded does not meet a grade.
+            let score = hygiene::of_capture(&counted.capture).map_or(0.0, |hygiene| hygiene.score);
+            (score < grade.floor() && !counted.tools.is_empty())
+                .then(|| violation("min-grade", None, score, grade.floor(), Unit::Points))
+        }));
+        broken.into_iter().flatten().collect()
     }
 }
+
+/// What the baseline already broke.
+struct Inheritance<'a> {
+    broken: HashMap<(String, Option<String>, Unit), Violation>,
+    /// The earlier name of each tool that changed.
+    changed: HashMap<&'a str, &'a str>,
+    same_tools: bool,
+    has_new_findings: bool,
+}
+
+impl<'a> Inheritance<'a> {
+    fn new(now: &Subject, before: &Subject, comparison: &'a Comparison) -> Self {
+        let mut broken = before.broken_budgets();
+        // Counts in different views cannot be compared.
+        broken.retain(|violation| {
+            now.limits.basis == before.limits.basis
+                || !(violation.rule == "max-tokens" || is_tool_budget(&violation.rule))
+        });
+        let known: HashSet<_> = before.failing_findings().map(Finding::identity).collect();
+        let changes = comparison.tool_changes.iter();
+        Self {
+            broken: broken
+                .into_iter()
+                .rev()
+                .map(|violation| (Self::key(&violation, violation.subject.as_deref()), violation))
+                .collect(),
+            changed: changes
+                .map(|row| (row.name.as_str(), row.previous_name.as_deref().unwrap_or(&row.name)))
+                .collect(),
+            same_tools: comparison.same_tools,
+            has_new_findings: now.failing_findings().any(|finding| !known.contains(&finding.identity())),
+        }
+    }
+
+    fn key(violation: &Violation, subject: Option<&str>) -> (String, Option<String>, Unit) {
+        let rule = if is_tool_budget(&violation.rule) { "max-tool-tokens" } else { &violation.rule };
+        (rule.to_owned(), subject.map(str::to_owned), violation.unit)
+    }
+
+    /// Whether it was broken before, is no worse now, and its limit is no tighter.
+    fn covers(&self, violation: &Violation) -> bool {
+        let subject = violation.subject.as_deref();
+        let earlier_name = subject.and_then(|name| self.changed.get(name).copied());
+        let Some(earlier) = self.broken.get(&Self::key(violation, earlier_name.or(subject))) else {
+            return false;
+        };
+        // Order alone can move a count by a token or two.
+        let only_reordered = (violation.rule == "max-tokens" && self.same_tools)
+            || (is_tool_budget(&violation.rule) && earlier_name.is_none());
+        match violation.unit {
+            Unit::Findings => !self.has_new_findings,
+            Unit::Points => violation.actual >= earlier.actual && violation.limit <= earlier.limit,
+            _ => (only_reordered || violation.actual <= earlier.actual) && violation.limit >= earlier.limit,
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests;

@@ -2,7 +2,7 @@
 //!
 //! In any text here, what stands between backticks is shown as code. All else is escaped.
 
-use crate::report::{Verdict, Words};
+use crate::formats::report::{Verdict, Words};
 
 pub enum Block {
     /// With the verdict that colours it.
@@ -71,5 +71,5 @@ pub fn bar(share: f64) -> String {
 
 /// Says how many rows were cut, if any were.
 pub fn omission(rows: usize, shown: usize) -> Option<String> {
-    (rows > shown).then(|| format!("… and {} more.", crate::words::thousands((rows - shown) as i64)))
+    (rows > shown).then(|| format!("… and {} more.", crate::base::words::thousands((rows - shown) as i64)))
 }

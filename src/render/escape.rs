@@ -41,7 +41,7 @@ pub fn json(text: &str) -> String {
 }
 
 pub fn markdown(text: &str) -> String {
-    let text = line(&crate::words::shorten(text, LONGEST_PROSE));
+    let text = line(&crate::base::words::shorten(text, LONGEST_PROSE));
     let mut escaped = String::new();
     for (index, character) in text.char_indices() {
         let (before, after) = (&text[..index], &text[index + character.len_utf8()..]);

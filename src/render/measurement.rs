@@ -2,10 +2,10 @@
 
 use super::document::{Block, bar, omission, paragraph, table};
 use super::report::{probe_sizes, side_lists};
-use crate::count::{Basis, Counted};
-use crate::observation::Observation;
-use crate::secrets::Secrets;
-use crate::words::{plural, quoted, thousands};
+use crate::base::secrets::Secrets;
+use crate::base::words::{plural, quoted, thousands};
+use crate::list::count::{Basis, Counted};
+use crate::list::observation::Observation;
 
 const HEAVIEST_SHOWN: usize = 10;
 

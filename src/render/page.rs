@@ -2,12 +2,12 @@
 
 use super::document::paragraph;
 use super::{escape, markdown, measurement};
-use crate::badge;
-use crate::count::Counted;
-use crate::history::Entry;
-use crate::layout::Layout;
-use crate::secrets::Secrets;
-use crate::words::{plural, quoted};
+use crate::base::secrets::Secrets;
+use crate::base::words::{plural, quoted};
+use crate::formats::badge;
+use crate::formats::layout::Layout;
+use crate::gate::history::Entry;
+use crate::list::count::Counted;
 
 /// Where a repository's published files can be fetched and seen.
 pub struct Links {

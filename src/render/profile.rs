@@ -6,7 +6,7 @@ use super::document::{Block, bar, list, omission, paragraph, table};
 use super::report::{probe_sizes, side_lists};
 use crate::analysis::cost::{Cost, Dollars, Kind, Mode};
 use crate::analysis::profile::{Estimate, Profile};
-use crate::words::{plural, quoted, series, thousands};
+use crate::base::words::{plural, quoted, series, thousands};
 
 /// `rows` of each table are shown. With all of them, each saving and each finding is listed too.
 pub fn document(profile: &Profile, rows: usize) -> Vec<Block> {

@@ -3,8 +3,8 @@
 use super::document::{Block, bar, led, list, paragraph, table};
 use super::profile;
 use super::report::{self, limits};
-use crate::stack::{Member, Stack};
-use crate::words::{plural, quoted, series, signed, thousands};
+use crate::base::words::{plural, quoted, series, signed, thousands};
+use crate::formats::stack::{Member, Stack};
 
 pub fn document(stack: &Stack, how_to_accept: &str) -> Vec<Block> {
     let total = format!(

@@ -1,9 +1,9 @@
 //! Pictures that need no other service: the badge for private repositories, and the trend.
 
 use super::escape;
-use crate::badge::Badge;
-use crate::history::Entry;
-use crate::words::thousands;
+use crate::base::words::thousands;
+use crate::formats::badge::Badge;
+use crate::gate::history::Entry;
 
 const FONT: &str = "Verdana,DejaVu Sans,sans-serif";
 const MOST_POINTS: usize = 100;

@@ -5,7 +5,7 @@ use comfy_table::{CellAlignment, ContentArrangement, presets};
 
 use super::document::{Block, Span, Table, omission};
 use super::escape;
-use crate::report::{Verdict, Words};
+use crate::formats::report::{Verdict, Words};
 
 const BOLD: Style = Style::new().bold();
 const TABLE_WIDTH: u16 = 110;

@@ -4,10 +4,10 @@ use serde_json::{Value, json};
 
 use super::escape;
 use super::report::limits::sentence;
-use crate::badge::Badge;
-use crate::budget::is_waivable;
-use crate::report::{Report, ServerReport, Verdict};
-use crate::words::shorten;
+use crate::base::words::shorten;
+use crate::formats::badge::Badge;
+use crate::formats::report::{Report, ServerReport, Verdict};
+use crate::gate::is_waivable;
 
 /// The runner shows no more of each level.
 const MOST_ANNOTATIONS: usize = 10;

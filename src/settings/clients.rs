@@ -7,8 +7,8 @@ use serde_json::Value as Json;
 
 use super::value::{Kind, Value};
 use super::{Layer, Settings, environment};
-use crate::store;
-use crate::words::quoted;
+use crate::base::words::quoted;
+use crate::io::files;
 
 /// Folders that keep a project's config, and are not the project itself.
 const CONFIG_FOLDERS: [&str; 2] = [".vscode", ".cursor"];
@@ -162,7 +162,7 @@ impl Reader<'_> {
 
     fn variables_from_file(&self) -> Result<Vec<(String, String)>, String> {
         let Some(path) = self.entry["envFile"].as_str() else { return Ok(Vec::new()) };
-        let text = store::read_config(&self.workspace.join(self.expand(path)?))
+        let text = files::read_config(&self.workspace.join(self.expand(path)?))
             .map_err(|error| error.to_string())?;
         // The parser's own message would quote the line, and with it a secret.
         dotenvy::from_read_iter(text.as_bytes())
@@ -204,7 +204,7 @@ impl Reader<'_> {
     fn expand_or_dummy(&self, server: &str, text: &str) -> String {
         self.expand(text).unwrap_or_else(|_| {
             self.warnings.borrow_mut().push(format!("{} was given `dummy` for a variable that has no value here, so its list may differ from yours.", quoted(server)));
-            crate::secrets::STAND_IN.to_owned()
+            crate::base::secrets::STAND_IN.to_owned()
         })
     }
 }

@@ -9,8 +9,8 @@ use serde::de::{self, DeserializeSeed, Error, MapAccess, SeqAccess, Visitor};
 use super::Layer;
 use super::table::{self, Place, Setting};
 use super::value::{self, Kind, Value};
-use crate::budget::ProbeBudget;
-use crate::mcp::{Call, Probe};
+use crate::gate::ProbeBudget;
+use crate::io::mcp::{Call, Probe};
 
 #[derive(Default)]
 pub struct Config {

@@ -3,8 +3,8 @@
 use std::ffi::OsString;
 use std::path::Path;
 
-use crate::count::hashes;
-use crate::secrets::{Secrets, names_a_credential};
+use crate::base::secrets::{Secrets, names_a_credential};
+use crate::list::count::hashes;
 
 const WITHHELD_PREFIXES: [&str; 2] = ["INPUT_", "ACTIONS_"];
 const TOKENS: [&str; 5] =

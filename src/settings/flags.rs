@@ -5,8 +5,8 @@ use clap::{Arg, ArgAction, ArgMatches, Command};
 use super::table::{self, Place, SETTINGS, Setting};
 use super::value::{Kind, Value};
 use super::{Layer, Settings};
-use crate::console;
-use crate::words::quoted;
+use crate::base::words::quoted;
+use crate::io::console;
 
 /// The id of the words after `--`.
 const WORDS: &str = "words";

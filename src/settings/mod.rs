@@ -21,9 +21,9 @@ pub use server::{Server, Source};
 
 use crate::analysis::cost::{self, Prices};
 use crate::analysis::hygiene::Grade;
-use crate::budget::Limits;
-use crate::providers::{Account, Provider};
-use crate::store::{self, FileError};
+use crate::gate::Limits;
+use crate::io::files::{self, FileError};
+use crate::io::providers::{Account, Provider};
 use value::Value;
 
 const DEFAULT_THRESHOLD_PERCENT: f64 = 5.0;
@@ -143,7 +143,7 @@ impl Settings {
         if let Some(Value::Pairs(pairs)) = self.get(name) { pairs } else { &[] }
     }
 
-    fn probes(&self) -> &[(crate::mcp::Probe, crate::budget::ProbeBudget)] {
+    fn probes(&self) -> &[(crate::io::mcp::Probe, crate::gate::ProbeBudget)] {
         if let Some(Value::Probes(probes)) = self.get("probes") { probes } else { &[] }
     }
 
@@ -182,7 +182,7 @@ impl Settings {
     }
 
     pub fn badge_label(&self) -> &str {
-        self.text("badge-label").unwrap_or(crate::badge::DEFAULT_LABEL)
+        self.text("badge-label").unwrap_or(crate::formats::badge::DEFAULT_LABEL)
     }
 
     pub fn accept_label(&self) -> &str {
@@ -211,7 +211,7 @@ impl Settings {
 
     pub fn prices(&self) -> Result<Prices, FileError> {
         let Some(path) = self.text("prices") else { return Ok(Prices::default()) };
-        let prices: Prices = yaml::read(&store::read_config(path.as_ref())?, std::marker::PhantomData)
+        let prices: Prices = yaml::read(&files::read_config(path.as_ref())?, std::marker::PhantomData)
             .map_err(|problem| FileError::new(path, problem))?;
         let is_sound = |price: &cost::Price| {
             [price.input, price.write, price.read].iter().all(|figure| (0.0..1e6).contains(figure))

@@ -4,8 +4,8 @@ use std::collections::HashSet;
 use std::path::Path;
 
 use super::{Server, Settings, config};
-use crate::store::{self, FileError};
-use crate::words::{nearest, quoted, slug};
+use crate::base::words::{nearest, quoted, slug};
+use crate::io::files::{self, FileError};
 
 pub const CONFIG_FILES: [&str; 4] =
     [".mcp-cost.yml", ".mcp-cost.yaml", ".github/mcp-cost.yml", ".github/mcp-cost.yaml"];
@@ -24,7 +24,7 @@ impl Resolved {
         let config = match path {
             None => config::Config::default(),
             Some(path) => {
-                let text = store::read_config(path.as_ref()).map_err(|error| error.to_string())?;
+                let text = files::read_config(path.as_ref()).map_err(|error| error.to_string())?;
                 config::read(&text).map_err(|problem| FileError::new(path, problem).to_string())?
             }
         };
@@ -84,7 +84,10 @@ impl Resolved {
     /// For a command that takes one server.
     pub fn only_server(&self) -> Result<Server, String> {
         let names = || {
-            crate::words::series(self.entries.iter().filter_map(|entry| entry.text("name")).map(quoted), 10)
+            crate::base::words::series(
+                self.entries.iter().filter_map(|entry| entry.text("name")).map(quoted),
+                10,
+            )
         };
         let [server] = self
             .servers()?

@@ -10,8 +10,8 @@ use serde::Deserialize;
 use super::server::{NODE_IMAGE_WITH_GIT, UV_IMAGE_WITH_GIT, is_python};
 use super::value::{self, Kind, Value};
 use super::{Layer, Server, Settings, Source};
-use crate::mcp::Reach;
-use crate::words::{quoted, slug};
+use crate::base::words::{quoted, slug};
+use crate::io::mcp::Reach;
 
 #[derive(Deserialize)]
 struct Roster {
@@ -95,7 +95,7 @@ impl Listed {
             .env
             .iter()
             .flatten()
-            .map(|name| (name.clone(), crate::secrets::STAND_IN.to_owned()))
+            .map(|name| (name.clone(), crate::base::secrets::STAND_IN.to_owned()))
             .collect();
         variables.extend(self.env_values.clone().unwrap_or_default());
         layer.insert(

@@ -4,11 +4,11 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use super::{Settings, environment, value};
-use crate::budget::Limits;
-use crate::mcp::{Container, Launch, Options, Protocol, Reach, Target};
-use crate::measurement::Provenance;
-use crate::secrets::{Secrets, shown_url};
-use crate::words::quoted;
+use crate::base::secrets::{Secrets, shown_url};
+use crate::base::words::quoted;
+use crate::formats::measurement::Provenance;
+use crate::gate::Limits;
+use crate::io::mcp::{Container, Launch, Options, Protocol, Reach, Target};
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(60);
 const NODE_IMAGE: &str = "docker.io/library/node:24-slim";

@@ -167,7 +167,7 @@ pub fn unknown(typed: &str, also_known: &[&'static str]) -> String {
         // The keys of a client's MCP config.
         "args" => "command",
         "cwd" => "working-directory",
-        _ => crate::words::nearest(typed, known).unwrap_or_default(),
+        _ => crate::base::words::nearest(typed, known).unwrap_or_default(),
     };
-    format!("{} is not a setting; the nearest is `{nearest}`", crate::words::quoted(typed))
+    format!("{} is not a setting; the nearest is `{nearest}`", crate::base::words::quoted(typed))
 }

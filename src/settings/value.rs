@@ -3,9 +3,9 @@
 use std::time::Duration;
 
 use crate::analysis::{lint, savings};
-use crate::budget::ProbeBudget;
-use crate::mcp::Probe;
-use crate::words::{nearest, quoted};
+use crate::base::words::{nearest, quoted};
+use crate::gate::ProbeBudget;
+use crate::io::mcp::Probe;
 
 const LONGEST_DURATION: Duration = Duration::from_secs(24 * 60 * 60);
 const OFF: [&str; 4] = ["off", "none", "false", "no"];
@@ -223,7 +223,7 @@ pub fn count(text: &str) -> Result<i64, String> {
     let text = text.trim();
     let whole = || match text.strip_suffix(['k', 'K']) {
         Some(thousands) => decimal(thousands.trim_end())
-            .map(|number| crate::words::round(number * 1000.0, 6))
+            .map(|number| crate::base::words::round(number * 1000.0, 6))
             .filter(|number| number.fract() == 0.0),
         None => {
             let groups: Vec<_> = text.split([',', '_', ' ', '\u{a0}', '\u{202f}']).collect();

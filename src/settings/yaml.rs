@@ -5,10 +5,10 @@ use std::fmt::Formatter;
 
 use serde::de::{self, DeserializeSeed, MapAccess, SeqAccess, Visitor};
 
-use crate::limits::{self, Exceeded};
+use crate::base::size_limits::{self, Exceeded};
 
 /// What a document may weigh with its aliases expanded: its text, and this much for each value.
-const EXPANDED_BYTES: usize = 8 * limits::CONFIG_BYTES;
+const EXPANDED_BYTES: usize = 8 * size_limits::CONFIG_BYTES;
 const BYTES_PER_VALUE: usize = 16;
 
 /// Reads `text` with `seed`. The error reads on from the file's name.
@@ -19,7 +19,7 @@ pub fn read<'de, S: DeserializeSeed<'de>>(text: &'de str, seed: S) -> Result<S::
             .saturating_sub(usize::from(matches!(byte, b']' | b'}')));
         Some(*depth)
     });
-    if depths.max().unwrap_or(0) > limits::NESTING {
+    if depths.max().unwrap_or(0) > size_limits::NESTING {
         return Err(Exceeded::Nesting.to_string());
     }
     // A few kilobytes of aliases can stand for gigabytes, so they are weighed before anything is kept.

@@ -10,8 +10,8 @@ use serde::{Deserialize, Serialize};
 pub use rules::RULES;
 
 use super::{Schema, located, within_tool};
-use crate::capture::Capture;
-use crate::json::Json;
+use crate::base::json::Json;
+use crate::list::capture::Capture;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]

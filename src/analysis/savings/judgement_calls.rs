@@ -1,8 +1,8 @@
 //! Savings that lose something, so that only a person can choose them.
 
 use super::{Cut, Tool};
-use crate::capture::description;
-use crate::json::Json;
+use crate::base::json::Json;
+use crate::list::capture::description;
 
 const LARGE_ENUM_TOKENS: i64 = 150;
 const LONG_TOOL_DESCRIPTION_TOKENS: i64 = 300;

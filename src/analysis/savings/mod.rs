@@ -8,8 +8,8 @@ use std::collections::HashSet;
 use serde::{Deserialize, Serialize};
 
 use super::{Schema, located, within_tool};
-use crate::count::Tokenizer;
-use crate::json::{Json, pointer};
+use crate::base::json::{Json, pointer};
+use crate::list::count::Tokenizer;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]

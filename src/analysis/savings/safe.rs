@@ -4,8 +4,8 @@ use std::collections::HashSet;
 
 use super::{Cut, Tool};
 use crate::analysis::Schema;
-use crate::json::schema::{self, DEFINITIONS, Node};
-use crate::json::{Json, Text, pointer};
+use crate::base::json::schema::{self, DEFINITIONS, Node};
+use crate::base::json::{Json, Text, pointer};
 
 /// Keywords that draft-07 and 2020-12 read differently, or that only one of them knows.
 const DIALECT_BOUND: [&str; 17] = [

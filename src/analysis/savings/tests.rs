@@ -2,7 +2,7 @@ use proptest::prelude::*;
 use serde_json::{Value, json};
 
 use super::*;
-use crate::capture::Capture;
+use crate::list::capture::Capture;
 use crate::testing::{parsed, seeded};
 
 const DRAFT_7: &str = "http://json-schema.org/draft-07/schema#";

@@ -1,10 +1,10 @@
 //! Whether growth was accepted, by the `accept` setting or by a pull request's label.
 
 use super::scene::{Scene, warn};
-use crate::github::event::Event;
-use crate::github::{ApiError, PullRequest};
-use crate::report::{Acceptance, ServerReport};
-use crate::words::quoted;
+use crate::base::words::quoted;
+use crate::formats::report::{Acceptance, ServerReport};
+use crate::io::github::event::Event;
+use crate::io::github::{ApiError, PullRequest};
 
 /// How far back a push looks for a merged pull request with the label.
 const COMMITS_SEARCHED: usize = 30;

@@ -10,20 +10,20 @@ mod stack;
 use std::path::Path;
 use std::time::Duration;
 
-use crate::exit::{Exit, Stop};
-use crate::gate::baseline::{self, Lookup};
-use crate::gate::{self, Measured};
-use crate::github::Landing;
-use crate::github::event::{Event, Run};
-use crate::github::runner::RunnerFiles;
+use crate::base::words::slug;
+use crate::commands::exit::{Exit, Stop};
+use crate::commands::steps::history_lookup::{self, Lookup};
+use crate::commands::steps::{self, Measured};
+use crate::formats::report::{Report, ServerReport, Verdict};
+use crate::io::files::{self, FileError};
+use crate::io::github::Landing;
+use crate::io::github::event::{Event, Run};
+use crate::io::github::runner::RunnerFiles;
+use crate::io::{console, platform};
 use crate::render::document::{Block, led, paragraph};
 use crate::render::workflow::{self, Outputs, annotation};
 use crate::render::{self, markdown};
-use crate::report::{Report, ServerReport, Verdict};
 use crate::settings::{Resolved, Settings, environment, flags};
-use crate::store::{self, FileError};
-use crate::words::slug;
-use crate::{console, platform};
 use remote::Remote;
 use scene::Scene;
 
@@ -88,7 +88,7 @@ async fn execute(flags: &Settings) -> Result<Ending, Stop> {
 
 fn payload() -> Result<serde_json::Value, FileError> {
     let Some(path) = environment::variable("GITHUB_EVENT_PATH") else { return Ok(serde_json::Value::Null) };
-    serde_json::from_str(&store::read(path.as_ref())?)
+    serde_json::from_str(&files::read(path.as_ref())?)
         .map_err(|error| FileError::new(&path, format!("is not an event's payload: {error}")))
 }
 
@@ -100,7 +100,7 @@ fn skipped(reason: &str) -> Ending {
 async fn gate(run: &Run, resolved: &Resolved) -> Result<Ending, Stop> {
     let (settings, servers, accounts) = (&resolved.run, resolved.servers()?, resolved.run.accounts()?);
     // Found out later, it would fail a step whose badge has already moved.
-    settings.text("output").map(|path| store::check_writable(path.as_ref())).transpose()?;
+    settings.text("output").map(|path| files::check_writable(path.as_ref())).transpose()?;
     let scene = Scene::new(run, settings).await?;
     let (mut measured, mut counts) = (Vec::new(), Vec::new());
     for server in servers {
@@ -127,7 +127,7 @@ async fn gate(run: &Run, resolved: &Resolved) -> Result<Ending, Stop> {
     let badge = measured.first().filter(|server| server.outcome.is_ok()).map(Measured::badge);
     let outputs =
         Outputs { badge, published, report: save(&report, settings, &names[0])?, ..Outputs::of(&report) };
-    Ok(Ending { exit: gate::exit_of(&report, &measured), outputs, summary })
+    Ok(Ending { exit: steps::exit_of(&report, &measured), outputs, summary })
 }
 
 /// After a lost race the branch is read again and everything is decided again, since the baseline
@@ -144,9 +144,9 @@ async fn judge_and_publish(scene: &Scene<'_>, measured: &[Measured]) -> (Report,
                 None => Ok(Lookup::default()),
                 Some(Err(cause)) => Err(cause.clone()),
                 Some(Ok(remote)) if server.needs_history() => {
-                    baseline::look_up(remote, &server.name, &remote.question).await
+                    history_lookup::look_up(remote, &server.name, &remote.question).await
                 }
-                Some(Ok(remote)) => baseline::history_of(remote, &server.name).await,
+                Some(Ok(remote)) => history_lookup::history_of(remote, &server.name).await,
             };
             let mut report = server.review(lookup.as_ref(), scene.standing());
             acceptance::consider(scene, &mut report).await;
@@ -198,10 +198,10 @@ fn save(
 ) -> Result<Option<String>, FileError> {
     let json = render::json(report);
     if let Some(path) = settings.text("output") {
-        return store::write(path.as_ref(), &json).map(|()| Some(path.to_owned()));
+        return files::write(path.as_ref(), &json).map(|()| Some(path.to_owned()));
     }
     let path = format!("{REPORT_FOLDER}/{name}.json");
-    let written = store::write(&Path::new(REPORT_FOLDER).join(".gitignore"), "*\n")
-        .and_then(|()| store::write(path.as_ref(), &json));
+    let written = files::write(&Path::new(REPORT_FOLDER).join(".gitignore"), "*\n")
+        .and_then(|()| files::write(path.as_ref(), &json));
     Ok(written.ok().map(|()| path))
 }

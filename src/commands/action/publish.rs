@@ -1,14 +1,14 @@
 //! The one commit that holds all of a run's files.
 
 use super::remote::{Remote, unreadable};
-use crate::gate::baseline::{Lookup, Repository};
-use crate::gate::{Measured, files};
-use crate::github::{ApiError, Landing};
-use crate::history::{Entry, History};
-use crate::layout::{FileChange, Layout, MARKER};
+use crate::base::words::{plural, quoted, series};
+use crate::commands::steps::history_lookup::{Lookup, Repository};
+use crate::commands::steps::{Measured, results};
+use crate::formats::layout::{FileChange, Layout, MARKER};
+use crate::formats::report::{Report, ServerReport};
+use crate::gate::history::{Entry, History};
+use crate::io::github::{ApiError, Landing};
 use crate::render::{self, escape, page, svg};
-use crate::report::{Report, ServerReport};
-use crate::words::{plural, quoted, series};
 
 const MARKER_TEXT: &str = "This branch belongs to mcp-cost, which keeps badges and measurements here.\n";
 
@@ -110,7 +110,7 @@ fn files_of(
         return Vec::new();
     };
     let mut changes =
-        files::history(&server.name, &mut history, entry.clone(), &observation.counted.capture, |id| {
+        results::history(&server.name, &mut history, entry.clone(), &observation.counted.capture, |id| {
             captures.contains(id)
         });
     if scene.moves_the_badge() {
@@ -118,7 +118,7 @@ fn files_of(
         changes.push(FileChange::write(layout.trend(), svg::trend(&of_branch)));
     }
     if scene.moves_the_badge() && entry.published {
-        changes.extend(files::badge_and_evidence(
+        changes.extend(results::badge_and_evidence(
             &server.name,
             &server.badge(),
             render::json(&server.measurement()),

@@ -4,20 +4,20 @@ use std::path::Path;
 
 use super::scene::Scene;
 use super::{Ending, skipped};
-use crate::exit::{Exit, Stop};
-use crate::github::event::{Event, Run};
+use crate::base::words::slug;
+use crate::commands::exit::{Exit, Stop};
+use crate::formats::report::Report;
+use crate::io::files::{self, FileError};
+use crate::io::github::event::{Event, Run};
 use crate::render::document::paragraph;
 use crate::render::workflow::Outputs;
-use crate::report::Report;
 use crate::settings::Settings;
-use crate::store::{self, FileError};
-use crate::words::slug;
 
 /// Each name goes into the comment's marker, which must leave room for the comment.
 const MOST_NAMES: usize = 100;
 
 pub async fn post(run: &Run, settings: &Settings, path: &Path) -> Result<Ending, Stop> {
-    let report = Report::read(&store::read(path)?).map_err(|problem| FileError::new(path, problem))?;
+    let report = Report::read(&files::read(path)?).map_err(|problem| FileError::new(path, problem))?;
     let mut scene = Scene::new(run, settings).await?;
     // The event alone chooses the pull request: the fork's code wrote the report.
     if let Event::WorkflowRun { head, owner, branch } = &run.event {

@@ -1,11 +1,11 @@
 //! The publish branch on GitHub, as it was at one moment.
 
 use super::scene::Scene;
-use crate::gate::baseline::{Question, Repository};
-use crate::git;
-use crate::github::event::Event;
-use crate::github::{ApiError, Head};
-use crate::history::Window;
+use crate::commands::steps::history_lookup::{Question, Repository};
+use crate::gate::history::Window;
+use crate::io::git;
+use crate::io::github::event::Event;
+use crate::io::github::{ApiError, Head};
 
 pub struct Remote<'a> {
     pub scene: &'a Scene<'a>,

@@ -4,14 +4,14 @@ use std::collections::HashMap;
 
 use tokio::sync::Mutex;
 
-use crate::budget::Standing;
-use crate::console;
-use crate::exit::{Exit, Stop};
-use crate::gate::Publishers;
-use crate::github::comments::Stamp;
-use crate::github::event::{Event, Run};
-use crate::github::{Api, ApiError, PullRequest};
-use crate::history::Window;
+use crate::commands::exit::{Exit, Stop};
+use crate::commands::steps::Publishers;
+use crate::gate::Standing;
+use crate::gate::history::Window;
+use crate::io::console;
+use crate::io::github::comments::Stamp;
+use crate::io::github::event::{Event, Run};
+use crate::io::github::{Api, ApiError, PullRequest};
 use crate::render::document::Block;
 use crate::render::markdown;
 use crate::render::page::Links;

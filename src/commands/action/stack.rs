@@ -2,17 +2,17 @@
 
 use super::scene::Scene;
 use super::{Ending, acceptance, save};
-use crate::budget::{Standing, is_waivable};
-use crate::console;
-use crate::exit::Stop;
-use crate::gate::group::{Group, exit_of, name_of};
-use crate::github::event::Run;
+use crate::base::words::slug;
+use crate::commands::exit::Stop;
+use crate::commands::steps::group::{Group, exit_of, name_of};
+use crate::formats::report::{Acceptance, Verdict};
+use crate::gate::{Standing, is_waivable};
+use crate::io::console;
+use crate::io::github::event::Run;
 use crate::render::report::limits::sentence;
 use crate::render::workflow::{Outputs, annotation};
 use crate::render::{self, terminal};
-use crate::report::{Acceptance, Verdict};
 use crate::settings::Settings;
-use crate::words::slug;
 
 pub async fn gate(run: &Run, settings: &Settings) -> Result<Ending, Stop> {
     let (scene, files) = (Scene::new(run, settings).await?, settings.list("stack"));
@@ -36,7 +36,7 @@ pub async fn gate(run: &Run, settings: &Settings) -> Result<Ending, Stop> {
         .filter_map(|server| Some(format!("{}: {}", server.name, server.error.as_ref()?)));
     let reasons: Vec<_> = failures.chain(stack.violations.iter().map(sentence)).collect();
     let exit = exit_of(&stack, settings);
-    let level = if exit == crate::exit::Exit::Passed { "warning" } else { "error" };
+    let level = if exit == crate::commands::exit::Exit::Passed { "warning" } else { "error" };
     console::print(
         &(terminal::render(&summary, usize::MAX)
             + &reasons.iter().map(|reason| annotation(level, "mcp-cost", reason)).collect::<String>()),

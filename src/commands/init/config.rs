@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::variables::Variable;
-use crate::count::Counted;
+use crate::list::count::Counted;
 use crate::settings::Settings;
 
 /// Written to the config as they were given.

@@ -8,16 +8,16 @@ mod workflow;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use crate::exit::{Exit, Stop};
-use crate::gate::Measured;
+use crate::base::secrets::Secrets;
+use crate::base::words::{plural, quoted, series};
+use crate::commands::exit::{Exit, Stop};
+use crate::commands::steps::Measured;
+use crate::io::{console, files, git};
 use crate::render::document::{Block, list, paragraph};
 use crate::render::page::Links;
 use crate::render::terminal;
-use crate::secrets::Secrets;
 use crate::settings::value::Value;
 use crate::settings::{CONFIG_FILES, Server, Settings, flags};
-use crate::words::{plural, quoted, series};
-use crate::{console, git, store};
 use project::Project;
 use workflow::Workflow;
 
@@ -102,8 +102,8 @@ pub async fn run(arguments: Arguments, given: &Settings) -> Result<Exit, Stop> {
         branch: &branch,
         variables: &variables,
     };
-    store::write(config_path.as_ref(), &config::text(&measured.name, &settings, counted, &variables, &here))?;
-    store::write(WORKFLOW.as_ref(), &workflow.text())?;
+    files::write(config_path.as_ref(), &config::text(&measured.name, &settings, counted, &variables, &here))?;
+    files::write(WORKFLOW.as_ref(), &workflow.text())?;
 
     let mut steps = Vec::new();
     if arguments.action_repository == UNKNOWN_HOME {

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::{git, store};
+use crate::io::{files, git};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Toolchain {
@@ -96,7 +96,7 @@ impl Project {
 
     /// How the project's own files say that it is started.
     pub fn likely_command(&self) -> Option<Vec<String>> {
-        let read = |file| store::read_config(&self.path(file)).ok();
+        let read = |file| files::read_config(&self.path(file)).ok();
         let words = match self.toolchain("")? {
             Toolchain::Npm | Toolchain::Pnpm | Toolchain::Yarn => {
                 let package: serde_json::Value = serde_json::from_str(&read("package.json")?).ok()?;

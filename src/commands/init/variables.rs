@@ -4,12 +4,12 @@
 use std::time::Duration;
 
 use super::config::scalar;
-use crate::count::Counted;
-use crate::gate::Measured;
-use crate::secrets::{STAND_IN, looks_like_a_credential};
+use crate::base::secrets::{STAND_IN, looks_like_a_credential};
+use crate::base::words::{quoted, series};
+use crate::commands::steps::Measured;
+use crate::list::count::Counted;
 use crate::settings::value::Value;
 use crate::settings::{Server, Settings, flags};
-use crate::words::{quoted, series};
 
 pub struct Variable {
     pub setting: &'static str,

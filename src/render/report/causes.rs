@@ -1,9 +1,9 @@
 //! Why the number moved, in words.
 
-use crate::json::pointer;
+use crate::base::json::pointer;
+use crate::base::words::{plural, quoted, series, signed};
+use crate::formats::report::{Cause, Change};
 use crate::render::document::{Block, table};
-use crate::report::{Cause, Change};
-use crate::words::{plural, quoted, series, signed};
 
 /// The largest causes, and one row for the rest, so that the column still adds up.
 pub fn summary(causes: &[Cause], rows: usize) -> Option<Block> {

@@ -1,9 +1,9 @@
 //! Broken limits, and exactly what to do about them.
 
-use crate::budget::{is_tool_budget, is_waivable};
+use crate::base::words::{plural, quoted, series, thousands};
+use crate::formats::report::{Acceptance, ServerReport, Unit, Violation};
+use crate::gate::{is_tool_budget, is_waivable};
 use crate::render::document::{Block, Span, led, paragraph, table};
-use crate::report::{Acceptance, ServerReport, Unit, Violation};
-use crate::words::{plural, quoted, series, thousands};
 
 fn subject(violation: &Violation) -> String {
     let name = violation.subject.as_deref().map(quoted).unwrap_or_default();

@@ -5,10 +5,10 @@ mod details;
 pub mod limits;
 
 use super::document::{Block, Span, led, list, paragraph, table};
-use crate::count::Basis;
-use crate::observation::{ProbeSize, SideList};
-use crate::report::{BaselineRef, Movement, ProviderCount, Report, ServerReport, Verdict};
-use crate::words::{plural, quoted, series, signed, signed_percent, thousands};
+use crate::base::words::{plural, quoted, series, signed, signed_percent, thousands};
+use crate::formats::report::{BaselineRef, Movement, ProviderCount, Report, ServerReport, Verdict};
+use crate::list::count::Basis;
+use crate::list::observation::{ProbeSize, SideList};
 
 /// `rows` of each table are shown unfolded.
 pub fn document(report: &Report, rows: usize) -> Vec<Block> {

@@ -1,5 +1,7 @@
 //! The static site. It loads nothing from elsewhere, and its templates escape every value.
 
+pub mod leaderboard;
+
 use minijinja::value::Serde;
 use minijinja::{Environment, UndefinedBehavior};
 use serde_json::json;
@@ -8,11 +10,11 @@ use super::document::{Block, paragraph, table};
 use super::{escape, markdown, page, svg};
 use crate::analysis::cost::{self, Prices};
 use crate::analysis::profile::Profile;
-use crate::count::Counted;
-use crate::history::History;
-use crate::layout::FileChange;
-use crate::leaderboard::{Leaderboard, Row};
-use crate::words::{plural, quoted, shorten, thousands};
+use crate::base::words::{plural, quoted, shorten, thousands};
+use crate::formats::layout::FileChange;
+use crate::gate::history::History;
+use crate::list::count::Counted;
+use crate::render::site::leaderboard::{Leaderboard, Row};
 
 const TEMPLATES: [(&str, &str); 5] = [
     ("layout.html", include_str!("layout.html")),

@@ -1,0 +1,9 @@
+//! Parts that know nothing of MCP: JSON, framing, size limits, secrets, wording and similarity.
+
+pub mod framing;
+pub mod json;
+pub mod secrets;
+pub mod similarity;
+pub mod size_limits;
+pub mod text;
+pub mod words;

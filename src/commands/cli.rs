@@ -1,0 +1,114 @@
+//! The command line. The flags that are settings come from the table of settings.
+
+use clap::error::{ContextKind, ErrorKind};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
+
+use super::{action, check, diff, init, measure, profile, site, stack, sweep, verify};
+use crate::base::words::{quoted, series};
+use crate::commands::exit::{Exit, Stop};
+use crate::io::console;
+use crate::render;
+use crate::settings::{self, Settings, flags, table};
+
+const EXIT_CODES: &str = "Exit codes: 0 passed; 1 the gate failed, or `verify` found a mismatch; \
+    2 bad usage, config or input file; 3 could not measure, read the baseline, or commit.";
+
+/// Measure, gate and shrink the context cost of an MCP server
+#[derive(Parser)]
+#[command(name = "mcp-cost", version, after_help = EXIT_CODES, max_term_width = 110)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Count a server's tools, and write its measurement and badge
+    Measure(measure::Arguments),
+    /// Run the gate here: measure, compare with the baseline, and judge
+    Check(check::Arguments),
+    /// Explain the change between two saved lists, without judging
+    Diff(diff::Arguments),
+    /// Show where the tokens go, what to cut, and what the list costs
+    Profile(profile::Arguments),
+    /// Count a measurement again from its own capture
+    Verify(verify::Arguments),
+    /// Measure a server, and write a config and a workflow that gate it
+    Init(init::Arguments),
+    /// Show what several servers cost together
+    Stack(stack::Arguments),
+    /// Measure a list of servers
+    Sweep(sweep::Arguments),
+    /// Build a leaderboard from a folder of results
+    Site(site::Arguments),
+    /// Run as the GitHub action
+    Action,
+    /// Print completions for a shell
+    Completions { shell: clap_complete::Shell },
+    /// Print the JSON Schema of the config
+    Schema,
+}
+
+pub fn definition() -> clap::Command {
+    Cli::command().mut_subcommands(flags::add_to)
+}
+
+/// The command, and the settings that were given as flags.
+pub fn parse() -> Result<(Command, Settings), Stop> {
+    let matches =
+        definition().try_get_matches().map_err(|error| misplaced(&error).unwrap_or_else(|| error.exit()))?;
+    let given = matches.subcommand().map(|(name, matches)| flags::given(name, matches)).transpose()?;
+    Ok((
+        Cli::from_arg_matches(&matches).map_err(|error| error.to_string())?.command,
+        given.unwrap_or_default(),
+    ))
+}
+
+/// A better message than the parser's, for an argument that belongs elsewhere.
+fn misplaced(error: &clap::Error) -> Option<String> {
+    let typed = error
+        .get(ContextKind::InvalidArg)
+        .filter(|_| error.kind() == ErrorKind::UnknownArgument)?
+        .to_string();
+    let command = std::env::args_os().nth(1)?.into_string().ok()?;
+    if let Some(setting) = typed.strip_prefix("--").and_then(table::find) {
+        let owners = series(setting.commands.iter().map(|command| quoted(command)), 10);
+        let place = if owners.is_empty() {
+            format!("never a flag. {}", setting.help)
+        } else {
+            format!("a flag of {owners}, not of `{command}`.")
+        };
+        return Some(format!("{} is {place}", quoted(&typed)));
+    }
+    let takes_a_server = table::find("command")?.commands.contains(&command.as_str());
+    (takes_a_server && !typed.starts_with('-')).then(|| {
+        format!("{} was not expected. Put a server's command after `--`, or give a saved list as `--from FILE`, or an address as `--url URL`.", quoted(typed.split('?').next().unwrap_or_default()))
+    })
+}
+
+impl Command {
+    pub async fn run(self, given: Settings) -> Result<Exit, Stop> {
+        match self {
+            Self::Measure(arguments) => measure::run(arguments, &given).await,
+            Self::Check(arguments) => check::run(arguments, &given).await,
+            Self::Diff(arguments) => diff::run(&arguments, &given),
+            Self::Profile(arguments) => profile::run(arguments, &given).await,
+            Self::Verify(arguments) => Ok(verify::run(arguments).await),
+            Self::Init(arguments) => init::run(arguments, &given).await,
+            Self::Stack(arguments) => stack::run(arguments, &given).await,
+            Self::Sweep(arguments) => sweep::run(arguments, &given).await,
+            Self::Site(arguments) => site::run(&arguments, &given),
+            Self::Action => action::run(&given).await,
+            Self::Completions { shell } => {
+                let mut script = Vec::new();
+                clap_complete::generate(shell, &mut definition(), "mcp-cost", &mut script);
+                console::print(&String::from_utf8_lossy(&script));
+                Ok(Exit::Passed)
+            }
+            Self::Schema => {
+                console::print(&render::json(&settings::schema::config_schema()));
+                Ok(Exit::Passed)
+            }
+        }
+    }
+}

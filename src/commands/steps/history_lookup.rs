@@ -1,0 +1,132 @@
+//! Fetching a server's history and its baseline, from GitHub or from the local clone.
+
+use std::collections::HashSet;
+
+use crate::base::text;
+use crate::base::words::{quoted, series};
+use crate::formats::layout::{Layout, RESULTS};
+use crate::formats::report::{Baseline, BaselineRef};
+use crate::gate::Standing;
+use crate::gate::history::{Entry, History, Search, Window};
+use crate::io::files::FileError;
+use crate::list::count::hashes;
+use crate::list::saved;
+
+/// The publish branch's files, by their paths in the layout, and the project's commits.
+pub trait Repository {
+    async fn file(&self, path: &str) -> Result<Option<Vec<u8>>, String>;
+    async fn folder(&self, path: &str) -> Result<Vec<String>, String>;
+    async fn window(&self, commit: &str) -> Result<Window, String>;
+    async fn is_ancestor(&self, older: &str, newer: &str) -> Result<bool, String>;
+}
+
+pub struct Question {
+    /// The baseline is at or before this commit.
+    pub commit: String,
+    /// The run's own branch, or its pull request's base.
+    pub branch: String,
+    pub badge_branch: String,
+    pub standing: Standing,
+}
+
+#[derive(Default)]
+pub struct Lookup {
+    pub history: History,
+    /// The ids of the captures that are still kept.
+    pub captures: HashSet<String>,
+    pub baseline: Option<Baseline>,
+    pub notes: Vec<String>,
+}
+
+async fn read(repository: &impl Repository, path: &str) -> Result<Option<String>, String> {
+    let decode =
+        |bytes: Vec<u8>| text::decode(&bytes).map_err(|problem| FileError::new(path, problem).to_string());
+    repository.file(path).await?.map(decode).transpose()
+}
+
+/// The history alone, for a run whose baseline is given.
+pub async fn history_of(repository: &impl Repository, name: &str) -> Result<Lookup, String> {
+    let layout = Layout::of(name);
+    let Some(text) = read(repository, &layout.history()).await? else { return Ok(Lookup::default()) };
+    let history =
+        History::read(text).map_err(|problem| FileError::new(layout.history(), problem).to_string())?;
+    let captures = repository
+        .folder(&layout.captures())
+        .await?
+        .iter()
+        .map(|file| file.trim_end_matches(".json").to_owned())
+        .collect();
+    Ok(Lookup { history, captures, ..Lookup::default() })
+}
+
+pub async fn look_up(
+    repository: &impl Repository,
+    name: &str,
+    question: &Question,
+) -> Result<Lookup, String> {
+    let (mut lookup, layout) = (history_of(repository, name).await?, Layout::of(name));
+    let published_only = question.standing == Standing::Publishing;
+    if lookup.history.entries.is_empty() {
+        let others: Vec<_> = repository
+            .folder(RESULTS)
+            .await?
+            .iter()
+            .filter(|other| **other != layout.slug)
+            .map(|other| quoted(other))
+            .collect();
+        if !others.is_empty() {
+            lookup.notes.push(format!("The history has {}, but not this name. If the server was renamed, set `name` to the earlier one.", series(others, 5)));
+        }
+    }
+    if !lookup.history.entries.iter().any(|entry| entry.published || !published_only) {
+        return Ok(lookup);
+    }
+    let search = Search::new(&lookup.history, &lookup.captures, published_only, &question.branch);
+    let entry = match nearest(repository, &search, question).await? {
+        Some(entry) => entry,
+        None => {
+            lookup.notes.push("No measurement is on record for an ancestor of this commit, as after a force-push or on an old branch. The newest one is used instead.".to_owned());
+            let lost = || {
+                format!(
+                    "The captures under {} are gone. Restore them, or delete {} to start afresh.",
+                    quoted(&layout.captures()),
+                    quoted(&layout.history())
+                )
+            };
+            search.fallback(&question.badge_branch).ok_or_else(lost)?
+        }
+    };
+    lookup.baseline = Some(load(repository, &layout, entry).await?);
+    Ok(lookup)
+}
+
+async fn nearest<'a>(
+    repository: &impl Repository,
+    search: &Search<'a>,
+    question: &Question,
+) -> Result<Option<&'a Entry>, String> {
+    let window = repository.window(&question.commit).await?;
+    if let Some(entry) = search.within(&window) {
+        return Ok(Some(entry));
+    }
+    for (commit, entry) in search.beyond(&window) {
+        if repository.is_ancestor(commit, &question.commit).await? {
+            return Ok(Some(entry));
+        }
+    }
+    Ok(None)
+}
+
+async fn load(repository: &impl Repository, layout: &Layout, entry: &Entry) -> Result<Baseline, String> {
+    let path = layout.capture(&entry.capture);
+    let damaged = |problem: String| FileError::new(&path, problem).to_string();
+    let text = read(repository, &path).await?.ok_or_else(|| damaged("is missing".to_owned()))?;
+    let counted = saved::read(&text).map_err(|problem| damaged(problem.to_string()))?.counted;
+    if hashes::capture_id(&counted.capture) != entry.capture {
+        return Err(damaged(
+            "was changed after it was stored. Restore it from the branch's earlier commits".to_owned(),
+        ));
+    }
+    let reference = BaselineRef { branch: entry.branch.clone(), commit: entry.commit.clone(), source: None };
+    Ok(Baseline { counted, reference, limits: Some(entry.limits.clone()), probes: entry.probes.clone() })
+}

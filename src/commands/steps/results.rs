@@ -1,0 +1,52 @@
+//! The files that a measurement adds to an output folder or to the publish branch.
+
+use super::Measured;
+use crate::formats::badge::Badge;
+use crate::formats::layout::{FileChange, Layout};
+use crate::gate::history::{Entry, History};
+use crate::list::capture::Capture;
+use crate::render;
+
+impl Measured {
+    pub fn badge(&self) -> Badge {
+        Badge::new(
+            self.server.settings.badge_label(),
+            self.outcome.as_ref().ok().map(|observation| observation.counted.wire),
+        )
+    }
+}
+
+/// The evidence comes first, so that an interrupted write leaves no badge without it.
+pub fn badge_and_evidence(name: &str, badge: &Badge, measurement: String) -> Vec<FileChange> {
+    let layout = Layout::of(name);
+    vec![
+        FileChange::write(layout.measurement(), measurement),
+        FileChange::write(layout.badge_json(), badge.json()),
+        FileChange::write(layout.badge_svg(), render::svg::badge(badge)),
+    ]
+}
+
+/// Adds `entry` to `history`. `is_stored` tells which captures are there.
+pub fn history(
+    name: &str,
+    history: &mut History,
+    entry: Entry,
+    capture: &Capture,
+    is_stored: impl Fn(&str) -> bool,
+) -> Vec<FileChange> {
+    let layout = Layout::of(name);
+    let mut changes = Vec::from_iter(
+        (!is_stored(&entry.capture))
+            .then(|| FileChange::write(layout.capture(&entry.capture), capture.stored())),
+    );
+    history.append(entry);
+    changes.push(FileChange::write(layout.history(), history.text().to_owned()));
+    changes.extend(
+        history
+            .expired_captures()
+            .into_iter()
+            .filter(|id| is_stored(id))
+            .map(|id| FileChange { path: layout.capture(id), content: None }),
+    );
+    changes
+}

@@ -1,0 +1,311 @@
+//! The report, format version 1: what `check --json` prints and every renderer reads.
+//!
+//! Keys may be added, never renamed or removed. In its sentences, names stand between backticks.
+
+mod build;
+mod scrub;
+
+use serde::{Deserialize, Serialize, Serializer};
+
+pub use build::{Baseline, Review, compared, errored, judged};
+
+use crate::analysis::lint::Finding;
+use crate::analysis::savings::Suggestion;
+use crate::base::json::Json;
+use crate::list::count::Basis;
+use crate::list::observation::{ErrorKind, ProbeSize, SideList, Status};
+use crate::list::saved::{self, FORMAT_VERSION, SavedError};
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Report {
+    pub format_version: i64,
+    pub verdict: Verdict,
+    pub servers: Vec<ServerReport>,
+    /// The commit that was measured; for a pull request, its head.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub commit: Option<String>,
+    /// What went wrong after the servers were judged, such as a refused commit.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub error: Option<String>,
+}
+
+/// From best to worst.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Verdict {
+    Pass,
+    Fail,
+    #[default]
+    Error,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", default)]
+pub struct ServerReport {
+    pub name: String,
+    pub verdict: Verdict,
+    /// False for `diff`, which compares without judging.
+    pub judged: bool,
+    /// A broken limit does not fail the step.
+    pub report_only: bool,
+    pub status: Option<Status>,
+    pub basis: Basis,
+    /// The tools in the `basis` view, like `baseline_tokens`.
+    pub total_tokens: Option<i64>,
+    pub tool_count: Option<i64>,
+    pub baseline_tokens: Option<i64>,
+    /// Of tools and instructions together.
+    pub delta: Option<i64>,
+    pub delta_percent: Option<f64>,
+    pub baseline: Option<BaselineRef>,
+    pub wire: Option<Movement>,
+    pub model: Option<Movement>,
+    pub instructions: Option<Movement>,
+    pub tool_changes: Vec<ToolChange>,
+    pub causes: Vec<Cause>,
+    pub text_edits: Vec<TextEdit>,
+    pub breaking: Vec<Breaking>,
+    /// Signs that the list is broken, not leaner.
+    pub damage: Vec<String>,
+    pub violations: Vec<Violation>,
+    /// Broken limits that the label or `accept` let through.
+    pub waived: Vec<Violation>,
+    /// Budgets that the baseline already broke, and that this change does not worsen.
+    pub inherited: Vec<Violation>,
+    pub accepted_by: Option<Acceptance>,
+    /// How growth can be accepted in this kind of run.
+    pub how_to_accept: Option<String>,
+    pub limit_changes: Vec<LimitChange>,
+    /// The best cuts for the tools that grew or are over budget.
+    pub suggestions: Vec<Suggestion>,
+    /// Lint findings that the baseline does not have, and all those that fail the gate.
+    pub findings: Vec<Finding>,
+    pub probes: Vec<ProbeSize>,
+    pub other_lists: Vec<SideList>,
+    pub provider_counts: Vec<ProviderCount>,
+    pub warnings: Vec<String>,
+    pub error: Option<ErrorReport>,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct BaselineRef {
+    pub branch: Option<String>,
+    pub commit: Option<String>,
+    /// The file or command, for a baseline that is not from the history.
+    pub source: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Movement {
+    pub before: Option<i64>,
+    pub after: i64,
+    /// 0 for a list that was only reordered, although the counts may differ.
+    pub delta: Option<i64>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Change {
+    Added,
+    Removed,
+    Modified,
+    Renamed,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct ToolChange {
+    pub name: String,
+    pub change: Change,
+    pub before: Option<i64>,
+    pub after: Option<i64>,
+    pub delta: i64,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub previous_name: Option<String>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Cause {
+    /// A pointer within a tool; empty for a whole tool; or one of the two constants.
+    pub path: String,
+    pub change: Change,
+    pub tools: Vec<String>,
+    pub delta: i64,
+}
+
+impl Cause {
+    pub const INSTRUCTIONS: &str = "instructions";
+    /// What token boundaries and order leave over.
+    pub const OTHER: &str = "other";
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct TextEdit {
+    pub tools: Vec<String>,
+    pub path: String,
+    pub words: Vec<Words>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Words {
+    Same(String),
+    Removed(String),
+    Added(String),
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Breaking {
+    pub tool: String,
+    pub path: String,
+    pub message: String,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Violation {
+    /// The setting's name.
+    pub rule: String,
+    pub subject: Option<String>,
+    #[serde(serialize_with = "whole_where_possible")]
+    pub actual: f64,
+    #[serde(serialize_with = "whole_where_possible")]
+    pub limit: f64,
+    #[serde(default)]
+    pub unit: Unit,
+    /// In `unit`, but in tokens for a percentage.
+    #[serde(default, serialize_with = "whole_where_possible")]
+    pub over_by: f64,
+    /// For a tool over its budget: its size after the safe edits alone.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub after_safe_edits: Option<i64>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Unit {
+    #[default]
+    Tokens,
+    Percent,
+    Tools,
+    Bytes,
+    Changes,
+    Findings,
+    Points,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Acceptance {
+    /// Both are `None` for the `accept` setting.
+    pub label: Option<String>,
+    pub pull_request: Option<u64>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct LimitChange {
+    pub rule: String,
+    pub before: Option<String>,
+    pub after: Option<String>,
+}
+
+/// A count from a provider's API. It never bears on the verdict.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct ProviderCount {
+    pub provider: String,
+    pub model: String,
+    /// With the tools as tool definitions, less the same request without them.
+    pub tokens: Option<i64>,
+    /// Of the `inlined` view as text.
+    pub inlined_text_tokens: Option<i64>,
+    pub unavailable: Option<String>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct ErrorReport {
+    /// `None` if the server was measured and something else failed.
+    pub kind: Option<ErrorKind>,
+    pub message: String,
+    #[serde(default)]
+    pub stderr: String,
+}
+
+fn whole_where_possible<S: Serializer>(number: &f64, serializer: S) -> Result<S::Ok, S::Error> {
+    if number.fract() == 0.0 {
+        serializer.serialize_i64(*number as i64)
+    } else {
+        serializer.serialize_f64(*number)
+    }
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum ReadError {
+    #[error(transparent)]
+    Unreadable(#[from] SavedError),
+    #[error("is not a report: {0}. Give the file that `output` or `check --json` wrote")]
+    NotReport(String),
+}
+
+impl Report {
+    pub fn new(servers: Vec<ServerReport>) -> Self {
+        let verdict = servers.iter().map(|server| server.verdict).max().unwrap_or_default();
+        Self { format_version: FORMAT_VERSION, verdict, servers, commit: None, error: None }
+    }
+
+    pub fn read(text: &str) -> Result<Self, ReadError> {
+        saved::check_version(&Json::parse(text).map_err(SavedError::from)?)?;
+        let report: Self =
+            serde_json::from_str(text).map_err(|error| ReadError::NotReport(error.to_string()))?;
+        if report.servers.is_empty() {
+            return Err(ReadError::NotReport("it has no servers".to_owned()));
+        }
+        Ok(report)
+    }
+
+    /// The sum of one figure over all servers; unknown if any server's is.
+    pub fn sum(&self, figure: impl Fn(&ServerReport) -> Option<i64>) -> Option<i64> {
+        self.servers.iter().try_fold(0i64, |sum, server| sum.checked_add(figure(server)?))
+    }
+
+    pub fn delta_percent(&self) -> Option<f64> {
+        let base = self.sum(|server| {
+            server
+                .baseline_tokens?
+                .checked_add(server.instructions.and_then(|moved| moved.before).unwrap_or(0))
+        })?;
+        Some(crate::base::words::round(
+            100.0 * self.sum(|server| server.delta)? as f64 / base.max(1) as f64,
+            2,
+        ))
+    }
+
+    /// Whether the step succeeds, which is when the badge may move.
+    pub fn succeeds(&self) -> bool {
+        self.error.is_none()
+            && self.servers.iter().all(|server| {
+                server.verdict == Verdict::Pass || (server.verdict == Verdict::Fail && server.report_only)
+            })
+    }
+
+    /// Whether there is anything to start a comment for.
+    pub fn has_news(&self) -> bool {
+        self.servers.iter().any(ServerReport::has_news)
+    }
+}
+
+impl ServerReport {
+    pub fn has_news(&self) -> bool {
+        self.verdict != Verdict::Pass
+            || self.baseline.is_none()
+            || self.has_edits()
+            || !self.limit_changes.is_empty()
+    }
+
+    /// Whether the tools or the instructions differ from the baseline's, in size or not.
+    pub fn has_edits(&self) -> bool {
+        !(self.tool_changes.is_empty() && self.text_edits.is_empty())
+    }
+}

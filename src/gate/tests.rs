@@ -1,0 +1,91 @@
+use serde_json::{Value, json};
+
+use super::*;
+use crate::base::secrets::Secrets;
+use crate::testing::counted;
+
+/// One tool with a description of this many tokens.
+fn list(words: usize) -> Counted {
+    counted(&json!([{"name": "find", "description": vec!["word"; words].join(" ")}]).to_string())
+}
+
+fn limits(settings: Value) -> Limits {
+    serde_json::from_value(settings).unwrap()
+}
+
+/// The rules that fail, and those that only warn.
+fn rules(before: (usize, Value), now: (usize, Value), standing: Standing) -> (Vec<String>, Vec<String>) {
+    let (old, new, old_limits, new_limits) = (list(before.0), list(now.0), limits(before.1), limits(now.1));
+    let comparison = crate::diff::compare(&old, &new, new_limits.basis, &Secrets::default());
+    let (before, now) =
+        (Subject::new("s", &old, &[], &old_limits), Subject::new("s", &new, &[], &new_limits));
+    let judgement = judge(&now, Some(&before), Some(&comparison), standing);
+    let names = |violations: Vec<Violation>| violations.into_iter().map(|violation| violation.rule).collect();
+    (names(judgement.violations), names(judgement.inherited))
+}
+
+#[test]
+fn equal_passes_and_one_more_fails() {
+    let size = list(50);
+    for (rule, limit) in [
+        ("max-tokens", size.wire),
+        ("max-tool-tokens", size.tools[0].wire),
+        ("max-description-tokens", 50),
+        ("max-tools", 1),
+        ("threshold-absolute", 10),
+    ] {
+        let failing = |limit: i64| rules((40, json!({})), (50, json!({rule: limit})), Standing::Publishing).0;
+        assert_eq!(failing(limit), [""; 0], "{rule}");
+        assert_eq!(failing(limit - 1), [rule]);
+    }
+}
+
+#[test]
+fn a_percentage_is_judged_in_whole_tokens() {
+    let over_by = |percent: f64, base, delta| {
+        exceeded_growth(&limits(json!({"threshold-percent": percent})), base, delta)
+            .first()
+            .map(|over| over.over_by)
+    };
+    assert_eq!(over_by(5.0, 2640, 183), Some(51.0));
+    assert_eq!((over_by(0.7, 1000, 7), over_by(0.7, 1000, 8)), (None, Some(1.0)));
+    assert_eq!((over_by(0.0, 100_000, 0), over_by(0.0, 100_000, 1)), (None, Some(1.0)));
+}
+
+#[test]
+fn a_change_answers_only_for_what_it_worsens_sets_or_tightens() {
+    let budget = |limit: i64| json!({"max-description-tokens": limit});
+    let rule = || vec!["max-description-tokens".to_owned()];
+    let (fails, warns) = ((rule(), vec![]), (vec![], rule()));
+    assert_eq!(rules((50, budget(30)), (50, budget(30)), Standing::Proposal), warns);
+    assert_eq!(rules((50, budget(30)), (45, budget(40)), Standing::MergeQueue), warns);
+    assert_eq!(rules((50, budget(30)), (51, budget(30)), Standing::Proposal), fails);
+    assert_eq!(rules((50, budget(30)), (50, budget(29)), Standing::Proposal), fails);
+    assert_eq!(rules((50, json!({})), (50, budget(30)), Standing::Proposal), fails);
+    assert_eq!(rules((50, budget(30)), (50, budget(30)), Standing::Publishing), fails);
+}
+
+#[test]
+fn lint_and_grade_are_inherited_too() {
+    let gates = json!({"fail-on-lint": "error", "min-grade": "A"});
+    let both = ["fail-on-lint", "min-grade"];
+    assert_eq!(rules((50, gates.clone()), (50, gates.clone()), Standing::Proposal).1, both);
+    assert_eq!(rules((50, json!({})), (50, gates.clone()), Standing::Proposal).0, both);
+    assert_eq!(rules((50, gates.clone()), (1, gates), Standing::Proposal).0, ["min-grade"]);
+    let ignoring = json!({"fail-on-lint": "error", "ignore": ["input-schema-missing:f*"]});
+    assert_eq!(rules((50, json!({})), (50, ignoring), Standing::Publishing).0, [""; 0]);
+}
+
+#[test]
+fn a_merge_queue_judges_budgets_alone() {
+    let settings = json!({"threshold-percent": 5.0, "max-tokens": 20});
+    assert_eq!(rules((5, json!({})), (50, settings), Standing::MergeQueue).0, ["max-tokens"]);
+}
+
+#[test]
+fn the_exact_name_wins_then_the_longest_glob() {
+    let limits =
+        limits(json!({"max-tool-tokens": 1, "tool-budgets": {"ab": 2, "a*": 3, "ab*": 4, "*ab*": 5}}));
+    assert_eq!(["x", "ab", "ax", "abc"].map(|name| limits.tool_budget(name).unwrap().1), [1, 2, 3, 5]);
+    assert_eq!(limits.unmatched_budgets(&counted(r#"[{"name":"abc"}]"#)).len(), 1);
+}

@@ -1,0 +1,120 @@
+//! Local files: bounded reads, and writes that leave the old file or the new one, never half of one.
+
+use std::io::{Read, Write};
+use std::path::Path;
+
+use crate::base::size_limits::{self, Exceeded};
+use crate::base::words::quoted;
+use crate::formats::layout::FileChange;
+use crate::gate::history::History;
+
+#[derive(Debug, thiserror::Error)]
+#[error("{name} {problem}.")]
+pub struct FileError {
+    name: String,
+    problem: String,
+    pub is_too_large: bool,
+}
+
+impl FileError {
+    /// `problem` reads on from the file's name.
+    pub fn new(path: impl AsRef<Path>, problem: impl ToString) -> Self {
+        let path = path.as_ref();
+        let name = if path == "-" { "Standard input".to_owned() } else { quoted(&path.to_string_lossy()) };
+        Self { name, problem: problem.to_string(), is_too_large: false }
+    }
+}
+
+/// The text of a file, or of standard input for `-`.
+pub fn read(path: &Path) -> Result<String, FileError> {
+    read_up_to(path, size_limits::INPUT_BYTES, Exceeded::Bytes)
+}
+
+pub fn read_config(path: &Path) -> Result<String, FileError> {
+    read_up_to(path, size_limits::CONFIG_BYTES, Exceeded::ConfigBytes)
+}
+
+/// A server that has no such file has an empty history.
+pub fn read_history(path: &Path) -> Result<History, FileError> {
+    let text = if path.exists() { read(path)? } else { String::new() };
+    History::read(text).map_err(|problem| FileError::new(path, problem))
+}
+
+fn read_up_to(path: &Path, limit: usize, exceeded: Exceeded) -> Result<String, FileError> {
+    let unreadable = |error| FileError::new(path, format!("cannot be read: {error}. Check the path"));
+    if path.is_dir() {
+        return Err(FileError::new(
+            path,
+            "is a folder. Give a file, such as `results/NAME/measurement.json`",
+        ));
+    }
+    let source: Box<dyn Read> = if path == "-" {
+        Box::new(std::io::stdin())
+    } else {
+        Box::new(std::fs::File::open(path).map_err(unreadable)?)
+    };
+    let mut bytes = Vec::new();
+    source.take(limit as u64 + 1).read_to_end(&mut bytes).map_err(unreadable)?;
+    if bytes.len() > limit {
+        return Err(FileError { is_too_large: true, ..FileError::new(path, exceeded) });
+    }
+    crate::base::text::decode(&bytes).map_err(|problem| FileError::new(path, problem))
+}
+
+pub fn write(path: &Path, content: &str) -> Result<(), FileError> {
+    let attempt = || {
+        // A device or a pipe, such as /dev/stdout, must be written to and not replaced.
+        if path.metadata().is_ok_and(|existing| !existing.is_file()) {
+            return std::fs::write(path, content);
+        }
+        let folder = path.parent().filter(|parent| *parent != "").unwrap_or(Path::new("."));
+        std::fs::create_dir_all(folder)?;
+        let mut file = tempfile::Builder::new()
+            .permissions(crate::io::platform::ordinary_permissions())
+            .tempfile_in(folder)?;
+        file.write_all(content.as_bytes())?;
+        file.persist(path).map(drop).map_err(|failed| failed.error)
+    };
+    attempt().map_err(|error| unwritable(path, &error))
+}
+
+/// Whether `write` could make this file, found out without touching it.
+pub fn check_writable(path: &Path) -> Result<(), FileError> {
+    let nearest_folder = path.ancestors().skip(1).find(|folder| folder.exists()).unwrap_or(Path::new("."));
+    let trial = if path.is_dir() {
+        Err(std::io::ErrorKind::IsADirectory.into())
+    } else {
+        tempfile::tempfile_in(nearest_folder)
+    };
+    trial.map(drop).map_err(|error| unwritable(path, &error))
+}
+
+fn unwritable(path: &Path, error: &std::io::Error) -> FileError {
+    FileError::new(path, format!("cannot be written: {error}. Check the folder and its permissions"))
+}
+
+pub fn apply(root: &Path, changes: &[FileChange]) -> Result<(), FileError> {
+    for change in changes {
+        let path = root.join(&change.path);
+        match &change.content {
+            Some(content) => write(&path, content)?,
+            None if path.exists() => std::fs::remove_file(&path)
+                .map_err(|error| FileError::new(&path, format!("cannot be removed: {error}")))?,
+            None => {}
+        }
+    }
+    Ok(())
+}
+
+/// The names of the folders in `folder`, sorted.
+pub fn folders_in(folder: &Path) -> Result<Vec<String>, FileError> {
+    let entries = std::fs::read_dir(folder)
+        .map_err(|error| FileError::new(folder, format!("cannot be read: {error}. Check the path")))?;
+    let mut names: Vec<_> = entries
+        .flatten()
+        .filter(|entry| entry.path().is_dir())
+        .map(|entry| entry.file_name().to_string_lossy().into_owned())
+        .collect();
+    names.sort();
+    Ok(names)
+}

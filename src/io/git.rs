@@ -1,0 +1,91 @@
+//! The local clone, read through `git`.
+
+use std::process::{Command, Stdio};
+
+use crate::gate::history::{Commit, Window};
+
+/// What `git` printed, or what it complained of.
+fn run(arguments: &[&str]) -> Result<Vec<u8>, String> {
+    let output = Command::new("git")
+        .args(arguments)
+        .stdin(Stdio::null())
+        .output()
+        .map_err(|error| format!("`git` cannot be run: {error}"))?;
+    if output.status.success() {
+        Ok(output.stdout)
+    } else {
+        Err(String::from_utf8_lossy(&output.stderr).trim().to_owned())
+    }
+}
+
+fn line(arguments: &[&str]) -> Option<String> {
+    Some(String::from_utf8_lossy(&run(arguments).ok()?).trim().to_owned()).filter(|line| !line.is_empty())
+}
+
+pub fn commit_of(revision: &str) -> Option<String> {
+    line(&["rev-parse", "--quiet", "--verify", "--end-of-options", &format!("{revision}^{{commit}}")])
+}
+
+pub fn ignores(path: &str) -> bool {
+    run(&["check-ignore", "--quiet", "--", path]).is_ok()
+}
+
+pub fn top_level() -> Option<String> {
+    line(&["rev-parse", "--show-toplevel"])
+}
+
+pub fn current_branch() -> Option<String> {
+    line(&["symbolic-ref", "--quiet", "--short", "HEAD"])
+}
+
+/// The remote's, or a guess in a clone that does not know it.
+pub fn default_branch() -> Option<String> {
+    let remote_head = line(&["symbolic-ref", "--quiet", "refs/remotes/origin/HEAD"]);
+    let known = remote_head.as_deref().and_then(|head| head.strip_prefix("refs/remotes/origin/"));
+    let usual = || ["main", "master"].into_iter().find(|branch| copy_of(branch).is_some());
+    known.or_else(usual).map(str::to_owned).or_else(current_branch)
+}
+
+pub fn origin_url() -> Option<String> {
+    line(&["config", "--get", "remote.origin.url"])
+}
+
+/// The clone's copy of a branch; the remote's is the fresher one.
+pub fn copy_of(branch: &str) -> Option<String> {
+    ["remotes/upstream", "remotes/origin", "heads"]
+        .iter()
+        .find_map(|place| commit_of(&format!("refs/{place}/{branch}")))
+}
+
+pub fn window(revision: &str) -> Result<Window, String> {
+    let listed = run(&[
+        "rev-list",
+        "--parents",
+        "--date-order",
+        &format!("--max-count={}", Window::SIZE),
+        revision,
+        "--",
+    ])?;
+    let commit = |line: &str| {
+        let mut shas = line.split(' ').map(str::to_owned);
+        Commit { sha: shas.next().unwrap_or_default(), parents: shas.collect() }
+    };
+    Ok(Window(String::from_utf8_lossy(&listed).lines().map(commit).collect()))
+}
+
+pub fn is_ancestor(older: &str, newer: &str) -> bool {
+    run(&["merge-base", "--is-ancestor", "--end-of-options", older, newer]).is_ok()
+}
+
+/// The names in a folder of a commit; none if there is no such folder.
+pub fn list(commit: &str, folder: &str) -> Result<Vec<String>, String> {
+    let listed = run(&["ls-tree", "--full-tree", "--name-only", "-z", commit, "--", &format!("{folder}/")])?;
+    let paths = String::from_utf8_lossy(&listed);
+    Ok(paths.split_terminator('\0').filter_map(|path| path.rsplit('/').next()).map(str::to_owned).collect())
+}
+
+pub fn read(commit: &str, path: &str) -> Result<Option<Vec<u8>>, String> {
+    // Asked apart, so that a damaged object is an error and not an absent file.
+    let exists = !run(&["ls-tree", "--full-tree", commit, "--", path])?.is_empty();
+    exists.then(|| run(&["cat-file", "blob", &format!("{commit}:{path}")])).transpose()
+}

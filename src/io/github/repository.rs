@@ -1,0 +1,168 @@
+//! Commits, files and branches.
+
+use http::Method;
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::api::{Api, ApiError, encoded, if_found};
+use crate::formats::layout::FileChange;
+use crate::gate::history::{Commit, Window};
+
+/// A branch as it was when it was read. All its files are read at this commit.
+#[derive(Clone, Debug)]
+pub struct Head {
+    pub commit: String,
+}
+
+pub enum Landing {
+    Landed,
+    /// Another run moved the branch first.
+    Raced,
+}
+
+#[derive(Deserialize)]
+struct Object {
+    sha: String,
+}
+
+#[derive(Deserialize)]
+struct GitCommit {
+    sha: String,
+    parents: Vec<Object>,
+    /// Absent in a list of commits.
+    tree: Option<Object>,
+}
+
+impl Api {
+    pub async fn default_branch(&self) -> Result<String, ApiError> {
+        #[derive(Deserialize)]
+        struct Repository {
+            default_branch: String,
+        }
+        Ok(self.get::<Repository>("").await?.default_branch)
+    }
+
+    /// `None` if there is no such branch.
+    pub async fn head(&self, branch: &str) -> Result<Option<Head>, ApiError> {
+        #[derive(Deserialize)]
+        struct Reference {
+            object: Object,
+        }
+        let reference = if_found(self.get::<Reference>(&format!("git/ref/heads/{}", encoded(branch))).await)?;
+        if reference.is_none() {
+            // A repository that the token cannot see gives 404 too, and that is no first run.
+            self.default_branch().await?;
+        }
+        Ok(reference.map(|reference| Head { commit: reference.object.sha }))
+    }
+
+    /// In the raw form, which unlike the usual one works for files over 1 MB.
+    pub async fn file(&self, head: &Head, path: &str) -> Result<Option<Vec<u8>>, ApiError> {
+        let path = self.path(&format!("contents/{}?ref={}", encoded(path), head.commit));
+        if_found(self.bytes(Method::GET, &path, None, "application/vnd.github.raw+json").await)
+    }
+
+    /// The names in a folder; none if there is no such folder.
+    pub async fn folder(&self, head: &Head, path: &str) -> Result<Vec<String>, ApiError> {
+        #[derive(Deserialize)]
+        struct Entry {
+            name: String,
+        }
+        let entries = if_found(
+            self.get::<Vec<Entry>>(&format!("contents/{}?ref={}", encoded(path), head.commit)).await,
+        )?;
+        Ok(entries.into_iter().flatten().map(|entry| entry.name).collect())
+    }
+
+    pub async fn parents(&self, commit: &str) -> Result<Vec<String>, ApiError> {
+        let commit = if_found(self.get::<GitCommit>(&format!("git/commits/{}", encoded(commit))).await)?;
+        Ok(commit.into_iter().flat_map(|commit| commit.parents).map(|parent| parent.sha).collect())
+    }
+
+    /// Empty if GitHub does not know the commit.
+    pub async fn window(&self, commit: &str) -> Result<Window, ApiError> {
+        let commits = if_found(
+            self.get::<Vec<GitCommit>>(&format!("commits?sha={}&per_page={}", encoded(commit), Window::SIZE))
+                .await,
+        )?;
+        let commit = |commit: GitCommit| Commit {
+            sha: commit.sha,
+            parents: commit.parents.into_iter().map(|parent| parent.sha).collect(),
+        };
+        Ok(Window(commits.into_iter().flatten().map(commit).collect()))
+    }
+
+    /// False too if GitHub no longer knows one of them, or they share no history.
+    pub async fn is_ancestor(&self, older: &str, newer: &str) -> Result<bool, ApiError> {
+        #[derive(Deserialize)]
+        struct Comparison {
+            status: String,
+        }
+        match self
+            .get::<Comparison>(&format!("compare/{}...{}?per_page=1", encoded(older), encoded(newer)))
+            .await
+        {
+            Ok(comparison) => Ok(["ahead", "identical"].contains(&comparison.status.as_str())),
+            Err(error) if matches!(error.status, Some(404 | 422)) => Ok(false),
+            Err(error) => Err(error),
+        }
+    }
+
+    /// Makes one commit on top of `head`, or a new branch without one. It never forces.
+    pub async fn commit(
+        &self,
+        branch: &str,
+        head: Option<&Head>,
+        message: &str,
+        changes: &[FileChange],
+    ) -> Result<Landing, ApiError> {
+        let entry = |change: &FileChange| match &change.content {
+            Some(content) => {
+                json!({"path": change.path, "mode": "100644", "type": "blob", "content": content})
+            }
+            None => json!({"path": change.path, "mode": "100644", "type": "blob", "sha": null}),
+        };
+        let mut tree = json!({"tree": changes.iter().map(entry).collect::<Vec<_>>()});
+        if let Some(head) = head {
+            // Without it, every other file would be deleted.
+            tree["base_tree"] = json!(
+                self.get::<GitCommit>(&format!("git/commits/{}", head.commit))
+                    .await?
+                    .tree
+                    .map(|tree| tree.sha)
+            );
+        }
+        let tree: Object = self.call(Method::POST, &self.path("git/trees"), Some(&tree)).await?;
+        // With no author given, GitHub signs the commit.
+        let commit = json!({"message": message, "tree": tree.sha, "parents": head.iter().map(|head| &head.commit).collect::<Vec<_>>()});
+        let commit: Object = self.call(Method::POST, &self.path("git/commits"), Some(&commit)).await?;
+        let (method, path, body) = match head {
+            Some(_) => (
+                Method::PATCH,
+                format!("git/refs/heads/{}", encoded(branch)),
+                json!({"sha": commit.sha, "force": false}),
+            ),
+            None => (
+                Method::POST,
+                "git/refs".to_owned(),
+                json!({"ref": format!("refs/heads/{branch}"), "sha": commit.sha}),
+            ),
+        };
+        match self.call::<Value>(method, &self.path(&path), Some(&body)).await {
+            Ok(_) => Ok(Landing::Landed),
+            Err(error) if error.is_refusal() => Err(error),
+            // A race, a branch rule and a lost reply look alike. The branch tells them apart.
+            Err(error) => match self.head(branch).await?.map(|now| now.commit) {
+                Some(now) if now == commit.sha => Ok(Landing::Landed),
+                Some(now) if head.is_none_or(|head| head.commit != now) => {
+                    Ok(if self.is_ancestor(&commit.sha, &now).await? {
+                        Landing::Landed
+                    } else {
+                        Landing::Raced
+                    })
+                }
+                _ => Err(error),
+            },
+        }
+    }
+}

@@ -1,0 +1,181 @@
+//! What one launch is asked for: its tools once they have settled, its other lists, and the probes.
+
+use std::time::Duration;
+
+use tokio::time::Instant;
+
+use super::opening::{Greeting, asks_for_credentials};
+use super::paging::pages;
+use super::probe;
+use super::session::{METHOD_NOT_FOUND, Session, Transport};
+use crate::base::json::{Json, canonical_array};
+use crate::base::size_limits::Exceeded;
+use crate::list::capture::{Capture, has_long_run};
+use crate::list::count::tokens;
+use crate::list::observation::{ErrorKind, Facts, Failure, SideList};
+
+const MOST_RELISTS: usize = 8;
+/// Between looks at a list that is still empty.
+const EMPTY_WAIT: Duration = Duration::from_millis(250);
+/// The quiet that is waited for once a server has changed its list.
+const CHANGED_WAIT: Duration = Duration::from_millis(250);
+/// About how long we need before we can count anything.
+const OUR_START: Duration = Duration::from_millis(250);
+/// The other lists are in no view, so they may not hold up a run for long.
+const SIDE_LIST_TIMEOUT: Duration = Duration::from_secs(5);
+
+/// The capability, the method, and the key of its items.
+const SIDE_LISTS: [(&str, &str, &str); 3] = [
+    ("prompts", "prompts/list", "prompts"),
+    ("resources", "resources/list", "resources"),
+    ("resources", "resources/templates/list", "resourceTemplates"),
+];
+
+#[derive(Clone, Copy)]
+pub struct Pass {
+    /// Only the first launch reads the other lists and makes the probes.
+    pub first: bool,
+    pub settle: Option<Duration>,
+}
+
+pub struct Listing {
+    pub capture: Capture,
+    pub facts: Facts,
+    /// The list changed while we listened.
+    pub changed: bool,
+    /// A change was announced after we had stopped listening.
+    pub changed_late: bool,
+}
+
+pub async fn list<T: Transport>(
+    session: &mut Session<'_, T>,
+    greeting: Greeting,
+    pass: Pass,
+) -> Result<Listing, Failure> {
+    let Greeting { capabilities, instructions, mut facts } = greeting;
+    let may_change = capabilities.at("/tools/listChanged") == Some(&Json::Bool(true)) && !session.is_modern();
+    let settle = pass.settle.unwrap_or(match T::NAME {
+        _ if !(may_change && pass.first) => Duration::ZERO,
+        // Too short to notice beside the server's own start, or beside ours.
+        "stdio" => (session.started.elapsed() / 50).max(OUR_START.saturating_sub(session.started.elapsed())),
+        _ => Duration::from_millis(200),
+    });
+    if !settle.is_zero() {
+        session.transport.listen();
+    }
+    let (tools, changed) = settled_tools(session, &capabilities, settle, &mut facts.warnings).await?;
+    let capture = Capture::new(tools, Some(instructions))?;
+    if pass.first {
+        facts.warnings.extend(unportable_schemas(capture.tools()));
+        facts.side_lists = side_lists(session, &capabilities, &mut facts.warnings).await;
+        for probe in &session.options.probes {
+            facts.probes.push(probe::measure(session, probe, capture.tools()).await?);
+        }
+    }
+    facts.warnings = indexmap::IndexSet::<_>::from_iter(facts.warnings).into_iter().collect();
+    Ok(Listing { capture, facts, changed, changed_late: false })
+}
+
+/// Lists again while the server is still registering tools. Also says whether the list changed.
+async fn settled_tools<T: Transport>(
+    session: &mut Session<'_, T>,
+    capabilities: &Json,
+    settle: Duration,
+    warnings: &mut Vec<String>,
+) -> Result<(Vec<Json>, bool), Failure> {
+    let (mut tools, mut changed) = (None, false);
+    for _ in 0..MOST_RELISTS {
+        session.tools_changed = false;
+        let listed = match pages(session, "tools/list", "tools", warnings).await? {
+            Ok(listed) => listed,
+            Err(refusal) if refusal.code == Some(METHOD_NOT_FOUND) && capabilities.get("tools").is_none() => {
+                return Ok((Vec::new(), false));
+            }
+            Err(refusal) => {
+                let kind =
+                    if asks_for_credentials(&refusal.text) { ErrorKind::Auth } else { ErrorKind::Protocol };
+                return Err(Failure::new(
+                    kind,
+                    format!(
+                        "The server answered `tools/list` with {}. Check its log, and the `env` or `headers` that it needs.",
+                        refusal.text
+                    ),
+                ));
+            }
+        };
+        let is_news = tools.as_ref().is_some_and(|earlier| *earlier != listed);
+        changed |= is_news;
+        let is_empty = tools.insert(listed).is_empty();
+        session
+            .await_change(settle.max(if is_empty {
+                EMPTY_WAIT
+            } else if is_news {
+                CHANGED_WAIT
+            } else {
+                Duration::ZERO
+            }))
+            .await;
+        if !session.tools_changed && (!is_empty || session.deadline < Instant::now() + EMPTY_WAIT) {
+            break;
+        }
+    }
+    if session.tools_changed && changed {
+        warnings.push(format!(
+            "The server was still changing its tools after {MOST_RELISTS} lists. The last one is counted."
+        ));
+    }
+    Ok((tools.unwrap_or_default(), changed))
+}
+
+/// A list that cannot be had is unknown, with a warning: it often needs a live backend, and the tools do not.
+async fn side_lists<T: Transport>(
+    session: &mut Session<'_, T>,
+    capabilities: &Json,
+    warnings: &mut Vec<String>,
+) -> Vec<SideList> {
+    session.deadline = Instant::now() + SIDE_LIST_TIMEOUT.min(session.options.timeout);
+    let mut lists = Vec::new();
+    for (_, method, key) in
+        SIDE_LISTS.into_iter().filter(|(capability, ..)| capabilities.get(capability).is_some())
+    {
+        let items = match pages(session, method, key, warnings).await {
+            Ok(Ok(items)) if has_long_run(&canonical_array(&items)) => Err(format!("It {}.", Exceeded::Run)),
+            Ok(Ok(items)) => Ok(items),
+            Ok(Err(refusal)) if refusal.code == Some(METHOD_NOT_FOUND) => Ok(Vec::new()),
+            Ok(Err(refusal)) => Err(format!("The server answered with {}.", refusal.text)),
+            Err(failure) if failure.kind == ErrorKind::Timeout => {
+                Err("The server did not answer in time.".to_owned())
+            }
+            Err(failure) => Err(failure.message),
+        };
+        let items = items
+            .inspect_err(|cause| {
+                warnings.push(format!("`{method}` could not be counted; the tools are not affected. {cause}"))
+            })
+            .ok();
+        let size = |items: &Vec<Json>| if items.is_empty() { 0 } else { tokens(&canonical_array(items)) };
+        lists.push(SideList {
+            kind: key.to_owned(),
+            count: items.as_ref().map(|items| items.len() as i64),
+            tokens: items.as_ref().map(size),
+        });
+    }
+    lists
+}
+
+fn unportable_schemas(tools: &[Json]) -> Option<String> {
+    let is_unportable = |tool: &&Json| {
+        tool.get("inputSchema").is_none_or(|root| {
+            root.text("type") != Some("object")
+                || root.members("properties").any(|(_, property)| property.as_object().is_none())
+        })
+    };
+    let names: Vec<_> = tools
+        .iter()
+        .filter(is_unportable)
+        .map(|tool| crate::base::words::quoted(crate::list::capture::tool_name(tool)))
+        .collect();
+    (!names.is_empty()).then(|| {
+        format!("The input schema of {} is not of type `object`, or has a boolean for a property. Some clients then drop every tool.", crate::base::words::series(names, 3))
+    })
+}

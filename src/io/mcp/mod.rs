@@ -1,0 +1,226 @@
+//! A client that lists an MCP server's tools, over stdio, Streamable HTTP or HTTP+SSE.
+//!
+//! It is our own because an SDK's typed structs drop and reorder keys, which changes the count.
+
+mod endpoint;
+mod listing;
+mod opening;
+mod paging;
+mod probe;
+mod process;
+mod session;
+mod sse;
+mod stdio;
+mod streamable;
+
+use std::time::Duration;
+
+use tokio::time::Instant;
+use url::Url;
+
+pub use probe::{Call, Probe};
+pub use process::{Container, Launch};
+
+use crate::base::json::Json;
+use crate::base::secrets::Secrets;
+use crate::base::words::thousands;
+use crate::list::count::Counted;
+use crate::list::observation::{ErrorKind, Failure, Observation};
+use endpoint::Endpoint;
+use listing::{Listing, Pass};
+use process::Process;
+use session::{Refusal, Session, Transport};
+
+/// How long to listen for late tools once a server has shown that it has some.
+const PATIENT_SETTLE: Duration = Duration::from_millis(1000);
+
+pub struct Target {
+    pub reach: Reach,
+    pub options: Options,
+}
+
+pub enum Reach {
+    Stdio(Launch),
+    /// With a launch, the server is started first.
+    Http {
+        url: Url,
+        launch: Option<Launch>,
+    },
+}
+
+pub struct Options {
+    /// For each launch's whole list, and for each probe.
+    pub timeout: Duration,
+    pub protocol: Protocol,
+    pub launches: i64,
+    /// How long to listen for late tools; `None` lets the server's behaviour decide.
+    pub settle: Option<Duration>,
+    pub headers: Vec<(String, String)>,
+    /// Refuse a URL that leads to a private address.
+    pub public_only: bool,
+    pub client_name: String,
+    pub client_capabilities: serde_json::Value,
+    pub probes: Vec<Probe>,
+    pub secrets: Secrets,
+    /// We run in the action's container, where the runner's programs and ports are out of reach.
+    pub in_container: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Protocol {
+    #[default]
+    Auto,
+    Legacy,
+    Modern,
+}
+
+/// Lists the server once for each launch, and keeps the largest list.
+pub async fn observe(target: &Target) -> Result<Observation, Failure> {
+    let mut pass = Pass { first: true, settle: target.options.settle };
+    let mut first = launch(target, pass).await?;
+    if first.changed_late && pass.settle.is_none() {
+        pass.settle = Some(PATIENT_SETTLE);
+        first = launch(target, pass).await?;
+    }
+    // Later launches wait only if the first one had reason to.
+    pass = Pass { first: false, settle: pass.settle.or(first.changed.then_some(PATIENT_SETTLE)) };
+    let mut others = Vec::new();
+    for _ in 1..target.options.launches {
+        let capture = launch(target, pass).await?.capture;
+        if capture != first.capture && !others.contains(&capture) {
+            others.push(capture);
+        }
+    }
+    let (mut facts, mut counted) = (first.facts, Counted::new(first.capture));
+    let others: Vec<_> = others.into_iter().map(Counted::new).collect();
+    facts.dynamic = !others.is_empty();
+    let size = |counted: &Counted| counted.wire + counted.instruction_tokens().unwrap_or(0);
+    if others.iter().any(|other| {
+        other.sorted_hash() != counted.sorted_hash()
+            || other.capture.instructions() != counted.capture.instructions()
+    }) {
+        let smallest = others.iter().map(size).fold(size(&counted), i64::min);
+        facts.warnings.push(format!(
+            "Separate launches gave different lists, the smallest of {} tokens. The largest is counted.",
+            thousands(smallest)
+        ));
+    } else if facts.dynamic {
+        facts.warnings.push("The order of the list changes between launches, which defeats prompt caching. Sort the tools and their keys.".to_owned());
+    }
+    for other in others {
+        if size(&other) > size(&counted) {
+            counted = other;
+        }
+    }
+    Ok(Observation { counted, facts })
+}
+
+async fn launch(target: &Target, pass: Pass) -> Result<Listing, Failure> {
+    let options = &target.options;
+    let deadline = Instant::now() + options.timeout;
+    match &target.reach {
+        Reach::Stdio(launch) => {
+            let transport = stdio::Stdio::start(launch, options)?;
+            attempt(transport, options, pass, deadline)
+                .await?
+                .map_err(|refusals| opening::failure(&refusals, None))
+        }
+        Reach::Http { url, launch: None } => {
+            over_http(&Endpoint::new(url, options).await?, options, pass, deadline).await
+        }
+        Reach::Http { url, launch: Some(launch) } => {
+            let endpoint = Endpoint::new(url, options).await?;
+            let was_up = endpoint.answers().await;
+            let mut process = Process::start(launch, Some(url), options)?;
+            let listed = match process.until_it_serves(&endpoint, deadline, options).await {
+                Ok(()) => over_http(&endpoint, options, pass, deadline).await,
+                Err(failure) => Err(failure),
+            };
+            let stderr = process.stop(&options.secrets).await;
+            let mut listing = listed.map_err(|failure| Failure { stderr, ..failure })?;
+            if was_up {
+                listing.facts.warnings.push("The URL answered before `command` had started, so another server may have been measured.".to_owned());
+            }
+            Ok(listing)
+        }
+    }
+}
+
+async fn over_http(
+    endpoint: &Endpoint,
+    options: &Options,
+    pass: Pass,
+    deadline: Instant,
+) -> Result<Listing, Failure> {
+    let streamable = || attempt(streamable::Streamable::new(endpoint), options, pass, deadline);
+    let outcome = match streamable().await {
+        // The specification has a client start over when its session has expired.
+        Err(failure) if failure.kind == ErrorKind::Session => streamable().await,
+        outcome => outcome,
+    };
+    let mut refusals = match outcome? {
+        Ok(listing) => return Ok(listing),
+        Err(refusals) => refusals,
+    };
+    if options.protocol != Protocol::Modern {
+        match sse::Sse::connect(endpoint, deadline).await? {
+            Ok(transport) => match attempt(transport, options, pass, deadline).await? {
+                Ok(listing) => return Ok(listing),
+                Err(more) => refusals.extend(more),
+            },
+            Err(refusal) => refusals.push(("GET", refusal)),
+        }
+    }
+    Err(opening::failure(&refusals, Some(endpoint)))
+}
+
+/// Each way of opening that was tried, and the server's answer to it.
+type Refusals = Vec<(&'static str, Refusal)>;
+
+/// One connection, from its opening to its end. The inner error means that it never opened.
+async fn attempt(
+    transport: impl Transport,
+    options: &Options,
+    pass: Pass,
+    deadline: Instant,
+) -> Result<Result<Listing, Refusals>, Failure> {
+    let mut session = Session::new(transport, options, deadline);
+    let outcome = match opening::open(&mut session).await {
+        Ok(Ok(greeting)) => listing::list(&mut session, greeting, pass).await.map(Ok),
+        Ok(Err(refusals)) => Ok(Err(refusals)),
+        Err(failure) => Err(failure),
+    };
+    let farewell = session.transport.close().await;
+    match outcome {
+        Ok(Ok(mut listing)) => {
+            listing.changed_late = farewell.messages.iter().any(session::announces_new_tools);
+            listing.facts.warnings.extend(farewell.warning);
+            Ok(Ok(listing))
+        }
+        Ok(Err(refusals)) if farewell.stderr.is_empty() => Ok(Err(refusals)),
+        Ok(Err(refusals)) => Err(Failure { stderr: farewell.stderr, ..opening::failure(&refusals, None) }),
+        Err(mut failure) => {
+            if failure.kind == ErrorKind::Timeout && farewell.stderr.contains("Ok to proceed?") {
+                failure.message += " `npx` is waiting for consent to install; give it the flag `-y`.";
+            }
+            failure.message.extend(farewell.warning.map(|warning| format!(" {warning}")));
+            Err(Failure { stderr: farewell.stderr, ..failure })
+        }
+    }
+}
+
+/// The JSON-RPC messages in a text: one, those of a batch, or none if it is something else.
+fn messages_in(text: &str) -> Result<Vec<Json>, Failure> {
+    let is_message = |value: &Json| {
+        let is_answer = value.get("id").is_some() && value.get("result").or(value.get("error")).is_some();
+        is_answer || (value.get("jsonrpc").is_some() && value.get("method").or(value.get("error")).is_some())
+    };
+    let mut messages = match Json::parse(text) {
+        Ok(Json::Array(batch)) => batch,
+        Ok(message) => vec![message],
+        Err(crate::base::json::ParseError::Exceeded(limit)) => return Err(limit.into()),
+        Err(_) => Vec::new(),
+    };
+    messages.retain(is_message);
+    Ok(messages)
+}

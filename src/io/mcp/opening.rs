@@ -1,0 +1,156 @@
+//! Opening a session in either era: `initialize`, or `server/discover` from revision 2026-07-28.
+
+use serde_json::json;
+
+use super::endpoint::Endpoint;
+use super::session::{LEGACY_VERSION, MODERN_VERSION, Refusal, Session, Transport};
+use super::{Protocol, Refusals};
+use crate::base::json::Json;
+use crate::list::observation::{ErrorKind, Facts, Failure};
+
+const LEGACY_VERSIONS: [&str; 4] = ["2024-11-05", "2025-03-26", "2025-06-18", LEGACY_VERSION];
+
+pub struct Greeting {
+    pub capabilities: Json,
+    pub instructions: String,
+    pub facts: Facts,
+}
+
+/// `initialize` goes first because some servers die of any other first request, and none of it.
+pub async fn open<T: Transport>(session: &mut Session<'_, T>) -> Result<Result<Greeting, Refusals>, Failure> {
+    let mut refusals = Vec::new();
+    if session.options.protocol != Protocol::Modern {
+        match initialize(session).await? {
+            Ok(greeting) => return Ok(Ok(greeting)),
+            Err(refusal) => refusals.push(("`initialize`", refusal)),
+        }
+    }
+    if session.options.protocol != Protocol::Legacy {
+        match discover(session).await {
+            Ok(Ok(greeting)) => return Ok(Ok(greeting)),
+            Ok(Err(refusal)) => refusals.push(("`server/discover`", refusal)),
+            Err(mut failure) if refusals.is_empty() => {
+                failure.message += " If it is from before revision 2026-07-28, set `protocol: auto`.";
+                return Err(failure);
+            }
+            // The first refusal says more than a silence or an exit after it.
+            Err(_) => {}
+        }
+    }
+    Ok(Err(refusals))
+}
+
+async fn initialize<T: Transport>(
+    session: &mut Session<'_, T>,
+) -> Result<Result<Greeting, Refusal>, Failure> {
+    let params = json!({"protocolVersion": LEGACY_VERSION, "capabilities": session.options.client_capabilities, "clientInfo": session.client_info()});
+    let result = match session.request("initialize", params).await? {
+        Ok(result) => result,
+        Err(refusal) => return Ok(Err(refusal)),
+    };
+    let is_plain =
+        |version: &&str| version.len() <= 32 && version.bytes().all(|byte| byte.is_ascii_graphic());
+    let Some(version) = result.text("protocolVersion").filter(is_plain) else {
+        return Ok(Err(Refusal {
+            text: "a result without a `protocolVersion`".to_owned(),
+            ..Refusal::default()
+        }));
+    };
+    session.version = Some(version.to_owned());
+    session.notify("notifications/initialized").await?;
+    let mut greeting = greeting(session, &result, result.get("serverInfo"));
+    if !LEGACY_VERSIONS.contains(&version) && version != MODERN_VERSION {
+        let version = session.options.secrets.quote(version);
+        greeting.facts.warnings.push(format!(
+            "The server speaks the unknown revision {version}, so some clients will refuse it."
+        ));
+    }
+    Ok(Ok(greeting))
+}
+
+async fn discover<T: Transport>(session: &mut Session<'_, T>) -> Result<Result<Greeting, Refusal>, Failure> {
+    session.version = Some(MODERN_VERSION.to_owned());
+    Ok(session.request("server/discover", json!({})).await?.and_then(|result| {
+        if !result.items("supportedVersions").contains(&MODERN_VERSION.into()) {
+            return Err(Refusal {
+                code: Some(0),
+                text: format!("no {MODERN_VERSION} among its `supportedVersions`"),
+                ..Refusal::default()
+            });
+        }
+        Ok(greeting(
+            session,
+            &result,
+            result.get("_meta").and_then(|meta| meta.get("io.modelcontextprotocol/serverInfo")),
+        ))
+    }))
+}
+
+fn greeting<T: Transport>(session: &Session<'_, T>, result: &Json, server: Option<&Json>) -> Greeting {
+    let said = |key| {
+        server?
+            .text(key)
+            .filter(|text| !text.trim().is_empty())
+            .map(|text| crate::base::words::shorten(&session.options.secrets.scrub(text), 200))
+    };
+    Greeting {
+        capabilities: result.get("capabilities").cloned().unwrap_or(Json::Null),
+        instructions: result.text("instructions").unwrap_or_default().to_owned(),
+        facts: Facts {
+            server_name: said("name"),
+            server_version: said("version"),
+            protocol_version: session.version.clone(),
+            transport: Some(T::NAME.to_owned()),
+            ..Facts::default()
+        },
+    }
+}
+
+/// Why no way of opening worked.
+pub fn failure(refusals: &Refusals, endpoint: Option<&Endpoint>) -> Failure {
+    let answers: Vec<_> =
+        refusals.iter().map(|(attempt, refusal)| format!("{attempt} got {}", refusal.text)).collect();
+    let any = |test: &dyn Fn(&Refusal) -> bool| refusals.iter().any(|(_, refusal)| test(refusal));
+    let subject = endpoint.map_or("The server".to_owned(), Endpoint::shown);
+    let (kind, finding, next_step) =
+        if any(&|refusal| refusal.code.is_some() && asks_for_credentials(&refusal.text)) {
+            (
+                ErrorKind::Auth,
+                "wants credentials",
+                "Pass them with `env` or `headers`; a dummy value is often enough for a list.",
+            )
+        } else if any(&|refusal| refusal.code.is_some()) {
+            (
+                ErrorKind::Protocol,
+                "refused to open a session",
+                "Check the server's log, and `protocol` if you set it.",
+            )
+        } else if any(&|refusal| refusal.http_status.is_some_and(|status| status >= 500 || status == 429)) {
+            (ErrorKind::Unreachable, "is failing", "Check the server's log, and try again.")
+        } else if endpoint.is_some() {
+            (ErrorKind::NotMcp, "is no MCP endpoint", "Check the path, which often ends in `/mcp` or `/sse`.")
+        } else {
+            (
+                ErrorKind::NotMcp,
+                "does not speak MCP",
+                "Check that the command starts the server in its stdio mode.",
+            )
+        };
+    Failure::new(kind, format!("{subject} {finding}: {}. {next_step}", answers.join("; ")))
+}
+
+/// Whether a server's last words are about a missing key or login.
+pub fn asks_for_credentials(text: &str) -> bool {
+    let words = crate::base::similarity::terms(text);
+    let has = |any: &[&str]| words.iter().any(|word| any.contains(&word.as_str()));
+    let has_pair = |first: &[&str], second: &str| {
+        words.windows(2).any(|pair| first.contains(&pair[0].as_str()) && pair[1] == second)
+    };
+    let names_one = has(&["credentials", "authentication", "apikey"])
+        || has_pair(&["api", "access", "secret"], "key")
+        || has_pair(&["api", "access", "auth", "bearer", "bot"], "token")
+        || text.contains("_TOKEN");
+    has(&["unauthorized", "unauthenticated"])
+        || (names_one
+            && has(&["required", "missing", "set", "invalid", "failed", "provide", "provided", "must"]))
+}

@@ -1,0 +1,127 @@
+//! Every page of one list. A partial list is a failure, never a smaller number.
+
+use std::collections::HashSet;
+
+use serde_json::json;
+
+use super::session::{Refusal, Session, Transport};
+use crate::base::json::{Json, canonical_array};
+use crate::base::size_limits::{self, Exceeded};
+use crate::list::count::hashes;
+use crate::list::observation::{ErrorKind, Failure};
+
+/// The items of all pages. The inner error is a refusal of the first page.
+pub async fn pages<T: Transport>(
+    session: &mut Session<'_, T>,
+    method: &str,
+    key: &str,
+    warnings: &mut Vec<String>,
+) -> Result<Result<Vec<Json>, Refusal>, Failure> {
+    let mut gathered = Gathered::default();
+    let mut cursor: Option<String> = None;
+    for number in 1..=size_limits::PAGES {
+        let partial = |cause: &str| {
+            Failure::new(
+                ErrorKind::PartialSurface,
+                format!("Page {number} of `{method}` failed, and a partial list is not counted. {cause}"),
+            )
+        };
+        let params = cursor.as_ref().map_or(json!({}), |cursor| json!({"cursor": cursor}));
+        let mut result = match session.request(method, params).await {
+            Ok(Ok(result)) => result,
+            Ok(Err(refusal)) if number == 1 => return Ok(Err(refusal)),
+            Ok(Err(refusal)) if cursor.as_deref() == Some("") && refusal.code.is_some() => {
+                warnings.push(format!("`{method}` ends with an empty `nextCursor`, which the server then refuses. Leave the key out."));
+                return Ok(Ok(gathered.items));
+            }
+            Ok(Err(refusal)) => {
+                return Err(partial(&format!(
+                    "The server answered with {}. Check its paging.",
+                    refusal.text
+                )));
+            }
+            Err(failure)
+                if number == 1 || matches!(failure.kind, ErrorKind::TooLarge | ErrorKind::Session) =>
+            {
+                return Err(failure);
+            }
+            Err(failure) if failure.kind == ErrorKind::Timeout => {
+                return Err(Failure { kind: failure.kind, ..partial(&failure.message) });
+            }
+            Err(failure) => return Err(partial(&failure.message)),
+        };
+        let malformed = |flaw: &str| {
+            let message =
+                format!("The server's answer to `{method}` {flaw}. Check it against the MCP specification.");
+            if number == 1 { Failure::new(ErrorKind::Protocol, message) } else { partial(&message) }
+        };
+        if result.given("resultType").is_some_and(|kind| kind.as_str() != Some("complete")) {
+            return Err(malformed("has a `resultType` other than `complete`"));
+        }
+        if session.is_modern()
+            && ["resultType", "ttlMs", "cacheScope"].iter().any(|key| result.get(key).is_none())
+        {
+            warnings.push(format!(
+                "`{method}` lacks `resultType`, `ttlMs` or `cacheScope`, which its revision requires."
+            ));
+        }
+        let Some(Json::Array(page)) = result.take(key) else {
+            return Err(malformed(&format!("has no `{key}` array")));
+        };
+        cursor = match result.get("nextCursor") {
+            None => None,
+            Some(Json::Null) => {
+                warnings.push(format!("`{method}` ends with `nextCursor: null`, for which strict clients reject the whole list. Leave the key out."));
+                None
+            }
+            Some(next) => Some(
+                next.as_str().ok_or_else(|| malformed("has a `nextCursor` that is no string"))?.to_owned(),
+            ),
+        };
+        let is_new_page = gathered.add(page)?;
+        let is_new_cursor =
+            cursor.as_ref().is_some_and(|cursor| gathered.cursors.insert(hashes::sha256(cursor)));
+        if !is_new_page {
+            warnings.push(format!("Page {number} of `{method}` repeats an earlier one and is left out. End the list by leaving out `nextCursor`."));
+            return Ok(Ok(gathered.items));
+        }
+        match &cursor {
+            None => return Ok(Ok(gathered.items)),
+            Some(_) if is_new_cursor => {}
+            Some(_) => {
+                return Err(partial(
+                    "It gave an earlier cursor again, with new items. Check the server's paging.",
+                ));
+            }
+        }
+    }
+    Err(Exceeded::Pages.into())
+}
+
+#[derive(Default)]
+struct Gathered {
+    items: Vec<Json>,
+    bytes: usize,
+    values: usize,
+    page_hashes: HashSet<String>,
+    cursors: HashSet<String>,
+}
+
+impl Gathered {
+    /// False, and nothing is added, if the page repeats an earlier one.
+    fn add(&mut self, page: Vec<Json>) -> Result<bool, Exceeded> {
+        let text = canonical_array(&page);
+        if !page.is_empty() && !self.page_hashes.insert(hashes::sha256(&text)) {
+            return Ok(false);
+        }
+        self.bytes += text.len();
+        self.values += page.iter().map(Json::value_count).sum::<usize>();
+        self.items.extend(page);
+        let checks = [
+            (self.items.len() > size_limits::TOOLS, Exceeded::Tools),
+            (self.bytes > size_limits::INPUT_BYTES, Exceeded::Bytes),
+            (self.values > size_limits::JSON_VALUES, Exceeded::Values),
+        ];
+        checks.into_iter().find(|(exceeded, _)| *exceeded).map_or(Ok(true), |(_, limit)| Err(limit))
+    }
+}

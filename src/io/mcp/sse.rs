@@ -1,0 +1,105 @@
+//! HTTP+SSE, from revision 2024-11-05: messages are POSTed, and answered on one long stream.
+
+use std::collections::VecDeque;
+
+use http::Method;
+use tokio::time::{Instant, timeout_at};
+use url::Url;
+
+use super::endpoint::{EVENT_STREAM, Endpoint, Stream, is_stream};
+use super::messages_in;
+use super::session::{Farewell, Incoming, Outgoing, PENDING, Refusal, Transport};
+use crate::list::observation::{ErrorKind, Failure};
+
+/// A Streamable HTTP server answers a GET with a stream too, which never names an endpoint.
+const ENDPOINT_WAIT: std::time::Duration = std::time::Duration::from_secs(5);
+
+pub struct Sse<'a> {
+    endpoint: &'a Endpoint,
+    stream: Stream,
+    /// Where the server said to POST.
+    inbox: Url,
+    ready: VecDeque<Incoming>,
+}
+
+impl<'a> Sse<'a> {
+    /// The inner error means that the address does not offer this transport.
+    pub async fn connect(
+        endpoint: &'a Endpoint,
+        deadline: Instant,
+    ) -> Result<Result<Self, Refusal>, Failure> {
+        let refusal = |text: &str| Refusal { text: text.to_owned(), ..Refusal::default() };
+        let connect = async {
+            let response = endpoint
+                .send(endpoint.request(Method::GET, &endpoint.url, &[]).header("Accept", EVENT_STREAM))
+                .await?;
+            if !is_stream(&response) {
+                // An error here is about the GET, and says nothing of how the server speaks MCP.
+                return Ok(Err(endpoint
+                    .read(response)
+                    .await?
+                    .err()
+                    .map_or_else(|| refusal("no stream"), |said| Refusal { code: None, ..said })));
+            }
+            let base = response.url().clone();
+            let mut stream = Stream::new(response);
+            while let Some(event) = stream.next().await? {
+                let Some(inbox) = base.join(event.data.trim()).ok().filter(|_| event.kind == "endpoint")
+                else {
+                    continue;
+                };
+                if inbox.origin() != base.origin() {
+                    let message = format!(
+                        "{} says to post to {}, on another origin. Make the server's `endpoint` relative.",
+                        endpoint.shown(),
+                        endpoint.show(&inbox)
+                    );
+                    return Err(Failure::new(ErrorKind::Protocol, message));
+                }
+                return Ok(Ok(Self { endpoint, stream, inbox, ready: VecDeque::new() }));
+            }
+            Ok(Err(refusal("a stream without an `endpoint` event")))
+        };
+        timeout_at(deadline.min(Instant::now() + ENDPOINT_WAIT), connect)
+            .await
+            .unwrap_or_else(|_| Ok(Err(refusal("no `endpoint` event in time"))))
+    }
+}
+
+impl Transport for Sse<'_> {
+    const NAME: &'static str = "sse";
+
+    async fn send(&mut self, message: &Outgoing) -> Result<(), Failure> {
+        let response =
+            self.endpoint.send(self.endpoint.post(&self.inbox, &message.headers, &message.body)).await?;
+        if response.status().is_success() || message.id.is_none() {
+            return Ok(());
+        }
+        let (stream, inbox) = (self.endpoint.shown(), self.endpoint.show(&self.inbox));
+        let message = format!(
+            "{stream} says to post to {inbox}, which answers HTTP {}. Behind a proxy, the server's `endpoint` needs the proxy's prefix.",
+            response.status()
+        );
+        Err(Failure::new(ErrorKind::Protocol, message))
+    }
+
+    async fn receive(&mut self) -> Result<Incoming, Failure> {
+        loop {
+            if let Some(incoming) = self.ready.pop_front() {
+                return Ok(incoming);
+            }
+            let ended = || {
+                Failure::new(
+                    ErrorKind::Unreachable,
+                    format!("The server's stream ended before it answered `{PENDING}`. Check its log."),
+                )
+            };
+            let event = self.stream.next().await?.ok_or_else(ended)?;
+            self.ready.extend(messages_in(&event.data)?.into_iter().map(Incoming::Message));
+        }
+    }
+
+    async fn close(self) -> Farewell {
+        Farewell::default()
+    }
+}

@@ -1,0 +1,195 @@
+//! Streamable HTTP: a POST for each message, answered with JSON or with an event stream.
+
+use std::collections::VecDeque;
+use std::time::Duration;
+
+use http::{Method, StatusCode};
+use tokio::sync::mpsc;
+use tokio::task::JoinSet;
+
+use super::endpoint::{EVENT_STREAM, Endpoint, Stream, is_stream};
+use super::messages_in;
+use super::session::{Farewell, Incoming, Outgoing, Refusal, Transport, is_id};
+use crate::base::json::Json;
+use crate::io::net;
+use crate::list::observation::{ErrorKind, Failure};
+
+const SESSION_HEADER: &str = "Mcp-Session-Id";
+const DELETE_TIMEOUT: Duration = Duration::from_secs(2);
+
+type Delivery = Result<Incoming, Failure>;
+
+pub struct Streamable<'a> {
+    endpoint: &'a Endpoint,
+    /// The session's id and the agreed revision, which every later request repeats.
+    session_id: Option<String>,
+    version: Option<(String, String)>,
+    ready: VecDeque<Incoming>,
+    streams: JoinSet<()>,
+    channel: (mpsc::Sender<Delivery>, mpsc::Receiver<Delivery>),
+}
+
+impl<'a> Streamable<'a> {
+    pub fn new(endpoint: &'a Endpoint) -> Self {
+        Self {
+            endpoint,
+            session_id: None,
+            version: None,
+            ready: VecDeque::new(),
+            streams: JoinSet::new(),
+            channel: mpsc::channel(1),
+        }
+    }
+
+    fn session_header(&self) -> Option<(String, String)> {
+        self.session_id.clone().map(|id| (SESSION_HEADER.to_owned(), id))
+    }
+
+    fn lasting_headers(&self) -> Vec<(String, String)> {
+        self.session_header().into_iter().chain(self.version.clone()).collect()
+    }
+
+    fn reader(&self) -> Reader {
+        Reader {
+            endpoint: self.endpoint.clone(),
+            headers: self.lasting_headers(),
+            deliveries: self.channel.0.clone(),
+        }
+    }
+}
+
+impl Transport for Streamable<'_> {
+    const NAME: &'static str = "http";
+
+    async fn send(&mut self, message: &Outgoing) -> Result<(), Failure> {
+        self.version = message.headers.iter().find(|(name, _)| name == "MCP-Protocol-Version").cloned();
+        // The modern era has no sessions, so an id left by a refused `initialize` is not sent.
+        if message.headers.iter().any(|(name, _)| name == "Mcp-Method") {
+            self.session_id = None;
+        }
+        let headers: Vec<_> = message.headers.iter().cloned().chain(self.session_header()).collect();
+        let response =
+            self.endpoint.send(self.endpoint.post(&self.endpoint.url, &headers, &message.body)).await?;
+        let Some(id) = message.id else { return Ok(()) };
+        if response.status() == StatusCode::NOT_FOUND && self.session_id.is_some() {
+            let advice = "If it runs as several replicas, make its sessions sticky or turn them off.";
+            return Err(Failure::new(
+                ErrorKind::Session,
+                format!("The server forgot its session twice (HTTP 404). {advice}"),
+            ));
+        }
+        if self.version.is_none() && response.status().is_success() {
+            self.session_id = net::header(response.headers(), SESSION_HEADER).map(str::to_owned);
+        }
+        if is_stream(&response) {
+            self.streams.spawn(self.reader().answer(Stream::new(response), id));
+            return Ok(());
+        }
+        match self.endpoint.read(response).await? {
+            Ok(messages) => self.ready.extend(messages.into_iter().map(Incoming::Message)),
+            Err(refusal) => self.ready.push_back(Incoming::Refusal(refusal)),
+        }
+        Ok(())
+    }
+
+    async fn receive(&mut self) -> Delivery {
+        match self.ready.pop_front() {
+            Some(incoming) => Ok(incoming),
+            None => self
+                .channel
+                .1
+                .recv()
+                .await
+                .unwrap_or_else(|| Err(Failure::new(ErrorKind::Unreachable, "The connection ended."))),
+        }
+    }
+
+    fn listen(&mut self) {
+        self.streams.spawn(self.reader().unprompted());
+    }
+
+    async fn close(mut self) -> Farewell {
+        self.streams.abort_all();
+        if self.session_id.is_some() {
+            let _ = self
+                .endpoint
+                .request(Method::DELETE, &self.endpoint.url, &self.lasting_headers())
+                .timeout(DELETE_TIMEOUT)
+                .send()
+                .await;
+        }
+        Farewell::default()
+    }
+}
+
+/// Reads one stream beside the session.
+struct Reader {
+    endpoint: Endpoint,
+    headers: Vec<(String, String)>,
+    deliveries: mpsc::Sender<Delivery>,
+}
+
+impl Reader {
+    async fn open(&self, last_id: Option<String>) -> Option<Stream> {
+        let headers: Vec<_> =
+            self.headers.iter().cloned().chain(last_id.map(|id| ("Last-Event-ID".to_owned(), id))).collect();
+        let request =
+            self.endpoint.request(Method::GET, &self.endpoint.url, &headers).header("Accept", EVENT_STREAM);
+        self.endpoint.send(request).await.ok().filter(is_stream).map(Stream::new)
+    }
+
+    /// The stream for what the server says unasked, which it need not offer.
+    async fn unprompted(self) {
+        let Some(mut stream) = self.open(None).await else { return };
+        while let Ok(Some(event)) = stream.next().await {
+            for message in messages_in(&event.data)
+                .unwrap_or_default()
+                .into_iter()
+                .filter(|message| message.get("method").is_some())
+            {
+                let _ = self.deliveries.send(Ok(Incoming::Message(message))).await;
+            }
+        }
+    }
+
+    async fn answer(self, stream: Stream, id: i64) {
+        let answer = self.until_answered(stream, id).await;
+        let _ = self.deliveries.send(answer).await;
+    }
+
+    /// Stops at the answer, since the server may hold the stream open after it.
+    async fn until_answered(&self, mut stream: Stream, id: i64) -> Delivery {
+        loop {
+            while let Some(event) = stream.next().await? {
+                for message in messages_in(&event.data)? {
+                    let is_reply = message.get("method").is_none();
+                    match message.given("error") {
+                        Some(error) if is_reply => {
+                            return Ok(Incoming::Refusal(Refusal::of_error(error, &self.endpoint.secrets)));
+                        }
+                        _ if is_reply && is_id(message.get("id").unwrap_or(&Json::Null), id) => {
+                            return Ok(Incoming::Message(message));
+                        }
+                        _ => drop(self.deliveries.send(Ok(Incoming::Message(message))).await),
+                    }
+                }
+            }
+            let Some(resumed) = self.resume(&stream).await else {
+                return Ok(Incoming::Refusal(Refusal {
+                    text: "a stream that ended without an answer".to_owned(),
+                    ..Refusal::default()
+                }));
+            };
+            stream = resumed;
+        }
+    }
+
+    /// Once it has sent an event id, a server may hang up and be polled.
+    async fn resume(&self, ended: &Stream) -> Option<Stream> {
+        let (last_id, retry_ms) = (ended.framer.last_id.clone()?, ended.framer.retry_ms);
+        tokio::time::sleep(Duration::from_millis(retry_ms.unwrap_or(250).max(10))).await;
+        let mut stream = self.open(Some(last_id.clone())).await?;
+        (stream.framer.last_id, stream.framer.retry_ms) = (Some(last_id), retry_ms);
+        Some(stream)
+    }
+}

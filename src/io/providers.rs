@@ -1,0 +1,131 @@
+//! Measured counts from the Anthropic and Gemini counting APIs. A failure is never more than a gap.
+
+use std::time::Duration;
+
+use serde_json::{Value, json};
+use url::Url;
+
+use crate::base::json::{Json, canonical_array};
+use crate::base::secrets::Secrets;
+use crate::formats::report::ProviderCount;
+use crate::io::net;
+use crate::list::count::{inline, views};
+
+const ANTHROPIC_VERSION: &str = "2026-10-21";
+const TRIES: u32 = 3;
+const LONGEST_WAIT: Duration = Duration::from_secs(10);
+/// Neither API counts a request without a message.
+const FILLER: &str = ".";
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Provider {
+    Claude,
+    Gemini,
+}
+
+#[derive(Clone)]
+pub struct Account {
+    pub provider: Provider,
+    pub key: String,
+    pub model: String,
+    pub base: Url,
+}
+
+impl Account {
+    pub async fn count(&self, tools: &[Json], secrets: &Secrets) -> ProviderCount {
+        let definitions: Vec<Value> = tools
+            .iter()
+            .filter_map(views::model_tool)
+            .filter_map(|tool| serde_json::from_str(&readable(&tool)).ok())
+            .collect();
+        let inlined = canonical_array(tools.iter().filter_map(inline::tool));
+        let (bare, with_tools, as_text) = tokio::join!(
+            self.ask(FILLER, &[], secrets),
+            self.ask(FILLER, &definitions, secrets),
+            self.ask(&inlined, &[], secrets)
+        );
+        let tokens = bare.and_then(|bare| match with_tools? - bare {
+            ..=0 if !definitions.is_empty() => Err("the API counted nothing for the tools".to_owned()),
+            tokens => Ok(tokens),
+        });
+        ProviderCount {
+            provider: if self.provider == Provider::Claude { "claude" } else { "gemini" }.to_owned(),
+            model: self.model.clone(),
+            tokens: tokens.as_ref().ok().copied(),
+            inlined_text_tokens: as_text.ok(),
+            unavailable: tokens.err(),
+        }
+    }
+
+    fn request(&self, client: &reqwest::Client, text: &str, tools: &[Value]) -> reqwest::RequestBuilder {
+        let base = self.base.as_str().trim_end_matches('/');
+        match self.provider {
+            Provider::Claude => {
+                let mut body = json!({"model": self.model, "messages": [{"role": "user", "content": text}]});
+                if !tools.is_empty() {
+                    body["tools"] = tools.into();
+                }
+                let request = client.post(format!("{base}/v1/messages/count_tokens")).json(&body);
+                request.header("x-api-key", &self.key).header("anthropic-version", ANTHROPIC_VERSION)
+            }
+            Provider::Gemini => {
+                let model = format!("models/{}", self.model.trim_start_matches("models/"));
+                let mut request =
+                    json!({"model": model, "contents": [{"role": "user", "parts": [{"text": text}]}]});
+                // `parameters` takes only a subset of JSON Schema.
+                let declaration = |tool: &Value| json!({"name": tool["name"], "description": tool["description"], "parametersJsonSchema": tool["input_schema"]});
+                if !tools.is_empty() {
+                    request["tools"] =
+                        json!([{"functionDeclarations": tools.iter().map(declaration).collect::<Vec<_>>()}]);
+                }
+                client
+                    .post(format!("{base}/v1beta/{model}:countTokens"))
+                    .header("x-goog-api-key", &self.key)
+                    .json(&json!({"generateContentRequest": request}))
+            }
+        }
+    }
+
+    async fn ask(&self, text: &str, tools: &[Value], secrets: &Secrets) -> Result<i64, String> {
+        let broken = |error: reqwest::Error| net::root_cause(&error.without_url());
+        // A redirect would carry the key's header to another host.
+        let client = net::client_for(&self.base)
+            .timeout(Duration::from_secs(30))
+            .redirect(reqwest::redirect::Policy::none())
+            .build()
+            .map_err(broken)?;
+        let mut tries = 0;
+        loop {
+            let response = self.request(&client, text, tools).send().await.map_err(broken)?;
+            let status = response.status().as_u16();
+            let named_wait = net::header(response.headers(), "retry-after")
+                .and_then(|seconds| seconds.parse().ok())
+                .map(Duration::from_secs);
+            let body = net::read_body(response).await.map_err(|error| format!("the answer {error}"))?;
+            let body: Value = serde_json::from_slice(&body).unwrap_or_default();
+            if let Some(count) = body
+                .get("input_tokens")
+                .or(body.get("totalTokens"))
+                .and_then(Value::as_i64)
+                .filter(|_| status == 200)
+            {
+                return Ok(count);
+            }
+            tries += 1;
+            let wait = named_wait.unwrap_or(Duration::from_millis(500) * tries);
+            if !(status == 429 || status >= 500) || tries == TRIES || wait > LONGEST_WAIT {
+                return Err(format!(
+                    "HTTP {status}, {}",
+                    secrets.quote(body["error"]["message"].as_str().unwrap_or("no count"))
+                ));
+            }
+            tokio::time::sleep(wait).await;
+        }
+    }
+}
+
+/// The tool in its own key order, unless it has a lone surrogate, which the APIs refuse.
+fn readable(tool: &Json) -> String {
+    let text = tool.canonical();
+    if serde_json::from_str::<Value>(&text).is_ok() { text } else { tool.sorted() }
+}

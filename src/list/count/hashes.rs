@@ -1,0 +1,31 @@
+//! The hashes that identify a list and its tools.
+
+use sha2::{Digest, Sha256};
+
+use crate::base::json::Json;
+use crate::list::capture::{Capture, tool_name};
+
+pub fn sha256(text: &str) -> String {
+    hex::encode(Sha256::digest(text))
+}
+
+/// Of the list with its keys sorted and its tools by name.
+pub fn sorted(tools: &[Json]) -> String {
+    let mut tools: Vec<_> = tools.iter().map(|tool| (tool_name(tool), tool.sorted())).collect();
+    tools.sort();
+    let texts: Vec<_> = tools.into_iter().map(|(_, text)| text).collect();
+    sha256(&format!("[{}]", texts.join(",")))
+}
+
+/// The same as mcpspan's `definitionHash`, so that a change can be matched with production analytics.
+pub fn fingerprint(tool: &Json) -> String {
+    let present = |key| Some((key, tool.get(key)?.clone()));
+    let definition =
+        Json::object(["name", "title", "description", "inputSchema"].into_iter().filter_map(present));
+    sha256(&definition.sorted())[..16].to_owned()
+}
+
+/// Names a stored capture by its tools and instructions.
+pub fn capture_id(capture: &Capture) -> String {
+    sha256(&capture.stored())[..24].to_owned()
+}

@@ -1,0 +1,137 @@
+//! The `inlined` view, in which `$defs` can neither hide nor inflate anything.
+
+use crate::base::json::schema::{self, DEFINITIONS, TOOL_SCHEMAS};
+use crate::base::json::{Json, Object};
+use crate::list::capture::has_long_run;
+
+const KEPT: [&str; 8] =
+    ["name", "title", "description", "inputSchema", "outputSchema", "annotations", "icons", "_meta"];
+/// Levels of JSON and of references together.
+const MAX_LEVELS: usize = 32;
+const MAX_NODES: usize = 20_000;
+/// A long text that is referred to thousands of times is few nodes but much memory.
+const MAX_COPIED_BYTES: usize = 1024 * 1024;
+
+/// The tool's standard fields with references inlined; `None` if one dangles or points outside.
+pub fn tool(tool: &Json) -> Option<Json> {
+    let mut kept = Object::new();
+    for (key, value) in tool.as_object()?.iter().filter(|(key, _)| KEPT.contains(&key.as_str())) {
+        kept.insert(
+            key.clone(),
+            if TOOL_SCHEMAS.contains(&key.as_str()) { self::schema(value)? } else { value.clone() },
+        );
+    }
+    Some(Json::from(kept)).filter(|tool| !has_long_run(&tool.canonical()))
+}
+
+pub fn schema(root: &Json) -> Option<Json> {
+    let mut inliner = Inliner { root, open: vec![root], nodes: 0, copied_bytes: 0, needs_definitions: false };
+    let mut inlined = inliner.value(root, 0)?;
+    if !inliner.needs_definitions {
+        DEFINITIONS.iter().for_each(|keyword| drop(inlined.take(keyword)));
+    }
+    Some(inlined)
+}
+
+struct Inliner<'a> {
+    root: &'a Json,
+    /// The targets being inlined, to find a cycle.
+    open: Vec<&'a Json>,
+    nodes: usize,
+    copied_bytes: usize,
+    /// A `$ref` was left in place.
+    needs_definitions: bool,
+}
+
+impl<'a> Inliner<'a> {
+    fn value(&mut self, value: &'a Json, level: usize) -> Option<Json> {
+        self.nodes += 1;
+        if self.open.len() > 1 {
+            let keys = value.as_object().into_iter().flat_map(Object::keys).map(|key| key.as_str());
+            self.copied_bytes += keys.chain(value.as_str()).map(str::len).sum::<usize>();
+        }
+        if level > MAX_LEVELS || self.nodes > MAX_NODES || self.copied_bytes > MAX_COPIED_BYTES {
+            self.needs_definitions = true;
+            return Some(value.clone());
+        }
+        match value {
+            Json::Array(items) => {
+                items.iter().map(|item| self.value(item, level + 1)).collect::<Option<_>>().map(Json::Array)
+            }
+            Json::Object(members) => self.object(value, members, level),
+            _ => Some(value.clone()),
+        }
+    }
+
+    fn object(&mut self, value: &'a Json, members: &'a Object, level: usize) -> Option<Json> {
+        let mut inlined = Object::new();
+        let mut replaced = false;
+        if let Some(reference) = value.text("$ref") {
+            let target = schema::resolve(self.root, reference)?;
+            if self.open.iter().any(|open| std::ptr::eq(*open, target)) {
+                self.needs_definitions = true;
+            } else {
+                self.open.push(target);
+                let target = self.value(target, level + 1)?;
+                self.open.pop();
+                let Json::Object(target) = target else { return Some(target) };
+                (inlined, replaced) = (*target, true);
+            }
+        }
+        for (key, member) in members.iter().filter(|(key, _)| !(replaced && key.as_str() == "$ref")) {
+            let is_definitions = level == 0 && DEFINITIONS.contains(&key.as_str());
+            inlined.insert(
+                key.clone(),
+                if is_definitions { member.clone() } else { self.value(member, level + 1)? },
+            );
+        }
+        Some(inlined.into())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn inlined(text: &str) -> Option<String> {
+        schema(&Json::parse(text).unwrap()).map(|schema| schema.canonical())
+    }
+
+    #[test]
+    fn keys_beside_a_reference_win_and_keep_the_targets_position() {
+        assert_eq!(
+            inlined(r##"{"items":{"x":1,"title":"b","$ref":"#/$defs/a%20b"},"$defs":{"a b":{"title":"a","type":"null"},"unused":{"$ref":"#/nowhere"}}}"##).unwrap(),
+            r#"{"items":{"title":"b","type":"null","x":1}}"#
+        );
+    }
+
+    #[test]
+    fn a_cycle_keeps_its_reference_and_the_definitions() {
+        assert_eq!(
+            inlined(r##"{"items":{"$ref":"#/$defs/a"},"$defs":{"a":{"items":{"$ref":"#/$defs/a"}}}}"##)
+                .unwrap(),
+            r##"{"items":{"items":{"$ref":"#/$defs/a"}},"$defs":{"a":{"items":{"$ref":"#/$defs/a"}}}}"##
+        );
+    }
+
+    #[test]
+    fn a_dangling_or_outside_reference_leaves_the_tool_out() {
+        assert_eq!(inlined(r##"{"items":{"$ref":"#/$defs/a"}}"##), None);
+        assert_eq!(inlined(r#"{"items":{"$ref":"https://example.com/a.json"}}"#), None);
+    }
+
+    #[test]
+    fn references_that_multiply_are_bounded() {
+        let level = |n: usize| {
+            format!(
+                r##""d{n}":{{"anyOf":[{}]}}"##,
+                vec![format!(r##"{{"$ref":"#/$defs/d{}"}}"##, n + 1); 10].join(",")
+            )
+        };
+        let definitions: Vec<_> = (0..9).map(level).collect();
+        let text =
+            inlined(&format!(r##"{{"$ref":"#/$defs/d0","$defs":{{{},"d9":{{}}}}}}"##, definitions.join(",")))
+                .unwrap();
+        assert!(text.len() < 1_000_000 && text.contains(r#""$defs":"#));
+    }
+}

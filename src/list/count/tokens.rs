@@ -1,0 +1,106 @@
+//! Token counts, exactly as tiktoken gives them.
+
+use std::cell::RefCell;
+
+use rustc_hash::FxHashMap;
+use tiktoken_rs::CoreBPE;
+
+/// Longer chunks rarely come twice.
+const REMEMBERED_BYTES: usize = 64;
+const REMEMBERED_CHUNKS: usize = 200_000;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Tokenizer {
+    #[default]
+    O200k,
+    Cl100k,
+}
+
+thread_local! {
+    static KNOWN: RefCell<[FxHashMap<Box<str>, u32>; 2]> = RefCell::default();
+}
+
+impl Tokenizer {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::O200k => "o200k_base",
+            Self::Cl100k => "cl100k_base",
+        }
+    }
+
+    /// Loads the vocabulary on first use, which takes about 150 ms.
+    pub fn vocabulary(self) -> &'static CoreBPE {
+        match self {
+            Self::O200k => tiktoken_rs::o200k_base_singleton(),
+            Self::Cl100k => tiktoken_rs::cl100k_base_singleton(),
+        }
+    }
+
+    /// Special-token text counts as ordinary text.
+    pub fn count(self, text: &str) -> i64 {
+        KNOWN.with_borrow_mut(|known| {
+            let known = &mut known[self as usize];
+            let mut count_chunk = |chunk: &str| {
+                if let Some(count) = known.get(chunk) {
+                    return *count;
+                }
+                let count = self.vocabulary().count_ordinary(chunk) as u32;
+                if chunk.len() <= REMEMBERED_BYTES && known.len() < REMEMBERED_CHUNKS {
+                    known.insert(chunk.into(), count);
+                }
+                count
+            };
+            chunks(text).map(|chunk| i64::from(count_chunk(chunk))).sum()
+        })
+    }
+}
+
+/// The `o200k_base` count, on which the badge and the gate rest.
+pub fn tokens(text: &str) -> i64 {
+    Tokenizer::O200k.count(text)
+}
+
+/// Cuts after each ASCII word. Both encodings end a piece there and neither looks behind, so the
+/// chunks can be counted alone; and schemas repeat the same few chunks all the time.
+fn chunks(mut rest: &str) -> impl Iterator<Item = &str> {
+    let ends_word = |pair: &[u8]| {
+        pair[0].is_ascii_alphabetic()
+            && pair[1].is_ascii()
+            && !pair[1].is_ascii_alphabetic()
+            && pair[1] != b'\''
+    };
+    std::iter::from_fn(move || {
+        let end = rest.as_bytes().windows(2).position(ends_word).map_or(rest.len(), |index| index + 1);
+        let (chunk, after) = rest.split_at(end);
+        rest = after;
+        (!chunk.is_empty()).then_some(chunk)
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::base::size_limits::UNBROKEN_RUN;
+
+    proptest! {
+        #![proptest_config(crate::testing::seeded(2000))]
+
+        #[test]
+        fn counting_in_chunks_equals_tiktoken(
+            text in r#"([a-eA-E]{1,4}|'[sStTdD]|'ll|'ſ|[ \t\r\n]{1,3}|[0-9]{1,4}|[":,{}/\\_.-]{1,3}|[é語\u{301}\u{85}\u{feff}ǅ]|<\|endoftext\|>|\PC){0,30}"#
+        ) {
+            for tokenizer in [Tokenizer::O200k, Tokenizer::Cl100k] {
+                prop_assert_eq!(tokenizer.count(&text), tokenizer.vocabulary().encode_ordinary(&text).len() as i64);
+            }
+        }
+    }
+
+    #[test]
+    fn the_longest_run_that_is_let_in_can_be_counted() {
+        for unit in [" ", "a", "!"] {
+            assert!(tokens(&format!("{}x", unit.repeat(UNBROKEN_RUN))) > 1000, "{unit:?}");
+        }
+    }
+}

@@ -1,0 +1,6 @@
+//! What a server listed, and the figures of that list.
+
+pub mod capture;
+pub mod count;
+pub mod observation;
+pub mod saved;

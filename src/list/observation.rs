@@ -1,0 +1,132 @@
+//! The outcome of asking a server, or a file, for its tools.
+
+use serde::{Deserialize, Serialize};
+
+use crate::base::size_limits::Exceeded;
+use crate::list::count::Counted;
+
+/// A whole list, with what else was learned on the way.
+#[derive(Clone, Debug)]
+pub struct Observation {
+    pub counted: Counted,
+    pub facts: Facts,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Facts {
+    pub server_name: Option<String>,
+    pub server_version: Option<String>,
+    pub protocol_version: Option<String>,
+    pub transport: Option<String>,
+    /// Separate launches listed different tools.
+    pub dynamic: bool,
+    pub side_lists: Vec<SideList>,
+    pub probes: Vec<ProbeSize>,
+    pub warnings: Vec<String>,
+}
+
+/// Prompts, resources or resource templates, which are in no view.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct SideList {
+    pub kind: String,
+    /// Both are `None` if the list could not be had.
+    pub count: Option<i64>,
+    pub tokens: Option<i64>,
+}
+
+/// The size of one answer. Its content is never kept.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ProbeSize {
+    pub name: String,
+    pub bytes: i64,
+    pub tokens: i64,
+}
+
+/// Why there is no list. A failure is never a smaller number.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[error("{message}")]
+pub struct Failure {
+    pub kind: ErrorKind,
+    /// The cause and the next step.
+    pub message: String,
+    /// The end of what the server wrote to stderr.
+    pub stderr: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum ErrorKind {
+    Auth,
+    NotMcp,
+    Session,
+    Protocol,
+    Unreachable,
+    Timeout,
+    TooLarge,
+    PartialSurface,
+    UnsafeUrl,
+    InvalidInput,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Status {
+    Measured,
+    Dynamic,
+    AuthRequired,
+    StartupFailure,
+    Timeout,
+    RemoteAuthWall,
+}
+
+impl Status {
+    /// The status that a stored measurement gives, if it is one that we know.
+    pub fn of(measurement: &crate::base::json::Json) -> Option<Self> {
+        serde_json::from_value(measurement.text("status")?.into()).ok()
+    }
+
+    pub fn is_measured(self) -> bool {
+        matches!(self, Self::Measured | Self::Dynamic)
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Measured => "measured",
+            Self::Dynamic => "dynamic",
+            Self::AuthRequired => "auth-required",
+            Self::StartupFailure => "startup-failure",
+            Self::Timeout => "timeout",
+            Self::RemoteAuthWall => "remote-auth-wall",
+        }
+    }
+}
+
+impl Facts {
+    pub fn status(&self) -> Status {
+        if self.dynamic { Status::Dynamic } else { Status::Measured }
+    }
+}
+
+impl Failure {
+    pub fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
+        Self { kind, message: message.into(), stderr: String::new() }
+    }
+
+    pub fn status(&self, remote: bool) -> Status {
+        match self.kind {
+            ErrorKind::Auth if remote => Status::RemoteAuthWall,
+            ErrorKind::Auth => Status::AuthRequired,
+            ErrorKind::Timeout => Status::Timeout,
+            _ => Status::StartupFailure,
+        }
+    }
+}
+
+impl From<Exceeded> for Failure {
+    fn from(limit: Exceeded) -> Self {
+        Self::new(
+            ErrorKind::TooLarge,
+            format!("The server's answer {limit}. Check that it lists what you expect."),
+        )
+    }
+}

@@ -1,0 +1,225 @@
+//! Reading a tool list in any of the forms in which people save one.
+
+use serde_json::value::RawValue;
+
+use crate::base::framing::Events;
+use crate::base::json::{Json, ParseError};
+use crate::base::size_limits::{self, Exceeded};
+use crate::base::words::quoted;
+use crate::list::capture::Capture;
+use crate::list::count::Counted;
+use crate::list::observation::{Facts, Observation};
+
+pub const FORMAT_VERSION: i64 = 1;
+
+/// Each reads on from the file's name.
+#[derive(Debug, thiserror::Error)]
+pub enum SavedError {
+    #[error("is empty. Save the server's `tools/list` answer in it, or run `mcp-cost measure`")]
+    Empty,
+    #[error("is not valid JSON: {0}. Save the answer to `tools/list` alone, without log lines or comments")]
+    Syntax(serde_json::Error),
+    #[error(transparent)]
+    Exceeded(#[from] Exceeded),
+    #[error(
+        "holds no tool list. It should be an array of tools, an object with `tools`, a `tools/list` response or a measurement"
+    )]
+    NoList,
+    #[error(
+        "is a partial list: its last page has a `nextCursor`. Save every page, one to a line, or measure the server itself"
+    )]
+    Partial,
+    #[error("holds more than one whole list. Keep one, or the pages of one")]
+    SeveralLists,
+    #[error("holds an error instead of a list: {0}. Save it again once the server answers")]
+    Refusal(String),
+    #[error("records a failed measurement ({0}), which has no list. Measure the server again")]
+    FailedMeasurement(String),
+    #[error("has `formatVersion` {0}, and this release reads up to {FORMAT_VERSION}. Upgrade mcp-cost")]
+    Newer(String),
+}
+
+impl From<ParseError> for SavedError {
+    fn from(error: ParseError) -> Self {
+        match error {
+            ParseError::Syntax(error) => Self::Syntax(error),
+            ParseError::Exceeded(limit) => Self::Exceeded(limit),
+        }
+    }
+}
+
+/// Refuses a stored document that a later release wrote in a newer format.
+pub fn check_version(document: &Json) -> Result<(), SavedError> {
+    match document.given("formatVersion") {
+        Some(version) if version.as_integer().is_none_or(|version| version > FORMAT_VERSION) => {
+            Err(SavedError::Newer(quoted(&version.canonical())))
+        }
+        _ => Ok(()),
+    }
+}
+
+pub fn read(text: &str) -> Result<Observation, SavedError> {
+    let mut documents = documents(text)?;
+    documents.iter().try_for_each(check_version)?;
+    let is_message = |item: &Json| item.get("jsonrpc").is_some();
+    match documents.as_mut_slice() {
+        [] => Err(SavedError::Empty),
+        [Json::Array(batch)] if batch.iter().any(is_message) => from_messages(std::mem::take(batch)),
+        [Json::Array(items)] if !items.is_empty() && items.iter().all(|item| item.as_object().is_none()) => {
+            Err(SavedError::NoList)
+        }
+        [Json::Array(tools)] => observation(std::mem::take(tools), None, Facts::default()),
+        [measurement] if is_measurement(measurement) => from_measurement(measurement),
+        _ => from_messages(documents),
+    }
+}
+
+/// A measurement's own `tools` are figures, which must never be counted as a list.
+pub fn is_measurement(document: &Json) -> bool {
+    ["rawToolsCapture", "methodologyVersion", "canonicalSha256"].iter().any(|key| document.get(key).is_some())
+}
+
+fn documents(text: &str) -> Result<Vec<Json>, SavedError> {
+    let opens_as_json = text.trim_start().starts_with(['[', '{']);
+    if !opens_as_json && text.lines().any(|line| line.starts_with("data:")) {
+        let mut framer = Events::default();
+        let mut events = framer.push(text.as_bytes())?;
+        events.extend(framer.push(b"\n\n")?);
+        return parse_all(
+            events.iter().filter(|event| event.kind == "message").map(|event| event.data.as_str()),
+        );
+    }
+    match Json::parse(text) {
+        Err(ParseError::Syntax(_)) => {
+            let pieces = serde_json::Deserializer::from_str(text).into_iter::<&RawValue>();
+            let pieces: Vec<_> = pieces.collect::<Result<_, _>>().map_err(SavedError::Syntax)?;
+            parse_all(pieces.into_iter().map(RawValue::get))
+        }
+        whole => Ok(vec![whole?]),
+    }
+}
+
+fn parse_all<'a>(texts: impl Iterator<Item = &'a str>) -> Result<Vec<Json>, SavedError> {
+    let mut values = 0;
+    let parse = |text| {
+        let document = Json::parse(text)?;
+        values += document.value_count();
+        if values > size_limits::JSON_VALUES { Err(Exceeded::Values.into()) } else { Ok(document) }
+    };
+    texts.map(parse).collect()
+}
+
+pub fn from_measurement(measurement: &mut Json) -> Result<Observation, SavedError> {
+    let Some(Json::Array(tools)) = measurement.take("rawToolsCapture") else {
+        return Err(SavedError::FailedMeasurement(quoted(
+            measurement.text("status").unwrap_or("no capture"),
+        )));
+    };
+    let text = |key| measurement.text(key).map(str::to_owned);
+    let side_lists =
+        measurement.get("otherLists").and_then(|lists| serde_json::from_str(&lists.canonical()).ok());
+    let facts = Facts {
+        server_name: text("serverName"),
+        server_version: text("serverVersion"),
+        protocol_version: text("protocolVersion"),
+        dynamic: measurement.text("status") == Some("dynamic"),
+        side_lists: side_lists.unwrap_or_default(),
+        ..Facts::default()
+    };
+    let instructions =
+        measurement.get("serverInstructions").map(|_| text("serverInstructions").unwrap_or_default());
+    observation(tools, instructions, facts)
+}
+
+fn from_messages(messages: Vec<Json>) -> Result<Observation, SavedError> {
+    let (mut tools, mut instructions, mut facts) = (Vec::new(), None, Facts::default());
+    let (mut pages, mut complete) = (0, false);
+    for mut message in messages {
+        if let Some(error) = message.given("error") {
+            return Err(SavedError::Refusal(quoted(error.text("message").unwrap_or(&error.canonical()))));
+        }
+        let mut result = message.take("result").unwrap_or(message);
+        if let Some(server) = result.get("serverInfo") {
+            facts.server_name = server.text("name").map(str::to_owned);
+            facts.server_version = server.text("version").map(str::to_owned);
+        }
+        if ["instructions", "serverInfo", "supportedVersions"].iter().any(|key| result.get(key).is_some()) {
+            instructions = Some(result.text("instructions").unwrap_or_default().to_owned());
+        }
+        let Some(Json::Array(page)) = result.take("tools") else { continue };
+        if complete {
+            return Err(SavedError::SeveralLists);
+        }
+        pages += 1;
+        if pages > size_limits::PAGES {
+            return Err(Exceeded::Pages.into());
+        }
+        complete = result.given("nextCursor").is_none();
+        tools.extend(page);
+    }
+    match (pages, complete) {
+        (0, _) => Err(SavedError::NoList),
+        (_, false) => Err(SavedError::Partial),
+        _ => observation(tools, instructions, facts),
+    }
+}
+
+fn observation(
+    tools: Vec<Json>,
+    instructions: Option<String>,
+    facts: Facts,
+) -> Result<Observation, SavedError> {
+    Ok(Observation { counted: Counted::new(Capture::new(tools, instructions)?), facts })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const LIST: &str = r#"[{"name":"a"},{"name":"b"}]"#;
+    const FIRST: &str = r#"{"jsonrpc":"2.0","id":2,"result":{"tools":[{"name":"a"}],"nextCursor":"2"}}"#;
+    const LAST: &str = r#"{"jsonrpc":"2.0","id":3,"result":{"tools":[{"name":"b"}],"nextCursor":null}}"#;
+
+    #[test]
+    fn every_form_gives_the_same_list() {
+        for text in [
+            LIST.to_owned(),
+            format!(r#"{{"tools":{LIST}}}"#),
+            format!(r#"{{"jsonrpc":"2.0","id":1,"result":{{"tools":{LIST}}}}}"#),
+            format!("{FIRST}\r\n\r\n{{\"method\":\"notifications/message\"}}\n{LAST}"),
+            format!("[{FIRST},{LAST}]"),
+            format!("HTTP/1.1 200 OK\r\n\r\nevent: message\r\ndata: {FIRST}\r\n\r\ndata: {LAST}"),
+            format!(r#"{{"tools":[{{"name":"a","tokens":5}}],"rawToolsCapture":{LIST}}}"#),
+        ] {
+            let capture = read(&text).unwrap().counted.capture;
+            assert_eq!((capture.canonical(), capture.instructions()), (LIST, None), "{text}");
+        }
+    }
+
+    #[test]
+    fn a_stored_capture_reads_back_whole() {
+        for instructions in [None, Some(String::new()), Some("Say \"hi\"".to_owned())] {
+            let capture = Capture::new(vec![Json::object([("name", "a".into())])], instructions).unwrap();
+            assert_eq!(read(&capture.stored()).unwrap().counted.capture, capture);
+        }
+    }
+
+    #[test]
+    fn what_is_no_whole_list_is_refused_by_its_cause() {
+        for (text, cause) in [
+            (" \n", "is empty"),
+            (FIRST, "partial"),
+            (&format!("{LAST}\n{LAST}"), "more than one"),
+            (&format!("{FIRST}\n{{\"error\":{{\"message\":\"boom\"}}}}"), "boom"),
+            (r#"{"status":"timeout","tools":[],"rawToolsCapture":null}"#, "timeout"),
+            (r#"{"methodologyVersion":"1.0","tools":[{"name":"a","tokens":5}]}"#, "no capture"),
+            (r#"{"formatVersion":2,"tools":[]}"#, "`formatVersion` `2`"),
+            (r#"{"name":"package"}"#, "no tool list"),
+            (r#"["a","b"]"#, "no tool list"),
+            ("[{\"name\":\n", "line 2"),
+        ] {
+            let message = read(text).unwrap_err().to_string();
+            assert!(message.contains(cause), "{text}: {message}");
+        }
+    }
+}

@@ -1,0 +1,96 @@
+//! What a site says of each server, and of all of them.
+
+use serde::Serialize;
+
+use crate::analysis::cost::Load;
+use crate::analysis::hygiene::Grade;
+use crate::analysis::profile::Profile;
+use crate::base::json::Json;
+use crate::list::observation::Status;
+
+/// One server. The figures are `None` if it could not be measured.
+#[derive(Serialize)]
+pub struct Row {
+    pub name: String,
+    pub slug: String,
+    /// From the costliest.
+    pub rank: Option<usize>,
+    pub status: Status,
+    pub tokens: Option<i64>,
+    pub model_tokens: Option<i64>,
+    pub tools: Option<usize>,
+    pub heaviest_tool: Option<String>,
+    pub safe_saving: Option<i64>,
+    pub grade: Option<Grade>,
+    pub load: Option<Load>,
+    pub reason: Option<String>,
+    pub category: Option<String>,
+    pub version: Option<String>,
+    pub command: Option<String>,
+    pub day: String,
+}
+
+impl Row {
+    pub fn new(name: &str, stored: &Json, status: Status, profile: Option<&Profile>) -> Self {
+        let text = |pointer| stored.at(pointer).and_then(Json::as_str).map(str::to_owned);
+        Self {
+            name: name.to_owned(),
+            slug: crate::base::words::slug(name),
+            rank: None,
+            status,
+            tokens: profile.map(|profile| profile.views.wire),
+            model_tokens: profile.map(|profile| profile.views.model),
+            tools: profile.map(|profile| profile.tools.len()),
+            heaviest_tool: profile.and_then(|profile| Some(profile.heaviest().first()?.name.clone())),
+            safe_saving: profile.map(|profile| profile.safe_saved_tokens),
+            grade: profile.and_then(|profile| profile.hygiene.as_ref()).map(|hygiene| hygiene.grade),
+            load: profile.map(|profile| profile.load),
+            reason: profile
+                .is_none()
+                .then(|| text("/notes").unwrap_or_else(|| "No reason was recorded.".to_owned())),
+            category: text("/metadata/category"),
+            version: text("/serverVersion"),
+            command: text("/launchCommand"),
+            day: text("/measuredAt").unwrap_or_default().chars().take(10).collect(),
+        }
+    }
+}
+
+#[derive(Serialize)]
+pub struct Leaderboard {
+    /// The costliest first, then those that failed.
+    pub rows: Vec<Row>,
+    pub measured: usize,
+    /// `None` if no server was measured.
+    pub spread: Option<Spread>,
+}
+
+/// Of the measured servers' totals. Percentiles are by nearest rank.
+#[derive(Serialize)]
+pub struct Spread {
+    pub median: i64,
+    pub mean: i64,
+    pub p25: i64,
+    pub p75: i64,
+    pub p90: i64,
+    pub most: i64,
+}
+
+impl Leaderboard {
+    pub fn new(mut rows: Vec<Row>) -> Self {
+        rows.sort_by_key(|row| std::cmp::Reverse(row.tokens));
+        rows.iter_mut().zip(1..).for_each(|(row, rank)| row.rank = row.tokens.map(|_| rank));
+        let totals: Vec<_> = rows.iter().rev().filter_map(|row| row.tokens).collect();
+        let count = totals.len();
+        let percentile = |percent: usize| totals[(count * percent).div_ceil(100) - 1];
+        let spread = totals.last().map(|most| Spread {
+            median: (totals[(count - 1) / 2] + totals[count / 2] + 1) / 2,
+            mean: (totals.iter().sum::<i64>() as f64 / count as f64).round() as i64,
+            p25: percentile(25),
+            p75: percentile(75),
+            p90: percentile(90),
+            most: *most,
+        });
+        Self { rows, measured: count, spread }
+    }
+}
