@@ -3,7 +3,7 @@
 use super::Output;
 use crate::base::words::{quoted, slug};
 use crate::commands::exit::{Exit, Stop};
-use crate::commands::steps::history_lookup::{self, Lookup, Question, Repository};
+use crate::commands::steps::history_lookup::{self, BaselineQuery, Lookup, Repository};
 use crate::commands::steps::{self, Measured};
 use crate::formats::layout::RESULTS;
 use crate::formats::report::{Acceptance, Report};
@@ -26,23 +26,21 @@ pub async fn run(arguments: Arguments, given: &Settings) -> Result<Exit, Stop> {
     let clone = uses_history
         .then(|| git::copy_of(settings.publish_branch()))
         .flatten()
-        .map(|commit| Clone { commit, settings });
-    let question = clone.as_ref().map(|_| question(settings));
-    let name = clone.as_ref().and_then(Clone::name_on_record);
+        .map(|commit| LocalClone { commit, settings });
+    let query = clone.as_ref().map(|_| query(settings));
+    let name = clone.as_ref().and_then(LocalClone::name_on_record);
     let (mut measured, mut reports) = (Vec::new(), Vec::new());
     for server in servers {
         let server = Measured::take(server, name.as_deref()).await.with_given_baseline().await;
-        let lookup = match clone.as_ref().zip(question.as_ref()).filter(|_| server.needs_history()) {
-            Some((clone, question)) => history_lookup::look_up(clone, &server.name, question).await,
+        let lookup = match clone.as_ref().zip(query.as_ref()).filter(|_| server.needs_history()) {
+            Some((clone, query)) => history_lookup::look_up(clone, &server.name, query).await,
             None if server.needs_history() => {
                 Ok(Lookup { notes: vec![no_history(settings)], ..Lookup::default() })
             }
             None => Ok(Lookup::default()),
         };
-        let mut report = server.review(
-            lookup.as_ref(),
-            question.as_ref().map_or(Standing::Proposal, |question| question.standing),
-        );
+        let mut report =
+            server.review(lookup.as_ref(), query.as_ref().map_or(Standing::Proposal, |query| query.standing));
         report.how_to_accept = Some("give `--accept`".to_owned());
         if settings.switch("accept") == Some(true) && report.needs_acceptance() {
             report.accept(Acceptance { label: None, pull_request: None });
@@ -70,20 +68,27 @@ fn no_history(settings: &Settings) -> String {
     )
 }
 
-fn question(settings: &Settings) -> Question {
-    let publishers = steps::Publishers::new(settings, || git::default_branch().unwrap_or_default());
+fn query(settings: &Settings) -> BaselineQuery {
+    let publishing_branches =
+        steps::PublishingBranches::new(settings, || git::default_branch().unwrap_or_default());
     let branch = git::current_branch().unwrap_or_default();
-    let standing = if publishers.include(&branch) { Standing::Publishing } else { Standing::Proposal };
-    Question { commit: "HEAD".to_owned(), branch, badge_branch: publishers.first().to_owned(), standing }
+    let standing =
+        if publishing_branches.include(&branch) { Standing::Publishing } else { Standing::Proposal };
+    BaselineQuery {
+        commit: "HEAD".to_owned(),
+        branch,
+        badge_branch: publishing_branches.first().to_owned(),
+        standing,
+    }
 }
 
 /// The clone's copy of the publish branch.
-struct Clone<'a> {
+struct LocalClone<'a> {
     commit: String,
     settings: &'a Settings,
 }
 
-impl Clone<'_> {
+impl LocalClone<'_> {
     /// The action names a server after its repository, and so must we to find its history.
     fn name_on_record(&self) -> Option<String> {
         let name = git::origin_url()?
@@ -99,7 +104,7 @@ impl Clone<'_> {
     }
 }
 
-impl Repository for Clone<'_> {
+impl Repository for LocalClone<'_> {
     async fn file(&self, path: &str) -> Result<Option<Vec<u8>>, String> {
         git::read(&self.commit, &self.settings.published_path(path))
     }

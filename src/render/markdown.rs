@@ -12,7 +12,7 @@ const LEFT_OUT: &str = "_Some details are left out to fit. The report's JSON has
 
 /// The most rows of each list or table. With no rows, folded parts are left out whole.
 #[derive(Clone, Copy)]
-struct Room {
+struct RowLimits {
     open: usize,
     folded: usize,
 }
@@ -28,7 +28,7 @@ pub fn within(blocks: &[Block], bytes: usize) -> String {
     for (open, folded) in [(ALL, ALL), (ALL, 1000), (ALL, 100), (100, 25), (25, 5), (10, 0), (3, 0)] {
         parts = blocks
             .iter()
-            .map(|block| write(block, Room { open, folded }))
+            .map(|block| write(block, RowLimits { open, folded }))
             .filter(|part| !part.is_empty())
             .collect();
         let text =
@@ -45,8 +45,9 @@ pub fn within(blocks: &[Block], bytes: usize) -> String {
     fitting.chain([LEFT_OUT.to_owned()]).collect::<Vec<_>>().join("\n")
 }
 
-fn write(block: &Block, room: Room) -> String {
-    let rest = |rows: usize| omission(rows, room.open).map(|note| format!("\n{note}\n")).unwrap_or_default();
+fn write(block: &Block, row_limits: RowLimits) -> String {
+    let rest =
+        |rows: usize| omission(rows, row_limits.open).map(|note| format!("\n{note}\n")).unwrap_or_default();
     match block {
         Block::Heading(text, verdict) => format!("### {}{}\n", icon(*verdict), prose(text, false)),
         Block::Subheading(text, verdict) => format!("#### {}{}\n", icon(*verdict), prose(text, false)),
@@ -54,12 +55,12 @@ fn write(block: &Block, room: Room) -> String {
         Block::List(items) => {
             items
                 .iter()
-                .take(room.open)
+                .take(row_limits.open)
                 .map(|item| format!("- {}\n", prose(item.trim(), false)))
                 .collect::<String>()
                 + &rest(items.len())
         }
-        Block::Table(table) => write_table(table, room.open) + &rest(table.rows.len()),
+        Block::Table(table) => write_table(table, row_limits.open) + &rest(table.rows.len()),
         Block::Log(text) => {
             format!("```text\n{}\n```\n", escape::log_lines(text).join("\n").replace("```", "'''"))
         }
@@ -67,12 +68,14 @@ fn write(block: &Block, room: Room) -> String {
             let edit = |(title, words): &(String, Vec<Words>)| {
                 format!("{}\n> {}\n", prose(title.trim_start(), false), word_diff(words).trim_start())
             };
-            edits.iter().take(room.open).map(edit).collect::<Vec<_>>().join("\n") + &rest(edits.len())
+            edits.iter().take(row_limits.open).map(edit).collect::<Vec<_>>().join("\n") + &rest(edits.len())
         }
-        Block::Folded(..) | Block::Rest(..) if room.folded == 0 => String::new(),
+        Block::Folded(..) | Block::Rest(..) if row_limits.folded == 0 => String::new(),
         Block::Folded(title, blocks) | Block::Rest(title, blocks) => {
-            let inner: Vec<_> =
-                blocks.iter().map(|block| write(block, Room { open: room.folded, ..room })).collect();
+            let inner: Vec<_> = blocks
+                .iter()
+                .map(|block| write(block, RowLimits { open: row_limits.folded, ..row_limits }))
+                .collect();
             format!(
                 "<details><summary>{}</summary>\n\n{}\n</details>\n",
                 escape::html(title),

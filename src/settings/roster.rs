@@ -11,7 +11,7 @@ use super::server::{NODE_IMAGE_WITH_GIT, UV_IMAGE_WITH_GIT, is_python};
 use super::value::{self, Kind, Value};
 use super::{Layer, Server, Settings, Source};
 use crate::base::words::{quoted, slug};
-use crate::io::mcp::Reach;
+use crate::io::mcp::Connection;
 
 #[derive(Deserialize)]
 struct Roster {
@@ -57,7 +57,7 @@ impl Listed {
         let mut server = Server::new(&flags.under(&self.layer(flags)?.into()))?;
         if let Source::Live(target) = &mut server.source {
             target.options.public_only = !allow_private;
-            if let Reach::Stdio(launch) = &mut target.reach
+            if let Connection::Stdio(launch) = &mut target.connection
                 && launch.container.is_none()
             {
                 launch.environment.retain(|(name, _)| name == "PATH");

@@ -8,7 +8,7 @@ use crate::base::secrets::{Secrets, shown_url};
 use crate::base::words::quoted;
 use crate::formats::measurement::Provenance;
 use crate::gate::Limits;
-use crate::io::mcp::{Container, Launch, Options, Protocol, Reach, Target};
+use crate::io::mcp::{Connection, Container, Launch, Options, Protocol, Target};
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(60);
 const NODE_IMAGE: &str = "docker.io/library/node:24-slim";
@@ -107,9 +107,9 @@ impl Server {
             ..Provenance::default()
         };
         let Source::Live(target) = &self.source else { return provenance };
-        let (launch, url) = match &target.reach {
-            Reach::Stdio(launch) => (Some(launch), None),
-            Reach::Http { url, launch } => (launch.as_ref(), Some(url)),
+        let (launch, url) = match &target.connection {
+            Connection::Stdio(launch) => (Some(launch), None),
+            Connection::Http { url, launch } => (launch.as_ref(), Some(url)),
         };
         let words = self.settings.list("command").iter().map(|word| self.secrets.scrub_log(word));
         provenance.launch_command =
@@ -132,11 +132,12 @@ fn target(
     secrets: &Secrets,
 ) -> Result<Target, String> {
     let launch = command.split_first().map(|(program, arguments)| launch(settings, program, arguments));
-    let reach = match (url, launch) {
-        (Some(url), launch) => {
-            Reach::Http { url: value::web_url(url).map_err(|problem| format!("`url` {problem}."))?, launch }
-        }
-        (None, launch) => Reach::Stdio(launch.ok_or("`command` is empty.")?),
+    let connection = match (url, launch) {
+        (Some(url), launch) => Connection::Http {
+            url: value::web_url(url).map_err(|problem| format!("`url` {problem}."))?,
+            launch,
+        },
+        (None, launch) => Connection::Stdio(launch.ok_or("`command` is empty.")?),
     };
     let options = Options {
         timeout: settings.duration("timeout").unwrap_or(DEFAULT_TIMEOUT),
@@ -156,7 +157,7 @@ fn target(
         secrets: secrets.clone(),
         in_container: environment::in_container(),
     };
-    Ok(Target { reach, options })
+    Ok(Target { connection, options })
 }
 
 fn launch(settings: &Settings, program: &str, arguments: &[String]) -> Launch {

@@ -24,7 +24,7 @@ pub fn read<'de, S: DeserializeSeed<'de>>(text: &'de str, seed: S) -> Result<S::
     }
     // A few kilobytes of aliases can stand for gigabytes, so they are weighed before anything is kept.
     let spent = Cell::new(0);
-    Scale(&spent).deserialize(serde_yaml::Deserializer::from_str(text)).map_err(|error| {
+    SizeCheck(&spent).deserialize(serde_yaml::Deserializer::from_str(text)).map_err(|error| {
         if spent.get() > EXPANDED_BYTES || error.to_string().contains("repetition limit") {
             "has aliases that expand past the limit of 8 MiB. Write the values out".to_owned()
         } else {
@@ -55,16 +55,16 @@ fn unseen_cause(text: &str) -> &'static str {
 }
 
 #[derive(Clone, Copy)]
-struct Scale<'a>(&'a Cell<usize>);
+struct SizeCheck<'a>(&'a Cell<usize>);
 
-impl Scale<'_> {
+impl SizeCheck<'_> {
     fn add<E: de::Error>(self, bytes: usize) -> Result<(), E> {
         self.0.set(self.0.get() + bytes + BYTES_PER_VALUE);
         if self.0.get() > EXPANDED_BYTES { Err(E::custom("too large")) } else { Ok(()) }
     }
 }
 
-impl<'de> DeserializeSeed<'de> for Scale<'_> {
+impl<'de> DeserializeSeed<'de> for SizeCheck<'_> {
     type Value = ();
 
     fn deserialize<D: de::Deserializer<'de>>(self, deserializer: D) -> Result<(), D::Error> {
@@ -78,7 +78,7 @@ macro_rules! weigh_scalars {
     };
 }
 
-impl<'de> Visitor<'de> for Scale<'_> {
+impl<'de> Visitor<'de> for SizeCheck<'_> {
     type Value = ();
 
     fn expecting(&self, formatter: &mut Formatter) -> std::fmt::Result {

@@ -1,6 +1,6 @@
 //! Whether growth was accepted, by the `accept` setting or by a pull request's label.
 
-use super::scene::{Scene, warn};
+use super::job::{Job, warn};
 use crate::base::words::quoted;
 use crate::formats::report::{Acceptance, ServerReport};
 use crate::io::github::event::Event;
@@ -9,39 +9,39 @@ use crate::io::github::{ApiError, PullRequest};
 /// How far back a push looks for a merged pull request with the label.
 const COMMITS_SEARCHED: usize = 30;
 
-pub async fn consider(scene: &Scene<'_>, report: &mut ServerReport) {
-    report.how_to_accept = Some(how(scene));
+pub async fn consider(job: &Job<'_>, report: &mut ServerReport) {
+    report.how_to_accept = Some(how(job));
     let baseline = report.baseline.as_ref().and_then(|baseline| baseline.commit.as_deref());
     if report.needs_acceptance()
-        && let Some(acceptance) = find(scene, baseline).await
+        && let Some(acceptance) = find(job, baseline).await
     {
         report.accept(acceptance);
     }
 }
 
-pub fn how(scene: &Scene) -> String {
-    let label = quoted(scene.settings.accept_label());
-    match scene.publishing_branch() {
+pub fn how(job: &Job) -> String {
+    let label = quoted(job.settings.accept_label());
+    match job.publishing_branch() {
         Some(_) => format!(
             "run the workflow by hand with `accept`, or add the label {label} to the merged pull request and run this job again,"
         ),
-        None if scene.pull_request.is_some() => format!("add the label {label}"),
+        None if job.pull_request.is_some() => format!("add the label {label}"),
         None => format!("open a pull request with the label {label}"),
     }
 }
 
 /// `baseline` is the baseline's commit, if it has one.
-pub async fn find(scene: &Scene<'_>, baseline: Option<&str>) -> Option<Acceptance> {
-    if scene.settings.switch("accept") == Some(true) {
+pub async fn find(job: &Job<'_>, baseline: Option<&str>) -> Option<Acceptance> {
+    if job.settings.switch("accept") == Some(true) {
         return Some(Acceptance { label: None, pull_request: None });
     }
-    let label = scene.settings.accept_label();
+    let label = job.settings.accept_label();
     let unknown = |error: &ApiError| {
         warn(&format!("The current labels could not be read. {}", error.advice("pull-requests: write")))
     };
-    let labelled = match &scene.pull_request {
+    let labelled = match &job.pull_request {
         Some(pull_request) => {
-            let labels = scene
+            let labels = job
                 .api
                 .labels(pull_request.number)
                 .await
@@ -49,27 +49,23 @@ pub async fn find(scene: &Scene<'_>, baseline: Option<&str>) -> Option<Acceptanc
                 .unwrap_or_else(|_| pull_request.labels.clone());
             PullRequest { labels, ..pull_request.clone() }.has_label(label).then_some(pull_request.number)
         }
-        None if scene.publishing_branch().is_some() => {
-            merged_with(scene, label, baseline).await.inspect_err(unknown).ok()?
+        None if job.publishing_branch().is_some() => {
+            merged_with(job, label, baseline).await.inspect_err(unknown).ok()?
         }
         None => None,
     };
     labelled.map(|number| Acceptance { label: Some(label.to_owned()), pull_request: Some(number) })
 }
 
-async fn merged_with(
-    scene: &Scene<'_>,
-    label: &str,
-    baseline: Option<&str>,
-) -> Result<Option<u64>, ApiError> {
+async fn merged_with(job: &Job<'_>, label: &str, baseline: Option<&str>) -> Result<Option<u64>, ApiError> {
     // A baseline that is a file has no commit. Then only this push counts, or one label would last for weeks.
-    let (since, most) = match (baseline, &scene.run.event) {
+    let (since, most) = match (baseline, &job.run.event) {
         (Some(commit), _) => (Some(commit), COMMITS_SEARCHED),
         (None, Event::Branch { before: Some(before), .. }) => (Some(before.as_str()), COMMITS_SEARCHED),
         (None, _) => (None, 1),
     };
-    for commit in scene.window(&scene.run.commit).await?.since(since).take(most) {
-        let pull_requests = scene.api.pull_requests_of(commit).await?;
+    for commit in job.window(&job.run.commit).await?.since(since).take(most) {
+        let pull_requests = job.api.pull_requests_of(commit).await?;
         if let Some(merged) = pull_requests
             .iter()
             .find(|pull_request| pull_request.merged_at.is_some() && pull_request.has_label(label))

@@ -1,10 +1,10 @@
 //! `mcp-cost action`: the entry point of both actions.
 
 mod acceptance;
+mod data_branch;
+mod job;
 mod publish;
 mod relay;
-mod remote;
-mod scene;
 mod stack;
 
 use std::path::Path;
@@ -16,7 +16,7 @@ use crate::commands::steps::history_lookup::{self, Lookup};
 use crate::commands::steps::{self, Measured};
 use crate::formats::report::{Report, ServerReport, Verdict};
 use crate::io::files::{self, FileError};
-use crate::io::github::Landing;
+use crate::io::github::CommitOutcome;
 use crate::io::github::event::{Event, Run};
 use crate::io::github::runner::RunnerFiles;
 use crate::io::{console, platform};
@@ -24,8 +24,8 @@ use crate::render::document::{Block, led, paragraph};
 use crate::render::workflow::{self, Outputs, annotation};
 use crate::render::{self, markdown};
 use crate::settings::{Resolved, Settings, environment, flags};
-use remote::Remote;
-use scene::Scene;
+use data_branch::DataBranch;
+use job::Job;
 
 const MOST_RACES: u32 = 10;
 /// For the report when `output` is not set. A path in the workspace is the same for the container
@@ -33,7 +33,7 @@ const MOST_RACES: u32 = 10;
 const REPORT_FOLDER: &str = ".mcp-cost";
 
 /// What the runner is told.
-struct Ending {
+struct StepResult {
     exit: Exit,
     outputs: Outputs,
     summary: Vec<Block>,
@@ -41,28 +41,28 @@ struct Ending {
 
 pub async fn run(flags: &Settings) -> Result<Exit, Stop> {
     let mut files = RunnerFiles::open()?;
-    let ending = execute(flags).await.unwrap_or_else(|stop| {
+    let result = execute(flags).await.unwrap_or_else(|stop| {
         console::print(&annotation("error", "mcp-cost", &stop.message));
         let summary = vec![
             Block::Heading("Context cost: error".to_owned(), Some(Verdict::Error)),
             paragraph(&stop.message),
         ];
-        Ending {
+        StepResult {
             exit: stop.exit,
             outputs: Outputs { passed: Some(false), failure_reason: stop.message, ..Outputs::default() },
             summary,
         }
     });
     let written = files
-        .set_outputs(&ending.outputs.named())
-        .and(files.add_summary(&markdown::within(&ending.summary, markdown::SUMMARY_BYTES)));
+        .set_outputs(&result.outputs.named())
+        .and(files.add_summary(&markdown::within(&result.summary, markdown::SUMMARY_BYTES)));
     written.map_err(|error| {
         Stop::new(Exit::Error, format!("The outputs or the job summary cannot be written: {error}."))
     })?;
-    Ok(ending.exit)
+    Ok(result.exit)
 }
 
-async fn execute(flags: &Settings) -> Result<Ending, Stop> {
+async fn execute(flags: &Settings) -> Result<StepResult, Stop> {
     let run = Run::new(environment::variable, &payload()?)?;
     if let Event::Skipped(reason) = run.event {
         return Ok(skipped(&format!("{reason}, so nothing is measured.")));
@@ -92,16 +92,16 @@ fn payload() -> Result<serde_json::Value, FileError> {
         .map_err(|error| FileError::new(&path, format!("is not an event's payload: {error}")))
 }
 
-fn skipped(reason: &str) -> Ending {
+fn skipped(reason: &str) -> StepResult {
     console::print(&annotation("notice", "mcp-cost", reason));
-    Ending { exit: Exit::Passed, outputs: Outputs::default(), summary: vec![paragraph(reason)] }
+    StepResult { exit: Exit::Passed, outputs: Outputs::default(), summary: vec![paragraph(reason)] }
 }
 
-async fn gate(run: &Run, resolved: &Resolved) -> Result<Ending, Stop> {
+async fn gate(run: &Run, resolved: &Resolved) -> Result<StepResult, Stop> {
     let (settings, servers, accounts) = (&resolved.run, resolved.servers()?, resolved.run.accounts()?);
     // Found out later, it would fail a step whose badge has already moved.
     settings.text("output").map(|path| files::check_writable(path.as_ref())).transpose()?;
-    let scene = Scene::new(run, settings).await?;
+    let job = Job::new(run, settings).await?;
     let (mut measured, mut counts) = (Vec::new(), Vec::new());
     for server in servers {
         let server =
@@ -109,70 +109,73 @@ async fn gate(run: &Run, resolved: &Resolved) -> Result<Ending, Stop> {
         counts.push(server.provider_counts(&accounts).await);
         measured.push(server);
     }
-    let (mut report, published) = judge_and_publish(&scene, &measured).await;
-    report.commit = Some(scene.head().to_owned());
+    let (mut report, published) = judge_and_publish(&job, &measured).await;
+    report.commit = Some(job.head().to_owned());
     report.servers.iter_mut().zip(counts).for_each(|(server, counts)| server.provider_counts = counts);
 
     let rows = settings.rows_shown();
     let mut summary = render::report::document(&report, rows);
     console::print(&(render::terminal::render(&summary, rows) + &workflow::annotations(&report)));
     let names: Vec<_> = measured.iter().map(|server| slug(&server.name)).collect();
-    scene.comment(names.clone(), &summary, report.has_news()).await;
-    if published && scene.moves_the_badge() && report.servers.iter().any(|server| server.baseline.is_none()) {
+    job.comment(names.clone(), &summary, report.has_news()).await;
+    if published && job.moves_the_badge() && report.servers.iter().any(|server| server.baseline.is_none()) {
         summary.push(led("The badge is published.", "To show it, add this to the README:"));
         summary.push(Block::Log(
-            measured.iter().map(|server| scene.links().snippet(&server.name) + "\n").collect(),
+            measured.iter().map(|server| job.links().snippet(&server.name) + "\n").collect(),
         ));
     }
     let badge = measured.first().filter(|server| server.outcome.is_ok()).map(Measured::badge);
     let outputs =
         Outputs { badge, published, report: save(&report, settings, &names[0])?, ..Outputs::of(&report) };
-    Ok(Ending { exit: steps::exit_of(&report, &measured), outputs, summary })
+    Ok(StepResult { exit: steps::exit_of(&report, &measured), outputs, summary })
 }
 
 /// After a lost race the branch is read again and everything is decided again, since the baseline
 /// may have moved. Also says whether this run was published.
-async fn judge_and_publish(scene: &Scene<'_>, measured: &[Measured]) -> (Report, bool) {
+async fn judge_and_publish(job: &Job<'_>, measured: &[Measured]) -> (Report, bool) {
     let mut races = 0;
     loop {
-        let reads =
-            |server: &Measured| server.needs_history() || (scene.publishes() && server.outcome.is_ok());
-        let remote = if measured.iter().any(reads) { Some(Remote::read(scene).await) } else { None };
+        let reads = |server: &Measured| server.needs_history() || (job.publishes() && server.outcome.is_ok());
+        let data_branch = if measured.iter().any(reads) { Some(DataBranch::read(job).await) } else { None };
         let (mut lookups, mut reports) = (Vec::new(), Vec::new());
         for server in measured {
-            let lookup = match remote.as_ref().filter(|_| reads(server)) {
+            let lookup = match data_branch.as_ref().filter(|_| reads(server)) {
                 None => Ok(Lookup::default()),
                 Some(Err(cause)) => Err(cause.clone()),
-                Some(Ok(remote)) if server.needs_history() => {
-                    history_lookup::look_up(remote, &server.name, &remote.question).await
+                Some(Ok(data_branch)) if server.needs_history() => {
+                    history_lookup::look_up(data_branch, &server.name, &data_branch.query).await
                 }
-                Some(Ok(remote)) => history_lookup::history_of(remote, &server.name).await,
+                Some(Ok(data_branch)) => history_lookup::history_of(data_branch, &server.name).await,
             };
-            let mut report = server.review(lookup.as_ref(), scene.standing());
-            acceptance::consider(scene, &mut report).await;
-            report
-                .warnings
-                .extend(remote.iter().flatten().find_map(|remote| stale_baseline(scene, remote, &report)));
+            let mut report = server.review(lookup.as_ref(), job.standing());
+            acceptance::consider(job, &mut report).await;
+            report.warnings.extend(
+                data_branch
+                    .iter()
+                    .flatten()
+                    .find_map(|data_branch| stale_baseline(job, data_branch, &report)),
+            );
             reports.push(report);
             lookups.extend(lookup);
         }
         let mut report = Report::new(reports);
-        let Some(Ok(remote)) = remote.filter(|_| scene.publishes() && report.verdict != Verdict::Error)
+        let Some(Ok(data_branch)) =
+            data_branch.filter(|_| job.publishes() && report.verdict != Verdict::Error)
         else {
             return (report, false);
         };
-        let error = match publish::commit(&remote, &report, measured, lookups).await {
+        let error = match publish::commit(&data_branch, &report, measured, lookups).await {
             Ok(None) => return (report, false),
-            Ok(Some(Landing::Landed)) => {
+            Ok(Some(CommitOutcome::Committed)) => {
                 let published = report.succeeds();
                 return (report, published);
             }
-            Ok(Some(Landing::Raced)) if races < MOST_RACES => {
+            Ok(Some(CommitOutcome::LostRace)) if races < MOST_RACES => {
                 races += 1;
                 tokio::time::sleep(Duration::from_millis(fastrand::u64(..200 * u64::from(races)))).await;
                 continue;
             }
-            Ok(Some(Landing::Raced)) => format!(
+            Ok(Some(CommitOutcome::LostRace)) => format!(
                 "Other runs moved the publish branch first, {MOST_RACES} times over. Run the job again."
             ),
             Err(error) => error,
@@ -182,10 +185,10 @@ async fn judge_and_publish(scene: &Scene<'_>, measured: &[Measured]) -> (Report,
     }
 }
 
-fn stale_baseline(scene: &Scene, remote: &Remote, report: &ServerReport) -> Option<String> {
+fn stale_baseline(job: &Job, data_branch: &DataBranch, report: &ServerReport) -> Option<String> {
     let commit = report.baseline.as_ref()?.commit.as_ref()?;
     let fails_on_growth = report.violations.iter().any(|violation| violation.rule.starts_with("threshold-"));
-    (matches!(scene.run.event, Event::PullRequest(_)) && fails_on_growth && *commit != remote.question.commit).then(|| {
+    (matches!(job.run.event, Event::PullRequest(_)) && fails_on_growth && *commit != data_branch.query.commit).then(|| {
         "The baseline is older than this pull request's base. If the growth is not from here, the base's own run may still be under way; run this job again after it.".to_owned()
     })
 }

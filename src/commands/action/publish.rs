@@ -1,51 +1,51 @@
 //! The one commit that holds all of a run's files.
 
-use super::remote::{Remote, unreadable};
+use super::data_branch::{DataBranch, unreadable};
 use crate::base::words::{plural, quoted, series};
 use crate::commands::steps::history_lookup::{Lookup, Repository};
 use crate::commands::steps::{Measured, results};
 use crate::formats::layout::{FileChange, Layout, MARKER};
 use crate::formats::report::{Report, ServerReport};
 use crate::gate::history::{Entry, History};
-use crate::io::github::{ApiError, Landing};
+use crate::io::github::{ApiError, CommitOutcome};
 use crate::render::{self, escape, page, svg};
 
 const MARKER_TEXT: &str = "This branch belongs to mcp-cost, which keeps badges and measurements here.\n";
 
 /// `None` if there is nothing new to commit.
 pub async fn commit(
-    remote: &Remote<'_>,
+    data_branch: &DataBranch<'_>,
     report: &Report,
     measured: &[Measured],
     lookups: Vec<Lookup>,
-) -> Result<Option<Landing>, String> {
-    let Remote { scene, head, .. } = remote;
+) -> Result<Option<CommitOutcome>, String> {
+    let DataBranch { job, head, .. } = data_branch;
     let (mut changes, mut subjects) = (Vec::new(), Vec::new());
     for ((server, judged), lookup) in measured.iter().zip(&report.servers).zip(lookups) {
-        let Some(entry) =
-            entry(remote, server, judged, report.succeeds()).filter(|entry| lookup.history.is_new(entry))
+        let Some(entry) = entry(data_branch, server, judged, report.succeeds())
+            .filter(|entry| lookup.history.is_new(entry))
         else {
             continue;
         };
-        if !is_overtaken(remote, &lookup.history).await? {
+        if !is_overtaken(data_branch, &lookup.history).await? {
             subjects.push(format!(
                 "{} at {}",
                 Layout::of(&server.name).slug,
                 plural(entry.total_tokens, "token")
             ));
-            changes.extend(files_of(remote, server, lookup, entry));
+            changes.extend(files_of(data_branch, server, lookup, entry));
         }
     }
     if changes.is_empty() {
         return Ok(None);
     }
-    changes.iter_mut().for_each(|change| change.path = scene.settings.published_path(&change.path));
-    let branch = scene.settings.publish_branch();
+    changes.iter_mut().for_each(|change| change.path = job.settings.published_path(&change.path));
+    let branch = job.settings.publish_branch();
     match head {
         None => changes.push(FileChange::write(MARKER.to_owned(), MARKER_TEXT.to_owned())),
         Some(head)
-            if scene.settings.text("publish-dir").is_none()
-                && scene.api.file(head, MARKER).await.map_err(unreadable)?.is_none() =>
+            if job.settings.text("publish-dir").is_none()
+                && job.api.file(head, MARKER).await.map_err(unreadable)?.is_none() =>
         {
             return Err(format!(
                 "The branch {} was not made by this action, so its root is left alone. Set `publish-dir`, or another `publish-branch`.",
@@ -56,27 +56,28 @@ pub async fn commit(
     }
     let verb = if report.succeeds() { "Publish" } else { "Record a failed run of" };
     // With a personal token the commit would start workflows, this one among them.
-    let message = format!(
-        "{verb} {} [skip ci]\n\nMeasured at {}.",
-        series(subjects, 3),
-        escape::line(&scene.run.commit)
-    );
-    scene
-        .api
+    let message =
+        format!("{verb} {} [skip ci]\n\nMeasured at {}.", series(subjects, 3), escape::line(&job.run.commit));
+    job.api
         .commit(branch, head.as_ref(), &message, &changes)
         .await
         .map(Some)
         .map_err(|error| refusal(branch, &error))
 }
 
-fn entry(remote: &Remote, server: &Measured, judged: &ServerReport, published: bool) -> Option<Entry> {
+fn entry(
+    data_branch: &DataBranch,
+    server: &Measured,
+    judged: &ServerReport,
+    published: bool,
+) -> Option<Entry> {
     let observation =
         server.outcome.as_ref().ok().filter(|observation| {
             !observation.counted.tools.is_empty() || server.server.limits.allow_empty
         })?;
     Some(Entry {
-        commit: Some(remote.scene.run.commit.clone()),
-        branch: Some(remote.question.branch.clone()),
+        commit: Some(data_branch.job.run.commit.clone()),
+        branch: Some(data_branch.query.branch.clone()),
         limits: server.server.limits.clone(),
         probes: observation.facts.probes.clone(),
         verdict: judged.verdict,
@@ -90,34 +91,34 @@ fn entry(remote: &Remote, server: &Measured, judged: &ServerReport, published: b
 }
 
 /// Whether the run of a later commit came first, as when an old job is run again.
-async fn is_overtaken(remote: &Remote<'_>, history: &History) -> Result<bool, String> {
-    let own = &remote.scene.run.commit;
-    match history.last_of(Some(&remote.question.branch)).and_then(|last| last.commit.as_ref()) {
-        Some(last) if last != own && !remote.window(own).await?.contains(last) => {
-            remote.is_ancestor(own, last).await
+async fn is_overtaken(data_branch: &DataBranch<'_>, history: &History) -> Result<bool, String> {
+    let own = &data_branch.job.run.commit;
+    match history.last_of(Some(&data_branch.query.branch)).and_then(|last| last.commit.as_ref()) {
+        Some(last) if last != own && !data_branch.window(own).await?.contains(last) => {
+            data_branch.is_ancestor(own, last).await
         }
         _ => Ok(false),
     }
 }
 
 fn files_of(
-    remote: &Remote,
+    data_branch: &DataBranch,
     server: &Measured,
     Lookup { mut history, captures, .. }: Lookup,
     entry: Entry,
 ) -> Vec<FileChange> {
-    let (Ok(observation), scene, layout) = (&server.outcome, remote.scene, Layout::of(&server.name)) else {
+    let (Ok(observation), job, layout) = (&server.outcome, data_branch.job, Layout::of(&server.name)) else {
         return Vec::new();
     };
     let mut changes =
         results::history(&server.name, &mut history, entry.clone(), &observation.counted.capture, |id| {
             captures.contains(id)
         });
-    if scene.moves_the_badge() {
+    if job.moves_the_badge() {
         let of_branch: Vec<_> = history.entries.iter().filter(|other| other.branch == entry.branch).collect();
         changes.push(FileChange::write(layout.trend(), svg::trend(&of_branch)));
     }
-    if scene.moves_the_badge() && entry.published {
+    if job.moves_the_badge() && entry.published {
         changes.extend(results::badge_and_evidence(
             &server.name,
             &server.badge(),
@@ -125,7 +126,7 @@ fn files_of(
         ));
         changes.push(FileChange::write(
             layout.page(),
-            page::render(&server.name, &observation.counted, &entry, &scene.links(), &server.server.secrets),
+            page::render(&server.name, &observation.counted, &entry, &job.links(), &server.server.secrets),
         ));
     }
     changes

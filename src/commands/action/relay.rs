@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
-use super::scene::Scene;
-use super::{Ending, skipped};
+use super::job::Job;
+use super::{StepResult, skipped};
 use crate::base::words::slug;
 use crate::commands::exit::{Exit, Stop};
 use crate::formats::report::Report;
@@ -16,26 +16,26 @@ use crate::settings::Settings;
 /// Each name goes into the comment's marker, which must leave room for the comment.
 const MOST_NAMES: usize = 100;
 
-pub async fn post(run: &Run, settings: &Settings, path: &Path) -> Result<Ending, Stop> {
+pub async fn post(run: &Run, settings: &Settings, path: &Path) -> Result<StepResult, Stop> {
     let report = Report::read(&files::read(path)?).map_err(|problem| FileError::new(path, problem))?;
-    let mut scene = Scene::new(run, settings).await?;
+    let mut job = Job::new(run, settings).await?;
     // The event alone chooses the pull request: the fork's code wrote the report.
     if let Event::WorkflowRun { head, owner, branch } = &run.event {
-        let open = scene
+        let open = job
             .api
             .open_pull_requests_from(owner, branch)
             .await
             .map_err(|error| Stop::new(Exit::Error, error.advice("pull-requests: write")))?;
-        scene.pull_request = open.into_iter().find(|pull_request| pull_request.head.sha == *head);
+        job.pull_request = open.into_iter().find(|pull_request| pull_request.head.sha == *head);
     }
-    if scene.pull_request.is_none() {
+    if job.pull_request.is_none() {
         return Ok(skipped("No open pull request has the head of that run, so there is nowhere to comment."));
     }
     let mut summary = crate::render::report::document(&report, settings.rows_shown());
     summary.insert(1, paragraph("As reported by the pull request's own run."));
     let names = report.servers.iter().take(MOST_NAMES).map(|server| slug(&server.name)).collect();
-    scene.comment(names, &summary, report.has_news()).await;
-    Ok(Ending {
+    job.comment(names, &summary, report.has_news()).await;
+    Ok(StepResult {
         exit: Exit::Passed,
         outputs: Outputs { report: Some(path.display().to_string()), ..Outputs::of(&report) },
         summary,

@@ -1,7 +1,7 @@
 //! The `stack` input: gating the servers that a repository's own MCP config attaches.
 
-use super::scene::Scene;
-use super::{Ending, acceptance, save};
+use super::job::Job;
+use super::{StepResult, acceptance, save};
 use crate::base::words::slug;
 use crate::commands::exit::Stop;
 use crate::commands::steps::group::{Group, exit_of, name_of};
@@ -14,22 +14,22 @@ use crate::render::workflow::{Outputs, annotation};
 use crate::render::{self, terminal};
 use crate::settings::Settings;
 
-pub async fn gate(run: &Run, settings: &Settings) -> Result<Ending, Stop> {
-    let (scene, files) = (Scene::new(run, settings).await?, settings.list("stack"));
+pub async fn gate(run: &Run, settings: &Settings) -> Result<StepResult, Stop> {
+    let (job, files) = (Job::new(run, settings).await?, settings.list("stack"));
     let mut stack = Group::read(settings.text("name").map_or_else(|| name_of(files), str::to_owned), files)?
         .judge(settings)
         .await?;
     if stack.needs_acceptance() {
         // A merge queue cannot see the label with which the pull request passed.
-        let queued = (scene.standing() == Standing::MergeQueue)
+        let queued = (job.standing() == Standing::MergeQueue)
             .then_some(Acceptance { label: None, pull_request: None });
-        acceptance::find(&scene, None)
+        acceptance::find(&job, None)
             .await
             .or(queued)
             .into_iter()
             .for_each(|acceptance| stack.accept(acceptance));
     }
-    let summary = render::stack::document(&stack, &acceptance::how(&scene));
+    let summary = render::stack::document(&stack, &acceptance::how(&job));
     let failures = stack
         .servers
         .iter()
@@ -42,7 +42,7 @@ pub async fn gate(run: &Run, settings: &Settings) -> Result<Ending, Stop> {
             + &reasons.iter().map(|reason| annotation(level, "mcp-cost", reason)).collect::<String>()),
     );
     let name = format!("stack.{}", slug(&stack.name));
-    scene.comment(vec![name.clone()], &summary, stack.has_news()).await;
+    job.comment(vec![name.clone()], &summary, stack.has_news()).await;
     let outputs = Outputs {
         passed: Some(stack.verdict == Verdict::Pass),
         failure_reason: reasons.join("; "),
@@ -62,5 +62,5 @@ pub async fn gate(run: &Run, settings: &Settings) -> Result<Ending, Stop> {
         report: save(&stack, settings, &name)?,
         ..Outputs::default()
     };
-    Ok(Ending { exit, outputs, summary })
+    Ok(StepResult { exit, outputs, summary })
 }

@@ -20,7 +20,7 @@ pub trait Repository {
     async fn is_ancestor(&self, older: &str, newer: &str) -> Result<bool, String>;
 }
 
-pub struct Question {
+pub struct BaselineQuery {
     /// The baseline is at or before this commit.
     pub commit: String,
     /// The run's own branch, or its pull request's base.
@@ -62,10 +62,10 @@ pub async fn history_of(repository: &impl Repository, name: &str) -> Result<Look
 pub async fn look_up(
     repository: &impl Repository,
     name: &str,
-    question: &Question,
+    query: &BaselineQuery,
 ) -> Result<Lookup, String> {
     let (mut lookup, layout) = (history_of(repository, name).await?, Layout::of(name));
-    let published_only = question.standing == Standing::Publishing;
+    let published_only = query.standing == Standing::Publishing;
     if lookup.history.entries.is_empty() {
         let others: Vec<_> = repository
             .folder(RESULTS)
@@ -81,8 +81,8 @@ pub async fn look_up(
     if !lookup.history.entries.iter().any(|entry| entry.published || !published_only) {
         return Ok(lookup);
     }
-    let search = Search::new(&lookup.history, &lookup.captures, published_only, &question.branch);
-    let entry = match nearest(repository, &search, question).await? {
+    let search = Search::new(&lookup.history, &lookup.captures, published_only, &query.branch);
+    let entry = match nearest(repository, &search, query).await? {
         Some(entry) => entry,
         None => {
             lookup.notes.push("No measurement is on record for an ancestor of this commit, as after a force-push or on an old branch. The newest one is used instead.".to_owned());
@@ -93,7 +93,7 @@ pub async fn look_up(
                     quoted(&layout.history())
                 )
             };
-            search.fallback(&question.badge_branch).ok_or_else(lost)?
+            search.fallback(&query.badge_branch).ok_or_else(lost)?
         }
     };
     lookup.baseline = Some(load(repository, &layout, entry).await?);
@@ -103,14 +103,14 @@ pub async fn look_up(
 async fn nearest<'a>(
     repository: &impl Repository,
     search: &Search<'a>,
-    question: &Question,
+    query: &BaselineQuery,
 ) -> Result<Option<&'a Entry>, String> {
-    let window = repository.window(&question.commit).await?;
+    let window = repository.window(&query.commit).await?;
     if let Some(entry) = search.within(&window) {
         return Ok(Some(entry));
     }
     for (commit, entry) in search.beyond(&window) {
-        if repository.is_ancestor(commit, &question.commit).await? {
+        if repository.is_ancestor(commit, &query.commit).await? {
             return Ok(Some(entry));
         }
     }

@@ -199,9 +199,9 @@ pub fn exit_of(report: &Report, measured: &[Measured]) -> Exit {
 }
 
 /// The branches whose runs publish.
-pub struct Publishers(Vec<String>);
+pub struct PublishingBranches(Vec<String>);
 
-impl Publishers {
+impl PublishingBranches {
     pub fn new(settings: &Settings, default_branch: impl FnOnce() -> String) -> Self {
         let named: Vec<_> = settings
             .list("publish-from")

@@ -66,12 +66,12 @@ impl ApiError {
 }
 
 /// How long one operation goes on trying.
-pub struct Patience {
+pub struct RetryBudget {
     started: Instant,
     failures: u32,
 }
 
-impl Patience {
+impl RetryBudget {
     pub fn new() -> Self {
         Self { started: Instant::now(), failures: 0 }
     }
@@ -175,11 +175,11 @@ impl Api {
         body: Option<&Value>,
         accept: &str,
     ) -> Result<Vec<u8>, ApiError> {
-        let mut patience = Patience::new();
+        let mut retries = RetryBudget::new();
         loop {
             match self.once(method.clone(), path, body, accept).await {
                 Ok(bytes) => return Ok(bytes),
-                Err(error) => patience.wait(error).await?,
+                Err(error) => retries.wait(error).await?,
             }
         }
     }

@@ -4,13 +4,13 @@ use http::Method;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::api::{Api, ApiError, Patience, if_found};
+use super::api::{Api, ApiError, RetryBudget, if_found};
 
-const MARKER: &str = "<!-- mcp-cost ";
+const MARKER_START: &str = "<!-- mcp-cost ";
 const ACTIONS_BOT: &str = "github-actions[bot]";
 
 /// The hidden first line of our comment.
-pub struct Stamp {
+pub struct CommentMarker {
     /// The servers' slugs. A comment that shares one is the same comment, so that adding a server to
     /// the config leaves no stale one behind.
     pub servers: Vec<String>,
@@ -19,10 +19,10 @@ pub struct Stamp {
     pub from_push: bool,
 }
 
-impl Stamp {
+impl CommentMarker {
     pub fn line(&self) -> String {
         format!(
-            "{MARKER}{} {} {} -->",
+            "{MARKER_START}{} {} {} -->",
             self.servers.join(","),
             if self.from_push { "push" } else { "merge" },
             self.head
@@ -30,7 +30,7 @@ impl Stamp {
     }
 
     fn read(body: &str) -> Option<Self> {
-        let mut words = body.strip_prefix(MARKER)?.split(' ');
+        let mut words = body.strip_prefix(MARKER_START)?.split(' ');
         let servers = words.next()?.split(',').map(str::to_owned).collect();
         Some(Self { servers, from_push: words.next()? == "push", head: words.next()?.to_owned() })
     }
@@ -56,23 +56,23 @@ impl Api {
     pub async fn upsert_comment(
         &self,
         number: u64,
-        stamp: &Stamp,
+        marker: &CommentMarker,
         text: &str,
         may_create: bool,
     ) -> Result<(), ApiError> {
-        let body = format!("{}\n{text}", stamp.line());
-        let mut patience = Patience::new();
+        let body = format!("{}\n{text}", marker.line());
+        let mut retries = RetryBudget::new();
         let mut posted = false;
         // Each try looks first: a POST whose reply was lost may have landed, and so may another job's.
         loop {
-            let ours = self.our_comments(number, stamp).await?;
+            let ours = self.our_comments(number, marker).await?;
             for duplicate in ours.iter().skip(1).filter(|comment| comment.body.as_ref() == Some(&body)) {
                 if_found(self.bytes(Method::DELETE, &self.comment_path(duplicate), None, "*/*").await)?;
             }
             if let Some(first) = ours.first() {
                 let earlier = first.body.as_deref().unwrap_or_default();
-                let knows_better = Stamp::read(earlier).is_some_and(|earlier| {
-                    stamp.from_push && !earlier.from_push && earlier.head == stamp.head
+                let knows_better = CommentMarker::read(earlier).is_some_and(|earlier| {
+                    marker.from_push && !earlier.from_push && earlier.head == marker.head
                 });
                 if earlier == body || knows_better {
                     return Ok(());
@@ -94,7 +94,7 @@ impl Api {
                 .await
             {
                 Ok(()) => posted = true,
-                Err(error) => patience.wait(error).await?,
+                Err(error) => retries.wait(error).await?,
             }
         }
     }
@@ -104,10 +104,11 @@ impl Api {
     }
 
     /// The oldest first. Anyone can write the marker, so the author must be the token's too.
-    async fn our_comments(&self, number: u64, stamp: &Stamp) -> Result<Vec<Comment>, ApiError> {
+    async fn our_comments(&self, number: u64, marker: &CommentMarker) -> Result<Vec<Comment>, ApiError> {
         let mut comments: Vec<Comment> = self.get_all(&format!("issues/{number}/comments")).await?;
-        let is_same = |theirs: Stamp| theirs.servers.iter().any(|server| stamp.servers.contains(server));
-        comments.retain(|comment| comment.body.as_deref().and_then(Stamp::read).is_some_and(is_same));
+        let is_same =
+            |theirs: CommentMarker| theirs.servers.iter().any(|server| marker.servers.contains(server));
+        comments.retain(|comment| comment.body.as_deref().and_then(CommentMarker::read).is_some_and(is_same));
         let by = |comment: &Comment, test: &dyn Fn(&User) -> bool| comment.user.as_ref().is_some_and(test);
         if comments.iter().any(|comment| by(comment, &|user| user.login == ACTIONS_BOT))
             || comments.is_empty()

@@ -9,4 +9,4 @@ pub mod runner;
 
 pub use api::{Api, ApiError};
 pub use pulls::PullRequest;
-pub use repository::{Head, Landing};
+pub use repository::{CommitOutcome, Head};

@@ -14,10 +14,10 @@ pub struct Head {
     pub commit: String,
 }
 
-pub enum Landing {
-    Landed,
+pub enum CommitOutcome {
+    Committed,
     /// Another run moved the branch first.
-    Raced,
+    LostRace,
 }
 
 #[derive(Deserialize)]
@@ -115,7 +115,7 @@ impl Api {
         head: Option<&Head>,
         message: &str,
         changes: &[FileChange],
-    ) -> Result<Landing, ApiError> {
+    ) -> Result<CommitOutcome, ApiError> {
         let entry = |change: &FileChange| match &change.content {
             Some(content) => {
                 json!({"path": change.path, "mode": "100644", "type": "blob", "content": content})
@@ -149,16 +149,16 @@ impl Api {
             ),
         };
         match self.call::<Value>(method, &self.path(&path), Some(&body)).await {
-            Ok(_) => Ok(Landing::Landed),
+            Ok(_) => Ok(CommitOutcome::Committed),
             Err(error) if error.is_refusal() => Err(error),
             // A race, a branch rule and a lost reply look alike. The branch tells them apart.
             Err(error) => match self.head(branch).await?.map(|now| now.commit) {
-                Some(now) if now == commit.sha => Ok(Landing::Landed),
+                Some(now) if now == commit.sha => Ok(CommitOutcome::Committed),
                 Some(now) if head.is_none_or(|head| head.commit != now) => {
                     Ok(if self.is_ancestor(&commit.sha, &now).await? {
-                        Landing::Landed
+                        CommitOutcome::Committed
                     } else {
-                        Landing::Raced
+                        CommitOutcome::LostRace
                     })
                 }
                 _ => Err(error),

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use tokio::time::Instant;
 
-use super::opening::{Greeting, asks_for_credentials};
+use super::opening::{Handshake, asks_for_credentials};
 use super::paging::pages;
 use super::probe;
 use super::session::{METHOD_NOT_FOUND, Session, Transport};
@@ -32,7 +32,7 @@ const SIDE_LISTS: [(&str, &str, &str); 3] = [
 ];
 
 #[derive(Clone, Copy)]
-pub struct Pass {
+pub struct LaunchPlan {
     /// Only the first launch reads the other lists and makes the probes.
     pub first: bool,
     pub settle: Option<Duration>,
@@ -49,13 +49,13 @@ pub struct Listing {
 
 pub async fn list<T: Transport>(
     session: &mut Session<'_, T>,
-    greeting: Greeting,
-    pass: Pass,
+    handshake: Handshake,
+    plan: LaunchPlan,
 ) -> Result<Listing, Failure> {
-    let Greeting { capabilities, instructions, mut facts } = greeting;
+    let Handshake { capabilities, instructions, mut facts } = handshake;
     let may_change = capabilities.at("/tools/listChanged") == Some(&Json::Bool(true)) && !session.is_modern();
-    let settle = pass.settle.unwrap_or(match T::NAME {
-        _ if !(may_change && pass.first) => Duration::ZERO,
+    let settle = plan.settle.unwrap_or(match T::NAME {
+        _ if !(may_change && plan.first) => Duration::ZERO,
         // Too short to notice beside the server's own start, or beside ours.
         "stdio" => (session.started.elapsed() / 50).max(OUR_START.saturating_sub(session.started.elapsed())),
         _ => Duration::from_millis(200),
@@ -65,7 +65,7 @@ pub async fn list<T: Transport>(
     }
     let (tools, changed) = settled_tools(session, &capabilities, settle, &mut facts.warnings).await?;
     let capture = Capture::new(tools, Some(instructions))?;
-    if pass.first {
+    if plan.first {
         facts.warnings.extend(unportable_schemas(capture.tools()));
         facts.side_lists = side_lists(session, &capabilities, &mut facts.warnings).await;
         for probe in &session.options.probes {

@@ -27,7 +27,7 @@ use crate::base::words::thousands;
 use crate::list::count::Counted;
 use crate::list::observation::{ErrorKind, Failure, Observation};
 use endpoint::Endpoint;
-use listing::{Listing, Pass};
+use listing::{LaunchPlan, Listing};
 use process::Process;
 use session::{Refusal, Session, Transport};
 
@@ -35,11 +35,11 @@ use session::{Refusal, Session, Transport};
 const PATIENT_SETTLE: Duration = Duration::from_millis(1000);
 
 pub struct Target {
-    pub reach: Reach,
+    pub connection: Connection,
     pub options: Options,
 }
 
-pub enum Reach {
+pub enum Connection {
     Stdio(Launch),
     /// With a launch, the server is started first.
     Http {
@@ -76,17 +76,17 @@ pub enum Protocol {
 
 /// Lists the server once for each launch, and keeps the largest list.
 pub async fn observe(target: &Target) -> Result<Observation, Failure> {
-    let mut pass = Pass { first: true, settle: target.options.settle };
-    let mut first = launch(target, pass).await?;
-    if first.changed_late && pass.settle.is_none() {
-        pass.settle = Some(PATIENT_SETTLE);
-        first = launch(target, pass).await?;
+    let mut plan = LaunchPlan { first: true, settle: target.options.settle };
+    let mut first = launch(target, plan).await?;
+    if first.changed_late && plan.settle.is_none() {
+        plan.settle = Some(PATIENT_SETTLE);
+        first = launch(target, plan).await?;
     }
     // Later launches wait only if the first one had reason to.
-    pass = Pass { first: false, settle: pass.settle.or(first.changed.then_some(PATIENT_SETTLE)) };
+    plan = LaunchPlan { first: false, settle: plan.settle.or(first.changed.then_some(PATIENT_SETTLE)) };
     let mut others = Vec::new();
     for _ in 1..target.options.launches {
-        let capture = launch(target, pass).await?.capture;
+        let capture = launch(target, plan).await?.capture;
         if capture != first.capture && !others.contains(&capture) {
             others.push(capture);
         }
@@ -115,25 +115,25 @@ pub async fn observe(target: &Target) -> Result<Observation, Failure> {
     Ok(Observation { counted, facts })
 }
 
-async fn launch(target: &Target, pass: Pass) -> Result<Listing, Failure> {
+async fn launch(target: &Target, plan: LaunchPlan) -> Result<Listing, Failure> {
     let options = &target.options;
     let deadline = Instant::now() + options.timeout;
-    match &target.reach {
-        Reach::Stdio(launch) => {
+    match &target.connection {
+        Connection::Stdio(launch) => {
             let transport = stdio::Stdio::start(launch, options)?;
-            attempt(transport, options, pass, deadline)
+            attempt(transport, options, plan, deadline)
                 .await?
                 .map_err(|refusals| opening::failure(&refusals, None))
         }
-        Reach::Http { url, launch: None } => {
-            over_http(&Endpoint::new(url, options).await?, options, pass, deadline).await
+        Connection::Http { url, launch: None } => {
+            over_http(&Endpoint::new(url, options).await?, options, plan, deadline).await
         }
-        Reach::Http { url, launch: Some(launch) } => {
+        Connection::Http { url, launch: Some(launch) } => {
             let endpoint = Endpoint::new(url, options).await?;
             let was_up = endpoint.answers().await;
             let mut process = Process::start(launch, Some(url), options)?;
             let listed = match process.until_it_serves(&endpoint, deadline, options).await {
-                Ok(()) => over_http(&endpoint, options, pass, deadline).await,
+                Ok(()) => over_http(&endpoint, options, plan, deadline).await,
                 Err(failure) => Err(failure),
             };
             let stderr = process.stop(&options.secrets).await;
@@ -149,10 +149,10 @@ async fn launch(target: &Target, pass: Pass) -> Result<Listing, Failure> {
 async fn over_http(
     endpoint: &Endpoint,
     options: &Options,
-    pass: Pass,
+    plan: LaunchPlan,
     deadline: Instant,
 ) -> Result<Listing, Failure> {
-    let streamable = || attempt(streamable::Streamable::new(endpoint), options, pass, deadline);
+    let streamable = || attempt(streamable::Streamable::new(endpoint), options, plan, deadline);
     let outcome = match streamable().await {
         // The specification has a client start over when its session has expired.
         Err(failure) if failure.kind == ErrorKind::Session => streamable().await,
@@ -164,7 +164,7 @@ async fn over_http(
     };
     if options.protocol != Protocol::Modern {
         match sse::Sse::connect(endpoint, deadline).await? {
-            Ok(transport) => match attempt(transport, options, pass, deadline).await? {
+            Ok(transport) => match attempt(transport, options, plan, deadline).await? {
                 Ok(listing) => return Ok(listing),
                 Err(more) => refusals.extend(more),
             },
@@ -181,30 +181,30 @@ type Refusals = Vec<(&'static str, Refusal)>;
 async fn attempt(
     transport: impl Transport,
     options: &Options,
-    pass: Pass,
+    plan: LaunchPlan,
     deadline: Instant,
 ) -> Result<Result<Listing, Refusals>, Failure> {
     let mut session = Session::new(transport, options, deadline);
     let outcome = match opening::open(&mut session).await {
-        Ok(Ok(greeting)) => listing::list(&mut session, greeting, pass).await.map(Ok),
+        Ok(Ok(handshake)) => listing::list(&mut session, handshake, plan).await.map(Ok),
         Ok(Err(refusals)) => Ok(Err(refusals)),
         Err(failure) => Err(failure),
     };
-    let farewell = session.transport.close().await;
+    let closing = session.transport.close().await;
     match outcome {
         Ok(Ok(mut listing)) => {
-            listing.changed_late = farewell.messages.iter().any(session::announces_new_tools);
-            listing.facts.warnings.extend(farewell.warning);
+            listing.changed_late = closing.messages.iter().any(session::announces_new_tools);
+            listing.facts.warnings.extend(closing.warning);
             Ok(Ok(listing))
         }
-        Ok(Err(refusals)) if farewell.stderr.is_empty() => Ok(Err(refusals)),
-        Ok(Err(refusals)) => Err(Failure { stderr: farewell.stderr, ..opening::failure(&refusals, None) }),
+        Ok(Err(refusals)) if closing.stderr.is_empty() => Ok(Err(refusals)),
+        Ok(Err(refusals)) => Err(Failure { stderr: closing.stderr, ..opening::failure(&refusals, None) }),
         Err(mut failure) => {
-            if failure.kind == ErrorKind::Timeout && farewell.stderr.contains("Ok to proceed?") {
+            if failure.kind == ErrorKind::Timeout && closing.stderr.contains("Ok to proceed?") {
                 failure.message += " `npx` is waiting for consent to install; give it the flag `-y`.";
             }
-            failure.message.extend(farewell.warning.map(|warning| format!(" {warning}")));
-            Err(Failure { stderr: farewell.stderr, ..failure })
+            failure.message.extend(closing.warning.map(|warning| format!(" {warning}")));
+            Err(Failure { stderr: closing.stderr, ..failure })
         }
     }
 }

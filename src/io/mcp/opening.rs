@@ -10,24 +10,26 @@ use crate::list::observation::{ErrorKind, Facts, Failure};
 
 const LEGACY_VERSIONS: [&str; 4] = ["2024-11-05", "2025-03-26", "2025-06-18", LEGACY_VERSION];
 
-pub struct Greeting {
+pub struct Handshake {
     pub capabilities: Json,
     pub instructions: String,
     pub facts: Facts,
 }
 
 /// `initialize` goes first because some servers die of any other first request, and none of it.
-pub async fn open<T: Transport>(session: &mut Session<'_, T>) -> Result<Result<Greeting, Refusals>, Failure> {
+pub async fn open<T: Transport>(
+    session: &mut Session<'_, T>,
+) -> Result<Result<Handshake, Refusals>, Failure> {
     let mut refusals = Vec::new();
     if session.options.protocol != Protocol::Modern {
         match initialize(session).await? {
-            Ok(greeting) => return Ok(Ok(greeting)),
+            Ok(handshake) => return Ok(Ok(handshake)),
             Err(refusal) => refusals.push(("`initialize`", refusal)),
         }
     }
     if session.options.protocol != Protocol::Legacy {
         match discover(session).await {
-            Ok(Ok(greeting)) => return Ok(Ok(greeting)),
+            Ok(Ok(handshake)) => return Ok(Ok(handshake)),
             Ok(Err(refusal)) => refusals.push(("`server/discover`", refusal)),
             Err(mut failure) if refusals.is_empty() => {
                 failure.message += " If it is from before revision 2026-07-28, set `protocol: auto`.";
@@ -42,7 +44,7 @@ pub async fn open<T: Transport>(session: &mut Session<'_, T>) -> Result<Result<G
 
 async fn initialize<T: Transport>(
     session: &mut Session<'_, T>,
-) -> Result<Result<Greeting, Refusal>, Failure> {
+) -> Result<Result<Handshake, Refusal>, Failure> {
     let params = json!({"protocolVersion": LEGACY_VERSION, "capabilities": session.options.client_capabilities, "clientInfo": session.client_info()});
     let result = match session.request("initialize", params).await? {
         Ok(result) => result,
@@ -58,17 +60,17 @@ async fn initialize<T: Transport>(
     };
     session.version = Some(version.to_owned());
     session.notify("notifications/initialized").await?;
-    let mut greeting = greeting(session, &result, result.get("serverInfo"));
+    let mut handshake = handshake(session, &result, result.get("serverInfo"));
     if !LEGACY_VERSIONS.contains(&version) && version != MODERN_VERSION {
         let version = session.options.secrets.quote(version);
-        greeting.facts.warnings.push(format!(
+        handshake.facts.warnings.push(format!(
             "The server speaks the unknown revision {version}, so some clients will refuse it."
         ));
     }
-    Ok(Ok(greeting))
+    Ok(Ok(handshake))
 }
 
-async fn discover<T: Transport>(session: &mut Session<'_, T>) -> Result<Result<Greeting, Refusal>, Failure> {
+async fn discover<T: Transport>(session: &mut Session<'_, T>) -> Result<Result<Handshake, Refusal>, Failure> {
     session.version = Some(MODERN_VERSION.to_owned());
     Ok(session.request("server/discover", json!({})).await?.and_then(|result| {
         if !result.items("supportedVersions").contains(&MODERN_VERSION.into()) {
@@ -78,7 +80,7 @@ async fn discover<T: Transport>(session: &mut Session<'_, T>) -> Result<Result<G
                 ..Refusal::default()
             });
         }
-        Ok(greeting(
+        Ok(handshake(
             session,
             &result,
             result.get("_meta").and_then(|meta| meta.get("io.modelcontextprotocol/serverInfo")),
@@ -86,14 +88,14 @@ async fn discover<T: Transport>(session: &mut Session<'_, T>) -> Result<Result<G
     }))
 }
 
-fn greeting<T: Transport>(session: &Session<'_, T>, result: &Json, server: Option<&Json>) -> Greeting {
+fn handshake<T: Transport>(session: &Session<'_, T>, result: &Json, server: Option<&Json>) -> Handshake {
     let said = |key| {
         server?
             .text(key)
             .filter(|text| !text.trim().is_empty())
             .map(|text| crate::base::words::shorten(&session.options.secrets.scrub(text), 200))
     };
-    Greeting {
+    Handshake {
         capabilities: result.get("capabilities").cloned().unwrap_or(Json::Null),
         instructions: result.text("instructions").unwrap_or_default().to_owned(),
         facts: Facts {

@@ -26,7 +26,7 @@ pub trait Transport {
     /// Starts to hear what the server says unasked, where that takes a connection of its own.
     fn listen(&mut self) {}
 
-    async fn close(self) -> Farewell;
+    async fn close(self) -> ClosingOutput;
 }
 
 pub struct Outgoing {
@@ -53,7 +53,7 @@ pub struct Refusal {
 }
 
 #[derive(Default)]
-pub struct Farewell {
+pub struct ClosingOutput {
     /// What the server said while it was being closed.
     pub messages: Vec<Json>,
     pub stderr: String,

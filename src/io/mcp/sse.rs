@@ -8,7 +8,7 @@ use url::Url;
 
 use super::endpoint::{EVENT_STREAM, Endpoint, Stream, is_stream};
 use super::messages_in;
-use super::session::{Farewell, Incoming, Outgoing, PENDING, Refusal, Transport};
+use super::session::{ClosingOutput, Incoming, Outgoing, PENDING, Refusal, Transport};
 use crate::list::observation::{ErrorKind, Failure};
 
 /// A Streamable HTTP server answers a GET with a stream too, which never names an endpoint.
@@ -99,7 +99,7 @@ impl Transport for Sse<'_> {
         }
     }
 
-    async fn close(self) -> Farewell {
-        Farewell::default()
+    async fn close(self) -> ClosingOutput {
+        ClosingOutput::default()
     }
 }

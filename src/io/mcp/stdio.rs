@@ -8,7 +8,7 @@ use tokio::process::{ChildStdin, ChildStdout};
 use tokio::time::timeout;
 
 use super::process::{Launch, PIPE_GRACE, Process};
-use super::session::{Farewell, Incoming, Outgoing, PENDING, Transport};
+use super::session::{ClosingOutput, Incoming, Outgoing, PENDING, Transport};
 use super::{Options, messages_in};
 use crate::base::framing::Lines;
 use crate::base::json::Json;
@@ -95,7 +95,7 @@ impl Transport for Stdio<'_> {
         }
     }
 
-    async fn close(mut self) -> Farewell {
+    async fn close(mut self) -> ClosingOutput {
         self.input = None;
         // A server with tools still to register often announces them before it ends.
         let last_words = async {
@@ -105,7 +105,7 @@ impl Transport for Stdio<'_> {
         let _ = timeout(EXIT_GRACE, last_words).await;
         let unfinished = Some(self.lines.finish()).filter(|line| !line.trim().is_empty());
         let noise = self.noise.or(unfinished.map(|line| self.secrets.quote(&line)));
-        Farewell {
+        ClosingOutput {
             messages: self.messages.into(),
             stderr: self.process.stop(self.secrets).await,
             warning: noise.map(|line| format!("The server wrote something other than a message to stdout: {line}. Logs belong on stderr.")),

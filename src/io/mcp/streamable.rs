@@ -9,7 +9,7 @@ use tokio::task::JoinSet;
 
 use super::endpoint::{EVENT_STREAM, Endpoint, Stream, is_stream};
 use super::messages_in;
-use super::session::{Farewell, Incoming, Outgoing, Refusal, Transport, is_id};
+use super::session::{ClosingOutput, Incoming, Outgoing, Refusal, Transport, is_id};
 use crate::base::json::Json;
 use crate::io::net;
 use crate::list::observation::{ErrorKind, Failure};
@@ -108,7 +108,7 @@ impl Transport for Streamable<'_> {
         self.streams.spawn(self.reader().unprompted());
     }
 
-    async fn close(mut self) -> Farewell {
+    async fn close(mut self) -> ClosingOutput {
         self.streams.abort_all();
         if self.session_id.is_some() {
             let _ = self
@@ -118,7 +118,7 @@ impl Transport for Streamable<'_> {
                 .send()
                 .await;
         }
-        Farewell::default()
+        ClosingOutput::default()
     }
 }
 

@@ -5,11 +5,11 @@ use std::collections::HashMap;
 use tokio::sync::Mutex;
 
 use crate::commands::exit::{Exit, Stop};
-use crate::commands::steps::Publishers;
+use crate::commands::steps::PublishingBranches;
 use crate::gate::Standing;
 use crate::gate::history::Window;
 use crate::io::console;
-use crate::io::github::comments::Stamp;
+use crate::io::github::comments::CommentMarker;
 use crate::io::github::event::{Event, Run};
 use crate::io::github::{Api, ApiError, PullRequest};
 use crate::render::document::Block;
@@ -18,11 +18,11 @@ use crate::render::page::Links;
 use crate::render::workflow::annotation;
 use crate::settings::Settings;
 
-pub struct Scene<'a> {
+pub struct Job<'a> {
     pub run: &'a Run,
     pub settings: &'a Settings,
     pub api: Api,
-    pub publishers: Publishers,
+    pub publishing_branches: PublishingBranches,
     /// The event's, or the open one of the branch that was pushed.
     pub pull_request: Option<PullRequest>,
     windows: Mutex<HashMap<String, Window>>,
@@ -32,7 +32,7 @@ pub fn warn(message: &str) {
     console::print(&annotation("warning", "mcp-cost", message));
 }
 
-impl<'a> Scene<'a> {
+impl<'a> Job<'a> {
     pub async fn new(run: &'a Run, settings: &'a Settings) -> Result<Self, Stop> {
         let api = Api::new(&run.api_url, &run.repository, settings.secret("github-token").as_deref())?;
         let default_branch = match &run.default_branch {
@@ -42,10 +42,10 @@ impl<'a> Scene<'a> {
                 .map_err(|error| Stop::new(Exit::Error, error.advice("contents: read")))?,
             known => known.clone().unwrap_or_default(),
         };
-        let publishers = Publishers::new(settings, || default_branch);
+        let publishing_branches = PublishingBranches::new(settings, || default_branch);
         let pull_request = match &run.event {
             Event::PullRequest(pull_request) => Some(pull_request.clone()),
-            Event::Branch { name, .. } if !publishers.include(name) => {
+            Event::Branch { name, .. } if !publishing_branches.include(name) => {
                 let unknown = |error: &ApiError| {
                     warn(&format!(
                         "The branch's pull request could not be looked up. {}",
@@ -61,13 +61,13 @@ impl<'a> Scene<'a> {
             }
             _ => None,
         };
-        Ok(Self { run, settings, api, publishers, pull_request, windows: Mutex::default() })
+        Ok(Self { run, settings, api, publishing_branches, pull_request, windows: Mutex::default() })
     }
 
     /// The run's branch, if it is one that publishes.
     pub fn publishing_branch(&self) -> Option<&str> {
         match &self.run.event {
-            Event::Branch { name, .. } if self.publishers.include(name) => Some(name),
+            Event::Branch { name, .. } if self.publishing_branches.include(name) => Some(name),
             _ => None,
         }
     }
@@ -77,7 +77,7 @@ impl<'a> Scene<'a> {
     }
 
     pub fn moves_the_badge(&self) -> bool {
-        self.publishing_branch().is_some_and(|branch| self.publishers.moves_the_badge(branch))
+        self.publishing_branch().is_some_and(|branch| self.publishing_branches.moves_the_badge(branch))
     }
 
     pub fn standing(&self) -> Standing {
@@ -119,15 +119,15 @@ impl<'a> Scene<'a> {
                 "The pull request has a newer commit, so the comment is left to that commit's run.",
             );
         }
-        let stamp = Stamp {
+        let marker = CommentMarker {
             servers,
             head: pull_request.head.sha.clone(),
             from_push: matches!(self.run.event, Event::Branch { .. }),
         };
-        let text = markdown::within(document, markdown::COMMENT_BYTES.saturating_sub(stamp.line().len()));
+        let text = markdown::within(document, markdown::COMMENT_BYTES.saturating_sub(marker.line().len()));
         if let Err(error) = self
             .api
-            .upsert_comment(pull_request.number, &stamp, &text, has_news || mode == Some("always"))
+            .upsert_comment(pull_request.number, &marker, &text, has_news || mode == Some("always"))
             .await
         {
             let forks = if error.is_refusal() {
