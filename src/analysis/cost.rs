@@ -52,7 +52,7 @@ impl Load {
 
 #[derive(Clone, Copy, Debug, Serialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Kind {
+pub enum Certainty {
     Measured,
     Modeled,
 }
@@ -64,7 +64,7 @@ pub struct Mode {
     /// For a range: its low end, where `tokens` is the high one.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub min_tokens: Option<i64>,
-    pub kind: Kind,
+    pub kind: Certainty,
     pub window_percent: f64,
     /// Always modeled: the count is `o200k_base`'s, whatever the model.
     pub dollars: Vec<Dollars>,
@@ -96,9 +96,9 @@ impl Cost {
         Self {
             context,
             prices_as_of: prices.as_of.clone(),
-            full_load: mode(full, None, Kind::Measured),
-            tool_search: mode(searched(1), Some(searched(0)), Kind::Modeled),
-            code_mode: mode(full.min(CODE_MODE_TOKENS), None, Kind::Modeled),
+            full_load: mode(full, None, Certainty::Measured),
+            tool_search: mode(searched(1), Some(searched(0)), Certainty::Modeled),
+            code_mode: mode(full.min(CODE_MODE_TOKENS), None, Certainty::Modeled),
         }
     }
 
@@ -115,7 +115,7 @@ pub struct Dollars {
     pub cached: f64,
     /// False below the model's minimum, where both figures are the plain input price.
     pub caches: bool,
-    pub kind: Kind,
+    pub kind: Certainty,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -149,7 +149,7 @@ impl Price {
             cold: at(self.write),
             cached: at(self.read),
             caches,
-            kind: Kind::Modeled,
+            kind: Certainty::Modeled,
         }
     }
 }
@@ -176,14 +176,14 @@ impl Default for Prices {
 
 /// Where a `model` view falls in HISTOR's census of 2026-10-19.
 #[derive(Clone, Debug, Serialize)]
-pub struct Standing {
+pub struct CensusRank {
     pub population: &'static str,
     pub servers: i64,
     pub median: i64,
     pub band: &'static str,
 }
 
-impl Standing {
+impl CensusRank {
     pub fn of(model_view: i64, remote: bool) -> Self {
         let (population, servers, marks) = if remote {
             ("remote", 16_170, [1_328, 7_425, 22_294])
@@ -229,9 +229,9 @@ mod tests {
     }
 
     #[test]
-    fn a_standing_is_a_band() {
-        assert_eq!(Standing::of(1272, false).band, "at or below the median");
-        assert_eq!(Standing::of(22_295, true).band, "above the 99th percentile");
-        assert_eq!(Standing::of(22_295, false).band, "between the 90th and the 99th percentile");
+    fn a_census_rank_is_a_band() {
+        assert_eq!(CensusRank::of(1272, false).band, "at or below the median");
+        assert_eq!(CensusRank::of(22_295, true).band, "above the 99th percentile");
+        assert_eq!(CensusRank::of(22_295, false).band, "between the 90th and the 99th percentile");
     }
 }

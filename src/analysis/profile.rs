@@ -3,7 +3,7 @@
 use indexmap::IndexMap;
 use serde::Serialize;
 
-use super::cost::{self, Cost, Kind, Load, Prices, Standing};
+use super::cost::{self, CensusRank, Certainty, Cost, Load, Prices};
 use super::hygiene::{self, Hygiene};
 use super::lint::{self, Finding};
 use super::retrieval::{self, Retrievability};
@@ -40,7 +40,7 @@ pub struct Profile {
     #[serde(skip)]
     pub load: Load,
     pub cost: Cost,
-    pub standing: Standing,
+    pub standing: CensusRank,
     pub estimates: IndexMap<String, Estimate>,
 }
 
@@ -78,7 +78,7 @@ pub struct Estimate {
     pub model: String,
     /// Both are `None` if the count could not be had.
     pub tokens: Option<i64>,
-    pub kind: Option<Kind>,
+    pub kind: Option<Certainty>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub inlined_text_tokens: Option<i64>,
     /// Why the provider gave no count.
@@ -149,7 +149,7 @@ impl Profile {
             retrievability: retrieval::of_inlined(&inlined),
             load,
             cost: Cost::of(&[load], options.context, options.prices),
-            standing: Standing::of(model_view, options.remote),
+            standing: CensusRank::of(model_view, options.remote),
             estimates: IndexMap::from([("claude".to_owned(), Estimate::of_claude(model_view))]),
             views,
         };
@@ -162,7 +162,7 @@ impl Profile {
         match self.estimates.get_mut(&provider) {
             Some(modeled) if tokens.is_none() => modeled.unavailable = unavailable,
             _ => {
-                let kind = tokens.map(|_| Kind::Measured);
+                let kind = tokens.map(|_| Certainty::Measured);
                 self.estimates
                     .insert(provider, Estimate { model, tokens, kind, inlined_text_tokens, unavailable });
             }
@@ -194,7 +194,7 @@ impl Profile {
 impl Estimate {
     pub fn of_claude(model_view: i64) -> Self {
         let (model, tokens) = (cost::ESTIMATED_MODEL.to_owned(), Some(cost::claude_estimate(model_view)));
-        Self { model, tokens, kind: Some(Kind::Modeled), inlined_text_tokens: None, unavailable: None }
+        Self { model, tokens, kind: Some(Certainty::Modeled), inlined_text_tokens: None, unavailable: None }
     }
 }
 

@@ -7,7 +7,7 @@ use crate::commands::steps::history_lookup::{self, BaselineQuery, Lookup, Reposi
 use crate::commands::steps::{self, Measured};
 use crate::formats::layout::RESULTS;
 use crate::formats::report::{Acceptance, Report};
-use crate::gate::Standing;
+use crate::gate::RunKind;
 use crate::gate::history::Window;
 use crate::io::{files, git};
 use crate::render;
@@ -40,7 +40,7 @@ pub async fn run(arguments: Arguments, given: &Settings) -> Result<Exit, Stop> {
             None => Ok(Lookup::default()),
         };
         let mut report =
-            server.review(lookup.as_ref(), query.as_ref().map_or(Standing::Proposal, |query| query.standing));
+            server.review(lookup.as_ref(), query.as_ref().map_or(RunKind::Proposal, |query| query.run_kind));
         report.how_to_accept = Some("give `--accept`".to_owned());
         if settings.switch("accept") == Some(true) && report.needs_acceptance() {
             report.accept(Acceptance { label: None, pull_request: None });
@@ -72,13 +72,12 @@ fn query(settings: &Settings) -> BaselineQuery {
     let publishing_branches =
         steps::PublishingBranches::new(settings, || git::default_branch().unwrap_or_default());
     let branch = git::current_branch().unwrap_or_default();
-    let standing =
-        if publishing_branches.include(&branch) { Standing::Publishing } else { Standing::Proposal };
+    let run_kind = if publishing_branches.include(&branch) { RunKind::Publishing } else { RunKind::Proposal };
     BaselineQuery {
         commit: "HEAD".to_owned(),
         branch,
         badge_branch: publishing_branches.first().to_owned(),
-        standing,
+        run_kind,
     }
 }
 

@@ -78,7 +78,7 @@ pub struct Collision {
 /// What is read back from a saved stack report.
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Baseline {
+pub struct StackBaseline {
     total_tokens: i64,
     is_floor: bool,
     servers: Vec<EarlierMember>,
@@ -92,7 +92,7 @@ struct EarlierMember {
     sorted_sha256: Option<String>,
 }
 
-impl Baseline {
+impl StackBaseline {
     /// The error reads on from the file's name.
     pub fn read(text: &str) -> Result<Self, String> {
         saved::check_version(&Json::parse(text).map_err(|error| error.to_string())?)
@@ -189,7 +189,7 @@ impl Stack {
         }
     }
 
-    pub fn judge(&mut self, limits: &Limits, baseline: Option<&Baseline>) {
+    pub fn judge(&mut self, limits: &Limits, baseline: Option<&StackBaseline>) {
         if let Some(baseline) = baseline {
             self.compare(baseline);
             self.violations.extend(
@@ -209,7 +209,7 @@ impl Stack {
             self.verdict.max(if self.violations.is_empty() { Verdict::Pass } else { Verdict::Fail });
     }
 
-    fn compare(&mut self, baseline: &Baseline) {
+    fn compare(&mut self, baseline: &StackBaseline) {
         for server in &mut self.servers {
             let earlier = baseline.servers.iter().find(|earlier| earlier.name == server.name);
             // A list that was only reordered has not grown.

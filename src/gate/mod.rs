@@ -18,7 +18,7 @@ use crate::list::observation::ProbeSize;
 
 /// The kind of run that is judged.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Standing {
+pub enum RunKind {
     /// On a publishing branch every broken limit fails, so that a regression stays red.
     Publishing,
     /// Elsewhere a change answers only for itself.
@@ -64,18 +64,18 @@ pub fn judge(
     now: &Subject,
     before: Option<&Subject>,
     comparison: Option<&Comparison>,
-    standing: Standing,
+    run_kind: RunKind,
 ) -> Judgement {
     let mut judgement = Judgement::default();
     if now.counted.tools.is_empty() && !now.limits.allow_empty {
         judgement.violations.push(violation("allow-empty", None, 0.0, 1.0, Unit::Tools));
     }
-    if let Some(comparison) = comparison.filter(|_| standing != Standing::MergeQueue) {
+    if let Some(comparison) = comparison.filter(|_| run_kind != RunKind::MergeQueue) {
         judgement.violations.extend(growth(now.limits, comparison));
     }
     let mut broken = now.broken_budgets();
     if let (Some(before), Some(comparison)) = (before, comparison)
-        && standing != Standing::Publishing
+        && run_kind != RunKind::Publishing
         && !broken.is_empty()
     {
         let inheritance = Inheritance::new(now, before, comparison);

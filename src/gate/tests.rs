@@ -14,12 +14,12 @@ fn limits(settings: Value) -> Limits {
 }
 
 /// The rules that fail, and those that only warn.
-fn rules(before: (usize, Value), now: (usize, Value), standing: Standing) -> (Vec<String>, Vec<String>) {
+fn rules(before: (usize, Value), now: (usize, Value), run_kind: RunKind) -> (Vec<String>, Vec<String>) {
     let (old, new, old_limits, new_limits) = (list(before.0), list(now.0), limits(before.1), limits(now.1));
     let comparison = crate::diff::compare(&old, &new, new_limits.basis, &Secrets::default());
     let (before, now) =
         (Subject::new("s", &old, &[], &old_limits), Subject::new("s", &new, &[], &new_limits));
-    let judgement = judge(&now, Some(&before), Some(&comparison), standing);
+    let judgement = judge(&now, Some(&before), Some(&comparison), run_kind);
     let names = |violations: Vec<Violation>| violations.into_iter().map(|violation| violation.rule).collect();
     (names(judgement.violations), names(judgement.inherited))
 }
@@ -34,7 +34,7 @@ fn equal_passes_and_one_more_fails() {
         ("max-tools", 1),
         ("threshold-absolute", 10),
     ] {
-        let failing = |limit: i64| rules((40, json!({})), (50, json!({rule: limit})), Standing::Publishing).0;
+        let failing = |limit: i64| rules((40, json!({})), (50, json!({rule: limit})), RunKind::Publishing).0;
         assert_eq!(failing(limit), [""; 0], "{rule}");
         assert_eq!(failing(limit - 1), [rule]);
     }
@@ -57,29 +57,29 @@ fn a_change_answers_only_for_what_it_worsens_sets_or_tightens() {
     let budget = |limit: i64| json!({"max-description-tokens": limit});
     let rule = || vec!["max-description-tokens".to_owned()];
     let (fails, warns) = ((rule(), vec![]), (vec![], rule()));
-    assert_eq!(rules((50, budget(30)), (50, budget(30)), Standing::Proposal), warns);
-    assert_eq!(rules((50, budget(30)), (45, budget(40)), Standing::MergeQueue), warns);
-    assert_eq!(rules((50, budget(30)), (51, budget(30)), Standing::Proposal), fails);
-    assert_eq!(rules((50, budget(30)), (50, budget(29)), Standing::Proposal), fails);
-    assert_eq!(rules((50, json!({})), (50, budget(30)), Standing::Proposal), fails);
-    assert_eq!(rules((50, budget(30)), (50, budget(30)), Standing::Publishing), fails);
+    assert_eq!(rules((50, budget(30)), (50, budget(30)), RunKind::Proposal), warns);
+    assert_eq!(rules((50, budget(30)), (45, budget(40)), RunKind::MergeQueue), warns);
+    assert_eq!(rules((50, budget(30)), (51, budget(30)), RunKind::Proposal), fails);
+    assert_eq!(rules((50, budget(30)), (50, budget(29)), RunKind::Proposal), fails);
+    assert_eq!(rules((50, json!({})), (50, budget(30)), RunKind::Proposal), fails);
+    assert_eq!(rules((50, budget(30)), (50, budget(30)), RunKind::Publishing), fails);
 }
 
 #[test]
 fn lint_and_grade_are_inherited_too() {
     let gates = json!({"fail-on-lint": "error", "min-grade": "A"});
     let both = ["fail-on-lint", "min-grade"];
-    assert_eq!(rules((50, gates.clone()), (50, gates.clone()), Standing::Proposal).1, both);
-    assert_eq!(rules((50, json!({})), (50, gates.clone()), Standing::Proposal).0, both);
-    assert_eq!(rules((50, gates.clone()), (1, gates), Standing::Proposal).0, ["min-grade"]);
+    assert_eq!(rules((50, gates.clone()), (50, gates.clone()), RunKind::Proposal).1, both);
+    assert_eq!(rules((50, json!({})), (50, gates.clone()), RunKind::Proposal).0, both);
+    assert_eq!(rules((50, gates.clone()), (1, gates), RunKind::Proposal).0, ["min-grade"]);
     let ignoring = json!({"fail-on-lint": "error", "ignore": ["input-schema-missing:f*"]});
-    assert_eq!(rules((50, json!({})), (50, ignoring), Standing::Publishing).0, [""; 0]);
+    assert_eq!(rules((50, json!({})), (50, ignoring), RunKind::Publishing).0, [""; 0]);
 }
 
 #[test]
 fn a_merge_queue_judges_budgets_alone() {
     let settings = json!({"threshold-percent": 5.0, "max-tokens": 20});
-    assert_eq!(rules((5, json!({})), (50, settings), Standing::MergeQueue).0, ["max-tokens"]);
+    assert_eq!(rules((5, json!({})), (50, settings), RunKind::MergeQueue).0, ["max-tokens"]);
 }
 
 #[test]

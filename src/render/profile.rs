@@ -4,7 +4,7 @@ use indexmap::IndexMap;
 
 use super::document::{Block, bar, list, omission, paragraph, table};
 use super::report::{probe_sizes, side_lists};
-use crate::analysis::cost::{Cost, Dollars, Kind, Mode};
+use crate::analysis::cost::{Certainty, Cost, Dollars, Mode};
 use crate::analysis::profile::{Estimate, Profile};
 use crate::base::words::{plural, quoted, series, thousands};
 
@@ -215,16 +215,16 @@ pub fn cost(cost: &Cost) -> Vec<Block> {
     tables.into_iter().flatten().chain([paragraph(caption)]).collect()
 }
 
-fn kind_name(kind: Kind) -> &'static str {
+fn kind_name(kind: Certainty) -> &'static str {
     match kind {
-        Kind::Measured => "measured",
-        Kind::Modeled => "modeled",
+        Certainty::Measured => "measured",
+        Certainty::Modeled => "modeled",
     }
 }
 
 pub fn estimate(estimate: &Estimate) -> String {
     let figure = match (estimate.tokens, estimate.kind) {
-        (Some(tokens), Some(Kind::Measured)) => format!("{} (measured)", plural(tokens, "token")),
+        (Some(tokens), Some(Certainty::Measured)) => format!("{} (measured)", plural(tokens, "token")),
         (Some(tokens), _) => format!("about {} (modeled)", plural(tokens, "token")),
         (None, _) => "unavailable".to_owned(),
     };

@@ -2,7 +2,7 @@
 
 use super::document::{Block, bar, led, list, paragraph, table};
 use super::profile;
-use super::report::{self, limits};
+use super::report::{self, violations};
 use crate::base::words::{plural, quoted, series, signed, thousands};
 use crate::formats::stack::{Member, Stack};
 
@@ -24,14 +24,14 @@ pub fn document(stack: &Stack, how_to_accept: &str) -> Vec<Block> {
         parts.into_iter().flatten().collect::<Vec<_>>().join(", ")
     );
     let mut blocks = vec![Block::Heading(heading, Some(stack.verdict))];
-    blocks.extend(limits::broken(&stack.violations, usize::MAX));
+    blocks.extend(violations::broken(&stack.violations, usize::MAX));
     if !stack.violations.is_empty() {
         blocks.push(led(
             "To pass:",
-            limits::steps(&stack.violations, Some(how_to_accept)).join("; and ") + ".",
+            violations::steps(&stack.violations, Some(how_to_accept)).join("; and ") + ".",
         ));
     }
-    blocks.extend(stack.accepted_by.as_ref().map(|by| limits::acceptance(by, &stack.waived)));
+    blocks.extend(stack.accepted_by.as_ref().map(|by| violations::acceptance(by, &stack.waived)));
     let most = stack.servers.first().and_then(|server| server.total_tokens).unwrap_or(1) as f64;
     let change = if stack.baseline_tokens.is_some() { ">Change" } else { "" };
     blocks.extend(table(

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::escape;
-use super::report::limits::sentence;
+use super::report::violations::sentence;
 use crate::base::words::shorten;
 use crate::formats::badge::Badge;
 use crate::formats::report::{Report, ServerReport, Verdict};

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value as Json;
 
-use super::value::{Kind, Value};
+use super::value::{Value, ValueType};
 use super::{Layer, Settings, environment};
 use crate::base::words::quoted;
 use crate::io::files;
@@ -131,7 +131,7 @@ impl Reader<'_> {
                     .variables_from_file()?
                     .into_iter()
                     .chain(pairs("env").map(|(key, value)| (key, self.expand_or_dummy(name, &value))));
-                let variables = Kind::Variables
+                let variables = ValueType::Variables
                     .parse_pairs(variables.collect())
                     .map_err(|problem| format!("Its `env` {problem}."))?;
                 layer.extend([
@@ -146,13 +146,15 @@ impl Reader<'_> {
                     .collect::<Result<_, String>>()?;
                 layer.insert(
                     "headers",
-                    Kind::Headers
+                    ValueType::Headers
                         .parse_pairs(headers)
                         .map_err(|problem| format!("Its `headers` {problem}."))?,
                 );
                 layer.insert(
                     "url",
-                    Kind::Url.parse(&self.expand(url)?).map_err(|problem| format!("Its `url` {problem}."))?,
+                    ValueType::Url
+                        .parse(&self.expand(url)?)
+                        .map_err(|problem| format!("Its `url` {problem}."))?,
                 );
             }
             (None, None) => return Err("Its entry has neither `command` nor `url`.".to_owned()),

@@ -8,7 +8,7 @@ use serde::de::{self, DeserializeSeed, Error, MapAccess, SeqAccess, Visitor};
 
 use super::Layer;
 use super::table::{self, Place, Setting};
-use super::value::{self, Kind, Value};
+use super::value::{self, Value, ValueType};
 use crate::gate::ProbeBudget;
 use crate::io::mcp::{Call, Probe};
 
@@ -69,7 +69,7 @@ impl<'de> Visitor<'de> for Section {
                     .top
                     .into_iter()
                     .for_each(|(name, value)| _ = config.top.entry(name).or_insert(value)),
-                Key::Setting(setting) if setting.kind == Kind::Probes => {
+                Key::Setting(setting) if setting.value_type == ValueType::Probes => {
                     let probes = members.next_value::<Option<Vec<ProbeEntry>>>()?.unwrap_or_default();
                     config.top.insert(setting.name, numbered(probes));
                 }
@@ -171,7 +171,9 @@ impl<'de> Visitor<'de> for ValueOf {
 
     fn visit_some<D: de::Deserializer<'de>>(self, deserializer: D) -> Result<Self::Value, D::Error> {
         // A single value is read as it was typed: as a number, `5.000` would be five.
-        if self.0.kind.is_collection() || matches!(self.0.kind, Kind::Command | Kind::Object) {
+        if self.0.value_type.is_collection()
+            || matches!(self.0.value_type, ValueType::Command | ValueType::Object)
+        {
             deserializer.deserialize_any(self)
         } else {
             deserializer.deserialize_str(self)
@@ -179,23 +181,28 @@ impl<'de> Visitor<'de> for ValueOf {
     }
 
     fn visit_str<E: Error>(self, text: &str) -> Result<Self::Value, E> {
-        if text.trim().is_empty() { Ok(None) } else { self.named(self.0.kind.parse(text)) }
+        if text.trim().is_empty() { Ok(None) } else { self.named(self.0.value_type.parse(text)) }
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, items: A) -> Result<Self::Value, A::Error> {
         let items = Vec::<Item>::deserialize(de::value::SeqAccessDeserializer::new(items))?;
         self.named(
-            self.0.kind.parse_items(items.into_iter().flat_map(|item| item.lines(self.0.kind)).collect()),
+            self.0
+                .value_type
+                .parse_items(items.into_iter().flat_map(|item| item.lines(self.0.value_type)).collect()),
         )
     }
 
     fn visit_map<A: MapAccess<'de>>(self, members: A) -> Result<Self::Value, A::Error> {
         let members = de::value::MapAccessDeserializer::new(members);
-        if self.0.kind == Kind::Object {
-            return self.named(self.0.kind.parse(&serde_json::Value::deserialize(members)?.to_string()));
+        if self.0.value_type == ValueType::Object {
+            return self
+                .named(self.0.value_type.parse(&serde_json::Value::deserialize(members)?.to_string()));
         }
         self.named(
-            self.0.kind.parse_pairs(IndexMap::<String, String>::deserialize(members)?.into_iter().collect()),
+            self.0
+                .value_type
+                .parse_pairs(IndexMap::<String, String>::deserialize(members)?.into_iter().collect()),
         )
     }
 }
@@ -206,10 +213,10 @@ impl<'de> Visitor<'de> for ValueOf {
 struct Item(serde_json::Value);
 
 impl Item {
-    fn lines(self, kind: Kind) -> Vec<String> {
+    fn lines(self, value_type: ValueType) -> Vec<String> {
         let text =
             |value: &serde_json::Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
-        let separator = if kind == Kind::Variables { "=" } else { ": " };
+        let separator = if value_type == ValueType::Variables { "=" } else { ": " };
         match self.0.as_object() {
             Some(members) => {
                 members.iter().map(|(name, value)| format!("{name}{separator}{}", text(value))).collect()

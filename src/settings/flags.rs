@@ -3,7 +3,7 @@
 use clap::{Arg, ArgAction, ArgMatches, Command};
 
 use super::table::{self, Place, SETTINGS, Setting};
-use super::value::{Kind, Value};
+use super::value::{Value, ValueType};
 use super::{Layer, Settings};
 use crate::base::words::quoted;
 use crate::io::console;
@@ -39,12 +39,12 @@ fn flag(setting: &Setting, has_operands: bool) -> Arg {
     let flag = Arg::new(setting.name)
         .help(format!("{}{default}", setting.help))
         .allow_negative_numbers(true)
-        .value_name(match setting.kind {
-            Kind::Command => "COMMAND",
-            Kind::Url => "URL",
-            Kind::Switch => "BOOL",
-            Kind::Range(..) | Kind::Limit | Kind::Percent => "N",
-            Kind::Duration => "TIME",
+        .value_name(match setting.value_type {
+            ValueType::Command => "COMMAND",
+            ValueType::Url => "URL",
+            ValueType::Switch => "BOOL",
+            ValueType::Range(..) | ValueType::Limit | ValueType::Percent => "N",
+            ValueType::Duration => "TIME",
             _ => "VALUE",
         });
     let flag = if setting.name == "headers" {
@@ -52,9 +52,9 @@ fn flag(setting: &Setting, has_operands: bool) -> Arg {
     } else {
         flag.long(setting.name)
     };
-    match setting.kind {
-        Kind::Switch => flag.num_args(0..=1).default_missing_value("true").require_equals(has_operands),
-        kind if kind.is_collection() => flag.action(ArgAction::Append),
+    match setting.value_type {
+        ValueType::Switch => flag.num_args(0..=1).default_missing_value("true").require_equals(has_operands),
+        value_type if value_type.is_collection() => flag.action(ArgAction::Append),
         _ => flag,
     }
 }
@@ -64,10 +64,10 @@ pub fn given(command: &str, matches: &ArgMatches) -> Result<Settings, String> {
     for setting in of_command(command) {
         let Some(texts) = matches.get_many::<String>(setting.name) else { continue };
         let texts: Vec<_> = texts.cloned().collect();
-        let parsed = if setting.kind.is_collection() {
-            setting.kind.parse_items(texts)
+        let parsed = if setting.value_type.is_collection() {
+            setting.value_type.parse_items(texts)
         } else {
-            setting.kind.parse(&texts.concat())
+            setting.value_type.parse(&texts.concat())
         };
         layer.insert(setting.name, parsed.map_err(|problem| format!("`--{}` {problem}.", setting.name))?);
     }
@@ -87,7 +87,7 @@ pub fn given(command: &str, matches: &ArgMatches) -> Result<Settings, String> {
         let is_one_quoted_line =
             words.len() == 1 && words[0].contains(' ') && !std::path::Path::new(&words[0]).exists();
         let command =
-            if is_one_quoted_line { Kind::Command.parse(&words[0]) } else { Ok(Value::List(words)) };
+            if is_one_quoted_line { ValueType::Command.parse(&words[0]) } else { Ok(Value::List(words)) };
         layer.insert("command", command.map_err(|problem| format!("The command {problem}."))?);
     }
     Ok(layer.into())
@@ -106,10 +106,15 @@ pub fn inputs() -> Result<Settings, String> {
             Some(setting) if setting.place == Place::ConfigOnly => {
                 return Err(format!("`{name}` is not an input. Put it in the config."));
             }
-            Some(setting) => drop(layer.insert(
-                setting.name,
-                setting.kind.parse(&text).map_err(|problem| format!("The input `{name}` {problem}."))?,
-            )),
+            Some(setting) => drop(
+                layer.insert(
+                    setting.name,
+                    setting
+                        .value_type
+                        .parse(&text)
+                        .map_err(|problem| format!("The input `{name}` {problem}."))?,
+                ),
+            ),
             None if is_meant_for_us(&name) => {
                 return Err(format!("The input {}.", table::unknown(&name, &[])));
             }

@@ -8,7 +8,7 @@ use indexmap::IndexMap;
 use serde::Deserialize;
 
 use super::server::{NODE_IMAGE_WITH_GIT, UV_IMAGE_WITH_GIT, is_python};
-use super::value::{self, Kind, Value};
+use super::value::{self, Value, ValueType};
 use super::{Layer, Server, Settings, Source};
 use crate::base::words::{quoted, slug};
 use crate::io::mcp::Connection;
@@ -78,7 +78,10 @@ impl Listed {
                 .map(|seconds| ("timeout", Value::Duration(Duration::from_secs(seconds.into())))),
         );
         if let Some(url) = self.url.as_ref().or(self.command.as_ref().filter(|_| self.remote)) {
-            layer.insert("url", Kind::Url.parse(url).map_err(|problem| format!("Its address {problem}."))?);
+            layer.insert(
+                "url",
+                ValueType::Url.parse(url).map_err(|problem| format!("Its address {problem}."))?,
+            );
             return Ok(layer);
         }
         let command = self.command.as_deref().ok_or("Its entry has neither `command` nor `url`.")?;
@@ -100,7 +103,7 @@ impl Listed {
         variables.extend(self.env_values.clone().unwrap_or_default());
         layer.insert(
             "env",
-            Kind::Variables
+            ValueType::Variables
                 .parse_pairs(variables.into_iter().collect())
                 .map_err(|problem| format!("Its `env` {problem}."))?,
         );

@@ -3,12 +3,12 @@
 use serde_json::{Map, Value, json};
 
 use super::table::{Place, SETTINGS};
-use super::value::Kind;
+use super::value::ValueType;
 
 pub fn config_schema() -> Value {
     let keys = |places: &[Place]| -> Map<String, Value> {
         let described = SETTINGS.iter().filter(|setting| places.contains(&setting.place)).map(|setting| {
-            let mut schema = of_kind(setting.kind);
+            let mut schema = of_type(setting.value_type);
             schema["description"] = setting.help.into();
             (setting.name.to_owned(), schema)
         });
@@ -26,22 +26,24 @@ pub fn config_schema() -> Value {
     })
 }
 
-fn of_kind(kind: Kind) -> Value {
+fn of_type(value_type: ValueType) -> Value {
     let count = json!({"type": ["integer", "string"], "minimum": 0});
-    match kind {
-        Kind::Text | Kind::Url | Kind::Folder => json!({"type": "string"}),
-        Kind::Command | Kind::List | Kind::Rules => json!({"type": ["string", "array"]}),
-        Kind::Switch => json!({"type": "boolean"}),
-        Kind::Choice(choices) if Kind::parse(kind, "false").is_ok() => {
+    match value_type {
+        ValueType::Text | ValueType::Url | ValueType::Folder => json!({"type": "string"}),
+        ValueType::Command | ValueType::List | ValueType::Rules => json!({"type": ["string", "array"]}),
+        ValueType::Switch => json!({"type": "boolean"}),
+        ValueType::Choice(choices) if ValueType::parse(value_type, "false").is_ok() => {
             json!({"anyOf": [{"enum": choices}, {"type": "boolean"}]})
         }
-        Kind::Choice(choices) => json!({"enum": choices}),
-        Kind::Range(least, _) => json!({"type": ["integer", "string"], "minimum": least}),
-        Kind::Limit => count,
-        Kind::Percent | Kind::Duration => json!({"type": ["number", "string"], "minimum": 0}),
-        Kind::Object => json!({"type": ["object", "string"]}),
-        Kind::Variables | Kind::Headers | Kind::Budgets => json!({"type": ["object", "array", "string"]}),
-        Kind::Probes => json!({"type": "array", "items": {
+        ValueType::Choice(choices) => json!({"enum": choices}),
+        ValueType::Range(least, _) => json!({"type": ["integer", "string"], "minimum": least}),
+        ValueType::Limit => count,
+        ValueType::Percent | ValueType::Duration => json!({"type": ["number", "string"], "minimum": 0}),
+        ValueType::Object => json!({"type": ["object", "string"]}),
+        ValueType::Variables | ValueType::Headers | ValueType::Budgets => {
+            json!({"type": ["object", "array", "string"]})
+        }
+        ValueType::Probes => json!({"type": "array", "items": {
             "type": "object",
             "additionalProperties": false,
             "oneOf": [{"required": ["tool"]}, {"required": ["resource"]}, {"required": ["prompt"]}],

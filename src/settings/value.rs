@@ -11,7 +11,7 @@ const LONGEST_DURATION: Duration = Duration::from_secs(24 * 60 * 60);
 const OFF: [&str; 4] = ["off", "none", "false", "no"];
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Kind {
+pub enum ValueType {
     Text,
     Url,
     /// A relative path that stays within its root.
@@ -46,7 +46,7 @@ pub enum Value {
     Probes(Vec<(Probe, ProbeBudget)>),
 }
 
-impl Kind {
+impl ValueType {
     /// As a flag it repeats, and as an input it has one item to a line.
     pub fn is_collection(self) -> bool {
         matches!(self, Self::List | Self::Rules | Self::Variables | Self::Headers | Self::Budgets)
@@ -252,7 +252,7 @@ fn duration(text: &str) -> Result<Duration, String> {
 }
 
 fn rule(entry: &str) -> Result<String, String> {
-    let known = || lint::RULES.iter().map(|rule| rule.id).chain(savings::KINDS.iter().map(|kind| kind.id));
+    let known = || lint::RULES.iter().map(|rule| rule.id).chain(savings::RULES.iter().map(|kind| kind.id));
     let (id, glob) = entry.split_once(':').map_or((entry, None), |(id, glob)| (id.trim(), Some(glob.trim())));
     if !known().any(|known| known == id) {
         return Err(format!(
@@ -282,11 +282,11 @@ mod tests {
     #[test]
     fn percentages_and_times() {
         assert_eq!(
-            ["5", "5%", "5.0 %"].map(|text| Kind::Percent.parse(text)),
+            ["5", "5%", "5.0 %"].map(|text| ValueType::Percent.parse(text)),
             [const { Ok(Value::Percent(5.0)) }; 3]
         );
-        assert_eq!(Kind::Percent.parse("Off"), Ok(Value::Off));
-        assert!(["2,5", "NaN", "-1", "inf"].iter().all(|text| Kind::Percent.parse(text).is_err()));
+        assert_eq!(ValueType::Percent.parse("Off"), Ok(Value::Off));
+        assert!(["2,5", "NaN", "-1", "inf"].iter().all(|text| ValueType::Percent.parse(text).is_err()));
         assert_eq!(
             ["90", "999", "1000", "2m", "500ms"].map(|text| duration(text).unwrap().as_millis()),
             [90_000, 999_000, 1000, 120_000, 500]
@@ -296,13 +296,13 @@ mod tests {
 
     #[test]
     fn a_refusal_shows_no_secret() {
-        for (kind, text) in [
-            (Kind::Headers, "Bearer hunter2"),
-            (Kind::Variables, "hunter2"),
-            (Kind::Url, "hunter2@host"),
-            (Kind::Command, "KEY=hunter2 node"),
+        for (value_type, text) in [
+            (ValueType::Headers, "Bearer hunter2"),
+            (ValueType::Variables, "hunter2"),
+            (ValueType::Url, "hunter2@host"),
+            (ValueType::Command, "KEY=hunter2 node"),
         ] {
-            assert!(!kind.parse(text).unwrap_err().contains("hunter2"), "{text}");
+            assert!(!value_type.parse(text).unwrap_err().contains("hunter2"), "{text}");
         }
     }
 }

@@ -50,7 +50,7 @@ fn interface() -> BTreeSet<String> {
         lint::RULES
             .iter()
             .map(|rule| rule.id)
-            .chain(savings::KINDS.iter().map(|kind| kind.id))
+            .chain(savings::RULES.iter().map(|kind| kind.id))
             .map(|id| format!("rule {id}")),
     );
     let upstream = yaml("upstream/action.yml");
@@ -153,7 +153,7 @@ fn the_manuals_tables_mirror_the_code() {
     );
     assert_has_table(
         "docs/rules.md",
-        savings::KINDS
+        savings::RULES
             .iter()
             .map(|kind| [code(kind.id), if kind.safe { "yes" } else { "no" }.into(), kind.advice.into()]),
     );
@@ -186,7 +186,7 @@ fn files_of_format_1_open_whole() {
     assert_eq!(crate::list::count::hashes::capture_id(&capture), history.entries[0].capture);
 
     assert!(keeps(&json!(Report::read(&stored("report.json")).unwrap()), &as_json(&stored("report.json"))));
-    assert!(crate::formats::stack::Baseline::read(&stored("stack.json")).is_ok());
+    assert!(crate::formats::stack::StackBaseline::read(&stored("stack.json")).is_ok());
 
     let config = config::read(&stored("config.yml")).unwrap();
     let limits = Settings::from(config.top).under(&config.servers[0].clone().into()).limits();

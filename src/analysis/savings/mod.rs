@@ -32,7 +32,7 @@ impl Suggestion {
     }
 }
 
-pub struct Kind {
+pub struct SavingRule {
     pub id: &'static str,
     pub safe: bool,
     /// What to do, and what to change in the source where an SDK makes the waste.
@@ -40,68 +40,68 @@ pub struct Kind {
     find: fn(&Tool) -> Vec<Cut>,
 }
 
-pub const KINDS: [Kind; 11] = [
-    Kind {
+pub const RULES: [SavingRule; 11] = [
+    SavingRule {
         id: "unused-defs",
         safe: true,
         advice: "Drop the definitions that nothing refers to. A generator that copies all of an API's schemas into each tool should copy only those that it uses.",
         find: safe::unused_definitions,
     },
-    Kind {
+    SavingRule {
         id: "generated-title",
         safe: true,
         advice: "Drop each `title` that only repeats a name. In pydantic, subclass `GenerateJsonSchema` and return false from `field_title_should_be_set`.",
         find: safe::generated_titles,
     },
-    Kind {
+    SavingRule {
         id: "redundant-schema-keyword",
         safe: true,
         advice: "Drop keywords that state the default: `$schema` for 2020-12, an empty `required` or `description`, `additionalProperties: true`.",
         find: safe::redundant_keywords,
     },
-    Kind {
+    SavingRule {
         id: "needless-dialect",
         safe: true,
         advice: "Drop `$schema`: this schema means the same without it. zod's converter adds it, so delete the key from the schemas that `tools/list` returns.",
         find: safe::needless_dialect,
     },
-    Kind {
+    SavingRule {
         id: "docstring-indent",
         safe: true,
         advice: "Remove the source code's indentation from descriptions. In Python, pass the docstring through `inspect.cleandoc`.",
         find: safe::docstring_indents,
     },
-    Kind {
+    SavingRule {
         id: "inline-icon",
         safe: false,
         advice: "Replace `data:` icons by URLs. This shrinks only the wire view.",
         find: judgement_calls::inline_icons,
     },
-    Kind {
+    SavingRule {
         id: "description-repeats-parameters",
         safe: false,
         advice: "Drop the lines that restate parameters which the schema already describes.",
         find: judgement_calls::repeated_parameters,
     },
-    Kind {
+    SavingRule {
         id: "large-enum",
         safe: false,
         advice: "Drop the enum and describe the form of its values; validation is lost.",
         find: judgement_calls::large_enums,
     },
-    Kind {
+    SavingRule {
         id: "long-description",
         safe: false,
         advice: "Keep the first paragraph or sentence, if a model can do without the rest.",
         find: judgement_calls::long_descriptions,
     },
-    Kind {
+    SavingRule {
         id: "duplicate-description",
         safe: false,
         advice: "This text stands earlier in the list. Say it once, or shorten the copies.",
         find: judgement_calls::duplicate_descriptions,
     },
-    Kind {
+    SavingRule {
         id: "deep-nesting",
         safe: false,
         advice: "This part lies more than 4 schemas deep. The figure is its whole size; flatter parameters may cost less.",
@@ -193,7 +193,7 @@ pub fn suggest(tools: &[Json], tokenizer: Tokenizer, wanted: impl Fn(&str) -> bo
             .filter(|(_, text)| !seen.insert(*text))
             .map(|(path, _)| path)
             .collect();
-        for kind in KINDS.iter().filter(|_| wanted(name)) {
+        for kind in RULES.iter().filter(|_| wanted(name)) {
             for cut in (kind.find)(&tool) {
                 let Some(saved_tokens) = cut.saved_tokens(&tool).filter(|saved| *saved > 0) else { continue };
                 let within = if let [(only, _)] = &cut.edits[..] { only } else { &cut.scope };
@@ -219,7 +219,7 @@ pub fn slim(tool: &Json) -> Json {
     loop {
         let seen = Tool::new(&slim, Tokenizer::O200k);
         let mut edited = slim.clone();
-        KINDS
+        RULES
             .iter()
             .filter(|kind| kind.safe)
             .flat_map(|kind| (kind.find)(&seen))

@@ -55,8 +55,8 @@ fn each_kind_fires_on_its_case_and_not_on_the_near_miss() {
         (twice(30), twice(29)),
         (nested(5), nested(4)),
     ];
-    assert_eq!(cases.len(), KINDS.len());
-    for (kind, (case, near_miss)) in KINDS.iter().zip(cases) {
+    assert_eq!(cases.len(), RULES.len());
+    for (kind, (case, near_miss)) in RULES.iter().zip(cases) {
         assert_eq!(kinds(&case), [kind.id]);
         assert_eq!(kinds(&near_miss), [""; 0], "{}", kind.id);
         assert_eq!(slim(&parsed(&case)) != parsed(&case), kind.safe, "{}", kind.id);

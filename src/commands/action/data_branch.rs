@@ -35,7 +35,7 @@ impl<'a> DataBranch<'a> {
         Ok(Self {
             job,
             head,
-            query: BaselineQuery { commit, branch: branch.clone(), badge_branch, standing: job.standing() },
+            query: BaselineQuery { commit, branch: branch.clone(), badge_branch, run_kind: job.run_kind() },
         })
     }
 }

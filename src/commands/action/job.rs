@@ -6,7 +6,7 @@ use tokio::sync::Mutex;
 
 use crate::commands::exit::{Exit, Stop};
 use crate::commands::steps::PublishingBranches;
-use crate::gate::Standing;
+use crate::gate::RunKind;
 use crate::gate::history::Window;
 use crate::io::console;
 use crate::io::github::comments::CommentMarker;
@@ -80,11 +80,11 @@ impl<'a> Job<'a> {
         self.publishing_branch().is_some_and(|branch| self.publishing_branches.moves_the_badge(branch))
     }
 
-    pub fn standing(&self) -> Standing {
+    pub fn run_kind(&self) -> RunKind {
         match self.run.event {
-            Event::MergeQueue { .. } => Standing::MergeQueue,
-            _ if self.publishing_branch().is_some() => Standing::Publishing,
-            _ => Standing::Proposal,
+            Event::MergeQueue { .. } => RunKind::MergeQueue,
+            _ if self.publishing_branch().is_some() => RunKind::Publishing,
+            _ => RunKind::Proposal,
         }
     }
 

@@ -147,7 +147,7 @@ async fn judge_and_publish(job: &Job<'_>, measured: &[Measured]) -> (Report, boo
                 }
                 Some(Ok(data_branch)) => history_lookup::history_of(data_branch, &server.name).await,
             };
-            let mut report = server.review(lookup.as_ref(), job.standing());
+            let mut report = server.review(lookup.as_ref(), job.run_kind());
             acceptance::consider(job, &mut report).await;
             report.warnings.extend(
                 data_branch

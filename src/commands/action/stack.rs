@@ -6,10 +6,10 @@ use crate::base::words::slug;
 use crate::commands::exit::Stop;
 use crate::commands::steps::group::{Group, exit_of, name_of};
 use crate::formats::report::{Acceptance, Verdict};
-use crate::gate::{Standing, is_waivable};
+use crate::gate::{RunKind, is_waivable};
 use crate::io::console;
 use crate::io::github::event::Run;
-use crate::render::report::limits::sentence;
+use crate::render::report::violations::sentence;
 use crate::render::workflow::{Outputs, annotation};
 use crate::render::{self, terminal};
 use crate::settings::Settings;
@@ -21,8 +21,8 @@ pub async fn gate(run: &Run, settings: &Settings) -> Result<StepResult, Stop> {
         .await?;
     if stack.needs_acceptance() {
         // A merge queue cannot see the label with which the pull request passed.
-        let queued = (job.standing() == Standing::MergeQueue)
-            .then_some(Acceptance { label: None, pull_request: None });
+        let queued =
+            (job.run_kind() == RunKind::MergeQueue).then_some(Acceptance { label: None, pull_request: None });
         acceptance::find(&job, None)
             .await
             .or(queued)

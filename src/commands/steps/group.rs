@@ -9,7 +9,7 @@ use crate::base::json::Json;
 use crate::commands::exit::{Exit, Stop};
 use crate::commands::steps::{self, Measured};
 use crate::formats::report::Verdict;
-use crate::formats::stack::{Baseline, Member, Stack};
+use crate::formats::stack::{Member, Stack, StackBaseline};
 use crate::io::console;
 use crate::io::files::{self, FileError};
 use crate::list::capture::{Capture, tool_name};
@@ -110,9 +110,9 @@ impl Group {
     }
 }
 
-fn read_baseline(path: &str) -> Result<Baseline, Stop> {
+fn read_baseline(path: &str) -> Result<StackBaseline, Stop> {
     let read = files::read(path.as_ref())
-        .and_then(|text| Baseline::read(&text).map_err(|problem| FileError::new(path, problem)));
+        .and_then(|text| StackBaseline::read(&text).map_err(|problem| FileError::new(path, problem)));
     read.map_err(|error| {
         Stop::new(Exit::Error, format!("The baseline cannot be read, so nothing was judged. {error}"))
     })

@@ -6,7 +6,7 @@ use crate::base::text;
 use crate::base::words::{quoted, series};
 use crate::formats::layout::{Layout, RESULTS};
 use crate::formats::report::{Baseline, BaselineRef};
-use crate::gate::Standing;
+use crate::gate::RunKind;
 use crate::gate::history::{Entry, History, Search, Window};
 use crate::io::files::FileError;
 use crate::list::count::hashes;
@@ -26,7 +26,7 @@ pub struct BaselineQuery {
     /// The run's own branch, or its pull request's base.
     pub branch: String,
     pub badge_branch: String,
-    pub standing: Standing,
+    pub run_kind: RunKind,
 }
 
 #[derive(Default)]
@@ -65,7 +65,7 @@ pub async fn look_up(
     query: &BaselineQuery,
 ) -> Result<Lookup, String> {
     let (mut lookup, layout) = (history_of(repository, name).await?, Layout::of(name));
-    let published_only = query.standing == Standing::Publishing;
+    let published_only = query.run_kind == RunKind::Publishing;
     if lookup.history.entries.is_empty() {
         let others: Vec<_> = repository
             .folder(RESULTS)

@@ -14,7 +14,7 @@ use crate::formats::measurement::Measurement;
 use crate::formats::report::{
     self, Baseline, ErrorReport, ProviderCount, Report, Review, ServerReport, Verdict,
 };
-use crate::gate::Standing;
+use crate::gate::RunKind;
 use crate::io::files::{self, FileError};
 use crate::io::providers::Account;
 use crate::list::count::Tokenizer;
@@ -131,7 +131,7 @@ impl Measured {
     }
 
     /// Judges the server. `lookup` is what the history gave, or why it could not be read.
-    pub fn review(&self, lookup: Result<&Lookup, &String>, standing: Standing) -> ServerReport {
+    pub fn review(&self, lookup: Result<&Lookup, &String>, run_kind: RunKind) -> ServerReport {
         let Self { server, name, .. } = self;
         let errored = |status, kind, message, stderr: &str| {
             report::errored(
@@ -177,7 +177,7 @@ impl Measured {
             observation,
             baseline,
             limits: &server.limits,
-            standing,
+            run_kind,
             secrets: &server.secrets,
         });
         report.report_only = server.settings.switch("fail") == Some(false);

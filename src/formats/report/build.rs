@@ -7,7 +7,7 @@ use crate::analysis::{hygiene, lint, savings};
 use crate::base::secrets::Secrets;
 use crate::base::words::round;
 use crate::diff::{self, Comparison};
-use crate::gate::{self, Limits, Standing, Subject};
+use crate::gate::{self, Limits, RunKind, Subject};
 use crate::list::count::{Basis, Counted, Tokenizer};
 use crate::list::observation::{Observation, ProbeSize, Status};
 
@@ -41,7 +41,7 @@ pub struct Review<'a> {
     pub observation: &'a Observation,
     pub baseline: Option<&'a Baseline>,
     pub limits: &'a Limits,
-    pub standing: Standing,
+    pub run_kind: RunKind,
     pub secrets: &'a Secrets,
 }
 
@@ -67,7 +67,7 @@ pub fn judged(review: &Review) -> ServerReport {
         &now,
         before.as_ref().filter(|_| recorded.is_some()),
         comparison.as_ref(),
-        review.standing,
+        review.run_kind,
     );
 
     let mut report = figures(name, observation, limits.basis);

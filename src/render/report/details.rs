@@ -1,7 +1,7 @@
 //! The parts of a report that few readers need.
 
 use super::causes::{self, change_name, place};
-use super::limits;
+use super::violations;
 use crate::analysis::lint::Finding;
 use crate::analysis::savings::Suggestion;
 use crate::analysis::within_tool;
@@ -66,7 +66,11 @@ pub fn folded(server: &ServerReport, rows: usize) -> Vec<Block> {
         (count > rows).then(|| Block::Rest(counted(title, count), blocks))
     };
     let rests = [
-        rest("All broken limits", server.violations.len(), limits::broken(&server.violations, usize::MAX)),
+        rest(
+            "All broken limits",
+            server.violations.len(),
+            violations::broken(&server.violations, usize::MAX),
+        ),
         rest(
             "All causes",
             server.causes.len(),

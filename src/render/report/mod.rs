@@ -2,7 +2,7 @@
 
 mod causes;
 mod details;
-pub mod limits;
+pub mod violations;
 
 use super::document::{Block, Span, led, list, paragraph, table};
 use crate::base::words::{plural, quoted, series, signed, signed_percent, thousands};
@@ -112,12 +112,12 @@ fn body(server: &ServerReport, rows: usize) -> Vec<Block> {
     if !server.damage.is_empty() {
         blocks.push(led("This looks like damage, not a saving.", server.damage.join(" ")));
     }
-    blocks.extend(limits::broken(&server.violations, rows));
-    blocks.extend(limits::to_pass(server));
-    blocks.extend(server.accepted_by.as_ref().map(|by| limits::acceptance(by, &server.waived)));
+    blocks.extend(violations::broken(&server.violations, rows));
+    blocks.extend(violations::to_pass(server));
+    blocks.extend(server.accepted_by.as_ref().map(|by| violations::acceptance(by, &server.waived)));
     blocks.extend(causes::summary(&server.causes, rows));
     blocks.extend(details::breaking(server, rows));
-    blocks.extend(list(limits::notes(server).chain(server.warnings.iter().cloned())));
+    blocks.extend(list(violations::notes(server).chain(server.warnings.iter().cloned())));
     blocks.extend(details::folded(server, rows));
     blocks
 }
