@@ -4,9 +4,9 @@ use std::borrow::Cow;
 use std::collections::BTreeSet;
 
 use super::pairing::Pairing;
+use super::{Breaking, Damage};
 use crate::base::json::{Json, pointer, schema};
-use crate::base::words::{plural, quoted, series};
-use crate::formats::report::Breaking;
+use crate::base::words::{quoted, series};
 use crate::list::capture::tool_name;
 use crate::list::count::inline;
 
@@ -31,15 +31,11 @@ pub fn changes(old: &[Json], new: &[Json], pairing: &Pairing) -> Vec<Breaking> {
     found
 }
 
-pub fn damage(old: &[Json], new: &[Json], pairing: &Pairing) -> Vec<String> {
+pub fn damage(old: &[Json], new: &[Json], pairing: &Pairing) -> Vec<Damage> {
     let mut signs = Vec::new();
     let lost = pairing.removed.len().saturating_sub(pairing.added.len());
     if lost > 0 && 2 * lost >= old.len() {
-        signs.push(format!(
-            "{lost} of {} {} gone.",
-            plural(old.len(), "tool"),
-            if lost == 1 { "is" } else { "are" }
-        ));
+        signs.push(Damage::ToolsGone { lost, before: old.len() });
     }
     let has_parameters = |tool: &Json| {
         tool.get("inputSchema").is_some_and(|root| schema::walk(root).iter().any(schema::Node::is_property))
@@ -52,11 +48,8 @@ pub fn damage(old: &[Json], new: &[Json], pairing: &Pairing) -> Vec<String> {
         || (!emptied.is_empty()
             && 2 * emptied.len() >= old.iter().filter(|tool| has_parameters(tool)).count())
     {
-        signs.push(format!(
-            "The input schema of {} is now empty ({}), as when a schema library and the SDK do not match.",
-            plural(emptied.len(), "tool"),
-            series(emptied.iter().map(|tool| quoted(tool_name(tool))), 3)
-        ));
+        let tools = emptied.iter().map(|tool| tool_name(tool).to_owned()).collect();
+        signs.push(Damage::SchemasEmptied { tools });
     }
     signs
 }

@@ -4,10 +4,9 @@ use indexmap::IndexMap;
 
 use super::edits::{self, Edit};
 use super::pairing::Pairing;
-use super::word_diff;
+use super::{Cause, Change, TextEdit, ToolChange, Words, word_diff};
 use crate::base::json::Json;
 use crate::base::secrets::Secrets;
-use crate::formats::report::{Cause, Change, TextEdit, ToolChange, Words};
 use crate::list::count::{Basis, Counted, tokens};
 
 /// More causes than this at one place, such as added tools or rewritten descriptions, become one.

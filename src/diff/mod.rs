@@ -2,12 +2,14 @@
 
 mod breaking;
 mod causes;
+mod changes;
 mod edits;
 mod pairing;
 mod word_diff;
 
+pub use changes::{Breaking, Cause, Change, Damage, Movement, Note, TextEdit, ToolChange, Words};
+
 use crate::base::secrets::Secrets;
-use crate::formats::report::{Breaking, Cause, Change, Movement, TextEdit, ToolChange};
 use crate::list::count::{Basis, Counted};
 use pairing::Pairing;
 
@@ -25,8 +27,8 @@ pub struct Comparison {
     pub causes: Vec<Cause>,
     pub text_edits: Vec<TextEdit>,
     pub breaking: Vec<Breaking>,
-    pub damage: Vec<String>,
-    pub notes: Vec<String>,
+    pub damage: Vec<Damage>,
+    pub notes: Vec<Note>,
 }
 
 impl Comparison {
@@ -55,15 +57,10 @@ pub fn compare(old: &Counted, new: &Counted, basis: Basis, secrets: &Secrets) ->
         causes::explain(&causes::Sides { old, new, basis, secrets }, &pairing, &tool_changes, delta);
     let mut notes = Vec::new();
     if same_tools && !same_order {
-        notes.push(
-            "The list was only reordered. That is no growth, but a changing order defeats prompt caching."
-                .to_owned(),
-        );
+        notes.push(Note::OnlyReordered);
     }
     if let (None, Some(1..)) | (Some(1..), None) = (old.instruction_tokens(), new.instruction_tokens()) {
-        notes.push(
-            "Only one side records the server's instructions, so they are left out of the change.".to_owned(),
-        );
+        notes.push(Note::InstructionsOnOneSide);
     }
     Comparison {
         delta,

@@ -70,8 +70,8 @@ fn the_same_edit_folds_and_a_tools_own_edits_merge() {
     );
     let edit = comparison.text_edits.last().unwrap();
     assert_eq!(
-        serde_json::to_value(&edit.words).unwrap(),
-        json!([{"same": "Lists "}, {"added": "all "}, {"same": "notes."}])
+        edit.words,
+        [Words::Same("Lists ".into()), Words::Added("all ".into()), Words::Same("notes.".into())]
     );
 }
 
@@ -101,7 +101,7 @@ fn instructions_that_one_side_does_not_record_are_no_growth() {
     let comparison =
         compared(&json!([{"name": "a"}]), &json!({"instructions": "Be brief.", "tools": [{"name": "a"}]}));
     assert_eq!(comparison.delta, 0);
-    assert!(comparison.notes[0].contains("left out"));
+    assert_eq!(comparison.notes, [Note::InstructionsOnOneSide]);
 }
 
 #[test]
@@ -134,9 +134,16 @@ fn lost_tools_and_emptied_schemas_are_damage() {
         |name: &str| json!({"name": name, "inputSchema": {"type": "object", "properties": {name: {}}}});
     let old = json!([tool("aa"), tool("bb"), tool("cc"), tool("dd")]);
     let damage = |last: Value| compared(&old, &json!([tool("aa"), tool("bb"), tool("cc"), last])).damage;
-    assert_eq!(compared(&old, &json!([tool("aa"), tool("bb")])).damage, ["2 of 4 tools are gone."]);
+    assert_eq!(
+        compared(&old, &json!([tool("aa"), tool("bb")])).damage[0].to_string(),
+        "2 of 4 tools are gone."
+    );
     assert!(compared(&old, &json!([tool("aa"), tool("bb"), tool("cc")])).damage.is_empty());
-    assert!(damage(json!({"name": "dd", "inputSchema": {}}))[0].contains("1 tool is now empty (`dd`)"));
+    assert!(
+        damage(json!({"name": "dd", "inputSchema": {}}))[0]
+            .to_string()
+            .contains("1 tool is now empty (`dd`)")
+    );
     assert!(damage(json!({"name": "dd", "inputSchema": {"type": "object"}})).is_empty());
 }
 

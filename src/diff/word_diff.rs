@@ -2,8 +2,8 @@
 
 use similar::{ChangeTag, TextDiff};
 
+use super::Words;
 use crate::base::words::shorten;
-use crate::formats::report::Words;
 
 const CONTEXT_WORDS: usize = 6;
 /// Diffing is quadratic at worst; a longer change is shown as one replacement.

@@ -1,8 +1,19 @@
 //! The JSON that we publish and store. Keys may be added, but never renamed or removed.
 
 pub mod badge;
+pub mod changes;
 pub mod layout;
 pub mod measurement;
 pub mod report;
 pub mod stack;
 pub mod verify;
+
+/// The published form of each item.
+fn converted<'a, Working, Published: From<&'a Working>>(items: &'a [Working]) -> Vec<Published> {
+    items.iter().map(Published::from).collect()
+}
+
+/// Each item as the sentence that it stands for.
+fn sentences(items: &[impl ToString]) -> Vec<String> {
+    items.iter().map(ToString::to_string).collect()
+}

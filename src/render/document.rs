@@ -2,7 +2,8 @@
 //!
 //! In any text here, what stands between backticks is shown as code. All else is escaped.
 
-use crate::formats::report::{Verdict, Words};
+use crate::formats::changes::Words;
+use crate::formats::report::Verdict;
 
 pub enum Block {
     /// With the verdict that colours it.

@@ -2,7 +2,8 @@
 
 use super::document::{Block, Span, Table, omission};
 use super::escape;
-use crate::formats::report::{Verdict, Words};
+use crate::formats::changes::Words;
+use crate::formats::report::Verdict;
 
 /// GitHub refuses a comment over 65,536 characters; the rest is room for the marker.
 pub const COMMENT_BYTES: usize = 62_000;

@@ -5,7 +5,8 @@ use comfy_table::{CellAlignment, ContentArrangement, presets};
 
 use super::document::{Block, Span, Table, omission};
 use super::escape;
-use crate::formats::report::{Verdict, Words};
+use crate::formats::changes::Words;
+use crate::formats::report::Verdict;
 
 const BOLD: Style = Style::new().bold();
 const TABLE_WIDTH: u16 = 110;

@@ -7,6 +7,7 @@ use crate::analysis::{hygiene, lint, savings};
 use crate::base::secrets::Secrets;
 use crate::base::words::round;
 use crate::diff::{self, Comparison};
+use crate::formats::{converted, sentences};
 use crate::gate::{self, Limits, RunKind, Subject};
 use crate::list::count::{Basis, Counted, Tokenizer};
 use crate::list::observation::{Observation, ProbeSize, Status};
@@ -135,15 +136,15 @@ fn add_comparison(report: &mut ServerReport, baseline: &Baseline, comparison: Co
     report.baseline_tokens = Some(baseline.counted.total(report.basis));
     report.delta = Some(comparison.delta);
     report.delta_percent = Some(round(comparison.percent(), 2));
-    report.wire = Some(comparison.wire);
-    report.model = Some(comparison.model);
-    report.instructions = comparison.instructions;
-    report.tool_changes = comparison.tool_changes;
-    report.causes = comparison.causes;
-    report.text_edits = comparison.text_edits;
-    report.breaking = comparison.breaking;
-    report.damage = comparison.damage;
-    report.warnings.extend(comparison.notes);
+    report.wire = Some(comparison.wire.into());
+    report.model = Some(comparison.model.into());
+    report.instructions = comparison.instructions.map(Movement::from);
+    report.tool_changes = converted(&comparison.tool_changes);
+    report.causes = converted(&comparison.causes);
+    report.text_edits = converted(&comparison.text_edits);
+    report.breaking = converted(&comparison.breaking);
+    report.damage = sentences(&comparison.damage);
+    report.warnings.extend(sentences(&comparison.notes));
 }
 
 fn notable_findings(now: &Subject, before: Option<&Subject>, report: &ServerReport) -> Vec<lint::Finding> {

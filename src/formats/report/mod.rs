@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize, Serializer};
 
 pub use build::{Baseline, Review, compared, errored, judged};
 
+use super::changes::{Breaking, Cause, Movement, TextEdit, ToolChange};
 use crate::analysis::lint::Finding;
 use crate::analysis::savings::Suggestion;
 use crate::base::json::Json;
@@ -95,72 +96,6 @@ pub struct BaselineRef {
     pub commit: Option<String>,
     /// The file or command, for a baseline that is not from the history.
     pub source: Option<String>,
-}
-
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub struct Movement {
-    pub before: Option<i64>,
-    pub after: i64,
-    /// 0 for a list that was only reordered, although the counts may differ.
-    pub delta: Option<i64>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Change {
-    Added,
-    Removed,
-    Modified,
-    Renamed,
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub struct ToolChange {
-    pub name: String,
-    pub change: Change,
-    pub before: Option<i64>,
-    pub after: Option<i64>,
-    pub delta: i64,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub previous_name: Option<String>,
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Cause {
-    /// A pointer within a tool; empty for a whole tool; or one of the two constants.
-    pub path: String,
-    pub change: Change,
-    pub tools: Vec<String>,
-    pub delta: i64,
-}
-
-impl Cause {
-    pub const INSTRUCTIONS: &str = "instructions";
-    /// What token boundaries and order leave over.
-    pub const OTHER: &str = "other";
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct TextEdit {
-    pub tools: Vec<String>,
-    pub path: String,
-    pub words: Vec<Words>,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Words {
-    Same(String),
-    Removed(String),
-    Added(String),
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Breaking {
-    pub tool: String,
-    pub path: String,
-    pub message: String,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -2,7 +2,8 @@
 
 use crate::base::json::pointer;
 use crate::base::words::{plural, quoted, series, signed};
-use crate::formats::report::{Cause, Change};
+use crate::diff::{self, Change};
+use crate::formats::changes::Cause;
 use crate::render::document::{Block, table};
 
 /// The largest causes, and one row for the rest, so that the column still adds up.
@@ -34,8 +35,8 @@ fn describe(cause: &Cause) -> String {
     let names = series(cause.tools.iter().map(|name| quoted(name)), 3);
     let is_whole = cause.path.is_empty() || cause.change == Change::Renamed;
     match (cause.path.as_str(), cause.tools.len(), cause.change) {
-        (Cause::OTHER, ..) => "Token boundaries and order".to_owned(),
-        (Cause::INSTRUCTIONS, ..) => format!("Instructions {change}"),
+        (diff::Cause::OTHER, ..) => "Token boundaries and order".to_owned(),
+        (diff::Cause::INSTRUCTIONS, ..) => format!("Instructions {change}"),
         (_, 1, Change::Renamed) => format!("Tool renamed to {names}"),
         (_, 1, _) if is_whole => format!("Tool {names} {change}"),
         _ if is_whole => format!("{count} {change}: {names}"),

@@ -6,7 +6,8 @@ use crate::analysis::lint::Finding;
 use crate::analysis::savings::Suggestion;
 use crate::analysis::within_tool;
 use crate::base::words::{plural, quoted, series, signed, thousands};
-use crate::formats::report::{ServerReport, TextEdit, ToolChange};
+use crate::formats::changes::{TextEdit, ToolChange};
+use crate::formats::report::ServerReport;
 use crate::render::document::{Block, list, paragraph, table};
 
 /// One item for each tool. They are folded when there are many, under a title that gives their number.
@@ -93,7 +94,7 @@ fn tool_change(row: &ToolChange) -> [String; 5] {
     [quoted(&row.name), change, size(row.before), size(row.after), signed(row.delta)]
 }
 
-fn text_edit(edit: &TextEdit) -> (String, Vec<crate::formats::report::Words>) {
+fn text_edit(edit: &TextEdit) -> (String, Vec<crate::formats::changes::Words>) {
     let title = match &edit.tools[..] {
         [] => "Instructions".to_owned(),
         tools => format!("{}, {}", series(tools.iter().map(|name| quoted(name)), 3), place(&edit.path)),

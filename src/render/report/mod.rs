@@ -6,7 +6,8 @@ pub mod violations;
 
 use super::document::{Block, Span, led, list, paragraph, table};
 use crate::base::words::{plural, quoted, series, signed, signed_percent, thousands};
-use crate::formats::report::{BaselineRef, Movement, ProviderCount, Report, ServerReport, Verdict};
+use crate::formats::changes::Movement;
+use crate::formats::report::{BaselineRef, ProviderCount, Report, ServerReport, Verdict};
 use crate::list::count::Basis;
 use crate::list::observation::{ProbeSize, SideList};
 

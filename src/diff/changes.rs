@@ -1,0 +1,92 @@
+//! The parts of a comparison.
+
+use serde::{Deserialize, Serialize};
+
+use crate::base::words::{plural, quoted, series};
+
+/// One figure, before and after.
+#[derive(Clone, Copy, Debug)]
+pub struct Movement {
+    pub before: Option<i64>,
+    pub after: i64,
+    /// 0 for a list that was only reordered, although the counts may differ.
+    pub delta: Option<i64>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Change {
+    Added,
+    Removed,
+    Modified,
+    Renamed,
+}
+
+#[derive(Clone, Debug)]
+pub struct ToolChange {
+    pub name: String,
+    pub change: Change,
+    pub before: Option<i64>,
+    pub after: Option<i64>,
+    pub delta: i64,
+    pub previous_name: Option<String>,
+}
+
+/// One reason why the number moved.
+#[derive(Clone, Debug)]
+pub struct Cause {
+    /// A pointer within a tool; empty for a whole tool; or one of the two constants.
+    pub path: String,
+    pub change: Change,
+    pub tools: Vec<String>,
+    pub delta: i64,
+}
+
+impl Cause {
+    pub const INSTRUCTIONS: &str = "instructions";
+    /// The part of the delta that comes from token boundaries and order.
+    pub const OTHER: &str = "other";
+}
+
+#[derive(Clone, Debug)]
+pub struct TextEdit {
+    pub tools: Vec<String>,
+    pub path: String,
+    pub words: Vec<Words>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Words {
+    Same(String),
+    Removed(String),
+    Added(String),
+}
+
+#[derive(Clone, Debug)]
+pub struct Breaking {
+    pub tool: String,
+    pub path: String,
+    pub message: String,
+}
+
+/// A sign that a list shrank because the server is broken.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+pub enum Damage {
+    #[error("{lost} of {} {} gone.", plural(*.before, "tool"), if *.lost == 1 { "is" } else { "are" })]
+    ToolsGone { lost: usize, before: usize },
+    #[error(
+        "The input schema of {} is now empty ({}), as when a schema library and the SDK do not match.",
+        plural(.tools.len(), "tool"),
+        series(.tools.iter().map(|name| quoted(name)), 3)
+    )]
+    SchemasEmptied { tools: Vec<String> },
+}
+
+/// Something that the delta leaves out.
+#[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
+pub enum Note {
+    #[error("The list was only reordered. That is no growth, but a changing order defeats prompt caching.")]
+    OnlyReordered,
+    #[error("Only one side records the server's instructions, so they are left out of the change.")]
+    InstructionsOnOneSide,
+}

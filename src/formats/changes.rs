@@ -1,0 +1,109 @@
+//! What changed between two lists, as reports publish it.
+
+use serde::{Deserialize, Serialize};
+
+use super::converted;
+use crate::diff::{self, Change};
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Movement {
+    pub before: Option<i64>,
+    pub after: i64,
+    /// 0 for a list that was only reordered, although the counts may differ.
+    pub delta: Option<i64>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct ToolChange {
+    pub name: String,
+    pub change: Change,
+    pub before: Option<i64>,
+    pub after: Option<i64>,
+    pub delta: i64,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub previous_name: Option<String>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Cause {
+    /// A pointer within a tool; empty for a whole tool; or `instructions` or `other`.
+    pub path: String,
+    pub change: Change,
+    pub tools: Vec<String>,
+    pub delta: i64,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct TextEdit {
+    pub tools: Vec<String>,
+    pub path: String,
+    pub words: Vec<Words>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Words {
+    Same(String),
+    Removed(String),
+    Added(String),
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Breaking {
+    pub tool: String,
+    pub path: String,
+    pub message: String,
+}
+
+impl From<diff::Movement> for Movement {
+    fn from(moved: diff::Movement) -> Self {
+        Self { before: moved.before, after: moved.after, delta: moved.delta }
+    }
+}
+
+impl From<&diff::ToolChange> for ToolChange {
+    fn from(tool: &diff::ToolChange) -> Self {
+        Self {
+            name: tool.name.clone(),
+            change: tool.change,
+            before: tool.before,
+            after: tool.after,
+            delta: tool.delta,
+            previous_name: tool.previous_name.clone(),
+        }
+    }
+}
+
+impl From<&diff::Cause> for Cause {
+    fn from(cause: &diff::Cause) -> Self {
+        Self {
+            path: cause.path.clone(),
+            change: cause.change,
+            tools: cause.tools.clone(),
+            delta: cause.delta,
+        }
+    }
+}
+
+impl From<&diff::TextEdit> for TextEdit {
+    fn from(edit: &diff::TextEdit) -> Self {
+        Self { tools: edit.tools.clone(), path: edit.path.clone(), words: converted(&edit.words) }
+    }
+}
+
+impl From<&diff::Words> for Words {
+    fn from(words: &diff::Words) -> Self {
+        match words {
+            diff::Words::Same(text) => Self::Same(text.clone()),
+            diff::Words::Removed(text) => Self::Removed(text.clone()),
+            diff::Words::Added(text) => Self::Added(text.clone()),
+        }
+    }
+}
+
+impl From<&diff::Breaking> for Breaking {
+    fn from(change: &diff::Breaking) -> Self {
+        Self { tool: change.tool.clone(), path: change.path.clone(), message: change.message.clone() }
+    }
+}
