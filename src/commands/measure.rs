@@ -47,7 +47,9 @@ pub async fn run(arguments: Arguments, given: &Settings) -> Result<Exit, Stop> {
         arguments.output.print(&measurement, 0, || {
             render::measurement::document(&measured.name, observation, &measured.server.secrets)
         });
-        observation.facts.warnings.iter().for_each(|warning| console::warn(warning));
+        for warning in measured.warnings() {
+            console::warn(&warning);
+        }
         if observation.counted.tools.is_empty() {
             console::warn("The server lists no tools.");
         }

@@ -57,6 +57,8 @@ pub async fn run(arguments: Arguments, given: &Settings) -> Result<Exit, Stop> {
     }
     let rows = if arguments.all { usize::MAX } else { TOOLS_SHOWN };
     arguments.output.print(&profile, rows, || render::profile::document(&profile, rows));
-    observation.facts.warnings.iter().for_each(|warning| console::warn(warning));
+    for warning in measured.warnings() {
+        console::warn(&warning);
+    }
     Ok(Exit::Passed)
 }

@@ -80,7 +80,11 @@ struct ToolRow {
 }
 
 impl Measurement {
-    pub fn of(Observation { counted, facts }: &Observation, provenance: Provenance) -> Self {
+    pub fn of(
+        Observation { counted, facts }: &Observation,
+        provenance: Provenance,
+        secrets: &Secrets,
+    ) -> Self {
         let rows = counted.tools.iter().map(|tool| ToolRow {
             name: tool.name.clone(),
             tokens: tool.wire,
@@ -97,7 +101,8 @@ impl Measurement {
             raw_tools_capture: RawValue::from_string(readable(&counted.capture)).ok(),
             server_name: facts.server_name.clone().unwrap_or_else(|| blank.server_name.clone()),
             server_version: facts.server_version.clone(),
-            notes: (!facts.warnings.is_empty()).then(|| facts.warnings.join("\n")),
+            notes: (!facts.warnings.is_empty())
+                .then(|| secrets.scrub(&super::sentences(&facts.warnings).join("\n"))),
             server_instructions: instructions.map(|text| (!text.is_empty()).then(|| text.to_owned())),
             protocol_version: facts.protocol_version.clone(),
             transport: facts.transport.clone(),

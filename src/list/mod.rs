@@ -4,3 +4,4 @@ pub mod capture;
 pub mod count;
 pub mod observation;
 pub mod saved;
+pub mod warning;

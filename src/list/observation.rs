@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::base::size_limits::Exceeded;
 use crate::list::count::Counted;
+use crate::list::warning::ListWarning;
 
 /// A whole list, with what else was learned on the way.
 #[derive(Clone, Debug)]
@@ -22,7 +23,7 @@ pub struct Facts {
     pub dynamic: bool,
     pub side_lists: Vec<SideList>,
     pub probes: Vec<ProbeSize>,
-    pub warnings: Vec<String>,
+    pub warnings: Vec<ListWarning>,
 }
 
 /// Prompts, resources or resource templates, which are in no view.

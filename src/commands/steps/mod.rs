@@ -20,6 +20,7 @@ use crate::io::providers::Account;
 use crate::list::count::Tokenizer;
 use crate::list::observation::{ErrorKind, Failure, Observation};
 use crate::list::saved::{self, SavedError};
+use crate::list::warning::ListWarning;
 use crate::settings::{Server, Settings, Source};
 use history_lookup::Lookup;
 
@@ -76,10 +77,8 @@ impl Measured {
         if let Ok(Observation { counted, facts }) = &mut outcome
             && server.secrets.appear_in(&counted.capture.stored())
         {
-            facts.warnings.push("The tool list holds the value of a variable, a header or a credential, and a capture is stored as it is. If that is a secret, keep it out of the list.".to_owned());
+            facts.warnings.push(ListWarning::HoldsASecret);
         }
-        let warnings = outcome.iter_mut().flat_map(|observation| &mut observation.facts.warnings);
-        warnings.for_each(|warning| *warning = server.secrets.scrub(warning));
         let own = outcome.as_ref().ok().and_then(|observation| observation.facts.server_name.as_deref());
         let name =
             server.settings.text("name").or(default_name).or(own).map(str::to_owned).unwrap_or_else(|| {
@@ -112,10 +111,16 @@ impl Measured {
         })
     }
 
+    /// The warnings about the list, ready to print.
+    pub fn warnings(&self) -> Vec<String> {
+        let warnings = self.outcome.iter().flat_map(|observation| &observation.facts.warnings);
+        warnings.map(|warning| self.server.secrets.scrub(&warning.to_string())).collect()
+    }
+
     pub fn measurement(&self) -> Measurement {
         let provenance = self.server.provenance(&self.name, self.date.clone());
         match &self.outcome {
-            Ok(observation) => Measurement::of(observation, provenance),
+            Ok(observation) => Measurement::of(observation, provenance, &self.server.secrets),
             Err(failure) => Measurement::of_failure(failure, provenance, &self.server.secrets),
         }
     }

@@ -126,7 +126,7 @@ fn figures(name: &str, Observation { counted, facts }: &Observation, basis: Basi
         instructions: counted.instruction_tokens().map(alone),
         probes: facts.probes.clone(),
         other_lists: facts.side_lists.clone(),
-        warnings: facts.warnings.clone(),
+        warnings: sentences(&facts.warnings),
         ..ServerReport::default()
     }
 }

@@ -10,9 +10,10 @@ use super::probe;
 use super::session::{METHOD_NOT_FOUND, Session, Transport};
 use crate::base::json::{Json, canonical_array};
 use crate::base::size_limits::Exceeded;
-use crate::list::capture::{Capture, has_long_run};
+use crate::list::capture::{Capture, has_long_run, tool_name};
 use crate::list::count::tokens;
 use crate::list::observation::{ErrorKind, Facts, Failure, SideList};
+use crate::list::warning::ListWarning;
 
 const MOST_RELISTS: usize = 8;
 /// Between looks at a list that is still empty.
@@ -81,7 +82,7 @@ async fn settled_tools<T: Transport>(
     session: &mut Session<'_, T>,
     capabilities: &Json,
     settle: Duration,
-    warnings: &mut Vec<String>,
+    warnings: &mut Vec<ListWarning>,
 ) -> Result<(Vec<Json>, bool), Failure> {
     let (mut tools, mut changed) = (None, false);
     for _ in 0..MOST_RELISTS {
@@ -120,9 +121,7 @@ async fn settled_tools<T: Transport>(
         }
     }
     if session.tools_changed && changed {
-        warnings.push(format!(
-            "The server was still changing its tools after {MOST_RELISTS} lists. The last one is counted."
-        ));
+        warnings.push(ListWarning::StillChanging { lists: MOST_RELISTS });
     }
     Ok((tools.unwrap_or_default(), changed))
 }
@@ -131,7 +130,7 @@ async fn settled_tools<T: Transport>(
 async fn side_lists<T: Transport>(
     session: &mut Session<'_, T>,
     capabilities: &Json,
-    warnings: &mut Vec<String>,
+    warnings: &mut Vec<ListWarning>,
 ) -> Vec<SideList> {
     session.deadline = Instant::now() + SIDE_LIST_TIMEOUT.min(session.options.timeout);
     let mut lists = Vec::new();
@@ -149,9 +148,7 @@ async fn side_lists<T: Transport>(
             Err(failure) => Err(failure.message),
         };
         let items = items
-            .inspect_err(|cause| {
-                warnings.push(format!("`{method}` could not be counted; the tools are not affected. {cause}"))
-            })
+            .inspect_err(|cause| warnings.push(ListWarning::SideListFailed { method, cause: cause.clone() }))
             .ok();
         let size = |items: &Vec<Json>| if items.is_empty() { 0 } else { tokens(&canonical_array(items)) };
         lists.push(SideList {
@@ -163,19 +160,13 @@ async fn side_lists<T: Transport>(
     lists
 }
 
-fn unportable_schemas(tools: &[Json]) -> Option<String> {
+fn unportable_schemas(tools: &[Json]) -> Option<ListWarning> {
     let is_unportable = |tool: &&Json| {
         tool.get("inputSchema").is_none_or(|root| {
             root.text("type") != Some("object")
                 || root.members("properties").any(|(_, property)| property.as_object().is_none())
         })
     };
-    let names: Vec<_> = tools
-        .iter()
-        .filter(is_unportable)
-        .map(|tool| crate::base::words::quoted(crate::list::capture::tool_name(tool)))
-        .collect();
-    (!names.is_empty()).then(|| {
-        format!("The input schema of {} is not of type `object`, or has a boolean for a property. Some clients then drop every tool.", crate::base::words::series(names, 3))
-    })
+    let names: Vec<_> = tools.iter().filter(is_unportable).map(|tool| tool_name(tool).to_owned()).collect();
+    (!names.is_empty()).then_some(ListWarning::UnportableSchemas { tools: names })
 }

@@ -23,9 +23,9 @@ pub use process::{Container, Launch};
 
 use crate::base::json::Json;
 use crate::base::secrets::Secrets;
-use crate::base::words::thousands;
 use crate::list::count::Counted;
 use crate::list::observation::{ErrorKind, Failure, Observation};
+use crate::list::warning::ListWarning;
 use endpoint::Endpoint;
 use listing::{LaunchPlan, Listing};
 use process::Process;
@@ -100,12 +100,9 @@ pub async fn observe(target: &Target) -> Result<Observation, Failure> {
             || other.capture.instructions() != counted.capture.instructions()
     }) {
         let smallest = others.iter().map(size).fold(size(&counted), i64::min);
-        facts.warnings.push(format!(
-            "Separate launches gave different lists, the smallest of {} tokens. The largest is counted.",
-            thousands(smallest)
-        ));
+        facts.warnings.push(ListWarning::LaunchesDiffer { smallest });
     } else if facts.dynamic {
-        facts.warnings.push("The order of the list changes between launches, which defeats prompt caching. Sort the tools and their keys.".to_owned());
+        facts.warnings.push(ListWarning::OrderChanges);
     }
     for other in others {
         if size(&other) > size(&counted) {
@@ -139,7 +136,7 @@ async fn launch(target: &Target, plan: LaunchPlan) -> Result<Listing, Failure> {
             let stderr = process.stop(&options.secrets).await;
             let mut listing = listed.map_err(|failure| Failure { stderr, ..failure })?;
             if was_up {
-                listing.facts.warnings.push("The URL answered before `command` had started, so another server may have been measured.".to_owned());
+                listing.facts.warnings.push(ListWarning::AnsweredBeforeStart);
             }
             Ok(listing)
         }

@@ -7,6 +7,7 @@ use super::session::{LEGACY_VERSION, MODERN_VERSION, Refusal, Session, Transport
 use super::{Protocol, Refusals};
 use crate::base::json::Json;
 use crate::list::observation::{ErrorKind, Facts, Failure};
+use crate::list::warning::ListWarning;
 
 const LEGACY_VERSIONS: [&str; 4] = ["2024-11-05", "2025-03-26", "2025-06-18", LEGACY_VERSION];
 
@@ -63,9 +64,7 @@ async fn initialize<T: Transport>(
     let mut handshake = handshake(session, &result, result.get("serverInfo"));
     if !LEGACY_VERSIONS.contains(&version) && version != MODERN_VERSION {
         let version = session.options.secrets.quote(version);
-        handshake.facts.warnings.push(format!(
-            "The server speaks the unknown revision {version}, so some clients will refuse it."
-        ));
+        handshake.facts.warnings.push(ListWarning::UnknownRevision(version));
     }
     Ok(Ok(handshake))
 }

@@ -9,13 +9,14 @@ use crate::base::json::{Json, canonical_array};
 use crate::base::size_limits::{self, Exceeded};
 use crate::list::count::hashes;
 use crate::list::observation::{ErrorKind, Failure};
+use crate::list::warning::ListWarning;
 
 /// The items of all pages. The inner error is a refusal of the first page.
 pub async fn pages<T: Transport>(
     session: &mut Session<'_, T>,
-    method: &str,
+    method: &'static str,
     key: &str,
-    warnings: &mut Vec<String>,
+    warnings: &mut Vec<ListWarning>,
 ) -> Result<Result<Vec<Json>, Refusal>, Failure> {
     let mut gathered = Gathered::default();
     let mut cursor: Option<String> = None;
@@ -31,7 +32,7 @@ pub async fn pages<T: Transport>(
             Ok(Ok(result)) => result,
             Ok(Err(refusal)) if number == 1 => return Ok(Err(refusal)),
             Ok(Err(refusal)) if cursor.as_deref() == Some("") && refusal.code.is_some() => {
-                warnings.push(format!("`{method}` ends with an empty `nextCursor`, which the server then refuses. Leave the key out."));
+                warnings.push(ListWarning::EmptyCursor { method });
                 return Ok(Ok(gathered.items));
             }
             Ok(Err(refusal)) => {
@@ -61,9 +62,7 @@ pub async fn pages<T: Transport>(
         if session.is_modern()
             && ["resultType", "ttlMs", "cacheScope"].iter().any(|key| result.get(key).is_none())
         {
-            warnings.push(format!(
-                "`{method}` lacks `resultType`, `ttlMs` or `cacheScope`, which its revision requires."
-            ));
+            warnings.push(ListWarning::MissingResultFields { method });
         }
         let Some(Json::Array(page)) = result.take(key) else {
             return Err(malformed(&format!("has no `{key}` array")));
@@ -71,7 +70,7 @@ pub async fn pages<T: Transport>(
         cursor = match result.get("nextCursor") {
             None => None,
             Some(Json::Null) => {
-                warnings.push(format!("`{method}` ends with `nextCursor: null`, for which strict clients reject the whole list. Leave the key out."));
+                warnings.push(ListWarning::NullCursor { method });
                 None
             }
             Some(next) => Some(
@@ -82,7 +81,7 @@ pub async fn pages<T: Transport>(
         let is_new_cursor =
             cursor.as_ref().is_some_and(|cursor| gathered.cursors.insert(hashes::sha256(cursor)));
         if !is_new_page {
-            warnings.push(format!("Page {number} of `{method}` repeats an earlier one and is left out. End the list by leaving out `nextCursor`."));
+            warnings.push(ListWarning::RepeatedPage { method, page: number });
             return Ok(Ok(gathered.items));
         }
         match &cursor {

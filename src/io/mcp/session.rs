@@ -9,6 +9,7 @@ use super::Options;
 use crate::base::json::Json;
 use crate::base::words::series;
 use crate::list::observation::{ErrorKind, Failure};
+use crate::list::warning::ListWarning;
 
 pub const METHOD_NOT_FOUND: i64 = -32601;
 pub const LEGACY_VERSION: &str = "2025-11-25";
@@ -57,7 +58,7 @@ pub struct ClosingOutput {
     /// What the server said while it was being closed.
     pub messages: Vec<Json>,
     pub stderr: String,
-    pub warning: Option<String>,
+    pub warning: Option<ListWarning>,
 }
 
 /// A result, or the server's refusal to give one.

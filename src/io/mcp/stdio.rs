@@ -14,6 +14,7 @@ use crate::base::framing::Lines;
 use crate::base::json::Json;
 use crate::base::secrets::Secrets;
 use crate::list::observation::{ErrorKind, Failure};
+use crate::list::warning::ListWarning;
 
 /// How long a server has to end by itself once its input is closed.
 const EXIT_GRACE: Duration = Duration::from_millis(500);
@@ -108,7 +109,7 @@ impl Transport for Stdio<'_> {
         ClosingOutput {
             messages: self.messages.into(),
             stderr: self.process.stop(self.secrets).await,
-            warning: noise.map(|line| format!("The server wrote something other than a message to stdout: {line}. Logs belong on stderr.")),
+            warning: noise.map(ListWarning::NoiseOnStdout),
         }
     }
 }

@@ -1,0 +1,45 @@
+//! What went less than well while a server was listed, although there is a whole list.
+
+use crate::base::words::{quoted, series, thousands};
+
+/// Text from the server is masked and quoted before it is put into one of these.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, thiserror::Error)]
+pub enum ListWarning {
+    #[error("The server speaks the unknown revision {0}, so some clients will refuse it.")]
+    UnknownRevision(String),
+    #[error("The server wrote something other than a message to stdout: {0}. Logs belong on stderr.")]
+    NoiseOnStdout(String),
+    #[error("The URL answered before `command` had started, so another server may have been measured.")]
+    AnsweredBeforeStart,
+    #[error("`{method}` ends with an empty `nextCursor`, which the server then refuses. Leave the key out.")]
+    EmptyCursor { method: &'static str },
+    #[error(
+        "`{method}` ends with `nextCursor: null`, for which strict clients reject the whole list. Leave the key out."
+    )]
+    NullCursor { method: &'static str },
+    #[error(
+        "Page {page} of `{method}` repeats an earlier one and is left out. End the list by leaving out `nextCursor`."
+    )]
+    RepeatedPage { method: &'static str, page: usize },
+    #[error("`{method}` lacks `resultType`, `ttlMs` or `cacheScope`, which its revision requires.")]
+    MissingResultFields { method: &'static str },
+    #[error("`{method}` could not be counted; the tools are not affected. {cause}")]
+    SideListFailed { method: &'static str, cause: String },
+    #[error("The server was still changing its tools after {lists} lists. The last one is counted.")]
+    StillChanging { lists: usize },
+    #[error("Separate launches gave different lists, the smallest of {} tokens. The largest is counted.", thousands(*.smallest))]
+    LaunchesDiffer { smallest: i64 },
+    #[error(
+        "The order of the list changes between launches, which defeats prompt caching. Sort the tools and their keys."
+    )]
+    OrderChanges,
+    #[error(
+        "The input schema of {} is not of type `object`, or has a boolean for a property. Some clients then drop every tool.",
+        series(.tools.iter().map(|name| quoted(name)), 3)
+    )]
+    UnportableSchemas { tools: Vec<String> },
+    #[error(
+        "The tool list holds the value of a variable, a header or a credential, and a capture is stored as it is. If that is a secret, keep it out of the list."
+    )]
+    HoldsASecret,
+}
