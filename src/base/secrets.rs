@@ -115,6 +115,11 @@ impl Secrets {
         crate::base::words::quoted(self.scrub_log(text).trim())
     }
 
+    /// Whether `scrub` has nothing to mask.
+    pub fn is_empty(&self) -> bool {
+        self.credentials().next().is_none()
+    }
+
     pub fn appear_in(&self, text: &str) -> bool {
         self.credentials().any(|value| text.contains(value))
     }

@@ -3,6 +3,7 @@
 pub mod badge;
 pub mod changes;
 pub mod layout;
+pub mod masking;
 pub mod measurement;
 pub mod report;
 pub mod stack;

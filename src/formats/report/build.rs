@@ -7,6 +7,7 @@ use crate::analysis::{hygiene, lint, savings};
 use crate::base::secrets::Secrets;
 use crate::base::words::round;
 use crate::diff::{self, Comparison};
+use crate::formats::masking::masked;
 use crate::formats::{converted, sentences};
 use crate::gate::{self, Limits, RunKind, Subject};
 use crate::list::count::{Basis, Counted, Tokenizer};
@@ -83,7 +84,7 @@ pub fn judged(review: &Review) -> ServerReport {
     }
     report.findings = notable_findings(&now, before.as_ref(), &report);
     add_cuts(&mut report, counted, limits);
-    report.scrubbed(secrets)
+    masked(report, secrets)
 }
 
 pub fn errored(name: &str, status: Option<Status>, error: ErrorReport, secrets: &Secrets) -> ServerReport {
@@ -94,7 +95,7 @@ pub fn errored(name: &str, status: Option<Status>, error: ErrorReport, secrets: 
         error: Some(error),
         ..ServerReport::default()
     };
-    report.scrubbed(secrets)
+    masked(report, secrets)
 }
 
 impl ServerReport {

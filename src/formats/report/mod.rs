@@ -3,7 +3,6 @@
 //! Keys may be added, never renamed or removed. In its sentences, names stand between backticks.
 
 mod build;
-mod scrub;
 
 use serde::{Deserialize, Serialize, Serializer};
 
