@@ -21,8 +21,7 @@ pub fn claude_estimate(model_view: i64) -> i64 {
 }
 
 /// What one server brings to the client modes.
-#[derive(Clone, Copy, Debug, Serialize)]
-#[serde(rename_all = "camelCase")]
+#[derive(Clone, Copy, Debug)]
 pub struct Load {
     /// The `inlined` view.
     pub full: i64,
@@ -50,28 +49,25 @@ impl Load {
     }
 }
 
-#[derive(Clone, Copy, Debug, Serialize)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Certainty {
     Measured,
     Modeled,
 }
 
-#[derive(Clone, Debug, Serialize)]
-#[serde(rename_all = "camelCase")]
+#[derive(Clone, Debug)]
 pub struct Mode {
     pub tokens: i64,
     /// For a range: its low end, where `tokens` is the high one.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub min_tokens: Option<i64>,
-    pub kind: Certainty,
+    pub certainty: Certainty,
     pub window_percent: f64,
     /// Always modeled: the count is `o200k_base`'s, whatever the model.
     pub dollars: Vec<Dollars>,
 }
 
-#[derive(Clone, Debug, Serialize)]
-#[serde(rename_all = "camelCase")]
+#[derive(Clone, Debug)]
 pub struct Cost {
     pub context: i64,
     pub prices_as_of: String,
@@ -83,10 +79,10 @@ pub struct Cost {
 impl Cost {
     /// For several servers the search tool is paid for once.
     pub fn of(loads: &[Load], context: i64, prices: &Prices) -> Self {
-        let mode = |tokens, min_tokens, kind| Mode {
+        let mode = |tokens, min_tokens, certainty| Mode {
             tokens,
             min_tokens,
-            kind,
+            certainty,
             window_percent: round(100.0 * tokens as f64 / context as f64, 2),
             dollars: prices.models.iter().map(|price| price.dollars(tokens)).collect(),
         };
@@ -101,21 +97,16 @@ impl Cost {
             code_mode: mode(full.min(CODE_MODE_TOKENS), None, Certainty::Modeled),
         }
     }
-
-    pub fn modes(&self) -> [(&'static str, &Mode); 3] {
-        [("Full load", &self.full_load), ("Tool search", &self.tool_search), ("Code mode", &self.code_mode)]
-    }
 }
 
 /// For 1,000 requests.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug)]
 pub struct Dollars {
     pub model: String,
     pub cold: f64,
     pub cached: f64,
     /// False below the model's minimum, where both figures are the plain input price.
     pub caches: bool,
-    pub kind: Certainty,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -144,13 +135,7 @@ impl Price {
         let at = |multiple: f64| {
             round(tokens as f64 * self.input * if caches { multiple } else { 1.0 } / 1000.0, 4)
         };
-        Dollars {
-            model: self.name.clone(),
-            cold: at(self.write),
-            cached: at(self.read),
-            caches,
-            kind: Certainty::Modeled,
-        }
+        Dollars { model: self.name.clone(), cold: at(self.write), cached: at(self.read), caches }
     }
 }
 
@@ -175,7 +160,7 @@ impl Default for Prices {
 }
 
 /// Where a `model` view falls in HISTOR's census of 2026-10-19.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug)]
 pub struct CensusRank {
     pub population: &'static str,
     pub servers: i64,

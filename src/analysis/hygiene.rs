@@ -49,7 +49,7 @@ impl std::fmt::Display for Grade {
     }
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug)]
 pub struct Hygiene {
     pub grade: Grade,
     pub score: f64,

@@ -1,7 +1,9 @@
 //! What is wrong with a list, what could be cut from it, how good it is and what it costs.
 
 pub mod cost;
+pub mod estimate;
 pub mod hygiene;
+pub mod ignore;
 pub mod lint;
 pub mod profile;
 pub mod retrieval;

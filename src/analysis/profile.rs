@@ -1,28 +1,20 @@
-//! The profile, format version 1: where the tokens go, what to cut, and what the list costs.
+//! The profile: where the tokens go, what to cut, and what the list costs.
 
-use indexmap::IndexMap;
-use serde::Serialize;
-
-use super::cost::{self, CensusRank, Certainty, Cost, Load, Prices};
+use super::cost::{CensusRank, Cost, Load, Prices};
+use super::estimate::Estimates;
 use super::hygiene::{self, Hygiene};
+use super::ignore::IgnoreList;
 use super::lint::{self, Finding};
 use super::retrieval::{self, Retrievability};
 use super::savings::{self, Suggestion};
 use crate::base::json::{Json, canonical_array};
-use crate::base::secrets::Secrets;
-use crate::formats::report::ProviderCount;
-use crate::gate::Limits;
 use crate::list::capture::{description, tool_name};
 use crate::list::count::{Tokenizer, hashes, inline, views};
 use crate::list::observation::{Observation, ProbeSize, SideList};
-use crate::list::saved::FORMAT_VERSION;
 
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
 pub struct Profile {
-    format_version: i64,
     pub name: String,
-    pub tokenizer: &'static str,
+    pub tokenizer: Tokenizer,
     pub views: Views,
     /// Counted apart, and a part of `sessionStart` alone.
     pub instruction_tokens: Option<i64>,
@@ -31,21 +23,18 @@ pub struct Profile {
     pub tools: Vec<ToolParts>,
     pub other_lists: Vec<SideList>,
     pub probes: Vec<ProbeSize>,
-    pub lint: Lint,
+    pub findings: Vec<Finding>,
     pub suggestions: Vec<Suggestion>,
     /// What all the safe edits save together, in the `wire` view.
     pub safe_saved_tokens: i64,
     pub hygiene: Option<Hygiene>,
     pub retrievability: Option<Retrievability>,
-    #[serde(skip)]
     pub load: Load,
     pub cost: Cost,
-    pub standing: CensusRank,
-    pub estimates: IndexMap<String, Estimate>,
+    pub census_rank: CensusRank,
+    pub estimates: Estimates,
 }
 
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
 pub struct Views {
     pub wire: i64,
     pub model: i64,
@@ -53,8 +42,6 @@ pub struct Views {
     pub session_start: i64,
 }
 
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
 pub struct ToolParts {
     pub name: String,
     pub fingerprint: String,
@@ -67,38 +54,18 @@ pub struct ToolParts {
     pub other_tokens: i64,
 }
 
-#[derive(Serialize)]
-pub struct Lint {
-    pub issues: Vec<Finding>,
-}
-
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Estimate {
-    pub model: String,
-    /// Both are `None` if the count could not be had.
-    pub tokens: Option<i64>,
-    pub kind: Option<Certainty>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub inlined_text_tokens: Option<i64>,
-    /// Why the provider gave no count.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub unavailable: Option<String>,
-}
-
 pub struct Options<'a> {
     pub name: &'a str,
     pub tokenizer: Tokenizer,
-    pub limits: &'a Limits,
+    pub ignore: &'a IgnoreList,
     pub context: i64,
     pub prices: &'a Prices,
     pub remote: bool,
-    pub secrets: &'a Secrets,
 }
 
 impl Profile {
     pub fn of(Observation { counted, facts }: &Observation, options: &Options) -> Self {
-        let Options { name, tokenizer, limits, .. } = *options;
+        let Options { name, tokenizer, ignore, .. } = *options;
         let tools = counted.capture.tools();
         let inlined: Vec<_> = tools.iter().map(inline::tool).collect();
         let parts: Vec<_> = tools
@@ -124,14 +91,13 @@ impl Profile {
         } else {
             counted.total(crate::list::count::Basis::Model)
         };
-        let mut issues = lint::check(name, &counted.capture);
-        issues.retain(|finding| !limits.ignores(&finding.rule_id, finding.tool.as_deref()));
+        let mut findings = lint::check(name, &counted.capture);
+        findings.retain(|finding| !ignore.covers(&finding.rule_id, finding.tool.as_deref()));
         let mut suggestions = savings::suggest(tools, tokenizer, |_| true);
-        suggestions.retain(|suggestion| !limits.ignores(&suggestion.kind, Some(&suggestion.tool)));
-        let profile = Self {
-            format_version: FORMAT_VERSION,
+        suggestions.retain(|suggestion| !ignore.covers(&suggestion.kind, Some(&suggestion.tool)));
+        Self {
             name: name.to_owned(),
-            tokenizer: tokenizer.name(),
+            tokenizer,
             instruction_tokens,
             not_inlined: parts
                 .iter()
@@ -141,7 +107,7 @@ impl Profile {
             tools: parts,
             other_lists: facts.side_lists.clone(),
             probes: facts.probes.clone(),
-            lint: Lint { issues },
+            findings,
             suggestions,
             safe_saved_tokens: views.wire
                 - tokenizer.count(&canonical_array(tools.iter().map(savings::slim))),
@@ -149,52 +115,10 @@ impl Profile {
             retrievability: retrieval::of_inlined(&inlined),
             load,
             cost: Cost::of(&[load], options.context, options.prices),
-            standing: CensusRank::of(model_view, options.remote),
-            estimates: IndexMap::from([("claude".to_owned(), Estimate::of_claude(model_view))]),
+            census_rank: CensusRank::of(model_view, options.remote),
+            estimates: Estimates::modeled(model_view),
             views,
-        };
-        profile.scrubbed(options.secrets)
-    }
-
-    /// A measured count takes the place of the modeled one; a failure leaves that standing.
-    pub fn add_count(&mut self, count: ProviderCount) {
-        let ProviderCount { provider, model, tokens, inlined_text_tokens, unavailable } = count;
-        match self.estimates.get_mut(&provider) {
-            Some(modeled) if tokens.is_none() => modeled.unavailable = unavailable,
-            _ => {
-                let kind = tokens.map(|_| Certainty::Measured);
-                self.estimates
-                    .insert(provider, Estimate { model, tokens, kind, inlined_text_tokens, unavailable });
-            }
         }
-    }
-
-    /// The tools, the costliest first.
-    pub fn heaviest(&self) -> Vec<&ToolParts> {
-        let mut tools: Vec<_> = self.tools.iter().collect();
-        tools.sort_by_key(|tool| -tool.tokens);
-        tools
-    }
-
-    fn scrubbed(mut self, secrets: &Secrets) -> Self {
-        let mut texts: Vec<_> =
-            self.tools.iter_mut().map(|tool| &mut tool.name).chain(&mut self.not_inlined).collect();
-        texts.extend(
-            self.lint
-                .issues
-                .iter_mut()
-                .flat_map(|row| row.tool.iter_mut().chain([&mut row.path, &mut row.message])),
-        );
-        texts.extend(self.suggestions.iter_mut().flat_map(|row| [&mut row.tool, &mut row.path]));
-        texts.into_iter().for_each(|text| *text = secrets.scrub(text));
-        self
-    }
-}
-
-impl Estimate {
-    pub fn of_claude(model_view: i64) -> Self {
-        let (model, tokens) = (cost::ESTIMATED_MODEL.to_owned(), Some(cost::claude_estimate(model_view)));
-        Self { model, tokens, kind: Some(Certainty::Modeled), inlined_text_tokens: None, unavailable: None }
     }
 }
 

@@ -1,7 +1,6 @@
 //! Whether a search finds each tool by its own words: loadline's method 0.3, with BM25.
 
 use indexmap::{IndexMap, IndexSet};
-use serde::Serialize;
 
 use super::descriptor;
 use crate::base::json::Json;
@@ -12,8 +11,7 @@ use crate::list::capture::description;
 const K1: f64 = 1.2;
 const B: f64 = 0.75;
 
-#[derive(Clone, Copy, Debug, Serialize)]
-#[serde(rename_all = "camelCase")]
+#[derive(Clone, Copy, Debug)]
 pub struct Retrievability {
     pub top3_fraction: f64,
     pub mrr: f64,

@@ -10,8 +10,8 @@ use crate::commands::exit::{Exit, Stop};
 use crate::commands::steps::Measured;
 use crate::io::{console, files};
 use crate::list::count::Tokenizer;
-use crate::render;
 use crate::settings::{Resolved, Settings};
+use crate::{formats, render};
 
 const TOOLS_SHOWN: usize = 10;
 
@@ -42,14 +42,16 @@ pub async fn run(arguments: Arguments, given: &Settings) -> Result<Exit, Stop> {
         } else {
             Tokenizer::O200k
         },
-        limits: &server.limits,
+        ignore: &server.limits.ignored(),
         context: resolved.run.context(),
         prices: &prices,
         remote: server.is_remote(),
-        secrets: &server.secrets,
     };
     let mut profile = Profile::of(observation, &options);
-    measured.provider_counts(&accounts).await.into_iter().for_each(|count| profile.add_count(count));
+    for count in measured.provider_counts(&accounts).await {
+        profile.estimates.add(count);
+    }
+    let profile = formats::profile::Profile::new(&profile, &server.secrets);
     if let Some(path) = &arguments.slim {
         let tools = Json::Array(observation.counted.capture.tools().iter().map(savings::slim).collect());
         files::write(path, &(tools.indented(0) + "\n"))?;

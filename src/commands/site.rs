@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use crate::analysis::cost::Prices;
+use crate::analysis::ignore::IgnoreList;
 use crate::analysis::profile::{Options, Profile};
 use crate::base::json::Json;
 use crate::base::secrets::Secrets;
@@ -11,9 +12,9 @@ use crate::base::words::plural;
 use crate::commands::exit::{Exit, Stop};
 use crate::commands::steps;
 use crate::commands::steps::results;
+use crate::formats;
 use crate::formats::badge::Badge;
 use crate::formats::layout::{FileChange, Layout, RESULTS};
-use crate::gate::Limits;
 use crate::gate::history::History;
 use crate::io::console;
 use crate::io::files::{self, FileError};
@@ -103,24 +104,24 @@ impl Builder<'_> {
             }
             Err(_) => return Err(damaged(&"has no capture that can be counted")),
         };
-        let (limits, secrets) = (Limits::default(), Secrets::default());
         let remote = stored.text("transport").is_some_and(|transport| transport != "stdio");
         let options = Options {
             name,
             tokenizer: Tokenizer::O200k,
-            limits: &limits,
+            ignore: &IgnoreList::default(),
             context: self.settings.context(),
             prices: &self.prices,
             remote,
-            secrets: &secrets,
         };
         let profile = list.as_ref().map(|list| Profile::of(list, &options));
+        let load = profile.as_ref().map(|profile| profile.load.into());
+        let profile = profile.map(|profile| formats::profile::Profile::new(&profile, &Secrets::default()));
         let status = list
             .as_ref()
             .map(|list| list.facts.status())
             .or(Status::of(&stored))
             .unwrap_or(Status::StartupFailure);
-        let row = Row::new(name, &stored, status, profile.as_ref());
+        let row = Row::new(name, &stored, status, profile.as_ref(), load);
         let mut changes =
             results::badge_and_evidence(name, &Badge::new(self.settings.badge_label(), row.tokens), text);
         changes.push(self.site.server_page(

@@ -6,9 +6,10 @@ use serde_json::value::RawValue;
 use crate::base::json::Json;
 use crate::base::secrets::Secrets;
 use crate::base::size_limits::MIB;
+use crate::formats::sizes::SideList;
 use crate::list::capture::Capture;
 use crate::list::count::Tokenizer;
-use crate::list::observation::{ErrorKind, Failure, Observation, SideList, Status};
+use crate::list::observation::{ErrorKind, Failure, Observation, Status};
 use crate::list::saved::FORMAT_VERSION;
 
 pub const METHODOLOGY: &str = "1.0";
@@ -106,7 +107,7 @@ impl Measurement {
             server_instructions: instructions.map(|text| (!text.is_empty()).then(|| text.to_owned())),
             protocol_version: facts.protocol_version.clone(),
             transport: facts.transport.clone(),
-            other_lists: facts.side_lists.clone(),
+            other_lists: super::converted(&facts.side_lists),
             ..blank
         }
     }

@@ -1,16 +1,20 @@
 //! The JSON that we publish and store. Keys may be added, but never renamed or removed.
 
+pub mod advice;
 pub mod badge;
 pub mod changes;
+pub mod cost;
 pub mod layout;
 pub mod masking;
 pub mod measurement;
+pub mod profile;
 pub mod report;
+pub mod sizes;
 pub mod stack;
 pub mod verify;
 
 /// The published form of each item.
-fn converted<'a, Working, Published: From<&'a Working>>(items: &'a [Working]) -> Vec<Published> {
+pub fn converted<'a, Working, Published: From<&'a Working>>(items: &'a [Working]) -> Vec<Published> {
     items.iter().map(Published::from).collect()
 }
 

@@ -4,9 +4,11 @@ use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
 use crate::analysis::cost::{Cost, Load, Prices};
-use crate::analysis::profile::Estimate;
+use crate::analysis::estimate::Estimates;
 use crate::base::json::Json;
 use crate::base::words::round;
+use crate::formats::cost;
+use crate::formats::cost::Estimate;
 use crate::formats::report::{Acceptance, Unit, Verdict, Violation};
 use crate::gate::{self, Limits};
 use crate::list::count::{Basis, Counted};
@@ -38,8 +40,8 @@ pub struct Stack {
     pub violations: Vec<Violation>,
     pub waived: Vec<Violation>,
     pub accepted_by: Option<Acceptance>,
-    pub cost: Cost,
-    pub estimates: IndexMap<&'static str, Estimate>,
+    pub cost: cost::Cost,
+    pub estimates: IndexMap<String, Estimate>,
     pub warnings: Vec<String>,
 }
 
@@ -53,7 +55,7 @@ pub struct Member {
     pub share_percent: Option<f64>,
     pub delta: Option<i64>,
     pub sorted_sha256: Option<String>,
-    pub load: Option<Load>,
+    pub load: Option<cost::Load>,
     pub error: Option<String>,
     #[serde(skip)]
     model_tokens: i64,
@@ -119,7 +121,7 @@ impl Member {
             total_tokens: Some(counted.wire),
             tool_count: Some(counted.tools.len() as i64),
             sorted_sha256: Some(counted.sorted_hash().to_owned()),
-            load: Some(Load::of(counted.capture.tools())),
+            load: Some(Load::of(counted.capture.tools()).into()),
             model_tokens: counted.total(Basis::Model),
             tools: counted.tools.iter().map(|tool| (shown(&tool.name), tool.wire)).collect(),
             ..Self::default()
@@ -175,15 +177,18 @@ impl Stack {
             violations: Vec::new(),
             waived: Vec::new(),
             accepted_by: None,
-            cost: Cost::of(
-                &servers.iter().filter_map(|server| server.load).collect::<Vec<_>>(),
+            cost: cost::Cost::from(&Cost::of(
+                &servers
+                    .iter()
+                    .filter_map(|server| server.load)
+                    .map(|load| Load { full: load.full, mean_tool: load.mean_tool, tools: load.tools })
+                    .collect::<Vec<_>>(),
                 context,
                 prices,
-            ),
-            estimates: IndexMap::from([(
-                "claude",
-                Estimate::of_claude(servers.iter().map(|server| server.model_tokens).sum()),
-            )]),
+            )),
+            estimates: cost::by_provider(&Estimates::modeled(
+                servers.iter().map(|server| server.model_tokens).sum(),
+            )),
             warnings: Vec::new(),
             servers,
         }

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use wildmatch::WildMatch;
 
 use crate::analysis::hygiene::Grade;
+use crate::analysis::ignore::IgnoreList;
 use crate::analysis::lint::{Finding, Level};
 use crate::base::words::{quoted, thousands};
 use crate::formats::report::LimitChange;
@@ -82,14 +83,8 @@ impl Limits {
         self.tool_budgets.keys().filter(matches_nothing).map(warning).collect()
     }
 
-    /// Whether `ignore` silences this lint rule or kind of saving for this tool.
-    pub fn ignores(&self, rule: &str, tool: Option<&str>) -> bool {
-        self.ignore.iter().any(|entry| match entry.split_once(':') {
-            Some((ignored, glob)) => {
-                ignored == rule && tool.is_some_and(|tool| WildMatch::new(glob).matches(tool))
-            }
-            None => entry == rule,
-        })
+    pub fn ignored(&self) -> IgnoreList {
+        IgnoreList(self.ignore.clone())
     }
 
     /// A limit on something that a saved list does not record. Unknown is never a pass.

@@ -151,7 +151,8 @@ impl<'a> Subject<'a> {
     pub fn findings(&self) -> &[Finding] {
         self.findings.get_or_init(|| {
             let mut findings = lint::check(self.name, &self.counted.capture);
-            findings.retain(|finding| !self.limits.ignores(&finding.rule_id, finding.tool.as_deref()));
+            findings
+                .retain(|finding| !self.limits.ignored().covers(&finding.rule_id, finding.tool.as_deref()));
             findings
         })
     }

@@ -5,9 +5,9 @@ use std::time::Duration;
 use serde_json::{Value, json};
 use url::Url;
 
+use crate::analysis::estimate::ProviderCount;
 use crate::base::json::{Json, canonical_array};
 use crate::base::secrets::Secrets;
-use crate::formats::report::ProviderCount;
 use crate::io::net;
 use crate::list::count::{inline, views};
 

@@ -27,7 +27,7 @@ pub struct Facts {
 }
 
 /// Prompts, resources or resource templates, which are in no view.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct SideList {
     pub kind: String,
     /// Both are `None` if the list could not be had.

@@ -8,7 +8,7 @@ use crate::base::size_limits::{self, Exceeded};
 use crate::base::words::quoted;
 use crate::list::capture::Capture;
 use crate::list::count::Counted;
-use crate::list::observation::{Facts, Observation};
+use crate::list::observation::{Facts, Observation, SideList};
 
 pub const FORMAT_VERSION: i64 = 1;
 
@@ -116,14 +116,20 @@ pub fn from_measurement(measurement: &mut Json) -> Result<Observation, SavedErro
         )));
     };
     let text = |key| measurement.text(key).map(str::to_owned);
-    let side_lists =
-        measurement.get("otherLists").and_then(|lists| serde_json::from_str(&lists.canonical()).ok());
+    let side_list = |list: &Json| {
+        let number = |key| list.get(key).and_then(Json::as_integer);
+        Some(SideList {
+            kind: list.text("kind")?.to_owned(),
+            count: number("count"),
+            tokens: number("tokens"),
+        })
+    };
     let facts = Facts {
         server_name: text("serverName"),
         server_version: text("serverVersion"),
         protocol_version: text("protocolVersion"),
         dynamic: measurement.text("status") == Some("dynamic"),
-        side_lists: side_lists.unwrap_or_default(),
+        side_lists: measurement.items("otherLists").iter().filter_map(side_list).collect(),
         ..Facts::default()
     };
     let instructions =

@@ -4,6 +4,7 @@ use super::document::{Block, bar, omission, paragraph, table};
 use super::report::{probe_sizes, side_lists};
 use crate::base::secrets::Secrets;
 use crate::base::words::{plural, quoted, thousands};
+use crate::formats::converted;
 use crate::list::count::{Basis, Counted};
 use crate::list::observation::Observation;
 
@@ -18,8 +19,8 @@ pub fn document(name: &str, Observation { counted, facts }: &Observation, secret
     );
     let mut blocks = vec![Block::Heading(heading, None), paragraph(other_figures(counted))];
     blocks.extend(heaviest(counted, secrets));
-    blocks.extend(side_lists(&facts.side_lists).map(paragraph));
-    blocks.extend(probe_sizes(&facts.probes));
+    blocks.extend(side_lists(&converted(&facts.side_lists)).map(paragraph));
+    blocks.extend(probe_sizes(&converted(&facts.probes)));
     blocks
 }
 

@@ -4,9 +4,10 @@ use indexmap::IndexMap;
 
 use super::document::{Block, bar, list, omission, paragraph, table};
 use super::report::{probe_sizes, side_lists};
-use crate::analysis::cost::{Certainty, Cost, Dollars, Mode};
-use crate::analysis::profile::{Estimate, Profile};
+use crate::analysis::cost::Certainty;
 use crate::base::words::{plural, quoted, series, thousands};
+use crate::formats::cost::{Cost, Dollars, Estimate, Mode};
+use crate::formats::profile::Profile;
 
 /// `rows` of each table are shown. With all of them, each saving and each finding is listed too.
 pub fn document(profile: &Profile, rows: usize) -> Vec<Block> {
@@ -62,7 +63,7 @@ pub fn cuts_by_kind(profile: &Profile) -> Vec<String> {
         .map(|cuts| (cuts.iter().map(|cut| cut.saved_tokens).sum::<i64>(), cuts))
         .collect();
     kinds.sort_by_key(|(saved, _)| -saved);
-    let kind = |(saved, cuts): &(i64, Vec<&crate::analysis::savings::Suggestion>)| {
+    let kind = |(saved, cuts): &(i64, Vec<&crate::formats::advice::Suggestion>)| {
         let tools: indexmap::IndexSet<_> = cuts.iter().map(|cut| quoted(&cut.tool)).collect();
         let risk = if cuts[0].safe { "safe" } else { "your call" };
         format!(
@@ -149,7 +150,7 @@ fn breakdown(profile: &Profile, rows: usize) -> Vec<Block> {
         [views.wire, views.model, views.inlined, views.session_start].map(thousands);
     let mut notes = vec![format!(
         "In {}: {wire} on the wire, {model} sent to a model, {inlined} with references inlined, {start} at the start of a session.",
-        quoted(profile.tokenizer)
+        quoted(&profile.tokenizer)
     )];
     notes.extend(profile.instruction_tokens.filter(|tokens| *tokens > 0).map(|tokens| {
         format!("The server's instructions are {} of the session's start.", plural(tokens, "token"))

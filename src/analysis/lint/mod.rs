@@ -31,8 +31,7 @@ impl Level {
     }
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
+#[derive(Clone, Debug)]
 pub struct Finding {
     pub rule_id: String,
     pub severity: Level,

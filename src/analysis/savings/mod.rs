@@ -5,14 +5,11 @@ mod safe;
 
 use std::collections::HashSet;
 
-use serde::{Deserialize, Serialize};
-
 use super::{Schema, located, within_tool};
 use crate::base::json::{Json, pointer};
 use crate::list::count::Tokenizer;
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
+#[derive(Clone, Debug)]
 pub struct Suggestion {
     pub kind: String,
     pub tool: String,

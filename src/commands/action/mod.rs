@@ -111,7 +111,11 @@ async fn gate(run: &Run, resolved: &Resolved) -> Result<StepResult, Stop> {
     }
     let (mut report, published) = judge_and_publish(&job, &measured).await;
     report.commit = Some(job.head().to_owned());
-    report.servers.iter_mut().zip(counts).for_each(|(server, counts)| server.provider_counts = counts);
+    report
+        .servers
+        .iter_mut()
+        .zip(counts)
+        .for_each(|(server, counts)| server.provider_counts = crate::formats::converted(&counts));
 
     let rows = settings.rows_shown();
     let mut summary = render::report::document(&report, rows);

@@ -9,11 +9,10 @@ use std::time::SystemTime;
 
 use wildmatch::WildMatch;
 
+use crate::analysis::estimate::ProviderCount;
 use crate::commands::exit::{Exit, Stop};
 use crate::formats::measurement::Measurement;
-use crate::formats::report::{
-    self, Baseline, ErrorReport, ProviderCount, Report, Review, ServerReport, Verdict,
-};
+use crate::formats::report::{self, Baseline, ErrorReport, Report, Review, ServerReport, Verdict};
 use crate::gate::RunKind;
 use crate::io::files::{self, FileError};
 use crate::io::providers::Account;

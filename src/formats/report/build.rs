@@ -82,7 +82,7 @@ pub fn judged(review: &Review) -> ServerReport {
         add_comparison(&mut report, baseline, comparison);
         report.warnings.extend(fall_in_quality(&baseline.counted, counted, &report));
     }
-    report.findings = notable_findings(&now, before.as_ref(), &report);
+    report.findings = converted(&notable_findings(&now, before.as_ref(), &report));
     add_cuts(&mut report, counted, limits);
     masked(report, secrets)
 }
@@ -125,8 +125,8 @@ fn figures(name: &str, Observation { counted, facts }: &Observation, basis: Basi
         wire: Some(alone(counted.wire)),
         model: Some(alone(counted.total(Basis::Model))),
         instructions: counted.instruction_tokens().map(alone),
-        probes: facts.probes.clone(),
-        other_lists: facts.side_lists.clone(),
+        probes: converted(&facts.probes),
+        other_lists: converted(&facts.side_lists),
         warnings: sentences(&facts.warnings),
         ..ServerReport::default()
     }
@@ -191,12 +191,12 @@ fn add_cuts(report: &mut ServerReport, counted: &Counted, limits: &Limits) {
     let mut suggestions =
         savings::suggest(tools, Tokenizer::O200k, |name| whole_list || concerned.contains(name));
     suggestions.retain(|cut| {
-        !limits.ignores(&cut.kind, Some(&cut.tool))
+        !limits.ignored().covers(&cut.kind, Some(&cut.tool))
             && (limits.basis == Basis::Wire || cut.reaches_the_model())
     });
     suggestions.sort_by_key(|cut| !over_budget.contains(cut.tool.as_str()));
     suggestions.truncate(SUGGESTIONS_SHOWN);
-    report.suggestions = suggestions;
+    report.suggestions = converted(&suggestions);
 
     let by_name: std::collections::HashMap<_, _> =
         counted.tools.iter().map(|tool| tool.name.as_str()).zip(tools).collect();

@@ -9,11 +9,11 @@ use serde::{Deserialize, Serialize, Serializer};
 pub use build::{Baseline, Review, compared, errored, judged};
 
 use super::changes::{Breaking, Cause, Movement, TextEdit, ToolChange};
-use crate::analysis::lint::Finding;
-use crate::analysis::savings::Suggestion;
 use crate::base::json::Json;
+use crate::formats::advice::{Finding, Suggestion};
+use crate::formats::sizes::{ProbeSize, ProviderCount, SideList};
 use crate::list::count::Basis;
-use crate::list::observation::{ErrorKind, ProbeSize, SideList, Status};
+use crate::list::observation::{ErrorKind, Status};
 use crate::list::saved::{self, FORMAT_VERSION, SavedError};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -143,19 +143,6 @@ pub struct LimitChange {
     pub rule: String,
     pub before: Option<String>,
     pub after: Option<String>,
-}
-
-/// A count from a provider's API. It never bears on the verdict.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub struct ProviderCount {
-    pub provider: String,
-    pub model: String,
-    /// With the tools as tool definitions, less the same request without them.
-    pub tokens: Option<i64>,
-    /// Of the `inlined` view as text.
-    pub inlined_text_tokens: Option<i64>,
-    pub unavailable: Option<String>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -2,10 +2,9 @@
 
 use super::causes::{self, change_name, place};
 use super::violations;
-use crate::analysis::lint::Finding;
-use crate::analysis::savings::Suggestion;
 use crate::analysis::within_tool;
 use crate::base::words::{plural, quoted, series, signed, thousands};
+use crate::formats::advice::{Finding, Suggestion};
 use crate::formats::changes::{TextEdit, ToolChange};
 use crate::formats::report::ServerReport;
 use crate::render::document::{Block, list, paragraph, table};

@@ -7,9 +7,9 @@ pub mod violations;
 use super::document::{Block, Span, led, list, paragraph, table};
 use crate::base::words::{plural, quoted, series, signed, signed_percent, thousands};
 use crate::formats::changes::Movement;
-use crate::formats::report::{BaselineRef, ProviderCount, Report, ServerReport, Verdict};
+use crate::formats::report::{BaselineRef, Report, ServerReport, Verdict};
+use crate::formats::sizes::{ProbeSize, ProviderCount, SideList};
 use crate::list::count::Basis;
-use crate::list::observation::{ProbeSize, SideList};
 
 /// `rows` of each table are shown unfolded.
 pub fn document(report: &Report, rows: usize) -> Vec<Block> {

@@ -2,10 +2,10 @@
 
 use serde::Serialize;
 
-use crate::analysis::cost::Load;
 use crate::analysis::hygiene::Grade;
-use crate::analysis::profile::Profile;
 use crate::base::json::Json;
+use crate::formats::cost::Load;
+use crate::formats::profile::Profile;
 use crate::list::observation::Status;
 
 /// One server. The figures are `None` if it could not be measured.
@@ -31,7 +31,13 @@ pub struct Row {
 }
 
 impl Row {
-    pub fn new(name: &str, stored: &Json, status: Status, profile: Option<&Profile>) -> Self {
+    pub fn new(
+        name: &str,
+        stored: &Json,
+        status: Status,
+        profile: Option<&Profile>,
+        load: Option<Load>,
+    ) -> Self {
         let text = |pointer| stored.at(pointer).and_then(Json::as_str).map(str::to_owned);
         Self {
             name: name.to_owned(),
@@ -44,7 +50,7 @@ impl Row {
             heaviest_tool: profile.and_then(|profile| Some(profile.heaviest().first()?.name.clone())),
             safe_saving: profile.map(|profile| profile.safe_saved_tokens),
             grade: profile.and_then(|profile| profile.hygiene.as_ref()).map(|hygiene| hygiene.grade),
-            load: profile.map(|profile| profile.load),
+            load,
             reason: profile
                 .is_none()
                 .then(|| text("/notes").unwrap_or_else(|| "No reason was recorded.".to_owned())),
