@@ -137,6 +137,7 @@ fn history(folder: &Path) -> History {
     files::read_history(&folder.join("history.jsonl"))
         .inspect_err(|error| console::warn(&format!("{error} Its trend is left out.")))
         .unwrap_or_default()
+        .history
 }
 
 /// The files of servers that an earlier build had and this one has not. Nothing else is removed.

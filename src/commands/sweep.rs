@@ -222,10 +222,10 @@ impl Sweep<'_> {
                 self.settings.badge_label().to_owned(),
             );
             match files::read_history(&out.join(layout.history())) {
-                Ok(mut history) if history.is_new(&entry) => {
+                Ok(mut file) if file.history.is_new(&entry) => {
                     changes.extend(results::history(
                         &server.name,
-                        &mut history,
+                        &mut file,
                         entry,
                         &counted.capture,
                         |id| out.join(layout.capture(id)).exists(),

@@ -4,6 +4,7 @@ pub mod advice;
 pub mod badge;
 pub mod changes;
 pub mod cost;
+pub mod history;
 pub mod layout;
 pub mod masking;
 pub mod measurement;

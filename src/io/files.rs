@@ -5,8 +5,8 @@ use std::path::Path;
 
 use crate::base::size_limits::{self, Exceeded};
 use crate::base::words::quoted;
+use crate::formats::history::HistoryFile;
 use crate::formats::layout::FileChange;
-use crate::gate::history::History;
 
 #[derive(Debug, thiserror::Error)]
 #[error("{name} {problem}.")]
@@ -35,9 +35,9 @@ pub fn read_config(path: &Path) -> Result<String, FileError> {
 }
 
 /// A server that has no such file has an empty history.
-pub fn read_history(path: &Path) -> Result<History, FileError> {
+pub fn read_history(path: &Path) -> Result<HistoryFile, FileError> {
     let text = if path.exists() { read(path)? } else { String::new() };
-    History::read(text).map_err(|problem| FileError::new(path, problem))
+    HistoryFile::read(text).map_err(|problem| FileError::new(path, problem))
 }
 
 fn read_up_to(path: &Path, limit: usize, exceeded: Exceeded) -> Result<String, FileError> {

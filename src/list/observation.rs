@@ -36,7 +36,7 @@ pub struct SideList {
 }
 
 /// The size of one answer. Its content is never kept.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct ProbeSize {
     pub name: String,
     pub bytes: i64,

@@ -7,8 +7,8 @@ use std::fmt::Write;
 use serde_json::{Value, json};
 
 use crate::analysis::{lint, savings};
+use crate::formats::history::HistoryFile;
 use crate::formats::report::Report;
-use crate::gate::history::History;
 use crate::render::workflow::Outputs;
 use crate::settings::table::{Place, SETTINGS, Setting};
 use crate::settings::{Settings, config, schema};
@@ -180,8 +180,13 @@ fn files_of_format_1_open_whole() {
     let verification = crate::formats::verify::verify(&stored("measurement.json")).unwrap();
     assert_eq!((verification.mismatches.len(), verification.recounted.unwrap().wire), (0, 335));
 
-    let history = History::read(stored("history.jsonl")).unwrap();
-    assert!(keeps(&json!(history.entries), &stored("history.jsonl").lines().map(as_json).collect()));
+    let history = HistoryFile::read(stored("history.jsonl")).unwrap().history;
+    let mut rewritten = HistoryFile::default();
+    for entry in &history.entries {
+        rewritten.append(entry.clone());
+    }
+    let lines = |text: &str| text.lines().map(as_json).collect::<Value>();
+    assert!(keeps(&lines(rewritten.text()), &lines(&stored("history.jsonl"))));
     let capture = crate::list::saved::read(&stored("capture.json")).unwrap().counted.capture;
     assert_eq!(crate::list::count::hashes::capture_id(&capture), history.entries[0].capture);
 

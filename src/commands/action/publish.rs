@@ -23,11 +23,11 @@ pub async fn commit(
     let (mut changes, mut subjects) = (Vec::new(), Vec::new());
     for ((server, judged), lookup) in measured.iter().zip(&report.servers).zip(lookups) {
         let Some(entry) = entry(data_branch, server, judged, report.succeeds())
-            .filter(|entry| lookup.history.is_new(entry))
+            .filter(|entry| lookup.file.history.is_new(entry))
         else {
             continue;
         };
-        if !is_overtaken(data_branch, &lookup.history).await? {
+        if !is_overtaken(data_branch, &lookup.file.history).await? {
             subjects.push(format!(
                 "{} at {}",
                 Layout::of(&server.name).slug,
@@ -104,18 +104,19 @@ async fn is_overtaken(data_branch: &DataBranch<'_>, history: &History) -> Result
 fn files_of(
     data_branch: &DataBranch,
     server: &Measured,
-    Lookup { mut history, captures, .. }: Lookup,
+    Lookup { mut file, captures, .. }: Lookup,
     entry: Entry,
 ) -> Vec<FileChange> {
     let (Ok(observation), job, layout) = (&server.outcome, data_branch.job, Layout::of(&server.name)) else {
         return Vec::new();
     };
     let mut changes =
-        results::history(&server.name, &mut history, entry.clone(), &observation.counted.capture, |id| {
+        results::history(&server.name, &mut file, entry.clone(), &observation.counted.capture, |id| {
             captures.contains(id)
         });
     if job.moves_the_badge() {
-        let of_branch: Vec<_> = history.entries.iter().filter(|other| other.branch == entry.branch).collect();
+        let of_branch: Vec<_> =
+            file.history.entries.iter().filter(|other| other.branch == entry.branch).collect();
         changes.push(FileChange::write(layout.trend(), svg::trend(&of_branch)));
     }
     if job.moves_the_badge() && entry.published {

@@ -4,10 +4,11 @@ use std::collections::HashSet;
 
 use crate::base::text;
 use crate::base::words::{quoted, series};
+use crate::formats::history::HistoryFile;
 use crate::formats::layout::{Layout, RESULTS};
 use crate::formats::report::{Baseline, BaselineRef};
 use crate::gate::RunKind;
-use crate::gate::history::{Entry, History, Search, Window};
+use crate::gate::history::{Entry, Search, Window};
 use crate::io::files::FileError;
 use crate::list::count::hashes;
 use crate::list::saved;
@@ -31,7 +32,7 @@ pub struct BaselineQuery {
 
 #[derive(Default)]
 pub struct Lookup {
-    pub history: History,
+    pub file: HistoryFile,
     /// The ids of the captures that are still kept.
     pub captures: HashSet<String>,
     pub baseline: Option<Baseline>,
@@ -48,15 +49,15 @@ async fn read(repository: &impl Repository, path: &str) -> Result<Option<String>
 pub async fn history_of(repository: &impl Repository, name: &str) -> Result<Lookup, String> {
     let layout = Layout::of(name);
     let Some(text) = read(repository, &layout.history()).await? else { return Ok(Lookup::default()) };
-    let history =
-        History::read(text).map_err(|problem| FileError::new(layout.history(), problem).to_string())?;
+    let file =
+        HistoryFile::read(text).map_err(|problem| FileError::new(layout.history(), problem).to_string())?;
     let captures = repository
         .folder(&layout.captures())
         .await?
         .iter()
         .map(|file| file.trim_end_matches(".json").to_owned())
         .collect();
-    Ok(Lookup { history, captures, ..Lookup::default() })
+    Ok(Lookup { file, captures, ..Lookup::default() })
 }
 
 pub async fn look_up(
@@ -66,7 +67,7 @@ pub async fn look_up(
 ) -> Result<Lookup, String> {
     let (mut lookup, layout) = (history_of(repository, name).await?, Layout::of(name));
     let published_only = query.run_kind == RunKind::Publishing;
-    if lookup.history.entries.is_empty() {
+    if lookup.file.history.entries.is_empty() {
         let others: Vec<_> = repository
             .folder(RESULTS)
             .await?
@@ -78,10 +79,10 @@ pub async fn look_up(
             lookup.notes.push(format!("The history has {}, but not this name. If the server was renamed, set `name` to the earlier one.", series(others, 5)));
         }
     }
-    if !lookup.history.entries.iter().any(|entry| entry.published || !published_only) {
+    if !lookup.file.history.entries.iter().any(|entry| entry.published || !published_only) {
         return Ok(lookup);
     }
-    let search = Search::new(&lookup.history, &lookup.captures, published_only, &query.branch);
+    let search = Search::new(&lookup.file.history, &lookup.captures, published_only, &query.branch);
     let entry = match nearest(repository, &search, query).await? {
         Some(entry) => entry,
         None => {

@@ -2,8 +2,9 @@
 
 use super::Measured;
 use crate::formats::badge::Badge;
+use crate::formats::history::HistoryFile;
 use crate::formats::layout::{FileChange, Layout};
-use crate::gate::history::{Entry, History};
+use crate::gate::history::Entry;
 use crate::list::capture::Capture;
 use crate::render;
 
@@ -26,10 +27,10 @@ pub fn badge_and_evidence(name: &str, badge: &Badge, measurement: String) -> Vec
     ]
 }
 
-/// Adds `entry` to `history`. `is_stored` tells which captures are there.
+/// Adds `entry` to `file`. `is_stored` tells which captures are there.
 pub fn history(
     name: &str,
-    history: &mut History,
+    file: &mut HistoryFile,
     entry: Entry,
     capture: &Capture,
     is_stored: impl Fn(&str) -> bool,
@@ -39,10 +40,10 @@ pub fn history(
         (!is_stored(&entry.capture))
             .then(|| FileChange::write(layout.capture(&entry.capture), capture.stored())),
     );
-    history.append(entry);
-    changes.push(FileChange::write(layout.history(), history.text().to_owned()));
+    file.append(entry);
+    changes.push(FileChange::write(layout.history(), file.text().to_owned()));
     changes.extend(
-        history
+        file.history
             .expired_captures()
             .into_iter()
             .filter(|id| is_stored(id))

@@ -9,7 +9,7 @@ fn history(entries: &[&str]) -> History {
     let mut history = History::default();
     for (index, text) in entries.iter().enumerate() {
         let (commit, branch) = text.trim_end_matches('!').split_once(' ').unwrap();
-        history.append(Entry {
+        history.entries.push(Entry {
             commit: Some(commit.to_owned()),
             branch: Some(branch.to_owned()),
             published: !text.ends_with('!'),
@@ -72,20 +72,4 @@ fn a_pruned_capture_does_not_fit_and_compares_are_bounded() {
 fn each_branchs_newest_published_capture_outlives_the_newest_hundred() {
     let entries = [&["a release", "b main", "c main"][..], &["d main!"; 100]].concat();
     assert_eq!(history(&entries).expired_captures(), ["1"]);
-}
-
-#[test]
-fn unknown_keys_survive_and_bad_lines_are_named() {
-    let line = history(&["a main"]).text().trim_end().replacen('{', r#"{"later":true,"#, 1);
-    let mut read = History::read(line.clone()).unwrap();
-    read.append(read.entries[0].clone());
-    assert_eq!(read.text().lines().next(), Some(line.as_str()));
-    assert_eq!(History::read(read.text().to_owned()).unwrap().entries.len(), 2);
-    assert!(History::read(format!("{line}\n<<<<<<<")).unwrap_err().to_string().contains("line 2"));
-    assert!(
-        History::read(r#"{"formatVersion":2}"#.to_owned())
-            .unwrap_err()
-            .to_string()
-            .contains("`formatVersion` 2")
-    );
 }

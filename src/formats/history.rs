@@ -1,0 +1,151 @@
+//! A server's `history.jsonl`: one line for each valid measurement that was new.
+
+use serde::{Deserialize, Serialize};
+
+use super::converted;
+use super::sizes::ProbeSize;
+use crate::formats::report::Verdict;
+use crate::gate::Limits;
+use crate::gate::history::{Entry, History};
+use crate::list::observation;
+use crate::list::saved::FORMAT_VERSION;
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Line {
+    format_version: i64,
+    commit: Option<String>,
+    branch: Option<String>,
+    date: String,
+    total_tokens: i64,
+    model_tokens: i64,
+    instruction_tokens: Option<i64>,
+    tool_count: usize,
+    sorted_sha256: String,
+    instructions_sha256: Option<String>,
+    capture: String,
+    #[serde(default)]
+    limits: Limits,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    probes: Vec<ProbeSize>,
+    verdict: Verdict,
+    published: bool,
+    badge_label: String,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum HistoryError {
+    #[error("cannot be read at line {0}: {1}. Correct or delete that line")]
+    Damaged(usize, String),
+    #[error(
+        "has `formatVersion` {1} at line {0}, and this release reads up to {FORMAT_VERSION}. Upgrade mcp-cost"
+    )]
+    Newer(usize, i64),
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct HistoryFile {
+    /// Kept as it was read, so that keys from a later release survive an append.
+    text: String,
+    pub history: History,
+}
+
+impl HistoryFile {
+    /// One line that cannot be read fails the whole file, since it might be the baseline.
+    pub fn read(text: String) -> Result<Self, HistoryError> {
+        let mut history = History::default();
+        for (line, number) in text.lines().zip(1..) {
+            if !line.trim().is_empty() {
+                history.entries.push(read_line(line, number)?.into());
+            }
+        }
+        Ok(Self { text, history })
+    }
+
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    pub fn append(&mut self, entry: Entry) {
+        if !self.text.is_empty() && !self.text.ends_with('\n') {
+            self.text.push('\n');
+        }
+        self.text += &format!("{}\n", serde_json::json!(Line::from(&entry)));
+        self.history.entries.push(entry);
+    }
+}
+
+fn read_line(line: &str, number: usize) -> Result<Line, HistoryError> {
+    let damaged = |error: serde_json::Error| HistoryError::Damaged(number, error.to_string());
+    let value: serde_json::Value = serde_json::from_str(line).map_err(damaged)?;
+    match value.get("formatVersion").and_then(serde_json::Value::as_i64) {
+        Some(version) if version > FORMAT_VERSION => Err(HistoryError::Newer(number, version)),
+        _ => serde_json::from_value(value).map_err(damaged),
+    }
+}
+
+impl From<&Entry> for Line {
+    fn from(entry: &Entry) -> Self {
+        Self {
+            format_version: FORMAT_VERSION,
+            commit: entry.commit.clone(),
+            branch: entry.branch.clone(),
+            date: entry.date.clone(),
+            total_tokens: entry.total_tokens,
+            model_tokens: entry.model_tokens,
+            instruction_tokens: entry.instruction_tokens,
+            tool_count: entry.tool_count,
+            sorted_sha256: entry.sorted_sha256.clone(),
+            instructions_sha256: entry.instructions_sha256.clone(),
+            capture: entry.capture.clone(),
+            limits: entry.limits.clone(),
+            probes: converted(&entry.probes),
+            verdict: entry.verdict,
+            published: entry.published,
+            badge_label: entry.badge_label.clone(),
+        }
+    }
+}
+
+impl From<Line> for Entry {
+    fn from(line: Line) -> Self {
+        let probe = |ProbeSize { name, bytes, tokens }| observation::ProbeSize { name, bytes, tokens };
+        Self {
+            commit: line.commit,
+            branch: line.branch,
+            date: line.date,
+            total_tokens: line.total_tokens,
+            model_tokens: line.model_tokens,
+            instruction_tokens: line.instruction_tokens,
+            tool_count: line.tool_count,
+            sorted_sha256: line.sorted_sha256,
+            instructions_sha256: line.instructions_sha256,
+            capture: line.capture,
+            limits: line.limits,
+            probes: line.probes.into_iter().map(probe).collect(),
+            verdict: line.verdict,
+            published: line.published,
+            badge_label: line.badge_label,
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::counted;
+
+    #[test]
+    fn unknown_keys_survive_and_bad_lines_are_named() {
+        let entry = Entry::of(&counted("[]"), String::new(), String::new());
+        let line = serde_json::json!(Line::from(&entry)).to_string().replacen('{', r#"{"later":true,"#, 1);
+        let mut file = HistoryFile::read(line.clone()).unwrap();
+        file.append(entry);
+        assert_eq!(file.text().lines().next(), Some(line.as_str()));
+        assert_eq!(HistoryFile::read(file.text().to_owned()).unwrap().history.entries.len(), 2);
+
+        let refusal = |text: String| HistoryFile::read(text).unwrap_err().to_string();
+        assert!(refusal(format!("{line}\n<<<<<<<")).contains("line 2"));
+        assert!(refusal(r#"{"formatVersion":2}"#.to_owned()).contains("`formatVersion` 2"));
+    }
+}
