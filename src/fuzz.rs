@@ -4,6 +4,8 @@ use crate::analysis::{lint, savings};
 use crate::base::framing::{Events, Lines};
 use crate::base::json::Json;
 use crate::base::secrets::Secrets;
+use crate::formats::limits::StoredLimits;
+use crate::gate::Limits;
 use crate::list::count::{Basis, Tokenizer};
 use crate::settings::{Settings, config};
 
@@ -63,7 +65,8 @@ fn saved(bytes: &[u8]) {
 fn settings(bytes: &[u8]) {
     if let Ok(config) = config::read(&String::from_utf8_lossy(bytes)) {
         let limits = Settings::from(config.top).limits();
-        assert_eq!(serde_json::from_value(serde_json::json!(limits)).ok(), Some(limits));
+        let stored = serde_json::json!(StoredLimits::from(limits.clone()));
+        assert_eq!(serde_json::from_value::<StoredLimits>(stored).ok().map(Limits::from), Some(limits));
     }
 }
 

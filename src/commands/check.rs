@@ -1,14 +1,14 @@
 //! `mcp-cost check`: the gate, with the history read from the local clone.
 
 use super::Output;
-use crate::base::words::{quoted, slug};
+use crate::base::words::slug;
 use crate::commands::exit::{Exit, Stop};
 use crate::commands::steps::history_lookup::{self, BaselineQuery, Lookup, Repository};
 use crate::commands::steps::{self, Measured};
 use crate::formats::layout::RESULTS;
-use crate::formats::report::{Acceptance, Report};
-use crate::gate::RunKind;
+use crate::formats::report::Report;
 use crate::gate::history::Window;
+use crate::gate::{Acceptance, RunKind, Warning};
 use crate::io::{files, git};
 use crate::render;
 use crate::settings::{Resolved, Settings};
@@ -35,17 +35,18 @@ pub async fn run(arguments: Arguments, given: &Settings) -> Result<Exit, Stop> {
         let lookup = match clone.as_ref().zip(query.as_ref()).filter(|_| server.needs_history()) {
             Some((clone, query)) => history_lookup::look_up(clone, &server.name, query).await,
             None if server.needs_history() => {
-                Ok(Lookup { notes: vec![no_history(settings)], ..Lookup::default() })
+                Ok(Lookup { warnings: vec![no_history(settings)], ..Lookup::default() })
             }
             None => Ok(Lookup::default()),
         };
-        let mut report =
+        let mut review =
             server.review(lookup.as_ref(), query.as_ref().map_or(RunKind::Proposal, |query| query.run_kind));
-        report.how_to_accept = Some("give `--accept`".to_owned());
-        if settings.switch("accept") == Some(true) && report.needs_acceptance() {
-            report.accept(Acceptance { label: None, pull_request: None });
+        if let Ok(review) = &mut review
+            && settings.switch("accept") == Some(true)
+        {
+            review.judgement.accept(Acceptance::Setting);
         }
-        reports.push(report);
+        reports.push(server.report(review, "give `--accept`"));
         measured.push(server);
     }
     let report = Report::new(reports);
@@ -57,15 +58,11 @@ pub async fn run(arguments: Arguments, given: &Settings) -> Result<Exit, Stop> {
     Ok(steps::exit_of(&report, &measured))
 }
 
-fn no_history(settings: &Settings) -> String {
-    if git::top_level().is_none() {
-        return "To compare with an earlier measurement, give `--baseline FILE`.".to_owned();
+fn no_history(settings: &Settings) -> Warning {
+    match git::top_level() {
+        Some(_) => Warning::HistoryNotFetched { branch: settings.publish_branch().to_owned() },
+        None => Warning::OutsideARepository,
     }
-    let branch = settings.publish_branch();
-    format!(
-        "There is no history here. To compare, give `--baseline FILE`, or run {} if the action has published.",
-        quoted(&format!("git fetch origin {branch}:refs/remotes/origin/{branch}"))
-    )
 }
 
 fn query(settings: &Settings) -> BaselineQuery {

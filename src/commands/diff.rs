@@ -3,9 +3,11 @@
 use std::path::PathBuf;
 
 use super::Output;
+use crate::base::secrets::Secrets;
 use crate::commands::exit::{Exit, Stop};
 use crate::commands::steps::{self, name_of_file};
-use crate::formats::report::{self, Baseline, Report};
+use crate::formats::report::{Report, ServerReport};
+use crate::gate::{Baseline, Review};
 use crate::render;
 use crate::settings::{Resolved, Settings};
 
@@ -30,7 +32,8 @@ pub fn run(arguments: &Arguments, given: &Settings) -> Result<Exit, Stop> {
         .or_else(|| new.facts.server_name.clone())
         .unwrap_or_else(|| name_of_file(&arguments.new));
     let baseline = Baseline::given(old.counted, arguments.old.display().to_string());
-    let report = Report::new(vec![report::compared(&name, &new, &baseline, settings.limits().basis)]);
+    let review = Review::new(&new, Some(&baseline), settings.limits().basis, &Secrets::default());
+    let report = Report::new(vec![ServerReport::compared(&name, &review)]);
     let rows = settings.rows_shown();
     arguments.output.print(&report, rows, || render::report::document(&report, rows));
     Ok(Exit::Passed)

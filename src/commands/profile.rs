@@ -33,7 +33,7 @@ pub struct Arguments {
 pub async fn run(arguments: Arguments, given: &Settings) -> Result<Exit, Stop> {
     let resolved = Resolved::load(given)?;
     let (prices, accounts) = (resolved.run.prices()?, resolved.run.accounts()?);
-    let measured = Measured::take(resolved.only_server()?, None).await;
+    let measured = Measured::take(resolved.only_server()?, None).await.with_provider_counts(&accounts).await;
     let (observation, server) = (measured.observation()?, &measured.server);
     let options = Options {
         name: &measured.name,
@@ -42,14 +42,14 @@ pub async fn run(arguments: Arguments, given: &Settings) -> Result<Exit, Stop> {
         } else {
             Tokenizer::O200k
         },
-        ignore: &server.limits.ignored(),
+        ignore: &server.limits.ignore,
         context: resolved.run.context(),
         prices: &prices,
         remote: server.is_remote(),
     };
     let mut profile = Profile::of(observation, &options);
-    for count in measured.provider_counts(&accounts).await {
-        profile.estimates.add(count);
+    for count in &measured.provider_counts {
+        profile.estimates.add(count.clone());
     }
     let profile = formats::profile::Profile::new(&profile, &server.secrets);
     if let Some(path) = &arguments.slim {

@@ -3,7 +3,7 @@
 use super::Output;
 use crate::commands::exit::{Exit, Stop};
 use crate::commands::steps::group::{Group, discover, exit_of, name_of};
-use crate::formats::report::Acceptance;
+use crate::gate::Acceptance;
 use crate::io::files;
 use crate::list::saved;
 use crate::render;
@@ -41,7 +41,7 @@ pub async fn run(arguments: Arguments, given: &Settings) -> Result<Exit, Stop> {
     for group in groups {
         let mut stack = group.judge(&settings).await?;
         if settings.switch("accept") == Some(true) && stack.needs_acceptance() {
-            stack.accept(Acceptance { label: None, pull_request: None });
+            stack.accept(Acceptance::Setting);
         }
         stacks.push(stack);
     }

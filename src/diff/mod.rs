@@ -32,6 +32,11 @@ pub struct Comparison {
 }
 
 impl Comparison {
+    /// Whether the tools or the instructions differ, in size or not.
+    pub fn has_edits(&self) -> bool {
+        !(self.tool_changes.is_empty() && self.text_edits.is_empty())
+    }
+
     pub fn percent(&self) -> f64 {
         100.0 * self.delta as f64 / self.base as f64
     }

@@ -3,9 +3,9 @@
 use serde::{Deserialize, Serialize};
 
 use super::converted;
+use super::limits::StoredLimits;
 use super::sizes::ProbeSize;
-use crate::formats::report::Verdict;
-use crate::gate::Limits;
+use crate::gate::Verdict;
 use crate::gate::history::{Entry, History};
 use crate::list::observation;
 use crate::list::saved::FORMAT_VERSION;
@@ -25,7 +25,7 @@ struct Line {
     instructions_sha256: Option<String>,
     capture: String,
     #[serde(default)]
-    limits: Limits,
+    limits: StoredLimits,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     probes: Vec<ProbeSize>,
     verdict: Verdict,
@@ -98,7 +98,7 @@ impl From<&Entry> for Line {
             sorted_sha256: entry.sorted_sha256.clone(),
             instructions_sha256: entry.instructions_sha256.clone(),
             capture: entry.capture.clone(),
-            limits: entry.limits.clone(),
+            limits: entry.limits.clone().into(),
             probes: converted(&entry.probes),
             verdict: entry.verdict,
             published: entry.published,
@@ -121,7 +121,7 @@ impl From<Line> for Entry {
             sorted_sha256: line.sorted_sha256,
             instructions_sha256: line.instructions_sha256,
             capture: line.capture,
-            limits: line.limits,
+            limits: line.limits.into(),
             probes: line.probes.into_iter().map(probe).collect(),
             verdict: line.verdict,
             published: line.published,

@@ -6,6 +6,7 @@ pub mod changes;
 pub mod cost;
 pub mod history;
 pub mod layout;
+pub mod limits;
 pub mod masking;
 pub mod measurement;
 pub mod profile;
@@ -13,6 +14,7 @@ pub mod report;
 pub mod sizes;
 pub mod stack;
 pub mod verify;
+pub mod violations;
 
 /// The published form of each item.
 pub fn converted<'a, Working, Published: From<&'a Working>>(items: &'a [Working]) -> Vec<Published> {

@@ -9,8 +9,8 @@ use crate::base::json::Json;
 use crate::base::words::round;
 use crate::formats::cost;
 use crate::formats::cost::Estimate;
-use crate::formats::report::{Acceptance, Unit, Verdict, Violation};
-use crate::gate::{self, Limits};
+use crate::formats::violations::{Acceptance, Violation};
+use crate::gate::{self, Budget, Growth, Limits, Rule, Unit, Verdict};
 use crate::list::count::{Basis, Counted};
 use crate::list::observation::Status;
 use crate::list::saved::{self, FORMAT_VERSION};
@@ -197,19 +197,21 @@ impl Stack {
     pub fn judge(&mut self, limits: &Limits, baseline: Option<&StackBaseline>) {
         if let Some(baseline) = baseline {
             self.compare(baseline);
-            self.violations.extend(
-                self.delta
-                    .iter()
-                    .flat_map(|delta| gate::exceeded_growth(limits, baseline.total_tokens, *delta)),
-            );
         }
-        self.violations.extend(gate::exceeded(
-            "max-tokens",
-            None,
+        let growth = self.delta.zip(baseline).map(|(delta, baseline)| Growth {
+            base: baseline.total_tokens,
+            delta,
+            breaking_changes: 0,
+        });
+        let mut broken = growth.map(|growth| growth.violations(limits)).unwrap_or_default();
+        let ceiling = limits.budgets.get(&Budget::Tokens).copied();
+        broken.extend(gate::Violation::if_over(
+            Rule::Budget(Budget::Tokens),
             self.total_tokens,
-            limits.max_tokens,
+            ceiling,
             Unit::Tokens,
         ));
+        self.violations = super::converted(&broken);
         self.verdict =
             self.verdict.max(if self.violations.is_empty() { Verdict::Pass } else { Verdict::Fail });
     }
@@ -238,12 +240,12 @@ impl Stack {
     }
 
     pub fn needs_acceptance(&self) -> bool {
-        gate::has_waivable(&self.violations)
+        self.violations.iter().any(|over| over.rule.is_waivable())
     }
 
-    pub fn accept(&mut self, by: Acceptance) {
-        self.waived.extend(gate::take_waivable(&mut self.violations));
-        self.accepted_by = Some(by);
+    pub fn accept(&mut self, by: gate::Acceptance) {
+        self.waived.extend(self.violations.extract_if(.., |over| over.rule.is_waivable()));
+        self.accepted_by = Some(Acceptance::from(&by));
         if self.violations.is_empty() && self.verdict == Verdict::Fail {
             self.verdict = Verdict::Pass;
         }

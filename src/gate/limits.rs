@@ -1,99 +1,94 @@
-//! The limits that a server is held to. The history stores them under their settings' names.
+//! The limits that a server is held to.
 
 use std::collections::BTreeMap;
 
-use serde::{Deserialize, Serialize};
 use wildmatch::WildMatch;
 
+use super::budget::Figure;
+use super::{Budget, Rule, Warning};
 use crate::analysis::hygiene::Grade;
 use crate::analysis::ignore::IgnoreList;
 use crate::analysis::lint::{Finding, Level};
-use crate::base::words::{quoted, thousands};
-use crate::formats::report::LimitChange;
+use crate::base::words::thousands;
 use crate::list::count::{Basis, Counted};
 use crate::list::observation::Observation;
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case", default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Limits {
     pub basis: Basis,
-    #[serde(skip_serializing_if = "is_unset")]
-    pub max_tokens: Option<i64>,
-    #[serde(skip_serializing_if = "is_unset")]
-    pub max_tools: Option<i64>,
-    #[serde(skip_serializing_if = "is_unset")]
-    pub max_instruction_tokens: Option<i64>,
-    #[serde(skip_serializing_if = "is_unset")]
-    pub max_tool_tokens: Option<i64>,
-    #[serde(skip_serializing_if = "is_unset")]
-    pub max_description_tokens: Option<i64>,
-    #[serde(skip_serializing_if = "is_unset")]
+    pub budgets: BTreeMap<Budget, i64>,
+    /// Exceptions to [`Budget::ToolTokens`], by a tool's name or a glob.
     pub tool_budgets: BTreeMap<String, i64>,
-    #[serde(skip_serializing_if = "is_unset")]
     pub threshold_percent: Option<f64>,
-    #[serde(skip_serializing_if = "is_unset")]
     pub threshold_absolute: Option<i64>,
-    #[serde(skip_serializing_if = "is_unset")]
     pub fail_on_breaking: bool,
-    #[serde(skip_serializing_if = "is_unset")]
     pub fail_on_lint: Option<Level>,
-    #[serde(skip_serializing_if = "is_unset")]
     pub min_grade: Option<Grade>,
-    #[serde(skip_serializing_if = "is_unset")]
-    pub ignore: Vec<String>,
-    #[serde(skip_serializing_if = "is_unset")]
+    pub ignore: IgnoreList,
     pub probes: BTreeMap<String, ProbeBudget>,
-    #[serde(skip_serializing_if = "is_unset")]
     pub allow_empty: bool,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case", default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct ProbeBudget {
     pub max_tokens: Option<i64>,
     pub max_bytes: Option<i64>,
 }
 
-fn is_unset<T: Default + PartialEq>(value: &T) -> bool {
-    *value == T::default()
+/// A limit that was set, changed or removed since the baseline.
+#[derive(Clone, Debug)]
+pub struct LimitChange {
+    pub name: String,
+    pub before: Option<String>,
+    pub after: Option<String>,
 }
 
 impl Limits {
-    /// The setting that governs a tool, and its budget. The exact name wins, then the longest glob.
-    pub fn tool_budget(&self, name: &str) -> Option<(&'static str, i64)> {
-        let globs = || {
-            self.tool_budgets
-                .iter()
-                .filter(|(glob, _)| glob.contains(['*', '?']) && WildMatch::new(glob).matches(name))
-        };
-        let longest =
-            || globs().max_by_key(|(glob, budget)| (glob.len(), -**budget)).map(|(_, budget)| budget);
-        let exception = self.tool_budgets.get(name).or_else(longest).map(|budget| ("tool-budgets", *budget));
-        exception.or(self.max_tool_tokens.map(|budget| ("max-tool-tokens", budget)))
+    /// The rule that holds this tool to `budget`, and the ceiling that it sets.
+    pub fn for_tool(&self, budget: Budget, tool: &str) -> Option<(Rule, i64)> {
+        if budget == Budget::ToolTokens
+            && let Some(ceiling) = self.exception_for(tool)
+        {
+            return Some((Rule::ToolBudgets, ceiling));
+        }
+        Some((Rule::Budget(budget), *self.budgets.get(&budget)?))
     }
 
-    pub fn unmatched_budgets(&self, counted: &Counted) -> Vec<String> {
-        let matches_nothing = |glob: &&String| {
-            let glob = WildMatch::new(glob);
-            !counted.tools.iter().any(|tool| glob.matches(&tool.name))
-        };
-        let warning = |glob: &String| {
-            format!("{} under `tool-budgets` matches no tool. Correct it or remove it.", quoted(glob))
-        };
-        self.tool_budgets.keys().filter(matches_nothing).map(warning).collect()
+    /// The exact name wins, then the longest glob.
+    fn exception_for(&self, tool: &str) -> Option<i64> {
+        if let Some(ceiling) = self.tool_budgets.get(tool) {
+            return Some(*ceiling);
+        }
+        self.tool_budgets
+            .iter()
+            .filter(|(glob, _)| glob.contains(['*', '?']) && WildMatch::new(glob).matches(tool))
+            .max_by_key(|(glob, ceiling)| (glob.len(), -**ceiling))
+            .map(|(_, ceiling)| *ceiling)
     }
 
-    pub fn ignored(&self) -> IgnoreList {
-        IgnoreList(self.ignore.clone())
+    /// A warning for each exception that matches no tool of these lists.
+    pub fn unmatched_exceptions(&self, lists: &[&Counted]) -> Vec<Warning> {
+        let mut warnings = Vec::new();
+        for glob in self.tool_budgets.keys() {
+            let pattern = WildMatch::new(glob);
+            let mut tools = lists.iter().flat_map(|list| &list.tools);
+            if !tools.any(|tool| pattern.matches(&tool.name)) {
+                warnings.push(Warning::UnmatchedToolBudget(glob.clone()));
+            }
+        }
+        warnings
     }
 
-    /// A limit on something that a saved list does not record. Unknown is never a pass.
-    pub fn unknowable(&self, observation: &Observation) -> Option<&'static str> {
-        let instructions =
-            self.max_instruction_tokens.is_some() && observation.counted.capture.instructions().is_none();
-        instructions
-            .then_some("max-instruction-tokens")
-            .or((observation.facts.probes.len() < self.probes.len()).then_some("probes"))
+    /// A limit on something that this saved list does not record. Such a limit must not pass.
+    pub fn unrecorded_in(&self, observation: &Observation) -> Option<Rule> {
+        for &budget in self.budgets.keys() {
+            if let Figure::OfList(figure) = budget.definition().figure
+                && figure(&observation.counted, self.basis).is_none()
+            {
+                return Some(Rule::Budget(budget));
+            }
+        }
+        (observation.facts.probes.len() < self.probes.len()).then_some(Rule::Probes)
     }
 
     pub fn fails_on(&self, finding: &Finding) -> bool {
@@ -101,41 +96,58 @@ impl Limits {
     }
 
     pub fn changes_since(&self, earlier: &Self) -> Vec<LimitChange> {
-        let (mut before, after) = (earlier.by_name(), self.by_name());
-        let mut changes: Vec<_> = after
-            .into_iter()
-            .map(|(rule, after)| LimitChange { before: before.remove(&rule), after: Some(after), rule })
-            .collect();
-        changes.extend(before.into_iter().map(|(rule, before)| LimitChange {
-            rule,
-            before: Some(before),
-            after: None,
-        }));
+        let mut before = earlier.by_name();
+        let mut changes = Vec::new();
+        for (name, after) in self.by_name() {
+            changes.push(LimitChange { before: before.remove(&name), after: Some(after), name });
+        }
+        for (name, before) in before {
+            changes.push(LimitChange { name, before: Some(before), after: None });
+        }
         changes.retain(|change| change.before != change.after);
         changes
     }
 
-    /// Each limit that is set, as text; an entry of a map is `setting: key`.
+    /// Each limit that is set, as text. An entry of a map is named `setting: key`.
     fn by_name(&self) -> BTreeMap<String, String> {
-        fn flatten(name: &str, value: &serde_json::Value, named: &mut BTreeMap<String, String>) {
-            let text = match value {
-                serde_json::Value::Null => return,
-                serde_json::Value::Object(members) => {
-                    let prefix = if name.is_empty() { String::new() } else { format!("{name}: ") };
-                    return members
-                        .iter()
-                        .for_each(|(key, value)| flatten(&format!("{prefix}{key}"), value, named));
-                }
-                serde_json::Value::Number(number) => number
-                    .as_i64()
-                    .map_or_else(|| format!("{}%", number.as_f64().unwrap_or_default()), thousands),
-                serde_json::Value::String(text) => text.clone(),
-                other => other.to_string(),
-            };
-            named.insert(name.to_owned(), text);
-        }
+        let Self {
+            basis,
+            budgets,
+            tool_budgets,
+            threshold_percent,
+            threshold_absolute,
+            fail_on_breaking,
+            fail_on_lint,
+            min_grade,
+            ignore,
+            probes,
+            allow_empty,
+        } = self;
         let mut named = BTreeMap::new();
-        flatten("", &serde_json::json!(self), &mut named);
+        let mut add = |name: &str, text: Option<String>| {
+            named.extend(text.map(|text| (name.to_owned(), text)));
+        };
+        let switch = |is_on: bool| is_on.then(|| "true".to_owned());
+        add("basis", Some(basis.name().to_owned()));
+        for (budget, ceiling) in budgets {
+            add(budget.definition().setting, Some(thousands(*ceiling)));
+        }
+        for (glob, ceiling) in tool_budgets {
+            add(&format!("tool-budgets: {glob}"), Some(thousands(*ceiling)));
+        }
+        add(Rule::ThresholdPercent.setting(), threshold_percent.map(|percent| format!("{percent}%")));
+        add(Rule::ThresholdAbsolute.setting(), threshold_absolute.map(thousands));
+        add(Rule::FailOnBreaking.setting(), switch(*fail_on_breaking));
+        add(Rule::FailOnLint.setting(), fail_on_lint.map(|level| level.name().to_owned()));
+        add(Rule::MinGrade.setting(), min_grade.map(|grade| grade.to_string()));
+        add(Rule::AllowEmpty.setting(), switch(*allow_empty));
+        if !ignore.0.is_empty() {
+            add("ignore", Some(serde_json::json!(ignore.0).to_string()));
+        }
+        for (probe, budget) in probes {
+            add(&format!("probes: {probe}: max-tokens"), budget.max_tokens.map(thousands));
+            add(&format!("probes: {probe}: max-bytes"), budget.max_bytes.map(thousands));
+        }
         named
     }
 }

@@ -2,6 +2,9 @@ use serde_json::{Value, json};
 
 use super::*;
 use crate::base::secrets::Secrets;
+use crate::formats::limits::StoredLimits;
+use crate::list::count::Counted;
+use crate::list::observation::{Facts, Observation};
 use crate::testing::counted;
 
 /// One tool with a description of this many tokens.
@@ -10,18 +13,21 @@ fn list(words: usize) -> Counted {
 }
 
 fn limits(settings: Value) -> Limits {
-    serde_json::from_value(settings).unwrap()
+    serde_json::from_value::<StoredLimits>(settings).unwrap().into()
 }
 
 /// The rules that fail, and those that only warn.
 fn rules(before: (usize, Value), now: (usize, Value), run_kind: RunKind) -> (Vec<String>, Vec<String>) {
-    let (old, new, old_limits, new_limits) = (list(before.0), list(now.0), limits(before.1), limits(now.1));
-    let comparison = crate::diff::compare(&old, &new, new_limits.basis, &Secrets::default());
-    let (before, now) =
-        (Subject::new("s", &old, &[], &old_limits), Subject::new("s", &new, &[], &new_limits));
-    let judgement = judge(&now, Some(&before), Some(&comparison), run_kind);
-    let names = |violations: Vec<Violation>| violations.into_iter().map(|violation| violation.rule).collect();
-    (names(judgement.violations), names(judgement.inherited))
+    let origin =
+        BaselineOrigin::History { branch: None, commit: None, limits: limits(before.1), probes: Vec::new() };
+    let baseline = Baseline { counted: list(before.0), origin };
+    let observation = Observation { counted: list(now.0), facts: Facts::default() };
+    let mut review = Review::new(&observation, Some(&baseline), Default::default(), &Secrets::default());
+    review.judge("s", &limits(now.1), run_kind);
+    let names = |violations: &[Violation]| {
+        violations.iter().map(|violation| violation.rule.setting().to_owned()).collect()
+    };
+    (names(&review.judgement.violations), names(&review.judgement.inherited))
 }
 
 #[test]
@@ -43,7 +49,8 @@ fn equal_passes_and_one_more_fails() {
 #[test]
 fn a_percentage_is_judged_in_whole_tokens() {
     let over_by = |percent: f64, base, delta| {
-        exceeded_growth(&limits(json!({"threshold-percent": percent})), base, delta)
+        Growth { base, delta, breaking_changes: 0 }
+            .violations(&limits(json!({"threshold-percent": percent})))
             .first()
             .map(|over| over.over_by)
     };
@@ -86,6 +93,9 @@ fn a_merge_queue_judges_budgets_alone() {
 fn the_exact_name_wins_then_the_longest_glob() {
     let limits =
         limits(json!({"max-tool-tokens": 1, "tool-budgets": {"ab": 2, "a*": 3, "ab*": 4, "*ab*": 5}}));
-    assert_eq!(["x", "ab", "ax", "abc"].map(|name| limits.tool_budget(name).unwrap().1), [1, 2, 3, 5]);
-    assert_eq!(limits.unmatched_budgets(&counted(r#"[{"name":"abc"}]"#)).len(), 1);
+    assert_eq!(
+        ["x", "ab", "ax", "abc"].map(|name| limits.for_tool(Budget::ToolTokens, name).unwrap().1),
+        [1, 2, 3, 5]
+    );
+    assert_eq!(limits.unmatched_exceptions(&[&counted(r#"[{"name":"abc"}]"#)]).len(), 1);
 }

@@ -3,7 +3,7 @@
 //! In any text here, what stands between backticks is shown as code. All else is escaped.
 
 use crate::formats::changes::Words;
-use crate::formats::report::Verdict;
+use crate::gate::Verdict;
 
 pub enum Block {
     /// With the verdict that colours it.

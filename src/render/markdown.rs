@@ -3,7 +3,7 @@
 use super::document::{Block, Span, Table, omission};
 use super::escape;
 use crate::formats::changes::Words;
-use crate::formats::report::Verdict;
+use crate::gate::Verdict;
 
 /// GitHub refuses a comment over 65,536 characters; the rest is room for the marker.
 pub const COMMENT_BYTES: usize = 62_000;

@@ -6,7 +6,7 @@ use comfy_table::{CellAlignment, ContentArrangement, presets};
 use super::document::{Block, Span, Table, omission};
 use super::escape;
 use crate::formats::changes::Words;
-use crate::formats::report::Verdict;
+use crate::gate::Verdict;
 
 const BOLD: Style = Style::new().bold();
 const TABLE_WIDTH: u16 = 110;

@@ -6,8 +6,8 @@ use super::escape;
 use super::report::violations::sentence;
 use crate::base::words::shorten;
 use crate::formats::badge::Badge;
-use crate::formats::report::{Report, ServerReport, Verdict};
-use crate::gate::is_waivable;
+use crate::formats::report::{Report, ServerReport};
+use crate::gate::Verdict;
 
 /// The runner shows no more of each level.
 const MOST_ANNOTATIONS: usize = 10;
@@ -108,7 +108,7 @@ impl Outputs {
                 server
                     .violations
                     .iter()
-                    .filter(|over| !is_waivable(&over.rule))
+                    .filter(|over| !over.rule.is_waivable())
                     .map(|row| json!(row))
                     .collect()
             }),

@@ -15,13 +15,15 @@ pub mod yaml;
 use std::time::Duration;
 
 use indexmap::IndexMap;
+use strum::IntoEnumIterator;
 
 pub use resolve::{CONFIG_FILES, Resolved};
 pub use server::{Server, Source};
 
 use crate::analysis::cost::{self, Prices};
 use crate::analysis::hygiene::Grade;
-use crate::gate::Limits;
+use crate::analysis::ignore::IgnoreList;
+use crate::gate::{Budget, Limits};
 use crate::io::files::{self, FileError};
 use crate::io::providers::{Account, Provider};
 use value::Value;
@@ -156,11 +158,9 @@ impl Settings {
         let threshold_absolute = self.count("threshold-absolute");
         Limits {
             basis: self.choice("basis").unwrap_or_default(),
-            max_tokens: self.count("max-tokens"),
-            max_tools: self.count("max-tools"),
-            max_instruction_tokens: self.count("max-instruction-tokens"),
-            max_tool_tokens: self.count("max-tool-tokens"),
-            max_description_tokens: self.count("max-description-tokens"),
+            budgets: Budget::iter()
+                .filter_map(|budget| Some((budget, self.count(budget.definition().setting)?)))
+                .collect(),
             tool_budgets: self
                 .pairs("tool-budgets")
                 .iter()
@@ -175,7 +175,7 @@ impl Settings {
             fail_on_breaking: self.switch("fail-on-breaking").unwrap_or(false),
             fail_on_lint: self.choice("fail-on-lint"),
             min_grade: self.choice::<Grade>("min-grade"),
-            ignore: self.list("ignore").to_vec(),
+            ignore: IgnoreList(self.list("ignore").to_vec()),
             probes: self.probes().iter().map(|(probe, budget)| (probe.name.clone(), *budget)).collect(),
             allow_empty: self.switch("allow-empty").unwrap_or(false),
         }

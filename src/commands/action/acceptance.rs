@@ -2,20 +2,19 @@
 
 use super::job::{Job, warn};
 use crate::base::words::quoted;
-use crate::formats::report::{Acceptance, ServerReport};
+use crate::gate::{Acceptance, Judgement};
 use crate::io::github::event::Event;
 use crate::io::github::{ApiError, PullRequest};
 
 /// How far back a push looks for a merged pull request with the label.
 const COMMITS_SEARCHED: usize = 30;
 
-pub async fn consider(job: &Job<'_>, report: &mut ServerReport) {
-    report.how_to_accept = Some(how(job));
-    let baseline = report.baseline.as_ref().and_then(|baseline| baseline.commit.as_deref());
-    if report.needs_acceptance()
+/// Accepts what can be accepted, if anyone has asked for that. `baseline` is the baseline's commit.
+pub async fn consider(job: &Job<'_>, judgement: &mut Judgement, baseline: Option<&str>) {
+    if judgement.needs_acceptance()
         && let Some(acceptance) = find(job, baseline).await
     {
-        report.accept(acceptance);
+        judgement.accept(acceptance);
     }
 }
 
@@ -30,10 +29,9 @@ pub fn how(job: &Job) -> String {
     }
 }
 
-/// `baseline` is the baseline's commit, if it has one.
 pub async fn find(job: &Job<'_>, baseline: Option<&str>) -> Option<Acceptance> {
     if job.settings.switch("accept") == Some(true) {
-        return Some(Acceptance { label: None, pull_request: None });
+        return Some(Acceptance::Setting);
     }
     let label = job.settings.accept_label();
     let unknown = |error: &ApiError| {
@@ -54,7 +52,7 @@ pub async fn find(job: &Job<'_>, baseline: Option<&str>) -> Option<Acceptance> {
         }
         None => None,
     };
-    labelled.map(|number| Acceptance { label: Some(label.to_owned()), pull_request: Some(number) })
+    labelled.map(|pull_request| Acceptance::Label { name: label.to_owned(), pull_request })
 }
 
 async fn merged_with(job: &Job<'_>, label: &str, baseline: Option<&str>) -> Result<Option<u64>, ApiError> {

@@ -14,7 +14,8 @@ use crate::base::words::slug;
 use crate::commands::exit::{Exit, Stop};
 use crate::commands::steps::history_lookup::{self, Lookup};
 use crate::commands::steps::{self, Measured};
-use crate::formats::report::{Report, ServerReport, Verdict};
+use crate::formats::report::Report;
+use crate::gate::{Baseline, Review, Verdict, Warning};
 use crate::io::files::{self, FileError};
 use crate::io::github::CommitOutcome;
 use crate::io::github::event::{Event, Run};
@@ -102,20 +103,14 @@ async fn gate(run: &Run, resolved: &Resolved) -> Result<StepResult, Stop> {
     // Found out later, it would fail a step whose badge has already moved.
     settings.text("output").map(|path| files::check_writable(path.as_ref())).transpose()?;
     let job = Job::new(run, settings).await?;
-    let (mut measured, mut counts) = (Vec::new(), Vec::new());
+    let mut measured = Vec::new();
     for server in servers {
         let server =
             Measured::take(server, run.repository.rsplit('/').next()).await.with_given_baseline().await;
-        counts.push(server.provider_counts(&accounts).await);
-        measured.push(server);
+        measured.push(server.with_provider_counts(&accounts).await);
     }
     let (mut report, published) = judge_and_publish(&job, &measured).await;
     report.commit = Some(job.head().to_owned());
-    report
-        .servers
-        .iter_mut()
-        .zip(counts)
-        .for_each(|(server, counts)| server.provider_counts = crate::formats::converted(&counts));
 
     let rows = settings.rows_shown();
     let mut summary = render::report::document(&report, rows);
@@ -151,15 +146,17 @@ async fn judge_and_publish(job: &Job<'_>, measured: &[Measured]) -> (Report, boo
                 }
                 Some(Ok(data_branch)) => history_lookup::history_of(data_branch, &server.name).await,
             };
-            let mut report = server.review(lookup.as_ref(), job.run_kind());
-            acceptance::consider(job, &mut report).await;
-            report.warnings.extend(
-                data_branch
-                    .iter()
-                    .flatten()
-                    .find_map(|data_branch| stale_baseline(job, data_branch, &report)),
-            );
-            reports.push(report);
+            let mut review = server.review(lookup.as_ref(), job.run_kind());
+            if let Ok(review) = &mut review {
+                let baseline = review.baseline().and_then(Baseline::commit);
+                acceptance::consider(job, &mut review.judgement, baseline).await;
+                if let Some(Ok(data_branch)) = &data_branch
+                    && may_be_blamed_for_its_base(data_branch, review)
+                {
+                    review.warnings.push(Warning::BaselineOlderThanBase);
+                }
+            }
+            reports.push(server.report(review, &acceptance::how(job)));
             lookups.extend(lookup);
         }
         let mut report = Report::new(reports);
@@ -189,12 +186,12 @@ async fn judge_and_publish(job: &Job<'_>, measured: &[Measured]) -> (Report, boo
     }
 }
 
-fn stale_baseline(job: &Job, data_branch: &DataBranch, report: &ServerReport) -> Option<String> {
-    let commit = report.baseline.as_ref()?.commit.as_ref()?;
-    let fails_on_growth = report.violations.iter().any(|violation| violation.rule.starts_with("threshold-"));
-    (matches!(job.run.event, Event::PullRequest(_)) && fails_on_growth && *commit != data_branch.query.commit).then(|| {
-        "The baseline is older than this pull request's base. If the growth is not from here, the base's own run may still be under way; run this job again after it.".to_owned()
-    })
+/// Whether a pull request fails on growth against a baseline from before its base.
+fn may_be_blamed_for_its_base(data_branch: &DataBranch, review: &Review) -> bool {
+    let baseline = review.baseline().and_then(Baseline::commit);
+    matches!(data_branch.job.run.event, Event::PullRequest(_))
+        && review.judgement.violations.iter().any(|over| over.rule.is_growth())
+        && baseline.is_some_and(|commit| commit != data_branch.query.commit)
 }
 
 /// Saves the report and gives its path. Only a path that was asked for must be writable.

@@ -5,8 +5,7 @@ use super::{StepResult, acceptance, save};
 use crate::base::words::slug;
 use crate::commands::exit::Stop;
 use crate::commands::steps::group::{Group, exit_of, name_of};
-use crate::formats::report::{Acceptance, Verdict};
-use crate::gate::{RunKind, is_waivable};
+use crate::gate::{Acceptance, RunKind, Verdict};
 use crate::io::console;
 use crate::io::github::event::Run;
 use crate::render::report::violations::sentence;
@@ -21,8 +20,7 @@ pub async fn gate(run: &Run, settings: &Settings) -> Result<StepResult, Stop> {
         .await?;
     if stack.needs_acceptance() {
         // A merge queue cannot see the label with which the pull request passed.
-        let queued =
-            (job.run_kind() == RunKind::MergeQueue).then_some(Acceptance { label: None, pull_request: None });
+        let queued = (job.run_kind() == RunKind::MergeQueue).then_some(Acceptance::Setting);
         acceptance::find(&job, None)
             .await
             .or(queued)
@@ -55,7 +53,7 @@ pub async fn gate(run: &Run, settings: &Settings) -> Result<StepResult, Stop> {
             stack
                 .violations
                 .iter()
-                .filter(|over| !is_waivable(&over.rule))
+                .filter(|over| !over.rule.is_waivable())
                 .map(|over| serde_json::json!(over))
                 .collect(),
         ),

@@ -3,12 +3,11 @@
 use std::collections::HashSet;
 
 use crate::base::text;
-use crate::base::words::{quoted, series};
+use crate::base::words::quoted;
 use crate::formats::history::HistoryFile;
 use crate::formats::layout::{Layout, RESULTS};
-use crate::formats::report::{Baseline, BaselineRef};
-use crate::gate::RunKind;
 use crate::gate::history::{Entry, Search, Window};
+use crate::gate::{Baseline, BaselineOrigin, RunKind, Warning};
 use crate::io::files::FileError;
 use crate::list::count::hashes;
 use crate::list::saved;
@@ -36,7 +35,7 @@ pub struct Lookup {
     /// The ids of the captures that are still kept.
     pub captures: HashSet<String>,
     pub baseline: Option<Baseline>,
-    pub notes: Vec<String>,
+    pub warnings: Vec<Warning>,
 }
 
 async fn read(repository: &impl Repository, path: &str) -> Result<Option<String>, String> {
@@ -73,10 +72,10 @@ pub async fn look_up(
             .await?
             .iter()
             .filter(|other| **other != layout.slug)
-            .map(|other| quoted(other))
+            .cloned()
             .collect();
         if !others.is_empty() {
-            lookup.notes.push(format!("The history has {}, but not this name. If the server was renamed, set `name` to the earlier one.", series(others, 5)));
+            lookup.warnings.push(Warning::OnlyOtherNamesInHistory(others));
         }
     }
     if !lookup.file.history.entries.iter().any(|entry| entry.published || !published_only) {
@@ -86,7 +85,7 @@ pub async fn look_up(
     let entry = match nearest(repository, &search, query).await? {
         Some(entry) => entry,
         None => {
-            lookup.notes.push("No measurement is on record for an ancestor of this commit, as after a force-push or on an old branch. The newest one is used instead.".to_owned());
+            lookup.warnings.push(Warning::NoAncestorInHistory);
             let lost = || {
                 format!(
                     "The captures under {} are gone. Restore them, or delete {} to start afresh.",
@@ -128,6 +127,11 @@ async fn load(repository: &impl Repository, layout: &Layout, entry: &Entry) -> R
             "was changed after it was stored. Restore it from the branch's earlier commits".to_owned(),
         ));
     }
-    let reference = BaselineRef { branch: entry.branch.clone(), commit: entry.commit.clone(), source: None };
-    Ok(Baseline { counted, reference, limits: Some(entry.limits.clone()), probes: entry.probes.clone() })
+    let origin = BaselineOrigin::History {
+        branch: entry.branch.clone(),
+        commit: entry.commit.clone(),
+        limits: entry.limits.clone(),
+        probes: entry.probes.clone(),
+    };
+    Ok(Baseline { counted, origin })
 }

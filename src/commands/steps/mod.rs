@@ -12,8 +12,8 @@ use wildmatch::WildMatch;
 use crate::analysis::estimate::ProviderCount;
 use crate::commands::exit::{Exit, Stop};
 use crate::formats::measurement::Measurement;
-use crate::formats::report::{self, Baseline, ErrorReport, Report, Review, ServerReport, Verdict};
-use crate::gate::RunKind;
+use crate::formats::report::{ErrorReport, Report, RunDetails, ServerReport};
+use crate::gate::{Baseline, CannotJudge, Review, RunKind, Verdict};
 use crate::io::files::{self, FileError};
 use crate::io::providers::Account;
 use crate::list::count::Tokenizer;
@@ -29,8 +29,19 @@ pub struct Measured {
     pub name: String,
     pub date: String,
     pub outcome: Result<Observation, Failure>,
+    pub provider_counts: Vec<ProviderCount>,
     /// From `baseline` or `baseline-command`.
     given_baseline: Option<Result<Baseline, Failure>>,
+}
+
+/// Why a server got no verdict.
+pub enum NoReview<'a> {
+    Unmeasured(&'a Failure),
+    /// `stderr` is that of a baseline's command.
+    Unjudged {
+        cause: CannotJudge,
+        stderr: &'a str,
+    },
 }
 
 /// Hides the vocabulary's loading behind a server's start.
@@ -86,7 +97,7 @@ impl Measured {
                     Source::Live(_) => "server".to_owned(),
                 }
             });
-        Self { server, name, date: now(), outcome, given_baseline: None }
+        Self { server, name, date: now(), outcome, provider_counts: Vec::new(), given_baseline: None }
     }
 
     pub async fn with_given_baseline(mut self) -> Self {
@@ -124,69 +135,67 @@ impl Measured {
         }
     }
 
-    pub async fn provider_counts(&self, accounts: &[Account]) -> Vec<ProviderCount> {
-        let Ok(observation) = &self.outcome else { return Vec::new() };
-        futures_util::future::join_all(
-            accounts
-                .iter()
-                .map(|account| account.count(observation.counted.capture.tools(), &self.server.secrets)),
-        )
-        .await
+    /// Asks each provider's API to count the list.
+    pub async fn with_provider_counts(mut self, accounts: &[Account]) -> Self {
+        if let Ok(observation) = &self.outcome {
+            let tools = observation.counted.capture.tools();
+            let counts = accounts.iter().map(|account| account.count(tools, &self.server.secrets));
+            self.provider_counts = futures_util::future::join_all(counts).await;
+        }
+        self
     }
 
     /// Judges the server. `lookup` is what the history gave, or why it could not be read.
-    pub fn review(&self, lookup: Result<&Lookup, &String>, run_kind: RunKind) -> ServerReport {
-        let Self { server, name, .. } = self;
-        let errored = |status, kind, message, stderr: &str| {
-            report::errored(
-                name,
-                status,
-                ErrorReport { kind, message, stderr: stderr.to_owned() },
-                &server.secrets,
-            )
-        };
-        let unreadable = |cause: &str, stderr| {
-            errored(
-                None,
-                None,
-                format!("The baseline cannot be read, so nothing was judged. {cause}"),
-                stderr,
-            )
-        };
-        let observation = match &self.outcome {
-            Ok(observation) => observation,
-            Err(failure) => {
-                return errored(
-                    Some(failure.status(server.is_remote())),
-                    Some(failure.kind),
-                    failure.message.clone(),
-                    &failure.stderr,
-                );
-            }
-        };
-        if let Some(setting) = server.limits.unknowable(observation) {
-            let message = format!(
-                "`{setting}` cannot be judged, since the saved list does not record what it needs. Measure the server itself, or remove the setting."
-            );
-            return errored(None, None, message, "");
+    pub fn review<'a>(
+        &'a self,
+        lookup: Result<&'a Lookup, &String>,
+        run_kind: RunKind,
+    ) -> Result<Review<'a>, NoReview<'a>> {
+        let Server { limits, secrets, .. } = &self.server;
+        let observation = self.outcome.as_ref().map_err(NoReview::Unmeasured)?;
+        if let Some(rule) = limits.unrecorded_in(observation) {
+            return Err(NoReview::Unjudged { cause: CannotJudge::NotRecorded(rule), stderr: "" });
         }
-        let (baseline, notes) = match (&self.given_baseline, lookup) {
-            (Some(Err(failure)), _) => return unreadable(&failure.message, &failure.stderr),
-            (_, Err(cause)) => return unreadable(cause, ""),
-            (Some(Ok(baseline)), _) => (Some(baseline), &[][..]),
-            (None, Ok(lookup)) => (lookup.baseline.as_ref(), &lookup.notes[..]),
+        let unreadable = |cause: &String, stderr| NoReview::Unjudged {
+            cause: CannotJudge::UnreadableBaseline(cause.clone()),
+            stderr,
         };
-        let mut report = report::judged(&Review {
-            name,
-            observation,
-            baseline,
-            limits: &server.limits,
-            run_kind,
-            secrets: &server.secrets,
-        });
-        report.report_only = server.settings.switch("fail") == Some(false);
-        report.warnings.extend_from_slice(notes);
-        report
+        let given = match &self.given_baseline {
+            Some(Err(failure)) => return Err(unreadable(&failure.message, &failure.stderr)),
+            Some(Ok(baseline)) => Some(baseline),
+            None => None,
+        };
+        let lookup = lookup.map_err(|cause| unreadable(cause, ""))?;
+        let baseline = given.or(lookup.baseline.as_ref());
+        let mut review = Review::new(observation, baseline, limits.basis, secrets);
+        review.judge(&self.name, limits, run_kind);
+        review.warnings.extend_from_slice(&lookup.warnings);
+        Ok(review)
+    }
+
+    pub fn report(&self, review: Result<Review, NoReview>, how_to_accept: &str) -> ServerReport {
+        let run = RunDetails {
+            name: &self.name,
+            report_only: self.server.settings.switch("fail") == Some(false),
+            how_to_accept,
+            provider_counts: &self.provider_counts,
+            secrets: &self.server.secrets,
+        };
+        match review {
+            Ok(review) => ServerReport::judged(&review, &run),
+            Err(NoReview::Unmeasured(failure)) => {
+                let error = ErrorReport {
+                    kind: Some(failure.kind),
+                    message: failure.message.clone(),
+                    stderr: failure.stderr.clone(),
+                };
+                ServerReport::errored(Some(failure.status(self.server.is_remote())), error, &run)
+            }
+            Err(NoReview::Unjudged { cause, stderr }) => {
+                let error = ErrorReport { kind: None, message: cause.to_string(), stderr: stderr.to_owned() };
+                ServerReport::errored(None, error, &run)
+            }
+        }
     }
 }
 

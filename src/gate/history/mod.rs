@@ -4,8 +4,7 @@ mod search;
 
 pub use search::{Commit, Search, Window};
 
-use crate::formats::report::Verdict;
-use crate::gate::Limits;
+use crate::gate::{Limits, Verdict};
 use crate::list::count::{Basis, Counted, hashes};
 use crate::list::observation::ProbeSize;
 

@@ -24,6 +24,13 @@ pub enum Basis {
 }
 
 impl Basis {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Wire => "wire",
+            Self::Model => "model",
+        }
+    }
+
     pub fn tool_tokens(self, tool: &Json) -> i64 {
         match self {
             Self::Wire => tokens(&tool.canonical()),

@@ -7,6 +7,7 @@ use crate::base::words::{plural, quoted, series, signed, thousands};
 use crate::formats::advice::{Finding, Suggestion};
 use crate::formats::changes::{TextEdit, ToolChange};
 use crate::formats::report::ServerReport;
+use crate::gate::Rule;
 use crate::render::document::{Block, list, paragraph, table};
 
 /// One item for each tool. They are folded when there are many, under a title that gives their number.
@@ -35,7 +36,7 @@ pub fn folded(server: &ServerReport, rows: usize) -> Vec<Block> {
     let edits = (!server.text_edits.is_empty())
         .then(|| Block::Edits(server.text_edits.iter().map(text_edit).collect()));
     let counted = |title: &str, count: usize| format!("{title} ({})", thousands(count as i64));
-    let findings = if server.violations.iter().any(|over| over.rule == "fail-on-lint") {
+    let findings = if server.violations.iter().any(|over| over.rule == Rule::FailOnLint) {
         "Lint findings"
     } else {
         "New lint findings"

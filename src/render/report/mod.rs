@@ -7,8 +7,9 @@ pub mod violations;
 use super::document::{Block, Span, led, list, paragraph, table};
 use crate::base::words::{plural, quoted, series, signed, signed_percent, thousands};
 use crate::formats::changes::Movement;
-use crate::formats::report::{BaselineRef, Report, ServerReport, Verdict};
+use crate::formats::report::{BaselineRef, Report, ServerReport};
 use crate::formats::sizes::{ProbeSize, ProviderCount, SideList};
+use crate::gate::Verdict;
 use crate::list::count::Basis;
 
 /// `rows` of each table are shown unfolded.

@@ -1,23 +1,26 @@
 //! Broken limits, and exactly what to do about them.
 
+use indexmap::{IndexMap, IndexSet};
+
 use crate::base::words::{plural, quoted, series, thousands};
-use crate::formats::report::{Acceptance, ServerReport, Unit, Violation};
-use crate::gate::{is_tool_budget, is_waivable};
+use crate::formats::report::ServerReport;
+use crate::formats::violations::{Acceptance, Violation};
+use crate::gate::{Budget, Rule, Unit};
 use crate::render::document::{Block, Span, led, paragraph, table};
 
 fn subject(violation: &Violation) -> String {
     let name = violation.subject.as_deref().map(quoted).unwrap_or_default();
-    match violation.rule.as_str() {
-        "threshold-percent" | "threshold-absolute" => "Growth".to_owned(),
-        "max-tokens" => "All tools".to_owned(),
-        "max-tools" => "Number of tools".to_owned(),
-        "max-instruction-tokens" => "Instructions".to_owned(),
-        "max-description-tokens" => format!("Description of {name}"),
-        "probes" => format!("Answer to {name}"),
-        "fail-on-breaking" => "Breaking changes".to_owned(),
-        "fail-on-lint" => "Lint findings".to_owned(),
-        "min-grade" => "Hygiene score".to_owned(),
-        _ => name,
+    match violation.rule {
+        Rule::Budget(Budget::Tokens) => "All tools".to_owned(),
+        Rule::Budget(Budget::Tools) | Rule::AllowEmpty => "Number of tools".to_owned(),
+        Rule::Budget(Budget::InstructionTokens) => "Instructions".to_owned(),
+        Rule::Budget(Budget::ToolTokens) | Rule::ToolBudgets => name,
+        Rule::Budget(Budget::DescriptionTokens) => format!("Description of {name}"),
+        Rule::Probes => format!("Answer to {name}"),
+        Rule::ThresholdPercent | Rule::ThresholdAbsolute => "Growth".to_owned(),
+        Rule::FailOnBreaking => "Breaking changes".to_owned(),
+        Rule::FailOnLint => "Lint findings".to_owned(),
+        Rule::MinGrade => "Hygiene score".to_owned(),
     }
 }
 
@@ -44,11 +47,11 @@ fn figures(violation: &Violation) -> [String; 3] {
 
 /// One broken limit as a sentence, for annotations and outputs.
 pub fn sentence(violation: &Violation) -> String {
-    let [now, limit, _] = figures(violation);
-    match violation.rule.as_str() {
-        "allow-empty" => "The server lists no tools".to_owned(),
-        rule => format!("{}: {now}, where {} allows {limit}", subject(violation), quoted(rule)),
+    if violation.rule == Rule::AllowEmpty {
+        return "The server lists no tools".to_owned();
     }
+    let [now, limit, _] = figures(violation);
+    format!("{}: {now}, where `{}` allows {limit}", subject(violation), violation.rule.setting())
 }
 
 pub fn broken(violations: &[Violation], rows: usize) -> Vec<Block> {
@@ -56,7 +59,7 @@ pub fn broken(violations: &[Violation], rows: usize) -> Vec<Block> {
         let [now, limit, gap] = figures(violation);
         [subject(violation), now, limit, gap]
     };
-    let shown = violations.iter().take(rows).filter(|violation| violation.rule != "allow-empty");
+    let shown = violations.iter().take(rows).filter(|violation| violation.rule != Rule::AllowEmpty);
     let rest = crate::render::document::omission(violations.len(), rows).map(paragraph);
     table(["Over the limit", ">Now", ">Limit", ">Over by"], shown.map(row)).into_iter().chain(rest).collect()
 }
@@ -75,55 +78,68 @@ pub fn to_pass(server: &ServerReport) -> Option<Block> {
     Some(led("To pass:", text))
 }
 
+/// What to do about each broken rule. Named tools come first, and what can be accepted comes last.
 pub fn steps(violations: &[Violation], how_to_accept: Option<&str>) -> Vec<String> {
-    let named = |test: &dyn Fn(&str) -> bool| {
-        let names: indexmap::IndexSet<_> = violations
-            .iter()
-            .filter(|over| test(&over.rule))
-            .filter_map(|over| over.subject.as_deref())
-            .map(quoted)
-            .collect();
-        (!names.is_empty()).then(|| (if names.len() == 1 { "it" } else { "them" }, series(names, 3)))
-    };
-    let mut steps = Vec::new();
-    steps.extend(
-        named(&is_tool_budget)
-            .map(|(it, names)| format!("shorten {names} or raise {it} under `tool-budgets`")),
-    );
-    steps.extend(
-        named(&|rule| rule == "max-description-tokens").map(|(_, names)| {
-            format!("shorten the description of {names} or raise `max-description-tokens`")
-        }),
-    );
-    steps.extend(
-        named(&|rule| rule == "probes")
-            .map(|(_, names)| format!("shrink the answer to {names} or raise its budget under `probes`")),
-    );
+    let mut by_rule: IndexMap<Rule, Vec<&Violation>> = IndexMap::new();
     for violation in violations {
-        let [now, _, gap] = figures(violation);
-        steps.extend(match violation.rule.as_str() {
-            "allow-empty" => Some("find out why the server lists no tools, or set `allow-empty` if it should have none".to_owned()),
-            rule @ ("max-tokens" | "max-tools" | "max-instruction-tokens") => Some(format!("cut {gap} or raise `{rule}` to {now}")),
-            "fail-on-lint" => Some("mend the lint findings below or list them under `ignore`".to_owned()),
-            "min-grade" => Some("improve the names and descriptions (`mcp-cost profile` shows the scores) or lower `min-grade`".to_owned()),
-            _ => None,
-        });
+        by_rule.entry(violation.rule.general()).or_default().push(violation);
     }
-    let waivable = || violations.iter().filter(|violation| is_waivable(&violation.rule));
-    let cut = waivable()
-        .filter(|over| over.unit != Unit::Changes)
-        .map(|over| over.over_by as i64)
-        .max()
-        .map(|gap| format!("cut {}", plural(gap, "token")));
-    let undo =
-        waivable().any(|over| over.unit == Unit::Changes).then(|| "undo the breaking changes".to_owned());
-    if waivable().next().is_some() {
-        let what = if undo.is_some() { "change" } else { "growth" };
-        let or_accept =
-            how_to_accept.map(|how| format!(", or {how} if the {what} is intended")).unwrap_or_default();
-        steps.push(series(cut.into_iter().chain(undo), 2) + &or_accept);
-    }
+    let (mut named, others): (Vec<_>, Vec<_>) =
+        by_rule.into_iter().partition(|(_, broken)| broken[0].subject.is_some());
+    named.sort_by_key(|(rule, _)| *rule);
+    let mut steps: Vec<_> =
+        named.iter().chain(&others).filter_map(|(rule, broken)| step(*rule, broken)).collect();
+    steps.extend(step_or_acceptance(violations, how_to_accept));
     steps
+}
+
+/// `None` for a rule that can be accepted, since those share one step.
+fn step(rule: Rule, broken: &[&Violation]) -> Option<String> {
+    let subjects: IndexSet<_> =
+        broken.iter().filter_map(|over| over.subject.as_deref()).map(quoted).collect();
+    let pronoun = if subjects.len() == 1 { "it" } else { "them" };
+    let names = series(subjects, 3);
+    let setting = rule.setting();
+    let [now, _, gap] = figures(broken[0]);
+    Some(match rule {
+        Rule::Budget(Budget::Tokens | Budget::Tools | Budget::InstructionTokens) => {
+            format!("cut {gap} or raise `{setting}` to {now}")
+        }
+        Rule::Budget(Budget::ToolTokens) | Rule::ToolBudgets => {
+            format!("shorten {names} or raise {pronoun} under `tool-budgets`")
+        }
+        Rule::Budget(Budget::DescriptionTokens) => {
+            format!("shorten the description of {names} or raise `{setting}`")
+        }
+        Rule::Probes => format!("shrink the answer to {names} or raise its budget under `probes`"),
+        Rule::FailOnLint => "mend the lint findings below or list them under `ignore`".to_owned(),
+        Rule::MinGrade => {
+            "improve the names and descriptions (`mcp-cost profile` shows the scores) or lower `min-grade`"
+                .to_owned()
+        }
+        Rule::AllowEmpty => {
+            "find out why the server lists no tools, or set `allow-empty` if it should have none".to_owned()
+        }
+        Rule::ThresholdPercent | Rule::ThresholdAbsolute | Rule::FailOnBreaking => return None,
+    })
+}
+
+fn step_or_acceptance(violations: &[Violation], how_to_accept: Option<&str>) -> Option<String> {
+    let mut parts = Vec::new();
+    let growth = violations.iter().filter(|over| over.rule.is_growth());
+    if let Some(gap) = growth.map(|over| over.over_by as i64).max() {
+        parts.push(format!("cut {}", plural(gap, "token")));
+    }
+    let is_breaking = violations.iter().any(|over| over.rule == Rule::FailOnBreaking);
+    if is_breaking {
+        parts.push("undo the breaking changes".to_owned());
+    }
+    if parts.is_empty() {
+        return None;
+    }
+    let what = if is_breaking { "change" } else { "growth" };
+    let or_accept = how_to_accept.map(|how| format!(", or {how} if the {what} is intended"));
+    Some(series(parts, 2) + &or_accept.unwrap_or_default())
 }
 
 /// Whether the edits that lose nothing would be enough.

@@ -2,18 +2,21 @@
 //!
 //! Keys may be added, never renamed or removed. In its sentences, names stand between backticks.
 
-mod build;
-
-use serde::{Deserialize, Serialize, Serializer};
-
-pub use build::{Baseline, Review, compared, errored, judged};
+use serde::{Deserialize, Serialize};
 
 use super::changes::{Breaking, Cause, Movement, TextEdit, ToolChange};
+use super::masking::masked;
+use super::violations::{Acceptance, LimitChange, Violation};
+use super::{converted, sentences};
+use crate::analysis::estimate;
 use crate::base::json::Json;
+use crate::base::secrets::Secrets;
+use crate::base::words::round;
 use crate::formats::advice::{Finding, Suggestion};
 use crate::formats::sizes::{ProbeSize, ProviderCount, SideList};
+use crate::gate::{BaselineOrigin, Review, Verdict};
 use crate::list::count::Basis;
-use crate::list::observation::{ErrorKind, Status};
+use crate::list::observation::{ErrorKind, Observation, Status};
 use crate::list::saved::{self, FORMAT_VERSION, SavedError};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -28,16 +31,6 @@ pub struct Report {
     /// What went wrong after the servers were judged, such as a refused commit.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub error: Option<String>,
-}
-
-/// From best to worst.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Verdict {
-    Pass,
-    Fail,
-    #[default]
-    Error,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -98,68 +91,12 @@ pub struct BaselineRef {
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Violation {
-    /// The setting's name.
-    pub rule: String,
-    pub subject: Option<String>,
-    #[serde(serialize_with = "whole_where_possible")]
-    pub actual: f64,
-    #[serde(serialize_with = "whole_where_possible")]
-    pub limit: f64,
-    #[serde(default)]
-    pub unit: Unit,
-    /// In `unit`, but in tokens for a percentage.
-    #[serde(default, serialize_with = "whole_where_possible")]
-    pub over_by: f64,
-    /// For a tool over its budget: its size after the safe edits alone.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub after_safe_edits: Option<i64>,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Unit {
-    #[default]
-    Tokens,
-    Percent,
-    Tools,
-    Bytes,
-    Changes,
-    Findings,
-    Points,
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Acceptance {
-    /// Both are `None` for the `accept` setting.
-    pub label: Option<String>,
-    pub pull_request: Option<u64>,
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct LimitChange {
-    pub rule: String,
-    pub before: Option<String>,
-    pub after: Option<String>,
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct ErrorReport {
     /// `None` if the server was measured and something else failed.
     pub kind: Option<ErrorKind>,
     pub message: String,
     #[serde(default)]
     pub stderr: String,
-}
-
-fn whole_where_possible<S: Serializer>(number: &f64, serializer: S) -> Result<S::Ok, S::Error> {
-    if number.fract() == 0.0 {
-        serializer.serialize_i64(*number as i64)
-    } else {
-        serializer.serialize_f64(*number)
-    }
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -197,10 +134,7 @@ impl Report {
                 .baseline_tokens?
                 .checked_add(server.instructions.and_then(|moved| moved.before).unwrap_or(0))
         })?;
-        Some(crate::base::words::round(
-            100.0 * self.sum(|server| server.delta)? as f64 / base.max(1) as f64,
-            2,
-        ))
+        Some(round(100.0 * self.sum(|server| server.delta)? as f64 / base.max(1) as f64, 2))
     }
 
     /// Whether the step succeeds, which is when the badge may move.
@@ -217,7 +151,88 @@ impl Report {
     }
 }
 
+/// What a report says of the run, beside what the gate found.
+pub struct RunDetails<'a> {
+    pub name: &'a str,
+    pub report_only: bool,
+    /// How growth can be accepted in this kind of run.
+    pub how_to_accept: &'a str,
+    pub provider_counts: &'a [estimate::ProviderCount],
+    pub secrets: &'a Secrets,
+}
+
 impl ServerReport {
+    pub fn judged(review: &Review, run: &RunDetails) -> Self {
+        let judgement = &review.judgement;
+        let report = Self {
+            verdict: judgement.verdict(),
+            judged: true,
+            report_only: run.report_only,
+            violations: converted(&judgement.violations),
+            waived: converted(&judgement.waived),
+            inherited: converted(&judgement.inherited),
+            accepted_by: judgement.accepted_by.as_ref().map(Acceptance::from),
+            how_to_accept: Some(run.how_to_accept.to_owned()),
+            limit_changes: converted(&review.limit_changes),
+            suggestions: converted(&review.suggestions),
+            findings: converted(&review.findings),
+            provider_counts: converted(run.provider_counts),
+            ..Self::compared(run.name, review)
+        };
+        masked(report, run.secrets)
+    }
+
+    /// `status` is `None` if the server was measured and something else failed.
+    pub fn errored(status: Option<Status>, error: ErrorReport, run: &RunDetails) -> Self {
+        let report = Self {
+            name: run.name.to_owned(),
+            judged: true,
+            status,
+            how_to_accept: Some(run.how_to_accept.to_owned()),
+            provider_counts: converted(run.provider_counts),
+            error: Some(error),
+            ..Self::default()
+        };
+        masked(report, run.secrets)
+    }
+
+    /// The figures and the comparison alone. Nothing is masked, so this suits only saved lists.
+    pub fn compared(name: &str, review: &Review) -> Self {
+        let Observation { counted, facts } = review.observation;
+        let alone = |after| Movement { before: None, after, delta: None };
+        let figures = Self {
+            name: name.to_owned(),
+            verdict: Verdict::Pass,
+            status: Some(facts.status()),
+            basis: review.basis,
+            total_tokens: Some(counted.total(review.basis)),
+            tool_count: Some(counted.tools.len() as i64),
+            wire: Some(alone(counted.wire)),
+            model: Some(alone(counted.total(Basis::Model))),
+            instructions: counted.instruction_tokens().map(alone),
+            probes: converted(&facts.probes),
+            other_lists: converted(&facts.side_lists),
+            warnings: sentences(&review.warnings),
+            ..Self::default()
+        };
+        let Some((baseline, comparison)) = &review.compared else { return figures };
+        Self {
+            baseline: Some(BaselineRef::from(&baseline.origin)),
+            baseline_tokens: Some(baseline.counted.total(review.basis)),
+            delta: Some(comparison.delta),
+            delta_percent: Some(round(comparison.percent(), 2)),
+            wire: Some(comparison.wire.into()),
+            model: Some(comparison.model.into()),
+            instructions: comparison.instructions.map(Movement::from),
+            tool_changes: converted(&comparison.tool_changes),
+            causes: converted(&comparison.causes),
+            text_edits: converted(&comparison.text_edits),
+            breaking: converted(&comparison.breaking),
+            damage: sentences(&comparison.damage),
+            ..figures
+        }
+    }
+
     pub fn has_news(&self) -> bool {
         self.verdict != Verdict::Pass
             || self.baseline.is_none()
@@ -228,5 +243,16 @@ impl ServerReport {
     /// Whether the tools or the instructions differ from the baseline's, in size or not.
     pub fn has_edits(&self) -> bool {
         !(self.tool_changes.is_empty() && self.text_edits.is_empty())
+    }
+}
+
+impl From<&BaselineOrigin> for BaselineRef {
+    fn from(origin: &BaselineOrigin) -> Self {
+        match origin {
+            BaselineOrigin::Given(source) => Self { source: Some(source.clone()), ..Self::default() },
+            BaselineOrigin::History { branch, commit, .. } => {
+                Self { branch: branch.clone(), commit: commit.clone(), source: None }
+            }
+        }
     }
 }

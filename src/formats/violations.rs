@@ -1,0 +1,92 @@
+//! Broken, waived and changed limits, as reports publish them.
+
+use serde::de::Error;
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+use super::masking::Verbatim;
+use crate::base::words::quoted;
+use crate::gate::{self, Rule, Unit};
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Violation {
+    #[serde(serialize_with = "write_rule", deserialize_with = "read_rule")]
+    pub rule: Rule,
+    pub subject: Option<String>,
+    #[serde(serialize_with = "whole_where_possible")]
+    pub actual: f64,
+    #[serde(serialize_with = "whole_where_possible")]
+    pub limit: f64,
+    #[serde(default)]
+    pub unit: Unit,
+    /// In `unit`, but in tokens for a percentage.
+    #[serde(default, serialize_with = "whole_where_possible")]
+    pub over_by: f64,
+    /// For a tool over its budget: its size after the safe edits alone.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub after_safe_edits: Option<i64>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Acceptance {
+    /// Both are `None` for the `accept` setting.
+    pub label: Option<String>,
+    pub pull_request: Option<u64>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct LimitChange {
+    pub rule: String,
+    pub before: Option<String>,
+    pub after: Option<String>,
+}
+
+impl From<&gate::Violation> for Violation {
+    fn from(violation: &gate::Violation) -> Self {
+        Self {
+            rule: violation.rule,
+            subject: violation.subject.clone(),
+            actual: violation.actual,
+            limit: violation.limit,
+            unit: violation.unit,
+            over_by: violation.over_by,
+            after_safe_edits: violation.after_safe_edits,
+        }
+    }
+}
+
+impl From<&gate::Acceptance> for Acceptance {
+    fn from(acceptance: &gate::Acceptance) -> Self {
+        match acceptance {
+            gate::Acceptance::Setting => Self { label: None, pull_request: None },
+            gate::Acceptance::Label { name, pull_request } => {
+                Self { label: Some(name.clone()), pull_request: Some(*pull_request) }
+            }
+        }
+    }
+}
+
+impl From<&gate::LimitChange> for LimitChange {
+    fn from(change: &gate::LimitChange) -> Self {
+        Self { rule: change.name.clone(), before: change.before.clone(), after: change.after.clone() }
+    }
+}
+
+fn write_rule<S: Serializer>(rule: &Rule, serializer: S) -> Result<S::Ok, S::Error> {
+    Verbatim::from(rule.setting()).serialize(serializer)
+}
+
+fn read_rule<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Rule, D::Error> {
+    let name = Verbatim::deserialize(deserializer)?;
+    Rule::of_setting(&name)
+        .ok_or_else(|| D::Error::custom(format!("this release has no limit named {}", quoted(&name))))
+}
+
+fn whole_where_possible<S: Serializer>(number: &f64, serializer: S) -> Result<S::Ok, S::Error> {
+    if number.fract() == 0.0 {
+        serializer.serialize_i64(*number as i64)
+    } else {
+        serializer.serialize_f64(*number)
+    }
+}

@@ -1,0 +1,114 @@
+//! A list that is to be judged, and the limits that it breaks by itself.
+
+use std::cell::OnceCell;
+
+use strum::IntoEnumIterator;
+
+use super::budget::Figure;
+use super::{Budget, Limits, Rule, Unit, Violation};
+use crate::analysis::hygiene;
+use crate::analysis::lint::{self, Finding};
+use crate::list::count::Counted;
+use crate::list::observation::ProbeSize;
+
+/// One server's list, with the limits of its time.
+pub struct Candidate<'a> {
+    pub name: &'a str,
+    pub counted: &'a Counted,
+    pub limits: &'a Limits,
+    pub may_be_empty: bool,
+    probes: &'a [ProbeSize],
+    findings: OnceCell<Vec<Finding>>,
+}
+
+impl<'a> Candidate<'a> {
+    pub fn new(name: &'a str, counted: &'a Counted, probes: &'a [ProbeSize], limits: &'a Limits) -> Self {
+        Self { name, counted, limits, may_be_empty: limits.allow_empty, probes, findings: OnceCell::new() }
+    }
+
+    /// Its lint findings, less the ignored ones.
+    pub fn findings(&self) -> &[Finding] {
+        self.findings.get_or_init(|| {
+            let mut findings = lint::check(self.name, &self.counted.capture);
+            findings.retain(|finding| !self.limits.ignore.covers(&finding.rule_id, finding.tool.as_deref()));
+            findings
+        })
+    }
+
+    pub fn failing_findings(&self) -> Vec<&Finding> {
+        // Linting a long list takes time, so it is skipped where nothing can fail.
+        if self.limits.fail_on_lint.is_none() {
+            return Vec::new();
+        }
+        self.findings().iter().filter(|finding| self.limits.fails_on(finding)).collect()
+    }
+
+    pub fn emptiness(&self) -> Option<Violation> {
+        let is_wrongly_empty = self.counted.tools.is_empty() && !self.may_be_empty;
+        is_wrongly_empty.then(|| Violation::new(Rule::AllowEmpty, 0.0, 1.0, Unit::Tools))
+    }
+
+    /// The limits that hold for each server apart, even in a stack.
+    pub fn own_violations(&self) -> Vec<Violation> {
+        let mut broken = self.tools_over_budget();
+        broken.extend(self.probes_over_budget());
+        let findings = self.failing_findings().len() as i64;
+        broken.extend(Violation::if_over(Rule::FailOnLint, findings, Some(0), Unit::Findings));
+        broken.extend(self.low_grade());
+        broken
+    }
+
+    /// The tool that is furthest over comes first.
+    fn tools_over_budget(&self) -> Vec<Violation> {
+        let mut broken = Vec::new();
+        for (index, tool) in self.counted.tools.iter().enumerate() {
+            for budget in Budget::iter() {
+                let definition = budget.definition();
+                if let Figure::OfTool(figure) = definition.figure
+                    && let Some((rule, ceiling)) = self.limits.for_tool(budget, &tool.name)
+                {
+                    let actual = figure(self.counted, index, self.limits.basis);
+                    let over = Violation::if_over(rule, actual, Some(ceiling), definition.unit);
+                    broken.extend(over.map(|over| over.about(&tool.name)));
+                }
+            }
+        }
+        broken.sort_by_key(|over| -over.over_by as i64);
+        broken
+    }
+
+    fn probes_over_budget(&self) -> Vec<Violation> {
+        let mut broken = Vec::new();
+        for probe in self.probes {
+            let budget = self.limits.probes.get(&probe.name).copied().unwrap_or_default();
+            let tokens = Violation::if_over(Rule::Probes, probe.tokens, budget.max_tokens, Unit::Tokens);
+            let bytes = Violation::if_over(Rule::Probes, probe.bytes, budget.max_bytes, Unit::Bytes);
+            broken.extend(tokens.into_iter().chain(bytes).map(|over| over.about(&probe.name)));
+        }
+        broken
+    }
+
+    fn low_grade(&self) -> Option<Violation> {
+        let lowest = self.limits.min_grade?.floor();
+        if self.counted.tools.is_empty() {
+            return None;
+        }
+        // A list that cannot be graded does not meet a grade.
+        let score = hygiene::of_capture(&self.counted.capture).map_or(0.0, |hygiene| hygiene.score);
+        (score < lowest).then(|| Violation::new(Rule::MinGrade, score, lowest, Unit::Points))
+    }
+}
+
+/// The budgets that these lists break: first those for all of them together, then each one's own.
+pub fn broken_budgets(candidates: &[Candidate], limits: &Limits) -> Vec<Violation> {
+    let mut broken = Vec::new();
+    for (&budget, &ceiling) in &limits.budgets {
+        let definition = budget.definition();
+        if let Figure::OfList(figure) = definition.figure {
+            let actual = candidates.iter().filter_map(|list| figure(list.counted, limits.basis)).sum();
+            broken.extend(Violation::if_over(Rule::Budget(budget), actual, Some(ceiling), definition.unit));
+        }
+    }
+    broken.extend(candidates.iter().flat_map(Candidate::own_violations));
+    broken
+}

@@ -1,0 +1,122 @@
+//! The verdict on one server, or on several that are judged together.
+
+use serde::{Deserialize, Serialize};
+
+use super::candidate::{Candidate, broken_budgets};
+use super::{Limits, Rule, Unit, Violation};
+use crate::base::words::round;
+use crate::diff::Comparison;
+
+/// From best to worst.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Verdict {
+    Pass,
+    Fail,
+    #[default]
+    Error,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum RunKind {
+    /// On a publishing branch every broken limit fails, so that a regression stays red.
+    Publishing,
+    /// On a pull request or another branch, a change answers only for what it makes worse.
+    Proposal,
+    /// Growth is not judged again, since a merge queue cannot see the label that accepted it.
+    MergeQueue,
+}
+
+/// How growth and breaking changes were accepted.
+#[derive(Clone, Debug)]
+pub enum Acceptance {
+    Setting,
+    Label { name: String, pull_request: u64 },
+}
+
+/// The change since the baseline, in tools and instructions together.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Growth {
+    pub base: i64,
+    pub delta: i64,
+    pub breaking_changes: usize,
+}
+
+#[derive(Default)]
+pub struct Judgement {
+    pub violations: Vec<Violation>,
+    /// Budgets that the baseline already broke, and that this change does not worsen.
+    pub inherited: Vec<Violation>,
+    pub waived: Vec<Violation>,
+    pub accepted_by: Option<Acceptance>,
+}
+
+impl Judgement {
+    /// `growth` is `None` where there is nothing to compare with.
+    pub fn of(candidates: &[Candidate], limits: &Limits, growth: Option<Growth>, run_kind: RunKind) -> Self {
+        let mut violations: Vec<_> = candidates.iter().filter_map(Candidate::emptiness).collect();
+        if let Some(growth) = growth
+            && run_kind != RunKind::MergeQueue
+        {
+            violations.extend(growth.violations(limits));
+        }
+        violations.extend(broken_budgets(candidates, limits));
+        Self { violations, ..Self::default() }
+    }
+
+    pub fn verdict(&self) -> Verdict {
+        if self.violations.is_empty() { Verdict::Pass } else { Verdict::Fail }
+    }
+
+    pub fn breaks(&self, rule: Rule) -> bool {
+        self.violations.iter().any(|violation| violation.rule == rule)
+    }
+
+    pub fn needs_acceptance(&self) -> bool {
+        self.violations.iter().any(|violation| violation.rule.is_waivable())
+    }
+
+    /// Waives the growth limits and `fail-on-breaking`, but never a budget.
+    pub fn accept(&mut self, by: Acceptance) {
+        if self.needs_acceptance() {
+            self.waived.extend(self.violations.extract_if(.., |violation| violation.rule.is_waivable()));
+            self.accepted_by = Some(by);
+        }
+    }
+}
+
+impl Growth {
+    pub fn percent(self) -> f64 {
+        round(100.0 * self.delta as f64 / self.base.max(1) as f64, 2)
+    }
+
+    pub fn violations(self, limits: &Limits) -> Vec<Violation> {
+        let mut broken = Vec::new();
+        if let Some(limit) = limits.threshold_percent {
+            // In whole tokens, so that 0.7% of 1,000 is 7 whatever floating point makes of it.
+            let allowed = (self.base as f64 * limit / 100.0 + 1e-9).floor();
+            let over_by = self.delta as f64 - allowed;
+            if over_by > 0.0 {
+                let violation = Violation::new(Rule::ThresholdPercent, self.percent(), limit, Unit::Percent);
+                broken.push(Violation { over_by, ..violation });
+            }
+        }
+        broken.extend(Violation::if_over(
+            Rule::ThresholdAbsolute,
+            self.delta,
+            limits.threshold_absolute,
+            Unit::Tokens,
+        ));
+        if limits.fail_on_breaking {
+            let changes = self.breaking_changes as i64;
+            broken.extend(Violation::if_over(Rule::FailOnBreaking, changes, Some(0), Unit::Changes));
+        }
+        broken
+    }
+}
+
+impl From<&Comparison> for Growth {
+    fn from(comparison: &Comparison) -> Self {
+        Self { base: comparison.base, delta: comparison.delta, breaking_changes: comparison.breaking.len() }
+    }
+}

@@ -1,0 +1,183 @@
+//! All that the gate finds out about one server: the comparison, the judgement and the advice.
+
+use std::collections::{HashMap, HashSet};
+
+use super::candidate::Candidate;
+use super::judgement::Growth;
+use super::{Budget, Judgement, LimitChange, Limits, Rule, RunKind, Warning, inheritance};
+use crate::analysis::hygiene;
+use crate::analysis::lint::Finding;
+use crate::analysis::savings::{self, Suggestion};
+use crate::base::secrets::Secrets;
+use crate::diff::{self, Comparison};
+use crate::list::count::{Basis, Counted, Tokenizer};
+use crate::list::observation::{Observation, ProbeSize};
+
+const SUGGESTIONS_SHOWN: usize = 10;
+const GROWN_TOOLS_ADVISED: usize = 3;
+/// Ordinary edits move the hygiene score by less than this.
+const NOTABLE_FALL: f64 = 2.0;
+
+/// The earlier list that a run compares with.
+pub struct Baseline {
+    pub counted: Counted,
+    pub origin: BaselineOrigin,
+}
+
+pub enum BaselineOrigin {
+    /// A file or a command, with the words that name it in a report.
+    Given(String),
+    /// Only the history records the limits and the probe sizes of its time.
+    History { branch: Option<String>, commit: Option<String>, limits: Limits, probes: Vec<ProbeSize> },
+}
+
+pub struct Review<'a> {
+    pub observation: &'a Observation,
+    pub basis: Basis,
+    pub compared: Option<(&'a Baseline, Comparison)>,
+    pub judgement: Judgement,
+    pub limit_changes: Vec<LimitChange>,
+    pub suggestions: Vec<Suggestion>,
+    /// The findings that the baseline does not have, and all those that fail the gate.
+    pub findings: Vec<Finding>,
+    pub warnings: Vec<Warning>,
+}
+
+impl Baseline {
+    pub fn given(counted: Counted, source: String) -> Self {
+        Self { counted, origin: BaselineOrigin::Given(source) }
+    }
+
+    pub fn commit(&self) -> Option<&str> {
+        match &self.origin {
+            BaselineOrigin::Given(_) => None,
+            BaselineOrigin::History { commit, .. } => commit.as_deref(),
+        }
+    }
+}
+
+impl<'a> Review<'a> {
+    /// Compares the list with its baseline, and judges nothing yet.
+    pub fn new(
+        observation: &'a Observation,
+        baseline: Option<&'a Baseline>,
+        basis: Basis,
+        secrets: &Secrets,
+    ) -> Self {
+        let compared = baseline.map(|baseline| {
+            (baseline, diff::compare(&baseline.counted, &observation.counted, basis, secrets))
+        });
+        let mut warnings: Vec<_> = observation.facts.warnings.iter().cloned().map(Warning::List).collect();
+        if let Some((_, comparison)) = &compared {
+            warnings.extend(comparison.notes.iter().copied().map(Warning::Comparison));
+        }
+        Self {
+            observation,
+            basis,
+            compared,
+            judgement: Judgement::default(),
+            limit_changes: Vec::new(),
+            suggestions: Vec::new(),
+            findings: Vec::new(),
+            warnings,
+        }
+    }
+
+    pub fn baseline(&self) -> Option<&'a Baseline> {
+        self.compared.as_ref().map(|(baseline, _)| *baseline)
+    }
+
+    pub fn comparison(&self) -> Option<&Comparison> {
+        self.compared.as_ref().map(|(_, comparison)| comparison)
+    }
+
+    pub fn judge(&mut self, name: &str, limits: &Limits, run_kind: RunKind) {
+        let Observation { counted, facts } = self.observation;
+        let now = Candidate::new(name, counted, &facts.probes, limits);
+        let growth = self.comparison().map(Growth::from);
+        self.judgement = Judgement::of(std::slice::from_ref(&now), limits, growth, run_kind);
+
+        let mut before = None;
+        if let Some((baseline, comparison)) = &self.compared {
+            before = Some(match &baseline.origin {
+                BaselineOrigin::Given(_) => Candidate::new(name, &baseline.counted, &[], limits),
+                BaselineOrigin::History { limits: recorded, probes, .. } => {
+                    let before = Candidate::new(name, &baseline.counted, probes, recorded);
+                    if run_kind != RunKind::Publishing {
+                        inheritance::excuse(&mut self.judgement, &now, &before, comparison);
+                    }
+                    self.limit_changes = limits.changes_since(recorded);
+                    before
+                }
+            });
+        }
+        self.findings = self.notable_findings(&now, before.as_ref());
+        self.warnings.extend(limits.unmatched_exceptions(&[counted]));
+        self.warnings.extend(self.fall_in_quality());
+        self.suggestions = self.cuts(limits);
+        self.price_safe_edits();
+    }
+
+    fn notable_findings(&self, now: &Candidate, before: Option<&Candidate>) -> Vec<Finding> {
+        let lint_fails = self.judgement.breaks(Rule::FailOnLint);
+        let changed = self.comparison().is_some_and(Comparison::has_edits);
+        if !lint_fails && !changed {
+            return Vec::new();
+        }
+        let known: HashSet<_> =
+            before.iter().flat_map(|before| before.findings()).map(Finding::identity).collect();
+        let is_notable = |finding: &&Finding| {
+            let is_new = changed && !known.contains(&finding.identity());
+            is_new || (lint_fails && now.limits.fails_on(finding))
+        };
+        now.findings().iter().filter(is_notable).cloned().collect()
+    }
+
+    fn fall_in_quality(&self) -> Option<Warning> {
+        let (baseline, comparison) = self.compared.as_ref()?;
+        if comparison.delta >= 0 {
+            return None;
+        }
+        let before = hygiene::of_capture(&baseline.counted.capture)?;
+        let after = hygiene::of_capture(&self.observation.counted.capture)?;
+        (before.score - after.score >= NOTABLE_FALL).then_some(Warning::QualityFell { before, after })
+    }
+
+    /// Suggests cuts only where they bear on this change: in the tools that grew most or are over
+    /// budget, or anywhere if the whole list is over its budget.
+    fn cuts(&self, limits: &Limits) -> Vec<Suggestion> {
+        let violations = &self.judgement.violations;
+        let over_budget: HashSet<&str> =
+            violations.iter().filter_map(|over| over.subject.as_deref()).collect();
+        let changes = self.comparison().into_iter().flat_map(|comparison| &comparison.tool_changes);
+        let grown = changes.filter(|change| change.delta > 0).take(GROWN_TOOLS_ADVISED);
+        let mut concerned = over_budget.clone();
+        concerned.extend(grown.map(|change| change.name.as_str()));
+        let whole_list = self.judgement.breaks(Rule::Budget(Budget::Tokens));
+        if concerned.is_empty() && !whole_list {
+            return Vec::new();
+        }
+        let tools = self.observation.counted.capture.tools();
+        let mut cuts =
+            savings::suggest(tools, Tokenizer::O200k, |name| whole_list || concerned.contains(name));
+        cuts.retain(|cut| {
+            let moves_the_figure = self.basis == Basis::Wire || cut.reaches_the_model();
+            moves_the_figure && !limits.ignore.covers(&cut.kind, Some(&cut.tool))
+        });
+        cuts.sort_by_key(|cut| !over_budget.contains(cut.tool.as_str()));
+        cuts.truncate(SUGGESTIONS_SHOWN);
+        cuts
+    }
+
+    fn price_safe_edits(&mut self) {
+        let counted = &self.observation.counted;
+        let names = counted.tools.iter().map(|tool| tool.name.as_str());
+        let by_name: HashMap<_, _> = names.zip(counted.capture.tools()).collect();
+        for violation in &mut self.judgement.violations {
+            if violation.rule.is_tool_budget() {
+                let tool = violation.subject.as_deref().and_then(|name| by_name.get(name));
+                violation.after_safe_edits = tool.map(|tool| self.basis.tool_tokens(&savings::slim(tool)));
+            }
+        }
+    }
+}

@@ -1,0 +1,105 @@
+//! The limits that can be broken, and the record of a broken one.
+
+use serde::{Deserialize, Serialize};
+use strum::IntoEnumIterator;
+
+use super::Budget;
+use crate::base::words::round;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, strum::EnumIter)]
+pub enum Rule {
+    Budget(Budget),
+    /// One tool's exception to [`Budget::ToolTokens`].
+    ToolBudgets,
+    Probes,
+    ThresholdPercent,
+    ThresholdAbsolute,
+    FailOnBreaking,
+    FailOnLint,
+    MinGrade,
+    AllowEmpty,
+}
+
+impl Rule {
+    /// The setting that gives the limit. Reports publish a rule under this name.
+    pub fn setting(self) -> &'static str {
+        match self {
+            Self::Budget(budget) => budget.definition().setting,
+            Self::ToolBudgets => "tool-budgets",
+            Self::Probes => "probes",
+            Self::ThresholdPercent => "threshold-percent",
+            Self::ThresholdAbsolute => "threshold-absolute",
+            Self::FailOnBreaking => "fail-on-breaking",
+            Self::FailOnLint => "fail-on-lint",
+            Self::MinGrade => "min-grade",
+            Self::AllowEmpty => "allow-empty",
+        }
+    }
+
+    pub fn of_setting(name: &str) -> Option<Self> {
+        let mut rules = Budget::iter().map(Self::Budget).chain(Self::iter());
+        rules.find(|rule| rule.setting() == name)
+    }
+
+    /// The same rule, with a tool's exception taken for the budget that it replaces.
+    pub fn general(self) -> Self {
+        if self == Self::ToolBudgets { Self::Budget(Budget::ToolTokens) } else { self }
+    }
+
+    pub fn is_tool_budget(self) -> bool {
+        self.general() == Self::Budget(Budget::ToolTokens)
+    }
+
+    pub fn is_growth(self) -> bool {
+        matches!(self, Self::ThresholdPercent | Self::ThresholdAbsolute)
+    }
+
+    /// Whether the label or `accept` lets it through.
+    pub fn is_waivable(self) -> bool {
+        self.is_growth() || self == Self::FailOnBreaking
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Unit {
+    #[default]
+    Tokens,
+    Percent,
+    Tools,
+    Bytes,
+    Changes,
+    Findings,
+    Points,
+}
+
+#[derive(Clone, Debug)]
+pub struct Violation {
+    pub rule: Rule,
+    /// The tool or the probe, for a limit on each of those.
+    pub subject: Option<String>,
+    pub actual: f64,
+    pub limit: f64,
+    pub unit: Unit,
+    /// In `unit`, but in tokens for a percentage.
+    pub over_by: f64,
+    /// For a tool over its budget: its size after the safe edits alone.
+    pub after_safe_edits: Option<i64>,
+}
+
+impl Violation {
+    pub(super) fn new(rule: Rule, actual: f64, limit: f64, unit: Unit) -> Self {
+        let over_by = round((actual - limit).abs(), 2);
+        Self { rule, subject: None, actual, limit, unit, over_by, after_safe_edits: None }
+    }
+
+    /// A figure that equals its limit passes.
+    pub fn if_over(rule: Rule, actual: i64, limit: Option<i64>, unit: Unit) -> Option<Self> {
+        let limit = limit?;
+        (actual > limit).then(|| Self::new(rule, actual as f64, limit as f64, unit))
+    }
+
+    pub(super) fn about(self, subject: &str) -> Self {
+        Self { subject: Some(subject.to_owned()), ..self }
+    }
+}

@@ -1,0 +1,55 @@
+//! What a report says beside its verdict, and why there may be no verdict at all.
+
+use super::Rule;
+use crate::analysis::hygiene::Hygiene;
+use crate::base::words::{quoted, series};
+use crate::diff::Note;
+use crate::list::warning::ListWarning;
+
+#[derive(Clone, Debug, thiserror::Error)]
+pub enum Warning {
+    #[error(transparent)]
+    List(ListWarning),
+    #[error(transparent)]
+    Comparison(Note),
+    #[error("{} under `tool-budgets` matches no tool. Correct it or remove it.", quoted(.0))]
+    UnmatchedToolBudget(String),
+    #[error(
+        "The list is smaller, but its hygiene score fell from {} ({}) to {} ({}). Check that a model can still tell what each tool is for.",
+        .before.score, .before.grade, .after.score, .after.grade
+    )]
+    QualityFell { before: Hygiene, after: Hygiene },
+    #[error("The history has {}, but not this name. If the server was renamed, set `name` to the earlier one.", names(.0))]
+    OnlyOtherNamesInHistory(Vec<String>),
+    #[error(
+        "No measurement is on record for an ancestor of this commit, as after a force-push or on an old branch. The newest one is used instead."
+    )]
+    NoAncestorInHistory,
+    #[error("To compare with an earlier measurement, give `--baseline FILE`.")]
+    OutsideARepository,
+    #[error(
+        "There is no history here. To compare, give `--baseline FILE`, or run {} if the action has published.",
+        quoted(&format!("git fetch origin {0}:refs/remotes/origin/{0}", .branch))
+    )]
+    HistoryNotFetched { branch: String },
+    #[error(
+        "The baseline is older than this pull request's base. If the growth is not from here, the base's own run may still be under way; run this job again after it."
+    )]
+    BaselineOlderThanBase,
+}
+
+/// Why a list that was measured has no verdict. Each of these is an error, and never a pass.
+#[derive(Clone, Debug, thiserror::Error)]
+pub enum CannotJudge {
+    #[error(
+        "`{}` cannot be judged, since the saved list does not record what it needs. Measure the server itself, or remove the setting.",
+        .0.setting()
+    )]
+    NotRecorded(Rule),
+    #[error("The baseline cannot be read, so nothing was judged. {0}")]
+    UnreadableBaseline(String),
+}
+
+fn names(names: &[String]) -> String {
+    series(names.iter().map(|name| quoted(name)), 5)
+}
