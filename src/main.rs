@@ -19,23 +19,23 @@ mod fuzz;
 #[cfg(test)]
 mod testing;
 
+use base::error::RunError;
 use commands::cli;
-use commands::exit::{Exit, Stop};
-use io::{console, platform};
+use commands::exit::{Error, Exit};
+use io::platform;
 
 fn main() -> std::process::ExitCode {
-    let exit = run().unwrap_or_else(|stop| {
-        console::error(&stop.message, &stop.log);
-        stop.exit
+    let exit = run().unwrap_or_else(|error| {
+        error.print();
+        error.exit()
     });
     platform::end_all();
     (exit as u8).into()
 }
 
-fn run() -> Result<Exit, Stop> {
+fn run() -> Result<Exit, Error> {
     let (command, settings) = cli::parse()?;
-    let cannot_start =
-        |error: std::io::Error| Stop::new(Exit::Error, format!("mcp-cost cannot start: {error}."));
+    let cannot_start = |error: std::io::Error| RunError::new(format!("mcp-cost cannot start: {error}."));
     // Commands run on this thread. The worker drains pipes and hears signals while they count.
     let runtime = tokio::runtime::Builder::new_multi_thread()
         .worker_threads(1)

@@ -1,5 +1,6 @@
 //! Parts that know nothing of MCP: JSON, framing, size limits, secrets, wording and similarity.
 
+pub mod error;
 pub mod framing;
 pub mod json;
 pub mod secrets;

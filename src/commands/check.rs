@@ -2,7 +2,7 @@
 
 use super::Output;
 use crate::base::words::slug;
-use crate::commands::exit::{Exit, Stop};
+use crate::commands::exit::{Error, Exit};
 use crate::commands::steps::history_lookup::{self, BaselineQuery, Lookup, Repository};
 use crate::commands::steps::{self, Measured};
 use crate::formats::layout::RESULTS;
@@ -19,7 +19,7 @@ pub struct Arguments {
     output: Output,
 }
 
-pub async fn run(arguments: Arguments, given: &Settings) -> Result<Exit, Stop> {
+pub async fn run(arguments: Arguments, given: &Settings) -> Result<Exit, Error> {
     let resolved = Resolved::load(given)?;
     let (settings, servers) = (&resolved.run, resolved.servers()?);
     let uses_history = servers.iter().any(|server| server.baseline.is_none());

@@ -4,8 +4,9 @@ use clap::error::{ContextKind, ErrorKind};
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use super::{action, check, diff, init, measure, profile, site, stack, sweep, verify};
+use crate::base::error::UsageError;
 use crate::base::words::{quoted, series};
-use crate::commands::exit::{Exit, Stop};
+use crate::commands::exit::{Error, Exit};
 use crate::io::console;
 use crate::render;
 use crate::settings::{self, Settings, flags, table};
@@ -54,12 +55,13 @@ pub fn definition() -> clap::Command {
 }
 
 /// The command, and the settings that were given as flags.
-pub fn parse() -> Result<(Command, Settings), Stop> {
-    let matches =
-        definition().try_get_matches().map_err(|error| misplaced(&error).unwrap_or_else(|| error.exit()))?;
+pub fn parse() -> Result<(Command, Settings), Error> {
+    let matches = definition()
+        .try_get_matches()
+        .map_err(|error| UsageError::new(misplaced(&error).unwrap_or_else(|| error.exit())))?;
     let given = matches.subcommand().map(|(name, matches)| flags::given(name, matches)).transpose()?;
     Ok((
-        Cli::from_arg_matches(&matches).map_err(|error| error.to_string())?.command,
+        Cli::from_arg_matches(&matches).map_err(|error| UsageError::new(error.to_string()))?.command,
         given.unwrap_or_default(),
     ))
 }
@@ -87,7 +89,7 @@ fn misplaced(error: &clap::Error) -> Option<String> {
 }
 
 impl Command {
-    pub async fn run(self, given: Settings) -> Result<Exit, Stop> {
+    pub async fn run(self, given: Settings) -> Result<Exit, Error> {
         match self {
             Self::Measure(arguments) => measure::run(arguments, &given).await,
             Self::Check(arguments) => check::run(arguments, &given).await,

@@ -3,8 +3,9 @@
 use std::path::PathBuf;
 
 use super::Output;
+use crate::base::error::UsageError;
 use crate::base::secrets::Secrets;
-use crate::commands::exit::{Exit, Stop};
+use crate::commands::exit::{Error, Exit};
 use crate::commands::steps::{self, name_of_file};
 use crate::formats::report::{Report, ServerReport};
 use crate::gate::{Baseline, Review};
@@ -21,10 +22,10 @@ pub struct Arguments {
     output: Output,
 }
 
-pub fn run(arguments: &Arguments, given: &Settings) -> Result<Exit, Stop> {
+pub fn run(arguments: &Arguments, given: &Settings) -> Result<Exit, Error> {
     steps::load_vocabulary_meanwhile();
     let settings = Resolved::load(given)?.run;
-    let read = |path| steps::read_saved(path).map_err(|failure| failure.message);
+    let read = |path| steps::read_saved(path).map_err(|failure| UsageError::new(failure.message));
     let (old, new) = (read(&arguments.old)?, read(&arguments.new)?);
     let name = settings
         .text("name")

@@ -1,6 +1,9 @@
 //! How a run ends.
 
+use crate::base::error::{RunError, UsageError};
+use crate::io::console;
 use crate::io::files::FileError;
+use crate::list::observation::Failure;
 
 /// From best to worst: with several servers, the worst one decides.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -15,29 +18,31 @@ pub enum Exit {
 }
 
 /// What ends a command before it has a result.
-#[derive(Debug)]
-pub struct Stop {
-    pub exit: Exit,
-    /// The cause and the next step.
-    pub message: String,
-    /// The end of a server's stderr.
-    pub log: String,
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error(transparent)]
+    Usage(#[from] UsageError),
+    #[error(transparent)]
+    File(#[from] FileError),
+    #[error(transparent)]
+    Run(#[from] RunError),
+    /// A server could not be measured. The message is already masked.
+    #[error(transparent)]
+    Server(Failure),
 }
 
-impl Stop {
-    pub fn new(exit: Exit, message: impl Into<String>) -> Self {
-        Self { exit, message: message.into(), log: String::new() }
+impl Error {
+    pub fn exit(&self) -> Exit {
+        match self {
+            Self::Usage(_) | Self::File(_) => Exit::Usage,
+            Self::Run(_) | Self::Server(_) => Exit::Error,
+        }
     }
-}
 
-impl From<String> for Stop {
-    fn from(message: String) -> Self {
-        Self::new(Exit::Usage, message)
-    }
-}
-
-impl From<FileError> for Stop {
-    fn from(error: FileError) -> Self {
-        error.to_string().into()
+    pub fn print(&self) {
+        match self {
+            Self::Server(failure) => console::error(&failure.message, &failure.stderr),
+            Self::Usage(_) | Self::File(_) | Self::Run(_) => console::error(&self.to_string(), ""),
+        }
     }
 }

@@ -3,7 +3,8 @@
 use std::path::PathBuf;
 
 use super::Output;
-use crate::commands::exit::{Exit, Stop};
+use crate::base::error::UsageError;
+use crate::commands::exit::{Error, Exit};
 use crate::commands::steps::{Measured, results};
 use crate::formats::layout::Layout;
 use crate::io::{console, files};
@@ -19,11 +20,12 @@ pub struct Arguments {
     output: Output,
 }
 
-pub async fn run(arguments: Arguments, given: &Settings) -> Result<Exit, Stop> {
+pub async fn run(arguments: Arguments, given: &Settings) -> Result<Exit, Error> {
     if arguments.out.extension().is_some_and(|extension| extension == "json") {
-        return Err("`--out` takes a folder. For the measurement as one file, use `--json > FILE`."
-            .to_owned()
-            .into());
+        return Err(UsageError::new(
+            "`--out` takes a folder. For the measurement as one file, use `--json > FILE`.",
+        )
+        .into());
     }
     let mut exit = Exit::Passed;
     for server in Resolved::load(given)?.servers()? {
@@ -31,12 +33,12 @@ pub async fn run(arguments: Arguments, given: &Settings) -> Result<Exit, Stop> {
         let measurement = measured.measurement();
         let observation = match measured.observation() {
             Ok(observation) => observation,
-            Err(stop) => {
-                console::error(&stop.message, &stop.log);
+            Err(error) => {
+                error.print();
                 if arguments.output.is_json() {
                     console::print(&render::json(&measurement));
                 }
-                exit = exit.max(stop.exit);
+                exit = exit.max(error.exit());
                 continue;
             }
         };

@@ -6,7 +6,7 @@ use super::Output;
 use crate::analysis::profile::{Options, Profile};
 use crate::analysis::savings;
 use crate::base::json::Json;
-use crate::commands::exit::{Exit, Stop};
+use crate::commands::exit::{Error, Exit};
 use crate::commands::steps::Measured;
 use crate::io::{console, files};
 use crate::list::count::Tokenizer;
@@ -30,7 +30,7 @@ pub struct Arguments {
     output: Output,
 }
 
-pub async fn run(arguments: Arguments, given: &Settings) -> Result<Exit, Stop> {
+pub async fn run(arguments: Arguments, given: &Settings) -> Result<Exit, Error> {
     let resolved = Resolved::load(given)?;
     let (prices, accounts) = (resolved.run.prices()?, resolved.run.accounts()?);
     let measured = Measured::take(resolved.only_server()?, None).await.with_provider_counts(&accounts).await;

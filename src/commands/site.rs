@@ -9,7 +9,7 @@ use crate::analysis::profile::{Options, Profile};
 use crate::base::json::Json;
 use crate::base::secrets::Secrets;
 use crate::base::words::plural;
-use crate::commands::exit::{Exit, Stop};
+use crate::commands::exit::{Error, Exit};
 use crate::commands::steps;
 use crate::commands::steps::results;
 use crate::formats;
@@ -41,7 +41,7 @@ struct Builder<'a> {
     prices: Prices,
 }
 
-pub fn run(arguments: &Arguments, settings: &Settings) -> Result<Exit, Stop> {
+pub fn run(arguments: &Arguments, settings: &Settings) -> Result<Exit, Error> {
     steps::load_vocabulary_meanwhile();
     let results = Some(arguments.folder.join(RESULTS))
         .filter(|results| results.is_dir())
@@ -124,11 +124,15 @@ impl Builder<'_> {
         let row = Row::new(name, &stored, status, profile.as_ref(), load);
         let mut changes =
             results::badge_and_evidence(name, &Badge::new(self.settings.badge_label(), row.tokens), text);
-        changes.push(self.site.server_page(
-            &row,
-            list.as_ref().map(|list| &list.counted).zip(profile.as_ref()),
-            &history(folder),
-        )?);
+        changes.push(
+            self.site
+                .server_page(
+                    &row,
+                    list.as_ref().map(|list| &list.counted).zip(profile.as_ref()),
+                    &history(folder),
+                )
+                .map_err(|error| error.to_string())?,
+        );
         Ok((row, changes))
     }
 }

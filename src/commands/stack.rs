@@ -1,7 +1,8 @@
 //! `mcp-cost stack`.
 
 use super::Output;
-use crate::commands::exit::{Exit, Stop};
+use crate::base::error::UsageError;
+use crate::commands::exit::{Error, Exit};
 use crate::commands::steps::group::{Group, discover, exit_of, name_of};
 use crate::gate::Acceptance;
 use crate::io::files;
@@ -21,7 +22,7 @@ pub struct Arguments {
     printing: Output,
 }
 
-pub async fn run(arguments: Arguments, given: &Settings) -> Result<Exit, Stop> {
+pub async fn run(arguments: Arguments, given: &Settings) -> Result<Exit, Error> {
     let settings = Resolved::for_stack(given)?;
     let groups = match (
         arguments.discover,
@@ -29,11 +30,10 @@ pub async fn run(arguments: Arguments, given: &Settings) -> Result<Exit, Stop> {
     ) {
         (true, _) => discover()?,
         (false, []) => {
-            return Err(
-                "Give measurements or a client's MCP config, or `--discover` to look for the configs."
-                    .to_owned()
-                    .into(),
-            );
+            return Err(UsageError::new(
+                "Give measurements or a client's MCP config, or `--discover` to look for the configs.",
+            )
+            .into());
         }
         (false, files) => vec![Group::read(name_of(files), files)?],
     };

@@ -9,10 +9,11 @@ use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
 
 use super::Output;
+use crate::base::error::{RunError, UsageError};
 use crate::base::json::Json;
 use crate::base::secrets::Secrets;
 use crate::base::words::{nearest, plural, quoted, shorten, thousands};
-use crate::commands::exit::{Exit, Stop};
+use crate::commands::exit::{Error, Exit};
 use crate::commands::steps::{self, Measured, results};
 use crate::formats::badge::Badge;
 use crate::formats::layout::Layout;
@@ -75,18 +76,18 @@ fn shard(text: &str) -> Result<(usize, usize), &'static str> {
         .ok_or("give I/N, with I from 1 to N, as in 2/3")
 }
 
-pub async fn run(arguments: Arguments, settings: &Settings) -> Result<Exit, Stop> {
+pub async fn run(arguments: Arguments, settings: &Settings) -> Result<Exit, Error> {
     let listed = roster::read(&files::read_config(&arguments.file)?)
         .map_err(|problem| FileError::new(&arguments.file, problem))?;
     if let Some(unknown) =
         arguments.only.iter().find(|name| listed.iter().all(|server| server.name != **name))
     {
         let meant = nearest(unknown, listed.iter().map(|server| server.name.as_str())).unwrap_or_default();
-        return Err(format!(
+        return Err(UsageError::new(format!(
             "The list has no server named {}; the nearest is {}.",
             quoted(unknown),
             quoted(meant)
-        )
+        ))
         .into());
     }
     let share = listed.iter().skip(arguments.shard.0 - 1).step_by(arguments.shard.1);
@@ -103,9 +104,9 @@ pub async fn run(arguments: Arguments, settings: &Settings) -> Result<Exit, Stop
     sweep.progress.finish_and_clear();
 
     let rows = sweep.check_the_machine(&servers).and_then(|()| {
-        servers.iter().map(|server| Ok(sweep.record(server)?)).collect::<Result<Vec<_>, Stop>>()
+        servers.iter().map(|server| Ok(sweep.record(server)?)).collect::<Result<Vec<_>, Error>>()
     });
-    if rows.as_ref().err().is_none_or(|stop| stop.exit == Exit::Error) {
+    if rows.as_ref().err().is_none_or(|error| error.exit() == Exit::Error) {
         servers.iter().for_each(|server| _ = std::fs::remove_file(sweep.staged(server)));
         let _ = std::fs::remove_dir(arguments.out.join(STAGING));
     }
@@ -182,7 +183,7 @@ impl Sweep<'_> {
         }
     }
 
-    fn check_the_machine(&self, servers: &[&Listed]) -> Result<(), Stop> {
+    fn check_the_machine(&self, servers: &[&Listed]) -> Result<(), Error> {
         let worked = |path: &Path| status_in(path).is_some_and(Status::is_measured);
         let earlier: Vec<_> = servers
             .iter()
@@ -196,12 +197,10 @@ impl Sweep<'_> {
             "{failing} of the {} that were measured last time now fail",
             plural(earlier.len(), "server")
         );
-        Err(Stop::new(
-            Exit::Error,
-            format!(
+        Err(RunError::new(format!(
                 "{finding}, so this machine is the suspect, and no file was changed. Check its network, disk and runtimes, or give `--force`."
             ),
-        ))
+        ).into())
     }
 
     fn record(&self, server: &Listed) -> Result<Row, FileError> {

@@ -3,10 +3,11 @@
 use serde_json::json;
 
 use super::Output;
+use crate::base::error::RunError;
 use crate::base::secrets::shown_url;
 use crate::base::text;
 use crate::base::words::{plural, series};
-use crate::commands::exit::{Exit, Stop};
+use crate::commands::exit::{Error, Exit};
 use crate::formats::verify::{Verification, verify};
 use crate::io::files::{self, FileError};
 use crate::io::{console, net};
@@ -32,7 +33,7 @@ pub async fn run(arguments: Arguments) -> Exit {
             Ok(Verification { recounted, mismatches }) => {
                 (if mismatches.is_empty() { Exit::Passed } else { Exit::Failed }, recounted, mismatches)
             }
-            Err(stop) => (stop.exit, None, vec![stop.message]),
+            Err(error) => (error.exit(), None, vec![error.to_string()]),
         };
         exit = exit.max(outcome);
         let (tokens, hash) =
@@ -60,12 +61,12 @@ pub async fn run(arguments: Arguments) -> Exit {
     exit
 }
 
-async fn check(source: &str, shown: &str) -> Result<Verification, Stop> {
+async fn check(source: &str, shown: &str) -> Result<Verification, Error> {
     let text = match web_url(source) {
         Ok(url) => {
             let bytes = net::download(&url)
                 .await
-                .map_err(|problem| Stop::new(Exit::Error, FileError::new(shown, problem).to_string()))?;
+                .map_err(|problem| RunError::new(FileError::new(shown, problem).to_string()))?;
             text::decode(&bytes).map_err(|problem| FileError::new(shown, problem))?
         }
         Err(_) => files::read(source.as_ref())?,

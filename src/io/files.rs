@@ -3,6 +3,7 @@
 use std::io::{Read, Write};
 use std::path::Path;
 
+use crate::base::error::UsageError;
 use crate::base::size_limits::{self, Exceeded};
 use crate::base::words::quoted;
 use crate::formats::history::HistoryFile;
@@ -22,6 +23,12 @@ impl FileError {
         let path = path.as_ref();
         let name = if path == "-" { "Standard input".to_owned() } else { quoted(&path.to_string_lossy()) };
         Self { name, problem: problem.to_string(), is_too_large: false }
+    }
+}
+
+impl From<FileError> for UsageError {
+    fn from(error: FileError) -> Self {
+        Self::new(error.to_string())
     }
 }
 

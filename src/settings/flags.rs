@@ -5,6 +5,7 @@ use clap::{Arg, ArgAction, ArgMatches, Command};
 use super::table::{self, Place, SETTINGS, Setting};
 use super::value::{Value, ValueType};
 use super::{Layer, Settings};
+use crate::base::error::UsageError;
 use crate::base::words::quoted;
 use crate::io::console;
 
@@ -59,7 +60,7 @@ fn flag(setting: &Setting, has_operands: bool) -> Arg {
     }
 }
 
-pub fn given(command: &str, matches: &ArgMatches) -> Result<Settings, String> {
+pub fn given(command: &str, matches: &ArgMatches) -> Result<Settings, UsageError> {
     let mut layer = Layer::new();
     for setting in of_command(command) {
         let Some(texts) = matches.get_many::<String>(setting.name) else { continue };
@@ -69,7 +70,10 @@ pub fn given(command: &str, matches: &ArgMatches) -> Result<Settings, String> {
         } else {
             setting.value_type.parse(&texts.concat())
         };
-        layer.insert(setting.name, parsed.map_err(|problem| format!("`--{}` {problem}.", setting.name))?);
+        layer.insert(
+            setting.name,
+            parsed.map_err(|problem| UsageError::new(format!("`--{}` {problem}.", setting.name)))?,
+        );
     }
     if let Ok(Some(words)) = matches.try_get_many::<String>(WORDS) {
         let words: Vec<_> = words.cloned().collect();
@@ -88,13 +92,16 @@ pub fn given(command: &str, matches: &ArgMatches) -> Result<Settings, String> {
             words.len() == 1 && words[0].contains(' ') && !std::path::Path::new(&words[0]).exists();
         let command =
             if is_one_quoted_line { ValueType::Command.parse(&words[0]) } else { Ok(Value::List(words)) };
-        layer.insert("command", command.map_err(|problem| format!("The command {problem}."))?);
+        layer.insert(
+            "command",
+            command.map_err(|problem| UsageError::new(format!("The command {problem}.")))?,
+        );
     }
     Ok(layer.into())
 }
 
 /// The action's inputs. The runner sets each declared one, to nothing if it was left out.
-pub fn inputs() -> Result<Settings, String> {
+pub fn inputs() -> Result<Settings, UsageError> {
     let mut layer = Layer::new();
     for (variable, text) in std::env::vars_os() {
         let Some(name) = variable.to_string_lossy().strip_prefix("INPUT_").map(str::to_lowercase) else {
@@ -104,7 +111,7 @@ pub fn inputs() -> Result<Settings, String> {
         match table::find(&name) {
             _ if text.trim().is_empty() => {}
             Some(setting) if setting.place == Place::ConfigOnly => {
-                return Err(format!("`{name}` is not an input. Put it in the config."));
+                return Err(UsageError::new(format!("`{name}` is not an input. Put it in the config.")));
             }
             Some(setting) => drop(
                 layer.insert(
@@ -112,11 +119,11 @@ pub fn inputs() -> Result<Settings, String> {
                     setting
                         .value_type
                         .parse(&text)
-                        .map_err(|problem| format!("The input `{name}` {problem}."))?,
+                        .map_err(|problem| UsageError::new(format!("The input `{name}` {problem}.")))?,
                 ),
             ),
             None if is_meant_for_us(&name) => {
-                return Err(format!("The input {}.", table::unknown(&name, &[])));
+                return Err(UsageError::new(format!("The input {}.", table::unknown(&name, &[]))));
             }
             None => {}
         }

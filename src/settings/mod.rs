@@ -23,6 +23,7 @@ pub use server::{Server, Source};
 use crate::analysis::cost::{self, Prices};
 use crate::analysis::hygiene::Grade;
 use crate::analysis::ignore::IgnoreList;
+use crate::base::error::UsageError;
 use crate::gate::{Budget, Limits};
 use crate::io::files::{self, FileError};
 use crate::io::providers::{Account, Provider};
@@ -233,7 +234,7 @@ impl Settings {
     }
 
     /// The counting APIs for which there is a key.
-    pub fn accounts(&self) -> Result<Vec<Account>, String> {
+    pub fn accounts(&self) -> Result<Vec<Account>, UsageError> {
         let providers = [
             (
                 Provider::Claude,
@@ -252,7 +253,7 @@ impl Settings {
         for (provider, key, (model, default_model), (variable, default_base)) in providers {
             let Some(key) = self.secret(key) else { continue };
             let base = value::web_url(environment::variable(variable).as_deref().unwrap_or(default_base))
-                .map_err(|problem| format!("`{variable}` {problem}."))?;
+                .map_err(|problem| UsageError::new(format!("`{variable}` {problem}.")))?;
             accounts.push(Account {
                 provider,
                 key,

@@ -54,7 +54,8 @@ pub fn read(text: &str) -> Result<Vec<Listed>, String> {
 impl Listed {
     /// The list may come from strangers, so the server gets `PATH` and `home` and nothing else of ours.
     pub fn server(&self, flags: &Settings, home: &Path, allow_private: bool) -> Result<Server, String> {
-        let mut server = Server::new(&flags.under(&self.layer(flags)?.into()))?;
+        let mut server =
+            Server::new(&flags.under(&self.layer(flags)?.into())).map_err(|error| error.to_string())?;
         if let Source::Live(target) = &mut server.source {
             target.options.public_only = !allow_private;
             if let Connection::Stdio(launch) = &mut target.connection

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use super::{Settings, environment, value};
+use crate::base::error::UsageError;
 use crate::base::secrets::{Secrets, shown_url};
 use crate::base::words::quoted;
 use crate::formats::measurement::Provenance;
@@ -31,23 +32,23 @@ pub enum Source {
 }
 
 impl Server {
-    pub fn new(settings: &Settings) -> Result<Self, String> {
+    pub fn new(settings: &Settings) -> Result<Self, UsageError> {
         let mut secrets = environment::secrets();
         for (name, value) in settings.pairs("env").iter().chain(settings.pairs("headers")) {
             if value.contains("${{") {
-                return Err(format!(
+                return Err(UsageError::new(format!(
                     "{} holds a workflow's expression, which means nothing here. Set a variable in the step's `env:`, and write `${{NAME}}`.",
                     quoted(name)
-                ));
+                )));
             }
             if let Some(missing) = environment::unexpanded(value)
                 .filter(|name| name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_'))
             {
-                return Err(format!(
+                return Err(UsageError::new(format!(
                     "{} needs the variable {}, which is not set or is withheld from servers. Set it, or give a default: `${{NAME:-dummy}}`.",
                     quoted(name),
                     quoted(missing)
-                ));
+                )));
             }
             secrets.add(name, value);
         }
@@ -61,17 +62,21 @@ impl Server {
         let source = match (settings.text("from"), command.is_empty() && url.is_none()) {
             (Some(path), true) => Source::Saved(path.into()),
             (Some(_), false) => {
-                return Err(
-                    "`from` stands in place of `command` and `url`. Give one or the other.".to_owned()
-                );
+                return Err(UsageError::new(
+                    "`from` stands in place of `command` and `url`. Give one or the other.",
+                ));
             }
             (None, false) => live(command, url)?,
             (None, true) => {
                 return Err(match settings.text("name") {
-                    Some(name) => format!("No server is given for {}. Set `command`, `url` or `from`.", quoted(name)),
-                    None => "No server is given, and no `.mcp-cost.yml` in this folder names one. Set `command`, `url` or `from`, \
-                        as in `--command \"node dist/index.js\"`, or run this at the top of the repository."
-                        .to_owned(),
+                    Some(name) => UsageError::new(format!(
+                        "No server is given for {}. Set `command`, `url` or `from`.",
+                        quoted(name)
+                    )),
+                    None => UsageError::new(
+                        "No server is given, and no `.mcp-cost.yml` in this folder names one. Set `command`, `url` or `from`, \
+                        as in `--command \"node dist/index.js\"`, or run this at the top of the repository.",
+                    ),
                 });
             }
         };
@@ -87,7 +92,7 @@ impl Server {
                 ))
             }
             (Some(_), _) => {
-                return Err("`baseline` and `baseline-command` are both set. Keep one.".to_owned());
+                return Err(UsageError::new("`baseline` and `baseline-command` are both set. Keep one."));
             }
         };
         Ok(Self { settings: settings.clone(), source, baseline, limits: settings.limits(), secrets })
@@ -130,14 +135,14 @@ fn target(
     command: &[String],
     url: Option<&str>,
     secrets: &Secrets,
-) -> Result<Target, String> {
+) -> Result<Target, UsageError> {
     let launch = command.split_first().map(|(program, arguments)| launch(settings, program, arguments));
     let connection = match (url, launch) {
         (Some(url), launch) => Connection::Http {
-            url: value::web_url(url).map_err(|problem| format!("`url` {problem}."))?,
+            url: value::web_url(url).map_err(|problem| UsageError::new(format!("`url` {problem}.")))?,
             launch,
         },
-        (None, launch) => Connection::Stdio(launch.ok_or("`command` is empty.")?),
+        (None, launch) => Connection::Stdio(launch.ok_or(UsageError::new("`command` is empty."))?),
     };
     let options = Options {
         timeout: settings.duration("timeout").unwrap_or(DEFAULT_TIMEOUT),

@@ -4,7 +4,8 @@ use std::collections::HashMap;
 
 use tokio::sync::Mutex;
 
-use crate::commands::exit::{Exit, Stop};
+use crate::base::error::RunError;
+use crate::commands::exit::Error;
 use crate::commands::steps::PublishingBranches;
 use crate::gate::RunKind;
 use crate::gate::history::Window;
@@ -33,13 +34,12 @@ pub fn warn(message: &str) {
 }
 
 impl<'a> Job<'a> {
-    pub async fn new(run: &'a Run, settings: &'a Settings) -> Result<Self, Stop> {
+    pub async fn new(run: &'a Run, settings: &'a Settings) -> Result<Self, Error> {
         let api = Api::new(&run.api_url, &run.repository, settings.secret("github-token").as_deref())?;
         let default_branch = match &run.default_branch {
-            None if settings.list("publish-from").is_empty() => api
-                .default_branch()
-                .await
-                .map_err(|error| Stop::new(Exit::Error, error.advice("contents: read")))?,
+            None if settings.list("publish-from").is_empty() => {
+                api.default_branch().await.map_err(|error| RunError::new(error.advice("contents: read")))?
+            }
             known => known.clone().unwrap_or_default(),
         };
         let publishing_branches = PublishingBranches::new(settings, || default_branch);

@@ -10,8 +10,9 @@ mod stack;
 use std::path::Path;
 use std::time::Duration;
 
+use crate::base::error::{RunError, UsageError};
 use crate::base::words::slug;
-use crate::commands::exit::{Exit, Stop};
+use crate::commands::exit::{Error, Exit};
 use crate::commands::steps::history_lookup::{self, Lookup};
 use crate::commands::steps::{self, Measured};
 use crate::formats::report::Report;
@@ -40,17 +41,16 @@ struct StepResult {
     summary: Vec<Block>,
 }
 
-pub async fn run(flags: &Settings) -> Result<Exit, Stop> {
+pub async fn run(flags: &Settings) -> Result<Exit, Error> {
     let mut files = RunnerFiles::open()?;
-    let result = execute(flags).await.unwrap_or_else(|stop| {
-        console::print(&annotation("error", "mcp-cost", &stop.message));
-        let summary = vec![
-            Block::Heading("Context cost: error".to_owned(), Some(Verdict::Error)),
-            paragraph(&stop.message),
-        ];
+    let result = execute(flags).await.unwrap_or_else(|error| {
+        let message = error.to_string();
+        console::print(&annotation("error", "mcp-cost", &message));
+        let summary =
+            vec![Block::Heading("Context cost: error".to_owned(), Some(Verdict::Error)), paragraph(&message)];
         StepResult {
-            exit: stop.exit,
-            outputs: Outputs { passed: Some(false), failure_reason: stop.message, ..Outputs::default() },
+            exit: error.exit(),
+            outputs: Outputs { passed: Some(false), failure_reason: message, ..Outputs::default() },
             summary,
         }
     });
@@ -58,19 +58,19 @@ pub async fn run(flags: &Settings) -> Result<Exit, Stop> {
         .set_outputs(&result.outputs.named())
         .and(files.add_summary(&markdown::within(&result.summary, markdown::SUMMARY_BYTES)));
     written.map_err(|error| {
-        Stop::new(Exit::Error, format!("The outputs or the job summary cannot be written: {error}."))
+        RunError::new(format!("The outputs or the job summary cannot be written: {error}."))
     })?;
     Ok(result.exit)
 }
 
-async fn execute(flags: &Settings) -> Result<StepResult, Stop> {
+async fn execute(flags: &Settings) -> Result<StepResult, Error> {
     let run = Run::new(environment::variable, &payload()?)?;
     if let Event::Skipped(reason) = run.event {
         return Ok(skipped(&format!("{reason}, so nothing is measured.")));
     }
     if environment::in_container() {
         platform::become_owner_of(Path::new(".")).map_err(|error| {
-            Stop::new(Exit::Error, format!("The action cannot become the workspace's owner: {error}."))
+            RunError::new(format!("The action cannot become the workspace's owner: {error}."))
         })?;
     }
     let given = flags::inputs()?.under(flags);
@@ -79,9 +79,9 @@ async fn execute(flags: &Settings) -> Result<StepResult, Stop> {
     let safe_way = "To comment on a fork's pull request, run the gate on `pull_request` with `output`, and post that file from a `workflow_run` workflow with `from-report`.";
     match (&run.event, settings.text("from-report")) {
         (Event::WorkflowRun { .. }, Some(path)) => relay::post(&run, settings, path.as_ref()).await,
-        (Event::WorkflowRun { .. }, None) => Err(format!("Under `workflow_run` the default branch would be measured, not the change. {safe_way}").into()),
-        (Event::PullRequestTarget, _) => Err(format!("`pull_request_target` would measure the default branch, or hand secrets to a fork's code. {safe_way}").into()),
-        (_, Some(_)) => Err(format!("`from-report` works only under `workflow_run`. {safe_way}").into()),
+        (Event::WorkflowRun { .. }, None) => Err(UsageError::new(format!("Under `workflow_run` the default branch would be measured, not the change. {safe_way}")).into()),
+        (Event::PullRequestTarget, _) => Err(UsageError::new(format!("`pull_request_target` would measure the default branch, or hand secrets to a fork's code. {safe_way}")).into()),
+        (_, Some(_)) => Err(UsageError::new(format!("`from-report` works only under `workflow_run`. {safe_way}")).into()),
         (_, None) if !settings.list("stack").is_empty() && !given.names_a_server() => stack::gate(&run, &Resolved::for_stack(&given)?).await,
         (_, None) => gate(&run, &resolved).await,
     }
@@ -98,7 +98,7 @@ fn skipped(reason: &str) -> StepResult {
     StepResult { exit: Exit::Passed, outputs: Outputs::default(), summary: vec![paragraph(reason)] }
 }
 
-async fn gate(run: &Run, resolved: &Resolved) -> Result<StepResult, Stop> {
+async fn gate(run: &Run, resolved: &Resolved) -> Result<StepResult, Error> {
     let (settings, servers, accounts) = (&resolved.run, resolved.servers()?, resolved.run.accounts()?);
     // Found out later, it would fail a step whose badge has already moved.
     settings.text("output").map(|path| files::check_writable(path.as_ref())).transpose()?;

@@ -4,8 +4,9 @@ use std::path::Path;
 
 use super::job::Job;
 use super::{StepResult, skipped};
+use crate::base::error::RunError;
 use crate::base::words::slug;
-use crate::commands::exit::{Exit, Stop};
+use crate::commands::exit::{Error, Exit};
 use crate::formats::report::Report;
 use crate::io::files::{self, FileError};
 use crate::io::github::event::{Event, Run};
@@ -16,7 +17,7 @@ use crate::settings::Settings;
 /// Each name goes into the comment's marker, which must leave room for the comment.
 const MOST_NAMES: usize = 100;
 
-pub async fn post(run: &Run, settings: &Settings, path: &Path) -> Result<StepResult, Stop> {
+pub async fn post(run: &Run, settings: &Settings, path: &Path) -> Result<StepResult, Error> {
     let report = Report::read(&files::read(path)?).map_err(|problem| FileError::new(path, problem))?;
     let mut job = Job::new(run, settings).await?;
     // The event alone chooses the pull request: the fork's code wrote the report.
@@ -25,7 +26,7 @@ pub async fn post(run: &Run, settings: &Settings, path: &Path) -> Result<StepRes
             .api
             .open_pull_requests_from(owner, branch)
             .await
-            .map_err(|error| Stop::new(Exit::Error, error.advice("pull-requests: write")))?;
+            .map_err(|error| RunError::new(error.advice("pull-requests: write")))?;
         job.pull_request = open.into_iter().find(|pull_request| pull_request.head.sha == *head);
     }
     if job.pull_request.is_none() {

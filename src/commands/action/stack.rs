@@ -3,7 +3,7 @@
 use super::job::Job;
 use super::{StepResult, acceptance, save};
 use crate::base::words::slug;
-use crate::commands::exit::Stop;
+use crate::commands::exit::Error;
 use crate::commands::steps::group::{Group, exit_of, name_of};
 use crate::gate::{Acceptance, RunKind, Verdict};
 use crate::io::console;
@@ -13,7 +13,7 @@ use crate::render::workflow::{Outputs, annotation};
 use crate::render::{self, terminal};
 use crate::settings::Settings;
 
-pub async fn gate(run: &Run, settings: &Settings) -> Result<StepResult, Stop> {
+pub async fn gate(run: &Run, settings: &Settings) -> Result<StepResult, Error> {
     let (job, files) = (Job::new(run, settings).await?, settings.list("stack"));
     let mut stack = Group::read(settings.text("name").map_or_else(|| name_of(files), str::to_owned), files)?
         .judge(settings)

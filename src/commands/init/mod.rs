@@ -8,9 +8,10 @@ mod workflow;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
+use crate::base::error::{RunError, UsageError};
 use crate::base::secrets::Secrets;
 use crate::base::words::{plural, quoted, series};
-use crate::commands::exit::{Exit, Stop};
+use crate::commands::exit::{Error, Exit};
 use crate::commands::steps::Measured;
 use crate::io::{console, files, git};
 use crate::render::document::{Block, list, paragraph};
@@ -41,22 +42,22 @@ pub struct Arguments {
     action_repository: String,
 }
 
-pub async fn run(arguments: Arguments, given: &Settings) -> Result<Exit, Stop> {
+pub async fn run(arguments: Arguments, given: &Settings) -> Result<Exit, Error> {
     let here = std::env::current_dir().and_then(std::fs::canonicalize).unwrap_or_default();
     if let Some(top) =
         git::top_level().filter(|top| Path::new(top).canonicalize().is_ok_and(|top| top != here))
     {
-        return Err(format!("Run `init` at the top of the repository, {}, and give the server's folder as `--working-directory`.", quoted(&top)).into());
+        return Err(UsageError::new(format!("Run `init` at the top of the repository, {}, and give the server's folder as `--working-directory`.", quoted(&top))).into());
     }
     let config_path =
         CONFIG_FILES.into_iter().find(|path| Path::new(path).exists()).unwrap_or(CONFIG_FILES[0]);
     let existing: Vec<_> =
         [config_path, WORKFLOW].into_iter().filter(|path| Path::new(path).exists()).map(quoted).collect();
     if !existing.is_empty() && !arguments.force {
-        return Err(format!(
+        return Err(UsageError::new(format!(
             "{} would be overwritten, so nothing was written. Give `--force` to go ahead.",
             series(existing, 2)
-        )
+        ))
         .into());
     }
     let project = Project::at(given.text("working-directory").unwrap_or("."));
@@ -87,10 +88,10 @@ pub async fn run(arguments: Arguments, given: &Settings) -> Result<Exit, Stop> {
     .await;
     let counted = &measured.observation()?.counted;
     if counted.tools.is_empty() {
-        return Err(Stop::new(
-            Exit::Error,
+        return Err(RunError::new(
             "The server lists no tools, so there is nothing to set a budget by. Check its command and `env`.",
-        ));
+        )
+        .into());
     }
     let (variables, advice) = variables::choose(&settings, counted, started.elapsed()).await;
     let project = project.or_that_of(settings.list("command"));
@@ -152,14 +153,16 @@ pub async fn run(arguments: Arguments, given: &Settings) -> Result<Exit, Stop> {
 }
 
 /// The command and the address go into a file that is committed.
-fn refuse_credentials(settings: &Settings) -> Result<(), String> {
+fn refuse_credentials(settings: &Settings) -> Result<(), UsageError> {
     let mut secrets = Secrets::default();
     secrets.add_command(settings.list("command"));
     secrets.add_url(settings.text("url").unwrap_or_default());
     if secrets.appear_in(
         &[settings.list("command").join(" "), settings.text("url").unwrap_or_default().to_owned()].concat(),
     ) {
-        return Err("The command or the address seems to hold a credential, which would be committed. Pass it with `--env` or `--header` instead.".to_owned());
+        return Err(UsageError::new(
+            "The command or the address seems to hold a credential, which would be committed. Pass it with `--env` or `--header` instead.",
+        ));
     }
     Ok(())
 }

@@ -5,8 +5,9 @@ use std::path::{Path, PathBuf};
 use futures_util::StreamExt;
 use indexmap::IndexMap;
 
+use crate::base::error::{RunError, UsageError};
 use crate::base::json::Json;
-use crate::commands::exit::{Exit, Stop};
+use crate::commands::exit::{Error, Exit};
 use crate::commands::steps::{self, Measured};
 use crate::formats::stack::{Member, Stack, StackBaseline};
 use crate::gate::Verdict;
@@ -87,7 +88,7 @@ impl Group {
         Ok(true)
     }
 
-    pub async fn judge(self, settings: &Settings) -> Result<Stack, Stop> {
+    pub async fn judge(self, settings: &Settings) -> Result<Stack, Error> {
         let (prices, baseline) =
             (settings.prices()?, settings.text("baseline").map(read_baseline).transpose()?);
         let (disabled, enabled): (Vec<_>, Vec<_>) = self
@@ -110,16 +111,18 @@ impl Group {
     }
 }
 
-fn read_baseline(path: &str) -> Result<StackBaseline, Stop> {
+fn read_baseline(path: &str) -> Result<StackBaseline, RunError> {
     let read = files::read(path.as_ref())
         .and_then(|text| StackBaseline::read(&text).map_err(|problem| FileError::new(path, problem)));
     read.map_err(|error| {
-        Stop::new(Exit::Error, format!("The baseline cannot be read, so nothing was judged. {error}"))
+        RunError::new(format!("The baseline cannot be read, so nothing was judged. {error}"))
     })
 }
 
 async fn measure(Entry { name, settings: own, disabled_tools, .. }: Entry, settings: &Settings) -> Member {
-    let server = match own.and_then(|own| Server::new(&settings.for_launching().under(&own))) {
+    let server = match own
+        .and_then(|own| Server::new(&settings.for_launching().under(&own)).map_err(|error| error.to_string()))
+    {
         Ok(server) => server,
         Err(problem) => return Member::failed(name, Status::StartupFailure, problem),
     };
@@ -152,9 +155,9 @@ async fn measure(Entry { name, settings: own, disabled_tools, .. }: Entry, setti
 }
 
 /// A group for each client that has servers on this machine.
-pub fn discover() -> Result<Vec<Group>, Stop> {
+pub fn discover() -> Result<Vec<Group>, Error> {
     let home = std::env::home_dir().ok_or_else(|| {
-        "There is no home folder to look in. Set `HOME`, or give the configs by name.".to_owned()
+        UsageError::new("There is no home folder to look in. Set `HOME`, or give the configs by name.")
     })?;
     let mut groups = Vec::new();
     for (client, paths) in clients::locations(&home) {
@@ -172,7 +175,7 @@ pub fn discover() -> Result<Vec<Group>, Stop> {
         groups.extend(Some(group).filter(|group| !(group.entries.is_empty() && group.saved.is_empty())));
     }
     if groups.is_empty() {
-        return Err("No servers were found in the configs of Claude Desktop, Claude Code, Cursor, VS Code or Windsurf. Give a config by name.".to_owned().into());
+        return Err(UsageError::new("No servers were found in the configs of Claude Desktop, Claude Code, Cursor, VS Code or Windsurf. Give a config by name.").into());
     }
     Ok(groups)
 }

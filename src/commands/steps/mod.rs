@@ -10,7 +10,8 @@ use std::time::SystemTime;
 use wildmatch::WildMatch;
 
 use crate::analysis::estimate::ProviderCount;
-use crate::commands::exit::{Exit, Stop};
+use crate::base::error::UsageError;
+use crate::commands::exit::{Error, Exit};
 use crate::formats::measurement::Measurement;
 use crate::formats::report::{ErrorReport, Report, RunDetails, ServerReport};
 use crate::gate::{Baseline, CannotJudge, Review, RunKind, Verdict};
@@ -114,10 +115,13 @@ impl Measured {
     }
 
     /// The list, for a command that cannot go on without one.
-    pub fn observation(&self) -> Result<&Observation, Stop> {
+    pub fn observation(&self) -> Result<&Observation, Error> {
         self.outcome.as_ref().map_err(|failure| {
-            let exit = if matches!(self.server.source, Source::Saved(_)) { Exit::Usage } else { Exit::Error };
-            Stop { exit, message: self.server.secrets.scrub(&failure.message), log: failure.stderr.clone() }
+            let message = self.server.secrets.scrub(&failure.message);
+            match self.server.source {
+                Source::Saved(_) => Error::Usage(UsageError::new(message)),
+                Source::Live(_) => Error::Server(Failure { message, ..failure.clone() }),
+            }
         })
     }
 
@@ -200,7 +204,7 @@ impl Measured {
 }
 
 pub fn exit_of(report: &Report, measured: &[Measured]) -> Exit {
-    let of_error = |server: &Measured| server.observation().err().map_or(Exit::Error, |stop| stop.exit);
+    let of_error = |server: &Measured| server.observation().err().map_or(Exit::Error, |error| error.exit());
     let errors = report
         .servers
         .iter()

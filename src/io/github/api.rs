@@ -13,6 +13,7 @@ use serde_json::Value;
 use tokio::time::Instant;
 use url::Url;
 
+use crate::base::error::UsageError;
 use crate::base::words::quoted;
 use crate::io::net;
 
@@ -95,15 +96,15 @@ impl RetryBudget {
 }
 
 impl Api {
-    pub fn new(base: &Url, repository: &str, token: Option<&str>) -> Result<Self, String> {
+    pub fn new(base: &Url, repository: &str, token: Option<&str>) -> Result<Self, UsageError> {
         // octocrab panics on a token that cannot be a header.
         if token.is_some_and(|token| !token.bytes().all(|byte| byte.is_ascii_graphic())) {
-            return Err(
-                "`github-token` holds a space or a character that no token has. Check the secret.".to_owned()
-            );
+            return Err(UsageError::new(
+                "`github-token` holds a space or a character that no token has. Check the secret.",
+            ));
         }
         let failed = |error: &(dyn std::error::Error + 'static)| {
-            format!("The GitHub client cannot be set up: {}.", net::root_cause(error))
+            UsageError::new(format!("The GitHub client cannot be set up: {}.", net::root_cause(error)))
         };
         let http = net::client_for(base)
             .connect_timeout(Duration::from_secs(10))

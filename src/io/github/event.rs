@@ -3,6 +3,7 @@
 use serde_json::Value;
 
 use super::PullRequest;
+use crate::base::error::UsageError;
 
 pub struct Run {
     /// `owner/name`.
@@ -41,9 +42,9 @@ pub enum Event {
 
 impl Run {
     /// `variable` gives the runner's variables.
-    pub fn new(variable: impl Fn(&str) -> Option<String>, payload: &Value) -> Result<Self, String> {
+    pub fn new(variable: impl Fn(&str) -> Option<String>, payload: &Value) -> Result<Self, UsageError> {
         let required = |name: &str| {
-            variable(name).ok_or_else(|| format!("`{name}` is not set. `mcp-cost action` runs in GitHub Actions; elsewhere, use `mcp-cost check`."))
+            variable(name).ok_or_else(|| UsageError::new(format!("`{name}` is not set. `mcp-cost action` runs in GitHub Actions; elsewhere, use `mcp-cost check`.")))
         };
         let api_url = variable("GITHUB_API_URL").unwrap_or_else(|| "https://api.github.com".to_owned());
         Ok(Self {
@@ -53,7 +54,9 @@ impl Run {
                 payload,
             )?,
             repository: required("GITHUB_REPOSITORY")?,
-            api_url: api_url.parse().map_err(|error| format!("`GITHUB_API_URL` is not a URL: {error}."))?,
+            api_url: api_url
+                .parse()
+                .map_err(|error| UsageError::new(format!("`GITHUB_API_URL` is not a URL: {error}.")))?,
             server_url: variable("GITHUB_SERVER_URL")
                 .unwrap_or_else(|| "https://github.com".to_owned())
                 .trim_end_matches('/')
@@ -65,7 +68,7 @@ impl Run {
     }
 }
 
-fn event(name: &str, reference: &str, payload: &Value) -> Result<Event, String> {
+fn event(name: &str, reference: &str, payload: &Value) -> Result<Event, UsageError> {
     let text =
         |pointer: &str| payload.pointer(pointer).and_then(Value::as_str).unwrap_or_default().to_owned();
     Ok(match (name, reference.strip_prefix("refs/heads/")) {
@@ -85,8 +88,9 @@ fn event(name: &str, reference: &str, payload: &Value) -> Result<Event, String> 
             if let Some(fields) = pull.as_object_mut() {
                 fields.entry("number").or_insert_with(|| payload["number"].clone());
             }
-            let pull: PullRequest = serde_json::from_value(pull)
-                .map_err(|error| format!("The event's payload has no pull request: {error}."))?;
+            let pull: PullRequest = serde_json::from_value(pull).map_err(|error| {
+                UsageError::new(format!("The event's payload has no pull request: {error}."))
+            })?;
             if pull.is_open() && payload["action"] != "closed" {
                 Event::PullRequest(pull)
             } else {

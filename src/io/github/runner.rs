@@ -1,5 +1,6 @@
 //! The runner's files for outputs and the job summary.
 
+use crate::base::error::UsageError;
 use std::fs::File;
 use std::io::Write;
 
@@ -10,17 +11,14 @@ pub struct RunnerFiles {
 }
 
 impl RunnerFiles {
-    pub fn open() -> Result<Self, String> {
+    pub fn open() -> Result<Self, UsageError> {
         let open = |variable: &str| {
             let Some(path) = std::env::var_os(variable).filter(|path| !path.is_empty()) else {
                 return Ok(None);
             };
-            File::options()
-                .create(true)
-                .append(true)
-                .open(path)
-                .map(Some)
-                .map_err(|error| format!("The file of `{variable}` cannot be opened: {error}."))
+            File::options().create(true).append(true).open(path).map(Some).map_err(|error| {
+                UsageError::new(format!("The file of `{variable}` cannot be opened: {error}."))
+            })
         };
         Ok(Self { outputs: open("GITHUB_OUTPUT")?, summary: open("GITHUB_STEP_SUMMARY")? })
     }

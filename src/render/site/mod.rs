@@ -9,6 +9,7 @@ use serde_json::json;
 use super::document::{Block, paragraph, table};
 use super::{escape, markdown, page, svg};
 use crate::analysis::cost::{self, Prices};
+use crate::base::error::RunError;
 use crate::base::words::{plural, quoted, shorten, thousands};
 use crate::formats::layout::FileChange;
 use crate::formats::profile::Profile;
@@ -29,12 +30,12 @@ const TOOLS_CHARTED: usize = 25;
 
 pub struct Site(Environment<'static>);
 
-fn failed(error: impl std::fmt::Display) -> String {
-    format!("The site cannot be built: {error}.")
+fn failed(error: impl std::fmt::Display) -> RunError {
+    RunError::new(format!("The site cannot be built: {error}."))
 }
 
 impl Site {
-    pub fn new() -> Result<Self, String> {
+    pub fn new() -> Result<Self, RunError> {
         let mut templates = Environment::new();
         templates.set_undefined_behavior(UndefinedBehavior::Strict);
         templates.add_filter("number", |count: Option<i64>| count.map(thousands).unwrap_or_default());
@@ -65,7 +66,7 @@ impl Site {
         format!("servers/{slug}.html")
     }
 
-    fn render(&self, template: &str, context: &serde_json::Value) -> Result<String, String> {
+    fn render(&self, template: &str, context: &serde_json::Value) -> Result<String, RunError> {
         self.0.get_template(template).and_then(|template| template.render(Serde(context))).map_err(failed)
     }
 
@@ -74,7 +75,7 @@ impl Site {
         row: &Row,
         measured: Option<(&Counted, &Profile)>,
         history: &History,
-    ) -> Result<FileChange, String> {
+    ) -> Result<FileChange, RunError> {
         let branch = history.entries.first().map(|entry| &entry.branch);
         let entries: Vec<_> = history.entries.iter().filter(|entry| Some(&entry.branch) == branch).collect();
         let figures = measured.map(|(counted, profile)| {
@@ -98,7 +99,7 @@ impl Site {
         board: &Leaderboard,
         window: i64,
         prices: &Prices,
-    ) -> Result<Vec<FileChange>, String> {
+    ) -> Result<Vec<FileChange>, RunError> {
         let modes = json!({"search_overhead": cost::SEARCH_OVERHEAD, "search_loads": cost::SEARCH_LOADS, "code_mode": cost::CODE_MODE_TOKENS});
         let mut context = json!({"root": "", "board": board, "window": window, "models": prices.models, "prices_as_of": prices.as_of, "modes": modes});
         let mut files = Vec::from(ASSETS.map(|(path, content)| (path, content.to_owned())));
