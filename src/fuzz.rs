@@ -7,7 +7,7 @@ use crate::base::secrets::Secrets;
 use crate::formats::limits::StoredLimits;
 use crate::gate::Limits;
 use crate::list::count::{Basis, Tokenizer};
-use crate::settings::{Settings, config};
+use crate::settings::{ServerSettings, config};
 
 type Target = fn(&[u8]);
 
@@ -64,7 +64,7 @@ fn saved(bytes: &[u8]) {
 
 fn settings(bytes: &[u8]) {
     if let Ok(config) = config::read(&String::from_utf8_lossy(bytes)) {
-        let limits = Settings::from(config.top).limits();
+        let limits = ServerSettings::from(&config.top).limits;
         let stored = serde_json::json!(StoredLimits::from(limits.clone()));
         assert_eq!(serde_json::from_value::<StoredLimits>(stored).ok().map(Limits::from), Some(limits));
     }

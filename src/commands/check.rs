@@ -11,7 +11,7 @@ use crate::gate::history::Window;
 use crate::gate::{Acceptance, RunKind, Warning};
 use crate::io::{files, git};
 use crate::render;
-use crate::settings::{Resolved, Settings};
+use crate::settings::{Layer, Resolved, RunSettings};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -19,12 +19,12 @@ pub struct Arguments {
     output: Output,
 }
 
-pub async fn run(arguments: Arguments, given: &Settings) -> Result<Exit, Error> {
+pub async fn run(arguments: Arguments, given: &Layer) -> Result<Exit, Error> {
     let resolved = Resolved::load(given)?;
     let (settings, servers) = (&resolved.run, resolved.servers()?);
     let uses_history = servers.iter().any(|server| server.baseline.is_none());
     let clone = uses_history
-        .then(|| git::copy_of(settings.publish_branch()))
+        .then(|| git::copy_of(&settings.publish_branch))
         .flatten()
         .map(|commit| LocalClone { commit, settings });
     let query = clone.as_ref().map(|_| query(settings));
@@ -42,7 +42,7 @@ pub async fn run(arguments: Arguments, given: &Settings) -> Result<Exit, Error> 
         let mut review =
             server.review(lookup.as_ref(), query.as_ref().map_or(RunKind::Proposal, |query| query.run_kind));
         if let Ok(review) = &mut review
-            && settings.switch("accept") == Some(true)
+            && settings.accept
         {
             review.judgement.accept(Acceptance::Setting);
         }
@@ -50,22 +50,22 @@ pub async fn run(arguments: Arguments, given: &Settings) -> Result<Exit, Error> 
         measured.push(server);
     }
     let report = Report::new(reports);
-    if let Some(path) = settings.text("output") {
+    if let Some(path) = settings.output.as_deref() {
         files::write(path.as_ref(), &render::json(&report))?;
     }
-    let rows = settings.rows_shown();
+    let rows = settings.rows_shown;
     arguments.output.print(&report, rows, || render::report::document(&report, rows));
     Ok(steps::exit_of(&report, &measured))
 }
 
-fn no_history(settings: &Settings) -> Warning {
+fn no_history(settings: &RunSettings) -> Warning {
     match git::top_level() {
-        Some(_) => Warning::HistoryNotFetched { branch: settings.publish_branch().to_owned() },
+        Some(_) => Warning::HistoryNotFetched { branch: settings.publish_branch.to_owned() },
         None => Warning::OutsideARepository,
     }
 }
 
-fn query(settings: &Settings) -> BaselineQuery {
+fn query(settings: &RunSettings) -> BaselineQuery {
     let publishing_branches =
         steps::PublishingBranches::new(settings, || git::default_branch().unwrap_or_default());
     let branch = git::current_branch().unwrap_or_default();
@@ -81,7 +81,7 @@ fn query(settings: &Settings) -> BaselineQuery {
 /// The clone's copy of the publish branch.
 struct LocalClone<'a> {
     commit: String,
-    settings: &'a Settings,
+    settings: &'a RunSettings,
 }
 
 impl LocalClone<'_> {

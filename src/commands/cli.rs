@@ -9,7 +9,7 @@ use crate::base::words::{quoted, series};
 use crate::commands::exit::{Error, Exit};
 use crate::io::console;
 use crate::render;
-use crate::settings::{self, Settings, flags, table};
+use crate::settings::{self, Key, Layer, flags};
 
 const EXIT_CODES: &str = "Exit codes: 0 passed; 1 the gate failed, or `verify` found a mismatch; \
     2 bad usage, config or input file; 3 could not measure, read the baseline, or commit.";
@@ -55,7 +55,7 @@ pub fn definition() -> clap::Command {
 }
 
 /// The command, and the settings that were given as flags.
-pub fn parse() -> Result<(Command, Settings), Error> {
+pub fn parse() -> Result<(Command, Layer), Error> {
     let matches = definition()
         .try_get_matches()
         .map_err(|error| UsageError::new(misplaced(&error).unwrap_or_else(|| error.exit())))?;
@@ -73,7 +73,7 @@ fn misplaced(error: &clap::Error) -> Option<String> {
         .filter(|_| error.kind() == ErrorKind::UnknownArgument)?
         .to_string();
     let command = std::env::args_os().nth(1)?.into_string().ok()?;
-    if let Some(setting) = typed.strip_prefix("--").and_then(table::find) {
+    if let Some(setting) = typed.strip_prefix("--").and_then(Key::find).map(Key::setting) {
         let owners = series(setting.commands.iter().map(|command| quoted(command)), 10);
         let place = if owners.is_empty() {
             format!("never a flag. {}", setting.help)
@@ -82,14 +82,14 @@ fn misplaced(error: &clap::Error) -> Option<String> {
         };
         return Some(format!("{} is {place}", quoted(&typed)));
     }
-    let takes_a_server = table::find("command")?.commands.contains(&command.as_str());
+    let takes_a_server = Key::Command.setting().commands.contains(&command.as_str());
     (takes_a_server && !typed.starts_with('-')).then(|| {
         format!("{} was not expected. Put a server's command after `--`, or give a saved list as `--from FILE`, or an address as `--url URL`.", quoted(typed.split('?').next().unwrap_or_default()))
     })
 }
 
 impl Command {
-    pub async fn run(self, given: Settings) -> Result<Exit, Error> {
+    pub async fn run(self, given: Layer) -> Result<Exit, Error> {
         match self {
             Self::Measure(arguments) => measure::run(arguments, &given).await,
             Self::Check(arguments) => check::run(arguments, &given).await,

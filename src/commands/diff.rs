@@ -10,7 +10,7 @@ use crate::commands::steps::{self, name_of_file};
 use crate::formats::report::{Report, ServerReport};
 use crate::gate::{Baseline, Review};
 use crate::render;
-use crate::settings::{Resolved, Settings};
+use crate::settings::{Layer, Resolved};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -22,20 +22,20 @@ pub struct Arguments {
     output: Output,
 }
 
-pub fn run(arguments: &Arguments, given: &Settings) -> Result<Exit, Error> {
+pub fn run(arguments: &Arguments, given: &Layer) -> Result<Exit, Error> {
     steps::load_vocabulary_meanwhile();
-    let settings = Resolved::load(given)?.run;
+    let resolved = Resolved::load(given)?;
     let read = |path| steps::read_saved(path).map_err(|failure| UsageError::new(failure.message));
     let (old, new) = (read(&arguments.old)?, read(&arguments.new)?);
-    let name = settings
-        .text("name")
-        .map(str::to_owned)
+    let name = resolved
+        .top
+        .name
         .or_else(|| new.facts.server_name.clone())
         .unwrap_or_else(|| name_of_file(&arguments.new));
     let baseline = Baseline::given(old.counted, arguments.old.display().to_string());
-    let review = Review::new(&new, Some(&baseline), settings.limits().basis, &Secrets::default());
+    let review = Review::new(&new, Some(&baseline), resolved.top.limits.basis, &Secrets::default());
     let report = Report::new(vec![ServerReport::compared(&name, &review)]);
-    let rows = settings.rows_shown();
+    let rows = resolved.run.rows_shown;
     arguments.output.print(&report, rows, || render::report::document(&report, rows));
     Ok(Exit::Passed)
 }

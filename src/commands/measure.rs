@@ -9,7 +9,7 @@ use crate::commands::steps::{Measured, results};
 use crate::formats::layout::Layout;
 use crate::io::{console, files};
 use crate::render;
-use crate::settings::{Resolved, Settings};
+use crate::settings::{Layer, Resolved};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -20,7 +20,7 @@ pub struct Arguments {
     output: Output,
 }
 
-pub async fn run(arguments: Arguments, given: &Settings) -> Result<Exit, Error> {
+pub async fn run(arguments: Arguments, given: &Layer) -> Result<Exit, Error> {
     if arguments.out.extension().is_some_and(|extension| extension == "json") {
         return Err(UsageError::new(
             "`--out` takes a folder. For the measurement as one file, use `--json > FILE`.",

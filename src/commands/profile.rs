@@ -10,7 +10,7 @@ use crate::commands::exit::{Error, Exit};
 use crate::commands::steps::Measured;
 use crate::io::{console, files};
 use crate::list::count::Tokenizer;
-use crate::settings::{Resolved, Settings};
+use crate::settings::{Layer, Resolved};
 use crate::{formats, render};
 
 const TOOLS_SHOWN: usize = 10;
@@ -30,7 +30,7 @@ pub struct Arguments {
     output: Output,
 }
 
-pub async fn run(arguments: Arguments, given: &Settings) -> Result<Exit, Error> {
+pub async fn run(arguments: Arguments, given: &Layer) -> Result<Exit, Error> {
     let resolved = Resolved::load(given)?;
     let (prices, accounts) = (resolved.run.prices()?, resolved.run.accounts()?);
     let measured = Measured::take(resolved.only_server()?, None).await.with_provider_counts(&accounts).await;
@@ -42,8 +42,8 @@ pub async fn run(arguments: Arguments, given: &Settings) -> Result<Exit, Error> 
         } else {
             Tokenizer::O200k
         },
-        ignore: &server.limits.ignore,
-        context: resolved.run.context(),
+        ignore: &server.settings.limits.ignore,
+        context: resolved.run.context,
         prices: &prices,
         remote: server.is_remote(),
     };

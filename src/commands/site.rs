@@ -23,7 +23,7 @@ use crate::list::observation::Status;
 use crate::list::saved::{self, SavedError};
 use crate::render::site::Site;
 use crate::render::site::leaderboard::{Leaderboard, Row};
-use crate::settings::Settings;
+use crate::settings::{Layer, RunSettings, ServerSettings};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -35,19 +35,26 @@ pub struct Arguments {
     out: Option<PathBuf>,
 }
 
-struct Builder<'a> {
+struct Builder {
     site: Site,
-    settings: &'a Settings,
+    context: i64,
+    badge_label: String,
     prices: Prices,
 }
 
-pub fn run(arguments: &Arguments, settings: &Settings) -> Result<Exit, Error> {
+pub fn run(arguments: &Arguments, given: &Layer) -> Result<Exit, Error> {
     steps::load_vocabulary_meanwhile();
     let results = Some(arguments.folder.join(RESULTS))
         .filter(|results| results.is_dir())
         .unwrap_or_else(|| arguments.folder.clone());
     let out = arguments.out.clone().unwrap_or_else(|| arguments.folder.join("site"));
-    let builder = Builder { site: Site::new()?, settings, prices: settings.prices()? };
+    let settings = RunSettings::from(given);
+    let builder = Builder {
+        site: Site::new()?,
+        context: settings.context,
+        badge_label: ServerSettings::from(given).badge_label,
+        prices: settings.prices()?,
+    };
     let (mut rows, mut slugs) = (Vec::new(), HashSet::new());
     for name in files::folders_in(&results)?
         .iter()
@@ -77,7 +84,7 @@ pub fn run(arguments: &Arguments, settings: &Settings) -> Result<Exit, Error> {
     }
     files::apply(&out, &stale_files(&out, &results, &slugs))?;
     let board = Leaderboard::new(rows);
-    files::apply(&out, &builder.site.shared_files(&board, settings.context(), &builder.prices)?)?;
+    files::apply(&out, &builder.site.shared_files(&board, settings.context, &builder.prices)?)?;
     console::print(&format!(
         "Built {} for {}.\n",
         out.join("index.html").display(),
@@ -86,7 +93,7 @@ pub fn run(arguments: &Arguments, settings: &Settings) -> Result<Exit, Error> {
     Ok(Exit::Passed)
 }
 
-impl Builder<'_> {
+impl Builder {
     fn server(&self, name: &str, folder: &Path) -> Result<(Row, Vec<FileChange>), String> {
         let path = folder.join("measurement.json");
         let damaged = |problem: &dyn std::fmt::Display| FileError::new(&path, problem).to_string();
@@ -109,7 +116,7 @@ impl Builder<'_> {
             name,
             tokenizer: Tokenizer::O200k,
             ignore: &IgnoreList::default(),
-            context: self.settings.context(),
+            context: self.context,
             prices: &self.prices,
             remote,
         };
@@ -122,8 +129,7 @@ impl Builder<'_> {
             .or(Status::of(&stored))
             .unwrap_or(Status::StartupFailure);
         let row = Row::new(name, &stored, status, profile.as_ref(), load);
-        let mut changes =
-            results::badge_and_evidence(name, &Badge::new(self.settings.badge_label(), row.tokens), text);
+        let mut changes = results::badge_and_evidence(name, &Badge::new(&self.badge_label, row.tokens), text);
         changes.push(
             self.site
                 .server_page(

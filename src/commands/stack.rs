@@ -8,7 +8,7 @@ use crate::gate::Acceptance;
 use crate::io::files;
 use crate::list::saved;
 use crate::render;
-use crate::settings::{Resolved, Settings};
+use crate::settings::{Layer, Resolved, RunSettings};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -22,11 +22,12 @@ pub struct Arguments {
     printing: Output,
 }
 
-pub async fn run(arguments: Arguments, given: &Settings) -> Result<Exit, Error> {
-    let settings = Resolved::for_stack(given)?;
+pub async fn run(arguments: Arguments, given: &Layer) -> Result<Exit, Error> {
+    let layer = Resolved::for_stack(given)?;
+    let settings = RunSettings::from(&layer);
     let groups = match (
         arguments.discover,
-        if arguments.files.is_empty() { settings.list("stack") } else { &arguments.files },
+        if arguments.files.is_empty() { &settings.stack[..] } else { &arguments.files },
     ) {
         (true, _) => discover()?,
         (false, []) => {
@@ -39,8 +40,8 @@ pub async fn run(arguments: Arguments, given: &Settings) -> Result<Exit, Error> 
     };
     let mut stacks = Vec::new();
     for group in groups {
-        let mut stack = group.judge(&settings).await?;
-        if settings.switch("accept") == Some(true) && stack.needs_acceptance() {
+        let mut stack = group.judge(&layer).await?;
+        if settings.accept && stack.needs_acceptance() {
             stack.accept(Acceptance::Setting);
         }
         stacks.push(stack);
@@ -50,11 +51,11 @@ pub async fn run(arguments: Arguments, given: &Settings) -> Result<Exit, Error> 
     } else {
         serde_json::json!(stacks[0])
     };
-    if let Some(path) = settings.text("output") {
+    if let Some(path) = settings.output.as_deref() {
         files::write(path.as_ref(), &render::json(&json))?;
     }
     arguments.printing.print(&json, usize::MAX, || {
         stacks.iter().flat_map(|stack| render::stack::document(stack, "give `--accept`")).collect()
     });
-    Ok(stacks.iter().map(|stack| exit_of(stack, &settings)).max().unwrap_or(Exit::Passed))
+    Ok(stacks.iter().map(|stack| exit_of(stack, &layer)).max().unwrap_or(Exit::Passed))
 }

@@ -26,8 +26,8 @@ use crate::list::observation::{ErrorKind, Failure, Status};
 use crate::list::saved;
 use crate::render;
 use crate::render::document::{Block, table};
-use crate::settings::Settings;
 use crate::settings::roster::{self, Listed};
+use crate::settings::{Layer, ServerSettings};
 
 const STAGING: &str = ".sweep";
 /// An older result is measured again, so that one sweep's figures are of one time.
@@ -76,7 +76,7 @@ fn shard(text: &str) -> Result<(usize, usize), &'static str> {
         .ok_or("give I/N, with I from 1 to N, as in 2/3")
 }
 
-pub async fn run(arguments: Arguments, settings: &Settings) -> Result<Exit, Error> {
+pub async fn run(arguments: Arguments, flags: &Layer) -> Result<Exit, Error> {
     let listed = roster::read(&files::read_config(&arguments.file)?)
         .map_err(|problem| FileError::new(&arguments.file, problem))?;
     if let Some(unknown) =
@@ -93,7 +93,12 @@ pub async fn run(arguments: Arguments, settings: &Settings) -> Result<Exit, Erro
     let share = listed.iter().skip(arguments.shard.0 - 1).step_by(arguments.shard.1);
     let servers: Vec<_> =
         share.filter(|server| arguments.only.is_empty() || arguments.only.contains(&server.name)).collect();
-    let sweep = Sweep { arguments: &arguments, settings, progress: ProgressBar::new(servers.len() as u64) };
+    let sweep = Sweep {
+        arguments: &arguments,
+        flags,
+        badge_label: ServerSettings::from(flags).badge_label,
+        progress: ProgressBar::new(servers.len() as u64),
+    };
     if let Ok(style) = ProgressStyle::with_template("{wide_bar} {pos}/{len}, {eta} left") {
         sweep.progress.set_style(style);
     }
@@ -121,7 +126,8 @@ pub async fn run(arguments: Arguments, settings: &Settings) -> Result<Exit, Erro
 
 struct Sweep<'a> {
     arguments: &'a Arguments,
-    settings: &'a Settings,
+    flags: &'a Layer,
+    badge_label: String,
     progress: ProgressBar,
 }
 
@@ -132,7 +138,7 @@ fn status_in(path: &Path) -> Option<Status> {
 impl Sweep<'_> {
     /// Named by all that decides the result, so that a changed entry or flag is measured again.
     fn staged(&self, server: &Listed) -> PathBuf {
-        let inputs = format!("{server:?} {:?} {}", self.settings, self.arguments.allow_private);
+        let inputs = format!("{server:?} {:?} {}", self.flags, self.arguments.allow_private);
         self.arguments.out.join(STAGING).join(format!("{}.json", &hashes::sha256(&inputs)[..24]))
     }
 
@@ -165,7 +171,7 @@ impl Sweep<'_> {
         let prepared =
             tempfile::tempdir().map_err(|error| format!("Its home folder cannot be made: {error}."));
         match prepared.and_then(|home| {
-            Ok((listed.server(self.settings, home.path(), self.arguments.allow_private)?, home))
+            Ok((listed.server(self.flags, home.path(), self.arguments.allow_private)?, home))
         }) {
             Ok((server, _home)) => Measured::take(server, None).await.measurement(),
             Err(problem) => {
@@ -209,16 +215,13 @@ impl Sweep<'_> {
         let mut stored = Json::parse(&text).map_err(|problem| FileError::new(&staged, problem))?;
         let counted = saved::from_measurement(&mut stored).ok().map(|list| list.counted);
         let total_tokens = counted.as_ref().map(|counted| counted.wire);
-        let mut changes = results::badge_and_evidence(
-            &server.name,
-            &Badge::new(self.settings.badge_label(), total_tokens),
-            text,
-        );
+        let mut changes =
+            results::badge_and_evidence(&server.name, &Badge::new(&self.badge_label, total_tokens), text);
         if let Some(counted) = &counted {
             let entry = Entry::of(
                 counted,
                 stored.text("measuredAt").unwrap_or_default().to_owned(),
-                self.settings.badge_label().to_owned(),
+                self.badge_label.clone(),
             );
             match files::read_history(&out.join(layout.history())) {
                 Ok(mut file) if file.history.is_new(&entry) => {

@@ -6,9 +6,9 @@ use indexmap::IndexMap;
 use serde::Deserialize;
 use serde::de::{self, DeserializeSeed, Error, MapAccess, SeqAccess, Visitor};
 
-use super::Layer;
-use super::table::{self, Place, Setting};
+use super::table::{Place, Setting};
 use super::value::{self, Value, ValueType};
+use super::{Key, Layer};
 use crate::gate::ProbeBudget;
 use crate::io::mcp::{Call, Probe};
 
@@ -60,22 +60,21 @@ impl<'de> Visitor<'de> for Section {
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut members: A) -> Result<Config, A::Error> {
-        let (mut config, mut seen) = (Config::default(), Vec::new());
+        let mut config = Config::default();
+        let mut seen = Vec::new();
         while let Some(key) = members.next_key_seed(KeyOf { section: self, seen: &mut seen })? {
             match key {
-                Key::Servers => config.servers = members.next_value_seed(Servers)?,
-                Key::Merge => members
-                    .next_value_seed(self)?
-                    .top
-                    .into_iter()
-                    .for_each(|(name, value)| _ = config.top.entry(name).or_insert(value)),
-                Key::Setting(setting) if setting.value_type == ValueType::Probes => {
+                ConfigKey::Servers => config.servers = members.next_value_seed(Servers)?,
+                ConfigKey::Merge => config.top.fill_from(members.next_value_seed(self)?.top),
+                ConfigKey::Setting(Key::Probes) => {
                     let probes = members.next_value::<Option<Vec<ProbeEntry>>>()?.unwrap_or_default();
-                    config.top.insert(setting.name, numbered(probes));
+                    config.top.set(Key::Probes, numbered(probes));
                 }
-                Key::Setting(setting) => config
-                    .top
-                    .extend(members.next_value_seed(ValueOf(setting))?.map(|value| (setting.name, value))),
+                ConfigKey::Setting(key) => {
+                    if let Some(value) = members.next_value_seed(ValueOf(key.setting()))? {
+                        config.top.set(key, value);
+                    }
+                }
             }
         }
         Ok(config)
@@ -100,8 +99,8 @@ impl<'de> Visitor<'de> for Servers {
     }
 }
 
-enum Key {
-    Setting(&'static Setting),
+enum ConfigKey {
+    Setting(Key),
     Servers,
     /// YAML's `<<`, with which one entry takes the keys of another.
     Merge,
@@ -115,34 +114,34 @@ struct KeyOf<'a> {
 seed!(KeyOf<'_>, deserialize_str);
 
 impl Visitor<'_> for KeyOf<'_> {
-    type Value = Key;
+    type Value = ConfigKey;
 
     fn expecting(&self, formatter: &mut Formatter) -> std::fmt::Result {
         formatter.write_str("a setting's name")
     }
 
-    fn visit_str<E: Error>(self, name: &str) -> Result<Key, E> {
+    fn visit_str<E: Error>(self, name: &str) -> Result<ConfigKey, E> {
         let refuse = |problem: &str| Err(E::custom(format!("`{name}` {problem}")));
         if self.seen.iter().any(|seen| seen == name) {
             return refuse("is given twice. Keep one");
         }
         self.seen.push(name.to_owned());
-        match (name, table::find(name)) {
-            ("<<", _) => Ok(Key::Merge),
-            ("servers", _) if self.section.is_top => Ok(Key::Servers),
-            (_, None) => Err(E::custom(table::unknown(name, &["servers"]))),
-            (_, Some(setting)) if setting.place == Place::InputOnly => {
+        match (name, Key::find(name)) {
+            ("<<", _) => Ok(ConfigKey::Merge),
+            ("servers", _) if self.section.is_top => Ok(ConfigKey::Servers),
+            (_, None) => Err(E::custom(Key::unknown(name, &["servers"]))),
+            (_, Some(key)) if key.setting().place == Place::InputOnly => {
                 refuse("cannot stand in the config. Give it as an input of the action")
             }
-            (_, Some(setting)) if setting.place == Place::Run && !self.section.is_top => {
+            (_, Some(key)) if key.setting().place == Place::Run && !self.section.is_top => {
                 refuse("holds for the whole run. Move it to the top level")
             }
-            (_, Some(setting)) => Ok(Key::Setting(setting)),
+            (_, Some(key)) => Ok(ConfigKey::Setting(key)),
         }
     }
 }
 
-struct ValueOf(&'static Setting);
+struct ValueOf(Setting);
 
 impl<'de> DeserializeSeed<'de> for ValueOf {
     type Value = Option<Value>;

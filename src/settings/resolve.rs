@@ -3,96 +3,112 @@
 use std::collections::HashSet;
 use std::path::Path;
 
-use super::{Server, Settings, config};
+use super::config::{self, Config};
+use super::{Key, Layer, RunSettings, Server, ServerSettings};
 use crate::base::error::UsageError;
-use crate::base::words::{nearest, quoted, slug};
+use crate::base::words::{nearest, quoted, series, slug};
 use crate::io::files::{self, FileError};
 
 pub const CONFIG_FILES: [&str; 4] =
     [".mcp-cost.yml", ".mcp-cost.yaml", ".github/mcp-cost.yml", ".github/mcp-cost.yaml"];
 
-/// The settings of the whole run, and of each entry under `servers`.
 pub struct Resolved {
-    pub run: Settings,
-    entries: Vec<Settings>,
+    pub run: RunSettings,
+    /// What holds for a server that has no entry under `servers`.
+    pub top: ServerSettings,
+    entries: Vec<ServerSettings>,
 }
 
 impl Resolved {
     /// Reads the config, and lays `given` over it.
-    pub fn load(given: &Settings) -> Result<Self, UsageError> {
-        let path =
-            given.text("config").or_else(|| CONFIG_FILES.into_iter().find(|path| Path::new(path).exists()));
-        let config = match path {
-            None => config::Config::default(),
-            Some(path) => {
-                let text = files::read_config(path.as_ref())?;
-                config::read(&text).map_err(|problem| FileError::new(path, problem))?
-            }
-        };
-        let top = Settings::from(config.top).with_variables_expanded();
-        let mut entries: Vec<_> =
-            config.servers.into_iter().map(|entry| Settings::from(entry).with_variables_expanded()).collect();
-        let mut slugs = HashSet::new();
-        for entry in &entries {
-            let name = entry
-                .text("name")
-                .ok_or(UsageError::new("Each entry under `servers` needs a `name`, which keys its files."))?;
-            if !slugs.insert(slug(name).to_lowercase()) {
-                return Err(UsageError::new(format!(
-                    "Two entries under `servers` would share the files of {}. Rename one.",
-                    quoted(name)
-                )));
-            }
-        }
-        if let Some(name) = given.text("name").filter(|_| !entries.is_empty()) {
-            let meant = nearest(name, entries.iter().filter_map(|entry| entry.text("name")))
-                .map(quoted)
-                .unwrap_or_default();
-            entries.retain(|entry| entry.text("name") == Some(name));
-            if entries.is_empty() && !given.names_a_server() {
-                return Err(UsageError::new(format!(
-                    "The config has no server named {}; the nearest is {meant}.",
-                    quoted(name)
-                )));
-            }
-        } else if entries.len() > 1 && given.names_a_server() {
-            // The server that was given is none of the config's.
-            entries.clear();
-        }
+    pub fn load(given: &Layer) -> Result<Self, UsageError> {
+        let Config { top, servers } = read_config(given)?;
+        let resolve_entry = |entry: &Layer| ServerSettings::from(&top.under(entry).under(given));
+        let whole_run = top.under(given);
         Ok(Self {
-            entries: entries.iter().map(|entry| top.under(entry).under(given)).collect(),
-            run: top.under(given),
+            run: RunSettings::from(&whole_run),
+            top: ServerSettings::from(&whole_run),
+            entries: chosen_entries(servers, given)?.iter().map(resolve_entry).collect(),
         })
     }
 
     /// A config that is about the repository's own server says nothing of a stack, and is not used.
-    pub fn for_stack(given: &Settings) -> Result<Settings, UsageError> {
-        let config = Self::load(&given.only(|name| name == "config"))?.run;
-        Ok(if given.text("config").is_some() || !config.list("stack").is_empty() {
-            config.under(given)
-        } else {
-            given.clone()
-        })
+    pub fn for_stack(given: &Layer) -> Result<Layer, UsageError> {
+        let config = read_config(given)?.top;
+        let is_about_a_stack = given.has(Key::Config) || !config.list(Key::Stack).is_empty();
+        Ok(if is_about_a_stack { config.under(given) } else { given.clone() })
     }
 
     pub fn servers(&self) -> Result<Vec<Server>, UsageError> {
-        if self.entries.is_empty() { std::slice::from_ref(&self.run) } else { &self.entries }
-            .iter()
-            .map(Server::new)
-            .collect()
+        if self.entries.is_empty() {
+            return Ok(vec![Server::new(self.top.clone())?]);
+        }
+        self.entries.iter().cloned().map(Server::new).collect()
     }
 
     /// For a command that takes one server.
     pub fn only_server(&self) -> Result<Server, UsageError> {
-        let names = || {
-            crate::base::words::series(
-                self.entries.iter().filter_map(|entry| entry.text("name")).map(quoted),
-                10,
-            )
+        let Ok([server]) = <[Server; 1]>::try_from(self.servers()?) else {
+            let names = self.entries.iter().filter_map(|entry| entry.name.as_deref());
+            let names = series(names.map(quoted), 10);
+            return Err(UsageError::new(format!(
+                "The config has the servers {names}. Choose one with `--name`."
+            )));
         };
-        let [server] = self.servers()?.try_into().map_err(|_| {
-            UsageError::new(format!("The config has the servers {}. Choose one with `--name`.", names()))
-        })?;
         Ok(server)
     }
+}
+
+/// An empty config, if there is no file.
+fn read_config(given: &Layer) -> Result<Config, UsageError> {
+    let named = given.text(Key::Config);
+    let usual = || CONFIG_FILES.into_iter().find(|path| Path::new(path).exists());
+    let Some(path) = named.as_deref().or_else(usual) else { return Ok(Config::default()) };
+    let text = files::read_config(path.as_ref())?;
+    let config = config::read(&text).map_err(|problem| FileError::new(path, problem))?;
+    check_names(&config.servers)?;
+    Ok(Config {
+        top: config.top.with_variables_expanded(),
+        servers: config.servers.into_iter().map(Layer::with_variables_expanded).collect(),
+    })
+}
+
+fn check_names(entries: &[Layer]) -> Result<(), UsageError> {
+    let mut slugs = HashSet::new();
+    for entry in entries {
+        let Some(name) = entry.text(Key::Name) else {
+            return Err(UsageError::new("Each entry under `servers` needs a `name`, which keys its files."));
+        };
+        if !slugs.insert(slug(&name).to_lowercase()) {
+            return Err(UsageError::new(format!(
+                "Two entries under `servers` would share the files of {}. Rename one.",
+                quoted(&name)
+            )));
+        }
+    }
+    Ok(())
+}
+
+/// The entries that this run is about: all of them, or the one that `name` selects.
+fn chosen_entries(mut entries: Vec<Layer>, given: &Layer) -> Result<Vec<Layer>, UsageError> {
+    let names: Vec<_> = entries.iter().filter_map(|entry| entry.text(Key::Name)).collect();
+    let Some(name) = given.text(Key::Name) else {
+        if entries.len() > 1 && given.names_a_server() {
+            // The server that was given is none of the config's.
+            entries.clear();
+        }
+        return Ok(entries);
+    };
+    entries.retain(|entry| entry.text(Key::Name).as_ref() == Some(&name));
+    if entries.is_empty()
+        && !given.names_a_server()
+        && let Some(meant) = nearest(&name, names.iter().map(String::as_str))
+    {
+        return Err(UsageError::new(format!(
+            "The config has no server named {}; the nearest is {}.",
+            quoted(&name),
+            quoted(meant)
+        )));
+    }
+    Ok(entries)
 }

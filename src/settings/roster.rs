@@ -9,7 +9,7 @@ use serde::Deserialize;
 
 use super::server::{NODE_IMAGE_WITH_GIT, UV_IMAGE_WITH_GIT, is_python};
 use super::value::{self, Value, ValueType};
-use super::{Layer, Server, Settings, Source};
+use super::{Key, Layer, Server, ServerSettings, Source};
 use crate::base::words::{quoted, slug};
 use crate::io::mcp::Connection;
 
@@ -53,9 +53,9 @@ pub fn read(text: &str) -> Result<Vec<Listed>, String> {
 
 impl Listed {
     /// The list may come from strangers, so the server gets `PATH` and `home` and nothing else of ours.
-    pub fn server(&self, flags: &Settings, home: &Path, allow_private: bool) -> Result<Server, String> {
-        let mut server =
-            Server::new(&flags.under(&self.layer(flags)?.into())).map_err(|error| error.to_string())?;
+    pub fn server(&self, flags: &Layer, home: &Path, allow_private: bool) -> Result<Server, String> {
+        let settings = ServerSettings::from(&flags.under(&self.layer(flags)?));
+        let mut server = Server::new(settings).map_err(|error| error.to_string())?;
         if let Source::Live(target) = &mut server.source {
             target.options.public_only = !allow_private;
             if let Connection::Stdio(launch) = &mut target.connection
@@ -63,37 +63,35 @@ impl Listed {
             {
                 launch.environment.retain(|(name, _)| name == "PATH");
                 launch.environment.push(("HOME".into(), home.into()));
-                launch.environment.extend(
-                    server.settings.pairs("env").iter().map(|(name, value)| (name.into(), value.into())),
-                );
+                launch
+                    .environment
+                    .extend(server.settings.env.iter().map(|(name, value)| (name.into(), value.into())));
             }
         }
         Ok(server)
     }
 
-    fn layer(&self, flags: &Settings) -> Result<Layer, String> {
-        let mut layer = Layer::from([("name", Value::Text(self.name.clone()))]);
-        layer.extend(
-            self.timeout_seconds
-                .filter(|seconds| *seconds > 0)
-                .map(|seconds| ("timeout", Value::Duration(Duration::from_secs(seconds.into())))),
-        );
+    fn layer(&self, flags: &Layer) -> Result<Layer, String> {
+        let mut layer = Layer::of(Key::Name, Value::Text(self.name.clone()));
+        if let Some(seconds @ 1..) = self.timeout_seconds {
+            layer.set(Key::Timeout, Value::Duration(Duration::from_secs(seconds.into())));
+        }
         if let Some(url) = self.url.as_ref().or(self.command.as_ref().filter(|_| self.remote)) {
-            layer.insert(
-                "url",
+            layer.set(
+                Key::Url,
                 ValueType::Url.parse(url).map_err(|problem| format!("Its address {problem}."))?,
             );
             return Ok(layer);
         }
         let command = self.command.as_deref().ok_or("Its entry has neither `command` nor `url`.")?;
         let words = value::command(command).map_err(|problem| format!("Its `command` {problem}."))?;
-        if flags.switch("docker") == Some(true) && flags.text("docker-image").is_none() {
+        if flags.switch(Key::Docker) == Some(true) && flags.text(Key::DockerImage).is_none() {
             let with_git = self.needs_git.then(|| {
                 if is_python(&words[0]) { UV_IMAGE_WITH_GIT } else { NODE_IMAGE_WITH_GIT }.to_owned()
             });
-            layer.extend(
-                self.docker_image.clone().or(with_git).map(|image| ("docker-image", Value::Text(image))),
-            );
+            if let Some(image) = self.docker_image.clone().or(with_git) {
+                layer.set(Key::DockerImage, Value::Text(image));
+            }
         }
         let mut variables: IndexMap<_, _> = self
             .env
@@ -102,13 +100,13 @@ impl Listed {
             .map(|name| (name.clone(), crate::base::secrets::STAND_IN.to_owned()))
             .collect();
         variables.extend(self.env_values.clone().unwrap_or_default());
-        layer.insert(
-            "env",
+        layer.set(
+            Key::Env,
             ValueType::Variables
                 .parse_pairs(variables.into_iter().collect())
                 .map_err(|problem| format!("Its `env` {problem}."))?,
         );
-        layer.insert("command", Value::List(words));
+        layer.set(Key::Command, Value::List(words));
         Ok(layer)
     }
 }

@@ -2,16 +2,20 @@
 
 use serde_json::{Map, Value, json};
 
-use super::table::{Place, SETTINGS};
+use super::Key;
+use super::table::Place;
 use super::value::ValueType;
 
 pub fn config_schema() -> Value {
     let keys = |places: &[Place]| -> Map<String, Value> {
-        let described = SETTINGS.iter().filter(|setting| places.contains(&setting.place)).map(|setting| {
-            let mut schema = of_type(setting.value_type);
-            schema["description"] = setting.help.into();
-            (setting.name.to_owned(), schema)
-        });
+        let described =
+            Key::all().into_iter().map(Key::setting).filter(|setting| places.contains(&setting.place)).map(
+                |setting| {
+                    let mut schema = of_type(setting.value_type);
+                    schema["description"] = setting.help.into();
+                    (setting.name.to_owned(), schema)
+                },
+            );
         described.collect()
     };
     let mut top = keys(&[Place::Server, Place::ConfigOnly, Place::Run]);

@@ -1,28 +1,24 @@
 //! One server's settings, checked and ready to use.
 
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
-use super::{Settings, environment, value};
+use super::{ServerSettings, environment, value};
 use crate::base::error::UsageError;
 use crate::base::secrets::{Secrets, shown_url};
 use crate::base::words::quoted;
 use crate::formats::measurement::Provenance;
-use crate::gate::Limits;
-use crate::io::mcp::{Connection, Container, Launch, Options, Protocol, Target};
+use crate::io::mcp::{Connection, Container, Launch, Options, Target};
 
-const DEFAULT_TIMEOUT: Duration = Duration::from_secs(60);
 const NODE_IMAGE: &str = "docker.io/library/node:24-slim";
 const UV_IMAGE: &str = "ghcr.io/astral-sh/uv:python3.13-trixie-slim";
 pub const NODE_IMAGE_WITH_GIT: &str = "docker.io/library/node:24";
 pub const UV_IMAGE_WITH_GIT: &str = "ghcr.io/astral-sh/uv:python3.13-trixie";
 
 pub struct Server {
-    pub settings: Settings,
+    pub settings: ServerSettings,
     pub source: Source,
     /// With the words that name it in a report.
     pub baseline: Option<(Source, String)>,
-    pub limits: Limits,
     pub secrets: Secrets,
 }
 
@@ -32,9 +28,9 @@ pub enum Source {
 }
 
 impl Server {
-    pub fn new(settings: &Settings) -> Result<Self, UsageError> {
+    pub fn new(settings: ServerSettings) -> Result<Self, UsageError> {
         let mut secrets = environment::secrets();
-        for (name, value) in settings.pairs("env").iter().chain(settings.pairs("headers")) {
+        for (name, value) in settings.env.iter().chain(&settings.headers) {
             if value.contains("${{") {
                 return Err(UsageError::new(format!(
                     "{} holds a workflow's expression, which means nothing here. Set a variable in the step's `env:`, and write `${{NAME}}`.",
@@ -52,14 +48,15 @@ impl Server {
             }
             secrets.add(name, value);
         }
-        let (command, url) = (settings.list("command"), settings.text("url"));
+        let command = &settings.command;
+        let url = settings.url.as_deref();
         secrets.add_url(url.unwrap_or_default());
         secrets.add_command(command);
-        secrets.add_command(settings.list("baseline-command"));
+        secrets.add_command(&settings.baseline_command);
         let live = |command: &[String], url: Option<&str>| {
-            target(settings, command, url, &secrets).map(|target| Source::Live(Box::new(target)))
+            target(&settings, command, url, &secrets).map(|target| Source::Live(Box::new(target)))
         };
-        let source = match (settings.text("from"), command.is_empty() && url.is_none()) {
+        let source = match (&settings.from, command.is_empty() && url.is_none()) {
             (Some(path), true) => Source::Saved(path.into()),
             (Some(_), false) => {
                 return Err(UsageError::new(
@@ -68,7 +65,7 @@ impl Server {
             }
             (None, false) => live(command, url)?,
             (None, true) => {
-                return Err(match settings.text("name") {
+                return Err(match &settings.name {
                     Some(name) => UsageError::new(format!(
                         "No server is given for {}. Set `command`, `url` or `from`.",
                         quoted(name)
@@ -80,11 +77,11 @@ impl Server {
                 });
             }
         };
-        let baseline = match (settings.text("baseline"), settings.list("baseline-command")) {
+        let baseline = match (&settings.baseline, &settings.baseline_command[..]) {
             (None, []) => None,
             (Some(path), []) => Some((Source::Saved(path.into()), path.to_owned())),
             (None, words) => {
-                let mut target = target(settings, words, None, &secrets)?;
+                let mut target = target(&settings, words, None, &secrets)?;
                 target.options.probes.clear();
                 Some((
                     Source::Live(Box::new(target)),
@@ -95,19 +92,19 @@ impl Server {
                 return Err(UsageError::new("`baseline` and `baseline-command` are both set. Keep one."));
             }
         };
-        Ok(Self { settings: settings.clone(), source, baseline, limits: settings.limits(), secrets })
+        Ok(Self { settings, source, baseline, secrets })
     }
 
     pub fn is_remote(&self) -> bool {
-        self.settings.text("url").is_some()
+        self.settings.url.is_some()
     }
 
     pub fn provenance(&self, name: &str, measured_at: String) -> Provenance {
-        let names = |setting| self.settings.pairs(setting).iter().map(|(name, _)| name.clone()).collect();
+        let names = |pairs: &[(String, String)]| pairs.iter().map(|(name, _)| name.clone()).collect();
         let mut provenance = Provenance {
             name: name.to_owned(),
             measured_at,
-            auth_scope: self.settings.text("auth-scope").map(str::to_owned),
+            auth_scope: self.settings.auth_scope.clone(),
             remote: self.is_remote(),
             ..Provenance::default()
         };
@@ -116,10 +113,11 @@ impl Server {
             Connection::Stdio(launch) => (Some(launch), None),
             Connection::Http { url, launch } => (launch.as_ref(), Some(url)),
         };
-        let words = self.settings.list("command").iter().map(|word| self.secrets.scrub_log(word));
+        let words = self.settings.command.iter().map(|word| self.secrets.scrub_log(word));
         provenance.launch_command =
             launch.map(|_| shell_words::join(words)).or(url.map(|url| self.secrets.scrub(&shown_url(url))));
-        (provenance.env_names, provenance.header_names) = (names("env"), names("headers"));
+        provenance.env_names = names(&self.settings.env);
+        provenance.header_names = names(&self.settings.headers);
         provenance.docker_image =
             launch.and_then(|launch| launch.container.as_ref()).map(|container| container.image.clone());
         provenance.timeout_ms = target.options.timeout.as_millis() as u64;
@@ -131,7 +129,7 @@ impl Server {
 }
 
 fn target(
-    settings: &Settings,
+    settings: &ServerSettings,
     command: &[String],
     url: Option<&str>,
     secrets: &Secrets,
@@ -145,38 +143,33 @@ fn target(
         (None, launch) => Connection::Stdio(launch.ok_or(UsageError::new("`command` is empty."))?),
     };
     let options = Options {
-        timeout: settings.duration("timeout").unwrap_or(DEFAULT_TIMEOUT),
-        protocol: match settings.text("protocol") {
-            Some("legacy") => Protocol::Legacy,
-            Some("modern") => Protocol::Modern,
-            _ => Protocol::Auto,
-        },
-        launches: settings.count("launches").unwrap_or(2),
-        settle: settings.duration("settle"),
-        headers: settings.pairs("headers").to_vec(),
+        timeout: settings.timeout,
+        protocol: settings.protocol,
+        launches: settings.launches,
+        settle: settings.settle,
+        headers: settings.headers.clone(),
         public_only: false,
-        client_name: settings.text("client-name").unwrap_or("mcp-cost").to_owned(),
-        client_capabilities: serde_json::from_str(settings.text("client-capabilities").unwrap_or("{}"))
-            .unwrap_or_default(),
-        probes: settings.probes().iter().map(|(probe, _)| probe.clone()).collect(),
+        client_name: settings.client_name.clone(),
+        client_capabilities: settings.client_capabilities.clone(),
+        probes: settings.probes.clone(),
         secrets: secrets.clone(),
         in_container: environment::in_container(),
     };
     Ok(Target { connection, options })
 }
 
-fn launch(settings: &Settings, program: &str, arguments: &[String]) -> Launch {
-    let directory = Path::new(settings.text("working-directory").unwrap_or("."));
-    let (own, image) = (settings.pairs("env"), settings.text("docker-image"));
-    // A command that is itself `docker run` has its container already.
-    let container =
-        (settings.switch("docker").unwrap_or(image.is_some()) && program != "docker").then(|| Container {
-            image: image.unwrap_or(if is_python(program) { UV_IMAGE } else { NODE_IMAGE }).to_owned(),
-            environment: own.to_vec(),
-        });
+fn launch(settings: &ServerSettings, program: &str, arguments: &[String]) -> Launch {
+    let directory = Path::new(&settings.working_directory);
     let mut environment = environment::inherited(directory);
-    environment
-        .extend(own.iter().filter(|_| container.is_none()).map(|(name, value)| (name.into(), value.into())));
+    let mut container = None;
+    // A command that is itself `docker run` has its container already.
+    if settings.docker && program != "docker" {
+        let usual_image = if is_python(program) { UV_IMAGE } else { NODE_IMAGE };
+        let image = settings.docker_image.as_deref().unwrap_or(usual_image).to_owned();
+        container = Some(Container { image, environment: settings.env.clone() });
+    } else {
+        environment.extend(settings.env.iter().map(|(name, value)| (name.into(), value.into())));
+    }
     Launch {
         program: program.to_owned(),
         arguments: arguments.to_vec(),

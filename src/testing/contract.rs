@@ -10,8 +10,8 @@ use crate::analysis::{lint, savings};
 use crate::formats::history::HistoryFile;
 use crate::formats::report::Report;
 use crate::render::workflow::Outputs;
-use crate::settings::table::{Place, SETTINGS, Setting};
-use crate::settings::{Settings, config, schema};
+use crate::settings::table::{Place, Setting};
+use crate::settings::{Key, ServerSettings, config, schema};
 
 fn read(path: &str) -> String {
     std::fs::read_to_string(format!("{}/{path}", env!("CARGO_MANIFEST_DIR"))).unwrap()
@@ -25,8 +25,8 @@ fn keys(map: &Value) -> Vec<&str> {
     map.as_object().unwrap().keys().map(String::as_str).collect()
 }
 
-fn inputs() -> impl Iterator<Item = &'static Setting> {
-    SETTINGS.iter().filter(|setting| setting.place != Place::ConfigOnly)
+fn inputs() -> impl Iterator<Item = Setting> {
+    Key::all().into_iter().map(Key::setting).filter(|setting| setting.place != Place::ConfigOnly)
 }
 
 fn outputs() -> [&'static str; 13] {
@@ -86,10 +86,10 @@ fn both_actions_declare_exactly_what_the_binary_reads_and_writes() {
     assert_eq!(container["inputs"], runner["inputs"]);
     for Setting { name, help, default, .. } in inputs() {
         let description =
-            if default.is_empty() { (*help).to_owned() } else { format!("{help} Default: {default}.") };
+            if default.is_empty() { help.to_owned() } else { format!("{help} Default: {default}.") };
         assert_eq!(container["inputs"][name]["description"], description);
         // A default there would hide the config's value.
-        assert_eq!(container["inputs"][name].get("default").is_some(), *name == "github-token", "{name}");
+        assert_eq!(container["inputs"][name].get("default").is_some(), name == "github-token", "{name}");
         assert_eq!(
             runner["runs"]["steps"][1]["env"][format!("INPUT_{}", name.to_uppercase())],
             format!("${{{{ inputs.{name} }}}}")
@@ -136,7 +136,10 @@ fn the_manuals_tables_mirror_the_code() {
     let code = |name: &str| format!("`{name}`");
     assert_has_table(
         "docs/settings.md",
-        SETTINGS.iter().map(|setting| [code(setting.name), setting.help.into(), setting.default.into()]),
+        Key::all()
+            .into_iter()
+            .map(Key::setting)
+            .map(|setting| [code(setting.name), setting.help.into(), setting.default.into()]),
     );
     let declared = yaml("action.yml");
     assert_has_table(
@@ -194,6 +197,6 @@ fn files_of_format_1_open_whole() {
     assert!(crate::formats::stack::StackBaseline::read(&stored("stack.json")).is_ok());
 
     let config = config::read(&stored("config.yml")).unwrap();
-    let limits = Settings::from(config.top).under(&config.servers[0].clone().into()).limits();
+    let limits = ServerSettings::from(&config.top.under(&config.servers[0])).limits;
     assert_eq!(limits, history.entries[0].limits);
 }

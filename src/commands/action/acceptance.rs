@@ -19,7 +19,7 @@ pub async fn consider(job: &Job<'_>, judgement: &mut Judgement, baseline: Option
 }
 
 pub fn how(job: &Job) -> String {
-    let label = quoted(job.settings.accept_label());
+    let label = quoted(&job.settings.accept_label);
     match job.publishing_branch() {
         Some(_) => format!(
             "run the workflow by hand with `accept`, or add the label {label} to the merged pull request and run this job again,"
@@ -30,10 +30,10 @@ pub fn how(job: &Job) -> String {
 }
 
 pub async fn find(job: &Job<'_>, baseline: Option<&str>) -> Option<Acceptance> {
-    if job.settings.switch("accept") == Some(true) {
+    if job.settings.accept {
         return Some(Acceptance::Setting);
     }
-    let label = job.settings.accept_label();
+    let label = &job.settings.accept_label;
     let unknown = |error: &ApiError| {
         warn(&format!("The current labels could not be read. {}", error.advice("pull-requests: write")))
     };

@@ -20,7 +20,7 @@ pub fn unreadable(error: ApiError) -> String {
 
 impl<'a> DataBranch<'a> {
     pub async fn read(job: &'a Job<'a>) -> Result<Self, String> {
-        let head = job.api.head(job.settings.publish_branch()).await.map_err(unreadable)?;
+        let head = job.api.head(&job.settings.publish_branch).await.map_err(unreadable)?;
         let badge_branch = job.publishing_branches.first().to_owned();
         let branch = match (&job.pull_request, &job.run.event) {
             (Some(pull_request), _) => &pull_request.base.branch,

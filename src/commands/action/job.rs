@@ -17,11 +17,11 @@ use crate::render::document::Block;
 use crate::render::markdown;
 use crate::render::page::Links;
 use crate::render::workflow::annotation;
-use crate::settings::Settings;
+use crate::settings::{CommentMode, RunSettings};
 
 pub struct Job<'a> {
     pub run: &'a Run,
-    pub settings: &'a Settings,
+    pub settings: &'a RunSettings,
     pub api: Api,
     pub publishing_branches: PublishingBranches,
     /// The event's, or the open one of the branch that was pushed.
@@ -34,10 +34,10 @@ pub fn warn(message: &str) {
 }
 
 impl<'a> Job<'a> {
-    pub async fn new(run: &'a Run, settings: &'a Settings) -> Result<Self, Error> {
-        let api = Api::new(&run.api_url, &run.repository, settings.secret("github-token").as_deref())?;
+    pub async fn new(run: &'a Run, settings: &'a RunSettings) -> Result<Self, Error> {
+        let api = Api::new(&run.api_url, &run.repository, settings.github_token.as_deref())?;
         let default_branch = match &run.default_branch {
-            None if settings.list("publish-from").is_empty() => {
+            None if settings.publish_from.is_empty() => {
                 api.default_branch().await.map_err(|error| RunError::new(error.advice("contents: read")))?
             }
             known => known.clone().unwrap_or_default(),
@@ -73,7 +73,7 @@ impl<'a> Job<'a> {
     }
 
     pub fn publishes(&self) -> bool {
-        self.publishing_branch().is_some() && self.settings.switch("publish") != Some(false)
+        self.publishing_branch().is_some() && self.settings.publish
     }
 
     pub fn moves_the_badge(&self) -> bool {
@@ -94,7 +94,7 @@ impl<'a> Job<'a> {
     }
 
     pub fn links(&self) -> Links {
-        let root = format!("{}/{}", self.settings.publish_branch(), self.settings.published_path(""));
+        let root = format!("{}/{}", &self.settings.publish_branch, self.settings.published_path(""));
         Links::new(&self.run.server_url, &self.run.repository, &root, self.run.is_private)
     }
 
@@ -109,8 +109,9 @@ impl<'a> Job<'a> {
 
     /// A comment that cannot be posted is a warning, since the verdict does not depend on it.
     pub async fn comment(&self, servers: Vec<String>, document: &[Block], has_news: bool) {
-        let (Some(pull_request), mode) = (&self.pull_request, self.settings.text("comment")) else { return };
-        if mode == Some("never") {
+        let Some(pull_request) = &self.pull_request else { return };
+        let mode = self.settings.comment;
+        if mode == CommentMode::Never {
             return;
         }
         let is_behind = |now: PullRequest| now.head.sha != pull_request.head.sha;
@@ -127,7 +128,7 @@ impl<'a> Job<'a> {
         let text = markdown::within(document, markdown::COMMENT_BYTES.saturating_sub(marker.line().len()));
         if let Err(error) = self
             .api
-            .upsert_comment(pull_request.number, &marker, &text, has_news || mode == Some("always"))
+            .upsert_comment(pull_request.number, &marker, &text, has_news || mode == CommentMode::Always)
             .await
         {
             let forks = if error.is_refusal() {

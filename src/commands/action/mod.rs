@@ -25,7 +25,7 @@ use crate::io::{console, platform};
 use crate::render::document::{Block, led, paragraph};
 use crate::render::workflow::{self, Outputs, annotation};
 use crate::render::{self, markdown};
-use crate::settings::{Resolved, Settings, environment, flags};
+use crate::settings::{Layer, Resolved, RunSettings, environment, flags};
 use data_branch::DataBranch;
 use job::Job;
 
@@ -41,7 +41,7 @@ struct StepResult {
     summary: Vec<Block>,
 }
 
-pub async fn run(flags: &Settings) -> Result<Exit, Error> {
+pub async fn run(flags: &Layer) -> Result<Exit, Error> {
     let mut files = RunnerFiles::open()?;
     let result = execute(flags).await.unwrap_or_else(|error| {
         let message = error.to_string();
@@ -63,7 +63,7 @@ pub async fn run(flags: &Settings) -> Result<Exit, Error> {
     Ok(result.exit)
 }
 
-async fn execute(flags: &Settings) -> Result<StepResult, Error> {
+async fn execute(flags: &Layer) -> Result<StepResult, Error> {
     let run = Run::new(environment::variable, &payload()?)?;
     if let Event::Skipped(reason) = run.event {
         return Ok(skipped(&format!("{reason}, so nothing is measured.")));
@@ -77,12 +77,12 @@ async fn execute(flags: &Settings) -> Result<StepResult, Error> {
     let resolved = Resolved::load(&given)?;
     let settings = &resolved.run;
     let safe_way = "To comment on a fork's pull request, run the gate on `pull_request` with `output`, and post that file from a `workflow_run` workflow with `from-report`.";
-    match (&run.event, settings.text("from-report")) {
+    match (&run.event, settings.from_report.as_deref()) {
         (Event::WorkflowRun { .. }, Some(path)) => relay::post(&run, settings, path.as_ref()).await,
         (Event::WorkflowRun { .. }, None) => Err(UsageError::new(format!("Under `workflow_run` the default branch would be measured, not the change. {safe_way}")).into()),
         (Event::PullRequestTarget, _) => Err(UsageError::new(format!("`pull_request_target` would measure the default branch, or hand secrets to a fork's code. {safe_way}")).into()),
         (_, Some(_)) => Err(UsageError::new(format!("`from-report` works only under `workflow_run`. {safe_way}")).into()),
-        (_, None) if !settings.list("stack").is_empty() && !given.names_a_server() => stack::gate(&run, &Resolved::for_stack(&given)?).await,
+        (_, None) if !settings.stack.is_empty() && !given.names_a_server() => stack::gate(&run, &Resolved::for_stack(&given)?).await,
         (_, None) => gate(&run, &resolved).await,
     }
 }
@@ -101,7 +101,7 @@ fn skipped(reason: &str) -> StepResult {
 async fn gate(run: &Run, resolved: &Resolved) -> Result<StepResult, Error> {
     let (settings, servers, accounts) = (&resolved.run, resolved.servers()?, resolved.run.accounts()?);
     // Found out later, it would fail a step whose badge has already moved.
-    settings.text("output").map(|path| files::check_writable(path.as_ref())).transpose()?;
+    settings.output.as_deref().map(|path| files::check_writable(path.as_ref())).transpose()?;
     let job = Job::new(run, settings).await?;
     let mut measured = Vec::new();
     for server in servers {
@@ -112,7 +112,7 @@ async fn gate(run: &Run, resolved: &Resolved) -> Result<StepResult, Error> {
     let (mut report, published) = judge_and_publish(&job, &measured).await;
     report.commit = Some(job.head().to_owned());
 
-    let rows = settings.rows_shown();
+    let rows = settings.rows_shown;
     let mut summary = render::report::document(&report, rows);
     console::print(&(render::terminal::render(&summary, rows) + &workflow::annotations(&report)));
     let names: Vec<_> = measured.iter().map(|server| slug(&server.name)).collect();
@@ -197,11 +197,11 @@ fn may_be_blamed_for_its_base(data_branch: &DataBranch, review: &Review) -> bool
 /// Saves the report and gives its path. Only a path that was asked for must be writable.
 fn save(
     report: &impl serde::Serialize,
-    settings: &Settings,
+    settings: &RunSettings,
     name: &str,
 ) -> Result<Option<String>, FileError> {
     let json = render::json(report);
-    if let Some(path) = settings.text("output") {
+    if let Some(path) = settings.output.as_deref() {
         return files::write(path.as_ref(), &json).map(|()| Some(path.to_owned()));
     }
     let path = format!("{REPORT_FOLDER}/{name}.json");

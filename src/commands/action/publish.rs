@@ -40,11 +40,11 @@ pub async fn commit(
         return Ok(None);
     }
     changes.iter_mut().for_each(|change| change.path = job.settings.published_path(&change.path));
-    let branch = job.settings.publish_branch();
+    let branch = &job.settings.publish_branch;
     match head {
         None => changes.push(FileChange::write(MARKER.to_owned(), MARKER_TEXT.to_owned())),
         Some(head)
-            if job.settings.text("publish-dir").is_none()
+            if job.settings.publish_dir.is_none()
                 && job.api.file(head, MARKER).await.map_err(unreadable)?.is_none() =>
         {
             return Err(format!(
@@ -71,22 +71,17 @@ fn entry(
     judged: &ServerReport,
     published: bool,
 ) -> Option<Entry> {
-    let observation =
-        server.outcome.as_ref().ok().filter(|observation| {
-            !observation.counted.tools.is_empty() || server.server.limits.allow_empty
-        })?;
+    let observation = server.outcome.as_ref().ok().filter(|observation| {
+        !observation.counted.tools.is_empty() || server.server.settings.limits.allow_empty
+    })?;
     Some(Entry {
         commit: Some(data_branch.job.run.commit.clone()),
         branch: Some(data_branch.query.branch.clone()),
-        limits: server.server.limits.clone(),
+        limits: server.server.settings.limits.clone(),
         probes: observation.facts.probes.clone(),
         verdict: judged.verdict,
         published,
-        ..Entry::of(
-            &observation.counted,
-            server.date.clone(),
-            server.server.settings.badge_label().to_owned(),
-        )
+        ..Entry::of(&observation.counted, server.date.clone(), server.server.settings.badge_label.clone())
     })
 }
 

@@ -12,12 +12,12 @@ use crate::io::files::{self, FileError};
 use crate::io::github::event::{Event, Run};
 use crate::render::document::paragraph;
 use crate::render::workflow::Outputs;
-use crate::settings::Settings;
+use crate::settings::RunSettings;
 
 /// Each name goes into the comment's marker, which must leave room for the comment.
 const MOST_NAMES: usize = 100;
 
-pub async fn post(run: &Run, settings: &Settings, path: &Path) -> Result<StepResult, Error> {
+pub async fn post(run: &Run, settings: &RunSettings, path: &Path) -> Result<StepResult, Error> {
     let report = Report::read(&files::read(path)?).map_err(|problem| FileError::new(path, problem))?;
     let mut job = Job::new(run, settings).await?;
     // The event alone chooses the pull request: the fork's code wrote the report.
@@ -32,7 +32,7 @@ pub async fn post(run: &Run, settings: &Settings, path: &Path) -> Result<StepRes
     if job.pull_request.is_none() {
         return Ok(skipped("No open pull request has the head of that run, so there is nowhere to comment."));
     }
-    let mut summary = crate::render::report::document(&report, settings.rows_shown());
+    let mut summary = crate::render::report::document(&report, settings.rows_shown);
     summary.insert(1, paragraph("As reported by the pull request's own run."));
     let names = report.servers.iter().take(MOST_NAMES).map(|server| slug(&server.name)).collect();
     job.comment(names, &summary, report.has_news()).await;

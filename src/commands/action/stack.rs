@@ -11,12 +11,14 @@ use crate::io::github::event::Run;
 use crate::render::report::violations::sentence;
 use crate::render::workflow::{Outputs, annotation};
 use crate::render::{self, terminal};
-use crate::settings::Settings;
+use crate::settings::{Layer, RunSettings, ServerSettings};
 
-pub async fn gate(run: &Run, settings: &Settings) -> Result<StepResult, Error> {
-    let (job, files) = (Job::new(run, settings).await?, settings.list("stack"));
-    let mut stack = Group::read(settings.text("name").map_or_else(|| name_of(files), str::to_owned), files)?
-        .judge(settings)
+pub async fn gate(run: &Run, layer: &Layer) -> Result<StepResult, Error> {
+    let settings = &RunSettings::from(layer);
+    let job = Job::new(run, settings).await?;
+    let files = &settings.stack;
+    let mut stack = Group::read(ServerSettings::from(layer).name.unwrap_or_else(|| name_of(files)), files)?
+        .judge(layer)
         .await?;
     if stack.needs_acceptance() {
         // A merge queue cannot see the label with which the pull request passed.
@@ -33,7 +35,7 @@ pub async fn gate(run: &Run, settings: &Settings) -> Result<StepResult, Error> {
         .iter()
         .filter_map(|server| Some(format!("{}: {}", server.name, server.error.as_ref()?)));
     let reasons: Vec<_> = failures.chain(stack.violations.iter().map(sentence)).collect();
-    let exit = exit_of(&stack, settings);
+    let exit = exit_of(&stack, layer);
     let level = if exit == crate::commands::exit::Exit::Passed { "warning" } else { "error" };
     console::print(
         &(terminal::render(&summary, usize::MAX)

@@ -4,23 +4,23 @@ use std::path::Path;
 
 use super::variables::Variable;
 use crate::list::count::Counted;
-use crate::settings::Settings;
+use crate::settings::{Key, Layer};
 
 /// Written to the config as they were given.
-const CARRIED: [&str; 13] = [
-    "command",
-    "url",
-    "from",
-    "working-directory",
-    "auth-scope",
-    "docker",
-    "docker-image",
-    "timeout",
-    "protocol",
-    "launches",
-    "settle",
-    "client-name",
-    "client-capabilities",
+const CARRIED: [Key; 13] = [
+    Key::Command,
+    Key::Url,
+    Key::From,
+    Key::WorkingDirectory,
+    Key::AuthScope,
+    Key::Docker,
+    Key::DockerImage,
+    Key::Timeout,
+    Key::Protocol,
+    Key::Launches,
+    Key::Settle,
+    Key::ClientName,
+    Key::ClientCapabilities,
 ];
 
 /// A text as one line of YAML.
@@ -40,13 +40,7 @@ fn with_headroom(tokens: i64) -> i64 {
     (raised + step - 1) / step * step
 }
 
-pub fn text(
-    name: &str,
-    settings: &Settings,
-    counted: &Counted,
-    variables: &[Variable],
-    here: &Path,
-) -> String {
+pub fn text(name: &str, given: &Layer, counted: &Counted, variables: &[Variable], here: &Path) -> String {
     let mut lines = vec![format!("name: {}", scalar(name))];
     // A path into this checkout would lead nowhere in a job.
     let portable = |value: serde_json::Value| {
@@ -54,18 +48,16 @@ pub fn text(
             .as_str()
             .map_or(value.to_string(), |text| scalar(&text.replace(&format!("{}/", here.display()), "./")))
     };
-    lines.extend(
-        CARRIED
-            .iter()
-            .filter_map(|setting| Some(format!("{setting}: {}", portable(settings.as_typed(setting)?)))),
-    );
-    for setting in ["env", "headers"]
-        .into_iter()
-        .filter(|setting| variables.iter().any(|variable| variable.setting == *setting))
-    {
-        lines.push(format!("{setting}:"));
-        let entries = variables.iter().filter(|variable| variable.setting == setting);
-        lines.extend(entries.map(|variable| format!("  {}: {}", scalar(&variable.name), variable.written())));
+    for key in CARRIED {
+        if let Some(value) = given.as_typed(key) {
+            lines.push(format!("{}: {}", key.name(), portable(value)));
+        }
+    }
+    for group in variables.chunk_by(|one, other| one.setting == other.setting) {
+        lines.push(format!("{}:", group[0].setting.name()));
+        lines.extend(
+            group.iter().map(|variable| format!("  {}: {}", scalar(&variable.name), variable.written())),
+        );
     }
     let heaviest = counted.tools.iter().map(|tool| tool.wire).max().unwrap_or(0);
     lines.push(

@@ -18,7 +18,7 @@ use crate::render::document::{Block, list, paragraph};
 use crate::render::page::Links;
 use crate::render::terminal;
 use crate::settings::value::Value;
-use crate::settings::{CONFIG_FILES, Server, Settings, flags};
+use crate::settings::{CONFIG_FILES, Key, Layer, RunSettings, Server, ServerSettings};
 use project::Project;
 use workflow::Workflow;
 
@@ -42,7 +42,7 @@ pub struct Arguments {
     action_repository: String,
 }
 
-pub async fn run(arguments: Arguments, given: &Settings) -> Result<Exit, Error> {
+pub async fn run(arguments: Arguments, given: &Layer) -> Result<Exit, Error> {
     let here = std::env::current_dir().and_then(std::fs::canonicalize).unwrap_or_default();
     if let Some(top) =
         git::top_level().filter(|top| Path::new(top).canonicalize().is_ok_and(|top| top != here))
@@ -60,29 +60,14 @@ pub async fn run(arguments: Arguments, given: &Settings) -> Result<Exit, Error> 
         ))
         .into());
     }
-    let project = Project::at(given.text("working-directory").unwrap_or("."));
-    let settings = match project.likely_command().filter(|_| !given.names_a_server()) {
-        Some(command) => {
-            console::note(&format!(
-                "Trying {}. To choose, give the command after `--`.",
-                quoted(&shell_words::join(&command))
-            ));
-            given.under(&flags::single("command", Value::List(command)))
-        }
-        None => given.clone(),
-    };
-    let builds_first =
-        settings.list("command").first().is_some_and(|program| BUILD_ON_START.contains(&program.as_str()));
-    let settings = if builds_first {
-        flags::single("timeout", Value::Duration(BUILD_TIMEOUT)).under(&settings)
-    } else {
-        settings
-    };
+    let project = Project::at(&ServerSettings::from(given).working_directory);
+    let layer = with_a_command(given, &project);
+    let settings = ServerSettings::from(&layer);
     refuse_credentials(&settings)?;
     let remote = git::origin_url().and_then(|url| remote_of(&url));
     let started = Instant::now();
     let measured = Measured::take(
-        Server::new(&settings)?,
+        Server::new(settings.clone())?,
         remote.as_ref().and_then(|(_, repository)| repository.rsplit('/').next()),
     )
     .await;
@@ -94,7 +79,7 @@ pub async fn run(arguments: Arguments, given: &Settings) -> Result<Exit, Error> 
         .into());
     }
     let (variables, advice) = variables::choose(&settings, counted, started.elapsed()).await;
-    let project = project.or_that_of(settings.list("command"));
+    let project = project.or_that_of(&settings.command);
     let branch = git::default_branch().unwrap_or_else(|| "main".to_owned());
     let workflow = Workflow {
         project: &project,
@@ -103,7 +88,7 @@ pub async fn run(arguments: Arguments, given: &Settings) -> Result<Exit, Error> 
         branch: &branch,
         variables: &variables,
     };
-    files::write(config_path.as_ref(), &config::text(&measured.name, &settings, counted, &variables, &here))?;
+    files::write(config_path.as_ref(), &config::text(&measured.name, &layer, counted, &variables, &here))?;
     files::write(WORKFLOW.as_ref(), &workflow.text())?;
 
     let mut steps = Vec::new();
@@ -147,18 +132,38 @@ pub async fn run(arguments: Arguments, given: &Settings) -> Result<Exit, Error> 
     console::print(&terminal::render(&blocks.collect::<Vec<_>>(), 0));
     console::print(&format!(
         "\n{}\n",
-        Links::new(&host, &repository, settings.publish_branch(), false).snippet(&measured.name)
+        Links::new(&host, &repository, &RunSettings::from(&layer).publish_branch, false)
+            .snippet(&measured.name)
     ));
     Ok(Exit::Passed)
 }
 
+/// What was given, with the project's own command if no server was named.
+fn with_a_command(given: &Layer, project: &Project) -> Layer {
+    let mut layer = given.clone();
+    if !given.names_a_server()
+        && let Some(command) = project.likely_command()
+    {
+        console::note(&format!(
+            "Trying {}. To choose, give the command after `--`.",
+            quoted(&shell_words::join(&command))
+        ));
+        layer = layer.under(&Layer::of(Key::Command, Value::List(command)));
+    }
+    let command = ServerSettings::from(&layer).command;
+    if command.first().is_some_and(|program| BUILD_ON_START.contains(&program.as_str())) {
+        layer = Layer::of(Key::Timeout, Value::Duration(BUILD_TIMEOUT)).under(&layer);
+    }
+    layer
+}
+
 /// The command and the address go into a file that is committed.
-fn refuse_credentials(settings: &Settings) -> Result<(), UsageError> {
+fn refuse_credentials(settings: &ServerSettings) -> Result<(), UsageError> {
     let mut secrets = Secrets::default();
-    secrets.add_command(settings.list("command"));
-    secrets.add_url(settings.text("url").unwrap_or_default());
+    secrets.add_command(&settings.command);
+    secrets.add_url(settings.url.as_deref().unwrap_or_default());
     if secrets.appear_in(
-        &[settings.list("command").join(" "), settings.text("url").unwrap_or_default().to_owned()].concat(),
+        &[settings.command.join(" "), settings.url.as_deref().unwrap_or_default().to_owned()].concat(),
     ) {
         return Err(UsageError::new(
             "The command or the address seems to hold a credential, which would be committed. Pass it with `--env` or `--header` instead.",

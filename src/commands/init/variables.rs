@@ -8,11 +8,11 @@ use crate::base::secrets::{STAND_IN, looks_like_a_credential};
 use crate::base::words::{quoted, series};
 use crate::commands::steps::Measured;
 use crate::list::count::Counted;
-use crate::settings::value::Value;
-use crate::settings::{Server, Settings, flags};
+use crate::settings::{Key, Server, ServerSettings};
 
 pub struct Variable {
-    pub setting: &'static str,
+    /// `env` or `headers`.
+    pub setting: Key,
     pub name: String,
     /// The variable, and the repository secret, that it is taken from.
     pub source: String,
@@ -28,7 +28,11 @@ impl Variable {
 }
 
 /// The variables, and what the user should know of them. `took` is how long `counted` took to measure.
-pub async fn choose(settings: &Settings, counted: &Counted, took: Duration) -> (Vec<Variable>, Vec<String>) {
+pub async fn choose(
+    settings: &ServerSettings,
+    counted: &Counted,
+    took: Duration,
+) -> (Vec<Variable>, Vec<String>) {
     let mut variables = listed(settings, false);
     let mut is_faithful = variables.is_empty() || lists_the_same(settings, &variables, counted, took).await;
     if !is_faithful {
@@ -56,34 +60,46 @@ pub async fn choose(settings: &Settings, counted: &Counted, took: Duration) -> (
     (variables, kept.into_iter().chain(withheld).collect())
 }
 
-fn listed(settings: &Settings, keeps_harmless: bool) -> Vec<Variable> {
-    let of = |setting: &'static str, prefix: &'static str| {
-        settings.pairs(setting).iter().map(move |(name, value)| {
-            let source =
-                format!("{prefix}{}", name.to_uppercase().replace(|c: char| !c.is_ascii_alphanumeric(), "_"));
+fn listed(settings: &ServerSettings, keeps_harmless: bool) -> Vec<Variable> {
+    let mut variables = Vec::new();
+    for (setting, pairs, prefix) in
+        [(Key::Env, &settings.env, ""), (Key::Headers, &settings.headers, "MCP_HEADER_")]
+    {
+        for (name, value) in pairs {
+            let plain_name = name.to_uppercase().replace(|c: char| !c.is_ascii_alphanumeric(), "_");
+            let mut source = format!("{prefix}{plain_name}");
             // GitHub keeps that prefix for its own variables and secrets.
-            let source = if source.starts_with("GITHUB_") { format!("MCP_{source}") } else { source };
+            if source.starts_with("GITHUB_") {
+                source.insert_str(0, "MCP_");
+            }
             let kept_value = (keeps_harmless && !looks_like_a_credential(name, value)).then(|| value.clone());
-            Variable { setting, name: name.clone(), source, kept_value, is_needed: false }
-        })
-    };
-    of("env", "").chain(of("headers", "MCP_HEADER_")).collect()
+            variables.push(Variable { setting, name: name.clone(), source, kept_value, is_needed: false });
+        }
+    }
+    variables
 }
 
 /// Measures the server as the config would start it where no variable is set.
 async fn lists_the_same(
-    settings: &Settings,
+    settings: &ServerSettings,
     variables: &[Variable],
     counted: &Counted,
     took: Duration,
 ) -> bool {
-    let mut trial =
-        settings.under(&flags::single("timeout", Value::Duration(took * 2 + Duration::from_secs(5))));
-    for Variable { setting, name, kept_value, .. } in variables {
-        let value = kept_value.as_deref().unwrap_or(STAND_IN).to_owned();
-        trial = trial.under(&flags::single(setting, Value::Pairs(vec![(name.clone(), value)])));
-    }
-    let Ok(server) = Server::new(&trial) else { return false };
+    let written = |setting: Key| {
+        let of_setting = variables.iter().filter(|variable| variable.setting == setting);
+        let pair = |variable: &Variable| {
+            (variable.name.clone(), variable.kept_value.as_deref().unwrap_or(STAND_IN).to_owned())
+        };
+        of_setting.map(pair).collect()
+    };
+    let trial = ServerSettings {
+        timeout: took * 2 + Duration::from_secs(5),
+        env: written(Key::Env),
+        headers: written(Key::Headers),
+        ..settings.clone()
+    };
+    let Ok(server) = Server::new(trial) else { return false };
     Measured::take(server, None)
         .await
         .outcome

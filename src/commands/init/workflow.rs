@@ -3,14 +3,14 @@
 use super::config::scalar;
 use super::project::{Project, Toolchain};
 use super::variables::Variable;
-use crate::settings::Settings;
+use crate::settings::ServerSettings;
 
 /// What the action's container can start. Anything else needs the runner's own programs.
 const IN_THE_CONTAINER: [&str; 6] = ["node", "npx", "npm", "uv", "uvx", "sh"];
 
 pub struct Workflow<'a> {
     pub project: &'a Project,
-    pub settings: &'a Settings,
+    pub settings: &'a ServerSettings,
     /// The action's repository.
     pub home: &'a str,
     pub branch: &'a str,
@@ -19,13 +19,13 @@ pub struct Workflow<'a> {
 
 impl Workflow<'_> {
     pub fn lacks_a_build(&self) -> bool {
-        self.settings.list("command").first().is_some_and(|program| {
+        self.settings.command.first().is_some_and(|program| {
             !["npx", "uvx"].contains(&program.as_str()) && self.project.toolchain(program).is_none()
         })
     }
 
     pub fn text(&self) -> String {
-        let program = self.settings.list("command").first().map(String::as_str);
+        let program = self.settings.command.first().map(String::as_str);
         let in_container = program.is_none_or(|program| IN_THE_CONTAINER.contains(&program));
         let toolchain = program.and_then(|program| self.project.toolchain(program));
         let steps = toolchain.map(|toolchain| self.build_steps(toolchain, in_container)).unwrap_or_default();
@@ -63,7 +63,7 @@ impl Workflow<'_> {
         };
         // The same major version as in the action's image, so that native modules load there.
         let node = || "uses: actions/setup-node@v6\nwith:\n  node-version: 24".to_owned();
-        let words = self.settings.list("command");
+        let words = &self.settings.command;
         match toolchain {
             Toolchain::Npm => {
                 let is_locked = self.project.commits("package-lock.json");

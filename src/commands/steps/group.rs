@@ -17,8 +17,8 @@ use crate::list::capture::{Capture, tool_name};
 use crate::list::count::Counted;
 use crate::list::observation::Status;
 use crate::list::saved::{self, SavedError};
-use crate::settings::clients::{self, Entry};
-use crate::settings::{Server, Settings};
+use crate::settings::client_configs::{self, Entry};
+use crate::settings::{Layer, RunSettings, Server, ServerSettings};
 
 /// Starting servers is mostly waiting, but too many at once would run into their timeouts.
 const AT_ONCE: usize = 6;
@@ -80,7 +80,9 @@ impl Group {
 
     /// False if the text is no client's config.
     fn add_config(&mut self, text: &str, path: &Path) -> Result<bool, FileError> {
-        let Some(config) = clients::read(text, path).map_err(|problem| FileError::new(path, problem))? else {
+        let Some(config) =
+            client_configs::read(text, path).map_err(|problem| FileError::new(path, problem))?
+        else {
             return Ok(false);
         };
         self.entries.extend(config.entries.into_iter().map(|entry| (entry.name.clone(), entry)));
@@ -88,9 +90,11 @@ impl Group {
         Ok(true)
     }
 
-    pub async fn judge(self, settings: &Settings) -> Result<Stack, Error> {
-        let (prices, baseline) =
-            (settings.prices()?, settings.text("baseline").map(read_baseline).transpose()?);
+    pub async fn judge(self, settings: &Layer) -> Result<Stack, Error> {
+        let run = RunSettings::from(settings);
+        let gated = ServerSettings::from(settings);
+        let prices = run.prices()?;
+        let baseline = gated.baseline.as_deref().map(read_baseline).transpose()?;
         let (disabled, enabled): (Vec<_>, Vec<_>) = self
             .entries
             .into_values()
@@ -103,10 +107,10 @@ impl Group {
             .collect()
             .await;
         members.extend(self.saved);
-        let mut stack = Stack::new(self.name, members, settings.context(), &prices);
+        let mut stack = Stack::new(self.name, members, run.context, &prices);
         stack.disabled_servers = disabled.into_iter().map(|entry| entry.name).collect();
         stack.warnings = warnings.into_iter().collect();
-        stack.judge(&settings.limits(), baseline.as_ref());
+        stack.judge(&gated.limits, baseline.as_ref());
         Ok(stack)
     }
 }
@@ -119,10 +123,10 @@ fn read_baseline(path: &str) -> Result<StackBaseline, RunError> {
     })
 }
 
-async fn measure(Entry { name, settings: own, disabled_tools, .. }: Entry, settings: &Settings) -> Member {
-    let server = match own
-        .and_then(|own| Server::new(&settings.for_launching().under(&own)).map_err(|error| error.to_string()))
-    {
+async fn measure(Entry { name, settings: own, disabled_tools, .. }: Entry, settings: &Layer) -> Member {
+    let server = match own.and_then(|own| {
+        Server::new((&settings.for_launching().under(&own)).into()).map_err(|error| error.to_string())
+    }) {
         Ok(server) => server,
         Err(problem) => return Member::failed(name, Status::StartupFailure, problem),
     };
@@ -160,7 +164,7 @@ pub fn discover() -> Result<Vec<Group>, Error> {
         UsageError::new("There is no home folder to look in. Set `HOME`, or give the configs by name.")
     })?;
     let mut groups = Vec::new();
-    for (client, paths) in clients::locations(&home) {
+    for (client, paths) in client_configs::locations(&home) {
         let mut group = Group { name: client.to_owned(), ..Group::default() };
         for path in paths.iter().filter(|path| path.is_file()) {
             // One client's broken config must not hide the others.
@@ -184,10 +188,10 @@ pub fn name_of(files: &[String]) -> String {
     if let [only] = files { only.clone() } else { "stack".to_owned() }
 }
 
-pub fn exit_of(stack: &Stack, settings: &Settings) -> Exit {
+pub fn exit_of(stack: &Stack, settings: &Layer) -> Exit {
     match stack.verdict {
         Verdict::Error => Exit::Error,
-        Verdict::Fail if settings.switch("fail") != Some(false) => Exit::Failed,
+        Verdict::Fail if !ServerSettings::from(settings).report_only => Exit::Failed,
         _ => Exit::Passed,
     }
 }

@@ -21,7 +21,7 @@ use crate::list::count::Tokenizer;
 use crate::list::observation::{ErrorKind, Failure, Observation};
 use crate::list::saved::{self, SavedError};
 use crate::list::warning::ListWarning;
-use crate::settings::{Server, Settings, Source};
+use crate::settings::{RunSettings, Server, Source};
 use history_lookup::Lookup;
 
 /// A server, and what came of listing it.
@@ -92,12 +92,12 @@ impl Measured {
         }
         let own = outcome.as_ref().ok().and_then(|observation| observation.facts.server_name.as_deref());
         let name =
-            server.settings.text("name").or(default_name).or(own).map(str::to_owned).unwrap_or_else(|| {
-                match &server.source {
+            server.settings.name.as_deref().or(default_name).or(own).map(str::to_owned).unwrap_or_else(
+                || match &server.source {
                     Source::Saved(path) => name_of_file(path),
                     Source::Live(_) => "server".to_owned(),
-                }
-            });
+                },
+            );
         Self { server, name, date: now(), outcome, provider_counts: Vec::new(), given_baseline: None }
     }
 
@@ -155,7 +155,7 @@ impl Measured {
         lookup: Result<&'a Lookup, &String>,
         run_kind: RunKind,
     ) -> Result<Review<'a>, NoReview<'a>> {
-        let Server { limits, secrets, .. } = &self.server;
+        let limits = &self.server.settings.limits;
         let observation = self.outcome.as_ref().map_err(NoReview::Unmeasured)?;
         if let Some(rule) = limits.unrecorded_in(observation) {
             return Err(NoReview::Unjudged { cause: CannotJudge::NotRecorded(rule), stderr: "" });
@@ -171,7 +171,7 @@ impl Measured {
         };
         let lookup = lookup.map_err(|cause| unreadable(cause, ""))?;
         let baseline = given.or(lookup.baseline.as_ref());
-        let mut review = Review::new(observation, baseline, limits.basis, secrets);
+        let mut review = Review::new(observation, baseline, limits.basis, &self.server.secrets);
         review.judge(&self.name, limits, run_kind);
         review.warnings.extend_from_slice(&lookup.warnings);
         Ok(review)
@@ -180,7 +180,7 @@ impl Measured {
     pub fn report(&self, review: Result<Review, NoReview>, how_to_accept: &str) -> ServerReport {
         let run = RunDetails {
             name: &self.name,
-            report_only: self.server.settings.switch("fail") == Some(false),
+            report_only: self.server.settings.report_only,
             how_to_accept,
             provider_counts: &self.provider_counts,
             secrets: &self.server.secrets,
@@ -219,12 +219,8 @@ pub fn exit_of(report: &Report, measured: &[Measured]) -> Exit {
 pub struct PublishingBranches(Vec<String>);
 
 impl PublishingBranches {
-    pub fn new(settings: &Settings, default_branch: impl FnOnce() -> String) -> Self {
-        let named: Vec<_> = settings
-            .list("publish-from")
-            .iter()
-            .map(|branch| branch.trim_start_matches("refs/heads/").to_owned())
-            .collect();
+    pub fn new(settings: &RunSettings, default_branch: impl FnOnce() -> String) -> Self {
+        let named = settings.publish_from.clone();
         Self(if named.is_empty() { vec![default_branch()] } else { named })
     }
 

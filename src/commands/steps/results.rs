@@ -11,7 +11,7 @@ use crate::render;
 impl Measured {
     pub fn badge(&self) -> Badge {
         Badge::new(
-            self.server.settings.badge_label(),
+            &self.server.settings.badge_label,
             self.outcome.as_ref().ok().map(|observation| observation.counted.wire),
         )
     }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use serde_json::Value as Json;
 
 use super::value::{Value, ValueType};
-use super::{Layer, Settings, environment};
+use super::{Key, Layer, environment};
 use crate::base::words::quoted;
 use crate::io::files;
 
@@ -23,7 +23,7 @@ pub struct Entry {
     pub name: String,
     pub is_disabled: bool,
     pub disabled_tools: Vec<String>,
-    pub settings: Result<Settings, String>,
+    pub settings: Result<Layer, String>,
     pub warnings: Vec<String>,
 }
 
@@ -101,8 +101,8 @@ struct Reader<'a> {
 }
 
 impl Reader<'_> {
-    fn settings(&self, name: &str) -> Result<Settings, String> {
-        let mut layer = Layer::from([("name", Value::Text(name.to_owned()))]);
+    fn settings(&self, name: &str) -> Result<Layer, String> {
+        let mut layer = Layer::of(Key::Name, Value::Text(name.to_owned()));
         let pairs = |key: &str| {
             self.entry[key]
                 .as_object()
@@ -134,24 +134,22 @@ impl Reader<'_> {
                 let variables = ValueType::Variables
                     .parse_pairs(variables.collect())
                     .map_err(|problem| format!("Its `env` {problem}."))?;
-                layer.extend([
-                    ("command", Value::List(words)),
-                    ("env", variables),
-                    ("working-directory", Value::Text(directory.to_string_lossy().into_owned())),
-                ]);
+                layer.set(Key::Command, Value::List(words));
+                layer.set(Key::Env, variables);
+                layer.set(Key::WorkingDirectory, Value::Text(directory.to_string_lossy().into_owned()));
             }
             (None, Some(url)) => {
                 let headers = pairs("headers")
                     .map(|(name, value)| Ok((name, self.expand(&value)?)))
                     .collect::<Result<_, String>>()?;
-                layer.insert(
-                    "headers",
+                layer.set(
+                    Key::Headers,
                     ValueType::Headers
                         .parse_pairs(headers)
                         .map_err(|problem| format!("Its `headers` {problem}."))?,
                 );
-                layer.insert(
-                    "url",
+                layer.set(
+                    Key::Url,
                     ValueType::Url
                         .parse(&self.expand(url)?)
                         .map_err(|problem| format!("Its `url` {problem}."))?,
@@ -159,7 +157,7 @@ impl Reader<'_> {
             }
             (None, None) => return Err("Its entry has neither `command` nor `url`.".to_owned()),
         }
-        Ok(layer.into())
+        Ok(layer)
     }
 
     fn variables_from_file(&self) -> Result<Vec<(String, String)>, String> {
