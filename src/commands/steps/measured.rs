@@ -1,0 +1,210 @@
+//! Measuring one server, and judging what came of it.
+
+use std::path::Path;
+use std::time::SystemTime;
+
+use super::history_lookup::Lookup;
+use crate::analysis::estimate::ProviderCount;
+use crate::base::error::UsageError;
+use crate::commands::exit::{Error, Exit};
+use crate::formats::measurement::Measurement;
+use crate::formats::report::{ErrorReport, Report, RunDetails, ServerReport};
+use crate::gate::{Baseline, CannotJudge, Review, RunKind, Verdict};
+use crate::io::files::{self, FileError};
+use crate::io::providers::Account;
+use crate::list::count::Tokenizer;
+use crate::list::observation::{ErrorKind, Failure, Observation};
+use crate::list::saved::{self, SavedError};
+use crate::list::warning::ListWarning;
+use crate::settings::{Server, Source};
+
+/// A server, and what came of listing it.
+pub struct Measured {
+    pub server: Server,
+    pub name: String,
+    pub date: String,
+    pub outcome: Result<Observation, Failure>,
+    pub provider_counts: Vec<ProviderCount>,
+    /// From `baseline` or `baseline-command`.
+    given_baseline: Option<Result<Baseline, Failure>>,
+}
+
+/// Why a server got no verdict.
+pub enum NoReview<'a> {
+    Unmeasured(&'a Failure),
+    /// `stderr` is that of a baseline's command.
+    Unjudged {
+        cause: CannotJudge,
+        stderr: &'a str,
+    },
+}
+
+/// Hides the vocabulary's loading behind a server's start.
+pub fn load_vocabulary_meanwhile() {
+    static STARTED: std::sync::Once = std::sync::Once::new();
+    STARTED.call_once(|| drop(std::thread::spawn(|| _ = Tokenizer::O200k.vocabulary())));
+}
+
+pub fn now() -> String {
+    humantime::format_rfc3339_millis(SystemTime::now()).to_string()
+}
+
+pub fn read_saved(path: &Path) -> Result<Observation, Failure> {
+    let failure = |kind, error: FileError| Failure::new(kind, error.to_string());
+    let text = files::read(path).map_err(|error| {
+        failure(if error.is_too_large { ErrorKind::TooLarge } else { ErrorKind::InvalidInput }, error)
+    })?;
+    saved::read(&text).map_err(|error| match error {
+        SavedError::Exceeded(_) => failure(ErrorKind::TooLarge, FileError::new(path, error)),
+        SavedError::Partial => failure(ErrorKind::PartialSurface, FileError::new(path, error)),
+        _ => failure(ErrorKind::InvalidInput, FileError::new(path, error)),
+    })
+}
+
+pub fn name_of_file(path: &Path) -> String {
+    path.file_stem()
+        .filter(|stem| *stem != "-")
+        .map_or("server".to_owned(), |stem| stem.to_string_lossy().into_owned())
+}
+
+async fn observe(source: &Source) -> Result<Observation, Failure> {
+    match source {
+        Source::Live(target) => crate::io::mcp::observe(target).await,
+        Source::Saved(path) => read_saved(path),
+    }
+}
+
+impl Measured {
+    /// Without `name` or `default_name`, the server goes by its own.
+    pub async fn take(server: Server, default_name: Option<&str>) -> Self {
+        load_vocabulary_meanwhile();
+        let mut outcome = observe(&server.source).await;
+        if let Ok(Observation { counted, facts }) = &mut outcome
+            && server.secrets.appear_in(&counted.capture.stored())
+        {
+            facts.warnings.push(ListWarning::HoldsASecret);
+        }
+        let own = outcome.as_ref().ok().and_then(|observation| observation.facts.server_name.as_deref());
+        let name =
+            server.settings.name.as_deref().or(default_name).or(own).map(str::to_owned).unwrap_or_else(
+                || match &server.source {
+                    Source::Saved(path) => name_of_file(path),
+                    Source::Live(_) => "server".to_owned(),
+                },
+            );
+        Self { server, name, date: now(), outcome, provider_counts: Vec::new(), given_baseline: None }
+    }
+
+    pub async fn with_given_baseline(mut self) -> Self {
+        if let Some((source, words)) = self.server.baseline.as_ref().filter(|_| self.outcome.is_ok()) {
+            self.given_baseline = Some(
+                observe(source).await.map(|observation| Baseline::given(observation.counted, words.clone())),
+            );
+        }
+        self
+    }
+
+    pub fn needs_history(&self) -> bool {
+        self.outcome.is_ok() && self.server.baseline.is_none()
+    }
+
+    /// The list, for a command that cannot go on without one.
+    pub fn observation(&self) -> Result<&Observation, Error> {
+        self.outcome.as_ref().map_err(|failure| {
+            let message = self.server.secrets.scrub(&failure.message);
+            match self.server.source {
+                Source::Saved(_) => Error::Usage(UsageError::new(message)),
+                Source::Live(_) => Error::Server(Failure { message, ..failure.clone() }),
+            }
+        })
+    }
+
+    /// The warnings about the list, ready to print.
+    pub fn warnings(&self) -> Vec<String> {
+        let warnings = self.outcome.iter().flat_map(|observation| &observation.facts.warnings);
+        warnings.map(|warning| self.server.secrets.scrub(&warning.to_string())).collect()
+    }
+
+    pub fn measurement(&self) -> Measurement {
+        let provenance = self.server.provenance(&self.name, self.date.clone());
+        match &self.outcome {
+            Ok(observation) => Measurement::of(observation, provenance, &self.server.secrets),
+            Err(failure) => Measurement::of_failure(failure, provenance, &self.server.secrets),
+        }
+    }
+
+    /// Asks each provider's API to count the list.
+    pub async fn with_provider_counts(mut self, accounts: &[Account]) -> Self {
+        if let Ok(observation) = &self.outcome {
+            let tools = observation.counted.capture.tools();
+            let counts = accounts.iter().map(|account| account.count(tools, &self.server.secrets));
+            self.provider_counts = futures_util::future::join_all(counts).await;
+        }
+        self
+    }
+
+    /// Judges the server. `lookup` is what the history gave, or why it could not be read.
+    pub fn review<'a>(
+        &'a self,
+        lookup: Result<&'a Lookup, &String>,
+        run_kind: RunKind,
+    ) -> Result<Review<'a>, NoReview<'a>> {
+        let limits = &self.server.settings.limits;
+        let observation = self.outcome.as_ref().map_err(NoReview::Unmeasured)?;
+        if let Some(rule) = limits.unrecorded_in(observation) {
+            return Err(NoReview::Unjudged { cause: CannotJudge::NotRecorded(rule), stderr: "" });
+        }
+        let unreadable = |cause: &String, stderr| NoReview::Unjudged {
+            cause: CannotJudge::UnreadableBaseline(cause.clone()),
+            stderr,
+        };
+        let given = match &self.given_baseline {
+            Some(Err(failure)) => return Err(unreadable(&failure.message, &failure.stderr)),
+            Some(Ok(baseline)) => Some(baseline),
+            None => None,
+        };
+        let lookup = lookup.map_err(|cause| unreadable(cause, ""))?;
+        let baseline = given.or(lookup.baseline.as_ref());
+        let mut review = Review::new(observation, baseline, limits.basis, &self.server.secrets);
+        review.judge(&self.name, limits, run_kind);
+        review.warnings.extend_from_slice(&lookup.warnings);
+        Ok(review)
+    }
+
+    pub fn report(&self, review: Result<Review, NoReview>, how_to_accept: &str) -> ServerReport {
+        let run = RunDetails {
+            name: &self.name,
+            report_only: self.server.settings.report_only,
+            how_to_accept,
+            provider_counts: &self.provider_counts,
+            secrets: &self.server.secrets,
+        };
+        match review {
+            Ok(review) => ServerReport::judged(&review, &run),
+            Err(NoReview::Unmeasured(failure)) => {
+                let error = ErrorReport {
+                    kind: Some(failure.kind),
+                    message: failure.message.clone(),
+                    stderr: failure.stderr.clone(),
+                };
+                ServerReport::errored(Some(failure.status(self.server.is_remote())), error, &run)
+            }
+            Err(NoReview::Unjudged { cause, stderr }) => {
+                let error = ErrorReport { kind: None, message: cause.to_string(), stderr: stderr.to_owned() };
+                ServerReport::errored(None, error, &run)
+            }
+        }
+    }
+}
+
+pub fn exit_of(report: &Report, measured: &[Measured]) -> Exit {
+    let of_error = |server: &Measured| server.observation().err().map_or(Exit::Error, |error| error.exit());
+    let errors = report
+        .servers
+        .iter()
+        .zip(measured)
+        .filter(|(report, _)| report.verdict == Verdict::Error)
+        .map(|(_, server)| of_error(server));
+    let otherwise = if report.succeeds() { Exit::Passed } else { Exit::Failed };
+    errors.chain(report.error.as_ref().map(|_| Exit::Error)).max().unwrap_or(otherwise)
+}
