@@ -8,6 +8,7 @@ pub mod lint;
 pub mod profile;
 pub mod retrieval;
 pub mod savings;
+pub mod stack;
 
 use crate::base::json::Json;
 use crate::base::json::schema::{self, Node, TOOL_SCHEMAS};

@@ -61,9 +61,19 @@ impl Secrets {
         self.values.extend(
             forms.into_iter().filter(|form| form.len() >= SHORTEST_MASKED).map(|form| (form, credential)),
         );
+        self.put_longest_first();
+        self.add_url(value);
+    }
+
+    pub fn add_all(&mut self, other: Self) {
+        self.values.extend(other.values);
+        self.put_longest_first();
+    }
+
+    /// A value that holds a shorter one must be masked before that one splits it.
+    fn put_longest_first(&mut self) {
         self.values.sort_by(|a, b| (b.0.len(), b).cmp(&(a.0.len(), a)));
         self.values.dedup();
-        self.add_url(value);
     }
 
     /// Adds the user, the password and the query values of `text`, if it is a URL.

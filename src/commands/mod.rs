@@ -42,10 +42,20 @@ impl Output {
 
     /// In a terminal, `rows` of each folded part are shown.
     fn print(&self, value: &impl serde::Serialize, rows: usize, document: impl FnOnce() -> Vec<Block>) {
-        console::print(&match self.format {
-            _ if self.is_json() => render::json(value),
+        self.print_either(|| render::json(value), document, rows);
+    }
+
+    fn print_either(
+        &self,
+        json: impl FnOnce() -> String,
+        document: impl FnOnce() -> Vec<Block>,
+        rows: usize,
+    ) {
+        let format = if self.json { Format::Json } else { self.format };
+        console::print(&match format {
+            Format::Text => render::terminal::render(&document(), rows),
+            Format::Json => json(),
             Format::Markdown => render::markdown::render(&document()),
-            _ => render::terminal::render(&document(), rows),
         });
     }
 }

@@ -1,14 +1,17 @@
 //! `mcp-cost stack`.
 
+use serde::Serialize;
+
 use super::Output;
+use super::exit::{Error, Exit};
+use super::steps::stack::{StackSources, discover, exit_of, name_of};
 use crate::base::error::UsageError;
-use crate::commands::exit::{Error, Exit};
-use crate::commands::steps::group::{Group, discover, exit_of, name_of};
-use crate::gate::Acceptance;
+use crate::formats::stack::StackReport;
+use crate::gate::{Acceptance, RunKind};
 use crate::io::files;
-use crate::list::saved;
+use crate::list::saved::FORMAT_VERSION;
 use crate::render;
-use crate::settings::{Layer, Resolved, RunSettings};
+use crate::settings::{Layer, StackSettings};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -22,40 +25,53 @@ pub struct Arguments {
     printing: Output,
 }
 
+/// What `--discover` prints as JSON.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Discovered<'a> {
+    format_version: i64,
+    clients: &'a [StackReport],
+}
+
 pub async fn run(arguments: Arguments, given: &Layer) -> Result<Exit, Error> {
-    let layer = Resolved::for_stack(given)?;
-    let settings = RunSettings::from(&layer);
-    let groups = match (
-        arguments.discover,
-        if arguments.files.is_empty() { &settings.stack[..] } else { &arguments.files },
-    ) {
-        (true, _) => discover()?,
-        (false, []) => {
-            return Err(UsageError::new(
-                "Give measurements or a client's MCP config, or `--discover` to look for the configs.",
-            )
-            .into());
+    let settings = StackSettings::load(given)?;
+    let mut reports = Vec::new();
+    for sources in sources(&arguments, &settings)? {
+        let stack = sources.measure(&settings).await?;
+        let mut review = stack.review(RunKind::Proposal);
+        if settings.run.accept {
+            review.judgement.accept(Acceptance::Setting);
         }
-        (false, files) => vec![Group::read(name_of(files), files)?],
-    };
-    let mut stacks = Vec::new();
-    for group in groups {
-        let mut stack = group.judge(&layer).await?;
-        if settings.accept && stack.needs_acceptance() {
-            stack.accept(Acceptance::Setting);
+        let mut report = stack.report(&review, "give `--accept`");
+        // What `--discover` prints cannot serve as a baseline, so it needs no lists.
+        if !arguments.discover {
+            report = report.with_captures(&review, &stack.secrets);
         }
-        stacks.push(stack);
+        reports.push(report);
     }
     let json = if arguments.discover {
-        serde_json::json!({"formatVersion": saved::FORMAT_VERSION, "clients": stacks})
+        render::json(&Discovered { format_version: FORMAT_VERSION, clients: &reports })
     } else {
-        serde_json::json!(stacks[0])
+        render::json(&reports[0])
     };
-    if let Some(path) = settings.output.as_deref() {
-        files::write(path.as_ref(), &render::json(&json))?;
+    if let Some(path) = &settings.run.output {
+        files::write(path.as_ref(), &json)?;
     }
-    arguments.printing.print(&json, usize::MAX, || {
-        stacks.iter().flat_map(|stack| render::stack::document(stack, "give `--accept`")).collect()
-    });
-    Ok(stacks.iter().map(|stack| exit_of(stack, &layer)).max().unwrap_or(Exit::Passed))
+    let document = |report| render::stack::document(report, settings.run.rows_shown);
+    arguments.printing.print_either(|| json, || reports.iter().flat_map(document).collect(), usize::MAX);
+    Ok(reports.iter().map(exit_of).max().unwrap_or(Exit::Passed))
+}
+
+fn sources(arguments: &Arguments, settings: &StackSettings) -> Result<Vec<StackSources>, Error> {
+    if arguments.discover {
+        return discover();
+    }
+    let files = if arguments.files.is_empty() { &settings.run.stack } else { &arguments.files };
+    if files.is_empty() {
+        return Err(UsageError::new(
+            "Give measurements or a client's MCP config, or `--discover` to look for the configs.",
+        )
+        .into());
+    }
+    Ok(vec![StackSources::read(name_of(files), files)?])
 }

@@ -12,6 +12,9 @@ use crate::gate::{self, Rule, Unit};
 pub struct Violation {
     #[serde(serialize_with = "write_rule", deserialize_with = "read_rule")]
     pub rule: Rule,
+    /// Only in a stack, and there only for a limit that holds for each server apart.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub server: Option<Verbatim>,
     pub subject: Option<String>,
     #[serde(serialize_with = "whole_where_possible")]
     pub actual: f64,
@@ -42,10 +45,17 @@ pub struct LimitChange {
     pub after: Option<String>,
 }
 
+impl Violation {
+    pub fn in_stack(violation: &gate::Violation) -> Self {
+        Self { server: violation.server.as_deref().map(Verbatim::from), ..Self::from(violation) }
+    }
+}
+
 impl From<&gate::Violation> for Violation {
     fn from(violation: &gate::Violation) -> Self {
         Self {
             rule: violation.rule,
+            server: None,
             subject: violation.subject.clone(),
             actual: violation.actual,
             limit: violation.limit,

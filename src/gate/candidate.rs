@@ -45,7 +45,7 @@ impl<'a> Candidate<'a> {
 
     pub fn emptiness(&self) -> Option<Violation> {
         let is_wrongly_empty = self.counted.tools.is_empty() && !self.may_be_empty;
-        is_wrongly_empty.then(|| Violation::new(Rule::AllowEmpty, 0.0, 1.0, Unit::Tools))
+        is_wrongly_empty.then(|| self.own(Violation::new(Rule::AllowEmpty, 0.0, 1.0, Unit::Tools)))
     }
 
     /// The limits that hold for each server apart, even in a stack.
@@ -55,7 +55,11 @@ impl<'a> Candidate<'a> {
         let findings = self.failing_findings().len() as i64;
         broken.extend(Violation::if_over(Rule::FailOnLint, findings, Some(0), Unit::Findings));
         broken.extend(self.low_grade());
-        broken
+        broken.into_iter().map(|violation| self.own(violation)).collect()
+    }
+
+    fn own(&self, violation: Violation) -> Violation {
+        Violation { server: Some(self.name.to_owned()), ..violation }
     }
 
     /// The tool that is furthest over comes first.

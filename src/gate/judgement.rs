@@ -90,7 +90,7 @@ impl Growth {
         round(100.0 * self.delta as f64 / self.base.max(1) as f64, 2)
     }
 
-    pub fn violations(self, limits: &Limits) -> Vec<Violation> {
+    pub(super) fn violations(self, limits: &Limits) -> Vec<Violation> {
         let mut broken = Vec::new();
         if let Some(limit) = limits.threshold_percent {
             // In whole tokens, so that 0.7% of 1,000 is 7 whatever floating point makes of it.
@@ -112,6 +112,16 @@ impl Growth {
             broken.extend(Violation::if_over(Rule::FailOnBreaking, changes, Some(0), Unit::Changes));
         }
         broken
+    }
+}
+
+impl std::iter::Sum for Growth {
+    fn sum<I: Iterator<Item = Self>>(parts: I) -> Self {
+        parts.fold(Self::default(), |sum, part| Self {
+            base: sum.base + part.base,
+            delta: sum.delta + part.delta,
+            breaking_changes: sum.breaking_changes + part.breaking_changes,
+        })
     }
 }
 

@@ -8,6 +8,7 @@ mod judgement;
 mod limits;
 mod review;
 mod rule;
+pub mod stack;
 mod warning;
 
 pub use budget::Budget;

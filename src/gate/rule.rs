@@ -76,6 +76,8 @@ pub enum Unit {
 #[derive(Clone, Debug)]
 pub struct Violation {
     pub rule: Rule,
+    /// `None` for a limit on all the servers together.
+    pub server: Option<String>,
     /// The tool or the probe, for a limit on each of those.
     pub subject: Option<String>,
     pub actual: f64,
@@ -90,11 +92,11 @@ pub struct Violation {
 impl Violation {
     pub(super) fn new(rule: Rule, actual: f64, limit: f64, unit: Unit) -> Self {
         let over_by = round((actual - limit).abs(), 2);
-        Self { rule, subject: None, actual, limit, unit, over_by, after_safe_edits: None }
+        Self { rule, server: None, subject: None, actual, limit, unit, over_by, after_safe_edits: None }
     }
 
     /// A figure that equals its limit passes.
-    pub fn if_over(rule: Rule, actual: i64, limit: Option<i64>, unit: Unit) -> Option<Self> {
+    pub(super) fn if_over(rule: Rule, actual: i64, limit: Option<i64>, unit: Unit) -> Option<Self> {
         let limit = limit?;
         (actual > limit).then(|| Self::new(rule, actual as f64, limit as f64, unit))
     }

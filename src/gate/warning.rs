@@ -4,6 +4,7 @@ use super::Rule;
 use crate::analysis::hygiene::Hygiene;
 use crate::base::words::{quoted, series};
 use crate::diff::Note;
+use crate::list::count::Basis;
 use crate::list::warning::ListWarning;
 
 #[derive(Clone, Debug, thiserror::Error)]
@@ -36,6 +37,17 @@ pub enum Warning {
         "The baseline is older than this pull request's base. If the growth is not from here, the base's own run may still be under way; run this job again after it."
     )]
     BaselineOlderThanBase,
+    #[error(
+        "The baseline has no figures for the `{}` view, so growth is judged on the `wire` view. Save it again with `--output`.",
+        .0.name()
+    )]
+    StackBaselineLacksView(Basis),
+    #[error("Only one side records the instructions of {}, so they are left out of the change.", names(.0))]
+    StackInstructionsLeftOut(Vec<String>),
+    #[error("{} was given `dummy` for a variable that has no value here, so its list may differ from yours.", quoted(.0))]
+    GivenADummy(String),
+    #[error("`{0}` is not used for a stack, whose servers are started as their client's config says.")]
+    UnusedByStack(&'static str),
 }
 
 /// Why a list that was measured has no verdict. Each of these is an error, and never a pass.
@@ -48,6 +60,11 @@ pub enum CannotJudge {
     NotRecorded(Rule),
     #[error("The baseline cannot be read, so nothing was judged. {0}")]
     UnreadableBaseline(String),
+    #[error(
+        "`fail-on-breaking` cannot be judged: the tools of {} changed, and the baseline does not hold its list. Save the baseline again with `--output`, or remove the setting.",
+        quoted(.0)
+    )]
+    StackBaselineLacksList(String),
 }
 
 fn names(names: &[String]) -> String {

@@ -37,6 +37,13 @@ impl Capture {
         Ok(Self { tools, canonical, instructions })
     }
 
+    /// The same list without the tools of these names.
+    pub fn without(mut self, names: &[String]) -> Self {
+        self.tools.retain(|tool| !names.iter().any(|name| name == tool_name(tool)));
+        self.canonical = canonical_array(&self.tools);
+        self
+    }
+
     pub fn tools(&self) -> &[Json] {
         &self.tools
     }

@@ -1,17 +1,28 @@
 //! Several servers together.
 
+use std::ops::Deref;
+
+use indexmap::IndexMap;
+
 use super::document::{Block, bar, led, list, paragraph, table};
 use super::profile;
-use super::report::{self, violations};
+use super::report::{self, details, violations};
 use crate::base::words::{plural, quoted, series, signed, thousands};
-use crate::formats::stack::{Member, Stack};
+use crate::formats::stack::{Member, StackReport};
+use crate::list::count::Basis;
 
-pub fn document(stack: &Stack, how_to_accept: &str) -> Vec<Block> {
+/// `rows` of the broken limits and of the breaking changes are shown unfolded.
+pub fn document(stack: &StackReport, rows: usize) -> Vec<Block> {
     let total = format!(
-        "{}{} in {}",
+        "{}{} in {}{}",
         if stack.is_floor { "at least " } else { "" },
         plural(stack.total_tokens, "token"),
-        plural(stack.servers.len(), "server")
+        plural(stack.servers.len(), "server"),
+        if stack.basis == Basis::Wire {
+            String::new()
+        } else {
+            format!(" in the {} view", stack.basis.name())
+        }
     );
     let parts = [
         Some(report::outcome(stack.verdict).to_owned()),
@@ -23,22 +34,28 @@ pub fn document(stack: &Stack, how_to_accept: &str) -> Vec<Block> {
         quoted(&stack.name),
         parts.into_iter().flatten().collect::<Vec<_>>().join(", ")
     );
-    let mut blocks = vec![Block::Heading(heading, Some(stack.verdict))];
-    blocks.extend(violations::broken(&stack.violations, usize::MAX));
-    if !stack.violations.is_empty() {
-        blocks.push(led(
-            "To pass:",
-            violations::steps(&stack.violations, Some(how_to_accept)).join("; and ") + ".",
-        ));
+    let is_damaged = stack.servers.iter().any(|server| !server.damage.is_empty());
+    let mut blocks = vec![Block::Heading(heading, Some(report::tone(stack.verdict, is_damaged)))];
+    blocks.extend(stack.error.as_ref().map(paragraph));
+    for server in stack.servers.iter().filter(|server| !server.damage.is_empty()) {
+        let lead = format!("{} looks damaged.", quoted(&server.name));
+        blocks.push(led(&lead, server.damage.join(" ")));
+    }
+    blocks.extend(violations::broken(&stack.violations, rows));
+    blocks.extend(violations::to_pass(&stack.violations, stack.how_to_accept.as_deref(), stack.report_only));
+    if stack.violations.len() > rows {
+        let title = format!("All broken limits ({})", thousands(stack.violations.len() as i64));
+        blocks.push(Block::Rest(title, violations::broken(&stack.violations, usize::MAX)));
     }
     blocks.extend(stack.accepted_by.as_ref().map(|by| violations::acceptance(by, &stack.waived)));
     let most = stack.servers.first().and_then(|server| server.total_tokens).unwrap_or(1) as f64;
-    let change = if stack.baseline_tokens.is_some() { ">Change" } else { "" };
+    let change = if stack.servers.iter().any(|server| server.delta.is_some()) { ">Change" } else { "" };
     blocks.extend(table(
         ["Server", ">Tokens", change, ">Tools", ">Share", ""],
         stack.servers.iter().map(|server| row(server, most)),
     ));
     blocks.extend(list(notes(stack)));
+    blocks.extend(stack.servers.iter().flat_map(|server| details_of(server, rows)));
     let heaviest = stack
         .heaviest_tools
         .iter()
@@ -63,26 +80,48 @@ fn row(server: &Member, most: f64) -> [String; 6] {
     ]
 }
 
-fn notes(stack: &Stack) -> Vec<String> {
-    let names = |names: &[String]| series(names.iter().map(|name| quoted(name)), 10);
-    let failure = |server: &Member| {
-        Some(format!("{} could not be measured. {}", quoted(&server.name), server.error.as_ref()?))
-    };
-    let mut notes: Vec<_> = stack.servers.iter().filter_map(failure).collect();
-    let mut shared: indexmap::IndexMap<&[String], Vec<String>> = indexmap::IndexMap::new();
-    stack
-        .collisions
-        .iter()
-        .for_each(|collision| shared.entry(&collision.servers).or_default().push(collision.name.clone()));
-    notes.extend(shared.iter().map(|(servers, tools)| {
-        format!("{} have tools of the same name: {}.", names(servers), names(tools))
-    }));
-    for (title, servers) in [
-        ("Removed since the baseline", &stack.removed_servers),
-        ("Disabled, and so not counted", &stack.disabled_servers),
-    ] {
-        notes.extend((!servers.is_empty()).then(|| format!("{title}: {}.", names(servers))));
+/// A server's breaking changes and the lint findings that fail the gate, if it has any.
+fn details_of(server: &Member, rows: usize) -> Vec<Block> {
+    let mut blocks = details::breaking(&server.breaking, rows);
+    if let Some(findings) = list(server.findings.iter().map(details::finding)) {
+        let title = format!("Lint findings ({})", thousands(server.findings.len() as i64));
+        blocks.push(Block::Folded(title, vec![findings]));
     }
-    notes.extend(stack.warnings.iter().cloned());
+    if !blocks.is_empty() {
+        blocks.insert(0, paragraph(format!("In {}:", quoted(&server.name))));
+    }
+    blocks
+}
+
+fn names<T: Deref<Target = str>>(names: &[T]) -> String {
+    series(names.iter().map(|name| quoted(name)), 10)
+}
+
+fn notes(stack: &StackReport) -> Vec<String> {
+    let mut notes = Vec::new();
+    for server in &stack.servers {
+        if let Some(error) = &server.error {
+            notes.push(format!("{} could not be measured. {error}", quoted(&server.name)));
+        }
+    }
+    let mut tools_by_servers: IndexMap<_, Vec<&str>> = IndexMap::new();
+    for collision in &stack.collisions {
+        tools_by_servers.entry(&collision.servers).or_default().push(&collision.name);
+    }
+    for (servers, tools) in tools_by_servers {
+        notes.push(format!("{} have tools of the same name: {}.", names(servers), names(&tools)));
+    }
+    let instructions =
+        stack.servers.iter().filter_map(|server| server.instruction_tokens).fold(0, i64::saturating_add);
+    if instructions > 0 {
+        notes.push(format!("The servers' instructions add {}.", plural(instructions, "token")));
+    }
+    if !stack.removed_servers.is_empty() {
+        notes.push(format!("Removed since the baseline: {}.", names(&stack.removed_servers)));
+    }
+    if !stack.disabled_servers.is_empty() {
+        notes.push(format!("Disabled, and so not counted: {}.", names(&stack.disabled_servers)));
+    }
+    notes.extend_from_slice(&stack.warnings);
     notes
 }

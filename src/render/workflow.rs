@@ -7,6 +7,7 @@ use super::report::violations::sentence;
 use crate::base::words::shorten;
 use crate::formats::badge::Badge;
 use crate::formats::report::{Report, ServerReport};
+use crate::formats::stack::{Member, StackReport};
 use crate::gate::Verdict;
 
 /// The runner shows no more of each level.
@@ -50,6 +51,21 @@ pub fn annotations(report: &Report) -> String {
         );
     }
     errors.into_iter().take(MOST_ANNOTATIONS).chain(warnings.into_iter().take(MOST_ANNOTATIONS)).collect()
+}
+
+pub fn stack_annotations(stack: &StackReport) -> String {
+    let only_reports = stack.report_only && stack.verdict == Verdict::Fail;
+    let level = if only_reports { "warning" } else { "error" };
+    stack_failures(stack).iter().map(|reason| annotation(level, "mcp-cost", reason)).collect()
+}
+
+fn stack_failures(stack: &StackReport) -> Vec<String> {
+    let unmeasured = stack
+        .servers
+        .iter()
+        .filter_map(|server| Some(format!("{}: {}", &*server.name, server.error.as_ref()?)));
+    let broken = stack.violations.iter().map(sentence);
+    stack.error.clone().into_iter().chain(unmeasured).chain(broken).take(MOST_ANNOTATIONS).collect()
 }
 
 /// The action's outputs. What is unknown stays empty.
@@ -112,6 +128,38 @@ impl Outputs {
                     .map(|row| json!(row))
                     .collect()
             }),
+            ..Self::default()
+        }
+    }
+
+    pub fn of_stack(stack: &StackReport) -> Self {
+        let tool_changes = |server: &Member| {
+            let mut rows: Vec<_> = server.tool_changes.as_ref()?.iter().map(|row| json!(row)).collect();
+            for row in &mut rows {
+                row["server"] = json!(server.name);
+            }
+            Some(rows)
+        };
+        // The tools of a server that is gone are not listed one by one, so the changes are unknown.
+        let tool_changes: Option<Vec<_>> = if stack.removed_servers.is_empty() {
+            stack.servers.iter().map(tool_changes).collect()
+        } else {
+            None
+        };
+        let over_budget = stack.violations.iter().filter(|over| !over.rule.is_waivable());
+        Self {
+            passed: Some(stack.verdict == Verdict::Pass),
+            failure_reason: stack_failures(stack).join("; "),
+            total_tokens: (!stack.is_floor).then_some(stack.total_tokens),
+            tool_count: stack
+                .servers
+                .iter()
+                .try_fold(0i64, |sum, server| sum.checked_add(server.tool_count?)),
+            baseline_tokens: stack.baseline_tokens,
+            diff: stack.delta,
+            diff_percent: stack.delta_percent,
+            tool_changes: tool_changes.map(|rows| rows.concat()),
+            over_budget: Some(over_budget.map(|over| json!(over)).collect()),
             ..Self::default()
         }
     }

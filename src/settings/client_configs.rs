@@ -1,6 +1,6 @@
 //! The MCP configs of Claude Desktop, Claude Code, Cursor, VS Code and Windsurf.
 
-use std::cell::RefCell;
+use std::cell::Cell;
 use std::path::{Path, PathBuf};
 
 use serde_json::Value as Json;
@@ -24,7 +24,8 @@ pub struct Entry {
     pub is_disabled: bool,
     pub disabled_tools: Vec<String>,
     pub settings: Result<Layer, String>,
-    pub warnings: Vec<String>,
+    /// A variable in its `env` has no value here.
+    pub was_given_a_dummy: bool,
 }
 
 /// Each client, and the files that it merges, the later over the earlier.
@@ -69,15 +70,19 @@ pub fn read(text: &str, path: &Path) -> Result<Option<ClientConfig>, String> {
         _ => here.clone(),
     };
     let entry = |(name, entry): (&String, &Json)| {
-        let reader =
-            Reader { entry, inputs: &config["inputs"], workspace: &workspace, warnings: RefCell::default() };
+        let reader = Reader {
+            entry,
+            inputs: &config["inputs"],
+            workspace: &workspace,
+            gave_a_dummy: Cell::new(false),
+        };
         let is_disabled = entry["disabled"] == true || entry["enabled"] == false;
         Entry {
             name: name.clone(),
             is_disabled,
             disabled_tools: texts(&entry["disabledTools"]),
             settings: reader.settings(name),
-            warnings: reader.warnings.take(),
+            was_given_a_dummy: reader.gave_a_dummy.get(),
         }
     };
     let turned_off =
@@ -97,7 +102,7 @@ struct Reader<'a> {
     entry: &'a Json,
     inputs: &'a Json,
     workspace: &'a Path,
-    warnings: RefCell<Vec<String>>,
+    gave_a_dummy: Cell<bool>,
 }
 
 impl Reader<'_> {
@@ -130,7 +135,7 @@ impl Reader<'_> {
                 let variables = self
                     .variables_from_file()?
                     .into_iter()
-                    .chain(pairs("env").map(|(key, value)| (key, self.expand_or_dummy(name, &value))));
+                    .chain(pairs("env").map(|(key, value)| (key, self.expand_or_dummy(&value))));
                 let variables = ValueType::Variables
                     .parse_pairs(variables.collect())
                     .map_err(|problem| format!("Its `env` {problem}."))?;
@@ -201,9 +206,9 @@ impl Reader<'_> {
     }
 
     /// Most servers list their tools with any key at all.
-    fn expand_or_dummy(&self, server: &str, text: &str) -> String {
+    fn expand_or_dummy(&self, text: &str) -> String {
         self.expand(text).unwrap_or_else(|_| {
-            self.warnings.borrow_mut().push(format!("{} was given `dummy` for a variable that has no value here, so its list may differ from yours.", quoted(server)));
+            self.gave_a_dummy.set(true);
             crate::base::secrets::STAND_IN.to_owned()
         })
     }

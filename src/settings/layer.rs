@@ -72,7 +72,7 @@ impl Layer {
     }
 
     /// The settings that say how any server is launched, and not which.
-    pub fn for_launching(&self) -> Self {
+    pub(super) fn for_launching(&self) -> Self {
         self.only(|key| key.setting().commands == table::LAUNCH)
     }
 

@@ -13,6 +13,7 @@ mod run_settings;
 pub mod schema;
 mod server;
 mod server_settings;
+mod stack_settings;
 pub mod table;
 pub mod value;
 mod yaml;
@@ -23,6 +24,7 @@ pub use resolve::{CONFIG_FILES, Resolved};
 pub use run_settings::{CommentMode, RunSettings};
 pub use server::{Server, Source};
 pub use server_settings::ServerSettings;
+pub use stack_settings::StackSettings;
 
 #[cfg(test)]
 mod tests;

@@ -32,13 +32,6 @@ impl Resolved {
         })
     }
 
-    /// A config that is about the repository's own server says nothing of a stack, and is not used.
-    pub fn for_stack(given: &Layer) -> Result<Layer, UsageError> {
-        let config = read_config(given)?.top;
-        let is_about_a_stack = given.has(Key::Config) || !config.list(Key::Stack).is_empty();
-        Ok(if is_about_a_stack { config.under(given) } else { given.clone() })
-    }
-
     pub fn servers(&self) -> Result<Vec<Server>, UsageError> {
         if self.entries.is_empty() {
             return Ok(vec![Server::new(self.top.clone())?]);
@@ -60,7 +53,7 @@ impl Resolved {
 }
 
 /// An empty config, if there is no file.
-fn read_config(given: &Layer) -> Result<Config, UsageError> {
+pub(super) fn read_config(given: &Layer) -> Result<Config, UsageError> {
     let named = given.text(Key::Config);
     let usual = || CONFIG_FILES.into_iter().find(|path| Path::new(path).exists());
     let Some(path) = named.as_deref().or_else(usual) else { return Ok(Config::default()) };

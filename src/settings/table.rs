@@ -2,7 +2,6 @@
 
 use super::Key;
 use super::value::ValueType;
-use crate::gate::Budget;
 
 /// Where a setting may stand, besides the flags of its commands.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -29,10 +28,10 @@ pub struct Setting {
 
 const SERVER: &[&str] = &["measure", "check", "profile", "init", "action"];
 pub const LAUNCH: &[&str] = &["measure", "check", "profile", "init", "stack", "sweep", "action"];
-const GATE: &[&str] = &["check", "action"];
-const TOTAL: &[&str] = &["check", "stack", "action"];
-const COMPARE: &[&str] = &["check", "diff", "action"];
-const ANALYSIS: &[&str] = &["check", "profile", "action"];
+const HISTORY: &[&str] = &["check", "action"];
+const GATE: &[&str] = &["check", "stack", "action"];
+const COMPARE: &[&str] = &["check", "diff", "stack", "action"];
+const ANALYSIS: &[&str] = &["check", "profile", "stack", "action"];
 const BADGE: &[&str] = &["measure", "sweep", "site", "action"];
 const COST: &[&str] = &["profile", "stack", "site", "action"];
 const MODELS: &[&str] = &["profile", "action"];
@@ -175,7 +174,7 @@ impl Key {
                 name: budget.definition().setting,
                 value_type: ValueType::Limit,
                 place: Place::Server,
-                commands: if budget == Budget::Tokens { TOTAL } else { GATE },
+                commands: GATE,
                 default: "",
                 help: budget.definition().help,
             },
@@ -191,7 +190,7 @@ impl Key {
                 name: "threshold-percent",
                 value_type: ValueType::Percent,
                 place: Place::Server,
-                commands: TOTAL,
+                commands: GATE,
                 default: "`5`, unless `threshold-absolute` is set",
                 help: "The most growth over the baseline, in percent, or `off`.",
             },
@@ -199,7 +198,7 @@ impl Key {
                 name: "threshold-absolute",
                 value_type: ValueType::Limit,
                 place: Place::Server,
-                commands: TOTAL,
+                commands: GATE,
                 default: "",
                 help: "The most growth over the baseline, in tokens, or `off`.",
             },
@@ -263,7 +262,7 @@ impl Key {
                 name: "baseline",
                 value_type: ValueType::Text,
                 place: Place::Server,
-                commands: TOTAL,
+                commands: GATE,
                 default: "",
                 help: "A saved list to compare with, in place of the history.",
             },
@@ -287,7 +286,7 @@ impl Key {
                 name: "accept",
                 value_type: ValueType::Switch,
                 place: Place::Run,
-                commands: TOTAL,
+                commands: GATE,
                 default: "`false`",
                 help: "Accept growth and breaking changes in this run. It never waives a budget.",
             },
@@ -295,7 +294,7 @@ impl Key {
                 name: "fail",
                 value_type: ValueType::Switch,
                 place: Place::Server,
-                commands: TOTAL,
+                commands: GATE,
                 default: "`true`",
                 help: "`false` only reports a broken limit: the step succeeds and publishes, and `passed` is false.",
             },
@@ -327,7 +326,7 @@ impl Key {
                 name: "publish-from",
                 value_type: ValueType::List,
                 place: Place::Run,
-                commands: GATE,
+                commands: HISTORY,
                 default: "the default branch",
                 help: "The branches, or globs, whose runs publish. Only the first moves the badge.",
             },
@@ -335,7 +334,7 @@ impl Key {
                 name: "publish-branch",
                 value_type: ValueType::Text,
                 place: Place::Run,
-                commands: GATE,
+                commands: HISTORY,
                 default: "`mcp-cost`",
                 help: "The branch to commit to.",
             },
@@ -343,7 +342,7 @@ impl Key {
                 name: "publish-dir",
                 value_type: ValueType::Folder,
                 place: Place::Run,
-                commands: GATE,
+                commands: HISTORY,
                 default: "the root",
                 help: "The folder to commit to. It is needed on a branch that the action did not create.",
             },
@@ -359,7 +358,7 @@ impl Key {
                 name: "output",
                 value_type: ValueType::Text,
                 place: Place::Run,
-                commands: TOTAL,
+                commands: GATE,
                 default: "",
                 help: "Where to save the report as JSON.",
             },
@@ -447,6 +446,6 @@ impl Key {
     }
 
     pub fn is_about_the_gate(self) -> bool {
-        [GATE, TOTAL].contains(&self.setting().commands) && self != Self::Output
+        [GATE, HISTORY].contains(&self.setting().commands) && self != Self::Output
     }
 }

@@ -194,7 +194,9 @@ fn files_of_format_1_open_whole() {
     assert_eq!(crate::list::count::hashes::capture_id(&capture), history.entries[0].capture);
 
     assert!(keeps(&json!(Report::read(&stored("report.json")).unwrap()), &as_json(&stored("report.json"))));
-    assert!(crate::formats::stack::StackBaseline::read(&stored("stack.json")).is_ok());
+    let stack = crate::formats::stack::StackReport::read(&stored("stack.json")).unwrap();
+    assert!(keeps(&json!(stack), &as_json(&stored("stack.json"))));
+    assert_eq!(stack.into_baseline().unwrap().len(), 2);
 
     let config = config::read(&stored("config.yml")).unwrap();
     let limits = ServerSettings::from(&config.top.under(&config.servers[0])).limits;

@@ -12,6 +12,7 @@ mod histories;
 mod http;
 mod init;
 mod limits;
+mod one_gate;
 mod profile;
 mod publishing;
 mod real;

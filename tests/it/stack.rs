@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use crate::support::http::Server;
 use crate::support::project::{LABEL, Project};
 use crate::support::servers::{respond, script};
-use crate::support::{Folder, Runs, column, has, list_of, tool};
+use crate::support::{Folder, Runs, column, has, lacks, list_of, source, tool};
 
 /// Its tools are named by its arguments and by `TOOL`.
 fn server() -> String {
@@ -165,9 +165,118 @@ fn the_action_gates_a_repositorys_own_config() {
     project.commit("more", &[(".mcp.json", &config(&["a", "b"]))]);
     let number = project.open("more", "main");
     let job = project.pull_request(number).input("baseline", "stack.json");
-    job.run().exits(1).gives("diff", "14");
-    has(&project.comment(number), "failed, 28 tokens in 2 servers, +14 tokens");
+    job.run().exits(1).gives("diff", "17");
+    has(&project.comment(number), "failed, 28 tokens in 2 servers, +17 tokens");
     project.label(number, LABEL);
     job.run().exits(0);
     job.input("stack", ".mcp.json\nbig.json").run().exits(1).says("`max-tokens` allows 40");
+}
+
+#[test]
+fn totals_are_added_up_and_other_limits_name_their_server() {
+    let folder = Folder::new();
+    folder
+        .write("a.json", json!([tool("find", 100)]).to_string())
+        .write("b.json", json!([tool("find", 10), {"name": "odd"}]).to_string());
+    let limits = "--max-tools 2 --max-tool-tokens 50 --tool-budgets odd:9 --fail-on-lint error";
+    let stack = folder.run(&format!("stack --json a.json b.json {limits}")).exits(1).json();
+    assert_eq!(column(&stack["violations"], "rule"), json!(["max-tools", "max-tool-tokens", "fail-on-lint"]));
+    assert_eq!(column(&stack["violations"], "server"), json!([null, "a", "b"]));
+    assert_eq!(stack["warnings"], json!([]));
+    insta::assert_snapshot!(folder.run(&format!("stack a.json b.json {limits}")).stdout);
+}
+
+#[test]
+fn a_server_needs_tools_only_if_it_had_some_or_offers_nothing_else() {
+    let folder = Folder::new();
+    let config = json!({"mcpServers": {"one": {"command": "sh server.sh"}}});
+    let prompts = r#"capabilities='{"prompts":{}}'; on_other() { reply '{"prompts":[{"name":"p"}]}'; }"#;
+    let no_tools = "on_list() { refuse -32601 'Method not found'; }";
+    folder.write(".mcp.json", config.to_string()).write("server.sh", script(prompts));
+    folder.run("stack .mcp.json --output had.json").exits(0);
+    folder.write("server.sh", script(&format!("{prompts}; {no_tools}")));
+    folder.run("stack .mcp.json --output never.json").exits(0);
+    folder.run("stack .mcp.json --baseline never.json").exits(0);
+    folder
+        .run("stack .mcp.json --baseline had.json")
+        .exits(1)
+        .says("why the server `one` lists no tools")
+        .says("1 of 1 tool is gone");
+
+    let all_off = json!({"mcpServers": {"one": {"command": "sh server.sh", "disabledTools": ["a"]}}});
+    folder.write(".mcp.json", all_off.to_string()).write("server.sh", script(""));
+    let stack = folder.run("stack --json .mcp.json --baseline had.json").exits(0).json();
+    assert_eq!(stack["servers"][0]["instructionTokens"], 3);
+}
+
+#[test]
+fn a_report_of_release_1_serves_as_a_baseline() {
+    let folder = Folder::new();
+    let copy = |from: &str, to: &str| folder.write(to, std::fs::read(source(from)).unwrap());
+    copy("tests/fixtures/v1/stack.json", "stack.json");
+    copy("examples/weather/tools.json", "tools.json");
+    copy("tests/fixtures/v1/capture.json", "baseline.json");
+    let run = |flags: &str| {
+        folder.run(&format!("stack --json tools.json baseline.json --baseline stack.json {flags}"))
+    };
+    let same =
+        run("--fail-on-breaking").exits(0).says("instructions of `baseline`, so they are left out").json();
+    assert_eq!(json!([same["baselineTokens"], same["delta"]]), json!([623, 0]));
+
+    copy("examples/weather/tools.json", "baseline.json");
+    assert_eq!(run("").exits(1).json()["delta"], 47);
+    let in_model_view = run("--basis model").exits(1).says("judged on the `wire` view").json();
+    assert_eq!(json!([in_model_view["baselineTokens"], in_model_view["delta"]]), json!([null, 47]));
+    run("--fail-on-breaking --accept").exits(3).says("`fail-on-breaking` cannot be judged");
+}
+
+#[test]
+fn a_list_that_holds_a_secret_is_masked_and_compared_by_its_figures() {
+    let folder = Folder::new();
+    let config = |tools: &str| {
+        let entry = json!({"command": format!("sh server.sh {tools}"), "env": {"DB_PASSWORD": "hunter2"}});
+        json!({"mcpServers": {"db": entry}}).to_string()
+    };
+    folder.write("server.sh", server()).write(".mcp.json", config("as_hunter2"));
+    folder.run("stack .mcp.json --basis model --output base.json").exits(0).says("as_***");
+    lacks(&folder.read("base.json"), "hunter2");
+    folder.write(".mcp.json", config("as_hunter2 b"));
+    folder
+        .run("stack .mcp.json --basis model --baseline base.json")
+        .exits(1)
+        .never_says("hunter2")
+        .never_says("`wire`");
+}
+
+#[test]
+fn a_setting_that_cannot_apply_is_refused_with_the_reason() {
+    let folder = Folder::new();
+    folder.write("a.json", list_of(100));
+    folder.run("stack a.json --baseline-command true").exits(2).says("because it starts one server");
+    folder.write(".mcp-cost.yml", "stack: a.json\nprobes:\n  - tool: find");
+    folder.run("stack").exits(2).says("`probes` cannot apply to a stack");
+    folder.write(".mcp-cost.yml", "stack: a.json\nenv: {A: b}");
+    folder.run("stack").exits(0).says("`env` is not used for a stack");
+}
+
+/// A project whose stack is `a.json`, and whose branch `grow` doubles it.
+pub fn project_with_a_grown_stack() -> Project {
+    let project = Project::with_config("stack: a.json");
+    project.commit("main", &[("a.json", &list_of(100))]);
+    let saved = project.push("main").input("output", "stack.json").run().exits(0);
+    let config = "stack: a.json\nbaseline: stack.json";
+    project.commit("main", &[("stack.json", &saved.workspace.read("stack.json")), (".mcp-cost.yml", config)]);
+    project.commit("grow", &[("a.json", &list_of(200))]);
+    project
+}
+
+#[test]
+fn a_merge_queue_judges_budgets_and_claims_no_acceptance() {
+    let project = project_with_a_grown_stack();
+    let payload = json!({"merge_group": {"base_ref": "refs/heads/main"}});
+    let queued = project.event("merge_group", "refs/heads/gh-readonly-queue/main/pr-1", "grow", payload);
+    let job = queued.run().exits(0).gives("diff", "100").gives("tool-changes-count", "1");
+    lacks(&job.summary, "Accepted");
+    assert_eq!(job.workspace.json(&job.outputs["report"])["acceptedBy"], json!(null));
+    queued.input("max-tool-tokens", "150").run().exits(1);
 }

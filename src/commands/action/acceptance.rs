@@ -29,7 +29,7 @@ pub fn how(job: &Job) -> String {
     }
 }
 
-pub async fn find(job: &Job<'_>, baseline: Option<&str>) -> Option<Acceptance> {
+async fn find(job: &Job<'_>, baseline: Option<&str>) -> Option<Acceptance> {
     if job.settings.accept {
         return Some(Acceptance::Setting);
     }

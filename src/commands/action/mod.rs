@@ -25,7 +25,7 @@ use crate::io::{console, platform};
 use crate::render::document::{Block, led, paragraph};
 use crate::render::workflow::{self, Outputs, annotation};
 use crate::render::{self, markdown};
-use crate::settings::{Layer, Resolved, RunSettings, environment, flags};
+use crate::settings::{Layer, Resolved, RunSettings, StackSettings, environment, flags};
 use data_branch::DataBranch;
 use job::Job;
 
@@ -82,7 +82,7 @@ async fn execute(flags: &Layer) -> Result<StepResult, Error> {
         (Event::WorkflowRun { .. }, None) => Err(UsageError::new(format!("Under `workflow_run` the default branch would be measured, not the change. {safe_way}")).into()),
         (Event::PullRequestTarget, _) => Err(UsageError::new(format!("`pull_request_target` would measure the default branch, or hand secrets to a fork's code. {safe_way}")).into()),
         (_, Some(_)) => Err(UsageError::new(format!("`from-report` works only under `workflow_run`. {safe_way}")).into()),
-        (_, None) if !settings.stack.is_empty() && !given.names_a_server() => stack::gate(&run, &Resolved::for_stack(&given)?).await,
+        (_, None) if !settings.stack.is_empty() && !given.names_a_server() => stack::gate(&run, &StackSettings::load(&given)?).await,
         (_, None) => gate(&run, &resolved).await,
     }
 }

@@ -1,10 +1,10 @@
 //! The steps that several commands share: measuring, finding the baseline, and writing results.
 
 mod branches;
-pub mod group;
 pub mod history_lookup;
 mod measured;
 pub mod results;
+pub mod stack;
 
 pub use branches::PublishingBranches;
 pub use measured::{Measured, exit_of, load_vocabulary_meanwhile, name_of_file, now, read_saved};

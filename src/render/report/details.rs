@@ -5,14 +5,14 @@ use super::violations;
 use crate::analysis::within_tool;
 use crate::base::words::{plural, quoted, series, signed, thousands};
 use crate::formats::advice::{Finding, Suggestion};
-use crate::formats::changes::{TextEdit, ToolChange};
+use crate::formats::changes::{Breaking, TextEdit, ToolChange};
 use crate::formats::report::ServerReport;
 use crate::gate::Rule;
 use crate::render::document::{Block, list, paragraph, table};
 
 /// One item for each tool. They are folded when there are many, under a title that gives their number.
-pub fn breaking(server: &ServerReport, rows: usize) -> Vec<Block> {
-    let by_tool = server.breaking.chunk_by(|one, other| one.tool == other.tool);
+pub fn breaking(changes: &[Breaking], rows: usize) -> Vec<Block> {
+    let by_tool = changes.chunk_by(|one, other| one.tool == other.tool);
     let items: Vec<_> = by_tool
         .map(|changes| {
             format!(
@@ -22,7 +22,7 @@ pub fn breaking(server: &ServerReport, rows: usize) -> Vec<Block> {
             )
         })
         .collect();
-    let title = plural(server.breaking.len(), "breaking change");
+    let title = plural(changes.len(), "breaking change");
     match items.len() {
         0 => Vec::new(),
         count if count <= rows => {
@@ -121,7 +121,7 @@ fn cuts(suggestions: &[Suggestion]) -> Vec<Block> {
         .collect()
 }
 
-fn finding(finding: &Finding) -> String {
+pub fn finding(finding: &Finding) -> String {
     let location = match (finding.tool.as_deref(), within_tool(&finding.path)) {
         (None, _) => "the instructions".to_owned(),
         (Some(tool), "") => quoted(tool),

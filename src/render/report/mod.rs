@@ -1,7 +1,7 @@
 //! The gate's report: the verdict and the delta first, then what to do, then the details.
 
 mod causes;
-mod details;
+pub mod details;
 pub mod violations;
 
 use super::document::{Block, Span, led, list, paragraph, table};
@@ -15,10 +15,11 @@ use crate::list::count::Basis;
 /// `rows` of each table are shown unfolded.
 pub fn document(report: &Report, rows: usize) -> Vec<Block> {
     let error = report.error.as_ref().map(|error| led("Not published:", error));
+    let is_damaged = report.servers.iter().any(|server| !server.damage.is_empty());
     if let [server] = &report.servers[..] {
         let heading = Block::Heading(
             format!("Context cost of {}", title(server)),
-            server.judged.then(|| tone(report.verdict, &report.servers)),
+            server.judged.then(|| tone(report.verdict, is_damaged)),
         );
         return [heading].into_iter().chain(error).chain(body(server, rows)).collect();
     }
@@ -30,7 +31,7 @@ pub fn document(report: &Report, rows: usize) -> Vec<Block> {
         .join(", ");
     let mut blocks = vec![Block::Heading(
         format!("Context cost of {}: {outcome}", plural(report.servers.len(), "server")),
-        Some(tone(report.verdict, &report.servers)),
+        Some(tone(report.verdict, is_damaged)),
     )];
     blocks.extend(error);
     let mut servers: Vec<_> = report.servers.iter().collect();
@@ -43,20 +44,16 @@ pub fn document(report: &Report, rows: usize) -> Vec<Block> {
         .into_iter()
         .filter(|server| server.has_news() || !server.warnings.is_empty() || !server.inherited.is_empty())
     {
-        blocks
-            .push(Block::Subheading(title(server), Some(tone(server.verdict, std::slice::from_ref(server)))));
+        blocks.push(Block::Subheading(title(server), Some(tone(server.verdict, !server.damage.is_empty()))));
         blocks.extend(body(server, rows));
     }
     blocks
 }
 
-/// Damage passes the gate, but never gets its green.
-fn tone(verdict: Verdict, servers: &[ServerReport]) -> Verdict {
-    if verdict == Verdict::Pass && servers.iter().any(|server| !server.damage.is_empty()) {
-        Verdict::Error
-    } else {
-        verdict
-    }
+/// The verdict to colour a heading by. A list that looks damaged can pass the gate, but it is shown
+/// with a warning sign, so that nobody takes the drop for a saving.
+pub fn tone(verdict: Verdict, is_damaged: bool) -> Verdict {
+    if verdict == Verdict::Pass && is_damaged { Verdict::Error } else { verdict }
 }
 
 pub fn outcome(verdict: Verdict) -> &'static str {
@@ -115,10 +112,14 @@ fn body(server: &ServerReport, rows: usize) -> Vec<Block> {
         blocks.push(led("This looks like damage, not a saving.", server.damage.join(" ")));
     }
     blocks.extend(violations::broken(&server.violations, rows));
-    blocks.extend(violations::to_pass(server));
+    blocks.extend(violations::to_pass(
+        &server.violations,
+        server.how_to_accept.as_deref(),
+        server.report_only,
+    ));
     blocks.extend(server.accepted_by.as_ref().map(|by| violations::acceptance(by, &server.waived)));
     blocks.extend(causes::summary(&server.causes, rows));
-    blocks.extend(details::breaking(server, rows));
+    blocks.extend(details::breaking(&server.breaking, rows));
     blocks.extend(list(violations::notes(server).chain(server.warnings.iter().cloned())));
     blocks.extend(details::folded(server, rows));
     blocks

@@ -8,7 +8,26 @@ use crate::formats::violations::{Acceptance, Violation};
 use crate::gate::{Budget, Rule, Unit};
 use crate::render::document::{Block, Span, led, paragraph, table};
 
+/// What is over the limit. In a stack, it is named with its server.
 fn subject(violation: &Violation) -> String {
+    match &violation.server {
+        Some(server) => format!("{} in {}", figure_name(violation), quoted(server)),
+        None => figure_name(violation),
+    }
+}
+
+/// Says which servers list no tools, to follow "the".
+fn empty_servers(violations: &[&Violation]) -> String {
+    let names: IndexSet<_> =
+        violations.iter().filter_map(|over| over.server.as_deref()).map(quoted).collect();
+    match names.len() {
+        0 => "server lists no tools".to_owned(),
+        1 => format!("server {} lists no tools", series(names, 3)),
+        _ => format!("servers {} list no tools", series(names, 3)),
+    }
+}
+
+fn figure_name(violation: &Violation) -> String {
     let name = violation.subject.as_deref().map(quoted).unwrap_or_default();
     match violation.rule {
         Rule::Budget(Budget::Tokens) => "All tools".to_owned(),
@@ -48,7 +67,7 @@ fn figures(violation: &Violation) -> [String; 3] {
 /// One broken limit as a sentence, for annotations and outputs.
 pub fn sentence(violation: &Violation) -> String {
     if violation.rule == Rule::AllowEmpty {
-        return "The server lists no tools".to_owned();
+        return format!("The {}", empty_servers(&[violation]));
     }
     let [now, limit, _] = figures(violation);
     format!("{}: {now}, where `{}` allows {limit}", subject(violation), violation.rule.setting())
@@ -64,22 +83,22 @@ pub fn broken(violations: &[Violation], rows: usize) -> Vec<Block> {
     table(["Over the limit", ">Now", ">Limit", ">Over by"], shown.map(row)).into_iter().chain(rest).collect()
 }
 
-pub fn to_pass(server: &ServerReport) -> Option<Block> {
-    let steps = steps(&server.violations, server.how_to_accept.as_deref());
+pub fn to_pass(violations: &[Violation], how_to_accept: Option<&str>, report_only: bool) -> Option<Block> {
+    let steps = steps(violations, how_to_accept);
     let mut text = match &steps[..] {
         [] => return None,
         [only] => format!("{only}."),
         [others @ .., last] => format!("{}; and {last}.", others.join("; ")),
     };
-    text.extend(safe_edits(&server.violations));
-    if server.report_only {
+    text.extend(safe_edits(violations));
+    if report_only {
         text += " Since `fail` is false, the step succeeds all the same.";
     }
     Some(led("To pass:", text))
 }
 
 /// What to do about each broken rule. Named tools come first, and what can be accepted comes last.
-pub fn steps(violations: &[Violation], how_to_accept: Option<&str>) -> Vec<String> {
+fn steps(violations: &[Violation], how_to_accept: Option<&str>) -> Vec<String> {
     let mut by_rule: IndexMap<Rule, Vec<&Violation>> = IndexMap::new();
     for violation in violations {
         by_rule.entry(violation.rule.general()).or_default().push(violation);
@@ -118,7 +137,7 @@ fn step(rule: Rule, broken: &[&Violation]) -> Option<String> {
                 .to_owned()
         }
         Rule::AllowEmpty => {
-            "find out why the server lists no tools, or set `allow-empty` if it should have none".to_owned()
+            format!("find out why the {}, or set `allow-empty` if it should have none", empty_servers(broken))
         }
         Rule::ThresholdPercent | Rule::ThresholdAbsolute | Rule::FailOnBreaking => return None,
     })

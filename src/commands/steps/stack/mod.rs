@@ -1,0 +1,56 @@
+//! The steps that `stack` and the action share for a stack.
+
+mod sources;
+
+pub use sources::{StackSources, discover, name_of};
+
+use crate::analysis::cost::Prices;
+use crate::base::secrets::Secrets;
+use crate::commands::exit::Exit;
+use crate::formats::stack::{StackDetails, StackReport};
+use crate::gate::stack::{EarlierServer, Member, StackReview};
+use crate::gate::{RunKind, Verdict, Warning};
+use crate::settings::StackSettings;
+
+pub struct MeasuredStack<'a> {
+    settings: &'a StackSettings,
+    name: String,
+    /// The costliest first.
+    members: Vec<Member>,
+    disabled: Vec<String>,
+    baseline: Option<Vec<EarlierServer>>,
+    prices: Prices,
+    pub secrets: Secrets,
+    warnings: Vec<Warning>,
+}
+
+impl MeasuredStack<'_> {
+    pub fn review(&self, run_kind: RunKind) -> StackReview<'_> {
+        let limits = &self.settings.limits;
+        let mut review =
+            StackReview::new(&self.members, self.baseline.as_deref(), limits, run_kind, &self.secrets);
+        review.warnings.extend_from_slice(&self.warnings);
+        review
+    }
+
+    pub fn report(&self, review: &StackReview, how_to_accept: &str) -> StackReport {
+        let details = StackDetails {
+            name: &self.name,
+            disabled_servers: &self.disabled,
+            context: self.settings.run.context,
+            prices: &self.prices,
+            report_only: self.settings.report_only,
+            how_to_accept,
+            secrets: &self.secrets,
+        };
+        StackReport::new(review, &details)
+    }
+}
+
+pub fn exit_of(report: &StackReport) -> Exit {
+    match report.verdict {
+        Verdict::Error => Exit::Error,
+        Verdict::Fail if !report.report_only => Exit::Failed,
+        Verdict::Fail | Verdict::Pass => Exit::Passed,
+    }
+}

@@ -1,0 +1,199 @@
+//! Finding and measuring the servers of a stack.
+
+use std::cmp::Reverse;
+use std::path::{Path, PathBuf};
+
+use futures_util::StreamExt;
+use indexmap::IndexMap;
+
+use super::MeasuredStack;
+use crate::base::error::{RunError, UsageError};
+use crate::base::json::Json;
+use crate::base::secrets::Secrets;
+use crate::base::words::quoted;
+use crate::commands::exit::Error;
+use crate::commands::steps::{self, Measured};
+use crate::formats::stack::StackReport;
+use crate::gate::stack::{EarlierServer, Member, MemberFailure};
+use crate::gate::{CannotJudge, Warning};
+use crate::io::console;
+use crate::io::files::{self, FileError};
+use crate::list::count::Counted;
+use crate::list::observation::Status;
+use crate::list::saved::{self, SavedError};
+use crate::settings::client_configs::{self, Entry};
+use crate::settings::{Server, StackSettings};
+
+/// Starting servers is mostly waiting, but too many at once would run into their timeouts.
+const AT_ONCE: usize = 6;
+
+/// Where the servers of one stack come from.
+#[derive(Default)]
+pub struct StackSources {
+    name: String,
+    /// Of two entries with one name, a client takes the later.
+    entries: IndexMap<String, Entry>,
+    turned_off: Vec<String>,
+    saved: Vec<Member>,
+}
+
+impl StackSources {
+    pub fn read(name: String, files: &[String]) -> Result<Self, FileError> {
+        steps::load_vocabulary_meanwhile();
+        let mut sources = Self { name, ..Self::default() };
+        for path in files.iter().map(PathBuf::from) {
+            let text = files::read(&path)?;
+            // `results/NAME/measurement.json` goes by its folder, as it does on a leaderboard.
+            let folder =
+                path.parent().and_then(Path::file_name).filter(|_| path.ends_with("measurement.json"));
+            let mut name = folder
+                .map_or_else(|| steps::name_of_file(&path), |folder| folder.to_string_lossy().into_owned());
+            if sources.saved.iter().any(|member| member.name == name) {
+                name = path.display().to_string();
+            }
+            match saved::read(&text) {
+                Ok(list) => sources.saved.push(Member { name, outcome: Ok(list), has_disabled_tools: false }),
+                Err(error @ SavedError::FailedMeasurement(_)) => {
+                    let status = Json::parse(&text)
+                        .ok()
+                        .and_then(|stored| Status::of(&stored))
+                        .filter(|status| !status.is_measured());
+                    sources.saved.push(failed(
+                        name,
+                        status.unwrap_or(Status::StartupFailure),
+                        FileError::new(&path, error).to_string(),
+                    ));
+                }
+                Err(SavedError::NoList | SavedError::Syntax(_)) if sources.add_config(&text, &path)? => {}
+                Err(SavedError::NoList) => {
+                    return Err(FileError::new(
+                        &path,
+                        "is neither a tool list nor a config with `mcpServers` or `servers`",
+                    ));
+                }
+                Err(error) => return Err(FileError::new(&path, error)),
+            }
+        }
+        Ok(sources)
+    }
+
+    /// False if the text is no client's config.
+    fn add_config(&mut self, text: &str, path: &Path) -> Result<bool, FileError> {
+        let Some(config) =
+            client_configs::read(text, path).map_err(|problem| FileError::new(path, problem))?
+        else {
+            return Ok(false);
+        };
+        self.entries.extend(config.entries.into_iter().map(|entry| (entry.name.clone(), entry)));
+        self.turned_off.extend(config.turned_off);
+        Ok(true)
+    }
+
+    pub async fn measure(self, settings: &StackSettings) -> Result<MeasuredStack<'_>, Error> {
+        let mut stack = MeasuredStack {
+            prices: settings.run.prices()?,
+            baseline: settings.baseline.as_deref().map(read_baseline).transpose()?,
+            warnings: settings.warnings.clone(),
+            settings,
+            name: self.name,
+            members: Vec::new(),
+            disabled: Vec::new(),
+            secrets: Secrets::default(),
+        };
+        let mut enabled = Vec::new();
+        for entry in self.entries.into_values() {
+            if entry.is_disabled || self.turned_off.contains(&entry.name) {
+                stack.disabled.push(entry.name);
+                continue;
+            }
+            if entry.was_given_a_dummy {
+                stack.warnings.push(Warning::GivenADummy(entry.name.clone()));
+            }
+            enabled.push(entry);
+        }
+        let mut measured =
+            futures_util::stream::iter(enabled).map(|entry| measure(entry, settings)).buffered(AT_ONCE);
+        while let Some((member, secrets)) = measured.next().await {
+            stack.members.push(member);
+            stack.secrets.add_all(secrets);
+        }
+        stack.members.extend(self.saved);
+        let basis = settings.limits.basis;
+        stack.members.sort_by_key(|member| Reverse(member.counted().map(|list| list.total(basis))));
+        Ok(stack)
+    }
+}
+
+fn read_baseline(path: &str) -> Result<Vec<EarlierServer>, RunError> {
+    let unreadable =
+        |error: FileError| RunError::new(CannotJudge::UnreadableBaseline(error.to_string()).to_string());
+    let text = files::read(path.as_ref()).map_err(unreadable)?;
+    StackReport::read(&text)
+        .and_then(StackReport::into_baseline)
+        .map_err(|problem| unreadable(FileError::new(path, problem)))
+}
+
+fn failed(name: String, status: Status, message: String) -> Member {
+    Member { name, outcome: Err(MemberFailure { status, message }), has_disabled_tools: false }
+}
+
+/// Also gives the secrets that the server was started with.
+async fn measure(entry: Entry, settings: &StackSettings) -> (Member, Secrets) {
+    let Entry { name, disabled_tools, .. } = entry;
+    let server = entry
+        .settings
+        .and_then(|own| Server::new(settings.of_member(&own)).map_err(|error| error.to_string()));
+    let Measured { outcome, server, .. } = match server {
+        Ok(server) => Measured::take(server, None).await,
+        Err(problem) => return (failed(name, Status::StartupFailure, problem), Secrets::default()),
+    };
+    let member = match outcome {
+        Ok(mut observation) => {
+            let listed = observation.counted.tools.len();
+            if !disabled_tools.is_empty() {
+                observation.counted = Counted::new(observation.counted.capture.without(&disabled_tools));
+            }
+            let has_disabled_tools = observation.counted.tools.len() < listed;
+            Member { name, outcome: Ok(observation), has_disabled_tools }
+        }
+        Err(failure) => {
+            if !failure.stderr.is_empty() {
+                console::error(&format!("The end of the stderr of {}:", quoted(&name)), &failure.stderr);
+            }
+            failed(name, failure.status(server.is_remote()), failure.message)
+        }
+    };
+    (member, server.secrets)
+}
+
+/// A stack for each client that has servers on this machine.
+pub fn discover() -> Result<Vec<StackSources>, Error> {
+    let home = std::env::home_dir().ok_or_else(|| {
+        UsageError::new("There is no home folder to look in. Set `HOME`, or give the configs by name.")
+    })?;
+    let mut stacks = Vec::new();
+    for (client, paths) in client_configs::locations(&home) {
+        let mut sources = StackSources { name: client.to_owned(), ..StackSources::default() };
+        for path in paths.iter().filter(|path| path.is_file()) {
+            // One client's broken config must not hide the others.
+            if let Err(error) = files::read(path).and_then(|text| sources.add_config(&text, path)) {
+                sources.saved.push(failed(
+                    path.display().to_string(),
+                    Status::StartupFailure,
+                    error.to_string(),
+                ));
+            }
+        }
+        stacks.extend(
+            Some(sources).filter(|sources| !(sources.entries.is_empty() && sources.saved.is_empty())),
+        );
+    }
+    if stacks.is_empty() {
+        return Err(UsageError::new("No servers were found in the configs of Claude Desktop, Claude Code, Cursor, VS Code or Windsurf. Give a config by name.").into());
+    }
+    Ok(stacks)
+}
+
+pub fn name_of(files: &[String]) -> String {
+    if let [only] = files { only.clone() } else { "stack".to_owned() }
+}

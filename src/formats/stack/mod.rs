@@ -1,0 +1,167 @@
+//! The stack report, format version 1: what several servers cost together.
+
+mod build;
+
+use indexmap::IndexMap;
+use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
+
+pub use build::StackDetails;
+
+use super::advice::Finding;
+use super::changes::{Breaking, ToolChange};
+use super::cost::{Cost, Estimate, Load};
+use super::masking::Verbatim;
+use super::violations::{Acceptance, Violation};
+use crate::gate::Verdict;
+use crate::gate::stack::{EarlierList, EarlierServer};
+use crate::list::count::Basis;
+use crate::list::observation::Status;
+use crate::list::saved::{self, SavedError};
+
+/// Servers are named by the user's config, and a later run finds them by these names.
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct StackReport {
+    format_version: i64,
+    pub name: Verbatim,
+    pub verdict: Verdict,
+    /// The sum of the servers' tools, in the `basis` view.
+    pub total_tokens: i64,
+    /// Some server could not be measured, so the true total is higher.
+    pub is_floor: bool,
+    pub baseline_tokens: Option<i64>,
+    /// Of tools and instructions together. It is unknown for a floor.
+    pub delta: Option<i64>,
+    pub delta_percent: Option<f64>,
+    /// The costliest first.
+    pub servers: Vec<Member>,
+    pub removed_servers: Vec<Verbatim>,
+    pub disabled_servers: Vec<Verbatim>,
+    pub heaviest_tools: Vec<HeavyTool>,
+    pub collisions: Vec<Collision>,
+    pub violations: Vec<Violation>,
+    pub waived: Vec<Violation>,
+    pub accepted_by: Option<Acceptance>,
+    pub cost: Cost,
+    pub estimates: IndexMap<String, Estimate>,
+    pub warnings: Vec<String>,
+    // Release 1 wrote none of the keys below.
+    #[serde(default)]
+    pub basis: Basis,
+    /// A broken limit does not fail the step.
+    #[serde(default)]
+    pub report_only: bool,
+    pub how_to_accept: Option<String>,
+    /// Why a limit could not be judged.
+    pub error: Option<String>,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", default)]
+pub struct Member {
+    pub name: Verbatim,
+    pub status: Option<Status>,
+    pub total_tokens: Option<i64>,
+    pub tool_count: Option<i64>,
+    pub share_percent: Option<f64>,
+    pub delta: Option<i64>,
+    pub sorted_sha256: Option<Verbatim>,
+    pub load: Option<Load>,
+    pub error: Option<String>,
+    pub wire_tokens: Option<i64>,
+    pub instruction_tokens: Option<i64>,
+    /// `None` unless the baseline holds this server's list.
+    pub tool_changes: Option<Vec<ToolChange>>,
+    pub breaking: Vec<Breaking>,
+    pub damage: Vec<String>,
+    /// The lint findings that fail the gate.
+    pub findings: Vec<Finding>,
+    /// The list itself, so that a later run can count both sides with the same code.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    capture: Option<Box<RawValue>>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct HeavyTool {
+    pub server: Verbatim,
+    pub name: String,
+    pub tokens: i64,
+}
+
+/// A tool name that several servers use.
+#[derive(Serialize, Deserialize)]
+pub struct Collision {
+    pub name: String,
+    pub servers: Vec<Verbatim>,
+}
+
+/// Each reads on from the file's name.
+#[derive(Debug, thiserror::Error)]
+pub enum ReadError {
+    #[error(transparent)]
+    Unreadable(#[from] SavedError),
+    #[error("is not a stack report: {0}. Save one with `mcp-cost stack --output FILE`")]
+    NotAStack(serde_json::Error),
+    #[error("is of a run in which a server could not be measured. Save it again from a whole run")]
+    Floor,
+}
+
+/// The keys that tell which kind of report a file is. The rest is skipped, not parsed.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Header {
+    format_version: Option<i64>,
+    is_floor: Option<bool>,
+}
+
+impl StackReport {
+    pub fn is_in(text: &str) -> bool {
+        serde_json::from_str::<Header>(text).is_ok_and(|header| header.is_floor.is_some())
+    }
+
+    pub fn read(text: &str) -> Result<Self, ReadError> {
+        let header: Header = serde_json::from_str(text).map_err(ReadError::NotAStack)?;
+        if let Some(version) = header.format_version
+            && version > saved::FORMAT_VERSION
+        {
+            return Err(SavedError::Newer(format!("`{version}`")).into());
+        }
+        serde_json::from_str(text).map_err(ReadError::NotAStack)
+    }
+
+    pub fn into_baseline(self) -> Result<Vec<EarlierServer>, ReadError> {
+        self.servers.into_iter().map(|server| server.into_earlier(self.basis)).collect()
+    }
+
+    /// Whether there is anything to start a comment for.
+    pub fn has_news(&self) -> bool {
+        let has_changed = |server: &Member| {
+            server.delta != Some(0) || server.tool_changes.as_ref().is_some_and(|changes| !changes.is_empty())
+        };
+        self.verdict != Verdict::Pass
+            || !self.removed_servers.is_empty()
+            || self.servers.iter().any(has_changed)
+    }
+}
+
+impl Member {
+    fn into_earlier(self, basis: Basis) -> Result<EarlierServer, ReadError> {
+        let (Some(total), Some(tool_count), Some(hash)) =
+            (self.total_tokens, self.tool_count, self.sorted_sha256)
+        else {
+            return Err(ReadError::Floor);
+        };
+        let list = match self.capture {
+            Some(capture) => EarlierList::Whole(saved::read(capture.get())?.counted),
+            None => EarlierList::Figures {
+                // In release 1 the total was always that of the `wire` view.
+                totals: vec![(Basis::Wire, self.wire_tokens.unwrap_or(total)), (basis, total)],
+                instruction_tokens: self.instruction_tokens,
+                tool_count,
+                sorted_hash: hash.to_string(),
+            },
+        };
+        Ok(EarlierServer { name: self.name.to_string(), list })
+    }
+}

@@ -1,0 +1,113 @@
+//! The gate for a stack: the servers that one client loads together.
+
+mod growth;
+
+pub use growth::{EarlierList, EarlierServer, MemberChange, StackChange};
+
+use super::candidate::Candidate;
+use super::{CannotJudge, Judgement, Limits, RunKind, Verdict, Warning};
+use crate::analysis::lint::Finding;
+use crate::base::secrets::Secrets;
+use crate::list::count::{Basis, Counted};
+use crate::list::observation::{Observation, Status};
+
+pub struct Member {
+    pub name: String,
+    pub outcome: Result<Observation, MemberFailure>,
+    /// The client's config turns some of its tools off, and those are not in the list.
+    pub has_disabled_tools: bool,
+}
+
+pub struct MemberFailure {
+    pub status: Status,
+    pub message: String,
+}
+
+pub struct StackReview<'a> {
+    pub members: &'a [Member],
+    pub basis: Basis,
+    pub change: Option<StackChange>,
+    pub judgement: Judgement,
+    /// The findings that fail the gate, in the order of the members.
+    pub findings: Vec<Vec<Finding>>,
+    pub cannot_judge: Option<CannotJudge>,
+    pub warnings: Vec<Warning>,
+}
+
+impl Member {
+    pub fn counted(&self) -> Option<&Counted> {
+        self.outcome.as_ref().ok().map(|observation| &observation.counted)
+    }
+
+    fn earlier_in<'a>(&self, baseline: &'a [EarlierServer]) -> Option<&'a EarlierList> {
+        baseline.iter().find(|earlier| earlier.name == self.name).map(|earlier| &earlier.list)
+    }
+
+    /// A stack holds other people's servers, and some of those offer only prompts or resources.
+    fn needs_no_tools(&self, observation: &Observation, baseline: &[EarlierServer]) -> bool {
+        let offers_other_things = observation.facts.side_lists.iter().any(|list| list.count > Some(0));
+        self.has_disabled_tools
+            || self.earlier_in(baseline).map_or(offers_other_things, EarlierList::is_empty)
+    }
+}
+
+impl<'a> StackReview<'a> {
+    pub fn new(
+        members: &'a [Member],
+        baseline: Option<&[EarlierServer]>,
+        limits: &Limits,
+        run_kind: RunKind,
+        secrets: &Secrets,
+    ) -> Self {
+        let mut candidates = Vec::new();
+        let mut findings = vec![Vec::new(); members.len()];
+        let mut cannot_judge = None;
+        for (index, member) in members.iter().enumerate() {
+            let Ok(observation) = &member.outcome else { continue };
+            let mut candidate = Candidate::new(&member.name, &observation.counted, &[], limits);
+            candidate.may_be_empty |= member.needs_no_tools(observation, baseline.unwrap_or_default());
+            findings[index] = candidate.failing_findings().into_iter().cloned().collect();
+            cannot_judge = cannot_judge.or(limits.unrecorded_in(observation).map(CannotJudge::NotRecorded));
+            candidates.push(candidate);
+        }
+
+        let change = baseline.map(|baseline| StackChange::new(members, baseline, limits.basis, secrets));
+        let mut warnings = Vec::new();
+        if let Some(change) = &change {
+            warnings.extend_from_slice(&change.warnings);
+            if limits.fail_on_breaking && run_kind != RunKind::MergeQueue {
+                cannot_judge = cannot_judge.or(unexplained_change(members, change));
+            }
+        }
+        // The server that could not be measured may be the one that has the tool.
+        if let Some(lists) = members.iter().map(Member::counted).collect::<Option<Vec<_>>>() {
+            warnings.extend(limits.unmatched_exceptions(&lists));
+        }
+        let growth = change.as_ref().and_then(|change| change.growth);
+        Self {
+            members,
+            basis: limits.basis,
+            change,
+            judgement: Judgement::of(&candidates, limits, growth, run_kind),
+            findings,
+            cannot_judge,
+            warnings,
+        }
+    }
+
+    /// Whether some server could not be measured, so that the true total is higher.
+    pub fn is_floor(&self) -> bool {
+        self.members.iter().any(|member| member.outcome.is_err())
+    }
+
+    pub fn verdict(&self) -> Verdict {
+        if self.is_floor() || self.cannot_judge.is_some() { Verdict::Error } else { self.judgement.verdict() }
+    }
+}
+
+fn unexplained_change(members: &[Member], change: &StackChange) -> Option<CannotJudge> {
+    let is_unexplained =
+        |change: &Option<MemberChange>| change.as_ref().is_some_and(|change| change.is_unexplained);
+    let index = change.members.iter().position(is_unexplained)?;
+    Some(CannotJudge::StackBaselineLacksList(members[index].name.clone()))
+}
