@@ -156,6 +156,24 @@ fn a_forks_run_keeps_its_verdict_and_its_report_is_posted_later() {
 }
 
 #[test]
+fn a_stacks_report_is_posted_with_its_failure() {
+    let project = crate::stack::project_with_a_grown_stack();
+    let number = project.open("grow", "main");
+    project.github.state().pulls[0].owner = "forker".to_owned();
+    let fork = project.pull_request(number).input("github-token", READ_ONLY_TOKEN).run().exits(1);
+    let report = fork.workspace.read(&fork.outputs["report"]);
+    let head = project.github.state().branches["grow"].clone();
+    workflow_run(&project, &head, &report)
+        .run()
+        .exits(0)
+        .gives("passed", "false")
+        .gives("failure-reason", &fork.outputs["failure-reason"]);
+    let comment = project.comment(number);
+    has(&comment, "failed, 200 tokens in 1 server, +100 tokens");
+    has(&comment, "cut 95 tokens, or add the label");
+}
+
+#[test]
 fn events_that_would_measure_the_wrong_code_are_refused() {
     let project = Project::published("");
     project.commit("main", &[(".mcp-cost.yml", "command: touch started")]);

@@ -8,17 +8,50 @@ use crate::base::error::RunError;
 use crate::base::words::slug;
 use crate::commands::exit::{Error, Exit};
 use crate::formats::report::Report;
+use crate::formats::stack::StackReport;
 use crate::io::files::{self, FileError};
 use crate::io::github::event::{Event, Run};
-use crate::render::document::paragraph;
+use crate::render;
+use crate::render::document::{Block, paragraph};
 use crate::render::workflow::Outputs;
 use crate::settings::RunSettings;
 
 /// Each name goes into the comment's marker, which must leave room for the comment.
 const MOST_NAMES: usize = 100;
 
+/// What is posted of a server's report, or of a stack's.
+struct Relayed {
+    /// The names in the comment's marker.
+    keys: Vec<String>,
+    summary: Vec<Block>,
+    has_news: bool,
+    outputs: Outputs,
+}
+
+impl Relayed {
+    fn read(path: &Path, rows: usize) -> Result<Self, FileError> {
+        let text = files::read(path)?;
+        if StackReport::is_in(&text) {
+            let stack = StackReport::read(&text).map_err(|problem| FileError::new(path, problem))?;
+            return Ok(Self {
+                keys: vec![super::stack::key_of(&stack)],
+                summary: render::stack::document(&stack, rows),
+                has_news: stack.has_news(),
+                outputs: Outputs::of_stack(&stack),
+            });
+        }
+        let report = Report::read(&text).map_err(|problem| FileError::new(path, problem))?;
+        Ok(Self {
+            keys: report.servers.iter().take(MOST_NAMES).map(|server| slug(&server.name)).collect(),
+            summary: render::report::document(&report, rows),
+            has_news: report.has_news(),
+            outputs: Outputs::of(&report),
+        })
+    }
+}
+
 pub async fn post(run: &Run, settings: &RunSettings, path: &Path) -> Result<StepResult, Error> {
-    let report = Report::read(&files::read(path)?).map_err(|problem| FileError::new(path, problem))?;
+    let Relayed { keys, mut summary, has_news, outputs } = Relayed::read(path, settings.rows_shown)?;
     let mut job = Job::new(run, settings).await?;
     // The event alone chooses the pull request: the fork's code wrote the report.
     if let Event::WorkflowRun { head, owner, branch } = &run.event {
@@ -32,13 +65,11 @@ pub async fn post(run: &Run, settings: &RunSettings, path: &Path) -> Result<Step
     if job.pull_request.is_none() {
         return Ok(skipped("No open pull request has the head of that run, so there is nowhere to comment."));
     }
-    let mut summary = crate::render::report::document(&report, settings.rows_shown);
     summary.insert(1, paragraph("As reported by the pull request's own run."));
-    let names = report.servers.iter().take(MOST_NAMES).map(|server| slug(&server.name)).collect();
-    job.comment(names, &summary, report.has_news()).await;
+    job.comment(keys, &summary, has_news).await;
     Ok(StepResult {
         exit: Exit::Passed,
-        outputs: Outputs { report: Some(path.display().to_string()), ..Outputs::of(&report) },
+        outputs: Outputs { report: Some(path.display().to_string()), ..outputs },
         summary,
     })
 }
