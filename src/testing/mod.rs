@@ -1,6 +1,7 @@
 //! What the unit tests share.
 
 mod contract;
+mod layers;
 
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
