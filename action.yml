@@ -4,12 +4,14 @@ branding:
   icon: bar-chart
   color: green
 
+# scripts/generate.sh writes the generated lines.
 # The defaults are applied by the binary, so that an input left out does not hide the config.
 inputs:
+  # generated: inputs
   name:
     description: >-
-      Keys the files, the comment and the badge. With `servers` in the config, it selects one. Default:
-      the repository's name in the action, else the server's own.
+      Keys the files, the comment and the badge. With `servers` in the config, it selects one.
+      Default: the repository's name in the action, else the server's own.
   command:
     description: >-
       The command that starts the server. It is split like shell words and run without a shell.
@@ -37,22 +39,24 @@ inputs:
       `false`.
   docker-image:
     description: >-
-      The image for `docker`. Giving one turns `docker` on. Default: a Node or uv image, by the command.
+      The image for `docker`. Giving one turns `docker` on. Default: a Node or uv image, by the
+      command.
   timeout:
     description: >-
-      For each launch and each probe: `90s`, `2m`, `500ms`. A bare number is seconds, or milliseconds from
-      1000 up. Default: `60s`.
+      For each launch and each probe: `90s`, `2m`, `500ms`. A bare number is seconds, or
+      milliseconds from 1000 up. Default: `60s`.
   protocol:
     description: >-
-      `auto` opens with `initialize` and moves to `server/discover` if refused; `legacy` or `modern` pins
-      one. Default: `auto`.
+      `auto` opens with `initialize` and moves to `server/discover` if refused; `legacy` or `modern`
+      pins one. Default: `auto`.
   launches:
     description: >-
-      How many times to list the server. Lists that differ make it `dynamic`, and the largest counts.
-      Default: `2`.
+      How many times to list the server. Lists that differ make it `dynamic`, and the largest
+      counts. Default: `2`.
   settle:
     description: >-
-      How long to listen for tools that the server registers late. Default: by the server's behaviour.
+      How long to listen for tools that the server registers late. Default: by the server's
+      behaviour.
   client-name:
     description: >-
       The name that we give the server, whose list may depend on it. Default: `mcp-cost`.
@@ -76,12 +80,12 @@ inputs:
       The budget for each tool's description.
   tool-budgets:
     description: >-
-      Exceptions to `max-tool-tokens`, as `name or glob: count`. The exact name wins, then the longest
-      glob.
+      Exceptions to `max-tool-tokens`, as `name or glob: count`. The exact name wins, then the
+      longest glob.
   threshold-percent:
     description: >-
-      The most growth over the baseline, in percent, or `off`. Default: `5`, unless `threshold-absolute`
-      is set.
+      The most growth over the baseline, in percent, or `off`. Default: `5`, unless
+      `threshold-absolute` is set.
   threshold-absolute:
     description: >-
       The most growth over the baseline, in tokens, or `off`.
@@ -90,7 +94,8 @@ inputs:
       The view that budgets and deltas use. The badge is always `wire`. Default: `wire`.
   fail-on-breaking:
     description: >-
-      Fail when a tool or a parameter is removed, renamed, narrowed or newly required. Default: `false`.
+      Fail when a tool or a parameter is removed, renamed, narrowed or newly required. Default:
+      `false`.
   fail-on-lint:
     description: >-
       Fail on lint findings of this level or graver: `error`, `warning` or `info`. Default: `off`.
@@ -131,14 +136,15 @@ inputs:
       Commit the badge and the history. Default: `true`.
   publish-from:
     description: >-
-      The branches, or globs, whose runs publish. Only the first moves the badge. Default: the default
-      branch.
+      The branches, or globs, whose runs publish. Only the first moves the badge. Default: the
+      default branch.
   publish-branch:
     description: >-
       The branch to commit to. Default: `mcp-cost`.
   publish-dir:
     description: >-
-      The folder to commit to. It is needed on a branch that the action did not create. Default: the root.
+      The folder to commit to. It is needed on a branch that the action did not create. Default: the
+      root.
   badge-label:
     description: >-
       The badge's left half. Default: `context cost`.
@@ -168,7 +174,8 @@ inputs:
       The config file. Default: `.mcp-cost.yml` or `.github/mcp-cost.yml`.
   github-token:
     description: >-
-      The token for comments and commits. In the environment, `GITHUB_TOKEN`. Default: the job's token.
+      The token for comments and commits. In the environment, `GITHUB_TOKEN`. Default: the job's
+      token.
     default: ${{ github.token }}
   anthropic-api-key:
     description: >-
@@ -176,8 +183,10 @@ inputs:
   gemini-api-key:
     description: >-
       A key for measured Gemini counts. In the environment, `GEMINI_API_KEY`.
+  # end of generated lines
 
 outputs:
+  # generated: outputs
   passed:
     description: >-
       `true` if every limit held. Empty if the run was skipped.
@@ -217,6 +226,7 @@ outputs:
   report:
     description: >-
       The path of the report's JSON.
+  # end of generated lines
 
 runs:
   using: docker

@@ -1,9 +1,11 @@
 //! Laying out finished reports. Renderers escape and truncate, and decide nothing.
 
+pub mod annotations;
 pub mod document;
 pub mod escape;
 pub mod markdown;
 pub mod measurement;
+pub mod outputs;
 pub mod page;
 pub mod profile;
 pub mod report;
@@ -11,7 +13,6 @@ pub mod site;
 pub mod stack;
 pub mod svg;
 pub mod terminal;
-pub mod workflow;
 
 /// Indented JSON and a newline.
 pub fn json(value: &impl serde::Serialize) -> String {

@@ -1,6 +1,7 @@
 //! What the unit tests share.
 
 mod contract;
+mod copies;
 mod layers;
 
 use proptest::prelude::*;

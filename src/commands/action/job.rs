@@ -13,10 +13,10 @@ use crate::io::console;
 use crate::io::github::comments::CommentMarker;
 use crate::io::github::event::{Event, Run};
 use crate::io::github::{Api, ApiError, PullRequest};
+use crate::render::annotations::annotation;
 use crate::render::document::Block;
 use crate::render::markdown;
 use crate::render::page::Links;
-use crate::render::workflow::annotation;
 use crate::settings::{CommentMode, RunSettings};
 
 pub struct Job<'a> {

@@ -22,9 +22,10 @@ use crate::io::github::CommitOutcome;
 use crate::io::github::event::{Event, Run};
 use crate::io::github::runner::RunnerFiles;
 use crate::io::{console, platform};
+use crate::render::annotations::annotation;
 use crate::render::document::{Block, led, paragraph};
-use crate::render::workflow::{self, Outputs, annotation};
-use crate::render::{self, markdown};
+use crate::render::outputs::Outputs;
+use crate::render::{self, annotations, markdown};
 use crate::settings::{Layer, Resolved, RunSettings, StackSettings, environment, flags};
 use data_branch::DataBranch;
 use job::Job;
@@ -114,7 +115,7 @@ async fn gate(run: &Run, resolved: &Resolved) -> Result<StepResult, Error> {
 
     let rows = settings.rows_shown;
     let mut summary = render::report::document(&report, rows);
-    console::print(&(render::terminal::render(&summary, rows) + &workflow::annotations(&report)));
+    console::print(&(render::terminal::render(&summary, rows) + &annotations::of_report(&report)));
     let names: Vec<_> = measured.iter().map(|server| slug(&server.name)).collect();
     job.comment(names.clone(), &summary, report.has_news()).await;
     if published && job.moves_the_badge() && report.servers.iter().any(|server| server.baseline.is_none()) {

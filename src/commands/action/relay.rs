@@ -13,7 +13,7 @@ use crate::io::files::{self, FileError};
 use crate::io::github::event::{Event, Run};
 use crate::render;
 use crate::render::document::{Block, paragraph};
-use crate::render::workflow::Outputs;
+use crate::render::outputs::Outputs;
 use crate::settings::RunSettings;
 
 /// Each name goes into the comment's marker, which must leave room for the comment.

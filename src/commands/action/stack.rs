@@ -8,8 +8,8 @@ use crate::commands::steps::stack::{StackSources, exit_of, name_of};
 use crate::formats::stack::StackReport;
 use crate::io::console;
 use crate::io::github::event::Run;
-use crate::render::workflow::{self, Outputs};
-use crate::render::{self, terminal};
+use crate::render::outputs::Outputs;
+use crate::render::{self, annotations, terminal};
 use crate::settings::StackSettings;
 
 pub async fn gate(run: &Run, settings: &StackSettings) -> Result<StepResult, Error> {
@@ -23,7 +23,7 @@ pub async fn gate(run: &Run, settings: &StackSettings) -> Result<StepResult, Err
 
     let summary = render::stack::document(&report, settings.run.rows_shown);
     console::print(&terminal::render(&summary, usize::MAX));
-    console::print(&workflow::stack_annotations(&report));
+    console::print(&annotations::of_stack(&report));
     job.comment(vec![key_of(&report)], &summary, report.has_news()).await;
     let outputs =
         Outputs { report: save(&report, &settings.run, &key_of(&report))?, ..Outputs::of_stack(&report) };

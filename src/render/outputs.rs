@@ -1,7 +1,8 @@
-//! What the action tells the runner: annotations and outputs.
+//! The action's outputs.
 
 use serde_json::{Value, json};
 
+use super::annotations::{MOST_ANNOTATIONS, stack_failures};
 use super::escape;
 use super::report::violations::sentence;
 use crate::base::words::shorten;
@@ -10,65 +11,85 @@ use crate::formats::report::{Report, ServerReport};
 use crate::formats::stack::{Member, StackReport};
 use crate::gate::Verdict;
 
-/// The runner shows no more of each level.
-const MOST_ANNOTATIONS: usize = 10;
 /// A job's outputs may be 1 MB together, in UTF-16.
 const LIST_OUTPUT_BYTES: usize = 200_000;
 
-/// One workflow command. `level` is `error`, `warning` or `notice`.
-pub fn annotation(level: &str, title: &str, message: &str) -> String {
-    let encoded = |text: &str| escape::line(&shorten(text, 2000)).replace('%', "%25");
-    format!(
-        "::{level} title={}::{}\n",
-        encoded(title).replace(':', "%3A").replace(',', "%2C"),
-        encoded(message)
-    )
+pub struct Output {
+    pub name: &'static str,
+    #[cfg_attr(not(test), expect(dead_code, reason = "only `scripts/generate.sh` reads it"))]
+    pub description: &'static str,
+    value: fn(&Outputs) -> String,
 }
 
-pub fn annotations(report: &Report) -> String {
-    let (mut errors, mut warnings) =
-        (Vec::from_iter(report.error.iter().map(|error| annotation("error", "mcp-cost", error))), Vec::new());
-    for server in &report.servers {
-        let title = format!("Context cost of {}", server.name);
-        let (level, broken) =
-            if server.report_only { ("warning", &mut warnings) } else { ("error", &mut errors) };
-        broken.extend(
-            server.violations.iter().map(|violation| annotation(level, &title, &sentence(violation))),
-        );
-        errors.extend(server.error.iter().map(|error| annotation("error", &title, &error.message)));
-        let inherited = server
-            .inherited
-            .iter()
-            .map(|violation| format!("{}, as before this change", sentence(violation)));
-        warnings.extend(
-            server
-                .damage
-                .iter()
-                .chain(&server.warnings)
-                .cloned()
-                .chain(inherited)
-                .map(|text| annotation("warning", &title, &text)),
-        );
-    }
-    errors.into_iter().take(MOST_ANNOTATIONS).chain(warnings.into_iter().take(MOST_ANNOTATIONS)).collect()
-}
+pub const OUTPUTS: &[Output] = &[
+    Output {
+        name: "passed",
+        description: "`true` if every limit held. Empty if the run was skipped.",
+        value: |outputs| text(outputs.passed),
+    },
+    Output {
+        name: "failure-reason",
+        description: "What failed, in one line.",
+        value: |outputs| safe_in_a_shell(&outputs.failure_reason),
+    },
+    Output {
+        name: "total-tokens",
+        description: "The tokens of all tools, in the `basis` view. With several servers, each number is their sum.",
+        value: |outputs| text(outputs.total_tokens),
+    },
+    Output {
+        name: "tool-count",
+        description: "The number of tools.",
+        value: |outputs| text(outputs.tool_count),
+    },
+    Output {
+        name: "baseline-tokens",
+        description: "The same total for the baseline. Like every unknown number, it is empty if there is none.",
+        value: |outputs| text(outputs.baseline_tokens),
+    },
+    Output {
+        name: "diff",
+        description: "The change in tools and instructions together, as a plain integer.",
+        value: |outputs| text(outputs.diff),
+    },
+    Output {
+        name: "diff-percent",
+        description: "That change in percent.",
+        value: |outputs| text(outputs.diff_percent),
+    },
+    Output {
+        name: "tool-changes",
+        description: "The added, removed, modified and renamed tools, as JSON, the largest change first.",
+        value: |outputs| text(outputs.tool_changes.as_deref().map(bounded_list)),
+    },
+    Output {
+        name: "tool-changes-count",
+        description: "How many tools changed.",
+        value: |outputs| text(outputs.tool_changes.as_ref().map(Vec::len)),
+    },
+    Output {
+        name: "over-budget",
+        description: "The broken budgets, as JSON.",
+        value: |outputs| text(outputs.over_budget.as_deref().map(bounded_list)),
+    },
+    Output {
+        name: "badge",
+        description: "The first server's shields endpoint, as JSON.",
+        value: |outputs| text(outputs.badge.as_ref().map(|badge| badge.json().trim_end().to_owned())),
+    },
+    Output {
+        name: "published",
+        description: "`true` if this run succeeded and made a commit.",
+        value: |outputs| outputs.published.to_string(),
+    },
+    Output {
+        name: "report",
+        description: "The path of the report's JSON.",
+        value: |outputs| text(outputs.report.as_ref()),
+    },
+];
 
-pub fn stack_annotations(stack: &StackReport) -> String {
-    let only_reports = stack.report_only && stack.verdict == Verdict::Fail;
-    let level = if only_reports { "warning" } else { "error" };
-    stack_failures(stack).iter().map(|reason| annotation(level, "mcp-cost", reason)).collect()
-}
-
-fn stack_failures(stack: &StackReport) -> Vec<String> {
-    let unmeasured = stack
-        .servers
-        .iter()
-        .filter_map(|server| Some(format!("{}: {}", &*server.name, server.error.as_ref()?)));
-    let broken = stack.violations.iter().map(sentence);
-    stack.error.clone().into_iter().chain(unmeasured).chain(broken).take(MOST_ANNOTATIONS).collect()
-}
-
-/// The action's outputs. What is unknown stays empty.
+/// The values of the outputs. What is unknown stays empty.
 #[derive(Default)]
 pub struct Outputs {
     pub passed: Option<bool>,
@@ -164,29 +185,8 @@ impl Outputs {
         }
     }
 
-    pub fn named(&self) -> [(&'static str, String); 13] {
-        fn text(value: Option<impl ToString>) -> String {
-            value.map(|value| value.to_string()).unwrap_or_default()
-        }
-        [
-            ("passed", text(self.passed)),
-            // Workflows put outputs into shell strings, so a server's words bring nothing that a shell expands.
-            (
-                "failure-reason",
-                escape::line(&shorten(&self.failure_reason, 2000)).replace(['`', '$', '"', '\'', '\\'], ""),
-            ),
-            ("total-tokens", text(self.total_tokens)),
-            ("tool-count", text(self.tool_count)),
-            ("baseline-tokens", text(self.baseline_tokens)),
-            ("diff", text(self.diff)),
-            ("diff-percent", text(self.diff_percent)),
-            ("tool-changes", text(self.tool_changes.as_deref().map(bounded_list))),
-            ("tool-changes-count", text(self.tool_changes.as_ref().map(Vec::len))),
-            ("over-budget", text(self.over_budget.as_deref().map(bounded_list))),
-            ("badge", text(self.badge.as_ref().map(|badge| badge.json().trim_end().to_owned()))),
-            ("published", self.published.to_string()),
-            ("report", text(self.report.as_ref())),
-        ]
+    pub fn named(&self) -> Vec<(&'static str, String)> {
+        OUTPUTS.iter().map(|output| (output.name, (output.value)(self))).collect()
     }
 }
 
@@ -198,4 +198,13 @@ fn bounded_list(rows: &[Value]) -> String {
         size <= LIST_OUTPUT_BYTES
     });
     escape::json(&format!("[{}]", fitting.collect::<Vec<_>>().join(",")))
+}
+
+fn text(value: Option<impl ToString>) -> String {
+    value.map(|value| value.to_string()).unwrap_or_default()
+}
+
+/// Workflows put outputs into shell strings, so a server's words must hold nothing that a shell expands.
+fn safe_in_a_shell(text: &str) -> String {
+    escape::line(&shorten(text, 2000)).replace(['`', '$', '"', '\'', '\\'], "")
 }

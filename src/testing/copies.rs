@@ -1,0 +1,139 @@
+//! The files and tables that are copied from the code. The test fails when a copy is out of date,
+//! and `scripts/generate.sh` runs it so that it rewrites them instead.
+
+use std::path::Path;
+
+use super::contract::{interface, read, recorded_interface};
+use crate::analysis::{lint, savings};
+use crate::io::files;
+use crate::render;
+use crate::render::outputs::OUTPUTS;
+use crate::settings::table::Place;
+use crate::settings::{Key, schema};
+
+const LINE_WIDTH: usize = 100;
+
+pub fn inputs() -> impl Iterator<Item = Key> {
+    Key::all().into_iter().filter(|key| key.setting().place != Place::ConfigOnly)
+}
+
+/// The file's text, with the lines under each named marker replaced.
+fn filled(path: &str, parts: &[(&str, String)]) -> String {
+    let mut text = read(path);
+    for (name, lines) in parts {
+        let marker = text
+            .find(&format!("generated: {name}"))
+            .unwrap_or_else(|| panic!("{path} has no marker for {name}"));
+        let start = marker + text[marker..].find('\n').unwrap() + 1;
+        let end_marker = start + text[start..].find("end of generated lines").unwrap();
+        let end = text[..end_marker].rfind('\n').unwrap() + 1;
+        text.replace_range(start..end, lines);
+    }
+    text
+}
+
+/// An input or an output, with its description folded into lines.
+fn declaration(name: &str, description: &str) -> String {
+    const INDENT: &str = "     ";
+    let mut text = format!("  {name}:\n    description: >-\n");
+    let mut line = INDENT.to_owned();
+    for word in description.split(' ') {
+        if line.len() + word.len() >= LINE_WIDTH {
+            text += &format!("{line}\n");
+            line = INDENT.to_owned();
+        }
+        line += &format!(" {word}");
+    }
+    format!("{text}{line}\n")
+}
+
+fn input(key: Key) -> String {
+    let setting = key.setting();
+    let mut description = setting.help.to_owned();
+    if !setting.default.is_empty() {
+        description += &format!(" Default: {}.", setting.default);
+    }
+    let mut text = declaration(setting.name, &description);
+    // Any other default here would hide the config's value.
+    if key == Key::GithubToken {
+        text += "    default: ${{ github.token }}\n";
+    }
+    text
+}
+
+fn container_action() -> String {
+    let outputs = OUTPUTS.iter().map(|output| declaration(output.name, output.description));
+    filled("action.yml", &[("inputs", inputs().map(input).collect()), ("outputs", outputs.collect())])
+}
+
+fn runner_action() -> String {
+    let outputs = OUTPUTS.iter().map(|output| {
+        let value = format!("    value: ${{{{ steps.gate.outputs.{} }}}}\n", output.name);
+        declaration(output.name, output.description) + &value
+    });
+    let variable = |name: &str| format!("        INPUT_{}: ${{{{ inputs.{name} }}}}\n", name.to_uppercase());
+    let parts = [
+        ("inputs", inputs().map(input).collect()),
+        ("outputs", outputs.collect()),
+        ("variables", inputs().map(Key::name).map(variable).collect()),
+    ];
+    filled("runner/action.yml", &parts)
+}
+
+/// A Markdown table, whose first column is shown as code.
+fn table<const N: usize>(header: [&str; N], rows: impl Iterator<Item = [&'static str; N]>) -> String {
+    let mut text = format!("\n| {} |\n|{}\n", header.join(" | "), "---|".repeat(N));
+    for row in rows {
+        text += &format!("| `{}` | {} |\n", row[0], row[1..].join(" | "));
+    }
+    text + "\n"
+}
+
+fn settings_page() -> String {
+    let settings =
+        Key::all().into_iter().map(Key::setting).map(|setting| [setting.name, setting.help, setting.default]);
+    let outputs = OUTPUTS.iter().map(|output| [output.name, output.description]);
+    let parts = [
+        ("settings", table(["Setting", "Meaning", "Default"], settings)),
+        ("outputs", table(["Output", "Meaning"], outputs)),
+    ];
+    filled("docs/settings.md", &parts)
+}
+
+fn rules_page() -> String {
+    let savings =
+        savings::RULES.iter().map(|rule| [rule.id, if rule.safe { "yes" } else { "no" }, rule.advice]);
+    let lint = lint::RULES.iter().map(|rule| [rule.id, rule.level.name(), rule.fix, rule.source]);
+    let parts = [
+        ("savings", table(["Kind", "Safe", "Advice"], savings)),
+        ("lint", table(["Rule", "Level", "Fix", "Source"], lint)),
+    ];
+    filled("docs/rules.md", &parts)
+}
+
+/// Lines are only ever added, so that a name cannot be dropped by generating the list again.
+fn added_interface() -> String {
+    let mut text = read("tests/fixtures/interface-added.txt");
+    for name in interface().difference(&recorded_interface()) {
+        text += &format!("{name}\n");
+    }
+    text
+}
+
+#[test]
+fn every_copy_is_current() {
+    let copies = [
+        ("action.yml", container_action()),
+        ("runner/action.yml", runner_action()),
+        ("config.schema.json", render::json(&schema::config_schema())),
+        ("docs/settings.md", settings_page()),
+        ("docs/rules.md", rules_page()),
+        ("tests/fixtures/interface-added.txt", added_interface()),
+    ];
+    for (path, text) in copies {
+        if std::env::var_os("MCP_COST_REWRITE").is_some() {
+            files::write(&Path::new(env!("CARGO_MANIFEST_DIR")).join(path), &text).unwrap();
+        }
+        assert!(read(path) == text, "{path} is out of date. Run scripts/generate.sh");
+    }
+}
