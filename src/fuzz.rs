@@ -32,7 +32,8 @@ fn json(bytes: &[u8]) {
 fn framing(bytes: &[u8]) {
     let Some((size, stream)) = bytes.split_first() else { return };
     let read = |size: usize| {
-        let (mut lines, mut events) = (Lines::default(), Events::default());
+        let mut lines = Lines::default();
+        let mut events = Events::default();
         let framed: (Vec<_>, Vec<_>) =
             stream.chunks(size).map(|piece| (lines.push(piece), events.push(piece))).unzip();
         let framed = (

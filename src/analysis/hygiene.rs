@@ -173,7 +173,8 @@ fn disambiguation(tools: &[Json]) -> f64 {
             .candidates(tool)
             .filter(|other| std::mem::replace(&mut last_tried_for[*other], tool) != tool);
         if let Some(twin) = untried.find(|other| sets.likeness(tool, *other).is_some()) {
-            (confusable[tool], confusable[twin]) = (true, true);
+            confusable[tool] = true;
+            confusable[twin] = true;
         }
     }
     share(confusable.into_iter().map(|confusable| !confusable))

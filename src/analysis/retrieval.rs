@@ -33,7 +33,8 @@ pub fn of_inlined(tools: &[Json]) -> Option<Retrievability> {
         index.queries(tool).into_iter().for_each(|query| askers.entry(query).or_default().push(position));
     }
     let mut in_top_three = vec![false; tools.len()];
-    let (mut reciprocal_ranks, mut asked) = (0.0, 0.0);
+    let mut reciprocal_ranks = 0.0;
+    let mut asked = 0.0;
     let mut scores = vec![0.0; tools.len()];
     for (query, askers) in &askers {
         for (tool, rank) in askers.iter().zip(index.ranks(query, askers, &mut scores)) {
@@ -134,7 +135,8 @@ impl Index {
         // Common words that cannot together reach that score bring no rival, so their long lists are not walked.
         let mut by_weight: Vec<_> = query.iter().map(|term| &self.terms[*term]).collect();
         by_weight.sort_by(|a, b| a.heaviest.total_cmp(&b.heaviest));
-        let (mut unwalked, mut rivals) = (0.0, Vec::new());
+        let mut unwalked = 0.0;
+        let mut rivals = Vec::new();
         for term in by_weight {
             if unwalked + term.heaviest < to_beat {
                 unwalked += term.heaviest;

@@ -15,7 +15,8 @@ const STOPWORDS: &str = "about above after against all also an and any are as at
 pub fn fragments(text: &str) -> Vec<&str> {
     let mut fragments = Vec::new();
     for word in text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()) {
-        let (mut start, mut previous) = (0, ' ');
+        let mut start = 0;
+        let mut previous = ' ';
         for (index, current) in word.char_indices() {
             let before_small = || word[index..].chars().nth(1).is_some_and(char::is_lowercase);
             let hump = previous.is_lowercase()
@@ -88,12 +89,16 @@ impl Sets {
 
     /// The similarity of two sets, if they are alike.
     pub fn likeness(&self, one: usize, other: usize) -> Option<f64> {
-        let (one, other) = (&self.sets[one], &self.sets[other]);
-        let (mut left, mut right, mut shared) = (0, 0, 0);
+        let one = &self.sets[one];
+        let other = &self.sets[other];
+        let mut left = 0;
+        let mut right = 0;
+        let mut shared = 0;
         // Each word that only one set has lowers the best similarity still within reach.
         let spare = (one.len() + other.len()) as f64 * (1.0 - ALIKE) / (1.0 + ALIKE) + 1.0;
         while left < one.len() && right < other.len() && (left + right - 2 * shared) as f64 <= spare {
-            let (a, b) = (one[left], other[right]);
+            let a = one[left];
+            let b = other[right];
             shared += usize::from(a == b);
             left += usize::from(a <= b);
             right += usize::from(a >= b);

@@ -21,7 +21,8 @@ pub struct Arguments {
 
 pub async fn run(arguments: Arguments, given: &Layer) -> Result<Exit, Error> {
     let resolved = Resolved::load(given)?;
-    let (settings, servers) = (&resolved.run, resolved.servers()?);
+    let settings = &resolved.run;
+    let servers = resolved.servers()?;
     let uses_history = servers.iter().any(|server| server.baseline.is_none());
     let clone = uses_history
         .then(|| git::copy_of(&settings.publish_branch))
@@ -29,7 +30,8 @@ pub async fn run(arguments: Arguments, given: &Layer) -> Result<Exit, Error> {
         .map(|commit| LocalClone { commit, settings });
     let query = clone.as_ref().map(|_| query(settings));
     let name = clone.as_ref().and_then(LocalClone::name_on_record);
-    let (mut measured, mut reports) = (Vec::new(), Vec::new());
+    let mut measured = Vec::new();
+    let mut reports = Vec::new();
     for server in servers {
         let server = Measured::take(server, name.as_deref()).await.with_given_baseline().await;
         let lookup = match clone.as_ref().zip(query.as_ref()).filter(|_| server.needs_history()) {

@@ -26,7 +26,8 @@ pub fn run(arguments: &Arguments, given: &Layer) -> Result<Exit, Error> {
     steps::load_vocabulary_meanwhile();
     let resolved = Resolved::load(given)?;
     let read = |path| steps::read_saved(path).map_err(|failure| UsageError::new(failure.message));
-    let (old, new) = (read(&arguments.old)?, read(&arguments.new)?);
+    let old = read(&arguments.old)?;
+    let new = read(&arguments.new)?;
     let name = resolved
         .top
         .name

@@ -32,9 +32,11 @@ pub struct Arguments {
 
 pub async fn run(arguments: Arguments, given: &Layer) -> Result<Exit, Error> {
     let resolved = Resolved::load(given)?;
-    let (prices, accounts) = (resolved.run.prices()?, resolved.run.accounts()?);
+    let prices = resolved.run.prices()?;
+    let accounts = resolved.run.accounts()?;
     let measured = Measured::take(resolved.only_server()?, None).await.with_provider_counts(&accounts).await;
-    let (observation, server) = (measured.observation()?, &measured.server);
+    let observation = measured.observation()?;
+    let server = &measured.server;
     let options = Options {
         name: &measured.name,
         tokenizer: if arguments.tokenizer == Tokenizer::Cl100k.name() {

@@ -55,7 +55,8 @@ pub fn run(arguments: &Arguments, given: &Layer) -> Result<Exit, Error> {
         badge_label: ServerSettings::from(given).badge_label,
         prices: settings.prices()?,
     };
-    let (mut rows, mut slugs) = (Vec::new(), HashSet::new());
+    let mut rows = Vec::new();
+    let mut slugs = HashSet::new();
     for name in files::folders_in(&results)?
         .iter()
         .filter(|name| results.join(name).join("measurement.json").exists())

@@ -210,7 +210,9 @@ impl Sweep<'_> {
     }
 
     fn record(&self, server: &Listed) -> Result<Row, FileError> {
-        let (out, staged, layout) = (&self.arguments.out, self.staged(server), Layout::of(&server.name));
+        let out = &self.arguments.out;
+        let staged = self.staged(server);
+        let layout = Layout::of(&server.name);
         let text = files::read(&staged)?;
         let mut stored = Json::parse(&text).map_err(|problem| FileError::new(&staged, problem))?;
         let counted = saved::from_measurement(&mut stored).ok().map(|list| list.counted);

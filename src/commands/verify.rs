@@ -26,7 +26,8 @@ pub struct Arguments {
 }
 
 pub async fn run(arguments: Arguments) -> Exit {
-    let (mut exit, mut results) = (Exit::Passed, Vec::new());
+    let mut exit = Exit::Passed;
+    let mut results = Vec::new();
     for source in &arguments.sources {
         let shown = web_url(source).map_or(source.clone(), |url| shown_url(&url));
         let (outcome, recounted, problems) = match check(source, &shown).await {

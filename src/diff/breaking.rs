@@ -67,7 +67,8 @@ fn compare_parameters(
     prefix: &str,
     report: &mut impl FnMut(&str, String),
 ) {
-    let (old, new) = (main_branch(old), main_branch(new));
+    let old = main_branch(old);
+    let new = main_branch(new);
     let path_of = |name: &str| pointer::child(&format!("{path}/properties"), name);
     let shown = |name: &str| quoted(&format!("{prefix}{name}"));
     let required =

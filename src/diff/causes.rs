@@ -35,7 +35,8 @@ struct Fold {
 pub fn explain(sides: &Sides, pairing: &Pairing, tool_changes: &[ToolChange], delta: i64) -> Explanation {
     let names =
         |tools: &[usize]| tools.iter().map(|&index| sides.new.tools[index].name.clone()).collect::<Vec<_>>();
-    let (mut causes, mut text_edits) = (Vec::new(), Vec::new());
+    let mut causes = Vec::new();
+    let mut text_edits = Vec::new();
     let mut single: IndexMap<(usize, String), Cause> = IndexMap::new();
     for ((path, change, _), fold) in fold(sides, pairing) {
         if let Some(words) = fold.words {
@@ -65,7 +66,8 @@ pub fn explain(sides: &Sides, pairing: &Pairing, tool_changes: &[ToolChange], de
     if let (Some(before), Some(after)) = (sides.old.capture.instructions(), sides.new.capture.instructions())
         && before != after
     {
-        let (path, delta) = (Cause::INSTRUCTIONS.to_owned(), tokens(after) - tokens(before));
+        let path = Cause::INSTRUCTIONS.to_owned();
+        let delta = tokens(after) - tokens(before);
         let change = change_of(!before.is_empty(), !after.is_empty());
         text_edits.push((
             delta,
@@ -96,7 +98,8 @@ pub fn explain(sides: &Sides, pairing: &Pairing, tool_changes: &[ToolChange], de
 fn fold(sides: &Sides, pairing: &Pairing) -> IndexMap<(String, Change, String), Fold> {
     let mut folds: IndexMap<_, Fold> = IndexMap::new();
     for &(from, to) in &pairing.changed {
-        let (old, new) = (&sides.old.capture.tools()[from], &sides.new.capture.tools()[to]);
+        let old = &sides.old.capture.tools()[from];
+        let new = &sides.new.capture.tools()[to];
         for Edit { path, before, after, delta, .. } in edits::priced(old, new, sides.basis) {
             let change =
                 if path == "/name" { Change::Renamed } else { change_of(before.is_some(), after.is_some()) };

@@ -46,7 +46,8 @@ pub fn compare(old: &Counted, new: &Counted, basis: Basis, secrets: &Secrets) ->
     let same_order = old.capture.canonical() == new.capture.canonical();
     let same_tools = same_order || old.sorted_hash() == new.sorted_hash();
     let movement = |basis| {
-        let (before, after) = (old.total(basis), new.total(basis));
+        let before = old.total(basis);
+        let after = new.total(basis);
         Movement { before: Some(before), after, delta: Some(if same_tools { 0 } else { after - before }) }
     };
     let instructions = new.instruction_tokens().map(|after| {
@@ -86,8 +87,8 @@ pub fn compare(old: &Counted, new: &Counted, basis: Basis, secrets: &Secrets) ->
 /// The largest change first.
 fn tool_changes(old: &Counted, new: &Counted, pairing: &Pairing, basis: Basis) -> Vec<ToolChange> {
     let row = |from: Option<usize>, to: Option<usize>| {
-        let (before, after) =
-            (from.map(|index| old.tool_tokens(index, basis)), to.map(|index| new.tool_tokens(index, basis)));
+        let before = from.map(|index| old.tool_tokens(index, basis));
+        let after = to.map(|index| new.tool_tokens(index, basis));
         let (change, name, previous_name) =
             match (from.map(|index| &old.tools[index].name), to.map(|index| &new.tools[index].name)) {
                 (Some(was), Some(is)) if was != is => (Change::Renamed, is.clone(), Some(was.clone())),

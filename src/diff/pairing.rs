@@ -69,7 +69,8 @@ impl Pairing {
         let mut pairs = Vec::new();
         for (_, removed, added) in matches {
             if !taken[removed] && !taken[added] {
-                (taken[removed], taken[added]) = (true, true);
+                taken[removed] = true;
+                taken[added] = true;
                 pairs.push((self.removed[removed], self.added[added - offset]));
             }
         }

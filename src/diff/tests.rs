@@ -25,7 +25,8 @@ proptest! {
     #[test]
     fn causes_add_up_to_the_delta(old in tool_list(), new in tool_list(), model in any::<bool>(), before in "[a-c ]{0,9}", after in "[a-c ]{0,9}") {
         let basis = if model { Basis::Model } else { Basis::Wire };
-        let (old, new) = (Counted::new(Capture::new(old, Some(before)).unwrap()), Counted::new(Capture::new(new, Some(after)).unwrap()));
+let old = Counted::new(Capture::new(old, Some(before)).unwrap());
+let new = Counted::new(Capture::new(new, Some(after)).unwrap());
         let comparison = compare(&old, &new, basis, &Secrets::default());
         let size = |list: &Counted| list.total(basis) + list.instruction_tokens().unwrap();
         prop_assume!(!comparison.same_tools);
@@ -107,8 +108,9 @@ fn instructions_that_one_side_does_not_record_are_no_growth() {
 #[test]
 fn narrowing_breaks_and_widening_does_not() {
     let nullable = |schema: Value| json!({"anyOf": [schema, {"type": "null"}]});
-    let (string, two, one) =
-        (json!({"type": "string"}), json!({"enum": ["a", "b"]}), json!({"type": "string", "enum": ["a"]}));
+    let string = json!({"type": "string"});
+    let two = json!({"enum": ["a", "b"]});
+    let one = json!({"type": "string", "enum": ["a"]});
     for (wide, narrow, message) in [
         (json!({"type": "number"}), json!({"type": "integer"}), "parameter `p` no longer accepts `number`"),
         (nullable(string.clone()), string.clone(), "parameter `p` no longer accepts `null`"),

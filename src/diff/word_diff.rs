@@ -16,13 +16,14 @@ pub fn between(before: &str, after: &str) -> Vec<Words> {
     let head = before.iter().zip(&after).take_while(|(a, b)| a == b).count();
     let tail =
         before[head..].iter().rev().zip(after[head..].iter().rev()).take_while(|(a, b)| a == b).count();
-    let (removed, added) =
-        (before[head..before.len() - tail].concat(), after[head..after.len() - tail].concat());
+    let removed = before[head..before.len() - tail].concat();
+    let added = after[head..after.len() - tail].concat();
 
     let mut runs = vec![(ChangeTag::Equal, before[..head].concat())];
     let diff = (removed.len() + added.len() <= MOST_DIFFED_BYTES)
         .then(|| TextDiff::from_words(removed.as_str(), added.as_str()));
-    let (mut pending_removed, mut pending_added) = (String::new(), String::new());
+    let mut pending_removed = String::new();
+    let mut pending_added = String::new();
     let mut flush = |removed: &mut String, added: &mut String, same: &str| {
         let run = [
             (ChangeTag::Delete, std::mem::take(removed)),
@@ -46,7 +47,8 @@ pub fn between(before: &str, after: &str) -> Vec<Words> {
                         .map(|word| word.value())
                         .collect::<String>()
                 };
-                let (old, new) = (side(ChangeTag::Insert), side(ChangeTag::Delete));
+                let old = side(ChangeTag::Insert);
+                let new = side(ChangeTag::Delete);
                 // A lone space between two changed words would chop one rewrite into many.
                 if old == new && !old.trim().is_empty() {
                     flush(&mut pending_removed, &mut pending_added, &old);
@@ -83,8 +85,8 @@ fn abridged(mut runs: Vec<(ChangeTag, String)>) -> Vec<Words> {
 /// The words of an unchanged stretch that stand next to a change.
 fn context(text: &str, follows_change: bool, precedes_change: bool) -> String {
     let words: Vec<_> = text.split_inclusive(' ').collect();
-    let (start, end) =
-        (usize::from(follows_change) * CONTEXT_WORDS, usize::from(precedes_change) * CONTEXT_WORDS);
+    let start = usize::from(follows_change) * CONTEXT_WORDS;
+    let end = usize::from(precedes_change) * CONTEXT_WORDS;
     if words.len() <= start + end + 2 {
         return text.to_owned();
     }

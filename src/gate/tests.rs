@@ -63,7 +63,8 @@ fn a_percentage_is_judged_in_whole_tokens() {
 fn a_change_answers_only_for_what_it_worsens_sets_or_tightens() {
     let budget = |limit: i64| json!({"max-description-tokens": limit});
     let rule = || vec!["max-description-tokens".to_owned()];
-    let (fails, warns) = ((rule(), vec![]), (vec![], rule()));
+    let fails = (rule(), vec![]);
+    let warns = (vec![], rule());
     assert_eq!(rules((50, budget(30)), (50, budget(30)), RunKind::Proposal), warns);
     assert_eq!(rules((50, budget(30)), (45, budget(40)), RunKind::MergeQueue), warns);
     assert_eq!(rules((50, budget(30)), (51, budget(30)), RunKind::Proposal), fails);

@@ -77,7 +77,9 @@ pub fn has_long_run(text: &str) -> bool {
     if text.len() <= size_limits::UNBROKEN_RUN {
         return false;
     }
-    let (mut spaces, mut letters, mut symbols) = (0, 0, 0);
+    let mut spaces = 0;
+    let mut letters = 0;
+    let mut symbols = 0;
     text.chars().any(|character| {
         let space = character.is_whitespace();
         // Outside ASCII a mark is both a letter and a symbol to the tokenizer.

@@ -138,8 +138,11 @@ pub fn from_measurement(measurement: &mut Json) -> Result<Observation, SavedErro
 }
 
 fn from_messages(messages: Vec<Json>) -> Result<Observation, SavedError> {
-    let (mut tools, mut instructions, mut facts) = (Vec::new(), None, Facts::default());
-    let (mut pages, mut complete) = (0, false);
+    let mut tools = Vec::new();
+    let mut instructions = None;
+    let mut facts = Facts::default();
+    let mut pages = 0;
+    let mut complete = false;
     for mut message in messages {
         if let Some(error) = message.given("error") {
             return Err(SavedError::Refusal(quoted(error.text("message").unwrap_or(&error.canonical()))));

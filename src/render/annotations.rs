@@ -21,8 +21,8 @@ pub fn annotation(level: &str, title: &str, message: &str) -> String {
 }
 
 pub fn of_report(report: &Report) -> String {
-    let (mut errors, mut warnings) =
-        (Vec::from_iter(report.error.iter().map(|error| annotation("error", "mcp-cost", error))), Vec::new());
+    let mut errors = Vec::from_iter(report.error.iter().map(|error| annotation("error", "mcp-cost", error)));
+    let mut warnings = Vec::new();
     for server in &report.servers {
         let title = format!("Context cost of {}", server.name);
         let (level, broken) =

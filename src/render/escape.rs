@@ -44,7 +44,8 @@ pub fn markdown(text: &str) -> String {
     let text = line(&crate::base::words::shorten(text, LONGEST_PROSE));
     let mut escaped = String::new();
     for (index, character) in text.char_indices() {
-        let (before, after) = (&text[..index], &text[index + character.len_utf8()..]);
+        let before = &text[..index];
+        let after = &text[index + character.len_utf8()..];
         // `- `, `+ ` and `1. ` open a list, and `---` a rule.
         let opens_block = (before.trim().is_empty()
             && "-+=".contains(character)

@@ -159,7 +159,9 @@ mod tests {
             !markdown.contains("##[") && markdown.lines().all(|line| !line.trim_start().starts_with("::")),
             "{markdown}"
         );
-        let (mut structure, mut prose, mut in_log) = (Vec::new(), String::new(), false);
+        let mut structure = Vec::new();
+        let mut prose = String::new();
+        let mut in_log = false;
         for event in Parser::new_ext(
             &markdown,
             Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH | Options::ENABLE_MATH,

@@ -114,7 +114,8 @@ pub fn findings(profile: &Profile, each: bool) -> Vec<String> {
 }
 
 fn breakdown(profile: &Profile, rows: usize) -> Vec<Block> {
-    let (tools, views) = (profile.heaviest(), &profile.views);
+    let tools = profile.heaviest();
+    let views = &profile.views;
     let shown = tools.iter().take(rows).map(|tool| {
         let [tokens, name, description, input, output, other] = [
             tool.tokens,

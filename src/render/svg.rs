@@ -31,9 +31,13 @@ pub fn badge(badge: &Badge) -> String {
             })
             .sum::<usize>()
     };
-    let (label_width, message_width) = (width(&badge.label), width(&badge.message));
-    let (left, right) = (label_width + 12, message_width + 12);
-    let (label, message, total) = (escape::html(&badge.label), escape::html(&badge.message), left + right);
+    let label_width = width(&badge.label);
+    let message_width = width(&badge.message);
+    let left = label_width + 12;
+    let right = message_width + 12;
+    let label = escape::html(&badge.label);
+    let message = escape::html(&badge.message);
+    let total = left + right;
     format!(
         r##"<svg xmlns="http://www.w3.org/2000/svg" width="{total}" height="20" role="img" aria-label="{label}: {message}">
 <clipPath id="round"><rect width="{total}" height="20" rx="3"/></clipPath>

@@ -64,7 +64,8 @@ pub fn inherited(directory: &Path) -> Vec<(OsString, OsString)> {
         .collect();
     let in_container = in_container();
     let is_kept = |(name, value): &(OsString, OsString)| {
-        let (name, value) = (name.to_string_lossy(), value.to_string_lossy());
+        let name = name.to_string_lossy();
+        let value = value.to_string_lossy();
         !(is_withheld(&name)
             || tokens.iter().any(|token| value.contains(token))
             || (in_container && HOST_TOOLCHAINS.contains(&&*name)))
@@ -83,7 +84,8 @@ pub fn inherited(directory: &Path) -> Vec<(OsString, OsString)> {
 pub fn secrets() -> Secrets {
     let mut secrets = Secrets::default();
     for (name, value) in std::env::vars_os() {
-        let (name, value) = (name.to_string_lossy(), value.to_string_lossy());
+        let name = name.to_string_lossy();
+        let value = value.to_string_lossy();
         let is_harmless = value.len() < SHORTEST_INHERITED_SECRET;
         let is_setting = name.starts_with("INPUT_") && !TOKEN_INPUTS.contains(&&*name);
         if names_a_credential(&name) && !is_harmless && !is_setting {

@@ -83,10 +83,9 @@ fn a_new_name_is_a_first_measurement_with_a_warning() {
 #[test]
 fn a_baseline_that_cannot_be_read_is_an_error_and_is_not_overwritten() {
     let project = Project::published("");
-    let (history, capture) = (
-        project.published_file(HISTORY).unwrap(),
-        format!("results/weather/captures/{}.json", project.history()[0]["capture"].as_str().unwrap()),
-    );
+    let history = project.published_file(HISTORY).unwrap();
+    let capture =
+        format!("results/weather/captures/{}.json", project.history()[0]["capture"].as_str().unwrap());
     let stored = project.published_file(&capture).unwrap();
     for (path, content, cause) in [
         (HISTORY, format!("{history}<<<<<<< HEAD\n"), "line 2"),

@@ -9,7 +9,8 @@ use crate::support::{has, lacks, list_of, servers, tool};
 #[test]
 fn there_is_a_comment_only_for_news_unless_told_otherwise() {
     let project = Project::published("");
-    let (quiet, grown) = (project.propose("quiet", 1000), project.propose("grown", 1010));
+    let quiet = project.propose("quiet", 1000);
+    let grown = project.propose("grown", 1010);
     project.pull_request(quiet).run().exits(0);
     project.pull_request(grown).input("comment", "false").run().exits(0);
     assert!(project.github.state().comments.is_empty());
@@ -24,7 +25,8 @@ fn there_is_a_comment_only_for_news_unless_told_otherwise() {
 #[test]
 fn a_lost_reply_or_a_parallel_job_leaves_one_comment() {
     let project = Project::published("");
-    let (lost, raced) = (project.propose("lost", 1010), project.propose("raced", 1010));
+    let lost = project.propose("lost", 1010);
+    let raced = project.propose("raced", 1010);
     project.github.state().inject("POST", "comments", 1, Effect::LoseReply);
     project.pull_request(lost).run().exits(0).ran.never_says("::warning");
     let theirs = project.comment(lost);
@@ -84,7 +86,8 @@ fn a_matrix_keeps_a_comment_for_each_name_and_a_config_one_for_all() {
         )
     };
     let project = Project::with_config(&config(&["a", "b"]));
-    let (matrix, whole) = (project.propose("matrix", 100), project.propose("whole", 100));
+    let matrix = project.propose("matrix", 100);
+    let whole = project.propose("whole", 100);
     for name in ["a", "b", "a"] {
         project.pull_request(matrix).input("name", name).run().exits(0).gives("total-tokens", "100");
     }
@@ -175,8 +178,8 @@ fn the_server_gets_no_token_and_no_secret_is_written() {
     let leaky = r#"env > environment; echo "key $API_KEY $*" >&2; [ -z "$CRASH" ] || exit 1; echo "banner $API_KEY $INHERITED_TOKEN""#;
     project.commit("main", &[("server.sh", &servers::script(leaky))]);
     project.touch("topic");
-    let (number, secrets) =
-        (project.open("topic", "main"), ["input-secret", "flag-secret", "inherited-secret", JOB_TOKEN]);
+    let number = project.open("topic", "main");
+    let secrets = ["input-secret", "flag-secret", "inherited-secret", JOB_TOKEN];
     for (job, code) in [(project.push("main"), 0), (project.pull_request(number).variable("CRASH", "1"), 3)] {
         let job = job
             .input("env", "API_KEY=input-secret")

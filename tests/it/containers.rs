@@ -154,7 +154,8 @@ fn under_act(job: Job, actions: &[(String, String)]) -> Finished {
         actions.iter().for_each(|(path, content)| _ = workspace.write(&format!(".actions/{path}"), content));
         let origin = format!("remote add origin {}/{REPOSITORY}.git", job.variables["GITHUB_API_URL"].trim_end_matches("/api/v3"));
         ["init -q -b main", &origin, "add .", "commit -qm checkout"].iter().for_each(|line| _ = workspace.git(line));
-        let (rig, modules) = (prepared("MCP_COST_RIG"), source("tests/real/npm"));
+let rig = prepared("MCP_COST_RIG");
+let modules = source("tests/real/npm");
         prepared("MCP_COST_NAMESPACE");
         let mut act = workspace.command("act");
         act.env("HOME", temporary.path("")).env("DOCKER_HOST", format!("unix://{}/podman.sock", rig.display())).env("ACT_DISABLE_VERSION_CHECK", "1");
@@ -212,7 +213,8 @@ fn init_and_its_workflow_give_a_first_badge_for_node_and_for_python() {
         (node, "npm run build && mcp-cost init"),
         (python_project(), "mcp-cost init -- uv run server.py stdio"),
     ] {
-        let (project, folder) = (Project::with_config(""), Folder::new());
+        let project = Project::with_config("");
+        let folder = Folder::new();
         files.iter().for_each(|(path, content)| _ = folder.write(path, content));
         let script = format!(
             "git init -q -b main && git remote add origin https://github.com/{REPOSITORY} && {setup} && mcp-cost check"

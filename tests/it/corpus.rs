@@ -35,10 +35,8 @@ fn every_measurement_verifies_and_is_written_again_key_for_key() {
     let folder = Folder::new();
     for (name, file) in measured() {
         folder.run(&format!("verify {}", file.display())).exits(0).says("OK ");
-        let (theirs, ours) = (
-            read_json(&file),
-            folder.run(&format!("measure --json --name {name} --from {}", file.display())).json(),
-        );
+        let theirs = read_json(&file);
+        let ours = folder.run(&format!("measure --json --name {name} --from {}", file.display())).json();
         for key in [
             "methodologyVersion",
             "provider",
@@ -83,7 +81,8 @@ fn every_badge_comes_out_byte_for_byte() {
 fn loadlines_figures_are_reproduced() {
     for name in ["cloudflare", "context7", "filesystem", "github", "linear", "notion", "playwright"] {
         let file = |kind: &str| prepared("MCP_COST_CORPUS").join(format!("loadline/{name}.{kind}.json"));
-        let (expected, ours) = (read_json(file("expected")), profile(&Folder::new(), &file("response")));
+        let expected = read_json(file("expected"));
+        let ours = profile(&Folder::new(), &file("response"));
         let numbers = |value: &Value| {
             value
                 .as_object()
@@ -139,7 +138,8 @@ fn the_model_view_is_theirs_and_the_claude_estimate_is_within_12_percent() {
         counts["servers"][name]["capturedSha256"] == read_json(file)["canonicalSha256"]
     });
     let checked = valid.inspect(|(name, file)| {
-        let (row, ours) = (&counts["servers"][name], profile(&Folder::new(), file));
+        let row = &counts["servers"][name];
+        let ours = profile(&Folder::new(), file);
         assert_eq!(ours["views"]["model"], row["o200kMapped"], "{name}");
         let ratio =
             ours["estimates"]["claude"]["tokens"].as_f64().unwrap() / row["claudeDelta"].as_f64().unwrap();
@@ -187,7 +187,8 @@ fn instance(schema: &Value, root: &Value, random: &mut fastrand::Rng, depth: usi
 #[test]
 #[ignore = "needs the corpus"]
 fn slimming_keeps_what_every_schema_accepts_and_is_done_after_once() {
-    let (mut random, mut verdicts) = (fastrand::Rng::with_seed(1), [0, 0]);
+    let mut random = fastrand::Rng::with_seed(1);
+    let mut verdicts = [0, 0];
     let loadline = ["cloudflare", "context7", "filesystem", "github", "linear", "notion", "playwright"];
     let responses = loadline.map(|name| {
         (name.to_owned(), prepared("MCP_COST_CORPUS").join(format!("loadline/{name}.response.json")))
@@ -196,7 +197,8 @@ fn slimming_keeps_what_every_schema_accepts_and_is_done_after_once() {
         let folder = Folder::new();
         let saved = profile(&folder, &file)["safeSavedTokens"].as_i64().unwrap();
         assert!(saved >= if name == "notion" { 12_211 } else { 0 }, "{name}: {saved}");
-        let (stored, slim) = (read_json(&file), folder.json("slim.json"));
+        let stored = read_json(&file);
+        let slim = folder.json("slim.json");
         assert_eq!(
             (&profile(&folder, &folder.path("slim.json"))["safeSavedTokens"], &folder.json("slim.json")),
             (&json!(0), &slim),

@@ -106,7 +106,8 @@ fn a_push_to_another_branch_uses_its_pull_request_but_yields_to_that_ones_run() 
 #[test]
 fn a_merge_queue_judges_budgets_alone() {
     let project = Project::published("max-tokens: 1500");
-    let (number, queue) = (project.propose("grow", 1400), "refs/heads/gh-readonly-queue/main/pr-1-abc");
+    let number = project.propose("grow", 1400);
+    let queue = "refs/heads/gh-readonly-queue/main/pr-1-abc";
     for (tokens, code) in [(1400, 0), (1600, 1)] {
         project.resize("grow", tokens);
         project
@@ -128,7 +129,8 @@ fn workflow_run(project: &Project, head: &str, report: &str) -> Job {
 #[test]
 fn a_forks_run_keeps_its_verdict_and_its_report_is_posted_later() {
     let project = Project::published("");
-    let (other, number) = (project.propose("other", 1000), project.propose("grow", 1100));
+    let other = project.propose("other", 1000);
+    let number = project.propose("grow", 1100);
     project.github.state().pulls[1].owner = "forker".to_owned();
     let fork = |number| {
         project

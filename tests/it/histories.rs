@@ -14,7 +14,8 @@ fn play(seed: u64) {
     let project = Project::published("max-tokens: 1250");
     let mut pushes = vec![Push { job: project.push("main"), tokens: Some(1000), has_run: true }];
     // The push that the badge stands for. Each size is used once, so the badge tells which it is.
-    let (mut shown, mut size) = (0, 1000);
+    let mut shown = 0;
+    let mut size = 1000;
     for step in 0..14 {
         let due = match random.u8(..10) {
             0..5 => {

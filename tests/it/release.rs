@@ -23,7 +23,9 @@ fn copy_of_this_repository() -> Folder {
 #[test]
 #[ignore = "needs a git checkout and GNU tools"]
 fn a_release_tags_a_commit_beside_main_and_only_then_moves_v1() {
-    let (work, remote, assets) = (copy_of_this_repository(), Folder::new(), Folder::new());
+    let work = copy_of_this_repository();
+    let remote = Folder::new();
+    let assets = Folder::new();
     remote.git("init -q --bare");
     [&format!("remote add origin {}", remote.path("").display()), "push -q origin main"]
         .iter()
@@ -37,11 +39,9 @@ fn a_release_tags_a_commit_beside_main_and_only_then_moves_v1() {
             .env("GITHUB_SERVER_URL", "https://github.com")
             .ran()
     };
-    let (digest, folder, version) = (
-        format!("sha256:{}", "ab".repeat(32)),
-        assets.path("").display().to_string(),
-        env!("CARGO_PKG_VERSION"),
-    );
+    let digest = format!("sha256:{}", "ab".repeat(32));
+    let folder = assets.path("").display().to_string();
+    let version = env!("CARGO_PKG_VERSION");
     release(&["version"]).exits(0).says(version);
     release(&["tag", &digest, &folder]).exits(1).says("is missing");
     ["linux-x86_64", "linux-aarch64", "darwin-x86_64", "darwin-aarch64"]
@@ -76,7 +76,8 @@ fn a_release_tags_a_commit_beside_main_and_only_then_moves_v1() {
 #[test]
 #[ignore = "builds the crate three times, and needs the npm servers"]
 fn installed_from_a_package_from_git_or_by_the_runner_action_it_gates_a_real_server() {
-    let (repository, outside) = (copy_of_this_repository(), Folder::new());
+    let repository = copy_of_this_repository();
+    let outside = Folder::new();
     let target = prepared("MCP_COST_TOOLS").join("target");
     // Cargo's variables for this test would make dependencies build again.
     let clean = |program: &str| {

@@ -80,7 +80,8 @@ fn a_server_that_fails_makes_the_total_a_floor_and_is_never_a_saving() {
 
 #[test]
 fn discovers_each_client_with_its_variables_and_its_disabled_servers() {
-    let (folder, remote) = (Folder::new(), Server::start(respond));
+    let folder = Folder::new();
+    let remote = Server::start(respond);
     let here = folder.path("").canonicalize().unwrap();
     let local = |arguments: &[&str]| json!({"command": "sh", "args": ([&["server.sh"], arguments].concat())});
     let applications =

@@ -15,7 +15,8 @@ pub struct Releases {
 
 impl Releases {
     pub fn of_filesystem_server() -> Self {
-        let (old, new) = (servers::real("filesystem-2025-11-25"), servers::real("filesystem-2026-7-10"));
+        let old = servers::real("filesystem-2025-11-25");
+        let new = servers::real("filesystem-2026-7-10");
         Self {
             old: (old, "2,640 tokens"),
             new: (new, "2,823 tokens"),

@@ -71,7 +71,8 @@ fn keeps_a_history_and_records_a_failure_after_one_retry() {
 
 #[test]
 fn a_strangers_list_gets_nothing_of_ours_and_reaches_nothing_private() {
-    let (folder, private) = (Folder::new(), Server::start(|_| Response::empty(401)));
+    let folder = Folder::new();
+    let private = Server::start(|_| Response::empty(401));
     let list = format!(
         "servers:\n- name: nosy\n  command: sh server.sh\n  env: [KEY, PORT]\n  envValues: {{PORT: 8080}}\n  needsGit: true\n  category: test\n\
          - {{name: inside, command: '{0}', remote: true}}\n- {{name: named, url: '{1}'}}\n- {{name: piped, command: a | b}}\n",
@@ -131,7 +132,8 @@ fn a_suspect_machine_changes_nothing() {
 #[test]
 #[ignore = "needs the npm servers"]
 fn real_and_failing_servers_get_their_statuses_and_three_shards_equal_the_whole() {
-    let (folder, wall) = (Folder::new(), Server::start(|_| Response::empty(401)));
+    let folder = Folder::new();
+    let wall = Server::start(|_| Response::empty(401));
     let names = [
         "memory",
         "everything",
@@ -187,6 +189,7 @@ fn a_thousand_servers_take_little_more_memory_than_a_hundred() {
         timed.exits(0).says(&format!("Measured {count} of"));
         folder.read("peak").trim().parse::<usize>().unwrap()
     };
-    let (hundred, thousand) = (peak_kib(100), peak_kib(1000));
+    let hundred = peak_kib(100);
+    let thousand = peak_kib(1000);
     assert!(thousand < hundred + 15 * 1024, "{hundred} KiB, then {thousand} KiB");
 }

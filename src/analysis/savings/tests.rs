@@ -132,7 +132,8 @@ proptest! {
         let slimmed = slim(&parsed(&input(schema.clone())));
         prop_assert_eq!(&slim(&slimmed), &slimmed);
         let after: Value = serde_json::from_str(&slimmed.get("inputSchema").unwrap().canonical()).unwrap();
-        let (before, after) = (jsonschema::validator_for(&schema).unwrap(), jsonschema::validator_for(&after).unwrap());
+let before = jsonschema::validator_for(&schema).unwrap();
+let after = jsonschema::validator_for(&after).unwrap();
         let plain = [json!("x"), json!([1]), json!({"a": 1}), json!({"b": "x"}), json!({"title": "A", "required": []})];
         for instance in plain.iter().flat_map(|value| [value.clone(), json!([value]), json!({"a": value})]).chain(random) {
             prop_assert_eq!(before.is_valid(&instance), after.is_valid(&instance), "{}", instance);

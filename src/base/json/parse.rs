@@ -96,7 +96,8 @@ impl<'a> Builder<'a> {
 
     fn string(&mut self) -> Text {
         let bytes = self.rest.as_bytes();
-        let (mut end, mut escaped) = (1, false);
+        let mut end = 1;
+        let mut escaped = false;
         while bytes[end] != b'"' {
             escaped |= bytes[end] == b'\\';
             end += if bytes[end] == b'\\' { 2 } else { 1 };

@@ -100,7 +100,9 @@ fn skipped(reason: &str) -> StepResult {
 }
 
 async fn gate(run: &Run, resolved: &Resolved) -> Result<StepResult, Error> {
-    let (settings, servers, accounts) = (&resolved.run, resolved.servers()?, resolved.run.accounts()?);
+    let settings = &resolved.run;
+    let servers = resolved.servers()?;
+    let accounts = resolved.run.accounts()?;
     // Found out later, it would fail a step whose badge has already moved.
     settings.output.as_deref().map(|path| files::check_writable(path.as_ref())).transpose()?;
     let job = Job::new(run, settings).await?;
@@ -137,7 +139,8 @@ async fn judge_and_publish(job: &Job<'_>, measured: &[Measured]) -> (Report, boo
     loop {
         let reads = |server: &Measured| server.needs_history() || (job.publishes() && server.outcome.is_ok());
         let data_branch = if measured.iter().any(reads) { Some(DataBranch::read(job).await) } else { None };
-        let (mut lookups, mut reports) = (Vec::new(), Vec::new());
+        let mut lookups = Vec::new();
+        let mut reports = Vec::new();
         for server in measured {
             let lookup = match data_branch.as_ref().filter(|_| reads(server)) {
                 None => Ok(Lookup::default()),
@@ -182,7 +185,8 @@ async fn judge_and_publish(job: &Job<'_>, measured: &[Measured]) -> (Report, boo
             ),
             Err(error) => error,
         };
-        (report.verdict, report.error) = (Verdict::Error, Some(error));
+        report.verdict = Verdict::Error;
+        report.error = Some(error);
         return (report, false);
     }
 }

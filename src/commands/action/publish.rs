@@ -20,7 +20,8 @@ pub async fn commit(
     lookups: Vec<Lookup>,
 ) -> Result<Option<CommitOutcome>, String> {
     let DataBranch { job, head, .. } = data_branch;
-    let (mut changes, mut subjects) = (Vec::new(), Vec::new());
+    let mut changes = Vec::new();
+    let mut subjects = Vec::new();
     for ((server, judged), lookup) in measured.iter().zip(&report.servers).zip(lookups) {
         let Some(entry) = entry(data_branch, server, judged, report.succeeds())
             .filter(|entry| lookup.file.history.is_new(entry))

@@ -64,7 +64,8 @@ pub async fn look_up(
     name: &str,
     query: &BaselineQuery,
 ) -> Result<Lookup, String> {
-    let (mut lookup, layout) = (history_of(repository, name).await?, Layout::of(name));
+    let mut lookup = history_of(repository, name).await?;
+    let layout = Layout::of(name);
     let published_only = query.run_kind == RunKind::Publishing;
     if lookup.file.history.entries.is_empty() {
         let others: Vec<_> = repository

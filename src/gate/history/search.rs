@@ -34,7 +34,8 @@ impl Window {
     fn ancestors<'a>(&'a self, of: impl IntoIterator<Item = &'a str>) -> HashSet<&'a str> {
         let parents: HashMap<_, _> =
             self.0.iter().map(|commit| (commit.sha.as_str(), &commit.parents)).collect();
-        let (mut found, mut open) = (HashSet::new(), Vec::from_iter(of));
+        let mut found = HashSet::new();
+        let mut open = Vec::from_iter(of);
         while let Some(sha) = open.pop() {
             open.extend(
                 parents

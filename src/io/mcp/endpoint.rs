@@ -92,7 +92,8 @@ impl Endpoint {
     /// Sends a request. A login wall, or a redirect that is not followed, is a failure.
     pub async fn send(&self, request: RequestBuilder) -> Result<Response, Failure> {
         let response = request.send().await.map_err(|error| self.unreachable(error))?;
-        let (status, header) = (response.status(), |name| net::header(response.headers(), name));
+        let status = response.status();
+        let header = |name| net::header(response.headers(), name);
         if matches!(status, StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN) {
             let challenge = header("www-authenticate")
                 .map(|challenge| format!(" with the challenge {}", self.secrets.quote(challenge)));
@@ -150,7 +151,8 @@ impl Endpoint {
 
     /// The messages in an answer that is no stream, or the refusal that it amounts to.
     pub async fn read(&self, response: Response) -> Result<Result<Vec<Json>, Refusal>, Failure> {
-        let (status, is_page) = (response.status(), has_type(&response, "text/html"));
+        let status = response.status();
+        let is_page = has_type(&response, "text/html");
         let body = match net::read_body(response).await {
             Ok(body) => body,
             Err(BodyError::Exceeded(limit)) => return Err(limit.into()),

@@ -84,7 +84,8 @@ async fn settled_tools<T: Transport>(
     settle: Duration,
     warnings: &mut Vec<ListWarning>,
 ) -> Result<(Vec<Json>, bool), Failure> {
-    let (mut tools, mut changed) = (None, false);
+    let mut tools = None;
+    let mut changed = false;
     for _ in 0..MOST_RELISTS {
         session.tools_changed = false;
         let listed = match pages(session, "tools/list", "tools", warnings).await? {

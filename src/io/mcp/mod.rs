@@ -92,7 +92,8 @@ pub async fn observe(target: &Target) -> Result<Observation, Failure> {
             others.push(capture);
         }
     }
-    let (mut facts, mut counted) = (first.facts, Counted::new(first.capture));
+    let mut facts = first.facts;
+    let mut counted = Counted::new(first.capture);
     let others: Vec<_> = others.into_iter().map(Counted::new).collect();
     facts.dynamic = !others.is_empty();
     let size = |counted: &Counted| counted.wire + counted.instruction_tokens().unwrap_or(0);

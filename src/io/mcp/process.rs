@@ -58,7 +58,8 @@ impl Process {
     pub fn start(launch: &Launch, url: Option<&Url>, options: &Options) -> Result<Self, Failure> {
         let cannot_start = |error| cannot_start(launch, error, options);
         let mut command = Command::new(if launch.container.is_some() { "docker" } else { &launch.program });
-        let (mut cleanup, mut environment_file) = (None, None);
+        let mut cleanup = None;
+        let mut environment_file = None;
         if let Some(container) = &launch.container {
             let name = format!("mcp-cost-{:016x}", fastrand::u64(..));
             // In a file, where the values reach neither the process list nor the Docker client's own settings.
@@ -86,8 +87,8 @@ impl Process {
         let group = ProcessGroup::spawn(&mut command, cleanup).map_err(cannot_start)?;
         let mut process =
             Self { group, log: Arc::default(), readers: JoinSet::new(), _environment_file: environment_file };
-        let (stderr, stdout) =
-            (process.group.child.stderr.take(), process.group.child.stdout.take_if(|_| url.is_some()));
+        let stderr = process.group.child.stderr.take();
+        let stdout = process.group.child.stdout.take_if(|_| url.is_some());
         process.drain(stderr);
         process.drain(stdout);
         Ok(process)

@@ -140,7 +140,8 @@ impl<'a, T: Transport> Session<'a, T> {
         }
         let body =
             json!({"jsonrpc": "2.0", "id": self.last_id, "method": method, "params": params}).to_string();
-        let (deadline, id) = (self.deadline, self.last_id);
+        let deadline = self.deadline;
+        let id = self.last_id;
         let exchange = async {
             self.send(body, Some(id), headers).await?;
             loop {

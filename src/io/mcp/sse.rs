@@ -75,7 +75,8 @@ impl Transport for Sse<'_> {
         if response.status().is_success() || message.id.is_none() {
             return Ok(());
         }
-        let (stream, inbox) = (self.endpoint.shown(), self.endpoint.show(&self.inbox));
+        let stream = self.endpoint.shown();
+        let inbox = self.endpoint.show(&self.inbox);
         let message = format!(
             "{stream} says to post to {inbox}, which answers HTTP {}. Behind a proxy, the server's `endpoint` needs the proxy's prefix.",
             response.status()

@@ -186,10 +186,12 @@ impl Reader {
 
     /// Once it has sent an event id, a server may hang up and be polled.
     async fn resume(&self, ended: &Stream) -> Option<Stream> {
-        let (last_id, retry_ms) = (ended.framer.last_id.clone()?, ended.framer.retry_ms);
+        let last_id = ended.framer.last_id.clone()?;
+        let retry_ms = ended.framer.retry_ms;
         tokio::time::sleep(Duration::from_millis(retry_ms.unwrap_or(250).max(10))).await;
         let mut stream = self.open(Some(last_id.clone())).await?;
-        (stream.framer.last_id, stream.framer.retry_ms) = (Some(last_id), retry_ms);
+        stream.framer.last_id = Some(last_id);
+        stream.framer.retry_ms = retry_ms;
         Some(stream)
     }
 }

@@ -75,7 +75,8 @@ impl<'a> Inliner<'a> {
                 let target = self.value(target, level + 1)?;
                 self.open.pop();
                 let Json::Object(target) = target else { return Some(target) };
-                (inlined, replaced) = (*target, true);
+                inlined = *target;
+                replaced = true;
             }
         }
         for (key, member) in members.iter().filter(|(key, _)| !(replaced && key.as_str() == "$ref")) {

@@ -31,7 +31,8 @@ fn capitalised(text: &str) -> String {
 }
 
 fn describe(cause: &Cause) -> String {
-    let (change, count) = (change_name(cause.change), plural(cause.tools.len(), "tool"));
+    let change = change_name(cause.change);
+    let count = plural(cause.tools.len(), "tool");
     let names = series(cause.tools.iter().map(|name| quoted(name)), 3);
     let is_whole = cause.path.is_empty() || cause.change == Change::Renamed;
     match (cause.path.as_str(), cause.tools.len(), cause.change) {

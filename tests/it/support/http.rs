@@ -138,8 +138,8 @@ fn read_request(stream: &mut TcpStream) -> Option<Request> {
             } else {
                 bytes[start..].to_vec()
             };
-            let (query, body) =
-                (url.query_pairs().into_owned().collect(), serde_json::from_slice(&body).unwrap_or_default());
+            let query = url.query_pairs().into_owned().collect();
+            let body = serde_json::from_slice(&body).unwrap_or_default();
             return Some(Request {
                 method: head.method?.to_owned(),
                 path,

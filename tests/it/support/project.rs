@@ -81,8 +81,10 @@ impl Project {
     fn merged(&self, number: u64) -> (String, String, String) {
         let mut state = self.github.state();
         let pull = &state.pulls[number as usize - 1];
-        let (base, head) = (state.branches[&pull.base].clone(), state.branches[&pull.branch].clone());
-        let (mut files, before) = (state.files(&base), state.files(&state.merge_base(&base, &head).unwrap()));
+        let base = state.branches[&pull.base].clone();
+        let head = state.branches[&pull.branch].clone();
+        let mut files = state.files(&base);
+        let before = state.files(&state.merge_base(&base, &head).unwrap());
         files.extend(
             state.files(&head).into_iter().filter(|(path, content)| before.get(path) != Some(content)),
         );
@@ -230,7 +232,8 @@ impl Job {
 
     /// `start` gets the checkout and the runner's temporary folder.
     pub fn run_with(&self, start: impl FnOnce(&Folder, &Folder) -> Command) -> Finished {
-        let (workspace, temporary) = (Folder::new(), Folder::new());
+        let workspace = Folder::new();
+        let temporary = Folder::new();
         self.files.iter().for_each(|(path, content)| _ = workspace.write(path, content));
         temporary.write("event.json", self.payload.to_string()).write("output", "").write("summary", "");
         let ran = start(&workspace, &temporary).ran();

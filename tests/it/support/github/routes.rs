@@ -122,7 +122,8 @@ fn create_ref(state: &mut State, request: &Request, _: &str) -> Answer {
 }
 
 fn update_ref(state: &mut State, request: &Request, reference: &str) -> Answer {
-    let (branch, sha) = (reference.trim_start_matches("heads/"), text(request, "sha")?);
+    let branch = reference.trim_start_matches("heads/");
+    let sha = text(request, "sha")?;
     let now = state.branches.get(branch).ok_or((422, "Reference does not exist"))?;
     if request.body["force"] != true && !state.ancestry(sha).contains(now) {
         return Err((422, "Update is not a fast forward"));
@@ -199,7 +200,8 @@ fn list_commits(state: &mut State, request: &Request, _: &str) -> Answer {
 
 fn compare(state: &mut State, _: &Request, range: &str) -> Answer {
     let (base, head) = range.split_once("...").ok_or(NOT_FOUND)?;
-    let (base, head) = (state.resolve(base).ok_or(NOT_FOUND)?, state.resolve(head).ok_or(NOT_FOUND)?);
+    let base = state.resolve(base).ok_or(NOT_FOUND)?;
+    let head = state.resolve(head).ok_or(NOT_FOUND)?;
     let shared = state.merge_base(&base, &head).ok_or((404, "No common ancestor"))?;
     let status = match (shared == base, shared == head) {
         (true, true) => "identical",
@@ -264,8 +266,8 @@ fn comment_body(request: &Request) -> Result<&str, (u16, &'static str)> {
 }
 
 fn create_comment(state: &mut State, request: &Request, number: &str) -> Answer {
-    let (number, author) =
-        (pull_number(state, number)?, if token(request) == PERSONAL_TOKEN { "maintainer" } else { BOT });
+    let number = pull_number(state, number)?;
+    let author = if token(request) == PERSONAL_TOKEN { "maintainer" } else { BOT };
     Ok(shapes::comment(state.add_comment(number, Some(author), comment_body(request)?)))
 }
 

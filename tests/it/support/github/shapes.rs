@@ -46,8 +46,8 @@ pub fn repository() -> Value {
     let counts = "id forks forks_count open_issues open_issues_count size stargazers_count watchers watchers_count network_count subscribers_count";
     let flags =
         "fork has_downloads has_issues has_projects has_wiki has_pages has_discussions archived disabled";
-    let (empty, dates) =
-        ("description homepage language mirror_url license", "pushed_at created_at updated_at");
+    let empty = "description homepage language mirror_url license";
+    let dates = "pushed_at created_at updated_at";
     filled(
         addressed(repository, urls),
         &[(counts, 1.into()), (flags, false.into()), (empty, Value::Null), (dates, DATE.into())],
