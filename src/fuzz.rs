@@ -55,7 +55,9 @@ fn saved(bytes: &[u8]) {
         lint::check("server", list);
         savings::suggest(list.tools(), Tokenizer::O200k, |_| true);
         crate::analysis::hygiene::of_capture(list);
-        list.tools().iter().map(savings::slim).for_each(|slim| assert_eq!(savings::slim(&slim), slim));
+        for slim in list.tools().iter().map(savings::slim) {
+            assert_eq!(savings::slim(&slim), slim);
+        }
     }
     if let [old, new] = &lists[..] {
         let comparison = crate::diff::compare(&old.counted, &new.counted, Basis::Wire, &Secrets::default());

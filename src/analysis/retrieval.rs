@@ -30,7 +30,9 @@ pub fn of_inlined(tools: &[Json]) -> Option<Retrievability> {
     // Tools that are written alike ask the same queries, and each is run once.
     let mut askers: IndexMap<Query, Vec<usize>> = IndexMap::new();
     for (position, tool) in tools.iter().enumerate() {
-        index.queries(tool).into_iter().for_each(|query| askers.entry(query).or_default().push(position));
+        for query in index.queries(tool) {
+            askers.entry(query).or_default().push(position);
+        }
     }
     let mut in_top_three = vec![false; tools.len()];
     let mut reciprocal_ranks = 0.0;

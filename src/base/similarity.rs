@@ -64,16 +64,22 @@ impl Sets {
             words.dedup();
         }
         let mut frequency: FxHashMap<&str, usize> = FxHashMap::default();
-        texts.iter().flatten().for_each(|word| *frequency.entry(word).or_default() += 1);
+        for word in texts.iter().flatten() {
+            *frequency.entry(word).or_default() += 1;
+        }
         let mut by_rarity: Vec<_> = frequency.into_iter().map(|(word, count)| (count, word)).collect();
         by_rarity.sort_unstable();
         let numbers: FxHashMap<_, _> = by_rarity.iter().map(|(_, word)| *word).zip(0..).collect();
         let mut sets: Vec<Vec<usize>> =
             texts.iter().map(|words| words.iter().map(|word| numbers[word.as_str()]).collect()).collect();
-        sets.iter_mut().for_each(|set| set.sort_unstable());
+        for set in sets.iter_mut() {
+            set.sort_unstable();
+        }
         let mut holders = vec![Vec::new(); numbers.len()];
         for (index, set) in sets.iter().enumerate().take(searchable) {
-            rarest(set).iter().for_each(|word| holders[*word].push(index));
+            for word in rarest(set).iter() {
+                holders[*word].push(index);
+            }
         }
         Self { sets, holders }
     }

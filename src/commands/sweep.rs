@@ -112,7 +112,9 @@ pub async fn run(arguments: Arguments, flags: &Layer) -> Result<Exit, Error> {
         servers.iter().map(|server| Ok(sweep.record(server)?)).collect::<Result<Vec<_>, Error>>()
     });
     if rows.as_ref().err().is_none_or(|error| error.exit() == Exit::Error) {
-        servers.iter().for_each(|server| _ = std::fs::remove_file(sweep.staged(server)));
+        for server in servers.iter() {
+            let _ = std::fs::remove_file(sweep.staged(server));
+        }
         let _ = std::fs::remove_dir(arguments.out.join(STAGING));
     }
     let rows = rows?;

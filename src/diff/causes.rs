@@ -59,9 +59,9 @@ pub fn explain(sides: &Sides, pairing: &Pairing, tool_changes: &[ToolChange], de
         causes.extend(tool_changes.iter().filter(|row| row.change == change).map(whole));
     }
     let mut alike: IndexMap<_, Vec<Cause>> = IndexMap::new();
-    causes
-        .into_iter()
-        .for_each(|cause| alike.entry((cause.path.clone(), cause.change)).or_default().push(cause));
+    for cause in causes {
+        alike.entry((cause.path.clone(), cause.change)).or_default().push(cause);
+    }
     let mut causes: Vec<_> = alike.into_values().flat_map(few_or_folded).collect();
     if let (Some(before), Some(after)) = (sides.old.capture.instructions(), sides.new.capture.instructions())
         && before != after

@@ -22,7 +22,9 @@ pub fn warn(message: &str) {
 /// `log` is the end of a server's stderr, if there is one.
 pub fn error(message: &str, log: &str) {
     labelled("error", AnsiColor::Red, message);
-    escape::log_lines(log).iter().for_each(|line| note(&format!("  | {line}")));
+    for line in escape::log_lines(log).iter() {
+        note(&format!("  | {line}"));
+    }
 }
 
 fn labelled(label: &str, colour: AnsiColor, message: &str) {

@@ -120,7 +120,9 @@ impl Outputs {
         let rows = |rows_of: &dyn Fn(&ServerReport) -> Vec<Value>| {
             let named = |server: &ServerReport| {
                 let mut rows = rows_of(server);
-                rows.iter_mut().for_each(|row| row["server"] = server.name.as_str().into());
+                for row in rows.iter_mut() {
+                    row["server"] = server.name.as_str().into();
+                }
                 rows
             };
             report.sum(|server| server.total_tokens).map(|_| report.servers.iter().flat_map(named).collect())

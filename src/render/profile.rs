@@ -52,7 +52,9 @@ fn summary(profile: &Profile) -> String {
 
 fn grouped<'a, T>(items: &'a [T], key: impl Fn(&'a T) -> &'a str) -> Vec<Vec<&'a T>> {
     let mut groups: IndexMap<_, Vec<_>> = IndexMap::new();
-    items.iter().for_each(|item| groups.entry(key(item)).or_default().push(item));
+    for item in items.iter() {
+        groups.entry(key(item)).or_default().push(item);
+    }
     groups.into_values().collect()
 }
 

@@ -54,7 +54,9 @@ fn after_a_force_push_the_newest_entry_serves_and_that_is_said() {
 #[test]
 fn an_entry_far_back_is_found_by_comparing() {
     let project = Project::published("");
-    (0..120).for_each(|_| _ = project.touch("old"));
+    for _ in 0..120 {
+        project.touch("old");
+    }
     project.resize("main", 500);
     project.push("main").run().exits(0);
     project.push("old").run().exits(0).gives("baseline-tokens", "1000").ran.never_says("force-push");
@@ -134,9 +136,11 @@ fn a_given_baseline_replaces_the_history() {
 fn check_reads_the_history_from_the_clone() {
     let clone = Folder::new();
     clone.write(".mcp-cost.yml", "from: tools.json").write("tools.json", list_of(1000));
-    ["init -q -b main", "remote add origin git@github.com:acme/weather.git", "add .", "commit -qm first"]
-        .iter()
-        .for_each(|line| _ = clone.git(line));
+    for line in
+        ["init -q -b main", "remote add origin git@github.com:acme/weather.git", "add .", "commit -qm first"]
+    {
+        clone.git(line);
+    }
     clone.run("check").exits(0).says("git fetch origin mcp-cost");
 
     // The action has published the first commit, and recorded a second that failed.
@@ -150,16 +154,14 @@ fn check_reads_the_history_from_the_clone() {
             history.replace(entry["commit"].as_str().unwrap(), &clone.git(&format!("rev-parse {local}")));
     }
     clone.git("switch -q --orphan data");
-    project
-        .github
-        .state()
-        .files("mcp-cost")
-        .iter()
-        .for_each(|(path, content)| _ = clone.write(path, content));
+    for (path, content) in project.github.state().files("mcp-cost").iter() {
+        clone.write(path, content);
+    }
     clone.write(HISTORY, history);
-    ["add .", "commit -qm data", "update-ref refs/remotes/origin/mcp-cost HEAD", "switch -q main"]
-        .iter()
-        .for_each(|line| _ = clone.git(line));
+    for line in ["add .", "commit -qm data", "update-ref refs/remotes/origin/mcp-cost HEAD", "switch -q main"]
+    {
+        clone.git(line);
+    }
 
     clone.run("check").exits(1).says("`weather`: failed, +200 tokens");
     clone.run("check --accept").exits(0);

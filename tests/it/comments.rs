@@ -127,7 +127,9 @@ fn three_thousand_changed_tools_fit_and_the_rest_is_said_to_be_left_out() {
     let job = project.pull_request(number).run().exits(1).gives("tool-changes-count", "3000");
     let comment = project.comment(number);
     assert!(comment.len() < 65_536 && job.summary.len() < 1 << 20);
-    ["failed, +61,500 tokens", "**To pass:**", "left out to fit"].iter().for_each(|part| has(&comment, part));
+    for part in ["failed, +61,500 tokens", "**To pass:**", "left out to fit"] {
+        has(&comment, part);
+    }
     assert!(serde_json::from_str::<serde_json::Value>(&job.outputs["tool-changes"]).unwrap().is_array());
 }
 
@@ -161,7 +163,9 @@ fn a_servers_text_is_inert_everywhere() {
         lacks(&job.outputs["failure-reason"], "$(");
         let log = job.ran.all();
         assert!(log.split(['\n', '\r']).all(|line| !line.trim_start().starts_with("::error::")), "{log}");
-        ["##[", "\u{1b}"].iter().for_each(|live| lacks(&log, live));
+        for live in ["##[", "\u{1b}"] {
+            lacks(&log, live);
+        }
         let mut html = String::new();
         pulldown_cmark::html::push_html(
             &mut html,
@@ -192,12 +196,14 @@ fn the_server_gets_no_token_and_no_secret_is_written() {
             .exits(code)
             .says("***");
         let environment = job.workspace.read("environment");
-        ["API_KEY=input-secret", "INHERITED_TOKEN=inherited-secret"]
-            .iter()
-            .for_each(|given| has(&environment, given));
-        [JOB_TOKEN, "INPUT_", "ACTIONS_RUNTIME", "GITHUB_OUTPUT", "GITHUB_ENV", "GITHUB_STEP_SUMMARY"]
-            .iter()
-            .for_each(|withheld| lacks(&environment, withheld));
+        for given in ["API_KEY=input-secret", "INHERITED_TOKEN=inherited-secret"] {
+            has(&environment, given);
+        }
+        for withheld in
+            [JOB_TOKEN, "INPUT_", "ACTIONS_RUNTIME", "GITHUB_OUTPUT", "GITHUB_ENV", "GITHUB_STEP_SUMMARY"]
+        {
+            lacks(&environment, withheld);
+        }
         let published = project.github.state().files("mcp-cost");
         let written = format!(
             "{} {} {:?} {published:?} {:?} {}",
@@ -207,7 +213,9 @@ fn the_server_gets_no_token_and_no_secret_is_written() {
             project.comments(number),
             job.workspace.read(&job.outputs["report"])
         );
-        secrets.iter().for_each(|secret| lacks(&written, secret));
+        for secret in secrets.iter() {
+            lacks(&written, secret);
+        }
     }
 }
 

@@ -112,9 +112,9 @@ fn variables_are_merged_and_kept_as_typed() {
     folder.write("sub/server.sh", script("env > environment"));
     folder.write(".mcp-cost.yml", "command: [sh, server.sh]\nworking-directory: sub\nenv: {VERSION: 1.10, OVER: old, KEY: '${OUTER}', OPTIONAL: '${UNSET:-dummy}'}");
     folder.mcp_cost("measure --env OVER=a=b").env("OUTER", "from outside").ran().exits(0);
-    ["VERSION=1.10\n", "OVER=a=b\n", "KEY=from outside\n", "OPTIONAL=dummy\n"]
-        .iter()
-        .for_each(|line| has(&folder.read("sub/environment"), line));
+    for line in ["VERSION=1.10\n", "OVER=a=b\n", "KEY=from outside\n", "OPTIONAL=dummy\n"] {
+        has(&folder.read("sub/environment"), line);
+    }
 }
 
 #[test]

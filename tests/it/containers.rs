@@ -151,9 +151,9 @@ fn docker_isolates_a_server_and_leaves_no_container() {
 /// Runs the job's workflows under act. Each of `actions` is a local action's folder and its files.
 fn under_act(job: Job, actions: &[(String, String)]) -> Finished {
     let mut finished = job.run_with(|workspace, temporary| {
-        actions.iter().for_each(|(path, content)| _ = workspace.write(&format!(".actions/{path}"), content));
+        for (path, content) in actions.iter() { workspace.write(&format!(".actions/{path}"), content); }
         let origin = format!("remote add origin {}/{REPOSITORY}.git", job.variables["GITHUB_API_URL"].trim_end_matches("/api/v3"));
-        ["init -q -b main", &origin, "add .", "commit -qm checkout"].iter().for_each(|line| _ = workspace.git(line));
+        for line in ["init -q -b main", &origin, "add .", "commit -qm checkout"] { workspace.git(line); }
 let rig = prepared("MCP_COST_RIG");
 let modules = source("tests/real/npm");
         prepared("MCP_COST_NAMESPACE");
@@ -215,7 +215,9 @@ fn init_and_its_workflow_give_a_first_badge_for_node_and_for_python() {
     ] {
         let project = Project::with_config("");
         let folder = Folder::new();
-        files.iter().for_each(|(path, content)| _ = folder.write(path, content));
+        for (path, content) in files.iter() {
+            folder.write(path, content);
+        }
         let script = format!(
             "git init -q -b main && git remote add origin https://github.com/{REPOSITORY} && {setup} && mcp-cost check"
         );

@@ -64,7 +64,9 @@ fn labels_are_looked_up_only_when_needed_and_only_among_thirty_commits() {
     let number = project.propose("grow", 1100);
     project.label(number, LABEL);
     project.merge(number, Merge::Squash);
-    (0..30).for_each(|_| _ = project.touch("main"));
+    for _ in 0..30 {
+        project.touch("main");
+    }
     let lookups = |job: Job, code| {
         project.calls_of(|| _ = job.run().exits(code)).iter().filter(|call| call.ends_with("/pulls")).count()
     };
@@ -153,7 +155,9 @@ fn a_forks_run_keeps_its_verdict_and_its_report_is_posted_later() {
     workflow_run(&project, &head, &report.to_string()).run().exits(0).gives("passed", "false");
     let comment = project.comment(number);
     has(&comment, "failed, +100 tokens");
-    ["@everyone", "https://evil", " <img"].iter().for_each(|live| lacks(&comment, live));
+    for live in ["@everyone", "https://evil", " <img"] {
+        lacks(&comment, live);
+    }
     assert_eq!((project.comments(other).len(), project.published_commits()), (0, 1));
 }
 

@@ -8,14 +8,16 @@ const WORKFLOW: &str = ".github/workflows/mcp-cost.yml";
 /// Runs `init` where each of the usual programs is a stand-in that serves one tool.
 fn init(files: &[(&str, &str)], flags: &str) -> (crate::support::Ran, Folder) {
     let folder = Folder::new();
-    files.iter().for_each(|(path, content)| _ = folder.write(path, content));
+    for (path, content) in files.iter() {
+        folder.write(path, content);
+    }
     for program in ["node", "pnpm", "uv", "python", "go", "cargo", "weather"] {
         folder.write(&format!("bin/{program}"), format!("#!/bin/sh\n{}", script("")));
     }
     folder.command("chmod").args(["-R", "+x", "bin"]).ran().exits(0);
-    ["init -q -b trunk", "remote add origin git@github.com:acme/weather.git"]
-        .iter()
-        .for_each(|line| _ = folder.git(line));
+    for line in ["init -q -b trunk", "remote add origin git@github.com:acme/weather.git"] {
+        folder.git(line);
+    }
     let path = format!("{}:{}", folder.path("bin").display(), std::env::var("PATH").unwrap());
     let ran = folder.mcp_cost(&format!("init {flags}")).env("PATH", &path).ran();
     if ran.code == Some(0) {

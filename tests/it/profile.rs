@@ -87,7 +87,9 @@ fn the_tokenizer_the_window_and_the_prices_can_be_chosen() {
 #[test]
 fn gutting_descriptions_is_no_free_win() {
     let mut gutted = crate::support::read_json(source("examples/weather/tools.json"));
-    gutted.as_array_mut().unwrap().iter_mut().for_each(|tool| tool["description"] = "Weather".into());
+    for tool in gutted.as_array_mut().unwrap().iter_mut() {
+        tool["description"] = "Weather".into();
+    }
     let baseline = source("examples/weather/tools.json");
     Folder::new()
         .write("new.json", gutted.to_string())

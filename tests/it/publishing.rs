@@ -64,7 +64,9 @@ fn eight_jobs_publishing_at_once_all_land() {
     let jobs: Vec<_> =
         (0..8).map(|index| project.push("main").input("name", &format!("variant-{index}"))).collect();
     std::thread::scope(|scope| {
-        jobs.iter().for_each(|job| _ = scope.spawn(|| job.run().exits(0).gives("published", "true")))
+        for job in jobs.iter() {
+            scope.spawn(|| job.run().exits(0).gives("published", "true"));
+        }
     });
     let badges = project
         .github
@@ -192,7 +194,9 @@ fn a_long_history_stays_within_the_call_limits_and_is_pruned() {
         .github
         .state()
         .commit("unrelated", &[(".mcp-cost.yml", "from: tools.json"), ("tools.json", &list_of(1010))]);
-    (0..110).for_each(|_| _ = project.touch("unrelated"));
+    for _ in 0..110 {
+        project.touch("unrelated");
+    }
     let calls = project.calls_of(|| _ = project.push("unrelated").run().exits(0).gives("diff", "0"));
     assert_eq!(calls.iter().filter(|call| call.contains("/compare/")).count(), 20);
 }

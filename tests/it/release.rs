@@ -16,7 +16,9 @@ fn copy_of_this_repository() -> Folder {
     for path in tracked.lines().filter(|path| source(path).is_file()) {
         folder.write(path, std::fs::read(source(path)).unwrap());
     }
-    ["init -q -b main", "add .", "commit -qm source"].iter().for_each(|line| _ = folder.git(line));
+    for line in ["init -q -b main", "add .", "commit -qm source"] {
+        folder.git(line);
+    }
     folder
 }
 
@@ -27,9 +29,9 @@ fn a_release_tags_a_commit_beside_main_and_only_then_moves_v1() {
     let remote = Folder::new();
     let assets = Folder::new();
     remote.git("init -q --bare");
-    [&format!("remote add origin {}", remote.path("").display()), "push -q origin main"]
-        .iter()
-        .for_each(|line| _ = work.git(line));
+    for line in [&format!("remote add origin {}", remote.path("").display()), "push -q origin main"] {
+        work.git(line);
+    }
     let release = |arguments: &[&str]| -> Ran {
         let mut script = work.command("bash");
         script
@@ -44,9 +46,9 @@ fn a_release_tags_a_commit_beside_main_and_only_then_moves_v1() {
     let version = env!("CARGO_PKG_VERSION");
     release(&["version"]).exits(0).says(version);
     release(&["tag", &digest, &folder]).exits(1).says("is missing");
-    ["linux-x86_64", "linux-aarch64", "darwin-x86_64", "darwin-aarch64"]
-        .iter()
-        .for_each(|asset| _ = assets.write(&format!("mcp-cost-{asset}"), asset));
+    for asset in ["linux-x86_64", "linux-aarch64", "darwin-x86_64", "darwin-aarch64"] {
+        assets.write(&format!("mcp-cost-{asset}"), asset);
+    }
     release(&["tag", "latest", &folder]).exits(1).says("not the digest");
     work.git(&format!("push -q origin main:refs/tags/v{version}"));
     release(&["promote"]).exits(1).says("not a release commit");

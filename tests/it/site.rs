@@ -32,7 +32,9 @@ fn builds_every_page_and_keeps_a_servers_text_as_text() {
     for page in ["index.html", "calculator.html", "method.html", "servers/hostile.html", "servers/down.html"]
     {
         let html = folder.read(&format!("site/{page}"));
-        ["<script>", "<img src=x", "src=\"http", "href=\"http"].iter().for_each(|live| lacks(&html, live));
+        for live in ["<script>", "<img src=x", "src=\"http", "href=\"http"] {
+            lacks(&html, live);
+        }
     }
     has(&folder.read("site/servers/hostile.html"), "&lt;script&gt;");
     has(
@@ -81,7 +83,9 @@ fn builds_from_the_corpus_with_every_row() {
         .exits(0)
         .never_says("warning");
     let index = folder.read("site/index.html");
-    crate::corpus::published().iter().for_each(|(name, _)| has(&index, &format!("<tr data-name=\"{name}\"")));
+    for (name, _) in crate::corpus::published().iter() {
+        has(&index, &format!("<tr data-name=\"{name}\""));
+    }
     assert_eq!(folder.read("site/leaderboard.csv").lines().count(), 34);
 }
 
@@ -111,7 +115,9 @@ fn in_a_browser_it_sorts_filters_and_calculates_as_stack_does() {
         "verify": format!("mcp-cost verify {}/results/hostile/measurement.json", pages.url),
         "problems": [],
     });
-    expected.as_object().unwrap().iter().for_each(|(key, value)| assert_eq!(&seen[key], value, "{key}"));
+    for (key, value) in expected.as_object().unwrap().iter() {
+        assert_eq!(&seen[key], value, "{key}");
+    }
 
     let stack = folder.run("stack --json results/large/measurement.json results/many/measurement.json results/small/measurement.json").exits(0).json();
     let numbers = |values: Value| {

@@ -24,11 +24,9 @@ fn lists_every_page_twice_and_records_what_it_saw() {
     );
     let measurement = ran.lists(&["a", "b"]).json();
     let expected = json!({"status": "measured", "serverName": "scripted", "serverInstructions": "Be brief.", "protocolVersion": "2025-11-25", "transport": "stdio", "authScope": "reader", "envVarNames": ["MODE"], "formatVersion": 1});
-    expected
-        .as_object()
-        .unwrap()
-        .iter()
-        .for_each(|(key, value)| assert_eq!(&measurement[key], value, "{key}"));
+    for (key, value) in expected.as_object().unwrap().iter() {
+        assert_eq!(&measurement[key], value, "{key}");
+    }
     assert_eq!(folder.read("received").matches("notifications/initialized").count(), 2);
     assert_eq!(folder.json("results/scripted/measurement.json"), measurement);
     folder.run("verify results/scripted/measurement.json").exits(0);

@@ -87,8 +87,12 @@ fn a_strangers_list_gets_nothing_of_ours_and_reaches_nothing_private() {
         .ran()
         .exits(0);
     let environment = folder.read("environment");
-    ["KEY=dummy", "PORT=8080", "HOME=", "PATH="].iter().for_each(|given| has(&environment, given));
-    ["OURS", folder.path("home").to_str().unwrap()].iter().for_each(|withheld| lacks(&environment, withheld));
+    for given in ["KEY=dummy", "PORT=8080", "HOME=", "PATH="] {
+        has(&environment, given);
+    }
+    for withheld in ["OURS", folder.path("home").to_str().unwrap()] {
+        lacks(&environment, withheld);
+    }
     let stored = |name: &str| folder.json(&format!("results/{name}/measurement.json"));
     assert_eq!(stored("nosy")["metadata"], json!({"category": "test"}));
     assert_eq!(
@@ -122,7 +126,9 @@ fn a_suspect_machine_changes_nothing() {
         small(&folder, servers);
         folder.run("sweep servers.yaml --out out").exits(0);
         let before = files(&folder, "out");
-        (0..broken).for_each(|index| _ = folder.write(&format!("broken-s{index}"), ""));
+        for index in 0..broken {
+            folder.write(&format!("broken-s{index}"), "");
+        }
         folder.write("suffix", "_new").run("sweep servers.yaml --out out").exits(code);
         assert_eq!(files(&folder, "out") == before, code == 3);
         folder.run("sweep servers.yaml --out out --force").exits(0);

@@ -216,11 +216,9 @@ pub fn slim(tool: &Json) -> Json {
     loop {
         let seen = Tool::new(&slim, Tokenizer::O200k);
         let mut edited = slim.clone();
-        RULES
-            .iter()
-            .filter(|kind| kind.safe)
-            .flat_map(|kind| (kind.find)(&seen))
-            .for_each(|cut| cut.apply(&mut edited, ""));
+        for cut in RULES.iter().filter(|kind| kind.safe).flat_map(|kind| (kind.find)(&seen)) {
+            cut.apply(&mut edited, "");
+        }
         if edited == slim {
             return edited;
         }

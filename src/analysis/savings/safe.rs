@@ -41,7 +41,9 @@ fn removals(tool: &Tool, find: impl Fn(&Schema) -> Vec<String>) -> Vec<Cut> {
 /// Every `$ref` within `value`. One in a data position counts too, to err on the side of keeping.
 fn references<'a>(value: &'a Json, found: &mut Vec<&'a str>) {
     found.extend(value.text("$ref"));
-    value.children().for_each(|child| references(child, found));
+    for child in value.children() {
+        references(child, found);
+    }
 }
 
 /// The pointers that the schema's references name; `None` if any could lead elsewhere.
@@ -87,7 +89,9 @@ fn reached_definitions(root: &Json) -> HashSet<String> {
     let mut open: Vec<_> = root.text("$ref").into_iter().collect();
     let outside =
         root.as_object().into_iter().flatten().filter(|(key, _)| !DEFINITIONS.contains(&key.as_str()));
-    outside.for_each(|(_, value)| references(value, &mut open));
+    for (_, value) in outside {
+        references(value, &mut open);
+    }
     let mut reached = HashSet::new();
     while let Some(reference) = open.pop() {
         let target = pointer::of_reference(reference).unwrap_or_default();

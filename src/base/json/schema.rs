@@ -79,14 +79,18 @@ fn visit<'a>(node: Node<'a>, nodes: &mut Vec<Node<'a>>) {
         } else if UNNAMED.contains(&keyword) {
             match value.as_array() {
                 Some(list) => {
-                    list.iter().zip(0..).for_each(|(item, i)| add(item, format!("{}/{i}", path()), None))
+                    for (item, i) in list.iter().zip(0..) {
+                        add(item, format!("{}/{i}", path()), None);
+                    }
                 }
                 None => add(value, path(), None),
             }
         }
     }
     nodes.push(node);
-    children.into_iter().for_each(|child| visit(child, nodes));
+    for child in children {
+        visit(child, nodes);
+    }
 }
 
 /// What a `$ref` within `root` points at: a pointer's target, or the schema with that `$anchor`.

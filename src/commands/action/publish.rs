@@ -40,7 +40,9 @@ pub async fn commit(
     if changes.is_empty() {
         return Ok(None);
     }
-    changes.iter_mut().for_each(|change| change.path = job.settings.published_path(&change.path));
+    for change in changes.iter_mut() {
+        change.path = job.settings.published_path(&change.path);
+    }
     let branch = &job.settings.publish_branch;
     match head {
         None => changes.push(FileChange::write(MARKER.to_owned(), MARKER_TEXT.to_owned())),

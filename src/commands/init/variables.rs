@@ -40,9 +40,9 @@ pub async fn choose(
         is_faithful = variables.iter().any(|variable| variable.kept_value.is_some())
             && lists_the_same(settings, &variables, counted, took).await;
     }
-    variables
-        .iter_mut()
-        .for_each(|variable| variable.is_needed = !is_faithful && variable.kept_value.is_none());
+    for variable in variables.iter_mut() {
+        variable.is_needed = !is_faithful && variable.kept_value.is_none();
+    }
     let names = |kept: bool| {
         let chosen = variables.iter().filter(|variable| variable.kept_value.is_some() == kept);
         Some(series(chosen.map(|variable| quoted(if kept { &variable.name } else { &variable.source })), 10))

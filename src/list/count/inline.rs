@@ -28,7 +28,9 @@ pub fn schema(root: &Json) -> Option<Json> {
     let mut inliner = Inliner { root, open: vec![root], nodes: 0, copied_bytes: 0, needs_definitions: false };
     let mut inlined = inliner.value(root, 0)?;
     if !inliner.needs_definitions {
-        DEFINITIONS.iter().for_each(|keyword| drop(inlined.take(keyword)));
+        for keyword in DEFINITIONS.iter() {
+            inlined.take(keyword);
+        }
     }
     Some(inlined)
 }

@@ -85,7 +85,9 @@ pub struct Spread {
 impl Leaderboard {
     pub fn new(mut rows: Vec<Row>) -> Self {
         rows.sort_by_key(|row| std::cmp::Reverse(row.tokens));
-        rows.iter_mut().zip(1..).for_each(|(row, rank)| row.rank = row.tokens.map(|_| rank));
+        for (row, rank) in rows.iter_mut().zip(1..) {
+            row.rank = row.tokens.map(|_| rank);
+        }
         let totals: Vec<_> = rows.iter().rev().filter_map(|row| row.tokens).collect();
         let count = totals.len();
         let percentile = |percent: usize| totals[(count * percent).div_ceil(100) - 1];

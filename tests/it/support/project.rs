@@ -234,7 +234,9 @@ impl Job {
     pub fn run_with(&self, start: impl FnOnce(&Folder, &Folder) -> Command) -> Finished {
         let workspace = Folder::new();
         let temporary = Folder::new();
-        self.files.iter().for_each(|(path, content)| _ = workspace.write(path, content));
+        for (path, content) in self.files.iter() {
+            workspace.write(path, content);
+        }
         temporary.write("event.json", self.payload.to_string()).write("output", "").write("summary", "");
         let ran = start(&workspace, &temporary).ran();
         let output = |line: &str| {

@@ -10,14 +10,18 @@ const DATE: &str = "2026-01-01T00:00:00Z";
 /// Adds the fields that mean nothing to the tests: for each list of names, one value.
 fn filled(mut object: Value, groups: &[(&str, Value)]) -> Value {
     for (names, value) in groups {
-        names.split_whitespace().for_each(|name| object[name] = value.clone());
+        for name in names.split_whitespace() {
+            object[name] = value.clone();
+        }
     }
     object
 }
 
 /// `names` are the fields that end in `_url`.
 fn addressed(mut object: Value, names: &str) -> Value {
-    names.split_whitespace().for_each(|name| object[format!("{name}_url")] = URL.into());
+    for name in names.split_whitespace() {
+        object[format!("{name}_url")] = URL.into();
+    }
     filled(object, &[("url", URL.into()), ("node_id", "N".into())])
 }
 
