@@ -103,10 +103,11 @@ impl Index {
 
     /// The first three words, the most telling adjacent pair, and the first twelve distinct words.
     fn queries(&self, tool: &Json) -> IndexSet<Query> {
-        let text = Some(description(tool))
-            .filter(|text| !text.trim().is_empty())
-            .or(tool.text("title"))
-            .unwrap_or_default();
+        let text = if description(tool).trim().is_empty() {
+            tool.text("title").unwrap_or_default()
+        } else {
+            description(tool)
+        };
         let name = terms(tool.text("name").unwrap_or_default());
         let words: Query = content_words(text)
             .iter()

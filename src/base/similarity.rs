@@ -109,8 +109,8 @@ impl Sets {
             left += usize::from(a <= b);
             right += usize::from(a >= b);
         }
-        Some(shared as f64 / (one.len() + other.len() - shared) as f64)
-            .filter(|similarity| *similarity >= ALIKE)
+        let similarity = shared as f64 / (one.len() + other.len() - shared) as f64;
+        (similarity >= ALIKE).then_some(similarity)
     }
 }
 

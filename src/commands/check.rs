@@ -34,12 +34,12 @@ pub async fn run(arguments: Arguments, given: &Layer) -> Result<Exit, Error> {
     let mut reports = Vec::new();
     for server in servers {
         let server = Measured::take(server, name.as_deref()).await.with_given_baseline().await;
-        let lookup = match clone.as_ref().zip(query.as_ref()).filter(|_| server.needs_history()) {
-            Some((clone, query)) => history_lookup::look_up(clone, &server.name, query).await,
-            None if server.needs_history() => {
-                Ok(Lookup { warnings: vec![no_history(settings)], ..Lookup::default() })
-            }
-            None => Ok(Lookup::default()),
+        let lookup = if !server.needs_history() {
+            Ok(Lookup::default())
+        } else if let (Some(clone), Some(query)) = (&clone, &query) {
+            history_lookup::look_up(clone, &server.name, query).await
+        } else {
+            Ok(Lookup { warnings: vec![no_history(settings)], ..Lookup::default() })
         };
         let mut review =
             server.review(lookup.as_ref(), query.as_ref().map_or(RunKind::Proposal, |query| query.run_kind));

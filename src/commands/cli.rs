@@ -68,10 +68,10 @@ pub fn parse() -> Result<(Command, Layer), Error> {
 
 /// A better message than the parser's, for an argument that belongs elsewhere.
 fn misplaced(error: &clap::Error) -> Option<String> {
-    let typed = error
-        .get(ContextKind::InvalidArg)
-        .filter(|_| error.kind() == ErrorKind::UnknownArgument)?
-        .to_string();
+    if error.kind() != ErrorKind::UnknownArgument {
+        return None;
+    }
+    let typed = error.get(ContextKind::InvalidArg)?.to_string();
     let command = std::env::args_os().nth(1)?.into_string().ok()?;
     if let Some(setting) = typed.strip_prefix("--").and_then(Key::find).map(Key::setting) {
         let owners = series(setting.commands.iter().map(|command| quoted(command)), 10);

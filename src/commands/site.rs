@@ -44,9 +44,8 @@ struct Builder {
 
 pub fn run(arguments: &Arguments, given: &Layer) -> Result<Exit, Error> {
     steps::load_vocabulary_meanwhile();
-    let results = Some(arguments.folder.join(RESULTS))
-        .filter(|results| results.is_dir())
-        .unwrap_or_else(|| arguments.folder.clone());
+    let nested = arguments.folder.join(RESULTS);
+    let results = if nested.is_dir() { nested } else { arguments.folder.clone() };
     let out = arguments.out.clone().unwrap_or_else(|| arguments.folder.join("site"));
     let settings = RunSettings::from(given);
     let builder = Builder {

@@ -254,16 +254,15 @@ impl Sweep<'_> {
 fn document(rows: &[Row]) -> Vec<Block> {
     let measured = rows.iter().filter(|row| row.total_tokens.is_some()).count();
     let row = |row: &Row| {
-        let reason = row
-            .notes
-            .as_deref()
-            .filter(|_| row.total_tokens.is_none())
-            .map(|notes| shorten(notes.split(". ").next().unwrap_or(notes), 120));
+        let reason = match (&row.notes, row.total_tokens) {
+            (Some(notes), None) => shorten(notes.split(". ").next().unwrap_or(notes), 120),
+            _ => String::new(),
+        };
         [
             quoted(&row.name),
             row.status.map_or("", Status::name).to_owned(),
             row.total_tokens.map_or("unknown".to_owned(), thousands),
-            reason.unwrap_or_default(),
+            reason,
         ]
     };
     let heading = Block::Heading(format!("Measured {measured} of {}", plural(rows.len(), "server")), None);

@@ -103,8 +103,11 @@ fn fold(sides: &Sides, pairing: &Pairing) -> IndexMap<(String, Change, String), 
         for Edit { path, before, after, delta, .. } in edits::priced(old, new, sides.basis) {
             let change =
                 if path == "/name" { Change::Renamed } else { change_of(before.is_some(), after.is_some()) };
-            let texts =
-                before.and_then(as_text).zip(after.and_then(as_text)).filter(|_| change == Change::Modified);
+            let texts = if change == Change::Modified {
+                before.and_then(as_text).zip(after.and_then(as_text))
+            } else {
+                None
+            };
             let words = texts.map(|(before, after)| sides.word_diff(&before, &after));
             let substance = match (&words, before.zip(after)) {
                 (Some(words), _) => format!(
@@ -157,7 +160,9 @@ fn merge(single: &mut IndexMap<(usize, String), Cause>, tool: usize, cause: Caus
             *merged =
                 Cause { path: part, change: Change::Modified, delta: merged.delta + cause.delta, ..cause }
         }
-        None => drop(single.insert((tool, part), cause)),
+        None => {
+            single.insert((tool, part), cause);
+        }
     }
 }
 

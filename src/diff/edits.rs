@@ -19,7 +19,7 @@ pub fn priced<'a>(old: &'a Json, new: &'a Json, basis: Basis) -> Vec<Edit<'a>> {
     let to_depth = |depth| {
         let mut edits = Vec::new();
         collect(String::new(), old, new, depth, &mut edits);
-        Some(edits).filter(|edits| edits.len() <= MOST_EDITS)
+        (edits.len() <= MOST_EDITS).then_some(edits)
     };
     let mut edits = [usize::MAX, 3, 1, 0].into_iter().find_map(to_depth).unwrap_or_default();
     // One after the other, so that the prices add up even where edits touch.

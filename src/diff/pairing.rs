@@ -25,7 +25,10 @@ pub fn pair(old: &[Json], new: &[Json]) -> Pairing {
     pairing.take_equal(old, new, |tool| Some(tool.sorted()));
     pairing.changed = pairing.take_equal(old, new, |tool| Some(tool_name(tool)));
     let renamed = pairing.take_equal(old, new, |tool| {
-        let mut body = Some(tool).filter(|tool| !description(tool).is_empty())?.clone();
+        if description(tool).is_empty() {
+            return None;
+        }
+        let mut body = tool.clone();
         body.take("name");
         Some(body.sorted())
     });

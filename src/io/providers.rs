@@ -103,11 +103,9 @@ impl Account {
                 .map(Duration::from_secs);
             let body = net::read_body(response).await.map_err(|error| format!("the answer {error}"))?;
             let body: Value = serde_json::from_slice(&body).unwrap_or_default();
-            if let Some(count) = body
-                .get("input_tokens")
-                .or(body.get("totalTokens"))
-                .and_then(Value::as_i64)
-                .filter(|_| status == 200)
+            let count = body.get("input_tokens").or(body.get("totalTokens")).and_then(Value::as_i64);
+            if status == 200
+                && let Some(count) = count
             {
                 return Ok(count);
             }

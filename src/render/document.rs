@@ -60,7 +60,8 @@ pub fn table<const N: usize>(
 
 /// `None` if there are no items.
 pub fn list(items: impl IntoIterator<Item = String>) -> Option<Block> {
-    Some(Vec::from_iter(items)).filter(|items| !items.is_empty()).map(Block::List)
+    let items = Vec::from_iter(items);
+    if items.is_empty() { None } else { Some(Block::List(items)) }
 }
 
 /// A share from 0 to 1, as a bar.

@@ -80,10 +80,10 @@ pub fn cuts_by_kind(profile: &Profile) -> Vec<String> {
 }
 
 fn cuts(profile: &Profile, rows: usize) -> Vec<Block> {
-    let each =
-        profile.suggestions.iter().filter(|_| rows == usize::MAX).map(|cut| {
-            [quoted(&cut.tool), quoted(&cut.path), quoted(&cut.kind), thousands(cut.saved_tokens)]
-        });
+    let listed = if rows == usize::MAX { &profile.suggestions[..] } else { &[] };
+    let each = listed
+        .iter()
+        .map(|cut| [quoted(&cut.tool), quoted(&cut.path), quoted(&cut.kind), thousands(cut.saved_tokens)]);
     list(cuts_by_kind(profile)).into_iter().chain(table(["Tool", "Path", "Cut", ">Saves"], each)).collect()
 }
 

@@ -51,7 +51,10 @@ fn is_withheld(name: &str) -> bool {
 /// A variable that a config asks for by name. In a job, where the config is the pull request's, the
 /// action's own are withheld even so.
 pub fn lookup(name: &str) -> Option<String> {
-    std::env::var(name).ok().filter(|_| !is_withheld(name) || variable("GITHUB_ACTIONS").is_none())
+    if is_withheld(name) && variable("GITHUB_ACTIONS").is_some() {
+        return None;
+    }
+    std::env::var(name).ok()
 }
 
 /// Our environment less the action's inputs, tokens and command files, for a server in `directory`.

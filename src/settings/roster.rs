@@ -76,7 +76,8 @@ impl Listed {
         if let Some(seconds @ 1..) = self.timeout_seconds {
             layer.set(Key::Timeout, Value::Duration(Duration::from_secs(seconds.into())));
         }
-        if let Some(url) = self.url.as_ref().or(self.command.as_ref().filter(|_| self.remote)) {
+        let command_as_url = if self.remote { self.command.as_ref() } else { None };
+        if let Some(url) = self.url.as_ref().or(command_as_url) {
             layer.set(
                 Key::Url,
                 ValueType::Url.parse(url).map_err(|problem| format!("Its address {problem}."))?,

@@ -227,8 +227,8 @@ pub fn count(text: &str) -> Result<i64, String> {
             .filter(|number| number.fract() == 0.0),
         None => {
             let groups: Vec<_> = text.split([',', '_', ' ', '\u{a0}', '\u{202f}']).collect();
-            decimal(&groups.concat())
-                .filter(|_| !text.contains('.') && groups[1..].iter().all(|group| group.len() == 3))
+            let is_grouped_by_three = groups[1..].iter().all(|group| group.len() == 3);
+            if is_grouped_by_three && !text.contains('.') { decimal(&groups.concat()) } else { None }
         }
     };
     whole().map(|count| count as i64).ok_or_else(|| {

@@ -76,8 +76,13 @@ pub fn tool_name_missing(tool: &Tool) -> Vec<Hit> {
 }
 
 pub fn tool_name_length(tool: &Tool) -> Vec<Hit> {
-    let length = |name: &str| Some(name.chars().count()).filter(|length| !(1..=128).contains(length));
-    tool.name_hit(|name| length(name).map(|length| format!("The name has {length} characters.")))
+    tool.name_hit(|name| {
+        let length = name.chars().count();
+        if (1..=128).contains(&length) {
+            return None;
+        }
+        Some(format!("The name has {length} characters."))
+    })
 }
 
 pub fn tool_name_chars(tool: &Tool) -> Vec<Hit> {

@@ -74,12 +74,15 @@ pub fn long_descriptions(tool: &Tool) -> Vec<Cut> {
         } else {
             LONG_PROPERTY_DESCRIPTION_TOKENS
         };
-        let text = Some(text).filter(|text| tool.tokenizer.count(text) >= long)?.trim();
+        if tool.tokenizer.count(text) < long {
+            return None;
+        }
+        let text = text.trim();
         let paragraph: usize =
             text.split_inclusive('\n').take_while(|line| !line.trim().is_empty()).map(str::len).sum();
         let sentence =
             || [". ", ".\n", "。"].iter().filter_map(|stop| Some(text.find(stop)? + stop.len())).min();
-        let end = Some(paragraph).filter(|end| *end < text.len()).or_else(sentence)?;
+        let end = if paragraph < text.len() { paragraph } else { sentence()? };
         Some(Cut::rewrite(path, text[..end].trim_end()))
     };
     tool.descriptions().into_iter().filter_map(shortened).collect()

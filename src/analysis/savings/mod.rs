@@ -184,13 +184,16 @@ pub fn suggest(tools: &[Json], tokenizer: Tokenizer, wanted: impl Fn(&str) -> bo
     let mut seen = HashSet::new();
     for (json, name, path) in located(tools) {
         let mut tool = Tool::new(json, tokenizer);
-        tool.repeated = tool
-            .descriptions()
-            .into_iter()
-            .filter(|(_, text)| !seen.insert(*text))
-            .map(|(path, _)| path)
-            .collect();
-        for kind in RULES.iter().filter(|_| wanted(name)) {
+        for (place, text) in tool.descriptions() {
+            if seen.contains(text) {
+                tool.repeated.push(place);
+            }
+            seen.insert(text);
+        }
+        if !wanted(name) {
+            continue;
+        }
+        for kind in RULES {
             for cut in (kind.find)(&tool) {
                 let Some(saved_tokens) = cut.saved_tokens(&tool).filter(|saved| *saved > 0) else { continue };
                 let within = if let [(only, _)] = &cut.edits[..] { only } else { &cut.scope };

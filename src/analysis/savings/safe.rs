@@ -97,7 +97,9 @@ fn reached_definitions(root: &Json) -> HashSet<String> {
         let target = pointer::of_reference(reference).unwrap_or_default();
         let definition =
             pointer::keys(&target).take(2).fold(String::new(), |path, key| pointer::child(&path, &key));
-        if let Some(value) = root.at(&definition).filter(|_| reached.insert(definition.clone())) {
+        let Some(value) = root.at(&definition) else { continue };
+        let is_new = reached.insert(definition);
+        if is_new {
             references(value, &mut open);
         }
     }
@@ -122,7 +124,7 @@ pub fn generated_titles(tool: &Tool) -> Vec<Cut> {
 pub fn redundant_keywords(tool: &Tool) -> Vec<Cut> {
     removals(tool, |schema| {
         let sees_evaluation = schema.root.any(&|value| value.get("unevaluatedProperties").is_some());
-        let targets = targets(schema).filter(|_| !sees_evaluation);
+        let targets = if sees_evaluation { None } else { targets(schema) };
         let mut paths = Vec::new();
         for node in &schema.nodes {
             let is_unseen = || {

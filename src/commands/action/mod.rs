@@ -142,8 +142,9 @@ async fn judge_and_publish(job: &Job<'_>, measured: &[Measured]) -> (Report, boo
         let mut lookups = Vec::new();
         let mut reports = Vec::new();
         for server in measured {
-            let lookup = match data_branch.as_ref().filter(|_| reads(server)) {
+            let lookup = match &data_branch {
                 None => Ok(Lookup::default()),
+                Some(_) if !reads(server) => Ok(Lookup::default()),
                 Some(Err(cause)) => Err(cause.clone()),
                 Some(Ok(data_branch)) if server.needs_history() => {
                     history_lookup::look_up(data_branch, &server.name, &data_branch.query).await
@@ -164,11 +165,10 @@ async fn judge_and_publish(job: &Job<'_>, measured: &[Measured]) -> (Report, boo
             lookups.extend(lookup);
         }
         let mut report = Report::new(reports);
-        let Some(Ok(data_branch)) =
-            data_branch.filter(|_| job.publishes() && report.verdict != Verdict::Error)
-        else {
+        if !job.publishes() || report.verdict == Verdict::Error {
             return (report, false);
-        };
+        }
+        let Some(Ok(data_branch)) = data_branch else { return (report, false) };
         let error = match publish::commit(&data_branch, &report, measured, lookups).await {
             Ok(None) => return (report, false),
             Ok(Some(CommitOutcome::Committed)) => {

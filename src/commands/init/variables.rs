@@ -48,9 +48,10 @@ pub async fn choose(
         Some(series(chosen.map(|variable| quoted(if kept { &variable.name } else { &variable.source })), 10))
             .filter(|names| !names.is_empty())
     };
-    let withheld = names(false).map(|names| match is_faithful {
-        true => format!("The config has `{STAND_IN}` for {names}, with which the server lists the same tools."),
-        false => format!("The server needs the real value of {names}, which is not written. Set it here and as a repository secret; a fork's run will not have it."),
+    let withheld = names(false).map(|names| if is_faithful {
+        format!("The config has `{STAND_IN}` for {names}, with which the server lists the same tools.")
+    } else {
+        format!("The server needs the real value of {names}, which is not written. Set it here and as a repository secret; a fork's run will not have it.")
     });
     let kept = names(true).map(|names| {
         format!(

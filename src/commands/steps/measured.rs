@@ -96,7 +96,9 @@ impl Measured {
     }
 
     pub async fn with_given_baseline(mut self) -> Self {
-        if let Some((source, words)) = self.server.baseline.as_ref().filter(|_| self.outcome.is_ok()) {
+        if self.outcome.is_ok()
+            && let Some((source, words)) = &self.server.baseline
+        {
             self.given_baseline = Some(
                 observe(source).await.map(|observation| Baseline::given(observation.counted, words.clone())),
             );

@@ -245,9 +245,10 @@ fn rate_limit_wait(status: u16, headers: &HeaderMap, said: &str) -> Option<Durat
     }
     let number = |name| net::header(headers, name)?.parse::<u64>().ok();
     let until_reset = || {
-        let reset = Duration::from_secs(
-            number("x-ratelimit-reset").filter(|_| number("x-ratelimit-remaining") == Some(0))?,
-        );
+        if number("x-ratelimit-remaining") != Some(0) {
+            return None;
+        }
+        let reset = Duration::from_secs(number("x-ratelimit-reset")?);
         Some(reset.saturating_sub(SystemTime::UNIX_EPOCH.elapsed().ok()?))
     };
     let unnamed =

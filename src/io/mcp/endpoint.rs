@@ -111,9 +111,9 @@ impl Endpoint {
                 ),
             ));
         }
-        if let Some(location) = header("location")
-            .filter(|_| status.is_redirection())
-            .and_then(|location| self.url.join(location).ok())
+        if status.is_redirection()
+            && let Some(location) = header("location")
+            && let Ok(location) = self.url.join(location)
         {
             let message = format!(
                 "{} redirects to {} (HTTP {status}), which is not followed. If that is the server, give it as `url`.",

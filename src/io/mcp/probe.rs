@@ -92,7 +92,8 @@ fn size(probe: &Probe, result: &Json) -> Result<ProbeSize, Failure> {
     let mut texts: Vec<_> =
         blocks.filter_map(|block| block.get("resource").unwrap_or(block).text("text")).collect();
     // Structured content is meant to be repeated as text, so it counts only where it is not.
-    let structured = result.given("structuredContent").filter(|_| texts.is_empty()).map(Json::canonical);
+    let structured =
+        if texts.is_empty() { result.given("structuredContent").map(Json::canonical) } else { None };
     texts.extend(structured.as_deref());
     if texts.iter().any(|text| has_long_run(text)) {
         return Err(Exceeded::Run.into());
@@ -122,8 +123,10 @@ fn mirrored_headers(probe: &Probe, tools: &[Json]) -> Vec<(String, String)> {
             .skip(1)
             .step_by(2)
             .try_fold(&probe.arguments, |value, key| value.get(key))?;
+        if value.is_null() {
+            return None;
+        }
         Some((format!("Mcp-Param-{}", node.schema.text("x-mcp-header")?), as_text(value)))
-            .filter(|_| !value.is_null())
     });
     [("Mcp-Name".to_owned(), probe.target.clone())]
         .into_iter()

@@ -44,10 +44,10 @@ impl<'a> Sse<'a> {
             let base = response.url().clone();
             let mut stream = Stream::new(response);
             while let Some(event) = stream.next().await? {
-                let Some(inbox) = base.join(event.data.trim()).ok().filter(|_| event.kind == "endpoint")
-                else {
+                if event.kind != "endpoint" {
                     continue;
-                };
+                }
+                let Ok(inbox) = base.join(event.data.trim()) else { continue };
                 if inbox.origin() != base.origin() {
                     let message = format!(
                         "{} says to post to {}, on another origin. Make the server's `endpoint` relative.",

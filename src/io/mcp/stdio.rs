@@ -104,12 +104,14 @@ impl Transport for Stdio<'_> {
             self.process.group.child.wait().await
         };
         let _ = timeout(EXIT_GRACE, last_words).await;
-        let unfinished = Some(self.lines.finish()).filter(|line| !line.trim().is_empty());
-        let noise = self.noise.or(unfinished.map(|line| self.secrets.quote(&line)));
+        let unfinished = self.lines.finish();
+        if self.noise.is_none() && !unfinished.trim().is_empty() {
+            self.noise = Some(self.secrets.quote(&unfinished));
+        }
         ClosingOutput {
             messages: self.messages.into(),
             stderr: self.process.stop(self.secrets).await,
-            warning: noise.map(ListWarning::NoiseOnStdout),
+            warning: self.noise.map(ListWarning::NoiseOnStdout),
         }
     }
 }

@@ -170,7 +170,9 @@ impl Reader {
                         _ if is_reply && is_id(message.get("id").unwrap_or(&Json::Null), id) => {
                             return Ok(Incoming::Message(message));
                         }
-                        _ => drop(self.deliveries.send(Ok(Incoming::Message(message))).await),
+                        _ => {
+                            let _ = self.deliveries.send(Ok(Incoming::Message(message))).await;
+                        }
                     }
                 }
             }

@@ -1,13 +1,12 @@
 //! The parts of a list that different readers are sent.
 
 use crate::base::json::{Json, canonical_array};
-use crate::list::capture::description;
 
 /// A tool as an API request carries it; a request cannot carry one without a name.
 pub fn model_tool(tool: &Json) -> Option<Json> {
     let name = tool.get("name").filter(|name| name.as_str().is_some())?;
     let no_parameters = || Json::object([("type", "object".into()), ("properties", Json::object([]))]);
-    let text = tool.get("description").filter(|_| !description(tool).is_empty());
+    let text = tool.get("description").filter(|text| text.as_str().is_some());
     Some(Json::object([
         ("name", name.clone()),
         ("description", text.cloned().unwrap_or_else(|| "".into())),

@@ -44,10 +44,10 @@ impl StackSources {
         for path in files.iter().map(PathBuf::from) {
             let text = files::read(&path)?;
             // `results/NAME/measurement.json` goes by its folder, as it does on a leaderboard.
-            let folder =
-                path.parent().and_then(Path::file_name).filter(|_| path.ends_with("measurement.json"));
-            let mut name = folder
-                .map_or_else(|| steps::name_of_file(&path), |folder| folder.to_string_lossy().into_owned());
+            let mut name = match path.parent().and_then(Path::file_name) {
+                Some(folder) if path.ends_with("measurement.json") => folder.to_string_lossy().into_owned(),
+                _ => steps::name_of_file(&path),
+            };
             if sources.saved.iter().any(|member| member.name == name) {
                 name = path.display().to_string();
             }
@@ -184,9 +184,9 @@ pub fn discover() -> Result<Vec<StackSources>, Error> {
                 ));
             }
         }
-        stacks.extend(
-            Some(sources).filter(|sources| !(sources.entries.is_empty() && sources.saved.is_empty())),
-        );
+        if !sources.entries.is_empty() || !sources.saved.is_empty() {
+            stacks.push(sources);
+        }
     }
     if stacks.is_empty() {
         return Err(UsageError::new("No servers were found in the configs of Claude Desktop, Claude Code, Cursor, VS Code or Windsurf. Give a config by name.").into());

@@ -123,12 +123,14 @@ impl State {
     /// The commit and its ancestors, the newest first.
     pub fn ancestry(&self, commit: &str) -> Vec<String> {
         let mut wanted = HashSet::from([commit]);
-        let reached = self.commits.iter().rev().filter(|(id, commit)| {
-            let is_wanted = wanted.contains(id.as_str());
-            wanted.extend(commit.parents.iter().filter(|_| is_wanted).map(String::as_str));
-            is_wanted
-        });
-        reached.map(|(id, _)| id.clone()).collect()
+        let mut reached = Vec::new();
+        for (id, commit) in self.commits.iter().rev() {
+            if wanted.contains(id.as_str()) {
+                wanted.extend(commit.parents.iter().map(String::as_str));
+                reached.push(id.clone());
+            }
+        }
+        reached
     }
 
     pub fn merge_base(&self, one: &str, other: &str) -> Option<String> {
