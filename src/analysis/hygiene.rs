@@ -138,7 +138,8 @@ fn explains_its_enum(property: &Json) -> bool {
 
 fn naming_clarity(tools: &[Json]) -> f64 {
     let names: Vec<_> = tools.iter().map(|tool| tool.text("name").unwrap_or_default()).collect();
-    let (mut uses, mut styles) = (HashMap::<&str, usize>::new(), [0u32; 5]);
+    let mut uses: HashMap<&str, usize> = HashMap::new();
+    let mut styles = [0u32; 5];
     for name in &names {
         *uses.entry(name).or_default() += 1;
         let fits =
@@ -169,12 +170,16 @@ fn disambiguation(tools: &[Json]) -> f64 {
         if confusable[tool] {
             continue;
         }
-        let mut untried = sets
-            .candidates(tool)
-            .filter(|other| std::mem::replace(&mut last_tried_for[*other], tool) != tool);
-        if let Some(twin) = untried.find(|other| sets.likeness(tool, *other).is_some()) {
-            confusable[tool] = true;
-            confusable[twin] = true;
+        for other in sets.candidates(tool) {
+            if last_tried_for[other] == tool {
+                continue;
+            }
+            last_tried_for[other] = tool;
+            if sets.likeness(tool, other).is_some() {
+                confusable[tool] = true;
+                confusable[other] = true;
+                break;
+            }
         }
     }
     share(confusable.into_iter().map(|confusable| !confusable))

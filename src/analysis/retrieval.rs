@@ -152,9 +152,15 @@ impl Index {
                 partial[*tool] += weight;
             }
         }
-        rivals.retain(|tool| std::mem::take(&mut partial[*tool]) + unwalked >= to_beat);
+        let mut within_reach = Vec::new();
+        for tool in rivals {
+            if partial[tool] + unwalked >= to_beat {
+                within_reach.push(tool);
+            }
+            partial[tool] = 0.0;
+        }
         let order = |a: &(f64, usize), b: &(f64, usize)| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1));
-        let mut ranking: Vec<_> = rivals
+        let mut ranking: Vec<_> = within_reach
             .into_iter()
             .map(|tool| (self.score(query, tool), tool))
             .filter(|(score, _)| *score >= to_beat)

@@ -12,7 +12,8 @@ const LONGEST_RUN: usize = 400;
 const MOST_RUNS: usize = 60;
 
 pub fn between(before: &str, after: &str) -> Vec<Words> {
-    let (before, after): (Vec<_>, Vec<_>) = (words(before).collect(), words(after).collect());
+    let before: Vec<_> = words(before).collect();
+    let after: Vec<_> = words(after).collect();
     let head = before.iter().zip(&after).take_while(|(a, b)| a == b).count();
     let tail =
         before[head..].iter().rev().zip(after[head..].iter().rev()).take_while(|(a, b)| a == b).count();
@@ -38,7 +39,10 @@ pub fn between(before: &str, after: &str) -> Vec<Words> {
         }
     };
     match &diff {
-        None => (pending_removed, pending_added) = (removed.clone(), added.clone()),
+        None => {
+            pending_removed = removed.clone();
+            pending_added = added.clone();
+        }
         Some(diff) => {
             for op in diff.ops() {
                 let side = |skipped| {

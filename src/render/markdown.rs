@@ -39,11 +39,16 @@ pub fn within(blocks: &[Block], bytes: usize) -> String {
         }
     }
     let mut size = LEFT_OUT.len();
-    let fitting = parts.into_iter().take_while(|part| {
+    let mut fitting = Vec::new();
+    for part in parts {
         size += part.len() + 1;
-        size <= bytes
-    });
-    fitting.chain([LEFT_OUT.to_owned()]).collect::<Vec<_>>().join("\n")
+        if size > bytes {
+            break;
+        }
+        fitting.push(part);
+    }
+    fitting.push(LEFT_OUT.to_owned());
+    fitting.join("\n")
 }
 
 fn write(block: &Block, row_limits: RowLimits) -> String {

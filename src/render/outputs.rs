@@ -195,11 +195,15 @@ impl Outputs {
 /// As many of the first rows as fit.
 fn bounded_list(rows: &[Value]) -> String {
     let mut size = 0;
-    let fitting = rows.iter().map(Value::to_string).take_while(|row| {
+    let mut fitting = Vec::new();
+    for row in rows.iter().map(Value::to_string) {
         size += row.len();
-        size <= LIST_OUTPUT_BYTES
-    });
-    escape::json(&format!("[{}]", fitting.collect::<Vec<_>>().join(",")))
+        if size > LIST_OUTPUT_BYTES {
+            break;
+        }
+        fitting.push(row);
+    }
+    escape::json(&format!("[{}]", fitting.join(",")))
 }
 
 fn text(value: Option<impl ToString>) -> String {

@@ -42,13 +42,16 @@ pub struct Listed {
 pub fn read(text: &str) -> Result<Vec<Listed>, String> {
     let Roster { servers } = super::yaml::read(text, std::marker::PhantomData)?;
     let mut slugs = HashSet::new();
-    match servers.iter().find(|server| !slugs.insert(slug(&server.name).to_lowercase())) {
-        Some(repeated) => Err(format!(
-            "has two servers that would share the files of {}. Rename one",
-            quoted(&repeated.name)
-        )),
-        None => Ok(servers),
+    for server in &servers {
+        let is_new = slugs.insert(slug(&server.name).to_lowercase());
+        if !is_new {
+            return Err(format!(
+                "has two servers that would share the files of {}. Rename one",
+                quoted(&server.name)
+            ));
+        }
     }
+    Ok(servers)
 }
 
 impl Listed {

@@ -28,7 +28,13 @@ fn shown(value: &Json) -> String {
 
 fn first_repeat(values: &[Json]) -> Option<&Json> {
     let mut seen = HashSet::new();
-    values.iter().find(|value| !seen.insert(value.sorted()))
+    for value in values {
+        let is_new = seen.insert(value.sorted());
+        if !is_new {
+            return Some(value);
+        }
+    }
+    None
 }
 
 impl Tool<'_> {
@@ -224,8 +230,8 @@ pub fn x_mcp_header_union_type(tool: &Tool) -> Vec<Hit> {
 pub fn x_mcp_header_duplicate(tool: &Tool) -> Vec<Hit> {
     let mut seen = HashSet::new();
     tool.keyword_hits(HEADER, |within, _, name| {
-        (!seen.insert((within.field, name.as_str()?.to_lowercase())))
-            .then(|| format!("{} is used twice.", shown(name)))
+        let is_new = seen.insert((within.field, name.as_str()?.to_lowercase()));
+        if is_new { None } else { Some(format!("{} is used twice.", shown(name))) }
     })
 }
 

@@ -85,7 +85,8 @@ pub fn check(server: &str, capture: &Capture) -> Vec<Finding> {
     let mut findings = Vec::new();
     let mut names = HashSet::new();
     for (json, name, path) in located(capture.tools()) {
-        let repeats_a_name = json.text("name").is_some_and(|name| !names.insert(name));
+        let repeats_a_name = json.text("name").is_some_and(|name| names.contains(name));
+        names.extend(json.text("name"));
         let tool = Tool { json, schemas: Schema::of_tool(json), repeats_a_name, server };
         // Of what is no object, nothing else is worth saying.
         for rule in &RULES[..if json.as_object().is_some() { RULES.len() } else { 1 }] {

@@ -105,9 +105,9 @@ fn files_of(
     Lookup { mut file, captures, .. }: Lookup,
     entry: Entry,
 ) -> Vec<FileChange> {
-    let (Ok(observation), job, layout) = (&server.outcome, data_branch.job, Layout::of(&server.name)) else {
-        return Vec::new();
-    };
+    let Ok(observation) = &server.outcome else { return Vec::new() };
+    let job = data_branch.job;
+    let layout = Layout::of(&server.name);
     let mut changes =
         results::history(&server.name, &mut file, entry.clone(), &observation.counted.capture, |id| {
             captures.contains(id)

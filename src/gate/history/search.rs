@@ -37,15 +37,12 @@ impl Window {
         let mut found = HashSet::new();
         let mut open = Vec::from_iter(of);
         while let Some(sha) = open.pop() {
-            open.extend(
-                parents
-                    .get(sha)
-                    .into_iter()
-                    .copied()
-                    .flatten()
-                    .map(String::as_str)
-                    .filter(|parent| found.insert(*parent)),
-            );
+            for parent in parents.get(sha).copied().into_iter().flatten() {
+                let is_new = found.insert(parent.as_str());
+                if is_new {
+                    open.push(parent);
+                }
+            }
         }
         found
     }
@@ -79,8 +76,14 @@ impl<'a> Search<'a> {
         // Two branches may share a commit, with limits of their own.
         newest_first.sort_by_key(|entry| entry.branch.as_deref() != Some(branch));
         let mut seen = HashSet::new();
-        newest_first.retain(|entry| seen.insert(&entry.commit) && captures.contains(&entry.capture));
-        Self { usable: newest_first, branch }
+        let mut usable = Vec::new();
+        for entry in newest_first {
+            let is_first_of_its_commit = seen.insert(&entry.commit);
+            if is_first_of_its_commit && captures.contains(&entry.capture) {
+                usable.push(entry);
+            }
+        }
+        Self { usable, branch }
     }
 
     /// The nearest entry in the window. Where merged branches each have one, the run's own wins.

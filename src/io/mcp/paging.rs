@@ -78,20 +78,17 @@ pub async fn pages<T: Transport>(
             ),
         };
         let is_new_page = gathered.add(page)?;
-        let is_new_cursor =
-            cursor.as_ref().is_some_and(|cursor| gathered.cursors.insert(hashes::sha256(cursor)));
+
         if !is_new_page {
             warnings.push(ListWarning::RepeatedPage { method, page: number });
             return Ok(Ok(gathered.items));
         }
-        match &cursor {
-            None => return Ok(Ok(gathered.items)),
-            Some(_) if is_new_cursor => {}
-            Some(_) => {
-                return Err(partial(
-                    "It gave an earlier cursor again, with new items. Check the server's paging.",
-                ));
-            }
+        let Some(next) = &cursor else { return Ok(Ok(gathered.items)) };
+        let is_new_cursor = gathered.cursors.insert(hashes::sha256(next));
+        if !is_new_cursor {
+            return Err(partial(
+                "It gave an earlier cursor again, with new items. Check the server's paging.",
+            ));
         }
     }
     Err(Exceeded::Pages.into())

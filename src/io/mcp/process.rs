@@ -96,7 +96,8 @@ impl Process {
 
     /// From the start, since a full pipe would block the server.
     fn drain(&mut self, pipe: Option<impl AsyncRead + Unpin + Send + 'static>) {
-        let (Some(mut pipe), log) = (pipe, Arc::clone(&self.log)) else { return };
+        let Some(mut pipe) = pipe else { return };
+        let log = Arc::clone(&self.log);
         self.readers.spawn(async move {
             let mut buffer = vec![0; LOG_KEPT_BYTES];
             while let Ok(length @ 1..) = pipe.read(&mut buffer).await {
