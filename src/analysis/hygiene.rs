@@ -82,7 +82,7 @@ pub fn of_inlined(tools: &[Json]) -> Option<Hygiene> {
     ];
     let dimensions: IndexMap<_, _> =
         dimensions.into_iter().map(|(name, score)| (name, round(score, 2))).collect();
-    // In hundredths, so that a half is exactly a half.
+    // Whole hundredths are added up, because fractions could round a half the wrong way.
     let hundredths: f64 = dimensions.values().map(|score| (score * 100.0).round()).sum();
     let score = (hundredths / dimensions.len() as f64).round() / 100.0;
     Some(Hygiene { grade: Grade::of(score), score, dimensions })
@@ -149,7 +149,7 @@ fn naming_clarity(tools: &[Json]) -> f64 {
     let is_valid = |name: &str| {
         (1..=128).contains(&name.len()) && name.chars().all(|c| c.is_ascii_alphanumeric() || "_-".contains(c))
     };
-    // Splitting where digits begin or end leaves a fragment of digits wherever there is one.
+    // The method counts digits as a fragment that is no word, so a name with any digit fails.
     let is_spelt_out = |name: &str| {
         let parts = fragments(name);
         !parts.is_empty()

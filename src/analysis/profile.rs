@@ -16,7 +16,7 @@ pub struct Profile {
     pub name: String,
     pub tokenizer: Tokenizer,
     pub views: Views,
-    /// Counted apart, and a part of `sessionStart` alone.
+    /// The instructions are not in the views, except for `sessionStart`.
     pub instruction_tokens: Option<i64>,
     /// Tools that are not in the `inlined` view, for a reference that cannot be followed.
     pub not_inlined: Vec<String>,

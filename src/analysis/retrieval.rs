@@ -23,7 +23,8 @@ type Query = Vec<usize>;
 /// `None` for a list with no tools.
 pub fn of_inlined(tools: &[Json]) -> Option<Retrievability> {
     tools.first()?;
-    // Ties go by name, so in this order a tool's position breaks them.
+    // The method breaks ties by name. The tools are sorted by name, so their positions can be
+    // compared instead.
     let mut tools: Vec<_> = tools.iter().collect();
     tools.sort_by_key(|tool| tool.text("name"));
     let index = Index::new(&tools);
@@ -135,7 +136,8 @@ impl Index {
         const SLACK: f64 = 1e-9;
         let scores: Vec<_> = askers.iter().map(|tool| self.score(query, *tool)).collect();
         let to_beat = scores.iter().copied().fold(f64::INFINITY, f64::min) - SLACK;
-        // Common words that cannot together reach that score bring no rival, so their long lists are not walked.
+        // A tool that has only the commonest words cannot reach that score, so the long lists of
+        // those words are skipped.
         let mut by_weight: Vec<_> = query.iter().map(|term| &self.terms[*term]).collect();
         by_weight.sort_by(|a, b| a.heaviest.total_cmp(&b.heaviest));
         let mut unwalked = 0.0;

@@ -87,7 +87,8 @@ struct LocalClone<'a> {
 }
 
 impl LocalClone<'_> {
-    /// The action names a server after its repository, and so must we to find its history.
+    /// The repository's name, if the history has a server of that name. The action uses it by
+    /// default.
     fn name_on_record(&self) -> Option<String> {
         let name = git::origin_url()?
             .trim_end_matches('/')

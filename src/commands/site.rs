@@ -153,7 +153,8 @@ fn history(folder: &Path) -> History {
 /// The files of servers that an earlier build had and this one has not. Nothing else is removed.
 fn stale_files(out: &Path, results: &Path, slugs: &HashSet<String>) -> Vec<FileChange> {
     let copies = out.join(RESULTS);
-    // Built in place, those would be the results themselves.
+    // When the site is built in the results' own folder, the copies are the originals and must
+    // stay.
     let earlier = if copies.canonicalize().ok() == results.canonicalize().ok() {
         Vec::new()
     } else {

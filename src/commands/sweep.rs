@@ -30,7 +30,8 @@ use crate::settings::roster::{self, Listed};
 use crate::settings::{Layer, ServerSettings};
 
 const STAGING: &str = ".sweep";
-/// An older result is measured again, so that one sweep's figures are of one time.
+/// A staged result that is older is measured again, so that a sweep does not mix old and new
+/// figures.
 const RESUME_WITHIN: Duration = Duration::from_secs(24 * 60 * 60);
 const SUSPECT_FAILURES: usize = 5;
 
@@ -138,7 +139,8 @@ fn status_in(path: &Path) -> Option<Status> {
 }
 
 impl Sweep<'_> {
-    /// Named by all that decides the result, so that a changed entry or flag is measured again.
+    /// The file's name is a hash of the entry and the flags, so a change to either causes a new
+    /// measurement.
     fn staged(&self, server: &Listed) -> PathBuf {
         let inputs = format!("{server:?} {:?} {}", self.flags, self.arguments.allow_private);
         self.arguments.out.join(STAGING).join(format!("{}.json", &hashes::sha256(&inputs)[..24]))

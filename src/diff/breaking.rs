@@ -42,7 +42,8 @@ pub fn damage(old: &[Json], new: &[Json], pairing: &Pairing) -> Vec<Damage> {
     };
     let is_emptied = |&&(from, to): &&(usize, usize)| has_parameters(&old[from]) && !has_parameters(&new[to]);
     let emptied: Vec<_> = pairing.changed.iter().filter(is_emptied).map(|&(_, to)| &new[to]).collect();
-    // One tool may well drop its last parameter; it would still say that it takes an object.
+    // A tool that drops its last parameter on purpose keeps `type: object`. One that loses the type
+    // too is broken.
     let shapeless = emptied.iter().any(|tool| tool.at("/inputSchema/type").is_none());
     if shapeless
         || (!emptied.is_empty()

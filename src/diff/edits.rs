@@ -22,7 +22,7 @@ pub fn priced<'a>(old: &'a Json, new: &'a Json, basis: Basis) -> Vec<Edit<'a>> {
         (edits.len() <= MOST_EDITS).then_some(edits)
     };
     let mut edits = [usize::MAX, 3, 1, 0].into_iter().find_map(to_depth).unwrap_or_default();
-    // One after the other, so that the prices add up even where edits touch.
+    // The edits are applied one after the other, so that their prices add up even where they touch.
     let mut tool = old.clone();
     let mut size = basis.tool_tokens(&tool);
     for edit in &mut edits {

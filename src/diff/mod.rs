@@ -14,7 +14,8 @@ use crate::list::count::{Basis, Counted};
 use pairing::Pairing;
 
 pub struct Comparison {
-    /// Of tools and instructions together, so that moving text between them saves nothing.
+    /// The change in tools and instructions together, so that moving text between them saves
+    /// nothing.
     pub delta: i64,
     /// The baseline's sum of the two.
     pub base: i64,

@@ -21,7 +21,7 @@ pub struct Pairing {
 pub fn pair(old: &[Json], new: &[Json]) -> Pairing {
     let mut pairing =
         Pairing { changed: Vec::new(), removed: (0..old.len()).collect(), added: (0..new.len()).collect() };
-    // Whole content first, so that tools which share a name each find their own twin.
+    // Identical tools are paired first, so that two tools with one name are not paired crosswise.
     pairing.take_equal(old, new, |tool| Some(tool.sorted()));
     pairing.changed = pairing.take_equal(old, new, |tool| Some(tool_name(tool)));
     let renamed = pairing.take_equal(old, new, |tool| {

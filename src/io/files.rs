@@ -18,7 +18,7 @@ pub struct FileError {
 }
 
 impl FileError {
-    /// `problem` reads on from the file's name.
+    /// `problem` completes a sentence that starts with the file's name.
     pub fn new(path: impl AsRef<Path>, problem: impl ToString) -> Self {
         let path = path.as_ref();
         let name = if path == "-" { "Standard input".to_owned() } else { quoted(&path.to_string_lossy()) };

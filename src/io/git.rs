@@ -85,7 +85,8 @@ pub fn list(commit: &str, folder: &str) -> Result<Vec<String>, String> {
 }
 
 pub fn read(commit: &str, path: &str) -> Result<Option<Vec<u8>>, String> {
-    // Asked apart, so that a damaged object is an error and not an absent file.
+    // Existence is checked first, so that a damaged object is an error and is not taken for an
+    // absent file.
     let exists = !run(&["ls-tree", "--full-tree", commit, "--", path])?.is_empty();
     exists.then(|| run(&["cat-file", "blob", &format!("{commit}:{path}")])).transpose()
 }

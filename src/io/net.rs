@@ -56,7 +56,7 @@ pub fn header<'a>(headers: &'a http::HeaderMap, name: &str) -> Option<&'a str> {
     headers.get(name)?.to_str().ok()
 }
 
-/// Fetches a stored file, such as a published measurement. The error reads on from its address.
+/// Fetches a stored file, such as a published measurement. An error completes a sentence that starts with its address.
 pub async fn download(url: &Url) -> Result<Vec<u8>, String> {
     let failed =
         |error: reqwest::Error| format!("could not be fetched: {}", root_cause(&error.without_url()));

@@ -42,7 +42,7 @@ pub struct ProcessGroup {
 
 impl ProcessGroup {
     pub fn spawn(command: &mut Command, cleanup: Option<std::process::Command>) -> std::io::Result<Self> {
-        // Locked first, so that a signal cannot come between the start and its record.
+        // The lock is taken first, so that a signal cannot arrive before the process is recorded.
         let mut running = running();
         let child = command.process_group(0).spawn()?;
         let leader = Pid::from_raw(child.id().ok_or(std::io::ErrorKind::NotFound)? as i32);
@@ -124,7 +124,7 @@ fn end_adopted() {
         let parent = stat.rsplit_once(')')?.1.split_whitespace().nth(1)?;
         (parent == us).then_some(Pid::from_raw(stat.split(' ').next()?.parse().ok()?))
     };
-    // Each round makes the next generation ours.
+    // When a child dies, its own children become ours, and the next round ends them.
     for _ in 0..200 {
         if !reap(Pid::from_raw(-1)) {
             return;

@@ -12,7 +12,7 @@ use crate::list::observation::{Facts, Observation, SideList};
 
 pub const FORMAT_VERSION: i64 = 1;
 
-/// Each reads on from the file's name.
+/// Each message completes a sentence that starts with the file's name.
 #[derive(Debug, thiserror::Error)]
 pub enum SavedError {
     #[error("is empty. Save the server's `tools/list` answer in it, or run `mcp-cost measure`")]

@@ -3,7 +3,7 @@
 /// Breaks a mention, a link or a reference without showing.
 const BREAK: char = '\u{200b}';
 
-/// Only a forged report has more, and it must not crowd out the rest.
+/// Our own sentences are shorter. The limit keeps a forged report's text from filling the comment.
 const LONGEST_PROSE: usize = 4000;
 
 fn is_hazard(character: char) -> bool {
@@ -74,7 +74,7 @@ pub fn markdown(text: &str) -> String {
 /// A code span, in which GitHub makes no links or mentions.
 pub fn code(text: &str, in_table: bool) -> String {
     let text = line(text).replace('`', "'");
-    // A backslash before the escape would undo it.
+    // A backslash in front of our own would cancel it, so the two are kept apart.
     let text = if in_table { text.replace("\\|", &format!("\\{BREAK}|")).replace('|', "\\|") } else { text };
     format!("`{}`", if text.is_empty() { " " } else { &text })
 }

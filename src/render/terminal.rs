@@ -83,7 +83,8 @@ fn table_lines(table: &Table, rows: usize) -> Vec<String> {
     for (column, (_, right)) in grid.column_iter_mut().zip(table.columns()) {
         column.set_cell_alignment(if right { CellAlignment::Right } else { CellAlignment::Left });
     }
-    // Escaped again, since wrapping can bring any part of a cell to the start of a line.
+    // Each line is escaped again, because wrapping can bring any part of a cell to the start of a
+    // line.
     let line = |(index, line): (usize, String)| {
         styled(
             &escape::line(&format!(" {}", line.trim_end())),

@@ -44,7 +44,7 @@ pub fn locations(home: &Path) -> Vec<(&'static str, Vec<PathBuf>)> {
     ]
 }
 
-/// `None` if the text is JSON of some other kind. The error reads on from the file's name.
+/// `None` if the text is JSON of some other kind. An error completes a sentence that starts with the file's name.
 pub fn read(text: &str, path: &Path) -> Result<Option<ClientConfig>, String> {
     let config: Json = jsonc_parser::parse_to_serde_value(text, &jsonc_parser::ParseOptions::default())
         .map_err(|error| format!("is not valid JSON: {error}"))?;

@@ -18,7 +18,7 @@ pub struct Config {
     pub servers: Vec<Layer>,
 }
 
-/// The error reads on from the file's name.
+/// An error completes a sentence that starts with the file's name.
 pub fn read(text: &str) -> Result<Config, String> {
     super::yaml::read(text, Section { is_top: true })
 }

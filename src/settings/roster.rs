@@ -38,7 +38,7 @@ pub struct Listed {
     pub metadata: serde_json::Map<String, serde_json::Value>,
 }
 
-/// The error reads on from the file's name.
+/// An error completes a sentence that starts with the file's name.
 pub fn read(text: &str) -> Result<Vec<Listed>, String> {
     let Roster { servers } = super::yaml::read(text, std::marker::PhantomData)?;
     let mut slugs = HashSet::new();

@@ -52,7 +52,7 @@ impl ValueType {
         matches!(self, Self::List | Self::Rules | Self::Variables | Self::Headers | Self::Budgets)
     }
 
-    /// Each error reads on from the setting's name, and shows no value that may be a secret.
+    /// An error completes a sentence that starts with the setting's name. It shows no value that may be a secret.
     pub fn parse(self, text: &str) -> Result<Value, String> {
         let text = text.trim();
         let is_off = OFF.contains(&text.to_lowercase().as_str());

@@ -11,7 +11,7 @@ use crate::base::size_limits::{self, Exceeded};
 const EXPANDED_BYTES: usize = 8 * size_limits::CONFIG_BYTES;
 const BYTES_PER_VALUE: usize = 16;
 
-/// Reads `text` with `seed`. The error reads on from the file's name.
+/// Reads `text` with `seed`. An error completes a sentence that starts with the file's name.
 pub fn read<'de, S: DeserializeSeed<'de>>(text: &'de str, seed: S) -> Result<S::Value, String> {
     // The scanner takes quadratic time in the depth of brackets, before it would refuse them.
     let depths = text.bytes().scan(0usize, |depth, byte| {

@@ -88,7 +88,8 @@ pub fn check(server: &str, capture: &Capture) -> Vec<Finding> {
         let repeats_a_name = json.text("name").is_some_and(|name| names.contains(name));
         names.extend(json.text("name"));
         let tool = Tool { json, schemas: Schema::of_tool(json), repeats_a_name, server };
-        // Of what is no object, nothing else is worth saying.
+        // An entry that is not an object would break every other rule too, so only the first rule
+        // runs.
         for rule in &RULES[..if json.as_object().is_some() { RULES.len() } else { 1 }] {
             findings.extend(
                 (rule.check)(&tool)

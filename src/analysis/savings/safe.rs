@@ -169,7 +169,8 @@ pub fn needless_dialect(tool: &Tool) -> Vec<Cut> {
         {
             return Vec::new();
         }
-        // A reference into data makes a schema of something that was not looked at.
+        // A `$ref` can point into a default or an example. We have not checked those for keywords,
+        // so `$schema` then stays.
         let walked: HashSet<_> = schema.nodes.iter().map(|node| node.path.as_str()).collect();
         let is_needless = targets(schema)
             .is_some_and(|targets| targets.iter().all(|target| walked.contains(target.as_str())));

@@ -56,7 +56,8 @@ async fn find(job: &Job<'_>, baseline: Option<&str>) -> Option<Acceptance> {
 }
 
 async fn merged_with(job: &Job<'_>, label: &str, baseline: Option<&str>) -> Result<Option<u64>, ApiError> {
-    // A baseline that is a file has no commit. Then only this push counts, or one label would last for weeks.
+    // A baseline from a file has no commit to search back to. Only this push is searched then, so
+    // that an old label does not accept new growth.
     let (since, most) = match (baseline, &job.run.event) {
         (Some(commit), _) => (Some(commit), COMMITS_SEARCHED),
         (None, Event::Branch { before: Some(before), .. }) => (Some(before.as_str()), COMMITS_SEARCHED),

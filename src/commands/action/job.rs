@@ -98,7 +98,7 @@ impl<'a> Job<'a> {
         Links::new(&self.run.server_url, &self.run.repository, &root, self.run.is_private)
     }
 
-    /// Fetched once, however many servers and races ask.
+    /// Each window is fetched once, however many servers and retries need it.
     pub async fn window(&self, commit: &str) -> Result<Window, ApiError> {
         let mut windows = self.windows.lock().await;
         if !windows.contains_key(commit) {

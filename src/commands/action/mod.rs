@@ -103,7 +103,8 @@ async fn gate(run: &Run, resolved: &Resolved) -> Result<StepResult, Error> {
     let settings = &resolved.run;
     let servers = resolved.servers()?;
     let accounts = resolved.run.accounts()?;
-    // Found out later, it would fail a step whose badge has already moved.
+    // The path is checked first. A failure to save after publishing would fail a step whose badge
+    // has already moved.
     settings.output.as_deref().map(|path| files::check_writable(path.as_ref())).transpose()?;
     let job = Job::new(run, settings).await?;
     let mut measured = Vec::new();

@@ -82,7 +82,7 @@ impl Workflow<'_> {
             Toolchain::Yarn => {
                 vec![node(), run("corepack enable"), run("yarn install"), run("npm run build --if-present")]
             }
-            // There `uv run` builds an environment of its own.
+            // In the container, `uv run` builds its own environment, so no step is needed.
             Toolchain::Uv if in_container => Vec::new(),
             Toolchain::Uv => vec![
                 "uses: astral-sh/setup-uv@v7".to_owned(),

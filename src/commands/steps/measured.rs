@@ -39,7 +39,7 @@ pub enum NoReview<'a> {
     },
 }
 
-/// Hides the vocabulary's loading behind a server's start.
+/// Loads the vocabulary on another thread, so that it is ready by the time a server has started.
 pub fn load_vocabulary_meanwhile() {
     static STARTED: std::sync::Once = std::sync::Once::new();
     STARTED.call_once(|| drop(std::thread::spawn(|| _ = Tokenizer::O200k.vocabulary())));

@@ -96,7 +96,7 @@ pub struct Collision {
     pub servers: Vec<Verbatim>,
 }
 
-/// Each reads on from the file's name.
+/// Each message completes a sentence that starts with the file's name.
 #[derive(Debug, thiserror::Error)]
 pub enum ReadError {
     #[error(transparent)]

@@ -72,7 +72,8 @@ fn event(name: &str, reference: &str, payload: &Value) -> Result<Event, UsageErr
     let text =
         |pointer: &str| payload.pointer(pointer).and_then(Value::as_str).unwrap_or_default().to_owned();
     Ok(match (name, reference.strip_prefix("refs/heads/")) {
-        // These look like runs of the default branch by their ref, so their names decide first.
+        // These events have the default branch as their ref, so they are matched by name before the
+        // ref is read.
         ("pull_request_target", _) => Event::PullRequestTarget,
         ("workflow_run", _) => Event::WorkflowRun {
             head: text("/workflow_run/head_sha"),

@@ -124,7 +124,7 @@ impl Api {
         };
         let mut tree = json!({"tree": changes.iter().map(entry).collect::<Vec<_>>()});
         if let Some(head) = head {
-            // Without it, every other file would be deleted.
+            // Without a base tree, the commit would delete every other file.
             tree["base_tree"] = json!(
                 self.get::<GitCommit>(&format!("git/commits/{}", head.commit))
                     .await?

@@ -4,7 +4,7 @@ use crate::base::error::UsageError;
 use std::fs::File;
 use std::io::Write;
 
-/// Opened at the start, while we may still be root.
+/// These are opened at the start, because the action may give up root later.
 pub struct RunnerFiles {
     outputs: Option<File>,
     summary: Option<File>,

@@ -47,7 +47,7 @@ impl Endpoint {
         let mut client =
             net::client_for(url).redirect(redirects).referer(false).connect_timeout(options.timeout);
         if options.public_only {
-            // Pinned, so that the name cannot lead elsewhere after the check.
+            // The checked addresses are pinned, so that a second lookup cannot give a private one.
             client =
                 client.resolve_to_addrs(url.host_str().unwrap_or_default(), &public_addresses(url).await?);
         }

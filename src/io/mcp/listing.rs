@@ -57,7 +57,8 @@ pub async fn list<T: Transport>(
     let may_change = capabilities.at("/tools/listChanged") == Some(&Json::Bool(true)) && !session.is_modern();
     let settle = plan.settle.unwrap_or(match T::NAME {
         _ if !(may_change && plan.first) => Duration::ZERO,
-        // Too short to notice beside the server's own start, or beside ours.
+        // The wait is a fiftieth of the server's start, or what is left of our own start, so that
+        // it hardly slows a run.
         "stdio" => (session.started.elapsed() / 50).max(OUR_START.saturating_sub(session.started.elapsed())),
         _ => Duration::from_millis(200),
     });

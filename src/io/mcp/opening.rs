@@ -36,7 +36,8 @@ pub async fn open<T: Transport>(
                 failure.message += " If it is from before revision 2026-07-28, set `protocol: auto`.";
                 return Err(failure);
             }
-            // The first refusal says more than a silence or an exit after it.
+            // The refusal of `initialize` is reported, because it says more than a timeout or an
+            // exit after it.
             Err(_) => {}
         }
     }

@@ -62,7 +62,8 @@ impl Process {
         let mut environment_file = None;
         if let Some(container) = &launch.container {
             let name = format!("mcp-cost-{:016x}", fastrand::u64(..));
-            // In a file, where the values reach neither the process list nor the Docker client's own settings.
+            // The variables go in a file, so that their values reach neither the process list nor
+            // the Docker client's own settings.
             let file = environment_file.insert(write_environment(container).map_err(cannot_start)?);
             command
                 .args(["run", "--rm", "--interactive", "--init", "--name", &name])
@@ -94,7 +95,8 @@ impl Process {
         Ok(process)
     }
 
-    /// From the start, since a full pipe would block the server.
+    /// Reads the pipe from the moment the server starts, because a full pipe would block the
+    /// server.
     fn drain(&mut self, pipe: Option<impl AsyncRead + Unpin + Send + 'static>) {
         let Some(mut pipe) = pipe else { return };
         let log = Arc::clone(&self.log);

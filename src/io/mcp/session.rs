@@ -177,7 +177,7 @@ impl<'a, T: Transport> Session<'a, T> {
             }
             Ok::<_, Failure>(())
         };
-        // A server that goes away now has given its whole list.
+        // An error is ignored here, because the server has already given its whole list.
         let _ = timeout_at(end, listen).await;
     }
 
@@ -197,7 +197,8 @@ impl<'a, T: Transport> Session<'a, T> {
             Incoming::Message(message) => message,
             Incoming::Refusal(refusal) => return Ok(Some(Err(refusal))),
         };
-        // Told apart by shape: the server numbers its own requests, so its ids can equal ours.
+        // A request is recognised by its `method`. The server numbers its own requests, so its ids
+        // can equal ours.
         if let Some(method) = message.text("method") {
             self.tools_changed |= announces_new_tools(&message);
             if let Some(id) = message.given("id") {

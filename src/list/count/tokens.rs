@@ -5,7 +5,7 @@ use std::cell::RefCell;
 use rustc_hash::FxHashMap;
 use tiktoken_rs::CoreBPE;
 
-/// Longer chunks rarely come twice.
+/// Longer chunks are not remembered, because they rarely come twice.
 const REMEMBERED_BYTES: usize = 64;
 const REMEMBERED_CHUNKS: usize = 200_000;
 
