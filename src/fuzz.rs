@@ -1,4 +1,5 @@
-//! What must hold for any input to the parsers that we wrote. `scripts/fuzz.sh` searches for a breach.
+//! What must hold for any input to the parsers that we wrote. `scripts/fuzz.sh` searches for a
+//! breach.
 
 use crate::analysis::{lint, savings};
 use crate::base::framing::{Events, Lines};
@@ -11,8 +12,12 @@ use crate::settings::{ServerSettings, config};
 
 type Target = fn(&[u8]);
 
-const TARGETS: [(&str, Target); 4] =
-    [("json", json), ("framing", framing), ("saved", saved), ("config", settings)];
+const TARGETS: [(&str, Target); 4] = [
+    ("json", json),
+    ("framing", framing),
+    ("saved", saved),
+    ("config", settings),
+];
 
 #[cfg(fuzzing)]
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
@@ -22,20 +27,29 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
 });
 
 fn json(bytes: &[u8]) {
-    let Ok(value) = Json::parse(&String::from_utf8_lossy(bytes)) else { return };
+    let Ok(value) = Json::parse(&String::from_utf8_lossy(bytes)) else {
+        return;
+    };
     for text in [value.canonical(), value.indented(1)] {
-        assert_eq!(Json::parse(&text).map(|again| again.canonical()).ok(), Some(value.canonical()));
+        assert_eq!(
+            Json::parse(&text).map(|again| again.canonical()).ok(),
+            Some(value.canonical())
+        );
     }
 }
 
 /// The first byte is the size of each read.
 fn framing(bytes: &[u8]) {
-    let Some((size, stream)) = bytes.split_first() else { return };
+    let Some((size, stream)) = bytes.split_first() else {
+        return;
+    };
     let read = |size: usize| {
         let mut lines = Lines::default();
         let mut events = Events::default();
-        let framed: (Vec<_>, Vec<_>) =
-            stream.chunks(size).map(|piece| (lines.push(piece), events.push(piece))).unzip();
+        let framed: (Vec<_>, Vec<_>) = stream
+            .chunks(size)
+            .map(|piece| (lines.push(piece), events.push(piece)))
+            .unzip();
         let framed = (
             framed.0.into_iter().flatten().flatten().collect::<Vec<_>>(),
             framed.1.into_iter().flatten().flatten().collect::<Vec<_>>(),
@@ -60,8 +74,16 @@ fn saved(bytes: &[u8]) {
         }
     }
     if let [old, new] = &lists[..] {
-        let comparison = crate::diff::compare(&old.counted, &new.counted, Basis::Wire, &Secrets::default());
-        assert_eq!(comparison.causes.iter().map(|cause| cause.delta).sum::<i64>(), comparison.delta);
+        let comparison =
+            crate::diff::compare(&old.counted, &new.counted, Basis::Wire, &Secrets::default());
+        assert_eq!(
+            comparison
+                .causes
+                .iter()
+                .map(|cause| cause.delta)
+                .sum::<i64>(),
+            comparison.delta
+        );
     }
 }
 
@@ -69,14 +91,21 @@ fn settings(bytes: &[u8]) {
     if let Ok(config) = config::read(&String::from_utf8_lossy(bytes)) {
         let limits = ServerSettings::from(&config.top).limits;
         let stored = serde_json::json!(StoredLimits::from(limits.clone()));
-        assert_eq!(serde_json::from_value::<StoredLimits>(stored).ok().map(Limits::from), Some(limits));
+        assert_eq!(
+            serde_json::from_value::<StoredLimits>(stored)
+                .ok()
+                .map(Limits::from),
+            Some(limits)
+        );
     }
 }
 
 #[test]
 fn damaged_examples_breach_nothing() {
-    let lists =
-        [include_str!("../examples/weather/baseline.json"), include_str!("../examples/weather/tools.json")];
+    let lists = [
+        include_str!("../examples/weather/baseline.json"),
+        include_str!("../examples/weather/tools.json"),
+    ];
     let examples = [
         lists[0],
         "\x03id: 1\r\ndata: {}\r\n\r\n",

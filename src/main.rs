@@ -35,7 +35,8 @@ fn main() -> std::process::ExitCode {
 
 fn run() -> Result<Exit, Error> {
     let (command, settings) = cli::parse()?;
-    let cannot_start = |error: std::io::Error| RunError::new(format!("mcp-cost cannot start: {error}."));
+    let cannot_start =
+        |error: std::io::Error| RunError::new(format!("mcp-cost cannot start: {error}."));
     // Commands run on this thread. The worker drains pipes and hears signals while they count.
     let runtime = tokio::runtime::Builder::new_multi_thread()
         .worker_threads(1)

@@ -32,14 +32,21 @@ pub struct Load {
 impl Load {
     pub fn new(full: i64, per_tool: &[i64]) -> Self {
         let tools = per_tool.len() as i64;
-        Self { full, mean_tool: per_tool.iter().sum::<i64>() / tools.max(1), tools }
+        Self {
+            full,
+            mean_tool: per_tool.iter().sum::<i64>() / tools.max(1),
+            tools,
+        }
     }
 
     pub fn of(tools: &[Json]) -> Self {
         let inlined: Vec<_> = tools.iter().filter_map(inline::tool).collect();
         Self::new(
             tokens(&canonical_array(&inlined)),
-            &inlined.iter().map(|tool| tokens(&tool.canonical())).collect::<Vec<_>>(),
+            &inlined
+                .iter()
+                .map(|tool| tokens(&tool.canonical()))
+                .collect::<Vec<_>>(),
         )
     }
 
@@ -84,11 +91,16 @@ impl Cost {
             min_tokens,
             certainty,
             window_percent: round(100.0 * tokens as f64 / context as f64, 2),
-            dollars: prices.models.iter().map(|price| price.dollars(tokens)).collect(),
+            dollars: prices
+                .models
+                .iter()
+                .map(|price| price.dollars(tokens))
+                .collect(),
         };
         let full = loads.iter().map(|load| load.full).sum();
-        let searched =
-            |end: usize| SEARCH_OVERHEAD + loads.iter().map(|load| load.searched()[end]).sum::<i64>();
+        let searched = |end: usize| {
+            SEARCH_OVERHEAD + loads.iter().map(|load| load.searched()[end]).sum::<i64>()
+        };
         Self {
             context,
             prices_as_of: prices.as_of.clone(),
@@ -133,9 +145,17 @@ impl Price {
     fn dollars(&self, tokens: i64) -> Dollars {
         let caches = tokens >= self.minimum;
         let at = |multiple: f64| {
-            round(tokens as f64 * self.input * if caches { multiple } else { 1.0 } / 1000.0, 4)
+            round(
+                tokens as f64 * self.input * if caches { multiple } else { 1.0 } / 1000.0,
+                4,
+            )
         };
-        Dollars { model: self.name.clone(), cold: at(self.write), cached: at(self.read), caches }
+        Dollars {
+            model: self.name.clone(),
+            cold: at(self.write),
+            cached: at(self.read),
+            caches,
+        }
     }
 }
 
@@ -202,21 +222,36 @@ mod tests {
             &Prices::default(),
         );
         assert_eq!(
-            (cost.full_load.tokens, cost.full_load.window_percent, cost.code_mode.tokens),
+            (
+                cost.full_load.tokens,
+                cost.full_load.window_percent,
+                cost.code_mode.tokens
+            ),
             (2000, 2.0, 1000)
         );
         assert_eq!(
             (cost.tool_search.min_tokens, cost.tool_search.tokens),
             (Some(500 + 300 + 500), 500 + 500 + 500)
         );
-        let pairs: Vec<_> = cost.full_load.dollars.iter().map(|pair| (pair.cold, pair.cached)).collect();
+        let pairs: Vec<_> = cost
+            .full_load
+            .dollars
+            .iter()
+            .map(|pair| (pair.cold, pair.cached))
+            .collect();
         assert_eq!(pairs, [(12.5, 1.0), (12.5, 1.0), (4.0, 4.0)]);
     }
 
     #[test]
     fn a_census_rank_is_a_band() {
         assert_eq!(CensusRank::of(1272, false).band, "at or below the median");
-        assert_eq!(CensusRank::of(22_295, true).band, "above the 99th percentile");
-        assert_eq!(CensusRank::of(22_295, false).band, "between the 90th and the 99th percentile");
+        assert_eq!(
+            CensusRank::of(22_295, true).band,
+            "above the 99th percentile"
+        );
+        assert_eq!(
+            CensusRank::of(22_295, false).band,
+            "between the 90th and the 99th percentile"
+        );
     }
 }

@@ -43,14 +43,26 @@ impl Estimates {
 
     /// A measured count replaces the modeled one. If the provider gave none, the modeled one stays.
     pub fn add(&mut self, count: ProviderCount) {
-        let ProviderCount { provider, model, tokens, inlined_text_tokens, unavailable } = count;
+        let ProviderCount {
+            provider,
+            model,
+            tokens,
+            inlined_text_tokens,
+            unavailable,
+        } = count;
         match self.0.get_mut(&provider) {
             Some(modeled) if tokens.is_none() => modeled.unavailable = unavailable,
             _ => {
                 let certainty = tokens.is_some().then_some(Certainty::Measured);
                 self.0.insert(
                     provider,
-                    Estimate { model, tokens, certainty, inlined_text_tokens, unavailable },
+                    Estimate {
+                        model,
+                        tokens,
+                        certainty,
+                        inlined_text_tokens,
+                        unavailable,
+                    },
                 );
             }
         }

@@ -16,8 +16,17 @@ const WHEN_TO_USE: &str = "use this when,use when,use this tool when,use this fo
     call this when,call this tool,when you need,when the user,if you need,only use,do not use,don't use,avoid using,\
     instead of,prefer this,rather than,unlike,for cases where,in cases where,should be used,this tool is for";
 /// The keywords through which properties are reached, and how deep.
-const FOLLOWED: [&str; 9] =
-    ["properties", "items", "additionalProperties", "not", "oneOf", "anyOf", "allOf", "prefixItems", "$defs"];
+const FOLLOWED: [&str; 9] = [
+    "properties",
+    "items",
+    "additionalProperties",
+    "not",
+    "oneOf",
+    "anyOf",
+    "allOf",
+    "prefixItems",
+    "$defs",
+];
 const DEEPEST: usize = 12;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -57,47 +66,87 @@ pub struct Hygiene {
 }
 
 pub fn of_capture(capture: &Capture) -> Option<Hygiene> {
-    of_inlined(&capture.tools().iter().filter_map(inline::tool).collect::<Vec<_>>())
+    of_inlined(
+        &capture
+            .tools()
+            .iter()
+            .filter_map(inline::tool)
+            .collect::<Vec<_>>(),
+    )
 }
 
 /// `None` for a list with no tools.
 pub fn of_inlined(tools: &[Json]) -> Option<Hygiene> {
     tools.first()?;
-    let properties: Vec<_> =
-        tools.iter().filter_map(|tool| tool.get("inputSchema")).flat_map(properties).collect();
-    let enums = properties.iter().filter(|property| !property.items("enum").is_empty());
+    let properties: Vec<_> = tools
+        .iter()
+        .filter_map(|tool| tool.get("inputSchema"))
+        .flat_map(properties)
+        .collect();
+    let enums = properties
+        .iter()
+        .filter(|property| !property.items("enum").is_empty());
     let dimensions = [
         (
             "description_adequacy",
-            share(tools.iter().flat_map(|tool| adequacy_checks(description(tool).trim()))),
+            share(
+                tools
+                    .iter()
+                    .flat_map(|tool| adequacy_checks(description(tool).trim())),
+            ),
         ),
-        ("when_to_use_signal", share(tools.iter().map(|tool| says_when_to_use(description(tool))))),
+        (
+            "when_to_use_signal",
+            share(tools.iter().map(|tool| says_when_to_use(description(tool)))),
+        ),
         (
             "parameter_descriptions",
-            share(properties.iter().map(|property| !description(property).trim().is_empty())),
+            share(
+                properties
+                    .iter()
+                    .map(|property| !description(property).trim().is_empty()),
+            ),
         ),
-        ("enum_documentation", share(enums.map(|property| explains_its_enum(property)))),
+        (
+            "enum_documentation",
+            share(enums.map(|property| explains_its_enum(property))),
+        ),
         ("naming_clarity", naming_clarity(tools)),
         ("disambiguation", disambiguation(tools)),
     ];
-    let dimensions: IndexMap<_, _> =
-        dimensions.into_iter().map(|(name, score)| (name, round(score, 2))).collect();
+    let dimensions: IndexMap<_, _> = dimensions
+        .into_iter()
+        .map(|(name, score)| (name, round(score, 2)))
+        .collect();
     // Whole hundredths are added up, because fractions could round a half the wrong way.
-    let hundredths: f64 = dimensions.values().map(|score| (score * 100.0).round()).sum();
+    let hundredths: f64 = dimensions
+        .values()
+        .map(|score| (score * 100.0).round())
+        .sum();
     let score = (hundredths / dimensions.len() as f64).round() / 100.0;
-    Some(Hygiene { grade: Grade::of(score), score, dimensions })
+    Some(Hygiene {
+        grade: Grade::of(score),
+        score,
+        dimensions,
+    })
 }
 
 /// From 0 to 100; 100 if there is nothing to check.
 fn share(checks: impl Iterator<Item = bool>) -> f64 {
-    let (passed, all) =
-        checks.fold((0u32, 0u32), |(passed, all), check| (passed + u32::from(check), all + 1));
-    if all == 0 { 100.0 } else { 100.0 * f64::from(passed) / f64::from(all) }
+    let (passed, all) = checks.fold((0u32, 0u32), |(passed, all), check| {
+        (passed + u32::from(check), all + 1)
+    });
+    if all == 0 {
+        100.0
+    } else {
+        100.0 * f64::from(passed) / f64::from(all)
+    }
 }
 
 fn properties(root: &Json) -> Vec<&Json> {
     let is_reached = |node: &schema::Node| {
-        node.route.len() <= DEEPEST + 1 && node.route.iter().all(|keyword| FOLLOWED.contains(keyword))
+        node.route.len() <= DEEPEST + 1
+            && node.route.iter().all(|keyword| FOLLOWED.contains(keyword))
     };
     schema::walk(root)
         .into_iter()
@@ -108,7 +157,11 @@ fn properties(root: &Json) -> Vec<&Json> {
 
 fn adequacy_checks(text: &str) -> [bool; 3] {
     let is_prose = text.split_whitespace().count() >= 4 && text.starts_with(char::is_alphabetic);
-    [!text.is_empty(), (20..=1000).contains(&text.chars().count()), is_prose]
+    [
+        !text.is_empty(),
+        (20..=1000).contains(&text.chars().count()),
+        is_prose,
+    ]
 }
 
 fn says_when_to_use(text: &str) -> bool {
@@ -117,17 +170,28 @@ fn says_when_to_use(text: &str) -> bool {
 }
 
 fn explains_its_enum(property: &Json) -> bool {
-    let lowered = |text: &str| fragments(text).into_iter().map(str::to_lowercase).collect::<HashSet<_>>();
+    let lowered = |text: &str| {
+        fragments(text)
+            .into_iter()
+            .map(str::to_lowercase)
+            .collect::<HashSet<_>>()
+    };
     let values: Vec<_> = property
         .items("enum")
         .iter()
-        .map(|value| value.as_str().map_or_else(|| value.canonical(), str::to_owned))
+        .map(|value| {
+            value
+                .as_str()
+                .map_or_else(|| value.canonical(), str::to_owned)
+        })
         .collect();
     let explanation = lowered(description(property));
     let speaks_for_itself = |value: &String| {
         value.chars().count() >= 3
             && value.starts_with(char::is_alphabetic)
-            && value.chars().all(|c| c.is_alphanumeric() || "_-.".contains(c))
+            && value
+                .chars()
+                .all(|c| c.is_alphanumeric() || "_-.".contains(c))
     };
     values.iter().all(speaks_for_itself)
         || values
@@ -137,23 +201,35 @@ fn explains_its_enum(property: &Json) -> bool {
 }
 
 fn naming_clarity(tools: &[Json]) -> f64 {
-    let names: Vec<_> = tools.iter().map(|tool| tool.text("name").unwrap_or_default()).collect();
+    let names: Vec<_> = tools
+        .iter()
+        .map(|tool| tool.text("name").unwrap_or_default())
+        .collect();
     let mut uses: HashMap<&str, usize> = HashMap::new();
     let mut styles = [0u32; 5];
     for name in &names {
         *uses.entry(name).or_default() += 1;
-        let fits =
-            [name.contains('_'), name.contains('-'), name.contains('.'), name.contains(char::is_uppercase)];
+        let fits = [
+            name.contains('_'),
+            name.contains('-'),
+            name.contains('.'),
+            name.contains(char::is_uppercase),
+        ];
         styles[fits.iter().position(|fits| *fits).unwrap_or(fits.len())] += 1;
     }
     let is_valid = |name: &str| {
-        (1..=128).contains(&name.len()) && name.chars().all(|c| c.is_ascii_alphanumeric() || "_-".contains(c))
+        (1..=128).contains(&name.len())
+            && name
+                .chars()
+                .all(|c| c.is_ascii_alphanumeric() || "_-".contains(c))
     };
     // The method counts digits as a fragment that is no word, so a name with any digit fails.
     let is_spelt_out = |name: &str| {
         let parts = fragments(name);
         !parts.is_empty()
-            && parts.iter().all(|part| part.chars().count() > 1 && !part.contains(char::is_numeric))
+            && parts
+                .iter()
+                .all(|part| part.chars().count() > 1 && !part.contains(char::is_numeric))
     };
     let commonest = 100.0 * f64::from(styles.into_iter().max().unwrap_or(0)) / names.len() as f64;
     (share(names.iter().map(|name| uses[name] == 1 && is_valid(name)))
@@ -163,7 +239,13 @@ fn naming_clarity(tools: &[Json]) -> f64 {
 }
 
 fn disambiguation(tools: &[Json]) -> f64 {
-    let sets = Sets::new(tools.iter().map(|tool| content_words(&descriptor(tool))).collect(), tools.len());
+    let sets = Sets::new(
+        tools
+            .iter()
+            .map(|tool| content_words(&descriptor(tool)))
+            .collect(),
+        tools.len(),
+    );
     let mut confusable = vec![false; tools.len()];
     let mut last_tried_for = vec![usize::MAX; tools.len()];
     for tool in 0..tools.len() {

@@ -24,7 +24,13 @@ pub struct Schema<'a> {
 
 impl<'a> Schema<'a> {
     fn of_tool(tool: &'a Json) -> Vec<Self> {
-        let walked = |field| tool.get(field).map(|root| Self { field, root, nodes: schema::walk(root) });
+        let walked = |field| {
+            tool.get(field).map(|root| Self {
+                field,
+                root,
+                nodes: schema::walk(root),
+            })
+        };
         TOOL_SCHEMAS.into_iter().filter_map(walked).collect()
     }
 
@@ -36,16 +42,25 @@ impl<'a> Schema<'a> {
 
 /// All that a model or a search sees of what a tool is for.
 fn descriptor(tool: &Json) -> String {
-    [tool.text("name").unwrap_or_default(), tool.text("title").unwrap_or_default(), description(tool)]
-        .join(" ")
+    [
+        tool.text("name").unwrap_or_default(),
+        tool.text("title").unwrap_or_default(),
+        description(tool),
+    ]
+    .join(" ")
 }
 
 /// The rest of a path after `/tools/N`.
 pub fn within_tool(path: &str) -> &str {
-    path.match_indices('/').nth(2).map_or("", |(index, _)| &path[index..])
+    path.match_indices('/')
+        .nth(2)
+        .map_or("", |(index, _)| &path[index..])
 }
 
 /// Each tool with its name and its path.
 fn located(tools: &[Json]) -> impl Iterator<Item = (&Json, &str, String)> {
-    tools.iter().enumerate().map(|(index, tool)| (tool, tool_name(tool), format!("/tools/{index}")))
+    tools
+        .iter()
+        .enumerate()
+        .map(|(index, tool)| (tool, tool_name(tool), format!("/tools/{index}")))
 }

@@ -65,7 +65,12 @@ pub struct Options<'a> {
 
 impl Profile {
     pub fn of(Observation { counted, facts }: &Observation, options: &Options) -> Self {
-        let Options { name, tokenizer, ignore, .. } = *options;
+        let Options {
+            name,
+            tokenizer,
+            ignore,
+            ..
+        } = *options;
         let tools = counted.capture.tools();
         let inlined: Vec<_> = tools.iter().map(inline::tool).collect();
         let parts: Vec<_> = tools
@@ -74,7 +79,10 @@ impl Profile {
             .map(|(tool, inlined)| parts(tool, inlined.as_ref(), tokenizer))
             .collect();
         let inlined: Vec<_> = inlined.into_iter().flatten().collect();
-        let instruction_tokens = counted.capture.instructions().map(|text| tokenizer.count(text));
+        let instruction_tokens = counted
+            .capture
+            .instructions()
+            .map(|text| tokenizer.count(text));
         let views = Views {
             wire: tokenizer.count(counted.capture.canonical()),
             model: tokenizer.count(&views::model(tools)),
@@ -83,7 +91,10 @@ impl Profile {
         };
         let load = Load::new(
             views.inlined,
-            &parts.iter().filter_map(|tool| tool.inlined_tokens).collect::<Vec<_>>(),
+            &parts
+                .iter()
+                .filter_map(|tool| tool.inlined_tokens)
+                .collect::<Vec<_>>(),
         );
         // The census and the estimate were made with `o200k_base`, whichever tokenizer is shown.
         let model_view = if tokenizer == Tokenizer::O200k {
@@ -125,9 +136,14 @@ impl Profile {
 fn parts(tool: &Json, inlined: Option<&Json>, tokenizer: Tokenizer) -> ToolParts {
     const COUNTED_APART: [&str; 4] = ["name", "description", "inputSchema", "outputSchema"];
     let size = |value: &Json| tokenizer.count(&value.canonical());
-    let others =
-        tool.as_object().into_iter().flatten().filter(|(key, _)| !COUNTED_APART.contains(&key.as_str()));
-    let others: crate::base::json::Object = others.map(|(key, value)| (key.clone(), value.clone())).collect();
+    let others = tool
+        .as_object()
+        .into_iter()
+        .flatten()
+        .filter(|(key, _)| !COUNTED_APART.contains(&key.as_str()));
+    let others: crate::base::json::Object = others
+        .map(|(key, value)| (key.clone(), value.clone()))
+        .collect();
     ToolParts {
         name: tool_name(tool).to_owned(),
         fingerprint: hashes::fingerprint(tool),
@@ -137,6 +153,10 @@ fn parts(tool: &Json, inlined: Option<&Json>, tokenizer: Tokenizer) -> ToolParts
         description_tokens: tokenizer.count(description(tool)),
         input_schema_tokens: tool.given("inputSchema").map_or(0, size),
         output_schema_tokens: tool.given("outputSchema").map_or(0, size),
-        other_tokens: if others.is_empty() { 0 } else { size(&others.into()) },
+        other_tokens: if others.is_empty() {
+            0
+        } else {
+            size(&others.into())
+        },
     }
 }

@@ -82,7 +82,10 @@ impl Index {
             lengths.push(words.len() as f64);
             for word in words {
                 let frequencies = &mut index.entry(word).or_default().weights;
-                match frequencies.last_mut().filter(|(holder, _)| *holder == position) {
+                match frequencies
+                    .last_mut()
+                    .filter(|(holder, _)| *holder == position)
+                {
                     Some((_, frequency)) => *frequency += 1.0,
                     None => frequencies.push((position, 1.0)),
                 }
@@ -121,13 +124,22 @@ impl Index {
             .reduce(|best, pair| if idf(pair) > idf(best) { pair } else { best })
             .unwrap_or_default();
         let distinct: IndexSet<_> = words.iter().copied().collect();
-        let queries =
-            [words.iter().copied().take(3).collect(), pair.to_vec(), distinct.into_iter().take(12).collect()];
-        queries.into_iter().filter(|query: &Query| !query.is_empty()).collect()
+        let queries = [
+            words.iter().copied().take(3).collect(),
+            pair.to_vec(),
+            distinct.into_iter().take(12).collect(),
+        ];
+        queries
+            .into_iter()
+            .filter(|query: &Query| !query.is_empty())
+            .collect()
     }
 
     fn score(&self, query: &Query, tool: usize) -> f64 {
-        query.iter().map(|term| self.terms[*term].weight(tool)).sum()
+        query
+            .iter()
+            .map(|term| self.terms[*term].weight(tool))
+            .sum()
     }
 
     /// The rank of each asker, which always scores since the words are its own. `partial` is all
@@ -171,7 +183,9 @@ impl Index {
         askers
             .iter()
             .zip(scores)
-            .map(|(tool, score)| 1 + ranking.partition_point(|rival| order(rival, &(score, *tool)).is_lt()))
+            .map(|(tool, score)| {
+                1 + ranking.partition_point(|rival| order(rival, &(score, *tool)).is_lt())
+            })
             .collect()
     }
 }

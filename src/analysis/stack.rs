@@ -17,7 +17,11 @@ pub fn heaviest_tools<'a>(lists: &[(&'a str, &'a Counted)], basis: Basis) -> Vec
     let mut tools = Vec::new();
     for &(server, list) in lists {
         for (index, tool) in list.tools.iter().enumerate() {
-            tools.push(ServerTool { server, name: &tool.name, tokens: list.tool_tokens(index, basis) });
+            tools.push(ServerTool {
+                server,
+                name: &tool.name,
+                tokens: list.tool_tokens(index, basis),
+            });
         }
     }
     tools.sort_by_key(|tool| -tool.tokens);
@@ -30,7 +34,10 @@ pub fn collisions<'a>(lists: &[(&'a str, &'a Counted)]) -> IndexMap<&'a str, Ind
     let mut servers_by_tool: IndexMap<_, IndexSet<_>> = IndexMap::new();
     for &(server, list) in lists {
         for tool in &list.tools {
-            servers_by_tool.entry(tool.name.as_str()).or_default().insert(server);
+            servers_by_tool
+                .entry(tool.name.as_str())
+                .or_default()
+                .insert(server);
         }
     }
     servers_by_tool.retain(|_, servers| servers.len() > 1);

@@ -31,7 +31,9 @@ pub fn names_a_credential(name: &str) -> bool {
                 .any(|end| word == end || (end.len() > 4 || end == "key") && word.ends_with(end))
     };
     words.iter().any(is_credential)
-        && !words.last().is_some_and(|last| HARMLESS_ENDINGS.split(' ').any(|ending| ending == last))
+        && !words
+            .last()
+            .is_some_and(|last| HARMLESS_ENDINGS.split(' ').any(|ending| ending == last))
 }
 
 pub fn looks_like_a_credential(name: &str, value: &str) -> bool {
@@ -51,7 +53,8 @@ impl Secrets {
             utf8_percent_encode(value, NON_ALPHANUMERIC).to_string(),
         ];
         forms.extend(value.lines().map(|line| line.trim().to_owned()));
-        let scheme = |scheme: &str| ["bearer", "basic", "token"].contains(&scheme.to_lowercase().as_str());
+        let scheme =
+            |scheme: &str| ["bearer", "basic", "token"].contains(&scheme.to_lowercase().as_str());
         forms.extend(
             value
                 .split_once(' ')
@@ -59,7 +62,10 @@ impl Secrets {
                 .map(|(_, token)| token.trim().to_owned()),
         );
         self.values.extend(
-            forms.into_iter().filter(|form| form.len() >= SHORTEST_MASKED).map(|form| (form, credential)),
+            forms
+                .into_iter()
+                .filter(|form| form.len() >= SHORTEST_MASKED)
+                .map(|form| (form, credential)),
         );
         self.put_longest_first();
         self.add_url(value);
@@ -72,13 +78,16 @@ impl Secrets {
 
     /// A value that holds a shorter one must be masked before that one splits it.
     fn put_longest_first(&mut self) {
-        self.values.sort_by(|a, b| (b.0.len(), b).cmp(&(a.0.len(), a)));
+        self.values
+            .sort_by(|a, b| (b.0.len(), b).cmp(&(a.0.len(), a)));
         self.values.dedup();
     }
 
     /// Adds the user, the password and the query values of `text`, if it is a URL.
     pub fn add_url(&mut self, text: &str) {
-        let Ok(url) = url::Url::parse(text) else { return };
+        let Ok(url) = url::Url::parse(text) else {
+            return;
+        };
         // A user name is the credential only where there is no password.
         let login = ("password", url.password().unwrap_or(url.username()));
         let query = url
@@ -92,11 +101,14 @@ impl Secrets {
         }
     }
 
-    /// Adds what a command line gives away: URL credentials, and values such as that of `--api-key`.
+    /// Adds what a command line gives away: URL credentials, and values such as that of
+    /// `--api-key`.
     pub fn add_command(&mut self, words: &[String]) {
         for (index, word) in words.iter().enumerate() {
             self.add_url(word);
-            let next = words.get(index + 1).filter(|next| word.starts_with("--") && !next.starts_with('-'));
+            let next = words
+                .get(index + 1)
+                .filter(|next| word.starts_with("--") && !next.starts_with('-'));
             let named = word
                 .split_once('=')
                 .or(word.split_once(": "))
@@ -111,16 +123,22 @@ impl Secrets {
 
     /// For a server's logs and errors: masks every value.
     pub fn scrub_log(&self, text: &str) -> String {
-        self.values.iter().fold(text.to_owned(), |text, (value, _)| text.replace(value, MASK))
+        self.values
+            .iter()
+            .fold(text.to_owned(), |text, (value, _)| {
+                text.replace(value, MASK)
+            })
     }
 
     /// For text from a tool list: masks credentials only, so that `TOOLSET=issues` leaves the name
     /// `list_issues` readable.
     pub fn scrub(&self, text: &str) -> String {
-        self.credentials().fold(text.to_owned(), |text, value| text.replace(value, MASK))
+        self.credentials()
+            .fold(text.to_owned(), |text, value| text.replace(value, MASK))
     }
 
-    /// A server's own words, for use inside a message. Masked first, since cutting could split a value.
+    /// A server's own words, for use inside a message. Masked first, since cutting could split a
+    /// value.
     pub fn quote(&self, text: &str) -> String {
         crate::base::words::quoted(self.scrub_log(text).trim())
     }
@@ -135,7 +153,10 @@ impl Secrets {
     }
 
     fn credentials(&self) -> impl Iterator<Item = &str> {
-        self.values.iter().filter(|(_, credential)| *credential).map(|(value, _)| value.as_str())
+        self.values
+            .iter()
+            .filter(|(_, credential)| *credential)
+            .map(|(value, _)| value.as_str())
     }
 }
 
@@ -155,8 +176,9 @@ mod tests {
         secrets.add("DATABASE", "postgres://me:p%40ssw@db/app");
         secrets.add("PEM_KEY", "line-one\nline-two");
         secrets.add("DEBUG", "1");
-        secrets
-            .add_command(&["run", "--api-key", "k-123", "--port", "8080", "TOKEN=t-456"].map(String::from));
+        secrets.add_command(
+            &["run", "--api-key", "k-123", "--port", "8080", "TOKEN=t-456"].map(String::from),
+        );
         assert_eq!(
             secrets.scrub_log(
                 r"1 abc/def p@ssw line-two line-one\nline-two Bearer%20abc%2Fdef k-123 8080 t-456"

@@ -14,7 +14,10 @@ const STOPWORDS: &str = "about above after against all also an and any are as at
 /// Splits at what is neither letter nor digit, and at the humps of `camelCase` and `HTTPServer`.
 pub fn fragments(text: &str) -> Vec<&str> {
     let mut fragments = Vec::new();
-    for word in text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()) {
+    for word in text
+        .split(|c: char| !c.is_alphanumeric())
+        .filter(|word| !word.is_empty())
+    {
         let mut start = 0;
         let mut previous = ' ';
         for (index, current) in word.char_indices() {
@@ -45,7 +48,10 @@ pub fn terms(text: &str) -> Vec<String> {
 pub fn content_words(text: &str) -> Vec<String> {
     static STOP: std::sync::LazyLock<rustc_hash::FxHashSet<&str>> =
         std::sync::LazyLock::new(|| STOPWORDS.split(' ').collect());
-    terms(text).into_iter().filter(|term| !STOP.contains(term.as_str())).collect()
+    terms(text)
+        .into_iter()
+        .filter(|term| !STOP.contains(term.as_str()))
+        .collect()
 }
 
 /// Sets of words, indexed by their rarest words: two sets that are alike always share one of those.
@@ -67,11 +73,16 @@ impl Sets {
         for word in texts.iter().flatten() {
             *frequency.entry(word).or_default() += 1;
         }
-        let mut by_rarity: Vec<_> = frequency.into_iter().map(|(word, count)| (count, word)).collect();
+        let mut by_rarity: Vec<_> = frequency
+            .into_iter()
+            .map(|(word, count)| (count, word))
+            .collect();
         by_rarity.sort_unstable();
         let numbers: FxHashMap<_, _> = by_rarity.iter().map(|(_, word)| *word).zip(0..).collect();
-        let mut sets: Vec<Vec<usize>> =
-            texts.iter().map(|words| words.iter().map(|word| numbers[word.as_str()]).collect()).collect();
+        let mut sets: Vec<Vec<usize>> = texts
+            .iter()
+            .map(|words| words.iter().map(|word| numbers[word.as_str()]).collect())
+            .collect();
         for set in sets.iter_mut() {
             set.sort_unstable();
         }
@@ -102,7 +113,8 @@ impl Sets {
         let mut shared = 0;
         // Each word that only one set has lowers the best similarity still within reach.
         let spare = (one.len() + other.len()) as f64 * (1.0 - ALIKE) / (1.0 + ALIKE) + 1.0;
-        while left < one.len() && right < other.len() && (left + right - 2 * shared) as f64 <= spare {
+        while left < one.len() && right < other.len() && (left + right - 2 * shared) as f64 <= spare
+        {
             let a = one[left];
             let b = other[right];
             shared += usize::from(a == b);
@@ -129,7 +141,10 @@ mod tests {
 
     #[test]
     fn splits_names() {
-        assert_eq!(fragments("HTTPServer get_fileV2Info"), ["HTTP", "Server", "get", "file", "V2", "Info"]);
+        assert_eq!(
+            fragments("HTTPServer get_fileV2Info"),
+            ["HTTP", "Server", "get", "file", "V2", "Info"]
+        );
         assert_eq!(content_words("Use a file in the Store"), ["file", "store"]);
     }
 

@@ -29,6 +29,8 @@ pub enum Exceeded {
     Nesting,
     #[error("has more JSON values than the limit of 2,000,000")]
     Values,
-    #[error("has an unbroken run of letters, symbols or whitespace past the limit of 500,000 characters")]
+    #[error(
+        "has an unbroken run of letters, symbols or whitespace past the limit of 500,000 characters"
+    )]
     Run,
 }

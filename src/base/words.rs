@@ -20,13 +20,21 @@ pub fn signed(number: i64) -> String {
 
 pub fn signed_percent(percent: f64) -> String {
     // One decimal would show a small change as none.
-    if percent != 0.0 && percent.abs() < 0.05 { format!("{percent:+.2}%") } else { format!("{percent:+.1}%") }
+    if percent != 0.0 && percent.abs() < 0.05 {
+        format!("{percent:+.2}%")
+    } else {
+        format!("{percent:+.1}%")
+    }
 }
 
 /// `1 tool`, `14 tools`.
 pub fn plural(count: impl TryInto<i64>, noun: &str) -> String {
     let count = count.try_into().unwrap_or(i64::MAX);
-    format!("{} {noun}{}", thousands(count), if count.unsigned_abs() == 1 { "" } else { "s" })
+    format!(
+        "{} {noun}{}",
+        thousands(count),
+        if count.unsigned_abs() == 1 { "" } else { "s" }
+    )
 }
 
 /// `a`, `a and b`, `a, b and c`; past `most` items, the rest are counted.
@@ -59,16 +67,26 @@ pub fn quoted(name: &str) -> String {
 /// The known name that is the fewest edits away, or that goes on from what was typed.
 pub fn nearest<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let typed = shorten(typed, 64).to_lowercase().replace('_', "-");
-    let is_start_of = |name: &str| name.strip_prefix(&typed).is_some_and(|rest| rest.starts_with('-'));
-    known
-        .into_iter()
-        .min_by_key(|name| if is_start_of(name) { 1 } else { strsim::damerau_levenshtein(&typed, name) })
+    let is_start_of = |name: &str| {
+        name.strip_prefix(&typed)
+            .is_some_and(|rest| rest.starts_with('-'))
+    };
+    known.into_iter().min_by_key(|name| {
+        if is_start_of(name) {
+            1
+        } else {
+            strsim::damerau_levenshtein(&typed, name)
+        }
+    })
 }
 
 /// A name as one safe part of a path, an address or an HTML comment.
 pub fn slug(name: &str) -> String {
     let parts = name.split(|c: char| !(c.is_alphanumeric() || c == '_' || c == '.'));
-    let joined = parts.filter(|part| !part.is_empty()).collect::<Vec<_>>().join("-");
+    let joined = parts
+        .filter(|part| !part.is_empty())
+        .collect::<Vec<_>>()
+        .join("-");
     let bounded = &joined[..joined.floor_char_boundary(100)];
     match bounded.trim_matches(['.', '-']) {
         "" => "server".to_owned(),
@@ -89,9 +107,15 @@ mod tests {
 
     #[test]
     fn numbers() {
-        assert_eq!([0, 999, 1000, -1_234_567].map(thousands), ["0", "999", "1,000", "-1,234,567"]);
+        assert_eq!(
+            [0, 999, 1000, -1_234_567].map(thousands),
+            ["0", "999", "1,000", "-1,234,567"]
+        );
         assert_eq!([183, 0, -2].map(signed), ["+183", "0", "-2"]);
-        assert_eq!([6.93, 0.02, -50.0].map(signed_percent), ["+6.9%", "+0.02%", "-50.0%"]);
+        assert_eq!(
+            [6.93, 0.02, -50.0].map(signed_percent),
+            ["+6.9%", "+0.02%", "-50.0%"]
+        );
     }
 
     #[test]

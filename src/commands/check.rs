@@ -33,16 +33,26 @@ pub async fn run(arguments: Arguments, given: &Layer) -> Result<Exit, Error> {
     let mut measured = Vec::new();
     let mut reports = Vec::new();
     for server in servers {
-        let server = Measured::take(server, name.as_deref()).await.with_given_baseline().await;
+        let server = Measured::take(server, name.as_deref())
+            .await
+            .with_given_baseline()
+            .await;
         let lookup = if !server.needs_history() {
             Ok(Lookup::default())
         } else if let (Some(clone), Some(query)) = (&clone, &query) {
             history_lookup::look_up(clone, &server.name, query).await
         } else {
-            Ok(Lookup { warnings: vec![no_history(settings)], ..Lookup::default() })
+            Ok(Lookup {
+                warnings: vec![no_history(settings)],
+                ..Lookup::default()
+            })
         };
-        let mut review =
-            server.review(lookup.as_ref(), query.as_ref().map_or(RunKind::Proposal, |query| query.run_kind));
+        let mut review = server.review(
+            lookup.as_ref(),
+            query
+                .as_ref()
+                .map_or(RunKind::Proposal, |query| query.run_kind),
+        );
         if let Ok(review) = &mut review
             && settings.accept
         {
@@ -56,13 +66,17 @@ pub async fn run(arguments: Arguments, given: &Layer) -> Result<Exit, Error> {
         files::write(path.as_ref(), &render::json(&report))?;
     }
     let rows = settings.rows_shown;
-    arguments.output.print(&report, rows, || render::report::document(&report, rows));
+    arguments
+        .output
+        .print(&report, rows, || render::report::document(&report, rows));
     Ok(steps::exit_of(&report, &measured))
 }
 
 fn no_history(settings: &RunSettings) -> Warning {
     match git::top_level() {
-        Some(_) => Warning::HistoryNotFetched { branch: settings.publish_branch.to_owned() },
+        Some(_) => Warning::HistoryNotFetched {
+            branch: settings.publish_branch.to_owned(),
+        },
         None => Warning::OutsideARepository,
     }
 }
@@ -71,7 +85,11 @@ fn query(settings: &RunSettings) -> BaselineQuery {
     let publishing_branches =
         steps::PublishingBranches::new(settings, || git::default_branch().unwrap_or_default());
     let branch = git::current_branch().unwrap_or_default();
-    let run_kind = if publishing_branches.include(&branch) { RunKind::Publishing } else { RunKind::Proposal };
+    let run_kind = if publishing_branches.include(&branch) {
+        RunKind::Publishing
+    } else {
+        RunKind::Proposal
+    };
     BaselineQuery {
         commit: "HEAD".to_owned(),
         branch,

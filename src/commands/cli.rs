@@ -59,9 +59,14 @@ pub fn parse() -> Result<(Command, Layer), Error> {
     let matches = definition()
         .try_get_matches()
         .map_err(|error| UsageError::new(misplaced(&error).unwrap_or_else(|| error.exit())))?;
-    let given = matches.subcommand().map(|(name, matches)| flags::given(name, matches)).transpose()?;
+    let given = matches
+        .subcommand()
+        .map(|(name, matches)| flags::given(name, matches))
+        .transpose()?;
     Ok((
-        Cli::from_arg_matches(&matches).map_err(|error| UsageError::new(error.to_string()))?.command,
+        Cli::from_arg_matches(&matches)
+            .map_err(|error| UsageError::new(error.to_string()))?
+            .command,
         given.unwrap_or_default(),
     ))
 }
@@ -73,7 +78,11 @@ fn misplaced(error: &clap::Error) -> Option<String> {
     }
     let typed = error.get(ContextKind::InvalidArg)?.to_string();
     let command = std::env::args_os().nth(1)?.into_string().ok()?;
-    if let Some(setting) = typed.strip_prefix("--").and_then(Key::find).map(Key::setting) {
+    if let Some(setting) = typed
+        .strip_prefix("--")
+        .and_then(Key::find)
+        .map(Key::setting)
+    {
         let owners = series(setting.commands.iter().map(|command| quoted(command)), 10);
         let place = if owners.is_empty() {
             format!("never a flag. {}", setting.help)

@@ -34,9 +34,16 @@ pub fn run(arguments: &Arguments, given: &Layer) -> Result<Exit, Error> {
         .or_else(|| new.facts.server_name.clone())
         .unwrap_or_else(|| name_of_file(&arguments.new));
     let baseline = Baseline::given(old.counted, arguments.old.display().to_string());
-    let review = Review::new(&new, Some(&baseline), resolved.top.limits.basis, &Secrets::default());
+    let review = Review::new(
+        &new,
+        Some(&baseline),
+        resolved.top.limits.basis,
+        &Secrets::default(),
+    );
     let report = Report::new(vec![ServerReport::compared(&name, &review)]);
     let rows = resolved.run.rows_shown;
-    arguments.output.print(&report, rows, || render::report::document(&report, rows));
+    arguments
+        .output
+        .print(&report, rows, || render::report::document(&report, rows));
     Ok(Exit::Passed)
 }

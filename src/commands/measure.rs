@@ -21,7 +21,11 @@ pub struct Arguments {
 }
 
 pub async fn run(arguments: Arguments, given: &Layer) -> Result<Exit, Error> {
-    if arguments.out.extension().is_some_and(|extension| extension == "json") {
+    if arguments
+        .out
+        .extension()
+        .is_some_and(|extension| extension == "json")
+    {
         return Err(UsageError::new(
             "`--out` takes a folder. For the measurement as one file, use `--json > FILE`.",
         )
@@ -44,7 +48,11 @@ pub async fn run(arguments: Arguments, given: &Layer) -> Result<Exit, Error> {
         };
         files::apply(
             &arguments.out,
-            &results::badge_and_evidence(&measured.name, &measured.badge(), render::json(&measurement)),
+            &results::badge_and_evidence(
+                &measured.name,
+                &measured.badge(),
+                render::json(&measurement),
+            ),
         )?;
         arguments.output.print(&measurement, 0, || {
             render::measurement::document(&measured.name, observation, &measured.server.secrets)
@@ -58,7 +66,11 @@ pub async fn run(arguments: Arguments, given: &Layer) -> Result<Exit, Error> {
         let layout = Layout::of(&measured.name);
         let [evidence, badge] =
             [layout.measurement(), layout.badge_json()].map(|path| arguments.out.join(path));
-        console::note(&format!("Wrote {} and {}.", evidence.display(), badge.display()));
+        console::note(&format!(
+            "Wrote {} and {}.",
+            evidence.display(),
+            badge.display()
+        ));
     }
     Ok(exit)
 }

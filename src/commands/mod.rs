@@ -41,7 +41,12 @@ impl Output {
     }
 
     /// In a terminal, `rows` of each folded part are shown.
-    fn print(&self, value: &impl serde::Serialize, rows: usize, document: impl FnOnce() -> Vec<Block>) {
+    fn print(
+        &self,
+        value: &impl serde::Serialize,
+        rows: usize,
+        document: impl FnOnce() -> Vec<Block>,
+    ) {
         self.print_either(|| render::json(value), document, rows);
     }
 

@@ -34,7 +34,10 @@ pub async fn run(arguments: Arguments, given: &Layer) -> Result<Exit, Error> {
     let resolved = Resolved::load(given)?;
     let prices = resolved.run.prices()?;
     let accounts = resolved.run.accounts()?;
-    let measured = Measured::take(resolved.only_server()?, None).await.with_provider_counts(&accounts).await;
+    let measured = Measured::take(resolved.only_server()?, None)
+        .await
+        .with_provider_counts(&accounts)
+        .await;
     let observation = measured.observation()?;
     let server = &measured.server;
     let options = Options {
@@ -55,12 +58,26 @@ pub async fn run(arguments: Arguments, given: &Layer) -> Result<Exit, Error> {
     }
     let profile = formats::profile::Profile::new(&profile, &server.secrets);
     if let Some(path) = &arguments.slim {
-        let tools = Json::Array(observation.counted.capture.tools().iter().map(savings::slim).collect());
+        let tools = Json::Array(
+            observation
+                .counted
+                .capture
+                .tools()
+                .iter()
+                .map(savings::slim)
+                .collect(),
+        );
         files::write(path, &(tools.indented(0) + "\n"))?;
         console::note(&format!("Wrote {}.", path.display()));
     }
-    let rows = if arguments.all { usize::MAX } else { TOOLS_SHOWN };
-    arguments.output.print(&profile, rows, || render::profile::document(&profile, rows));
+    let rows = if arguments.all {
+        usize::MAX
+    } else {
+        TOOLS_SHOWN
+    };
+    arguments
+        .output
+        .print(&profile, rows, || render::profile::document(&profile, rows));
     for warning in measured.warnings() {
         console::warn(&warning);
     }

@@ -45,8 +45,15 @@ struct Builder {
 pub fn run(arguments: &Arguments, given: &Layer) -> Result<Exit, Error> {
     steps::load_vocabulary_meanwhile();
     let nested = arguments.folder.join(RESULTS);
-    let results = if nested.is_dir() { nested } else { arguments.folder.clone() };
-    let out = arguments.out.clone().unwrap_or_else(|| arguments.folder.join("site"));
+    let results = if nested.is_dir() {
+        nested
+    } else {
+        arguments.folder.clone()
+    };
+    let out = arguments
+        .out
+        .clone()
+        .unwrap_or_else(|| arguments.folder.join("site"));
     let settings = RunSettings::from(given);
     let builder = Builder {
         site: Site::new()?,
@@ -84,7 +91,12 @@ pub fn run(arguments: &Arguments, given: &Layer) -> Result<Exit, Error> {
     }
     files::apply(&out, &stale_files(&out, &results, &slugs))?;
     let board = Leaderboard::new(rows);
-    files::apply(&out, &builder.site.shared_files(&board, settings.context, &builder.prices)?)?;
+    files::apply(
+        &out,
+        &builder
+            .site
+            .shared_files(&board, settings.context, &builder.prices)?,
+    )?;
     console::print(&format!(
         "Built {} for {}.\n",
         out.join("index.html").display(),
@@ -101,7 +113,9 @@ impl Builder {
         let mut stored = Json::parse(&text).map_err(|error| damaged(&error))?;
         saved::check_version(&stored).map_err(|error| damaged(&error))?;
         let list = match saved::from_measurement(&mut stored) {
-            Ok(list) if stored.text("canonicalSha256") == Some(&list.counted.canonical_hash()) => Some(list),
+            Ok(list) if stored.text("canonicalSha256") == Some(&list.counted.canonical_hash()) => {
+                Some(list)
+            }
             Ok(_) => return Err(damaged(&"has a capture that does not match its hash")),
             Err(SavedError::FailedMeasurement(_))
                 if stored.text("status").is_some()
@@ -111,7 +125,9 @@ impl Builder {
             }
             Err(_) => return Err(damaged(&"has no capture that can be counted")),
         };
-        let remote = stored.text("transport").is_some_and(|transport| transport != "stdio");
+        let remote = stored
+            .text("transport")
+            .is_some_and(|transport| transport != "stdio");
         let options = Options {
             name,
             tokenizer: Tokenizer::O200k,
@@ -122,19 +138,23 @@ impl Builder {
         };
         let profile = list.as_ref().map(|list| Profile::of(list, &options));
         let load = profile.as_ref().map(|profile| profile.load.into());
-        let profile = profile.map(|profile| formats::profile::Profile::new(&profile, &Secrets::default()));
+        let profile =
+            profile.map(|profile| formats::profile::Profile::new(&profile, &Secrets::default()));
         let status = list
             .as_ref()
             .map(|list| list.facts.status())
             .or(Status::of(&stored))
             .unwrap_or(Status::StartupFailure);
         let row = Row::new(name, &stored, status, profile.as_ref(), load);
-        let mut changes = results::badge_and_evidence(name, &Badge::new(&self.badge_label, row.tokens), text);
+        let mut changes =
+            results::badge_and_evidence(name, &Badge::new(&self.badge_label, row.tokens), text);
         changes.push(
             self.site
                 .server_page(
                     &row,
-                    list.as_ref().map(|list| &list.counted).zip(profile.as_ref()),
+                    list.as_ref()
+                        .map(|list| &list.counted)
+                        .zip(profile.as_ref()),
                     &history(folder),
                 )
                 .map_err(|error| error.to_string())?,
@@ -165,7 +185,17 @@ fn stale_files(out: &Path, results: &Path, slugs: &HashSet<String>) -> Vec<FileC
         .filter(|slug| !slugs.contains(slug) && out.join(Site::page_path(slug)).exists())
         .flat_map(|slug| {
             let layout = Layout { slug };
-            [Site::page_path(&layout.slug), layout.measurement(), layout.badge_json(), layout.badge_svg()]
+            [
+                Site::page_path(&layout.slug),
+                layout.measurement(),
+                layout.badge_json(),
+                layout.badge_svg(),
+            ]
         });
-    paths.map(|path| FileChange { path, content: None }).collect()
+    paths
+        .map(|path| FileChange {
+            path,
+            content: None,
+        })
+        .collect()
 }

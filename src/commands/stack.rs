@@ -50,7 +50,10 @@ pub async fn run(arguments: Arguments, given: &Layer) -> Result<Exit, Error> {
         reports.push(report);
     }
     let json = if arguments.discover {
-        render::json(&Discovered { format_version: FORMAT_VERSION, clients: &reports })
+        render::json(&Discovered {
+            format_version: FORMAT_VERSION,
+            clients: &reports,
+        })
     } else {
         render::json(&reports[0])
     };
@@ -58,7 +61,11 @@ pub async fn run(arguments: Arguments, given: &Layer) -> Result<Exit, Error> {
         files::write(path.as_ref(), &json)?;
     }
     let document = |report| render::stack::document(report, settings.run.rows_shown);
-    arguments.printing.print_either(|| json, || reports.iter().flat_map(document).collect(), usize::MAX);
+    arguments.printing.print_either(
+        || json,
+        || reports.iter().flat_map(document).collect(),
+        usize::MAX,
+    );
     Ok(reports.iter().map(exit_of).max().unwrap_or(Exit::Passed))
 }
 
@@ -66,7 +73,11 @@ fn sources(arguments: &Arguments, settings: &StackSettings) -> Result<Vec<StackS
     if arguments.discover {
         return discover();
     }
-    let files = if arguments.files.is_empty() { &settings.run.stack } else { &arguments.files };
+    let files = if arguments.files.is_empty() {
+        &settings.run.stack
+    } else {
+        &arguments.files
+    };
     if files.is_empty() {
         return Err(UsageError::new(
             "Give measurements or a client's MCP config, or `--discover` to look for the configs.",

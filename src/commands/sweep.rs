@@ -1,5 +1,5 @@
-//! `mcp-cost sweep`. Each result is staged as it comes, and the folder changes only at the end: so an
-//! interrupted sweep resumes, memory stays flat, and a suspect machine changes nothing.
+//! `mcp-cost sweep`. Each result is staged as it comes, and the folder changes only at the end: so
+//! an interrupted sweep resumes, memory stays flat, and a suspect machine changes nothing.
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -71,7 +71,9 @@ struct Row {
 }
 
 fn shard(text: &str) -> Result<(usize, usize), &'static str> {
-    let numbers = text.split_once('/').and_then(|(index, count)| index.parse().ok().zip(count.parse().ok()));
+    let numbers = text
+        .split_once('/')
+        .and_then(|(index, count)| index.parse().ok().zip(count.parse().ok()));
     numbers
         .filter(|(index, count)| (1..=*count).contains(index))
         .ok_or("give I/N, with I from 1 to N, as in 2/3")
@@ -80,10 +82,13 @@ fn shard(text: &str) -> Result<(usize, usize), &'static str> {
 pub async fn run(arguments: Arguments, flags: &Layer) -> Result<Exit, Error> {
     let listed = roster::read(&files::read_config(&arguments.file)?)
         .map_err(|problem| FileError::new(&arguments.file, problem))?;
-    if let Some(unknown) =
-        arguments.only.iter().find(|name| listed.iter().all(|server| server.name != **name))
+    if let Some(unknown) = arguments
+        .only
+        .iter()
+        .find(|name| listed.iter().all(|server| server.name != **name))
     {
-        let meant = nearest(unknown, listed.iter().map(|server| server.name.as_str())).unwrap_or_default();
+        let meant =
+            nearest(unknown, listed.iter().map(|server| server.name.as_str())).unwrap_or_default();
         return Err(UsageError::new(format!(
             "The list has no server named {}; the nearest is {}.",
             quoted(unknown),
@@ -91,9 +96,13 @@ pub async fn run(arguments: Arguments, flags: &Layer) -> Result<Exit, Error> {
         ))
         .into());
     }
-    let share = listed.iter().skip(arguments.shard.0 - 1).step_by(arguments.shard.1);
-    let servers: Vec<_> =
-        share.filter(|server| arguments.only.is_empty() || arguments.only.contains(&server.name)).collect();
+    let share = listed
+        .iter()
+        .skip(arguments.shard.0 - 1)
+        .step_by(arguments.shard.1);
+    let servers: Vec<_> = share
+        .filter(|server| arguments.only.is_empty() || arguments.only.contains(&server.name))
+        .collect();
     let sweep = Sweep {
         arguments: &arguments,
         flags,
@@ -105,14 +114,23 @@ pub async fn run(arguments: Arguments, flags: &Layer) -> Result<Exit, Error> {
     }
     futures_util::stream::iter(&servers)
         .map(Ok)
-        .try_for_each_concurrent(usize::from(arguments.concurrency), |server| sweep.stage(server))
+        .try_for_each_concurrent(usize::from(arguments.concurrency), |server| {
+            sweep.stage(server)
+        })
         .await?;
     sweep.progress.finish_and_clear();
 
     let rows = sweep.check_the_machine(&servers).and_then(|()| {
-        servers.iter().map(|server| Ok(sweep.record(server)?)).collect::<Result<Vec<_>, Error>>()
+        servers
+            .iter()
+            .map(|server| Ok(sweep.record(server)?))
+            .collect::<Result<Vec<_>, Error>>()
     });
-    if rows.as_ref().err().is_none_or(|error| error.exit() == Exit::Error) {
+    if rows
+        .as_ref()
+        .err()
+        .is_none_or(|error| error.exit() == Exit::Error)
+    {
         for server in servers.iter() {
             let _ = std::fs::remove_file(sweep.staged(server));
         }
@@ -142,8 +160,14 @@ impl Sweep<'_> {
     /// The file's name is a hash of the entry and the flags, so a change to either causes a new
     /// measurement.
     fn staged(&self, server: &Listed) -> PathBuf {
-        let inputs = format!("{server:?} {:?} {}", self.flags, self.arguments.allow_private);
-        self.arguments.out.join(STAGING).join(format!("{}.json", &hashes::sha256(&inputs)[..24]))
+        let inputs = format!(
+            "{server:?} {:?} {}",
+            self.flags, self.arguments.allow_private
+        );
+        self.arguments
+            .out
+            .join(STAGING)
+            .join(format!("{}.json", &hashes::sha256(&inputs)[..24]))
     }
 
     async fn stage(&self, server: &Listed) -> Result<(), FileError> {
@@ -172,10 +196,13 @@ impl Sweep<'_> {
     }
 
     async fn measure(&self, listed: &Listed) -> Measurement {
-        let prepared =
-            tempfile::tempdir().map_err(|error| format!("Its home folder cannot be made: {error}."));
+        let prepared = tempfile::tempdir()
+            .map_err(|error| format!("Its home folder cannot be made: {error}."));
         match prepared.and_then(|home| {
-            Ok((listed.server(self.flags, home.path(), self.arguments.allow_private)?, home))
+            Ok((
+                listed.server(self.flags, home.path(), self.arguments.allow_private)?,
+                home,
+            ))
         }) {
             Ok((server, _home)) => Measured::take(server, None).await.measurement(),
             Err(problem) => {
@@ -197,9 +224,19 @@ impl Sweep<'_> {
         let worked = |path: &Path| status_in(path).is_some_and(Status::is_measured);
         let earlier: Vec<_> = servers
             .iter()
-            .filter(|server| worked(&self.arguments.out.join(Layout::of(&server.name).measurement())))
+            .filter(|server| {
+                worked(
+                    &self
+                        .arguments
+                        .out
+                        .join(Layout::of(&server.name).measurement()),
+                )
+            })
             .collect();
-        let failing = earlier.iter().filter(|server| !worked(&self.staged(server))).count();
+        let failing = earlier
+            .iter()
+            .filter(|server| !worked(&self.staged(server)))
+            .count();
         if failing < SUSPECT_FAILURES || 2 * failing <= earlier.len() || self.arguments.force {
             return Ok(());
         }
@@ -219,10 +256,15 @@ impl Sweep<'_> {
         let layout = Layout::of(&server.name);
         let text = files::read(&staged)?;
         let mut stored = Json::parse(&text).map_err(|problem| FileError::new(&staged, problem))?;
-        let counted = saved::from_measurement(&mut stored).ok().map(|list| list.counted);
+        let counted = saved::from_measurement(&mut stored)
+            .ok()
+            .map(|list| list.counted);
         let total_tokens = counted.as_ref().map(|counted| counted.wire);
-        let mut changes =
-            results::badge_and_evidence(&server.name, &Badge::new(&self.badge_label, total_tokens), text);
+        let mut changes = results::badge_and_evidence(
+            &server.name,
+            &Badge::new(&self.badge_label, total_tokens),
+            text,
+        );
         if let Some(counted) = &counted {
             let entry = Entry::of(
                 counted,
@@ -267,6 +309,15 @@ fn document(rows: &[Row]) -> Vec<Block> {
             reason,
         ]
     };
-    let heading = Block::Heading(format!("Measured {measured} of {}", plural(rows.len(), "server")), None);
-    [heading].into_iter().chain(table(["Server", "Status", ">Tokens", ""], rows.iter().map(row))).collect()
+    let heading = Block::Heading(
+        format!("Measured {measured} of {}", plural(rows.len(), "server")),
+        None,
+    );
+    [heading]
+        .into_iter()
+        .chain(table(
+            ["Server", "Status", ">Tokens", ""],
+            rows.iter().map(row),
+        ))
+        .collect()
 }

@@ -31,14 +31,25 @@ pub async fn run(arguments: Arguments) -> Exit {
     for source in &arguments.sources {
         let shown = web_url(source).map_or(source.clone(), |url| shown_url(&url));
         let (outcome, recounted, problems) = match check(source, &shown).await {
-            Ok(Verification { recounted, mismatches }) => {
-                (if mismatches.is_empty() { Exit::Passed } else { Exit::Failed }, recounted, mismatches)
-            }
+            Ok(Verification {
+                recounted,
+                mismatches,
+            }) => (
+                if mismatches.is_empty() {
+                    Exit::Passed
+                } else {
+                    Exit::Failed
+                },
+                recounted,
+                mismatches,
+            ),
             Err(error) => (error.exit(), None, vec![error.to_string()]),
         };
         exit = exit.max(outcome);
-        let (tokens, hash) =
-            recounted.as_ref().map(|counted| (counted.wire, counted.canonical_hash())).unzip();
+        let (tokens, hash) = recounted
+            .as_ref()
+            .map(|counted| (counted.wire, counted.canonical_hash()))
+            .unzip();
         let line = match &recounted {
             Some(counted) if problems.is_empty() => {
                 format!(
@@ -57,7 +68,9 @@ pub async fn run(arguments: Arguments) -> Exit {
         results.push(json!({"source": shown, "ok": problems.is_empty(), "totalTokens": tokens, "canonicalSha256": hash, "problems": problems}));
     }
     if arguments.output.is_json() {
-        console::print(&render::json(&json!({"formatVersion": FORMAT_VERSION, "results": results})));
+        console::print(&render::json(
+            &json!({"formatVersion": FORMAT_VERSION, "results": results}),
+        ));
     }
     exit
 }

@@ -17,9 +17,17 @@ pub fn changes(old: &[Json], new: &[Json], pairing: &Pairing) -> Vec<Breaking> {
         message: "removed".to_owned(),
     };
     let mut found: Vec<_> = pairing.removed.iter().map(removed).collect();
-    for (old, new) in pairing.changed.iter().map(|&(from, to)| (&old[from], &new[to])) {
+    for (old, new) in pairing
+        .changed
+        .iter()
+        .map(|&(from, to)| (&old[from], &new[to]))
+    {
         let mut report = |path: &str, message| {
-            found.push(Breaking { tool: tool_name(old).to_owned(), path: path.to_owned(), message })
+            found.push(Breaking {
+                tool: tool_name(old).to_owned(),
+                path: path.to_owned(),
+                message,
+            })
         };
         if tool_name(old) != tool_name(new) {
             report("/name", format!("renamed to {}", quoted(tool_name(new))));
@@ -35,21 +43,36 @@ pub fn damage(old: &[Json], new: &[Json], pairing: &Pairing) -> Vec<Damage> {
     let mut signs = Vec::new();
     let lost = pairing.removed.len().saturating_sub(pairing.added.len());
     if lost > 0 && 2 * lost >= old.len() {
-        signs.push(Damage::ToolsGone { lost, before: old.len() });
+        signs.push(Damage::ToolsGone {
+            lost,
+            before: old.len(),
+        });
     }
     let has_parameters = |tool: &Json| {
-        tool.get("inputSchema").is_some_and(|root| schema::walk(root).iter().any(schema::Node::is_property))
+        tool.get("inputSchema")
+            .is_some_and(|root| schema::walk(root).iter().any(schema::Node::is_property))
     };
-    let is_emptied = |&&(from, to): &&(usize, usize)| has_parameters(&old[from]) && !has_parameters(&new[to]);
-    let emptied: Vec<_> = pairing.changed.iter().filter(is_emptied).map(|&(_, to)| &new[to]).collect();
+    let is_emptied =
+        |&&(from, to): &&(usize, usize)| has_parameters(&old[from]) && !has_parameters(&new[to]);
+    let emptied: Vec<_> = pairing
+        .changed
+        .iter()
+        .filter(is_emptied)
+        .map(|&(_, to)| &new[to])
+        .collect();
     // A tool that drops its last parameter on purpose keeps `type: object`. One that loses the type
     // too is broken.
-    let shapeless = emptied.iter().any(|tool| tool.at("/inputSchema/type").is_none());
+    let shapeless = emptied
+        .iter()
+        .any(|tool| tool.at("/inputSchema/type").is_none());
     if shapeless
         || (!emptied.is_empty()
             && 2 * emptied.len() >= old.iter().filter(|tool| has_parameters(tool)).count())
     {
-        let tools = emptied.iter().map(|tool| tool_name(tool).to_owned()).collect();
+        let tools = emptied
+            .iter()
+            .map(|tool| tool_name(tool).to_owned())
+            .collect();
         signs.push(Damage::SchemasEmptied { tools });
     }
     signs
@@ -72,34 +95,72 @@ fn compare_parameters(
     let new = main_branch(new);
     let path_of = |name: &str| pointer::child(&format!("{path}/properties"), name);
     let shown = |name: &str| quoted(&format!("{prefix}{name}"));
-    let required =
-        |schema| Json::items(schema, "required").iter().filter_map(Json::as_str).collect::<BTreeSet<_>>();
+    let required = |schema| {
+        Json::items(schema, "required")
+            .iter()
+            .filter_map(Json::as_str)
+            .collect::<BTreeSet<_>>()
+    };
     for name in required(new).difference(&required(old)) {
-        report(&path_of(name), format!("parameter {} is newly required", shown(name)));
+        report(
+            &path_of(name),
+            format!("parameter {} is newly required", shown(name)),
+        );
     }
     for (name, before) in old.members("properties") {
-        match new.get("properties").and_then(|properties| properties.get(name)) {
-            None => report(&path_of(name), format!("parameter {} was removed", shown(name))),
-            Some(after) => compare_value(before, after, &path_of(name), &format!("{prefix}{name}"), report),
+        match new
+            .get("properties")
+            .and_then(|properties| properties.get(name))
+        {
+            None => report(
+                &path_of(name),
+                format!("parameter {} was removed", shown(name)),
+            ),
+            Some(after) => compare_value(
+                before,
+                after,
+                &path_of(name),
+                &format!("{prefix}{name}"),
+                report,
+            ),
         }
     }
 }
 
-fn compare_value(old: &Json, new: &Json, path: &str, name: &str, report: &mut impl FnMut(&str, String)) {
+fn compare_value(
+    old: &Json,
+    new: &Json,
+    path: &str,
+    name: &str,
+    report: &mut impl FnMut(&str, String),
+) {
     if old == new {
         return;
     }
     let type_kept = |kept: &BTreeSet<String>, kind: &String| {
         kept.contains(kind) || (kind == "integer" && kept.contains("number"))
     };
-    let narrowing = narrowed(allowed(old, &types), allowed(new, &types), type_kept)
-        .or_else(|| narrowed(allowed(old, &values), allowed(new, &values), BTreeSet::contains));
+    let narrowing = narrowed(allowed(old, &types), allowed(new, &types), type_kept).or_else(|| {
+        narrowed(
+            allowed(old, &values),
+            allowed(new, &values),
+            BTreeSet::contains,
+        )
+    });
     if let Some(narrowing) = narrowing {
         return report(path, format!("parameter {} {narrowing}", quoted(name)));
     }
     compare_parameters(old, new, path, &format!("{name}."), report);
-    if let (Some(before), Some(after)) = (main_branch(old).get("items"), main_branch(new).get("items")) {
-        compare_value(before, after, &format!("{path}/items"), &format!("{name}[]"), report);
+    if let (Some(before), Some(after)) =
+        (main_branch(old).get("items"), main_branch(new).get("items"))
+    {
+        compare_value(
+            before,
+            after,
+            &format!("{path}/items"),
+            &format!("{name}[]"),
+            report,
+        );
     }
 }
 
@@ -113,20 +174,35 @@ fn narrowed(
 ) -> Option<String> {
     let after = after?;
     let Some(before) = before else {
-        return Some(format!("now accepts only {}", series(after.iter().map(|item| quoted(item)), 5)));
+        return Some(format!(
+            "now accepts only {}",
+            series(after.iter().map(|item| quoted(item)), 5)
+        ));
     };
-    let lost: Vec<_> = before.iter().filter(|item| !is_kept(&after, item)).map(|item| quoted(item)).collect();
+    let lost: Vec<_> = before
+        .iter()
+        .filter(|item| !is_kept(&after, item))
+        .map(|item| quoted(item))
+        .collect();
     (!lost.is_empty()).then(|| format!("no longer accepts {}", series(lost, 5)))
 }
 
 fn branches(schema: &Json) -> impl Iterator<Item = &Json> {
-    let wrapped = Some(schema.items("allOf")).filter(|all| all.len() == 1).unwrap_or_default();
-    schema.items("anyOf").iter().chain(schema.items("oneOf")).chain(wrapped)
+    let wrapped = Some(schema.items("allOf"))
+        .filter(|all| all.len() == 1)
+        .unwrap_or_default();
+    schema
+        .items("anyOf")
+        .iter()
+        .chain(schema.items("oneOf"))
+        .chain(wrapped)
 }
 
 /// Looks through the wrapper that makes a value optional.
 fn main_branch(schema: &Json) -> &Json {
-    let real: Vec<_> = branches(schema).filter(|branch| branch.text("type") != Some("null")).collect();
+    let real: Vec<_> = branches(schema)
+        .filter(|branch| branch.text("type") != Some("null"))
+        .collect();
     match real[..] {
         [only] if schema.get("properties").is_none() => only,
         _ => schema,
@@ -136,7 +212,9 @@ fn main_branch(schema: &Json) -> &Json {
 /// What the schema itself allows, or else all that its branches do.
 fn allowed(schema: &Json, own: &impl Fn(&Json) -> Allowed) -> Allowed {
     own(schema).or_else(|| {
-        let sets = branches(schema).map(|branch| allowed(branch, own)).collect::<Option<Vec<_>>>()?;
+        let sets = branches(schema)
+            .map(|branch| allowed(branch, own))
+            .collect::<Option<Vec<_>>>()?;
         (!sets.is_empty()).then(|| sets.into_iter().flatten().collect())
     })
 }
@@ -150,14 +228,28 @@ fn types(schema: &Json) -> Allowed {
         Json::Array(_) => "array",
         Json::Object(_) => "object",
     };
-    let listed: Vec<_> = schema.items("enum").iter().chain(schema.get("const")).map(of_value).collect();
-    let names = if listed.is_empty() { schema::types(schema) } else { listed };
+    let listed: Vec<_> = schema
+        .items("enum")
+        .iter()
+        .chain(schema.get("const"))
+        .map(of_value)
+        .collect();
+    let names = if listed.is_empty() {
+        schema::types(schema)
+    } else {
+        listed
+    };
     (!names.is_empty()).then(|| names.into_iter().map(str::to_owned).collect())
 }
 
 fn values(schema: &Json) -> Allowed {
     let null = (schema.text("type") == Some("null")).then_some(&Json::Null);
-    let listed: BTreeSet<_> =
-        schema.items("enum").iter().chain(schema.get("const")).chain(null).map(Json::sorted).collect();
+    let listed: BTreeSet<_> = schema
+        .items("enum")
+        .iter()
+        .chain(schema.get("const"))
+        .chain(null)
+        .map(Json::sorted)
+        .collect();
     (!listed.is_empty()).then_some(listed)
 }

@@ -32,17 +32,38 @@ struct Fold {
     words: Option<Vec<Words>>,
 }
 
-pub fn explain(sides: &Sides, pairing: &Pairing, tool_changes: &[ToolChange], delta: i64) -> Explanation {
-    let names =
-        |tools: &[usize]| tools.iter().map(|&index| sides.new.tools[index].name.clone()).collect::<Vec<_>>();
+pub fn explain(
+    sides: &Sides,
+    pairing: &Pairing,
+    tool_changes: &[ToolChange],
+    delta: i64,
+) -> Explanation {
+    let names = |tools: &[usize]| {
+        tools
+            .iter()
+            .map(|&index| sides.new.tools[index].name.clone())
+            .collect::<Vec<_>>()
+    };
     let mut causes = Vec::new();
     let mut text_edits = Vec::new();
     let mut single: IndexMap<(usize, String), Cause> = IndexMap::new();
     for ((path, change, _), fold) in fold(sides, pairing) {
         if let Some(words) = fold.words {
-            text_edits.push((fold.delta, TextEdit { tools: names(&fold.tools), path: path.clone(), words }));
+            text_edits.push((
+                fold.delta,
+                TextEdit {
+                    tools: names(&fold.tools),
+                    path: path.clone(),
+                    words,
+                },
+            ));
         }
-        let cause = Cause { path, change, tools: names(&fold.tools), delta: fold.delta };
+        let cause = Cause {
+            path,
+            change,
+            tools: names(&fold.tools),
+            delta: fold.delta,
+        };
         match fold.tools[..] {
             [tool] if change != Change::Renamed => merge(&mut single, tool, cause),
             _ => causes.push(cause),
@@ -56,24 +77,43 @@ pub fn explain(sides: &Sides, pairing: &Pairing, tool_changes: &[ToolChange], de
             tools: vec![row.name.clone()],
             delta: row.delta,
         };
-        causes.extend(tool_changes.iter().filter(|row| row.change == change).map(whole));
+        causes.extend(
+            tool_changes
+                .iter()
+                .filter(|row| row.change == change)
+                .map(whole),
+        );
     }
     let mut alike: IndexMap<_, Vec<Cause>> = IndexMap::new();
     for cause in causes {
-        alike.entry((cause.path.clone(), cause.change)).or_default().push(cause);
+        alike
+            .entry((cause.path.clone(), cause.change))
+            .or_default()
+            .push(cause);
     }
     let mut causes: Vec<_> = alike.into_values().flat_map(few_or_folded).collect();
-    if let (Some(before), Some(after)) = (sides.old.capture.instructions(), sides.new.capture.instructions())
-        && before != after
+    if let (Some(before), Some(after)) = (
+        sides.old.capture.instructions(),
+        sides.new.capture.instructions(),
+    ) && before != after
     {
         let path = Cause::INSTRUCTIONS.to_owned();
         let delta = tokens(after) - tokens(before);
         let change = change_of(!before.is_empty(), !after.is_empty());
         text_edits.push((
             delta,
-            TextEdit { tools: Vec::new(), path: path.clone(), words: sides.word_diff(before, after) },
+            TextEdit {
+                tools: Vec::new(),
+                path: path.clone(),
+                words: sides.word_diff(before, after),
+            },
         ));
-        causes.push(Cause { path, change, tools: Vec::new(), delta });
+        causes.push(Cause {
+            path,
+            change,
+            tools: Vec::new(),
+            delta,
+        });
     }
     // An edit that costs nothing explains nothing; it still shows among the edited values.
     causes.retain(|cause| cause.delta != 0);
@@ -90,7 +130,11 @@ pub fn explain(sides: &Sides, pairing: &Pairing, tool_changes: &[ToolChange], de
     text_edits.sort_by_key(|(delta, _)| -delta.abs());
     Explanation {
         causes,
-        text_edits: text_edits.into_iter().take(MOST_TEXT_EDITS).map(|(_, edit)| edit).collect(),
+        text_edits: text_edits
+            .into_iter()
+            .take(MOST_TEXT_EDITS)
+            .map(|(_, edit)| edit)
+            .collect(),
     }
 }
 
@@ -100,9 +144,19 @@ fn fold(sides: &Sides, pairing: &Pairing) -> IndexMap<(String, Change, String), 
     for &(from, to) in &pairing.changed {
         let old = &sides.old.capture.tools()[from];
         let new = &sides.new.capture.tools()[to];
-        for Edit { path, before, after, delta, .. } in edits::priced(old, new, sides.basis) {
-            let change =
-                if path == "/name" { Change::Renamed } else { change_of(before.is_some(), after.is_some()) };
+        for Edit {
+            path,
+            before,
+            after,
+            delta,
+            ..
+        } in edits::priced(old, new, sides.basis)
+        {
+            let change = if path == "/name" {
+                Change::Renamed
+            } else {
+                change_of(before.is_some(), after.is_some())
+            };
             let texts = if change == Change::Modified {
                 before.and_then(as_text).zip(after.and_then(as_text))
             } else {
@@ -112,13 +166,19 @@ fn fold(sides: &Sides, pairing: &Pairing) -> IndexMap<(String, Change, String), 
             let substance = match (&words, before.zip(after)) {
                 (Some(words), _) => format!(
                     "{:?}",
-                    words.iter().filter(|run| !matches!(run, Words::Same(_))).collect::<Vec<_>>()
+                    words
+                        .iter()
+                        .filter(|run| !matches!(run, Words::Same(_)))
+                        .collect::<Vec<_>>()
                 ),
                 (None, Some((before, after))) => format!("{} {}", before.sorted(), after.sorted()),
                 (None, None) => String::new(),
             };
-            let fold =
-                folds.entry((path, change, substance)).or_insert(Fold { tools: Vec::new(), delta: 0, words });
+            let fold = folds.entry((path, change, substance)).or_insert(Fold {
+                tools: Vec::new(),
+                delta: 0,
+                words,
+            });
             fold.tools.push(to);
             fold.delta += delta;
         }
@@ -134,7 +194,11 @@ impl Sides<'_> {
 
 /// A value that can be shown as edited text.
 fn as_text(value: &Json) -> Option<String> {
-    (value.depth() == 0).then(|| value.as_str().map_or_else(|| value.canonical(), str::to_owned))
+    (value.depth() == 0).then(|| {
+        value
+            .as_str()
+            .map_or_else(|| value.canonical(), str::to_owned)
+    })
 }
 
 fn change_of(before: bool, after: bool) -> Change {
@@ -154,11 +218,20 @@ fn merge(single: &mut IndexMap<(usize, String), Cause>, tool: usize, cause: Caus
     } else {
         1
     };
-    let part = cause.path.split('/').take(keys + 1).collect::<Vec<_>>().join("/");
+    let part = cause
+        .path
+        .split('/')
+        .take(keys + 1)
+        .collect::<Vec<_>>()
+        .join("/");
     match single.get_mut(&(tool, part.clone())) {
         Some(merged) => {
-            *merged =
-                Cause { path: part, change: Change::Modified, delta: merged.delta + cause.delta, ..cause }
+            *merged = Cause {
+                path: part,
+                change: Change::Modified,
+                delta: merged.delta + cause.delta,
+                ..cause
+            }
         }
         None => {
             single.insert((tool, part), cause);

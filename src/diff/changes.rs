@@ -85,7 +85,9 @@ pub enum Damage {
 /// Something that the delta leaves out.
 #[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
 pub enum Note {
-    #[error("The list was only reordered. That is no growth, but a changing order defeats prompt caching.")]
+    #[error(
+        "The list was only reordered. That is no growth, but a changing order defeats prompt caching."
+    )]
     OnlyReordered,
     #[error("Only one side records the server's instructions, so they are left out of the change.")]
     InstructionsOnOneSide,

@@ -21,7 +21,10 @@ pub fn priced<'a>(old: &'a Json, new: &'a Json, basis: Basis) -> Vec<Edit<'a>> {
         collect(String::new(), old, new, depth, &mut edits);
         (edits.len() <= MOST_EDITS).then_some(edits)
     };
-    let mut edits = [usize::MAX, 3, 1, 0].into_iter().find_map(to_depth).unwrap_or_default();
+    let mut edits = [usize::MAX, 3, 1, 0]
+        .into_iter()
+        .find_map(to_depth)
+        .unwrap_or_default();
     // The edits are applied one after the other, so that their prices add up even where they touch.
     let mut tool = old.clone();
     let mut size = basis.tool_tokens(&tool);
@@ -33,8 +36,20 @@ pub fn priced<'a>(old: &'a Json, new: &'a Json, basis: Basis) -> Vec<Edit<'a>> {
     edits
 }
 
-fn collect<'a>(path: String, old: &'a Json, new: &'a Json, depth: usize, edits: &mut Vec<Edit<'a>>) {
-    let edit = |path, before, after, placement| Edit { path, before, after, delta: 0, placement };
+fn collect<'a>(
+    path: String,
+    old: &'a Json,
+    new: &'a Json,
+    depth: usize,
+    edits: &mut Vec<Edit<'a>>,
+) {
+    let edit = |path, before, after, placement| Edit {
+        path,
+        before,
+        after,
+        delta: 0,
+        placement,
+    };
     let all_objects = |items: &[Json]| items.iter().all(|item| item.as_object().is_some());
     match (old, new) {
         _ if old == new => {}
@@ -49,9 +64,9 @@ fn collect<'a>(path: String, old: &'a Json, new: &'a Json, depth: usize, edits: 
                 previous = Some(key);
             }
             let removed = before.iter().filter(|(key, _)| !after.contains_key(*key));
-            edits.extend(
-                removed.map(|(key, was)| edit(pointer::child(&path, key.as_str()), Some(was), None, None)),
-            );
+            edits.extend(removed.map(|(key, was)| {
+                edit(pointer::child(&path, key.as_str()), Some(was), None, None)
+            }));
         }
         (Json::Array(before), Json::Array(after))
             if depth > 0 && before.len() == after.len() && all_objects(after) =>
@@ -70,9 +85,12 @@ impl Edit<'_> {
             (None, _) => tool.remove_at(&self.path),
             (Some(value), None) => *tool.at_mut(&self.path)? = value.clone(),
             (Some(value), Some((key, previous))) => {
-                let members = tool.at_mut(self.path.rsplit_once('/')?.0)?.as_object_mut()?;
-                let position =
-                    previous.and_then(|previous| members.get_index_of(previous)).map_or(0, |index| index + 1);
+                let members = tool
+                    .at_mut(self.path.rsplit_once('/')?.0)?
+                    .as_object_mut()?;
+                let position = previous
+                    .and_then(|previous| members.get_index_of(previous))
+                    .map_or(0, |index| index + 1);
                 members.insert_before(position, key.clone(), value.clone());
             }
         }

@@ -49,24 +49,47 @@ pub fn compare(old: &Counted, new: &Counted, basis: Basis, secrets: &Secrets) ->
     let movement = |basis| {
         let before = old.total(basis);
         let after = new.total(basis);
-        Movement { before: Some(before), after, delta: Some(if same_tools { 0 } else { after - before }) }
+        Movement {
+            before: Some(before),
+            after,
+            delta: Some(if same_tools { 0 } else { after - before }),
+        }
     };
     let instructions = new.instruction_tokens().map(|after| {
         let before = old.instruction_tokens();
-        Movement { before, after, delta: before.map(|before| after - before) }
+        Movement {
+            before,
+            after,
+            delta: before.map(|before| after - before),
+        }
     });
-    let delta = movement(basis).delta.unwrap_or(0) + instructions.and_then(|moved| moved.delta).unwrap_or(0);
+    let delta = movement(basis).delta.unwrap_or(0)
+        + instructions.and_then(|moved| moved.delta).unwrap_or(0);
 
-    let pairing =
-        if same_tools { Pairing::default() } else { pairing::pair(old.capture.tools(), new.capture.tools()) };
+    let pairing = if same_tools {
+        Pairing::default()
+    } else {
+        pairing::pair(old.capture.tools(), new.capture.tools())
+    };
     let tool_changes = tool_changes(old, new, &pairing, basis);
-    let explained =
-        causes::explain(&causes::Sides { old, new, basis, secrets }, &pairing, &tool_changes, delta);
+    let explained = causes::explain(
+        &causes::Sides {
+            old,
+            new,
+            basis,
+            secrets,
+        },
+        &pairing,
+        &tool_changes,
+        delta,
+    );
     let mut notes = Vec::new();
     if same_tools && !same_order {
         notes.push(Note::OnlyReordered);
     }
-    if let (None, Some(1..)) | (Some(1..), None) = (old.instruction_tokens(), new.instruction_tokens()) {
+    if let (None, Some(1..)) | (Some(1..), None) =
+        (old.instruction_tokens(), new.instruction_tokens())
+    {
         notes.push(Note::InstructionsOnOneSide);
     }
     Comparison {
@@ -90,13 +113,15 @@ fn tool_changes(old: &Counted, new: &Counted, pairing: &Pairing, basis: Basis) -
     let row = |from: Option<usize>, to: Option<usize>| {
         let before = from.map(|index| old.tool_tokens(index, basis));
         let after = to.map(|index| new.tool_tokens(index, basis));
-        let (change, name, previous_name) =
-            match (from.map(|index| &old.tools[index].name), to.map(|index| &new.tools[index].name)) {
-                (Some(was), Some(is)) if was != is => (Change::Renamed, is.clone(), Some(was.clone())),
-                (Some(_), Some(is)) => (Change::Modified, is.clone(), None),
-                (Some(was), None) => (Change::Removed, was.clone(), None),
-                (None, is) => (Change::Added, is.cloned().unwrap_or_default(), None),
-            };
+        let (change, name, previous_name) = match (
+            from.map(|index| &old.tools[index].name),
+            to.map(|index| &new.tools[index].name),
+        ) {
+            (Some(was), Some(is)) if was != is => (Change::Renamed, is.clone(), Some(was.clone())),
+            (Some(_), Some(is)) => (Change::Modified, is.clone(), None),
+            (Some(was), None) => (Change::Removed, was.clone(), None),
+            (None, is) => (Change::Added, is.cloned().unwrap_or_default(), None),
+        };
         ToolChange {
             name,
             change,
@@ -106,7 +131,11 @@ fn tool_changes(old: &Counted, new: &Counted, pairing: &Pairing, basis: Basis) -
             previous_name,
         }
     };
-    let mut rows: Vec<_> = pairing.changed.iter().map(|&(from, to)| row(Some(from), Some(to))).collect();
+    let mut rows: Vec<_> = pairing
+        .changed
+        .iter()
+        .map(|&(from, to)| row(Some(from), Some(to)))
+        .collect();
     rows.extend(pairing.added.iter().map(|&to| row(None, Some(to))));
     rows.extend(pairing.removed.iter().map(|&from| row(Some(from), None)));
     rows.sort_by_key(|row| -row.delta.abs());

@@ -19,8 +19,11 @@ pub struct Pairing {
 }
 
 pub fn pair(old: &[Json], new: &[Json]) -> Pairing {
-    let mut pairing =
-        Pairing { changed: Vec::new(), removed: (0..old.len()).collect(), added: (0..new.len()).collect() };
+    let mut pairing = Pairing {
+        changed: Vec::new(),
+        removed: (0..old.len()).collect(),
+        added: (0..new.len()).collect(),
+    };
     // Identical tools are paired first, so that two tools with one name are not paired crosswise.
     pairing.take_equal(old, new, |tool| Some(tool.sorted()));
     pairing.changed = pairing.take_equal(old, new, |tool| Some(tool_name(tool)));
@@ -47,7 +50,11 @@ impl Pairing {
         key: impl Fn(&'a Json) -> Option<K>,
     ) -> Vec<(usize, usize)> {
         let mut waiting: HashMap<K, VecDeque<usize>> = HashMap::new();
-        for (key, from) in self.removed.iter().filter_map(|&from| Some((key(&old[from])?, from))) {
+        for (key, from) in self
+            .removed
+            .iter()
+            .filter_map(|&from| Some((key(&old[from])?, from)))
+        {
             waiting.entry(key).or_default().push_back(from);
         }
         let found = |&to: &usize| Some((waiting.get_mut(&key(&new[to])?)?.pop_front()?, to));
@@ -57,14 +64,19 @@ impl Pairing {
     }
 
     fn take_alike(&mut self, old: &[Json], new: &[Json]) {
-        let tools = self.removed.iter().map(|&from| &old[from]).chain(self.added.iter().map(|&to| &new[to]));
+        let tools = self
+            .removed
+            .iter()
+            .map(|&from| &old[from])
+            .chain(self.added.iter().map(|&to| &new[to]));
         let offset = self.removed.len();
         let sets = Sets::new(tools.map(traits).collect(), offset);
         let mut matches = Vec::new();
         for added in offset..offset + self.added.len() {
             let candidates = sets.candidates(added).take(CANDIDATES_TRIED);
             matches.extend(
-                candidates.filter_map(|removed| Some((sets.likeness(removed, added)?, removed, added))),
+                candidates
+                    .filter_map(|removed| Some((sets.likeness(removed, added)?, removed, added))),
             );
         }
         matches.sort_by(|a, b| b.0.total_cmp(&a.0));
@@ -82,8 +94,10 @@ impl Pairing {
     }
 
     fn strike(&mut self, pairs: &[(usize, usize)]) {
-        let (from, to): (std::collections::HashSet<usize>, std::collections::HashSet<usize>) =
-            pairs.iter().copied().unzip();
+        let (from, to): (
+            std::collections::HashSet<usize>,
+            std::collections::HashSet<usize>,
+        ) = pairs.iter().copied().unzip();
         self.removed.retain(|index| !from.contains(index));
         self.added.retain(|index| !to.contains(index));
     }
@@ -92,9 +106,15 @@ impl Pairing {
 /// What is particular to a tool. Schema keywords are left out, since all tools share those.
 fn traits(tool: &Json) -> Vec<String> {
     let mut traits = content_words(description(tool));
-    traits.extend(terms(tool_name(tool)).iter().map(|term| format!("name:{term}")));
-    for (name, parameter) in
-        tool.get("inputSchema").into_iter().flat_map(|schema| schema.members("properties"))
+    traits.extend(
+        terms(tool_name(tool))
+            .iter()
+            .map(|term| format!("name:{term}")),
+    );
+    for (name, parameter) in tool
+        .get("inputSchema")
+        .into_iter()
+        .flat_map(|schema| schema.members("properties"))
     {
         traits.push(format!("parameter:{name}"));
         traits.extend(content_words(description(parameter)));

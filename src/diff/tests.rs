@@ -6,17 +6,38 @@ use crate::list::capture::Capture;
 use crate::testing::{counted, seeded, shuffled, tool_list};
 
 fn compared(old: &Value, new: &Value) -> Comparison {
-    compare(&counted(&old.to_string()), &counted(&new.to_string()), Basis::Wire, &Secrets::default())
+    compare(
+        &counted(&old.to_string()),
+        &counted(&new.to_string()),
+        Basis::Wire,
+        &Secrets::default(),
+    )
 }
 
 fn causes(comparison: &Comparison) -> Vec<String> {
-    let named = comparison.causes.iter().filter(|cause| cause.path != Cause::OTHER);
-    named.map(|cause| format!("{:?} {} {}", cause.change, cause.path, cause.tools.join("+"))).collect()
+    let named = comparison
+        .causes
+        .iter()
+        .filter(|cause| cause.path != Cause::OTHER);
+    named
+        .map(|cause| {
+            format!(
+                "{:?} {} {}",
+                cause.change,
+                cause.path,
+                cause.tools.join("+")
+            )
+        })
+        .collect()
 }
 
 fn breaking(old: Value, new: Value) -> Vec<String> {
     let list = |parameter| json!([{"name": "t", "inputSchema": {"type": "object", "properties": {"p": parameter}, "$defs": {"s": {"type": "string"}}}}]);
-    compared(&list(old), &list(new)).breaking.into_iter().map(|change| change.message).collect()
+    compared(&list(old), &list(new))
+        .breaking
+        .into_iter()
+        .map(|change| change.message)
+        .collect()
 }
 
 proptest! {
@@ -72,7 +93,11 @@ fn the_same_edit_folds_and_a_tools_own_edits_merge() {
     let edit = comparison.text_edits.last().unwrap();
     assert_eq!(
         edit.words,
-        [Words::Same("Lists ".into()), Words::Added("all ".into()), Words::Same("notes.".into())]
+        [
+            Words::Same("Lists ".into()),
+            Words::Added("all ".into()),
+            Words::Same("notes.".into())
+        ]
     );
 }
 
@@ -86,7 +111,10 @@ fn a_rename_is_one_change_and_unlike_tools_are_none() {
         .map(|row| format!("{} {:?}", row.name, row.change))
         .collect();
     rows.sort();
-    assert_eq!(rows, ["get Removed", "run_code_unsafe Renamed", "wipe Added"]);
+    assert_eq!(
+        rows,
+        ["get Removed", "run_code_unsafe Renamed", "wipe Added"]
+    );
 }
 
 #[test]
@@ -99,8 +127,10 @@ fn moving_text_into_the_instructions_saves_nothing() {
 
 #[test]
 fn instructions_that_one_side_does_not_record_are_no_growth() {
-    let comparison =
-        compared(&json!([{"name": "a"}]), &json!({"instructions": "Be brief.", "tools": [{"name": "a"}]}));
+    let comparison = compared(
+        &json!([{"name": "a"}]),
+        &json!({"instructions": "Be brief.", "tools": [{"name": "a"}]}),
+    );
     assert_eq!(comparison.delta, 0);
     assert_eq!(comparison.notes, [Note::InstructionsOnOneSide]);
 }
@@ -112,17 +142,41 @@ fn narrowing_breaks_and_widening_does_not() {
     let two = json!({"enum": ["a", "b"]});
     let one = json!({"type": "string", "enum": ["a"]});
     for (wide, narrow, message) in [
-        (json!({"type": "number"}), json!({"type": "integer"}), "parameter `p` no longer accepts `number`"),
-        (nullable(string.clone()), string.clone(), "parameter `p` no longer accepts `null`"),
-        (nullable(two.clone()), nullable(one.clone()), "parameter `p` no longer accepts `\"b\"`"),
-        (string.clone(), one.clone(), "parameter `p` now accepts only `\"a\"`"),
-        (json!({"items": two}), json!({"items": one}), "parameter `p[]` no longer accepts `\"b\"`"),
+        (
+            json!({"type": "number"}),
+            json!({"type": "integer"}),
+            "parameter `p` no longer accepts `number`",
+        ),
+        (
+            nullable(string.clone()),
+            string.clone(),
+            "parameter `p` no longer accepts `null`",
+        ),
+        (
+            nullable(two.clone()),
+            nullable(one.clone()),
+            "parameter `p` no longer accepts `\"b\"`",
+        ),
+        (
+            string.clone(),
+            one.clone(),
+            "parameter `p` now accepts only `\"a\"`",
+        ),
+        (
+            json!({"items": two}),
+            json!({"items": one}),
+            "parameter `p[]` no longer accepts `\"b\"`",
+        ),
         (
             json!({"properties": {"q": {}}}),
             json!({"properties": {"q": {}}, "required": ["q"]}),
             "parameter `p.q` is newly required",
         ),
-        (json!({"properties": {"q": {}}}), json!({"properties": {}}), "parameter `p.q` was removed"),
+        (
+            json!({"properties": {"q": {}}}),
+            json!({"properties": {}}),
+            "parameter `p.q` was removed",
+        ),
     ] {
         assert_eq!(breaking(wide.clone(), narrow.clone()), [message]);
         assert_eq!(breaking(narrow, wide), [""; 0]);
@@ -132,15 +186,19 @@ fn narrowing_breaks_and_widening_does_not() {
 
 #[test]
 fn lost_tools_and_emptied_schemas_are_damage() {
-    let tool =
-        |name: &str| json!({"name": name, "inputSchema": {"type": "object", "properties": {name: {}}}});
+    let tool = |name: &str| json!({"name": name, "inputSchema": {"type": "object", "properties": {name: {}}}});
     let old = json!([tool("aa"), tool("bb"), tool("cc"), tool("dd")]);
-    let damage = |last: Value| compared(&old, &json!([tool("aa"), tool("bb"), tool("cc"), last])).damage;
+    let damage =
+        |last: Value| compared(&old, &json!([tool("aa"), tool("bb"), tool("cc"), last])).damage;
     assert_eq!(
         compared(&old, &json!([tool("aa"), tool("bb")])).damage[0].to_string(),
         "2 of 4 tools are gone."
     );
-    assert!(compared(&old, &json!([tool("aa"), tool("bb"), tool("cc")])).damage.is_empty());
+    assert!(
+        compared(&old, &json!([tool("aa"), tool("bb"), tool("cc")]))
+            .damage
+            .is_empty()
+    );
     assert!(
         damage(json!({"name": "dd", "inputSchema": {}}))[0]
             .to_string()
@@ -155,5 +213,8 @@ fn many_different_edits_at_one_place_are_one_cause() {
         (0..count).map(|index| json!({"name": format!("t{index}"), "description": "a ".repeat(words * index + words + 1)})).collect::<Value>()
     };
     assert_eq!(causes(&compared(&list(5, 0), &list(5, 1))).len(), 5);
-    assert_eq!(causes(&compared(&list(6, 0), &list(6, 1))), ["Modified /description t0+t1+t2+t3+t4+t5"]);
+    assert_eq!(
+        causes(&compared(&list(6, 0), &list(6, 1))),
+        ["Modified /description t0+t1+t2+t3+t4+t5"]
+    );
 }

@@ -14,9 +14,17 @@ const MOST_RUNS: usize = 60;
 pub fn between(before: &str, after: &str) -> Vec<Words> {
     let before: Vec<_> = words(before).collect();
     let after: Vec<_> = words(after).collect();
-    let head = before.iter().zip(&after).take_while(|(a, b)| a == b).count();
-    let tail =
-        before[head..].iter().rev().zip(after[head..].iter().rev()).take_while(|(a, b)| a == b).count();
+    let head = before
+        .iter()
+        .zip(&after)
+        .take_while(|(a, b)| a == b)
+        .count();
+    let tail = before[head..]
+        .iter()
+        .rev()
+        .zip(after[head..].iter().rev())
+        .take_while(|(a, b)| a == b)
+        .count();
     let removed = before[head..before.len() - tail].concat();
     let added = after[head..after.len() - tail].concat();
 
@@ -63,7 +71,11 @@ pub fn between(before: &str, after: &str) -> Vec<Words> {
             }
         }
     }
-    flush(&mut pending_removed, &mut pending_added, &before[before.len() - tail..].concat());
+    flush(
+        &mut pending_removed,
+        &mut pending_added,
+        &before[before.len() - tail..].concat(),
+    );
     abridged(runs)
 }
 
@@ -81,9 +93,16 @@ fn abridged(mut runs: Vec<(ChangeTag, String)>) -> Vec<Words> {
         _ if index == MOST_RUNS => Words::Same(" …".to_owned()),
         ChangeTag::Delete => Words::Removed(shorten(&text, LONGEST_RUN)),
         ChangeTag::Insert => Words::Added(shorten(&text, LONGEST_RUN)),
-        ChangeTag::Equal => Words::Same(shorten(&context(&text, index > 0, index < last), LONGEST_RUN)),
+        ChangeTag::Equal => Words::Same(shorten(
+            &context(&text, index > 0, index < last),
+            LONGEST_RUN,
+        )),
     };
-    runs.into_iter().enumerate().take(MOST_RUNS + 1).map(abridge).collect()
+    runs.into_iter()
+        .enumerate()
+        .take(MOST_RUNS + 1)
+        .map(abridge)
+        .collect()
 }
 
 /// The words of an unchanged stretch that stand next to a change.
@@ -94,5 +113,9 @@ fn context(text: &str, follows_change: bool, precedes_change: bool) -> String {
     if words.len() <= start + end + 2 {
         return text.to_owned();
     }
-    format!("{}… {}", words[..start].concat(), words[words.len() - end..].concat())
+    format!(
+        "{}… {}",
+        words[..start].concat(),
+        words[words.len() - end..].concat()
+    )
 }

@@ -7,7 +7,11 @@ use crate::base::words::thousands;
 
 pub const DEFAULT_LABEL: &str = "context cost";
 /// What a part of a URL cannot hold as it is.
-pub const URL_PART: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'~');
+pub const URL_PART: &AsciiSet = &NON_ALPHANUMERIC
+    .remove(b'-')
+    .remove(b'_')
+    .remove(b'.')
+    .remove(b'~');
 
 /// Shields refuses any other key.
 #[derive(Clone, Debug, Serialize)]
@@ -26,7 +30,9 @@ impl Badge {
         Self {
             schema_version: 1,
             label: label.to_owned(),
-            message: tokens.map_or("unknown".to_owned(), |tokens| format!("{} tokens", thousands(tokens))),
+            message: tokens.map_or("unknown".to_owned(), |tokens| {
+                format!("{} tokens", thousands(tokens))
+            }),
             color: match tokens {
                 None => "lightgrey",
                 Some(..1_000) => "brightgreen",
@@ -46,7 +52,10 @@ impl Badge {
 }
 
 pub fn shields_url(endpoint: &str) -> String {
-    format!("https://img.shields.io/endpoint?url={}", utf8_percent_encode(endpoint, URL_PART))
+    format!(
+        "https://img.shields.io/endpoint?url={}",
+        utf8_percent_encode(endpoint, URL_PART)
+    )
 }
 
 /// The image inside a Markdown link, because shields' own `link` does nothing on GitHub.
@@ -64,8 +73,20 @@ mod tests {
             Badge::new(DEFAULT_LABEL, Some(2823)).json(),
             "{\"schemaVersion\":1,\"label\":\"context cost\",\"message\":\"2,823 tokens\",\"color\":\"green\",\"cacheSeconds\":3600}\n"
         );
-        let colors =
-            [999, 1000, 4999, 5000, 14_999, 15_000, 29_999, 30_000].map(|n| Badge::new("", Some(n)).color);
-        assert_eq!(colors, ["brightgreen", "green", "green", "yellow", "yellow", "orange", "orange", "red"]);
+        let colors = [999, 1000, 4999, 5000, 14_999, 15_000, 29_999, 30_000]
+            .map(|n| Badge::new("", Some(n)).color);
+        assert_eq!(
+            colors,
+            [
+                "brightgreen",
+                "green",
+                "green",
+                "yellow",
+                "yellow",
+                "orange",
+                "orange",
+                "red"
+            ]
+        );
     }
 }

@@ -58,7 +58,11 @@ pub struct Breaking {
 
 impl From<diff::Movement> for Movement {
     fn from(moved: diff::Movement) -> Self {
-        Self { before: moved.before, after: moved.after, delta: moved.delta }
+        Self {
+            before: moved.before,
+            after: moved.after,
+            delta: moved.delta,
+        }
     }
 }
 
@@ -88,7 +92,11 @@ impl From<&diff::Cause> for Cause {
 
 impl From<&diff::TextEdit> for TextEdit {
     fn from(edit: &diff::TextEdit) -> Self {
-        Self { tools: edit.tools.clone(), path: edit.path.clone(), words: converted(&edit.words) }
+        Self {
+            tools: edit.tools.clone(),
+            path: edit.path.clone(),
+            words: converted(&edit.words),
+        }
     }
 }
 
@@ -104,6 +112,10 @@ impl From<&diff::Words> for Words {
 
 impl From<&diff::Breaking> for Breaking {
     fn from(change: &diff::Breaking) -> Self {
-        Self { tool: change.tool.clone(), path: change.path.clone(), message: change.message.clone() }
+        Self {
+            tool: change.tool.clone(),
+            path: change.path.clone(),
+            message: change.message.clone(),
+        }
     }
 }

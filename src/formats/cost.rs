@@ -62,7 +62,11 @@ pub struct Estimate {
 
 impl Cost {
     pub fn modes(&self) -> [(&'static str, &Mode); 3] {
-        [("Full load", &self.full_load), ("Tool search", &self.tool_search), ("Code mode", &self.code_mode)]
+        [
+            ("Full load", &self.full_load),
+            ("Tool search", &self.tool_search),
+            ("Code mode", &self.code_mode),
+        ]
     }
 }
 
@@ -104,7 +108,11 @@ impl From<&cost::Dollars> for Dollars {
 
 impl From<cost::Load> for Load {
     fn from(load: cost::Load) -> Self {
-        Self { full: load.full, mean_tool: load.mean_tool, tools: load.tools }
+        Self {
+            full: load.full,
+            mean_tool: load.mean_tool,
+            tools: load.tools,
+        }
     }
 }
 

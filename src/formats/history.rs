@@ -78,7 +78,10 @@ impl HistoryFile {
 fn read_line(line: &str, number: usize) -> Result<Line, HistoryError> {
     let damaged = |error: serde_json::Error| HistoryError::Damaged(number, error.to_string());
     let value: serde_json::Value = serde_json::from_str(line).map_err(damaged)?;
-    match value.get("formatVersion").and_then(serde_json::Value::as_i64) {
+    match value
+        .get("formatVersion")
+        .and_then(serde_json::Value::as_i64)
+    {
         Some(version) if version > FORMAT_VERSION => Err(HistoryError::Newer(number, version)),
         _ => serde_json::from_value(value).map_err(damaged),
     }
@@ -109,7 +112,15 @@ impl From<&Entry> for Line {
 
 impl From<Line> for Entry {
     fn from(line: Line) -> Self {
-        let probe = |ProbeSize { name, bytes, tokens }| observation::ProbeSize { name, bytes, tokens };
+        let probe = |ProbeSize {
+                         name,
+                         bytes,
+                         tokens,
+                     }| observation::ProbeSize {
+            name,
+            bytes,
+            tokens,
+        };
         Self {
             commit: line.commit,
             branch: line.branch,
@@ -138,11 +149,21 @@ mod tests {
     #[test]
     fn unknown_keys_survive_and_bad_lines_are_named() {
         let entry = Entry::of(&counted("[]"), String::new(), String::new());
-        let line = serde_json::json!(Line::from(&entry)).to_string().replacen('{', r#"{"later":true,"#, 1);
+        let line =
+            serde_json::json!(Line::from(&entry))
+                .to_string()
+                .replacen('{', r#"{"later":true,"#, 1);
         let mut file = HistoryFile::read(line.clone()).unwrap();
         file.append(entry);
         assert_eq!(file.text().lines().next(), Some(line.as_str()));
-        assert_eq!(HistoryFile::read(file.text().to_owned()).unwrap().history.entries.len(), 2);
+        assert_eq!(
+            HistoryFile::read(file.text().to_owned())
+                .unwrap()
+                .history
+                .entries
+                .len(),
+            2
+        );
 
         let refusal = |text: String| HistoryFile::read(text).unwrap_err().to_string();
         assert!(refusal(format!("{line}\n<<<<<<<")).contains("line 2"));

@@ -61,6 +61,9 @@ pub struct FileChange {
 
 impl FileChange {
     pub fn write(path: String, content: String) -> Self {
-        Self { path, content: Some(content) }
+        Self {
+            path,
+            content: Some(content),
+        }
     }
 }

@@ -52,10 +52,23 @@ fn is_unset<T: Default + PartialEq>(value: &T) -> bool {
 
 impl From<Limits> for StoredLimits {
     fn from(limits: Limits) -> Self {
-        let budget =
-            |(budget, ceiling): (Budget, i64)| (budget.definition().setting.to_owned(), ceiling.into());
-        let probe = |(name, ProbeBudget { max_tokens, max_bytes })| {
-            (name, StoredProbeBudget { max_tokens, max_bytes })
+        let budget = |(budget, ceiling): (Budget, i64)| {
+            (budget.definition().setting.to_owned(), ceiling.into())
+        };
+        let probe = |(
+            name,
+            ProbeBudget {
+                max_tokens,
+                max_bytes,
+            },
+        )| {
+            (
+                name,
+                StoredProbeBudget {
+                    max_tokens,
+                    max_bytes,
+                },
+            )
         };
         Self {
             basis: limits.basis,
@@ -75,10 +88,26 @@ impl From<Limits> for StoredLimits {
 
 impl From<StoredLimits> for Limits {
     fn from(stored: StoredLimits) -> Self {
-        let budget =
-            |budget: Budget| Some((budget, stored.budgets.get(budget.definition().setting)?.as_i64()?));
-        let probe = |(name, StoredProbeBudget { max_tokens, max_bytes })| {
-            (name, ProbeBudget { max_tokens, max_bytes })
+        let budget = |budget: Budget| {
+            Some((
+                budget,
+                stored.budgets.get(budget.definition().setting)?.as_i64()?,
+            ))
+        };
+        let probe = |(
+            name,
+            StoredProbeBudget {
+                max_tokens,
+                max_bytes,
+            },
+        )| {
+            (
+                name,
+                ProbeBudget {
+                    max_tokens,
+                    max_bytes,
+                },
+            )
         };
         Self {
             basis: stored.basis,

@@ -47,7 +47,10 @@ fn mask(value: &mut Value, secrets: &Secrets) {
         }
         Value::Seq(items) | Value::Tuple(items) => mask_all(items, secrets),
         Value::Map(entries) => {
-            mask_all(entries.iter_mut().flat_map(|(key, value)| [key, value]), secrets);
+            mask_all(
+                entries.iter_mut().flat_map(|(key, value)| [key, value]),
+                secrets,
+            );
         }
         Value::Option(inner) => mask_all(inner.as_deref_mut(), secrets),
         Value::Struct(inner) if inner.name == "Verbatim" => {}
@@ -66,7 +69,10 @@ fn mask_fields(data: &mut Data, secrets: &Secrets) {
     }
 }
 
-fn mask_all<'a, 'tree: 'a>(values: impl IntoIterator<Item = &'a mut Value<'tree>>, secrets: &Secrets) {
+fn mask_all<'a, 'tree: 'a>(
+    values: impl IntoIterator<Item = &'a mut Value<'tree>>,
+    secrets: &Secrets,
+) {
     for value in values {
         mask(value, secrets);
     }
@@ -85,7 +91,11 @@ mod tests {
     enum Sample {
         Pass,
         Text(String),
-        Fields { pass: Option<String>, map: BTreeMap<String, Vec<String>>, id: Verbatim },
+        Fields {
+            pass: Option<String>,
+            map: BTreeMap<String, Vec<String>>,
+            id: Verbatim,
+        },
     }
 
     #[test]

@@ -1,4 +1,5 @@
-//! `measurement.json`: key for key that of mcp-context-cost, so that each tool verifies the other's.
+//! `measurement.json`: key for key that of mcp-context-cost, so that each tool verifies the
+//! other's.
 
 use serde::Serialize;
 use serde_json::value::RawValue;
@@ -100,11 +101,15 @@ impl Measurement {
             tools: rows.collect(),
             canonical_sha256: Some(counted.canonical_hash()),
             raw_tools_capture: RawValue::from_string(readable(&counted.capture)).ok(),
-            server_name: facts.server_name.clone().unwrap_or_else(|| blank.server_name.clone()),
+            server_name: facts
+                .server_name
+                .clone()
+                .unwrap_or_else(|| blank.server_name.clone()),
             server_version: facts.server_version.clone(),
             notes: (!facts.warnings.is_empty())
                 .then(|| secrets.scrub(&super::sentences(&facts.warnings).join("\n"))),
-            server_instructions: instructions.map(|text| (!text.is_empty()).then(|| text.to_owned())),
+            server_instructions: instructions
+                .map(|text| (!text.is_empty()).then(|| text.to_owned())),
             protocol_version: facts.protocol_version.clone(),
             transport: facts.transport.clone(),
             other_lists: super::converted(&facts.side_lists),
@@ -113,8 +118,11 @@ impl Measurement {
     }
 
     pub fn of_failure(failure: &Failure, provenance: Provenance, secrets: &Secrets) -> Self {
-        let tail =
-            if failure.stderr.is_empty() { String::new() } else { format!("\nstderr: {}", failure.stderr) };
+        let tail = if failure.stderr.is_empty() {
+            String::new()
+        } else {
+            format!("\nstderr: {}", failure.stderr)
+        };
         Self {
             notes: Some(secrets.scrub(&format!("{}{tail}", failure.message))),
             error_kind: Some(failure.kind),
@@ -139,7 +147,9 @@ impl Measurement {
             launch_command: provenance.launch_command,
             env_var_names: provenance.env_names,
             isolation: match provenance.docker_image {
-                Some(image) => serde_json::json!({"docker": true, "image": image, "network": "bridge"}),
+                Some(image) => {
+                    serde_json::json!({"docker": true, "image": image, "network": "bridge"})
+                }
                 None => serde_json::json!({"docker": false}),
             },
             timeout_ms: provenance.timeout_ms,
@@ -161,7 +171,10 @@ impl Measurement {
 /// Indented, unless that could take the file past the size that can be read back.
 fn readable(capture: &Capture) -> String {
     let tools = capture.tools();
-    let indentation: usize = tools.iter().map(|tool| 4 * (tool.depth() + 2) * tool.value_count()).sum();
+    let indentation: usize = tools
+        .iter()
+        .map(|tool| 4 * (tool.depth() + 2) * tool.value_count())
+        .sum();
     if capture.canonical().len() + indentation > 8 * MIB {
         return capture.canonical().to_owned();
     }

@@ -17,7 +17,9 @@ pub mod verify;
 pub mod violations;
 
 /// The published form of each item.
-pub fn converted<'a, Working, Published: From<&'a Working>>(items: &'a [Working]) -> Vec<Published> {
+pub fn converted<'a, Working, Published: From<&'a Working>>(
+    items: &'a [Working],
+) -> Vec<Published> {
     items.iter().map(Published::from).collect()
 }
 

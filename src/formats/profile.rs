@@ -105,17 +105,24 @@ impl Profile {
             tools: converted(&profile.tools),
             other_lists: converted(&profile.other_lists),
             probes: converted(&profile.probes),
-            lint: Lint { issues: converted(&profile.findings) },
+            lint: Lint {
+                issues: converted(&profile.findings),
+            },
             suggestions: converted(&profile.suggestions),
             safe_saved_tokens: profile.safe_saved_tokens,
             hygiene: profile.hygiene.as_ref().map(|hygiene| Hygiene {
                 grade: hygiene.grade,
                 score: hygiene.score,
-                dimensions: hygiene.dimensions.iter().map(|(&name, &score)| (name.into(), score)).collect(),
+                dimensions: hygiene
+                    .dimensions
+                    .iter()
+                    .map(|(&name, &score)| (name.into(), score))
+                    .collect(),
             }),
-            retrievability: profile
-                .retrievability
-                .map(|found| Retrievability { top3_fraction: found.top3_fraction, mrr: found.mrr }),
+            retrievability: profile.retrievability.map(|found| Retrievability {
+                top3_fraction: found.top3_fraction,
+                mrr: found.mrr,
+            }),
             cost: Cost::from(&profile.cost),
             standing: CensusRank {
                 population: profile.census_rank.population.to_owned(),

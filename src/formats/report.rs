@@ -109,8 +109,18 @@ pub enum ReadError {
 
 impl Report {
     pub fn new(servers: Vec<ServerReport>) -> Self {
-        let verdict = servers.iter().map(|server| server.verdict).max().unwrap_or_default();
-        Self { format_version: FORMAT_VERSION, verdict, servers, commit: None, error: None }
+        let verdict = servers
+            .iter()
+            .map(|server| server.verdict)
+            .max()
+            .unwrap_or_default();
+        Self {
+            format_version: FORMAT_VERSION,
+            verdict,
+            servers,
+            commit: None,
+            error: None,
+        }
     }
 
     pub fn read(text: &str) -> Result<Self, ReadError> {
@@ -125,23 +135,32 @@ impl Report {
 
     /// The sum of one figure over all servers; unknown if any server's is.
     pub fn sum(&self, figure: impl Fn(&ServerReport) -> Option<i64>) -> Option<i64> {
-        self.servers.iter().try_fold(0i64, |sum, server| sum.checked_add(figure(server)?))
+        self.servers
+            .iter()
+            .try_fold(0i64, |sum, server| sum.checked_add(figure(server)?))
     }
 
     pub fn delta_percent(&self) -> Option<f64> {
         let base = self.sum(|server| {
-            server
-                .baseline_tokens?
-                .checked_add(server.instructions.and_then(|moved| moved.before).unwrap_or(0))
+            server.baseline_tokens?.checked_add(
+                server
+                    .instructions
+                    .and_then(|moved| moved.before)
+                    .unwrap_or(0),
+            )
         })?;
-        Some(round(100.0 * self.sum(|server| server.delta)? as f64 / base.max(1) as f64, 2))
+        Some(round(
+            100.0 * self.sum(|server| server.delta)? as f64 / base.max(1) as f64,
+            2,
+        ))
     }
 
     /// Whether the step succeeds, which is when the badge may move.
     pub fn succeeds(&self) -> bool {
         self.error.is_none()
             && self.servers.iter().all(|server| {
-                server.verdict == Verdict::Pass || (server.verdict == Verdict::Fail && server.report_only)
+                server.verdict == Verdict::Pass
+                    || (server.verdict == Verdict::Fail && server.report_only)
             })
     }
 
@@ -199,7 +218,11 @@ impl ServerReport {
     /// The figures and the comparison alone. Nothing is masked, so this suits only saved lists.
     pub fn compared(name: &str, review: &Review) -> Self {
         let Observation { counted, facts } = review.observation;
-        let alone = |after| Movement { before: None, after, delta: None };
+        let alone = |after| Movement {
+            before: None,
+            after,
+            delta: None,
+        };
         let figures = Self {
             name: name.to_owned(),
             verdict: Verdict::Pass,
@@ -215,7 +238,9 @@ impl ServerReport {
             warnings: sentences(&review.warnings),
             ..Self::default()
         };
-        let Some((baseline, comparison)) = &review.compared else { return figures };
+        let Some((baseline, comparison)) = &review.compared else {
+            return figures;
+        };
         Self {
             baseline: Some(BaselineRef::from(&baseline.origin)),
             baseline_tokens: Some(baseline.counted.total(review.basis)),
@@ -249,10 +274,15 @@ impl ServerReport {
 impl From<&BaselineOrigin> for BaselineRef {
     fn from(origin: &BaselineOrigin) -> Self {
         match origin {
-            BaselineOrigin::Given(source) => Self { source: Some(source.clone()), ..Self::default() },
-            BaselineOrigin::History { branch, commit, .. } => {
-                Self { branch: branch.clone(), commit: commit.clone(), source: None }
-            }
+            BaselineOrigin::Given(source) => Self {
+                source: Some(source.clone()),
+                ..Self::default()
+            },
+            BaselineOrigin::History { branch, commit, .. } => Self {
+                branch: branch.clone(),
+                commit: commit.clone(),
+                source: None,
+            },
         }
     }
 }

@@ -36,13 +36,21 @@ pub struct ProviderCount {
 
 impl From<&observation::SideList> for SideList {
     fn from(list: &observation::SideList) -> Self {
-        Self { kind: list.kind.clone(), count: list.count, tokens: list.tokens }
+        Self {
+            kind: list.kind.clone(),
+            count: list.count,
+            tokens: list.tokens,
+        }
     }
 }
 
 impl From<&observation::ProbeSize> for ProbeSize {
     fn from(probe: &observation::ProbeSize) -> Self {
-        Self { name: probe.name.clone(), bytes: probe.bytes, tokens: probe.tokens }
+        Self {
+            name: probe.name.clone(),
+            bytes: probe.bytes,
+            tokens: probe.tokens,
+        }
     }
 }
 

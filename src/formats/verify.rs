@@ -43,7 +43,11 @@ pub fn verify(text: &str) -> Result<Verification, VerifyError> {
 pub fn mismatches(stored: &Json, counted: &Counted) -> Vec<String> {
     let mut found = Vec::new();
     let mut expect = |label: &str, stored: Option<&Json>, actual: Json| {
-        let shown = |value: &Json| value.as_integer().map_or_else(|| quoted(&value.canonical()), thousands);
+        let shown = |value: &Json| {
+            value
+                .as_integer()
+                .map_or_else(|| quoted(&value.canonical()), thousands)
+        };
         if stored != Some(&actual) {
             found.push(format!(
                 "{label} is {}, but should be {}",
@@ -54,16 +58,44 @@ pub fn mismatches(stored: &Json, counted: &Counted) -> Vec<String> {
     };
     let number = |count: i64| Json::Number(count as f64);
     let hash = counted.canonical_hash();
-    expect("methodologyVersion", stored.get("methodologyVersion"), METHODOLOGY.into());
-    expect("encoding", stored.get("encoding"), Tokenizer::O200k.name().into());
-    expect("totalTokens", stored.get("totalTokens"), number(counted.wire));
-    expect("canonicalSha256", stored.get("canonicalSha256"), hash.as_str().into());
-    expect("toolCount", stored.get("toolCount"), number(counted.tools.len() as i64));
+    expect(
+        "methodologyVersion",
+        stored.get("methodologyVersion"),
+        METHODOLOGY.into(),
+    );
+    expect(
+        "encoding",
+        stored.get("encoding"),
+        Tokenizer::O200k.name().into(),
+    );
+    expect(
+        "totalTokens",
+        stored.get("totalTokens"),
+        number(counted.wire),
+    );
+    expect(
+        "canonicalSha256",
+        stored.get("canonicalSha256"),
+        hash.as_str().into(),
+    );
+    expect(
+        "toolCount",
+        stored.get("toolCount"),
+        number(counted.tools.len() as i64),
+    );
     let rows = stored.items("tools");
-    expect("the length of tools", Some(&number(rows.len() as i64)), number(counted.tools.len() as i64));
+    expect(
+        "the length of tools",
+        Some(&number(rows.len() as i64)),
+        number(counted.tools.len() as i64),
+    );
     for (row, tool) in rows.iter().zip(&counted.tools) {
         let label = |key| format!("{key} of {}", quoted(&tool.name));
-        expect(&label("name"), row.text("name").map(Json::from).as_ref(), tool.name.as_str().into());
+        expect(
+            &label("name"),
+            row.text("name").map(Json::from).as_ref(),
+            tool.name.as_str().into(),
+        );
         let figures = [
             ("tokens", tool.wire),
             ("descriptionTokens", tool.description),

@@ -47,7 +47,10 @@ pub struct LimitChange {
 
 impl Violation {
     pub fn in_stack(violation: &gate::Violation) -> Self {
-        Self { server: violation.server.as_deref().map(Verbatim::from), ..Self::from(violation) }
+        Self {
+            server: violation.server.as_deref().map(Verbatim::from),
+            ..Self::from(violation)
+        }
     }
 }
 
@@ -69,17 +72,25 @@ impl From<&gate::Violation> for Violation {
 impl From<&gate::Acceptance> for Acceptance {
     fn from(acceptance: &gate::Acceptance) -> Self {
         match acceptance {
-            gate::Acceptance::Setting => Self { label: None, pull_request: None },
-            gate::Acceptance::Label { name, pull_request } => {
-                Self { label: Some(name.clone()), pull_request: Some(*pull_request) }
-            }
+            gate::Acceptance::Setting => Self {
+                label: None,
+                pull_request: None,
+            },
+            gate::Acceptance::Label { name, pull_request } => Self {
+                label: Some(name.clone()),
+                pull_request: Some(*pull_request),
+            },
         }
     }
 }
 
 impl From<&gate::LimitChange> for LimitChange {
     fn from(change: &gate::LimitChange) -> Self {
-        Self { rule: change.name.clone(), before: change.before.clone(), after: change.after.clone() }
+        Self {
+            rule: change.name.clone(),
+            before: change.before.clone(),
+            after: change.after.clone(),
+        }
     }
 }
 
@@ -89,8 +100,9 @@ fn write_rule<S: Serializer>(rule: &Rule, serializer: S) -> Result<S::Ok, S::Err
 
 fn read_rule<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Rule, D::Error> {
     let name = Verbatim::deserialize(deserializer)?;
-    Rule::of_setting(&name)
-        .ok_or_else(|| D::Error::custom(format!("this release has no limit named {}", quoted(&name))))
+    Rule::of_setting(&name).ok_or_else(|| {
+        D::Error::custom(format!("this release has no limit named {}", quoted(&name)))
+    })
 }
 
 fn whole_where_possible<S: Serializer>(number: &f64, serializer: S) -> Result<S::Ok, S::Error> {

@@ -22,15 +22,32 @@ pub struct Candidate<'a> {
 }
 
 impl<'a> Candidate<'a> {
-    pub fn new(name: &'a str, counted: &'a Counted, probes: &'a [ProbeSize], limits: &'a Limits) -> Self {
-        Self { name, counted, limits, may_be_empty: limits.allow_empty, probes, findings: OnceCell::new() }
+    pub fn new(
+        name: &'a str,
+        counted: &'a Counted,
+        probes: &'a [ProbeSize],
+        limits: &'a Limits,
+    ) -> Self {
+        Self {
+            name,
+            counted,
+            limits,
+            may_be_empty: limits.allow_empty,
+            probes,
+            findings: OnceCell::new(),
+        }
     }
 
     /// Its lint findings, less the ignored ones.
     pub fn findings(&self) -> &[Finding] {
         self.findings.get_or_init(|| {
             let mut findings = lint::check(self.name, &self.counted.capture);
-            findings.retain(|finding| !self.limits.ignore.covers(&finding.rule_id, finding.tool.as_deref()));
+            findings.retain(|finding| {
+                !self
+                    .limits
+                    .ignore
+                    .covers(&finding.rule_id, finding.tool.as_deref())
+            });
             findings
         })
     }
@@ -40,7 +57,10 @@ impl<'a> Candidate<'a> {
         if self.limits.fail_on_lint.is_none() {
             return Vec::new();
         }
-        self.findings().iter().filter(|finding| self.limits.fails_on(finding)).collect()
+        self.findings()
+            .iter()
+            .filter(|finding| self.limits.fails_on(finding))
+            .collect()
     }
 
     pub fn emptiness(&self) -> Option<Violation> {
@@ -53,13 +73,24 @@ impl<'a> Candidate<'a> {
         let mut broken = self.tools_over_budget();
         broken.extend(self.probes_over_budget());
         let findings = self.failing_findings().len() as i64;
-        broken.extend(Violation::if_over(Rule::FailOnLint, findings, Some(0), Unit::Findings));
+        broken.extend(Violation::if_over(
+            Rule::FailOnLint,
+            findings,
+            Some(0),
+            Unit::Findings,
+        ));
         broken.extend(self.low_grade());
-        broken.into_iter().map(|violation| self.own(violation)).collect()
+        broken
+            .into_iter()
+            .map(|violation| self.own(violation))
+            .collect()
     }
 
     fn own(&self, violation: Violation) -> Violation {
-        Violation { server: Some(self.name.to_owned()), ..violation }
+        Violation {
+            server: Some(self.name.to_owned()),
+            ..violation
+        }
     }
 
     /// The tool that is furthest over comes first.
@@ -84,10 +115,22 @@ impl<'a> Candidate<'a> {
     fn probes_over_budget(&self) -> Vec<Violation> {
         let mut broken = Vec::new();
         for probe in self.probes {
-            let budget = self.limits.probes.get(&probe.name).copied().unwrap_or_default();
-            let tokens = Violation::if_over(Rule::Probes, probe.tokens, budget.max_tokens, Unit::Tokens);
-            let bytes = Violation::if_over(Rule::Probes, probe.bytes, budget.max_bytes, Unit::Bytes);
-            broken.extend(tokens.into_iter().chain(bytes).map(|over| over.about(&probe.name)));
+            let budget = self
+                .limits
+                .probes
+                .get(&probe.name)
+                .copied()
+                .unwrap_or_default();
+            let tokens =
+                Violation::if_over(Rule::Probes, probe.tokens, budget.max_tokens, Unit::Tokens);
+            let bytes =
+                Violation::if_over(Rule::Probes, probe.bytes, budget.max_bytes, Unit::Bytes);
+            broken.extend(
+                tokens
+                    .into_iter()
+                    .chain(bytes)
+                    .map(|over| over.about(&probe.name)),
+            );
         }
         broken
     }
@@ -109,8 +152,16 @@ pub fn broken_budgets(candidates: &[Candidate], limits: &Limits) -> Vec<Violatio
     for (&budget, &ceiling) in &limits.budgets {
         let definition = budget.definition();
         if let Figure::OfList(figure) = definition.figure {
-            let actual = candidates.iter().filter_map(|list| figure(list.counted, limits.basis)).sum();
-            broken.extend(Violation::if_over(Rule::Budget(budget), actual, Some(ceiling), definition.unit));
+            let actual = candidates
+                .iter()
+                .filter_map(|list| figure(list.counted, limits.basis))
+                .sum();
+            broken.extend(Violation::if_over(
+                Rule::Budget(budget),
+                actual,
+                Some(ceiling),
+                definition.unit,
+            ));
         }
     }
     broken.extend(candidates.iter().flat_map(Candidate::own_violations));

@@ -9,13 +9,24 @@ use crate::analysis::lint::Finding;
 use crate::diff::Comparison;
 
 /// Moves each violation that is not this change's doing to `judgement.inherited`.
-pub fn excuse(judgement: &mut Judgement, now: &Candidate, before: &Candidate, comparison: &Comparison) {
-    if judgement.violations.iter().all(|violation| violation.rule.is_waivable()) {
+pub fn excuse(
+    judgement: &mut Judgement,
+    now: &Candidate,
+    before: &Candidate,
+    comparison: &Comparison,
+) {
+    if judgement
+        .violations
+        .iter()
+        .all(|violation| violation.rule.is_waivable())
+    {
         return;
     }
     let inheritance = Inheritance::new(now, before, comparison);
-    judgement.inherited =
-        judgement.violations.extract_if(.., |violation| inheritance.covers(violation)).collect();
+    judgement.inherited = judgement
+        .violations
+        .extract_if(.., |violation| inheritance.covers(violation))
+        .collect();
 }
 
 /// A violation's rule, subject and unit.
@@ -35,14 +46,22 @@ impl<'a> Inheritance<'a> {
         for violation in broken_budgets(std::slice::from_ref(before), before.limits) {
             // Counts in different views cannot be compared.
             if now.limits.basis == before.limits.basis || count_in_basis(violation.rule).is_none() {
-                broken_before.entry(key(&violation, violation.subject.as_deref())).or_insert(violation);
+                broken_before
+                    .entry(key(&violation, violation.subject.as_deref()))
+                    .or_insert(violation);
             }
         }
-        let earlier_names = comparison
-            .tool_changes
-            .iter()
-            .map(|tool| (tool.name.as_str(), tool.previous_name.as_deref().unwrap_or(&tool.name)));
-        let known: HashSet<_> = before.failing_findings().into_iter().map(Finding::identity).collect();
+        let earlier_names = comparison.tool_changes.iter().map(|tool| {
+            (
+                tool.name.as_str(),
+                tool.previous_name.as_deref().unwrap_or(&tool.name),
+            )
+        });
+        let known: HashSet<_> = before
+            .failing_findings()
+            .into_iter()
+            .map(Finding::identity)
+            .collect();
         let is_new = |finding: &Finding| !known.contains(&finding.identity());
         Self {
             broken_before,
@@ -56,7 +75,10 @@ impl<'a> Inheritance<'a> {
     fn covers(&self, violation: &Violation) -> bool {
         let subject = violation.subject.as_deref();
         let earlier_name = subject.and_then(|name| self.earlier_names.get(name).copied());
-        let Some(earlier) = self.broken_before.get(&key(violation, earlier_name.or(subject))) else {
+        let Some(earlier) = self
+            .broken_before
+            .get(&key(violation, earlier_name.or(subject)))
+        else {
             return false;
         };
         // Order alone can move a count by a token or two.
@@ -67,25 +89,34 @@ impl<'a> Inheritance<'a> {
         };
         match violation.rule {
             Rule::FailOnLint => !self.has_new_findings,
-            Rule::MinGrade => violation.actual >= earlier.actual && violation.limit <= earlier.limit,
+            Rule::MinGrade => {
+                violation.actual >= earlier.actual && violation.limit <= earlier.limit
+            }
             Rule::Budget(_) | Rule::ToolBudgets | Rule::Probes => {
                 let is_no_worse = only_reordered || violation.actual <= earlier.actual;
                 is_no_worse && violation.limit >= earlier.limit
             }
-            Rule::ThresholdPercent | Rule::ThresholdAbsolute | Rule::FailOnBreaking | Rule::AllowEmpty => {
-                false
-            }
+            Rule::ThresholdPercent
+            | Rule::ThresholdAbsolute
+            | Rule::FailOnBreaking
+            | Rule::AllowEmpty => false,
         }
     }
 }
 
 fn key(violation: &Violation, subject: Option<&str>) -> Key {
-    (violation.rule.general(), subject.map(str::to_owned), violation.unit)
+    (
+        violation.rule.general(),
+        subject.map(str::to_owned),
+        violation.unit,
+    )
 }
 
 /// The figure that the rule limits, if that is a count in the `basis` view.
 fn count_in_basis(rule: Rule) -> Option<Figure> {
-    let Rule::Budget(budget) = rule.general() else { return None };
+    let Rule::Budget(budget) = rule.general() else {
+        return None;
+    };
     let definition = budget.definition();
     definition.follows_basis.then_some(definition.figure)
 }

@@ -53,7 +53,12 @@ pub struct Judgement {
 
 impl Judgement {
     /// `growth` is `None` where there is nothing to compare with.
-    pub fn of(candidates: &[Candidate], limits: &Limits, growth: Option<Growth>, run_kind: RunKind) -> Self {
+    pub fn of(
+        candidates: &[Candidate],
+        limits: &Limits,
+        growth: Option<Growth>,
+        run_kind: RunKind,
+    ) -> Self {
         let mut violations: Vec<_> = candidates.iter().filter_map(Candidate::emptiness).collect();
         if let Some(growth) = growth
             && run_kind != RunKind::MergeQueue
@@ -61,25 +66,39 @@ impl Judgement {
             violations.extend(growth.violations(limits));
         }
         violations.extend(broken_budgets(candidates, limits));
-        Self { violations, ..Self::default() }
+        Self {
+            violations,
+            ..Self::default()
+        }
     }
 
     pub fn verdict(&self) -> Verdict {
-        if self.violations.is_empty() { Verdict::Pass } else { Verdict::Fail }
+        if self.violations.is_empty() {
+            Verdict::Pass
+        } else {
+            Verdict::Fail
+        }
     }
 
     pub fn breaks(&self, rule: Rule) -> bool {
-        self.violations.iter().any(|violation| violation.rule == rule)
+        self.violations
+            .iter()
+            .any(|violation| violation.rule == rule)
     }
 
     pub fn needs_acceptance(&self) -> bool {
-        self.violations.iter().any(|violation| violation.rule.is_waivable())
+        self.violations
+            .iter()
+            .any(|violation| violation.rule.is_waivable())
     }
 
     /// Waives the growth limits and `fail-on-breaking`, but never a budget.
     pub fn accept(&mut self, by: Acceptance) {
         if self.needs_acceptance() {
-            self.waived.extend(self.violations.extract_if(.., |violation| violation.rule.is_waivable()));
+            self.waived.extend(
+                self.violations
+                    .extract_if(.., |violation| violation.rule.is_waivable()),
+            );
             self.accepted_by = Some(by);
         }
     }
@@ -97,8 +116,12 @@ impl Growth {
             let allowed = (self.base as f64 * limit / 100.0 + 1e-9).floor();
             let over_by = self.delta as f64 - allowed;
             if over_by > 0.0 {
-                let violation = Violation::new(Rule::ThresholdPercent, self.percent(), limit, Unit::Percent);
-                broken.push(Violation { over_by, ..violation });
+                let violation =
+                    Violation::new(Rule::ThresholdPercent, self.percent(), limit, Unit::Percent);
+                broken.push(Violation {
+                    over_by,
+                    ..violation
+                });
             }
         }
         broken.extend(Violation::if_over(
@@ -109,7 +132,12 @@ impl Growth {
         ));
         if limits.fail_on_breaking {
             let changes = self.breaking_changes as i64;
-            broken.extend(Violation::if_over(Rule::FailOnBreaking, changes, Some(0), Unit::Changes));
+            broken.extend(Violation::if_over(
+                Rule::FailOnBreaking,
+                changes,
+                Some(0),
+                Unit::Changes,
+            ));
         }
         broken
     }
@@ -127,6 +155,10 @@ impl std::iter::Sum for Growth {
 
 impl From<&Comparison> for Growth {
     fn from(comparison: &Comparison) -> Self {
-        Self { base: comparison.base, delta: comparison.delta, breaking_changes: comparison.breaking.len() }
+        Self {
+            base: comparison.base,
+            delta: comparison.delta,
+            breaking_changes: comparison.breaking.len(),
+        }
     }
 }

@@ -92,17 +92,26 @@ impl Limits {
     }
 
     pub fn fails_on(&self, finding: &Finding) -> bool {
-        self.fail_on_lint.is_some_and(|level| finding.severity >= level)
+        self.fail_on_lint
+            .is_some_and(|level| finding.severity >= level)
     }
 
     pub fn changes_since(&self, earlier: &Self) -> Vec<LimitChange> {
         let mut before = earlier.by_name();
         let mut changes = Vec::new();
         for (name, after) in self.by_name() {
-            changes.push(LimitChange { before: before.remove(&name), after: Some(after), name });
+            changes.push(LimitChange {
+                before: before.remove(&name),
+                after: Some(after),
+                name,
+            });
         }
         for (name, before) in before {
-            changes.push(LimitChange { name, before: Some(before), after: None });
+            changes.push(LimitChange {
+                name,
+                before: Some(before),
+                after: None,
+            });
         }
         changes.retain(|change| change.before != change.after);
         changes
@@ -135,18 +144,36 @@ impl Limits {
         for (glob, ceiling) in tool_budgets {
             add(&format!("tool-budgets: {glob}"), Some(thousands(*ceiling)));
         }
-        add(Rule::ThresholdPercent.setting(), threshold_percent.map(|percent| format!("{percent}%")));
-        add(Rule::ThresholdAbsolute.setting(), threshold_absolute.map(thousands));
+        add(
+            Rule::ThresholdPercent.setting(),
+            threshold_percent.map(|percent| format!("{percent}%")),
+        );
+        add(
+            Rule::ThresholdAbsolute.setting(),
+            threshold_absolute.map(thousands),
+        );
         add(Rule::FailOnBreaking.setting(), switch(*fail_on_breaking));
-        add(Rule::FailOnLint.setting(), fail_on_lint.map(|level| level.name().to_owned()));
-        add(Rule::MinGrade.setting(), min_grade.map(|grade| grade.to_string()));
+        add(
+            Rule::FailOnLint.setting(),
+            fail_on_lint.map(|level| level.name().to_owned()),
+        );
+        add(
+            Rule::MinGrade.setting(),
+            min_grade.map(|grade| grade.to_string()),
+        );
         add(Rule::AllowEmpty.setting(), switch(*allow_empty));
         if !ignore.0.is_empty() {
             add("ignore", Some(serde_json::json!(ignore.0).to_string()));
         }
         for (probe, budget) in probes {
-            add(&format!("probes: {probe}: max-tokens"), budget.max_tokens.map(thousands));
-            add(&format!("probes: {probe}: max-bytes"), budget.max_bytes.map(thousands));
+            add(
+                &format!("probes: {probe}: max-tokens"),
+                budget.max_tokens.map(thousands),
+            );
+            add(
+                &format!("probes: {probe}: max-bytes"),
+                budget.max_bytes.map(thousands),
+            );
         }
         named
     }

@@ -28,7 +28,12 @@ pub enum BaselineOrigin {
     /// A file or a command, with the words that name it in a report.
     Given(String),
     /// Only the history records the limits and the probe sizes of its time.
-    History { branch: Option<String>, commit: Option<String>, limits: Limits, probes: Vec<ProbeSize> },
+    History {
+        branch: Option<String>,
+        commit: Option<String>,
+        limits: Limits,
+        probes: Vec<ProbeSize>,
+    },
 }
 
 pub struct Review<'a> {
@@ -45,7 +50,10 @@ pub struct Review<'a> {
 
 impl Baseline {
     pub fn given(counted: Counted, source: String) -> Self {
-        Self { counted, origin: BaselineOrigin::Given(source) }
+        Self {
+            counted,
+            origin: BaselineOrigin::Given(source),
+        }
     }
 
     pub fn commit(&self) -> Option<&str> {
@@ -65,9 +73,18 @@ impl<'a> Review<'a> {
         secrets: &Secrets,
     ) -> Self {
         let compared = baseline.map(|baseline| {
-            (baseline, diff::compare(&baseline.counted, &observation.counted, basis, secrets))
+            (
+                baseline,
+                diff::compare(&baseline.counted, &observation.counted, basis, secrets),
+            )
         });
-        let mut warnings: Vec<_> = observation.facts.warnings.iter().cloned().map(Warning::List).collect();
+        let mut warnings: Vec<_> = observation
+            .facts
+            .warnings
+            .iter()
+            .cloned()
+            .map(Warning::List)
+            .collect();
         if let Some((_, comparison)) = &compared {
             warnings.extend(comparison.notes.iter().copied().map(Warning::Comparison));
         }
@@ -101,7 +118,11 @@ impl<'a> Review<'a> {
         if let Some((baseline, comparison)) = &self.compared {
             before = Some(match &baseline.origin {
                 BaselineOrigin::Given(_) => Candidate::new(name, &baseline.counted, &[], limits),
-                BaselineOrigin::History { limits: recorded, probes, .. } => {
+                BaselineOrigin::History {
+                    limits: recorded,
+                    probes,
+                    ..
+                } => {
                     let before = Candidate::new(name, &baseline.counted, probes, recorded);
                     if run_kind != RunKind::Publishing {
                         inheritance::excuse(&mut self.judgement, &now, &before, comparison);
@@ -112,7 +133,8 @@ impl<'a> Review<'a> {
             });
         }
         self.findings = self.notable_findings(&now, before.as_ref());
-        self.warnings.extend(limits.unmatched_exceptions(&[counted]));
+        self.warnings
+            .extend(limits.unmatched_exceptions(&[counted]));
         self.warnings.extend(self.fall_in_quality());
         self.suggestions = self.cuts(limits);
         self.price_safe_edits();
@@ -124,8 +146,11 @@ impl<'a> Review<'a> {
         if !lint_fails && !changed {
             return Vec::new();
         }
-        let known: HashSet<_> =
-            before.iter().flat_map(|before| before.findings()).map(Finding::identity).collect();
+        let known: HashSet<_> = before
+            .iter()
+            .flat_map(|before| before.findings())
+            .map(Finding::identity)
+            .collect();
         let is_notable = |finding: &&Finding| {
             let is_new = changed && !known.contains(&finding.identity());
             is_new || (lint_fails && now.limits.fails_on(finding))
@@ -140,17 +165,25 @@ impl<'a> Review<'a> {
         }
         let before = hygiene::of_capture(&baseline.counted.capture)?;
         let after = hygiene::of_capture(&self.observation.counted.capture)?;
-        (before.score - after.score >= NOTABLE_FALL).then_some(Warning::QualityFell { before, after })
+        (before.score - after.score >= NOTABLE_FALL)
+            .then_some(Warning::QualityFell { before, after })
     }
 
     /// Suggests cuts only where they bear on this change: in the tools that grew most or are over
     /// budget, or anywhere if the whole list is over its budget.
     fn cuts(&self, limits: &Limits) -> Vec<Suggestion> {
         let violations = &self.judgement.violations;
-        let over_budget: HashSet<&str> =
-            violations.iter().filter_map(|over| over.subject.as_deref()).collect();
-        let changes = self.comparison().into_iter().flat_map(|comparison| &comparison.tool_changes);
-        let grown = changes.filter(|change| change.delta > 0).take(GROWN_TOOLS_ADVISED);
+        let over_budget: HashSet<&str> = violations
+            .iter()
+            .filter_map(|over| over.subject.as_deref())
+            .collect();
+        let changes = self
+            .comparison()
+            .into_iter()
+            .flat_map(|comparison| &comparison.tool_changes);
+        let grown = changes
+            .filter(|change| change.delta > 0)
+            .take(GROWN_TOOLS_ADVISED);
         let mut concerned = over_budget.clone();
         concerned.extend(grown.map(|change| change.name.as_str()));
         let whole_list = self.judgement.breaks(Rule::Budget(Budget::Tokens));
@@ -158,8 +191,9 @@ impl<'a> Review<'a> {
             return Vec::new();
         }
         let tools = self.observation.counted.capture.tools();
-        let mut cuts =
-            savings::suggest(tools, Tokenizer::O200k, |name| whole_list || concerned.contains(name));
+        let mut cuts = savings::suggest(tools, Tokenizer::O200k, |name| {
+            whole_list || concerned.contains(name)
+        });
         cuts.retain(|cut| {
             let moves_the_figure = self.basis == Basis::Wire || cut.reaches_the_model();
             moves_the_figure && !limits.ignore.covers(&cut.kind, Some(&cut.tool))
@@ -175,8 +209,12 @@ impl<'a> Review<'a> {
         let by_name: HashMap<_, _> = names.zip(counted.capture.tools()).collect();
         for violation in &mut self.judgement.violations {
             if violation.rule.is_tool_budget() {
-                let tool = violation.subject.as_deref().and_then(|name| by_name.get(name));
-                violation.after_safe_edits = tool.map(|tool| self.basis.tool_tokens(&savings::slim(tool)));
+                let tool = violation
+                    .subject
+                    .as_deref()
+                    .and_then(|name| by_name.get(name));
+                violation.after_safe_edits =
+                    tool.map(|tool| self.basis.tool_tokens(&savings::slim(tool)));
             }
         }
     }

@@ -43,7 +43,11 @@ impl Rule {
 
     /// The same rule, with a tool's exception taken for the budget that it replaces.
     pub fn general(self) -> Self {
-        if self == Self::ToolBudgets { Self::Budget(Budget::ToolTokens) } else { self }
+        if self == Self::ToolBudgets {
+            Self::Budget(Budget::ToolTokens)
+        } else {
+            self
+        }
     }
 
     pub fn is_tool_budget(self) -> bool {
@@ -92,7 +96,16 @@ pub struct Violation {
 impl Violation {
     pub(super) fn new(rule: Rule, actual: f64, limit: f64, unit: Unit) -> Self {
         let over_by = round((actual - limit).abs(), 2);
-        Self { rule, server: None, subject: None, actual, limit, unit, over_by, after_safe_edits: None }
+        Self {
+            rule,
+            server: None,
+            subject: None,
+            actual,
+            limit,
+            unit,
+            over_by,
+            after_safe_edits: None,
+        }
     }
 
     /// A figure that equals its limit passes.
@@ -102,6 +115,9 @@ impl Violation {
     }
 
     pub(super) fn about(self, subject: &str) -> Self {
-        Self { subject: Some(subject.to_owned()), ..self }
+        Self {
+            subject: Some(subject.to_owned()),
+            ..self
+        }
     }
 }

@@ -46,7 +46,9 @@ pub enum Warning {
     StackInstructionsLeftOut(Vec<String>),
     #[error("{} was given `dummy` for a variable that has no value here, so its list may differ from yours.", quoted(.0))]
     GivenADummy(String),
-    #[error("`{0}` is not used for a stack, whose servers are started as their client's config says.")]
+    #[error(
+        "`{0}` is not used for a stack, whose servers are started as their client's config says."
+    )]
     UnusedByStack(&'static str),
 }
 

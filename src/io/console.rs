@@ -29,5 +29,9 @@ pub fn error(message: &str, log: &str) {
 
 fn labelled(label: &str, colour: AnsiColor, message: &str) {
     let style = colour.on_default().bold();
-    let _ = writeln!(anstream::stderr(), "{style}{label}:{style:#} {}", escape::line(message));
+    let _ = writeln!(
+        anstream::stderr(),
+        "{style}{label}:{style:#} {}",
+        escape::line(message)
+    );
 }

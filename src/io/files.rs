@@ -1,4 +1,5 @@
-//! Local files: bounded reads, and writes that leave the old file or the new one, never half of one.
+//! Local files: bounded reads, and writes that leave the old file or the new one, never half of
+//! one.
 
 use std::io::{Read, Write};
 use std::path::Path;
@@ -21,8 +22,16 @@ impl FileError {
     /// `problem` completes a sentence that starts with the file's name.
     pub fn new(path: impl AsRef<Path>, problem: impl ToString) -> Self {
         let path = path.as_ref();
-        let name = if path == "-" { "Standard input".to_owned() } else { quoted(&path.to_string_lossy()) };
-        Self { name, problem: problem.to_string(), is_too_large: false }
+        let name = if path == "-" {
+            "Standard input".to_owned()
+        } else {
+            quoted(&path.to_string_lossy())
+        };
+        Self {
+            name,
+            problem: problem.to_string(),
+            is_too_large: false,
+        }
     }
 }
 
@@ -43,12 +52,17 @@ pub fn read_config(path: &Path) -> Result<String, FileError> {
 
 /// A server that has no such file has an empty history.
 pub fn read_history(path: &Path) -> Result<HistoryFile, FileError> {
-    let text = if path.exists() { read(path)? } else { String::new() };
+    let text = if path.exists() {
+        read(path)?
+    } else {
+        String::new()
+    };
     HistoryFile::read(text).map_err(|problem| FileError::new(path, problem))
 }
 
 fn read_up_to(path: &Path, limit: usize, exceeded: Exceeded) -> Result<String, FileError> {
-    let unreadable = |error| FileError::new(path, format!("cannot be read: {error}. Check the path"));
+    let unreadable =
+        |error| FileError::new(path, format!("cannot be read: {error}. Check the path"));
     if path.is_dir() {
         return Err(FileError::new(
             path,
@@ -61,9 +75,15 @@ fn read_up_to(path: &Path, limit: usize, exceeded: Exceeded) -> Result<String, F
         Box::new(std::fs::File::open(path).map_err(unreadable)?)
     };
     let mut bytes = Vec::new();
-    source.take(limit as u64 + 1).read_to_end(&mut bytes).map_err(unreadable)?;
+    source
+        .take(limit as u64 + 1)
+        .read_to_end(&mut bytes)
+        .map_err(unreadable)?;
     if bytes.len() > limit {
-        return Err(FileError { is_too_large: true, ..FileError::new(path, exceeded) });
+        return Err(FileError {
+            is_too_large: true,
+            ..FileError::new(path, exceeded)
+        });
     }
     crate::base::text::decode(&bytes).map_err(|problem| FileError::new(path, problem))
 }
@@ -74,7 +94,10 @@ pub fn write(path: &Path, content: &str) -> Result<(), FileError> {
         if path.metadata().is_ok_and(|existing| !existing.is_file()) {
             return std::fs::write(path, content);
         }
-        let folder = path.parent().filter(|parent| *parent != "").unwrap_or(Path::new("."));
+        let folder = path
+            .parent()
+            .filter(|parent| *parent != "")
+            .unwrap_or(Path::new("."));
         std::fs::create_dir_all(folder)?;
         let mut file = tempfile::Builder::new()
             .permissions(crate::io::platform::ordinary_permissions())
@@ -87,7 +110,11 @@ pub fn write(path: &Path, content: &str) -> Result<(), FileError> {
 
 /// Whether `write` could make this file, found out without touching it.
 pub fn check_writable(path: &Path) -> Result<(), FileError> {
-    let nearest_folder = path.ancestors().skip(1).find(|folder| folder.exists()).unwrap_or(Path::new("."));
+    let nearest_folder = path
+        .ancestors()
+        .skip(1)
+        .find(|folder| folder.exists())
+        .unwrap_or(Path::new("."));
     let trial = if path.is_dir() {
         Err(std::io::ErrorKind::IsADirectory.into())
     } else {
@@ -97,7 +124,10 @@ pub fn check_writable(path: &Path) -> Result<(), FileError> {
 }
 
 fn unwritable(path: &Path, error: &std::io::Error) -> FileError {
-    FileError::new(path, format!("cannot be written: {error}. Check the folder and its permissions"))
+    FileError::new(
+        path,
+        format!("cannot be written: {error}. Check the folder and its permissions"),
+    )
 }
 
 pub fn apply(root: &Path, changes: &[FileChange]) -> Result<(), FileError> {
@@ -115,8 +145,9 @@ pub fn apply(root: &Path, changes: &[FileChange]) -> Result<(), FileError> {
 
 /// The names of the folders in `folder`, sorted.
 pub fn folders_in(folder: &Path) -> Result<Vec<String>, FileError> {
-    let entries = std::fs::read_dir(folder)
-        .map_err(|error| FileError::new(folder, format!("cannot be read: {error}. Check the path")))?;
+    let entries = std::fs::read_dir(folder).map_err(|error| {
+        FileError::new(folder, format!("cannot be read: {error}. Check the path"))
+    })?;
     let mut names: Vec<_> = entries
         .flatten()
         .filter(|entry| entry.path().is_dir())

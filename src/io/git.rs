@@ -19,11 +19,22 @@ fn run(arguments: &[&str]) -> Result<Vec<u8>, String> {
 }
 
 fn line(arguments: &[&str]) -> Option<String> {
-    Some(String::from_utf8_lossy(&run(arguments).ok()?).trim().to_owned()).filter(|line| !line.is_empty())
+    Some(
+        String::from_utf8_lossy(&run(arguments).ok()?)
+            .trim()
+            .to_owned(),
+    )
+    .filter(|line| !line.is_empty())
 }
 
 pub fn commit_of(revision: &str) -> Option<String> {
-    line(&["rev-parse", "--quiet", "--verify", "--end-of-options", &format!("{revision}^{{commit}}")])
+    line(&[
+        "rev-parse",
+        "--quiet",
+        "--verify",
+        "--end-of-options",
+        &format!("{revision}^{{commit}}"),
+    ])
 }
 
 pub fn ignores(path: &str) -> bool {
@@ -41,9 +52,18 @@ pub fn current_branch() -> Option<String> {
 /// The remote's, or a guess in a clone that does not know it.
 pub fn default_branch() -> Option<String> {
     let remote_head = line(&["symbolic-ref", "--quiet", "refs/remotes/origin/HEAD"]);
-    let known = remote_head.as_deref().and_then(|head| head.strip_prefix("refs/remotes/origin/"));
-    let usual = || ["main", "master"].into_iter().find(|branch| copy_of(branch).is_some());
-    known.or_else(usual).map(str::to_owned).or_else(current_branch)
+    let known = remote_head
+        .as_deref()
+        .and_then(|head| head.strip_prefix("refs/remotes/origin/"));
+    let usual = || {
+        ["main", "master"]
+            .into_iter()
+            .find(|branch| copy_of(branch).is_some())
+    };
+    known
+        .or_else(usual)
+        .map(str::to_owned)
+        .or_else(current_branch)
 }
 
 pub fn origin_url() -> Option<String> {
@@ -68,25 +88,54 @@ pub fn window(revision: &str) -> Result<Window, String> {
     ])?;
     let commit = |line: &str| {
         let mut shas = line.split(' ').map(str::to_owned);
-        Commit { sha: shas.next().unwrap_or_default(), parents: shas.collect() }
+        Commit {
+            sha: shas.next().unwrap_or_default(),
+            parents: shas.collect(),
+        }
     };
-    Ok(Window(String::from_utf8_lossy(&listed).lines().map(commit).collect()))
+    Ok(Window(
+        String::from_utf8_lossy(&listed)
+            .lines()
+            .map(commit)
+            .collect(),
+    ))
 }
 
 pub fn is_ancestor(older: &str, newer: &str) -> bool {
-    run(&["merge-base", "--is-ancestor", "--end-of-options", older, newer]).is_ok()
+    run(&[
+        "merge-base",
+        "--is-ancestor",
+        "--end-of-options",
+        older,
+        newer,
+    ])
+    .is_ok()
 }
 
 /// The names in a folder of a commit; none if there is no such folder.
 pub fn list(commit: &str, folder: &str) -> Result<Vec<String>, String> {
-    let listed = run(&["ls-tree", "--full-tree", "--name-only", "-z", commit, "--", &format!("{folder}/")])?;
+    let listed = run(&[
+        "ls-tree",
+        "--full-tree",
+        "--name-only",
+        "-z",
+        commit,
+        "--",
+        &format!("{folder}/"),
+    ])?;
     let paths = String::from_utf8_lossy(&listed);
-    Ok(paths.split_terminator('\0').filter_map(|path| path.rsplit('/').next()).map(str::to_owned).collect())
+    Ok(paths
+        .split_terminator('\0')
+        .filter_map(|path| path.rsplit('/').next())
+        .map(str::to_owned)
+        .collect())
 }
 
 pub fn read(commit: &str, path: &str) -> Result<Option<Vec<u8>>, String> {
     // Existence is checked first, so that a damaged object is an error and is not taken for an
     // absent file.
     let exists = !run(&["ls-tree", "--full-tree", commit, "--", path])?.is_empty();
-    exists.then(|| run(&["cat-file", "blob", &format!("{commit}:{path}")])).transpose()
+    exists
+        .then(|| run(&["cat-file", "blob", &format!("{commit}:{path}")]))
+        .transpose()
 }

@@ -25,7 +25,11 @@ impl Running {
     fn end(self) {
         let _ = killpg(self.leader, Signal::SIGKILL);
         if let Some(mut cleanup) = self.cleanup {
-            let _ = cleanup.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).status();
+            let _ = cleanup
+                .stdin(Stdio::null())
+                .stdout(Stdio::null())
+                .stderr(Stdio::null())
+                .status();
         }
     }
 }
@@ -41,7 +45,10 @@ pub struct ProcessGroup {
 }
 
 impl ProcessGroup {
-    pub fn spawn(command: &mut Command, cleanup: Option<std::process::Command>) -> std::io::Result<Self> {
+    pub fn spawn(
+        command: &mut Command,
+        cleanup: Option<std::process::Command>,
+    ) -> std::io::Result<Self> {
         // The lock is taken first, so that a signal cannot arrive before the process is recorded.
         let mut running = running();
         let child = command.process_group(0).spawn()?;
@@ -58,7 +65,9 @@ impl ProcessGroup {
 
 impl Drop for ProcessGroup {
     fn drop(&mut self) {
-        running().extract_if(.., |group| group.leader == self.leader).for_each(Running::end);
+        running()
+            .extract_if(.., |group| group.leader == self.leader)
+            .for_each(Running::end);
         // As their reaper, we would otherwise collect a zombie for each orphan of a long sweep.
         if self.child.id().is_none() {
             reap(Pid::from_raw(-self.leader.as_raw()));
@@ -78,7 +87,12 @@ fn reap(which: Pid) -> bool {
 }
 
 pub fn describe_exit(status: ExitStatus) -> String {
-    match (status.code(), status.signal().and_then(|number| Signal::try_from(number).ok())) {
+    match (
+        status.code(),
+        status
+            .signal()
+            .and_then(|number| Signal::try_from(number).ok()),
+    ) {
         (Some(code), _) => format!("exited with status {code}"),
         (None, Some(signal)) => format!("was ended by {signal}"),
         (None, None) => "ended".to_owned(),
@@ -88,11 +102,15 @@ pub fn describe_exit(status: ExitStatus) -> String {
 /// Sees to it that a signal ends every server before it ends us. As process 1 of a container, we
 /// would otherwise ignore it.
 pub fn supervise() -> std::io::Result<()> {
-    // A shell that became us by `exec` may have left us its own children. Those are not ours to end,
-    // and could not be told from a server's.
+    // A shell that became us by `exec` may have left us its own children. Those are not ours to
+    // end, and could not be told from a server's.
     #[cfg(target_os = "linux")]
     let _ = nix::sys::prctl::set_child_subreaper(!reap(Pid::from_raw(-1)));
-    for kind in [SignalKind::interrupt(), SignalKind::terminate(), SignalKind::hangup()] {
+    for kind in [
+        SignalKind::interrupt(),
+        SignalKind::terminate(),
+        SignalKind::hangup(),
+    ] {
         let mut signals = signal(kind)?;
         tokio::spawn(async move {
             signals.recv().await;
@@ -129,14 +147,19 @@ fn end_adopted() {
         if !reap(Pid::from_raw(-1)) {
             return;
         }
-        for child in std::fs::read_dir("/proc").into_iter().flatten().filter_map(our_child) {
+        for child in std::fs::read_dir("/proc")
+            .into_iter()
+            .flatten()
+            .filter_map(our_child)
+        {
             let _ = nix::sys::signal::kill(child, Signal::SIGKILL);
         }
         std::thread::sleep(std::time::Duration::from_millis(2));
     }
 }
 
-/// Gives up root for the owner of `workspace`, so that what we and the server write there is theirs.
+/// Gives up root for the owner of `workspace`, so that what we and the server write there is
+/// theirs.
 #[cfg(target_os = "linux")]
 pub fn become_owner_of(workspace: &Path) -> std::io::Result<()> {
     use std::os::unix::fs::MetadataExt;
@@ -148,7 +171,13 @@ pub fn become_owner_of(workspace: &Path) -> std::io::Result<()> {
         return Ok(());
     }
     let docker = std::fs::metadata("/var/run/docker.sock").map(|socket| socket.gid());
-    setgroups(&docker.into_iter().chain([owner.gid()]).map(Gid::from_raw).collect::<Vec<_>>())?;
+    setgroups(
+        &docker
+            .into_iter()
+            .chain([owner.gid()])
+            .map(Gid::from_raw)
+            .collect::<Vec<_>>(),
+    )?;
     setgid(Gid::from_raw(owner.gid()))?;
     Ok(setuid(Uid::from_raw(owner.uid()))?)
 }

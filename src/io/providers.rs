@@ -45,11 +45,18 @@ impl Account {
             self.ask(&inlined, &[], secrets)
         );
         let tokens = bare.and_then(|bare| match with_tools? - bare {
-            ..=0 if !definitions.is_empty() => Err("the API counted nothing for the tools".to_owned()),
+            ..=0 if !definitions.is_empty() => {
+                Err("the API counted nothing for the tools".to_owned())
+            }
             tokens => Ok(tokens),
         });
         ProviderCount {
-            provider: if self.provider == Provider::Claude { "claude" } else { "gemini" }.to_owned(),
+            provider: if self.provider == Provider::Claude {
+                "claude"
+            } else {
+                "gemini"
+            }
+            .to_owned(),
             model: self.model.clone(),
             tokens: tokens.as_ref().ok().copied(),
             inlined_text_tokens: as_text.ok(),
@@ -57,26 +64,34 @@ impl Account {
         }
     }
 
-    fn request(&self, client: &reqwest::Client, text: &str, tools: &[Value]) -> reqwest::RequestBuilder {
+    fn request(
+        &self,
+        client: &reqwest::Client,
+        text: &str,
+        tools: &[Value],
+    ) -> reqwest::RequestBuilder {
         let base = self.base.as_str().trim_end_matches('/');
         match self.provider {
             Provider::Claude => {
-                let mut body = json!({"model": self.model, "messages": [{"role": "user", "content": text}]});
+                let mut body =
+                    json!({"model": self.model, "messages": [{"role": "user", "content": text}]});
                 if !tools.is_empty() {
                     body["tools"] = tools.into();
                 }
-                let request = client.post(format!("{base}/v1/messages/count_tokens")).json(&body);
-                request.header("x-api-key", &self.key).header("anthropic-version", ANTHROPIC_VERSION)
+                let request = client
+                    .post(format!("{base}/v1/messages/count_tokens"))
+                    .json(&body);
+                request
+                    .header("x-api-key", &self.key)
+                    .header("anthropic-version", ANTHROPIC_VERSION)
             }
             Provider::Gemini => {
                 let model = format!("models/{}", self.model.trim_start_matches("models/"));
-                let mut request =
-                    json!({"model": model, "contents": [{"role": "user", "parts": [{"text": text}]}]});
+                let mut request = json!({"model": model, "contents": [{"role": "user", "parts": [{"text": text}]}]});
                 // `parameters` takes only a subset of JSON Schema.
                 let declaration = |tool: &Value| json!({"name": tool["name"], "description": tool["description"], "parametersJsonSchema": tool["input_schema"]});
                 if !tools.is_empty() {
-                    request["tools"] =
-                        json!([{"functionDeclarations": tools.iter().map(declaration).collect::<Vec<_>>()}]);
+                    request["tools"] = json!([{"functionDeclarations": tools.iter().map(declaration).collect::<Vec<_>>()}]);
                 }
                 client
                     .post(format!("{base}/v1beta/{model}:countTokens"))
@@ -96,14 +111,23 @@ impl Account {
             .map_err(broken)?;
         let mut tries = 0;
         loop {
-            let response = self.request(&client, text, tools).send().await.map_err(broken)?;
+            let response = self
+                .request(&client, text, tools)
+                .send()
+                .await
+                .map_err(broken)?;
             let status = response.status().as_u16();
             let named_wait = net::header(response.headers(), "retry-after")
                 .and_then(|seconds| seconds.parse().ok())
                 .map(Duration::from_secs);
-            let body = net::read_body(response).await.map_err(|error| format!("the answer {error}"))?;
+            let body = net::read_body(response)
+                .await
+                .map_err(|error| format!("the answer {error}"))?;
             let body: Value = serde_json::from_slice(&body).unwrap_or_default();
-            let count = body.get("input_tokens").or(body.get("totalTokens")).and_then(Value::as_i64);
+            let count = body
+                .get("input_tokens")
+                .or(body.get("totalTokens"))
+                .and_then(Value::as_i64);
             if status == 200
                 && let Some(count) = count
             {
@@ -125,5 +149,9 @@ impl Account {
 /// The tool in its own key order, unless it has a lone surrogate, which the APIs refuse.
 fn readable(tool: &Json) -> String {
     let text = tool.canonical();
-    if serde_json::from_str::<Value>(&text).is_ok() { text } else { tool.sorted() }
+    if serde_json::from_str::<Value>(&text).is_ok() {
+        text
+    } else {
+        tool.sorted()
+    }
 }

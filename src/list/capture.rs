@@ -19,11 +19,15 @@ impl Capture {
         if tools.len() > size_limits::TOOLS {
             return Err(Exceeded::Tools);
         }
-        if tools.iter().any(|tool| tool.depth() >= size_limits::NESTING) {
+        if tools
+            .iter()
+            .any(|tool| tool.depth() >= size_limits::NESTING)
+        {
             return Err(Exceeded::Nesting);
         }
         let canonical = canonical_array(&tools);
-        if canonical.len() + instructions.as_ref().map_or(0, String::len) > size_limits::INPUT_BYTES {
+        if canonical.len() + instructions.as_ref().map_or(0, String::len) > size_limits::INPUT_BYTES
+        {
             return Err(Exceeded::Bytes);
         }
         // Bare text is counted too, and there a line break is whitespace, not an escape.
@@ -34,12 +38,17 @@ impl Capture {
         {
             return Err(Exceeded::Run);
         }
-        Ok(Self { tools, canonical, instructions })
+        Ok(Self {
+            tools,
+            canonical,
+            instructions,
+        })
     }
 
     /// The same list without the tools of these names.
     pub fn without(mut self, names: &[String]) -> Self {
-        self.tools.retain(|tool| !names.iter().any(|name| name == tool_name(tool)));
+        self.tools
+            .retain(|tool| !names.iter().any(|name| name == tool_name(tool)));
         self.canonical = canonical_array(&self.tools);
         self
     }
@@ -58,9 +67,14 @@ impl Capture {
 
     /// The file kept under `captures/`, which is itself a saved list.
     pub fn stored(&self) -> String {
-        let instructions =
-            self.instructions().map(|text| format!(r#""instructions":{},"#, Json::from(text).canonical()));
-        format!("{{\"formatVersion\":1,{}\"tools\":{}}}\n", instructions.unwrap_or_default(), self.canonical)
+        let instructions = self
+            .instructions()
+            .map(|text| format!(r#""instructions":{},"#, Json::from(text).canonical()));
+        format!(
+            "{{\"formatVersion\":1,{}\"tools\":{}}}\n",
+            instructions.unwrap_or_default(),
+            self.canonical
+        )
     }
 }
 
@@ -101,22 +115,40 @@ mod tests {
 
     #[test]
     fn each_kind_of_long_run_is_refused() {
-        let described =
-            |text: String| Capture::new(vec![Json::object([("description", text.as_str().into())])], None);
+        let described = |text: String| {
+            Capture::new(
+                vec![Json::object([("description", text.as_str().into())])],
+                None,
+            )
+        };
         for unit in [" ", "\n", "a", "!", "語", "\u{301}"] {
-            assert_eq!(described(unit.repeat(size_limits::UNBROKEN_RUN + 1)), Err(Exceeded::Run), "{unit:?}");
+            assert_eq!(
+                described(unit.repeat(size_limits::UNBROKEN_RUN + 1)),
+                Err(Exceeded::Run),
+                "{unit:?}"
+            );
         }
         assert!(described(" ".repeat(size_limits::UNBROKEN_RUN)).is_ok());
         assert!(described("word ".repeat(size_limits::UNBROKEN_RUN)).is_ok());
-        assert_eq!(Capture::new(vec![], Some(" ".repeat(1_000_000))), Err(Exceeded::Run));
+        assert_eq!(
+            Capture::new(vec![], Some(" ".repeat(1_000_000))),
+            Err(Exceeded::Run)
+        );
     }
 
     #[test]
     fn the_limits_on_nesting_and_tools_are_exact() {
-        let nested = |levels: usize| Json::parse(&("[".repeat(levels) + &"]".repeat(levels))).unwrap();
+        let nested =
+            |levels: usize| Json::parse(&("[".repeat(levels) + &"]".repeat(levels))).unwrap();
         assert!(Capture::new(vec![nested(119)], None).is_ok());
-        assert_eq!(Capture::new(vec![nested(120)], None), Err(Exceeded::Nesting));
+        assert_eq!(
+            Capture::new(vec![nested(120)], None),
+            Err(Exceeded::Nesting)
+        );
         assert!(Capture::new(vec![Json::Null; 20_000], None).is_ok());
-        assert_eq!(Capture::new(vec![Json::Null; 20_001], None), Err(Exceeded::Tools));
+        assert_eq!(
+            Capture::new(vec![Json::Null; 20_001], None),
+            Err(Exceeded::Tools)
+        );
     }
 }

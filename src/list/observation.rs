@@ -104,13 +104,21 @@ impl Status {
 
 impl Facts {
     pub fn status(&self) -> Status {
-        if self.dynamic { Status::Dynamic } else { Status::Measured }
+        if self.dynamic {
+            Status::Dynamic
+        } else {
+            Status::Measured
+        }
     }
 }
 
 impl Failure {
     pub fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
-        Self { kind, message: message.into(), stderr: String::new() }
+        Self {
+            kind,
+            message: message.into(),
+            stderr: String::new(),
+        }
     }
 
     pub fn status(&self, remote: bool) -> Status {

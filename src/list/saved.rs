@@ -17,7 +17,9 @@ pub const FORMAT_VERSION: i64 = 1;
 pub enum SavedError {
     #[error("is empty. Save the server's `tools/list` answer in it, or run `mcp-cost measure`")]
     Empty,
-    #[error("is not valid JSON: {0}. Save the answer to `tools/list` alone, without log lines or comments")]
+    #[error(
+        "is not valid JSON: {0}. Save the answer to `tools/list` alone, without log lines or comments"
+    )]
     Syntax(serde_json::Error),
     #[error(transparent)]
     Exceeded(#[from] Exceeded),
@@ -35,7 +37,9 @@ pub enum SavedError {
     Refusal(String),
     #[error("records a failed measurement ({0}), which has no list. Measure the server again")]
     FailedMeasurement(String),
-    #[error("has `formatVersion` {0}, and this release reads up to {FORMAT_VERSION}. Upgrade mcp-cost")]
+    #[error(
+        "has `formatVersion` {0}, and this release reads up to {FORMAT_VERSION}. Upgrade mcp-cost"
+    )]
     Newer(String),
 }
 
@@ -51,7 +55,11 @@ impl From<ParseError> for SavedError {
 /// Refuses a stored document that a later release wrote in a newer format.
 pub fn check_version(document: &Json) -> Result<(), SavedError> {
     match document.given("formatVersion") {
-        Some(version) if version.as_integer().is_none_or(|version| version > FORMAT_VERSION) => {
+        Some(version)
+            if version
+                .as_integer()
+                .is_none_or(|version| version > FORMAT_VERSION) =>
+        {
             Err(SavedError::Newer(quoted(&version.canonical())))
         }
         _ => Ok(()),
@@ -64,8 +72,12 @@ pub fn read(text: &str) -> Result<Observation, SavedError> {
     let is_message = |item: &Json| item.get("jsonrpc").is_some();
     match documents.as_mut_slice() {
         [] => Err(SavedError::Empty),
-        [Json::Array(batch)] if batch.iter().any(is_message) => from_messages(std::mem::take(batch)),
-        [Json::Array(items)] if !items.is_empty() && items.iter().all(|item| item.as_object().is_none()) => {
+        [Json::Array(batch)] if batch.iter().any(is_message) => {
+            from_messages(std::mem::take(batch))
+        }
+        [Json::Array(items)]
+            if !items.is_empty() && items.iter().all(|item| item.as_object().is_none()) =>
+        {
             Err(SavedError::NoList)
         }
         [Json::Array(tools)] => observation(std::mem::take(tools), None, Facts::default()),
@@ -76,7 +88,9 @@ pub fn read(text: &str) -> Result<Observation, SavedError> {
 
 /// A measurement's own `tools` are figures, which must never be counted as a list.
 pub fn is_measurement(document: &Json) -> bool {
-    ["rawToolsCapture", "methodologyVersion", "canonicalSha256"].iter().any(|key| document.get(key).is_some())
+    ["rawToolsCapture", "methodologyVersion", "canonicalSha256"]
+        .iter()
+        .any(|key| document.get(key).is_some())
 }
 
 fn documents(text: &str) -> Result<Vec<Json>, SavedError> {
@@ -86,13 +100,18 @@ fn documents(text: &str) -> Result<Vec<Json>, SavedError> {
         let mut events = framer.push(text.as_bytes())?;
         events.extend(framer.push(b"\n\n")?);
         return parse_all(
-            events.iter().filter(|event| event.kind == "message").map(|event| event.data.as_str()),
+            events
+                .iter()
+                .filter(|event| event.kind == "message")
+                .map(|event| event.data.as_str()),
         );
     }
     match Json::parse(text) {
         Err(ParseError::Syntax(_)) => {
             let pieces = serde_json::Deserializer::from_str(text).into_iter::<&RawValue>();
-            let pieces: Vec<_> = pieces.collect::<Result<_, _>>().map_err(SavedError::Syntax)?;
+            let pieces: Vec<_> = pieces
+                .collect::<Result<_, _>>()
+                .map_err(SavedError::Syntax)?;
             parse_all(pieces.into_iter().map(RawValue::get))
         }
         whole => Ok(vec![whole?]),
@@ -104,7 +123,11 @@ fn parse_all<'a>(texts: impl Iterator<Item = &'a str>) -> Result<Vec<Json>, Save
     let parse = |text| {
         let document = Json::parse(text)?;
         values += document.value_count();
-        if values > size_limits::JSON_VALUES { Err(Exceeded::Values.into()) } else { Ok(document) }
+        if values > size_limits::JSON_VALUES {
+            Err(Exceeded::Values.into())
+        } else {
+            Ok(document)
+        }
     };
     texts.map(parse).collect()
 }
@@ -129,11 +152,16 @@ pub fn from_measurement(measurement: &mut Json) -> Result<Observation, SavedErro
         server_version: text("serverVersion"),
         protocol_version: text("protocolVersion"),
         dynamic: measurement.text("status") == Some("dynamic"),
-        side_lists: measurement.items("otherLists").iter().filter_map(side_list).collect(),
+        side_lists: measurement
+            .items("otherLists")
+            .iter()
+            .filter_map(side_list)
+            .collect(),
         ..Facts::default()
     };
-    let instructions =
-        measurement.get("serverInstructions").map(|_| text("serverInstructions").unwrap_or_default());
+    let instructions = measurement
+        .get("serverInstructions")
+        .map(|_| text("serverInstructions").unwrap_or_default());
     observation(tools, instructions, facts)
 }
 
@@ -145,17 +173,24 @@ fn from_messages(messages: Vec<Json>) -> Result<Observation, SavedError> {
     let mut complete = false;
     for mut message in messages {
         if let Some(error) = message.given("error") {
-            return Err(SavedError::Refusal(quoted(error.text("message").unwrap_or(&error.canonical()))));
+            return Err(SavedError::Refusal(quoted(
+                error.text("message").unwrap_or(&error.canonical()),
+            )));
         }
         let mut result = message.take("result").unwrap_or(message);
         if let Some(server) = result.get("serverInfo") {
             facts.server_name = server.text("name").map(str::to_owned);
             facts.server_version = server.text("version").map(str::to_owned);
         }
-        if ["instructions", "serverInfo", "supportedVersions"].iter().any(|key| result.get(key).is_some()) {
+        if ["instructions", "serverInfo", "supportedVersions"]
+            .iter()
+            .any(|key| result.get(key).is_some())
+        {
             instructions = Some(result.text("instructions").unwrap_or_default().to_owned());
         }
-        let Some(Json::Array(page)) = result.take("tools") else { continue };
+        let Some(Json::Array(page)) = result.take("tools") else {
+            continue;
+        };
         if complete {
             return Err(SavedError::SeveralLists);
         }
@@ -178,7 +213,10 @@ fn observation(
     instructions: Option<String>,
     facts: Facts,
 ) -> Result<Observation, SavedError> {
-    Ok(Observation { counted: Counted::new(Capture::new(tools, instructions)?), facts })
+    Ok(Observation {
+        counted: Counted::new(Capture::new(tools, instructions)?),
+        facts,
+    })
 }
 
 #[cfg(test)]
@@ -186,8 +224,10 @@ mod tests {
     use super::*;
 
     const LIST: &str = r#"[{"name":"a"},{"name":"b"}]"#;
-    const FIRST: &str = r#"{"jsonrpc":"2.0","id":2,"result":{"tools":[{"name":"a"}],"nextCursor":"2"}}"#;
-    const LAST: &str = r#"{"jsonrpc":"2.0","id":3,"result":{"tools":[{"name":"b"}],"nextCursor":null}}"#;
+    const FIRST: &str =
+        r#"{"jsonrpc":"2.0","id":2,"result":{"tools":[{"name":"a"}],"nextCursor":"2"}}"#;
+    const LAST: &str =
+        r#"{"jsonrpc":"2.0","id":3,"result":{"tools":[{"name":"b"}],"nextCursor":null}}"#;
 
     #[test]
     fn every_form_gives_the_same_list() {
@@ -201,14 +241,19 @@ mod tests {
             format!(r#"{{"tools":[{{"name":"a","tokens":5}}],"rawToolsCapture":{LIST}}}"#),
         ] {
             let capture = read(&text).unwrap().counted.capture;
-            assert_eq!((capture.canonical(), capture.instructions()), (LIST, None), "{text}");
+            assert_eq!(
+                (capture.canonical(), capture.instructions()),
+                (LIST, None),
+                "{text}"
+            );
         }
     }
 
     #[test]
     fn a_stored_capture_reads_back_whole() {
         for instructions in [None, Some(String::new()), Some("Say \"hi\"".to_owned())] {
-            let capture = Capture::new(vec![Json::object([("name", "a".into())])], instructions).unwrap();
+            let capture =
+                Capture::new(vec![Json::object([("name", "a".into())])], instructions).unwrap();
             assert_eq!(read(&capture.stored()).unwrap().counted.capture, capture);
         }
     }
@@ -219,9 +264,18 @@ mod tests {
             (" \n", "is empty"),
             (FIRST, "partial"),
             (&format!("{LAST}\n{LAST}"), "more than one"),
-            (&format!("{FIRST}\n{{\"error\":{{\"message\":\"boom\"}}}}"), "boom"),
-            (r#"{"status":"timeout","tools":[],"rawToolsCapture":null}"#, "timeout"),
-            (r#"{"methodologyVersion":"1.0","tools":[{"name":"a","tokens":5}]}"#, "no capture"),
+            (
+                &format!("{FIRST}\n{{\"error\":{{\"message\":\"boom\"}}}}"),
+                "boom",
+            ),
+            (
+                r#"{"status":"timeout","tools":[],"rawToolsCapture":null}"#,
+                "timeout",
+            ),
+            (
+                r#"{"methodologyVersion":"1.0","tools":[{"name":"a","tokens":5}]}"#,
+                "no capture",
+            ),
             (r#"{"formatVersion":2,"tools":[]}"#, "`formatVersion` `2`"),
             (r#"{"name":"package"}"#, "no tool list"),
             (r#"["a","b"]"#, "no tool list"),

@@ -7,11 +7,17 @@ use crate::base::words::{quoted, series, thousands};
 pub enum ListWarning {
     #[error("The server speaks the unknown revision {0}, so some clients will refuse it.")]
     UnknownRevision(String),
-    #[error("The server wrote something other than a message to stdout: {0}. Logs belong on stderr.")]
+    #[error(
+        "The server wrote something other than a message to stdout: {0}. Logs belong on stderr."
+    )]
     NoiseOnStdout(String),
-    #[error("The URL answered before `command` had started, so another server may have been measured.")]
+    #[error(
+        "The URL answered before `command` had started, so another server may have been measured."
+    )]
     AnsweredBeforeStart,
-    #[error("`{method}` ends with an empty `nextCursor`, which the server then refuses. Leave the key out.")]
+    #[error(
+        "`{method}` ends with an empty `nextCursor`, which the server then refuses. Leave the key out."
+    )]
     EmptyCursor { method: &'static str },
     #[error(
         "`{method}` ends with `nextCursor: null`, for which strict clients reject the whole list. Leave the key out."
@@ -25,7 +31,9 @@ pub enum ListWarning {
     MissingResultFields { method: &'static str },
     #[error("`{method}` could not be counted; the tools are not affected. {cause}")]
     SideListFailed { method: &'static str, cause: String },
-    #[error("The server was still changing its tools after {lists} lists. The last one is counted.")]
+    #[error(
+        "The server was still changing its tools after {lists} lists. The last one is counted."
+    )]
     StillChanging { lists: usize },
     #[error("Separate launches gave different lists, the smallest of {} tokens. The largest is counted.", thousands(*.smallest))]
     LaunchesDiffer { smallest: i64 },

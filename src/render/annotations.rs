@@ -21,16 +21,32 @@ pub fn annotation(level: &str, title: &str, message: &str) -> String {
 }
 
 pub fn of_report(report: &Report) -> String {
-    let mut errors = Vec::from_iter(report.error.iter().map(|error| annotation("error", "mcp-cost", error)));
+    let mut errors = Vec::from_iter(
+        report
+            .error
+            .iter()
+            .map(|error| annotation("error", "mcp-cost", error)),
+    );
     let mut warnings = Vec::new();
     for server in &report.servers {
         let title = format!("Context cost of {}", server.name);
-        let (level, broken) =
-            if server.report_only { ("warning", &mut warnings) } else { ("error", &mut errors) };
+        let (level, broken) = if server.report_only {
+            ("warning", &mut warnings)
+        } else {
+            ("error", &mut errors)
+        };
         broken.extend(
-            server.violations.iter().map(|violation| annotation(level, &title, &sentence(violation))),
+            server
+                .violations
+                .iter()
+                .map(|violation| annotation(level, &title, &sentence(violation))),
         );
-        errors.extend(server.error.iter().map(|error| annotation("error", &title, &error.message)));
+        errors.extend(
+            server
+                .error
+                .iter()
+                .map(|error| annotation("error", &title, &error.message)),
+        );
         let inherited = server
             .inherited
             .iter()
@@ -45,13 +61,20 @@ pub fn of_report(report: &Report) -> String {
                 .map(|text| annotation("warning", &title, &text)),
         );
     }
-    errors.into_iter().take(MOST_ANNOTATIONS).chain(warnings.into_iter().take(MOST_ANNOTATIONS)).collect()
+    errors
+        .into_iter()
+        .take(MOST_ANNOTATIONS)
+        .chain(warnings.into_iter().take(MOST_ANNOTATIONS))
+        .collect()
 }
 
 pub fn of_stack(stack: &StackReport) -> String {
     let only_reports = stack.report_only && stack.verdict == Verdict::Fail;
     let level = if only_reports { "warning" } else { "error" };
-    stack_failures(stack).iter().map(|reason| annotation(level, "mcp-cost", reason)).collect()
+    stack_failures(stack)
+        .iter()
+        .map(|reason| annotation(level, "mcp-cost", reason))
+        .collect()
 }
 
 pub fn stack_failures(stack: &StackReport) -> Vec<String> {
@@ -60,5 +83,12 @@ pub fn stack_failures(stack: &StackReport) -> Vec<String> {
         .iter()
         .filter_map(|server| Some(format!("{}: {}", &*server.name, server.error.as_ref()?)));
     let broken = stack.violations.iter().map(sentence);
-    stack.error.clone().into_iter().chain(unmeasured).chain(broken).take(MOST_ANNOTATIONS).collect()
+    stack
+        .error
+        .clone()
+        .into_iter()
+        .chain(unmeasured)
+        .chain(broken)
+        .take(MOST_ANNOTATIONS)
+        .collect()
 }

@@ -36,7 +36,9 @@ pub struct Table {
 
 impl Table {
     pub fn columns(&self) -> impl Iterator<Item = (&'static str, bool)> {
-        self.header.iter().map(|title| (title.trim_start_matches('>'), title.starts_with('>')))
+        self.header
+            .iter()
+            .map(|title| (title.trim_start_matches('>'), title.starts_with('>')))
     }
 }
 
@@ -46,7 +48,10 @@ pub fn paragraph(text: impl Into<String>) -> Block {
 
 /// A paragraph that opens with a few words in bold.
 pub fn led(lead: &str, text: impl std::fmt::Display) -> Block {
-    Block::Paragraph(vec![Span::Strong(lead.to_owned()), Span::Plain(format!(" {text}"))])
+    Block::Paragraph(vec![
+        Span::Strong(lead.to_owned()),
+        Span::Plain(format!(" {text}")),
+    ])
 }
 
 /// `None` if there are no rows.
@@ -55,13 +60,22 @@ pub fn table<const N: usize>(
     rows: impl IntoIterator<Item = [String; N]>,
 ) -> Option<Block> {
     let rows: Vec<_> = rows.into_iter().map(Vec::from).collect();
-    (!rows.is_empty()).then(|| Block::Table(Table { header: header.to_vec(), rows }))
+    (!rows.is_empty()).then(|| {
+        Block::Table(Table {
+            header: header.to_vec(),
+            rows,
+        })
+    })
 }
 
 /// `None` if there are no items.
 pub fn list(items: impl IntoIterator<Item = String>) -> Option<Block> {
     let items = Vec::from_iter(items);
-    if items.is_empty() { None } else { Some(Block::List(items)) }
+    if items.is_empty() {
+        None
+    } else {
+        Some(Block::List(items))
+    }
 }
 
 /// A share from 0 to 1, as a bar.
@@ -73,5 +87,10 @@ pub fn bar(share: f64) -> String {
 
 /// Says how many rows were cut, if any were.
 pub fn omission(rows: usize, shown: usize) -> Option<String> {
-    (rows > shown).then(|| format!("… and {} more.", crate::base::words::thousands((rows - shown) as i64)))
+    (rows > shown).then(|| {
+        format!(
+            "… and {} more.",
+            crate::base::words::thousands((rows - shown) as i64)
+        )
+    })
 }

@@ -18,13 +18,25 @@ pub fn line(text: &str) -> String {
         _ if is_hazard(character) => '\u{fffd}',
         _ => character,
     };
-    let line = text.chars().map(visible).collect::<String>().replace("##[", "## [");
-    if line.trim_start().starts_with("::") { line.replacen("::", ": :", 1) } else { line }
+    let line = text
+        .chars()
+        .map(visible)
+        .collect::<String>()
+        .replace("##[", "## [");
+    if line.trim_start().starts_with("::") {
+        line.replacen("::", ": :", 1)
+    } else {
+        line
+    }
 }
 
 /// The lines of a log, without its colours.
 pub fn log_lines(text: &str) -> Vec<String> {
-    anstream::adapter::strip_str(text).to_string().lines().map(line).collect()
+    anstream::adapter::strip_str(text)
+        .to_string()
+        .lines()
+        .map(line)
+        .collect()
 }
 
 /// Serialized JSON, with the same value, but safe to print in a terminal or a workflow's log.
@@ -50,7 +62,9 @@ pub fn markdown(text: &str) -> String {
         let opens_block = (before.trim().is_empty()
             && "-+=".contains(character)
             && !after.starts_with(|c: char| c.is_ascii_digit()))
-            || (".)".contains(character) && after.starts_with(' ') && before.trim().parse::<u32>().is_ok());
+            || (".)".contains(character)
+                && after.starts_with(' ')
+                && before.trim().parse::<u32>().is_ok());
         if "\\`*_[]<>#|~&$".contains(character) || opens_block {
             escaped.push('\\');
         }
@@ -75,7 +89,12 @@ pub fn markdown(text: &str) -> String {
 pub fn code(text: &str, in_table: bool) -> String {
     let text = line(text).replace('`', "'");
     // A backslash in front of our own would cancel it, so the two are kept apart.
-    let text = if in_table { text.replace("\\|", &format!("\\{BREAK}|")).replace('|', "\\|") } else { text };
+    let text = if in_table {
+        text.replace("\\|", &format!("\\{BREAK}|"))
+            .replace('|', "\\|")
+    } else {
+        text
+    };
     format!("`{}`", if text.is_empty() { " " } else { &text })
 }
 
@@ -91,5 +110,9 @@ pub fn html(text: &str) -> String {
 /// A cell that no spreadsheet takes for a formula.
 pub fn spreadsheet(text: &str) -> String {
     let text = line(text);
-    if text.trim_start().starts_with(['=', '+', '-', '@']) { format!("'{text}") } else { text }
+    if text.trim_start().starts_with(['=', '+', '-', '@']) {
+        format!("'{text}")
+    } else {
+        text
+    }
 }

@@ -26,14 +26,27 @@ pub fn render(blocks: &[Block]) -> String {
 pub fn within(blocks: &[Block], bytes: usize) -> String {
     const ALL: usize = usize::MAX;
     let mut parts = Vec::new();
-    for (open, folded) in [(ALL, ALL), (ALL, 1000), (ALL, 100), (100, 25), (25, 5), (10, 0), (3, 0)] {
+    for (open, folded) in [
+        (ALL, ALL),
+        (ALL, 1000),
+        (ALL, 100),
+        (100, 25),
+        (25, 5),
+        (10, 0),
+        (3, 0),
+    ] {
         parts = blocks
             .iter()
             .map(|block| write(block, RowLimits { open, folded }))
             .filter(|part| !part.is_empty())
             .collect();
-        let text =
-            parts.join("\n") + if folded == ALL { String::new() } else { format!("\n{LEFT_OUT}") }.as_str();
+        let text = parts.join("\n")
+            + if folded == ALL {
+                String::new()
+            } else {
+                format!("\n{LEFT_OUT}")
+            }
+            .as_str();
         if text.len() <= bytes {
             return text;
         }
@@ -52,12 +65,25 @@ pub fn within(blocks: &[Block], bytes: usize) -> String {
 }
 
 fn write(block: &Block, row_limits: RowLimits) -> String {
-    let rest =
-        |rows: usize| omission(rows, row_limits.open).map(|note| format!("\n{note}\n")).unwrap_or_default();
+    let rest = |rows: usize| {
+        omission(rows, row_limits.open)
+            .map(|note| format!("\n{note}\n"))
+            .unwrap_or_default()
+    };
     match block {
         Block::Heading(text, verdict) => format!("### {}{}\n", icon(*verdict), prose(text, false)),
-        Block::Subheading(text, verdict) => format!("#### {}{}\n", icon(*verdict), prose(text, false)),
-        Block::Paragraph(spans) => spans.iter().map(span).collect::<String>().trim_start().to_owned() + "\n",
+        Block::Subheading(text, verdict) => {
+            format!("#### {}{}\n", icon(*verdict), prose(text, false))
+        }
+        Block::Paragraph(spans) => {
+            spans
+                .iter()
+                .map(span)
+                .collect::<String>()
+                .trim_start()
+                .to_owned()
+                + "\n"
+        }
         Block::List(items) => {
             items
                 .iter()
@@ -68,19 +94,40 @@ fn write(block: &Block, row_limits: RowLimits) -> String {
         }
         Block::Table(table) => write_table(table, row_limits.open) + &rest(table.rows.len()),
         Block::Log(text) => {
-            format!("```text\n{}\n```\n", escape::log_lines(text).join("\n").replace("```", "'''"))
+            format!(
+                "```text\n{}\n```\n",
+                escape::log_lines(text).join("\n").replace("```", "'''")
+            )
         }
         Block::Edits(edits) => {
             let edit = |(title, words): &(String, Vec<Words>)| {
-                format!("{}\n> {}\n", prose(title.trim_start(), false), word_diff(words).trim_start())
+                format!(
+                    "{}\n> {}\n",
+                    prose(title.trim_start(), false),
+                    word_diff(words).trim_start()
+                )
             };
-            edits.iter().take(row_limits.open).map(edit).collect::<Vec<_>>().join("\n") + &rest(edits.len())
+            edits
+                .iter()
+                .take(row_limits.open)
+                .map(edit)
+                .collect::<Vec<_>>()
+                .join("\n")
+                + &rest(edits.len())
         }
         Block::Folded(..) | Block::Rest(..) if row_limits.folded == 0 => String::new(),
         Block::Folded(title, blocks) | Block::Rest(title, blocks) => {
             let inner: Vec<_> = blocks
                 .iter()
-                .map(|block| write(block, RowLimits { open: row_limits.folded, ..row_limits }))
+                .map(|block| {
+                    write(
+                        block,
+                        RowLimits {
+                            open: row_limits.folded,
+                            ..row_limits
+                        },
+                    )
+                })
                 .collect();
             format!(
                 "<details><summary>{}</summary>\n\n{}\n</details>\n",
@@ -121,9 +168,17 @@ fn prose(text: &str, in_table: bool) -> String {
 fn write_table(table: &Table, rows: usize) -> String {
     let line = |cells: Vec<String>| format!("| {} |\n", cells.join(" | "));
     let header = line(table.columns().map(|(title, _)| title.to_owned()).collect());
-    let rule = line(table.columns().map(|(_, right)| if right { "--:" } else { "---" }.to_owned()).collect());
-    let rows =
-        table.rows.iter().take(rows).map(|row| line(row.iter().map(|cell| prose(cell, true)).collect()));
+    let rule = line(
+        table
+            .columns()
+            .map(|(_, right)| if right { "--:" } else { "---" }.to_owned())
+            .collect(),
+    );
+    let rows = table
+        .rows
+        .iter()
+        .take(rows)
+        .map(|row| line(row.iter().map(|cell| prose(cell, true)).collect()));
     [header, rule].into_iter().chain(rows).collect()
 }
 
@@ -156,12 +211,18 @@ mod tests {
             Some(Block::Log(text.to_owned())),
             Some(Block::Edits(vec![(
                 format!("{text} x"),
-                vec![Words::Same(format!("{text}x")), Words::Added(text.to_owned())],
+                vec![
+                    Words::Same(format!("{text}x")),
+                    Words::Added(text.to_owned()),
+                ],
             )])),
         ];
         let markdown = render(&blocks.into_iter().flatten().collect::<Vec<_>>());
         assert!(
-            !markdown.contains("##[") && markdown.lines().all(|line| !line.trim_start().starts_with("::")),
+            !markdown.contains("##[")
+                && markdown
+                    .lines()
+                    .all(|line| !line.trim_start().starts_with("::")),
             "{markdown}"
         );
         let mut structure = Vec::new();
@@ -209,7 +270,9 @@ mod tests {
         let fitted = within(&blocks, 2000);
         assert!(
             fitted.len() <= 2000
-                && ["verdict", "to pass", "4,900 more", "left out"].iter().all(|part| fitted.contains(part))
+                && ["verdict", "to pass", "4,900 more", "left out"]
+                    .iter()
+                    .all(|part| fitted.contains(part))
         );
         assert_eq!(within(&blocks, 85), format!("verdict\n\n{LEFT_OUT}"));
     }

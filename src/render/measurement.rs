@@ -10,14 +10,21 @@ use crate::list::observation::Observation;
 
 const HEAVIEST_SHOWN: usize = 10;
 
-pub fn document(name: &str, Observation { counted, facts }: &Observation, secrets: &Secrets) -> Vec<Block> {
+pub fn document(
+    name: &str,
+    Observation { counted, facts }: &Observation,
+    secrets: &Secrets,
+) -> Vec<Block> {
     let heading = format!(
         "Context cost of {}: {} in {}",
         quoted(name),
         plural(counted.wire, "token"),
         plural(counted.tools.len(), "tool")
     );
-    let mut blocks = vec![Block::Heading(heading, None), paragraph(other_figures(counted))];
+    let mut blocks = vec![
+        Block::Heading(heading, None),
+        paragraph(other_figures(counted)),
+    ];
     blocks.extend(heaviest(counted, secrets));
     blocks.extend(side_lists(&converted(&facts.side_lists)).map(paragraph));
     blocks.extend(probe_sizes(&converted(&facts.probes)));

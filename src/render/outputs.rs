@@ -16,7 +16,10 @@ const LIST_OUTPUT_BYTES: usize = 200_000;
 
 pub struct Output {
     pub name: &'static str,
-    #[cfg_attr(not(test), expect(dead_code, reason = "only `scripts/generate.sh` reads it"))]
+    #[cfg_attr(
+        not(test),
+        expect(dead_code, reason = "only `scripts/generate.sh` reads it")
+    )]
     pub description: &'static str,
     value: fn(&Outputs) -> String,
 }
@@ -75,7 +78,14 @@ pub const OUTPUTS: &[Output] = &[
     Output {
         name: "badge",
         description: "The first server's shields endpoint, as JSON.",
-        value: |outputs| text(outputs.badge.as_ref().map(|badge| badge.json().trim_end().to_owned())),
+        value: |outputs| {
+            text(
+                outputs
+                    .badge
+                    .as_ref()
+                    .map(|badge| badge.json().trim_end().to_owned()),
+            )
+        },
     },
     Output {
         name: "published",
@@ -109,7 +119,11 @@ pub struct Outputs {
 impl Outputs {
     pub fn of(report: &Report) -> Self {
         let reasons = report.servers.iter().flat_map(|server| {
-            let prefix = if report.servers.len() > 1 { format!("{}: ", server.name) } else { String::new() };
+            let prefix = if report.servers.len() > 1 {
+                format!("{}: ", server.name)
+            } else {
+                String::new()
+            };
             let reasons = server
                 .error
                 .iter()
@@ -125,7 +139,9 @@ impl Outputs {
                 }
                 rows
             };
-            report.sum(|server| server.total_tokens).map(|_| report.servers.iter().flat_map(named).collect())
+            report
+                .sum(|server| server.total_tokens)
+                .map(|_| report.servers.iter().flat_map(named).collect())
         };
         Self {
             passed: Some(report.verdict == Verdict::Pass),
@@ -142,7 +158,9 @@ impl Outputs {
             baseline_tokens: report.sum(|server| server.baseline_tokens),
             diff: report.sum(|server| server.delta),
             diff_percent: report.delta_percent(),
-            tool_changes: rows(&|server| server.tool_changes.iter().map(|row| json!(row)).collect()),
+            tool_changes: rows(&|server| {
+                server.tool_changes.iter().map(|row| json!(row)).collect()
+            }),
             over_budget: rows(&|server| {
                 server
                     .violations
@@ -157,7 +175,12 @@ impl Outputs {
 
     pub fn of_stack(stack: &StackReport) -> Self {
         let tool_changes = |server: &Member| {
-            let mut rows: Vec<_> = server.tool_changes.as_ref()?.iter().map(|row| json!(row)).collect();
+            let mut rows: Vec<_> = server
+                .tool_changes
+                .as_ref()?
+                .iter()
+                .map(|row| json!(row))
+                .collect();
             for row in &mut rows {
                 row["server"] = json!(server.name);
             }
@@ -169,7 +192,10 @@ impl Outputs {
         } else {
             None
         };
-        let over_budget = stack.violations.iter().filter(|over| !over.rule.is_waivable());
+        let over_budget = stack
+            .violations
+            .iter()
+            .filter(|over| !over.rule.is_waivable());
         Self {
             passed: Some(stack.verdict == Verdict::Pass),
             failure_reason: stack_failures(stack).join("; "),
@@ -188,7 +214,10 @@ impl Outputs {
     }
 
     pub fn named(&self) -> Vec<(&'static str, String)> {
-        OUTPUTS.iter().map(|output| (output.name, (output.value)(self))).collect()
+        OUTPUTS
+            .iter()
+            .map(|output| (output.name, (output.value)(self)))
+            .collect()
     }
 }
 
@@ -210,7 +239,8 @@ fn text(value: Option<impl ToString>) -> String {
     value.map(|value| value.to_string()).unwrap_or_default()
 }
 
-/// Workflows put outputs into shell strings, so a server's words must hold nothing that a shell expands.
+/// Workflows put outputs into shell strings, so a server's words must hold nothing that a shell
+/// expands.
 fn safe_in_a_shell(text: &str) -> String {
     escape::line(&shorten(text, 2000)).replace(['`', '$', '"', '\'', '\\'], "")
 }

@@ -21,7 +21,12 @@ pub struct Links {
 impl Links {
     /// `root` is the publish branch, followed by `publish-dir` if there is one.
     pub fn new(server_url: &str, repository: &str, root: &str, is_private: bool) -> Self {
-        let root = root.split('/').filter(|part| !part.is_empty()).map(in_url).collect::<Vec<_>>().join("/");
+        let root = root
+            .split('/')
+            .filter(|part| !part.is_empty())
+            .map(in_url)
+            .collect::<Vec<_>>()
+            .join("/");
         let is_github_com = server_url == "https://github.com";
         let raw = if is_github_com && !is_private {
             format!("https://raw.githubusercontent.com/{repository}/{root}")
@@ -36,7 +41,9 @@ impl Links {
     }
 
     pub fn snippet(&self, name: &str) -> String {
-        let layout = Layout { slug: in_url(&Layout::of(name).slug) };
+        let layout = Layout {
+            slug: in_url(&Layout::of(name).slug),
+        };
         let image = if self.shields_can_fetch {
             badge::shields_url(&format!("{}/{}", self.raw, layout.badge_json()))
         } else {
@@ -50,13 +57,25 @@ pub fn in_url(part: &str) -> String {
     percent_encoding::utf8_percent_encode(part, badge::URL_PART).to_string()
 }
 
-pub fn render(name: &str, counted: &Counted, entry: &Entry, links: &Links, secrets: &Secrets) -> String {
+pub fn render(
+    name: &str,
+    counted: &Counted,
+    entry: &Entry,
+    links: &Links,
+    secrets: &Secrets,
+) -> String {
     let layout = Layout::of(name);
     let measured = format!(
         "Last changed on {}, on {} at {}. {}",
         entry.date.chars().take(10).collect::<String>(),
         quoted(entry.branch.as_deref().unwrap_or_default()),
-        entry.commit.as_deref().unwrap_or_default().chars().take(7).collect::<String>(),
+        entry
+            .commit
+            .as_deref()
+            .unwrap_or_default()
+            .chars()
+            .take(7)
+            .collect::<String>(),
         measurement::other_figures(counted)
     );
     let source = if links.shields_can_fetch {

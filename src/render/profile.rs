@@ -20,12 +20,26 @@ pub fn document(profile: &Profile, rows: usize) -> Vec<Block> {
     let mut blocks = vec![Block::Heading(heading, None), paragraph(summary(profile))];
     let sections = [
         ("What to cut", cuts(profile, rows)),
-        ("Lint", list(findings(profile, rows == usize::MAX)).into_iter().collect()),
+        (
+            "Lint",
+            list(findings(profile, rows == usize::MAX))
+                .into_iter()
+                .collect(),
+        ),
         ("Where the tokens go (measured)", breakdown(profile, rows)),
         ("Quality (measured)", quality(profile)),
-        ("Cost", cost(&profile.cost).into_iter().chain(list(estimates(profile))).collect()),
+        (
+            "Cost",
+            cost(&profile.cost)
+                .into_iter()
+                .chain(list(estimates(profile)))
+                .collect(),
+        ),
     ];
-    for (title, section) in sections.into_iter().filter(|(_, section)| !section.is_empty()) {
+    for (title, section) in sections
+        .into_iter()
+        .filter(|(_, section)| !section.is_empty())
+    {
         blocks.push(Block::Subheading(title.to_owned(), None));
         blocks.extend(section);
     }
@@ -47,7 +61,10 @@ fn summary(profile: &Profile) -> String {
         .as_ref()
         .map(|hygiene| format!(" Hygiene grade {}.", hygiene.grade))
         .unwrap_or_default();
-    format!("{savings} {}.{grade}", plural(profile.lint.issues.len(), "lint finding"))
+    format!(
+        "{savings} {}.{grade}",
+        plural(profile.lint.issues.len(), "lint finding")
+    )
 }
 
 fn grouped<'a, T>(items: &'a [T], key: impl Fn(&'a T) -> &'a str) -> Vec<Vec<&'a T>> {
@@ -80,11 +97,23 @@ pub fn cuts_by_kind(profile: &Profile) -> Vec<String> {
 }
 
 fn cuts(profile: &Profile, rows: usize) -> Vec<Block> {
-    let listed = if rows == usize::MAX { &profile.suggestions[..] } else { &[] };
-    let each = listed
-        .iter()
-        .map(|cut| [quoted(&cut.tool), quoted(&cut.path), quoted(&cut.kind), thousands(cut.saved_tokens)]);
-    list(cuts_by_kind(profile)).into_iter().chain(table(["Tool", "Path", "Cut", ">Saves"], each)).collect()
+    let listed = if rows == usize::MAX {
+        &profile.suggestions[..]
+    } else {
+        &[]
+    };
+    let each = listed.iter().map(|cut| {
+        [
+            quoted(&cut.tool),
+            quoted(&cut.path),
+            quoted(&cut.kind),
+            thousands(cut.saved_tokens),
+        ]
+    });
+    list(cuts_by_kind(profile))
+        .into_iter()
+        .chain(table(["Tool", "Path", "Cut", ">Saves"], each))
+        .collect()
 }
 
 /// One sentence for each rule that fires, or for `each` finding.
@@ -97,7 +126,11 @@ pub fn findings(profile: &Profile, each: bool) -> Vec<String> {
     };
     let items = groups.iter().map(|group| {
         let first = group[0];
-        let tool = first.tool.as_deref().map(|tool| format!(" in {}", quoted(tool))).unwrap_or_default();
+        let tool = first
+            .tool
+            .as_deref()
+            .map(|tool| format!(" in {}", quoted(tool)))
+            .unwrap_or_default();
         let others = if group.len() > 1 {
             format!(" and {} more", thousands(group.len() as i64 - 1))
         } else {
@@ -142,22 +175,33 @@ fn breakdown(profile: &Profile, rows: usize) -> Vec<Block> {
         ]
     });
     let mut blocks = Vec::from_iter(table(
-        ["Tool", ">Tokens", ">Share", "", ">Name", ">Text", ">Input", ">Output", ">Other"],
+        [
+            "Tool", ">Tokens", ">Share", "", ">Name", ">Text", ">Input", ">Output", ">Other",
+        ],
         shown,
     ));
-    blocks.extend(
-        omission(tools.len(), rows)
-            .map(|note| paragraph(format!("{note} `--all` shows every tool, saving and finding."))),
-    );
+    blocks.extend(omission(tools.len(), rows).map(|note| {
+        paragraph(format!(
+            "{note} `--all` shows every tool, saving and finding."
+        ))
+    }));
     let [wire, model, inlined, start] =
         [views.wire, views.model, views.inlined, views.session_start].map(thousands);
     let mut notes = vec![format!(
         "In {}: {wire} on the wire, {model} sent to a model, {inlined} with references inlined, {start} at the start of a session.",
         quoted(&profile.tokenizer)
     )];
-    notes.extend(profile.instruction_tokens.filter(|tokens| *tokens > 0).map(|tokens| {
-        format!("The server's instructions are {} of the session's start.", plural(tokens, "token"))
-    }));
+    notes.extend(
+        profile
+            .instruction_tokens
+            .filter(|tokens| *tokens > 0)
+            .map(|tokens| {
+                format!(
+                    "The server's instructions are {} of the session's start.",
+                    plural(tokens, "token")
+                )
+            }),
+    );
     if !profile.not_inlined.is_empty() {
         notes.push(format!(
             "Left out of the inlined view, and so of quality and cost: {}.",
@@ -177,7 +221,12 @@ fn quality(profile: &Profile) -> Vec<Block> {
             .iter()
             .map(|(name, score)| format!("{} {score:.0}", name.replace('_', " ")))
             .collect();
-        format!("Hygiene {} ({}): {}.", hygiene.grade, hygiene.score, dimensions.join(", "))
+        format!(
+            "Hygiene {} ({}): {}.",
+            hygiene.grade,
+            hygiene.score,
+            dimensions.join(", ")
+        )
     });
     let retrievability = profile.retrievability.map(|found| {
         format!(
@@ -186,7 +235,9 @@ fn quality(profile: &Profile) -> Vec<Block> {
             found.mrr
         )
     });
-    list(hygiene.into_iter().chain(retrievability)).into_iter().collect()
+    list(hygiene.into_iter().chain(retrievability))
+        .into_iter()
+        .collect()
 }
 
 pub fn cost(cost: &Cost) -> Vec<Block> {
@@ -203,9 +254,16 @@ pub fn cost(cost: &Cost) -> Vec<Block> {
         ]
     };
     let pair = |dollars: &Dollars| {
-        let cached =
-            if dollars.caches { format!("${:.2}", dollars.cached) } else { "too short to cache".to_owned() };
-        [dollars.model.clone(), format!("${:.2}", dollars.cold), cached]
+        let cached = if dollars.caches {
+            format!("${:.2}", dollars.cached)
+        } else {
+            "too short to cache".to_owned()
+        };
+        [
+            dollars.model.clone(),
+            format!("${:.2}", dollars.cold),
+            cached,
+        ]
     };
     let caption = format!(
         "The window is {} tokens. Dollars are for 1,000 requests at full load, modeled on prices of {}.",
@@ -213,10 +271,20 @@ pub fn cost(cost: &Cost) -> Vec<Block> {
         cost.prices_as_of
     );
     let tables = [
-        table(["Client mode", ">Tokens", ">Of the window"], cost.modes().map(mode)),
-        table(["Model", ">Cold cache", ">Cached"], cost.full_load.dollars.iter().map(pair)),
+        table(
+            ["Client mode", ">Tokens", ">Of the window"],
+            cost.modes().map(mode),
+        ),
+        table(
+            ["Model", ">Cold cache", ">Cached"],
+            cost.full_load.dollars.iter().map(pair),
+        ),
     ];
-    tables.into_iter().flatten().chain([paragraph(caption)]).collect()
+    tables
+        .into_iter()
+        .flatten()
+        .chain([paragraph(caption)])
+        .collect()
 }
 
 fn kind_name(kind: Certainty) -> &'static str {
@@ -228,7 +296,9 @@ fn kind_name(kind: Certainty) -> &'static str {
 
 pub fn estimate(estimate: &Estimate) -> String {
     let figure = match (estimate.tokens, estimate.kind) {
-        (Some(tokens), Some(Certainty::Measured)) => format!("{} (measured)", plural(tokens, "token")),
+        (Some(tokens), Some(Certainty::Measured)) => {
+            format!("{} (measured)", plural(tokens, "token"))
+        }
         (Some(tokens), _) => format!("about {} (modeled)", plural(tokens, "token")),
         (None, _) => "unavailable".to_owned(),
     };

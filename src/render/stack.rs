@@ -35,37 +35,80 @@ pub fn document(stack: &StackReport, rows: usize) -> Vec<Block> {
         parts.into_iter().flatten().collect::<Vec<_>>().join(", ")
     );
     let is_damaged = stack.servers.iter().any(|server| !server.damage.is_empty());
-    let mut blocks = vec![Block::Heading(heading, Some(report::tone(stack.verdict, is_damaged)))];
+    let mut blocks = vec![Block::Heading(
+        heading,
+        Some(report::tone(stack.verdict, is_damaged)),
+    )];
     blocks.extend(stack.error.as_ref().map(paragraph));
-    for server in stack.servers.iter().filter(|server| !server.damage.is_empty()) {
+    for server in stack
+        .servers
+        .iter()
+        .filter(|server| !server.damage.is_empty())
+    {
         let lead = format!("{} looks damaged.", quoted(&server.name));
         blocks.push(led(&lead, server.damage.join(" ")));
     }
     blocks.extend(violations::broken(&stack.violations, rows));
-    blocks.extend(violations::to_pass(&stack.violations, stack.how_to_accept.as_deref(), stack.report_only));
+    blocks.extend(violations::to_pass(
+        &stack.violations,
+        stack.how_to_accept.as_deref(),
+        stack.report_only,
+    ));
     if stack.violations.len() > rows {
-        let title = format!("All broken limits ({})", thousands(stack.violations.len() as i64));
-        blocks.push(Block::Rest(title, violations::broken(&stack.violations, usize::MAX)));
+        let title = format!(
+            "All broken limits ({})",
+            thousands(stack.violations.len() as i64)
+        );
+        blocks.push(Block::Rest(
+            title,
+            violations::broken(&stack.violations, usize::MAX),
+        ));
     }
-    blocks.extend(stack.accepted_by.as_ref().map(|by| violations::acceptance(by, &stack.waived)));
-    let most = stack.servers.first().and_then(|server| server.total_tokens).unwrap_or(1) as f64;
-    let change = if stack.servers.iter().any(|server| server.delta.is_some()) { ">Change" } else { "" };
+    blocks.extend(
+        stack
+            .accepted_by
+            .as_ref()
+            .map(|by| violations::acceptance(by, &stack.waived)),
+    );
+    let most = stack
+        .servers
+        .first()
+        .and_then(|server| server.total_tokens)
+        .unwrap_or(1) as f64;
+    let change = if stack.servers.iter().any(|server| server.delta.is_some()) {
+        ">Change"
+    } else {
+        ""
+    };
     blocks.extend(table(
         ["Server", ">Tokens", change, ">Tools", ">Share", ""],
         stack.servers.iter().map(|server| row(server, most)),
     ));
     blocks.extend(list(notes(stack)));
-    blocks.extend(stack.servers.iter().flat_map(|server| details_of(server, rows)));
-    let heaviest = stack
-        .heaviest_tools
-        .iter()
-        .map(|tool| [quoted(&tool.name), quoted(&tool.server), thousands(tool.tokens)]);
+    blocks.extend(
+        stack
+            .servers
+            .iter()
+            .flat_map(|server| details_of(server, rows)),
+    );
+    let heaviest = stack.heaviest_tools.iter().map(|tool| {
+        [
+            quoted(&tool.name),
+            quoted(&tool.server),
+            thousands(tool.tokens),
+        ]
+    });
     blocks.extend(
         table(["Tool", "Server", ">Tokens"], heaviest)
             .map(|table| Block::Folded("Heaviest tools".to_owned(), vec![table])),
     );
     blocks.extend(profile::cost(&stack.cost));
-    blocks.extend(stack.estimates.values().map(|estimate| paragraph(profile::estimate(estimate))));
+    blocks.extend(
+        stack
+            .estimates
+            .values()
+            .map(|estimate| paragraph(profile::estimate(estimate))),
+    );
     blocks
 }
 
@@ -75,8 +118,14 @@ fn row(server: &Member, most: f64) -> [String; 6] {
         server.total_tokens.map_or("unknown".to_owned(), thousands),
         server.delta.map(signed).unwrap_or_default(),
         server.tool_count.map(thousands).unwrap_or_default(),
-        server.share_percent.map(|share| format!("{share:.1}%")).unwrap_or_default(),
-        server.total_tokens.map(|tokens| bar(tokens as f64 / most)).unwrap_or_default(),
+        server
+            .share_percent
+            .map(|share| format!("{share:.1}%"))
+            .unwrap_or_default(),
+        server
+            .total_tokens
+            .map(|tokens| bar(tokens as f64 / most))
+            .unwrap_or_default(),
     ]
 }
 
@@ -84,7 +133,10 @@ fn row(server: &Member, most: f64) -> [String; 6] {
 fn details_of(server: &Member, rows: usize) -> Vec<Block> {
     let mut blocks = details::breaking(&server.breaking, rows);
     if let Some(findings) = list(server.findings.iter().map(details::finding)) {
-        let title = format!("Lint findings ({})", thousands(server.findings.len() as i64));
+        let title = format!(
+            "Lint findings ({})",
+            thousands(server.findings.len() as i64)
+        );
         blocks.push(Block::Folded(title, vec![findings]));
     }
     if !blocks.is_empty() {
@@ -101,26 +153,48 @@ fn notes(stack: &StackReport) -> Vec<String> {
     let mut notes = Vec::new();
     for server in &stack.servers {
         if let Some(error) = &server.error {
-            notes.push(format!("{} could not be measured. {error}", quoted(&server.name)));
+            notes.push(format!(
+                "{} could not be measured. {error}",
+                quoted(&server.name)
+            ));
         }
     }
     let mut tools_by_servers: IndexMap<_, Vec<&str>> = IndexMap::new();
     for collision in &stack.collisions {
-        tools_by_servers.entry(&collision.servers).or_default().push(&collision.name);
+        tools_by_servers
+            .entry(&collision.servers)
+            .or_default()
+            .push(&collision.name);
     }
     for (servers, tools) in tools_by_servers {
-        notes.push(format!("{} have tools of the same name: {}.", names(servers), names(&tools)));
+        notes.push(format!(
+            "{} have tools of the same name: {}.",
+            names(servers),
+            names(&tools)
+        ));
     }
-    let instructions =
-        stack.servers.iter().filter_map(|server| server.instruction_tokens).fold(0, i64::saturating_add);
+    let instructions = stack
+        .servers
+        .iter()
+        .filter_map(|server| server.instruction_tokens)
+        .fold(0, i64::saturating_add);
     if instructions > 0 {
-        notes.push(format!("The servers' instructions add {}.", plural(instructions, "token")));
+        notes.push(format!(
+            "The servers' instructions add {}.",
+            plural(instructions, "token")
+        ));
     }
     if !stack.removed_servers.is_empty() {
-        notes.push(format!("Removed since the baseline: {}.", names(&stack.removed_servers)));
+        notes.push(format!(
+            "Removed since the baseline: {}.",
+            names(&stack.removed_servers)
+        ));
     }
     if !stack.disabled_servers.is_empty() {
-        notes.push(format!("Disabled, and so not counted: {}.", names(&stack.disabled_servers)));
+        notes.push(format!(
+            "Disabled, and so not counted: {}.",
+            names(&stack.disabled_servers)
+        ));
     }
     notes.extend_from_slice(&stack.warnings);
     notes

@@ -57,7 +57,12 @@ pub fn trend(entries: &[&Entry]) -> String {
     const TOP: f64 = 16.0;
     const BOTTOM: f64 = 170.0;
     let entries = &entries[entries.len().saturating_sub(MOST_POINTS)..];
-    let most = entries.iter().map(|entry| entry.total_tokens).max().unwrap_or(0).max(10) as f64;
+    let most = entries
+        .iter()
+        .map(|entry| entry.total_tokens)
+        .max()
+        .unwrap_or(0)
+        .max(10) as f64;
     let step = 10f64.powf(most.log10().floor());
     let ceiling = (most / step).ceil() * step;
     let y = |tokens: f64| BOTTOM - (BOTTOM - TOP) * tokens / ceiling;
@@ -83,10 +88,16 @@ pub fn trend(entries: &[&Entry]) -> String {
             thousands(tokens as i64)
         ));
     }
-    let points =
-        || entries.iter().enumerate().map(|(index, entry)| (x(index), y(entry.total_tokens as f64), entry));
-    let line: Vec<_> =
-        points().filter(|(.., entry)| entry.published).map(|(x, y, _)| format!("{x:.1},{y:.1}")).collect();
+    let points = || {
+        entries
+            .iter()
+            .enumerate()
+            .map(|(index, entry)| (x(index), y(entry.total_tokens as f64), entry))
+    };
+    let line: Vec<_> = points()
+        .filter(|(.., entry)| entry.published)
+        .map(|(x, y, _)| format!("{x:.1},{y:.1}"))
+        .collect();
     parts.push(format!(
         r##"<polyline points="{}" fill="none" stroke="#2f81f7" stroke-width="2"/>"##,
         line.join(" ")

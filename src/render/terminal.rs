@@ -14,11 +14,22 @@ const TABLE_WIDTH: u16 = 110;
 /// Of each folded part, `folded_rows` are shown.
 pub fn render(blocks: &[Block], folded_rows: usize) -> String {
     let mut text = String::new();
-    for (index, block) in blocks.iter().enumerate().filter(|(_, block)| !matches!(block, Block::Rest(..))) {
-        let follows_heading =
-            index == 0 || matches!(blocks[index - 1], Block::Heading(..) | Block::Subheading(..));
+    for (index, block) in blocks
+        .iter()
+        .enumerate()
+        .filter(|(_, block)| !matches!(block, Block::Rest(..)))
+    {
+        let follows_heading = index == 0
+            || matches!(
+                blocks[index - 1],
+                Block::Heading(..) | Block::Subheading(..)
+            );
         text += if follows_heading { "" } else { "\n" };
-        text.extend(lines(block, usize::MAX, folded_rows).iter().flat_map(|line| [line.trim_end(), "\n"]));
+        text.extend(
+            lines(block, usize::MAX, folded_rows)
+                .iter()
+                .flat_map(|line| [line.trim_end(), "\n"]),
+        );
     }
     text
 }
@@ -36,18 +47,33 @@ fn lines(block: &Block, rows: usize, folded_rows: usize) -> Vec<String> {
             .map(|item| format!("  - {}", escape::line(item)))
             .chain(rest(items.len()))
             .collect(),
-        Block::Table(table) => table_lines(table, rows).into_iter().chain(rest(table.rows.len())).collect(),
-        Block::Log(text) => escape::log_lines(text).iter().map(|line| format!("  | {line}")).collect(),
+        Block::Table(table) => table_lines(table, rows)
+            .into_iter()
+            .chain(rest(table.rows.len()))
+            .collect(),
+        Block::Log(text) => escape::log_lines(text)
+            .iter()
+            .map(|line| format!("  | {line}"))
+            .collect(),
         Block::Edits(edits) => {
             let edit = |(title, words): &(String, Vec<Words>)| {
                 format!("  - {}: {}", escape::line(title), word_diff(words))
             };
-            edits.iter().take(rows).map(edit).chain(rest(edits.len())).collect()
+            edits
+                .iter()
+                .take(rows)
+                .map(edit)
+                .chain(rest(edits.len()))
+                .collect()
         }
         Block::Rest(..) => Vec::new(),
         Block::Folded(title, blocks) => [styled(&escape::line(title), BOLD)]
             .into_iter()
-            .chain(blocks.iter().flat_map(|block| lines(block, folded_rows, folded_rows)))
+            .chain(
+                blocks
+                    .iter()
+                    .flat_map(|block| lines(block, folded_rows, folded_rows)),
+            )
             .collect(),
     }
 }
@@ -57,10 +83,14 @@ fn styled(text: &str, style: Style) -> String {
 }
 
 fn colour(verdict: Option<Verdict>) -> Style {
-    Style::new().fg_color(
-        verdict
-            .map(|verdict| if verdict == Verdict::Pass { AnsiColor::Green } else { AnsiColor::Red }.into()),
-    )
+    Style::new().fg_color(verdict.map(|verdict| {
+        if verdict == Verdict::Pass {
+            AnsiColor::Green
+        } else {
+            AnsiColor::Red
+        }
+        .into()
+    }))
 }
 
 fn span(span: &Span) -> String {
@@ -78,17 +108,28 @@ fn table_lines(table: &Table, rows: usize) -> Vec<String> {
         .set_width(TABLE_WIDTH);
     grid.set_header(table.columns().map(|(title, _)| title).collect::<Vec<_>>());
     grid.add_rows(table.rows.iter().take(rows).map(|row| {
-        row.iter().map(|cell| cell.replace('`', "")).map(|cell| escape::line(&cell)).collect::<Vec<_>>()
+        row.iter()
+            .map(|cell| cell.replace('`', ""))
+            .map(|cell| escape::line(&cell))
+            .collect::<Vec<_>>()
     }));
     for (column, (_, right)) in grid.column_iter_mut().zip(table.columns()) {
-        column.set_cell_alignment(if right { CellAlignment::Right } else { CellAlignment::Left });
+        column.set_cell_alignment(if right {
+            CellAlignment::Right
+        } else {
+            CellAlignment::Left
+        });
     }
     // Each line is escaped again, because wrapping can bring any part of a cell to the start of a
     // line.
     let line = |(index, line): (usize, String)| {
         styled(
             &escape::line(&format!(" {}", line.trim_end())),
-            if index == 0 { Style::new().dimmed() } else { Style::new() },
+            if index == 0 {
+                Style::new().dimmed()
+            } else {
+                Style::new()
+            },
         )
     };
     grid.lines().enumerate().map(line).collect()

@@ -36,26 +36,50 @@ pub fn locations(home: &Path) -> Vec<(&'static str, Vec<PathBuf>)> {
         environment::variable("XDG_CONFIG_HOME").map_or(home.join(".config"), PathBuf::from)
     };
     vec![
-        ("Claude Desktop", vec![applications.join("Claude/claude_desktop_config.json")]),
-        ("Claude Code", vec![home.join(".claude.json"), ".mcp.json".into()]),
-        ("Cursor", vec![home.join(".cursor/mcp.json"), ".cursor/mcp.json".into()]),
-        ("VS Code", vec![applications.join("Code/User/mcp.json"), ".vscode/mcp.json".into()]),
-        ("Windsurf", vec![home.join(".codeium/windsurf/mcp_config.json")]),
+        (
+            "Claude Desktop",
+            vec![applications.join("Claude/claude_desktop_config.json")],
+        ),
+        (
+            "Claude Code",
+            vec![home.join(".claude.json"), ".mcp.json".into()],
+        ),
+        (
+            "Cursor",
+            vec![home.join(".cursor/mcp.json"), ".cursor/mcp.json".into()],
+        ),
+        (
+            "VS Code",
+            vec![
+                applications.join("Code/User/mcp.json"),
+                ".vscode/mcp.json".into(),
+            ],
+        ),
+        (
+            "Windsurf",
+            vec![home.join(".codeium/windsurf/mcp_config.json")],
+        ),
     ]
 }
 
-/// `None` if the text is JSON of some other kind. An error completes a sentence that starts with the file's name.
+/// `None` if the text is JSON of some other kind. An error completes a sentence that starts with
+/// the file's name.
 pub fn read(text: &str, path: &Path) -> Result<Option<ClientConfig>, String> {
-    let config: Json = jsonc_parser::parse_to_serde_value(text, &jsonc_parser::ParseOptions::default())
-        .map_err(|error| format!("is not valid JSON: {error}"))?;
+    let config: Json =
+        jsonc_parser::parse_to_serde_value(text, &jsonc_parser::ParseOptions::default())
+            .map_err(|error| format!("is not valid JSON: {error}"))?;
     let here = std::env::current_dir().unwrap_or_default();
     // Claude Code keeps each project's own servers under the project's path.
     let project = &config["projects"][&*here.to_string_lossy()];
-    let maps: Vec<_> =
-        [&config["mcpServers"], &config["servers"], &config["mcp"]["servers"], &project["mcpServers"]]
-            .into_iter()
-            .filter_map(Json::as_object)
-            .collect();
+    let maps: Vec<_> = [
+        &config["mcpServers"],
+        &config["servers"],
+        &config["mcp"]["servers"],
+        &project["mcpServers"],
+    ]
+    .into_iter()
+    .filter_map(Json::as_object)
+    .collect();
     if maps.is_empty() {
         return Ok(None);
     }
@@ -63,7 +87,9 @@ pub fn read(text: &str, path: &Path) -> Result<Option<ClientConfig>, String> {
     let is_personal =
         std::env::home_dir().is_some_and(|home| folder == home || folder == home.join(".cursor"));
     let workspace = match folder.parent() {
-        Some(parent) if !is_personal && CONFIG_FOLDERS.iter().any(|name| folder.ends_with(name)) => {
+        Some(parent)
+            if !is_personal && CONFIG_FOLDERS.iter().any(|name| folder.ends_with(name)) =>
+        {
             parent.to_owned()
         }
         _ if path.ends_with(".mcp.json") => folder.components().collect(),
@@ -85,13 +111,21 @@ pub fn read(text: &str, path: &Path) -> Result<Option<ClientConfig>, String> {
             was_given_a_dummy: reader.gave_a_dummy.get(),
         }
     };
-    let turned_off =
-        [texts(&project["disabledMcpServers"]), texts(&project["disabledMcpjsonServers"])].concat();
-    Ok(Some(ClientConfig { entries: maps.into_iter().flatten().map(entry).collect(), turned_off }))
+    let turned_off = [
+        texts(&project["disabledMcpServers"]),
+        texts(&project["disabledMcpjsonServers"]),
+    ]
+    .concat();
+    Ok(Some(ClientConfig {
+        entries: maps.into_iter().flatten().map(entry).collect(),
+        turned_off,
+    }))
 }
 
 fn text(value: &Json) -> String {
-    value.as_str().map_or_else(|| value.to_string(), str::to_owned)
+    value
+        .as_str()
+        .map_or_else(|| value.to_string(), str::to_owned)
 }
 
 fn texts(list: &Json) -> Vec<String> {
@@ -118,7 +152,9 @@ impl Reader<'_> {
         };
         match (
             self.entry["command"].as_str(),
-            self.entry["url"].as_str().or(self.entry["serverUrl"].as_str()),
+            self.entry["url"]
+                .as_str()
+                .or(self.entry["serverUrl"].as_str()),
         ) {
             (Some(command), _) => {
                 let mut words = [vec![command.to_owned()], texts(&self.entry["args"])]
@@ -131,7 +167,9 @@ impl Reader<'_> {
                     words = super::value::command(&words[0])
                         .map_err(|problem| format!("Its `command` {problem}."))?;
                 }
-                let directory = self.workspace.join(self.expand(self.entry["cwd"].as_str().unwrap_or("."))?);
+                let directory = self
+                    .workspace
+                    .join(self.expand(self.entry["cwd"].as_str().unwrap_or("."))?);
                 let variables = self
                     .variables_from_file()?
                     .into_iter()
@@ -141,7 +179,10 @@ impl Reader<'_> {
                     .map_err(|problem| format!("Its `env` {problem}."))?;
                 layer.set(Key::Command, Value::List(words));
                 layer.set(Key::Env, variables);
-                layer.set(Key::WorkingDirectory, Value::Text(directory.to_string_lossy().into_owned()));
+                layer.set(
+                    Key::WorkingDirectory,
+                    Value::Text(directory.to_string_lossy().into_owned()),
+                );
             }
             (None, Some(url)) => {
                 let headers = pairs("headers")
@@ -166,7 +207,9 @@ impl Reader<'_> {
     }
 
     fn variables_from_file(&self) -> Result<Vec<(String, String)>, String> {
-        let Some(path) = self.entry["envFile"].as_str() else { return Ok(Vec::new()) };
+        let Some(path) = self.entry["envFile"].as_str() else {
+            return Ok(Vec::new());
+        };
         let text = files::read_config(&self.workspace.join(self.expand(path)?))
             .map_err(|error| error.to_string())?;
         // The parser's own message would quote the line, and with it a secret.
@@ -179,13 +222,21 @@ impl Reader<'_> {
         let shown = |path: &Path| path.to_string_lossy().into_owned();
         match reference.split_once(':') {
             Some(("env", name)) => environment::lookup(name),
-            Some(("input", id)) => {
-                self.inputs.as_array()?.iter().find(|input| input["id"] == id)?.get("default").map(text)
-            }
+            Some(("input", id)) => self
+                .inputs
+                .as_array()?
+                .iter()
+                .find(|input| input["id"] == id)?
+                .get("default")
+                .map(text),
             Some(_) => None,
             None => match reference {
-                "workspaceFolder" | "workspaceRoot" | "CLAUDE_PROJECT_DIR" => Some(shown(self.workspace)),
-                "workspaceFolderBasename" => self.workspace.file_name().map(|name| shown(name.as_ref())),
+                "workspaceFolder" | "workspaceRoot" | "CLAUDE_PROJECT_DIR" => {
+                    Some(shown(self.workspace))
+                }
+                "workspaceFolderBasename" => {
+                    self.workspace.file_name().map(|name| shown(name.as_ref()))
+                }
                 "userHome" => std::env::home_dir().map(|home| shown(&home)),
                 "pathSeparator" | "/" => Some(std::path::MAIN_SEPARATOR.to_string()),
                 // Bridges such as mcp-remote take a header from the entry's own variables.

@@ -1,4 +1,5 @@
-//! The config file. Each value is checked as it is read, so that a mistake gets its own line number.
+//! The config file. Each value is checked as it is read, so that a mistake gets its own line
+//! number.
 
 use std::fmt::Formatter;
 
@@ -29,7 +30,10 @@ macro_rules! seed {
         impl<'de> DeserializeSeed<'de> for $visitor {
             type Value = <Self as Visitor<'de>>::Value;
 
-            fn deserialize<D: de::Deserializer<'de>>(self, deserializer: D) -> Result<Self::Value, D::Error> {
+            fn deserialize<D: de::Deserializer<'de>>(
+                self,
+                deserializer: D,
+            ) -> Result<Self::Value, D::Error> {
                 deserializer.$method(self)
             }
         }
@@ -62,12 +66,17 @@ impl<'de> Visitor<'de> for Section {
     fn visit_map<A: MapAccess<'de>>(self, mut members: A) -> Result<Config, A::Error> {
         let mut config = Config::default();
         let mut seen = Vec::new();
-        while let Some(key) = members.next_key_seed(KeyOf { section: self, seen: &mut seen })? {
+        while let Some(key) = members.next_key_seed(KeyOf {
+            section: self,
+            seen: &mut seen,
+        })? {
             match key {
                 ConfigKey::Servers => config.servers = members.next_value_seed(Servers)?,
                 ConfigKey::Merge => config.top.fill_from(members.next_value_seed(self)?.top),
                 ConfigKey::Setting(Key::Probes) => {
-                    let probes = members.next_value::<Option<Vec<ProbeEntry>>>()?.unwrap_or_default();
+                    let probes = members
+                        .next_value::<Option<Vec<ProbeEntry>>>()?
+                        .unwrap_or_default();
                     config.top.set(Key::Probes, numbered(probes));
                 }
                 ConfigKey::Setting(key) => {
@@ -93,9 +102,13 @@ impl<'de> Visitor<'de> for Servers {
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<Vec<Layer>, A::Error> {
-        std::iter::from_fn(|| items.next_element_seed(Section { is_top: false }).transpose())
-            .map(|entry| Ok(entry?.top))
-            .collect()
+        std::iter::from_fn(|| {
+            items
+                .next_element_seed(Section { is_top: false })
+                .transpose()
+        })
+        .map(|entry| Ok(entry?.top))
+        .collect()
     }
 }
 
@@ -146,14 +159,19 @@ struct ValueOf(Setting);
 impl<'de> DeserializeSeed<'de> for ValueOf {
     type Value = Option<Value>;
 
-    fn deserialize<D: de::Deserializer<'de>>(self, deserializer: D) -> Result<Self::Value, D::Error> {
+    fn deserialize<D: de::Deserializer<'de>>(
+        self,
+        deserializer: D,
+    ) -> Result<Self::Value, D::Error> {
         deserializer.deserialize_option(self)
     }
 }
 
 impl ValueOf {
     fn named<E: Error>(&self, parsed: Result<Value, String>) -> Result<Option<Value>, E> {
-        parsed.map(Some).map_err(|problem| E::custom(format!("`{}` {problem}", self.0.name)))
+        parsed
+            .map(Some)
+            .map_err(|problem| E::custom(format!("`{}` {problem}", self.0.name)))
     }
 }
 
@@ -168,7 +186,10 @@ impl<'de> Visitor<'de> for ValueOf {
         Ok(None)
     }
 
-    fn visit_some<D: de::Deserializer<'de>>(self, deserializer: D) -> Result<Self::Value, D::Error> {
+    fn visit_some<D: de::Deserializer<'de>>(
+        self,
+        deserializer: D,
+    ) -> Result<Self::Value, D::Error> {
         // A single value is read as it was typed: as a number, `5.000` would be five.
         if self.0.value_type.is_collection()
             || matches!(self.0.value_type, ValueType::Command | ValueType::Object)
@@ -180,28 +201,40 @@ impl<'de> Visitor<'de> for ValueOf {
     }
 
     fn visit_str<E: Error>(self, text: &str) -> Result<Self::Value, E> {
-        if text.trim().is_empty() { Ok(None) } else { self.named(self.0.value_type.parse(text)) }
+        if text.trim().is_empty() {
+            Ok(None)
+        } else {
+            self.named(self.0.value_type.parse(text))
+        }
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, items: A) -> Result<Self::Value, A::Error> {
         let items = Vec::<Item>::deserialize(de::value::SeqAccessDeserializer::new(items))?;
         self.named(
-            self.0
-                .value_type
-                .parse_items(items.into_iter().flat_map(|item| item.lines(self.0.value_type)).collect()),
+            self.0.value_type.parse_items(
+                items
+                    .into_iter()
+                    .flat_map(|item| item.lines(self.0.value_type))
+                    .collect(),
+            ),
         )
     }
 
     fn visit_map<A: MapAccess<'de>>(self, members: A) -> Result<Self::Value, A::Error> {
         let members = de::value::MapAccessDeserializer::new(members);
         if self.0.value_type == ValueType::Object {
-            return self
-                .named(self.0.value_type.parse(&serde_json::Value::deserialize(members)?.to_string()));
+            return self.named(
+                self.0
+                    .value_type
+                    .parse(&serde_json::Value::deserialize(members)?.to_string()),
+            );
         }
         self.named(
-            self.0
-                .value_type
-                .parse_pairs(IndexMap::<String, String>::deserialize(members)?.into_iter().collect()),
+            self.0.value_type.parse_pairs(
+                IndexMap::<String, String>::deserialize(members)?
+                    .into_iter()
+                    .collect(),
+            ),
         )
     }
 }
@@ -213,13 +246,21 @@ struct Item(serde_json::Value);
 
 impl Item {
     fn lines(self, value_type: ValueType) -> Vec<String> {
-        let text =
-            |value: &serde_json::Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
-        let separator = if value_type == ValueType::Variables { "=" } else { ": " };
+        let text = |value: &serde_json::Value| {
+            value
+                .as_str()
+                .map_or_else(|| value.to_string(), str::to_owned)
+        };
+        let separator = if value_type == ValueType::Variables {
+            "="
+        } else {
+            ": "
+        };
         match self.0.as_object() {
-            Some(members) => {
-                members.iter().map(|(name, value)| format!("{name}{separator}{}", text(value))).collect()
-            }
+            Some(members) => members
+                .iter()
+                .map(|(name, value)| format!("{name}{separator}{}", text(value)))
+                .collect(),
             None => vec![text(&self.0)],
         }
     }
@@ -248,10 +289,15 @@ impl TryFrom<ProbeKeys> for ProbeEntry {
             (Some(tool), None, None) => (Call::Tool, tool),
             (None, Some(resource), None) => (Call::Resource, resource),
             (None, None, Some(prompt)) => (Call::Prompt, prompt),
-            _ => return Err("`probes` need exactly one of `tool`, `resource` and `prompt` each".to_owned()),
+            _ => {
+                return Err(
+                    "`probes` need exactly one of `tool`, `resource` and `prompt` each".to_owned(),
+                );
+            }
         };
         let count = |name: &str, text: Option<String>| {
-            text.map(|text| value::count(&text).map_err(|problem| format!("`{name}` {problem}"))).transpose()
+            text.map(|text| value::count(&text).map_err(|problem| format!("`{name}` {problem}")))
+                .transpose()
         };
         let budget = ProbeBudget {
             max_tokens: count("max-tokens", keys.max_tokens)?,
@@ -273,7 +319,10 @@ impl TryFrom<ProbeKeys> for ProbeEntry {
 fn numbered(entries: Vec<ProbeEntry>) -> Value {
     let mut uses = std::collections::HashMap::new();
     let number = |ProbeEntry(mut probe, budget): ProbeEntry| {
-        let number = uses.entry(probe.target.clone()).and_modify(|number| *number += 1).or_insert(1);
+        let number = uses
+            .entry(probe.target.clone())
+            .and_modify(|number| *number += 1)
+            .or_insert(1);
         if *number > 1 {
             probe.name += &format!(" ({number})");
         }

@@ -7,12 +7,26 @@ use crate::base::secrets::{Secrets, names_a_credential};
 use crate::list::count::hashes;
 
 const WITHHELD_PREFIXES: [&str; 2] = ["INPUT_", "ACTIONS_"];
-const TOKENS: [&str; 5] =
-    ["GITHUB_TOKEN", "GH_TOKEN", "GH_ENTERPRISE_TOKEN", "ANTHROPIC_API_KEY", "GEMINI_API_KEY"];
-const TOKEN_INPUTS: [&str; 4] =
-    ["INPUT_GITHUB-TOKEN", "INPUT_ANTHROPIC-API-KEY", "INPUT_GEMINI-API-KEY", "ACTIONS_RUNTIME_TOKEN"];
-const COMMAND_FILES: [&str; 5] =
-    ["GITHUB_OUTPUT", "GITHUB_ENV", "GITHUB_PATH", "GITHUB_STATE", "GITHUB_STEP_SUMMARY"];
+const TOKENS: [&str; 5] = [
+    "GITHUB_TOKEN",
+    "GH_TOKEN",
+    "GH_ENTERPRISE_TOKEN",
+    "ANTHROPIC_API_KEY",
+    "GEMINI_API_KEY",
+];
+const TOKEN_INPUTS: [&str; 4] = [
+    "INPUT_GITHUB-TOKEN",
+    "INPUT_ANTHROPIC-API-KEY",
+    "INPUT_GEMINI-API-KEY",
+    "ACTIONS_RUNTIME_TOKEN",
+];
+const COMMAND_FILES: [&str; 5] = [
+    "GITHUB_OUTPUT",
+    "GITHUB_ENV",
+    "GITHUB_PATH",
+    "GITHUB_STATE",
+    "GITHUB_STEP_SUMMARY",
+];
 /// Setup actions point these at the runner's toolchains, which the container does not have.
 const HOST_TOOLCHAINS: [&str; 14] = [
     "LD_LIBRARY_PATH",
@@ -43,7 +57,9 @@ pub fn in_container() -> bool {
 }
 
 fn is_withheld(name: &str) -> bool {
-    WITHHELD_PREFIXES.iter().any(|prefix| name.starts_with(prefix))
+    WITHHELD_PREFIXES
+        .iter()
+        .any(|prefix| name.starts_with(prefix))
         || TOKENS.contains(&name)
         || COMMAND_FILES.contains(&name)
 }
@@ -76,8 +92,10 @@ pub fn inherited(directory: &Path) -> Vec<(OsString, OsString)> {
     let mut variables: Vec<_> = std::env::vars_os().filter(is_kept).collect();
     if in_container {
         // `uv run` would delete a `.venv` in the workspace whose interpreter is the runner's.
-        let folder = std::env::temp_dir()
-            .join(format!("venv-{}", &hashes::sha256(&directory.to_string_lossy())[..12]));
+        let folder = std::env::temp_dir().join(format!(
+            "venv-{}",
+            &hashes::sha256(&directory.to_string_lossy())[..12]
+        ));
         variables.push(("UV_PROJECT_ENVIRONMENT".into(), folder.into()));
     }
     variables
@@ -106,8 +124,15 @@ pub fn expand(text: &str, lookup: impl Fn(&str) -> Option<String>) -> String {
         let replaced = part.split_once('}').and_then(|(reference, rest)| {
             let (name, default) = reference
                 .split_once(":-")
-                .map_or((reference, None), |(name, default)| (name, Some(default.to_owned())));
-            Some(lookup(name).filter(|value| !value.is_empty() || default.is_none()).or(default)? + rest)
+                .map_or((reference, None), |(name, default)| {
+                    (name, Some(default.to_owned()))
+                });
+            Some(
+                lookup(name)
+                    .filter(|value| !value.is_empty() || default.is_none())
+                    .or(default)?
+                    + rest,
+            )
         });
         expanded += &replaced.unwrap_or_else(|| format!("${{{part}"));
     }

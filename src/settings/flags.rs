@@ -13,7 +13,9 @@ use crate::io::console;
 const WORDS: &str = "words";
 
 fn of_command(name: &str) -> impl Iterator<Item = Key> {
-    Key::all().into_iter().filter(move |key| key.setting().commands.contains(&name))
+    Key::all()
+        .into_iter()
+        .filter(move |key| key.setting().commands.contains(&name))
 }
 
 /// Gives a subcommand the flags of its settings.
@@ -21,14 +23,22 @@ pub fn add_to(command: Command) -> Command {
     let name = command.get_name().to_owned();
     // Before a file's name, `--docker FILE` must not take the file for its value.
     let has_operands = command.get_positionals().next().is_some();
-    let command =
-        command.next_help_heading("Settings").args(of_command(&name).map(|key| flag(key, has_operands)));
+    let command = command
+        .next_help_heading("Settings")
+        .args(of_command(&name).map(|key| flag(key, has_operands)));
     if !of_command(&name).any(|key| key == Key::Command) {
         return command;
     }
-    let words =
-        Arg::new(WORDS).last(true).num_args(1..).value_name("COMMAND").conflicts_with(Key::Command.name());
-    command.arg(words.help_heading("Arguments").help("The command that starts the server"))
+    let words = Arg::new(WORDS)
+        .last(true)
+        .num_args(1..)
+        .value_name("COMMAND")
+        .conflicts_with(Key::Command.name());
+    command.arg(
+        words
+            .help_heading("Arguments")
+            .help("The command that starts the server"),
+    )
 }
 
 fn flag(key: Key, has_operands: bool) -> Arg {
@@ -49,10 +59,16 @@ fn flag(key: Key, has_operands: bool) -> Arg {
             ValueType::Duration => "TIME",
             _ => "VALUE",
         });
-    let flag =
-        if key == Key::Headers { flag.long("header").alias("headers") } else { flag.long(setting.name) };
+    let flag = if key == Key::Headers {
+        flag.long("header").alias("headers")
+    } else {
+        flag.long(setting.name)
+    };
     match setting.value_type {
-        ValueType::Switch => flag.num_args(0..=1).default_missing_value("true").require_equals(has_operands),
+        ValueType::Switch => flag
+            .num_args(0..=1)
+            .default_missing_value("true")
+            .require_equals(has_operands),
         value_type if value_type.is_collection() => flag.action(ArgAction::Append),
         _ => flag,
     }
@@ -62,15 +78,20 @@ pub fn given(command: &str, matches: &ArgMatches) -> Result<Layer, UsageError> {
     let mut layer = Layer::default();
     for key in of_command(command) {
         let setting = key.setting();
-        let Some(texts) = matches.get_many::<String>(setting.name) else { continue };
+        let Some(texts) = matches.get_many::<String>(setting.name) else {
+            continue;
+        };
         let texts: Vec<_> = texts.cloned().collect();
         let parsed = if setting.value_type.is_collection() {
             setting.value_type.parse_items(texts)
         } else {
             setting.value_type.parse(&texts.concat())
         };
-        layer
-            .set(key, parsed.map_err(|problem| UsageError::new(format!("`--{}` {problem}.", setting.name)))?);
+        layer.set(
+            key,
+            parsed
+                .map_err(|problem| UsageError::new(format!("`--{}` {problem}.", setting.name)))?,
+        );
     }
     if let Ok(Some(words)) = matches.try_get_many::<String>(WORDS) {
         let words: Vec<_> = words.cloned().collect();
@@ -87,8 +108,11 @@ pub fn given(command: &str, matches: &ArgMatches) -> Result<Layer, UsageError> {
         }
         let is_one_quoted_line =
             words.len() == 1 && words[0].contains(' ') && !std::path::Path::new(&words[0]).exists();
-        let command =
-            if is_one_quoted_line { ValueType::Command.parse(&words[0]) } else { Ok(Value::List(words)) };
+        let command = if is_one_quoted_line {
+            ValueType::Command.parse(&words[0])
+        } else {
+            Ok(Value::List(words))
+        };
         layer.set(
             Key::Command,
             command.map_err(|problem| UsageError::new(format!("The command {problem}.")))?,
@@ -101,24 +125,35 @@ pub fn given(command: &str, matches: &ArgMatches) -> Result<Layer, UsageError> {
 pub fn inputs() -> Result<Layer, UsageError> {
     let mut layer = Layer::default();
     for (variable, text) in std::env::vars_os() {
-        let Some(name) = variable.to_string_lossy().strip_prefix("INPUT_").map(str::to_lowercase) else {
+        let Some(name) = variable
+            .to_string_lossy()
+            .strip_prefix("INPUT_")
+            .map(str::to_lowercase)
+        else {
             continue;
         };
         let text = text.to_string_lossy();
         match Key::find(&name) {
             _ if text.trim().is_empty() => {}
             Some(key) if key.setting().place == Place::ConfigOnly => {
-                return Err(UsageError::new(format!("`{name}` is not an input. Put it in the config.")));
+                return Err(UsageError::new(format!(
+                    "`{name}` is not an input. Put it in the config."
+                )));
             }
             Some(key) => {
                 let parsed = key.setting().value_type.parse(&text);
                 layer.set(
                     key,
-                    parsed.map_err(|problem| UsageError::new(format!("The input `{name}` {problem}.")))?,
+                    parsed.map_err(|problem| {
+                        UsageError::new(format!("The input `{name}` {problem}."))
+                    })?,
                 );
             }
             None if is_meant_for_us(&name) => {
-                return Err(UsageError::new(format!("The input {}.", Key::unknown(&name, &[]))));
+                return Err(UsageError::new(format!(
+                    "The input {}.",
+                    Key::unknown(&name, &[])
+                )));
             }
             None => {}
         }
@@ -126,10 +161,12 @@ pub fn inputs() -> Result<Layer, UsageError> {
     Ok(layer)
 }
 
-/// The runner passes undeclared inputs on. It also passes the workflow's own variables, such as `INPUT_DIR`.
+/// The runner passes undeclared inputs on. It also passes the workflow's own variables, such as
+/// `INPUT_DIR`.
 fn is_meant_for_us(name: &str) -> bool {
     let resembles = |key: Key| {
-        key.name().starts_with(name) || strsim::jaro_winkler(&name.replace('_', "-"), key.name()) >= 0.88
+        key.name().starts_with(name)
+            || strsim::jaro_winkler(&name.replace('_', "-"), key.name()) >= 0.88
     };
     name.contains('-') || Key::all().into_iter().any(resembles)
 }

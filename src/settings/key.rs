@@ -7,7 +7,10 @@ use crate::gate::Budget;
 
 /// In the order of the manual and of `--help`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::EnumIter)]
-#[expect(clippy::enum_variant_names, reason = "a variant is named after its setting")]
+#[expect(
+    clippy::enum_variant_names,
+    reason = "a variant is named after its setting"
+)]
 pub enum Key {
     Name,
     Command,
@@ -83,13 +86,19 @@ impl Key {
 
     /// Says that `typed` is no setting, and which one was probably meant.
     pub fn unknown(typed: &str, also_known: &[&'static str]) -> String {
-        let known = Self::all().into_iter().map(Self::name).chain(also_known.iter().copied());
+        let known = Self::all()
+            .into_iter()
+            .map(Self::name)
+            .chain(also_known.iter().copied());
         let nearest = match typed {
             // These are keys of a client's MCP config.
             "args" => Self::Command.name(),
             "cwd" => Self::WorkingDirectory.name(),
             _ => nearest(typed, known).unwrap_or_default(),
         };
-        format!("{} is not a setting; the nearest is `{nearest}`", quoted(typed))
+        format!(
+            "{} is not a setting; the nearest is `{nearest}`",
+            quoted(typed)
+        )
     }
 }

@@ -41,8 +41,10 @@ impl Layer {
             }
         }
         for (&key, value) in &upper.0 {
-            if let (Some(Value::Pairs(lower)), Value::Pairs(upper)) = (values.get_mut(&key), value) {
-                let same = |a: &str, b: &str| a == b || (key == Key::Headers && a.eq_ignore_ascii_case(b));
+            if let (Some(Value::Pairs(lower)), Value::Pairs(upper)) = (values.get_mut(&key), value)
+            {
+                let same =
+                    |a: &str, b: &str| a == b || (key == Key::Headers && a.eq_ignore_ascii_case(b));
                 lower.retain(|(name, _)| !upper.iter().any(|(other, _)| same(name, other)));
                 lower.extend(upper.iter().cloned());
             } else {

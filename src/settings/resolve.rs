@@ -9,8 +9,12 @@ use crate::base::error::UsageError;
 use crate::base::words::{nearest, quoted, series, slug};
 use crate::io::files::{self, FileError};
 
-pub const CONFIG_FILES: [&str; 4] =
-    [".mcp-cost.yml", ".mcp-cost.yaml", ".github/mcp-cost.yml", ".github/mcp-cost.yaml"];
+pub const CONFIG_FILES: [&str; 4] = [
+    ".mcp-cost.yml",
+    ".mcp-cost.yaml",
+    ".github/mcp-cost.yml",
+    ".github/mcp-cost.yaml",
+];
 
 pub struct Resolved {
     pub run: RunSettings,
@@ -28,7 +32,10 @@ impl Resolved {
         Ok(Self {
             run: RunSettings::from(&whole_run),
             top: ServerSettings::from(&whole_run),
-            entries: chosen_entries(servers, given)?.iter().map(resolve_entry).collect(),
+            entries: chosen_entries(servers, given)?
+                .iter()
+                .map(resolve_entry)
+                .collect(),
         })
     }
 
@@ -42,7 +49,10 @@ impl Resolved {
     /// For a command that takes one server.
     pub fn only_server(&self) -> Result<Server, UsageError> {
         let Ok([server]) = <[Server; 1]>::try_from(self.servers()?) else {
-            let names = self.entries.iter().filter_map(|entry| entry.name.as_deref());
+            let names = self
+                .entries
+                .iter()
+                .filter_map(|entry| entry.name.as_deref());
             let names = series(names.map(quoted), 10);
             return Err(UsageError::new(format!(
                 "The config has the servers {names}. Choose one with `--name`."
@@ -55,14 +65,24 @@ impl Resolved {
 /// An empty config, if there is no file.
 pub(super) fn read_config(given: &Layer) -> Result<Config, UsageError> {
     let named = given.text(Key::Config);
-    let usual = || CONFIG_FILES.into_iter().find(|path| Path::new(path).exists());
-    let Some(path) = named.as_deref().or_else(usual) else { return Ok(Config::default()) };
+    let usual = || {
+        CONFIG_FILES
+            .into_iter()
+            .find(|path| Path::new(path).exists())
+    };
+    let Some(path) = named.as_deref().or_else(usual) else {
+        return Ok(Config::default());
+    };
     let text = files::read_config(path.as_ref())?;
     let config = config::read(&text).map_err(|problem| FileError::new(path, problem))?;
     check_names(&config.servers)?;
     Ok(Config {
         top: config.top.with_variables_expanded(),
-        servers: config.servers.into_iter().map(Layer::with_variables_expanded).collect(),
+        servers: config
+            .servers
+            .into_iter()
+            .map(Layer::with_variables_expanded)
+            .collect(),
     })
 }
 
@@ -70,7 +90,9 @@ fn check_names(entries: &[Layer]) -> Result<(), UsageError> {
     let mut slugs = HashSet::new();
     for entry in entries {
         let Some(name) = entry.text(Key::Name) else {
-            return Err(UsageError::new("Each entry under `servers` needs a `name`, which keys its files."));
+            return Err(UsageError::new(
+                "Each entry under `servers` needs a `name`, which keys its files.",
+            ));
         };
         if !slugs.insert(slug(&name).to_lowercase()) {
             return Err(UsageError::new(format!(
@@ -84,7 +106,10 @@ fn check_names(entries: &[Layer]) -> Result<(), UsageError> {
 
 /// The entries that this run is about: all of them, or the one that `name` selects.
 fn chosen_entries(mut entries: Vec<Layer>, given: &Layer) -> Result<Vec<Layer>, UsageError> {
-    let names: Vec<_> = entries.iter().filter_map(|entry| entry.text(Key::Name)).collect();
+    let names: Vec<_> = entries
+        .iter()
+        .filter_map(|entry| entry.text(Key::Name))
+        .collect();
     let Some(name) = given.text(Key::Name) else {
         if entries.len() > 1 && given.names_a_server() {
             // The server that was given is none of the config's.

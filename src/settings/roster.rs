@@ -55,8 +55,14 @@ pub fn read(text: &str) -> Result<Vec<Listed>, String> {
 }
 
 impl Listed {
-    /// The list may come from strangers, so the server gets `PATH` and `home` and nothing else of ours.
-    pub fn server(&self, flags: &Layer, home: &Path, allow_private: bool) -> Result<Server, String> {
+    /// The list may come from strangers, so the server gets `PATH` and `home` and nothing else of
+    /// ours.
+    pub fn server(
+        &self,
+        flags: &Layer,
+        home: &Path,
+        allow_private: bool,
+    ) -> Result<Server, String> {
         let settings = ServerSettings::from(&flags.under(&self.layer(flags)?));
         let mut server = Server::new(settings).map_err(|error| error.to_string())?;
         if let Source::Live(target) = &mut server.source {
@@ -66,9 +72,13 @@ impl Listed {
             {
                 launch.environment.retain(|(name, _)| name == "PATH");
                 launch.environment.push(("HOME".into(), home.into()));
-                launch
-                    .environment
-                    .extend(server.settings.env.iter().map(|(name, value)| (name.into(), value.into())));
+                launch.environment.extend(
+                    server
+                        .settings
+                        .env
+                        .iter()
+                        .map(|(name, value)| (name.into(), value.into())),
+                );
             }
         }
         Ok(server)
@@ -77,21 +87,39 @@ impl Listed {
     fn layer(&self, flags: &Layer) -> Result<Layer, String> {
         let mut layer = Layer::of(Key::Name, Value::Text(self.name.clone()));
         if let Some(seconds @ 1..) = self.timeout_seconds {
-            layer.set(Key::Timeout, Value::Duration(Duration::from_secs(seconds.into())));
+            layer.set(
+                Key::Timeout,
+                Value::Duration(Duration::from_secs(seconds.into())),
+            );
         }
-        let command_as_url = if self.remote { self.command.as_ref() } else { None };
+        let command_as_url = if self.remote {
+            self.command.as_ref()
+        } else {
+            None
+        };
         if let Some(url) = self.url.as_ref().or(command_as_url) {
             layer.set(
                 Key::Url,
-                ValueType::Url.parse(url).map_err(|problem| format!("Its address {problem}."))?,
+                ValueType::Url
+                    .parse(url)
+                    .map_err(|problem| format!("Its address {problem}."))?,
             );
             return Ok(layer);
         }
-        let command = self.command.as_deref().ok_or("Its entry has neither `command` nor `url`.")?;
-        let words = value::command(command).map_err(|problem| format!("Its `command` {problem}."))?;
+        let command = self
+            .command
+            .as_deref()
+            .ok_or("Its entry has neither `command` nor `url`.")?;
+        let words =
+            value::command(command).map_err(|problem| format!("Its `command` {problem}."))?;
         if flags.switch(Key::Docker) == Some(true) && flags.text(Key::DockerImage).is_none() {
             let with_git = self.needs_git.then(|| {
-                if is_python(&words[0]) { UV_IMAGE_WITH_GIT } else { NODE_IMAGE_WITH_GIT }.to_owned()
+                if is_python(&words[0]) {
+                    UV_IMAGE_WITH_GIT
+                } else {
+                    NODE_IMAGE_WITH_GIT
+                }
+                .to_owned()
             });
             if let Some(image) = self.docker_image.clone().or(with_git) {
                 layer.set(Key::DockerImage, Value::Text(image));

@@ -59,7 +59,11 @@ impl From<&Layer> for RunSettings {
                 Some(rows) => rows as usize,
             },
             publish: layer.switch(Key::Publish).unwrap_or(true),
-            publish_from: layer.list(Key::PublishFrom).iter().map(|name| branch(name)).collect(),
+            publish_from: layer
+                .list(Key::PublishFrom)
+                .iter()
+                .map(|name| branch(name))
+                .collect(),
             publish_branch: branch(&layer.text_or(Key::PublishBranch, "mcp-cost")),
             publish_dir: layer.text(Key::PublishDir),
             output: layer.text(Key::Output),
@@ -90,11 +94,18 @@ impl RunSettings {
     }
 
     pub fn prices(&self) -> Result<Prices, FileError> {
-        let Some(path) = &self.prices_file else { return Ok(Prices::default()) };
-        let prices: Prices = yaml::read(&files::read_config(path.as_ref())?, std::marker::PhantomData)
-            .map_err(|problem| FileError::new(path, problem))?;
+        let Some(path) = &self.prices_file else {
+            return Ok(Prices::default());
+        };
+        let prices: Prices = yaml::read(
+            &files::read_config(path.as_ref())?,
+            std::marker::PhantomData,
+        )
+        .map_err(|problem| FileError::new(path, problem))?;
         let is_sound = |price: &cost::Price| {
-            [price.input, price.write, price.read].iter().all(|figure| (0.0..1e6).contains(figure))
+            [price.input, price.write, price.read]
+                .iter()
+                .all(|figure| (0.0..1e6).contains(figure))
         };
         if prices.models.is_empty() || !prices.models.iter().all(is_sound) {
             return Err(FileError::new(
@@ -108,7 +119,12 @@ impl RunSettings {
     /// The counting APIs for which there is a key.
     pub fn accounts(&self) -> Result<Vec<Account>, UsageError> {
         let providers = [
-            (Provider::Claude, &self.claude, "ANTHROPIC_BASE_URL", "https://api.anthropic.com"),
+            (
+                Provider::Claude,
+                &self.claude,
+                "ANTHROPIC_BASE_URL",
+                "https://api.anthropic.com",
+            ),
             (
                 Provider::Gemini,
                 &self.gemini,
@@ -118,10 +134,21 @@ impl RunSettings {
         ];
         let mut accounts = Vec::new();
         for (provider, settings, variable, default_base) in providers {
-            let Some(key) = settings.key.clone() else { continue };
-            let base = value::web_url(environment::variable(variable).as_deref().unwrap_or(default_base))
-                .map_err(|problem| UsageError::new(format!("`{variable}` {problem}.")))?;
-            accounts.push(Account { provider, key, model: settings.model.clone(), base });
+            let Some(key) = settings.key.clone() else {
+                continue;
+            };
+            let base = value::web_url(
+                environment::variable(variable)
+                    .as_deref()
+                    .unwrap_or(default_base),
+            )
+            .map_err(|problem| UsageError::new(format!("`{variable}` {problem}.")))?;
+            accounts.push(Account {
+                provider,
+                key,
+                model: settings.model.clone(),
+                base,
+            });
         }
         Ok(accounts)
     }

@@ -8,14 +8,15 @@ use super::value::ValueType;
 
 pub fn config_schema() -> Value {
     let keys = |places: &[Place]| -> Map<String, Value> {
-        let described =
-            Key::all().into_iter().map(Key::setting).filter(|setting| places.contains(&setting.place)).map(
-                |setting| {
-                    let mut schema = of_type(setting.value_type);
-                    schema["description"] = setting.help.into();
-                    (setting.name.to_owned(), schema)
-                },
-            );
+        let described = Key::all()
+            .into_iter()
+            .map(Key::setting)
+            .filter(|setting| places.contains(&setting.place))
+            .map(|setting| {
+                let mut schema = of_type(setting.value_type);
+                schema["description"] = setting.help.into();
+                (setting.name.to_owned(), schema)
+            });
         described.collect()
     };
     let mut top = keys(&[Place::Server, Place::ConfigOnly, Place::Run]);
@@ -34,7 +35,9 @@ fn of_type(value_type: ValueType) -> Value {
     let count = json!({"type": ["integer", "string"], "minimum": 0});
     match value_type {
         ValueType::Text | ValueType::Url | ValueType::Folder => json!({"type": "string"}),
-        ValueType::Command | ValueType::List | ValueType::Rules => json!({"type": ["string", "array"]}),
+        ValueType::Command | ValueType::List | ValueType::Rules => {
+            json!({"type": ["string", "array"]})
+        }
         ValueType::Switch => json!({"type": "boolean"}),
         ValueType::Choice(choices) if ValueType::parse(value_type, "false").is_ok() => {
             json!({"anyOf": [{"enum": choices}, {"type": "boolean"}]})
@@ -42,7 +45,9 @@ fn of_type(value_type: ValueType) -> Value {
         ValueType::Choice(choices) => json!({"enum": choices}),
         ValueType::Range(least, _) => json!({"type": ["integer", "string"], "minimum": least}),
         ValueType::Limit => count,
-        ValueType::Percent | ValueType::Duration => json!({"type": ["number", "string"], "minimum": 0}),
+        ValueType::Percent | ValueType::Duration => {
+            json!({"type": ["number", "string"], "minimum": 0})
+        }
         ValueType::Object => json!({"type": ["object", "string"]}),
         ValueType::Variables | ValueType::Headers | ValueType::Budgets => {
             json!({"type": ["object", "array", "string"]})

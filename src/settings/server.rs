@@ -89,10 +89,17 @@ impl Server {
                 ))
             }
             (Some(_), _) => {
-                return Err(UsageError::new("`baseline` and `baseline-command` are both set. Keep one."));
+                return Err(UsageError::new(
+                    "`baseline` and `baseline-command` are both set. Keep one.",
+                ));
             }
         };
-        Ok(Self { settings, source, baseline, secrets })
+        Ok(Self {
+            settings,
+            source,
+            baseline,
+            secrets,
+        })
     }
 
     pub fn is_remote(&self) -> bool {
@@ -100,7 +107,8 @@ impl Server {
     }
 
     pub fn provenance(&self, name: &str, measured_at: String) -> Provenance {
-        let names = |pairs: &[(String, String)]| pairs.iter().map(|(name, _)| name.clone()).collect();
+        let names =
+            |pairs: &[(String, String)]| pairs.iter().map(|(name, _)| name.clone()).collect();
         let mut provenance = Provenance {
             name: name.to_owned(),
             measured_at,
@@ -108,18 +116,26 @@ impl Server {
             remote: self.is_remote(),
             ..Provenance::default()
         };
-        let Source::Live(target) = &self.source else { return provenance };
+        let Source::Live(target) = &self.source else {
+            return provenance;
+        };
         let (launch, url) = match &target.connection {
             Connection::Stdio(launch) => (Some(launch), None),
             Connection::Http { url, launch } => (launch.as_ref(), Some(url)),
         };
-        let words = self.settings.command.iter().map(|word| self.secrets.scrub_log(word));
-        provenance.launch_command =
-            launch.map(|_| shell_words::join(words)).or(url.map(|url| self.secrets.scrub(&shown_url(url))));
+        let words = self
+            .settings
+            .command
+            .iter()
+            .map(|word| self.secrets.scrub_log(word));
+        provenance.launch_command = launch
+            .map(|_| shell_words::join(words))
+            .or(url.map(|url| self.secrets.scrub(&shown_url(url))));
         provenance.env_names = names(&self.settings.env);
         provenance.header_names = names(&self.settings.headers);
-        provenance.docker_image =
-            launch.and_then(|launch| launch.container.as_ref()).map(|container| container.image.clone());
+        provenance.docker_image = launch
+            .and_then(|launch| launch.container.as_ref())
+            .map(|container| container.image.clone());
         provenance.timeout_ms = target.options.timeout.as_millis() as u64;
         provenance.client = Some(
             serde_json::json!({"name": target.options.client_name, "capabilities": target.options.client_capabilities}),
@@ -134,10 +150,13 @@ fn target(
     url: Option<&str>,
     secrets: &Secrets,
 ) -> Result<Target, UsageError> {
-    let launch = command.split_first().map(|(program, arguments)| launch(settings, program, arguments));
+    let launch = command
+        .split_first()
+        .map(|(program, arguments)| launch(settings, program, arguments));
     let connection = match (url, launch) {
         (Some(url), launch) => Connection::Http {
-            url: value::web_url(url).map_err(|problem| UsageError::new(format!("`url` {problem}.")))?,
+            url: value::web_url(url)
+                .map_err(|problem| UsageError::new(format!("`url` {problem}.")))?,
             launch,
         },
         (None, launch) => Connection::Stdio(launch.ok_or(UsageError::new("`command` is empty."))?),
@@ -155,7 +174,10 @@ fn target(
         secrets: secrets.clone(),
         in_container: environment::in_container(),
     };
-    Ok(Target { connection, options })
+    Ok(Target {
+        connection,
+        options,
+    })
 }
 
 fn launch(settings: &ServerSettings, program: &str, arguments: &[String]) -> Launch {
@@ -164,11 +186,27 @@ fn launch(settings: &ServerSettings, program: &str, arguments: &[String]) -> Lau
     let mut container = None;
     // A command that is itself `docker run` has its container already.
     if settings.docker && program != "docker" {
-        let usual_image = if is_python(program) { UV_IMAGE } else { NODE_IMAGE };
-        let image = settings.docker_image.as_deref().unwrap_or(usual_image).to_owned();
-        container = Some(Container { image, environment: settings.env.clone() });
+        let usual_image = if is_python(program) {
+            UV_IMAGE
+        } else {
+            NODE_IMAGE
+        };
+        let image = settings
+            .docker_image
+            .as_deref()
+            .unwrap_or(usual_image)
+            .to_owned();
+        container = Some(Container {
+            image,
+            environment: settings.env.clone(),
+        });
     } else {
-        environment.extend(settings.env.iter().map(|(name, value)| (name.into(), value.into())));
+        environment.extend(
+            settings
+                .env
+                .iter()
+                .map(|(name, value)| (name.into(), value.into())),
+        );
     }
     Launch {
         program: program.to_owned(),

@@ -54,13 +54,19 @@ impl From<&Layer> for ServerSettings {
             working_directory: layer.text_or(Key::WorkingDirectory, "."),
             docker: layer.switch(Key::Docker).unwrap_or(docker_image.is_some()),
             docker_image,
-            timeout: layer.duration(Key::Timeout).unwrap_or(Duration::from_secs(60)),
+            timeout: layer
+                .duration(Key::Timeout)
+                .unwrap_or(Duration::from_secs(60)),
             protocol: layer.choice(Key::Protocol).unwrap_or_default(),
             launches: layer.count(Key::Launches).unwrap_or(2),
             settle: layer.duration(Key::Settle),
             client_name: layer.text_or(Key::ClientName, "mcp-cost"),
             client_capabilities: serde_json::from_str(&capabilities).unwrap_or_default(),
-            probes: layer.probes(Key::Probes).into_iter().map(|(probe, _)| probe).collect(),
+            probes: layer
+                .probes(Key::Probes)
+                .into_iter()
+                .map(|(probe, _)| probe)
+                .collect(),
             limits: limits(layer),
             baseline: layer.text(Key::Baseline),
             baseline_command: layer.list(Key::BaselineCommand),
@@ -77,7 +83,11 @@ fn limits(layer: &Layer) -> Limits {
     Limits {
         basis: layer.choice(Key::Basis).unwrap_or_default(),
         budgets: Budget::iter().filter_map(budget).collect(),
-        tool_budgets: layer.pairs(Key::ToolBudgets).into_iter().filter_map(tool_budget).collect(),
+        tool_budgets: layer
+            .pairs(Key::ToolBudgets)
+            .into_iter()
+            .filter_map(tool_budget)
+            .collect(),
         threshold_percent: match layer.get(Key::ThresholdPercent) {
             Some(Value::Percent(percent)) => Some(*percent),
             None if threshold_absolute.is_none() => Some(5.0),
@@ -88,7 +98,11 @@ fn limits(layer: &Layer) -> Limits {
         fail_on_lint: layer.choice(Key::FailOnLint),
         min_grade: layer.choice(Key::MinGrade),
         ignore: IgnoreList(layer.list(Key::Ignore)),
-        probes: layer.probes(Key::Probes).into_iter().map(|(probe, budget)| (probe.name, budget)).collect(),
+        probes: layer
+            .probes(Key::Probes)
+            .into_iter()
+            .map(|(probe, budget)| (probe.name, budget))
+            .collect(),
         allow_empty: layer.switch(Key::AllowEmpty).unwrap_or(false),
     }
 }

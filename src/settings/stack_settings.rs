@@ -5,13 +5,25 @@ use super::{Key, Layer, RunSettings, ServerSettings};
 use crate::base::error::UsageError;
 use crate::gate::{Limits, Warning};
 
-/// The gate's settings that cannot hold for a stack, and why. To pass over one would be a wrong pass.
+/// The gate's settings that cannot hold for a stack, and why. To pass over one would be a wrong
+/// pass.
 const REFUSED: [(Key, &str); 2] = [
-    (Key::Probes, "a probe is a call to one server. Gate that server in a step of its own"),
-    (Key::BaselineCommand, "it starts one server. Save a report with `output`, and give that as `baseline`"),
+    (
+        Key::Probes,
+        "a probe is a call to one server. Gate that server in a step of its own",
+    ),
+    (
+        Key::BaselineCommand,
+        "it starts one server. Save a report with `output`, and give that as `baseline`",
+    ),
 ];
 /// A client's config gives these for each of its servers.
-const UNUSED: [Key; 4] = [Key::Env, Key::Headers, Key::WorkingDirectory, Key::AuthScope];
+const UNUSED: [Key; 4] = [
+    Key::Env,
+    Key::Headers,
+    Key::WorkingDirectory,
+    Key::AuthScope,
+];
 
 pub struct StackSettings {
     pub run: RunSettings,
@@ -28,7 +40,11 @@ impl StackSettings {
         let config = read_config(given)?.top;
         // A config that is about the repository's own server says nothing of a stack.
         let is_about_a_stack = given.has(Key::Config) || !config.list(Key::Stack).is_empty();
-        let layer = if is_about_a_stack { config.under(given) } else { given.clone() };
+        let layer = if is_about_a_stack {
+            config.under(given)
+        } else {
+            given.clone()
+        };
         if let Some((key, reason)) = REFUSED.into_iter().find(|&(key, _)| layer.has(key)) {
             return Err(UsageError::new(format!(
                 "`{}` cannot apply to a stack, because {reason}.",
@@ -43,7 +59,9 @@ impl StackSettings {
             limits: gated.limits,
             baseline: gated.baseline,
             report_only: gated.report_only,
-            warnings: unused.map(|key| Warning::UnusedByStack(key.name())).collect(),
+            warnings: unused
+                .map(|key| Warning::UnusedByStack(key.name()))
+                .collect(),
             launching: layer.for_launching(),
         })
     }

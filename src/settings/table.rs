@@ -1,4 +1,5 @@
-//! Every setting, once. The flags, the action's inputs, the config's keys and its schema come from here.
+//! Every setting, once. The flags, the action's inputs, the config's keys and its schema come from
+//! here.
 
 use super::Key;
 use super::value::ValueType;
@@ -27,7 +28,9 @@ pub struct Setting {
 }
 
 const SERVER: &[&str] = &["measure", "check", "profile", "init", "action"];
-pub const LAUNCH: &[&str] = &["measure", "check", "profile", "init", "stack", "sweep", "action"];
+pub const LAUNCH: &[&str] = &[
+    "measure", "check", "profile", "init", "stack", "sweep", "action",
+];
 const HISTORY: &[&str] = &["check", "action"];
 const GATE: &[&str] = &["check", "stack", "action"];
 const COMPARE: &[&str] = &["check", "diff", "stack", "action"];

@@ -28,7 +28,11 @@ fn giving_a_documented_default_changes_nothing() {
     for key in resolved_keys() {
         let setting = key.setting();
         let is_off = setting.default.is_empty() && setting.value_type == ValueType::Limit;
-        if let Some(default) = if is_off { Some("off") } else { documented_value(key) } {
+        if let Some(default) = if is_off {
+            Some("off")
+        } else {
+            documented_value(key)
+        } {
             assert!(!changes_something(key, default), "{}", setting.name);
         }
     }
@@ -51,7 +55,12 @@ fn giving_any_other_value_changes_something() {
         };
         for &sample in samples {
             let is_default = documented_value(key) == Some(sample);
-            assert_eq!(changes_something(key, sample), !is_default, "{}: {sample}", key.name());
+            assert_eq!(
+                changes_something(key, sample),
+                !is_default,
+                "{}: {sample}",
+                key.name()
+            );
         }
     }
 }
@@ -60,17 +69,25 @@ fn giving_any_other_value_changes_something() {
 fn defaults_that_are_described_in_words_hold() {
     let (run, server) = resolved(&Layer::default());
     let image_of = |program: &str| {
-        let settings = ServerSettings { command: vec![program.to_owned()], docker: true, ..server.clone() };
-        let Source::Live(target) = Server::new(settings).unwrap().source else { panic!() };
-        let Connection::Stdio(launch) = target.connection else { panic!() };
+        let settings = ServerSettings {
+            command: vec![program.to_owned()],
+            docker: true,
+            ..server.clone()
+        };
+        let Source::Live(target) = Server::new(settings).unwrap().source else {
+            panic!()
+        };
+        let Connection::Stdio(launch) = target.connection else {
+            panic!()
+        };
         launch.container.unwrap().image
     };
     for key in Key::all() {
         let default = key.setting().default;
         let holds = match key {
-            Key::Config => {
-                [CONFIG_FILES[0], CONFIG_FILES[2]].iter().all(|file| default.contains(&format!("`{file}`")))
-            }
+            Key::Config => [CONFIG_FILES[0], CONFIG_FILES[2]]
+                .iter()
+                .all(|file| default.contains(&format!("`{file}`"))),
             Key::ThresholdPercent => {
                 let absolute = Layer::of(Key::ThresholdAbsolute, Value::Count(1));
                 resolved(&absolute).1.limits.threshold_percent.is_none()

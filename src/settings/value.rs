@@ -49,10 +49,14 @@ pub enum Value {
 impl ValueType {
     /// As a flag it repeats, and as an input it has one item to a line.
     pub fn is_collection(self) -> bool {
-        matches!(self, Self::List | Self::Rules | Self::Variables | Self::Headers | Self::Budgets)
+        matches!(
+            self,
+            Self::List | Self::Rules | Self::Variables | Self::Headers | Self::Budgets
+        )
     }
 
-    /// An error completes a sentence that starts with the setting's name. It shows no value that may be a secret.
+    /// An error completes a sentence that starts with the setting's name. It shows no value that
+    /// may be a secret.
     pub fn parse(self, text: &str) -> Result<Value, String> {
         let text = text.trim();
         let is_off = OFF.contains(&text.to_lowercase().as_str());
@@ -75,7 +79,10 @@ impl ValueType {
             Self::Percent => {
                 let percent = decimal(text.trim_end_matches('%').trim_end());
                 percent.map(Value::Percent).ok_or_else(|| {
-                    format!("must be a percentage such as `5`, `2.5%` or `off`, not {}", quoted(text))
+                    format!(
+                        "must be a percentage such as `5`, `2.5%` or `off`, not {}",
+                        quoted(text)
+                    )
                 })
             }
             Self::Duration => duration(text).map(Value::Duration),
@@ -83,14 +90,19 @@ impl ValueType {
                 Ok(serde_json::Value::Object(_)) => Ok(Value::Text(text.to_owned())),
                 _ => Err(r#"must be a JSON object, such as `{"roots":{}}`"#.to_owned()),
             },
-            Self::Probes => {
-                Err("must be a list of calls, each with a `tool`, a `resource` or a `prompt`".to_owned())
-            }
+            Self::Probes => Err(
+                "must be a list of calls, each with a `tool`, a `resource` or a `prompt`"
+                    .to_owned(),
+            ),
             _ => {
-                let lines =
-                    text.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with('#'));
+                let lines = text
+                    .lines()
+                    .map(str::trim)
+                    .filter(|line| !line.is_empty() && !line.starts_with('#'));
                 self.parse_items(
-                    lines.map(|line| line.strip_prefix("- ").unwrap_or(line).to_owned()).collect(),
+                    lines
+                        .map(|line| line.strip_prefix("- ").unwrap_or(line).to_owned())
+                        .collect(),
                 )
             }
         }
@@ -104,14 +116,25 @@ impl ValueType {
                 } else {
                     item.split_once(separator)
                 };
-                let (name, value) =
-                    halves.ok_or_else(|| format!("needs the form `{form}`, which item {number} lacks"))?;
+                let (name, value) = halves
+                    .ok_or_else(|| format!("needs the form `{form}`, which item {number} lacks"))?;
                 Ok((
                     name.trim().to_owned(),
-                    if self == Self::Variables { value } else { value.trim() }.to_owned(),
+                    if self == Self::Variables {
+                        value
+                    } else {
+                        value.trim()
+                    }
+                    .to_owned(),
                 ))
             };
-            self.parse_pairs(items.iter().zip(1..).map(pair).collect::<Result<_, String>>()?)
+            self.parse_pairs(
+                items
+                    .iter()
+                    .zip(1..)
+                    .map(pair)
+                    .collect::<Result<_, String>>()?,
+            )
         };
         let by_commas = || {
             items
@@ -124,7 +147,10 @@ impl ValueType {
         match self {
             Self::Command if !items.is_empty() => Ok(Value::List(items)),
             Self::List => Ok(Value::List(by_commas().collect())),
-            Self::Rules => by_commas().map(|entry| rule(&entry)).collect::<Result<_, _>>().map(Value::List),
+            Self::Rules => by_commas()
+                .map(|entry| rule(&entry))
+                .collect::<Result<_, _>>()
+                .map(Value::List),
             Self::Variables => split('=', "NAME=value"),
             Self::Headers => split(':', "Name: value"),
             Self::Budgets => split(':', "name: count"),
@@ -136,7 +162,9 @@ impl ValueType {
         for (number, (name, value)) in (1..).zip(&mut pairs) {
             match self {
                 Self::Variables
-                    if name.is_empty() || name.contains(['=', ' ', '\0']) || value.contains('\0') =>
+                    if name.is_empty()
+                        || name.contains(['=', ' ', '\0'])
+                        || value.contains('\0') =>
                 {
                     return Err(format!("has no valid `NAME=value` in item {number}"));
                 }
@@ -162,23 +190,33 @@ impl ValueType {
 }
 
 pub fn web_url(text: &str) -> Result<url::Url, String> {
-    let url = url::Url::parse(text).ok().filter(|url| ["http", "https"].contains(&url.scheme()));
+    let url = url::Url::parse(text)
+        .ok()
+        .filter(|url| ["http", "https"].contains(&url.scheme()));
     url.ok_or_else(|| "must be an address that starts with `http://` or `https://`".to_owned())
 }
 
 fn folder(text: &str) -> Result<Value, String> {
-    let parts: Vec<_> = text.split('/').filter(|part| !["", "."].contains(part)).collect();
+    let parts: Vec<_> = text
+        .split('/')
+        .filter(|part| !["", "."].contains(part))
+        .collect();
     if parts.iter().any(|part| ["..", ".git"].contains(part)) {
-        return Err(format!("must be a folder within the branch, not {}", quoted(text)));
+        return Err(format!(
+            "must be a folder within the branch, not {}",
+            quoted(text)
+        ));
     }
     Ok(Value::Text(parts.join("/")))
 }
 
 pub fn command(text: &str) -> Result<Vec<String>, String> {
-    let words = shell_words::split(text).map_err(|_| "has a quote that is never closed".to_owned())?;
+    let words =
+        shell_words::split(text).map_err(|_| "has a quote that is never closed".to_owned())?;
     let in_a_shell = "is run without a shell, so";
-    if let Some(operator) =
-        words.iter().find(|word| ["&&", "||", "|", ";", "&", ">", "2>", "<", "2>&1"].contains(&word.as_str()))
+    if let Some(operator) = words
+        .iter()
+        .find(|word| ["&&", "||", "|", ";", "&", ">", "2>", "<", "2>&1"].contains(&word.as_str()))
     {
         return Err(format!(
             "{in_a_shell} `{operator}` means nothing there. Build in an earlier step, or use `sh -c '…'`"
@@ -186,9 +224,9 @@ pub fn command(text: &str) -> Result<Vec<String>, String> {
     }
     match words.first() {
         None => Err("is empty".to_owned()),
-        Some(first) if first.contains('=') && !first.starts_with(['.', '/']) => {
-            Err(format!("{in_a_shell} it cannot open with a variable. Move that to `env`"))
-        }
+        Some(first) if first.contains('=') && !first.starts_with(['.', '/']) => Err(format!(
+            "{in_a_shell} it cannot open with a variable. Move that to `env`"
+        )),
         Some(_) => Ok(words),
     }
 }
@@ -203,18 +241,37 @@ fn switch(text: &str) -> Option<bool> {
 
 /// Where the last choice turns the setting off, `true` and `false` mean the first and the last.
 fn choice(text: &str, choices: &[&str]) -> Result<Value, String> {
-    let last = choices.last().filter(|last| ["off", "never"].contains(last));
-    let by_switch = || if switch(text)? { last.and(choices.first()) } else { last };
-    match choices.iter().find(|choice| choice.eq_ignore_ascii_case(text)).or_else(by_switch) {
+    let last = choices
+        .last()
+        .filter(|last| ["off", "never"].contains(last));
+    let by_switch = || {
+        if switch(text)? {
+            last.and(choices.first())
+        } else {
+            last
+        }
+    };
+    match choices
+        .iter()
+        .find(|choice| choice.eq_ignore_ascii_case(text))
+        .or_else(by_switch)
+    {
         Some(&"off") => Ok(Value::Off),
         Some(choice) => Ok(Value::Text((*choice).to_owned())),
-        None => Err(format!("must be one of `{}`, not {}", choices.join("`, `"), quoted(text))),
+        None => Err(format!(
+            "must be one of `{}`, not {}",
+            choices.join("`, `"),
+            quoted(text)
+        )),
     }
 }
 
 fn decimal(text: &str) -> Option<f64> {
     text.parse().ok().filter(|number: &f64| {
-        *number < 1e15 && text.bytes().all(|byte| byte.is_ascii_digit() || byte == b'.')
+        *number < 1e15
+            && text
+                .bytes()
+                .all(|byte| byte.is_ascii_digit() || byte == b'.')
     })
 }
 
@@ -228,18 +285,31 @@ pub fn count(text: &str) -> Result<i64, String> {
         None => {
             let groups: Vec<_> = text.split([',', '_', ' ', '\u{a0}', '\u{202f}']).collect();
             let is_grouped_by_three = groups[1..].iter().all(|group| group.len() == 3);
-            if is_grouped_by_three && !text.contains('.') { decimal(&groups.concat()) } else { None }
+            if is_grouped_by_three && !text.contains('.') {
+                decimal(&groups.concat())
+            } else {
+                None
+            }
         }
     };
     whole().map(|count| count as i64).ok_or_else(|| {
-        format!("must be a whole number such as `5000`, `5,000` or `5k`, not {}", quoted(text))
+        format!(
+            "must be a whole number such as `5000`, `5,000` or `5k`, not {}",
+            quoted(text)
+        )
     })
 }
 
-/// A bare number is seconds, or milliseconds from 1000 up, so that the values of other tools carry over.
+/// A bare number is seconds, or milliseconds from 1000 up, so that the values of other tools carry
+/// over.
 fn duration(text: &str) -> Result<Duration, String> {
-    let bare = decimal(text)
-        .map(|number| Duration::from_secs_f64(if number < 1000.0 { number } else { number / 1000.0 }));
+    let bare = decimal(text).map(|number| {
+        Duration::from_secs_f64(if number < 1000.0 {
+            number
+        } else {
+            number / 1000.0
+        })
+    });
     let duration = bare
         .or_else(|| humantime::parse_duration(text).ok())
         .filter(|duration| !duration.is_zero() && *duration <= LONGEST_DURATION);
@@ -252,8 +322,15 @@ fn duration(text: &str) -> Result<Duration, String> {
 }
 
 fn rule(entry: &str) -> Result<String, String> {
-    let known = || lint::RULES.iter().map(|rule| rule.id).chain(savings::RULES.iter().map(|kind| kind.id));
-    let (id, glob) = entry.split_once(':').map_or((entry, None), |(id, glob)| (id.trim(), Some(glob.trim())));
+    let known = || {
+        lint::RULES
+            .iter()
+            .map(|rule| rule.id)
+            .chain(savings::RULES.iter().map(|kind| kind.id))
+    };
+    let (id, glob) = entry
+        .split_once(':')
+        .map_or((entry, None), |(id, glob)| (id.trim(), Some(glob.trim())));
     if !known().any(|known| known == id) {
         return Err(format!(
             "names {}, which is no rule; the nearest is `{}`",
@@ -274,7 +351,17 @@ mod tests {
             assert_eq!(count(text), Ok(5000), "{text}");
         }
         assert_eq!(count("1.1k"), Ok(1100));
-        for text in ["5.000", "5,00", "-5", "5e3", "", "k", "1.0005k", "five", "99999999999999999999"] {
+        for text in [
+            "5.000",
+            "5,00",
+            "-5",
+            "5e3",
+            "",
+            "k",
+            "1.0005k",
+            "five",
+            "99999999999999999999",
+        ] {
             assert!(count(text).is_err(), "{text}");
         }
     }
@@ -286,12 +373,20 @@ mod tests {
             [const { Ok(Value::Percent(5.0)) }; 3]
         );
         assert_eq!(ValueType::Percent.parse("Off"), Ok(Value::Off));
-        assert!(["2,5", "NaN", "-1", "inf"].iter().all(|text| ValueType::Percent.parse(text).is_err()));
+        assert!(
+            ["2,5", "NaN", "-1", "inf"]
+                .iter()
+                .all(|text| ValueType::Percent.parse(text).is_err())
+        );
         assert_eq!(
             ["90", "999", "1000", "2m", "500ms"].map(|text| duration(text).unwrap().as_millis()),
             [90_000, 999_000, 1000, 120_000, 500]
         );
-        assert!(["0", "soon", "9999years"].iter().all(|text| duration(text).is_err()));
+        assert!(
+            ["0", "soon", "9999years"]
+                .iter()
+                .all(|text| duration(text).is_err())
+        );
     }
 
     #[test]
@@ -302,7 +397,10 @@ mod tests {
             (ValueType::Url, "hunter2@host"),
             (ValueType::Command, "KEY=hunter2 node"),
         ] {
-            assert!(!value_type.parse(text).unwrap_err().contains("hunter2"), "{text}");
+            assert!(
+                !value_type.parse(text).unwrap_err().contains("hunter2"),
+                "{text}"
+            );
         }
     }
 }

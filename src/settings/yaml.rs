@@ -22,30 +22,42 @@ pub fn read<'de, S: DeserializeSeed<'de>>(text: &'de str, seed: S) -> Result<S::
     if depths.max().unwrap_or(0) > size_limits::NESTING {
         return Err(Exceeded::Nesting.to_string());
     }
-    // A few kilobytes of aliases can stand for gigabytes, so they are weighed before anything is kept.
+    // A few kilobytes of aliases can stand for gigabytes, so they are weighed before anything is
+    // kept.
     let spent = Cell::new(0);
-    SizeCheck(&spent).deserialize(serde_yaml::Deserializer::from_str(text)).map_err(|error| {
-        if spent.get() > EXPANDED_BYTES || error.to_string().contains("repetition limit") {
-            "has aliases that expand past the limit of 8 MiB. Write the values out".to_owned()
-        } else {
-            format!("is not valid YAML: {error}{}", unseen_cause(text))
-        }
-    })?;
-    seed.deserialize(serde_yaml::Deserializer::from_str(text)).map_err(|error| {
-        // Our own messages name their setting, so the path in front of them is noise.
-        let said = error.to_string();
-        let said = said.rsplit_once(" at line ").map_or(said.as_str(), |(said, _)| said);
-        let said = said
-            .split_once(": `")
-            .filter(|(path, _)| !path.contains(' '))
-            .map_or(said.to_owned(), |(_, rest)| format!("`{rest}"));
-        format!("has a mistake at line {}: {said}", error.location().map_or(1, |place| place.line()))
-    })
+    SizeCheck(&spent)
+        .deserialize(serde_yaml::Deserializer::from_str(text))
+        .map_err(|error| {
+            if spent.get() > EXPANDED_BYTES || error.to_string().contains("repetition limit") {
+                "has aliases that expand past the limit of 8 MiB. Write the values out".to_owned()
+            } else {
+                format!("is not valid YAML: {error}{}", unseen_cause(text))
+            }
+        })?;
+    seed.deserialize(serde_yaml::Deserializer::from_str(text))
+        .map_err(|error| {
+            // Our own messages name their setting, so the path in front of them is noise.
+            let said = error.to_string();
+            let said = said
+                .rsplit_once(" at line ")
+                .map_or(said.as_str(), |(said, _)| said);
+            let said = said
+                .split_once(": `")
+                .filter(|(path, _)| !path.contains(' '))
+                .map_or(said.to_owned(), |(_, rest)| format!("`{rest}"));
+            format!(
+                "has a mistake at line {}: {said}",
+                error.location().map_or(1, |place| place.line())
+            )
+        })
 }
 
 /// The parser's own message does not help with a character that cannot be seen.
 fn unseen_cause(text: &str) -> &'static str {
-    if text.lines().any(|line| line.trim_start_matches(' ').starts_with('\t')) {
+    if text
+        .lines()
+        .any(|line| line.trim_start_matches(' ').starts_with('\t'))
+    {
         ". Indent with spaces, not tabs"
     } else if text.contains('\u{a0}') {
         ". It holds a no-break space, as text copied from a web page can; type a plain one"
@@ -60,7 +72,11 @@ struct SizeCheck<'a>(&'a Cell<usize>);
 impl SizeCheck<'_> {
     fn add<E: de::Error>(self, bytes: usize) -> Result<(), E> {
         self.0.set(self.0.get() + bytes + BYTES_PER_VALUE);
-        if self.0.get() > EXPANDED_BYTES { Err(E::custom("too large")) } else { Ok(()) }
+        if self.0.get() > EXPANDED_BYTES {
+            Err(E::custom("too large"))
+        } else {
+            Ok(())
+        }
     }
 }
 

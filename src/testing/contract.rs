@@ -20,7 +20,11 @@ fn yaml(path: &str) -> Value {
 }
 
 fn keys(map: &Value) -> Vec<&str> {
-    map.as_object().unwrap().keys().map(String::as_str).collect()
+    map.as_object()
+        .unwrap()
+        .keys()
+        .map(String::as_str)
+        .collect()
 }
 
 /// The names of release 1, and then those that were added later.
@@ -34,14 +38,24 @@ pub fn interface() -> BTreeSet<String> {
     let mut names = BTreeSet::new();
     for command in crate::commands::cli::definition().get_subcommands() {
         names.insert(format!("command {}", command.get_name()));
-        let flags = command
-            .get_arguments()
-            .flat_map(|flag| flag.get_long().into_iter().chain(flag.get_all_aliases().unwrap_or_default()));
+        let flags = command.get_arguments().flat_map(|flag| {
+            flag.get_long()
+                .into_iter()
+                .chain(flag.get_all_aliases().unwrap_or_default())
+        });
         names.extend(flags.map(|flag| format!("flag {} --{flag}", command.get_name())));
     }
     names.extend(inputs().map(|key| format!("input {}", key.name())));
-    names.extend(OUTPUTS.iter().map(|output| format!("output {}", output.name)));
-    names.extend(keys(&schema::config_schema()["properties"]).iter().map(|name| format!("config {name}")));
+    names.extend(
+        OUTPUTS
+            .iter()
+            .map(|output| format!("output {}", output.name)),
+    );
+    names.extend(
+        keys(&schema::config_schema()["properties"])
+            .iter()
+            .map(|name| format!("config {name}")),
+    );
     names.extend(
         lint::RULES
             .iter()
@@ -51,14 +65,19 @@ pub fn interface() -> BTreeSet<String> {
     );
     let upstream = yaml("upstream/action.yml");
     names.extend(["inputs", "outputs"].iter().flat_map(|part| {
-        keys(&upstream[part]).into_iter().map(move |name| format!("upstream {part} {name}"))
+        keys(&upstream[part])
+            .into_iter()
+            .map(move |name| format!("upstream {part} {name}"))
     }));
     names
 }
 
 #[test]
 fn every_recorded_name_still_exists() {
-    let lost: Vec<_> = recorded_interface().difference(&interface()).cloned().collect();
+    let lost: Vec<_> = recorded_interface()
+        .difference(&interface())
+        .cloned()
+        .collect();
     assert_eq!(lost, [""; 0], "these were released, and must keep working");
 }
 
@@ -67,9 +86,12 @@ fn the_schema_judges_configs() {
     let schema = schema::config_schema();
     let validator = jsonschema::validator_for(&schema).unwrap();
     assert!(
-        ["tests/fixtures/v1/config.yml", "examples/weather/mcp-cost.yml"]
-            .iter()
-            .all(|path| validator.is_valid(&yaml(path)))
+        [
+            "tests/fixtures/v1/config.yml",
+            "examples/weather/mcp-cost.yml"
+        ]
+        .iter()
+        .all(|path| validator.is_valid(&yaml(path)))
     );
     for wrong in [
         json!({"max-token": 5}),
@@ -83,11 +105,15 @@ fn the_schema_judges_configs() {
 /// Whether `now` has all that `stored` has; later releases may add keys.
 fn keeps(now: &Value, stored: &Value) -> bool {
     match (now, stored) {
-        (Value::Object(now), Value::Object(stored)) => {
-            stored.iter().all(|(key, value)| now.get(key).is_some_and(|now| keeps(now, value)))
-        }
+        (Value::Object(now), Value::Object(stored)) => stored
+            .iter()
+            .all(|(key, value)| now.get(key).is_some_and(|now| keeps(now, value))),
         (Value::Array(now), Value::Array(stored)) => {
-            now.len() == stored.len() && now.iter().zip(stored).all(|(now, stored)| keeps(now, stored))
+            now.len() == stored.len()
+                && now
+                    .iter()
+                    .zip(stored)
+                    .all(|(now, stored)| keeps(now, stored))
         }
         _ => now == stored,
     }
@@ -99,7 +125,13 @@ fn files_of_format_1_open_whole() {
     let as_json = |text: &str| serde_json::from_str::<Value>(text).unwrap();
 
     let verification = crate::formats::verify::verify(&stored("measurement.json")).unwrap();
-    assert_eq!((verification.mismatches.len(), verification.recounted.unwrap().wire), (0, 335));
+    assert_eq!(
+        (
+            verification.mismatches.len(),
+            verification.recounted.unwrap().wire
+        ),
+        (0, 335)
+    );
 
     let history = HistoryFile::read(stored("history.jsonl")).unwrap().history;
     let mut rewritten = HistoryFile::default();
@@ -107,11 +139,23 @@ fn files_of_format_1_open_whole() {
         rewritten.append(entry.clone());
     }
     let lines = |text: &str| text.lines().map(as_json).collect::<Value>();
-    assert!(keeps(&lines(rewritten.text()), &lines(&stored("history.jsonl"))));
-    let capture = crate::list::saved::read(&stored("capture.json")).unwrap().counted.capture;
-    assert_eq!(crate::list::count::hashes::capture_id(&capture), history.entries[0].capture);
+    assert!(keeps(
+        &lines(rewritten.text()),
+        &lines(&stored("history.jsonl"))
+    ));
+    let capture = crate::list::saved::read(&stored("capture.json"))
+        .unwrap()
+        .counted
+        .capture;
+    assert_eq!(
+        crate::list::count::hashes::capture_id(&capture),
+        history.entries[0].capture
+    );
 
-    assert!(keeps(&json!(Report::read(&stored("report.json")).unwrap()), &as_json(&stored("report.json"))));
+    assert!(keeps(
+        &json!(Report::read(&stored("report.json")).unwrap()),
+        &as_json(&stored("report.json"))
+    ));
     let stack = crate::formats::stack::StackReport::read(&stored("stack.json")).unwrap();
     assert!(keeps(&json!(stack), &as_json(&stored("stack.json"))));
     assert_eq!(stack.into_baseline().unwrap().len(), 2);

@@ -14,7 +14,9 @@ use crate::settings::{Key, schema};
 const LINE_WIDTH: usize = 100;
 
 pub fn inputs() -> impl Iterator<Item = Key> {
-    Key::all().into_iter().filter(|key| key.setting().place != Place::ConfigOnly)
+    Key::all()
+        .into_iter()
+        .filter(|key| key.setting().place != Place::ConfigOnly)
 }
 
 /// The file's text, with the lines under each named marker replaced.
@@ -62,8 +64,16 @@ fn input(key: Key) -> String {
 }
 
 fn container_action() -> String {
-    let outputs = OUTPUTS.iter().map(|output| declaration(output.name, output.description));
-    filled("action.yml", &[("inputs", inputs().map(input).collect()), ("outputs", outputs.collect())])
+    let outputs = OUTPUTS
+        .iter()
+        .map(|output| declaration(output.name, output.description));
+    filled(
+        "action.yml",
+        &[
+            ("inputs", inputs().map(input).collect()),
+            ("outputs", outputs.collect()),
+        ],
+    )
 }
 
 fn runner_action() -> String {
@@ -71,7 +81,12 @@ fn runner_action() -> String {
         let value = format!("    value: ${{{{ steps.gate.outputs.{} }}}}\n", output.name);
         declaration(output.name, output.description) + &value
     });
-    let variable = |name: &str| format!("        INPUT_{}: ${{{{ inputs.{name} }}}}\n", name.to_uppercase());
+    let variable = |name: &str| {
+        format!(
+            "        INPUT_{}: ${{{{ inputs.{name} }}}}\n",
+            name.to_uppercase()
+        )
+    };
     let parts = [
         ("inputs", inputs().map(input).collect()),
         ("outputs", outputs.collect()),
@@ -81,7 +96,10 @@ fn runner_action() -> String {
 }
 
 /// A Markdown table, whose first column is shown as code.
-fn table<const N: usize>(header: [&str; N], rows: impl Iterator<Item = [&'static str; N]>) -> String {
+fn table<const N: usize>(
+    header: [&str; N],
+    rows: impl Iterator<Item = [&'static str; N]>,
+) -> String {
     let mut text = format!("\n| {} |\n|{}\n", header.join(" | "), "---|".repeat(N));
     for row in rows {
         text += &format!("| `{}` | {} |\n", row[0], row[1..].join(" | "));
@@ -90,20 +108,30 @@ fn table<const N: usize>(header: [&str; N], rows: impl Iterator<Item = [&'static
 }
 
 fn settings_page() -> String {
-    let settings =
-        Key::all().into_iter().map(Key::setting).map(|setting| [setting.name, setting.help, setting.default]);
-    let outputs = OUTPUTS.iter().map(|output| [output.name, output.description]);
+    let settings = Key::all()
+        .into_iter()
+        .map(Key::setting)
+        .map(|setting| [setting.name, setting.help, setting.default]);
+    let outputs = OUTPUTS
+        .iter()
+        .map(|output| [output.name, output.description]);
     let parts = [
-        ("settings", table(["Setting", "Meaning", "Default"], settings)),
+        (
+            "settings",
+            table(["Setting", "Meaning", "Default"], settings),
+        ),
         ("outputs", table(["Output", "Meaning"], outputs)),
     ];
     filled("docs/settings.md", &parts)
 }
 
 fn rules_page() -> String {
-    let savings =
-        savings::RULES.iter().map(|rule| [rule.id, if rule.safe { "yes" } else { "no" }, rule.advice]);
-    let lint = lint::RULES.iter().map(|rule| [rule.id, rule.level.name(), rule.fix, rule.source]);
+    let savings = savings::RULES
+        .iter()
+        .map(|rule| [rule.id, if rule.safe { "yes" } else { "no" }, rule.advice]);
+    let lint = lint::RULES
+        .iter()
+        .map(|rule| [rule.id, rule.level.name(), rule.fix, rule.source]);
     let parts = [
         ("savings", table(["Kind", "Safe", "Advice"], savings)),
         ("lint", table(["Rule", "Level", "Fix", "Source"], lint)),
@@ -134,6 +162,9 @@ fn every_copy_is_current() {
         if std::env::var_os("MCP_COST_REWRITE").is_some() {
             files::write(&Path::new(env!("CARGO_MANIFEST_DIR")).join(path), &text).unwrap();
         }
-        assert!(read(path) == text, "{path} is out of date. Run scripts/generate.sh");
+        assert!(
+            read(path) == text,
+            "{path} is out of date. Run scripts/generate.sh"
+        );
     }
 }

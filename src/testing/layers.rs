@@ -12,13 +12,28 @@ const ALLOWED: [(&str, &[&str]); 10] = [
     ("diff", &["base", "list"]),
     ("gate", &["base", "list", "analysis", "diff"]),
     ("formats", &["base", "list", "analysis", "diff", "gate"]),
-    ("render", &["base", "list", "analysis", "diff", "gate", "formats"]),
-    ("io", &["base", "list", "analysis", "gate", "formats", "render"]),
-    ("settings", &["base", "list", "analysis", "gate", "formats", "io"]),
-    ("commands", &["base", "list", "analysis", "gate", "formats", "render", "io", "settings"]),
+    (
+        "render",
+        &["base", "list", "analysis", "diff", "gate", "formats"],
+    ),
+    (
+        "io",
+        &["base", "list", "analysis", "gate", "formats", "render"],
+    ),
+    (
+        "settings",
+        &["base", "list", "analysis", "gate", "formats", "io"],
+    ),
+    (
+        "commands",
+        &[
+            "base", "list", "analysis", "gate", "formats", "render", "io", "settings",
+        ],
+    ),
 ];
 const MAY_DO_IO: [&str; 3] = ["io", "settings", "commands"];
-/// A path that starts with one of these reaches a file, a process, the network, a clock or the terminal.
+/// A path that starts with one of these reaches a file, a process, the network, a clock or the
+/// terminal.
 const IO_PATHS: [&str; 21] = [
     "std::env",
     "std::fs",
@@ -92,9 +107,11 @@ fn breaches(file: &str, code: &str) -> Vec<String> {
     let mut breaches = Vec::new();
     for path in paths {
         let text = path.join("::");
-        let leaves_its_layers =
-            top_level_name(&path, depth).is_some_and(|name| name != folder && !allowed.contains(&name));
-        let does_io = IO_PATHS.iter().any(|start| format!("{text}::").starts_with(&format!("{start}::")));
+        let leaves_its_layers = top_level_name(&path, depth)
+            .is_some_and(|name| name != folder && !allowed.contains(&name));
+        let does_io = IO_PATHS
+            .iter()
+            .any(|start| format!("{text}::").starts_with(&format!("{start}::")));
         if leaves_its_layers || (does_io && !MAY_DO_IO.contains(&folder)) {
             breaches.push(text);
         }
@@ -123,7 +140,11 @@ fn each_folder_uses_only_what_it_is_allowed() {
         let file = path.strip_prefix(&source).unwrap().to_str().unwrap();
         let is_test = file.starts_with("testing/") || file.ends_with("/tests.rs");
         if file.contains('/') && file.ends_with(".rs") && !is_test {
-            assert_eq!(breaches(file, &std::fs::read_to_string(&path).unwrap()), [""; 0], "{file}");
+            assert_eq!(
+                breaches(file, &std::fs::read_to_string(&path).unwrap()),
+                [""; 0],
+                "{file}"
+            );
             checked += 1;
         }
     }
@@ -142,15 +163,35 @@ fn the_allowed_folders_form_no_cycle() {
 fn a_breach_is_caught_however_it_is_written() {
     for (code, breach) in [
         ("use crate::gate::Limits;", "crate::gate::Limits"),
-        ("use crate::{base::json, gate::Limits};", "crate::gate::Limits"),
-        ("use crate::{\n list::{capture, count},\n io::{files as disk},\n};", "crate::io::files"),
-        ("use std::{collections::HashMap, fs::read};", "std::fs::read"),
+        (
+            "use crate::{base::json, gate::Limits};",
+            "crate::gate::Limits",
+        ),
+        (
+            "use crate::{\n list::{capture, count},\n io::{files as disk},\n};",
+            "crate::io::files",
+        ),
+        (
+            "use std::{collections::HashMap, fs::read};",
+            "std::fs::read",
+        ),
         ("use super::super::render;", "super::super::render"),
         ("use crate::*;", "crate::*"),
-        ("fn f(limits: crate::gate::Limits) {}", "crate::gate::Limits"),
-        ("fn f() { format!(\"{:?}\", std::env::args()); }", "std::env::args"),
+        (
+            "fn f(limits: crate::gate::Limits) {}",
+            "crate::gate::Limits",
+        ),
+        (
+            "fn f() { format!(\"{:?}\", std::env::args()); }",
+            "std::env::args",
+        ),
     ] {
-        assert!(breaches("diff/causes.rs", code).iter().any(|found| found == breach), "{code}");
+        assert!(
+            breaches("diff/causes.rs", code)
+                .iter()
+                .any(|found| found == breach),
+            "{code}"
+        );
     }
     let harmless = "use crate::{base::json, list::count}; use super::pairing; // crate::io\nconst A: &str = \"std::fs\";";
     assert_eq!(breaches("diff/causes.rs", harmless), [""; 0]);

@@ -32,8 +32,8 @@ pub fn parsed(value: &serde_json::Value) -> Json {
 /// Drawn from few names and words, so that two lists overlap and names repeat.
 pub fn tool_list() -> impl Strategy<Value = Vec<Json>> {
     let text = "((read|write|file|note|all|the) ){0,8}";
-    let parameter =
-        ("string|integer", text).prop_map(|(kind, text)| json!({"type": kind, "description": text}));
+    let parameter = ("string|integer", text)
+        .prop_map(|(kind, text)| json!({"type": kind, "description": text}));
     let tool = (
         "(get|put)_(file|note|user)",
         text,
@@ -53,14 +53,21 @@ pub fn tool_list() -> impl Strategy<Value = Vec<Json>> {
 /// The same tools, in another order and with their keys in another order.
 pub fn shuffled(tools: &[Json], seed: u64) -> Vec<Json> {
     fn shuffle_keys(value: &Json, random: &mut fastrand::Rng) -> Json {
-        let Some(members) = value.as_object() else { return value.clone() };
-        let mut members: Vec<_> =
-            members.iter().map(|(key, value)| (key.as_str(), shuffle_keys(value, random))).collect();
+        let Some(members) = value.as_object() else {
+            return value.clone();
+        };
+        let mut members: Vec<_> = members
+            .iter()
+            .map(|(key, value)| (key.as_str(), shuffle_keys(value, random)))
+            .collect();
         random.shuffle(&mut members);
         Json::object(members)
     }
     let mut random = fastrand::Rng::with_seed(seed);
-    let mut tools: Vec<_> = tools.iter().map(|tool| shuffle_keys(tool, &mut random)).collect();
+    let mut tools: Vec<_> = tools
+        .iter()
+        .map(|tool| shuffle_keys(tool, &mut random))
+        .collect();
     random.shuffle(&mut tools);
     tools
 }

@@ -27,7 +27,10 @@ fn a_saved_list_may_be_in_utf16_or_come_on_standard_input() {
         units().flat_map(u16::to_be_bytes).collect(),
     ] {
         let folder = Folder::new();
-        folder.write("list.json", bytes).run("measure --json --from list.json").lists(&["café"]);
+        folder
+            .write("list.json", bytes)
+            .run("measure --json --from list.json")
+            .lists(&["café"]);
         folder
             .mcp_cost("measure --json --from -")
             .stdin(std::fs::File::open(folder.path("list.json")).unwrap())
@@ -49,7 +52,10 @@ fn a_name_never_leads_out_of_the_folder() {
         .run("measure --from list.json --name ../../up --out out --badge-label '\"cost\" <&>'")
         .exits(0);
     assert_eq!(folder.json("out/badges/up.json")["label"], "\"cost\" <&>");
-    crate::support::has(&folder.read("out/badges/up.svg"), "&quot;cost&quot; &lt;&amp;&gt;");
+    crate::support::has(
+        &folder.read("out/badges/up.svg"),
+        "&quot;cost&quot; &lt;&amp;&gt;",
+    );
 }
 
 #[test]
@@ -63,24 +69,42 @@ fn half_a_surrogate_pair_survives_being_stored() {
         .run("measure --from list.json")
         .exits(0);
     folder.run("verify results/list/measurement.json").exits(0);
-    folder.run("diff list.json results/list/measurement.json").exits(0).says("no change");
+    folder
+        .run("diff list.json results/list/measurement.json")
+        .exits(0)
+        .says("no change");
 }
 
 #[test]
 fn verify_finds_each_changed_figure() {
     let folder = Folder::new();
-    let good = folder.write("list.json", list_of(100)).run("measure --json --from list.json").json();
+    let good = folder
+        .write("list.json", list_of(100))
+        .run("measure --json --from list.json")
+        .json();
     folder.write("good.json", good.to_string());
     for (pointer, value, named) in [
-        ("/totalTokens", json!(99), "totalTokens is 99, but should be 100"),
+        (
+            "/totalTokens",
+            json!(99),
+            "totalTokens is 99, but should be 100",
+        ),
         ("/totalTokens", json!(99), "js-tiktoken"),
         ("/canonicalSha256", json!("0"), "canonicalSha256"),
         ("/toolCount", json!(2), "toolCount"),
         ("/tools", json!([]), "the length of tools"),
         ("/tools/0/name", json!("other"), "name of `find`"),
         ("/tools/0/tokens", json!(1), "tokens of `find`"),
-        ("/tools/0/descriptionTokens", json!(1), "descriptionTokens of `find`"),
-        ("/tools/0/inputSchemaTokens", Value::Null, "inputSchemaTokens of `find`"),
+        (
+            "/tools/0/descriptionTokens",
+            json!(1),
+            "descriptionTokens of `find`",
+        ),
+        (
+            "/tools/0/inputSchemaTokens",
+            Value::Null,
+            "inputSchemaTokens of `find`",
+        ),
         ("/rawToolsCapture/0/name", json!("look"), "canonicalSha256"),
         ("/rawToolsCapture", Value::Null, "no capture"),
         ("/encoding", json!("cl100k_base"), "encoding"),
@@ -93,18 +117,32 @@ fn verify_finds_each_changed_figure() {
             .exits(1)
             .says(named);
         assert_eq!(
-            ran.stdout.lines().map(|line| line.split(' ').next().unwrap()).collect::<Vec<_>>(),
+            ran.stdout
+                .lines()
+                .map(|line| line.split(' ').next().unwrap())
+                .collect::<Vec<_>>(),
             ["OK", "FAIL"]
         );
     }
-    folder.run("verify list.json").exits(2).says("is not a measurement");
     folder
-        .write("newer.json", good.to_string().replace(r#""formatVersion":1"#, r#""formatVersion":2"#))
+        .run("verify list.json")
+        .exits(2)
+        .says("is not a measurement");
+    folder
+        .write(
+            "newer.json",
+            good.to_string()
+                .replace(r#""formatVersion":1"#, r#""formatVersion":2"#),
+        )
         .run("verify newer.json")
         .exits(2)
         .says("`formatVersion`");
     let server = Server::start(move |request| {
-        if request.path == "/m.json" { Response::json(200, &good) } else { Response::empty(404) }
+        if request.path == "/m.json" {
+            Response::json(200, &good)
+        } else {
+            Response::empty(404)
+        }
     });
     assert_eq!(
         folder
@@ -114,35 +152,59 @@ fn verify_finds_each_changed_figure() {
             .json()["results"][0]["ok"],
         true
     );
-    folder.run(&format!("verify {}/gone.json", server.url)).exits(3).says("404");
+    folder
+        .run(&format!("verify {}/gone.json", server.url))
+        .exits(3)
+        .says("404");
 }
 
 #[test]
 fn diff_explains_and_check_judges() {
     let folder = Folder::new();
     folder
-        .write("old.json", json!([tool("kept", 50), tool("gone", 0)]).to_string())
-        .write("new.json", json!([tool("kept", 80), {"name": "new", "description": "Fresh."}]).to_string());
+        .write(
+            "old.json",
+            json!([tool("kept", 50), tool("gone", 0)]).to_string(),
+        )
+        .write(
+            "new.json",
+            json!([tool("kept", 80), {"name": "new", "description": "Fresh."}]).to_string(),
+        );
     let server = folder.run("diff old.json new.json --json").exits(0).json()["servers"][0].clone();
-    assert_eq!(column(&server["toolChanges"], "change"), json!(["modified", "removed", "added"]));
+    assert_eq!(
+        column(&server["toolChanges"], "change"),
+        json!(["modified", "removed", "added"])
+    );
     assert_eq!(
         server["causes"][0],
         json!({"path": "/description", "change": "modified", "tools": ["kept"], "delta": 30})
     );
-    assert_eq!(server["breaking"], json!([{"tool": "gone", "path": "", "message": "removed"}]));
+    assert_eq!(
+        server["breaking"],
+        json!([{"tool": "gone", "path": "", "message": "removed"}])
+    );
     folder
         .run("diff old.json new.json --format markdown")
         .exits(0)
         .says("| `kept`: description | +30 |")
         .never_says("passed");
 
-    let report =
-        folder.run("check --from new.json --baseline old.json --json --output report.json").exits(1).json();
+    let report = folder
+        .run("check --from new.json --baseline old.json --json --output report.json")
+        .exits(1)
+        .json();
     assert_eq!(
-        (&report["verdict"], &report["servers"][0]["violations"][0]["rule"], &folder.json("report.json")),
+        (
+            &report["verdict"],
+            &report["servers"][0]["violations"][0]["rule"],
+            &folder.json("report.json")
+        ),
         (&json!("fail"), &json!("threshold-percent"), &report)
     );
-    folder.run("check --from new.json --baseline old.json --fail false").exits(0).says("failed");
+    folder
+        .run("check --from new.json --baseline old.json --fail false")
+        .exits(0)
+        .says("failed");
     assert_eq!(std::fs::read_dir(folder.path("")).unwrap().count(), 3);
 }
 
@@ -154,7 +216,9 @@ fn the_model_basis_ignores_what_a_model_is_not_sent() {
     folder
         .write("old.json", json!([tool("find", 20)]).to_string())
         .write("new.json", json!([with_icon]).to_string());
-    folder.run("check --from new.json --baseline old.json --max-tool-tokens 40").exits(1);
+    folder
+        .run("check --from new.json --baseline old.json --max-tool-tokens 40")
+        .exits(1);
     folder
         .run("check --from new.json --baseline old.json --max-tool-tokens 40 --basis model")
         .exits(0)
@@ -164,8 +228,13 @@ fn the_model_basis_ignores_what_a_model_is_not_sent() {
 #[test]
 fn a_server_that_lost_its_tools_fails_and_is_never_a_saving() {
     let folder = Folder::new();
-    folder.write("old.json", list_of(100)).write("new.json", "[]");
-    folder.run("check --from new.json --baseline old.json --accept").exits(1).says("`allow-empty`");
+    folder
+        .write("old.json", list_of(100))
+        .write("new.json", "[]");
+    folder
+        .run("check --from new.json --baseline old.json --accept")
+        .exits(1)
+        .says("`allow-empty`");
     folder
         .run("check --from new.json --baseline old.json --allow-empty")
         .exits(0)
@@ -178,21 +247,39 @@ fn a_server_that_lost_its_tools_fails_and_is_never_a_saving() {
 
 #[test]
 fn completions_know_the_flags() {
-    Folder::new().run("completions bash").exits(0).says("--max-tool-tokens");
+    Folder::new()
+        .run("completions bash")
+        .exits(0)
+        .says("--max-tool-tokens");
 }
 
 #[test]
 fn a_misplaced_argument_is_told_where_it_belongs() {
     let folder = Folder::new();
-    folder.write("server.sh", crate::support::servers::script("")).write("results/list.json", "[]");
+    folder
+        .write("server.sh", crate::support::servers::script(""))
+        .write("results/list.json", "[]");
     folder.run("check sh server.sh").exits(2).says("after `--`");
     folder
         .run("profile --basis model")
         .exits(2)
         .says("a flag of `check`, `diff` and `action`, not of `profile`");
-    folder.run("check --github-token=s3cret").exits(2).says("never a flag").never_says("s3cret");
-    folder.run("check -- sh server.sh --max-tokens 1").exits(0).says("`--max-tokens` stands after `--`");
-    folder.run("check -- 'sh server.sh'").exits(0).never_says("git fetch");
-    folder.run("measure --out base.json -- sh server.sh").exits(2).says("`--json > FILE`");
+    folder
+        .run("check --github-token=s3cret")
+        .exits(2)
+        .says("never a flag")
+        .never_says("s3cret");
+    folder
+        .run("check -- sh server.sh --max-tokens 1")
+        .exits(0)
+        .says("`--max-tokens` stands after `--`");
+    folder
+        .run("check -- 'sh server.sh'")
+        .exits(0)
+        .never_says("git fetch");
+    folder
+        .run("measure --out base.json -- sh server.sh")
+        .exits(2)
+        .says("`--json > FILE`");
     folder.run("verify results").exits(2).says("is a folder");
 }

@@ -12,14 +12,25 @@ fn there_is_a_comment_only_for_news_unless_told_otherwise() {
     let quiet = project.propose("quiet", 1000);
     let grown = project.propose("grown", 1010);
     project.pull_request(quiet).run().exits(0);
-    project.pull_request(grown).input("comment", "false").run().exits(0);
+    project
+        .pull_request(grown)
+        .input("comment", "false")
+        .run()
+        .exits(0);
     assert!(project.github.state().comments.is_empty());
-    project.pull_request(quiet).input("comment", "always").run().exits(0);
+    project
+        .pull_request(quiet)
+        .input("comment", "always")
+        .run()
+        .exits(0);
     project.pull_request(grown).run().exits(0);
     has(&project.comment(quiet), "passed, no change");
     has(&project.comment(grown), "passed, +10 tokens (+1.0%)");
     let calls = project.calls_of(|| _ = project.pull_request(grown).run());
-    assert!(calls.iter().all(|call| call.starts_with("GET")), "{calls:?}");
+    assert!(
+        calls.iter().all(|call| call.starts_with("GET")),
+        "{calls:?}"
+    );
 }
 
 #[test]
@@ -27,16 +38,30 @@ fn a_lost_reply_or_a_parallel_job_leaves_one_comment() {
     let project = Project::published("");
     let lost = project.propose("lost", 1010);
     let raced = project.propose("raced", 1010);
-    project.github.state().inject("POST", "comments", 1, Effect::LoseReply);
-    project.pull_request(lost).run().exits(0).ran.never_says("::warning");
+    project
+        .github
+        .state()
+        .inject("POST", "comments", 1, Effect::LoseReply);
+    project
+        .pull_request(lost)
+        .run()
+        .exits(0)
+        .ran
+        .never_says("::warning");
     let theirs = project.comment(lost);
     project.github.state().inject(
         "POST",
         "comments",
         1,
-        Effect::Before(Box::new(move |state| _ = state.add_comment(raced, Some(BOT), &theirs))),
+        Effect::Before(Box::new(move |state| {
+            _ = state.add_comment(raced, Some(BOT), &theirs)
+        })),
     );
-    project.pull_request(raced).input("max-tokens", "5").run().exits(1);
+    project
+        .pull_request(raced)
+        .input("max-tokens", "5")
+        .run()
+        .exits(1);
     has(&project.comment(raced), "failed");
 }
 
@@ -47,8 +72,11 @@ fn in_a_long_thread_only_our_own_comment_is_edited() {
     project.pull_request(number).run().exits(0);
     let ours = project.github.state().comments.remove(0).body;
     for index in 0..250 {
-        let (author, body) =
-            [(None, ours.as_str()), (Some("someone"), &ours), (Some("someone"), "Looks good")][index.min(2)];
+        let (author, body) = [
+            (None, ours.as_str()),
+            (Some("someone"), &ours),
+            (Some("someone"), "Looks good"),
+        ][index.min(2)];
         project.github.state().add_comment(number, author, body);
     }
     for tokens in [1020, 1030] {
@@ -57,7 +85,14 @@ fn in_a_long_thread_only_our_own_comment_is_edited() {
     }
     has(&project.comment(number), "+30 tokens");
     let state = project.github.state();
-    assert_eq!((state.comments.len(), &state.comments[0].body, &state.comments[1].body), (251, &ours, &ours));
+    assert_eq!(
+        (
+            state.comments.len(),
+            &state.comments[0].body,
+            &state.comments[1].body
+        ),
+        (251, &ours, &ours)
+    );
 }
 
 #[test]
@@ -82,14 +117,22 @@ fn a_matrix_keeps_a_comment_for_each_name_and_a_config_one_for_all() {
     let config = |names: &[&str]| {
         format!(
             "servers:\n{}",
-            names.iter().map(|name| format!("- {{name: {name}, from: tools.json}}\n")).collect::<String>()
+            names
+                .iter()
+                .map(|name| format!("- {{name: {name}, from: tools.json}}\n"))
+                .collect::<String>()
         )
     };
     let project = Project::with_config(&config(&["a", "b"]));
     let matrix = project.propose("matrix", 100);
     let whole = project.propose("whole", 100);
     for name in ["a", "b", "a"] {
-        project.pull_request(matrix).input("name", name).run().exits(0).gives("total-tokens", "100");
+        project
+            .pull_request(matrix)
+            .input("name", name)
+            .run()
+            .exits(0)
+            .gives("total-tokens", "100");
     }
     assert_eq!(project.comments(matrix).len(), 2);
     project.pull_request(whole).run().exits(0);
@@ -124,13 +167,21 @@ fn three_thousand_changed_tools_fit_and_the_rest_is_said_to_be_left_out() {
     project.push("main").run().exits(0);
     project.commit("grow", &[("tools.json", &list(1))]);
     let number = project.open("grow", "main");
-    let job = project.pull_request(number).run().exits(1).gives("tool-changes-count", "3000");
+    let job = project
+        .pull_request(number)
+        .run()
+        .exits(1)
+        .gives("tool-changes-count", "3000");
     let comment = project.comment(number);
     assert!(comment.len() < 65_536 && job.summary.len() < 1 << 20);
     for part in ["failed, +61,500 tokens", "**To pass:**", "left out to fit"] {
         has(&comment, part);
     }
-    assert!(serde_json::from_str::<serde_json::Value>(&job.outputs["tool-changes"]).unwrap().is_array());
+    assert!(
+        serde_json::from_str::<serde_json::Value>(&job.outputs["tool-changes"])
+            .unwrap()
+            .is_array()
+    );
 }
 
 #[test]
@@ -139,7 +190,10 @@ fn what_a_comment_looks_like() {
     let schema = json!({"$schema": "http://json-schema.org/draft-07/schema#", "type": "object", "required": ["query"], "properties": {"query": {"type": "array"}}});
     let mut find = tool("find", 955);
     find["inputSchema"] = schema;
-    project.commit("grow", &[("tools.json", &json!([find, tool("count", 60)]).to_string())]);
+    project.commit(
+        "grow",
+        &[("tools.json", &json!([find, tool("count", 60)]).to_string())],
+    );
     let number = project.open("grow", "main");
     project.pull_request(number).run().exits(1);
     insta::assert_snapshot!(project.comment(number));
@@ -150,11 +204,15 @@ fn a_servers_text_is_inert_everywhere() {
     let hostile = "x\n::error::forged\r##[add-mask]y\u{1b}[2J @team <script>|`$(id)`\npassed=true";
     let project = Project::published("max-tool-tokens: 1000");
     let named =
-        json!([{"name": hostile, "description": format!("{hostile} {}", "word ".repeat(1000))}]).to_string();
+        json!([{"name": hostile, "description": format!("{hostile} {}", "word ".repeat(1000))}])
+            .to_string();
     project.commit("named", &[("tools.json", &named)]);
     project.commit(
         "logged",
-        &[(".mcp-cost.yml", "command: sh -c 'cat log >&2; exit 1'"), ("log", &format!("```\n{hostile}"))],
+        &[
+            (".mcp-cost.yml", "command: sh -c 'cat log >&2; exit 1'"),
+            ("log", &format!("```\n{hostile}")),
+        ],
     );
     for branch in ["named", "logged"] {
         let number = project.open(branch, "main");
@@ -162,14 +220,21 @@ fn a_servers_text_is_inert_everywhere() {
         assert_eq!(job.outputs.len(), 13);
         lacks(&job.outputs["failure-reason"], "$(");
         let log = job.ran.all();
-        assert!(log.split(['\n', '\r']).all(|line| !line.trim_start().starts_with("::error::")), "{log}");
+        assert!(
+            log.split(['\n', '\r'])
+                .all(|line| !line.trim_start().starts_with("::error::")),
+            "{log}"
+        );
         for live in ["##[", "\u{1b}"] {
             lacks(&log, live);
         }
         let mut html = String::new();
         pulldown_cmark::html::push_html(
             &mut html,
-            pulldown_cmark::Parser::new_ext(&project.comment(number), pulldown_cmark::Options::ENABLE_TABLES),
+            pulldown_cmark::Parser::new_ext(
+                &project.comment(number),
+                pulldown_cmark::Options::ENABLE_TABLES,
+            ),
         );
         has(&html, "&lt;script&gt;");
         lacks(&html, "<script>");
@@ -184,7 +249,10 @@ fn the_server_gets_no_token_and_no_secret_is_written() {
     project.touch("topic");
     let number = project.open("topic", "main");
     let secrets = ["input-secret", "flag-secret", "inherited-secret", JOB_TOKEN];
-    for (job, code) in [(project.push("main"), 0), (project.pull_request(number).variable("CRASH", "1"), 3)] {
+    for (job, code) in [
+        (project.push("main"), 0),
+        (project.pull_request(number).variable("CRASH", "1"), 3),
+    ] {
         let job = job
             .input("env", "API_KEY=input-secret")
             .variable("INHERITED_TOKEN", "inherited-secret")
@@ -199,9 +267,14 @@ fn the_server_gets_no_token_and_no_secret_is_written() {
         for given in ["API_KEY=input-secret", "INHERITED_TOKEN=inherited-secret"] {
             has(&environment, given);
         }
-        for withheld in
-            [JOB_TOKEN, "INPUT_", "ACTIONS_RUNTIME", "GITHUB_OUTPUT", "GITHUB_ENV", "GITHUB_STEP_SUMMARY"]
-        {
+        for withheld in [
+            JOB_TOKEN,
+            "INPUT_",
+            "ACTIONS_RUNTIME",
+            "GITHUB_OUTPUT",
+            "GITHUB_ENV",
+            "GITHUB_STEP_SUMMARY",
+        ] {
             lacks(&environment, withheld);
         }
         let published = project.github.state().files("mcp-cost");
@@ -222,7 +295,13 @@ fn the_server_gets_no_token_and_no_secret_is_written() {
 #[test]
 fn a_secret_in_the_list_draws_a_warning_and_stays_out_of_the_comment() {
     let project = Project::published("");
-    project.commit("leak", &[("tools.json", &list_of(1000).replacen("word", "Uses sk-live-123456", 1))]);
+    project.commit(
+        "leak",
+        &[(
+            "tools.json",
+            &list_of(1000).replacen("word", "Uses sk-live-123456", 1),
+        )],
+    );
     let number = project.open("leak", "main");
     project
         .pull_request(number)

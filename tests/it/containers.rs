@@ -31,7 +31,14 @@ fn in_container(job: Job) -> Finished {
             .ran()
             .exits(0);
         let mut run = docker();
-        run.args(["run", "--rm", "--network", "host", "--workdir", "/github/workspace"]);
+        run.args([
+            "run",
+            "--rm",
+            "--network",
+            "host",
+            "--workdir",
+            "/github/workspace",
+        ]);
         let modules = source("tests/real/npm");
         let mounts = [
             (workspace.path(""), "/github/workspace"),
@@ -39,7 +46,9 @@ fn in_container(job: Job) -> Finished {
             (prepared("MCP_COST_RIG").join("wheels"), "/wheels"),
             (modules.clone(), modules.to_str().unwrap()),
         ];
-        run.args(mounts.map(|(outside, inside)| format!("--volume={}:{inside}", outside.display())));
+        run.args(
+            mounts.map(|(outside, inside)| format!("--volume={}:{inside}", outside.display())),
+        );
         let files = [
             ("HOME", "home"),
             ("GITHUB_EVENT_PATH", "event.json"),
@@ -47,7 +56,12 @@ fn in_container(job: Job) -> Finished {
             ("GITHUB_STEP_SUMMARY", "summary"),
         ];
         run.args(files.map(|(name, file)| format!("--env={name}=/github/files/{file}")));
-        run.args(job.variables.iter().map(|(name, value)| format!("--env={name}={value}"))).arg(IMAGE);
+        run.args(
+            job.variables
+                .iter()
+                .map(|(name, value)| format!("--env={name}={value}")),
+        )
+        .arg(IMAGE);
         run
     })
 }
@@ -55,7 +69,11 @@ fn in_container(job: Job) -> Finished {
 #[test]
 #[ignore = "needs the rig"]
 fn the_image_runs_the_whole_story_on_a_node_server() {
-    tell(&Releases::of_filesystem_server(), &Project::with_config(""), in_container);
+    tell(
+        &Releases::of_filesystem_server(),
+        &Project::with_config(""),
+        in_container,
+    );
 }
 
 fn python_project() -> [(&'static str, String); 3] {
@@ -64,7 +82,10 @@ fn python_project() -> [(&'static str, String); 3] {
     let server = std::fs::read_to_string(source("tests/real/python/server.py")).unwrap();
     [
         ("pyproject.toml", manifest.to_owned()),
-        ("uv.toml", "offline = true\nno-index = true\nfind-links = [\"/wheels\"]\n".to_owned()),
+        (
+            "uv.toml",
+            "offline = true\nno-index = true\nfind-links = [\"/wheels\"]\n".to_owned(),
+        ),
         ("server.py", server),
     ]
 }
@@ -74,20 +95,44 @@ fn python_project() -> [(&'static str, String); 3] {
 fn the_image_measures_a_python_server_under_uv_as_the_workspaces_owner() {
     let project = Project::with_config("command: uv run server.py stdio");
     let files = python_project();
-    project.commit("main", &files.each_ref().map(|(path, content)| (*path, content.as_str())));
+    project.commit(
+        "main",
+        &files
+            .each_ref()
+            .map(|(path, content)| (*path, content.as_str())),
+    );
     // What setup-python and `uv sync` leave on the runner.
-    project.commit("main", &[(".venv/pyvenv.cfg", "home = /opt/hostedtoolcache/bin")]);
-    let job = in_container(project.push("main").variable("PYTHONHOME", "/opt/hostedtoolcache"))
-        .exits(0)
-        .gives("tool-count", "2")
-        .gives("published", "true");
-    assert_eq!(job.workspace.read(".venv/pyvenv.cfg"), "home = /opt/hostedtoolcache/bin");
+    project.commit(
+        "main",
+        &[(".venv/pyvenv.cfg", "home = /opt/hostedtoolcache/bin")],
+    );
+    let job = in_container(
+        project
+            .push("main")
+            .variable("PYTHONHOME", "/opt/hostedtoolcache"),
+    )
+    .exits(0)
+    .gives("tool-count", "2")
+    .gives("published", "true");
+    assert_eq!(
+        job.workspace.read(".venv/pyvenv.cfg"),
+        "home = /opt/hostedtoolcache/bin"
+    );
     for written in ["uv.lock", &job.outputs["report"]] {
-        assert_eq!(job.workspace.path(written).metadata().unwrap().uid(), RUNNER_UID, "{written}");
+        assert_eq!(
+            job.workspace.path(written).metadata().unwrap().uid(),
+            RUNNER_UID,
+            "{written}"
+        );
     }
     project.commit(
         "grow",
-        &[("server.py", &files[2].1.replace("Adds two numbers.", &["Adds two numbers."; 9].join(" ")))],
+        &[(
+            "server.py",
+            &files[2]
+                .1
+                .replace("Adds two numbers.", &["Adds two numbers."; 9].join(" ")),
+        )],
     );
     let number = project.open("grow", "main");
     in_container(project.pull_request(number)).exits(1);
@@ -99,18 +144,27 @@ fn the_image_measures_a_python_server_under_uv_as_the_workspaces_owner() {
 fn the_image_has_its_runtimes_and_points_to_the_runner_action_for_others() {
     let versions = "node --version; npx --version; python --version; uvx --version; git init -q /tmp/a; git clone -q /tmp/a /tmp/b; docker --version; ls /etc/ssl/certs/ca-certificates.crt";
     docker()
-        .args(["run", "--rm", "--network=none", "--entrypoint=sh", IMAGE, "-ec", versions])
+        .args([
+            "run",
+            "--rm",
+            "--network=none",
+            "--entrypoint=sh",
+            IMAGE,
+            "-ec",
+            versions,
+        ])
         .ran()
         .exits(0)
         .says("v24.")
         .says("Python 3.13.");
     let project = Project::with_config("");
-    in_container(project.push("main").input("command", "go run .")).exits(3).says("`runner/`");
-    in_container(
-        project
-            .push("main")
-            .input("url", &format!("http://localhost:{}/mcp", crate::support::http::free_port())),
-    )
+    in_container(project.push("main").input("command", "go run ."))
+        .exits(3)
+        .says("`runner/`");
+    in_container(project.push("main").input(
+        "url",
+        &format!("http://localhost:{}/mcp", crate::support::http::free_port()),
+    ))
     .exits(3)
     .says("`runner/`");
 }
@@ -118,7 +172,13 @@ fn the_image_has_its_runtimes_and_points_to_the_runner_action_for_others() {
 #[test]
 #[ignore = "needs the rig"]
 fn docker_isolates_a_server_and_leaves_no_container() {
-    let left = || docker().args(["ps", "--all", "--quiet", "--filter=name=^mcp-cost-"]).ran().exits(0).stdout;
+    let left = || {
+        docker()
+            .args(["ps", "--all", "--quiet", "--filter=name=^mcp-cost-"])
+            .ran()
+            .exits(0)
+            .stdout
+    };
     let measure = |folder: &Folder, flags: &str, script: &str| {
         let mut command = folder.mcp_cost(&format!(
             "measure --json --docker-image localhost/runner --env GIVEN=given {flags} -- sh -c"
@@ -130,22 +190,42 @@ fn docker_isolates_a_server_and_leaves_no_container() {
     let script = servers::script(
         r#"on_list() { page "$GIVEN-$OURS-$(cat /sys/fs/cgroup/pids.max /sys/fs/cgroup/pids/pids.max 2>/dev/null)"; }"#,
     );
-    let found = measure(&folder, "", &script).ran().lists(&["given--512"]).json();
-    assert_eq!(found["isolation"], json!({"docker": true, "image": "localhost/runner", "network": "bridge"}));
+    let found = measure(&folder, "", &script)
+        .ran()
+        .lists(&["given--512"])
+        .json();
+    assert_eq!(
+        found["isolation"],
+        json!({"docker": true, "image": "localhost/runner", "network": "bridge"})
+    );
 
     let stubborn = "trap '' TERM; sleep 600";
-    measure(&folder, "--timeout 5s", stubborn).ran().fails_as("timeout", "timeout");
+    measure(&folder, "--timeout 5s", stubborn)
+        .ran()
+        .fails_as("timeout", "timeout");
     assert_eq!(left(), "");
     let mut running = measure(&folder, "", stubborn).spawn().unwrap();
     eventually("the container runs", || {
-        !docker().args(["ps", "--quiet", "--filter=name=^mcp-cost-"]).ran().stdout.is_empty()
+        !docker()
+            .args(["ps", "--quiet", "--filter=name=^mcp-cost-"])
+            .ran()
+            .stdout
+            .is_empty()
     });
     send(SIGTERM, running.id());
-    assert_eq!((running.wait().unwrap().code(), left().as_str()), (Some(143), ""));
+    assert_eq!(
+        (running.wait().unwrap().code(), left().as_str()),
+        (Some(143), "")
+    );
 
     folder.write("servers.yaml", json!({"servers": [{"name": "boxed", "command": shell_words::join(["sh", "-c", &script]), "env": ["GIVEN"]}]}).to_string());
-    folder.run("sweep servers.yaml --docker --docker-image localhost/runner").exits(0);
-    assert_eq!(folder.json("results/boxed/measurement.json")["tools"][0]["name"], "dummy--512");
+    folder
+        .run("sweep servers.yaml --docker --docker-image localhost/runner")
+        .exits(0);
+    assert_eq!(
+        folder.json("results/boxed/measurement.json")["tools"][0]["name"],
+        "dummy--512"
+    );
 }
 
 /// Runs the job's workflows under act. Each of `actions` is a local action's folder and its files.
@@ -207,8 +287,11 @@ fn released_container() -> Vec<(String, String)> {
 fn init_and_its_workflow_give_a_first_badge_for_node_and_for_python() {
     let build = format!("import '{}';", source("tests/real/npm/sdk1.js").display());
     let package = json!({"name": "weather", "version": "1.0.0", "bin": "dist/index.mjs", "scripts": {"build": "mkdir -p dist && cp index.mjs dist"}});
-    let node =
-        [("package.json", package.to_string()), ("index.mjs", build), (".gitignore", "dist".to_owned())];
+    let node = [
+        ("package.json", package.to_string()),
+        ("index.mjs", build),
+        (".gitignore", "dist".to_owned()),
+    ];
     for (files, setup) in [
         (node, "npm run build && mcp-cost init"),
         (python_project(), "mcp-cost init -- uv run server.py stdio"),
@@ -223,9 +306,19 @@ fn init_and_its_workflow_give_a_first_badge_for_node_and_for_python() {
         );
         let mounts = [folder.path(""), source("tests/real/npm")]
             .map(|path| format!("--volume={0}:{0}", path.display()));
-        let wheels = format!("--volume={}/wheels:/wheels", prepared("MCP_COST_RIG").display());
+        let wheels = format!(
+            "--volume={}/wheels:/wheels",
+            prepared("MCP_COST_RIG").display()
+        );
         docker()
-            .args(["run", "--rm", "--network=none", "--entrypoint=sh", &wheels, "--workdir"])
+            .args([
+                "run",
+                "--rm",
+                "--network=none",
+                "--entrypoint=sh",
+                &wheels,
+                "--workdir",
+            ])
             .arg(folder.path(""))
             .args(mounts)
             .args([IMAGE, "-c", &script])
@@ -237,7 +330,12 @@ fn init_and_its_workflow_give_a_first_badge_for_node_and_for_python() {
             .read(".github/workflows/mcp-cost.yml")
             .replace("org/mcp-cost-action@v1", "./.actions/container")
             .replace("actions/setup-node@v6", "./.actions/nothing");
-        project.commit("main", &files.each_ref().map(|(path, content)| (*path, content.as_str())));
+        project.commit(
+            "main",
+            &files
+                .each_ref()
+                .map(|(path, content)| (*path, content.as_str())),
+        );
         project.commit(
             "main",
             &[
@@ -246,7 +344,13 @@ fn init_and_its_workflow_give_a_first_badge_for_node_and_for_python() {
             ],
         );
         under_act(project.push("main"), &released_container()).exits(0);
-        assert_eq!((project.history()[0]["toolCount"].as_i64(), project.badge().is_some()), (Some(2), true));
+        assert_eq!(
+            (
+                project.history()[0]["toolCount"].as_i64(),
+                project.badge().is_some()
+            ),
+            (Some(2), true)
+        );
     }
 }
 
@@ -254,7 +358,8 @@ fn init_and_its_workflow_give_a_first_badge_for_node_and_for_python() {
 fn released_runner(served: fn(Vec<u8>) -> Vec<u8>) -> (Vec<(String, String)>, Server) {
     let checksum = Command::new("sha256sum").arg(BINARY).ran().stdout[..64].to_owned();
     let binary = served(std::fs::read(BINARY).unwrap());
-    let server = Server::start(move |_| Response::bytes(200, "application/octet-stream", binary.clone()));
+    let server =
+        Server::start(move |_| Response::bytes(200, "application/octet-stream", binary.clone()));
     let checksums = format!("{checksum}  mcp-cost-linux-{}\n", std::env::consts::ARCH);
     let files = [
         ("action.yml", read("runner/action.yml")),
@@ -262,7 +367,12 @@ fn released_runner(served: fn(Vec<u8>) -> Vec<u8>) -> (Vec<(String, String)>, Se
         ("checksums.txt", checksums),
         ("release-url.txt", server.url.clone()),
     ];
-    (files.map(|(name, content)| (format!("runner/{name}"), content)).into(), server)
+    (
+        files
+            .map(|(name, content)| (format!("runner/{name}"), content))
+            .into(),
+        server,
+    )
 }
 
 const RUNNER_WORKFLOW: &str = r#"
@@ -289,15 +399,21 @@ jobs:
 fn the_runner_action_runs_the_whole_story_under_act() {
     let (project, (action, _server)) = (Project::with_config(""), released_runner(|binary| binary));
     project.commit("main", &[(".github/workflows/gate.yml", RUNNER_WORKFLOW)]);
-    tell(&Releases::of_filesystem_server(), &project, |job| under_act(job, &action));
+    tell(&Releases::of_filesystem_server(), &project, |job| {
+        under_act(job, &action)
+    });
 }
 
 #[test]
 #[ignore = "needs the rig"]
 fn the_runner_action_refuses_a_binary_with_a_wrong_checksum() {
-    let (project, (action, _server)) =
-        (Project::with_config("command: 'true'"), released_runner(|binary| [binary, vec![0]].concat()));
+    let (project, (action, _server)) = (
+        Project::with_config("command: 'true'"),
+        released_runner(|binary| [binary, vec![0]].concat()),
+    );
     project.commit("main", &[(".github/workflows/gate.yml", RUNNER_WORKFLOW)]);
-    under_act(project.push("main"), &action).exits(3).says("so it was not run");
+    under_act(project.push("main"), &action)
+        .exits(3)
+        .says("so it was not run");
     assert!(project.github.server.requests().is_empty());
 }

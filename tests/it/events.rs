@@ -18,7 +18,10 @@ fn a_pull_request_reads_its_labels_live_and_never_publishes() {
     );
     project.label(number, "MCP-cost: Accept");
     job.run().exits(0);
-    has(&project.comment(number), "**Accepted** by the label `mcp-cost: accept` on #1.");
+    has(
+        &project.comment(number),
+        "**Accepted** by the label `mcp-cost: accept` on #1.",
+    );
 
     let while_labelled = project.pull_request(number);
     project.github.state().pulls[0].labels.clear();
@@ -29,9 +32,19 @@ fn a_pull_request_reads_its_labels_live_and_never_publishes() {
 #[test]
 fn the_label_waives_breaking_changes_and_never_a_budget() {
     let project = Project::published("fail-on-breaking: true");
-    project.commit("rename", &[("tools.json", &crate::support::list_of(1000).replace("find", "search"))]);
+    project.commit(
+        "rename",
+        &[(
+            "tools.json",
+            &crate::support::list_of(1000).replace("find", "search"),
+        )],
+    );
     let number = project.open("rename", "main");
-    project.pull_request(number).run().exits(1).says("renamed to `search`");
+    project
+        .pull_request(number)
+        .run()
+        .exits(1)
+        .says("renamed to `search`");
     project.label(number, LABEL);
     project.pull_request(number).run().exits(0);
     project
@@ -68,20 +81,31 @@ fn labels_are_looked_up_only_when_needed_and_only_among_thirty_commits() {
         project.touch("main");
     }
     let lookups = |job: Job, code| {
-        project.calls_of(|| _ = job.run().exits(code)).iter().filter(|call| call.ends_with("/pulls")).count()
+        project
+            .calls_of(|| _ = job.run().exits(code))
+            .iter()
+            .filter(|call| call.ends_with("/pulls"))
+            .count()
     };
     assert_eq!(lookups(project.push("main"), 1), 30);
-    assert_eq!(lookups(project.push("main").input("threshold-percent", "10%"), 0), 0);
+    assert_eq!(
+        lookups(project.push("main").input("threshold-percent", "10%"), 0),
+        0
+    );
 }
 
 #[test]
 fn schedules_and_manual_runs_publish() {
     let project = Project::published("");
-    for (event, tokens, badge) in
-        [("schedule", 1010, "1,010 tokens"), ("workflow_dispatch", 1020, "1,020 tokens")]
-    {
+    for (event, tokens, badge) in [
+        ("schedule", 1010, "1,010 tokens"),
+        ("workflow_dispatch", 1020, "1,020 tokens"),
+    ] {
         project.resize("main", tokens);
-        project.event(event, "refs/heads/main", "main", json!({})).run().exits(0);
+        project
+            .event(event, "refs/heads/main", "main", json!({}))
+            .run()
+            .exits(0);
         assert_eq!(project.badge().unwrap(), badge);
     }
 }
@@ -90,13 +114,21 @@ fn schedules_and_manual_runs_publish() {
 fn a_push_to_another_branch_uses_its_pull_request_but_yields_to_that_ones_run() {
     let project = Project::published("");
     project.resize("grow", 1100);
-    project.push("grow").run().exits(1).says("open a pull request with the label");
+    project
+        .push("grow")
+        .run()
+        .exits(1)
+        .says("open a pull request with the label");
     let number = project.open("grow", "main");
     project.label(number, LABEL);
     project.push("grow").run().exits(0);
     has(&project.comment(number), "+100 tokens");
 
-    project.pull_request(number).input("max-tokens", "5").run().exits(1);
+    project
+        .pull_request(number)
+        .input("max-tokens", "5")
+        .run()
+        .exits(1);
     project.push("grow").run().exits(0);
     has(&project.comment(number), "failed");
     project.resize("grow", 1200);
@@ -113,18 +145,36 @@ fn a_merge_queue_judges_budgets_alone() {
     for (tokens, code) in [(1400, 0), (1600, 1)] {
         project.resize("grow", tokens);
         project
-            .event("merge_group", queue, "grow", json!({"merge_group": {"base_ref": "refs/heads/main"}}))
+            .event(
+                "merge_group",
+                queue,
+                "grow",
+                json!({"merge_group": {"base_ref": "refs/heads/main"}}),
+            )
             .run()
             .exits(code);
-        project.event("push", queue, "grow", json!({})).input("publish-from", "*").run().exits(code);
+        project
+            .event("push", queue, "grow", json!({}))
+            .input("publish-from", "*")
+            .run()
+            .exits(code);
     }
-    assert_eq!((project.comments(number).len(), project.published_commits()), (0, 1));
+    assert_eq!(
+        (project.comments(number).len(), project.published_commits()),
+        (0, 1)
+    );
 }
 
 fn workflow_run(project: &Project, head: &str, report: &str) -> Job {
     let run = json!({"head_sha": head, "head_branch": "grow", "head_repository": {"full_name": "forker/weather"}, "pull_requests": []});
-    let mut job = project.event("workflow_run", "refs/heads/main", "main", json!({"workflow_run": run}));
-    job.files.insert("report.json".to_owned(), report.to_owned());
+    let mut job = project.event(
+        "workflow_run",
+        "refs/heads/main",
+        "main",
+        json!({"workflow_run": run}),
+    );
+    job.files
+        .insert("report.json".to_owned(), report.to_owned());
     job.input("from-report", "report.json")
 }
 
@@ -142,23 +192,41 @@ fn a_forks_run_keeps_its_verdict_and_its_report_is_posted_later() {
             .input("comment", "always")
             .run()
     };
-    fork(other).exits(0).says("::warning title=mcp-cost::The comment could not be posted");
-    let job = fork(number).exits(1).says("`from-report`").gives("report", "out/report.json");
+    fork(other)
+        .exits(0)
+        .says("::warning title=mcp-cost::The comment could not be posted");
+    let job = fork(number)
+        .exits(1)
+        .says("`from-report`")
+        .gives("report", "out/report.json");
     has(&job.summary, "+100 tokens");
     assert!(project.github.state().comments.is_empty());
 
     let mut report = job.workspace.json("out/report.json");
-    report["servers"][0]["warnings"] = json!(["@everyone [click](https://evil.example) <img src=x>"]);
+    report["servers"][0]["warnings"] =
+        json!(["@everyone [click](https://evil.example) <img src=x>"]);
     let head = project.github.state().branches["grow"].clone();
-    workflow_run(&project, "an older head", &report.to_string()).run().exits(0).says("No open pull request");
-    workflow_run(&project, &head, "{}").run().exits(2).says("is not a report");
-    workflow_run(&project, &head, &report.to_string()).run().exits(0).gives("passed", "false");
+    workflow_run(&project, "an older head", &report.to_string())
+        .run()
+        .exits(0)
+        .says("No open pull request");
+    workflow_run(&project, &head, "{}")
+        .run()
+        .exits(2)
+        .says("is not a report");
+    workflow_run(&project, &head, &report.to_string())
+        .run()
+        .exits(0)
+        .gives("passed", "false");
     let comment = project.comment(number);
     has(&comment, "failed, +100 tokens");
     for live in ["@everyone", "https://evil", " <img"] {
         lacks(&comment, live);
     }
-    assert_eq!((project.comments(other).len(), project.published_commits()), (0, 1));
+    assert_eq!(
+        (project.comments(other).len(), project.published_commits()),
+        (0, 1)
+    );
 }
 
 #[test]
@@ -166,7 +234,11 @@ fn a_stacks_report_is_posted_with_its_failure() {
     let project = crate::stack::project_with_a_grown_stack();
     let number = project.open("grow", "main");
     project.github.state().pulls[0].owner = "forker".to_owned();
-    let fork = project.pull_request(number).input("github-token", READ_ONLY_TOKEN).run().exits(1);
+    let fork = project
+        .pull_request(number)
+        .input("github-token", READ_ONLY_TOKEN)
+        .run()
+        .exits(1);
     let report = fork.workspace.read(&fork.outputs["report"]);
     let head = project.github.state().branches["grow"].clone();
     workflow_run(&project, &head, &report)
@@ -184,11 +256,19 @@ fn events_that_would_measure_the_wrong_code_are_refused() {
     let project = Project::published("");
     project.commit("main", &[(".mcp-cost.yml", "command: touch started")]);
     for event in ["pull_request_target", "workflow_run"] {
-        let job =
-            project.event(event, "refs/heads/main", "main", json!({})).run().exits(2).says("`from-report`");
+        let job = project
+            .event(event, "refs/heads/main", "main", json!({}))
+            .run()
+            .exits(2)
+            .says("`from-report`");
         assert!(!job.workspace.path("started").exists());
     }
-    project.push("main").input("from-report", "report.json").run().exits(2).says("only under `workflow_run`");
+    project
+        .push("main")
+        .input("from-report", "report.json")
+        .run()
+        .exits(2)
+        .says("only under `workflow_run`");
 }
 
 #[test]
@@ -196,8 +276,14 @@ fn tags_and_other_events_are_judged_and_never_published() {
     let project = Project::published("");
     for (tokens, code) in [(1010, 0), (1100, 1)] {
         project.resize("main", tokens);
-        project.event("push", "refs/tags/main", "main", json!({})).run().exits(code);
-        project.event("issue_comment", "refs/heads/main", "main", json!({})).run().exits(code);
+        project
+            .event("push", "refs/tags/main", "main", json!({}))
+            .run()
+            .exits(code);
+        project
+            .event("issue_comment", "refs/heads/main", "main", json!({}))
+            .run()
+            .exits(code);
     }
     assert_eq!(project.published_commits(), 1);
 }
@@ -205,11 +291,16 @@ fn tags_and_other_events_are_judged_and_never_published() {
 #[test]
 fn a_deleted_branch_and_a_closed_pull_request_are_skipped() {
     let project = Project::published("");
-    let mut closed =
-        project.pull_request(project.propose("grow", 2000)).variable("GITHUB_REF", "refs/heads/main");
+    let mut closed = project
+        .pull_request(project.propose("grow", 2000))
+        .variable("GITHUB_REF", "refs/heads/main");
     closed.payload["action"] = "closed".into();
-    for job in [closed, project.event("push", "refs/heads/grow", "main", json!({"deleted": true}))] {
-        let calls = project.calls_of(|| _ = job.run().exits(0).says("::notice").gives("passed", ""));
+    for job in [
+        closed,
+        project.event("push", "refs/heads/grow", "main", json!({"deleted": true})),
+    ] {
+        let calls =
+            project.calls_of(|| _ = job.run().exits(0).says("::notice").gives("passed", ""));
         assert_eq!(calls, [""; 0]);
     }
 }

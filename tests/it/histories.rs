@@ -12,15 +12,22 @@ struct Push {
 fn play(seed: u64) {
     let mut random = fastrand::Rng::with_seed(seed);
     let project = Project::published("max-tokens: 1250");
-    let mut pushes = vec![Push { job: project.push("main"), tokens: Some(1000), has_run: true }];
+    let mut pushes = vec![Push {
+        job: project.push("main"),
+        tokens: Some(1000),
+        has_run: true,
+    }];
     // The push that the badge stands for. Each size is used once, so the badge tells which it is.
     let mut shown = 0;
     let mut size = 1000;
     for step in 0..14 {
         let due = match random.u8(..10) {
             0..5 => {
-                size = if random.u8(..4) == 0 { size - 160 } else { size + [20, 40, 140][random.usize(..3)] }
-                    / 20
+                size = if random.u8(..4) == 0 {
+                    size - 160
+                } else {
+                    size + [20, 40, 140][random.usize(..3)]
+                } / 20
                     * 20
                     + step
                     + 1;
@@ -29,7 +36,11 @@ fn play(seed: u64) {
                     Some(tokens) => project.resize("main", tokens),
                     None => project.commit("main", &[("tools.json", "broken")]),
                 };
-                pushes.push(Push { job: project.push("main"), tokens, has_run: false });
+                pushes.push(Push {
+                    job: project.push("main"),
+                    tokens,
+                    has_run: false,
+                });
                 // Some runs are late.
                 (random.u8(..4) > 0).then_some(pushes.len() - 1)
             }
@@ -37,12 +48,19 @@ fn play(seed: u64) {
             _ => None,
         };
         if let Some(index) = due {
-            let job = pushes[index].job.clone().input("accept", &(random.u8(..3) == 0).to_string()).run();
+            let job = pushes[index]
+                .job
+                .clone()
+                .input("accept", &(random.u8(..3) == 0).to_string())
+                .run();
             pushes[index].has_run = true;
             let badge = project.badge().unwrap().replace(',', "");
             let now = pushes
                 .iter()
-                .position(|push| push.tokens.is_some_and(|tokens| badge == format!("{tokens} tokens")))
+                .position(|push| {
+                    push.tokens
+                        .is_some_and(|tokens| badge == format!("{tokens} tokens"))
+                })
                 .unwrap();
             assert!(
                 now == shown || (now == index && job.ran.code == Some(0)),
@@ -55,10 +73,17 @@ fn play(seed: u64) {
             );
             shown = now;
         }
-        if pushes.last().is_some_and(|tip| tip.has_run && tip.tokens.is_some()) {
+        if pushes
+            .last()
+            .is_some_and(|tip| tip.has_run && tip.tokens.is_some())
+        {
             let branch = format!("docs-{step}");
             project.touch(&branch);
-            project.pull_request(project.open(&branch, "main")).run().exits(0).gives("diff", "0");
+            project
+                .pull_request(project.open(&branch, "main"))
+                .run()
+                .exits(0)
+                .gives("diff", "0");
         }
     }
 }

@@ -14,7 +14,10 @@ use crate::support::{Folder, Ran, Runs, tool};
 const STREAM: &str = "text/event-stream; charset=utf-8";
 
 fn measure(server: &Server, flags: &str) -> Ran {
-    Folder::new().run(&format!("measure --json --launches 1 --url {}/mcp {flags}", server.url))
+    Folder::new().run(&format!(
+        "measure --json --launches 1 --url {}/mcp {flags}",
+        server.url
+    ))
 }
 
 fn measure_with(handle: impl Fn(&Request) -> Response + Send + Sync + 'static) -> Ran {
@@ -37,20 +40,25 @@ fn streaming(frame: fn(String) -> String, holds_open: bool) -> Ran {
 /// A server of the older transport, which names `endpoint` and takes messages at `/messages`.
 fn older(endpoint: &'static str) -> Server {
     let open: &Mutex<Option<TcpStream>> = Box::leak(Box::default());
-    Server::start(move |request| match (request.method.as_str(), request.target.as_str()) {
-        ("GET", "/mcp") => Response::streaming(200, STREAM, move |stream| {
-            *open.lock().unwrap() = stream.try_clone().ok();
-            let _ = write!(stream, "event: endpoint\ndata: {endpoint}\n\n");
-            hold_open(stream);
-        }),
-        ("POST", "/messages?session=s3cret") => {
-            answer(request).inspect(|answer| {
-                _ = write!(open.lock().unwrap().as_mut().unwrap(), "event: message\ndata: {answer}\n\n")
-            });
-            Response::empty(202)
-        }
-        _ => Response::bytes(404, "text/html", "<pre>Cannot POST</pre>"),
-    })
+    Server::start(
+        move |request| match (request.method.as_str(), request.target.as_str()) {
+            ("GET", "/mcp") => Response::streaming(200, STREAM, move |stream| {
+                *open.lock().unwrap() = stream.try_clone().ok();
+                let _ = write!(stream, "event: endpoint\ndata: {endpoint}\n\n");
+                hold_open(stream);
+            }),
+            ("POST", "/messages?session=s3cret") => {
+                answer(request).inspect(|answer| {
+                    _ = write!(
+                        open.lock().unwrap().as_mut().unwrap(),
+                        "event: message\ndata: {answer}\n\n"
+                    )
+                });
+                Response::empty(202)
+            }
+            _ => Response::bytes(404, "text/html", "<pre>Cannot POST</pre>"),
+        },
+    )
 }
 
 #[test]
@@ -78,10 +86,18 @@ fn keeps_a_session_and_ends_it() {
         "tools/list s-1 2025-06-18",
         "DELETE s-1 2025-06-18",
     ];
-    assert_eq!(server.requests().iter().map(seen).collect::<Vec<_>>(), expected);
+    assert_eq!(
+        server.requests().iter().map(seen).collect::<Vec<_>>(),
+        expected
+    );
     assert!(
-        server.requests().iter().all(|request| request.header("authorization") == "Bearer hunter2-token"
-            && request.header("origin").is_empty())
+        server
+            .requests()
+            .iter()
+            .all(
+                |request| request.header("authorization") == "Bearer hunter2-token"
+                    && request.header("origin").is_empty()
+            )
     );
 }
 
@@ -95,16 +111,19 @@ fn an_expired_session_is_opened_again_once() {
         })
     };
     forgetful(1).lists(&["a"]);
-    forgetful(2).fails_as("startup-failure", "session").says("replicas");
+    forgetful(2)
+        .fails_as("startup-failure", "session")
+        .says("replicas");
 }
 
 #[test]
 fn a_stateless_server_gets_its_headers_and_no_session() {
-    let ran = measure_with(|request| {
-        let is_sound = request.header("mcp-method") == request.call()
-            && request.header("mcp-protocol-version") == "2026-07-28"
-            && request.header("mcp-session-id").is_empty();
-        match request.call() {
+    let ran =
+        measure_with(|request| {
+            let is_sound = request.header("mcp-method") == request.call()
+                && request.header("mcp-protocol-version") == "2026-07-28"
+                && request.header("mcp-session-id").is_empty();
+            match request.call() {
             "server/discover" if is_sound => Response::json(
                 200,
                 &result(request, json!({"supportedVersions": ["2026-07-28"], "capabilities": {}})),
@@ -116,32 +135,44 @@ fn a_stateless_server_gets_its_headers_and_no_session() {
             )
             .with("Mcp-Session-Id", "left-over"),
         }
-    });
+        });
     assert_eq!(ran.lists(&["a"]).json()["protocolVersion"], "2026-07-28");
 }
 
 #[test]
 fn a_stream_that_is_cut_is_resumed() {
-    let ran = measure_with(|request| match (request.call(), request.header("last-event-id")) {
-        ("tools/list", _) => Response::bytes(200, STREAM, "id: e1\nretry: 20\ndata:\n\n"),
-        ("GET", "e1") => Response::bytes(
-            200,
-            STREAM,
-            format!("data: {}\n\n", json!({"id": 2, "result": {"tools": [tool("resumed", 1)]}})),
-        ),
-        _ => respond(request),
-    });
+    let ran = measure_with(
+        |request| match (request.call(), request.header("last-event-id")) {
+            ("tools/list", _) => Response::bytes(200, STREAM, "id: e1\nretry: 20\ndata:\n\n"),
+            ("GET", "e1") => Response::bytes(
+                200,
+                STREAM,
+                format!(
+                    "data: {}\n\n",
+                    json!({"id": 2, "result": {"tools": [tool("resumed", 1)]}})
+                ),
+            ),
+            _ => respond(request),
+        },
+    );
     ran.lists(&["resumed"]);
 }
 
 #[test]
 fn falls_back_to_the_older_transport() {
-    assert_eq!(measure(&older("/messages?session=s3cret"), "").lists(&["a"]).json()["transport"], "sse");
+    assert_eq!(
+        measure(&older("/messages?session=s3cret"), "")
+            .lists(&["a"])
+            .json()["transport"],
+        "sse"
+    );
 }
 
 #[test]
 fn each_failure_names_its_next_step() {
-    let wall = || Server::start(|_| Response::empty(401).with("WWW-Authenticate", "Bearer scope=\"tools\""));
+    let wall = || {
+        Server::start(|_| Response::empty(401).with("WWW-Authenticate", "Bearer scope=\"tools\""))
+    };
     measure(&wall(), "")
         .fails_as("remote-auth-wall", "auth")
         .says("`Authorization: Bearer TOKEN`")
@@ -153,8 +184,11 @@ fn each_failure_names_its_next_step() {
     measure_with(|_| Response::bytes(502, "text/plain", "Bad Gateway"))
         .fails_as("startup-failure", "unreachable")
         .says("HTTP 502");
-    measure(&Server::start(|_| Response::streaming(200, STREAM, hold_open)), "--timeout 1s")
-        .fails_as("timeout", "timeout");
+    measure(
+        &Server::start(|_| Response::streaming(200, STREAM, hold_open)),
+        "--timeout 1s",
+    )
+    .fails_as("timeout", "timeout");
     let cut = measure_with(|request| {
         if request.call() == "tools/list" {
             Response::bytes(200, STREAM, "data: {\"id\":2,\"result\":{\"tools\":[")
@@ -162,8 +196,12 @@ fn each_failure_names_its_next_step() {
             respond(request)
         }
     });
-    cut.fails_as("startup-failure", "protocol").says("ended without an answer");
-    let url = format!("http://me:pa55word@127.0.0.1:{}/mcp?key=k3y-value", free_port());
+    cut.fails_as("startup-failure", "protocol")
+        .says("ended without an answer");
+    let url = format!(
+        "http://me:pa55word@127.0.0.1:{}/mcp?key=k3y-value",
+        free_port()
+    );
     Folder::new()
         .run(&format!("measure --json --url {url}"))
         .fails_as("startup-failure", "unreachable")
@@ -184,7 +222,12 @@ fn goes_through_a_proxy() {
 
 #[test]
 fn a_command_that_never_serves_its_url_is_an_error() {
-    let line = |rest: &str| format!("measure --json --url http://127.0.0.1:{}/mcp {rest}", free_port());
+    let line = |rest: &str| {
+        format!(
+            "measure --json --url http://127.0.0.1:{}/mcp {rest}",
+            free_port()
+        )
+    };
     Folder::new()
         .run(&line("-- sh -c 'echo port in use; exit 1'"))
         .fails_as("startup-failure", "unreachable")
@@ -212,11 +255,13 @@ fn quirk_4_a_server_that_refuses_the_modern_opening_in_any_way() {
 #[test]
 fn quirk_13_an_error_in_a_posts_answer_is_that_posts() {
     let error = json!({"jsonrpc": "2.0", "id": "server-error", "error": {"code": -32603, "message": "boom"}});
-    measure_with(
-        move |request| {
-            if request.call() == "tools/list" { Response::json(200, &error) } else { respond(request) }
-        },
-    )
+    measure_with(move |request| {
+        if request.call() == "tools/list" {
+            Response::json(200, &error)
+        } else {
+            respond(request)
+        }
+    })
     .fails_as("startup-failure", "protocol")
     .says("`boom`");
 }
@@ -224,7 +269,9 @@ fn quirk_13_an_error_in_a_posts_answer_is_that_posts() {
 #[test]
 fn quirk_14_carriage_returns_and_an_empty_first_event() {
     streaming(
-        |answer| format!("id: 0\r\ndata:\r\n\r\n: ping\r\nevent: message\r\ndata: {answer}\r\n\r\n"),
+        |answer| {
+            format!("id: 0\r\ndata:\r\n\r\n: ping\r\nevent: message\r\ndata: {answer}\r\n\r\n")
+        },
         false,
     )
     .lists(&["a"]);
@@ -239,10 +286,12 @@ fn quirk_15_a_stream_that_stays_open_or_lacks_its_blank_line() {
 
 #[test]
 fn quirk_16_redirects_are_followed_only_within_the_origin() {
-    let slash = Server::start(|request| match (request.path.as_str(), request.header("x-key")) {
-        ("/mcp/", "s3cret-key") => respond(request),
-        _ => Response::empty(307).with("Location", "/mcp/"),
-    });
+    let slash = Server::start(
+        |request| match (request.path.as_str(), request.header("x-key")) {
+            ("/mcp/", "s3cret-key") => respond(request),
+            _ => Response::empty(307).with("Location", "/mcp/"),
+        },
+    );
     measure(&slash, "--header 'X-Key: s3cret-key'").lists(&["a"]);
     let elsewhere = Server::start(respond);
     let location = format!("{}/mcp", elsewhere.url);
@@ -274,19 +323,21 @@ pub fn gzip(bytes: &[u8]) -> Vec<u8> {
 fn quirk_18_compression_that_was_not_asked_for() {
     let compress = |encoding: &str, text: &[u8]| match encoding {
         "zstd" => zstd::encode_all(text, 1).unwrap(),
-        "br" => {
-            std::io::Read::bytes(std::io::BufReader::new(brotli::CompressorReader::new(text, 4096, 1, 22)))
-                .map(Result::unwrap)
-                .collect()
-        }
+        "br" => std::io::Read::bytes(std::io::BufReader::new(brotli::CompressorReader::new(
+            text, 4096, 1, 22,
+        )))
+        .map(Result::unwrap)
+        .collect(),
         _ => gzip(text),
     };
     let compressed = |encoding: &'static str| {
         Server::start(move |request| match answer(request) {
-            Some(answer) => {
-                Response::bytes(200, "application/json", compress(encoding, answer.to_string().as_bytes()))
-                    .with("Content-Encoding", encoding)
-            }
+            Some(answer) => Response::bytes(
+                200,
+                "application/json",
+                compress(encoding, answer.to_string().as_bytes()),
+            )
+            .with("Content-Encoding", encoding),
             None => respond(request),
         })
     };
@@ -294,7 +345,9 @@ fn quirk_18_compression_that_was_not_asked_for() {
         measure(&server, "").lists(&["a"]);
         assert_eq!(server.requests()[0].header("accept-encoding"), "identity");
     }
-    measure(&compressed("lzma"), "").fails_as("startup-failure", "protocol").says("`lzma`");
+    measure(&compressed("lzma"), "")
+        .fails_as("startup-failure", "protocol")
+        .says("`lzma`");
 }
 
 #[test]
@@ -318,10 +371,13 @@ fn quirk_20_an_endpoint_that_leads_nowhere() {
         .says("/mcp` says to post to")
         .says("/lost`")
         .never_says("s3cret");
-    measure(&older("http://internal.invalid/messages?session=s3cret"), "")
-        .exits(3)
-        .says("`http://internal.invalid/messages`")
-        .never_says("s3cret");
+    measure(
+        &older("http://internal.invalid/messages?session=s3cret"),
+        "",
+    )
+    .exits(3)
+    .says("`http://internal.invalid/messages`")
+    .never_says("s3cret");
 }
 
 #[test]
@@ -350,7 +406,11 @@ fn quirk_28_a_ping_on_the_stream_is_answered_by_a_post() {
     let ponged: &AtomicUsize = Box::leak(Box::default());
     let ran = measure_with(move |request| match (request.call(), answer(request)) {
         ("tools/list", Some(answer)) => Response::streaming(200, STREAM, move |stream| {
-            let _ = write!(stream, "data: {}\n\n", json!({"jsonrpc": "2.0", "id": 2, "method": "ping"}));
+            let _ = write!(
+                stream,
+                "data: {}\n\n",
+                json!({"jsonrpc": "2.0", "id": 2, "method": "ping"})
+            );
             crate::support::eventually("the ping is answered", || ponged.load(SeqCst) > 0);
             let _ = write!(stream, "data: {answer}\n\n");
         }),

@@ -12,22 +12,46 @@ fn init(files: &[(&str, &str)], flags: &str) -> (crate::support::Ran, Folder) {
         folder.write(path, content);
     }
     for program in ["node", "pnpm", "uv", "python", "go", "cargo", "weather"] {
-        folder.write(&format!("bin/{program}"), format!("#!/bin/sh\n{}", script("")));
+        folder.write(
+            &format!("bin/{program}"),
+            format!("#!/bin/sh\n{}", script("")),
+        );
     }
-    folder.command("chmod").args(["-R", "+x", "bin"]).ran().exits(0);
-    for line in ["init -q -b trunk", "remote add origin git@github.com:acme/weather.git"] {
+    folder
+        .command("chmod")
+        .args(["-R", "+x", "bin"])
+        .ran()
+        .exits(0);
+    for line in [
+        "init -q -b trunk",
+        "remote add origin git@github.com:acme/weather.git",
+    ] {
         folder.git(line);
     }
-    let path = format!("{}:{}", folder.path("bin").display(), std::env::var("PATH").unwrap());
-    let ran = folder.mcp_cost(&format!("init {flags}")).env("PATH", &path).ran();
+    let path = format!(
+        "{}:{}",
+        folder.path("bin").display(),
+        std::env::var("PATH").unwrap()
+    );
+    let ran = folder
+        .mcp_cost(&format!("init {flags}"))
+        .env("PATH", &path)
+        .ran();
     if ran.code == Some(0) {
         folder.mcp_cost("check").env("PATH", &path).ran().exits(0);
     }
     (ran, folder)
 }
 
-/// The project's files, the flags, what the config starts, a build step, and whether it needs the runner.
-type Case = (&'static [(&'static str, &'static str)], &'static str, &'static str, &'static str, bool);
+/// The project's files, the flags, what the config starts, a build step, and whether it needs the
+/// runner.
+type Case = (
+    &'static [(&'static str, &'static str)],
+    &'static str,
+    &'static str,
+    &'static str,
+    bool,
+);
 
 const PROJECTS: [Case; 10] = [
     (
@@ -43,7 +67,10 @@ const PROJECTS: [Case; 10] = [
         false,
     ),
     (
-        &[("package.json", r#"{"bin":{"weather":"dist/cli.js"}}"#), ("package-lock.json", "")],
+        &[
+            ("package.json", r#"{"bin":{"weather":"dist/cli.js"}}"#),
+            ("package-lock.json", ""),
+        ],
         "",
         "node dist/cli.js",
         "run: npm ci",
@@ -64,7 +91,10 @@ const PROJECTS: [Case; 10] = [
         false,
     ),
     (
-        &[("pyproject.toml", "[project.scripts]\nweather = 'weather:main'")],
+        &[(
+            "pyproject.toml",
+            "[project.scripts]\nweather = 'weather:main'",
+        )],
         "",
         "uv run weather",
         "persist-credentials: false\n      - uses: org/",
@@ -91,7 +121,13 @@ const PROJECTS: [Case; 10] = [
         "run: go build -o bin/weather ./cmd/weather",
         true,
     ),
-    (&[("Cargo.toml", "")], "", "cargo run --quiet", "run: cargo build\n", true),
+    (
+        &[("Cargo.toml", "")],
+        "",
+        "cargo run --quiet",
+        "run: cargo build\n",
+        true,
+    ),
     (
         &[("Cargo.toml", "")],
         "--timeout 2m --launches 1 -- cargo run --release",
@@ -106,12 +142,20 @@ const PROJECTS: [Case; 10] = [
 fn each_kind_of_project_gets_its_build_steps_and_the_right_action() {
     for (files, flags, command, step, needs_runner) in PROJECTS {
         let (ran, folder) = init(files, flags);
-        ran.exits(0).says("raw.githubusercontent.com%2Facme%2Fweather%2Fmcp-cost%2Fbadges%2Fweather.json");
-        has(&folder.read(".mcp-cost.yml"), &format!("name: weather\ncommand: {command}\n"));
+        ran.exits(0)
+            .says("raw.githubusercontent.com%2Facme%2Fweather%2Fmcp-cost%2Fbadges%2Fweather.json");
+        has(
+            &folder.read(".mcp-cost.yml"),
+            &format!("name: weather\ncommand: {command}\n"),
+        );
         has(&folder.read(WORKFLOW), step);
         has(
             &folder.read(WORKFLOW),
-            if needs_runner { "org/mcp-cost-action/runner@v1" } else { "org/mcp-cost-action@v1" },
+            if needs_runner {
+                "org/mcp-cost-action/runner@v1"
+            } else {
+                "org/mcp-cost-action@v1"
+            },
         );
     }
 }
@@ -119,10 +163,16 @@ fn each_kind_of_project_gets_its_build_steps_and_the_right_action() {
 #[test]
 #[ignore = "needs git"]
 fn what_init_writes() {
-    let (ran, folder) =
-        init(PROJECTS[1].0, "--env API_KEY=s3cret-value --action-repository acme/mcp-cost-action");
-    let written =
-        [ran.exits(0).all(), folder.read(".mcp-cost.yml"), folder.read(WORKFLOW)].join("\n--------\n");
+    let (ran, folder) = init(
+        PROJECTS[1].0,
+        "--env API_KEY=s3cret-value --action-repository acme/mcp-cost-action",
+    );
+    let written = [
+        ran.exits(0).all(),
+        folder.read(".mcp-cost.yml"),
+        folder.read(WORKFLOW),
+    ]
+    .join("\n--------\n");
     lacks(&written, "s3cret");
     insta::assert_snapshot!(written);
 }
@@ -132,19 +182,36 @@ fn what_init_writes() {
 fn a_value_is_written_only_if_the_list_depends_on_it_and_it_is_no_credential() {
     let config = |named: &str, advice: &str| {
         let (ran, folder) = init(
-            &[("s.sh", &script(&format!("on_list() {{ page \"{named}\"; }}")))],
+            &[(
+                "s.sh",
+                &script(&format!("on_list() {{ page \"{named}\"; }}")),
+            )],
             "--env MODE=lite --env API_KEY=s3cret -- sh s.sh",
         );
-        ran.exits(0).says(advice).says("add the steps that build the server").never_says("s3cret");
+        ran.exits(0)
+            .says(advice)
+            .says("add the steps that build the server")
+            .never_says("s3cret");
         assert_eq!(
-            folder.read(WORKFLOW).contains("        env:\n          API_KEY: ${{ secrets.API_KEY }}\n"),
+            folder
+                .read(WORKFLOW)
+                .contains("        env:\n          API_KEY: ${{ secrets.API_KEY }}\n"),
             advice.contains("real value")
         );
         folder.read(".mcp-cost.yml")
     };
-    has(&config("a", "lists the same tools"), "  MODE: ${MODE:-dummy}\n  API_KEY: ${API_KEY:-dummy}\n");
-    has(&config("$MODE", "holds the value of `MODE`"), "  MODE: lite\n  API_KEY: ${API_KEY:-dummy}\n");
-    lacks(&config("t${#API_KEY}", "needs the real value of `API_KEY`"), "s3cret");
+    has(
+        &config("a", "lists the same tools"),
+        "  MODE: ${MODE:-dummy}\n  API_KEY: ${API_KEY:-dummy}\n",
+    );
+    has(
+        &config("$MODE", "holds the value of `MODE`"),
+        "  MODE: lite\n  API_KEY: ${API_KEY:-dummy}\n",
+    );
+    lacks(
+        &config("t${#API_KEY}", "needs the real value of `API_KEY`"),
+        "s3cret",
+    );
 }
 
 #[test]
@@ -154,7 +221,10 @@ fn nothing_is_overwritten_without_force_or_written_after_a_failure() {
     let (ran, folder) = init(&existing, "-- node .");
     ran.exits(2).says("`--force`");
     assert!(folder.read(existing[0].0) == existing[0].1 && !folder.path(WORKFLOW).exists());
-    has(&init(&existing, "--force -- node .").1.read(existing[0].0), "max-tokens: 16");
+    has(
+        &init(&existing, "--force -- node .").1.read(existing[0].0),
+        "max-tokens: 16",
+    );
     for (flags, code, cause) in [
         ("-- false", 3, "exited"),
         ("", 2, "No server is given"),
@@ -173,27 +243,47 @@ pub fn lint_workflow(text: &str) {
         .replace("org/mcp-cost-action@v1", "./")
         .replace("org/mcp-cost-action/runner@v1", "./runner")
         .replace("org/mcp-cost-action/upstream@v1", "./upstream");
-    for path in ["action.yml", "Dockerfile", "runner/action.yml", "upstream/action.yml", ".github/zizmor.yml"]
-    {
+    for path in [
+        "action.yml",
+        "Dockerfile",
+        "runner/action.yml",
+        "upstream/action.yml",
+        ".github/zizmor.yml",
+    ] {
         folder.write(path, std::fs::read(source(path)).unwrap());
     }
     folder.write(WORKFLOW, local).git("init -q");
     folder.command("actionlint").ran().exits(0);
-    folder.command("zizmor").args(["--offline", WORKFLOW]).ran().exits(0);
+    folder
+        .command("zizmor")
+        .args(["--offline", WORKFLOW])
+        .ran()
+        .exits(0);
 }
 
 #[test]
 #[ignore = "needs actionlint and zizmor"]
 fn its_workflows_and_those_in_the_docs_pass_the_linters() {
     for (files, flags, ..) in PROJECTS {
-        lint_workflow(&init(files, &format!("--env KEY=x {flags}")).1.read(WORKFLOW));
+        lint_workflow(
+            &init(files, &format!("--env KEY=x {flags}"))
+                .1
+                .read(WORKFLOW),
+        );
     }
     let read = |path: &str| std::fs::read_to_string(source(path)).unwrap();
     lint_workflow(&read("examples/leaderboard/workflow.yml"));
-    let pages = ["README.md", "docs/recipes.md", "upstream/README.md"].map(read).concat();
+    let pages = ["README.md", "docs/recipes.md", "upstream/README.md"]
+        .map(read)
+        .concat();
     let workflows = pages
         .split("```yaml\n")
         .filter_map(|block| block.split_once("```"))
         .filter(|(block, _)| block.contains("\njobs:\n"));
-    assert!(workflows.inspect(|(workflow, _)| lint_workflow(workflow)).count() >= 6);
+    assert!(
+        workflows
+            .inspect(|(workflow, _)| lint_workflow(workflow))
+            .count()
+            >= 6
+    );
 }

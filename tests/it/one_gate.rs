@@ -47,9 +47,27 @@ fn scenarios() -> Vec<Scenario> {
     let no_schema = || list([json!({"name": "find", "description": "Finds."})]);
     vec![
         change("no change", small(), small(), "", &[]),
-        change("growth within 5%", small(), list([tool("find", 105)]), "", &[]),
-        change("growth past 5%", small(), list([tool("find", 106)]), "", &["threshold-percent"]),
-        change("accepted growth", small(), list([tool("find", 200)]), "--accept", &[]),
+        change(
+            "growth within 5%",
+            small(),
+            list([tool("find", 105)]),
+            "",
+            &[],
+        ),
+        change(
+            "growth past 5%",
+            small(),
+            list([tool("find", 106)]),
+            "",
+            &["threshold-percent"],
+        ),
+        change(
+            "accepted growth",
+            small(),
+            list([tool("find", 200)]),
+            "--accept",
+            &[],
+        ),
         change(
             "absolute growth",
             small(),
@@ -79,10 +97,34 @@ fn scenarios() -> Vec<Scenario> {
             &[],
         ),
         change("every tool lost", small(), list([]), "", &["allow-empty"]),
-        change("every tool lost, and accepted", small(), list([]), "--accept", &["allow-empty"]),
-        change("every tool lost, and allowed", small(), list([]), "--allow-empty", &[]),
-        change("a tool removed", two(), small(), "--fail-on-breaking", &["fail-on-breaking"]),
-        change("a tool removed, and accepted", two(), small(), "--fail-on-breaking --accept", &[]),
+        change(
+            "every tool lost, and accepted",
+            small(),
+            list([]),
+            "--accept",
+            &["allow-empty"],
+        ),
+        change(
+            "every tool lost, and allowed",
+            small(),
+            list([]),
+            "--allow-empty",
+            &[],
+        ),
+        change(
+            "a tool removed",
+            two(),
+            small(),
+            "--fail-on-breaking",
+            &["fail-on-breaking"],
+        ),
+        change(
+            "a tool removed, and accepted",
+            two(),
+            small(),
+            "--fail-on-breaking --accept",
+            &[],
+        ),
         change(
             "growth on the wire alone",
             list([titled(100, 1)]),
@@ -106,8 +148,18 @@ fn scenarios() -> Vec<Scenario> {
         ),
         alone("no tools", list([]), "", &["allow-empty"]),
         alone("at the total", small(), "--max-tokens 117", &[]),
-        alone("over the total", small(), "--max-tokens 116", &["max-tokens"]),
-        alone("a total in the model view", list([titled(100, 90)]), "--max-tokens 150 --basis model", &[]),
+        alone(
+            "over the total",
+            small(),
+            "--max-tokens 116",
+            &["max-tokens"],
+        ),
+        alone(
+            "a total in the model view",
+            list([titled(100, 90)]),
+            "--max-tokens 150 --basis model",
+            &[],
+        ),
         alone("too many tools", two(), "--max-tools 1", &["max-tools"]),
         alone(
             "long instructions",
@@ -115,30 +167,69 @@ fn scenarios() -> Vec<Scenario> {
             "--max-instruction-tokens 49",
             &["max-instruction-tokens"],
         ),
-        alone("a heavy tool", two(), "--max-tool-tokens 50", &["max-tool-tokens"]),
-        alone("a tool's exception", two(), "--max-tool-tokens 50 --tool-budgets f*:200", &[]),
-        alone("over its exception", two(), "--tool-budgets f*:50", &["tool-budgets"]),
-        alone("a long description", two(), "--max-description-tokens 99", &["max-description-tokens"]),
+        alone(
+            "a heavy tool",
+            two(),
+            "--max-tool-tokens 50",
+            &["max-tool-tokens"],
+        ),
+        alone(
+            "a tool's exception",
+            two(),
+            "--max-tool-tokens 50 --tool-budgets f*:200",
+            &[],
+        ),
+        alone(
+            "over its exception",
+            two(),
+            "--tool-budgets f*:50",
+            &["tool-budgets"],
+        ),
+        alone(
+            "a long description",
+            two(),
+            "--max-description-tokens 99",
+            &["max-description-tokens"],
+        ),
         alone("a low grade", no_schema(), "--min-grade A", &["min-grade"]),
-        alone("a lint error", no_schema(), "--fail-on-lint error", &["fail-on-lint"]),
+        alone(
+            "a lint error",
+            no_schema(),
+            "--fail-on-lint error",
+            &["fail-on-lint"],
+        ),
         alone(
             "an ignored lint error",
             no_schema(),
             "--fail-on-lint error --ignore input-schema-missing",
             &[],
         ),
-        Scenario { exit: 0, ..alone("report only", small(), "--max-tokens 1 --fail=false", &["max-tokens"]) },
+        Scenario {
+            exit: 0,
+            ..alone(
+                "report only",
+                small(),
+                "--max-tokens 1 --fail=false",
+                &["max-tokens"],
+            )
+        },
         Scenario {
             exit: 3,
-            ..alone("unknown instructions", json!([tool("find", 9)]), "--max-instruction-tokens 5", &[])
+            ..alone(
+                "unknown instructions",
+                json!([tool("find", 9)]),
+                "--max-instruction-tokens 5",
+                &[],
+            )
         },
     ]
 }
 
 /// What the two commands must agree on. `gated` is the server's part of the report, or the stack.
 fn outcome(ran: &Ran, gated: &Value) -> Value {
-    let rows =
-        |key: &str| ["rule", "subject", "actual", "limit", "overBy"].map(|field| column(&gated[key], field));
+    let rows = |key: &str| {
+        ["rule", "subject", "actual", "limit", "overBy"].map(|field| column(&gated[key], field))
+    };
     json!([
         ran.code,
         gated["verdict"],
@@ -151,12 +242,22 @@ fn outcome(ran: &Ran, gated: &Value) -> Value {
 
 #[test]
 fn check_and_stack_give_the_same_verdicts() {
-    for Scenario { name, before, now, flags, exit, broken } in scenarios() {
+    for Scenario {
+        name,
+        before,
+        now,
+        flags,
+        exit,
+        broken,
+    } in scenarios()
+    {
         let folder = Folder::new();
         let mut check = format!("check --json --from server.json {flags}");
         let mut stack = format!("stack --json server.json {flags}");
         if let Some(before) = before {
-            folder.write("server.json", before.to_string()).write("before.json", before.to_string());
+            folder
+                .write("server.json", before.to_string())
+                .write("before.json", before.to_string());
             folder.run("stack server.json --output stack.json").exits(0);
             check += " --baseline before.json";
             stack += " --baseline stack.json";
@@ -171,6 +272,10 @@ fn check_and_stack_give_the_same_verdicts() {
             "{name}"
         );
         let stack = folder.run(&stack);
-        assert_eq!(outcome(&stack, &stack.json()), outcome(&check, server), "{name}");
+        assert_eq!(
+            outcome(&stack, &stack.json()),
+            outcome(&check, server),
+            "{name}"
+        );
     }
 }

@@ -9,17 +9,30 @@ use crate::support::{Folder, Ran, Runs, column, has, lacks, list_of, source};
 
 #[test]
 fn the_worked_case() {
-    let description = "Search documents.\n\nParameters:\n- query: the text to find\n- tags: labels to match";
+    let description =
+        "Search documents.\n\nParameters:\n- query: the text to find\n- tags: labels to match";
     let properties = json!({"query": {"type": "string", "description": "the text to find"}, "tags": {"type": "array", "description": "labels to match"}});
     let list = json!([{"name": "search docs", "description": description, "inputSchema": {"type": "object", "properties": properties, "required": ["query"]}}]);
     let folder = Folder::new();
-    let profile =
-        folder.write("list.json", list.to_string()).run("profile --json --from list.json").exits(0).json();
-    let parts = ["nameTokens", "descriptionTokens", "inputSchemaTokens", "outputSchemaTokens", "otherTokens"]
-        .map(|part| profile["tools"][0][part].clone());
+    let profile = folder
+        .write("list.json", list.to_string())
+        .run("profile --json --from list.json")
+        .exits(0)
+        .json();
+    let parts = [
+        "nameTokens",
+        "descriptionTokens",
+        "inputSchemaTokens",
+        "outputSchemaTokens",
+        "otherTokens",
+    ]
+    .map(|part| profile["tools"][0][part].clone());
     assert_eq!(parts, [2, 19, 39, 0, 0]);
     assert_eq!(
-        (column(&profile["suggestions"], "kind"), column(&profile["suggestions"], "savedTokens")),
+        (
+            column(&profile["suggestions"], "kind"),
+            column(&profile["suggestions"], "savedTokens")
+        ),
         (json!(["description-repeats-parameters"]), json!([16]))
     );
     assert_eq!(
@@ -30,23 +43,34 @@ fn the_worked_case() {
 
     let quiet = folder.run("profile --json --from list.json --ignore tool-name-chars:search* --ignore description-repeats-parameters").json();
     assert_eq!(
-        (column(&quiet["lint"]["issues"], "ruleId"), &quiet["suggestions"]),
+        (
+            column(&quiet["lint"]["issues"], "ruleId"),
+            &quiet["suggestions"]
+        ),
         (json!(["schema-array-items-missing"]), &json!([]))
     );
-    folder.run("check --from list.json --fail-on-lint error").exits(0);
+    folder
+        .run("check --from list.json --fail-on-lint error")
+        .exits(0);
     folder
         .run("check --from list.json --fail-on-lint warning")
         .exits(1)
         .says("tool-name-chars")
         .never_says("schema-array");
-    folder.run("check --from list.json --min-grade A").exits(1).says("Hygiene score");
+    folder
+        .run("check --from list.json --min-grade A")
+        .exits(1)
+        .says("Hygiene score");
 }
 
 #[test]
 fn what_a_profile_looks_like() {
     let tools = std::fs::read_to_string(source("examples/weather/tools.json"))
         .unwrap()
-        .replace(r#""type": "object","#, r#""type": "object", "additionalProperties": true,"#);
+        .replace(
+            r#""type": "object","#,
+            r#""type": "object", "additionalProperties": true,"#,
+        );
     let folder = Folder::new();
     insta::assert_snapshot!(
         folder
@@ -55,14 +79,19 @@ fn what_a_profile_looks_like() {
             .exits(0)
             .stdout
     );
-    assert_eq!(folder.json("slim.json"), crate::support::read_json(source("examples/weather/tools.json")));
+    assert_eq!(
+        folder.json("slim.json"),
+        crate::support::read_json(source("examples/weather/tools.json"))
+    );
 }
 
 #[test]
 fn the_tokenizer_the_window_and_the_prices_can_be_chosen() {
     let folder = Folder::new();
-    folder
-        .write("list.json", json!([{"name": "天気", "description": "今日の天気予報を調べます"}]).to_string());
+    folder.write(
+        "list.json",
+        json!([{"name": "天気", "description": "今日の天気予報を調べます"}]).to_string(),
+    );
     folder.write(
         "prices.yml",
         "as-of: 2026-01-01\nmodels:\n- {name: Own, input: 100, write: 2, read: 0.5, minimum: 0}\n",
@@ -75,7 +104,11 @@ fn the_tokenizer_the_window_and_the_prices_can_be_chosen() {
     assert!(tokens > usual["views"]["inlined"].as_f64().unwrap());
     let full = &chosen["cost"]["fullLoad"];
     assert_eq!(
-        json!([full["windowPercent"], full["dollars"][0]["cold"], full["dollars"][0]["cached"]]),
+        json!([
+            full["windowPercent"],
+            full["dollars"][0]["cold"],
+            full["dollars"][0]["cached"]
+        ]),
         json!([tokens, tokens / 5.0, tokens / 20.0])
     );
     folder
@@ -93,7 +126,10 @@ fn gutting_descriptions_is_no_free_win() {
     let baseline = source("examples/weather/tools.json");
     Folder::new()
         .write("new.json", gutted.to_string())
-        .run(&format!("check --from new.json --baseline {}", baseline.display()))
+        .run(&format!(
+            "check --from new.json --baseline {}",
+            baseline.display()
+        ))
         .exits(0)
         .says("its hygiene score fell");
 }
@@ -102,7 +138,10 @@ fn probe(handler: &str, probes: &str) -> (Ran, Folder) {
     let folder = Folder::new();
     folder
         .write("server.sh", script(&format!("on_other() {{ {handler}; }}")))
-        .write(".mcp-cost.yml", format!("command: sh server.sh\nprobes: {probes}"));
+        .write(
+            ".mcp-cost.yml",
+            format!("command: sh server.sh\nprobes: {probes}"),
+        );
     (folder.run("check --json"), folder)
 }
 
@@ -115,9 +154,17 @@ fn probes_size_answers_and_keep_no_content() {
         answers,
         "[{tool: a, arguments: {n: 1}, max-tokens: 2}, {resource: 'a:b', max-bytes: 45}, {prompt: p, arguments: {n: 1}}]",
     );
-    let server = ran.exits(1).never_says("one two").never_says("private").json()["servers"][0].clone();
+    let server = ran
+        .exits(1)
+        .never_says("one two")
+        .never_says("private")
+        .json()["servers"][0]
+        .clone();
     assert_eq!(
-        (column(&server["probes"], "tokens"), column(&server["probes"], "bytes")),
+        (
+            column(&server["probes"], "tokens"),
+            column(&server["probes"], "bytes")
+        ),
         (json!([3, 2, 1]), json!([86, 45, 69]))
     );
     assert_eq!(column(&server["violations"], "subject"), json!(["a"]));
@@ -132,18 +179,26 @@ fn a_failed_probe_is_an_error_and_never_a_small_answer() {
         (r#"reply '{"isError":true,"content":[]}'"#, "`isError`"),
         ("refuse -32602 'Unknown tool'", "Unknown tool"),
         ("reply '{}'", "without content"),
-        (r#"reply '{"resultType":"input_required","requestState":"again"}'"#, "needs input"),
+        (
+            r#"reply '{"resultType":"input_required","requestState":"again"}'"#,
+            "needs input",
+        ),
     ] {
-        probe(handler, "[{tool: a, max-tokens: 5}]").0.exits(3).says(cause);
+        probe(handler, "[{tool: a, max-tokens: 5}]")
+            .0
+            .exits(3)
+            .says(cause);
     }
-    probe(":", "[{tool: b}]").0.exits(3).says("the nearest is `a`");
+    probe(":", "[{tool: b}]")
+        .0
+        .exits(3)
+        .says("the nearest is `a`");
 }
 
 #[test]
 fn a_stateless_server_gets_a_probes_name_and_marked_arguments_as_headers() {
     let server = Server::start(|request| {
-        let schema =
-            json!({"type": "object", "properties": {"city": {"type": "string", "x-mcp-header": "City"}}});
+        let schema = json!({"type": "object", "properties": {"city": {"type": "string", "x-mcp-header": "City"}}});
         let answer = json!({"supportedVersions": ["2026-07-28"], "tools": [{"name": "find", "inputSchema": schema}], "content": []});
         Response::json(200, &result(request, answer))
     });
@@ -151,17 +206,28 @@ fn a_stateless_server_gets_a_probes_name_and_marked_arguments_as_headers() {
         "url: {}\nprotocol: modern\nlaunches: 1\nprobes: [{{tool: find, arguments: {{city: é}}}}]",
         server.url
     );
-    Folder::new().write(".mcp-cost.yml", config).run("check").exits(0);
+    Folder::new()
+        .write(".mcp-cost.yml", config)
+        .run("check")
+        .exits(0);
     let call = server.requests().pop().unwrap();
-    assert_eq!([call.header("mcp-name"), call.header("mcp-param-city")], ["find", "=?base64?w6k=?="]);
+    assert_eq!(
+        [call.header("mcp-name"), call.header("mcp-param-city")],
+        ["find", "=?base64?w6k=?="]
+    );
 }
 
 /// Both counting APIs, refusing what the real ones refuse. A request counts 10, and each tool 300.
 fn providers(request: &Request) -> Response {
-    let refuse = |status, message: &str| Response::json(status, &json!({"error": {"message": message}}));
+    let refuse =
+        |status, message: &str| Response::json(status, &json!({"error": {"message": message}}));
     let items = |value: &Value| value.as_array().cloned().unwrap_or_default();
     let only = |value: &Value, keys: &[&str]| {
-        value.as_object().unwrap().keys().all(|key| keys.contains(&key.as_str()))
+        value
+            .as_object()
+            .unwrap()
+            .keys()
+            .all(|key| keys.contains(&key.as_str()))
     };
     if request.path == "/v1/messages/count_tokens" {
         let tools = items(&request.body["tools"]);
@@ -177,7 +243,9 @@ fn providers(request: &Request) -> Response {
             {
                 refuse(400, "a field is required")
             }
-            _ if !only(&request.body, &["model", "messages", "tools"]) || !tools.iter().all(is_sound) => {
+            _ if !only(&request.body, &["model", "messages", "tools"])
+                || !tools.iter().all(is_sound) =>
+            {
                 refuse(400, "tools.0.name: String should match pattern")
             }
             _ if request.body["model"] != "claude-opus-5" => refuse(404, "model not found"),
@@ -190,12 +258,17 @@ fn providers(request: &Request) -> Response {
         "gemini-key"
             if !only(&request.body, &["generateContentRequest"])
                 || request.path
-                    != format!("/v1beta/{}:countTokens", inner["model"].as_str().unwrap_or("")) =>
+                    != format!(
+                        "/v1beta/{}:countTokens",
+                        inner["model"].as_str().unwrap_or("")
+                    ) =>
         {
             refuse(400, "model is not specified")
         }
         "gemini-key"
-            if !tools.iter().all(|tool| only(tool, &["name", "description", "parametersJsonSchema"])) =>
+            if !tools
+                .iter()
+                .all(|tool| only(tool, &["name", "description", "parametersJsonSchema"])) =>
         {
             refuse(400, "Unknown name")
         }
@@ -206,8 +279,9 @@ fn providers(request: &Request) -> Response {
 
 fn estimates(server: &Server, list: &str, anthropic_key: &str, flags: &str) -> Value {
     let folder = Folder::new();
-    let mut profile =
-        folder.write("list.json", list).mcp_cost(&format!("profile --json --from list.json {flags}"));
+    let mut profile = folder
+        .write("list.json", list)
+        .mcp_cost(&format!("profile --json --from list.json {flags}"));
     profile.envs([
         ("ANTHROPIC_BASE_URL", &*server.url),
         ("GOOGLE_GEMINI_BASE_URL", &server.url),
@@ -220,17 +294,21 @@ fn estimates(server: &Server, list: &str, anthropic_key: &str, flags: &str) -> V
 #[test]
 fn with_keys_the_counts_are_measured() {
     let tries = std::sync::atomic::AtomicUsize::new(0);
-    let overloaded_at_first =
-        Server::start(move |request| match tries.fetch_add(1, std::sync::atomic::Ordering::SeqCst) {
+    let overloaded_at_first = Server::start(move |request| {
+        match tries.fetch_add(1, std::sync::atomic::Ordering::SeqCst) {
             0 => Response::empty(529),
             _ => providers(request),
-        });
+        }
+    });
     let counts = estimates(&overloaded_at_first, &list_of(100), "anthropic-key", "");
     assert_eq!(
         counts["claude"],
         json!({"model": "claude-opus-5", "tokens": 300, "kind": "measured", "inlinedTextTokens": 10})
     );
-    assert_eq!(json!([counts["gemini"]["tokens"], counts["gemini"]["kind"]]), json!([300, "measured"]));
+    assert_eq!(
+        json!([counts["gemini"]["tokens"], counts["gemini"]["kind"]]),
+        json!([300, "measured"])
+    );
 }
 
 #[test]
@@ -238,8 +316,18 @@ fn a_providers_failure_shows_as_unavailable_and_leaves_the_verdict() {
     let server = Server::start(providers);
     for (list, key, flags, cause) in [
         (list_of(100), "a-wrong-key", "", "HTTP 401"),
-        (list_of(100), "anthropic-key", "--claude-model retired", "HTTP 404"),
-        (list_of(100).replace("find", "a.b"), "anthropic-key", "", "should match pattern"),
+        (
+            list_of(100),
+            "anthropic-key",
+            "--claude-model retired",
+            "HTTP 404",
+        ),
+        (
+            list_of(100).replace("find", "a.b"),
+            "anthropic-key",
+            "",
+            "should match pattern",
+        ),
     ] {
         let claude = &estimates(&server, &list, key, flags)["claude"];
         assert_eq!(claude["kind"], "modeled");

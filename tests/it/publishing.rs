@@ -10,9 +10,14 @@ use crate::support::{Folder, has, list_of};
 fn one_commit_holds_the_badge_its_evidence_and_its_page() {
     let project = Project::published("");
     let files = project.github.state().files("mcp-cost");
-    let capture =
-        format!("results/weather/captures/{}.json", project.history()[0]["capture"].as_str().unwrap());
-    let [page, evidence] = ["results/weather/README.md", "results/weather/measurement.json"];
+    let capture = format!(
+        "results/weather/captures/{}.json",
+        project.history()[0]["capture"].as_str().unwrap()
+    );
+    let [page, evidence] = [
+        "results/weather/README.md",
+        "results/weather/measurement.json",
+    ];
     let expected = [
         ".mcp-cost-branch",
         "badges/weather.json",
@@ -40,7 +45,11 @@ fn one_commit_holds_the_badge_its_evidence_and_its_page() {
 fn on_an_enterprise_server_the_snippet_shows_the_picture() {
     let project = Project::with_config("from: tools.json");
     project.resize("main", 100);
-    let job = project.push("main").variable("GITHUB_SERVER_URL", "https://git.example").run().exits(0);
+    let job = project
+        .push("main")
+        .variable("GITHUB_SERVER_URL", "https://git.example")
+        .run()
+        .exits(0);
     has(
         &job.summary,
         "(https://git.example/acme/weather/raw/mcp-cost/badges/weather.svg)](https://git.example/acme/weather/blob/mcp-cost/results/weather/README.md)",
@@ -50,10 +59,24 @@ fn on_an_enterprise_server_the_snippet_shows_the_picture() {
 #[test]
 fn a_changed_limit_or_label_is_committed_and_publish_false_is_not() {
     let project = Project::published("");
-    project.push("main").input("max-tokens", "2k").input("publish", "false").run().exits(0);
+    project
+        .push("main")
+        .input("max-tokens", "2k")
+        .input("publish", "false")
+        .run()
+        .exits(0);
     assert_eq!(project.published_commits(), 1);
-    project.push("main").input("max-tokens", "2k").run().exits(0);
-    project.push("main").input("max-tokens", "2k").input("badge-label", "tools").run().exits(0);
+    project
+        .push("main")
+        .input("max-tokens", "2k")
+        .run()
+        .exits(0);
+    project
+        .push("main")
+        .input("max-tokens", "2k")
+        .input("badge-label", "tools")
+        .run()
+        .exits(0);
     assert_eq!(project.published_commits(), 3);
 }
 
@@ -61,8 +84,13 @@ fn a_changed_limit_or_label_is_committed_and_publish_false_is_not() {
 fn eight_jobs_publishing_at_once_all_land() {
     let project = Project::with_config("from: tools.json");
     project.resize("main", 1000);
-    let jobs: Vec<_> =
-        (0..8).map(|index| project.push("main").input("name", &format!("variant-{index}"))).collect();
+    let jobs: Vec<_> = (0..8)
+        .map(|index| {
+            project
+                .push("main")
+                .input("name", &format!("variant-{index}"))
+        })
+        .collect();
     std::thread::scope(|scope| {
         for job in jobs.iter() {
             scope.spawn(|| job.run().exits(0).gives("published", "true"));
@@ -86,10 +114,22 @@ fn a_lost_race_is_decided_again_and_keeps_the_winners_files() {
         "PATCH",
         "git/refs",
         3,
-        Effect::Before(Box::new(|state| _ = state.commit("mcp-cost", &[("other.txt", "kept")]))),
+        Effect::Before(Box::new(|state| {
+            _ = state.commit("mcp-cost", &[("other.txt", "kept")])
+        })),
     );
-    project.push("main").run().exits(0).gives("published", "true");
-    assert_eq!((project.published_file("other.txt").unwrap().as_str(), project.history().len()), ("kept", 2));
+    project
+        .push("main")
+        .run()
+        .exits(0)
+        .gives("published", "true");
+    assert_eq!(
+        (
+            project.published_file("other.txt").unwrap().as_str(),
+            project.history().len()
+        ),
+        ("kept", 2)
+    );
 }
 
 #[test]
@@ -101,13 +141,26 @@ fn rate_limits_blips_and_lost_replies_are_ridden_out() {
         "GET",
         "git/ref/",
         1,
-        Effect::Fail(403, "You have exceeded a secondary rate limit", Some(("retry-after", "1".into()))),
+        Effect::Fail(
+            403,
+            "You have exceeded a secondary rate limit",
+            Some(("retry-after", "1".into())),
+        ),
     );
-    state.inject("POST", "git/trees", 2, Effect::Fail(502, "Bad Gateway", None));
+    state.inject(
+        "POST",
+        "git/trees",
+        2,
+        Effect::Fail(502, "Bad Gateway", None),
+    );
     state.inject("POST", "git/commits", 1, Effect::LoseReply);
     state.inject("PATCH", "git/refs", 1, Effect::LoseReply);
     drop(state);
-    project.push("main").run().exits(0).gives("published", "true");
+    project
+        .push("main")
+        .run()
+        .exits(0)
+        .gives("published", "true");
     assert_eq!(project.published_commits(), 2);
 }
 
@@ -119,7 +172,11 @@ fn a_refusal_names_the_wait_the_permission_or_the_rule() {
         "POST",
         "git/trees",
         1,
-        Effect::Fail(429, "Too many requests", Some(("retry-after", "3600".into()))),
+        Effect::Fail(
+            429,
+            "Too many requests",
+            Some(("retry-after", "3600".into())),
+        ),
     );
     project.push("main").run().exits(3).says("rate limit");
     project
@@ -129,7 +186,11 @@ fn a_refusal_names_the_wait_the_permission_or_the_rule() {
         .exits(3)
         .says("`contents: write`")
         .gives("passed", "false");
-    project.github.state().protected.insert("mcp-cost".to_owned());
+    project
+        .github
+        .state()
+        .protected
+        .insert("mcp-cost".to_owned());
     let calls = project.calls_of(|| {
         _ = project
             .push("main")
@@ -139,7 +200,13 @@ fn a_refusal_names_the_wait_the_permission_or_the_rule() {
             .says("A branch rule may cover `mcp-cost`")
     });
     assert_eq!(
-        (calls.iter().filter(|call| call.starts_with("PATCH")).count(), project.published_commits()),
+        (
+            calls
+                .iter()
+                .filter(|call| call.starts_with("PATCH"))
+                .count(),
+            project.published_commits()
+        ),
         (1, 1)
     );
 }
@@ -150,9 +217,23 @@ fn a_branch_that_we_did_not_make_needs_a_folder() {
     project.resize("main", 1000);
     project.commit("gh-pages", &[("index.html", "site")]);
     project.push("main").run().exits(3).says("`publish-dir`");
-    project.push("main").input("publish-dir", "../up").run().exits(2);
-    project.push("main").input("publish-dir", "./cost #1/").run().exits(0).gives("published", "true");
-    project.push("main").input("publish-dir", "cost #1").run().exits(0).gives("diff", "0");
+    project
+        .push("main")
+        .input("publish-dir", "../up")
+        .run()
+        .exits(2);
+    project
+        .push("main")
+        .input("publish-dir", "./cost #1/")
+        .run()
+        .exits(0)
+        .gives("published", "true");
+    project
+        .push("main")
+        .input("publish-dir", "cost #1")
+        .run()
+        .exits(0)
+        .gives("diff", "0");
     let files = project.github.state().files("gh-pages");
     assert!(files.contains_key("index.html") && files.contains_key("cost #1/badges/weather.json"));
 }
@@ -163,14 +244,18 @@ fn a_long_history_stays_within_the_call_limits_and_is_pruned() {
     let first = project.history().remove(0);
     let old = |index: usize| {
         let mut entry = first.clone();
-        (entry["commit"], entry["capture"], entry["later"]) =
-            (json!(format!("{index:040x}")), json!(index.to_string()), json!("x".repeat(100)));
+        (entry["commit"], entry["capture"], entry["later"]) = (
+            json!(format!("{index:040x}")),
+            json!(index.to_string()),
+            json!("x".repeat(100)),
+        );
         format!("{entry}\n")
     };
     let history = (0..1999).map(old).collect::<String>() + &format!("{first}\n");
     assert!(history.len() > 1 << 20);
-    let captures: Vec<_> =
-        (1899..1999).map(|index| format!("results/weather/captures/{index}.json")).collect();
+    let captures: Vec<_> = (1899..1999)
+        .map(|index| format!("results/weather/captures/{index}.json"))
+        .collect();
     project.commit(
         "mcp-cost",
         &captures
@@ -183,22 +268,43 @@ fn a_long_history_stays_within_the_call_limits_and_is_pruned() {
     project.resize("main", 1010);
     let calls = project.calls_of(|| _ = project.push("main").run().exits(0).gives("diff", "10"));
     assert!(calls.len() <= 15, "{calls:#?}");
-    assert!(project.published_file(HISTORY).unwrap().starts_with(&history));
+    assert!(
+        project
+            .published_file(HISTORY)
+            .unwrap()
+            .starts_with(&history)
+    );
     assert_eq!(
-        project.github.state().files("mcp-cost").keys().filter(|path| path.contains("captures/")).count(),
+        project
+            .github
+            .state()
+            .files("mcp-cost")
+            .keys()
+            .filter(|path| path.contains("captures/"))
+            .count(),
         100
     );
 
     // A branch that shares nothing with any entry gives up after twenty compares.
-    project
-        .github
-        .state()
-        .commit("unrelated", &[(".mcp-cost.yml", "from: tools.json"), ("tools.json", &list_of(1010))]);
+    project.github.state().commit(
+        "unrelated",
+        &[
+            (".mcp-cost.yml", "from: tools.json"),
+            ("tools.json", &list_of(1010)),
+        ],
+    );
     for _ in 0..110 {
         project.touch("unrelated");
     }
-    let calls = project.calls_of(|| _ = project.push("unrelated").run().exits(0).gives("diff", "0"));
-    assert_eq!(calls.iter().filter(|call| call.contains("/compare/")).count(), 20);
+    let calls =
+        project.calls_of(|| _ = project.push("unrelated").run().exits(0).gives("diff", "0"));
+    assert_eq!(
+        calls
+            .iter()
+            .filter(|call| call.contains("/compare/"))
+            .count(),
+        20
+    );
 }
 
 #[test]
@@ -207,20 +313,41 @@ fn of_several_servers_none_is_published_unless_all_pass() {
         "max-tokens: 500\nservers:\n- {name: weather, from: tools.json}\n- {name: admin, from: admin.json, max-tokens: 300}\n",
     );
     let release = |weather, admin: &str| {
-        project.commit("main", &[("tools.json", &list_of(weather)), ("admin.json", admin)])
+        project.commit(
+            "main",
+            &[("tools.json", &list_of(weather)), ("admin.json", admin)],
+        )
     };
     release(400, &list_of(300));
-    project.push("main").run().exits(0).gives("total-tokens", "700").gives("tool-count", "2");
+    project
+        .push("main")
+        .run()
+        .exits(0)
+        .gives("total-tokens", "700")
+        .gives("tool-count", "2");
     release(410, &list_of(301));
     project
         .push("main")
         .run()
         .exits(1)
         .gives("diff", "11")
-        .gives("failure-reason", "admin: All tools: 301, where max-tokens allows 300");
+        .gives(
+            "failure-reason",
+            "admin: All tools: 301, where max-tokens allows 300",
+        );
     release(600, "not json");
-    project.push("main").run().exits(2).gives("total-tokens", "");
-    assert_eq!((project.badge().unwrap().as_str(), project.published_commits()), ("400 tokens", 2));
+    project
+        .push("main")
+        .run()
+        .exits(2)
+        .gives("total-tokens", "");
+    assert_eq!(
+        (
+            project.badge().unwrap().as_str(),
+            project.published_commits()
+        ),
+        ("400 tokens", 2)
+    );
 }
 
 #[test]
@@ -228,7 +355,12 @@ fn a_step_that_cannot_save_its_report_fails_before_the_badge_moves() {
     let project = Project::published("");
     project.resize("main", 1010);
     for path in ["tools.json/report.json", "."] {
-        project.push("main").input("output", path).run().exits(2).says("cannot be written");
+        project
+            .push("main")
+            .input("output", path)
+            .run()
+            .exits(2)
+            .says("cannot be written");
     }
     assert_eq!(project.published_commits(), 1);
 }

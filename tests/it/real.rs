@@ -10,7 +10,10 @@ use crate::support::servers::real;
 use crate::support::{Folder, Runs, column, eventually, is_running, prepared, send, source};
 
 fn node(script: &str) -> String {
-    format!("node {}", source(&format!("tests/real/npm/{script}")).display())
+    format!(
+        "node {}",
+        source(&format!("tests/real/npm/{script}")).display()
+    )
 }
 
 #[test]
@@ -25,7 +28,10 @@ fn seven_servers_give_their_tokens_and_hashes() {
         ("playwright-0-0-79", 24, 4024, "5d5d92a7c727"),
         ("playwright-0-0-64", 22, 3087, "e8376752c559"),
     ] {
-        let found = Folder::new().run(&format!("measure --json -- {}", real(name))).exits(0).json();
+        let found = Folder::new()
+            .run(&format!("measure --json -- {}", real(name)))
+            .exits(0)
+            .json();
         let figures = json!([
             found["status"],
             found["toolCount"],
@@ -38,7 +44,11 @@ fn seven_servers_give_their_tokens_and_hashes() {
 
 fn upgrade(old: &str, new: &str) -> Value {
     Folder::new()
-        .run(&format!("check --json --launches 1 --baseline-command '{}' -- {}", real(old), real(new)))
+        .run(&format!(
+            "check --json --launches 1 --baseline-command '{}' -- {}",
+            real(old),
+            real(new)
+        ))
         .json()["servers"][0]
         .clone()
 }
@@ -49,10 +59,17 @@ fn real_upgrades_are_explained() {
     let filesystem = upgrade("filesystem-2025-11-25", "filesystem-2026-7-10");
     assert_eq!(
         column(&filesystem["causes"], "path"),
-        json!(["/annotations/openWorldHint", "/outputSchema", "/description"])
+        json!([
+            "/annotations/openWorldHint",
+            "/outputSchema",
+            "/description"
+        ])
     );
     assert_eq!(
-        (column(&filesystem["causes"], "delta"), &filesystem["breaking"]),
+        (
+            column(&filesystem["causes"], "delta"),
+            &filesystem["breaking"]
+        ),
         (json!([84, 75, 24]), &json!([]))
     );
 
@@ -63,12 +80,22 @@ fn real_upgrades_are_explained() {
         .iter()
         .find(|cause| cause["path"] == "other")
         .map_or(0, |cause| cause["delta"].as_i64().unwrap());
-    assert!(playwright["delta"] == 937 && other.abs() * 20 < 937, "{other}");
+    assert!(
+        playwright["delta"] == 937 && other.abs() * 20 < 937,
+        "{other}"
+    );
     let required = json!({"tool": "browser_click", "path": "/inputSchema/properties/target", "message": "parameter `target` is newly required"});
-    assert!(playwright["breaking"].as_array().unwrap().contains(&required));
+    assert!(
+        playwright["breaking"]
+            .as_array()
+            .unwrap()
+            .contains(&required)
+    );
 
     crate::support::has(
-        upgrade("filesystem-2025-11-25", "filesystem-2025-8-21")["damage"][0].as_str().unwrap(),
+        upgrade("filesystem-2025-11-25", "filesystem-2025-8-21")["damage"][0]
+            .as_str()
+            .unwrap(),
         "13 tools is now empty",
     );
 }
@@ -88,10 +115,19 @@ fn reach(transport: &str) -> String {
 #[test]
 #[ignore = "needs the npm servers"]
 fn everything_is_the_same_over_each_transport_and_can_fail_a_probe() {
-    for (transport, mode) in [("stdio", "stdio"), ("http", "streamableHttp"), ("sse", "sse")] {
+    for (transport, mode) in [
+        ("stdio", "stdio"),
+        ("http", "streamableHttp"),
+        ("sse", "sse"),
+    ] {
         let folder = Folder::new();
-        let line =
-            |command: &str| format!("{command} --json {} -- {} {mode}", reach(transport), real("everything"));
+        let line = |command: &str| {
+            format!(
+                "{command} --json {} -- {} {mode}",
+                reach(transport),
+                real("everything")
+            )
+        };
         let found = folder.run(&line("measure")).exits(0).json();
         assert_eq!(
             json!([found["totalTokens"], found["transport"], found["status"]]),
@@ -127,13 +163,20 @@ fn servers_on_the_official_sdks_are_measured_over_each_transport() {
         for transport in transports {
             let measure = |flags: &str| {
                 Folder::new()
-                    .run(&format!("measure --json {flags} {} -- {command} {transport}", reach(transport)))
+                    .run(&format!(
+                        "measure --json {flags} {} -- {command} {transport}",
+                        reach(transport)
+                    ))
                     .lists(&["add", "greet"])
                     .json()
             };
             let found = measure("");
             assert_eq!(
-                json!([found["transport"], found["serverInstructions"], found["status"]]),
+                json!([
+                    found["transport"],
+                    found["serverInstructions"],
+                    found["status"]
+                ]),
                 json!([transport, "Be brief.", "measured"]),
                 "{command}"
             );
@@ -156,9 +199,15 @@ fn servers_on_the_official_sdks_are_measured_over_each_transport() {
 fn nothing_is_left_under_npx_after_a_timeout_or_a_signal() {
     for (signal, code) in [(None, 3), (Some(SIGINT), 130), (Some(SIGTERM), 143)] {
         let folder = Folder::new();
-        folder.write("package.json", r#"{"name":"hang","version":"1.0.0","bin":"hang.js"}"#);
+        folder.write(
+            "package.json",
+            r#"{"name":"hang","version":"1.0.0","bin":"hang.js"}"#,
+        );
         folder.write("hang.js", "#!/usr/bin/env node\nprocess.on('SIGTERM', () => {}); require('fs').writeFileSync('pid', `${process.pid}`); setInterval(() => {}, 1000);");
-        let mut running = folder.mcp_cost("measure --timeout 10s -- npx --offline -y hang").spawn().unwrap();
+        let mut running = folder
+            .mcp_cost("measure --timeout 10s -- npx --offline -y hang")
+            .spawn()
+            .unwrap();
         eventually("the server has started", || {
             std::fs::read(folder.path("pid")).is_ok_and(|pid| !pid.is_empty())
         });
@@ -195,21 +244,38 @@ fn wire_text(random: &mut fastrand::Rng, depth: usize) -> String {
         ];
         format!(
             "\"{}\"",
-            (0..random.usize(..3)).map(|_| pieces[random.usize(..pieces.len())]).collect::<String>()
+            (0..random.usize(..3))
+                .map(|_| pieces[random.usize(..pieces.len())])
+                .collect::<String>()
         )
     };
     let several = |random: &mut fastrand::Rng, one: &dyn Fn(&mut fastrand::Rng) -> String| {
-        (0..random.usize(..5)).map(|_| one(random)).collect::<Vec<_>>().join(" ,\n")
+        (0..random.usize(..5))
+            .map(|_| one(random))
+            .collect::<Vec<_>>()
+            .join(" ,\n")
     };
     match random.u8(..if depth > 3 { 5 } else { 8 }) {
         0 => ["null", "true", "-0", "0.0", "1E400", "1e21", "1e-7"][random.usize(..7)].to_owned(),
-        1 => format!("{}.{}e{}", random.i64(..), random.u64(..), random.i32(-345..300)),
+        1 => format!(
+            "{}.{}e{}",
+            random.i64(..),
+            random.u64(..),
+            random.i32(-345..300)
+        ),
         2 => (random.i128(..) >> random.u32(..127)).to_string(),
         3 | 4 => string(random),
-        5 => format!("[{}]", several(random, &|random| wire_text(random, depth + 1))),
+        5 => format!(
+            "[{}]",
+            several(random, &|random| wire_text(random, depth + 1))
+        ),
         _ => format!(
             "{{ {}}}",
-            several(random, &|random| format!("{}\t: {}", string(random), wire_text(random, depth + 1)))
+            several(random, &|random| format!(
+                "{}\t: {}",
+                string(random),
+                wire_text(random, depth + 1)
+            ))
         ),
     }
 }
@@ -219,14 +285,24 @@ fn wire_text(random: &mut fastrand::Rng, depth: usize) -> String {
 fn the_canonical_form_is_nodes() {
     for seed in 0..5 {
         let mut random = fastrand::Rng::with_seed(seed);
-        let tools: Vec<_> = (0..4000).map(|_| format!("{{\"x\":{}}}", wire_text(&mut random, 0))).collect();
+        let tools: Vec<_> = (0..4000)
+            .map(|_| format!("{{\"x\":{}}}", wire_text(&mut random, 0)))
+            .collect();
         let folder = Folder::new();
-        folder.write("list.json", format!("[{}]", tools.join(","))).run("measure --from list.json").exits(0);
+        folder
+            .write("list.json", format!("[{}]", tools.join(",")))
+            .run("measure --from list.json")
+            .exits(0);
         let script = "const read = (path) => JSON.parse(fs.readFileSync(path, 'utf8')), stored = read('results/list/measurement.json');
             const hash = (value) => require('crypto').createHash('sha256').update(JSON.stringify(value)).digest('hex');
             console.log(hash(read('list.json')) === stored.canonicalSha256, hash(stored.rawToolsCapture) === stored.canonicalSha256)";
         assert_eq!(
-            folder.command("node").args(["-e", script]).ran().exits(0).stdout,
+            folder
+                .command("node")
+                .args(["-e", script])
+                .ran()
+                .exits(0)
+                .stdout,
             "true true\n",
             "seed {seed}"
         );
@@ -240,7 +316,10 @@ fn the_fake_and_our_requests_match_githubs_description() {
     project.resize("main", 1010);
     let overtaken = project.push("main");
     let number = project.propose("grow", 1100);
-    project.github.state().add_comment(number, None, "By a deleted account");
+    project
+        .github
+        .state()
+        .add_comment(number, None, "By a deleted account");
     project.label(number, LABEL);
     for budget in ["2000", "3000"] {
         project
@@ -255,7 +334,9 @@ fn the_fake_and_our_requests_match_githubs_description() {
         "POST",
         "comments",
         1,
-        Effect::Before(Box::new(move |state| _ = state.add_comment(number, Some(BOT), &theirs))),
+        Effect::Before(Box::new(move |state| {
+            _ = state.add_comment(number, Some(BOT), &theirs)
+        })),
     );
     let report = project
         .pull_request(number)
@@ -265,8 +346,9 @@ fn the_fake_and_our_requests_match_githubs_description() {
         .workspace
         .read("report.json");
     let run = json!({"workflow_run": {"head_sha": project.github.state().branches["grow"], "head_branch": "grow", "head_repository": {"full_name": "acme/weather"}}});
-    let mut relay =
-        project.event("workflow_run", "refs/heads/main", "main", run).input("from-report", "report.json");
+    let mut relay = project
+        .event("workflow_run", "refs/heads/main", "main", run)
+        .input("from-report", "report.json");
     relay.files.insert("report.json".to_owned(), report);
     relay.run().exits(0);
     project.merge(number, Merge::Squash);
@@ -276,7 +358,9 @@ fn the_fake_and_our_requests_match_githubs_description() {
     let mut exchanges = project.github.state().exchanges.clone();
     for (method, route, ..) in ROUTES {
         assert!(
-            exchanges.iter().any(|exchange| exchange["method"] == method && exchange["route"] == route),
+            exchanges
+                .iter()
+                .any(|exchange| exchange["method"] == method && exchange["route"] == route),
             "{method} {route} was not used"
         );
     }
@@ -289,7 +373,9 @@ fn the_fake_and_our_requests_match_githubs_description() {
             .ran()
     };
     check(&exchanges).exits(0);
-    exchanges.iter_mut().find(|exchange| exchange["route"] == "/git/trees").unwrap()["request"]["tree"][0]
-        ["mode"] = "644".into();
+    exchanges
+        .iter_mut()
+        .find(|exchange| exchange["route"] == "/git/trees")
+        .unwrap()["request"]["tree"][0]["mode"] = "644".into();
     check(&exchanges).exits(1).says("/git/trees");
 }

@@ -29,7 +29,10 @@ fn a_release_tags_a_commit_beside_main_and_only_then_moves_v1() {
     let remote = Folder::new();
     let assets = Folder::new();
     remote.git("init -q --bare");
-    for line in [&format!("remote add origin {}", remote.path("").display()), "push -q origin main"] {
+    for line in [
+        &format!("remote add origin {}", remote.path("").display()),
+        "push -q origin main",
+    ] {
         work.git(line);
     }
     let release = |arguments: &[&str]| -> Ran {
@@ -45,11 +48,20 @@ fn a_release_tags_a_commit_beside_main_and_only_then_moves_v1() {
     let folder = assets.path("").display().to_string();
     let version = env!("CARGO_PKG_VERSION");
     release(&["version"]).exits(0).says(version);
-    release(&["tag", &digest, &folder]).exits(1).says("is missing");
-    for asset in ["linux-x86_64", "linux-aarch64", "darwin-x86_64", "darwin-aarch64"] {
+    release(&["tag", &digest, &folder])
+        .exits(1)
+        .says("is missing");
+    for asset in [
+        "linux-x86_64",
+        "linux-aarch64",
+        "darwin-x86_64",
+        "darwin-aarch64",
+    ] {
         assets.write(&format!("mcp-cost-{asset}"), asset);
     }
-    release(&["tag", "latest", &folder]).exits(1).says("not the digest");
+    release(&["tag", "latest", &folder])
+        .exits(1)
+        .says("not the digest");
     work.git(&format!("push -q origin main:refs/tags/v{version}"));
     release(&["promote"]).exits(1).says("not a release commit");
     remote.git(&format!("tag -d v{version}"));
@@ -59,14 +71,20 @@ fn a_release_tags_a_commit_beside_main_and_only_then_moves_v1() {
     release(&["promote"]).exits(0);
     assert_eq!(remote.git("rev-parse v1~"), remote.git("rev-parse main"));
     has(&remote.git("show main:action.yml"), "image: Dockerfile");
-    has(&remote.git("show v1:action.yml"), &format!("image: docker://ghcr.io/acme/gate@{digest}"));
+    has(
+        &remote.git("show v1:action.yml"),
+        &format!("image: docker://ghcr.io/acme/gate@{digest}"),
+    );
     has(&remote.git("show v1:README.md"), "uses: Acme/Gate@v1");
     assert_eq!(
         remote.git("show v1:runner/release-url.txt"),
         format!("https://github.com/Acme/Gate/releases/download/v{version}")
     );
     assets
-        .write("tagged.txt", remote.git("show v1:runner/checksums.txt") + "\n")
+        .write(
+            "tagged.txt",
+            remote.git("show v1:runner/checksums.txt") + "\n",
+        )
         .command("sha256sum")
         .args(["--check", "tagged.txt"])
         .ran()
@@ -86,7 +104,10 @@ fn installed_from_a_package_from_git_or_by_the_runner_action_it_gates_a_real_ser
         let mut command = Command::new(program);
         command
             .env_clear()
-            .envs(std::env::vars().filter(|(name, _)| !name.starts_with("CARGO_") || name == "CARGO_HOME"))
+            .envs(
+                std::env::vars()
+                    .filter(|(name, _)| !name.starts_with("CARGO_") || name == "CARGO_HOME"),
+            )
             .env("CARGO_TARGET_DIR", &target);
         // Optimising would take minutes, and is not what is tested.
         command.env("CARGO_PROFILE_RELEASE_OPT_LEVEL", "0");
@@ -98,10 +119,21 @@ fn installed_from_a_package_from_git_or_by_the_runner_action_it_gates_a_real_ser
         .ran()
         .exits(0);
     let package = format!("mcp-cost-{}", env!("CARGO_PKG_VERSION"));
-    outside.command("tar").arg("-xf").arg(target.join(format!("package/{package}.crate"))).ran().exits(0);
+    outside
+        .command("tar")
+        .arg("-xf")
+        .arg(target.join(format!("package/{package}.crate")))
+        .ran()
+        .exits(0);
     for (root, source) in [
         ("packaged", ["--path", &package]),
-        ("cloned", ["--git", &format!("file://{}", repository.path("").display())]),
+        (
+            "cloned",
+            [
+                "--git",
+                &format!("file://{}", repository.path("").display()),
+            ],
+        ),
     ] {
         clean("cargo")
             .current_dir(outside.path(""))
@@ -117,9 +149,17 @@ fn installed_from_a_package_from_git_or_by_the_runner_action_it_gates_a_real_ser
         .env("GITHUB_OUTPUT", outside.path("output"))
         .ran()
         .exits(0);
-    let built = outside.read("output").trim().trim_start_matches("binary=").into();
+    let built = outside
+        .read("output")
+        .trim()
+        .trim_start_matches("binary=")
+        .into();
     drop(repository);
-    for binary in [outside.path("packaged/bin/mcp-cost"), outside.path("cloned/bin/mcp-cost"), built] {
+    for binary in [
+        outside.path("packaged/bin/mcp-cost"),
+        outside.path("cloned/bin/mcp-cost"),
+        built,
+    ] {
         let [old, new] = ["filesystem-2025-11-25", "filesystem-2026-7-10"].map(servers::real);
         outside
             .command(binary)

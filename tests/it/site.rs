@@ -11,15 +11,24 @@ const FORMULA: &str = "=HYPERLINK(\"http://evil.example\",\"x\")";
 /// Four servers that were measured, one with hostile names, and one that failed.
 fn results() -> Folder {
     let folder = Folder::new();
-    let hostile = json!([{"name": FORMULA, "description": "word ".repeat(80)}, {"name": SCRIPT}]).to_string();
+    let hostile =
+        json!([{"name": FORMULA, "description": "word ".repeat(80)}, {"name": SCRIPT}]).to_string();
     let many = json!(
-        (0..8).map(|index| crate::support::tool(&format!("t{index}"), 100 + 37 * index)).collect::<Vec<_>>()
+        (0..8)
+            .map(|index| crate::support::tool(&format!("t{index}"), 100 + 37 * index))
+            .collect::<Vec<_>>()
     )
     .to_string();
-    for (name, list) in
-        [("small", list_of(300)), ("large", list_of(9000)), ("many", many), ("hostile", hostile)]
-    {
-        folder.write("list.json", list).run(&format!("measure --from list.json --name {name}")).exits(0);
+    for (name, list) in [
+        ("small", list_of(300)),
+        ("large", list_of(9000)),
+        ("many", many),
+        ("hostile", hostile),
+    ] {
+        folder
+            .write("list.json", list)
+            .run(&format!("measure --from list.json --name {name}"))
+            .exits(0);
     }
     folder.write("results/down/measurement.json", json!({"status": "timeout", "rawToolsCapture": null, "notes": format!("@{SCRIPT}"), "serverVersion": SCRIPT}).to_string());
     folder
@@ -29,8 +38,13 @@ fn results() -> Folder {
 fn builds_every_page_and_keeps_a_servers_text_as_text() {
     let folder = results();
     folder.run("site .").exits(0).says("5 servers");
-    for page in ["index.html", "calculator.html", "method.html", "servers/hostile.html", "servers/down.html"]
-    {
+    for page in [
+        "index.html",
+        "calculator.html",
+        "method.html",
+        "servers/hostile.html",
+        "servers/down.html",
+    ] {
         let html = folder.read(&format!("site/{page}"));
         for live in ["<script>", "<img src=x", "src=\"http", "href=\"http"] {
             lacks(&html, live);
@@ -48,17 +62,23 @@ fn builds_every_page_and_keeps_a_servers_text_as_text() {
         .collect();
     assert!(
         cells.contains(&format!("'{FORMULA}"))
-            && !cells.iter().any(|cell| cell.starts_with(['=', '@', '+', '-'])),
+            && !cells
+                .iter()
+                .any(|cell| cell.starts_with(['=', '@', '+', '-'])),
         "{sheet}"
     );
-    folder.run("verify site/results/large/measurement.json").exits(0);
+    folder
+        .run("verify site/results/large/measurement.json")
+        .exits(0);
 }
 
 #[test]
 fn a_damaged_file_is_named_and_skipped_and_its_old_page_goes() {
     let folder = results();
     folder.write("site/CNAME", "kept").run("site .").exits(0);
-    let tampered = folder.read("results/many/measurement.json").replace("t7", "t8");
+    let tampered = folder
+        .read("results/many/measurement.json")
+        .replace("t7", "t8");
     folder
         .write("results/small/measurement.json", "{\"status\": \"meas")
         .write("results/many/measurement.json", tampered)
@@ -79,7 +99,10 @@ fn a_damaged_file_is_named_and_skipped_and_its_old_page_goes() {
 fn builds_from_the_corpus_with_every_row() {
     let folder = Folder::new();
     folder
-        .run(&format!("site {}/published --out site", prepared("MCP_COST_CORPUS").display()))
+        .run(&format!(
+            "site {}/published --out site",
+            prepared("MCP_COST_CORPUS").display()
+        ))
         .exits(0)
         .never_says("warning");
     let index = folder.read("site/index.html");
@@ -96,15 +119,25 @@ fn in_a_browser_it_sorts_filters_and_calculates_as_stack_does() {
     folder.run("site .").exits(0);
     let root = folder.path("site");
     let pages = Server::start(move |request| {
-        let media_type = [("css", "text/css"), ("js", "text/javascript"), ("svg", "image/svg+xml")]
-            .iter()
-            .find(|(end, _)| request.path.ends_with(end))
-            .map_or("text/html", |(_, media_type)| media_type);
-        std::fs::read(root.join(&request.path[1..]))
-            .map_or(Response::empty(404), |bytes| Response::bytes(200, media_type, bytes))
+        let media_type = [
+            ("css", "text/css"),
+            ("js", "text/javascript"),
+            ("svg", "image/svg+xml"),
+        ]
+        .iter()
+        .find(|(end, _)| request.path.ends_with(end))
+        .map_or("text/html", |(_, media_type)| media_type);
+        std::fs::read(root.join(&request.path[1..])).map_or(Response::empty(404), |bytes| {
+            Response::bytes(200, media_type, bytes)
+        })
     });
-    let seen =
-        folder.command("node").arg(source("tests/real/npm/browse.js")).arg(&pages.url).ran().exits(0).json();
+    let seen = folder
+        .command("node")
+        .arg(source("tests/real/npm/browse.js"))
+        .arg(&pages.url)
+        .ran()
+        .exits(0)
+        .json();
     let expected = json!({
         "atFirst": ["large", "many", "small", "hostile", "down"],
         "byTokensUp": ["hostile", "small", "many", "large", "down"],
@@ -121,7 +154,12 @@ fn in_a_browser_it_sorts_filters_and_calculates_as_stack_does() {
 
     let stack = folder.run("stack --json results/large/measurement.json results/many/measurement.json results/small/measurement.json").exits(0).json();
     let numbers = |values: Value| {
-        values.as_array().unwrap().iter().map(|value| value.as_f64().unwrap()).collect::<Vec<_>>()
+        values
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|value| value.as_f64().unwrap())
+            .collect::<Vec<_>>()
     };
     assert_eq!(seen["calculations"].as_array().unwrap().len(), 9);
     for calculation in seen["calculations"].as_array().unwrap() {

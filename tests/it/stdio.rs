@@ -27,9 +27,20 @@ fn lists_every_page_twice_and_records_what_it_saw() {
     for (key, value) in expected.as_object().unwrap().iter() {
         assert_eq!(&measurement[key], value, "{key}");
     }
-    assert_eq!(folder.read("received").matches("notifications/initialized").count(), 2);
-    assert_eq!(folder.json("results/scripted/measurement.json"), measurement);
-    folder.run("verify results/scripted/measurement.json").exits(0);
+    assert_eq!(
+        folder
+            .read("received")
+            .matches("notifications/initialized")
+            .count(),
+        2
+    );
+    assert_eq!(
+        folder.json("results/scripted/measurement.json"),
+        measurement
+    );
+    folder
+        .run("verify results/scripted/measurement.json")
+        .exits(0);
 }
 
 #[test]
@@ -43,10 +54,16 @@ fn speaks_every_revision() {
             revision
         );
     }
-    measure("on_initialize() { greet 2031-01-01; }").lists(&["a"]).says("unknown revision");
+    measure("on_initialize() { greet 2031-01-01; }")
+        .lists(&["a"])
+        .says("unknown revision");
     let modern = measure(MODERN).lists(&["m"]).never_says("warning").json();
     assert_eq!(
-        json!([modern["protocolVersion"], modern["serverName"], modern["serverInstructions"]]),
+        json!([
+            modern["protocolVersion"],
+            modern["serverName"],
+            modern["serverInstructions"]
+        ]),
         json!(["2026-07-28", "new", "Hi"])
     );
     measure_script(MODERN, "--protocol legacy")
@@ -66,8 +83,9 @@ fn unpacks_a_batch() {
 
 #[test]
 fn each_failure_has_its_status_its_cause_and_its_stderr() {
-    let second_page =
-        |failure: &str| format!(r#"on_list() {{ if asks cursor; then {failure}; else page a '"2"'; fi; }}"#);
+    let second_page = |failure: &str| {
+        format!(r#"on_list() {{ if asks cursor; then {failure}; else page a '"2"'; fi; }}"#)
+    };
     for (text, status, kind, cause) in [
         (
             "exit 3".to_owned(),
@@ -75,22 +93,42 @@ fn each_failure_has_its_status_its_cause_and_its_stderr() {
             "unreachable",
             "exited with status 3 before it answered `initialize`",
         ),
-        ("kill -9 $$".to_owned(), "startup-failure", "unreachable", "SIGKILL"),
-        ("echo 'Error: API_KEY is required' >&2; exit 1".to_owned(), "auth-required", "auth", "`env`"),
+        (
+            "kill -9 $$".to_owned(),
+            "startup-failure",
+            "unreachable",
+            "SIGKILL",
+        ),
+        (
+            "echo 'Error: API_KEY is required' >&2; exit 1".to_owned(),
+            "auth-required",
+            "auth",
+            "`env`",
+        ),
         (
             "echo 'SyntaxError: Invalid or unexpected token' >&2; exit 1".to_owned(),
             "startup-failure",
             "unreachable",
             "SyntaxError",
         ),
-        ("echo Usage: server; exit 0".to_owned(), "startup-failure", "not-mcp", "`Usage: server`"),
+        (
+            "echo Usage: server; exit 0".to_owned(),
+            "startup-failure",
+            "not-mcp",
+            "`Usage: server`",
+        ),
         (
             "on_initialize() { reply '\"hello\"'; }; on_discover() { exit; }".to_owned(),
             "startup-failure",
             "not-mcp",
             "does not speak MCP",
         ),
-        ("on_list() { sleep 60; }".to_owned(), "timeout", "timeout", "did not answer `tools/list` within 3s"),
+        (
+            "on_list() { sleep 60; }".to_owned(),
+            "timeout",
+            "timeout",
+            "did not answer `tools/list` within 3s",
+        ),
         (
             "on_list() { reply '{\"tools\":{}}'; }".to_owned(),
             "startup-failure",
@@ -103,34 +141,65 @@ fn each_failure_has_its_status_its_cause_and_its_stderr() {
             "protocol",
             "`resultType`",
         ),
-        (second_page("refuse -32603 boom"), "startup-failure", "partial-surface", "Page 2"),
-        (second_page("exit 1"), "startup-failure", "partial-surface", "exited with status 1"),
-        ("[ -e received ] && exit 4".to_owned(), "startup-failure", "unreachable", "status 4"),
+        (
+            second_page("refuse -32603 boom"),
+            "startup-failure",
+            "partial-surface",
+            "Page 2",
+        ),
+        (
+            second_page("exit 1"),
+            "startup-failure",
+            "partial-surface",
+            "exited with status 1",
+        ),
+        (
+            "[ -e received ] && exit 4".to_owned(),
+            "startup-failure",
+            "unreachable",
+            "status 4",
+        ),
     ] {
-        let (ran, folder) = measure_script(&format!("echo 'last words' >&2\n{text}"), "--timeout 3s");
-        has(&ran.fails_as(status, kind).says(cause).stderr, "| last words");
+        let (ran, folder) =
+            measure_script(&format!("echo 'last words' >&2\n{text}"), "--timeout 3s");
+        has(
+            &ran.fails_as(status, kind).says(cause).stderr,
+            "| last words",
+        );
         assert!(!folder.path("results").exists() && !folder.path("badges").exists());
     }
     Folder::new()
         .run("measure --json -- no-such-program")
         .fails_as("startup-failure", "unreachable")
         .says("`no-such-program` was not found");
-    Folder::new().run("measure --json --working-directory gone -- sh").says("`working-directory`");
+    Folder::new()
+        .run("measure --json --working-directory gone -- sh")
+        .says("`working-directory`");
 }
 
 #[test]
 fn a_failure_overwrites_no_good_file() {
     let (_, folder) = measure_script("", "--name kept");
-    let before = [folder.read("results/kept/measurement.json"), folder.read("badges/kept.json")];
+    let before = [
+        folder.read("results/kept/measurement.json"),
+        folder.read("badges/kept.json"),
+    ];
     folder.run("measure --name kept -- false").exits(3);
-    assert_eq!([folder.read("results/kept/measurement.json"), folder.read("badges/kept.json")], before);
+    assert_eq!(
+        [
+            folder.read("results/kept/measurement.json"),
+            folder.read("badges/kept.json")
+        ],
+        before
+    );
 }
 
 #[test]
 fn lists_that_differ_are_dynamic_and_the_largest_counts() {
-    let ran = measure(r#"[ -e received ] && on_list() { reply "{\"tools\":[$(tool a),$(tool b)]}"; }"#)
-        .lists(&["a", "b"])
-        .says("different lists");
+    let ran =
+        measure(r#"[ -e received ] && on_list() { reply "{\"tools\":[$(tool a),$(tool b)]}"; }"#)
+            .lists(&["a", "b"])
+            .says("different lists");
     assert_eq!(ran.json()["status"], "dynamic");
 }
 
@@ -139,18 +208,25 @@ fn quirks_1_and_2_a_server_that_dies_of_or_ignores_other_first_requests() {
     for handler in ["exit 1", ":"] {
         let text = format!("on_discover() {{ {handler}; }}");
         measure(&text).lists(&["a"]);
-        measure_script(&text, "--protocol modern --timeout 2s").0.exits(3).says("`protocol: auto`");
+        measure_script(&text, "--protocol modern --timeout 2s")
+            .0
+            .exits(3)
+            .says("`protocol: auto`");
     }
 }
 
 #[test]
 fn quirk_3_a_slow_modern_server() {
-    measure_script(&format!("sleep 1.5\n{MODERN}"), "--launches 1").0.lists(&["m"]);
+    measure_script(&format!("sleep 1.5\n{MODERN}"), "--launches 1")
+        .0
+        .lists(&["m"]);
 }
 
 #[test]
 fn quirk_5_a_modern_server_with_missing_fields() {
-    measure(&format!("{MODERN}\non_list() {{ page m; }}")).lists(&["m"]).says("lacks `resultType`");
+    measure(&format!("{MODERN}\non_list() {{ page m; }}"))
+        .lists(&["m"])
+        .says("lacks `resultType`");
     let misnamed = "on_discover() { reply '{\"versions\":[\"2026-07-28\"]}'; }";
     measure(misnamed).lists(&["a"]);
     measure_script(misnamed, "--protocol modern")
@@ -161,27 +237,36 @@ fn quirk_5_a_modern_server_with_missing_fields() {
 
 #[test]
 fn quirk_6_banners_and_json_logs_on_stdout() {
-    measure(r#"echo Welcome; on_list() { say '{"level":30,"method":"GET","id":2}'; say 2; page a; }"#)
-        .lists(&["a"])
-        .says("`Welcome`");
+    measure(
+        r#"echo Welcome; on_list() { say '{"level":30,"method":"GET","id":2}'; say 2; page a; }"#,
+    )
+    .lists(&["a"])
+    .says("`Welcome`");
 }
 
 #[test]
 fn quirk_7_a_byte_order_mark_and_carriage_returns() {
-    measure(r#"say() { printf '\357\273\277%s\r\n' "$1"; }"#).lists(&["a"]).never_says("warning");
+    measure(r#"say() { printf '\357\273\277%s\r\n' "$1"; }"#)
+        .lists(&["a"])
+        .never_says("warning");
 }
 
 #[test]
 fn quirk_8_a_long_line_with_a_character_split_across_reads() {
     let text = r#"on_list() { printf '{"id":%s,"result":{"tools":[{"name":"caf\303' "$id"; sleep 0.1; printf '\251","description":"%s"}]}}\n' "$(yes word | head -n 60000 | tr '\n' ' ')"; }"#;
-    assert_eq!(measure(text).lists(&["café"]).json()["tools"][0]["descriptionTokens"], 60_001);
+    assert_eq!(
+        measure(text).lists(&["café"]).json()["tools"][0]["descriptionTokens"],
+        60_001
+    );
 }
 
 #[test]
 fn quirk_9_a_flood_on_stderr() {
     let flood = "yes 'a line of log' | head -n 200000 >&2";
     measure(flood).lists(&["a"]);
-    let ran = measure(&format!("{flood}; echo the end >&2; exit 1")).exits(3).says("the end");
+    let ran = measure(&format!("{flood}; echo the end >&2; exit 1"))
+        .exits(3)
+        .says("the end");
     assert!(ran.stderr.len() < 4000);
 }
 
@@ -236,14 +321,18 @@ fn a_process_of_the_callers_own_is_left_alone() {
 
 #[test]
 fn quirk_11_input_stays_open_until_the_last_answer() {
-    measure("trap 'kill $! 2>/dev/null' EXIT; on_list() { { sleep 0.3; page a; } & }").lists(&["a"]);
+    measure("trap 'kill $! 2>/dev/null' EXIT; on_list() { { sleep 0.3; page a; } & }")
+        .lists(&["a"]);
 }
 
 #[test]
 fn quirk_12_npx_gets_no_terminal_and_is_told_of_its_flag() {
-    let asks =
-        "[ -t 0 ] && exit 9; echo 'Need to install the following packages. Ok to proceed? (y)' >&2; sleep 60";
-    measure_script(asks, "--timeout 2s").0.fails_as("timeout", "timeout").says("Ok to proceed?").says("`-y`");
+    let asks = "[ -t 0 ] && exit 9; echo 'Need to install the following packages. Ok to proceed? (y)' >&2; sleep 60";
+    measure_script(asks, "--timeout 2s")
+        .0
+        .fails_as("timeout", "timeout")
+        .says("Ok to proceed?")
+        .says("`-y`");
     measure("echo 'npm error npx canceled due to missing packages and no YES option' >&2; exit 1")
         .exits(3)
         .says("`-y`");
@@ -260,21 +349,33 @@ fn quirk_13_ids_as_strings_and_wrong_ids() {
 
 #[test]
 fn quirk_21_a_null_cursor() {
-    measure("on_list() { page a null; }").lists(&["a"]).says("`nextCursor: null`");
+    measure("on_list() { page a null; }")
+        .lists(&["a"])
+        .says("`nextCursor: null`");
 }
 
 #[test]
 fn quirk_22_empty_and_repeated_cursors() {
     let after_empty = |next: &str| {
-        measure(&format!(r#"on_list() {{ if asks cursor; then {next}; else page a '""'; fi; }}"#))
+        measure(&format!(
+            r#"on_list() {{ if asks cursor; then {next}; else page a '""'; fi; }}"#
+        ))
     };
-    after_empty("page b").lists(&["a", "b"]).never_says("warning");
-    after_empty("refuse -32602 'Invalid cursor'").lists(&["a"]).says("empty `nextCursor`");
-    after_empty(r#"page a '""'"#).lists(&["a"]).says("repeats an earlier one");
+    after_empty("page b")
+        .lists(&["a", "b"])
+        .never_says("warning");
+    after_empty("refuse -32602 'Invalid cursor'")
+        .lists(&["a"])
+        .says("empty `nextCursor`");
+    after_empty(r#"page a '""'"#)
+        .lists(&["a"])
+        .says("repeats an earlier one");
     measure(r#"on_list() { page "t$id" '"same"'; }"#)
         .fails_as("startup-failure", "partial-surface")
         .says("earlier cursor again");
-    measure(r#"on_list() { page a "\"$id\""; }"#).lists(&["a"]).says("repeats an earlier one");
+    measure(r#"on_list() { page a "\"$id\""; }"#)
+        .lists(&["a"])
+        .says("repeats an earlier one");
 }
 
 #[test]
@@ -284,10 +385,16 @@ fn quirk_23_a_list_that_depends_on_the_client() {
         measure(text).lists(&["plain"]).json()["client"],
         json!({"name": "mcp-cost", "capabilities": {}})
     );
-    let ran = measure_script(text, r#"--client-name editor --client-capabilities '{"sampling":{}}'"#)
-        .0
-        .lists(&["rich"]);
-    assert_eq!(ran.json()["client"], json!({"name": "editor", "capabilities": {"sampling": {}}}));
+    let ran = measure_script(
+        text,
+        r#"--client-name editor --client-capabilities '{"sampling":{}}'"#,
+    )
+    .0
+    .lists(&["rich"]);
+    assert_eq!(
+        ran.json()["client"],
+        json!({"name": "editor", "capabilities": {"sampling": {}}})
+    );
 }
 
 #[test]
@@ -298,11 +405,18 @@ fn quirk_24_tools_that_are_registered_late() {
             on_initialized() {{ {{ sleep 0.25; : > ready; {then}; }} & }}
             on_list() {{ if [ -e ready ]; then page late; else {early}; fi; }}"#
         );
-        assert_eq!(measure_script(&text, flags).0.lists(&["late"]).json()["status"], "measured");
+        assert_eq!(
+            measure_script(&text, flags).0.lists(&["late"]).json()["status"],
+            "measured"
+        );
     };
     late("reply '{\"tools\":[]}'", ":", "");
     late("page early", "announce", "");
-    late("page early", "sleep 0.6; announce", "--settle 1500ms --launches 1");
+    late(
+        "page early",
+        "sleep 0.6; announce",
+        "--settle 1500ms --launches 1",
+    );
 }
 
 #[test]
@@ -311,7 +425,13 @@ fn quirk_25_a_shuffled_list_is_no_growth() {
     let (ran, folder) = measure_script(text, "");
     ran.lists(&["a", "b"]).says("prompt caching");
     let report = folder.run("check --json --baseline results/scripted/measurement.json --threshold-absolute 0 -- sh server.sh").exits(0).json();
-    assert_eq!(json!([report["servers"][0]["delta"], report["servers"][0]["toolChanges"]]), json!([0, []]));
+    assert_eq!(
+        json!([
+            report["servers"][0]["delta"],
+            report["servers"][0]["toolChanges"]
+        ]),
+        json!([0, []])
+    );
 }
 
 #[test]
@@ -325,13 +445,18 @@ fn quirk_26_other_lists_are_counted_apart_and_capabilities_may_be_wrong() {
         (&expected, &measure("").json()["totalTokens"])
     );
     measure("on_list() { refuse -32601 no; }").fails_as("startup-failure", "protocol");
-    measure("capabilities='{}'; on_list() { refuse -32601 no; }").lists(&[]).says("no tools");
+    measure("capabilities='{}'; on_list() { refuse -32601 no; }")
+        .lists(&[])
+        .says("no tools");
 }
 
 #[test]
 fn quirk_27_schemas_that_strict_clients_refuse() {
     let text = r#"on_list() { reply '{"tools":[{"name":"a","inputSchema":{}},{"name":"b","inputSchema":{"type":"object","properties":{"p":true}}}]}'; }"#;
-    measure(text).lists(&["a", "b"]).says("`a` and `b`").says("drop every tool");
+    measure(text)
+        .lists(&["a", "b"])
+        .says("`a` and `b`")
+        .says("drop every tool");
 }
 
 #[test]
@@ -345,7 +470,9 @@ fn quirk_28_the_server_asks_and_waits() {
         "{\"jsonrpc\":\"2.0\",\"id\":1,\"result\":{}}\n{\"jsonrpc\":\"2.0\",\"id\":\"r\",\"error\":{\"code\":-32601,",
     );
     has(
-        &measure_script(text, r#"--client-capabilities '{"roots":{}}'"#).1.read("answers"),
+        &measure_script(text, r#"--client-capabilities '{"roots":{}}'"#)
+            .1
+            .read("answers"),
         r#""result":{"roots":[]}"#,
     );
 }

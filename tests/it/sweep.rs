@@ -20,14 +20,27 @@ fn small(folder: &Folder, count: usize) {
 
 /// Every file under a folder, without its dates.
 fn files(folder: &Folder, root: &str) -> BTreeMap<String, String> {
-    let listed =
-        folder.command("find").current_dir(folder.path(root)).args([".", "-type", "f"]).ran().exits(0).stdout;
+    let listed = folder
+        .command("find")
+        .current_dir(folder.path(root))
+        .args([".", "-type", "f"])
+        .ran()
+        .exits(0)
+        .stdout;
     let undated = |text: String| {
         text.split('"')
             .filter(|part| !(part.len() == 24 && part.starts_with("20") && part.ends_with('Z')))
             .collect()
     };
-    listed.lines().map(|path| (path.to_owned(), undated(folder.read(&format!("{root}/{path}"))))).collect()
+    listed
+        .lines()
+        .map(|path| {
+            (
+                path.to_owned(),
+                undated(folder.read(&format!("{root}/{path}"))),
+            )
+        })
+        .collect()
 }
 
 fn statuses(report: &Value) -> Value {
@@ -38,13 +51,24 @@ fn statuses(report: &Value) -> Value {
 fn keeps_a_history_and_records_a_failure_after_one_retry() {
     let folder = Folder::new();
     small(&folder, 3);
-    let sweep = || folder.run("sweep servers.yaml --json --launches 1").exits(0).json();
+    let sweep = || {
+        folder
+            .run("sweep servers.yaml --json --launches 1")
+            .exits(0)
+            .json()
+    };
     assert_eq!(
         (statuses(&sweep()), statuses(&sweep())),
-        (json!(["measured", "measured", "measured"]), json!(["measured", "measured", "measured"]))
+        (
+            json!(["measured", "measured", "measured"]),
+            json!(["measured", "measured", "measured"])
+        )
     );
     folder.write("suffix", "_longer").write("broken-s1", "");
-    assert_eq!(statuses(&sweep()), json!(["measured", "startup-failure", "measured"]));
+    assert_eq!(
+        statuses(&sweep()),
+        json!(["measured", "startup-failure", "measured"])
+    );
     let lines = |path: &str| folder.read(path).lines().count();
     assert_eq!(
         [
@@ -65,7 +89,10 @@ fn keeps_a_history_and_records_a_failure_after_one_retry() {
         .says("Measured 1 of 1 server")
         .says("left as it is");
     assert_eq!(folder.read("results/s2/history.jsonl"), "damaged");
-    folder.run("sweep servers.yaml --only s22").exits(2).says("the nearest is `s2`");
+    folder
+        .run("sweep servers.yaml --only s22")
+        .exits(2)
+        .says("the nearest is `s2`");
     folder.run("sweep servers.yaml --shard 4/3").exits(2);
 }
 
@@ -100,7 +127,10 @@ fn a_strangers_list_gets_nothing_of_ours_and_reaches_nothing_private() {
         ["unsafe-url", "unsafe-url", "invalid-input"]
     );
     assert!(private.requests().is_empty());
-    folder.run("sweep servers.yaml --only inside --allow-private").exits(0).says("remote-auth-wall");
+    folder
+        .run("sweep servers.yaml --only inside --allow-private")
+        .exits(0)
+        .says("remote-auth-wall");
 }
 
 #[test]
@@ -108,15 +138,24 @@ fn an_interrupted_sweep_changes_nothing_and_resumes() {
     let folder = Folder::new();
     small(&folder, 3);
     let line = "sweep servers.yaml --concurrency 1 --launches 1";
-    let mut running =
-        folder.write("slow-s2", "").mcp_cost(line).stderr(std::process::Stdio::null()).spawn().unwrap();
-    eventually("the last server has started", || folder.path("starts-s2").exists());
+    let mut running = folder
+        .write("slow-s2", "")
+        .mcp_cost(line)
+        .stderr(std::process::Stdio::null())
+        .spawn()
+        .unwrap();
+    eventually("the last server has started", || {
+        folder.path("starts-s2").exists()
+    });
     send(SIGTERM, running.id());
     running.wait().unwrap();
     assert!(!folder.path("results").exists());
     std::fs::remove_file(folder.path("slow-s2")).unwrap();
     folder.run(line).exits(0).says("Measured 3 of 3");
-    assert_eq!(["s0", "s1", "s2"].map(|name| folder.read(&format!("starts-{name}")).len()), [1, 1, 2]);
+    assert_eq!(
+        ["s0", "s1", "s2"].map(|name| folder.read(&format!("starts-{name}")).len()),
+        [1, 1, 2]
+    );
 }
 
 #[test]
@@ -129,7 +168,10 @@ fn a_suspect_machine_changes_nothing() {
         for index in 0..broken {
             folder.write(&format!("broken-s{index}"), "");
         }
-        folder.write("suffix", "_new").run("sweep servers.yaml --out out").exits(code);
+        folder
+            .write("suffix", "_new")
+            .run("sweep servers.yaml --out out")
+            .exits(code);
         assert_eq!(files(&folder, "out") == before, code == 3);
         folder.run("sweep servers.yaml --out out --force").exits(0);
     }
@@ -149,7 +191,10 @@ fn real_and_failing_servers_get_their_statuses_and_three_shards_equal_the_whole(
         "playwright-0-0-79",
         "playwright-0-0-64",
     ];
-    let mut servers: Vec<_> = names.iter().map(|name| json!({"name": name, "command": real(name)})).collect();
+    let mut servers: Vec<_> = names
+        .iter()
+        .map(|name| json!({"name": name, "command": real(name)}))
+        .collect();
     servers.extend([
         json!({"name": "crashes", "command": "false"}),
         json!({"name": "hangs", "command": "sleep 600", "timeoutSeconds": 1}),
@@ -162,7 +207,13 @@ fn real_and_failing_servers_get_their_statuses_and_three_shards_equal_the_whole(
         .json();
     assert_eq!(
         statuses(&report),
-        Value::from([&["measured"; 7][..], &["startup-failure", "timeout", "remote-auth-wall"]].concat())
+        Value::from(
+            [
+                &["measured"; 7][..],
+                &["startup-failure", "timeout", "remote-auth-wall"]
+            ]
+            .concat()
+        )
     );
     assert_eq!(
         column(&report["servers"], "totalTokens"),
@@ -173,9 +224,15 @@ fn real_and_failing_servers_get_their_statuses_and_three_shards_equal_the_whole(
     assert_eq!(messages, ["2,378 tokens", "unknown", "unknown", "unknown"]);
     for shard in 1..=3 {
         folder
-            .run(&format!("sweep servers.yaml --allow-private --shard {shard}/3 --out shard{shard}"))
+            .run(&format!(
+                "sweep servers.yaml --allow-private --shard {shard}/3 --out shard{shard}"
+            ))
             .exits(0);
-        folder.command("cp").args(["-R", &format!("shard{shard}/."), "merged"]).ran().exits(0);
+        folder
+            .command("cp")
+            .args(["-R", &format!("shard{shard}/."), "merged"])
+            .ran()
+            .exits(0);
     }
     assert_eq!(files(&folder, "merged"), files(&folder, "whole"));
 }
@@ -190,12 +247,25 @@ fn a_thousand_servers_take_little_more_memory_than_a_hundred() {
         folder.write("suffix", " word".repeat(6000));
         let timed = folder
             .command("time")
-            .args(["-f", "%M", "-o", "peak", BINARY, "sweep", "servers.yaml", "--launches", "1"])
+            .args([
+                "-f",
+                "%M",
+                "-o",
+                "peak",
+                BINARY,
+                "sweep",
+                "servers.yaml",
+                "--launches",
+                "1",
+            ])
             .ran();
         timed.exits(0).says(&format!("Measured {count} of"));
         folder.read("peak").trim().parse::<usize>().unwrap()
     };
     let hundred = peak_kib(100);
     let thousand = peak_kib(1000);
-    assert!(thousand < hundred + 15 * 1024, "{hundred} KiB, then {thousand} KiB");
+    assert!(
+        thousand < hundred + 15 * 1024,
+        "{hundred} KiB, then {thousand} KiB"
+    );
 }

@@ -9,8 +9,15 @@ use crate::base::json::schema::{self, Node};
 use crate::base::words::{quoted, thousands};
 use crate::list::capture::description;
 
-const TYPES: [&str; 7] = ["string", "number", "integer", "boolean", "array", "object", "null"];
-const HINTS: [&str; 4] = ["readOnlyHint", "destructiveHint", "idempotentHint", "openWorldHint"];
+const TYPES: [&str; 7] = [
+    "string", "number", "integer", "boolean", "array", "object", "null",
+];
+const HINTS: [&str; 4] = [
+    "readOnlyHint",
+    "destructiveHint",
+    "idempotentHint",
+    "openWorldHint",
+];
 const HEADER: &str = "x-mcp-header";
 /// Our own bound: the specification asks for one and names none.
 const DEEPEST: usize = 50;
@@ -19,7 +26,11 @@ const CLIENT_TEXT_LIMIT: usize = 2048;
 const CLIENT_NAME_LIMIT: usize = 60;
 
 fn hit(fires: bool, path: &str, message: &str) -> Vec<Hit> {
-    if fires { vec![(path.to_owned(), message.to_owned())] } else { Vec::new() }
+    if fires {
+        vec![(path.to_owned(), message.to_owned())]
+    } else {
+        Vec::new()
+    }
 }
 
 fn shown(value: &Json) -> String {
@@ -53,8 +64,10 @@ impl Tool<'_> {
         keyword: &str,
         mut problem: impl FnMut(&Schema, &Node, &Json) -> Option<String>,
     ) -> Vec<Hit> {
-        let nodes =
-            self.schemas.iter().flat_map(|schema| schema.nodes.iter().map(move |node| (schema, node)));
+        let nodes = self
+            .schemas
+            .iter()
+            .flat_map(|schema| schema.nodes.iter().map(move |node| (schema, node)));
         nodes
             .filter_map(|(schema, node)| {
                 problem(schema, node, node.schema.get(keyword)?)
@@ -64,7 +77,8 @@ impl Tool<'_> {
     }
 
     fn root_type_hit(&self, field: &str) -> Vec<Hit> {
-        let is_wrong = |root: &Json| root.as_object().is_some() && root.text("type") != Some("object");
+        let is_wrong =
+            |root: &Json| root.as_object().is_some() && root.text("type") != Some("object");
         hit(
             self.json.get(field).is_some_and(is_wrong),
             &format!("/{field}/type"),
@@ -74,11 +88,19 @@ impl Tool<'_> {
 }
 
 pub fn tool_not_object(tool: &Tool) -> Vec<Hit> {
-    hit(tool.json.as_object().is_none(), "", "The entry is not an object.")
+    hit(
+        tool.json.as_object().is_none(),
+        "",
+        "The entry is not an object.",
+    )
 }
 
 pub fn tool_name_missing(tool: &Tool) -> Vec<Hit> {
-    hit(tool.json.text("name").is_none(), "/name", "The tool has no name.")
+    hit(
+        tool.json.text("name").is_none(),
+        "/name",
+        "The tool has no name.",
+    )
 }
 
 pub fn tool_name_length(tool: &Tool) -> Vec<Hit> {
@@ -94,21 +116,34 @@ pub fn tool_name_length(tool: &Tool) -> Vec<Hit> {
 pub fn tool_name_chars(tool: &Tool) -> Vec<Hit> {
     let is_foreign = |c: &char| !(c.is_ascii_alphanumeric() || "_.-".contains(*c));
     tool.name_hit(|name| {
-        name.chars().find(is_foreign).map(|c| format!("The name holds {}.", quoted(&format!("{c:?}"))))
+        name.chars()
+            .find(is_foreign)
+            .map(|c| format!("The name holds {}.", quoted(&format!("{c:?}"))))
     })
 }
 
 pub fn tool_name_duplicate(tool: &Tool) -> Vec<Hit> {
-    hit(tool.repeats_a_name, "/name", "An earlier tool has the same name.")
+    hit(
+        tool.repeats_a_name,
+        "/name",
+        "An earlier tool has the same name.",
+    )
 }
 
 pub fn description_missing(tool: &Tool) -> Vec<Hit> {
-    hit(description(tool.json).trim().is_empty(), "/description", "The tool has no description.")
+    hit(
+        description(tool.json).trim().is_empty(),
+        "/description",
+        "The tool has no description.",
+    )
 }
 
 pub fn input_schema_missing(tool: &Tool) -> Vec<Hit> {
     hit(
-        tool.json.get("inputSchema").and_then(Json::as_object).is_none(),
+        tool.json
+            .get("inputSchema")
+            .and_then(Json::as_object)
+            .is_none(),
         "/inputSchema",
         "`inputSchema` is not an object.",
     )
@@ -131,8 +166,9 @@ pub fn schema_dialect(tool: &Tool) -> Vec<Hit> {
 
 pub fn schema_type_invalid(tool: &Tool) -> Vec<Hit> {
     let is_name = |value: &Json| value.as_str().is_some_and(|name| TYPES.contains(&name));
-    let is_list =
-        |names: &[Json]| !names.is_empty() && names.iter().all(is_name) && first_repeat(names).is_none();
+    let is_list = |names: &[Json]| {
+        !names.is_empty() && names.iter().all(is_name) && first_repeat(names).is_none()
+    };
     tool.keyword_hits("type", |_, _, kind| {
         (!is_name(kind) && !kind.as_array().is_some_and(is_list))
             .then(|| format!("{} is not a type.", shown(kind)))
@@ -141,38 +177,53 @@ pub fn schema_type_invalid(tool: &Tool) -> Vec<Hit> {
 
 pub fn schema_enum_empty(tool: &Tool) -> Vec<Hit> {
     tool.keyword_hits("enum", |_, _, values| {
-        values.as_array().is_none_or(<[_]>::is_empty).then(|| "`enum` lists no values.".to_owned())
+        values
+            .as_array()
+            .is_none_or(<[_]>::is_empty)
+            .then(|| "`enum` lists no values.".to_owned())
     })
 }
 
 pub fn schema_enum_duplicate(tool: &Tool) -> Vec<Hit> {
     tool.keyword_hits("enum", |_, _, values| {
-        Some(format!("`enum` repeats {}.", shown(first_repeat(values.as_array()?)?)))
+        Some(format!(
+            "`enum` repeats {}.",
+            shown(first_repeat(values.as_array()?)?)
+        ))
     })
 }
 
 pub fn schema_required_invalid(tool: &Tool) -> Vec<Hit> {
-    let is_valid =
-        |names: &[Json]| names.iter().all(|name| name.as_str().is_some()) && first_repeat(names).is_none();
+    let is_valid = |names: &[Json]| {
+        names.iter().all(|name| name.as_str().is_some()) && first_repeat(names).is_none()
+    };
     tool.keyword_hits("required", |_, _, names| {
-        (!names.as_array().is_some_and(is_valid)).then(|| format!("`required` is {}.", shown(names)))
+        (!names.as_array().is_some_and(is_valid))
+            .then(|| format!("`required` is {}.", shown(names)))
     })
 }
 
 pub fn schema_array_items_missing(tool: &Tool) -> Vec<Hit> {
     let lacks_items = |array: &Json| {
-        array.get("items").or(array.get("prefixItems")).is_none() && schema::types(array).contains(&"array")
+        array.get("items").or(array.get("prefixItems")).is_none()
+            && schema::types(array).contains(&"array")
     };
     let hits = tool.keyword_hits("type", |_, node, _| {
         lacks_items(node.schema).then(|| "The array does not describe its items.".to_owned())
     });
-    hits.into_iter().map(|(path, message)| (path[..path.len() - "/type".len()].to_owned(), message)).collect()
+    hits.into_iter()
+        .map(|(path, message)| (path[..path.len() - "/type".len()].to_owned(), message))
+        .collect()
 }
 
 pub fn schema_ref_unresolved(tool: &Tool) -> Vec<Hit> {
     tool.keyword_hits("$ref", |within, _, reference| {
-        let target = reference.as_str().and_then(|reference| schema::resolve(within.root, reference));
-        target.is_none().then(|| format!("{} points at nothing in this schema.", shown(reference)))
+        let target = reference
+            .as_str()
+            .and_then(|reference| schema::resolve(within.root, reference));
+        target
+            .is_none()
+            .then(|| format!("{} points at nothing in this schema.", shown(reference)))
     })
 }
 
@@ -186,8 +237,14 @@ pub fn schema_too_deep(tool: &Tool) -> Vec<Hit> {
 }
 
 pub fn annotations_invalid(tool: &Tool) -> Vec<Hit> {
-    let Some(annotations) = tool.json.get("annotations") else { return Vec::new() };
-    let mut hits = hit(annotations.as_object().is_none(), "/annotations", "`annotations` is not an object.");
+    let Some(annotations) = tool.json.get("annotations") else {
+        return Vec::new();
+    };
+    let mut hits = hit(
+        annotations.as_object().is_none(),
+        "/annotations",
+        "`annotations` is not an object.",
+    );
     for (key, value) in tool.json.members("annotations") {
         let path = format!("/annotations/{key}");
         hits.extend(hit(
@@ -195,35 +252,53 @@ pub fn annotations_invalid(tool: &Tool) -> Vec<Hit> {
             &path,
             "The hint is not a boolean.",
         ));
-        hits.extend(hit(key == "title" && value.as_str().is_none(), &path, "The title is not a string."));
+        hits.extend(hit(
+            key == "title" && value.as_str().is_none(),
+            &path,
+            "The title is not a string.",
+        ));
     }
     hits
 }
 
 pub fn x_mcp_header_invalid(tool: &Tool) -> Vec<Hit> {
     let is_token = |name: &str| {
-        !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || "!#$%&'*+-.^_`|~".contains(c))
+        !name.is_empty()
+            && name
+                .chars()
+                .all(|c| c.is_ascii_alphanumeric() || "!#$%&'*+-.^_`|~".contains(c))
     };
     tool.keyword_hits(HEADER, |within, node, name| {
-        let types: Vec<_> = schema::types(node.schema).into_iter().filter(|kind| *kind != "null").collect();
+        let types: Vec<_> = schema::types(node.schema)
+            .into_iter()
+            .filter(|kind| *kind != "null")
+            .collect();
         let problem = if !name.as_str().is_some_and(is_token) {
             "is not a header name"
         } else if within.field != "inputSchema" || !node.is_plain_parameter() {
             "is not on a parameter reached through `properties` alone"
         } else if types.is_empty()
-            || types.iter().any(|kind| !["string", "integer", "boolean"].contains(kind))
+            || types
+                .iter()
+                .any(|kind| !["string", "integer", "boolean"].contains(kind))
         {
             "is not on a string, an integer or a boolean"
         } else {
             return None;
         };
-        Some(format!("{} {problem}, so HTTP clients drop the tool.", shown(name)))
+        Some(format!(
+            "{} {problem}, so HTTP clients drop the tool.",
+            shown(name)
+        ))
     })
 }
 
 pub fn x_mcp_header_union_type(tool: &Tool) -> Vec<Hit> {
     tool.keyword_hits(HEADER, |_, node, _| {
-        node.schema.get("type")?.as_array().map(|_| "The parameter's `type` is a list.".to_owned())
+        node.schema
+            .get("type")?
+            .as_array()
+            .map(|_| "The parameter's `type` is a list.".to_owned())
     })
 }
 
@@ -231,7 +306,11 @@ pub fn x_mcp_header_duplicate(tool: &Tool) -> Vec<Hit> {
     let mut seen = HashSet::new();
     tool.keyword_hits(HEADER, |within, _, name| {
         let is_new = seen.insert((within.field, name.as_str()?.to_lowercase()));
-        if is_new { None } else { Some(format!("{} is used twice.", shown(name))) }
+        if is_new {
+            None
+        } else {
+            Some(format!("{} is used twice.", shown(name)))
+        }
     })
 }
 
@@ -245,7 +324,10 @@ pub fn client_text_cut(tool: &Tool) -> Vec<Hit> {
 /// Says where Claude Code cuts a text, if it does.
 pub fn cut_point(text: &str) -> Option<String> {
     let units: Vec<_> = text.encode_utf16().collect();
-    let lost = units.len().checked_sub(CLIENT_TEXT_LIMIT).filter(|lost| *lost > 0)?;
+    let lost = units
+        .len()
+        .checked_sub(CLIENT_TEXT_LIMIT)
+        .filter(|lost| *lost > 0)?;
     let last_words = String::from_utf16_lossy(&units[CLIENT_TEXT_LIMIT - 40..CLIENT_TEXT_LIMIT]);
     Some(format!(
         "Claude Code drops the last {} characters, all that follows {}.",

@@ -87,19 +87,28 @@ pub fn check(server: &str, capture: &Capture) -> Vec<Finding> {
     for (json, name, path) in located(capture.tools()) {
         let repeats_a_name = json.text("name").is_some_and(|name| names.contains(name));
         names.extend(json.text("name"));
-        let tool = Tool { json, schemas: Schema::of_tool(json), repeats_a_name, server };
+        let tool = Tool {
+            json,
+            schemas: Schema::of_tool(json),
+            repeats_a_name,
+            server,
+        };
         // An entry that is not an object would break every other rule too, so only the first rule
         // runs.
-        for rule in &RULES[..if json.as_object().is_some() { RULES.len() } else { 1 }] {
-            findings.extend(
-                (rule.check)(&tool)
-                    .into_iter()
-                    .map(|(within, message)| finding(rule, Some(name), format!("{path}{within}"), message)),
-            );
+        for rule in &RULES[..if json.as_object().is_some() {
+            RULES.len()
+        } else {
+            1
+        }] {
+            findings.extend((rule.check)(&tool).into_iter().map(|(within, message)| {
+                finding(rule, Some(name), format!("{path}{within}"), message)
+            }));
         }
     }
     let cut = capture.instructions().and_then(checks::cut_point);
-    findings.extend(cut.map(|message| finding(&rules::TEXT_CUT, None, "/instructions".to_owned(), message)));
+    findings.extend(
+        cut.map(|message| finding(&rules::TEXT_CUT, None, "/instructions".to_owned(), message)),
+    );
     findings.sort_by_key(|finding| std::cmp::Reverse(finding.severity));
     findings
 }

@@ -5,8 +5,11 @@ use crate::testing::parsed;
 
 /// A sound tool, with these members replaced.
 fn tool(members: Value) -> Value {
-    let mut tool = json!({"name": "find", "description": "Finds.", "inputSchema": {"type": "object"}});
-    tool.as_object_mut().unwrap().extend(members.as_object().unwrap().clone());
+    let mut tool =
+        json!({"name": "find", "description": "Finds.", "inputSchema": {"type": "object"}});
+    tool.as_object_mut()
+        .unwrap()
+        .extend(members.as_object().unwrap().clone());
     json!([tool])
 }
 
@@ -19,22 +22,31 @@ fn parameter(schema: Value) -> Value {
 }
 
 fn findings(list: &Value) -> Vec<Finding> {
-    check("server", &Capture::new(parsed(list).as_array().unwrap().to_vec(), None).unwrap())
+    check(
+        "server",
+        &Capture::new(parsed(list).as_array().unwrap().to_vec(), None).unwrap(),
+    )
 }
 
 fn fired(list: &Value) -> Vec<String> {
-    findings(list).into_iter().map(|finding| finding.rule_id).collect()
+    findings(list)
+        .into_iter()
+        .map(|finding| finding.rule_id)
+        .collect()
 }
 
 #[test]
 fn each_rule_fires_on_its_case_and_not_on_the_near_miss() {
     let named = |name: &str| tool(json!({"name": name}));
     let pair = |other: &str| json!([named("find")[0], named(other)[0]]);
-    let nested =
-        |levels: usize| tool(json!({"_meta": (1..levels).fold(json!(0), |inner, _| json!([inner]))}));
+    let nested = |levels: usize| {
+        tool(json!({"_meta": (1..levels).fold(json!(0), |inner, _| json!([inner]))}))
+    };
     let header = |name: &str, kind: Value| json!({"type": kind, "x-mcp-header": name});
     let headers = |second: &str| {
-        parameters(json!({"a": header("Zone", json!("string")), "b": header(second, json!("string"))}))
+        parameters(
+            json!({"a": header("Zone", json!("string")), "b": header(second, json!("string"))}),
+        )
     };
     let cases = [
         (json!([null]), named("find")),
@@ -42,7 +54,10 @@ fn each_rule_fires_on_its_case_and_not_on_the_near_miss() {
         (named(""), named("f")),
         (named("find it"), named("find.it-2_X")),
         (pair("find"), pair("Find")),
-        (tool(json!({"description": " "})), tool(json!({"description": "x"}))),
+        (
+            tool(json!({"description": " "})),
+            tool(json!({"description": "x"})),
+        ),
         (tool(json!({"inputSchema": null})), named("find")),
         (tool(json!({"inputSchema": {}})), parameter(json!({}))),
         (
@@ -57,12 +72,18 @@ fn each_rule_fires_on_its_case_and_not_on_the_near_miss() {
             parameter(json!({"type": ["string", "string"]})),
             parameters(json!({"type": {"default": {"type": "str"}}})),
         ),
-        (parameter(json!({"enum": []})), parameter(json!({"enum": [null]}))),
+        (
+            parameter(json!({"enum": []})),
+            parameter(json!({"enum": [null]})),
+        ),
         (
             parameter(json!({"enum": [{"a": 1, "b": 2}, {"b": 2, "a": 1}]})),
             parameter(json!({"enum": [1, "1"]})),
         ),
-        (parameter(json!({"required": true})), parameters(json!({"required": {"required": []}}))),
+        (
+            parameter(json!({"required": true})),
+            parameters(json!({"required": {"required": []}})),
+        ),
         (
             parameter(json!({"type": ["array", "null"]})),
             parameter(json!({"type": "array", "prefixItems": [{}]})),
@@ -80,7 +101,10 @@ fn each_rule_fires_on_its_case_and_not_on_the_near_miss() {
             parameter(header("Zone", json!("number"))),
             parameter(json!({"properties": {"q": header("Zone", json!("integer"))}})),
         ),
-        (parameter(header("Zone", json!(["string", "null"]))), parameter(header("Zone", json!("string")))),
+        (
+            parameter(header("Zone", json!(["string", "null"]))),
+            parameter(header("Zone", json!("string"))),
+        ),
         (headers("zone"), headers("Area")),
         (
             tool(json!({"description": "🚀".repeat(1024) + "x"})),
@@ -97,10 +121,15 @@ fn each_rule_fires_on_its_case_and_not_on_the_near_miss() {
 
 #[test]
 fn a_header_under_items_is_invalid_and_found_by_its_path() {
-    let found = findings(&parameter(json!({"items": {"type": "string", "x-mcp-header": "Zone"}})));
+    let found = findings(&parameter(
+        json!({"items": {"type": "string", "x-mcp-header": "Zone"}}),
+    ));
     assert_eq!(
         (found[0].rule_id.as_str(), found[0].path.as_str()),
-        ("x-mcp-header-invalid", "/tools/0/inputSchema/properties/p/items/x-mcp-header")
+        (
+            "x-mcp-header-invalid",
+            "/tools/0/inputSchema/properties/p/items/x-mcp-header"
+        )
     );
 }
 
@@ -109,5 +138,7 @@ fn long_instructions_show_where_the_cut_falls() {
     let instructions = format!("{}kept|lost", "x".repeat(2043));
     let found = check("server", &Capture::new(vec![], Some(instructions)).unwrap());
     assert_eq!(found[0].path, "/instructions");
-    assert!(found[0].message.contains("last 4 characters") && found[0].message.ends_with("kept|`."));
+    assert!(
+        found[0].message.contains("last 4 characters") && found[0].message.ends_with("kept|`.")
+    );
 }

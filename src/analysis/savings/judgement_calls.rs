@@ -19,24 +19,39 @@ pub fn inline_icons(tool: &Tool) -> Vec<Cut> {
         .iter()
         .zip(0..)
         .filter(|(icon, _)| icon.text("src").is_some_and(|src| src.starts_with("data:")));
-    let edits: Vec<_> =
-        inline.map(|(_, index)| (format!("/icons/{index}/src"), Some(ICON_URL.into()))).collect();
-    if edits.is_empty() { Vec::new() } else { vec![Cut { scope: "/icons".to_owned(), edits }] }
+    let edits: Vec<_> = inline
+        .map(|(_, index)| (format!("/icons/{index}/src"), Some(ICON_URL.into())))
+        .collect();
+    if edits.is_empty() {
+        Vec::new()
+    } else {
+        vec![Cut {
+            scope: "/icons".to_owned(),
+            edits,
+        }]
+    }
 }
 
 pub fn repeated_parameters(tool: &Tool) -> Vec<Cut> {
     let is_described = |name: &str| {
-        let parameter = tool.json.at("/inputSchema/properties").and_then(|properties| properties.get(name));
+        let parameter = tool
+            .json
+            .at("/inputSchema/properties")
+            .and_then(|properties| properties.get(name));
         parameter.is_some_and(|parameter| !description(parameter).trim().is_empty())
     };
     let lines: Vec<_> = description(tool.json).lines().collect();
-    let restates: Vec<_> = lines.iter().map(|line| subject_of(line).is_some_and(is_described)).collect();
+    let restates: Vec<_> = lines
+        .iter()
+        .map(|line| subject_of(line).is_some_and(is_described))
+        .collect();
     if !restates.contains(&true) {
         return Vec::new();
     }
     let is_emptied_heading = |index: usize| {
         let line = lines[index].trim().trim_end_matches('*');
-        let section = || (index + 1..lines.len()).take_while(|next| !lines[*next].trim().is_empty());
+        let section =
+            || (index + 1..lines.len()).take_while(|next| !lines[*next].trim().is_empty());
         (line.ends_with(':') || line.starts_with('#'))
             && section().next().is_some()
             && section().all(|next| restates[next])
@@ -45,23 +60,39 @@ pub fn repeated_parameters(tool: &Tool) -> Vec<Cut> {
         .filter(|index| !restates[*index] && !is_emptied_heading(*index))
         .map(|index| lines[index])
         .collect();
-    vec![Cut::rewrite("/description".to_owned(), kept.join("\n").trim_end())]
+    vec![Cut::rewrite(
+        "/description".to_owned(),
+        kept.join("\n").trim_end(),
+    )]
 }
 
 /// The name in a line such as `- query: text`, `query (str): text` or `:param query: text`.
 fn subject_of(line: &str) -> Option<&str> {
     let line = line.trim_start_matches([' ', '\t', '-', '*', '•', '`']);
-    let line = line.strip_prefix(":param ").or(line.strip_prefix("@param ")).unwrap_or(line);
-    let (name, rest) = line.split_at(line.find(|c: char| !(c.is_alphanumeric() || c == '_' || c == '-'))?);
-    rest.trim_start_matches(['`', '*', ' ']).starts_with([':', '(', '-', '–', '—']).then_some(name)
+    let line = line
+        .strip_prefix(":param ")
+        .or(line.strip_prefix("@param "))
+        .unwrap_or(line);
+    let (name, rest) =
+        line.split_at(line.find(|c: char| !(c.is_alphanumeric() || c == '_' || c == '-'))?);
+    rest.trim_start_matches(['`', '*', ' '])
+        .starts_with([':', '(', '-', '–', '—'])
+        .then_some(name)
 }
 
 pub fn large_enums(tool: &Tool) -> Vec<Cut> {
     let is_large = |values: &Json| tool.tokenizer.count(&values.canonical()) >= LARGE_ENUM_TOKENS;
     let cuts = tool.schemas.iter().flat_map(|schema| {
-        let large = schema.nodes.iter().filter(|node| node.schema.get("enum").is_some_and(is_large));
+        let large = schema
+            .nodes
+            .iter()
+            .filter(|node| node.schema.get("enum").is_some_and(is_large));
         large.map(|node| {
-            Cut::single(&format!("/{}{}", schema.field, node.path), schema.path(node, "enum"), None)
+            Cut::single(
+                &format!("/{}{}", schema.field, node.path),
+                schema.path(node, "enum"),
+                None,
+            )
         })
     });
     cuts.collect()
@@ -78,14 +109,28 @@ pub fn long_descriptions(tool: &Tool) -> Vec<Cut> {
             return None;
         }
         let text = text.trim();
-        let paragraph: usize =
-            text.split_inclusive('\n').take_while(|line| !line.trim().is_empty()).map(str::len).sum();
-        let sentence =
-            || [". ", ".\n", "。"].iter().filter_map(|stop| Some(text.find(stop)? + stop.len())).min();
-        let end = if paragraph < text.len() { paragraph } else { sentence()? };
+        let paragraph: usize = text
+            .split_inclusive('\n')
+            .take_while(|line| !line.trim().is_empty())
+            .map(str::len)
+            .sum();
+        let sentence = || {
+            [". ", ".\n", "。"]
+                .iter()
+                .filter_map(|stop| Some(text.find(stop)? + stop.len()))
+                .min()
+        };
+        let end = if paragraph < text.len() {
+            paragraph
+        } else {
+            sentence()?
+        };
         Some(Cut::rewrite(path, text[..end].trim_end()))
     };
-    tool.descriptions().into_iter().filter_map(shortened).collect()
+    tool.descriptions()
+        .into_iter()
+        .filter_map(shortened)
+        .collect()
 }
 
 pub fn duplicate_descriptions(tool: &Tool) -> Vec<Cut> {
@@ -95,7 +140,11 @@ pub fn duplicate_descriptions(tool: &Tool) -> Vec<Cut> {
             .and_then(Json::as_str)
             .is_some_and(|text| tool.tokenizer.count(text) >= DUPLICATE_TOKENS)
     };
-    tool.repeated.iter().filter(is_long).map(|path| Cut::single(path, path.clone(), None)).collect()
+    tool.repeated
+        .iter()
+        .filter(is_long)
+        .map(|path| Cut::single(path, path.clone(), None))
+        .collect()
 }
 
 pub fn deep_nesting(tool: &Tool) -> Vec<Cut> {
@@ -106,5 +155,7 @@ pub fn deep_nesting(tool: &Tool) -> Vec<Cut> {
             .filter(|node| node.route.len() == DEEPEST_SCHEMA + 1)
             .map(|node| format!("/{}{}", schema.field, node.path))
     });
-    paths.map(|path| Cut::single(&path, path.clone(), None)).collect()
+    paths
+        .map(|path| Cut::single(&path, path.clone(), None))
+        .collect()
 }

@@ -127,7 +127,10 @@ struct Cut {
 
 impl Cut {
     fn single(scope: &str, path: String, replacement: Option<Json>) -> Self {
-        Self { scope: scope.to_owned(), edits: vec![(path, replacement)] }
+        Self {
+            scope: scope.to_owned(),
+            edits: vec![(path, replacement)],
+        }
     }
 
     fn rewrite(path: String, text: &str) -> Self {
@@ -147,12 +150,17 @@ impl Cut {
 
     fn saved_tokens(&self, tool: &Tool) -> Option<i64> {
         let size = |value: &Json| {
-            value
-                .as_str()
-                .map_or_else(|| tool.tokenizer.count(&value.canonical()), |text| tool.tokenizer.count(text))
+            value.as_str().map_or_else(
+                || tool.tokenizer.count(&value.canonical()),
+                |text| tool.tokenizer.count(text),
+            )
         };
         let before = tool.json.at(&self.scope)?;
-        if self.edits.iter().any(|(path, replacement)| *path == self.scope && replacement.is_none()) {
+        if self
+            .edits
+            .iter()
+            .any(|(path, replacement)| *path == self.scope && replacement.is_none())
+        {
             return Some(size(before));
         }
         let mut after = before.clone();
@@ -163,15 +171,25 @@ impl Cut {
 
 impl<'a> Tool<'a> {
     fn new(json: &'a Json, tokenizer: Tokenizer) -> Self {
-        Self { json, schemas: Schema::of_tool(json), tokenizer, repeated: Vec::new() }
+        Self {
+            json,
+            schemas: Schema::of_tool(json),
+            tokenizer,
+            repeated: Vec::new(),
+        }
     }
 
     /// The tool's own description, then those in its schemas, with their paths.
     fn descriptions(&self) -> Vec<(String, &'a str)> {
-        let own = self.json.text("description").map(|text| ("/description".to_owned(), text));
+        let own = self
+            .json
+            .text("description")
+            .map(|text| ("/description".to_owned(), text));
         let within = self.schemas.iter().flat_map(|schema| {
             schema.nodes.iter().filter_map(move |node| {
-                node.schema.text("description").map(|text| (schema.path(node, "description"), text))
+                node.schema
+                    .text("description")
+                    .map(|text| (schema.path(node, "description"), text))
             })
         });
         own.into_iter().chain(within).collect()
@@ -179,7 +197,11 @@ impl<'a> Tool<'a> {
 }
 
 /// The savings in the tools whose names are `wanted`, the largest first.
-pub fn suggest(tools: &[Json], tokenizer: Tokenizer, wanted: impl Fn(&str) -> bool) -> Vec<Suggestion> {
+pub fn suggest(
+    tools: &[Json],
+    tokenizer: Tokenizer,
+    wanted: impl Fn(&str) -> bool,
+) -> Vec<Suggestion> {
     let mut suggestions = Vec::new();
     let mut seen = HashSet::new();
     for (json, name, path) in located(tools) {
@@ -195,8 +217,14 @@ pub fn suggest(tools: &[Json], tokenizer: Tokenizer, wanted: impl Fn(&str) -> bo
         }
         for kind in RULES {
             for cut in (kind.find)(&tool) {
-                let Some(saved_tokens) = cut.saved_tokens(&tool).filter(|saved| *saved > 0) else { continue };
-                let within = if let [(only, _)] = &cut.edits[..] { only } else { &cut.scope };
+                let Some(saved_tokens) = cut.saved_tokens(&tool).filter(|saved| *saved > 0) else {
+                    continue;
+                };
+                let within = if let [(only, _)] = &cut.edits[..] {
+                    only
+                } else {
+                    &cut.scope
+                };
                 suggestions.push(Suggestion {
                     kind: kind.id.to_owned(),
                     tool: name.to_owned(),
@@ -215,11 +243,16 @@ pub fn suggest(tools: &[Json], tokenizer: Tokenizer, wanted: impl Fn(&str) -> bo
 /// The tool with every safe edit applied.
 pub fn slim(tool: &Json) -> Json {
     let mut slim = tool.clone();
-    // One edit can make way for another, as when an unused definition was all that needed the dialect.
+    // One edit can make way for another, as when an unused definition was all that needed the
+    // dialect.
     loop {
         let seen = Tool::new(&slim, Tokenizer::O200k);
         let mut edited = slim.clone();
-        for cut in RULES.iter().filter(|kind| kind.safe).flat_map(|kind| (kind.find)(&seen)) {
+        for cut in RULES
+            .iter()
+            .filter(|kind| kind.safe)
+            .flat_map(|kind| (kind.find)(&seen))
+        {
             cut.apply(&mut edited, "");
         }
         if edited == slim {

@@ -35,7 +35,11 @@ fn removals(tool: &Tool, find: impl Fn(&Schema) -> Vec<String>) -> Vec<Cut> {
         scope: format!("/{}", schema.field),
         edits: find(schema).into_iter().map(|path| (path, None)).collect(),
     };
-    tool.schemas.iter().map(cut).filter(|cut| !cut.edits.is_empty()).collect()
+    tool.schemas
+        .iter()
+        .map(cut)
+        .filter(|cut| !cut.edits.is_empty())
+        .collect()
 }
 
 /// Every `$ref` within `value`. One in a data position counts too, to err on the side of keeping.
@@ -49,10 +53,13 @@ fn references<'a>(value: &'a Json, found: &mut Vec<&'a str>) {
 /// The pointers that the schema's references name; `None` if any could lead elsewhere.
 fn targets(schema: &Schema) -> Option<HashSet<String>> {
     let rebases = |value: &Json| value.text("$id").is_some() && !std::ptr::eq(value, schema.root);
-    if schema
-        .root
-        .any(&|value| value.text("$dynamicRef").or(value.text("$recursiveRef")).is_some() || rebases(value))
-    {
+    if schema.root.any(&|value| {
+        value
+            .text("$dynamicRef")
+            .or(value.text("$recursiveRef"))
+            .is_some()
+            || rebases(value)
+    }) {
         return None;
     }
     let mut found = Vec::new();
@@ -63,41 +70,65 @@ fn targets(schema: &Schema) -> Option<HashSet<String>> {
 pub fn unused_definitions(tool: &Tool) -> Vec<Cut> {
     removals(tool, |schema| {
         let is_opaque = |targets: HashSet<String>| {
-            targets.iter().any(|target| ["", "/$defs", "/definitions"].contains(&target.as_str()))
+            targets
+                .iter()
+                .any(|target| ["", "/$defs", "/definitions"].contains(&target.as_str()))
         };
-        if DEFINITIONS.iter().all(|keyword| schema.root.get(keyword).is_none())
+        if DEFINITIONS
+            .iter()
+            .all(|keyword| schema.root.get(keyword).is_none())
             || targets(schema).is_none_or(is_opaque)
         {
             return Vec::new();
         }
         let reached = reached_definitions(schema.root);
         let mut unused = Vec::new();
-        for keyword in DEFINITIONS.into_iter().filter(|keyword| schema.root.get(keyword).is_some()) {
+        for keyword in DEFINITIONS
+            .into_iter()
+            .filter(|keyword| schema.root.get(keyword).is_some())
+        {
             let all: Vec<_> = schema
                 .root
                 .members(keyword)
                 .map(|(name, _)| pointer::child(&format!("/{keyword}"), name))
                 .collect();
-            let dropped: Vec<_> = all.iter().filter(|path| !reached.contains(*path)).cloned().collect();
-            unused.extend(if dropped.len() == all.len() { vec![format!("/{keyword}")] } else { dropped });
+            let dropped: Vec<_> = all
+                .iter()
+                .filter(|path| !reached.contains(*path))
+                .cloned()
+                .collect();
+            unused.extend(if dropped.len() == all.len() {
+                vec![format!("/{keyword}")]
+            } else {
+                dropped
+            });
         }
-        unused.into_iter().map(|path| format!("/{}{path}", schema.field)).collect()
+        unused
+            .into_iter()
+            .map(|path| format!("/{}{path}", schema.field))
+            .collect()
     })
 }
 
 fn reached_definitions(root: &Json) -> HashSet<String> {
     let mut open: Vec<_> = root.text("$ref").into_iter().collect();
-    let outside =
-        root.as_object().into_iter().flatten().filter(|(key, _)| !DEFINITIONS.contains(&key.as_str()));
+    let outside = root
+        .as_object()
+        .into_iter()
+        .flatten()
+        .filter(|(key, _)| !DEFINITIONS.contains(&key.as_str()));
     for (_, value) in outside {
         references(value, &mut open);
     }
     let mut reached = HashSet::new();
     while let Some(reference) = open.pop() {
         let target = pointer::of_reference(reference).unwrap_or_default();
-        let definition =
-            pointer::keys(&target).take(2).fold(String::new(), |path, key| pointer::child(&path, &key));
-        let Some(value) = root.at(&definition) else { continue };
+        let definition = pointer::keys(&target)
+            .take(2)
+            .fold(String::new(), |path, key| pointer::child(&path, &key));
+        let Some(value) = root.at(&definition) else {
+            continue;
+        };
         let is_new = reached.insert(definition);
         if is_new {
             references(value, &mut open);
@@ -110,38 +141,58 @@ pub fn generated_titles(tool: &Tool) -> Vec<Cut> {
     let plain = |text: &str| text.replace([' ', '_', '-'], "").to_lowercase();
     let tool_name = plain(tool.json.text("name").unwrap_or_default());
     let is_generated = |node: &&Node| {
-        let Some(title) = node.schema.text("title").map(plain) else { return false };
+        let Some(title) = node.schema.text("title").map(plain) else {
+            return false;
+        };
         let names_its_node = (node.is_property() || node.is_definition())
             && node.name.is_some_and(|name| plain(name) == title);
         names_its_node
-            || title.strip_prefix(&tool_name).is_some_and(|suffix| ["arguments", "output"].contains(&suffix))
+            || title
+                .strip_prefix(&tool_name)
+                .is_some_and(|suffix| ["arguments", "output"].contains(&suffix))
     };
     removals(tool, |schema| {
-        schema.nodes.iter().filter(is_generated).map(|node| schema.path(node, "title")).collect()
+        schema
+            .nodes
+            .iter()
+            .filter(is_generated)
+            .map(|node| schema.path(node, "title"))
+            .collect()
     })
 }
 
 pub fn redundant_keywords(tool: &Tool) -> Vec<Cut> {
     removals(tool, |schema| {
-        let sees_evaluation = schema.root.any(&|value| value.get("unevaluatedProperties").is_some());
-        let targets = if sees_evaluation { None } else { targets(schema) };
+        let sees_evaluation = schema
+            .root
+            .any(&|value| value.get("unevaluatedProperties").is_some());
+        let targets = if sees_evaluation {
+            None
+        } else {
+            targets(schema)
+        };
         let mut paths = Vec::new();
         for node in &schema.nodes {
             let is_unseen = || {
-                targets
-                    .as_ref()
-                    .is_some_and(|targets| !targets.contains(&format!("{}/additionalProperties", node.path)))
+                targets.as_ref().is_some_and(|targets| {
+                    !targets.contains(&format!("{}/additionalProperties", node.path))
+                })
             };
             let redundant = [
                 (
                     "$schema",
-                    node.path.is_empty() && node.schema.text("$schema").is_some_and(schema::is_2020_12),
+                    node.path.is_empty()
+                        && node.schema.text("$schema").is_some_and(schema::is_2020_12),
                 ),
-                ("required", node.schema.get("required") == Some(&Json::Array(Vec::new()))),
+                (
+                    "required",
+                    node.schema.get("required") == Some(&Json::Array(Vec::new())),
+                ),
                 ("description", node.schema.text("description") == Some("")),
                 (
                     "additionalProperties",
-                    node.schema.get("additionalProperties") == Some(&Json::Bool(true)) && is_unseen(),
+                    node.schema.get("additionalProperties") == Some(&Json::Bool(true))
+                        && is_unseen(),
                 ),
             ];
             paths.extend(
@@ -159,7 +210,10 @@ pub fn needless_dialect(tool: &Tool) -> Vec<Cut> {
     let depends_on_dialect = |node: &Node| {
         let has = |keyword: &str| node.schema.get(keyword).is_some();
         DIALECT_BOUND.into_iter().any(has)
-            || node.schema.get("items").is_some_and(|items| items.as_array().is_some())
+            || node
+                .schema
+                .get("items")
+                .is_some_and(|items| items.as_array().is_some())
             || (has("$ref") && node.schema.children().count() > 1)
             || (has("$schema") && !node.path.is_empty())
     };
@@ -172,16 +226,25 @@ pub fn needless_dialect(tool: &Tool) -> Vec<Cut> {
         // A `$ref` can point into a default or an example. We have not checked those for keywords,
         // so `$schema` then stays.
         let walked: HashSet<_> = schema.nodes.iter().map(|node| node.path.as_str()).collect();
-        let is_needless = targets(schema)
-            .is_some_and(|targets| targets.iter().all(|target| walked.contains(target.as_str())));
-        is_needless.then(|| format!("/{}/$schema", schema.field)).into_iter().collect()
+        let is_needless = targets(schema).is_some_and(|targets| {
+            targets
+                .iter()
+                .all(|target| walked.contains(target.as_str()))
+        });
+        is_needless
+            .then(|| format!("/{}/$schema", schema.field))
+            .into_iter()
+            .collect()
     })
 }
 
 pub fn docstring_indents(tool: &Tool) -> Vec<Cut> {
     let is_whole = |path: &str| matches!(tool.json.at(path), Some(Json::String(Text::Whole(_))));
     let dedent = |(path, text): (String, &str)| {
-        Some(Cut::rewrite(path.clone(), &dedented(text).filter(|clean| clean != text && is_whole(&path))?))
+        Some(Cut::rewrite(
+            path.clone(),
+            &dedented(text).filter(|clean| clean != text && is_whole(&path))?,
+        ))
     };
     tool.descriptions().into_iter().filter_map(dedent).collect()
 }
@@ -191,12 +254,27 @@ fn dedented(text: &str) -> Option<String> {
     let text = text.trim();
     let (first, rest) = text.split_once('\n').unwrap_or((text, ""));
     let marker = first.split(' ').next().unwrap_or_default();
-    let is_numbered = marker.strip_suffix(['.', ')']).is_some_and(|number| number.parse::<u32>().is_ok());
+    let is_numbered = marker
+        .strip_suffix(['.', ')'])
+        .is_some_and(|number| number.parse::<u32>().is_ok());
     if is_numbered || ["-", "*", "+", "•"].contains(&marker) {
         return None;
     }
     let indentation = |line: &str| line.len() - line.trim_start_matches([' ', '\t']).len();
-    let common = rest.split('\n').filter(|line| !line.trim().is_empty()).map(indentation).min().unwrap_or(0);
-    let lines = rest.split_terminator('\n').map(|line| &line[common.min(indentation(line))..]);
-    Some([first].into_iter().chain(lines).collect::<Vec<_>>().join("\n"))
+    let common = rest
+        .split('\n')
+        .filter(|line| !line.trim().is_empty())
+        .map(indentation)
+        .min()
+        .unwrap_or(0);
+    let lines = rest
+        .split_terminator('\n')
+        .map(|line| &line[common.min(indentation(line))..]);
+    Some(
+        [first]
+            .into_iter()
+            .chain(lines)
+            .collect::<Vec<_>>()
+            .join("\n"),
+    )
 }

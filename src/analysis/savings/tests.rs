@@ -12,7 +12,10 @@ fn suggestions(tool: &Value) -> Vec<Suggestion> {
 }
 
 fn kinds(tool: &Value) -> Vec<String> {
-    suggestions(tool).into_iter().map(|suggestion| suggestion.kind).collect()
+    suggestions(tool)
+        .into_iter()
+        .map(|suggestion| suggestion.kind)
+        .collect()
 }
 
 fn input(schema: Value) -> Value {
@@ -23,24 +26,36 @@ fn input(schema: Value) -> Value {
 fn each_kind_fires_on_its_case_and_not_on_the_near_miss() {
     let words = |count: usize| vec!["word"; count].join(" ");
     let described = |text: String| json!({"description": text, "inputSchema": {"properties": {"query": {"description": "Text"}, "tags": {}}}});
-    let twice = |count| json!({"description": words(count), "inputSchema": {"description": words(count)}});
-    let nested =
-        |levels: usize| input((0..levels).fold(json!({"type": "null"}), |inner, _| json!({"items": inner})));
-    let chain = |last: &str| {
-        input(json!({"$ref": "#/$defs/a", "$defs": {"a": {"items": {"$ref": last}}, "b": {"type": "null"}}}))
+    let twice =
+        |count| json!({"description": words(count), "inputSchema": {"description": words(count)}});
+    let nested = |levels: usize| {
+        input((0..levels).fold(json!({"type": "null"}), |inner, _| json!({"items": inner})))
     };
-    let icon = |scheme: &str| json!({"icons": [{"src": format!("{scheme}{}", "iVBORw0KGgo".repeat(20))}]});
+    let chain = |last: &str| {
+        input(
+            json!({"$ref": "#/$defs/a", "$defs": {"a": {"items": {"$ref": last}}, "b": {"type": "null"}}}),
+        )
+    };
+    let icon =
+        |scheme: &str| json!({"icons": [{"src": format!("{scheme}{}", "iVBORw0KGgo".repeat(20))}]});
     let cases = [
         (chain("#/$defs/a"), chain("#/$defs/b")),
         (
-            input(json!({"title": "get_userArguments", "properties": {"user_id": {"title": "User Id"}}})),
+            input(
+                json!({"title": "get_userArguments", "properties": {"user_id": {"title": "User Id"}}}),
+            ),
             input(json!({"properties": {"title": {"title": "Heading"}}})),
         ),
         (
             input(json!({"additionalProperties": true})),
-            input(json!({"allOf": [{"additionalProperties": true}], "unevaluatedProperties": false})),
+            input(
+                json!({"allOf": [{"additionalProperties": true}], "unevaluatedProperties": false}),
+            ),
         ),
-        (input(json!({"$schema": DRAFT_7, "items": {}})), input(json!({"$schema": DRAFT_7, "items": [{}]}))),
+        (
+            input(json!({"$schema": DRAFT_7, "items": {}})),
+            input(json!({"$schema": DRAFT_7, "items": [{}]})),
+        ),
         (
             described("\n    Finds.\n\n    Then\n      sorts.\n    ".into()),
             described("- Finds\n    then sorts\n    and prints".into()),
@@ -50,8 +65,14 @@ fn each_kind_fires_on_its_case_and_not_on_the_near_miss() {
             described("Finds.\nArgs:\nquery (str): text".into()),
             described("Finds.\nArgs:\ntags (list): labels\nquery words matter".into()),
         ),
-        (input(json!({"enum": [words(148)]})), input(json!({"enum": [words(147)]}))),
-        (described(format!("Finds.\n\n{}", words(300))), described(format!("Finds.\n\n{}", words(290)))),
+        (
+            input(json!({"enum": [words(148)]})),
+            input(json!({"enum": [words(147)]})),
+        ),
+        (
+            described(format!("Finds.\n\n{}", words(300))),
+            described(format!("Finds.\n\n{}", words(290))),
+        ),
         (twice(30), twice(29)),
         (nested(5), nested(4)),
     ];
@@ -59,14 +80,24 @@ fn each_kind_fires_on_its_case_and_not_on_the_near_miss() {
     for (kind, (case, near_miss)) in RULES.iter().zip(cases) {
         assert_eq!(kinds(&case), [kind.id]);
         assert_eq!(kinds(&near_miss), [""; 0], "{}", kind.id);
-        assert_eq!(slim(&parsed(&case)) != parsed(&case), kind.safe, "{}", kind.id);
+        assert_eq!(
+            slim(&parsed(&case)) != parsed(&case),
+            kind.safe,
+            "{}",
+            kind.id
+        );
     }
 }
 
 #[test]
 fn dedenting_keeps_relative_indentation() {
-    let slimmed = slim(&parsed(&json!({"description": "\n    Finds.\n\n    Then\n      sorts.\n    "})));
-    assert_eq!(slimmed.text("description"), Some("Finds.\n\nThen\n  sorts."));
+    let slimmed = slim(&parsed(
+        &json!({"description": "\n    Finds.\n\n    Then\n      sorts.\n    "}),
+    ));
+    assert_eq!(
+        slimmed.text("description"),
+        Some("Finds.\n\nThen\n  sorts.")
+    );
 }
 
 fn schemas() -> impl Strategy<Value = Value> {
@@ -89,12 +120,19 @@ fn schemas() -> impl Strategy<Value = Value> {
         json!({"$ref": "#/$defs/b/additionalProperties"}),
     ];
     let merged = |parts: Vec<Value>| {
-        Value::Object(parts.iter().flat_map(|part| part.as_object().unwrap().clone()).collect())
+        Value::Object(
+            parts
+                .iter()
+                .flat_map(|part| part.as_object().unwrap().clone())
+                .collect(),
+        )
     };
     let schema = prop::sample::select(leaves.to_vec()).prop_recursive(3, 12, 3, move |inner| {
         prop_oneof![
             prop::collection::vec(inner.clone(), 2..4).prop_map(merged),
-            inner.clone().prop_map(|inner| json!({"properties": {"a": inner}})),
+            inner
+                .clone()
+                .prop_map(|inner| json!({"properties": {"a": inner}})),
             inner.clone().prop_map(|inner| json!({"items": inner})),
             inner.clone().prop_map(|inner| json!({"not": inner})),
             inner.prop_map(|inner| json!({"allOf": [inner]})),

@@ -32,7 +32,11 @@ impl Events {
             if self.line.len() + self.data.len() > size_limits::INPUT_BYTES {
                 return Err(Exceeded::Bytes);
             }
-            if self.line.pop_if(|byte| matches!(byte, b'\r' | b'\n')).is_some() {
+            if self
+                .line
+                .pop_if(|byte| matches!(byte, b'\r' | b'\n'))
+                .is_some()
+            {
                 events.extend(self.end_line());
             }
         }
@@ -58,8 +62,11 @@ impl Events {
     fn end_line(&mut self) -> Option<Event> {
         let line = std::mem::take(&mut self.line);
         if line.is_empty() {
-            let kind =
-                self.kind.take().filter(|kind| !kind.is_empty()).unwrap_or_else(|| "message".to_owned());
+            let kind = self
+                .kind
+                .take()
+                .filter(|kind| !kind.is_empty())
+                .unwrap_or_else(|| "message".to_owned());
             let mut data = std::mem::take(&mut self.data);
             data.pop();
             return (!data.is_empty()).then_some(Event { kind, data });

@@ -13,10 +13,15 @@ mod tests {
     use super::*;
 
     fn pieces<'a>(bytes: &'a [u8], cuts: &[prop::sample::Index]) -> Vec<&'a [u8]> {
-        let mut ends: Vec<_> =
-            cuts.iter().map(|cut| cut.index(bytes.len() + 1)).chain([0, bytes.len()]).collect();
+        let mut ends: Vec<_> = cuts
+            .iter()
+            .map(|cut| cut.index(bytes.len() + 1))
+            .chain([0, bytes.len()])
+            .collect();
         ends.sort_unstable();
-        ends.windows(2).map(|pair| &bytes[pair[0]..pair[1]]).collect()
+        ends.windows(2)
+            .map(|pair| &bytes[pair[0]..pair[1]])
+            .collect()
     }
 
     proptest! {
@@ -55,9 +60,15 @@ mod tests {
         let events = framer
             .push(b"event: endpoint\nid: 7\nretry: 20\ndata:/a\n\nx\ndata:  b\n\ndata: {\ndata: }")
             .unwrap();
-        let read: Vec<_> = events.iter().map(|event| (event.kind.as_str(), event.data.as_str())).collect();
+        let read: Vec<_> = events
+            .iter()
+            .map(|event| (event.kind.as_str(), event.data.as_str()))
+            .collect();
         assert_eq!(read, [("endpoint", "/a"), ("message", " b")]);
-        assert_eq!((framer.last_id.as_deref(), framer.retry_ms), (Some("7"), Some(20)));
+        assert_eq!(
+            (framer.last_id.as_deref(), framer.retry_ms),
+            (Some("7"), Some(20))
+        );
         assert_eq!(framer.unfinished(), "{\n}");
     }
 }

@@ -55,9 +55,10 @@ impl Text {
     fn from_utf16(units: Vec<u16>) -> Self {
         match String::from_utf16(&units) {
             Ok(text) => Self::Whole(text.into()),
-            Err(_) => {
-                Self::Broken(Box::new(BrokenText { readable: String::from_utf16_lossy(&units), units }))
-            }
+            Err(_) => Self::Broken(Box::new(BrokenText {
+                readable: String::from_utf16_lossy(&units),
+                units,
+            })),
         }
     }
 }
@@ -94,7 +95,11 @@ impl From<Object> for Json {
 
 impl Json {
     pub fn object<'a>(members: impl IntoIterator<Item = (&'a str, Json)>) -> Self {
-        members.into_iter().map(|(key, value)| (key.into(), value)).collect::<Object>().into()
+        members
+            .into_iter()
+            .map(|(key, value)| (key.into(), value))
+            .collect::<Object>()
+            .into()
     }
 
     pub fn get(&self, key: &str) -> Option<&Json> {
@@ -130,7 +135,11 @@ impl Json {
     }
 
     pub fn as_str(&self) -> Option<&str> {
-        if let Self::String(text) = self { Some(text.as_str()) } else { None }
+        if let Self::String(text) = self {
+            Some(text.as_str())
+        } else {
+            None
+        }
     }
 
     pub fn as_integer(&self) -> Option<i64> {
@@ -141,15 +150,27 @@ impl Json {
     }
 
     pub fn as_array(&self) -> Option<&[Json]> {
-        if let Self::Array(items) = self { Some(items) } else { None }
+        if let Self::Array(items) = self {
+            Some(items)
+        } else {
+            None
+        }
     }
 
     pub fn as_object(&self) -> Option<&Object> {
-        if let Self::Object(members) = self { Some(members) } else { None }
+        if let Self::Object(members) = self {
+            Some(members)
+        } else {
+            None
+        }
     }
 
     pub fn as_object_mut(&mut self) -> Option<&mut Object> {
-        if let Self::Object(members) = self { Some(members) } else { None }
+        if let Self::Object(members) = self {
+            Some(members)
+        } else {
+            None
+        }
     }
 
     /// The items of an array, or the values of an object.
@@ -161,7 +182,9 @@ impl Json {
     /// Levels of arrays and objects; 0 for a scalar.
     pub fn depth(&self) -> usize {
         match self {
-            Self::Array(_) | Self::Object(_) => 1 + self.children().map(Json::depth).max().unwrap_or(0),
+            Self::Array(_) | Self::Object(_) => {
+                1 + self.children().map(Json::depth).max().unwrap_or(0)
+            }
             _ => 0,
         }
     }

@@ -19,10 +19,22 @@ pub enum ParseError {
 impl Json {
     pub fn parse(text: &str) -> Result<Self, ParseError> {
         if let Err(error) = serde_json::from_str::<IgnoredAny>(text) {
-            let opened = text.trim_start().bytes().take_while(|byte| *byte == b'[').count();
-            return Err(if opened > size_limits::NESTING { Exceeded::Nesting.into() } else { error.into() });
+            let opened = text
+                .trim_start()
+                .bytes()
+                .take_while(|byte| *byte == b'[')
+                .count();
+            return Err(if opened > size_limits::NESTING {
+                Exceeded::Nesting.into()
+            } else {
+                error.into()
+            });
         }
-        Ok(Builder { rest: text, values: 0 }.value(0)?)
+        Ok(Builder {
+            rest: text,
+            values: 0,
+        }
+        .value(0)?)
     }
 }
 
@@ -34,7 +46,9 @@ struct Builder<'a> {
 impl<'a> Builder<'a> {
     /// The first byte of the next token. Separators carry no meaning in valid text.
     fn peek(&mut self) -> u8 {
-        self.rest = self.rest.trim_start_matches([' ', '\t', '\r', '\n', ',', ':']);
+        self.rest = self
+            .rest
+            .trim_start_matches([' ', '\t', '\r', '\n', ',', ':']);
         self.rest.bytes().next().unwrap_or(b']')
     }
 
@@ -50,7 +64,9 @@ impl<'a> Builder<'a> {
             return Err(Exceeded::Values);
         }
         match self.peek() {
-            b'[' | b'{' if depth >= size_limits::NESTING + ENVELOPE_LEVELS => Err(Exceeded::Nesting),
+            b'[' | b'{' if depth >= size_limits::NESTING + ENVELOPE_LEVELS => {
+                Err(Exceeded::Nesting)
+            }
             b'[' => self.array(depth + 1),
             b'{' => self.object(depth + 1),
             b'"' => Ok(Json::String(self.string())),
@@ -83,14 +99,19 @@ impl<'a> Builder<'a> {
     }
 
     fn scalar(&mut self) -> Json {
-        let end = self.rest.find([',', ']', '}', ' ', '\t', '\r', '\n']).unwrap_or(self.rest.len());
+        let end = self
+            .rest
+            .find([',', ']', '}', ' ', '\t', '\r', '\n'])
+            .unwrap_or(self.rest.len());
         match self.advance(end) {
             "true" => Json::Bool(true),
             "false" => Json::Bool(false),
             // JavaScript writes an infinite number as null.
-            token => {
-                token.parse().ok().filter(|number: &f64| number.is_finite()).map_or(Json::Null, Json::Number)
-            }
+            token => token
+                .parse()
+                .ok()
+                .filter(|number: &f64| number.is_finite())
+                .map_or(Json::Null, Json::Number),
         }
     }
 
@@ -166,7 +187,9 @@ mod tests {
         let refusal = |text: &str| Json::parse(text).unwrap_err().to_string();
         assert!(refusal(&("[".repeat(100_000) + &"]".repeat(100_000))).contains("120 levels"));
         assert!(refusal(&"[".repeat(100_000)).contains("120 levels"));
-        assert!(refusal(&format!("[{}0]", "0,".repeat(size_limits::JSON_VALUES))).contains("2,000,000"));
+        assert!(
+            refusal(&format!("[{}0]", "0,".repeat(size_limits::JSON_VALUES))).contains("2,000,000")
+        );
         assert!(refusal("[1,]").contains("not valid JSON"));
     }
 }

@@ -8,8 +8,14 @@ pub const TOOL_SCHEMAS: [&str; 2] = ["inputSchema", "outputSchema"];
 pub const DEFINITIONS: [&str; 2] = ["$defs", "definitions"];
 
 /// Keywords whose value maps names to schemas.
-const NAMED: [&str; 6] =
-    ["properties", "patternProperties", "dependentSchemas", "dependencies", "$defs", "definitions"];
+const NAMED: [&str; 6] = [
+    "properties",
+    "patternProperties",
+    "dependentSchemas",
+    "dependencies",
+    "$defs",
+    "definitions",
+];
 /// Keywords whose value is a schema, or a list of them.
 const UNNAMED: [&str; 16] = [
     "items",
@@ -52,25 +58,42 @@ impl Node<'_> {
     }
 
     pub fn is_definition(&self) -> bool {
-        self.route.last().is_some_and(|keyword| DEFINITIONS.contains(keyword))
+        self.route
+            .last()
+            .is_some_and(|keyword| DEFINITIONS.contains(keyword))
     }
 }
 
 /// `root` and every schema within it, parents first.
 pub fn walk(root: &Json) -> Vec<Node<'_>> {
     let mut nodes = Vec::new();
-    visit(Node { schema: root, path: String::new(), route: Vec::new(), name: None }, &mut nodes);
+    visit(
+        Node {
+            schema: root,
+            path: String::new(),
+            route: Vec::new(),
+            name: None,
+        },
+        &mut nodes,
+    );
     nodes
 }
 
 fn visit<'a>(node: Node<'a>, nodes: &mut Vec<Node<'a>>) {
-    let Some(members) = node.schema.as_object() else { return };
+    let Some(members) = node.schema.as_object() else {
+        return;
+    };
     let mut children = Vec::new();
     for (keyword, value) in members {
         let keyword = keyword.as_str();
         let path = || pointer::child(&node.path, keyword);
         let mut add = |schema, path, name| {
-            children.push(Node { schema, path, route: [&node.route[..], &[keyword]].concat(), name });
+            children.push(Node {
+                schema,
+                path,
+                route: [&node.route[..], &[keyword]].concat(),
+                name,
+            });
         };
         if NAMED.contains(&keyword) {
             for (name, schema) in node.schema.members(keyword) {
@@ -99,12 +122,19 @@ pub fn resolve<'a>(root: &'a Json, reference: &str) -> Option<&'a Json> {
         return root.at(&pointer);
     }
     let anchor = reference.strip_prefix('#')?;
-    walk(root).into_iter().map(|node| node.schema).find(|schema| schema.text("$anchor") == Some(anchor))
+    walk(root)
+        .into_iter()
+        .map(|node| node.schema)
+        .find(|schema| schema.text("$anchor") == Some(anchor))
 }
 
 /// The names that `type` allows, whether it is one name or a list.
 pub fn types(schema: &Json) -> Vec<&str> {
-    schema.text("type").into_iter().chain(schema.items("type").iter().filter_map(Json::as_str)).collect()
+    schema
+        .text("type")
+        .into_iter()
+        .chain(schema.items("type").iter().filter_map(Json::as_str))
+        .collect()
 }
 
 /// Whether a `$schema` names the dialect that MCP assumes without one.

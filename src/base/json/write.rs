@@ -15,7 +15,11 @@ enum Style {
 
 impl Style {
     fn deeper(self) -> Self {
-        if let Self::Indented(level) = self { Self::Indented(level + 1) } else { self }
+        if let Self::Indented(level) = self {
+            Self::Indented(level + 1)
+        } else {
+            self
+        }
     }
 
     fn break_line(self, out: &mut String) {
@@ -51,9 +55,13 @@ impl Json {
 /// The canonical form of an array of these items.
 pub fn canonical_array(items: impl IntoIterator<Item = impl std::borrow::Borrow<Json>>) -> String {
     let mut out = String::new();
-    enclose(['[', ']'], items, Style::Canonical, &mut out, |item, out| {
-        write(item.borrow(), Style::Canonical, out)
-    });
+    enclose(
+        ['[', ']'],
+        items,
+        Style::Canonical,
+        &mut out,
+        |item, out| write(item.borrow(), Style::Canonical, out),
+    );
     out
 }
 
@@ -63,17 +71,22 @@ fn write(value: &Json, style: Style, out: &mut String) {
         Json::Bool(flag) => out.push_str(if *flag { "true" } else { "false" }),
         Json::Number(number) => out.push_str(ryu_js::Buffer::new().format(*number)),
         Json::String(text) => write_text(text, style, out),
-        Json::Array(items) => {
-            enclose(['[', ']'], items, style, out, |item, out| write(item, style.deeper(), out))
-        }
+        Json::Array(items) => enclose(['[', ']'], items, style, out, |item, out| {
+            write(item, style.deeper(), out)
+        }),
         Json::Object(members) => {
             let mut members: Vec<_> = members.iter().collect();
             if style == Style::Sorted {
-                members.sort_by(|a, b| a.0.as_str().encode_utf16().cmp(b.0.as_str().encode_utf16()));
+                members
+                    .sort_by(|a, b| a.0.as_str().encode_utf16().cmp(b.0.as_str().encode_utf16()));
             }
             enclose(['{', '}'], members, style, out, |(key, value), out| {
                 write_text(key, style, out);
-                out.push_str(if matches!(style, Style::Indented(_)) { ": " } else { ":" });
+                out.push_str(if matches!(style, Style::Indented(_)) {
+                    ": "
+                } else {
+                    ":"
+                });
                 write(value, style.deeper(), out);
             });
         }
@@ -113,10 +126,17 @@ fn write_text(text: &Text, style: Style, out: &mut String) {
                 }
             }
         }
-        _ if text.as_str().bytes().all(|byte| byte >= b' ' && byte != b'"' && byte != b'\\') => {
+        _ if text
+            .as_str()
+            .bytes()
+            .all(|byte| byte >= b' ' && byte != b'"' && byte != b'\\') =>
+        {
             out.push_str(text.as_str());
         }
-        _ => text.as_str().chars().for_each(|character| write_character(character, out)),
+        _ => text
+            .as_str()
+            .chars()
+            .for_each(|character| write_character(character, out)),
     }
     out.push('"');
 }

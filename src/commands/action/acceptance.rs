@@ -35,7 +35,10 @@ async fn find(job: &Job<'_>, baseline: Option<&str>) -> Option<Acceptance> {
     }
     let label = &job.settings.accept_label;
     let unknown = |error: &ApiError| {
-        warn(&format!("The current labels could not be read. {}", error.advice("pull-requests: write")))
+        warn(&format!(
+            "The current labels could not be read. {}",
+            error.advice("pull-requests: write")
+        ))
     };
     let labelled = match &job.pull_request {
         Some(pull_request) => {
@@ -45,22 +48,41 @@ async fn find(job: &Job<'_>, baseline: Option<&str>) -> Option<Acceptance> {
                 .await
                 .inspect_err(unknown)
                 .unwrap_or_else(|_| pull_request.labels.clone());
-            PullRequest { labels, ..pull_request.clone() }.has_label(label).then_some(pull_request.number)
+            PullRequest {
+                labels,
+                ..pull_request.clone()
+            }
+            .has_label(label)
+            .then_some(pull_request.number)
         }
-        None if job.publishing_branch().is_some() => {
-            merged_with(job, label, baseline).await.inspect_err(unknown).ok()?
-        }
+        None if job.publishing_branch().is_some() => merged_with(job, label, baseline)
+            .await
+            .inspect_err(unknown)
+            .ok()?,
         None => None,
     };
-    labelled.map(|pull_request| Acceptance::Label { name: label.to_owned(), pull_request })
+    labelled.map(|pull_request| Acceptance::Label {
+        name: label.to_owned(),
+        pull_request,
+    })
 }
 
-async fn merged_with(job: &Job<'_>, label: &str, baseline: Option<&str>) -> Result<Option<u64>, ApiError> {
+async fn merged_with(
+    job: &Job<'_>,
+    label: &str,
+    baseline: Option<&str>,
+) -> Result<Option<u64>, ApiError> {
     // A baseline from a file has no commit to search back to. Only this push is searched then, so
     // that an old label does not accept new growth.
     let (since, most) = match (baseline, &job.run.event) {
         (Some(commit), _) => (Some(commit), COMMITS_SEARCHED),
-        (None, Event::Branch { before: Some(before), .. }) => (Some(before.as_str()), COMMITS_SEARCHED),
+        (
+            None,
+            Event::Branch {
+                before: Some(before),
+                ..
+            },
+        ) => (Some(before.as_str()), COMMITS_SEARCHED),
         (None, _) => (None, 1),
     };
     for commit in job.window(&job.run.commit).await?.since(since).take(most) {

@@ -20,7 +20,11 @@ pub fn unreadable(error: ApiError) -> String {
 
 impl<'a> DataBranch<'a> {
     pub async fn read(job: &'a Job<'a>) -> Result<Self, String> {
-        let head = job.api.head(&job.settings.publish_branch).await.map_err(unreadable)?;
+        let head = job
+            .api
+            .head(&job.settings.publish_branch)
+            .await
+            .map_err(unreadable)?;
         let badge_branch = job.publishing_branches.first().to_owned();
         let branch = match (&job.pull_request, &job.run.event) {
             (Some(pull_request), _) => &pull_request.base.branch,
@@ -35,7 +39,12 @@ impl<'a> DataBranch<'a> {
         Ok(Self {
             job,
             head,
-            query: BaselineQuery { commit, branch: branch.clone(), badge_branch, run_kind: job.run_kind() },
+            query: BaselineQuery {
+                commit,
+                branch: branch.clone(),
+                badge_branch,
+                run_kind: job.run_kind(),
+            },
         })
     }
 }
@@ -43,7 +52,9 @@ impl<'a> DataBranch<'a> {
 /// The commit on which the measured tree builds. For a pull request that is the first parent of
 /// GitHub's test merge; the payload's base can lag behind it.
 async fn starting_point(job: &Job<'_>) -> Result<String, ApiError> {
-    let Event::PullRequest(pull_request) = &job.run.event else { return Ok(job.run.commit.clone()) };
+    let Event::PullRequest(pull_request) = &job.run.event else {
+        return Ok(job.run.commit.clone());
+    };
     let head = &pull_request.head.sha;
     // A workflow that checks out the head itself has none of the base's later commits.
     if job.run.commit == *head || git::commit_of("HEAD").as_ref() == Some(head) {
@@ -60,13 +71,25 @@ async fn starting_point(job: &Job<'_>) -> Result<String, ApiError> {
 
 impl Repository for DataBranch<'_> {
     async fn file(&self, path: &str) -> Result<Option<Vec<u8>>, String> {
-        let Some(head) = &self.head else { return Ok(None) };
-        self.job.api.file(head, &self.job.settings.published_path(path)).await.map_err(unreadable)
+        let Some(head) = &self.head else {
+            return Ok(None);
+        };
+        self.job
+            .api
+            .file(head, &self.job.settings.published_path(path))
+            .await
+            .map_err(unreadable)
     }
 
     async fn folder(&self, path: &str) -> Result<Vec<String>, String> {
-        let Some(head) = &self.head else { return Ok(Vec::new()) };
-        self.job.api.folder(head, &self.job.settings.published_path(path)).await.map_err(unreadable)
+        let Some(head) = &self.head else {
+            return Ok(Vec::new());
+        };
+        self.job
+            .api
+            .folder(head, &self.job.settings.published_path(path))
+            .await
+            .map_err(unreadable)
     }
 
     async fn window(&self, commit: &str) -> Result<Window, String> {
@@ -74,6 +97,10 @@ impl Repository for DataBranch<'_> {
     }
 
     async fn is_ancestor(&self, older: &str, newer: &str) -> Result<bool, String> {
-        self.job.api.is_ancestor(older, newer).await.map_err(unreadable)
+        self.job
+            .api
+            .is_ancestor(older, newer)
+            .await
+            .map_err(unreadable)
     }
 }

@@ -35,11 +35,16 @@ pub fn warn(message: &str) {
 
 impl<'a> Job<'a> {
     pub async fn new(run: &'a Run, settings: &'a RunSettings) -> Result<Self, Error> {
-        let api = Api::new(&run.api_url, &run.repository, settings.github_token.as_deref())?;
+        let api = Api::new(
+            &run.api_url,
+            &run.repository,
+            settings.github_token.as_deref(),
+        )?;
         let default_branch = match &run.default_branch {
-            None if settings.publish_from.is_empty() => {
-                api.default_branch().await.map_err(|error| RunError::new(error.advice("contents: read")))?
-            }
+            None if settings.publish_from.is_empty() => api
+                .default_branch()
+                .await
+                .map_err(|error| RunError::new(error.advice("contents: read")))?,
             known => known.clone().unwrap_or_default(),
         };
         let publishing_branches = PublishingBranches::new(settings, || default_branch);
@@ -52,7 +57,11 @@ impl<'a> Job<'a> {
                         error.advice("pull-requests: write")
                     ))
                 };
-                let found = api.pull_requests_of(&run.commit).await.inspect_err(unknown).unwrap_or_default();
+                let found = api
+                    .pull_requests_of(&run.commit)
+                    .await
+                    .inspect_err(unknown)
+                    .unwrap_or_default();
                 found.into_iter().find(|pull_request| {
                     pull_request.is_open()
                         && pull_request.head.branch == *name
@@ -61,7 +70,14 @@ impl<'a> Job<'a> {
             }
             _ => None,
         };
-        Ok(Self { run, settings, api, publishing_branches, pull_request, windows: Mutex::default() })
+        Ok(Self {
+            run,
+            settings,
+            api,
+            publishing_branches,
+            pull_request,
+            windows: Mutex::default(),
+        })
     }
 
     /// The run's branch, if it is one that publishes.
@@ -77,7 +93,8 @@ impl<'a> Job<'a> {
     }
 
     pub fn moves_the_badge(&self) -> bool {
-        self.publishing_branch().is_some_and(|branch| self.publishing_branches.moves_the_badge(branch))
+        self.publishing_branch()
+            .is_some_and(|branch| self.publishing_branches.moves_the_badge(branch))
     }
 
     pub fn run_kind(&self) -> RunKind {
@@ -90,12 +107,23 @@ impl<'a> Job<'a> {
 
     /// The commit as its author knows it, and not GitHub's test merge.
     pub fn head(&self) -> &str {
-        self.pull_request.as_ref().map_or(&self.run.commit, |pull_request| &pull_request.head.sha)
+        self.pull_request
+            .as_ref()
+            .map_or(&self.run.commit, |pull_request| &pull_request.head.sha)
     }
 
     pub fn links(&self) -> Links {
-        let root = format!("{}/{}", &self.settings.publish_branch, self.settings.published_path(""));
-        Links::new(&self.run.server_url, &self.run.repository, &root, self.run.is_private)
+        let root = format!(
+            "{}/{}",
+            &self.settings.publish_branch,
+            self.settings.published_path("")
+        );
+        Links::new(
+            &self.run.server_url,
+            &self.run.repository,
+            &root,
+            self.run.is_private,
+        )
     }
 
     /// Each window is fetched once, however many servers and retries need it.
@@ -109,13 +137,20 @@ impl<'a> Job<'a> {
 
     /// A comment that cannot be posted is a warning, since the verdict does not depend on it.
     pub async fn comment(&self, servers: Vec<String>, document: &[Block], has_news: bool) {
-        let Some(pull_request) = &self.pull_request else { return };
+        let Some(pull_request) = &self.pull_request else {
+            return;
+        };
         let mode = self.settings.comment;
         if mode == CommentMode::Never {
             return;
         }
         let is_behind = |now: PullRequest| now.head.sha != pull_request.head.sha;
-        if self.api.pull_request(pull_request.number).await.is_ok_and(is_behind) {
+        if self
+            .api
+            .pull_request(pull_request.number)
+            .await
+            .is_ok_and(is_behind)
+        {
             return console::note(
                 "The pull request has a newer commit, so the comment is left to that commit's run.",
             );
@@ -125,10 +160,18 @@ impl<'a> Job<'a> {
             head: pull_request.head.sha.clone(),
             from_push: matches!(self.run.event, Event::Branch { .. }),
         };
-        let text = markdown::within(document, markdown::COMMENT_BYTES.saturating_sub(marker.line().len()));
+        let text = markdown::within(
+            document,
+            markdown::COMMENT_BYTES.saturating_sub(marker.line().len()),
+        );
         if let Err(error) = self
             .api
-            .upsert_comment(pull_request.number, &marker, &text, has_news || mode == CommentMode::Always)
+            .upsert_comment(
+                pull_request.number,
+                &marker,
+                &text,
+                has_news || mode == CommentMode::Always,
+            )
             .await
         {
             let forks = if error.is_refusal() {

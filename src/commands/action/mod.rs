@@ -47,11 +47,17 @@ pub async fn run(flags: &Layer) -> Result<Exit, Error> {
     let result = execute(flags).await.unwrap_or_else(|error| {
         let message = error.to_string();
         console::print(&annotation("error", "mcp-cost", &message));
-        let summary =
-            vec![Block::Heading("Context cost: error".to_owned(), Some(Verdict::Error)), paragraph(&message)];
+        let summary = vec![
+            Block::Heading("Context cost: error".to_owned(), Some(Verdict::Error)),
+            paragraph(&message),
+        ];
         StepResult {
             exit: error.exit(),
-            outputs: Outputs { passed: Some(false), failure_reason: message, ..Outputs::default() },
+            outputs: Outputs {
+                passed: Some(false),
+                failure_reason: message,
+                ..Outputs::default()
+            },
             summary,
         }
     });
@@ -59,7 +65,9 @@ pub async fn run(flags: &Layer) -> Result<Exit, Error> {
         .set_outputs(&result.outputs.named())
         .and(files.add_summary(&markdown::within(&result.summary, markdown::SUMMARY_BYTES)));
     written.map_err(|error| {
-        RunError::new(format!("The outputs or the job summary cannot be written: {error}."))
+        RunError::new(format!(
+            "The outputs or the job summary cannot be written: {error}."
+        ))
     })?;
     Ok(result.exit)
 }
@@ -71,7 +79,9 @@ async fn execute(flags: &Layer) -> Result<StepResult, Error> {
     }
     if environment::in_container() {
         platform::become_owner_of(Path::new(".")).map_err(|error| {
-            RunError::new(format!("The action cannot become the workspace's owner: {error}."))
+            RunError::new(format!(
+                "The action cannot become the workspace's owner: {error}."
+            ))
         })?;
     }
     let given = flags::inputs()?.under(flags);
@@ -89,14 +99,20 @@ async fn execute(flags: &Layer) -> Result<StepResult, Error> {
 }
 
 fn payload() -> Result<serde_json::Value, FileError> {
-    let Some(path) = environment::variable("GITHUB_EVENT_PATH") else { return Ok(serde_json::Value::Null) };
+    let Some(path) = environment::variable("GITHUB_EVENT_PATH") else {
+        return Ok(serde_json::Value::Null);
+    };
     serde_json::from_str(&files::read(path.as_ref())?)
         .map_err(|error| FileError::new(&path, format!("is not an event's payload: {error}")))
 }
 
 fn skipped(reason: &str) -> StepResult {
     console::print(&annotation("notice", "mcp-cost", reason));
-    StepResult { exit: Exit::Passed, outputs: Outputs::default(), summary: vec![paragraph(reason)] }
+    StepResult {
+        exit: Exit::Passed,
+        outputs: Outputs::default(),
+        summary: vec![paragraph(reason)],
+    }
 }
 
 async fn gate(run: &Run, resolved: &Resolved) -> Result<StepResult, Error> {
@@ -105,12 +121,18 @@ async fn gate(run: &Run, resolved: &Resolved) -> Result<StepResult, Error> {
     let accounts = resolved.run.accounts()?;
     // The path is checked first. A failure to save after publishing would fail a step whose badge
     // has already moved.
-    settings.output.as_deref().map(|path| files::check_writable(path.as_ref())).transpose()?;
+    settings
+        .output
+        .as_deref()
+        .map(|path| files::check_writable(path.as_ref()))
+        .transpose()?;
     let job = Job::new(run, settings).await?;
     let mut measured = Vec::new();
     for server in servers {
-        let server =
-            Measured::take(server, run.repository.rsplit('/').next()).await.with_given_baseline().await;
+        let server = Measured::take(server, run.repository.rsplit('/').next())
+            .await
+            .with_given_baseline()
+            .await;
         measured.push(server.with_provider_counts(&accounts).await);
     }
     let (mut report, published) = judge_and_publish(&job, &measured).await;
@@ -120,17 +142,41 @@ async fn gate(run: &Run, resolved: &Resolved) -> Result<StepResult, Error> {
     let mut summary = render::report::document(&report, rows);
     console::print(&(render::terminal::render(&summary, rows) + &annotations::of_report(&report)));
     let names: Vec<_> = measured.iter().map(|server| slug(&server.name)).collect();
-    job.comment(names.clone(), &summary, report.has_news()).await;
-    if published && job.moves_the_badge() && report.servers.iter().any(|server| server.baseline.is_none()) {
-        summary.push(led("The badge is published.", "To show it, add this to the README:"));
+    job.comment(names.clone(), &summary, report.has_news())
+        .await;
+    if published
+        && job.moves_the_badge()
+        && report
+            .servers
+            .iter()
+            .any(|server| server.baseline.is_none())
+    {
+        summary.push(led(
+            "The badge is published.",
+            "To show it, add this to the README:",
+        ));
         summary.push(Block::Log(
-            measured.iter().map(|server| job.links().snippet(&server.name) + "\n").collect(),
+            measured
+                .iter()
+                .map(|server| job.links().snippet(&server.name) + "\n")
+                .collect(),
         ));
     }
-    let badge = measured.first().filter(|server| server.outcome.is_ok()).map(Measured::badge);
-    let outputs =
-        Outputs { badge, published, report: save(&report, settings, &names[0])?, ..Outputs::of(&report) };
-    Ok(StepResult { exit: steps::exit_of(&report, &measured), outputs, summary })
+    let badge = measured
+        .first()
+        .filter(|server| server.outcome.is_ok())
+        .map(Measured::badge);
+    let outputs = Outputs {
+        badge,
+        published,
+        report: save(&report, settings, &names[0])?,
+        ..Outputs::of(&report)
+    };
+    Ok(StepResult {
+        exit: steps::exit_of(&report, &measured),
+        outputs,
+        summary,
+    })
 }
 
 /// After a lost race the branch is read again and everything is decided again, since the baseline
@@ -138,8 +184,14 @@ async fn gate(run: &Run, resolved: &Resolved) -> Result<StepResult, Error> {
 async fn judge_and_publish(job: &Job<'_>, measured: &[Measured]) -> (Report, bool) {
     let mut races = 0;
     loop {
-        let reads = |server: &Measured| server.needs_history() || (job.publishes() && server.outcome.is_ok());
-        let data_branch = if measured.iter().any(reads) { Some(DataBranch::read(job).await) } else { None };
+        let reads = |server: &Measured| {
+            server.needs_history() || (job.publishes() && server.outcome.is_ok())
+        };
+        let data_branch = if measured.iter().any(reads) {
+            Some(DataBranch::read(job).await)
+        } else {
+            None
+        };
         let mut lookups = Vec::new();
         let mut reports = Vec::new();
         for server in measured {
@@ -150,7 +202,9 @@ async fn judge_and_publish(job: &Job<'_>, measured: &[Measured]) -> (Report, boo
                 Some(Ok(data_branch)) if server.needs_history() => {
                     history_lookup::look_up(data_branch, &server.name, &data_branch.query).await
                 }
-                Some(Ok(data_branch)) => history_lookup::history_of(data_branch, &server.name).await,
+                Some(Ok(data_branch)) => {
+                    history_lookup::history_of(data_branch, &server.name).await
+                }
             };
             let mut review = server.review(lookup.as_ref(), job.run_kind());
             if let Ok(review) = &mut review {
@@ -169,7 +223,9 @@ async fn judge_and_publish(job: &Job<'_>, measured: &[Measured]) -> (Report, boo
         if !job.publishes() || report.verdict == Verdict::Error {
             return (report, false);
         }
-        let Some(Ok(data_branch)) = data_branch else { return (report, false) };
+        let Some(Ok(data_branch)) = data_branch else {
+            return (report, false);
+        };
         let error = match publish::commit(&data_branch, &report, measured, lookups).await {
             Ok(None) => return (report, false),
             Ok(Some(CommitOutcome::Committed)) => {
@@ -178,7 +234,10 @@ async fn judge_and_publish(job: &Job<'_>, measured: &[Measured]) -> (Report, boo
             }
             Ok(Some(CommitOutcome::LostRace)) if races < MOST_RACES => {
                 races += 1;
-                tokio::time::sleep(Duration::from_millis(fastrand::u64(..200 * u64::from(races)))).await;
+                tokio::time::sleep(Duration::from_millis(fastrand::u64(
+                    ..200 * u64::from(races),
+                )))
+                .await;
                 continue;
             }
             Ok(Some(CommitOutcome::LostRace)) => format!(
@@ -196,7 +255,11 @@ async fn judge_and_publish(job: &Job<'_>, measured: &[Measured]) -> (Report, boo
 fn may_be_blamed_for_its_base(data_branch: &DataBranch, review: &Review) -> bool {
     let baseline = review.baseline().and_then(Baseline::commit);
     matches!(data_branch.job.run.event, Event::PullRequest(_))
-        && review.judgement.violations.iter().any(|over| over.rule.is_growth())
+        && review
+            .judgement
+            .violations
+            .iter()
+            .any(|over| over.rule.is_growth())
         && baseline.is_some_and(|commit| commit != data_branch.query.commit)
 }
 

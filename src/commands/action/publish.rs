@@ -10,7 +10,8 @@ use crate::gate::history::{Entry, History};
 use crate::io::github::{ApiError, CommitOutcome};
 use crate::render::{self, escape, page, svg};
 
-const MARKER_TEXT: &str = "This branch belongs to mcp-cost, which keeps badges and measurements here.\n";
+const MARKER_TEXT: &str =
+    "This branch belongs to mcp-cost, which keeps badges and measurements here.\n";
 
 /// `None` if there is nothing new to commit.
 pub async fn commit(
@@ -48,7 +49,12 @@ pub async fn commit(
         None => changes.push(FileChange::write(MARKER.to_owned(), MARKER_TEXT.to_owned())),
         Some(head)
             if job.settings.publish_dir.is_none()
-                && job.api.file(head, MARKER).await.map_err(unreadable)?.is_none() =>
+                && job
+                    .api
+                    .file(head, MARKER)
+                    .await
+                    .map_err(unreadable)?
+                    .is_none() =>
         {
             return Err(format!(
                 "The branch {} was not made by this action, so its root is left alone. Set `publish-dir`, or another `publish-branch`.",
@@ -57,10 +63,17 @@ pub async fn commit(
         }
         Some(_) => {}
     }
-    let verb = if report.succeeds() { "Publish" } else { "Record a failed run of" };
+    let verb = if report.succeeds() {
+        "Publish"
+    } else {
+        "Record a failed run of"
+    };
     // With a personal token the commit would start workflows, this one among them.
-    let message =
-        format!("{verb} {} [skip ci]\n\nMeasured at {}.", series(subjects, 3), escape::line(&job.run.commit));
+    let message = format!(
+        "{verb} {} [skip ci]\n\nMeasured at {}.",
+        series(subjects, 3),
+        escape::line(&job.run.commit)
+    );
     job.api
         .commit(branch, head.as_ref(), &message, &changes)
         .await
@@ -84,14 +97,21 @@ fn entry(
         probes: observation.facts.probes.clone(),
         verdict: judged.verdict,
         published,
-        ..Entry::of(&observation.counted, server.date.clone(), server.server.settings.badge_label.clone())
+        ..Entry::of(
+            &observation.counted,
+            server.date.clone(),
+            server.server.settings.badge_label.clone(),
+        )
     })
 }
 
 /// Whether the run of a later commit came first, as when an old job is run again.
 async fn is_overtaken(data_branch: &DataBranch<'_>, history: &History) -> Result<bool, String> {
     let own = &data_branch.job.run.commit;
-    match history.last_of(Some(&data_branch.query.branch)).and_then(|last| last.commit.as_ref()) {
+    match history
+        .last_of(Some(&data_branch.query.branch))
+        .and_then(|last| last.commit.as_ref())
+    {
         Some(last) if last != own && !data_branch.window(own).await?.contains(last) => {
             data_branch.is_ancestor(own, last).await
         }
@@ -102,19 +122,30 @@ async fn is_overtaken(data_branch: &DataBranch<'_>, history: &History) -> Result
 fn files_of(
     data_branch: &DataBranch,
     server: &Measured,
-    Lookup { mut file, captures, .. }: Lookup,
+    Lookup {
+        mut file, captures, ..
+    }: Lookup,
     entry: Entry,
 ) -> Vec<FileChange> {
-    let Ok(observation) = &server.outcome else { return Vec::new() };
+    let Ok(observation) = &server.outcome else {
+        return Vec::new();
+    };
     let job = data_branch.job;
     let layout = Layout::of(&server.name);
-    let mut changes =
-        results::history(&server.name, &mut file, entry.clone(), &observation.counted.capture, |id| {
-            captures.contains(id)
-        });
+    let mut changes = results::history(
+        &server.name,
+        &mut file,
+        entry.clone(),
+        &observation.counted.capture,
+        |id| captures.contains(id),
+    );
     if job.moves_the_badge() {
-        let of_branch: Vec<_> =
-            file.history.entries.iter().filter(|other| other.branch == entry.branch).collect();
+        let of_branch: Vec<_> = file
+            .history
+            .entries
+            .iter()
+            .filter(|other| other.branch == entry.branch)
+            .collect();
         changes.push(FileChange::write(layout.trend(), svg::trend(&of_branch)));
     }
     if job.moves_the_badge() && entry.published {
@@ -125,7 +156,13 @@ fn files_of(
         ));
         changes.push(FileChange::write(
             layout.page(),
-            page::render(&server.name, &observation.counted, &entry, &job.links(), &server.server.secrets),
+            page::render(
+                &server.name,
+                &observation.counted,
+                &entry,
+                &job.links(),
+                &server.server.secrets,
+            ),
         ));
     }
     changes

@@ -32,7 +32,8 @@ impl Relayed {
     fn read(path: &Path, rows: usize) -> Result<Self, FileError> {
         let text = files::read(path)?;
         if StackReport::is_in(&text) {
-            let stack = StackReport::read(&text).map_err(|problem| FileError::new(path, problem))?;
+            let stack =
+                StackReport::read(&text).map_err(|problem| FileError::new(path, problem))?;
             return Ok(Self {
                 keys: vec![super::stack::key_of(&stack)],
                 summary: render::stack::document(&stack, rows),
@@ -42,7 +43,12 @@ impl Relayed {
         }
         let report = Report::read(&text).map_err(|problem| FileError::new(path, problem))?;
         Ok(Self {
-            keys: report.servers.iter().take(MOST_NAMES).map(|server| slug(&server.name)).collect(),
+            keys: report
+                .servers
+                .iter()
+                .take(MOST_NAMES)
+                .map(|server| slug(&server.name))
+                .collect(),
             summary: render::report::document(&report, rows),
             has_news: report.has_news(),
             outputs: Outputs::of(&report),
@@ -51,25 +57,42 @@ impl Relayed {
 }
 
 pub async fn post(run: &Run, settings: &RunSettings, path: &Path) -> Result<StepResult, Error> {
-    let Relayed { keys, mut summary, has_news, outputs } = Relayed::read(path, settings.rows_shown)?;
+    let Relayed {
+        keys,
+        mut summary,
+        has_news,
+        outputs,
+    } = Relayed::read(path, settings.rows_shown)?;
     let mut job = Job::new(run, settings).await?;
     // The event alone chooses the pull request: the fork's code wrote the report.
-    if let Event::WorkflowRun { head, owner, branch } = &run.event {
+    if let Event::WorkflowRun {
+        head,
+        owner,
+        branch,
+    } = &run.event
+    {
         let open = job
             .api
             .open_pull_requests_from(owner, branch)
             .await
             .map_err(|error| RunError::new(error.advice("pull-requests: write")))?;
-        job.pull_request = open.into_iter().find(|pull_request| pull_request.head.sha == *head);
+        job.pull_request = open
+            .into_iter()
+            .find(|pull_request| pull_request.head.sha == *head);
     }
     if job.pull_request.is_none() {
-        return Ok(skipped("No open pull request has the head of that run, so there is nowhere to comment."));
+        return Ok(skipped(
+            "No open pull request has the head of that run, so there is nowhere to comment.",
+        ));
     }
     summary.insert(1, paragraph("As reported by the pull request's own run."));
     job.comment(keys, &summary, has_news).await;
     Ok(StepResult {
         exit: Exit::Passed,
-        outputs: Outputs { report: Some(path.display().to_string()), ..outputs },
+        outputs: Outputs {
+            report: Some(path.display().to_string()),
+            ..outputs
+        },
         summary,
     })
 }

@@ -19,15 +19,24 @@ pub async fn gate(run: &Run, settings: &StackSettings) -> Result<StepResult, Err
     let stack = StackSources::read(name, files)?.measure(settings).await?;
     let mut review = stack.review(job.run_kind());
     acceptance::consider(&job, &mut review.judgement, None).await;
-    let report = stack.report(&review, &acceptance::how(&job)).with_captures(&review, &stack.secrets);
+    let report = stack
+        .report(&review, &acceptance::how(&job))
+        .with_captures(&review, &stack.secrets);
 
     let summary = render::stack::document(&report, settings.run.rows_shown);
     console::print(&terminal::render(&summary, usize::MAX));
     console::print(&annotations::of_stack(&report));
-    job.comment(vec![key_of(&report)], &summary, report.has_news()).await;
-    let outputs =
-        Outputs { report: save(&report, &settings.run, &key_of(&report))?, ..Outputs::of_stack(&report) };
-    Ok(StepResult { exit: exit_of(&report), outputs, summary })
+    job.comment(vec![key_of(&report)], &summary, report.has_news())
+        .await;
+    let outputs = Outputs {
+        report: save(&report, &settings.run, &key_of(&report))?,
+        ..Outputs::of_stack(&report)
+    };
+    Ok(StepResult {
+        exit: exit_of(&report),
+        outputs,
+        summary,
+    })
 }
 
 /// Names the stack's comment and its saved report, apart from those of a server with the same name.

@@ -40,13 +40,19 @@ fn with_headroom(tokens: i64) -> i64 {
     (raised + step - 1) / step * step
 }
 
-pub fn text(name: &str, given: &Layer, counted: &Counted, variables: &[Variable], here: &Path) -> String {
+pub fn text(
+    name: &str,
+    given: &Layer,
+    counted: &Counted,
+    variables: &[Variable],
+    here: &Path,
+) -> String {
     let mut lines = vec![format!("name: {}", scalar(name))];
     // A path into this checkout would lead nowhere in a job.
     let portable = |value: serde_json::Value| {
-        value
-            .as_str()
-            .map_or(value.to_string(), |text| scalar(&text.replace(&format!("{}/", here.display()), "./")))
+        value.as_str().map_or(value.to_string(), |text| {
+            scalar(&text.replace(&format!("{}/", here.display()), "./"))
+        })
     };
     for key in CARRIED {
         if let Some(value) = given.as_typed(key) {
@@ -56,12 +62,20 @@ pub fn text(name: &str, given: &Layer, counted: &Counted, variables: &[Variable]
     for group in variables.chunk_by(|one, other| one.setting == other.setting) {
         lines.push(format!("{}:", group[0].setting.name()));
         lines.extend(
-            group.iter().map(|variable| format!("  {}: {}", scalar(&variable.name), variable.written())),
+            group
+                .iter()
+                .map(|variable| format!("  {}: {}", scalar(&variable.name), variable.written())),
         );
     }
-    let heaviest = counted.tools.iter().map(|tool| tool.wire).max().unwrap_or(0);
+    let heaviest = counted
+        .tools
+        .iter()
+        .map(|tool| tool.wire)
+        .max()
+        .unwrap_or(0);
     lines.push(
-        "\n# Budgets. Growth of more than 5% in one change fails too, unless it is accepted.".to_owned(),
+        "\n# Budgets. Growth of more than 5% in one change fails too, unless it is accepted."
+            .to_owned(),
     );
     lines.push(format!(
         "max-tokens: {}\nmax-tool-tokens: {}\n",
@@ -77,6 +91,9 @@ mod tests {
 
     #[test]
     fn headroom_is_about_a_tenth() {
-        assert_eq!([1, 290, 2823, 54_422].map(with_headroom), [2, 319, 3110, 59_900]);
+        assert_eq!(
+            [1, 290, 2823, 54_422].map(with_headroom),
+            [2, 319, 3110, 59_900]
+        );
     }
 }

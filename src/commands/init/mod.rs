@@ -43,16 +43,23 @@ pub struct Arguments {
 }
 
 pub async fn run(arguments: Arguments, given: &Layer) -> Result<Exit, Error> {
-    let here = std::env::current_dir().and_then(std::fs::canonicalize).unwrap_or_default();
+    let here = std::env::current_dir()
+        .and_then(std::fs::canonicalize)
+        .unwrap_or_default();
     if let Some(top) =
         git::top_level().filter(|top| Path::new(top).canonicalize().is_ok_and(|top| top != here))
     {
         return Err(UsageError::new(format!("Run `init` at the top of the repository, {}, and give the server's folder as `--working-directory`.", quoted(&top))).into());
     }
-    let config_path =
-        CONFIG_FILES.into_iter().find(|path| Path::new(path).exists()).unwrap_or(CONFIG_FILES[0]);
-    let existing: Vec<_> =
-        [config_path, WORKFLOW].into_iter().filter(|path| Path::new(path).exists()).map(quoted).collect();
+    let config_path = CONFIG_FILES
+        .into_iter()
+        .find(|path| Path::new(path).exists())
+        .unwrap_or(CONFIG_FILES[0]);
+    let existing: Vec<_> = [config_path, WORKFLOW]
+        .into_iter()
+        .filter(|path| Path::new(path).exists())
+        .map(quoted)
+        .collect();
     if !existing.is_empty() && !arguments.force {
         return Err(UsageError::new(format!(
             "{} would be overwritten, so nothing was written. Give `--force` to go ahead.",
@@ -68,7 +75,9 @@ pub async fn run(arguments: Arguments, given: &Layer) -> Result<Exit, Error> {
     let started = Instant::now();
     let measured = Measured::take(
         Server::new(settings.clone())?,
-        remote.as_ref().and_then(|(_, repository)| repository.rsplit('/').next()),
+        remote
+            .as_ref()
+            .and_then(|(_, repository)| repository.rsplit('/').next()),
     )
     .await;
     let counted = &measured.observation()?.counted;
@@ -88,7 +97,10 @@ pub async fn run(arguments: Arguments, given: &Layer) -> Result<Exit, Error> {
         branch: &branch,
         variables: &variables,
     };
-    files::write(config_path.as_ref(), &config::text(&measured.name, &layer, counted, &variables, &here))?;
+    files::write(
+        config_path.as_ref(),
+        &config::text(&measured.name, &layer, counted, &variables, &here),
+    )?;
     files::write(WORKFLOW.as_ref(), &workflow.text())?;
 
     let mut steps = Vec::new();
@@ -116,7 +128,11 @@ pub async fn run(arguments: Arguments, given: &Layer) -> Result<Exit, Error> {
     ));
     steps.push(format!(
         "Add the badge to the README{}:",
-        if remote.is_some() { "" } else { ", with your own `OWNER/REPO`" }
+        if remote.is_some() {
+            ""
+        } else {
+            ", with your own `OWNER/REPO`"
+        }
     ));
     let (host, repository) =
         remote.unwrap_or_else(|| ("https://github.com".to_owned(), "OWNER/REPO".to_owned()));
@@ -126,14 +142,22 @@ pub async fn run(arguments: Arguments, given: &Layer) -> Result<Exit, Error> {
         plural(counted.wire, "token"),
         plural(counted.tools.len(), "tool")
     );
-    let blocks = [Block::Heading(heading, None), paragraph("The budgets leave about 10% of headroom. Next:")]
-        .into_iter()
-        .chain(list(steps));
+    let blocks = [
+        Block::Heading(heading, None),
+        paragraph("The budgets leave about 10% of headroom. Next:"),
+    ]
+    .into_iter()
+    .chain(list(steps));
     console::print(&terminal::render(&blocks.collect::<Vec<_>>(), 0));
     console::print(&format!(
         "\n{}\n",
-        Links::new(&host, &repository, &RunSettings::from(&layer).publish_branch, false)
-            .snippet(&measured.name)
+        Links::new(
+            &host,
+            &repository,
+            &RunSettings::from(&layer).publish_branch,
+            false
+        )
+        .snippet(&measured.name)
     ));
     Ok(Exit::Passed)
 }
@@ -151,7 +175,10 @@ fn with_a_command(given: &Layer, project: &Project) -> Layer {
         layer = layer.under(&Layer::of(Key::Command, Value::List(command)));
     }
     let command = ServerSettings::from(&layer).command;
-    if command.first().is_some_and(|program| BUILD_ON_START.contains(&program.as_str())) {
+    if command
+        .first()
+        .is_some_and(|program| BUILD_ON_START.contains(&program.as_str()))
+    {
         layer = Layer::of(Key::Timeout, Value::Duration(BUILD_TIMEOUT)).under(&layer);
     }
     layer
@@ -163,7 +190,11 @@ fn refuse_credentials(settings: &ServerSettings) -> Result<(), UsageError> {
     secrets.add_command(&settings.command);
     secrets.add_url(settings.url.as_deref().unwrap_or_default());
     if secrets.appear_in(
-        &[settings.command.join(" "), settings.url.as_deref().unwrap_or_default().to_owned()].concat(),
+        &[
+            settings.command.join(" "),
+            settings.url.as_deref().unwrap_or_default().to_owned(),
+        ]
+        .concat(),
     ) {
         return Err(UsageError::new(
             "The command or the address seems to hold a credential, which would be committed. Pass it with `--env` or `--header` instead.",

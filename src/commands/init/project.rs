@@ -36,7 +36,9 @@ impl Toolchain {
     fn runs(self, program: &str) -> bool {
         let name = program.rsplit('/').next().unwrap_or(program);
         match self {
-            Self::Npm | Self::Pnpm | Self::Yarn => ["node", "npx", "npm", "pnpm", "yarn"].contains(&name),
+            Self::Npm | Self::Pnpm | Self::Yarn => {
+                ["node", "npx", "npm", "pnpm", "yarn"].contains(&name)
+            }
             Self::Uv | Self::Pip => {
                 name.starts_with("python") || name.starts_with("uv") || program.contains("venv/")
             }
@@ -48,7 +50,9 @@ impl Toolchain {
 
 impl Project {
     pub fn at(folder: &str) -> Self {
-        Self { folder: folder.trim_end_matches('/').to_owned() }
+        Self {
+            folder: folder.trim_end_matches('/').to_owned(),
+        }
     }
 
     fn path(&self, file: &str) -> PathBuf {
@@ -79,19 +83,30 @@ impl Project {
             .flat_map(Path::ancestors)
             .filter(|folder| folder.is_dir())
             .map(|folder| Self::at(&folder.to_string_lossy()));
-        around.find(|project| project.toolchain("").is_some()).unwrap_or(self)
+        around
+            .find(|project| project.toolchain("").is_some())
+            .unwrap_or(self)
     }
 
     /// In a project of several languages, the server's program chooses.
     pub fn toolchain(&self, program: &str) -> Option<Toolchain> {
         // A workspace keeps its one lock file at the top.
-        let is_there = |file: &str| self.has(file) || (file.contains("lock") && PathBuf::from(file).exists());
-        let found: Vec<_> =
-            SIGNS.into_iter().filter(|(file, _)| is_there(file)).map(|(_, toolchain)| toolchain).collect();
-        let compiled = found
+        let is_there =
+            |file: &str| self.has(file) || (file.contains("lock") && PathBuf::from(file).exists());
+        let found: Vec<_> = SIGNS
+            .into_iter()
+            .filter(|(file, _)| is_there(file))
+            .map(|(_, toolchain)| toolchain)
+            .collect();
+        let compiled = found.iter().find(|toolchain| {
+            program.contains('/') && matches!(toolchain, Toolchain::Go | Toolchain::Cargo)
+        });
+        found
             .iter()
-            .find(|toolchain| program.contains('/') && matches!(toolchain, Toolchain::Go | Toolchain::Cargo));
-        found.iter().find(|toolchain| toolchain.runs(program)).or(compiled).or(found.first()).copied()
+            .find(|toolchain| toolchain.runs(program))
+            .or(compiled)
+            .or(found.first())
+            .copied()
     }
 
     /// How the project's own files say that it is started.
@@ -99,11 +114,18 @@ impl Project {
         let read = |file| files::read_config(&self.path(file)).ok();
         let words = match self.toolchain("")? {
             Toolchain::Npm | Toolchain::Pnpm | Toolchain::Yarn => {
-                let package: serde_json::Value = serde_json::from_str(&read("package.json")?).ok()?;
-                let first_bin = package["bin"].as_object().and_then(|bins| bins.values().next());
+                let package: serde_json::Value =
+                    serde_json::from_str(&read("package.json")?).ok()?;
+                let first_bin = package["bin"]
+                    .as_object()
+                    .and_then(|bins| bins.values().next());
                 vec![
                     "node".to_owned(),
-                    first_bin.unwrap_or(&package["bin"]).as_str().or(package["main"].as_str())?.to_owned(),
+                    first_bin
+                        .unwrap_or(&package["bin"])
+                        .as_str()
+                        .or(package["main"].as_str())?
+                        .to_owned(),
                 ]
             }
             Toolchain::Uv => {
@@ -111,7 +133,13 @@ impl Project {
                 vec![
                     "uv".to_owned(),
                     "run".to_owned(),
-                    manifest.get("project")?.get("scripts")?.as_table()?.keys().next()?.clone(),
+                    manifest
+                        .get("project")?
+                        .get("scripts")?
+                        .as_table()?
+                        .keys()
+                        .next()?
+                        .clone(),
                 ]
             }
             Toolchain::Pip => return None,

@@ -23,30 +23,47 @@ pub struct Variable {
 
 impl Variable {
     pub fn written(&self) -> String {
-        self.kept_value.as_deref().map_or_else(|| format!("${{{}:-{STAND_IN}}}", self.source), scalar)
+        self.kept_value
+            .as_deref()
+            .map_or_else(|| format!("${{{}:-{STAND_IN}}}", self.source), scalar)
     }
 }
 
-/// The variables, and what the user should know of them. `took` is how long `counted` took to measure.
+/// The variables, and what the user should know of them. `took` is how long `counted` took to
+/// measure.
 pub async fn choose(
     settings: &ServerSettings,
     counted: &Counted,
     took: Duration,
 ) -> (Vec<Variable>, Vec<String>) {
     let mut variables = listed(settings, false);
-    let mut is_faithful = variables.is_empty() || lists_the_same(settings, &variables, counted, took).await;
+    let mut is_faithful =
+        variables.is_empty() || lists_the_same(settings, &variables, counted, took).await;
     if !is_faithful {
         variables = listed(settings, true);
-        is_faithful = variables.iter().any(|variable| variable.kept_value.is_some())
+        is_faithful = variables
+            .iter()
+            .any(|variable| variable.kept_value.is_some())
             && lists_the_same(settings, &variables, counted, took).await;
     }
     for variable in variables.iter_mut() {
         variable.is_needed = !is_faithful && variable.kept_value.is_none();
     }
     let names = |kept: bool| {
-        let chosen = variables.iter().filter(|variable| variable.kept_value.is_some() == kept);
-        Some(series(chosen.map(|variable| quoted(if kept { &variable.name } else { &variable.source })), 10))
-            .filter(|names| !names.is_empty())
+        let chosen = variables
+            .iter()
+            .filter(|variable| variable.kept_value.is_some() == kept);
+        Some(series(
+            chosen.map(|variable| {
+                quoted(if kept {
+                    &variable.name
+                } else {
+                    &variable.source
+                })
+            }),
+            10,
+        ))
+        .filter(|names| !names.is_empty())
     };
     let withheld = names(false).map(|names| if is_faithful {
         format!("The config has `{STAND_IN}` for {names}, with which the server lists the same tools.")
@@ -63,18 +80,28 @@ pub async fn choose(
 
 fn listed(settings: &ServerSettings, keeps_harmless: bool) -> Vec<Variable> {
     let mut variables = Vec::new();
-    for (setting, pairs, prefix) in
-        [(Key::Env, &settings.env, ""), (Key::Headers, &settings.headers, "MCP_HEADER_")]
-    {
+    for (setting, pairs, prefix) in [
+        (Key::Env, &settings.env, ""),
+        (Key::Headers, &settings.headers, "MCP_HEADER_"),
+    ] {
         for (name, value) in pairs {
-            let plain_name = name.to_uppercase().replace(|c: char| !c.is_ascii_alphanumeric(), "_");
+            let plain_name = name
+                .to_uppercase()
+                .replace(|c: char| !c.is_ascii_alphanumeric(), "_");
             let mut source = format!("{prefix}{plain_name}");
             // GitHub keeps that prefix for its own variables and secrets.
             if source.starts_with("GITHUB_") {
                 source.insert_str(0, "MCP_");
             }
-            let kept_value = (keeps_harmless && !looks_like_a_credential(name, value)).then(|| value.clone());
-            variables.push(Variable { setting, name: name.clone(), source, kept_value, is_needed: false });
+            let kept_value =
+                (keeps_harmless && !looks_like_a_credential(name, value)).then(|| value.clone());
+            variables.push(Variable {
+                setting,
+                name: name.clone(),
+                source,
+                kept_value,
+                is_needed: false,
+            });
         }
     }
     variables
@@ -88,9 +115,18 @@ async fn lists_the_same(
     took: Duration,
 ) -> bool {
     let written = |setting: Key| {
-        let of_setting = variables.iter().filter(|variable| variable.setting == setting);
+        let of_setting = variables
+            .iter()
+            .filter(|variable| variable.setting == setting);
         let pair = |variable: &Variable| {
-            (variable.name.clone(), variable.kept_value.as_deref().unwrap_or(STAND_IN).to_owned())
+            (
+                variable.name.clone(),
+                variable
+                    .kept_value
+                    .as_deref()
+                    .unwrap_or(STAND_IN)
+                    .to_owned(),
+            )
         };
         of_setting.map(pair).collect()
     };
@@ -100,7 +136,9 @@ async fn lists_the_same(
         headers: written(Key::Headers),
         ..settings.clone()
     };
-    let Ok(server) = Server::new(trial) else { return false };
+    let Ok(server) = Server::new(trial) else {
+        return false;
+    };
     Measured::take(server, None)
         .await
         .outcome

@@ -28,12 +28,16 @@ impl Workflow<'_> {
         let program = self.settings.command.first().map(String::as_str);
         let in_container = program.is_none_or(|program| IN_THE_CONTAINER.contains(&program));
         let toolchain = program.and_then(|program| self.project.toolchain(program));
-        let steps = toolchain.map(|toolchain| self.build_steps(toolchain, in_container)).unwrap_or_default();
+        let steps = toolchain
+            .map(|toolchain| self.build_steps(toolchain, in_container))
+            .unwrap_or_default();
         let secrets: String = self
             .variables
             .iter()
             .filter(|variable| variable.is_needed)
-            .map(|Variable { source, .. }| format!("          {source}: ${{{{ secrets.{source} }}}}\n"))
+            .map(|Variable { source, .. }| {
+                format!("          {source}: ${{{{ secrets.{source} }}}}\n")
+            })
             .collect();
         include_str!("workflow.yml")
             .replace("DEFAULT_BRANCH", &scalar(self.branch))
@@ -44,8 +48,19 @@ impl Workflow<'_> {
                     .map(|step| format!("      - {}\n", step.replace('\n', "\n        ")))
                     .collect::<String>(),
             )
-            .replace("THE_ACTION", &format!("{}{}@v1", self.home, if in_container { "" } else { "/runner" }))
-            + &if secrets.is_empty() { secrets } else { format!("        env:\n{secrets}") }
+            .replace(
+                "THE_ACTION",
+                &format!(
+                    "{}{}@v1",
+                    self.home,
+                    if in_container { "" } else { "/runner" }
+                ),
+            )
+            + &if secrets.is_empty() {
+                secrets
+            } else {
+                format!("        env:\n{secrets}")
+            }
     }
 
     fn build_steps(&self, toolchain: Toolchain, in_container: bool) -> Vec<String> {
@@ -80,7 +95,12 @@ impl Workflow<'_> {
                 run("pnpm run --if-present build"),
             ],
             Toolchain::Yarn => {
-                vec![node(), run("corepack enable"), run("yarn install"), run("npm run build --if-present")]
+                vec![
+                    node(),
+                    run("corepack enable"),
+                    run("yarn install"),
+                    run("npm run build --if-present"),
+                ]
             }
             // In the container, `uv run` builds its own environment, so no step is needed.
             Toolchain::Uv if in_container => Vec::new(),
@@ -108,7 +128,8 @@ impl Workflow<'_> {
                     .first()
                     .filter(|program| program.contains('/'))
                     .map(|program| program.trim_start_matches("./"));
-                let binary = binary.map(|path| path.strip_prefix(&format!("{folder}/")).unwrap_or(path));
+                let binary =
+                    binary.map(|path| path.strip_prefix(&format!("{folder}/")).unwrap_or(path));
                 let package = |binary: &str| {
                     Some(format!("./cmd/{}", binary.rsplit('/').next()?))
                         .filter(|package| self.project.has(package))
@@ -131,11 +152,16 @@ impl Workflow<'_> {
                 ]
             }
             Toolchain::Cargo => {
-                vec![run(if words.iter().any(|word| word == "--release" || word.contains("release/")) {
-                    "cargo build --release"
-                } else {
-                    "cargo build"
-                })]
+                vec![run(
+                    if words
+                        .iter()
+                        .any(|word| word == "--release" || word.contains("release/"))
+                    {
+                        "cargo build --release"
+                    } else {
+                        "cargo build"
+                    },
+                )]
             }
         }
     }

@@ -39,24 +39,31 @@ pub struct Lookup {
 }
 
 async fn read(repository: &impl Repository, path: &str) -> Result<Option<String>, String> {
-    let decode =
-        |bytes: Vec<u8>| text::decode(&bytes).map_err(|problem| FileError::new(path, problem).to_string());
+    let decode = |bytes: Vec<u8>| {
+        text::decode(&bytes).map_err(|problem| FileError::new(path, problem).to_string())
+    };
     repository.file(path).await?.map(decode).transpose()
 }
 
 /// The history alone, for a run whose baseline is given.
 pub async fn history_of(repository: &impl Repository, name: &str) -> Result<Lookup, String> {
     let layout = Layout::of(name);
-    let Some(text) = read(repository, &layout.history()).await? else { return Ok(Lookup::default()) };
-    let file =
-        HistoryFile::read(text).map_err(|problem| FileError::new(layout.history(), problem).to_string())?;
+    let Some(text) = read(repository, &layout.history()).await? else {
+        return Ok(Lookup::default());
+    };
+    let file = HistoryFile::read(text)
+        .map_err(|problem| FileError::new(layout.history(), problem).to_string())?;
     let captures = repository
         .folder(&layout.captures())
         .await?
         .iter()
         .map(|file| file.trim_end_matches(".json").to_owned())
         .collect();
-    Ok(Lookup { file, captures, ..Lookup::default() })
+    Ok(Lookup {
+        file,
+        captures,
+        ..Lookup::default()
+    })
 }
 
 pub async fn look_up(
@@ -76,13 +83,26 @@ pub async fn look_up(
             .cloned()
             .collect();
         if !others.is_empty() {
-            lookup.warnings.push(Warning::OnlyOtherNamesInHistory(others));
+            lookup
+                .warnings
+                .push(Warning::OnlyOtherNamesInHistory(others));
         }
     }
-    if !lookup.file.history.entries.iter().any(|entry| entry.published || !published_only) {
+    if !lookup
+        .file
+        .history
+        .entries
+        .iter()
+        .any(|entry| entry.published || !published_only)
+    {
         return Ok(lookup);
     }
-    let search = Search::new(&lookup.file.history, &lookup.captures, published_only, &query.branch);
+    let search = Search::new(
+        &lookup.file.history,
+        &lookup.captures,
+        published_only,
+        &query.branch,
+    );
     let entry = match nearest(repository, &search, query).await? {
         Some(entry) => entry,
         None => {
@@ -118,14 +138,23 @@ async fn nearest<'a>(
     Ok(None)
 }
 
-async fn load(repository: &impl Repository, layout: &Layout, entry: &Entry) -> Result<Baseline, String> {
+async fn load(
+    repository: &impl Repository,
+    layout: &Layout,
+    entry: &Entry,
+) -> Result<Baseline, String> {
     let path = layout.capture(&entry.capture);
     let damaged = |problem: String| FileError::new(&path, problem).to_string();
-    let text = read(repository, &path).await?.ok_or_else(|| damaged("is missing".to_owned()))?;
-    let counted = saved::read(&text).map_err(|problem| damaged(problem.to_string()))?.counted;
+    let text = read(repository, &path)
+        .await?
+        .ok_or_else(|| damaged("is missing".to_owned()))?;
+    let counted = saved::read(&text)
+        .map_err(|problem| damaged(problem.to_string()))?
+        .counted;
     if hashes::capture_id(&counted.capture) != entry.capture {
         return Err(damaged(
-            "was changed after it was stored. Restore it from the branch's earlier commits".to_owned(),
+            "was changed after it was stored. Restore it from the branch's earlier commits"
+                .to_owned(),
         ));
     }
     let origin = BaselineOrigin::History {

@@ -52,7 +52,14 @@ pub fn now() -> String {
 pub fn read_saved(path: &Path) -> Result<Observation, Failure> {
     let failure = |kind, error: FileError| Failure::new(kind, error.to_string());
     let text = files::read(path).map_err(|error| {
-        failure(if error.is_too_large { ErrorKind::TooLarge } else { ErrorKind::InvalidInput }, error)
+        failure(
+            if error.is_too_large {
+                ErrorKind::TooLarge
+            } else {
+                ErrorKind::InvalidInput
+            },
+            error,
+        )
     })?;
     saved::read(&text).map_err(|error| match error {
         SavedError::Exceeded(_) => failure(ErrorKind::TooLarge, FileError::new(path, error)),
@@ -64,7 +71,9 @@ pub fn read_saved(path: &Path) -> Result<Observation, Failure> {
 pub fn name_of_file(path: &Path) -> String {
     path.file_stem()
         .filter(|stem| *stem != "-")
-        .map_or("server".to_owned(), |stem| stem.to_string_lossy().into_owned())
+        .map_or("server".to_owned(), |stem| {
+            stem.to_string_lossy().into_owned()
+        })
 }
 
 async fn observe(source: &Source) -> Result<Observation, Failure> {
@@ -84,15 +93,29 @@ impl Measured {
         {
             facts.warnings.push(ListWarning::HoldsASecret);
         }
-        let own = outcome.as_ref().ok().and_then(|observation| observation.facts.server_name.as_deref());
-        let name =
-            server.settings.name.as_deref().or(default_name).or(own).map(str::to_owned).unwrap_or_else(
-                || match &server.source {
-                    Source::Saved(path) => name_of_file(path),
-                    Source::Live(_) => "server".to_owned(),
-                },
-            );
-        Self { server, name, date: now(), outcome, provider_counts: Vec::new(), given_baseline: None }
+        let own = outcome
+            .as_ref()
+            .ok()
+            .and_then(|observation| observation.facts.server_name.as_deref());
+        let name = server
+            .settings
+            .name
+            .as_deref()
+            .or(default_name)
+            .or(own)
+            .map(str::to_owned)
+            .unwrap_or_else(|| match &server.source {
+                Source::Saved(path) => name_of_file(path),
+                Source::Live(_) => "server".to_owned(),
+            });
+        Self {
+            server,
+            name,
+            date: now(),
+            outcome,
+            provider_counts: Vec::new(),
+            given_baseline: None,
+        }
     }
 
     pub async fn with_given_baseline(mut self) -> Self {
@@ -100,7 +123,9 @@ impl Measured {
             && let Some((source, words)) = &self.server.baseline
         {
             self.given_baseline = Some(
-                observe(source).await.map(|observation| Baseline::given(observation.counted, words.clone())),
+                observe(source)
+                    .await
+                    .map(|observation| Baseline::given(observation.counted, words.clone())),
             );
         }
         self
@@ -116,15 +141,23 @@ impl Measured {
             let message = self.server.secrets.scrub(&failure.message);
             match self.server.source {
                 Source::Saved(_) => Error::Usage(UsageError::new(message)),
-                Source::Live(_) => Error::Server(Failure { message, ..failure.clone() }),
+                Source::Live(_) => Error::Server(Failure {
+                    message,
+                    ..failure.clone()
+                }),
             }
         })
     }
 
     /// The warnings about the list, ready to print.
     pub fn warnings(&self) -> Vec<String> {
-        let warnings = self.outcome.iter().flat_map(|observation| &observation.facts.warnings);
-        warnings.map(|warning| self.server.secrets.scrub(&warning.to_string())).collect()
+        let warnings = self
+            .outcome
+            .iter()
+            .flat_map(|observation| &observation.facts.warnings);
+        warnings
+            .map(|warning| self.server.secrets.scrub(&warning.to_string()))
+            .collect()
     }
 
     pub fn measurement(&self) -> Measurement {
@@ -139,7 +172,9 @@ impl Measured {
     pub async fn with_provider_counts(mut self, accounts: &[Account]) -> Self {
         if let Ok(observation) = &self.outcome {
             let tools = observation.counted.capture.tools();
-            let counts = accounts.iter().map(|account| account.count(tools, &self.server.secrets));
+            let counts = accounts
+                .iter()
+                .map(|account| account.count(tools, &self.server.secrets));
             self.provider_counts = futures_util::future::join_all(counts).await;
         }
         self
@@ -154,7 +189,10 @@ impl Measured {
         let limits = &self.server.settings.limits;
         let observation = self.outcome.as_ref().map_err(NoReview::Unmeasured)?;
         if let Some(rule) = limits.unrecorded_in(observation) {
-            return Err(NoReview::Unjudged { cause: CannotJudge::NotRecorded(rule), stderr: "" });
+            return Err(NoReview::Unjudged {
+                cause: CannotJudge::NotRecorded(rule),
+                stderr: "",
+            });
         }
         let unreadable = |cause: &String, stderr| NoReview::Unjudged {
             cause: CannotJudge::UnreadableBaseline(cause.clone()),
@@ -192,7 +230,11 @@ impl Measured {
                 ServerReport::errored(Some(failure.status(self.server.is_remote())), error, &run)
             }
             Err(NoReview::Unjudged { cause, stderr }) => {
-                let error = ErrorReport { kind: None, message: cause.to_string(), stderr: stderr.to_owned() };
+                let error = ErrorReport {
+                    kind: None,
+                    message: cause.to_string(),
+                    stderr: stderr.to_owned(),
+                };
                 ServerReport::errored(None, error, &run)
             }
         }
@@ -200,13 +242,25 @@ impl Measured {
 }
 
 pub fn exit_of(report: &Report, measured: &[Measured]) -> Exit {
-    let of_error = |server: &Measured| server.observation().err().map_or(Exit::Error, |error| error.exit());
+    let of_error = |server: &Measured| {
+        server
+            .observation()
+            .err()
+            .map_or(Exit::Error, |error| error.exit())
+    };
     let errors = report
         .servers
         .iter()
         .zip(measured)
         .filter(|(report, _)| report.verdict == Verdict::Error)
         .map(|(_, server)| of_error(server));
-    let otherwise = if report.succeeds() { Exit::Passed } else { Exit::Failed };
-    errors.chain(report.error.as_ref().map(|_| Exit::Error)).max().unwrap_or(otherwise)
+    let otherwise = if report.succeeds() {
+        Exit::Passed
+    } else {
+        Exit::Failed
+    };
+    errors
+        .chain(report.error.as_ref().map(|_| Exit::Error))
+        .max()
+        .unwrap_or(otherwise)
 }

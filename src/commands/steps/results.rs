@@ -12,7 +12,10 @@ impl Measured {
     pub fn badge(&self) -> Badge {
         Badge::new(
             &self.server.settings.badge_label,
-            self.outcome.as_ref().ok().map(|observation| observation.counted.wire),
+            self.outcome
+                .as_ref()
+                .ok()
+                .map(|observation| observation.counted.wire),
         )
     }
 }
@@ -47,7 +50,10 @@ pub fn history(
             .expired_captures()
             .into_iter()
             .filter(|id| is_stored(id))
-            .map(|id| FileChange { path: layout.capture(id), content: None }),
+            .map(|id| FileChange {
+                path: layout.capture(id),
+                content: None,
+            }),
     );
     changes
 }

@@ -40,20 +40,27 @@ impl StackReport {
             .collect();
         let total_in = |basis| lists.iter().map(|(_, list)| list.total(basis)).sum();
         let total_tokens = total_in(review.basis);
-        let loads: Vec<_> =
-            review.members.iter().map(|member| Some(Load::of(member.counted()?.capture.tools()))).collect();
-        let members =
-            loads.iter().enumerate().map(|(index, &load)| member(review, index, load, total_tokens));
+        let loads: Vec<_> = review
+            .members
+            .iter()
+            .map(|member| Some(Load::of(member.counted()?.capture.tools())))
+            .collect();
+        let members = loads
+            .iter()
+            .enumerate()
+            .map(|(index, &load)| member(review, index, load, total_tokens));
         let known_loads: Vec<_> = loads.iter().copied().flatten().collect();
         let heavy = |tool: stack::ServerTool| HeavyTool {
             server: tool.server.into(),
             name: tool.name.to_owned(),
             tokens: tool.tokens,
         };
-        let collisions = stack::collisions(&lists).into_iter().map(|(name, servers)| Collision {
-            name: name.to_owned(),
-            servers: servers.into_iter().map(Verbatim::from).collect(),
-        });
+        let collisions = stack::collisions(&lists)
+            .into_iter()
+            .map(|(name, servers)| Collision {
+                name: name.to_owned(),
+                servers: servers.into_iter().map(Verbatim::from).collect(),
+            });
         let change = review.change.as_ref();
         let growth = change.and_then(|change| change.growth);
         let report = Self {
@@ -66,12 +73,27 @@ impl StackReport {
             delta: growth.map(|growth| growth.delta),
             delta_percent: growth.map(Growth::percent),
             servers: members.collect(),
-            removed_servers: change.map(|change| names(&change.removed)).unwrap_or_default(),
+            removed_servers: change
+                .map(|change| names(&change.removed))
+                .unwrap_or_default(),
             disabled_servers: names(details.disabled_servers),
-            heaviest_tools: stack::heaviest_tools(&lists, review.basis).into_iter().map(heavy).collect(),
+            heaviest_tools: stack::heaviest_tools(&lists, review.basis)
+                .into_iter()
+                .map(heavy)
+                .collect(),
             collisions: collisions.collect(),
-            violations: review.judgement.violations.iter().map(Violation::in_stack).collect(),
-            waived: review.judgement.waived.iter().map(Violation::in_stack).collect(),
+            violations: review
+                .judgement
+                .violations
+                .iter()
+                .map(Violation::in_stack)
+                .collect(),
+            waived: review
+                .judgement
+                .waived
+                .iter()
+                .map(Violation::in_stack)
+                .collect(),
             accepted_by: review.judgement.accepted_by.as_ref().map(Acceptance::from),
             cost: (&Cost::of(&known_loads, details.context, details.prices)).into(),
             estimates: cost::by_provider(&Estimates::modeled(total_in(Basis::Model))),
@@ -88,7 +110,9 @@ impl StackReport {
     pub fn with_captures(mut self, review: &StackReview, secrets: &Secrets) -> Self {
         let mut bytes_left = CAPTURE_BYTES;
         for (published, member) in self.servers.iter_mut().zip(review.members) {
-            let Some(counted) = member.counted() else { continue };
+            let Some(counted) = member.counted() else {
+                continue;
+            };
             let text = counted.capture.stored();
             if text.len() <= bytes_left && !secrets.appear_in(&text) {
                 bytes_left -= text.len();
@@ -119,7 +143,10 @@ fn member(review: &StackReview, index: usize, load: Option<Load>, stack_total: i
     };
     let counted = &observation.counted;
     let total = counted.total(review.basis);
-    let change = review.change.as_ref().and_then(|change| change.members[index].as_ref());
+    let change = review
+        .change
+        .as_ref()
+        .and_then(|change| change.members[index].as_ref());
     let mut published = Member {
         name,
         status: Some(observation.facts.status()),

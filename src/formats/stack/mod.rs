@@ -131,13 +131,20 @@ impl StackReport {
     }
 
     pub fn into_baseline(self) -> Result<Vec<EarlierServer>, ReadError> {
-        self.servers.into_iter().map(|server| server.into_earlier(self.basis)).collect()
+        self.servers
+            .into_iter()
+            .map(|server| server.into_earlier(self.basis))
+            .collect()
     }
 
     /// Whether there is anything to start a comment for.
     pub fn has_news(&self) -> bool {
         let has_changed = |server: &Member| {
-            server.delta != Some(0) || server.tool_changes.as_ref().is_some_and(|changes| !changes.is_empty())
+            server.delta != Some(0)
+                || server
+                    .tool_changes
+                    .as_ref()
+                    .is_some_and(|changes| !changes.is_empty())
         };
         self.verdict != Verdict::Pass
             || !self.removed_servers.is_empty()
@@ -156,12 +163,18 @@ impl Member {
             Some(capture) => EarlierList::Whole(saved::read(capture.get())?.counted),
             None => EarlierList::Figures {
                 // In release 1 the total was always that of the `wire` view.
-                totals: vec![(Basis::Wire, self.wire_tokens.unwrap_or(total)), (basis, total)],
+                totals: vec![
+                    (Basis::Wire, self.wire_tokens.unwrap_or(total)),
+                    (basis, total),
+                ],
                 instruction_tokens: self.instruction_tokens,
                 tool_count,
                 sorted_hash: hash.to_string(),
             },
         };
-        Ok(EarlierServer { name: self.name.to_string(), list })
+        Ok(EarlierServer {
+            name: self.name.to_string(),
+            list,
+        })
     }
 }

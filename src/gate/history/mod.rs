@@ -71,21 +71,30 @@ pub struct History {
 
 impl History {
     pub fn last_of(&self, branch: Option<&str>) -> Option<&Entry> {
-        self.entries.iter().rfind(|entry| entry.branch.as_deref() == branch)
+        self.entries
+            .iter()
+            .rfind(|entry| entry.branch.as_deref() == branch)
     }
 
     /// Whether `entry` says anything that its branch's last entry does not.
     pub fn is_new(&self, entry: &Entry) -> bool {
-        !self.last_of(entry.branch.as_deref()).is_some_and(|last| last.says_the_same_as(entry))
+        !self
+            .last_of(entry.branch.as_deref())
+            .is_some_and(|last| last.says_the_same_as(entry))
     }
 
     /// The captures that may go: all but the newest 100 and each branch's newest published one.
     pub fn expired_captures(&self) -> Vec<&str> {
-        let newest_first: indexmap::IndexSet<_> =
-            self.entries.iter().rev().map(|entry| entry.capture.as_str()).collect();
+        let newest_first: indexmap::IndexSet<_> = self
+            .entries
+            .iter()
+            .rev()
+            .map(|entry| entry.capture.as_str())
+            .collect();
         let published = self.entries.iter().filter(|entry| entry.published);
-        let pinned: std::collections::HashMap<_, _> =
-            published.map(|entry| (&entry.branch, entry.capture.as_str())).collect();
+        let pinned: std::collections::HashMap<_, _> = published
+            .map(|entry| (&entry.branch, entry.capture.as_str()))
+            .collect();
         newest_first
             .into_iter()
             .skip(CAPTURES_KEPT)

@@ -27,13 +27,20 @@ impl Window {
     /// Whether it reaches the root, so that nothing outside it is an ancestor.
     pub fn is_whole(&self) -> bool {
         !self.0.is_empty()
-            && self.0.iter().flat_map(|commit| &commit.parents).all(|parent| self.contains(parent))
+            && self
+                .0
+                .iter()
+                .flat_map(|commit| &commit.parents)
+                .all(|parent| self.contains(parent))
     }
 
     /// The ancestors of these commits, as far as the window shows.
     fn ancestors<'a>(&'a self, of: impl IntoIterator<Item = &'a str>) -> HashSet<&'a str> {
-        let parents: HashMap<_, _> =
-            self.0.iter().map(|commit| (commit.sha.as_str(), &commit.parents)).collect();
+        let parents: HashMap<_, _> = self
+            .0
+            .iter()
+            .map(|commit| (commit.sha.as_str(), &commit.parents))
+            .collect();
         let mut found = HashSet::new();
         let mut open = Vec::from_iter(of);
         while let Some(sha) = open.pop() {
@@ -71,8 +78,12 @@ impl<'a> Search<'a> {
         published_only: bool,
         branch: &'a str,
     ) -> Self {
-        let mut newest_first: Vec<_> =
-            history.entries.iter().rev().filter(|entry| entry.published || !published_only).collect();
+        let mut newest_first: Vec<_> = history
+            .entries
+            .iter()
+            .rev()
+            .filter(|entry| entry.published || !published_only)
+            .collect();
         // Two branches may share a commit, with limits of their own.
         newest_first.sort_by_key(|entry| entry.branch.as_deref() != Some(branch));
         let mut seen = HashSet::new();
@@ -89,23 +100,47 @@ impl<'a> Search<'a> {
     /// The nearest entry in the window. Where merged branches each have one, the run's own wins.
     pub fn within(&self, window: &Window) -> Option<&'a Entry> {
         let entry_at = |commit: &Commit| {
-            self.usable.iter().copied().find(|entry| entry.commit.as_ref() == Some(&commit.sha))
+            self.usable
+                .iter()
+                .copied()
+                .find(|entry| entry.commit.as_ref() == Some(&commit.sha))
         };
         let mut found: Vec<_> = window.0.iter().filter_map(entry_at).collect();
         let superseded = window.ancestors(found.iter().filter_map(|entry| entry.commit.as_deref()));
-        found.retain(|entry| entry.commit.as_deref().is_some_and(|sha| !superseded.contains(sha)));
-        found.iter().find(|entry| entry.branch.as_deref() == Some(self.branch)).or(found.first()).copied()
+        found.retain(|entry| {
+            entry
+                .commit
+                .as_deref()
+                .is_some_and(|sha| !superseded.contains(sha))
+        });
+        found
+            .iter()
+            .find(|entry| entry.branch.as_deref() == Some(self.branch))
+            .or(found.first())
+            .copied()
     }
 
-    /// The entries to try, in order, when none is in the window; the first ancestor among them fits.
+    /// The entries to try, in order, when none is in the window; the first ancestor among them
+    /// fits.
     pub fn beyond(&self, window: &Window) -> Vec<(&'a str, &'a Entry)> {
         let most = if window.is_whole() { 0 } else { MOST_COMPARES };
-        self.usable.iter().filter_map(|entry| Some((entry.commit.as_deref()?, *entry))).take(most).collect()
+        self.usable
+            .iter()
+            .filter_map(|entry| Some((entry.commit.as_deref()?, *entry)))
+            .take(most)
+            .collect()
     }
 
     /// For when no entry is an ancestor, as after a force-push.
     pub fn fallback(&self, badge_branch: &str) -> Option<&'a Entry> {
-        let newest_of = |branch| self.usable.iter().find(|entry| entry.branch.as_deref() == Some(branch));
-        newest_of(self.branch).or_else(|| newest_of(badge_branch)).or(self.usable.first()).copied()
+        let newest_of = |branch| {
+            self.usable
+                .iter()
+                .find(|entry| entry.branch.as_deref() == Some(branch))
+        };
+        newest_of(self.branch)
+            .or_else(|| newest_of(badge_branch))
+            .or(self.usable.first())
+            .copied()
     }
 }

@@ -30,7 +30,11 @@ fn window(commits: &str) -> Window {
 }
 
 fn all_captures(history: &History) -> HashSet<String> {
-    history.entries.iter().map(|entry| entry.capture.clone()).collect()
+    history
+        .entries
+        .iter()
+        .map(|entry| entry.capture.clone())
+        .collect()
 }
 
 fn nearest(entries: &[&str], commits: &str, published_only: bool) -> Option<usize> {
@@ -50,8 +54,14 @@ fn a_publishing_run_skips_what_failed_and_others_do_not() {
 
 #[test]
 fn ancestry_decides_and_not_the_order_of_runs() {
-    assert_eq!(nearest(&["b main", "a main", "z main"], "cb ba a", true), Some(0));
-    assert_eq!(nearest(&["a main", "b main", "r release"], "mbr ra ba a", true), Some(1));
+    assert_eq!(
+        nearest(&["b main", "a main", "z main"], "cb ba a", true),
+        Some(0)
+    );
+    assert_eq!(
+        nearest(&["a main", "b main", "r release"], "mbr ra ba a", true),
+        Some(1)
+    );
     assert_eq!(nearest(&["a main", "r release"], "mar ra a", true), Some(1));
 }
 
@@ -62,7 +72,11 @@ fn a_pruned_capture_does_not_fit_and_compares_are_bounded() {
     let mut captures = all_captures(&history);
     captures.remove("49");
     let search = Search::new(&history, &captures, true, "topic");
-    let asked: Vec<_> = search.beyond(&window("ba")).into_iter().map(|(commit, _)| commit).collect();
+    let asked: Vec<_> = search
+        .beyond(&window("ba"))
+        .into_iter()
+        .map(|(commit, _)| commit)
+        .collect();
     assert_eq!((asked[0], asked.len()), ("48", 20));
     assert!(search.beyond(&window("ba a")).is_empty());
     assert_eq!(search.fallback("main").unwrap().capture, "48");

@@ -28,16 +28,19 @@ impl EarlierList {
     fn total(&self, basis: Basis) -> Option<i64> {
         match self {
             Self::Whole(counted) => Some(counted.total(basis)),
-            Self::Figures { totals, .. } => {
-                totals.iter().find(|(view, _)| *view == basis).map(|(_, total)| *total)
-            }
+            Self::Figures { totals, .. } => totals
+                .iter()
+                .find(|(view, _)| *view == basis)
+                .map(|(_, total)| *total),
         }
     }
 
     fn instruction_tokens(&self) -> Option<i64> {
         match self {
             Self::Whole(counted) => counted.instruction_tokens(),
-            Self::Figures { instruction_tokens, .. } => *instruction_tokens,
+            Self::Figures {
+                instruction_tokens, ..
+            } => *instruction_tokens,
         }
     }
 
@@ -70,9 +73,17 @@ pub struct StackChange {
 }
 
 impl StackChange {
-    pub fn new(members: &[Member], baseline: &[EarlierServer], basis: Basis, secrets: &Secrets) -> Self {
+    pub fn new(
+        members: &[Member],
+        baseline: &[EarlierServer],
+        basis: Basis,
+        secrets: &Secrets,
+    ) -> Self {
         let mut warnings = Vec::new();
-        let baseline_tokens: Option<i64> = baseline.iter().map(|earlier| earlier.list.total(basis)).sum();
+        let baseline_tokens: Option<i64> = baseline
+            .iter()
+            .map(|earlier| earlier.list.total(basis))
+            .sum();
         let view = if baseline_tokens.is_some() {
             basis
         } else {
@@ -90,16 +101,23 @@ impl StackChange {
             {
                 instructions_left_out.push(member.name.clone());
             }
-            changes.push(member.counted().map(|now| member_change(earlier, now, view, secrets)));
+            changes.push(
+                member
+                    .counted()
+                    .map(|now| member_change(earlier, now, view, secrets)),
+            );
         }
         if !instructions_left_out.is_empty() {
             warnings.push(Warning::StackInstructionsLeftOut(instructions_left_out));
         }
 
-        let is_removed = |earlier: &&EarlierServer| members.iter().all(|member| member.name != earlier.name);
+        let is_removed =
+            |earlier: &&EarlierServer| members.iter().all(|member| member.name != earlier.name);
         let removed: Vec<_> = baseline.iter().filter(is_removed).collect();
         let of_members = changes.iter().map(|change| Some(change.as_ref()?.growth));
-        let of_removed = removed.iter().map(|earlier| Some(removal(&earlier.list, view)));
+        let of_removed = removed
+            .iter()
+            .map(|earlier| Some(removal(&earlier.list, view)));
         Self {
             growth: of_members.chain(of_removed).sum(),
             members: changes,
@@ -120,7 +138,10 @@ fn member_change(
         None => {
             let delta = now.total(view) + now.instruction_tokens().unwrap_or(0);
             MemberChange {
-                growth: Growth { delta, ..Growth::default() },
+                growth: Growth {
+                    delta,
+                    ..Growth::default()
+                },
                 comparison: None,
                 is_unexplained: false,
             }
@@ -135,16 +156,25 @@ fn member_change(
         }
         Some(figures @ EarlierList::Figures { sorted_hash, .. }) => {
             let same_tools = sorted_hash == now.sorted_hash();
-            let mut growth = Growth { base: figures.total(view).unwrap_or(0), ..Growth::default() };
+            let mut growth = Growth {
+                base: figures.total(view).unwrap_or(0),
+                ..Growth::default()
+            };
             // A list that was only reordered has not grown.
             if !same_tools {
                 growth.delta = now.total(view) - growth.base;
             }
-            if let (Some(before), Some(after)) = (figures.instruction_tokens(), now.instruction_tokens()) {
+            if let (Some(before), Some(after)) =
+                (figures.instruction_tokens(), now.instruction_tokens())
+            {
                 growth.base += before;
                 growth.delta += after - before;
             }
-            MemberChange { growth, comparison: None, is_unexplained: !same_tools }
+            MemberChange {
+                growth,
+                comparison: None,
+                is_unexplained: !same_tools,
+            }
         }
     }
 }
@@ -152,5 +182,9 @@ fn member_change(
 /// A server that is gone counts as one breaking change, however many tools it had.
 fn removal(earlier: &EarlierList, view: Basis) -> Growth {
     let size = earlier.total(view).unwrap_or(0) + earlier.instruction_tokens().unwrap_or(0);
-    Growth { base: size, delta: -size, breaking_changes: 1 }
+    Growth {
+        base: size,
+        delta: -size,
+        breaking_changes: 1,
+    }
 }

@@ -36,18 +36,30 @@ pub struct StackReview<'a> {
 
 impl Member {
     pub fn counted(&self) -> Option<&Counted> {
-        self.outcome.as_ref().ok().map(|observation| &observation.counted)
+        self.outcome
+            .as_ref()
+            .ok()
+            .map(|observation| &observation.counted)
     }
 
     fn earlier_in<'a>(&self, baseline: &'a [EarlierServer]) -> Option<&'a EarlierList> {
-        baseline.iter().find(|earlier| earlier.name == self.name).map(|earlier| &earlier.list)
+        baseline
+            .iter()
+            .find(|earlier| earlier.name == self.name)
+            .map(|earlier| &earlier.list)
     }
 
     /// A stack holds other people's servers, and some of those offer only prompts or resources.
     fn needs_no_tools(&self, observation: &Observation, baseline: &[EarlierServer]) -> bool {
-        let offers_other_things = observation.facts.side_lists.iter().any(|list| list.count > Some(0));
+        let offers_other_things = observation
+            .facts
+            .side_lists
+            .iter()
+            .any(|list| list.count > Some(0));
         self.has_disabled_tools
-            || self.earlier_in(baseline).map_or(offers_other_things, EarlierList::is_empty)
+            || self
+                .earlier_in(baseline)
+                .map_or(offers_other_things, EarlierList::is_empty)
     }
 }
 
@@ -63,15 +75,21 @@ impl<'a> StackReview<'a> {
         let mut findings = vec![Vec::new(); members.len()];
         let mut cannot_judge = None;
         for (index, member) in members.iter().enumerate() {
-            let Ok(observation) = &member.outcome else { continue };
+            let Ok(observation) = &member.outcome else {
+                continue;
+            };
             let mut candidate = Candidate::new(&member.name, &observation.counted, &[], limits);
-            candidate.may_be_empty |= member.needs_no_tools(observation, baseline.unwrap_or_default());
+            candidate.may_be_empty |=
+                member.needs_no_tools(observation, baseline.unwrap_or_default());
             findings[index] = candidate.failing_findings().into_iter().cloned().collect();
-            cannot_judge = cannot_judge.or(limits.unrecorded_in(observation).map(CannotJudge::NotRecorded));
+            cannot_judge = cannot_judge.or(limits
+                .unrecorded_in(observation)
+                .map(CannotJudge::NotRecorded));
             candidates.push(candidate);
         }
 
-        let change = baseline.map(|baseline| StackChange::new(members, baseline, limits.basis, secrets));
+        let change =
+            baseline.map(|baseline| StackChange::new(members, baseline, limits.basis, secrets));
         let mut warnings = Vec::new();
         if let Some(change) = &change {
             warnings.extend_from_slice(&change.warnings);
@@ -80,7 +98,11 @@ impl<'a> StackReview<'a> {
             }
         }
         // The server that could not be measured may be the one that has the tool.
-        if let Some(lists) = members.iter().map(Member::counted).collect::<Option<Vec<_>>>() {
+        if let Some(lists) = members
+            .iter()
+            .map(Member::counted)
+            .collect::<Option<Vec<_>>>()
+        {
             warnings.extend(limits.unmatched_exceptions(&lists));
         }
         let growth = change.as_ref().and_then(|change| change.growth);
@@ -101,7 +123,11 @@ impl<'a> StackReview<'a> {
     }
 
     pub fn verdict(&self) -> Verdict {
-        if self.is_floor() || self.cannot_judge.is_some() { Verdict::Error } else { self.judgement.verdict() }
+        if self.is_floor() || self.cannot_judge.is_some() {
+            Verdict::Error
+        } else {
+            self.judgement.verdict()
+        }
     }
 }
 
@@ -109,5 +135,7 @@ fn unexplained_change(members: &[Member], change: &StackChange) -> Option<Cannot
     let is_unexplained =
         |change: &Option<MemberChange>| change.as_ref().is_some_and(|change| change.is_unexplained);
     let index = change.members.iter().position(is_unexplained)?;
-    Some(CannotJudge::StackBaselineLacksList(members[index].name.clone()))
+    Some(CannotJudge::StackBaselineLacksList(
+        members[index].name.clone(),
+    ))
 }

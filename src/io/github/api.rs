@@ -59,7 +59,9 @@ impl ApiError {
                 format!("{self}. That is GitHub's rate limit; run the job again later.")
             }
             Some(401) => format!("{self}. Check `github-token`."),
-            _ if self.is_refusal() => format!("{self}. Give the job `{permission}` under `permissions`."),
+            _ if self.is_refusal() => {
+                format!("{self}. Give the job `{permission}` under `permissions`.")
+            }
             _ if self.is_uncertain() => format!("{self}. GitHub may be down; run the job again."),
             _ => format!("{self}."),
         }
@@ -74,13 +76,16 @@ pub struct RetryBudget {
 
 impl RetryBudget {
     pub fn new() -> Self {
-        Self { started: Instant::now(), failures: 0 }
+        Self {
+            started: Instant::now(),
+            failures: 0,
+        }
     }
 
     /// Waits before another try, or gives the error back if another is of no use.
     pub async fn wait(&mut self, error: ApiError) -> Result<(), ApiError> {
-        let backoff =
-            Duration::from_millis(200 << self.failures.min(5)).mul_f64(0.75 + fastrand::f64() / 2.0);
+        let backoff = Duration::from_millis(200 << self.failures.min(5))
+            .mul_f64(0.75 + fastrand::f64() / 2.0);
         self.failures += 1;
         let (wait, budget) = match error.wait {
             Some(wait) => (wait.max(backoff), NAMED_WAIT_BUDGET),
@@ -104,7 +109,10 @@ impl Api {
             ));
         }
         let failed = |error: &(dyn std::error::Error + 'static)| {
-            UsageError::new(format!("The GitHub client cannot be set up: {}.", net::root_cause(error)))
+            UsageError::new(format!(
+                "The GitHub client cannot be set up: {}.",
+                net::root_cause(error)
+            ))
         };
         let http = net::client_for(base)
             .connect_timeout(Duration::from_secs(10))
@@ -118,14 +126,18 @@ impl Api {
             builder = builder.personal_token(token.to_owned());
         }
         Ok(Self {
-            client: builder.build_with_reqwest(http).map_err(|error| failed(&error))?,
+            client: builder
+                .build_with_reqwest(http)
+                .map_err(|error| failed(&error))?,
             repository: repository.to_owned(),
         })
     }
 
     /// The path of something in this repository.
     pub(super) fn path(&self, rest: &str) -> String {
-        format!("/repos/{}/{rest}", self.repository).trim_end_matches('/').to_owned()
+        format!("/repos/{}/{rest}", self.repository)
+            .trim_end_matches('/')
+            .to_owned()
     }
 
     /// One try, for a call that must not simply be repeated.
@@ -143,9 +155,20 @@ impl Api {
             said: net::root_cause(error),
             wait: None,
         };
-        let request = http::Request::builder().method(method).uri(path).header("Accept", accept);
-        let request = self.client.build_request(request, body).map_err(|error| broken(&error))?;
-        let (head, body) = self.client.execute(request).await.map_err(|error| broken(&error))?.into_parts();
+        let request = http::Request::builder()
+            .method(method)
+            .uri(path)
+            .header("Accept", accept);
+        let request = self
+            .client
+            .build_request(request, body)
+            .map_err(|error| broken(&error))?;
+        let (head, body) = self
+            .client
+            .execute(request)
+            .await
+            .map_err(|error| broken(&error))?
+            .into_parts();
         // Twice the limit on input leaves room for a history of many years.
         let body = Limited::new(body, 2 * crate::base::size_limits::INPUT_BYTES)
             .collect()
@@ -158,7 +181,12 @@ impl Api {
         let said = serde_json::from_slice::<Value>(&body)
             .ok()
             .and_then(|body| Some(body.get("message")?.as_str()?.to_owned()));
-        let said = said.unwrap_or_else(|| head.status.canonical_reason().unwrap_or_default().to_owned());
+        let said = said.unwrap_or_else(|| {
+            head.status
+                .canonical_reason()
+                .unwrap_or_default()
+                .to_owned()
+        });
         let status = head.status.as_u16();
         Err(ApiError {
             call,
@@ -201,19 +229,27 @@ impl Api {
     }
 
     pub(super) async fn post_once(&self, path: &str, body: &Value) -> Result<(), ApiError> {
-        self.once(Method::POST, path, Some(body), JSON).await.map(drop)
+        self.once(Method::POST, path, Some(body), JSON)
+            .await
+            .map(drop)
     }
 
     pub(super) async fn get<T: DeserializeOwned>(&self, rest: &str) -> Result<T, ApiError> {
         self.call(Method::GET, &self.path(rest), None).await
     }
 
-    pub(super) async fn get_all<T: DeserializeOwned>(&self, rest: &str) -> Result<Vec<T>, ApiError> {
+    pub(super) async fn get_all<T: DeserializeOwned>(
+        &self,
+        rest: &str,
+    ) -> Result<Vec<T>, ApiError> {
         let mut items = Vec::new();
         for page in 1..=MOST_PAGES {
             let separator = if rest.contains('?') { '&' } else { '?' };
             items.extend(
-                self.get::<Vec<T>>(&format!("{rest}{separator}per_page={PAGE_SIZE}&page={page}")).await?,
+                self.get::<Vec<T>>(&format!(
+                    "{rest}{separator}per_page={PAGE_SIZE}&page={page}"
+                ))
+                .await?,
             );
             if items.len() < page * PAGE_SIZE {
                 break;
@@ -234,7 +270,9 @@ pub(super) fn if_found<T>(result: Result<T, ApiError>) -> Result<Option<T>, ApiE
 /// A branch or a file as part of a URL's path.
 pub(super) fn encoded(path: &str) -> String {
     path.split('/')
-        .map(|part| percent_encoding::utf8_percent_encode(part, crate::formats::badge::URL_PART).to_string())
+        .map(|part| {
+            percent_encoding::utf8_percent_encode(part, crate::formats::badge::URL_PART).to_string()
+        })
         .collect::<Vec<_>>()
         .join("/")
 }
@@ -251,7 +289,10 @@ fn rate_limit_wait(status: u16, headers: &HeaderMap, said: &str) -> Option<Durat
         let reset = Duration::from_secs(number("x-ratelimit-reset")?);
         Some(reset.saturating_sub(SystemTime::UNIX_EPOCH.elapsed().ok()?))
     };
-    let unnamed =
-        (status == 429 || said.to_lowercase().contains("rate limit")).then_some(Duration::from_secs(60));
-    number("retry-after").map(Duration::from_secs).or_else(until_reset).or(unnamed)
+    let unnamed = (status == 429 || said.to_lowercase().contains("rate limit"))
+        .then_some(Duration::from_secs(60));
+    number("retry-after")
+        .map(Duration::from_secs)
+        .or_else(until_reset)
+        .or(unnamed)
 }

@@ -11,8 +11,8 @@ const ACTIONS_BOT: &str = "github-actions[bot]";
 
 /// The hidden first line of our comment.
 pub struct CommentMarker {
-    /// The servers' slugs. A comment that shares one is the same comment, so that adding a server to
-    /// the config leaves no stale one behind.
+    /// The servers' slugs. A comment that shares one is the same comment, so that adding a server
+    /// to the config leaves no stale one behind.
     pub servers: Vec<String>,
     pub head: String,
     /// The run measured the branch alone, and not its merge.
@@ -32,7 +32,11 @@ impl CommentMarker {
     fn read(body: &str) -> Option<Self> {
         let mut words = body.strip_prefix(MARKER_START)?.split(' ');
         let servers = words.next()?.split(',').map(str::to_owned).collect();
-        Some(Self { servers, from_push: words.next()? == "push", head: words.next()?.to_owned() })
+        Some(Self {
+            servers,
+            from_push: words.next()? == "push",
+            head: words.next()?.to_owned(),
+        })
     }
 }
 
@@ -63,11 +67,19 @@ impl Api {
         let body = format!("{}\n{text}", marker.line());
         let mut retries = RetryBudget::new();
         let mut posted = false;
-        // Each try looks first: a POST whose reply was lost may have landed, and so may another job's.
+        // Each try looks first: a POST whose reply was lost may have landed, and so may another
+        // job's.
         loop {
             let ours = self.our_comments(number, marker).await?;
-            for duplicate in ours.iter().skip(1).filter(|comment| comment.body.as_ref() == Some(&body)) {
-                if_found(self.bytes(Method::DELETE, &self.comment_path(duplicate), None, "*/*").await)?;
+            for duplicate in ours
+                .iter()
+                .skip(1)
+                .filter(|comment| comment.body.as_ref() == Some(&body))
+            {
+                if_found(
+                    self.bytes(Method::DELETE, &self.comment_path(duplicate), None, "*/*")
+                        .await,
+                )?;
             }
             if let Some(first) = ours.first() {
                 let earlier = first.body.as_deref().unwrap_or_default();
@@ -78,7 +90,11 @@ impl Api {
                     return Ok(());
                 }
                 match self
-                    .call::<Value>(Method::PATCH, &self.comment_path(first), Some(&json!({"body": body})))
+                    .call::<Value>(
+                        Method::PATCH,
+                        &self.comment_path(first),
+                        Some(&json!({"body": body})),
+                    )
                     .await
                 {
                     // It was deleted meanwhile.
@@ -90,7 +106,10 @@ impl Api {
                 return Ok(());
             }
             match self
-                .post_once(&self.path(&format!("issues/{number}/comments")), &json!({"body": body}))
+                .post_once(
+                    &self.path(&format!("issues/{number}/comments")),
+                    &json!({"body": body}),
+                )
                 .await
             {
                 Ok(()) => posted = true,
@@ -104,13 +123,31 @@ impl Api {
     }
 
     /// The oldest first. Anyone can write the marker, so the author must be the token's too.
-    async fn our_comments(&self, number: u64, marker: &CommentMarker) -> Result<Vec<Comment>, ApiError> {
+    async fn our_comments(
+        &self,
+        number: u64,
+        marker: &CommentMarker,
+    ) -> Result<Vec<Comment>, ApiError> {
         let mut comments: Vec<Comment> = self.get_all(&format!("issues/{number}/comments")).await?;
-        let is_same =
-            |theirs: CommentMarker| theirs.servers.iter().any(|server| marker.servers.contains(server));
-        comments.retain(|comment| comment.body.as_deref().and_then(CommentMarker::read).is_some_and(is_same));
-        let by = |comment: &Comment, test: &dyn Fn(&User) -> bool| comment.user.as_ref().is_some_and(test);
-        if comments.iter().any(|comment| by(comment, &|user| user.login == ACTIONS_BOT))
+        let is_same = |theirs: CommentMarker| {
+            theirs
+                .servers
+                .iter()
+                .any(|server| marker.servers.contains(server))
+        };
+        comments.retain(|comment| {
+            comment
+                .body
+                .as_deref()
+                .and_then(CommentMarker::read)
+                .is_some_and(is_same)
+        });
+        let by = |comment: &Comment, test: &dyn Fn(&User) -> bool| {
+            comment.user.as_ref().is_some_and(test)
+        };
+        if comments
+            .iter()
+            .any(|comment| by(comment, &|user| user.login == ACTIONS_BOT))
             || comments.is_empty()
         {
             comments.retain(|comment| by(comment, &|user| user.login == ACTIONS_BOT));

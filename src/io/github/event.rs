@@ -42,11 +42,15 @@ pub enum Event {
 
 impl Run {
     /// `variable` gives the runner's variables.
-    pub fn new(variable: impl Fn(&str) -> Option<String>, payload: &Value) -> Result<Self, UsageError> {
+    pub fn new(
+        variable: impl Fn(&str) -> Option<String>,
+        payload: &Value,
+    ) -> Result<Self, UsageError> {
         let required = |name: &str| {
             variable(name).ok_or_else(|| UsageError::new(format!("`{name}` is not set. `mcp-cost action` runs in GitHub Actions; elsewhere, use `mcp-cost check`.")))
         };
-        let api_url = variable("GITHUB_API_URL").unwrap_or_else(|| "https://api.github.com".to_owned());
+        let api_url =
+            variable("GITHUB_API_URL").unwrap_or_else(|| "https://api.github.com".to_owned());
         Ok(Self {
             event: event(
                 &required("GITHUB_EVENT_NAME")?,
@@ -54,23 +58,30 @@ impl Run {
                 payload,
             )?,
             repository: required("GITHUB_REPOSITORY")?,
-            api_url: api_url
-                .parse()
-                .map_err(|error| UsageError::new(format!("`GITHUB_API_URL` is not a URL: {error}.")))?,
+            api_url: api_url.parse().map_err(|error| {
+                UsageError::new(format!("`GITHUB_API_URL` is not a URL: {error}."))
+            })?,
             server_url: variable("GITHUB_SERVER_URL")
                 .unwrap_or_else(|| "https://github.com".to_owned())
                 .trim_end_matches('/')
                 .to_owned(),
             commit: required("GITHUB_SHA")?,
-            default_branch: payload["repository"]["default_branch"].as_str().map(str::to_owned),
+            default_branch: payload["repository"]["default_branch"]
+                .as_str()
+                .map(str::to_owned),
             is_private: payload["repository"]["private"] == true,
         })
     }
 }
 
 fn event(name: &str, reference: &str, payload: &Value) -> Result<Event, UsageError> {
-    let text =
-        |pointer: &str| payload.pointer(pointer).and_then(Value::as_str).unwrap_or_default().to_owned();
+    let text = |pointer: &str| {
+        payload
+            .pointer(pointer)
+            .and_then(Value::as_str)
+            .unwrap_or_default()
+            .to_owned()
+    };
     Ok(match (name, reference.strip_prefix("refs/heads/")) {
         // These events have the default branch as their ref, so they are matched by name before the
         // ref is read.
@@ -87,7 +98,9 @@ fn event(name: &str, reference: &str, payload: &Value) -> Result<Event, UsageErr
         ("pull_request" | "pull_request_review" | "pull_request_review_comment", _) => {
             let mut pull = payload["pull_request"].clone();
             if let Some(fields) = pull.as_object_mut() {
-                fields.entry("number").or_insert_with(|| payload["number"].clone());
+                fields
+                    .entry("number")
+                    .or_insert_with(|| payload["number"].clone());
             }
             let pull: PullRequest = serde_json::from_value(pull).map_err(|error| {
                 UsageError::new(format!("The event's payload has no pull request: {error}."))
@@ -101,12 +114,17 @@ fn event(name: &str, reference: &str, payload: &Value) -> Result<Event, UsageErr
         ("delete", _) => Event::Skipped("The branch was deleted"),
         ("push", _) if payload["deleted"] == true => Event::Skipped("The branch was deleted"),
         ("merge_group", _) => Event::MergeQueue {
-            base: text("/merge_group/base_ref").trim_start_matches("refs/heads/").to_owned(),
+            base: text("/merge_group/base_ref")
+                .trim_start_matches("refs/heads/")
+                .to_owned(),
         },
         ("push" | "schedule" | "workflow_dispatch" | "repository_dispatch", Some(branch)) => {
             match branch.strip_prefix("gh-readonly-queue/") {
                 Some(queued) => Event::MergeQueue {
-                    base: queued.rsplit_once('/').map_or(queued, |(base, _)| base).to_owned(),
+                    base: queued
+                        .rsplit_once('/')
+                        .map_or(queued, |(base, _)| base)
+                        .to_owned(),
                 },
                 None => Event::Branch {
                     name: branch.to_owned(),

@@ -37,7 +37,9 @@ impl PullRequest {
 
     /// GitHub itself ignores the case of labels.
     pub fn has_label(&self, name: &str) -> bool {
-        self.labels.iter().any(|label| label.name.to_lowercase() == name.to_lowercase())
+        self.labels
+            .iter()
+            .any(|label| label.name.to_lowercase() == name.to_lowercase())
     }
 }
 
@@ -53,7 +55,8 @@ impl Api {
 
     /// Those that hold the commit, or that brought it in by a merge, a squash or a rebase.
     pub async fn pull_requests_of(&self, commit: &str) -> Result<Vec<PullRequest>, ApiError> {
-        self.get_all(&format!("commits/{}/pulls", encoded(commit))).await
+        self.get_all(&format!("commits/{}/pulls", encoded(commit)))
+            .await
     }
 
     pub async fn open_pull_requests_from(
@@ -61,6 +64,11 @@ impl Api {
         owner: &str,
         branch: &str,
     ) -> Result<Vec<PullRequest>, ApiError> {
-        self.get_all(&format!("pulls?state=open&head={}:{}", encoded(owner), encoded(branch))).await
+        self.get_all(&format!(
+            "pulls?state=open&head={}:{}",
+            encoded(owner),
+            encoded(branch)
+        ))
+        .await
     }
 }

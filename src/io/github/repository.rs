@@ -48,18 +48,26 @@ impl Api {
         struct Reference {
             object: Object,
         }
-        let reference = if_found(self.get::<Reference>(&format!("git/ref/heads/{}", encoded(branch))).await)?;
+        let reference = if_found(
+            self.get::<Reference>(&format!("git/ref/heads/{}", encoded(branch)))
+                .await,
+        )?;
         if reference.is_none() {
             // A repository that the token cannot see gives 404 too, and that is no first run.
             self.default_branch().await?;
         }
-        Ok(reference.map(|reference| Head { commit: reference.object.sha }))
+        Ok(reference.map(|reference| Head {
+            commit: reference.object.sha,
+        }))
     }
 
     /// In the raw form, which unlike the usual one works for files over 1 MB.
     pub async fn file(&self, head: &Head, path: &str) -> Result<Option<Vec<u8>>, ApiError> {
         let path = self.path(&format!("contents/{}?ref={}", encoded(path), head.commit));
-        if_found(self.bytes(Method::GET, &path, None, "application/vnd.github.raw+json").await)
+        if_found(
+            self.bytes(Method::GET, &path, None, "application/vnd.github.raw+json")
+                .await,
+        )
     }
 
     /// The names in a folder; none if there is no such folder.
@@ -69,25 +77,45 @@ impl Api {
             name: String,
         }
         let entries = if_found(
-            self.get::<Vec<Entry>>(&format!("contents/{}?ref={}", encoded(path), head.commit)).await,
+            self.get::<Vec<Entry>>(&format!("contents/{}?ref={}", encoded(path), head.commit))
+                .await,
         )?;
-        Ok(entries.into_iter().flatten().map(|entry| entry.name).collect())
+        Ok(entries
+            .into_iter()
+            .flatten()
+            .map(|entry| entry.name)
+            .collect())
     }
 
     pub async fn parents(&self, commit: &str) -> Result<Vec<String>, ApiError> {
-        let commit = if_found(self.get::<GitCommit>(&format!("git/commits/{}", encoded(commit))).await)?;
-        Ok(commit.into_iter().flat_map(|commit| commit.parents).map(|parent| parent.sha).collect())
+        let commit = if_found(
+            self.get::<GitCommit>(&format!("git/commits/{}", encoded(commit)))
+                .await,
+        )?;
+        Ok(commit
+            .into_iter()
+            .flat_map(|commit| commit.parents)
+            .map(|parent| parent.sha)
+            .collect())
     }
 
     /// Empty if GitHub does not know the commit.
     pub async fn window(&self, commit: &str) -> Result<Window, ApiError> {
         let commits = if_found(
-            self.get::<Vec<GitCommit>>(&format!("commits?sha={}&per_page={}", encoded(commit), Window::SIZE))
-                .await,
+            self.get::<Vec<GitCommit>>(&format!(
+                "commits?sha={}&per_page={}",
+                encoded(commit),
+                Window::SIZE
+            ))
+            .await,
         )?;
         let commit = |commit: GitCommit| Commit {
             sha: commit.sha,
-            parents: commit.parents.into_iter().map(|parent| parent.sha).collect(),
+            parents: commit
+                .parents
+                .into_iter()
+                .map(|parent| parent.sha)
+                .collect(),
         };
         Ok(Window(commits.into_iter().flatten().map(commit).collect()))
     }
@@ -99,7 +127,11 @@ impl Api {
             status: String,
         }
         match self
-            .get::<Comparison>(&format!("compare/{}...{}?per_page=1", encoded(older), encoded(newer)))
+            .get::<Comparison>(&format!(
+                "compare/{}...{}?per_page=1",
+                encoded(older),
+                encoded(newer)
+            ))
             .await
         {
             Ok(comparison) => Ok(["ahead", "identical"].contains(&comparison.status.as_str())),
@@ -132,10 +164,14 @@ impl Api {
                     .map(|tree| tree.sha)
             );
         }
-        let tree: Object = self.call(Method::POST, &self.path("git/trees"), Some(&tree)).await?;
+        let tree: Object = self
+            .call(Method::POST, &self.path("git/trees"), Some(&tree))
+            .await?;
         // With no author given, GitHub signs the commit.
         let commit = json!({"message": message, "tree": tree.sha, "parents": head.iter().map(|head| &head.commit).collect::<Vec<_>>()});
-        let commit: Object = self.call(Method::POST, &self.path("git/commits"), Some(&commit)).await?;
+        let commit: Object = self
+            .call(Method::POST, &self.path("git/commits"), Some(&commit))
+            .await?;
         let (method, path, body) = match head {
             Some(_) => (
                 Method::PATCH,
@@ -148,7 +184,10 @@ impl Api {
                 json!({"ref": format!("refs/heads/{branch}"), "sha": commit.sha}),
             ),
         };
-        match self.call::<Value>(method, &self.path(&path), Some(&body)).await {
+        match self
+            .call::<Value>(method, &self.path(&path), Some(&body))
+            .await
+        {
             Ok(_) => Ok(CommitOutcome::Committed),
             Err(error) if error.is_refusal() => Err(error),
             // A race, a branch rule and a lost reply look alike. The branch tells them apart.

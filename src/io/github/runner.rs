@@ -16,11 +16,21 @@ impl RunnerFiles {
             let Some(path) = std::env::var_os(variable).filter(|path| !path.is_empty()) else {
                 return Ok(None);
             };
-            File::options().create(true).append(true).open(path).map(Some).map_err(|error| {
-                UsageError::new(format!("The file of `{variable}` cannot be opened: {error}."))
-            })
+            File::options()
+                .create(true)
+                .append(true)
+                .open(path)
+                .map(Some)
+                .map_err(|error| {
+                    UsageError::new(format!(
+                        "The file of `{variable}` cannot be opened: {error}."
+                    ))
+                })
         };
-        Ok(Self { outputs: open("GITHUB_OUTPUT")?, summary: open("GITHUB_STEP_SUMMARY")? })
+        Ok(Self {
+            outputs: open("GITHUB_OUTPUT")?,
+            summary: open("GITHUB_STEP_SUMMARY")?,
+        })
     }
 
     /// Each value is written on one line, where it cannot pose as another output.
@@ -29,10 +39,14 @@ impl RunnerFiles {
             .iter()
             .map(|(name, value)| format!("{name}={}\n", value.replace(['\r', '\n'], " ")))
             .collect();
-        self.outputs.iter_mut().try_for_each(|file| file.write_all(lines.as_bytes()))
+        self.outputs
+            .iter_mut()
+            .try_for_each(|file| file.write_all(lines.as_bytes()))
     }
 
     pub fn add_summary(&mut self, markdown: &str) -> std::io::Result<()> {
-        self.summary.iter_mut().try_for_each(|file| writeln!(file, "{markdown}"))
+        self.summary
+            .iter_mut()
+            .try_for_each(|file| writeln!(file, "{markdown}"))
     }
 }

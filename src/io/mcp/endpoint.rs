@@ -36,20 +36,26 @@ impl Endpoint {
         let origin = url.origin();
         // Credentials go to no other origin, and only 307 and 308 keep a POST's method and body.
         let redirects = Policy::custom(move |attempt| {
-            let keeps_request =
-                matches!(attempt.status(), StatusCode::TEMPORARY_REDIRECT | StatusCode::PERMANENT_REDIRECT);
+            let keeps_request = matches!(
+                attempt.status(),
+                StatusCode::TEMPORARY_REDIRECT | StatusCode::PERMANENT_REDIRECT
+            );
             if keeps_request && attempt.url().origin() == origin && attempt.previous().len() <= 5 {
                 attempt.follow()
             } else {
                 attempt.stop()
             }
         });
-        let mut client =
-            net::client_for(url).redirect(redirects).referer(false).connect_timeout(options.timeout);
+        let mut client = net::client_for(url)
+            .redirect(redirects)
+            .referer(false)
+            .connect_timeout(options.timeout);
         if options.public_only {
             // The checked addresses are pinned, so that a second lookup cannot give a private one.
-            client =
-                client.resolve_to_addrs(url.host_str().unwrap_or_default(), &public_addresses(url).await?);
+            client = client.resolve_to_addrs(
+                url.host_str().unwrap_or_default(),
+                &public_addresses(url).await?,
+            );
         }
         let client = client.build().map_err(|error| {
             Failure::new(
@@ -74,24 +80,48 @@ impl Endpoint {
         quoted(&self.secrets.scrub(&shown_url(url)))
     }
 
-    pub fn request(&self, method: Method, url: &Url, headers: &[(String, String)]) -> RequestBuilder {
-        let request = self.client.request(method, url.clone()).header("Accept-Encoding", "identity");
-        self.headers.iter().chain(headers).fold(request, |request, (name, value)| request.header(name, value))
+    pub fn request(
+        &self,
+        method: Method,
+        url: &Url,
+        headers: &[(String, String)],
+    ) -> RequestBuilder {
+        let request = self
+            .client
+            .request(method, url.clone())
+            .header("Accept-Encoding", "identity");
+        self.headers
+            .iter()
+            .chain(headers)
+            .fold(request, |request, (name, value)| {
+                request.header(name, value)
+            })
     }
 
     pub fn post(&self, url: &Url, headers: &[(String, String)], body: &str) -> RequestBuilder {
-        let request = self.request(Method::POST, url, headers).header("Content-Type", "application/json");
-        request.header("Accept", "application/json, text/event-stream").body(body.to_owned())
+        let request = self
+            .request(Method::POST, url, headers)
+            .header("Content-Type", "application/json");
+        request
+            .header("Accept", "application/json, text/event-stream")
+            .body(body.to_owned())
     }
 
     /// Whether anything answers there at all. The method is one that opens no session.
     pub async fn answers(&self) -> bool {
-        self.request(Method::OPTIONS, &self.url, &[]).timeout(Duration::from_secs(2)).send().await.is_ok()
+        self.request(Method::OPTIONS, &self.url, &[])
+            .timeout(Duration::from_secs(2))
+            .send()
+            .await
+            .is_ok()
     }
 
     /// Sends a request. A login wall, or a redirect that is not followed, is a failure.
     pub async fn send(&self, request: RequestBuilder) -> Result<Response, Failure> {
-        let response = request.send().await.map_err(|error| self.unreachable(error))?;
+        let response = request
+            .send()
+            .await
+            .map_err(|error| self.unreachable(error))?;
         let status = response.status();
         let header = |name| net::header(response.headers(), name);
         if matches!(status, StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN) {
@@ -122,7 +152,9 @@ impl Endpoint {
             );
             return Err(Failure::new(ErrorKind::NotMcp, message));
         }
-        if let Some(encoding) = header("content-encoding").filter(|encoding| *encoding != "identity") {
+        if let Some(encoding) =
+            header("content-encoding").filter(|encoding| *encoding != "identity")
+        {
             let message = format!(
                 "The answer has the encoding {}, which was not asked for. Turn off compression for this path.",
                 self.secrets.quote(encoding)
@@ -133,7 +165,11 @@ impl Endpoint {
     }
 
     fn unreachable(&self, error: reqwest::Error) -> Failure {
-        let kind = if error.is_timeout() { ErrorKind::Timeout } else { ErrorKind::Unreachable };
+        let kind = if error.is_timeout() {
+            ErrorKind::Timeout
+        } else {
+            ErrorKind::Unreachable
+        };
         let next_step = if self.in_container && net::is_loopback(&self.url) {
             "Here `localhost` is the action's own container. Start the server with `command`, or use the `runner/` action."
         } else {
@@ -169,9 +205,18 @@ impl Endpoint {
         let said = match messages.iter().find_map(|message| message.given("error")) {
             Some(error) => Refusal::of_error(error, &self.secrets),
             None if status.is_success() && !messages.is_empty() => return Ok(Ok(messages)),
-            None if is_page => Refusal { text: "a web page".to_owned(), ..Refusal::default() },
-            None if body.trim().is_empty() => Refusal { text: "no body".to_owned(), ..Refusal::default() },
-            None => Refusal { text: self.secrets.quote(&body), ..Refusal::default() },
+            None if is_page => Refusal {
+                text: "a web page".to_owned(),
+                ..Refusal::default()
+            },
+            None if body.trim().is_empty() => Refusal {
+                text: "no body".to_owned(),
+                ..Refusal::default()
+            },
+            None => Refusal {
+                text: self.secrets.quote(&body),
+                ..Refusal::default()
+            },
         };
         Ok(Err(Refusal {
             http_status: Some(status.as_u16()),
@@ -192,21 +237,29 @@ pub fn is_stream(response: &Response) -> bool {
 
 async fn public_addresses(url: &Url) -> Result<Vec<SocketAddr>, Failure> {
     let shown = quoted(&shown_url(url));
-    let place =
-        format!("{}:{}", url.host_str().unwrap_or_default(), url.port_or_known_default().unwrap_or(443));
+    let place = format!(
+        "{}:{}",
+        url.host_str().unwrap_or_default(),
+        url.port_or_known_default().unwrap_or(443)
+    );
     let unknown = |error| {
         Failure::new(
             ErrorKind::Unreachable,
             format!("{shown} cannot be reached: {error}. Check the address."),
         )
     };
-    let addresses: Vec<_> = tokio::net::lookup_host(place).await.map_err(unknown)?.collect();
+    let addresses: Vec<_> = tokio::net::lookup_host(place)
+        .await
+        .map_err(unknown)?
+        .collect();
     if addresses.iter().all(|address| is_public(address.ip())) {
         return Ok(addresses);
     }
     Err(Failure::new(
         ErrorKind::UnsafeUrl,
-        format!("{shown} leads to a private address. If you trust the list, give `--allow-private`."),
+        format!(
+            "{shown} leads to a private address. If you trust the list, give `--allow-private`."
+        ),
     ))
 }
 
@@ -230,7 +283,11 @@ pub struct Stream {
 
 impl Stream {
     pub fn new(response: Response) -> Self {
-        Self { response, framer: Events::default(), ready: VecDeque::new() }
+        Self {
+            response,
+            framer: Events::default(),
+            ready: VecDeque::new(),
+        }
     }
 
     /// `None` at the end of the stream. Safe to cancel.
@@ -253,7 +310,10 @@ impl Stream {
             };
             if !messages_in(&data)?.is_empty() {
                 self.framer.discard_unfinished();
-                return Ok(Some(Event { kind: "message".to_owned(), data }));
+                return Ok(Some(Event {
+                    kind: "message".to_owned(),
+                    data,
+                }));
             }
             if read.is_ok() {
                 return Ok(None);

@@ -53,29 +53,45 @@ pub async fn list<T: Transport>(
     handshake: Handshake,
     plan: LaunchPlan,
 ) -> Result<Listing, Failure> {
-    let Handshake { capabilities, instructions, mut facts } = handshake;
-    let may_change = capabilities.at("/tools/listChanged") == Some(&Json::Bool(true)) && !session.is_modern();
+    let Handshake {
+        capabilities,
+        instructions,
+        mut facts,
+    } = handshake;
+    let may_change =
+        capabilities.at("/tools/listChanged") == Some(&Json::Bool(true)) && !session.is_modern();
     let settle = plan.settle.unwrap_or(match T::NAME {
         _ if !(may_change && plan.first) => Duration::ZERO,
         // The wait is a fiftieth of the server's start, or what is left of our own start, so that
         // it hardly slows a run.
-        "stdio" => (session.started.elapsed() / 50).max(OUR_START.saturating_sub(session.started.elapsed())),
+        "stdio" => (session.started.elapsed() / 50)
+            .max(OUR_START.saturating_sub(session.started.elapsed())),
         _ => Duration::from_millis(200),
     });
     if !settle.is_zero() {
         session.transport.listen();
     }
-    let (tools, changed) = settled_tools(session, &capabilities, settle, &mut facts.warnings).await?;
+    let (tools, changed) =
+        settled_tools(session, &capabilities, settle, &mut facts.warnings).await?;
     let capture = Capture::new(tools, Some(instructions))?;
     if plan.first {
         facts.warnings.extend(unportable_schemas(capture.tools()));
         facts.side_lists = side_lists(session, &capabilities, &mut facts.warnings).await;
         for probe in &session.options.probes {
-            facts.probes.push(probe::measure(session, probe, capture.tools()).await?);
+            facts
+                .probes
+                .push(probe::measure(session, probe, capture.tools()).await?);
         }
     }
-    facts.warnings = indexmap::IndexSet::<_>::from_iter(facts.warnings).into_iter().collect();
-    Ok(Listing { capture, facts, changed, changed_late: false })
+    facts.warnings = indexmap::IndexSet::<_>::from_iter(facts.warnings)
+        .into_iter()
+        .collect();
+    Ok(Listing {
+        capture,
+        facts,
+        changed,
+        changed_late: false,
+    })
 }
 
 /// Lists again while the server is still registering tools. Also says whether the list changed.
@@ -91,12 +107,18 @@ async fn settled_tools<T: Transport>(
         session.tools_changed = false;
         let listed = match pages(session, "tools/list", "tools", warnings).await? {
             Ok(listed) => listed,
-            Err(refusal) if refusal.code == Some(METHOD_NOT_FOUND) && capabilities.get("tools").is_none() => {
+            Err(refusal)
+                if refusal.code == Some(METHOD_NOT_FOUND)
+                    && capabilities.get("tools").is_none() =>
+            {
                 return Ok((Vec::new(), false));
             }
             Err(refusal) => {
-                let kind =
-                    if asks_for_credentials(&refusal.text) { ErrorKind::Auth } else { ErrorKind::Protocol };
+                let kind = if asks_for_credentials(&refusal.text) {
+                    ErrorKind::Auth
+                } else {
+                    ErrorKind::Protocol
+                };
                 return Err(Failure::new(
                     kind,
                     format!(
@@ -123,12 +145,15 @@ async fn settled_tools<T: Transport>(
         }
     }
     if session.tools_changed && changed {
-        warnings.push(ListWarning::StillChanging { lists: MOST_RELISTS });
+        warnings.push(ListWarning::StillChanging {
+            lists: MOST_RELISTS,
+        });
     }
     Ok((tools.unwrap_or_default(), changed))
 }
 
-/// A list that cannot be had is unknown, with a warning: it often needs a live backend, and the tools do not.
+/// A list that cannot be had is unknown, with a warning: it often needs a live backend, and the
+/// tools do not.
 async fn side_lists<T: Transport>(
     session: &mut Session<'_, T>,
     capabilities: &Json,
@@ -136,11 +161,14 @@ async fn side_lists<T: Transport>(
 ) -> Vec<SideList> {
     session.deadline = Instant::now() + SIDE_LIST_TIMEOUT.min(session.options.timeout);
     let mut lists = Vec::new();
-    for (_, method, key) in
-        SIDE_LISTS.into_iter().filter(|(capability, ..)| capabilities.get(capability).is_some())
+    for (_, method, key) in SIDE_LISTS
+        .into_iter()
+        .filter(|(capability, ..)| capabilities.get(capability).is_some())
     {
         let items = match pages(session, method, key, warnings).await {
-            Ok(Ok(items)) if has_long_run(&canonical_array(&items)) => Err(format!("It {}.", Exceeded::Run)),
+            Ok(Ok(items)) if has_long_run(&canonical_array(&items)) => {
+                Err(format!("It {}.", Exceeded::Run))
+            }
             Ok(Ok(items)) => Ok(items),
             Ok(Err(refusal)) if refusal.code == Some(METHOD_NOT_FOUND) => Ok(Vec::new()),
             Ok(Err(refusal)) => Err(format!("The server answered with {}.", refusal.text)),
@@ -150,9 +178,20 @@ async fn side_lists<T: Transport>(
             Err(failure) => Err(failure.message),
         };
         let items = items
-            .inspect_err(|cause| warnings.push(ListWarning::SideListFailed { method, cause: cause.clone() }))
+            .inspect_err(|cause| {
+                warnings.push(ListWarning::SideListFailed {
+                    method,
+                    cause: cause.clone(),
+                })
+            })
             .ok();
-        let size = |items: &Vec<Json>| if items.is_empty() { 0 } else { tokens(&canonical_array(items)) };
+        let size = |items: &Vec<Json>| {
+            if items.is_empty() {
+                0
+            } else {
+                tokens(&canonical_array(items))
+            }
+        };
         lists.push(SideList {
             kind: key.to_owned(),
             count: items.as_ref().map(|items| items.len() as i64),
@@ -166,9 +205,15 @@ fn unportable_schemas(tools: &[Json]) -> Option<ListWarning> {
     let is_unportable = |tool: &&Json| {
         tool.get("inputSchema").is_none_or(|root| {
             root.text("type") != Some("object")
-                || root.members("properties").any(|(_, property)| property.as_object().is_none())
+                || root
+                    .members("properties")
+                    .any(|(_, property)| property.as_object().is_none())
         })
     };
-    let names: Vec<_> = tools.iter().filter(is_unportable).map(|tool| tool_name(tool).to_owned()).collect();
+    let names: Vec<_> = tools
+        .iter()
+        .filter(is_unportable)
+        .map(|tool| tool_name(tool).to_owned())
+        .collect();
     (!names.is_empty()).then_some(ListWarning::UnportableSchemas { tools: names })
 }

@@ -77,14 +77,20 @@ pub enum Protocol {
 
 /// Lists the server once for each launch, and keeps the largest list.
 pub async fn observe(target: &Target) -> Result<Observation, Failure> {
-    let mut plan = LaunchPlan { first: true, settle: target.options.settle };
+    let mut plan = LaunchPlan {
+        first: true,
+        settle: target.options.settle,
+    };
     let mut first = launch(target, plan).await?;
     if first.changed_late && plan.settle.is_none() {
         plan.settle = Some(PATIENT_SETTLE);
         first = launch(target, plan).await?;
     }
     // Later launches wait only if the first one had reason to.
-    plan = LaunchPlan { first: false, settle: plan.settle.or(first.changed.then_some(PATIENT_SETTLE)) };
+    plan = LaunchPlan {
+        first: false,
+        settle: plan.settle.or(first.changed.then_some(PATIENT_SETTLE)),
+    };
     let mut others = Vec::new();
     for _ in 1..target.options.launches {
         let capture = launch(target, plan).await?.capture;
@@ -102,7 +108,9 @@ pub async fn observe(target: &Target) -> Result<Observation, Failure> {
             || other.capture.instructions() != counted.capture.instructions()
     }) {
         let smallest = others.iter().map(size).fold(size(&counted), i64::min);
-        facts.warnings.push(ListWarning::LaunchesDiffer { smallest });
+        facts
+            .warnings
+            .push(ListWarning::LaunchesDiffer { smallest });
     } else if facts.dynamic {
         facts.warnings.push(ListWarning::OrderChanges);
     }
@@ -127,7 +135,10 @@ async fn launch(target: &Target, plan: LaunchPlan) -> Result<Listing, Failure> {
         Connection::Http { url, launch: None } => {
             over_http(&Endpoint::new(url, options).await?, options, plan, deadline).await
         }
-        Connection::Http { url, launch: Some(launch) } => {
+        Connection::Http {
+            url,
+            launch: Some(launch),
+        } => {
             let endpoint = Endpoint::new(url, options).await?;
             let was_up = endpoint.answers().await;
             let mut process = Process::start(launch, Some(url), options)?;
@@ -138,7 +149,10 @@ async fn launch(target: &Target, plan: LaunchPlan) -> Result<Listing, Failure> {
             let stderr = process.stop(&options.secrets).await;
             let mut listing = listed.map_err(|failure| Failure { stderr, ..failure })?;
             if was_up {
-                listing.facts.warnings.push(ListWarning::AnsweredBeforeStart);
+                listing
+                    .facts
+                    .warnings
+                    .push(ListWarning::AnsweredBeforeStart);
             }
             Ok(listing)
         }
@@ -151,7 +165,14 @@ async fn over_http(
     plan: LaunchPlan,
     deadline: Instant,
 ) -> Result<Listing, Failure> {
-    let streamable = || attempt(streamable::Streamable::new(endpoint), options, plan, deadline);
+    let streamable = || {
+        attempt(
+            streamable::Streamable::new(endpoint),
+            options,
+            plan,
+            deadline,
+        )
+    };
     let outcome = match streamable().await {
         // The specification has a client start over when its session has expired.
         Err(failure) if failure.kind == ErrorKind::Session => streamable().await,
@@ -197,13 +218,22 @@ async fn attempt(
             Ok(Ok(listing))
         }
         Ok(Err(refusals)) if closing.stderr.is_empty() => Ok(Err(refusals)),
-        Ok(Err(refusals)) => Err(Failure { stderr: closing.stderr, ..opening::failure(&refusals, None) }),
+        Ok(Err(refusals)) => Err(Failure {
+            stderr: closing.stderr,
+            ..opening::failure(&refusals, None)
+        }),
         Err(mut failure) => {
             if failure.kind == ErrorKind::Timeout && closing.stderr.contains("Ok to proceed?") {
-                failure.message += " `npx` is waiting for consent to install; give it the flag `-y`.";
+                failure.message +=
+                    " `npx` is waiting for consent to install; give it the flag `-y`.";
             }
-            failure.message.extend(closing.warning.map(|warning| format!(" {warning}")));
-            Err(Failure { stderr: closing.stderr, ..failure })
+            failure
+                .message
+                .extend(closing.warning.map(|warning| format!(" {warning}")));
+            Err(Failure {
+                stderr: closing.stderr,
+                ..failure
+            })
         }
     }
 }
@@ -211,8 +241,11 @@ async fn attempt(
 /// The JSON-RPC messages in a text: one, those of a batch, or none if it is something else.
 fn messages_in(text: &str) -> Result<Vec<Json>, Failure> {
     let is_message = |value: &Json| {
-        let is_answer = value.get("id").is_some() && value.get("result").or(value.get("error")).is_some();
-        is_answer || (value.get("jsonrpc").is_some() && value.get("method").or(value.get("error")).is_some())
+        let is_answer =
+            value.get("id").is_some() && value.get("result").or(value.get("error")).is_some();
+        is_answer
+            || (value.get("jsonrpc").is_some()
+                && value.get("method").or(value.get("error")).is_some())
     };
     let mut messages = match Json::parse(text) {
         Ok(Json::Array(batch)) => batch,

@@ -33,7 +33,8 @@ pub async fn open<T: Transport>(
             Ok(Ok(handshake)) => return Ok(Ok(handshake)),
             Ok(Err(refusal)) => refusals.push(("`server/discover`", refusal)),
             Err(mut failure) if refusals.is_empty() => {
-                failure.message += " If it is from before revision 2026-07-28, set `protocol: auto`.";
+                failure.message +=
+                    " If it is from before revision 2026-07-28, set `protocol: auto`.";
                 return Err(failure);
             }
             // The refusal of `initialize` is reported, because it says more than a timeout or an
@@ -65,30 +66,47 @@ async fn initialize<T: Transport>(
     let mut handshake = handshake(session, &result, result.get("serverInfo"));
     if !LEGACY_VERSIONS.contains(&version) && version != MODERN_VERSION {
         let version = session.options.secrets.quote(version);
-        handshake.facts.warnings.push(ListWarning::UnknownRevision(version));
+        handshake
+            .facts
+            .warnings
+            .push(ListWarning::UnknownRevision(version));
     }
     Ok(Ok(handshake))
 }
 
-async fn discover<T: Transport>(session: &mut Session<'_, T>) -> Result<Result<Handshake, Refusal>, Failure> {
+async fn discover<T: Transport>(
+    session: &mut Session<'_, T>,
+) -> Result<Result<Handshake, Refusal>, Failure> {
     session.version = Some(MODERN_VERSION.to_owned());
-    Ok(session.request("server/discover", json!({})).await?.and_then(|result| {
-        if !result.items("supportedVersions").contains(&MODERN_VERSION.into()) {
-            return Err(Refusal {
-                code: Some(0),
-                text: format!("no {MODERN_VERSION} among its `supportedVersions`"),
-                ..Refusal::default()
-            });
-        }
-        Ok(handshake(
-            session,
-            &result,
-            result.get("_meta").and_then(|meta| meta.get("io.modelcontextprotocol/serverInfo")),
-        ))
-    }))
+    Ok(session
+        .request("server/discover", json!({}))
+        .await?
+        .and_then(|result| {
+            if !result
+                .items("supportedVersions")
+                .contains(&MODERN_VERSION.into())
+            {
+                return Err(Refusal {
+                    code: Some(0),
+                    text: format!("no {MODERN_VERSION} among its `supportedVersions`"),
+                    ..Refusal::default()
+                });
+            }
+            Ok(handshake(
+                session,
+                &result,
+                result
+                    .get("_meta")
+                    .and_then(|meta| meta.get("io.modelcontextprotocol/serverInfo")),
+            ))
+        }))
 }
 
-fn handshake<T: Transport>(session: &Session<'_, T>, result: &Json, server: Option<&Json>) -> Handshake {
+fn handshake<T: Transport>(
+    session: &Session<'_, T>,
+    result: &Json,
+    server: Option<&Json>,
+) -> Handshake {
     let said = |key| {
         server?
             .text(key)
@@ -110,8 +128,10 @@ fn handshake<T: Transport>(session: &Session<'_, T>, result: &Json, server: Opti
 
 /// Why no way of opening worked.
 pub fn failure(refusals: &Refusals, endpoint: Option<&Endpoint>) -> Failure {
-    let answers: Vec<_> =
-        refusals.iter().map(|(attempt, refusal)| format!("{attempt} got {}", refusal.text)).collect();
+    let answers: Vec<_> = refusals
+        .iter()
+        .map(|(attempt, refusal)| format!("{attempt} got {}", refusal.text))
+        .collect();
     let any = |test: &dyn Fn(&Refusal) -> bool| refusals.iter().any(|(_, refusal)| test(refusal));
     let subject = endpoint.map_or("The server".to_owned(), Endpoint::shown);
     let (kind, finding, next_step) =
@@ -127,10 +147,22 @@ pub fn failure(refusals: &Refusals, endpoint: Option<&Endpoint>) -> Failure {
                 "refused to open a session",
                 "Check the server's log, and `protocol` if you set it.",
             )
-        } else if any(&|refusal| refusal.http_status.is_some_and(|status| status >= 500 || status == 429)) {
-            (ErrorKind::Unreachable, "is failing", "Check the server's log, and try again.")
+        } else if any(&|refusal| {
+            refusal
+                .http_status
+                .is_some_and(|status| status >= 500 || status == 429)
+        }) {
+            (
+                ErrorKind::Unreachable,
+                "is failing",
+                "Check the server's log, and try again.",
+            )
         } else if endpoint.is_some() {
-            (ErrorKind::NotMcp, "is no MCP endpoint", "Check the path, which often ends in `/mcp` or `/sse`.")
+            (
+                ErrorKind::NotMcp,
+                "is no MCP endpoint",
+                "Check the path, which often ends in `/mcp` or `/sse`.",
+            )
         } else {
             (
                 ErrorKind::NotMcp,
@@ -138,7 +170,10 @@ pub fn failure(refusals: &Refusals, endpoint: Option<&Endpoint>) -> Failure {
                 "Check that the command starts the server in its stdio mode.",
             )
         };
-    Failure::new(kind, format!("{subject} {finding}: {}. {next_step}", answers.join("; ")))
+    Failure::new(
+        kind,
+        format!("{subject} {finding}: {}. {next_step}", answers.join("; ")),
+    )
 }
 
 /// Whether a server's last words are about a missing key or login.
@@ -146,7 +181,9 @@ pub fn asks_for_credentials(text: &str) -> bool {
     let words = crate::base::similarity::terms(text);
     let has = |any: &[&str]| words.iter().any(|word| any.contains(&word.as_str()));
     let has_pair = |first: &[&str], second: &str| {
-        words.windows(2).any(|pair| first.contains(&pair[0].as_str()) && pair[1] == second)
+        words
+            .windows(2)
+            .any(|pair| first.contains(&pair[0].as_str()) && pair[1] == second)
     };
     let names_one = has(&["credentials", "authentication", "apikey"])
         || has_pair(&["api", "access", "secret"], "key")
@@ -154,5 +191,7 @@ pub fn asks_for_credentials(text: &str) -> bool {
         || text.contains("_TOKEN");
     has(&["unauthorized", "unauthenticated"])
         || (names_one
-            && has(&["required", "missing", "set", "invalid", "failed", "provide", "provided", "must"]))
+            && has(&[
+                "required", "missing", "set", "invalid", "failed", "provide", "provided", "must",
+            ]))
 }

@@ -24,10 +24,14 @@ pub async fn pages<T: Transport>(
         let partial = |cause: &str| {
             Failure::new(
                 ErrorKind::PartialSurface,
-                format!("Page {number} of `{method}` failed, and a partial list is not counted. {cause}"),
+                format!(
+                    "Page {number} of `{method}` failed, and a partial list is not counted. {cause}"
+                ),
             )
         };
-        let params = cursor.as_ref().map_or(json!({}), |cursor| json!({"cursor": cursor}));
+        let params = cursor
+            .as_ref()
+            .map_or(json!({}), |cursor| json!({"cursor": cursor}));
         let mut result = match session.request(method, params).await {
             Ok(Ok(result)) => result,
             Ok(Err(refusal)) if number == 1 => return Ok(Err(refusal)),
@@ -42,25 +46,39 @@ pub async fn pages<T: Transport>(
                 )));
             }
             Err(failure)
-                if number == 1 || matches!(failure.kind, ErrorKind::TooLarge | ErrorKind::Session) =>
+                if number == 1
+                    || matches!(failure.kind, ErrorKind::TooLarge | ErrorKind::Session) =>
             {
                 return Err(failure);
             }
             Err(failure) if failure.kind == ErrorKind::Timeout => {
-                return Err(Failure { kind: failure.kind, ..partial(&failure.message) });
+                return Err(Failure {
+                    kind: failure.kind,
+                    ..partial(&failure.message)
+                });
             }
             Err(failure) => return Err(partial(&failure.message)),
         };
         let malformed = |flaw: &str| {
-            let message =
-                format!("The server's answer to `{method}` {flaw}. Check it against the MCP specification.");
-            if number == 1 { Failure::new(ErrorKind::Protocol, message) } else { partial(&message) }
+            let message = format!(
+                "The server's answer to `{method}` {flaw}. Check it against the MCP specification."
+            );
+            if number == 1 {
+                Failure::new(ErrorKind::Protocol, message)
+            } else {
+                partial(&message)
+            }
         };
-        if result.given("resultType").is_some_and(|kind| kind.as_str() != Some("complete")) {
+        if result
+            .given("resultType")
+            .is_some_and(|kind| kind.as_str() != Some("complete"))
+        {
             return Err(malformed("has a `resultType` other than `complete`"));
         }
         if session.is_modern()
-            && ["resultType", "ttlMs", "cacheScope"].iter().any(|key| result.get(key).is_none())
+            && ["resultType", "ttlMs", "cacheScope"]
+                .iter()
+                .any(|key| result.get(key).is_none())
         {
             warnings.push(ListWarning::MissingResultFields { method });
         }
@@ -74,16 +92,23 @@ pub async fn pages<T: Transport>(
                 None
             }
             Some(next) => Some(
-                next.as_str().ok_or_else(|| malformed("has a `nextCursor` that is no string"))?.to_owned(),
+                next.as_str()
+                    .ok_or_else(|| malformed("has a `nextCursor` that is no string"))?
+                    .to_owned(),
             ),
         };
         let is_new_page = gathered.add(page)?;
 
         if !is_new_page {
-            warnings.push(ListWarning::RepeatedPage { method, page: number });
+            warnings.push(ListWarning::RepeatedPage {
+                method,
+                page: number,
+            });
             return Ok(Ok(gathered.items));
         }
-        let Some(next) = &cursor else { return Ok(Ok(gathered.items)) };
+        let Some(next) = &cursor else {
+            return Ok(Ok(gathered.items));
+        };
         let is_new_cursor = gathered.cursors.insert(hashes::sha256(next));
         if !is_new_cursor {
             return Err(partial(
@@ -118,6 +143,9 @@ impl Gathered {
             (self.bytes > size_limits::INPUT_BYTES, Exceeded::Bytes),
             (self.values > size_limits::JSON_VALUES, Exceeded::Values),
         ];
-        checks.into_iter().find(|(exceeded, _)| *exceeded).map_or(Ok(true), |(_, limit)| Err(limit))
+        checks
+            .into_iter()
+            .find(|(exceeded, _)| *exceeded)
+            .map_or(Ok(true), |(_, limit)| Err(limit))
     }
 }

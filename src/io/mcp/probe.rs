@@ -54,17 +54,30 @@ pub async fn measure<T: Transport>(
         )));
     }
     let (method, mut params) = match probe.call {
-        Call::Tool => ("tools/call", json!({"name": probe.target, "arguments": probe.arguments})),
+        Call::Tool => (
+            "tools/call",
+            json!({"name": probe.target, "arguments": probe.arguments}),
+        ),
         Call::Resource => ("resources/read", json!({"uri": probe.target})),
-        Call::Prompt => {
-            ("prompts/get", json!({"name": probe.target, "arguments": as_strings(&probe.arguments)}))
-        }
+        Call::Prompt => (
+            "prompts/get",
+            json!({"name": probe.target, "arguments": as_strings(&probe.arguments)}),
+        ),
     };
-    let headers = if session.is_modern() { mirrored_headers(probe, tools) } else { Vec::new() };
+    let headers = if session.is_modern() {
+        mirrored_headers(probe, tools)
+    } else {
+        Vec::new()
+    };
     for _ in 0..MOST_ROUNDS {
-        let reply = session.request_with(method, params.clone(), headers.clone()).await?;
+        let reply = session
+            .request_with(method, params.clone(), headers.clone())
+            .await?;
         let result = reply.map_err(|refusal| failed(&format!("got {}", refusal.text)))?;
-        match (result.text("resultType").unwrap_or("complete"), result.text("requestState")) {
+        match (
+            result.text("resultType").unwrap_or("complete"),
+            result.text("requestState"),
+        ) {
             ("complete", _) if result.get("isError") == Some(&Json::Bool(true)) => {
                 return Err(failed("got a result with `isError`"));
             }
@@ -87,13 +100,24 @@ pub async fn measure<T: Transport>(
 }
 
 fn size(probe: &Probe, result: &Json) -> Result<ProbeSize, Failure> {
-    let in_messages = result.items("messages").iter().filter_map(|message| message.get("content"));
-    let blocks = result.items("content").iter().chain(result.items("contents")).chain(in_messages);
-    let mut texts: Vec<_> =
-        blocks.filter_map(|block| block.get("resource").unwrap_or(block).text("text")).collect();
+    let in_messages = result
+        .items("messages")
+        .iter()
+        .filter_map(|message| message.get("content"));
+    let blocks = result
+        .items("content")
+        .iter()
+        .chain(result.items("contents"))
+        .chain(in_messages);
+    let mut texts: Vec<_> = blocks
+        .filter_map(|block| block.get("resource").unwrap_or(block).text("text"))
+        .collect();
     // Structured content is meant to be repeated as text, so it counts only where it is not.
-    let structured =
-        if texts.is_empty() { result.given("structuredContent").map(Json::canonical) } else { None };
+    let structured = if texts.is_empty() {
+        result.given("structuredContent").map(Json::canonical)
+    } else {
+        None
+    };
     texts.extend(structured.as_deref());
     if texts.iter().any(|text| has_long_run(text)) {
         return Err(Exceeded::Run.into());
@@ -106,28 +130,46 @@ fn size(probe: &Probe, result: &Json) -> Result<ProbeSize, Failure> {
 }
 
 fn as_text(value: &Value) -> String {
-    value.as_str().map_or_else(|| value.to_string(), str::to_owned)
+    value
+        .as_str()
+        .map_or_else(|| value.to_string(), str::to_owned)
 }
 
 /// A prompt takes only strings, and YAML makes a number of `3`.
 fn as_strings(arguments: &Value) -> Value {
-    arguments.as_object().into_iter().flatten().map(|(name, value)| (name.clone(), as_text(value))).collect()
+    arguments
+        .as_object()
+        .into_iter()
+        .flatten()
+        .map(|(name, value)| (name.clone(), as_text(value)))
+        .collect()
 }
 
 /// The target, and each argument that the tool's schema marks with `x-mcp-header`.
 fn mirrored_headers(probe: &Probe, tools: &[Json]) -> Vec<(String, String)> {
-    let tool = tools.iter().find(|tool| probe.call == Call::Tool && tool.text("name") == Some(&probe.target));
-    let nodes = tool.and_then(|tool| tool.get("inputSchema")).map(schema::walk).unwrap_or_default();
-    let mirrored = nodes.iter().filter(|node| node.is_plain_parameter()).filter_map(|node| {
-        let value = crate::base::json::pointer::keys(&node.path)
-            .skip(1)
-            .step_by(2)
-            .try_fold(&probe.arguments, |value, key| value.get(key))?;
-        if value.is_null() {
-            return None;
-        }
-        Some((format!("Mcp-Param-{}", node.schema.text("x-mcp-header")?), as_text(value)))
-    });
+    let tool = tools
+        .iter()
+        .find(|tool| probe.call == Call::Tool && tool.text("name") == Some(&probe.target));
+    let nodes = tool
+        .and_then(|tool| tool.get("inputSchema"))
+        .map(schema::walk)
+        .unwrap_or_default();
+    let mirrored = nodes
+        .iter()
+        .filter(|node| node.is_plain_parameter())
+        .filter_map(|node| {
+            let value = crate::base::json::pointer::keys(&node.path)
+                .skip(1)
+                .step_by(2)
+                .try_fold(&probe.arguments, |value, key| value.get(key))?;
+            if value.is_null() {
+                return None;
+            }
+            Some((
+                format!("Mcp-Param-{}", node.schema.text("x-mcp-header")?),
+                as_text(value),
+            ))
+        });
     [("Mcp-Name".to_owned(), probe.target.clone())]
         .into_iter()
         .chain(mirrored)
@@ -137,8 +179,14 @@ fn mirrored_headers(probe: &Probe, tools: &[Json]) -> Vec<(String, String)> {
 
 fn header_value(text: String) -> String {
     let looks_wrapped = text.starts_with("=?base64?") && text.ends_with("?=");
-    if text.bytes().all(|byte| (b' '..=b'~').contains(&byte)) && text.trim() == text && !looks_wrapped {
+    if text.bytes().all(|byte| (b' '..=b'~').contains(&byte))
+        && text.trim() == text
+        && !looks_wrapped
+    {
         return text;
     }
-    format!("=?base64?{}?=", base64::engine::general_purpose::STANDARD.encode(text))
+    format!(
+        "=?base64?{}?=",
+        base64::engine::general_purpose::STANDARD.encode(text)
+    )
 }

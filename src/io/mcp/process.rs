@@ -28,8 +28,12 @@ const LOG_SHOWN_LINES: usize = 30;
 const TERMINATE_GRACE: Duration = Duration::from_secs(2);
 /// A descendant may hold a pipe open, so its end is not waited for without limit.
 pub const PIPE_GRACE: Duration = Duration::from_millis(200);
-const CONTAINER_CAPS: [&str; 4] =
-    ["--memory=1g", "--pids-limit=512", "--cap-drop=ALL", "--security-opt=no-new-privileges"];
+const CONTAINER_CAPS: [&str; 4] = [
+    "--memory=1g",
+    "--pids-limit=512",
+    "--cap-drop=ALL",
+    "--security-opt=no-new-privileges",
+];
 
 pub struct Launch {
     pub program: String,
@@ -54,10 +58,15 @@ pub struct Process {
 }
 
 impl Process {
-    /// With a `url`, its output is a log too; without one, its input and output are left to the caller.
+    /// With a `url`, its output is a log too; without one, its input and output are left to the
+    /// caller.
     pub fn start(launch: &Launch, url: Option<&Url>, options: &Options) -> Result<Self, Failure> {
         let cannot_start = |error| cannot_start(launch, error, options);
-        let mut command = Command::new(if launch.container.is_some() { "docker" } else { &launch.program });
+        let mut command = Command::new(if launch.container.is_some() {
+            "docker"
+        } else {
+            &launch.program
+        });
         let mut cleanup = None;
         let mut environment_file = None;
         if let Some(container) = &launch.container {
@@ -75,19 +84,29 @@ impl Process {
                     .map(|port| format!("--publish=127.0.0.1:{port}:{port}")),
             );
             command.args(["--entrypoint", &launch.program, "--", &container.image]);
-            // The container outlives a killed client. `kill` first, since podman's `rm` waits ten seconds.
+            // The container outlives a killed client. `kill` first, since podman's `rm` waits ten
+            // seconds.
             let script = r#"docker kill "$0"; docker rm --force "$0""#;
-            cleanup.insert(std::process::Command::new("sh")).args(["-c", script, &name]);
+            cleanup
+                .insert(std::process::Command::new("sh"))
+                .args(["-c", script, &name]);
         }
         command
             .args(&launch.arguments)
             .current_dir(&launch.directory)
             .env_clear()
             .envs(launch.environment.iter().cloned());
-        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        command
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped());
         let group = ProcessGroup::spawn(&mut command, cleanup).map_err(cannot_start)?;
-        let mut process =
-            Self { group, log: Arc::default(), readers: JoinSet::new(), _environment_file: environment_file };
+        let mut process = Self {
+            group,
+            log: Arc::default(),
+            readers: JoinSet::new(),
+            _environment_file: environment_file,
+        };
         let stderr = process.group.child.stderr.take();
         let stdout = process.group.child.stdout.take_if(|_| url.is_some());
         process.drain(stderr);
@@ -113,7 +132,10 @@ impl Process {
 
     /// The failure of a server that has ended, or has closed its output, `when` it should not have.
     pub async fn ended(&mut self, when: &str, secrets: &Secrets) -> Failure {
-        let status = timeout(Duration::from_secs(1), self.group.child.wait()).await.ok().and_then(Result::ok);
+        let status = timeout(Duration::from_secs(1), self.group.child.wait())
+            .await
+            .ok()
+            .and_then(Result::ok);
         let how = status.map_or("closed its output".to_owned(), platform::describe_exit);
         let log = masked_tail(&self.log, &mut self.readers, secrets).await;
         let (kind, next_step) = if log.lines().any(asks_for_credentials) {
@@ -122,11 +144,20 @@ impl Process {
                 "It seems to want credentials. Pass them with `env`; a dummy value is often enough for a list.",
             )
         } else if log.contains("npx canceled") {
-            (ErrorKind::Unreachable, "Give `npx` the flag `-y`, so that it installs without asking.")
+            (
+                ErrorKind::Unreachable,
+                "Give `npx` the flag `-y`, so that it installs without asking.",
+            )
         } else if status.is_some_and(|status| status.success()) {
-            (ErrorKind::NotMcp, "Check that the command starts an MCP server, and keeps it running.")
+            (
+                ErrorKind::NotMcp,
+                "Check that the command starts an MCP server, and keeps it running.",
+            )
         } else {
-            (ErrorKind::Unreachable, "Check that it is built, and that the command runs by itself.")
+            (
+                ErrorKind::Unreachable,
+                "Check that it is built, and that the command runs by itself.",
+            )
         };
         Failure::new(kind, format!("The server {how} {when}. {next_step}"))
     }
@@ -147,7 +178,10 @@ impl Process {
                     .is_ok_and(|status| status.is_some_and(|status| !status.success()))
                 {
                     return Err(self
-                        .ended(&format!("before {} answered", endpoint.shown()), &options.secrets)
+                        .ended(
+                            &format!("before {} answered", endpoint.shown()),
+                            &options.secrets,
+                        )
                         .await);
                 }
                 sleep(Duration::from_millis(25)).await;
@@ -164,18 +198,29 @@ impl Process {
     pub async fn stop(mut self, secrets: &Secrets) -> String {
         self.group.terminate();
         let _ = timeout(TERMINATE_GRACE, self.group.child.wait()).await;
-        let Self { group, log, mut readers, .. } = self;
+        let Self {
+            group,
+            log,
+            mut readers,
+            ..
+        } = self;
         drop(group);
         masked_tail(&log, &mut readers, secrets).await
     }
 }
 
 async fn masked_tail(log: &Mutex<Vec<u8>>, readers: &mut JoinSet<()>, secrets: &Secrets) -> String {
-    let _ = timeout(PIPE_GRACE, async { while readers.join_next().await.is_some() {} }).await;
-    let log =
-        secrets.scrub_log(&String::from_utf8_lossy(&log.lock().unwrap_or_else(PoisonError::into_inner)));
-    let lines: Vec<_> =
-        log[log.ceil_char_boundary(log.len().saturating_sub(LOG_SHOWN_BYTES))..].trim_end().lines().collect();
+    let _ = timeout(PIPE_GRACE, async {
+        while readers.join_next().await.is_some() {}
+    })
+    .await;
+    let log = secrets.scrub_log(&String::from_utf8_lossy(
+        &log.lock().unwrap_or_else(PoisonError::into_inner),
+    ));
+    let lines: Vec<_> = log[log.ceil_char_boundary(log.len().saturating_sub(LOG_SHOWN_BYTES))..]
+        .trim_end()
+        .lines()
+        .collect();
     lines[lines.len().saturating_sub(LOG_SHOWN_LINES)..].join("\n")
 }
 
@@ -194,7 +239,11 @@ fn write_environment(container: &Container) -> std::io::Result<tempfile::NamedTe
 }
 
 fn cannot_start(launch: &Launch, error: std::io::Error, options: &Options) -> Failure {
-    let program = options.secrets.quote(if launch.container.is_some() { "docker" } else { &launch.program });
+    let program = options.secrets.quote(if launch.container.is_some() {
+        "docker"
+    } else {
+        &launch.program
+    });
     let message = match error.kind() {
         _ if !launch.directory.is_dir() => format!(
             "The folder {} does not exist. Check `working-directory`.",

@@ -93,7 +93,11 @@ impl Refusal {
             code.map(|code| format!("{code}, ")).unwrap_or_default(),
             supported.unwrap_or_default()
         );
-        Self { code, http_status: None, text }
+        Self {
+            code,
+            http_status: None,
+            text,
+        }
     }
 }
 
@@ -139,7 +143,8 @@ impl<'a, T: Transport> Session<'a, T> {
             headers.push(("Mcp-Method".to_owned(), method.to_owned()));
         }
         let body =
-            json!({"jsonrpc": "2.0", "id": self.last_id, "method": method, "params": params}).to_string();
+            json!({"jsonrpc": "2.0", "id": self.last_id, "method": method, "params": params})
+                .to_string();
         let deadline = self.deadline;
         let id = self.last_id;
         let exchange = async {
@@ -152,9 +157,15 @@ impl<'a, T: Transport> Session<'a, T> {
             }
         };
         match timeout_at(deadline, exchange).await {
-            Ok(Err(Failure { kind, message, stderr })) => {
-                Err(Failure { kind, stderr, message: message.replace(PENDING, method) })
-            }
+            Ok(Err(Failure {
+                kind,
+                message,
+                stderr,
+            })) => Err(Failure {
+                kind,
+                stderr,
+                message: message.replace(PENDING, method),
+            }),
             Ok(reply) => reply,
             Err(_) => Err(self.timed_out(method)),
         }
@@ -187,7 +198,11 @@ impl<'a, T: Transport> Session<'a, T> {
         id: Option<i64>,
         mut headers: Vec<(String, String)>,
     ) -> Result<(), Failure> {
-        headers.extend(self.version.clone().map(|version| ("MCP-Protocol-Version".to_owned(), version)));
+        headers.extend(
+            self.version
+                .clone()
+                .map(|version| ("MCP-Protocol-Version".to_owned(), version)),
+        );
         self.transport.send(&Outgoing { body, id, headers }).await
     }
 
@@ -202,8 +217,11 @@ impl<'a, T: Transport> Session<'a, T> {
         if let Some(method) = message.text("method") {
             self.tools_changed |= announces_new_tools(&message);
             if let Some(id) = message.given("id") {
-                let body =
-                    format!(r#"{{"jsonrpc":"2.0","id":{},{}}}"#, id.canonical(), self.answer_to(method));
+                let body = format!(
+                    r#"{{"jsonrpc":"2.0","id":{},{}}}"#,
+                    id.canonical(),
+                    self.answer_to(method)
+                );
                 self.send(body, None, Vec::new()).await?;
             }
             return Ok(None);
@@ -211,7 +229,8 @@ impl<'a, T: Transport> Session<'a, T> {
         match (message.given("id"), message.given("error")) {
             (Some(id), _) if !is_id(id, self.last_id) => {
                 if self.stray_ids.len() < 3 {
-                    self.stray_ids.push(self.options.secrets.quote(&id.canonical()));
+                    self.stray_ids
+                        .push(self.options.secrets.quote(&id.canonical()));
                 }
                 Ok(None)
             }

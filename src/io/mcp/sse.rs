@@ -28,18 +28,24 @@ impl<'a> Sse<'a> {
         endpoint: &'a Endpoint,
         deadline: Instant,
     ) -> Result<Result<Self, Refusal>, Failure> {
-        let refusal = |text: &str| Refusal { text: text.to_owned(), ..Refusal::default() };
+        let refusal = |text: &str| Refusal {
+            text: text.to_owned(),
+            ..Refusal::default()
+        };
         let connect = async {
             let response = endpoint
-                .send(endpoint.request(Method::GET, &endpoint.url, &[]).header("Accept", EVENT_STREAM))
+                .send(
+                    endpoint
+                        .request(Method::GET, &endpoint.url, &[])
+                        .header("Accept", EVENT_STREAM),
+                )
                 .await?;
             if !is_stream(&response) {
                 // An error here is about the GET, and says nothing of how the server speaks MCP.
-                return Ok(Err(endpoint
-                    .read(response)
-                    .await?
-                    .err()
-                    .map_or_else(|| refusal("no stream"), |said| Refusal { code: None, ..said })));
+                return Ok(Err(endpoint.read(response).await?.err().map_or_else(
+                    || refusal("no stream"),
+                    |said| Refusal { code: None, ..said },
+                )));
             }
             let base = response.url().clone();
             let mut stream = Stream::new(response);
@@ -47,7 +53,9 @@ impl<'a> Sse<'a> {
                 if event.kind != "endpoint" {
                     continue;
                 }
-                let Ok(inbox) = base.join(event.data.trim()) else { continue };
+                let Ok(inbox) = base.join(event.data.trim()) else {
+                    continue;
+                };
                 if inbox.origin() != base.origin() {
                     let message = format!(
                         "{} says to post to {}, on another origin. Make the server's `endpoint` relative.",
@@ -56,7 +64,12 @@ impl<'a> Sse<'a> {
                     );
                     return Err(Failure::new(ErrorKind::Protocol, message));
                 }
-                return Ok(Ok(Self { endpoint, stream, inbox, ready: VecDeque::new() }));
+                return Ok(Ok(Self {
+                    endpoint,
+                    stream,
+                    inbox,
+                    ready: VecDeque::new(),
+                }));
             }
             Ok(Err(refusal("a stream without an `endpoint` event")))
         };
@@ -70,8 +83,13 @@ impl Transport for Sse<'_> {
     const NAME: &'static str = "sse";
 
     async fn send(&mut self, message: &Outgoing) -> Result<(), Failure> {
-        let response =
-            self.endpoint.send(self.endpoint.post(&self.inbox, &message.headers, &message.body)).await?;
+        let response = self
+            .endpoint
+            .send(
+                self.endpoint
+                    .post(&self.inbox, &message.headers, &message.body),
+            )
+            .await?;
         if response.status().is_success() || message.id.is_none() {
             return Ok(());
         }
@@ -92,11 +110,14 @@ impl Transport for Sse<'_> {
             let ended = || {
                 Failure::new(
                     ErrorKind::Unreachable,
-                    format!("The server's stream ended before it answered `{PENDING}`. Check its log."),
+                    format!(
+                        "The server's stream ended before it answered `{PENDING}`. Check its log."
+                    ),
                 )
             };
             let event = self.stream.next().await?.ok_or_else(ended)?;
-            self.ready.extend(messages_in(&event.data)?.into_iter().map(Incoming::Message));
+            self.ready
+                .extend(messages_in(&event.data)?.into_iter().map(Incoming::Message));
         }
     }
 

@@ -36,7 +36,10 @@ impl<'a> Stdio<'a> {
         let mut process = Process::start(launch, None, options)?;
         let input = process.group.child.stdin.take();
         let output = process.group.child.stdout.take().ok_or_else(|| {
-            Failure::new(ErrorKind::Unreachable, "The server's output could not be opened.")
+            Failure::new(
+                ErrorKind::Unreachable,
+                "The server's output could not be opened.",
+            )
         })?;
         Ok(Self {
             process,
@@ -58,8 +61,11 @@ impl<'a> Stdio<'a> {
             _ = self.process.group.child.wait() => timeout(PIPE_GRACE, self.output.read(&mut self.buffer)).await.unwrap_or(Ok(0)),
         };
         let length = read.unwrap_or(0);
-        let lines =
-            if length == 0 { vec![self.lines.finish()] } else { self.lines.push(&self.buffer[..length])? };
+        let lines = if length == 0 {
+            vec![self.lines.finish()]
+        } else {
+            self.lines.push(&self.buffer[..length])?
+        };
         for line in lines.iter().filter(|line| !line.trim().is_empty()) {
             let messages = messages_in(line)?;
             if messages.is_empty() && self.noise.is_none() {
@@ -77,7 +83,9 @@ impl Transport for Stdio<'_> {
     async fn send(&mut self, message: &Outgoing) -> Result<(), Failure> {
         if let Some(input) = &mut self.input {
             // If the server has gone, reading tells how.
-            let _ = input.write_all(format!("{}\n", message.body).as_bytes()).await;
+            let _ = input
+                .write_all(format!("{}\n", message.body).as_bytes())
+                .await;
         }
         Ok(())
     }

@@ -42,11 +42,16 @@ impl<'a> Streamable<'a> {
     }
 
     fn session_header(&self) -> Option<(String, String)> {
-        self.session_id.clone().map(|id| (SESSION_HEADER.to_owned(), id))
+        self.session_id
+            .clone()
+            .map(|id| (SESSION_HEADER.to_owned(), id))
     }
 
     fn lasting_headers(&self) -> Vec<(String, String)> {
-        self.session_header().into_iter().chain(self.version.clone()).collect()
+        self.session_header()
+            .into_iter()
+            .chain(self.version.clone())
+            .collect()
     }
 
     fn reader(&self) -> Reader {
@@ -62,17 +67,32 @@ impl Transport for Streamable<'_> {
     const NAME: &'static str = "http";
 
     async fn send(&mut self, message: &Outgoing) -> Result<(), Failure> {
-        self.version = message.headers.iter().find(|(name, _)| name == "MCP-Protocol-Version").cloned();
+        self.version = message
+            .headers
+            .iter()
+            .find(|(name, _)| name == "MCP-Protocol-Version")
+            .cloned();
         // The modern era has no sessions, so an id left by a refused `initialize` is not sent.
         if message.headers.iter().any(|(name, _)| name == "Mcp-Method") {
             self.session_id = None;
         }
-        let headers: Vec<_> = message.headers.iter().cloned().chain(self.session_header()).collect();
-        let response =
-            self.endpoint.send(self.endpoint.post(&self.endpoint.url, &headers, &message.body)).await?;
+        let headers: Vec<_> = message
+            .headers
+            .iter()
+            .cloned()
+            .chain(self.session_header())
+            .collect();
+        let response = self
+            .endpoint
+            .send(
+                self.endpoint
+                    .post(&self.endpoint.url, &headers, &message.body),
+            )
+            .await?;
         let Some(id) = message.id else { return Ok(()) };
         if response.status() == StatusCode::NOT_FOUND && self.session_id.is_some() {
-            let advice = "If it runs as several replicas, make its sessions sticky or turn them off.";
+            let advice =
+                "If it runs as several replicas, make its sessions sticky or turn them off.";
             return Err(Failure::new(
                 ErrorKind::Session,
                 format!("The server forgot its session twice (HTTP 404). {advice}"),
@@ -82,11 +102,14 @@ impl Transport for Streamable<'_> {
             self.session_id = net::header(response.headers(), SESSION_HEADER).map(str::to_owned);
         }
         if is_stream(&response) {
-            self.streams.spawn(self.reader().answer(Stream::new(response), id));
+            self.streams
+                .spawn(self.reader().answer(Stream::new(response), id));
             return Ok(());
         }
         match self.endpoint.read(response).await? {
-            Ok(messages) => self.ready.extend(messages.into_iter().map(Incoming::Message)),
+            Ok(messages) => self
+                .ready
+                .extend(messages.into_iter().map(Incoming::Message)),
             Err(refusal) => self.ready.push_back(Incoming::Refusal(refusal)),
         }
         Ok(())
@@ -95,12 +118,12 @@ impl Transport for Streamable<'_> {
     async fn receive(&mut self) -> Delivery {
         match self.ready.pop_front() {
             Some(incoming) => Ok(incoming),
-            None => self
-                .channel
-                .1
-                .recv()
-                .await
-                .unwrap_or_else(|| Err(Failure::new(ErrorKind::Unreachable, "The connection ended."))),
+            None => self.channel.1.recv().await.unwrap_or_else(|| {
+                Err(Failure::new(
+                    ErrorKind::Unreachable,
+                    "The connection ended.",
+                ))
+            }),
         }
     }
 
@@ -131,16 +154,29 @@ struct Reader {
 
 impl Reader {
     async fn open(&self, last_id: Option<String>) -> Option<Stream> {
-        let headers: Vec<_> =
-            self.headers.iter().cloned().chain(last_id.map(|id| ("Last-Event-ID".to_owned(), id))).collect();
-        let request =
-            self.endpoint.request(Method::GET, &self.endpoint.url, &headers).header("Accept", EVENT_STREAM);
-        self.endpoint.send(request).await.ok().filter(is_stream).map(Stream::new)
+        let headers: Vec<_> = self
+            .headers
+            .iter()
+            .cloned()
+            .chain(last_id.map(|id| ("Last-Event-ID".to_owned(), id)))
+            .collect();
+        let request = self
+            .endpoint
+            .request(Method::GET, &self.endpoint.url, &headers)
+            .header("Accept", EVENT_STREAM);
+        self.endpoint
+            .send(request)
+            .await
+            .ok()
+            .filter(is_stream)
+            .map(Stream::new)
     }
 
     /// The stream for what the server says unasked, which it need not offer.
     async fn unprompted(self) {
-        let Some(mut stream) = self.open(None).await else { return };
+        let Some(mut stream) = self.open(None).await else {
+            return;
+        };
         while let Ok(Some(event)) = stream.next().await {
             for message in messages_in(&event.data)
                 .unwrap_or_default()
@@ -165,7 +201,10 @@ impl Reader {
                     let is_reply = message.get("method").is_none();
                     match message.given("error") {
                         Some(error) if is_reply => {
-                            return Ok(Incoming::Refusal(Refusal::of_error(error, &self.endpoint.secrets)));
+                            return Ok(Incoming::Refusal(Refusal::of_error(
+                                error,
+                                &self.endpoint.secrets,
+                            )));
                         }
                         _ if is_reply && is_id(message.get("id").unwrap_or(&Json::Null), id) => {
                             return Ok(Incoming::Message(message));

@@ -11,17 +11,24 @@ pub fn sha256(text: &str) -> String {
 
 /// Of the list with its keys sorted and its tools by name.
 pub fn sorted(tools: &[Json]) -> String {
-    let mut tools: Vec<_> = tools.iter().map(|tool| (tool_name(tool), tool.sorted())).collect();
+    let mut tools: Vec<_> = tools
+        .iter()
+        .map(|tool| (tool_name(tool), tool.sorted()))
+        .collect();
     tools.sort();
     let texts: Vec<_> = tools.into_iter().map(|(_, text)| text).collect();
     sha256(&format!("[{}]", texts.join(",")))
 }
 
-/// The same as mcpspan's `definitionHash`, so that a change can be matched with production analytics.
+/// The same as mcpspan's `definitionHash`, so that a change can be matched with production
+/// analytics.
 pub fn fingerprint(tool: &Json) -> String {
     let present = |key| Some((key, tool.get(key)?.clone()));
-    let definition =
-        Json::object(["name", "title", "description", "inputSchema"].into_iter().filter_map(present));
+    let definition = Json::object(
+        ["name", "title", "description", "inputSchema"]
+            .into_iter()
+            .filter_map(present),
+    );
     sha256(&definition.sorted())[..16].to_owned()
 }
 

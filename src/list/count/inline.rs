@@ -4,8 +4,16 @@ use crate::base::json::schema::{self, DEFINITIONS, TOOL_SCHEMAS};
 use crate::base::json::{Json, Object};
 use crate::list::capture::has_long_run;
 
-const KEPT: [&str; 8] =
-    ["name", "title", "description", "inputSchema", "outputSchema", "annotations", "icons", "_meta"];
+const KEPT: [&str; 8] = [
+    "name",
+    "title",
+    "description",
+    "inputSchema",
+    "outputSchema",
+    "annotations",
+    "icons",
+    "_meta",
+];
 /// Levels of JSON and of references together.
 const MAX_LEVELS: usize = 32;
 const MAX_NODES: usize = 20_000;
@@ -15,17 +23,31 @@ const MAX_COPIED_BYTES: usize = 1024 * 1024;
 /// The tool's standard fields with references inlined; `None` if one dangles or points outside.
 pub fn tool(tool: &Json) -> Option<Json> {
     let mut kept = Object::new();
-    for (key, value) in tool.as_object()?.iter().filter(|(key, _)| KEPT.contains(&key.as_str())) {
+    for (key, value) in tool
+        .as_object()?
+        .iter()
+        .filter(|(key, _)| KEPT.contains(&key.as_str()))
+    {
         kept.insert(
             key.clone(),
-            if TOOL_SCHEMAS.contains(&key.as_str()) { self::schema(value)? } else { value.clone() },
+            if TOOL_SCHEMAS.contains(&key.as_str()) {
+                self::schema(value)?
+            } else {
+                value.clone()
+            },
         );
     }
     Some(Json::from(kept)).filter(|tool| !has_long_run(&tool.canonical()))
 }
 
 pub fn schema(root: &Json) -> Option<Json> {
-    let mut inliner = Inliner { root, open: vec![root], nodes: 0, copied_bytes: 0, needs_definitions: false };
+    let mut inliner = Inliner {
+        root,
+        open: vec![root],
+        nodes: 0,
+        copied_bytes: 0,
+        needs_definitions: false,
+    };
     let mut inlined = inliner.value(root, 0)?;
     if !inliner.needs_definitions {
         for keyword in DEFINITIONS.iter() {
@@ -49,7 +71,11 @@ impl<'a> Inliner<'a> {
     fn value(&mut self, value: &'a Json, level: usize) -> Option<Json> {
         self.nodes += 1;
         if self.open.len() > 1 {
-            let keys = value.as_object().into_iter().flat_map(Object::keys).map(|key| key.as_str());
+            let keys = value
+                .as_object()
+                .into_iter()
+                .flat_map(Object::keys)
+                .map(|key| key.as_str());
             self.copied_bytes += keys.chain(value.as_str()).map(str::len).sum::<usize>();
         }
         if level > MAX_LEVELS || self.nodes > MAX_NODES || self.copied_bytes > MAX_COPIED_BYTES {
@@ -57,9 +83,11 @@ impl<'a> Inliner<'a> {
             return Some(value.clone());
         }
         match value {
-            Json::Array(items) => {
-                items.iter().map(|item| self.value(item, level + 1)).collect::<Option<_>>().map(Json::Array)
-            }
+            Json::Array(items) => items
+                .iter()
+                .map(|item| self.value(item, level + 1))
+                .collect::<Option<_>>()
+                .map(Json::Array),
             Json::Object(members) => self.object(value, members, level),
             _ => Some(value.clone()),
         }
@@ -76,16 +104,25 @@ impl<'a> Inliner<'a> {
                 self.open.push(target);
                 let target = self.value(target, level + 1)?;
                 self.open.pop();
-                let Json::Object(target) = target else { return Some(target) };
+                let Json::Object(target) = target else {
+                    return Some(target);
+                };
                 inlined = *target;
                 replaced = true;
             }
         }
-        for (key, member) in members.iter().filter(|(key, _)| !(replaced && key.as_str() == "$ref")) {
+        for (key, member) in members
+            .iter()
+            .filter(|(key, _)| !(replaced && key.as_str() == "$ref"))
+        {
             let is_definitions = level == 0 && DEFINITIONS.contains(&key.as_str());
             inlined.insert(
                 key.clone(),
-                if is_definitions { member.clone() } else { self.value(member, level + 1)? },
+                if is_definitions {
+                    member.clone()
+                } else {
+                    self.value(member, level + 1)?
+                },
             );
         }
         Some(inlined.into())
@@ -111,8 +148,10 @@ mod tests {
     #[test]
     fn a_cycle_keeps_its_reference_and_the_definitions() {
         assert_eq!(
-            inlined(r##"{"items":{"$ref":"#/$defs/a"},"$defs":{"a":{"items":{"$ref":"#/$defs/a"}}}}"##)
-                .unwrap(),
+            inlined(
+                r##"{"items":{"$ref":"#/$defs/a"},"$defs":{"a":{"items":{"$ref":"#/$defs/a"}}}}"##
+            )
+            .unwrap(),
             r##"{"items":{"items":{"$ref":"#/$defs/a"}},"$defs":{"a":{"items":{"$ref":"#/$defs/a"}}}}"##
         );
     }
@@ -120,7 +159,10 @@ mod tests {
     #[test]
     fn a_dangling_or_outside_reference_leaves_the_tool_out() {
         assert_eq!(inlined(r##"{"items":{"$ref":"#/$defs/a"}}"##), None);
-        assert_eq!(inlined(r#"{"items":{"$ref":"https://example.com/a.json"}}"#), None);
+        assert_eq!(
+            inlined(r#"{"items":{"$ref":"https://example.com/a.json"}}"#),
+            None
+        );
     }
 
     #[test]
@@ -132,9 +174,11 @@ mod tests {
             )
         };
         let definitions: Vec<_> = (0..9).map(level).collect();
-        let text =
-            inlined(&format!(r##"{{"$ref":"#/$defs/d0","$defs":{{{},"d9":{{}}}}}}"##, definitions.join(",")))
-                .unwrap();
+        let text = inlined(&format!(
+            r##"{{"$ref":"#/$defs/d0","$defs":{{{},"d9":{{}}}}}}"##,
+            definitions.join(",")
+        ))
+        .unwrap();
         assert!(text.len() < 1_000_000 && text.contains(r#""$defs":"#));
     }
 }

@@ -64,7 +64,9 @@ impl Counted {
             name: tool_name(tool).to_owned(),
             wire: tokens(&tool.canonical()),
             description: tokens(description(tool)),
-            input_schema: tool.given("inputSchema").map_or(0, |schema| tokens(&schema.canonical())),
+            input_schema: tool
+                .given("inputSchema")
+                .map_or(0, |schema| tokens(&schema.canonical())),
         };
         Self {
             wire: tokens(capture.canonical()),
@@ -78,7 +80,9 @@ impl Counted {
     pub fn total(&self, basis: Basis) -> i64 {
         match basis {
             Basis::Wire => self.wire,
-            Basis::Model => *self.model.get_or_init(|| tokens(&views::model(self.capture.tools()))),
+            Basis::Model => *self
+                .model
+                .get_or_init(|| tokens(&views::model(self.capture.tools()))),
         }
     }
 
@@ -100,7 +104,8 @@ impl Counted {
 
     /// Changes only with content.
     pub fn sorted_hash(&self) -> &str {
-        self.sorted_hash.get_or_init(|| hashes::sorted(self.capture.tools()))
+        self.sorted_hash
+            .get_or_init(|| hashes::sorted(self.capture.tools()))
     }
 
     /// The tools, the costliest first.
@@ -118,7 +123,9 @@ mod tests {
 
     #[test]
     fn every_canonical_case_holds() {
-        let cases: Vec<_> = include_str!("../../../tests/fixtures/canonical-cases.jsonl").lines().collect();
+        let cases: Vec<_> = include_str!("../../../tests/fixtures/canonical-cases.jsonl")
+            .lines()
+            .collect();
         assert_eq!(cases.len(), 19);
         for line in cases {
             let case: serde_json::Value = serde_json::from_str(line).unwrap();

@@ -50,7 +50,9 @@ impl Tokenizer {
                 }
                 count
             };
-            chunks(text).map(|chunk| i64::from(count_chunk(chunk))).sum()
+            chunks(text)
+                .map(|chunk| i64::from(count_chunk(chunk)))
+                .sum()
         })
     }
 }
@@ -70,7 +72,11 @@ fn chunks(mut rest: &str) -> impl Iterator<Item = &str> {
             && pair[1] != b'\''
     };
     std::iter::from_fn(move || {
-        let end = rest.as_bytes().windows(2).position(ends_word).map_or(rest.len(), |index| index + 1);
+        let end = rest
+            .as_bytes()
+            .windows(2)
+            .position(ends_word)
+            .map_or(rest.len(), |index| index + 1);
         let (chunk, after) = rest.split_at(end);
         rest = after;
         (!chunk.is_empty()).then_some(chunk)
@@ -100,7 +106,10 @@ mod tests {
     #[test]
     fn the_longest_run_that_is_let_in_can_be_counted() {
         for unit in [" ", "a", "!"] {
-            assert!(tokens(&format!("{}x", unit.repeat(UNBROKEN_RUN))) > 1000, "{unit:?}");
+            assert!(
+                tokens(&format!("{}x", unit.repeat(UNBROKEN_RUN))) > 1000,
+                "{unit:?}"
+            );
         }
     }
 }

@@ -9,11 +9,16 @@ use crate::render::document::{Block, table};
 /// The largest causes, and one row for the rest, so that the column still adds up.
 pub fn summary(causes: &[Cause], rows: usize) -> Option<Block> {
     let (shown, rest) = causes.split_at(rows.min(causes.len()));
-    let sum = rest.iter().fold(0i64, |sum, cause| sum.saturating_add(cause.delta));
+    let sum = rest
+        .iter()
+        .fold(0i64, |sum, cause| sum.saturating_add(cause.delta));
     let rest = (!rest.is_empty()).then(|| [plural(rest.len(), "smaller cause"), signed(sum)]);
     table(
         ["Why it changed", ">Tokens"],
-        shown.iter().map(|cause| [capitalised(&describe(cause)), signed(cause.delta)]).chain(rest),
+        shown
+            .iter()
+            .map(|cause| [capitalised(&describe(cause)), signed(cause.delta)])
+            .chain(rest),
     )
 }
 
@@ -27,7 +32,8 @@ pub fn change_name(change: Change) -> &'static str {
 }
 
 fn capitalised(text: &str) -> String {
-    text.split_at_checked(1).map_or(text.to_owned(), |(first, rest)| first.to_uppercase() + rest)
+    text.split_at_checked(1)
+        .map_or(text.to_owned(), |(first, rest)| first.to_uppercase() + rest)
 }
 
 fn describe(cause: &Cause) -> String {
@@ -59,7 +65,9 @@ pub fn place(path: &str) -> String {
         ["outputSchema"] => "output schema".to_owned(),
         ["inputSchema", "required"] => "required parameters".to_owned(),
         ["inputSchema", "properties", name] => format!("parameter {}", quoted(name)),
-        ["inputSchema", "properties", name, "description"] => format!("description of {}", quoted(name)),
+        ["inputSchema", "properties", name, "description"] => {
+            format!("description of {}", quoted(name))
+        }
         ["inputSchema", "properties", name, ref rest @ ..] => {
             format!("{} of {}", quoted(&rest.join(".")), quoted(name))
         }

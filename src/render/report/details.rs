@@ -10,7 +10,8 @@ use crate::formats::report::ServerReport;
 use crate::gate::Rule;
 use crate::render::document::{Block, list, paragraph, table};
 
-/// One item for each tool. They are folded when there are many, under a title that gives their number.
+/// One item for each tool. They are folded when there are many, under a title that gives their
+/// number.
 pub fn breaking(changes: &[Breaking], rows: usize) -> Vec<Block> {
     let by_tool = changes.chunk_by(|one, other| one.tool == other.tool);
     let items: Vec<_> = by_tool
@@ -25,9 +26,10 @@ pub fn breaking(changes: &[Breaking], rows: usize) -> Vec<Block> {
     let title = plural(changes.len(), "breaking change");
     match items.len() {
         0 => Vec::new(),
-        count if count <= rows => {
-            [crate::render::document::led(&format!("{title}:"), "")].into_iter().chain(list(items)).collect()
-        }
+        count if count <= rows => [crate::render::document::led(&format!("{title}:"), "")]
+            .into_iter()
+            .chain(list(items))
+            .collect(),
         _ => vec![Block::Folded(title, list(items).into_iter().collect())],
     }
 }
@@ -36,7 +38,11 @@ pub fn folded(server: &ServerReport, rows: usize) -> Vec<Block> {
     let edits = (!server.text_edits.is_empty())
         .then(|| Block::Edits(server.text_edits.iter().map(text_edit).collect()));
     let counted = |title: &str, count: usize| format!("{title} ({})", thousands(count as i64));
-    let findings = if server.violations.iter().any(|over| over.rule == Rule::FailOnLint) {
+    let findings = if server
+        .violations
+        .iter()
+        .any(|over| over.rule == Rule::FailOnLint)
+    {
         "Lint findings"
     } else {
         "New lint findings"
@@ -55,12 +61,20 @@ pub fn folded(server: &ServerReport, rows: usize) -> Vec<Block> {
         ("What to cut".to_owned(), cuts(&server.suggestions)),
         (
             counted(findings, server.findings.len()),
-            list(server.findings.iter().map(finding)).into_iter().collect(),
+            list(server.findings.iter().map(finding))
+                .into_iter()
+                .collect(),
         ),
-        ("Answer sizes".to_owned(), super::probe_sizes(&server.probes).into_iter().collect()),
+        (
+            "Answer sizes".to_owned(),
+            super::probe_sizes(&server.probes).into_iter().collect(),
+        ),
         (
             "Prompts and resources".to_owned(),
-            super::side_lists(&server.other_lists).map(paragraph).into_iter().collect(),
+            super::side_lists(&server.other_lists)
+                .map(paragraph)
+                .into_iter()
+                .collect(),
         ),
     ];
     let rest = |title: &str, count: usize, blocks: Vec<Block>| {
@@ -75,7 +89,9 @@ pub fn folded(server: &ServerReport, rows: usize) -> Vec<Block> {
         rest(
             "All causes",
             server.causes.len(),
-            causes::summary(&server.causes, usize::MAX).into_iter().collect(),
+            causes::summary(&server.causes, usize::MAX)
+                .into_iter()
+                .collect(),
         ),
     ];
     let parts = parts
@@ -89,15 +105,27 @@ fn tool_change(row: &ToolChange) -> [String; 5] {
     let change = row
         .previous_name
         .as_deref()
-        .map_or(change_name(row.change).to_owned(), |name| format!("renamed from {}", quoted(name)));
+        .map_or(change_name(row.change).to_owned(), |name| {
+            format!("renamed from {}", quoted(name))
+        });
     let size = |tokens: Option<i64>| tokens.map(thousands).unwrap_or_default();
-    [quoted(&row.name), change, size(row.before), size(row.after), signed(row.delta)]
+    [
+        quoted(&row.name),
+        change,
+        size(row.before),
+        size(row.after),
+        signed(row.delta),
+    ]
 }
 
 fn text_edit(edit: &TextEdit) -> (String, Vec<crate::formats::changes::Words>) {
     let title = match &edit.tools[..] {
         [] => "Instructions".to_owned(),
-        tools => format!("{}, {}", series(tools.iter().map(|name| quoted(name)), 3), place(&edit.path)),
+        tools => format!(
+            "{}, {}",
+            series(tools.iter().map(|name| quoted(name)), 3),
+            place(&edit.path)
+        ),
     };
     (title, edit.words.clone())
 }
@@ -113,12 +141,17 @@ fn cuts(suggestions: &[Suggestion]) -> Vec<Block> {
             thousands(cut.saved_tokens),
         ]
     };
-    let advice: indexmap::IndexSet<_> =
-        suggestions.iter().map(|cut| format!("{}: {}", quoted(&cut.kind), cut.message)).collect();
-    table(["Where", "Cut", "Risk", ">Saves"], suggestions.iter().map(row))
-        .into_iter()
-        .chain(list(advice))
-        .collect()
+    let advice: indexmap::IndexSet<_> = suggestions
+        .iter()
+        .map(|cut| format!("{}: {}", quoted(&cut.kind), cut.message))
+        .collect();
+    table(
+        ["Where", "Cut", "Risk", ">Saves"],
+        suggestions.iter().map(row),
+    )
+    .into_iter()
+    .chain(list(advice))
+    .collect()
 }
 
 pub fn finding(finding: &Finding) -> String {

@@ -14,14 +14,24 @@ use crate::list::count::Basis;
 
 /// `rows` of each table are shown unfolded.
 pub fn document(report: &Report, rows: usize) -> Vec<Block> {
-    let error = report.error.as_ref().map(|error| led("Not published:", error));
-    let is_damaged = report.servers.iter().any(|server| !server.damage.is_empty());
+    let error = report
+        .error
+        .as_ref()
+        .map(|error| led("Not published:", error));
+    let is_damaged = report
+        .servers
+        .iter()
+        .any(|server| !server.damage.is_empty());
     if let [server] = &report.servers[..] {
         let heading = Block::Heading(
             format!("Context cost of {}", title(server)),
             server.judged.then(|| tone(report.verdict, is_damaged)),
         );
-        return [heading].into_iter().chain(error).chain(body(server, rows)).collect();
+        return [heading]
+            .into_iter()
+            .chain(error)
+            .chain(body(server, rows))
+            .collect();
     }
     let change = change(report.sum(|server| server.delta), report.delta_percent());
     let outcome = [Some(outcome(report.verdict).to_owned()), change]
@@ -30,7 +40,10 @@ pub fn document(report: &Report, rows: usize) -> Vec<Block> {
         .collect::<Vec<_>>()
         .join(", ");
     let mut blocks = vec![Block::Heading(
-        format!("Context cost of {}: {outcome}", plural(report.servers.len(), "server")),
+        format!(
+            "Context cost of {}: {outcome}",
+            plural(report.servers.len(), "server")
+        ),
         Some(tone(report.verdict, is_damaged)),
     )];
     blocks.extend(error);
@@ -40,11 +53,13 @@ pub fn document(report: &Report, rows: usize) -> Vec<Block> {
         ["Server", "Verdict", ">Tokens", ">Change"],
         servers.iter().map(|server| summary_row(server)),
     ));
-    for server in servers
-        .into_iter()
-        .filter(|server| server.has_news() || !server.warnings.is_empty() || !server.inherited.is_empty())
-    {
-        blocks.push(Block::Subheading(title(server), Some(tone(server.verdict, !server.damage.is_empty()))));
+    for server in servers.into_iter().filter(|server| {
+        server.has_news() || !server.warnings.is_empty() || !server.inherited.is_empty()
+    }) {
+        blocks.push(Block::Subheading(
+            title(server),
+            Some(tone(server.verdict, !server.damage.is_empty())),
+        ));
         blocks.extend(body(server, rows));
     }
     blocks
@@ -53,7 +68,11 @@ pub fn document(report: &Report, rows: usize) -> Vec<Block> {
 /// The verdict to colour a heading by. A list that looks damaged can pass the gate, but it is shown
 /// with a warning sign, so that nobody takes the drop for a saving.
 pub fn tone(verdict: Verdict, is_damaged: bool) -> Verdict {
-    if verdict == Verdict::Pass && is_damaged { Verdict::Error } else { verdict }
+    if verdict == Verdict::Pass && is_damaged {
+        Verdict::Error
+    } else {
+        verdict
+    }
 }
 
 pub fn outcome(verdict: Verdict) -> &'static str {
@@ -81,7 +100,12 @@ fn summary_row(server: &ServerReport) -> [String; 4] {
     let unknown = || "unknown".to_owned();
     [
         quoted(&server.name),
-        outcome(server.verdict).to_owned() + if server.damage.is_empty() { "" } else { ", looks damaged" },
+        outcome(server.verdict).to_owned()
+            + if server.damage.is_empty() {
+                ""
+            } else {
+                ", looks damaged"
+            },
         server.total_tokens.map_or_else(unknown, thousands),
         server.delta.map(signed).or(first).unwrap_or_else(unknown),
     ]
@@ -92,24 +116,44 @@ fn title(server: &ServerReport) -> String {
         (Some(0), _) if server.has_edits() => Some("no change in size".to_owned()),
         (Some(_), _) => change(server.delta, server.delta_percent),
         (None, Some(tokens)) => Some(plural(tokens, "token")),
-        (None, None) => {
-            server.error.as_ref().and_then(|error| error.kind).map(|_| "could not be measured".to_owned())
-        }
+        (None, None) => server
+            .error
+            .as_ref()
+            .and_then(|error| error.kind)
+            .map(|_| "could not be measured".to_owned()),
     };
     let damage = (!server.damage.is_empty()).then(|| "looks damaged".to_owned());
-    let parts = [server.judged.then(|| outcome(server.verdict).to_owned()), figure, damage];
-    format!("{}: {}", quoted(&server.name), parts.into_iter().flatten().collect::<Vec<_>>().join(", "))
+    let parts = [
+        server.judged.then(|| outcome(server.verdict).to_owned()),
+        figure,
+        damage,
+    ];
+    format!(
+        "{}: {}",
+        quoted(&server.name),
+        parts.into_iter().flatten().collect::<Vec<_>>().join(", ")
+    )
 }
 
 fn body(server: &ServerReport, rows: usize) -> Vec<Block> {
     if let Some(error) = &server.error {
-        let log = (!error.stderr.is_empty())
-            .then(|| [paragraph("The end of its stderr:"), Block::Log(error.stderr.clone())]);
-        return [paragraph(&error.message)].into_iter().chain(log.into_iter().flatten()).collect();
+        let log = (!error.stderr.is_empty()).then(|| {
+            [
+                paragraph("The end of its stderr:"),
+                Block::Log(error.stderr.clone()),
+            ]
+        });
+        return [paragraph(&error.message)]
+            .into_iter()
+            .chain(log.into_iter().flatten())
+            .collect();
     }
     let mut blocks = vec![figures(server)];
     if !server.damage.is_empty() {
-        blocks.push(led("This looks like damage, not a saving.", server.damage.join(" ")));
+        blocks.push(led(
+            "This looks like damage, not a saving.",
+            server.damage.join(" "),
+        ));
     }
     blocks.extend(violations::broken(&server.violations, rows));
     blocks.extend(violations::to_pass(
@@ -117,10 +161,17 @@ fn body(server: &ServerReport, rows: usize) -> Vec<Block> {
         server.how_to_accept.as_deref(),
         server.report_only,
     ));
-    blocks.extend(server.accepted_by.as_ref().map(|by| violations::acceptance(by, &server.waived)));
+    blocks.extend(
+        server
+            .accepted_by
+            .as_ref()
+            .map(|by| violations::acceptance(by, &server.waived)),
+    );
     blocks.extend(causes::summary(&server.causes, rows));
     blocks.extend(details::breaking(&server.breaking, rows));
-    blocks.extend(list(violations::notes(server).chain(server.warnings.iter().cloned())));
+    blocks.extend(list(
+        violations::notes(server).chain(server.warnings.iter().cloned()),
+    ));
     blocks.extend(details::folded(server, rows));
     blocks
 }
@@ -130,25 +181,36 @@ fn figures(server: &ServerReport) -> Block {
         .baseline_tokens
         .filter(|before| Some(*before) != server.total_tokens)
         .map(|before| format!("{} → ", thousands(before)));
-    let view = if server.basis == Basis::Model { " in the model view" } else { "" };
-    let against = server
-        .baseline
-        .as_ref()
-        .map_or(". This is the first measurement, so only budgets are judged".to_owned(), |baseline| {
-            format!(", against {}", baseline_name(baseline))
-        });
-    let mut rest = format!(" tokens in {}{view}{against}.", plural(server.tool_count.unwrap_or(0), "tool"));
+    let view = if server.basis == Basis::Model {
+        " in the model view"
+    } else {
+        ""
+    };
+    let against = server.baseline.as_ref().map_or(
+        ". This is the first measurement, so only budgets are judged".to_owned(),
+        |baseline| format!(", against {}", baseline_name(baseline)),
+    );
+    let mut rest = format!(
+        " tokens in {}{view}{against}.",
+        plural(server.tool_count.unwrap_or(0), "tool")
+    );
     let other_view = if server.basis == Basis::Model {
         ("On the wire", server.wire)
     } else {
         ("The part that a model is sent", server.model)
     };
-    let instructions =
-        server.instructions.filter(|moved| moved.after > 0 || moved.before.is_some_and(|before| before > 0));
+    let instructions = server
+        .instructions
+        .filter(|moved| moved.after > 0 || moved.before.is_some_and(|before| before > 0));
     for (name, moved) in [other_view, ("Instructions", instructions)] {
         rest.extend(moved.map(|moved| format!(" {name}: {}.", movement(moved))));
     }
-    rest.extend(server.provider_counts.iter().map(|count| format!(" {}", provider_count(count))));
+    rest.extend(
+        server
+            .provider_counts
+            .iter()
+            .map(|count| format!(" {}", provider_count(count))),
+    );
     Block::Paragraph(vec![
         Span::Plain(before.unwrap_or_default()),
         Span::Strong(server.total_tokens.map_or("unknown".to_owned(), thousands)),
@@ -157,14 +219,25 @@ fn figures(server: &ServerReport) -> Block {
 }
 
 fn baseline_name(baseline: &BaselineRef) -> String {
-    let commit =
-        baseline.commit.as_ref().map(|commit| format!(" at {}", commit.chars().take(7).collect::<String>()));
-    quoted(baseline.source.as_ref().or(baseline.branch.as_ref()).map_or("", String::as_str))
-        + &commit.unwrap_or_default()
+    let commit = baseline
+        .commit
+        .as_ref()
+        .map(|commit| format!(" at {}", commit.chars().take(7).collect::<String>()));
+    quoted(
+        baseline
+            .source
+            .as_ref()
+            .or(baseline.branch.as_ref())
+            .map_or("", String::as_str),
+    ) + &commit.unwrap_or_default()
 }
 
 fn movement(moved: Movement) -> String {
-    match moved.before.zip(moved.delta).filter(|(_, delta)| *delta != 0) {
+    match moved
+        .before
+        .zip(moved.delta)
+        .filter(|(_, delta)| *delta != 0)
+    {
         Some((0, _)) => format!("0 → {}", thousands(moved.after)),
         Some((before, delta)) => format!(
             "{} → {} ({})",
@@ -178,7 +251,11 @@ fn movement(moved: Movement) -> String {
 
 fn provider_count(count: &ProviderCount) -> String {
     match count.tokens {
-        Some(tokens) => format!("Measured by {}: {}.", quoted(&count.model), thousands(tokens)),
+        Some(tokens) => format!(
+            "Measured by {}: {}.",
+            quoted(&count.model),
+            thousands(tokens)
+        ),
         None => format!(
             "The count by {} is unavailable: {}.",
             quoted(&count.model),
@@ -195,17 +272,29 @@ pub fn side_lists(lists: &[SideList]) -> Option<String> {
         } else {
             list.kind.trim_end_matches('s')
         };
-        list.count.zip(list.tokens).map_or(format!("{noun}s (unavailable)"), |(count, tokens)| {
-            format!("{} ({})", plural(count, noun), plural(tokens, "token"))
-        })
+        list.count
+            .zip(list.tokens)
+            .map_or(format!("{noun}s (unavailable)"), |(count, tokens)| {
+                format!("{} ({})", plural(count, noun), plural(tokens, "token"))
+            })
     };
-    let parts: Vec<_> = lists.iter().filter(|list| list.count != Some(0)).map(describe).collect();
+    let parts: Vec<_> = lists
+        .iter()
+        .filter(|list| list.count != Some(0))
+        .map(describe)
+        .collect();
     (!parts.is_empty()).then(|| format!("Counted apart: {}.", series(parts, 3)))
 }
 
 pub fn probe_sizes(probes: &[ProbeSize]) -> Option<Block> {
     table(
         ["Answer to", ">Tokens", ">Bytes"],
-        probes.iter().map(|probe| [quoted(&probe.name), thousands(probe.tokens), thousands(probe.bytes)]),
+        probes.iter().map(|probe| {
+            [
+                quoted(&probe.name),
+                thousands(probe.tokens),
+                thousands(probe.bytes),
+            ]
+        }),
     )
 }

@@ -18,8 +18,11 @@ fn subject(violation: &Violation) -> String {
 
 /// Says which servers list no tools, to follow "the".
 fn empty_servers(violations: &[&Violation]) -> String {
-    let names: IndexSet<_> =
-        violations.iter().filter_map(|over| over.server.as_deref()).map(quoted).collect();
+    let names: IndexSet<_> = violations
+        .iter()
+        .filter_map(|over| over.server.as_deref())
+        .map(quoted)
+        .collect();
     match names.len() {
         0 => "server lists no tools".to_owned(),
         1 => format!("server {} lists no tools", series(names, 3)),
@@ -45,15 +48,28 @@ fn figure_name(violation: &Violation) -> String {
 
 /// The actual figure, the limit, and the gap.
 fn figures(violation: &Violation) -> [String; 3] {
-    let Violation { actual, limit, over_by, .. } = *violation;
+    let Violation {
+        actual,
+        limit,
+        over_by,
+        ..
+    } = *violation;
     let noun = match violation.unit {
         Unit::Percent => {
             // More decimals where rounding would hide the gap.
-            let now = if actual - limit < 0.1 { format!("{actual}%") } else { format!("{actual:.1}%") };
+            let now = if actual - limit < 0.1 {
+                format!("{actual}%")
+            } else {
+                format!("{actual:.1}%")
+            };
             return [now, format!("{limit}%"), plural(over_by as i64, "token")];
         }
         Unit::Points => {
-            return [actual.to_string(), format!("at least {limit}"), format!("{over_by} points")];
+            return [
+                actual.to_string(),
+                format!("at least {limit}"),
+                format!("{over_by} points"),
+            ];
         }
         Unit::Tokens => "token",
         Unit::Tools => "tool",
@@ -61,7 +77,11 @@ fn figures(violation: &Violation) -> [String; 3] {
         Unit::Changes => "change",
         Unit::Findings => "finding",
     };
-    [thousands(actual as i64), thousands(limit as i64), plural(over_by as i64, noun)]
+    [
+        thousands(actual as i64),
+        thousands(limit as i64),
+        plural(over_by as i64, noun),
+    ]
 }
 
 /// One broken limit as a sentence, for annotations and outputs.
@@ -70,7 +90,11 @@ pub fn sentence(violation: &Violation) -> String {
         return format!("The {}", empty_servers(&[violation]));
     }
     let [now, limit, _] = figures(violation);
-    format!("{}: {now}, where `{}` allows {limit}", subject(violation), violation.rule.setting())
+    format!(
+        "{}: {now}, where `{}` allows {limit}",
+        subject(violation),
+        violation.rule.setting()
+    )
 }
 
 pub fn broken(violations: &[Violation], rows: usize) -> Vec<Block> {
@@ -78,12 +102,25 @@ pub fn broken(violations: &[Violation], rows: usize) -> Vec<Block> {
         let [now, limit, gap] = figures(violation);
         [subject(violation), now, limit, gap]
     };
-    let shown = violations.iter().take(rows).filter(|violation| violation.rule != Rule::AllowEmpty);
+    let shown = violations
+        .iter()
+        .take(rows)
+        .filter(|violation| violation.rule != Rule::AllowEmpty);
     let rest = crate::render::document::omission(violations.len(), rows).map(paragraph);
-    table(["Over the limit", ">Now", ">Limit", ">Over by"], shown.map(row)).into_iter().chain(rest).collect()
+    table(
+        ["Over the limit", ">Now", ">Limit", ">Over by"],
+        shown.map(row),
+    )
+    .into_iter()
+    .chain(rest)
+    .collect()
 }
 
-pub fn to_pass(violations: &[Violation], how_to_accept: Option<&str>, report_only: bool) -> Option<Block> {
+pub fn to_pass(
+    violations: &[Violation],
+    how_to_accept: Option<&str>,
+    report_only: bool,
+) -> Option<Block> {
     let steps = steps(violations, how_to_accept);
     let mut text = match &steps[..] {
         [] => return None,
@@ -101,21 +138,31 @@ pub fn to_pass(violations: &[Violation], how_to_accept: Option<&str>, report_onl
 fn steps(violations: &[Violation], how_to_accept: Option<&str>) -> Vec<String> {
     let mut by_rule: IndexMap<Rule, Vec<&Violation>> = IndexMap::new();
     for violation in violations {
-        by_rule.entry(violation.rule.general()).or_default().push(violation);
+        by_rule
+            .entry(violation.rule.general())
+            .or_default()
+            .push(violation);
     }
-    let (mut named, others): (Vec<_>, Vec<_>) =
-        by_rule.into_iter().partition(|(_, broken)| broken[0].subject.is_some());
+    let (mut named, others): (Vec<_>, Vec<_>) = by_rule
+        .into_iter()
+        .partition(|(_, broken)| broken[0].subject.is_some());
     named.sort_by_key(|(rule, _)| *rule);
-    let mut steps: Vec<_> =
-        named.iter().chain(&others).filter_map(|(rule, broken)| step(*rule, broken)).collect();
+    let mut steps: Vec<_> = named
+        .iter()
+        .chain(&others)
+        .filter_map(|(rule, broken)| step(*rule, broken))
+        .collect();
     steps.extend(step_or_acceptance(violations, how_to_accept));
     steps
 }
 
 /// `None` for a rule that can be accepted, since those share one step.
 fn step(rule: Rule, broken: &[&Violation]) -> Option<String> {
-    let subjects: IndexSet<_> =
-        broken.iter().filter_map(|over| over.subject.as_deref()).map(quoted).collect();
+    let subjects: IndexSet<_> = broken
+        .iter()
+        .filter_map(|over| over.subject.as_deref())
+        .map(quoted)
+        .collect();
     let pronoun = if subjects.len() == 1 { "it" } else { "them" };
     let names = series(subjects, 3);
     let setting = rule.setting();
@@ -149,7 +196,9 @@ fn step_or_acceptance(violations: &[Violation], how_to_accept: Option<&str>) -> 
     if let Some(gap) = growth.map(|over| over.over_by as i64).max() {
         parts.push(format!("cut {}", plural(gap, "token")));
     }
-    let is_breaking = violations.iter().any(|over| over.rule == Rule::FailOnBreaking);
+    let is_breaking = violations
+        .iter()
+        .any(|over| over.rule == Rule::FailOnBreaking);
     if is_breaking {
         parts.push("undo the breaking changes".to_owned());
     }
@@ -163,52 +212,84 @@ fn step_or_acceptance(violations: &[Violation], how_to_accept: Option<&str>) -> 
 
 /// Whether the edits that lose nothing would be enough.
 fn safe_edits(violations: &[Violation]) -> Option<String> {
-    let priced = violations.iter().filter_map(|over| Some((over, over.after_safe_edits?)));
-    let (enough, short): (Vec<_>, Vec<_>) = priced.partition(|(over, after)| *after as f64 <= over.limit);
+    let priced = violations
+        .iter()
+        .filter_map(|over| Some((over, over.after_safe_edits?)));
+    let (enough, short): (Vec<_>, Vec<_>) =
+        priced.partition(|(over, after)| *after as f64 <= over.limit);
     let listed = |tools: Vec<(&Violation, i64)>| {
-        series(tools.into_iter().map(|(over, after)| format!("{} to {}", subject(over), thousands(after))), 3)
+        series(
+            tools
+                .into_iter()
+                .map(|(over, after)| format!("{} to {}", subject(over), thousands(after))),
+            3,
+        )
     };
-    let enough =
-        (!enough.is_empty()).then(|| format!(" Safe edits alone bring {}, within budget.", listed(enough)));
+    let enough = (!enough.is_empty())
+        .then(|| format!(" Safe edits alone bring {}, within budget.", listed(enough)));
     let short = (!short.is_empty()).then(|| {
         format!(
             " Safe edits alone are not enough for {}.",
             series(short.iter().map(|(over, _)| subject(over)), 3)
         )
     });
-    [enough, short].into_iter().flatten().reduce(|one, other| one + &other)
+    [enough, short]
+        .into_iter()
+        .flatten()
+        .reduce(|one, other| one + &other)
 }
 
 pub fn acceptance(by: &Acceptance, waived: &[Violation]) -> Block {
-    let means =
-        by.label.as_deref().map_or("`accept`".to_owned(), |label| format!("the label {}", quoted(label)));
-    let mut spans = vec![Span::Strong("Accepted".to_owned()), Span::Plain(format!(" by {means}"))];
+    let means = by.label.as_deref().map_or("`accept`".to_owned(), |label| {
+        format!("the label {}", quoted(label))
+    });
+    let mut spans = vec![
+        Span::Strong("Accepted".to_owned()),
+        Span::Plain(format!(" by {means}")),
+    ];
     spans.extend(
         by.pull_request
             .into_iter()
             .flat_map(|number| [Span::Plain(" on ".to_owned()), Span::PullRequest(number)]),
     );
-    spans.push(Span::Plain(format!(". {}.", waived.iter().map(sentence).collect::<Vec<_>>().join(". "))));
+    spans.push(Span::Plain(format!(
+        ". {}.",
+        waived.iter().map(sentence).collect::<Vec<_>>().join(". ")
+    )));
     Block::Paragraph(spans)
 }
 
 pub fn notes(server: &ServerReport) -> impl Iterator<Item = String> {
-    let changes = server.limit_changes.iter().map(|change| match (&change.before, &change.after) {
-        (Some(before), Some(after)) => {
-            format!("The limit {} changed from {before} to {after}.", quoted(&change.rule))
-        }
-        (None, Some(after)) => format!("The limit {} is new: {after}.", quoted(&change.rule)),
-        (before, None) => format!(
-            "The limit {} was removed; it was {}.",
-            quoted(&change.rule),
-            before.as_deref().unwrap_or("set")
-        ),
-    });
-    let inherited = server
-        .inherited
+    let changes = server
+        .limit_changes
         .iter()
-        .map(|over| format!("{} ({} against {})", subject(over), figures(over)[0], figures(over)[1]));
-    let inherited = (!server.inherited.is_empty())
-        .then(|| format!("Over the limit before this change, and no worse now: {}.", series(inherited, 5)));
+        .map(|change| match (&change.before, &change.after) {
+            (Some(before), Some(after)) => {
+                format!(
+                    "The limit {} changed from {before} to {after}.",
+                    quoted(&change.rule)
+                )
+            }
+            (None, Some(after)) => format!("The limit {} is new: {after}.", quoted(&change.rule)),
+            (before, None) => format!(
+                "The limit {} was removed; it was {}.",
+                quoted(&change.rule),
+                before.as_deref().unwrap_or("set")
+            ),
+        });
+    let inherited = server.inherited.iter().map(|over| {
+        format!(
+            "{} ({} against {})",
+            subject(over),
+            figures(over)[0],
+            figures(over)[1]
+        )
+    });
+    let inherited = (!server.inherited.is_empty()).then(|| {
+        format!(
+            "Over the limit before this change, and no worse now: {}.",
+            series(inherited, 5)
+        )
+    });
     changes.chain(inherited)
 }

@@ -47,9 +47,12 @@ impl Row {
             tokens: profile.map(|profile| profile.views.wire),
             model_tokens: profile.map(|profile| profile.views.model),
             tools: profile.map(|profile| profile.tools.len()),
-            heaviest_tool: profile.and_then(|profile| Some(profile.heaviest().first()?.name.clone())),
+            heaviest_tool: profile
+                .and_then(|profile| Some(profile.heaviest().first()?.name.clone())),
             safe_saving: profile.map(|profile| profile.safe_saved_tokens),
-            grade: profile.and_then(|profile| profile.hygiene.as_ref()).map(|hygiene| hygiene.grade),
+            grade: profile
+                .and_then(|profile| profile.hygiene.as_ref())
+                .map(|hygiene| hygiene.grade),
             load,
             reason: profile
                 .is_none()
@@ -57,7 +60,11 @@ impl Row {
             category: text("/metadata/category"),
             version: text("/serverVersion"),
             command: text("/launchCommand"),
-            day: text("/measuredAt").unwrap_or_default().chars().take(10).collect(),
+            day: text("/measuredAt")
+                .unwrap_or_default()
+                .chars()
+                .take(10)
+                .collect(),
         }
     }
 }
@@ -99,6 +106,10 @@ impl Leaderboard {
             p90: percentile(90),
             most: *most,
         });
-        Self { rows, measured: count, spread }
+        Self {
+            rows,
+            measured: count,
+            spread,
+        }
     }
 }

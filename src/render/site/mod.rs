@@ -24,8 +24,10 @@ const TEMPLATES: [(&str, &str); 5] = [
     ("calculator.html", include_str!("calculator.html")),
     ("method.html", include_str!("method.html")),
 ];
-const ASSETS: [(&str, &str); 2] =
-    [("site.css", include_str!("site.css")), ("site.js", include_str!("site.js"))];
+const ASSETS: [(&str, &str); 2] = [
+    ("site.css", include_str!("site.css")),
+    ("site.js", include_str!("site.js")),
+];
 const TOOLS_CHARTED: usize = 25;
 
 pub struct Site(Environment<'static>);
@@ -38,7 +40,9 @@ impl Site {
     pub fn new() -> Result<Self, RunError> {
         let mut templates = Environment::new();
         templates.set_undefined_behavior(UndefinedBehavior::Strict);
-        templates.add_filter("number", |count: Option<i64>| count.map(thousands).unwrap_or_default());
+        templates.add_filter("number", |count: Option<i64>| {
+            count.map(thousands).unwrap_or_default()
+        });
         templates.add_filter("plural", |count: i64, noun: &str| plural(count, noun));
         templates.add_filter("in_url", |part: &str| page::in_url(part));
         templates.add_filter("line", |text: &str| escape::line(text));
@@ -53,7 +57,9 @@ impl Site {
                     escape::html(part)
                 }
             };
-            minijinja::Value::from_safe_string(text.split('`').enumerate().map(part).collect::<String>())
+            minijinja::Value::from_safe_string(
+                text.split('`').enumerate().map(part).collect::<String>(),
+            )
         });
         TEMPLATES
             .into_iter()
@@ -67,7 +73,10 @@ impl Site {
     }
 
     fn render(&self, template: &str, context: &serde_json::Value) -> Result<String, RunError> {
-        self.0.get_template(template).and_then(|template| template.render(Serde(context))).map_err(failed)
+        self.0
+            .get_template(template)
+            .and_then(|template| template.render(Serde(context)))
+            .map_err(failed)
     }
 
     pub fn server_page(
@@ -77,7 +86,11 @@ impl Site {
         history: &History,
     ) -> Result<FileChange, RunError> {
         let branch = history.entries.first().map(|entry| &entry.branch);
-        let entries: Vec<_> = history.entries.iter().filter(|entry| Some(&entry.branch) == branch).collect();
+        let entries: Vec<_> = history
+            .entries
+            .iter()
+            .filter(|entry| Some(&entry.branch) == branch)
+            .collect();
         let figures = measured.map(|(counted, profile)| {
             json!({
                 "views": profile.views,
@@ -91,7 +104,10 @@ impl Site {
             })
         });
         let context = json!({"root": "../", "page": "", "row": row, "figures": figures, "trend": (entries.len() > 1).then(|| svg::trend(&entries))});
-        Ok(FileChange::write(Self::page_path(&row.slug), self.render("server.html", &context)?))
+        Ok(FileChange::write(
+            Self::page_path(&row.slug),
+            self.render("server.html", &context)?,
+        ))
     }
 
     pub fn shared_files(
@@ -113,13 +129,25 @@ impl Site {
         ]);
         // Without it, GitHub Pages would run the files through Jekyll.
         files.push((".nojekyll", String::new()));
-        Ok(files.into_iter().map(|(path, content)| FileChange::write(path.to_owned(), content)).collect())
+        Ok(files
+            .into_iter()
+            .map(|(path, content)| FileChange::write(path.to_owned(), content))
+            .collect())
     }
 }
 
 /// The start of a failure's reason, before the server's log.
 fn gist(reason: &str) -> String {
-    shorten(reason.split(['\n']).next().unwrap_or(reason).split("; stderr").next().unwrap_or(reason), 160)
+    shorten(
+        reason
+            .split(['\n'])
+            .next()
+            .unwrap_or(reason)
+            .split("; stderr")
+            .next()
+            .unwrap_or(reason),
+        160,
+    )
 }
 
 fn document(board: &Leaderboard) -> Vec<Block> {
@@ -128,11 +156,18 @@ fn document(board: &Leaderboard) -> Vec<Block> {
         format!(" The median is {median} tokens and the mean {mean}; the 25th, 75th and 90th percentiles are {p25}, {p75} and {p90}.")
     });
     let row = |row: &Row| {
-        let [tokens, model, tools] = [row.tokens, row.model_tokens, row.tools.map(|tools| tools as i64)]
-            .map(|count| count.map(thousands).unwrap_or_default());
-        let status = row.reason.as_ref().map_or(row.status.name().to_owned(), |reason| {
-            format!("{}: {}", row.status.name(), gist(reason))
-        });
+        let [tokens, model, tools] = [
+            row.tokens,
+            row.model_tokens,
+            row.tools.map(|tools| tools as i64),
+        ]
+        .map(|count| count.map(thousands).unwrap_or_default());
+        let status = row
+            .reason
+            .as_ref()
+            .map_or(row.status.name().to_owned(), |reason| {
+                format!("{}: {}", row.status.name(), gist(reason))
+            });
         [
             row.rank.map(|rank| rank.to_string()).unwrap_or_default(),
             quoted(&row.name),
@@ -148,17 +183,31 @@ fn document(board: &Leaderboard) -> Vec<Block> {
         plural(board.rows.len(), "server"),
         spread.unwrap_or_default()
     ));
-    let rows =
-        table([">Rank", "Server", ">Tokens", ">Model view", ">Tools", "Status"], board.rows.iter().map(row));
-    [Block::Heading("Context cost of MCP servers".to_owned(), None), summary]
-        .into_iter()
-        .chain(rows)
-        .collect()
+    let rows = table(
+        [
+            ">Rank",
+            "Server",
+            ">Tokens",
+            ">Model view",
+            ">Tools",
+            "Status",
+        ],
+        board.rows.iter().map(row),
+    );
+    [
+        Block::Heading("Context cost of MCP servers".to_owned(), None),
+        summary,
+    ]
+    .into_iter()
+    .chain(rows)
+    .collect()
 }
 
 fn spreadsheet(board: &Leaderboard) -> Result<String, Box<dyn std::error::Error>> {
     fn cell(value: Option<impl ToString>) -> String {
-        value.map(|value| escape::spreadsheet(&value.to_string())).unwrap_or_default()
+        value
+            .map(|value| escape::spreadsheet(&value.to_string()))
+            .unwrap_or_default()
     }
     let mut sheet = csv::Writer::from_writer(Vec::new());
     sheet.write_record([

@@ -1,4 +1,5 @@
-//! A loopback HTTP server with full control of the bytes, so that a test can stream, stall or hang up.
+//! A loopback HTTP server with full control of the bytes, so that a test can stream, stall or hang
+//! up.
 
 use std::collections::HashMap;
 use std::io::{Read, Write};
@@ -40,7 +41,11 @@ pub struct Response {
 }
 
 impl Response {
-    pub fn streaming(status: u16, content_type: &str, body: impl FnOnce(&mut TcpStream) + 'static) -> Self {
+    pub fn streaming(
+        status: u16,
+        content_type: &str,
+        body: impl FnOnce(&mut TcpStream) + 'static,
+    ) -> Self {
         Self {
             status,
             headers: vec![("Content-Type".into(), content_type.into())],
@@ -51,8 +56,10 @@ impl Response {
     pub fn bytes(status: u16, content_type: &str, body: impl Into<Vec<u8>>) -> Self {
         let body = body.into();
         let length = body.len().to_string();
-        Self::streaming(status, content_type, move |stream| _ = stream.write_all(&body))
-            .with("Content-Length", &length)
+        Self::streaming(status, content_type, move |stream| {
+            _ = stream.write_all(&body)
+        })
+        .with("Content-Length", &length)
     }
 
     pub fn json(status: u16, body: &Value) -> Self {
@@ -64,7 +71,11 @@ impl Response {
     }
 
     pub fn lost() -> Self {
-        Self { status: 0, headers: Vec::new(), body: None }
+        Self {
+            status: 0,
+            headers: Vec::new(),
+            body: None,
+        }
     }
 
     pub fn with(mut self, name: &str, value: &str) -> Self {
@@ -86,14 +97,18 @@ pub struct Server {
 impl Server {
     pub fn start(handle: impl Fn(&Request) -> Response + Send + Sync + 'static) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-        let server =
-            Self { url: format!("http://{}", listener.local_addr().unwrap()), requests: Arc::default() };
+        let server = Self {
+            url: format!("http://{}", listener.local_addr().unwrap()),
+            requests: Arc::default(),
+        };
         let shared = Arc::new((handle, Arc::clone(&server.requests)));
         std::thread::spawn(move || {
             for mut stream in listener.incoming().flatten() {
                 let shared = Arc::clone(&shared);
                 std::thread::spawn(move || {
-                    let Some(request) = read_request(&mut stream) else { return };
+                    let Some(request) = read_request(&mut stream) else {
+                        return;
+                    };
                     shared.1.lock().unwrap().push(request.clone());
                     write_response(&mut stream, shared.0(&request));
                 });
@@ -109,7 +124,11 @@ impl Server {
 
 /// A port on which nothing listens.
 pub fn free_port() -> u16 {
-    TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port()
+    TcpListener::bind("127.0.0.1:0")
+        .unwrap()
+        .local_addr()
+        .unwrap()
+        .port()
 }
 
 fn read_request(stream: &mut TcpStream) -> Option<Request> {
@@ -120,19 +139,31 @@ fn read_request(stream: &mut TcpStream) -> Option<Request> {
         bytes.extend_from_slice(&chunk[..length]);
         let mut headers = [httparse::EMPTY_HEADER; 64];
         let mut head = httparse::Request::new(&mut headers);
-        let httparse::Status::Complete(start) = head.parse(&bytes).ok()? else { continue };
+        let httparse::Status::Complete(start) = head.parse(&bytes).ok()? else {
+            continue;
+        };
         let headers: HashMap<_, _> = head
             .headers
             .iter()
-            .map(|header| (header.name.to_lowercase(), String::from_utf8_lossy(header.value).into_owned()))
+            .map(|header| {
+                (
+                    header.name.to_lowercase(),
+                    String::from_utf8_lossy(header.value).into_owned(),
+                )
+            })
             .collect();
         let is_whole = match headers.get("content-length") {
             Some(length) => bytes.len() >= start + length.parse::<usize>().ok()?,
             None => !headers.contains_key("transfer-encoding") || bytes.ends_with(b"0\r\n\r\n"),
         };
         if is_whole {
-            let url = url::Url::parse("http://loopback").ok()?.join(head.path?).ok()?;
-            let path = percent_encoding::percent_decode_str(url.path()).decode_utf8_lossy().into_owned();
+            let url = url::Url::parse("http://loopback")
+                .ok()?
+                .join(head.path?)
+                .ok()?;
+            let path = percent_encoding::percent_decode_str(url.path())
+                .decode_utf8_lossy()
+                .into_owned();
             let body = if headers.contains_key("transfer-encoding") {
                 unchunked(&bytes[start..])?
             } else {
@@ -154,7 +185,9 @@ fn read_request(stream: &mut TcpStream) -> Option<Request> {
 
 fn unchunked(mut rest: &[u8]) -> Option<Vec<u8>> {
     let mut body = Vec::new();
-    while let httparse::Status::Complete((start, size @ 1..)) = httparse::parse_chunk_size(rest).ok()? {
+    while let httparse::Status::Complete((start, size @ 1..)) =
+        httparse::parse_chunk_size(rest).ok()?
+    {
         body.extend_from_slice(&rest[start..start + size as usize]);
         rest = &rest[start + size as usize + 2..];
     }
@@ -163,9 +196,17 @@ fn unchunked(mut rest: &[u8]) -> Option<Vec<u8>> {
 
 fn write_response(stream: &mut TcpStream, response: Response) {
     let Some(body) = response.body else { return };
-    let headers: String =
-        response.headers.iter().map(|(name, value)| format!("{name}: {value}\r\n")).collect();
-    let _ = stream
-        .write_all(format!("HTTP/1.1 {} \r\nConnection: close\r\n{headers}\r\n", response.status).as_bytes());
+    let headers: String = response
+        .headers
+        .iter()
+        .map(|(name, value)| format!("{name}: {value}\r\n"))
+        .collect();
+    let _ = stream.write_all(
+        format!(
+            "HTTP/1.1 {} \r\nConnection: close\r\n{headers}\r\n",
+            response.status
+        )
+        .as_bytes(),
+    );
     body(stream);
 }

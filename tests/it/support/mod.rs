@@ -21,7 +21,9 @@ pub fn source(path: &str) -> PathBuf {
 
 /// A folder that `.ci/run` prepares. Without it the test fails.
 pub fn prepared(variable: &str) -> PathBuf {
-    std::env::var_os(variable).unwrap_or_else(|| panic!("set {variable}, as .ci/run does")).into()
+    std::env::var_os(variable)
+        .unwrap_or_else(|| panic!("set {variable}, as .ci/run does"))
+        .into()
 }
 
 pub fn read_json(path: impl AsRef<Path>) -> Value {
@@ -92,7 +94,9 @@ pub trait Runs {
 
 impl Runs for Command {
     fn ran(&mut self) -> Ran {
-        self.output().unwrap_or_else(|error| panic!("{self:?}: {error}")).into()
+        self.output()
+            .unwrap_or_else(|error| panic!("{self:?}: {error}"))
+            .into()
     }
 }
 
@@ -105,7 +109,11 @@ pub struct Ran {
 impl From<Output> for Ran {
     fn from(output: Output) -> Self {
         let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
-        Self { code: output.status.code(), stdout: text(&output.stdout), stderr: text(&output.stderr) }
+        Self {
+            code: output.status.code(),
+            stdout: text(&output.stdout),
+            stderr: text(&output.stderr),
+        }
     }
 }
 
@@ -142,7 +150,11 @@ impl Ran {
     pub fn fails_as(self, status: &str, kind: &str) -> Self {
         let measurement = self.json();
         assert_eq!(
-            json!([measurement["status"], measurement["errorKind"], measurement["totalTokens"]]),
+            json!([
+                measurement["status"],
+                measurement["errorKind"],
+                measurement["totalTokens"]
+            ]),
             json!([status, kind, null]),
             "{}",
             self.all()
@@ -153,7 +165,12 @@ impl Ran {
     /// For `measure --json`: checks the names of the tools.
     #[track_caller]
     pub fn lists(self, names: &[&str]) -> Self {
-        assert_eq!(column(&self.json()["tools"], "name"), json!(names), "{}", self.all());
+        assert_eq!(
+            column(&self.json()["tools"], "name"),
+            json!(names),
+            "{}",
+            self.all()
+        );
         self.exits(0)
     }
 }
@@ -171,7 +188,11 @@ pub fn lacks(text: &str, part: &str) {
 /// One key of each row.
 #[track_caller]
 pub fn column(rows: &Value, key: &str) -> Value {
-    rows.as_array().unwrap().iter().map(|row| row[key].clone()).collect()
+    rows.as_array()
+        .unwrap()
+        .iter()
+        .map(|row| row[key].clone())
+        .collect()
 }
 
 /// A sound tool whose description is this many tokens.
@@ -202,7 +223,7 @@ pub fn send(signal: Signal, pid: u32) {
 
 /// A zombie, which a container's first process may never collect, is not running.
 pub fn is_running(pid: &str) -> bool {
-    let is_zombie =
-        std::fs::read_to_string(format!("/proc/{}/stat", pid.trim())).is_ok_and(|stat| stat.contains(") Z "));
+    let is_zombie = std::fs::read_to_string(format!("/proc/{}/stat", pid.trim()))
+        .is_ok_and(|stat| stat.contains(") Z "));
     kill(Pid::from_raw(pid.trim().parse().unwrap()), None).is_ok() && !is_zombie
 }

@@ -25,7 +25,9 @@ pub enum Merge {
 impl Project {
     /// Its `main` has this config, and has not been measured.
     pub fn with_config(config: &str) -> Self {
-        let project = Self { github: GitHub::start() };
+        let project = Self {
+            github: GitHub::start(),
+        };
         project.commit("main", &[(".mcp-cost.yml", config)]);
         project
     }
@@ -74,7 +76,9 @@ impl Project {
     }
 
     pub fn label(&self, number: u64, label: &str) {
-        self.github.state().pulls[number as usize - 1].labels.push(label.to_owned());
+        self.github.state().pulls[number as usize - 1]
+            .labels
+            .push(label.to_owned());
     }
 
     /// The tree of a pull request's merge, and the tips of its base and its head.
@@ -86,7 +90,10 @@ impl Project {
         let mut files = state.files(&base);
         let before = state.files(&state.merge_base(&base, &head).unwrap());
         files.extend(
-            state.files(&head).into_iter().filter(|(path, content)| before.get(path) != Some(content)),
+            state
+                .files(&head)
+                .into_iter()
+                .filter(|(path, content)| before.get(path) != Some(content)),
         );
         (state.add_tree(files), base, head)
     }
@@ -96,14 +103,20 @@ impl Project {
         let mut state = self.github.state();
         let mut landed = vec![state.add_commit(
             tree.clone(),
-            if let Merge::Commit = how { vec![base, head] } else { vec![base] },
+            if let Merge::Commit = how {
+                vec![base, head]
+            } else {
+                vec![base]
+            },
             "Merge",
         )];
         if let Merge::Rebase = how {
             landed.push(state.add_commit(tree, landed.clone(), "Second"));
         }
         let branch = state.pulls[number as usize - 1].base.clone();
-        state.branches.insert(branch, landed.last().unwrap().clone());
+        state
+            .branches
+            .insert(branch, landed.last().unwrap().clone());
         state.pulls[number as usize - 1].landed = landed;
     }
 
@@ -128,7 +141,9 @@ impl Project {
             ("INPUT_MAX-TOKENS", ""),
         ];
         Job {
-            variables: variables.map(|(name, value)| (name.to_owned(), value.to_owned())).into(),
+            variables: variables
+                .map(|(name, value)| (name.to_owned(), value.to_owned()))
+                .into(),
             payload,
             files,
         }
@@ -140,9 +155,17 @@ impl Project {
 
     pub fn pull_request(&self, number: u64) -> Job {
         let (tree, base, head) = self.merged(number);
-        let test_merge = self.github.state().add_commit(tree, vec![base, head], "Test merge");
+        let test_merge = self
+            .github
+            .state()
+            .add_commit(tree, vec![base, head], "Test merge");
         let payload = json!({"action": "synchronize", "number": number, "pull_request": self.github.state().pull_payload(number)});
-        self.event("pull_request", &format!("refs/pull/{number}/merge"), &test_merge, payload)
+        self.event(
+            "pull_request",
+            &format!("refs/pull/{number}/merge"),
+            &test_merge,
+            payload,
+        )
     }
 
     pub fn published_file(&self, path: &str) -> Option<String> {
@@ -150,7 +173,8 @@ impl Project {
     }
 
     pub fn badge(&self) -> Option<String> {
-        let badge: Value = serde_json::from_str(&self.published_file("badges/weather.json")?).unwrap();
+        let badge: Value =
+            serde_json::from_str(&self.published_file("badges/weather.json")?).unwrap();
         Some(badge["message"].as_str()?.to_owned())
     }
 
@@ -164,7 +188,10 @@ impl Project {
 
     pub fn published_commits(&self) -> usize {
         let state = self.github.state();
-        state.branches.get("mcp-cost").map_or(0, |head| state.ancestry(head).len())
+        state
+            .branches
+            .get("mcp-cost")
+            .map_or(0, |head| state.ancestry(head).len())
     }
 
     pub fn comments(&self, number: u64) -> Vec<String> {
@@ -180,7 +207,9 @@ impl Project {
     /// Our one comment on a pull request.
     #[track_caller]
     pub fn comment(&self, number: u64) -> String {
-        <[String; 1]>::try_from(self.comments(number)).unwrap().concat()
+        <[String; 1]>::try_from(self.comments(number))
+            .unwrap()
+            .concat()
     }
 
     /// The calls that `action` makes to GitHub, as `METHOD path`.
@@ -222,7 +251,9 @@ impl Job {
     pub fn run(&self) -> Finished {
         self.run_with(|workspace, temporary| {
             let mut action = workspace.mcp_cost("action");
-            action.envs(&self.variables).env("GITHUB_EVENT_PATH", temporary.path("event.json"));
+            action
+                .envs(&self.variables)
+                .env("GITHUB_EVENT_PATH", temporary.path("event.json"));
             action
                 .env("GITHUB_OUTPUT", temporary.path("output"))
                 .env("GITHUB_STEP_SUMMARY", temporary.path("summary"));
@@ -237,10 +268,15 @@ impl Job {
         for (path, content) in self.files.iter() {
             workspace.write(path, content);
         }
-        temporary.write("event.json", self.payload.to_string()).write("output", "").write("summary", "");
+        temporary
+            .write("event.json", self.payload.to_string())
+            .write("output", "")
+            .write("summary", "");
         let ran = start(&workspace, &temporary).ran();
         let output = |line: &str| {
-            line.split_once('=').map(|(name, value)| (name.to_owned(), value.to_owned())).unwrap()
+            line.split_once('=')
+                .map(|(name, value)| (name.to_owned(), value.to_owned()))
+                .unwrap()
         };
         Finished {
             ran,
@@ -254,17 +290,28 @@ impl Job {
 impl Finished {
     #[track_caller]
     pub fn exits(self, code: i32) -> Self {
-        Self { ran: self.ran.exits(code), ..self }
+        Self {
+            ran: self.ran.exits(code),
+            ..self
+        }
     }
 
     #[track_caller]
     pub fn says(self, text: &str) -> Self {
-        Self { ran: self.ran.says(text), ..self }
+        Self {
+            ran: self.ran.says(text),
+            ..self
+        }
     }
 
     #[track_caller]
     pub fn gives(self, output: &str, value: &str) -> Self {
-        assert_eq!(self.outputs[output], value, "{output} of:\n{}", self.ran.all());
+        assert_eq!(
+            self.outputs[output],
+            value,
+            "{output} of:\n{}",
+            self.ran.all()
+        );
         self
     }
 }

@@ -13,7 +13,12 @@ pub fn script(script: &str) -> String {
 /// Measures a scripted server. The folder keeps what it left behind.
 pub fn measure_script(text: &str, flags: &str) -> (Ran, Folder) {
     let folder = Folder::new();
-    (folder.write("server.sh", script(text)).run(&format!("measure --json {flags} -- sh server.sh")), folder)
+    (
+        folder
+            .write("server.sh", script(text))
+            .run(&format!("measure --json {flags} -- sh server.sh")),
+        folder,
+    )
 }
 
 /// What a plain legacy server answers to a request; `None` for a notification.
@@ -25,7 +30,9 @@ pub fn answer(request: &Request) -> Option<Value> {
             json!({"protocolVersion": "2025-06-18", "capabilities": {"tools": {}}, "serverInfo": {"name": "remote", "version": "1"}}),
         ),
         "tools/list" => result(request, json!({"tools": [super::tool("a", 3)]})),
-        _ => json!({"jsonrpc": "2.0", "id": id, "error": {"code": -32601, "message": "Method not found"}}),
+        _ => {
+            json!({"jsonrpc": "2.0", "id": id, "error": {"code": -32601, "message": "Method not found"}})
+        }
     })
 }
 
@@ -43,8 +50,23 @@ pub fn respond(request: &Request) -> Response {
 
 /// The command of a real server, by its name in `tests/real/npm/package.json`.
 pub fn real(name: &str) -> String {
-    let entry = if name.starts_with("playwright") { "cli.js" } else { "dist/index.js" };
+    let entry = if name.starts_with("playwright") {
+        "cli.js"
+    } else {
+        "dist/index.js"
+    };
     let path = source(&format!("tests/real/npm/node_modules/{name}/{entry}"));
-    assert!(path.exists(), "run `npm ci` in tests/real/npm, as .ci/run does");
-    format!("node {}{}", path.display(), if name.starts_with("filesystem") { " ." } else { "" })
+    assert!(
+        path.exists(),
+        "run `npm ci` in tests/real/npm, as .ci/run does"
+    );
+    format!(
+        "node {}{}",
+        path.display(),
+        if name.starts_with("filesystem") {
+            " ."
+        } else {
+            ""
+        }
+    )
 }

@@ -27,8 +27,13 @@ pub struct MeasuredStack<'a> {
 impl MeasuredStack<'_> {
     pub fn review(&self, run_kind: RunKind) -> StackReview<'_> {
         let limits = &self.settings.limits;
-        let mut review =
-            StackReview::new(&self.members, self.baseline.as_deref(), limits, run_kind, &self.secrets);
+        let mut review = StackReview::new(
+            &self.members,
+            self.baseline.as_deref(),
+            limits,
+            run_kind,
+            &self.secrets,
+        );
         review.warnings.extend_from_slice(&self.warnings);
         review
     }

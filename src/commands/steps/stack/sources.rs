@@ -40,19 +40,28 @@ pub struct StackSources {
 impl StackSources {
     pub fn read(name: String, files: &[String]) -> Result<Self, FileError> {
         steps::load_vocabulary_meanwhile();
-        let mut sources = Self { name, ..Self::default() };
+        let mut sources = Self {
+            name,
+            ..Self::default()
+        };
         for path in files.iter().map(PathBuf::from) {
             let text = files::read(&path)?;
             // `results/NAME/measurement.json` goes by its folder, as it does on a leaderboard.
             let mut name = match path.parent().and_then(Path::file_name) {
-                Some(folder) if path.ends_with("measurement.json") => folder.to_string_lossy().into_owned(),
+                Some(folder) if path.ends_with("measurement.json") => {
+                    folder.to_string_lossy().into_owned()
+                }
                 _ => steps::name_of_file(&path),
             };
             if sources.saved.iter().any(|member| member.name == name) {
                 name = path.display().to_string();
             }
             match saved::read(&text) {
-                Ok(list) => sources.saved.push(Member { name, outcome: Ok(list), has_disabled_tools: false }),
+                Ok(list) => sources.saved.push(Member {
+                    name,
+                    outcome: Ok(list),
+                    has_disabled_tools: false,
+                }),
                 Err(error @ SavedError::FailedMeasurement(_)) => {
                     let status = Json::parse(&text)
                         .ok()
@@ -64,7 +73,8 @@ impl StackSources {
                         FileError::new(&path, error).to_string(),
                     ));
                 }
-                Err(SavedError::NoList | SavedError::Syntax(_)) if sources.add_config(&text, &path)? => {}
+                Err(SavedError::NoList | SavedError::Syntax(_))
+                    if sources.add_config(&text, &path)? => {}
                 Err(SavedError::NoList) => {
                     return Err(FileError::new(
                         &path,
@@ -84,7 +94,12 @@ impl StackSources {
         else {
             return Ok(false);
         };
-        self.entries.extend(config.entries.into_iter().map(|entry| (entry.name.clone(), entry)));
+        self.entries.extend(
+            config
+                .entries
+                .into_iter()
+                .map(|entry| (entry.name.clone(), entry)),
+        );
         self.turned_off.extend(config.turned_off);
         Ok(true)
     }
@@ -92,7 +107,11 @@ impl StackSources {
     pub async fn measure(self, settings: &StackSettings) -> Result<MeasuredStack<'_>, Error> {
         let mut stack = MeasuredStack {
             prices: settings.run.prices()?,
-            baseline: settings.baseline.as_deref().map(read_baseline).transpose()?,
+            baseline: settings
+                .baseline
+                .as_deref()
+                .map(read_baseline)
+                .transpose()?,
             warnings: settings.warnings.clone(),
             settings,
             name: self.name,
@@ -107,26 +126,32 @@ impl StackSources {
                 continue;
             }
             if entry.was_given_a_dummy {
-                stack.warnings.push(Warning::GivenADummy(entry.name.clone()));
+                stack
+                    .warnings
+                    .push(Warning::GivenADummy(entry.name.clone()));
             }
             enabled.push(entry);
         }
-        let mut measured =
-            futures_util::stream::iter(enabled).map(|entry| measure(entry, settings)).buffered(AT_ONCE);
+        let mut measured = futures_util::stream::iter(enabled)
+            .map(|entry| measure(entry, settings))
+            .buffered(AT_ONCE);
         while let Some((member, secrets)) = measured.next().await {
             stack.members.push(member);
             stack.secrets.add_all(secrets);
         }
         stack.members.extend(self.saved);
         let basis = settings.limits.basis;
-        stack.members.sort_by_key(|member| Reverse(member.counted().map(|list| list.total(basis))));
+        stack
+            .members
+            .sort_by_key(|member| Reverse(member.counted().map(|list| list.total(basis))));
         Ok(stack)
     }
 }
 
 fn read_baseline(path: &str) -> Result<Vec<EarlierServer>, RunError> {
-    let unreadable =
-        |error: FileError| RunError::new(CannotJudge::UnreadableBaseline(error.to_string()).to_string());
+    let unreadable = |error: FileError| {
+        RunError::new(CannotJudge::UnreadableBaseline(error.to_string()).to_string())
+    };
     let text = files::read(path.as_ref()).map_err(unreadable)?;
     StackReport::read(&text)
         .and_then(StackReport::into_baseline)
@@ -134,31 +159,54 @@ fn read_baseline(path: &str) -> Result<Vec<EarlierServer>, RunError> {
 }
 
 fn failed(name: String, status: Status, message: String) -> Member {
-    Member { name, outcome: Err(MemberFailure { status, message }), has_disabled_tools: false }
+    Member {
+        name,
+        outcome: Err(MemberFailure { status, message }),
+        has_disabled_tools: false,
+    }
 }
 
 /// Also gives the secrets that the server was started with.
 async fn measure(entry: Entry, settings: &StackSettings) -> (Member, Secrets) {
-    let Entry { name, disabled_tools, .. } = entry;
+    let Entry {
+        name,
+        disabled_tools,
+        ..
+    } = entry;
     let server = entry
         .settings
         .and_then(|own| Server::new(settings.of_member(&own)).map_err(|error| error.to_string()));
-    let Measured { outcome, server, .. } = match server {
+    let Measured {
+        outcome, server, ..
+    } = match server {
         Ok(server) => Measured::take(server, None).await,
-        Err(problem) => return (failed(name, Status::StartupFailure, problem), Secrets::default()),
+        Err(problem) => {
+            return (
+                failed(name, Status::StartupFailure, problem),
+                Secrets::default(),
+            );
+        }
     };
     let member = match outcome {
         Ok(mut observation) => {
             let listed = observation.counted.tools.len();
             if !disabled_tools.is_empty() {
-                observation.counted = Counted::new(observation.counted.capture.without(&disabled_tools));
+                observation.counted =
+                    Counted::new(observation.counted.capture.without(&disabled_tools));
             }
             let has_disabled_tools = observation.counted.tools.len() < listed;
-            Member { name, outcome: Ok(observation), has_disabled_tools }
+            Member {
+                name,
+                outcome: Ok(observation),
+                has_disabled_tools,
+            }
         }
         Err(failure) => {
             if !failure.stderr.is_empty() {
-                console::error(&format!("The end of the stderr of {}:", quoted(&name)), &failure.stderr);
+                console::error(
+                    &format!("The end of the stderr of {}:", quoted(&name)),
+                    &failure.stderr,
+                );
             }
             failed(name, failure.status(server.is_remote()), failure.message)
         }
@@ -169,11 +217,16 @@ async fn measure(entry: Entry, settings: &StackSettings) -> (Member, Secrets) {
 /// A stack for each client that has servers on this machine.
 pub fn discover() -> Result<Vec<StackSources>, Error> {
     let home = std::env::home_dir().ok_or_else(|| {
-        UsageError::new("There is no home folder to look in. Set `HOME`, or give the configs by name.")
+        UsageError::new(
+            "There is no home folder to look in. Set `HOME`, or give the configs by name.",
+        )
     })?;
     let mut stacks = Vec::new();
     for (client, paths) in client_configs::locations(&home) {
-        let mut sources = StackSources { name: client.to_owned(), ..StackSources::default() };
+        let mut sources = StackSources {
+            name: client.to_owned(),
+            ..StackSources::default()
+        };
         for path in paths.iter().filter(|path| path.is_file()) {
             // One client's broken config must not hide the others.
             if let Err(error) = files::read(path).and_then(|text| sources.add_config(&text, path)) {
@@ -195,5 +248,9 @@ pub fn discover() -> Result<Vec<StackSources>, Error> {
 }
 
 pub fn name_of(files: &[String]) -> String {
-    if let [only] = files { only.clone() } else { "stack".to_owned() }
+    if let [only] = files {
+        only.clone()
+    } else {
+        "stack".to_owned()
+    }
 }

@@ -92,26 +92,40 @@ impl State {
 
     pub fn add_commit(&mut self, tree: String, parents: Vec<String>, message: &str) -> String {
         let id = sha(&self.commits.len().to_string());
-        self.commits.insert(id.clone(), Commit { tree, parents, message: message.to_owned() });
+        self.commits.insert(
+            id.clone(),
+            Commit {
+                tree,
+                parents,
+                message: message.to_owned(),
+            },
+        );
         id
     }
 
     /// Commits these files on top of a branch.
     pub fn commit(&mut self, branch: &str, changes: &[(&str, &str)]) -> String {
         let mut files = self.files(branch);
-        files.extend(changes.iter().map(|(path, content)| ((*path).to_owned(), (*content).to_owned())));
+        files.extend(
+            changes
+                .iter()
+                .map(|(path, content)| ((*path).to_owned(), (*content).to_owned())),
+        );
         let tree = self.add_tree(files);
-        let commit =
-            self.add_commit(tree, self.branches.get(branch).cloned().into_iter().collect(), "Change");
+        let commit = self.add_commit(
+            tree,
+            self.branches.get(branch).cloned().into_iter().collect(),
+            "Change",
+        );
         self.branches.insert(branch.to_owned(), commit.clone());
         commit
     }
 
     pub fn resolve(&self, revision: &str) -> Option<String> {
-        self.branches
-            .get(revision)
-            .cloned()
-            .or(self.commits.contains_key(revision).then(|| revision.to_owned()))
+        self.branches.get(revision).cloned().or(self
+            .commits
+            .contains_key(revision)
+            .then(|| revision.to_owned()))
     }
 
     pub fn files(&self, revision: &str) -> Files {
@@ -135,7 +149,9 @@ impl State {
 
     pub fn merge_base(&self, one: &str, other: &str) -> Option<String> {
         let others = self.ancestry(other);
-        self.ancestry(one).into_iter().find(|commit| others.contains(commit))
+        self.ancestry(one)
+            .into_iter()
+            .find(|commit| others.contains(commit))
     }
 
     pub fn add_comment(&mut self, number: u64, author: Option<&str>, body: &str) -> &Comment {
@@ -150,22 +166,33 @@ impl State {
     }
 
     /// Makes the next `times` calls with this method, and this text in their path, go wrong.
-    pub fn inject(&mut self, method: &'static str, path: &'static str, times: usize, effect: Effect) {
-        self.faults.push(Fault { call: (method, path), times, effect });
+    pub fn inject(
+        &mut self,
+        method: &'static str,
+        path: &'static str,
+        times: usize,
+        effect: Effect,
+    ) {
+        self.faults.push(Fault {
+            call: (method, path),
+            times,
+            effect,
+        });
     }
 
     fn handle(&mut self, request: &Request) -> Response {
         let is_due = |fault: &Fault| {
             fault.times > 0 && fault.call.0 == request.method && request.path.contains(fault.call.1)
         };
-        let Some(index) = self.faults.iter().position(is_due) else { return routes::route(self, request) };
+        let Some(index) = self.faults.iter().position(is_due) else {
+            return routes::route(self, request);
+        };
         let mut fault = self.faults.remove(index);
         let response = match &fault.effect {
-            Effect::Fail(status, message, header) => header
-                .iter()
-                .fold(Response::json(*status, &json!({"message": message})), |response, (name, value)| {
-                    response.with(name, value)
-                }),
+            Effect::Fail(status, message, header) => header.iter().fold(
+                Response::json(*status, &json!({"message": message})),
+                |response, (name, value)| response.with(name, value),
+            ),
             Effect::LoseReply => {
                 routes::route(self, request);
                 Response::lost()
@@ -190,7 +217,10 @@ impl GitHub {
     pub fn start() -> Self {
         let state = Arc::<Mutex<State>>::default();
         let shared = Arc::clone(&state);
-        Self { server: Server::start(move |request| shared.lock().unwrap().handle(request)), state }
+        Self {
+            server: Server::start(move |request| shared.lock().unwrap().handle(request)),
+            state,
+        }
     }
 
     pub fn state(&self) -> MutexGuard<'_, State> {

@@ -21,7 +21,10 @@ pub const ROUTES: [(&str, &str, u16, Handler); 19] = [
     ("POST", "/git/refs", 201, create_ref),
     ("PATCH", "/git/refs/{ref}", 200, update_ref),
     ("GET", "/git/commits/{commit_sha}", 200, |state, _, sha| {
-        Ok(shapes::git_commit(sha, state.commits.get(sha).ok_or(NOT_FOUND)?))
+        Ok(shapes::git_commit(
+            sha,
+            state.commits.get(sha).ok_or(NOT_FOUND)?,
+        ))
     }),
     ("POST", "/git/commits", 201, create_commit),
     ("POST", "/git/trees", 201, create_tree),
@@ -35,32 +38,64 @@ pub const ROUTES: [(&str, &str, u16, Handler); 19] = [
     }),
     ("GET", "/issues/{issue_number}/labels", 200, labels),
     ("GET", "/issues/{issue_number}/comments", 200, list_comments),
-    ("POST", "/issues/{issue_number}/comments", 201, create_comment),
-    ("PATCH", "/issues/comments/{comment_id}", 200, update_comment),
-    ("DELETE", "/issues/comments/{comment_id}", 204, delete_comment),
+    (
+        "POST",
+        "/issues/{issue_number}/comments",
+        201,
+        create_comment,
+    ),
+    (
+        "PATCH",
+        "/issues/comments/{comment_id}",
+        200,
+        update_comment,
+    ),
+    (
+        "DELETE",
+        "/issues/comments/{comment_id}",
+        204,
+        delete_comment,
+    ),
     ("GET", "/user", 200, |_, request, _| {
-        if token(request) == PERSONAL_TOKEN { Ok(shapes::account("maintainer")) } else { Err(NO_ACCESS) }
+        if token(request) == PERSONAL_TOKEN {
+            Ok(shapes::account("maintainer"))
+        } else {
+            Err(NO_ACCESS)
+        }
     }),
 ];
 const NO_ACCESS: (u16, &str) = (403, "Resource not accessible by integration");
 
 fn token(request: &Request) -> &str {
-    request.header("authorization").trim_start_matches("Bearer ")
+    request
+        .header("authorization")
+        .trim_start_matches("Bearer ")
 }
 
 pub fn route(state: &mut State, request: &Request) -> Response {
-    let refusal = |(status, message): (u16, &str)| Response::json(status, &json!({"message": message}));
+    let refusal =
+        |(status, message): (u16, &str)| Response::json(status, &json!({"message": message}));
     let path = request
         .path
         .strip_prefix(&format!("/api/v3/repos/{REPOSITORY}"))
         .or((request.path == "/api/v3/user").then_some("/user"));
-    let matched = ROUTES.iter().filter(|(method, ..)| *method == request.method).find_map(|route| {
-        let Some((before, rest)) = route.1.split_once('{') else {
-            return (path? == route.1).then_some((route, ""));
-        };
-        Some((route, path?.strip_prefix(before)?.strip_suffix(rest.split_once('}')?.1)?))
-    });
-    let Some(((method, route, status, handler), parameter)) = matched else { return refusal(NOT_FOUND) };
+    let matched = ROUTES
+        .iter()
+        .filter(|(method, ..)| *method == request.method)
+        .find_map(|route| {
+            let Some((before, rest)) = route.1.split_once('{') else {
+                return (path? == route.1).then_some((route, ""));
+            };
+            Some((
+                route,
+                path?
+                    .strip_prefix(before)?
+                    .strip_suffix(rest.split_once('}')?.1)?,
+            ))
+        });
+    let Some(((method, route, status, handler), parameter)) = matched else {
+        return refusal(NOT_FOUND);
+    };
     let answer = match token(request) {
         _ if request.header("user-agent").is_empty() => {
             Err((403, "Request forbidden by administrative rules"))
@@ -76,16 +111,27 @@ pub fn route(state: &mut State, request: &Request) -> Response {
         Ok(Value::String(raw)) => Response::bytes(200, "application/vnd.github.raw+json", raw),
         Ok(body) => {
             state.exchanges.push(json!({"method": method, "route": route, "status": status, "request": request.body, "response": body}));
-            if body.is_null() { Response::empty(*status) } else { Response::json(*status, &body) }
+            if body.is_null() {
+                Response::empty(*status)
+            } else {
+                Response::json(*status, &body)
+            }
         }
     }
 }
 
 fn paged(request: &Request, items: impl Iterator<Item = Value>) -> Answer {
-    let number =
-        |name: &str, default| request.query.get(name).map_or(default, |text| text.parse::<usize>().unwrap());
+    let number = |name: &str, default| {
+        request
+            .query
+            .get(name)
+            .map_or(default, |text| text.parse::<usize>().unwrap())
+    };
     let size = number("per_page", 30).min(100);
-    Ok(items.skip((number("page", 1) - 1) * size).take(size).collect())
+    Ok(items
+        .skip((number("page", 1) - 1) * size)
+        .take(size)
+        .collect())
 }
 
 fn text<'a>(request: &'a Request, key: &str) -> Result<&'a str, (u16, &'static str)> {
@@ -94,7 +140,10 @@ fn text<'a>(request: &'a Request, key: &str) -> Result<&'a str, (u16, &'static s
 
 fn get_ref(state: &mut State, _: &Request, reference: &str) -> Answer {
     let branch = reference.strip_prefix("heads/").ok_or(NOT_FOUND)?;
-    Ok(shapes::reference(branch, state.branches.get(branch).ok_or(NOT_FOUND)?))
+    Ok(shapes::reference(
+        branch,
+        state.branches.get(branch).ok_or(NOT_FOUND)?,
+    ))
 }
 
 fn set_ref(state: &mut State, branch: &str, sha: &str) -> Answer {
@@ -124,7 +173,10 @@ fn create_ref(state: &mut State, request: &Request, _: &str) -> Answer {
 fn update_ref(state: &mut State, request: &Request, reference: &str) -> Answer {
     let branch = reference.trim_start_matches("heads/");
     let sha = text(request, "sha")?;
-    let now = state.branches.get(branch).ok_or((422, "Reference does not exist"))?;
+    let now = state
+        .branches
+        .get(branch)
+        .ok_or((422, "Reference does not exist"))?;
     if request.body["force"] != true && !state.ancestry(sha).contains(now) {
         return Err((422, "Update is not a fast forward"));
     }
@@ -132,9 +184,14 @@ fn update_ref(state: &mut State, request: &Request, reference: &str) -> Answer {
 }
 
 fn create_commit(state: &mut State, request: &Request, _: &str) -> Answer {
-    let parents: Vec<String> = serde_json::from_value(request.body["parents"].clone()).unwrap_or_default();
+    let parents: Vec<String> =
+        serde_json::from_value(request.body["parents"].clone()).unwrap_or_default();
     let tree = text(request, "tree")?;
-    if !state.trees.contains_key(tree) || !parents.iter().all(|parent| state.commits.contains_key(parent)) {
+    if !state.trees.contains_key(tree)
+        || !parents
+            .iter()
+            .all(|parent| state.commits.contains_key(parent))
+    {
         return Err((422, "Tree or parent SHA does not exist"));
     }
     let sha = state.add_commit(tree.to_owned(), parents, text(request, "message")?);
@@ -143,7 +200,11 @@ fn create_commit(state: &mut State, request: &Request, _: &str) -> Answer {
 
 fn create_tree(state: &mut State, request: &Request, _: &str) -> Answer {
     let mut files = match request.body["base_tree"].as_str() {
-        Some(base) => state.trees.get(base).ok_or((422, "base_tree is not a valid tree oid"))?.clone(),
+        Some(base) => state
+            .trees
+            .get(base)
+            .ok_or((422, "base_tree is not a valid tree oid"))?
+            .clone(),
         None => super::Files::new(),
     };
     for entry in request.body["tree"]
@@ -151,14 +212,19 @@ fn create_tree(state: &mut State, request: &Request, _: &str) -> Answer {
         .filter(|entries| !entries.is_empty())
         .ok_or((422, "Invalid tree info"))?
     {
-        let is_sound = |path: &&str| path.split('/').all(|part| !["", ".", "..", ".git"].contains(&part));
+        let is_sound = |path: &&str| {
+            path.split('/')
+                .all(|part| !["", ".", "..", ".git"].contains(&part))
+        };
         let path = entry["path"]
             .as_str()
             .filter(is_sound)
             .ok_or((422, "tree.path contains a malformed path component"))?;
         match (entry["content"].as_str(), entry.get("sha")) {
             (Some(content), None) => drop(files.insert(path.to_owned(), content.to_owned())),
-            (None, Some(Value::Null)) => drop(files.remove(path).ok_or((422, "GitRPC::BadObjectState"))?),
+            (None, Some(Value::Null)) => {
+                drop(files.remove(path).ok_or((422, "GitRPC::BadObjectState"))?)
+            }
             _ => return Err((422, "Must supply either tree.sha or tree.content")),
         }
     }
@@ -167,7 +233,11 @@ fn create_tree(state: &mut State, request: &Request, _: &str) -> Answer {
 
 fn contents(state: &mut State, request: &Request, path: &str) -> Answer {
     let revision = request.query.get("ref").map_or("main", String::as_str);
-    let files = state.files(&state.resolve(revision).ok_or((404, "No commit found for the ref"))?);
+    let files = state.files(
+        &state
+            .resolve(revision)
+            .ok_or((404, "No commit found for the ref"))?,
+    );
     if let Some(content) = files.get(path) {
         if request.header("accept").contains("raw") {
             return Ok(content.as_str().into());
@@ -175,13 +245,20 @@ fn contents(state: &mut State, request: &Request, path: &str) -> Answer {
         let mut file = shapes::entry(path, "file");
         let is_large = content.len() > 1 << 20;
         file["encoding"] = if is_large { "none" } else { "base64" }.into();
-        file["content"] =
-            base64::engine::general_purpose::STANDARD.encode(if is_large { "" } else { content }).into();
+        file["content"] = base64::engine::general_purpose::STANDARD
+            .encode(if is_large { "" } else { content })
+            .into();
         return Ok(file);
     }
-    let within = files.keys().filter_map(|file| file.strip_prefix(path)?.strip_prefix('/'));
-    let names: std::collections::BTreeSet<_> =
-        within.map(|rest| rest.split_once('/').map_or((rest, "file"), |(name, _)| (name, "dir"))).collect();
+    let within = files
+        .keys()
+        .filter_map(|file| file.strip_prefix(path)?.strip_prefix('/'));
+    let names: std::collections::BTreeSet<_> = within
+        .map(|rest| {
+            rest.split_once('/')
+                .map_or((rest, "file"), |(name, _)| (name, "dir"))
+        })
+        .collect();
     (!names.is_empty())
         .then(|| {
             names
@@ -194,15 +271,25 @@ fn contents(state: &mut State, request: &Request, path: &str) -> Answer {
 }
 
 fn list_commits(state: &mut State, request: &Request, _: &str) -> Answer {
-    let start = state.resolve(request.query.get("sha").map_or("main", String::as_str)).ok_or(NOT_FOUND)?;
-    paged(request, state.ancestry(&start).iter().map(|sha| shapes::commit(sha, &state.commits[sha])))
+    let start = state
+        .resolve(request.query.get("sha").map_or("main", String::as_str))
+        .ok_or(NOT_FOUND)?;
+    paged(
+        request,
+        state
+            .ancestry(&start)
+            .iter()
+            .map(|sha| shapes::commit(sha, &state.commits[sha])),
+    )
 }
 
 fn compare(state: &mut State, _: &Request, range: &str) -> Answer {
     let (base, head) = range.split_once("...").ok_or(NOT_FOUND)?;
     let base = state.resolve(base).ok_or(NOT_FOUND)?;
     let head = state.resolve(head).ok_or(NOT_FOUND)?;
-    let shared = state.merge_base(&base, &head).ok_or((404, "No common ancestor"))?;
+    let shared = state
+        .merge_base(&base, &head)
+        .ok_or((404, "No common ancestor"))?;
     let status = match (shared == base, shared == head) {
         (true, true) => "identical",
         (true, false) => "ahead",
@@ -217,7 +304,11 @@ fn compare(state: &mut State, _: &Request, range: &str) -> Answer {
 }
 
 fn pull_number(state: &State, number: &str) -> Result<u64, (u16, &'static str)> {
-    number.parse().ok().filter(|number| (1..=state.pulls.len() as u64).contains(number)).ok_or(NOT_FOUND)
+    number
+        .parse()
+        .ok()
+        .filter(|number| (1..=state.pulls.len() as u64).contains(number))
+        .ok_or(NOT_FOUND)
 }
 
 fn pulls_where(state: &State, request: &Request, test: impl Fn(&super::Pull) -> bool) -> Answer {
@@ -236,27 +327,41 @@ fn pulls_of_commit(state: &mut State, request: &Request, sha: &str) -> Answer {
     let sha = state.resolve(sha).ok_or((422, "No commit found for SHA"))?;
     let has = |branch: &String| state.ancestry(&state.branches[branch]).contains(&sha);
     pulls_where(state, request, |pull| {
-        pull.landed.contains(&sha) || (pull.landed.is_empty() && has(&pull.branch) && !has(&pull.base))
+        pull.landed.contains(&sha)
+            || (pull.landed.is_empty() && has(&pull.branch) && !has(&pull.base))
     })
 }
 
 fn list_pulls(state: &mut State, request: &Request, _: &str) -> Answer {
     pulls_where(state, request, |pull| {
         pull.landed.is_empty()
-            && request.query.get("head").is_none_or(|head| *head == format!("{}:{}", pull.owner, pull.branch))
+            && request
+                .query
+                .get("head")
+                .is_none_or(|head| *head == format!("{}:{}", pull.owner, pull.branch))
     })
 }
 
 fn labels(state: &mut State, request: &Request, number: &str) -> Answer {
     paged(
         request,
-        state.pulls[pull_number(state, number)? as usize - 1].labels.iter().map(|name| shapes::label(name)),
+        state.pulls[pull_number(state, number)? as usize - 1]
+            .labels
+            .iter()
+            .map(|name| shapes::label(name)),
     )
 }
 
 fn list_comments(state: &mut State, request: &Request, number: &str) -> Answer {
     let number = pull_number(state, number)?;
-    paged(request, state.comments.iter().filter(|comment| comment.number == number).map(shapes::comment))
+    paged(
+        request,
+        state
+            .comments
+            .iter()
+            .filter(|comment| comment.number == number)
+            .map(shapes::comment),
+    )
 }
 
 fn comment_body(request: &Request) -> Result<&str, (u16, &'static str)> {
@@ -267,12 +372,24 @@ fn comment_body(request: &Request) -> Result<&str, (u16, &'static str)> {
 
 fn create_comment(state: &mut State, request: &Request, number: &str) -> Answer {
     let number = pull_number(state, number)?;
-    let author = if token(request) == PERSONAL_TOKEN { "maintainer" } else { BOT };
-    Ok(shapes::comment(state.add_comment(number, Some(author), comment_body(request)?)))
+    let author = if token(request) == PERSONAL_TOKEN {
+        "maintainer"
+    } else {
+        BOT
+    };
+    Ok(shapes::comment(state.add_comment(
+        number,
+        Some(author),
+        comment_body(request)?,
+    )))
 }
 
 fn comment_index(state: &State, id: &str) -> Result<usize, (u16, &'static str)> {
-    state.comments.iter().position(|comment| comment.id.to_string() == id).ok_or(NOT_FOUND)
+    state
+        .comments
+        .iter()
+        .position(|comment| comment.id.to_string() == id)
+        .ok_or(NOT_FOUND)
 }
 
 fn update_comment(state: &mut State, request: &Request, id: &str) -> Answer {

@@ -48,13 +48,17 @@ pub fn repository() -> Value {
         milestones notifications pulls releases stargazers statuses subscribers subscription tags teams trees clone git ssh svn";
     let repository = json!({"name": "weather", "full_name": REPOSITORY, "owner": account("acme"), "private": true, "default_branch": "main"});
     let counts = "id forks forks_count open_issues open_issues_count size stargazers_count watchers watchers_count network_count subscribers_count";
-    let flags =
-        "fork has_downloads has_issues has_projects has_wiki has_pages has_discussions archived disabled";
+    let flags = "fork has_downloads has_issues has_projects has_wiki has_pages has_discussions archived disabled";
     let empty = "description homepage language mirror_url license";
     let dates = "pushed_at created_at updated_at";
     filled(
         addressed(repository, urls),
-        &[(counts, 1.into()), (flags, false.into()), (empty, Value::Null), (dates, DATE.into())],
+        &[
+            (counts, 1.into()),
+            (flags, false.into()),
+            (empty, Value::Null),
+            (dates, DATE.into()),
+        ],
     )
 }
 
@@ -78,7 +82,10 @@ pub fn git_commit(sha: &str, commit: &Commit) -> Value {
     let commit = json!({"sha": sha, "tree": object(&commit.tree), "message": commit.message, "parents": parents, "verification": verification, "comment_count": 0});
     filled(
         addressed(commit, "html"),
-        &[("author committer", json!({"name": "test", "email": "test@example.com", "date": DATE}))],
+        &[(
+            "author committer",
+            json!({"name": "test", "email": "test@example.com", "date": DATE}),
+        )],
     )
 }
 
@@ -91,8 +98,7 @@ pub fn commit(sha: &str, commit: &Commit) -> Value {
 }
 
 pub fn comparison(status: &str, base: Value, merge_base: Value) -> Value {
-    let comparison =
-        json!({"status": status, "base_commit": base, "merge_base_commit": merge_base, "commits": []});
+    let comparison = json!({"status": status, "base_commit": base, "merge_base_commit": merge_base, "commits": []});
     filled(
         addressed(comparison, "html permalink diff patch"),
         &[("ahead_by behind_by total_commits", 0.into())],
@@ -108,15 +114,19 @@ pub fn entry(path: &str, kind: &str) -> Value {
 }
 
 pub fn label(name: &str) -> Value {
-    let label =
-        addressed(json!({"id": 1, "name": name, "description": "", "color": "ededed", "default": false}), "");
+    let label = addressed(
+        json!({"id": 1, "name": name, "description": "", "color": "ededed", "default": false}),
+        "",
+    );
     filled(label, &[("archived_at archived_by", Value::Null)])
 }
 
 pub fn comment(comment: &Comment) -> Value {
-    let comment =
-        json!({"id": comment.id, "body": comment.body, "user": comment.author.as_deref().map(account)});
-    filled(addressed(comment, "html issue"), &[("created_at updated_at", DATE.into())])
+    let comment = json!({"id": comment.id, "body": comment.body, "user": comment.author.as_deref().map(account)});
+    filled(
+        addressed(comment, "html issue"),
+        &[("created_at updated_at", DATE.into())],
+    )
 }
 
 pub fn pull(state: &State, number: u64) -> Value {
@@ -125,15 +135,20 @@ pub fn pull(state: &State, number: u64) -> Value {
     let is_merged = !pull.landed.is_empty();
     let links = filled(
         json!({}),
-        &[("comments commits statuses html issue review_comments review_comment self", json!({"href": URL}))],
+        &[(
+            "comments commits statuses html issue review_comments review_comment self",
+            json!({"href": URL}),
+        )],
     );
     let pull = json!({
         "number": number, "state": if is_merged { "closed" } else { "open" }, "merged": is_merged, "merged_at": is_merged.then_some(DATE),
         "head": side(&pull.branch), "base": side(&pull.base), "labels": pull.labels.iter().map(|name| label(name)).collect::<Vec<_>>(),
         "user": account(&pull.owner), "title": "Change", "author_association": "NONE", "mergeable_state": "clean", "_links": links,
     });
-    let pull =
-        addressed(pull, "comments commits diff html issue patch review_comment review_comments statuses");
+    let pull = addressed(
+        pull,
+        "comments commits diff html issue patch review_comment review_comments statuses",
+    );
     let empty = "assignee body closed_at merge_commit_sha milestone auto_merge mergeable merged_by";
     let counts = "id additions changed_files comments commits deletions review_comments";
     filled(
