@@ -232,7 +232,6 @@ fn a_given_baseline_replaces_the_history() {
 }
 
 #[test]
-#[ignore = "needs git"]
 fn check_reads_the_history_from_the_clone() {
     let clone = Folder::new();
     clone

@@ -138,7 +138,6 @@ const PROJECTS: [Case; 10] = [
 ];
 
 #[test]
-#[ignore = "needs git"]
 fn each_kind_of_project_gets_its_build_steps_and_the_right_action() {
     for (files, flags, command, step, needs_runner) in PROJECTS {
         let (ran, folder) = init(files, flags);
@@ -161,7 +160,6 @@ fn each_kind_of_project_gets_its_build_steps_and_the_right_action() {
 }
 
 #[test]
-#[ignore = "needs git"]
 fn what_init_writes() {
     let (ran, folder) = init(
         PROJECTS[1].0,
@@ -178,7 +176,6 @@ fn what_init_writes() {
 }
 
 #[test]
-#[ignore = "needs git"]
 fn a_value_is_written_only_if_the_list_depends_on_it_and_it_is_no_credential() {
     let config = |named: &str, advice: &str| {
         let (ran, folder) = init(
@@ -215,7 +212,6 @@ fn a_value_is_written_only_if_the_list_depends_on_it_and_it_is_no_credential() {
 }
 
 #[test]
-#[ignore = "needs git"]
 fn nothing_is_overwritten_without_force_or_written_after_a_failure() {
     let existing = [(".github/mcp-cost.yaml", "max-tokens: 1")];
     let (ran, folder) = init(&existing, "-- node .");
