@@ -263,7 +263,7 @@ fn a_misplaced_argument_is_told_where_it_belongs() {
     folder
         .run("profile --basis model")
         .exits(2)
-        .says("a flag of `check`, `diff` and `action`, not of `profile`");
+        .says("a flag of `check`, `diff`, `stack` and `action`, not of `profile`");
     folder
         .run("check --github-token=s3cret")
         .exits(2)
