@@ -20,7 +20,7 @@ pub(super) const TEXT_CUT: Rule = Rule {
     check: checks::client_text_cut,
 };
 
-pub const RULES: [Rule; 23] = [
+pub const RULES: &[Rule] = &[
     Rule {
         id: "tool-not-object",
         level: Level::Error,

@@ -37,7 +37,7 @@ pub struct SavingRule {
     find: fn(&Tool) -> Vec<Cut>,
 }
 
-pub const RULES: [SavingRule; 11] = [
+pub const RULES: &[SavingRule] = &[
     SavingRule {
         id: "unused-defs",
         safe: true,
