@@ -2,7 +2,8 @@ FROM rust:1.95-trixie AS build
 WORKDIR /build
 COPY Cargo.toml Cargo.lock ./
 COPY src src
-RUN cargo build --release --locked && cp target/release/mcp-cost /mcp-cost
+ARG PROFILE=release
+RUN cargo install --locked --profile "$PROFILE" --path . --root /installed
 
 FROM ghcr.io/astral-sh/uv:0.13.15 AS uv
 
@@ -16,7 +17,7 @@ RUN apt-get update \
         /usr/share/perl /usr/lib/*/perl /usr/lib/*/libperl.* \
     && useradd --uid 1001 --no-create-home --home-dir /github/home runner
 COPY --from=uv /uv /uvx /usr/local/bin/
-COPY --from=build /mcp-cost /usr/local/bin/
+COPY --from=build /installed/bin/mcp-cost /usr/local/bin/
 ENV MCP_COST_CONTAINER=1 UV_LINK_MODE=copy
 # No USER: GitHub requires root, and the binary becomes the workspace's owner by itself.
 # No shell either: it would drop the inputs, whose names have hyphens.

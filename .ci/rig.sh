@@ -2,13 +2,14 @@
 # Builds the real Dockerfile with podman and no registry, and runs commands beside that image in a
 # network namespace that has only loopback. It needs root. Its files stay in MCP_COST_RIG.
 #
-#   rig.sh stand_ins      makes stand-ins for the base images
-#   rig.sh build          makes those, then the action's image
+#   rig.sh prepare        makes stand-ins for the base images, and what the tests run beside them
+#   rig.sh build          makes the action's image, from the dependencies that cargo has compiled here
 #   rig.sh run COMMAND…   runs a command with podman's service and `docker` at hand
 set -euo pipefail
 
 rig=${MCP_COST_RIG:?}
 tools=${MCP_COST_TOOLS:?}
+cargo_home=${CARGO_HOME:-$HOME/.cargo}
 export CONTAINERS_STORAGE_CONF=$rig/storage.conf CONTAINERS_CONF=$rig/containers.conf CONTAINERS_REGISTRIES_CONF=$rig/registries.conf
 path=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin
 
@@ -69,24 +70,27 @@ stand_ins() {
   if ! podman image exists "$(base rust:)"; then
     debian
     chroot "$rig/root" sh -c 'apt-get install -qq -y --no-install-recommends gcc libc6-dev && apt-get clean' > "$rig/gcc.log"
-    mkdir -p "$rig"/root/usr/local/{rust,cargo}
+    mkdir -p "$rig/root/usr/local/rust"
     cp -a "$(rustc --print sysroot)"/{bin,lib} "$rig/root/usr/local/rust/"
-    printf '%s\n' '[source.crates-io]' 'replace-with = "vendored"' '[source.vendored]' 'directory = "/vendor"' > "$rig/root/usr/local/cargo/config.toml"
-    import "$rig/root" "$(base rust:)" "PATH=/usr/local/rust/bin:$path" CARGO_HOME=/usr/local/cargo
+    import "$rig/root" "$(base rust:)" "PATH=/usr/local/rust/bin:$path" "CARGO_HOME=$cargo_home" CARGO_NET_OFFLINE=true CARGO_INCREMENTAL=0
   fi
 }
 
-build() {
+prepare() {
   stand_ins
-  cargo vendor --quiet --locked "$rig/vendor" > /dev/null
-  mkdir -p "$rig/target"
-  podman build --quiet --pull-never --network host --volume "$rig/vendor:/vendor:ro" --volume "$rig/target:/build/target" --tag localhost/action .
   # For act's jobs: the same runtimes with curl and jq, as a runner has them, and without our binary.
   printf '%s\n' "FROM $(base node:)" \
     'RUN apt-get update && apt-get install -y --no-install-recommends ca-certificates curl git jq python-is-python3' |
     podman build --quiet --pull-never --network host --tag localhost/runner -
   # The Python SDK, for a server under uv where there is no network.
   "$tools/python/bin/pip" download --quiet --dest "$rig/wheels" --python-version 3.13 --only-binary :all: --requirement tests/real/python/sdk1.lock
+}
+
+# The release workflow builds the optimised image. This one has the profile that the tests use, and
+# sees cargo's folders through overlays, so that it compiles no dependency again and changes no file.
+build() {
+  podman build --quiet --pull-never --network host --build-arg PROFILE=dev \
+    --volume "$cargo_home:$cargo_home:O" --volume "${CARGO_TARGET_DIR:-$PWD/target}:/build/target:O" --tag localhost/action .
   podman image prune --force > /dev/null
 }
 
