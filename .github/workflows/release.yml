@@ -30,6 +30,19 @@ jobs:
         env:
           GH_TOKEN: ${{ github.token }}
 
+  installs:
+    needs: version
+    runs-on: ubuntu-latest
+    permissions:
+      contents: read
+    steps:
+      - uses: actions/checkout@v7
+        with:
+          persist-credentials: false
+      - uses: mamba-org/setup-micromamba@v2
+      - run: rustup toolchain install 1.95 --profile minimal && rustup default 1.95
+      - run: sudo --preserve-env env "PATH=$PATH" "HOME=$HOME" .ci/run installs
+
   binaries:
     needs: version
     strategy:
@@ -90,7 +103,7 @@ jobs:
           TOKEN: ${{ github.token }}
 
   release:
-    needs: [version, binaries, images]
+    needs: [version, installs, binaries, images]
     runs-on: ubuntu-latest
     permissions:
       contents: write # pushes the tags and makes the release
