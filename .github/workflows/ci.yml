@@ -9,26 +9,40 @@ permissions:
   contents: read
 
 jobs:
-  test:
+  stage:
+    name: ${{ matrix.stage }} on ${{ matrix.os }}
     strategy:
       fail-fast: false
       matrix:
-        os: [ubuntu-latest, macos-latest]
+        include:
+          - { stage: lint, os: ubuntu-latest }
+          - { stage: readme, os: ubuntu-latest }
+          - { stage: readme, os: macos-latest }
+          - { stage: real, os: ubuntu-latest }
+          - { stage: containers, os: ubuntu-latest }
     runs-on: ${{ matrix.os }}
+    env:
+      STAGE: ${{ matrix.stage }}
     steps:
       - uses: actions/checkout@v7
         with:
           persist-credentials: false
-      - run: rustup toolchain install 1.95 --profile minimal
-      - run: cargo +1.95 test --locked
-
-  everything:
-    runs-on: ubuntu-latest
-    steps:
-      - uses: actions/checkout@v7
-        with:
-          persist-credentials: false
-      - uses: mamba-org/setup-micromamba@v2
       - run: rustup toolchain install 1.95 --component clippy,rustfmt && rustup default 1.95
+      - uses: actions/cache@v5
+        with:
+          path: |
+            ~/.cargo/registry
+            target
+          key: ${{ matrix.stage }}-${{ matrix.os }}-${{ hashFiles('Cargo.toml', 'Cargo.lock') }}
+          restore-keys: ${{ matrix.stage }}-${{ matrix.os }}-
+      # As on a newcomer's machine, this stage installs nothing and does not run as root.
+      - if: matrix.stage == 'readme'
+        run: .ci/run readme
+      - if: matrix.stage != 'readme'
+        uses: mamba-org/setup-micromamba@v2
       # The corpus is other projects' data, which this repository does not hold.
-      - run: sudo --preserve-env env "PATH=$PATH" "HOME=$HOME" .ci/run --without-corpus
+      - if: matrix.stage != 'readme'
+        run: |
+          sudo --preserve-env env "PATH=$PATH" "HOME=$HOME" .ci/run --without-corpus "$STAGE"
+          # The cache is saved by the runner's own user.
+          sudo chown -R "$USER" ~/.cargo target
