@@ -29,8 +29,10 @@ pub fn between(before: &str, after: &str) -> Vec<Words> {
     let added = after[head..after.len() - tail].concat();
 
     let mut runs = vec![(ChangeTag::Equal, before[..head].concat())];
-    let diff = (removed.len() + added.len() <= MOST_DIFFED_BYTES)
-        .then(|| TextDiff::from_words(removed.as_str(), added.as_str()));
+    let is_worth_diffing = !removed.is_empty()
+        && !added.is_empty()
+        && removed.len() + added.len() <= MOST_DIFFED_BYTES;
+    let diff = is_worth_diffing.then(|| TextDiff::from_words(removed.as_str(), added.as_str()));
     let mut pending_removed = String::new();
     let mut pending_added = String::new();
     let mut flush = |removed: &mut String, added: &mut String, same: &str| {
