@@ -33,7 +33,7 @@ pub fn run(arguments: &Arguments, given: &Layer) -> Result<Exit, Error> {
         .name
         .or_else(|| new.facts.server_name.clone())
         .unwrap_or_else(|| name_of_file(&arguments.new));
-    let baseline = Baseline::given(old.counted, arguments.old.display().to_string());
+    let baseline = Baseline::given(old, arguments.old.display().to_string());
     let review = Review::new(
         &new,
         Some(&baseline),

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::converted;
+use super::delivery::Delivery;
 use super::limits::StoredLimits;
 use super::sizes::ProbeSize;
 use crate::gate::Verdict;
@@ -28,6 +29,8 @@ struct Line {
     limits: StoredLimits,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     probes: Vec<ProbeSize>,
+    #[serde(default, skip_serializing_if = "Delivery::is_usual")]
+    delivery: Delivery,
     verdict: Verdict,
     published: bool,
     badge_label: String,
@@ -103,6 +106,7 @@ impl From<&Entry> for Line {
             capture: entry.capture.clone(),
             limits: entry.limits.clone().into(),
             probes: converted(&entry.probes),
+            delivery: entry.delivery.into(),
             verdict: entry.verdict,
             published: entry.published,
             badge_label: entry.badge_label.clone(),
@@ -134,6 +138,7 @@ impl From<Line> for Entry {
             capture: line.capture,
             limits: line.limits.into(),
             probes: line.probes.into_iter().map(probe).collect(),
+            delivery: line.delivery.into(),
             verdict: line.verdict,
             published: line.published,
             badge_label: line.badge_label,

@@ -4,6 +4,7 @@
 use serde::Serialize;
 use serde_json::value::RawValue;
 
+use super::delivery::Delivery;
 use crate::base::json::Json;
 use crate::base::secrets::Secrets;
 use crate::base::size_limits::MIB;
@@ -66,6 +67,8 @@ pub struct Measurement {
     client: Option<serde_json::Value>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     other_lists: Vec<SideList>,
+    #[serde(skip_serializing_if = "Delivery::is_usual")]
+    delivery: Delivery,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub error_kind: Option<ErrorKind>,
     #[serde(skip_serializing_if = "serde_json::Map::is_empty")]
@@ -112,6 +115,7 @@ impl Measurement {
                 .map(|text| (!text.is_empty()).then(|| text.to_owned())),
             protocol_version: facts.protocol_version.clone(),
             transport: facts.transport.clone(),
+            delivery: facts.delivery.into(),
             other_lists: super::converted(&facts.side_lists),
             ..blank
         }
@@ -162,6 +166,7 @@ impl Measurement {
             header_names: provenance.header_names,
             client: provenance.client,
             other_lists: Vec::new(),
+            delivery: Delivery::default(),
             error_kind: None,
             metadata: serde_json::Map::new(),
         }

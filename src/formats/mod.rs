@@ -4,6 +4,7 @@ pub mod advice;
 pub mod badge;
 pub mod changes;
 pub mod cost;
+mod delivery;
 pub mod history;
 pub mod layout;
 pub mod limits;

@@ -11,7 +11,7 @@ use crate::analysis::savings::{self, Suggestion};
 use crate::base::secrets::Secrets;
 use crate::diff::{self, Comparison};
 use crate::list::count::{Basis, Counted, Tokenizer};
-use crate::list::observation::{Observation, ProbeSize};
+use crate::list::observation::{Delivery, Observation, ProbeSize};
 
 const SUGGESTIONS_SHOWN: usize = 10;
 const GROWN_TOOLS_ADVISED: usize = 3;
@@ -21,6 +21,7 @@ const NOTABLE_FALL: f64 = 2.0;
 /// The earlier list that a run compares with.
 pub struct Baseline {
     pub counted: Counted,
+    pub delivery: Delivery,
     pub origin: BaselineOrigin,
 }
 
@@ -49,9 +50,10 @@ pub struct Review<'a> {
 }
 
 impl Baseline {
-    pub fn given(counted: Counted, source: String) -> Self {
+    pub fn given(Observation { counted, facts }: Observation, source: String) -> Self {
         Self {
             counted,
+            delivery: facts.delivery,
             origin: BaselineOrigin::Given(source),
         }
     }

@@ -32,6 +32,7 @@ fn rules(
     };
     let baseline = Baseline {
         counted: list(before.0),
+        delivery: Default::default(),
         origin,
     };
     let observation = Observation {

@@ -21,9 +21,19 @@ pub struct Facts {
     pub transport: Option<String>,
     /// Separate launches listed different tools.
     pub dynamic: bool,
+    pub delivery: Delivery,
     pub side_lists: Vec<SideList>,
     pub probes: Vec<ProbeSize>,
     pub warnings: Vec<ListWarning>,
+}
+
+/// How the list arrived, where that decides what a client makes of it. The default is one page.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Delivery {
+    /// `None` if no tool came after the first page.
+    pub first_page_size: Option<usize>,
+    pub ends_with_null_cursor: bool,
+    pub lacks_tools_capability: bool,
 }
 
 /// Prompts, resources or resource templates, which are in no view.

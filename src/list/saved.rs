@@ -8,7 +8,7 @@ use crate::base::size_limits::{self, Exceeded};
 use crate::base::words::quoted;
 use crate::list::capture::Capture;
 use crate::list::count::Counted;
-use crate::list::observation::{Facts, Observation, SideList};
+use crate::list::observation::{Delivery, Facts, Observation, SideList};
 
 pub const FORMAT_VERSION: i64 = 1;
 
@@ -152,6 +152,10 @@ pub fn from_measurement(measurement: &mut Json) -> Result<Observation, SavedErro
         server_version: text("serverVersion"),
         protocol_version: text("protocolVersion"),
         dynamic: measurement.text("status") == Some("dynamic"),
+        delivery: measurement
+            .get("delivery")
+            .map(delivery)
+            .unwrap_or_default(),
         side_lists: measurement
             .items("otherLists")
             .iter()
@@ -165,11 +169,22 @@ pub fn from_measurement(measurement: &mut Json) -> Result<Observation, SavedErro
     observation(tools, instructions, facts)
 }
 
+fn delivery(stored: &Json) -> Delivery {
+    let is_set = |key| stored.get(key) == Some(&Json::Bool(true));
+    let first_page_size = stored.get("firstPageSize").and_then(Json::as_integer);
+    Delivery {
+        first_page_size: first_page_size.and_then(|size| size.try_into().ok()),
+        ends_with_null_cursor: is_set("endsWithNullCursor"),
+        lacks_tools_capability: is_set("lacksToolsCapability"),
+    }
+}
+
 fn from_messages(messages: Vec<Json>) -> Result<Observation, SavedError> {
     let mut tools = Vec::new();
     let mut instructions = None;
     let mut facts = Facts::default();
     let mut pages = 0;
+    let mut first_page_size = 0;
     let mut complete = false;
     for mut message in messages {
         if let Some(error) = message.given("error") {
@@ -199,6 +214,14 @@ fn from_messages(messages: Vec<Json>) -> Result<Observation, SavedError> {
             return Err(Exceeded::Pages.into());
         }
         complete = result.given("nextCursor").is_none();
+        if pages > 1 && !page.is_empty() {
+            facts
+                .delivery
+                .first_page_size
+                .get_or_insert(first_page_size);
+        } else if pages == 1 {
+            first_page_size = page.len();
+        }
         tools.extend(page);
     }
     match (pages, complete) {

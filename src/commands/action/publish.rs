@@ -95,6 +95,7 @@ fn entry(
         branch: Some(data_branch.query.branch.clone()),
         limits: server.server.settings.limits.clone(),
         probes: observation.facts.probes.clone(),
+        delivery: observation.facts.delivery,
         verdict: judged.verdict,
         published,
         ..Entry::of(

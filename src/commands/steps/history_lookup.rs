@@ -163,5 +163,9 @@ async fn load(
         limits: entry.limits.clone(),
         probes: entry.probes.clone(),
     };
-    Ok(Baseline { counted, origin })
+    Ok(Baseline {
+        counted,
+        delivery: entry.delivery,
+        origin,
+    })
 }

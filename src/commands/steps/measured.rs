@@ -125,7 +125,7 @@ impl Measured {
             self.given_baseline = Some(
                 observe(source)
                     .await
-                    .map(|observation| Baseline::given(observation.counted, words.clone())),
+                    .map(|observation| Baseline::given(observation, words.clone())),
             );
         }
         self

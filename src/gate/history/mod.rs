@@ -6,7 +6,7 @@ pub use search::{Commit, Search, Window};
 
 use crate::gate::{Limits, Verdict};
 use crate::list::count::{Basis, Counted, hashes};
-use crate::list::observation::ProbeSize;
+use crate::list::observation::{Delivery, ProbeSize};
 
 const CAPTURES_KEPT: usize = 100;
 
@@ -26,6 +26,7 @@ pub struct Entry {
     pub capture: String,
     pub limits: Limits,
     pub probes: Vec<ProbeSize>,
+    pub delivery: Delivery,
     pub verdict: Verdict,
     /// The step succeeded.
     pub published: bool,
@@ -48,6 +49,7 @@ impl Entry {
             capture: hashes::capture_id(&counted.capture),
             limits: Limits::default(),
             probes: Vec::new(),
+            delivery: Delivery::default(),
             verdict: Verdict::Pass,
             published: true,
             badge_label,
@@ -58,6 +60,7 @@ impl Entry {
         self.sorted_sha256 == other.sorted_sha256
             && self.instructions_sha256 == other.instructions_sha256
             && self.limits == other.limits
+            && self.delivery == other.delivery
             && (self.verdict, self.published) == (other.verdict, other.published)
             && (self.total_tokens, &self.badge_label) == (other.total_tokens, &other.badge_label)
     }

@@ -5,14 +5,14 @@ use std::time::Duration;
 use tokio::time::Instant;
 
 use super::opening::{Handshake, asks_for_credentials};
-use super::paging::pages;
+use super::paging::{Pages, pages};
 use super::probe;
 use super::session::{METHOD_NOT_FOUND, Session, Transport};
 use crate::base::json::{Json, canonical_array};
 use crate::base::size_limits::Exceeded;
 use crate::list::capture::{Capture, has_long_run, tool_name};
 use crate::list::count::tokens;
-use crate::list::observation::{ErrorKind, Facts, Failure, SideList};
+use crate::list::observation::{Delivery, ErrorKind, Facts, Failure, SideList};
 use crate::list::warning::ListWarning;
 
 const MOST_RELISTS: usize = 8;
@@ -71,8 +71,7 @@ pub async fn list<T: Transport>(
     if !settle.is_zero() {
         session.transport.listen();
     }
-    let (tools, changed) =
-        settled_tools(session, &capabilities, settle, &mut facts.warnings).await?;
+    let (tools, changed) = settled_tools(session, &capabilities, settle, &mut facts).await?;
     let capture = Capture::new(tools, Some(instructions))?;
     if plan.first {
         facts.warnings.extend(unportable_schemas(capture.tools()));
@@ -99,14 +98,21 @@ async fn settled_tools<T: Transport>(
     session: &mut Session<'_, T>,
     capabilities: &Json,
     settle: Duration,
-    warnings: &mut Vec<ListWarning>,
+    facts: &mut Facts,
 ) -> Result<(Vec<Json>, bool), Failure> {
     let mut tools = None;
     let mut changed = false;
     for _ in 0..MOST_RELISTS {
         session.tools_changed = false;
-        let listed = match pages(session, "tools/list", "tools", warnings).await? {
-            Ok(listed) => listed,
+        let listed = match pages(session, "tools/list", "tools", &mut facts.warnings).await? {
+            Ok(Pages { items, delivery }) => {
+                let lacks_tools_capability = capabilities.given("tools").is_none();
+                facts.delivery = Delivery {
+                    lacks_tools_capability,
+                    ..delivery
+                };
+                items
+            }
             Err(refusal)
                 if refusal.code == Some(METHOD_NOT_FOUND)
                     && capabilities.get("tools").is_none() =>
@@ -145,7 +151,7 @@ async fn settled_tools<T: Transport>(
         }
     }
     if session.tools_changed && changed {
-        warnings.push(ListWarning::StillChanging {
+        facts.warnings.push(ListWarning::StillChanging {
             lists: MOST_RELISTS,
         });
     }
@@ -166,10 +172,10 @@ async fn side_lists<T: Transport>(
         .filter(|(capability, ..)| capabilities.get(capability).is_some())
     {
         let items = match pages(session, method, key, warnings).await {
-            Ok(Ok(items)) if has_long_run(&canonical_array(&items)) => {
+            Ok(Ok(Pages { items, .. })) if has_long_run(&canonical_array(&items)) => {
                 Err(format!("It {}.", Exceeded::Run))
             }
-            Ok(Ok(items)) => Ok(items),
+            Ok(Ok(Pages { items, .. })) => Ok(items),
             Ok(Err(refusal)) if refusal.code == Some(METHOD_NOT_FOUND) => Ok(Vec::new()),
             Ok(Err(refusal)) => Err(format!("The server answered with {}.", refusal.text)),
             Err(failure) if failure.kind == ErrorKind::Timeout => {

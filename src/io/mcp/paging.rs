@@ -8,8 +8,14 @@ use super::session::{Refusal, Session, Transport};
 use crate::base::json::{Json, canonical_array};
 use crate::base::size_limits::{self, Exceeded};
 use crate::list::count::hashes;
-use crate::list::observation::{ErrorKind, Failure};
+use crate::list::observation::{Delivery, ErrorKind, Failure};
 use crate::list::warning::ListWarning;
+
+#[derive(Default)]
+pub struct Pages {
+    pub items: Vec<Json>,
+    pub delivery: Delivery,
+}
 
 /// The items of all pages. The inner error is a refusal of the first page.
 pub async fn pages<T: Transport>(
@@ -17,7 +23,7 @@ pub async fn pages<T: Transport>(
     method: &'static str,
     key: &str,
     warnings: &mut Vec<ListWarning>,
-) -> Result<Result<Vec<Json>, Refusal>, Failure> {
+) -> Result<Result<Pages, Refusal>, Failure> {
     let mut gathered = Gathered::default();
     let mut cursor: Option<String> = None;
     for number in 1..=size_limits::PAGES {
@@ -37,7 +43,7 @@ pub async fn pages<T: Transport>(
             Ok(Err(refusal)) if number == 1 => return Ok(Err(refusal)),
             Ok(Err(refusal)) if cursor.as_deref() == Some("") && refusal.code.is_some() => {
                 warnings.push(ListWarning::EmptyCursor { method });
-                return Ok(Ok(gathered.items));
+                return Ok(Ok(gathered.finish()));
             }
             Ok(Err(refusal)) => {
                 return Err(partial(&format!(
@@ -88,6 +94,7 @@ pub async fn pages<T: Transport>(
         cursor = match result.get("nextCursor") {
             None => None,
             Some(Json::Null) => {
+                gathered.delivery.ends_with_null_cursor = true;
                 warnings.push(ListWarning::NullCursor { method });
                 None
             }
@@ -104,10 +111,10 @@ pub async fn pages<T: Transport>(
                 method,
                 page: number,
             });
-            return Ok(Ok(gathered.items));
+            return Ok(Ok(gathered.finish()));
         }
         let Some(next) = &cursor else {
-            return Ok(Ok(gathered.items));
+            return Ok(Ok(gathered.finish()));
         };
         let is_new_cursor = gathered.cursors.insert(hashes::sha256(next));
         if !is_new_cursor {
@@ -122,6 +129,7 @@ pub async fn pages<T: Transport>(
 #[derive(Default)]
 struct Gathered {
     items: Vec<Json>,
+    delivery: Delivery,
     bytes: usize,
     values: usize,
     page_hashes: HashSet<String>,
@@ -129,6 +137,16 @@ struct Gathered {
 }
 
 impl Gathered {
+    fn finish(mut self) -> Pages {
+        if self.delivery.first_page_size == Some(self.items.len()) {
+            self.delivery.first_page_size = None;
+        }
+        Pages {
+            items: self.items,
+            delivery: self.delivery,
+        }
+    }
+
     /// False, and nothing is added, if the page repeats an earlier one.
     fn add(&mut self, page: Vec<Json>) -> Result<bool, Exceeded> {
         let text = canonical_array(&page);
@@ -137,6 +155,7 @@ impl Gathered {
         }
         self.bytes += text.len();
         self.values += page.iter().map(Json::value_count).sum::<usize>();
+        self.delivery.first_page_size.get_or_insert(page.len());
         self.items.extend(page);
         let checks = [
             (self.items.len() > size_limits::TOOLS, Exceeded::Tools),
