@@ -5,6 +5,7 @@
 
 mod analysis;
 mod base;
+mod clients;
 mod commands;
 mod diff;
 mod formats;

@@ -50,13 +50,6 @@ fn descriptor(tool: &Json) -> String {
     .join(" ")
 }
 
-/// The rest of a path after `/tools/N`.
-pub fn within_tool(path: &str) -> &str {
-    path.match_indices('/')
-        .nth(2)
-        .map_or("", |(index, _)| &path[index..])
-}
-
 /// Each tool with its name and its path.
 fn located(tools: &[Json]) -> impl Iterator<Item = (&Json, &str, String)> {
     tools

@@ -3,7 +3,7 @@
 use clap::error::{ContextKind, ErrorKind};
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
-use super::{action, check, diff, init, measure, profile, site, stack, sweep, verify};
+use super::{action, check, diff, init, measure, profile, site, stack, sweep, verify, view};
 use crate::base::error::UsageError;
 use crate::base::words::{quoted, series};
 use crate::commands::exit::{Error, Exit};
@@ -32,6 +32,8 @@ pub enum Command {
     Diff(diff::Arguments),
     /// Show where the tokens go, what to cut, and what the list costs
     Profile(profile::Arguments),
+    /// Print the tools as one client sends them to a model
+    View(view::Arguments),
     /// Count a measurement again from its own capture
     Verify(verify::Arguments),
     /// Measure a server, and write a config and a workflow that gate it
@@ -104,6 +106,7 @@ impl Command {
             Self::Check(arguments) => check::run(arguments, &given).await,
             Self::Diff(arguments) => diff::run(&arguments, &given),
             Self::Profile(arguments) => profile::run(arguments, &given).await,
+            Self::View(arguments) => view::run(arguments, &given).await,
             Self::Verify(arguments) => Ok(verify::run(arguments).await),
             Self::Init(arguments) => init::run(arguments, &given).await,
             Self::Stack(arguments) => stack::run(arguments, &given).await,

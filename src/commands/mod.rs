@@ -13,6 +13,7 @@ pub mod stack;
 mod steps;
 pub mod sweep;
 pub mod verify;
+pub mod view;
 
 use crate::io::console;
 use crate::render;

@@ -15,6 +15,7 @@ pub mod report;
 pub mod sizes;
 pub mod stack;
 pub mod verify;
+pub mod view;
 pub mod violations;
 
 /// The published form of each item.

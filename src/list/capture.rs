@@ -86,6 +86,13 @@ pub fn description(value: &Json) -> &str {
     value.text("description").unwrap_or_default()
 }
 
+/// The rest of a path after `/tools/N`.
+pub fn within_tool(path: &str) -> &str {
+    path.match_indices('/')
+        .nth(2)
+        .map_or("", |(index, _)| &path[index..])
+}
+
 /// Whether the tokenizer would meet a longer run than it can take.
 pub fn has_long_run(text: &str) -> bool {
     if text.len() <= size_limits::UNBROKEN_RUN {

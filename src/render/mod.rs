@@ -13,6 +13,7 @@ pub mod site;
 pub mod stack;
 pub mod svg;
 pub mod terminal;
+pub mod view;
 
 /// Indented JSON and a newline.
 pub fn json(value: &impl serde::Serialize) -> String {

@@ -27,9 +27,9 @@ pub struct Setting {
     pub default: &'static str,
 }
 
-const SERVER: &[&str] = &["measure", "check", "profile", "init", "action"];
+const SERVER: &[&str] = &["measure", "check", "profile", "view", "init", "action"];
 pub const LAUNCH: &[&str] = &[
-    "measure", "check", "profile", "init", "stack", "sweep", "action",
+    "measure", "check", "profile", "view", "init", "stack", "sweep", "action",
 ];
 const HISTORY: &[&str] = &["check", "action"];
 const GATE: &[&str] = &["check", "stack", "action"];
@@ -39,7 +39,9 @@ const BADGE: &[&str] = &["measure", "sweep", "site", "action"];
 const COST: &[&str] = &["profile", "stack", "site", "action"];
 const MODELS: &[&str] = &["profile", "action"];
 const ACTION: &[&str] = &["action"];
-const ALL: &[&str] = &["measure", "check", "diff", "profile", "stack", "action"];
+const ALL: &[&str] = &[
+    "measure", "check", "diff", "profile", "view", "stack", "action",
+];
 const NO_FLAG: &[&str] = &[];
 
 impl Key {

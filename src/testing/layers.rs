@@ -5,29 +5,39 @@ use std::path::{Path, PathBuf};
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
 
 /// Each folder, and the others that it may use. A folder lists only folders above it.
-const ALLOWED: [(&str, &[&str]); 10] = [
+const ALLOWED: [(&str, &[&str]); 11] = [
     ("base", &[]),
     ("list", &["base"]),
-    ("analysis", &["base", "list"]),
-    ("diff", &["base", "list"]),
-    ("gate", &["base", "list", "analysis", "diff"]),
-    ("formats", &["base", "list", "analysis", "diff", "gate"]),
+    ("clients", &["base", "list"]),
+    ("analysis", &["base", "list", "clients"]),
+    ("diff", &["base", "list", "clients"]),
+    ("gate", &["base", "list", "clients", "analysis", "diff"]),
+    (
+        "formats",
+        &["base", "list", "clients", "analysis", "diff", "gate"],
+    ),
     (
         "render",
-        &["base", "list", "analysis", "diff", "gate", "formats"],
+        &[
+            "base", "list", "clients", "analysis", "diff", "gate", "formats",
+        ],
     ),
     (
         "io",
-        &["base", "list", "analysis", "gate", "formats", "render"],
+        &[
+            "base", "list", "clients", "analysis", "gate", "formats", "render",
+        ],
     ),
     (
         "settings",
-        &["base", "list", "analysis", "gate", "formats", "io"],
+        &[
+            "base", "list", "clients", "analysis", "gate", "formats", "io",
+        ],
     ),
     (
         "commands",
         &[
-            "base", "list", "analysis", "gate", "formats", "render", "io", "settings",
+            "base", "list", "clients", "analysis", "gate", "formats", "render", "io", "settings",
         ],
     ),
 ];

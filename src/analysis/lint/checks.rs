@@ -5,13 +5,10 @@ use std::collections::HashSet;
 use super::{Hit, Tool};
 use crate::analysis::Schema;
 use crate::base::json::Json;
-use crate::base::json::schema::{self, Node};
+use crate::base::json::schema::{self, Node, TYPES};
 use crate::base::words::{quoted, thousands};
 use crate::list::capture::description;
 
-const TYPES: [&str; 7] = [
-    "string", "number", "integer", "boolean", "array", "object", "null",
-];
 const HINTS: [&str; 4] = [
     "readOnlyHint",
     "destructiveHint",

@@ -9,9 +9,9 @@ use serde::{Deserialize, Serialize};
 
 pub use rules::RULES;
 
-use super::{Schema, located, within_tool};
+use super::{Schema, located};
 use crate::base::json::Json;
-use crate::list::capture::Capture;
+use crate::list::capture::{Capture, within_tool};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]

@@ -5,8 +5,9 @@ mod safe;
 
 use std::collections::HashSet;
 
-use super::{Schema, located, within_tool};
+use super::{Schema, located};
 use crate::base::json::{Json, pointer};
+use crate::list::capture::within_tool;
 use crate::list::count::Tokenizer;
 
 #[derive(Clone, Debug)]

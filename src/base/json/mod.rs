@@ -179,6 +179,44 @@ impl Json {
         self.as_array().unwrap_or_default().iter().chain(values)
     }
 
+    pub fn children_mut(&mut self) -> Vec<&mut Json> {
+        match self {
+            Self::Array(items) => items.iter_mut().collect(),
+            Self::Object(members) => members.values_mut().collect(),
+            _ => Vec::new(),
+        }
+    }
+
+    /// As JSON Schema names it.
+    pub fn type_name(&self) -> &'static str {
+        match self {
+            Self::Null => "null",
+            Self::Bool(_) => "boolean",
+            Self::Number(_) => "number",
+            Self::String(_) => "string",
+            Self::Array(_) => "array",
+            Self::Object(_) => "object",
+        }
+    }
+
+    /// For a library that takes `serde_json`'s values. A lone surrogate becomes U+FFFD.
+    pub fn to_value(&self) -> serde_json::Value {
+        match self {
+            Self::Null => serde_json::Value::Null,
+            Self::Bool(flag) => (*flag).into(),
+            Self::Number(number) if number.fract() == 0.0 && number.abs() < i64::MAX as f64 => {
+                (*number as i64).into()
+            }
+            Self::Number(number) => (*number).into(),
+            Self::String(text) => text.as_str().into(),
+            Self::Array(items) => items.iter().map(Self::to_value).collect(),
+            Self::Object(members) => members
+                .iter()
+                .map(|(key, value)| (key.as_str(), value.to_value()))
+                .collect(),
+        }
+    }
+
     /// Levels of arrays and objects; 0 for a scalar.
     pub fn depth(&self) -> usize {
         match self {

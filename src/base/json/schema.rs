@@ -5,6 +5,10 @@ use super::{Json, pointer};
 
 /// The members of a tool that hold a schema.
 pub const TOOL_SCHEMAS: [&str; 2] = ["inputSchema", "outputSchema"];
+pub const TYPES: [&str; 7] = [
+    "string", "number", "integer", "boolean", "array", "object", "null",
+];
+pub const UNIONS: [&str; 3] = ["anyOf", "oneOf", "allOf"];
 pub const DEFINITIONS: [&str; 2] = ["$defs", "definitions"];
 
 /// Keywords whose value maps names to schemas.

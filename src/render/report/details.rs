@@ -2,12 +2,12 @@
 
 use super::causes::{self, change_name, place};
 use super::violations;
-use crate::analysis::within_tool;
 use crate::base::words::{plural, quoted, series, signed, thousands};
 use crate::formats::advice::{Finding, Suggestion};
 use crate::formats::changes::{Breaking, TextEdit, ToolChange};
 use crate::formats::report::ServerReport;
 use crate::gate::Rule;
+use crate::list::capture::within_tool;
 use crate::render::document::{Block, list, paragraph, table};
 
 /// One item for each tool. They are folded when there are many, under a title that gives their

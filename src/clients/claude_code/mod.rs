@@ -1,0 +1,195 @@
+//! Claude Code. By default it sends only the tools' names, and loads a definition when the model
+//! searches for it.
+
+mod text;
+mod unions;
+
+pub use unions::flatten;
+
+use super::anthropic_api::{self, LONGEST_NAME, NAME_PUNCTUATION};
+use super::listing::ListedTool;
+use super::names::{self, Winner};
+use super::view::{array_tokens, known_keys_first};
+use super::{
+    ClientRule, Description, Effect, Evidence, Figures, Listing, Problem, RequestText, SentTool,
+    View, typescript_sdk,
+};
+use crate::base::json::{Json, schema};
+use crate::list::count::tokens;
+
+pub const DESCRIPTION: Description = Description {
+    id: "claude-code",
+    title: "Claude Code",
+    version: "2.1.358",
+    evidence: Evidence::Captured,
+    view,
+    text: Some(RequestText {
+        definition,
+        figures,
+    }),
+};
+
+/// It tells the model which tools it dropped for their schemas: one paragraph, and a line for each.
+const DROP_NOTICE_TOKENS: i64 = 79;
+/// The reasons in those lines differ, so this is their usual size without the names.
+const DROP_LINE_TOKENS: i64 = 22;
+
+fn view<'a>(listing: &'a Listing<'a>) -> View<'a> {
+    let server = names::replace_foreign(listing.server, NAME_PUNCTUATION);
+    let mut tools = Vec::new();
+    let mut problems = Vec::new();
+    if listing.delivery.lacks_tools_capability && !listing.tools.is_empty() {
+        problems.push(typescript_sdk::no_tools_capability());
+    }
+    for tool in listing.tools.iter().filter(|tool| !tool.is_app_only()) {
+        match sent_tool(&server, tool) {
+            Ok((sent, losses)) => {
+                tools.push(sent);
+                problems.extend(losses);
+            }
+            Err(reasons) => problems.extend(reasons),
+        }
+    }
+    let mut tools = names::one_of_each_name(tools, Winner::First, &mut problems);
+    names::sort_as_javascript(&mut tools);
+    problems.extend(anthropic_api::refusals(&tools));
+    if let Some(cut) = text::cut(listing.instructions, 0) {
+        let problem = Problem::new(
+            ClientRule::TextCut,
+            Effect::TextLost,
+            "/instructions",
+            cut.sentence(),
+        );
+        problems.push(problem.with_extent(cut.lost));
+    }
+    View { tools, problems }
+}
+
+/// The tool with what it loses, or the reasons why it is dropped.
+fn sent_tool<'a>(
+    server: &str,
+    tool: &'a ListedTool<'a>,
+) -> Result<(SentTool<'a>, Vec<Problem>), Vec<Problem>> {
+    let own_name = text::normalized(tool.name());
+    let name = format!(
+        "mcp__{server}__{}",
+        names::replace_foreign(&own_name, NAME_PUNCTUATION)
+    );
+    let mut losses = Vec::from_iter(names::foreign_character(
+        tool,
+        tool.name(),
+        NAME_PUNCTUATION,
+        Effect::Renamed,
+    ));
+    let mut schema = Json::from(known_keys_first(tool.schema()));
+    text::normalize_strings(&mut schema);
+    losses.extend(text::changed_values(tool));
+    let flattened = flatten(&schema);
+    if let Some(flattened) = &flattened {
+        schema = flattened.schema.clone();
+        losses.extend(flattened.losses(tool));
+    }
+
+    let reasons = reasons_to_drop(tool, &name, &schema);
+    if !reasons.is_empty() {
+        return Err(reasons);
+    }
+    let mut sent = SentTool::new(tool, name, schema);
+    let note = flattened.map(|flattened| flattened.note);
+    if let Some((cut, lost)) = text::describe(&mut sent, note) {
+        let message =
+            format!("{cut} That is with all tools loaded; after a search it keeps 16,384.");
+        losses.push(
+            tool.problem(
+                ClientRule::TextCut,
+                Effect::TextLost,
+                "/description",
+                message,
+            )
+            .with_extent(lost),
+        );
+    }
+    Ok((sent, losses))
+}
+
+fn reasons_to_drop(tool: &ListedTool, name: &str, schema: &Json) -> Vec<Problem> {
+    let mut reasons = typescript_sdk::malformed_fields(tool, Effect::ToolDropped, |_, value| {
+        *value != Json::Null
+    });
+    reasons.extend(anthropic_api::wrong_root_type(
+        tool,
+        schema,
+        Effect::ToolDropped,
+    ));
+    reasons.extend(names::too_long(
+        tool,
+        name,
+        LONGEST_NAME,
+        Effect::ToolDropped,
+    ));
+    reasons.extend(anthropic_api::wrong_keys(tool, schema, Effect::ToolDropped));
+    // A schema that names another dialect is sent unchecked, and then the API judges it.
+    if schema.text("$schema").is_none_or(schema::is_2020_12) && reasons.is_empty() {
+        reasons.extend(
+            tool.flaw_in_2020_12()
+                .map(|flaw| flaw.problem(tool, Effect::ToolDropped)),
+        );
+    }
+    reasons
+}
+
+fn definition(tool: &SentTool) -> Json {
+    tool.definition("input_schema")
+}
+
+fn figures(listing: &Listing, view: &View) -> Figures {
+    let is_always_loaded = |tool: &&SentTool| {
+        tool.listed
+            .json
+            .get("_meta")
+            .and_then(|meta| meta.get("anthropic/alwaysLoad"))
+            == Some(&Json::Bool(true))
+    };
+    let (always_loaded, deferred): (Vec<_>, Vec<_>) = view.tools.iter().partition(is_always_loaded);
+    let names: String = deferred
+        .iter()
+        .map(|tool| format!("{}\n", tool.name))
+        .collect();
+    let notices = instruction_tokens(listing) + drop_notice_tokens(listing, view);
+    Figures {
+        up_front: tokens(names.trim_end()) + array_tokens(always_loaded, definition) + notices,
+        loaded: array_tokens(&view.tools, definition) + notices,
+    }
+}
+
+fn instruction_tokens(listing: &Listing) -> i64 {
+    if listing.instructions.is_empty() {
+        return 0;
+    }
+    let under_heading = |text: &str| tokens(&format!("## {}\n{text}", listing.server));
+    match text::cut(listing.instructions, 0) {
+        Some(cut) => under_heading(cut.kept) + text::CUT_MARK.tokens,
+        None => under_heading(listing.instructions),
+    }
+}
+
+fn drop_notice_tokens(listing: &Listing, view: &View) -> i64 {
+    let is_listed = |problem: &&Problem| {
+        problem.effect == Effect::ToolDropped
+            && matches!(
+                problem.rule,
+                ClientRule::PropertyKey | ClientRule::InvalidSchema
+            )
+    };
+    let dropped: indexmap::IndexSet<_> = view
+        .problems
+        .iter()
+        .filter(is_listed)
+        .filter_map(|problem| problem.tool.as_deref())
+        .collect();
+    if dropped.is_empty() {
+        return 0;
+    }
+    let line = |name: &str| DROP_LINE_TOKENS + tokens(name) + tokens(listing.server);
+    DROP_NOTICE_TOKENS + dropped.into_iter().map(line).sum::<i64>()
+}

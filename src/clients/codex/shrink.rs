@@ -1,0 +1,95 @@
+//! How Codex shrinks a large schema. It takes one step after another until the schema fits.
+
+use super::schema::definition_of;
+use crate::base::json::Json;
+use crate::base::json::schema::{self, DEFINITIONS, Node, UNIONS};
+use crate::base::words::series;
+
+const MOST_BYTES: usize = 5000;
+/// The root is at depth 0.
+const DEEPEST_STRUCTURE: usize = 2;
+const STRUCTURE: [&str; 7] = [
+    "properties",
+    "additionalProperties",
+    "items",
+    "anyOf",
+    "oneOf",
+    "allOf",
+    "$ref",
+];
+
+type Step = fn(&mut Json);
+
+/// Each step, and what it takes away.
+const STEPS: [(Step, &str); 4] = [
+    (remove_descriptions, "every parameter's description"),
+    (remove_definitions, "its definitions"),
+    (empty_deep_structures, "its deeply nested parts"),
+    (empty_unions, "its unions"),
+];
+
+/// Says what the schema lost, if it lost anything.
+pub fn fit(schema: &mut Json) -> Option<String> {
+    let mut lost = Vec::new();
+    let mut bytes = schema.canonical().len();
+    for (step, what) in STEPS {
+        if bytes <= MOST_BYTES {
+            break;
+        }
+        step(schema);
+        let remaining = schema.canonical().len();
+        if remaining < bytes {
+            lost.push(what.to_owned());
+        }
+        bytes = remaining;
+    }
+    (!lost.is_empty()).then(|| series(lost, STEPS.len()))
+}
+
+fn paths_of(root: &Json, is_chosen: impl Fn(&Node) -> bool) -> Vec<String> {
+    schema::walk(root)
+        .into_iter()
+        .filter(is_chosen)
+        .map(|node| node.path)
+        .collect()
+}
+
+fn empty(root: &mut Json, is_chosen: impl Fn(&Node) -> bool) {
+    for path in paths_of(root, is_chosen) {
+        // A schema is gone already if one around it was emptied.
+        if let Some(node) = root.at_mut(&path) {
+            *node = Json::object([]);
+        }
+    }
+}
+
+fn has_any(node: &Node, keywords: &[&str]) -> bool {
+    keywords
+        .iter()
+        .any(|keyword| node.schema.get(keyword).is_some())
+}
+
+fn remove_descriptions(root: &mut Json) {
+    for path in paths_of(root, |node| has_any(node, &["description"])) {
+        root.remove_at(&format!("{path}/description"));
+    }
+}
+
+fn remove_definitions(root: &mut Json) {
+    for table in DEFINITIONS {
+        root.take(table);
+    }
+    empty(root, |node| {
+        node.schema.text("$ref").and_then(definition_of).is_some()
+    });
+}
+
+fn empty_deep_structures(root: &mut Json) {
+    empty(root, |node| {
+        node.route.len() > DEEPEST_STRUCTURE && has_any(node, &STRUCTURE)
+    });
+}
+
+fn empty_unions(root: &mut Json) {
+    empty(root, |node| has_any(node, &UNIONS));
+}

@@ -1,0 +1,95 @@
+//! What a client is given: a server's tools, under the name that the user gave the server.
+
+use std::cell::OnceCell;
+
+use super::meta_schema::{self, Flaw};
+use super::{ClientRule, Effect, Problem};
+use crate::base::json::Json;
+use crate::list::capture::{Capture, description, tool_name};
+use crate::list::observation::Delivery;
+
+pub struct Listing<'a> {
+    pub server: &'a str,
+    pub(super) tools: Vec<ListedTool<'a>>,
+    /// Empty if there are none, or if the source does not say.
+    pub(super) instructions: &'a str,
+    pub(super) delivery: Delivery,
+}
+
+pub struct ListedTool<'a> {
+    /// Its position in the list.
+    pub index: usize,
+    pub json: &'a Json,
+    /// Several clients ask for this, and it is the slowest check.
+    flaw_in_2020_12: OnceCell<Option<Flaw>>,
+}
+
+impl<'a> Listing<'a> {
+    pub fn new(server: &'a str, capture: &'a Capture, delivery: Delivery) -> Self {
+        let instructions = capture.instructions().unwrap_or_default();
+        Self {
+            instructions,
+            delivery,
+            ..Self::of_tools(server, capture.tools())
+        }
+    }
+
+    /// The tools alone, as if they had come on one page.
+    pub fn of_tools(server: &'a str, tools: &'a [Json]) -> Self {
+        let listed = |(index, json)| ListedTool {
+            index,
+            json,
+            flaw_in_2020_12: OnceCell::new(),
+        };
+        Self {
+            server,
+            tools: tools.iter().enumerate().map(listed).collect(),
+            instructions: "",
+            delivery: Delivery::default(),
+        }
+    }
+}
+
+impl ListedTool<'_> {
+    pub fn name(&self) -> &str {
+        tool_name(self.json)
+    }
+
+    pub fn description(&self) -> &str {
+        description(self.json)
+    }
+
+    pub fn schema(&self) -> &Json {
+        self.json.get("inputSchema").unwrap_or(&Json::Null)
+    }
+
+    /// Its server offers it to an app's interface, and not to the model.
+    pub(super) fn is_app_only(&self) -> bool {
+        let visibility = self
+            .json
+            .at("/_meta/ui/visibility")
+            .and_then(Json::as_array);
+        visibility.is_some_and(|readers| !readers.contains(&"model".into()))
+    }
+
+    pub(super) fn flaw_in_2020_12(&self) -> Option<&Flaw> {
+        self.flaw_in_2020_12
+            .get_or_init(|| meta_schema::flaw_in_2020_12(self.schema()))
+            .as_ref()
+    }
+
+    /// `within` is a pointer within the tool.
+    pub(super) fn problem(
+        &self,
+        rule: ClientRule,
+        effect: Effect,
+        within: &str,
+        message: impl Into<String>,
+    ) -> Problem {
+        let path = format!("/tools/{}{within}", self.index);
+        Problem {
+            tool: Some(self.name().to_owned()),
+            ..Problem::new(rule, effect, &path, message)
+        }
+    }
+}

@@ -1,0 +1,137 @@
+//! What each MCP client sends to a model for a server's tools, and what it loses on the way.
+//!
+//! Each client is one file or folder, with the version that its facts were taken from.
+//! `docs/clients.md` gives the evidence, and `tests/it/real_clients.rs` holds the four exact models
+//! to the requests of the real programs.
+
+mod anthropic_api;
+mod claude_code;
+mod codex;
+mod gemini_api;
+mod gemini_cli;
+mod listing;
+mod meta_schema;
+mod names;
+mod openai_api;
+mod opencode;
+mod problem;
+mod typescript_sdk;
+mod view;
+mod vscode;
+
+use serde::{Deserialize, Serialize};
+use strum::IntoEnumIterator;
+
+pub use listing::Listing;
+pub use problem::{ClientRule, Effect, Problem};
+pub use view::{Figures, SentTool, View};
+
+use crate::base::json::Json;
+
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    Serialize,
+    Deserialize,
+    strum::EnumIter,
+)]
+#[serde(rename_all = "kebab-case")]
+pub enum Client {
+    ClaudeCode,
+    Codex,
+    GeminiCli,
+    Opencode,
+    Vscode,
+    AnthropicApi,
+    OpenaiApi,
+    GeminiApi,
+}
+
+/// Where a client's facts come from.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Evidence {
+    /// From the requests of the real client.
+    Captured,
+    /// From its source.
+    Read,
+    /// From its users' reports and its maker's pages.
+    Reported,
+}
+
+pub struct Description {
+    pub id: &'static str,
+    pub title: &'static str,
+    /// The release that the facts hold for. For a service, the day on which they were checked.
+    pub version: &'static str,
+    pub evidence: Evidence,
+    view: for<'a> fn(&'a Listing<'a>) -> View<'a>,
+    /// `None` where we know what the client refuses, but not the text that it sends.
+    text: Option<RequestText>,
+}
+
+struct RequestText {
+    /// One tool as it stands in a request.
+    definition: fn(&SentTool) -> Json,
+    figures: fn(&Listing, &View) -> Figures,
+}
+
+impl Client {
+    pub fn description(self) -> &'static Description {
+        match self {
+            Self::ClaudeCode => &claude_code::DESCRIPTION,
+            Self::Codex => &codex::DESCRIPTION,
+            Self::GeminiCli => &gemini_cli::DESCRIPTION,
+            Self::Opencode => &opencode::DESCRIPTION,
+            Self::Vscode => &vscode::DESCRIPTION,
+            Self::AnthropicApi => &anthropic_api::DESCRIPTION,
+            Self::OpenaiApi => &openai_api::DESCRIPTION,
+            Self::GeminiApi => &gemini_api::DESCRIPTION,
+        }
+    }
+
+    pub fn id(self) -> &'static str {
+        self.description().id
+    }
+
+    pub fn title(self) -> &'static str {
+        self.description().title
+    }
+
+    pub fn find(id: &str) -> Option<Self> {
+        Self::iter().find(|client| client.id() == id)
+    }
+
+    /// The clients whose requests we can write out and count.
+    pub fn counted() -> impl Iterator<Item = Self> {
+        Self::iter().filter(|client| client.description().text.is_some())
+    }
+
+    pub fn view<'a>(self, listing: &'a Listing<'a>) -> View<'a> {
+        (self.description().view)(listing)
+    }
+
+    /// One tool as it stands in a request. `None` for a client that is not counted.
+    pub fn definition(self, tool: &SentTool) -> Option<Json> {
+        Some((self.description().text.as_ref()?.definition)(tool))
+    }
+
+    /// `None` for a client that is not counted. A server that the client loses costs nothing.
+    pub fn figures(self, listing: &Listing, view: &View) -> Option<Figures> {
+        let text = self.description().text.as_ref()?;
+        Some(if view.is_lost() {
+            Figures::default()
+        } else {
+            (text.figures)(listing, view)
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests;

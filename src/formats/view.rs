@@ -1,0 +1,21 @@
+//! What `view --json` prints.
+
+use crate::base::json::Json;
+use crate::base::secrets::Secrets;
+use crate::clients::{Client, View};
+use crate::list::saved::FORMAT_VERSION;
+
+/// It is built from our own JSON value, which keeps a schema exactly as the client holds it.
+pub fn json(client: Client, view: &View, secrets: &Secrets) -> String {
+    let tools = view
+        .sent_tools()
+        .iter()
+        .map(|tool| tool.definition("schema"));
+    let document = Json::object([
+        ("formatVersion", Json::Number(FORMAT_VERSION as f64)),
+        ("client", client.id().into()),
+        ("version", client.description().version.into()),
+        ("tools", Json::Array(tools.collect())),
+    ]);
+    secrets.scrub(&document.indented(0)) + "\n"
+}
