@@ -1,12 +1,28 @@
-//! The lint rules and savings that a user has silenced.
+//! The lint rules, savings and client rules that a user has silenced.
 
 use wildmatch::WildMatch;
+
+use crate::clients::{Assessment, Problem};
 
 /// Each entry is `rule` or `rule:tool-glob`.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct IgnoreList(pub Vec<String>);
 
 impl IgnoreList {
+    pub fn covers_problem(&self, problem: &Problem) -> bool {
+        self.covers(problem.rule.id(), problem.tool.as_deref())
+    }
+
+    /// The assessments, without the problems that are silenced.
+    pub fn applied_to(&self, mut assessments: Vec<Assessment>) -> Vec<Assessment> {
+        for assessment in &mut assessments {
+            assessment
+                .problems
+                .retain(|problem| !self.covers_problem(problem));
+        }
+        assessments
+    }
+
     /// `tool` is `None` for something about the whole server, which no glob matches.
     pub fn covers(&self, rule: &str, tool: Option<&str>) -> bool {
         self.0.iter().any(|entry| match entry.split_once(':') {

@@ -8,6 +8,7 @@ use super::lint::{self, Finding};
 use super::retrieval::{self, Retrievability};
 use super::savings::{self, Suggestion};
 use crate::base::json::{Json, canonical_array};
+use crate::clients::{Assessment, ClientSet, Listing};
 use crate::list::capture::{description, tool_name};
 use crate::list::count::{Tokenizer, hashes, inline, views};
 use crate::list::observation::{Observation, ProbeSize, SideList};
@@ -23,6 +24,7 @@ pub struct Profile {
     pub tools: Vec<ToolParts>,
     pub other_lists: Vec<SideList>,
     pub probes: Vec<ProbeSize>,
+    pub clients: Vec<Assessment>,
     pub findings: Vec<Finding>,
     pub suggestions: Vec<Suggestion>,
     /// What all the safe edits save together, in the `wire` view.
@@ -57,6 +59,7 @@ pub struct ToolParts {
 pub struct Options<'a> {
     pub name: &'a str,
     pub tokenizer: Tokenizer,
+    pub clients: &'a ClientSet,
     pub ignore: &'a IgnoreList,
     pub context: i64,
     pub prices: &'a Prices,
@@ -102,6 +105,7 @@ impl Profile {
         } else {
             counted.total(crate::list::count::Basis::Model)
         };
+        let listing = Listing::new(name, &counted.capture, facts.delivery);
         let mut findings = lint::check(name, &counted.capture);
         findings.retain(|finding| !ignore.covers(&finding.rule_id, finding.tool.as_deref()));
         let mut suggestions = savings::suggest(tools, tokenizer, |_| true);
@@ -118,6 +122,7 @@ impl Profile {
             tools: parts,
             other_lists: facts.side_lists.clone(),
             probes: facts.probes.clone(),
+            clients: ignore.applied_to(options.clients.assess(&listing)),
             findings,
             suggestions,
             safe_saved_tokens: views.wire

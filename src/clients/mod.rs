@@ -5,6 +5,7 @@
 //! to the requests of the real programs.
 
 mod anthropic_api;
+mod assessment;
 mod claude_code;
 mod codex;
 mod gemini_api;
@@ -22,6 +23,7 @@ mod vscode;
 use serde::{Deserialize, Serialize};
 use strum::IntoEnumIterator;
 
+pub use assessment::{Assessment, ClientSet};
 pub use listing::Listing;
 pub use problem::{ClientRule, Effect, Problem};
 pub use view::{Figures, SentTool, View};

@@ -47,6 +47,7 @@ pub async fn run(arguments: Arguments, given: &Layer) -> Result<Exit, Error> {
         } else {
             Tokenizer::O200k
         },
+        clients: &server.settings.limits.clients,
         ignore: &server.settings.limits.ignore,
         context: resolved.run.context,
         prices: &prices,

@@ -9,6 +9,7 @@ use crate::analysis::profile::{Options, Profile};
 use crate::base::json::Json;
 use crate::base::secrets::Secrets;
 use crate::base::words::plural;
+use crate::clients::ClientSet;
 use crate::commands::exit::{Error, Exit};
 use crate::commands::steps;
 use crate::commands::steps::results;
@@ -131,6 +132,7 @@ impl Builder {
         let options = Options {
             name,
             tokenizer: Tokenizer::O200k,
+            clients: &ClientSet::default(),
             ignore: &IgnoreList::default(),
             context: self.context,
             prices: &self.prices,

@@ -1,6 +1,6 @@
 //! The limits as the history stores them, each under its setting's name.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
@@ -9,6 +9,7 @@ use strum::IntoEnumIterator;
 use crate::analysis::hygiene::Grade;
 use crate::analysis::ignore::IgnoreList;
 use crate::analysis::lint::Level;
+use crate::clients::{Client, ClientSet};
 use crate::gate::{Budget, Limits, ProbeBudget};
 use crate::list::count::Basis;
 
@@ -33,6 +34,9 @@ pub struct StoredLimits {
     min_grade: Option<Grade>,
     #[serde(skip_serializing_if = "is_unset")]
     ignore: Vec<String>,
+    /// `None` for all, so that a client which a later release adds is among them.
+    #[serde(skip_serializing_if = "is_unset")]
+    clients: Option<BTreeSet<Client>>,
     #[serde(skip_serializing_if = "is_unset")]
     probes: BTreeMap<String, StoredProbeBudget>,
     #[serde(skip_serializing_if = "is_unset")]
@@ -80,6 +84,7 @@ impl From<Limits> for StoredLimits {
             fail_on_lint: limits.fail_on_lint,
             min_grade: limits.min_grade,
             ignore: limits.ignore.0,
+            clients: (limits.clients != ClientSet::default()).then_some(limits.clients.0),
             probes: limits.probes.into_iter().map(probe).collect(),
             allow_empty: limits.allow_empty,
         }
@@ -119,6 +124,7 @@ impl From<StoredLimits> for Limits {
             fail_on_lint: stored.fail_on_lint,
             min_grade: stored.min_grade,
             ignore: IgnoreList(stored.ignore),
+            clients: stored.clients.map(ClientSet).unwrap_or_default(),
             probes: stored.probes.into_iter().map(probe).collect(),
             allow_empty: stored.allow_empty,
         }

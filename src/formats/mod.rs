@@ -3,6 +3,7 @@
 pub mod advice;
 pub mod badge;
 pub mod changes;
+pub mod clients;
 pub mod cost;
 mod delivery;
 pub mod history;

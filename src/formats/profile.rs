@@ -4,6 +4,7 @@ use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
 use super::advice::{Finding, Suggestion};
+use super::clients::ClientReport;
 use super::converted;
 use super::cost::{self, Cost, Estimate};
 use super::masking::{Verbatim, masked};
@@ -27,6 +28,7 @@ pub struct Profile {
     pub tools: Vec<ToolParts>,
     pub other_lists: Vec<SideList>,
     pub probes: Vec<ProbeSize>,
+    pub clients: Vec<ClientReport>,
     pub lint: Lint,
     pub suggestions: Vec<Suggestion>,
     /// What all the safe edits save together, in the `wire` view.
@@ -105,6 +107,7 @@ impl Profile {
             tools: converted(&profile.tools),
             other_lists: converted(&profile.other_lists),
             probes: converted(&profile.probes),
+            clients: converted(&profile.clients),
             lint: Lint {
                 issues: converted(&profile.findings),
             },

@@ -10,6 +10,7 @@ use crate::analysis::hygiene::Grade;
 use crate::analysis::ignore::IgnoreList;
 use crate::analysis::lint::{Finding, Level};
 use crate::base::words::thousands;
+use crate::clients::ClientSet;
 use crate::list::count::{Basis, Counted};
 use crate::list::observation::Observation;
 
@@ -24,6 +25,7 @@ pub struct Limits {
     pub fail_on_breaking: bool,
     pub fail_on_lint: Option<Level>,
     pub min_grade: Option<Grade>,
+    pub clients: ClientSet,
     pub ignore: IgnoreList,
     pub probes: BTreeMap<String, ProbeBudget>,
     pub allow_empty: bool,
@@ -128,6 +130,7 @@ impl Limits {
             fail_on_breaking,
             fail_on_lint,
             min_grade,
+            clients,
             ignore,
             probes,
             allow_empty,
@@ -162,6 +165,10 @@ impl Limits {
             min_grade.map(|grade| grade.to_string()),
         );
         add(Rule::AllowEmpty.setting(), switch(*allow_empty));
+        if *clients != ClientSet::default() {
+            let ids: Vec<_> = clients.0.iter().map(|client| client.id()).collect();
+            add("clients", Some(ids.join(", ")));
+        }
         if !ignore.0.is_empty() {
             add("ignore", Some(serde_json::json!(ignore.0).to_string()));
         }

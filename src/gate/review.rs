@@ -1,6 +1,7 @@
 //! All that the gate finds out about one server: the comparison, the judgement and the advice.
 
 use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
 
 use super::candidate::Candidate;
 use super::judgement::Growth;
@@ -32,7 +33,7 @@ pub enum BaselineOrigin {
     History {
         branch: Option<String>,
         commit: Option<String>,
-        limits: Limits,
+        limits: Arc<Limits>,
         probes: Vec<ProbeSize>,
     },
 }

@@ -27,7 +27,7 @@ fn rules(
     let origin = BaselineOrigin::History {
         branch: None,
         commit: None,
-        limits: limits(before.1),
+        limits: limits(before.1).into(),
         probes: Vec::new(),
     };
     let baseline = Baseline {

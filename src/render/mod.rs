@@ -1,6 +1,7 @@
 //! Laying out finished reports. Renderers escape and truncate, and decide nothing.
 
 pub mod annotations;
+pub mod clients;
 pub mod document;
 pub mod escape;
 pub mod markdown;

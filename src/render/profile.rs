@@ -2,6 +2,7 @@
 
 use indexmap::IndexMap;
 
+use super::clients;
 use super::document::{Block, bar, list, omission, paragraph, table};
 use super::report::{probe_sizes, side_lists};
 use crate::analysis::cost::Certainty;
@@ -19,12 +20,22 @@ pub fn document(profile: &Profile, rows: usize) -> Vec<Block> {
     );
     let mut blocks = vec![Block::Heading(heading, None), paragraph(summary(profile))];
     let sections = [
+        (
+            "Client problems",
+            list(client_problems(profile, rows == usize::MAX))
+                .into_iter()
+                .collect(),
+        ),
         ("What to cut", cuts(profile, rows)),
         (
             "Lint",
             list(findings(profile, rows == usize::MAX))
                 .into_iter()
                 .collect(),
+        ),
+        (
+            "What clients send, with the instructions",
+            clients::figures(&profile.clients).into_iter().collect(),
         ),
         ("Where the tokens go (measured)", breakdown(profile, rows)),
         ("Quality (measured)", quality(profile)),
@@ -114,6 +125,16 @@ fn cuts(profile: &Profile, rows: usize) -> Vec<Block> {
         .into_iter()
         .chain(table(["Tool", "Path", "Cut", ">Saves"], each))
         .collect()
+}
+
+/// One sentence for each kind of problem, or for `each` one.
+pub fn client_problems(profile: &Profile, each: bool) -> Vec<String> {
+    let flaws = clients::flaws(&profile.clients, |_| true);
+    if each {
+        clients::each(&flaws)
+    } else {
+        clients::folded(&flaws)
+    }
 }
 
 /// One sentence for each rule that fires, or for `each` finding.

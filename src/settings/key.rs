@@ -36,6 +36,7 @@ pub enum Key {
     FailOnBreaking,
     FailOnLint,
     MinGrade,
+    Clients,
     Ignore,
     Probes,
     AllowEmpty,

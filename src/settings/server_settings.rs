@@ -7,6 +7,7 @@ use strum::IntoEnumIterator;
 use super::value::Value;
 use super::{Key, Layer};
 use crate::analysis::ignore::IgnoreList;
+use crate::clients::{Client, ClientSet};
 use crate::formats::badge;
 use crate::gate::{Budget, Limits};
 use crate::io::mcp::{Probe, Protocol};
@@ -97,6 +98,10 @@ fn limits(layer: &Layer) -> Limits {
         fail_on_breaking: layer.switch(Key::FailOnBreaking).unwrap_or(false),
         fail_on_lint: layer.choice(Key::FailOnLint),
         min_grade: layer.choice(Key::MinGrade),
+        clients: match &layer.list(Key::Clients)[..] {
+            [] => ClientSet::default(),
+            ids => ClientSet(ids.iter().filter_map(|id| Client::find(id)).collect()),
+        },
         ignore: IgnoreList(layer.list(Key::Ignore)),
         probes: layer
             .probes(Key::Probes)

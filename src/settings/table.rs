@@ -35,6 +35,7 @@ const HISTORY: &[&str] = &["check", "action"];
 const GATE: &[&str] = &["check", "stack", "action"];
 const COMPARE: &[&str] = &["check", "diff", "stack", "action"];
 const ANALYSIS: &[&str] = &["check", "profile", "stack", "action"];
+const CLIENTS: &[&str] = &["check", "diff", "profile", "stack", "action"];
 const BADGE: &[&str] = &["measure", "sweep", "site", "action"];
 const COST: &[&str] = &["profile", "stack", "site", "action"];
 const MODELS: &[&str] = &["profile", "action"];
@@ -239,13 +240,21 @@ impl Key {
                 default: "`off`",
                 help: "Fail below this hygiene grade, from `A` to `D`.",
             },
+            Self::Clients => Setting {
+                name: "clients",
+                value_type: ValueType::Clients,
+                place: Place::Server,
+                commands: CLIENTS,
+                default: "`all`",
+                help: "The clients to report on and gate for: `claude-code`, `codex`, `gemini-cli`, `opencode` and `vscode`; and, for programs that pass tools straight to a provider, `anthropic-api`, `openai-api` and `gemini-api`.",
+            },
             Self::Ignore => Setting {
                 name: "ignore",
                 value_type: ValueType::Rules,
                 place: Place::Server,
                 commands: ANALYSIS,
                 default: "",
-                help: "Lint rules and savings to silence, as `rule` or `rule:tool-glob`.",
+                help: "Lint rules, client rules and savings to silence, as `rule` or `rule:tool-glob`.",
             },
             Self::Probes => Setting {
                 name: "probes",

@@ -2,8 +2,11 @@
 
 use std::time::Duration;
 
+use strum::IntoEnumIterator;
+
 use crate::analysis::{lint, savings};
 use crate::base::words::{nearest, quoted};
+use crate::clients::{Client, ClientRule};
 use crate::gate::ProbeBudget;
 use crate::io::mcp::Probe;
 
@@ -27,6 +30,7 @@ pub enum ValueType {
     Object,
     List,
     Rules,
+    Clients,
     Variables,
     Headers,
     Budgets,
@@ -51,7 +55,12 @@ impl ValueType {
     pub fn is_collection(self) -> bool {
         matches!(
             self,
-            Self::List | Self::Rules | Self::Variables | Self::Headers | Self::Budgets
+            Self::List
+                | Self::Rules
+                | Self::Clients
+                | Self::Variables
+                | Self::Headers
+                | Self::Budgets
         )
     }
 
@@ -151,6 +160,7 @@ impl ValueType {
                 .map(|entry| rule(&entry))
                 .collect::<Result<_, _>>()
                 .map(Value::List),
+            Self::Clients => clients(by_commas()),
             Self::Variables => split('=', "NAME=value"),
             Self::Headers => split(':', "Name: value"),
             Self::Budgets => split(':', "name: count"),
@@ -321,12 +331,36 @@ fn duration(text: &str) -> Result<Duration, String> {
     })
 }
 
+fn clients(names: impl Iterator<Item = String>) -> Result<Value, String> {
+    let known = || Client::iter().map(Client::id);
+    let mut ids = Vec::new();
+    for name in names {
+        let id = name.to_lowercase().replace([' ', '_'], "-");
+        if id == "all" {
+            ids.extend(known().map(str::to_owned));
+        } else if Client::find(&id).is_some() {
+            ids.push(id);
+        } else {
+            let meant = nearest(&id, known()).unwrap_or_default();
+            return Err(format!(
+                "names {}, which is no client; the nearest is `{meant}`",
+                quoted(&name)
+            ));
+        }
+    }
+    if ids.is_empty() {
+        return Err("must name at least one client".to_owned());
+    }
+    Ok(Value::List(ids))
+}
+
 fn rule(entry: &str) -> Result<String, String> {
     let known = || {
         lint::RULES
             .iter()
             .map(|rule| rule.id)
-            .chain(savings::RULES.iter().map(|kind| kind.id))
+            .chain(savings::RULES.iter().map(|rule| rule.id))
+            .chain(ClientRule::iter().map(ClientRule::id))
     };
     let (id, glob) = entry
         .split_once(':')

@@ -3,9 +3,11 @@
 use std::collections::BTreeSet;
 
 use serde_json::{Value, json};
+use strum::IntoEnumIterator;
 
 use super::copies::inputs;
 use crate::analysis::{lint, savings};
+use crate::clients::ClientRule;
 use crate::formats::history::HistoryFile;
 use crate::formats::report::Report;
 use crate::render::outputs::OUTPUTS;
@@ -60,7 +62,8 @@ pub fn interface() -> BTreeSet<String> {
         lint::RULES
             .iter()
             .map(|rule| rule.id)
-            .chain(savings::RULES.iter().map(|kind| kind.id))
+            .chain(savings::RULES.iter().map(|rule| rule.id))
+            .chain(ClientRule::iter().map(ClientRule::id))
             .map(|id| format!("rule {id}")),
     );
     let upstream = yaml("upstream/action.yml");

@@ -160,7 +160,7 @@ async fn load(
     let origin = BaselineOrigin::History {
         branch: entry.branch.clone(),
         commit: entry.commit.clone(),
-        limits: entry.limits.clone(),
+        limits: entry.limits.clone().into(),
         probes: entry.probes.clone(),
     };
     Ok(Baseline {

@@ -1,6 +1,6 @@
 //! The gate's report: the verdict and the delta first, then what to do, then the details.
 
-mod causes;
+pub mod causes;
 pub mod details;
 pub mod violations;
 

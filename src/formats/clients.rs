@@ -1,0 +1,66 @@
+//! What each client sends and loses, as profiles and reports publish it.
+
+use serde::{Deserialize, Serialize};
+
+use super::converted;
+use super::masking::Verbatim;
+use crate::clients::{self, Assessment, Client, Effect, Evidence};
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct ClientReport {
+    pub id: Client,
+    pub version: Verbatim,
+    pub evidence: Evidence,
+    /// Each figure is `None` where it is not known.
+    pub up_front_tokens: Option<i64>,
+    pub loaded_tokens: Option<i64>,
+    pub baseline_up_front_tokens: Option<i64>,
+    pub baseline_loaded_tokens: Option<i64>,
+    pub problems: Vec<Problem>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Problem {
+    pub rule: Verbatim,
+    pub effect: Effect,
+    /// `None` for a problem of the whole server.
+    pub tool: Option<String>,
+    pub path: String,
+    pub message: String,
+    pub fix: String,
+    /// Only in a report: the baseline does not have it, or has less of it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub is_new: Option<bool>,
+}
+
+impl From<&Assessment> for ClientReport {
+    fn from(assessment: &Assessment) -> Self {
+        let description = assessment.client.description();
+        Self {
+            id: assessment.client,
+            version: description.version.into(),
+            evidence: description.evidence,
+            up_front_tokens: assessment.figures.map(|figures| figures.up_front),
+            loaded_tokens: assessment.figures.map(|figures| figures.loaded),
+            baseline_up_front_tokens: None,
+            baseline_loaded_tokens: None,
+            problems: converted(&assessment.problems),
+        }
+    }
+}
+
+impl From<&clients::Problem> for Problem {
+    fn from(problem: &clients::Problem) -> Self {
+        Self {
+            rule: problem.rule.id().into(),
+            effect: problem.effect,
+            tool: problem.tool.clone(),
+            path: problem.path.clone(),
+            message: problem.message.clone(),
+            fix: problem.rule.fix().to_owned(),
+            is_new: None,
+        }
+    }
+}

@@ -1,0 +1,124 @@
+//! What clients send, and their problems.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use indexmap::IndexMap;
+
+use super::document::{Block, table};
+use super::report::causes::place;
+use crate::base::words::{quoted, series, thousands};
+use crate::clients::{Client, Effect};
+use crate::formats::clients::{ClientReport, Problem};
+use crate::list::capture::within_tool;
+
+/// One flaw of the list, with every client that it troubles.
+pub struct Flaw<'a> {
+    /// As the client that suffers most has it.
+    problem: &'a Problem,
+    clients_by_effect: BTreeMap<Effect, BTreeSet<Client>>,
+}
+
+/// The flaws behind the chosen problems, the gravest first.
+pub fn flaws(clients: &[ClientReport], is_chosen: impl Fn(&Problem) -> bool) -> Vec<Flaw<'_>> {
+    let mut flaws: IndexMap<_, Flaw> = IndexMap::new();
+    for client in clients {
+        for problem in client.problems.iter().filter(|problem| is_chosen(problem)) {
+            let flaw = flaws.entry((&problem.rule, &problem.path)).or_insert(Flaw {
+                problem,
+                clients_by_effect: BTreeMap::new(),
+            });
+            flaw.clients_by_effect
+                .entry(problem.effect)
+                .or_default()
+                .insert(client.id);
+            if problem.effect < flaw.problem.effect {
+                flaw.problem = problem;
+            }
+        }
+    }
+    let mut flaws: Vec<_> = flaws.into_values().collect();
+    flaws.sort_by_key(|flaw| flaw.problem.effect);
+    flaws
+}
+
+/// One sentence for each flaw.
+pub fn each(flaws: &[Flaw]) -> Vec<String> {
+    flaws.iter().map(|flaw| describe(flaw, 0)).collect()
+}
+
+/// One sentence for all the flaws that have the same rule and the same effects.
+pub fn folded(flaws: &[Flaw]) -> Vec<String> {
+    let mut alike: IndexMap<_, Vec<&Flaw>> = IndexMap::new();
+    for flaw in flaws {
+        alike
+            .entry((&flaw.problem.rule, &flaw.clients_by_effect))
+            .or_default()
+            .push(flaw);
+    }
+    alike
+        .values()
+        .map(|group| describe(group[0], group.len() - 1))
+        .collect()
+}
+
+fn describe(
+    Flaw {
+        problem,
+        clients_by_effect,
+    }: &Flaw,
+    others: usize,
+) -> String {
+    let mut location = match (&problem.tool, within_tool(&problem.path)) {
+        (None, _) if problem.path == "/instructions" => "the instructions".to_owned(),
+        (None, _) => "the list".to_owned(),
+        (Some(tool), "" | "/name") => quoted(tool),
+        (Some(tool), path) => format!("{}, {}", quoted(tool), place(path)),
+    };
+    if others > 0 {
+        location += &format!(", and {} more", thousands(others as i64));
+    }
+    let effects: Vec<_> = clients_by_effect
+        .iter()
+        .map(|(effect, clients)| consequence(*effect, clients))
+        .collect();
+    format!(
+        "{} in {location}: {} {} {}",
+        quoted(&problem.rule),
+        problem.message,
+        effects.join(" "),
+        problem.fix
+    )
+}
+
+fn consequence(effect: Effect, clients: &BTreeSet<Client>) -> String {
+    let clients = series(
+        clients.iter().map(|client| client.title().to_owned()),
+        usize::MAX,
+    );
+    match effect {
+        Effect::RequestFails => format!("Every request fails with {clients}."),
+        Effect::ServerLost => format!("All tools are lost in {clients}."),
+        Effect::ToolDropped => format!("The model is not given it in {clients}."),
+        Effect::TextLost => format!("The model does not see that part in {clients}."),
+        Effect::Renamed => format!("The model sees another name in {clients}."),
+    }
+}
+
+/// The two figures of each client that is counted, with the baseline's where they differ.
+pub fn figures(clients: &[ClientReport]) -> Option<Block> {
+    let cell = |before: Option<i64>, now: i64| match before {
+        Some(before) if before != now => format!("{} → {}", thousands(before), thousands(now)),
+        _ => thousands(now),
+    };
+    let row = |client: &ClientReport| {
+        Some([
+            format!("{} {}", client.id.title(), &*client.version),
+            cell(client.baseline_up_front_tokens, client.up_front_tokens?),
+            cell(client.baseline_loaded_tokens, client.loaded_tokens?),
+        ])
+    };
+    table(
+        ["Client", ">Up front, by default", ">With every tool loaded"],
+        clients.iter().filter_map(row),
+    )
+}
