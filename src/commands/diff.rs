@@ -35,12 +35,13 @@ pub fn run(arguments: &Arguments, given: &Layer) -> Result<Exit, Error> {
         .unwrap_or_else(|| name_of_file(&arguments.new));
     let baseline = Baseline::given(old, arguments.old.display().to_string());
     let review = Review::new(
+        &name,
         &new,
         Some(&baseline),
-        resolved.top.limits.basis,
+        &resolved.top.limits,
         &Secrets::default(),
     );
-    let report = Report::new(vec![ServerReport::compared(&name, &review)]);
+    let report = Report::new(vec![ServerReport::compared(&review)]);
     let rows = resolved.run.rows_shown;
     arguments
         .output

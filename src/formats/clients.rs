@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::converted;
 use super::masking::Verbatim;
 use crate::clients::{self, Assessment, Client, Effect, Evidence};
+use crate::gate::ClientChange;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -48,6 +49,30 @@ impl From<&Assessment> for ClientReport {
             baseline_loaded_tokens: None,
             problems: converted(&assessment.problems),
         }
+    }
+}
+
+impl ClientReport {
+    pub fn has_new_problems(&self) -> bool {
+        self.problems.iter().any(Problem::is_new)
+    }
+}
+
+impl Problem {
+    pub fn is_new(&self) -> bool {
+        self.is_new == Some(true)
+    }
+}
+
+impl From<&ClientChange> for ClientReport {
+    fn from(change: &ClientChange) -> Self {
+        let mut report = Self::from(&change.assessment);
+        report.baseline_up_front_tokens = change.baseline_figures.map(|figures| figures.up_front);
+        report.baseline_loaded_tokens = change.baseline_figures.map(|figures| figures.loaded);
+        for (problem, is_new) in report.problems.iter_mut().zip(&change.is_new) {
+            problem.is_new = Some(*is_new);
+        }
+        report
     }
 }
 

@@ -41,6 +41,8 @@ pub struct StoredLimits {
     probes: BTreeMap<String, StoredProbeBudget>,
     #[serde(skip_serializing_if = "is_unset")]
     allow_empty: bool,
+    #[serde(skip_serializing_if = "is_unset")]
+    fail_on_client: bool,
 }
 
 #[derive(Default, PartialEq, Serialize, Deserialize)]
@@ -87,6 +89,7 @@ impl From<Limits> for StoredLimits {
             clients: (limits.clients != ClientSet::default()).then_some(limits.clients.0),
             probes: limits.probes.into_iter().map(probe).collect(),
             allow_empty: limits.allow_empty,
+            fail_on_client: limits.fail_on_client,
         }
     }
 }
@@ -127,6 +130,7 @@ impl From<StoredLimits> for Limits {
             clients: stored.clients.map(ClientSet).unwrap_or_default(),
             probes: stored.probes.into_iter().map(probe).collect(),
             allow_empty: stored.allow_empty,
+            fail_on_client: stored.fail_on_client,
         }
     }
 }

@@ -5,6 +5,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::changes::{Breaking, Cause, Movement, TextEdit, ToolChange};
+use super::clients::ClientReport;
 use super::masking::masked;
 use super::violations::{Acceptance, LimitChange, Violation};
 use super::{converted, sentences};
@@ -74,6 +75,7 @@ pub struct ServerReport {
     pub suggestions: Vec<Suggestion>,
     /// Lint findings that the baseline does not have, and all those that fail the gate.
     pub findings: Vec<Finding>,
+    pub clients: Vec<ClientReport>,
     pub probes: Vec<ProbeSize>,
     pub other_lists: Vec<SideList>,
     pub provider_counts: Vec<ProviderCount>,
@@ -196,7 +198,7 @@ impl ServerReport {
             suggestions: converted(&review.suggestions),
             findings: converted(&review.findings),
             provider_counts: converted(run.provider_counts),
-            ..Self::compared(run.name, review)
+            ..Self::compared(review)
         };
         masked(report, run.secrets)
     }
@@ -216,7 +218,7 @@ impl ServerReport {
     }
 
     /// The figures and the comparison alone. Nothing is masked, so this suits only saved lists.
-    pub fn compared(name: &str, review: &Review) -> Self {
+    pub fn compared(review: &Review) -> Self {
         let Observation { counted, facts } = review.observation;
         let alone = |after| Movement {
             before: None,
@@ -224,7 +226,8 @@ impl ServerReport {
             delta: None,
         };
         let figures = Self {
-            name: name.to_owned(),
+            name: review.name.to_owned(),
+            clients: converted(&review.client_changes()),
             verdict: Verdict::Pass,
             status: Some(facts.status()),
             basis: review.basis,
@@ -262,6 +265,7 @@ impl ServerReport {
         self.verdict != Verdict::Pass
             || self.baseline.is_none()
             || self.has_edits()
+            || self.clients.iter().any(ClientReport::has_new_problems)
             || !self.limit_changes.is_empty()
     }
 

@@ -1,6 +1,7 @@
 //! A list that is to be judged, and the limits that it breaks by itself.
 
 use std::cell::OnceCell;
+use std::collections::HashSet;
 
 use strum::IntoEnumIterator;
 
@@ -8,6 +9,7 @@ use super::budget::Figure;
 use super::{Budget, Limits, Rule, Unit, Violation};
 use crate::analysis::hygiene;
 use crate::analysis::lint::{self, Finding};
+use crate::clients::{Assessment, Client, Problem};
 use crate::list::count::Counted;
 use crate::list::observation::ProbeSize;
 
@@ -18,6 +20,7 @@ pub struct Candidate<'a> {
     pub limits: &'a Limits,
     pub may_be_empty: bool,
     probes: &'a [ProbeSize],
+    assessments: &'a [Assessment],
     findings: OnceCell<Vec<Finding>>,
 }
 
@@ -26,6 +29,7 @@ impl<'a> Candidate<'a> {
         name: &'a str,
         counted: &'a Counted,
         probes: &'a [ProbeSize],
+        assessments: &'a [Assessment],
         limits: &'a Limits,
     ) -> Self {
         Self {
@@ -34,6 +38,7 @@ impl<'a> Candidate<'a> {
             limits,
             may_be_empty: limits.allow_empty,
             probes,
+            assessments,
             findings: OnceCell::new(),
         }
     }
@@ -63,6 +68,35 @@ impl<'a> Candidate<'a> {
             .collect()
     }
 
+    pub fn failing_problems(&self) -> Vec<(Client, &Problem)> {
+        let mut failing = Vec::new();
+        for Assessment {
+            client, problems, ..
+        } in self.assessments
+        {
+            let grave = problems
+                .iter()
+                .filter(|problem| self.limits.fails_on_problem(*client, problem));
+            failing.extend(grave.map(|problem| (*client, problem)));
+        }
+        failing
+    }
+
+    /// A flaw that troubles several clients counts once.
+    fn client_problems(&self) -> Option<Violation> {
+        let flaws: HashSet<_> = self
+            .failing_problems()
+            .into_iter()
+            .map(|(_, problem)| (problem.rule, &problem.path))
+            .collect();
+        Violation::if_over(
+            Rule::FailOnClient,
+            flaws.len() as i64,
+            Some(0),
+            Unit::Problems,
+        )
+    }
+
     pub fn emptiness(&self) -> Option<Violation> {
         let is_wrongly_empty = self.counted.tools.is_empty() && !self.may_be_empty;
         is_wrongly_empty.then(|| self.own(Violation::new(Rule::AllowEmpty, 0.0, 1.0, Unit::Tools)))
@@ -79,6 +113,7 @@ impl<'a> Candidate<'a> {
             Some(0),
             Unit::Findings,
         ));
+        broken.extend(self.client_problems());
         broken.extend(self.low_grade());
         broken
             .into_iter()

@@ -38,6 +38,7 @@ struct Inheritance<'a> {
     earlier_names: HashMap<&'a str, &'a str>,
     same_tools: bool,
     has_new_findings: bool,
+    has_new_problems: bool,
 }
 
 impl<'a> Inheritance<'a> {
@@ -67,6 +68,7 @@ impl<'a> Inheritance<'a> {
             broken_before,
             earlier_names: earlier_names.collect(),
             same_tools: comparison.same_tools,
+            has_new_problems: has_new_problems(now, before),
             has_new_findings: now.failing_findings().into_iter().any(is_new),
         }
     }
@@ -89,6 +91,7 @@ impl<'a> Inheritance<'a> {
         };
         match violation.rule {
             Rule::FailOnLint => !self.has_new_findings,
+            Rule::FailOnClient => !self.has_new_problems,
             Rule::MinGrade => {
                 violation.actual >= earlier.actual && violation.limit <= earlier.limit
             }
@@ -102,6 +105,18 @@ impl<'a> Inheritance<'a> {
             | Rule::AllowEmpty => false,
         }
     }
+}
+
+fn has_new_problems(now: &Candidate, before: &Candidate) -> bool {
+    let earlier = before.failing_problems().into_iter();
+    let extents: HashMap<_, _> = earlier
+        .map(|(client, problem)| ((client, problem.identity()), problem.extent))
+        .collect();
+    now.failing_problems().into_iter().any(|(client, problem)| {
+        extents
+            .get(&(client, problem.identity()))
+            .is_none_or(|extent| problem.extent > *extent)
+    })
 }
 
 fn key(violation: &Violation, subject: Option<&str>) -> Key {

@@ -10,7 +10,7 @@ use crate::analysis::hygiene::Grade;
 use crate::analysis::ignore::IgnoreList;
 use crate::analysis::lint::{Finding, Level};
 use crate::base::words::thousands;
-use crate::clients::ClientSet;
+use crate::clients::{Client, ClientSet, Problem};
 use crate::list::count::{Basis, Counted};
 use crate::list::observation::Observation;
 
@@ -26,6 +26,7 @@ pub struct Limits {
     pub fail_on_lint: Option<Level>,
     pub min_grade: Option<Grade>,
     pub clients: ClientSet,
+    pub fail_on_client: bool,
     pub ignore: IgnoreList,
     pub probes: BTreeMap<String, ProbeBudget>,
     pub allow_empty: bool,
@@ -98,6 +99,13 @@ impl Limits {
             .is_some_and(|level| finding.severity >= level)
     }
 
+    pub fn fails_on_problem(&self, client: Client, problem: &Problem) -> bool {
+        self.fail_on_client
+            && self.clients.0.contains(&client)
+            && problem.effect.is_grave()
+            && !self.ignore.covers_problem(problem)
+    }
+
     pub fn changes_since(&self, earlier: &Self) -> Vec<LimitChange> {
         let mut before = earlier.by_name();
         let mut changes = Vec::new();
@@ -131,6 +139,7 @@ impl Limits {
             fail_on_lint,
             min_grade,
             clients,
+            fail_on_client,
             ignore,
             probes,
             allow_empty,
@@ -164,6 +173,7 @@ impl Limits {
             Rule::MinGrade.setting(),
             min_grade.map(|grade| grade.to_string()),
         );
+        add(Rule::FailOnClient.setting(), switch(*fail_on_client));
         add(Rule::AllowEmpty.setting(), switch(*allow_empty));
         if *clients != ClientSet::default() {
             let ids: Vec<_> = clients.0.iter().map(|client| client.id()).collect();

@@ -2,6 +2,7 @@
 
 mod budget;
 mod candidate;
+mod client_review;
 pub mod history;
 mod inheritance;
 mod judgement;
@@ -12,6 +13,7 @@ pub mod stack;
 mod warning;
 
 pub use budget::Budget;
+pub use client_review::ClientChange;
 pub use judgement::{Acceptance, Growth, Judgement, RunKind, Verdict};
 pub use limits::{LimitChange, Limits, ProbeBudget};
 pub use review::{Baseline, BaselineOrigin, Review};

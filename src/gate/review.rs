@@ -4,6 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use super::candidate::Candidate;
+use super::client_review::{ClientChange, ClientReview};
 use super::judgement::Growth;
 use super::{Budget, Judgement, LimitChange, Limits, Rule, RunKind, Warning, inheritance};
 use crate::analysis::hygiene;
@@ -39,9 +40,12 @@ pub enum BaselineOrigin {
 }
 
 pub struct Review<'a> {
+    pub name: &'a str,
+    limits: &'a Limits,
     pub observation: &'a Observation,
     pub basis: Basis,
     pub compared: Option<(&'a Baseline, Comparison)>,
+    clients: ClientReview,
     pub judgement: Judgement,
     pub limit_changes: Vec<LimitChange>,
     pub suggestions: Vec<Suggestion>,
@@ -70,11 +74,14 @@ impl Baseline {
 impl<'a> Review<'a> {
     /// Compares the list with its baseline, and judges nothing yet.
     pub fn new(
+        name: &'a str,
         observation: &'a Observation,
         baseline: Option<&'a Baseline>,
-        basis: Basis,
+        limits: &'a Limits,
         secrets: &Secrets,
     ) -> Self {
+        let basis = limits.basis;
+        let earlier = baseline.map(|baseline| (&baseline.counted, baseline.delivery));
         let compared = baseline.map(|baseline| {
             (
                 baseline,
@@ -92,8 +99,11 @@ impl<'a> Review<'a> {
             warnings.extend(comparison.notes.iter().copied().map(Warning::Comparison));
         }
         Self {
+            name,
+            limits,
             observation,
             basis,
+            clients: ClientReview::new(name, observation, earlier, &limits.clients),
             compared,
             judgement: Judgement::default(),
             limit_changes: Vec::new(),
@@ -111,22 +121,35 @@ impl<'a> Review<'a> {
         self.compared.as_ref().map(|(_, comparison)| comparison)
     }
 
-    pub fn judge(&mut self, name: &str, limits: &Limits, run_kind: RunKind) {
+    pub fn client_changes(&self) -> Vec<ClientChange> {
+        self.clients.changes(&self.limits.ignore)
+    }
+
+    pub fn judge(&mut self, run_kind: RunKind) {
+        let Self { name, limits, .. } = *self;
         let Observation { counted, facts } = self.observation;
-        let now = Candidate::new(name, counted, &facts.probes, limits);
+        let now = Candidate::new(name, counted, &facts.probes, &self.clients.now, limits);
         let growth = self.comparison().map(Growth::from);
         self.judgement = Judgement::of(std::slice::from_ref(&now), limits, growth, run_kind);
 
         let mut before = None;
         if let Some((baseline, comparison)) = &self.compared {
             before = Some(match &baseline.origin {
-                BaselineOrigin::Given(_) => Candidate::new(name, &baseline.counted, &[], limits),
+                BaselineOrigin::Given(_) => {
+                    Candidate::new(name, &baseline.counted, &[], &[], limits)
+                }
                 BaselineOrigin::History {
                     limits: recorded,
                     probes,
                     ..
                 } => {
-                    let before = Candidate::new(name, &baseline.counted, probes, recorded);
+                    let before = Candidate::new(
+                        name,
+                        &baseline.counted,
+                        probes,
+                        &self.clients.before,
+                        recorded,
+                    );
                     if run_kind != RunKind::Publishing {
                         inheritance::excuse(&mut self.judgement, &now, &before, comparison);
                     }

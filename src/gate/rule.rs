@@ -16,6 +16,7 @@ pub enum Rule {
     ThresholdAbsolute,
     FailOnBreaking,
     FailOnLint,
+    FailOnClient,
     MinGrade,
     AllowEmpty,
 }
@@ -31,6 +32,7 @@ impl Rule {
             Self::ThresholdAbsolute => "threshold-absolute",
             Self::FailOnBreaking => "fail-on-breaking",
             Self::FailOnLint => "fail-on-lint",
+            Self::FailOnClient => "fail-on-client",
             Self::MinGrade => "min-grade",
             Self::AllowEmpty => "allow-empty",
         }
@@ -74,6 +76,7 @@ pub enum Unit {
     Bytes,
     Changes,
     Findings,
+    Problems,
     Points,
 }
 

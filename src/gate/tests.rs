@@ -39,13 +39,15 @@ fn rules(
         counted: list(now.0),
         facts: Facts::default(),
     };
+    let limits = limits(now.1);
     let mut review = Review::new(
+        "s",
         &observation,
         Some(&baseline),
-        Default::default(),
+        &limits,
         &Secrets::default(),
     );
-    review.judge("s", &limits(now.1), run_kind);
+    review.judge(run_kind);
     let names = |violations: &[Violation]| {
         violations
             .iter()

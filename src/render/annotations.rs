@@ -1,7 +1,7 @@
 //! The errors and warnings that the runner shows on a job.
 
-use super::escape;
 use super::report::violations::sentence;
+use super::{clients, escape};
 use crate::base::words::shorten;
 use crate::formats::report::Report;
 use crate::formats::stack::StackReport;
@@ -46,6 +46,14 @@ pub fn of_report(report: &Report) -> String {
                 .error
                 .iter()
                 .map(|error| annotation("error", &title, &error.message)),
+        );
+        let new_flaws = clients::flaws(&server.clients, |problem| {
+            problem.is_new() && problem.effect.is_grave()
+        });
+        warnings.extend(
+            clients::folded(&new_flaws)
+                .iter()
+                .map(|text| annotation("warning", &title, text)),
         );
         let inherited = server
             .inherited

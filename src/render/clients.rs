@@ -4,12 +4,15 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use indexmap::IndexMap;
 
-use super::document::{Block, table};
+use super::document::{Block, led, table};
 use super::report::causes::place;
-use crate::base::words::{quoted, series, thousands};
+use crate::base::words::{plural, quoted, series, thousands};
 use crate::clients::{Client, Effect};
 use crate::formats::clients::{ClientReport, Problem};
 use crate::list::capture::within_tool;
+
+/// More flaws than this are shown by their kinds.
+const MOST_APART: usize = 3;
 
 /// One flaw of the list, with every client that it troubles.
 pub struct Flaw<'a> {
@@ -39,6 +42,40 @@ pub fn flaws(clients: &[ClientReport], is_chosen: impl Fn(&Problem) -> bool) -> 
     let mut flaws: Vec<_> = flaws.into_values().collect();
     flaws.sort_by_key(|flaw| flaw.problem.effect);
     flaws
+}
+
+/// The problems that a change brought, and those that fail the gate. `rows` of them are shown unfolded.
+pub fn news(clients: &[ClientReport], fail_the_gate: bool, rows: usize) -> Vec<Block> {
+    let flaws = flaws(clients, |problem| {
+        problem.is_new() || (fail_the_gate && problem.effect.is_grave())
+    });
+    if flaws.is_empty() {
+        return Vec::new();
+    }
+    let are_new = flaws.iter().all(|flaw| flaw.problem.is_new());
+    let title = plural(
+        flaws.len(),
+        if are_new {
+            "new client problem"
+        } else {
+            "client problem"
+        },
+    );
+    let mut shown = if flaws.len() <= MOST_APART {
+        each(&flaws)
+    } else {
+        folded(&flaws)
+    };
+    shown.truncate(rows);
+    let is_whole = shown.len() == flaws.len();
+    let mut blocks = vec![led(&format!("{title}:"), ""), Block::List(shown)];
+    if !is_whole {
+        blocks.push(Block::Rest(
+            format!("All {title}"),
+            vec![Block::List(each(&flaws))],
+        ));
+    }
+    blocks
 }
 
 /// One sentence for each flaw.

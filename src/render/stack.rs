@@ -5,10 +5,11 @@ use std::ops::Deref;
 use indexmap::IndexMap;
 
 use super::document::{Block, bar, led, list, paragraph, table};
-use super::profile;
 use super::report::{self, details, violations};
+use super::{clients, profile};
 use crate::base::words::{plural, quoted, series, signed, thousands};
 use crate::formats::stack::{Member, StackReport};
+use crate::gate::Rule;
 use crate::list::count::Basis;
 
 /// `rows` of the broken limits and of the breaking changes are shown unfolded.
@@ -89,7 +90,7 @@ pub fn document(stack: &StackReport, rows: usize) -> Vec<Block> {
         stack
             .servers
             .iter()
-            .flat_map(|server| details_of(server, rows)),
+            .flat_map(|server| details_of(stack, server, rows)),
     );
     let heaviest = stack.heaviest_tools.iter().map(|tool| {
         [
@@ -129,9 +130,18 @@ fn row(server: &Member, most: f64) -> [String; 6] {
     ]
 }
 
-/// A server's breaking changes and the lint findings that fail the gate, if it has any.
-fn details_of(server: &Member, rows: usize) -> Vec<Block> {
-    let mut blocks = details::breaking(&server.breaking, rows);
+/// A server's client problems, its breaking changes and the lint findings that fail the gate.
+fn details_of(stack: &StackReport, server: &Member, rows: usize) -> Vec<Block> {
+    let clients_fail = stack
+        .violations
+        .iter()
+        .any(|over| over.rule == Rule::FailOnClient);
+    let mut blocks = Vec::new();
+    // The servers of a stack are other people's, so their problems are news only after a change.
+    if clients_fail || server.delta.is_some() {
+        blocks.extend(clients::news(&server.clients, clients_fail, rows));
+    }
+    blocks.extend(details::breaking(&server.breaking, rows));
     if let Some(findings) = list(server.findings.iter().map(details::finding)) {
         let title = format!(
             "Lint findings ({})",

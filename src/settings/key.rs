@@ -37,6 +37,7 @@ pub enum Key {
     FailOnLint,
     MinGrade,
     Clients,
+    FailOnClient,
     Ignore,
     Probes,
     AllowEmpty,

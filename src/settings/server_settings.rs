@@ -102,6 +102,7 @@ fn limits(layer: &Layer) -> Limits {
             [] => ClientSet::default(),
             ids => ClientSet(ids.iter().filter_map(|id| Client::find(id)).collect()),
         },
+        fail_on_client: layer.switch(Key::FailOnClient).unwrap_or(false),
         ignore: IgnoreList(layer.list(Key::Ignore)),
         probes: layer
             .probes(Key::Probes)

@@ -248,6 +248,14 @@ impl Key {
                 default: "`all`",
                 help: "The clients to report on and gate for: `claude-code`, `codex`, `gemini-cli`, `opencode` and `vscode`; and, for programs that pass tools straight to a provider, `anthropic-api`, `openai-api` and `gemini-api`.",
             },
+            Self::FailOnClient => Setting {
+                name: "fail-on-client",
+                value_type: ValueType::Switch,
+                place: Place::Server,
+                commands: GATE,
+                default: "`false`",
+                help: "Fail when one of `clients` would lose a tool or the server, or have its requests refused.",
+            },
             Self::Ignore => Setting {
                 name: "ignore",
                 value_type: ValueType::Rules,

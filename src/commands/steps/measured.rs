@@ -205,8 +205,14 @@ impl Measured {
         };
         let lookup = lookup.map_err(|cause| unreadable(cause, ""))?;
         let baseline = given.or(lookup.baseline.as_ref());
-        let mut review = Review::new(observation, baseline, limits.basis, &self.server.secrets);
-        review.judge(&self.name, limits, run_kind);
+        let mut review = Review::new(
+            &self.name,
+            observation,
+            baseline,
+            limits,
+            &self.server.secrets,
+        );
+        review.judge(run_kind);
         review.warnings.extend_from_slice(&lookup.warnings);
         Ok(review)
     }

@@ -159,6 +159,7 @@ fn member(review: &StackReview, index: usize, load: Option<Load>, stack_total: i
         wire_tokens: Some(counted.wire),
         instruction_tokens: counted.instruction_tokens(),
         findings: converted(&review.findings[index]),
+        clients: converted(&review.clients[index]),
         ..Member::default()
     };
     if let Some(comparison) = change.and_then(|change| change.comparison.as_ref()) {

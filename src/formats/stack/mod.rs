@@ -10,6 +10,7 @@ pub use build::StackDetails;
 
 use super::advice::Finding;
 use super::changes::{Breaking, ToolChange};
+use super::clients::ClientReport;
 use super::cost::{Cost, Estimate, Load};
 use super::masking::Verbatim;
 use super::violations::{Acceptance, Violation};
@@ -77,6 +78,7 @@ pub struct Member {
     pub damage: Vec<String>,
     /// The lint findings that fail the gate.
     pub findings: Vec<Finding>,
+    pub clients: Vec<ClientReport>,
     /// The list itself, so that a later run can count both sides with the same code.
     #[serde(skip_serializing_if = "Option::is_none")]
     capture: Option<Box<RawValue>>,

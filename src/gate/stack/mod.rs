@@ -5,6 +5,7 @@ mod growth;
 pub use growth::{EarlierList, EarlierServer, MemberChange, StackChange};
 
 use super::candidate::Candidate;
+use super::client_review::{ClientChange, ClientReview};
 use super::{CannotJudge, Judgement, Limits, RunKind, Verdict, Warning};
 use crate::analysis::lint::Finding;
 use crate::base::secrets::Secrets;
@@ -30,6 +31,8 @@ pub struct StackReview<'a> {
     pub judgement: Judgement,
     /// The findings that fail the gate, in the order of the members.
     pub findings: Vec<Vec<Finding>>,
+    /// In the same order. A server that could not be measured has none.
+    pub clients: Vec<Vec<ClientChange>>,
     pub cannot_judge: Option<CannotJudge>,
     pub warnings: Vec<Warning>,
 }
@@ -47,6 +50,26 @@ impl Member {
             .iter()
             .find(|earlier| earlier.name == self.name)
             .map(|earlier| &earlier.list)
+    }
+
+    fn client_review(&self, baseline: &[EarlierServer], limits: &Limits) -> Option<ClientReview> {
+        let observation = self.outcome.as_ref().ok()?;
+        // A stack report does not record how a list arrived, so that is taken to be unchanged.
+        let earlier = match self.earlier_in(baseline) {
+            Some(EarlierList::Whole(counted)) => Some((counted, observation.facts.delivery)),
+            Some(EarlierList::Figures { sorted_hash, .. })
+                if sorted_hash == observation.counted.sorted_hash() =>
+            {
+                Some((&observation.counted, observation.facts.delivery))
+            }
+            Some(EarlierList::Figures { .. }) | None => None,
+        };
+        Some(ClientReview::new(
+            &self.name,
+            observation,
+            earlier,
+            &limits.clients,
+        ))
     }
 
     /// A stack holds other people's servers, and some of those offer only prompts or resources.
@@ -71,14 +94,24 @@ impl<'a> StackReview<'a> {
         run_kind: RunKind,
         secrets: &Secrets,
     ) -> Self {
+        let client_reviews: Vec<_> = members
+            .iter()
+            .map(|member| member.client_review(baseline.unwrap_or_default(), limits))
+            .collect();
         let mut candidates = Vec::new();
         let mut findings = vec![Vec::new(); members.len()];
         let mut cannot_judge = None;
         for (index, member) in members.iter().enumerate() {
-            let Ok(observation) = &member.outcome else {
+            let (Ok(observation), Some(clients)) = (&member.outcome, &client_reviews[index]) else {
                 continue;
             };
-            let mut candidate = Candidate::new(&member.name, &observation.counted, &[], limits);
+            let mut candidate = Candidate::new(
+                &member.name,
+                &observation.counted,
+                &[],
+                &clients.now,
+                limits,
+            );
             candidate.may_be_empty |=
                 member.needs_no_tools(observation, baseline.unwrap_or_default());
             findings[index] = candidate.failing_findings().into_iter().cloned().collect();
@@ -112,6 +145,15 @@ impl<'a> StackReview<'a> {
             change,
             judgement: Judgement::of(&candidates, limits, growth, run_kind),
             findings,
+            clients: client_reviews
+                .iter()
+                .map(|review| {
+                    review
+                        .iter()
+                        .flat_map(|review| review.changes(&limits.ignore))
+                        .collect()
+                })
+                .collect(),
             cannot_judge,
             warnings,
         }

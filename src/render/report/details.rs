@@ -5,9 +5,11 @@ use super::violations;
 use crate::base::words::{plural, quoted, series, signed, thousands};
 use crate::formats::advice::{Finding, Suggestion};
 use crate::formats::changes::{Breaking, TextEdit, ToolChange};
+use crate::formats::clients::ClientReport;
 use crate::formats::report::ServerReport;
 use crate::gate::Rule;
 use crate::list::capture::within_tool;
+use crate::render::clients;
 use crate::render::document::{Block, list, paragraph, table};
 
 /// One item for each tool. They are folded when there are many, under a title that gives their
@@ -57,6 +59,10 @@ pub fn folded(server: &ServerReport, rows: usize) -> Vec<Block> {
             .into_iter()
             .collect(),
         ),
+        (
+            "What clients send".to_owned(),
+            client_figures(server).into_iter().collect(),
+        ),
         ("Edited text".to_owned(), edits.into_iter().collect()),
         ("What to cut".to_owned(), cuts(&server.suggestions)),
         (
@@ -99,6 +105,19 @@ pub fn folded(server: &ServerReport, rows: usize) -> Vec<Block> {
         .filter(|(_, blocks)| !blocks.is_empty())
         .map(|(title, blocks)| Block::Folded(title, blocks));
     rests.into_iter().flatten().chain(parts).collect()
+}
+
+/// Shown only where a figure is new or has moved.
+fn client_figures(server: &ServerReport) -> Option<Block> {
+    let has_moved = |client: &ClientReport| {
+        client.up_front_tokens != client.baseline_up_front_tokens
+            || client.loaded_tokens != client.baseline_loaded_tokens
+    };
+    if server.clients.iter().any(has_moved) {
+        clients::figures(&server.clients)
+    } else {
+        None
+    }
 }
 
 fn tool_change(row: &ToolChange) -> [String; 5] {

@@ -4,12 +4,13 @@ pub mod causes;
 pub mod details;
 pub mod violations;
 
+use super::clients;
 use super::document::{Block, Span, led, list, paragraph, table};
 use crate::base::words::{plural, quoted, series, signed, signed_percent, thousands};
 use crate::formats::changes::Movement;
 use crate::formats::report::{BaselineRef, Report, ServerReport};
 use crate::formats::sizes::{ProbeSize, ProviderCount, SideList};
-use crate::gate::Verdict;
+use crate::gate::{Rule, Verdict};
 use crate::list::count::Basis;
 
 /// `rows` of each table are shown unfolded.
@@ -148,7 +149,12 @@ fn body(server: &ServerReport, rows: usize) -> Vec<Block> {
             .chain(log.into_iter().flatten())
             .collect();
     }
-    let mut blocks = vec![figures(server)];
+    let clients_fail = server
+        .violations
+        .iter()
+        .any(|over| over.rule == Rule::FailOnClient);
+    let mut blocks = clients::news(&server.clients, clients_fail, rows);
+    blocks.push(figures(server));
     if !server.damage.is_empty() {
         blocks.push(led(
             "This looks like damage, not a saving.",

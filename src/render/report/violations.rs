@@ -42,6 +42,7 @@ fn figure_name(violation: &Violation) -> String {
         Rule::ThresholdPercent | Rule::ThresholdAbsolute => "Growth".to_owned(),
         Rule::FailOnBreaking => "Breaking changes".to_owned(),
         Rule::FailOnLint => "Lint findings".to_owned(),
+        Rule::FailOnClient => "Client problems".to_owned(),
         Rule::MinGrade => "Hygiene score".to_owned(),
     }
 }
@@ -76,6 +77,7 @@ fn figures(violation: &Violation) -> [String; 3] {
         Unit::Bytes => "byte",
         Unit::Changes => "change",
         Unit::Findings => "finding",
+        Unit::Problems => "problem",
     };
     [
         thousands(actual as i64),
@@ -178,7 +180,8 @@ fn step(rule: Rule, broken: &[&Violation]) -> Option<String> {
             format!("shorten the description of {names} or raise `{setting}`")
         }
         Rule::Probes => format!("shrink the answer to {names} or raise its budget under `probes`"),
-        Rule::FailOnLint => "mend the lint findings below or list them under `ignore`".to_owned(),
+        Rule::FailOnClient => "mend the client problems, list them under `ignore`, or leave out of `clients` those that you do not support".to_owned(),
+Rule::FailOnLint => "mend the lint findings below or list them under `ignore`".to_owned(),
         Rule::MinGrade => {
             "improve the names and descriptions (`mcp-cost profile` shows the scores) or lower `min-grade`"
                 .to_owned()

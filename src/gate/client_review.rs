@@ -1,0 +1,72 @@
+//! What each client makes of a list, beside what it made of the baseline.
+
+use std::collections::HashMap;
+
+use crate::analysis::ignore::IgnoreList;
+use crate::clients::{Assessment, ClientSet, Figures, Listing};
+use crate::list::count::Counted;
+use crate::list::observation::{Delivery, Observation};
+
+/// Both sides are assessed for the same clients, in the same order, with no problem left out.
+pub struct ClientReview {
+    pub now: Vec<Assessment>,
+    /// Empty if there is no baseline.
+    pub before: Vec<Assessment>,
+}
+
+/// One client's part of a report.
+pub struct ClientChange {
+    /// Without the problems that are silenced.
+    pub assessment: Assessment,
+    pub baseline_figures: Option<Figures>,
+    /// For each problem: the baseline does not have it, or has less of it.
+    pub is_new: Vec<bool>,
+}
+
+impl ClientReview {
+    pub fn new(
+        name: &str,
+        observation: &Observation,
+        baseline: Option<(&Counted, Delivery)>,
+        clients: &ClientSet,
+    ) -> Self {
+        let Observation { counted, facts } = observation;
+        let now = clients.assess(&Listing::new(name, &counted.capture, facts.delivery));
+        let before = match baseline {
+            None => Vec::new(),
+            Some((earlier, delivery)) => {
+                let is_same = earlier.capture.canonical() == counted.capture.canonical()
+                    && earlier.capture.instructions() == counted.capture.instructions()
+                    && delivery == facts.delivery;
+                if is_same {
+                    now.clone()
+                } else {
+                    clients.assess(&Listing::new(name, &earlier.capture, delivery))
+                }
+            }
+        };
+        Self { now, before }
+    }
+
+    pub fn changes(&self, ignore: &IgnoreList) -> Vec<ClientChange> {
+        let mut changes = Vec::new();
+        for (index, assessment) in ignore.applied_to(self.now.clone()).into_iter().enumerate() {
+            let before = self.before.get(index);
+            let earlier_problems = before.into_iter().flat_map(|before| &before.problems);
+            let extents: HashMap<_, _> = earlier_problems
+                .map(|problem| (problem.identity(), problem.extent))
+                .collect();
+            let is_new = assessment.problems.iter().map(|problem| {
+                extents
+                    .get(&problem.identity())
+                    .is_none_or(|extent| problem.extent > *extent)
+            });
+            changes.push(ClientChange {
+                is_new: is_new.collect(),
+                baseline_figures: before.and_then(|before| before.figures),
+                assessment,
+            });
+        }
+        changes
+    }
+}
