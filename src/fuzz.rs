@@ -5,9 +5,10 @@ use crate::analysis::{lint, savings};
 use crate::base::framing::{Events, Lines};
 use crate::base::json::Json;
 use crate::base::secrets::Secrets;
+use crate::clients::Basis;
 use crate::formats::limits::StoredLimits;
 use crate::gate::Limits;
-use crate::list::count::{Basis, Tokenizer};
+use crate::list::count::Tokenizer;
 use crate::settings::{ServerSettings, config};
 
 type Target = fn(&[u8]);
@@ -74,8 +75,12 @@ fn saved(bytes: &[u8]) {
         }
     }
     if let [old, new] = &lists[..] {
-        let comparison =
-            crate::diff::compare(&old.counted, &new.counted, Basis::Wire, &Secrets::default());
+        let comparison = crate::diff::compare(
+            &old.counted,
+            &new.counted,
+            Basis::Wire.for_server("s"),
+            &Secrets::default(),
+        );
         assert_eq!(
             comparison
                 .causes

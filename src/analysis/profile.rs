@@ -103,7 +103,7 @@ impl Profile {
         let model_view = if tokenizer == Tokenizer::O200k {
             views.model
         } else {
-            counted.total(crate::list::count::Basis::Model)
+            counted.model()
         };
         let listing = Listing::new(name, &counted.capture, facts.delivery);
         let mut findings = lint::check(name, &counted.capture);

@@ -2,7 +2,8 @@
 
 use indexmap::{IndexMap, IndexSet};
 
-use crate::list::count::{Basis, Counted};
+use crate::clients::Basis;
+use crate::list::count::Counted;
 
 const HEAVIEST_KEPT: usize = 10;
 
@@ -16,11 +17,15 @@ pub struct ServerTool<'a> {
 pub fn heaviest_tools<'a>(lists: &[(&'a str, &'a Counted)], basis: Basis) -> Vec<ServerTool<'a>> {
     let mut tools = Vec::new();
     for &(server, list) in lists {
-        for (index, tool) in list.tools.iter().enumerate() {
+        for (tool, tokens) in list
+            .tools
+            .iter()
+            .zip(basis.for_server(server).each_tool(list))
+        {
             tools.push(ServerTool {
                 server,
                 name: &tool.name,
-                tokens: list.tool_tokens(index, basis),
+                tokens,
             });
         }
     }

@@ -6,6 +6,7 @@
 
 mod anthropic_api;
 mod assessment;
+mod basis;
 mod claude_code;
 mod codex;
 mod gemini_api;
@@ -24,6 +25,7 @@ use serde::{Deserialize, Serialize};
 use strum::IntoEnumIterator;
 
 pub use assessment::{Assessment, ClientSet};
+pub use basis::{Basis, Meter};
 pub use listing::Listing;
 pub use problem::{ClientRule, Effect, Problem};
 pub use view::{Figures, SentTool, View};

@@ -7,7 +7,8 @@ use super::pairing::Pairing;
 use super::{Cause, Change, TextEdit, ToolChange, Words, word_diff};
 use crate::base::json::Json;
 use crate::base::secrets::Secrets;
-use crate::list::count::{Basis, Counted, tokens};
+use crate::clients::Meter;
+use crate::list::count::{Counted, tokens};
 
 /// More causes than this at one place, such as added tools or rewritten descriptions, become one.
 const TOOLS_NAMED_APART: usize = 5;
@@ -16,7 +17,7 @@ const MOST_TEXT_EDITS: usize = 200;
 pub struct Sides<'a> {
     pub old: &'a Counted,
     pub new: &'a Counted,
-    pub basis: Basis,
+    pub meter: Meter<'a>,
     pub secrets: &'a Secrets,
 }
 
@@ -150,7 +151,7 @@ fn fold(sides: &Sides, pairing: &Pairing) -> IndexMap<(String, Change, String), 
             after,
             delta,
             ..
-        } in edits::priced(old, new, sides.basis)
+        } in edits::priced(old, new, sides.meter)
         {
             let change = if path == "/name" {
                 Change::Renamed

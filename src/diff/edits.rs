@@ -1,7 +1,7 @@
 //! The edits that turn one version of a tool into another, each priced by recounting.
 
 use crate::base::json::{Json, Text, pointer};
-use crate::list::count::Basis;
+use crate::clients::Meter;
 
 /// Each edit costs a recount of its tool, so a tool with more is described more coarsely.
 const MOST_EDITS: usize = 64;
@@ -15,7 +15,7 @@ pub struct Edit<'a> {
     placement: Option<(&'a Text, Option<&'a Text>)>,
 }
 
-pub fn priced<'a>(old: &'a Json, new: &'a Json, basis: Basis) -> Vec<Edit<'a>> {
+pub fn priced<'a>(old: &'a Json, new: &'a Json, meter: Meter) -> Vec<Edit<'a>> {
     let to_depth = |depth| {
         let mut edits = Vec::new();
         collect(String::new(), old, new, depth, &mut edits);
@@ -27,10 +27,10 @@ pub fn priced<'a>(old: &'a Json, new: &'a Json, basis: Basis) -> Vec<Edit<'a>> {
         .unwrap_or_default();
     // The edits are applied one after the other, so that their prices add up even where they touch.
     let mut tool = old.clone();
-    let mut size = basis.tool_tokens(&tool);
+    let mut size = meter.tool(&tool);
     for edit in &mut edits {
         edit.apply(&mut tool);
-        let before = std::mem::replace(&mut size, basis.tool_tokens(&tool));
+        let before = std::mem::replace(&mut size, meter.tool(&tool));
         edit.delta = size - before;
     }
     edits

@@ -10,7 +10,8 @@ mod word_diff;
 pub use changes::{Breaking, Cause, Change, Damage, Movement, Note, TextEdit, ToolChange, Words};
 
 use crate::base::secrets::Secrets;
-use crate::list::count::{Basis, Counted};
+use crate::clients::Meter;
+use crate::list::count::Counted;
 use pairing::Pairing;
 
 pub struct Comparison {
@@ -19,6 +20,8 @@ pub struct Comparison {
     pub delta: i64,
     /// The baseline's sum of the two.
     pub base: i64,
+    /// The tools in the `basis` view.
+    pub tools: Movement,
     pub wire: Movement,
     pub model: Movement,
     pub instructions: Option<Movement>,
@@ -43,18 +46,15 @@ impl Comparison {
     }
 }
 
-pub fn compare(old: &Counted, new: &Counted, basis: Basis, secrets: &Secrets) -> Comparison {
+pub fn compare(old: &Counted, new: &Counted, meter: Meter, secrets: &Secrets) -> Comparison {
     let same_order = old.capture.canonical() == new.capture.canonical();
     let same_tools = same_order || old.sorted_hash() == new.sorted_hash();
-    let movement = |basis| {
-        let before = old.total(basis);
-        let after = new.total(basis);
-        Movement {
-            before: Some(before),
-            after,
-            delta: Some(if same_tools { 0 } else { after - before }),
-        }
+    let movement = |before, after| Movement {
+        before: Some(before),
+        after,
+        delta: Some(if same_tools { 0 } else { after - before }),
     };
+    let tools = movement(meter.total(old), meter.total(new));
     let instructions = new.instruction_tokens().map(|after| {
         let before = old.instruction_tokens();
         Movement {
@@ -63,20 +63,19 @@ pub fn compare(old: &Counted, new: &Counted, basis: Basis, secrets: &Secrets) ->
             delta: before.map(|before| after - before),
         }
     });
-    let delta = movement(basis).delta.unwrap_or(0)
-        + instructions.and_then(|moved| moved.delta).unwrap_or(0);
+    let delta = tools.delta.unwrap_or(0) + instructions.and_then(|moved| moved.delta).unwrap_or(0);
 
     let pairing = if same_tools {
         Pairing::default()
     } else {
         pairing::pair(old.capture.tools(), new.capture.tools())
     };
-    let tool_changes = tool_changes(old, new, &pairing, basis);
+    let tool_changes = tool_changes(old, new, &pairing, meter);
     let explained = causes::explain(
         &causes::Sides {
             old,
             new,
-            basis,
+            meter,
             secrets,
         },
         &pairing,
@@ -94,9 +93,10 @@ pub fn compare(old: &Counted, new: &Counted, basis: Basis, secrets: &Secrets) ->
     }
     Comparison {
         delta,
-        base: old.total(basis) + instructions.and_then(|moved| moved.before).unwrap_or(0),
-        wire: movement(Basis::Wire),
-        model: movement(Basis::Model),
+        base: tools.before.unwrap_or(0) + instructions.and_then(|moved| moved.before).unwrap_or(0),
+        tools,
+        wire: movement(old.wire, new.wire),
+        model: movement(old.model(), new.model()),
         instructions,
         same_tools,
         tool_changes,
@@ -109,10 +109,12 @@ pub fn compare(old: &Counted, new: &Counted, basis: Basis, secrets: &Secrets) ->
 }
 
 /// The largest change first.
-fn tool_changes(old: &Counted, new: &Counted, pairing: &Pairing, basis: Basis) -> Vec<ToolChange> {
+fn tool_changes(old: &Counted, new: &Counted, pairing: &Pairing, meter: Meter) -> Vec<ToolChange> {
+    let old_sizes = meter.each_tool(old);
+    let new_sizes = meter.each_tool(new);
     let row = |from: Option<usize>, to: Option<usize>| {
-        let before = from.map(|index| old.tool_tokens(index, basis));
-        let after = to.map(|index| new.tool_tokens(index, basis));
+        let before = from.map(|index| old_sizes[index]);
+        let after = to.map(|index| new_sizes[index]);
         let (change, name, previous_name) = match (
             from.map(|index| &old.tools[index].name),
             to.map(|index| &new.tools[index].name),

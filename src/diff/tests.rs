@@ -2,6 +2,7 @@ use proptest::prelude::*;
 use serde_json::{Value, json};
 
 use super::*;
+use crate::clients::Basis;
 use crate::list::capture::Capture;
 use crate::testing::{counted, seeded, shuffled, tool_list};
 
@@ -9,7 +10,7 @@ fn compared(old: &Value, new: &Value) -> Comparison {
     compare(
         &counted(&old.to_string()),
         &counted(&new.to_string()),
-        Basis::Wire,
+        Basis::Wire.for_server("s"),
         &Secrets::default(),
     )
 }
@@ -44,12 +45,12 @@ proptest! {
     #![proptest_config(seeded(200))]
 
     #[test]
-    fn causes_add_up_to_the_delta(old in tool_list(), new in tool_list(), model in any::<bool>(), before in "[a-c ]{0,9}", after in "[a-c ]{0,9}") {
-        let basis = if model { Basis::Model } else { Basis::Wire };
+    fn causes_add_up_to_the_delta(old in tool_list(), new in tool_list(), basis in prop::sample::select(vec![Basis::Wire, Basis::Model]), before in "[a-c ]{0,9}", after in "[a-c ]{0,9}") {
+        let meter = basis.for_server("s");
 let old = Counted::new(Capture::new(old, Some(before)).unwrap());
 let new = Counted::new(Capture::new(new, Some(after)).unwrap());
-        let comparison = compare(&old, &new, basis, &Secrets::default());
-        let size = |list: &Counted| list.total(basis) + list.instruction_tokens().unwrap();
+        let comparison = compare(&old, &new, meter, &Secrets::default());
+        let size = |list: &Counted| meter.total(list) + list.instruction_tokens().unwrap();
         prop_assume!(!comparison.same_tools);
         prop_assert_eq!(comparison.delta, size(&new) - size(&old));
         prop_assert_eq!(comparison.causes.iter().map(|cause| cause.delta).sum::<i64>(), comparison.delta);
@@ -62,7 +63,7 @@ let new = Counted::new(Capture::new(new, Some(after)).unwrap());
     fn a_list_against_its_own_shuffle_has_no_delta(tools in tool_list(), seed in any::<u64>()) {
         let list = |tools| Counted::new(Capture::new(tools, None).unwrap());
         for other in [tools.clone(), shuffled(&tools, seed)] {
-            let comparison = compare(&list(tools.clone()), &list(other), Basis::Wire, &Secrets::default());
+            let comparison = compare(&list(tools.clone()), &list(other), Basis::Wire.for_server("s"), &Secrets::default());
             prop_assert_eq!((comparison.delta, comparison.causes.len(), comparison.tool_changes.len(), comparison.breaking.len()), (0, 0, 0, 0));
         }
     }

@@ -9,9 +9,8 @@ use strum::IntoEnumIterator;
 use crate::analysis::hygiene::Grade;
 use crate::analysis::ignore::IgnoreList;
 use crate::analysis::lint::Level;
-use crate::clients::{Client, ClientSet};
+use crate::clients::{Basis, Client, ClientSet};
 use crate::gate::{Budget, Limits, ProbeBudget};
-use crate::list::count::Basis;
 
 #[derive(Default, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case", default)]

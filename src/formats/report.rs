@@ -13,10 +13,10 @@ use crate::analysis::estimate;
 use crate::base::json::Json;
 use crate::base::secrets::Secrets;
 use crate::base::words::round;
+use crate::clients::Basis;
 use crate::formats::advice::{Finding, Suggestion};
 use crate::formats::sizes::{ProbeSize, ProviderCount, SideList};
 use crate::gate::{BaselineOrigin, Review, Verdict};
-use crate::list::count::Basis;
 use crate::list::observation::{ErrorKind, Observation, Status};
 use crate::list::saved::{self, FORMAT_VERSION, SavedError};
 
@@ -231,10 +231,10 @@ impl ServerReport {
             verdict: Verdict::Pass,
             status: Some(facts.status()),
             basis: review.basis,
-            total_tokens: Some(counted.total(review.basis)),
+            total_tokens: Some(review.basis.for_server(review.name).total(counted)),
             tool_count: Some(counted.tools.len() as i64),
             wire: Some(alone(counted.wire)),
-            model: Some(alone(counted.total(Basis::Model))),
+            model: Some(alone(counted.model())),
             instructions: counted.instruction_tokens().map(alone),
             probes: converted(&facts.probes),
             other_lists: converted(&facts.side_lists),
@@ -246,7 +246,7 @@ impl ServerReport {
         };
         Self {
             baseline: Some(BaselineRef::from(&baseline.origin)),
-            baseline_tokens: Some(baseline.counted.total(review.basis)),
+            baseline_tokens: comparison.tools.before,
             delta: Some(comparison.delta),
             delta_percent: Some(round(comparison.percent(), 2)),
             wire: Some(comparison.wire.into()),

@@ -1,7 +1,8 @@
 //! The budgets. Each is a ceiling on one figure of a list, or of each of its tools.
 
 use super::Unit;
-use crate::list::count::{Basis, Counted};
+use crate::clients::Meter;
+use crate::list::count::Counted;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, strum::EnumIter)]
 pub enum Budget {
@@ -25,9 +26,9 @@ pub struct Definition {
 
 pub enum Figure {
     /// `None` if a saved list does not record it. In a stack, the servers' figures are added up.
-    OfList(fn(&Counted, Basis) -> Option<i64>),
-    /// Of the tool at this position.
-    OfTool(fn(&Counted, usize, Basis) -> i64),
+    OfList(fn(&Counted, Meter) -> Option<i64>),
+    /// One for each tool, in the list's order.
+    OfTool(fn(&Counted, Meter) -> Vec<i64>),
 }
 
 impl Budget {
@@ -38,7 +39,7 @@ impl Budget {
                 help: "The budget for all tools together.",
                 unit: Unit::Tokens,
                 follows_basis: true,
-                figure: Figure::OfList(|list, basis| Some(list.total(basis))),
+                figure: Figure::OfList(|list, meter| Some(meter.total(list))),
             },
             Self::Tools => Definition {
                 setting: "max-tools",
@@ -59,14 +60,16 @@ impl Budget {
                 help: "The budget for each tool.",
                 unit: Unit::Tokens,
                 follows_basis: true,
-                figure: Figure::OfTool(Counted::tool_tokens),
+                figure: Figure::OfTool(|list, meter| meter.each_tool(list)),
             },
             Self::DescriptionTokens => Definition {
                 setting: "max-description-tokens",
                 help: "The budget for each tool's description.",
                 unit: Unit::Tokens,
                 follows_basis: false,
-                figure: Figure::OfTool(|list, index, _| list.tools[index].description),
+                figure: Figure::OfTool(|list, _| {
+                    list.tools.iter().map(|tool| tool.description).collect()
+                }),
             },
         }
     }

@@ -9,7 +9,7 @@ use super::budget::Figure;
 use super::{Budget, Limits, Rule, Unit, Violation};
 use crate::analysis::hygiene;
 use crate::analysis::lint::{self, Finding};
-use crate::clients::{Assessment, Client, Problem};
+use crate::clients::{Assessment, Client, Meter, Problem};
 use crate::list::count::Counted;
 use crate::list::observation::ProbeSize;
 
@@ -41,6 +41,10 @@ impl<'a> Candidate<'a> {
             assessments,
             findings: OnceCell::new(),
         }
+    }
+
+    fn meter(&self) -> Meter<'a> {
+        self.limits.basis.for_server(self.name)
     }
 
     /// Its lint findings, less the ignored ones.
@@ -131,13 +135,18 @@ impl<'a> Candidate<'a> {
     /// The tool that is furthest over comes first.
     fn tools_over_budget(&self) -> Vec<Violation> {
         let mut broken = Vec::new();
-        for (index, tool) in self.counted.tools.iter().enumerate() {
-            for budget in Budget::iter() {
-                let definition = budget.definition();
-                if let Figure::OfTool(figure) = definition.figure
-                    && let Some((rule, ceiling)) = self.limits.for_tool(budget, &tool.name)
-                {
-                    let actual = figure(self.counted, index, self.limits.basis);
+        for budget in Budget::iter().filter(|&budget| self.limits.has(budget)) {
+            let definition = budget.definition();
+            let Figure::OfTool(figure) = definition.figure else {
+                continue;
+            };
+            for (tool, actual) in self
+                .counted
+                .tools
+                .iter()
+                .zip(figure(self.counted, self.meter()))
+            {
+                if let Some((rule, ceiling)) = self.limits.for_tool(budget, &tool.name) {
                     let over = Violation::if_over(rule, actual, Some(ceiling), definition.unit);
                     broken.extend(over.map(|over| over.about(&tool.name)));
                 }
@@ -189,7 +198,7 @@ pub fn broken_budgets(candidates: &[Candidate], limits: &Limits) -> Vec<Violatio
         if let Figure::OfList(figure) = definition.figure {
             let actual = candidates
                 .iter()
-                .filter_map(|list| figure(list.counted, limits.basis))
+                .filter_map(|list| figure(list.counted, list.meter()))
                 .sum();
             broken.extend(Violation::if_over(
                 Rule::Budget(budget),

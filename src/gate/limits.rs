@@ -10,8 +10,8 @@ use crate::analysis::hygiene::Grade;
 use crate::analysis::ignore::IgnoreList;
 use crate::analysis::lint::{Finding, Level};
 use crate::base::words::thousands;
-use crate::clients::{Client, ClientSet, Problem};
-use crate::list::count::{Basis, Counted};
+use crate::clients::{Basis, Client, ClientSet, Problem};
+use crate::list::count::Counted;
 use crate::list::observation::Observation;
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -47,6 +47,11 @@ pub struct LimitChange {
 }
 
 impl Limits {
+    pub fn has(&self, budget: Budget) -> bool {
+        self.budgets.contains_key(&budget)
+            || (budget == Budget::ToolTokens && !self.tool_budgets.is_empty())
+    }
+
     /// The rule that holds this tool to `budget`, and the ceiling that it sets.
     pub fn for_tool(&self, budget: Budget, tool: &str) -> Option<(Rule, i64)> {
         if budget == Budget::ToolTokens
@@ -86,7 +91,7 @@ impl Limits {
     pub fn unrecorded_in(&self, observation: &Observation) -> Option<Rule> {
         for &budget in self.budgets.keys() {
             if let Figure::OfList(figure) = budget.definition().figure
-                && figure(&observation.counted, self.basis).is_none()
+                && figure(&observation.counted, Basis::Wire.for_server("")).is_none()
             {
                 return Some(Rule::Budget(budget));
             }

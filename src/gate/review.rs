@@ -11,8 +11,9 @@ use crate::analysis::hygiene;
 use crate::analysis::lint::Finding;
 use crate::analysis::savings::{self, Suggestion};
 use crate::base::secrets::Secrets;
+use crate::clients::Basis;
 use crate::diff::{self, Comparison};
-use crate::list::count::{Basis, Counted, Tokenizer};
+use crate::list::count::{Counted, Tokenizer};
 use crate::list::observation::{Delivery, Observation, ProbeSize};
 
 const SUGGESTIONS_SHOWN: usize = 10;
@@ -85,7 +86,12 @@ impl<'a> Review<'a> {
         let compared = baseline.map(|baseline| {
             (
                 baseline,
-                diff::compare(&baseline.counted, &observation.counted, basis, secrets),
+                diff::compare(
+                    &baseline.counted,
+                    &observation.counted,
+                    basis.for_server(name),
+                    secrets,
+                ),
             )
         });
         let mut warnings: Vec<_> = observation
@@ -240,7 +246,7 @@ impl<'a> Review<'a> {
                     .as_deref()
                     .and_then(|name| by_name.get(name));
                 violation.after_safe_edits =
-                    tool.map(|tool| self.basis.tool_tokens(&savings::slim(tool)));
+                    tool.map(|tool| self.basis.for_server(self.name).tool(&savings::slim(tool)));
             }
         }
     }

@@ -3,8 +3,8 @@
 use super::Rule;
 use crate::analysis::hygiene::Hygiene;
 use crate::base::words::{quoted, series};
+use crate::clients::Basis;
 use crate::diff::Note;
-use crate::list::count::Basis;
 use crate::list::warning::ListWarning;
 
 #[derive(Clone, Debug, thiserror::Error)]

@@ -5,7 +5,7 @@ use super::report::{probe_sizes, side_lists};
 use crate::base::secrets::Secrets;
 use crate::base::words::{plural, quoted, thousands};
 use crate::formats::converted;
-use crate::list::count::{Basis, Counted};
+use crate::list::count::Counted;
 use crate::list::observation::Observation;
 
 const HEAVIEST_SHOWN: usize = 10;
@@ -38,7 +38,7 @@ pub fn other_figures(counted: &Counted) -> String {
         .map(|tokens| format!(" Instructions, counted apart: {}.", thousands(tokens)));
     format!(
         "Measured with `o200k_base`. The part that a model is sent: {}.{}",
-        thousands(counted.total(Basis::Model)),
+        thousands(counted.model()),
         instructions.unwrap_or_default()
     )
 }

@@ -10,7 +10,6 @@ use super::{clients, profile};
 use crate::base::words::{plural, quoted, series, signed, thousands};
 use crate::formats::stack::{Member, StackReport};
 use crate::gate::Rule;
-use crate::list::count::Basis;
 
 /// `rows` of the broken limits and of the breaking changes are shown unfolded.
 pub fn document(stack: &StackReport, rows: usize) -> Vec<Block> {
@@ -19,11 +18,7 @@ pub fn document(stack: &StackReport, rows: usize) -> Vec<Block> {
         if stack.is_floor { "at least " } else { "" },
         plural(stack.total_tokens, "token"),
         plural(stack.servers.len(), "server"),
-        if stack.basis == Basis::Wire {
-            String::new()
-        } else {
-            format!(" in the {} view", stack.basis.name())
-        }
+        report::in_view(stack.basis)
     );
     let parts = [
         Some(report::outcome(stack.verdict).to_owned()),

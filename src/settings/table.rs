@@ -210,11 +210,18 @@ impl Key {
             },
             Self::Basis => Setting {
                 name: "basis",
-                value_type: ValueType::Choice(&["wire", "model"]),
+                value_type: ValueType::Choice(&[
+                    "wire",
+                    "model",
+                    "claude-code",
+                    "codex",
+                    "gemini-cli",
+                    "opencode",
+                ]),
                 place: Place::Server,
                 commands: COMPARE,
                 default: "`wire`",
-                help: "The view that budgets and deltas use. The badge is always `wire`.",
+                help: "The view that budgets and deltas use: `wire`, `model`, or what `claude-code`, `codex`, `gemini-cli` or `opencode` sends with every tool loaded. The badge is always `wire`.",
             },
             Self::FailOnBreaking => Setting {
                 name: "fail-on-breaking",

@@ -9,12 +9,12 @@ use crate::analysis::stack;
 use crate::base::secrets::Secrets;
 use crate::base::size_limits::INPUT_BYTES;
 use crate::base::words::round;
+use crate::clients::Basis;
 use crate::formats::masking::{Verbatim, masked};
 use crate::formats::violations::{Acceptance, Violation};
 use crate::formats::{converted, cost, sentences};
 use crate::gate::Growth;
 use crate::gate::stack::StackReview;
-use crate::list::count::Basis;
 use crate::list::saved::FORMAT_VERSION;
 
 /// The report must stay small enough to be read back as a baseline.
@@ -38,7 +38,12 @@ impl StackReport {
             .iter()
             .filter_map(|member| Some((member.name.as_str(), member.counted()?)))
             .collect();
-        let total_in = |basis| lists.iter().map(|(_, list)| list.total(basis)).sum();
+        let total_in = |basis: Basis| {
+            lists
+                .iter()
+                .map(|(name, list)| basis.for_server(name).total(list))
+                .sum()
+        };
         let total_tokens = total_in(review.basis);
         let loads: Vec<_> = review
             .members
@@ -142,7 +147,7 @@ fn member(review: &StackReview, index: usize, load: Option<Load>, stack_total: i
         }
     };
     let counted = &observation.counted;
-    let total = counted.total(review.basis);
+    let total = review.basis.for_server(&member.name).total(counted);
     let change = review
         .change
         .as_ref()

@@ -14,9 +14,9 @@ use super::clients::ClientReport;
 use super::cost::{Cost, Estimate, Load};
 use super::masking::Verbatim;
 use super::violations::{Acceptance, Violation};
+use crate::clients::Basis;
 use crate::gate::Verdict;
 use crate::gate::stack::{EarlierList, EarlierServer};
-use crate::list::count::Basis;
 use crate::list::observation::Status;
 use crate::list::saved::{self, SavedError};
 

@@ -5,7 +5,7 @@ mod search;
 pub use search::{Commit, Search, Window};
 
 use crate::gate::{Limits, Verdict};
-use crate::list::count::{Basis, Counted, hashes};
+use crate::list::count::{Counted, hashes};
 use crate::list::observation::{Delivery, ProbeSize};
 
 const CAPTURES_KEPT: usize = 100;
@@ -41,7 +41,7 @@ impl Entry {
             branch: None,
             date,
             total_tokens: counted.wire,
-            model_tokens: counted.total(Basis::Model),
+            model_tokens: counted.model(),
             instruction_tokens: counted.instruction_tokens(),
             tool_count: counted.tools.len(),
             sorted_sha256: counted.sorted_hash().to_owned(),

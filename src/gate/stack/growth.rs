@@ -2,9 +2,10 @@
 
 use super::Member;
 use crate::base::secrets::Secrets;
+use crate::clients::{Basis, Meter};
 use crate::diff::{self, Comparison};
 use crate::gate::{Growth, Warning};
-use crate::list::count::{Basis, Counted};
+use crate::list::count::Counted;
 
 /// One server of the saved report.
 pub struct EarlierServer {
@@ -25,12 +26,12 @@ pub enum EarlierList {
 }
 
 impl EarlierList {
-    fn total(&self, basis: Basis) -> Option<i64> {
+    fn total(&self, meter: Meter) -> Option<i64> {
         match self {
-            Self::Whole(counted) => Some(counted.total(basis)),
+            Self::Whole(counted) => Some(meter.total(counted)),
             Self::Figures { totals, .. } => totals
                 .iter()
-                .find(|(view, _)| *view == basis)
+                .find(|(view, _)| *view == meter.basis)
                 .map(|(_, total)| *total),
         }
     }
@@ -82,7 +83,7 @@ impl StackChange {
         let mut warnings = Vec::new();
         let baseline_tokens: Option<i64> = baseline
             .iter()
-            .map(|earlier| earlier.list.total(basis))
+            .map(|earlier| earlier.list.total(basis.for_server(&earlier.name)))
             .sum();
         let view = if baseline_tokens.is_some() {
             basis
@@ -104,7 +105,7 @@ impl StackChange {
             changes.push(
                 member
                     .counted()
-                    .map(|now| member_change(earlier, now, view, secrets)),
+                    .map(|now| member_change(earlier, now, view.for_server(&member.name), secrets)),
             );
         }
         if !instructions_left_out.is_empty() {
@@ -117,7 +118,7 @@ impl StackChange {
         let of_members = changes.iter().map(|change| Some(change.as_ref()?.growth));
         let of_removed = removed
             .iter()
-            .map(|earlier| Some(removal(&earlier.list, view)));
+            .map(|earlier| Some(removal(&earlier.list, view.for_server(&earlier.name))));
         Self {
             growth: of_members.chain(of_removed).sum(),
             members: changes,
@@ -131,12 +132,12 @@ impl StackChange {
 fn member_change(
     earlier: Option<&EarlierList>,
     now: &Counted,
-    view: Basis,
+    meter: Meter,
     secrets: &Secrets,
 ) -> MemberChange {
     match earlier {
         None => {
-            let delta = now.total(view) + now.instruction_tokens().unwrap_or(0);
+            let delta = meter.total(now) + now.instruction_tokens().unwrap_or(0);
             MemberChange {
                 growth: Growth {
                     delta,
@@ -147,7 +148,7 @@ fn member_change(
             }
         }
         Some(EarlierList::Whole(before)) => {
-            let comparison = diff::compare(before, now, view, secrets);
+            let comparison = diff::compare(before, now, meter, secrets);
             MemberChange {
                 growth: Growth::from(&comparison),
                 comparison: Some(comparison),
@@ -157,12 +158,12 @@ fn member_change(
         Some(figures @ EarlierList::Figures { sorted_hash, .. }) => {
             let same_tools = sorted_hash == now.sorted_hash();
             let mut growth = Growth {
-                base: figures.total(view).unwrap_or(0),
+                base: figures.total(meter).unwrap_or(0),
                 ..Growth::default()
             };
             // A list that was only reordered has not grown.
             if !same_tools {
-                growth.delta = now.total(view) - growth.base;
+                growth.delta = meter.total(now) - growth.base;
             }
             if let (Some(before), Some(after)) =
                 (figures.instruction_tokens(), now.instruction_tokens())
@@ -180,8 +181,8 @@ fn member_change(
 }
 
 /// A server that is gone counts as one breaking change, however many tools it had.
-fn removal(earlier: &EarlierList, view: Basis) -> Growth {
-    let size = earlier.total(view).unwrap_or(0) + earlier.instruction_tokens().unwrap_or(0);
+fn removal(earlier: &EarlierList, meter: Meter) -> Growth {
+    let size = earlier.total(meter).unwrap_or(0) + earlier.instruction_tokens().unwrap_or(0);
     Growth {
         base: size,
         delta: -size,

@@ -9,7 +9,8 @@ use super::client_review::{ClientChange, ClientReview};
 use super::{CannotJudge, Judgement, Limits, RunKind, Verdict, Warning};
 use crate::analysis::lint::Finding;
 use crate::base::secrets::Secrets;
-use crate::list::count::{Basis, Counted};
+use crate::clients::Basis;
+use crate::list::count::Counted;
 use crate::list::observation::{Observation, Status};
 
 pub struct Member {

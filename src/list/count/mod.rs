@@ -7,37 +7,10 @@ pub mod views;
 
 use std::cell::OnceCell;
 
-use serde::{Deserialize, Serialize};
-
 pub use tokens::{Tokenizer, tokens};
 
 use crate::base::json::Json;
 use crate::list::capture::{Capture, description, tool_name};
-
-/// The view that budgets and deltas use.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Basis {
-    #[default]
-    Wire,
-    Model,
-}
-
-impl Basis {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Wire => "wire",
-            Self::Model => "model",
-        }
-    }
-
-    pub fn tool_tokens(self, tool: &Json) -> i64 {
-        match self {
-            Self::Wire => tokens(&tool.canonical()),
-            Self::Model => views::model_tool(tool).map_or(0, |tool| tokens(&tool.canonical())),
-        }
-    }
-}
 
 /// A capture with its figures. Those that only some commands need are counted on first use.
 #[derive(Clone, Debug)]
@@ -77,20 +50,11 @@ impl Counted {
         }
     }
 
-    pub fn total(&self, basis: Basis) -> i64 {
-        match basis {
-            Basis::Wire => self.wire,
-            Basis::Model => *self
-                .model
-                .get_or_init(|| tokens(&views::model(self.capture.tools()))),
-        }
-    }
-
-    pub fn tool_tokens(&self, index: usize, basis: Basis) -> i64 {
-        match basis {
-            Basis::Wire => self.tools[index].wire,
-            Basis::Model => basis.tool_tokens(&self.capture.tools()[index]),
-        }
+    /// The tokens of the `model` view.
+    pub fn model(&self) -> i64 {
+        *self
+            .model
+            .get_or_init(|| tokens(&views::model(self.capture.tools())))
     }
 
     pub fn instruction_tokens(&self) -> Option<i64> {
@@ -134,7 +98,7 @@ mod tests {
                 "canonical": list.capture.canonical(),
                 "canonicalSha256": list.canonical_hash(),
                 "totalTokens": list.wire,
-                "modelTokens": list.total(Basis::Model),
+                "modelTokens": list.model(),
                 "fingerprints": list.capture.tools().iter().map(hashes::fingerprint).collect::<Vec<_>>(),
             });
             for (key, expected) in case.as_object().unwrap().iter().skip(2) {

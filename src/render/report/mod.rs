@@ -7,11 +7,11 @@ pub mod violations;
 use super::clients;
 use super::document::{Block, Span, led, list, paragraph, table};
 use crate::base::words::{plural, quoted, series, signed, signed_percent, thousands};
+use crate::clients::Basis;
 use crate::formats::changes::Movement;
 use crate::formats::report::{BaselineRef, Report, ServerReport};
 use crate::formats::sizes::{ProbeSize, ProviderCount, SideList};
 use crate::gate::{Rule, Verdict};
-use crate::list::count::Basis;
 
 /// `rows` of each table are shown unfolded.
 pub fn document(report: &Report, rows: usize) -> Vec<Block> {
@@ -187,11 +187,7 @@ fn figures(server: &ServerReport) -> Block {
         .baseline_tokens
         .filter(|before| Some(*before) != server.total_tokens)
         .map(|before| format!("{} → ", thousands(before)));
-    let view = if server.basis == Basis::Model {
-        " in the model view"
-    } else {
-        ""
-    };
+    let view = in_view(server.basis);
     let against = server.baseline.as_ref().map_or(
         ". This is the first measurement, so only budgets are judged".to_owned(),
         |baseline| format!(", against {}", baseline_name(baseline)),
@@ -200,7 +196,7 @@ fn figures(server: &ServerReport) -> Block {
         " tokens in {}{view}{against}.",
         plural(server.tool_count.unwrap_or(0), "tool")
     );
-    let other_view = if server.basis == Basis::Model {
+    let other_view = if server.basis != Basis::Wire {
         ("On the wire", server.wire)
     } else {
         ("The part that a model is sent", server.model)
@@ -222,6 +218,15 @@ fn figures(server: &ServerReport) -> Block {
         Span::Strong(server.total_tokens.map_or("unknown".to_owned(), thousands)),
         Span::Plain(rest),
     ])
+}
+
+/// Follows a number of tokens, to say which view it is in.
+pub fn in_view(basis: Basis) -> String {
+    match basis.client() {
+        Some(client) => format!(" as {} sends them", client.title()),
+        None if basis == Basis::Model => " in the model view".to_owned(),
+        None => String::new(),
+    }
 }
 
 fn baseline_name(baseline: &BaselineRef) -> String {

@@ -141,9 +141,13 @@ impl StackSources {
         }
         stack.members.extend(self.saved);
         let basis = settings.limits.basis;
-        stack
-            .members
-            .sort_by_key(|member| Reverse(member.counted().map(|list| list.total(basis))));
+        stack.members.sort_by_cached_key(|member| {
+            Reverse(
+                member
+                    .counted()
+                    .map(|list| basis.for_server(&member.name).total(list)),
+            )
+        });
         Ok(stack)
     }
 }
