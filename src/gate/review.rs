@@ -167,6 +167,7 @@ impl<'a> Review<'a> {
         self.findings = self.notable_findings(&now, before.as_ref());
         self.warnings
             .extend(limits.unmatched_exceptions(&[counted]));
+        self.warnings.extend(self.growth_on_the_wire_alone());
         self.warnings.extend(self.fall_in_quality());
         self.suggestions = self.cuts(limits);
         self.price_safe_edits();
@@ -188,6 +189,28 @@ impl<'a> Review<'a> {
             is_new || (lint_fails && now.limits.fails_on(finding))
         };
         now.findings().iter().filter(is_notable).cloned().collect()
+    }
+
+    fn growth_on_the_wire_alone(&self) -> Option<Warning> {
+        let comparison = self.comparison()?;
+        let fails_on_growth = self
+            .judgement
+            .violations
+            .iter()
+            .any(|over| over.rule.is_growth());
+        if self.basis != Basis::Wire || !fails_on_growth {
+            return None;
+        }
+        // The instructions are the same in both views, so only the tools' part is exchanged.
+        let in_model_view = Growth {
+            base: comparison.base - comparison.wire.before? + comparison.model.before?,
+            delta: comparison.delta - comparison.wire.delta? + comparison.model.delta?,
+            breaking_changes: 0,
+        };
+        let would_pass = in_model_view.violations(self.limits).is_empty();
+        would_pass.then_some(Warning::GrewOnlyOnTheWire {
+            model_delta: in_model_view.delta,
+        })
     }
 
     fn fall_in_quality(&self) -> Option<Warning> {

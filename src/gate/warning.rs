@@ -2,7 +2,7 @@
 
 use super::Rule;
 use crate::analysis::hygiene::Hygiene;
-use crate::base::words::{quoted, series};
+use crate::base::words::{quoted, series, signed};
 use crate::clients::Basis;
 use crate::diff::Note;
 use crate::list::warning::ListWarning;
@@ -37,6 +37,11 @@ pub enum Warning {
         "The baseline is older than this pull request's base. If the growth is not from here, the base's own run may still be under way; run this job again after it."
     )]
     BaselineOlderThanBase,
+    #[error(
+        "The growth is past its limit on the wire, but what a model is sent changed by only {}. Set `basis: model` to gate on that.",
+        signed(*.model_delta)
+    )]
+    GrewOnlyOnTheWire { model_delta: i64 },
     #[error(
         "The baseline has no figures for the `{}` view, so growth is judged on the `wire` view. Save it again with `--output`.",
         .0.name()
