@@ -1,58 +1,81 @@
-//! What a list costs by client, by model and in money. All but the full load is modeled.
+//! What the tools cost in the context window and in money, from what each client sends.
+
+use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::base::json::{Json, canonical_array};
+use super::estimate::Estimates;
+use super::prices::{Price, Prices};
 use crate::base::words::round;
-use crate::list::count::{inline, tokens};
+use crate::clients::{Assessment, Client, Figures, Listing};
 
 pub const DEFAULT_CONTEXT: i64 = 200_000;
-/// The model that [`claude_estimate`] was fitted to.
-pub const ESTIMATED_MODEL: &str = "claude-opus-5";
-/// The search tool that a client loads in place of the definitions.
-pub const SEARCH_OVERHEAD: i64 = 500;
-/// How many tools a search loads, at least and at most.
+/// How many of a server's tools a search is taken to load, at least and at most.
 pub const SEARCH_LOADS: [i64; 2] = [3, 5];
-pub const CODE_MODE_TOKENS: i64 = 1_000;
 
-/// Fitted to 20 counts from Anthropic's API, all within 12%.
-pub fn claude_estimate(model_view: i64) -> i64 {
-    (300.0 + 1.72 * model_view as f64).round() as i64
+/// How much of a server a request carries.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, strum::EnumIter)]
+#[serde(rename_all = "camelCase")]
+pub enum Loading {
+    /// What a client sends with its default settings, before the model asks for anything.
+    UpFront,
+    FullLoad,
+    /// Claude Code, once the model has searched for a few tools.
+    ToolSearch,
+    /// Codex, once a script has looked up a few tools.
+    CodeMode,
 }
 
-/// What one server brings to the client modes.
-#[derive(Clone, Copy, Debug)]
+impl Loading {
+    /// The client whose request is counted, for a model whose own client is `usual`.
+    pub fn client(self, usual: Client) -> Client {
+        match self {
+            Self::UpFront | Self::FullLoad => usual,
+            Self::ToolSearch => Client::ClaudeCode,
+            Self::CodeMode => Client::Codex,
+        }
+    }
+}
+
+/// What each counted client sends for one server.
+#[derive(Clone, Debug)]
 pub struct Load {
-    /// The `inlined` view.
-    pub full: i64,
-    pub mean_tool: i64,
+    figures: BTreeMap<Client, Figures>,
     pub tools: i64,
 }
 
 impl Load {
-    pub fn new(full: i64, per_tool: &[i64]) -> Self {
-        let tools = per_tool.len() as i64;
+    /// `known` spares counting again for the clients that were assessed already.
+    pub fn of(listing: &Listing, tools: usize, known: &[&Assessment]) -> Self {
+        let figures = |client: Client| {
+            let assessed = known.iter().find(|assessment| assessment.client == client);
+            assessed.map_or_else(
+                || client.assess(listing).figures,
+                |assessment| assessment.figures,
+            )
+        };
+        let counted = Client::counted().filter_map(|client| Some((client, figures(client)?)));
         Self {
-            full,
-            mean_tool: per_tool.iter().sum::<i64>() / tools.max(1),
-            tools,
+            figures: counted.collect(),
+            tools: tools as i64,
         }
     }
 
-    pub fn of(tools: &[Json]) -> Self {
-        let inlined: Vec<_> = tools.iter().filter_map(inline::tool).collect();
-        Self::new(
-            tokens(&canonical_array(&inlined)),
-            &inlined
-                .iter()
-                .map(|tool| tokens(&tool.canonical()))
-                .collect::<Vec<_>>(),
-        )
+    pub fn mean_tool(&self, client: Client) -> i64 {
+        self.figures[&client].loaded / self.tools.max(1)
     }
 
-    /// The fewest and the most tokens that a search loads from this server.
-    pub fn searched(&self) -> [i64; 2] {
-        SEARCH_LOADS.map(|loaded| loaded.min(self.tools) * self.mean_tool)
+    /// The fewest and the most tokens, which differ where a search decides what is loaded.
+    pub fn tokens(&self, loading: Loading, usual: Client) -> [i64; 2] {
+        let client = loading.client(usual);
+        let Figures { up_front, loaded } = self.figures[&client];
+        match loading {
+            Loading::UpFront => [up_front; 2],
+            Loading::FullLoad => [loaded; 2],
+            Loading::ToolSearch | Loading::CodeMode => {
+                SEARCH_LOADS.map(|found| up_front + found.min(self.tools) * self.mean_tool(client))
+            }
+        }
     }
 }
 
@@ -63,195 +86,162 @@ pub enum Certainty {
     Modeled,
 }
 
-#[derive(Clone, Debug)]
-pub struct Mode {
-    pub tokens: i64,
-    /// For a range: its low end, where `tokens` is the high one.
-    pub min_tokens: Option<i64>,
-    pub certainty: Certainty,
-    pub window_percent: f64,
-    /// Always modeled: the count is `o200k_base`'s, whatever the model.
-    pub dollars: Vec<Dollars>,
-}
-
-#[derive(Clone, Debug)]
 pub struct Cost {
     pub context: i64,
     pub prices_as_of: String,
+    pub up_front: Mode,
     pub full_load: Mode,
     pub tool_search: Mode,
     pub code_mode: Mode,
 }
 
-impl Cost {
-    /// For several servers the search tool is paid for once.
-    pub fn of(loads: &[Load], context: i64, prices: &Prices) -> Self {
-        let mode = |tokens, min_tokens, certainty| Mode {
-            tokens,
-            min_tokens,
-            certainty,
-            window_percent: round(100.0 * tokens as f64 / context as f64, 2),
-            dollars: prices
-                .models
-                .iter()
-                .map(|price| price.dollars(tokens))
-                .collect(),
-        };
-        let full = loads.iter().map(|load| load.full).sum();
-        let searched = |end: usize| {
-            SEARCH_OVERHEAD + loads.iter().map(|load| load.searched()[end]).sum::<i64>()
-        };
-        Self {
-            context,
-            prices_as_of: prices.as_of.clone(),
-            full_load: mode(full, None, Certainty::Measured),
-            tool_search: mode(searched(1), Some(searched(0)), Certainty::Modeled),
-            code_mode: mode(full.min(CODE_MODE_TOKENS), None, Certainty::Modeled),
-        }
-    }
+/// The cost of one way of loading.
+pub struct Mode {
+    /// The client whose request `tokens` counts, in `o200k_base`.
+    pub client: Client,
+    pub tokens: i64,
+    /// For a range: its low end, where `tokens` is the high one.
+    pub min_tokens: Option<i64>,
+    pub certainty: Certainty,
+    pub window_percent: f64,
+    pub dollars: Vec<Dollars>,
 }
 
-/// For 1,000 requests.
-#[derive(Clone, Debug)]
+/// What one model charges for 1,000 requests.
 pub struct Dollars {
     pub model: String,
+    pub client: Client,
+    /// What that client sends, in the model's own count as far as we know it.
+    pub tokens: i64,
+    pub window_percent: f64,
     pub cold: f64,
     pub cached: f64,
     /// False below the model's minimum, where both figures are the plain input price.
     pub caches: bool,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case", deny_unknown_fields)]
-pub struct Prices {
-    pub as_of: String,
-    pub models: Vec<Price>,
+impl Cost {
+    pub fn of(loads: &[Load], context: i64, prices: &Prices, estimates: &Estimates) -> Self {
+        let mode = |loading: Loading| {
+            let sum = |usual, end: usize| {
+                loads
+                    .iter()
+                    .map(|load| load.tokens(loading, usual)[end])
+                    .sum::<i64>()
+            };
+            let is_range = matches!(loading, Loading::ToolSearch | Loading::CodeMode);
+            let priced = |price: &Price| {
+                let sent = sum(price.client(), 1);
+                let tokens = (sent as f64 * estimates.ratio(price.maker())).round() as i64;
+                Dollars::new(price, loading.client(price.client()), tokens, context)
+            };
+            let tokens = sum(Client::ClaudeCode, 1);
+            Mode {
+                client: loading.client(Client::ClaudeCode),
+                tokens,
+                min_tokens: is_range.then(|| sum(Client::ClaudeCode, 0)),
+                certainty: if is_range {
+                    Certainty::Modeled
+                } else {
+                    Certainty::Measured
+                },
+                window_percent: window_percent(tokens, context),
+                dollars: prices.models.iter().map(priced).collect(),
+            }
+        };
+        Self {
+            context,
+            prices_as_of: prices.as_of.clone(),
+            up_front: mode(Loading::UpFront),
+            full_load: mode(Loading::FullLoad),
+            tool_search: mode(Loading::ToolSearch),
+            code_mode: mode(Loading::CodeMode),
+        }
+    }
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Price {
-    pub name: String,
-    /// Dollars for a million input tokens.
-    pub input: f64,
-    /// Multiples of `input`, for writing the cache and for reading it.
-    pub write: f64,
-    pub read: f64,
-    /// A shorter prompt is not cached.
-    pub minimum: i64,
-}
-
-impl Price {
-    fn dollars(&self, tokens: i64) -> Dollars {
-        let caches = tokens >= self.minimum;
+impl Dollars {
+    fn new(price: &Price, client: Client, tokens: i64, context: i64) -> Self {
+        let caches = tokens >= price.minimum;
         let at = |multiple: f64| {
             round(
-                tokens as f64 * self.input * if caches { multiple } else { 1.0 } / 1000.0,
+                tokens as f64 * price.input * if caches { multiple } else { 1.0 } / 1000.0,
                 4,
             )
         };
-        Dollars {
-            model: self.name.clone(),
-            cold: at(self.write),
-            cached: at(self.read),
+        Self {
+            model: price.name.clone(),
+            client,
+            tokens,
+            window_percent: window_percent(tokens, context),
+            cold: at(price.write),
+            cached: at(price.read),
             caches,
         }
     }
 }
 
-impl Default for Prices {
-    fn default() -> Self {
-        let price = |name: &str, input, write, minimum| Price {
-            name: name.to_owned(),
-            input,
-            write,
-            read: 0.1,
-            minimum,
-        };
-        Self {
-            as_of: "2026-08-18".to_owned(),
-            models: vec![
-                price("Claude Opus 5", 5.0, 1.25, 512),
-                price("GPT-5.6 Sol", 5.0, 1.25, 1024),
-                price("Gemini 3.1 Pro Preview", 2.0, 1.0, 4096),
-            ],
-        }
-    }
-}
-
-/// Where a `model` view falls in HISTOR's census of 2026-10-19.
-#[derive(Clone, Debug)]
-pub struct CensusRank {
-    pub population: &'static str,
-    pub servers: i64,
-    pub median: i64,
-    pub band: &'static str,
-}
-
-impl CensusRank {
-    pub fn of(model_view: i64, remote: bool) -> Self {
-        let (population, servers, marks) = if remote {
-            ("remote", 16_170, [1_328, 7_425, 22_294])
-        } else {
-            ("packaged", 18_204, [1_272, 8_361, 39_612])
-        };
-        let bands = [
-            "at or below the median",
-            "between the median and the 90th percentile",
-            "between the 90th and the 99th percentile",
-            "above the 99th percentile",
-        ];
-        Self {
-            population,
-            servers,
-            median: marks[0],
-            band: bands[marks.iter().filter(|mark| model_view > **mark).count()],
-        }
-    }
+fn window_percent(tokens: i64, context: i64) -> f64 {
+    round(100.0 * tokens as f64 / context as f64, 2)
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
-    #[test]
-    fn modes_of_two_servers() {
-        let cost = Cost::of(
-            &[Load::new(1500, &[100; 14]), Load::new(500, &[200, 301])],
-            100_000,
-            &Prices::default(),
-        );
-        assert_eq!(
+    /// Each client sends a hundredth of its full load up front. Codex sends half of what others do.
+    fn load(tools: i64, loaded: i64) -> Load {
+        let figures = |client| {
+            let loaded = if client == Client::Codex {
+                loaded / 2
+            } else {
+                loaded
+            };
             (
-                cost.full_load.tokens,
-                cost.full_load.window_percent,
-                cost.code_mode.tokens
-            ),
-            (2000, 2.0, 1000)
-        );
-        assert_eq!(
-            (cost.tool_search.min_tokens, cost.tool_search.tokens),
-            (Some(500 + 300 + 500), 500 + 500 + 500)
-        );
-        let pairs: Vec<_> = cost
-            .full_load
-            .dollars
-            .iter()
-            .map(|pair| (pair.cold, pair.cached))
-            .collect();
-        assert_eq!(pairs, [(12.5, 1.0), (12.5, 1.0), (4.0, 4.0)]);
+                client,
+                Figures {
+                    up_front: loaded / 100,
+                    loaded,
+                },
+            )
+        };
+        Load {
+            figures: Client::counted().map(figures).collect(),
+            tools,
+        }
     }
 
     #[test]
-    fn a_census_rank_is_a_band() {
-        assert_eq!(CensusRank::of(1272, false).band, "at or below the median");
-        assert_eq!(
-            CensusRank::of(22_295, true).band,
-            "above the 99th percentile"
+    fn each_model_is_priced_on_its_own_client_and_count() {
+        let cost = Cost::of(
+            &[load(10, 8000), load(2, 2000)],
+            100_000,
+            &Prices::default(),
+            &Estimates::modeled(9000),
         );
         assert_eq!(
-            CensusRank::of(22_295, false).band,
-            "between the 90th and the 99th percentile"
+            (
+                cost.up_front.tokens,
+                cost.full_load.tokens,
+                cost.full_load.window_percent
+            ),
+            (100, 10_000, 10.0)
         );
+        assert_eq!(
+            (cost.tool_search.min_tokens, cost.tool_search.tokens),
+            (Some(100 + 2400 + 2000), 100 + 4000 + 2000)
+        );
+        assert_eq!(cost.code_mode.tokens, 50 + 2000 + 1000);
+        let rows: Vec<_> = cost
+            .full_load
+            .dollars
+            .iter()
+            .map(|row| (row.tokens, row.cold, row.cached))
+            .collect();
+        assert_eq!(
+            rows,
+            [(17_200, 86.0, 3.44), (5000, 50.0, 2.0), (10_000, 20.0, 2.0)]
+        );
+        assert!(!cost.up_front.dollars[0].caches);
     }
 }

@@ -2,7 +2,15 @@
 
 use indexmap::IndexMap;
 
-use super::cost::{self, Certainty};
+use super::cost::Certainty;
+use super::prices::Maker;
+
+/// The model that the two figures below were fitted to: 20 counts from Anthropic's API, all within 12%.
+pub const ESTIMATED_MODEL: &str = "claude-opus-5";
+/// What a request with any tool at all carries.
+const CLAUDE_OVERHEAD: i64 = 300;
+/// Claude's tokens for each of `o200k_base`.
+const CLAUDE_RATIO: f64 = 1.72;
 
 /// A count from a provider's API. It never bears on the verdict.
 #[derive(Clone, Debug)]
@@ -27,18 +35,41 @@ pub struct Estimate {
 }
 
 /// The best figure that we have for each provider.
-pub struct Estimates(pub IndexMap<String, Estimate>);
+pub struct Estimates {
+    pub by_provider: IndexMap<String, Estimate>,
+    /// What was counted, in `o200k_base`.
+    model_view: i64,
+}
 
 impl Estimates {
     pub fn modeled(model_view: i64) -> Self {
         let claude = Estimate {
-            model: cost::ESTIMATED_MODEL.to_owned(),
-            tokens: Some(cost::claude_estimate(model_view)),
+            model: ESTIMATED_MODEL.to_owned(),
+            tokens: Some(CLAUDE_OVERHEAD + (CLAUDE_RATIO * model_view as f64).round() as i64),
             certainty: Some(Certainty::Modeled),
             inlined_text_tokens: None,
             unavailable: None,
         };
-        Self(IndexMap::from([("claude".to_owned(), claude)]))
+        Self {
+            by_provider: IndexMap::from([("claude".to_owned(), claude)]),
+            model_view,
+        }
+    }
+
+    /// The maker's tokens for each of `o200k_base`. A client has tools of its own, so the overhead
+    /// of having any is not the server's.
+    pub fn ratio(&self, maker: Maker) -> f64 {
+        let measured = |provider: &str, overhead: i64| {
+            let estimate = self.by_provider.get(provider)?;
+            let tokens = estimate.tokens? - overhead;
+            let is_measured = matches!(estimate.certainty, Some(Certainty::Measured));
+            (is_measured && tokens > 0).then(|| tokens as f64 / self.model_view as f64)
+        };
+        match maker {
+            Maker::Anthropic => measured("claude", CLAUDE_OVERHEAD).unwrap_or(CLAUDE_RATIO),
+            Maker::Google => measured("gemini", 0).unwrap_or(1.0),
+            Maker::OpenAi | Maker::Other => 1.0,
+        }
     }
 
     /// A measured count replaces the modeled one. If the provider gave none, the modeled one stays.
@@ -50,11 +81,11 @@ impl Estimates {
             inlined_text_tokens,
             unavailable,
         } = count;
-        match self.0.get_mut(&provider) {
+        match self.by_provider.get_mut(&provider) {
             Some(modeled) if tokens.is_none() => modeled.unavailable = unavailable,
             _ => {
                 let certainty = tokens.is_some().then_some(Certainty::Measured);
-                self.0.insert(
+                self.by_provider.insert(
                     provider,
                     Estimate {
                         model,

@@ -1,10 +1,12 @@
 //! What is wrong with a list, what could be cut from it, how good it is and what it costs.
 
+pub mod census;
 pub mod cost;
 pub mod estimate;
 pub mod hygiene;
 pub mod ignore;
 pub mod lint;
+pub mod prices;
 pub mod profile;
 pub mod retrieval;
 pub mod savings;

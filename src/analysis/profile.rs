@@ -1,10 +1,12 @@
 //! The profile: where the tokens go, what to cut, and what the list costs.
 
-use super::cost::{CensusRank, Cost, Load, Prices};
-use super::estimate::Estimates;
+use super::census::CensusRank;
+use super::cost::{Cost, Load};
+use super::estimate::{Estimates, ProviderCount};
 use super::hygiene::{self, Hygiene};
 use super::ignore::IgnoreList;
 use super::lint::{self, Finding};
+use super::prices::Prices;
 use super::retrieval::{self, Retrievability};
 use super::savings::{self, Suggestion};
 use crate::base::json::{Json, canonical_array};
@@ -63,6 +65,7 @@ pub struct Options<'a> {
     pub ignore: &'a IgnoreList,
     pub context: i64,
     pub prices: &'a Prices,
+    pub provider_counts: &'a [ProviderCount],
     pub remote: bool,
 }
 
@@ -92,13 +95,6 @@ impl Profile {
             inlined: tokenizer.count(&canonical_array(&inlined)),
             session_start: tokenizer.count(&views::names(tools)) + instruction_tokens.unwrap_or(0),
         };
-        let load = Load::new(
-            views.inlined,
-            &parts
-                .iter()
-                .filter_map(|tool| tool.inlined_tokens)
-                .collect::<Vec<_>>(),
-        );
         // The census and the estimate were made with `o200k_base`, whichever tokenizer is shown.
         let model_view = if tokenizer == Tokenizer::O200k {
             views.model
@@ -106,6 +102,12 @@ impl Profile {
             counted.model()
         };
         let listing = Listing::new(name, &counted.capture, facts.delivery);
+        let clients = ignore.applied_to(options.clients.assess(&listing));
+        let load = Load::of(&listing, tools.len(), &Vec::from_iter(&clients));
+        let mut estimates = Estimates::modeled(model_view);
+        for count in options.provider_counts {
+            estimates.add(count.clone());
+        }
         let mut findings = lint::check(name, &counted.capture);
         findings.retain(|finding| !ignore.covers(&finding.rule_id, finding.tool.as_deref()));
         let mut suggestions = savings::suggest(tools, tokenizer, |_| true);
@@ -122,17 +124,22 @@ impl Profile {
             tools: parts,
             other_lists: facts.side_lists.clone(),
             probes: facts.probes.clone(),
-            clients: ignore.applied_to(options.clients.assess(&listing)),
+            clients,
             findings,
             suggestions,
             safe_saved_tokens: views.wire
                 - tokenizer.count(&canonical_array(tools.iter().map(savings::slim))),
             hygiene: hygiene::of_inlined(&inlined),
             retrievability: retrieval::of_inlined(&inlined),
+            cost: Cost::of(
+                std::slice::from_ref(&load),
+                options.context,
+                options.prices,
+                &estimates,
+            ),
             load,
-            cost: Cost::of(&[load], options.context, options.prices),
             census_rank: CensusRank::of(model_view, options.remote),
-            estimates: Estimates::modeled(model_view),
+            estimates,
             views,
         }
     }

@@ -51,12 +51,10 @@ pub async fn run(arguments: Arguments, given: &Layer) -> Result<Exit, Error> {
         ignore: &server.settings.limits.ignore,
         context: resolved.run.context,
         prices: &prices,
+        provider_counts: &measured.provider_counts,
         remote: server.is_remote(),
     };
-    let mut profile = Profile::of(observation, &options);
-    for count in &measured.provider_counts {
-        profile.estimates.add(count.clone());
-    }
+    let profile = Profile::of(observation, &options);
     let profile = formats::profile::Profile::new(&profile, &server.secrets);
     if let Some(path) = &arguments.slim {
         let tools = Json::Array(

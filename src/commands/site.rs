@@ -3,8 +3,8 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use crate::analysis::cost::Prices;
 use crate::analysis::ignore::IgnoreList;
+use crate::analysis::prices::Prices;
 use crate::analysis::profile::{Options, Profile};
 use crate::base::json::Json;
 use crate::base::secrets::Secrets;
@@ -136,10 +136,11 @@ impl Builder {
             ignore: &IgnoreList::default(),
             context: self.context,
             prices: &self.prices,
+            provider_counts: &[],
             remote,
         };
         let profile = list.as_ref().map(|list| Profile::of(list, &options));
-        let load = profile.as_ref().map(|profile| profile.load.into());
+        let load = profile.as_ref().map(|profile| profile.load.clone());
         let profile =
             profile.map(|profile| formats::profile::Profile::new(&profile, &Secrets::default()));
         let status = list
@@ -147,7 +148,7 @@ impl Builder {
             .map(|list| list.facts.status())
             .or(Status::of(&stored))
             .unwrap_or(Status::StartupFailure);
-        let row = Row::new(name, &stored, status, profile.as_ref(), load);
+        let row = Row::new(name, &stored, status, profile.as_ref(), load.as_ref());
         let mut changes =
             results::badge_and_evidence(name, &Badge::new(&self.badge_label, row.tokens), text);
         changes.push(

@@ -4,14 +4,18 @@ use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
 use super::converted;
-use crate::analysis::cost::{self, Certainty};
+use crate::analysis::cost;
+use crate::analysis::cost::{Certainty, Loading};
 use crate::analysis::estimate::Estimates;
+use crate::clients::Client;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Cost {
     pub context: i64,
     pub prices_as_of: String,
+    /// Release 1 did not write this, nor the other optional keys below.
+    pub up_front: Option<Mode>,
     pub full_load: Mode,
     pub tool_search: Mode,
     pub code_mode: Mode,
@@ -20,6 +24,7 @@ pub struct Cost {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Mode {
+    pub client: Option<Client>,
     pub tokens: i64,
     /// For a range: its low end, where `tokens` is the high one.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -31,8 +36,12 @@ pub struct Mode {
 
 /// For 1,000 requests.
 #[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub struct Dollars {
     pub model: String,
+    pub client: Option<Client>,
+    pub tokens: Option<i64>,
+    pub window_percent: Option<f64>,
     pub cold: f64,
     pub cached: f64,
     pub caches: bool,
@@ -60,21 +69,12 @@ pub struct Estimate {
     pub unavailable: Option<String>,
 }
 
-impl Cost {
-    pub fn modes(&self) -> [(&'static str, &Mode); 3] {
-        [
-            ("Full load", &self.full_load),
-            ("Tool search", &self.tool_search),
-            ("Code mode", &self.code_mode),
-        ]
-    }
-}
-
 impl From<&cost::Cost> for Cost {
     fn from(cost: &cost::Cost) -> Self {
         Self {
             context: cost.context,
             prices_as_of: cost.prices_as_of.clone(),
+            up_front: Some(Mode::from(&cost.up_front)),
             full_load: Mode::from(&cost.full_load),
             tool_search: Mode::from(&cost.tool_search),
             code_mode: Mode::from(&cost.code_mode),
@@ -85,6 +85,7 @@ impl From<&cost::Cost> for Cost {
 impl From<&cost::Mode> for Mode {
     fn from(mode: &cost::Mode) -> Self {
         Self {
+            client: Some(mode.client),
             tokens: mode.tokens,
             min_tokens: mode.min_tokens,
             kind: mode.certainty,
@@ -98,6 +99,9 @@ impl From<&cost::Dollars> for Dollars {
     fn from(dollars: &cost::Dollars) -> Self {
         Self {
             model: dollars.model.clone(),
+            client: Some(dollars.client),
+            tokens: Some(dollars.tokens),
+            window_percent: Some(dollars.window_percent),
             cold: dollars.cold,
             cached: dollars.cached,
             caches: dollars.caches,
@@ -106,11 +110,13 @@ impl From<&cost::Dollars> for Dollars {
     }
 }
 
-impl From<cost::Load> for Load {
-    fn from(load: cost::Load) -> Self {
+/// Its figures are those of Claude Code.
+impl From<&cost::Load> for Load {
+    fn from(load: &cost::Load) -> Self {
+        let [full, _] = load.tokens(Loading::FullLoad, Client::ClaudeCode);
         Self {
-            full: load.full,
-            mean_tool: load.mean_tool,
+            full,
+            mean_tool: load.mean_tool(Client::ClaudeCode),
             tools: load.tools,
         }
     }
@@ -119,7 +125,7 @@ impl From<cost::Load> for Load {
 /// Each provider's estimate, under the provider's name.
 pub fn by_provider(estimates: &Estimates) -> IndexMap<String, Estimate> {
     let mut published = IndexMap::new();
-    for (provider, estimate) in &estimates.0 {
+    for (provider, estimate) in &estimates.by_provider {
         let estimate = Estimate {
             model: estimate.model.clone(),
             tokens: estimate.tokens,

@@ -2,6 +2,7 @@
 
 pub mod annotations;
 pub mod clients;
+mod cost;
 pub mod document;
 pub mod escape;
 pub mod markdown;

@@ -2,12 +2,10 @@
 
 use indexmap::IndexMap;
 
-use super::clients;
 use super::document::{Block, bar, list, omission, paragraph, table};
 use super::report::{probe_sizes, side_lists};
-use crate::analysis::cost::Certainty;
+use super::{clients, cost};
 use crate::base::words::{plural, quoted, series, thousands};
-use crate::formats::cost::{Cost, Dollars, Estimate, Mode};
 use crate::formats::profile::Profile;
 
 /// `rows` of each table are shown. With all of them, each saving and each finding is listed too.
@@ -41,7 +39,7 @@ pub fn document(profile: &Profile, rows: usize) -> Vec<Block> {
         ("Quality (measured)", quality(profile)),
         (
             "Cost",
-            cost(&profile.cost)
+            cost::by_model(&profile.cost)
                 .into_iter()
                 .chain(list(estimates(profile)))
                 .collect(),
@@ -206,26 +204,20 @@ fn breakdown(profile: &Profile, rows: usize) -> Vec<Block> {
             "{note} `--all` shows every tool, saving and finding."
         ))
     }));
-    let [wire, model, inlined, start] =
-        [views.wire, views.model, views.inlined, views.session_start].map(thousands);
+    let [wire, model] = [views.wire, views.model].map(thousands);
     let mut notes = vec![format!(
-        "In {}: {wire} on the wire, {model} sent to a model, {inlined} with references inlined, {start} at the start of a session.",
+        "In {}: {wire} on the wire, of which {model} are the names, descriptions and input schemas that a model can be sent.",
         quoted(&profile.tokenizer)
     )];
     notes.extend(
         profile
             .instruction_tokens
             .filter(|tokens| *tokens > 0)
-            .map(|tokens| {
-                format!(
-                    "The server's instructions are {} of the session's start.",
-                    plural(tokens, "token")
-                )
-            }),
+            .map(|tokens| format!("The server's instructions add {}.", plural(tokens, "token"))),
     );
     if !profile.not_inlined.is_empty() {
         notes.push(format!(
-            "Left out of the inlined view, and so of quality and cost: {}.",
+            "Left out of the quality scores, for a reference that cannot be followed: {}.",
             series(profile.not_inlined.iter().map(|name| quoted(name)), 5)
         ));
     }
@@ -261,80 +253,6 @@ fn quality(profile: &Profile) -> Vec<Block> {
         .collect()
 }
 
-pub fn cost(cost: &Cost) -> Vec<Block> {
-    let mode = |(name, mode): (&str, &Mode)| {
-        let range = mode
-            .min_tokens
-            .filter(|least| *least != mode.tokens)
-            .map(|least| format!("{} to ", thousands(least)))
-            .unwrap_or_default();
-        [
-            format!("{name} ({})", kind_name(mode.kind)),
-            range + &thousands(mode.tokens),
-            format!("{:.1}%", mode.window_percent),
-        ]
-    };
-    let pair = |dollars: &Dollars| {
-        let cached = if dollars.caches {
-            format!("${:.2}", dollars.cached)
-        } else {
-            "too short to cache".to_owned()
-        };
-        [
-            dollars.model.clone(),
-            format!("${:.2}", dollars.cold),
-            cached,
-        ]
-    };
-    let caption = format!(
-        "The window is {} tokens. Dollars are for 1,000 requests at full load, modeled on prices of {}.",
-        thousands(cost.context),
-        cost.prices_as_of
-    );
-    let tables = [
-        table(
-            ["Client mode", ">Tokens", ">Of the window"],
-            cost.modes().map(mode),
-        ),
-        table(
-            ["Model", ">Cold cache", ">Cached"],
-            cost.full_load.dollars.iter().map(pair),
-        ),
-    ];
-    tables
-        .into_iter()
-        .flatten()
-        .chain([paragraph(caption)])
-        .collect()
-}
-
-fn kind_name(kind: Certainty) -> &'static str {
-    match kind {
-        Certainty::Measured => "measured",
-        Certainty::Modeled => "modeled",
-    }
-}
-
-pub fn estimate(estimate: &Estimate) -> String {
-    let figure = match (estimate.tokens, estimate.kind) {
-        (Some(tokens), Some(Certainty::Measured)) => {
-            format!("{} (measured)", plural(tokens, "token"))
-        }
-        (Some(tokens), _) => format!("about {} (modeled)", plural(tokens, "token")),
-        (None, _) => "unavailable".to_owned(),
-    };
-    let as_text = estimate
-        .inlined_text_tokens
-        .map(|tokens| format!("; {} for the inlined view as text", thousands(tokens)))
-        .unwrap_or_default();
-    let gap = estimate
-        .unavailable
-        .as_ref()
-        .map(|cause| format!(" The API's count is unavailable: {cause}."))
-        .unwrap_or_default();
-    format!("On {}: {figure}{as_text}.{gap}", quoted(&estimate.model))
-}
-
 fn estimates(profile: &Profile) -> impl Iterator<Item = String> {
     let standing = &profile.standing;
     let census = format!(
@@ -344,5 +262,9 @@ fn estimates(profile: &Profile) -> impl Iterator<Item = String> {
         thousands(standing.median),
         standing.band
     );
-    profile.estimates.values().map(estimate).chain([census])
+    profile
+        .estimates
+        .values()
+        .map(cost::estimate)
+        .chain([census])
 }

@@ -6,8 +6,9 @@ use indexmap::IndexMap;
 
 use super::document::{Block, bar, led, list, paragraph, table};
 use super::report::{self, details, violations};
-use super::{clients, profile};
+use super::{clients, cost};
 use crate::base::words::{plural, quoted, series, signed, thousands};
+use crate::formats::clients::ClientReport;
 use crate::formats::stack::{Member, StackReport};
 use crate::gate::Rule;
 
@@ -98,14 +99,33 @@ pub fn document(stack: &StackReport, rows: usize) -> Vec<Block> {
         table(["Tool", "Server", ">Tokens"], heaviest)
             .map(|table| Block::Folded("Heaviest tools".to_owned(), vec![table])),
     );
-    blocks.extend(profile::cost(&stack.cost));
+    blocks.extend(clients::figures(&client_totals(stack)));
+    blocks.extend(cost::by_model(&stack.cost));
     blocks.extend(
         stack
             .estimates
             .values()
-            .map(|estimate| paragraph(profile::estimate(estimate))),
+            .map(|estimate| paragraph(cost::estimate(estimate))),
     );
     blocks
+}
+
+/// What each client sends for the servers that were measured.
+fn client_totals(stack: &StackReport) -> Vec<ClientReport> {
+    let add = |sum: Option<i64>, part: Option<i64>| sum?.checked_add(part?);
+    let mut totals: IndexMap<_, ClientReport> = IndexMap::new();
+    for client in stack.servers.iter().flat_map(|server| &server.clients) {
+        let total = totals.entry(client.id).or_insert_with(|| ClientReport {
+            up_front_tokens: Some(0),
+            loaded_tokens: Some(0),
+            baseline_up_front_tokens: None,
+            baseline_loaded_tokens: None,
+            ..client.clone()
+        });
+        total.up_front_tokens = add(total.up_front_tokens, client.up_front_tokens);
+        total.loaded_tokens = add(total.loaded_tokens, client.loaded_tokens);
+    }
+    totals.into_values().collect()
 }
 
 fn row(server: &Member, most: f64) -> [String; 6] {

@@ -3,7 +3,9 @@
 use serde::Deserialize;
 
 use super::{Key, Layer, environment, value, yaml};
-use crate::analysis::cost::{self, Prices};
+use crate::analysis::cost;
+use crate::analysis::estimate::ESTIMATED_MODEL;
+use crate::analysis::prices::{Price, Prices};
 use crate::base::error::UsageError;
 use crate::io::files::{self, FileError};
 use crate::io::providers::{Account, Provider};
@@ -74,7 +76,7 @@ impl From<&Layer> for RunSettings {
             prices_file: layer.text(Key::Prices),
             claude: ProviderSettings {
                 key: secret(Key::AnthropicApiKey, "ANTHROPIC_API_KEY"),
-                model: layer.text_or(Key::ClaudeModel, cost::ESTIMATED_MODEL),
+                model: layer.text_or(Key::ClaudeModel, ESTIMATED_MODEL),
             },
             gemini: ProviderSettings {
                 key: secret(Key::GeminiApiKey, "GEMINI_API_KEY"),
@@ -102,7 +104,7 @@ impl RunSettings {
             std::marker::PhantomData,
         )
         .map_err(|problem| FileError::new(path, problem))?;
-        let is_sound = |price: &cost::Price| {
+        let is_sound = |price: &Price| {
             [price.input, price.write, price.read]
                 .iter()
                 .all(|figure| (0.0..1e6).contains(figure))

@@ -161,7 +161,7 @@ fn in_a_browser_it_sorts_filters_and_calculates_as_stack_does() {
             .map(|value| value.as_f64().unwrap())
             .collect::<Vec<_>>()
     };
-    assert_eq!(seen["calculations"].as_array().unwrap().len(), 9);
+    assert_eq!(seen["calculations"].as_array().unwrap().len(), 12);
     for calculation in seen["calculations"].as_array().unwrap() {
         let mode = &stack["cost"][calculation["mode"].as_str().unwrap()];
         let dollars = &mode["dollars"][calculation["model"].as_u64().unwrap() as usize];
@@ -169,8 +169,8 @@ fn in_a_browser_it_sorts_filters_and_calculates_as_stack_does() {
             numbers(calculation["figures"].clone()),
             numbers(json!([
                 stack["totalTokens"],
-                mode["tokens"],
-                mode["windowPercent"],
+                dollars["tokens"],
+                dollars["windowPercent"],
                 dollars["cold"],
                 dollars["cached"]
             ])),
@@ -181,5 +181,5 @@ fn in_a_browser_it_sorts_filters_and_calculates_as_stack_does() {
             numbers(crate::support::column(&stack["servers"], "sharePercent"))
         );
     }
-    assert_eq!(seen["afterReload"], seen["calculations"][8]["figures"]);
+    assert_eq!(seen["afterReload"], seen["calculations"][11]["figures"]);
 }

@@ -3,18 +3,20 @@
 use serde_json::value::RawValue;
 
 use super::{Collision, HeavyTool, Member, StackReport};
-use crate::analysis::cost::{Cost, Load, Prices};
+use crate::analysis::cost::{Cost, Load};
 use crate::analysis::estimate::Estimates;
+use crate::analysis::prices::Prices;
 use crate::analysis::stack;
 use crate::base::secrets::Secrets;
 use crate::base::size_limits::INPUT_BYTES;
 use crate::base::words::round;
-use crate::clients::Basis;
+use crate::clients::{Basis, Listing};
 use crate::formats::masking::{Verbatim, masked};
 use crate::formats::violations::{Acceptance, Violation};
 use crate::formats::{converted, cost, sentences};
 use crate::gate::Growth;
 use crate::gate::stack::StackReview;
+use crate::list::observation::Observation;
 use crate::list::saved::FORMAT_VERSION;
 
 /// The report must stay small enough to be read back as a baseline.
@@ -45,16 +47,15 @@ impl StackReport {
                 .sum()
         };
         let total_tokens = total_in(review.basis);
-        let loads: Vec<_> = review
-            .members
-            .iter()
-            .map(|member| Some(Load::of(member.counted()?.capture.tools())))
+        let loads: Vec<_> = (0..review.members.len())
+            .map(|index| load(review, index))
             .collect();
         let members = loads
             .iter()
             .enumerate()
-            .map(|(index, &load)| member(review, index, load, total_tokens));
-        let known_loads: Vec<_> = loads.iter().copied().flatten().collect();
+            .map(|(index, load)| member(review, index, load.as_ref(), total_tokens));
+        let known_loads: Vec<_> = loads.iter().flatten().cloned().collect();
+        let estimates = Estimates::modeled(total_in(Basis::Model));
         let heavy = |tool: stack::ServerTool| HeavyTool {
             server: tool.server.into(),
             name: tool.name.to_owned(),
@@ -100,8 +101,8 @@ impl StackReport {
                 .map(Violation::in_stack)
                 .collect(),
             accepted_by: review.judgement.accepted_by.as_ref().map(Acceptance::from),
-            cost: (&Cost::of(&known_loads, details.context, details.prices)).into(),
-            estimates: cost::by_provider(&Estimates::modeled(total_in(Basis::Model))),
+            cost: (&Cost::of(&known_loads, details.context, details.prices, &estimates)).into(),
+            estimates: cost::by_provider(&estimates),
             warnings: sentences(&review.warnings),
             basis: review.basis,
             report_only: details.report_only,
@@ -132,7 +133,21 @@ fn names(names: &[String]) -> Vec<Verbatim> {
     names.iter().map(|name| name.as_str().into()).collect()
 }
 
-fn member(review: &StackReview, index: usize, load: Option<Load>, stack_total: i64) -> Member {
+fn load(review: &StackReview, index: usize) -> Option<Load> {
+    let member = &review.members[index];
+    let Observation { counted, facts } = member.outcome.as_ref().ok()?;
+    let known: Vec<_> = review.clients[index]
+        .iter()
+        .map(|change| &change.assessment)
+        .collect();
+    Some(Load::of(
+        &Listing::new(&member.name, &counted.capture, facts.delivery),
+        counted.tools.len(),
+        &known,
+    ))
+}
+
+fn member(review: &StackReview, index: usize, load: Option<&Load>, stack_total: i64) -> Member {
     let member = &review.members[index];
     let name = member.name.as_str().into();
     let observation = match &member.outcome {

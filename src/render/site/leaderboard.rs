@@ -1,10 +1,14 @@
 //! What a site says of each server, and of all of them.
 
+use indexmap::IndexMap;
 use serde::Serialize;
+use serde_json::json;
+use strum::IntoEnumIterator;
 
+use crate::analysis::cost::{Load, Loading};
 use crate::analysis::hygiene::Grade;
 use crate::base::json::Json;
-use crate::formats::cost::Load;
+use crate::clients::Client;
 use crate::formats::profile::Profile;
 use crate::list::observation::Status;
 
@@ -22,7 +26,8 @@ pub struct Row {
     pub heaviest_tool: Option<String>,
     pub safe_saving: Option<i64>,
     pub grade: Option<Grade>,
-    pub load: Option<Load>,
+    /// For the calculator: the fewest and the most tokens, for each way of loading and each client.
+    pub sent: Option<String>,
     pub reason: Option<String>,
     pub category: Option<String>,
     pub version: Option<String>,
@@ -36,7 +41,7 @@ impl Row {
         stored: &Json,
         status: Status,
         profile: Option<&Profile>,
-        load: Option<Load>,
+        load: Option<&Load>,
     ) -> Self {
         let text = |pointer| stored.at(pointer).and_then(Json::as_str).map(str::to_owned);
         Self {
@@ -53,7 +58,7 @@ impl Row {
             grade: profile
                 .and_then(|profile| profile.hygiene.as_ref())
                 .map(|hygiene| hygiene.grade),
-            load,
+            sent: load.map(sent),
             reason: profile
                 .is_none()
                 .then(|| text("/notes").unwrap_or_else(|| "No reason was recorded.".to_owned())),
@@ -67,6 +72,18 @@ impl Row {
                 .collect(),
         }
     }
+}
+
+fn sent(load: &Load) -> String {
+    let by_client = |loading| {
+        Client::counted()
+            .map(|client| (client.id(), json!(load.tokens(loading, client))))
+            .collect::<serde_json::Value>()
+    };
+    let by_loading: IndexMap<_, _> = Loading::iter()
+        .map(|loading| (loading, by_client(loading)))
+        .collect();
+    json!(by_loading).to_string()
 }
 
 #[derive(Serialize)]

@@ -8,9 +8,12 @@ use serde_json::json;
 
 use super::document::{Block, paragraph, table};
 use super::{escape, markdown, page, svg};
-use crate::analysis::cost::{self, Prices};
+use crate::analysis::cost;
+use crate::analysis::estimate::Estimates;
+use crate::analysis::prices::{Price, Prices};
 use crate::base::error::RunError;
 use crate::base::words::{plural, quoted, shorten, thousands};
+use crate::formats::clients::ClientReport;
 use crate::formats::layout::FileChange;
 use crate::formats::profile::Profile;
 use crate::gate::history::History;
@@ -97,6 +100,8 @@ impl Site {
                 "tools": profile.heaviest().into_iter().take(TOOLS_CHARTED).collect::<Vec<_>>(),
                 "cuts": super::profile::cuts_by_kind(profile),
                 "findings": super::profile::findings(profile, false),
+                "clients": profile.clients.iter().filter_map(client_row).collect::<Vec<_>>(),
+                "problems": super::profile::client_problems(profile, false),
                 "hygiene": profile.hygiene,
                 "retrievability": profile.retrievability,
                 "hash": counted.canonical_hash(),
@@ -116,8 +121,16 @@ impl Site {
         window: i64,
         prices: &Prices,
     ) -> Result<Vec<FileChange>, RunError> {
-        let modes = json!({"search_overhead": cost::SEARCH_OVERHEAD, "search_loads": cost::SEARCH_LOADS, "code_mode": cost::CODE_MODE_TOKENS});
-        let mut context = json!({"root": "", "board": board, "window": window, "models": prices.models, "prices_as_of": prices.as_of, "modes": modes});
+        let estimates = Estimates::modeled(0);
+        let model = |price: &Price| json!({"price": price, "client": price.client(), "client_title": price.client().title(), "ratio": estimates.ratio(price.maker())});
+        let mut context = json!({
+            "root": "",
+            "board": board,
+            "window": window,
+            "models": prices.models.iter().map(model).collect::<Vec<_>>(),
+            "prices_as_of": prices.as_of,
+            "search_loads": cost::SEARCH_LOADS,
+        });
         let mut files = Vec::from(ASSETS.map(|(path, content)| (path, content.to_owned())));
         for page in ["index.html", "calculator.html", "method.html"] {
             context["page"] = page.into();
@@ -134,6 +147,13 @@ impl Site {
             .map(|(path, content)| FileChange::write(path.to_owned(), content))
             .collect())
     }
+}
+
+fn client_row(client: &ClientReport) -> Option<serde_json::Value> {
+    let title = format!("{} {}", client.id.title(), &*client.version);
+    Some(
+        json!({"title": title, "up_front": client.up_front_tokens?, "loaded": client.loaded_tokens?}),
+    )
 }
 
 /// The start of a failure's reason, before the server's log.

@@ -67,24 +67,20 @@ function attribute(servers, total) {
 /** The same sums as `mcp-cost stack`. @param {HTMLFormElement} form */
 function calculate(form) {
   const servers = all("[name=server]:checked");
+  const [mode, model] = ["mode", "model"].map((name) => all(`[name=${name}] option:checked`)[0]);
   /** @param {(server: HTMLElement) => number} part */
   const sum = (part) => servers.reduce((total, server) => total + part(server), 0);
-  /** @param {string} loads */
-  const searched = (loads) =>
-    datum(form, "searchOverhead") + sum((server) => Math.min(datum(form, loads), datum(server, "tools")) * datum(server, "mean"));
-  const full = sum((server) => datum(server, "full"));
-  const mode = new FormData(form).get("mode");
-  const whole = mode === "codeMode" ? Math.min(full, datum(form, "codeMode")) : full;
-  const [fewest, most] = mode === "toolSearch" && servers.length ? [searched("fewest"), searched("most")] : [whole, whole];
+  /** @param {HTMLElement} server @returns {number[]} */
+  const range = (server) => JSON.parse(String(server.dataset.sent))[String(mode.getAttribute("value"))][String(model.dataset.client)];
+  const [fewest, most] = [0, 1].map((end) => Math.round(sum((server) => range(server)[end]) * datum(model, "ratio")));
 
   const total = sum((server) => datum(server, "tokens"));
   const share = round((100 * most) / datum(form, "window"), 2);
   show("total", total, number(total));
   show("loaded", most, fewest === most ? number(most) : `${number(fewest)}–${number(most)}`);
   show("share", share, `${share.toFixed(1)}%`);
-  all("#kind")[0].textContent = mode === "fullLoad" ? "measured" : "modeled";
+  all("#client")[0].textContent = String(mode.dataset.clientTitle ?? model.dataset.clientTitle);
 
-  const model = all("[name=model] option:checked")[0];
   const caches = most >= datum(model, "minimum");
   for (const [id, multiple] of [["cold", "write"], ["cached", "read"]]) {
     const dollars = round((most * datum(model, "input") * (caches ? datum(model, multiple) : 1)) / 1000, 4);

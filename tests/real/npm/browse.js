@@ -33,7 +33,7 @@ seen.verify = await page.locator("pre").first().textContent();
 const figures = () => page.locator("data").evaluateAll((elements) => elements.map((element) => Number(element.value)));
 await page.getByRole("link", { name: "Calculator" }).click();
 for (const name of ["large", "many", "small"]) await page.locator(`input[value=${name}]`).check();
-for (const mode of ["fullLoad", "codeMode", "toolSearch"]) {
+for (const mode of ["fullLoad", "upFront", "codeMode", "toolSearch"]) {
   for (const model of [0, 1, 2]) {
     await page.locator("[name=mode]").selectOption(mode);
     await page.locator("[name=model]").selectOption({ index: model });

@@ -4,7 +4,7 @@ mod sources;
 
 pub use sources::{StackSources, discover, name_of};
 
-use crate::analysis::cost::Prices;
+use crate::analysis::prices::Prices;
 use crate::base::secrets::Secrets;
 use crate::commands::exit::Exit;
 use crate::formats::stack::{StackDetails, StackReport};

@@ -1,0 +1,83 @@
+//! What the tools cost on each model.
+
+use super::document::{Block, paragraph, table};
+use crate::analysis::cost::Certainty;
+use crate::base::words::{plural, quoted, thousands};
+use crate::formats::cost::{Cost, Dollars, Estimate};
+
+/// Each model with its own client: what that sends by default, and with every tool loaded.
+pub fn by_model(cost: &Cost) -> Vec<Block> {
+    let mut rows = Vec::new();
+    for (index, loaded) in cost.full_load.dollars.iter().enumerate() {
+        let up_front = cost
+            .up_front
+            .as_ref()
+            .and_then(|mode| mode.dollars.get(index));
+        if let Some(up_front) = up_front
+            && up_front.tokens != loaded.tokens
+        {
+            rows.push(row(up_front, "up front"));
+        }
+        rows.push(row(loaded, "every tool"));
+    }
+    let caption = format!(
+        "These are modeled, for 1,000 requests at the prices of {}, in a window of {} tokens. Claude's tokenizer makes more tokens of the same text, so its rows are in its own count.",
+        cost.prices_as_of,
+        thousands(cost.context)
+    );
+    let table = table(
+        [
+            "Model",
+            "Client",
+            ">Its tokens",
+            ">Of the window",
+            ">Cold cache",
+            ">Cached",
+        ],
+        rows,
+    );
+    table.into_iter().chain([paragraph(caption)]).collect()
+}
+
+fn row(dollars: &Dollars, sent: &str) -> [String; 6] {
+    [
+        dollars.model.clone(),
+        dollars.client.map_or(sent.to_owned(), |client| {
+            format!("{}, {sent}", client.title())
+        }),
+        dollars.tokens.map(thousands).unwrap_or_default(),
+        dollars
+            .window_percent
+            .map(|percent| format!("{percent:.1}%"))
+            .unwrap_or_default(),
+        format!("${:.2}", dollars.cold),
+        if dollars.caches {
+            format!("${:.2}", dollars.cached)
+        } else {
+            "too short".to_owned()
+        },
+    ]
+}
+
+pub fn estimate(estimate: &Estimate) -> String {
+    let figure = match (estimate.tokens, estimate.kind) {
+        (Some(tokens), Some(Certainty::Measured)) => {
+            format!("{} (measured)", plural(tokens, "token"))
+        }
+        (Some(tokens), _) => format!("about {} (modeled)", plural(tokens, "token")),
+        (None, _) => "unavailable".to_owned(),
+    };
+    let as_text = estimate
+        .inlined_text_tokens
+        .map(|tokens| format!("; {} for the inlined view as text", thousands(tokens)))
+        .unwrap_or_default();
+    let gap = estimate
+        .unavailable
+        .as_ref()
+        .map(|cause| format!(" The API's count is unavailable: {cause}."))
+        .unwrap_or_default();
+    format!(
+        "Passed straight to {}, with no client: {figure}{as_text}.{gap}",
+        quoted(&estimate.model)
+    )
+}
