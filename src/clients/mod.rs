@@ -26,6 +26,7 @@ use strum::IntoEnumIterator;
 
 pub use assessment::{Assessment, ClientSet};
 pub use basis::{Basis, Meter};
+pub use claude_code::cut_point;
 pub use listing::Listing;
 pub use problem::{ClientRule, Effect, Problem};
 pub use view::{Figures, SentTool, View};

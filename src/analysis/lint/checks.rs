@@ -6,7 +6,8 @@ use super::{Hit, Tool};
 use crate::analysis::Schema;
 use crate::base::json::Json;
 use crate::base::json::schema::{self, Node, TYPES};
-use crate::base::words::{quoted, thousands};
+use crate::base::words::quoted;
+use crate::clients::cut_point;
 use crate::list::capture::description;
 
 const HINTS: [&str; 4] = [
@@ -18,8 +19,6 @@ const HINTS: [&str; 4] = [
 const HEADER: &str = "x-mcp-header";
 /// Our own bound: the specification asks for one and names none.
 const DEEPEST: usize = 50;
-/// In UTF-16 units, as Claude Code counts.
-const CLIENT_TEXT_LIMIT: usize = 2048;
 const CLIENT_NAME_LIMIT: usize = 60;
 
 fn hit(fires: bool, path: &str, message: &str) -> Vec<Hit> {
@@ -318,24 +317,9 @@ pub fn client_text_cut(tool: &Tool) -> Vec<Hit> {
         .collect()
 }
 
-/// Says where Claude Code cuts a text, if it does.
-pub fn cut_point(text: &str) -> Option<String> {
-    let units: Vec<_> = text.encode_utf16().collect();
-    let lost = units
-        .len()
-        .checked_sub(CLIENT_TEXT_LIMIT)
-        .filter(|lost| *lost > 0)?;
-    let last_words = String::from_utf16_lossy(&units[CLIENT_TEXT_LIMIT - 40..CLIENT_TEXT_LIMIT]);
-    Some(format!(
-        "Claude Code drops the last {} characters, all that follows {}.",
-        thousands(lost as i64),
-        quoted(&last_words)
-    ))
-}
-
 pub fn client_name_length(tool: &Tool) -> Vec<Hit> {
     tool.name_hit(|name| {
         let length = tool.server.chars().count() + name.chars().count();
-        (length >= CLIENT_NAME_LIMIT).then(|| format!("With the server's name it has {length} characters; Cursor drops a tool from {CLIENT_NAME_LIMIT}."))
+        (length >= CLIENT_NAME_LIMIT).then(|| format!("With the server's name it has {length} characters; Cursor may drop a tool from {CLIENT_NAME_LIMIT}."))
     })
 }

@@ -105,7 +105,7 @@ pub fn check(server: &str, capture: &Capture) -> Vec<Finding> {
             }));
         }
     }
-    let cut = capture.instructions().and_then(checks::cut_point);
+    let cut = capture.instructions().and_then(crate::clients::cut_point);
     findings.extend(
         cut.map(|message| finding(&rules::TEXT_CUT, None, "/instructions".to_owned(), message)),
     );

@@ -16,7 +16,7 @@ pub(super) const TEXT_CUT: Rule = Rule {
     id: "client-text-cut",
     level: Level::Warning,
     fix: "Shorten the text, or put what matters first.",
-    source: "Claude Code: anthropics/claude-code issues 41593 and 87650",
+    source: "Claude Code 2.1.358, as captured",
     check: checks::client_text_cut,
 };
 

@@ -107,8 +107,8 @@ fn each_rule_fires_on_its_case_and_not_on_the_near_miss() {
         ),
         (headers("zone"), headers("Area")),
         (
-            tool(json!({"description": "🚀".repeat(1024) + "x"})),
-            tool(json!({"description": "🚀".repeat(1024)})),
+            tool(json!({"description": "🚀".repeat(2048) + "x"})),
+            tool(json!({"description": "🚀".repeat(2048)})),
         ),
         (named(&"n".repeat(54)), named(&"n".repeat(53))),
     ];
@@ -135,7 +135,7 @@ fn a_header_under_items_is_invalid_and_found_by_its_path() {
 
 #[test]
 fn long_instructions_show_where_the_cut_falls() {
-    let instructions = format!("{}kept|lost", "x".repeat(2043));
+    let instructions = format!("{}kept|lost", "x".repeat(4091));
     let found = check("server", &Capture::new(vec![], Some(instructions)).unwrap());
     assert_eq!(found[0].path, "/instructions");
     assert!(

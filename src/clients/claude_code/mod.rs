@@ -4,6 +4,7 @@
 mod text;
 mod unions;
 
+pub use text::cut_point;
 pub use unions::flatten;
 
 use super::anthropic_api::{self, LONGEST_NAME, NAME_PUNCTUATION};
