@@ -4,6 +4,7 @@
 //! `docs/clients.md` gives the evidence, and `tests/it/real_clients.rs` holds the four exact models
 //! to the requests of the real programs.
 
+mod answers;
 mod anthropic_api;
 mod assessment;
 mod basis;
@@ -24,6 +25,7 @@ mod vscode;
 use serde::{Deserialize, Serialize};
 use strum::IntoEnumIterator;
 
+pub use answers::Answer;
 pub use assessment::{Assessment, ClientSet};
 pub use basis::{Basis, Meter};
 pub use claude_code::cut_point;

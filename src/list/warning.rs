@@ -50,4 +50,13 @@ pub enum ListWarning {
         "The tool list holds the value of a variable, a header or a credential, and a capture is stored as it is. If that is a secret, keep it out of the list."
     )]
     HoldsASecret,
+    #[error(
+        "The answer to {} is too long for {}, so the model would not be sent all of it. Page the results, or return less by default.",
+        quoted(.probe),
+        series(.clients.iter().map(|client| (*client).to_owned()), usize::MAX)
+    )]
+    AnswerIsCut {
+        probe: String,
+        clients: Vec<&'static str>,
+    },
 }

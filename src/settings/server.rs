@@ -171,6 +171,7 @@ fn target(
         client_name: settings.client_name.clone(),
         client_capabilities: settings.client_capabilities.clone(),
         probes: settings.probes.clone(),
+        clients: settings.limits.clients.clone(),
         secrets: secrets.clone(),
         in_container: environment::in_container(),
     };

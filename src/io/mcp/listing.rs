@@ -77,9 +77,8 @@ pub async fn list<T: Transport>(
         facts.warnings.extend(unportable_schemas(capture.tools()));
         facts.side_lists = side_lists(session, &capabilities, &mut facts.warnings).await;
         for probe in &session.options.probes {
-            facts
-                .probes
-                .push(probe::measure(session, probe, capture.tools()).await?);
+            let size = probe::measure(session, probe, capture.tools(), &mut facts.warnings).await?;
+            facts.probes.push(size);
         }
     }
     facts.warnings = indexmap::IndexSet::<_>::from_iter(facts.warnings)

@@ -23,6 +23,7 @@ pub use process::{Container, Launch};
 
 use crate::base::json::Json;
 use crate::base::secrets::Secrets;
+use crate::clients::ClientSet;
 use crate::list::count::Counted;
 use crate::list::observation::{ErrorKind, Failure, Observation};
 use crate::list::warning::ListWarning;
@@ -61,6 +62,8 @@ pub struct Options {
     pub client_name: String,
     pub client_capabilities: serde_json::Value,
     pub probes: Vec<Probe>,
+    /// The clients that the probes' answers are sized for.
+    pub clients: ClientSet,
     pub secrets: Secrets,
     /// We run in the action's container, where the runner's programs and ports are out of reach.
     pub in_container: bool,

@@ -1,5 +1,7 @@
 //! Sizing the answer to one call that the config names. Its content is never kept or shown.
 
+use std::collections::HashSet;
+
 use base64::Engine;
 use serde_json::{Value, json};
 use tokio::time::Instant;
@@ -8,9 +10,11 @@ use super::session::{Session, Transport};
 use crate::base::json::{Json, schema};
 use crate::base::size_limits::Exceeded;
 use crate::base::words::{nearest, quoted};
+use crate::clients::{Answer, ClientSet};
 use crate::list::capture::has_long_run;
 use crate::list::count::tokens;
 use crate::list::observation::{ErrorKind, Failure, ProbeSize};
+use crate::list::warning::ListWarning;
 
 const MOST_ROUNDS: usize = 5;
 
@@ -35,6 +39,7 @@ pub async fn measure<T: Transport>(
     session: &mut Session<'_, T>,
     probe: &Probe,
     tools: &[Json],
+    warnings: &mut Vec<ListWarning>,
 ) -> Result<ProbeSize, Failure> {
     session.deadline = Instant::now() + session.options.timeout;
     let failed = |cause: &str| {
@@ -88,7 +93,12 @@ pub async fn measure<T: Transport>(
             {
                 return Err(failed("got a result without content"));
             }
-            ("complete", _) => return size(probe, &result),
+            ("complete", _) => {
+                let tool = tools.iter().find(|tool| {
+                    probe.call == Call::Tool && tool.text("name") == Some(&probe.target)
+                });
+                return size(probe, &result, tool, &session.options.clients, warnings);
+            }
             ("input_required", Some(state)) if result.members("inputRequests").next().is_none() => {
                 params["requestState"] = state.into()
             }
@@ -99,7 +109,14 @@ pub async fn measure<T: Transport>(
     Err(failed("needs input, which a probe cannot give"))
 }
 
-fn size(probe: &Probe, result: &Json) -> Result<ProbeSize, Failure> {
+/// Counts the most that any of the clients would send. `tool` is `None` for a resource or a prompt.
+fn size(
+    probe: &Probe,
+    result: &Json,
+    tool: Option<&Json>,
+    clients: &ClientSet,
+    warnings: &mut Vec<ListWarning>,
+) -> Result<ProbeSize, Failure> {
     let in_messages = result
         .items("messages")
         .iter()
@@ -109,23 +126,47 @@ fn size(probe: &Probe, result: &Json) -> Result<ProbeSize, Failure> {
         .iter()
         .chain(result.items("contents"))
         .chain(in_messages);
-    let mut texts: Vec<_> = blocks
+    let texts: Vec<_> = blocks
         .filter_map(|block| block.get("resource").unwrap_or(block).text("text"))
         .collect();
-    // Structured content is meant to be repeated as text, so it counts only where it is not.
-    let structured = if texts.is_empty() {
-        result.given("structuredContent").map(Json::canonical)
-    } else {
-        None
-    };
-    texts.extend(structured.as_deref());
-    if texts.iter().any(|text| has_long_run(text)) {
+    let structured = result.given("structuredContent").map(Json::canonical);
+    if texts
+        .iter()
+        .copied()
+        .chain(structured.as_deref())
+        .any(has_long_run)
+    {
         return Err(Exceeded::Run.into());
     }
+    let answer = Answer {
+        texts,
+        structured: structured.as_deref(),
+        tool: tool.unwrap_or(&Json::Null),
+    };
+    let cutting: Vec<_> = clients
+        .0
+        .iter()
+        .filter(|&&client| answer.is_cut_by(client))
+        .map(|client| client.title())
+        .collect();
+    if tool.is_some() && !cutting.is_empty() {
+        warnings.push(ListWarning::AnswerIsCut {
+            probe: probe.name.clone(),
+            clients: cutting,
+        });
+    }
+    let forms: HashSet<_> = clients
+        .0
+        .iter()
+        .map(|&client| answer.sent_by(client))
+        .collect();
+    let sizes = forms
+        .into_iter()
+        .map(|texts| texts.into_iter().map(tokens).sum());
     Ok(ProbeSize {
         name: probe.name.clone(),
         bytes: result.canonical().len() as i64,
-        tokens: texts.into_iter().map(tokens).sum(),
+        tokens: sizes.max().unwrap_or(0),
     })
 }
 
