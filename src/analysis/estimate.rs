@@ -22,6 +22,9 @@ pub struct ProviderCount {
     /// Of the `inlined` view as text.
     pub inlined_text_tokens: Option<i64>,
     pub unavailable: Option<String>,
+    /// The tools that the provider would have refused as they are.
+    pub rewritten: Vec<String>,
+    pub left_out: Vec<String>,
 }
 
 pub struct Estimate {
@@ -32,6 +35,9 @@ pub struct Estimate {
     pub inlined_text_tokens: Option<i64>,
     /// Why the provider gave no count.
     pub unavailable: Option<String>,
+    /// The tools that the provider would have refused as they are.
+    pub rewritten: Vec<String>,
+    pub left_out: Vec<String>,
 }
 
 /// The best figure that we have for each provider.
@@ -49,6 +55,8 @@ impl Estimates {
             certainty: Some(Certainty::Modeled),
             inlined_text_tokens: None,
             unavailable: None,
+            rewritten: Vec::new(),
+            left_out: Vec::new(),
         };
         Self {
             by_provider: IndexMap::from([("claude".to_owned(), claude)]),
@@ -63,7 +71,8 @@ impl Estimates {
             let estimate = self.by_provider.get(provider)?;
             let tokens = estimate.tokens? - overhead;
             let is_measured = matches!(estimate.certainty, Some(Certainty::Measured));
-            (is_measured && tokens > 0).then(|| tokens as f64 / self.model_view as f64)
+            (is_measured && estimate.left_out.is_empty() && tokens > 0)
+                .then(|| tokens as f64 / self.model_view as f64)
         };
         match maker {
             Maker::Anthropic => measured("claude", CLAUDE_OVERHEAD).unwrap_or(CLAUDE_RATIO),
@@ -80,6 +89,8 @@ impl Estimates {
             tokens,
             inlined_text_tokens,
             unavailable,
+            rewritten,
+            left_out,
         } = count;
         match self.by_provider.get_mut(&provider) {
             Some(modeled) if tokens.is_none() => modeled.unavailable = unavailable,
@@ -93,6 +104,8 @@ impl Estimates {
                         certainty,
                         inlined_text_tokens,
                         unavailable,
+                        rewritten,
+                        left_out,
                     },
                 );
             }

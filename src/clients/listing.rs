@@ -89,6 +89,7 @@ impl ListedTool<'_> {
         let path = format!("/tools/{}{within}", self.index);
         Problem {
             tool: Some(self.name().to_owned()),
+            tool_index: Some(self.index),
             ..Problem::new(rule, effect, &path, message)
         }
     }

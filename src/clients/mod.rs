@@ -4,6 +4,7 @@
 //! `docs/clients.md` gives the evidence, and `tests/it/real_clients.rs` holds the four exact models
 //! to the requests of the real programs.
 
+mod acceptable;
 mod answers;
 mod anthropic_api;
 mod assessment;
@@ -25,6 +26,7 @@ mod vscode;
 use serde::{Deserialize, Serialize};
 use strum::IntoEnumIterator;
 
+pub use acceptable::Acceptable;
 pub use answers::Answer;
 pub use assessment::{Assessment, ClientSet};
 pub use basis::{Basis, Meter};

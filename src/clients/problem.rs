@@ -140,6 +140,7 @@ pub struct Problem {
     pub effect: Effect,
     /// `None` for a problem of the whole server.
     pub tool: Option<String>,
+    pub(super) tool_index: Option<usize>,
     /// A JSON pointer that starts at the server's answer, such as `/tools/0/name`.
     pub path: String,
     pub message: String,
@@ -158,6 +159,7 @@ impl Problem {
             rule,
             effect,
             tool: None,
+            tool_index: None,
             path: path.to_owned(),
             message: message.into(),
             extent: 0,

@@ -67,6 +67,10 @@ pub struct Estimate {
     pub inlined_text_tokens: Option<i64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub unavailable: Option<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub rewritten: Vec<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub left_out: Vec<String>,
 }
 
 impl From<&cost::Cost> for Cost {
@@ -132,6 +136,8 @@ pub fn by_provider(estimates: &Estimates) -> IndexMap<String, Estimate> {
             kind: estimate.certainty,
             inlined_text_tokens: estimate.inlined_text_tokens,
             unavailable: estimate.unavailable.clone(),
+            rewritten: estimate.rewritten.clone(),
+            left_out: estimate.left_out.clone(),
         };
         published.insert(provider.clone(), estimate);
     }

@@ -32,6 +32,10 @@ pub struct ProviderCount {
     /// Of the `inlined` view as text.
     pub inlined_text_tokens: Option<i64>,
     pub unavailable: Option<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub rewritten: Vec<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub left_out: Vec<String>,
 }
 
 impl From<&observation::SideList> for SideList {
@@ -62,6 +66,8 @@ impl From<&estimate::ProviderCount> for ProviderCount {
             tokens: count.tokens,
             inlined_text_tokens: count.inlined_text_tokens,
             unavailable: count.unavailable.clone(),
+            rewritten: count.rewritten.clone(),
+            left_out: count.left_out.clone(),
         }
     }
 }

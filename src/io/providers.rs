@@ -8,6 +8,7 @@ use url::Url;
 use crate::analysis::estimate::ProviderCount;
 use crate::base::json::{Json, canonical_array};
 use crate::base::secrets::Secrets;
+use crate::clients::{Acceptable, Client};
 use crate::io::net;
 use crate::list::count::{inline, views};
 
@@ -33,10 +34,16 @@ pub struct Account {
 
 impl Account {
     pub async fn count(&self, tools: &[Json], secrets: &Secrets) -> ProviderCount {
-        let definitions: Vec<Value> = tools
+        let api = match self.provider {
+            Provider::Claude => Client::AnthropicApi,
+            Provider::Gemini => Client::GeminiApi,
+        };
+        let acceptable = Acceptable::new(api, tools);
+        let definitions: Vec<_> = acceptable
+            .tools
             .iter()
             .filter_map(views::model_tool)
-            .filter_map(|tool| serde_json::from_str(&readable(&tool)).ok())
+            .map(|tool| tool.to_value())
             .collect();
         let inlined = canonical_array(tools.iter().filter_map(inline::tool));
         let (bare, with_tools, as_text) = tokio::join!(
@@ -61,6 +68,8 @@ impl Account {
             tokens: tokens.as_ref().ok().copied(),
             inlined_text_tokens: as_text.ok(),
             unavailable: tokens.err(),
+            rewritten: acceptable.rewritten,
+            left_out: acceptable.left_out,
         }
     }
 
@@ -143,15 +152,5 @@ impl Account {
             }
             tokio::time::sleep(wait).await;
         }
-    }
-}
-
-/// The tool in its own key order, unless it has a lone surrogate, which the APIs refuse.
-fn readable(tool: &Json) -> String {
-    let text = tool.canonical();
-    if serde_json::from_str::<Value>(&text).is_ok() {
-        text
-    } else {
-        tool.sorted()
     }
 }

@@ -2,7 +2,7 @@
 
 use super::document::{Block, paragraph, table};
 use crate::analysis::cost::Certainty;
-use crate::base::words::{plural, quoted, thousands};
+use crate::base::words::{plural, quoted, series, thousands};
 use crate::formats::cost::{Cost, Dollars, Estimate};
 
 /// Each model with its own client: what that sends by default, and with every tool loaded.
@@ -77,7 +77,20 @@ pub fn estimate(estimate: &Estimate) -> String {
         .map(|cause| format!(" The API's count is unavailable: {cause}."))
         .unwrap_or_default();
     format!(
-        "Passed straight to {}, with no client: {figure}{as_text}.{gap}",
-        quoted(&estimate.model)
+        "Passed straight to {}, with no client: {figure}{as_text}.{gap}{}",
+        quoted(&estimate.model),
+        refused_tools(&estimate.rewritten, &estimate.left_out)
     )
+}
+
+/// Follows a provider's count, to name the tools that it would have refused. Empty if there are none.
+pub fn refused_tools(rewritten: &[String], left_out: &[String]) -> String {
+    let mut text = String::new();
+    for (names, what) in [(rewritten, "Rewritten"), (left_out, "Left out")] {
+        if !names.is_empty() {
+            let names = series(names.iter().map(|name| quoted(name)), 5);
+            text += &format!(" {what}, since the API would refuse them: {names}.");
+        }
+    }
+    text
 }

@@ -263,9 +263,10 @@ fn movement(moved: Movement) -> String {
 fn provider_count(count: &ProviderCount) -> String {
     match count.tokens {
         Some(tokens) => format!(
-            "Measured by {}: {}.",
+            "Measured by {}: {}.{}",
             quoted(&count.model),
-            thousands(tokens)
+            thousands(tokens),
+            super::cost::refused_tools(&count.rewritten, &count.left_out)
         ),
         None => format!(
             "The count by {} is unavailable: {}.",
