@@ -2,8 +2,11 @@
 
 use std::path::Path;
 
+use indexmap::IndexSet;
+
 use super::variables::Variable;
-use crate::list::count::Counted;
+use crate::clients::{Basis, ClientSet, Listing};
+use crate::list::observation::Observation;
 use crate::settings::{Key, Layer};
 
 /// Written to the config as they were given.
@@ -43,7 +46,7 @@ fn with_headroom(tokens: i64) -> i64 {
 pub fn text(
     name: &str,
     given: &Layer,
-    counted: &Counted,
+    observation: &Observation,
     variables: &[Variable],
     here: &Path,
 ) -> String {
@@ -67,22 +70,61 @@ pub fn text(
                 .map(|variable| format!("  {}: {}", scalar(&variable.name), variable.written())),
         );
     }
-    let heaviest = counted
-        .tools
-        .iter()
-        .map(|tool| tool.wire)
+    let meter = Basis::Model.for_server(name);
+    let heaviest = meter
+        .each_tool(&observation.counted)
+        .into_iter()
         .max()
         .unwrap_or(0);
-    lines.push(
+    lines.extend([
+        "\n# Count only what a model can be sent: names, descriptions and input schemas."
+            .to_owned(),
+        "basis: model".to_owned(),
         "\n# Budgets. Growth of more than 5% in one change fails too, unless it is accepted."
             .to_owned(),
-    );
-    lines.push(format!(
-        "max-tokens: {}\nmax-tool-tokens: {}\n",
-        with_headroom(counted.wire),
-        with_headroom(heaviest)
-    ));
-    lines.join("\n")
+        format!(
+            "max-tokens: {}",
+            with_headroom(meter.total(&observation.counted))
+        ),
+        format!("max-tool-tokens: {}", with_headroom(heaviest)),
+        "\n# Fail when a client would lose a tool, or have its requests refused.".to_owned(),
+        "fail-on-client: true".to_owned(),
+    ]);
+    let known = known_problems(name, observation);
+    if !known.is_empty() {
+        lines.push(
+            "# The server has these problems today. `mcp-cost profile --ignore=` explains them."
+                .to_owned(),
+        );
+        lines.push("ignore:".to_owned());
+        lines.extend(known.iter().map(|entry| format!("  - {}", scalar(entry))));
+    }
+    lines.join("\n") + "\n"
+}
+
+/// An entry of `ignore` for each problem that would fail the gate.
+pub fn known_problems(
+    name: &str,
+    Observation { counted, facts }: &Observation,
+) -> IndexSet<String> {
+    let assessments =
+        ClientSet::default().assess(&Listing::new(name, &counted.capture, facts.delivery));
+    let mut entries = IndexSet::new();
+    for problem in assessments
+        .iter()
+        .flat_map(|assessment| &assessment.problems)
+    {
+        if problem.effect.is_grave() {
+            let rule = problem.rule.id();
+            // A comma would end the entry, and outer spaces would be trimmed.
+            let glob = problem
+                .tool
+                .as_ref()
+                .map(|tool| tool.replace(|c: char| c == ',' || c.is_whitespace(), "?"));
+            entries.insert(glob.map_or(rule.to_owned(), |glob| format!("{rule}:{glob}")));
+        }
+    }
+    entries
 }
 
 #[cfg(test)]

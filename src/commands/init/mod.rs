@@ -80,7 +80,8 @@ pub async fn run(arguments: Arguments, given: &Layer) -> Result<Exit, Error> {
             .and_then(|(_, repository)| repository.rsplit('/').next()),
     )
     .await;
-    let counted = &measured.observation()?.counted;
+    let observation = measured.observation()?;
+    let counted = &observation.counted;
     if counted.tools.is_empty() {
         return Err(RunError::new(
             "The server lists no tools, so there is nothing to set a budget by. Check its command and `env`.",
@@ -99,7 +100,7 @@ pub async fn run(arguments: Arguments, given: &Layer) -> Result<Exit, Error> {
     };
     files::write(
         config_path.as_ref(),
-        &config::text(&measured.name, &layer, counted, &variables, &here),
+        &config::text(&measured.name, &layer, observation, &variables, &here),
     )?;
     files::write(WORKFLOW.as_ref(), &workflow.text())?;
 
@@ -110,6 +111,10 @@ pub async fn run(arguments: Arguments, given: &Layer) -> Result<Exit, Error> {
         ));
     }
     steps.extend(advice);
+    let known_problems = config::known_problems(&measured.name, observation).len();
+    if known_problems > 0 {
+        steps.push(format!("The config ignores {} that some client has with this server. Run `mcp-cost profile --ignore=` to read about them.", plural(known_problems, "problem")));
+    }
     if workflow.lacks_a_build() {
         steps.push(
             "No project files were recognised, so add the steps that build the server to the workflow."
