@@ -19,6 +19,7 @@ jobs:
           - { stage: readme, os: ubuntu-latest }
           - { stage: readme, os: macos-latest }
           - { stage: real, os: ubuntu-latest }
+          - { stage: clients, os: ubuntu-latest }
           - { stage: containers, os: ubuntu-latest }
     runs-on: ${{ matrix.os }}
     env:

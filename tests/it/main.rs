@@ -16,6 +16,7 @@ mod one_gate;
 mod profile;
 mod publishing;
 mod real;
+mod real_clients;
 mod release;
 mod site;
 mod stack;

@@ -1,0 +1,22 @@
+# Fails when a client's newest release no longer sends what src/clients says.
+name: Newest clients
+
+on:
+  schedule:
+    - cron: "17 5 * * 1"
+  workflow_dispatch:
+
+permissions:
+  contents: read
+
+jobs:
+  compare:
+    runs-on: ubuntu-latest
+    timeout-minutes: 60
+    steps:
+      - uses: actions/checkout@v7
+        with:
+          persist-credentials: false
+      - run: rustup toolchain install 1.95 --profile minimal && rustup default 1.95
+      # The corpus is other projects' data, which this repository does not hold.
+      - run: sudo env "PATH=$PATH" "HOME=$HOME" scripts/clients.sh --newest --without-corpus

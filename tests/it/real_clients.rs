@@ -1,0 +1,300 @@
+//! Holds `view` and the token figures to the requests of the real clients.
+//!
+//! Each client runs in a network namespace that has only loopback, against a fake model.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use regex::Regex;
+use serde_json::{Value, json};
+use sha2::{Digest, Sha256};
+
+use crate::support::{Folder, Runs, prepared, read_json, source};
+
+const CLIENTS: [&str; 4] = ["claude-code", "codex", "gemini-cli", "opencode"];
+/// The made-up cases that run on every change. The first one holds most of the rules.
+const SHORT_SET: [&str; 3] = ["rules", "pages", "text-hint"];
+
+fn script(name: &str) -> PathBuf {
+    source("tests/real/clients").join(name)
+}
+
+/// The client's first request, or null if it made none. With `MCP_COST_CAPTURES`, a request is kept
+/// in that folder and used again, so that work on a model need not wait for the clients.
+fn capture(client: &str, mode: &str, case: &Path) -> Value {
+    let hash = hex::encode(Sha256::digest(std::fs::read(case).unwrap()));
+    let kept = std::env::var_os("MCP_COST_CAPTURES")
+        .map(|folder| Path::new(&folder).join(format!("{client}-{mode}-{}.json", &hash[..16])));
+    if let Some(kept) = &kept
+        && kept.exists()
+    {
+        return read_json(kept);
+    }
+    let request = Command::new("unshare")
+        .args(["--net", "python3"])
+        .arg(script("capture.py"))
+        .args([client, mode])
+        .arg(case)
+        .ran()
+        .exits(0);
+    if let Some(kept) = kept {
+        std::fs::write(kept, &request.stdout).unwrap();
+    }
+    request.json()
+}
+
+fn tokens(text: &str) -> i64 {
+    tiktoken_rs::o200k_base_singleton()
+        .encode_ordinary(text)
+        .len() as i64
+}
+
+fn items(list: &Value) -> Vec<Value> {
+    list.as_array().cloned().unwrap_or_default()
+}
+
+/// Codex's entry for the server, which holds its tools.
+fn namespace(request: &Value) -> Option<Value> {
+    items(&request["tools"])
+        .into_iter()
+        .find(|tool| tool["name"] == "mcp__my_srv")
+}
+
+/// The definitions of the server's tools, as they stand in the request.
+fn definitions(client: &str, request: &Value) -> Vec<Value> {
+    let mut tools = match client {
+        "codex" => {
+            return namespace(request)
+                .map(|entry| items(&entry["tools"]))
+                .unwrap_or_default();
+        }
+        "gemini-cli" => items(&request["tools"][0]["functionDeclarations"]),
+        _ => items(&request["tools"]),
+    };
+    tools.retain(|tool| {
+        tool["name"]
+            .as_str()
+            .is_some_and(|name| name.contains("my-srv"))
+    });
+    for tool in &mut tools {
+        // This marks the last tool of a request, whichever that is.
+        tool.as_object_mut().unwrap().shift_remove("cache_control");
+    }
+    tools
+}
+
+fn texts_in<'a>(value: &'a Value, found: &mut Vec<&'a str>) {
+    match value {
+        Value::String(text) => found.push(text),
+        Value::Array(items) => items.iter().for_each(|item| texts_in(item, found)),
+        Value::Object(members) => {
+            for (_, member) in members.iter().filter(|(key, _)| *key != "tools") {
+                texts_in(member, found);
+            }
+        }
+        _ => {}
+    }
+}
+
+/// The tokens of all that the request has because of the server.
+fn tokens_for_the_server(client: &str, request: &Value) -> i64 {
+    let passages: &[&str] = match client {
+        "claude-code" => &[
+            r"(?m)^mcp__my-srv__.*(?:\nmcp__my-srv__.*)*",
+            r"(?s)(## my-srv\n.*?)\n\n(?:# Unavailable|This is ambient|The following skills)",
+            r#"(?s)# Unavailable MCP Tools.*\(MCP server "my-srv"\)[^\n]*"#,
+        ],
+        "codex" => &[r"- mcp__my_srv.*"],
+        "gemini-cli" => &[r"(?s)[^\n]*'my-srv':\n---.*\]---"],
+        _ => &[r#"(?s)  <server name="my-srv">.*</server>"#],
+    };
+    let mut texts = Vec::new();
+    texts_in(request, &mut texts);
+    let mut sum = 0;
+    for passage in passages.iter().map(|pattern| Regex::new(pattern).unwrap()) {
+        if let Some(found) = texts.iter().find_map(|text| passage.captures(text)) {
+            sum += tokens(found.get(1).unwrap_or(found.get_match()).as_str());
+        }
+    }
+    let sent = definitions(client, request);
+    match namespace(request) {
+        Some(entry) => sum + tokens(&entry.to_string()),
+        None if sent.is_empty() => sum,
+        None => sum + tokens(&json!(sent).to_string()),
+    }
+}
+
+/// Whether the texts are equal, where each of our placeholders stands for a sentence of the client's.
+fn matches(ours: &str, captured: &str) -> bool {
+    let placeholder = Regex::new(r"Placeholder for [^.:]*[.:]").unwrap();
+    let parts: Vec<_> = placeholder.split(ours).collect();
+    let Some(mut rest) = captured.strip_prefix(parts[0]) else {
+        return false;
+    };
+    for part in &parts[1..] {
+        match rest.find(part) {
+            Some(length @ 1..=204) => rest = &rest[length + part.len()..],
+            _ => return false,
+        }
+    }
+    rest.is_empty()
+}
+
+/// Each way in which our model of the client differs from the client itself.
+#[expect(
+    clippy::print_stdout,
+    reason = "`scripts/clients.sh` shows both figures"
+)]
+fn differences(client: &str, case: &Path) -> Vec<String> {
+    let defers = ["claude-code", "codex"].contains(&client);
+    let by_default = capture(client, "default", case);
+    let loaded = if defers {
+        capture(client, "loaded", case)
+    } else {
+        by_default.clone()
+    };
+    let run = |command: &str| {
+        let server = format!(
+            "python3 {} {}",
+            script("server.py").display(),
+            case.display()
+        );
+        Folder::new()
+            .run(&format!(
+                "{command} --json --name my-srv --launches 1 -- {server}"
+            ))
+            .exits(0)
+            .json()
+    };
+
+    let mut differences = Vec::new();
+    let ours = items(&run(&format!("view --client {client}"))["tools"]);
+    let theirs = definitions(client, &loaded);
+    if ours.len() != theirs.len() {
+        differences.push(format!(
+            "we send {} tools, and it sends {}",
+            ours.len(),
+            theirs.len()
+        ));
+    }
+    for (ours, theirs) in ours.iter().zip(&theirs) {
+        let schema = ["input_schema", "parameters", "parametersJsonSchema"]
+            .iter()
+            .find_map(|key| theirs.get(key));
+        let theirs =
+            json!({"name": theirs["name"], "description": theirs["description"], "schema": schema});
+        if !matches(&ours.to_string(), &theirs.to_string()) {
+            differences.push(format!(
+                "we send {:.900}\n  and it sends {:.900}",
+                ours.to_string(),
+                theirs.to_string()
+            ));
+        }
+    }
+    let profile = run(&format!("profile --clients {client}"));
+    for (figure, request) in [("upFrontTokens", &by_default), ("loadedTokens", &loaded)] {
+        let ours = profile["clients"][0][figure].as_i64().unwrap();
+        let theirs = tokens_for_the_server(client, request);
+        println!(
+            "{} {client} {figure}: {ours}, captured {theirs}",
+            case.file_stem().unwrap().display()
+        );
+        if (ours - theirs).abs() * 100 > theirs {
+            differences.push(format!(
+                "our {figure} is {ours}, and the request has {theirs}"
+            ));
+        }
+    }
+    differences
+}
+
+fn assert_each_client_agrees(cases: &[PathBuf]) {
+    let differences_of = |client: &str| {
+        let mut found = Vec::new();
+        for case in cases {
+            let name = case.file_stem().unwrap().display();
+            found.extend(
+                differences(client, case)
+                    .iter()
+                    .take(8)
+                    .map(|difference| format!("{client} on {name}: {difference}")),
+            );
+        }
+        found
+    };
+    let found: Vec<_> = std::thread::scope(|scope| {
+        let clients = CLIENTS.map(|client| scope.spawn(move || differences_of(client)));
+        clients
+            .into_iter()
+            .flat_map(|client| client.join().unwrap())
+            .collect()
+    });
+    assert!(found.is_empty(), "{}", found.join("\n"));
+}
+
+fn made_up_cases(folder: &Folder, in_short_set: bool) -> Vec<PathBuf> {
+    Command::new("python3")
+        .arg(script("made_up.py"))
+        .arg(folder.path(""))
+        .ran()
+        .exits(0);
+    let mut cases: Vec<_> = folder
+        .path("")
+        .read_dir()
+        .unwrap()
+        .map(|entry| entry.unwrap().path())
+        .collect();
+    cases.retain(|case| {
+        SHORT_SET
+            .iter()
+            .any(|name| case.file_stem().unwrap() == *name)
+            == in_short_set
+    });
+    assert!(cases.len() >= SHORT_SET.len());
+    cases
+}
+
+#[test]
+#[ignore = "needs the clients, and root for a network namespace"]
+fn short_set() {
+    assert_each_client_agrees(&made_up_cases(&Folder::new(), true));
+}
+
+#[test]
+#[ignore = "slow, and needs the clients and root"]
+fn whole_set_of_made_up_lists() {
+    assert_each_client_agrees(&made_up_cases(&Folder::new(), false));
+}
+
+#[test]
+#[ignore = "slow, and needs the clients, root and the corpus"]
+fn whole_set_of_the_corpus() {
+    let folder = Folder::new();
+    let mut cases = Vec::new();
+    for server in prepared("MCP_COST_CORPUS")
+        .join("published")
+        .read_dir()
+        .unwrap()
+        .flatten()
+    {
+        let path = server.path().join("measurement.json");
+        if path.exists()
+            && let tools @ Value::Array(_) = &read_json(path)["rawToolsCapture"]
+        {
+            let case = format!("{}.json", server.file_name().display());
+            folder.write(&case, json!({"tools": tools}).to_string());
+            cases.push(folder.path(&case));
+        }
+    }
+    assert_eq!(cases.len(), 30);
+    assert_each_client_agrees(&cases);
+}
+
+#[test]
+fn a_placeholder_stands_for_some_text_and_for_nothing_else() {
+    let ours = r#"{"description":"Placeholder for a note: (a)."}"#;
+    assert!(matches(ours, r#"{"description":"Give one: (a)."}"#));
+    assert!(!matches(ours, r#"{"description":"Give one: (b)."}"#));
+    assert!(!matches(ours, r#"{"description":" (a)."}"#));
+    assert!(!matches("{}", "{}{}"));
+}

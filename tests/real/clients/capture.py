@@ -1,0 +1,124 @@
+"""Starts a real MCP client against a fake model, and prints the first request that has tools.
+
+    unshare --net python3 capture.py CLIENT MODE CASE
+
+MODE is `default`, or `loaded` to make the client send every definition. CASE is a file for server.py.
+The output is `null` if the client ended without asking the model anything.
+"""
+
+import json
+import os
+import queue
+import signal
+import socket
+import subprocess
+import sys
+import tempfile
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+
+HERE = Path(__file__).resolve().parent
+MODULES = HERE / "node_modules"
+TIMEOUT_SECONDS = 180
+
+requests = queue.Queue()
+
+
+class FakeModel(BaseHTTPRequestHandler):
+    def do_POST(self):
+        body = self.rfile.read(int(self.headers["Content-Length"]))
+        if json.loads(body).get("tools") is not None or b'"additional_tools"' in body:
+            requests.put(body)
+        self.send_error(400)
+
+    def log_message(self, *_):
+        pass
+
+
+def write(path, text):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(text, encoding="utf-8")
+
+
+def claude_code(home, model_url, server, loads_all):
+    write(home / "mcp.json", json.dumps({"mcpServers": {"my-srv": {"command": server[0], "args": server[1:]}}}))
+    variables = {"ANTHROPIC_BASE_URL": model_url, "ANTHROPIC_API_KEY": "dummy", "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1"}
+    if loads_all:
+        variables["ENABLE_TOOL_SEARCH"] = "false"
+    program = MODULES / "@anthropic-ai/claude-code-linux-x64/claude"
+    return [program, "-p", "hi", "--mcp-config", home / "mcp.json", "--strict-mcp-config"], variables
+
+
+def codex(home, model_url, server, loads_all):
+    config = f"""
+        model_provider = "fake"
+        [model_providers.fake]
+        name = "fake"
+        base_url = "{model_url}/v1"
+        env_key = "FAKE_KEY"
+        wire_api = "responses"
+        [mcp_servers.my-srv]
+        command = {json.dumps(server[0])}
+        args = {json.dumps(server[1:])}
+        required = true
+    """
+    write(home / ".codex/config.toml", config)
+    program = MODULES / "@openai/codex-linux-x64/vendor/x86_64-unknown-linux-musl/bin/codex"
+    model = ["-m", "other-model"] if loads_all else []
+    return [program, "exec", "--skip-git-repo-check", *model, "hi"], {"FAKE_KEY": "dummy"}
+
+
+def gemini_cli(home, model_url, server, _):
+    entry = {"command": server[0], "args": server[1:], "trust": True}
+    settings = {"security": {"auth": {"selectedType": "gemini-api-key"}}, "mcpServers": {"my-srv": entry}}
+    write(home / ".gemini/settings.json", json.dumps(settings))
+    variables = {"GOOGLE_GEMINI_BASE_URL": model_url, "GEMINI_API_KEY": "dummy", "GEMINI_CLI_NO_RELAUNCH": "true"}
+    script = MODULES / "@google/gemini-cli/bundle/gemini.js"
+    return ["node", script, "--skip-trust", "-m", "gemini-2.5-pro", "-p", "hi"], variables
+
+
+def opencode(home, model_url, server, _):
+    provider = {"anthropic": {"options": {"baseURL": f"{model_url}/v1", "apiKey": "dummy"}}}
+    write(home / "opencode.json", json.dumps({"provider": provider, "mcp": {"my-srv": {"type": "local", "command": server}}}))
+    variables = {
+        "OPENCODE_CONFIG": str(home / "opencode.json"),
+        "OPENCODE_DISABLE_MODELS_FETCH": "1",
+        "OPENCODE_DISABLE_AUTOUPDATE": "1",
+        "OPENCODE_PURE": "1",
+    }
+    program = MODULES / "opencode-linux-x64/bin/opencode"
+    return [program, "run", "--title", "hi", "-m", "anthropic/claude-sonnet-4-6", "hi"], variables
+
+
+def capture(client, mode, case):
+    if [name for _, name in socket.if_nameindex()] != ["lo"]:
+        sys.exit("A client may be started only in a network namespace that has nothing but loopback.")
+    subprocess.run(["ip", "link", "set", "lo", "up"], check=True)
+    model = ThreadingHTTPServer(("127.0.0.1", 0), FakeModel)
+    threading.Thread(target=model.serve_forever, daemon=True).start()
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        home, work = Path(folder, "home"), Path(folder, "work")
+        work.mkdir()
+        server = [sys.executable, str(HERE / "server.py"), str(Path(case).resolve())]
+        prepare = {"claude-code": claude_code, "codex": codex, "gemini-cli": gemini_cli, "opencode": opencode}[client]
+        command, variables = prepare(home, f"http://127.0.0.1:{model.server_port}", server, mode == "loaded")
+        variables |= {"PATH": os.environ["PATH"], "HOME": str(home), "TMPDIR": folder}
+        process = subprocess.Popen(command, cwd=work, env=variables, stdin=subprocess.DEVNULL, stdout=sys.stderr, start_new_session=True)
+
+        def await_end():
+            process.wait()
+            requests.put(b"null")
+
+        threading.Thread(target=await_end, daemon=True).start()
+        try:
+            return requests.get(timeout=TIMEOUT_SECONDS)
+        finally:
+            try:
+                os.killpg(process.pid, signal.SIGKILL)
+            except ProcessLookupError:
+                pass
+
+
+if __name__ == "__main__":
+    sys.stdout.buffer.write(capture(*sys.argv[1:]))
