@@ -232,6 +232,24 @@ fn nothing_is_overwritten_without_force_or_written_after_a_failure() {
     }
 }
 
+#[test]
+fn a_problem_that_the_server_has_already_is_ignored_and_a_new_one_is_not() {
+    let (ran, folder) = init(
+        &[("s.sh", &script("on_list() { page a.b; }"))],
+        "-- sh s.sh",
+    );
+    ran.exits(0).says("The config ignores 2 problems");
+    has(&folder.read(".mcp-cost.yml"), "\n  - name-characters:a.b\n");
+    folder
+        .run("profile --ignore=")
+        .exits(0)
+        .says("`name-characters`");
+    folder
+        .write("s.sh", script("on_list() { page a.c; }"))
+        .run("check")
+        .exits(1);
+}
+
 /// Checks workflows with actionlint and zizmor, against this repository's own actions.
 pub fn lint_workflow(text: &str) {
     let folder = Folder::new();

@@ -3,6 +3,7 @@
 
 mod baselines;
 mod cli;
+mod clients;
 mod comments;
 mod config;
 mod containers;

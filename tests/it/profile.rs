@@ -90,7 +90,7 @@ fn the_tokenizer_the_window_and_the_prices_can_be_chosen() {
     let folder = Folder::new();
     folder.write(
         "list.json",
-        json!([{"name": "天気", "description": "今日の天気予報を調べます"}]).to_string(),
+        json!([{"name": "天気", "description": "今日の天気予報を調べます", "inputSchema": {"type": "object"}}]).to_string(),
     );
     folder.write(
         "prices.yml",
@@ -100,12 +100,13 @@ fn the_tokenizer_the_window_and_the_prices_can_be_chosen() {
     let chosen = folder
         .run("profile --json --from list.json --tokenizer cl100k_base --context 100 --prices prices.yml")
         .json();
-    let tokens = chosen["views"]["inlined"].as_f64().unwrap();
-    assert!(tokens > usual["views"]["inlined"].as_f64().unwrap());
+    assert!(chosen["views"]["inlined"].as_f64() > usual["views"]["inlined"].as_f64());
+    // A model of an unknown maker is priced on what OpenCode sends.
+    let tokens = chosen["clients"][3]["loadedTokens"].as_f64().unwrap();
     let full = &chosen["cost"]["fullLoad"];
     assert_eq!(
         json!([
-            full["windowPercent"],
+            full["dollars"][0]["windowPercent"],
             full["dollars"][0]["cold"],
             full["dollars"][0]["cached"]
         ]),
@@ -165,7 +166,7 @@ fn probes_size_answers_and_keep_no_content() {
             column(&server["probes"], "tokens"),
             column(&server["probes"], "bytes")
         ),
-        (json!([3, 2, 1]), json!([86, 45, 69]))
+        (json!([5, 2, 1]), json!([86, 45, 69]))
     );
     assert_eq!(column(&server["violations"], "subject"), json!(["a"]));
     let received = folder.read("received");
@@ -312,6 +313,21 @@ fn with_keys_the_counts_are_measured() {
 }
 
 #[test]
+fn a_tool_that_a_provider_would_refuse_is_rewritten_or_left_out_and_named() {
+    let list = json!([{"name": "a.b", "inputSchema": {"type": "object"}}, {"name": "untyped", "inputSchema": {}}]);
+    let claude = &estimates(
+        &Server::start(providers),
+        &list.to_string(),
+        "anthropic-key",
+        "",
+    )["claude"];
+    assert_eq!(
+        json!([claude["tokens"], claude["rewritten"], claude["leftOut"]]),
+        json!([300, ["a.b"], ["untyped"]])
+    );
+}
+
+#[test]
 fn a_providers_failure_shows_as_unavailable_and_leaves_the_verdict() {
     let server = Server::start(providers);
     for (list, key, flags, cause) in [
@@ -321,12 +337,6 @@ fn a_providers_failure_shows_as_unavailable_and_leaves_the_verdict() {
             "anthropic-key",
             "--claude-model retired",
             "HTTP 404",
-        ),
-        (
-            list_of(100).replace("find", "a.b"),
-            "anthropic-key",
-            "",
-            "should match pattern",
         ),
     ] {
         let claude = &estimates(&server, &list, key, flags)["claude"];
