@@ -88,7 +88,9 @@ inputs:
       The most growth over the baseline, in tokens, or `off`.
   basis:
     description: >-
-      The view that budgets and deltas use. The badge is always `wire`. Default: `wire`.
+      The view that budgets and deltas use: `wire`, `model`, or what `claude-code`, `codex`,
+      `gemini-cli` or `opencode` sends with every tool loaded. The badge is always `wire`. Default:
+      `wire`.
   fail-on-breaking:
     description: >-
       Fail when a tool or a parameter is removed, renamed, narrowed or newly required. Default:
@@ -99,9 +101,18 @@ inputs:
   min-grade:
     description: >-
       Fail below this hygiene grade, from `A` to `D`. Default: `off`.
+  clients:
+    description: >-
+      The clients to report on and gate for: `claude-code`, `codex`, `gemini-cli`, `opencode` and
+      `vscode`; and, for programs that pass tools straight to a provider, `anthropic-api`,
+      `openai-api` and `gemini-api`. Default: `all`.
+  fail-on-client:
+    description: >-
+      Fail when one of `clients` would lose a tool or the server, or have its requests refused.
+      Default: `false`.
   ignore:
     description: >-
-      Lint rules and savings to silence, as `rule` or `rule:tool-glob`.
+      Lint rules, client rules and savings to silence, as `rule` or `rule:tool-glob`.
   allow-empty:
     description: >-
       Accept a server with no tools. Default: `false`.
@@ -279,6 +290,8 @@ runs:
         INPUT_FAIL-ON-BREAKING: ${{ inputs.fail-on-breaking }}
         INPUT_FAIL-ON-LINT: ${{ inputs.fail-on-lint }}
         INPUT_MIN-GRADE: ${{ inputs.min-grade }}
+        INPUT_CLIENTS: ${{ inputs.clients }}
+        INPUT_FAIL-ON-CLIENT: ${{ inputs.fail-on-client }}
         INPUT_IGNORE: ${{ inputs.ignore }}
         INPUT_ALLOW-EMPTY: ${{ inputs.allow-empty }}
         INPUT_BASELINE: ${{ inputs.baseline }}
