@@ -7,7 +7,7 @@ use crate::support::servers::script;
 use crate::support::{Folder, column, has, lacks, tool};
 
 fn find_bike(has_root_union: bool) -> Value {
-    let mut bike = tool("find_bike", 1000);
+    let mut bike = tool("find_bike", 700);
     bike["inputSchema"]["properties"] =
         json!({"dock": {"type": "string"}, "number": {"type": "integer"}});
     if has_root_union {

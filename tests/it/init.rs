@@ -181,7 +181,9 @@ fn a_value_is_written_only_if_the_list_depends_on_it_and_it_is_no_credential() {
         let (ran, folder) = init(
             &[(
                 "s.sh",
-                &script(&format!("on_list() {{ page \"{named}\"; }}")),
+                &script(&format!(
+                    r#"on_list() {{ reply "{{\"tools\":[{{\"name\":\"{named}\",\"inputSchema\":{{\"type\":\"object\",\"properties\":{{}}}}}}]}}"; }}"#
+                )),
             )],
             "--env MODE=lite --env API_KEY=s3cret -- sh s.sh",
         );
@@ -219,7 +221,7 @@ fn nothing_is_overwritten_without_force_or_written_after_a_failure() {
     assert!(folder.read(existing[0].0) == existing[0].1 && !folder.path(WORKFLOW).exists());
     has(
         &init(&existing, "--force -- node .").1.read(existing[0].0),
-        "max-tokens: 16",
+        "max-tokens: 18",
     );
     for (flags, code, cause) in [
         ("-- false", 3, "exited"),

@@ -66,7 +66,7 @@ pub const RULES: &[Rule] = &[
     Rule {
         id: "input-schema-missing",
         level: Level::Error,
-        fix: "Add `inputSchema`; without parameters, `{\"type\":\"object\"}` will do.",
+        fix: "Add `inputSchema`; without parameters, `{\"type\":\"object\",\"properties\":{}}` will do.",
         source: TOOL,
         check: checks::input_schema_missing,
     },
