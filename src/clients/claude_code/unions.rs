@@ -151,7 +151,8 @@ fn required_names(schema: &Json) -> Vec<&str> {
         .collect()
 }
 
-/// The root's own property wins. Where choices differ on one, it may take any of their forms.
+/// The root's own property wins. Where choices differ on one, it may take any of their forms,
+/// with the strings first.
 fn merged_properties(root: &Json) -> Object {
     let mut merged = root
         .get("properties")
@@ -168,12 +169,18 @@ fn merged_properties(root: &Json) -> Object {
                 continue;
             }
             let known = forms.entry(name).or_default();
-            if known.is_empty() || (keyword != "allOf" && !known.contains(form)) {
+            if known.is_empty()
+                || (keyword != "allOf"
+                    && known
+                        .iter()
+                        .all(|known| known.canonical() != form.canonical()))
+            {
                 known.push(form.clone());
             }
         }
     }
-    for (name, forms) in forms {
+    for (name, mut forms) in forms {
+        forms.sort_by_key(|form| form.text("type") != Some("string"));
         let form = match <[Json; 1]>::try_from(forms) {
             Ok([only]) => only,
             Err(several) => Json::object([("anyOf", Json::Array(several))]),

@@ -65,6 +65,7 @@ def unions():
         tool("no_names", {"properties": {"a": STRING}, "anyOf": [{}, {"minProperties": 1}]}),
         tool("nested_union", {"anyOf": [{"oneOf": [by_dock, by_number]}, {"allOf": [{"properties": {"a": STRING}}]}]}),
         tool("own_required", {"properties": {"a": STRING}, "required": ["a"], "anyOf": [by_dock, {"type": "null"}]}),
+        tool("many_forms", {"anyOf": [{"properties": {"a": form}} for form in [NUMBER, {"const": "x"}, STRING, {"type": "string", "const": "y"}, {"const": "y", "type": "string"}]]}),
         tool("bad_key_in_branch", {"anyOf": [{"properties": {"a[b]": STRING}}, by_number]}),
     ]
 
