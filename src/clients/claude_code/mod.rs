@@ -4,6 +4,8 @@
 mod text;
 mod unions;
 
+use std::collections::HashMap;
+
 pub use text::cut_point;
 pub use unions::flatten;
 
@@ -16,6 +18,7 @@ use super::{
     View, typescript_sdk,
 };
 use crate::base::json::{Json, schema};
+use crate::list::capture::within_tool;
 use crate::list::count::tokens;
 
 pub const DESCRIPTION: Description = Description {
@@ -32,8 +35,9 @@ pub const DESCRIPTION: Description = Description {
 
 /// It tells the model which tools it dropped for their schemas: one paragraph, and a line for each.
 const DROP_NOTICE_TOKENS: i64 = 79;
-/// The reasons in those lines differ, so this is their usual size without the names.
-const DROP_LINE_TOKENS: i64 = 22;
+/// A line without the names and the place in it. The reasons differ, so these are the usual sizes.
+const KEY_LINE_TOKENS: i64 = 29;
+const SCHEMA_LINE_TOKENS: i64 = 15;
 
 fn view<'a>(listing: &'a Listing<'a>) -> View<'a> {
     let server = names::replace_foreign(listing.server, NAME_PUNCTUATION);
@@ -175,22 +179,28 @@ fn instruction_tokens(listing: &Listing) -> i64 {
 }
 
 fn drop_notice_tokens(listing: &Listing, view: &View) -> i64 {
-    let is_listed = |problem: &&Problem| {
-        problem.effect == Effect::ToolDropped
-            && matches!(
-                problem.rule,
-                ClientRule::PropertyKey | ClientRule::InvalidSchema
-            )
-    };
-    let dropped: indexmap::IndexSet<_> = view
+    let mut lines = HashMap::new();
+    for problem in view
         .problems
         .iter()
-        .filter(is_listed)
-        .filter_map(|problem| problem.tool.as_deref())
-        .collect();
-    if dropped.is_empty() {
-        return 0;
+        .filter(|problem| problem.effect == Effect::ToolDropped)
+    {
+        let place = within_tool(&problem.path).trim_start_matches("/inputSchema");
+        let reason = match problem.rule {
+            ClientRule::PropertyKey => {
+                KEY_LINE_TOKENS + tokens(place.trim_start_matches("/properties/"))
+            }
+            ClientRule::InvalidSchema => SCHEMA_LINE_TOKENS + tokens(place),
+            _ => continue,
+        };
+        let name = problem.tool.as_deref().unwrap_or_default();
+        lines
+            .entry(name)
+            .or_insert(reason + tokens(name) + tokens(listing.server));
     }
-    let line = |name: &str| DROP_LINE_TOKENS + tokens(name) + tokens(listing.server);
-    DROP_NOTICE_TOKENS + dropped.into_iter().map(line).sum::<i64>()
+    if lines.is_empty() {
+        0
+    } else {
+        DROP_NOTICE_TOKENS + lines.into_values().sum::<i64>()
+    }
 }

@@ -35,7 +35,7 @@ const HASH_DIGITS: usize = 12;
 /// Of the instructions' first line, in characters.
 const LONGEST_SUMMARY: usize = 250;
 /// The sentence that describes a server without instructions, less the namespace in it.
-const DEFAULT_DESCRIPTION_TOKENS: i64 = 5;
+const DEFAULT_DESCRIPTION_TOKENS: i64 = 4;
 
 fn view<'a>(listing: &'a Listing<'a>) -> View<'a> {
     let mut tools = Vec::new();
