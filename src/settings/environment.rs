@@ -101,16 +101,22 @@ pub fn inherited(directory: &Path) -> Vec<(OsString, OsString)> {
     variables
 }
 
-/// The values of our own variables that are named like credentials.
+/// What our own variables hold that may be secret. A server inherits them, and may repeat them.
 pub fn secrets() -> Secrets {
     let mut secrets = Secrets::default();
     for (name, value) in std::env::vars_os() {
         let name = name.to_string_lossy();
         let value = value.to_string_lossy();
-        let is_harmless = value.len() < SHORTEST_INHERITED_SECRET;
         let is_setting = name.starts_with("INPUT_") && !TOKEN_INPUTS.contains(&&*name);
-        if names_a_credential(&name) && !is_harmless && !is_setting {
+        if value.len() < SHORTEST_INHERITED_SECRET || is_setting {
+            continue;
+        }
+        let is_path =
+            value.starts_with('/') && std::env::split_paths(&*value).any(|path| path.exists());
+        if names_a_credential(&name) {
             secrets.add(&name, &value);
+        } else if !is_path && !name.starts_with("GITHUB_") && !name.starts_with("RUNNER_") {
+            secrets.add_inherited(&value);
         }
     }
     secrets

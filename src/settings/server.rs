@@ -50,9 +50,9 @@ impl Server {
         }
         let command = &settings.command;
         let url = settings.url.as_deref();
-        secrets.add_url(url.unwrap_or_default());
-        secrets.add_command(command);
-        secrets.add_command(&settings.baseline_command);
+        secrets.add_text(url.unwrap_or_default());
+        secrets.add_text(&command.join(" "));
+        secrets.add_text(&settings.baseline_command.join(" "));
         let live = |command: &[String], url: Option<&str>| {
             target(&settings, command, url, &secrets).map(|target| Source::Live(Box::new(target)))
         };

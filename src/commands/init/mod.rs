@@ -192,8 +192,8 @@ fn with_a_command(given: &Layer, project: &Project) -> Layer {
 /// The command and the address go into a file that is committed.
 fn refuse_credentials(settings: &ServerSettings) -> Result<(), UsageError> {
     let mut secrets = Secrets::default();
-    secrets.add_command(&settings.command);
-    secrets.add_url(settings.url.as_deref().unwrap_or_default());
+    secrets.add_text(&settings.command.join(" "));
+    secrets.add_text(settings.url.as_deref().unwrap_or_default());
     if secrets.appear_in(
         &[
             settings.command.join(" "),

@@ -1,0 +1,292 @@
+//! Keeping secrets out of what we write.
+//!
+//! Of our own settings, only what `harmless` lets through is stored or posted. A server can repeat
+//! what it was given, so its text is masked as well, by `Secrets`.
+
+mod shapes;
+
+use percent_encoding::{NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
+use rustc_hash::FxHashMap;
+
+pub use shapes::names_a_credential;
+
+use crate::base::json::Json;
+use crate::base::words::quoted;
+
+const MASK: &str = "***";
+/// What a server is given where it wants a key that nobody has.
+pub const STAND_IN: &str = "dummy";
+/// Masking `1` or `on` everywhere would hide no secret and ruin every message.
+const SHORTEST_MASKED: usize = 4;
+/// Any this many characters of a key are masked, so that a key that was cut or wrapped is too.
+const PIECE: usize = 8;
+/// A key this long is taken for a credential whatever its name.
+const CREDENTIAL_LENGTH: usize = 16;
+
+/// Where a value is masked. Each place includes those before it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Scope {
+    /// A server's words inside one of our messages, which may be posted.
+    Quotes,
+    Logs,
+    /// The text of a tool list too.
+    Everywhere,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Secrets {
+    values: FxHashMap<String, Scope>,
+    pieces: FxHashMap<[u8; PIECE], Scope>,
+}
+
+/// Whether a value should be kept out of a file that is committed.
+pub fn looks_like_a_credential(name: &str, value: &str) -> bool {
+    names_a_credential(name) || value.len() >= 12
+}
+
+impl Secrets {
+    /// Adds the value of a variable or a header that the server is given.
+    pub fn add(&mut self, name: &str, value: &str) {
+        if names_a_credential(name) {
+            self.add_value(value, Scope::Everywhere);
+            self.add_keys(value, Scope::Everywhere);
+        } else {
+            self.add_value(value, Scope::Logs);
+        }
+        self.add_text(value);
+    }
+
+    /// Adds the value of a variable that the server inherits, and whose name gives nothing away.
+    pub fn add_inherited(&mut self, value: &str) {
+        self.add_keys(value, Scope::Logs);
+        for credential in shapes::named_credentials_in(value) {
+            self.add_value(credential, Scope::Logs);
+        }
+    }
+
+    /// Adds the keys and the named credentials in a command line, an address or JSON.
+    pub fn add_text(&mut self, text: &str) {
+        for key in shapes::keys_in(text) {
+            self.add_keys(
+                key,
+                if key.len() >= CREDENTIAL_LENGTH {
+                    Scope::Everywhere
+                } else {
+                    Scope::Logs
+                },
+            );
+        }
+        for credential in shapes::named_credentials_in(text) {
+            self.add_value(credential, Scope::Everywhere);
+            self.add_keys(credential, Scope::Everywhere);
+        }
+    }
+
+    /// Adds a word that is not known to be harmless, so that the server cannot quote it to a comment.
+    pub fn add_withheld(&mut self, word: &str) {
+        self.add_value(word, Scope::Quotes);
+        self.add_text(word);
+    }
+
+    pub fn add_all(&mut self, other: Self) {
+        for (value, scope) in other.values {
+            widen(&mut self.values, value, scope);
+        }
+        for (piece, scope) in other.pieces {
+            widen(&mut self.pieces, piece, scope);
+        }
+    }
+
+    /// Adds each form in which a server may repeat the value.
+    fn add_value(&mut self, value: &str, scope: Scope) {
+        let in_json = Json::from(value).canonical();
+        let mut forms = vec![
+            in_json[1..in_json.len() - 1].to_owned(),
+            utf8_percent_encode(value, NON_ALPHANUMERIC).to_string(),
+            percent_decode_str(value).decode_utf8_lossy().into_owned(),
+        ];
+        forms.extend(value.lines().map(|line| line.trim().to_owned()));
+        if let Some((scheme, token)) = value.split_once(' ')
+            && ["bearer", "basic", "token"].contains(&scheme.to_lowercase().as_str())
+        {
+            forms.push(token.trim().to_owned());
+        }
+        for form in forms {
+            if form.len() >= SHORTEST_MASKED && form != STAND_IN {
+                widen(&mut self.values, form, scope);
+            }
+        }
+    }
+
+    fn add_keys(&mut self, text: &str, scope: Scope) {
+        for key in shapes::keys_in(text) {
+            // Words that stand around the random part of a key also stand in ordinary text.
+            let mut is_random = Vec::new();
+            for run in key.split_inclusive(['_', '-', '+']) {
+                is_random.resize(is_random.len() + run.len(), !shapes::is_plain(run));
+            }
+            for (piece, random) in key
+                .as_bytes()
+                .array_windows::<PIECE>()
+                .zip(is_random.windows(PIECE))
+            {
+                if random.iter().filter(|is_random| **is_random).count() >= PIECE / 2 {
+                    widen(&mut self.pieces, *piece, scope);
+                }
+            }
+        }
+    }
+
+    /// For a server's log. Colours go first, since one can stand in the middle of a key.
+    pub fn scrub_log(&self, text: &str) -> String {
+        self.mask(&without_control_codes(text), Scope::Logs)
+    }
+
+    /// For text from a tool list. It masks only credentials, so that `TOOLSET=issues` leaves the
+    /// name `list_issues` readable.
+    pub fn scrub(&self, text: &str) -> String {
+        self.mask(text, Scope::Everywhere)
+    }
+
+    /// A server's own words, for use inside a message. They are masked before they are cut.
+    pub fn quote(&self, text: &str) -> String {
+        quoted(
+            self.mask(&without_control_codes(text), Scope::Quotes)
+                .trim(),
+        )
+    }
+
+    /// Whether `scrub` has nothing to mask.
+    pub fn is_empty(&self) -> bool {
+        !self
+            .values
+            .values()
+            .chain(self.pieces.values())
+            .any(|scope| *scope == Scope::Everywhere)
+    }
+
+    pub fn appear_in(&self, text: &str) -> bool {
+        !self.is_empty() && self.hidden_bytes(text, Scope::Everywhere).contains(&true)
+    }
+
+    /// Whether the text holds the whole of a credential that is too long and random to be a dummy.
+    pub fn surely_appear_in(&self, text: &str) -> bool {
+        let is_real =
+            |value: &str| shapes::keys_in(value).any(|key| key.len() >= CREDENTIAL_LENGTH);
+        self.values.iter().any(|(value, scope)| {
+            *scope == Scope::Everywhere && is_real(value) && text.contains(value)
+        })
+    }
+
+    fn mask(&self, text: &str, place: Scope) -> String {
+        let hidden = self.hidden_bytes(text, place);
+        let mut masked = String::with_capacity(text.len());
+        for (index, character) in text.char_indices() {
+            if !hidden[index] {
+                masked.push(character);
+            } else if index == 0 || !hidden[index - 1] {
+                masked.push_str(MASK);
+            }
+        }
+        masked
+    }
+
+    fn hidden_bytes(&self, text: &str, place: Scope) -> Vec<bool> {
+        let mut hidden = vec![false; text.len()];
+        for (value, _) in self.values.iter().filter(|(_, scope)| **scope >= place) {
+            for (start, _) in text.match_indices(value) {
+                hidden[start..start + value.len()].fill(true);
+            }
+        }
+        if self.pieces.is_empty() {
+            return hidden;
+        }
+        // Whitespace is passed over, because a logger may wrap a key over two lines.
+        let mut piece = [0; PIECE];
+        let mut positions = [0; PIECE];
+        for (position, byte) in text
+            .bytes()
+            .enumerate()
+            .filter(|(_, byte)| !byte.is_ascii_whitespace())
+        {
+            piece.copy_within(1.., 0);
+            positions.copy_within(1.., 0);
+            piece[PIECE - 1] = byte;
+            positions[PIECE - 1] = position;
+            if self.pieces.get(&piece).is_some_and(|scope| *scope >= place) {
+                hidden[positions[0]..=position].fill(true);
+            }
+        }
+        hidden
+    }
+}
+
+fn widen<K: std::hash::Hash + Eq>(scopes: &mut FxHashMap<K, Scope>, key: K, scope: Scope) {
+    let known = scopes.entry(key).or_insert(scope);
+    *known = scope.max(*known);
+}
+
+fn without_control_codes(text: &str) -> String {
+    anstream::adapter::strip_str(text).to_string()
+}
+
+/// A URL without its credentials, query and fragment.
+pub fn shown_url(url: &url::Url) -> String {
+    format!("{}{}", url.origin().ascii_serialization(), url.path())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const KEY: &str = "q7Zp2LxV9mK4tRw8Yb3N";
+
+    #[test]
+    fn masks_each_form_of_a_value() {
+        let mut secrets = Secrets::default();
+        secrets.add("Authorization", "Bearer abc/def");
+        secrets.add("DATABASE", "postgres://me:p%40ssw@db/app");
+        secrets.add("PEM_KEY", "line-one\nline-two");
+        secrets.add("DEBUG", "1");
+        secrets.add_text("run --api-key k-123 --port 8080 TOKEN=t-456");
+        assert_eq!(
+            secrets.scrub_log(
+                r"1 abc/def p@ssw line-two line-one\nline-two Bearer%20abc%2Fdef k-123 8080 t-456"
+            ),
+            "1 *** *** *** *** *** *** 8080 ***"
+        );
+    }
+
+    #[test]
+    fn a_key_is_masked_when_it_is_wrapped_coloured_or_cut() {
+        let mut secrets = Secrets::default();
+        secrets.add("SETTINGS", &format!(r#"{{"region":"eu","id":"{KEY}"}}"#));
+        let (start, end) = KEY.split_at(3);
+        for text in [
+            format!("{start}\n   {end}"),
+            format!("{start}\u{1b}[31m{end}"),
+            KEY[..9].to_owned(),
+        ] {
+            assert_eq!(secrets.scrub_log(&format!("got {text}.")), "got ***.");
+        }
+        assert_eq!(secrets.scrub(&format!("`{}…`", &KEY[..12])), "`***…`");
+    }
+
+    #[test]
+    fn a_plain_value_is_masked_in_logs_but_not_in_names() {
+        let mut secrets = Secrets::default();
+        secrets.add("TOOLSET", "issues");
+        secrets.add("SERVICE_NAME", "weather-server");
+        secrets.add("API_KEY", &format!("production-{KEY}"));
+        assert_eq!(secrets.scrub_log("loading issues"), "loading ***");
+        let names = "list_issues of weather-server in production";
+        assert_eq!(secrets.scrub(names), names);
+    }
+
+    #[test]
+    fn addresses_within_addresses_are_read_once() {
+        let mut secrets = Secrets::default();
+        secrets.add("X", &"a:?x=".repeat(2000));
+        assert!(secrets.values.len() < 5);
+    }
+}
