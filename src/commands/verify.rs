@@ -4,7 +4,6 @@ use serde_json::json;
 
 use super::Output;
 use crate::base::error::RunError;
-use crate::base::secrets::shown_url;
 use crate::base::text;
 use crate::base::words::{plural, series};
 use crate::commands::exit::{Error, Exit};
@@ -29,7 +28,7 @@ pub async fn run(arguments: Arguments) -> Exit {
     let mut exit = Exit::Passed;
     let mut results = Vec::new();
     for source in &arguments.sources {
-        let shown = web_url(source).map_or(source.clone(), |url| shown_url(&url));
+        let shown = web_url(source).map_or(source.clone(), |url| without_login_or_query(&url));
         let (outcome, recounted, problems) = match check(source, &shown).await {
             Ok(Verification {
                 recounted,
@@ -86,4 +85,8 @@ async fn check(source: &str, shown: &str) -> Result<Verification, Error> {
         Err(_) => files::read(source.as_ref())?,
     };
     Ok(verify(&text).map_err(|problem| FileError::new(shown, problem))?)
+}
+
+fn without_login_or_query(url: &url::Url) -> String {
+    format!("{}{}", url.origin().ascii_serialization(), url.path())
 }

@@ -10,6 +10,7 @@ use serde::de::{self, DeserializeSeed, Error, MapAccess, SeqAccess, Visitor};
 use super::table::{Place, Setting};
 use super::value::{self, Value, ValueType};
 use super::{Key, Layer};
+use crate::base::secrets::harmless;
 use crate::gate::ProbeBudget;
 use crate::io::mcp::{Call, Probe};
 
@@ -305,7 +306,11 @@ impl TryFrom<ProbeKeys> for ProbeEntry {
         };
         Ok(Self(
             Probe {
-                name: target.clone(),
+                name: if call == Call::Resource {
+                    harmless::resource(&target)
+                } else {
+                    target.clone()
+                },
                 call,
                 target,
                 arguments: keys.arguments.unwrap_or_default().into(),
@@ -320,7 +325,7 @@ fn numbered(entries: Vec<ProbeEntry>) -> Value {
     let mut uses = std::collections::HashMap::new();
     let number = |ProbeEntry(mut probe, budget): ProbeEntry| {
         let number = uses
-            .entry(probe.target.clone())
+            .entry(probe.name.clone())
             .and_modify(|number| *number += 1)
             .or_insert(1);
         if *number > 1 {

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::{ServerSettings, environment, value};
 use crate::base::error::UsageError;
-use crate::base::secrets::{Secrets, shown_url};
+use crate::base::secrets::{Secrets, harmless};
 use crate::base::words::quoted;
 use crate::formats::measurement::Provenance;
 use crate::io::mcp::{Connection, Container, Launch, Options, Target};
@@ -20,6 +20,8 @@ pub struct Server {
     /// With the words that name it in a report.
     pub baseline: Option<(Source, String)>,
     pub secrets: Secrets,
+    /// The parts of the command that are known to be harmless.
+    shown_command: String,
 }
 
 pub enum Source {
@@ -50,9 +52,20 @@ impl Server {
         }
         let command = &settings.command;
         let url = settings.url.as_deref();
-        secrets.add_text(url.unwrap_or_default());
-        secrets.add_text(&command.join(" "));
-        secrets.add_text(&settings.baseline_command.join(" "));
+        let is_file = |word: &str| Path::new(&settings.working_directory).join(word).exists();
+        let shown_command = shell_words::join(harmless::command(command, is_file, &mut secrets));
+        let shown_baseline_command = shell_words::join(harmless::command(
+            &settings.baseline_command,
+            is_file,
+            &mut secrets,
+        ));
+        if let Some(Ok(address)) = url.map(value::web_url) {
+            harmless::add_url(&address, &mut secrets);
+        }
+        secrets.add_text(&settings.client_capabilities.to_string());
+        for probe in &settings.probes {
+            secrets.add_text(&format!("{} {}", probe.target, probe.arguments));
+        }
         let live = |command: &[String], url: Option<&str>| {
             target(&settings, command, url, &secrets).map(|target| Source::Live(Box::new(target)))
         };
@@ -83,10 +96,7 @@ impl Server {
             (None, words) => {
                 let mut target = target(&settings, words, None, &secrets)?;
                 target.options.probes.clear();
-                Some((
-                    Source::Live(Box::new(target)),
-                    shell_words::join(words.iter().map(|word| secrets.scrub_log(word))),
-                ))
+                Some((Source::Live(Box::new(target)), shown_baseline_command))
             }
             (Some(_), _) => {
                 return Err(UsageError::new(
@@ -99,6 +109,7 @@ impl Server {
             source,
             baseline,
             secrets,
+            shown_command,
         })
     }
 
@@ -123,14 +134,11 @@ impl Server {
             Connection::Stdio(launch) => (Some(launch), None),
             Connection::Http { url, launch } => (launch.as_ref(), Some(url)),
         };
-        let words = self
-            .settings
-            .command
-            .iter()
-            .map(|word| self.secrets.scrub_log(word));
-        provenance.launch_command = launch
-            .map(|_| shell_words::join(words))
-            .or(url.map(|url| self.secrets.scrub(&shown_url(url))));
+        provenance.launch_command = if launch.is_some() {
+            Some(self.shown_command.clone())
+        } else {
+            url.map(harmless::url)
+        };
         provenance.env_names = names(&self.settings.env);
         provenance.header_names = names(&self.settings.headers);
         provenance.docker_image = launch
@@ -138,7 +146,7 @@ impl Server {
             .map(|container| container.image.clone());
         provenance.timeout_ms = target.options.timeout.as_millis() as u64;
         provenance.client = Some(
-            serde_json::json!({"name": target.options.client_name, "capabilities": target.options.client_capabilities}),
+            serde_json::json!({"name": target.options.client_name, "capabilities": harmless::shape(&target.options.client_capabilities)}),
         );
         provenance
     }

@@ -3,6 +3,7 @@
 //! Of our own settings, only what `harmless` lets through is stored or posted. A server can repeat
 //! what it was given, so its text is masked as well, by `Secrets`.
 
+pub mod harmless;
 mod shapes;
 
 use percent_encoding::{NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
@@ -228,11 +229,6 @@ fn widen<K: std::hash::Hash + Eq>(scopes: &mut FxHashMap<K, Scope>, key: K, scop
 
 fn without_control_codes(text: &str) -> String {
     anstream::adapter::strip_str(text).to_string()
-}
-
-/// A URL without its credentials, query and fragment.
-pub fn shown_url(url: &url::Url) -> String {
-    format!("{}{}", url.origin().ascii_serialization(), url.path())
 }
 
 #[cfg(test)]

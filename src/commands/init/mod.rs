@@ -9,7 +9,7 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 
 use crate::base::error::{RunError, UsageError};
-use crate::base::secrets::Secrets;
+use crate::base::secrets::{Secrets, harmless};
 use crate::base::words::{plural, quoted, series};
 use crate::commands::exit::{Error, Exit};
 use crate::commands::steps::Measured;
@@ -192,7 +192,11 @@ fn with_a_command(given: &Layer, project: &Project) -> Layer {
 /// The command and the address go into a file that is committed.
 fn refuse_credentials(settings: &ServerSettings) -> Result<(), UsageError> {
     let mut secrets = Secrets::default();
-    secrets.add_text(&settings.command.join(" "));
+    harmless::command(
+        &settings.command,
+        |word| Path::new(&settings.working_directory).join(word).exists(),
+        &mut secrets,
+    );
     secrets.add_text(settings.url.as_deref().unwrap_or_default());
     if secrets.appear_in(
         &[

@@ -13,7 +13,7 @@ use super::session::Refusal;
 use super::{Options, messages_in};
 use crate::base::framing::{Event, Events};
 use crate::base::json::Json;
-use crate::base::secrets::{Secrets, shown_url};
+use crate::base::secrets::{Secrets, harmless};
 use crate::base::words::quoted;
 use crate::io::net::{self, BodyError};
 use crate::list::observation::{ErrorKind, Failure};
@@ -73,11 +73,12 @@ impl Endpoint {
     }
 
     pub fn shown(&self) -> String {
-        self.show(&self.url)
+        quoted(&harmless::url(&self.url))
     }
 
+    /// An address that the server named.
     pub fn show(&self, url: &Url) -> String {
-        quoted(&self.secrets.scrub(&shown_url(url)))
+        self.secrets.quote(&harmless::resource(url.as_str()))
     }
 
     pub fn request(
@@ -180,7 +181,8 @@ impl Endpoint {
             format!(
                 "{} cannot be reached: {}. {next_step}",
                 self.shown(),
-                self.secrets.scrub(&net::root_cause(&error.without_url()))
+                self.secrets
+                    .scrub_log(&net::root_cause(&error.without_url()))
             ),
         )
     }
@@ -236,7 +238,7 @@ pub fn is_stream(response: &Response) -> bool {
 }
 
 async fn public_addresses(url: &Url) -> Result<Vec<SocketAddr>, Failure> {
-    let shown = quoted(&shown_url(url));
+    let shown = quoted(&harmless::url(url));
     let place = format!(
         "{}:{}",
         url.host_str().unwrap_or_default(),
