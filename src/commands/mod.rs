@@ -61,7 +61,15 @@ impl Output {
         console::print(&match format {
             Format::Text => render::terminal::render(&document(), rows),
             Format::Json => json(),
-            Format::Markdown => render::markdown::render(&document()),
+            Format::Markdown => {
+                let blocks = document();
+                for block in &blocks {
+                    if let Block::ServerLog(log) = block {
+                        console::error("The end of the server's stderr:", log);
+                    }
+                }
+                render::markdown::render(&blocks)
+            }
         });
     }
 }

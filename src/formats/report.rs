@@ -157,6 +157,14 @@ impl Report {
         ))
     }
 
+    pub fn has_an_unmeasured_server(&self) -> bool {
+        let mut errors = self
+            .servers
+            .iter()
+            .filter_map(|server| server.error.as_ref());
+        errors.any(|error| error.kind.is_some() || !error.stderr.is_empty())
+    }
+
     /// Whether the step succeeds, which is when the badge may move.
     pub fn succeeds(&self) -> bool {
         self.error.is_none()

@@ -7,10 +7,8 @@ use crate::base::words::{quoted, series, thousands};
 pub enum ListWarning {
     #[error("The server speaks the unknown revision {0}, so some clients will refuse it.")]
     UnknownRevision(String),
-    #[error(
-        "The server wrote something other than a message to stdout: {0}. Logs belong on stderr."
-    )]
-    NoiseOnStdout(String),
+    #[error("The server wrote something other than a message to stdout. Logs belong on stderr.")]
+    NoiseOnStdout,
     #[error(
         "The URL answered before `command` had started, so another server may have been measured."
     )]

@@ -12,8 +12,11 @@ pub enum Block {
     Paragraph(Vec<Span>),
     List(Vec<String>),
     Table(Table),
-    /// Verbatim lines, such as a server's log.
-    Log(String),
+    /// Lines that are shown as they are.
+    Code(String),
+    /// A server's stderr. Markdown leaves it out, because Markdown gets posted, and GitHub masks
+    /// secrets only in a job's log.
+    ServerLog(String),
     /// Word diffs, each under its title.
     Edits(Vec<(String, Vec<Words>)>),
     /// Details, which are the first to go when space is short.
@@ -26,6 +29,11 @@ pub enum Span {
     Plain(String),
     Strong(String),
     PullRequest(u64),
+    /// The address must be our own, and never from a server or a saved report.
+    Link {
+        text: &'static str,
+        address: String,
+    },
 }
 
 pub struct Table {

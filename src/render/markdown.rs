@@ -93,12 +93,13 @@ fn write(block: &Block, row_limits: RowLimits) -> String {
                 + &rest(items.len())
         }
         Block::Table(table) => write_table(table, row_limits.open) + &rest(table.rows.len()),
-        Block::Log(text) => {
+        Block::Code(text) => {
             format!(
                 "```text\n{}\n```\n",
                 escape::log_lines(text).join("\n").replace("```", "'''")
             )
         }
+        Block::ServerLog(_) => String::new(),
         Block::Edits(edits) => {
             let edit = |(title, words): &(String, Vec<Words>)| {
                 format!(
@@ -151,6 +152,7 @@ fn span(span: &Span) -> String {
     match span {
         Span::Plain(text) => prose(text, false),
         Span::Strong(text) => format!("**{}**", prose(text, false)),
+        Span::Link { text, address } => format!("[{text}]({address})"),
         Span::PullRequest(number) => format!("#{number}"),
     }
 }
@@ -208,7 +210,7 @@ mod tests {
             Some(led("To pass:", text)),
             list([format!("{text} x")]),
             table(["A", ">B"], [[text.to_owned(), "1".to_owned()]]),
-            Some(Block::Log(text.to_owned())),
+            Some(Block::Code(text.to_owned())),
             Some(Block::Edits(vec![(
                 format!("{text} x"),
                 vec![

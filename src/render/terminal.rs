@@ -51,7 +51,12 @@ fn lines(block: &Block, rows: usize, folded_rows: usize) -> Vec<String> {
             .into_iter()
             .chain(rest(table.rows.len()))
             .collect(),
-        Block::Log(text) => escape::log_lines(text)
+        Block::ServerLog(text) => {
+            let mut log = vec!["The end of its stderr:".to_owned()];
+            log.extend(lines(&Block::Code(text.clone()), rows, folded_rows));
+            log
+        }
+        Block::Code(text) => escape::log_lines(text)
             .iter()
             .map(|line| format!("  | {line}"))
             .collect(),
@@ -97,6 +102,7 @@ fn span(span: &Span) -> String {
     match span {
         Span::Plain(text) => escape::line(text),
         Span::Strong(text) => styled(&escape::line(text), BOLD),
+        Span::Link { address, .. } => address.clone(),
         Span::PullRequest(number) => format!("#{number}"),
     }
 }

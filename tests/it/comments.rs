@@ -236,7 +236,7 @@ fn a_servers_text_is_inert_everywhere() {
                 pulldown_cmark::Options::ENABLE_TABLES,
             ),
         );
-        has(&html, "&lt;script&gt;");
+        assert_eq!(html.contains("&lt;script&gt;"), branch == "named");
         lacks(&html, "<script>");
     }
 }

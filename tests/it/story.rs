@@ -214,7 +214,11 @@ fn a_crash_is_an_error_with_its_stderr_even_when_only_reporting() {
         .gives("badge", "");
     for text in [project.comment(number), job.summary, job.ran.stdout] {
         has(&text, "exited with status 7");
-        has(&text, "no such module");
+        assert_eq!(
+            text.contains("no such module"),
+            text.contains("::error"),
+            "only the log has it:\n{text}"
+        );
         lacks(&text, "tokens");
     }
 }

@@ -14,7 +14,7 @@ use crate::io::github::comments::CommentMarker;
 use crate::io::github::event::{Event, Run};
 use crate::io::github::{Api, ApiError, PullRequest};
 use crate::render::annotations::annotation;
-use crate::render::document::Block;
+use crate::render::document::{Block, Span};
 use crate::render::markdown;
 use crate::render::page::Links;
 use crate::settings::{CommentMode, RunSettings};
@@ -124,6 +124,27 @@ impl<'a> Job<'a> {
             &root,
             self.run.is_private,
         )
+    }
+
+    /// Points at the server's own output, which is never posted.
+    pub fn link_to_log(&self) -> Block {
+        let run = self
+            .run
+            .measuring_run
+            .map(|id| format!("/runs/{id}"))
+            .unwrap_or_default();
+        let address = format!(
+            "{}/{}/actions{run}",
+            self.run.server_url, self.run.repository
+        );
+        Block::Paragraph(vec![
+            Span::Plain("What the server wrote is in ".to_owned()),
+            Span::Link {
+                text: "the job's log",
+                address,
+            },
+            Span::Plain(".".to_owned()),
+        ])
     }
 
     /// Each window is fetched once, however many servers and retries need it.

@@ -141,6 +141,17 @@ async fn gate(run: &Run, resolved: &Resolved) -> Result<StepResult, Error> {
     let rows = settings.rows_shown;
     let mut summary = render::report::document(&report, rows);
     console::print(&(render::terminal::render(&summary, rows) + &annotations::of_report(&report)));
+    if report.has_an_unmeasured_server() {
+        summary.push(job.link_to_log());
+    }
+    // The saved report is often uploaded as an artifact, where nothing is masked.
+    for error in report
+        .servers
+        .iter_mut()
+        .filter_map(|server| server.error.as_mut())
+    {
+        error.stderr.clear();
+    }
     let names: Vec<_> = measured.iter().map(|server| slug(&server.name)).collect();
     job.comment(names.clone(), &summary, report.has_news())
         .await;
@@ -155,7 +166,7 @@ async fn gate(run: &Run, resolved: &Resolved) -> Result<StepResult, Error> {
             "The badge is published.",
             "To show it, add this to the README:",
         ));
-        summary.push(Block::Log(
+        summary.push(Block::Code(
             measured
                 .iter()
                 .map(|server| job.links().snippet(&server.name) + "\n")

@@ -25,6 +25,7 @@ struct Relayed {
     keys: Vec<String>,
     summary: Vec<Block>,
     has_news: bool,
+    has_an_unmeasured_server: bool,
     outputs: Outputs,
 }
 
@@ -38,6 +39,7 @@ impl Relayed {
                 keys: vec![super::stack::key_of(&stack)],
                 summary: render::stack::document(&stack, rows),
                 has_news: stack.has_news(),
+                has_an_unmeasured_server: stack.is_floor,
                 outputs: Outputs::of_stack(&stack),
             });
         }
@@ -51,6 +53,7 @@ impl Relayed {
                 .collect(),
             summary: render::report::document(&report, rows),
             has_news: report.has_news(),
+            has_an_unmeasured_server: report.has_an_unmeasured_server(),
             outputs: Outputs::of(&report),
         })
     }
@@ -61,6 +64,7 @@ pub async fn post(run: &Run, settings: &RunSettings, path: &Path) -> Result<Step
         keys,
         mut summary,
         has_news,
+        has_an_unmeasured_server,
         outputs,
     } = Relayed::read(path, settings.rows_shown)?;
     let mut job = Job::new(run, settings).await?;
@@ -86,6 +90,9 @@ pub async fn post(run: &Run, settings: &RunSettings, path: &Path) -> Result<Step
         ));
     }
     summary.insert(1, paragraph("As reported by the pull request's own run."));
+    if has_an_unmeasured_server {
+        summary.push(job.link_to_log());
+    }
     job.comment(keys, &summary, has_news).await;
     Ok(StepResult {
         exit: Exit::Passed,

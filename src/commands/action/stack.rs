@@ -23,9 +23,12 @@ pub async fn gate(run: &Run, settings: &StackSettings) -> Result<StepResult, Err
         .report(&review, &acceptance::how(&job))
         .with_captures(&review, &stack.secrets);
 
-    let summary = render::stack::document(&report, settings.run.rows_shown);
+    let mut summary = render::stack::document(&report, settings.run.rows_shown);
     console::print(&terminal::render(&summary, usize::MAX));
     console::print(&annotations::of_stack(&report));
+    if report.is_floor {
+        summary.push(job.link_to_log());
+    }
     job.comment(vec![key_of(&report)], &summary, report.has_news())
         .await;
     let outputs = Outputs {

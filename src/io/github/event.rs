@@ -14,6 +14,8 @@ pub struct Run {
     /// A scheduled run's payload does not name it.
     pub default_branch: Option<String>,
     pub is_private: bool,
+    /// The workflow run that measured the server. Under `workflow_run`, that is the other one.
+    pub measuring_run: Option<u64>,
     pub event: Event,
 }
 
@@ -69,6 +71,9 @@ impl Run {
             default_branch: payload["repository"]["default_branch"]
                 .as_str()
                 .map(str::to_owned),
+            measuring_run: payload["workflow_run"]["id"]
+                .as_u64()
+                .or_else(|| variable("GITHUB_RUN_ID")?.parse().ok()),
             is_private: payload["repository"]["private"] == true,
         })
     }

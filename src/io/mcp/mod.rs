@@ -24,6 +24,7 @@ pub use process::{Container, Launch};
 use crate::base::json::Json;
 use crate::base::secrets::Secrets;
 use crate::clients::ClientSet;
+use crate::io::console;
 use crate::list::count::Counted;
 use crate::list::observation::{ErrorKind, Failure, Observation};
 use crate::list::warning::ListWarning;
@@ -214,10 +215,17 @@ async fn attempt(
         Err(failure) => Err(failure),
     };
     let closing = session.transport.close().await;
+    // Like stderr, a stray line may hold a secret that we do not know of, so it goes to the log alone.
+    if plan.first
+        && let Some(line) = &closing.noise
+    {
+        console::note(&format!("The server wrote to stdout: {line}"));
+    }
+    let warning = closing.noise.as_ref().map(|_| ListWarning::NoiseOnStdout);
     match outcome {
         Ok(Ok(mut listing)) => {
             listing.changed_late = closing.messages.iter().any(session::announces_new_tools);
-            listing.facts.warnings.extend(closing.warning);
+            listing.facts.warnings.extend(warning);
             Ok(Ok(listing))
         }
         Ok(Err(refusals)) if closing.stderr.is_empty() => Ok(Err(refusals)),
@@ -232,7 +240,7 @@ async fn attempt(
             }
             failure
                 .message
-                .extend(closing.warning.map(|warning| format!(" {warning}")));
+                .extend(warning.map(|warning| format!(" {warning}")));
             Err(Failure {
                 stderr: closing.stderr,
                 ..failure

@@ -9,7 +9,6 @@ use super::Options;
 use crate::base::json::Json;
 use crate::base::words::series;
 use crate::list::observation::{ErrorKind, Failure};
-use crate::list::warning::ListWarning;
 
 pub const METHOD_NOT_FOUND: i64 = -32601;
 pub const LEGACY_VERSION: &str = "2025-11-25";
@@ -58,7 +57,8 @@ pub struct ClosingOutput {
     /// What the server said while it was being closed.
     pub messages: Vec<Json>,
     pub stderr: String,
-    pub warning: Option<ListWarning>,
+    /// The first line on stdout that was no message.
+    pub noise: Option<String>,
 }
 
 /// A result, or the server's refusal to give one.

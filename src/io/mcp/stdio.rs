@@ -14,7 +14,6 @@ use crate::base::framing::Lines;
 use crate::base::json::Json;
 use crate::base::secrets::Secrets;
 use crate::list::observation::{ErrorKind, Failure};
-use crate::list::warning::ListWarning;
 
 /// How long a server has to end by itself once its input is closed.
 const EXIT_GRACE: Duration = Duration::from_millis(500);
@@ -119,7 +118,7 @@ impl Transport for Stdio<'_> {
         ClosingOutput {
             messages: self.messages.into(),
             stderr: self.process.stop(self.secrets).await,
-            warning: self.noise.map(ListWarning::NoiseOnStdout),
+            noise: self.noise,
         }
     }
 }

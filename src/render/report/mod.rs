@@ -138,16 +138,11 @@ fn title(server: &ServerReport) -> String {
 
 fn body(server: &ServerReport, rows: usize) -> Vec<Block> {
     if let Some(error) = &server.error {
-        let log = (!error.stderr.is_empty()).then(|| {
-            [
-                paragraph("The end of its stderr:"),
-                Block::Log(error.stderr.clone()),
-            ]
-        });
-        return [paragraph(&error.message)]
-            .into_iter()
-            .chain(log.into_iter().flatten())
-            .collect();
+        let mut blocks = vec![paragraph(&error.message)];
+        if !error.stderr.is_empty() {
+            blocks.push(Block::ServerLog(error.stderr.clone()));
+        }
+        return blocks;
     }
     let clients_fail = server
         .violations
