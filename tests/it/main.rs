@@ -19,6 +19,7 @@ mod publishing;
 mod real;
 mod real_clients;
 mod release;
+mod secrets;
 mod site;
 mod stack;
 mod stdio;

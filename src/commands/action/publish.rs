@@ -29,6 +29,17 @@ pub async fn commit(
         else {
             continue;
         };
+        if server.outcome.as_ref().is_ok_and(|list| {
+            server
+                .server
+                .secrets
+                .surely_appear_in(&list.counted.capture.stored())
+        }) {
+            return Err(format!(
+                "The tool list of {} holds a key that the server was given, and publishing would commit it. Keep the key out of the list, or give the server a dummy.",
+                quoted(&judged.name)
+            ));
+        }
         if !is_overtaken(data_branch, &lookup.file.history).await? {
             subjects.push(format!(
                 "{} at {}",
