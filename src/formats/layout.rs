@@ -47,8 +47,12 @@ impl Layout {
         self.result("trend.svg")
     }
 
+    pub fn folder(&self) -> String {
+        format!("{RESULTS}/{}", self.slug)
+    }
+
     fn result(&self, file: &str) -> String {
-        format!("{RESULTS}/{}/{file}", self.slug)
+        format!("{}/{file}", self.folder())
     }
 }
 

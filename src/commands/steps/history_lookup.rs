@@ -48,17 +48,23 @@ async fn read(repository: &impl Repository, path: &str) -> Result<Option<String>
 /// The history alone, for a run whose baseline is given.
 pub async fn history_of(repository: &impl Repository, name: &str) -> Result<Lookup, String> {
     let layout = Layout::of(name);
-    let Some(text) = read(repository, &layout.history()).await? else {
-        return Ok(Lookup::default());
-    };
+    let text = read(repository, &layout.history())
+        .await?
+        .unwrap_or_default();
     let file = HistoryFile::read(text)
         .map_err(|problem| FileError::new(layout.history(), problem).to_string())?;
-    let captures = repository
-        .folder(&layout.captures())
-        .await?
+    let stored = repository.folder(&layout.captures()).await?;
+    let captures: HashSet<_> = stored
         .iter()
         .map(|file| file.trim_end_matches(".json").to_owned())
         .collect();
+    if file.history.entries.is_empty() && !captures.is_empty() {
+        return Err(format!(
+            "{} is missing or empty, although earlier runs have stored captures beside it. Run the job again. If the file is really gone, restore it, or delete {} to start afresh.",
+            quoted(&layout.history()),
+            quoted(&layout.folder())
+        ));
+    }
     Ok(Lookup {
         file,
         captures,
@@ -111,7 +117,7 @@ pub async fn look_up(
                 format!(
                     "The captures under {} are gone. Restore them, or delete {} to start afresh.",
                     quoted(&layout.captures()),
-                    quoted(&layout.history())
+                    quoted(&layout.folder())
                 )
             };
             search.fallback(&query.badge_branch).ok_or_else(lost)?

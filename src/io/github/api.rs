@@ -20,6 +20,8 @@ use crate::io::net;
 const BACKOFF_BUDGET: Duration = Duration::from_secs(15);
 /// For waits that GitHub itself names.
 const NAMED_WAIT_BUDGET: Duration = Duration::from_secs(120);
+/// GitHub sometimes answers from a copy that lags, so "nothing" is believed only the second time.
+const SECOND_LOOK: Duration = Duration::from_millis(100);
 const PAGE_SIZE: usize = 100;
 const MOST_PAGES: usize = 100;
 const JSON: &str = "application/vnd.github+json";
@@ -219,13 +221,24 @@ impl Api {
         path: &str,
         body: Option<&Value>,
     ) -> Result<T, ApiError> {
-        let bytes = self.bytes(method.clone(), path, body, JSON).await?;
-        serde_json::from_slice(&bytes).map_err(|error| ApiError {
-            call: format!("`{method} {path}`"),
-            status: None,
-            said: format!("an unexpected answer: {error}"),
-            wait: None,
-        })
+        let mut retries = RetryBudget::new();
+        loop {
+            let bytes = self.bytes(method.clone(), path, body, JSON).await?;
+            match serde_json::from_slice(&bytes) {
+                Ok(answer) => return Ok(answer),
+                Err(error) => {
+                    let said = format!("an unexpected answer: {error}");
+                    retries
+                        .wait(ApiError {
+                            call: format!("`{method} {path}`"),
+                            status: None,
+                            said,
+                            wait: None,
+                        })
+                        .await?;
+                }
+            }
+        }
     }
 
     pub(super) async fn post_once(&self, path: &str, body: &Value) -> Result<(), ApiError> {
@@ -257,6 +270,20 @@ impl Api {
         }
         Ok(items)
     }
+}
+
+/// Asks again if the answer is a 404, or is empty. It gives the default only if that happens twice.
+pub(super) async fn confirmed<T: Default>(
+    ask: impl AsyncFn() -> Result<T, ApiError>,
+    is_empty: impl Fn(&T) -> bool,
+) -> Result<T, ApiError> {
+    if let Some(answer) = if_found(ask().await)?
+        && !is_empty(&answer)
+    {
+        return Ok(answer);
+    }
+    tokio::time::sleep(SECOND_LOOK).await;
+    Ok(if_found(ask().await)?.unwrap_or_default())
 }
 
 /// Makes `None` of a 404.

@@ -4,7 +4,7 @@ use http::Method;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::api::{Api, ApiError, encoded, if_found};
+use super::api::{Api, ApiError, confirmed, encoded};
 use crate::formats::layout::FileChange;
 use crate::gate::history::{Commit, Window};
 
@@ -48,10 +48,9 @@ impl Api {
         struct Reference {
             object: Object,
         }
-        let reference = if_found(
-            self.get::<Reference>(&format!("git/ref/heads/{}", encoded(branch)))
-                .await,
-        )?;
+        let path = format!("git/ref/heads/{}", encoded(branch));
+        let reference: Option<Reference> =
+            confirmed(async || self.get(&path).await, Option::is_none).await?;
         if reference.is_none() {
             // A repository that the token cannot see gives 404 too, and that is no first run.
             self.default_branch().await?;
@@ -64,10 +63,12 @@ impl Api {
     /// In the raw form, which unlike the usual one works for files over 1 MB.
     pub async fn file(&self, head: &Head, path: &str) -> Result<Option<Vec<u8>>, ApiError> {
         let path = self.path(&format!("contents/{}?ref={}", encoded(path), head.commit));
-        if_found(
+        let ask = async || {
             self.bytes(Method::GET, &path, None, "application/vnd.github.raw+json")
-                .await,
-        )
+                .await
+                .map(Some)
+        };
+        confirmed(ask, |file| file.as_ref().is_none_or(Vec::is_empty)).await
     }
 
     /// The names in a folder; none if there is no such folder.
@@ -76,22 +77,15 @@ impl Api {
         struct Entry {
             name: String,
         }
-        let entries = if_found(
-            self.get::<Vec<Entry>>(&format!("contents/{}?ref={}", encoded(path), head.commit))
-                .await,
-        )?;
-        Ok(entries
-            .into_iter()
-            .flatten()
-            .map(|entry| entry.name)
-            .collect())
+        let path = format!("contents/{}?ref={}", encoded(path), head.commit);
+        let entries: Vec<Entry> = confirmed(async || self.get(&path).await, Vec::is_empty).await?;
+        Ok(entries.into_iter().map(|entry| entry.name).collect())
     }
 
     pub async fn parents(&self, commit: &str) -> Result<Vec<String>, ApiError> {
-        let commit = if_found(
-            self.get::<GitCommit>(&format!("git/commits/{}", encoded(commit)))
-                .await,
-        )?;
+        let path = format!("git/commits/{}", encoded(commit));
+        let commit: Option<GitCommit> =
+            confirmed(async || self.get(&path).await, Option::is_none).await?;
         Ok(commit
             .into_iter()
             .flat_map(|commit| commit.parents)
@@ -101,14 +95,9 @@ impl Api {
 
     /// Empty if GitHub does not know the commit.
     pub async fn window(&self, commit: &str) -> Result<Window, ApiError> {
-        let commits = if_found(
-            self.get::<Vec<GitCommit>>(&format!(
-                "commits?sha={}&per_page={}",
-                encoded(commit),
-                Window::SIZE
-            ))
-            .await,
-        )?;
+        let path = format!("commits?sha={}&per_page={}", encoded(commit), Window::SIZE);
+        let commits: Vec<GitCommit> =
+            confirmed(async || self.get(&path).await, Vec::is_empty).await?;
         let commit = |commit: GitCommit| Commit {
             sha: commit.sha,
             parents: commit
@@ -117,7 +106,7 @@ impl Api {
                 .map(|parent| parent.sha)
                 .collect(),
         };
-        Ok(Window(commits.into_iter().flatten().map(commit).collect()))
+        Ok(Window(commits.into_iter().map(commit).collect()))
     }
 
     /// False too if GitHub no longer knows one of them, or they share no history.
@@ -126,16 +115,16 @@ impl Api {
         struct Comparison {
             status: String,
         }
-        match self
-            .get::<Comparison>(&format!(
-                "compare/{}...{}?per_page=1",
-                encoded(older),
-                encoded(newer)
-            ))
-            .await
+        let path = format!("compare/{}...{}?per_page=1", encoded(older), encoded(newer));
+        match confirmed(
+            async || self.get::<Option<Comparison>>(&path).await,
+            Option::is_none,
+        )
+        .await
         {
-            Ok(comparison) => Ok(["ahead", "identical"].contains(&comparison.status.as_str())),
-            Err(error) if matches!(error.status, Some(404 | 422)) => Ok(false),
+            Ok(comparison) => Ok(comparison
+                .is_some_and(|found| ["ahead", "identical"].contains(&found.status.as_str()))),
+            Err(error) if error.status == Some(422) => Ok(false),
             Err(error) => Err(error),
         }
     }
