@@ -91,6 +91,8 @@ impl RetryBudget {
         self.failures += 1;
         let (wait, budget) = match error.wait {
             Some(wait) => (wait.max(backoff), NAMED_WAIT_BUDGET),
+            // A call that hangs uses up the whole budget, and still deserves a second try.
+            None if error.is_uncertain() && self.failures == 1 => (backoff, Duration::MAX),
             None if error.is_uncertain() => (backoff, BACKOFF_BUDGET),
             None => return Err(error),
         };
@@ -322,4 +324,25 @@ fn rate_limit_wait(status: u16, headers: &HeaderMap, said: &str) -> Option<Durat
         .map(Duration::from_secs)
         .or_else(until_reset)
         .or(unnamed)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[tokio::test]
+    async fn a_call_that_hung_is_tried_once_more() {
+        let hung = || ApiError {
+            call: String::new(),
+            status: None,
+            said: String::new(),
+            wait: None,
+        };
+        let mut retries = RetryBudget {
+            started: Instant::now() - 2 * BACKOFF_BUDGET,
+            failures: 0,
+        };
+        assert!(retries.wait(hung()).await.is_ok());
+        assert!(retries.wait(hung()).await.is_err());
+    }
 }
