@@ -81,10 +81,10 @@ fn a_changed_limit_or_label_is_committed_and_publish_false_is_not() {
 }
 
 #[test]
-fn eight_jobs_publishing_at_once_all_land() {
+fn twenty_jobs_publishing_at_once_all_land() {
     let project = Project::with_config("from: tools.json");
     project.resize("main", 1000);
-    let jobs: Vec<_> = (0..8)
+    let jobs: Vec<_> = (0..20)
         .map(|index| {
             project
                 .push("main")
@@ -103,7 +103,7 @@ fn eight_jobs_publishing_at_once_all_land() {
         .keys()
         .filter(|path| path.starts_with("badges/") && path.ends_with(".json"))
         .count();
-    assert_eq!((badges, project.published_commits()), (8, 8));
+    assert_eq!((badges, project.published_commits()), (20, 20));
 }
 
 #[test]

@@ -4,11 +4,11 @@ mod acceptance;
 mod data_branch;
 mod job;
 mod publish;
+mod races;
 mod relay;
 mod stack;
 
 use std::path::Path;
-use std::time::Duration;
 
 use crate::base::error::{RunError, UsageError};
 use crate::base::words::slug;
@@ -30,7 +30,6 @@ use crate::settings::{Layer, Resolved, RunSettings, StackSettings, environment, 
 use data_branch::DataBranch;
 use job::Job;
 
-const MOST_RACES: u32 = 10;
 /// For the report when `output` is not set. A path in the workspace is the same for the container
 /// and for later steps.
 const REPORT_FOLDER: &str = ".mcp-cost";
@@ -193,7 +192,7 @@ async fn gate(run: &Run, resolved: &Resolved) -> Result<StepResult, Error> {
 /// After a lost race the branch is read again and everything is decided again, since the baseline
 /// may have moved. Also says whether this run was published.
 async fn judge_and_publish(job: &Job<'_>, measured: &[Measured]) -> (Report, bool) {
-    let mut races = 0;
+    let mut races = races::Races::new();
     loop {
         let reads = |server: &Measured| {
             server.needs_history() || (job.publishes() && server.outcome.is_ok())
@@ -243,17 +242,16 @@ async fn judge_and_publish(job: &Job<'_>, measured: &[Measured]) -> (Report, boo
                 let published = report.succeeds();
                 return (report, published);
             }
-            Ok(Some(CommitOutcome::LostRace)) if races < MOST_RACES => {
-                races += 1;
-                tokio::time::sleep(Duration::from_millis(fastrand::u64(
-                    ..200 * u64::from(races),
-                )))
-                .await;
-                continue;
+            Ok(Some(CommitOutcome::LostRace)) => match races.wait_after_a_loss().await {
+                Ok(()) => continue,
+                Err(error) => error,
+            },
+            Ok(Some(CommitOutcome::Unexplained(error))) => {
+                if races.wait_for_a_fresh_read().await {
+                    continue;
+                }
+                publish::refusal(&job.settings.publish_branch, &error)
             }
-            Ok(Some(CommitOutcome::LostRace)) => format!(
-                "Other runs moved the publish branch first, {MOST_RACES} times over. Run the job again."
-            ),
             Err(error) => error,
         };
         report.verdict = Verdict::Error;

@@ -180,7 +180,7 @@ fn files_of(
     changes
 }
 
-fn refusal(branch: &str, error: &ApiError) -> String {
+pub fn refusal(branch: &str, error: &ApiError) -> String {
     if matches!(error.status, Some(409 | 422)) {
         return format!(
             "{error}. A branch rule may cover {}: exempt that branch from it, or set another `publish-branch`.",

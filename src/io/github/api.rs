@@ -49,6 +49,13 @@ impl ApiError {
         self.wait.is_none() && matches!(self.status, Some(401 | 403 | 404))
     }
 
+    pub fn names_a_branch_rule(&self) -> bool {
+        let said = self.said.to_lowercase();
+        ["rule", "protected", "pull request", "status check"]
+            .iter()
+            .any(|words| said.contains(words))
+    }
+
     /// The call may have taken effect all the same.
     pub fn is_uncertain(&self) -> bool {
         self.status.is_none_or(|status| status >= 500)

@@ -18,6 +18,8 @@ pub enum CommitOutcome {
     Committed,
     /// Another run moved the branch first.
     LostRace,
+    /// It was refused as if by a race, but the branch has not moved as far as GitHub shows yet.
+    Unexplained(ApiError),
 }
 
 #[derive(Deserialize)]
@@ -188,6 +190,9 @@ impl Api {
                     } else {
                         CommitOutcome::LostRace
                     })
+                }
+                _ if matches!(error.status, Some(409 | 422)) && !error.names_a_branch_rule() => {
+                    Ok(CommitOutcome::Unexplained(error))
                 }
                 _ => Err(error),
             },
