@@ -79,7 +79,7 @@ pub async fn look_up(
 ) -> Result<Lookup, String> {
     let mut lookup = history_of(repository, name).await?;
     let layout = Layout::of(name);
-    let published_only = query.run_kind == RunKind::Publishing;
+    let passed_only = query.run_kind == RunKind::Publishing;
     if lookup.file.history.entries.is_empty() {
         let others: Vec<_> = repository
             .folder(RESULTS)
@@ -99,14 +99,14 @@ pub async fn look_up(
         .history
         .entries
         .iter()
-        .any(|entry| entry.published || !published_only)
+        .any(|entry| entry.has_passed() || !passed_only)
     {
         return Ok(lookup);
     }
     let search = Search::new(
         &lookup.file.history,
         &lookup.captures,
-        published_only,
+        passed_only,
         &query.branch,
     );
     let entry = match nearest(repository, &search, query).await? {

@@ -2,6 +2,8 @@
 
 mod search;
 
+use std::collections::HashMap;
+
 pub use search::{Commit, Search, Window};
 
 use crate::gate::{Limits, Verdict};
@@ -56,6 +58,12 @@ impl Entry {
         }
     }
 
+    /// Whether a publishing run may compare with it. A server can pass while another one keeps
+    /// the badge from moving, and its growth must not be counted against its next change.
+    pub fn has_passed(&self) -> bool {
+        self.published || self.verdict == Verdict::Pass
+    }
+
     fn says_the_same_as(&self, other: &Self) -> bool {
         self.sorted_sha256 == other.sorted_sha256
             && self.instructions_sha256 == other.instructions_sha256
@@ -86,7 +94,7 @@ impl History {
             .is_some_and(|last| last.says_the_same_as(entry))
     }
 
-    /// The captures that may go: all but the newest 100 and each branch's newest published one.
+    /// The captures that may go: all but the newest 100 and each branch's newest published and newest passing ones.
     pub fn expired_captures(&self) -> Vec<&str> {
         let newest_first: indexmap::IndexSet<_> = self
             .entries
@@ -94,14 +102,20 @@ impl History {
             .rev()
             .map(|entry| entry.capture.as_str())
             .collect();
-        let published = self.entries.iter().filter(|entry| entry.published);
-        let pinned: std::collections::HashMap<_, _> = published
-            .map(|entry| (&entry.branch, entry.capture.as_str()))
+        let newest_of_each_branch = |is_chosen: fn(&Entry) -> bool| {
+            let chosen = self.entries.iter().filter(|entry| is_chosen(entry));
+            chosen
+                .map(|entry| (&entry.branch, entry.capture.as_str()))
+                .collect::<HashMap<_, _>>()
+                .into_values()
+        };
+        let pinned: Vec<_> = newest_of_each_branch(|entry| entry.published)
+            .chain(newest_of_each_branch(Entry::has_passed))
             .collect();
         newest_first
             .into_iter()
             .skip(CAPTURES_KEPT)
-            .filter(|capture| !pinned.values().any(|pinned| pinned == capture))
+            .filter(|capture| !pinned.contains(capture))
             .collect()
     }
 }

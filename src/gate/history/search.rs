@@ -75,14 +75,14 @@ impl<'a> Search<'a> {
     pub fn new(
         history: &'a History,
         captures: &HashSet<String>,
-        published_only: bool,
+        passed_only: bool,
         branch: &'a str,
     ) -> Self {
         let mut newest_first: Vec<_> = history
             .entries
             .iter()
             .rev()
-            .filter(|entry| entry.published || !published_only)
+            .filter(|entry| entry.has_passed() || !passed_only)
             .collect();
         // Two branches may share a commit, with limits of their own.
         newest_first.sort_by_key(|entry| entry.branch.as_deref() != Some(branch));

@@ -13,6 +13,11 @@ fn history(entries: &[&str]) -> History {
             commit: Some(commit.to_owned()),
             branch: Some(branch.to_owned()),
             published: !text.ends_with('!'),
+            verdict: if text.ends_with('!') {
+                Verdict::Fail
+            } else {
+                Verdict::Pass
+            },
             capture: index.to_string(),
             ..Entry::of(&list, String::new(), String::new())
         });
