@@ -37,6 +37,8 @@ pub enum Warning {
         "The baseline is older than this pull request's base. If the growth is not from here, the base's own run may still be under way; run this job again after it."
     )]
     BaselineOlderThanBase,
+    #[error("The baseline should be the measurement at {}, but {} is gone, so an older one is used. Restore the file from the publish branch's earlier commits.", .commit.chars().take(7).collect::<String>(), quoted(.path))]
+    BaselineCaptureIsGone { commit: String, path: String },
     #[error(
         "The growth is past its limit on the wire, but what a model is sent changed by only {}. Set `basis: model` to gate on that.",
         signed(*.model_delta)

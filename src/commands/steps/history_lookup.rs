@@ -103,12 +103,29 @@ pub async fn look_up(
     {
         return Ok(lookup);
     }
-    let search = Search::new(
-        &lookup.file.history,
-        &lookup.captures,
-        passed_only,
-        &query.branch,
-    );
+    let history = &lookup.file.history;
+    let search = Search::new(history, &lookup.captures, passed_only, &query.branch);
+    let expired: HashSet<_> = history.expired_captures().into_iter().collect();
+    let expected = history
+        .entries
+        .iter()
+        .map(|entry| &entry.capture)
+        .filter(|capture| !expired.contains(capture.as_str()));
+    let expected: HashSet<_> = expected.chain(&lookup.captures).cloned().collect();
+    if expected != lookup.captures
+        && let Some(best) = nearest(
+            repository,
+            &Search::new(history, &expected, passed_only, &query.branch),
+            query,
+        )
+        .await?
+        && !lookup.captures.contains(&best.capture)
+    {
+        lookup.warnings.push(Warning::BaselineCaptureIsGone {
+            commit: best.commit.clone().unwrap_or_default(),
+            path: layout.capture(&best.capture),
+        });
+    }
     let entry = match nearest(repository, &search, query).await? {
         Some(entry) => entry,
         None => {
