@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use tokio::sync::Mutex;
+use tokio::sync::{Mutex, OnceCell};
 
 use crate::base::error::RunError;
 use crate::commands::exit::Error;
@@ -27,6 +27,7 @@ pub struct Job<'a> {
     /// The event's, or the open one of the branch that was pushed.
     pub pull_request: Option<PullRequest>,
     windows: Mutex<HashMap<String, Window>>,
+    tip: OnceCell<Option<String>>,
 }
 
 pub fn warn(message: &str) {
@@ -77,6 +78,7 @@ impl<'a> Job<'a> {
             publishing_branches,
             pull_request,
             windows: Mutex::default(),
+            tip: OnceCell::new(),
         })
     }
 
@@ -145,6 +147,23 @@ impl<'a> Job<'a> {
             },
             Span::Plain(".".to_owned()),
         ])
+    }
+
+    /// The newest commit of the branch that this run is on. Just after a push GitHub may still give
+    /// the one before, so an answer other than this run's commit is checked a second time.
+    pub async fn tip_of_own_branch(&self, branch: &str) -> Result<Option<&String>, ApiError> {
+        let read = async || {
+            let mut tip = self.api.head(branch).await?;
+            if tip
+                .as_ref()
+                .is_some_and(|tip| tip.commit != self.run.commit)
+            {
+                tokio::time::sleep(std::time::Duration::from_millis(300)).await;
+                tip = self.api.head(branch).await?;
+            }
+            Ok(tip.map(|tip| tip.commit))
+        };
+        Ok(self.tip.get_or_try_init(read).await?.as_ref())
     }
 
     /// Each window is fetched once, however many servers and retries need it.

@@ -24,11 +24,14 @@ pub async fn commit(
     let mut changes = Vec::new();
     let mut subjects = Vec::new();
     for ((server, judged), lookup) in measured.iter().zip(&report.servers).zip(lookups) {
-        let Some(entry) = entry(data_branch, server, judged, report.succeeds())
-            .filter(|entry| lookup.file.history.is_new(entry))
-        else {
+        let Some(entry) = entry(data_branch, server, judged, report.succeeds()) else {
             continue;
         };
+        let history = &lookup.file.history;
+        let window = data_branch.window(&job.run.commit).await?;
+        if !history.is_news(&entry, &window) {
+            continue;
+        }
         if server.outcome.as_ref().is_ok_and(|list| {
             server
                 .server
@@ -40,7 +43,7 @@ pub async fn commit(
                 quoted(&judged.name)
             ));
         }
-        if !is_overtaken(data_branch, &lookup.file.history).await? {
+        if !is_overtaken(data_branch, history).await? {
             subjects.push(format!(
                 "{} at {}",
                 Layout::of(&server.name).slug,
@@ -117,15 +120,32 @@ fn entry(
     })
 }
 
-/// Whether the run of a later commit came first, as when an old job is run again.
+/// Whether this run is out of date: a later commit of the branch has been published, or a
+/// force-push has dropped this one.
 async fn is_overtaken(data_branch: &DataBranch<'_>, history: &History) -> Result<bool, String> {
     let own = &data_branch.job.run.commit;
+    let branch = &data_branch.query.branch;
+    let tip = data_branch
+        .job
+        .tip_of_own_branch(branch)
+        .await
+        .map_err(unreadable)?;
+    if tip == Some(own) {
+        return Ok(false);
+    }
+    let is_on_the_branch = async |commit: &str| match tip {
+        Some(tip) => data_branch.is_ancestor(commit, tip).await,
+        None => Ok(true),
+    };
+    if !is_on_the_branch(own).await? {
+        return Ok(true);
+    }
     match history
-        .last_of(Some(&data_branch.query.branch))
-        .and_then(|last| last.commit.as_ref())
+        .last_published(Some(branch))
+        .and_then(|shown| shown.commit.as_ref())
     {
-        Some(last) if last != own && !data_branch.window(own).await?.contains(last) => {
-            data_branch.is_ancestor(own, last).await
+        Some(shown) if shown != own && !data_branch.window(own).await?.contains(shown) => {
+            Ok(data_branch.is_ancestor(own, shown).await? && is_on_the_branch(shown).await?)
         }
         _ => Ok(false),
     }

@@ -94,6 +94,39 @@ impl History {
             .is_some_and(|last| last.says_the_same_as(entry))
     }
 
+    /// The entry that the branch's badge stands for.
+    pub fn last_published(&self, branch: Option<&str>) -> Option<&Entry> {
+        self.entries
+            .iter()
+            .rfind(|entry| entry.published && entry.branch.as_deref() == branch)
+    }
+
+    /// The branch's entry for the nearest commit of the window. Runs can end in any order, so that
+    /// need not be its last line.
+    pub fn nearest(&self, branch: Option<&str>, window: &Window) -> Option<&Entry> {
+        let of_branch = self
+            .entries
+            .iter()
+            .filter(|entry| entry.branch.as_deref() == branch);
+        let by_commit: HashMap<_, _> = of_branch
+            .filter_map(|entry| Some((entry.commit.as_deref()?, entry)))
+            .collect();
+        let in_window = window
+            .0
+            .iter()
+            .find_map(|commit| by_commit.get(commit.sha.as_str()).copied());
+        in_window.or_else(|| self.last_of(branch))
+    }
+
+    /// Whether a run's entry says anything that the history does not, or would correct the badge.
+    pub fn is_news(&self, entry: &Entry, window: &Window) -> bool {
+        let branch = entry.branch.as_deref();
+        let differs_from =
+            |other: Option<&Entry>| other.is_none_or(|other| !other.says_the_same_as(entry));
+        let nearest = self.nearest(branch, window);
+        differs_from(nearest) || (entry.published && differs_from(self.last_published(branch)))
+    }
+
     /// The captures that may go: all but the newest 100 and each branch's newest published and newest passing ones.
     pub fn expired_captures(&self) -> Vec<&str> {
         let newest_first: indexmap::IndexSet<_> = self
