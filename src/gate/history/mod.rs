@@ -64,6 +64,28 @@ impl Entry {
         self.published || self.verdict == Verdict::Pass
     }
 
+    /// Answers vary a little from run to run, so only one that is over its budget is worth a line.
+    fn worsens_a_probe_since(&self, earlier: &Self) -> bool {
+        self.probes.iter().any(|probe| {
+            let budget = self
+                .limits
+                .probes
+                .get(&probe.name)
+                .copied()
+                .unwrap_or_default();
+            let before = earlier
+                .probes
+                .iter()
+                .find(|before| before.name == probe.name);
+            let is_worse = |size: fn(&ProbeSize) -> i64, limit: Option<i64>| {
+                limit.is_some_and(|limit| size(probe) > limit)
+                    && before.is_none_or(|before| size(probe) > size(before))
+            };
+            is_worse(|probe| probe.tokens, budget.max_tokens)
+                || is_worse(|probe| probe.bytes, budget.max_bytes)
+        })
+    }
+
     fn says_the_same_as(&self, other: &Self) -> bool {
         self.sorted_sha256 == other.sorted_sha256
             && self.instructions_sha256 == other.instructions_sha256
@@ -124,7 +146,9 @@ impl History {
         let differs_from =
             |other: Option<&Entry>| other.is_none_or(|other| !other.says_the_same_as(entry));
         let nearest = self.nearest(branch, window);
-        differs_from(nearest) || (entry.published && differs_from(self.last_published(branch)))
+        differs_from(nearest)
+            || (entry.published && differs_from(self.last_published(branch)))
+            || nearest.is_some_and(|nearest| entry.worsens_a_probe_since(nearest))
     }
 
     /// The captures that may go: all but the newest 100 and each branch's newest published and newest passing ones.
