@@ -8,7 +8,7 @@ use crate::base::error::RunError;
 use crate::commands::exit::Error;
 use crate::commands::steps::PublishingBranches;
 use crate::gate::RunKind;
-use crate::gate::history::Window;
+use crate::gate::history::{Outcome, Window};
 use crate::io::console;
 use crate::io::github::comments::CommentMarker;
 use crate::io::github::event::{Event, Run};
@@ -176,7 +176,13 @@ impl<'a> Job<'a> {
     }
 
     /// A comment that cannot be posted is a warning, since the verdict does not depend on it.
-    pub async fn comment(&self, servers: Vec<String>, document: &[Block], has_news: bool) {
+    pub async fn comment(
+        &self,
+        servers: Vec<String>,
+        outcomes: Vec<Outcome>,
+        document: &[Block],
+        has_news: bool,
+    ) {
         let Some(pull_request) = &self.pull_request else {
             return;
         };
@@ -184,13 +190,15 @@ impl<'a> Job<'a> {
         if mode == CommentMode::Never {
             return;
         }
-        let is_behind = |now: PullRequest| now.head.sha != pull_request.head.sha;
-        if self
+        let current = self
             .api
             .pull_request(pull_request.number)
             .await
-            .is_ok_and(is_behind)
-        {
+            .unwrap_or_else(|_| pull_request.clone());
+        // Without a comment, the run after the merge could not tell that the label covers nothing.
+        let records_a_label =
+            !outcomes.is_empty() && current.has_label(&self.settings.accept_label);
+        if current.head.sha != pull_request.head.sha {
             return console::note(
                 "The pull request has a newer commit, so the comment is left to that commit's run.",
             );
@@ -199,6 +207,7 @@ impl<'a> Job<'a> {
             servers,
             head: pull_request.head.sha.clone(),
             from_push: matches!(self.run.event, Event::Branch { .. }),
+            outcomes,
         };
         let text = markdown::within(
             document,
@@ -210,7 +219,7 @@ impl<'a> Job<'a> {
                 pull_request.number,
                 &marker,
                 &text,
-                has_news || mode == CommentMode::Always,
+                has_news || records_a_label || mode == CommentMode::Always,
             )
             .await
         {

@@ -3,6 +3,7 @@
 mod acceptance;
 mod data_branch;
 mod job;
+mod judging;
 mod publish;
 mod races;
 mod relay;
@@ -13,12 +14,9 @@ use std::path::Path;
 use crate::base::error::{RunError, UsageError};
 use crate::base::words::slug;
 use crate::commands::exit::{Error, Exit};
-use crate::commands::steps::history_lookup::{self, Lookup};
 use crate::commands::steps::{self, Measured};
-use crate::formats::report::Report;
-use crate::gate::{Baseline, Review, Verdict, Warning};
+use crate::gate::Verdict;
 use crate::io::files::{self, FileError};
-use crate::io::github::CommitOutcome;
 use crate::io::github::event::{Event, Run};
 use crate::io::github::runner::RunnerFiles;
 use crate::io::{console, platform};
@@ -27,8 +25,8 @@ use crate::render::document::{Block, led, paragraph};
 use crate::render::outputs::Outputs;
 use crate::render::{self, annotations, markdown};
 use crate::settings::{Layer, Resolved, RunSettings, StackSettings, environment, flags};
-use data_branch::DataBranch;
 use job::Job;
+use judging::{Judged, judge_and_publish};
 
 /// For the report when `output` is not set. A path in the workspace is the same for the container
 /// and for later steps.
@@ -134,7 +132,11 @@ async fn gate(run: &Run, resolved: &Resolved) -> Result<StepResult, Error> {
             .await;
         measured.push(server.with_provider_counts(&accounts).await);
     }
-    let (mut report, published) = judge_and_publish(&job, &measured).await;
+    let Judged {
+        mut report,
+        published,
+        outcomes,
+    } = judge_and_publish(&job, &measured).await;
     report.commit = Some(job.head().to_owned());
 
     let rows = settings.rows_shown;
@@ -152,7 +154,7 @@ async fn gate(run: &Run, resolved: &Resolved) -> Result<StepResult, Error> {
         error.stderr.clear();
     }
     let names: Vec<_> = measured.iter().map(|server| slug(&server.name)).collect();
-    job.comment(names.clone(), &summary, report.has_news())
+    job.comment(names.clone(), outcomes, &summary, report.has_news())
         .await;
     if published
         && job.moves_the_badge()
@@ -187,89 +189,6 @@ async fn gate(run: &Run, resolved: &Resolved) -> Result<StepResult, Error> {
         outputs,
         summary,
     })
-}
-
-/// After a lost race the branch is read again and everything is decided again, since the baseline
-/// may have moved. Also says whether this run was published.
-async fn judge_and_publish(job: &Job<'_>, measured: &[Measured]) -> (Report, bool) {
-    let mut races = races::Races::new();
-    loop {
-        let reads = |server: &Measured| {
-            server.needs_history() || (job.publishes() && server.outcome.is_ok())
-        };
-        let data_branch = if measured.iter().any(reads) {
-            Some(DataBranch::read(job).await)
-        } else {
-            None
-        };
-        let mut lookups = Vec::new();
-        let mut reports = Vec::new();
-        for server in measured {
-            let lookup = match &data_branch {
-                None => Ok(Lookup::default()),
-                Some(_) if !reads(server) => Ok(Lookup::default()),
-                Some(Err(cause)) => Err(cause.clone()),
-                Some(Ok(data_branch)) if server.needs_history() => {
-                    history_lookup::look_up(data_branch, &server.name, &data_branch.query).await
-                }
-                Some(Ok(data_branch)) => {
-                    history_lookup::history_of(data_branch, &server.name).await
-                }
-            };
-            let mut review = server.review(lookup.as_ref(), job.run_kind());
-            if let Ok(review) = &mut review {
-                let baseline = review.baseline().and_then(Baseline::commit);
-                acceptance::consider(job, &mut review.judgement, baseline).await;
-                if let Some(Ok(data_branch)) = &data_branch
-                    && may_be_blamed_for_its_base(data_branch, review)
-                {
-                    review.warnings.push(Warning::BaselineOlderThanBase);
-                }
-            }
-            reports.push(server.report(review, &acceptance::how(job)));
-            lookups.extend(lookup);
-        }
-        let mut report = Report::new(reports);
-        if !job.publishes() || report.verdict == Verdict::Error {
-            return (report, false);
-        }
-        let Some(Ok(data_branch)) = data_branch else {
-            return (report, false);
-        };
-        let error = match publish::commit(&data_branch, &report, measured, lookups).await {
-            Ok(None) => return (report, false),
-            Ok(Some(CommitOutcome::Committed)) => {
-                let published = report.succeeds();
-                return (report, published);
-            }
-            Ok(Some(CommitOutcome::LostRace)) => match races.wait_after_a_loss().await {
-                Ok(()) => continue,
-                Err(error) => error,
-            },
-            Ok(Some(CommitOutcome::Unexplained(error))) => {
-                if races.wait_for_a_fresh_read().await {
-                    continue;
-                }
-                publish::refusal(&job.settings.publish_branch, &error)
-            }
-            Err(error) => error,
-        };
-        report.verdict = Verdict::Error;
-        report.error = Some(error);
-        return (report, false);
-    }
-}
-
-/// Whether a pull request fails on growth against a baseline from before its base.
-fn may_be_blamed_for_its_base(data_branch: &DataBranch, review: &Review) -> bool {
-    let baseline = review.baseline().and_then(Baseline::commit);
-    matches!(data_branch.job.run.event, Event::PullRequest(_))
-        && review
-            .judgement
-            .violations
-            .iter()
-            .any(|over| over.rule.is_growth())
-        && baseline.is_some_and(|commit| commit != data_branch.query.commit)
 }
 
 /// Saves the report and gives its path. Only a path that was asked for must be writable.

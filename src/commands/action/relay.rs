@@ -93,7 +93,8 @@ pub async fn post(run: &Run, settings: &RunSettings, path: &Path) -> Result<Step
     if has_an_unmeasured_server {
         summary.push(job.link_to_log());
     }
-    job.comment(keys, &summary, has_news).await;
+    // A fork wrote this report, so none of it is kept for the run after the merge to rely on.
+    job.comment(keys, Vec::new(), &summary, has_news).await;
     Ok(StepResult {
         exit: Exit::Passed,
         outputs: Outputs {

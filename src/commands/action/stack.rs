@@ -29,8 +29,13 @@ pub async fn gate(run: &Run, settings: &StackSettings) -> Result<StepResult, Err
     if report.is_floor {
         summary.push(job.link_to_log());
     }
-    job.comment(vec![key_of(&report)], &summary, report.has_news())
-        .await;
+    job.comment(
+        vec![key_of(&report)],
+        Vec::new(),
+        &summary,
+        report.has_news(),
+    )
+    .await;
     let outputs = Outputs {
         report: save(&report, &settings.run, &key_of(&report))?,
         ..Outputs::of_stack(&report)

@@ -1,9 +1,11 @@
 //! A server's earlier measurements: one entry for each valid measurement that was new.
 
+mod outcome;
 mod search;
 
 use std::collections::HashMap;
 
+pub use outcome::Outcome;
 pub use search::{Commit, Search, Window};
 
 use crate::gate::{Limits, Verdict};

@@ -5,6 +5,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::api::{Api, ApiError, RetryBudget, if_found};
+use crate::gate::history::Outcome;
 
 const MARKER_START: &str = "<!-- mcp-cost ";
 const ACTIONS_BOT: &str = "github-actions[bot]";
@@ -17,25 +18,31 @@ pub struct CommentMarker {
     pub head: String,
     /// The run measured the branch alone, and not its merge.
     pub from_push: bool,
+    pub outcomes: Vec<Outcome>,
 }
 
 impl CommentMarker {
     pub fn line(&self) -> String {
         format!(
-            "{MARKER_START}{} {} {} -->",
+            "{MARKER_START}{} {} {} {}-->",
             self.servers.join(","),
             if self.from_push { "push" } else { "merge" },
-            self.head
+            self.head,
+            self.outcomes
+                .iter()
+                .map(|outcome| outcome.word() + " ")
+                .collect::<String>()
         )
     }
 
     fn read(body: &str) -> Option<Self> {
-        let mut words = body.strip_prefix(MARKER_START)?.split(' ');
+        let mut words = body.lines().next()?.strip_prefix(MARKER_START)?.split(' ');
         let servers = words.next()?.split(',').map(str::to_owned).collect();
         Some(Self {
             servers,
             from_push: words.next()? == "push",
             head: words.next()?.to_owned(),
+            outcomes: words.filter_map(Outcome::read).collect(),
         })
     }
 }

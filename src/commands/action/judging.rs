@@ -1,0 +1,141 @@
+//! Judging each server against the publish branch, and committing the result.
+
+use super::data_branch::DataBranch;
+use super::job::Job;
+use super::races::Races;
+use super::{acceptance, publish};
+use crate::base::words::slug;
+use crate::commands::steps::Measured;
+use crate::commands::steps::history_lookup::{self, Lookup};
+use crate::formats::report::Report;
+use crate::gate::history::Outcome;
+use crate::gate::{Baseline, Review, Verdict, Warning};
+use crate::io::github::CommitOutcome;
+use crate::io::github::event::Event;
+
+pub struct Judged {
+    pub report: Report,
+    /// The run succeeded and made a commit.
+    pub published: bool,
+    /// What a pull request's comment records.
+    pub outcomes: Vec<Outcome>,
+}
+
+/// After a lost race the branch is read again and everything is decided again, since the baseline
+/// may have moved.
+pub async fn judge_and_publish(job: &Job<'_>, measured: &[Measured]) -> Judged {
+    let mut races = Races::new();
+    loop {
+        let data_branch = if measured.iter().any(|server| reads_history(job, server)) {
+            Some(DataBranch::read(job).await)
+        } else {
+            None
+        };
+        let (mut judged, lookups) = judge(job, data_branch.as_ref(), measured).await;
+        let Some(Ok(data_branch)) = data_branch else {
+            return judged;
+        };
+        if !job.publishes() || judged.report.verdict == Verdict::Error {
+            return judged;
+        }
+        let error = match publish::commit(&data_branch, &judged.report, measured, lookups).await {
+            Ok(None) => return judged,
+            Ok(Some(CommitOutcome::Committed)) => {
+                judged.published = judged.report.succeeds();
+                return judged;
+            }
+            Ok(Some(CommitOutcome::LostRace)) => match races.wait_after_a_loss().await {
+                Ok(()) => continue,
+                Err(error) => error,
+            },
+            Ok(Some(CommitOutcome::Unexplained(error))) => {
+                if races.wait_for_a_fresh_read().await {
+                    continue;
+                }
+                publish::refusal(&job.settings.publish_branch, &error)
+            }
+            Err(error) => error,
+        };
+        judged.report.verdict = Verdict::Error;
+        judged.report.error = Some(error);
+        return judged;
+    }
+}
+
+fn reads_history(job: &Job, server: &Measured) -> bool {
+    server.needs_history() || (job.publishes() && server.outcome.is_ok())
+}
+
+/// Also gives each server's history, unless one of them could not be read.
+async fn judge(
+    job: &Job<'_>,
+    data_branch: Option<&Result<DataBranch<'_>, String>>,
+    measured: &[Measured],
+) -> (Judged, Vec<Lookup>) {
+    let mut lookups = Vec::new();
+    let mut reports = Vec::new();
+    let mut outcomes = Vec::new();
+    for server in measured {
+        let lookup = match data_branch {
+            Some(_) if !reads_history(job, server) => Ok(Lookup::default()),
+            None => Ok(Lookup::default()),
+            Some(Err(cause)) => Err(cause.clone()),
+            Some(Ok(data_branch)) if server.needs_history() => {
+                history_lookup::look_up(data_branch, &server.name, &data_branch.query).await
+            }
+            Some(Ok(data_branch)) => history_lookup::history_of(data_branch, &server.name).await,
+        };
+        let mut review = server.review(lookup.as_ref(), job.run_kind());
+        if let Ok(review) = &mut review {
+            if let Some(Ok(data_branch)) = data_branch {
+                outcomes.extend(outcome(data_branch, review));
+            }
+            let baseline = review.baseline().and_then(Baseline::commit);
+            acceptance::consider(job, &mut review.judgement, baseline).await;
+            if let Some(Ok(data_branch)) = data_branch
+                && may_be_blamed_for_its_base(data_branch, review)
+            {
+                review.warnings.push(Warning::BaselineOlderThanBase);
+            }
+        }
+        reports.push(server.report(review, &acceptance::how(job)));
+        lookups.extend(lookup);
+    }
+    (
+        Judged {
+            report: Report::new(reports),
+            published: false,
+            outcomes,
+        },
+        lookups,
+    )
+}
+
+/// What a pull request did to a server, before any label is looked at.
+fn outcome(data_branch: &DataBranch, review: &Review) -> Option<Outcome> {
+    let (baseline, comparison) = review.compared.as_ref()?;
+    if baseline.commit().is_none() || !matches!(data_branch.job.run.event, Event::PullRequest(_)) {
+        return None;
+    }
+    Some(Outcome {
+        server: slug(review.name),
+        base_commit: data_branch.query.commit.clone(),
+        basis: review.basis,
+        before: comparison.base,
+        after: comparison.base + comparison.delta,
+        breaking_changes: comparison.breaking.len(),
+        was_within_limits: !review.judgement.needs_acceptance(),
+    })
+}
+
+/// Whether a pull request fails on growth against a baseline from before its base.
+fn may_be_blamed_for_its_base(data_branch: &DataBranch, review: &Review) -> bool {
+    let baseline = review.baseline().and_then(Baseline::commit);
+    matches!(data_branch.job.run.event, Event::PullRequest(_))
+        && review
+            .judgement
+            .violations
+            .iter()
+            .any(|over| over.rule.is_growth())
+        && baseline.is_some_and(|commit| commit != data_branch.query.commit)
+}
