@@ -21,6 +21,10 @@ struct Line {
     total_tokens: i64,
     model_tokens: i64,
     instruction_tokens: Option<i64>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    client_tokens: Option<i64>,
+    #[serde(default)]
+    breaking_changes: usize,
     tool_count: usize,
     sorted_sha256: String,
     instructions_sha256: Option<String>,
@@ -100,6 +104,8 @@ impl From<&Entry> for Line {
             total_tokens: entry.total_tokens,
             model_tokens: entry.model_tokens,
             instruction_tokens: entry.instruction_tokens,
+            client_tokens: entry.client_tokens,
+            breaking_changes: entry.breaking_changes,
             tool_count: entry.tool_count,
             sorted_sha256: entry.sorted_sha256.clone(),
             instructions_sha256: entry.instructions_sha256.clone(),
@@ -132,6 +138,8 @@ impl From<Line> for Entry {
             total_tokens: line.total_tokens,
             model_tokens: line.model_tokens,
             instruction_tokens: line.instruction_tokens,
+            client_tokens: line.client_tokens,
+            breaking_changes: line.breaking_changes,
             tool_count: line.tool_count,
             sorted_sha256: line.sorted_sha256,
             instructions_sha256: line.instructions_sha256,

@@ -30,12 +30,15 @@ pub struct Violation {
     pub after_safe_edits: Option<i64>,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Acceptance {
     /// Both are `None` for the `accept` setting.
     pub label: Option<String>,
     pub pull_request: Option<u64>,
+    /// Nobody had to accept it, because each change in it was within the limits.
+    #[serde(default)]
+    pub passed_in_steps: bool,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -72,13 +75,15 @@ impl From<&gate::Violation> for Violation {
 impl From<&gate::Acceptance> for Acceptance {
     fn from(acceptance: &gate::Acceptance) -> Self {
         match acceptance {
-            gate::Acceptance::Setting => Self {
-                label: None,
-                pull_request: None,
+            gate::Acceptance::Setting => Self::default(),
+            gate::Acceptance::PassedInSteps => Self {
+                passed_in_steps: true,
+                ..Self::default()
             },
             gate::Acceptance::Label { name, pull_request } => Self {
                 label: Some(name.clone()),
                 pull_request: Some(*pull_request),
+                passed_in_steps: false,
             },
         }
     }

@@ -31,7 +31,12 @@ pub enum RunKind {
 #[derive(Clone, Debug)]
 pub enum Acceptance {
     Setting,
-    Label { name: String, pull_request: u64 },
+    /// It came in several changes, each of which was within the limits.
+    PassedInSteps,
+    Label {
+        name: String,
+        pull_request: u64,
+    },
 }
 
 /// The change since the baseline, in tools and instructions together.

@@ -42,7 +42,7 @@ pub enum BaselineOrigin {
 
 pub struct Review<'a> {
     pub name: &'a str,
-    limits: &'a Limits,
+    pub limits: &'a Limits,
     pub observation: &'a Observation,
     pub basis: Basis,
     pub compared: Option<(&'a Baseline, Comparison)>,

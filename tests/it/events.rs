@@ -84,7 +84,7 @@ fn labels_are_looked_up_only_when_needed_and_only_among_thirty_commits() {
         project
             .calls_of(|| _ = job.run().exits(code))
             .iter()
-            .filter(|call| call.ends_with("/pulls"))
+            .filter(|call| call.contains("/commits/") && call.ends_with("/pulls"))
             .count()
     };
     assert_eq!(lookups(project.push("main"), 1), 30);

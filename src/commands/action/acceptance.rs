@@ -1,18 +1,35 @@
 //! Whether growth was accepted, by the `accept` setting or by a pull request's label.
 
 use super::job::{Job, warn};
+use super::merges::{self, COMMITS_SEARCHED};
 use crate::base::words::quoted;
-use crate::gate::{Acceptance, Judgement};
+use crate::gate::history::{History, Steps};
+use crate::gate::{Acceptance, Baseline, Growth, Judgement, Review, Warning};
+use crate::io::github::ApiError;
 use crate::io::github::event::Event;
-use crate::io::github::{ApiError, PullRequest};
 
-/// How far back a push looks for a merged pull request with the label.
-const COMMITS_SEARCHED: usize = 30;
+/// Accepts what can be accepted of one server's change.
+pub async fn consider(job: &Job<'_>, review: &mut Review<'_>, history: &History) {
+    let baseline = review.baseline().and_then(Baseline::commit);
+    match (baseline, review.comparison().map(Growth::from)) {
+        (Some(baseline), Some(growth))
+            if job.publishing_branch().is_some() && !job.settings.accept =>
+        {
+            if review.judgement.needs_acceptance()
+                && let Err(error) =
+                    consider_each_merge(job, review, history, baseline, growth).await
+            {
+                warn_of_unread_labels(&error);
+            }
+        }
+        _ => consider_as_a_whole(job, &mut review.judgement).await,
+    }
+}
 
-/// Accepts what can be accepted, if anyone has asked for that. `baseline` is the baseline's commit.
-pub async fn consider(job: &Job<'_>, judgement: &mut Judgement, baseline: Option<&str>) {
+/// For a change that has one author, or whose baseline is a file and so has no commit.
+pub async fn consider_as_a_whole(job: &Job<'_>, judgement: &mut Judgement) {
     if judgement.needs_acceptance()
-        && let Some(acceptance) = find(job, baseline).await
+        && let Some(acceptance) = of_this_run(job).await
     {
         judgement.accept(acceptance);
     }
@@ -29,70 +46,81 @@ pub fn how(job: &Job) -> String {
     }
 }
 
-async fn find(job: &Job<'_>, baseline: Option<&str>) -> Option<Acceptance> {
+async fn consider_each_merge(
+    job: &Job<'_>,
+    review: &mut Review<'_>,
+    history: &History,
+    baseline: &str,
+    growth: Growth,
+) -> Result<(), ApiError> {
+    let window = job.window(&job.run.commit).await?;
+    let acceptance = |merges| {
+        Steps::new(growth, baseline, history, &window, merges, review.limits)
+            .acceptance(&job.settings.accept_label)
+    };
+    // The history alone may be enough, and then GitHub need not be asked.
+    if let Some(acceptance) = acceptance(&[]) {
+        review.judgement.accept(acceptance);
+        return Ok(());
+    }
+    let merges = merges::since(job, baseline, review.name).await?;
+    if let Some(acceptance) = acceptance(&merges) {
+        review.judgement.accept(acceptance);
+    } else if let Some(labelled) = merges.iter().find(|merge| merge.is_labelled) {
+        review.warnings.push(Warning::LabelCoversLess {
+            pull_request: labelled.number,
+        });
+    }
+    Ok(())
+}
+
+async fn of_this_run(job: &Job<'_>) -> Option<Acceptance> {
     if job.settings.accept {
         return Some(Acceptance::Setting);
     }
-    let label = &job.settings.accept_label;
-    let unknown = |error: &ApiError| {
-        warn(&format!(
-            "The current labels could not be read. {}",
-            error.advice("pull-requests: write")
-        ))
-    };
     let labelled = match &job.pull_request {
         Some(pull_request) => {
-            let labels = job
-                .api
-                .labels(pull_request.number)
-                .await
-                .inspect_err(unknown)
-                .unwrap_or_else(|_| pull_request.labels.clone());
-            PullRequest {
-                labels,
-                ..pull_request.clone()
+            let mut current = pull_request.clone();
+            match job.api.labels(pull_request.number).await {
+                Ok(labels) => current.labels = labels,
+                Err(error) => warn_of_unread_labels(&error),
             }
-            .has_label(label)
-            .then_some(pull_request.number)
+            current
+                .has_label(&job.settings.accept_label)
+                .then_some(current.number)
         }
-        None if job.publishing_branch().is_some() => merged_with(job, label, baseline)
+        None if job.publishing_branch().is_some() => labelled_in_this_push(job)
             .await
-            .inspect_err(unknown)
+            .inspect_err(warn_of_unread_labels)
             .ok()?,
         None => None,
     };
     labelled.map(|pull_request| Acceptance::Label {
-        name: label.to_owned(),
+        name: job.settings.accept_label.clone(),
         pull_request,
     })
 }
 
-async fn merged_with(
-    job: &Job<'_>,
-    label: &str,
-    baseline: Option<&str>,
-) -> Result<Option<u64>, ApiError> {
-    // A baseline from a file has no commit to search back to. Only this push is searched then, so
-    // that an old label does not accept new growth.
-    let (since, most) = match (baseline, &job.run.event) {
-        (Some(commit), _) => (Some(commit), COMMITS_SEARCHED),
-        (
-            None,
-            Event::Branch {
-                before: Some(before),
-                ..
-            },
-        ) => (Some(before.as_str()), COMMITS_SEARCHED),
-        (None, _) => (None, 1),
+/// Only this push is searched, so that an old label does not accept new growth.
+async fn labelled_in_this_push(job: &Job<'_>) -> Result<Option<u64>, ApiError> {
+    let window = job.window(&job.run.commit).await?;
+    let commits: Vec<_> = match &job.run.event {
+        Event::Branch {
+            before: Some(before),
+            ..
+        } => window.since(Some(before)).take(COMMITS_SEARCHED).collect(),
+        _ => vec![&job.run.commit],
     };
-    for commit in job.window(&job.run.commit).await?.since(since).take(most) {
-        let pull_requests = job.api.pull_requests_of(commit).await?;
-        if let Some(merged) = pull_requests
-            .iter()
-            .find(|pull_request| pull_request.merged_at.is_some() && pull_request.has_label(label))
-        {
-            return Ok(Some(merged.number));
-        }
-    }
-    Ok(None)
+    let merged = merges::merged_by(job, &commits, COMMITS_SEARCHED).await?;
+    Ok(merged
+        .iter()
+        .find(|(_, pull)| pull.has_label(&job.settings.accept_label))
+        .map(|(_, pull)| pull.number))
+}
+
+fn warn_of_unread_labels(error: &ApiError) {
+    warn(&format!(
+        "The current labels could not be read. {}",
+        error.advice("pull-requests: write")
+    ));
 }

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use tokio::sync::{Mutex, OnceCell};
 
+use super::merges::MergeCache;
 use crate::base::error::RunError;
 use crate::commands::exit::Error;
 use crate::commands::steps::PublishingBranches;
@@ -26,6 +27,7 @@ pub struct Job<'a> {
     pub publishing_branches: PublishingBranches,
     /// The event's, or the open one of the branch that was pushed.
     pub pull_request: Option<PullRequest>,
+    pub merges: MergeCache,
     windows: Mutex<HashMap<String, Window>>,
     tip: OnceCell<Option<String>>,
 }
@@ -77,6 +79,7 @@ impl<'a> Job<'a> {
             api,
             publishing_branches,
             pull_request,
+            merges: MergeCache::default(),
             windows: Mutex::default(),
             tip: OnceCell::new(),
         })

@@ -86,12 +86,11 @@ async fn judge(
             Some(Ok(data_branch)) => history_lookup::history_of(data_branch, &server.name).await,
         };
         let mut review = server.review(lookup.as_ref(), job.run_kind());
-        if let Ok(review) = &mut review {
+        if let (Ok(review), Ok(lookup)) = (&mut review, &lookup) {
             if let Some(Ok(data_branch)) = data_branch {
                 outcomes.extend(outcome(data_branch, review));
             }
-            let baseline = review.baseline().and_then(Baseline::commit);
-            acceptance::consider(job, &mut review.judgement, baseline).await;
+            acceptance::consider(job, review, &lookup.file.history).await;
             if let Some(Ok(data_branch)) = data_branch
                 && may_be_blamed_for_its_base(data_branch, review)
             {

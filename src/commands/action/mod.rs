@@ -4,6 +4,7 @@ mod acceptance;
 mod data_branch;
 mod job;
 mod judging;
+mod merges;
 mod publish;
 mod races;
 mod relay;

@@ -1,6 +1,7 @@
 //! The one commit that holds all of a run's files.
 
 use super::data_branch::{DataBranch, unreadable};
+use super::merges;
 use crate::base::words::{plural, quoted, series};
 use crate::commands::steps::history_lookup::{Lookup, Repository};
 use crate::commands::steps::{Measured, results};
@@ -29,7 +30,10 @@ pub async fn commit(
         };
         let history = &lookup.file.history;
         let window = data_branch.window(&job.run.commit).await?;
-        if !history.is_news(&entry, &window) {
+        let last_entry = history
+            .nearest(entry.branch.as_deref(), &window)
+            .and_then(|last| last.commit.as_deref());
+        if !history.is_news(&entry, &window) && !merges::has_unspent_label(job, last_entry).await {
             continue;
         }
         if server.outcome.as_ref().is_ok_and(|list| {
@@ -110,6 +114,8 @@ fn entry(
         limits: server.server.settings.limits.clone(),
         probes: observation.facts.probes.clone(),
         delivery: observation.facts.delivery,
+        client_tokens: judged.basis.client().and(judged.total_tokens),
+        breaking_changes: judged.breaking.len(),
         verdict: judged.verdict,
         published,
         ..Entry::of(

@@ -18,7 +18,7 @@ pub async fn gate(run: &Run, settings: &StackSettings) -> Result<StepResult, Err
     let name = settings.name.clone().unwrap_or_else(|| name_of(files));
     let stack = StackSources::read(name, files)?.measure(settings).await?;
     let mut review = stack.review(job.run_kind());
-    acceptance::consider(&job, &mut review.judgement, None).await;
+    acceptance::consider_as_a_whole(&job, &mut review.judgement).await;
     let report = stack
         .report(&review, &acceptance::how(&job))
         .with_captures(&review, &stack.secrets);

@@ -2,12 +2,15 @@
 
 mod outcome;
 mod search;
+mod steps;
 
 use std::collections::HashMap;
 
 pub use outcome::Outcome;
 pub use search::{Commit, Search, Window};
+pub use steps::{Merge, Steps};
 
+use crate::clients::Basis;
 use crate::gate::{Limits, Verdict};
 use crate::list::count::{Counted, hashes};
 use crate::list::observation::{Delivery, ProbeSize};
@@ -23,6 +26,10 @@ pub struct Entry {
     pub total_tokens: i64,
     pub model_tokens: i64,
     pub instruction_tokens: Option<i64>,
+    /// Only where `basis` names a client: the tools in that view.
+    pub client_tokens: Option<i64>,
+    /// Against the baseline of its run.
+    pub breaking_changes: usize,
     pub tool_count: usize,
     pub sorted_sha256: String,
     pub instructions_sha256: Option<String>,
@@ -47,6 +54,8 @@ impl Entry {
             total_tokens: counted.wire,
             model_tokens: counted.model(),
             instruction_tokens: counted.instruction_tokens(),
+            client_tokens: None,
+            breaking_changes: 0,
             tool_count: counted.tools.len(),
             sorted_sha256: counted.sorted_hash().to_owned(),
             instructions_sha256: counted.capture.instructions().map(hashes::sha256),
@@ -86,6 +95,17 @@ impl Entry {
             is_worse(|probe| probe.tokens, budget.max_tokens)
                 || is_worse(|probe| probe.bytes, budget.max_bytes)
         })
+    }
+
+    /// The tokens of tools and instructions, if it records them in this view.
+    fn size(&self, basis: Basis) -> Option<i64> {
+        let tools = match basis {
+            Basis::Wire => self.total_tokens,
+            Basis::Model => self.model_tokens,
+            _ if basis == self.limits.basis => self.client_tokens?,
+            _ => return None,
+        };
+        Some(tools + self.instruction_tokens.unwrap_or(0))
     }
 
     fn says_the_same_as(&self, other: &Self) -> bool {

@@ -54,6 +54,15 @@ impl Window {
         found
     }
 
+    /// `sha` and its ancestors, the newest first.
+    pub fn up_to<'a>(&'a self, sha: &'a str) -> impl Iterator<Item = &'a str> {
+        let contained = self.ancestors([sha]);
+        self.0
+            .iter()
+            .map(|commit| commit.sha.as_str())
+            .filter(move |commit| *commit == sha || contained.contains(commit))
+    }
+
     /// The commits that `sha` does not contain.
     pub fn since<'a>(&'a self, sha: Option<&'a str>) -> impl Iterator<Item = &'a str> {
         let contained = self.ancestors(sha);

@@ -4,7 +4,8 @@ use http::Method;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::api::{Api, ApiError, RetryBudget, if_found};
+use super::PullRequest;
+use super::api::{Api, ApiError, RetryBudget, confirmed, if_found};
 use crate::gate::history::Outcome;
 
 const MARKER_START: &str = "<!-- mcp-cost ";
@@ -77,7 +78,14 @@ impl Api {
         // Each try looks first: a POST whose reply was lost may have landed, and so may another
         // job's.
         loop {
-            let ours = self.our_comments(number, marker).await?;
+            let ours = self
+                .our_comments(number, |theirs| {
+                    theirs
+                        .servers
+                        .iter()
+                        .any(|server| marker.servers.contains(server))
+                })
+                .await?;
             for duplicate in ours
                 .iter()
                 .skip(1)
@@ -125,6 +133,25 @@ impl Api {
         }
     }
 
+    /// What our comments record of the runs on a pull request's last commit.
+    pub async fn outcomes(&self, pull_request: &PullRequest) -> Result<Vec<Outcome>, ApiError> {
+        let ask = async || {
+            self.our_comments(pull_request.number, |marker| {
+                marker.head == pull_request.head.sha
+            })
+            .await
+        };
+        // A label with no record covers more than one with a record, so a missing one is checked.
+        let comments = confirmed(ask, |comments| {
+            comments.is_empty() && !pull_request.labels.is_empty()
+        })
+        .await?;
+        let markers = comments
+            .iter()
+            .filter_map(|comment| CommentMarker::read(comment.body.as_deref()?));
+        Ok(markers.flat_map(|marker| marker.outcomes).collect())
+    }
+
     fn comment_path(&self, comment: &Comment) -> String {
         self.path(&format!("issues/comments/{}", comment.id))
     }
@@ -133,21 +160,16 @@ impl Api {
     async fn our_comments(
         &self,
         number: u64,
-        marker: &CommentMarker,
+        is_same: impl Fn(CommentMarker) -> bool,
     ) -> Result<Vec<Comment>, ApiError> {
         let mut comments: Vec<Comment> = self.get_all(&format!("issues/{number}/comments")).await?;
-        let is_same = |theirs: CommentMarker| {
-            theirs
-                .servers
-                .iter()
-                .any(|server| marker.servers.contains(server))
-        };
+
         comments.retain(|comment| {
             comment
                 .body
                 .as_deref()
                 .and_then(CommentMarker::read)
-                .is_some_and(is_same)
+                .is_some_and(&is_same)
         });
         let by = |comment: &Comment, test: &dyn Fn(&User) -> bool| {
             comment.user.as_ref().is_some_and(test)

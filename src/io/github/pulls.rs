@@ -12,6 +12,8 @@ pub struct PullRequest {
     #[serde(default)]
     pub merged_at: Option<String>,
     #[serde(default)]
+    pub merge_commit_sha: Option<String>,
+    #[serde(default)]
     pub labels: Vec<Label>,
     pub head: Side,
     pub base: Side,
@@ -56,6 +58,13 @@ impl Api {
     /// Those that hold the commit, or that brought it in by a merge, a squash or a rebase.
     pub async fn pull_requests_of(&self, commit: &str) -> Result<Vec<PullRequest>, ApiError> {
         self.get_all(&format!("commits/{}/pulls", encoded(commit)))
+            .await
+    }
+
+    /// The hundred closed ones that changed last. Unlike `pull_requests_of`, this does not lag
+    /// behind a merge.
+    pub async fn recently_closed(&self) -> Result<Vec<PullRequest>, ApiError> {
+        self.get("pulls?state=closed&sort=updated&direction=desc&per_page=100")
             .await
     }
 

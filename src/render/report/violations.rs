@@ -243,6 +243,13 @@ fn safe_edits(violations: &[Violation]) -> Option<String> {
 }
 
 pub fn acceptance(by: &Acceptance, waived: &[Violation]) -> Block {
+    if by.passed_in_steps {
+        return led(
+            "Passed in steps.",
+            "The growth since the baseline came in several changes, and each was within the limits.",
+        );
+    }
+
     let means = by.label.as_deref().map_or("`accept`".to_owned(), |label| {
         format!("the label {}", quoted(label))
     });

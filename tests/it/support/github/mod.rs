@@ -52,6 +52,10 @@ pub enum Effect {
     Fail(u16, &'static str, Option<(&'static str, String)>),
     /// The call takes effect, and its answer never arrives.
     LoseReply,
+    /// The answer is a success with this body.
+    Answer(&'static str),
+    /// The answer comes from a copy in which this branch is still one commit behind.
+    Lag(&'static str),
     /// Something happens just before the call.
     Before(Box<dyn Fn(&mut State) + Send>),
 }
@@ -73,6 +77,8 @@ pub struct State {
     pub comments: Vec<Comment>,
     /// Pull request N is at N - 1.
     pub pulls: Vec<Pull>,
+    /// For up to half a minute after a merge, GitHub does not tie its commits to the pull request.
+    pub lags_behind_merges: bool,
     /// Each call that reached a route, for the check against GitHub's own description.
     pub exchanges: Vec<Value>,
     faults: Vec<Fault>,
@@ -193,6 +199,18 @@ impl State {
                 Response::json(*status, &json!({"message": message})),
                 |response, (name, value)| response.with(name, value),
             ),
+            Effect::Answer(body) => Response::bytes(200, "application/json", *body),
+            Effect::Lag(branch) => {
+                let current = self.branches.clone();
+                if let Some(tip) = self.branches.get_mut(*branch)
+                    && let Some(parent) = self.commits[&*tip].parents.first()
+                {
+                    tip.clone_from(parent);
+                }
+                let response = routes::route(self, request);
+                self.branches = current;
+                response
+            }
             Effect::LoseReply => {
                 routes::route(self, request);
                 Response::lost()

@@ -327,14 +327,14 @@ fn pulls_of_commit(state: &mut State, request: &Request, sha: &str) -> Answer {
     let sha = state.resolve(sha).ok_or((422, "No commit found for SHA"))?;
     let has = |branch: &String| state.ancestry(&state.branches[branch]).contains(&sha);
     pulls_where(state, request, |pull| {
-        pull.landed.contains(&sha)
+        (pull.landed.contains(&sha) && !state.lags_behind_merges)
             || (pull.landed.is_empty() && has(&pull.branch) && !has(&pull.base))
     })
 }
 
 fn list_pulls(state: &mut State, request: &Request, _: &str) -> Answer {
     pulls_where(state, request, |pull| {
-        pull.landed.is_empty()
+        pull.landed.is_empty() != (request.query["state"] == "closed")
             && request
                 .query
                 .get("head")

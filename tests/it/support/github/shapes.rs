@@ -141,7 +141,7 @@ pub fn pull(state: &State, number: u64) -> Value {
         )],
     );
     let pull = json!({
-        "number": number, "state": if is_merged { "closed" } else { "open" }, "merged": is_merged, "merged_at": is_merged.then_some(DATE),
+        "number": number, "state": if is_merged { "closed" } else { "open" }, "merged": is_merged, "merge_commit_sha": pull.landed.last(), "merged_at": is_merged.then_some(DATE),
         "head": side(&pull.branch), "base": side(&pull.base), "labels": pull.labels.iter().map(|name| label(name)).collect::<Vec<_>>(),
         "user": account(&pull.owner), "title": "Change", "author_association": "NONE", "mergeable_state": "clean", "_links": links,
     });
@@ -149,7 +149,7 @@ pub fn pull(state: &State, number: u64) -> Value {
         pull,
         "comments commits diff html issue patch review_comment review_comments statuses",
     );
-    let empty = "assignee body closed_at merge_commit_sha milestone auto_merge mergeable merged_by";
+    let empty = "assignee body closed_at milestone auto_merge mergeable merged_by";
     let counts = "id additions changed_files comments commits deletions review_comments";
     filled(
         pull,

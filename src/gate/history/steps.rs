@@ -1,0 +1,214 @@
+//! Splits the growth since the baseline among the changes that made it.
+//!
+//! A run on a publishing branch can cover several changes, because runs are skipped, end late or
+//! fail. It passes if each of those was within the limits or was accepted for itself.
+
+use std::collections::HashMap;
+
+use super::{History, Outcome, Window};
+use crate::gate::{Acceptance, Growth, Limits};
+
+/// A pull request that was merged since the baseline.
+pub struct Merge {
+    pub number: u64,
+    pub commit: String,
+    pub is_labelled: bool,
+    /// `None` if its comment records no run of its last commit.
+    pub outcome: Option<Outcome>,
+}
+
+/// The way from the baseline to the run's commit, cut at each commit that has an entry.
+pub struct Steps<'a> {
+    whole: Growth,
+    limits: &'a Limits,
+    steps: Vec<Step>,
+}
+
+struct Step {
+    growth: Growth,
+    changes: Vec<Change>,
+}
+
+struct Change {
+    pull_request: u64,
+    is_labelled: bool,
+    was_within_limits: bool,
+    /// `None` if it is not known. The change may then be all of its step that no other one is.
+    own: Option<Growth>,
+}
+
+impl<'a> Steps<'a> {
+    /// `whole` is the growth since the entry at `baseline`. The window starts at the run's commit.
+    pub fn new(
+        whole: Growth,
+        baseline: &str,
+        history: &History,
+        window: &Window,
+        merges: &[Merge],
+        limits: &'a Limits,
+    ) -> Self {
+        let mut measured = HashMap::new();
+        for entry in &history.entries {
+            if let (Some(commit), Some(size)) = (&entry.commit, entry.size(limits.basis)) {
+                measured.insert(commit.as_str(), (size, entry.breaking_changes));
+            }
+        }
+        let mut sizes: HashMap<_, _> = measured
+            .iter()
+            .map(|(commit, (size, _))| (*commit, *size))
+            .collect();
+        let commits: Vec<_> = window.since(Some(baseline)).collect();
+
+        let mut steps = Vec::new();
+        let mut changes = Vec::new();
+        let mut start = (whole.base, 0);
+        let mut estimate = whole.base;
+        for (age, commit) in commits.iter().enumerate().rev() {
+            for merge in merges.iter().filter(|merge| merge.commit == *commit) {
+                let change = Change::new(merge, window, &sizes, limits);
+                if let Some(own) = change.own {
+                    estimate += own.delta;
+                    sizes.entry(commit).or_insert(estimate);
+                }
+                changes.push(change);
+            }
+            if age > 0
+                && let Some(&end) = measured.get(commit)
+            {
+                steps.push(Step {
+                    growth: between(start, end),
+                    changes: std::mem::take(&mut changes),
+                });
+                start = end;
+                estimate = end.0;
+            }
+        }
+        steps.push(Step {
+            growth: between(start, (whole.base + whole.delta, whole.breaking_changes)),
+            changes,
+        });
+        Self {
+            whole,
+            limits,
+            steps,
+        }
+    }
+
+    /// `None` if more is left than the limits allow.
+    pub fn acceptance(&self, label: &str) -> Option<Acceptance> {
+        let cleared: Growth = self
+            .steps
+            .iter()
+            .map(|step| step.cleared(self.limits))
+            .sum();
+        if !without(self.whole, cleared)
+            .violations(self.limits)
+            .is_empty()
+        {
+            return None;
+        }
+        let needs_its_label = |change: &&Change| change.is_labelled && !change.was_within_limits;
+        let over_the_limits = self
+            .steps
+            .iter()
+            .filter(|step| !step.growth.violations(self.limits).is_empty());
+        Some(
+            match over_the_limits
+                .flat_map(|step| &step.changes)
+                .rfind(needs_its_label)
+            {
+                Some(change) => Acceptance::Label {
+                    name: label.to_owned(),
+                    pull_request: change.pull_request,
+                },
+                None => Acceptance::PassedInSteps,
+            },
+        )
+    }
+}
+
+/// Each point is a size and a number of breaking changes.
+fn between(start: (i64, usize), end: (i64, usize)) -> Growth {
+    Growth {
+        base: start.0,
+        delta: end.0 - start.0,
+        breaking_changes: end.1.saturating_sub(start.1),
+    }
+}
+
+/// What is left of `whole` once `part` has become a part of its base.
+fn without(whole: Growth, part: Growth) -> Growth {
+    let delta = part.delta.max(0);
+    Growth {
+        base: whole.base + delta,
+        delta: whole.delta - delta,
+        breaking_changes: whole.breaking_changes.saturating_sub(part.breaking_changes),
+    }
+}
+
+impl Change {
+    fn new(merge: &Merge, window: &Window, sizes: &HashMap<&str, i64>, limits: &Limits) -> Self {
+        let outcome = merge
+            .outcome
+            .as_ref()
+            .filter(|outcome| outcome.basis == limits.basis);
+        let own = outcome.map(|outcome| {
+            // Its baseline may have been older than its base. What is known of the base by now
+            // keeps other people's growth out of its share.
+            let base = window
+                .up_to(&outcome.base_commit)
+                .find_map(|commit| sizes.get(commit));
+            let before = base.map_or(outcome.before, |base| outcome.before.max(*base));
+            Growth {
+                base: before,
+                delta: outcome.after - before,
+                breaking_changes: outcome.breaking_changes,
+            }
+        });
+        Self {
+            pull_request: merge.number,
+            is_labelled: merge.is_labelled,
+            was_within_limits: outcome.is_some_and(|outcome| outcome.was_within_limits),
+            own,
+        }
+    }
+
+    fn is_cleared(&self) -> bool {
+        self.is_labelled || self.was_within_limits
+    }
+}
+
+impl Step {
+    /// The part of the step that has passed or was accepted.
+    fn cleared(&self, limits: &Limits) -> Growth {
+        let sum_of = |is_cleared: bool| {
+            let own = self
+                .changes
+                .iter()
+                .filter(|change| change.is_cleared() == is_cleared)
+                .filter_map(|change| change.own);
+            own.map(|own| Growth {
+                delta: own.delta.max(0),
+                ..own
+            })
+            .sum::<Growth>()
+        };
+        let has_unknown_label = self
+            .changes
+            .iter()
+            .any(|change| change.is_labelled && change.own.is_none());
+        let mut cleared = if has_unknown_label {
+            without(self.growth, sum_of(false))
+        } else {
+            sum_of(true)
+        };
+        if without(self.growth, cleared).violations(limits).is_empty() {
+            cleared = self.growth;
+        }
+        Growth {
+            base: 0,
+            delta: cleared.delta.min(self.growth.delta).max(0),
+            breaking_changes: cleared.breaking_changes.min(self.growth.breaking_changes),
+        }
+    }
+}
