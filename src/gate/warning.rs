@@ -37,6 +37,10 @@ pub enum Warning {
         "The baseline is older than this pull request's base. If the growth is not from here, the base's own run may still be under way; run this job again after it."
     )]
     BaselineOlderThanBase,
+    #[error(
+        "A list that looks damaged moves neither the badge nor the baseline. If it is meant to be this small, {how_to_accept}."
+    )]
+    DamageIsNotRecorded { how_to_accept: String },
     #[error("The label on pull request {pull_request} covers only what that pull request changed.")]
     LabelCoversLess { pull_request: u64 },
     #[error("The baseline should be the measurement at {}, but {} is gone, so an older one is used. Restore the file from the publish branch's earlier commits.", .commit.chars().take(7).collect::<String>(), quoted(.path))]

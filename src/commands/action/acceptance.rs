@@ -3,7 +3,7 @@
 use super::job::{Job, warn};
 use super::merges::{self, COMMITS_SEARCHED};
 use crate::base::words::quoted;
-use crate::gate::history::{History, Steps};
+use crate::gate::history::{History, Merge, Steps};
 use crate::gate::{Acceptance, Baseline, Growth, Judgement, Review, Warning};
 use crate::io::github::ApiError;
 use crate::io::github::event::Event;
@@ -44,6 +44,29 @@ pub fn how(job: &Job) -> String {
         None if job.pull_request.is_some() => format!("add the label {label}"),
         None => format!("open a pull request with the label {label}"),
     }
+}
+
+/// Whether a list that looks damaged is known to be smaller on purpose.
+pub async fn covers_damage(job: &Job<'_>, review: &Review<'_>, baseline: &str) -> bool {
+    if review.limits.allow_empty && review.observation.counted.tools.is_empty() {
+        return true;
+    }
+    if job.publishing_branch().is_none() || job.settings.accept {
+        return of_this_run(job).await.is_some();
+    }
+    let merges = merges::since(job, baseline, review.name)
+        .await
+        .inspect_err(warn_of_unread_labels)
+        .unwrap_or_default();
+    let may_have_shrunk_it = |merge: &Merge| {
+        merge
+            .outcome
+            .as_ref()
+            .is_none_or(|outcome| outcome.after < outcome.before)
+    };
+    merges
+        .iter()
+        .any(|merge| merge.is_labelled && may_have_shrunk_it(merge))
 }
 
 async fn consider_each_merge(

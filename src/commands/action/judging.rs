@@ -66,12 +66,12 @@ fn reads_history(job: &Job, server: &Measured) -> bool {
     server.needs_history() || (job.publishes() && server.outcome.is_ok())
 }
 
-/// Also gives each server's history, unless one of them could not be read.
+/// Also gives the history of each server whose measurement may be recorded.
 async fn judge(
     job: &Job<'_>,
     data_branch: Option<&Result<DataBranch<'_>, String>>,
     measured: &[Measured],
-) -> (Judged, Vec<Lookup>) {
+) -> (Judged, Vec<Option<Lookup>>) {
     let mut lookups = Vec::new();
     let mut reports = Vec::new();
     let mut outcomes = Vec::new();
@@ -85,12 +85,20 @@ async fn judge(
             }
             Some(Ok(data_branch)) => history_lookup::history_of(data_branch, &server.name).await,
         };
+        let mut is_held_back = false;
         let mut review = server.review(lookup.as_ref(), job.run_kind());
         if let (Ok(review), Ok(lookup)) = (&mut review, &lookup) {
             if let Some(Ok(data_branch)) = data_branch {
                 outcomes.extend(outcome(data_branch, review));
             }
             acceptance::consider(job, review, &lookup.file.history).await;
+            is_held_back = looks_broken(job, review).await;
+            if is_held_back {
+                let how_to_accept = acceptance::how(job).trim_end_matches(',').to_owned();
+                review
+                    .warnings
+                    .push(Warning::DamageIsNotRecorded { how_to_accept });
+            }
             if let Some(Ok(data_branch)) = data_branch
                 && may_be_blamed_for_its_base(data_branch, review)
             {
@@ -98,7 +106,7 @@ async fn judge(
             }
         }
         reports.push(server.report(review, &acceptance::how(job)));
-        lookups.extend(lookup);
+        lookups.push(if is_held_back { None } else { lookup.ok() });
     }
     (
         Judged {
@@ -108,6 +116,18 @@ async fn judge(
         },
         lookups,
     )
+}
+
+/// A backend that is down can hide most of a list. As the baseline, that list would fail every
+/// healthy run after it.
+async fn looks_broken(job: &Job<'_>, review: &Review<'_>) -> bool {
+    let Some((baseline, comparison)) = &review.compared else {
+        return false;
+    };
+    let Some(commit) = baseline.commit() else {
+        return false;
+    };
+    !comparison.damage.is_empty() && !acceptance::covers_damage(job, review, commit).await
 }
 
 /// What a pull request did to a server, before any label is looked at.

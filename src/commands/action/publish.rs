@@ -19,12 +19,13 @@ pub async fn commit(
     data_branch: &DataBranch<'_>,
     report: &Report,
     measured: &[Measured],
-    lookups: Vec<Lookup>,
+    lookups: Vec<Option<Lookup>>,
 ) -> Result<Option<CommitOutcome>, String> {
     let DataBranch { job, head, .. } = data_branch;
     let mut changes = Vec::new();
     let mut subjects = Vec::new();
     for ((server, judged), lookup) in measured.iter().zip(&report.servers).zip(lookups) {
+        let Some(lookup) = lookup else { continue };
         let Some(entry) = entry(data_branch, server, judged, report.succeeds()) else {
             continue;
         };
