@@ -53,10 +53,11 @@ pub async fn run(arguments: Arguments, given: &Layer) -> Result<Exit, Error> {
                 .as_ref()
                 .map_or(RunKind::Proposal, |query| query.run_kind),
         );
-        if let Ok(review) = &mut review
-            && settings.accept
-        {
-            review.judgement.accept(Acceptance::Setting);
+        if let Ok(review) = &mut review {
+            review.warnings.extend_from_slice(&resolved.warnings);
+            if settings.accept {
+                review.judgement.accept(Acceptance::Setting);
+            }
         }
         reports.push(server.report(review, "give `--accept`"));
         measured.push(server);

@@ -34,9 +34,21 @@ pub enum Warning {
     )]
     HistoryNotFetched { branch: String },
     #[error(
-        "The baseline is older than this pull request's base. If the growth is not from here, the base's own run may still be under way; run this job again after it."
+        "The baseline is older than this pull request's base. If the growth is not from here, the base's own run may still be under way, or may never have started, as after a merge made with `GITHUB_TOKEN`. Start the workflow on the base branch by hand, and then run this job again."
     )]
     BaselineOlderThanBase,
+    #[error("Another job seems to measure a different server under the name {}, so the two share one history. Give each job its own `name`.", quoted(.0))]
+    NameIsShared(String),
+    #[error(
+        "The config has `accept: true`, which waives all growth in every run. Remove it, and accept one change at a time with the label or a manual run."
+    )]
+    AcceptIsInTheConfig,
+    #[error("There is no branch {} yet, so the history starts here. If that branch was deleted, restore it to get the baseline back.", quoted(.0))]
+    NoPublishBranch(String),
+    #[error("The history so far is of the branch {}, so the trend starts again here.", quoted(.0))]
+    TrendStartsAgain(String),
+    #[error("The repository has no label {} yet. Create it under Issues, Labels, or with {}.", quoted(.0), quoted(&format!("gh label create '{}'", .0)))]
+    LabelDoesNotExist(String),
     #[error(
         "A list that looks damaged moves neither the badge nor the baseline. If it is meant to be this small, {how_to_accept}."
     )]

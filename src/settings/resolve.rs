@@ -7,6 +7,7 @@ use super::config::{self, Config};
 use super::{Key, Layer, RunSettings, Server, ServerSettings};
 use crate::base::error::UsageError;
 use crate::base::words::{nearest, quoted, series, slug};
+use crate::gate::Warning;
 use crate::io::files::{self, FileError};
 
 pub const CONFIG_FILES: [&str; 4] = [
@@ -20,6 +21,7 @@ pub struct Resolved {
     pub run: RunSettings,
     /// What holds for a server that has no entry under `servers`.
     pub top: ServerSettings,
+    pub warnings: Vec<Warning>,
     entries: Vec<ServerSettings>,
 }
 
@@ -30,6 +32,7 @@ impl Resolved {
         let resolve_entry = |entry: &Layer| ServerSettings::from(&top.under(entry).under(given));
         let whole_run = top.under(given);
         Ok(Self {
+            warnings: lasting_acceptance(&top).into_iter().collect(),
             run: RunSettings::from(&whole_run),
             top: ServerSettings::from(&whole_run),
             entries: chosen_entries(servers, given)?
@@ -60,6 +63,10 @@ impl Resolved {
         };
         Ok(server)
     }
+}
+
+pub(super) fn lasting_acceptance(config: &Layer) -> Option<Warning> {
+    (config.switch(Key::Accept) == Some(true)).then_some(Warning::AcceptIsInTheConfig)
 }
 
 /// An empty config, if there is no file.

@@ -1,6 +1,6 @@
 //! The settings of a stack.
 
-use super::resolve::read_config;
+use super::resolve::{lasting_acceptance, read_config};
 use super::{Key, Layer, RunSettings, ServerSettings};
 use crate::base::error::UsageError;
 use crate::gate::{Limits, Warning};
@@ -40,6 +40,11 @@ impl StackSettings {
         let config = read_config(given)?.top;
         // A config that is about the repository's own server says nothing of a stack.
         let is_about_a_stack = given.has(Key::Config) || !config.list(Key::Stack).is_empty();
+        let accepts_for_good = if is_about_a_stack {
+            lasting_acceptance(&config)
+        } else {
+            None
+        };
         let layer = if is_about_a_stack {
             config.under(given)
         } else {
@@ -61,6 +66,7 @@ impl StackSettings {
             report_only: gated.report_only,
             warnings: unused
                 .map(|key| Warning::UnusedByStack(key.name()))
+                .chain(accepts_for_good)
                 .collect(),
             launching: layer.for_launching(),
         })

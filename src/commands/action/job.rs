@@ -30,6 +30,7 @@ pub struct Job<'a> {
     pub merges: MergeCache,
     windows: Mutex<HashMap<String, Window>>,
     tip: OnceCell<Option<String>>,
+    lacks_the_label: OnceCell<bool>,
 }
 
 pub fn warn(message: &str) {
@@ -82,6 +83,7 @@ impl<'a> Job<'a> {
             merges: MergeCache::default(),
             windows: Mutex::default(),
             tip: OnceCell::new(),
+            lacks_the_label: OnceCell::new(),
         })
     }
 
@@ -167,6 +169,17 @@ impl<'a> Job<'a> {
             Ok(tip.map(|tip| tip.commit))
         };
         Ok(self.tip.get_or_try_init(read).await?.as_ref())
+    }
+
+    /// False too if GitHub does not say.
+    pub async fn lacks_the_label(&self) -> bool {
+        let ask = async || {
+            self.api
+                .has_label(&self.settings.accept_label)
+                .await
+                .is_ok_and(|exists| !exists)
+        };
+        *self.lacks_the_label.get_or_init(ask).await
     }
 
     /// Each window is fetched once, however many servers and retries need it.

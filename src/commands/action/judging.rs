@@ -3,13 +3,13 @@
 use super::data_branch::DataBranch;
 use super::job::Job;
 use super::races::Races;
-use super::{acceptance, publish};
+use super::{acceptance, hints, publish};
 use crate::base::words::slug;
 use crate::commands::steps::Measured;
 use crate::commands::steps::history_lookup::{self, Lookup};
 use crate::formats::report::Report;
 use crate::gate::history::Outcome;
-use crate::gate::{Baseline, Review, Verdict, Warning};
+use crate::gate::{Review, Verdict, Warning};
 use crate::io::github::CommitOutcome;
 use crate::io::github::event::Event;
 
@@ -99,10 +99,10 @@ async fn judge(
                     .warnings
                     .push(Warning::DamageIsNotRecorded { how_to_accept });
             }
-            if let Some(Ok(data_branch)) = data_branch
-                && may_be_blamed_for_its_base(data_branch, review)
-            {
-                review.warnings.push(Warning::BaselineOlderThanBase);
+            if let Some(Ok(data_branch)) = data_branch {
+                review
+                    .warnings
+                    .extend(hints::about(data_branch, server, review, &lookup.file.history).await);
             }
         }
         reports.push(server.report(review, &acceptance::how(job)));
@@ -145,16 +145,4 @@ fn outcome(data_branch: &DataBranch, review: &Review) -> Option<Outcome> {
         breaking_changes: comparison.breaking.len(),
         was_within_limits: !review.judgement.needs_acceptance(),
     })
-}
-
-/// Whether a pull request fails on growth against a baseline from before its base.
-fn may_be_blamed_for_its_base(data_branch: &DataBranch, review: &Review) -> bool {
-    let baseline = review.baseline().and_then(Baseline::commit);
-    matches!(data_branch.job.run.event, Event::PullRequest(_))
-        && review
-            .judgement
-            .violations
-            .iter()
-            .any(|over| over.rule.is_growth())
-        && baseline.is_some_and(|commit| commit != data_branch.query.commit)
 }

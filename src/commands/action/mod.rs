@@ -2,6 +2,7 @@
 
 mod acceptance;
 mod data_branch;
+mod hints;
 mod job;
 mod judging;
 mod merges;
@@ -138,6 +139,11 @@ async fn gate(run: &Run, resolved: &Resolved) -> Result<StepResult, Error> {
         published,
         outcomes,
     } = judge_and_publish(&job, &measured).await;
+    if let Some(first) = report.servers.first_mut() {
+        first
+            .warnings
+            .extend(resolved.warnings.iter().map(ToString::to_string));
+    }
     report.commit = Some(job.head().to_owned());
 
     let rows = settings.rows_shown;

@@ -132,6 +132,10 @@ pub async fn run(arguments: Arguments, given: &Layer) -> Result<Exit, Error> {
         quoted(&branch)
     ));
     steps.push(format!(
+        "Create the label that accepts growth in a pull request: `gh label create '{}'`.",
+        RunSettings::from(&layer).accept_label
+    ));
+    steps.push(format!(
         "Add the badge to the README{}:",
         if remote.is_some() {
             ""

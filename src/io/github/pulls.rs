@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 
-use super::api::{Api, ApiError, encoded};
+use super::api::{Api, ApiError, encoded, if_found};
 
 #[derive(Clone, Debug, Deserialize)]
 pub struct PullRequest {
@@ -53,6 +53,14 @@ impl Api {
     /// The labels as they are now; an event's payload has those of its own time.
     pub async fn labels(&self, number: u64) -> Result<Vec<Label>, ApiError> {
         self.get_all(&format!("issues/{number}/labels")).await
+    }
+
+    pub async fn has_label(&self, name: &str) -> Result<bool, ApiError> {
+        Ok(if_found(
+            self.get::<Label>(&format!("labels/{}", encoded(name).replace('/', "%2F")))
+                .await,
+        )?
+        .is_some())
     }
 
     /// Those that hold the commit, or that brought it in by a merge, a squash or a rebase.

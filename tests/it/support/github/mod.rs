@@ -79,6 +79,7 @@ pub struct State {
     pub pulls: Vec<Pull>,
     /// For up to half a minute after a merge, GitHub does not tie its commits to the pull request.
     pub lags_behind_merges: bool,
+    pub has_no_labels: bool,
     /// Each call that reached a route, for the check against GitHub's own description.
     pub exchanges: Vec<Value>,
     faults: Vec<Fault>,

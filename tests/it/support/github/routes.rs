@@ -15,7 +15,7 @@ const LONGEST_COMMENT: usize = 65_536;
 
 /// The method, the route within the repository as GitHub's description names it, the status of a
 /// success, and the handler, which gets the route's one parameter.
-pub const ROUTES: [(&str, &str, u16, Handler); 19] = [
+pub const ROUTES: [(&str, &str, u16, Handler); 20] = [
     ("GET", "", 200, |_, _, _| Ok(shapes::repository())),
     ("GET", "/git/ref/{ref}", 200, get_ref),
     ("POST", "/git/refs", 201, create_ref),
@@ -37,6 +37,13 @@ pub const ROUTES: [(&str, &str, u16, Handler); 19] = [
         Ok(shapes::pull(state, pull_number(state, number)?))
     }),
     ("GET", "/issues/{issue_number}/labels", 200, labels),
+    ("GET", "/labels/{name}", 200, |state, _, name| {
+        if state.has_no_labels {
+            Err(NOT_FOUND)
+        } else {
+            Ok(shapes::label(name))
+        }
+    }),
     ("GET", "/issues/{issue_number}/comments", 200, list_comments),
     (
         "POST",
