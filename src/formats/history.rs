@@ -1,15 +1,22 @@
 //! A server's `history.jsonl`: one line for each valid measurement that was new.
 
+use std::collections::HashMap;
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 
 use super::converted;
 use super::delivery::Delivery;
 use super::limits::StoredLimits;
 use super::sizes::ProbeSize;
-use crate::gate::Verdict;
 use crate::gate::history::{Entry, History};
+use crate::gate::{Limits, Verdict};
+use crate::list::count::hashes;
 use crate::list::observation;
 use crate::list::saved::FORMAT_VERSION;
+
+/// In bytes. Hundreds of `tool-budgets` on each line would soon make the file too large to read.
+const LONGEST_REPEATED_LIMITS: usize = 1000;
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -29,8 +36,11 @@ struct Line {
     sorted_sha256: String,
     instructions_sha256: Option<String>,
     capture: String,
-    #[serde(default)]
-    limits: StoredLimits,
+    /// Long limits stand only in the first line that has their `limitsId`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    limits: Option<StoredLimits>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    limits_id: Option<String>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     probes: Vec<ProbeSize>,
     #[serde(default, skip_serializing_if = "Delivery::is_usual")]
@@ -55,18 +65,35 @@ pub struct HistoryFile {
     /// Kept as it was read, so that keys from a later release survive an append.
     text: String,
     pub history: History,
+    limits_by_id: HashMap<String, Arc<Limits>>,
 }
 
 impl HistoryFile {
     /// One line that cannot be read fails the whole file, since it might be the baseline.
     pub fn read(text: String) -> Result<Self, HistoryError> {
         let mut history = History::default();
+        let mut limits_by_id = HashMap::new();
         for (line, number) in text.lines().zip(1..) {
             if !line.trim().is_empty() {
-                history.entries.push(read_line(line, number)?.into());
+                let mut line = read_line(line, number)?;
+                let id = line.limits_id.take();
+                let has_limits = line.limits.is_some();
+                let mut entry = Entry::from(line);
+                if let Some(id) = id {
+                    if has_limits {
+                        limits_by_id.insert(id, Arc::clone(&entry.limits));
+                    } else if let Some(limits) = limits_by_id.get(&id) {
+                        entry.limits = Arc::clone(limits);
+                    }
+                }
+                history.entries.push(entry);
             }
         }
-        Ok(Self { text, history })
+        Ok(Self {
+            text,
+            history,
+            limits_by_id,
+        })
     }
 
     pub fn text(&self) -> &str {
@@ -77,7 +104,19 @@ impl HistoryFile {
         if !self.text.is_empty() && !self.text.ends_with('\n') {
             self.text.push('\n');
         }
-        self.text += &format!("{}\n", serde_json::json!(Line::from(&entry)));
+        let mut line = Line::from(&entry);
+        let limits = serde_json::json!(line.limits).to_string();
+        if limits.len() > LONGEST_REPEATED_LIMITS {
+            let id = hashes::sha256(&limits)[..16].to_owned();
+            let earlier = self
+                .limits_by_id
+                .insert(id.clone(), Arc::clone(&entry.limits));
+            if earlier.as_ref() == Some(&entry.limits) {
+                line.limits = None;
+            }
+            line.limits_id = Some(id);
+        }
+        self.text += &format!("{}\n", serde_json::json!(line));
         self.history.entries.push(entry);
     }
 }
@@ -110,7 +149,8 @@ impl From<&Entry> for Line {
             sorted_sha256: entry.sorted_sha256.clone(),
             instructions_sha256: entry.instructions_sha256.clone(),
             capture: entry.capture.clone(),
-            limits: entry.limits.clone().into(),
+            limits: Some(Limits::clone(&entry.limits).into()),
+            limits_id: None,
             probes: converted(&entry.probes),
             delivery: entry.delivery.into(),
             verdict: entry.verdict,
@@ -144,7 +184,7 @@ impl From<Line> for Entry {
             sorted_sha256: line.sorted_sha256,
             instructions_sha256: line.instructions_sha256,
             capture: line.capture,
-            limits: line.limits.into(),
+            limits: Arc::new(line.limits.unwrap_or_default().into()),
             probes: line.probes.into_iter().map(probe).collect(),
             delivery: line.delivery.into(),
             verdict: line.verdict,
@@ -181,5 +221,27 @@ mod tests {
         let refusal = |text: String| HistoryFile::read(text).unwrap_err().to_string();
         assert!(refusal(format!("{line}\n<<<<<<<")).contains("line 2"));
         assert!(refusal(r#"{"formatVersion":2}"#.to_owned()).contains("`formatVersion` 2"));
+    }
+
+    #[test]
+    fn long_limits_are_stored_once() {
+        let tool_budgets = (0..400)
+            .map(|index| (format!("tool_{index}"), 300))
+            .collect();
+        let limits = Arc::new(Limits {
+            tool_budgets,
+            ..Limits::default()
+        });
+        let entry = Entry {
+            limits,
+            ..Entry::of(&crate::testing::counted("[]"), String::new(), String::new())
+        };
+        let mut file = HistoryFile::default();
+        for _ in 0..100 {
+            file.append(entry.clone());
+        }
+        assert_eq!(file.text().matches("tool_399").count(), 1);
+        let read = HistoryFile::read(file.text().to_owned()).unwrap();
+        assert_eq!(read.history.entries[99].limits, entry.limits);
     }
 }

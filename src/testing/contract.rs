@@ -165,5 +165,5 @@ fn files_of_format_1_open_whole() {
 
     let config = config::read(&stored("config.yml")).unwrap();
     let limits = ServerSettings::from(&config.top.under(&config.servers[0])).limits;
-    assert_eq!(limits, history.entries[0].limits);
+    assert_eq!(limits, *history.entries[0].limits);
 }

@@ -112,7 +112,7 @@ fn entry(
     Some(Entry {
         commit: Some(data_branch.job.run.commit.clone()),
         branch: Some(data_branch.query.branch.clone()),
-        limits: server.server.settings.limits.clone(),
+        limits: server.server.settings.limits.clone().into(),
         probes: observation.facts.probes.clone(),
         delivery: observation.facts.delivery,
         client_tokens: judged.basis.client().and(judged.total_tokens),

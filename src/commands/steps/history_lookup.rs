@@ -183,7 +183,7 @@ async fn load(
     let origin = BaselineOrigin::History {
         branch: entry.branch.clone(),
         commit: entry.commit.clone(),
-        limits: entry.limits.clone().into(),
+        limits: entry.limits.clone(),
         probes: entry.probes.clone(),
     };
     Ok(Baseline {

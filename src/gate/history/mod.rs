@@ -5,6 +5,7 @@ mod search;
 mod steps;
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
 pub use outcome::Outcome;
 pub use search::{Commit, Search, Window};
@@ -35,7 +36,8 @@ pub struct Entry {
     pub instructions_sha256: Option<String>,
     /// The file under `captures/`, without its extension.
     pub capture: String,
-    pub limits: Limits,
+    /// Shared, since many entries have the same ones.
+    pub limits: Arc<Limits>,
     pub probes: Vec<ProbeSize>,
     pub delivery: Delivery,
     pub verdict: Verdict,
@@ -60,7 +62,7 @@ impl Entry {
             sorted_sha256: counted.sorted_hash().to_owned(),
             instructions_sha256: counted.capture.instructions().map(hashes::sha256),
             capture: hashes::capture_id(&counted.capture),
-            limits: Limits::default(),
+            limits: Arc::default(),
             probes: Vec::new(),
             delivery: Delivery::default(),
             verdict: Verdict::Pass,
