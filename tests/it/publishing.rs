@@ -27,6 +27,7 @@ fn one_commit_holds_the_badge_its_evidence_and_its_page() {
         HISTORY,
         evidence,
         "results/weather/trend.svg",
+        "vercel.json",
     ];
     assert_eq!(files.keys().collect::<Vec<_>>(), expected);
     Folder::new()

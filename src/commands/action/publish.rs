@@ -14,6 +14,9 @@ use crate::render::{self, escape, page, svg};
 const MARKER_TEXT: &str =
     "This branch belongs to mcp-cost, which keeps badges and measurements here.\n";
 
+/// Vercel would otherwise build each commit of the branch, and fail.
+const NO_DEPLOYMENTS: &str = "{\"git\":{\"deploymentEnabled\":false}}\n";
+
 /// `None` if there is nothing new to commit.
 pub async fn commit(
     data_branch: &DataBranch<'_>,
@@ -65,7 +68,13 @@ pub async fn commit(
     }
     let branch = &job.settings.publish_branch;
     match head {
-        None => changes.push(FileChange::write(MARKER.to_owned(), MARKER_TEXT.to_owned())),
+        None => {
+            changes.push(FileChange::write(MARKER.to_owned(), MARKER_TEXT.to_owned()));
+            changes.push(FileChange::write(
+                "vercel.json".to_owned(),
+                NO_DEPLOYMENTS.to_owned(),
+            ));
+        }
         Some(head)
             if job.settings.publish_dir.is_none()
                 && job
@@ -87,9 +96,10 @@ pub async fn commit(
     } else {
         "Record a failed run of"
     };
-    // With a personal token the commit would start workflows, this one among them.
+    // With a personal token the commit would start workflows, this one among them. Cloudflare
+    // looks for the mark only at the start.
     let message = format!(
-        "{verb} {} [skip ci]\n\nMeasured at {}.",
+        "[skip ci] {verb} {}\n\nMeasured at {}.",
         series(subjects, 3),
         escape::line(&job.run.commit)
     );
