@@ -1,100 +1,315 @@
-//! Seeded random histories of pushes, pull requests, re-runs and failures.
+//! Seeded random histories of two servers, with labels, skipped and late runs, force-pushes, damaged
+//! lists and wrong answers from GitHub. Each must hold three rules:
+//!
+//! 1. No growth reaches the badge unless it was within the limit or accepted for that change.
+//! 2. Changes that each passed leave main green, at the latest on a re-run.
+//! 3. No line of history is lost.
 
-use crate::support::project::{Job, Project};
+use serde_json::{Value, json};
 
-struct Push {
+use crate::support::github::Effect;
+use crate::support::project::{Finished, Job, LABEL, Merge, Project};
+use crate::support::tool;
+
+const SERVERS: [&str; 2] = ["a", "b"];
+
+/// One commit of main, as the test knows it.
+#[derive(Clone)]
+struct State {
+    commit: String,
+    /// The words of each server's largest description.
+    words: [usize; 2],
+    /// Growth that nobody accepted, and that has not been reverted.
+    regression: Option<(usize, usize)>,
     job: Job,
-    /// `None` if the server is broken at this commit.
-    tokens: Option<usize>,
     has_run: bool,
 }
 
-fn play(seed: u64) {
-    let mut random = fastrand::Rng::with_seed(seed);
-    let project = Project::published("max-tokens: 1250");
-    let mut pushes = vec![Push {
-        job: project.push("main"),
-        tokens: Some(1000),
-        has_run: true,
-    }];
-    // The push that the badge stands for. Each size is used once, so the badge tells which it is.
-    let mut shown = 0;
-    let mut size = 1000;
-    for step in 0..14 {
-        let due = match random.u8(..10) {
-            0..5 => {
-                size = if random.u8(..4) == 0 {
-                    size - 160
-                } else {
-                    size + [20, 40, 140][random.usize(..3)]
-                } / 20
-                    * 20
-                    + step
-                    + 1;
-                let tokens = (random.u8(..6) > 0).then_some(size);
-                match tokens {
-                    Some(tokens) => project.resize("main", tokens),
-                    None => project.commit("main", &[("tools.json", "broken")]),
-                };
-                pushes.push(Push {
-                    job: project.push("main"),
-                    tokens,
-                    has_run: false,
-                });
-                // Some runs are late.
-                (random.u8(..4) > 0).then_some(pushes.len() - 1)
-            }
-            5..8 => Some(random.usize(..pushes.len())),
-            _ => None,
-        };
-        if let Some(index) = due {
-            let job = pushes[index]
-                .job
-                .clone()
-                .input("accept", &(random.u8(..3) == 0).to_string())
-                .run();
-            pushes[index].has_run = true;
-            let badge = project.badge().unwrap().replace(',', "");
-            let now = pushes
-                .iter()
-                .position(|push| {
-                    push.tokens
-                        .is_some_and(|tokens| badge == format!("{tokens} tokens"))
-                })
-                .unwrap();
-            assert!(
-                now == shown || (now == index && job.ran.code == Some(0)),
-                "seed {seed}: the badge shows a run that did not succeed"
-            );
-            assert!(now >= shown, "seed {seed}: the badge went back");
-            assert!(
-                job.ran.code != Some(0) || index + 1 < pushes.len() || now == index,
-                "seed {seed}: the newest run succeeded and is not shown"
-            );
-            shown = now;
+struct Game {
+    seed: u64,
+    random: fastrand::Rng,
+    project: Project,
+    main: Vec<State>,
+    /// The runs that have not ended yet, some of them of commits that main has dropped.
+    late: Vec<State>,
+    histories: [String; 2],
+    story: Vec<String>,
+}
+
+fn list(words: usize) -> String {
+    json!([
+        tool("find", words),
+        tool("add", 1),
+        tool("edit", 1),
+        tool("drop", 1)
+    ])
+    .to_string()
+}
+
+impl Game {
+    fn new(seed: u64) -> Self {
+        let project = Project::with_config(
+            "servers:\n- {name: a, from: a.json}\n- {name: b, from: b.json}\n",
+        );
+        let commit = project.commit("main", &[("a.json", &list(1000)), ("b.json", &list(1000))]);
+        let job = project.push("main");
+        job.run().exits(0);
+        let main = vec![State {
+            commit,
+            words: [1000; 2],
+            regression: None,
+            job,
+            has_run: true,
+        }];
+        Self {
+            seed,
+            random: fastrand::Rng::with_seed(seed),
+            project,
+            main,
+            late: Vec::new(),
+            histories: Default::default(),
+            story: Vec::new(),
         }
-        if pushes
-            .last()
-            .is_some_and(|tip| tip.has_run && tip.tokens.is_some())
-        {
-            let branch = format!("docs-{step}");
-            project.touch(&branch);
-            project
-                .pull_request(project.open(&branch, "main"))
-                .run()
-                .exits(0)
-                .gives("diff", "0");
+    }
+
+    fn tip(&self) -> State {
+        self.main.last().unwrap().clone()
+    }
+
+    #[track_caller]
+    fn require(&self, holds: bool, rule: &str) {
+        assert!(
+            holds,
+            "seed {}: {rule}\n{}",
+            self.seed,
+            self.story.join("\n")
+        );
+    }
+
+    /// The words of the description that a server's badge stands for.
+    fn badge(&self, server: &str) -> Option<usize> {
+        let evidence: Value = serde_json::from_str(
+            &self
+                .project
+                .published_file(&format!("results/{server}/measurement.json"))?,
+        )
+        .unwrap();
+        (evidence["toolCount"] == 4)
+            .then(|| evidence["tools"][0]["descriptionTokens"].as_u64().unwrap() as usize)
+    }
+
+    /// Runs a job of main, and checks the first and the third rule.
+    fn run(&mut self, state: &State, job: &Job) -> Finished {
+        let before = SERVERS.map(|server| self.badge(server));
+        let finished = job.run();
+        self.project.github.state().clear_faults();
+        self.story.push(format!(
+            "  the run of {:?} exits {:?}",
+            state.words, finished.ran.code
+        ));
+        for (index, server) in SERVERS.into_iter().enumerate() {
+            let badge = self.badge(server);
+            if badge != before[index] {
+                self.require(
+                    badge == Some(state.words[index]) && finished.ran.code == Some(0),
+                    "the badge shows no whole list that passed",
+                );
+                self.require(
+                    state.regression.is_none(),
+                    "growth that nobody accepted reached the badge",
+                );
+            }
+            let history = self
+                .project
+                .published_file(&format!("results/{server}/history.jsonl"))
+                .unwrap();
+            self.require(
+                history.starts_with(&self.histories[index]),
+                "a line of history was lost",
+            );
+            self.histories[index] = history;
+        }
+        finished
+    }
+
+    fn run_with_a_mishap(&mut self, state: &State) {
+        let mut job = state.job.clone();
+        match self.random.u8(..4) {
+            0 => {
+                let call = self.random.usize(..22);
+                let kind = self.random.usize(..5);
+                self.story
+                    .push(format!("  call {call} gets wrong answer {kind}"));
+                let effects = [
+                    Effect::Fail(404, "Not Found", None),
+                    Effect::Fail(502, "Bad Gateway", None),
+                    Effect::Answer(""),
+                    Effect::Answer("[]"),
+                    Effect::Lag("mcp-cost"),
+                ];
+                self.project
+                    .github
+                    .state()
+                    .inject_at(call, effects.into_iter().nth(kind).unwrap());
+            }
+            1 if self.random.bool() => {
+                self.story.push("  a backend is down".to_owned());
+                job.files
+                    .insert("a.json".to_owned(), json!([tool("add", 1)]).to_string());
+            }
+            _ => {}
+        }
+        self.run(state, &job);
+    }
+
+    /// Records main's new commit, whose run is on time, late or skipped.
+    fn land(
+        &mut self,
+        words: [usize; 2],
+        regression: Option<(usize, usize)>,
+        may_be_skipped: bool,
+    ) {
+        let commit = self.project.github.state().branches["main"].clone();
+        let state = State {
+            commit,
+            words,
+            regression,
+            job: self.project.push("main"),
+            has_run: false,
+        };
+        self.main.push(state.clone());
+        match self.random.u8(..4) {
+            0 if may_be_skipped => self.story.push("  its run is skipped".to_owned()),
+            0 | 1 => self.late.push(state),
+            _ => {
+                self.run_with_a_mishap(&state);
+                // A change that was pushed directly has passed only once a sound run has seen it.
+                if !may_be_skipped {
+                    self.late.push(state);
+                }
+            }
+        }
+    }
+
+    /// Lets every run end, runs the tip's again, and checks the second rule.
+    fn settle(&mut self) {
+        while !self.late.is_empty() {
+            let state = self.late.swap_remove(self.random.usize(..self.late.len()));
+            self.run(&state, &state.job);
+        }
+        let tip = self.tip();
+        let code = self.run(&tip, &tip.job).ran.code;
+        self.main.last_mut().unwrap().has_run = true;
+        self.require(
+            code == Some(i32::from(tip.regression.is_some())),
+            "main has the wrong colour",
+        );
+        if tip.regression.is_none() {
+            self.require(
+                SERVERS.map(|server| self.badge(server)) == tip.words.map(Some),
+                "the badge does not follow main",
+            );
+        }
+    }
+
+    fn change(&mut self, branch: &str, server: usize, words: usize) -> [usize; 2] {
+        self.project.commit(
+            branch,
+            &[(&format!("{}.json", SERVERS[server]), &list(words))],
+        );
+        let mut all = self.tip().words;
+        all[server] = words;
+        all
+    }
+
+    /// It is merged only if its own run passes.
+    fn pull_request(&mut self, step: usize, server: usize, growth: usize, is_labelled: bool) {
+        // With a label, a pull request accepts all that its comment shows, so its base must be measured.
+        if is_labelled && !self.tip().has_run {
+            self.settle();
+        }
+        self.story.push(format!(
+            "a pull request adds {growth} to {}, labelled: {is_labelled}",
+            SERVERS[server]
+        ));
+        let branch = format!("change-{step}");
+        let words = self.change(&branch, server, self.tip().words[server] + growth);
+        let number = self.project.open(&branch, "main");
+        if is_labelled {
+            self.project.label(number, LABEL);
+        }
+        if self.project.pull_request(number).run().ran.code == Some(0) {
+            self.project.merge(
+                number,
+                [Merge::Commit, Merge::Squash, Merge::Rebase][self.random.usize(..3)],
+            );
+            self.project.github.state().lags_behind_merges = self.random.bool();
+            self.land(words, self.tip().regression, true);
+        }
+    }
+
+    fn step(&mut self, step: usize) {
+        let server = self.random.usize(..2);
+        let tip = self.tip();
+        match (self.random.u8(..9), tip.regression) {
+            (0 | 1, _) => self.pull_request(step, server, 40, false),
+            (2, _) => self.pull_request(step, server, 300, true),
+            (3, _) => self.pull_request(step, server, 0, true),
+            (4, _) => {
+                self.story
+                    .push(format!("a push adds 40 to {}", SERVERS[server]));
+                let words = self.change("main", server, tip.words[server] + 40);
+                self.land(words, tip.regression, false);
+            }
+            (5 | 6, None) => {
+                self.story
+                    .push(format!("a push adds 700 to {}", SERVERS[server]));
+                let words = self.change("main", server, tip.words[server] + 700);
+                self.land(words, Some((server, 700)), true);
+            }
+            (5 | 6, Some((server, growth))) => {
+                self.story.push("the regression is reverted".to_owned());
+                let words = self.change("main", server, tip.words[server] - growth);
+                self.land(words, None, false);
+            }
+            (7, _) if self.main.len() > 1 => {
+                self.story
+                    .push("main is force-pushed one change back".to_owned());
+                self.main.pop();
+                let tip = self.tip();
+                self.project
+                    .github
+                    .state()
+                    .branches
+                    .insert("main".to_owned(), tip.commit.clone());
+                self.late.push(tip);
+            }
+            _ => {
+                if let Some(state) = self.late.first().cloned() {
+                    self.run_with_a_mishap(&state);
+                }
+            }
         }
     }
 }
 
-#[test]
-fn the_badge_shows_only_successes_in_order_and_an_idle_pull_request_passes() {
-    (1..=3).for_each(play);
+fn play(seed: u64) {
+    let mut game = Game::new(seed);
+    for step in 0..9 {
+        game.step(step);
+    }
+    game.settle();
 }
 
 #[test]
+fn random_histories_hold_the_three_rules() {
+    (1..=2).for_each(play);
+}
+
+/// `MCP_COST_SEEDS` sets how many are played.
+#[test]
 #[ignore = "slow"]
 fn the_same_over_more_histories() {
-    (4..=12).for_each(play);
+    let last = std::env::var("MCP_COST_SEEDS").map_or(8, |count| count.parse().unwrap());
+    (3..=last).for_each(play);
 }

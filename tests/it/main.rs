@@ -27,3 +27,4 @@ mod story;
 mod support;
 mod sweep;
 mod upstream;
+mod verdicts;

@@ -63,6 +63,8 @@ pub enum Effect {
 struct Fault {
     /// Matches `METHOD path` by its start and by a later part.
     call: (&'static str, &'static str),
+    /// How many such calls go well first.
+    spared: usize,
     times: usize,
     effect: Effect,
 }
@@ -182,18 +184,39 @@ impl State {
     ) {
         self.faults.push(Fault {
             call: (method, path),
+            spared: 0,
             times,
             effect,
         });
     }
 
+    /// Makes one call go wrong, after this many of any kind.
+    pub fn inject_at(&mut self, spared: usize, effect: Effect) {
+        self.faults.push(Fault {
+            call: ("", ""),
+            spared,
+            times: 1,
+            effect,
+        });
+    }
+
+    pub fn clear_faults(&mut self) {
+        self.faults.clear();
+    }
+
     fn handle(&mut self, request: &Request) -> Response {
         let is_due = |fault: &Fault| {
-            fault.times > 0 && fault.call.0 == request.method && request.path.contains(fault.call.1)
+            fault.times > 0
+                && request.method.contains(fault.call.0)
+                && request.path.contains(fault.call.1)
         };
         let Some(index) = self.faults.iter().position(is_due) else {
             return routes::route(self, request);
         };
+        if self.faults[index].spared > 0 {
+            self.faults[index].spared -= 1;
+            return routes::route(self, request);
+        }
         let mut fault = self.faults.remove(index);
         let response = match &fault.effect {
             Effect::Fail(status, message, header) => header.iter().fold(
