@@ -476,3 +476,13 @@ fn quirk_28_the_server_asks_and_waits() {
         r#""result":{"roots":[]}"#,
     );
 }
+
+#[test]
+fn a_modern_server_is_listed_again_when_the_wait_ends() {
+    let late = format!(
+        "{MODERN}\non_list() {{ if [ -e ready ]; then page late; else page early; : > ready; fi; }}"
+    );
+    measure_script(&late, "--settle 200ms --launches 1")
+        .0
+        .lists(&["late"]);
+}

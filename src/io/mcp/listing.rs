@@ -133,9 +133,12 @@ async fn settled_tools<T: Transport>(
                 ));
             }
         };
+        let is_first = tools.is_none();
         let is_news = tools.as_ref().is_some_and(|earlier| *earlier != listed);
         changed |= is_news;
         let is_empty = tools.insert(listed).is_empty();
+        let has_settled = session.is_modern() && !is_first && !is_news;
+        let settle = if has_settled { Duration::ZERO } else { settle };
         session
             .await_change(settle.max(if is_empty {
                 EMPTY_WAIT
@@ -145,7 +148,13 @@ async fn settled_tools<T: Transport>(
                 Duration::ZERO
             }))
             .await;
-        if !session.tools_changed && (!is_empty || session.deadline < Instant::now() + EMPTY_WAIT) {
+        // The newest revision tells only subscribers of a change, so after a wait the list is read again.
+        let may_have_changed_unseen =
+            session.is_modern() && !settle.is_zero() && (is_first || is_news);
+        if !session.tools_changed
+            && !may_have_changed_unseen
+            && (!is_empty || session.deadline < Instant::now() + EMPTY_WAIT)
+        {
             break;
         }
     }
