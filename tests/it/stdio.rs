@@ -486,3 +486,10 @@ fn a_modern_server_is_listed_again_when_the_wait_ends() {
         .0
         .lists(&["late"]);
 }
+
+#[test]
+fn a_wait_that_is_longer_than_the_timeout_is_pointed_out() {
+    measure_script("", "--settle 500 --timeout 2s --launches 1")
+        .0
+        .says("`settle` is 8m 20s, which is longer than `timeout`");
+}

@@ -10,6 +10,7 @@ use crate::commands::exit::{Error, Exit};
 use crate::formats::measurement::Measurement;
 use crate::formats::report::{ErrorReport, Report, RunDetails, ServerReport};
 use crate::gate::{Baseline, CannotJudge, Review, RunKind, Verdict};
+use crate::io::console;
 use crate::io::files::{self, FileError};
 use crate::io::providers::Account;
 use crate::list::count::Tokenizer;
@@ -87,6 +88,15 @@ impl Measured {
     /// Without `name` or `default_name`, the server goes by its own.
     pub async fn take(server: Server, default_name: Option<&str>) -> Self {
         load_vocabulary_meanwhile();
+        let settings = &server.settings;
+        if let Some(settle) = settings.settle
+            && settle > settings.timeout
+        {
+            console::warn(&format!(
+                "`settle` is {}, which is longer than `timeout`, so each launch waits out the timeout. A bare number below 1000 is seconds; write `500ms` for half a second.",
+                humantime::format_duration(settle)
+            ));
+        }
         let mut outcome = observe(&server.source).await;
         if let Ok(Observation { counted, facts }) = &mut outcome
             && server.secrets.appear_in(&counted.capture.stored())
