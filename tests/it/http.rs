@@ -422,3 +422,44 @@ fn quirk_28_a_ping_on_the_stream_is_answered_by_a_post() {
     });
     ran.lists(&["a"]);
 }
+
+#[test]
+fn a_late_error_is_not_blamed_on_the_next_request() {
+    let calls: &AtomicUsize = Box::leak(Box::default());
+    let server = Server::start(move |request| match request.call() {
+        "initialize" => Response::json(
+            200,
+            &result(
+                request,
+                json!({"protocolVersion": "2025-06-18", "capabilities": {"tools": {}, "prompts": {}}}),
+            ),
+        ),
+        "prompts/list" => {
+            let error = json!({"jsonrpc": "2.0", "id": request.body["id"], "error": {"code": -32603, "message": "too slow"}});
+            Response::streaming(200, STREAM, move |stream| {
+                crate::support::eventually("the probe is made", || calls.load(SeqCst) == 1);
+                let _ = write!(stream, "data: {error}\n\n");
+                calls.store(2, SeqCst);
+            })
+        }
+        "tools/call" => {
+            let answer = result(request, json!({"content": []}));
+            Response::streaming(200, STREAM, move |stream| {
+                calls.store(1, SeqCst);
+                crate::support::eventually("the error is sent", || calls.load(SeqCst) == 2);
+                std::thread::sleep(std::time::Duration::from_millis(100));
+                let _ = write!(stream, "data: {answer}\n\n");
+            })
+        }
+        _ => respond(request),
+    });
+    let config = format!(
+        "url: {}\nlaunches: 1\ntimeout: 3s\nprobes: [{{tool: a}}]",
+        server.url
+    );
+    Folder::new()
+        .write(".mcp-cost.yml", config)
+        .run("check")
+        .exits(0)
+        .says("did not answer in time");
+}

@@ -18,6 +18,8 @@ const SESSION_HEADER: &str = "Mcp-Session-Id";
 const DELETE_TIMEOUT: Duration = Duration::from_secs(2);
 
 type Delivery = Result<Incoming, Failure>;
+/// A delivery, with the id of the request that it answers, if it answers one.
+type Addressed = (Option<i64>, Delivery);
 
 pub struct Streamable<'a> {
     endpoint: &'a Endpoint,
@@ -25,8 +27,10 @@ pub struct Streamable<'a> {
     session_id: Option<String>,
     version: Option<(String, String)>,
     ready: VecDeque<Incoming>,
+    /// The request that is waiting for its answer.
+    pending: Option<i64>,
     streams: JoinSet<()>,
-    channel: (mpsc::Sender<Delivery>, mpsc::Receiver<Delivery>),
+    channel: (mpsc::Sender<Addressed>, mpsc::Receiver<Addressed>),
 }
 
 impl<'a> Streamable<'a> {
@@ -36,6 +40,7 @@ impl<'a> Streamable<'a> {
             session_id: None,
             version: None,
             ready: VecDeque::new(),
+            pending: None,
             streams: JoinSet::new(),
             channel: mpsc::channel(1),
         }
@@ -90,6 +95,7 @@ impl Transport for Streamable<'_> {
             )
             .await?;
         let Some(id) = message.id else { return Ok(()) };
+        self.pending = Some(id);
         if response.status() == StatusCode::NOT_FOUND && self.session_id.is_some() {
             let advice =
                 "If it runs as several replicas, make its sessions sticky or turn them off.";
@@ -116,15 +122,19 @@ impl Transport for Streamable<'_> {
     }
 
     async fn receive(&mut self) -> Delivery {
-        match self.ready.pop_front() {
-            Some(incoming) => Ok(incoming),
-            None => self.channel.1.recv().await.unwrap_or_else(|| {
-                Err(Failure::new(
-                    ErrorKind::Unreachable,
-                    "The connection ended.",
-                ))
-            }),
+        if let Some(incoming) = self.ready.pop_front() {
+            return Ok(incoming);
         }
+        while let Some((answers, delivery)) = self.channel.1.recv().await {
+            // The late answer to a request whose time ran out must not be taken for this one's.
+            if answers.is_none() || answers == self.pending {
+                return delivery;
+            }
+        }
+        Err(Failure::new(
+            ErrorKind::Unreachable,
+            "The connection ended.",
+        ))
     }
 
     fn listen(&mut self) {
@@ -149,7 +159,7 @@ impl Transport for Streamable<'_> {
 struct Reader {
     endpoint: Endpoint,
     headers: Vec<(String, String)>,
-    deliveries: mpsc::Sender<Delivery>,
+    deliveries: mpsc::Sender<Addressed>,
 }
 
 impl Reader {
@@ -183,14 +193,17 @@ impl Reader {
                 .into_iter()
                 .filter(|message| message.get("method").is_some())
             {
-                let _ = self.deliveries.send(Ok(Incoming::Message(message))).await;
+                let _ = self
+                    .deliveries
+                    .send((None, Ok(Incoming::Message(message))))
+                    .await;
             }
         }
     }
 
     async fn answer(self, stream: Stream, id: i64) {
         let answer = self.until_answered(stream, id).await;
-        let _ = self.deliveries.send(answer).await;
+        let _ = self.deliveries.send((Some(id), answer)).await;
     }
 
     /// Stops at the answer, since the server may hold the stream open after it.
@@ -210,7 +223,10 @@ impl Reader {
                             return Ok(Incoming::Message(message));
                         }
                         _ => {
-                            let _ = self.deliveries.send(Ok(Incoming::Message(message))).await;
+                            let _ = self
+                                .deliveries
+                                .send((None, Ok(Incoming::Message(message))))
+                                .await;
                         }
                     }
                 }
