@@ -463,3 +463,25 @@ fn a_late_error_is_not_blamed_on_the_next_request() {
         .exits(0)
         .says("did not answer in time");
 }
+
+#[test]
+fn in_the_newest_revision_a_cut_stream_is_asked_for_again() {
+    let lists = AtomicUsize::new(0);
+    let server = Server::start(move |request| match request.call() {
+        "server/discover" => Response::json(
+            200,
+            &result(request, json!({"supportedVersions": ["2026-07-28"]})),
+        ),
+        "tools/list" if lists.fetch_add(1, SeqCst) == 0 => {
+            Response::bytes(200, STREAM, "id: e1\nretry: 20\ndata:\n\n")
+        }
+        _ => respond(request),
+    });
+    measure(&server, "--protocol modern").lists(&["a"]);
+    assert!(
+        server
+            .requests()
+            .iter()
+            .all(|request| request.method == "POST")
+    );
+}

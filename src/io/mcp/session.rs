@@ -48,6 +48,8 @@ pub struct Refusal {
     /// `None` unless it was a JSON-RPC error.
     pub code: Option<i64>,
     pub http_status: Option<u16>,
+    /// The answer's stream ended before the answer came.
+    pub was_cut_off: bool,
     /// Fit to show, with secrets masked.
     pub text: String,
 }
@@ -95,8 +97,8 @@ impl Refusal {
         );
         Self {
             code,
-            http_status: None,
             text,
+            ..Self::default()
         }
     }
 }
@@ -128,6 +130,24 @@ impl<'a, T: Transport> Session<'a, T> {
     }
 
     pub async fn request_with(
+        &mut self,
+        method: &str,
+        params: Value,
+        headers: Vec<(String, String)>,
+    ) -> Result<Reply, Failure> {
+        match self
+            .request_once(method, params.clone(), headers.clone())
+            .await?
+        {
+            // The newest revision cannot resume a stream. It has the client send the request again.
+            Err(refusal) if refusal.was_cut_off && self.is_modern() => {
+                self.request_once(method, params, headers).await
+            }
+            reply => Ok(reply),
+        }
+    }
+
+    async fn request_once(
         &mut self,
         method: &str,
         mut params: Value,

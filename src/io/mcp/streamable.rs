@@ -78,7 +78,8 @@ impl Transport for Streamable<'_> {
             .find(|(name, _)| name == "MCP-Protocol-Version")
             .cloned();
         // The modern era has no sessions, so an id left by a refused `initialize` is not sent.
-        if message.headers.iter().any(|(name, _)| name == "Mcp-Method") {
+        let is_modern = message.headers.iter().any(|(name, _)| name == "Mcp-Method");
+        if is_modern {
             self.session_id = None;
         }
         let headers: Vec<_> = message
@@ -109,7 +110,7 @@ impl Transport for Streamable<'_> {
         }
         if is_stream(&response) {
             self.streams
-                .spawn(self.reader().answer(Stream::new(response), id));
+                .spawn(self.reader().answer(Stream::new(response), id, !is_modern));
             return Ok(());
         }
         match self.endpoint.read(response).await? {
@@ -201,13 +202,13 @@ impl Reader {
         }
     }
 
-    async fn answer(self, stream: Stream, id: i64) {
-        let answer = self.until_answered(stream, id).await;
+    async fn answer(self, stream: Stream, id: i64, may_resume: bool) {
+        let answer = self.until_answered(stream, id, may_resume).await;
         let _ = self.deliveries.send((Some(id), answer)).await;
     }
 
     /// Stops at the answer, since the server may hold the stream open after it.
-    async fn until_answered(&self, mut stream: Stream, id: i64) -> Delivery {
+    async fn until_answered(&self, mut stream: Stream, id: i64, may_resume: bool) -> Delivery {
         loop {
             while let Some(event) = stream.next().await? {
                 for message in messages_in(&event.data)? {
@@ -231,9 +232,15 @@ impl Reader {
                     }
                 }
             }
-            let Some(resumed) = self.resume(&stream).await else {
+            let resumed = if may_resume {
+                self.resume(&stream).await
+            } else {
+                None
+            };
+            let Some(resumed) = resumed else {
                 return Ok(Incoming::Refusal(Refusal {
                     text: "a stream that ended without an answer".to_owned(),
+                    was_cut_off: true,
                     ..Refusal::default()
                 }));
             };
@@ -241,7 +248,7 @@ impl Reader {
         }
     }
 
-    /// Once it has sent an event id, a server may hang up and be polled.
+    /// Before revision 2026-07-28, once it has sent an event id, a server may hang up and be polled.
     async fn resume(&self, ended: &Stream) -> Option<Stream> {
         let last_id = ended.framer.last_id.clone()?;
         let retry_ms = ended.framer.retry_ms;
