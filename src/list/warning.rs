@@ -1,6 +1,6 @@
 //! What went less than well while a server was listed, although there is a whole list.
 
-use crate::base::words::{quoted, series, thousands};
+use crate::base::words::{plural, quoted, series, thousands};
 
 /// Text from the server is masked and quoted before it is put into one of these.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, thiserror::Error)]
@@ -39,6 +39,11 @@ pub enum ListWarning {
         "The order of the list changes between launches, which defeats prompt caching. Sort the tools and their keys."
     )]
     OrderChanges,
+    #[error(
+        "Under revision 2026-07-28, which Claude Code and Codex ask for first, the server gives a different list, of {}. The older revision's list is counted; set `protocol: modern` to count that one.",
+        plural(*.modern_tokens, "token")
+    )]
+    ErasDiffer { modern_tokens: i64 },
     #[error(
         "The input schema of {} is not of type `object`, or has a boolean for a property. Some clients then drop every tool.",
         series(.tools.iter().map(|name| quoted(name)), 3)

@@ -493,3 +493,19 @@ fn a_wait_that_is_longer_than_the_timeout_is_pointed_out() {
         .0
         .says("`settle` is 8m 20s, which is longer than `timeout`");
 }
+
+#[test]
+fn a_list_that_differs_between_the_eras_draws_a_warning() {
+    let both = |modern: &str| {
+        let discover = r#"on_discover() { reply '{"supportedVersions":["2026-07-28"],"capabilities":{"tools":{}},"instructions":"Be brief."}'; }"#;
+        measure(&format!(
+            "{discover}\non_list() {{ if asks 2026-07-28; then page {modern}; else page a; fi; }}"
+        ))
+        .lists(&["a"])
+    };
+    assert_eq!(
+        both("other").says("set `protocol: modern`").json()["status"],
+        "measured"
+    );
+    both("a").never_says("warning");
+}

@@ -37,6 +37,9 @@ pub struct LaunchPlan {
     /// Only the first launch reads the other lists and makes the probes.
     pub first: bool,
     pub settle: Option<Duration>,
+    /// If set, the launch opens with `server/discover` and waits this long for an answer. After a
+    /// refusal it goes on with `initialize`.
+    pub discover_wait: Option<Duration>,
 }
 
 pub struct Listing {

@@ -25,13 +25,14 @@ use crate::base::json::Json;
 use crate::base::secrets::Secrets;
 use crate::clients::ClientSet;
 use crate::io::console;
+use crate::list::capture::Capture;
 use crate::list::count::Counted;
 use crate::list::observation::{ErrorKind, Failure, Observation};
 use crate::list::warning::ListWarning;
 use endpoint::Endpoint;
 use listing::{LaunchPlan, Listing};
 use process::Process;
-use session::{Refusal, Session, Transport};
+use session::{LEGACY_VERSION, MODERN_VERSION, Refusal, Session, Transport};
 
 /// How long to listen for late tools once a server has shown that it has some.
 const PATIENT_SETTLE: Duration = Duration::from_millis(1000);
@@ -84,7 +85,9 @@ pub async fn observe(target: &Target) -> Result<Observation, Failure> {
     let mut plan = LaunchPlan {
         first: true,
         settle: target.options.settle,
+        discover_wait: None,
     };
+    let started = Instant::now();
     let mut first = launch(target, plan).await?;
     if first.changed_late && plan.settle.is_none() {
         plan.settle = Some(PATIENT_SETTLE);
@@ -94,14 +97,9 @@ pub async fn observe(target: &Target) -> Result<Observation, Failure> {
     plan = LaunchPlan {
         first: false,
         settle: plan.settle.or(first.changed.then_some(PATIENT_SETTLE)),
+        discover_wait: None,
     };
-    let mut others = Vec::new();
-    for _ in 1..target.options.launches {
-        let capture = launch(target, plan).await?.capture;
-        if capture != first.capture && !others.contains(&capture) {
-            others.push(capture);
-        }
-    }
+    let (others, modern) = later_launches(target, plan, &first, started.elapsed()).await?;
     let mut facts = first.facts;
     let mut counted = Counted::new(first.capture);
     let others: Vec<_> = others.into_iter().map(Counted::new).collect();
@@ -118,12 +116,73 @@ pub async fn observe(target: &Target) -> Result<Observation, Failure> {
     } else if facts.dynamic {
         facts.warnings.push(ListWarning::OrderChanges);
     }
+    if let Some(modern) = modern.map(Counted::new)
+        && !facts.dynamic
+    {
+        facts.warnings.push(ListWarning::ErasDiffer {
+            modern_tokens: modern.wire,
+        });
+    }
     for other in others {
         if size(&other) > size(&counted) {
             counted = other;
         }
     }
     Ok(Observation { counted, facts })
+}
+
+/// The lists that differ from the first one, and the list in the newest revision if that differs.
+async fn later_launches(
+    target: &Target,
+    plan: LaunchPlan,
+    first: &Listing,
+    first_took: Duration,
+) -> Result<(Vec<Capture>, Option<Capture>), Failure> {
+    let mut others = Vec::new();
+    let mut modern = None;
+    // Only a server of the last older revision can speak the newest too. Some earlier ones die of being asked.
+    let mut asks_for_modern = target.options.protocol == Protocol::Auto
+        && first.facts.protocol_version.as_deref() == Some(LEGACY_VERSION);
+    let mut launches = 1;
+    while launches < target.options.launches {
+        let listing = if std::mem::take(&mut asks_for_modern) {
+            let discover_wait = Some(first_took * 2 + Duration::from_millis(500));
+            // A server that ignores the question, or dies of it, is simply launched again.
+            let Ok(listing) = launch(
+                target,
+                LaunchPlan {
+                    discover_wait,
+                    ..plan
+                },
+            )
+            .await
+            else {
+                continue;
+            };
+            listing
+        } else {
+            launch(target, plan).await?
+        };
+        let capture = listing.capture;
+        if listing.facts.protocol_version.as_deref() == Some(MODERN_VERSION)
+            && listing.facts.protocol_version != first.facts.protocol_version
+        {
+            // An SDK may order keys by era, which says nothing of whether the list is stable.
+            if capture.tools() == first.capture.tools()
+                && capture.instructions() == first.capture.instructions()
+            {
+                launches += 1;
+            } else {
+                modern = Some(capture);
+            }
+            continue;
+        }
+        launches += 1;
+        if capture != first.capture && !others.contains(&capture) {
+            others.push(capture);
+        }
+    }
+    Ok((others, modern))
 }
 
 async fn launch(target: &Target, plan: LaunchPlan) -> Result<Listing, Failure> {
@@ -209,7 +268,7 @@ async fn attempt(
     deadline: Instant,
 ) -> Result<Result<Listing, Refusals>, Failure> {
     let mut session = Session::new(transport, options, deadline);
-    let outcome = match opening::open(&mut session).await {
+    let outcome = match opening::open(&mut session, plan.discover_wait).await {
         Ok(Ok(handshake)) => listing::list(&mut session, handshake, plan).await.map(Ok),
         Ok(Err(refusals)) => Ok(Err(refusals)),
         Err(failure) => Err(failure),

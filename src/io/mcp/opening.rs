@@ -1,6 +1,9 @@
 //! Opening a session in either era: `initialize`, or `server/discover` from revision 2026-07-28.
 
+use std::time::Duration;
+
 use serde_json::json;
+use tokio::time::Instant;
 
 use super::endpoint::Endpoint;
 use super::session::{LEGACY_VERSION, MODERN_VERSION, Refusal, Session, Transport};
@@ -20,7 +23,18 @@ pub struct Handshake {
 /// `initialize` goes first because some servers die of any other first request, and none of it.
 pub async fn open<T: Transport>(
     session: &mut Session<'_, T>,
+    discover_wait: Option<Duration>,
 ) -> Result<Result<Handshake, Refusals>, Failure> {
+    if let Some(discover_wait) = discover_wait {
+        let deadline = session.deadline;
+        session.deadline = deadline.min(Instant::now() + discover_wait);
+        let discovered = discover(session).await?;
+        session.deadline = deadline;
+        match discovered {
+            Ok(handshake) => return Ok(Ok(handshake)),
+            Err(_) => session.version = None,
+        }
+    }
     let mut refusals = Vec::new();
     if session.options.protocol != Protocol::Modern {
         match initialize(session).await? {
