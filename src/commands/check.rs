@@ -69,7 +69,7 @@ pub async fn run(arguments: Arguments, given: &Layer) -> Result<Exit, Error> {
     let rows = settings.rows_shown;
     arguments
         .output
-        .print(&report, rows, || render::report::document(&report, rows));
+        .print(&report, rows, || render::report::document(&report, rows))?;
     Ok(steps::exit_of(&report, &measured))
 }
 

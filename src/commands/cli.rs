@@ -107,7 +107,7 @@ impl Command {
             Self::Diff(arguments) => diff::run(&arguments, &given),
             Self::Profile(arguments) => profile::run(arguments, &given).await,
             Self::View(arguments) => view::run(arguments, &given).await,
-            Self::Verify(arguments) => Ok(verify::run(arguments).await),
+            Self::Verify(arguments) => verify::run(arguments).await,
             Self::Init(arguments) => init::run(arguments, &given).await,
             Self::Stack(arguments) => stack::run(arguments, &given).await,
             Self::Sweep(arguments) => sweep::run(arguments, &given).await,
@@ -116,11 +116,11 @@ impl Command {
             Self::Completions { shell } => {
                 let mut script = Vec::new();
                 clap_complete::generate(shell, &mut definition(), "mcp-cost", &mut script);
-                console::print(&String::from_utf8_lossy(&script));
+                console::print(&String::from_utf8_lossy(&script))?;
                 Ok(Exit::Passed)
             }
             Self::Schema => {
-                console::print(&render::json(&settings::schema::config_schema()));
+                console::print(&render::json(&settings::schema::config_schema()))?;
                 Ok(Exit::Passed)
             }
         }

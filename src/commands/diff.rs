@@ -45,6 +45,6 @@ pub fn run(arguments: &Arguments, given: &Layer) -> Result<Exit, Error> {
     let rows = resolved.run.rows_shown;
     arguments
         .output
-        .print(&report, rows, || render::report::document(&report, rows));
+        .print(&report, rows, || render::report::document(&report, rows))?;
     Ok(Exit::Passed)
 }

@@ -40,7 +40,7 @@ pub async fn run(arguments: Arguments, given: &Layer) -> Result<Exit, Error> {
             Err(error) => {
                 error.print();
                 if arguments.output.is_json() {
-                    console::print(&render::json(&measurement));
+                    console::print(&render::json(&measurement))?;
                 }
                 exit = exit.max(error.exit());
                 continue;
@@ -56,7 +56,7 @@ pub async fn run(arguments: Arguments, given: &Layer) -> Result<Exit, Error> {
         )?;
         arguments.output.print(&measurement, 0, || {
             render::measurement::document(&measured.name, observation, &measured.server.secrets)
-        });
+        })?;
         for warning in measured.warnings() {
             console::warn(&warning);
         }

@@ -15,6 +15,7 @@ pub mod sweep;
 pub mod verify;
 pub mod view;
 
+use crate::base::error::RunError;
 use crate::io::console;
 use crate::render;
 use crate::render::document::Block;
@@ -47,8 +48,8 @@ impl Output {
         value: &impl serde::Serialize,
         rows: usize,
         document: impl FnOnce() -> Vec<Block>,
-    ) {
-        self.print_either(|| render::json(value), document, rows);
+    ) -> Result<(), RunError> {
+        self.print_either(|| render::json(value), document, rows)
     }
 
     fn print_either(
@@ -56,7 +57,7 @@ impl Output {
         json: impl FnOnce() -> String,
         document: impl FnOnce() -> Vec<Block>,
         rows: usize,
-    ) {
+    ) -> Result<(), RunError> {
         let format = if self.json { Format::Json } else { self.format };
         console::print(&match format {
             Format::Text => render::terminal::render(&document(), rows),
@@ -70,6 +71,6 @@ impl Output {
                 }
                 render::markdown::render(&blocks)
             }
-        });
+        })
     }
 }

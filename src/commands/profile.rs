@@ -76,7 +76,7 @@ pub async fn run(arguments: Arguments, given: &Layer) -> Result<Exit, Error> {
     };
     arguments
         .output
-        .print(&profile, rows, || render::profile::document(&profile, rows));
+        .print(&profile, rows, || render::profile::document(&profile, rows))?;
     for warning in measured.warnings() {
         console::warn(&warning);
     }

@@ -102,7 +102,7 @@ pub fn run(arguments: &Arguments, given: &Layer) -> Result<Exit, Error> {
         "Built {} for {}.\n",
         out.join("index.html").display(),
         plural(board.rows.len(), "server")
-    ));
+    ))?;
     Ok(Exit::Passed)
 }
 

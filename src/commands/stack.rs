@@ -65,7 +65,7 @@ pub async fn run(arguments: Arguments, given: &Layer) -> Result<Exit, Error> {
         || json,
         || reports.iter().flat_map(document).collect(),
         usize::MAX,
-    );
+    )?;
     Ok(reports.iter().map(exit_of).max().unwrap_or(Exit::Passed))
 }
 

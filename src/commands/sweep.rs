@@ -141,7 +141,7 @@ pub async fn run(arguments: Arguments, flags: &Layer) -> Result<Exit, Error> {
         &serde_json::json!({"formatVersion": saved::FORMAT_VERSION, "servers": rows}),
         usize::MAX,
         || document(&rows),
-    );
+    )?;
     Ok(Exit::Passed)
 }
 

@@ -24,7 +24,7 @@ pub struct Arguments {
     output: Output,
 }
 
-pub async fn run(arguments: Arguments) -> Exit {
+pub async fn run(arguments: Arguments) -> Result<Exit, Error> {
     let mut exit = Exit::Passed;
     let mut results = Vec::new();
     for source in &arguments.sources {
@@ -62,16 +62,16 @@ pub async fn run(arguments: Arguments) -> Exit {
             None => format!("FAIL {shown}: {}", problems.concat()),
         };
         if !arguments.output.is_json() {
-            console::print(&(escape::line(&line) + "\n"));
+            console::print(&(escape::line(&line) + "\n"))?;
         }
         results.push(json!({"source": shown, "ok": problems.is_empty(), "totalTokens": tokens, "canonicalSha256": hash, "problems": problems}));
     }
     if arguments.output.is_json() {
         console::print(&render::json(
             &json!({"formatVersion": FORMAT_VERSION, "results": results}),
-        ));
+        ))?;
     }
-    exit
+    Ok(exit)
 }
 
 async fn check(source: &str, shown: &str) -> Result<Verification, Error> {

@@ -38,7 +38,7 @@ pub async fn run(Arguments { client, output }: Arguments, given: &Layer) -> Resu
         || render::escape::json(&formats::view::json(client, &view, secrets)),
         || render::view::document(client, &listing, &view, secrets),
         usize::MAX,
-    );
+    )?;
     if view
         .problems
         .iter()

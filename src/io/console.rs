@@ -4,11 +4,26 @@ use std::io::Write;
 
 use anstyle::AnsiColor;
 
+use crate::base::error::RunError;
 use crate::render::escape;
 
-/// A closed pipe ends the output quietly.
-pub fn print(text: &str) {
-    let _ = anstream::stdout().lock().write_all(text.as_bytes());
+/// A closed pipe ends the output quietly, since its reader has all that it wants.
+pub fn print(text: &str) -> Result<(), RunError> {
+    let mut stdout = anstream::stdout().lock();
+    match stdout
+        .write_all(text.as_bytes())
+        .and_then(|()| stdout.flush())
+    {
+        Err(error) if error.kind() != std::io::ErrorKind::BrokenPipe => Err(RunError::new(
+            format!("The output cannot be written: {error}. Check where it is sent."),
+        )),
+        _ => Ok(()),
+    }
+}
+
+/// For a job's log, whose loss must not change the job's result.
+pub fn log(text: &str) {
+    let _ = print(text);
 }
 
 pub fn note(message: &str) {

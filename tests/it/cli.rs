@@ -283,3 +283,22 @@ fn a_misplaced_argument_is_told_where_it_belongs() {
         .says("`--json > FILE`");
     folder.run("verify results").exits(2).says("is a folder");
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_full_disk_is_an_error_and_a_closed_pipe_is_none() {
+    let folder = Folder::new();
+    folder.write("list.json", list_of(100));
+    let check = |stdout: std::process::Stdio| {
+        folder
+            .mcp_cost("check --json --from list.json")
+            .stdout(stdout)
+            .ran()
+    };
+    check(std::fs::File::create("/dev/full").unwrap().into())
+        .exits(3)
+        .says("The output cannot be written");
+    let (reader, writer) = std::io::pipe().unwrap();
+    drop(reader);
+    check(writer.into()).exits(0);
+}

@@ -34,7 +34,7 @@ pub struct Job<'a> {
 }
 
 pub fn warn(message: &str) {
-    console::print(&annotation("warning", "mcp-cost", message));
+    console::log(&annotation("warning", "mcp-cost", message));
 }
 
 impl<'a> Job<'a> {

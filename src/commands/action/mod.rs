@@ -45,7 +45,7 @@ pub async fn run(flags: &Layer) -> Result<Exit, Error> {
     let mut files = RunnerFiles::open()?;
     let result = execute(flags).await.unwrap_or_else(|error| {
         let message = error.to_string();
-        console::print(&annotation("error", "mcp-cost", &message));
+        console::log(&annotation("error", "mcp-cost", &message));
         let summary = vec![
             Block::Heading("Context cost: error".to_owned(), Some(Verdict::Error)),
             paragraph(&message),
@@ -106,7 +106,7 @@ fn payload() -> Result<serde_json::Value, FileError> {
 }
 
 fn skipped(reason: &str) -> StepResult {
-    console::print(&annotation("notice", "mcp-cost", reason));
+    console::log(&annotation("notice", "mcp-cost", reason));
     StepResult {
         exit: Exit::Passed,
         outputs: Outputs::default(),
@@ -148,7 +148,7 @@ async fn gate(run: &Run, resolved: &Resolved) -> Result<StepResult, Error> {
 
     let rows = settings.rows_shown;
     let mut summary = render::report::document(&report, rows);
-    console::print(&(render::terminal::render(&summary, rows) + &annotations::of_report(&report)));
+    console::log(&(render::terminal::render(&summary, rows) + &annotations::of_report(&report)));
     if report.has_an_unmeasured_server() {
         summary.push(job.link_to_log());
     }

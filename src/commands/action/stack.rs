@@ -24,8 +24,8 @@ pub async fn gate(run: &Run, settings: &StackSettings) -> Result<StepResult, Err
         .with_captures(&review, &stack.secrets);
 
     let mut summary = render::stack::document(&report, settings.run.rows_shown);
-    console::print(&terminal::render(&summary, usize::MAX));
-    console::print(&annotations::of_stack(&report));
+    console::log(&terminal::render(&summary, usize::MAX));
+    console::log(&annotations::of_stack(&report));
     if report.is_floor {
         summary.push(job.link_to_log());
     }

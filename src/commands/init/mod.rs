@@ -157,7 +157,7 @@ pub async fn run(arguments: Arguments, given: &Layer) -> Result<Exit, Error> {
     ]
     .into_iter()
     .chain(list(steps));
-    console::print(&terminal::render(&blocks.collect::<Vec<_>>(), 0));
+    console::print(&terminal::render(&blocks.collect::<Vec<_>>(), 0))?;
     console::print(&format!(
         "\n{}\n",
         Links::new(
@@ -167,7 +167,7 @@ pub async fn run(arguments: Arguments, given: &Layer) -> Result<Exit, Error> {
             false
         )
         .snippet(&measured.name)
-    ));
+    ))?;
     Ok(Exit::Passed)
 }
 
