@@ -90,10 +90,21 @@ fn read_up_to(path: &Path, limit: usize, exceeded: Exceeded) -> Result<String, F
 
 pub fn write(path: &Path, content: &str) -> Result<(), FileError> {
     let attempt = || {
-        // A device or a pipe, such as /dev/stdout, must be written to and not replaced.
-        if path.metadata().is_ok_and(|existing| !existing.is_file()) {
-            return std::fs::write(path, content);
+        // A device or a pipe must be written to and not replaced. `/dev/stdout` is one, even where it leads to a file.
+        let is_a_stream = path.starts_with("/dev/fd") || path.parent() == Some(Path::new("/dev"));
+        if is_a_stream || path.metadata().is_ok_and(|existing| !existing.is_file()) {
+            return std::fs::File::options()
+                .append(true)
+                .open(path)?
+                .write_all(content.as_bytes());
         }
+        // The file that a link leads to is replaced, and the link stays.
+        let path = &match path.read_link() {
+            Ok(target) => path
+                .canonicalize()
+                .unwrap_or_else(|_| path.with_file_name(target)),
+            Err(_) => path.to_owned(),
+        };
         let folder = path
             .parent()
             .filter(|parent| *parent != "")

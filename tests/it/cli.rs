@@ -302,3 +302,17 @@ fn a_full_disk_is_an_error_and_a_closed_pipe_is_none() {
     drop(reader);
     check(writer.into()).exits(0);
 }
+
+#[test]
+fn a_report_is_saved_through_a_link() {
+    let folder = Folder::new();
+    folder
+        .write("list.json", list_of(100))
+        .write("kept/report.json", "old");
+    std::os::unix::fs::symlink("kept/report.json", folder.path("link.json")).unwrap();
+    folder
+        .run("check --from list.json --output link.json")
+        .exits(0);
+    assert!(folder.path("link.json").is_symlink());
+    assert_eq!(folder.json("kept/report.json")["verdict"], "pass");
+}
