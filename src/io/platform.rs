@@ -5,6 +5,7 @@ use std::os::unix::process::ExitStatusExt;
 use std::path::Path;
 use std::process::{ExitStatus, Stdio};
 use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
 
 use nix::sys::signal::{Signal, killpg};
 use nix::sys::wait::{WaitPidFlag, WaitStatus, waitpid};
@@ -21,15 +22,28 @@ struct Running {
     cleanup: Option<std::process::Command>,
 }
 
-impl Running {
-    fn end(self) {
-        let _ = killpg(self.leader, Signal::SIGKILL);
-        if let Some(mut cleanup) = self.cleanup {
-            let _ = cleanup
-                .stdin(Stdio::null())
-                .stdout(Stdio::null())
-                .stderr(Stdio::null())
-                .status();
+/// A daemon that is slow to remove a container must not keep us from ending.
+const CLEANUP_WAIT: Duration = Duration::from_secs(4);
+
+/// Kills the groups, and waits a little for their cleanups, which run side by side.
+fn end(groups: Vec<Running>) {
+    let mut cleanups = Vec::new();
+    for Running { leader, cleanup } in groups {
+        let _ = killpg(leader, Signal::SIGKILL);
+        if let Some(mut command) = cleanup {
+            cleanups.extend(
+                command
+                    .stdin(Stdio::null())
+                    .stdout(Stdio::null())
+                    .stderr(Stdio::null())
+                    .spawn(),
+            );
+        }
+    }
+    let deadline = Instant::now() + CLEANUP_WAIT;
+    for mut cleanup in cleanups {
+        while matches!(cleanup.try_wait(), Ok(None)) && Instant::now() < deadline {
+            std::thread::sleep(Duration::from_millis(10));
         }
     }
 }
@@ -65,9 +79,11 @@ impl ProcessGroup {
 
 impl Drop for ProcessGroup {
     fn drop(&mut self) {
-        running()
+        // The lock is released before the wait, so that a signal is still heard.
+        let own = running()
             .extract_if(.., |group| group.leader == self.leader)
-            .for_each(Running::end);
+            .collect();
+        end(own);
         // As their reaper, we would otherwise collect a zombie for each orphan of a long sweep.
         if self.child.id().is_none() {
             reap(Pid::from_raw(-self.leader.as_raw()));
@@ -125,7 +141,7 @@ pub fn supervise() -> std::io::Result<()> {
 /// Ends every process that a server started. None can start while the result is held.
 pub fn end_all() -> impl Sized {
     let mut running = running();
-    running.drain(..).for_each(Running::end);
+    end(std::mem::take(&mut running));
     #[cfg(target_os = "linux")]
     if nix::sys::prctl::get_child_subreaper() == Ok(true) {
         end_adopted();
@@ -154,7 +170,7 @@ fn end_adopted() {
         {
             let _ = nix::sys::signal::kill(child, Signal::SIGKILL);
         }
-        std::thread::sleep(std::time::Duration::from_millis(2));
+        std::thread::sleep(Duration::from_millis(2));
     }
 }
 

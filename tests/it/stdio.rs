@@ -509,3 +509,34 @@ fn a_list_that_differs_between_the_eras_draws_a_warning() {
     );
     both("a").never_says("warning");
 }
+
+#[test]
+fn a_slow_docker_daemon_does_not_keep_a_signal_from_being_heard() {
+    let folder = Folder::new();
+    let docker = format!(
+        "#!/bin/sh\n[ \"$1\" = run ] || {{ : > \"$HOME/../cleaning\"; exec sleep 600; }}\n{}",
+        script("")
+    );
+    folder
+        .write("bin/docker", docker)
+        .write("home/empty", "")
+        .command("chmod")
+        .args(["+x", "bin/docker"])
+        .ran()
+        .exits(0);
+    let path = format!(
+        "{}:{}",
+        folder.path("bin").display(),
+        std::env::var("PATH").unwrap()
+    );
+    let mut running = folder
+        .mcp_cost("measure --docker --launches 20 -- node")
+        .env("PATH", path)
+        .spawn()
+        .unwrap();
+    eventually("the container is being removed", || {
+        folder.path("cleaning").exists()
+    });
+    send(SIGTERM, running.id());
+    assert_eq!(running.wait().unwrap().code(), Some(143));
+}
