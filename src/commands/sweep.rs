@@ -103,6 +103,10 @@ pub async fn run(arguments: Arguments, flags: &Layer) -> Result<Exit, Error> {
     let servers: Vec<_> = share
         .filter(|server| arguments.only.is_empty() || arguments.only.contains(&server.name))
         .collect();
+    let _lock = files::lock_folder(&arguments.out)?;
+    for folder in [STAGING, "results", "badges"] {
+        files::remove_unfinished(&arguments.out.join(folder));
+    }
     let sweep = Sweep {
         arguments: &arguments,
         flags,

@@ -41,6 +41,9 @@ impl From<FileError> for UsageError {
     }
 }
 
+/// The name of a file that is still being written starts with this.
+const UNFINISHED: &str = ".mcp-cost-unfinished-";
+
 /// The text of a file, or of standard input for `-`.
 pub fn read(path: &Path) -> Result<String, FileError> {
     read_up_to(path, size_limits::INPUT_BYTES, Exceeded::Bytes)
@@ -110,7 +113,9 @@ pub fn write(path: &Path, content: &str) -> Result<(), FileError> {
             .filter(|parent| *parent != "")
             .unwrap_or(Path::new("."));
         std::fs::create_dir_all(folder)?;
+        let _no_exit_meanwhile = crate::io::platform::hold_signals();
         let mut file = tempfile::Builder::new()
+            .prefix(UNFINISHED)
             .permissions(crate::io::platform::ordinary_permissions())
             .tempfile_in(folder)?;
         file.write_all(content.as_bytes())?;
@@ -166,4 +171,29 @@ pub fn folders_in(folder: &Path) -> Result<Vec<String>, FileError> {
         .collect();
     names.sort();
     Ok(names)
+}
+
+/// Waits until no other run has the folder, and keeps it until the result is dropped.
+pub fn lock_folder(folder: &Path) -> Result<std::fs::File, FileError> {
+    let attempt = || {
+        std::fs::create_dir_all(folder)?;
+        let lock = std::fs::File::open(folder)?;
+        if let Err(std::fs::TryLockError::WouldBlock) = lock.try_lock() {
+            super::console::note("Another run is writing to that folder. Waiting for it to end.");
+            lock.lock()?;
+        }
+        Ok(lock)
+    };
+    attempt().map_err(|error| unwritable(folder, &error))
+}
+
+/// Removes the unfinished files that a killed run left in the folder, at any depth.
+pub fn remove_unfinished(folder: &Path) {
+    for entry in std::fs::read_dir(folder).into_iter().flatten().flatten() {
+        if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
+            remove_unfinished(&entry.path());
+        } else if entry.file_name().to_string_lossy().starts_with(UNFINISHED) {
+            let _ = std::fs::remove_file(entry.path());
+        }
+    }
 }

@@ -138,6 +138,11 @@ pub fn supervise() -> std::io::Result<()> {
     Ok(())
 }
 
+/// A signal does not end us while the result is held.
+pub fn hold_signals() -> impl Sized {
+    running()
+}
+
 /// Ends every process that a server started. None can start while the result is held.
 pub fn end_all() -> impl Sized {
     let mut running = running();

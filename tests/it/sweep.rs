@@ -269,3 +269,28 @@ fn a_thousand_servers_take_little_more_memory_than_a_hundred() {
         "{hundred} KiB, then {thousand} KiB"
     );
 }
+
+#[test]
+fn two_sweeps_can_share_a_folder_and_tidy_up_after_a_killed_one() {
+    let folder = Folder::new();
+    let leftover = "results/a/.mcp-cost-unfinished-x";
+    folder
+        .write("a.sh", crate::support::servers::script(""))
+        .write(leftover, "half");
+    let command = format!("sh {}", folder.path("a.sh").display());
+    folder.write(
+        "servers.yaml",
+        format!("servers: [{{name: a, command: {command}}}, {{name: b, command: {command}}}]"),
+    );
+    std::thread::scope(|scope| {
+        for _ in 0..2 {
+            scope.spawn(|| {
+                folder
+                    .run("sweep servers.yaml")
+                    .exits(0)
+                    .says("Measured 2 of 2")
+            });
+        }
+    });
+    assert!(!folder.path(leftover).exists());
+}
