@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::base::numbers;
 use crate::clients::Client;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -16,11 +17,15 @@ pub struct Prices {
 pub struct Price {
     pub name: String,
     /// Dollars for a million input tokens.
+    #[serde(deserialize_with = "numbers::read")]
     pub input: f64,
     /// Multiples of `input`, for writing the cache and for reading it.
+    #[serde(deserialize_with = "numbers::read")]
     pub write: f64,
+    #[serde(deserialize_with = "numbers::read")]
     pub read: f64,
     /// A shorter prompt is not cached.
+    #[serde(deserialize_with = "numbers::read")]
     pub minimum: i64,
 }
 

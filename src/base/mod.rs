@@ -3,6 +3,7 @@
 pub mod error;
 pub mod framing;
 pub mod json;
+pub mod numbers;
 pub mod secrets;
 pub mod similarity;
 pub mod size_limits;

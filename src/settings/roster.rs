@@ -10,6 +10,7 @@ use serde::Deserialize;
 use super::server::{NODE_IMAGE_WITH_GIT, UV_IMAGE_WITH_GIT, is_python};
 use super::value::{self, Value, ValueType};
 use super::{Key, Layer, Server, ServerSettings, Source};
+use crate::base::numbers;
 use crate::base::words::{quoted, slug};
 use crate::io::mcp::Connection;
 
@@ -30,6 +31,7 @@ pub struct Listed {
     /// Names, each set to `dummy` unless `env_values` has it.
     env: Option<Vec<String>>,
     env_values: Option<IndexMap<String, String>>,
+    #[serde(default, deserialize_with = "numbers::read_optional")]
     timeout_seconds: Option<u32>,
     #[serde(default)]
     needs_git: bool,

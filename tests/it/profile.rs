@@ -94,7 +94,7 @@ fn the_tokenizer_the_window_and_the_prices_can_be_chosen() {
     );
     folder.write(
         "prices.yml",
-        "as-of: 2026-01-01\nmodels:\n- {name: Own, input: 100, write: 2, read: 0.5, minimum: 0}\n",
+        "as-of: 2026-01-01\nmodels:\n- {name: Own, input: '100', write: 2, read: 0.5, minimum: 0}\n",
     );
     let usual = folder.run("profile --json --from list.json").json();
     let chosen = folder

@@ -280,7 +280,7 @@ fn two_sweeps_can_share_a_folder_and_tidy_up_after_a_killed_one() {
     let command = format!("sh {}", folder.path("a.sh").display());
     folder.write(
         "servers.yaml",
-        format!("servers: [{{name: a, command: {command}}}, {{name: b, command: {command}}}]"),
+        format!("servers: [{{name: a, timeoutSeconds: '30', command: {command}}}, {{name: b, command: {command}}}]"),
     );
     std::thread::scope(|scope| {
         for _ in 0..2 {
