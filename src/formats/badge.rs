@@ -3,7 +3,7 @@
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::Serialize;
 
-use crate::base::words::thousands;
+use crate::base::words::plural;
 
 pub const DEFAULT_LABEL: &str = "context cost";
 /// What a part of a URL cannot hold as it is.
@@ -30,9 +30,7 @@ impl Badge {
         Self {
             schema_version: 1,
             label: label.to_owned(),
-            message: tokens.map_or("unknown".to_owned(), |tokens| {
-                format!("{} tokens", thousands(tokens))
-            }),
+            message: tokens.map_or("unknown".to_owned(), |tokens| plural(tokens, "token")),
             color: match tokens {
                 None => "lightgrey",
                 Some(..1_000) => "brightgreen",

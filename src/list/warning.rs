@@ -1,6 +1,6 @@
 //! What went less than well while a server was listed, although there is a whole list.
 
-use crate::base::words::{plural, quoted, series, thousands};
+use crate::base::words::{plural, quoted, series};
 
 /// Text from the server is masked and quoted before it is put into one of these.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, thiserror::Error)]
@@ -33,7 +33,7 @@ pub enum ListWarning {
         "The server was still changing its tools after {lists} lists. The last one is counted."
     )]
     StillChanging { lists: usize },
-    #[error("Separate launches gave different lists, the smallest of {} tokens. The largest is counted.", thousands(*.smallest))]
+    #[error("Separate launches gave different lists, the smallest of {}. The largest is counted.", plural(*.smallest, "token"))]
     LaunchesDiffer { smallest: i64 },
     #[error(
         "The order of the list changes between launches, which defeats prompt caching. Sort the tools and their keys."

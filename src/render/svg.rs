@@ -1,7 +1,7 @@
 //! Pictures that need no other service: the badge for private repositories, and the trend.
 
 use super::escape;
-use crate::base::words::thousands;
+use crate::base::words::{plural, thousands};
 use crate::formats::badge::Badge;
 use crate::gate::history::Entry;
 
@@ -109,9 +109,9 @@ pub fn trend(entries: &[&Entry]) -> String {
             r##"fill="none" stroke="#e5534b" stroke-width="2""##
         };
         parts.push(format!(
-            r#"<circle cx="{x:.1}" cy="{y:.1}" r="3.5" {paint}><title>{}: {} tokens</title></circle>"#,
+            r#"<circle cx="{x:.1}" cy="{y:.1}" r="3.5" {paint}><title>{}: {}</title></circle>"#,
             day(entry),
-            thousands(entry.total_tokens)
+            plural(entry.total_tokens, "token")
         ));
     }
     match entries {

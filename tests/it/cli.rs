@@ -316,3 +316,15 @@ fn a_report_is_saved_through_a_link() {
     assert!(folder.path("link.json").is_symlink());
     assert_eq!(folder.json("kept/report.json")["verdict"], "pass");
 }
+
+#[test]
+fn one_token_is_not_several() {
+    let folder = Folder::new();
+    folder
+        .write("list.json", "[]")
+        .run("check --from list.json --allow-empty")
+        .says("1 token in 0 tools")
+        .never_says("1 tokens");
+    folder.run("measure --from list.json").exits(0);
+    assert_eq!(folder.json("badges/list.json")["message"], "1 token");
+}

@@ -6,7 +6,7 @@ use super::{Hit, Tool};
 use crate::analysis::Schema;
 use crate::base::json::Json;
 use crate::base::json::schema::{self, Node, TYPES};
-use crate::base::words::quoted;
+use crate::base::words::{plural, quoted};
 use crate::clients::cut_point;
 use crate::list::capture::description;
 
@@ -105,7 +105,7 @@ pub fn tool_name_length(tool: &Tool) -> Vec<Hit> {
         if (1..=128).contains(&length) {
             return None;
         }
-        Some(format!("The name has {length} characters."))
+        Some(format!("The name has {}.", plural(length, "character")))
     })
 }
 

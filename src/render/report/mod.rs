@@ -188,7 +188,12 @@ fn figures(server: &ServerReport) -> Block {
         |baseline| format!(", against {}", baseline_name(baseline)),
     );
     let mut rest = format!(
-        " tokens in {}{view}{against}.",
+        " {} in {}{view}{against}.",
+        if server.total_tokens == Some(1) {
+            "token"
+        } else {
+            "tokens"
+        },
         plural(server.tool_count.unwrap_or(0), "tool")
     );
     let other_view = if server.basis != Basis::Wire {

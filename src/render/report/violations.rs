@@ -69,7 +69,7 @@ fn figures(violation: &Violation) -> [String; 3] {
             return [
                 actual.to_string(),
                 format!("at least {limit}"),
-                format!("{over_by} points"),
+                format!("{over_by} point{}", if over_by == 1.0 { "" } else { "s" }),
             ];
         }
         Unit::Tokens => "token",
