@@ -11,8 +11,8 @@ use crate::formats::report::{Report, ServerReport};
 use crate::formats::stack::{Member, StackReport};
 use crate::gate::Verdict;
 
-/// A job's outputs may be 1 MB together, in UTF-16.
-const LIST_OUTPUT_BYTES: usize = 200_000;
+/// Workflows pass outputs on in variables, and Linux refuses one of more than 128 KiB.
+const LIST_OUTPUT_BYTES: usize = 100_000;
 
 pub struct Output {
     pub name: &'static str,
@@ -223,16 +223,16 @@ impl Outputs {
 
 /// As many of the first rows as fit.
 fn bounded_list(rows: &[Value]) -> String {
-    let mut size = 0;
+    let mut size = 1;
     let mut fitting = Vec::new();
-    for row in rows.iter().map(Value::to_string) {
-        size += row.len();
+    for row in rows.iter().map(|row| escape::json(&row.to_string())) {
+        size += row.len() + 1;
         if size > LIST_OUTPUT_BYTES {
             break;
         }
         fitting.push(row);
     }
-    escape::json(&format!("[{}]", fitting.join(",")))
+    format!("[{}]", fitting.join(","))
 }
 
 fn text(value: Option<impl ToString>) -> String {

@@ -173,6 +173,7 @@ fn three_thousand_changed_tools_fit_and_the_rest_is_said_to_be_left_out() {
         .exits(1)
         .gives("tool-changes-count", "3000");
     let comment = project.comment(number);
+    assert!(job.outputs["tool-changes"].len() <= 100_000);
     assert!(comment.len() < 65_536 && job.summary.len() < 1 << 20);
     for part in ["failed, +61,500 tokens", "**To pass:**", "left out to fit"] {
         has(&comment, part);
