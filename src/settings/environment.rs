@@ -20,7 +20,9 @@ const TOKEN_INPUTS: [&str; 4] = [
     "INPUT_GEMINI-API-KEY",
     "ACTIONS_RUNTIME_TOKEN",
 ];
-const COMMAND_FILES: [&str; 5] = [
+const COMMAND_FILES: [&str; 7] = [
+    "GITHUB_ARTIFACTS",
+    "GITHUB_ARTIFACTS_LIST",
     "GITHUB_OUTPUT",
     "GITHUB_ENV",
     "GITHUB_PATH",

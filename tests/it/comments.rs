@@ -261,6 +261,8 @@ fn the_server_gets_no_token_and_no_secret_is_written() {
         let job = job
             .variable("ACTIONS_RUNTIME_TOKEN", "runtime")
             .variable("GITHUB_ENV", "/env")
+            .variable("GITHUB_ARTIFACTS", "/artifacts")
+            .variable("GITHUB_ARTIFACTS_LIST", "/list")
             .run()
             .exits(code)
             .says("***");
@@ -272,6 +274,7 @@ fn the_server_gets_no_token_and_no_secret_is_written() {
             JOB_TOKEN,
             "INPUT_",
             "ACTIONS_RUNTIME",
+            "GITHUB_ARTIFACTS",
             "GITHUB_OUTPUT",
             "GITHUB_ENV",
             "GITHUB_STEP_SUMMARY",
