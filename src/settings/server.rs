@@ -161,6 +161,16 @@ fn target(
     let launch = command
         .split_first()
         .map(|(program, arguments)| launch(settings, program, arguments));
+    if url.is_some()
+        && launch
+            .as_ref()
+            .is_some_and(|launch| launch.container.is_some())
+        && environment::in_container()
+    {
+        return Err(UsageError::new(
+            "`docker` with `url` cannot work in the container action, which cannot reach the ports of the runner. Use the `runner/` action.",
+        ));
+    }
     let connection = match (url, launch) {
         (Some(url), launch) => Connection::Http {
             url: value::web_url(url)

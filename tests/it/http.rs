@@ -485,3 +485,13 @@ fn in_the_newest_revision_a_cut_stream_is_asked_for_again() {
             .all(|request| request.method == "POST")
     );
 }
+
+#[test]
+fn docker_with_a_url_is_refused_inside_the_container_action() {
+    Folder::new()
+        .mcp_cost("measure --docker --url http://localhost:1/mcp -- node")
+        .env("MCP_COST_CONTAINER", "1")
+        .ran()
+        .exits(2)
+        .says("`runner/`");
+}
