@@ -7,7 +7,7 @@ RUN cargo install --locked --profile "$PROFILE" --path . --root /installed
 
 FROM ghcr.io/astral-sh/uv:0.13.15 AS uv
 
-# Debian 13, whose glibc runs what ubuntu-latest builds. Node 24 and Python 3.13 stay for all of v1,
+# Debian 13, with glibc 2.41. Node 24 and Python 3.13 stay for all of v1,
 # because a runtime's version can move a count.
 FROM node:24-trixie-slim
 # git brings Perl's libraries, which cloning does not need.

@@ -540,3 +540,10 @@ fn a_slow_docker_daemon_does_not_keep_a_signal_from_being_heard() {
     send(SIGTERM, running.id());
     assert_eq!(running.wait().unwrap().code(), Some(143));
 }
+
+#[test]
+fn a_binary_for_a_newer_glibc_is_sent_to_the_runner_action() {
+    measure("echo \"version GLIBC_2.43 not found\" >&2; exit 1")
+        .exits(3)
+        .says("use the `runner/` action");
+}

@@ -143,6 +143,11 @@ impl Process {
                 ErrorKind::Auth,
                 "It seems to want credentials. Pass them with `env`; a dummy value is often enough for a list.",
             )
+        } else if log.contains("GLIBC_") {
+            (
+                ErrorKind::Unreachable,
+                "It was built for a newer C library than it runs on. In a workflow, use the `runner/` action, which runs it where it was built.",
+            )
         } else if log.contains("npx canceled") {
             (
                 ErrorKind::Unreachable,
