@@ -14,6 +14,10 @@ pub const JSON_VALUES: usize = 2_000_000;
 /// The tokenizer's pattern overflows its stack on a run of a million characters.
 pub const UNBROKEN_RUN: usize = 500_000;
 
+/// Each schema within a tool has a pointer, which repeats every key above it. Past this length, a
+/// part is counted but not looked into.
+pub const POINTER_BYTES: usize = 1024;
+
 /// The limit that some input passed.
 #[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
 pub enum Exceeded {

@@ -1,6 +1,7 @@
 //! The edits that turn one version of a tool into another, each priced by recounting.
 
 use crate::base::json::{Json, Text, pointer};
+use crate::base::size_limits::POINTER_BYTES;
 use crate::clients::Meter;
 
 /// Each edit costs a recount of its tool, so a tool with more is described more coarsely.
@@ -53,6 +54,7 @@ fn collect<'a>(
     let all_objects = |items: &[Json]| items.iter().all(|item| item.as_object().is_some());
     match (old, new) {
         _ if old == new => {}
+        _ if path.len() > POINTER_BYTES => edits.push(edit(path, Some(old), Some(new), None)),
         (Json::Object(before), Json::Object(after)) if depth > 0 => {
             let mut previous = None;
             for (key, value) in after.iter() {

@@ -224,6 +224,18 @@ pub fn schema_ref_unresolved(tool: &Tool) -> Vec<Hit> {
 }
 
 pub fn schema_too_deep(tool: &Tool) -> Vec<Hit> {
+    if tool
+        .schemas
+        .iter()
+        .flat_map(|schema| &schema.nodes)
+        .any(|node| node.is_too_far)
+    {
+        return hit(
+            true,
+            "",
+            "The names on the way to one of its schemas are over 1,024 bytes long, so that part was not checked.",
+        );
+    }
     let depth = tool.json.depth();
     hit(
         depth > DEEPEST,

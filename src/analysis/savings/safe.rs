@@ -209,7 +209,8 @@ pub fn redundant_keywords(tool: &Tool) -> Vec<Cut> {
 pub fn needless_dialect(tool: &Tool) -> Vec<Cut> {
     let depends_on_dialect = |node: &Node| {
         let has = |keyword: &str| node.schema.get(keyword).is_some();
-        DIALECT_BOUND.into_iter().any(has)
+        node.is_too_far
+            || DIALECT_BOUND.into_iter().any(has)
             || node
                 .schema
                 .get("items")

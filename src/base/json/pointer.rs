@@ -1,10 +1,16 @@
 //! JSON pointers (RFC 6901).
 
 use super::Json;
+use crate::base::size_limits::POINTER_BYTES;
 
 /// The pointer to the member `key` of the value at `parent`.
 pub fn child(parent: &str, key: &str) -> String {
     format!("{parent}/{}", key.replace('~', "~0").replace('/', "~1"))
+}
+
+/// The pointer to a member, unless it would be longer than the limit on pointers.
+pub fn short_child(parent: &str, key: &str) -> Option<String> {
+    (parent.len() + key.len() < POINTER_BYTES).then(|| child(parent, key))
 }
 
 pub fn keys(pointer: &str) -> impl Iterator<Item = String> + '_ {

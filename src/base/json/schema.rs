@@ -2,6 +2,7 @@
 //! and an object under `default` are data.
 
 use super::{Json, pointer};
+use crate::base::size_limits::POINTER_BYTES;
 
 /// The members of a tool that hold a schema.
 pub const TOOL_SCHEMAS: [&str; 2] = ["inputSchema", "outputSchema"];
@@ -49,6 +50,8 @@ pub struct Node<'a> {
     pub route: Vec<&'a str>,
     /// Its name as a property or a definition.
     pub name: Option<&'a str>,
+    /// Its pointer is past the limit, so the schemas within it are left out.
+    pub is_too_far: bool,
 }
 
 impl Node<'_> {
@@ -77,6 +80,7 @@ pub fn walk(root: &Json) -> Vec<Node<'_>> {
             path: String::new(),
             route: Vec::new(),
             name: None,
+            is_too_far: false,
         },
         &mut nodes,
     );
@@ -87,13 +91,17 @@ fn visit<'a>(node: Node<'a>, nodes: &mut Vec<Node<'a>>) {
     let Some(members) = node.schema.as_object() else {
         return;
     };
+    if node.is_too_far {
+        return nodes.push(node);
+    }
     let mut children = Vec::new();
     for (keyword, value) in members {
         let keyword = keyword.as_str();
         let path = || pointer::child(&node.path, keyword);
-        let mut add = |schema, path, name| {
+        let mut add = |schema, path: String, name| {
             children.push(Node {
                 schema,
+                is_too_far: path.len() > POINTER_BYTES,
                 path,
                 route: [&node.route[..], &[keyword]].concat(),
                 name,

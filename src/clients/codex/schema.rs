@@ -195,14 +195,9 @@ fn rewrite_value(
         ("properties" | "$defs" | "definitions", Json::Object(named)) => {
             let mut rewritten = Object::new();
             for (name, node) in named.iter() {
-                rewritten.insert(
-                    name.clone(),
-                    rewrite_node(
-                        node,
-                        &pointer::child(path, name.as_str()),
-                        lost_descriptions,
-                    )?,
-                );
+                let path =
+                    pointer::short_child(path, name.as_str()).unwrap_or_else(|| path.to_owned());
+                rewritten.insert(name.clone(), rewrite_node(node, &path, lost_descriptions)?);
             }
             rewritten.sort_by(|one, _, other, _| one.as_str().cmp(other.as_str()));
             Ok(rewritten.into())
