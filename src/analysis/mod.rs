@@ -22,6 +22,7 @@ pub struct Schema<'a> {
     field: &'static str,
     root: &'a Json,
     nodes: Vec<Node<'a>>,
+    resolver: schema::Resolver<'a>,
 }
 
 impl<'a> Schema<'a> {
@@ -31,6 +32,7 @@ impl<'a> Schema<'a> {
                 field,
                 root,
                 nodes: schema::walk(root),
+                resolver: schema::Resolver::new(root),
             })
         };
         TOOL_SCHEMAS.into_iter().filter_map(walked).collect()

@@ -3,7 +3,7 @@
 use super::listing::ListedTool;
 use super::openai_api::too_many_tools;
 use super::{ClientRule, Description, Effect, Evidence, Listing, Problem, SentTool, View, names};
-use crate::base::json::schema::{self, Node};
+use crate::base::json::schema::{self, Node, Resolver};
 use crate::base::words::quoted;
 
 pub const DESCRIPTION: Description = Description {
@@ -60,18 +60,19 @@ pub fn refusals(tools: &[SentTool]) -> Vec<Problem> {
                 message,
             ));
         }
+        let resolver = Resolver::new(listed.schema());
         problems.extend(
             schema::walk(schema)
                 .iter()
-                .filter_map(|node| unusable_reference(listed, node)),
+                .filter_map(|node| unusable_reference(listed, node, &resolver)),
         );
     }
     problems
 }
 
-fn unusable_reference(tool: &ListedTool, node: &Node) -> Option<Problem> {
+fn unusable_reference(tool: &ListedTool, node: &Node, resolver: &Resolver) -> Option<Problem> {
     let reference = node.schema.text("$ref")?;
-    let message = if schema::resolve(tool.schema(), reference).is_none() {
+    let message = if resolver.resolve(reference).is_none() {
         format!("{} points at nothing in this schema.", quoted(reference))
     } else {
         let mut keys = node.schema.as_object()?.keys().map(|key| key.as_str());

@@ -216,7 +216,7 @@ pub fn schema_ref_unresolved(tool: &Tool) -> Vec<Hit> {
     tool.keyword_hits("$ref", |within, _, reference| {
         let target = reference
             .as_str()
-            .and_then(|reference| schema::resolve(within.root, reference));
+            .and_then(|reference| within.resolver.resolve(reference));
         target
             .is_none()
             .then(|| format!("{} points at nothing in this schema.", shown(reference)))

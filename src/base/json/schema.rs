@@ -1,6 +1,9 @@
 //! The one walker over JSON Schema. It visits schema positions only, so a property named `type`
 //! and an object under `default` are data.
 
+use std::cell::OnceCell;
+use std::collections::HashMap;
+
 use super::{Json, pointer};
 use crate::base::size_limits::POINTER_BYTES;
 
@@ -128,16 +131,35 @@ fn visit<'a>(node: Node<'a>, nodes: &mut Vec<Node<'a>>) {
     }
 }
 
-/// What a `$ref` within `root` points at: a pointer's target, or the schema with that `$anchor`.
-pub fn resolve<'a>(root: &'a Json, reference: &str) -> Option<&'a Json> {
-    if let Some(pointer) = pointer::of_reference(reference) {
-        return root.at(&pointer);
+/// Finds what a `$ref` points at within one schema: a pointer's target, or the schema with that
+/// `$anchor`.
+pub struct Resolver<'a> {
+    root: &'a Json,
+    anchors: OnceCell<HashMap<&'a str, &'a Json>>,
+}
+
+impl<'a> Resolver<'a> {
+    pub fn new(root: &'a Json) -> Self {
+        Self {
+            root,
+            anchors: OnceCell::new(),
+        }
     }
-    let anchor = reference.strip_prefix('#')?;
-    walk(root)
-        .into_iter()
-        .map(|node| node.schema)
-        .find(|schema| schema.text("$anchor") == Some(anchor))
+
+    pub fn resolve(&self, reference: &str) -> Option<&'a Json> {
+        if let Some(pointer) = pointer::of_reference(reference) {
+            return self.root.at(&pointer);
+        }
+        let anchor = reference.strip_prefix('#')?;
+        // The walk is reversed so that the first schema with an anchor wins.
+        let anchors = self.anchors.get_or_init(|| {
+            let schemas = walk(self.root).into_iter().rev().map(|node| node.schema);
+            schemas
+                .filter_map(|schema| Some((schema.text("$anchor")?, schema)))
+                .collect()
+        });
+        anchors.get(anchor).copied()
+    }
 }
 
 /// The names that `type` allows, whether it is one name or a list.

@@ -134,10 +134,11 @@ fn is_parameter_of_a_branch(node: &schema::Node) -> bool {
 
 /// A branch that is a local reference stands for its target.
 fn branches<'a>(root: &'a Json, keyword: &str) -> Vec<&'a Json> {
+    let resolver = schema::Resolver::new(root);
     let target = |branch: &'a Json| {
         branch
             .text("$ref")
-            .and_then(|reference| schema::resolve(root, reference))
+            .and_then(|reference| resolver.resolve(reference))
             .unwrap_or(branch)
     };
     root.items(keyword).iter().map(target).collect()

@@ -1,6 +1,6 @@
 //! The `inlined` view, in which `$defs` can neither hide nor inflate anything.
 
-use crate::base::json::schema::{self, DEFINITIONS, TOOL_SCHEMAS};
+use crate::base::json::schema::{DEFINITIONS, Resolver, TOOL_SCHEMAS};
 use crate::base::json::{Json, Object};
 use crate::list::capture::has_long_run;
 
@@ -42,7 +42,7 @@ pub fn tool(tool: &Json) -> Option<Json> {
 
 pub fn schema(root: &Json) -> Option<Json> {
     let mut inliner = Inliner {
-        root,
+        resolver: Resolver::new(root),
         open: vec![root],
         nodes: 0,
         copied_bytes: 0,
@@ -58,7 +58,7 @@ pub fn schema(root: &Json) -> Option<Json> {
 }
 
 struct Inliner<'a> {
-    root: &'a Json,
+    resolver: Resolver<'a>,
     /// The targets being inlined, to find a cycle.
     open: Vec<&'a Json>,
     nodes: usize,
@@ -97,7 +97,7 @@ impl<'a> Inliner<'a> {
         let mut inlined = Object::new();
         let mut replaced = false;
         if let Some(reference) = value.text("$ref") {
-            let target = schema::resolve(self.root, reference)?;
+            let target = self.resolver.resolve(reference)?;
             if self.open.iter().any(|open| std::ptr::eq(*open, target)) {
                 self.needs_definitions = true;
             } else {
