@@ -65,14 +65,12 @@ pub struct Hygiene {
     pub dimensions: IndexMap<&'static str, f64>,
 }
 
+/// Where the `inlined` view is too large, the tools are scored as they are listed.
 pub fn of_capture(capture: &Capture) -> Option<Hygiene> {
-    of_inlined(
-        &capture
-            .tools()
-            .iter()
-            .filter_map(inline::tool)
-            .collect::<Vec<_>>(),
-    )
+    match inline::list(capture.tools()) {
+        Some(inlined) => of_inlined(&inlined.into_iter().flatten().collect::<Vec<_>>()),
+        None => of_inlined(capture.tools()),
+    }
 }
 
 /// `None` for a list with no tools.

@@ -42,7 +42,8 @@ pub struct Profile {
 pub struct Views {
     pub wire: i64,
     pub model: i64,
-    pub inlined: i64,
+    /// `None` if the view would be too large.
+    pub inlined: Option<i64>,
     pub session_start: i64,
 }
 
@@ -78,13 +79,16 @@ impl Profile {
             ..
         } = *options;
         let tools = counted.capture.tools();
-        let inlined: Vec<_> = tools.iter().map(inline::tool).collect();
+        let inlined = inline::list(tools);
+        let is_inlined = inlined.is_some();
+        let inlined = inlined.unwrap_or_else(|| vec![None; tools.len()]);
         let parts: Vec<_> = tools
             .iter()
             .zip(&inlined)
             .map(|(tool, inlined)| parts(tool, inlined.as_ref(), tokenizer))
             .collect();
         let inlined: Vec<_> = inlined.into_iter().flatten().collect();
+        let scored = if is_inlined { &inlined } else { tools };
         let instruction_tokens = counted
             .capture
             .instructions()
@@ -92,7 +96,7 @@ impl Profile {
         let views = Views {
             wire: tokenizer.count(counted.capture.canonical()),
             model: tokenizer.count(&views::model(tools)),
-            inlined: tokenizer.count(&canonical_array(&inlined)),
+            inlined: is_inlined.then(|| tokenizer.count(&canonical_array(&inlined))),
             session_start: tokenizer.count(&views::names(tools)) + instruction_tokens.unwrap_or(0),
         };
         // The census and the estimate were made with `o200k_base`, whichever tokenizer is shown.
@@ -118,7 +122,7 @@ impl Profile {
             instruction_tokens,
             not_inlined: parts
                 .iter()
-                .filter(|tool| tool.inlined_tokens.is_none())
+                .filter(|tool| is_inlined && tool.inlined_tokens.is_none())
                 .map(|tool| tool.name.clone())
                 .collect(),
             tools: parts,
@@ -129,8 +133,8 @@ impl Profile {
             suggestions,
             safe_saved_tokens: views.wire
                 - tokenizer.count(&canonical_array(tools.iter().map(savings::slim))),
-            hygiene: hygiene::of_inlined(&inlined),
-            retrievability: retrieval::of_inlined(&inlined),
+            hygiene: hygiene::of_inlined(scored),
+            retrievability: retrieval::of_inlined(scored),
             cost: Cost::of(
                 std::slice::from_ref(&load),
                 options.context,

@@ -45,7 +45,7 @@ pub struct Profile {
 pub struct Views {
     pub wire: i64,
     pub model: i64,
-    pub inlined: i64,
+    pub inlined: Option<i64>,
     pub session_start: i64,
 }
 

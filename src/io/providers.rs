@@ -45,11 +45,12 @@ impl Account {
             .filter_map(views::model_tool)
             .map(|tool| tool.to_value())
             .collect();
-        let inlined = canonical_array(tools.iter().filter_map(inline::tool));
+        let inlined = inline::list(tools).map(|tools| canonical_array(tools.into_iter().flatten()));
+        let as_text = async { self.ask(inlined.as_ref()?, &[], secrets).await.ok() };
         let (bare, with_tools, as_text) = tokio::join!(
             self.ask(FILLER, &[], secrets),
             self.ask(FILLER, &definitions, secrets),
-            self.ask(&inlined, &[], secrets)
+            as_text
         );
         let tokens = bare.and_then(|bare| match with_tools? - bare {
             ..=0 if !definitions.is_empty() => {
@@ -66,7 +67,7 @@ impl Account {
             .to_owned(),
             model: self.model.clone(),
             tokens: tokens.as_ref().ok().copied(),
-            inlined_text_tokens: as_text.ok(),
+            inlined_text_tokens: as_text,
             unavailable: tokens.err(),
             rewritten: acceptable.rewritten,
             left_out: acceptable.left_out,

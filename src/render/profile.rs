@@ -215,6 +215,9 @@ fn breakdown(profile: &Profile, rows: usize) -> Vec<Block> {
             .filter(|tokens| *tokens > 0)
             .map(|tokens| format!("The server's instructions add {}.", plural(tokens, "token"))),
     );
+    if views.inlined.is_none() {
+        notes.push("With its references inlined the list would grow by over 4 MiB, so that view is unavailable, and quality is scored on the schemas as they are.".to_owned());
+    }
     if !profile.not_inlined.is_empty() {
         notes.push(format!(
             "Left out of the quality scores, for a reference that cannot be followed: {}.",

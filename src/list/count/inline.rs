@@ -2,6 +2,7 @@
 
 use crate::base::json::schema::{DEFINITIONS, Resolver, TOOL_SCHEMAS};
 use crate::base::json::{Json, Object};
+use crate::base::size_limits::MIB;
 use crate::list::capture::has_long_run;
 
 const KEPT: [&str; 8] = [
@@ -20,8 +21,34 @@ const MAX_NODES: usize = 20_000;
 /// A long text that is referred to thousands of times is few nodes but much memory.
 const MAX_COPIED_BYTES: usize = 1024 * 1024;
 
+/// References that lead to one another can turn a small list into millions of tokens. The view is
+/// given up once it would be this much larger than the list.
+const MOST_ADDED_BYTES: usize = 4 * MIB;
+
+/// Each tool as `tool` gives it. `None` if the view would be too large.
+pub fn list(tools: &[Json]) -> Option<Vec<Option<Json>>> {
+    let mut added_bytes = 0;
+    let mut inlined = Vec::new();
+    for listed in tools {
+        let view = tool(listed);
+        if let Some(view) = &view
+            && listed.any(&|value| value.get("$ref").is_some())
+        {
+            added_bytes += view
+                .canonical()
+                .len()
+                .saturating_sub(listed.canonical().len());
+        }
+        if added_bytes > MOST_ADDED_BYTES {
+            return None;
+        }
+        inlined.push(view);
+    }
+    Some(inlined)
+}
+
 /// The tool's standard fields with references inlined; `None` if one dangles or points outside.
-pub fn tool(tool: &Json) -> Option<Json> {
+fn tool(tool: &Json) -> Option<Json> {
     let mut kept = Object::new();
     for (key, value) in tool
         .as_object()?
