@@ -28,6 +28,8 @@ const FOLLOWED: [&str; 9] = [
     "$defs",
 ];
 const DEEPEST: usize = 12;
+/// Each tool is compared with this many of the likeliest look-alikes, so that the work stays linear.
+const MOST_COMPARED: usize = 1000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Grade {
@@ -250,7 +252,7 @@ fn disambiguation(tools: &[Json]) -> f64 {
         if confusable[tool] {
             continue;
         }
-        for other in sets.candidates(tool) {
+        for other in sets.candidates(tool).take(MOST_COMPARED) {
             if last_tried_for[other] == tool {
                 continue;
             }

@@ -10,6 +10,10 @@ use crate::list::capture::description;
 
 const K1: f64 = 1.2;
 const B: f64 = 0.75;
+/// Where thousands of tools share a few words, each query meets most tools, and the work is quadratic.
+const MOST_STEPS: usize = 100_000_000;
+/// Scoring a tool for one word takes about as long as this many steps through a word's list.
+const STEPS_TO_SCORE: usize = 16;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Retrievability {
@@ -20,7 +24,7 @@ pub struct Retrievability {
 /// Term numbers, in the order of the words.
 type Query = Vec<usize>;
 
-/// `None` for a list with no tools.
+/// `None` for a list with no tools, or one whose search would take more than `MOST_STEPS`.
 pub fn of_inlined(tools: &[Json]) -> Option<Retrievability> {
     tools.first()?;
     // The method breaks ties by name. The tools are sorted by name, so their positions can be
@@ -39,8 +43,15 @@ pub fn of_inlined(tools: &[Json]) -> Option<Retrievability> {
     let mut reciprocal_ranks = 0.0;
     let mut asked = 0.0;
     let mut scores = vec![0.0; tools.len()];
+    let mut steps = 0;
     for (query, askers) in &askers {
-        for (tool, rank) in askers.iter().zip(index.ranks(query, askers, &mut scores)) {
+        if steps > MOST_STEPS {
+            return None;
+        }
+        for (tool, rank) in askers
+            .iter()
+            .zip(index.ranks(query, askers, &mut scores, &mut steps))
+        {
             in_top_three[*tool] |= rank <= 3;
             reciprocal_ranks += 1.0 / rank as f64;
             asked += 1.0;
@@ -144,7 +155,13 @@ impl Index {
 
     /// The rank of each asker, which always scores since the words are its own. `partial` is all
     /// zeros before and after.
-    fn ranks(&self, query: &Query, askers: &[usize], partial: &mut [f64]) -> Vec<usize> {
+    fn ranks(
+        &self,
+        query: &Query,
+        askers: &[usize],
+        partial: &mut [f64],
+        steps: &mut usize,
+    ) -> Vec<usize> {
         const SLACK: f64 = 1e-9;
         let scores: Vec<_> = askers.iter().map(|tool| self.score(query, *tool)).collect();
         let to_beat = scores.iter().copied().fold(f64::INFINITY, f64::min) - SLACK;
@@ -159,6 +176,7 @@ impl Index {
                 unwalked += term.heaviest;
                 continue;
             }
+            *steps += term.weights.len();
             for (tool, weight) in &term.weights {
                 if partial[*tool] == 0.0 {
                     rivals.push(*tool);
@@ -173,6 +191,7 @@ impl Index {
             }
             partial[tool] = 0.0;
         }
+        *steps += within_reach.len() * query.len() * STEPS_TO_SCORE;
         let order = |a: &(f64, usize), b: &(f64, usize)| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1));
         let mut ranking: Vec<_> = within_reach
             .into_iter()
@@ -207,7 +226,7 @@ mod tests {
                 for query in index.queries(tool) {
                     let own = index.score(&query, position);
                     let ahead = (0..tools.len()).filter(|other| (index.score(&query, *other), position) > (own, *other)).count();
-                    prop_assert_eq!(index.ranks(&query, &[position], &mut vec![0.0; tools.len()]), [ahead + 1]);
+                    prop_assert_eq!(index.ranks(&query, &[position], &mut vec![0.0; tools.len()], &mut 0), [ahead + 1]);
                 }
             }
         }

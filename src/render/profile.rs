@@ -251,6 +251,10 @@ fn quality(profile: &Profile) -> Vec<Block> {
             found.mrr
         )
     });
+    let too_much_work = || {
+        "The search score is unavailable, because too many tools share the same words.".to_owned()
+    };
+    let retrievability = retrievability.or(profile.hygiene.as_ref().map(|_| too_much_work()));
     list(hygiene.into_iter().chain(retrievability))
         .into_iter()
         .collect()
