@@ -1,5 +1,7 @@
 #!/usr/bin/env bash
-# Fuzzes the parsers with libFuzzer, on the stable toolchain: scripts/fuzz.sh [SECONDS [TARGET…]]
+# Fuzzes the parsers, and `profile` and `check` on what they parse, with libFuzzer on the stable
+# toolchain: scripts/fuzz.sh [SECONDS [TARGET…]]
+# An input that takes 10 seconds or 1 GiB counts as a finding.
 # What it finds is saved under target/fuzz/.
 set -euo pipefail
 cd "$(dirname "$0")/.."
@@ -22,9 +24,9 @@ for target in "${targets[@]}"; do
   mkdir -p "$corpus"
   cp tests/fixtures/v1/{config.yml,measurement.json} "$corpus"
   jq --raw-output .wire tests/fixtures/canonical-cases.jsonl | split --lines 1 - "$corpus/case-"
-  printf '\3id: 1\r\nevent: message\r\ndata: {"result":{"tools":[]}}\r\n\r\n' > "$corpus/stream"
+  printf '\3id: 1\r\nevent: message\r\ndata: {"result":{"tools":[{"name":"a"}]}}\r\n\r\n' > "$corpus/stream"
   { jq -c '.[1:2]' examples/weather/baseline.json; printf '\0'; jq -c '.[1:2]' examples/weather/tools.json; } > "$corpus/pair"
-  TARGET=$target target/fuzz/mcp-cost "$corpus" -max_total_time="$seconds" -max_len=2048 -timeout=20 \
+  TARGET=$target target/fuzz/mcp-cost "$corpus" -max_total_time="$seconds" -max_len=2048 -timeout=10 -rss_limit_mb=1024 \
     -artifact_prefix="target/fuzz/$target-" -print_final_stats=1 2> "target/fuzz/$target.log" &
   jobs+=($!)
 done

@@ -1,15 +1,23 @@
 //! What must hold for any input to the parsers that we wrote. `scripts/fuzz.sh` searches for a
 //! breach.
 
-use crate::analysis::{lint, savings};
+use crate::analysis::prices::Prices;
+use crate::analysis::profile::{Options, Profile};
+use crate::analysis::savings;
 use crate::base::framing::{Events, Lines};
 use crate::base::json::Json;
 use crate::base::secrets::Secrets;
 use crate::clients::Basis;
 use crate::formats::limits::StoredLimits;
-use crate::gate::Limits;
-use crate::list::count::Tokenizer;
+use crate::formats::report::{Report, RunDetails, ServerReport};
+use crate::gate::{Baseline, Limits, Review, RunKind};
+use crate::list::capture::Capture;
+use crate::list::count::{Counted, Tokenizer};
+use crate::list::observation::{Facts, Observation};
+use crate::list::saved;
+use crate::render::markdown;
 use crate::settings::{ServerSettings, config};
+use crate::{formats, render};
 
 type Target = fn(&[u8]);
 
@@ -31,12 +39,76 @@ fn json(bytes: &[u8]) {
     let Ok(value) = Json::parse(&String::from_utf8_lossy(bytes)) else {
         return;
     };
+    // The value is tried as a tool, and as a tool's two schemas.
+    let tool = Json::object([
+        ("name", "t".into()),
+        ("inputSchema", value.clone()),
+        ("outputSchema", value.clone()),
+    ]);
+    if let Ok(capture) = Capture::new(vec![value.clone(), tool], None) {
+        let list = Observation {
+            counted: Counted::new(capture),
+            facts: Facts::default(),
+        };
+        profile_and_check(&list, &example(), &strict_limits());
+    }
     for text in [value.canonical(), value.indented(1)] {
         assert_eq!(
             Json::parse(&text).map(|again| again.canonical()).ok(),
             Some(value.canonical())
         );
     }
+}
+
+/// Runs what `profile` and `check` run, up to their Markdown and JSON.
+fn profile_and_check(list: &Observation, baseline: &Observation, limits: &Limits) {
+    let secrets = Secrets::default();
+    let options = Options {
+        name: "s",
+        tokenizer: Tokenizer::O200k,
+        clients: &limits.clients,
+        ignore: &limits.ignore,
+        context: 1000,
+        prices: &Prices::default(),
+        provider_counts: &[],
+        remote: false,
+    };
+    let profile = formats::profile::Profile::new(&Profile::of(list, &options), &secrets);
+    markdown::render(&render::profile::document(&profile, usize::MAX));
+
+    let baseline = Baseline::given(baseline.clone(), "baseline".to_owned());
+    let mut review = Review::new("s", list, Some(&baseline), limits, &secrets);
+    review.judge(RunKind::Proposal);
+    let run = RunDetails {
+        name: "s",
+        report_only: false,
+        how_to_accept: "",
+        provider_counts: &[],
+        secrets: &secrets,
+    };
+    let report = Report::new(vec![ServerReport::judged(&review, &run)]);
+    assert!(
+        markdown::within(
+            &render::report::document(&report, 10),
+            markdown::COMMENT_BYTES
+        )
+        .len()
+            <= markdown::COMMENT_BYTES
+    );
+    assert!(Report::read(&render::json(&report)).is_ok());
+}
+
+fn example() -> Observation {
+    saved::read(
+        r#"[{"name":"t","inputSchema":{"type":"object","properties":{"a":{"type":"integer"}}}}]"#,
+    )
+    .expect("the example is a list")
+}
+
+/// With these, every check of the gate has something to say.
+fn strict_limits() -> Limits {
+    let config = "{max-tokens: 1, max-tool-tokens: 1, fail-on-breaking: true, fail-on-client: true, fail-on-lint: info, min-grade: A}";
+    ServerSettings::from(&config::read(config).expect("the config is valid").top).limits
 }
 
 /// The first byte is the size of each read.
@@ -57,24 +129,30 @@ fn framing(bytes: &[u8]) {
         );
         (framed, lines.finish(), events.unfinished(), events.last_id)
     };
-    assert_eq!(read(usize::from(*size) + 1), read(usize::MAX));
+    let whole = read(usize::MAX);
+    assert_eq!(read(usize::from(*size) + 1), whole);
+    let ((_, events), ..) = whole;
+    if let Some(list) = events
+        .iter()
+        .find_map(|event| saved::read(&event.data).ok())
+    {
+        profile_and_check(&list, &list, &strict_limits());
+    }
 }
 
 /// Two lists, with a zero byte between them.
 fn saved(bytes: &[u8]) {
     let lists: Vec<_> = String::from_utf8_lossy(bytes)
         .splitn(2, '\0')
-        .filter_map(|text| crate::list::saved::read(text).ok())
+        .filter_map(|text| saved::read(text).ok())
         .collect();
-    for list in lists.iter().map(|list| &list.counted.capture) {
-        lint::check("server", list);
-        savings::suggest(list.tools(), Tokenizer::O200k, |_| true);
-        crate::analysis::hygiene::of_capture(list);
-        for slim in list.tools().iter().map(savings::slim) {
+    for list in &lists {
+        for slim in list.counted.capture.tools().iter().map(savings::slim) {
             assert_eq!(savings::slim(&slim), slim);
         }
     }
-    if let [old, new] = &lists[..] {
+    if let (Some(old), Some(new)) = (lists.first(), lists.last()) {
+        profile_and_check(new, old, &strict_limits());
         let comparison = crate::diff::compare(
             &old.counted,
             &new.counted,
@@ -95,6 +173,7 @@ fn saved(bytes: &[u8]) {
 fn settings(bytes: &[u8]) {
     if let Ok(config) = config::read(&String::from_utf8_lossy(bytes)) {
         let limits = ServerSettings::from(&config.top).limits;
+        profile_and_check(&example(), &example(), &limits);
         let stored = serde_json::json!(StoredLimits::from(limits.clone()));
         assert_eq!(
             serde_json::from_value::<StoredLimits>(stored)
@@ -119,7 +198,7 @@ fn damaged_examples_breach_nothing() {
     ];
     let mut random = fastrand::Rng::with_seed(1);
     for ((_, target), example) in TARGETS.into_iter().zip(examples) {
-        for _ in 0..200 {
+        for _ in 0..60 {
             let mut bytes = example.as_bytes().to_vec();
             bytes[random.usize(..example.len())] = random.u8(..);
             target(&bytes);
