@@ -4,6 +4,7 @@
 It needs cargo, npm and Python. The first run builds the peer.
 """
 
+import base64
 import itertools
 import json
 import os
@@ -38,13 +39,13 @@ def prepare() -> None:
         subprocess.run(["npm", "ci", "--ignore-scripts"], cwd=NPM, check=True)
 
 
-def run(*command: str) -> Cost:
+def run(*command: str, clock: str = "time.perf_counter() - start") -> Cost:
     # A child's peak starts at its parent's size, so a small process stands between it and us.
     meter = (
         "import os, sys, time; start = time.perf_counter();"
         "quiet = [(os.POSIX_SPAWN_OPEN, n, os.devnull, os.O_WRONLY, 0) for n in (1, 2)];"
         "_, status, usage = os.wait4(os.posix_spawn(sys.argv[1], sys.argv[1:], os.environ, file_actions=quiet), 0);"
-        "print(time.perf_counter() - start, usage.ru_maxrss); sys.exit(status != 0)"
+        f"print({clock}, usage.ru_maxrss); sys.exit(status not in (0, 256))"
     )
     seconds, peak = subprocess.check_output([sys.executable, "-S", "-c", meter, *command]).split()
     return float(seconds), int(peak) / (1024 * 1024 if sys.platform == "darwin" else 1024)
@@ -152,9 +153,66 @@ def scaling() -> None:
         print(f"| {name} | {cells} | {large[0] / small[0]:.1f}× | {large[1] / small[1]:.1f}× |")
 
 
+def tool_with(schema: dict[str, Any], index: int = 0) -> Tool:
+    return {"name": f"tool_{index}", "description": "Does a thing.", "inputSchema": {"type": "object", **schema}}
+
+
+def tangled_references(size: int) -> list[Tool]:
+    links = {f"to_{index}": {"$ref": f"#/$defs/model_{index}"} for index in range(12)}
+    models = {f"model_{index}": {"type": "object", "properties": dict(list(links.items())[index % 7:][:5])} for index in range(12)}
+    return [tool_with({"properties": links, "$defs": models}, index) for index in range(100 * size)]
+
+
+def long_name(size: int) -> list[Tool]:
+    children = {f"c{index}": {"title": f"C{index}"} for index in range(10_000 * size)}
+    return [tool_with({"properties": {"long name " * 20_000 * size: {"type": "object", "properties": children}}})]
+
+
+def one_anchor(size: int) -> list[Tool]:
+    properties = {f"p{index}": {"$ref": "#target"} for index in range(4000 * size)}
+    return [tool_with({"properties": properties, "$defs": {"target": {"$anchor": "target", "type": "string"}}})]
+
+
+def few_words(size: int) -> list[Tool]:
+    chance = random.Random(3)
+    words = [first + second for first in ("red", "big", "old", "new", "hot", "dry") for second in ("fox", "owl", "bee", "cat", "elk")]
+    words += [word + "es" for word in words]
+    return [{**tool_with({}, index), "description": " ".join(chance.sample(words, 12))} for index in range(1000 * size)]
+
+
+def large_icon(size: int) -> list[Tool]:
+    picture = base64.b64encode(random.Random(4).randbytes(225_000 * size)).decode()
+    return [{**tool_with({}), "icons": [{"src": f"data:image/png;base64,{picture}"}]}]
+
+
+def awkward_lists() -> None:
+    """Lists that could take far longer to analyse than to count. Each is also made ten times the size."""
+    print("\n| List | Size | `measure` | `profile` | `check` | Most CPU, against `measure` |\n|---|--:|--:|--:|--:|--:|")
+    cpu = partial(run, OURS, clock="usage.ru_utime + usage.ru_stime")
+    gate = ["--max-tokens", "1", "--max-tool-tokens", "1", "--min-grade", "A", "--fail-on-lint", "info", "--fail-on-breaking"]
+    lists = {
+        "Models that refer to one another": tangled_references,
+        "A very long name above many properties": long_name,
+        "Many references to one anchor": one_anchor,
+        "Many tools with few words": few_words,
+        "A large icon": large_icon,
+    }
+    for name, make in lists.items():
+        for size in (1, 10):
+            tools = make(size)
+            new = save("new.json", tools)
+            changed = {"description": "Did a thing, and much else besides, before it was shortened.", "icons": []}
+            old = save("old.json", [{**tool, **changed, "inputSchema": {**tool["inputSchema"], "maxProperties": 9}} for tool in tools])
+            costs = [cpu("measure", "--from", new), cpu("profile", "--from", new), cpu("check", "--from", new, "--baseline", old, *gate)]
+            cells = " | ".join(f"{seconds:.2f} s, {memory:.0f} MiB" for seconds, memory in costs)
+            ratio = max(seconds for seconds, _ in costs) / costs[0][0]
+            print(f"| {name} | {Path(new).stat().st_size / 1e6:.1f} MB | {cells} | {ratio:.1f}× |", flush=True)
+
+
 if __name__ == "__main__":
     prepare()
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
         against_peers()
         scaling()
+        awkward_lists()
