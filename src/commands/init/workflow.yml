@@ -15,11 +15,11 @@ on:
 
 permissions: {}
 
-# A pull request's newer run replaces its older one. Any other run is in a group of its own, so a
-# run that publishes is never cancelled.
+# A push to a pull request cancels the run of its earlier push. No other run is cancelled, because a
+# cancelled run would block a required check or leave the badge behind.
 concurrency:
-  group: mcp-cost-${{ github.event.pull_request.number || github.run_id }}
-  cancel-in-progress: true
+  group: mcp-cost-${{ github.event.action == 'synchronize' && github.event.pull_request.number || github.run_id }}
+  cancel-in-progress: ${{ github.event.action == 'synchronize' }}
 
 jobs:
   context-cost:
