@@ -9,12 +9,13 @@ on:
 permissions: {}
 
 jobs:
-  example:
+  context-cost:
+    if: github.event_name != 'push'
     runs-on: ubuntu-latest
     permissions:
-      contents: write # commits the badge and the history
-      pull-requests: write # comments, and reads labels
-    steps:
+      contents: read
+      pull-requests: write
+    steps: &steps
       - uses: actions/checkout@v7
         with:
           persist-credentials: false
@@ -23,3 +24,10 @@ jobs:
           name: weather
           command: sh examples/weather/server.sh
           max-tool-tokens: 200
+  publish:
+    if: github.event_name == 'push'
+    runs-on: ubuntu-latest
+    permissions:
+      contents: write
+      pull-requests: read
+    steps: *steps

@@ -240,7 +240,7 @@ impl<'a> Job<'a> {
             .await
         {
             let forks = if error.is_refusal() {
-                " A fork's or Dependabot's run has a read-only token; `from-report` can post for it."
+                " A fork's run has a read-only token; `from-report` can post for it."
             } else {
                 ""
             };

@@ -56,11 +56,14 @@ impl Workflow<'_> {
                     if in_container { "" } else { "/runner" }
                 ),
             )
-            + &if secrets.is_empty() {
-                secrets
-            } else {
-                format!("        env:\n{secrets}")
-            }
+            .replace(
+                "        # SECRETS\n",
+                &if secrets.is_empty() {
+                    secrets
+                } else {
+                    format!("        env:\n{secrets}")
+                },
+            )
     }
 
     fn build_steps(&self, toolchain: Toolchain, in_container: bool) -> Vec<String> {

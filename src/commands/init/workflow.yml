@@ -22,12 +22,14 @@ concurrency:
   cancel-in-progress: ${{ github.event.action == 'synchronize' }}
 
 jobs:
+  # A pull request's code runs here, so this job cannot write to the repository.
   context-cost:
+    if: github.event_name == 'pull_request'
     runs-on: ubuntu-latest
     permissions:
-      contents: write # commits the badge and the history to the branch mcp-cost
+      contents: read
       pull-requests: write # comments, and reads labels
-    steps:
+    steps: &steps
       - uses: actions/checkout@v7
         with:
           persist-credentials: false
@@ -35,3 +37,12 @@ jobs:
       - uses: THE_ACTION
         with:
           accept: ${{ inputs.accept }}
+        # SECRETS
+
+  publish:
+    if: github.event_name != 'pull_request'
+    runs-on: ubuntu-latest
+    permissions:
+      contents: write # commits the badge and the history to the branch mcp-cost
+      pull-requests: read # reads the labels of merged pull requests
+    steps: *steps
