@@ -210,6 +210,11 @@ fn a_forks_run_keeps_its_verdict_and_its_report_is_posted_later() {
         .run()
         .exits(0)
         .says("No open pull request");
+    workflow_run(&project, &head, "")
+        .input("from-report", "absent.json")
+        .run()
+        .exits(0)
+        .says("nothing to post");
     workflow_run(&project, &head, "{}")
         .run()
         .exits(2)

@@ -5,7 +5,7 @@ use std::path::Path;
 use super::job::Job;
 use super::{StepResult, skipped};
 use crate::base::error::RunError;
-use crate::base::words::slug;
+use crate::base::words::{quoted, slug};
 use crate::commands::exit::{Error, Exit};
 use crate::formats::report::Report;
 use crate::formats::stack::StackReport;
@@ -60,6 +60,12 @@ impl Relayed {
 }
 
 pub async fn post(run: &Run, settings: &RunSettings, path: &Path) -> Result<StepResult, Error> {
+    if !path.exists() {
+        return Ok(skipped(&format!(
+            "There is no report at {}, so the other run has nothing to post. If it did upload one, check the path.",
+            quoted(&path.to_string_lossy())
+        )));
+    }
     let Relayed {
         keys,
         mut summary,
