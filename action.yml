@@ -1,4 +1,4 @@
-name: MCP context cost
+name: mcp-cost token gate
 description: Measure an MCP server's tool list, comment on the change, fail on a regression, and publish a badge.
 branding:
   icon: bar-chart
