@@ -123,7 +123,9 @@ jobs:
           digest=$(docker buildx imagetools inspect "$image" --format '{{json .Manifest}}' | jq --raw-output .digest)
           gh auth setup-git
           scripts/release.sh tag "$digest" "$RUNNER_TEMP/assets"
-          gh release create "v$VERSION" --verify-tag --generate-notes "$RUNNER_TEMP"/assets/*
+          prerelease=false
+          [[ $VERSION != *-* ]] || prerelease=true
+          gh release create "v$VERSION" --verify-tag --generate-notes --prerelease="$prerelease" "$RUNNER_TEMP"/assets/*
           # Last, so that v1 never names a binary that cannot be downloaded yet.
           scripts/release.sh promote
         env:
