@@ -38,6 +38,8 @@ tag() {
   grep -q "@$digest" action.yml || fail "action.yml has no line 'image: Dockerfile'."
   sed -i "s|org/mcp-cost-action|$repository|g" README.md docs/*.md upstream/README.md examples/*/*.yml
 
+  # GitHub refuses a job's push if its workflows differ from main's, and main may have moved meanwhile.
+  git rm --quiet -r .github/workflows
   git add --update
   git add runner/checksums.txt runner/release-url.txt
   git -c user.name='github-actions[bot]' -c user.email='41898282+github-actions[bot]@users.noreply.github.com' \

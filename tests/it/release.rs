@@ -70,6 +70,7 @@ fn a_release_tags_a_commit_beside_main_and_only_then_moves_v1() {
     assert_eq!(remote.git("tag"), format!("v{version}"));
     release(&["promote"]).exits(0);
     assert_eq!(remote.git("rev-parse v1~"), remote.git("rev-parse main"));
+    assert_eq!(remote.git("ls-tree v1 .github/workflows"), "");
     has(&remote.git("show main:action.yml"), "image: Dockerfile");
     has(
         &remote.git("show v1:action.yml"),
