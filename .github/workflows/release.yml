@@ -48,9 +48,8 @@ jobs:
     strategy:
       matrix:
         include:
-          # The oldest Ubuntu, for the oldest glibc.
-          - { os: ubuntu-22.04, target: x86_64-unknown-linux-gnu, asset: linux-x86_64 }
-          - { os: ubuntu-22.04-arm, target: aarch64-unknown-linux-gnu, asset: linux-aarch64 }
+          - { os: ubuntu-24.04, target: x86_64-unknown-linux-gnu, asset: linux-x86_64 }
+          - { os: ubuntu-24.04-arm, target: aarch64-unknown-linux-gnu, asset: linux-aarch64 }
           - { os: macos-latest, target: x86_64-apple-darwin, asset: darwin-x86_64 }
           - { os: macos-latest, target: aarch64-apple-darwin, asset: darwin-aarch64 }
     runs-on: ${{ matrix.os }}
@@ -61,8 +60,14 @@ jobs:
         with:
           persist-credentials: false
       - run: |
-          rustup toolchain install 1.95 --profile minimal --target "$TARGET"
-          cargo +1.95 build --release --locked --target "$TARGET"
+          if [[ $RUNNER_OS == Linux ]]; then
+            # Debian 11 has an old glibc, so the binary also runs on older runners than this one.
+            docker run --rm --env MCP_COST_REPOSITORY --volume "$PWD:/work" --workdir /work rust:1.95-bullseye \
+              cargo build --release --locked --target "$TARGET"
+          else
+            rustup toolchain install 1.95 --profile minimal --target "$TARGET"
+            cargo +1.95 build --release --locked --target "$TARGET"
+          fi
           cp "target/$TARGET/release/mcp-cost" "mcp-cost-$ASSET"
         env:
           TARGET: ${{ matrix.target }}
