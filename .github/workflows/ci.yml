@@ -40,7 +40,7 @@ jobs:
       - if: matrix.stage == 'readme'
         run: .ci/run readme
       - if: matrix.stage != 'readme'
-        uses: mamba-org/setup-micromamba@v2
+        uses: mamba-org/setup-micromamba@v3
       # The corpus is other projects' data, which this repository does not hold.
       - if: matrix.stage != 'readme'
         run: |

@@ -39,7 +39,7 @@ jobs:
       - uses: actions/checkout@v7
         with:
           persist-credentials: false
-      - uses: mamba-org/setup-micromamba@v2
+      - uses: mamba-org/setup-micromamba@v3
       - run: rustup toolchain install 1.95 --profile minimal && rustup default 1.95
       - run: sudo --preserve-env env "PATH=$PATH" "HOME=$HOME" .ci/run installs
 
