@@ -44,6 +44,17 @@ jobs:
       # The corpus is other projects' data, which this repository does not hold.
       - if: matrix.stage != 'readme'
         run: |
-          sudo --preserve-env env "PATH=$PATH" "HOME=$HOME" .ci/run --without-corpus "$STAGE"
+          sudo env "PATH=$PATH" "HOME=$HOME" .ci/run --without-corpus "$STAGE"
           # The cache is saved by the runner's own user.
           sudo chown -R "$USER" ~/.cargo target
+
+  # The stages build on stand-ins for the base images. This job builds on the real ones.
+  image:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v7
+        with:
+          persist-credentials: false
+      - run: |
+          docker build --build-arg PROFILE=dev --tag action .
+          docker run --rm --volume "$PWD:/work" --workdir /work action check --config examples/weather/mcp-cost.yml

@@ -41,7 +41,7 @@ jobs:
           persist-credentials: false
       - uses: mamba-org/setup-micromamba@v3
       - run: rustup toolchain install 1.95 --profile minimal && rustup default 1.95
-      - run: sudo --preserve-env env "PATH=$PATH" "HOME=$HOME" .ci/run installs
+      - run: sudo env "PATH=$PATH" "HOME=$HOME" .ci/run installs
 
   binaries:
     needs: version
