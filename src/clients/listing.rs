@@ -5,7 +5,7 @@ use std::cell::OnceCell;
 use super::meta_schema::{self, Flaw};
 use super::{ClientRule, Effect, Problem};
 use crate::base::json::Json;
-use crate::list::capture::{Capture, description, tool_name};
+use crate::list::capture::{Capture, description, is_app_only, tool_name};
 use crate::list::observation::Delivery;
 
 pub struct Listing<'a> {
@@ -63,13 +63,8 @@ impl ListedTool<'_> {
         self.json.get("inputSchema").unwrap_or(&Json::Null)
     }
 
-    /// Its server offers it to an app's interface, and not to the model.
     pub(super) fn is_app_only(&self) -> bool {
-        let visibility = self
-            .json
-            .at("/_meta/ui/visibility")
-            .and_then(Json::as_array);
-        visibility.is_some_and(|readers| !readers.contains(&"model".into()))
+        is_app_only(self.json)
     }
 
     pub(super) fn flaw_in_2020_12(&self) -> Option<&Flaw> {

@@ -1,10 +1,10 @@
-//! Changes that break callers, and signs that a smaller list is a broken one.
+//! Changes that break callers.
 
 use std::borrow::Cow;
 use std::collections::BTreeSet;
 
+use super::Breaking;
 use super::pairing::Pairing;
-use super::{Breaking, Damage};
 use crate::base::json::{Json, pointer, schema};
 use crate::base::words::{quoted, series};
 use crate::list::capture::tool_name;
@@ -37,45 +37,6 @@ pub fn changes(old: &[Json], new: &[Json], pairing: &Pairing) -> Vec<Breaking> {
         }
     }
     found
-}
-
-pub fn damage(old: &[Json], new: &[Json], pairing: &Pairing) -> Vec<Damage> {
-    let mut signs = Vec::new();
-    let lost = pairing.removed.len().saturating_sub(pairing.added.len());
-    if lost > 0 && 2 * lost >= old.len() {
-        signs.push(Damage::ToolsGone {
-            lost,
-            before: old.len(),
-        });
-    }
-    let has_parameters = |tool: &Json| {
-        tool.get("inputSchema")
-            .is_some_and(|root| schema::walk(root).iter().any(schema::Node::is_property))
-    };
-    let is_emptied =
-        |&&(from, to): &&(usize, usize)| has_parameters(&old[from]) && !has_parameters(&new[to]);
-    let emptied: Vec<_> = pairing
-        .changed
-        .iter()
-        .filter(is_emptied)
-        .map(|&(_, to)| &new[to])
-        .collect();
-    // A tool that drops its last parameter on purpose keeps `type: object`. One that loses the type
-    // too is broken.
-    let shapeless = emptied
-        .iter()
-        .any(|tool| tool.at("/inputSchema/type").is_none());
-    if shapeless
-        || (!emptied.is_empty()
-            && 2 * emptied.len() >= old.iter().filter(|tool| has_parameters(tool)).count())
-    {
-        let tools = emptied
-            .iter()
-            .map(|tool| tool_name(tool).to_owned())
-            .collect();
-        signs.push(Damage::SchemasEmptied { tools });
-    }
-    signs
 }
 
 /// Moving a parameter into `$defs` breaks nobody.

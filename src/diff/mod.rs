@@ -3,6 +3,7 @@
 mod breaking;
 mod causes;
 mod changes;
+mod damage;
 mod edits;
 mod pairing;
 mod word_diff;
@@ -103,7 +104,7 @@ pub fn compare(old: &Counted, new: &Counted, meter: Meter, secrets: &Secrets) ->
         causes: explained.causes,
         text_edits: explained.text_edits,
         breaking: breaking::changes(old.capture.tools(), new.capture.tools(), &pairing),
-        damage: breaking::damage(old.capture.tools(), new.capture.tools(), &pairing),
+        damage: damage::signs(old.capture.tools(), new.capture.tools(), &pairing),
         notes,
     }
 }

@@ -82,6 +82,12 @@ pub fn tool_name(tool: &Json) -> &str {
     tool.text("name").unwrap_or(UNNAMED)
 }
 
+/// Whether the server offers the tool to an app's interface, and not to the model.
+pub fn is_app_only(tool: &Json) -> bool {
+    let visibility = tool.at("/_meta/ui/visibility").and_then(Json::as_array);
+    visibility.is_some_and(|readers| !readers.contains(&"model".into()))
+}
+
 pub fn description(value: &Json) -> &str {
     value.text("description").unwrap_or_default()
 }
