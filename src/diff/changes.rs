@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::base::json::Json;
 use crate::base::words::{plural, quoted, series};
 
 /// One figure, before and after.
@@ -67,6 +68,28 @@ pub struct Breaking {
     pub tool: String,
     pub path: String,
     pub message: String,
+    /// Arguments that the old schema accepts and the new one refuses.
+    pub example: Option<Json>,
+}
+
+impl Breaking {
+    pub(super) fn new(tool: &str, path: &str, message: &str) -> Self {
+        Self {
+            tool: tool.to_owned(),
+            path: path.to_owned(),
+            message: message.to_owned(),
+            example: None,
+        }
+    }
+}
+
+/// A change that breaks no call, but that a reviewer must see.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+pub enum Caution {
+    #[error("{} is no longer read-only{}. Clients may have let it run without asking.", quoted(.tool), if *.is_destructive { ", and counts as destructive" } else { "" })]
+    NoLongerReadOnly { tool: String, is_destructive: bool },
+    #[error("{} is now destructive. Users who have approved it did not agree to that.", quoted(.tool))]
+    NowDestructive { tool: String },
 }
 
 /// A sign that a list shrank because the server is broken.

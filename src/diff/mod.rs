@@ -8,7 +8,9 @@ mod edits;
 mod pairing;
 mod word_diff;
 
-pub use changes::{Breaking, Cause, Change, Damage, Movement, Note, TextEdit, ToolChange, Words};
+pub use changes::{
+    Breaking, Cause, Caution, Change, Damage, Movement, Note, TextEdit, ToolChange, Words,
+};
 
 use crate::base::secrets::Secrets;
 use crate::clients::Meter;
@@ -32,6 +34,9 @@ pub struct Comparison {
     pub causes: Vec<Cause>,
     pub text_edits: Vec<TextEdit>,
     pub breaking: Vec<Breaking>,
+    /// Narrowings for which no example was found. They do not fail the gate.
+    pub may_break: Vec<Breaking>,
+    pub cautions: Vec<Caution>,
     pub damage: Vec<Damage>,
     pub notes: Vec<Note>,
 }
@@ -83,6 +88,11 @@ pub fn compare(old: &Counted, new: &Counted, meter: Meter, secrets: &Secrets) ->
         &tool_changes,
         delta,
     );
+    let breaking::Findings {
+        breaking,
+        may_break,
+        cautions,
+    } = breaking::find(old.capture.tools(), new.capture.tools(), &pairing);
     let mut notes = Vec::new();
     if same_tools && !same_order {
         notes.push(Note::OnlyReordered);
@@ -103,7 +113,9 @@ pub fn compare(old: &Counted, new: &Counted, meter: Meter, secrets: &Secrets) ->
         tool_changes,
         causes: explained.causes,
         text_edits: explained.text_edits,
-        breaking: breaking::changes(old.capture.tools(), new.capture.tools(), &pairing),
+        breaking,
+        may_break,
+        cautions,
         damage: damage::signs(old.capture.tools(), new.capture.tools(), &pairing),
         notes,
     }

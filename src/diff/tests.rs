@@ -32,15 +32,6 @@ fn causes(comparison: &Comparison) -> Vec<String> {
         .collect()
 }
 
-fn breaking(old: Value, new: Value) -> Vec<String> {
-    let list = |parameter| json!([{"name": "t", "inputSchema": {"type": "object", "properties": {"p": parameter}, "$defs": {"s": {"type": "string"}}}}]);
-    compared(&list(old), &list(new))
-        .breaking
-        .into_iter()
-        .map(|change| change.message)
-        .collect()
-}
-
 proptest! {
     #![proptest_config(seeded(200))]
 
@@ -134,55 +125,6 @@ fn instructions_that_one_side_does_not_record_are_no_growth() {
     );
     assert_eq!(comparison.delta, 0);
     assert_eq!(comparison.notes, [Note::InstructionsOnOneSide]);
-}
-
-#[test]
-fn narrowing_breaks_and_widening_does_not() {
-    let nullable = |schema: Value| json!({"anyOf": [schema, {"type": "null"}]});
-    let string = json!({"type": "string"});
-    let two = json!({"enum": ["a", "b"]});
-    let one = json!({"type": "string", "enum": ["a"]});
-    for (wide, narrow, message) in [
-        (
-            json!({"type": "number"}),
-            json!({"type": "integer"}),
-            "parameter `p` no longer accepts `number`",
-        ),
-        (
-            nullable(string.clone()),
-            string.clone(),
-            "parameter `p` no longer accepts `null`",
-        ),
-        (
-            nullable(two.clone()),
-            nullable(one.clone()),
-            "parameter `p` no longer accepts `\"b\"`",
-        ),
-        (
-            string.clone(),
-            one.clone(),
-            "parameter `p` now accepts only `\"a\"`",
-        ),
-        (
-            json!({"items": two}),
-            json!({"items": one}),
-            "parameter `p[]` no longer accepts `\"b\"`",
-        ),
-        (
-            json!({"properties": {"q": {}}}),
-            json!({"properties": {"q": {}}, "required": ["q"]}),
-            "parameter `p.q` is newly required",
-        ),
-        (
-            json!({"properties": {"q": {}}}),
-            json!({"properties": {}}),
-            "parameter `p.q` was removed",
-        ),
-    ] {
-        assert_eq!(breaking(wide.clone(), narrow.clone()), [message]);
-        assert_eq!(breaking(narrow, wide), [""; 0]);
-    }
-    assert_eq!(breaking(string, json!({"$ref": "#/$defs/s"})), [""; 0]);
 }
 
 #[test]

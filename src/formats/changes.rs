@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::converted;
+use crate::base::json::Json;
 use crate::diff::{self, Change};
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -54,6 +55,9 @@ pub struct Breaking {
     pub tool: String,
     pub path: String,
     pub message: String,
+    /// Arguments that the old schema accepts and the new one refuses, where there are any.
+    #[serde(default)]
+    pub example: Option<serde_json::Value>,
 }
 
 impl From<diff::Movement> for Movement {
@@ -116,6 +120,7 @@ impl From<&diff::Breaking> for Breaking {
             tool: change.tool.clone(),
             path: change.path.clone(),
             message: change.message.clone(),
+            example: change.example.as_ref().map(Json::to_value),
         }
     }
 }

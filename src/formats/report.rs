@@ -60,6 +60,10 @@ pub struct ServerReport {
     pub causes: Vec<Cause>,
     pub text_edits: Vec<TextEdit>,
     pub breaking: Vec<Breaking>,
+    /// Narrowings for which no example was found. They do not fail the gate.
+    pub may_break: Vec<Breaking>,
+    /// Changes that break no call, but that a reviewer must see.
+    pub cautions: Vec<String>,
     /// Signs that the list is broken, not leaner.
     pub damage: Vec<String>,
     pub violations: Vec<Violation>,
@@ -264,6 +268,8 @@ impl ServerReport {
             causes: converted(&comparison.causes),
             text_edits: converted(&comparison.text_edits),
             breaking: converted(&comparison.breaking),
+            may_break: converted(&comparison.may_break),
+            cautions: sentences(&comparison.cautions),
             damage: sentences(&comparison.damage),
             ..figures
         }

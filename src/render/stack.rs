@@ -156,7 +156,12 @@ fn details_of(stack: &StackReport, server: &Member, rows: usize) -> Vec<Block> {
     if clients_fail || server.delta.is_some() {
         blocks.extend(clients::news(&server.clients, clients_fail, rows));
     }
-    blocks.extend(details::breaking(&server.breaking, rows));
+    blocks.extend(report::breaking::blocks(
+        &server.breaking,
+        &server.may_break,
+        &server.cautions,
+        rows,
+    ));
     if let Some(findings) = list(server.findings.iter().map(details::finding)) {
         let title = format!(
             "Lint findings ({})",

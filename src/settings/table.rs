@@ -229,7 +229,7 @@ impl Key {
                 place: Place::Server,
                 commands: GATE,
                 default: "`false`",
-                help: "Fail when a tool or a parameter is removed, renamed, narrowed or newly required.",
+                help: "Fail when a change breaks callers, as a removed tool, a narrowed parameter or a removed output field does.",
             },
             Self::FailOnLint => Setting {
                 name: "fail-on-lint",

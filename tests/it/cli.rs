@@ -181,7 +181,7 @@ fn diff_explains_and_check_judges() {
     );
     assert_eq!(
         server["breaking"],
-        json!([{"tool": "gone", "path": "", "message": "removed"}])
+        json!([{"tool": "gone", "path": "", "message": "removed", "example": null}])
     );
     folder
         .run("diff old.json new.json --format markdown")

@@ -4,7 +4,7 @@
 use std::cell::OnceCell;
 use std::collections::HashMap;
 
-use super::{Json, pointer};
+use super::{Json, Text, pointer};
 use crate::base::size_limits::POINTER_BYTES;
 
 /// The members of a tool that hold a schema.
@@ -160,6 +160,45 @@ impl<'a> Resolver<'a> {
         });
         anchors.get(anchor).copied()
     }
+}
+
+/// Whether two schemas are the same but for keywords that only describe, and for the order of keys.
+pub fn differ_only_in_notes(one: &Json, other: &Json) -> bool {
+    const NOTES: [&str; 6] = [
+        "description",
+        "title",
+        "default",
+        "examples",
+        "$comment",
+        "$schema",
+    ];
+    let (Some(members), Some(others)) = (one.as_object(), other.as_object()) else {
+        return one == other;
+    };
+    let is_a_rule = |keyword: &&Text| !NOTES.contains(&keyword.as_str());
+    let is_the_same = |keyword: &Text| match (&members[keyword], others.get(keyword)) {
+        (_, None) => false,
+        (Json::Object(named), Some(Json::Object(now))) if NAMED.contains(&keyword.as_str()) => {
+            named.len() == now.len()
+                && named.iter().all(|(name, schema)| {
+                    now.get(name)
+                        .is_some_and(|now| differ_only_in_notes(schema, now))
+                })
+        }
+        (Json::Array(list), Some(Json::Array(now))) if UNNAMED.contains(&keyword.as_str()) => {
+            list.len() == now.len()
+                && list
+                    .iter()
+                    .zip(now)
+                    .all(|(schema, now)| differ_only_in_notes(schema, now))
+        }
+        (schema, Some(now)) if UNNAMED.contains(&keyword.as_str()) => {
+            differ_only_in_notes(schema, now)
+        }
+        (value, Some(now)) => value == now,
+    };
+    members.keys().filter(is_a_rule).count() == others.keys().filter(is_a_rule).count()
+        && members.keys().filter(is_a_rule).all(is_the_same)
 }
 
 /// The names that `type` allows, whether it is one name or a list.

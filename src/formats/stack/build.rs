@@ -185,6 +185,8 @@ fn member(review: &StackReview, index: usize, load: Option<&Load>, stack_total: 
     if let Some(comparison) = change.and_then(|change| change.comparison.as_ref()) {
         published.tool_changes = Some(converted(&comparison.tool_changes));
         published.breaking = converted(&comparison.breaking);
+        published.may_break = converted(&comparison.may_break);
+        published.cautions = sentences(&comparison.cautions);
         published.damage = sentences(&comparison.damage);
     }
     published

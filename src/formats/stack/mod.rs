@@ -75,6 +75,8 @@ pub struct Member {
     /// `None` unless the baseline holds this server's list.
     pub tool_changes: Option<Vec<ToolChange>>,
     pub breaking: Vec<Breaking>,
+    pub may_break: Vec<Breaking>,
+    pub cautions: Vec<String>,
     pub damage: Vec<String>,
     /// The lint findings that fail the gate.
     pub findings: Vec<Finding>,

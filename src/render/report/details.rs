@@ -2,39 +2,15 @@
 
 use super::causes::{self, change_name, place};
 use super::violations;
-use crate::base::words::{plural, quoted, series, signed, thousands};
+use crate::base::words::{quoted, series, signed, thousands};
 use crate::formats::advice::{Finding, Suggestion};
-use crate::formats::changes::{Breaking, TextEdit, ToolChange};
+use crate::formats::changes::{TextEdit, ToolChange};
 use crate::formats::clients::ClientReport;
 use crate::formats::report::ServerReport;
 use crate::gate::Rule;
 use crate::list::capture::within_tool;
 use crate::render::clients;
 use crate::render::document::{Block, list, paragraph, table};
-
-/// One item for each tool. They are folded when there are many, under a title that gives their
-/// number.
-pub fn breaking(changes: &[Breaking], rows: usize) -> Vec<Block> {
-    let by_tool = changes.chunk_by(|one, other| one.tool == other.tool);
-    let items: Vec<_> = by_tool
-        .map(|changes| {
-            format!(
-                "{}: {}",
-                quoted(&changes[0].tool),
-                series(changes.iter().map(|change| change.message.clone()), 6)
-            )
-        })
-        .collect();
-    let title = plural(changes.len(), "breaking change");
-    match items.len() {
-        0 => Vec::new(),
-        count if count <= rows => [crate::render::document::led(&format!("{title}:"), "")]
-            .into_iter()
-            .chain(list(items))
-            .collect(),
-        _ => vec![Block::Folded(title, list(items).into_iter().collect())],
-    }
-}
 
 pub fn folded(server: &ServerReport, rows: usize) -> Vec<Block> {
     let edits = (!server.text_edits.is_empty())

@@ -1,5 +1,6 @@
 //! The gate's report: the verdict and the delta first, then what to do, then the details.
 
+pub mod breaking;
 pub mod causes;
 pub mod details;
 pub mod violations;
@@ -169,7 +170,12 @@ fn body(server: &ServerReport, rows: usize) -> Vec<Block> {
             .map(|by| violations::acceptance(by, &server.waived)),
     );
     blocks.extend(causes::summary(&server.causes, rows));
-    blocks.extend(details::breaking(&server.breaking, rows));
+    blocks.extend(breaking::blocks(
+        &server.breaking,
+        &server.may_break,
+        &server.cautions,
+        rows,
+    ));
     blocks.extend(list(
         violations::notes(server).chain(server.warnings.iter().cloned()),
     ));

@@ -1,0 +1,107 @@
+//! Changes that break a tool's callers.
+
+mod inputs;
+mod narrowing;
+mod objects;
+mod outputs;
+mod patterns;
+mod samples;
+mod scalars;
+mod shape;
+mod suspicion;
+
+use super::pairing::Pairing;
+use super::{Breaking, Caution};
+use crate::base::json::Json;
+use crate::base::words::quoted;
+use crate::list::capture::{is_app_only, tool_name};
+
+#[derive(Default)]
+pub struct Findings {
+    pub breaking: Vec<Breaking>,
+    /// Narrowings for which no example was found. They do not fail the gate.
+    pub may_break: Vec<Breaking>,
+    pub cautions: Vec<Caution>,
+}
+
+pub fn find(old: &[Json], new: &[Json], pairing: &Pairing) -> Findings {
+    let mut findings = Findings::default();
+    for &from in &pairing.removed {
+        findings
+            .breaking
+            .push(Breaking::new(tool_name(&old[from]), "", "removed"));
+    }
+    let mut inputs = inputs::Inputs::default();
+    for &(from, to) in &pairing.changed {
+        let before = &old[from];
+        let after = &new[to];
+        let tool = tool_name(before);
+        findings.breaking.extend(changes_in_reach(before, after));
+        let [old_input, new_input] =
+            [before, after].map(|tool| tool.get("inputSchema").unwrap_or(&Json::Null));
+        inputs.compare(tool, old_input, new_input, &mut findings);
+        outputs::compare(
+            tool,
+            before.given("outputSchema"),
+            after.given("outputSchema"),
+            &mut findings,
+        );
+        findings.cautions.extend(change_in_effects(before, after));
+    }
+    findings
+}
+
+/// Changes after which a caller cannot reach the tool as it did.
+fn changes_in_reach(before: &Json, after: &Json) -> Vec<Breaking> {
+    let tool = tool_name(before);
+    let needs_a_task =
+        |tool: &Json| tool.at("/execution/taskSupport").and_then(Json::as_str) == Some("required");
+    let mut changes = Vec::new();
+    if tool != tool_name(after) {
+        changes.push(Breaking::new(
+            tool,
+            "/name",
+            &format!("renamed to {}", quoted(tool_name(after))),
+        ));
+    }
+    if is_app_only(after) && !is_app_only(before) {
+        changes.push(Breaking::new(
+            tool,
+            "/_meta/ui/visibility",
+            "is now only for apps, so a model cannot call it",
+        ));
+    }
+    if needs_a_task(after) && !needs_a_task(before) {
+        changes.push(Breaking::new(
+            tool,
+            "/execution/taskSupport",
+            "must now be called as a task",
+        ));
+    }
+    changes
+}
+
+/// MCP takes a tool to be destructive unless it says that it is read-only or not destructive.
+fn change_in_effects(before: &Json, after: &Json) -> Option<Caution> {
+    let hint = |tool: &Json, name: &str, value: bool| {
+        tool.get("annotations").and_then(|hints| hints.get(name)) == Some(&Json::Bool(value))
+    };
+    let is_read_only = |tool: &Json| hint(tool, "readOnlyHint", true);
+    let is_destructive = |tool: &Json| !is_read_only(tool) && !hint(tool, "destructiveHint", false);
+    let tool = tool_name(after).to_owned();
+    if is_read_only(before) && !is_read_only(after) {
+        Some(Caution::NoLongerReadOnly {
+            tool,
+            is_destructive: is_destructive(after),
+        })
+    } else if is_destructive(after) && !is_destructive(before) {
+        Some(Caution::NowDestructive { tool })
+    } else {
+        None
+    }
+}
+
+#[cfg(test)]
+mod random_edits;
+#[cfg(test)]
+mod tests;

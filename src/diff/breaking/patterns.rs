@@ -1,0 +1,195 @@
+//! Finds the shortest string that matches some patterns and fails others.
+//!
+//! Each pattern becomes an automaton, and a breadth-first search runs all of them at once. So two
+//! patterns are compared by what they match, and not by how they are written.
+
+use std::cell::RefCell;
+use std::collections::{HashMap, HashSet, VecDeque};
+use std::rc::Rc;
+
+use regex_automata::hybrid::LazyStateID;
+use regex_automata::hybrid::dfa::{Cache, DFA};
+use regex_automata::nfa::thompson;
+use regex_automata::util::start;
+use regex_automata::{Anchored, MatchKind};
+
+const MOST_STATES: usize = 20_000;
+const AUTOMATON_BYTES: usize = 1 << 20;
+/// Characters are tried in this order, so that an example is easy to read.
+const ALPHABET: &str = "abcdefghijklmnopqrstuvwxyz1234567890ABCDEFGHIJKLMNOPQRSTUVWXYZ-_. !\"#$%&'()*+,/:;<=>?@[\\]^`{|}~é\n";
+
+/// The pattern has a look-around or a back-reference, or the search is past its limit.
+pub struct TooComplex;
+
+/// Compiles each pattern once.
+#[derive(Default)]
+pub struct Patterns(RefCell<HashMap<String, Option<Rc<Automaton>>>>);
+
+struct Automaton {
+    dfa: DFA,
+    cache: RefCell<Cache>,
+}
+
+impl Automaton {
+    fn new(pattern: &str) -> Option<Self> {
+        let translated = jsonschema_regex::to_rust_regex(pattern).ok()?;
+        // Clearing the cache would change the meaning of the states that a search holds.
+        let config = DFA::config()
+            .match_kind(MatchKind::All)
+            .minimum_cache_clear_count(Some(0));
+        let dfa = DFA::builder()
+            .configure(config)
+            .thompson(thompson::Config::new().nfa_size_limit(Some(AUTOMATON_BYTES)))
+            // A JSON Schema pattern may match anywhere in the string.
+            .build(&format!("(?s:.*)(?:{translated})(?s:.*)$"))
+            .ok()?;
+        Some(Self {
+            cache: RefCell::new(dfa.create_cache()),
+            dfa,
+        })
+    }
+
+    fn start(&self) -> Result<LazyStateID, TooComplex> {
+        let config = start::Config::new().anchored(Anchored::Yes);
+        self.dfa
+            .start_state(&mut self.cache.borrow_mut(), &config)
+            .map_err(|_| TooComplex)
+    }
+
+    fn after(&self, mut state: LazyStateID, text: &str) -> Result<LazyStateID, TooComplex> {
+        for byte in text.bytes() {
+            state = self
+                .dfa
+                .next_state(&mut self.cache.borrow_mut(), state, byte)
+                .map_err(|_| TooComplex)?;
+        }
+        Ok(state)
+    }
+
+    fn accepts(&self, state: LazyStateID) -> Result<bool, TooComplex> {
+        let end = self
+            .dfa
+            .next_eoi_state(&mut self.cache.borrow_mut(), state)
+            .map_err(|_| TooComplex)?;
+        Ok(end.is_match())
+    }
+}
+
+impl Patterns {
+    fn automaton(&self, pattern: &str) -> Result<Rc<Automaton>, TooComplex> {
+        let mut compiled = self.0.borrow_mut();
+        let automaton = compiled
+            .entry(pattern.to_owned())
+            .or_insert_with(|| Automaton::new(pattern).map(Rc::new));
+        automaton.clone().ok_or(TooComplex)
+    }
+
+    pub fn matches(&self, pattern: &str, text: &str) -> Result<bool, TooComplex> {
+        let automaton = self.automaton(pattern)?;
+        automaton.accepts(automaton.after(automaton.start()?, text)?)
+    }
+
+    /// The shortest string of at least `shortest` characters that matches all of `wanted` and none
+    /// of `unwanted`. `None` if there is no such string.
+    pub fn find(
+        &self,
+        wanted: &[&str],
+        unwanted: &[&str],
+        shortest: usize,
+    ) -> Result<Option<String>, TooComplex> {
+        if wanted.is_empty() && unwanted.is_empty() {
+            return Ok(Some("a".repeat(shortest)));
+        }
+        let automata: Vec<_> = wanted
+            .iter()
+            .chain(unwanted)
+            .map(|pattern| self.automaton(pattern))
+            .collect::<Result<_, _>>()?;
+        let letters = distinct_letters(&automata);
+        let start: Vec<_> = automata
+            .iter()
+            .map(|automaton| automaton.start())
+            .collect::<Result<_, _>>()?;
+        // Each step holds the step before it and the letter between them, to spell the string at the end.
+        let mut steps = vec![(0, "")];
+        let mut seen = HashSet::from([(start.clone(), 0)]);
+        let mut open = VecDeque::from([(start, 0, 0)]);
+        while let Some((states, length, step)) = open.pop_front() {
+            let mut is_found = length >= shortest;
+            for (index, (automaton, state)) in automata.iter().zip(&states).enumerate() {
+                is_found &= automaton.accepts(*state)? == (index < wanted.len());
+            }
+            if is_found {
+                return Ok(Some(spelt(&steps, step)));
+            }
+            for letter in &letters {
+                let next = automata
+                    .iter()
+                    .zip(&states)
+                    .map(|(automaton, state)| automaton.after(*state, letter));
+                let next: Vec<_> = next.collect::<Result<_, _>>()?;
+                if next[..wanted.len()].iter().any(|state| state.is_dead()) {
+                    continue;
+                }
+                let is_new = seen.insert((next.clone(), shortest.min(length + 1)));
+                if is_new {
+                    open.push_back((next, length + 1, steps.len()));
+                    steps.push((step, letter));
+                }
+            }
+            if steps.len() > MOST_STATES {
+                return Err(TooComplex);
+            }
+        }
+        Ok(None)
+    }
+}
+
+/// One letter for each group that all the automata treat alike.
+fn distinct_letters(automata: &[Rc<Automaton>]) -> Vec<&'static str> {
+    let mut letters = indexmap::IndexMap::new();
+    for letter in ALPHABET.split_inclusive(|_| true) {
+        let classes = automata.iter().flat_map(|automaton| {
+            letter
+                .bytes()
+                .map(|byte| automaton.dfa.byte_classes().get(byte))
+        });
+        letters.entry(classes.collect::<Vec<_>>()).or_insert(letter);
+    }
+    letters.into_values().collect()
+}
+
+fn spelt(steps: &[(usize, &str)], mut step: usize) -> String {
+    let mut letters = Vec::new();
+    while step > 0 {
+        letters.push(steps[step].1);
+        step = steps[step].0;
+    }
+    letters.into_iter().rev().collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn find(wanted: &[&str], unwanted: &[&str], shortest: usize) -> Option<String> {
+        Patterns::default()
+            .find(wanted, unwanted, shortest)
+            .ok()
+            .unwrap()
+    }
+
+    #[test]
+    fn finds_the_shortest_string_that_tells_two_patterns_apart() {
+        assert_eq!(find(&["^[a-z]+$"], &["^[a-m]+$"], 0).unwrap(), "n");
+        assert_eq!(find(&[r"^\d{4}-\d\d$"], &[], 0).unwrap(), "1111-11");
+        assert_eq!(find(&["b"], &[], 3).unwrap(), "aab");
+    }
+
+    #[test]
+    fn another_spelling_or_a_wider_pattern_leaves_no_string() {
+        assert_eq!(find(&["^[0-9][0-9]*$"], &[r"^\d+$"], 0), None);
+        assert_eq!(find(&["^ab$"], &["a"], 0), None);
+        assert!(Patterns::default().find(&["(?!a)"], &[], 0).is_err());
+    }
+}
