@@ -9,6 +9,13 @@ use crate::clients::{Assessment, Problem};
 pub struct IgnoreList(pub Vec<String>);
 
 impl IgnoreList {
+    /// The name under which a tool's breaking changes are ignored.
+    pub const BREAKING: &str = "breaking";
+
+    pub fn covers_breaking_changes(&self, tool: &str) -> bool {
+        self.covers(Self::BREAKING, Some(tool))
+    }
+
     pub fn covers_problem(&self, problem: &Problem) -> bool {
         self.covers(problem.rule.id(), problem.tool.as_deref())
     }

@@ -47,6 +47,12 @@ impl Comparison {
         !(self.tool_changes.is_empty() && self.text_edits.is_empty())
     }
 
+    /// Forgets the breaking changes of the tools that promise no stability.
+    pub fn exempt(&mut self, is_exempt: impl Fn(&str) -> bool) {
+        self.breaking.retain(|change| !is_exempt(&change.tool));
+        self.may_break.retain(|change| !is_exempt(&change.tool));
+    }
+
     pub fn percent(&self) -> f64 {
         100.0 * self.delta as f64 / self.base as f64
     }

@@ -84,15 +84,14 @@ impl<'a> Review<'a> {
         let basis = limits.basis;
         let earlier = baseline.map(|baseline| (&baseline.counted, baseline.delivery));
         let compared = baseline.map(|baseline| {
-            (
-                baseline,
-                diff::compare(
-                    &baseline.counted,
-                    &observation.counted,
-                    basis.for_server(name),
-                    secrets,
-                ),
-            )
+            let mut comparison = diff::compare(
+                &baseline.counted,
+                &observation.counted,
+                basis.for_server(name),
+                secrets,
+            );
+            comparison.exempt(|tool| limits.ignore.covers_breaking_changes(tool));
+            (baseline, comparison)
         });
         let mut warnings: Vec<_> = observation
             .facts

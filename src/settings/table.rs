@@ -34,8 +34,7 @@ pub const LAUNCH: &[&str] = &[
 const HISTORY: &[&str] = &["check", "action"];
 const GATE: &[&str] = &["check", "stack", "action"];
 const COMPARE: &[&str] = &["check", "diff", "stack", "action"];
-const ANALYSIS: &[&str] = &["check", "profile", "stack", "action"];
-const CLIENTS: &[&str] = &["check", "diff", "profile", "stack", "action"];
+const ANALYSIS: &[&str] = &["check", "diff", "profile", "stack", "action"];
 const BADGE: &[&str] = &["measure", "sweep", "site", "action"];
 const COST: &[&str] = &["profile", "stack", "site", "action"];
 const MODELS: &[&str] = &["profile", "action"];
@@ -251,7 +250,7 @@ impl Key {
                 name: "clients",
                 value_type: ValueType::Clients,
                 place: Place::Server,
-                commands: CLIENTS,
+                commands: ANALYSIS,
                 default: "`all`",
                 help: "The clients to report on and gate for: `claude-code`, `codex`, `gemini-cli`, `opencode` and `vscode`; and, for programs that pass tools straight to a provider, `anthropic-api`, `openai-api` and `gemini-api`.",
             },
@@ -269,7 +268,7 @@ impl Key {
                 place: Place::Server,
                 commands: ANALYSIS,
                 default: "",
-                help: "Lint rules, client rules and savings to silence, as `rule` or `rule:tool-glob`.",
+                help: "Lint rules, client rules and savings to silence, as `rule` or `rule:tool-glob`. `breaking:beta_*` exempts those tools from `fail-on-breaking`.",
             },
             Self::Probes => Setting {
                 name: "probes",

@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use strum::IntoEnumIterator;
 
+use crate::analysis::ignore::IgnoreList;
 use crate::analysis::{lint, savings};
 use crate::base::words::{nearest, quoted};
 use crate::clients::{Client, ClientRule};
@@ -361,6 +362,7 @@ fn rule(entry: &str) -> Result<String, String> {
             .map(|rule| rule.id)
             .chain(savings::RULES.iter().map(|rule| rule.id))
             .chain(ClientRule::iter().map(ClientRule::id))
+            .chain([IgnoreList::BREAKING])
     };
     let (id, glob) = entry
         .split_once(':')

@@ -6,6 +6,7 @@ use serde_json::{Value, json};
 use strum::IntoEnumIterator;
 
 use super::copies::inputs;
+use crate::analysis::ignore::IgnoreList;
 use crate::analysis::{lint, savings};
 use crate::clients::ClientRule;
 use crate::formats::history::HistoryFile;
@@ -64,6 +65,7 @@ pub fn interface() -> BTreeSet<String> {
             .map(|rule| rule.id)
             .chain(savings::RULES.iter().map(|rule| rule.id))
             .chain(ClientRule::iter().map(ClientRule::id))
+            .chain([IgnoreList::BREAKING])
             .map(|id| format!("rule {id}")),
     );
     let upstream = yaml("upstream/action.yml");

@@ -1,10 +1,11 @@
 //! How a stack has changed since a saved stack report.
 
 use super::Member;
+use crate::analysis::ignore::IgnoreList;
 use crate::base::secrets::Secrets;
 use crate::clients::{Basis, Meter};
 use crate::diff::{self, Comparison};
-use crate::gate::{Growth, Warning};
+use crate::gate::{Growth, Limits, Warning};
 use crate::list::count::Counted;
 
 /// One server of the saved report.
@@ -77,9 +78,10 @@ impl StackChange {
     pub fn new(
         members: &[Member],
         baseline: &[EarlierServer],
-        basis: Basis,
+        limits: &Limits,
         secrets: &Secrets,
     ) -> Self {
+        let basis = limits.basis;
         let mut warnings = Vec::new();
         let baseline_tokens: Option<i64> = baseline
             .iter()
@@ -102,11 +104,15 @@ impl StackChange {
             {
                 instructions_left_out.push(member.name.clone());
             }
-            changes.push(
-                member
-                    .counted()
-                    .map(|now| member_change(earlier, now, view.for_server(&member.name), secrets)),
-            );
+            changes.push(member.counted().map(|now| {
+                member_change(
+                    earlier,
+                    now,
+                    view.for_server(&member.name),
+                    &limits.ignore,
+                    secrets,
+                )
+            }));
         }
         if !instructions_left_out.is_empty() {
             warnings.push(Warning::StackInstructionsLeftOut(instructions_left_out));
@@ -133,6 +139,7 @@ fn member_change(
     earlier: Option<&EarlierList>,
     now: &Counted,
     meter: Meter,
+    ignore: &IgnoreList,
     secrets: &Secrets,
 ) -> MemberChange {
     match earlier {
@@ -148,7 +155,8 @@ fn member_change(
             }
         }
         Some(EarlierList::Whole(before)) => {
-            let comparison = diff::compare(before, now, meter, secrets);
+            let mut comparison = diff::compare(before, now, meter, secrets);
+            comparison.exempt(|tool| ignore.covers_breaking_changes(tool));
             MemberChange {
                 growth: Growth::from(&comparison),
                 comparison: Some(comparison),

@@ -122,8 +122,7 @@ impl<'a> StackReview<'a> {
             candidates.push(candidate);
         }
 
-        let change =
-            baseline.map(|baseline| StackChange::new(members, baseline, limits.basis, secrets));
+        let change = baseline.map(|baseline| StackChange::new(members, baseline, limits, secrets));
         let mut warnings = Vec::new();
         if let Some(change) = &change {
             warnings.extend_from_slice(&change.warnings);
