@@ -90,6 +90,12 @@ pub enum Caution {
     NoLongerReadOnly { tool: String, is_destructive: bool },
     #[error("{} is now destructive. Users who have approved it did not agree to that.", quoted(.tool))]
     NowDestructive { tool: String },
+    #[error("The list of {kind} shrank from {before} to {after}.")]
+    ListShrank {
+        kind: &'static str,
+        before: i64,
+        after: i64,
+    },
 }
 
 /// A sign that a list shrank because the server is broken.

@@ -15,6 +15,7 @@ pub use changes::{
 use crate::base::secrets::Secrets;
 use crate::clients::Meter;
 use crate::list::count::Counted;
+use crate::list::observation::SideCounts;
 use pairing::Pairing;
 
 pub struct Comparison {
@@ -125,6 +126,26 @@ pub fn compare(old: &Counted, new: &Counted, meter: Meter, secrets: &Secrets) ->
         damage: damage::signs(old.capture.tools(), new.capture.tools(), &pairing),
         notes,
     }
+}
+
+pub fn shrunken_lists(old: &SideCounts, new: &SideCounts) -> Vec<Caution> {
+    let mut cautions = Vec::new();
+    for (key, kind) in [
+        ("prompts", "prompts"),
+        ("resources", "resources"),
+        ("resourceTemplates", "resource templates"),
+    ] {
+        if let (Some(&before), Some(&after)) = (old.get(key), new.get(key))
+            && after < before
+        {
+            cautions.push(Caution::ListShrank {
+                kind,
+                before,
+                after,
+            });
+        }
+    }
+    cautions
 }
 
 /// The largest change first.

@@ -45,6 +45,8 @@ struct Line {
     probes: Vec<ProbeSize>,
     #[serde(default, skip_serializing_if = "Delivery::is_usual")]
     delivery: Delivery,
+    #[serde(default, skip_serializing_if = "observation::SideCounts::is_empty")]
+    other_lists: observation::SideCounts,
     verdict: Verdict,
     published: bool,
     badge_label: String,
@@ -153,6 +155,7 @@ impl From<&Entry> for Line {
             limits_id: None,
             probes: converted(&entry.probes),
             delivery: entry.delivery.into(),
+            other_lists: entry.side_counts.clone(),
             verdict: entry.verdict,
             published: entry.published,
             badge_label: entry.badge_label.clone(),
@@ -187,6 +190,7 @@ impl From<Line> for Entry {
             limits: Arc::new(line.limits.unwrap_or_default().into()),
             probes: line.probes.into_iter().map(probe).collect(),
             delivery: line.delivery.into(),
+            side_counts: line.other_lists,
             verdict: line.verdict,
             published: line.published,
             badge_label: line.badge_label,

@@ -279,6 +279,7 @@ impl ServerReport {
         self.verdict != Verdict::Pass
             || self.baseline.is_none()
             || self.has_edits()
+            || !self.cautions.is_empty()
             || self.clients.iter().any(ClientReport::has_new_problems)
             || !self.limit_changes.is_empty()
     }

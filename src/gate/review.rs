@@ -14,7 +14,7 @@ use crate::base::secrets::Secrets;
 use crate::clients::Basis;
 use crate::diff::{self, Comparison};
 use crate::list::count::{Counted, Tokenizer};
-use crate::list::observation::{Delivery, Observation, ProbeSize};
+use crate::list::observation::{Delivery, Observation, ProbeSize, SideCounts};
 
 const SUGGESTIONS_SHOWN: usize = 10;
 const GROWN_TOOLS_ADVISED: usize = 3;
@@ -25,6 +25,7 @@ const NOTABLE_FALL: f64 = 2.0;
 pub struct Baseline {
     pub counted: Counted,
     pub delivery: Delivery,
+    pub side_counts: SideCounts,
     pub origin: BaselineOrigin,
 }
 
@@ -60,6 +61,7 @@ impl Baseline {
         Self {
             counted,
             delivery: facts.delivery,
+            side_counts: facts.side_counts(),
             origin: BaselineOrigin::Given(source),
         }
     }
@@ -91,6 +93,10 @@ impl<'a> Review<'a> {
                 secrets,
             );
             comparison.exempt(|tool| limits.ignore.covers_breaking_changes(tool));
+            comparison.cautions.extend(diff::shrunken_lists(
+                &baseline.side_counts,
+                &observation.facts.side_counts(),
+            ));
             (baseline, comparison)
         });
         let mut warnings: Vec<_> = observation

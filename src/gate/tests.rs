@@ -33,6 +33,7 @@ fn rules(
     let baseline = Baseline {
         counted: list(before.0),
         delivery: Default::default(),
+        side_counts: Default::default(),
         origin,
     };
     let observation = Observation {

@@ -45,6 +45,9 @@ pub struct SideList {
     pub tokens: Option<i64>,
 }
 
+/// By the `kind` of a [`SideList`].
+pub type SideCounts = std::collections::BTreeMap<String, i64>;
+
 /// The size of one answer. Its content is never kept.
 #[derive(Clone, Debug, PartialEq)]
 pub struct ProbeSize {
@@ -113,6 +116,20 @@ impl Status {
 }
 
 impl Facts {
+    /// How many prompts, resources and templates there are, as far as that is known. A server that
+    /// was asked and offers no such list has none.
+    pub fn side_counts(&self) -> SideCounts {
+        let mut counts = SideCounts::new();
+        for kind in ["prompts", "resources", "resourceTemplates"] {
+            let count = match self.side_lists.iter().find(|list| list.kind == kind) {
+                Some(list) => list.count,
+                None => self.protocol_version.as_ref().map(|_| 0),
+            };
+            counts.extend(count.map(|count| (kind.to_owned(), count)));
+        }
+        counts
+    }
+
     pub fn status(&self) -> Status {
         if self.dynamic {
             Status::Dynamic

@@ -2,7 +2,9 @@
 
 use serde_json::json;
 
-use crate::support::Folder;
+use crate::support::project::Project;
+use crate::support::servers::script;
+use crate::support::{Folder, has};
 
 #[test]
 fn a_narrowing_fails_with_its_call_unless_its_tool_is_exempt() {
@@ -28,4 +30,44 @@ fn a_narrowing_fails_with_its_call_unless_its_tool_is_exempt() {
         .exits(0)
         .never_says("breaking change");
     check("--ignore breaking:alpha_*").exits(1);
+}
+
+#[test]
+fn a_prompt_list_that_shrinks_is_news_but_does_not_fail() {
+    let server = |prompts: &str| {
+        script(&format!(
+            r#"capabilities='{{"tools":{{}},"prompts":{{}}}}'; on_other() {{ {prompts}; }}"#
+        ))
+    };
+    let project =
+        Project::with_config("command: sh server.sh\nlaunches: 1\nfail-on-breaking: true");
+    project.commit(
+        "main",
+        &[(
+            "server.sh",
+            &server(r#"reply '{"prompts":[{"name":"a"},{"name":"b"}]}'"#),
+        )],
+    );
+    project.push("main").run().exits(0);
+    project.commit(
+        "fewer",
+        &[(
+            "server.sh",
+            &server(r#"reply '{"prompts":[{"name":"a"}]}'"#),
+        )],
+    );
+    let number = project.open("fewer", "main");
+    project.pull_request(number).run().exits(0);
+    has(
+        &project.comment(number),
+        "The list of prompts shrank from 2 to 1.",
+    );
+
+    project.commit("fewer", &[("server.sh", &server("refuse -32603 down"))]);
+    project
+        .pull_request(number)
+        .run()
+        .exits(0)
+        .ran
+        .never_says("shrank");
 }

@@ -125,6 +125,7 @@ fn entry(
         limits: server.server.settings.limits.clone().into(),
         probes: observation.facts.probes.clone(),
         delivery: observation.facts.delivery,
+        side_counts: observation.facts.side_counts(),
         client_tokens: judged.basis.client().and(judged.total_tokens),
         breaking_changes: judged.breaking.len(),
         verdict: judged.verdict,

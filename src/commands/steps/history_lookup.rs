@@ -189,6 +189,7 @@ async fn load(
     Ok(Baseline {
         counted,
         delivery: entry.delivery,
+        side_counts: entry.side_counts.clone(),
         origin,
     })
 }

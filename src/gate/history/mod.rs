@@ -14,7 +14,7 @@ pub use steps::{Merge, Steps};
 use crate::clients::Basis;
 use crate::gate::{Limits, Verdict};
 use crate::list::count::{Counted, hashes};
-use crate::list::observation::{Delivery, ProbeSize};
+use crate::list::observation::{Delivery, ProbeSize, SideCounts};
 
 const CAPTURES_KEPT: usize = 100;
 
@@ -40,6 +40,7 @@ pub struct Entry {
     pub limits: Arc<Limits>,
     pub probes: Vec<ProbeSize>,
     pub delivery: Delivery,
+    pub side_counts: SideCounts,
     pub verdict: Verdict,
     /// The step succeeded.
     pub published: bool,
@@ -65,6 +66,7 @@ impl Entry {
             limits: Arc::default(),
             probes: Vec::new(),
             delivery: Delivery::default(),
+            side_counts: SideCounts::new(),
             verdict: Verdict::Pass,
             published: true,
             badge_label,
@@ -115,6 +117,12 @@ impl Entry {
             && self.instructions_sha256 == other.instructions_sha256
             && self.limits == other.limits
             && self.delivery == other.delivery
+            && self.side_counts.iter().all(|(kind, count)| {
+                other
+                    .side_counts
+                    .get(kind)
+                    .is_none_or(|other| other == count)
+            })
             && (self.verdict, self.published) == (other.verdict, other.published)
             && (self.total_tokens, &self.badge_label) == (other.total_tokens, &other.badge_label)
     }
