@@ -74,8 +74,9 @@ def gemini_cli(home, model_url, server, _):
     settings = {"security": {"auth": {"selectedType": "gemini-api-key"}}, "mcpServers": {"my-srv": entry}}
     write(home / ".gemini/settings.json", json.dumps(settings))
     variables = {"GOOGLE_GEMINI_BASE_URL": model_url, "GEMINI_API_KEY": "dummy", "GEMINI_CLI_NO_RELAUNCH": "true"}
+    # Without --yolo, a run with -p leaves out any tool that has the name of a built-in one that writes.
     script = MODULES / "@google/gemini-cli/bundle/gemini.js"
-    return ["node", script, "--skip-trust", "-m", "gemini-2.5-pro", "-p", "hi"], variables
+    return ["node", script, "--skip-trust", "--yolo", "-m", "gemini-2.5-pro", "-p", "hi"], variables
 
 
 def opencode(home, model_url, server, _):
