@@ -93,8 +93,8 @@ inputs:
       `wire`.
   fail-on-breaking:
     description: >-
-      Fail when a tool or a parameter is removed, renamed, narrowed or newly required. Default:
-      `false`.
+      Fail when a change breaks callers, as a removed tool, a narrowed parameter or a removed output
+      field does. Default: `false`.
   fail-on-lint:
     description: >-
       Fail on lint findings of this level or graver: `error`, `warning` or `info`. Default: `off`.
@@ -113,6 +113,7 @@ inputs:
   ignore:
     description: >-
       Lint rules, client rules and savings to silence, as `rule` or `rule:tool-glob`.
+      `breaking:beta_*` exempts those tools from `fail-on-breaking`.
   allow-empty:
     description: >-
       Accept a server with no tools. Default: `false`.
