@@ -96,7 +96,17 @@ fn is_flag(word: &str) -> bool {
 /// A program, a path or a package with its version.
 fn is_name(word: &str) -> bool {
     let is_in_a_name = |c: char| c.is_ascii_alphanumeric() || "@/._-".contains(c);
-    !word.starts_with('-') && word.replace("==", "@").chars().all(is_in_a_name) && is_plain(word)
+    // An npm scope is often several words run together.
+    let unscoped = match word
+        .strip_prefix('@')
+        .and_then(|scoped| scoped.split_once('/'))
+    {
+        Some((_, name)) => name,
+        None => word,
+    };
+    !word.starts_with('-')
+        && word.replace("==", "@").chars().all(is_in_a_name)
+        && is_plain(unscoped)
 }
 
 fn withheld(word: &str, secrets: &mut Secrets) -> String {
