@@ -102,6 +102,4 @@ fn change_in_effects(before: &Json, after: &Json) -> Option<Caution> {
 }
 
 #[cfg(test)]
-mod random_edits;
-#[cfg(test)]
 mod tests;

@@ -3,7 +3,7 @@
 use fastrand::Rng;
 use serde_json::{Map, Value, json};
 
-use super::tests::findings;
+use super::findings;
 use crate::base::json::schema;
 use crate::testing::parsed;
 

@@ -1,10 +1,12 @@
+mod random_edits;
+
 use serde_json::{Value, json};
 
 use super::Findings;
 use crate::diff::{Breaking, pairing};
 use crate::testing::parsed;
 
-pub(super) fn findings(old: &Value, new: &Value) -> Findings {
+fn findings(old: &Value, new: &Value) -> Findings {
     let [old, new] = [old, new].map(|fields| {
         let mut tool = fields.clone();
         tool["name"] = "t".into();
