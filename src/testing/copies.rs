@@ -3,8 +3,11 @@
 
 use std::path::Path;
 
+use strum::IntoEnumIterator;
+
 use super::contract::{interface, read, recorded_interface};
 use crate::analysis::{lint, savings};
+use crate::clients::ClientRule;
 use crate::io::files;
 use crate::render;
 use crate::render::outputs::OUTPUTS;
@@ -139,6 +142,14 @@ fn rules_page() -> String {
     filled("docs/rules.md", &parts)
 }
 
+fn clients_page() -> String {
+    let rules = ClientRule::iter().map(|rule| [rule.id(), rule.fix()]);
+    filled(
+        "docs/clients.md",
+        &[("client rules", table(["Rule", "Fix"], rules))],
+    )
+}
+
 /// Lines are only ever added, so that a name cannot be dropped by generating the list again.
 fn added_interface() -> String {
     let mut text = read("tests/fixtures/interface-added.txt");
@@ -156,6 +167,7 @@ fn every_copy_is_current() {
         ("config.schema.json", render::json(&schema::config_schema())),
         ("docs/settings.md", settings_page()),
         ("docs/rules.md", rules_page()),
+        ("docs/clients.md", clients_page()),
         ("tests/fixtures/interface-added.txt", added_interface()),
     ];
     for (path, text) in copies {
