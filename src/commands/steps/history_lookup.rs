@@ -112,21 +112,18 @@ pub async fn look_up(
         .map(|entry| &entry.capture)
         .filter(|capture| !expired.contains(capture.as_str()));
     let expected: HashSet<_> = expected.chain(&lookup.captures).cloned().collect();
-    if expected != lookup.captures
-        && let Some(best) = nearest(
-            repository,
-            &Search::new(history, &expected, passed_only, &query.branch),
-            query,
-        )
-        .await?
+    let with_missing_captures = Search::new(history, &expected, passed_only, &query.branch);
+    let mut found = nearest(repository, &with_missing_captures, query).await?;
+    if let Some(best) = found
         && !lookup.captures.contains(&best.capture)
     {
         lookup.warnings.push(Warning::BaselineCaptureIsGone {
             commit: best.commit.clone().unwrap_or_default(),
             path: layout.capture(&best.capture),
         });
+        found = nearest(repository, &search, query).await?;
     }
-    let entry = match nearest(repository, &search, query).await? {
+    let entry = match found {
         Some(entry) => entry,
         None => {
             lookup.warnings.push(Warning::NoAncestorInHistory);
