@@ -4,7 +4,7 @@ use super::Output;
 use crate::base::words::slug;
 use crate::commands::exit::{Error, Exit};
 use crate::commands::steps::history_lookup::{self, BaselineQuery, Lookup, Repository};
-use crate::commands::steps::{self, Measured};
+use crate::commands::steps::{self, Builds};
 use crate::formats::layout::RESULTS;
 use crate::formats::report::Report;
 use crate::gate::history::Window;
@@ -32,8 +32,10 @@ pub async fn run(arguments: Arguments, given: &Layer) -> Result<Exit, Error> {
     let name = clone.as_ref().and_then(LocalClone::name_on_record);
     let mut measured = Vec::new();
     let mut reports = Vec::new();
+    let mut builds = Builds::default();
     for server in servers {
-        let server = Measured::take(server, name.as_deref())
+        let server = builds
+            .measure(server, name.as_deref())
             .await
             .with_given_baseline()
             .await;

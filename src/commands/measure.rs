@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use super::Output;
 use crate::base::error::UsageError;
 use crate::commands::exit::{Error, Exit};
-use crate::commands::steps::{Measured, results};
+use crate::commands::steps::{Builds, results};
 use crate::formats::layout::Layout;
 use crate::io::{console, files};
 use crate::render;
@@ -32,8 +32,9 @@ pub async fn run(arguments: Arguments, given: &Layer) -> Result<Exit, Error> {
         .into());
     }
     let mut exit = Exit::Passed;
+    let mut builds = Builds::default();
     for server in Resolved::load(given)?.servers()? {
-        let measured = Measured::take(server, None).await;
+        let measured = builds.measure(server, None).await;
         let measurement = measured.measurement();
         let observation = match measured.observation() {
             Ok(observation) => observation,

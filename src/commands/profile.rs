@@ -7,7 +7,7 @@ use crate::analysis::profile::{Options, Profile};
 use crate::analysis::savings;
 use crate::base::json::Json;
 use crate::commands::exit::{Error, Exit};
-use crate::commands::steps::Measured;
+use crate::commands::steps::Builds;
 use crate::io::{console, files};
 use crate::list::count::Tokenizer;
 use crate::settings::{Layer, Resolved};
@@ -34,7 +34,8 @@ pub async fn run(arguments: Arguments, given: &Layer) -> Result<Exit, Error> {
     let resolved = Resolved::load(given)?;
     let prices = resolved.run.prices()?;
     let accounts = resolved.run.accounts()?;
-    let measured = Measured::take(resolved.only_server()?, None)
+    let measured = Builds::default()
+        .measure(resolved.only_server()?, None)
         .await
         .with_provider_counts(&accounts)
         .await;

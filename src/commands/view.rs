@@ -4,7 +4,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use super::Output;
 use super::exit::{Error, Exit};
-use super::steps::Measured;
+use super::steps::Builds;
 use crate::clients::{Client, Listing};
 use crate::io::console;
 use crate::settings::{Layer, Resolved};
@@ -25,7 +25,9 @@ fn counted_client() -> impl TypedValueParser<Value = Client> {
 }
 
 pub async fn run(Arguments { client, output }: Arguments, given: &Layer) -> Result<Exit, Error> {
-    let measured = Measured::take(Resolved::load(given)?.only_server()?, None).await;
+    let measured = Builds::default()
+        .measure(Resolved::load(given)?.only_server()?, None)
+        .await;
     let observation = measured.observation()?;
     let secrets = &measured.server.secrets;
     let listing = Listing::new(

@@ -8,3 +8,4 @@ pub mod mcp;
 pub mod net;
 pub mod platform;
 pub mod providers;
+pub mod shell;

@@ -193,7 +193,10 @@ impl<'de> Visitor<'de> for ValueOf {
     ) -> Result<Self::Value, D::Error> {
         // A single value is read as it was typed: as a number, `5.000` would be five.
         if self.0.value_type.is_collection()
-            || matches!(self.0.value_type, ValueType::Command | ValueType::Object)
+            || matches!(
+                self.0.value_type,
+                ValueType::Command | ValueType::Script | ValueType::Object
+            )
         {
             deserializer.deserialize_any(self)
         } else {
@@ -207,6 +210,14 @@ impl<'de> Visitor<'de> for ValueOf {
         } else {
             self.named(self.0.value_type.parse(text))
         }
+    }
+
+    /// YAML reads the shell's commands `true` and `false` as switches.
+    fn visit_bool<E: Error>(self, word: bool) -> Result<Self::Value, E> {
+        if self.0.value_type != ValueType::Script {
+            return Err(E::invalid_type(de::Unexpected::Bool(word), &self));
+        }
+        self.visit_str(&word.to_string())
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, items: A) -> Result<Self::Value, A::Error> {

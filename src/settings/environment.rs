@@ -48,6 +48,12 @@ const HOST_TOOLCHAINS: [&str; 14] = [
 ];
 const SHORTEST_INHERITED_SECRET: usize = 8;
 
+/// How much of our environment a server and its build are given.
+#[derive(Clone, PartialEq)]
+pub enum Inheritance {
+    Whole,
+}
+
 /// A variable's value, unless it is empty.
 pub fn variable(name: &str) -> Option<String> {
     Some(std::env::var(name).ok()?.trim().to_owned()).filter(|value| !value.is_empty())
@@ -76,7 +82,7 @@ pub fn lookup(name: &str) -> Option<String> {
 }
 
 /// Our environment less the action's inputs, tokens and command files, for a server in `directory`.
-pub fn inherited(directory: &Path) -> Vec<(OsString, OsString)> {
+pub fn inherited(directory: &Path, inheritance: &Inheritance) -> Vec<(OsString, OsString)> {
     let tokens: Vec<_> = TOKEN_INPUTS
         .iter()
         .chain(&TOKENS)
@@ -99,6 +105,9 @@ pub fn inherited(directory: &Path) -> Vec<(OsString, OsString)> {
             &hashes::sha256(&directory.to_string_lossy())[..12]
         ));
         variables.push(("UV_PROJECT_ENVIRONMENT".into(), folder.into()));
+    }
+    match inheritance {
+        Inheritance::Whole => {}
     }
     variables
 }

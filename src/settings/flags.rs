@@ -52,7 +52,7 @@ fn flag(key: Key, has_operands: bool) -> Arg {
         .help(format!("{}{default}", setting.help))
         .allow_negative_numbers(true)
         .value_name(match setting.value_type {
-            ValueType::Command => "COMMAND",
+            ValueType::Command | ValueType::Script => "COMMAND",
             ValueType::Url => "URL",
             ValueType::Switch => "BOOL",
             ValueType::Range(..) | ValueType::Limit | ValueType::Percent => "N",

@@ -20,6 +20,8 @@ pub enum Key {
     Headers,
     AuthScope,
     WorkingDirectory,
+    Install,
+    Build,
     Docker,
     DockerImage,
     Timeout,

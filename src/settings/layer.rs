@@ -35,6 +35,10 @@ impl Layer {
     /// This layer with `upper` laid over it. Maps are merged key by key.
     pub fn under(&self, upper: &Self) -> Self {
         let mut values = self.0.clone();
+        // A saved list or an address that is given in place of a command needs none of its building.
+        if self.has(Key::Command) && upper.names_a_server() && !upper.has(Key::Command) {
+            values.retain(|key, _| ![Key::Install, Key::Build].contains(key));
+        }
         for group in ALTERNATIVES {
             if group.iter().any(|&key| upper.has(key)) {
                 values.retain(|key, _| !group.contains(key));

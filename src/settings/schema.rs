@@ -35,7 +35,11 @@ fn of_type(value_type: ValueType) -> Value {
     let count = json!({"type": ["integer", "string"], "minimum": 0});
     match value_type {
         ValueType::Text | ValueType::Url | ValueType::Folder => json!({"type": "string"}),
-        ValueType::Command | ValueType::List | ValueType::Rules | ValueType::Clients => {
+        ValueType::Command
+        | ValueType::Script
+        | ValueType::List
+        | ValueType::Rules
+        | ValueType::Clients => {
             json!({"type": ["string", "array"]})
         }
         ValueType::Switch => json!({"type": "boolean"}),

@@ -62,6 +62,9 @@ impl Server {
         if let Some(Ok(address)) = url.map(value::web_url) {
             harmless::add_url(&address, &mut secrets);
         }
+        for script in settings.install.iter().chain(&settings.build) {
+            secrets.add_text(script);
+        }
         secrets.add_text(&settings.client_capabilities.to_string());
         for probe in &settings.probes {
             secrets.add_text(&format!("{} {}", probe.target, probe.arguments));
@@ -201,7 +204,7 @@ fn target(
 
 fn launch(settings: &ServerSettings, program: &str, arguments: &[String]) -> Launch {
     let directory = Path::new(&settings.working_directory);
-    let mut environment = environment::inherited(directory);
+    let mut environment = environment::inherited(directory, &settings.inheritance);
     let mut container = None;
     // A command that is itself `docker run` has its container already.
     if settings.docker && program != "docker" {

@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use strum::IntoEnumIterator;
 
+use super::environment::Inheritance;
 use super::value::Value;
 use super::{Key, Layer};
 use crate::analysis::ignore::IgnoreList;
@@ -23,6 +24,10 @@ pub struct ServerSettings {
     pub headers: Vec<(String, String)>,
     pub auth_scope: Option<String>,
     pub working_directory: String,
+    pub install: Option<String>,
+    pub build: Option<String>,
+    /// No setting gives this. It depends on why the server is started.
+    pub inheritance: Inheritance,
     pub docker: bool,
     pub docker_image: Option<String>,
     pub timeout: Duration,
@@ -53,6 +58,9 @@ impl From<&Layer> for ServerSettings {
             headers: layer.pairs(Key::Headers),
             auth_scope: layer.text(Key::AuthScope),
             working_directory: layer.text_or(Key::WorkingDirectory, "."),
+            install: layer.text(Key::Install),
+            build: layer.text(Key::Build),
+            inheritance: Inheritance::Whole,
             docker: layer.switch(Key::Docker).unwrap_or(docker_image.is_some()),
             docker_image,
             timeout: layer

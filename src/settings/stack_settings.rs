@@ -18,11 +18,13 @@ const REFUSED: [(Key, &str); 2] = [
     ),
 ];
 /// A client's config gives these for each of its servers.
-const UNUSED: [Key; 4] = [
+const UNUSED: [Key; 6] = [
     Key::Env,
     Key::Headers,
     Key::WorkingDirectory,
     Key::AuthScope,
+    Key::Install,
+    Key::Build,
 ];
 
 pub struct StackSettings {

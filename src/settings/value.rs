@@ -21,6 +21,8 @@ pub enum ValueType {
     /// A relative path that stays within its root.
     Folder,
     Command,
+    /// Lines for a shell.
+    Script,
     Switch,
     Choice(&'static [&'static str]),
     Range(i64, i64),
@@ -71,7 +73,7 @@ impl ValueType {
         let text = text.trim();
         let is_off = OFF.contains(&text.to_lowercase().as_str());
         match self {
-            Self::Text => Ok(Value::Text(text.to_owned())),
+            Self::Text | Self::Script => Ok(Value::Text(text.to_owned())),
             Self::Url => web_url(text).map(|_| Value::Text(text.to_owned())),
             Self::Folder => folder(text),
             Self::Command => command(text).map(Value::List),
@@ -156,6 +158,7 @@ impl ValueType {
         };
         match self {
             Self::Command if !items.is_empty() => Ok(Value::List(items)),
+            Self::Script => Ok(Value::Text(items.join("\n"))),
             Self::List => Ok(Value::List(by_commas().collect())),
             Self::Rules => by_commas()
                 .map(|entry| rule(&entry))

@@ -103,6 +103,14 @@ impl Measured {
         {
             facts.warnings.push(ListWarning::HoldsASecret);
         }
+        Self::new(server, default_name, outcome)
+    }
+
+    pub fn new(
+        server: Server,
+        default_name: Option<&str>,
+        outcome: Result<Observation, Failure>,
+    ) -> Self {
         let own = outcome
             .as_ref()
             .ok()
@@ -150,8 +158,11 @@ impl Measured {
         self.outcome.as_ref().map_err(|failure| {
             let message = self.server.secrets.scrub(&failure.message);
             match self.server.source {
-                Source::Saved(_) => Error::Usage(UsageError::new(message)),
-                Source::Live(_) => Error::Server(Failure {
+                // Only a build can make a saved list unreachable.
+                Source::Saved(_) if failure.kind != ErrorKind::Unreachable => {
+                    Error::Usage(UsageError::new(message))
+                }
+                _ => Error::Server(Failure {
                     message,
                     ..failure.clone()
                 }),

@@ -1,10 +1,12 @@
 //! The steps that several commands share: measuring, finding the baseline, and writing results.
 
 mod branches;
+mod builds;
 pub mod history_lookup;
 mod measured;
 pub mod results;
 pub mod stack;
 
 pub use branches::PublishingBranches;
+pub use builds::Builds;
 pub use measured::{Measured, exit_of, load_vocabulary_meanwhile, name_of_file, now, read_saved};
