@@ -3,6 +3,7 @@
 use super::Output;
 use crate::base::words::slug;
 use crate::commands::exit::{Error, Exit};
+use crate::commands::steps::given_baselines::GivenBaselines;
 use crate::commands::steps::history_lookup::{self, BaselineQuery, Lookup, Repository};
 use crate::commands::steps::{self, Builds};
 use crate::formats::layout::RESULTS;
@@ -32,13 +33,11 @@ pub async fn run(arguments: Arguments, given: &Layer) -> Result<Exit, Error> {
     let name = clone.as_ref().and_then(LocalClone::name_on_record);
     let mut measured = Vec::new();
     let mut reports = Vec::new();
+    let mut baselines = GivenBaselines::new(&servers, None)?;
     let mut builds = Builds::default();
     for server in servers {
-        let server = builds
-            .measure(server, name.as_deref())
-            .await
-            .with_given_baseline()
-            .await;
+        let server = builds.measure(server, name.as_deref()).await;
+        let server = baselines.add_to(server).await;
         let lookup = if !server.needs_history() {
             Ok(Lookup::default())
         } else if let (Some(clone), Some(query)) = (&clone, &query) {
@@ -79,6 +78,7 @@ fn no_history(settings: &RunSettings) -> Warning {
     match git::top_level() {
         Some(_) => Warning::HistoryNotFetched {
             branch: settings.publish_branch.to_owned(),
+            default_branch: git::default_branch().unwrap_or_else(|| "main".to_owned()),
         },
         None => Warning::OutsideARepository,
     }

@@ -5,6 +5,7 @@ use crate::base::words::slug;
 /// Marks a branch as one that we created, at whose root we may write.
 pub const MARKER: &str = ".mcp-cost-branch";
 pub const RESULTS: &str = "results";
+pub const MEASUREMENT: &str = "measurement.json";
 
 pub struct Layout {
     pub slug: String,
@@ -24,7 +25,7 @@ impl Layout {
     }
 
     pub fn measurement(&self) -> String {
-        self.result("measurement.json")
+        self.result(MEASUREMENT)
     }
 
     pub fn history(&self) -> String {

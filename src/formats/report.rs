@@ -92,7 +92,7 @@ pub struct ServerReport {
 pub struct BaselineRef {
     pub branch: Option<String>,
     pub commit: Option<String>,
-    /// The file or command, for a baseline that is not from the history.
+    /// The file, command or git ref, for a baseline that is not from the history.
     pub source: Option<String>,
 }
 
@@ -296,6 +296,11 @@ impl From<&BaselineOrigin> for BaselineRef {
             BaselineOrigin::Given(source) => Self {
                 source: Some(source.clone()),
                 ..Self::default()
+            },
+            BaselineOrigin::Ref { name, commit } => Self {
+                branch: None,
+                commit: Some(commit.clone()),
+                source: Some(name.clone()),
             },
             BaselineOrigin::History { branch, commit, .. } => Self {
                 branch: branch.clone(),

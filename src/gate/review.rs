@@ -32,6 +32,8 @@ pub struct Baseline {
 pub enum BaselineOrigin {
     /// A file or a command, with the words that name it in a report.
     Given(String),
+    /// The server as it was built from the commit that `against` names.
+    Ref { name: String, commit: String },
     /// Only the history records the limits and the probe sizes of its time.
     History {
         branch: Option<String>,
@@ -66,9 +68,10 @@ impl Baseline {
         }
     }
 
+    /// The commit of its entry in the history.
     pub fn commit(&self) -> Option<&str> {
         match &self.origin {
-            BaselineOrigin::Given(_) => None,
+            BaselineOrigin::Given(_) | BaselineOrigin::Ref { .. } => None,
             BaselineOrigin::History { commit, .. } => commit.as_deref(),
         }
     }
@@ -146,7 +149,7 @@ impl<'a> Review<'a> {
         let mut before = None;
         if let Some((baseline, comparison)) = &self.compared {
             before = Some(match &baseline.origin {
-                BaselineOrigin::Given(_) => {
+                BaselineOrigin::Given(_) | BaselineOrigin::Ref { .. } => {
                     Candidate::new(name, &baseline.counted, &[], &[], limits)
                 }
                 BaselineOrigin::History {

@@ -29,12 +29,18 @@ pub enum Warning {
     #[error("To compare with an earlier measurement, give `--baseline FILE`.")]
     OutsideARepository,
     #[error(
-        "There is no history here. To compare, give `--baseline FILE`, or run {} if the action has published.",
+        "There is no history here. To see what your changes do, give {} or `--baseline FILE`. If the action has published, run {} to get its history.",
+        quoted(&format!("--against {}", .default_branch)),
         quoted(&format!("git fetch origin {0}:refs/remotes/origin/{0}", .branch))
     )]
-    HistoryNotFetched { branch: String },
+    HistoryNotFetched {
+        branch: String,
+        default_branch: String,
+    },
+    #[error("{} does not have this server, so there is nothing to compare it with.", quoted(.0))]
+    ServerIsNewerThan(String),
     #[error(
-        "The baseline is older than this pull request's base. If the growth is not from here, the base's own run may still be under way, or may never have started, as after a merge made with `GITHUB_TOKEN`. Start the workflow on the base branch by hand, and then run this job again."
+        "The baseline is older than this pull request's base. If the growth is not from here, the base's own run may still be under way, or may never have started, as after a merge made with `GITHUB_TOKEN`. Start the workflow on the base branch by hand, and then run this job again. With `against` set to the base branch, the base itself is measured."
     )]
     BaselineOlderThanBase,
     #[error("Another job seems to measure a different server under the name {}, so the two share one history. Give each job its own `name`.", quoted(.0))]

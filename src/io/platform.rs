@@ -2,7 +2,7 @@
 
 use std::os::unix::fs::PermissionsExt;
 use std::os::unix::process::ExitStatusExt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{ExitStatus, Stdio};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
@@ -15,6 +15,9 @@ use tokio::signal::unix::{SignalKind, signal};
 
 /// The groups that are running, so that a signal can end them from another thread.
 static RUNNING: Mutex<Vec<Running>> = Mutex::new(Vec::new());
+
+/// The folders that must not outlast us.
+static TEMPORARY: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
 
 struct Running {
     leader: Pid,
@@ -143,7 +146,7 @@ pub fn hold_signals() -> impl Sized {
     running()
 }
 
-/// Ends every process that a server started. None can start while the result is held.
+/// Ends every process that a server started, and removes the temporary folders. None can start while the result is held.
 pub fn end_all() -> impl Sized {
     let mut running = running();
     end(std::mem::take(&mut running));
@@ -151,7 +154,34 @@ pub fn end_all() -> impl Sized {
     if nix::sys::prctl::get_child_subreaper() == Ok(true) {
         end_adopted();
     }
+    for folder in temporary().drain(..) {
+        let _ = std::fs::remove_dir_all(folder);
+    }
     running
+}
+
+fn temporary() -> MutexGuard<'static, Vec<PathBuf>> {
+    TEMPORARY.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// A folder that is removed when it is dropped, or when a signal ends us.
+pub struct TemporaryFolder {
+    /// Without symbolic links.
+    pub path: PathBuf,
+    _folder: tempfile::TempDir,
+}
+
+impl TemporaryFolder {
+    pub fn new() -> std::io::Result<Self> {
+        let _no_exit_meanwhile = hold_signals();
+        let folder = tempfile::Builder::new().prefix("mcp-cost-").tempdir()?;
+        let path = folder.path().canonicalize()?;
+        temporary().push(path.clone());
+        Ok(Self {
+            path,
+            _folder: folder,
+        })
+    }
 }
 
 /// Ends the daemons that left their group, which Linux has made our children.

@@ -1,9 +1,10 @@
 //! Our environment, and the part of it that a server is given.
 
 use std::ffi::OsString;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use crate::base::secrets::{Secrets, names_a_credential};
+use crate::io::git::LOCATING_VARIABLES;
 use crate::list::count::hashes;
 
 const WITHHELD_PREFIXES: [&str; 2] = ["INPUT_", "ACTIONS_"];
@@ -52,6 +53,48 @@ const SHORTEST_INHERITED_SECRET: usize = 8;
 #[derive(Clone, PartialEq)]
 pub enum Inheritance {
     Whole,
+    /// For a temporary checkout, from which nothing may lead back into the working tree.
+    Moved(Move),
+}
+
+/// The top of the working tree, and of the checkout that stands in for it.
+#[derive(Clone, PartialEq)]
+pub struct Move {
+    pub from: PathBuf,
+    pub to: PathBuf,
+}
+
+impl Move {
+    /// The text, with each path into the working tree leading into the checkout.
+    pub fn applied_to(&self, text: &str) -> String {
+        if Path::new(text) == self.from {
+            return self.to.display().to_string();
+        }
+        text.replace(
+            &format!("{}/", self.from.display()),
+            &format!("{}/", self.to.display()),
+        )
+    }
+
+    /// The checkout's folders come first in each search path, so that its own code is found.
+    fn redirect(&self, variables: &mut Vec<(OsString, OsString)>) {
+        variables.retain(|(name, _)| {
+            name != "VIRTUAL_ENV" && !LOCATING_VARIABLES.iter().any(|locating| name == locating)
+        });
+        for (name, value) in variables {
+            if ["PATH", "PYTHONPATH", "NODE_PATH"]
+                .iter()
+                .any(|search_path| name == search_path)
+            {
+                let original = value.to_string_lossy().into_owned();
+                let within = original
+                    .split(':')
+                    .filter(|folder| Path::new(folder).starts_with(&self.from));
+                let moved: String = within.map(|folder| self.applied_to(folder) + ":").collect();
+                *value = (moved + &original).into();
+            }
+        }
+    }
 }
 
 /// A variable's value, unless it is empty.
@@ -108,6 +151,7 @@ pub fn inherited(directory: &Path, inheritance: &Inheritance) -> Vec<(OsString, 
     }
     match inheritance {
         Inheritance::Whole => {}
+        Inheritance::Moved(moved) => moved.redirect(&mut variables),
     }
     variables
 }

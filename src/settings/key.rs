@@ -45,6 +45,7 @@ pub enum Key {
     AllowEmpty,
     Baseline,
     BaselineCommand,
+    Against,
     AcceptLabel,
     Accept,
     Fail,

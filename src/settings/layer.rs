@@ -11,7 +11,10 @@ use crate::io::mcp::Probe;
 
 const SERVER_SOURCES: &[Key] = &[Key::Command, Key::Url, Key::From];
 /// Each group names one thing in different ways, so a layer that gives one key hides the others.
-const ALTERNATIVES: [&[Key]; 2] = [SERVER_SOURCES, &[Key::Baseline, Key::BaselineCommand]];
+const ALTERNATIVES: [&[Key]; 2] = [
+    SERVER_SOURCES,
+    &[Key::Baseline, Key::BaselineCommand, Key::Against],
+];
 
 #[derive(Clone, Debug, Default)]
 pub struct Layer(IndexMap<Key, Value>);

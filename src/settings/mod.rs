@@ -22,7 +22,7 @@ pub use key::Key;
 pub use layer::Layer;
 pub use resolve::{CONFIG_FILES, Resolved};
 pub use run_settings::{CommentMode, RunSettings};
-pub use server::{Server, Source};
+pub use server::{BaselineSource, Server, Source};
 pub use server_settings::ServerSettings;
 pub use stack_settings::StackSettings;
 

@@ -46,6 +46,20 @@ impl Resolved {
         if self.entries.is_empty() {
             return Ok(vec![Server::new(self.top.clone())?]);
         }
+        if let Some(path) = &self.top.baseline
+            && Path::new(path).is_file()
+            && self
+                .entries
+                .iter()
+                .filter(|entry| entry.baseline.as_ref() == Some(path))
+                .count()
+                > 1
+        {
+            return Err(UsageError::new(format!(
+                "`baseline` names one list, {}, but the config has several servers. Give the folder that `measure --out` wrote, or choose one server with `--name`.",
+                quoted(path)
+            )));
+        }
         self.entries.iter().cloned().map(Server::new).collect()
     }
 

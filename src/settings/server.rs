@@ -17,8 +17,7 @@ pub const UV_IMAGE_WITH_GIT: &str = "ghcr.io/astral-sh/uv:python3.13-trixie";
 pub struct Server {
     pub settings: ServerSettings,
     pub source: Source,
-    /// With the words that name it in a report.
-    pub baseline: Option<(Source, String)>,
+    pub baseline: Option<BaselineSource>,
     pub secrets: Secrets,
     /// The parts of the command that are known to be harmless.
     shown_command: String,
@@ -27,6 +26,12 @@ pub struct Server {
 pub enum Source {
     Live(Box<Target>),
     Saved(PathBuf),
+}
+
+pub enum BaselineSource {
+    /// With the words that name it in a report.
+    List(Source, String),
+    Ref(String),
 }
 
 impl Server {
@@ -93,17 +98,33 @@ impl Server {
                 });
             }
         };
-        let baseline = match (&settings.baseline, &settings.baseline_command[..]) {
-            (None, []) => None,
-            (Some(path), []) => Some((Source::Saved(path.into()), path.to_owned())),
-            (None, words) => {
+        let baseline = match (
+            &settings.baseline,
+            &settings.baseline_command[..],
+            &settings.against,
+        ) {
+            (None, [], None) => None,
+            (None, [], Some(reference)) => Some(BaselineSource::Ref(reference.clone())),
+            (Some(path), [], None) => Some(BaselineSource::List(
+                Source::Saved(path.into()),
+                path.to_owned(),
+            )),
+            (None, words, None) => {
                 let mut target = target(&settings, words, None, &secrets)?;
                 target.options.probes.clear();
-                Some((Source::Live(Box::new(target)), shown_baseline_command))
+                Some(BaselineSource::List(
+                    Source::Live(Box::new(target)),
+                    shown_baseline_command,
+                ))
             }
-            (Some(_), _) => {
+            (Some(_), _, None) => {
                 return Err(UsageError::new(
                     "`baseline` and `baseline-command` are both set. Keep one.",
+                ));
+            }
+            (_, _, Some(_)) => {
+                return Err(UsageError::new(
+                    "`against` stands in place of `baseline` and `baseline-command`. Keep one.",
                 ));
             }
         };

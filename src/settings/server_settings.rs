@@ -40,6 +40,7 @@ pub struct ServerSettings {
     pub limits: Limits,
     pub baseline: Option<String>,
     pub baseline_command: Vec<String>,
+    pub against: Option<String>,
     /// A broken limit is reported, and the step succeeds all the same.
     pub report_only: bool,
     pub badge_label: String,
@@ -79,6 +80,7 @@ impl From<&Layer> for ServerSettings {
             limits: limits(layer),
             baseline: layer.text(Key::Baseline),
             baseline_command: layer.list(Key::BaselineCommand),
+            against: layer.text(Key::Against),
             report_only: !layer.switch(Key::Fail).unwrap_or(true),
             badge_label: layer.text_or(Key::BadgeLabel, badge::DEFAULT_LABEL),
         }

@@ -7,7 +7,11 @@ use crate::gate::{Limits, Warning};
 
 /// The gate's settings that cannot hold for a stack, and why. To pass over one would be a wrong
 /// pass.
-const REFUSED: [(Key, &str); 2] = [
+const REFUSED: [(Key, &str); 3] = [
+    (
+        Key::Against,
+        "its servers are not built from this repository. Save a report with `output`, and give that as `baseline`",
+    ),
     (
         Key::Probes,
         "a probe is a call to one server. Gate that server in a step of its own",

@@ -308,7 +308,7 @@ impl Key {
                 place: Place::Server,
                 commands: GATE,
                 default: "",
-                help: "A saved list to compare with, in place of the history.",
+                help: "A saved list to compare with, in place of the history. With several servers, give the folder that `measure --out` wrote.",
             },
             Self::BaselineCommand => Setting {
                 name: "baseline-command",
@@ -317,6 +317,14 @@ impl Key {
                 commands: GATE,
                 default: "",
                 help: "A server to launch and compare with, such as the last release, in place of the history.",
+            },
+            Self::Against => Setting {
+                name: "against",
+                value_type: ValueType::Text,
+                place: Place::Server,
+                commands: GATE,
+                default: "",
+                help: "A git ref to compare with, in place of the history. It is built and measured in a temporary checkout. For a branch, the last commit that it shares with `HEAD` is used.",
             },
             Self::AcceptLabel => Setting {
                 name: "accept-label",

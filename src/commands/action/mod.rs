@@ -16,6 +16,7 @@ use std::path::Path;
 use crate::base::error::{RunError, UsageError};
 use crate::base::words::slug;
 use crate::commands::exit::{Error, Exit};
+use crate::commands::steps::given_baselines::{GivenBaselines, Origin};
 use crate::commands::steps::{self, Measured};
 use crate::gate::Verdict;
 use crate::io::files::{self, FileError};
@@ -125,13 +126,16 @@ async fn gate(run: &Run, resolved: &Resolved) -> Result<StepResult, Error> {
         .as_deref()
         .map(|path| files::check_writable(path.as_ref()))
         .transpose()?;
+    let origin = Origin {
+        server_url: &run.server_url,
+        token: settings.github_token.as_deref(),
+    };
+    let mut baselines = GivenBaselines::new(&servers, Some(origin))?;
     let job = Job::new(run, settings).await?;
     let mut measured = Vec::new();
     for server in servers {
-        let server = Measured::take(server, run.repository.rsplit('/').next())
-            .await
-            .with_given_baseline()
-            .await;
+        let server = Measured::take(server, run.repository.rsplit('/').next()).await;
+        let server = baselines.add_to(server).await;
         measured.push(server.with_provider_counts(&accounts).await);
     }
     let Judged {

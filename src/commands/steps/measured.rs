@@ -3,13 +3,14 @@
 use std::path::Path;
 use std::time::SystemTime;
 
+use super::given_baselines::GivenBaseline;
 use super::history_lookup::Lookup;
 use crate::analysis::estimate::ProviderCount;
 use crate::base::error::UsageError;
 use crate::commands::exit::{Error, Exit};
 use crate::formats::measurement::Measurement;
 use crate::formats::report::{ErrorReport, Report, RunDetails, ServerReport};
-use crate::gate::{Baseline, CannotJudge, Review, RunKind, Verdict};
+use crate::gate::{CannotJudge, Review, RunKind, Verdict};
 use crate::io::console;
 use crate::io::files::{self, FileError};
 use crate::io::providers::Account;
@@ -26,8 +27,8 @@ pub struct Measured {
     pub date: String,
     pub outcome: Result<Observation, Failure>,
     pub provider_counts: Vec<ProviderCount>,
-    /// From `baseline` or `baseline-command`.
-    given_baseline: Option<Result<Baseline, Failure>>,
+    /// From `baseline`, `baseline-command` or `against`.
+    pub(super) given_baseline: Option<GivenBaseline>,
 }
 
 /// Why a server got no verdict.
@@ -77,7 +78,7 @@ pub fn name_of_file(path: &Path) -> String {
         })
 }
 
-async fn observe(source: &Source) -> Result<Observation, Failure> {
+pub(super) async fn observe(source: &Source) -> Result<Observation, Failure> {
     match source {
         Source::Live(target) => crate::io::mcp::observe(target).await,
         Source::Saved(path) => read_saved(path),
@@ -134,19 +135,6 @@ impl Measured {
             provider_counts: Vec::new(),
             given_baseline: None,
         }
-    }
-
-    pub async fn with_given_baseline(mut self) -> Self {
-        if self.outcome.is_ok()
-            && let Some((source, words)) = &self.server.baseline
-        {
-            self.given_baseline = Some(
-                observe(source)
-                    .await
-                    .map(|observation| Baseline::given(observation, words.clone())),
-            );
-        }
-        self
     }
 
     pub fn needs_history(&self) -> bool {
@@ -220,9 +208,11 @@ impl Measured {
             stderr,
         };
         let given = match &self.given_baseline {
-            Some(Err(failure)) => return Err(unreadable(&failure.message, &failure.stderr)),
-            Some(Ok(baseline)) => Some(baseline),
-            None => None,
+            Some(GivenBaseline::Unreadable(failure)) => {
+                return Err(unreadable(&failure.message, &failure.stderr));
+            }
+            Some(GivenBaseline::Found(baseline)) => Some(&**baseline),
+            Some(GivenBaseline::Absent(_)) | None => None,
         };
         let lookup = lookup.map_err(|cause| unreadable(cause, ""))?;
         let baseline = given.or(lookup.baseline.as_ref());
@@ -235,6 +225,9 @@ impl Measured {
         );
         review.judge(run_kind);
         review.warnings.extend_from_slice(&lookup.warnings);
+        if let Some(GivenBaseline::Absent(warning)) = &self.given_baseline {
+            review.warnings.push(warning.clone());
+        }
         Ok(review)
     }
 

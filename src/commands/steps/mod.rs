@@ -2,6 +2,8 @@
 
 mod branches;
 mod builds;
+pub mod earlier;
+pub mod given_baselines;
 pub mod history_lookup;
 mod measured;
 pub mod results;

@@ -1,13 +1,20 @@
 //! The local clone, read through `git`.
 
+mod commits;
+
 use std::process::{Command, Stdio};
+
+pub use commits::{Commits, LOCATING_VARIABLES};
 
 use crate::gate::history::{Commit, Window};
 
-/// What `git` printed, or what it complained of.
 fn run(arguments: &[&str]) -> Result<Vec<u8>, String> {
-    let output = Command::new("git")
-        .args(arguments)
+    output_of(Command::new("git").args(arguments))
+}
+
+/// What `git` printed, or what it complained of.
+fn output_of(git: &mut Command) -> Result<Vec<u8>, String> {
+    let output = git
         .stdin(Stdio::null())
         .output()
         .map_err(|error| format!("`git` cannot be run: {error}"))?;
@@ -41,8 +48,18 @@ pub fn ignores(path: &str) -> bool {
     run(&["check-ignore", "--quiet", "--", path]).is_ok()
 }
 
+/// Whether the index has this file, or any file in this folder.
+pub fn tracks(path: &str) -> bool {
+    run(&["ls-files", "--error-unmatch", "--", path]).is_ok()
+}
+
 pub fn top_level() -> Option<String> {
     line(&["rev-parse", "--show-toplevel"])
+}
+
+/// The current folder as a path from the top, with a slash at its end unless it is empty.
+pub fn prefix() -> String {
+    line(&["rev-parse", "--show-prefix"]).unwrap_or_default()
 }
 
 pub fn current_branch() -> Option<String> {
