@@ -1,14 +1,12 @@
 //! `mcp-cost check`: the gate, with the history read from the local clone.
 
 use super::Output;
-use crate::base::words::slug;
 use crate::commands::exit::{Error, Exit};
 use crate::commands::steps::given_baselines::GivenBaselines;
-use crate::commands::steps::history_lookup::{self, BaselineQuery, Lookup, Repository};
+use crate::commands::steps::history_lookup::{self, BaselineQuery, Lookup};
+use crate::commands::steps::local_clone::LocalClone;
 use crate::commands::steps::{self, Builds};
-use crate::formats::layout::RESULTS;
 use crate::formats::report::Report;
-use crate::gate::history::Window;
 use crate::gate::{Acceptance, RunKind, Warning};
 use crate::io::{files, git};
 use crate::render;
@@ -25,10 +23,11 @@ pub async fn run(arguments: Arguments, given: &Layer) -> Result<Exit, Error> {
     let settings = &resolved.run;
     let servers = resolved.servers()?;
     let uses_history = servers.iter().any(|server| server.baseline.is_none());
-    let clone = uses_history
-        .then(|| git::copy_of(&settings.publish_branch))
-        .flatten()
-        .map(|commit| LocalClone { commit, settings });
+    let clone = if uses_history {
+        LocalClone::open(settings)
+    } else {
+        None
+    };
     let query = clone.as_ref().map(|_| query(settings));
     let name = clone.as_ref().and_then(LocalClone::name_on_record);
     let mut measured = Vec::new();
@@ -98,46 +97,5 @@ fn query(settings: &RunSettings) -> BaselineQuery {
         branch,
         badge_branch: publishing_branches.first().to_owned(),
         run_kind,
-    }
-}
-
-/// The clone's copy of the publish branch.
-struct LocalClone<'a> {
-    commit: String,
-    settings: &'a RunSettings,
-}
-
-impl LocalClone<'_> {
-    /// The repository's name, if the history has a server of that name. The action uses it by
-    /// default.
-    fn name_on_record(&self) -> Option<String> {
-        let name = git::origin_url()?
-            .trim_end_matches('/')
-            .trim_end_matches(".git")
-            .rsplit(['/', ':'])
-            .next()?
-            .to_owned();
-        git::list(&self.commit, &self.settings.published_path(RESULTS))
-            .ok()?
-            .contains(&slug(&name))
-            .then_some(name)
-    }
-}
-
-impl Repository for LocalClone<'_> {
-    async fn file(&self, path: &str) -> Result<Option<Vec<u8>>, String> {
-        git::read(&self.commit, &self.settings.published_path(path))
-    }
-
-    async fn folder(&self, path: &str) -> Result<Vec<String>, String> {
-        git::list(&self.commit, &self.settings.published_path(path))
-    }
-
-    async fn window(&self, commit: &str) -> Result<Window, String> {
-        git::window(commit)
-    }
-
-    async fn is_ancestor(&self, older: &str, newer: &str) -> Result<bool, String> {
-        Ok(git::is_ancestor(older, newer))
     }
 }

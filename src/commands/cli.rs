@@ -3,7 +3,9 @@
 use clap::error::{ContextKind, ErrorKind};
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
-use super::{action, check, diff, init, measure, profile, site, stack, sweep, verify, view};
+use super::{
+    action, check, diff, history, init, measure, profile, site, stack, sweep, verify, view,
+};
 use crate::base::error::UsageError;
 use crate::base::words::{quoted, series};
 use crate::commands::exit::{Error, Exit};
@@ -34,6 +36,8 @@ pub enum Command {
     Profile(profile::Arguments),
     /// Print the tools as one client sends them to a model
     View(view::Arguments),
+    /// Show how the number has moved, on the data branch or over past tags
+    History(history::Arguments),
     /// Count a measurement again from its own capture
     Verify(verify::Arguments),
     /// Measure a server, and write a config and a workflow that gate it
@@ -107,6 +111,7 @@ impl Command {
             Self::Diff(arguments) => diff::run(&arguments, &given),
             Self::Profile(arguments) => profile::run(arguments, &given).await,
             Self::View(arguments) => view::run(arguments, &given).await,
+            Self::History(arguments) => history::run(arguments, &given).await,
             Self::Verify(arguments) => verify::run(arguments).await,
             Self::Init(arguments) => init::run(arguments, &given).await,
             Self::Stack(arguments) => stack::run(arguments, &given).await,

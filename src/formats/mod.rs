@@ -15,6 +15,7 @@ pub mod profile;
 pub mod report;
 pub mod sizes;
 pub mod stack;
+pub mod trend;
 pub mod verify;
 pub mod view;
 pub mod violations;

@@ -15,6 +15,7 @@ pub mod site;
 pub mod stack;
 pub mod svg;
 pub mod terminal;
+pub mod trend;
 pub mod view;
 
 /// Indented JSON and a newline.

@@ -63,14 +63,23 @@ impl Resolved {
         self.entries.iter().cloned().map(Server::new).collect()
     }
 
+    /// The names that the settings give to this run's servers.
+    pub fn names(&self) -> Vec<String> {
+        let servers = if self.entries.is_empty() {
+            std::slice::from_ref(&self.top)
+        } else {
+            &self.entries
+        };
+        servers
+            .iter()
+            .filter_map(|server| server.name.clone())
+            .collect()
+    }
+
     /// For a command that takes one server.
     pub fn only_server(&self) -> Result<Server, UsageError> {
         let Ok([server]) = <[Server; 1]>::try_from(self.servers()?) else {
-            let names = self
-                .entries
-                .iter()
-                .filter_map(|entry| entry.name.as_deref());
-            let names = series(names.map(quoted), 10);
+            let names = series(self.names().iter().map(|name| quoted(name)), 10);
             return Err(UsageError::new(format!(
                 "The config has the servers {names}. Choose one with `--name`."
             )));

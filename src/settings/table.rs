@@ -27,11 +27,13 @@ pub struct Setting {
     pub default: &'static str,
 }
 
-const SERVER: &[&str] = &["measure", "check", "profile", "view", "init", "action"];
-pub const LAUNCH: &[&str] = &[
-    "measure", "check", "profile", "view", "init", "stack", "sweep", "action",
+const SERVER: &[&str] = &[
+    "measure", "check", "profile", "view", "history", "init", "action",
 ];
-const HISTORY: &[&str] = &["check", "action"];
+pub const LAUNCH: &[&str] = &[
+    "measure", "check", "profile", "view", "history", "init", "stack", "sweep", "action",
+];
+const HISTORY: &[&str] = &["check", "history", "action"];
 const GATE: &[&str] = &["check", "stack", "action"];
 const COMPARE: &[&str] = &["check", "diff", "stack", "action"];
 const ANALYSIS: &[&str] = &["check", "diff", "profile", "stack", "action"];
@@ -40,7 +42,7 @@ const COST: &[&str] = &["profile", "stack", "site", "action"];
 const MODELS: &[&str] = &["profile", "action"];
 const ACTION: &[&str] = &["action"];
 const ALL: &[&str] = &[
-    "measure", "check", "diff", "profile", "view", "stack", "action",
+    "measure", "check", "diff", "profile", "view", "history", "stack", "action",
 ];
 const NO_FLAG: &[&str] = &[];
 

@@ -37,7 +37,8 @@ const ALLOWED: [(&str, &[&str]); 11] = [
     (
         "commands",
         &[
-            "base", "list", "clients", "analysis", "gate", "formats", "render", "io", "settings",
+            "base", "list", "clients", "analysis", "diff", "gate", "formats", "render", "io",
+            "settings",
         ],
     ),
 ];

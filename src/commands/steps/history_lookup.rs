@@ -158,7 +158,7 @@ async fn nearest<'a>(
     Ok(None)
 }
 
-async fn load(
+pub async fn load(
     repository: &impl Repository,
     layout: &Layout,
     entry: &Entry,

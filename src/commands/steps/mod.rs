@@ -5,6 +5,7 @@ mod builds;
 pub mod earlier;
 pub mod given_baselines;
 pub mod history_lookup;
+pub mod local_clone;
 mod measured;
 pub mod results;
 pub mod stack;

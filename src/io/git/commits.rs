@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::time::{Duration, SystemTime};
 
 use base64::Engine;
 
@@ -34,6 +35,13 @@ pub struct Commits {
     /// They give git a token, which in an argument would show in the list of processes.
     credentials: Vec<(&'static str, String)>,
     _copy: Option<TemporaryFolder>,
+}
+
+pub struct Tag {
+    pub name: String,
+    pub commit: String,
+    /// Of its commit.
+    pub date: SystemTime,
 }
 
 fn git() -> Command {
@@ -143,6 +151,42 @@ impl Commits {
         let mut arguments = vec!["merge-base", &self.head];
         arguments.extend(copies.iter().map(String::as_str));
         self.text(&arguments).ok()
+    }
+
+    /// The tags that match the glob and name a commit, the oldest first.
+    pub fn tags(&self, glob: &str) -> Result<Vec<Tag>, String> {
+        let mut tags = Vec::new();
+        for name in self
+            .text(&[
+                "tag",
+                "--list",
+                "--no-column",
+                "--sort=version:refname",
+                "--",
+                glob,
+            ])?
+            .lines()
+        {
+            let Some(commit) = self.commit_of(&format!("refs/tags/{name}")) else {
+                continue;
+            };
+            let seconds = self.text(&[
+                "show",
+                "--no-patch",
+                "--no-show-signature",
+                "--format=%ct",
+                &commit,
+            ])?;
+            let date =
+                SystemTime::UNIX_EPOCH + Duration::from_secs(seconds.parse().unwrap_or_default());
+            tags.push(Tag {
+                name: name.to_owned(),
+                commit,
+                date,
+            });
+        }
+        tags.sort_by_key(|tag| tag.date);
+        Ok(tags)
     }
 
     /// Writes the commit's files to a new folder. That is a repository of its own, because builds

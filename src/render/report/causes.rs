@@ -17,7 +17,7 @@ pub fn summary(causes: &[Cause], rows: usize) -> Option<Block> {
         ["Why it changed", ">Tokens"],
         shown
             .iter()
-            .map(|cause| [capitalised(&describe(cause)), signed(cause.delta)])
+            .map(|cause| [describe(cause), signed(cause.delta)])
             .chain(rest),
     )
 }
@@ -36,7 +36,11 @@ fn capitalised(text: &str) -> String {
         .map_or(text.to_owned(), |(first, rest)| first.to_uppercase() + rest)
 }
 
-fn describe(cause: &Cause) -> String {
+pub fn describe(cause: &Cause) -> String {
+    capitalised(&wording(cause))
+}
+
+fn wording(cause: &Cause) -> String {
     let change = change_name(cause.change);
     let count = plural(cause.tools.len(), "tool");
     let names = series(cause.tools.iter().map(|name| quoted(name)), 3);
