@@ -48,7 +48,7 @@ impl Builds {
             );
             return Err(Failure::new(ErrorKind::Unreachable, message));
         }
-        let key = (folder.to_owned(), script.to_owned());
+        let key = identity(folder, script);
         if !self.0.contains_key(&key) {
             let shown = server.secrets.scrub_log(script).replace('\n', "; ");
             console::note(&format!(
@@ -72,4 +72,20 @@ impl Builds {
             Failure { stderr: failure.output, ..Failure::new(ErrorKind::Unreachable, message) }
         })
     }
+}
+
+/// Where a script runs and what it does there, so that `cd ../.. && npm ci` is the same in each
+/// package of a workspace.
+fn identity(folder: &Path, script: &str) -> (PathBuf, String) {
+    if let Some((target, rest)) = script
+        .strip_prefix("cd ")
+        .and_then(|rest| rest.split_once(" && "))
+        && let Ok(target) = folder.join(target).canonicalize()
+    {
+        return (target, rest.to_owned());
+    }
+    (
+        folder.canonicalize().unwrap_or_else(|_| folder.to_owned()),
+        script.to_owned(),
+    )
 }
