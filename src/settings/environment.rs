@@ -47,6 +47,11 @@ const HOST_TOOLCHAINS: [&str; 14] = [
     "PNPM_HOME",
     "CARGO_HOME",
 ];
+/// The variables that say where programs and packages are found, and not how a server behaves.
+const OF_THE_MACHINE: &str = "PATH HOME USER LOGNAME SHELL TERM TMPDIR TZ LANG LC_* XDG_* *_PROXY *_CA_BUNDLE SSL_CERT_* \
+    NODE_EXTRA_CA_CERTS NPM_CONFIG_* NVM_* FNM_* VOLTA_HOME PNPM_HOME COREPACK_* BUN_INSTALL* YARN_* \
+    VIRTUAL_ENV CONDA_* PYENV_* PIP_* UV_* POETRY_* ASDF_* MISE_* CARGO_* RUSTUP_* GOPATH GOROOT GOPROXY GOCACHE \
+    GOMODCACHE GOFLAGS GOTOOLCHAIN JAVA_HOME DOTNET_ROOT DOCKER_HOST LD_LIBRARY_PATH NIX_*";
 const SHORTEST_INHERITED_SECRET: usize = 8;
 
 /// How much of our environment a server and its build are given.
@@ -55,6 +60,11 @@ pub enum Inheritance {
     Whole,
     /// For a temporary checkout, from which nothing may lead back into the working tree.
     Moved(Move),
+    /// Only what a job has too. These names are set to nothing, which hides their values in a
+    /// `.env` file that is not committed.
+    AsInAJob {
+        blanked: Vec<String>,
+    },
 }
 
 /// The top of the working tree, and of the checkout that stands in for it.
@@ -115,6 +125,17 @@ fn is_withheld(name: &str) -> bool {
         || COMMAND_FILES.contains(&name)
 }
 
+pub fn is_about_the_machine(name: &str) -> bool {
+    OF_THE_MACHINE
+        .split_whitespace()
+        .any(|glob| wildmatch::WildMatch::new_case_insensitive(glob).matches(name))
+}
+
+pub fn has_program(name: &str) -> bool {
+    std::env::split_paths(&std::env::var_os("PATH").unwrap_or_default())
+        .any(|folder| folder.join(name).is_file())
+}
+
 /// A variable that a config asks for by name. In a job, where the config is the pull request's, the
 /// action's own are withheld even so.
 pub fn lookup(name: &str) -> Option<String> {
@@ -151,6 +172,11 @@ pub fn inherited(directory: &Path, inheritance: &Inheritance) -> Vec<(OsString, 
     }
     match inheritance {
         Inheritance::Whole => {}
+        Inheritance::AsInAJob { blanked } => {
+            variables.retain(|(name, _)| is_about_the_machine(&name.to_string_lossy()));
+            let blanked = blanked.iter().filter(|name| !is_about_the_machine(name));
+            variables.extend(blanked.map(|name| (name.into(), OsString::new())));
+        }
         Inheritance::Moved(moved) => moved.redirect(&mut variables),
     }
     variables

@@ -24,7 +24,7 @@ impl Layer {
         Self(IndexMap::from([(key, value)]))
     }
 
-    pub(super) fn set(&mut self, key: Key, value: Value) {
+    pub fn set(&mut self, key: Key, value: Value) {
         self.0.insert(key, value);
     }
 
