@@ -3,6 +3,7 @@
 //! It is our own because an SDK's typed structs drop and reorder keys, which changes the count.
 
 mod endpoint;
+mod first_signs;
 mod listing;
 mod opening;
 mod paging;
@@ -18,6 +19,7 @@ use std::time::Duration;
 use tokio::time::Instant;
 use url::Url;
 
+pub use first_signs::{FirstSign, first_sign};
 pub use probe::{Call, Probe};
 pub use process::{Container, Launch};
 
