@@ -53,6 +53,25 @@ pub fn tracks(path: &str) -> bool {
     run(&["ls-files", "--error-unmatch", "--", path]).is_ok()
 }
 
+/// The files under the current folder that are committed or may be. `None` outside a repository.
+pub fn files() -> Option<Vec<String>> {
+    let listed = run(&[
+        "ls-files",
+        "-z",
+        "--cached",
+        "--others",
+        "--exclude-standard",
+        "--deduplicate",
+    ])
+    .ok()?;
+    Some(
+        String::from_utf8_lossy(&listed)
+            .split_terminator('\0')
+            .map(str::to_owned)
+            .collect(),
+    )
+}
+
 pub fn top_level() -> Option<String> {
     line(&["rev-parse", "--show-toplevel"])
 }
@@ -84,7 +103,7 @@ pub fn default_branch() -> Option<String> {
 }
 
 pub fn origin_url() -> Option<String> {
-    line(&["config", "--get", "remote.origin.url"])
+    line(&["remote", "get-url", "origin"])
 }
 
 /// The clone's copy of a branch; the remote's is the fresher one.
