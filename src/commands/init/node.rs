@@ -1,0 +1,380 @@
+//! Servers in Node packages, alone or in a workspace of npm, pnpm, yarn or bun.
+
+use std::path::Path;
+
+use indexmap::IndexSet;
+use serde_json::Value;
+use wildmatch::WildMatch;
+
+use super::config::scalar;
+use super::project::{Candidate, Project, Rank, Step, by_likelihood, words};
+use super::tree::{self, Tree, join, keys, strings};
+use crate::settings::environment::has_program;
+
+const MANIFEST: &str = "package.json";
+const LIBRARIES: [&str; 11] = [
+    "@modelcontextprotocol/sdk",
+    "@modelcontextprotocol/server",
+    "@mastra/mcp",
+    "@rekog/mcp-nest",
+    "agents",
+    "fastmcp",
+    "mcp-framework",
+    "mcp-handler",
+    "mcp-lite",
+    "tmcp",
+    "xmcp",
+];
+const START_SCRIPTS: [&str; 7] = [
+    "start:stdio",
+    "stdio",
+    "mcp",
+    "start",
+    "dev:stdio",
+    "dev",
+    "start:http",
+];
+/// The major version in the action's image. A native module loads only in the one it was built for.
+const CONTAINER_NODE: &str = "24";
+
+#[derive(Clone, Copy, PartialEq, strum::Display)]
+#[strum(serialize_all = "lowercase")]
+enum Manager {
+    Npm,
+    Pnpm,
+    Yarn,
+    Bun,
+}
+
+const LOCK_FILES: [(&str, Manager); 5] = [
+    ("bun.lock", Manager::Bun),
+    ("bun.lockb", Manager::Bun),
+    ("pnpm-lock.yaml", Manager::Pnpm),
+    ("yarn.lock", Manager::Yarn),
+    ("package-lock.json", Manager::Npm),
+];
+
+/// The folder in which packages are installed, which may hold only one.
+struct Workspace<'a> {
+    tree: &'a Tree,
+    root: String,
+    manager: Manager,
+    /// Of the manager.
+    version: String,
+    is_locked: bool,
+}
+
+fn dependencies(package: &Value) -> impl Iterator<Item = &str> {
+    ["dependencies", "devDependencies", "peerDependencies"]
+        .into_iter()
+        .flat_map(|kind| keys(&package[kind]))
+}
+
+fn has_member(root: &str, folder: &str) -> bool {
+    let package = tree::data(root, MANIFEST);
+    let pnpm = tree::data(root, "pnpm-workspace.yaml");
+    let mut globs = [
+        &package["workspaces"],
+        &package["workspaces"]["packages"],
+        &pnpm["packages"],
+    ]
+    .into_iter()
+    .flat_map(strings);
+    globs.any(|glob| WildMatch::new(&join(root, &glob.replace("**/*", "*"))).matches(folder))
+}
+
+impl<'a> Workspace<'a> {
+    fn around(tree: &'a Tree, folder: &str) -> Self {
+        let root = tree::upwards(folder)
+            .into_iter()
+            .skip(1)
+            .find(|root| has_member(root, folder))
+            .unwrap_or_else(|| folder.to_owned());
+        let package = tree::data(&root, MANIFEST);
+        let declared = package["packageManager"]
+            .as_str()
+            .and_then(|text| text.split('+').next()?.split_once('@'));
+        let locks: Vec<_> = LOCK_FILES
+            .into_iter()
+            .filter(|(file, _)| tree.has(&root, file))
+            .map(|(_, manager)| manager)
+            .collect();
+        let named = LOCK_FILES
+            .into_iter()
+            .map(|(_, manager)| manager)
+            .find(|manager| declared.is_some_and(|(name, _)| name == manager.to_string()));
+        let by_workspace_file = tree
+            .has(&root, "pnpm-workspace.yaml")
+            .then_some(Manager::Pnpm);
+        // Of two lock files, npm's needs nothing installed.
+        let by_lock = locks
+            .iter()
+            .copied()
+            .find(|manager| *manager == Manager::Npm)
+            .or(locks.first().copied());
+        let manager = named
+            .or(by_workspace_file)
+            .or(by_lock)
+            .unwrap_or(Manager::Npm);
+        let version = declared.map_or_else(
+            || version_by_its_files(manager, &root),
+            |(_, version)| version.to_owned(),
+        );
+        Self {
+            tree,
+            is_locked: locks.contains(&manager),
+            root,
+            manager,
+            version,
+        }
+    }
+
+    fn is_modern_yarn(&self) -> bool {
+        self.manager == Manager::Yarn && !self.version.starts_with('1')
+    }
+
+    /// The words that start the manager. One that is not installed here is fetched.
+    fn program(&self) -> String {
+        let manager = self.manager.to_string();
+        if self.manager == Manager::Npm || has_program(&manager) {
+            manager
+        } else if self.is_modern_yarn() {
+            "npx --yes corepack yarn".to_owned()
+        } else {
+            format!("npx --yes {manager}@{}", self.version)
+        }
+    }
+
+    fn install(&self) -> String {
+        let arguments = match (self.manager, self.is_locked) {
+            (_, false) => "install",
+            (Manager::Npm, true) => "ci",
+            (Manager::Yarn, true) if self.is_modern_yarn() => "install --immutable",
+            (Manager::Pnpm | Manager::Yarn | Manager::Bun, true) => "install --frozen-lockfile",
+        };
+        format!("{} {arguments}", self.program())
+    }
+
+    fn manager_setup(&self) -> Option<String> {
+        let Self {
+            manager, version, ..
+        } = self;
+        match manager {
+            Manager::Npm => None,
+            Manager::Bun => Some(format!(
+                "uses: oven-sh/setup-bun@v2\nwith:\n  bun-version: {}",
+                scalar(version)
+            )),
+            Manager::Yarn if self.is_modern_yarn() => {
+                Some("run: npm install --global corepack".to_owned())
+            }
+            Manager::Pnpm | Manager::Yarn => {
+                Some(format!("run: npm install --global {manager}@{version}"))
+            }
+        }
+    }
+
+    /// Adds the members that the package depends on, each after its own, and then the package.
+    fn add_in_order(
+        &self,
+        folder: &str,
+        members: &[(String, Value)],
+        seen: &mut IndexSet<String>,
+        order: &mut Vec<String>,
+    ) {
+        if !seen.insert(folder.to_owned()) {
+            return;
+        }
+        for dependency in dependencies(&tree::data(folder, MANIFEST)) {
+            if let Some((member, _)) = members.iter().find(|(_, name)| name == dependency) {
+                self.add_in_order(member, members, seen, order);
+            }
+        }
+        order.push(folder.to_owned());
+    }
+
+    fn build(&self, folder: &str) -> Vec<Step> {
+        let folders = self
+            .tree
+            .folders_with(&self.root, MANIFEST)
+            .into_iter()
+            .filter(|folder| has_member(&self.root, folder));
+        let members: Vec<_> = folders
+            .map(|folder| (folder.clone(), tree::data(&folder, MANIFEST)["name"].take()))
+            .collect();
+        let mut order = Vec::new();
+        self.add_in_order(folder, &members, &mut IndexSet::new(), &mut order);
+        order.retain(|folder| builds_something(folder));
+        if order.is_empty() && builds_something(&self.root) {
+            order.push(self.root.clone());
+        }
+        order
+            .iter()
+            .map(|folder| Step::new(folder, format!("{} run build", self.program())))
+            .collect()
+    }
+
+    fn project(&self, folder: &str) -> Project {
+        let version_file = self.tree.nearest(folder, &[".nvmrc", ".node-version"]);
+        let wanted = version_file.as_ref().map(|file| tree::text(".", file));
+        let major = wanted
+            .as_ref()
+            .and_then(|version| version.trim().trim_start_matches('v').split('.').next());
+        let version = version_file.map_or(format!("node-version: {CONTAINER_NODE}"), |file| {
+            format!("node-version-file: {}", scalar(&file))
+        });
+        let mut setup = vec![format!("uses: actions/setup-node@v6\nwith:\n  {version}")];
+        setup.extend(self.manager_setup());
+        let has_dependencies = [folder, &self.root]
+            .iter()
+            .any(|folder| dependencies(&tree::data(folder, MANIFEST)).next().is_some());
+        Project {
+            setup,
+            install: vec![Step::new(&self.root, self.install())],
+            build: self.build(folder),
+            is_installed: !has_dependencies
+                || ["node_modules", ".pnp.cjs"]
+                    .iter()
+                    .any(|sign| Path::new(&self.root).join(sign).exists()),
+            needs_the_runner: major.is_some_and(|major| major != CONTAINER_NODE),
+            ..Project::default()
+        }
+    }
+
+    /// The command that runs a file of the package.
+    fn running(&self, folder: &str, file: &str) -> Vec<String> {
+        let is_typescript = file.ends_with(".ts") || file.ends_with(".mts");
+        let asks_for_bun = tree::text(folder, file)
+            .lines()
+            .next()
+            .is_some_and(|line| line.starts_with("#!") && line.contains("bun"));
+        let runtime = match self.manager {
+            Manager::Bun if is_typescript || asks_for_bun => self.program(),
+            _ if is_typescript => "npx --yes tsx".to_owned(),
+            // Its packages may be in archives, which only yarn lets Node read.
+            Manager::Yarn if self.is_modern_yarn() => format!("{} node", self.program()),
+            _ => "node".to_owned(),
+        };
+        [words(&runtime), vec![join(".", file)]].concat()
+    }
+
+    fn commands(&self, folder: &str, package: &Value) -> Vec<Vec<String>> {
+        let mut programs: Vec<_> = keys(&package["bin"]).collect();
+        programs.sort_by_key(|name| by_likelihood(name));
+        let files = programs
+            .into_iter()
+            .map(|name| &package["bin"][name])
+            .chain([&package["bin"]]);
+        let mut commands: Vec<_> = files
+            .filter_map(Value::as_str)
+            .map(|file| self.running(folder, file))
+            .collect();
+        for name in START_SCRIPTS {
+            let Some(script) = package["scripts"][name].as_str() else {
+                continue;
+            };
+            match &words(script)[..] {
+                _ if script.contains("inspector")
+                    || script.starts_with("tsc ")
+                    || script.starts_with("tsup") => {}
+                [node, file] if node == "node" => commands.push(self.running(folder, file)),
+                _ if self.is_modern_yarn() => {
+                    commands.push(words(&format!("{} run {name}", self.program())))
+                }
+                _ => commands.push(words(&format!("{} run --silent {name}", self.program()))),
+            }
+        }
+        commands.extend(
+            package["main"]
+                .as_str()
+                .map(|file| self.running(folder, file)),
+        );
+        commands
+    }
+}
+
+/// A `build` script that only checks types leaves nothing that the server needs.
+fn builds_something(folder: &str) -> bool {
+    let package = tree::data(folder, MANIFEST);
+    package["scripts"]["build"]
+        .as_str()
+        .is_some_and(|script| !script.contains("--noEmit") || script.contains('&'))
+}
+
+/// The version that wrote the lock file. From 10 on, pnpm runs only the build scripts that the
+/// project allows, so it is chosen only for a project that has such settings.
+fn version_by_its_files(manager: Manager, root: &str) -> String {
+    let version = match manager {
+        Manager::Npm | Manager::Bun => "latest",
+        Manager::Yarn if tree::text(root, ".yarnrc.yml").is_empty() => "1",
+        Manager::Yarn => "4",
+        Manager::Pnpm => {
+            let workspace = tree::data(root, "pnpm-workspace.yaml");
+            let has_settings =
+                keys(&workspace).any(|key| !["packages", "catalog", "catalogs"].contains(&key));
+            let allows_builds = tree::data(root, MANIFEST)["pnpm"]
+                .get("onlyBuiltDependencies")
+                .is_some();
+            let lock =
+                crate::io::files::read(join(root, "pnpm-lock.yaml").as_ref()).unwrap_or_default();
+            match lock.chars().find(char::is_ascii_digit) {
+                Some('5') => "7",
+                Some('6') => "8",
+                _ if has_settings || allows_builds => "10",
+                _ => "9",
+            }
+        }
+    };
+    version.to_owned()
+}
+
+pub fn project(tree: &Tree, folder: &str) -> Option<Project> {
+    tree.has(folder, MANIFEST)
+        .then(|| Workspace::around(tree, folder).project(folder))
+}
+
+/// `declared` are the names of the packages that a `server.json` lists.
+pub fn candidates(tree: &Tree, declared: &[String]) -> Vec<Candidate> {
+    let mut candidates = Vec::new();
+    for folder in tree.folders_with(tree.root(), MANIFEST) {
+        let package = tree::data(&folder, MANIFEST);
+        let name = package["name"].as_str();
+        let uses_a_library = dependencies(&package).any(|name| LIBRARIES.contains(&name));
+        let is_named_so = name.is_some_and(|name| {
+            name.rsplit('/')
+                .next()
+                .is_some_and(|own| own.contains("mcp"))
+        });
+        let is_declared = name.is_some_and(|name| declared.iter().any(|declared| declared == name));
+        let has_a_program = package.get("bin").is_some();
+        let rank = if is_declared
+            || (has_a_program && (uses_a_library || package.get("mcpName").is_some()))
+        {
+            Rank::Sure
+        } else if uses_a_library || (has_a_program && is_named_so) {
+            Rank::Likely
+        } else if folder == tree.root() {
+            Rank::Possible
+        } else {
+            continue;
+        };
+        // A workspace's own package often starts one of its members, which is found by itself.
+        let is_a_workspace = package.get("workspaces").is_some()
+            || tree::data(&folder, "pnpm-workspace.yaml")
+                .get("packages")
+                .is_some();
+        let workspace = Workspace::around(tree, &folder);
+        candidates.push(Candidate {
+            rank: if is_a_workspace && !has_a_program {
+                Rank::Possible
+            } else {
+                rank
+            },
+            name: name.map(str::to_owned),
+            project: Some(workspace.project(&folder)),
+            commands: workspace.commands(&folder, &package),
+            folder,
+        });
+    }
+    candidates
+}
