@@ -1,0 +1,367 @@
+//! Servers in Python projects, of uv, poetry or pip.
+
+use std::path::Path;
+
+use serde_json::Value;
+
+use super::config::scalar;
+use super::project::{Candidate, Project, Rank, Step, by_likelihood, words};
+use super::tree::{self, Tree, join, keys, strings};
+use crate::settings::environment::has_program;
+
+const MANIFEST: &str = "pyproject.toml";
+const REQUIREMENTS: &str = "requirements.txt";
+const ENTRY_FILES: [&str; 7] = [
+    "server.py",
+    "mcp_server.py",
+    "src/server.py",
+    "main.py",
+    "src/main.py",
+    "app.py",
+    "run.py",
+];
+const SETUP_UV: &str = "uses: astral-sh/setup-uv@v7";
+
+#[derive(Clone, Copy, PartialEq)]
+enum Manager {
+    Uv,
+    Poetry,
+    Pip,
+}
+
+struct Package<'a> {
+    tree: &'a Tree,
+    folder: &'a str,
+    manifest: Value,
+    manager: Manager,
+}
+
+fn is_a_library(requirement: &str) -> bool {
+    let name = requirement
+        .trim()
+        .split(|c: char| !c.is_alphanumeric() && c != '-' && c != '_')
+        .next()
+        .unwrap_or_default();
+    ["mcp", "fastmcp", "fastapi-mcp", "fastapi_mcp"].contains(&name.to_lowercase().as_str())
+}
+
+impl<'a> Package<'a> {
+    fn at(tree: &'a Tree, folder: &'a str) -> Option<Self> {
+        let manifest = tree::data(folder, MANIFEST);
+        let has_manifest = tree.has(folder, MANIFEST);
+        let is_for_pip = tree.has(folder, REQUIREMENTS) || tree.has(folder, "setup.py");
+        let is_poetrys =
+            manifest["tool"].get("poetry").is_some() && manifest.get("project").is_none();
+        let manager = if tree.has(folder, "uv.lock") && !is_poetrys {
+            Manager::Uv
+        } else if is_poetrys || tree.has(folder, "poetry.lock") {
+            Manager::Poetry
+        } else if has_manifest
+            && (!is_for_pip
+                || strings(&manifest["project"]["dependencies"])
+                    .next()
+                    .is_some())
+        {
+            Manager::Uv
+        } else if is_for_pip {
+            Manager::Pip
+        } else {
+            return None;
+        };
+        Some(Self {
+            tree,
+            folder,
+            manifest,
+            manager,
+        })
+    }
+
+    fn needs_a_library(&self) -> bool {
+        let requirements = tree::text(self.folder, REQUIREMENTS);
+        let poetrys = keys(&self.manifest["tool"]["poetry"]["dependencies"]);
+        strings(&self.manifest["project"]["dependencies"])
+            .chain(poetrys)
+            .chain(requirements.lines())
+            .any(is_a_library)
+    }
+
+    /// The extra that brings the MCP library, in a project that does without it otherwise.
+    fn extra(&self) -> Option<&str> {
+        if self.needs_a_library() {
+            return None;
+        }
+        let extras = &self.manifest["project"]["optional-dependencies"];
+        let mut with_library: Vec<_> = keys(extras)
+            .filter(|extra| strings(&extras[extra]).any(is_a_library))
+            .collect();
+        with_library.sort_by_key(|extra| by_likelihood(extra));
+        with_library.first().copied()
+    }
+
+    fn extra_flag(&self) -> String {
+        self.extra()
+            .map(|extra| format!(" --extra {}", shell_words::quote(extra)))
+            .unwrap_or_default()
+    }
+
+    fn version_file(&self) -> Option<String> {
+        self.tree.nearest(self.folder, &[".python-version"])
+    }
+
+    fn setup_python(&self) -> String {
+        let version = self
+            .version_file()
+            .map_or("python-version: '3.13'".to_owned(), |file| {
+                format!("python-version-file: {}", scalar(&file))
+            });
+        format!("uses: actions/setup-python@v6\nwith:\n  {version}")
+    }
+
+    fn step(&self, command: impl Into<String>) -> Step {
+        Step::new(self.folder, command)
+    }
+
+    fn pip_arguments(&self) -> String {
+        let is_a_package = self.manager != Manager::Pip
+            || self.tree.has(self.folder, "setup.py")
+            || self.manifest.get("project").is_some();
+        let package = self
+            .extra()
+            .map_or("-e .".to_owned(), |extra| format!("-e '.[{extra}]'"));
+        match (self.tree.has(self.folder, REQUIREMENTS), is_a_package) {
+            (true, true) => format!("-r {REQUIREMENTS} {package}"),
+            (true, false) => format!("-r {REQUIREMENTS}"),
+            (false, _) => package,
+        }
+    }
+
+    /// For a server that `uv run` starts.
+    fn under_uv(&self) -> Project {
+        let mut project = Project {
+            is_installed: true,
+            needs_the_runner: self.version_file().is_some(),
+            ..Project::default()
+        };
+        if project.needs_the_runner {
+            project.setup.push(self.setup_python());
+        }
+        project.setup_on_the_runner.push(SETUP_UV.to_owned());
+        if self.manager == Manager::Uv {
+            project
+                .on_the_runner
+                .push(self.step(format!("uv sync{}", self.extra_flag())));
+        } else {
+            // `uv run` installs only what a `pyproject.toml` lists, but it uses an environment that it finds.
+            project.install = vec![
+                self.step("uv venv --allow-existing"),
+                self.step(format!("uv pip install {}", self.pip_arguments())),
+            ];
+            project.is_installed = Path::new(self.folder).join(".venv").exists();
+            project.needs_the_runner = true;
+        }
+        project
+    }
+
+    fn under_poetry(&self) -> Project {
+        let extras = self
+            .extra()
+            .map(|extra| format!(" --extras {extra}"))
+            .unwrap_or_default();
+        Project {
+            setup: vec![self.setup_python(), "run: pipx install poetry".to_owned()],
+            install: vec![self.step(format!("poetry install{extras}"))],
+            needs_the_runner: true,
+            ..Project::default()
+        }
+    }
+
+    /// For a server that is started from a virtual environment, whose path is from the top.
+    fn in_environment(&self, path: &str, uses_uv: bool) -> Project {
+        let way = tree::relative(self.folder, path);
+        let environment = shell_words::quote(&way);
+        let mut project = Project {
+            setup: vec![self.setup_python()],
+            is_installed: Path::new(path).exists(),
+            needs_the_runner: true,
+            ..Project::default()
+        };
+        if uses_uv {
+            let place = if way == ".venv" {
+                String::new()
+            } else {
+                format!("UV_PROJECT_ENVIRONMENT=\"$PWD\"/{environment} ")
+            };
+            project.setup.push(SETUP_UV.to_owned());
+            project.install = vec![self.step(format!("{place}uv sync{}", self.extra_flag()))];
+        } else {
+            project.install = vec![
+                self.step(format!("python3 -m venv {environment}")),
+                self.step(format!(
+                    "{environment}/bin/pip install {}",
+                    self.pip_arguments()
+                )),
+            ];
+        }
+        project
+    }
+
+    /// For a program that is found on `PATH`, in an environment that the developer has activated.
+    fn on_the_path(&self) -> Project {
+        let mut project =
+            self.in_environment(&join(self.folder, ".venv"), self.manager == Manager::Uv);
+        project.on_the_runner = std::mem::take(&mut project.install);
+        project
+            .on_the_runner
+            .push(self.step(r#"echo "$PWD/.venv/bin" >> "$GITHUB_PATH""#));
+        Project {
+            is_installed: true,
+            ..project
+        }
+    }
+
+    /// How to prepare the project with what is installed here, and the text that goes before the
+    /// name of one of its programs.
+    fn as_found(&self) -> (Project, String) {
+        match self.manager {
+            Manager::Uv if has_program("uv") => {
+                (self.under_uv(), format!("uv run{} ", self.extra_flag()))
+            }
+            Manager::Poetry if has_program("poetry") => {
+                (self.under_poetry(), "poetry run ".to_owned())
+            }
+            _ => {
+                let has_a_plain_venv = Path::new(self.folder).join("venv/bin").exists();
+                let name = if has_a_plain_venv { "venv" } else { ".venv" };
+                (
+                    self.in_environment(&join(self.folder, name), false),
+                    format!("{name}/bin/"),
+                )
+            }
+        }
+    }
+
+    fn scripts(&self) -> Vec<&str> {
+        let mut scripts: Vec<_> = keys(&self.manifest["project"]["scripts"])
+            .chain(keys(&self.manifest["tool"]["poetry"]["scripts"]))
+            .collect();
+        scripts.sort_by_key(|name| by_likelihood(name));
+        scripts
+    }
+
+    /// Each way to start it that needs no script: a module that can be run, or a file.
+    fn entries(&self) -> Vec<String> {
+        let mut entries = Vec::new();
+        for file in self.tree.within(self.folder) {
+            let module = file.trim_start_matches("src/").split_once('/');
+            match module {
+                Some((package, "__main__.py")) => entries.push(format!("python -m {package}")),
+                Some((package, "server.py")) => entries.push(format!("python -m {package}.server")),
+                _ => {}
+            }
+        }
+        let files: Vec<_> = ENTRY_FILES
+            .into_iter()
+            .filter(|file| self.tree.has(self.folder, file))
+            .collect();
+        entries.splice(0..0, files.iter().map(|file| format!("python {file}")));
+        // A file that only defines its server is started by the library's own program.
+        for file in files {
+            let source = tree::text(self.folder, file);
+            if source.contains("from fastmcp") {
+                entries.push(format!("fastmcp run {file}"));
+            } else if source.contains("from mcp.server") {
+                entries.push(format!("mcp run {file}"));
+            }
+        }
+        entries
+    }
+}
+
+/// The project in `folder`, for a server that `program` starts in `start_folder`.
+pub fn project(tree: &Tree, folder: &str, program: &str, start_folder: &str) -> Option<Project> {
+    let package = Package::at(tree, folder)?;
+    Some(match (program, program.split_once("/bin/")) {
+        ("uv" | "uvx", _) => package.under_uv(),
+        ("poetry", _) => package.under_poetry(),
+        (_, Some((environment, _))) => package.in_environment(
+            &join(start_folder, environment),
+            package.manager == Manager::Uv,
+        ),
+        _ => package.on_the_path(),
+    })
+}
+
+/// `declared` are the names of the packages that a `server.json` lists.
+pub fn candidates(tree: &Tree, declared: &[String]) -> Vec<Candidate> {
+    let mut folders = std::collections::BTreeSet::new();
+    for file in [MANIFEST, REQUIREMENTS, "setup.py"] {
+        folders.extend(tree.folders_with(tree.root(), file));
+    }
+    let mut candidates = Vec::new();
+    for folder in &folders {
+        let Some(package) = Package::at(tree, folder) else {
+            continue;
+        };
+        let name = package.manifest["project"]["name"]
+            .as_str()
+            .or(package.manifest["tool"]["poetry"]["name"].as_str());
+        let uses_a_library = package.needs_a_library() || package.extra().is_some();
+        let scripts = package.scripts();
+        let is_declared = name.is_some_and(|name| declared.iter().any(|declared| declared == name));
+        let rank = if is_declared || (uses_a_library && !scripts.is_empty()) {
+            Rank::Sure
+        } else if uses_a_library || scripts.iter().any(|script| script.contains("mcp")) {
+            Rank::Likely
+        } else if folder == tree.root() {
+            Rank::Possible
+        } else {
+            continue;
+        };
+        let (project, before) = package.as_found();
+        let programs = scripts
+            .iter()
+            .map(|script| (*script).to_owned())
+            .chain(package.entries());
+        let commands = programs
+            .map(|program| words(&format!("{before}{program}")))
+            .collect();
+        candidates.push(Candidate {
+            rank,
+            name: name.map(str::to_owned),
+            folder: folder.clone(),
+            project: Some(project),
+            commands,
+        });
+    }
+    if !folders.contains(tree.root()) {
+        candidates.extend(lone_file(tree));
+    }
+    candidates
+}
+
+/// A `server.py` with no project around it. It may list its dependencies in its own header.
+fn lone_file(tree: &Tree) -> Option<Candidate> {
+    let folder = tree.root();
+    let file = ENTRY_FILES[..2]
+        .iter()
+        .find(|file| tree.has(folder, file))?;
+    let (program, project) = if tree::text(folder, file).contains("# /// script") {
+        (
+            "uv run",
+            Some(Project {
+                setup_on_the_runner: vec![SETUP_UV.to_owned()],
+                is_installed: true,
+                ..Project::default()
+            }),
+        )
+    } else {
+        ("python3", None)
+    };
+    Some(Candidate {
+        rank: Rank::Likely,
+        name: None,
+        folder: folder.to_owned(),
+        project,
+        commands: vec![words(&format!("{program} {file}"))],
+    })
+}
