@@ -1,0 +1,160 @@
+//! Made-up values for the variables without which a server does not list its tools.
+
+use std::sync::LazyLock;
+
+use indexmap::IndexMap;
+use regex::Regex;
+
+use super::declarations::Declarations;
+use crate::base::secrets::{STAND_IN, names_a_credential};
+use crate::settings::environment::is_about_the_machine;
+
+/// Names of errors look like names of variables.
+const NO_VARIABLES: [&str; 7] = [
+    "ERR_*",
+    "*_NOT_FOUND",
+    "*_ERROR",
+    "ELIFECYCLE*",
+    "NODE_*",
+    "UND_ERR*",
+    "*_CLOSED",
+];
+/// For a server that checks the length of its key.
+const LONG_STAND_IN: &str = "dummy-dummy-dummy-dummy-dummy-dummy-dummy";
+const MOST_NAMES_AT_ONCE: usize = 12;
+
+static NAME: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"\b[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+\b").expect("the pattern is valid")
+});
+
+#[derive(Clone)]
+pub struct Dummies<'a> {
+    declared: &'a Declarations,
+    /// The user has given these, so they are left alone.
+    given: Vec<String>,
+    /// The values still worth trying for each variable. The first is the one in use.
+    chosen: IndexMap<String, Vec<String>>,
+}
+
+impl<'a> Dummies<'a> {
+    pub fn new(declared: &'a Declarations, given: &[(String, String)]) -> Self {
+        let given = given.iter().map(|(name, _)| name.clone()).collect();
+        let mut dummies = Self {
+            declared,
+            given,
+            chosen: IndexMap::new(),
+        };
+        dummies.add(declared.required_variables.iter().map(String::as_str));
+        dummies
+    }
+
+    pub fn pairs(&self) -> Vec<(String, String)> {
+        self.chosen
+            .iter()
+            .map(|(name, values)| (name.clone(), values[0].clone()))
+            .collect()
+    }
+
+    /// The variables that no `server.json` calls required.
+    pub fn guessed(&self) -> Vec<String> {
+        self.chosen
+            .keys()
+            .filter(|name| !self.declared.required_variables.contains(name))
+            .cloned()
+            .collect()
+    }
+
+    pub fn without(&self, name: &str) -> Self {
+        let mut fewer = self.clone();
+        fewer.chosen.shift_remove(name);
+        fewer
+    }
+
+    /// The variables that a server's complaint names, in any case if they are declared.
+    pub fn named_in<'text>(&self, complaint: &'text str) -> Vec<&'text str>
+    where
+        'a: 'text,
+    {
+        let in_capitals = complaint.to_uppercase();
+        let words: Vec<_> = in_capitals
+            .split(|c: char| !c.is_alphanumeric() && c != '_')
+            .collect();
+        let declared = self
+            .declared
+            .variables
+            .keys()
+            .map(String::as_str)
+            .filter(|name| name.contains('_') && words.contains(name));
+        let is_an_error = |name: &str| {
+            NO_VARIABLES
+                .iter()
+                .any(|glob| wildmatch::WildMatch::new(glob).matches(name))
+        };
+        let others = NAME
+            .find_iter(complaint)
+            .map(|found| found.as_str())
+            .filter(|name| !is_an_error(name));
+        let names: indexmap::IndexSet<_> = declared
+            .chain(others)
+            .filter(|name| !is_about_the_machine(name))
+            .collect();
+        names.into_iter().take(MOST_NAMES_AT_ONCE).collect()
+    }
+
+    /// Changes the values to answer a complaint. False if nothing is left to try.
+    pub fn answer(&mut self, complaint: &str) -> bool {
+        let named = self.named_in(complaint);
+        if self.add(named.iter().copied()) {
+            return true;
+        }
+        let mut has_changed = false;
+        for name in named {
+            if let Some(values) = self.chosen.get_mut(name)
+                && values.len() > 1
+            {
+                values.remove(0);
+                has_changed = true;
+            }
+        }
+        has_changed || self.add_declared_credentials()
+    }
+
+    /// False if there are none that are not set yet.
+    pub fn add_declared_credentials(&mut self) -> bool {
+        self.add(
+            self.declared
+                .variables
+                .keys()
+                .map(String::as_str)
+                .filter(|name| names_a_credential(name)),
+        )
+    }
+
+    fn add<'name>(&mut self, names: impl Iterator<Item = &'name str>) -> bool {
+        let before = self.chosen.len();
+        for name in names {
+            if !self.chosen.contains_key(name) && !self.given.iter().any(|given| given == name) {
+                self.chosen.insert(name.to_owned(), self.values_for(name));
+            }
+        }
+        self.chosen.len() > before
+    }
+
+    fn values_for(&self, name: &str) -> Vec<String> {
+        let suggested = self.declared.variables.get(name).and_then(Option::as_deref);
+        let fitting = match name.rsplit('_').next().unwrap_or_default() {
+            "URL" | "URI" | "ENDPOINT" => "https://example.com",
+            "HOST" | "DOMAIN" => "example.com",
+            "PORT" => "8080",
+            "EMAIL" => "dummy@example.com",
+            "DIR" | "PATH" | "ROOT" => ".",
+            _ => STAND_IN,
+        };
+        let values = if names_a_credential(name) {
+            [Some(fitting), Some(LONG_STAND_IN), suggested]
+        } else {
+            [suggested, Some(fitting), Some("1")]
+        };
+        values.into_iter().flatten().map(str::to_owned).collect()
+    }
+}
