@@ -1,20 +1,22 @@
 //! The config that `init` writes.
 
-use std::path::Path;
+use std::cmp::Ordering;
 
 use indexmap::IndexSet;
 
-use super::variables::Variable;
+use super::Setup;
 use crate::clients::{Basis, ClientSet, Listing};
 use crate::list::observation::Observation;
-use crate::settings::{Key, Layer};
+use crate::settings::Key;
 
 /// Written to the config as they were given.
-const CARRIED: [Key; 13] = [
+const CARRIED: [Key; 15] = [
     Key::Command,
     Key::Url,
     Key::From,
     Key::WorkingDirectory,
+    Key::Install,
+    Key::Build,
     Key::AuthScope,
     Key::Docker,
     Key::DockerImage,
@@ -43,63 +45,139 @@ fn with_headroom(tokens: i64) -> i64 {
     (raised + step - 1) / step * step
 }
 
-pub fn text(
-    name: &str,
-    given: &Layer,
-    observation: &Observation,
-    variables: &[Variable],
-    here: &Path,
-) -> String {
-    let mut lines = vec![format!("name: {}", scalar(name))];
-    // A path into this checkout would lead nowhere in a job.
-    let portable = |value: serde_json::Value| {
-        value.as_str().map_or(value.to_string(), |text| {
-            scalar(&text.replace(&format!("{}/", here.display()), "./"))
-        })
-    };
+/// A setting, with a script of several lines as a block.
+fn setting(name: &str, value: &serde_json::Value) -> Vec<String> {
+    match value.as_str() {
+        Some(text) if text.contains('\n') => [format!("{name}: |")]
+            .into_iter()
+            .chain(text.lines().map(|line| format!("  {line}")))
+            .collect(),
+        Some(text) => vec![format!("{name}: {}", scalar(text))],
+        None => vec![format!("{name}: {value}")],
+    }
+}
+
+/// The lines that say how a server is started.
+fn launch(server: &Setup) -> Vec<String> {
+    let mut lines = vec![format!("name: {}", scalar(&server.name))];
     for key in CARRIED {
-        if let Some(value) = given.as_typed(key) {
-            lines.push(format!("{}: {}", key.name(), portable(value)));
+        lines.extend(
+            server
+                .found
+                .layer
+                .as_typed(key)
+                .iter()
+                .flat_map(|value| setting(key.name(), value)),
+        );
+    }
+    for key in [Key::Env, Key::Headers] {
+        let given = server
+            .variables
+            .iter()
+            .filter(|variable| variable.setting == key);
+        let mut pairs: Vec<_> = given
+            .map(|variable| (&variable.name, variable.written()))
+            .collect();
+        if key == Key::Env {
+            pairs.extend(
+                server
+                    .found
+                    .dummies
+                    .iter()
+                    .map(|(name, value)| (name, scalar(value))),
+            );
+        }
+        if !pairs.is_empty() {
+            lines.push(format!("{}:", key.name()));
+            lines.extend(
+                pairs
+                    .iter()
+                    .map(|(name, value)| format!("  {}: {value}", scalar(name))),
+            );
         }
     }
-    for group in variables.chunk_by(|one, other| one.setting == other.setting) {
-        lines.push(format!("{}:", group[0].setting.name()));
-        lines.extend(
-            group
-                .iter()
-                .map(|variable| format!("  {}: {}", scalar(&variable.name), variable.written())),
-        );
-    }
-    let meter = Basis::Model.for_server(name);
-    let heaviest = meter
-        .each_tool(&observation.counted)
-        .into_iter()
-        .max()
-        .unwrap_or(0);
-    lines.extend([
-        "\n# Count only what a model can be sent: names, descriptions and input schemas."
-            .to_owned(),
-        "basis: model".to_owned(),
-        "\n# Budgets. Growth of more than 5% in one change fails too, unless it is accepted."
-            .to_owned(),
-        format!(
-            "max-tokens: {}",
-            with_headroom(meter.total(&observation.counted))
-        ),
+    lines
+}
+
+fn budgets(server: &Setup) -> Vec<String> {
+    let meter = Basis::Model.for_server(&server.name);
+    let counted = &server.found.observation.counted;
+    let heaviest = meter.each_tool(counted).into_iter().max().unwrap_or(0);
+    vec![
+        format!("max-tokens: {}", with_headroom(meter.total(counted))),
         format!("max-tool-tokens: {}", with_headroom(heaviest)),
-        "\n# Fail when a client would lose a tool, or have its requests refused.".to_owned(),
-        "fail-on-client: true".to_owned(),
-    ]);
-    let known = known_problems(name, observation);
-    if !known.is_empty() {
-        lines.push(
-            "# The server has these problems today. `mcp-cost profile --ignore=` explains them."
-                .to_owned(),
-        );
-        lines.push("ignore:".to_owned());
-        lines.extend(known.iter().map(|entry| format!("  - {}", scalar(entry))));
+    ]
+}
+
+fn exceptions(server: &Setup) -> Vec<String> {
+    let known = known_problems(&server.name, &server.found.observation);
+    if known.is_empty() {
+        return Vec::new();
     }
-    lines.join("\n") + "\n"
+    let opening = [
+        "# The server has these problems today. `mcp-cost profile --ignore=` explains them."
+            .to_owned(),
+        "ignore:".to_owned(),
+    ];
+    opening
+        .into_iter()
+        .chain(known.iter().map(|entry| format!("  - {}", scalar(entry))))
+        .collect()
+}
+
+/// The lines of a server's entry under `servers`, without their indentation. `settings` are added
+/// after those that start it.
+pub fn entry(server: &Setup, settings: &[String]) -> Vec<String> {
+    as_item(
+        [
+            launch(server),
+            settings.to_vec(),
+            budgets(server),
+            exceptions(server),
+        ]
+        .concat(),
+    )
+}
+
+/// Makes the lines of a map an item of a list. Comments above its first key stay above it.
+pub fn as_item(lines: Vec<String>) -> Vec<String> {
+    let first_key = lines
+        .iter()
+        .position(|line| !line.is_empty() && !line.starts_with('#'))
+        .unwrap_or(0);
+    let indented = |(index, line): (usize, String)| match index.cmp(&first_key) {
+        Ordering::Equal => format!("- {line}"),
+        Ordering::Greater if !line.is_empty() => format!("  {line}"),
+        _ => line,
+    };
+    lines.into_iter().enumerate().map(indented).collect()
+}
+
+pub fn text(servers: &[Setup]) -> String {
+    const BASIS: &str = "# Count only what a model can be sent: names, descriptions and input schemas.\nbasis: model";
+    const BUDGETS: &str =
+        "# Budgets. Growth of more than 5% in one change fails too, unless it is accepted.";
+    const CLIENTS: &str = "# Fail when a client would lose a tool, or have its requests refused.\nfail-on-client: true";
+    let parts = if let [server] = servers {
+        let clients = [vec![CLIENTS.to_owned()], exceptions(server)].concat();
+        vec![
+            launch(server).join("\n"),
+            BASIS.to_owned(),
+            format!("{BUDGETS}\n{}", budgets(server).join("\n")),
+            clients.join("\n"),
+        ]
+    } else {
+        let entries = servers
+            .iter()
+            .flat_map(|server| entry(server, &[]))
+            .map(|line| format!("\n  {line}"));
+        vec![
+            BASIS.to_owned(),
+            CLIENTS.to_owned(),
+            format!("{BUDGETS}\nservers:{}", entries.collect::<String>()),
+        ]
+    };
+    parts.join("\n\n") + "\n"
 }
 
 /// An entry of `ignore` for each problem that would fail the gate.

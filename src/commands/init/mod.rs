@@ -1,25 +1,36 @@
-//! `mcp-cost init`: from a server to a config, a workflow and a README snippet.
+//! `mcp-cost init`: from a repository to a config, a workflow and a badge.
 
+mod adding;
+mod compiled;
 mod config;
+mod declarations;
+mod dummies;
+mod node;
 mod project;
+mod python;
+mod remote;
+mod search;
+mod selection;
+mod summary;
+mod tree;
+mod trial;
 mod variables;
 mod workflow;
 
 use std::path::Path;
-use std::time::{Duration, Instant};
 
-use crate::base::error::{RunError, UsageError};
+use crate::base::error::UsageError;
 use crate::base::secrets::{Secrets, harmless};
-use crate::base::words::{plural, quoted, series};
+use crate::base::words::{quoted, series};
 use crate::commands::exit::{Error, Exit};
-use crate::commands::steps::Measured;
+use crate::io::files::FileError;
 use crate::io::{console, files, git};
-use crate::render::document::{Block, list, paragraph};
-use crate::render::page::Links;
 use crate::render::terminal;
-use crate::settings::value::Value;
-use crate::settings::{CONFIG_FILES, Key, Layer, RunSettings, Server, ServerSettings};
-use project::Project;
+use crate::settings::{self, CONFIG_FILES, Key, Layer, RunSettings, ServerSettings};
+use remote::Remote;
+use tree::Tree;
+use trial::Found;
+use variables::Variable;
 use workflow::Workflow;
 
 const WORKFLOW: &str = ".github/workflows/mcp-cost.yml";
@@ -29,9 +40,7 @@ const HOME: &str = match option_env!("MCP_COST_REPOSITORY") {
     Some(repository) => repository,
     None => UNKNOWN_HOME,
 };
-/// These may install or compile before the server starts, which the usual timeout is too short for.
-const BUILD_ON_START: [&str; 5] = ["uv", "uvx", "npx", "cargo", "go"];
-const BUILD_TIMEOUT: Duration = Duration::from_secs(300);
+
 #[derive(clap::Args)]
 pub struct Arguments {
     /// Replace a config or a workflow that is already there
@@ -42,98 +51,99 @@ pub struct Arguments {
     action_repository: String,
 }
 
+/// A server as it goes into the config.
+struct Setup {
+    name: String,
+    found: Found,
+    /// The settings that the user gave, and the variables among them.
+    given: ServerSettings,
+    variables: Vec<Variable>,
+}
+
+/// A config that has servers already, to which the user names another.
+struct Existing {
+    text: String,
+    servers: Vec<ServerSettings>,
+    run: RunSettings,
+}
+
 pub async fn run(arguments: Arguments, given: &Layer) -> Result<Exit, Error> {
-    let here = std::env::current_dir()
-        .and_then(std::fs::canonicalize)
-        .unwrap_or_default();
-    if let Some(top) =
-        git::top_level().filter(|top| Path::new(top).canonicalize().is_ok_and(|top| top != here))
-    {
-        return Err(UsageError::new(format!("Run `init` at the top of the repository, {}, and give the server's folder as `--working-directory`.", quoted(&top))).into());
-    }
+    require_the_top()?;
+    let settings = ServerSettings::from(given);
+    refuse_credentials(&settings)?;
+    let remote = Remote::of_origin();
+    let repository_name = remote.as_ref().map(Remote::name);
+    let default_name = repository_name.unwrap_or("server");
     let config_path = CONFIG_FILES
         .into_iter()
         .find(|path| Path::new(path).exists())
         .unwrap_or(CONFIG_FILES[0]);
-    let existing: Vec<_> = [config_path, WORKFLOW]
-        .into_iter()
-        .filter(|path| Path::new(path).exists())
-        .map(quoted)
-        .collect();
-    if !existing.is_empty() && !arguments.force {
-        return Err(UsageError::new(format!(
-            "{} would be overwritten, so nothing was written. Give `--force` to go ahead.",
-            series(existing, 2)
-        ))
-        .into());
+    let existing = if arguments.force {
+        None
+    } else {
+        config_to_add_to(config_path, given, default_name)?
+    };
+    let tree = Tree::read(&settings.working_directory);
+    let name_if_alone = if existing.is_some() {
+        None
+    } else {
+        repository_name
+    };
+    let (mut servers, mut steps) = selection::servers(&tree, given, name_if_alone).await?;
+    if let Some(existing) = &existing {
+        servers.retain(|server| !adding::is_among(server, &existing.servers));
+        if servers.is_empty() {
+            return Err(UsageError::new(format!("{} has this server already, or one of its name, so nothing was written. Give `--name` to add it under another name, or `--force` to start afresh.", quoted(config_path))).into());
+        }
     }
-    let project = Project::at(&ServerSettings::from(given).working_directory);
-    let layer = with_a_command(given, &project);
-    let settings = ServerSettings::from(&layer);
-    refuse_credentials(&settings)?;
-    let remote = git::origin_url().and_then(|url| remote_of(&url));
-    let started = Instant::now();
-    let measured = Measured::take(
-        Server::new(settings.clone())?,
-        remote
-            .as_ref()
-            .and_then(|(_, repository)| repository.rsplit('/').next()),
-    )
-    .await;
-    let observation = measured.observation()?;
-    let counted = &observation.counted;
-    if counted.tools.is_empty() {
-        return Err(RunError::new(
-            "The server lists no tools, so there is nothing to set a budget by. Check its command and `env`.",
-        )
-        .into());
-    }
-    let (variables, advice) = variables::choose(&settings, counted, started.elapsed()).await;
-    let project = project.or_that_of(&settings.command);
     let branch = git::default_branch().unwrap_or_else(|| "main".to_owned());
     let workflow = Workflow {
-        project: &project,
-        settings: &settings,
+        servers: &servers,
         home: &arguments.action_repository,
         branch: &branch,
-        variables: &variables,
+        has_a_merge_queue: tree
+            .workflows()
+            .any(|path| path != WORKFLOW && tree::text(".", path).contains("merge_group")),
     };
-    files::write(
-        config_path.as_ref(),
-        &config::text(&measured.name, &layer, observation, &variables, &here),
-    )?;
-    files::write(WORKFLOW.as_ref(), &workflow.text())?;
+    match &existing {
+        None => {
+            files::write(config_path.as_ref(), &config::text(&servers))?;
+            files::write(WORKFLOW.as_ref(), &workflow.text())?;
+        }
+        Some(existing) => {
+            let Some(config) = adding::with_servers(&existing.text, &servers, default_name) else {
+                let entries = servers
+                    .iter()
+                    .flat_map(|server| config::entry(server, &["basis: model".to_owned()]));
+                console::print(&entries.map(|line| line + "\n").collect::<String>())?;
+                return Err(FileError::new(config_path, "is laid out in a way that `init` cannot extend, so nothing was written. Add the lines above under `servers`").into());
+            };
+            files::write(config_path.as_ref(), &config)?;
+            steps.push(add_to_a_workflow(&tree, &workflow)?);
+        }
+    }
 
-    let mut steps = Vec::new();
-    if arguments.action_repository == UNKNOWN_HOME {
+    if existing.is_none() && arguments.action_repository == UNKNOWN_HOME {
+        steps.insert(0, format!("In the workflow, replace `org` in `{UNKNOWN_HOME}` by the owner of the action's repository."));
+    }
+    if let Some(remote) = remote
+        .as_ref()
+        .filter(|remote| !remote.host.contains("github"))
+    {
+        steps.push(format!("The remote is at {}. The workflow needs GitHub; in another CI system, run `mcp-cost check`.", quoted(&remote.host)));
+    }
+    steps.push(format!("Commit `{config_path}` and the workflow in `.github/workflows`. The first push to {} publishes the badge.", quoted(&branch)));
+    let is_new = existing.is_none();
+    let run = existing.map_or_else(|| RunSettings::from(given), |existing| existing.run);
+    if is_new {
         steps.push(format!(
-            "In the workflow, replace `org` in `{UNKNOWN_HOME}` by the owner of the action's repository."
-        ));
-    }
-    steps.extend(advice);
-    let known_problems = config::known_problems(&measured.name, observation).len();
-    if known_problems > 0 {
-        steps.push(format!("The config ignores {} that some client has with this server. Run `mcp-cost profile --ignore=` to read about them.", plural(known_problems, "problem")));
-    }
-    if workflow.lacks_a_build() {
-        steps.push(
-            "No project files were recognised, so add the steps that build the server to the workflow."
-                .to_owned(),
-        );
-    }
-    if let Some((host, _)) = remote.as_ref().filter(|(host, _)| !host.contains("github")) {
-        steps.push(format!(
-            "The remote is at {}. The workflow needs GitHub; in another CI system, run `mcp-cost check`.",
-            quoted(host)
+            "Create the label that accepts growth in a pull request: `gh label create '{}'`.",
+            run.accept_label
         ));
     }
     steps.push(format!(
-        "Commit `{config_path}` and `{WORKFLOW}`. The first push to {} publishes the badge.",
-        quoted(&branch)
-    ));
-    steps.push(format!(
-        "Create the label that accepts growth in a pull request: `gh label create '{}'`.",
-        RunSettings::from(&layer).accept_label
+        "After an edit, see what it does with {}.",
+        quoted(&format!("mcp-cost check --against {branch}"))
     ));
     steps.push(format!(
         "Add the badge to the README{}:",
@@ -143,54 +153,70 @@ pub async fn run(arguments: Arguments, given: &Layer) -> Result<Exit, Error> {
             ", with your own `OWNER/REPO`"
         }
     ));
-    let (host, repository) =
-        remote.unwrap_or_else(|| ("https://github.com".to_owned(), "OWNER/REPO".to_owned()));
-    let heading = format!(
-        "Set up {}: {} in {}",
-        quoted(&measured.name),
-        plural(counted.wire, "token"),
-        plural(counted.tools.len(), "tool")
-    );
-    let blocks = [
-        Block::Heading(heading, None),
-        paragraph("The budgets leave about 10% of headroom. Next:"),
-    ]
-    .into_iter()
-    .chain(list(steps));
-    console::print(&terminal::render(&blocks.collect::<Vec<_>>(), 0))?;
-    console::print(&format!(
-        "\n{}\n",
-        Links::new(
-            &host,
-            &repository,
-            &RunSettings::from(&layer).publish_branch,
-            false
-        )
-        .snippet(&measured.name)
-    ))?;
+    let mut blocks = summary::figures(&servers);
+    blocks.extend(summary::next_steps(steps));
+    console::print(
+        &(terminal::render(&blocks, usize::MAX)
+            + &summary::badges(&servers, remote.as_ref(), &run)),
+    )?;
     Ok(Exit::Passed)
 }
 
-/// What was given, with the project's own command if no server was named.
-fn with_a_command(given: &Layer, project: &Project) -> Layer {
-    let mut layer = given.clone();
-    if !given.names_a_server()
-        && let Some(command) = project.likely_command()
-    {
-        console::note(&format!(
-            "Trying {}. To choose, give the command after `--`.",
-            quoted(&shell_words::join(&command))
-        ));
-        layer = layer.under(&Layer::of(Key::Command, Value::List(command)));
+fn require_the_top() -> Result<(), UsageError> {
+    match git::top_level() {
+        Some(top) if !git::prefix().is_empty() => Err(UsageError::new(format!(
+            "Run `init` at the top of the repository, {}, and give the server's folder as `--working-directory`.",
+            quoted(&top)
+        ))),
+        _ => Ok(()),
     }
-    let command = ServerSettings::from(&layer).command;
-    if command
-        .first()
-        .is_some_and(|program| BUILD_ON_START.contains(&program.as_str()))
-    {
-        layer = Layer::of(Key::Timeout, Value::Duration(BUILD_TIMEOUT)).under(&layer);
+}
+
+/// `None` if there is neither a config nor a workflow yet.
+fn config_to_add_to(
+    path: &str,
+    given: &Layer,
+    default_name: &str,
+) -> Result<Option<Existing>, Error> {
+    let in_the_way: Vec<_> = [path, WORKFLOW]
+        .into_iter()
+        .filter(|path| Path::new(path).exists())
+        .collect();
+    if in_the_way.is_empty() {
+        return Ok(None);
     }
-    layer
+    let names_another = given.names_a_server() || given.as_typed(Key::WorkingDirectory).is_some();
+    if names_another && in_the_way[0] == path {
+        let text = files::read_config(path.as_ref())?;
+        let config =
+            settings::config::read(&text).map_err(|problem| FileError::new(path, problem))?;
+        let servers = adding::servers_in(&config, default_name);
+        if !servers.is_empty() {
+            return Ok(Some(Existing {
+                text,
+                servers,
+                run: RunSettings::from(&config.top),
+            }));
+        }
+    }
+    Err(UsageError::new(format!(
+        "{} would be overwritten, so nothing was written. Give `--force` to go ahead. To add another server to a config, give its command or its `--working-directory`.",
+        series(in_the_way.into_iter().map(quoted), 2)
+    )).into())
+}
+
+/// Says what was done.
+fn add_to_a_workflow(tree: &Tree, workflow: &Workflow) -> Result<String, FileError> {
+    for path in tree.workflows() {
+        if let Some(edited) = workflow.added_to(&tree::text(".", path)) {
+            files::write(path.as_ref(), &edited)?;
+            return Ok(format!(
+                "The server was added to the config, and {} has the steps that build it.",
+                quoted(path)
+            ));
+        }
+    }
+    Ok("The server was added to the config. No step that opens with `- uses:` and names the action was found, so add the steps that build the server to your workflow.".to_owned())
 }
 
 /// The command and the address go into a file that is committed.
@@ -214,40 +240,4 @@ fn refuse_credentials(settings: &ServerSettings) -> Result<(), UsageError> {
         ));
     }
     Ok(())
-}
-
-/// The web address of a remote's host, and its `owner/name`.
-fn remote_of(url: &str) -> Option<(String, String)> {
-    let url = url::Url::parse(url)
-        .ok()
-        .filter(url::Url::has_host)
-        .or_else(|| url::Url::parse(&format!("ssh://{}", url.replacen(':', "/", 1))).ok())?;
-    let host = if url.scheme().starts_with("http") {
-        url.origin().ascii_serialization()
-    } else {
-        format!("https://{}", url.host_str()?)
-    };
-    let repository = url.path().trim_matches('/').trim_end_matches(".git");
-    (repository.split('/').count() == 2).then(|| (host, repository.to_owned()))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn remotes_in_each_spelling() {
-        for url in [
-            "git@github.com:acme/weather.git",
-            "https://me:token@github.com/acme/weather/",
-            "ssh://git@github.com:22/acme/weather.git",
-        ] {
-            assert_eq!(
-                remote_of(url),
-                Some(("https://github.com".to_owned(), "acme/weather".to_owned())),
-                "{url}"
-            );
-        }
-        assert_eq!(remote_of("/srv/git/weather.git"), None);
-    }
 }

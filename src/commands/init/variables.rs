@@ -4,10 +4,10 @@
 use std::time::Duration;
 
 use super::config::scalar;
+use super::trial::Found;
 use crate::base::secrets::{STAND_IN, looks_like_a_credential};
 use crate::base::words::{quoted, series};
 use crate::commands::steps::Measured;
-use crate::list::count::Counted;
 use crate::settings::{Key, Server, ServerSettings};
 
 pub struct Variable {
@@ -29,22 +29,17 @@ impl Variable {
     }
 }
 
-/// The variables, and what the user should know of them. `took` is how long `counted` took to
-/// measure.
-pub async fn choose(
-    settings: &ServerSettings,
-    counted: &Counted,
-    took: Duration,
-) -> (Vec<Variable>, Vec<String>) {
+/// The variables that the user gave, and what the user should know of them.
+pub async fn choose(found: &Found) -> (Vec<Variable>, Vec<String>) {
+    let settings = &ServerSettings::from(&found.layer);
     let mut variables = listed(settings, false);
-    let mut is_faithful =
-        variables.is_empty() || lists_the_same(settings, &variables, counted, took).await;
+    let mut is_faithful = variables.is_empty() || lists_the_same(found, &variables).await;
     if !is_faithful {
         variables = listed(settings, true);
         is_faithful = variables
             .iter()
             .any(|variable| variable.kept_value.is_some())
-            && lists_the_same(settings, &variables, counted, took).await;
+            && lists_the_same(found, &variables).await;
     }
     for variable in variables.iter_mut() {
         variable.is_needed = !is_faithful && variable.kept_value.is_none();
@@ -108,13 +103,8 @@ fn listed(settings: &ServerSettings, keeps_harmless: bool) -> Vec<Variable> {
 }
 
 /// Measures the server as the config would start it where no variable is set.
-async fn lists_the_same(
-    settings: &ServerSettings,
-    variables: &[Variable],
-    counted: &Counted,
-    took: Duration,
-) -> bool {
-    let written = |setting: Key| {
+async fn lists_the_same(found: &Found, variables: &[Variable]) -> bool {
+    let written = |setting: Key| -> Vec<_> {
         let of_setting = variables
             .iter()
             .filter(|variable| variable.setting == setting);
@@ -131,10 +121,10 @@ async fn lists_the_same(
         of_setting.map(pair).collect()
     };
     let trial = ServerSettings {
-        timeout: took * 2 + Duration::from_secs(5),
-        env: written(Key::Env),
+        timeout: found.took * 2 + Duration::from_secs(5),
+        env: [written(Key::Env), found.dummies.clone()].concat(),
         headers: written(Key::Headers),
-        ..settings.clone()
+        ..found.settings.clone()
     };
     let Ok(server) = Server::new(trial) else {
         return false;
@@ -142,5 +132,5 @@ async fn lists_the_same(
     Measured::take(server, None)
         .await
         .outcome
-        .is_ok_and(|list| list.counted.sorted_hash() == counted.sorted_hash())
+        .is_ok_and(|list| list.counted.sorted_hash() == found.observation.counted.sorted_hash())
 }

@@ -1,171 +1,184 @@
 //! The workflow that `init` writes.
 
+use indexmap::IndexSet;
+
+use super::Setup;
 use super::config::scalar;
-use super::project::{Project, Toolchain};
-use super::variables::Variable;
+use super::project::Step;
+use super::search::programs_of;
 use crate::settings::ServerSettings;
 
 /// What the action's container can start. Anything else needs the runner's own programs.
 const IN_THE_CONTAINER: [&str; 6] = ["node", "npx", "npm", "uv", "uvx", "sh"];
 
 pub struct Workflow<'a> {
-    pub project: &'a Project,
-    pub settings: &'a ServerSettings,
+    pub servers: &'a [Setup],
     /// The action's repository.
     pub home: &'a str,
     pub branch: &'a str,
-    pub variables: &'a [Variable],
+    pub has_a_merge_queue: bool,
+}
+
+fn programs(server: &Setup) -> Vec<String> {
+    let settings = ServerSettings::from(&server.found.layer);
+    programs_of(&settings.command, &settings.working_directory)
+}
+
+/// The program of a server for which the workflow has no steps, although it needs some.
+pub fn unprepared_program(server: &Setup) -> Option<String> {
+    let program = programs(server).pop()?;
+    let fetches_itself = ["npx", "uvx", "docker"].contains(&program.as_str());
+    (server.found.project.is_none() && !fetches_itself).then_some(program)
+}
+
+fn run(Step { folder, command }: &Step) -> String {
+    let place = if folder == "." {
+        String::new()
+    } else {
+        format!("\nworking-directory: {}", scalar(folder))
+    };
+    format!("run: {}{place}", scalar(command))
+}
+
+fn as_lines(step: &str, indentation: &str) -> String {
+    let dash = if step.starts_with('#') { "" } else { "- " };
+    format!(
+        "{indentation}{dash}{}\n",
+        step.replace('\n', &format!("\n{indentation}  "))
+    )
 }
 
 impl Workflow<'_> {
-    pub fn lacks_a_build(&self) -> bool {
-        self.settings.command.first().is_some_and(|program| {
-            !["npx", "uvx"].contains(&program.as_str()) && self.project.toolchain(program).is_none()
+    fn needs_the_runner(&self) -> bool {
+        self.servers.iter().any(|server| {
+            let is_missing = |program: &String| !IN_THE_CONTAINER.contains(&program.as_str());
+            programs(server).iter().any(is_missing)
+                || server
+                    .found
+                    .project
+                    .as_ref()
+                    .is_some_and(|project| project.needs_the_runner)
         })
     }
 
+    fn steps(&self, on_the_runner: bool) -> IndexSet<String> {
+        let mut steps = IndexSet::new();
+        for server in self.servers {
+            let project = server.found.project.clone().unwrap_or_default();
+            steps.extend(project.setup);
+            if on_the_runner {
+                steps.extend(project.setup_on_the_runner);
+            }
+            if let Some(program) = unprepared_program(server) {
+                steps.insert(format!(
+                    "# Missing: the steps that install {program:?} and build the server."
+                ));
+            }
+            // What the user gave stands in place of what was found.
+            let folder = &server.found.settings.working_directory;
+            for (given, found) in [
+                (&server.given.install, &project.install),
+                (&server.given.build, &project.build),
+            ] {
+                match given {
+                    Some(script) => _ = steps.insert(run(&Step::new(folder, script))),
+                    None => steps.extend(found.iter().map(run)),
+                }
+            }
+            if on_the_runner {
+                steps.extend(project.on_the_runner.iter().map(run));
+            }
+        }
+        steps
+    }
+
     pub fn text(&self) -> String {
-        let program = self.settings.command.first().map(String::as_str);
-        let in_container = program.is_none_or(|program| IN_THE_CONTAINER.contains(&program));
-        let toolchain = program.and_then(|program| self.project.toolchain(program));
-        let steps = toolchain
-            .map(|toolchain| self.build_steps(toolchain, in_container))
-            .unwrap_or_default();
-        let secrets: String = self
-            .variables
+        let on_the_runner = self.needs_the_runner();
+        let steps: String = self
+            .steps(on_the_runner)
             .iter()
-            .filter(|variable| variable.is_needed)
-            .map(|Variable { source, .. }| {
-                format!("          {source}: ${{{{ secrets.{source} }}}}\n")
-            })
+            .map(|step| as_lines(step, "      "))
             .collect();
-        include_str!("workflow.yml")
+        let needed = self
+            .servers
+            .iter()
+            .flat_map(|server| &server.variables)
+            .filter(|variable| variable.is_needed);
+        let secrets: IndexSet<_> = needed
+            .map(|variable| format!("          {0}: ${{{{ secrets.{0} }}}}\n", variable.source))
+            .collect();
+        let secrets = if secrets.is_empty() {
+            String::new()
+        } else {
+            format!("        env:\n{}", String::from_iter(secrets))
+        };
+        let mut text = include_str!("workflow.yml")
             .replace("DEFAULT_BRANCH", &scalar(self.branch))
-            .replace(
-                "      # BUILD_STEPS\n",
-                &steps
-                    .iter()
-                    .map(|step| format!("      - {}\n", step.replace('\n', "\n        ")))
-                    .collect::<String>(),
-            )
             .replace(
                 "THE_ACTION",
                 &format!(
                     "{}{}@v1",
                     self.home,
-                    if in_container { "" } else { "/runner" }
+                    if on_the_runner { "/runner" } else { "" }
                 ),
             )
-            .replace(
-                "        # SECRETS\n",
-                &if secrets.is_empty() {
-                    secrets
-                } else {
-                    format!("        env:\n{secrets}")
-                },
-            )
+            .replace("        # SECRETS\n", &secrets);
+        if self.has_a_merge_queue {
+            text = text
+                .replace(
+                    "  workflow_dispatch:",
+                    "  merge_group:\n  workflow_dispatch:",
+                )
+                .replace(
+                    "== 'pull_request'",
+                    "== 'pull_request' || github.event_name == 'merge_group'",
+                )
+                .replace(
+                    "!= 'pull_request'",
+                    "!= 'pull_request' && github.event_name != 'merge_group'",
+                );
+        }
+        text.replace("      # BUILD_STEPS\n", &steps)
     }
 
-    fn build_steps(&self, toolchain: Toolchain, in_container: bool) -> Vec<String> {
-        let folder = &self.project.folder;
-        let run = |command: &str| {
-            format!(
-                "run: {}{}",
-                scalar(command),
-                if folder == "." {
-                    String::new()
-                } else {
-                    format!("\nworking-directory: {}", scalar(folder))
-                }
-            )
-        };
-        // The same major version as in the action's image, so that native modules load there.
-        let node = || "uses: actions/setup-node@v6\nwith:\n  node-version: 24".to_owned();
-        let words = &self.settings.command;
-        match toolchain {
-            Toolchain::Npm => {
-                let is_locked = self.project.commits("package-lock.json");
-                vec![
-                    node(),
-                    run(if is_locked { "npm ci" } else { "npm install" }),
-                    run("npm run build --if-present"),
-                ]
+    /// A workflow that exists, with the steps that it lacks put before each use of the action.
+    /// `None` if it does not use the action.
+    pub fn added_to(&self, existing: &str) -> Option<String> {
+        let name = self.home.rsplit('/').next().unwrap_or_default();
+        let is_the_action =
+            |line: &str| line.trim_start().starts_with("- uses:") && line.contains(name);
+        let was_on_the_runner = existing
+            .lines()
+            .find(|line| is_the_action(line))?
+            .contains("/runner@");
+        let on_the_runner = was_on_the_runner || self.needs_the_runner();
+        let existing = existing.replace("\r\n", "\n");
+        let mut edited = String::new();
+        for line in existing.lines() {
+            if !is_the_action(line) {
+                edited += &format!("{line}\n");
+                continue;
             }
-            Toolchain::Pnpm => vec![
-                node(),
-                run("corepack enable"),
-                run("pnpm install --frozen-lockfile"),
-                run("pnpm run --if-present build"),
-            ],
-            Toolchain::Yarn => {
-                vec![
-                    node(),
-                    run("corepack enable"),
-                    run("yarn install"),
-                    run("npm run build --if-present"),
-                ]
-            }
-            // In the container, `uv run` builds its own environment, so no step is needed.
-            Toolchain::Uv if in_container => Vec::new(),
-            Toolchain::Uv => vec![
-                "uses: astral-sh/setup-uv@v7".to_owned(),
-                run("uv sync"),
-                run(r#"echo "$PWD/.venv/bin" >> "$GITHUB_PATH""#),
-            ],
-            Toolchain::Pip if in_container => Vec::new(),
-            Toolchain::Pip => {
-                let environment = words
-                    .first()
-                    .and_then(|program| program.split_once("/bin/"))
-                    .map_or(".venv", |(environment, _)| environment);
-                let install = format!(
-                    r#"python -m venv {environment} && {environment}/bin/pip install -r requirements.txt && echo "$PWD/{environment}/bin" >> "$GITHUB_PATH""#
-                );
-                vec![
-                    "uses: actions/setup-python@v6\nwith:\n  python-version: '3.13'".to_owned(),
-                    run(&install),
-                ]
-            }
-            Toolchain::Go => {
-                let binary = words
-                    .first()
-                    .filter(|program| program.contains('/'))
-                    .map(|program| program.trim_start_matches("./"));
-                let binary =
-                    binary.map(|path| path.strip_prefix(&format!("{folder}/")).unwrap_or(path));
-                let package = |binary: &str| {
-                    Some(format!("./cmd/{}", binary.rsplit('/').next()?))
-                        .filter(|package| self.project.has(package))
-                };
-                let build = binary.map_or("go build ./...".to_owned(), |binary| {
-                    shell_words::join([
-                        "go",
-                        "build",
-                        "-o",
-                        binary,
-                        &package(binary).unwrap_or(".".to_owned()),
-                    ])
+            let indentation = &line[..line.len() - line.trim_start().len()];
+            for step in self.steps(on_the_runner) {
+                let lines = as_lines(&step, indentation);
+                // A step that goes on with its own `working-directory` is another one.
+                let is_there = existing.match_indices(&lines).any(|(start, _)| {
+                    !existing[start + lines.len()..]
+                        .trim_start()
+                        .starts_with("working-directory")
                 });
-                vec![
-                    format!(
-                        "uses: actions/setup-go@v6\nwith:\n  go-version-file: {}",
-                        scalar(format!("{folder}/go.mod").trim_start_matches("./"))
-                    ),
-                    run(&build),
-                ]
+                if !is_there {
+                    edited += &lines;
+                }
             }
-            Toolchain::Cargo => {
-                vec![run(
-                    if words
-                        .iter()
-                        .any(|word| word == "--release" || word.contains("release/"))
-                    {
-                        "cargo build --release"
-                    } else {
-                        "cargo build"
-                    },
-                )]
-            }
+            edited += &if on_the_runner && !was_on_the_runner {
+                line.replacen('@', "/runner@", 1)
+            } else {
+                line.to_owned()
+            };
+            edited.push('\n');
         }
+        Some(edited)
     }
 }

@@ -1,0 +1,227 @@
+//! Choosing the servers to set up, among those that work, and naming them.
+
+use std::path::Path;
+
+use super::project::{Candidate, Rank};
+use super::tree::{self, Tree};
+use super::trial::{Found, Trial};
+use super::{Setup, search, summary, variables};
+use crate::base::error::UsageError;
+use crate::base::words::quoted;
+use crate::commands::exit::Error;
+use crate::commands::steps::{Builds, name_of_file};
+use crate::io::console;
+use crate::list::observation::{ErrorKind, Failure};
+use crate::settings::value::Value;
+use crate::settings::{Key, Layer, Server, ServerSettings};
+
+/// The servers, and what the user should know of them. One that is alone is given `name_if_alone`.
+pub async fn servers(
+    tree: &Tree,
+    given: &Layer,
+    name_if_alone: Option<&str>,
+) -> Result<(Vec<Setup>, Vec<String>), Error> {
+    let settings = ServerSettings::from(given);
+    let mut notes = Vec::new();
+    let found = if !settings.command.is_empty() || settings.from.is_some() || settings.url.is_some()
+    {
+        Server::new(settings.clone())?;
+        vec![(None, the_given_one(tree, given, &settings).await?)]
+    } else {
+        working_ones(tree, given, &mut notes).await?
+    };
+    let packages: Vec<_> = found.iter().map(|(package, _)| package.clone()).collect();
+    let mut servers = Vec::new();
+    for (package, mut found) in found {
+        let chosen = settings
+            .name
+            .as_deref()
+            .or(name_if_alone)
+            .filter(|_| packages.len() == 1);
+        let own = found.observation.facts.server_name.clone().or(settings
+            .from
+            .as_ref()
+            .map(|file| name_of_file(file.as_ref())));
+        let mut name = chosen
+            .map(str::to_owned)
+            .or(package.as_deref().map(short_name))
+            .or(own)
+            .unwrap_or_else(|| "server".to_owned());
+        if packages
+            .iter()
+            .flatten()
+            .filter(|other| short_name(other) == name)
+            .count()
+            > 1
+        {
+            name = format!(
+                "{name}-{}",
+                crate::base::words::slug(&found.settings.working_directory)
+            );
+        }
+        let (variables, advice) = variables::choose(&found).await;
+        found.notes.extend(advice);
+        let server = Setup {
+            name,
+            found,
+            given: settings.clone(),
+            variables,
+        };
+        for note in summary::notes(&server) {
+            notes.push(if packages.len() == 1 {
+                note
+            } else {
+                format!("{}: {note}", quoted(&server.name))
+            });
+        }
+        servers.push(server);
+    }
+    Ok((servers, notes))
+}
+
+/// A package's name without its scope or its address.
+fn short_name(package: &str) -> String {
+    package
+        .rsplit('/')
+        .next()
+        .unwrap_or(package)
+        .trim()
+        .to_owned()
+}
+
+fn as_error(failure: Failure) -> Error {
+    match failure.kind {
+        ErrorKind::InvalidInput => UsageError::new(failure.message).into(),
+        _ => Error::Server(failure),
+    }
+}
+
+async fn the_given_one(
+    tree: &Tree,
+    given: &Layer,
+    settings: &ServerSettings,
+) -> Result<Found, Error> {
+    let folder = tree::join(
+        ".",
+        &within_the_repository(&settings.working_directory, "."),
+    );
+    let command: Vec<_> = settings
+        .command
+        .iter()
+        .map(|word| within_the_repository(word, &folder))
+        .collect();
+    // A job has no program at this machine's path. It has the one that its steps put on `PATH`.
+    let mut portable = command.clone();
+    if let Some(program) = portable
+        .first_mut()
+        .filter(|program| Path::new(program).is_absolute())
+    {
+        let name = short_name(program);
+        *program = if name.starts_with("python") {
+            "python3".to_owned()
+        } else {
+            name
+        };
+    }
+    let candidate = Candidate {
+        rank: Rank::Sure,
+        name: None,
+        project: search::project_of(tree, &portable, &folder),
+        folder,
+        commands: vec![command.clone()],
+    };
+    let mut found = Trial::new(tree, &candidate, given)
+        .run(&mut Builds::default())
+        .await
+        .map_err(as_error)?;
+    if let Some(file) = &settings.from {
+        found
+            .layer
+            .set(Key::From, Value::Text(within_the_repository(file, ".")));
+    }
+    if portable != command {
+        found.notes.push(format!("The config has {} in place of a path that only this machine has. Put that program on `PATH` before you run `mcp-cost`.", quoted(&portable[0])));
+        found.layer.set(Key::Command, Value::List(portable));
+    }
+    Ok(found)
+}
+
+/// The word, with a path into this checkout written as the way from `folder`.
+fn within_the_repository(word: &str, folder: &str) -> String {
+    let top = std::env::current_dir()
+        .unwrap_or_default()
+        .display()
+        .to_string();
+    let way_up = tree::relative(folder, ".");
+    if word == top {
+        return way_up;
+    }
+    word.replace(&format!("{top}/{folder}/"), "./")
+        .replace(&format!("{top}/"), &format!("{way_up}/"))
+}
+
+/// Each server of the surest rank that has any that work, with its package's name.
+async fn working_ones(
+    tree: &Tree,
+    given: &Layer,
+    notes: &mut Vec<String>,
+) -> Result<Vec<(Option<String>, Found)>, Error> {
+    let mut candidates = search::candidates(tree);
+    let wanted = ServerSettings::from(given).name;
+    let is_wanted = |candidate: &Candidate| {
+        wanted.is_some() && candidate.name.as_deref().map(short_name) == wanted
+    };
+    if candidates.iter().any(is_wanted) {
+        candidates.retain(is_wanted);
+    }
+    let mut builds = Builds::default();
+    let mut failures = Vec::new();
+    let mut found: Vec<(Option<String>, Found)> = Vec::new();
+    for rank in candidates.chunk_by(|one, other| one.rank == other.rank) {
+        for candidate in rank {
+            match Trial::new(tree, candidate, given).run(&mut builds).await {
+                // Several packages can wrap one server.
+                Ok(server)
+                    if found.iter().any(|(_, known)| {
+                        known.observation.counted.sorted_hash()
+                            == server.observation.counted.sorted_hash()
+                    }) => {}
+                Ok(server) => found.push((
+                    candidate
+                        .name
+                        .clone()
+                        .or((candidate.folder != ".").then(|| candidate.folder.clone())),
+                    server,
+                )),
+                Err(failure) => failures.push((candidate, failure)),
+            }
+        }
+        if !found.is_empty() {
+            for (candidate, failure) in failures {
+                console::error(
+                    &format!("In {}: {}", quoted(&candidate.folder), failure.message),
+                    &failure.stderr,
+                );
+                notes.push(format!("The package in {} gave no tools, and is left out. If it is a server, add it with {}.", quoted(&candidate.folder), quoted(&format!("mcp-cost init --working-directory {} -- COMMAND", candidate.folder))));
+            }
+            return Ok(found);
+        }
+    }
+    let how = "Give the command that starts it after `--`, as in `mcp-cost init -- node dist/index.js`, and its folder as `--working-directory`.";
+    let Some((candidate, failure)) = failures.into_iter().next() else {
+        return Err(UsageError::new(format!(
+            "No server is given, and none was found in the files of {}. {how}",
+            quoted(tree.root())
+        ))
+        .into());
+    };
+    let tried = quoted(&shell_words::join(&candidate.commands[0]));
+    Err(Error::Server(Failure {
+        message: format!(
+            "{tried} in {} gave no tools. {} If that is not your server: {how}",
+            quoted(&candidate.folder),
+            failure.message
+        ),
+        ..failure
+    }))
+}
