@@ -201,6 +201,28 @@ pub fn differ_only_in_notes(one: &Json, other: &Json) -> bool {
         && members.keys().filter(is_a_rule).all(is_the_same)
 }
 
+/// Whether the schema's `pattern` is the one that zod 4 writes beside its `format`, and so says
+/// nothing more. The patterns differ between releases, but open in these ways.
+pub fn has_generated_pattern(schema: &Json) -> bool {
+    let openings: &[&str] = match schema.text("format") {
+        Some("date" | "date-time") => &[r"^(?:(?:\d\d[2468][048]|"],
+        Some("duration") => &[r"^P(?:(\d+W)|"],
+        Some("email") => &[r"^(?!\.)(?!.*\.\.)", r"^(?:[A-Za-z0-9_'+\-]+\.)*"],
+        Some("uuid") => &[
+            "^([0-9a-fA-F]{8}-[0-9a-fA-F]{4}-[1-8]",
+            "^([0-9a-fA-F]{8}-[0-9a-fA-F]{4}-[0-9a-fA-F]{4}-",
+        ],
+        Some("ipv4") => &["^(?:(?:25[0-5]|2[0-4][0-9]|1[0-9][0-9]|"],
+        Some("ipv6") => &["^(([0-9a-fA-F]{1,4}:){7}"],
+        Some("hostname") => &["^(?=.{1,253}"],
+        Some("base64") => &["^$|^(?:[0-9a-zA-Z+/]{4})*"],
+        _ => &[],
+    };
+    schema
+        .text("pattern")
+        .is_some_and(|pattern| openings.iter().any(|opening| pattern.starts_with(opening)))
+}
+
 /// The names that `type` allows, whether it is one name or a list.
 pub fn types(schema: &Json) -> Vec<&str> {
     schema

@@ -299,6 +299,7 @@ impl<'a> Narrowing<'a> {
                 .texts("pattern")
                 .into_iter()
                 .find(|pattern| !own.contains(pattern) && !is_searchable(&[pattern]))
+                && !after.spells_out_the_format_of(before)
             {
                 return Some((
                     format!("must now match {}", quoted(pattern)),

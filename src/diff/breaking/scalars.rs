@@ -7,7 +7,8 @@ use crate::base::words::{plural, quoted, series};
 /// No example has a longer string or array.
 pub const LONGEST_EXAMPLE: usize = 20_000;
 
-const FORMATS: [(&str, &str); 11] = [
+const FORMATS: [(&str, &str); 12] = [
+    ("base64", "YQ=="),
     ("date-time", "2026-01-01T00:00:00Z"),
     ("date", "2026-01-01"),
     ("time", "00:00:00Z"),
@@ -191,6 +192,14 @@ impl Shape<'_> {
             .collect();
 
         let own = self.texts("pattern");
+        // Any other string would be refused by that pattern, although the format ruled it out before.
+        if own.is_empty()
+            && others
+                .iter()
+                .any(|other| other.spells_out_the_format_of(self))
+        {
+            return probes;
+        }
         let least = self.least("minLength");
         let mut lengths = vec![least.max(1), least, least + 1];
         for other in others {

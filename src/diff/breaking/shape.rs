@@ -176,6 +176,15 @@ impl<'a> Shape<'a> {
         self.all(keyword).filter_map(Json::as_str).collect()
     }
 
+    /// Whether its pattern only spells out a format that `other` has too.
+    pub fn spells_out_the_format_of(&self, other: &Shape) -> bool {
+        self.texts("format") == other.texts("format")
+            && self
+                .parts
+                .iter()
+                .any(|part| crate::base::json::schema::has_generated_pattern(part))
+    }
+
     pub fn numbers(&self, keyword: &'static str) -> impl Iterator<Item = f64> + use<'a, '_> {
         self.all(keyword).filter_map(|value| {
             if let Json::Number(number) = value {

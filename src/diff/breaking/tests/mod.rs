@@ -334,3 +334,22 @@ fn references_in_a_cycle_and_unions_without_end_are_bounded() {
         ["maybe: the input schema changed, and is too complex to compare in full"]
     );
 }
+
+#[test]
+fn the_pattern_that_zod_4_adds_to_a_format_is_no_change() {
+    for (format, pattern) in [
+        ("email", r"^(?!\.)(?!.*\.\.)[a-z.]+@[a-z.]+$"),
+        (
+            "date",
+            r"^(?:(?:\d\d[2468][048]|2000)-02-29|\d{4}-\d\d-\d\d)$",
+        ),
+    ] {
+        let plain = json!({"type": "string", "format": format});
+        let spelt_out = json!({"type": "string", "format": format, "pattern": pattern});
+        assert_eq!(changes("inputSchema", &plain, &spelt_out), [""; 0]);
+        assert_ne!(
+            changes("inputSchema", &json!({"type": "string"}), &spelt_out),
+            [""; 0]
+        );
+    }
+}
