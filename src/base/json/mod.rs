@@ -17,7 +17,7 @@ pub use parse::ParseError;
 pub use write::canonical_array;
 
 /// Members in canonical order. Two objects are equal whatever their order.
-pub type Object = IndexMap<Text, Json>;
+pub type Object = IndexMap<Text, Json, hashbrown::DefaultHashBuilder>;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Json {

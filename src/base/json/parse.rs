@@ -85,7 +85,7 @@ impl<'a> Builder<'a> {
     }
 
     fn object(&mut self, depth: usize) -> Result<Json, Exceeded> {
-        let mut members = Object::new();
+        let mut members = Object::default();
         self.advance(1);
         while self.peek() != b'}' {
             let key = self.string();

@@ -126,19 +126,20 @@ fn write_text(text: &Text, style: Style, out: &mut String) {
                 }
             }
         }
-        _ if text
-            .as_str()
-            .bytes()
-            .all(|byte| byte >= b' ' && byte != b'"' && byte != b'\\') =>
-        {
-            out.push_str(text.as_str());
-        }
+        _ if !needs_an_escape(text.as_str()) => out.push_str(text.as_str()),
         _ => text
             .as_str()
             .chars()
             .for_each(|character| write_character(character, out)),
     }
     out.push('"');
+}
+
+/// It does not stop at the first hit, which lets the compiler look at many bytes at once.
+fn needs_an_escape(text: &str) -> bool {
+    text.bytes().fold(false, |found, byte| {
+        found | (byte < b' ') | (byte == b'"') | (byte == b'\\')
+    })
 }
 
 fn write_character(character: char, out: &mut String) {

@@ -193,7 +193,7 @@ fn rewrite_value(
             Ok(Json::Array(rewritten))
         }
         ("properties" | "$defs" | "definitions", Json::Object(named)) => {
-            let mut rewritten = Object::new();
+            let mut rewritten = Object::default();
             for (name, node) in named.iter() {
                 let path =
                     pointer::short_child(path, name.as_str()).unwrap_or_else(|| path.to_owned());

@@ -112,7 +112,7 @@ impl<'a> Sampler<'a> {
 
     /// An object with only the required keys, and as many others as `minProperties` asks for.
     pub fn object(self, shape: &Shape<'a>) -> Option<Object> {
-        let mut members = Object::new();
+        let mut members = Object::default();
         let required = shape.required();
         let optional = shape
             .names()

@@ -49,7 +49,7 @@ pub fn list(tools: &[Json]) -> Option<Vec<Option<Json>>> {
 
 /// The tool's standard fields with references inlined; `None` if one dangles or points outside.
 fn tool(tool: &Json) -> Option<Json> {
-    let mut kept = Object::new();
+    let mut kept = Object::default();
     for (key, value) in tool
         .as_object()?
         .iter()
@@ -121,7 +121,7 @@ impl<'a> Inliner<'a> {
     }
 
     fn object(&mut self, value: &'a Json, members: &'a Object, level: usize) -> Option<Json> {
-        let mut inlined = Object::new();
+        let mut inlined = Object::default();
         let mut replaced = false;
         if let Some(reference) = value.text("$ref") {
             let target = self.resolver.resolve(reference)?;

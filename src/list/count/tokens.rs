@@ -7,7 +7,10 @@ use tiktoken_rs::CoreBPE;
 
 /// Longer chunks are not remembered, because they rarely come twice.
 const REMEMBERED_BYTES: usize = 64;
-const REMEMBERED_CHUNKS: usize = 200_000;
+const REMEMBERED_LONG_CHUNKS: usize = 200_000;
+/// An inline picture of a few megabytes has about this many, and is counted in several views.
+const REMEMBERED_SHORT_CHUNKS: usize = 900_000;
+const SHORT_CHUNK_BYTES: usize = 15;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Tokenizer {
@@ -17,7 +20,43 @@ pub enum Tokenizer {
 }
 
 thread_local! {
-    static KNOWN: RefCell<[FxHashMap<Box<str>, u32>; 2]> = RefCell::default();
+    static KNOWN: RefCell<[KnownCounts; 2]> = RefCell::default();
+}
+
+#[derive(Default)]
+struct KnownCounts {
+    /// The key holds the chunk's bytes and its length, so a lookup follows no pointer.
+    short: FxHashMap<[u8; SHORT_CHUNK_BYTES + 1], u8>,
+    long: FxHashMap<Box<str>, u8>,
+}
+
+impl KnownCounts {
+    fn count(&mut self, chunk: &str, tokenizer: Tokenizer) -> usize {
+        let counted = || tokenizer.vocabulary().count_ordinary(chunk);
+        if chunk.len() > REMEMBERED_BYTES {
+            counted()
+        } else if chunk.len() > SHORT_CHUNK_BYTES {
+            if let Some(count) = self.long.get(chunk) {
+                return usize::from(*count);
+            }
+            let count = counted();
+            if self.long.len() < REMEMBERED_LONG_CHUNKS {
+                self.long.insert(chunk.into(), count as u8);
+            }
+            count
+        } else {
+            let mut key = [chunk.len() as u8; SHORT_CHUNK_BYTES + 1];
+            key[..chunk.len()].copy_from_slice(chunk.as_bytes());
+            if let Some(count) = self.short.get(&key) {
+                return usize::from(*count);
+            }
+            let count = counted();
+            if self.short.len() < REMEMBERED_SHORT_CHUNKS {
+                self.short.insert(key, count as u8);
+            }
+            count
+        }
+    }
 }
 
 impl Tokenizer {
@@ -40,18 +79,8 @@ impl Tokenizer {
     pub fn count(self, text: &str) -> i64 {
         KNOWN.with_borrow_mut(|known| {
             let known = &mut known[self as usize];
-            let mut count_chunk = |chunk: &str| {
-                if let Some(count) = known.get(chunk) {
-                    return *count;
-                }
-                let count = self.vocabulary().count_ordinary(chunk) as u32;
-                if chunk.len() <= REMEMBERED_BYTES && known.len() < REMEMBERED_CHUNKS {
-                    known.insert(chunk.into(), count);
-                }
-                count
-            };
             chunks(text)
-                .map(|chunk| i64::from(count_chunk(chunk)))
+                .map(|chunk| known.count(chunk, self) as i64)
                 .sum()
         })
     }
