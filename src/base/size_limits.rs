@@ -5,6 +5,10 @@ pub const MIB: usize = 1024 * 1024;
 /// One capture or input file, after decompression.
 pub const INPUT_BYTES: usize = 32 * MIB;
 pub const CONFIG_BYTES: usize = MIB;
+/// Past either of these, a report has the clients' figures and problems only if the gate needs them.
+/// Working them out takes several times as long as all the rest.
+pub const TOOLS_FOR_CLIENTS: usize = 2_000;
+pub const BYTES_FOR_CLIENTS: usize = 2 << 20;
 pub const TOOLS: usize = 20_000;
 pub const PAGES: usize = 2_000;
 /// Levels of a tool list, counting the list itself.

@@ -8,6 +8,7 @@ use crate::list::count::Counted;
 use crate::list::observation::{Delivery, Observation};
 
 /// Both sides are assessed for the same clients, in the same order, with no problem left out.
+#[derive(Default)]
 pub struct ClientReview {
     pub now: Vec<Assessment>,
     /// Empty if there is no baseline.

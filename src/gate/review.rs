@@ -11,6 +11,7 @@ use crate::analysis::hygiene;
 use crate::analysis::lint::Finding;
 use crate::analysis::savings::{self, Suggestion};
 use crate::base::secrets::Secrets;
+use crate::base::size_limits::{BYTES_FOR_CLIENTS, TOOLS_FOR_CLIENTS};
 use crate::clients::Basis;
 use crate::diff::{self, Comparison};
 use crate::list::count::{Counted, Tokenizer};
@@ -112,12 +113,21 @@ impl<'a> Review<'a> {
         if let Some((_, comparison)) = &compared {
             warnings.extend(comparison.notes.iter().copied().map(Warning::Comparison));
         }
+        let capture = &observation.counted.capture;
+        let is_huge = capture.tools().len() > TOOLS_FOR_CLIENTS
+            || capture.canonical().len() > BYTES_FOR_CLIENTS;
+        let clients = if is_huge && !limits.fail_on_client {
+            warnings.push(Warning::TooLargeForClients);
+            ClientReview::default()
+        } else {
+            ClientReview::new(name, observation, earlier, &limits.clients)
+        };
         Self {
             name,
             limits,
             observation,
             basis,
-            clients: ClientReview::new(name, observation, earlier, &limits.clients),
+            clients,
             compared,
             judgement: Judgement::default(),
             limit_changes: Vec::new(),

@@ -81,6 +81,10 @@ pub enum Warning {
         "`{0}` is not used for a stack, whose servers are started as their client's config says."
     )]
     UnusedByStack(&'static str),
+    #[error(
+        "The list has over 2,000 tools or 2 MiB, so what clients make of it was not checked. Set `fail-on-client`, or run `mcp-cost profile`, to check that."
+    )]
+    TooLargeForClients,
 }
 
 /// Why a list that was measured has no verdict. Each of these is an error, and never a pass.
