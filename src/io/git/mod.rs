@@ -44,10 +44,6 @@ pub fn commit_of(revision: &str) -> Option<String> {
     ])
 }
 
-pub fn ignores(path: &str) -> bool {
-    run(&["check-ignore", "--quiet", "--", path]).is_ok()
-}
-
 /// Whether the index has this file, or any file in this folder.
 pub fn tracks(path: &str) -> bool {
     run(&["ls-files", "--error-unmatch", "--", path]).is_ok()
