@@ -1,7 +1,8 @@
 #!/usr/bin/env bash
-# The steps of a release that touch git. The release workflow runs them; docs/releasing.md has the whole.
+# The steps of a release that touch git or check the registries. The release workflow runs them; docs/releasing.md has the whole.
 #
 #   release.sh version              prints the version, unless it is released already
+#   release.sh names                fails unless NPM_OWNER and PYPI_OWNER own the packages
 #   release.sh tag DIGEST FOLDER    tags a commit that names this image and the binaries in FOLDER
 #   release.sh promote              moves the major tag, such as v1, to that commit
 set -euo pipefail
@@ -20,6 +21,19 @@ require_unreleased() {
   [[ -z $tags ]] || fail "v$version is released already. Raise the version in Cargo.toml."
 }
 
+# Whoever owns one of these names can run code on the machines of the README's readers.
+names() {
+  local next_step="Claim the names as docs/releasing.md says." package owners
+  [[ -n ${NPM_OWNER:-} && -n ${PYPI_OWNER:-} ]] || fail "The variables NPM_OWNER and PYPI_OWNER are not set. $next_step"
+  for package in mcp-cost @mcp-cost/{linux,darwin}-{x64,arm64}; do
+    owners=$(npm owner ls "$package") || fail "npm does not list the owners of $package. $next_step"
+    cut -d ' ' -f 1 <<< "$owners" | grep -qxF "$NPM_OWNER" || fail "$NPM_OWNER does not own $package on npm. $next_step"
+  done
+  owners=$(curl --fail --silent --show-error --location https://pypi.org/pypi/mcp-cost/json) || fail "PyPI does not have mcp-cost. $next_step"
+  jq --exit-status --arg owner "$PYPI_OWNER" '.ownership | .organization == $owner or any(.roles[]; . == {role: "Owner", user: $owner})' \
+    <<< "$owners" > /dev/null || fail "$PYPI_OWNER does not own mcp-cost on PyPI. $next_step"
+}
+
 tag() {
   local digest=$1 folder=$2
   [[ $digest =~ ^sha256:[0-9a-f]{64}$ ]] || fail "$digest is not the digest of an image."
@@ -36,6 +50,8 @@ tag() {
   # A registry takes names in lower case only.
   sed -i "s|^  image: Dockerfile$|  image: docker://ghcr.io/${repository,,}@$digest|" action.yml
   grep -q "@$digest" action.yml || fail "action.yml has no line 'image: Dockerfile'."
+  # The packages exist from the first release on, so only a release's README tells people to run them.
+  sed -i -e '/^<!-- install -->$/r packaging/install.md' -e '/^<!-- install -->$/,/^<!-- end of install -->$/d' README.md
   sed -i "s|org/mcp-cost-action|$repository|g" README.md docs/*.md upstream/README.md examples/*/*.yml
 
   # GitHub refuses a job's push if its workflows differ from main's, and main may have moved meanwhile.
@@ -56,7 +72,8 @@ promote() {
 
 case ${1:-} in
   version) require_unreleased; echo "$version" ;;
+  names) names ;;
   tag) tag "${2:?}" "${3:?}" ;;
   promote) promote ;;
-  *) fail "Give version, tag or promote." ;;
+  *) fail "Give version, names, tag or promote." ;;
 esac

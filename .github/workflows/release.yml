@@ -29,6 +29,10 @@ jobs:
           echo "version=$version" >> "$GITHUB_OUTPUT"
         env:
           GH_TOKEN: ${{ github.token }}
+      - run: scripts/release.sh names
+        env:
+          NPM_OWNER: ${{ vars.NPM_OWNER }}
+          PYPI_OWNER: ${{ vars.PYPI_OWNER }}
 
   installs:
     needs: version
@@ -107,8 +111,44 @@ jobs:
           ARCH: ${{ matrix.arch }}
           TOKEN: ${{ github.token }}
 
-  release:
+  packages:
     needs: [version, installs, binaries, images]
+    runs-on: ubuntu-latest
+    permissions:
+      contents: read
+      id-token: write # npm and PyPI trust this workflow, so no token is stored
+    steps:
+      - uses: actions/checkout@v7
+        with:
+          persist-credentials: false
+      - uses: actions/download-artifact@v7
+        with:
+          path: ${{ runner.temp }}/assets
+          merge-multiple: true
+      - uses: actions/setup-node@v6
+        with:
+          node-version: 24
+          package-manager-cache: false
+      - run: |
+          python3 -m venv "$RUNNER_TEMP/python"
+          "$RUNNER_TEMP/python/bin/pip" install --constraint .ci/requirements.txt wheel
+          "$RUNNER_TEMP/python/bin/python" scripts/package.py --binaries "$RUNNER_TEMP/assets" --out packed
+          tag=latest
+          [[ $VERSION != *-* ]] || tag=next
+          # The binaries go first, so that the launcher never names one that is not there.
+          for package in packed/npm-binaries/*.tgz packed/npm/*.tgz; do
+            name=$(tar -xOf "$package" package/package.json | jq --raw-output .name)
+            [[ -n $(npm view "$name@$VERSION" version 2> /dev/null) ]] || npm publish "./$package" --access public --tag "$tag"
+          done
+        env:
+          VERSION: ${{ needs.version.outputs.version }}
+      - uses: pypa/gh-action-pypi-publish@release/v1
+        with:
+          packages-dir: packed/wheels
+          skip-existing: true
+
+  release:
+    needs: [version, packages]
     runs-on: ubuntu-latest
     permissions:
       contents: write # pushes the tags and makes the release
