@@ -67,12 +67,12 @@ jobs:
           if [[ $RUNNER_OS == Linux ]]; then
             # Debian 11 has an old glibc, so the binary also runs on older runners than this one.
             docker run --rm --env MCP_COST_REPOSITORY --volume "$PWD:/work" --workdir /work rust:1.95-bullseye \
-              cargo build --release --locked --target "$TARGET"
+              cargo build --profile dist --locked --target "$TARGET"
           else
             rustup toolchain install 1.95 --profile minimal --target "$TARGET"
-            cargo +1.95 build --release --locked --target "$TARGET"
+            cargo +1.95 build --profile dist --locked --target "$TARGET"
           fi
-          cp "target/$TARGET/release/mcp-cost" "mcp-cost-$ASSET"
+          cp "target/$TARGET/dist/mcp-cost" "mcp-cost-$ASSET"
         env:
           TARGET: ${{ matrix.target }}
           ASSET: ${{ matrix.asset }}
@@ -102,7 +102,7 @@ jobs:
           persist-credentials: false
       - run: |
           image=ghcr.io/${GITHUB_REPOSITORY,,}:$VERSION-$ARCH
-          docker build --tag "$image" --label "org.opencontainers.image.source=$GITHUB_SERVER_URL/$GITHUB_REPOSITORY" .
+          docker build --build-arg PROFILE=dist --tag "$image" --label "org.opencontainers.image.source=$GITHUB_SERVER_URL/$GITHUB_REPOSITORY" .
           docker run --rm --volume "$PWD:/work" --workdir /work "$image" check --config examples/weather/mcp-cost.yml
           docker login ghcr.io --username "$GITHUB_ACTOR" --password-stdin <<< "$TOKEN"
           docker push "$image"
