@@ -32,7 +32,15 @@ inputs:
       Free text that records which credential the list was seen with.
   working-directory:
     description: >-
-      Where the server starts. Default: `.`.
+      The folder in which the server starts, and in which `install` and `build` run. Default: `.`.
+  install:
+    description: >-
+      Shell commands that install the dependencies, such as `npm ci`. They run before `build` in the
+      temporary checkouts that `against` and `history --tags` make.
+  build:
+    description: >-
+      Shell commands that build the server. They run before it is measured on the command line, and
+      in each temporary checkout. In the action, the workflow's own steps build the workspace.
   docker:
     description: >-
       Run the command in a throwaway container, with no mounts and none of our environment. Default:
@@ -122,10 +130,15 @@ inputs:
       Accept a server with no tools. Default: `false`.
   baseline:
     description: >-
-      A saved list to compare with, in place of the history.
+      A saved list to compare with, in place of the history. With several servers, give the folder
+      that `measure --out` wrote.
   baseline-command:
     description: >-
       A server to launch and compare with, such as the last release, in place of the history.
+  against:
+    description: >-
+      A git ref to compare with, in place of the history. It is built and measured in a temporary
+      checkout. For a branch, the last commit that it shares with `HEAD` is used.
   accept-label:
     description: >-
       The pull request label that accepts growth and breaking changes. Default: `mcp-cost: accept`.

@@ -29,7 +29,15 @@ inputs:
       Free text that records which credential the list was seen with.
   working-directory:
     description: >-
-      Where the server starts. Default: `.`.
+      The folder in which the server starts, and in which `install` and `build` run. Default: `.`.
+  install:
+    description: >-
+      Shell commands that install the dependencies, such as `npm ci`. They run before `build` in the
+      temporary checkouts that `against` and `history --tags` make.
+  build:
+    description: >-
+      Shell commands that build the server. They run before it is measured on the command line, and
+      in each temporary checkout. In the action, the workflow's own steps build the workspace.
   docker:
     description: >-
       Run the command in a throwaway container, with no mounts and none of our environment. Default:
@@ -119,10 +127,15 @@ inputs:
       Accept a server with no tools. Default: `false`.
   baseline:
     description: >-
-      A saved list to compare with, in place of the history.
+      A saved list to compare with, in place of the history. With several servers, give the folder
+      that `measure --out` wrote.
   baseline-command:
     description: >-
       A server to launch and compare with, such as the last release, in place of the history.
+  against:
+    description: >-
+      A git ref to compare with, in place of the history. It is built and measured in a temporary
+      checkout. For a branch, the last commit that it shares with `HEAD` is used.
   accept-label:
     description: >-
       The pull request label that accepts growth and breaking changes. Default: `mcp-cost: accept`.
@@ -271,6 +284,8 @@ runs:
         INPUT_HEADERS: ${{ inputs.headers }}
         INPUT_AUTH-SCOPE: ${{ inputs.auth-scope }}
         INPUT_WORKING-DIRECTORY: ${{ inputs.working-directory }}
+        INPUT_INSTALL: ${{ inputs.install }}
+        INPUT_BUILD: ${{ inputs.build }}
         INPUT_DOCKER: ${{ inputs.docker }}
         INPUT_DOCKER-IMAGE: ${{ inputs.docker-image }}
         INPUT_TIMEOUT: ${{ inputs.timeout }}
@@ -297,6 +312,7 @@ runs:
         INPUT_ALLOW-EMPTY: ${{ inputs.allow-empty }}
         INPUT_BASELINE: ${{ inputs.baseline }}
         INPUT_BASELINE-COMMAND: ${{ inputs.baseline-command }}
+        INPUT_AGAINST: ${{ inputs.against }}
         INPUT_ACCEPT-LABEL: ${{ inputs.accept-label }}
         INPUT_ACCEPT: ${{ inputs.accept }}
         INPUT_FAIL: ${{ inputs.fail }}
