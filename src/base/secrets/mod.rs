@@ -23,6 +23,8 @@ const SHORTEST_MASKED: usize = 4;
 const PIECE: usize = 8;
 /// A key this long is taken for a credential whatever its name.
 const CREDENTIAL_LENGTH: usize = 16;
+/// A quote shows a few lines. Reading this far covers any value that starts within them.
+const QUOTE_BYTES_READ: usize = 256 * 1024;
 
 /// Where a value is masked. Each place includes those before it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -151,8 +153,9 @@ impl Secrets {
 
     /// A server's own words, for use inside a message. They are masked before they are cut.
     pub fn quote(&self, text: &str) -> String {
+        let start = &text[..text.floor_char_boundary(QUOTE_BYTES_READ)];
         quoted(
-            self.mask(&without_control_codes(text), Scope::Quotes)
+            self.mask(&without_control_codes(start), Scope::Quotes)
                 .trim(),
         )
     }
