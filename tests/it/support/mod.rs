@@ -47,6 +47,15 @@ impl Folder {
         self
     }
 
+    /// A program under `bin/` is found by the commands that start here.
+    pub fn write_program(&self, path: &str, content: &str) -> &Self {
+        self.write(path, content);
+        // Another test's child could still hold a file that this process has written, and then it could not be run.
+        let script = r#"cp "$0" "$0.new" && chmod +x "$0.new" && mv "$0.new" "$0""#;
+        self.command("sh").args(["-c", script, path]).ran().exits(0);
+        self
+    }
+
     pub fn read(&self, path: &str) -> String {
         std::fs::read_to_string(self.path(path)).unwrap_or_else(|error| panic!("{path}: {error}"))
     }
@@ -61,7 +70,14 @@ impl Folder {
         command
             .current_dir(self.0.path())
             .env_clear()
-            .env("PATH", std::env::var_os("PATH").unwrap())
+            .env(
+                "PATH",
+                format!(
+                    "{}:{}",
+                    self.path("bin").display(),
+                    std::env::var("PATH").unwrap()
+                ),
+            )
             .env("HOME", self.path("home"));
         command
             .env("GIT_CONFIG_NOSYSTEM", "1")

@@ -249,16 +249,18 @@ impl Job {
     }
 
     pub fn run(&self) -> Finished {
-        self.run_with(|workspace, temporary| {
-            let mut action = workspace.mcp_cost("action");
-            action
-                .envs(&self.variables)
-                .env("GITHUB_EVENT_PATH", temporary.path("event.json"));
-            action
-                .env("GITHUB_OUTPUT", temporary.path("output"))
-                .env("GITHUB_STEP_SUMMARY", temporary.path("summary"));
-            action
-        })
+        self.run_with(|workspace, temporary| self.command(workspace, temporary))
+    }
+
+    pub fn command(&self, workspace: &Folder, temporary: &Folder) -> Command {
+        let mut action = workspace.mcp_cost("action");
+        action
+            .envs(&self.variables)
+            .env("GITHUB_EVENT_PATH", temporary.path("event.json"));
+        action
+            .env("GITHUB_OUTPUT", temporary.path("output"))
+            .env("GITHUB_STEP_SUMMARY", temporary.path("summary"));
+        action
     }
 
     /// `start` gets the checkout and the runner's temporary folder.

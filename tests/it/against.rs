@@ -1,0 +1,268 @@
+//! `build`, `against` and `history`: the server as it is at other commits.
+
+use nix::sys::signal::Signal;
+use serde_json::json;
+
+use crate::support::project::Project;
+use crate::support::{Folder, column, eventually, list_of, send};
+
+/// A repository whose list is built from `source.json`. Each build adds a line to `home/builds`.
+fn repository() -> Folder {
+    let folder = Folder::new();
+    let config = "name: weather\nfrom: dist/tools.json\ninstall: mkdir dist\nbuild:\n  - echo \"$PWD\" >> ~/builds\n  - cp source.json dist/tools.json\n";
+    folder
+        .write(".mcp-cost.yml", config)
+        .write(".gitignore", "dist\nhome\ntmp\n")
+        .write("dist/.keep", "")
+        .write("home/builds", "");
+    folder.git("init -q -b main");
+    commit(&folder, 1000);
+    folder
+}
+
+fn commit(folder: &Folder, tokens: usize) {
+    folder.write("source.json", list_of(tokens));
+    folder.git("add .");
+    folder.git("commit -qm change");
+}
+
+fn state(folder: &Folder) -> String {
+    [
+        "status --porcelain",
+        "worktree list",
+        "for-each-ref",
+        "stash list",
+        "config --local --list",
+    ]
+    .map(|line| folder.git(line))
+    .concat()
+}
+
+fn delta(folder: &Folder, flags: &str) -> serde_json::Value {
+    folder.run(&format!("check --json {flags}")).json()["servers"][0]["delta"].clone()
+}
+
+#[test]
+fn one_command_shows_an_edit_and_a_second_run_builds_only_the_working_tree() {
+    let folder = repository();
+    folder.run("check").exits(0).says("`--against main`");
+    folder
+        .write("source.json", list_of(1100))
+        .write("home/builds", "");
+    let before = state(&folder);
+    folder
+        .run("check --against main")
+        .exits(1)
+        .says("+100 tokens")
+        .says("against `main` at ");
+    assert_eq!(folder.read("home/builds").lines().count(), 2);
+    folder.write("source.json", list_of(1010));
+    assert_eq!(delta(&folder, "--against main"), 10);
+    assert_eq!(folder.read("home/builds").lines().count(), 3);
+    assert_eq!(state(&folder), before);
+    // Other settings may give another list.
+    delta(&folder, "--against main --env MODE=lite");
+    assert_eq!(folder.read("home/builds").lines().count(), 5);
+}
+
+#[test]
+fn a_branch_stands_for_the_commit_that_it_shares_with_head() {
+    let folder = repository();
+    folder.git("branch feature");
+    commit(&folder, 2000);
+    folder.git("tag v2");
+    folder.git("checkout -q feature");
+    commit(&folder, 1020);
+    for (reference, expected) in [
+        ("main", 20),
+        ("v2", -980),
+        ("HEAD", 0),
+        ("HEAD~1", 20),
+        ("main~0", -980),
+    ] {
+        assert_eq!(
+            delta(&folder, &format!("--against {reference}")),
+            expected,
+            "{reference}"
+        );
+    }
+    folder
+        .run("check --against nowhere")
+        .exits(2)
+        .says("`git fetch`");
+    folder
+        .run("check --against main --url https://example.com")
+        .exits(2)
+        .says("`--command`");
+}
+
+#[test]
+fn a_ref_that_does_not_build_is_an_error_that_names_the_flag() {
+    let folder = repository();
+    folder
+        .run("check --against main --install ''")
+        .exits(3)
+        .says("`--install`")
+        .says("dist/tools.json");
+    folder
+        .run("check --build 'echo broken; exit 7'")
+        .exits(3)
+        .says("status 7")
+        .says("broken");
+}
+
+#[test]
+fn ctrl_c_leaves_neither_a_checkout_nor_a_change() {
+    let folder = repository();
+    folder.write("tmp/.keep", "");
+    let before = state(&folder);
+    let mut check = folder.mcp_cost("check --against main --install 'git config core.hooksPath x; touch ~/installing; sleep 60'");
+    let mut child = check
+        .env("TMPDIR", folder.path("tmp"))
+        .env("GIT_DIR", folder.path(".git"))
+        .spawn()
+        .unwrap();
+    eventually("it installs", || folder.path("home/installing").exists());
+    send(Signal::SIGINT, child.id());
+    assert_eq!(child.wait().unwrap().code(), Some(130));
+    assert_eq!(folder.path("tmp").read_dir().unwrap().count(), 1);
+    assert_eq!(state(&folder), before);
+}
+
+#[test]
+fn each_of_several_servers_is_compared_with_its_own_list() {
+    let folder = Folder::new();
+    let config = |names: &[&str]| {
+        "servers:\n".to_owned()
+            + &names
+                .iter()
+                .map(|name| format!("  - {{name: {name}, from: {name}.json}}\n"))
+                .collect::<String>()
+    };
+    folder
+        .write(".mcp-cost.yml", config(&["a", "b"]))
+        .write("a.json", list_of(100))
+        .write("b.json", list_of(500));
+    for line in ["init -q -b main", "add .", "commit -qm first"] {
+        folder.git(line);
+    }
+    folder.run("measure --out before").exits(0);
+    folder
+        .write(".mcp-cost.yml", config(&["a", "b", "c"]))
+        .write("b.json", list_of(510))
+        .write("c.json", list_of(50));
+    folder
+        .run("check --against main")
+        .exits(3)
+        .says("is not committed");
+    folder.git("add c.json");
+    for flags in [
+        "--against main",
+        "--baseline before",
+        "--baseline before/results",
+    ] {
+        let ran = folder
+            .run(&format!("check --json {flags}"))
+            .exits(0)
+            .says("does not have this server");
+        assert_eq!(
+            column(&ran.json()["servers"], "delta"),
+            json!([0, 10, null]),
+            "{flags}"
+        );
+    }
+    folder
+        .run("check --baseline a.json")
+        .exits(2)
+        .says("several servers");
+    folder.run("check --baseline a.json --name a").exits(0);
+}
+
+#[test]
+fn the_action_fetches_the_ref_that_its_shallow_checkout_lacks_and_reads_no_data_branch() {
+    let origin = repository();
+    origin.git("checkout -qb feature");
+    commit(&origin, 1100);
+    let project = Project::with_config("");
+    let number = project.propose("feature", 1100);
+    let mut job = project.pull_request(number).input("against", "origin/main");
+    job.files.clear();
+    let calls = project.calls_of(|| {
+        let finished = job.run_with(|workspace, temporary| {
+            workspace.git(&format!(
+                "clone -q --depth 1 file://{} .",
+                origin.path("").display()
+            ));
+            workspace
+                .write("dist/tools.json", list_of(1100))
+                .write("home/builds", "");
+            job.command(workspace, temporary)
+        });
+        let finished = finished.exits(1).gives("diff", "100");
+        assert_eq!(finished.workspace.read("home/builds").lines().count(), 1);
+        assert_eq!(finished.workspace.git("rev-list --count --all"), "1");
+    });
+    assert!(!calls.concat().contains("heads/mcp-cost"), "{calls:#?}");
+}
+
+#[test]
+fn a_tag_that_does_not_build_is_a_gap() {
+    let folder = repository();
+    folder.git("tag -a v1.9.0 -m release");
+    folder.git("rm -q source.json");
+    folder.git("commit -qm broken");
+    folder.git("tag v1.10.0");
+    commit(&folder, 1200);
+    folder.git("tag v2.0.0");
+    folder.git("tag other");
+    let history = folder
+        .run("history --tags v* --json")
+        .exits(0)
+        .says("[2/3] v1.10.0")
+        .json();
+    let entries = &history["servers"][0]["entries"];
+    assert_eq!(
+        column(entries, "ref"),
+        json!(["v1.9.0", "v1.10.0", "v2.0.0"])
+    );
+    assert_eq!(column(entries, "totalTokens"), json!([1000, null, 1200]));
+    assert_eq!(column(entries, "delta"), json!([null, null, 200]));
+    folder
+        .run("history --tags v* --format markdown")
+        .says("| unknown |")
+        .says("| +200 | `find`: description |");
+    folder.run("history --tags v1.10.0").exits(3);
+    folder
+        .run("history --tags none")
+        .exits(2)
+        .says("`git fetch --tags`");
+    folder.run("history").exits(2).says("`--tags 'v*'`");
+}
+
+#[test]
+fn history_shows_the_data_branch_with_the_cause_of_each_step() {
+    let project = Project::published("");
+    for (tokens, code) in [(1030, 0), (1500, 1)] {
+        project.resize("main", tokens);
+        project.push("main").run().exits(code);
+    }
+    let clone = Folder::new();
+    for (path, content) in project.github.state().files("mcp-cost") {
+        clone.write(&path, content);
+    }
+    for line in [
+        "init -q -b mcp-cost",
+        "add .",
+        "commit -qm data",
+        "branch main",
+    ] {
+        clone.git(line);
+    }
+    let entries = &clone.run("history --json").exits(0).json()["servers"][0]["entries"];
+    assert_eq!(column(entries, "totalTokens"), json!([1000, 1030, 1500]));
+    clone
+        .run("history")
+        .says("1,000 → 1,500 tokens")
+        .says("find: description (failed the gate)");
+    clone.run("history --name other").exits(2).says("`weather`");
+}
