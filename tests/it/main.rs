@@ -1,6 +1,7 @@
 //! Tests of the real binary. Those marked as ignored need what `.ci/run` installs.
 #![allow(clippy::unwrap_used, reason = "in a test, a panic is the failure")]
 
+mod against;
 mod baselines;
 mod breaking;
 mod cli;
@@ -13,6 +14,7 @@ mod events;
 mod histories;
 mod http;
 mod init;
+mod layouts;
 mod limits;
 mod one_gate;
 mod profile;
