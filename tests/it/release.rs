@@ -1,8 +1,9 @@
 //! The release script against a local remote, and the crate as people install it.
 
+use std::path::Path;
 use std::process::Command;
 
-use crate::support::{Folder, Ran, Runs, has, prepared, servers, source};
+use crate::support::{BINARY, Folder, Ran, Runs, has, lacks, prepared, servers, source};
 
 /// A repository of the files that git tracks here, as they are now.
 fn copy_of_this_repository() -> Folder {
@@ -77,6 +78,11 @@ fn a_release_tags_a_commit_beside_main_and_only_then_moves_v1() {
         &format!("image: docker://ghcr.io/acme/gate@{digest}"),
     );
     has(&remote.git("show v1:README.md"), "uses: Acme/Gate@v1");
+    for command in ["npx mcp-cost", "uvx mcp-cost"] {
+        has(&remote.git("show v1:README.md"), command);
+        lacks(&remote.git("show main:README.md"), command);
+    }
+    lacks(&remote.git("show v1:README.md"), "cd ../your-server");
     assert_eq!(
         remote.git("show v1:runner/release-url.txt"),
         format!("https://github.com/Acme/Gate/releases/download/v{version}")
@@ -169,4 +175,145 @@ fn installed_from_a_package_from_git_or_by_the_runner_action_it_gates_a_real_ser
             .exits(1)
             .says("failed, +183 tokens");
     }
+}
+
+#[test]
+#[ignore = "needs jq"]
+fn a_release_stops_unless_every_package_name_is_ours() {
+    let check = |stranger_has: &str, on_pypi: &str| {
+        let folder = Folder::new();
+        let npm = format!(
+            "#!/bin/sh\nif [ \"$3\" = '{stranger_has}' ]; then echo 'acme-fan <f@example.com>'; else echo 'acme <a@example.com>'; fi"
+        );
+        let curl = format!(
+            "#!/bin/sh\necho '{{\"ownership\":{{\"organization\":null,\"roles\":[{on_pypi}]}}}}'"
+        );
+        folder
+            .write("Cargo.toml", "")
+            .write_program("bin/npm", &npm)
+            .write_program("bin/curl", &curl);
+        let variables = [
+            ("GITHUB_REPOSITORY", "acme/gate"),
+            ("NPM_OWNER", "acme"),
+            ("PYPI_OWNER", "acme"),
+        ];
+        folder
+            .command("bash")
+            .arg(source("scripts/release.sh"))
+            .arg("names")
+            .envs(variables)
+            .ran()
+    };
+    let owner = r#"{"role":"Owner","user":"acme"}"#;
+    check("", owner).exits(0);
+    check("mcp-cost", owner)
+        .exits(1)
+        .says("does not own mcp-cost on npm");
+    check("@mcp-cost/darwin-arm64", owner)
+        .exits(1)
+        .says("does not own @mcp-cost/darwin-arm64");
+    check("", r#"{"role":"Maintainer","user":"acme"}"#)
+        .exits(1)
+        .says("on PyPI");
+}
+
+#[test]
+#[ignore = "needs npm, uv, wheel and the npm servers"]
+fn the_npm_package_and_the_wheel_gate_a_real_server_without_rust() {
+    let outside = Folder::new();
+    let tools = prepared("MCP_COST_TOOLS").join("python/bin");
+    let own = format!("linux-{}", std::env::consts::ARCH);
+    for asset in [
+        "linux-x86_64",
+        "linux-aarch64",
+        "darwin-x86_64",
+        "darwin-aarch64",
+    ] {
+        outside.write(&format!("assets/mcp-cost-{asset}"), "for another platform");
+    }
+    outside
+        .command("strip")
+        .args([BINARY, "-o", &format!("assets/mcp-cost-{own}")])
+        .ran()
+        .exits(0);
+    outside
+        .command(tools.join("python"))
+        .arg(source("scripts/package.py"))
+        .args(["--binaries", "assets", "--out", "packed"])
+        .ran()
+        .exits(0);
+
+    let path = std::env::var("PATH").unwrap();
+    let without_rust: Vec<_> = path
+        .split(':')
+        .filter(|folder| !Path::new(folder).join("cargo").exists())
+        .collect();
+    let shell = |line: &str| {
+        outside
+            .command("sh")
+            .args(["-ec", line])
+            .env("PATH", without_rust.join(":"))
+            .ran()
+    };
+    shell("! command -v cargo && ! command -v mcp-cost").exits(0);
+    let version = env!("CARGO_PKG_VERSION");
+    let cpu = if own.ends_with("x86_64") {
+        "x64"
+    } else {
+        "arm64"
+    };
+    outside.write("package.json", "{}");
+    shell(&format!(
+        "npm install --offline --no-audit ./packed/npm/mcp-cost-{version}.tgz"
+    ))
+    .exits(0);
+    shell("npx --offline mcp-cost --version")
+        .exits(2)
+        .says("is not installed");
+    shell(&format!(
+        "npm install --offline --no-audit ./packed/npm-binaries/mcp-cost-linux-{cpu}-{version}.tgz"
+    ))
+    .exits(0);
+    assert_eq!(
+        outside
+            .json("node_modules/mcp-cost/package.json")
+            .get("scripts"),
+        None
+    );
+
+    let uvx = format!(
+        "{} --offline --no-index --python {}",
+        tools.join("uvx").display(),
+        tools.join("python").display()
+    );
+    let [old, new] = ["filesystem-2025-11-25", "filesystem-2026-7-10"].map(servers::real);
+    for program in [
+        "npx --offline mcp-cost".to_owned(),
+        format!("{uvx} --find-links packed/wheels mcp-cost"),
+    ] {
+        shell(&format!(
+            "{program} check --command '{new}' --baseline-command '{old}'"
+        ))
+        .exits(1)
+        .says("failed, +183 tokens");
+    }
+
+    outside.write(
+        "windows.js",
+        "Object.defineProperty(process, 'platform', { value: 'win32' });",
+    );
+    shell("node --require ./windows.js node_modules/mcp-cost/launcher.js")
+        .exits(2)
+        .says("WSL");
+    shell(&format!("{uvx} --from ./packed/wheels/*-any.whl mcp-cost"))
+        .exits(2)
+        .says("build mcp-cost with cargo");
+    let on_windows =
+        "import sys; sys.platform = 'win32'; import mcp_cost_unsupported as m; sys.exit(m.main())";
+    shell(&format!(
+        "PYTHONPATH=$(echo packed/wheels/*-any.whl) {} -c \"{on_windows}\"",
+        tools.join("python").display()
+    ))
+    .exits(2)
+    .says("WSL");
 }
