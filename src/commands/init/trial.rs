@@ -194,7 +194,7 @@ impl<'a> Trial<'a> {
             .project
             .as_ref()
             .is_some_and(|project| project.is_installed);
-        if !is_installed && server.settings.install.is_some() {
+        if !is_installed && server.settings.install.is_some() && !builds.has_installed(&server) {
             console::note("The project is not built yet, so its dependencies are installed first.");
             builds.install(&server).await?;
             notes.push("The project's dependencies were installed here.".to_owned());

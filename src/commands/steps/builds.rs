@@ -28,6 +28,16 @@ impl Builds {
             .await
     }
 
+    pub fn has_installed(&self, server: &Server) -> bool {
+        let folder = Path::new(&server.settings.working_directory);
+        let script = server.settings.install.as_deref();
+        script.is_some_and(|script| {
+            self.0
+                .get(&identity(folder, script))
+                .is_some_and(Result::is_ok)
+        })
+    }
+
     pub async fn build(&mut self, server: &Server) -> Result<(), Failure> {
         self.run(Key::Build, server.settings.build.as_deref(), server)
             .await
