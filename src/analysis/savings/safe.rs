@@ -240,42 +240,45 @@ pub fn needless_dialect(tool: &Tool) -> Vec<Cut> {
 }
 
 pub fn docstring_indents(tool: &Tool) -> Vec<Cut> {
-    let is_whole = |path: &str| matches!(tool.json.at(path), Some(Json::String(Text::Whole(_))));
-    let dedent = |(path, text): (String, &str)| {
-        Some(Cut::rewrite(
-            path.clone(),
-            &dedented(text).filter(|clean| clean != text && is_whole(&path))?,
-        ))
-    };
-    tool.descriptions().into_iter().filter_map(dedent).collect()
+    let mut cuts = Vec::new();
+    for (path, text) in tool.descriptions() {
+        let is_whole = matches!(tool.json.at(&path), Some(Json::String(Text::Whole(_))));
+        let clean = dedented(text);
+        if is_whole && clean != text {
+            cuts.push(Cut::rewrite(path, &clean));
+        }
+    }
+    cuts
 }
 
-/// `None` if the text opens with a list item, whose indentation has a meaning.
-fn dedented(text: &str) -> Option<String> {
-    let text = text.trim();
-    let (first, rest) = text.split_once('\n').unwrap_or((text, ""));
-    let marker = first.split(' ').next().unwrap_or_default();
-    let is_numbered = marker
-        .strip_suffix(['.', ')'])
-        .is_some_and(|number| number.parse::<u32>().is_ok());
-    if is_numbered || ["-", "*", "+", "•"].contains(&marker) {
-        return None;
-    }
+/// The text without the indentation of the source code around it. That shows in a first line that
+/// is indented, or in the spaces before the closing quotes. Any other indentation may have a meaning.
+fn dedented(text: &str) -> String {
     let indentation = |line: &str| line.len() - line.trim_start_matches([' ', '\t']).len();
-    let common = rest
+    let closing = match text.rsplit_once('\n') {
+        Some((_, last)) if last.trim().is_empty() => indentation(last),
+        _ => 0,
+    };
+    let starts_on_its_own_line = text.starts_with(char::is_whitespace);
+    let lines: Vec<_> = text
+        .trim_end()
         .split('\n')
-        .filter(|line| !line.trim().is_empty())
-        .map(indentation)
-        .min()
-        .unwrap_or(0);
-    let lines = rest
-        .split_terminator('\n')
-        .map(|line| &line[common.min(indentation(line))..]);
-    Some(
-        [first]
-            .into_iter()
-            .chain(lines)
-            .collect::<Vec<_>>()
-            .join("\n"),
-    )
+        .skip_while(|line| line.trim().is_empty())
+        .collect();
+    let (lead, indented) = lines.split_at(usize::from(!starts_on_its_own_line).min(lines.len()));
+    let filled = indented.iter().filter(|line| !line.trim().is_empty());
+    let common = filled.map(|line| indentation(line)).min().unwrap_or(0);
+    let margin = if starts_on_its_own_line {
+        common
+    } else {
+        common.min(closing)
+    };
+    let moved = indented
+        .iter()
+        .map(|line| &line[margin.min(indentation(line))..]);
+    lead.iter()
+        .copied()
+        .chain(moved)
+        .collect::<Vec<_>>()
+        .join("\n")
 }

@@ -100,6 +100,28 @@ fn dedenting_keeps_relative_indentation() {
     );
 }
 
+#[test]
+fn an_indented_example_under_a_lead_keeps_its_indentation() {
+    for (text, clean) in [
+        (
+            "Call it so:\n    find(1)\n    find(2)",
+            "Call it so:\n    find(1)\n    find(2)",
+        ),
+        ("Call it so:\n\n    find(1)\n", "Call it so:\n\n    find(1)"),
+        (
+            "Call it so:\n        find(1)\n    ",
+            "Call it so:\n    find(1)",
+        ),
+        (
+            "\n    Call it so:\n        find(1)\n    ",
+            "Call it so:\n    find(1)",
+        ),
+    ] {
+        let slimmed = slim(&parsed(&json!({"description": text})));
+        assert_eq!(slimmed.text("description"), Some(clean));
+    }
+}
+
 fn schemas() -> impl Strategy<Value = Value> {
     let leaves = [
         json!({"type": "string"}),
