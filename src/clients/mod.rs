@@ -32,6 +32,7 @@ pub use assessment::{Assessment, ClientSet};
 pub use basis::{Basis, Meter};
 pub use claude_code::cut_point;
 pub use listing::Listing;
+pub use meta_schema::flaw_in_2020_12;
 pub use problem::{ClientRule, Effect, Problem};
 pub use view::{Figures, SentTool, View};
 

@@ -6,6 +6,7 @@ use super::{Cut, Tool};
 use crate::analysis::Schema;
 use crate::base::json::schema::{self, DEFINITIONS, Node};
 use crate::base::json::{Json, Text, pointer};
+use crate::clients;
 
 /// Keywords that draft-07 and 2020-12 read differently, or that only one of them knows.
 const DIALECT_BOUND: [&str; 17] = [
@@ -178,6 +179,10 @@ pub fn redundant_keywords(tool: &Tool) -> Vec<Cut> {
                     !targets.contains(&format!("{}/additionalProperties", node.path))
                 })
             };
+            // Codex guesses a missing type from these keywords, and drops a schema that has none.
+            let has_a_type = schema::types(node.schema)
+                .iter()
+                .any(|name| schema::TYPES.contains(name));
             let redundant = [
                 (
                     "$schema",
@@ -186,12 +191,13 @@ pub fn redundant_keywords(tool: &Tool) -> Vec<Cut> {
                 ),
                 (
                     "required",
-                    node.schema.get("required") == Some(&Json::Array(Vec::new())),
+                    has_a_type && node.schema.get("required") == Some(&Json::Array(Vec::new())),
                 ),
                 ("description", node.schema.text("description") == Some("")),
                 (
                     "additionalProperties",
-                    node.schema.get("additionalProperties") == Some(&Json::Bool(true))
+                    has_a_type
+                        && node.schema.get("additionalProperties") == Some(&Json::Bool(true))
                         && is_unseen(),
                 ),
             ];
@@ -221,6 +227,8 @@ pub fn needless_dialect(tool: &Tool) -> Vec<Cut> {
     removals(tool, |schema| {
         if !schema.root.text("$schema").is_some_and(schema::is_draft_7)
             || schema.nodes.iter().any(depends_on_dialect)
+            // Claude Code checks a schema only when it names no older dialect.
+            || clients::flaw_in_2020_12(schema.root).is_some()
         {
             return Vec::new();
         }

@@ -2,8 +2,10 @@ use proptest::prelude::*;
 use serde_json::{Value, json};
 
 use super::*;
+use crate::clients::{Client, Listing};
 use crate::list::capture::Capture;
 use crate::testing::{parsed, seeded};
+use strum::IntoEnumIterator;
 
 const DRAFT_7: &str = "http://json-schema.org/draft-07/schema#";
 
@@ -47,9 +49,9 @@ fn each_kind_fires_on_its_case_and_not_on_the_near_miss() {
             input(json!({"properties": {"title": {"title": "Heading"}}})),
         ),
         (
-            input(json!({"additionalProperties": true})),
+            input(json!({"type": "object", "additionalProperties": true})),
             input(
-                json!({"allOf": [{"additionalProperties": true}], "unevaluatedProperties": false}),
+                json!({"allOf": [{"type": "object", "additionalProperties": true}], "unevaluatedProperties": false}),
             ),
         ),
         (
@@ -128,6 +130,7 @@ fn schemas() -> impl Strategy<Value = Value> {
         json!({"type": "object"}),
         json!({"title": "A"}),
         json!({"description": ""}),
+        json!({"description": "Kept"}),
         json!({"required": []}),
         json!({"required": ["a"]}),
         json!({"format": "ipv4"}),
@@ -197,6 +200,30 @@ let after = jsonschema::validator_for(&after).unwrap();
         let plain = [json!("x"), json!([1]), json!({"a": 1}), json!({"b": "x"}), json!({"title": "A", "required": []})];
         for instance in plain.iter().flat_map(|value| [value.clone(), json!([value]), json!({"a": value})]).chain(random) {
             prop_assert_eq!(before.is_valid(&instance), after.is_valid(&instance), "{}", instance);
+        }
+    }
+
+    #[test]
+    fn slimming_loses_nothing_in_any_clients_view(parameter in schemas(), is_draft_7 in any::<bool>(), bound in prop::sample::select(vec![json!(1), json!(true)])) {
+        let mut parameter = parameter;
+        parameter["description"] = "Kept".into();
+        let definitions = parameter.as_object_mut().unwrap().remove("$defs");
+        let mut schema = json!({"type": "object", "properties": {"p": parameter, "n": {"exclusiveMinimum": bound}}, "$defs": definitions});
+        if is_draft_7 {
+            schema["$schema"] = DRAFT_7.into();
+        }
+        let before = [parsed(&input(schema))];
+        let after = [slim(&before[0])];
+        for client in Client::iter() {
+            let kept = |tools| {
+                let listing = Listing::of_tools("s", tools);
+                let view = client.view(&listing);
+                let descriptions: usize = view.sent_tools().iter().map(|tool| tool.schema.canonical().matches("Kept").count()).sum();
+                (view.sent_tools().len(), descriptions, view.problems.iter().any(|problem| problem.effect.is_grave()))
+            };
+            let (tools, descriptions, was_troubled) = kept(&before);
+            let (tools_after, descriptions_after, is_troubled) = kept(&after);
+            prop_assert!(tools_after >= tools && descriptions_after >= descriptions && (was_troubled || !is_troubled), "{client:?}");
         }
     }
 
