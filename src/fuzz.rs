@@ -147,8 +147,14 @@ fn saved(bytes: &[u8]) {
         .filter_map(|text| saved::read(text).ok())
         .collect();
     for list in &lists {
-        for slim in list.counted.capture.tools().iter().map(savings::slim) {
-            assert_eq!(savings::slim(&slim), slim);
+        for slim in list
+            .counted
+            .capture
+            .tools()
+            .iter()
+            .map(|tool| savings::slim(tool, &Default::default()))
+        {
+            assert_eq!(savings::slim(&slim, &Default::default()), slim);
         }
     }
     if let (Some(old), Some(new)) = (lists.first(), lists.last()) {

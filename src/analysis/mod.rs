@@ -38,6 +38,10 @@ impl<'a> Schema<'a> {
         TOOL_SCHEMAS.into_iter().filter_map(walked).collect()
     }
 
+    fn is_input(&self) -> bool {
+        self.field == "inputSchema"
+    }
+
     /// The pointer, within the tool, to a node's keyword.
     fn path(&self, node: &Node, keyword: &str) -> String {
         format!("/{}{}/{keyword}", self.field, node.path)

@@ -8,9 +8,9 @@ use super::ignore::IgnoreList;
 use super::lint::{self, Finding};
 use super::prices::Prices;
 use super::retrieval::{self, Retrievability};
-use super::savings::{self, Suggestion};
+use super::savings::{self, Saving, Suggestion};
 use crate::base::json::{Json, canonical_array};
-use crate::clients::{Assessment, ClientSet, Listing};
+use crate::clients::{Assessment, Basis, ClientSet, Listing};
 use crate::list::capture::{description, tool_name};
 use crate::list::count::{Tokenizer, hashes, inline, views};
 use crate::list::observation::{Observation, ProbeSize, SideList};
@@ -29,6 +29,7 @@ pub struct Profile {
     pub clients: Vec<Assessment>,
     pub findings: Vec<Finding>,
     pub suggestions: Vec<Suggestion>,
+    pub savings: Vec<Saving>,
     /// What all the safe edits save together, in the `wire` view.
     pub safe_saved_tokens: i64,
     pub hygiene: Option<Hygiene>,
@@ -114,8 +115,18 @@ impl Profile {
         }
         let mut findings = lint::check(name, &counted.capture);
         findings.retain(|finding| !ignore.covers(&finding.rule_id, finding.tool.as_deref()));
-        let mut suggestions = savings::suggest(tools, tokenizer, |_| true);
-        suggestions.retain(|suggestion| !ignore.covers(&suggestion.kind, Some(&suggestion.tool)));
+        let suggestions = savings::suggest(tools, tokenizer, |rule, tool| {
+            !ignore.covers(rule.id, Some(tool))
+        });
+        let mut bases = vec![Basis::Wire, Basis::Model];
+        if !counted.capture.is_huge() {
+            bases.extend(Basis::OF_CLIENTS.into_iter().filter(|basis| {
+                basis
+                    .client()
+                    .is_some_and(|client| options.clients.0.contains(&client))
+            }));
+        }
+        let meters: Vec<_> = bases.iter().map(|basis| basis.for_server(name)).collect();
         Self {
             name: name.to_owned(),
             tokenizer,
@@ -130,9 +141,10 @@ impl Profile {
             probes: facts.probes.clone(),
             clients,
             findings,
+            savings: savings::by_kind(tools, &suggestions, &meters, tokenizer),
             suggestions,
             safe_saved_tokens: views.wire
-                - tokenizer.count(&canonical_array(tools.iter().map(savings::slim))),
+                - tokenizer.count(&canonical_array(savings::edited(tools, &[], ignore))),
             hygiene: hygiene::of_inlined(scored),
             retrievability: retrieval::of_inlined(scored),
             cost: Cost::of(

@@ -6,7 +6,7 @@ use super::{Client, Listing};
 use crate::base::json::Json;
 use crate::list::count::{Counted, tokens, views};
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Basis {
     #[default]
@@ -29,6 +29,13 @@ pub struct Meter<'a> {
 }
 
 impl Basis {
+    pub const OF_CLIENTS: [Self; 4] = [
+        Self::ClaudeCode,
+        Self::Codex,
+        Self::GeminiCli,
+        Self::Opencode,
+    ];
+
     pub fn client(self) -> Option<Client> {
         match self {
             Self::Wire | Self::Model => None,
@@ -85,7 +92,7 @@ impl Meter<'_> {
     }
 
     /// A tool that is not sent counts as nothing.
-    fn sizes(self, tools: &[Json]) -> Vec<i64> {
+    pub fn sizes(self, tools: &[Json]) -> Vec<i64> {
         let size = |value: &Json| tokens(&value.canonical());
         let Some(client) = self.basis.client() else {
             let in_model_view = |tool| views::model_tool(tool).as_ref().map_or(0, size);

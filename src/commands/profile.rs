@@ -64,7 +64,7 @@ pub async fn run(arguments: Arguments, given: &Layer) -> Result<Exit, Error> {
                 .capture
                 .tools()
                 .iter()
-                .map(savings::slim)
+                .map(|tool| savings::slim(tool, options.ignore))
                 .collect(),
         );
         files::write(path, &(tools.indented(0) + "\n"))?;

@@ -3,7 +3,7 @@
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
-use super::advice::{Finding, Suggestion};
+use super::advice::{Finding, Saving, Suggestion};
 use super::clients::ClientReport;
 use super::converted;
 use super::cost::{self, Cost, Estimate};
@@ -31,6 +31,8 @@ pub struct Profile {
     pub clients: Vec<ClientReport>,
     pub lint: Lint,
     pub suggestions: Vec<Suggestion>,
+    /// The total of each kind of cut.
+    pub savings: Vec<Saving>,
     /// What all the safe edits save together, in the `wire` view.
     pub safe_saved_tokens: i64,
     pub hygiene: Option<Hygiene>,
@@ -111,7 +113,8 @@ impl Profile {
             lint: Lint {
                 issues: converted(&profile.findings),
             },
-            suggestions: converted(&profile.suggestions),
+            suggestions: Suggestion::each(&profile.suggestions, secrets),
+            savings: converted(&profile.savings),
             safe_saved_tokens: profile.safe_saved_tokens,
             hygiene: profile.hygiene.as_ref().map(|hygiene| Hygiene {
                 grade: hygiene.grade,

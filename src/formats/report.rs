@@ -14,7 +14,7 @@ use crate::base::json::Json;
 use crate::base::secrets::Secrets;
 use crate::base::words::round;
 use crate::clients::Basis;
-use crate::formats::advice::{Finding, Suggestion};
+use crate::formats::advice::{Finding, Saving, Suggestion};
 use crate::formats::sizes::{ProbeSize, ProviderCount, SideList};
 use crate::gate::{BaselineOrigin, Review, Verdict};
 use crate::list::observation::{ErrorKind, Observation, Status};
@@ -77,6 +77,8 @@ pub struct ServerReport {
     pub limit_changes: Vec<LimitChange>,
     /// The best cuts for the tools that grew or are over budget.
     pub suggestions: Vec<Suggestion>,
+    /// The totals of those kinds of cuts.
+    pub savings: Vec<Saving>,
     /// Lint findings that the baseline does not have, and all those that fail the gate.
     pub findings: Vec<Finding>,
     pub clients: Vec<ClientReport>,
@@ -131,10 +133,17 @@ impl Report {
 
     pub fn read(text: &str) -> Result<Self, ReadError> {
         saved::check_version(&Json::parse(text).map_err(SavedError::from)?)?;
-        let report: Self =
+        let mut report: Self =
             serde_json::from_str(text).map_err(|error| ReadError::NotReport(error.to_string()))?;
         if report.servers.is_empty() {
             return Err(ReadError::NotReport("it has no servers".to_owned()));
+        }
+        for server in report
+            .servers
+            .iter_mut()
+            .filter(|server| server.savings.is_empty())
+        {
+            server.savings = Saving::summed(&server.suggestions);
         }
         Ok(report)
     }
@@ -207,7 +216,8 @@ impl ServerReport {
             accepted_by: judgement.accepted_by.as_ref().map(Acceptance::from),
             how_to_accept: Some(run.how_to_accept.to_owned()),
             limit_changes: converted(&review.limit_changes),
-            suggestions: converted(&review.suggestions),
+            suggestions: Suggestion::each(&review.advice.suggestions, run.secrets),
+            savings: converted(&review.advice.savings),
             findings: converted(&review.findings),
             provider_counts: converted(run.provider_counts),
             ..Self::compared(review)

@@ -1,5 +1,6 @@
 //! The limits that a server is held to, the verdict, and the choice of a baseline.
 
+mod advice;
 mod budget;
 mod candidate;
 mod client_review;

@@ -1,24 +1,20 @@
 //! All that the gate finds out about one server: the comparison, the judgement and the advice.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use super::candidate::Candidate;
 use super::client_review::{ClientChange, ClientReview};
 use super::judgement::Growth;
-use super::{Budget, Judgement, LimitChange, Limits, Rule, RunKind, Warning, inheritance};
+use super::{Judgement, LimitChange, Limits, Rule, RunKind, Warning, advice, inheritance};
 use crate::analysis::hygiene;
 use crate::analysis::lint::Finding;
-use crate::analysis::savings::{self, Suggestion};
 use crate::base::secrets::Secrets;
-use crate::base::size_limits::{BYTES_FOR_CLIENTS, TOOLS_FOR_CLIENTS};
 use crate::clients::Basis;
 use crate::diff::{self, Comparison};
-use crate::list::count::{Counted, Tokenizer};
+use crate::list::count::Counted;
 use crate::list::observation::{Delivery, Observation, ProbeSize, SideCounts};
 
-const SUGGESTIONS_SHOWN: usize = 10;
-const GROWN_TOOLS_ADVISED: usize = 3;
 /// Ordinary edits move the hygiene score by less than this.
 const NOTABLE_FALL: f64 = 2.0;
 
@@ -53,7 +49,7 @@ pub struct Review<'a> {
     clients: ClientReview,
     pub judgement: Judgement,
     pub limit_changes: Vec<LimitChange>,
-    pub suggestions: Vec<Suggestion>,
+    pub advice: advice::Advice,
     /// The findings that the baseline does not have, and all those that fail the gate.
     pub findings: Vec<Finding>,
     pub warnings: Vec<Warning>,
@@ -113,10 +109,7 @@ impl<'a> Review<'a> {
         if let Some((_, comparison)) = &compared {
             warnings.extend(comparison.notes.iter().copied().map(Warning::Comparison));
         }
-        let capture = &observation.counted.capture;
-        let is_huge = capture.tools().len() > TOOLS_FOR_CLIENTS
-            || capture.canonical().len() > BYTES_FOR_CLIENTS;
-        let clients = if is_huge && !limits.fail_on_client {
+        let clients = if observation.counted.capture.is_huge() && !limits.fail_on_client {
             warnings.push(Warning::TooLargeForClients);
             ClientReview::default()
         } else {
@@ -131,7 +124,7 @@ impl<'a> Review<'a> {
             compared,
             judgement: Judgement::default(),
             limit_changes: Vec::new(),
-            suggestions: Vec::new(),
+            advice: advice::Advice::default(),
             findings: Vec::new(),
             warnings,
         }
@@ -187,8 +180,8 @@ impl<'a> Review<'a> {
             .extend(limits.unmatched_exceptions(&[counted]));
         self.warnings.extend(self.growth_on_the_wire_alone());
         self.warnings.extend(self.fall_in_quality());
-        self.suggestions = self.cuts(limits);
-        self.price_safe_edits();
+        self.advice = advice::Advice::on(self);
+        advice::price_safe_edits(self);
     }
 
     fn notable_findings(&self, now: &Candidate, before: Option<&Candidate>) -> Vec<Finding> {
@@ -240,55 +233,5 @@ impl<'a> Review<'a> {
         let after = hygiene::of_capture(&self.observation.counted.capture)?;
         (before.score - after.score >= NOTABLE_FALL)
             .then_some(Warning::QualityFell { before, after })
-    }
-
-    /// Suggests cuts only where they bear on this change: in the tools that grew most or are over
-    /// budget, or anywhere if the whole list is over its budget.
-    fn cuts(&self, limits: &Limits) -> Vec<Suggestion> {
-        let violations = &self.judgement.violations;
-        let over_budget: HashSet<&str> = violations
-            .iter()
-            .filter_map(|over| over.subject.as_deref())
-            .collect();
-        let changes = self
-            .comparison()
-            .into_iter()
-            .flat_map(|comparison| &comparison.tool_changes);
-        let grown = changes
-            .filter(|change| change.delta > 0)
-            .take(GROWN_TOOLS_ADVISED);
-        let mut concerned = over_budget.clone();
-        concerned.extend(grown.map(|change| change.name.as_str()));
-        let whole_list = self.judgement.breaks(Rule::Budget(Budget::Tokens));
-        if concerned.is_empty() && !whole_list {
-            return Vec::new();
-        }
-        let tools = self.observation.counted.capture.tools();
-        let mut cuts = savings::suggest(tools, Tokenizer::O200k, |name| {
-            whole_list || concerned.contains(name)
-        });
-        cuts.retain(|cut| {
-            let moves_the_figure = self.basis == Basis::Wire || cut.reaches_the_model();
-            moves_the_figure && !limits.ignore.covers(&cut.kind, Some(&cut.tool))
-        });
-        cuts.sort_by_key(|cut| !over_budget.contains(cut.tool.as_str()));
-        cuts.truncate(SUGGESTIONS_SHOWN);
-        cuts
-    }
-
-    fn price_safe_edits(&mut self) {
-        let counted = &self.observation.counted;
-        let names = counted.tools.iter().map(|tool| tool.name.as_str());
-        let by_name: HashMap<_, _> = names.zip(counted.capture.tools()).collect();
-        for violation in &mut self.judgement.violations {
-            if violation.rule.is_tool_budget() {
-                let tool = violation
-                    .subject
-                    .as_deref()
-                    .and_then(|name| by_name.get(name));
-                violation.after_safe_edits =
-                    tool.map(|tool| self.basis.for_server(self.name).tool(&savings::slim(tool)));
-            }
-        }
     }
 }

@@ -60,6 +60,14 @@ impl Rule {
         matches!(self, Self::ThresholdPercent | Self::ThresholdAbsolute)
     }
 
+    /// Whether shorter tool definitions can satisfy it.
+    pub fn is_met_by_cutting(self) -> bool {
+        match self.general() {
+            Self::Budget(budget) => ![Budget::Tools, Budget::InstructionTokens].contains(&budget),
+            rule => rule.is_growth(),
+        }
+    }
+
     /// Whether the label or `accept` lets it through.
     pub fn is_waivable(self) -> bool {
         self.is_growth() || self == Self::FailOnBreaking

@@ -65,6 +65,12 @@ impl Capture {
         self.instructions.as_deref()
     }
 
+    /// Whether working out what clients make of it would take several times as long as all the rest.
+    pub fn is_huge(&self) -> bool {
+        self.tools.len() > size_limits::TOOLS_FOR_CLIENTS
+            || self.canonical.len() > size_limits::BYTES_FOR_CLIENTS
+    }
+
     /// The file kept under `captures/`, which is itself a saved list.
     pub fn stored(&self) -> String {
         let instructions = self

@@ -3,6 +3,7 @@
 pub mod annotations;
 pub mod clients;
 mod cost;
+mod cuts;
 pub mod document;
 pub mod escape;
 pub mod markdown;

@@ -84,25 +84,9 @@ fn grouped<'a, T>(items: &'a [T], key: impl Fn(&'a T) -> &'a str) -> Vec<Vec<&'a
     groups.into_values().collect()
 }
 
-/// One sentence for each kind of saving, the largest first.
+/// One sentence for each kind of saving, the safe ones first.
 pub fn cuts_by_kind(profile: &Profile) -> Vec<String> {
-    let mut kinds: Vec<_> = grouped(&profile.suggestions, |cut| &cut.kind)
-        .into_iter()
-        .map(|cuts| (cuts.iter().map(|cut| cut.saved_tokens).sum::<i64>(), cuts))
-        .collect();
-    kinds.sort_by_key(|(saved, _)| -saved);
-    let kind = |(saved, cuts): &(i64, Vec<&crate::formats::advice::Suggestion>)| {
-        let tools: indexmap::IndexSet<_> = cuts.iter().map(|cut| quoted(&cut.tool)).collect();
-        let risk = if cuts[0].safe { "safe" } else { "your call" };
-        format!(
-            "{} by {} ({risk}), in {}. {}",
-            plural(*saved, "token"),
-            quoted(&cuts[0].kind),
-            series(tools, 2),
-            cuts[0].message
-        )
-    };
-    kinds.iter().map(kind).collect()
+    super::cuts::by_kind(&profile.savings, &profile.suggestions)
 }
 
 fn cuts(profile: &Profile, rows: usize) -> Vec<Block> {
@@ -113,15 +97,15 @@ fn cuts(profile: &Profile, rows: usize) -> Vec<Block> {
     };
     let each = listed.iter().map(|cut| {
         [
-            quoted(&cut.tool),
-            quoted(&cut.path),
+            super::cuts::location(cut),
             quoted(&cut.kind),
             thousands(cut.saved_tokens),
         ]
     });
     list(cuts_by_kind(profile))
         .into_iter()
-        .chain(table(["Tool", "Path", "Cut", ">Saves"], each))
+        .chain(super::cuts::hint_about_sdks(&profile.savings).map(paragraph))
+        .chain(table(["Where", "Cut", ">Saves"], each))
         .collect()
 }
 

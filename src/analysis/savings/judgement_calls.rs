@@ -2,12 +2,12 @@
 
 use super::{Cut, Tool};
 use crate::base::json::Json;
+use crate::base::json::schema::Node;
 use crate::list::capture::description;
 
 const LARGE_ENUM_TOKENS: i64 = 150;
 const LONG_TOOL_DESCRIPTION_TOKENS: i64 = 300;
 const LONG_PROPERTY_DESCRIPTION_TOKENS: i64 = 100;
-const DUPLICATE_TOKENS: i64 = 30;
 const DEEPEST_SCHEMA: usize = 4;
 /// Stands for the address at which an icon would be served.
 const ICON_URL: &str = "https://example.com/icons/tool.png";
@@ -22,17 +22,10 @@ pub fn inline_icons(tool: &Tool) -> Vec<Cut> {
     let edits: Vec<_> = inline
         .map(|(_, index)| (format!("/icons/{index}/src"), Some(ICON_URL.into())))
         .collect();
-    if edits.is_empty() {
-        Vec::new()
-    } else {
-        vec![Cut {
-            scope: "/icons".to_owned(),
-            edits,
-        }]
-    }
+    Vec::from_iter(Cut::of("/icons".to_owned(), edits))
 }
 
-pub fn repeated_parameters(tool: &Tool) -> Vec<Cut> {
+pub fn restated_parameters(tool: &Tool) -> Vec<Cut> {
     let is_described = |name: &str| {
         let parameter = tool
             .json
@@ -87,13 +80,7 @@ pub fn large_enums(tool: &Tool) -> Vec<Cut> {
             .nodes
             .iter()
             .filter(|node| node.schema.get("enum").is_some_and(is_large));
-        large.map(|node| {
-            Cut::single(
-                &format!("/{}{}", schema.field, node.path),
-                schema.path(node, "enum"),
-                None,
-            )
-        })
+        large.map(|node| Cut::single(schema.path(node, "enum"), None))
     });
     cuts.collect()
 }
@@ -127,35 +114,38 @@ pub fn long_descriptions(tool: &Tool) -> Vec<Cut> {
         };
         Some(Cut::rewrite(path, text[..end].trim_end()))
     };
-    tool.descriptions()
+    tool.descriptions_for_the_model()
         .into_iter()
         .filter_map(shortened)
         .collect()
 }
 
-pub fn duplicate_descriptions(tool: &Tool) -> Vec<Cut> {
-    let is_long = |path: &&String| {
-        tool.json
-            .at(path)
-            .and_then(Json::as_str)
-            .is_some_and(|text| tool.tokenizer.count(text) >= DUPLICATE_TOKENS)
-    };
-    tool.repeated
-        .iter()
-        .filter(is_long)
-        .map(|path| Cut::single(path, path.clone(), None))
-        .collect()
+pub fn deep_nesting(tool: &Tool) -> Vec<Cut> {
+    let mut cuts = Vec::new();
+    for schema in &tool.schemas {
+        let is_deep = |node: &&Node| node.route.len() == DEEPEST_SCHEMA + 1;
+        for node in schema.nodes.iter().filter(is_deep) {
+            if node.schema.get("properties").is_some() {
+                let kept = ["type", "description"].into_iter();
+                let flat =
+                    kept.filter_map(|keyword| Some((keyword, node.schema.get(keyword)?.clone())));
+                cuts.push(Cut::single(
+                    format!("/{}{}", schema.field, node.path),
+                    Some(Json::object(flat)),
+                ));
+            }
+        }
+    }
+    cuts
 }
 
-pub fn deep_nesting(tool: &Tool) -> Vec<Cut> {
-    let paths = tool.schemas.iter().flat_map(|schema| {
-        schema
-            .nodes
-            .iter()
-            .filter(|node| node.route.len() == DEEPEST_SCHEMA + 1)
-            .map(|node| format!("/{}{}", schema.field, node.path))
-    });
-    paths
-        .map(|path| Cut::single(&path, path.clone(), None))
-        .collect()
+pub fn output_descriptions(tool: &Tool) -> Vec<Cut> {
+    tool.removals(|schema| {
+        let is_described =
+            |node: &&Node| !schema.is_input() && node.schema.text("description").is_some();
+        let described = schema.nodes.iter().filter(is_described);
+        described
+            .map(|node| schema.path(node, "description"))
+            .collect()
+    })
 }

@@ -1,173 +1,49 @@
 //! Edits that would shrink a list, each priced by counting the edited text or schema again.
 
+mod cut;
+mod generated;
 mod judgement_calls;
+mod repeats;
+mod rules;
 mod safe;
+mod totals;
 
-use std::collections::HashSet;
+pub use rules::{RULES, SavingRule};
+pub use totals::{Saving, by_kind};
 
-use super::{Schema, located};
-use crate::base::json::{Json, pointer};
-use crate::list::capture::within_tool;
+use super::Schema;
+use super::ignore::IgnoreList;
+use crate::base::json::Json;
+use crate::list::capture::tool_name;
 use crate::list::count::Tokenizer;
+use cut::Cut;
+use repeats::Repeats;
+
+/// Each cut costs a recount of its tool. In a tool with more, only the edited value is recounted.
+const MOST_EXACT_PRICES: usize = 24;
 
 #[derive(Clone, Debug)]
 pub struct Suggestion {
     pub kind: String,
     pub tool: String,
     pub path: String,
-    /// It changes neither what a schema accepts nor what it tells the model.
+    /// It changes neither what a schema accepts nor what any client tells the model.
     pub safe: bool,
-    /// Savings overlap, so a total comes only from applying them together.
+    /// In the `wire` view. Savings overlap, so a total comes only from applying them together.
     pub saved_tokens: i64,
     pub message: String,
+    /// The text that would be cut or shortened, where the cut is about one.
+    pub text: Option<String>,
+    tool_index: usize,
+    cut: Cut,
 }
-
-impl Suggestion {
-    pub fn reaches_the_model(&self) -> bool {
-        ["/description", "/inputSchema"]
-            .iter()
-            .any(|field| pointer::is_within(within_tool(&self.path), field))
-    }
-}
-
-pub struct SavingRule {
-    pub id: &'static str,
-    pub safe: bool,
-    /// What to do, and what to change in the source where an SDK makes the waste.
-    pub advice: &'static str,
-    find: fn(&Tool) -> Vec<Cut>,
-}
-
-pub const RULES: &[SavingRule] = &[
-    SavingRule {
-        id: "unused-defs",
-        safe: true,
-        advice: "Drop the definitions that nothing refers to. A generator that copies all of an API's schemas into each tool should copy only those that it uses.",
-        find: safe::unused_definitions,
-    },
-    SavingRule {
-        id: "generated-title",
-        safe: true,
-        advice: "Drop each `title` that only repeats a name. In pydantic, subclass `GenerateJsonSchema` and return false from `field_title_should_be_set`.",
-        find: safe::generated_titles,
-    },
-    SavingRule {
-        id: "redundant-schema-keyword",
-        safe: true,
-        advice: "Drop keywords that state the default: `$schema` for 2020-12, an empty `required` or `description`, `additionalProperties: true`.",
-        find: safe::redundant_keywords,
-    },
-    SavingRule {
-        id: "needless-dialect",
-        safe: true,
-        advice: "Drop `$schema`: this schema means the same without it. zod's converter adds it, so delete the key from the schemas that `tools/list` returns.",
-        find: safe::needless_dialect,
-    },
-    SavingRule {
-        id: "docstring-indent",
-        safe: true,
-        advice: "Remove the source code's indentation from descriptions. In Python, pass the docstring through `inspect.cleandoc`.",
-        find: safe::docstring_indents,
-    },
-    SavingRule {
-        id: "inline-icon",
-        safe: false,
-        advice: "Replace `data:` icons by URLs. This shrinks only the wire view.",
-        find: judgement_calls::inline_icons,
-    },
-    SavingRule {
-        id: "description-repeats-parameters",
-        safe: false,
-        advice: "Drop the lines that restate parameters which the schema already describes.",
-        find: judgement_calls::repeated_parameters,
-    },
-    SavingRule {
-        id: "large-enum",
-        safe: false,
-        advice: "Drop the enum and describe the form of its values; validation is lost.",
-        find: judgement_calls::large_enums,
-    },
-    SavingRule {
-        id: "long-description",
-        safe: false,
-        advice: "Keep the first paragraph or sentence, if a model can do without the rest.",
-        find: judgement_calls::long_descriptions,
-    },
-    SavingRule {
-        id: "duplicate-description",
-        safe: false,
-        advice: "This text stands earlier in the list. Say it once, or shorten the copies.",
-        find: judgement_calls::duplicate_descriptions,
-    },
-    SavingRule {
-        id: "deep-nesting",
-        safe: false,
-        advice: "This part lies more than 4 schemas deep. The figure is its whole size; flatter parameters may cost less.",
-        find: judgement_calls::deep_nesting,
-    },
-];
 
 /// What a kind of saving looks at.
 struct Tool<'a> {
     json: &'a Json,
     schemas: Vec<Schema<'a>>,
     tokenizer: Tokenizer,
-    /// The paths of its descriptions that also stand earlier in the list.
-    repeated: Vec<String>,
-}
-
-/// Replaces, or removes, the value at a pointer within a tool.
-type Edit = (String, Option<Json>);
-
-/// Edits that are made and priced together.
-struct Cut {
-    /// The value that holds them all, which is what gets recounted.
-    scope: String,
-    edits: Vec<Edit>,
-}
-
-impl Cut {
-    fn single(scope: &str, path: String, replacement: Option<Json>) -> Self {
-        Self {
-            scope: scope.to_owned(),
-            edits: vec![(path, replacement)],
-        }
-    }
-
-    fn rewrite(path: String, text: &str) -> Self {
-        Self::single(&path.clone(), path, Some(text.into()))
-    }
-
-    /// Applies the edits to `value`, which stands at `origin` within the tool.
-    fn apply(&self, value: &mut Json, origin: &str) {
-        for (path, replacement) in &self.edits {
-            let path = &path[origin.len()..];
-            match (replacement, value.at_mut(path)) {
-                (Some(replacement), Some(target)) => *target = replacement.clone(),
-                _ => value.remove_at(path),
-            }
-        }
-    }
-
-    fn saved_tokens(&self, tool: &Tool) -> Option<i64> {
-        let size = |value: &Json| {
-            value.as_str().map_or_else(
-                || tool.tokenizer.count(&value.canonical()),
-                |text| tool.tokenizer.count(text),
-            )
-        };
-        let before = tool.json.at(&self.scope)?;
-        if self
-            .edits
-            .iter()
-            .any(|(path, replacement)| *path == self.scope && replacement.is_none())
-        {
-            return Some(size(before));
-        }
-        let mut after = before.clone();
-        self.apply(&mut after, &self.scope);
-        Some(size(before) - size(&after))
-    }
+    repeats: Repeats,
 }
 
 impl<'a> Tool<'a> {
@@ -176,7 +52,7 @@ impl<'a> Tool<'a> {
             json,
             schemas: Schema::of_tool(json),
             tokenizer,
-            repeated: Vec::new(),
+            repeats: Repeats::default(),
         }
     }
 
@@ -195,54 +71,79 @@ impl<'a> Tool<'a> {
         });
         own.into_iter().chain(within).collect()
     }
+
+    /// Those in the output schema have a rule of their own.
+    fn descriptions_for_the_model(&self) -> Vec<(String, &'a str)> {
+        let mut descriptions = self.descriptions();
+        descriptions.retain(|(path, _)| !path.starts_with("/outputSchema"));
+        descriptions
+    }
+
+    /// One cut for each schema, removing the members at the paths that `find` gives.
+    fn removals(&self, find: impl Fn(&Schema) -> Vec<String>) -> Vec<Cut> {
+        let cut = |schema: &Schema| {
+            let edits = find(schema).into_iter().map(|path| (path, None));
+            Cut::of(format!("/{}", schema.field), edits.collect())
+        };
+        self.schemas.iter().filter_map(cut).collect()
+    }
 }
 
-/// The savings in the tools whose names are `wanted`, the largest first.
+/// Each tool of the list, with what it repeats from those before it.
+fn examined(tools: &[Json], tokenizer: Tokenizer) -> Vec<Tool<'_>> {
+    let mut tools: Vec<_> = tools
+        .iter()
+        .map(|json| Tool::new(json, tokenizer))
+        .collect();
+    for (index, repeats) in Repeats::in_each(&tools).into_iter().enumerate() {
+        tools[index].repeats = repeats;
+    }
+    tools
+}
+
+/// The savings that are `wanted`, by their rule and their tool's name. The largest comes first.
 pub fn suggest(
     tools: &[Json],
     tokenizer: Tokenizer,
-    wanted: impl Fn(&str) -> bool,
+    wanted: impl Fn(&SavingRule, &str) -> bool,
 ) -> Vec<Suggestion> {
     let mut suggestions = Vec::new();
-    let mut seen = HashSet::new();
-    for (json, name, path) in located(tools) {
-        let mut tool = Tool::new(json, tokenizer);
-        for (place, text) in tool.descriptions() {
-            if seen.contains(text) {
-                tool.repeated.push(place);
-            }
-            seen.insert(text);
+    for (tool_index, tool) in examined(tools, tokenizer).iter().enumerate() {
+        let name = tool_name(tool.json);
+        let mut cuts = Vec::new();
+        for rule in RULES.iter().filter(|rule| wanted(rule, name)) {
+            cuts.extend((rule.find)(tool).into_iter().map(|cut| (rule, cut)));
         }
-        if !wanted(name) {
-            continue;
-        }
-        for kind in RULES {
-            for cut in (kind.find)(&tool) {
-                let Some(saved_tokens) = cut.saved_tokens(&tool).filter(|saved| *saved > 0) else {
-                    continue;
-                };
-                let within = if let [(only, _)] = &cut.edits[..] {
-                    only
-                } else {
-                    &cut.scope
-                };
-                suggestions.push(Suggestion {
-                    kind: kind.id.to_owned(),
-                    tool: name.to_owned(),
-                    path: format!("{path}{within}"),
-                    safe: kind.safe,
-                    saved_tokens,
-                    message: kind.advice.to_owned(),
-                });
-            }
+        let is_priced_whole = cuts.len() <= MOST_EXACT_PRICES;
+        for (rule, cut) in cuts {
+            let origin = if is_priced_whole { "" } else { &cut.scope };
+            let Some(saved_tokens @ 1..) = cut.saved_tokens(tool.json, origin, tokenizer) else {
+                continue;
+            };
+            let text = tool.json.at(&cut.subject).and_then(Json::as_str);
+            suggestions.push(Suggestion {
+                kind: rule.id.to_owned(),
+                tool: name.to_owned(),
+                path: format!("/tools/{tool_index}{}", cut.subject),
+                safe: rule.safe,
+                saved_tokens,
+                message: rule.advice.to_owned(),
+                text: text
+                    .filter(|_| cut.subject.ends_with("/description"))
+                    .map(str::to_owned),
+                tool_index,
+                cut,
+            });
         }
     }
     suggestions.sort_by_key(|suggestion| -suggestion.saved_tokens);
     suggestions
 }
 
-/// The tool with every safe edit applied.
-pub fn slim(tool: &Json) -> Json {
+/// The tool with every safe edit applied that is not ignored.
+pub fn slim(tool: &Json, ignore: &IgnoreList) -> Json {
+    let is_wanted =
+        |rule: &&SavingRule| rule.safe && !ignore.covers(rule.id, Some(tool_name(tool)));
     let mut slim = tool.clone();
     // One edit can make way for another, as when an unused definition was all that needed the
     // dialect.
@@ -251,8 +152,8 @@ pub fn slim(tool: &Json) -> Json {
         let mut edited = slim.clone();
         for cut in RULES
             .iter()
-            .filter(|kind| kind.safe)
-            .flat_map(|kind| (kind.find)(&seen))
+            .filter(is_wanted)
+            .flat_map(|rule| (rule.find)(&seen))
         {
             cut.apply(&mut edited, "");
         }
@@ -261,6 +162,23 @@ pub fn slim(tool: &Json) -> Json {
         }
         slim = edited;
     }
+}
+
+/// The list with the cuts of these kinds applied, and then the safe ones.
+pub fn edited(tools: &[Json], kinds: &[String], ignore: &IgnoreList) -> Vec<Json> {
+    let mut tools = tools.to_vec();
+    for rule in RULES
+        .iter()
+        .filter(|rule| kinds.iter().any(|kind| kind == rule.id))
+    {
+        let is_wanted = |other: &SavingRule, tool: &str| {
+            other.id == rule.id && !ignore.covers(rule.id, Some(tool))
+        };
+        for suggestion in suggest(&tools, Tokenizer::O200k, is_wanted) {
+            suggestion.cut.apply(&mut tools[suggestion.tool_index], "");
+        }
+    }
+    tools.iter().map(|tool| slim(tool, ignore)).collect()
 }
 
 #[cfg(test)]

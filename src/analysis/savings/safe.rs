@@ -30,19 +30,6 @@ const DIALECT_BOUND: [&str; 17] = [
     "unevaluatedProperties",
 ];
 
-/// One cut for each schema, removing the members at the paths that `find` gives.
-fn removals(tool: &Tool, find: impl Fn(&Schema) -> Vec<String>) -> Vec<Cut> {
-    let cut = |schema: &Schema| Cut {
-        scope: format!("/{}", schema.field),
-        edits: find(schema).into_iter().map(|path| (path, None)).collect(),
-    };
-    tool.schemas
-        .iter()
-        .map(cut)
-        .filter(|cut| !cut.edits.is_empty())
-        .collect()
-}
-
 /// Every `$ref` within `value`. One in a data position counts too, to err on the side of keeping.
 fn references<'a>(value: &'a Json, found: &mut Vec<&'a str>) {
     found.extend(value.text("$ref"));
@@ -52,7 +39,7 @@ fn references<'a>(value: &'a Json, found: &mut Vec<&'a str>) {
 }
 
 /// The pointers that the schema's references name; `None` if any could lead elsewhere.
-fn targets(schema: &Schema) -> Option<HashSet<String>> {
+pub fn targets(schema: &Schema) -> Option<HashSet<String>> {
     let rebases = |value: &Json| value.text("$id").is_some() && !std::ptr::eq(value, schema.root);
     if schema.root.any(&|value| {
         value
@@ -69,7 +56,7 @@ fn targets(schema: &Schema) -> Option<HashSet<String>> {
 }
 
 pub fn unused_definitions(tool: &Tool) -> Vec<Cut> {
-    removals(tool, |schema| {
+    tool.removals(|schema| {
         let is_opaque = |targets: HashSet<String>| {
             targets
                 .iter()
@@ -152,7 +139,7 @@ pub fn generated_titles(tool: &Tool) -> Vec<Cut> {
                 .strip_prefix(&tool_name)
                 .is_some_and(|suffix| ["arguments", "output"].contains(&suffix))
     };
-    removals(tool, |schema| {
+    tool.removals(|schema| {
         schema
             .nodes
             .iter()
@@ -163,7 +150,7 @@ pub fn generated_titles(tool: &Tool) -> Vec<Cut> {
 }
 
 pub fn redundant_keywords(tool: &Tool) -> Vec<Cut> {
-    removals(tool, |schema| {
+    tool.removals(|schema| {
         let sees_evaluation = schema
             .root
             .any(&|value| value.get("unevaluatedProperties").is_some());
@@ -224,7 +211,7 @@ pub fn needless_dialect(tool: &Tool) -> Vec<Cut> {
             || (has("$ref") && node.schema.children().count() > 1)
             || (has("$schema") && !node.path.is_empty())
     };
-    removals(tool, |schema| {
+    tool.removals(|schema| {
         if !schema.root.text("$schema").is_some_and(schema::is_draft_7)
             || schema.nodes.iter().any(depends_on_dialect)
             // Claude Code checks a schema only when it names no older dialect.

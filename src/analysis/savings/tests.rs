@@ -1,3 +1,5 @@
+use std::collections::HashSet;
+
 use proptest::prelude::*;
 use serde_json::{Value, json};
 
@@ -9,8 +11,14 @@ use strum::IntoEnumIterator;
 
 const DRAFT_7: &str = "http://json-schema.org/draft-07/schema#";
 
+fn slim(tool: &Json) -> Json {
+    super::slim(tool, &IgnoreList::default())
+}
+
 fn suggestions(tool: &Value) -> Vec<Suggestion> {
-    suggest(&[parsed(tool)], Tokenizer::O200k, |_| true)
+    let list = parsed(tool);
+    let tools = list.as_array().unwrap_or(std::slice::from_ref(&list));
+    suggest(tools, Tokenizer::O200k, |_, _| true)
 }
 
 fn kinds(tool: &Value) -> Vec<String> {
@@ -31,7 +39,10 @@ fn each_kind_fires_on_its_case_and_not_on_the_near_miss() {
     let twice =
         |count| json!({"description": words(count), "inputSchema": {"description": words(count)}});
     let nested = |levels: usize| {
-        input((0..levels).fold(json!({"type": "null"}), |inner, _| json!({"items": inner})))
+        input((0..levels).fold(
+            json!({"type": "object", "properties": {"a": {}}}),
+            |inner, _| json!({"items": inner}),
+        ))
     };
     let chain = |last: &str| {
         input(
@@ -40,6 +51,23 @@ fn each_kind_fires_on_its_case_and_not_on_the_near_miss() {
     };
     let icon =
         |scheme: &str| json!({"icons": [{"src": format!("{scheme}{}", "iVBORw0KGgo".repeat(20))}]});
+    let sharing = |tools| {
+        json!(vec![
+            input(
+                json!({"properties": {"owner": {"description": "Who owns it"}}})
+            );
+            tools
+        ])
+    };
+    let nullable = |required| {
+        input(
+            json!({"required": ["z"], "properties": {"z": {"type": "object", "required": required, "properties": {"a": {"anyOf": [{"type": "string"}, {"type": "null"}], "default": null}}}}}),
+        )
+    };
+    let address = |text: &str| json!({"description": text, "properties": {"street": {"type": "string"}, "town": {"type": "string"}}});
+    let pair = |text: &str| {
+        input(json!({"properties": {"from": address(&words(20)), "to": address(text)}}))
+    };
     let cases = [
         (chain("#/$defs/a"), chain("#/$defs/b")),
         (
@@ -77,10 +105,28 @@ fn each_kind_fires_on_its_case_and_not_on_the_near_miss() {
         ),
         (twice(30), twice(29)),
         (nested(5), nested(4)),
+        (sharing(4), sharing(3)),
+        (
+            json!({"outputSchema": {"properties": {"id": {"description": "The id"}}}}),
+            json!({"outputSchema": {"properties": {"description": {}}}}),
+        ),
+        (nullable(json!(["b"])), nullable(json!(["a"]))),
+        (
+            input(json!({"format": "ipv6", "pattern": "^(([0-9a-fA-F]{1,4}:){7}x)"})),
+            input(json!({"format": "ipv6", "pattern": "^fe80"})),
+        ),
+        (
+            input(json!({"maximum": 9_007_199_254_740_991i64})),
+            input(json!({"maximum": 100})),
+        ),
+        (pair(&words(20)), pair("other")),
     ];
     assert_eq!(cases.len(), RULES.len());
     for (kind, (case, near_miss)) in RULES.iter().zip(cases) {
-        assert_eq!(kinds(&case), [kind.id]);
+        assert_eq!(
+            HashSet::<String>::from_iter(kinds(&case)),
+            HashSet::from([kind.id.to_owned()])
+        );
         assert_eq!(kinds(&near_miss), [""; 0], "{}", kind.id);
         assert_eq!(
             slim(&parsed(&case)) != parsed(&case),
@@ -89,6 +135,33 @@ fn each_kind_fires_on_its_case_and_not_on_the_near_miss() {
             kind.id
         );
     }
+}
+
+#[test]
+fn the_chosen_cuts_are_made_and_the_ignored_ones_are_not() {
+    let optional = json!({"anyOf": [{"type": "string"}, {"type": "null"}], "default": null, "title": "Owner", "description": "Who"});
+    let tool =
+        |name| parsed(&json!({"name": name, "inputSchema": {"properties": {"owner": optional}}}));
+    let kinds = ["nullable-optional", "repeated-parameter"].map(str::to_owned);
+    let ignore = IgnoreList(vec!["generated-title:d".to_owned()]);
+    let tools = edited(&["a", "b", "c", "d"].map(tool), &kinds, &ignore);
+    let owners: Vec<_> = tools
+        .iter()
+        .map(|tool| {
+            tool.at("/inputSchema/properties/owner")
+                .unwrap()
+                .canonical()
+        })
+        .collect();
+    assert_eq!(
+        owners,
+        [
+            r#"{"type":"string","description":"Who"}"#,
+            r#"{"type":"string"}"#,
+            r#"{"type":"string"}"#,
+            r#"{"type":"string","title":"Owner"}"#
+        ]
+    );
 }
 
 #[test]
@@ -204,6 +277,22 @@ let after = jsonschema::validator_for(&after).unwrap();
     }
 
     #[test]
+    fn sharing_a_subschema_keeps_what_is_accepted(part in schemas(), random in prop::collection::vec(any_json(), 8)) {
+        let mut part = part;
+        let members = part.as_object_mut().unwrap();
+        members.remove("$schema");
+        let definitions = members.remove("$defs");
+        part["description"] = "A long text that makes it worth sharing, as it stands in two places of the schema".into();
+        let schema = json!({"properties": {"a": part, "b": {"items": part}}, "$defs": definitions});
+        let shared = edited(&[parsed(&input(schema.clone()))], &["repeated-subschema".to_owned()], &IgnoreList::default());
+        let before = jsonschema::validator_for(&schema).unwrap();
+        let after = jsonschema::validator_for(&shared[0].get("inputSchema").unwrap().to_value()).unwrap();
+        for instance in random.iter().flat_map(|value| [json!({"a": value}), json!({"b": [value]})]) {
+            prop_assert_eq!(before.is_valid(&instance), after.is_valid(&instance), "{}", instance);
+        }
+    }
+
+    #[test]
     fn slimming_loses_nothing_in_any_clients_view(parameter in schemas(), is_draft_7 in any::<bool>(), bound in prop::sample::select(vec![json!(1), json!(true)])) {
         let mut parameter = parameter;
         parameter["description"] = "Kept".into();
@@ -231,7 +320,7 @@ let after = jsonschema::validator_for(&after).unwrap();
     fn any_json_is_analysed_and_every_path_leads_somewhere(tools in prop::collection::vec(any_json(), 0..4)) {
         let list = parsed(&json!({"tools": tools}));
         let tools = list.items("tools");
-        for suggestion in suggest(tools, Tokenizer::O200k, |_| true) {
+        for suggestion in suggest(tools, Tokenizer::O200k, |_, _| true) {
             prop_assert!(list.at(&suggestion.path).is_some(), "{}", suggestion.path);
         }
         for finding in crate::analysis::lint::check("s", &Capture::new(tools.to_vec(), None).unwrap()) {

@@ -3,14 +3,14 @@
 use super::causes::{self, change_name, place};
 use super::violations;
 use crate::base::words::{quoted, series, signed, thousands};
-use crate::formats::advice::{Finding, Suggestion};
+use crate::formats::advice::Finding;
 use crate::formats::changes::{TextEdit, ToolChange};
 use crate::formats::clients::ClientReport;
 use crate::formats::report::ServerReport;
 use crate::gate::Rule;
 use crate::list::capture::within_tool;
-use crate::render::clients;
 use crate::render::document::{Block, list, paragraph, table};
+use crate::render::{clients, cuts};
 
 pub fn folded(server: &ServerReport, rows: usize) -> Vec<Block> {
     let edits = (!server.text_edits.is_empty())
@@ -40,7 +40,7 @@ pub fn folded(server: &ServerReport, rows: usize) -> Vec<Block> {
             client_figures(server).into_iter().collect(),
         ),
         ("Edited text".to_owned(), edits.into_iter().collect()),
-        ("What to cut".to_owned(), cuts(&server.suggestions)),
+        ("What to cut".to_owned(), advice(server)),
         (
             counted(findings, server.findings.len()),
             list(server.findings.iter().map(finding))
@@ -125,28 +125,12 @@ fn text_edit(edit: &TextEdit) -> (String, Vec<crate::formats::changes::Words>) {
     (title, edit.words.clone())
 }
 
-/// Each cut in a row, and the advice for each kind once.
-fn cuts(suggestions: &[Suggestion]) -> Vec<Block> {
-    let row = |cut: &Suggestion| {
-        let safety = if cut.safe { "safe" } else { "your call" };
-        [
-            format!("{}: {}", quoted(&cut.tool), place(within_tool(&cut.path))),
-            quoted(&cut.kind),
-            safety.to_owned(),
-            thousands(cut.saved_tokens),
-        ]
-    };
-    let advice: indexmap::IndexSet<_> = suggestions
-        .iter()
-        .map(|cut| format!("{}: {}", quoted(&cut.kind), cut.message))
-        .collect();
-    table(
-        ["Where", "Cut", "Risk", ">Saves"],
-        suggestions.iter().map(row),
-    )
-    .into_iter()
-    .chain(list(advice))
-    .collect()
+fn advice(server: &ServerReport) -> Vec<Block> {
+    let hint = cuts::hint_about_sdks(&server.savings).map(paragraph);
+    list(cuts::by_kind(&server.savings, &server.suggestions))
+        .into_iter()
+        .chain(hint)
+        .collect()
 }
 
 pub fn finding(finding: &Finding) -> String {

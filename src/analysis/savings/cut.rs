@@ -1,0 +1,73 @@
+//! One cut: the edits that make it, and what they save.
+
+use crate::base::json::Json;
+use crate::list::count::Tokenizer;
+
+/// Replaces, or removes, the value at a pointer within a tool.
+type Edit = (String, Option<Json>);
+
+/// Edits that are made and priced together.
+#[derive(Clone, Debug)]
+pub struct Cut {
+    /// The value that holds them all.
+    pub scope: String,
+    /// The place that a reader is pointed to.
+    pub subject: String,
+    edits: Vec<Edit>,
+}
+
+impl Cut {
+    /// `None` if there are no edits.
+    pub fn of(scope: String, edits: Vec<Edit>) -> Option<Self> {
+        let subject = match &edits[..] {
+            [] => return None,
+            [(only, _)] => only.clone(),
+            _ => scope.clone(),
+        };
+        Some(Self {
+            scope,
+            subject,
+            edits,
+        })
+    }
+
+    pub fn single(path: String, replacement: Option<Json>) -> Self {
+        Self {
+            scope: path.clone(),
+            subject: path.clone(),
+            edits: vec![(path, replacement)],
+        }
+    }
+
+    pub fn rewrite(path: String, text: &str) -> Self {
+        Self::single(path, Some(text.into()))
+    }
+
+    /// Applies the edits to `value`, which stands at `origin` within the tool.
+    pub fn apply(&self, value: &mut Json, origin: &str) {
+        for (path, replacement) in &self.edits {
+            let path = &path[origin.len()..];
+            match (replacement, value.at_mut(path)) {
+                (Some(replacement), Some(target)) => *target = replacement.clone(),
+                _ => value.remove_at(path),
+            }
+        }
+    }
+
+    /// Counts the value at `origin` before and after. Only the whole tool gives the exact figure,
+    /// because a token can reach across the end of a value.
+    pub fn saved_tokens(&self, tool: &Json, origin: &str, tokenizer: Tokenizer) -> Option<i64> {
+        let size = |value: &Json| tokenizer.count(&value.canonical());
+        let before = tool.at(origin)?;
+        if self
+            .edits
+            .iter()
+            .any(|(path, replacement)| path == origin && replacement.is_none())
+        {
+            return Some(size(before));
+        }
+        let mut after = before.clone();
+        self.apply(&mut after, origin);
+        Some(size(before) - size(&after))
+    }
+}

@@ -1,0 +1,84 @@
+//! What to cut, one sentence for each kind.
+
+use super::report::causes::place;
+use crate::analysis::savings::RULES;
+use crate::base::words::{plural, quoted, series, thousands};
+use crate::clients::Basis;
+use crate::formats::advice::{Saving, Suggestion};
+use crate::list::capture::within_tool;
+
+pub fn by_kind(savings: &[Saving], suggestions: &[Suggestion]) -> Vec<String> {
+    let sentence = |saving: &Saving| {
+        let risk = if saving.safe { "safe" } else { "your call" };
+        let largest = suggestions.iter().find(|cut| cut.kind == saving.kind);
+        let places = match (largest, saving.tools.len()) {
+            (Some(cut), 1) => location(cut),
+            (Some(cut), tools) => format!("{}, such as {}", plural(tools, "tool"), location(cut)),
+            (None, tools) => plural(tools, "tool"),
+        };
+        format!(
+            "{} by {} ({risk}), in {places}. {}{}",
+            plural(saving.saved_tokens, "token"),
+            quoted(&saving.kind),
+            saving.advice,
+            other_views(saving)
+        )
+    };
+    savings.iter().map(sentence).collect()
+}
+
+/// Says where to read how, if any of these cuts is in what an SDK generates.
+pub fn hint_about_sdks(savings: &[Saving]) -> Option<String> {
+    let is_made_by_sdks = |saving: &&Saving| {
+        RULES
+            .iter()
+            .any(|rule| rule.id == &*saving.kind && rule.is_made_by_sdks)
+    };
+    let kinds: Vec<_> = savings
+        .iter()
+        .filter(is_made_by_sdks)
+        .map(|saving| quoted(&saving.kind))
+        .collect();
+    (!kinds.is_empty()).then(|| {
+        format!(
+            "For {}, the manual's page `docs/trimming.md` has a snippet for each SDK.",
+            series(kinds, usize::MAX)
+        )
+    })
+}
+
+pub fn location(cut: &Suggestion) -> String {
+    let text = cut
+        .text
+        .as_deref()
+        .map(|text| format!(": {}", quoted(text)));
+    format!(
+        "{}, {}{}",
+        quoted(&cut.tool),
+        place(within_tool(&cut.path)),
+        text.unwrap_or_default()
+    )
+}
+
+fn other_views(saving: &Saving) -> String {
+    let name = |basis: Basis| {
+        basis
+            .client()
+            .map_or("the model view", |client| client.title())
+    };
+    let helped: Vec<_> = saving
+        .other_views
+        .iter()
+        .filter(|(_, saved)| **saved > 0)
+        .collect();
+    if saving.other_views.is_empty() {
+        return String::new();
+    }
+    if helped.is_empty() {
+        return " It shrinks only the wire view, and not what a model is sent.".to_owned();
+    }
+    let figures = helped
+        .iter()
+        .map(|(basis, saved)| format!("{} in {}", thousands(**saved), name(**basis)));
+    format!(" It saves {}.", series(figures, usize::MAX))
+}
