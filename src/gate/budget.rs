@@ -2,6 +2,7 @@
 
 use super::Unit;
 use crate::clients::Meter;
+use crate::list::capture::description;
 use crate::list::count::Counted;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, strum::EnumIter)]
@@ -12,6 +13,10 @@ pub enum Budget {
     InstructionTokens,
     ToolTokens,
     DescriptionTokens,
+    TotalTokens,
+    Bytes,
+    ToolBytes,
+    DescriptionChars,
 }
 
 pub struct Definition {
@@ -69,6 +74,45 @@ impl Budget {
                 follows_basis: false,
                 figure: Figure::OfTool(|list, _| {
                     list.tools.iter().map(|tool| tool.description).collect()
+                }),
+            },
+            Self::TotalTokens => Definition {
+                setting: "max-total-tokens",
+                help: "The budget for the tools and the instructions together.",
+                unit: Unit::Tokens,
+                follows_basis: true,
+                figure: Figure::OfList(|list, meter| {
+                    Some(meter.total(list) + list.instruction_tokens()?)
+                }),
+            },
+            Self::Bytes => Definition {
+                setting: "max-bytes",
+                help: "The budget for the whole tool list as compact JSON, in bytes of UTF-8.",
+                unit: Unit::Bytes,
+                follows_basis: false,
+                figure: Figure::OfList(|list, _| Some(list.capture.canonical().len() as i64)),
+            },
+            Self::ToolBytes => Definition {
+                setting: "max-tool-bytes",
+                help: "The budget for each tool as compact JSON, in bytes of UTF-8.",
+                unit: Unit::Bytes,
+                follows_basis: false,
+                figure: Figure::OfTool(|list, _| {
+                    list.capture
+                        .tools()
+                        .iter()
+                        .map(|tool| tool.canonical().len() as i64)
+                        .collect()
+                }),
+            },
+            Self::DescriptionChars => Definition {
+                setting: "max-description-chars",
+                help: "The budget for each tool's description, in characters. They are counted in UTF-16 units, as clients count them.",
+                unit: Unit::Characters,
+                follows_basis: false,
+                figure: Figure::OfTool(|list, _| {
+                    let length = |tool| description(tool).encode_utf16().count() as i64;
+                    list.capture.tools().iter().map(length).collect()
                 }),
             },
         }

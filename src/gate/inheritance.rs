@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use super::budget::Figure;
 use super::candidate::{Candidate, broken_budgets};
-use super::{Judgement, Rule, Unit, Violation};
+use super::{Budget, Judgement, Rule, Unit, Violation};
 use crate::analysis::lint::Finding;
 use crate::diff::Comparison;
 
@@ -37,6 +37,7 @@ struct Inheritance<'a> {
     /// The earlier name of each tool that changed.
     earlier_names: HashMap<&'a str, &'a str>,
     same_tools: bool,
+    instructions_grew: bool,
     has_new_findings: bool,
     has_new_problems: bool,
 }
@@ -68,6 +69,8 @@ impl<'a> Inheritance<'a> {
             broken_before,
             earlier_names: earlier_names.collect(),
             same_tools: comparison.same_tools,
+            instructions_grew: now.counted.instruction_tokens()
+                > before.counted.instruction_tokens(),
             has_new_problems: has_new_problems(now, before),
             has_new_findings: now.failing_findings().into_iter().any(is_new),
         }
@@ -85,6 +88,9 @@ impl<'a> Inheritance<'a> {
         };
         // Order alone can move a count by a token or two.
         let only_reordered = match count_in_basis(violation.rule) {
+            Some(_) if violation.rule == Rule::Budget(Budget::TotalTokens) => {
+                self.same_tools && !self.instructions_grew
+            }
             Some(Figure::OfList(_)) => self.same_tools,
             Some(Figure::OfTool(_)) => earlier_name.is_none(),
             None => false,

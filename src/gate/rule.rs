@@ -82,6 +82,7 @@ pub enum Unit {
     Percent,
     Tools,
     Bytes,
+    Characters,
     Changes,
     Findings,
     Problems,

@@ -4,6 +4,7 @@
 mod against;
 mod baselines;
 mod breaking;
+mod budgets;
 mod cli;
 mod clients;
 mod comments;

@@ -34,6 +34,10 @@ fn figure_name(violation: &Violation) -> String {
     let name = violation.subject.as_deref().map(quoted).unwrap_or_default();
     match violation.rule {
         Rule::Budget(Budget::Tokens) => "All tools".to_owned(),
+        Rule::Budget(Budget::TotalTokens) => "Tools and instructions".to_owned(),
+        Rule::Budget(Budget::Bytes) => "All tools, in bytes".to_owned(),
+        Rule::Budget(Budget::ToolBytes) => format!("{name}, in bytes"),
+        Rule::Budget(Budget::DescriptionChars) => format!("Description of {name}, in characters"),
         Rule::Budget(Budget::Tools) | Rule::AllowEmpty => "Number of tools".to_owned(),
         Rule::Budget(Budget::InstructionTokens) => "Instructions".to_owned(),
         Rule::Budget(Budget::ToolTokens) | Rule::ToolBudgets => name,
@@ -75,6 +79,7 @@ fn figures(violation: &Violation) -> [String; 3] {
         Unit::Tokens => "token",
         Unit::Tools => "tool",
         Unit::Bytes => "byte",
+        Unit::Characters => "character",
         Unit::Changes => "change",
         Unit::Findings => "finding",
         Unit::Problems => "problem",
@@ -170,13 +175,14 @@ fn step(rule: Rule, broken: &[&Violation]) -> Option<String> {
     let setting = rule.setting();
     let [now, _, gap] = figures(broken[0]);
     Some(match rule {
-        Rule::Budget(Budget::Tokens | Budget::Tools | Budget::InstructionTokens) => {
+        Rule::Budget(Budget::Tokens | Budget::Tools | Budget::InstructionTokens | Budget::TotalTokens | Budget::Bytes) => {
             format!("cut {gap} or raise `{setting}` to {now}")
         }
         Rule::Budget(Budget::ToolTokens) | Rule::ToolBudgets => {
             format!("shorten {names} or raise {pronoun} under `tool-budgets`")
         }
-        Rule::Budget(Budget::DescriptionTokens) => {
+        Rule::Budget(Budget::ToolBytes) => format!("shorten {names} or raise `{setting}`"),
+        Rule::Budget(Budget::DescriptionTokens | Budget::DescriptionChars) => {
             format!("shorten the description of {names} or raise `{setting}`")
         }
         Rule::Probes => format!("shrink the answer to {names} or raise its budget under `probes`"),

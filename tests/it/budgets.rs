@@ -1,0 +1,46 @@
+//! The budgets beside the plain token counts, and `tighten`.
+
+use serde_json::json;
+
+use crate::support::{Folder, column, tool};
+
+#[test]
+fn each_budget_passes_at_its_figure_and_fails_one_below() {
+    let tools = json!([{"name": "find", "description": "é😀", "inputSchema": {"type": "object"}}]);
+    let folder = Folder::new();
+    folder.write(
+        "list.json",
+        json!({"tools": tools, "instructions": "Read first"}).to_string(),
+    );
+    let wire = folder.run("check --json --from list.json").json()["servers"][0]["totalTokens"]
+        .as_u64()
+        .unwrap() as usize;
+    let bytes = tools.to_string().len();
+    for (setting, figure) in [
+        ("max-total-tokens", wire + 2),
+        ("max-bytes", bytes),
+        ("max-tool-bytes", bytes - 2),
+        ("max-description-chars", 3),
+    ] {
+        let check = |limit| {
+            folder.run(&format!(
+                "check --json --from list.json --{setting} {limit}"
+            ))
+        };
+        check(figure).exits(0);
+        let report = check(figure - 1).exits(1).json();
+        assert_eq!(
+            column(&report["servers"][0]["violations"], "rule"),
+            json!([setting])
+        );
+    }
+}
+
+#[test]
+fn a_total_is_not_judged_without_the_instructions() {
+    Folder::new()
+        .write("list.json", json!([tool("find", 5)]).to_string())
+        .run("check --from list.json --max-total-tokens 1000")
+        .exits(3)
+        .says("`max-total-tokens` cannot be judged");
+}
