@@ -42,6 +42,8 @@ pub struct StoredLimits {
     allow_empty: bool,
     #[serde(skip_serializing_if = "is_unset")]
     fail_on_client: bool,
+    #[serde(skip_serializing_if = "is_unset")]
+    fail_on_rules: BTreeSet<String>,
 }
 
 #[derive(Default, PartialEq, Serialize, Deserialize)]
@@ -83,6 +85,7 @@ impl From<Limits> for StoredLimits {
             threshold_absolute: limits.threshold_absolute,
             fail_on_breaking: limits.fail_on_breaking,
             fail_on_lint: limits.fail_on_lint,
+            fail_on_rules: limits.fail_on_rules,
             min_grade: limits.min_grade,
             ignore: limits.ignore.0,
             clients: (limits.clients != ClientSet::default()).then_some(limits.clients.0),
@@ -124,6 +127,7 @@ impl From<StoredLimits> for Limits {
             threshold_absolute: stored.threshold_absolute,
             fail_on_breaking: stored.fail_on_breaking,
             fail_on_lint: stored.fail_on_lint,
+            fail_on_rules: stored.fail_on_rules,
             min_grade: stored.min_grade,
             ignore: IgnoreList(stored.ignore),
             clients: stored.clients.map(ClientSet).unwrap_or_default(),

@@ -7,10 +7,10 @@ use strum::IntoEnumIterator;
 
 use super::budget::Figure;
 use super::{Budget, Limits, Rule, Unit, Violation};
-use crate::analysis::hygiene;
 use crate::analysis::lint::{self, Finding};
+use crate::analysis::{hygiene, savings};
 use crate::clients::{Assessment, Client, Meter, Problem};
-use crate::list::count::Counted;
+use crate::list::count::{Counted, Tokenizer};
 use crate::list::observation::ProbeSize;
 
 /// One server's list, with the limits of its time.
@@ -51,6 +51,14 @@ impl<'a> Candidate<'a> {
     pub fn findings(&self) -> &[Finding] {
         self.findings.get_or_init(|| {
             let mut findings = lint::check(self.name, &self.counted.capture);
+            let named = &self.limits.fail_on_rules;
+            if savings::RULES.iter().any(|rule| named.contains(rule.id)) {
+                let cuts =
+                    savings::suggest(self.counted.capture.tools(), Tokenizer::O200k, |rule, _| {
+                        named.contains(rule.id)
+                    });
+                findings.extend(cuts.iter().map(Finding::from));
+            }
             findings.retain(|finding| {
                 !self
                     .limits
@@ -63,7 +71,7 @@ impl<'a> Candidate<'a> {
 
     pub fn failing_findings(&self) -> Vec<&Finding> {
         // Linting a long list takes time, so it is skipped where nothing can fail.
-        if self.limits.fail_on_lint.is_none() {
+        if self.limits.fail_on_lint.is_none() && self.limits.fail_on_rules.is_empty() {
             return Vec::new();
         }
         self.findings()

@@ -1,6 +1,6 @@
 //! The limits that a server is held to.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use wildmatch::WildMatch;
 
@@ -24,6 +24,8 @@ pub struct Limits {
     pub threshold_absolute: Option<i64>,
     pub fail_on_breaking: bool,
     pub fail_on_lint: Option<Level>,
+    /// The lint rules and the kinds of cuts that `fail-on-lint` names.
+    pub fail_on_rules: BTreeSet<String>,
     pub min_grade: Option<Grade>,
     pub clients: ClientSet,
     pub fail_on_client: bool,
@@ -102,6 +104,7 @@ impl Limits {
     pub fn fails_on(&self, finding: &Finding) -> bool {
         self.fail_on_lint
             .is_some_and(|level| finding.severity >= level)
+            || self.fail_on_rules.contains(&finding.rule_id)
     }
 
     pub fn fails_on_problem(&self, client: Client, problem: &Problem) -> bool {
@@ -142,6 +145,7 @@ impl Limits {
             threshold_absolute,
             fail_on_breaking,
             fail_on_lint,
+            fail_on_rules,
             min_grade,
             clients,
             fail_on_client,
@@ -170,9 +174,13 @@ impl Limits {
             threshold_absolute.map(thousands),
         );
         add(Rule::FailOnBreaking.setting(), switch(*fail_on_breaking));
+        let level = fail_on_lint.map(|level| level.name().to_owned());
         add(
             Rule::FailOnLint.setting(),
-            fail_on_lint.map(|level| level.name().to_owned()),
+            level
+                .into_iter()
+                .chain(fail_on_rules.clone())
+                .reduce(|all, rule| format!("{all}, {rule}")),
         );
         add(
             Rule::MinGrade.setting(),

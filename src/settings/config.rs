@@ -212,9 +212,9 @@ impl<'de> Visitor<'de> for ValueOf {
         }
     }
 
-    /// YAML reads the shell's commands `true` and `false` as switches.
+    /// YAML reads `true` and `false` as switches, also where they are a shell's commands.
     fn visit_bool<E: Error>(self, word: bool) -> Result<Self::Value, E> {
-        if self.0.value_type != ValueType::Script {
+        if ![ValueType::Script, ValueType::LevelOrRules].contains(&self.0.value_type) {
             return Err(E::invalid_type(de::Unexpected::Bool(word), &self));
         }
         self.visit_str(&word.to_string())

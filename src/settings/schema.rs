@@ -42,6 +42,7 @@ fn of_type(value_type: ValueType) -> Value {
         | ValueType::Clients => {
             json!({"type": ["string", "array"]})
         }
+        ValueType::LevelOrRules => json!({"type": ["string", "array", "boolean"]}),
         ValueType::Switch => json!({"type": "boolean"}),
         ValueType::Choice(choices) if ValueType::parse(value_type, "false").is_ok() => {
             json!({"anyOf": [{"enum": choices}, {"type": "boolean"}]})

@@ -8,6 +8,7 @@ use super::environment::Inheritance;
 use super::value::Value;
 use super::{Key, Layer};
 use crate::analysis::ignore::IgnoreList;
+use crate::analysis::lint::Level;
 use crate::clients::{Client, ClientSet};
 use crate::formats::badge;
 use crate::gate::{Budget, Limits};
@@ -91,6 +92,7 @@ fn limits(layer: &Layer) -> Limits {
     let budget = |budget| Some((budget, layer.count(Key::Budget(budget))?));
     let tool_budget = |(name, count): (String, String)| Some((name, count.parse().ok()?));
     let threshold_absolute = layer.count(Key::ThresholdAbsolute);
+    let lint = layer.list(Key::FailOnLint);
     Limits {
         basis: layer.choice(Key::Basis).unwrap_or_default(),
         budgets: Budget::iter().filter_map(budget).collect(),
@@ -106,7 +108,11 @@ fn limits(layer: &Layer) -> Limits {
         },
         threshold_absolute,
         fail_on_breaking: layer.switch(Key::FailOnBreaking).unwrap_or(false),
-        fail_on_lint: layer.choice(Key::FailOnLint),
+        fail_on_lint: lint.iter().filter_map(|entry| Level::named(entry)).min(),
+        fail_on_rules: lint
+            .into_iter()
+            .filter(|entry| Level::named(entry).is_none())
+            .collect(),
         min_grade: layer.choice(Key::MinGrade),
         clients: match &layer.list(Key::Clients)[..] {
             [] => ClientSet::default(),

@@ -250,11 +250,11 @@ impl Key {
             },
             Self::FailOnLint => Setting {
                 name: "fail-on-lint",
-                value_type: ValueType::Choice(&["error", "warning", "info", "off"]),
+                value_type: ValueType::LevelOrRules,
                 place: Place::Server,
                 commands: GATE,
                 default: "`off`",
-                help: "Fail on lint findings of this level or graver: `error`, `warning` or `info`.",
+                help: "Fail on lint findings of this level or graver: `error`, `warning` or `info`. It also takes the names of lint rules and of cuts, such as `generated-title`.",
             },
             Self::MinGrade => Setting {
                 name: "min-grade",

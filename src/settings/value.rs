@@ -33,6 +33,8 @@ pub enum ValueType {
     Object,
     List,
     Rules,
+    /// A level of lint findings, names of rules, or both.
+    LevelOrRules,
     Clients,
     Variables,
     Headers,
@@ -60,6 +62,7 @@ impl ValueType {
             self,
             Self::List
                 | Self::Rules
+                | Self::LevelOrRules
                 | Self::Clients
                 | Self::Variables
                 | Self::Headers
@@ -162,6 +165,10 @@ impl ValueType {
             Self::List => Ok(Value::List(by_commas().collect())),
             Self::Rules => by_commas()
                 .map(|entry| rule(&entry))
+                .collect::<Result<_, _>>()
+                .map(Value::List),
+            Self::LevelOrRules => by_commas()
+                .filter_map(|entry| level_or_rule(&entry).transpose())
                 .collect::<Result<_, _>>()
                 .map(Value::List),
             Self::Clients => clients(by_commas()),
@@ -356,6 +363,34 @@ fn clients(names: impl Iterator<Item = String>) -> Result<Value, String> {
         return Err("must name at least one client".to_owned());
     }
     Ok(Value::List(ids))
+}
+
+/// `None` for a word that turns the setting off.
+fn level_or_rule(entry: &str) -> Result<Option<String>, String> {
+    match choice(entry, &["error", "warning", "info", "off"]) {
+        Ok(Value::Text(level)) => return Ok(Some(level)),
+        Ok(_) => return Ok(None),
+        Err(_) => {}
+    }
+    let rules = lint::RULES
+        .iter()
+        .map(|rule| rule.id)
+        .chain(savings::RULES.iter().map(|rule| rule.id));
+    if rules.clone().any(|id| id == entry) {
+        return Ok(Some(entry.to_owned()));
+    }
+    if ClientRule::iter().any(|rule| rule.id() == entry) {
+        return Err(format!(
+            "names {}, which is a client rule. Set `fail-on-client` for those",
+            quoted(entry)
+        ));
+    }
+    let meant =
+        nearest(entry, rules.chain(["error", "warning", "info", "off"])).unwrap_or_default();
+    Err(format!(
+        "must be `error`, `warning`, `info`, `off` or the names of rules, not {}; the nearest is `{meant}`",
+        quoted(entry)
+    ))
 }
 
 fn rule(entry: &str) -> Result<String, String> {

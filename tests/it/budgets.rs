@@ -44,3 +44,40 @@ fn a_total_is_not_judged_without_the_instructions() {
         .exits(3)
         .says("`max-total-tokens` cannot be judged");
 }
+
+#[test]
+fn named_rules_fail_whatever_their_level() {
+    let schema = json!({"type": "object", "properties": {"user_id": {"type": "string", "title": "User Id"}}});
+    let folder = Folder::new();
+    folder.write(
+        "list.json",
+        json!([{"name": "find", "inputSchema": schema}]).to_string(),
+    );
+    for (setting, code) in [
+        ("error", 0),
+        ("true", 0),
+        ("false", 0),
+        ("tool-name-chars", 0),
+        ("description-missing", 1),
+        ("[error, generated-title]", 1),
+        ("error, generated-title", 1),
+        ("root-union", 2),
+        ("warn", 2),
+    ] {
+        folder
+            .write(
+                ".mcp-cost.yml",
+                format!("from: list.json\nfail-on-lint: {setting}\n"),
+            )
+            .run("check")
+            .exits(code);
+    }
+    folder.write(".mcp-cost.yml", "from: list.json");
+    folder
+        .run("check --fail-on-lint generated-title")
+        .exits(1)
+        .says("`generated-title` (info) in `find`");
+    folder
+        .run("check --fail-on-lint generated-title --ignore generated-title:find")
+        .exits(0);
+}

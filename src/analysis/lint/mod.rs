@@ -9,8 +9,10 @@ use serde::{Deserialize, Serialize};
 
 pub use rules::RULES;
 
+use super::savings::Suggestion;
 use super::{Schema, located};
 use crate::base::json::Json;
+use crate::base::words::plural;
 use crate::list::capture::{Capture, within_tool};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -22,6 +24,12 @@ pub enum Level {
 }
 
 impl Level {
+    pub fn named(name: &str) -> Option<Self> {
+        [Self::Info, Self::Warning, Self::Error]
+            .into_iter()
+            .find(|level| level.name() == name)
+    }
+
     pub fn name(self) -> &'static str {
         match self {
             Self::Info => "info",
@@ -47,6 +55,21 @@ impl Finding {
     /// The same for the same finding in another list, wherever its tool stands there.
     pub fn identity(&self) -> (&str, Option<&str>, &str) {
         (&self.rule_id, self.tool.as_deref(), within_tool(&self.path))
+    }
+}
+
+/// A cut is a finding where `fail-on-lint` names its kind.
+impl From<&Suggestion> for Finding {
+    fn from(cut: &Suggestion) -> Self {
+        Self {
+            rule_id: cut.kind.clone(),
+            severity: Level::Info,
+            tool: Some(cut.tool.clone()),
+            path: cut.path.clone(),
+            message: format!("This costs {}.", plural(cut.saved_tokens, "token")),
+            fix: cut.message.clone(),
+            source: "Named under `fail-on-lint`".to_owned(),
+        }
     }
 }
 
