@@ -11,6 +11,7 @@ pub mod profile;
 pub mod retrieval;
 pub mod savings;
 pub mod stack;
+pub mod weak_tools;
 
 use crate::base::json::Json;
 use crate::base::json::schema::{self, Node, TOOL_SCHEMAS};

@@ -3,7 +3,9 @@
 use serde::de::Error;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
+use super::converted;
 use super::masking::Verbatim;
+use crate::analysis::weak_tools;
 use crate::base::words::quoted;
 use crate::gate::{self, Rule, Unit};
 
@@ -28,6 +30,24 @@ pub struct Violation {
     /// For a tool over its budget: its size after the safe edits alone.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub after_safe_edits: Option<i64>,
+    /// For a grade that is too low: the tools to mend first.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub weak_tools: Vec<WeakTool>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct WeakTool {
+    pub name: String,
+    pub advice: String,
+}
+
+impl From<&weak_tools::WeakTool> for WeakTool {
+    fn from(tool: &weak_tools::WeakTool) -> Self {
+        Self {
+            name: tool.name.clone(),
+            advice: tool.advice.join("; "),
+        }
+    }
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -68,6 +88,7 @@ impl From<&gate::Violation> for Violation {
             unit: violation.unit,
             over_by: violation.over_by,
             after_safe_edits: violation.after_safe_edits,
+            weak_tools: converted(&violation.weak_tools),
         }
     }
 }

@@ -8,7 +8,7 @@ use strum::IntoEnumIterator;
 use super::budget::Figure;
 use super::{Budget, Limits, Rule, Unit, Violation};
 use crate::analysis::lint::{self, Finding};
-use crate::analysis::{hygiene, savings};
+use crate::analysis::{hygiene, savings, weak_tools};
 use crate::clients::{Assessment, Client, Meter, Problem};
 use crate::list::count::{Counted, Tokenizer};
 use crate::list::observation::ProbeSize;
@@ -194,7 +194,10 @@ impl<'a> Candidate<'a> {
         }
         // A list that cannot be graded does not meet a grade.
         let score = hygiene::of_capture(&self.counted.capture).map_or(0.0, |hygiene| hygiene.score);
-        (score < lowest).then(|| Violation::new(Rule::MinGrade, score, lowest, Unit::Points))
+        (score < lowest).then(|| Violation {
+            weak_tools: weak_tools::of_capture(&self.counted.capture),
+            ..Violation::new(Rule::MinGrade, score, lowest, Unit::Points)
+        })
     }
 }
 

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 use strum::IntoEnumIterator;
 
 use super::Budget;
+use crate::analysis::weak_tools::WeakTool;
 use crate::base::words::round;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, strum::EnumIter)]
@@ -103,6 +104,8 @@ pub struct Violation {
     pub over_by: f64,
     /// For a tool over its budget: its size after the safe edits alone.
     pub after_safe_edits: Option<i64>,
+    /// For a grade that is too low: the tools to mend first.
+    pub weak_tools: Vec<WeakTool>,
 }
 
 impl Violation {
@@ -117,6 +120,7 @@ impl Violation {
             unit,
             over_by,
             after_safe_edits: None,
+            weak_tools: Vec::new(),
         }
     }
 

@@ -81,3 +81,15 @@ fn named_rules_fail_whatever_their_level() {
         .run("check --fail-on-lint generated-title --ignore generated-title:find")
         .exits(0);
 }
+
+#[test]
+fn a_low_grade_names_the_tools_to_mend() {
+    let sound = json!({"name": "send_mail", "description": "Sends one mail. Use this when the user asks.", "inputSchema": {"type": "object"}});
+    let weak = json!({"name": "find_notes", "inputSchema": {"type": "object", "properties": {"query": {}}}});
+    Folder::new()
+        .write("list.json", json!([sound, weak]).to_string())
+        .run("check --from list.json --min-grade A")
+        .exits(1)
+        .says("`find_notes`: describe it in 20 to 1,000 characters; say when to use it")
+        .never_says("send_mail");
+}

@@ -6,7 +6,7 @@ use crate::base::words::{plural, quoted, series, thousands};
 use crate::formats::report::ServerReport;
 use crate::formats::violations::{Acceptance, Violation};
 use crate::gate::{Budget, Rule, Unit};
-use crate::render::document::{Block, Span, led, paragraph, table};
+use crate::render::document::{Block, Span, led, list, paragraph, table};
 
 /// What is over the limit. In a stack, it is named with its server.
 fn subject(violation: &Violation) -> String {
@@ -127,10 +127,10 @@ pub fn to_pass(
     violations: &[Violation],
     how_to_accept: Option<&str>,
     report_only: bool,
-) -> Option<Block> {
+) -> Vec<Block> {
     let steps = steps(violations, how_to_accept);
     let mut text = match &steps[..] {
-        [] => return None,
+        [] => return Vec::new(),
         [only] => format!("{only}."),
         [others @ .., last] => format!("{}; and {last}.", others.join("; ")),
     };
@@ -138,7 +138,12 @@ pub fn to_pass(
     if report_only {
         text += " Since `fail` is false, the step succeeds all the same.";
     }
-    Some(led("To pass:", text))
+    let weak_tools = violations.iter().flat_map(|over| &over.weak_tools);
+    let advice = weak_tools.map(|tool| format!("{}: {}.", quoted(&tool.name), tool.advice));
+    [led("To pass:", text)]
+        .into_iter()
+        .chain(list(advice))
+        .collect()
 }
 
 /// What to do about each broken rule. Named tools come first, and what can be accepted comes last.
@@ -188,8 +193,11 @@ fn step(rule: Rule, broken: &[&Violation]) -> Option<String> {
         Rule::Probes => format!("shrink the answer to {names} or raise its budget under `probes`"),
         Rule::FailOnClient => "mend the client problems, list them under `ignore`, or leave out of `clients` those that you do not support".to_owned(),
 Rule::FailOnLint => "mend the lint findings below or list them under `ignore`".to_owned(),
+        Rule::MinGrade if broken.iter().all(|over| over.weak_tools.is_empty()) => {
+            "make the tools easier to tell apart (`mcp-cost profile` shows the scores) or lower `min-grade`".to_owned()
+        }
         Rule::MinGrade => {
-            "improve the names and descriptions (`mcp-cost profile` shows the scores) or lower `min-grade`"
+            "improve the tools below, which score lowest, or lower `min-grade`"
                 .to_owned()
         }
         Rule::AllowEmpty => {
