@@ -4,7 +4,7 @@ use clap::error::{ContextKind, ErrorKind};
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use super::{
-    action, check, diff, history, init, measure, profile, site, stack, sweep, verify, view,
+    action, check, diff, history, init, measure, profile, site, stack, sweep, tighten, verify, view,
 };
 use crate::base::error::UsageError;
 use crate::base::words::{quoted, series};
@@ -38,6 +38,8 @@ pub enum Command {
     View(view::Arguments),
     /// Show how the number has moved, on the data branch or over past tags
     History(history::Arguments),
+    /// Lower the config's budgets to today's figures, with about 10% of headroom
+    Tighten(tighten::Arguments),
     /// Count a measurement again from its own capture
     Verify(verify::Arguments),
     /// Measure a server, and write a config and a workflow that gate it
@@ -112,6 +114,7 @@ impl Command {
             Self::Profile(arguments) => profile::run(arguments, &given).await,
             Self::View(arguments) => view::run(arguments, &given).await,
             Self::History(arguments) => history::run(arguments, &given).await,
+            Self::Tighten(arguments) => tighten::run(arguments, &given).await,
             Self::Verify(arguments) => verify::run(arguments).await,
             Self::Init(arguments) => init::run(arguments, &given).await,
             Self::Stack(arguments) => stack::run(arguments, &given).await,

@@ -13,6 +13,7 @@ pub mod site;
 pub mod stack;
 mod steps;
 pub mod sweep;
+pub mod tighten;
 pub mod verify;
 pub mod view;
 

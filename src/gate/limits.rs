@@ -65,7 +65,7 @@ impl Limits {
     }
 
     /// The exact name wins, then the longest glob.
-    fn exception_for(&self, tool: &str) -> Option<i64> {
+    pub(super) fn exception_for(&self, tool: &str) -> Option<i64> {
         if let Some(ceiling) = self.tool_budgets.get(tool) {
             return Some(*ceiling);
         }

@@ -4,6 +4,7 @@ mod advice;
 mod budget;
 mod candidate;
 mod client_review;
+mod headroom;
 pub mod history;
 mod inheritance;
 mod judgement;
@@ -15,6 +16,7 @@ mod warning;
 
 pub use budget::Budget;
 pub use client_review::ClientChange;
+pub use headroom::with_headroom;
 pub use judgement::{Acceptance, Growth, Judgement, RunKind, Verdict};
 pub use limits::{LimitChange, Limits, ProbeBudget};
 pub use review::{Baseline, BaselineOrigin, Review};

@@ -180,6 +180,13 @@ impl<'a> Review<'a> {
             .extend(limits.unmatched_exceptions(&[counted]));
         self.warnings.extend(self.growth_on_the_wire_alone());
         self.warnings.extend(self.fall_in_quality());
+        if let Some((baseline, comparison)) = &self.compared
+            && comparison.delta < 0
+            && comparison.damage.is_empty()
+        {
+            self.warnings
+                .extend(limits.slack(name, &baseline.counted, counted));
+        }
         self.advice = advice::Advice::on(self);
         advice::price_safe_edits(self);
     }

@@ -2,7 +2,7 @@
 
 use super::Rule;
 use crate::analysis::hygiene::Hygiene;
-use crate::base::words::{quoted, series, signed};
+use crate::base::words::{quoted, series, signed, thousands};
 use crate::clients::Basis;
 use crate::diff::Note;
 use crate::list::warning::ListWarning;
@@ -85,6 +85,8 @@ pub enum Warning {
         "The list has over 2,000 tools or 2 MiB, so what clients make of it was not checked. Set `fail-on-client`, or run `mcp-cost profile`, to check that."
     )]
     TooLargeForClients,
+    #[error("`{setting}` now leaves room for {} more. To keep this saving, run `mcp-cost tighten`.", thousands(*.slack))]
+    BudgetHasSlack { setting: &'static str, slack: i64 },
 }
 
 /// Why a list that was measured has no verdict. Each of these is an error, and never a pass.

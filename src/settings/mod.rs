@@ -16,6 +16,7 @@ mod server_settings;
 mod stack_settings;
 pub mod table;
 pub mod value;
+pub mod written_budgets;
 mod yaml;
 
 pub use key::Key;
@@ -28,3 +29,4 @@ pub use stack_settings::StackSettings;
 
 #[cfg(test)]
 mod tests;
+pub use resolve::config_path;

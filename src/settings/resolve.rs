@@ -92,15 +92,21 @@ pub(super) fn lasting_acceptance(config: &Layer) -> Option<Warning> {
     (config.switch(Key::Accept) == Some(true)).then_some(Warning::AcceptIsInTheConfig)
 }
 
-/// An empty config, if there is no file.
-pub(super) fn read_config(given: &Layer) -> Result<Config, UsageError> {
-    let named = given.text(Key::Config);
+/// The config that was named, or else the first of the usual ones that exists.
+pub fn config_path(given: &Layer) -> Option<String> {
     let usual = || {
         CONFIG_FILES
             .into_iter()
             .find(|path| Path::new(path).exists())
     };
-    let Some(path) = named.as_deref().or_else(usual) else {
+    given
+        .text(Key::Config)
+        .or_else(|| usual().map(str::to_owned))
+}
+
+/// An empty config, if there is no file.
+pub(super) fn read_config(given: &Layer) -> Result<Config, UsageError> {
+    let Some(path) = &config_path(given) else {
         return Ok(Config::default());
     };
     let text = files::read_config(path.as_ref())?;

@@ -28,10 +28,10 @@ pub struct Setting {
 }
 
 const SERVER: &[&str] = &[
-    "measure", "check", "profile", "view", "history", "init", "action",
+    "measure", "check", "profile", "view", "history", "tighten", "init", "action",
 ];
 pub const LAUNCH: &[&str] = &[
-    "measure", "check", "profile", "view", "history", "init", "stack", "sweep", "action",
+    "measure", "check", "profile", "view", "history", "tighten", "init", "stack", "sweep", "action",
 ];
 const HISTORY: &[&str] = &["check", "history", "action"];
 const GATE: &[&str] = &["check", "stack", "action"];
@@ -42,7 +42,7 @@ const COST: &[&str] = &["profile", "stack", "site", "action"];
 const MODELS: &[&str] = &["profile", "action"];
 const ACTION: &[&str] = &["action"];
 const ALL: &[&str] = &[
-    "measure", "check", "diff", "profile", "view", "history", "stack", "action",
+    "measure", "check", "diff", "profile", "view", "history", "tighten", "stack", "action",
 ];
 const NO_FLAG: &[&str] = &[];
 

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::support::{Folder, column, tool};
+use crate::support::{Folder, column, list_of, tool};
 
 #[test]
 fn each_budget_passes_at_its_figure_and_fails_one_below() {
@@ -92,4 +92,60 @@ fn a_low_grade_names_the_tools_to_mend() {
         .exits(1)
         .says("`find_notes`: describe it in 20 to 1,000 characters; say when to use it")
         .never_says("send_mail");
+}
+
+#[test]
+fn tighten_lowers_budgets_and_keeps_all_else() {
+    let config = |[shared, own, exception]: [&str; 3]| {
+        format!(
+            "# max-tokens: 9000 was too much\r\nmax-tokens:   {shared} # both\r\nmax-tools: 1\r\nlaunches: 20\r\nservers:\r\n  - {{name: a, from: a.json, max-tool-tokens: '{own}'}}\r\n\r\n  - name: b\r\n    from: b.json\r\n    max-description-tokens: 10\r\n    tool-budgets:\r\n      \"f*\": {exception}\r\n      gone: 700\r\n"
+        )
+    };
+    let loose = config(["5,000", "2k", "9_000"]);
+    let folder = Folder::new();
+    folder
+        .write("a.json", list_of(100))
+        .write("b.json", list_of(1000))
+        .write(".mcp-cost.yml", &loose);
+    folder.run("tighten --dry-run").exits(0).says("1,100");
+    assert_eq!(folder.read(".mcp-cost.yml"), loose);
+    folder.run("tighten --name a").exits(0);
+    assert_eq!(
+        folder.read(".mcp-cost.yml"),
+        config(["5,000", "108", "9_000"])
+    );
+    folder.run("tighten").exits(0);
+    assert_eq!(
+        folder.read(".mcp-cost.yml"),
+        config(["1100", "108", "1100"])
+    );
+    folder.run("tighten").exits(0).says("nothing was changed");
+
+    folder
+        .write(".mcp-cost.yml", &loose)
+        .write("b.json", "[]")
+        .run("tighten")
+        .exits(2)
+        .says("lists no tools");
+    assert_eq!(folder.read(".mcp-cost.yml"), loose);
+}
+
+#[test]
+fn a_cut_that_leaves_slack_suggests_tighten() {
+    let folder = Folder::new();
+    folder
+        .write("old.json", list_of(1000))
+        .write("new.json", list_of(700));
+    let check = |from, limit| {
+        folder
+            .run(&format!(
+                "check --from {from} --baseline old.json --max-tokens {limit}"
+            ))
+            .exits(0)
+    };
+    check("new.json", 1100)
+        .says("room for 400 more")
+        .says("mcp-cost tighten");
+    check("new.json", 800).never_says("tighten");
+    check("old.json", 5000).never_says("tighten");
 }

@@ -6,6 +6,7 @@ use indexmap::IndexSet;
 
 use super::Setup;
 use crate::clients::{Basis, ClientSet, Listing};
+use crate::gate::with_headroom;
 use crate::list::observation::Observation;
 use crate::settings::Key;
 
@@ -36,13 +37,6 @@ pub fn scalar(text: &str) -> String {
     } else {
         plain.trim_end().to_owned()
     }
-}
-
-/// About a tenth more, rounded up to three digits.
-fn with_headroom(tokens: i64) -> i64 {
-    let raised = (tokens * 11 + 9) / 10;
-    let step = 10i64.pow(raised.max(1).ilog10().saturating_sub(2));
-    (raised + step - 1) / step * step
 }
 
 /// A setting, with a script of several lines as a block.
@@ -203,17 +197,4 @@ pub fn known_problems(
         }
     }
     entries
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn headroom_is_about_a_tenth() {
-        assert_eq!(
-            [1, 290, 2823, 54_422].map(with_headroom),
-            [2, 319, 3110, 59_900]
-        );
-    }
 }

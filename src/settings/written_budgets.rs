@@ -1,0 +1,92 @@
+//! Where a config's text gives each budget, so that one can be changed and all else left as it is.
+//!
+//! Each number in the text is replaced in turn, and the config is read again to see what changes.
+//! So comments, anchors and every style of YAML are understood by the one parser that we have.
+
+use std::ops::Range;
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::{ServerSettings, config, value};
+use crate::gate::Budget;
+
+/// No real budget has this value.
+const MARKER: i64 = 987_654_321_987;
+
+static NUMBER: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(
+        r#"[:=]\s*(?:&\S+\s+)?["']?(\d[\d_]*(?:[, \u{a0}\u{202f}]\d{3})*(?:\.\d+)?(?: ?[kK]\b)?)"#,
+    )
+    .expect("the pattern is valid")
+});
+
+/// One number of the text, and all that it sets.
+pub struct WrittenBudget {
+    pub span: Range<usize>,
+    pub value: i64,
+    /// Each with the position of its server in the config.
+    pub uses: Vec<(usize, Ceiling)>,
+}
+
+#[derive(PartialEq)]
+pub enum Ceiling {
+    Budget(Budget),
+    /// An entry of `tool-budgets`.
+    Exception(String),
+}
+
+/// The settings of each server that the text describes.
+pub fn servers_in(text: &str) -> Option<Vec<ServerSettings>> {
+    let config::Config { top, servers } = config::read(text).ok()?;
+    if servers.is_empty() {
+        return Some(vec![ServerSettings::from(&top)]);
+    }
+    Some(
+        servers
+            .iter()
+            .map(|entry| ServerSettings::from(&top.under(entry)))
+            .collect(),
+    )
+}
+
+pub fn find(text: &str) -> Vec<WrittenBudget> {
+    let original = servers_in(text);
+    let written = |span: Range<usize>| {
+        let value = value::count(&text[span.clone()]).ok()?;
+        let mut marked = servers_in(&format!(
+            "{}{MARKER}{}",
+            &text[..span.start],
+            &text[span.end..]
+        ))?;
+        let mut uses = Vec::new();
+        for (server, settings) in marked.iter_mut().enumerate() {
+            let limits = &mut settings.limits;
+            let budgets = limits
+                .budgets
+                .iter_mut()
+                .map(|(budget, count)| (Ceiling::Budget(*budget), count));
+            let exceptions = limits
+                .tool_budgets
+                .iter_mut()
+                .map(|(glob, count)| (Ceiling::Exception(glob.clone()), count));
+            for (ceiling, count) in budgets
+                .chain(exceptions)
+                .filter(|(_, count)| **count == MARKER)
+            {
+                *count = value;
+                uses.push((server, ceiling));
+            }
+        }
+        // Through an anchor, the number may also set something that is no budget.
+        (!uses.is_empty() && Some(marked) == original).then_some(WrittenBudget {
+            span,
+            value,
+            uses,
+        })
+    };
+    NUMBER
+        .captures_iter(text)
+        .filter_map(|found| written(found.get(1)?.range()))
+        .collect()
+}
