@@ -104,7 +104,7 @@ pub fn of_inlined(tools: &[Json]) -> Option<Hygiene> {
             share(
                 properties
                     .iter()
-                    .map(|property| !description(property).trim().is_empty()),
+                    .map(|property| !explanation(property).is_empty()),
             ),
         ),
         (
@@ -155,6 +155,21 @@ fn properties(root: &Json) -> Vec<&Json> {
         .collect()
 }
 
+/// zod 4 puts the description of a nullable parameter in the branch that is not null.
+fn explanation(property: &Json) -> &str {
+    let own = description(property).trim();
+    let branches = property
+        .items("anyOf")
+        .iter()
+        .chain(property.items("oneOf"));
+    let (nulls, others): (Vec<_>, Vec<_>) =
+        branches.partition(|branch| schema::types(branch) == ["null"]);
+    match others[..] {
+        [only] if own.is_empty() && !nulls.is_empty() => explanation(only),
+        _ => own,
+    }
+}
+
 fn adequacy_checks(text: &str) -> [bool; 3] {
     let is_prose = text.split_whitespace().count() >= 4 && text.starts_with(char::is_alphabetic);
     [
@@ -185,7 +200,7 @@ fn explains_its_enum(property: &Json) -> bool {
                 .map_or_else(|| value.canonical(), str::to_owned)
         })
         .collect();
-    let explanation = lowered(description(property));
+    let explanation = lowered(explanation(property));
     let speaks_for_itself = |value: &String| {
         value.chars().count() >= 3
             && value.starts_with(char::is_alphabetic)
@@ -289,5 +304,34 @@ mod tests {
         );
         assert_eq!((hygiene.score, hygiene.grade), (57.41, Grade::D));
         assert!(of_inlined(&[]).is_none());
+    }
+
+    #[test]
+    fn a_description_in_the_one_branch_that_is_not_null_counts() {
+        let described = json!({"type": "string", "description": "The floor."});
+        for (property, expected) in [
+            (
+                json!({"anyOf": [described, {"type": "null"}]}),
+                "The floor.",
+            ),
+            (
+                json!({"oneOf": [{"type": "null"}, described]}),
+                "The floor.",
+            ),
+            (
+                json!({"anyOf": [described, {"type": "null"}], "description": "Own."}),
+                "Own.",
+            ),
+            (
+                json!({"anyOf": [described, {"type": "integer"}, {"type": "null"}]}),
+                "",
+            ),
+            (
+                json!({"anyOf": [{"type": "string"}, {"type": "null", "description": "None."}]}),
+                "",
+            ),
+        ] {
+            assert_eq!(explanation(&parsed(&property)), expected, "{property}");
+        }
     }
 }
