@@ -40,7 +40,7 @@ pub async fn run(arguments: Arguments, given: &Layer) -> Result<Exit, Error> {
         let lookup = if !server.needs_history() {
             Ok(Lookup::default())
         } else if let (Some(clone), Some(query)) = (&clone, &query) {
-            history_lookup::look_up(clone, &server.name, query).await
+            history_lookup::look_up(clone, &server, query).await
         } else {
             Ok(Lookup {
                 warnings: vec![no_history(settings)],

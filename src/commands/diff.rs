@@ -33,7 +33,8 @@ pub fn run(arguments: &Arguments, given: &Layer) -> Result<Exit, Error> {
         .name
         .or_else(|| new.facts.server_name.clone())
         .unwrap_or_else(|| name_of_file(&arguments.new));
-    let baseline = Baseline::given(old, arguments.old.display().to_string());
+    let mut baseline = Baseline::given(old, arguments.old.display().to_string());
+    baseline.convert_like(&new);
     let review = Review::new(
         &name,
         &new,

@@ -29,6 +29,14 @@ pub async fn run(Arguments { client, output }: Arguments, given: &Layer) -> Resu
         .measure(Resolved::load(given)?.only_server()?, None)
         .await;
     let observation = measured.observation()?;
+    for note in observation.facts.saved_notes() {
+        console::warn(
+            &measured
+                .server
+                .secrets
+                .scrub(&format!("The saved list {note}")),
+        );
+    }
     let secrets = &measured.server.secrets;
     let listing = Listing::new(
         &measured.name,

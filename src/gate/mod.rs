@@ -11,6 +11,7 @@ mod judgement;
 mod limits;
 mod review;
 mod rule;
+mod saved_baseline;
 pub mod stack;
 mod warning;
 

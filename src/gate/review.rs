@@ -24,6 +24,8 @@ pub struct Baseline {
     pub delivery: Delivery,
     pub side_counts: SideCounts,
     pub origin: BaselineOrigin,
+    /// What is to be said of the file that it was read from.
+    pub notes: Vec<crate::list::saved::Note>,
 }
 
 pub enum BaselineOrigin {
@@ -62,6 +64,7 @@ impl Baseline {
             delivery: facts.delivery,
             side_counts: facts.side_counts(),
             origin: BaselineOrigin::Given(source),
+            notes: facts.saved_notes(),
         }
     }
 
@@ -106,7 +109,8 @@ impl<'a> Review<'a> {
             .cloned()
             .map(Warning::List)
             .collect();
-        if let Some((_, comparison)) = &compared {
+        if let Some((baseline, comparison)) = &compared {
+            warnings.extend(baseline.warnings_beside(observation));
             warnings.extend(comparison.notes.iter().copied().map(Warning::Comparison));
         }
         let clients = if observation.counted.capture.is_huge() && !limits.fail_on_client {

@@ -31,6 +31,7 @@ fn rules(
         probes: Vec::new(),
     };
     let baseline = Baseline {
+        notes: Vec::new(),
         counted: list(before.0),
         delivery: Default::default(),
         side_counts: Default::default(),

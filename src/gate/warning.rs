@@ -5,12 +5,17 @@ use crate::analysis::hygiene::Hygiene;
 use crate::base::words::{quoted, series, signed, thousands};
 use crate::clients::Basis;
 use crate::diff::Note;
+use crate::list::saved;
 use crate::list::warning::ListWarning;
 
 #[derive(Clone, Debug, thiserror::Error)]
 pub enum Warning {
     #[error(transparent)]
     List(ListWarning),
+    #[error("The baseline {0}")]
+    SavedBaseline(saved::Note),
+    #[error("The saved list {} {}", quoted(.0), .1)]
+    SavedMember(String, saved::Note),
     #[error(transparent)]
     Comparison(Note),
     #[error("{} under `tool-budgets` matches no tool. Correct it or remove it.", quoted(.0))]

@@ -161,12 +161,21 @@ pub fn apply(root: &Path, changes: &[FileChange]) -> Result<(), FileError> {
 
 /// The names of the folders in `folder`, sorted.
 pub fn folders_in(folder: &Path) -> Result<Vec<String>, FileError> {
+    names_in(folder, Path::is_dir)
+}
+
+/// The names of all else in `folder`, sorted.
+pub fn files_in(folder: &Path) -> Result<Vec<String>, FileError> {
+    names_in(folder, |path| !path.is_dir())
+}
+
+fn names_in(folder: &Path, is_wanted: fn(&Path) -> bool) -> Result<Vec<String>, FileError> {
     let entries = std::fs::read_dir(folder).map_err(|error| {
         FileError::new(folder, format!("cannot be read: {error}. Check the path"))
     })?;
     let mut names: Vec<_> = entries
         .flatten()
-        .filter(|entry| entry.path().is_dir())
+        .filter(|entry| is_wanted(&entry.path()))
         .map(|entry| entry.file_name().to_string_lossy().into_owned())
         .collect();
     names.sort();

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::base::size_limits::Exceeded;
 use crate::list::count::Counted;
+use crate::list::saved::Note;
 use crate::list::warning::ListWarning;
 
 /// A whole list, with what else was learned on the way.
@@ -25,6 +26,8 @@ pub struct Facts {
     pub side_lists: Vec<SideList>,
     pub probes: Vec<ProbeSize>,
     pub warnings: Vec<ListWarning>,
+    /// If a saved list was converted to MCP's form, its sorted hash before that.
+    pub unconverted_hash: Option<String>,
 }
 
 /// How the list arrived, where that decides what a client makes of it. The default is one page.
@@ -128,6 +131,14 @@ impl Facts {
             counts.extend(count.map(|count| (kind.to_owned(), count)));
         }
         counts
+    }
+
+    pub fn saved_notes(&self) -> Vec<Note> {
+        let note = |warning: &ListWarning| match warning {
+            ListWarning::Saved(note) => Some(note.clone()),
+            _ => None,
+        };
+        self.warnings.iter().filter_map(note).collect()
     }
 
     pub fn status(&self) -> Status {

@@ -1,10 +1,13 @@
 //! What went less than well while a server was listed, although there is a whole list.
 
 use crate::base::words::{plural, quoted, series};
+use crate::list::saved::Note;
 
 /// Text from the server is masked and quoted before it is put into one of these.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, thiserror::Error)]
 pub enum ListWarning {
+    #[error("The saved list {0}")]
+    Saved(Note),
     #[error("The server speaks the unknown revision {0}, so some clients will refuse it.")]
     UnknownRevision(String),
     #[error("The server wrote something other than a message to stdout. Logs belong on stderr.")]

@@ -23,6 +23,7 @@ mod publishing;
 mod real;
 mod real_clients;
 mod release;
+mod saved_lists;
 mod secrets;
 mod site;
 mod stack;

@@ -81,7 +81,7 @@ async fn judge(
             None => Ok(Lookup::default()),
             Some(Err(cause)) => Err(cause.clone()),
             Some(Ok(data_branch)) if server.needs_history() => {
-                history_lookup::look_up(data_branch, &server.name, &data_branch.query).await
+                history_lookup::look_up(data_branch, server, &data_branch.query).await
             }
             Some(Ok(data_branch)) => history_lookup::history_of(data_branch, &server.name).await,
         };

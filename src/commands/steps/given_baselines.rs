@@ -63,6 +63,11 @@ impl<'a> GivenBaselines<'a> {
                 }
             };
         }
+        if let (Some(GivenBaseline::Found(baseline)), Ok(now)) =
+            (&mut measured.given_baseline, &measured.outcome)
+        {
+            baseline.convert_like(now);
+        }
         measured
     }
 

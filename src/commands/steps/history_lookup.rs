@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use super::Measured;
 use crate::base::text;
 use crate::base::words::quoted;
 use crate::formats::history::HistoryFile;
@@ -74,9 +75,10 @@ pub async fn history_of(repository: &impl Repository, name: &str) -> Result<Look
 
 pub async fn look_up(
     repository: &impl Repository,
-    name: &str,
+    server: &Measured,
     query: &BaselineQuery,
 ) -> Result<Lookup, String> {
+    let name = &server.name;
     let mut lookup = history_of(repository, name).await?;
     let layout = Layout::of(name);
     let passed_only = query.run_kind == RunKind::Publishing;
@@ -137,7 +139,11 @@ pub async fn look_up(
             search.fallback(&query.badge_branch).ok_or_else(lost)?
         }
     };
-    lookup.baseline = Some(load(repository, &layout, entry).await?);
+    let mut baseline = load(repository, &layout, entry).await?;
+    if let Ok(now) = &server.outcome {
+        baseline.convert_like(now);
+    }
+    lookup.baseline = Some(baseline);
     Ok(lookup)
 }
 
@@ -188,5 +194,6 @@ pub async fn load(
         delivery: entry.delivery,
         side_counts: entry.side_counts.clone(),
         origin,
+        notes: Vec::new(),
     })
 }

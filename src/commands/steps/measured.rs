@@ -53,16 +53,17 @@ pub fn now() -> String {
 
 pub fn read_saved(path: &Path) -> Result<Observation, Failure> {
     let failure = |kind, error: FileError| Failure::new(kind, error.to_string());
-    let text = files::read(path).map_err(|error| {
-        failure(
-            if error.is_too_large {
-                ErrorKind::TooLarge
-            } else {
-                ErrorKind::InvalidInput
-            },
-            error,
-        )
-    })?;
+    let unreadable = |error: FileError| {
+        if error.is_too_large {
+            failure(ErrorKind::TooLarge, error)
+        } else {
+            failure(ErrorKind::InvalidInput, error)
+        }
+    };
+    if path.is_dir() {
+        return super::tool_folder::read(path).map_err(unreadable);
+    }
+    let text = files::read(path).map_err(unreadable)?;
     saved::read(&text).map_err(|error| match error {
         SavedError::Exceeded(_) => failure(ErrorKind::TooLarge, FileError::new(path, error)),
         SavedError::Partial => failure(ErrorKind::PartialSurface, FileError::new(path, error)),

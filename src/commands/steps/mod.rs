@@ -9,6 +9,7 @@ pub mod local_clone;
 mod measured;
 pub mod results;
 pub mod stack;
+mod tool_folder;
 
 pub use branches::PublishingBranches;
 pub use builds::Builds;

@@ -1,12 +1,13 @@
 //! How a stack has changed since a saved stack report.
 
-use super::Member;
+use super::{Member, has_hash};
 use crate::analysis::ignore::IgnoreList;
 use crate::base::secrets::Secrets;
 use crate::clients::{Basis, Meter};
 use crate::diff::{self, Comparison};
 use crate::gate::{Growth, Limits, Warning};
 use crate::list::count::Counted;
+use crate::list::observation::Observation;
 
 /// One server of the saved report.
 pub struct EarlierServer {
@@ -104,7 +105,7 @@ impl StackChange {
             {
                 instructions_left_out.push(member.name.clone());
             }
-            changes.push(member.counted().map(|now| {
+            changes.push(member.outcome.as_ref().ok().map(|now| {
                 member_change(
                     earlier,
                     now,
@@ -137,11 +138,12 @@ impl StackChange {
 
 fn member_change(
     earlier: Option<&EarlierList>,
-    now: &Counted,
+    observation: &Observation,
     meter: Meter,
     ignore: &IgnoreList,
     secrets: &Secrets,
 ) -> MemberChange {
+    let now = &observation.counted;
     match earlier {
         None => {
             let delta = meter.total(now) + now.instruction_tokens().unwrap_or(0);
@@ -164,7 +166,7 @@ fn member_change(
             }
         }
         Some(figures @ EarlierList::Figures { sorted_hash, .. }) => {
-            let same_tools = sorted_hash == now.sorted_hash();
+            let same_tools = has_hash(observation, sorted_hash);
             let mut growth = Growth {
                 base: figures.total(meter).unwrap_or(0),
                 ..Growth::default()

@@ -59,7 +59,7 @@ impl Member {
         let earlier = match self.earlier_in(baseline) {
             Some(EarlierList::Whole(counted)) => Some((counted, observation.facts.delivery)),
             Some(EarlierList::Figures { sorted_hash, .. })
-                if sorted_hash == observation.counted.sorted_hash() =>
+                if has_hash(observation, sorted_hash) =>
             {
                 Some((&observation.counted, observation.facts.delivery))
             }
@@ -124,6 +124,11 @@ impl<'a> StackReview<'a> {
 
         let change = baseline.map(|baseline| StackChange::new(members, baseline, limits, secrets));
         let mut warnings = Vec::new();
+        for member in members {
+            let lists = member.outcome.iter();
+            let notes = lists.flat_map(|list| list.facts.saved_notes());
+            warnings.extend(notes.map(|note| Warning::SavedMember(member.name.clone(), note)));
+        }
         if let Some(change) = &change {
             warnings.extend_from_slice(&change.warnings);
             if limits.fail_on_breaking && run_kind != RunKind::MergeQueue {
@@ -171,6 +176,12 @@ impl<'a> StackReview<'a> {
             self.judgement.verdict()
         }
     }
+}
+
+/// Release 1 took the hash of a saved list without converting it.
+fn has_hash(list: &Observation, sorted_hash: &str) -> bool {
+    list.counted.sorted_hash() == sorted_hash
+        || list.facts.unconverted_hash.as_deref() == Some(sorted_hash)
 }
 
 fn unexplained_change(members: &[Member], change: &StackChange) -> Option<CannotJudge> {

@@ -1,14 +1,20 @@
 //! Reading a tool list in any of the forms in which people save one.
 
+mod conversion;
+mod note;
+
 use serde_json::value::RawValue;
+
+pub use note::Note;
 
 use crate::base::framing::Events;
 use crate::base::json::{Json, ParseError};
 use crate::base::size_limits::{self, Exceeded};
 use crate::base::words::quoted;
 use crate::list::capture::Capture;
-use crate::list::count::Counted;
+use crate::list::count::{Counted, hashes};
 use crate::list::observation::{Delivery, Facts, Observation, SideList};
+use crate::list::warning::ListWarning;
 
 pub const FORMAT_VERSION: i64 = 1;
 
@@ -24,11 +30,15 @@ pub enum SavedError {
     #[error(transparent)]
     Exceeded(#[from] Exceeded),
     #[error(
-        "holds no tool list. It should be an array of tools, an object with `tools`, a `tools/list` response or a measurement"
+        "holds no tool list. It should be a tool, an array of tools, an object with `tools`, a `tools/list` response or a measurement"
     )]
     NoList,
     #[error(
-        "is a partial list: its last page has a `nextCursor`. Save every page, one to a line, or measure the server itself"
+        "is not one tool with a name and an input schema, as each file in a folder of tools must be. Move it elsewhere, or give this file in place of the folder"
+    )]
+    NotOneTool,
+    #[error(
+        "is a partial list: its last page has a `nextCursor` or a `next_cursor`. Save every page, one to a line, or measure the server itself"
     )]
     Partial,
     #[error("holds more than one whole list. Keep one, or the pages of one")]
@@ -70,6 +80,10 @@ pub fn read(text: &str) -> Result<Observation, SavedError> {
     let mut documents = documents(text)?;
     documents.iter().try_for_each(check_version)?;
     let is_message = |item: &Json| item.get("jsonrpc").is_some();
+    let is_lone_tool = |item: &Json| conversion::is_tool(item) && item.get("tools").is_none();
+    if !documents.is_empty() && documents.iter().all(is_lone_tool) {
+        return from_dump(documents, None, Facts::default());
+    }
     match documents.as_mut_slice() {
         [] => Err(SavedError::Empty),
         [Json::Array(batch)] if batch.iter().any(is_message) => {
@@ -80,10 +94,42 @@ pub fn read(text: &str) -> Result<Observation, SavedError> {
         {
             Err(SavedError::NoList)
         }
-        [Json::Array(tools)] => observation(std::mem::take(tools), None, Facts::default()),
+        [Json::Array(tools)] => from_dump(std::mem::take(tools), None, Facts::default()),
         [measurement] if is_measurement(measurement) => from_measurement(measurement),
         _ => from_messages(documents),
     }
+}
+
+/// One file of a folder of tools.
+pub fn one_tool(text: &str) -> Result<Json, SavedError> {
+    let tool = Json::parse(text)?;
+    if conversion::is_tool(&tool) {
+        Ok(tool)
+    } else {
+        Err(SavedError::NotOneTool)
+    }
+}
+
+/// A folder has no order of its own, so its tools are put in the order of their names.
+pub fn from_separate_tools(mut tools: Vec<Json>) -> Result<Observation, SavedError> {
+    tools.sort_by_cached_key(|tool| conversion::definition(tool).text("name").map(str::to_owned));
+    from_dump(tools, None, Facts::default())
+}
+
+/// The list as an MCP server would send it. `None` if it already is in that form.
+pub fn converted(capture: &Capture) -> Result<Option<(Counted, Note)>, Exceeded> {
+    let Some((tools, note)) = conversion::to_mcp(capture.tools()) else {
+        return Ok(None);
+    };
+    let capture = Capture::new(tools, capture.instructions().map(str::to_owned))?;
+    Ok(Some((Counted::new(capture), note)))
+}
+
+/// Whether the document is a capture as `Capture::stored` writes it.
+fn is_stored_capture(document: &Json) -> bool {
+    let mut keys = document.as_object().into_iter().flatten();
+    document.get("formatVersion").is_some()
+        && keys.all(|(key, _)| ["formatVersion", "instructions", "tools"].contains(&key.as_str()))
 }
 
 /// A measurement's own `tools` are figures, which must never be counted as a list.
@@ -186,6 +232,10 @@ fn from_messages(messages: Vec<Json>) -> Result<Observation, SavedError> {
     let mut pages = 0;
     let mut first_page_size = 0;
     let mut complete = false;
+    // What a server sent, and what we stored, is evidence. To convert it would hide its faults.
+    let is_evidence = messages
+        .iter()
+        .any(|message| message.get("jsonrpc").is_some() || is_stored_capture(message));
     for mut message in messages {
         if let Some(error) = message.given("error") {
             return Err(SavedError::Refusal(quoted(
@@ -213,7 +263,7 @@ fn from_messages(messages: Vec<Json>) -> Result<Observation, SavedError> {
         if pages > size_limits::PAGES {
             return Err(Exceeded::Pages.into());
         }
-        complete = result.given("nextCursor").is_none();
+        complete = result.given("nextCursor").is_none() && result.given("next_cursor").is_none();
         if pages > 1 && !page.is_empty() {
             facts
                 .delivery
@@ -227,8 +277,31 @@ fn from_messages(messages: Vec<Json>) -> Result<Observation, SavedError> {
     match (pages, complete) {
         (0, _) => Err(SavedError::NoList),
         (_, false) => Err(SavedError::Partial),
-        _ => observation(tools, instructions, facts),
+        _ if is_evidence => observation(tools, instructions, facts),
+        _ => from_dump(tools, instructions, facts),
     }
+}
+
+/// For a list that some other program wrote, which need not be what the server sends.
+fn from_dump(
+    tools: Vec<Json>,
+    instructions: Option<String>,
+    mut facts: Facts,
+) -> Result<Observation, SavedError> {
+    let as_saved = Capture::new(tools, instructions)?;
+    let mut notes = Vec::new();
+    let counted = match converted(&as_saved)? {
+        Some((counted, note)) => {
+            notes.push(note);
+            facts.unconverted_hash = Some(hashes::sorted(as_saved.tools()));
+            counted
+        }
+        None => Counted::new(as_saved),
+    };
+    notes.extend(Note::of_nulls(counted.capture.tools()));
+    notes.extend(Note::of_missing_schemas(counted.capture.tools()));
+    facts.warnings = notes.into_iter().map(ListWarning::Saved).collect();
+    Ok(Observation { counted, facts })
 }
 
 fn observation(

@@ -45,7 +45,6 @@ impl StackSources {
             ..Self::default()
         };
         for path in files.iter().map(PathBuf::from) {
-            let text = files::read(&path)?;
             // `results/NAME/measurement.json` goes by its folder, as it does on a leaderboard.
             let mut name = match path.parent().and_then(Path::file_name) {
                 Some(folder) if path.ends_with("measurement.json") => {
@@ -56,6 +55,15 @@ impl StackSources {
             if sources.saved.iter().any(|member| member.name == name) {
                 name = path.display().to_string();
             }
+            if path.is_dir() {
+                sources.saved.push(Member {
+                    name,
+                    outcome: Ok(steps::tool_folder::read(&path)?),
+                    has_disabled_tools: false,
+                });
+                continue;
+            }
+            let text = files::read(&path)?;
             match saved::read(&text) {
                 Ok(list) => sources.saved.push(Member {
                     name,

@@ -1,0 +1,49 @@
+//! A folder with one tool to a file, as snapshot tests keep them.
+
+use std::path::Path;
+
+use crate::base::size_limits::{self, Exceeded};
+use crate::io::files::{self, FileError};
+use crate::list::observation::Observation;
+use crate::list::saved::{self, SavedError};
+
+const EXTENSIONS: [&str; 2] = ["json", "snap"];
+
+pub fn read(folder: &Path) -> Result<Observation, FileError> {
+    let mut tools = Vec::new();
+    let mut bytes = 0;
+    let mut values = 0;
+    for name in files::files_in(folder)? {
+        let path = folder.join(&name);
+        let holds_a_tool = path
+            .extension()
+            .is_some_and(|extension| EXTENSIONS.iter().any(|known| extension == *known));
+        if name.starts_with('.') || !holds_a_tool {
+            continue;
+        }
+        let text = files::read(&path)?;
+        let tool = saved::one_tool(&text).map_err(|error| unreadable(&path, error))?;
+        bytes += text.len();
+        values += tool.value_count();
+        if bytes > size_limits::INPUT_BYTES {
+            return Err(unreadable(folder, Exceeded::Bytes.into()));
+        }
+        if values > size_limits::JSON_VALUES {
+            return Err(unreadable(folder, Exceeded::Values.into()));
+        }
+        tools.push(tool);
+    }
+    if tools.is_empty() {
+        return Err(FileError::new(
+            folder,
+            "is a folder without any `.json` or `.snap` file. Give a file, such as `results/NAME/measurement.json`, or a folder with one tool in each file",
+        ));
+    }
+    saved::from_separate_tools(tools).map_err(|error| unreadable(folder, error))
+}
+
+fn unreadable(path: &Path, error: SavedError) -> FileError {
+    let mut unreadable = FileError::new(path, &error);
+    unreadable.is_too_large = matches!(error, SavedError::Exceeded(_));
+    unreadable
+}

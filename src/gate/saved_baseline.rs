@@ -1,0 +1,26 @@
+//! A baseline that began as a saved list, which may not be what its server sends.
+
+use super::{Baseline, Warning};
+use crate::list::observation::Observation;
+use crate::list::saved::{self, Note};
+
+impl Baseline {
+    /// Release 1 stored a saved list without converting it. If today's list was converted, so is
+    /// this copy in memory, and upgrading shows no change.
+    pub fn convert_like(&mut self, now: &Observation) {
+        if now.facts.unconverted_hash.is_some()
+            && let Ok(Some((counted, _))) = saved::converted(&self.counted.capture)
+        {
+            self.counted = counted;
+        }
+    }
+
+    pub(super) fn warnings_beside(&self, now: &Observation) -> Vec<Warning> {
+        let mut notes = self.notes.clone();
+        // The history and a measurement keep a dump's nulls, but not the note on them.
+        if notes.is_empty() && Note::of_nulls(now.counted.capture.tools()).is_none() {
+            notes.extend(Note::of_nulls(self.counted.capture.tools()));
+        }
+        notes.into_iter().map(Warning::SavedBaseline).collect()
+    }
+}

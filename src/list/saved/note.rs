@@ -1,0 +1,105 @@
+//! How a saved list differs from what its server would send.
+
+use std::fmt;
+
+use indexmap::IndexSet;
+
+use super::conversion::Changes;
+use crate::base::json::Json;
+use crate::base::words::{plural, quoted, series};
+
+const KEYS_NAMED: usize = 8;
+
+/// Each message completes a sentence that starts with the list's name.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Note {
+    Converted(Changes),
+    NullPadded { keys: Vec<String> },
+    NoSchemas { tools: usize },
+}
+
+impl Note {
+    /// Python's models write `null` for each field that is not set, where a server leaves it out.
+    pub fn of_nulls(tools: &[Json]) -> Option<Self> {
+        let mut keys = IndexSet::new();
+        for tool in tools {
+            let fields = tool.as_object().into_iter().flatten();
+            let fields = fields.map(|(key, value)| (key.as_str(), value));
+            for (key, value) in fields.chain(tool.members("annotations")) {
+                if *value == Json::Null {
+                    keys.insert(key);
+                }
+            }
+        }
+        let keys: Vec<_> = keys.into_iter().map(str::to_owned).collect();
+        (!keys.is_empty()).then_some(Self::NullPadded { keys })
+    }
+
+    /// A catalog gives no schemas, or lists the parameters in a form of its own. One tool that lacks
+    /// a schema among others that have one is a fault of the server, which the lint reports.
+    pub fn of_missing_schemas(tools: &[Json]) -> Option<Self> {
+        let lacking: Vec<_> = tools
+            .iter()
+            .filter(|tool| tool.given("inputSchema").is_none())
+            .collect();
+        let has_a_summary =
+            |tool: &&Json| tool.get("parameters").is_some() || tool.get("arguments").is_some();
+        let is_catalog = lacking.len() == tools.len() || lacking.iter().any(has_a_summary);
+        (is_catalog && !lacking.is_empty()).then_some(Self::NoSchemas {
+            tools: lacking.len(),
+        })
+    }
+}
+
+impl fmt::Display for Note {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Converted(changes) => write!(
+                formatter,
+                "is not in MCP's form, so {} converted: {}. The server's own list may differ a little.",
+                match changes.tools {
+                    1 => "1 tool was".to_owned(),
+                    count => format!("{} were", plural(count, "tool")),
+                },
+                steps(changes).join("; ")
+            ),
+            Self::NullPadded { keys } => write!(
+                formatter,
+                "has `null` for {}. A server usually leaves such keys out, so the count is too high and can hide growth. Save the list with `mcp-cost measure`, or without its nulls.",
+                names(keys)
+            ),
+            Self::NoSchemas { tools } => write!(
+                formatter,
+                "has no input schema for {}, so it looks like a summary, and the server's own list costs more. Measure the server itself. For a bundle, `mcp-cost stack manifest.json` starts it.",
+                plural(*tools, "tool")
+            ),
+        }
+    }
+}
+
+fn steps(changes: &Changes) -> Vec<String> {
+    let mut steps = Vec::new();
+    if changes.was_nested {
+        steps.push("took each from under `function`".to_owned());
+    }
+    if !changes.renamed.is_empty() {
+        let pairs = changes.renamed.iter();
+        let pairs = pairs.map(|(old, new)| format!("`{old}` as `{new}`"));
+        steps.push(format!("read {}", series(pairs, KEYS_NAMED)));
+    }
+    if !changes.left_out.is_empty() {
+        steps.push(format!("left out {}", names(&changes.left_out)));
+    }
+    if !changes.nulls.is_empty() {
+        steps.push(format!("left out the nulls of {}", names(&changes.nulls)));
+    }
+    if changes.disabled_tools > 0 {
+        let tools = plural(changes.disabled_tools, "disabled tool");
+        steps.push(format!("left out {tools}"));
+    }
+    steps
+}
+
+fn names(keys: &[impl AsRef<str>]) -> String {
+    series(keys.iter().map(|key| quoted(key.as_ref())), KEYS_NAMED)
+}
