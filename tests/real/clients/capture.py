@@ -20,6 +20,10 @@ from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
 MODULES = HERE / "node_modules"
+CLAUDE_CODE = MODULES / "@anthropic-ai/claude-code-linux-x64/claude"
+CODEX = MODULES / "@openai/codex-linux-x64/vendor/x86_64-unknown-linux-musl/bin/codex"
+GEMINI_CLI = MODULES / "@google/gemini-cli/bundle/gemini.js"
+OPENCODE = MODULES / "opencode-linux-x64/bin/opencode"
 TIMEOUT_SECONDS = 180
 
 requests = queue.Queue()
@@ -46,8 +50,7 @@ def claude_code(home, model_url, server, loads_all):
     variables = {"ANTHROPIC_BASE_URL": model_url, "ANTHROPIC_API_KEY": "dummy", "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1"}
     if loads_all:
         variables["ENABLE_TOOL_SEARCH"] = "false"
-    program = MODULES / "@anthropic-ai/claude-code-linux-x64/claude"
-    return [program, "-p", "hi", "--mcp-config", home / "mcp.json", "--strict-mcp-config"], variables
+    return [CLAUDE_CODE, "-p", "hi", "--mcp-config", home / "mcp.json", "--strict-mcp-config"], variables
 
 
 def codex(home, model_url, server, loads_all):
@@ -64,9 +67,8 @@ def codex(home, model_url, server, loads_all):
         required = true
     """
     write(home / ".codex/config.toml", config)
-    program = MODULES / "@openai/codex-linux-x64/vendor/x86_64-unknown-linux-musl/bin/codex"
     model = ["-m", "other-model"] if loads_all else []
-    return [program, "exec", "--skip-git-repo-check", *model, "hi"], {"FAKE_KEY": "dummy"}
+    return [CODEX, "exec", "--skip-git-repo-check", *model, "hi"], {"FAKE_KEY": "dummy"}
 
 
 def gemini_cli(home, model_url, server, _):
@@ -75,8 +77,7 @@ def gemini_cli(home, model_url, server, _):
     write(home / ".gemini/settings.json", json.dumps(settings))
     variables = {"GOOGLE_GEMINI_BASE_URL": model_url, "GEMINI_API_KEY": "dummy", "GEMINI_CLI_NO_RELAUNCH": "true"}
     # Without --yolo, a run with -p leaves out any tool that has the name of a built-in one that writes.
-    script = MODULES / "@google/gemini-cli/bundle/gemini.js"
-    return ["node", script, "--skip-trust", "--yolo", "-m", "gemini-2.5-pro", "-p", "hi"], variables
+    return ["node", GEMINI_CLI, "--skip-trust", "--yolo", "-m", "gemini-2.5-pro", "-p", "hi"], variables
 
 
 def opencode(home, model_url, server, _):
@@ -88,37 +89,46 @@ def opencode(home, model_url, server, _):
         "OPENCODE_DISABLE_AUTOUPDATE": "1",
         "OPENCODE_PURE": "1",
     }
-    program = MODULES / "opencode-linux-x64/bin/opencode"
-    return [program, "run", "--title", "hi", "-m", "anthropic/claude-sonnet-4-6", "hi"], variables
+    return [OPENCODE, "run", "--title", "hi", "-m", "anthropic/claude-sonnet-4-6", "hi"], variables
 
 
-def capture(client, mode, case):
+def start_model():
+    """The address of a fake model."""
     if [name for _, name in socket.if_nameindex()] != ["lo"]:
         sys.exit("A client may be started only in a network namespace that has nothing but loopback.")
     subprocess.run(["ip", "link", "set", "lo", "up"], check=True)
     model = ThreadingHTTPServer(("127.0.0.1", 0), FakeModel)
     threading.Thread(target=model.serve_forever, daemon=True).start()
+    return f"http://127.0.0.1:{model.server_port}"
+
+
+def first_request(command, work, variables):
+    process = subprocess.Popen(command, cwd=work, env=variables, stdin=subprocess.DEVNULL, stdout=sys.stderr, start_new_session=True)
+
+    def await_end():
+        process.wait()
+        requests.put(b"null")
+
+    threading.Thread(target=await_end, daemon=True).start()
+    try:
+        return requests.get(timeout=TIMEOUT_SECONDS)
+    finally:
+        try:
+            os.killpg(process.pid, signal.SIGKILL)
+        except ProcessLookupError:
+            pass
+
+
+def capture(client, mode, case):
+    model_url = start_model()
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         home, work = Path(folder, "home"), Path(folder, "work")
         work.mkdir()
         server = [sys.executable, str(HERE / "server.py"), str(Path(case).resolve())]
         prepare = {"claude-code": claude_code, "codex": codex, "gemini-cli": gemini_cli, "opencode": opencode}[client]
-        command, variables = prepare(home, f"http://127.0.0.1:{model.server_port}", server, mode == "loaded")
+        command, variables = prepare(home, model_url, server, mode == "loaded")
         variables |= {"PATH": os.environ["PATH"], "HOME": str(home), "TMPDIR": folder}
-        process = subprocess.Popen(command, cwd=work, env=variables, stdin=subprocess.DEVNULL, stdout=sys.stderr, start_new_session=True)
-
-        def await_end():
-            process.wait()
-            requests.put(b"null")
-
-        threading.Thread(target=await_end, daemon=True).start()
-        try:
-            return requests.get(timeout=TIMEOUT_SECONDS)
-        finally:
-            try:
-                os.killpg(process.pid, signal.SIGKILL)
-            except ProcessLookupError:
-                pass
+        return first_request(command, work, variables)
 
 
 if __name__ == "__main__":
