@@ -355,6 +355,19 @@ on_list() { reply "{\"tools\":[$(tool a)${EXTRA_TOKEN:+,$(tool b)}]}"; }"#;
 }
 
 #[test]
+fn a_key_that_is_asked_for_as_a_flag_is_given_as_a_variable() {
+    let server = format!(
+        "[ -n \"$WEATHER_API_KEY\" ] || {{ echo '--weather-api-key is required' >&2; exit 1; }}\n{}",
+        serving("a")
+    );
+    let folder = set_up(
+        &[("package.json", r#"{"bin":"cli.js"}"#), ("cli.js", &server)],
+        "",
+    );
+    has(&folder.read(CONFIG), "WEATHER_API_KEY: dummy\n");
+}
+
+#[test]
 fn the_argument_that_a_usage_text_shows_is_added() {
     let server = format!(
         "[ \"$1\" = stdio ] || {{ echo '  stdio  Start the server'; exit 0; }}\n{}",

@@ -27,6 +27,21 @@ static NAME: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"\b[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+\b").expect("the pattern is valid")
 });
 
+static FLAG: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"--([a-z][a-z0-9]*(?:-[a-z0-9]+)+)").expect("the pattern is valid")
+});
+
+/// A server that asks for `--weather-api-key` mostly takes `WEATHER_API_KEY` too.
+pub fn variables_for_flags(complaint: &str) -> String {
+    let names = FLAG
+        .captures_iter(complaint)
+        .map(|flag| flag[1].to_uppercase().replace('-', "_"));
+    names
+        .filter(|name| names_a_credential(name))
+        .collect::<Vec<_>>()
+        .join(" ")
+}
+
 #[derive(Clone)]
 pub struct Dummies<'a> {
     declared: &'a Declarations,

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use indexmap::IndexSet;
 
 use super::declarations::{Declarations, variables_in};
-use super::dummies::Dummies;
+use super::dummies::{Dummies, variables_for_flags};
 use super::project::{self, Candidate, Project, words};
 use super::tree::{self, Tree};
 use crate::base::words::{quoted, series};
@@ -258,9 +258,10 @@ impl<'a> Trial<'a> {
             };
             tries += 1;
             let complaint = format!(
-                "{}\n{}",
+                "{}\n{}\n{}",
                 refusal.failure.message.replace("KEY=dummy", ""),
-                refusal.output
+                refusal.output,
+                variables_for_flags(&refusal.output)
             );
             let named = dummies.named_in(&complaint);
             let is_worth_another_try =
