@@ -3,5 +3,6 @@
 pub mod capture;
 pub mod count;
 pub mod observation;
+pub mod place;
 pub mod saved;
 pub mod warning;

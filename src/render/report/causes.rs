@@ -1,9 +1,9 @@
 //! Why the number moved, in words.
 
-use crate::base::json::pointer;
 use crate::base::words::{plural, quoted, series, signed};
 use crate::diff::{self, Change};
 use crate::formats::changes::Cause;
+use crate::list::place::Place;
 use crate::render::document::{Block, table};
 
 /// The largest causes, and one row for the rest, so that the column still adds up.
@@ -61,20 +61,29 @@ fn wording(cause: &Cause) -> String {
 
 /// A pointer within a tool, as a maintainer would say it.
 pub fn place(path: &str) -> String {
-    let keys: Vec<_> = pointer::keys(path).collect();
-    match keys.iter().map(String::as_str).collect::<Vec<_>>()[..] {
-        [] => path.to_owned(),
-        ["description"] => "description".to_owned(),
-        ["inputSchema"] => "input schema".to_owned(),
-        ["outputSchema"] => "output schema".to_owned(),
-        ["inputSchema", "required"] => "required parameters".to_owned(),
-        ["inputSchema", "properties", name] => format!("parameter {}", quoted(name)),
-        ["inputSchema", "properties", name, "description"] => {
-            format!("description of {}", quoted(name))
-        }
-        ["inputSchema", "properties", name, ref rest @ ..] => {
-            format!("{} of {}", quoted(&rest.join(".")), quoted(name))
-        }
-        _ => quoted(&keys.join(".")),
+    let Place {
+        field,
+        parameter,
+        rest,
+    } = Place::of(path);
+    let rest = rest.join(".");
+    let name = quoted(&parameter);
+    let owner = if field == "outputSchema" {
+        format!("output field {name}")
+    } else {
+        name.clone()
+    };
+    match (field.as_str(), parameter.is_empty(), rest.as_str()) {
+        ("", ..) => path.to_owned(),
+        ("description", _, "") => "description".to_owned(),
+        ("inputSchema", true, "") => "input schema".to_owned(),
+        ("outputSchema", true, "") => "output schema".to_owned(),
+        ("inputSchema", true, "required") => "required parameters".to_owned(),
+        (_, true, "") => quoted(&field),
+        (_, true, _) => quoted(&format!("{field}.{rest}")),
+        ("inputSchema", false, "") => format!("parameter {name}"),
+        (_, false, "") => owner,
+        (_, false, "description") => format!("description of {owner}"),
+        (_, false, _) => format!("{} of {owner}", quoted(&rest)),
     }
 }
