@@ -3,6 +3,7 @@
 use indexmap::IndexMap;
 
 use super::edits::{self, Edit};
+use super::ideas::{Idea, differ_only_in_whitespace};
 use super::pairing::Pairing;
 use super::{Cause, Change, TextEdit, ToolChange, Words, word_diff};
 use crate::base::json::Json;
@@ -13,6 +14,7 @@ use crate::list::count::{Counted, tokens};
 /// More causes than this at one place, such as added tools or rewritten descriptions, become one.
 const TOOLS_NAMED_APART: usize = 5;
 const MOST_TEXT_EDITS: usize = 200;
+const EXAMPLES_OF_AN_IDEA: usize = 8;
 
 pub struct Sides<'a> {
     pub old: &'a Counted,
@@ -33,38 +35,79 @@ struct Fold {
     words: Option<Vec<Words>>,
 }
 
+/// The edits of each changed tool, with its position in the new list.
+type Edits<'a> = Vec<(usize, Edit<'a>)>;
+
 pub fn explain(
     sides: &Sides,
     pairing: &Pairing,
     tool_changes: &[ToolChange],
     delta: i64,
 ) -> Explanation {
-    let names = |tools: &[usize]| {
-        tools
-            .iter()
-            .map(|&index| sides.new.tools[index].name.clone())
-            .collect::<Vec<_>>()
-    };
-    let mut causes = Vec::new();
-    let mut text_edits = Vec::new();
-    let mut single: IndexMap<(usize, String), Cause> = IndexMap::new();
-    for ((path, change, _), fold) in fold(sides, pairing) {
-        if let Some(words) = fold.words {
-            text_edits.push((
-                fold.delta,
-                TextEdit {
-                    tools: names(&fold.tools),
-                    path: path.clone(),
-                    words,
-                },
-            ));
+    let mut edits = Edits::new();
+    for &(from, to) in &pairing.changed {
+        let priced = edits::priced(
+            &sides.old.capture.tools()[from],
+            &sides.new.capture.tools()[to],
+            sides.meter,
+        );
+        edits.extend(priced.into_iter().map(|edit| (to, edit)));
+    }
+    let shared = Idea::shared_by(edits.iter().map(|(_, edit)| edit));
+    let mut by_idea: IndexMap<Idea, Edits> = IndexMap::new();
+    let mut others = Edits::new();
+    for (tool, edit) in edits {
+        match Idea::of(&edit).filter(|idea| shared.contains(idea)) {
+            Some(idea) => by_idea.entry(idea).or_default().push((tool, edit)),
+            None => others.push((tool, edit)),
         }
-        let cause = Cause {
-            path,
-            change,
-            tools: names(&fold.tools),
-            delta: fold.delta,
-        };
+    }
+    let mut text_edits = Vec::new();
+    let mut causes = of_places(sides, &others, tool_changes, &mut text_edits);
+    for (idea, edits) in by_idea {
+        if idea != Idea::Whitespace {
+            let examples = &edits[..edits.len().min(EXAMPLES_OF_AN_IDEA)];
+            of_places(sides, examples, &[], &mut text_edits);
+        }
+        causes.push(of_idea(sides, idea, &edits));
+    }
+    causes.extend(of_instructions(sides, &mut text_edits));
+    // An edit that costs nothing explains nothing; it still shows among the edited values.
+    causes.retain(|cause| cause.delta != 0);
+    causes.sort_by_key(|cause| -cause.delta.abs());
+    let left_over = delta - causes.iter().map(|cause| cause.delta).sum::<i64>();
+    if left_over != 0 {
+        causes.push(Cause::new(
+            Cause::OTHER,
+            Change::Modified,
+            Vec::new(),
+            left_over,
+        ));
+    }
+    text_edits.sort_by_key(|(delta, _)| -delta.abs());
+    let text_edits = text_edits.into_iter().take(MOST_TEXT_EDITS);
+    Explanation {
+        causes,
+        text_edits: text_edits.map(|(_, edit)| edit).collect(),
+    }
+}
+
+/// One cause for each place that was edited, and for each tool that came or went.
+fn of_places(
+    sides: &Sides,
+    edits: &[(usize, Edit)],
+    tool_changes: &[ToolChange],
+    text_edits: &mut Vec<(i64, TextEdit)>,
+) -> Vec<Cause> {
+    let mut causes = Vec::new();
+    let mut single: IndexMap<(usize, String), Cause> = IndexMap::new();
+    for ((path, change, _), fold) in fold(sides, edits) {
+        let tools = sides.names(&fold.tools);
+        let cause = Cause::new(&path, change, tools.clone(), fold.delta);
+        text_edits.extend(
+            fold.words
+                .map(|words| (fold.delta, TextEdit { tools, path, words })),
+        );
         match fold.tools[..] {
             [tool] if change != Change::Renamed => merge(&mut single, tool, cause),
             _ => causes.push(cause),
@@ -72,18 +115,8 @@ pub fn explain(
     }
     causes.extend(single.into_values());
     for change in [Change::Added, Change::Removed] {
-        let whole = |row: &ToolChange| Cause {
-            path: String::new(),
-            change,
-            tools: vec![row.name.clone()],
-            delta: row.delta,
-        };
-        causes.extend(
-            tool_changes
-                .iter()
-                .filter(|row| row.change == change)
-                .map(whole),
-        );
+        let rows = tool_changes.iter().filter(|row| row.change == change);
+        causes.extend(rows.map(|row| Cause::new("", change, vec![row.name.clone()], row.delta)));
     }
     let mut alike: IndexMap<_, Vec<Cause>> = IndexMap::new();
     for cause in causes {
@@ -92,102 +125,107 @@ pub fn explain(
             .or_default()
             .push(cause);
     }
-    let mut causes: Vec<_> = alike.into_values().flat_map(few_or_folded).collect();
-    if let (Some(before), Some(after)) = (
-        sides.old.capture.instructions(),
-        sides.new.capture.instructions(),
-    ) && before != after
-    {
-        let path = Cause::INSTRUCTIONS.to_owned();
-        let delta = tokens(after) - tokens(before);
-        let change = change_of(!before.is_empty(), !after.is_empty());
-        text_edits.push((
-            delta,
-            TextEdit {
-                tools: Vec::new(),
-                path: path.clone(),
-                words: sides.word_diff(before, after),
-            },
-        ));
-        causes.push(Cause {
-            path,
+    alike.into_values().flat_map(few_or_folded).collect()
+}
+
+fn of_idea(sides: &Sides, idea: Idea, edits: &Edits) -> Cause {
+    let mut tools: Vec<_> = edits.iter().map(|(tool, _)| *tool).collect();
+    tools.dedup();
+    let tools = sides.names(&tools);
+    let delta = edits.iter().map(|(_, edit)| edit.delta).sum();
+    match idea {
+        Idea::Whitespace => Cause {
+            is_only_whitespace: true,
+            ..Cause::new(&edits[0].1.path, Change::Modified, tools, delta)
+        },
+        Idea::Keyword {
+            field,
+            keyword,
             change,
-            tools: Vec::new(),
-            delta,
-        });
-    }
-    // An edit that costs nothing explains nothing; it still shows among the edited values.
-    causes.retain(|cause| cause.delta != 0);
-    causes.sort_by_key(|cause| -cause.delta.abs());
-    let left_over = delta - causes.iter().map(|cause| cause.delta).sum::<i64>();
-    if left_over != 0 {
-        causes.push(Cause {
-            path: Cause::OTHER.to_owned(),
-            change: Change::Modified,
-            tools: Vec::new(),
-            delta: left_over,
-        });
-    }
-    text_edits.sort_by_key(|(delta, _)| -delta.abs());
-    Explanation {
-        causes,
-        text_edits: text_edits
-            .into_iter()
-            .take(MOST_TEXT_EDITS)
-            .map(|(_, edit)| edit)
-            .collect(),
+        } => Cause {
+            keyword: Some(keyword),
+            ..Cause::new(&format!("/{field}"), change, tools, delta)
+        },
     }
 }
 
+fn of_instructions(sides: &Sides, text_edits: &mut Vec<(i64, TextEdit)>) -> Option<Cause> {
+    let before = sides.old.capture.instructions()?;
+    let after = sides.new.capture.instructions()?;
+    if before == after {
+        return None;
+    }
+    let delta = tokens(after) - tokens(before);
+    let is_only_whitespace = differ_only_in_whitespace(before, after);
+    let words = if is_only_whitespace {
+        Vec::new()
+    } else {
+        sides.word_diff(before, after)
+    };
+    text_edits.push((
+        delta,
+        TextEdit {
+            tools: Vec::new(),
+            path: Cause::INSTRUCTIONS.to_owned(),
+            words,
+        },
+    ));
+    let change = match (before, after) {
+        ("", _) => Change::Added,
+        (_, "") => Change::Removed,
+        _ => Change::Modified,
+    };
+    Some(Cause {
+        is_only_whitespace,
+        ..Cause::new(Cause::INSTRUCTIONS, change, Vec::new(), delta)
+    })
+}
+
 /// Groups edits by path, kind and, for a changed value, by what changed in it.
-fn fold(sides: &Sides, pairing: &Pairing) -> IndexMap<(String, Change, String), Fold> {
+fn fold(sides: &Sides, edits: &[(usize, Edit)]) -> IndexMap<(String, Change, String), Fold> {
     let mut folds: IndexMap<_, Fold> = IndexMap::new();
-    for &(from, to) in &pairing.changed {
-        let old = &sides.old.capture.tools()[from];
-        let new = &sides.new.capture.tools()[to];
-        for Edit {
-            path,
-            before,
-            after,
-            delta,
-            ..
-        } in edits::priced(old, new, sides.meter)
-        {
-            let change = if path == "/name" {
-                Change::Renamed
-            } else {
-                change_of(before.is_some(), after.is_some())
-            };
-            let texts = if change == Change::Modified {
-                before.and_then(as_text).zip(after.and_then(as_text))
-            } else {
-                None
-            };
-            let words = texts.map(|(before, after)| sides.word_diff(&before, &after));
-            let substance = match (&words, before.zip(after)) {
-                (Some(words), _) => format!(
-                    "{:?}",
-                    words
-                        .iter()
-                        .filter(|run| !matches!(run, Words::Same(_)))
-                        .collect::<Vec<_>>()
-                ),
-                (None, Some((before, after))) => format!("{} {}", before.sorted(), after.sorted()),
-                (None, None) => String::new(),
-            };
-            let fold = folds.entry((path, change, substance)).or_insert(Fold {
+    for (tool, edit) in edits {
+        let change = edit.change();
+        let texts = if change == Change::Modified {
+            edit.before
+                .and_then(as_text)
+                .zip(edit.after.and_then(as_text))
+        } else {
+            None
+        };
+        let words = texts.map(|(before, after)| sides.word_diff(&before, &after));
+        let substance = match (&words, edit.before.zip(edit.after)) {
+            (Some(words), _) => format!(
+                "{:?}",
+                words
+                    .iter()
+                    .filter(|run| !matches!(run, Words::Same(_)))
+                    .collect::<Vec<_>>()
+            ),
+            (None, Some((before, after))) => format!("{} {}", before.sorted(), after.sorted()),
+            (None, None) => String::new(),
+        };
+        let fold = folds
+            .entry((edit.path.clone(), change, substance))
+            .or_insert(Fold {
                 tools: Vec::new(),
                 delta: 0,
                 words,
             });
-            fold.tools.push(to);
-            fold.delta += delta;
-        }
+        fold.tools.push(*tool);
+        fold.delta += edit.delta;
     }
     folds
 }
 
 impl Sides<'_> {
+    fn names(&self, tools: &[usize]) -> Vec<String> {
+        tools
+            .iter()
+            .map(|&index| self.new.tools[index].name.clone())
+            .collect()
+    }
+
     fn word_diff(&self, before: &str, after: &str) -> Vec<Words> {
         word_diff::between(&self.secrets.scrub(before), &self.secrets.scrub(after))
     }
@@ -200,14 +238,6 @@ fn as_text(value: &Json) -> Option<String> {
             .as_str()
             .map_or_else(|| value.canonical(), str::to_owned)
     })
-}
-
-fn change_of(before: bool, after: bool) -> Change {
-    match (before, after) {
-        (false, _) => Change::Added,
-        (_, false) => Change::Removed,
-        _ => Change::Modified,
-    }
 }
 
 /// Edits that only one tool has are one cause for each of its parameters and each other field.

@@ -41,9 +41,23 @@ pub struct Cause {
     pub change: Change,
     pub tools: Vec<String>,
     pub delta: i64,
+    /// This keyword was edited in many places under `path`.
+    pub keyword: Option<String>,
+    pub is_only_whitespace: bool,
 }
 
 impl Cause {
+    pub(super) fn new(path: &str, change: Change, tools: Vec<String>, delta: i64) -> Self {
+        Self {
+            path: path.to_owned(),
+            change,
+            tools,
+            delta,
+            keyword: None,
+            is_only_whitespace: false,
+        }
+    }
+
     pub const INSTRUCTIONS: &str = "instructions";
     /// The part of the delta that comes from token boundaries and order.
     pub const OTHER: &str = "other";
@@ -53,6 +67,7 @@ impl Cause {
 pub struct TextEdit {
     pub tools: Vec<String>,
     pub path: String,
+    /// Empty if only whitespace changed.
     pub words: Vec<Words>,
 }
 

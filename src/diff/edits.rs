@@ -1,5 +1,9 @@
 //! The edits that turn one version of a tool into another, each priced by recounting.
 
+use indexmap::IndexMap;
+
+use super::Change;
+use super::ideas::Idea;
 use crate::base::json::{Json, Text, pointer};
 use crate::base::size_limits::POINTER_BYTES;
 use crate::clients::Meter;
@@ -20,21 +24,38 @@ pub fn priced<'a>(old: &'a Json, new: &'a Json, meter: Meter) -> Vec<Edit<'a>> {
     let to_depth = |depth| {
         let mut edits = Vec::new();
         collect(String::new(), old, new, depth, &mut edits);
-        (edits.len() <= MOST_EDITS).then_some(edits)
+        let batches = batches(&edits);
+        (batches.len() <= MOST_EDITS).then_some((edits, batches))
     };
-    let mut edits = [usize::MAX, 3, 1, 0]
+    let (mut edits, batches) = [usize::MAX, 3, 1, 0]
         .into_iter()
         .find_map(to_depth)
         .unwrap_or_default();
     // The edits are applied one after the other, so that their prices add up even where they touch.
     let mut tool = old.clone();
     let mut size = meter.tool(&tool);
-    for edit in &mut edits {
-        edit.apply(&mut tool);
+    for batch in batches {
+        for &index in &batch {
+            edits[index].apply(&mut tool);
+        }
         let before = std::mem::replace(&mut size, meter.tool(&tool));
-        edit.delta = size - before;
+        edits[batch[0]].delta = size - before;
     }
     edits
+}
+
+/// The positions of the edits that are priced together, because they will be told as one.
+fn batches(edits: &[Edit]) -> Vec<Vec<usize>> {
+    if edits.len() == 1 {
+        return vec![vec![0]];
+    }
+    let shared = Idea::shared_by(edits.iter());
+    let mut batches: IndexMap<Result<Idea, usize>, Vec<usize>> = IndexMap::new();
+    for (index, edit) in edits.iter().enumerate() {
+        let idea = Idea::of(edit).filter(|idea| shared.contains(idea));
+        batches.entry(idea.ok_or(index)).or_default().push(index);
+    }
+    batches.into_values().collect()
 }
 
 fn collect<'a>(
@@ -82,6 +103,15 @@ fn collect<'a>(
 }
 
 impl Edit<'_> {
+    pub fn change(&self) -> Change {
+        match (self.before, self.after) {
+            _ if self.path == "/name" => Change::Renamed,
+            (None, _) => Change::Added,
+            (_, None) => Change::Removed,
+            _ => Change::Modified,
+        }
+    }
+
     fn apply(&self, tool: &mut Json) -> Option<()> {
         match (self.after, self.placement) {
             (None, _) => tool.remove_at(&self.path),

@@ -5,6 +5,7 @@ mod causes;
 mod changes;
 mod damage;
 mod edits;
+mod ideas;
 mod pairing;
 mod word_diff;
 

@@ -27,12 +27,18 @@ pub struct ToolChange {
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub struct Cause {
     /// A pointer within a tool; empty for a whole tool; or `instructions` or `other`.
     pub path: String,
     pub change: Change,
     pub tools: Vec<String>,
     pub delta: i64,
+    /// This keyword was edited in many places under `path`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub keyword: Option<String>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_only_whitespace: bool,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -90,6 +96,8 @@ impl From<&diff::Cause> for Cause {
             change: cause.change,
             tools: cause.tools.clone(),
             delta: cause.delta,
+            keyword: cause.keyword.clone(),
+            is_only_whitespace: cause.is_only_whitespace,
         }
     }
 }

@@ -20,6 +20,7 @@ mod limits;
 mod one_gate;
 mod profile;
 mod publishing;
+mod quiet_comments;
 mod real;
 mod real_clients;
 mod release;

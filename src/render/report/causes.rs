@@ -4,10 +4,18 @@ use crate::base::words::{plural, quoted, series, signed};
 use crate::diff::{self, Change};
 use crate::formats::changes::Cause;
 use crate::list::place::Place;
-use crate::render::document::{Block, table};
+use crate::render::document::{Block, led, table};
 
-/// The largest causes, and one row for the rest, so that the column still adds up.
+/// The largest causes, and one row for the rest, so that the column still adds up. A lone cause is
+/// a sentence, since the heading has its figure already.
 pub fn summary(causes: &[Cause], rows: usize) -> Option<Block> {
+    let real: Vec<_> = causes
+        .iter()
+        .filter(|cause| cause.path != diff::Cause::OTHER)
+        .collect();
+    if let [only] = real[..] {
+        return Some(led("Why:", format!("{}.", describe(only))));
+    }
     let (shown, rest) = causes.split_at(rows.min(causes.len()));
     let sum = rest
         .iter()
@@ -44,18 +52,43 @@ fn wording(cause: &Cause) -> String {
     let change = change_name(cause.change);
     let count = plural(cause.tools.len(), "tool");
     let names = series(cause.tools.iter().map(|name| quoted(name)), 3);
+    // A name tells apart two causes that edit the same place in different tools.
+    let tools = match &cause.tools[..] {
+        [first, _, _, _, ..] => format!("{count}, such as {}", quoted(first)),
+        _ => names.clone(),
+    };
     let is_whole = cause.path.is_empty() || cause.change == Change::Renamed;
+    let what = match cause.keyword.as_deref() {
+        Some(keyword) => many_places(&cause.path, keyword),
+        None => place(&cause.path),
+    };
     match (cause.path.as_str(), cause.tools.len(), cause.change) {
         (diff::Cause::OTHER, ..) => "Token boundaries and order".to_owned(),
+        (diff::Cause::INSTRUCTIONS, ..) if cause.is_only_whitespace => {
+            "Only whitespace changed in the instructions".to_owned()
+        }
+        _ if cause.is_only_whitespace => format!("Only whitespace changed in {tools}"),
         (diff::Cause::INSTRUCTIONS, ..) => format!("Instructions {change}"),
         (_, 1, Change::Renamed) => format!("Tool renamed to {names}"),
         (_, 1, _) if is_whole => format!("Tool {names} {change}"),
         _ if is_whole => format!("{count} {change}: {names}"),
-        (path, 1, Change::Modified) => format!("{names}: {}", place(path)),
-        (path, 1, _) => format!("{names}: {} {change}", place(path)),
-        (path, _, Change::Added) => format!("{} added to {count}", place(path)),
-        (path, _, Change::Removed) => format!("{} removed from {count}", place(path)),
-        (path, ..) => format!("{} changed in {count}", place(path)),
+        (_, 1, _) => format!("{names}: {what} {change}"),
+        (.., Change::Added) => format!("{what} added to {tools}"),
+        (.., Change::Removed) => format!("{what} removed from {tools}"),
+        _ => format!("{what} changed in {tools}"),
+    }
+}
+
+fn many_places(schema: &str, keyword: &str) -> String {
+    let owners = if schema == "/outputSchema" {
+        "output fields"
+    } else {
+        "parameters"
+    };
+    if keyword == "description" {
+        format!("descriptions of {owners}")
+    } else {
+        format!("{} of {owners}", quoted(keyword))
     }
 }
 

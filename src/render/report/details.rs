@@ -9,12 +9,33 @@ use crate::formats::clients::ClientReport;
 use crate::formats::report::ServerReport;
 use crate::gate::Rule;
 use crate::list::capture::within_tool;
-use crate::render::document::{Block, list, paragraph, table};
+use crate::render::document::{Block, list, omission, paragraph, table};
 use crate::render::{clients, cuts};
 
 pub fn folded(server: &ServerReport, rows: usize) -> Vec<Block> {
-    let edits = (!server.text_edits.is_empty())
-        .then(|| Block::Edits(server.text_edits.iter().map(text_edit).collect()));
+    let worded = server
+        .text_edits
+        .iter()
+        .filter(|edit| !edit.words.is_empty());
+    let mut edits: Vec<_> = worded.map(text_edit).collect();
+    let omitted = omission(edits.len(), rows).map(paragraph);
+    edits.truncate(rows);
+    let edits = (!edits.is_empty()).then_some(Block::Edits(edits));
+    // For one tool, or where each cause is a whole tool, the causes have said it all.
+    let is_each_a_cause = server
+        .causes
+        .iter()
+        .all(|cause| cause.tools.len() <= 1 && !cause.path.starts_with('/'));
+    let is_told = (server.tool_changes.len() == 1 || is_each_a_cause)
+        && server
+            .tool_changes
+            .iter()
+            .all(|row| row.delta != 0 && row.previous_name.is_none());
+    let tool_changes = if is_told {
+        &[]
+    } else {
+        &server.tool_changes[..]
+    };
     let counted = |title: &str, count: usize| format!("{title} ({})", thousands(count as i64));
     let findings = if server
         .violations
@@ -30,7 +51,7 @@ pub fn folded(server: &ServerReport, rows: usize) -> Vec<Block> {
             counted("Changed tools", server.tool_changes.len()),
             table(
                 ["Tool", "Change", ">Before", ">After", ">Tokens"],
-                server.tool_changes.iter().map(tool_change),
+                tool_changes.iter().map(tool_change),
             )
             .into_iter()
             .collect(),
@@ -39,7 +60,10 @@ pub fn folded(server: &ServerReport, rows: usize) -> Vec<Block> {
             "What clients send".to_owned(),
             client_figures(server).into_iter().collect(),
         ),
-        ("Edited text".to_owned(), edits.into_iter().collect()),
+        (
+            "Edited text".to_owned(),
+            edits.into_iter().chain(omitted).collect(),
+        ),
         ("What to cut".to_owned(), advice(server)),
         (
             counted(findings, server.findings.len()),
