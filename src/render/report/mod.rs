@@ -184,33 +184,42 @@ fn body(server: &ServerReport, rows: usize) -> Vec<Block> {
 }
 
 fn figures(server: &ServerReport) -> Block {
-    let before = server
-        .baseline_tokens
-        .filter(|before| Some(*before) != server.total_tokens)
-        .map(|before| format!("{} → ", thousands(before)));
+    // The heading counts the instructions too. So where they moved, these totals include them.
+    let moved_instructions = server
+        .instructions
+        .filter(|moved| moved.delta.is_some_and(|delta| delta != 0));
+    let total = server
+        .total_tokens
+        .map(|tools| tools.saturating_add(moved_instructions.map_or(0, |moved| moved.after)));
+    let delta = server.delta.filter(|delta| *delta != 0);
+    let before = total
+        .zip(delta)
+        .map(|(total, delta)| format!("{} → ", thousands(total.saturating_sub(delta))));
+    let and_instructions = if moved_instructions.is_some() {
+        " and the instructions"
+    } else {
+        ""
+    };
     let view = in_view(server.basis);
     let against = server.baseline.as_ref().map_or(
         ". This is the first measurement, so only budgets are judged".to_owned(),
         |baseline| format!(", against {}", baseline_name(baseline)),
     );
     let mut rest = format!(
-        " {} in {}{view}{against}.",
-        if server.total_tokens == Some(1) {
-            "token"
-        } else {
-            "tokens"
-        },
+        " {} in {}{and_instructions}{view}{against}.",
+        if total == Some(1) { "token" } else { "tokens" },
         plural(server.tool_count.unwrap_or(0), "tool")
     );
-    let other_view = if server.basis != Basis::Wire {
+    let (other_name, other_view) = if server.basis != Basis::Wire {
         ("On the wire", server.wire)
     } else {
         ("The part that a model is sent", server.model)
     };
+    let other_view = other_view.filter(|moved| Some(moved.after) != server.total_tokens);
     let instructions = server
         .instructions
         .filter(|moved| moved.after > 0 || moved.before.is_some_and(|before| before > 0));
-    for (name, moved) in [other_view, ("Instructions", instructions)] {
+    for (name, moved) in [(other_name, other_view), ("Instructions", instructions)] {
         rest.extend(moved.map(|moved| format!(" {name}: {}.", movement(moved))));
     }
     rest.extend(
@@ -221,7 +230,7 @@ fn figures(server: &ServerReport) -> Block {
     );
     Block::Paragraph(vec![
         Span::Plain(before.unwrap_or_default()),
-        Span::Strong(server.total_tokens.map_or("unknown".to_owned(), thousands)),
+        Span::Strong(total.map_or("unknown".to_owned(), thousands)),
         Span::Plain(rest),
     ])
 }
