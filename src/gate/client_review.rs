@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use crate::analysis::ignore::IgnoreList;
-use crate::clients::{Assessment, ClientSet, Figures, Listing};
+use crate::clients::{Assessment, ClientRule, ClientSet, Effect, Figures, Listing};
 use crate::list::count::Counted;
 use crate::list::observation::{Delivery, Observation};
 
@@ -57,7 +57,18 @@ impl ClientReview {
             let extents: HashMap<_, _> = earlier_problems
                 .map(|problem| (problem.identity(), problem.extent))
                 .collect();
+            // A server that has always had such names would hear of it again with every new tool.
+            let has_lived_with = |rule| {
+                before
+                    .is_none_or(|before| before.problems.iter().any(|problem| problem.rule == rule))
+            };
             let is_new = assessment.problems.iter().map(|problem| {
+                if problem.effect == Effect::Renamed
+                    && problem.rule == ClientRule::NameCharacters
+                    && has_lived_with(problem.rule)
+                {
+                    return false;
+                }
                 extents
                     .get(&problem.identity())
                     .is_none_or(|extent| problem.extent > *extent)
