@@ -84,6 +84,8 @@ pub struct ServerReport {
     pub clients: Vec<ClientReport>,
     pub probes: Vec<ProbeSize>,
     pub other_lists: Vec<SideList>,
+    /// The baseline has another number of prompts, resources or templates.
+    pub other_lists_changed: bool,
     pub provider_counts: Vec<ProviderCount>,
     pub warnings: Vec<String>,
     pub error: Option<ErrorReport>,
@@ -281,6 +283,12 @@ impl ServerReport {
             may_break: converted(&comparison.may_break),
             cautions: sentences(&comparison.cautions),
             damage: sentences(&comparison.damage),
+            other_lists_changed: facts.side_counts().iter().any(|(kind, count)| {
+                baseline
+                    .side_counts
+                    .get(kind)
+                    .is_some_and(|before| before != count)
+            }),
             ..figures
         }
     }

@@ -46,6 +46,11 @@ pub fn folded(server: &ServerReport, rows: usize) -> Vec<Block> {
     } else {
         "New lint findings"
     };
+    let other_lists = if server.other_lists_changed || server.baseline.is_none() {
+        &server.other_lists[..]
+    } else {
+        &[]
+    };
     let parts = [
         (
             counted("Changed tools", server.tool_changes.len()),
@@ -77,7 +82,7 @@ pub fn folded(server: &ServerReport, rows: usize) -> Vec<Block> {
         ),
         (
             "Prompts and resources".to_owned(),
-            super::side_lists(&server.other_lists)
+            super::side_lists(other_lists)
                 .map(paragraph)
                 .into_iter()
                 .collect(),
