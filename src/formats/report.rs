@@ -53,6 +53,8 @@ pub struct ServerReport {
     pub delta: Option<i64>,
     pub delta_percent: Option<f64>,
     pub baseline: Option<BaselineRef>,
+    /// Only where this change adds to earlier growth.
+    pub recent_growth: Option<RecentGrowth>,
     pub wire: Option<Movement>,
     pub model: Option<Movement>,
     pub instructions: Option<Movement>,
@@ -98,6 +100,18 @@ pub struct BaselineRef {
     pub commit: Option<String>,
     /// The file, command or git ref, for a baseline that is not from the history.
     pub source: Option<String>,
+}
+
+/// The growth of tools and instructions over the last days, with this change.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct RecentGrowth {
+    pub days: u64,
+    pub delta: i64,
+    pub percent: f64,
+}
+
+impl RecentGrowth {
+    pub const DAYS: u64 = 30;
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -221,6 +235,11 @@ impl ServerReport {
             suggestions: Suggestion::each(&review.advice.suggestions, run.secrets),
             savings: converted(&review.advice.savings),
             findings: converted(&review.findings),
+            recent_growth: review.creep.map(|growth| RecentGrowth {
+                days: RecentGrowth::DAYS,
+                delta: growth.delta,
+                percent: growth.percent(),
+            }),
             provider_counts: converted(run.provider_counts),
             ..Self::compared(review)
         };

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::candidate::Candidate;
 use super::client_review::{ClientChange, ClientReview};
+use super::history::History;
 use super::judgement::Growth;
 use super::{Judgement, LimitChange, Limits, Rule, RunKind, Warning, advice, inheritance};
 use crate::analysis::hygiene;
@@ -55,6 +56,8 @@ pub struct Review<'a> {
     /// The findings that the baseline does not have, and all those that fail the gate.
     pub findings: Vec<Finding>,
     pub warnings: Vec<Warning>,
+    /// The growth of the last weeks, with this change. It shows what passed in small steps.
+    pub creep: Option<Growth>,
 }
 
 impl Baseline {
@@ -131,6 +134,7 @@ impl<'a> Review<'a> {
             advice: advice::Advice::default(),
             findings: Vec::new(),
             warnings,
+            creep: None,
         }
     }
 
@@ -193,6 +197,22 @@ impl<'a> Review<'a> {
         }
         self.advice = advice::Advice::on(self);
         advice::price_safe_edits(self);
+    }
+
+    /// Adds up the growth since this date, if this change adds to earlier growth.
+    pub fn add_up_growth(&mut self, history: &History, since: &str) {
+        if let Some((baseline, comparison)) = &self.compared
+            && let BaselineOrigin::History { branch, .. } = &baseline.origin
+            && let Some(then) = history.size_at(since, branch.as_deref(), self.basis)
+            && comparison.delta > 0
+            && comparison.base > then
+        {
+            self.creep = Some(Growth {
+                base: then,
+                delta: comparison.base + comparison.delta - then,
+                breaking_changes: 0,
+            });
+        }
     }
 
     fn notable_findings(&self, now: &Candidate, before: Option<&Candidate>) -> Vec<Finding> {

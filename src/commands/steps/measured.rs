@@ -1,7 +1,7 @@
 //! Measuring one server, and judging what came of it.
 
 use std::path::Path;
-use std::time::SystemTime;
+use std::time::{Duration, SystemTime};
 
 use super::given_baselines::GivenBaseline;
 use super::history_lookup::Lookup;
@@ -9,7 +9,7 @@ use crate::analysis::estimate::ProviderCount;
 use crate::base::error::UsageError;
 use crate::commands::exit::{Error, Exit};
 use crate::formats::measurement::Measurement;
-use crate::formats::report::{ErrorReport, Report, RunDetails, ServerReport};
+use crate::formats::report::{ErrorReport, RecentGrowth, Report, RunDetails, ServerReport};
 use crate::gate::{CannotJudge, Review, RunKind, Verdict};
 use crate::io::console;
 use crate::io::files::{self, FileError};
@@ -225,6 +225,13 @@ impl Measured {
             &self.server.secrets,
         );
         review.judge(run_kind);
+        if run_kind == RunKind::Proposal {
+            let since = SystemTime::now() - Duration::from_hours(24 * RecentGrowth::DAYS);
+            review.add_up_growth(
+                &lookup.file.history,
+                &humantime::format_rfc3339_millis(since).to_string(),
+            );
+        }
         review.warnings.extend_from_slice(&lookup.warnings);
         if let Some(GivenBaseline::Absent(warning)) = &self.given_baseline {
             review.warnings.push(warning.clone());

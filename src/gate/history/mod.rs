@@ -148,6 +148,18 @@ impl History {
             .is_some_and(|last| last.says_the_same_as(entry))
     }
 
+    /// The branch's size at this time, or at its first entry if that is later. Dates of one format
+    /// sort as text.
+    pub fn size_at(&self, date: &str, branch: Option<&str>, basis: Basis) -> Option<i64> {
+        let of_branch = || {
+            self.entries
+                .iter()
+                .filter(|entry| entry.branch.as_deref() == branch)
+        };
+        let then = of_branch().rfind(|entry| entry.date.as_str() <= date);
+        then.or_else(|| of_branch().next())?.size(basis)
+    }
+
     /// The entry that the branch's badge stands for.
     pub fn last_published(&self, branch: Option<&str>) -> Option<&Entry> {
         self.entries

@@ -170,6 +170,14 @@ fn body(server: &ServerReport, rows: usize) -> Vec<Block> {
             .map(|by| violations::acceptance(by, &server.waived)),
     );
     blocks.extend(causes::summary(&server.causes, rows));
+    blocks.extend(server.recent_growth.map(|growth| {
+        paragraph(format!(
+            "With this change, it has grown by {} ({}) in the last {} days.",
+            plural(growth.delta, "token"),
+            signed_percent(growth.percent),
+            growth.days
+        ))
+    }));
     blocks.extend(breaking::blocks(
         &server.breaking,
         &server.may_break,
