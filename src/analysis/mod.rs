@@ -10,6 +10,7 @@ pub mod prices;
 pub mod profile;
 pub mod retrieval;
 pub mod savings;
+pub mod sources;
 pub mod stack;
 pub mod weak_tools;
 

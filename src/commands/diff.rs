@@ -1,5 +1,6 @@
 //! `mcp-cost diff`.
 
+use std::cell::LazyCell;
 use std::path::PathBuf;
 
 use super::Output;
@@ -42,7 +43,10 @@ pub fn run(arguments: &Arguments, given: &Layer) -> Result<Exit, Error> {
         &resolved.top.limits,
         &Secrets::default(),
     );
-    let report = Report::new(vec![ServerReport::compared(&review)]);
+    let sources = LazyCell::new(|| {
+        steps::source_lines::find(&new.counted.capture, ".", &[&arguments.old, &arguments.new])
+    });
+    let report = Report::new(vec![ServerReport::compared(&review).located(|| &sources)]);
     let rows = resolved.run.rows_shown;
     arguments
         .output

@@ -56,7 +56,8 @@ pub async fn run(arguments: Arguments, given: &Layer) -> Result<Exit, Error> {
         remote: server.is_remote(),
     };
     let profile = Profile::of(observation, &options);
-    let profile = formats::profile::Profile::new(&profile, &server.secrets);
+    let profile =
+        formats::profile::Profile::new(&profile, &server.secrets).located(measured.sources());
     if let Some(path) = &arguments.slim {
         let tools = Json::Array(
             observation

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::masking::Verbatim;
 use crate::analysis::lint::{self, Level};
 use crate::analysis::savings;
+use crate::analysis::sources::Location;
 use crate::base::secrets::Secrets;
 use crate::base::words::shorten;
 use crate::clients::Basis;
@@ -23,6 +24,8 @@ pub struct Finding {
     pub message: String,
     pub fix: String,
     pub source: String,
+    #[serde(default)]
+    pub location: Option<Location>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -37,6 +40,8 @@ pub struct Suggestion {
     /// The start of the description that would be cut or shortened.
     #[serde(default)]
     pub text: Option<String>,
+    #[serde(default)]
+    pub source: Option<Location>,
 }
 
 /// One kind of cut, made in all its places.
@@ -99,6 +104,7 @@ impl From<&lint::Finding> for Finding {
             message: finding.message.clone(),
             fix: finding.fix.clone(),
             source: finding.source.clone(),
+            location: None,
         }
     }
 }
@@ -124,6 +130,7 @@ impl Suggestion {
             saved_tokens: cut.saved_tokens,
             message: cut.message.clone(),
             text: cut.text.as_ref().map(start),
+            source: None,
         };
         cuts.iter().map(published).collect()
     }

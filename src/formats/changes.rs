@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::converted;
+use crate::analysis::sources::Location;
 use crate::base::json::Json;
 use crate::diff::{self, Change};
 
@@ -24,6 +25,8 @@ pub struct ToolChange {
     pub delta: i64,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub previous_name: Option<String>,
+    #[serde(default)]
+    pub source: Option<Location>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -39,6 +42,8 @@ pub struct Cause {
     pub keyword: Option<String>,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub is_only_whitespace: bool,
+    #[serde(default)]
+    pub source: Option<Location>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -64,6 +69,8 @@ pub struct Breaking {
     /// Arguments that the old schema accepts and the new one refuses, where there are any.
     #[serde(default)]
     pub example: Option<serde_json::Value>,
+    #[serde(default)]
+    pub source: Option<Location>,
 }
 
 impl From<diff::Movement> for Movement {
@@ -85,6 +92,7 @@ impl From<&diff::ToolChange> for ToolChange {
             after: tool.after,
             delta: tool.delta,
             previous_name: tool.previous_name.clone(),
+            source: None,
         }
     }
 }
@@ -97,6 +105,7 @@ impl From<&diff::Cause> for Cause {
             tools: cause.tools.clone(),
             delta: cause.delta,
             keyword: cause.keyword.clone(),
+            source: None,
             is_only_whitespace: cause.is_only_whitespace,
         }
     }
@@ -128,6 +137,7 @@ impl From<&diff::Breaking> for Breaking {
             tool: change.tool.clone(),
             path: change.path.clone(),
             message: change.message.clone(),
+            source: None,
             example: change.example.as_ref().map(Json::to_value),
         }
     }

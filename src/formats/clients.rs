@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::converted;
 use super::masking::Verbatim;
+use crate::analysis::sources::Location;
 use crate::clients::{self, Assessment, Client, Effect, Evidence};
 use crate::gate::ClientChange;
 
@@ -34,6 +35,8 @@ pub struct Problem {
     /// Only in a report: the baseline does not have it, or has less of it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub is_new: Option<bool>,
+    #[serde(default)]
+    pub source: Option<Location>,
 }
 
 impl From<&Assessment> for ClientReport {
@@ -86,6 +89,7 @@ impl From<&clients::Problem> for Problem {
             message: problem.message.clone(),
             fix: problem.rule.fix().to_owned(),
             is_new: None,
+            source: None,
         }
     }
 }

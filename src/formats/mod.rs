@@ -9,6 +9,7 @@ mod delivery;
 pub mod history;
 pub mod layout;
 pub mod limits;
+mod locating;
 pub mod masking;
 pub mod measurement;
 pub mod profile;

@@ -11,6 +11,7 @@ use super::masking::{Verbatim, masked};
 use super::sizes::{ProbeSize, SideList};
 use crate::analysis::hygiene::Grade;
 use crate::analysis::profile as analysed;
+use crate::analysis::sources::Location;
 use crate::base::secrets::Secrets;
 use crate::list::saved::FORMAT_VERSION;
 
@@ -63,6 +64,8 @@ pub struct ToolParts {
     pub input_schema_tokens: i64,
     pub output_schema_tokens: i64,
     pub other_tokens: i64,
+    #[serde(default)]
+    pub source: Option<Location>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -161,6 +164,7 @@ impl From<&analysed::ToolParts> for ToolParts {
             input_schema_tokens: tool.input_schema_tokens,
             output_schema_tokens: tool.output_schema_tokens,
             other_tokens: tool.other_tokens,
+            source: None,
         }
     }
 }

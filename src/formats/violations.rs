@@ -5,6 +5,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::converted;
 use super::masking::Verbatim;
+use crate::analysis::sources::Location;
 use crate::analysis::weak_tools;
 use crate::base::words::quoted;
 use crate::gate::{self, Rule, Unit};
@@ -33,6 +34,8 @@ pub struct Violation {
     /// For a grade that is too low: the tools to mend first.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub weak_tools: Vec<WeakTool>,
+    #[serde(default)]
+    pub source: Option<Location>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -88,6 +91,7 @@ impl From<&gate::Violation> for Violation {
             unit: violation.unit,
             over_by: violation.over_by,
             after_safe_edits: violation.after_safe_edits,
+            source: None,
             weak_tools: converted(&violation.weak_tools),
         }
     }

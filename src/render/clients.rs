@@ -6,10 +6,12 @@ use indexmap::IndexMap;
 
 use super::document::{Block, led, table};
 use super::report::causes::place;
+use crate::analysis::sources::Location;
 use crate::base::words::{plural, quoted, series, thousands};
 use crate::clients::{Client, Effect};
 use crate::formats::clients::{ClientReport, Problem};
 use crate::list::capture::within_tool;
+use crate::render::locations;
 
 /// More flaws than this are shown by their kinds.
 const MOST_APART: usize = 3;
@@ -85,6 +87,13 @@ pub fn each(flaws: &[Flaw]) -> Vec<String> {
 
 /// One sentence for all the flaws that have the same rule and the same effects.
 pub fn folded(flaws: &[Flaw]) -> Vec<String> {
+    folded_with_locations(flaws)
+        .into_iter()
+        .map(|(_, sentence)| sentence)
+        .collect()
+}
+
+pub fn folded_with_locations<'a>(flaws: &[Flaw<'a>]) -> Vec<(Option<&'a Location>, String)> {
     let mut alike: IndexMap<_, Vec<&Flaw>> = IndexMap::new();
     for flaw in flaws {
         alike
@@ -94,7 +103,12 @@ pub fn folded(flaws: &[Flaw]) -> Vec<String> {
     }
     alike
         .values()
-        .map(|group| describe(group[0], group.len() - 1))
+        .map(|group| {
+            (
+                group[0].problem.source.as_ref(),
+                describe(group[0], group.len() - 1),
+            )
+        })
         .collect()
 }
 
@@ -111,6 +125,7 @@ fn describe(
         (Some(tool), "" | "/name") => quoted(tool),
         (Some(tool), path) => format!("{}, {}", quoted(tool), place(path)),
     };
+    location += &locations::at(problem.source.as_ref());
     if others > 0 {
         location += &format!(", and {} more", thousands(others as i64));
     }

@@ -6,6 +6,7 @@ use crate::base::words::{plural, quoted, series, thousands};
 use crate::clients::Basis;
 use crate::formats::advice::{Saving, Suggestion};
 use crate::list::capture::within_tool;
+use crate::render::locations;
 
 pub fn by_kind(savings: &[Saving], suggestions: &[Suggestion]) -> Vec<String> {
     let sentence = |saving: &Saving| {
@@ -53,9 +54,10 @@ pub fn location(cut: &Suggestion) -> String {
         .as_deref()
         .map(|text| format!(": {}", quoted(text)));
     format!(
-        "{}, {}{}",
+        "{}, {}{}{}",
         quoted(&cut.tool),
         place(within_tool(&cut.path)),
+        locations::at(cut.source.as_ref()),
         text.unwrap_or_default()
     )
 }

@@ -2,6 +2,8 @@
 //!
 //! In any text here, what stands between backticks is shown as code. All else is escaped.
 
+use std::collections::HashMap;
+
 use crate::formats::changes::Words;
 use crate::gate::Verdict;
 
@@ -23,7 +25,11 @@ pub enum Block {
     Folded(String, Vec<Block>),
     /// The whole of a table that was cut short above. Where nothing folds, it is left out.
     Rest(String, Vec<Block>),
+    /// Shows nothing. In Markdown, code that reads as one of these keys links to its address.
+    LinkTargets(LinkTargets),
 }
+
+pub type LinkTargets = HashMap<String, String>;
 
 pub enum Span {
     Plain(String),

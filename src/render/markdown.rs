@@ -1,6 +1,6 @@
 //! A document as GitHub-flavoured Markdown, within a limit on size.
 
-use super::document::{Block, Span, Table, omission};
+use super::document::{Block, LinkTargets, Span, Table, omission};
 use super::escape;
 use crate::formats::changes::Words;
 use crate::gate::Verdict;
@@ -25,6 +25,14 @@ pub fn render(blocks: &[Block]) -> String {
 /// Gives up details first, then rows, then the last blocks, until it fits.
 pub fn within(blocks: &[Block], bytes: usize) -> String {
     const ALL: usize = usize::MAX;
+    let no_links = LinkTargets::new();
+    let links = blocks
+        .iter()
+        .find_map(|block| match block {
+            Block::LinkTargets(links) => Some(links),
+            _ => None,
+        })
+        .unwrap_or(&no_links);
     let mut parts = Vec::new();
     for (open, folded) in [
         (ALL, ALL),
@@ -37,7 +45,7 @@ pub fn within(blocks: &[Block], bytes: usize) -> String {
     ] {
         parts = blocks
             .iter()
-            .map(|block| write(block, RowLimits { open, folded }))
+            .map(|block| write(block, RowLimits { open, folded }, links))
             .filter(|part| !part.is_empty())
             .collect();
         let text = parts.join("\n")
@@ -64,21 +72,23 @@ pub fn within(blocks: &[Block], bytes: usize) -> String {
     fitting.join("\n")
 }
 
-fn write(block: &Block, row_limits: RowLimits) -> String {
+fn write(block: &Block, row_limits: RowLimits, links: &LinkTargets) -> String {
     let rest = |rows: usize| {
         omission(rows, row_limits.open)
             .map(|note| format!("\n{note}\n"))
             .unwrap_or_default()
     };
     match block {
-        Block::Heading(text, verdict) => format!("### {}{}\n", icon(*verdict), prose(text, false)),
+        Block::Heading(text, verdict) => {
+            format!("### {}{}\n", icon(*verdict), prose(text, false, links))
+        }
         Block::Subheading(text, verdict) => {
-            format!("#### {}{}\n", icon(*verdict), prose(text, false))
+            format!("#### {}{}\n", icon(*verdict), prose(text, false, links))
         }
         Block::Paragraph(spans) => {
             spans
                 .iter()
-                .map(span)
+                .map(|part| span(part, links))
                 .collect::<String>()
                 .trim_start()
                 .to_owned()
@@ -88,23 +98,23 @@ fn write(block: &Block, row_limits: RowLimits) -> String {
             items
                 .iter()
                 .take(row_limits.open)
-                .map(|item| format!("- {}\n", prose(item.trim(), false)))
+                .map(|item| format!("- {}\n", prose(item.trim(), false, links)))
                 .collect::<String>()
                 + &rest(items.len())
         }
-        Block::Table(table) => write_table(table, row_limits.open) + &rest(table.rows.len()),
+        Block::Table(table) => write_table(table, row_limits.open, links) + &rest(table.rows.len()),
         Block::Code(text) => {
             format!(
                 "```text\n{}\n```\n",
                 escape::log_lines(text).join("\n").replace("```", "'''")
             )
         }
-        Block::ServerLog(_) => String::new(),
+        Block::ServerLog(_) | Block::LinkTargets(_) => String::new(),
         Block::Edits(edits) => {
             let edit = |(title, words): &(String, Vec<Words>)| {
                 format!(
                     "{}\n> {}\n",
-                    prose(title.trim_start(), false),
+                    prose(title.trim_start(), false, links),
                     word_diff(words).trim_start()
                 )
             };
@@ -127,6 +137,7 @@ fn write(block: &Block, row_limits: RowLimits) -> String {
                             open: row_limits.folded,
                             ..row_limits
                         },
+                        links,
                     )
                 })
                 .collect();
@@ -148,26 +159,32 @@ fn icon(verdict: Option<Verdict>) -> &'static str {
     }
 }
 
-fn span(span: &Span) -> String {
+fn span(span: &Span, links: &LinkTargets) -> String {
     match span {
-        Span::Plain(text) => prose(text, false),
-        Span::Strong(text) => format!("**{}**", prose(text, false)),
+        Span::Plain(text) => prose(text, false, links),
+        Span::Strong(text) => format!("**{}**", prose(text, false, links)),
         Span::Link { text, address } => format!("[{text}]({address})"),
         Span::PullRequest(number) => format!("#{number}"),
     }
 }
 
-fn prose(text: &str, in_table: bool) -> String {
+fn prose(text: &str, in_table: bool, links: &LinkTargets) -> String {
     // Two spans that touch would make one run of backticks, which closes neither.
     let part = |(index, part): (usize, &str)| match (index % 2, part) {
-        (1, _) => escape::code(part, in_table),
+        (1, _) => match links.get(part) {
+            Some(address) => format!(
+                "[{}]({address})",
+                escape::code(part.rsplit('/').next().unwrap_or(part), in_table)
+            ),
+            None => escape::code(part, in_table),
+        },
         (_, "") if index > 0 && text.contains("``") => " ".to_owned(),
         _ => escape::markdown(part),
     };
     text.split('`').enumerate().map(part).collect()
 }
 
-fn write_table(table: &Table, rows: usize) -> String {
+fn write_table(table: &Table, rows: usize, links: &LinkTargets) -> String {
     let line = |cells: Vec<String>| format!("| {} |\n", cells.join(" | "));
     let header = line(table.columns().map(|(title, _)| title.to_owned()).collect());
     let rule = line(
@@ -180,7 +197,7 @@ fn write_table(table: &Table, rows: usize) -> String {
         .rows
         .iter()
         .take(rows)
-        .map(|row| line(row.iter().map(|cell| prose(cell, true)).collect()));
+        .map(|row| line(row.iter().map(|cell| prose(cell, true, links)).collect()));
     [header, rule].into_iter().chain(rows).collect()
 }
 

@@ -6,6 +6,7 @@ mod cost;
 mod cuts;
 pub mod document;
 pub mod escape;
+pub mod locations;
 pub mod markdown;
 pub mod measurement;
 pub mod outputs;

@@ -3,6 +3,7 @@
 use indexmap::IndexMap;
 
 use super::document::{Block, bar, list, omission, paragraph, table};
+use super::report::details::finding;
 use super::report::{probe_sizes, side_lists};
 use super::{clients, cost};
 use crate::base::words::{plural, quoted, series, thousands};
@@ -122,33 +123,22 @@ pub fn client_problems(profile: &Profile, each: bool) -> Vec<String> {
 /// One sentence for each rule that fires, or for `each` finding.
 pub fn findings(profile: &Profile, each: bool) -> Vec<String> {
     let issues = &profile.lint.issues;
-    let groups = if each {
-        issues.iter().map(|finding| vec![finding]).collect()
-    } else {
-        grouped(issues, |finding| &finding.rule_id)
+    if each {
+        return issues.iter().map(finding).collect();
+    }
+    let sentence = |group: Vec<_>| match group.len() - 1 {
+        0 => finding(group[0]),
+        others => format!(
+            "{} There {} {} more like it.",
+            finding(group[0]),
+            if others == 1 { "is" } else { "are" },
+            thousands(others as i64)
+        ),
     };
-    let items = groups.iter().map(|group| {
-        let first = group[0];
-        let tool = first
-            .tool
-            .as_deref()
-            .map(|tool| format!(" in {}", quoted(tool)))
-            .unwrap_or_default();
-        let others = if group.len() > 1 {
-            format!(" and {} more", thousands(group.len() as i64 - 1))
-        } else {
-            String::new()
-        };
-        format!(
-            "{} ({}){tool} at {}{others}. {} {}",
-            quoted(&first.rule_id),
-            first.severity.name(),
-            quoted(&first.path),
-            first.message,
-            first.fix
-        )
-    });
-    items.collect()
+    grouped(issues, |finding| &finding.rule_id)
+        .into_iter()
+        .map(sentence)
+        .collect()
 }
 
 fn breakdown(profile: &Profile, rows: usize) -> Vec<Block> {

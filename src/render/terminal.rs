@@ -17,7 +17,7 @@ pub fn render(blocks: &[Block], folded_rows: usize) -> String {
     for (index, block) in blocks
         .iter()
         .enumerate()
-        .filter(|(_, block)| !matches!(block, Block::Rest(..)))
+        .filter(|(_, block)| !matches!(block, Block::Rest(..) | Block::LinkTargets(_)))
     {
         let follows_heading = index == 0
             || matches!(
@@ -71,7 +71,7 @@ fn lines(block: &Block, rows: usize, folded_rows: usize) -> Vec<String> {
                 .chain(rest(edits.len()))
                 .collect()
         }
-        Block::Rest(..) => Vec::new(),
+        Block::Rest(..) | Block::LinkTargets(_) => Vec::new(),
         Block::Folded(title, blocks) => [styled(&escape::line(title), BOLD)]
             .into_iter()
             .chain(

@@ -27,6 +27,7 @@ mod release;
 mod saved_lists;
 mod secrets;
 mod site;
+mod source_lines;
 mod stack;
 mod stdio;
 mod story;

@@ -8,6 +8,7 @@ use super::merges::MergeCache;
 use crate::base::error::RunError;
 use crate::commands::exit::Error;
 use crate::commands::steps::PublishingBranches;
+use crate::formats::report::Report;
 use crate::gate::RunKind;
 use crate::gate::history::{Outcome, Window};
 use crate::io::console;
@@ -16,8 +17,8 @@ use crate::io::github::event::{Event, Run};
 use crate::io::github::{Api, ApiError, PullRequest};
 use crate::render::annotations::annotation;
 use crate::render::document::{Block, Span};
-use crate::render::markdown;
 use crate::render::page::Links;
+use crate::render::{locations, markdown};
 use crate::settings::{CommentMode, RunSettings};
 
 pub struct Job<'a> {
@@ -131,6 +132,15 @@ impl<'a> Job<'a> {
             &root,
             self.run.is_private,
         )
+    }
+
+    pub fn links_to_source(&self, report: &Report, commit: &str) -> Block {
+        let Run {
+            server_url,
+            repository,
+            ..
+        } = self.run;
+        locations::links(report, &format!("{server_url}/{repository}/blob/{commit}"))
     }
 
     /// Points at the server's own output, which is never posted.

@@ -153,6 +153,7 @@ async fn gate(run: &Run, resolved: &Resolved) -> Result<StepResult, Error> {
     let rows = settings.rows_shown;
     let mut summary = render::report::document(&report, rows);
     console::log(&(render::terminal::render(&summary, rows) + &annotations::of_report(&report)));
+    summary.push(job.links_to_source(&report, &run.commit));
     if report.has_an_unmeasured_server() {
         summary.push(job.link_to_log());
     }

@@ -27,6 +27,8 @@ struct Relayed {
     has_news: bool,
     has_an_unmeasured_server: bool,
     outputs: Outputs,
+    /// `None` for a stack.
+    report: Option<Report>,
 }
 
 impl Relayed {
@@ -41,6 +43,7 @@ impl Relayed {
                 has_news: stack.has_news(),
                 has_an_unmeasured_server: stack.is_floor,
                 outputs: Outputs::of_stack(&stack),
+                report: None,
             });
         }
         let report = Report::read(&text).map_err(|problem| FileError::new(path, problem))?;
@@ -55,6 +58,7 @@ impl Relayed {
             has_news: report.has_news(),
             has_an_unmeasured_server: report.has_an_unmeasured_server(),
             outputs: Outputs::of(&report),
+            report: Some(report),
         })
     }
 }
@@ -72,6 +76,7 @@ pub async fn post(run: &Run, settings: &RunSettings, path: &Path) -> Result<Step
         has_news,
         has_an_unmeasured_server,
         outputs,
+        report,
     } = Relayed::read(path, settings.rows_shown)?;
     let mut job = Job::new(run, settings).await?;
     // The event alone chooses the pull request: the fork's code wrote the report.
@@ -96,6 +101,7 @@ pub async fn post(run: &Run, settings: &RunSettings, path: &Path) -> Result<Step
         ));
     }
     summary.insert(1, paragraph("As reported by the pull request's own run."));
+    summary.extend(report.map(|report| job.links_to_source(&report, job.head())));
     if has_an_unmeasured_server {
         summary.push(job.link_to_log());
     }

@@ -1,11 +1,14 @@
 //! Measuring one server, and judging what came of it.
 
+use std::cell::OnceCell;
 use std::path::Path;
 use std::time::{Duration, SystemTime};
 
 use super::given_baselines::GivenBaseline;
 use super::history_lookup::Lookup;
+use super::source_lines;
 use crate::analysis::estimate::ProviderCount;
+use crate::analysis::sources::Sources;
 use crate::base::error::UsageError;
 use crate::commands::exit::{Error, Exit};
 use crate::formats::measurement::Measurement;
@@ -29,6 +32,7 @@ pub struct Measured {
     pub provider_counts: Vec<ProviderCount>,
     /// From `baseline`, `baseline-command` or `against`.
     pub(super) given_baseline: Option<GivenBaseline>,
+    sources: OnceCell<Sources>,
 }
 
 /// Why a server got no verdict.
@@ -135,7 +139,27 @@ impl Measured {
             outcome,
             provider_counts: Vec::new(),
             given_baseline: None,
+            sources: OnceCell::new(),
         }
+    }
+
+    /// The repository is searched when this is first asked for.
+    pub fn sources(&self) -> &Sources {
+        let settings = &self.server.settings;
+        let saved_lists: Vec<_> = settings
+            .from
+            .iter()
+            .chain(&settings.baseline)
+            .map(Path::new)
+            .collect();
+        self.sources.get_or_init(|| match &self.outcome {
+            Ok(observation) => source_lines::find(
+                &observation.counted.capture,
+                &settings.working_directory,
+                &saved_lists,
+            ),
+            Err(_) => Sources::default(),
+        })
     }
 
     pub fn needs_history(&self) -> bool {
@@ -248,7 +272,7 @@ impl Measured {
             secrets: &self.server.secrets,
         };
         match review {
-            Ok(review) => ServerReport::judged(&review, &run),
+            Ok(review) => ServerReport::judged(&review, &run).located(|| self.sources()),
             Err(NoReview::Unmeasured(failure)) => {
                 let error = ErrorReport {
                     kind: Some(failure.kind),

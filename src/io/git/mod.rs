@@ -2,6 +2,7 @@
 
 mod commits;
 
+use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 pub use commits::{Commits, LOCATING_VARIABLES};
@@ -51,7 +52,18 @@ pub fn tracks(path: &str) -> bool {
 
 /// The files under the current folder that are committed or may be. `None` outside a repository.
 pub fn files() -> Option<Vec<String>> {
+    files_under(Path::new("."))
+}
+
+/// The top of the repository that holds this folder.
+pub fn top_level_of(folder: &Path) -> Option<PathBuf> {
+    line(&["-C", folder.to_str()?, "rev-parse", "--show-toplevel"]).map(PathBuf::from)
+}
+
+pub fn files_under(folder: &Path) -> Option<Vec<String>> {
     let listed = run(&[
+        "-C",
+        folder.to_str()?,
         "ls-files",
         "-z",
         "--cached",

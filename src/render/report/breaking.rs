@@ -3,6 +3,7 @@
 use crate::base::words::{plural, quoted, series};
 use crate::formats::changes::Breaking;
 use crate::render::document::{Block, led};
+use crate::render::locations;
 
 pub fn blocks(
     breaking: &[Breaking],
@@ -37,7 +38,8 @@ fn by_tool(changes: &[Breaking]) -> Vec<String> {
         for change in changes {
             match &change.example {
                 Some(example) => items.push(format!(
-                    "{tool}: {}. This call now fails: {}",
+                    "{tool}{}: {}. This call now fails: {}",
+                    locations::at(change.source.as_ref()),
                     change.message,
                     quoted(&example.to_string())
                 )),

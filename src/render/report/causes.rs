@@ -5,6 +5,7 @@ use crate::diff::{self, Change};
 use crate::formats::changes::Cause;
 use crate::list::place::Place;
 use crate::render::document::{Block, led, table};
+use crate::render::locations;
 
 /// The largest causes, and one row for the rest, so that the column still adds up. A lone cause is
 /// a sentence, since the heading has its figure already.
@@ -14,7 +15,7 @@ pub fn summary(causes: &[Cause], rows: usize) -> Option<Block> {
         .filter(|cause| cause.path != diff::Cause::OTHER)
         .collect();
     if let [only] = real[..] {
-        return Some(led("Why:", format!("{}.", describe(only))));
+        return Some(led("Why:", format!("{}.", with_location(only))));
     }
     let (shown, rest) = causes.split_at(rows.min(causes.len()));
     let sum = rest
@@ -25,9 +26,13 @@ pub fn summary(causes: &[Cause], rows: usize) -> Option<Block> {
         ["Why it changed", ">Tokens"],
         shown
             .iter()
-            .map(|cause| [describe(cause), signed(cause.delta)])
+            .map(|cause| [with_location(cause), signed(cause.delta)])
             .chain(rest),
     )
+}
+
+fn with_location(cause: &Cause) -> String {
+    describe(cause) + &locations::at(cause.source.as_ref())
 }
 
 pub fn change_name(change: Change) -> &'static str {

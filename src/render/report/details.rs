@@ -10,7 +10,7 @@ use crate::formats::report::ServerReport;
 use crate::gate::Rule;
 use crate::list::capture::within_tool;
 use crate::render::document::{Block, list, omission, paragraph, table};
-use crate::render::{clients, cuts};
+use crate::render::{clients, cuts, locations};
 
 pub fn folded(server: &ServerReport, rows: usize) -> Vec<Block> {
     let worded = server
@@ -168,6 +168,7 @@ pub fn finding(finding: &Finding) -> String {
         (Some(tool), "") => quoted(tool),
         (Some(tool), path) => format!("{}, {}", quoted(tool), place(path)),
     };
+    let location = location + &locations::at(finding.location.as_ref());
     format!(
         "{} ({}) in {location}: {} {}",
         quoted(&finding.rule_id),

@@ -7,6 +7,7 @@ use crate::formats::report::ServerReport;
 use crate::formats::violations::{Acceptance, Violation};
 use crate::gate::{Budget, Rule, Unit};
 use crate::render::document::{Block, Span, led, list, paragraph, table};
+use crate::render::locations;
 
 /// What is over the limit. In a stack, it is named with its server.
 fn subject(violation: &Violation) -> String {
@@ -107,7 +108,12 @@ pub fn sentence(violation: &Violation) -> String {
 pub fn broken(violations: &[Violation], rows: usize) -> Vec<Block> {
     let row = |violation: &Violation| {
         let [now, limit, gap] = figures(violation);
-        [subject(violation), now, limit, gap]
+        [
+            subject(violation) + &locations::at(violation.source.as_ref()),
+            now,
+            limit,
+            gap,
+        ]
     };
     let shown = violations
         .iter()

@@ -1,0 +1,78 @@
+//! Tells whose a copy of a text is, from the indentation of the lines around it.
+//!
+//! Between two parts of one tool, the lines stay well indented. On the way to the next tool, some
+//! come back to the margin. That holds in every language as people format it.
+
+use std::collections::BTreeMap;
+
+use super::search::{File, Occurrence};
+
+const FARTHEST_LINES: usize = 400;
+
+/// By file and line: the tools that a text there is known to belong to.
+#[derive(Default)]
+pub struct Landmarks(BTreeMap<(usize, usize), Vec<usize>>);
+
+impl Landmarks {
+    pub fn add(&mut self, tool: usize, copy: &Occurrence) {
+        self.0.entry((copy.file, copy.line)).or_default().push(tool);
+    }
+
+    /// How deeply the copy shares a block with a landmark of this tool. `None` if it shares none, or
+    /// if it is as near to another tool's.
+    pub fn depth_with(&self, tool: usize, file: &File, copy: &Occurrence) -> Option<usize> {
+        let above = self
+            .0
+            .range((copy.file, copy.line.saturating_sub(FARTHEST_LINES))..=(copy.file, copy.line))
+            .next_back();
+        let below = self
+            .0
+            .range((copy.file, copy.line + 1)..(copy.file, copy.line + FARTHEST_LINES))
+            .next();
+        let mut own = None;
+        let mut other = None;
+        for ((_, line), tools) in above.into_iter().chain(below) {
+            let depth = shared_depth(file, *line, copy.line);
+            if tools.contains(&tool) {
+                own = own.max(depth);
+            } else {
+                other = other.max(depth);
+            }
+        }
+        if own > other { own } else { None }
+    }
+
+    pub fn is_alone_in(&self, tool: usize, file: usize) -> bool {
+        let mut in_file = self
+            .0
+            .range((file, 0)..(file + 1, 0))
+            .map(|(_, tools)| tools)
+            .peekable();
+        in_file.peek().is_some() && in_file.all(|tools| tools.contains(&tool))
+    }
+}
+
+/// The least indentation on the way from one line to the other. `None` if the way leaves their block.
+fn shared_depth(file: &File, one: usize, other: usize) -> Option<usize> {
+    let first = one.min(other);
+    let last = one.max(other);
+    let ends = indentation(&file.lines[first]).min(indentation(&file.lines[last]));
+    let between = (first + 1..=last)
+        .filter(|line| !file.is_within_a_text[*line])
+        .map(|line| file.lines[line].trim_end());
+    // Python closes a function's parameters at the margin, just above its docstring.
+    let is_structure = |line: &&str| {
+        !(line.is_empty() || line.trim_start().starts_with(')') && line.ends_with(':'))
+    };
+    let depth = between
+        .filter(is_structure)
+        .map(indentation)
+        .min()
+        .unwrap_or(ends);
+    (one == other || (depth > 0 && depth * 2 >= ends)).then_some(depth)
+}
+
+fn indentation(line: &str) -> usize {
+    let margin = line.bytes().take_while(|byte| b" \t".contains(byte));
+    margin.map(|byte| if byte == b'\t' { 4 } else { 1 }).sum()
+}

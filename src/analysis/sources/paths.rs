@@ -1,0 +1,73 @@
+//! The files in which a server's text may be written.
+
+const CODE: [&str; 26] = [
+    "ts", "tsx", "mts", "cts", "js", "jsx", "mjs", "cjs", "py", "go", "rs", "java", "kt", "scala",
+    "cs", "fs", "rb", "php", "swift", "ex", "dart", "c", "cc", "cpp", "lua", "sh",
+];
+const DATA: [&str; 4] = ["json", "yaml", "yml", "toml"];
+/// Tests, snapshots, docs and build output hold copies of the text, where an edit changes nothing.
+const OTHER_FOLDERS: [&str; 22] = [
+    "test",
+    "tests",
+    "testdata",
+    "e2e",
+    "eval",
+    "evals",
+    "fixtures",
+    "mocks",
+    "snapshots",
+    "toolsnaps",
+    "doc",
+    "docs",
+    "example",
+    "examples",
+    "dist",
+    "build",
+    "out",
+    "target",
+    "vendor",
+    "node_modules",
+    "third-party",
+    "coverage",
+];
+const OTHER_NAMES: [&str; 10] = [
+    "test", "tests", "spec", "eval", "snap", "snapshot", "min", "bundle", "d", "lock",
+];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum FileKind {
+    /// It may be generated, so code with the same text is preferred.
+    Data,
+    Code,
+}
+
+/// `None` for a file that is passed over. `server_folder` is where the server is started, and no
+/// folder on the way there is passed over.
+pub fn kind_of(path: &str, server_folder: &str) -> Option<FileKind> {
+    let (folders, name) = path.rsplit_once('/').unwrap_or(("", path));
+    let shared = folders
+        .split('/')
+        .zip(server_folder.split('/'))
+        .take_while(|(one, other)| one == other)
+        .count();
+    let is_other_folder = |folder: &str| {
+        OTHER_FOLDERS.contains(&folder.to_lowercase().trim_matches(['_', '.']))
+            || folder.ends_with(".Tests")
+    };
+    let (stem, extension) = name.rsplit_once('.')?;
+    let suffix = stem
+        .rsplit_once(['.', '_', '-'])
+        .map_or("", |(_, suffix)| suffix);
+    if folders.split('/').skip(shared).any(is_other_folder)
+        || OTHER_NAMES.contains(&suffix)
+        || stem.starts_with("test_")
+    {
+        None
+    } else if CODE.contains(&extension) {
+        Some(FileKind::Code)
+    } else if DATA.contains(&extension) {
+        Some(FileKind::Data)
+    } else {
+        None
+    }
+}

@@ -1,0 +1,151 @@
+//! Adds the lines of source code to a report or a profile.
+
+use super::advice::{Finding, Suggestion};
+use super::clients::ClientReport;
+use super::profile::Profile;
+use super::report::{Report, ServerReport};
+use crate::analysis::sources::{Location, Sources};
+use crate::diff::{self, Change};
+use crate::gate::Rule;
+use crate::list::capture::within_tool;
+
+/// Where a location is kept, with the tool and the pointer within it that it is for. The tool is
+/// `None` for the instructions.
+type Slot<'a> = (&'a mut Option<Location>, Option<&'a str>, &'a str);
+
+fn fill<'a>(slots: Vec<Slot>, sources: impl FnOnce() -> &'a Sources) {
+    if slots.is_empty() {
+        return;
+    }
+    let sources = sources();
+    for (location, tool, pointer) in slots {
+        *location = match tool {
+            Some(tool) => sources.of(tool, pointer),
+            None => sources.instructions.clone(),
+        };
+    }
+}
+
+fn advice_slots<'a>(
+    suggestions: &'a mut [Suggestion],
+    findings: &'a mut [Finding],
+) -> Vec<Slot<'a>> {
+    let cuts = suggestions.iter_mut().map(|cut| {
+        (
+            &mut cut.source,
+            Some(cut.tool.as_str()),
+            within_tool(&cut.path),
+        )
+    });
+    let findings = findings.iter_mut().map(|finding| {
+        (
+            &mut finding.location,
+            finding.tool.as_deref(),
+            within_tool(&finding.path),
+        )
+    });
+    cuts.chain(findings).collect()
+}
+
+fn problem_slots(clients: &mut [ClientReport], with_old_ones: bool) -> Vec<Slot<'_>> {
+    let problems = clients.iter_mut().flat_map(|client| &mut client.problems);
+    problems
+        .filter(|problem| {
+            (with_old_ones || problem.is_new())
+                && (problem.tool.is_some() || problem.path == "/instructions")
+        })
+        .map(|problem| {
+            (
+                &mut problem.source,
+                problem.tool.as_deref(),
+                within_tool(&problem.path),
+            )
+        })
+        .collect()
+}
+
+impl ServerReport {
+    /// `sources` is not called if the report has nothing to point at.
+    pub fn located<'a>(mut self, sources: impl FnOnce() -> &'a Sources) -> Self {
+        let mut slots = advice_slots(&mut self.suggestions, &mut self.findings);
+        slots.extend(problem_slots(
+            &mut self.clients,
+            !self.violations.is_empty(),
+        ));
+        for row in self
+            .tool_changes
+            .iter_mut()
+            .filter(|row| row.change != Change::Removed)
+        {
+            slots.push((&mut row.source, Some(&row.name), ""));
+        }
+        for cause in &mut self.causes {
+            // What was removed has no line, but the tool that lost it has.
+            let pointer = if cause.change == Change::Removed {
+                ""
+            } else {
+                &cause.path
+            };
+            match cause.tools.first() {
+                Some(tool) => slots.push((&mut cause.source, Some(tool), pointer)),
+                None if cause.path == diff::Cause::INSTRUCTIONS => {
+                    slots.push((&mut cause.source, None, ""))
+                }
+                None => {}
+            }
+        }
+        for change in self.breaking.iter_mut().chain(&mut self.may_break) {
+            slots.push((&mut change.source, Some(&change.tool), &change.path));
+        }
+        for over in self
+            .violations
+            .iter_mut()
+            .filter(|over| over.rule != Rule::Probes)
+        {
+            if let Some(tool) = &over.subject {
+                slots.push((&mut over.source, Some(tool), ""));
+            }
+        }
+        fill(slots, sources);
+        self
+    }
+}
+
+impl Profile {
+    pub fn located(mut self, sources: &Sources) -> Self {
+        let mut slots = advice_slots(&mut self.suggestions, &mut self.lint.issues);
+        slots.extend(problem_slots(&mut self.clients, true));
+        for tool in &mut self.tools {
+            slots.push((&mut tool.source, Some(&tool.name), ""));
+        }
+        fill(slots, || sources);
+        self
+    }
+}
+
+impl Report {
+    pub fn locations(&self) -> Vec<&Location> {
+        let mut all = Vec::new();
+        for server in &self.servers {
+            all.extend(server.suggestions.iter().map(|cut| &cut.source));
+            all.extend(server.findings.iter().map(|finding| &finding.location));
+            all.extend(
+                server
+                    .clients
+                    .iter()
+                    .flat_map(|client| &client.problems)
+                    .map(|problem| &problem.source),
+            );
+            all.extend(server.causes.iter().map(|cause| &cause.source));
+            all.extend(
+                server
+                    .breaking
+                    .iter()
+                    .chain(&server.may_break)
+                    .map(|change| &change.source),
+            );
+            all.extend(server.violations.iter().map(|over| &over.source));
+        }
+        all.into_iter().flatten().collect()
+    }
+}
