@@ -71,7 +71,7 @@ pub async fn run(arguments: Arguments, given: &Layer) -> Result<Exit, Error> {
 
 fn sources(arguments: &Arguments, settings: &StackSettings) -> Result<Vec<StackSources>, Error> {
     if arguments.discover {
-        return discover();
+        return Ok(discover()?);
     }
     let files = if arguments.files.is_empty() {
         &settings.run.stack

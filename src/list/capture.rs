@@ -47,8 +47,8 @@ impl Capture {
 
     /// The same list without the tools of these names.
     pub fn without(mut self, names: &[String]) -> Self {
-        self.tools
-            .retain(|tool| !names.iter().any(|name| name == tool_name(tool)));
+        let names: std::collections::HashSet<_> = names.iter().map(String::as_str).collect();
+        self.tools.retain(|tool| !names.contains(tool_name(tool)));
         self.canonical = canonical_array(&self.tools);
         self
     }

@@ -37,6 +37,7 @@ pub fn document(stack: &StackReport, rows: usize) -> Vec<Block> {
         Some(report::tone(stack.verdict, is_damaged)),
     )];
     blocks.extend(stack.error.as_ref().map(paragraph));
+    blocks.extend(sent_by_the_owner(stack).map(paragraph));
     for server in stack
         .servers
         .iter()
@@ -110,6 +111,45 @@ pub fn document(stack: &StackReport, rows: usize) -> Vec<Block> {
     blocks
 }
 
+/// What the client that owns the config sends for it.
+fn sent_by_the_owner(stack: &StackReport) -> Option<String> {
+    let totals = client_totals(stack);
+    let owner = totals
+        .iter()
+        .find(|client| Some(client.id) == stack.client)?;
+    let up_front = owner.up_front_tokens?;
+    let loaded = owner.loaded_tokens?;
+    let mut sentence = format!(
+        "For these servers, {} {} sends {}{}",
+        owner.id.title(),
+        &*owner.version,
+        if stack.is_floor { "at least " } else { "" },
+        plural(up_front, "token")
+    );
+    if loaded != up_front {
+        sentence += &format!(
+            " up front, and {} with every tool loaded",
+            thousands(loaded)
+        );
+    }
+    Some(sentence + ".")
+}
+
+/// The tools or the whole server that the client that owns the config loses.
+fn lost_by_the_owner(stack: &StackReport, server: &Member) -> Vec<String> {
+    let Some(owner) = server
+        .clients
+        .iter()
+        .find(|client| Some(client.id) == stack.client)
+    else {
+        return Vec::new();
+    };
+    let flaws = clients::flaws(std::slice::from_ref(owner), |problem| {
+        problem.effect.is_grave()
+    });
+    clients::folded(&flaws)
+}
+
 /// What each client sends for the servers that were measured.
 fn client_totals(stack: &StackReport) -> Vec<ClientReport> {
     let add = |sum: Option<i64>, part: Option<i64>| sum?.checked_add(part?);
@@ -155,6 +195,9 @@ fn details_of(stack: &StackReport, server: &Member, rows: usize) -> Vec<Block> {
     // The servers of a stack are other people's, so their problems are news only after a change.
     if clients_fail || server.delta.is_some() {
         blocks.extend(clients::news(&server.clients, clients_fail, rows));
+    }
+    if blocks.is_empty() {
+        blocks.extend(list(lost_by_the_owner(stack, server)));
     }
     blocks.extend(report::breaking::blocks(
         &server.breaking,
@@ -224,6 +267,21 @@ fn notes(stack: &StackReport) -> Vec<String> {
         notes.push(format!(
             "Disabled, and so not counted: {}.",
             names(&stack.disabled_servers)
+        ));
+    }
+    for server in &stack.servers {
+        if !server.disabled_tools.is_empty() {
+            notes.push(format!(
+                "Disabled in {}, and so not counted: {}.",
+                quoted(&server.name),
+                names(&server.disabled_tools)
+            ));
+        }
+    }
+    if !stack.unapproved_servers.is_empty() {
+        notes.push(format!(
+            "Not started, because no approval was found for these servers of the project: {}. Approve them in the client, or give the project's config by name.",
+            names(&stack.unapproved_servers)
         ));
     }
     notes.extend_from_slice(&stack.warnings);

@@ -6,6 +6,7 @@ mod baselines;
 mod breaking;
 mod budgets;
 mod cli;
+mod client_configs;
 mod clients;
 mod comments;
 mod config;

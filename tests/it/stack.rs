@@ -125,7 +125,7 @@ fn discovers_each_client_with_its_variables_and_its_disabled_servers() {
         &format!("{applications}/Claude/claude_desktop_config.json"),
         format!("\u{feff}{}", json!({"mcpServers": {"desk": local(&["t"])}})),
     );
-    let project = json!({"mcpServers": {"local": local(&["t"])}, "disabledMcpServers": ["off"]});
+    let project = json!({"mcpServers": {"local": local(&["t"])}, "disabledMcpServers": ["off"], "enabledMcpjsonServers": ["shared"]});
     folder.write("home/.claude.json", json!({"mcpServers": {"off": local(&["t"]), "shared": local(&["users"])}, "projects": {here.to_str().unwrap(): project}}).to_string());
     folder.write(
         ".mcp.json",

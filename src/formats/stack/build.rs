@@ -10,7 +10,7 @@ use crate::analysis::stack;
 use crate::base::secrets::Secrets;
 use crate::base::size_limits::INPUT_BYTES;
 use crate::base::words::round;
-use crate::clients::{Basis, Listing};
+use crate::clients::{Basis, Client, Listing};
 use crate::formats::masking::{Verbatim, masked};
 use crate::formats::violations::{Acceptance, Violation};
 use crate::formats::{converted, cost, sentences};
@@ -26,6 +26,8 @@ const CAPTURE_BYTES: usize = INPUT_BYTES / 2;
 pub struct StackDetails<'a> {
     pub name: &'a str,
     pub disabled_servers: &'a [String],
+    pub unapproved_servers: &'a [String],
+    pub owner: Option<Client>,
     pub context: i64,
     pub prices: &'a Prices,
     pub report_only: bool,
@@ -83,6 +85,8 @@ impl StackReport {
                 .map(|change| names(&change.removed))
                 .unwrap_or_default(),
             disabled_servers: names(details.disabled_servers),
+            unapproved_servers: names(details.unapproved_servers),
+            client: details.owner,
             heaviest_tools: stack::heaviest_tools(&lists, review.basis)
                 .into_iter()
                 .map(heavy)
@@ -172,6 +176,8 @@ fn member(review: &StackReview, index: usize, load: Option<&Load>, stack_total: 
         status: Some(observation.facts.status()),
         total_tokens: Some(total),
         tool_count: Some(counted.tools.len() as i64),
+        tool_names: counted.tools.iter().map(|tool| tool.name.clone()).collect(),
+        disabled_tools: member.disabled_tools.clone(),
         share_percent: Some(round(100.0 * total as f64 / stack_total as f64, 1)),
         delta: change.map(|change| change.growth.delta),
         sorted_sha256: Some(counted.sorted_hash().into()),

@@ -14,7 +14,7 @@ use super::clients::ClientReport;
 use super::cost::{Cost, Estimate, Load};
 use super::masking::Verbatim;
 use super::violations::{Acceptance, Violation};
-use crate::clients::Basis;
+use crate::clients::{Basis, Client};
 use crate::gate::Verdict;
 use crate::gate::stack::{EarlierList, EarlierServer};
 use crate::list::observation::Status;
@@ -54,6 +54,11 @@ pub struct StackReport {
     #[serde(default)]
     pub report_only: bool,
     pub how_to_accept: Option<String>,
+    /// The client that the config belongs to, if we know what that one sends.
+    pub client: Option<Client>,
+    /// The project's servers that were not started, because the user has not approved them.
+    #[serde(default)]
+    pub unapproved_servers: Vec<Verbatim>,
     /// Why a limit could not be judged.
     pub error: Option<String>,
 }
@@ -72,6 +77,9 @@ pub struct Member {
     pub error: Option<String>,
     pub wire_tokens: Option<i64>,
     pub instruction_tokens: Option<i64>,
+    pub tool_names: Vec<String>,
+    /// The tools that the client's config turns off. They are in no figure.
+    pub disabled_tools: Vec<String>,
     /// `None` unless the baseline holds this server's list.
     pub tool_changes: Option<Vec<ToolChange>>,
     pub breaking: Vec<Breaking>,

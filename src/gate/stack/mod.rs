@@ -16,8 +16,8 @@ use crate::list::observation::{Observation, Status};
 pub struct Member {
     pub name: String,
     pub outcome: Result<Observation, MemberFailure>,
-    /// The client's config turns some of its tools off, and those are not in the list.
-    pub has_disabled_tools: bool,
+    /// The tools that the client's config turns off. They are not in the list.
+    pub disabled_tools: Vec<String>,
 }
 
 pub struct MemberFailure {
@@ -80,7 +80,7 @@ impl Member {
             .side_lists
             .iter()
             .any(|list| list.count > Some(0));
-        self.has_disabled_tools
+        !self.disabled_tools.is_empty()
             || self
                 .earlier_in(baseline)
                 .map_or(offers_other_things, EarlierList::is_empty)

@@ -1,6 +1,7 @@
 //! Running the binary in a folder of its own, and the servers and fakes that it talks to.
 
 pub mod github;
+pub mod homes;
 pub mod http;
 pub mod project;
 pub mod servers;

@@ -6,6 +6,7 @@ pub use sources::{StackSources, discover, name_of};
 
 use crate::analysis::prices::Prices;
 use crate::base::secrets::Secrets;
+use crate::clients::Client;
 use crate::commands::exit::Exit;
 use crate::formats::stack::{StackDetails, StackReport};
 use crate::gate::stack::{EarlierServer, Member, StackReview};
@@ -18,6 +19,9 @@ pub struct MeasuredStack<'a> {
     /// The costliest first.
     members: Vec<Member>,
     disabled: Vec<String>,
+    unapproved: Vec<String>,
+    /// The client that all of the configs belong to.
+    owner: Option<Client>,
     baseline: Option<Vec<EarlierServer>>,
     prices: Prices,
     pub secrets: Secrets,
@@ -42,6 +46,8 @@ impl MeasuredStack<'_> {
         let details = StackDetails {
             name: &self.name,
             disabled_servers: &self.disabled,
+            unapproved_servers: &self.unapproved,
+            owner: self.owner,
             context: self.settings.run.context,
             prices: &self.prices,
             report_only: self.settings.report_only,

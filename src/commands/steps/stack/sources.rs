@@ -10,7 +10,8 @@ use super::MeasuredStack;
 use crate::base::error::{RunError, UsageError};
 use crate::base::json::Json;
 use crate::base::secrets::Secrets;
-use crate::base::words::quoted;
+use crate::base::words::{quoted, series};
+use crate::clients::Client;
 use crate::commands::exit::Error;
 use crate::commands::steps::{self, Measured};
 use crate::formats::stack::StackReport;
@@ -19,9 +20,9 @@ use crate::gate::{CannotJudge, Warning};
 use crate::io::console;
 use crate::io::files::{self, FileError};
 use crate::list::count::Counted;
-use crate::list::observation::Status;
+use crate::list::observation::{Observation, Status};
 use crate::list::saved::{self, SavedError};
-use crate::settings::client_configs::{self, Entry};
+use crate::settings::client_configs::{self, ClientConfig, Entry, State, ToolFilter};
 use crate::settings::{Server, StackSettings};
 
 /// Starting servers is mostly waiting, but too many at once would run into their timeouts.
@@ -34,6 +35,8 @@ pub struct StackSources {
     /// Of two entries with one name, a client takes the later.
     entries: IndexMap<String, Entry>,
     turned_off: Vec<String>,
+    /// The client of each config, where it is known.
+    owners: Vec<Option<Client>>,
     saved: Vec<Member>,
 }
 
@@ -59,16 +62,19 @@ impl StackSources {
                 sources.saved.push(Member {
                     name,
                     outcome: Ok(steps::tool_folder::read(&path)?),
-                    has_disabled_tools: false,
+                    disabled_tools: Vec::new(),
                 });
                 continue;
             }
             let text = files::read(&path)?;
+            if client_configs::is_bundle(&text) && sources.add_config(&text, &path)? {
+                continue;
+            }
             match saved::read(&text) {
                 Ok(list) => sources.saved.push(Member {
                     name,
                     outcome: Ok(list),
-                    has_disabled_tools: false,
+                    disabled_tools: Vec::new(),
                 }),
                 Err(error @ SavedError::FailedMeasurement(_)) => {
                     let status = Json::parse(&text)
@@ -83,10 +89,10 @@ impl StackSources {
                 }
                 Err(SavedError::NoList | SavedError::Syntax(_))
                     if sources.add_config(&text, &path)? => {}
-                Err(SavedError::NoList) => {
+                Err(SavedError::NoList | SavedError::Syntax(_)) => {
                     return Err(FileError::new(
                         &path,
-                        "is neither a tool list nor a config with `mcpServers` or `servers`",
+                        "is neither a tool list in plain JSON nor a config with servers under `mcpServers`, `servers`, `mcp_servers`, `context_servers` or `mcp`",
                     ));
                 }
                 Err(error) => return Err(FileError::new(&path, error)),
@@ -102,6 +108,12 @@ impl StackSources {
         else {
             return Ok(false);
         };
+        self.add(config);
+        Ok(true)
+    }
+
+    fn add(&mut self, config: ClientConfig) {
+        self.owners.push(config.owner);
         self.entries.extend(
             config
                 .entries
@@ -109,7 +121,6 @@ impl StackSources {
                 .map(|entry| (entry.name.clone(), entry)),
         );
         self.turned_off.extend(config.turned_off);
-        Ok(true)
     }
 
     pub async fn measure(self, settings: &StackSettings) -> Result<MeasuredStack<'_>, Error> {
@@ -123,14 +134,23 @@ impl StackSources {
             warnings: settings.warnings.clone(),
             settings,
             name: self.name,
+            owner: match &self.owners[..] {
+                [first, others @ ..] if others.iter().all(|other| other == first) => *first,
+                _ => None,
+            },
+            unapproved: Vec::new(),
             members: Vec::new(),
             disabled: Vec::new(),
             secrets: Secrets::default(),
         };
         let mut enabled = Vec::new();
         for entry in self.entries.into_values() {
-            if entry.is_disabled || self.turned_off.contains(&entry.name) {
+            if entry.state == State::Disabled || self.turned_off.contains(&entry.name) {
                 stack.disabled.push(entry.name);
+                continue;
+            }
+            if entry.state == State::Unapproved {
+                stack.unapproved.push(entry.name);
                 continue;
             }
             if entry.was_given_a_dummy {
@@ -174,17 +194,13 @@ fn failed(name: String, status: Status, message: String) -> Member {
     Member {
         name,
         outcome: Err(MemberFailure { status, message }),
-        has_disabled_tools: false,
+        disabled_tools: Vec::new(),
     }
 }
 
 /// Also gives the secrets that the server was started with.
 async fn measure(entry: Entry, settings: &StackSettings) -> (Member, Secrets) {
-    let Entry {
-        name,
-        disabled_tools,
-        ..
-    } = entry;
+    let Entry { name, tools, .. } = entry;
     let server = entry
         .settings
         .and_then(|own| Server::new(settings.of_member(&own)).map_err(|error| error.to_string()));
@@ -200,19 +216,11 @@ async fn measure(entry: Entry, settings: &StackSettings) -> (Member, Secrets) {
         }
     };
     let member = match outcome {
-        Ok(mut observation) => {
-            let listed = observation.counted.tools.len();
-            if !disabled_tools.is_empty() {
-                observation.counted =
-                    Counted::new(observation.counted.capture.without(&disabled_tools));
-            }
-            let has_disabled_tools = observation.counted.tools.len() < listed;
-            Member {
-                name,
-                outcome: Ok(observation),
-                has_disabled_tools,
-            }
-        }
+        Ok(mut observation) => Member {
+            name,
+            disabled_tools: remove_disabled(&mut observation, &tools),
+            outcome: Ok(observation),
+        },
         Err(failure) => {
             if !failure.stderr.is_empty() {
                 console::error(
@@ -226,35 +234,53 @@ async fn measure(entry: Entry, settings: &StackSettings) -> (Member, Secrets) {
     (member, server.secrets)
 }
 
+/// Takes out the tools that the config turns off, and gives their names.
+fn remove_disabled(observation: &mut Observation, filter: &ToolFilter) -> Vec<String> {
+    let Observation { counted, facts } = observation;
+    let names = || counted.tools.iter().map(|tool| &tool.name);
+    let disabled: Vec<_> = names()
+        .filter(|name| !filter.keeps(name))
+        .cloned()
+        .collect();
+    if !disabled.is_empty() {
+        // A client that reads only the first page must not gain tools from the next.
+        let kept = counted.tools.len() - disabled.len();
+        facts.delivery.first_page_size = (facts.delivery.first_page_size)
+            .map(|size| names().take(size).filter(|name| filter.keeps(name)).count())
+            .filter(|size| *size < kept);
+        *counted = Counted::new(counted.capture.clone().without(&disabled));
+    }
+    disabled
+}
+
 /// A stack for each client that has servers on this machine.
-pub fn discover() -> Result<Vec<StackSources>, Error> {
-    let home = std::env::home_dir().ok_or_else(|| {
-        UsageError::new(
+pub fn discover() -> Result<Vec<StackSources>, UsageError> {
+    if std::env::home_dir().is_none() {
+        return Err(UsageError::new(
             "There is no home folder to look in. Set `HOME`, or give the configs by name.",
-        )
-    })?;
+        ));
+    }
     let mut stacks = Vec::new();
-    for (client, paths) in client_configs::locations(&home) {
+    for found in client_configs::discover() {
         let mut sources = StackSources {
-            name: client.to_owned(),
+            name: found.client.to_owned(),
             ..StackSources::default()
         };
-        for path in paths.iter().filter(|path| path.is_file()) {
-            // One client's broken config must not hide the others.
-            if let Err(error) = files::read(path).and_then(|text| sources.add_config(&text, path)) {
-                sources.saved.push(failed(
-                    path.display().to_string(),
-                    Status::StartupFailure,
-                    error.to_string(),
-                ));
-            }
+        sources.add(found.config);
+        for (path, error) in found.broken {
+            let member = failed(path, Status::StartupFailure, error.to_string());
+            sources.saved.push(member);
         }
-        if !sources.entries.is_empty() || !sources.saved.is_empty() {
-            stacks.push(sources);
-        }
+        stacks.push(sources);
     }
     if stacks.is_empty() {
-        return Err(UsageError::new("No servers were found in the configs of Claude Desktop, Claude Code, Cursor, VS Code or Windsurf. Give a config by name.").into());
+        return Err(UsageError::new(format!(
+            "No servers were found in the configs of {}. Give a config by name.",
+            series(
+                client_configs::client_names().map(str::to_owned),
+                usize::MAX
+            )
+        )));
     }
     Ok(stacks)
 }

@@ -1,0 +1,150 @@
+//! Claude Code's three scopes: the user's servers, the project's `.mcp.json`, and the user's own
+//! servers for one project, which it calls local. Each beats the one before.
+
+use std::path::Path;
+
+use serde_json::Value as Json;
+
+use super::document::{Search, items, lists, members, texts};
+use super::entry::add_unapproved;
+use super::launch::Launch;
+use super::places::{Places, folder_of, resolved};
+use super::tool_filter::portable;
+use super::variables::{Syntax, Variables};
+use super::{ClientConfig, Entry, State, claude_plugins, common};
+use crate::clients::Client;
+
+const STATE: &str = ".claude.json";
+const PROJECT_FILE: &str = ".mcp.json";
+
+pub fn recognises(config: &Json, path: &Path) -> bool {
+    let has_local_servers =
+        members(&config["projects"]).any(|(_, project)| project["mcpServers"].is_object());
+    let is_its_file = path.ends_with(PROJECT_FILE) || path.ends_with(STATE);
+    has_local_servers || (is_its_file && common::recognises(config))
+}
+
+/// To name a file is to approve its servers.
+pub fn read(config: &Json, path: &Path, places: &Places) -> ClientConfig {
+    let mut variables = Variables::new(Syntax::Braces, places.workspace_of(path));
+    claude_plugins::define_paths(&mut variables, folder_of(path));
+    let project = project_in(config, &places.repository());
+    let mut entries = common::entries(config, &variables);
+    entries.extend(common::entries(project, &variables));
+    ClientConfig {
+        owner: Some(Client::ClaudeCode),
+        entries,
+        turned_off: [
+            texts(&project["disabledMcpServers"]),
+            texts(&project["disabledMcpjsonServers"]),
+        ]
+        .concat(),
+    }
+}
+
+pub fn discover(search: &mut Search) -> ClientConfig {
+    let places = search.places;
+    let folder = places.folder("CLAUDE_CONFIG_DIR", ".claude");
+    let state = search.load(places.folder("CLAUDE_CONFIG_DIR", "").join(STATE));
+    let project = project_in(&state, &places.repository());
+    let users_settings = search.load(folder.join("settings.json"));
+    let projects_settings = [
+        search.load(places.here.join(".claude/settings.json")),
+        search.load(places.repository().join(".claude/settings.local.json")),
+        search.load(places.here.join(".claude/settings.local.json")),
+    ];
+    let all_settings: Vec<_> = [project, &users_settings]
+        .into_iter()
+        .chain(&projects_settings)
+        .collect();
+    // A repository can commit these settings, so they approve nothing until the user trusts it.
+    let mut approving = vec![project, &users_settings];
+    if is_trusted(&state, places) {
+        approving.extend(&projects_settings);
+    }
+
+    let variables = Variables::new(Syntax::Braces, &places.here);
+    let entry = |(name, written): (&String, &Json)| Entry::plain(name, written, &variables);
+    let project_files: Vec<_> = (places.folders_from_the_root().into_iter())
+        .map(|folder| search.load(folder.join(PROJECT_FILE)))
+        .collect();
+    let mut chosen: indexmap::IndexMap<_, _> = members(&state["mcpServers"]).collect();
+    let mut held_back = Vec::new();
+    for (name, written) in project_files
+        .iter()
+        .flat_map(|file| members(&file["mcpServers"]))
+    {
+        let is_rejected = all_settings
+            .iter()
+            .any(|file| lists(&file["disabledMcpjsonServers"], name));
+        if !is_rejected && is_approved(name, &approving) {
+            chosen.insert(name, written);
+        } else {
+            let mut entry = entry((name, written));
+            entry.disable_if(is_rejected);
+            held_back.push(entry);
+        }
+    }
+    chosen.extend(members(&project["mcpServers"]));
+
+    let mut found = Vec::new();
+    let mut launches = Vec::new();
+    for (name, written) in chosen {
+        let mut entry = entry((name, written));
+        apply_switches(&mut entry, project, &all_settings);
+        if entry.state == State::Enabled {
+            launches.push(Launch::of(written));
+        }
+        found.push(entry);
+    }
+    for mut entry in claude_plugins::discover(search, &folder, &approving, launches) {
+        apply_switches(&mut entry, project, &all_settings);
+        found.push(entry);
+    }
+    add_unapproved(&mut found, held_back);
+    ClientConfig::new(Some(Client::ClaudeCode), found)
+}
+
+/// What `.claude.json` keeps for a folder.
+fn project_in<'a>(state: &'a Json, folder: &Path) -> &'a Json {
+    let projects = &state["projects"];
+    let by_a_link = || members(projects).find(|(path, _)| resolved(path) == folder);
+    projects
+        .get(&*folder.to_string_lossy())
+        .or_else(|| by_a_link().map(|(_, project)| project))
+        .unwrap_or(&Json::Null)
+}
+
+fn is_trusted(state: &Json, places: &Places) -> bool {
+    let repository = places.repository();
+    (places.project_folders().into_iter().chain([&*repository]))
+        .any(|folder| project_in(state, folder)["hasTrustDialogAccepted"] == true)
+}
+
+fn is_approved(name: &str, settings: &[&Json]) -> bool {
+    let approves_all = settings
+        .iter()
+        .rev()
+        .find_map(|file| file["enableAllProjectMcpServers"].as_bool());
+    approves_all == Some(true)
+        || settings
+            .iter()
+            .any(|file| lists(&file["enabledMcpjsonServers"], name))
+}
+
+/// A tool that `permissions.deny` names is not sent to the model at all.
+fn apply_switches(entry: &mut Entry, project: &Json, settings: &[&Json]) {
+    entry.disable_if(lists(&project["disabledMcpServers"], &entry.name));
+    let server = format!("mcp__{}", portable(&entry.name));
+    for file in settings {
+        let is_denied =
+            items(&file["deniedMcpServers"]).any(|rule| rule["serverName"] == entry.name);
+        entry.disable_if(is_denied);
+        for rule in texts(&file["permissions"]["deny"]) {
+            let pattern = if rule == server { "*" } else { &rule };
+            entry
+                .tools
+                .add_pattern(&format!("{server}__"), pattern, false);
+        }
+    }
+}

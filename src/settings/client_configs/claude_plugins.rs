@@ -1,0 +1,147 @@
+//! Claude Code's plugins, which bring servers in `.mcp.json` or in their manifest.
+
+use std::path::{Path, PathBuf};
+
+use indexmap::IndexMap;
+use serde_json::Value as Json;
+
+use super::document::{Search, items, members, text};
+use super::launch::Launch;
+use super::places::{Places, folder_of, resolved};
+use super::variables::{Syntax, Variables};
+use super::{ClientConfig, Entry, common};
+use crate::base::words::quoted;
+use crate::clients::Client;
+use crate::io::files::FileError;
+
+const MANIFEST: &str = ".claude-plugin/plugin.json";
+
+pub fn is_manifest(path: &Path) -> bool {
+    path.ends_with(MANIFEST)
+}
+
+pub fn define_paths(variables: &mut Variables, root: &Path) {
+    variables.define("CLAUDE_PLUGIN_ROOT", root);
+    // The plugin's real data is the user's, and a measurement has no business changing it.
+    variables.define("CLAUDE_PLUGIN_DATA", std::env::temp_dir());
+}
+
+pub fn read_manifest(
+    manifest: &Json,
+    path: &Path,
+    places: &Places,
+) -> Result<ClientConfig, String> {
+    let root = folder_of(folder_of(path));
+    let mut search = Search::new(places);
+    let servers = servers(&mut search, manifest, root);
+    if let Some((_, error)) = search.broken.first() {
+        let cause = error.to_string();
+        return Err(format!(
+            "needs another file: {}",
+            cause.trim_end_matches('.')
+        ));
+    }
+    if servers.is_empty() {
+        return Err("is the manifest of a plugin that has no MCP servers".to_owned());
+    }
+    let variables = variables(manifest, root, root);
+    let plugin = manifest["name"].as_str().unwrap_or("plugin");
+    let entry = |(name, written): (&String, &Json)| {
+        Entry::plain(&format!("plugin:{plugin}:{name}"), written, &variables)
+    };
+    let entries = servers.iter().map(entry).collect();
+    Ok(ClientConfig::new(Some(Client::ClaudeCode), entries))
+}
+
+/// The servers of the plugins that are installed and enabled. Claude Code skips one that is started
+/// just as another server is, so `known` has the launches of the others.
+pub fn discover(
+    search: &mut Search,
+    folder: &Path,
+    settings: &[&Json],
+    mut known: Vec<Launch>,
+) -> Vec<Entry> {
+    let places = search.places;
+    let enabled: IndexMap<_, _> = settings
+        .iter()
+        .flat_map(|file| members(&file["enabledPlugins"]))
+        .collect();
+    let installed = search.load(folder.join("plugins/installed_plugins.json"));
+    let mut entries = Vec::new();
+    for (id, _) in enabled.into_iter().filter(|(_, is_on)| **is_on == true) {
+        let Some(root) = installation(&installed["plugins"][id], places) else {
+            continue;
+        };
+        let manifest = search.load(root.join(MANIFEST));
+        let variables = variables(&manifest, &root, &places.here);
+        let plugin = manifest["name"]
+            .as_str()
+            .or(id.split('@').next())
+            .unwrap_or(id);
+        for (name, written) in servers(search, &manifest, &root) {
+            let mut launch = Launch::of(&written);
+            for word in &mut launch.command {
+                *word = word.replace("${CLAUDE_PLUGIN_ROOT}", &root.to_string_lossy());
+            }
+            let is_same =
+                |other: &Launch| other.command == launch.command && other.url == launch.url;
+            if !known.iter().any(is_same) {
+                let name = format!("plugin:{plugin}:{name}");
+                entries.push(Entry::plain(&name, &written, &variables));
+                known.push(launch);
+            }
+        }
+    }
+    entries
+}
+
+/// A plugin may be installed once for the user and once for each project.
+fn installation(record: &Json, places: &Places) -> Option<PathBuf> {
+    let is_for_here = |install: &&Json| {
+        let project = install["projectPath"].as_str();
+        project.is_some_and(|project| places.here.starts_with(resolved(project)))
+    };
+    let install = (items(record).find(is_for_here))
+        .or(items(record).next())
+        .unwrap_or(record);
+    install["installPath"].as_str().map(PathBuf::from)
+}
+
+fn variables(manifest: &Json, root: &Path, workspace: &Path) -> Variables {
+    let mut variables = Variables::new(Syntax::Braces, workspace);
+    define_paths(&mut variables, root);
+    for (option, details) in members(&manifest["userConfig"]) {
+        if let Some(default) = details.get("default") {
+            variables.define(&format!("user_config.{option}"), text(default));
+        }
+    }
+    variables
+}
+
+/// The manifest's `mcpServers` holds servers, the path of a file of them, or a list of either.
+fn servers(search: &mut Search, manifest: &Json, root: &Path) -> IndexMap<String, Json> {
+    let mut files = vec![search.load(root.join(".mcp.json"))];
+    let declared = &manifest["mcpServers"];
+    for source in items(declared).chain([declared]) {
+        match source {
+            Json::String(path) if root.join(path).is_file() => {
+                files.push(search.load(root.join(path)))
+            }
+            Json::String(path) => {
+                let manifest = root.join(MANIFEST);
+                let problem = format!("names {}, which is no file in the plugin", quoted(path));
+                search.broken.push((
+                    manifest.display().to_string(),
+                    FileError::new(&manifest, problem),
+                ));
+            }
+            Json::Object(_) => files.push(serde_json::json!({"mcpServers": source})),
+            _ => {}
+        }
+    }
+    files
+        .iter()
+        .flat_map(common::servers)
+        .map(|(name, written)| (name.clone(), written.clone()))
+        .collect()
+}

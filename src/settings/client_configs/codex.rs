@@ -1,0 +1,107 @@
+//! Codex's `config.toml`.
+
+use std::path::Path;
+
+use serde_json::Value as Json;
+
+use super::document::{Search, items, members, merge, pairs, texts};
+use super::entry::add_unapproved;
+use super::launch::Launch;
+use super::places::{Places, resolved};
+use super::variables::{Syntax, Variables};
+use super::{ClientConfig, Entry};
+use crate::base::words::quoted;
+use crate::clients::Client;
+use crate::settings::environment;
+
+pub fn recognises(config: &Json) -> bool {
+    config["mcp_servers"].is_object()
+}
+
+pub fn read(config: &Json, path: &Path, places: &Places) -> ClientConfig {
+    let entries = entries(config, places.workspace_of(path));
+    ClientConfig::new(Some(Client::Codex), entries)
+}
+
+/// The user's file, and over it each trusted one from the project's top down, key by key.
+pub fn discover(search: &mut Search) -> ClientConfig {
+    let places = search.places;
+    let home = places.folder("CODEX_HOME", ".codex");
+    let users = search.load(home.join("config.toml"));
+    let mut trusted = users.clone();
+    let mut untrusted = Json::Null;
+    for folder in places.project_folders() {
+        if resolved(folder.join(".codex")) == resolved(&home) {
+            continue;
+        }
+        let config = search.load(folder.join(".codex/config.toml"));
+        if is_trusted(&users, &[folder, places.project(), &places.repository()]) {
+            merge(&mut trusted, config);
+        } else {
+            merge(&mut untrusted, config);
+        }
+    }
+    let mut found = entries(&trusted, &places.here);
+    add_unapproved(&mut found, entries(&untrusted, &places.here));
+    ClientConfig::new(Some(Client::Codex), found)
+}
+
+/// The first of the folders on which the user has decided settles it.
+fn is_trusted(users: &Json, folders: &[&Path]) -> bool {
+    let level = folders.iter().find_map(|folder| {
+        let (_, project) =
+            members(&users["projects"]).find(|(path, _)| resolved(path) == *folder)?;
+        project["trust_level"].as_str()
+    });
+    level == Some("trusted")
+}
+
+fn entries(config: &Json, workspace: &Path) -> Vec<Entry> {
+    let variables = Variables::new(Syntax::Literal, workspace);
+    members(&config["mcp_servers"])
+        .map(|(name, written)| entry(name, written, &variables))
+        .collect()
+}
+
+/// Codex replaces nothing in a text. It has keys that name a variable.
+fn entry(name: &str, written: &Json, variables: &Variables) -> Entry {
+    let mut launch = Launch::of(written);
+    let passed_on = items(&written["env_vars"])
+        .filter_map(|item| item.as_str().or(item["name"].as_str()))
+        .filter_map(|name| Some((name.to_owned(), environment::lookup(name)?)));
+    launch.env = passed_on.chain(launch.env).collect();
+    launch.headers = pairs(&written["http_headers"]);
+    for (header, variable) in pairs(&written["env_http_headers"]) {
+        launch
+            .headers
+            .extend(environment::lookup(&variable).map(|value| (header, value)));
+    }
+    let token_variable = written["bearer_token_env_var"].as_str();
+    let token = token_variable.and_then(environment::lookup);
+    if let Some(token) = &token {
+        launch
+            .headers
+            .push(("Authorization".to_owned(), format!("Bearer {token}")));
+    }
+
+    let mut entry = Entry::new(name, written, &launch, variables);
+    if let (Some(variable), None) = (token_variable, token) {
+        // People paste the token itself here, so only what looks like a name is repeated.
+        let is_a_name = variable
+            .chars()
+            .all(|c| c.is_ascii_uppercase() || c.is_ascii_digit() || c == '_');
+        let shown = if is_a_name {
+            quoted(variable)
+        } else {
+            "a variable".to_owned()
+        };
+        entry.settings = Err(format!(
+            "Its `bearer_token_env_var` names {shown}, which has no value here. Set the variable."
+        ));
+    }
+    if written["enabled_tools"].is_array() {
+        entry.tools.keep_only(texts(&written["enabled_tools"]));
+    }
+    entry.tools.deny(texts(&written["disabled_tools"]));
+    entry
+}

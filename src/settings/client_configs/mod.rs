@@ -1,0 +1,143 @@
+//! The MCP configs of clients: which servers each would start, and which tools it would keep.
+//!
+//! A client's module has `read`, for one file that the user names, and `discover`, which merges the
+//! files that the client itself would find.
+
+mod bundle;
+mod claude_code;
+mod claude_plugins;
+mod cline;
+mod codex;
+mod common;
+mod copilot_cli;
+mod document;
+mod entry;
+mod gemini_cli;
+mod gemini_extensions;
+mod launch;
+mod opencode;
+mod places;
+mod tool_filter;
+mod variables;
+mod zed;
+
+use std::path::Path;
+
+pub use entry::{Entry, State};
+pub use tool_filter::ToolFilter;
+
+use crate::clients::Client;
+use crate::io::files::FileError;
+use document::Search;
+use places::Places;
+
+#[derive(Default)]
+pub struct ClientConfig {
+    /// The client that the config belongs to, if we know what that one sends.
+    pub owner: Option<Client>,
+    /// Of two entries with one name, the later counts.
+    pub entries: Vec<Entry>,
+    /// Servers that the user has turned off for this project, wherever they are defined.
+    pub turned_off: Vec<String>,
+}
+
+/// What one client would load in the current folder.
+pub struct Discovered {
+    pub client: &'static str,
+    pub config: ClientConfig,
+    /// Each file that could not be read, by its path.
+    pub broken: Vec<(String, FileError)>,
+}
+
+type Discover = fn(&mut Search) -> ClientConfig;
+
+const CLIENTS: [(&str, Discover); 11] = [
+    ("Claude Desktop", common::claude_desktop),
+    ("Claude Code", claude_code::discover),
+    ("Cursor", common::cursor),
+    ("VS Code", common::vs_code),
+    ("Windsurf", common::windsurf),
+    ("Codex", codex::discover),
+    ("Gemini CLI", gemini_cli::discover),
+    ("OpenCode", opencode::discover),
+    ("Zed", zed::discover),
+    ("Copilot CLI", copilot_cli::discover),
+    ("Cline", cline::discover),
+];
+
+impl ClientConfig {
+    fn new(owner: Option<Client>, entries: Vec<Entry>) -> Self {
+        Self {
+            owner,
+            entries,
+            turned_off: Vec::new(),
+        }
+    }
+}
+
+pub fn client_names() -> impl Iterator<Item = &'static str> {
+    CLIENTS.iter().map(|(name, _)| *name)
+}
+
+/// The clients that have servers here, or a broken config.
+pub fn discover() -> Vec<Discovered> {
+    let places = Places::here();
+    let mut found = Vec::new();
+    for (client, discover) in CLIENTS {
+        let mut search = Search::new(&places);
+        let config = discover(&mut search);
+        if !config.entries.is_empty() || !search.broken.is_empty() {
+            found.push(Discovered {
+                client,
+                config,
+                broken: search.broken,
+            });
+        }
+    }
+    found
+}
+
+/// An MCPB manifest has `tools` too, but only as a summary.
+pub fn is_bundle(text: &str) -> bool {
+    ["mcp_config", "entry_point"]
+        .iter()
+        .any(|key| text.contains(key))
+        && document::parse(text, Path::new("")).is_ok_and(|config| bundle::is_manifest(&config))
+}
+
+/// `None` if the text is of some other kind. An error completes a sentence that starts with the
+/// file's name.
+pub fn read(text: &str, path: &Path) -> Result<Option<ClientConfig>, String> {
+    let config = document::parse(text, path)?;
+    let places = Places::here();
+    let path = &places
+        .here
+        .join(path)
+        .components()
+        .collect::<std::path::PathBuf>();
+    // The formats with a mark of their own come first, since several share `mcpServers`.
+    let read = if bundle::is_manifest(&config) {
+        bundle::read(&config, path, &places)
+    } else if claude_plugins::is_manifest(path) {
+        claude_plugins::read_manifest(&config, path, &places)?
+    } else if codex::recognises(&config) {
+        codex::read(&config, path, &places)
+    } else if zed::recognises(&config) {
+        zed::read(&config, path, &places)
+    } else if opencode::recognises(&config, path) {
+        opencode::read(config, path, &places)
+    } else if claude_code::recognises(&config, path) {
+        claude_code::read(&config, path, &places)
+    } else if common::is_its_file(path) && common::recognises(&config) {
+        common::read(&config, path, &places)
+    } else if gemini_cli::recognises(&config, path) {
+        gemini_cli::read(&config, path, &places)
+    } else if copilot_cli::recognises(&config, path) {
+        copilot_cli::read(&config, path, &places)
+    } else if common::recognises(&config) {
+        common::read(&config, path, &places)
+    } else {
+        return Ok(None);
+    };
+    Ok(Some(read))
+}

@@ -1,0 +1,160 @@
+//! OpenCode's `opencode.json`.
+
+use std::path::{Path, PathBuf};
+
+use serde_json::{Value as Json, json};
+
+use super::document::{Search, members, merge, pairs, texts};
+use super::launch::Launch;
+use super::places::{Places, folder_of};
+use super::variables::{Syntax, Variables, anchor_files};
+use super::{ClientConfig, Entry, document};
+use crate::clients::Client;
+use crate::settings::environment::variable;
+
+const FILES: [&str; 2] = ["opencode.json", "opencode.jsonc"];
+
+pub fn recognises(config: &Json, path: &Path) -> bool {
+    let is_its_entry =
+        |(_, entry): (_, &Json)| entry["command"].is_array() || entry["type"] == "remote";
+    config["mcp"].is_object()
+        && (FILES.iter().any(|name| path.ends_with(name))
+            || members(&config["mcp"]).any(is_its_entry)
+            || members(&config["mcp"]["servers"]).any(is_its_entry))
+}
+
+pub fn read(config: Json, path: &Path, places: &Places) -> ClientConfig {
+    let config = prepared(config, folder_of(path), places);
+    of_merged(&config, places.workspace_of(path))
+}
+
+/// OpenCode asks for no approval. It merges all of its files, key by key.
+pub fn discover(search: &mut Search) -> ClientConfig {
+    let places = search.places;
+    let mut merged = Json::Null;
+    for path in paths(places) {
+        let config = search.load(&path);
+        merge(&mut merged, prepared(config, folder_of(&path), places));
+    }
+    if let Some(text) = variable("OPENCODE_CONFIG_CONTENT")
+        && let Ok(config) = document::parse(&text, Path::new(""))
+    {
+        merge(&mut merged, prepared(config, &places.here, places));
+    }
+    of_merged(&merged, &places.here)
+}
+
+/// The later over the earlier.
+fn paths(places: &Places) -> Vec<PathBuf> {
+    let both = |folder: PathBuf| FILES.map(|name| folder.join(name));
+    let users = places.xdg_config().join("opencode");
+    let projects = if variable("OPENCODE_DISABLE_PROJECT_CONFIG")
+        .is_some_and(|set| set == "1" || set == "true")
+    {
+        Vec::new()
+    } else if places.checkout.is_some() {
+        places.project_folders()
+    } else {
+        places.folders_from_the_root()
+    };
+    let mut paths = vec![users.join("config.json")];
+    paths.extend(both(users));
+    paths.extend(variable("OPENCODE_CONFIG").map(PathBuf::from));
+    paths.extend(projects.iter().flat_map(|folder| both(folder.into())));
+    for folder in projects.into_iter().rev().chain([&*places.home]) {
+        paths.extend(both(folder.join(".opencode")));
+    }
+    paths.extend(
+        variable("OPENCODE_CONFIG_DIR")
+            .into_iter()
+            .flat_map(|folder| both(folder.into())),
+    );
+    paths
+}
+
+/// Brings one file into the form in which it can be merged with others.
+fn prepared(mut config: Json, folder: &Path, places: &Places) -> Json {
+    let Some(Json::Object(servers)) = config.get_mut("mcp") else {
+        return config;
+    };
+    // The newer format nests the servers, has a `timeout` beside them, and says `disabled`.
+    let is_setting = |value: &Json| !value["type"].is_string() && !value["enabled"].is_boolean();
+    if servers.get("timeout").is_some_and(is_setting) {
+        servers.shift_remove("timeout");
+    }
+    if servers.get("servers").is_some_and(is_setting)
+        && let Some(Json::Object(nested)) = servers.shift_remove("servers")
+    {
+        for (name, entry) in nested {
+            servers.entry(name).or_insert(entry);
+        }
+    }
+    for entry in servers.values_mut() {
+        if let Some(fields) = entry.as_object_mut()
+            && let Some(disabled) = fields.shift_remove("disabled")
+        {
+            fields.entry("enabled").or_insert(json!(disabled != true));
+        }
+        anchor(entry, folder, &places.home);
+    }
+    config
+}
+
+fn anchor(value: &mut Json, folder: &Path, home: &Path) {
+    match value {
+        Json::String(text) => *text = anchor_files(text, folder, home),
+        Json::Array(items) => items.iter_mut().for_each(|item| anchor(item, folder, home)),
+        Json::Object(fields) => fields
+            .values_mut()
+            .for_each(|field| anchor(field, folder, home)),
+        _ => {}
+    }
+}
+
+fn of_merged(config: &Json, workspace: &Path) -> ClientConfig {
+    let variables = Variables::new(Syntax::OpenCode, workspace);
+    let agent = config["default_agent"].as_str().unwrap_or("build");
+    let rules = [tool_rules(config), tool_rules(&config["agent"][agent])].concat();
+    let entry = |(name, written): (&String, &Json)| {
+        let mut launch = Launch::of(written);
+        if written["command"].is_array() {
+            launch.command = texts(&written["command"]);
+        }
+        launch.env = pairs(&written["environment"]);
+        let mut entry = Entry::new(name, written, &launch, &variables);
+        for (pattern, is_kept) in &rules {
+            entry
+                .tools
+                .add_pattern(&format!("{name}_"), pattern, *is_kept);
+        }
+        entry
+    };
+    let entries = members(&config["mcp"]).map(entry).collect();
+    ClientConfig::new(Some(Client::Opencode), entries)
+}
+
+/// Patterns of tool names, each with whether it keeps the tool. `tools` is the older way to write
+/// `permission`.
+fn tool_rules(settings: &Json) -> Vec<(String, bool)> {
+    let action = |is_on: &Json| json!(if is_on == false { "deny" } else { "allow" });
+    let mut permissions = Json::Object(
+        members(&settings["tools"])
+            .map(|(pattern, is_on)| (pattern.clone(), action(is_on)))
+            .collect(),
+    );
+    let given = match &settings["permission"] {
+        Json::String(for_all) => json!({"*": for_all}),
+        other => other.clone(),
+    };
+    merge(&mut permissions, given);
+    // A tool is hidden only if its last rule denies it for every argument.
+    let hides = |rule: &Json| {
+        rule == "deny"
+            || members(rule)
+                .last()
+                .is_some_and(|(arguments, action)| arguments == "*" && action == "deny")
+    };
+    members(&permissions)
+        .map(|(pattern, rule)| (pattern.clone(), !hides(rule)))
+        .collect()
+}
