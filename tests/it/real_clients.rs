@@ -9,6 +9,7 @@ use regex::Regex;
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
+use crate::support::homes::{Home, serving, tools_of};
 use crate::support::{Folder, Runs, prepared, read_json, source};
 
 const CLIENTS: [&str; 4] = ["claude-code", "codex", "gemini-cli", "opencode"];
@@ -297,4 +298,79 @@ fn a_placeholder_stands_for_some_text_and_for_nothing_else() {
     assert!(!matches(ours, r#"{"description":"Give one: (b)."}"#));
     assert!(!matches(ours, r#"{"description":" (a)."}"#));
     assert!(!matches("{}", "{}{}"));
+}
+
+fn as_configured(home: &Home, client: &str) -> crate::support::Ran {
+    home.command("unshare")
+        .args(["--net", "python3", "-B"])
+        .arg(script("as_configured.py"))
+        .arg(client)
+        .ran()
+        .exits(0)
+}
+
+/// The names of the MCP tools in a request. `servers` tells them from OpenCode's own.
+fn names_sent(client: &str, request: &Value, servers: &[&str]) -> Vec<String> {
+    let name = |tool: &Value| tool["name"].as_str().unwrap_or_default().to_owned();
+    let mut names = Vec::new();
+    for tool in items(&request["tools"]) {
+        names.push(name(&tool));
+        names.extend(items(&tool["functionDeclarations"]).iter().map(name));
+        for inner in items(&tool["tools"]) {
+            names.push(format!("{}__{}", name(&tool), name(&inner)));
+        }
+    }
+    names.retain(|name| match client {
+        "codex" => name.starts_with("mcp__") && name.matches("__").count() == 2,
+        "opencode" => servers.iter().any(|server| name.starts_with(server)),
+        _ => name.starts_with("mcp_"),
+    });
+    names.sort();
+    names
+}
+
+#[test]
+#[ignore = "needs the real clients"]
+fn short_set_discovery_ends_with_the_tools_of_the_real_client() {
+    for (client, home, prefix, separator) in [
+        ("claude-code", Home::claude_code(), "mcp__", "__"),
+        ("codex", Home::codex(), "mcp__", "__"),
+        ("gemini-cli", Home::gemini_cli(), "mcp_", "_"),
+        ("opencode", Home::opencode(), "", "_"),
+    ] {
+        let mut ours: Vec<_> = tools_of(&home.discovered())
+            .iter()
+            .map(|tool| format!("{prefix}{}", tool.replace('/', separator).replace(':', "_")))
+            .collect();
+        ours.sort();
+        let request = as_configured(&home, client).json();
+        let servers = ["above_", "both_", "nested_", "off_", "trimmed_"];
+        assert_eq!(ours.len(), home.tools.len(), "{client}");
+        assert_eq!(names_sent(client, &request, &servers), ours, "{client}");
+    }
+}
+
+/// With `-p`, Claude Code asks for no approval, so only its list of servers shows which await one.
+#[test]
+#[ignore = "needs the real clients"]
+fn short_set_discovery_holds_back_the_servers_that_claude_code_does() {
+    for (is_trusted, expected) in [(true, &["new"][..]), (false, &["committed", "new"])] {
+        let home = Home::new("Claude Code", &[]);
+        let servers = json!({"committed": serving(&["a"]), "new": serving(&["b"])});
+        let projects = json!({home.path("work/repo"): {"hasTrustDialogAccepted": is_trusted}});
+        home.write("home/.claude.json", json!({"projects": projects}))
+            .write("work/repo/.mcp.json", json!({"mcpServers": servers}))
+            .write(
+                "work/repo/.claude/settings.local.json",
+                json!({"enabledMcpjsonServers": ["committed"]}),
+            );
+        assert_eq!(home.discovered()["unapprovedServers"], json!(expected));
+        let listed = as_configured(&home, "claude-code-list").stdout;
+        let pending: Vec<_> = listed
+            .lines()
+            .filter(|line| line.contains("Pending approval"))
+            .filter_map(|line| line.split(':').next())
+            .collect();
+        assert_eq!(pending, expected, "{listed}");
+    }
 }
