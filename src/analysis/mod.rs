@@ -6,6 +6,7 @@ pub mod estimate;
 pub mod hygiene;
 pub mod ignore;
 pub mod lint;
+pub mod parameters;
 pub mod prices;
 pub mod profile;
 pub mod retrieval;

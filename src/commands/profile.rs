@@ -4,12 +4,16 @@ use std::path::PathBuf;
 
 use super::Output;
 use crate::analysis::profile::{Options, Profile};
-use crate::analysis::savings;
-use crate::base::json::Json;
+use crate::analysis::{parameters, savings};
+use crate::base::error::UsageError;
+use crate::base::json::{Json, canonical_array};
+use crate::base::words::{nearest, quoted, thousands};
 use crate::commands::exit::{Error, Exit};
 use crate::commands::steps::Builds;
+use crate::formats::profile::Views;
+use crate::formats::profile_parts::{Brief, ToolProfile};
 use crate::io::{console, files};
-use crate::list::count::Tokenizer;
+use crate::list::count::{Tokenizer, views};
 use crate::settings::{Layer, Resolved};
 use crate::{formats, render};
 
@@ -20,6 +24,15 @@ pub struct Arguments {
     /// Write the list, with the safe edits applied, to this file
     #[arg(long, value_name = "FILE")]
     slim: Option<PathBuf>,
+    /// Make these kinds of cuts as well as the safe ones, and say what they save together
+    #[arg(long, value_name = "KINDS", value_delimiter = ',', value_parser = kind_of_cut)]
+    apply: Vec<String>,
+    /// Show one tool, by parameter
+    #[arg(long, value_name = "NAME", conflicts_with = "brief")]
+    tool: Option<String>,
+    /// Print only what there is to do, as short JSON
+    #[arg(long, conflicts_with = "format")]
+    brief: bool,
     /// The encoding to count with
     #[arg(long, value_name = "NAME", default_value = "o200k_base", value_parser = ["o200k_base", "cl100k_base"])]
     tokenizer: String,
@@ -28,6 +41,14 @@ pub struct Arguments {
     all: bool,
     #[command(flatten)]
     output: Output,
+}
+
+fn kind_of_cut(kind: &str) -> Result<String, String> {
+    let kinds = savings::RULES.iter().map(|rule| rule.id);
+    match nearest(kind.trim(), kinds).unwrap_or_default() {
+        known if known == kind.trim() => Ok(known.to_owned()),
+        meant => Err(format!("it is no kind of cut; the nearest is `{meant}`")),
+    }
 }
 
 pub async fn run(arguments: Arguments, given: &Layer) -> Result<Exit, Error> {
@@ -58,29 +79,70 @@ pub async fn run(arguments: Arguments, given: &Layer) -> Result<Exit, Error> {
     let profile = Profile::of(observation, &options);
     let profile =
         formats::profile::Profile::new(&profile, &server.secrets).located(measured.sources());
-    if let Some(path) = &arguments.slim {
-        let tools = Json::Array(
-            observation
-                .counted
-                .capture
-                .tools()
-                .iter()
-                .map(|tool| savings::slim(tool, options.ignore))
-                .collect(),
-        );
-        files::write(path, &(tools.indented(0) + "\n"))?;
-        console::note(&format!("Wrote {}.", path.display()));
-    }
-    let rows = if arguments.all {
-        usize::MAX
+    let tools = observation.counted.capture.tools();
+    if let Some(name) = &arguments.tool {
+        let index = position_of(name, &profile)?;
+        let sizes = parameters::of_tool(&tools[index], options.tokenizer);
+        let tool = ToolProfile::new(&profile, index, &sizes, measured.sources(), &server.secrets);
+        arguments
+            .output
+            .print(&tool, usize::MAX, || render::tool_profile::document(&tool))?;
+    } else if arguments.brief {
+        console::print(&render::json(&Brief::new(&profile)))?;
     } else {
-        TOOLS_SHOWN
-    };
-    arguments
-        .output
-        .print(&profile, rows, || render::profile::document(&profile, rows))?;
+        let rows = if arguments.all {
+            usize::MAX
+        } else {
+            TOOLS_SHOWN
+        };
+        arguments
+            .output
+            .print(&profile, rows, || render::profile::document(&profile, rows))?;
+    }
+    if arguments.slim.is_some() || !arguments.apply.is_empty() {
+        apply_cuts(&arguments, tools, &options, &profile.views)?;
+    }
     for warning in measured.warnings() {
         console::warn(&warning);
     }
     Ok(Exit::Passed)
+}
+
+fn position_of(name: &str, profile: &formats::profile::Profile) -> Result<usize, UsageError> {
+    let names = profile.tools.iter().map(|tool| tool.name.as_str());
+    names
+        .clone()
+        .position(|known| known == name)
+        .ok_or_else(|| {
+            let meant =
+                nearest(name, names).map(|meant| format!("; the nearest is {}", quoted(meant)));
+            UsageError::new(format!(
+                "The server has no tool named {}{}.",
+                quoted(name),
+                meant.unwrap_or_default()
+            ))
+        })
+}
+
+fn apply_cuts(
+    arguments: &Arguments,
+    tools: &[Json],
+    options: &Options,
+    before: &Views,
+) -> Result<(), Error> {
+    let edited = savings::edited(tools, &arguments.apply, options.ignore);
+    if !arguments.apply.is_empty() {
+        let wire = options.tokenizer.count(&canonical_array(&edited));
+        let model = options.tokenizer.count(&views::model(&edited));
+        let [wire_before, wire, model_before, model] =
+            [before.wire, wire, before.model, model].map(thousands);
+        console::note(&format!(
+            "With these cuts and the safe ones, the list goes from {wire_before} to {wire} tokens, and the part that a model is sent from {model_before} to {model}."
+        ));
+    }
+    if let Some(path) = &arguments.slim {
+        files::write(path, &(Json::Array(edited).indented(0) + "\n"))?;
+        console::note(&format!("Wrote {}.", path.display()));
+    }
+    Ok(())
 }

@@ -13,6 +13,7 @@ mod locating;
 pub mod masking;
 pub mod measurement;
 pub mod profile;
+pub mod profile_parts;
 pub mod report;
 pub mod sizes;
 pub mod stack;

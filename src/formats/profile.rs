@@ -27,6 +27,7 @@ pub struct Profile {
     /// Tools that are not in the `inlined` view, for a reference that cannot be followed.
     pub not_inlined: Vec<String>,
     pub tools: Vec<ToolParts>,
+    pub parts: PartTotals,
     pub other_lists: Vec<SideList>,
     pub probes: Vec<ProbeSize>,
     pub clients: Vec<ClientReport>,
@@ -52,7 +53,7 @@ pub struct Views {
     pub session_start: i64,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct ToolParts {
     pub name: String,
@@ -66,6 +67,30 @@ pub struct ToolParts {
     pub other_tokens: i64,
     #[serde(default)]
     pub source: Option<Location>,
+}
+
+/// Each part, added up over all tools.
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct PartTotals {
+    pub name_tokens: i64,
+    pub description_tokens: i64,
+    pub input_schema_tokens: i64,
+    pub output_schema_tokens: i64,
+    pub other_tokens: i64,
+}
+
+impl PartTotals {
+    fn of(tools: &[analysed::ToolParts]) -> Self {
+        let sum = |part: fn(&analysed::ToolParts) -> i64| tools.iter().map(part).sum();
+        Self {
+            name_tokens: sum(|tool| tool.name_tokens),
+            description_tokens: sum(|tool| tool.description_tokens),
+            input_schema_tokens: sum(|tool| tool.input_schema_tokens),
+            output_schema_tokens: sum(|tool| tool.output_schema_tokens),
+            other_tokens: sum(|tool| tool.other_tokens),
+        }
+    }
 }
 
 #[derive(Serialize, Deserialize)]
@@ -110,6 +135,7 @@ impl Profile {
             instruction_tokens: profile.instruction_tokens,
             not_inlined: profile.not_inlined.clone(),
             tools: converted(&profile.tools),
+            parts: PartTotals::of(&profile.tools),
             other_lists: converted(&profile.other_lists),
             probes: converted(&profile.probes),
             clients: converted(&profile.clients),

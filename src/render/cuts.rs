@@ -1,5 +1,6 @@
 //! What to cut, one sentence for each kind.
 
+use super::document::{Block, table};
 use super::report::causes::place;
 use crate::analysis::savings::RULES;
 use crate::base::words::{plural, quoted, series, thousands};
@@ -48,7 +49,19 @@ pub fn hint_about_sdks(savings: &[Saving]) -> Option<String> {
     })
 }
 
-pub fn location(cut: &Suggestion) -> String {
+/// A row for each cut.
+pub fn each(suggestions: &[Suggestion]) -> Option<Block> {
+    let row = |cut: &Suggestion| {
+        [
+            location(cut),
+            quoted(&cut.kind),
+            thousands(cut.saved_tokens),
+        ]
+    };
+    table(["Where", "Cut", ">Saves"], suggestions.iter().map(row))
+}
+
+fn location(cut: &Suggestion) -> String {
     let text = cut
         .text
         .as_deref()

@@ -17,6 +17,7 @@ pub mod site;
 pub mod stack;
 pub mod svg;
 pub mod terminal;
+pub mod tool_profile;
 pub mod trend;
 pub mod view;
 

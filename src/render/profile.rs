@@ -96,17 +96,11 @@ fn cuts(profile: &Profile, rows: usize) -> Vec<Block> {
     } else {
         &[]
     };
-    let each = listed.iter().map(|cut| {
-        [
-            super::cuts::location(cut),
-            quoted(&cut.kind),
-            thousands(cut.saved_tokens),
-        ]
-    });
     list(cuts_by_kind(profile))
         .into_iter()
         .chain(super::cuts::hint_about_sdks(&profile.savings).map(paragraph))
-        .chain(table(["Where", "Cut", ">Saves"], each))
+        .chain((profile.savings.iter().filter(|saving| !saving.safe).count() > 1).then(|| paragraph("Cuts can overlap. `--apply KIND,KIND` gives the total for the kinds that you choose.")))
+        .chain(super::cuts::each(listed))
         .collect()
 }
 
@@ -167,7 +161,8 @@ fn breakdown(profile: &Profile, rows: usize) -> Vec<Block> {
             other,
         ]
     });
-    let mut blocks = Vec::from_iter(table(
+    let mut blocks = vec![paragraph(part_totals(profile))];
+    blocks.extend(table(
         [
             "Tool", ">Tokens", ">Share", "", ">Name", ">Text", ">Input", ">Output", ">Other",
         ],
@@ -175,7 +170,7 @@ fn breakdown(profile: &Profile, rows: usize) -> Vec<Block> {
     ));
     blocks.extend(omission(tools.len(), rows).map(|note| {
         paragraph(format!(
-            "{note} `--all` shows every tool, saving and finding."
+            "{note} `--all` shows every tool, cut and finding, and `--tool NAME` one tool by parameter."
         ))
     }));
     let [wire, model] = [views.wire, views.model].map(thousands);
@@ -202,6 +197,35 @@ fn breakdown(profile: &Profile, rows: usize) -> Vec<Block> {
     blocks.extend(list(notes));
     blocks.extend(probe_sizes(&profile.probes));
     blocks
+}
+
+fn part_totals(profile: &Profile) -> String {
+    let parts = &profile.parts;
+    let mut named = [
+        (parts.name_tokens, "names"),
+        (parts.description_tokens, "descriptions"),
+        (parts.input_schema_tokens, "input schemas"),
+        (parts.output_schema_tokens, "output schemas"),
+        (parts.other_tokens, "other fields"),
+    ];
+    named.sort_by_key(|(tokens, _)| -tokens);
+    let share = |(tokens, name): &(i64, &str)| {
+        format!(
+            "{} in {name} ({:.0}%)",
+            thousands(*tokens),
+            100.0 * *tokens as f64 / profile.views.wire as f64
+        )
+    };
+    let shares: Vec<_> = named
+        .iter()
+        .filter(|(tokens, _)| *tokens > 0)
+        .map(share)
+        .collect();
+    if shares.is_empty() {
+        "The list is empty.".to_owned()
+    } else {
+        format!("In all tools together: {}.", series(shares, usize::MAX))
+    }
 }
 
 fn quality(profile: &Profile) -> Vec<Block> {

@@ -73,3 +73,55 @@ fn the_comment_links_the_line_and_the_diff_is_annotated() {
         ),
     );
 }
+
+#[test]
+fn a_profile_can_be_narrowed_to_one_tool_or_to_what_there_is_to_do() {
+    let folder = repository();
+    let tool = folder.run("profile --tool find --json").exits(0).json();
+    assert_eq!(
+        tool["parameters"][0],
+        json!({"path": "/inputSchema/properties/query", "tokens": 17, "descriptionTokens": 4, "source": {"file": FILE, "line": 3}})
+    );
+    folder
+        .run("profile --tool find")
+        .says("query")
+        .says("Written at");
+    folder
+        .run("profile --tool fnd")
+        .exits(2)
+        .says("the nearest is `find`");
+    let brief = folder.run("profile --brief").exits(0).json();
+    let last = brief["actions"].as_array().unwrap().last().unwrap();
+    assert_eq!(
+        json!([
+            last["rule"],
+            last["safe"],
+            last["places"][0]["source"]["line"]
+        ]),
+        json!(["generated-title", true, 3])
+    );
+}
+
+#[test]
+fn the_total_of_chosen_cuts_is_the_size_of_the_written_list() {
+    let output = json!({"type": "object", "properties": {"id": {"type": "string", "title": "Id", "description": TEXT}}});
+    let folder = Folder::new();
+    folder.write(
+        "list.json",
+        json!([{"name": "find", "inputSchema": {"type": "object"}, "outputSchema": output}])
+            .to_string(),
+    );
+    let promise = folder.run("profile --from list.json --apply output-descriptions --ignore generated-title --slim slim.json").exits(0);
+    let size = &folder.run("measure --json --from slim.json").json()["totalTokens"];
+    promise
+        .says(&format!(" to {size} tokens"))
+        .says("It shrinks only the wire view");
+    assert_eq!(
+        folder.json("slim.json")[0]["outputSchema"]["properties"]["id"],
+        json!({"type": "string", "title": "Id"})
+    );
+    folder
+        .run("profile --from list.json --apply output")
+        .exits(2)
+        .says("`output-descriptions`");
+}

@@ -1,0 +1,71 @@
+//! One tool, by parameter.
+
+use indexmap::IndexSet;
+
+use super::document::{Block, list, paragraph, table};
+use super::report::details::finding;
+use super::{cuts, locations};
+use crate::base::words::{plural, quoted, thousands};
+use crate::formats::profile_parts::{Parameter, ToolProfile};
+use crate::list::place::Place;
+
+pub fn document(profile: &ToolProfile) -> Vec<Block> {
+    let tool = &profile.tool;
+    let heading = format!(
+        "{}{}: {}",
+        quoted(&tool.name),
+        locations::at(tool.source.as_ref()),
+        plural(tool.tokens, "token")
+    );
+    let [description, input, output, other] = [
+        tool.description_tokens,
+        tool.input_schema_tokens,
+        tool.output_schema_tokens,
+        tool.other_tokens,
+    ]
+    .map(thousands);
+    let mut blocks = vec![
+        Block::Heading(heading, None),
+        paragraph(format!(
+            "The description takes {description}, the input schema {input}, the output schema {output}, and the other fields {other}. A parameter's tokens include those of the parameters within it."
+        )),
+    ];
+    for (schema, title) in [
+        ("/inputSchema/", "Parameter"),
+        ("/outputSchema/", "Output field"),
+    ] {
+        let parameters = profile
+            .parameters
+            .iter()
+            .filter(|parameter| parameter.path.starts_with(schema));
+        blocks.extend(table(
+            [title, ">Tokens", ">Description", "Written at"],
+            parameters.map(row),
+        ));
+    }
+    let advice: IndexSet<_> = profile
+        .suggestions
+        .iter()
+        .map(|cut| format!("{}: {}", quoted(&cut.kind), cut.message))
+        .collect();
+    blocks.extend(cuts::each(&profile.suggestions));
+    blocks.extend(list(
+        advice
+            .into_iter()
+            .chain(profile.findings.iter().map(finding)),
+    ));
+    blocks
+}
+
+fn row(parameter: &Parameter) -> [String; 4] {
+    [
+        quoted(&Place::of(&parameter.path).parameter),
+        thousands(parameter.tokens),
+        thousands(parameter.description_tokens),
+        parameter
+            .source
+            .as_ref()
+            .map(|location| quoted(&locations::name(location)))
+            .unwrap_or_default(),
+    ]
+}
