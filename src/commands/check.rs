@@ -66,6 +66,7 @@ pub async fn run(arguments: Arguments, given: &Layer) -> Result<Exit, Error> {
     if let Some(path) = settings.output.as_deref() {
         files::write(path.as_ref(), &render::json(&report))?;
     }
+    steps::sarif::save(&resolved, &measured, &report.servers)?;
     let rows = settings.rows_shown;
     arguments
         .output

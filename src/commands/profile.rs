@@ -9,7 +9,7 @@ use crate::base::error::UsageError;
 use crate::base::json::{Json, canonical_array};
 use crate::base::words::{nearest, quoted, thousands};
 use crate::commands::exit::{Error, Exit};
-use crate::commands::steps::Builds;
+use crate::commands::steps::{self, Builds};
 use crate::formats::profile::Views;
 use crate::formats::profile_parts::{Brief, ToolProfile};
 use crate::io::{console, files};
@@ -105,6 +105,7 @@ pub async fn run(arguments: Arguments, given: &Layer) -> Result<Exit, Error> {
     for warning in measured.warnings() {
         console::warn(&warning);
     }
+    steps::sarif::save(&resolved, std::slice::from_ref(&measured), &[])?;
     Ok(Exit::Passed)
 }
 

@@ -9,7 +9,7 @@ use crate::io::{console, files};
 use crate::render;
 use crate::render::document::{paragraph, table};
 use crate::settings::written_budgets::{self, Ceiling, WrittenBudget};
-use crate::settings::{self, Layer, Resolved};
+use crate::settings::{Layer, Resolved};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -19,10 +19,10 @@ pub struct Arguments {
 }
 
 pub async fn run(arguments: Arguments, given: &Layer) -> Result<Exit, Error> {
-    let path = settings::config_path(given).ok_or(UsageError::new(
+    let resolved = Resolved::load(given)?;
+    let path = resolved.config_file.clone().ok_or(UsageError::new(
         "There is no `.mcp-cost.yml` in this folder. Run `mcp-cost init` to write one, or name yours with `--config`.",
     ))?;
-    let resolved = Resolved::load(given)?;
     let mut text = files::read_config(path.as_ref())?;
     let budgets = written_budgets::find(&text);
     if budgets.is_empty() {

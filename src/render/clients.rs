@@ -19,7 +19,7 @@ const MOST_APART: usize = 3;
 /// One flaw of the list, with every client that it troubles.
 pub struct Flaw<'a> {
     /// As the client that suffers most has it.
-    problem: &'a Problem,
+    pub problem: &'a Problem,
     clients_by_effect: BTreeMap<Effect, BTreeSet<Client>>,
 }
 

@@ -13,6 +13,7 @@ pub mod outputs;
 pub mod page;
 pub mod profile;
 pub mod report;
+pub mod sarif;
 pub mod site;
 pub mod stack;
 pub mod svg;

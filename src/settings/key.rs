@@ -57,6 +57,7 @@ pub enum Key {
     PublishDir,
     BadgeLabel,
     Output,
+    Sarif,
     FromReport,
     Stack,
     Context,

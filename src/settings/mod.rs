@@ -29,4 +29,3 @@ pub use stack_settings::StackSettings;
 
 #[cfg(test)]
 mod tests;
-pub use resolve::config_path;

@@ -22,6 +22,7 @@ pub struct Resolved {
     /// What holds for a server that has no entry under `servers`.
     pub top: ServerSettings,
     pub warnings: Vec<Warning>,
+    pub config_file: Option<String>,
     entries: Vec<ServerSettings>,
 }
 
@@ -33,6 +34,7 @@ impl Resolved {
         let whole_run = top.under(given);
         Ok(Self {
             warnings: lasting_acceptance(&top).into_iter().collect(),
+            config_file: config_path(given),
             run: RunSettings::from(&whole_run),
             top: ServerSettings::from(&whole_run),
             entries: chosen_entries(servers, given)?
@@ -93,7 +95,7 @@ pub(super) fn lasting_acceptance(config: &Layer) -> Option<Warning> {
 }
 
 /// The config that was named, or else the first of the usual ones that exists.
-pub fn config_path(given: &Layer) -> Option<String> {
+fn config_path(given: &Layer) -> Option<String> {
     let usual = || {
         CONFIG_FILES
             .into_iter()

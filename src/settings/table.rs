@@ -40,6 +40,7 @@ const ANALYSIS: &[&str] = &["check", "diff", "profile", "stack", "action"];
 const BADGE: &[&str] = &["measure", "sweep", "site", "action"];
 const COST: &[&str] = &["profile", "stack", "site", "action"];
 const MODELS: &[&str] = &["profile", "action"];
+const FINDINGS: &[&str] = &["check", "profile", "action"];
 const ACTION: &[&str] = &["action"];
 const ALL: &[&str] = &[
     "measure", "check", "diff", "profile", "view", "history", "tighten", "stack", "action",
@@ -415,6 +416,14 @@ impl Key {
                 commands: GATE,
                 default: "",
                 help: "Where to save the report as JSON.",
+            },
+            Self::Sarif => Setting {
+                name: "sarif",
+                value_type: ValueType::Text,
+                place: Place::Run,
+                commands: FINDINGS,
+                default: "",
+                help: "Where to save the broken limits, client problems, lint findings and cuts as SARIF, the format of GitHub's code scanning.",
             },
             Self::FromReport => Setting {
                 name: "from-report",

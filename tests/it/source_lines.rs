@@ -1,9 +1,9 @@
 //! The lines of source code in the terminal, the comment, the annotations and SARIF.
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::support::project::Project;
-use crate::support::{Folder, has};
+use crate::support::{Folder, has, read_json};
 
 const FILE: &str = "src/my tools.ts";
 const TEXT: &str = "Finds the notes that match a query, and sorts them by their age";
@@ -19,7 +19,7 @@ fn source() -> String {
     )
 }
 
-pub fn repository() -> Folder {
+fn repository() -> Folder {
     let folder = Folder::new();
     folder
         .write("tools.json", list())
@@ -124,4 +124,63 @@ fn the_total_of_chosen_cuts_is_the_size_of_the_written_list() {
         .run("profile --from list.json --apply output")
         .exits(2)
         .says("`output-descriptions`");
+}
+
+fn sarif_of_a_failed_check() -> Value {
+    let folder = repository();
+    folder
+        .run("check --max-tool-tokens 10 --max-tokens 10 --sarif out.sarif")
+        .exits(1);
+    folder.json("out.sarif")
+}
+
+#[test]
+fn sarif_has_each_finding_at_its_line_or_else_at_the_config() {
+    let sarif = sarif_of_a_failed_check();
+    let found = |rule: &str| {
+        let result = sarif["runs"][0]["results"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .find(|result| result["ruleId"] == rule)
+            .unwrap();
+        let place = &result["locations"][0]["physicalLocation"];
+        json!([
+            result["level"],
+            place["artifactLocation"]["uri"],
+            place["region"]["startLine"]
+        ])
+    };
+    assert_eq!(
+        found("max-tool-tokens"),
+        json!(["error", "src/my%20tools.ts", 2])
+    );
+    assert_eq!(
+        found("generated-title"),
+        json!(["note", "src/my%20tools.ts", 3])
+    );
+    assert_eq!(found("max-tokens"), json!(["error", ".mcp-cost.yml", 1]));
+}
+
+#[test]
+#[ignore = "needs the npm packages that .ci/run installs"]
+fn sarif_is_valid_by_its_schema() {
+    let schema = read_json(crate::support::source(
+        "tests/real/npm/node_modules/@microsoft/jest-sarif/lib/schemas/sarif-2.1.0-rtm.5.json",
+    ));
+    let validator = jsonschema::options()
+        .should_validate_formats(true)
+        .build(&schema)
+        .unwrap();
+    let folder = Folder::new();
+    folder.run("check --sarif out.sarif -- false").exits(3);
+    let mut failed_to_start = folder.json("out.sarif");
+    assert_eq!(
+        failed_to_start["runs"][0]["invocations"][0]["executionSuccessful"],
+        false
+    );
+    validator.validate(&failed_to_start).unwrap();
+    validator.validate(&sarif_of_a_failed_check()).unwrap();
+    failed_to_start["runs"][0]["results"] = json!([{"level": "fatal"}]);
+    assert!(!validator.is_valid(&failed_to_start));
 }

@@ -121,11 +121,9 @@ async fn gate(run: &Run, resolved: &Resolved) -> Result<StepResult, Error> {
     let accounts = resolved.run.accounts()?;
     // The path is checked first. A failure to save after publishing would fail a step whose badge
     // has already moved.
-    settings
-        .output
-        .as_deref()
-        .map(|path| files::check_writable(path.as_ref()))
-        .transpose()?;
+    for path in settings.output.iter().chain(&settings.sarif) {
+        files::check_writable(path.as_ref())?;
+    }
     let origin = Origin {
         server_url: &run.server_url,
         token: settings.github_token.as_deref(),
@@ -186,6 +184,7 @@ async fn gate(run: &Run, resolved: &Resolved) -> Result<StepResult, Error> {
                 .collect(),
         ));
     }
+    steps::sarif::save(resolved, &measured, &report.servers)?;
     let badge = measured
         .first()
         .filter(|server| server.outcome.is_ok())

@@ -8,6 +8,7 @@ pub mod history_lookup;
 pub mod local_clone;
 mod measured;
 pub mod results;
+pub mod sarif;
 pub mod source_lines;
 pub mod stack;
 mod tool_folder;
