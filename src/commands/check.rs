@@ -1,11 +1,14 @@
 //! `mcp-cost check`: the gate, with the history read from the local clone.
 
+use tokio::sync::Mutex;
+
 use super::Output;
 use crate::commands::exit::{Error, Exit};
+use crate::commands::steps;
+use crate::commands::steps::for_the_gate::Measuring;
 use crate::commands::steps::given_baselines::GivenBaselines;
 use crate::commands::steps::history_lookup::{self, BaselineQuery, Lookup};
 use crate::commands::steps::local_clone::LocalClone;
-use crate::commands::steps::{self, Builds};
 use crate::formats::report::Report;
 use crate::gate::{Acceptance, RunKind, Warning};
 use crate::io::{files, git};
@@ -19,6 +22,7 @@ pub struct Arguments {
 }
 
 pub async fn run(arguments: Arguments, given: &Layer) -> Result<Exit, Error> {
+    steps::load_vocabulary_meanwhile();
     let resolved = Resolved::load(given)?;
     let settings = &resolved.run;
     let servers = resolved.servers()?;
@@ -32,21 +36,20 @@ pub async fn run(arguments: Arguments, given: &Layer) -> Result<Exit, Error> {
     let name = clone.as_ref().and_then(LocalClone::name_on_record);
     let mut measured = Vec::new();
     let mut reports = Vec::new();
-    let mut baselines = GivenBaselines::new(&servers, None)?;
-    let mut builds = Builds::default();
-    for server in servers {
-        let server = builds.measure(server, name.as_deref()).await;
-        let server = baselines.add_to(server).await;
-        let lookup = if !server.needs_history() {
-            Ok(Lookup::default())
-        } else if let (Some(clone), Some(query)) = (&clone, &query) {
-            history_lookup::look_up(clone, &server, query).await
-        } else {
-            Ok(Lookup {
+    let measuring = Measuring {
+        default_name: name.as_deref(),
+        builds: Some(Mutex::default()),
+        baselines: Mutex::new(GivenBaselines::new(&servers, None)?),
+        look_up: async |name: &str| match (&clone, &query) {
+            (Some(clone), Some(query)) => history_lookup::look_up(clone, name, query).await,
+            _ => Ok(Lookup {
                 warnings: vec![no_history(settings)],
                 ..Lookup::default()
-            })
-        };
+            }),
+        },
+    };
+    for (server, lookup) in measuring.all(servers).await {
+        let lookup = lookup.unwrap_or_else(|| Ok(Lookup::default()));
         let mut review = server.review(
             lookup.as_ref(),
             query

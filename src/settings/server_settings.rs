@@ -34,6 +34,8 @@ pub struct ServerSettings {
     pub timeout: Duration,
     pub protocol: Protocol,
     pub launches: i64,
+    /// Then every launch is made, even when the first one gives the baseline's list.
+    pub launches_is_set: bool,
     pub settle: Option<Duration>,
     pub client_name: String,
     pub client_capabilities: serde_json::Value,
@@ -70,6 +72,7 @@ impl From<&Layer> for ServerSettings {
                 .unwrap_or(Duration::from_secs(60)),
             protocol: layer.choice(Key::Protocol).unwrap_or_default(),
             launches: layer.count(Key::Launches).unwrap_or(2),
+            launches_is_set: layer.has(Key::Launches),
             settle: layer.duration(Key::Settle),
             client_name: layer.text_or(Key::ClientName, "mcp-cost"),
             client_capabilities: serde_json::from_str(&capabilities).unwrap_or_default(),

@@ -167,7 +167,7 @@ impl Key {
                 value_type: ValueType::Range(1, 20),
                 place: Place::Server,
                 commands: LAUNCH,
-                default: "`2`",
+                default: "2, or 1 when the gate finds the baseline's list on the first launch",
                 help: "How many times to list the server. Lists that differ make it `dynamic`, and the largest counts.",
             },
             Self::Settle => Setting {

@@ -47,6 +47,7 @@ fn giving_any_other_value_changes_something() {
             ValueType::Url => &["https://example.com"],
             ValueType::Object => &[r#"{"roots":{}}"#],
             ValueType::Clients => &["codex"],
+            ValueType::LevelOrRules => &["off", "warning", "large-enum"],
             ValueType::Rules => &["large-enum"],
             ValueType::Variables | ValueType::Budgets => &["a=7"],
             ValueType::Headers => &["a: 7"],

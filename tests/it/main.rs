@@ -16,6 +16,7 @@ mod events;
 mod histories;
 mod http;
 mod init;
+mod launches;
 mod layouts;
 mod limits;
 mod one_gate;

@@ -21,17 +21,37 @@ pub struct Judged {
     pub outcomes: Vec<Outcome>,
 }
 
+/// What was read while the servers started.
+pub struct ReadEarly<'a> {
+    pub data_branch: Option<Result<DataBranch<'a>, String>>,
+    /// One for each server.
+    pub lookups: Vec<Option<Result<Lookup, String>>>,
+}
+
 /// After a lost race the branch is read again and everything is decided again, since the baseline
 /// may have moved.
-pub async fn judge_and_publish(job: &Job<'_>, measured: &[Measured]) -> Judged {
+pub async fn judge_and_publish<'a>(
+    job: &'a Job<'a>,
+    measured: &[Measured],
+    mut early: ReadEarly<'a>,
+) -> Judged {
     let mut races = Races::new();
     loop {
         let data_branch = if measured.iter().any(|server| reads_history(job, server)) {
-            Some(DataBranch::read(job).await)
+            Some(match early.data_branch.take() {
+                Some(data_branch) => data_branch,
+                None => DataBranch::read(job).await,
+            })
         } else {
             None
         };
-        let (mut judged, lookups) = judge(job, data_branch.as_ref(), measured).await;
+        let (mut judged, lookups) = judge(
+            job,
+            data_branch.as_ref(),
+            measured,
+            std::mem::take(&mut early.lookups),
+        )
+        .await;
         let Some(Ok(data_branch)) = data_branch else {
             return judged;
         };
@@ -71,18 +91,24 @@ async fn judge(
     job: &Job<'_>,
     data_branch: Option<&Result<DataBranch<'_>, String>>,
     measured: &[Measured],
+    early_lookups: Vec<Option<Result<Lookup, String>>>,
 ) -> (Judged, Vec<Option<Lookup>>) {
     let mut lookups = Vec::new();
     let mut reports = Vec::new();
     let mut outcomes = Vec::new();
+    let mut early_lookups = early_lookups.into_iter();
     for server in measured {
+        let early_lookup = early_lookups.next().flatten();
         let lookup = match data_branch {
             Some(_) if !reads_history(job, server) => Ok(Lookup::default()),
             None => Ok(Lookup::default()),
             Some(Err(cause)) => Err(cause.clone()),
-            Some(Ok(data_branch)) if server.needs_history() => {
-                history_lookup::look_up(data_branch, server, &data_branch.query).await
-            }
+            Some(Ok(data_branch)) if server.needs_history() => match early_lookup {
+                Some(lookup) => lookup,
+                None => history_lookup::look_up(data_branch, &server.name, &data_branch.query)
+                    .await
+                    .map(|lookup| lookup.beside(server)),
+            },
             Some(Ok(data_branch)) => history_lookup::history_of(data_branch, &server.name).await,
         };
         let mut is_held_back = false;

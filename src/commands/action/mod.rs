@@ -13,11 +13,14 @@ mod stack;
 
 use std::path::Path;
 
+use tokio::sync::{Mutex, OnceCell};
+
 use crate::base::error::{RunError, UsageError};
 use crate::base::words::slug;
 use crate::commands::exit::{Error, Exit};
+use crate::commands::steps::for_the_gate::Measuring;
 use crate::commands::steps::given_baselines::{GivenBaselines, Origin};
-use crate::commands::steps::{self, Measured};
+use crate::commands::steps::{self, Measured, history_lookup};
 use crate::gate::Verdict;
 use crate::io::files::{self, FileError};
 use crate::io::github::event::{Event, Run};
@@ -28,8 +31,9 @@ use crate::render::document::{Block, led, paragraph};
 use crate::render::outputs::Outputs;
 use crate::render::{self, annotations, markdown};
 use crate::settings::{Layer, Resolved, RunSettings, StackSettings, environment, flags};
+use data_branch::DataBranch;
 use job::Job;
-use judging::{Judged, judge_and_publish};
+use judging::{Judged, ReadEarly, judge_and_publish};
 
 /// For the report when `output` is not set. A path in the workspace is the same for the container
 /// and for later steps.
@@ -128,19 +132,37 @@ async fn gate(run: &Run, resolved: &Resolved) -> Result<StepResult, Error> {
         server_url: &run.server_url,
         token: settings.github_token.as_deref(),
     };
-    let mut baselines = GivenBaselines::new(&servers, Some(origin))?;
+    let baselines = Mutex::new(GivenBaselines::new(&servers, Some(origin))?);
     let job = Job::new(run, settings).await?;
+    let data_branch = OnceCell::new();
+    let measuring = Measuring {
+        default_name: run.repository.rsplit('/').next(),
+        builds: None,
+        baselines,
+        look_up: async |name: &str| {
+            let data_branch = data_branch
+                .get_or_init(|| DataBranch::read(&job))
+                .await
+                .as_ref()?;
+            history_lookup::look_up(data_branch, name, &data_branch.query).await
+        },
+    };
     let mut measured = Vec::new();
-    for server in servers {
-        let server = Measured::take(server, run.repository.rsplit('/').next()).await;
-        let server = baselines.add_to(server).await;
+    let mut lookups = Vec::new();
+    for (server, lookup) in measuring.all(servers).await {
         measured.push(server.with_provider_counts(&accounts).await);
+        lookups.push(lookup);
     }
+    drop(measuring);
+    let read_early = ReadEarly {
+        data_branch: data_branch.into_inner(),
+        lookups,
+    };
     let Judged {
         mut report,
         published,
         outcomes,
-    } = judge_and_publish(&job, &measured).await;
+    } = judge_and_publish(&job, &measured, read_early).await;
     if let Some(first) = report.servers.first_mut() {
         first
             .warnings

@@ -39,6 +39,16 @@ pub struct Lookup {
     pub warnings: Vec<Warning>,
 }
 
+impl Lookup {
+    /// Makes the baseline comparable with what was measured.
+    pub fn beside(mut self, server: &Measured) -> Self {
+        if let (Some(baseline), Ok(now)) = (&mut self.baseline, &server.outcome) {
+            baseline.convert_like(now);
+        }
+        self
+    }
+}
+
 async fn read(repository: &impl Repository, path: &str) -> Result<Option<String>, String> {
     let decode = |bytes: Vec<u8>| {
         text::decode(&bytes).map_err(|problem| FileError::new(path, problem).to_string())
@@ -75,10 +85,9 @@ pub async fn history_of(repository: &impl Repository, name: &str) -> Result<Look
 
 pub async fn look_up(
     repository: &impl Repository,
-    server: &Measured,
+    name: &str,
     query: &BaselineQuery,
 ) -> Result<Lookup, String> {
-    let name = &server.name;
     let mut lookup = history_of(repository, name).await?;
     let layout = Layout::of(name);
     let passed_only = query.run_kind == RunKind::Publishing;
@@ -139,10 +148,7 @@ pub async fn look_up(
             search.fallback(&query.badge_branch).ok_or_else(lost)?
         }
     };
-    let mut baseline = load(repository, &layout, entry).await?;
-    if let Ok(now) = &server.outcome {
-        baseline.convert_like(now);
-    }
+    let baseline = load(repository, &layout, entry).await?;
     lookup.baseline = Some(baseline);
     Ok(lookup)
 }

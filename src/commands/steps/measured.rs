@@ -10,12 +10,15 @@ use super::source_lines;
 use crate::analysis::estimate::ProviderCount;
 use crate::analysis::sources::Sources;
 use crate::base::error::UsageError;
+use crate::base::json::Json;
+use crate::clients;
 use crate::commands::exit::{Error, Exit};
 use crate::formats::measurement::Measurement;
 use crate::formats::report::{ErrorReport, RecentGrowth, Report, RunDetails, ServerReport};
 use crate::gate::{CannotJudge, Review, RunKind, Verdict};
 use crate::io::console;
 use crate::io::files::{self, FileError};
+use crate::io::mcp::{self, LaterLaunches};
 use crate::io::providers::Account;
 use crate::list::count::Tokenizer;
 use crate::list::observation::{ErrorKind, Failure, Observation};
@@ -45,10 +48,15 @@ pub enum NoReview<'a> {
     },
 }
 
-/// Loads the vocabulary on another thread, so that it is ready by the time a server has started.
+/// Loads the vocabulary and the meta-schema on another thread, so that they are ready by the time a server has started.
 pub fn load_vocabulary_meanwhile() {
     static STARTED: std::sync::Once = std::sync::Once::new();
-    STARTED.call_once(|| drop(std::thread::spawn(|| _ = Tokenizer::O200k.vocabulary())));
+    STARTED.call_once(|| {
+        drop(std::thread::spawn(|| {
+            Tokenizer::O200k.vocabulary();
+            clients::flaw_in_2020_12(&Json::object([]))
+        }))
+    });
 }
 
 pub fn now() -> String {
@@ -85,7 +93,7 @@ pub fn name_of_file(path: &Path) -> String {
 
 pub(super) async fn observe(source: &Source) -> Result<Observation, Failure> {
     match source {
-        Source::Live(target) => crate::io::mcp::observe(target).await,
+        Source::Live(target) => mcp::observe(target).await,
         Source::Saved(path) => read_saved(path),
     }
 }
@@ -93,6 +101,15 @@ pub(super) async fn observe(source: &Source) -> Result<Observation, Failure> {
 impl Measured {
     /// Without `name` or `default_name`, the server goes by its own.
     pub async fn take(server: Server, default_name: Option<&str>) -> Self {
+        let (first, later) = Self::launch_once(server, default_name).await;
+        first.confirm(later).await
+    }
+
+    /// Also gives what `confirm` needs, if there is a list to confirm.
+    pub(super) async fn launch_once(
+        server: Server,
+        default_name: Option<&str>,
+    ) -> (Self, Option<LaterLaunches>) {
         load_vocabulary_meanwhile();
         let settings = &server.settings;
         if let Some(settle) = settings.settle
@@ -103,13 +120,30 @@ impl Measured {
                 humantime::format_duration(settle)
             ));
         }
-        let mut outcome = observe(&server.source).await;
-        if let Ok(Observation { counted, facts }) = &mut outcome
-            && server.secrets.appear_in(&counted.capture.stored())
+        let (outcome, later) = match &server.source {
+            Source::Saved(path) => (read_saved(path), None),
+            Source::Live(target) => match mcp::first_launch(target).await {
+                Ok((observation, later)) => (Ok(observation), Some(later)),
+                Err(failure) => (Err(failure), None),
+            },
+        };
+        (Self::new(server, default_name, outcome), later)
+    }
+
+    /// Finishes the measurement. Without `later`, the first launch stands alone.
+    pub(super) async fn confirm(mut self, later: Option<LaterLaunches>) -> Self {
+        self.outcome = match (self.outcome, &self.server.source, later) {
+            (Ok(first), Source::Live(target), Some(later)) => {
+                mcp::confirm(target, first, later).await
+            }
+            (outcome, ..) => outcome,
+        };
+        if let Ok(Observation { counted, facts }) = &mut self.outcome
+            && self.server.secrets.appear_in(&counted.capture.stored())
         {
             facts.warnings.push(ListWarning::HoldsASecret);
         }
-        Self::new(server, default_name, outcome)
+        self
     }
 
     pub fn new(

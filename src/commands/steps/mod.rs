@@ -3,6 +3,7 @@
 mod branches;
 mod builds;
 pub mod earlier;
+pub mod for_the_gate;
 pub mod given_baselines;
 pub mod history_lookup;
 pub mod local_clone;

@@ -82,8 +82,19 @@ pub enum Protocol {
     Modern,
 }
 
+/// What the launches after the first one need to know of it.
+pub struct LaterLaunches {
+    plan: LaunchPlan,
+    first_took: Duration,
+}
+
 /// Lists the server once for each launch, and keeps the largest list.
 pub async fn observe(target: &Target) -> Result<Observation, Failure> {
+    let (first, later) = first_launch(target).await?;
+    confirm(target, first, later).await
+}
+
+pub async fn first_launch(target: &Target) -> Result<(Observation, LaterLaunches), Failure> {
     let mut plan = LaunchPlan {
         first: true,
         settle: target.options.settle,
@@ -101,9 +112,30 @@ pub async fn observe(target: &Target) -> Result<Observation, Failure> {
         settle: plan.settle.or(first.changed.then_some(PATIENT_SETTLE)),
         discover_wait: None,
     };
-    let (others, modern) = later_launches(target, plan, &first, started.elapsed()).await?;
-    let mut facts = first.facts;
-    let mut counted = Counted::new(first.capture);
+    let later = LaterLaunches {
+        plan,
+        first_took: started.elapsed(),
+    };
+    Ok((
+        Observation {
+            counted: Counted::new(first.capture),
+            facts: first.facts,
+        },
+        later,
+    ))
+}
+
+/// Makes the other launches, to see whether the list is the same each time.
+pub async fn confirm(
+    target: &Target,
+    first: Observation,
+    later: LaterLaunches,
+) -> Result<Observation, Failure> {
+    let (others, modern) = later_launches(target, later.plan, &first, later.first_took).await?;
+    let Observation {
+        mut counted,
+        mut facts,
+    } = first;
     let others: Vec<_> = others.into_iter().map(Counted::new).collect();
     facts.dynamic = !others.is_empty();
     let size = |counted: &Counted| counted.wire + counted.instruction_tokens().unwrap_or(0);
@@ -137,7 +169,7 @@ pub async fn observe(target: &Target) -> Result<Observation, Failure> {
 async fn later_launches(
     target: &Target,
     plan: LaunchPlan,
-    first: &Listing,
+    first: &Observation,
     first_took: Duration,
 ) -> Result<(Vec<Capture>, Option<Capture>), Failure> {
     let mut others = Vec::new();
@@ -170,8 +202,8 @@ async fn later_launches(
             && listing.facts.protocol_version != first.facts.protocol_version
         {
             // An SDK may order keys by era, which says nothing of whether the list is stable.
-            if capture.tools() == first.capture.tools()
-                && capture.instructions() == first.capture.instructions()
+            if capture.tools() == first.counted.capture.tools()
+                && capture.instructions() == first.counted.capture.instructions()
             {
                 launches += 1;
             } else {
@@ -180,7 +212,7 @@ async fn later_launches(
             continue;
         }
         launches += 1;
-        if capture != first.capture && !others.contains(&capture) {
+        if capture != first.counted.capture && !others.contains(&capture) {
             others.push(capture);
         }
     }
