@@ -143,11 +143,10 @@ impl Builder {
         let load = profile.as_ref().map(|profile| profile.load.clone());
         let profile =
             profile.map(|profile| formats::profile::Profile::new(&profile, &Secrets::default()));
-        let status = list
-            .as_ref()
-            .map(|list| list.facts.status())
-            .or(Status::of(&stored))
-            .unwrap_or(Status::StartupFailure);
+        let status = match &list {
+            Some(list) => list.facts.status().name(),
+            None => stored.text("status").unwrap_or_default(),
+        };
         let row = Row::new(name, &stored, status, profile.as_ref(), load.as_ref());
         let mut changes =
             results::badge_and_evidence(name, &Badge::new(&self.badge_label, row.tokens), text);

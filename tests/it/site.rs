@@ -94,6 +94,35 @@ fn a_damaged_file_is_named_and_skipped_and_its_old_page_goes() {
     Folder::new().run("site .").exits(2).says("mcp-cost sweep");
 }
 
+/// Records a server that has no list.
+fn unmeasured(folder: &Folder, name: &str, status: &str, notes: &str) {
+    let measurement = json!({"status": status, "rawToolsCapture": null, "notes": notes, "measuredAt": "2026-10-01T00:00:00.000Z"});
+    folder.write(
+        &format!("results/{name}/measurement.json"),
+        measurement.to_string(),
+    );
+}
+
+#[test]
+fn a_status_that_we_never_write_is_shown_as_it_is() {
+    let folder = Folder::new();
+    unmeasured(&folder, "kiln", "not-applicable", "Runs only on Windows.");
+    unmeasured(&folder, "odd", SCRIPT, "Unheard of.");
+    folder.run("site .").exits(0);
+    for file in [
+        "index.html",
+        "servers/kiln.html",
+        "leaderboard.md",
+        "leaderboard.csv",
+    ] {
+        let text = folder.read(&format!("site/{file}"));
+        has(&text, "not-applicable");
+        has(&text, "Runs only on Windows.");
+        lacks(&text, "startup-failure");
+    }
+    lacks(&folder.read("site/index.html"), "<script>");
+}
+
 #[test]
 #[ignore = "needs the corpus"]
 fn builds_from_the_corpus_with_every_row() {

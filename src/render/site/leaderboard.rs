@@ -8,9 +8,11 @@ use strum::IntoEnumIterator;
 use crate::analysis::cost::{Load, Loading};
 use crate::analysis::hygiene::Grade;
 use crate::base::json::Json;
+use crate::base::words::{shorten, slug};
 use crate::clients::Client;
 use crate::formats::profile::Profile;
-use crate::list::observation::Status;
+
+const LONGEST_STATUS: usize = 40;
 
 /// One server. The figures are `None` if it could not be measured.
 #[derive(Serialize)]
@@ -19,7 +21,8 @@ pub struct Row {
     pub slug: String,
     /// From the costliest.
     pub rank: Option<usize>,
-    pub status: Status,
+    /// As text, because mcp-context-cost has statuses that we never write, such as `not-applicable`.
+    pub status: String,
     pub tokens: Option<i64>,
     pub model_tokens: Option<i64>,
     pub tools: Option<usize>,
@@ -39,16 +42,16 @@ impl Row {
     pub fn new(
         name: &str,
         stored: &Json,
-        status: Status,
+        status: &str,
         profile: Option<&Profile>,
         load: Option<&Load>,
     ) -> Self {
         let text = |pointer| stored.at(pointer).and_then(Json::as_str).map(str::to_owned);
         Self {
             name: name.to_owned(),
-            slug: crate::base::words::slug(name),
+            slug: slug(name),
             rank: None,
-            status,
+            status: shorten(status, LONGEST_STATUS),
             tokens: profile.map(|profile| profile.views.wire),
             model_tokens: profile.map(|profile| profile.views.model),
             tools: profile.map(|profile| profile.tools.len()),

@@ -182,12 +182,9 @@ fn document(board: &Leaderboard) -> Vec<Block> {
             row.tools.map(|tools| tools as i64),
         ]
         .map(|count| count.map(thousands).unwrap_or_default());
-        let status = row
-            .reason
-            .as_ref()
-            .map_or(row.status.name().to_owned(), |reason| {
-                format!("{}: {}", row.status.name(), gist(reason))
-            });
+        let status = row.reason.as_ref().map_or(row.status.clone(), |reason| {
+            format!("{}: {}", row.status, gist(reason))
+        });
         [
             row.rank.map(|rank| rank.to_string()).unwrap_or_default(),
             quoted(&row.name),
@@ -253,7 +250,7 @@ fn spreadsheet(board: &Leaderboard) -> Result<String, Box<dyn std::error::Error>
             cell(row.tools),
             cell(row.heaviest_tool.as_ref()),
             cell(row.grade),
-            cell(Some(row.status.name())),
+            cell(Some(&row.status)),
             cell(row.category.as_ref()),
             cell(row.version.as_ref()),
             cell(Some(&row.day)),
