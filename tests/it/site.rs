@@ -124,6 +124,30 @@ fn a_status_that_we_never_write_is_shown_as_it_is() {
 }
 
 #[test]
+fn the_list_names_the_cause_of_a_failure_that_a_sweep_recorded() {
+    let folder = Folder::new();
+    folder
+        .write_program(
+            "dies.sh",
+            "#!/bin/sh\necho Starting >&2\necho 'Error: no such kiln' >&2\nexit 1\n",
+        )
+        .write(
+            "servers.yaml",
+            format!(
+                "servers:\n  - name: dies\n    command: {}\n",
+                folder.path("dies.sh").display()
+            ),
+        )
+        .run("sweep servers.yaml --out .")
+        .exits(0);
+    folder.run("site .").exits(0);
+    has(
+        &folder.read("site/leaderboard.csv"),
+        ",Error: no such kiln\n",
+    );
+}
+
+#[test]
 #[ignore = "needs the corpus"]
 fn builds_from_the_corpus_with_every_row() {
     let folder = Folder::new();

@@ -1,5 +1,6 @@
 //! The static site. It loads nothing from elsewhere, and its templates escape every value.
 
+mod cause;
 pub mod leaderboard;
 
 use minijinja::value::Serde;
@@ -12,7 +13,7 @@ use crate::analysis::cost;
 use crate::analysis::estimate::Estimates;
 use crate::analysis::prices::{Price, Prices};
 use crate::base::error::RunError;
-use crate::base::words::{plural, quoted, shorten, thousands};
+use crate::base::words::{plural, quoted, thousands};
 use crate::formats::clients::ClientReport;
 use crate::formats::layout::FileChange;
 use crate::formats::profile::Profile;
@@ -50,7 +51,7 @@ impl Site {
         templates.add_filter("in_url", |part: &str| page::in_url(part));
         templates.add_filter("line", |text: &str| escape::line(text));
         templates.add_filter("log", |text: &str| escape::log_lines(text).join("\n"));
-        templates.add_filter("gist", |reason: &str| gist(reason));
+        templates.add_filter("cause", |reason: &str| cause::of(reason));
         // What stands between backticks is code.
         templates.add_filter("prose", |text: &str| {
             let part = |(index, part): (usize, &str)| {
@@ -156,20 +157,6 @@ fn client_row(client: &ClientReport) -> Option<serde_json::Value> {
     )
 }
 
-/// The start of a failure's reason, before the server's log.
-fn gist(reason: &str) -> String {
-    shorten(
-        reason
-            .split(['\n'])
-            .next()
-            .unwrap_or(reason)
-            .split("; stderr")
-            .next()
-            .unwrap_or(reason),
-        160,
-    )
-}
-
 fn document(board: &Leaderboard) -> Vec<Block> {
     let spread = board.spread.as_ref().map(|spread| {
         let [median, mean, p25, p75, p90] = [spread.median, spread.mean, spread.p25, spread.p75, spread.p90].map(thousands);
@@ -183,7 +170,7 @@ fn document(board: &Leaderboard) -> Vec<Block> {
         ]
         .map(|count| count.map(thousands).unwrap_or_default());
         let status = row.reason.as_ref().map_or(row.status.clone(), |reason| {
-            format!("{}: {}", row.status, gist(reason))
+            format!("{}: {}", row.status, cause::of(reason))
         });
         [
             row.rank.map(|rank| rank.to_string()).unwrap_or_default(),
@@ -254,7 +241,7 @@ fn spreadsheet(board: &Leaderboard) -> Result<String, Box<dyn std::error::Error>
             cell(row.category.as_ref()),
             cell(row.version.as_ref()),
             cell(Some(&row.day)),
-            cell(row.reason.as_deref().map(gist)),
+            cell(row.reason.as_deref().map(cause::of)),
         ])?;
     }
     Ok(String::from_utf8(sheet.into_inner()?)?)
