@@ -1,6 +1,6 @@
 //! `mcp-cost site`. Servers are taken one at a time, so that memory does not grow with their lists.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use crate::analysis::ignore::IgnoreList;
@@ -8,7 +8,7 @@ use crate::analysis::prices::Prices;
 use crate::analysis::profile::{Options, Profile};
 use crate::base::json::Json;
 use crate::base::secrets::Secrets;
-use crate::base::words::plural;
+use crate::base::words::{plural, series};
 use crate::clients::ClientSet;
 use crate::commands::exit::{Error, Exit};
 use crate::commands::steps;
@@ -16,6 +16,7 @@ use crate::commands::steps::results;
 use crate::formats;
 use crate::formats::badge::Badge;
 use crate::formats::layout::{FileChange, Layout, RESULTS};
+use crate::formats::result_tables::{self, DailyTotals};
 use crate::gate::history::History;
 use crate::io::console;
 use crate::io::files::{self, FileError};
@@ -24,6 +25,7 @@ use crate::list::observation::Status;
 use crate::list::saved::{self, SavedError};
 use crate::render::site::Site;
 use crate::render::site::leaderboard::{Leaderboard, Row};
+use crate::render::site::trend::Trend;
 use crate::settings::{Layer, RunSettings, ServerSettings};
 
 #[derive(clap::Args)]
@@ -41,6 +43,9 @@ struct Builder {
     context: i64,
     badge_label: String,
     prices: Prices,
+    /// Both are by the server's name, from the tables of mcp-context-cost.
+    categories: HashMap<String, String>,
+    daily_totals: HashMap<String, DailyTotals>,
 }
 
 pub fn run(arguments: &Arguments, given: &Layer) -> Result<Exit, Error> {
@@ -61,6 +66,11 @@ pub fn run(arguments: &Arguments, given: &Layer) -> Result<Exit, Error> {
         context: settings.context,
         badge_label: ServerSettings::from(given).badge_label,
         prices: settings.prices()?,
+        categories: table(
+            &results.join(result_tables::LEADERBOARD),
+            result_tables::categories,
+        ),
+        daily_totals: daily_totals(&results.join(result_tables::HISTORY)),
     };
     let mut rows = Vec::new();
     let mut slugs = HashSet::new();
@@ -147,7 +157,10 @@ impl Builder {
             Some(list) => list.facts.status().name(),
             None => stored.text("status").unwrap_or_default(),
         };
-        let row = Row::new(name, &stored, status, profile.as_ref(), load.as_ref());
+        let mut row = Row::new(name, &stored, status, profile.as_ref(), load.as_ref());
+        if row.category.is_none() {
+            row.category = self.categories.get(name).cloned();
+        }
         let mut changes =
             results::badge_and_evidence(name, &Badge::new(&self.badge_label, row.tokens), text);
         changes.push(
@@ -157,12 +170,35 @@ impl Builder {
                     list.as_ref()
                         .map(|list| &list.counted)
                         .zip(profile.as_ref()),
-                    &history(folder),
+                    Trend::of(&history(folder), self.daily_totals.get(name)),
                 )
                 .map_err(|error| error.to_string())?,
         );
         Ok((row, changes))
     }
+}
+
+/// A table is optional, so one that is damaged does not stop the build.
+fn table<T: Default>(path: &Path, parse: fn(&str) -> Result<T, String>) -> T {
+    if !path.exists() {
+        return T::default();
+    }
+    files::read(path)
+        .and_then(|text| parse(&text).map_err(|problem| FileError::new(path, problem)))
+        .inspect_err(|error| console::warn(&format!("{error} The site is built without it.")))
+        .unwrap_or_default()
+}
+
+fn daily_totals(path: &Path) -> HashMap<String, DailyTotals> {
+    let table = table(path, result_tables::history);
+    if !table.unreadable_rows.is_empty() {
+        let problem = format!(
+            "has rows that cannot be read, and are left out of the trends: {}. Give each a date such as 2026-08-16, a server, and its tokens in plain digits",
+            series(table.unreadable_rows.iter().map(usize::to_string), 5)
+        );
+        console::warn(&FileError::new(path, problem).to_string());
+    }
+    table.by_server
 }
 
 fn history(folder: &Path) -> History {

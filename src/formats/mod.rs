@@ -15,6 +15,7 @@ pub mod measurement;
 pub mod profile;
 pub mod profile_parts;
 pub mod report;
+pub mod result_tables;
 pub mod sizes;
 pub mod stack;
 pub mod trend;

@@ -6,7 +6,7 @@ use crate::formats::badge::Badge;
 use crate::gate::history::Entry;
 
 const FONT: &str = "Verdana,DejaVu Sans,sans-serif";
-const MOST_POINTS: usize = 100;
+pub const MOST_POINTS: usize = 100;
 
 pub fn badge(badge: &Badge) -> String {
     let colour = match badge.color {
@@ -49,9 +49,24 @@ pub fn badge(badge: &Badge) -> String {
     )
 }
 
+pub struct Point<'a> {
+    pub date: &'a str,
+    pub total_tokens: i64,
+    pub published: bool,
+}
+
+pub fn trend(entries: &[&Entry]) -> String {
+    let points = entries.iter().map(|entry| Point {
+        date: &entry.date,
+        total_tokens: entry.total_tokens,
+        published: entry.published,
+    });
+    chart(&points.collect::<Vec<_>>())
+}
+
 /// A line through the published entries, and a red ring for each that was not. Its colours suit
 /// light and dark pages alike.
-pub fn trend(entries: &[&Entry]) -> String {
+pub fn chart(entries: &[Point]) -> String {
     const LEFT: f64 = 90.0;
     const RIGHT: f64 = 620.0;
     const TOP: f64 = 16.0;
@@ -73,7 +88,7 @@ pub fn trend(entries: &[&Entry]) -> String {
             LEFT + 10.0 + (RIGHT - LEFT - 20.0) * index as f64 / (entries.len() - 1) as f64
         }
     };
-    let day = |entry: &Entry| escape::html(&entry.date.chars().take(10).collect::<String>());
+    let day = |entry: &Point| escape::html(&entry.date.chars().take(10).collect::<String>());
 
     let mut parts = Vec::new();
     for tokens in [0.0, ceiling / 2.0, ceiling] {

@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::support::http::{Response, Server};
+use crate::support::servers::script;
 use crate::support::{Folder, Runs, has, lacks, list_of, prepared, source};
 
 const SCRIPT: &str = "</script><script>window.pwned=1</script><img src=x onerror=window.pwned=1>";
@@ -145,6 +146,49 @@ fn the_list_names_the_cause_of_a_failure_that_a_sweep_recorded() {
         &folder.read("site/leaderboard.csv"),
         ",Error: no such kiln\n",
     );
+}
+
+#[test]
+fn a_damaged_table_is_named_and_the_rest_is_built() {
+    let folder = Folder::new();
+    unmeasured(&folder, "kiln", "timeout", "No answer.");
+    folder
+        .write("results/leaderboard.csv", "name,kind\nkiln,pottery\n")
+        .write("results/history.csv", "date,server,tokens,isolation\n16.8.2026,kiln,5,\n2026-08-17,kiln,1200,host\n2026-08-18,kiln,1250,docker\n")
+        .run("site .")
+        .exits(0)
+        .says("leaderboard.csv` has no column `category`")
+        .says("left out of the trends: 2.");
+    let page = folder.read("site/servers/kiln.html");
+    assert_eq!(page.matches("<circle").count(), 2);
+    has(&page, ">+50<");
+    has(&page, "did not always run in the same surroundings");
+}
+
+#[test]
+fn a_trend_joins_both_histories_and_has_each_day_once() {
+    let folder = Folder::new();
+    folder
+        .write("server.sh", script(""))
+        .write(
+            "servers.yaml",
+            "servers:\n  - name: kiln\n    command: sh server.sh\n",
+        )
+        .run("sweep servers.yaml --out .")
+        .exits(0);
+    let measurement = folder.json("results/kiln/measurement.json");
+    let today = &measurement["measuredAt"].as_str().unwrap()[..10];
+    folder
+        .write(
+            "results/history.csv",
+            format!("date,server,tokens\n{today},kiln,7777\n2020-01-01,kiln,0\n"),
+        )
+        .run("site .")
+        .exits(0);
+    let page = folder.read("site/servers/kiln.html");
+    assert_eq!(page.matches("<circle").count(), 2);
+    has(&page, &format!(">+{}<", measurement["totalTokens"]));
+    lacks(&page, "7,777");
 }
 
 #[test]

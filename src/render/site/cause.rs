@@ -7,7 +7,7 @@ const LONGEST_LINE: usize = 200;
 /// What stands before the server's log, in our notes and in those of mcp-context-cost.
 const LOG_MARKS: [&str; 2] = ["\nstderr: ", "; stderr tail: "];
 /// A summary with one of these says that the server stopped, but not why.
-const STOPPED: [&str; 3] = ["exited", "was killed", "closed its output"];
+const STOPPED: [&str; 3] = ["exited", "was ended by", "closed its output"];
 const TROUBLE: [&str; 17] = [
     "error",
     "fatal",

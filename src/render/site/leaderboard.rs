@@ -65,7 +65,7 @@ impl Row {
             reason: profile
                 .is_none()
                 .then(|| text("/notes").unwrap_or_else(|| "No reason was recorded.".to_owned())),
-            category: text("/metadata/category"),
+            category: text("/metadata/category").filter(|category| !category.trim().is_empty()),
             version: text("/serverVersion"),
             command: text("/launchCommand"),
             day: text("/measuredAt")

@@ -2,13 +2,14 @@
 
 mod cause;
 pub mod leaderboard;
+pub mod trend;
 
 use minijinja::value::Serde;
 use minijinja::{Environment, UndefinedBehavior};
 use serde_json::json;
 
 use super::document::{Block, paragraph, table};
-use super::{escape, markdown, page, svg};
+use super::{escape, markdown, page};
 use crate::analysis::cost;
 use crate::analysis::estimate::Estimates;
 use crate::analysis::prices::{Price, Prices};
@@ -17,9 +18,9 @@ use crate::base::words::{plural, quoted, thousands};
 use crate::formats::clients::ClientReport;
 use crate::formats::layout::FileChange;
 use crate::formats::profile::Profile;
-use crate::gate::history::History;
 use crate::list::count::Counted;
 use crate::render::site::leaderboard::{Leaderboard, Row};
+use crate::render::site::trend::Trend;
 
 const TEMPLATES: [(&str, &str); 5] = [
     ("layout.html", include_str!("layout.html")),
@@ -87,14 +88,8 @@ impl Site {
         &self,
         row: &Row,
         measured: Option<(&Counted, &Profile)>,
-        history: &History,
+        trend: Option<Trend>,
     ) -> Result<FileChange, RunError> {
-        let branch = history.entries.first().map(|entry| &entry.branch);
-        let entries: Vec<_> = history
-            .entries
-            .iter()
-            .filter(|entry| Some(&entry.branch) == branch)
-            .collect();
         let figures = measured.map(|(counted, profile)| {
             json!({
                 "views": profile.views,
@@ -109,7 +104,8 @@ impl Site {
                 "sorted_hash": counted.sorted_hash(),
             })
         });
-        let context = json!({"root": "../", "page": "", "row": row, "figures": figures, "trend": (entries.len() > 1).then(|| svg::trend(&entries))});
+        let context =
+            json!({"root": "../", "page": "", "row": row, "figures": figures, "trend": trend});
         Ok(FileChange::write(
             Self::page_path(&row.slug),
             self.render("server.html", &context)?,
