@@ -52,9 +52,6 @@ pub fn of(notes: &str) -> String {
         .unwrap_or((notes, ""));
     let summary = shorten(summary.lines().next().unwrap_or_default(), LONGEST_LINE);
     let lines = escape::log_lines(log);
-    if lines.is_empty() {
-        return summary;
-    }
     let has_stopped = STOPPED.iter().any(|words| summary.contains(words));
     let shown = |line: &str| shorten(line.trim(), LONGEST_LINE);
     let sentence = summary.trim_end_matches('.');
@@ -63,6 +60,7 @@ pub fn of(notes: &str) -> String {
         (Some(line), false) => format!("{sentence}. Its log says: {}", shown(line)),
         (None, true) => match lines.iter().rfind(|line| is_message(line)) {
             Some(line) => format!("{sentence}. Its log ends: {}", shown(line)),
+            None if lines.is_empty() => format!("{sentence}. No log was saved."),
             None => format!("{sentence}. The saved end of its log names no cause."),
         },
         (None, false) => summary,
@@ -152,6 +150,10 @@ mod tests {
                 "onError (/app/a.js:20:30)\n    at run (/app/a.js:8:5) {\n  error: null\n}\n\nNode.js v22.1.0\n"
             ),
             "server exited (code 1). The saved end of its log names no cause."
+        );
+        assert_eq!(
+            of("server exited (code 1)"),
+            "server exited (code 1). No log was saved."
         );
         assert_eq!(
             after_exit("Starting\nUsage: kiln FOLDER\n"),
