@@ -1,5 +1,7 @@
 //! What a site says of each server, and of all of them.
 
+use std::collections::BTreeMap;
+
 use indexmap::IndexMap;
 use serde::Serialize;
 use serde_json::json;
@@ -94,6 +96,8 @@ pub struct Leaderboard {
     /// The costliest first, then those that failed.
     pub rows: Vec<Row>,
     pub measured: usize,
+    /// How many servers each category has.
+    pub categories: BTreeMap<String, usize>,
     /// `None` if no server was measured.
     pub spread: Option<Spread>,
 }
@@ -126,8 +130,13 @@ impl Leaderboard {
             p90: percentile(90),
             most: *most,
         });
+        let mut categories = BTreeMap::new();
+        for category in rows.iter().flat_map(|row| &row.category) {
+            *categories.entry(category.clone()).or_default() += 1;
+        }
         Self {
             rows,
+            categories,
             measured: count,
             spread,
         }
