@@ -2,16 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use indexmap::IndexMap;
 use serde::Serialize;
-use serde_json::json;
-use strum::IntoEnumIterator;
 
-use crate::analysis::cost::{Load, Loading};
+use super::calculator;
+use crate::analysis::cost::Load;
 use crate::analysis::hygiene::Grade;
 use crate::base::json::Json;
 use crate::base::words::{shorten, slug};
-use crate::clients::Client;
 use crate::formats::profile::Profile;
 
 const LONGEST_STATUS: usize = 40;
@@ -31,7 +28,7 @@ pub struct Row {
     pub heaviest_tool: Option<String>,
     pub safe_saving: Option<i64>,
     pub grade: Option<Grade>,
-    /// For the calculator: the fewest and the most tokens, for each way of loading and each client.
+    /// For the calculator: what each client sends, as JSON.
     pub sent: Option<String>,
     pub reason: Option<String>,
     pub category: Option<String>,
@@ -63,7 +60,9 @@ impl Row {
             grade: profile
                 .and_then(|profile| profile.hygiene.as_ref())
                 .map(|hygiene| hygiene.grade),
-            sent: load.map(sent),
+            sent: load
+                .zip(profile)
+                .map(|(load, profile)| calculator::sent(load, profile)),
             reason: profile
                 .is_none()
                 .then(|| text("/notes").unwrap_or_else(|| "No reason was recorded.".to_owned())),
@@ -77,18 +76,6 @@ impl Row {
                 .collect(),
         }
     }
-}
-
-fn sent(load: &Load) -> String {
-    let by_client = |loading| {
-        Client::counted()
-            .map(|client| (client.id(), json!(load.tokens(loading, client))))
-            .collect::<serde_json::Value>()
-    };
-    let by_loading: IndexMap<_, _> = Loading::iter()
-        .map(|loading| (loading, by_client(loading)))
-        .collect();
-    json!(by_loading).to_string()
 }
 
 #[derive(Serialize)]

@@ -1,5 +1,6 @@
 //! The static site. It loads nothing from elsewhere, and its templates escape every value.
 
+mod calculator;
 mod cause;
 pub mod leaderboard;
 pub mod trend;
@@ -11,10 +12,10 @@ use serde_json::json;
 use super::document::{Block, paragraph, table};
 use super::{escape, markdown, page};
 use crate::analysis::cost;
-use crate::analysis::estimate::Estimates;
-use crate::analysis::prices::{Price, Prices};
+use crate::analysis::hygiene::Grade;
+use crate::analysis::prices::Prices;
 use crate::base::error::RunError;
-use crate::base::words::{plural, quoted, thousands};
+use crate::base::words::{plural, quoted, round, thousands};
 use crate::formats::clients::ClientReport;
 use crate::formats::layout::FileChange;
 use crate::formats::profile::Profile;
@@ -31,7 +32,16 @@ const TEMPLATES: [(&str, &str); 5] = [
 ];
 const ASSETS: [(&str, &str); 2] = [
     ("site.css", include_str!("site.css")),
-    ("site.js", include_str!("site.js")),
+    (
+        "site.js",
+        concat!(
+            include_str!("scripts/common.js"),
+            include_str!("scripts/leaderboard.js"),
+            include_str!("scripts/picker.js"),
+            include_str!("scripts/calculator.js"),
+            include_str!("scripts/snippets.js"),
+        ),
+    ),
 ];
 const TOOLS_CHARTED: usize = 25;
 
@@ -49,6 +59,7 @@ impl Site {
             count.map(thousands).unwrap_or_default()
         });
         templates.add_filter("plural", |count: i64, noun: &str| plural(count, noun));
+        templates.add_filter("dollars", dollars);
         templates.add_filter("in_url", |part: &str| page::in_url(part));
         templates.add_filter("line", |text: &str| escape::line(text));
         templates.add_filter("log", |text: &str| escape::log_lines(text).join("\n"));
@@ -118,13 +129,15 @@ impl Site {
         window: i64,
         prices: &Prices,
     ) -> Result<Vec<FileChange>, RunError> {
-        let estimates = Estimates::modeled(0);
-        let model = |price: &Price| json!({"price": price, "client": price.client(), "client_title": price.client().title(), "ratio": estimates.ratio(price.maker())});
+        let grades = [Grade::A, Grade::B, Grade::C, Grade::D]
+            .map(|grade| json!({"letter": grade, "floor": grade.floor()}));
         let mut context = json!({
             "root": "",
             "board": board,
             "window": window,
-            "models": prices.models.iter().map(model).collect::<Vec<_>>(),
+            "models": calculator::models(prices),
+            "clients": calculator::clients(),
+            "grades": grades,
             "prices_as_of": prices.as_of,
             "search_loads": cost::SEARCH_LOADS,
         });
@@ -143,6 +156,16 @@ impl Site {
             .into_iter()
             .map(|(path, content)| FileChange::write(path.to_owned(), content))
             .collect())
+    }
+}
+
+/// To the cent, or finer where a price needs it.
+fn dollars(amount: f64) -> String {
+    let exact = round(amount, 6);
+    if round(amount, 2) == exact {
+        format!("${exact:.2}")
+    } else {
+        format!("${exact}")
     }
 }
 

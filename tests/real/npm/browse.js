@@ -1,10 +1,8 @@
 // Uses the site at the given address as a person would, and prints what it saw.
-import { execSync } from "node:child_process";
-import { chromium } from "playwright-core";
+import { launchChromium } from "./chromium.js";
 
 const site = process.argv[2];
-const executablePath = execSync("command -v chromium || command -v google-chrome", { encoding: "utf8" }).trim();
-const browser = await chromium.launch({ executablePath });
+const browser = await launchChromium();
 const page = await browser.newPage();
 const seen = { problems: [], calculations: [] };
 page.on("pageerror", (error) => seen.problems.push(error.message));
@@ -35,7 +33,9 @@ await page.getByRole("link", { name: "Calculator" }).click();
 for (const name of ["large", "many", "small"]) await page.locator(`input[value=${name}]`).check();
 for (const mode of ["fullLoad", "upFront", "codeMode", "toolSearch"]) {
   for (const model of [0, 1, 2]) {
-    await page.locator("[name=mode]").selectOption(mode);
+    const searcher = { toolSearch: "Claude Code", codeMode: "Codex" }[mode];
+    await page.locator("[name=client]").selectOption(searcher ? { label: searcher } : "");
+    await page.locator("[name=mode]").selectOption(searcher ? "search" : mode);
     await page.locator("[name=model]").selectOption({ index: model });
     const shares = (await page.locator("#attribution td:nth-child(3)").allTextContents()).map(parseFloat);
     seen.calculations.push({ mode, model, figures: await figures(), shares });
@@ -43,5 +43,13 @@ for (const mode of ["fullLoad", "upFront", "codeMode", "toolSearch"]) {
 }
 await page.goto(page.url());
 seen.afterReload = await figures();
+await page.goto(`${site}/calculator.html?server=large&server=many&server=small&mode=toolSearch&model=Gemini+3.1+Pro+Preview`);
+seen.fromOldLink = await figures();
+seen.byClient = {};
+await page.goto(`${site}/calculator.html?server=many&model=Gemini+3.1+Pro+Preview`);
+for (const client of ["claude-code", "codex", "gemini-cli", "opencode"]) {
+  await page.locator("[name=client]").selectOption(client);
+  seen.byClient[client] = (await figures())[1];
+}
 await browser.close();
 console.log(JSON.stringify(seen));

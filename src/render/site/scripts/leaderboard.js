@@ -1,0 +1,90 @@
+// @ts-check
+// Filters and sorts the leaderboard. The address holds the view, so a reload shows the same one.
+/* global all, one, field, matches, keepInAddress, restoreSelect */
+
+/** @typedef {{ key: string, order: string }} Sorting */
+
+const FILTERS = ["text", "category", "state"];
+/** @type {Sorting} */
+const COSTLIEST_FIRST = { key: "tokens", order: "descending" };
+
+/** Words read best from A, and figures from the largest. @param {string} key */
+const firstOrder = (key) => (["name", "category", "grade"].includes(key) ? "ascending" : "descending");
+
+/** @param {HTMLElement[]} rows */
+function filterRows(rows) {
+  const [text, category, state] = FILTERS.map((name) => field(name).value);
+  for (const row of rows) {
+    const isFound = matches(`${row.dataset.name} ${row.dataset.category}`, text);
+    const isInCategory = !category || row.dataset.category === category;
+    const isInState = !state || row.dataset.state === state;
+    row.hidden = !(isFound && isInCategory && isInState);
+  }
+  const shown = rows.filter((row) => !row.hidden).length;
+  one("#shown").textContent = `${shown} of ${rows.length} shown`;
+  one("#no-match").hidden = shown > 0;
+}
+
+/** @param {HTMLElement[]} rows @param {Sorting} sorting */
+function sortRows(rows, { key, order }) {
+  all("th[aria-sort]").forEach((header) => header.removeAttribute("aria-sort"));
+  one(`[data-sort=${key}]`).closest("th")?.setAttribute("aria-sort", order);
+  const { compare } = new Intl.Collator("en", { numeric: true });
+  const sorted = rows.toSorted((first, second) => {
+    const [a, b] = [first.dataset[key], second.dataset[key]];
+    // A server without the figure goes last either way: unknown is not the smallest.
+    if (!a || !b) return Number(!a) - Number(!b);
+    return order === "ascending" ? compare(a, b) : compare(b, a);
+  });
+  one("#leaderboard tbody").append(...sorted);
+}
+
+/** @param {URLSearchParams} kept @returns {Sorting} */
+function keptSorting(kept) {
+  const keys = all("[data-sort]").map((button) => button.dataset.sort);
+  const key = keys.find((known) => known === kept.get("sort")) ?? COSTLIEST_FIRST.key;
+  const order = ["ascending", "descending"].find((known) => known === kept.get("order"));
+  return { key, order: order ?? firstOrder(key) };
+}
+
+/** @param {HTMLElement} form */
+function startLeaderboard(form) {
+  const rows = all("#leaderboard tbody tr");
+  const kept = new URLSearchParams(location.search);
+  let sorting = keptSorting(kept);
+  field("text").value = kept.get("text") ?? "";
+  restoreSelect("category", kept.get("category"));
+  restoreSelect("state", kept.get("state"));
+  filterRows(rows);
+  sortRows(rows, sorting);
+
+  const keep = () => {
+    const pairs = FILTERS.map((name) => [name, field(name).value]);
+    if (sorting.key !== COSTLIEST_FIRST.key || sorting.order !== COSTLIEST_FIRST.order) {
+      pairs.push(["sort", sorting.key], ["order", sorting.order]);
+    }
+    keepInAddress(pairs);
+  };
+  form.addEventListener("submit", (event) => event.preventDefault());
+  form.addEventListener("input", () => {
+    filterRows(rows);
+    keep();
+  });
+  one("#no-match button").addEventListener("click", () => {
+    FILTERS.forEach((name) => (field(name).value = ""));
+    filterRows(rows);
+    keep();
+    field("text").focus();
+  });
+  for (const button of all("[data-sort]")) {
+    button.addEventListener("click", () => {
+      const key = String(button.dataset.sort);
+      const reversed = sorting.order === "ascending" ? "descending" : "ascending";
+      sorting = { key, order: key === sorting.key ? reversed : firstOrder(key) };
+      sortRows(rows, sorting);
+      keep();
+    });
+  }
+}
+
+all("#filters").forEach(startLeaderboard);
