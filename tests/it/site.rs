@@ -38,6 +38,10 @@ fn results() -> Folder {
 #[test]
 fn builds_every_page_and_keeps_a_servers_text_as_text() {
     let folder = results();
+    folder.write(
+        "results/leaderboard.csv",
+        format!("name,category\nhostile,{SCRIPT}\ndown,=1+1\n"),
+    );
     folder.run("site .").exits(0).says("5 servers");
     for page in [
         "index.html",
@@ -209,25 +213,90 @@ fn builds_from_the_corpus_with_every_row() {
     assert_eq!(folder.read("site/leaderboard.csv").lines().count(), 34);
 }
 
+/// Serves the built site under `prefix`, and nowhere else.
+fn serve(folder: &Folder, prefix: &'static str) -> Server {
+    let root = folder.path("site");
+    Server::start(move |request| {
+        let media_type = match request.path.rsplit('.').next() {
+            Some("css") => "text/css",
+            Some("js") => "text/javascript",
+            Some("svg") => "image/svg+xml",
+            _ => "text/html",
+        };
+        let file = request.path.strip_prefix(prefix);
+        match file.and_then(|file| std::fs::read(root.join(file)).ok()) {
+            Some(bytes) => Response::bytes(200, media_type, bytes),
+            None => Response::empty(404),
+        }
+    })
+}
+
+/// 69 measured servers and two others, with the tables that mcp-context-cost keeps beside them.
+fn crowded_results() -> Folder {
+    let folder = Folder::new();
+    let measure = |name: &str, list: String| {
+        folder
+            .write("list.json", list)
+            .run(&format!("measure --from list.json --name {name}"))
+            .exits(0);
+    };
+    // Gemini CLI is to send 2,697 tokens of this list, whose share is wrong if it is rounded twice.
+    measure("brave-search", list_of(2600));
+    let trial = folder
+        .run("stack --json results/brave-search/measurement.json")
+        .exits(0)
+        .json();
+    let sent = trial["cost"]["fullLoad"]["dollars"][2]["tokens"]
+        .as_u64()
+        .unwrap();
+    measure("brave-search", list_of(2600 + 2697 - sent as usize));
+
+    let refused_key =
+        json!({"type": "object", "properties": {"where[length]": {"type": "integer"}}});
+    measure(
+        "trails",
+        json!([{"name": "list_trails", "inputSchema": refused_key}]).to_string(),
+    );
+    measure("filler-0", list_of(40));
+    let filler = folder.read("results/filler-0/measurement.json");
+    for number in 1..67 {
+        folder.write(
+            &format!("results/filler-{number}/measurement.json"),
+            &filler,
+        );
+    }
+    let crash = "server exited (code 1); stderr tail: npm warn old\nError: Cannot find module 'glaze'\n    at load (loader:1:2)\n";
+    unmeasured(&folder, "broken", "startup-failure", crash);
+    unmeasured(&folder, "kiln", "not-applicable", "Runs only on Windows.");
+    folder
+        .write("results/leaderboard.csv", "\u{feff}name,metricSource,category\r\nbrave-search,\"npm, weekly\",search & web\r\ntrails,,search & web\r\nbroken,,search & web\r\nkiln,,crafts\r\n")
+        .write("results/history.csv", "\u{feff}date,server,tokens,toolCount,status,isolation\r\n2026-08-18,brave-search,2500,1,measured,docker\r\n2026-08-16,brave-search,2400,1,measured,\r\n");
+    folder
+}
+
+#[test]
+#[ignore = "needs Chromium"]
+fn in_a_browser_every_visit_works_at_the_root_and_under_a_sub_path() {
+    let folder = crowded_results();
+    folder.run("site .").exits(0).never_says("warning");
+    let at_root = serve(&folder, "/");
+    let nested = serve(&folder, "/some-repository/");
+    let nested_url = format!("{}/some-repository", nested.url);
+    folder
+        .command("node")
+        .arg(source("tests/real/npm/visit.js"))
+        .args([&at_root.url, &nested_url])
+        .ran()
+        .exits(0)
+        .says(&format!("Every visit passed at {nested_url}."));
+}
+
 #[test]
 #[ignore = "needs Chromium"]
 fn in_a_browser_it_sorts_filters_and_calculates_as_stack_does() {
     let folder = results();
     folder.run("site .").exits(0);
-    let root = folder.path("site");
-    let pages = Server::start(move |request| {
-        let media_type = [
-            ("css", "text/css"),
-            ("js", "text/javascript"),
-            ("svg", "image/svg+xml"),
-        ]
-        .iter()
-        .find(|(end, _)| request.path.ends_with(end))
-        .map_or("text/html", |(_, media_type)| media_type);
-        std::fs::read(root.join(&request.path[1..])).map_or(Response::empty(404), |bytes| {
-            Response::bytes(200, media_type, bytes)
-        })
-    });
+    let pages = serve(&folder, "/");
     let seen = folder
         .command("node")
         .arg(source("tests/real/npm/browse.js"))
@@ -279,4 +348,23 @@ fn in_a_browser_it_sorts_filters_and_calculates_as_stack_does() {
         );
     }
     assert_eq!(seen["afterReload"], seen["calculations"][11]["figures"]);
+    assert_eq!(seen["fromOldLink"], seen["afterReload"]);
+
+    let profile = folder
+        .run("profile --json --name many --from results/many/measurement.json")
+        .exits(0)
+        .json();
+    let clients = profile["clients"].as_array().unwrap();
+    let counted = clients
+        .iter()
+        .filter(|client| !client["loadedTokens"].is_null());
+    let loaded: Value = counted
+        .map(|client| {
+            (
+                client["id"].as_str().unwrap(),
+                client["loadedTokens"].clone(),
+            )
+        })
+        .collect();
+    assert_eq!(seen["byClient"], loaded);
 }

@@ -1,0 +1,159 @@
+// Does what visitors come to the site for, at each of the given addresses, and fails on a wrong result.
+// `crowded_results` in tests/it/site.rs makes the servers that it expects.
+import assert from "node:assert/strict";
+import { launchChromium } from "./chromium.js";
+
+const names = (page) => page.locator("#leaderboard tbody tr:visible a").allTextContents();
+const text = (page, selector) => page.locator(selector).innerText();
+const chosen = (page) => page.locator("#attribution .name").allTextContents();
+const click = (page, role, name) => page.getByRole(role, { name, exact: true }).click();
+const clipboard = (page) => page.evaluate(() => navigator.clipboard.readText());
+
+async function pickACategory(page, site) {
+  await page.goto(`${site}/index.html`);
+  assert.equal(await text(page, "[data-name=brave-search] .category"), "search & web");
+  await page.locator("[name=category]").selectOption("search & web");
+  assert.deepEqual(await names(page), ["brave-search", "trails", "broken"]);
+}
+
+async function search(page, site) {
+  await page.goto(`${site}/index.html`);
+  await page.getByLabel("Find").fill("brave search");
+  assert.deepEqual(await names(page), ["brave-search"]);
+  assert.ok(await page.getByText("No server matches").isHidden());
+  await page.getByLabel("Find").fill("no such thing");
+  assert.ok(await page.getByText("No server matches").isVisible());
+  await click(page, "button", "Clear the filters");
+  assert.equal(await text(page, "#shown"), "71 of 71 shown");
+}
+
+async function comeBackToTheSameView(page, site) {
+  await page.goto(`${site}/index.html`);
+  await page.getByLabel("Find").fill("web");
+  await page.getByLabel("Show").selectOption("measured");
+  await click(page, "button", "Server");
+  await click(page, "button", "Server");
+  await click(page, "link", "brave-search");
+  await page.waitForURL(`${site}/servers/brave-search.html`);
+  for (const arrive of [() => page.goBack(), () => page.reload()]) {
+    await arrive();
+    assert.deepEqual(await names(page), ["trails", "brave-search"]);
+    assert.equal(await page.getByLabel("Find").inputValue(), "web");
+    assert.equal(await page.getByLabel("Show").inputValue(), "measured");
+    assert.equal(await text(page, "[aria-sort=descending]"), "Server");
+  }
+}
+
+async function readWhyAServerFailed(page, site) {
+  await page.goto(`${site}/index.html?state=failed&sort=nonsense`);
+  assert.deepEqual(await page.locator(".reason:visible").allInnerTexts(), [
+    "startup-failure Error: Cannot find module 'glaze'",
+    "not-applicable Runs only on Windows.",
+  ]);
+}
+
+async function readAServersPage(page, site) {
+  await page.goto(`${site}/servers/brave-search.html`);
+  assert.deepEqual(await page.locator(".trend circle").allTextContents(), ["2026-08-16: 2,400 tokens", "2026-08-18: 2,500 tokens"]);
+  await click(page, "button", "Copy the verify command");
+  assert.equal(await clipboard(page), `mcp-cost verify ${site}/results/brave-search/measurement.json`);
+  await click(page, "button", "Copy the install command");
+  assert.equal(await clipboard(page), "cargo install --locked --path .");
+  await click(page, "button", "Copy the badge");
+  const endpoint = encodeURIComponent(`${site}/badges/brave-search.json`);
+  assert.equal(await clipboard(page), `[![context cost](https://img.shields.io/endpoint?url=${endpoint})](${page.url()})`);
+  assert.doesNotMatch(await text(page, "main"), /SITE/);
+  await click(page, "link", "search & web");
+  await page.waitForURL(/index/);
+  assert.equal(await text(page, "#shown"), "3 of 71 shown");
+}
+
+async function seeClientProblems(page, site) {
+  await page.goto(`${site}/servers/trails.html`);
+  assert.match(await text(page, "#problems"), /Claude Code/);
+  await page.goto(`${site}/calculator.html?server=trails&client=claude-code`);
+  assert.equal(await text(page, "#caveats"), "Claude Code drops at least one tool of trails.");
+}
+
+async function chooseAWindow(page, site) {
+  await page.goto(`${site}/calculator.html?server=brave-search&model=Gemini+3.1+Pro+Preview`);
+  assert.deepEqual([await text(page, "#loaded"), await text(page, "#share")], ["2,697", "1.3%"]);
+  await page.getByLabel("Window").fill("0");
+  assert.equal(await text(page, "#share"), "unknown");
+  await page.getByLabel("Window").fill("32000");
+  await page.reload();
+  assert.equal(await page.getByLabel("Window").inputValue(), "32000");
+  assert.equal(await text(page, "#share"), "8.4%");
+}
+
+async function openALinkWithGaps(page, site) {
+  await page.goto(`${site}/calculator.html?server=filler-1&server=broken&server=<b>gone</b>`);
+  // Changing another control must not drop them from the address.
+  await page.locator("[name=client]").selectOption("codex");
+  await page.reload();
+  assert.equal(await text(page, "#caveats"), "The total is a lower bound: <b>gone</b> is not on this site; broken could not be measured.");
+  assert.equal(await text(page, "#total"), "≥ 40");
+  await click(page, "button", "Remove filler-1");
+  assert.equal(await text(page, "#total"), "unknown");
+}
+
+async function pickWithTheKeyboard(page, site) {
+  await page.goto(`${site}/calculator.html`);
+  await page.getByLabel("Find a server").fill("brave search");
+  await page.keyboard.press("Enter");
+  await page.keyboard.type("filler 6");
+  for (const key of ["Tab", "End", "ArrowUp", "Space"]) await page.keyboard.press(key);
+  assert.deepEqual(await chosen(page), ["brave-search", "filler-65"]);
+  assert.equal(await text(page, "#chosen"), "2 chosen: brave-search, filler-65");
+  await page.getByLabel("Find a server").fill("");
+  for (const key of ["Tab", "Tab", "Enter"]) await page.keyboard.press(key);
+  assert.equal(await text(page, "#chosen"), "None chosen");
+  assert.doesNotMatch(page.url(), /server=/);
+}
+
+async function readTheMethod(page, site) {
+  await page.goto(`${site}/method.html`);
+  assert.match(await text(page, "main"), /Claude Opus 5\.5\s+\$4\.00\s+\$5\.00\s+\$0\.20/);
+  assert.match(await text(page, "main"), /A from 90, B from 75, C from 60, D from 40, and F below/);
+}
+
+async function fitAPhone(page, site) {
+  await page.setViewportSize({ width: 360, height: 740 });
+  for (const path of ["index.html", "calculator.html?server=brave-search&server=broken&mode=search", "method.html", "servers/trails.html"]) {
+    await page.goto(`${site}/${path}`);
+    assert.equal(await page.locator("html").evaluate((html) => html.scrollWidth - html.clientWidth), 0, path);
+  }
+}
+
+const VISITS = [
+  pickACategory,
+  search,
+  comeBackToTheSameView,
+  readWhyAServerFailed,
+  readAServersPage,
+  seeClientProblems,
+  chooseAWindow,
+  openALinkWithGaps,
+  pickWithTheKeyboard,
+  readTheMethod,
+  fitAPhone,
+];
+
+const browser = await launchChromium();
+try {
+  for (const site of process.argv.slice(2)) {
+    const page = await browser.newPage({ permissions: ["clipboard-read", "clipboard-write"] });
+    const problems = [];
+    page.on("pageerror", (error) => problems.push(error.message));
+    page.on("console", (message) => message.type() === "error" && problems.push(message.text()));
+    page.on("request", (request) => request.url().startsWith(`${site}/`) || problems.push(`fetched ${request.url()}`));
+    for (const visit of VISITS) {
+      await visit(page, site);
+      assert.deepEqual(problems, [], visit.name);
+    }
+    console.log(`Every visit passed at ${site}.`);
+    await page.close();
+  }
+} finally {
+  await browser.close();
+}
