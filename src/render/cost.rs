@@ -2,7 +2,7 @@
 
 use super::document::{Block, paragraph, table};
 use crate::analysis::cost::Certainty;
-use crate::base::words::{plural, quoted, series, thousands};
+use crate::base::words::{plural, quoted, round, series, thousands};
 use crate::formats::cost::{Cost, Dollars, Estimate};
 
 /// Each model with its own client: what that sends by default, and with every tool loaded.
@@ -16,9 +16,9 @@ pub fn by_model(cost: &Cost) -> Vec<Block> {
         if let Some(up_front) = up_front
             && up_front.tokens != loaded.tokens
         {
-            rows.push(row(up_front, "up front"));
+            rows.push(row(up_front, "up front", cost.context));
         }
-        rows.push(row(loaded, "every tool"));
+        rows.push(row(loaded, "every tool", cost.context));
     }
     let caption = format!(
         "These are modeled, for 1,000 requests at the prices of {}, in a window of {} tokens. Claude's tokenizer makes more tokens of the same text, so its rows are in its own count.",
@@ -39,16 +39,17 @@ pub fn by_model(cost: &Cost) -> Vec<Block> {
     table.into_iter().chain([paragraph(caption)]).collect()
 }
 
-fn row(dollars: &Dollars, sent: &str) -> [String; 6] {
+fn row(dollars: &Dollars, sent: &str, context: i64) -> [String; 6] {
     [
         dollars.model.clone(),
         dollars.client.map_or(sent.to_owned(), |client| {
             format!("{}, {sent}", client.title())
         }),
         dollars.tokens.map(thousands).unwrap_or_default(),
+        // `window_percent` is rounded already, and rounding it again can be a tenth off.
         dollars
-            .window_percent
-            .map(|percent| format!("{percent:.1}%"))
+            .tokens
+            .map(|tokens| format!("{:.1}%", round(100.0 * tokens as f64 / context as f64, 1)))
             .unwrap_or_default(),
         format!("${:.2}", dollars.cold),
         if dollars.caches {
@@ -93,4 +94,24 @@ pub fn refused_tools(rewritten: &[String], left_out: &[String]) -> String {
         }
     }
     text
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_share_of_the_window_is_rounded_once() {
+        let dollars = Dollars {
+            model: "Any".to_owned(),
+            client: None,
+            tokens: Some(2697),
+            window_percent: Some(1.35),
+            cold: 0.0,
+            cached: 0.0,
+            caches: true,
+            kind: Certainty::Modeled,
+        };
+        assert_eq!(row(&dollars, "every tool", 200_000)[3], "1.3%");
+    }
 }
