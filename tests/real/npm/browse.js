@@ -29,7 +29,7 @@ seen.hostileTools = await page.locator("td.name code").allTextContents();
 seen.verify = await page.locator("pre").first().textContent();
 
 const figures = () => page.locator("data").evaluateAll((elements) => elements.map((element) => Number(element.value)));
-await page.getByRole("link", { name: "Calculator" }).click();
+await page.getByRole("link", { name: "Calculator", exact: true }).click();
 for (const name of ["large", "many", "small"]) await page.locator(`input[value=${name}]`).check();
 for (const mode of ["fullLoad", "upFront", "codeMode", "toolSearch"]) {
   for (const model of [0, 1, 2]) {
