@@ -60,7 +60,7 @@ inputs:
   launches:
     description: >-
       How many times to list the server. Lists that differ make it `dynamic`, and the largest
-      counts. Default: `2`.
+      counts. Default: 2, or 1 when the gate finds the baseline's list on the first launch.
   settle:
     description: >-
       How long to listen for tools that the server registers late. Default: by the server's
@@ -86,6 +86,19 @@ inputs:
   max-description-tokens:
     description: >-
       The budget for each tool's description.
+  max-total-tokens:
+    description: >-
+      The budget for the tools and the instructions together.
+  max-bytes:
+    description: >-
+      The budget for the whole tool list as compact JSON, in bytes of UTF-8.
+  max-tool-bytes:
+    description: >-
+      The budget for each tool as compact JSON, in bytes of UTF-8.
+  max-description-chars:
+    description: >-
+      The budget for each tool's description, in characters. They are counted in UTF-16 units, as
+      clients count them.
   tool-budgets:
     description: >-
       Exceptions to `max-tool-tokens`, as `name or glob: count`. The exact name wins, then the
@@ -108,7 +121,8 @@ inputs:
       field does. Default: `false`.
   fail-on-lint:
     description: >-
-      Fail on lint findings of this level or graver: `error`, `warning` or `info`. Default: `off`.
+      Fail on lint findings of this level or graver: `error`, `warning` or `info`. It also takes the
+      names of lint rules and of cuts, such as `generated-title`. Default: `off`.
   min-grade:
     description: >-
       Fail below this hygiene grade, from `A` to `D`. Default: `off`.
@@ -176,6 +190,10 @@ inputs:
   output:
     description: >-
       Where to save the report as JSON.
+  sarif:
+    description: >-
+      Where to save the broken limits, client problems, lint findings and cuts as SARIF, the format
+      of GitHub's code scanning.
   from-report:
     description: >-
       A saved report to post, in a `workflow_run` workflow, on a fork's pull request.

@@ -57,7 +57,7 @@ inputs:
   launches:
     description: >-
       How many times to list the server. Lists that differ make it `dynamic`, and the largest
-      counts. Default: `2`.
+      counts. Default: 2, or 1 when the gate finds the baseline's list on the first launch.
   settle:
     description: >-
       How long to listen for tools that the server registers late. Default: by the server's
@@ -83,6 +83,19 @@ inputs:
   max-description-tokens:
     description: >-
       The budget for each tool's description.
+  max-total-tokens:
+    description: >-
+      The budget for the tools and the instructions together.
+  max-bytes:
+    description: >-
+      The budget for the whole tool list as compact JSON, in bytes of UTF-8.
+  max-tool-bytes:
+    description: >-
+      The budget for each tool as compact JSON, in bytes of UTF-8.
+  max-description-chars:
+    description: >-
+      The budget for each tool's description, in characters. They are counted in UTF-16 units, as
+      clients count them.
   tool-budgets:
     description: >-
       Exceptions to `max-tool-tokens`, as `name or glob: count`. The exact name wins, then the
@@ -105,7 +118,8 @@ inputs:
       field does. Default: `false`.
   fail-on-lint:
     description: >-
-      Fail on lint findings of this level or graver: `error`, `warning` or `info`. Default: `off`.
+      Fail on lint findings of this level or graver: `error`, `warning` or `info`. It also takes the
+      names of lint rules and of cuts, such as `generated-title`. Default: `off`.
   min-grade:
     description: >-
       Fail below this hygiene grade, from `A` to `D`. Default: `off`.
@@ -173,6 +187,10 @@ inputs:
   output:
     description: >-
       Where to save the report as JSON.
+  sarif:
+    description: >-
+      Where to save the broken limits, client problems, lint findings and cuts as SARIF, the format
+      of GitHub's code scanning.
   from-report:
     description: >-
       A saved report to post, in a `workflow_run` workflow, on a fork's pull request.
@@ -299,6 +317,10 @@ runs:
         INPUT_MAX-INSTRUCTION-TOKENS: ${{ inputs.max-instruction-tokens }}
         INPUT_MAX-TOOL-TOKENS: ${{ inputs.max-tool-tokens }}
         INPUT_MAX-DESCRIPTION-TOKENS: ${{ inputs.max-description-tokens }}
+        INPUT_MAX-TOTAL-TOKENS: ${{ inputs.max-total-tokens }}
+        INPUT_MAX-BYTES: ${{ inputs.max-bytes }}
+        INPUT_MAX-TOOL-BYTES: ${{ inputs.max-tool-bytes }}
+        INPUT_MAX-DESCRIPTION-CHARS: ${{ inputs.max-description-chars }}
         INPUT_TOOL-BUDGETS: ${{ inputs.tool-budgets }}
         INPUT_THRESHOLD-PERCENT: ${{ inputs.threshold-percent }}
         INPUT_THRESHOLD-ABSOLUTE: ${{ inputs.threshold-absolute }}
@@ -324,6 +346,7 @@ runs:
         INPUT_PUBLISH-DIR: ${{ inputs.publish-dir }}
         INPUT_BADGE-LABEL: ${{ inputs.badge-label }}
         INPUT_OUTPUT: ${{ inputs.output }}
+        INPUT_SARIF: ${{ inputs.sarif }}
         INPUT_FROM-REPORT: ${{ inputs.from-report }}
         INPUT_STACK: ${{ inputs.stack }}
         INPUT_CONTEXT: ${{ inputs.context }}

@@ -60,6 +60,14 @@ fn shared_depth(file: &File, one: usize, other: usize) -> Option<usize> {
     let between = (first + 1..=last)
         .filter(|line| !file.is_within_a_text[*line])
         .map(|line| file.lines[line].trim_end());
+    let ends_a_statement = |line: usize| {
+        let text = file.lines[line].trim_end();
+        let is_last = text.ends_with(';') || file.lines[line + 1].trim().is_empty();
+        is_last && text.trim_start().starts_with(['}', ')']) && indentation(text) <= ends
+    };
+    if (first + 1..last).any(ends_a_statement) {
+        return None;
+    }
     // Python closes a function's parameters at the margin, just above its docstring.
     let is_structure = |line: &&str| {
         !(line.is_empty() || line.trim_start().starts_with(')') && line.ends_with(':'))
