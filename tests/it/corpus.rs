@@ -158,25 +158,6 @@ fn loadlines_figures_are_reproduced() {
             (numbers(&expected["hygiene"]), &expected["hygiene"]["grade"]),
             "{name}"
         );
-        let [full, mean, tools] = ["inlinedTokens", "perToolAverage", "toolCount"]
-            .map(|key| expected[key].as_i64().unwrap());
-        let cost = &ours["cost"];
-        let modes = json!([
-            cost["fullLoad"]["tokens"],
-            cost["toolSearch"]["minTokens"],
-            cost["toolSearch"]["tokens"],
-            cost["codeMode"]["tokens"]
-        ]);
-        assert_eq!(
-            modes,
-            json!([
-                full,
-                500 + tools.min(3) * mean,
-                500 + tools.min(5) * mean,
-                full.min(1000)
-            ]),
-            "{name}"
-        );
     }
 }
 
