@@ -98,6 +98,7 @@ fn defaults_that_are_described_in_words_hold() {
             Key::PublishDir => run.published_path("badges") == "badges",
             // These stay open here, and are decided once the repository or the server is known.
             Key::Name => server.name.is_none(),
+            Key::Launches => server.launches == 2 && !server.launches_is_set,
             Key::Settle => server.settle.is_none(),
             Key::PublishFrom => run.publish_from.is_empty(),
             Key::GithubToken => run.github_token == environment::variable("GITHUB_TOKEN"),
