@@ -230,7 +230,7 @@ fn a_tag_that_does_not_build_is_a_gap() {
     folder
         .run("history --tags v* --format markdown")
         .says("| unknown |")
-        .says("| +200 | `find`: description |");
+        .says("| +200 | `find`: description changed |");
     folder.run("history --tags v1.10.0").exits(3);
     folder
         .run("history --tags none")
@@ -263,6 +263,6 @@ fn history_shows_the_data_branch_with_the_cause_of_each_step() {
     clone
         .run("history")
         .says("1,000 → 1,500 tokens")
-        .says("find: description (failed the gate)");
+        .says("find: description changed (failed the gate)");
     clone.run("history --name other").exits(2).says("`weather`");
 }

@@ -177,7 +177,7 @@ fn diff_explains_and_check_judges() {
     );
     assert_eq!(
         server["causes"][0],
-        json!({"path": "/description", "change": "modified", "tools": ["kept"], "delta": 30})
+        json!({"path": "/description", "change": "modified", "tools": ["kept"], "delta": 30, "source": null})
     );
     assert_eq!(
         server["breaking"],

@@ -14,9 +14,10 @@ fn counting_server() -> String {
 #[test]
 fn a_list_that_equals_its_baseline_takes_one_launch() {
     let folder = Folder::new();
-    folder
-        .write("server.sh", counting_server())
-        .write("old.json", list_of(100));
+    folder.write("server.sh", counting_server()).write(
+        "old.json",
+        format!(r#"{{"instructions":"Be brief.","tools":{}}}"#, list_of(100)),
+    );
     for (tokens, flags, launches) in [(100, "", 1), (100, "--launches 2", 2), (101, "", 2)] {
         folder
             .write("launches", "")

@@ -33,7 +33,7 @@ fn the_worked_case() {
             column(&profile["suggestions"], "kind"),
             column(&profile["suggestions"], "savedTokens")
         ),
-        (json!(["description-repeats-parameters"]), json!([16]))
+        (json!(["description-repeats-parameters"]), json!([20]))
     );
     assert_eq!(
         column(&profile["lint"]["issues"], "ruleId"),
