@@ -30,8 +30,8 @@ const OTHER_FOLDERS: [&str; 22] = [
     "third-party",
     "coverage",
 ];
-const OTHER_NAMES: [&str; 10] = [
-    "test", "tests", "spec", "eval", "snap", "snapshot", "min", "bundle", "d", "lock",
+const OTHER_NAMES: [&str; 9] = [
+    "test", "tests", "spec", "eval", "snap", "snapshot", "min", "bundle", "d",
 ];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -55,12 +55,14 @@ pub fn kind_of(path: &str, server_folder: &str) -> Option<FileKind> {
             || folder.ends_with(".Tests")
     };
     let (stem, extension) = name.rsplit_once('.')?;
-    let suffix = stem
-        .rsplit_once(['.', '_', '-'])
-        .map_or("", |(_, suffix)| suffix);
+    let suffix = stem.rsplit_once('.').map_or("", |(_, suffix)| suffix);
+    let is_a_test = stem.starts_with("test_")
+        || ["_test", "_tests", "_spec"]
+            .iter()
+            .any(|end| stem.ends_with(end));
     if folders.split('/').skip(shared).any(is_other_folder)
         || OTHER_NAMES.contains(&suffix)
-        || stem.starts_with("test_")
+        || is_a_test
     {
         None
     } else if CODE.contains(&extension) {

@@ -87,8 +87,8 @@ fn copies_outside_the_source_are_passed_over() {
     assert_eq!(search(&tools, &files)("find", ""), "none");
     files.push(("src/tools.json", copy));
     assert_eq!(search(&tools, &files)("find", ""), "src/tools.json:1");
-    files.push(("src/a.ts", copy));
-    assert_eq!(search(&tools, &files)("find", ""), "src/a.ts:1");
+    files.push(("src/page-snapshot.ts", copy));
+    assert_eq!(search(&tools, &files)("find", ""), "src/page-snapshot.ts:1");
     files.push(("src/old.ts", copy));
     assert_eq!(search(&tools, &files)("find", ""), "none");
 }
