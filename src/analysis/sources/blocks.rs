@@ -3,36 +3,49 @@
 //! Between two parts of one tool, the lines stay well indented. On the way to the next tool, some
 //! come back to the margin. That holds in every language as people format it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 
 use super::search::{File, Occurrence};
 
 const FARTHEST_LINES: usize = 400;
 
-/// By file and line: the tools that a text there is known to belong to.
 #[derive(Default)]
-pub struct Landmarks(BTreeMap<(usize, usize), Vec<usize>>);
+pub struct Landmarks {
+    /// By file and line: the tools that a text there is known to belong to.
+    owners: BTreeMap<(usize, usize), Vec<usize>>,
+    /// The indentation of each tool's description.
+    margins: HashMap<usize, usize>,
+}
 
 impl Landmarks {
+    pub fn add_tool(&mut self, tool: usize, file: &File, copy: &Occurrence) {
+        self.margins
+            .insert(tool, indentation(&file.lines[copy.line]));
+        self.add(tool, copy);
+    }
+
     pub fn add(&mut self, tool: usize, copy: &Occurrence) {
-        self.0.entry((copy.file, copy.line)).or_default().push(tool);
+        self.owners
+            .entry((copy.file, copy.line))
+            .or_default()
+            .push(tool);
     }
 
     /// How deeply the copy shares a block with a landmark of this tool. `None` if it shares none, or
     /// if it is as near to another tool's.
     pub fn depth_with(&self, tool: usize, file: &File, copy: &Occurrence) -> Option<usize> {
         let above = self
-            .0
+            .owners
             .range((copy.file, copy.line.saturating_sub(FARTHEST_LINES))..=(copy.file, copy.line))
             .next_back();
         let below = self
-            .0
+            .owners
             .range((copy.file, copy.line + 1)..(copy.file, copy.line + FARTHEST_LINES))
             .next();
         let mut own = None;
         let mut other = None;
         for ((_, line), tools) in above.into_iter().chain(below) {
-            let depth = shared_depth(file, *line, copy.line);
+            let depth = shared_depth(file, *line, copy.line, self.margins.get(&tools[0]).copied());
             if tools.contains(&tool) {
                 own = own.max(depth);
             } else {
@@ -44,7 +57,7 @@ impl Landmarks {
 
     pub fn is_alone_in(&self, tool: usize, file: usize) -> bool {
         let mut in_file = self
-            .0
+            .owners
             .range((file, 0)..(file + 1, 0))
             .map(|(_, tools)| tools)
             .peekable();
@@ -53,7 +66,7 @@ impl Landmarks {
 }
 
 /// The least indentation on the way from one line to the other. `None` if the way leaves their block.
-fn shared_depth(file: &File, one: usize, other: usize) -> Option<usize> {
+fn shared_depth(file: &File, one: usize, other: usize, margin: Option<usize>) -> Option<usize> {
     let first = one.min(other);
     let last = one.max(other);
     let ends = indentation(&file.lines[first]).min(indentation(&file.lines[last]));
@@ -77,7 +90,8 @@ fn shared_depth(file: &File, one: usize, other: usize) -> Option<usize> {
         .map(indentation)
         .min()
         .unwrap_or(ends);
-    (one == other || (depth > 0 && depth * 2 >= ends)).then_some(depth)
+    (one == other || (depth > 0 && depth * 2 >= margin.map_or(ends, |margin| margin.min(ends))))
+        .then_some(depth)
 }
 
 fn indentation(line: &str) -> usize {

@@ -18,14 +18,28 @@ impl Chooser<'_> {
     pub fn tool(&self, name: &str, description: &str) -> Option<Occurrence> {
         let mut copies = self.best_copies(self.search.copies_of(description).to_vec());
         keep_best(&mut copies, |copy| copy.is_quoted);
-        let is_named = |copy: &Occurrence| {
-            self.has_name_near(copy, name, LINES_TO_A_TOOLS_NAME, LINES_TO_A_TOOLS_NAME)
-        };
         if copies.len() > 1 || copies.iter().any(|copy| copy.fit.words < DISTINCTIVE_WORDS) {
-            copies.retain(is_named);
-        }
-        if copies.len() > 1 {
-            keep_best(&mut copies, |copy| self.has_name_near(copy, name, 3, 0));
+            // A server that is mounted in another gets a prefix that its source does not have.
+            let own_name = name.split_once('_').map_or(name, |(_, rest)| rest);
+            let is_named = |copy: &Occurrence, name| {
+                self.has_name_near(
+                    copy,
+                    name,
+                    self.paragraph_above(copy).len().max(LINES_TO_A_TOOLS_NAME),
+                    LINES_TO_A_TOOLS_NAME,
+                )
+            };
+            let is_declared = |copy: &Occurrence| {
+                self.paragraph_above(copy)
+                    .iter()
+                    .any(|line| line.trim_start().starts_with('@') && line.contains("tool"))
+            };
+            copies.retain(|copy| {
+                is_named(copy, name) || (is_named(copy, own_name) && is_declared(copy))
+            });
+            keep_best(&mut copies, |copy| {
+                (is_declared(copy), self.has_name_near(copy, name, 3, 0))
+            });
         }
         only(&copies).or_else(|| self.declaration_of(name))
     }
@@ -82,7 +96,8 @@ impl Chooser<'_> {
         own.retain(|copy| {
             name.is_empty() || self.has_name_near(copy, name, LINES_TO_A_PARAMETERS_NAME, 2)
         });
-        keep_best(&mut own, |copy| depth(copy).is_some());
+        // A docstring often restates what a string beside it gives to the schema.
+        keep_best(&mut own, |copy| (copy.is_quoted, depth(copy).is_some()));
         keep_best(&mut own, |copy| self.has_name_near(copy, name, 0, 0));
         only(&own)
     }
@@ -94,6 +109,15 @@ impl Chooser<'_> {
             (file.kind, copy.fit.is_whole, copy.fit.words, is_the_servers)
         });
         copies
+    }
+
+    /// The lines between the copy and the blank line above it.
+    fn paragraph_above(&self, copy: &Occurrence) -> &[String] {
+        let above = &self.search.files[copy.file].lines[..copy.line];
+        above
+            .rsplit(|line| line.trim().is_empty())
+            .next()
+            .unwrap_or_default()
     }
 
     fn has_name_near(&self, copy: &Occurrence, name: &str, above: usize, below: usize) -> bool {
@@ -116,6 +140,11 @@ impl Chooser<'_> {
 fn keep_best<Rank: Ord>(copies: &mut Vec<Occurrence>, rank: impl Fn(&Occurrence) -> Rank) {
     let best = copies.iter().map(&rank).max();
     copies.retain(|copy| Some(rank(copy)) == best);
+}
+
+/// A few words in a comment may be there by chance.
+pub fn speaks_for_itself(copy: &Occurrence) -> bool {
+    copy.is_quoted || copy.fit.words >= DISTINCTIVE_WORDS
 }
 
 pub fn only(copies: &[Occurrence]) -> Option<Occurrence> {

@@ -89,7 +89,7 @@ impl<'a> SourceSearch<'a> {
         let mut landmarks = Landmarks::default();
         for (index, tool) in tools.iter().enumerate() {
             if let Some(copy) = chooser.tool(tool_name(tool), description(tool)) {
-                landmarks.add(index, &copy);
+                landmarks.add_tool(index, &self.search.files[copy.file], &copy);
                 found.push((index, "", copy));
             }
         }
@@ -111,7 +111,7 @@ impl<'a> SourceSearch<'a> {
             let own = copies
                 .entry((parameter.name, parameter.description))
                 .or_insert_with(|| chooser.parameter_copies(parameter.name, parameter.description));
-            let Some(copy) = choice::only(own) else {
+            let Some(copy) = choice::only(own).filter(choice::speaks_for_itself) else {
                 repeated.push(parameter);
                 continue;
             };

@@ -169,3 +169,42 @@ def b(path: str) -> str:
         ["a.py:3", "a.py:12"]
     );
 }
+
+#[test]
+fn a_python_tool_is_told_from_its_helper_and_its_fields_from_their_docstring() {
+    let server = r#"@mcp.tool()
+def read(
+    limit: Annotated[
+        int,
+        Field(
+            description="Most rows to give",
+        ),
+    ],
+    path: Annotated[
+        str,
+        Field(
+            description="The file that is to be read",
+        ),
+    ],
+) -> str:
+    """Reads one file whole.
+
+    Args:
+        limit: Most rows to give
+    """
+"#;
+    let helper = "def read(limit):\n    \"\"\"Reads one file whole.\n\n    limit: Most rows to give\n    \"\"\"\n";
+    let tools = [tool(
+        "files_read",
+        "Reads one file whole.",
+        &[
+            ("limit", "Most rows to give"),
+            ("path", "The file that is to be read"),
+        ],
+    )];
+    let line = search(&tools, &[("helper.py", helper), ("server.py", server)]);
+    assert_eq!(
+        [line("files_read", ""), line("files_read", "limit")],
+        ["server.py:16", "server.py:6"]
+    );
+}
