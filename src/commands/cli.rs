@@ -13,12 +13,17 @@ use crate::io::console;
 use crate::render;
 use crate::settings::{self, Key, Layer, flags};
 
-const EXIT_CODES: &str = "Exit codes: 0 passed; 1 the gate failed, or `verify` found a mismatch; \
-    2 bad usage, config or input file; 3 could not measure, read the baseline, or commit.";
+const CLOSING_HELP: &str = "To start, run `mcp-cost init` at the top of your server's repository.
 
-/// Measure, gate and shrink the context cost of an MCP server
+Exit codes:
+  0  It passed.
+  1  A limit is broken, or `verify` found a mismatch.
+  2  The flags, the config or an input file are wrong.
+  3  The server could not be measured, the baseline could not be read, or a commit failed.";
+
+/// Count the tokens that an MCP server's tools take from a model's context, and keep them in check
 #[derive(Parser)]
-#[command(name = "mcp-cost", version, after_help = EXIT_CODES, max_term_width = 110)]
+#[command(name = "mcp-cost", version, after_help = CLOSING_HELP, max_term_width = 110)]
 struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -26,29 +31,29 @@ struct Cli {
 
 #[derive(Subcommand)]
 pub enum Command {
-    /// Count a server's tools, and write its measurement and badge
+    /// Count the tokens of a server's tools, and write the result and a badge
     Measure(measure::Arguments),
-    /// Run the gate here: measure, compare with the baseline, and judge
+    /// Measure a server, compare it with an earlier measurement, and fail if it breaks a limit
     Check(check::Arguments),
-    /// Explain the change between two saved lists, without judging
+    /// Explain what changed between two saved tool lists
     Diff(diff::Arguments),
     /// Show where the tokens go, what to cut, and what the list costs
     Profile(profile::Arguments),
     /// Print the tools as one client sends them to a model
     View(view::Arguments),
-    /// Show how the number has moved, on the data branch or over past tags
+    /// Show how the token count has changed over time, or over past releases
     History(history::Arguments),
     /// Lower the config's budgets to today's figures, with about 10% of headroom
     Tighten(tighten::Arguments),
-    /// Count a measurement again from its own capture
+    /// Check a saved measurement by counting its tool list again
     Verify(verify::Arguments),
-    /// Measure a server, and write a config and a workflow that gate it
+    /// Find this repository's server, and write a config and a GitHub workflow for it
     Init(init::Arguments),
     /// Show what several servers cost together
     Stack(stack::Arguments),
-    /// Measure a list of servers
+    /// Measure every server that a YAML file lists
     Sweep(sweep::Arguments),
-    /// Build a leaderboard from a folder of results
+    /// Build a web site that ranks the servers in a folder of results
     Site(site::Arguments),
     /// Run as the GitHub action
     Action,

@@ -17,7 +17,7 @@ use crate::settings::{Layer, Resolved};
 pub struct Arguments {
     /// The earlier list or measurement
     old: PathBuf,
-    /// The later one
+    /// The later list or measurement
     new: PathBuf,
     #[command(flatten)]
     output: Output,

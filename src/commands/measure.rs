@@ -13,7 +13,7 @@ use crate::settings::{Layer, Resolved};
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// The folder for `results/` and `badges/`
+    /// The folder in which to write `results/` and `badges/`
     #[arg(long, value_name = "DIR", default_value = ".")]
     out: PathBuf,
     #[command(flatten)]

@@ -21,7 +21,7 @@ const TOOLS_SHOWN: usize = 10;
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// Write the list, with the safe edits applied, to this file
+    /// Write the list, with the cuts that lose nothing applied, to this file
     #[arg(long, value_name = "FILE")]
     slim: Option<PathBuf>,
     /// Make these kinds of cuts as well as the safe ones, and say what they save together
@@ -33,10 +33,10 @@ pub struct Arguments {
     /// Print only what there is to do, as short JSON
     #[arg(long, conflicts_with = "format")]
     brief: bool,
-    /// The encoding to count with
+    /// The tokenizer to count with
     #[arg(long, value_name = "NAME", default_value = "o200k_base", value_parser = ["o200k_base", "cl100k_base"])]
     tokenizer: String,
-    /// List every tool, saving and finding
+    /// List every tool, cut and lint finding
     #[arg(long)]
     all: bool,
     #[command(flatten)]

@@ -33,7 +33,7 @@ pub struct Arguments {
     /// The folder that holds `results/`, or the results' own folder
     #[arg(value_name = "DIR", default_value = ".")]
     folder: PathBuf,
-    /// Where to build [default: DIR/site]
+    /// The folder in which to write the site [default: DIR/site]
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
 }

@@ -39,7 +39,7 @@ const SUSPECT_FAILURES: usize = 5;
 pub struct Arguments {
     /// The list of servers, in YAML
     file: PathBuf,
-    /// The folder for `results/` and `badges/`
+    /// The folder in which to write `results/` and `badges/`
     #[arg(long, value_name = "DIR", default_value = ".")]
     out: PathBuf,
     /// How many servers to measure at once

@@ -17,7 +17,7 @@ use crate::settings::value::web_url;
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// Measurements, as files or addresses
+    /// The measurements to check, as files or web addresses
     #[arg(required = true, value_name = "FILE|URL")]
     sources: Vec<String>,
     #[command(flatten)]

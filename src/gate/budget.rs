@@ -41,35 +41,35 @@ impl Budget {
         match self {
             Self::Tokens => Definition {
                 setting: "max-tokens",
-                help: "The budget for all tools together.",
+                help: "The most tokens that all tools together may take.",
                 unit: Unit::Tokens,
                 follows_basis: true,
                 figure: Figure::OfList(|list, meter| Some(meter.total(list))),
             },
             Self::Tools => Definition {
                 setting: "max-tools",
-                help: "The budget for the number of tools.",
+                help: "The most tools that the server may list.",
                 unit: Unit::Tools,
                 follows_basis: false,
                 figure: Figure::OfList(|list, _| Some(list.tools.len() as i64)),
             },
             Self::InstructionTokens => Definition {
                 setting: "max-instruction-tokens",
-                help: "The budget for the server's instructions.",
+                help: "The most tokens that the server's instructions may take.",
                 unit: Unit::Tokens,
                 follows_basis: false,
                 figure: Figure::OfList(|list, _| list.instruction_tokens()),
             },
             Self::ToolTokens => Definition {
                 setting: "max-tool-tokens",
-                help: "The budget for each tool.",
+                help: "The most tokens that any one tool may take.",
                 unit: Unit::Tokens,
                 follows_basis: true,
                 figure: Figure::OfTool(|list, meter| meter.each_tool(list)),
             },
             Self::DescriptionTokens => Definition {
                 setting: "max-description-tokens",
-                help: "The budget for each tool's description.",
+                help: "The most tokens that any one tool's description may take.",
                 unit: Unit::Tokens,
                 follows_basis: false,
                 figure: Figure::OfTool(|list, _| {
@@ -78,7 +78,7 @@ impl Budget {
             },
             Self::TotalTokens => Definition {
                 setting: "max-total-tokens",
-                help: "The budget for the tools and the instructions together.",
+                help: "The most tokens that the tools and the instructions together may take.",
                 unit: Unit::Tokens,
                 follows_basis: true,
                 figure: Figure::OfList(|list, meter| {
@@ -87,14 +87,14 @@ impl Budget {
             },
             Self::Bytes => Definition {
                 setting: "max-bytes",
-                help: "The budget for the whole tool list as compact JSON, in bytes of UTF-8.",
+                help: "The most bytes that the tool list may take, as compact JSON in UTF-8.",
                 unit: Unit::Bytes,
                 follows_basis: false,
                 figure: Figure::OfList(|list, _| Some(list.capture.canonical().len() as i64)),
             },
             Self::ToolBytes => Definition {
                 setting: "max-tool-bytes",
-                help: "The budget for each tool as compact JSON, in bytes of UTF-8.",
+                help: "The most bytes that any one tool may take, as compact JSON in UTF-8.",
                 unit: Unit::Bytes,
                 follows_basis: false,
                 figure: Figure::OfTool(|list, _| {
@@ -107,7 +107,7 @@ impl Budget {
             },
             Self::DescriptionChars => Definition {
                 setting: "max-description-chars",
-                help: "The budget for each tool's description, in characters. They are counted in UTF-16 units, as clients count them.",
+                help: "The most characters that any one tool's description may have. They are counted in UTF-16 units, as clients count them.",
                 unit: Unit::Characters,
                 follows_basis: false,
                 figure: Figure::OfTool(|list, _| {

@@ -37,7 +37,7 @@ pub const OUTPUTS: &[Output] = &[
     },
     Output {
         name: "total-tokens",
-        description: "The tokens of all tools, in the `basis` view. With several servers, each number is their sum.",
+        description: "The tokens of all tools, counted as `basis` says. With several servers, this and the other numbers are sums.",
         value: |outputs| text(outputs.total_tokens),
     },
     Output {
@@ -47,7 +47,7 @@ pub const OUTPUTS: &[Output] = &[
     },
     Output {
         name: "baseline-tokens",
-        description: "The same total for the baseline. Like every unknown number, it is empty if there is none.",
+        description: "The same total for the baseline. It is empty if there is no baseline, as is any number that is not known.",
         value: |outputs| text(outputs.baseline_tokens),
     },
     Output {
@@ -77,7 +77,7 @@ pub const OUTPUTS: &[Output] = &[
     },
     Output {
         name: "badge",
-        description: "The first server's shields endpoint, as JSON.",
+        description: "The first server's badge, as the JSON that shields.io reads.",
         value: |outputs| {
             text(
                 outputs

@@ -56,7 +56,7 @@ impl Key {
                 place: Place::Server,
                 commands: SERVER,
                 default: "the repository's name in the action, else the server's own",
-                help: "Keys the files, the comment and the badge. With `servers` in the config, it selects one.",
+                help: "The server's name in the comment, the badge and the published files. If the config lists several servers, it chooses one of them.",
             },
             Self::Command => Setting {
                 name: "command",
@@ -64,7 +64,7 @@ impl Key {
                 place: Place::Server,
                 commands: SERVER,
                 default: "",
-                help: "The command that starts the server. It is split like shell words and run without a shell.",
+                help: "The command that starts the server, such as `node dist/index.js`. It is split into words as a shell would split it, but no shell runs it.",
             },
             Self::Url => Setting {
                 name: "url",
@@ -72,7 +72,7 @@ impl Key {
                 place: Place::Server,
                 commands: SERVER,
                 default: "",
-                help: "The server's address. With `command`, the server is started first.",
+                help: "The address of a server that uses HTTP. If `command` is set too, that command is started first.",
             },
             Self::From => Setting {
                 name: "from",
@@ -80,7 +80,7 @@ impl Key {
                 place: Place::Server,
                 commands: SERVER,
                 default: "",
-                help: "A saved tool list, in place of a server. `-` is standard input.",
+                help: "A file that holds the server's tool list, or a folder with one tool in each file. It is read instead of starting a server. `-` reads standard input.",
             },
             Self::Env => Setting {
                 name: "env",
@@ -88,7 +88,7 @@ impl Key {
                 place: Place::Server,
                 commands: SERVER,
                 default: "",
-                help: "Variables for the server, as `NAME=value`. Only their names are recorded.",
+                help: "Environment variables for the server, each as `NAME=value`. Their names are recorded, but never their values.",
             },
             Self::Headers => Setting {
                 name: "headers",
@@ -96,7 +96,7 @@ impl Key {
                 place: Place::Server,
                 commands: SERVER,
                 default: "",
-                help: "HTTP headers, as `Name: value`. Only their names are recorded.",
+                help: "HTTP headers to send to the server, each as `Name: value`. Their names are recorded, but never their values.",
             },
             Self::AuthScope => Setting {
                 name: "auth-scope",
@@ -104,7 +104,7 @@ impl Key {
                 place: Place::Server,
                 commands: SERVER,
                 default: "",
-                help: "Free text that records which credential the list was seen with.",
+                help: "A note that is saved with the measurement, to say which kind of credential the server was given.",
             },
             Self::WorkingDirectory => Setting {
                 name: "working-directory",
@@ -136,7 +136,7 @@ impl Key {
                 place: Place::Server,
                 commands: LAUNCH,
                 default: "`false`",
-                help: "Run the command in a throwaway container, with no mounts and none of our environment.",
+                help: "Run the command in a temporary container, which sees none of your files and only the variables in `env`.",
             },
             Self::DockerImage => Setting {
                 name: "docker-image",
@@ -144,7 +144,7 @@ impl Key {
                 place: Place::Server,
                 commands: LAUNCH,
                 default: "a Node or uv image, by the command",
-                help: "The image for `docker`. Giving one turns `docker` on.",
+                help: "The container image that `docker` uses. Setting it turns `docker` on.",
             },
             Self::Timeout => Setting {
                 name: "timeout",
@@ -152,7 +152,7 @@ impl Key {
                 place: Place::Server,
                 commands: LAUNCH,
                 default: "`60s`",
-                help: "For each launch and each probe: `90s`, `2m`, `500ms`. A bare number is seconds, or milliseconds from 1000 up.",
+                help: "How long to wait for the tool list, and for each probe, such as `90s`, `2m` or `500ms`. A number without a unit means seconds, or milliseconds from 1000 up.",
             },
             Self::Protocol => Setting {
                 name: "protocol",
@@ -160,7 +160,7 @@ impl Key {
                 place: Place::Server,
                 commands: LAUNCH,
                 default: "`auto`",
-                help: "`auto` opens with `initialize` and moves to `server/discover` if refused; `legacy` or `modern` pins one.",
+                help: "How to open the connection. `legacy` sends `initialize`, `modern` sends `server/discover`, and `auto` tries them in that order.",
             },
             Self::Launches => Setting {
                 name: "launches",
@@ -168,7 +168,7 @@ impl Key {
                 place: Place::Server,
                 commands: LAUNCH,
                 default: "2, or 1 when the gate finds the baseline's list on the first launch",
-                help: "How many times to list the server. Lists that differ make it `dynamic`, and the largest counts.",
+                help: "How many times to start the server and list its tools. If the lists differ, the largest one counts and the server is marked as `dynamic`.",
             },
             Self::Settle => Setting {
                 name: "settle",
@@ -176,7 +176,7 @@ impl Key {
                 place: Place::Server,
                 commands: LAUNCH,
                 default: "by the server's behaviour",
-                help: "How long to listen for tools that the server registers late.",
+                help: "How long to keep listening for tools that the server adds after it has started.",
             },
             Self::ClientName => Setting {
                 name: "client-name",
@@ -184,7 +184,7 @@ impl Key {
                 place: Place::Server,
                 commands: LAUNCH,
                 default: "`mcp-cost`",
-                help: "The name that we give the server, whose list may depend on it.",
+                help: "The name by which mcp-cost introduces itself to the server. Some servers list other tools for other clients.",
             },
             Self::ClientCapabilities => Setting {
                 name: "client-capabilities",
@@ -192,7 +192,7 @@ impl Key {
                 place: Place::Server,
                 commands: LAUNCH,
                 default: "`{}`",
-                help: "The capabilities that we declare, as a JSON object.",
+                help: "The capabilities that mcp-cost declares to the server, as a JSON object.",
             },
             Self::Budget(budget) => Setting {
                 name: budget.definition().setting,
@@ -208,7 +208,7 @@ impl Key {
                 place: Place::Server,
                 commands: GATE,
                 default: "",
-                help: "Exceptions to `max-tool-tokens`, as `name or glob: count`. The exact name wins, then the longest glob.",
+                help: "Budgets for single tools that replace `max-tool-tokens`, each as `name: tokens`. A name may hold `*`. An exact name wins, and then the longest pattern.",
             },
             Self::ThresholdPercent => Setting {
                 name: "threshold-percent",
@@ -216,7 +216,7 @@ impl Key {
                 place: Place::Server,
                 commands: GATE,
                 default: "`5`, unless `threshold-absolute` is set",
-                help: "The most growth over the baseline, in percent, or `off`.",
+                help: "Fail when the tools and instructions grow by more than this percentage since the baseline, which is the earlier measurement. `off` allows any growth.",
             },
             Self::ThresholdAbsolute => Setting {
                 name: "threshold-absolute",
@@ -224,7 +224,7 @@ impl Key {
                 place: Place::Server,
                 commands: GATE,
                 default: "",
-                help: "The most growth over the baseline, in tokens, or `off`.",
+                help: "Fail when the tools and instructions grow by more than this many tokens since the baseline. `off` allows any growth.",
             },
             Self::Basis => Setting {
                 name: "basis",
@@ -239,7 +239,7 @@ impl Key {
                 place: Place::Server,
                 commands: COMPARE,
                 default: "`wire`",
-                help: "The view that budgets and deltas use: `wire`, `model`, or what `claude-code`, `codex`, `gemini-cli` or `opencode` sends with every tool loaded. The badge is always `wire`.",
+                help: "What is counted for budgets and growth. `wire` is the whole tool list as the server sends it. `model` is only names, descriptions and input schemas. `claude-code`, `codex`, `gemini-cli` or `opencode` is what that client sends with every tool loaded. The badge always shows `wire`.",
             },
             Self::FailOnBreaking => Setting {
                 name: "fail-on-breaking",
@@ -263,7 +263,7 @@ impl Key {
                 place: Place::Server,
                 commands: GATE,
                 default: "`off`",
-                help: "Fail below this hygiene grade, from `A` to `D`.",
+                help: "Fail when the hygiene grade is below this one, from `A` to `D`. The grade says how well the tools are named and described.",
             },
             Self::Clients => Setting {
                 name: "clients",
@@ -271,7 +271,7 @@ impl Key {
                 place: Place::Server,
                 commands: ANALYSIS,
                 default: "`all`",
-                help: "The clients to report on and gate for: `claude-code`, `codex`, `gemini-cli`, `opencode` and `vscode`; and, for programs that pass tools straight to a provider, `anthropic-api`, `openai-api` and `gemini-api`.",
+                help: "The MCP clients to check the tools against: `claude-code`, `codex`, `gemini-cli`, `opencode` and `vscode`. For programs that pass tools straight to a provider, there are `anthropic-api`, `openai-api` and `gemini-api`.",
             },
             Self::FailOnClient => Setting {
                 name: "fail-on-client",
@@ -287,7 +287,7 @@ impl Key {
                 place: Place::Server,
                 commands: ANALYSIS,
                 default: "",
-                help: "Lint rules, client rules and savings to silence, as `rule` or `rule:tool-glob`. `breaking:beta_*` exempts those tools from `fail-on-breaking`.",
+                help: "Lint rules, client rules and kinds of cuts to leave out. Write `rule` for all tools, or `rule:pattern` for some. `breaking:beta_*` exempts those tools from `fail-on-breaking`.",
             },
             Self::Probes => Setting {
                 name: "probes",
@@ -295,7 +295,7 @@ impl Key {
                 place: Place::ConfigOnly,
                 commands: NO_FLAG,
                 default: "",
-                help: "Calls whose answers are sized.",
+                help: "Calls to make to the server, so that the size of each answer is measured.",
             },
             Self::AllowEmpty => Setting {
                 name: "allow-empty",
@@ -303,7 +303,7 @@ impl Key {
                 place: Place::Server,
                 commands: GATE,
                 default: "`false`",
-                help: "Accept a server with no tools.",
+                help: "Let a server pass although it lists no tools.",
             },
             Self::Baseline => Setting {
                 name: "baseline",
@@ -311,7 +311,7 @@ impl Key {
                 place: Place::Server,
                 commands: GATE,
                 default: "",
-                help: "A saved list to compare with, in place of the history. With several servers, give the folder that `measure --out` wrote.",
+                help: "A saved tool list to compare with, instead of the last published measurement. With several servers, give the folder that `measure --out` wrote.",
             },
             Self::BaselineCommand => Setting {
                 name: "baseline-command",
@@ -319,7 +319,7 @@ impl Key {
                 place: Place::Server,
                 commands: GATE,
                 default: "",
-                help: "A server to launch and compare with, such as the last release, in place of the history.",
+                help: "The command of another server to compare with, such as your last release, instead of the last published measurement.",
             },
             Self::Against => Setting {
                 name: "against",
@@ -327,7 +327,7 @@ impl Key {
                 place: Place::Server,
                 commands: GATE,
                 default: "",
-                help: "A git ref to compare with, in place of the history. It is built and measured in a temporary checkout. For a branch, the last commit that it shares with `HEAD` is used.",
+                help: "A git branch, tag or commit to compare with, instead of the last published measurement. It is built and measured in a temporary checkout. For a branch, the last commit that it shares with `HEAD` is used.",
             },
             Self::AcceptLabel => Setting {
                 name: "accept-label",
@@ -343,7 +343,7 @@ impl Key {
                 place: Place::Run,
                 commands: GATE,
                 default: "`false`",
-                help: "Accept growth and breaking changes in this run. It never waives a budget.",
+                help: "Let growth and breaking changes pass in this run. A broken budget still fails.",
             },
             Self::Fail => Setting {
                 name: "fail",
@@ -351,7 +351,7 @@ impl Key {
                 place: Place::Server,
                 commands: GATE,
                 default: "`true`",
-                help: "`false` only reports a broken limit: the step succeeds and publishes, and `passed` is false.",
+                help: "With `false`, a broken limit is only reported. The step then succeeds and publishes, and the output `passed` is false.",
             },
             Self::Comment => Setting {
                 name: "comment",
@@ -359,7 +359,7 @@ impl Key {
                 place: Place::Run,
                 commands: ACTION,
                 default: "`changes`",
-                help: "`changes` comments when there is news and keeps that comment current; or `always`, or `never`.",
+                help: "When to comment on a pull request. `changes` comments once there is something to report, and then keeps that comment up to date. The others are `always` and `never`.",
             },
             Self::MaxToolChanges => Setting {
                 name: "max-tool-changes",
@@ -367,7 +367,7 @@ impl Key {
                 place: Place::Run,
                 commands: COMPARE,
                 default: "`10`",
-                help: "How many rows of a table are shown unfolded; 0 is all.",
+                help: "How many rows of each table are shown before the rest is folded away. 0 shows all.",
             },
             Self::Publish => Setting {
                 name: "publish",
@@ -375,7 +375,7 @@ impl Key {
                 place: Place::Run,
                 commands: ACTION,
                 default: "`true`",
-                help: "Commit the badge and the history.",
+                help: "Commit the badge and the history of measurements to the data branch.",
             },
             Self::PublishFrom => Setting {
                 name: "publish-from",
@@ -383,7 +383,7 @@ impl Key {
                 place: Place::Run,
                 commands: HISTORY,
                 default: "the default branch",
-                help: "The branches, or globs, whose runs publish. Only the first moves the badge.",
+                help: "The branches whose runs are recorded on the data branch. A name may hold `*`. The badge follows the first one.",
             },
             Self::PublishBranch => Setting {
                 name: "publish-branch",
@@ -391,7 +391,7 @@ impl Key {
                 place: Place::Run,
                 commands: HISTORY,
                 default: "`mcp-cost`",
-                help: "The branch to commit to.",
+                help: "The name of the data branch, which holds the badge and the history of measurements. The action creates it.",
             },
             Self::PublishDir => Setting {
                 name: "publish-dir",
@@ -399,7 +399,7 @@ impl Key {
                 place: Place::Run,
                 commands: HISTORY,
                 default: "the root",
-                help: "The folder to commit to. It is needed on a branch that the action did not create.",
+                help: "The folder of the data branch to commit to. It is required if that branch also holds other files.",
             },
             Self::BadgeLabel => Setting {
                 name: "badge-label",
@@ -407,7 +407,7 @@ impl Key {
                 place: Place::Server,
                 commands: BADGE,
                 default: "`context cost`",
-                help: "The badge's left half.",
+                help: "The text on the left side of the badge.",
             },
             Self::Output => Setting {
                 name: "output",
@@ -415,7 +415,7 @@ impl Key {
                 place: Place::Run,
                 commands: GATE,
                 default: "",
-                help: "Where to save the report as JSON.",
+                help: "The file in which to save the report as JSON.",
             },
             Self::Sarif => Setting {
                 name: "sarif",
@@ -431,7 +431,7 @@ impl Key {
                 place: Place::Run,
                 commands: ACTION,
                 default: "",
-                help: "A saved report to post, in a `workflow_run` workflow, on a fork's pull request.",
+                help: "A saved report to post as a comment, without measuring. A `workflow_run` workflow uses it to comment on pull requests from forks.",
             },
             Self::Stack => Setting {
                 name: "stack",
@@ -439,7 +439,7 @@ impl Key {
                 place: Place::Run,
                 commands: ACTION,
                 default: "",
-                help: "MCP client configs or measurements whose servers are gated together, in place of one server.",
+                help: "Config files of MCP clients, or saved measurements. All the servers in them are checked together, instead of one server.",
             },
             Self::Context => Setting {
                 name: "context",
@@ -447,7 +447,7 @@ impl Key {
                 place: Place::Run,
                 commands: COST,
                 default: "`200000`",
-                help: "The size of the context window, in tokens.",
+                help: "The size of the model's context window, in tokens.",
             },
             Self::Prices => Setting {
                 name: "prices",
@@ -455,7 +455,7 @@ impl Key {
                 place: Place::Run,
                 commands: COST,
                 default: "",
-                help: "A YAML or JSON file of prices, in place of the built-in ones.",
+                help: "A YAML or JSON file of token prices to use instead of the built-in ones.",
             },
             Self::ClaudeModel => Setting {
                 name: "claude-model",
@@ -463,7 +463,7 @@ impl Key {
                 place: Place::Run,
                 commands: MODELS,
                 default: "`claude-opus-5`",
-                help: "The model that Anthropic's API counts with.",
+                help: "The model for which Anthropic's API counts the tokens, if there is a key.",
             },
             Self::GeminiModel => Setting {
                 name: "gemini-model",
@@ -471,7 +471,7 @@ impl Key {
                 place: Place::Run,
                 commands: MODELS,
                 default: "`gemini-3.1-pro-preview`",
-                help: "The model that Gemini's API counts with.",
+                help: "The model for which Gemini's API counts the tokens, if there is a key.",
             },
             Self::Config => Setting {
                 name: "config",
@@ -479,7 +479,7 @@ impl Key {
                 place: Place::InputOnly,
                 commands: ALL,
                 default: "`.mcp-cost.yml` or `.github/mcp-cost.yml`",
-                help: "The config file.",
+                help: "The path of the config file.",
             },
             Self::GithubToken => Setting {
                 name: "github-token",
@@ -487,7 +487,7 @@ impl Key {
                 place: Place::InputOnly,
                 commands: NO_FLAG,
                 default: "the job's token",
-                help: "The token for comments and commits. In the environment, `GITHUB_TOKEN`.",
+                help: "The token with which the action comments and commits. It can also be given as the variable `GITHUB_TOKEN`.",
             },
             Self::AnthropicApiKey => Setting {
                 name: "anthropic-api-key",
@@ -495,7 +495,7 @@ impl Key {
                 place: Place::InputOnly,
                 commands: NO_FLAG,
                 default: "",
-                help: "A key for measured Claude counts. In the environment, `ANTHROPIC_API_KEY`.",
+                help: "With this key, Anthropic's API counts the tokens for Claude too. It can also be given as the variable `ANTHROPIC_API_KEY`.",
             },
             Self::GeminiApiKey => Setting {
                 name: "gemini-api-key",
@@ -503,7 +503,7 @@ impl Key {
                 place: Place::InputOnly,
                 commands: NO_FLAG,
                 default: "",
-                help: "A key for measured Gemini counts. In the environment, `GEMINI_API_KEY`.",
+                help: "With this key, Gemini's API counts the tokens for Gemini too. It can also be given as the variable `GEMINI_API_KEY`.",
             },
         }
     }

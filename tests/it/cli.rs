@@ -106,7 +106,7 @@ fn verify_finds_each_changed_figure() {
             "inputSchemaTokens of `find`",
         ),
         ("/rawToolsCapture/0/name", json!("look"), "canonicalSha256"),
-        ("/rawToolsCapture", Value::Null, "no capture"),
+        ("/rawToolsCapture", Value::Null, "no tool list"),
         ("/encoding", json!("cl100k_base"), "encoding"),
     ] {
         let mut changed = good.clone();
