@@ -127,14 +127,14 @@ impl Builder {
             Ok(list) if stored.text("canonicalSha256") == Some(&list.counted.canonical_hash()) => {
                 Some(list)
             }
-            Ok(_) => return Err(damaged(&"has a capture that does not match its hash")),
+            Ok(_) => return Err(damaged(&"has a tool list that does not match its hash")),
             Err(SavedError::FailedMeasurement(_))
                 if stored.text("status").is_some()
                     && !Status::of(&stored).is_some_and(Status::is_measured) =>
             {
                 None
             }
-            Err(_) => return Err(damaged(&"has no capture that can be counted")),
+            Err(_) => return Err(damaged(&"has no tool list that can be counted")),
         };
         let remote = stored
             .text("transport")

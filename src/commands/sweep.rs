@@ -249,7 +249,7 @@ impl Sweep<'_> {
             plural(earlier.len(), "server")
         );
         Err(RunError::new(format!(
-                "{finding}, so this machine is the suspect, and no file was changed. Check its network, disk and runtimes, or give `--force`."
+                "{finding}, so the fault is probably on this machine. No file was changed. Check the network, disk and runtimes, or give `--force`."
             ),
         ).into())
     }

@@ -1,4 +1,4 @@
-//! Where a server's files lie, in an output folder and on the publish branch alike.
+//! Where a server's files lie, in an output folder and on the data branch alike.
 
 use crate::base::words::slug;
 

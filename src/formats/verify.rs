@@ -33,7 +33,9 @@ pub fn verify(text: &str) -> Result<Verification, VerifyError> {
         }),
         Err(SavedError::FailedMeasurement(status)) => Ok(Verification {
             recounted: None,
-            mismatches: vec![format!("there is no capture to recount (status {status})")],
+            mismatches: vec![format!(
+                "there is no tool list to count again (status {status})"
+            )],
         }),
         Err(error) => Err(error.into()),
     }

@@ -55,7 +55,7 @@ pub enum Warning {
     )]
     AcceptIsInTheConfig,
     #[error("There is no branch {} yet, so the history starts here. If that branch was deleted, restore it to get the baseline back.", quoted(.0))]
-    NoPublishBranch(String),
+    NoDataBranch(String),
     #[error("The history so far is of the branch {}, so the trend starts again here.", quoted(.0))]
     TrendStartsAgain(String),
     #[error("The repository has no label {} yet. Create it under Issues, Labels, or with {}.", quoted(.0), quoted(&format!("gh label create '{}'", .0)))]
@@ -66,7 +66,7 @@ pub enum Warning {
     DamageIsNotRecorded { how_to_accept: String },
     #[error("The label on pull request {pull_request} covers only what that pull request changed.")]
     LabelCoversLess { pull_request: u64 },
-    #[error("The baseline should be the measurement at {}, but {} is gone, so an older one is used. Restore the file from the publish branch's earlier commits.", .commit.chars().take(7).collect::<String>(), quoted(.path))]
+    #[error("The baseline should be the measurement at {}, but {} is gone, so an older one is used. Restore the file from the data branch's earlier commits.", .commit.chars().take(7).collect::<String>(), quoted(.path))]
     BaselineCaptureIsGone { commit: String, path: String },
     #[error(
         "The growth is past its limit on the wire, but what a model is sent changed by only {}. Set `basis: model` to gate on that.",

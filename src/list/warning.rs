@@ -53,7 +53,7 @@ pub enum ListWarning {
     )]
     UnportableSchemas { tools: Vec<String> },
     #[error(
-        "The tool list holds the value of a variable, a header or a credential, and a capture is stored as it is. If that is a secret, keep it out of the list."
+        "The tool list holds the value of a variable, a header or a credential, and the list is stored as it is. If that is a secret, keep it out of the list."
     )]
     HoldsASecret,
     #[error(

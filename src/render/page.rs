@@ -19,7 +19,7 @@ pub struct Links {
 }
 
 impl Links {
-    /// `root` is the publish branch, followed by `publish-dir` if there is one.
+    /// `root` is the data branch, followed by `publish-dir` if there is one.
     pub fn new(server_url: &str, repository: &str, root: &str, is_private: bool) -> Self {
         let root = root
             .split('/')

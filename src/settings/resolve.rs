@@ -129,7 +129,7 @@ fn check_names(entries: &[Layer]) -> Result<(), UsageError> {
     for entry in entries {
         let Some(name) = entry.text(Key::Name) else {
             return Err(UsageError::new(
-                "Each entry under `servers` needs a `name`, which keys its files.",
+                "Each entry under `servers` needs a `name`, after which its files are named.",
             ));
         };
         if !slugs.insert(slug(&name).to_lowercase()) {

@@ -89,7 +89,7 @@ impl From<&Layer> for RunSettings {
 }
 
 impl RunSettings {
-    /// A path of the layout, as it lies on the publish branch.
+    /// A path of the layout, as it lies on the data branch.
     pub fn published_path(&self, path: &str) -> String {
         match &self.publish_dir {
             Some(folder) => format!("{folder}/{path}"),

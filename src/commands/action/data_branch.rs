@@ -1,4 +1,4 @@
-//! The publish branch on GitHub, as it was at one moment.
+//! The data branch on GitHub, as it was at one moment.
 
 use super::job::Job;
 use crate::commands::steps::history_lookup::{BaselineQuery, Repository};

@@ -23,9 +23,7 @@ pub async fn about(
         warnings.push(Warning::NameIsShared(server.name.clone()));
     }
     if data_branch.head.is_none() && server.needs_history() && job.settings.publish {
-        warnings.push(Warning::NoPublishBranch(
-            job.settings.publish_branch.clone(),
-        ));
+        warnings.push(Warning::NoDataBranch(job.settings.publish_branch.clone()));
     }
     if job.moves_the_badge()
         && history.last_of(job.publishing_branch()).is_none()

@@ -1,4 +1,4 @@
-//! Judging each server against the publish branch, and committing the result.
+//! Judging each server against the data branch, and committing the result.
 
 use super::data_branch::DataBranch;
 use super::job::Job;

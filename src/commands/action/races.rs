@@ -1,4 +1,4 @@
-//! How long a run waits before it tries again to move the publish branch.
+//! How long a run waits before it tries again to move the data branch.
 
 use std::time::{Duration, Instant};
 
@@ -28,7 +28,7 @@ impl Races {
         self.losses += 1;
         if self.losses > MOST_LOSSES {
             return Err(format!(
-                "Other runs moved the publish branch first, {MOST_LOSSES} times over. Run the job again."
+                "Other runs committed to the data branch first, {MOST_LOSSES} times in a row. Run the job again."
             ));
         }
         let spread = self.try_started.elapsed() * (3 * self.losses).min(WIDEST_SPREAD);

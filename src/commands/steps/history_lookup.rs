@@ -13,7 +13,7 @@ use crate::io::files::FileError;
 use crate::list::count::hashes;
 use crate::list::saved;
 
-/// The publish branch's files, by their paths in the layout, and the project's commits.
+/// The data branch's files, by their paths in the layout, and the project's commits.
 pub trait Repository {
     async fn file(&self, path: &str) -> Result<Option<Vec<u8>>, String>;
     async fn folder(&self, path: &str) -> Result<Vec<String>, String>;
@@ -71,7 +71,7 @@ pub async fn history_of(repository: &impl Repository, name: &str) -> Result<Look
         .collect();
     if file.history.entries.is_empty() && !captures.is_empty() {
         return Err(format!(
-            "{} is missing or empty, although earlier runs have stored captures beside it. Run the job again. If the file is really gone, restore it, or delete {} to start afresh.",
+            "{} is missing or empty, although earlier runs have stored tool lists beside it. Run the job again. If the file is really gone, restore it, or delete {} to start afresh.",
             quoted(&layout.history()),
             quoted(&layout.folder())
         ));
@@ -140,7 +140,7 @@ pub async fn look_up(
             lookup.warnings.push(Warning::NoAncestorInHistory);
             let lost = || {
                 format!(
-                    "The captures under {} are gone. Restore them, or delete {} to start afresh.",
+                    "The stored tool lists under {} are gone. Restore them, or delete {} to start afresh.",
                     quoted(&layout.captures()),
                     quoted(&layout.folder())
                 )

@@ -1,4 +1,4 @@
-//! The files that a measurement adds to an output folder or to the publish branch.
+//! The files that a measurement adds to an output folder or to the data branch.
 
 use super::Measured;
 use crate::formats::badge::Badge;

@@ -153,7 +153,7 @@ fn body(server: &ServerReport, rows: usize) -> Vec<Block> {
     blocks.push(figures(server));
     if !server.damage.is_empty() {
         blocks.push(led(
-            "This looks like damage, not a saving.",
+            "The list looks damaged, so this drop may be no saving.",
             server.damage.join(" "),
         ));
     }
