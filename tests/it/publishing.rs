@@ -286,7 +286,8 @@ fn a_long_history_stays_within_the_call_limits_and_is_pruned() {
         100
     );
 
-    // A branch that shares nothing with any entry gives up after twenty compares.
+    // A branch that shares nothing with any entry gives up after twenty compares. GitHub answers each
+    // with a 404, which is asked about a second time.
     project.github.state().commit(
         "unrelated",
         &[
@@ -304,7 +305,7 @@ fn a_long_history_stays_within_the_call_limits_and_is_pruned() {
             .iter()
             .filter(|call| call.contains("/compare/"))
             .count(),
-        20
+        2 * 20
     );
 }
 
