@@ -1,0 +1,47 @@
+import { z } from "zod";
+
+// Only zod's own patterns are dropped, so one that you wrote stays.
+const formats = [z.email(), z.uuid(), z.guid(), z.ipv4(), z.ipv6(), z.hostname(), z.base64()];
+const times = [z.iso.date(), z.iso.duration(), z.iso.datetime(), z.iso.datetime({ offset: true })];
+const generated = new Set([...formats, ...times].map((type) => z.toJSONSchema(type).pattern));
+
+function* subschemas(schema) {
+  if (typeof schema !== "object" || schema === null) return;
+  yield schema;
+  for (const key of ["properties", "patternProperties", "$defs", "definitions"]) {
+    for (const child of Object.values(schema[key] ?? {})) yield* subschemas(child);
+  }
+  for (const key of ["items", "prefixItems", "additionalProperties", "propertyNames", "anyOf", "oneOf", "allOf"]) {
+    for (const child of [schema[key]].flat()) yield* subschemas(child);
+  }
+}
+
+function trimSchema(root, dropDescriptions) {
+  const schemas = [...subschemas(root)];
+  // Draft 7 writes a tuple in a way that the default dialect does not allow.
+  if (!schemas.some((schema) => Array.isArray(schema.items))) delete root.$schema;
+  for (const schema of schemas) {
+    if (schema.format && generated.has(schema.pattern)) delete schema.pattern;
+    if (schema.minimum === Number.MIN_SAFE_INTEGER) delete schema.minimum;
+    if (schema.maximum === Number.MAX_SAFE_INTEGER) delete schema.maximum;
+    if (schema.required?.length === 0 && schema.type) delete schema.required;
+    if (dropDescriptions) delete schema.description;
+  }
+}
+
+export function trimTools(server, { dropOutputDescriptions = false } = {}) {
+  const connect = server.connect.bind(server);
+  server.connect = (transport) => {
+    const send = transport.send.bind(transport);
+    transport.send = (message, options) => {
+      if (!Array.isArray(message.result?.tools)) return send(message, options);
+      const copy = JSON.parse(JSON.stringify(message));
+      for (const tool of copy.result.tools) {
+        trimSchema(tool.inputSchema, false);
+        if (tool.outputSchema) trimSchema(tool.outputSchema, dropOutputDescriptions);
+      }
+      return send(copy, options);
+    };
+    return connect(transport);
+  };
+}
