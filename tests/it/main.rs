@@ -35,5 +35,6 @@ mod stdio;
 mod story;
 mod support;
 mod sweep;
+mod trimming;
 mod upstream;
 mod verdicts;
