@@ -181,12 +181,12 @@ fn diff_explains_and_check_judges() {
     );
     assert_eq!(
         server["breaking"],
-        json!([{"tool": "gone", "path": "", "message": "removed", "example": null}])
+        json!([{"tool": "gone", "path": "", "message": "removed", "example": null, "source": null}])
     );
     folder
         .run("diff old.json new.json --format markdown")
         .exits(0)
-        .says("| `kept`: description | +30 |")
+        .says("| `kept`: description changed | +30 |")
         .never_says("passed");
 
     let report = folder
@@ -222,7 +222,7 @@ fn the_model_basis_ignores_what_a_model_is_not_sent() {
     folder
         .run("check --from new.json --baseline old.json --max-tool-tokens 40 --basis model")
         .exits(0)
-        .says("On the wire: 37 → ");
+        .says("The whole tool list: 37 → ");
 }
 
 #[test]
@@ -238,7 +238,7 @@ fn a_server_that_lost_its_tools_fails_and_is_never_a_saving() {
     folder
         .run("check --from new.json --baseline old.json --allow-empty")
         .exits(0)
-        .says("damage, not a saving");
+        .says("The list looks damaged, so this drop may be no saving");
     folder
         .run("check --from new.json --baseline old.json --allow-empty --format markdown")
         .says("⚠️")
