@@ -28,10 +28,17 @@ pub fn flaws(clients: &[ClientReport], is_chosen: impl Fn(&Problem) -> bool) -> 
     let mut flaws: IndexMap<_, Flaw> = IndexMap::new();
     for client in clients {
         for problem in client.problems.iter().filter(|problem| is_chosen(problem)) {
-            let flaw = flaws.entry((&problem.rule, &problem.path)).or_insert(Flaw {
-                problem,
-                clients_by_effect: BTreeMap::new(),
-            });
+            // The branches of a union have one name, and would read as the same line.
+            let flaw = flaws
+                .entry((
+                    &problem.rule,
+                    &problem.tool,
+                    place(within_tool(&problem.path)),
+                ))
+                .or_insert(Flaw {
+                    problem,
+                    clients_by_effect: BTreeMap::new(),
+                });
             flaw.clients_by_effect
                 .entry(problem.effect)
                 .or_default()

@@ -7,7 +7,7 @@ use crate::list::place::Place;
 use crate::render::document::{Block, led, table};
 use crate::render::locations;
 
-/// The largest causes, and one row for the rest, so that the column still adds up. A lone cause is
+/// The largest causes, and one row for the rest. A lone cause is
 /// a sentence, since the heading has its figure already.
 pub fn summary(causes: &[Cause], rows: usize) -> Option<Block> {
     let real: Vec<_> = causes
@@ -17,6 +17,15 @@ pub fn summary(causes: &[Cause], rows: usize) -> Option<Block> {
     if let [only] = real[..] {
         return Some(led("Why:", format!("{}.", with_location(only))));
     }
+    // A token can reach across the comma between two tools, so a remainder this small explains nothing.
+    let rounding = 2 * real
+        .iter()
+        .map(|cause| cause.tools.len() as u64)
+        .sum::<u64>()
+        .min(10);
+    let is_worth_a_row =
+        |cause: &&Cause| cause.path != diff::Cause::OTHER || cause.delta.unsigned_abs() > rounding;
+    let causes: Vec<_> = causes.iter().filter(is_worth_a_row).collect();
     let (shown, rest) = causes.split_at(rows.min(causes.len()));
     let sum = rest
         .iter()

@@ -219,11 +219,11 @@ fn figures(server: &ServerReport) -> Block {
         plural(server.tool_count.unwrap_or(0), "tool")
     );
     let (other_name, other_view) = if server.basis != Basis::Wire {
-        ("On the wire", server.wire)
+        ("The whole tool list", server.wire)
     } else {
         ("The part that a model is sent", server.model)
     };
-    let other_view = other_view.filter(|moved| Some(moved.after) != server.total_tokens);
+    let other_view = other_view.filter(|moved| tells_something_else(*moved, server));
     let instructions = server
         .instructions
         .filter(|moved| moved.after > 0 || moved.before.is_some_and(|before| before > 0));
@@ -241,6 +241,18 @@ fn figures(server: &ServerReport) -> Block {
         Span::Strong(total.map_or("unknown".to_owned(), thousands)),
         Span::Plain(rest),
     ])
+}
+
+/// A figure that moves within a fifth of the main one says the same again.
+fn tells_something_else(other: Movement, server: &ServerReport) -> bool {
+    let main = server
+        .total_tokens
+        .zip(server.baseline_tokens)
+        .map(|(now, before)| now.saturating_sub(before));
+    match other.delta.zip(main) {
+        Some((delta, main)) => delta.abs_diff(main) > main.unsigned_abs() / 5,
+        None => Some(other.after) != server.total_tokens,
+    }
 }
 
 /// Follows a number of tokens, to say which view it is in.
@@ -279,6 +291,7 @@ fn movement(moved: Movement) -> String {
             thousands(moved.after),
             signed_percent(100.0 * delta as f64 / before as f64)
         ),
+        None if moved.delta == Some(0) => format!("{}, as before", thousands(moved.after)),
         None => thousands(moved.after),
     }
 }

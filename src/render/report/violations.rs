@@ -106,6 +106,19 @@ pub fn sentence(violation: &Violation) -> String {
 }
 
 pub fn broken(violations: &[Violation], rows: usize) -> Vec<Block> {
+    // The heading has the growth, and the next paragraph the gap.
+    if let [only] = violations
+        && only.rule.is_growth()
+    {
+        let limit = match only.unit {
+            Unit::Percent => format!("{}%", only.limit),
+            _ => plural(only.limit as i64, "token"),
+        };
+        return vec![paragraph(format!(
+            "Growth is limited to {limit} by `{}`.",
+            only.rule.setting()
+        ))];
+    }
     let row = |violation: &Violation| {
         let [now, limit, gap] = figures(violation);
         [
