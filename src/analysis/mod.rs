@@ -3,6 +3,7 @@
 pub mod census;
 pub mod cost;
 pub mod estimate;
+pub mod explanations;
 pub mod hygiene;
 pub mod ignore;
 pub mod lint;

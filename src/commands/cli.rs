@@ -4,7 +4,8 @@ use clap::error::{ContextKind, ErrorKind};
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use super::{
-    action, check, diff, history, init, measure, profile, site, stack, sweep, tighten, verify, view,
+    action, check, diff, explain, history, init, measure, profile, site, stack, sweep, tighten,
+    verify, view,
 };
 use crate::base::error::UsageError;
 use crate::base::words::{quoted, series};
@@ -41,6 +42,8 @@ pub enum Command {
     Profile(profile::Arguments),
     /// Print the tools as one client sends them to a model
     View(view::Arguments),
+    /// Say what a rule finds and why it matters, with a before and after
+    Explain(explain::Arguments),
     /// Show how the token count has changed over time, or over past releases
     History(history::Arguments),
     /// Lower the config's budgets to today's figures, with about 10% of headroom
@@ -118,6 +121,7 @@ impl Command {
             Self::Diff(arguments) => diff::run(&arguments, &given),
             Self::Profile(arguments) => profile::run(arguments, &given).await,
             Self::View(arguments) => view::run(arguments, &given).await,
+            Self::Explain(arguments) => explain::run(&arguments),
             Self::History(arguments) => history::run(arguments, &given).await,
             Self::Tighten(arguments) => tighten::run(arguments, &given).await,
             Self::Verify(arguments) => verify::run(arguments).await,

@@ -5,6 +5,7 @@ pub mod check;
 pub mod cli;
 pub mod diff;
 pub mod exit;
+pub mod explain;
 pub mod history;
 pub mod init;
 pub mod measure;

@@ -6,6 +6,7 @@ pub mod changes;
 pub mod clients;
 pub mod cost;
 mod delivery;
+pub mod explanation;
 pub mod history;
 pub mod layout;
 pub mod limits;

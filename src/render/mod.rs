@@ -6,6 +6,7 @@ mod cost;
 mod cuts;
 pub mod document;
 pub mod escape;
+pub mod explanation;
 pub mod locations;
 pub mod markdown;
 pub mod measurement;

@@ -3,11 +3,8 @@
 
 use std::path::Path;
 
-use strum::IntoEnumIterator;
-
 use super::contract::{interface, read, recorded_interface};
-use crate::analysis::{lint, savings};
-use crate::clients::ClientRule;
+use crate::analysis::explanations::{self, Explanation, Family};
 use crate::io::files;
 use crate::render;
 use crate::render::outputs::OUTPUTS;
@@ -128,26 +125,30 @@ fn settings_page() -> String {
     filled("docs/settings.md", &parts)
 }
 
-fn rules_page() -> String {
-    let savings = savings::RULES
-        .iter()
-        .map(|rule| [rule.id, if rule.safe { "yes" } else { "no" }, rule.advice]);
-    let lint = lint::RULES
-        .iter()
-        .map(|rule| [rule.id, rule.level.name(), rule.fix, rule.source]);
-    let parts = [
-        ("savings", table(["Kind", "Safe", "Advice"], savings)),
-        ("lint", table(["Rule", "Level", "Fix", "Source"], lint)),
-    ];
-    filled("docs/rules.md", &parts)
+fn rule_section(rule: &Explanation) -> String {
+    let mut text = format!(
+        "\n### `{}`\n\n{} {}\n\n**Fix:** {}\n\n{}\n",
+        rule.id, rule.about.finds, rule.about.why, rule.fix, rule.note
+    );
+    for (caption, json) in rule.about.example.captioned() {
+        text += &format!("\n{caption}\n\n```text\n{json}\n```\n");
+    }
+    text
 }
 
-fn clients_page() -> String {
-    let rules = ClientRule::iter().map(|rule| [rule.id(), rule.fix()]);
-    filled(
-        "docs/clients.md",
-        &[("client rules", table(["Rule", "Fix"], rules))],
-    )
+fn rules_page() -> String {
+    let rules = explanations::all();
+    let sections = |family: Family| {
+        let members = rules.iter().filter(|rule| rule.family == family);
+        members.map(rule_section).collect::<String>() + "\n"
+    };
+    let parts = [
+        ("cuts", sections(Family::Cut)),
+        ("lint", sections(Family::Lint)),
+        ("client rules", sections(Family::Client)),
+        ("breaking", sections(Family::Breaking)),
+    ];
+    filled("docs/rules.md", &parts)
 }
 
 /// Lines are only ever added, so that a name cannot be dropped by generating the list again.
@@ -167,7 +168,6 @@ fn every_copy_is_current() {
         ("config.schema.json", render::json(&schema::config_schema())),
         ("docs/settings.md", settings_page()),
         ("docs/rules.md", rules_page()),
-        ("docs/clients.md", clients_page()),
         ("tests/fixtures/interface-added.txt", added_interface()),
     ];
     for (path, text) in copies {

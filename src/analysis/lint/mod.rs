@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 
 pub use rules::RULES;
 
+use super::explanations::About;
 use super::savings::Suggestion;
 use super::{Schema, located};
 use crate::base::json::Json;
@@ -75,6 +76,7 @@ impl From<&Suggestion> for Finding {
 
 pub struct Rule {
     pub id: &'static str,
+    pub about: About,
     pub level: Level,
     pub fix: &'static str,
     /// A heading of the specification, or a client's bug report.

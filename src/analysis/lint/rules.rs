@@ -1,6 +1,7 @@
 //! The table of rules.
 
 use super::{Level, Rule, checks};
+use crate::analysis::explanations::lint;
 
 const TOOL: &str = "MCP specification, server/tools: Tool";
 const NAMES: &str = "MCP specification, server/tools: Tool Names";
@@ -14,6 +15,7 @@ const DEPTH: &str = "MCP specification, basic: Composition-Keyword Resource Use"
 /// It also applies to the server's instructions.
 pub(super) const TEXT_CUT: Rule = Rule {
     id: "client-text-cut",
+    about: lint::CLIENT_TEXT_CUT,
     level: Level::Warning,
     fix: "Shorten the text, or put what matters first.",
     source: "Claude Code 2.1.358, as captured",
@@ -23,6 +25,7 @@ pub(super) const TEXT_CUT: Rule = Rule {
 pub const RULES: &[Rule] = &[
     Rule {
         id: "tool-not-object",
+        about: lint::TOOL_NOT_OBJECT,
         level: Level::Error,
         fix: "Send each tool as a JSON object.",
         source: TOOL,
@@ -30,6 +33,7 @@ pub const RULES: &[Rule] = &[
     },
     Rule {
         id: "tool-name-missing",
+        about: lint::TOOL_NAME_MISSING,
         level: Level::Error,
         fix: "Give the tool a string `name`.",
         source: TOOL,
@@ -37,6 +41,7 @@ pub const RULES: &[Rule] = &[
     },
     Rule {
         id: "tool-name-length",
+        about: lint::TOOL_NAME_LENGTH,
         level: Level::Warning,
         fix: "Use a name of 1 to 128 characters.",
         source: NAMES,
@@ -44,6 +49,7 @@ pub const RULES: &[Rule] = &[
     },
     Rule {
         id: "tool-name-chars",
+        about: lint::TOOL_NAME_CHARS,
         level: Level::Warning,
         fix: "Use only ASCII letters, digits, `_`, `-` and `.`.",
         source: NAMES,
@@ -51,6 +57,7 @@ pub const RULES: &[Rule] = &[
     },
     Rule {
         id: "tool-name-duplicate",
+        about: lint::TOOL_NAME_DUPLICATE,
         level: Level::Warning,
         fix: "Rename one of the tools.",
         source: NAMES,
@@ -58,6 +65,7 @@ pub const RULES: &[Rule] = &[
     },
     Rule {
         id: "description-missing",
+        about: lint::DESCRIPTION_MISSING,
         level: Level::Info,
         fix: "Add a sentence that says what the tool does and when to use it.",
         source: TOOL,
@@ -65,6 +73,7 @@ pub const RULES: &[Rule] = &[
     },
     Rule {
         id: "input-schema-missing",
+        about: lint::INPUT_SCHEMA_MISSING,
         level: Level::Error,
         fix: "Add `inputSchema`; without parameters, `{\"type\":\"object\",\"properties\":{}}` will do.",
         source: TOOL,
@@ -72,6 +81,7 @@ pub const RULES: &[Rule] = &[
     },
     Rule {
         id: "input-schema-root-type",
+        about: lint::INPUT_SCHEMA_ROOT_TYPE,
         level: Level::Error,
         fix: "Set the root `type` to `object`.",
         source: TOOL,
@@ -79,6 +89,7 @@ pub const RULES: &[Rule] = &[
     },
     Rule {
         id: "output-schema-root-type",
+        about: lint::OUTPUT_SCHEMA_ROOT_TYPE,
         level: Level::Warning,
         fix: "Wrap the value in an object, for clients before revision 2026-07-28.",
         source: OUTPUT,
@@ -86,6 +97,7 @@ pub const RULES: &[Rule] = &[
     },
     Rule {
         id: "schema-dialect",
+        about: lint::SCHEMA_DIALECT,
         level: Level::Info,
         fix: "Write the schema in JSON Schema 2020-12, the one dialect that every client supports.",
         source: DIALECT,
@@ -93,6 +105,7 @@ pub const RULES: &[Rule] = &[
     },
     Rule {
         id: "schema-type-invalid",
+        about: lint::SCHEMA_TYPE_INVALID,
         level: Level::Error,
         fix: "Use `string`, `number`, `integer`, `boolean`, `array`, `object` or `null`, or a list of distinct ones.",
         source: VALID,
@@ -100,6 +113,7 @@ pub const RULES: &[Rule] = &[
     },
     Rule {
         id: "schema-enum-empty",
+        about: lint::SCHEMA_ENUM_EMPTY,
         level: Level::Warning,
         fix: "List the allowed values, or remove `enum`.",
         source: VALID,
@@ -107,6 +121,7 @@ pub const RULES: &[Rule] = &[
     },
     Rule {
         id: "schema-enum-duplicate",
+        about: lint::SCHEMA_ENUM_DUPLICATE,
         level: Level::Warning,
         fix: "Remove the repeated value.",
         source: VALID,
@@ -114,6 +129,7 @@ pub const RULES: &[Rule] = &[
     },
     Rule {
         id: "schema-required-invalid",
+        about: lint::SCHEMA_REQUIRED_INVALID,
         level: Level::Error,
         fix: "Make `required` a list of distinct property names, on the object that has them.",
         source: VALID,
@@ -121,6 +137,7 @@ pub const RULES: &[Rule] = &[
     },
     Rule {
         id: "schema-array-items-missing",
+        about: lint::SCHEMA_ARRAY_ITEMS_MISSING,
         level: Level::Info,
         fix: "Add `items`, so that a model knows what the array holds.",
         source: VALID,
@@ -128,6 +145,7 @@ pub const RULES: &[Rule] = &[
     },
     Rule {
         id: "schema-ref-unresolved",
+        about: lint::SCHEMA_REF_UNRESOLVED,
         level: Level::Error,
         fix: "Define the target under this schema's `$defs`, or write it in place.",
         source: REFERENCES,
@@ -135,6 +153,7 @@ pub const RULES: &[Rule] = &[
     },
     Rule {
         id: "schema-too-deep",
+        about: lint::SCHEMA_TOO_DEEP,
         level: Level::Warning,
         fix: "Flatten the schema.",
         source: DEPTH,
@@ -142,6 +161,7 @@ pub const RULES: &[Rule] = &[
     },
     Rule {
         id: "annotations-invalid",
+        about: lint::ANNOTATIONS_INVALID,
         level: Level::Warning,
         fix: "Make `annotations` an object with boolean hints and a string `title`.",
         source: TOOL,
@@ -149,6 +169,7 @@ pub const RULES: &[Rule] = &[
     },
     Rule {
         id: "x-mcp-header-invalid",
+        about: lint::X_MCP_HEADER_INVALID,
         level: Level::Error,
         fix: "Use a header token, on a string, integer or boolean that is reached through `properties` alone.",
         source: HEADER,
@@ -156,6 +177,7 @@ pub const RULES: &[Rule] = &[
     },
     Rule {
         id: "x-mcp-header-union-type",
+        about: lint::X_MCP_HEADER_UNION_TYPE,
         level: Level::Info,
         fix: "Give the parameter a single type.",
         source: HEADER,
@@ -163,6 +185,7 @@ pub const RULES: &[Rule] = &[
     },
     Rule {
         id: "x-mcp-header-duplicate",
+        about: lint::X_MCP_HEADER_DUPLICATE,
         level: Level::Error,
         fix: "Give each parameter its own header name.",
         source: HEADER,
@@ -171,6 +194,7 @@ pub const RULES: &[Rule] = &[
     TEXT_CUT,
     Rule {
         id: "client-name-length",
+        about: lint::CLIENT_NAME_LENGTH,
         level: Level::Info,
         fix: "Shorten the tool's name.",
         source: "Cursor: PostHog/posthog pull request 51483",

@@ -1,9 +1,11 @@
 //! The table of savings.
 
 use super::{Cut, Tool, generated, judgement_calls, repeats, safe};
+use crate::analysis::explanations::{About, cuts};
 
 pub struct SavingRule {
     pub id: &'static str,
+    pub about: About,
     pub safe: bool,
     pub advice: &'static str,
     /// An SDK makes the waste, so it is removed from the finished list, as the manual shows.
@@ -14,6 +16,7 @@ pub struct SavingRule {
 pub const RULES: &[SavingRule] = &[
     SavingRule {
         id: "unused-defs",
+        about: cuts::UNUSED_DEFS,
         safe: true,
         advice: "Drop the definitions that nothing refers to. A generator that copies all of an API's schemas into each tool should copy only those that it uses.",
         is_made_by_sdks: false,
@@ -21,6 +24,7 @@ pub const RULES: &[SavingRule] = &[
     },
     SavingRule {
         id: "generated-title",
+        about: cuts::GENERATED_TITLE,
         safe: true,
         advice: "Drop each `title` that only repeats a name. Pydantic adds these.",
         is_made_by_sdks: true,
@@ -28,6 +32,7 @@ pub const RULES: &[SavingRule] = &[
     },
     SavingRule {
         id: "redundant-schema-keyword",
+        about: cuts::REDUNDANT_SCHEMA_KEYWORD,
         safe: true,
         advice: "Drop keywords that state the default: `$schema` for 2020-12, an empty `required` or `description`, `additionalProperties: true`.",
         is_made_by_sdks: true,
@@ -35,6 +40,7 @@ pub const RULES: &[SavingRule] = &[
     },
     SavingRule {
         id: "needless-dialect",
+        about: cuts::NEEDLESS_DIALECT,
         safe: true,
         advice: "Drop `$schema`: this schema means the same without it. Zod adds it.",
         is_made_by_sdks: true,
@@ -42,6 +48,7 @@ pub const RULES: &[SavingRule] = &[
     },
     SavingRule {
         id: "docstring-indent",
+        about: cuts::DOCSTRING_INDENT,
         safe: true,
         advice: "Remove the source code's indentation from descriptions. In Python, pass the docstring through `inspect.cleandoc`.",
         is_made_by_sdks: true,
@@ -49,6 +56,7 @@ pub const RULES: &[SavingRule] = &[
     },
     SavingRule {
         id: "inline-icon",
+        about: cuts::INLINE_ICON,
         safe: false,
         advice: "Replace `data:` icons by URLs.",
         is_made_by_sdks: false,
@@ -56,6 +64,7 @@ pub const RULES: &[SavingRule] = &[
     },
     SavingRule {
         id: "description-repeats-parameters",
+        about: cuts::DESCRIPTION_REPEATS_PARAMETERS,
         safe: false,
         advice: "Drop the lines that restate parameters which the schema already describes.",
         is_made_by_sdks: false,
@@ -63,6 +72,7 @@ pub const RULES: &[SavingRule] = &[
     },
     SavingRule {
         id: "large-enum",
+        about: cuts::LARGE_ENUM,
         safe: false,
         advice: "Drop the enum and describe the form of its values; validation is lost.",
         is_made_by_sdks: false,
@@ -70,6 +80,7 @@ pub const RULES: &[SavingRule] = &[
     },
     SavingRule {
         id: "long-description",
+        about: cuts::LONG_DESCRIPTION,
         safe: false,
         advice: "Keep the first paragraph or sentence, if a model can do without the rest.",
         is_made_by_sdks: false,
@@ -77,6 +88,7 @@ pub const RULES: &[SavingRule] = &[
     },
     SavingRule {
         id: "duplicate-description",
+        about: cuts::DUPLICATE_DESCRIPTION,
         safe: false,
         advice: "This text stands earlier in the list. Say it once, or shorten the copies.",
         is_made_by_sdks: false,
@@ -84,6 +96,7 @@ pub const RULES: &[SavingRule] = &[
     },
     SavingRule {
         id: "deep-nesting",
+        about: cuts::DEEP_NESTING,
         safe: false,
         advice: "This object lies more than 4 schemas deep. List only its type and its description; a model then no longer sees its fields.",
         is_made_by_sdks: false,
@@ -91,6 +104,7 @@ pub const RULES: &[SavingRule] = &[
     },
     SavingRule {
         id: "repeated-parameter",
+        about: cuts::REPEATED_PARAMETER,
         safe: false,
         advice: "Four or more tools describe this parameter in the same words. Keep the description in the first tool and drop the copies. A client that loads tools one by one may then not show it.",
         is_made_by_sdks: false,
@@ -98,6 +112,7 @@ pub const RULES: &[SavingRule] = &[
     },
     SavingRule {
         id: "output-descriptions",
+        about: cuts::OUTPUT_DESCRIPTIONS,
         safe: false,
         advice: "Drop the descriptions within output schemas. The fields and their types stay.",
         is_made_by_sdks: true,
@@ -105,6 +120,7 @@ pub const RULES: &[SavingRule] = &[
     },
     SavingRule {
         id: "nullable-optional",
+        about: cuts::NULLABLE_OPTIONAL,
         safe: false,
         advice: "List an optional parameter with its plain type, without the branch for null and `default: null`. A model then leaves it out instead of sending null.",
         is_made_by_sdks: true,
@@ -112,6 +128,7 @@ pub const RULES: &[SavingRule] = &[
     },
     SavingRule {
         id: "generated-pattern",
+        about: cuts::GENERATED_PATTERN,
         safe: false,
         advice: "Drop the `pattern` that zod 4 writes beside a `format`. The server still checks the value.",
         is_made_by_sdks: true,
@@ -119,6 +136,7 @@ pub const RULES: &[SavingRule] = &[
     },
     SavingRule {
         id: "generated-bounds",
+        about: cuts::GENERATED_BOUNDS,
         safe: false,
         advice: "Drop the bounds of ±9007199254740991 that zod 4 writes on every integer. The server still checks them.",
         is_made_by_sdks: true,
@@ -126,6 +144,7 @@ pub const RULES: &[SavingRule] = &[
     },
     SavingRule {
         id: "repeated-subschema",
+        about: cuts::REPEATED_SUBSCHEMA,
         safe: false,
         advice: "Define the schema that repeats within this tool once, and refer to it with `$ref`. Check the client problems afterwards, since some clients handle references badly.",
         is_made_by_sdks: false,

@@ -3,6 +3,7 @@ mod random_edits;
 use serde_json::{Value, json};
 
 use super::Findings;
+use crate::analysis::explanations;
 use crate::diff::{Breaking, pairing};
 use crate::testing::parsed;
 
@@ -352,4 +353,17 @@ fn the_pattern_that_zod_4_adds_to_a_format_is_no_change() {
             [""; 0]
         );
     }
+}
+
+#[test]
+fn the_explanations_before_breaks_callers_of_its_after() {
+    let rules = explanations::all();
+    let rule = rules.iter().find(|rule| rule.id == "breaking").unwrap();
+    let tool = |text| json!({"inputSchema": serde_json::from_str::<Value>(text).unwrap()});
+    let (before, after) = (
+        tool(rule.about.example.before),
+        tool(rule.about.example.after),
+    );
+    assert_eq!(findings(&after, &before).breaking.len(), 1);
+    assert!(findings(&before, &after).breaking.is_empty());
 }

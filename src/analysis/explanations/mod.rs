@@ -1,0 +1,106 @@
+//! What each rule finds and why it matters. The fixes come from the rules' own tables.
+
+mod breaking;
+mod clients;
+pub mod cuts;
+mod example;
+pub mod lint;
+
+use serde::Serialize;
+use strum::IntoEnumIterator;
+
+pub use example::{Example, Part};
+
+use super::ignore::IgnoreList;
+use crate::analysis::{self, savings};
+use crate::clients::ClientRule;
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, strum::EnumIter)]
+#[serde(rename_all = "lowercase")]
+pub enum Family {
+    Cut,
+    Lint,
+    Client,
+    Breaking,
+}
+
+#[derive(Clone, Copy)]
+pub struct About {
+    pub finds: &'static str,
+    pub why: &'static str,
+    pub example: Example,
+}
+
+pub struct Explanation {
+    pub id: &'static str,
+    pub family: Family,
+    pub about: About,
+    pub fix: &'static str,
+    /// How grave the rule is, or how it is applied.
+    pub note: String,
+}
+
+pub fn all() -> Vec<Explanation> {
+    savings::RULES
+        .iter()
+        .map(cut)
+        .chain(analysis::lint::RULES.iter().map(lint_rule))
+        .chain(ClientRule::iter().map(client_rule))
+        .chain([breaking_change()])
+        .collect()
+}
+
+fn cut(rule: &savings::SavingRule) -> Explanation {
+    let note = if rule.safe {
+        "This cut is safe, and `profile --slim FILE` applies it.".to_owned()
+    } else {
+        format!(
+            "This cut loses something, so it is your call. `profile --apply {}` tries it.",
+            rule.id
+        )
+    };
+    Explanation {
+        id: rule.id,
+        family: Family::Cut,
+        about: rule.about,
+        fix: rule.advice,
+        note,
+    }
+}
+
+fn lint_rule(rule: &analysis::lint::Rule) -> Explanation {
+    Explanation {
+        id: rule.id,
+        family: Family::Lint,
+        about: rule.about,
+        fix: rule.fix,
+        note: format!(
+            "This lint rule has the level `{}`. Its source is: {}.",
+            rule.level.name(),
+            rule.source
+        ),
+    }
+}
+
+fn client_rule(rule: ClientRule) -> Explanation {
+    Explanation {
+        id: rule.id(),
+        family: Family::Client,
+        about: clients::about(rule),
+        fix: rule.fix(),
+        note: "`profile` shows the effect on each client.".to_owned(),
+    }
+}
+
+fn breaking_change() -> Explanation {
+    Explanation {
+        id: IgnoreList::BREAKING,
+        family: Family::Breaking,
+        about: breaking::BREAKING,
+        fix: "Keep accepting the old calls, and make new parameters optional. If you mean to break them, put the label `mcp-cost: accept` on the pull request.",
+        note: "This fails the check under `fail-on-breaking`. To exempt some tools, add an entry such as `breaking:beta_*` to `ignore`. In the example, the baseline's `id` is optional.".to_owned(),
+    }
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,41 @@
+//! `mcp-cost explain`.
+
+use super::Output;
+use super::exit::{Error, Exit};
+use crate::analysis::explanations::{self, Explanation};
+use crate::base::error::UsageError;
+use crate::base::words::{nearest, quoted};
+use crate::formats::explanation::ExplainedRules;
+use crate::render::explanation::{document, index};
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// A lint rule, a kind of cut, a client rule or `breaking`. Without it, all are listed
+    rule: Option<String>,
+    #[command(flatten)]
+    output: Output,
+}
+
+pub fn run(Arguments { rule, output }: &Arguments) -> Result<Exit, Error> {
+    let rules = explanations::all();
+    match rule {
+        Some(name) => {
+            let rule = find(&rules, name)?;
+            let published = ExplainedRules::new(std::slice::from_ref(rule));
+            output.print(&published, usize::MAX, || document(rule))?;
+        }
+        None => output.print(&ExplainedRules::new(&rules), usize::MAX, || index(&rules))?,
+    }
+    Ok(Exit::Passed)
+}
+
+fn find<'a>(rules: &'a [Explanation], name: &str) -> Result<&'a Explanation, UsageError> {
+    rules.iter().find(|rule| rule.id == name).ok_or_else(|| {
+        let guess = nearest(name, rules.iter().map(|rule| rule.id)).unwrap_or_default();
+        UsageError::new(format!(
+            "There is no rule {}. Did you mean {}? `mcp-cost explain` lists them all.",
+            quoted(name),
+            quoted(guess)
+        ))
+    })
+}
