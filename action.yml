@@ -10,26 +10,33 @@ inputs:
   # generated: inputs
   name:
     description: >-
-      Keys the files, the comment and the badge. With `servers` in the config, it selects one.
-      Default: the repository's name in the action, else the server's own.
+      The server's name in the comment, the badge and the published files. If the config lists
+      several servers, it chooses one of them. Default: the repository's name in the action, else
+      the server's own.
   command:
     description: >-
-      The command that starts the server. It is split like shell words and run without a shell.
+      The command that starts the server, such as `node dist/index.js`. It is split into words as a
+      shell would split it, but no shell runs it.
   url:
     description: >-
-      The server's address. With `command`, the server is started first.
+      The address of a server that uses HTTP. If `command` is set too, that command is started
+      first.
   from:
     description: >-
-      A saved tool list, in place of a server. `-` is standard input.
+      A file that holds the server's tool list, or a folder with one tool in each file. It is read
+      instead of starting a server. `-` reads standard input.
   env:
     description: >-
-      Variables for the server, as `NAME=value`. Only their names are recorded.
+      Environment variables for the server, each as `NAME=value`. Their names are recorded, but
+      never their values.
   headers:
     description: >-
-      HTTP headers, as `Name: value`. Only their names are recorded.
+      HTTP headers to send to the server, each as `Name: value`. Their names are recorded, but never
+      their values.
   auth-scope:
     description: >-
-      Free text that records which credential the list was seen with.
+      A note that is saved with the measurement, to say which kind of credential the server was
+      given.
   working-directory:
     description: >-
       The folder in which the server starts, and in which `install` and `build` run. Default: `.`.
@@ -43,78 +50,83 @@ inputs:
       in each temporary checkout. In the action, the workflow's own steps build the workspace.
   docker:
     description: >-
-      Run the command in a throwaway container, with no mounts and none of our environment. Default:
-      `false`.
+      Run the command in a temporary container, which sees none of your files and only the variables
+      in `env`. Default: `false`.
   docker-image:
     description: >-
-      The image for `docker`. Giving one turns `docker` on. Default: a Node or uv image, by the
-      command.
+      The container image that `docker` uses. Setting it turns `docker` on. Default: a Node or uv
+      image, by the command.
   timeout:
     description: >-
-      For each launch and each probe: `90s`, `2m`, `500ms`. A bare number is seconds, or
-      milliseconds from 1000 up. Default: `60s`.
+      How long to wait for the tool list, and for each probe, such as `90s`, `2m` or `500ms`. A
+      number without a unit means seconds, or milliseconds from 1000 up. Default: `60s`.
   protocol:
     description: >-
-      `auto` opens with `initialize` and moves to `server/discover` if refused; `legacy` or `modern`
-      pins one. Default: `auto`.
+      How to open the connection. `legacy` sends `initialize`, `modern` sends `server/discover`, and
+      `auto` tries them in that order. Default: `auto`.
   launches:
     description: >-
-      How many times to list the server. Lists that differ make it `dynamic`, and the largest
-      counts. Default: 2, or 1 when the gate finds the baseline's list on the first launch.
+      How many times to start the server and list its tools. If the lists differ, the largest one
+      counts and the server is marked as `dynamic`. Default: 2, or 1 when the gate finds the
+      baseline's list on the first launch.
   settle:
     description: >-
-      How long to listen for tools that the server registers late. Default: by the server's
-      behaviour.
+      How long to keep listening for tools that the server adds after it has started. Default: by
+      the server's behaviour.
   client-name:
     description: >-
-      The name that we give the server, whose list may depend on it. Default: `mcp-cost`.
+      The name by which mcp-cost introduces itself to the server. Some servers list other tools for
+      other clients. Default: `mcp-cost`.
   client-capabilities:
     description: >-
-      The capabilities that we declare, as a JSON object. Default: `{}`.
+      The capabilities that mcp-cost declares to the server, as a JSON object. Default: `{}`.
   max-tokens:
     description: >-
-      The budget for all tools together.
+      The most tokens that all tools together may take.
   max-tools:
     description: >-
-      The budget for the number of tools.
+      The most tools that the server may list.
   max-instruction-tokens:
     description: >-
-      The budget for the server's instructions.
+      The most tokens that the server's instructions may take.
   max-tool-tokens:
     description: >-
-      The budget for each tool.
+      The most tokens that any one tool may take.
   max-description-tokens:
     description: >-
-      The budget for each tool's description.
+      The most tokens that any one tool's description may take.
   max-total-tokens:
     description: >-
-      The budget for the tools and the instructions together.
+      The most tokens that the tools and the instructions together may take.
   max-bytes:
     description: >-
-      The budget for the whole tool list as compact JSON, in bytes of UTF-8.
+      The most bytes that the tool list may take, as compact JSON in UTF-8.
   max-tool-bytes:
     description: >-
-      The budget for each tool as compact JSON, in bytes of UTF-8.
+      The most bytes that any one tool may take, as compact JSON in UTF-8.
   max-description-chars:
     description: >-
-      The budget for each tool's description, in characters. They are counted in UTF-16 units, as
-      clients count them.
+      The most characters that any one tool's description may have. They are counted in UTF-16
+      units, as clients count them.
   tool-budgets:
     description: >-
-      Exceptions to `max-tool-tokens`, as `name or glob: count`. The exact name wins, then the
-      longest glob.
+      Budgets for single tools that replace `max-tool-tokens`, each as `name: tokens`. A name may
+      hold `*`. An exact name wins, and then the longest pattern.
   threshold-percent:
     description: >-
-      The most growth over the baseline, in percent, or `off`. Default: `5`, unless
+      Fail when the tools and instructions grow by more than this percentage since the baseline,
+      which is the earlier measurement. `off` allows any growth. Default: `5`, unless
       `threshold-absolute` is set.
   threshold-absolute:
     description: >-
-      The most growth over the baseline, in tokens, or `off`.
+      Fail when the tools and instructions grow by more than this many tokens since the baseline.
+      `off` allows any growth.
   basis:
     description: >-
-      The view that budgets and deltas use: `wire`, `model`, or what `claude-code`, `codex`,
-      `gemini-cli` or `opencode` sends with every tool loaded. The badge is always `wire`. Default:
-      `wire`.
+      What is counted for budgets and growth. `wire` is the whole tool list as the server sends it.
+      `model` is only names, descriptions and input schemas. `claude-code`, `codex`, `gemini-cli` or
+      `opencode` is what that client sends with every tool loaded. The badge always shows `wire`.
+      Default: `wire`.
   fail-on-breaking:
     description: >-
       Fail when a change breaks callers, as a removed tool, a narrowed parameter or a removed output
@@ -125,11 +137,12 @@ inputs:
       names of lint rules and of cuts, such as `generated-title`. Default: `off`.
   min-grade:
     description: >-
-      Fail below this hygiene grade, from `A` to `D`. Default: `off`.
+      Fail when the hygiene grade is below this one, from `A` to `D`. The grade says how well the
+      tools are named and described. Default: `off`.
   clients:
     description: >-
-      The clients to report on and gate for: `claude-code`, `codex`, `gemini-cli`, `opencode` and
-      `vscode`; and, for programs that pass tools straight to a provider, `anthropic-api`,
+      The MCP clients to check the tools against: `claude-code`, `codex`, `gemini-cli`, `opencode`
+      and `vscode`. For programs that pass tools straight to a provider, there are `anthropic-api`,
       `openai-api` and `gemini-api`. Default: `all`.
   fail-on-client:
     description: >-
@@ -137,95 +150,106 @@ inputs:
       Default: `false`.
   ignore:
     description: >-
-      Lint rules, client rules and savings to silence, as `rule` or `rule:tool-glob`.
-      `breaking:beta_*` exempts those tools from `fail-on-breaking`.
+      Lint rules, client rules and kinds of cuts to leave out. Write `rule` for all tools, or
+      `rule:pattern` for some. `breaking:beta_*` exempts those tools from `fail-on-breaking`.
   allow-empty:
     description: >-
-      Accept a server with no tools. Default: `false`.
+      Let a server pass although it lists no tools. Default: `false`.
   baseline:
     description: >-
-      A saved list to compare with, in place of the history. With several servers, give the folder
-      that `measure --out` wrote.
+      A saved tool list to compare with, instead of the last published measurement. With several
+      servers, give the folder that `measure --out` wrote.
   baseline-command:
     description: >-
-      A server to launch and compare with, such as the last release, in place of the history.
+      The command of another server to compare with, such as your last release, instead of the last
+      published measurement.
   against:
     description: >-
-      A git ref to compare with, in place of the history. It is built and measured in a temporary
-      checkout. For a branch, the last commit that it shares with `HEAD` is used.
+      A git branch, tag or commit to compare with, instead of the last published measurement. It is
+      built and measured in a temporary checkout. For a branch, the last commit that it shares with
+      `HEAD` is used.
   accept-label:
     description: >-
       The pull request label that accepts growth and breaking changes. Default: `mcp-cost: accept`.
   accept:
     description: >-
-      Accept growth and breaking changes in this run. It never waives a budget. Default: `false`.
+      Let growth and breaking changes pass in this run. A broken budget still fails. Default:
+      `false`.
   fail:
     description: >-
-      `false` only reports a broken limit: the step succeeds and publishes, and `passed` is false.
-      Default: `true`.
+      With `false`, a broken limit is only reported. The step then succeeds and publishes, and the
+      output `passed` is false. Default: `true`.
   comment:
     description: >-
-      `changes` comments when there is news and keeps that comment current; or `always`, or `never`.
-      Default: `changes`.
+      When to comment on a pull request. `changes` comments once there is something to report, and
+      then keeps that comment up to date. The others are `always` and `never`. Default: `changes`.
   max-tool-changes:
     description: >-
-      How many rows of a table are shown unfolded; 0 is all. Default: `10`.
+      How many rows of each table are shown before the rest is folded away. 0 shows all. Default:
+      `10`.
   publish:
     description: >-
-      Commit the badge and the history. Default: `true`.
+      Commit the badge and the history of measurements to the data branch. Default: `true`.
   publish-from:
     description: >-
-      The branches, or globs, whose runs publish. Only the first moves the badge. Default: the
-      default branch.
+      The branches whose runs are recorded on the data branch. A name may hold `*`. The badge
+      follows the first one. Default: the default branch.
   publish-branch:
     description: >-
-      The branch to commit to. Default: `mcp-cost`.
+      The name of the data branch, which holds the badge and the history of measurements. The action
+      creates it. Default: `mcp-cost`.
   publish-dir:
     description: >-
-      The folder to commit to. It is needed on a branch that the action did not create. Default: the
-      root.
+      The folder of the data branch to commit to. It is required if that branch also holds other
+      files. Default: the root.
   badge-label:
     description: >-
-      The badge's left half. Default: `context cost`.
+      The text on the left side of the badge. Default: `context cost`.
   output:
     description: >-
-      Where to save the report as JSON.
+      The file in which to save the report as JSON.
   sarif:
     description: >-
       Where to save the broken limits, client problems, lint findings and cuts as SARIF, the format
       of GitHub's code scanning.
   from-report:
     description: >-
-      A saved report to post, in a `workflow_run` workflow, on a fork's pull request.
+      A saved report to post as a comment, without measuring. A `workflow_run` workflow uses it to
+      comment on pull requests from forks.
   stack:
     description: >-
-      MCP client configs or measurements whose servers are gated together, in place of one server.
+      Config files of MCP clients, or saved measurements. All the servers in them are checked
+      together, instead of one server.
   context:
     description: >-
-      The size of the context window, in tokens. Default: `200000`.
+      The size of the model's context window, in tokens. Default: `200000`.
   prices:
     description: >-
-      A YAML or JSON file of prices, in place of the built-in ones.
+      A YAML or JSON file of token prices to use instead of the built-in ones.
   claude-model:
     description: >-
-      The model that Anthropic's API counts with. Default: `claude-opus-5`.
+      The model for which Anthropic's API counts the tokens, if there is a key. Default:
+      `claude-opus-5`.
   gemini-model:
     description: >-
-      The model that Gemini's API counts with. Default: `gemini-3.1-pro-preview`.
+      The model for which Gemini's API counts the tokens, if there is a key. Default:
+      `gemini-3.1-pro-preview`.
   config:
     description: >-
-      The config file. Default: `.mcp-cost.yml` or `.github/mcp-cost.yml`.
+      The path of the config file. Default: `.mcp-cost.yml` or `.github/mcp-cost.yml`.
   github-token:
     description: >-
-      The token for comments and commits. In the environment, `GITHUB_TOKEN`. Default: the job's
-      token.
+      The token with which the action comments and commits. It can also be given as the variable
+      `GITHUB_TOKEN`. Default: the job's token.
     default: ${{ github.token }}
   anthropic-api-key:
     description: >-
-      A key for measured Claude counts. In the environment, `ANTHROPIC_API_KEY`.
+      With this key, Anthropic's API counts the tokens for Claude too. It can also be given as the
+      variable `ANTHROPIC_API_KEY`.
   gemini-api-key:
     description: >-
-      A key for measured Gemini counts. In the environment, `GEMINI_API_KEY`.
+      With this key, Gemini's API counts the tokens for Gemini too. It can also be given as the
+      variable `GEMINI_API_KEY`.
   # end of generated lines
 
 outputs:
@@ -238,13 +262,15 @@ outputs:
       What failed, in one line.
   total-tokens:
     description: >-
-      The tokens of all tools, in the `basis` view. With several servers, each number is their sum.
+      The tokens of all tools, counted as `basis` says. With several servers, this and the other
+      numbers are sums.
   tool-count:
     description: >-
       The number of tools.
   baseline-tokens:
     description: >-
-      The same total for the baseline. Like every unknown number, it is empty if there is none.
+      The same total for the baseline. It is empty if there is no baseline, as is any number that is
+      not known.
   diff:
     description: >-
       The change in tools and instructions together, as a plain integer.
@@ -262,7 +288,7 @@ outputs:
       The broken budgets, as JSON.
   badge:
     description: >-
-      The first server's shields endpoint, as JSON.
+      The first server's badge, as the JSON that shields.io reads.
   published:
     description: >-
       `true` if this run succeeded and made a commit.
