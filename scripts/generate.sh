@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Rewrites what is copied from the code: both action.yml files, the config's schema, the manual's
-# tables, and the list of names that have been added to the public interface.
+# tables, and the list of the public interface's names.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 

@@ -30,10 +30,9 @@ fn keys(map: &Value) -> Vec<&str> {
         .collect()
 }
 
-/// The names of release 1, and then those that were added later.
 pub fn recorded_interface() -> BTreeSet<String> {
-    let lists = read("tests/fixtures/interface.txt") + &read("tests/fixtures/interface-added.txt");
-    lists.lines().map(str::to_owned).collect()
+    let list = read("tests/fixtures/interface.txt");
+    list.lines().map(str::to_owned).collect()
 }
 
 /// One line for each name that a workflow or a script can depend on.

@@ -152,8 +152,8 @@ fn rules_page() -> String {
 }
 
 /// Lines are only ever added, so that a name cannot be dropped by generating the list again.
-fn added_interface() -> String {
-    let mut text = read("tests/fixtures/interface-added.txt");
+fn interface_list() -> String {
+    let mut text = read("tests/fixtures/interface.txt");
     for name in interface().difference(&recorded_interface()) {
         text += &format!("{name}\n");
     }
@@ -168,7 +168,7 @@ fn every_copy_is_current() {
         ("config.schema.json", render::json(&schema::config_schema())),
         ("docs/settings.md", settings_page()),
         ("docs/rules.md", rules_page()),
-        ("tests/fixtures/interface-added.txt", added_interface()),
+        ("tests/fixtures/interface.txt", interface_list()),
     ];
     for (path, text) in copies {
         if std::env::var_os("MCP_COST_REWRITE").is_some() {
