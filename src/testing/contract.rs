@@ -11,6 +11,7 @@ use crate::analysis::{lint, savings};
 use crate::clients::ClientRule;
 use crate::formats::history::HistoryFile;
 use crate::formats::report::Report;
+use crate::formats::stack::StackReport;
 use crate::render::outputs::OUTPUTS;
 use crate::settings::{ServerSettings, config, schema};
 
@@ -160,11 +161,42 @@ fn files_of_format_1_open_whole() {
         &json!(Report::read(&stored("report.json")).unwrap()),
         &as_json(&stored("report.json"))
     ));
-    let stack = crate::formats::stack::StackReport::read(&stored("stack.json")).unwrap();
+    let stack = StackReport::read(&stored("stack.json")).unwrap();
     assert!(keeps(&json!(stack), &as_json(&stored("stack.json"))));
     assert_eq!(stack.into_baseline().unwrap().len(), 2);
 
     let config = config::read(&stored("config.yml")).unwrap();
     let limits = ServerSettings::from(&config.top.under(&config.servers[0])).limits;
     assert_eq!(limits, *history.entries[0].limits);
+}
+
+#[test]
+fn files_with_the_keys_that_format_1_has_gained_open_whole() {
+    let stored = |name: &str| read(&format!("tests/fixtures/v1-extended/{name}"));
+    let as_json = |text: &str| serde_json::from_str::<Value>(text).unwrap();
+
+    let verification = crate::formats::verify::verify(&stored("measurement.json")).unwrap();
+    assert!(verification.mismatches.is_empty());
+    assert_eq!(verification.recounted.unwrap().wire, 340);
+
+    let history = HistoryFile::read(stored("history.jsonl")).unwrap().history;
+    let mut rewritten = HistoryFile::default();
+    for entry in &history.entries {
+        rewritten.append(entry.clone());
+    }
+    let lines = |text: &str| text.lines().map(as_json).collect::<Value>();
+    assert!(keeps(
+        &lines(rewritten.text()),
+        &lines(&stored("history.jsonl"))
+    ));
+
+    let report = Report::read(&stored("report.json")).unwrap();
+    assert!(keeps(&json!(report), &as_json(&stored("report.json"))));
+    let stack = StackReport::read(&stored("stack.json")).unwrap();
+    assert!(keeps(&json!(stack), &as_json(&stored("stack.json"))));
+
+    // The second line of the history has only the id of its limits.
+    let config = config::read(&stored("config.yml")).unwrap();
+    let limits = ServerSettings::from(&config.top).limits;
+    assert_eq!(limits, *history.entries[1].limits);
 }

@@ -193,3 +193,16 @@ impl Api {
         Ok(comments)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_record_in_a_stored_comment_opens_whole() {
+        let comment = include_str!("../../../tests/fixtures/v1-extended/comment.md");
+        let marker = CommentMarker::read(comment).unwrap();
+        assert_eq!(marker.outcomes[0].after, 346);
+        assert_eq!(Some(marker.line().as_str()), comment.lines().next());
+    }
+}
