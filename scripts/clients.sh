@@ -13,7 +13,7 @@ packages=(ci)
 skipped=()
 for argument in "$@"; do
   case $argument in
-    --newest) packages=(install --no-save {@anthropic-ai/claude-code,@google/gemini-cli,@openai/codex,opencode-ai}@latest) ;;
+    --newest) packages=(install --no-save {@anthropic-ai/claude-code,@google/gemini-cli,@openai/codex,opencode-linux-x64}@latest) ;;
     --without-corpus) skipped=(--skip corpus) ;;
     *)
       echo "There is no option $argument. The top of this script lists them." >&2
@@ -22,7 +22,7 @@ for argument in "$@"; do
   esac
 done
 
-npm "${packages[@]}" --prefix tests/real/clients --ignore-scripts --silent
+npm "${packages[@]}" --prefix tests/real/clients --ignore-scripts --loglevel error
 # With --newest the versions differ from the pinned ones, which npm reports as a failure.
 npm ls --prefix tests/real/clients --depth 0 2> /dev/null || true
 cargo test --locked --test it -- --ignored --test-threads 1 --show-output "${skipped[@]}" real_clients::
