@@ -3,7 +3,7 @@
 //! Callers are taken to send only keys that the old schema names or allows through a map. So a new
 //! optional parameter breaks nobody, and nor does closing an object that said nothing of other keys.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use super::narrowing::{Narrowing, best_of};
 use super::samples::with;
@@ -12,7 +12,7 @@ use super::shape::Shape;
 use super::suspicion::{Step, Strength, Suspicion};
 use crate::base::json::{Json, Object, schema};
 use crate::base::similarity::{Sets, content_words, terms};
-use crate::base::words::quoted;
+use crate::base::words::{quoted, shorten};
 use crate::list::capture::description;
 
 /// Renames are looked for only among this many removed and added parameters.
@@ -206,28 +206,46 @@ fn renames<'a>(
         return Vec::new();
     }
     let earlier = before.names();
-    let mut added: Vec<_> = after
+    let added: Vec<_> = after
         .names()
         .into_iter()
         .filter(|name| !earlier.contains(name))
         .take(MOST_RENAMES)
         .collect();
-    let mut renames = Vec::new();
-    for (index, &name) in removed.iter().enumerate() {
-        let is_alike = |new_name: &&str| {
-            are_alike(
+    let mut pairs = Vec::new();
+    for &name in removed.iter().take(MOST_RENAMES) {
+        for &new_name in &added {
+            if are_alike(
                 (name, before.property(name)[0]),
                 (new_name, after.property(new_name)[0]),
-            )
-        };
-        let twin = if index < MOST_RENAMES {
-            added.iter().position(is_alike)
-        } else {
-            None
-        };
-        renames.push((name, twin.map(|position| added.remove(position))));
+            ) {
+                pairs.push((name_likeness(name, new_name), name, new_name));
+            }
+        }
     }
-    renames
+    // Several parameters often share a description, so the closest names are paired first.
+    pairs.sort_by(|one, other| other.0.total_cmp(&one.0));
+    let mut twins = HashMap::new();
+    let mut taken = HashSet::new();
+    for (_, name, new_name) in pairs {
+        if !twins.contains_key(name) && taken.insert(new_name) {
+            twins.insert(name, new_name);
+        }
+    }
+    removed
+        .iter()
+        .map(|&name| (name, twins.get(name).copied()))
+        .collect()
+}
+
+/// From 0 to 1, whatever the case and the separators.
+fn name_likeness(one: &str, other: &str) -> f64 {
+    let [one, other] = [one, other].map(|name| shorten(&terms(name).concat(), 64));
+    if one.is_empty() {
+        0.0
+    } else {
+        strsim::normalized_levenshtein(&one, &other)
+    }
 }
 
 /// They have the same type, and nearly the same name or description.
@@ -235,11 +253,9 @@ fn are_alike((old_name, old): (&str, &Json), (new_name, new): (&str, &Json)) -> 
     let have_same_words = |one: Vec<String>, other: Vec<String>| {
         !one.is_empty() && Sets::new(vec![one, other], 0).likeness(0, 1).is_some()
     };
-    let plain = |name: &str| crate::base::words::shorten(&terms(name).concat(), 64);
     schema::types(old) == schema::types(new)
         && (have_same_words(
             content_words(description(old)),
             content_words(description(new)),
-        ) || (!plain(old_name).is_empty()
-            && strsim::normalized_levenshtein(&plain(old_name), &plain(new_name)) >= 0.75))
+        ) || name_likeness(old_name, new_name) >= 0.75)
 }

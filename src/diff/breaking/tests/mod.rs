@@ -367,3 +367,14 @@ fn the_explanations_before_breaks_callers_of_its_after() {
     assert_eq!(findings(&after, &before).breaking.len(), 1);
     assert!(findings(&before, &after).breaking.is_empty());
 }
+
+#[test]
+fn among_parameters_with_one_description_the_closest_names_are_the_rename() {
+    let place = json!({"type": "string", "description": "A place on the map."});
+    let old = json!({"properties": {"endStop": place, "startStop": place}});
+    let new = json!({"properties": {"startPlace": place, "endPlace": place}});
+    let changes = changes("inputSchema", &old, &new);
+    assert_eq!(changes.len(), 2);
+    assert!(changes[0].contains("`p.endStop` was renamed to `endPlace`"));
+    assert!(changes[1].contains("`p.startStop` was renamed to `startPlace`"));
+}
