@@ -65,12 +65,14 @@ fn real_upgrades_are_explained() {
             "/description"
         ])
     );
+    assert_eq!(column(&filesystem["causes"], "delta"), json!([84, 75, 24]));
+    // The newer release can also answer with a resource, which has neither field.
     assert_eq!(
-        (
-            column(&filesystem["causes"], "delta"),
-            &filesystem["breaking"]
-        ),
-        (json!([84, 75, 24]), &json!([]))
+        column(&filesystem["breaking"], "message"),
+        json!([
+            "output field `content[].data` is no longer required",
+            "output field `content[].mimeType` is no longer required"
+        ])
     );
 
     let playwright = upgrade("playwright-0-0-64", "playwright-0-0-79");
@@ -84,13 +86,9 @@ fn real_upgrades_are_explained() {
         playwright["delta"] == 937 && other.abs() * 20 < 937,
         "{other}"
     );
-    let required = json!({"tool": "browser_click", "path": "/inputSchema/properties/target", "message": "parameter `target` is newly required"});
-    assert!(
-        playwright["breaking"]
-            .as_array()
-            .unwrap()
-            .contains(&required)
-    );
+    let messages = column(&playwright["breaking"], "message").to_string();
+    crate::support::has(&messages, "parameter `ref` was renamed to `target`");
+    crate::support::has(&messages, "parameter `endRef` was renamed to `endTarget`");
 
     crate::support::has(
         upgrade("filesystem-2025-11-25", "filesystem-2025-8-21")["damage"][0]
@@ -320,6 +318,8 @@ fn the_fake_and_our_requests_match_githubs_description() {
         .github
         .state()
         .add_comment(number, None, "By a deleted account");
+    project.pull_request(number).run().exits(1);
+    project.github.state().comments.pop();
     project.label(number, LABEL);
     for budget in ["2000", "3000"] {
         project
