@@ -90,7 +90,7 @@ fn play(seed: u64) {
         }
     });
 
-    let project = Project::with_config("launches: 1");
+    let project = Project::with_config("launches: 1\ncomment: always");
     project.commit(
         "main",
         &[("server.sh", &script(&format!("told=\"$* $DATA\"\n{leak}")))],
