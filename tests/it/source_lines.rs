@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::support::project::Project;
-use crate::support::{Folder, has, read_json};
+use crate::support::{Folder, has};
 
 const FILE: &str = "src/my tools.ts";
 const TEXT: &str = "Finds the notes that match a query, and sorts them by their age";
@@ -165,9 +165,12 @@ fn sarif_has_each_finding_at_its_line_or_else_at_the_config() {
 #[test]
 #[ignore = "needs the npm packages that .ci/run installs"]
 fn sarif_is_valid_by_its_schema() {
-    let schema = read_json(crate::support::source(
+    let published = std::fs::read_to_string(crate::support::source(
         "tests/real/npm/node_modules/@microsoft/jest-sarif/lib/schemas/sarif-2.1.0-rtm.5.json",
-    ));
+    ))
+    .unwrap();
+    // Its pattern for a language has a stray bracket, which a strict validator refuses to compile.
+    let schema: Value = serde_json::from_str(&published.replace("{2}]?$", "{2}$")).unwrap();
     let validator = jsonschema::options()
         .should_validate_formats(true)
         .build(&schema)
