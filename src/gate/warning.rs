@@ -69,7 +69,7 @@ pub enum Warning {
     #[error("The baseline should be the measurement at {}, but {} is gone, so an older one is used. Restore the file from the data branch's earlier commits.", .commit.chars().take(7).collect::<String>(), quoted(.path))]
     BaselineCaptureIsGone { commit: String, path: String },
     #[error(
-        "The growth is past its limit on the wire, but what a model is sent changed by only {}. Set `basis: model` to gate on that.",
+        "The whole tool list grew past its limit, but what a model is sent changed by only {}. Set `basis: model` to gate on that.",
         signed(*.model_delta)
     )]
     GrewOnlyOnTheWire { model_delta: i64 },

@@ -175,7 +175,7 @@ fn breakdown(profile: &Profile, rows: usize) -> Vec<Block> {
     }));
     let [wire, model] = [views.wire, views.model].map(thousands);
     let mut notes = vec![format!(
-        "In {}: {wire} on the wire, of which {model} are the names, descriptions and input schemas that a model can be sent.",
+        "In {}: {wire} for the whole tool list, of which {model} are the names, descriptions and input schemas that a model can be sent.",
         quoted(&profile.tokenizer)
     )];
     notes.extend(
