@@ -2,9 +2,11 @@
 
 use std::process::Command;
 
+use serde_json::json;
+
 use crate::support::http::{Response, Server};
 use crate::support::servers::script;
-use crate::support::{BINARY, Folder, Ran, Runs};
+use crate::support::{BINARY, Folder, Ran, Runs, has};
 
 /// Runs the binary with 1 GiB of memory and 10 seconds of processor time; past either, it is
 /// killed.
@@ -125,4 +127,23 @@ fn yaml_bombs() {
             .exits(2)
             .says(limit);
     }
+}
+
+#[test]
+fn past_2000_tools_the_clients_are_left_out_unless_they_gate() {
+    let folder = Folder::new();
+    let tools: Vec<_> = (0..2001)
+        .map(|number| json!({"name": format!("t{number}"), "inputSchema": {"type": "object"}}))
+        .collect();
+    folder.write("tools.json", json!(tools).to_string());
+    let report = folder.run("check --from tools.json --json").exits(0).json();
+    assert_eq!(report["servers"][0]["clients"], json!([]));
+    has(
+        &report["servers"][0]["warnings"].to_string(),
+        "fail-on-client",
+    );
+    folder
+        .run("check --from tools.json --fail-on-client")
+        .exits(1)
+        .says("too-many-tools");
 }
