@@ -279,7 +279,7 @@ pub fn lint_workflow(text: &str) {
 
 #[test]
 #[ignore = "needs actionlint and zizmor"]
-fn its_workflows_and_those_in_the_docs_pass_the_linters() {
+fn its_workflows_and_the_leaderboards_pass_the_linters() {
     for (files, flags, ..) in PROJECTS {
         lint_workflow(
             &init(files, &format!("--env KEY=x {flags}"))
@@ -289,17 +289,4 @@ fn its_workflows_and_those_in_the_docs_pass_the_linters() {
     }
     let read = |path: &str| std::fs::read_to_string(source(path)).unwrap();
     lint_workflow(&read("examples/leaderboard/workflow.yml"));
-    let pages = ["README.md", "docs/recipes.md", "upstream/README.md"]
-        .map(read)
-        .concat();
-    let workflows = pages
-        .split("```yaml\n")
-        .filter_map(|block| block.split_once("```"))
-        .filter(|(block, _)| block.contains("\njobs:\n"));
-    assert!(
-        workflows
-            .inspect(|(workflow, _)| lint_workflow(workflow))
-            .count()
-            >= 6
-    );
 }

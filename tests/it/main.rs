@@ -19,6 +19,7 @@ mod init;
 mod launches;
 mod layouts;
 mod limits;
+mod manual;
 mod one_gate;
 mod profile;
 mod publishing;
