@@ -108,15 +108,18 @@ def save(path: str, tools: list[Tool]) -> str:
 
 def against_peers() -> None:
     print("| Work | Bare client | mcp-tokens | mcp-cost | Ratio |\n|---|--:|--:|--:|--:|")
-    once, twice, peer, ours = medians(
+    subprocess.run([OURS, "measure", "--out", "before", "--", *FILESYSTEM], check=True, capture_output=True)
+    once, twice, peer, unchanged, measured = medians(
         31,
         lambda: bare_client(1),
         lambda: bare_client(2),
         lambda: run(PEER, "analyze", "--provider", "tiktoken", "--", *FILESYSTEM),
+        lambda: run(OURS, "check", "--baseline", "before", "--", *FILESYSTEM),
         lambda: run(OURS, "measure", "--", *FILESYSTEM),
     )
-    print(f"| Filesystem server, one launch | {once[0]:.2f} s | {peer[0]:.2f} s | | {peer[0] / once[0]:.2f}× bare |")
-    print(f"| Filesystem server, two launches | {twice[0]:.2f} s | | {ours[0]:.2f} s | {ours[0] / twice[0]:.2f}× bare |")
+    ratio = f"{unchanged[0] / once[0]:.2f}× bare"
+    print(f"| Filesystem server, `check` with no change, one launch | {once[0]:.2f} s | {peer[0]:.2f} s | {unchanged[0]:.2f} s | {ratio} |")
+    print(f"| Filesystem server, `measure`, two launches | {twice[0]:.2f} s | | {measured[0]:.2f} s | {measured[0] / twice[0]:.2f}× bare |")
 
     Path("server.sh").write_text((ROOT / "examples/weather/server.sh").read_text())
     save("tools.json", make_tools(3850, seed=1))
@@ -209,6 +212,28 @@ def awkward_lists() -> None:
             print(f"| {name} | {Path(new).stat().st_size / 1e6:.1f} MB | {cells} | {ratio:.1f}× |", flush=True)
 
 
+def source_search() -> None:
+    """The same `profile` outside a repository, and in one that has the tools' text among 20,000 files."""
+    tools = make_tools(200, seed=5)
+    listed = str(Path(save("searched.json", tools)).resolve())
+    filler = make_tools(2000, seed=6)
+    chance = random.Random(7)
+    for index in range(20_000):
+        own = tools[index // 100 : index // 100 + 1] if index % 100 == 0 else []
+        source = "".join(f"server.registerTool({json.dumps(tool, indent=2)});\n" for tool in chance.sample(filler, 4) + own)
+        path = Path(f"repository/src/part{index // 200}/module{index}.ts")
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(source)
+    for command in (["init", "--quiet"], ["add", "."]):
+        subprocess.run(["git", "-C", "repository", *command], check=True)
+    profile = [OURS, "profile", "--from", listed, "--json", "--working-directory"]
+    placed = sum(tool["source"] is not None for tool in json.loads(subprocess.check_output([*profile, "repository"]))["tools"])
+    outside, inside = medians(5, partial(run, *profile, "."), partial(run, *profile, "repository"))
+    size = sum(path.stat().st_size for path in Path("repository/src").rglob("*.ts"))
+    print("\n| Files | Source | Tools placed | Without the search | With it |\n|--:|--:|--:|--:|--:|")
+    print(f"| 20,000 | {size / 1e6:.0f} MB | {placed} of {len(tools)} | {outside[0]:.2f} s | {inside[0]:.2f} s |")
+
+
 if __name__ == "__main__":
     prepare()
     with tempfile.TemporaryDirectory() as folder:
@@ -216,3 +241,4 @@ if __name__ == "__main__":
         against_peers()
         scaling()
         awkward_lists()
+        source_search()
