@@ -19,7 +19,7 @@ pub enum Verdict {
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum RunKind {
-    /// On a publishing branch every broken limit fails, so that a regression stays red.
+    /// In a run that publishes, every broken limit fails, so that a regression stays red.
     Publishing,
     /// On a pull request or another branch, a change answers only for what it makes worse.
     Proposal,

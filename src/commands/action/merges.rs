@@ -1,5 +1,5 @@
-//! The pull requests that were merged into a publishing branch. Each is looked up once, however
-//! many servers ask.
+//! The pull requests that were merged into the branch whose runs publish. Each is looked up once,
+//! however many servers ask.
 
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;

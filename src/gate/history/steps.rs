@@ -1,7 +1,7 @@
 //! Splits the growth since the baseline among the changes that made it.
 //!
-//! A run on a publishing branch can cover several changes, because runs are skipped, end late or
-//! fail. It passes if each of those was within the limits or was accepted for itself.
+//! A run that publishes can cover several changes, because runs are skipped, end late or fail.
+//! It passes if each of those was within the limits or was accepted for itself.
 
 use std::collections::HashMap;
 
