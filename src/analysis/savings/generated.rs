@@ -38,7 +38,7 @@ pub fn nullable_optionals(tool: &Tool) -> Vec<Cut> {
     let mut edits = Vec::new();
     // Children come first, so that an edit moves nothing that is still to be edited.
     let mut edited = schema.root.clone();
-    for parent in schema.nodes.iter().rev() {
+    for parent in schema.nodes.iter().rev().filter(|node| !node.is_too_far) {
         for name in optional_parameters(parent) {
             let path = pointer::child(&format!("{}/properties", parent.path), name);
             if let Some(parameter) = edited.at_mut(&path)

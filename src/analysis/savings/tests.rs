@@ -331,3 +331,15 @@ let after = jsonschema::validator_for(&after).unwrap();
         }
     }
 }
+
+#[test]
+fn nulls_below_a_pointer_past_the_limit_are_not_looked_for() {
+    let optional = json!({"anyOf": [{"type": "string"}, {"type": "null"}], "default": null});
+    let below = |name: String| {
+        let tool =
+            json!({"inputSchema": {"properties": {name: {"properties": {"owner": optional}}}}});
+        kinds(&tool).contains(&"nullable-optional".to_owned())
+    };
+    assert!(below("a".repeat(900)));
+    assert!(!below("a".repeat(1100)));
+}
