@@ -34,6 +34,13 @@ impl<'a> Listing<'a> {
         }
     }
 
+    pub fn with_instructions(self, instructions: &'a str) -> Self {
+        Self {
+            instructions,
+            ..self
+        }
+    }
+
     /// The tools alone, as if they had come on one page.
     pub fn of_tools(server: &'a str, tools: &'a [Json]) -> Self {
         let listed = |(index, json)| ListedTool {

@@ -36,13 +36,21 @@ impl ClientReview {
         let before = match baseline {
             None => Vec::new(),
             Some((earlier, delivery)) => {
+                // Instructions that only one side records are taken to be unchanged.
+                let instructions = counted.capture.instructions();
+                let earlier_instructions = match (earlier.capture.instructions(), instructions) {
+                    (Some(recorded), Some(_)) => Some(recorded),
+                    _ => instructions,
+                };
                 let is_same = earlier.capture.canonical() == counted.capture.canonical()
-                    && earlier.capture.instructions() == counted.capture.instructions()
+                    && earlier_instructions == instructions
                     && delivery == facts.delivery;
                 if is_same {
                     now.clone()
                 } else {
-                    clients.assess(&Listing::new(name, &earlier.capture, delivery))
+                    let listing = Listing::new(name, &earlier.capture, delivery)
+                        .with_instructions(earlier_instructions.unwrap_or_default());
+                    clients.assess(&listing)
                 }
             }
         };

@@ -93,6 +93,26 @@ fn text_that_is_added_beyond_a_cut_is_news() {
 }
 
 #[test]
+fn instructions_that_one_side_does_not_record_change_nothing_for_a_client() {
+    let folder = Folder::new();
+    let tools = json!([tool("find", 100)]);
+    for (name, instructions) in [("long", "word ".repeat(900)), ("none", String::new())] {
+        let list = json!({"instructions": instructions, "tools": tools});
+        folder.write(&format!("{name}.json"), list.to_string());
+    }
+    folder.write("unknown.json", tools.to_string());
+    for (pair, has_changed) in [
+        ("unknown.json long.json", false),
+        ("long.json unknown.json", false),
+        ("none.json long.json", true),
+    ] {
+        let ran = folder.run(&format!("diff {pair}")).exits(0);
+        assert_eq!(ran.stdout.contains("new client problem"), has_changed);
+        assert_eq!(ran.stdout.contains("What clients send"), has_changed);
+    }
+}
+
+#[test]
 fn growth_that_no_model_is_sent_names_the_other_basis() {
     let mut with_output = tool("find", 100);
     with_output["outputSchema"] = json!({"type": "object", "description": "word ".repeat(50)});
