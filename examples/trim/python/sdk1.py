@@ -17,7 +17,8 @@ class TrimmedServer(FastMCP):
         for tool in tools:
             tool.description = tool.description and dedent(tool.description)
             tool.inputSchema = trim_schema(tool.inputSchema, drop_nulls=self.drop_nulls)
-            if tool.outputSchema:
+            # Early releases of SDK 1 have no output schemas.
+            if getattr(tool, "outputSchema", None):
                 tool.outputSchema = trim_schema(tool.outputSchema, drop_descriptions=self.drop_output_descriptions)
         return tools
 
