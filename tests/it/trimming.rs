@@ -175,6 +175,14 @@ fn the_python_snippet_trims_sdk_1() {
         &["Arguments", "Reminder Minutes", r#""title":"Room""#],
     );
 
+    // Without `| None`, pydantic writes the default but no branch for null.
+    example.edit("events.py", "list[str] | None", "list[str]");
+    assert_eq!(
+        tool(&example.measure("bare", ""))["inputSchema"]["properties"]["guests"],
+        json!({"type": "array", "items": {"type": "string"}})
+    );
+    example.edit("events.py", "list[str]", "list[str] | None");
+
     // The three examples share the code behind the options, and this one starts the fastest.
     example.edit("sdk1.py", "drop_nulls = True", "drop_nulls = False");
     example.edit("sdk1.py", "descriptions = True", "descriptions = False");

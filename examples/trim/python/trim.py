@@ -33,9 +33,10 @@ def trim_schema(root: Schema, *, drop_nulls: bool = False, drop_descriptions: bo
         if drop_descriptions:
             schema.pop("description", None)
         # With another default, null differs from leaving the parameter out.
-        if drop_nulls and schema.get("default", ...) is None and {"type": "null"} in schema.get("anyOf", []):
+        if drop_nulls and schema.get("default", ...) is None:
             del schema["default"]
-            schema["anyOf"].remove({"type": "null"})
-            if len(schema["anyOf"]) == 1:
-                schema.update(schema.pop("anyOf")[0] | schema)
+            if {"type": "null"} in schema.get("anyOf", []):
+                schema["anyOf"].remove({"type": "null"})
+                if len(schema["anyOf"]) == 1:
+                    schema.update(schema.pop("anyOf")[0] | schema)
     return root
