@@ -30,7 +30,7 @@ pub struct Profile {
     pub findings: Vec<Finding>,
     pub suggestions: Vec<Suggestion>,
     pub savings: Vec<Saving>,
-    /// What all the safe edits save together, in the `wire` view.
+    /// What all the safe cuts save together, in the `wire` view.
     pub safe_saved_tokens: i64,
     pub hygiene: Option<Hygiene>,
     pub retrievability: Option<Retrievability>,

@@ -35,7 +35,7 @@ pub struct Profile {
     pub suggestions: Vec<Suggestion>,
     /// The total of each kind of cut.
     pub savings: Vec<Saving>,
-    /// What all the safe edits save together, in the `wire` view.
+    /// What all the safe cuts save together, in the `wire` view.
     pub safe_saved_tokens: i64,
     pub hygiene: Option<Hygiene>,
     pub retrievability: Option<Retrievability>,

@@ -28,7 +28,7 @@ pub struct Violation {
     /// In `unit`, but in tokens for a percentage.
     #[serde(default, serialize_with = "whole_where_possible")]
     pub over_by: f64,
-    /// For a tool over its budget: its size after the safe edits alone.
+    /// For a tool over its budget: its size after the safe cuts alone.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub after_safe_edits: Option<i64>,
     /// For a grade that is too low: the tools to mend first.

@@ -94,7 +94,7 @@ fn identity(cut: &Suggestion) -> (&str, &str, &str) {
     (&cut.kind, &cut.tool, within_tool(&cut.path))
 }
 
-/// Notes, on each tool that is over its budget, what the safe edits would bring it to.
+/// Notes, on each tool that is over its budget, what the safe cuts would bring it to.
 pub fn price_safe_edits(review: &mut Review) {
     let counted = &review.observation.counted;
     let names = counted.tools.iter().map(|tool| tool.name.as_str());

@@ -102,7 +102,7 @@ pub struct Violation {
     pub unit: Unit,
     /// In `unit`, but in tokens for a percentage.
     pub over_by: f64,
-    /// For a tool over its budget: its size after the safe edits alone.
+    /// For a tool over its budget: its size after the safe cuts alone.
     pub after_safe_edits: Option<i64>,
     /// For a grade that is too low: the tools to mend first.
     pub weak_tools: Vec<WeakTool>,

@@ -61,7 +61,7 @@ fn summary(profile: &Profile) -> String {
     let savings = match saved {
         ..=0 => "There is nothing to cut without losing something.".to_owned(),
         _ => format!(
-            "Safe edits save {} ({:.1}%); `--slim FILE` writes the list with them applied.",
+            "Safe cuts save {} ({:.1}%); `--slim FILE` writes the list with them applied.",
             plural(saved, "token"),
             100.0 * saved as f64 / profile.views.wire as f64
         ),

@@ -140,7 +140,7 @@ pub fn suggest(
     suggestions
 }
 
-/// The tool with every safe edit applied that is not ignored.
+/// The tool with every safe cut applied that is not ignored.
 pub fn slim(tool: &Json, ignore: &IgnoreList) -> Json {
     let is_wanted =
         |rule: &&SavingRule| rule.safe && !ignore.covers(rule.id, Some(tool_name(tool)));

@@ -262,10 +262,10 @@ fn safe_edits(violations: &[Violation]) -> Option<String> {
         )
     };
     let enough = (!enough.is_empty())
-        .then(|| format!(" Safe edits alone bring {}, within budget.", listed(enough)));
+        .then(|| format!(" Safe cuts alone bring {}, within budget.", listed(enough)));
     let short = (!short.is_empty()).then(|| {
         format!(
-            " Safe edits alone are not enough for {}.",
+            " Safe cuts alone are not enough for {}.",
             series(short.iter().map(|(over, _)| subject(over)), 3)
         )
     });
