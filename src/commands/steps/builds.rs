@@ -75,7 +75,7 @@ impl Builds {
         self.0[&key].clone().map_err(|failure| {
             let next_step = match (setting, &server.settings.install) {
                 (Key::Build, None) => "Check it, or give `--install` the command that installs its dependencies, such as `npm ci`",
-                (Key::Build, Some(_)) => "Check that the dependencies are installed, or correct `--build`",
+                (Key::Build, Some(_)) => "Its output says why. If a dependency is missing, install it; if the command is wrong, correct `--build`",
                 _ => "Check it, or correct `--install`",
             };
             let message = format!("The `{}` command {}. {next_step}.", setting.name(), failure.problem);
