@@ -61,9 +61,12 @@ impl Builds {
         let key = identity(folder, script);
         if !self.0.contains_key(&key) {
             let shown = server.secrets.scrub_log(script).replace('\n', "; ");
+            let name = server.settings.name.as_deref();
+            let for_whom = name.map(|name| format!(" for {}", quoted(name)));
             console::note(&format!(
-                "Running `{}`: {}",
+                "Running `{}`{}: {}",
                 setting.name(),
+                for_whom.unwrap_or_default(),
                 shorten(&shown, 200)
             ));
             let environment = environment::inherited(folder, &server.settings.inheritance);
