@@ -122,15 +122,21 @@ async fn settled_tools<T: Transport>(
                 return Ok((Vec::new(), false));
             }
             Err(refusal) => {
-                let kind = if asks_for_credentials(&refusal.text) {
-                    ErrorKind::Auth
+                let (kind, next_step) = if asks_for_credentials(&refusal.text) {
+                    (
+                        ErrorKind::Auth,
+                        "Give it the `env` or `headers` that it needs",
+                    )
                 } else {
-                    ErrorKind::Protocol
+                    (
+                        ErrorKind::Protocol,
+                        "Check its log, and the code that lists its tools",
+                    )
                 };
                 return Err(Failure::new(
                     kind,
                     format!(
-                        "The server answered `tools/list` with {}. Check its log, and the `env` or `headers` that it needs.",
+                        "The server answered `tools/list` with {}. {next_step}.",
                         refusal.text
                     ),
                 ));
