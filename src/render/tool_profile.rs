@@ -65,7 +65,8 @@ fn row(parameter: &Parameter) -> [String; 4] {
         parameter
             .source
             .as_ref()
-            .map(|location| quoted(&locations::name(location)))
-            .unwrap_or_default(),
+            .map_or("not found".to_owned(), |location| {
+                quoted(&locations::name(location))
+            }),
     ]
 }
