@@ -55,7 +55,7 @@ fn cut(rule: &savings::SavingRule) -> Explanation {
         "This cut is safe, and `profile --slim FILE` applies it.".to_owned()
     } else {
         format!(
-            "This cut loses something, so it is your call. `profile --apply {}` tries it.",
+            "This cut changes what a model or a caller is told, so it is your call. `profile --apply {}` tries it.",
             rule.id
         )
     };
