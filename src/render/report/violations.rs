@@ -283,9 +283,12 @@ pub fn acceptance(by: &Acceptance, waived: &[Violation]) -> Block {
         );
     }
 
-    let means = by.label.as_deref().map_or("`accept`".to_owned(), |label| {
-        format!("the label {}", quoted(label))
-    });
+    let means = by
+        .label
+        .as_deref()
+        .map_or("the setting `accept`".to_owned(), |label| {
+            format!("the label {}", quoted(label))
+        });
     let mut spans = vec![
         Span::Strong("Accepted".to_owned()),
         Span::Plain(format!(" by {means}")),
