@@ -115,7 +115,7 @@ const BOOLEAN_PROPERTY: About = About {
 
 const ARRAY_WITHOUT_ITEMS: About = About {
     finds: "An array has no `items`.",
-    why: "Every chat request in VS Code fails, and OpenAI's API refuses the request. `prefixItems` alone does not help.",
+    why: "Every chat request in VS Code fails, and OpenAI's API refuses the request. `prefixItems` alone does not help, and that is all that pydantic writes for a tuple, so use a list there.",
     example: Example {
         part: Part::Parameters,
         before: r#"{"tags": {"type": "array"}}"#,
