@@ -195,7 +195,7 @@ const MALFORMED_TOOL: About = About {
 
 const NAME_CHARACTERS: About = About {
     finds: "A tool's name has a character that a client or a provider does not allow, such as a dot.",
-    why: "Clients rename the tool, so descriptions that mention it no longer match. Anthropic's and OpenAI's APIs refuse the whole request.",
+    why: "Clients rename the tool, so descriptions that mention it no longer match. Anthropic's and OpenAI's APIs refuse the whole request. Giving a released tool a new name is a breaking change.",
     example: Example {
         part: Part::Tool,
         before: r#"{"name": "notes.find"}"#,
@@ -205,7 +205,7 @@ const NAME_CHARACTERS: About = About {
 
 const LONG_NAME: About = About {
     finds: "A tool's name, with the prefix that a client adds, is longer than the client or the provider allows.",
-    why: "The limits lie between 63 and 128 characters. Past them the tool is renamed or dropped, or the request is refused.",
+    why: "The limits lie between 63 and 128 characters. Past them the tool is renamed or dropped, or the request is refused. Giving a released tool a new name is a breaking change.",
     example: Example {
         part: Part::Tool,
         before: r#"{"name": "«30 × find_»notes"}"#,
