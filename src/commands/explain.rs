@@ -7,6 +7,7 @@ use crate::base::error::UsageError;
 use crate::base::words::{nearest, quoted};
 use crate::formats::explanation::ExplainedRules;
 use crate::render::explanation::{document, index};
+use crate::settings::Key;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -30,12 +31,20 @@ pub fn run(Arguments { rule, output }: &Arguments) -> Result<Exit, Error> {
 }
 
 fn find<'a>(rules: &'a [Explanation], name: &str) -> Result<&'a Explanation, UsageError> {
-    rules.iter().find(|rule| rule.id == name).ok_or_else(|| {
-        let guess = nearest(name, rules.iter().map(|rule| rule.id)).unwrap_or_default();
-        UsageError::new(format!(
-            "There is no rule {}. Did you mean {}? `mcp-cost explain` lists them all.",
-            quoted(name),
-            quoted(guess)
-        ))
-    })
+    if let Some(rule) = rules.iter().find(|rule| rule.id == name) {
+        return Ok(rule);
+    }
+    // Reports name a broken limit by its setting, so people ask about those too.
+    if Key::find(name).is_some() {
+        return Err(UsageError::new(format!(
+            "{} is a setting, not a rule. The manual describes it in `docs/settings.md`, and says what to do about a broken limit in `docs/red-pull-request.md`.",
+            quoted(name)
+        )));
+    }
+    let meant = nearest(name, rules.iter().map(|rule| rule.id)).unwrap_or_default();
+    Err(UsageError::new(format!(
+        "There is no rule {}; the nearest is {}. `mcp-cost explain` lists them all.",
+        quoted(name),
+        quoted(meant)
+    )))
 }

@@ -328,3 +328,16 @@ fn one_token_is_not_several() {
     folder.run("measure --from list.json").exits(0);
     assert_eq!(folder.json("badges/list.json")["message"], "1 token");
 }
+
+#[test]
+fn explain_tells_a_setting_from_a_mistyped_rule() {
+    let folder = Folder::new();
+    folder
+        .run("explain max-tool-tokens")
+        .exits(2)
+        .says("is a setting, not a rule");
+    folder
+        .run("explain large-enums")
+        .exits(2)
+        .says("the nearest is `large-enum`");
+}
