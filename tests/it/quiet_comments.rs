@@ -144,3 +144,21 @@ fn growth_in_small_steps_is_added_up() {
         "With this change, it has grown by 80 tokens (+8.0%) in the last 30 days.",
     );
 }
+
+#[test]
+fn a_breaking_change_that_passes_names_the_setting_that_would_fail_it() {
+    let check = |flags: &str| {
+        let command = format!("check --from new.json --baseline old.json {flags}");
+        compared(
+            &command,
+            json!([tool("a", 900), tool("b", 5)]),
+            json!([tool("a", 900)]),
+        )
+    };
+    let hint = "only if `fail-on-breaking` is on";
+    check("").exits(0).says("1 breaking change").says(hint);
+    check("--fail-on-breaking").exits(1).never_says(hint);
+    check("--fail-on-breaking --accept")
+        .exits(0)
+        .never_says(hint);
+}

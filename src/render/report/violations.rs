@@ -337,5 +337,12 @@ pub fn notes(server: &ServerReport) -> impl Iterator<Item = String> {
             series(inherited, 5)
         )
     });
-    changes.chain(inherited)
+    let is_gated = |over: &Violation| over.rule == Rule::FailOnBreaking;
+    let breaks_unchecked = server.judged
+        && !server.breaking.is_empty()
+        && !server.violations.iter().chain(&server.waived).any(is_gated);
+    let breaking = breaks_unchecked.then(|| {
+        "A breaking change fails a pull request only if `fail-on-breaking` is on.".to_owned()
+    });
+    breaking.into_iter().chain(changes).chain(inherited)
 }
