@@ -31,6 +31,9 @@ pub struct Violation {
     /// For a tool over its budget: its size after the safe cuts alone.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub after_safe_edits: Option<i64>,
+    /// For growth, or a budget on the tokens of all tools: what the safe cuts save in all of them.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub safe_saved_tokens: Option<i64>,
     /// For a grade that is too low: the tools to mend first.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub weak_tools: Vec<WeakTool>,
@@ -91,6 +94,7 @@ impl From<&gate::Violation> for Violation {
             unit: violation.unit,
             over_by: violation.over_by,
             after_safe_edits: violation.after_safe_edits,
+            safe_saved_tokens: violation.safe_saved_tokens,
             source: None,
             weak_tools: converted(&violation.weak_tools),
         }

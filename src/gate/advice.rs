@@ -4,8 +4,8 @@ use std::collections::{HashMap, HashSet};
 
 use super::{Review, Violation};
 use crate::analysis::savings::{self, Saving, SavingRule, Suggestion};
-use crate::list::capture::within_tool;
-use crate::list::count::Tokenizer;
+use crate::list::capture::{Capture, within_tool};
+use crate::list::count::{Counted, Tokenizer};
 
 const SUGGESTIONS_SHOWN: usize = 10;
 const SUGGESTIONS_OF_A_KIND: usize = 3;
@@ -108,5 +108,28 @@ pub fn price_safe_edits(review: &mut Review) {
             .and_then(|name| by_name.get(name));
         violation.after_safe_edits =
             tool.map(|tool| view.tool(&savings::slim(tool, &review.limits.ignore)));
+    }
+}
+
+/// Notes, on each broken limit that counts all tools, what the safe cuts would save.
+pub fn price_all_safe_cuts(review: &mut Review) {
+    let counted = &review.observation.counted;
+    let violations = review.judgement.violations.iter_mut();
+    let broken: Vec<_> = violations
+        .filter(|over| over.rule.counts_all_tools())
+        .collect();
+    if broken.is_empty() || counted.capture.is_huge() {
+        return;
+    }
+    let edited = savings::edited(counted.capture.tools(), &[], &review.limits.ignore);
+    if edited == counted.capture.tools() {
+        return;
+    }
+    let view = review.basis.for_server(review.name);
+    let saved = Capture::new(edited, None)
+        .ok()
+        .map(|edited| view.total(counted) - view.total(&Counted::new(edited)));
+    for violation in broken {
+        violation.safe_saved_tokens = saved;
     }
 }

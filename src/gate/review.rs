@@ -197,6 +197,7 @@ impl<'a> Review<'a> {
         }
         self.advice = advice::Advice::on(self);
         advice::price_safe_edits(self);
+        advice::price_all_safe_cuts(self);
     }
 
     /// Adds up the growth since this date, if this change adds to earlier growth.

@@ -61,6 +61,11 @@ impl Rule {
         matches!(self, Self::ThresholdPercent | Self::ThresholdAbsolute)
     }
 
+    /// Whether a token that is cut from any tool counts towards it.
+    pub fn counts_all_tools(self) -> bool {
+        self.is_growth() || matches!(self, Self::Budget(Budget::Tokens | Budget::TotalTokens))
+    }
+
     /// Whether shorter tool definitions can satisfy it.
     pub fn is_met_by_cutting(self) -> bool {
         match self.general() {
@@ -104,6 +109,8 @@ pub struct Violation {
     pub over_by: f64,
     /// For a tool over its budget: its size after the safe cuts alone.
     pub after_safe_edits: Option<i64>,
+    /// For growth, or a budget on the tokens of all tools: what the safe cuts save in all of them.
+    pub safe_saved_tokens: Option<i64>,
     /// For a grade that is too low: the tools to mend first.
     pub weak_tools: Vec<WeakTool>,
 }
@@ -120,6 +127,7 @@ impl Violation {
             unit,
             over_by,
             after_safe_edits: None,
+            safe_saved_tokens: None,
             weak_tools: Vec::new(),
         }
     }

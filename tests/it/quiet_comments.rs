@@ -162,3 +162,23 @@ fn a_breaking_change_that_passes_names_the_setting_that_would_fail_it() {
         .exits(0)
         .never_says(hint);
 }
+
+#[test]
+fn safe_cuts_in_untouched_tools_are_offered_when_they_would_cover_the_growth() {
+    let schema =
+        json!({"$schema": "https://json-schema.org/draft/2020-12/schema", "type": "object"});
+    let wasteful = json!({"name": "old", "description": "Does a thing.", "inputSchema": schema});
+    let check = |first: &Value, tokens| {
+        compared(
+            "check --from new.json --baseline old.json --threshold-absolute 10",
+            json!([wasteful, tool("find", 900)]),
+            json!([first, tool("find", tokens)]),
+        )
+    };
+    check(&wasteful, 927)
+        .exits(1)
+        .says("cut 17 tokens")
+        .says("`mcp-cost profile` lists would save 17 tokens.");
+    check(&described("old", "Does a thing."), 927).exits(0);
+    check(&wasteful, 928).exits(1).never_says("would save");
+}

@@ -154,6 +154,7 @@ pub fn to_pass(
         [others @ .., last] => format!("{}; and {last}.", others.join("; ")),
     };
     text.extend(safe_edits(violations));
+    text.extend(safe_cuts_in_all_tools(violations));
     if report_only {
         text += " Since `fail` is false, the step succeeds all the same.";
     }
@@ -273,6 +274,22 @@ fn safe_edits(violations: &[Violation]) -> Option<String> {
         .into_iter()
         .flatten()
         .reduce(|one, other| one + &other)
+}
+
+/// The report lists only the cuts in what changed, so older waste is mentioned where it would do.
+fn safe_cuts_in_all_tools(violations: &[Violation]) -> Option<String> {
+    let broken = || {
+        violations
+            .iter()
+            .filter(|over| over.rule.counts_all_tools())
+    };
+    let saved = broken().find_map(|over| over.safe_saved_tokens)?;
+    broken().all(|over| over.over_by <= saved as f64).then(|| {
+        format!(
+            " In all tools together, the safe cuts that `mcp-cost profile` lists would save {}.",
+            plural(saved, "token")
+        )
+    })
 }
 
 pub fn acceptance(by: &Acceptance, waived: &[Violation]) -> Block {
