@@ -80,13 +80,17 @@ pub async fn run(arguments: Arguments, given: &Layer) -> Result<Exit, Error> {
     let profile =
         formats::profile::Profile::new(&profile, &server.secrets).located(measured.sources());
     let tools = observation.counted.capture.tools();
+    let meter = server.settings.limits.basis.for_server(&measured.name);
     if let Some(name) = &arguments.tool {
         let index = position_of(name, &profile)?;
         let sizes = parameters::of_tool(&tools[index], options.tokenizer);
         let tool = ToolProfile::new(&profile, index, &sizes, measured.sources(), &server.secrets);
-        arguments
-            .output
-            .print(&tool, usize::MAX, || render::tool_profile::document(&tool))?;
+        arguments.output.print(&tool, usize::MAX, || {
+            let blocks = render::tool_profile::document(&tool);
+            render::profile::with_basis(blocks, meter.basis, || {
+                meter.each_tool(&observation.counted)[index]
+            })
+        })?;
     } else if arguments.brief {
         console::print(&render::json(&Brief::new(&profile)))?;
     } else {
@@ -95,9 +99,10 @@ pub async fn run(arguments: Arguments, given: &Layer) -> Result<Exit, Error> {
         } else {
             TOOLS_SHOWN
         };
-        arguments
-            .output
-            .print(&profile, rows, || render::profile::document(&profile, rows))?;
+        arguments.output.print(&profile, rows, || {
+            let blocks = render::profile::document(&profile, rows);
+            render::profile::with_basis(blocks, meter.basis, || meter.total(&observation.counted))
+        })?;
     }
     if arguments.slim.is_some() || !arguments.apply.is_empty() {
         apply_cuts(&arguments, tools, &options, &profile.views)?;

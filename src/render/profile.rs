@@ -4,9 +4,10 @@ use indexmap::IndexMap;
 
 use super::document::{Block, bar, list, omission, paragraph, table};
 use super::report::details::finding;
-use super::report::{probe_sizes, side_lists};
+use super::report::{in_view, probe_sizes, side_lists};
 use super::{clients, cost};
 use crate::base::words::{plural, quoted, series, thousands};
+use crate::clients::Basis;
 use crate::formats::profile::Profile;
 
 /// `rows` of each table are shown. With all of them, each saving and each finding is listed too.
@@ -52,6 +53,19 @@ pub fn document(profile: &Profile, rows: usize) -> Vec<Block> {
     {
         blocks.push(Block::Subheading(title.to_owned(), None));
         blocks.extend(section);
+    }
+    blocks
+}
+
+/// Adds, under a profile's heading, the figure that the budgets count, if that is another one.
+pub fn with_basis(mut blocks: Vec<Block>, basis: Basis, tokens: impl Fn() -> i64) -> Vec<Block> {
+    if basis != Basis::Wire {
+        let note = format!(
+            "That is all that the server sends. The budgets count {}{}.",
+            plural(tokens(), "token"),
+            in_view(basis)
+        );
+        blocks.insert(1, paragraph(note));
     }
     blocks
 }

@@ -358,3 +358,30 @@ fn a_providers_failure_shows_as_unavailable_and_leaves_the_verdict() {
     has(&job.summary, "is unavailable");
     lacks(&job.summary, "-key");
 }
+
+#[test]
+fn a_profile_gives_the_figure_that_the_budgets_count() {
+    let folder = Folder::new();
+    let weather = std::fs::read(source("examples/weather/tools.json")).unwrap();
+    folder.write("list.json", weather);
+    folder.write("model.yml", "basis: model");
+    let given = "--from list.json --config model.yml";
+    let report = folder
+        .run(&format!("check {given} --json --max-tool-tokens 1"))
+        .json();
+    let server = &report["servers"][0];
+    let counts = |tokens: &Value| format!("The budgets count {tokens} tokens in the model view.");
+    folder
+        .run(&format!("profile {given}"))
+        .says(&counts(&server["totalTokens"]));
+    let over = &server["violations"][0];
+    folder
+        .run(&format!(
+            "profile {given} --tool {}",
+            over["subject"].as_str().unwrap()
+        ))
+        .says(&counts(&over["actual"]));
+    folder
+        .run("profile --from list.json")
+        .never_says("The budgets count");
+}
