@@ -9,41 +9,38 @@ use crate::render::page::Links;
 use crate::settings::RunSettings;
 
 pub fn figures(servers: &[Setup]) -> Vec<Block> {
-    let size = |server: &Setup| {
-        (
-            server.found.observation.counted.wire,
-            server.found.observation.counted.tools.len() as i64,
-        )
-    };
-    let mut blocks = Vec::new();
     if let [server] = servers {
-        let (tokens, tools) = size(server);
-        blocks.push(Block::Heading(
-            format!(
-                "Set up {}: {} in {}",
-                quoted(&server.name),
-                plural(tokens, "token"),
-                plural(tools, "tool")
-            ),
-            None,
-        ));
-    } else {
-        blocks.push(Block::Heading(
-            format!("Set up {}", plural(servers.len(), "server")),
-            None,
-        ));
-        let row = |server: &Setup| {
-            [
-                quoted(&server.name),
-                thousands(size(server).0),
-                thousands(size(server).1),
-            ]
-        };
-        blocks.extend(table(
-            ["Server", ">Tokens", ">Tools"],
-            servers.iter().map(row),
-        ));
+        let counted = &server.found.observation.counted;
+        let heading = format!(
+            "Set up {}: {} in {}",
+            quoted(&server.name),
+            plural(counted.wire, "token"),
+            plural(counted.tools.len() as i64, "tool")
+        );
+        let budgets = format!(
+            "The budgets count the {} that a model can be sent, and leave about 10% of headroom.",
+            plural(counted.model(), "token")
+        );
+        return vec![Block::Heading(heading, None), paragraph(budgets)];
     }
+    let row = |server: &Setup| {
+        let counted = &server.found.observation.counted;
+        [
+            quoted(&server.name),
+            thousands(counted.tools.len() as i64),
+            thousands(counted.wire),
+            thousands(counted.model()),
+        ]
+    };
+    let heading = format!("Set up {}", plural(servers.len(), "server"));
+    let mut blocks = vec![Block::Heading(heading, None)];
+    blocks.extend(table(
+        ["Server", ">Tools", ">Tokens", ">Sent to a model"],
+        servers.iter().map(row),
+    ));
+    blocks.push(paragraph(
+        "The budgets count what a model can be sent, and leave about 10% of headroom. To work on one server, add `--name NAME` to `check` or `profile`.",
+    ));
     blocks
 }
 
@@ -73,7 +70,7 @@ pub fn notes(server: &Setup) -> Vec<String> {
 }
 
 pub fn next_steps(steps: Vec<String>) -> Vec<Block> {
-    [paragraph("The budgets leave about 10% of headroom. Next:")]
+    [paragraph("Next:")]
         .into_iter()
         .chain(list(steps))
         .collect()
