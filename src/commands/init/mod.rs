@@ -25,6 +25,7 @@ use crate::base::words::{quoted, series};
 use crate::commands::exit::{Error, Exit};
 use crate::io::files::FileError;
 use crate::io::{console, files, git};
+use crate::render::document::list;
 use crate::render::terminal;
 use crate::settings::{self, CONFIG_FILES, Key, Layer, RunSettings, ServerSettings};
 use remote::Remote;
@@ -89,7 +90,7 @@ pub async fn run(arguments: Arguments, given: &Layer) -> Result<Exit, Error> {
     } else {
         repository_name
     };
-    let (mut servers, mut steps) = selection::servers(&tree, given, name_if_alone).await?;
+    let (mut servers, notes) = selection::servers(&tree, given, name_if_alone).await?;
     if let Some(existing) = &existing {
         servers.retain(|server| !adding::is_among(server, &existing.servers));
         if servers.is_empty() {
@@ -105,6 +106,7 @@ pub async fn run(arguments: Arguments, given: &Layer) -> Result<Exit, Error> {
             .workflows()
             .any(|path| path != WORKFLOW && tree::text(".", path).contains("merge_group")),
     };
+    let mut steps = Vec::new();
     match &existing {
         None => {
             files::write(config_path.as_ref(), &config::text(&servers))?;
@@ -154,6 +156,7 @@ pub async fn run(arguments: Arguments, given: &Layer) -> Result<Exit, Error> {
         }
     ));
     let mut blocks = summary::figures(&servers);
+    blocks.extend(list(notes));
     blocks.extend(summary::next_steps(steps));
     console::print(
         &(terminal::render(&blocks, usize::MAX)
