@@ -94,11 +94,14 @@ impl Workflow<'_> {
 
     pub fn text(&self) -> String {
         let on_the_runner = self.needs_the_runner();
-        let steps: String = self
+        let mut steps: String = self
             .steps(on_the_runner)
             .iter()
             .map(|step| as_lines(step, "      "))
             .collect();
+        if on_the_runner {
+            steps += "      # This form of the action runs outside a container, so the server can use what was set up above.\n";
+        }
         let needed = self
             .servers
             .iter()
