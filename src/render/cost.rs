@@ -21,7 +21,7 @@ pub fn by_model(cost: &Cost) -> Vec<Block> {
         rows.push(row(loaded, "every tool", cost.context));
     }
     let caption = format!(
-        "These are modeled, for 1,000 requests at the prices of {}, in a window of {} tokens. Claude's tokenizer makes more tokens of the same text, so its rows are in its own count.",
+        "The dollars are modeled, for 1,000 requests at the prices of {}. The window holds {} tokens. Claude's tokenizer makes more tokens of the same text, so its rows are in its own count.",
         cost.prices_as_of,
         thousands(cost.context)
     );
@@ -55,7 +55,7 @@ fn row(dollars: &Dollars, sent: &str, context: i64) -> [String; 6] {
         if dollars.caches {
             format!("${:.2}", dollars.cached)
         } else {
-            "too short".to_owned()
+            "too short to cache".to_owned()
         },
     ]
 }

@@ -38,9 +38,12 @@ pub fn document(profile: &Profile, rows: usize) -> Vec<Block> {
             clients::figures(&profile.clients).into_iter().collect(),
         ),
         ("Where the tokens go (measured)", breakdown(profile, rows)),
-        ("Quality (measured)", quality(profile)),
         (
-            "Cost",
+            "Quality (measured, as `docs/method.md` explains)",
+            quality(profile),
+        ),
+        (
+            "Cost of 1,000 requests",
             cost::by_model(&profile.cost)
                 .into_iter()
                 .chain(list(estimates(profile)))
