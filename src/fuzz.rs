@@ -81,6 +81,7 @@ fn profile_and_check(list: &Observation, baseline: &Observation, limits: &Limits
     review.judge(RunKind::Proposal);
     let run = RunDetails {
         name: "s",
+        basis: limits.basis,
         report_only: false,
         how_to_accept: "",
         provider_counts: &[],

@@ -212,6 +212,7 @@ impl Report {
 /// What a report says of the run, beside what the gate found.
 pub struct RunDetails<'a> {
     pub name: &'a str,
+    pub basis: Basis,
     pub report_only: bool,
     /// How growth can be accepted in this kind of run.
     pub how_to_accept: &'a str,
@@ -252,6 +253,7 @@ impl ServerReport {
             name: run.name.to_owned(),
             judged: true,
             status,
+            basis: run.basis,
             how_to_accept: Some(run.how_to_accept.to_owned()),
             provider_counts: converted(run.provider_counts),
             error: Some(error),

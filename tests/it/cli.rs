@@ -341,3 +341,12 @@ fn explain_tells_a_setting_from_a_mistyped_rule() {
         .exits(2)
         .says("the nearest is `large-enum`");
 }
+
+#[test]
+fn the_report_of_a_server_that_fails_has_the_configured_basis() {
+    let report = Folder::new()
+        .run("check --json --basis model -- false")
+        .json();
+    let server = &report["servers"][0];
+    assert_eq!([&server["verdict"], &server["basis"]], ["error", "model"]);
+}

@@ -300,6 +300,7 @@ impl Measured {
     pub fn report(&self, review: Result<Review, NoReview>, how_to_accept: &str) -> ServerReport {
         let run = RunDetails {
             name: &self.name,
+            basis: self.server.settings.limits.basis,
             report_only: self.server.settings.report_only,
             how_to_accept,
             provider_counts: &self.provider_counts,
