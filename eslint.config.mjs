@@ -7,6 +7,7 @@ const globals = require("globals");
 export default [
   { ignores: ["**/target/"] },
   require("@eslint/js").configs.recommended,
+  ...require("typescript-eslint").configs.recommended.map((config) => ({ ...config, files: ["**/*.ts"] })),
   { files: ["src/**/*.js"], languageOptions: { sourceType: "script", globals: globals.browser } },
   { ignores: ["src/**"], languageOptions: { globals: globals.node } },
 ];
