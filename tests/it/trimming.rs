@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{Folder, column, has, lacks, prepared, source};
+use crate::support::{Folder, Runs, column, has, lacks, prepared, source};
 
 fn read(path: &str) -> String {
     std::fs::read_to_string(source(path)).unwrap()
@@ -32,7 +32,10 @@ fn each_snippet_is_in_the_example_that_is_linked_above_it() {
         languages.push(language);
     }
     languages.dedup();
-    assert_eq!(languages, ["js", "python", "go", "rust", "ruby", "php"]);
+    assert_eq!(
+        languages,
+        ["ts", "js", "python", "go", "rust", "ruby", "php"]
+    );
 }
 
 /// A copy of an example, in which a test can change an option.
@@ -122,6 +125,21 @@ fn the_typescript_snippet_trims_both_sdks() {
         let example = Example::new("typescript", format!("node {script}"));
         let modules = source("tests/real/npm/node_modules");
         std::os::unix::fs::symlink(modules, example.folder.path("node_modules")).unwrap();
+        // The snippet's own types must fit the server of this SDK.
+        let server = example.folder.read(script);
+        let import = server
+            .lines()
+            .find(|line| line.contains("{ McpServer }"))
+            .unwrap();
+        let call = r#"import { trimTools } from "./trim.js"; trimTools(new McpServer({ name: "a", version: "1" }));"#;
+        example
+            .folder
+            .write("typed.ts", format!("{import}\n{call}"));
+        let mut build = example.folder.command("npm");
+        build
+            .args(["run", "build", "--", "typed.ts"])
+            .ran()
+            .exits(0);
         let off = example.measure("off", "--env TRIM=off");
         let on = example.measure_and_call(
             protocol,

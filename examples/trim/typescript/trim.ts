@@ -1,12 +1,18 @@
 import { z } from "zod";
 
+type Schema = Record<string, unknown>;
+type Message = { result?: { tools?: { inputSchema: Schema; outputSchema?: Schema }[] } };
+type Transport = { send(message: object, options?: object): Promise<void> };
+type Server = { connect(transport: Transport): Promise<void> };
+
 // Only zod's own patterns are dropped, so one that you wrote stays.
 const formats = [z.email(), z.uuid(), z.guid(), z.ipv4(), z.ipv6(), z.hostname(), z.base64()];
 const times = [z.iso.date(), z.iso.duration(), z.iso.datetime(), z.iso.datetime({ offset: true })];
-const generated = new Set([...formats, ...times].map((type) => z.toJSONSchema(type).pattern));
+const generated = new Set<unknown>([...formats, ...times].map((type) => z.toJSONSchema(type).pattern));
 
-function* subschemas(schema) {
-  if (typeof schema !== "object" || schema === null) return;
+function* subschemas(value: unknown): Generator<Schema> {
+  if (typeof value !== "object" || value === null) return;
+  const schema = value as Schema;
   yield schema;
   for (const key of ["properties", "patternProperties", "$defs", "definitions"]) {
     for (const child of Object.values(schema[key] ?? {})) yield* subschemas(child);
@@ -16,7 +22,7 @@ function* subschemas(schema) {
   }
 }
 
-function trimSchema(root, dropDescriptions) {
+function trimSchema(root: Schema, dropDescriptions: boolean): void {
   const schemas = [...subschemas(root)];
   // Draft 7 writes a tuple in a way that the default dialect does not allow.
   if (!schemas.some((schema) => Array.isArray(schema.items))) delete root.$schema;
@@ -24,19 +30,19 @@ function trimSchema(root, dropDescriptions) {
     if (schema.format && generated.has(schema.pattern)) delete schema.pattern;
     if (schema.minimum === Number.MIN_SAFE_INTEGER) delete schema.minimum;
     if (schema.maximum === Number.MAX_SAFE_INTEGER) delete schema.maximum;
-    if (schema.required?.length === 0 && schema.type) delete schema.required;
+    if (Array.isArray(schema.required) && schema.required.length === 0 && schema.type) delete schema.required;
     if (dropDescriptions) delete schema.description;
   }
 }
 
-export function trimTools(server, { dropOutputDescriptions = false } = {}) {
+export function trimTools(server: Server, { dropOutputDescriptions = false } = {}): void {
   const connect = server.connect.bind(server);
   server.connect = (transport) => {
     const send = transport.send.bind(transport);
-    transport.send = (message, options) => {
+    transport.send = (message: Message, options) => {
       if (!Array.isArray(message.result?.tools)) return send(message, options);
-      const copy = JSON.parse(JSON.stringify(message));
-      for (const tool of copy.result.tools) {
+      const copy: Message = JSON.parse(JSON.stringify(message));
+      for (const tool of copy.result?.tools ?? []) {
         trimSchema(tool.inputSchema, false);
         if (tool.outputSchema) trimSchema(tool.outputSchema, dropOutputDescriptions);
       }
