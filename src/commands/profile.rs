@@ -87,9 +87,8 @@ pub async fn run(arguments: Arguments, given: &Layer) -> Result<Exit, Error> {
         let tool = ToolProfile::new(&profile, index, &sizes, measured.sources(), &server.secrets);
         arguments.output.print(&tool, usize::MAX, || {
             let blocks = render::tool_profile::document(&tool);
-            render::profile::with_basis(blocks, meter.basis, || {
-                meter.each_tool(&observation.counted)[index]
-            })
+            let tokens = meter.each_tool(&observation.counted)[index];
+            render::profile::with_basis(blocks, meter.basis, tokens)
         })?;
     } else if arguments.brief {
         console::print(&render::json(&Brief::new(&profile)))?;
@@ -101,7 +100,7 @@ pub async fn run(arguments: Arguments, given: &Layer) -> Result<Exit, Error> {
         };
         arguments.output.print(&profile, rows, || {
             let blocks = render::profile::document(&profile, rows);
-            render::profile::with_basis(blocks, meter.basis, || meter.total(&observation.counted))
+            render::profile::with_basis(blocks, meter.basis, meter.total(&observation.counted))
         })?;
     }
     if arguments.slim.is_some() || !arguments.apply.is_empty() {

@@ -61,11 +61,11 @@ pub fn document(profile: &Profile, rows: usize) -> Vec<Block> {
 }
 
 /// Adds, under a profile's heading, the figure that the budgets count, if that is another one.
-pub fn with_basis(mut blocks: Vec<Block>, basis: Basis, tokens: impl Fn() -> i64) -> Vec<Block> {
+pub fn with_basis(mut blocks: Vec<Block>, basis: Basis, tokens: i64) -> Vec<Block> {
     if basis != Basis::Wire {
         let note = format!(
             "That is all that the server sends. The budgets count {}{}.",
-            plural(tokens(), "token"),
+            plural(tokens, "token"),
             in_view(basis)
         );
         blocks.insert(1, paragraph(note));
