@@ -126,7 +126,7 @@ pub async fn run(arguments: Arguments, given: &Layer) -> Result<Exit, Error> {
     }
 
     if existing.is_none() && arguments.action_repository == UNKNOWN_HOME {
-        steps.insert(0, format!("In the workflow, replace `org` in `{UNKNOWN_HOME}` by the owner of the action's repository."));
+        steps.push(format!("In the workflow, replace `org` in `{UNKNOWN_HOME}` by the owner of the action's repository."));
     }
     if let Some(remote) = remote
         .as_ref()
