@@ -74,6 +74,10 @@ pub struct LimitChange {
     pub after: Option<String>,
 }
 
+pub fn breaks(violations: &[Violation], rule: Rule) -> bool {
+    violations.iter().any(|violation| violation.rule == rule)
+}
+
 impl Violation {
     pub fn in_stack(violation: &gate::Violation) -> Self {
         Self {

@@ -10,6 +10,7 @@ use super::{clients, cost};
 use crate::base::words::{plural, quoted, series, signed, thousands};
 use crate::formats::clients::ClientReport;
 use crate::formats::stack::{Member, StackReport};
+use crate::formats::violations::breaks;
 use crate::gate::Rule;
 
 /// `rows` of the broken limits and of the breaking changes are shown unfolded.
@@ -187,10 +188,7 @@ fn row(server: &Member, most: f64) -> [String; 6] {
 
 /// A server's client problems, its breaking changes and the lint findings that fail the gate.
 fn details_of(stack: &StackReport, server: &Member, rows: usize) -> Vec<Block> {
-    let clients_fail = stack
-        .violations
-        .iter()
-        .any(|over| over.rule == Rule::FailOnClient);
+    let clients_fail = breaks(&stack.violations, Rule::FailOnClient);
     let mut blocks = Vec::new();
     // The servers of a stack are other people's, so their problems are news only after a change.
     if clients_fail || server.delta.is_some() {

@@ -12,6 +12,7 @@ use crate::clients::Basis;
 use crate::formats::changes::Movement;
 use crate::formats::report::{BaselineRef, Report, ServerReport};
 use crate::formats::sizes::{ProbeSize, ProviderCount, SideList};
+use crate::formats::violations::breaks;
 use crate::gate::{Rule, Verdict};
 
 /// `rows` of each table are shown unfolded.
@@ -145,10 +146,7 @@ fn body(server: &ServerReport, rows: usize) -> Vec<Block> {
         }
         return blocks;
     }
-    let clients_fail = server
-        .violations
-        .iter()
-        .any(|over| over.rule == Rule::FailOnClient);
+    let clients_fail = breaks(&server.violations, Rule::FailOnClient);
     let mut blocks = clients::news(&server.clients, clients_fail, rows);
     blocks.push(figures(server));
     if !server.damage.is_empty() {

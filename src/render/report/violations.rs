@@ -4,7 +4,7 @@ use indexmap::{IndexMap, IndexSet};
 
 use crate::base::words::{plural, quoted, series, thousands};
 use crate::formats::report::ServerReport;
-use crate::formats::violations::{Acceptance, Violation};
+use crate::formats::violations::{Acceptance, Violation, breaks};
 use crate::gate::{Budget, Rule, Unit};
 use crate::render::document::{Block, Span, led, list, paragraph, table};
 use crate::render::locations;
@@ -233,9 +233,7 @@ fn step_or_acceptance(violations: &[Violation], how_to_accept: Option<&str>) -> 
     if let Some(gap) = growth.map(|over| over.over_by as i64).max() {
         parts.push(format!("cut {}", plural(gap, "token")));
     }
-    let is_breaking = violations
-        .iter()
-        .any(|over| over.rule == Rule::FailOnBreaking);
+    let is_breaking = breaks(violations, Rule::FailOnBreaking);
     if is_breaking {
         parts.push("undo the breaking changes".to_owned());
     }
@@ -354,10 +352,10 @@ pub fn notes(server: &ServerReport) -> impl Iterator<Item = String> {
             series(inherited, 5)
         )
     });
-    let is_gated = |over: &Violation| over.rule == Rule::FailOnBreaking;
     let breaks_unchecked = server.judged
         && !server.breaking.is_empty()
-        && !server.violations.iter().chain(&server.waived).any(is_gated);
+        && !breaks(&server.violations, Rule::FailOnBreaking)
+        && !breaks(&server.waived, Rule::FailOnBreaking);
     let breaking = breaks_unchecked.then(|| {
         "A breaking change fails a pull request only if `fail-on-breaking` is on.".to_owned()
     });
