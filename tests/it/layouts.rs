@@ -6,9 +6,9 @@
 use crate::support::servers::script;
 use crate::support::{Folder, Ran, Runs, has, lacks};
 
-const WORKFLOW: &str = ".github/workflows/mcp-cost.yml";
-const CONFIG: &str = ".mcp-cost.yml";
-const SERVER_PACKAGE: &str = r#""bin":"dist/index.js","scripts":{"build":"tsc"},"dependencies":{"@modelcontextprotocol/sdk":"1""#;
+pub const WORKFLOW: &str = ".github/workflows/mcp-cost.yml";
+pub const CONFIG: &str = ".mcp-cost.yml";
+pub const SERVER_PACKAGE: &str = r#""bin":"dist/index.js","scripts":{"build":"tsc"},"dependencies":{"@modelcontextprotocol/sdk":"1""#;
 const PACKAGE_MANAGER: &str = r#"#!/bin/sh
 case $1 in
   ci | install) [ "$2" = --global ] || mkdir node_modules ;;
@@ -22,11 +22,11 @@ else exec sh "$@"; fi"#;
 /// Stands for `uv`, `poetry`, `go` and `cargo`.
 const RUNNER: &str = "#!/bin/sh\nif [ \"$1\" = run ]; then exec sh server.sh; fi";
 
-fn serving(tool: &str) -> String {
+pub fn serving(tool: &str) -> String {
     script(&format!("on_list() {{ page {tool}; }}"))
 }
 
-fn repository(files: &[(&str, &str)]) -> Folder {
+pub fn repository(files: &[(&str, &str)]) -> Folder {
     let folder = Folder::new();
     for (path, content) in files {
         folder.write(path, content);

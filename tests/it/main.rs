@@ -39,3 +39,4 @@ mod sweep;
 mod trimming;
 mod upstream;
 mod verdicts;
+mod whole_outputs;
