@@ -138,6 +138,7 @@ async fn of_tags(glob: &str, resolved: &Resolved) -> Result<Vec<Trend>, Error> {
         let name = name.or_else(|| {
             server
                 .settings
+                .launch
                 .from
                 .as_ref()
                 .map(|file| steps::name_of_file(file.as_ref()))

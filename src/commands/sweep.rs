@@ -27,7 +27,7 @@ use crate::list::saved;
 use crate::render;
 use crate::render::document::{Block, table};
 use crate::settings::roster::{self, Listed};
-use crate::settings::{Layer, ServerSettings};
+use crate::settings::{Launch, Layer, ServerSettings};
 
 const STAGING: &str = ".sweep";
 /// A staged result that is older is measured again, so that a sweep does not mix old and new
@@ -165,8 +165,9 @@ impl Sweep<'_> {
     /// measurement.
     fn staged(&self, server: &Listed) -> PathBuf {
         let inputs = format!(
-            "{server:?} {:?} {}",
-            self.flags, self.arguments.allow_private
+            "{server:?} {} {}",
+            Launch::from(self.flags).fingerprint(),
+            self.arguments.allow_private
         );
         self.arguments
             .out

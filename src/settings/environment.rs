@@ -55,7 +55,7 @@ const OF_THE_MACHINE: &str = "PATH HOME USER LOGNAME SHELL TERM TMPDIR TZ LANG L
 const SHORTEST_INHERITED_SECRET: usize = 8;
 
 /// How much of our environment a server and its build are given.
-#[derive(Clone, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Inheritance {
     Whole,
     /// For a temporary checkout, from which nothing may lead back into the working tree.
@@ -68,7 +68,7 @@ pub enum Inheritance {
 }
 
 /// The top of the working tree, and of the checkout that stands in for it.
-#[derive(Clone, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Move {
     pub from: PathBuf,
     pub to: PathBuf,

@@ -6,6 +6,7 @@ pub mod config;
 pub mod environment;
 pub mod flags;
 mod key;
+mod launch;
 mod layer;
 mod resolve;
 pub mod roster;
@@ -20,6 +21,7 @@ pub mod written_budgets;
 mod yaml;
 
 pub use key::Key;
+pub use launch::Launch;
 pub use layer::Layer;
 pub use resolve::{CONFIG_FILES, Resolved};
 pub use run_settings::{CommentMode, RunSettings};

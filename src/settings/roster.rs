@@ -77,6 +77,7 @@ impl Listed {
                 launch.environment.extend(
                     server
                         .settings
+                        .launch
                         .env
                         .iter()
                         .map(|(name, value)| (name.into(), value.into())),

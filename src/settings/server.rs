@@ -1,14 +1,16 @@
 //! One server's settings, checked and ready to use.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use super::{ServerSettings, environment, value};
+use super::{Launch, ServerSettings, environment, value};
 use crate::base::error::UsageError;
 use crate::base::secrets::{Secrets, harmless};
 use crate::base::words::quoted;
 use crate::formats::measurement::Provenance;
-use crate::io::mcp::{Connection, Container, Launch, Options, Target};
+use crate::io::mcp::{Connection, Container, Invocation, Options, Target};
 
+/// The second launch shows whether the list is the same each time.
+const USUAL_LAUNCHES: i64 = 2;
 const NODE_IMAGE: &str = "docker.io/library/node:24-slim";
 const UV_IMAGE: &str = "ghcr.io/astral-sh/uv:python3.13-trixie-slim";
 pub const NODE_IMAGE_WITH_GIT: &str = "docker.io/library/node:24";
@@ -36,109 +38,27 @@ pub enum BaselineSource {
 
 impl Server {
     pub fn new(settings: ServerSettings) -> Result<Self, UsageError> {
-        let mut secrets = environment::secrets();
-        for (name, value) in settings.env.iter().chain(&settings.headers) {
-            if value.contains("${{") {
-                return Err(UsageError::new(format!(
-                    "{} holds a workflow's expression, which means nothing here. Set a variable in the step's `env:`, and write `${{NAME}}`.",
-                    quoted(name)
-                )));
-            }
-            if let Some(missing) = environment::unexpanded(value)
-                .filter(|name| name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_'))
-            {
-                return Err(UsageError::new(format!(
-                    "{} needs the variable {}, which is not set or is withheld from servers. Set it, or give a default: `${{NAME:-dummy}}`.",
-                    quoted(name),
-                    quoted(missing)
-                )));
-            }
-            secrets.add(name, value);
-        }
-        let command = &settings.command;
-        let url = settings.url.as_deref();
-        let is_file = |word: &str| Path::new(&settings.working_directory).join(word).exists();
-        let shown_command = shell_words::join(harmless::command(command, is_file, &mut secrets));
-        let shown_baseline_command = shell_words::join(harmless::command(
-            &settings.baseline_command,
-            is_file,
-            &mut secrets,
-        ));
-        if let Some(Ok(address)) = url.map(value::web_url) {
-            harmless::add_url(&address, &mut secrets);
-        }
-        for script in settings.install.iter().chain(&settings.build) {
-            secrets.add_text(script);
-        }
-        secrets.add_text(&settings.client_capabilities.to_string());
-        for probe in &settings.probes {
-            secrets.add_text(&format!("{} {}", probe.target, probe.arguments));
-        }
-        let live = |command: &[String], url: Option<&str>| {
-            target(&settings, command, url, &secrets).map(|target| Source::Live(Box::new(target)))
-        };
-        let source = match (&settings.from, command.is_empty() && url.is_none()) {
-            (Some(path), true) => Source::Saved(path.into()),
-            (Some(_), false) => {
-                return Err(UsageError::new(
-                    "`from` stands in place of `command` and `url`. Give one or the other.",
-                ));
-            }
-            (None, false) => live(command, url)?,
-            (None, true) => {
-                return Err(match &settings.name {
-                    Some(name) => UsageError::new(format!(
-                        "No server is given for {}. Set `command`, `url` or `from`.",
-                        quoted(name)
-                    )),
-                    None => UsageError::new(
-                        "No server is given, and no `.mcp-cost.yml` in this folder names one. Set `command`, `url` or `from`, \
-                        as in `--command \"node dist/index.js\"`, or run this at the top of the repository.",
-                    ),
-                });
-            }
-        };
-        let baseline = match (
-            &settings.baseline,
-            &settings.baseline_command[..],
-            &settings.against,
-        ) {
-            (None, [], None) => None,
-            (None, [], Some(reference)) => Some(BaselineSource::Ref(reference.clone())),
-            (Some(path), [], None) => Some(BaselineSource::List(
-                Source::Saved(path.into()),
-                path.to_owned(),
-            )),
-            (None, words, None) => {
-                let mut target = target(&settings, words, None, &secrets)?;
-                target.options.probes.clear();
-                Some(BaselineSource::List(
-                    Source::Live(Box::new(target)),
-                    shown_baseline_command,
-                ))
-            }
-            (Some(_), _, None) => {
-                return Err(UsageError::new(
-                    "`baseline` and `baseline-command` are both set. Keep one.",
-                ));
-            }
-            (_, _, Some(_)) => {
-                return Err(UsageError::new(
-                    "`against` stands in place of `baseline` and `baseline-command`. Keep one.",
-                ));
-            }
-        };
+        let launch = &settings.launch;
+        check_variables(launch)?;
+        let mut secrets = secrets_of(&settings);
+        let is_file = |word: &str| launch.folder().join(word).exists();
+        let [shown_command, shown_baseline_command] = [&launch.command, &settings.baseline_command]
+            .map(|words| shell_words::join(harmless::command(words, is_file, &mut secrets)));
         Ok(Self {
+            source: source(&settings, &secrets)?,
+            baseline: baseline(&settings, shown_baseline_command, &secrets)?,
             settings,
-            source,
-            baseline,
             secrets,
             shown_command,
         })
     }
 
+    pub fn launch(&self) -> &Launch {
+        &self.settings.launch
+    }
+
     pub fn is_remote(&self) -> bool {
-        self.settings.url.is_some()
+        self.settings.launch.url.is_some()
     }
 
     pub fn provenance(&self, name: &str, measured_at: String) -> Provenance {
@@ -163,8 +83,8 @@ impl Server {
         } else {
             url.map(harmless::url)
         };
-        provenance.env_names = names(&self.settings.env);
-        provenance.header_names = names(&self.settings.headers);
+        provenance.env_names = names(&self.settings.launch.env);
+        provenance.header_names = names(&self.settings.launch.headers);
         provenance.docker_image = launch
             .and_then(|launch| launch.container.as_ref())
             .map(|container| container.image.clone());
@@ -176,88 +96,179 @@ impl Server {
     }
 }
 
-fn target(
-    settings: &ServerSettings,
-    command: &[String],
-    url: Option<&str>,
-    secrets: &Secrets,
-) -> Result<Target, UsageError> {
-    let launch = command
-        .split_first()
-        .map(|(program, arguments)| launch(settings, program, arguments));
-    if url.is_some()
-        && launch
-            .as_ref()
-            .is_some_and(|launch| launch.container.is_some())
-        && environment::in_container()
-    {
-        return Err(UsageError::new(
-            "`docker` with `url` cannot work in the container action, which cannot reach the ports of the runner. Use the `runner/` action.",
-        ));
+fn check_variables(launch: &Launch) -> Result<(), UsageError> {
+    for (name, value) in launch.env.iter().chain(&launch.headers) {
+        if value.contains("${{") {
+            return Err(UsageError::new(format!(
+                "{} holds a workflow's expression, which means nothing here. Set a variable in the step's `env:`, and write `${{NAME}}`.",
+                quoted(name)
+            )));
+        }
+        if let Some(missing) = environment::unexpanded(value)
+            .filter(|name| name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_'))
+        {
+            return Err(UsageError::new(format!(
+                "{} needs the variable {}, which is not set or is withheld from servers. Set it, or give a default: `${{NAME:-dummy}}`.",
+                quoted(name),
+                quoted(missing)
+            )));
+        }
     }
-    let connection = match (url, launch) {
-        (Some(url), launch) => Connection::Http {
-            url: value::web_url(url)
-                .map_err(|problem| UsageError::new(format!("`url` {problem}.")))?,
-            launch,
-        },
-        (None, launch) => Connection::Stdio(launch.ok_or(UsageError::new("`command` is empty."))?),
+    Ok(())
+}
+
+/// What may be secret in the environment and in the settings, apart from the commands.
+fn secrets_of(settings: &ServerSettings) -> Secrets {
+    let launch = &settings.launch;
+    let mut secrets = environment::secrets();
+    for (name, value) in launch.env.iter().chain(&launch.headers) {
+        secrets.add(name, value);
+    }
+    if let Some(Ok(address)) = launch.url.as_deref().map(value::web_url) {
+        harmless::add_url(&address, &mut secrets);
+    }
+    for script in launch.install.iter().chain(&launch.build) {
+        secrets.add_text(script);
+    }
+    secrets.add_text(&launch.client_capabilities.to_string());
+    for probe in &settings.probes {
+        secrets.add_text(&format!("{} {}", probe.target, probe.arguments));
+    }
+    secrets
+}
+
+fn source(settings: &ServerSettings, secrets: &Secrets) -> Result<Source, UsageError> {
+    let launch = &settings.launch;
+    let is_live = !launch.command.is_empty() || launch.url.is_some();
+    match (&launch.from, is_live, &settings.name) {
+        (Some(path), false, _) => Ok(Source::Saved(path.into())),
+        (None, true, _) => live(settings, secrets),
+        (Some(_), true, _) => Err(UsageError::new(
+            "`from` stands in place of `command` and `url`. Give one or the other.",
+        )),
+        (None, false, Some(name)) => Err(UsageError::new(format!(
+            "No server is given for {}. Set `command`, `url` or `from`.",
+            quoted(name)
+        ))),
+        (None, false, None) => Err(UsageError::new(
+            "No server is given, and no `.mcp-cost.yml` in this folder names one. Set `command`, `url` or `from`, \
+            as in `--command \"node dist/index.js\"`, or run this at the top of the repository.",
+        )),
+    }
+}
+
+fn baseline(
+    settings: &ServerSettings,
+    shown_command: String,
+    secrets: &Secrets,
+) -> Result<Option<BaselineSource>, UsageError> {
+    let source = match (
+        &settings.baseline,
+        &settings.baseline_command[..],
+        &settings.against,
+    ) {
+        (None, [], None) => return Ok(None),
+        (None, [], Some(reference)) => BaselineSource::Ref(reference.clone()),
+        (Some(path), [], None) => BaselineSource::List(Source::Saved(path.into()), path.clone()),
+        (None, words, None) => {
+            let mut other = settings.clone();
+            other.launch.command = words.to_vec();
+            other.launch.url = None;
+            other.probes.clear();
+            BaselineSource::List(live(&other, secrets)?, shown_command)
+        }
+        (Some(_), _, None) => {
+            return Err(UsageError::new(
+                "`baseline` and `baseline-command` are both set. Keep one.",
+            ));
+        }
+        (_, _, Some(_)) => {
+            return Err(UsageError::new(
+                "`against` stands in place of `baseline` and `baseline-command`. Keep one.",
+            ));
+        }
     };
+    Ok(Some(source))
+}
+
+fn live(settings: &ServerSettings, secrets: &Secrets) -> Result<Source, UsageError> {
+    let launch = &settings.launch;
     let options = Options {
-        timeout: settings.timeout,
-        protocol: settings.protocol,
-        launches: settings.launches,
-        settle: settings.settle,
-        headers: settings.headers.clone(),
+        timeout: launch.timeout,
+        protocol: launch.protocol,
+        launches: launch.launches.unwrap_or(USUAL_LAUNCHES),
+        settle: launch.settle,
+        headers: launch.headers.clone(),
         public_only: false,
-        client_name: settings.client_name.clone(),
-        client_capabilities: settings.client_capabilities.clone(),
+        client_name: launch.client_name.clone(),
+        client_capabilities: launch.client_capabilities.clone(),
         probes: settings.probes.clone(),
         clients: settings.limits.clients.clone(),
         secrets: secrets.clone(),
         in_container: environment::in_container(),
     };
-    Ok(Target {
-        connection,
+    Ok(Source::Live(Box::new(Target {
+        connection: connection(launch)?,
         options,
+    })))
+}
+
+fn connection(launch: &Launch) -> Result<Connection, UsageError> {
+    let invocation = invocation(launch);
+    let Some(url) = &launch.url else {
+        return invocation
+            .map(Connection::Stdio)
+            .ok_or(UsageError::new("`command` is empty."));
+    };
+    let is_contained = invocation
+        .as_ref()
+        .is_some_and(|started| started.container.is_some());
+    if is_contained && environment::in_container() {
+        return Err(UsageError::new(
+            "`docker` with `url` cannot work in the container action, which cannot reach the ports of the runner. Use the `runner/` action.",
+        ));
+    }
+    Ok(Connection::Http {
+        url: value::web_url(url).map_err(|problem| UsageError::new(format!("`url` {problem}.")))?,
+        launch: invocation,
     })
 }
 
-fn launch(settings: &ServerSettings, program: &str, arguments: &[String]) -> Launch {
-    let directory = Path::new(&settings.working_directory);
-    let mut environment = environment::inherited(directory, &settings.inheritance);
+/// `None` if there is no command.
+fn invocation(launch: &Launch) -> Option<Invocation> {
+    let (program, arguments) = launch.command.split_first()?;
+    let mut environment = environment::inherited(launch.folder(), &launch.inheritance);
     let mut container = None;
     // A command that is itself `docker run` has its container already.
-    if settings.docker && program != "docker" {
+    if launch.docker && program != "docker" {
         let usual_image = if is_python(program) {
             UV_IMAGE
         } else {
             NODE_IMAGE
         };
-        let image = settings
-            .docker_image
-            .as_deref()
-            .unwrap_or(usual_image)
-            .to_owned();
         container = Some(Container {
-            image,
-            environment: settings.env.clone(),
+            image: launch
+                .docker_image
+                .as_deref()
+                .unwrap_or(usual_image)
+                .to_owned(),
+            environment: launch.env.clone(),
         });
     } else {
         environment.extend(
-            settings
+            launch
                 .env
                 .iter()
                 .map(|(name, value)| (name.into(), value.into())),
         );
     }
-    Launch {
-        program: program.to_owned(),
+    Some(Invocation {
+        program: program.clone(),
         arguments: arguments.to_vec(),
-        directory: directory.to_owned(),
+        directory: launch.folder().to_owned(),
         environment,
         container,
-    }
+    })
 }
 
 pub fn is_python(program: &str) -> bool {

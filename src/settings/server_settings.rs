@@ -1,44 +1,21 @@
 //! The settings that each server may have apart, with their defaults applied.
 
-use std::time::Duration;
-
 use strum::IntoEnumIterator;
 
-use super::environment::Inheritance;
 use super::value::Value;
-use super::{Key, Layer};
+use super::{Key, Launch, Layer};
 use crate::analysis::ignore::IgnoreList;
 use crate::analysis::lint::Level;
 use crate::clients::{Client, ClientSet};
 use crate::formats::badge;
 use crate::gate::{Budget, Limits};
-use crate::io::mcp::{Probe, Protocol};
+use crate::io::mcp::Probe;
 
 #[derive(Clone, PartialEq)]
 pub struct ServerSettings {
     pub name: Option<String>,
-    /// Empty if there is none.
-    pub command: Vec<String>,
-    pub url: Option<String>,
-    pub from: Option<String>,
-    pub env: Vec<(String, String)>,
-    pub headers: Vec<(String, String)>,
+    pub launch: Launch,
     pub auth_scope: Option<String>,
-    pub working_directory: String,
-    pub install: Option<String>,
-    pub build: Option<String>,
-    /// No setting gives this. It depends on why the server is started.
-    pub inheritance: Inheritance,
-    pub docker: bool,
-    pub docker_image: Option<String>,
-    pub timeout: Duration,
-    pub protocol: Protocol,
-    pub launches: i64,
-    /// Then every launch is made, even when the first one gives the baseline's list.
-    pub launches_is_set: bool,
-    pub settle: Option<Duration>,
-    pub client_name: String,
-    pub client_capabilities: serde_json::Value,
     pub probes: Vec<Probe>,
     pub limits: Limits,
     pub baseline: Option<String>,
@@ -51,31 +28,10 @@ pub struct ServerSettings {
 
 impl From<&Layer> for ServerSettings {
     fn from(layer: &Layer) -> Self {
-        let docker_image = layer.text(Key::DockerImage);
-        let capabilities = layer.text_or(Key::ClientCapabilities, "{}");
         Self {
             name: layer.text(Key::Name),
-            command: layer.list(Key::Command),
-            url: layer.text(Key::Url),
-            from: layer.text(Key::From),
-            env: layer.pairs(Key::Env),
-            headers: layer.pairs(Key::Headers),
+            launch: layer.into(),
             auth_scope: layer.text(Key::AuthScope),
-            working_directory: layer.text_or(Key::WorkingDirectory, "."),
-            install: layer.text(Key::Install),
-            build: layer.text(Key::Build),
-            inheritance: Inheritance::Whole,
-            docker: layer.switch(Key::Docker).unwrap_or(docker_image.is_some()),
-            docker_image,
-            timeout: layer
-                .duration(Key::Timeout)
-                .unwrap_or(Duration::from_secs(60)),
-            protocol: layer.choice(Key::Protocol).unwrap_or_default(),
-            launches: layer.count(Key::Launches).unwrap_or(2),
-            launches_is_set: layer.has(Key::Launches),
-            settle: layer.duration(Key::Settle),
-            client_name: layer.text_or(Key::ClientName, "mcp-cost"),
-            client_capabilities: serde_json::from_str(&capabilities).unwrap_or_default(),
             probes: layer
                 .probes(Key::Probes)
                 .into_iter()
@@ -87,6 +43,16 @@ impl From<&Layer> for ServerSettings {
             against: layer.text(Key::Against),
             report_only: !layer.switch(Key::Fail).unwrap_or(true),
             badge_label: layer.text_or(Key::BadgeLabel, badge::DEFAULT_LABEL),
+        }
+    }
+}
+
+impl ServerSettings {
+    /// A server that has no name and the default limits.
+    pub fn of(launch: Launch) -> Self {
+        Self {
+            launch,
+            ..Self::from(&Layer::default())
         }
     }
 }

@@ -71,11 +71,11 @@ fn giving_any_other_value_changes_something() {
 fn defaults_that_are_described_in_words_hold() {
     let (run, server) = resolved(&Layer::default());
     let image_of = |program: &str| {
-        let settings = ServerSettings {
+        let settings = ServerSettings::of(Launch {
             command: vec![program.to_owned()],
             docker: true,
-            ..server.clone()
-        };
+            ..server.launch.clone()
+        });
         let Source::Live(target) = Server::new(settings).unwrap().source else {
             panic!()
         };
@@ -98,8 +98,8 @@ fn defaults_that_are_described_in_words_hold() {
             Key::PublishDir => run.published_path("badges") == "badges",
             // These stay open here, and are decided once the repository or the server is known.
             Key::Name => server.name.is_none(),
-            Key::Launches => server.launches == 2 && !server.launches_is_set,
-            Key::Settle => server.settle.is_none(),
+            Key::Launches => server.launch.launches.is_none(),
+            Key::Settle => server.launch.settle.is_none(),
             Key::PublishFrom => run.publish_from.is_empty(),
             Key::GithubToken => run.github_token == environment::variable("GITHUB_TOKEN"),
             _ => default.is_empty() || documented_value(key).is_some(),

@@ -4,7 +4,7 @@ use serde_json::json;
 
 use crate::support::project::Project;
 use crate::support::servers::script;
-use crate::support::{Folder, list_of};
+use crate::support::{Folder, column, list_of};
 
 /// It lists `tools.json`, and notes each launch.
 fn counting_server() -> String {
@@ -78,4 +78,31 @@ fn a_server_that_fails_beside_another_is_measured_alone() {
     two_servers("mkdir lock || exit 1; sleep 1; rmdir lock")
         .run("check")
         .exits(0);
+}
+
+#[test]
+fn each_server_is_measured_on_its_own_build() {
+    let folder = Folder::new();
+    let entry = |name: &str, list: &str| {
+        format!("- {{name: {name}, from: dist.json, build: cp {list} dist.json}}\n")
+    };
+    let entries = [
+        entry("a", "small.json"),
+        entry("b", "large.json"),
+        entry("c", "small.json"),
+    ];
+    folder
+        .write("small.json", list_of(100))
+        .write("large.json", list_of(900))
+        .write(".mcp-cost.yml", format!("servers:\n{}", entries.concat()));
+    let report = folder.run("check --json").exits(0).json();
+    assert_eq!(
+        column(&report["servers"], "totalTokens"),
+        json!([100, 900, 100])
+    );
+    folder.run("measure").exits(0);
+    assert_eq!(
+        folder.json("results/c/measurement.json")["totalTokens"],
+        100
+    );
 }

@@ -426,3 +426,17 @@ fn a_server_that_speaks_only_http_is_started_by_its_dev_script() {
     );
     folder.run("check").exits(0);
 }
+
+#[test]
+fn configurations_that_differ_in_a_value_are_two_servers() {
+    let folder = repository(&[("s.js", &serving("$MODE"))]);
+    folder.run("init --env MODE=full -- node s.js").exits(0);
+    folder
+        .run("init --name lite --env MODE=lite -- node s.js")
+        .exits(0);
+    folder
+        .run("init --name again --env MODE=lite -- node s.js")
+        .exits(2)
+        .says("has this server already");
+    first_push(&folder).says("2 servers");
+}

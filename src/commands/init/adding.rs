@@ -2,11 +2,11 @@
 //! layout stay, and the result is read again to see that no other server has changed.
 
 use super::Setup;
-use super::config::{as_item, entry, scalar};
+use super::config::{as_item, entry, launch, scalar};
 use crate::base::words::slug;
 use crate::settings::config::{self, Config};
 use crate::settings::table::Place;
-use crate::settings::{Key, Layer, ServerSettings};
+use crate::settings::{Key, Launch, Layer, ServerSettings};
 
 /// A top-level key, with the comments above it and the lines below it.
 struct Section {
@@ -61,18 +61,13 @@ pub fn servers_in(Config { top, servers }: &Config, default_name: &str) -> Vec<S
 }
 
 pub fn is_among(server: &Setup, known: &[ServerSettings]) -> bool {
-    let new = ServerSettings::from(&server.found.layer);
-    let start = |settings: &ServerSettings| {
-        (
-            settings.command.clone(),
-            settings.url.clone(),
-            settings.from.clone(),
-            super::tree::join(".", &settings.working_directory),
-            settings.env.len(),
-        )
-    };
+    // The config holds stand-ins for some values, so the server is compared as it would be written.
+    let written = config::read(&launch(server).join("\n")).map(|config| Launch::from(&config.top));
     known.iter().any(|old| {
-        start(old) == start(&new) || old.name.as_deref().map(slug) == Some(slug(&server.name))
+        written
+            .as_ref()
+            .is_ok_and(|new| new.is_the_same_server_as(&old.launch))
+            || old.name.as_deref().map(slug) == Some(slug(&server.name))
     })
 }
 
@@ -131,8 +126,8 @@ pub fn with_servers(text: &str, servers: &[Setup], default_name: &str) -> Option
     let old = servers_in(&before, default_name);
     let after = servers_in(&config::read(&edited).ok()?, default_name);
     let starts_as_found = |(written, server): (&ServerSettings, &Setup)| {
-        written.working_directory == server.found.settings.working_directory
-            && written.build == server.found.settings.build
+        written.launch.working_directory == server.found.launch.working_directory
+            && written.launch.build == server.found.launch.build
     };
     (after.len() == old.len() + servers.len()
         && after.starts_with(&old)

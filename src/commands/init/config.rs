@@ -52,7 +52,7 @@ fn setting(name: &str, value: &serde_json::Value) -> Vec<String> {
 }
 
 /// The lines that say how a server is started.
-fn launch(server: &Setup) -> Vec<String> {
+pub fn launch(server: &Setup) -> Vec<String> {
     let mut lines = vec![format!("name: {}", scalar(&server.name))];
     for key in CARRIED {
         lines.extend(

@@ -27,7 +27,7 @@ use crate::io::files::FileError;
 use crate::io::{console, files, git};
 use crate::render::document::list;
 use crate::render::terminal;
-use crate::settings::{self, CONFIG_FILES, Key, Layer, RunSettings, ServerSettings};
+use crate::settings::{self, CONFIG_FILES, Key, Launch, Layer, RunSettings, ServerSettings};
 use remote::Remote;
 use tree::Tree;
 use trial::Found;
@@ -57,7 +57,7 @@ struct Setup {
     name: String,
     found: Found,
     /// The settings that the user gave, and the variables among them.
-    given: ServerSettings,
+    given: Launch,
     variables: Vec<Variable>,
 }
 
@@ -70,7 +70,7 @@ struct Existing {
 
 pub async fn run(arguments: Arguments, given: &Layer) -> Result<Exit, Error> {
     require_the_top()?;
-    let settings = ServerSettings::from(given);
+    let settings = Launch::from(given);
     refuse_credentials(&settings)?;
     let remote = Remote::of_origin();
     let repository_name = remote.as_ref().map(Remote::name);
@@ -223,7 +223,7 @@ fn add_to_a_workflow(tree: &Tree, workflow: &Workflow) -> Result<String, FileErr
 }
 
 /// The command and the address go into a file that is committed.
-fn refuse_credentials(settings: &ServerSettings) -> Result<(), UsageError> {
+fn refuse_credentials(settings: &Launch) -> Result<(), UsageError> {
     let mut secrets = Secrets::default();
     harmless::command(
         &settings.command,

@@ -13,7 +13,7 @@ use crate::commands::steps::{Builds, name_of_file};
 use crate::io::console;
 use crate::list::observation::{ErrorKind, Failure};
 use crate::settings::value::Value;
-use crate::settings::{Key, Layer, Server, ServerSettings};
+use crate::settings::{Key, Launch, Layer, Server, ServerSettings};
 
 /// The servers, and what the user should know of them. One that is alone is given `name_if_alone`.
 pub async fn servers(
@@ -21,11 +21,14 @@ pub async fn servers(
     given: &Layer,
     name_if_alone: Option<&str>,
 ) -> Result<(Vec<Setup>, Vec<String>), Error> {
-    let settings = ServerSettings::from(given);
+    let ServerSettings {
+        name: given_name,
+        launch: settings,
+        ..
+    } = ServerSettings::from(given);
     let mut notes = Vec::new();
-    let found = if !settings.command.is_empty() || settings.from.is_some() || settings.url.is_some()
-    {
-        Server::new(settings.clone())?;
+    let found = if settings.names_a_server() {
+        Server::new(ServerSettings::from(given))?;
         vec![(None, the_given_one(tree, given, &settings).await?)]
     } else {
         working_ones(tree, given, &mut notes).await?
@@ -33,8 +36,7 @@ pub async fn servers(
     let packages: Vec<_> = found.iter().map(|(package, _)| package.clone()).collect();
     let mut servers = Vec::new();
     for (package, mut found) in found {
-        let chosen = settings
-            .name
+        let chosen = given_name
             .as_deref()
             .or(name_if_alone)
             .filter(|_| packages.len() == 1);
@@ -56,7 +58,7 @@ pub async fn servers(
         {
             name = format!(
                 "{name}-{}",
-                crate::base::words::slug(&found.settings.working_directory)
+                crate::base::words::slug(&found.launch.working_directory)
             );
         }
         let (variables, advice) = variables::choose(&found).await;
@@ -96,11 +98,7 @@ fn as_error(failure: Failure) -> Error {
     }
 }
 
-async fn the_given_one(
-    tree: &Tree,
-    given: &Layer,
-    settings: &ServerSettings,
-) -> Result<Found, Error> {
+async fn the_given_one(tree: &Tree, given: &Layer, settings: &Launch) -> Result<Found, Error> {
     let folder = tree::join(
         ".",
         &within_the_repository(&settings.working_directory, "."),

@@ -15,7 +15,7 @@ use crate::io::mcp::{self, Connection, FirstSign};
 use crate::list::observation::{ErrorKind, Failure, Observation};
 use crate::settings::environment::Inheritance;
 use crate::settings::value::Value;
-use crate::settings::{Key, Layer, Server, ServerSettings, Source};
+use crate::settings::{Key, Launch, Layer, Server, ServerSettings, Source};
 
 /// These may install or compile before the server starts, which the usual timeout is too short for.
 const BUILD_ON_START: [&str; 5] = ["uv", "uvx", "npx", "cargo", "go"];
@@ -37,7 +37,7 @@ pub struct Found {
     /// What goes into the config, but for the variables.
     pub layer: Layer,
     /// As it was measured.
-    pub settings: ServerSettings,
+    pub launch: Launch,
     pub dummies: Vec<(String, String)>,
     pub observation: Observation,
     pub took: Duration,
@@ -70,13 +70,13 @@ impl From<Failure> for Refusal {
     }
 }
 
-fn server_of(settings: &ServerSettings) -> Result<Server, Failure> {
-    Server::new(settings.clone())
+fn server_of(launch: &Launch) -> Result<Server, Failure> {
+    Server::new(ServerSettings::of(launch.clone()))
         .map_err(|error| Failure::new(ErrorKind::InvalidInput, error.to_string()))
 }
 
-async fn list(settings: &ServerSettings) -> Result<Observation, Failure> {
-    let observation = Measured::take(server_of(settings)?, None).await.outcome?;
+async fn list(launch: &Launch) -> Result<Observation, Failure> {
+    let observation = Measured::take(server_of(launch)?, None).await.outcome?;
     if observation.counted.tools.is_empty() {
         return Err(Failure::new(
             ErrorKind::Protocol,
@@ -116,7 +116,7 @@ impl<'a> Trial<'a> {
         let mut failures = Vec::new();
         if let Err(failure) = self.prepare(builds, &mut notes).await {
             // A server that was named may be built already, in a way that we do not know.
-            if !self.given.names_a_server() || ServerSettings::from(self.given).build.is_some() {
+            if !self.given.names_a_server() || Launch::from(self.given).build.is_some() {
                 return Err(failure);
             }
             notes = vec!["The project's own build failed here, so the config has no `build`. Check the build steps of the workflow.".to_owned()];
@@ -186,7 +186,7 @@ impl<'a> Trial<'a> {
     }
 
     async fn prepare(&self, builds: &mut Builds, notes: &mut Vec<String>) -> Result<(), Failure> {
-        let server = server_of(&ServerSettings::from(
+        let server = server_of(&Launch::from(
             &self.layer(&self.candidate.commands[0], true),
         ))?;
         let is_installed = self
@@ -194,7 +194,10 @@ impl<'a> Trial<'a> {
             .project
             .as_ref()
             .is_some_and(|project| project.is_installed);
-        if !is_installed && server.settings.install.is_some() && !builds.has_installed(&server) {
+        if !is_installed
+            && server.launch().install.is_some()
+            && !builds.has_installed(server.launch())
+        {
             console::note("The project is not built yet, so its dependencies are installed first.");
             builds.install(&server).await?;
             notes.push("The project's dependencies were installed here.".to_owned());
@@ -229,17 +232,17 @@ impl<'a> Trial<'a> {
         all.into_iter().collect()
     }
 
-    fn settings(&self, layer: &Layer, dummies: &Dummies) -> ServerSettings {
-        let mut settings = ServerSettings::from(layer);
-        settings.env.extend(dummies.pairs());
-        settings.inheritance = Inheritance::AsInAJob {
+    fn launch(&self, layer: &Layer, dummies: &Dummies) -> Launch {
+        let mut launch = Launch::from(layer);
+        launch.env.extend(dummies.pairs());
+        launch.inheritance = Inheritance::AsInAJob {
             blanked: self.blanked.clone(),
         };
-        settings
+        launch
     }
 
     async fn with_dummies(&self, mut layer: Layer) -> Result<Found, Refusal> {
-        let given = ServerSettings::from(&layer);
+        let given = Launch::from(&layer);
         let nothing = Declarations::default();
         let starts_a_program = !given.command.is_empty();
         let mut dummies = Dummies::new(
@@ -252,7 +255,7 @@ impl<'a> Trial<'a> {
         );
         let mut tries = 1;
         let url = loop {
-            let mut refusal = match self.find_transport(self.settings(&layer, &dummies)).await {
+            let mut refusal = match self.find_transport(self.launch(&layer, &dummies)).await {
                 Ok(url) => break url,
                 Err(refusal) => refusal,
             };
@@ -290,11 +293,11 @@ impl<'a> Trial<'a> {
             layer.set(Key::Url, Value::Text(url));
         }
         let started = Instant::now();
-        let observation = list(&self.settings(&layer, &dummies)).await?;
+        let observation = list(&self.launch(&layer, &dummies)).await?;
         let took = started.elapsed();
         let (dummies, observation) = self.refine(&layer, dummies, observation, took).await;
         Ok(Found {
-            settings: self.settings(&layer, &dummies),
+            launch: self.launch(&layer, &dummies),
             layer,
             dummies: dummies.pairs(),
             observation,
@@ -312,10 +315,10 @@ impl<'a> Trial<'a> {
         mut observation: Observation,
         took: Duration,
     ) -> (Dummies<'d>, Observation) {
-        let once = |dummies: &Dummies| ServerSettings {
-            launches: 1,
+        let once = |dummies: &Dummies| Launch {
+            launches: Some(1),
             timeout: took * 2 + Duration::from_secs(5),
-            ..self.settings(layer, dummies)
+            ..self.launch(layer, dummies)
         };
         let mut with_keys = dummies.clone();
         if with_keys.add_declared_credentials()
@@ -338,17 +341,17 @@ impl<'a> Trial<'a> {
     }
 
     /// Succeeds if the server lists tools. It gives the address of one that turns out to serve HTTP.
-    async fn find_transport(&self, settings: ServerSettings) -> Result<Option<String>, Refusal> {
-        let mut settings = ServerSettings {
-            launches: 1,
-            ..settings
+    async fn find_transport(&self, launch: Launch) -> Result<Option<String>, Refusal> {
+        let mut launch = Launch {
+            launches: Some(1),
+            ..launch
         };
-        let sign = match server_of(&settings)?.source {
+        let sign = match server_of(&launch)?.source {
             Source::Live(target) => match &target.connection {
-                Connection::Stdio(launch)
-                    if launch.container.is_none() && launch.program != "docker" =>
+                Connection::Stdio(invocation)
+                    if invocation.container.is_none() && invocation.program != "docker" =>
                 {
-                    mcp::first_sign(launch, &self.declared.ports, settings.timeout)
+                    mcp::first_sign(invocation, &self.declared.ports, launch.timeout)
                         .await
                         .ok()
                 }
@@ -366,9 +369,9 @@ impl<'a> Trial<'a> {
                 paths.extend(USUAL_PATHS.map(str::to_owned));
                 let mut refusals = Vec::new();
                 for path in paths {
-                    settings.url = Some(format!("http://localhost:{port}{path}"));
-                    match list(&settings).await {
-                        Ok(_) => return Ok(settings.url),
+                    launch.url = Some(format!("http://localhost:{port}{path}"));
+                    match list(&launch).await {
+                        Ok(_) => return Ok(launch.url),
                         Err(failure) => refusals.push(failure),
                     }
                 }
@@ -380,13 +383,13 @@ impl<'a> Trial<'a> {
             }
             Some(FirstSign::Nothing(written)) => {
                 // The wait was made once already. A short one is enough to collect the masked log.
-                settings.timeout = settings.timeout.min(Duration::from_secs(5));
+                launch.timeout = launch.timeout.min(Duration::from_secs(5));
                 output = written;
             }
             Some(FirstSign::Ends(written)) => output = written,
             Some(FirstSign::AnswersOnStdio) | None => {}
         }
-        match list(&settings).await {
+        match list(&launch).await {
             Ok(_) => Ok(None),
             Err(failure) => Err(Refusal {
                 output: output + &failure.stderr,

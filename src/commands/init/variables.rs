@@ -8,7 +8,7 @@ use super::trial::Found;
 use crate::base::secrets::{STAND_IN, looks_like_a_credential};
 use crate::base::words::{quoted, series};
 use crate::commands::steps::Measured;
-use crate::settings::{Key, Server, ServerSettings};
+use crate::settings::{Key, Launch, Server, ServerSettings};
 
 pub struct Variable {
     /// `env` or `headers`.
@@ -31,7 +31,7 @@ impl Variable {
 
 /// The variables that the user gave, and what the user should know of them.
 pub async fn choose(found: &Found) -> (Vec<Variable>, Vec<String>) {
-    let settings = &ServerSettings::from(&found.layer);
+    let settings = &Launch::from(&found.layer);
     let mut variables = listed(settings, false);
     let mut is_faithful = variables.is_empty() || lists_the_same(found, &variables).await;
     if !is_faithful {
@@ -73,7 +73,7 @@ pub async fn choose(found: &Found) -> (Vec<Variable>, Vec<String>) {
     (variables, kept.into_iter().chain(withheld).collect())
 }
 
-fn listed(settings: &ServerSettings, keeps_harmless: bool) -> Vec<Variable> {
+fn listed(settings: &Launch, keeps_harmless: bool) -> Vec<Variable> {
     let mut variables = Vec::new();
     for (setting, pairs, prefix) in [
         (Key::Env, &settings.env, ""),
@@ -120,13 +120,13 @@ async fn lists_the_same(found: &Found, variables: &[Variable]) -> bool {
         };
         of_setting.map(pair).collect()
     };
-    let trial = ServerSettings {
+    let trial = Launch {
         timeout: found.took * 2 + Duration::from_secs(5),
         env: [written(Key::Env), found.dummies.clone()].concat(),
         headers: written(Key::Headers),
-        ..found.settings.clone()
+        ..found.launch.clone()
     };
-    let Ok(server) = Server::new(trial) else {
+    let Ok(server) = Server::new(ServerSettings::of(trial)) else {
         return false;
     };
     Measured::take(server, None)

@@ -6,7 +6,7 @@ use super::Setup;
 use super::config::scalar;
 use super::project::Step;
 use super::search::programs_of;
-use crate::settings::ServerSettings;
+use crate::settings::Launch;
 
 /// What the action's container can start. Anything else needs the runner's own programs.
 const IN_THE_CONTAINER: [&str; 6] = ["node", "npx", "npm", "uv", "uvx", "sh"];
@@ -20,7 +20,7 @@ pub struct Workflow<'a> {
 }
 
 fn programs(server: &Setup) -> Vec<String> {
-    let settings = ServerSettings::from(&server.found.layer);
+    let settings = Launch::from(&server.found.layer);
     programs_of(&settings.command, &settings.working_directory)
 }
 
@@ -75,7 +75,7 @@ impl Workflow<'_> {
                 ));
             }
             // What the user gave stands in place of what was found.
-            let folder = &server.found.settings.working_directory;
+            let folder = &server.found.launch.working_directory;
             for (given, found) in [
                 (&server.given.install, &project.install),
                 (&server.given.build, &project.build),

@@ -1,18 +1,61 @@
 //! Building a server before it is measured.
 
 use std::collections::HashMap;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use super::Measured;
 use crate::base::words::{quoted, shorten};
 use crate::io::console;
 use crate::io::shell::{self, ScriptFailure};
 use crate::list::observation::{ErrorKind, Failure};
-use crate::settings::{Key, Server, environment};
+use crate::settings::{Launch, Server, environment};
 
 /// Remembers what has run, since the servers of one workspace often share their commands.
 #[derive(Default)]
-pub struct Builds(HashMap<(PathBuf, String), Result<(), ScriptFailure>>);
+pub struct Builds {
+    /// The last install in each folder.
+    installs: HashMap<PathBuf, Script>,
+    /// Only the last build counts as done, because any build may overwrite another's output.
+    last_build: Option<Script>,
+    failures: HashMap<Script, ScriptFailure>,
+}
+
+/// Where a script runs and what it does there.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct Script {
+    folder: PathBuf,
+    text: String,
+}
+
+impl Script {
+    pub fn to_build(launch: &Launch) -> Option<Self> {
+        Some(Self::new(launch, launch.build.as_ref()?))
+    }
+
+    fn to_install(launch: &Launch) -> Option<Self> {
+        Some(Self::new(launch, launch.install.as_ref()?))
+    }
+
+    /// A leading `cd` is followed, so that `cd ../.. && npm ci` is one script in all the packages
+    /// of a workspace.
+    fn new(launch: &Launch, text: &str) -> Self {
+        let folder = launch.folder();
+        if let Some((target, rest)) = text
+            .strip_prefix("cd ")
+            .and_then(|rest| rest.split_once(" && "))
+            && let Ok(target) = folder.join(target).canonicalize()
+        {
+            return Self {
+                folder: target,
+                text: rest.to_owned(),
+            };
+        }
+        Self {
+            folder: folder.canonicalize().unwrap_or_else(|_| folder.to_owned()),
+            text: text.to_owned(),
+        }
+    }
+}
 
 impl Builds {
     /// Builds the server and lists it. A build that fails is a failed measurement.
@@ -23,82 +66,83 @@ impl Builds {
         }
     }
 
-    pub async fn install(&mut self, server: &Server) -> Result<(), Failure> {
-        self.run(Key::Install, server.settings.install.as_deref(), server)
-            .await
+    pub fn has_installed(&self, launch: &Launch) -> bool {
+        Script::to_install(launch)
+            .is_some_and(|script| self.installs.get(&script.folder) == Some(&script))
     }
 
-    pub fn has_installed(&self, server: &Server) -> bool {
-        let folder = Path::new(&server.settings.working_directory);
-        let script = server.settings.install.as_deref();
-        script.is_some_and(|script| {
-            self.0
-                .get(&identity(folder, script))
-                .is_some_and(Result::is_ok)
-        })
+    pub async fn install(&mut self, server: &Server) -> Result<(), Failure> {
+        let launch = server.launch();
+        if let Some(text) = &launch.install
+            && !self.has_installed(launch)
+        {
+            let script = Script::new(launch, text);
+            self.installs.remove(&script.folder);
+            self.run("install", text, server, "Check it, or correct `--install`")
+                .await?;
+            self.installs.insert(script.folder.clone(), script);
+        }
+        Ok(())
     }
 
     pub async fn build(&mut self, server: &Server) -> Result<(), Failure> {
-        self.run(Key::Build, server.settings.build.as_deref(), server)
-            .await
+        let launch = server.launch();
+        if let Some(text) = &launch.build
+            && self.last_build != Script::to_build(launch)
+        {
+            let next_step = if launch.install.is_some() {
+                "Its output says why. If a dependency is missing, install it; if the command is wrong, correct `--build`"
+            } else {
+                "Check it, or give `--install` the command that installs its dependencies, such as `npm ci`"
+            };
+            self.run("build", text, server, next_step).await?;
+            self.last_build = Script::to_build(launch);
+        }
+        Ok(())
     }
 
+    /// A script that has failed is not run again.
     async fn run(
         &mut self,
-        setting: Key,
-        script: Option<&str>,
+        setting: &str,
+        text: &str,
         server: &Server,
+        next_step: &str,
     ) -> Result<(), Failure> {
-        let Some(script) = script else { return Ok(()) };
-        let folder = Path::new(&server.settings.working_directory);
-        if !folder.is_dir() {
+        let launch = server.launch();
+        if !launch.folder().is_dir() {
             let message = format!(
                 "The folder {} does not exist. Check `--working-directory`.",
-                quoted(&server.settings.working_directory)
+                quoted(&launch.working_directory)
             );
             return Err(Failure::new(ErrorKind::Unreachable, message));
         }
-        let key = identity(folder, script);
-        if !self.0.contains_key(&key) {
-            let shown = server.secrets.scrub_log(script).replace('\n', "; ");
-            let name = server.settings.name.as_deref();
-            let for_whom = name.map(|name| format!(" for {}", quoted(name)));
-            console::note(&format!(
-                "Running `{}`{}: {}",
-                setting.name(),
-                for_whom.unwrap_or_default(),
-                shorten(&shown, 200)
-            ));
-            let environment = environment::inherited(folder, &server.settings.inheritance);
-            self.0.insert(
-                key.clone(),
-                shell::run(script, folder, environment, &server.secrets).await,
-            );
-        }
-        self.0[&key].clone().map_err(|failure| {
-            let next_step = match (setting, &server.settings.install) {
-                (Key::Build, None) => "Check it, or give `--install` the command that installs its dependencies, such as `npm ci`",
-                (Key::Build, Some(_)) => "Its output says why. If a dependency is missing, install it; if the command is wrong, correct `--build`",
-                _ => "Check it, or correct `--install`",
+        let script = Script::new(launch, text);
+        if !self.failures.contains_key(&script) {
+            self.last_build = None;
+            announce(setting, text, server);
+            let environment = environment::inherited(launch.folder(), &launch.inheritance);
+            match shell::run(text, launch.folder(), environment, &server.secrets).await {
+                Ok(()) => return Ok(()),
+                Err(failure) => self.failures.insert(script.clone(), failure),
             };
-            let message = format!("The `{}` command {}. {next_step}.", setting.name(), failure.problem);
-            Failure { stderr: failure.output, ..Failure::new(ErrorKind::Unreachable, message) }
+        }
+        let ScriptFailure { problem, output } = &self.failures[&script];
+        let message = format!("The `{setting}` command {problem}. {next_step}.");
+        Err(Failure {
+            stderr: output.clone(),
+            ..Failure::new(ErrorKind::Unreachable, message)
         })
     }
 }
 
-/// Where a script runs and what it does there, so that `cd ../.. && npm ci` is the same in each
-/// package of a workspace.
-fn identity(folder: &Path, script: &str) -> (PathBuf, String) {
-    if let Some((target, rest)) = script
-        .strip_prefix("cd ")
-        .and_then(|rest| rest.split_once(" && "))
-        && let Ok(target) = folder.join(target).canonicalize()
-    {
-        return (target, rest.to_owned());
-    }
-    (
-        folder.canonicalize().unwrap_or_else(|_| folder.to_owned()),
-        script.to_owned(),
-    )
+fn announce(setting: &str, script: &str, server: &Server) {
+    let shown = server.secrets.scrub_log(script).replace('\n', "; ");
+    let name = server.settings.name.as_deref();
+    let for_whom = name.map(|name| format!(" for {}", quoted(name)));
+    console::note(&format!(
+        "Running `{setting}`{}: {}",
+        for_whom.unwrap_or_default(),
+        shorten(&shown, 200)
+    ));
 }

@@ -11,7 +11,7 @@ use crate::list::count::hashes;
 use crate::list::observation::{ErrorKind, Failure, Observation};
 use crate::list::warning::ListWarning;
 use crate::render;
-use crate::settings::environment::{self, Inheritance, Move};
+use crate::settings::environment::{self, Move};
 use crate::settings::{Server, ServerSettings};
 
 pub struct EarlierLists {
@@ -43,11 +43,11 @@ impl EarlierLists {
 
     /// Refuses a server that is the same whichever commit is checked out.
     pub fn check_is_local(settings: &ServerSettings, feature: &str) -> Result<(), UsageError> {
-        let reason = if settings.command.is_empty() && settings.url.is_some() {
+        let reason = if settings.launch.command.is_empty() && settings.launch.url.is_some() {
             "`url` alone names a server that is already running. Add the `--command` that starts it"
-        } else if settings.from.as_deref() == Some("-") {
+        } else if settings.launch.from.as_deref() == Some("-") {
             "standard input is in no commit. Give `--from` a committed file"
-        } else if settings.docker && settings.build.is_none() {
+        } else if settings.launch.docker && settings.launch.build.is_none() {
             "`docker` runs an image, and not the checkout. Give `--build` the command that builds the image"
         } else {
             return Ok(());
@@ -72,7 +72,11 @@ impl EarlierLists {
             from: self.top.clone(),
             to: self.check_out(commit)?,
         };
-        let earlier = self.moved(settings, &moved);
+        let earlier = ServerSettings {
+            launch: settings.launch.moved(&moved, &self.prefix),
+            probes: Vec::new(),
+            ..settings.clone()
+        };
         if self.lacks_the_package(settings, &moved) {
             return Ok(None);
         }
@@ -82,6 +86,7 @@ impl EarlierLists {
         self.builds.build(&server).await?;
         if server
             .settings
+            .launch
             .from
             .as_ref()
             .is_some_and(|file| !Path::new(file).exists())
@@ -92,7 +97,7 @@ impl EarlierLists {
         let measurement = render::json(&measured.measurement());
         let observation = measured.outcome.map_err(|mut failure| {
             failure.message = failure.message.replace(&format!("{}/", moved.to.display()), "");
-            if settings.from.is_none() && (settings.install.is_none() || settings.build.is_none()) {
+            if settings.launch.from.is_none() && (settings.launch.install.is_none() || settings.launch.build.is_none()) {
                 failure.message += " A fresh checkout has only the committed files, so give `--install` and `--build` the commands that make the rest.";
             }
             failure
@@ -114,7 +119,7 @@ impl EarlierLists {
         &self,
         settings: &ServerSettings,
     ) -> Result<Option<Observation>, Failure> {
-        if settings.from.as_deref().is_some_and(git::tracks) {
+        if settings.launch.from.as_deref().is_some_and(git::tracks) {
             return Ok(None);
         }
         Err(Failure::new(
@@ -148,32 +153,11 @@ impl EarlierLists {
             .clone())
     }
 
-    fn moved(&self, settings: &ServerSettings, moved: &Move) -> ServerSettings {
-        let here = moved.to.join(&self.prefix);
-        let path = |path: &String| here.join(moved.applied_to(path)).display().to_string();
-        let text = |text: &String| moved.applied_to(text);
-        ServerSettings {
-            command: settings.command.iter().map(text).collect(),
-            from: settings.from.as_ref().map(path),
-            working_directory: path(&settings.working_directory),
-            install: settings.install.as_ref().map(text),
-            build: settings.build.as_ref().map(text),
-            env: settings
-                .env
-                .iter()
-                .map(|(name, value)| (name.clone(), text(value)))
-                .collect(),
-            inheritance: Inheritance::Moved(moved.clone()),
-            probes: Vec::new(),
-            ..settings.clone()
-        }
-    }
-
     /// Whether the server starts in, or from, a committed package that the checkout does not have.
     fn lacks_the_package(&self, settings: &ServerSettings, moved: &Move) -> bool {
-        let start = Path::new(&settings.working_directory);
+        let start = Path::new(&settings.launch.working_directory);
         let mut folders = vec![start.to_owned()];
-        for word in &settings.command {
+        for word in &settings.launch.command {
             let path = start.join(word);
             let package = path
                 .ancestors()
@@ -195,38 +179,7 @@ impl EarlierLists {
         let caches = environment::variable("XDG_CACHE_HOME")
             .map(PathBuf::from)
             .or_else(|| Some(std::env::home_dir()?.join(".cache")))?;
-        let key = serde_json::json!([
-            [
-                env!("CARGO_PKG_VERSION"),
-                commit,
-                &self.prefix,
-                &settings.working_directory,
-                &settings.client_name
-            ],
-            [
-                &settings.url,
-                &settings.from,
-                &settings.install,
-                &settings.build,
-                &settings.docker_image
-            ],
-            [&settings.env, &settings.headers],
-            settings.command,
-            settings.client_capabilities,
-            format!(
-                "{:?}",
-                (
-                    settings.docker,
-                    settings.protocol,
-                    settings.launches,
-                    settings.settle
-                )
-            ),
-        ]);
-        Some(
-            caches
-                .join("mcp-cost")
-                .join(hashes::sha256(&key.to_string()) + ".json"),
-        )
+        let key = format!("{commit} {} {}", self.prefix, settings.launch.fingerprint());
+        Some(caches.join("mcp-cost").join(hashes::sha256(&key) + ".json"))
     }
 }

@@ -1,10 +1,13 @@
 //! Measuring a run's servers while their baselines are read, with no launch that is not needed.
 
+use std::collections::BTreeMap;
 use std::num::NonZero;
 
 use futures_util::{StreamExt, stream};
+use indexmap::IndexMap;
 use tokio::sync::Mutex;
 
+use super::builds::Script;
 use super::given_baselines::{GivenBaseline, GivenBaselines};
 use super::history_lookup::Lookup;
 use super::{Builds, Measured};
@@ -25,47 +28,58 @@ pub struct Measuring<'a, LookUp> {
 impl<LookUp: AsyncFn(&str) -> Result<Lookup, String>> Measuring<'_, LookUp> {
     /// In the order of `servers`.
     pub async fn all(&self, servers: Vec<Server>) -> Vec<WithHistory> {
-        let settings: Vec<_> = servers
-            .iter()
-            .map(|server| server.settings.clone())
+        // One build may overwrite another's output, so the servers of each are measured before the next.
+        let mut by_build: IndexMap<Option<Script>, Vec<(usize, Server)>> = IndexMap::new();
+        for (position, server) in servers.into_iter().enumerate() {
+            let build = self.builds.as_ref().and(Script::to_build(server.launch()));
+            by_build.entry(build).or_default().push((position, server));
+        }
+        // A server without a build of its own may read what another's writes, so those come last.
+        by_build.sort_by_key(|build, _| build.is_none());
+        let mut all = BTreeMap::new();
+        for servers in by_build.into_values() {
+            all.extend(self.of_one_build(servers).await);
+        }
+        all.into_values().collect()
+    }
+
+    /// Each server comes with its position in the run, which it keeps.
+    async fn of_one_build(&self, servers: Vec<(usize, Server)>) -> Vec<(usize, WithHistory)> {
+        let settings: Vec<_> = servers.iter().map(|(_, server)| &server.settings).collect();
+        let must_be_alone: Vec<_> = (0..settings.len())
+            .map(|index| must_run_alone(index, &settings))
             .collect();
-        let is_independent =
-            |(index, _): &(usize, Server)| settings.len() > 1 && !may_disturb(*index, &settings);
-        let (together, alone): (Vec<_>, Vec<_>) =
-            servers.into_iter().enumerate().partition(is_independent);
-        // A build may write what another server reads, so all come first.
-        if let Some(builds) = &self.builds {
-            for (_, server) in &together {
-                // The failure is remembered, and reported when the server is measured.
-                let _ = builds.lock().await.build(server).await;
+        let mut together = Vec::new();
+        let mut alone = Vec::new();
+        for (server, is_alone) in servers.into_iter().zip(must_be_alone) {
+            if is_alone {
+                alone.push(server)
+            } else {
+                together.push(server)
             }
         }
         let cores = std::thread::available_parallelism().map_or(1, NonZero::get);
-        let launches =
-            stream::iter(together).map(async |(index, server)| (index, self.one(server).await));
+        let launches = stream::iter(together)
+            .map(async |(position, server)| (position, self.one(server).await));
         let mut all = Vec::new();
-        for (index, (measured, lookup)) in
+        for (position, (measured, lookup)) in
             launches.buffer_unordered(cores).collect::<Vec<_>>().await
         {
             // Servers can meet in ways that no setting shows, such as a port or a lock.
-            let is_sound = measured
+            if measured
                 .outcome
                 .as_ref()
-                .is_ok_and(|observation| !observation.facts.dynamic);
-            all.push((
-                index,
-                if is_sound {
-                    (measured, lookup)
-                } else {
-                    self.one(measured.server).await
-                },
-            ));
+                .is_ok_and(|list| !list.facts.dynamic)
+            {
+                all.push((position, (measured, lookup)));
+            } else {
+                alone.push((position, measured.server));
+            }
         }
-        for (index, server) in alone {
-            all.push((index, self.one(server).await));
+        for (position, server) in alone {
+            all.push((position, self.one(server).await));
         }
-        all.sort_by_key(|(index, _)| *index);
-        all.into_iter().map(|(_, measured)| measured).collect()
+        all
     }
 
     async fn one(&self, server: Server) -> WithHistory {
@@ -106,7 +120,7 @@ impl<LookUp: AsyncFn(&str) -> Result<Lookup, String>> Measuring<'_, LookUp> {
                 .is_the_same_as(&now.counted.capture),
             _ => false,
         };
-        let later = if is_unchanged && !measured.server.settings.launches_is_set {
+        let later = if is_unchanged && measured.server.launch().launches.is_none() {
             None
         } else {
             later
@@ -115,18 +129,13 @@ impl<LookUp: AsyncFn(&str) -> Result<Lookup, String>> Measuring<'_, LookUp> {
     }
 }
 
-fn may_disturb(index: usize, all: &[ServerSettings]) -> bool {
-    let server = &all[index];
-    let listens = server.url.is_some() && !server.command.is_empty();
+fn must_run_alone(index: usize, all: &[&ServerSettings]) -> bool {
+    let server = all[index];
     let starts_a_baseline = server.against.is_some() || !server.baseline_command.is_empty();
-    let shares_files = all.iter().enumerate().any(|(position, other)| {
-        position != index
-            && other.working_directory == server.working_directory
-            && (other.command == server.command || other.build != server.build)
-    });
-    listens
+    let mut others = all[..index].iter().chain(&all[index + 1..]);
+    all.len() == 1
         || starts_a_baseline
-        || shares_files
-        || server.from.is_some()
+        || server.launch.from.is_some()
         || !server.probes.is_empty()
+        || others.any(|other| server.launch.may_disturb(&other.launch))
 }

@@ -112,8 +112,8 @@ impl Measured {
     ) -> (Self, Option<LaterLaunches>) {
         load_vocabulary_meanwhile();
         let settings = &server.settings;
-        if let Some(settle) = settings.settle
-            && settle > settings.timeout
+        if let Some(settle) = settings.launch.settle
+            && settle > settings.launch.timeout
         {
             console::warn(&format!(
                 "`settle` is {}, which is longer than `timeout`, so each launch waits out the timeout. A bare number below 1000 is seconds; write `500ms` for half a second.",
@@ -181,6 +181,7 @@ impl Measured {
     pub fn sources(&self) -> &Sources {
         let settings = &self.server.settings;
         let saved_lists: Vec<_> = settings
+            .launch
             .from
             .iter()
             .chain(&settings.baseline)
@@ -189,7 +190,7 @@ impl Measured {
         self.sources.get_or_init(|| match &self.outcome {
             Ok(observation) => source_lines::find(
                 &observation.counted.capture,
-                &settings.working_directory,
+                &settings.launch.working_directory,
                 &saved_lists,
             ),
             Err(_) => Sources::default(),

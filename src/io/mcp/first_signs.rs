@@ -10,7 +10,7 @@ use tokio::net::TcpStream;
 use tokio::process::Command;
 use tokio::time::{Instant, sleep};
 
-use super::Launch;
+use super::Invocation;
 use super::session::LEGACY_VERSION;
 use crate::io::platform::ProcessGroup;
 
@@ -37,7 +37,7 @@ pub enum FirstSign {
 /// `likely_ports` are for a server that does not print its port. One that is taken already is
 /// another program's.
 pub async fn first_sign(
-    launch: &Launch,
+    launch: &Invocation,
     likely_ports: &[u16],
     timeout: Duration,
 ) -> std::io::Result<FirstSign> {

@@ -21,7 +21,7 @@ use url::Url;
 
 pub use first_signs::{FirstSign, first_sign};
 pub use probe::{Call, Probe};
-pub use process::{Container, Launch};
+pub use process::{Container, Invocation};
 
 use crate::base::json::Json;
 use crate::base::secrets::Secrets;
@@ -45,11 +45,11 @@ pub struct Target {
 }
 
 pub enum Connection {
-    Stdio(Launch),
+    Stdio(Invocation),
     /// With a launch, the server is started first.
     Http {
         url: Url,
-        launch: Option<Launch>,
+        launch: Option<Invocation>,
     },
 }
 

@@ -35,7 +35,8 @@ const CONTAINER_CAPS: [&str; 4] = [
     "--security-opt=no-new-privileges",
 ];
 
-pub struct Launch {
+/// A program, with all that it is started with.
+pub struct Invocation {
     pub program: String,
     pub arguments: Vec<String>,
     pub directory: PathBuf,
@@ -60,7 +61,11 @@ pub struct Process {
 impl Process {
     /// With a `url`, its output is a log too; without one, its input and output are left to the
     /// caller.
-    pub fn start(launch: &Launch, url: Option<&Url>, options: &Options) -> Result<Self, Failure> {
+    pub fn start(
+        launch: &Invocation,
+        url: Option<&Url>,
+        options: &Options,
+    ) -> Result<Self, Failure> {
         let cannot_start = |error| cannot_start(launch, error, options);
         let mut command = Command::new(if launch.container.is_some() {
             "docker"
@@ -243,7 +248,7 @@ fn write_environment(container: &Container) -> std::io::Result<tempfile::NamedTe
     Ok(file)
 }
 
-fn cannot_start(launch: &Launch, error: std::io::Error, options: &Options) -> Failure {
+fn cannot_start(launch: &Invocation, error: std::io::Error, options: &Options) -> Failure {
     let program = options.secrets.quote(if launch.container.is_some() {
         "docker"
     } else {

@@ -7,7 +7,7 @@ use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::process::{ChildStdin, ChildStdout};
 use tokio::time::timeout;
 
-use super::process::{Launch, PIPE_GRACE, Process};
+use super::process::{Invocation, PIPE_GRACE, Process};
 use super::session::{ClosingOutput, Incoming, Outgoing, PENDING, Transport};
 use super::{Options, messages_in};
 use crate::base::framing::Lines;
@@ -31,7 +31,7 @@ pub struct Stdio<'a> {
 }
 
 impl<'a> Stdio<'a> {
-    pub fn start(launch: &Launch, options: &'a Options) -> Result<Self, Failure> {
+    pub fn start(launch: &Invocation, options: &'a Options) -> Result<Self, Failure> {
         let mut process = Process::start(launch, None, options)?;
         let input = process.group.child.stdin.take();
         let output = process.group.child.stdout.take().ok_or_else(|| {

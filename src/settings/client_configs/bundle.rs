@@ -5,9 +5,9 @@ use std::path::Path;
 use serde_json::{Value as Json, json};
 
 use super::document::{members, text, texts};
-use super::launch::Launch;
 use super::places::{Places, folder_of};
 use super::variables::{Syntax, Variables};
+use super::written_launch::WrittenLaunch;
 use super::{ClientConfig, Entry};
 use crate::settings::environment;
 
@@ -38,7 +38,7 @@ pub fn read(manifest: &Json, path: &Path, places: &Places) -> ClientConfig {
         written[key] = value.clone();
     }
 
-    let mut launch = Launch::of(&written);
+    let mut launch = WrittenLaunch::of(&written);
     for (option, details) in members(&manifest["user_config"]) {
         let name = format!("user_config.{option}");
         if environment::lookup(&name).is_some() {
@@ -60,7 +60,7 @@ pub fn read(manifest: &Json, path: &Path, places: &Places) -> ClientConfig {
 
 /// A default may itself hold variables, so it goes in before they are replaced. A list becomes
 /// several arguments.
-fn fill_in(launch: &mut Launch, reference: &str, default: &Json) {
+fn fill_in(launch: &mut WrittenLaunch, reference: &str, default: &Json) {
     if default.is_array() {
         let spread = |word: &String| {
             if word == reference {

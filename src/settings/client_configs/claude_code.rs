@@ -7,10 +7,10 @@ use serde_json::Value as Json;
 
 use super::document::{Search, items, lists, members, texts};
 use super::entry::add_unapproved;
-use super::launch::Launch;
 use super::places::{Places, folder_of, resolved};
 use super::tool_filter::portable;
 use super::variables::{Syntax, Variables};
+use super::written_launch::WrittenLaunch;
 use super::{ClientConfig, Entry, State, claude_plugins, common};
 use crate::clients::Client;
 
@@ -93,7 +93,7 @@ pub fn discover(search: &mut Search) -> ClientConfig {
         let mut entry = entry((name, written));
         apply_switches(&mut entry, project, &all_settings);
         if entry.state == State::Enabled {
-            launches.push(Launch::of(written));
+            launches.push(WrittenLaunch::of(written));
         }
         found.push(entry);
     }

@@ -6,9 +6,9 @@ use indexmap::IndexMap;
 use serde_json::Value as Json;
 
 use super::document::{Search, items, members, text};
-use super::launch::Launch;
 use super::places::{Places, folder_of, resolved};
 use super::variables::{Syntax, Variables};
+use super::written_launch::WrittenLaunch;
 use super::{ClientConfig, Entry, common};
 use crate::base::words::quoted;
 use crate::clients::Client;
@@ -59,7 +59,7 @@ pub fn discover(
     search: &mut Search,
     folder: &Path,
     settings: &[&Json],
-    mut known: Vec<Launch>,
+    mut known: Vec<WrittenLaunch>,
 ) -> Vec<Entry> {
     let places = search.places;
     let enabled: IndexMap<_, _> = settings
@@ -79,12 +79,12 @@ pub fn discover(
             .or(id.split('@').next())
             .unwrap_or(id);
         for (name, written) in servers(search, &manifest, &root) {
-            let mut launch = Launch::of(&written);
+            let mut launch = WrittenLaunch::of(&written);
             for word in &mut launch.command {
                 *word = word.replace("${CLAUDE_PLUGIN_ROOT}", &root.to_string_lossy());
             }
             let is_same =
-                |other: &Launch| other.command == launch.command && other.url == launch.url;
+                |other: &WrittenLaunch| other.command == launch.command && other.url == launch.url;
             if !known.iter().any(is_same) {
                 let name = format!("plugin:{plugin}:{name}");
                 entries.push(Entry::plain(&name, &written, &variables));

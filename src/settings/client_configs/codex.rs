@@ -6,9 +6,9 @@ use serde_json::Value as Json;
 
 use super::document::{Search, items, members, merge, pairs, texts};
 use super::entry::add_unapproved;
-use super::launch::Launch;
 use super::places::{Places, resolved};
 use super::variables::{Syntax, Variables};
+use super::written_launch::WrittenLaunch;
 use super::{ClientConfig, Entry};
 use crate::base::words::quoted;
 use crate::clients::Client;
@@ -65,7 +65,7 @@ fn entries(config: &Json, workspace: &Path) -> Vec<Entry> {
 
 /// Codex replaces nothing in a text. It has keys that name a variable.
 fn entry(name: &str, written: &Json, variables: &Variables) -> Entry {
-    let mut launch = Launch::of(written);
+    let mut launch = WrittenLaunch::of(written);
     let passed_on = items(&written["env_vars"])
         .filter_map(|item| item.as_str().or(item["name"].as_str()))
         .filter_map(|name| Some((name.to_owned(), environment::lookup(name)?)));

@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 use serde_json::Value as Json;
 
 use super::document::{Search, items, members, text};
-use super::launch::Launch;
 use super::places::{Places, folder_of};
 use super::variables::{Syntax, Variables};
+use super::written_launch::WrittenLaunch;
 use super::{ClientConfig, Entry};
 use crate::clients::Client;
 
@@ -41,7 +41,7 @@ pub fn recognises(config: &Json) -> bool {
 /// Whether the servers stand at the top of the file, as they may in a plugin.
 pub fn is_bare_map(config: &Json) -> bool {
     let mut values = servers_in_bare_map(config).peekable();
-    values.peek().is_some() && values.all(|(_, entry)| !Launch::of(entry).is_empty())
+    values.peek().is_some() && values.all(|(_, entry)| !WrittenLaunch::of(entry).is_empty())
 }
 
 fn servers_in_bare_map(config: &Json) -> impl Iterator<Item = (&String, &Json)> {

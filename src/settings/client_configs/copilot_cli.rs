@@ -6,9 +6,9 @@ use serde_json::Value as Json;
 
 use super::document::{Search, items, lists, members, text, texts};
 use super::entry::add_unapproved;
-use super::launch::Launch;
 use super::places::{Places, resolved};
 use super::variables::{Syntax, Variables};
+use super::written_launch::WrittenLaunch;
 use super::{ClientConfig, Entry, common};
 
 const FILE: &str = "mcp-config.json";
@@ -67,7 +67,7 @@ fn entries(config: &Json, workspace: &Path) -> Vec<Entry> {
     let variables = Variables::new(Syntax::Shell, workspace);
     let entry = |(name, written): (&String, &Json)| {
         // Copilot CLI starts a server whose entry says `disabled`.
-        let mut entry = Entry::new(name, &Json::Null, &Launch::of(written), &variables);
+        let mut entry = Entry::new(name, &Json::Null, &WrittenLaunch::of(written), &variables);
         if written["tools"].is_array() && !lists(&written["tools"], "*") {
             entry.tools.keep_only(texts(&written["tools"]));
         }

@@ -3,9 +3,9 @@
 use serde_json::Value as Json;
 
 use super::document::texts;
-use super::launch::Launch;
 use super::tool_filter::ToolFilter;
 use super::variables::{Expansion, Variables};
+use super::written_launch::WrittenLaunch;
 use crate::settings::Layer;
 
 pub struct Entry {
@@ -27,7 +27,12 @@ pub enum State {
 
 impl Entry {
     /// `written` is the entry in the config. The switches that many clients share are read from it.
-    pub(super) fn new(name: &str, written: &Json, launch: &Launch, variables: &Variables) -> Self {
+    pub(super) fn new(
+        name: &str,
+        written: &Json,
+        launch: &WrittenLaunch,
+        variables: &Variables,
+    ) -> Self {
         let mut expansion = Expansion::new(variables, &launch.env);
         let mut entry = Self {
             name: name.to_owned(),
@@ -43,7 +48,7 @@ impl Entry {
 
     /// For an entry that has `command` and `args`, or `url`.
     pub(super) fn plain(name: &str, written: &Json, variables: &Variables) -> Self {
-        Self::new(name, written, &Launch::of(written), variables)
+        Self::new(name, written, &WrittenLaunch::of(written), variables)
     }
 
     pub(super) fn disable_if(&mut self, is_off: bool) {

@@ -6,10 +6,10 @@ use serde_json::Value as Json;
 
 use super::document::{Search, lists, members, texts};
 use super::entry::add_unapproved;
-use super::launch::Launch;
 use super::places::{Places, folder_of, resolved};
 use super::tool_filter::portable;
 use super::variables::{Syntax, Variables, read_env_file};
+use super::written_launch::WrittenLaunch;
 use super::{ClientConfig, Entry, gemini_extensions};
 use crate::clients::Client;
 use crate::settings::environment::variable;
@@ -122,7 +122,7 @@ fn entries(config: &Json, variables: &Variables) -> Vec<Entry> {
 }
 
 fn entry(name: &str, written: &Json, variables: &Variables) -> Entry {
-    let mut launch = Launch::of(written);
+    let mut launch = WrittenLaunch::of(written);
     launch.url = written["httpUrl"]
         .as_str()
         .map(str::to_owned)

@@ -14,11 +14,11 @@ mod document;
 mod entry;
 mod gemini_cli;
 mod gemini_extensions;
-mod launch;
 mod opencode;
 mod places;
 mod tool_filter;
 mod variables;
+mod written_launch;
 mod zed;
 
 use std::path::Path;

@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 use serde_json::{Value as Json, json};
 
 use super::document::{Search, members, merge, pairs, texts};
-use super::launch::Launch;
 use super::places::{Places, folder_of};
 use super::variables::{Syntax, Variables, anchor_files};
+use super::written_launch::WrittenLaunch;
 use super::{ClientConfig, Entry, document};
 use crate::clients::Client;
 use crate::settings::environment::variable;
@@ -116,7 +116,7 @@ fn of_merged(config: &Json, workspace: &Path) -> ClientConfig {
     let agent = config["default_agent"].as_str().unwrap_or("build");
     let rules = [tool_rules(config), tool_rules(&config["agent"][agent])].concat();
     let entry = |(name, written): (&String, &Json)| {
-        let mut launch = Launch::of(written);
+        let mut launch = WrittenLaunch::of(written);
         if written["command"].is_array() {
             launch.command = texts(&written["command"]);
         }

@@ -6,9 +6,9 @@ use serde_json::Value as Json;
 
 use super::document::{Search, members, merge, pairs, text, texts};
 use super::entry::add_unapproved;
-use super::launch::Launch;
 use super::places::Places;
 use super::variables::{Syntax, Variables};
+use super::written_launch::WrittenLaunch;
 use super::{ClientConfig, Entry};
 
 const IN_A_PROJECT: &str = ".zed/settings.json";
@@ -49,7 +49,7 @@ fn entries(config: &Json, agent: &Json, workspace: &Path) -> Vec<Entry> {
 }
 
 fn entry(name: &str, written: &Json, variables: &Variables) -> Entry {
-    let mut launch = Launch::of(written);
+    let mut launch = WrittenLaunch::of(written);
     // Older releases nest the command.
     let nested = &written["command"];
     if nested["path"].is_string() {

@@ -11,7 +11,7 @@ use crate::settings::{Key, Layer};
 
 /// Each text is as it was written, with its variables still in it.
 #[derive(PartialEq)]
-pub struct Launch {
+pub struct WrittenLaunch {
     pub command: Vec<String>,
     pub directory: Option<String>,
     pub env: Vec<(String, String)>,
@@ -20,7 +20,7 @@ pub struct Launch {
     pub headers: Vec<(String, String)>,
 }
 
-impl Launch {
+impl WrittenLaunch {
     pub fn of(entry: &Json) -> Self {
         // Cline may nest all of this under `transport`.
         let entry = if entry["transport"].is_object()

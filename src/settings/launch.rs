@@ -1,0 +1,163 @@
+//! Everything that can decide which tools a server lists.
+//!
+//! Whoever needs to know whether two launches are alike asks here. Each answer starts from the whole
+//! struct, so a new field counts until someone decides that it does not.
+
+use std::path::Path;
+use std::time::Duration;
+
+use super::environment::{Inheritance, Move};
+use super::{Key, Layer};
+use crate::io::mcp::Protocol;
+use crate::list::count::hashes;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Launch {
+    /// Empty if there is none.
+    pub command: Vec<String>,
+    pub url: Option<String>,
+    pub from: Option<String>,
+    pub env: Vec<(String, String)>,
+    pub headers: Vec<(String, String)>,
+    pub working_directory: String,
+    pub install: Option<String>,
+    pub build: Option<String>,
+    /// No setting gives this. It depends on why the server is started.
+    pub inheritance: Inheritance,
+    pub docker: bool,
+    pub docker_image: Option<String>,
+    pub timeout: Duration,
+    pub protocol: Protocol,
+    /// If it is set, every launch is made, even when the first one gives the baseline's list.
+    pub launches: Option<i64>,
+    pub settle: Option<Duration>,
+    pub client_name: String,
+    pub client_capabilities: serde_json::Value,
+}
+
+impl From<&Layer> for Launch {
+    fn from(layer: &Layer) -> Self {
+        let docker_image = layer.text(Key::DockerImage);
+        let capabilities = layer.text_or(Key::ClientCapabilities, "{}");
+        Self {
+            command: layer.list(Key::Command),
+            url: layer.text(Key::Url),
+            from: layer.text(Key::From),
+            env: layer.pairs(Key::Env),
+            headers: layer.pairs(Key::Headers),
+            working_directory: layer.text_or(Key::WorkingDirectory, "."),
+            install: layer.text(Key::Install),
+            build: layer.text(Key::Build),
+            inheritance: Inheritance::Whole,
+            docker: layer.switch(Key::Docker).unwrap_or(docker_image.is_some()),
+            docker_image,
+            timeout: layer
+                .duration(Key::Timeout)
+                .unwrap_or(Duration::from_secs(60)),
+            protocol: layer.choice(Key::Protocol).unwrap_or_default(),
+            launches: layer.count(Key::Launches),
+            settle: layer.duration(Key::Settle),
+            client_name: layer.text_or(Key::ClientName, "mcp-cost"),
+            client_capabilities: serde_json::from_str(&capabilities).unwrap_or_default(),
+        }
+    }
+}
+
+impl Launch {
+    pub fn folder(&self) -> &Path {
+        Path::new(&self.working_directory)
+    }
+
+    /// Whether it has a command, an address or a saved list.
+    pub fn names_a_server(&self) -> bool {
+        !self.command.is_empty() || self.url.is_some() || self.from.is_some()
+    }
+
+    /// A name for a stored result of this launch. It is a hash, since `env` may hold secrets.
+    pub fn fingerprint(&self) -> String {
+        hashes::sha256(&format!("{} {self:?}", env!("CARGO_PKG_VERSION")))
+    }
+
+    /// Whether both are one configuration of one server, however it is built and waited for.
+    pub fn is_the_same_server_as(&self, other: &Self) -> bool {
+        self.configuration() == other.configuration()
+    }
+
+    fn configuration(&self) -> Self {
+        let folder = Path::new(".").join(self.folder());
+        let folder: std::path::PathBuf = folder.components().collect();
+        let mut configuration = Self {
+            working_directory: folder.display().to_string(),
+            install: None,
+            build: None,
+            timeout: Duration::ZERO,
+            launches: None,
+            settle: None,
+            ..self.clone()
+        };
+        configuration.env.sort();
+        configuration.headers.sort();
+        configuration
+    }
+
+    /// Whether the two could get in each other's way, if they ran at the same time.
+    pub fn may_disturb(&self, other: &Self) -> bool {
+        let listens = self.url.is_some() && !self.command.is_empty();
+        listens || (self.folder() == other.folder() && self.command == other.command)
+    }
+
+    /// The same launch in another checkout. `prefix` is the current folder, from the top.
+    pub fn moved(&self, moved: &Move, prefix: &str) -> Self {
+        let here = moved.to.join(prefix);
+        let path = |path: &String| here.join(moved.applied_to(path)).display().to_string();
+        let text = |text: &String| moved.applied_to(text);
+        let variable = |(name, value): &(String, String)| (name.clone(), text(value));
+        Self {
+            command: self.command.iter().map(text).collect(),
+            from: self.from.as_ref().map(path),
+            working_directory: path(&self.working_directory),
+            install: self.install.as_ref().map(text),
+            build: self.build.as_ref().map(text),
+            env: self.env.iter().map(variable).collect(),
+            inheritance: Inheritance::Moved(moved.clone()),
+            ..self.clone()
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::settings::config;
+
+    fn launch(settings: &str) -> Launch {
+        Launch::from(
+            &config::read(&format!("command: node .\n{settings}"))
+                .unwrap()
+                .top,
+        )
+    }
+
+    #[test]
+    fn a_server_is_the_same_however_it_is_built_or_spelt() {
+        let server = launch("working-directory: api\nenv: {A: 1, B: 2}");
+        let again =
+            launch("working-directory: ./api/\nenv: {B: 2, A: 1}\nbuild: make\ntimeout: 5m");
+        assert!(server.is_the_same_server_as(&again));
+        assert_ne!(server.fingerprint(), again.fingerprint());
+    }
+
+    #[test]
+    fn whatever_can_change_the_list_makes_another_server() {
+        let server = launch("env: {MODE: full}");
+        for other in [
+            "env: {MODE: lite}",
+            "env: {TOOLSET: full}",
+            "env: {MODE: full}\nheaders: {X-Toolset: all}",
+            "env: {MODE: full}\nclient-name: cursor",
+            "env: {MODE: full}\nworking-directory: api",
+        ] {
+            assert!(!server.is_the_same_server_as(&launch(other)), "{other}");
+        }
+    }
+}
