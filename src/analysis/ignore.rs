@@ -5,7 +5,7 @@ use wildmatch::WildMatch;
 use crate::clients::{Assessment, Problem};
 
 /// Each entry is `rule` or `rule:tool-glob`.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, serde::Serialize)]
 pub struct IgnoreList(pub Vec<String>);
 
 impl IgnoreList {

@@ -10,7 +10,7 @@ use super::prices::Prices;
 use super::retrieval::{self, Retrievability};
 use super::savings::{self, Saving, Suggestion};
 use crate::base::json::{Json, canonical_array};
-use crate::clients::{Assessment, Basis, ClientSet, Listing};
+use crate::clients::{Assessment, Basis, Client, ClientSet, Listing};
 use crate::list::capture::{description, tool_name};
 use crate::list::count::{Tokenizer, hashes, inline, views};
 use crate::list::observation::{Observation, ProbeSize, SideList};
@@ -120,11 +120,8 @@ impl Profile {
         });
         let mut bases = vec![Basis::Wire, Basis::Model];
         if !counted.capture.is_huge() {
-            bases.extend(Basis::OF_CLIENTS.into_iter().filter(|basis| {
-                basis
-                    .client()
-                    .is_some_and(|client| options.clients.0.contains(&client))
-            }));
+            let chosen = Client::counted().filter(|client| options.clients.0.contains(client));
+            bases.extend(chosen.map(Basis::Client));
         }
         let meters: Vec<_> = bases.iter().map(|basis| basis.for_server(name)).collect();
         Self {

@@ -4,9 +4,6 @@ use super::Client;
 use super::view::utf16_length;
 use crate::base::json::Json;
 
-/// Gemini CLI puts this many characters around each block of text.
-const GEMINI_WRAPPER: usize = 41;
-
 /// The result of one `tools/call`.
 pub struct Answer<'a> {
     /// The text blocks of `content`.
@@ -17,17 +14,35 @@ pub struct Answer<'a> {
     pub tool: &'a Json,
 }
 
+/// What one client does with an answer.
+pub(super) struct AnswerRules {
+    pub structured: Structured,
+    /// Whether it cuts these texts of this tool's answer, or puts them in a file.
+    pub cuts: fn(&[&str], &Json) -> bool,
+}
+
+/// When a client sends `structuredContent` in place of the text blocks.
+pub(super) enum Structured {
+    Always,
+    IfThereIsNoText,
+    Never,
+}
+
+impl AnswerRules {
+    /// For a program that passes answers on as they are.
+    pub const UNCUT: Self = Self {
+        structured: Structured::IfThereIsNoText,
+        cuts: |_, _| false,
+    };
+}
+
 impl<'a> Answer<'a> {
     /// The texts that the client would send, before any cut.
     pub fn sent_by(&self, client: Client) -> Vec<&'a str> {
-        let prefers_structured = match client {
-            Client::ClaudeCode | Client::Codex => true,
-            Client::GeminiCli => false,
-            Client::Opencode
-            | Client::Vscode
-            | Client::AnthropicApi
-            | Client::OpenaiApi
-            | Client::GeminiApi => self.texts.is_empty(),
+        let prefers_structured = match client.description().answers.structured {
+            Structured::Always => true,
+            Structured::IfThereIsNoText => self.texts.is_empty(),
+            Structured::Never => false,
         };
         match self.structured {
             Some(structured) if prefers_structured => vec![structured],
@@ -37,25 +52,14 @@ impl<'a> Answer<'a> {
 
     /// Whether the client would cut the answer, or put it in a file in place of the request.
     pub fn is_cut_by(&self, client: Client) -> bool {
-        let sent = self.sent_by(client);
-        let bytes: usize = sent.iter().map(|text| text.len()).sum();
-        let characters: usize = sent.iter().map(|text| utf16_length(text)).sum();
-        match client {
-            Client::ClaudeCode => {
-                let raised = self
-                    .tool
-                    .get("_meta")
-                    .and_then(|meta| meta.get("anthropic/maxResultSizeChars"));
-                characters as i64 > raised.and_then(Json::as_integer).unwrap_or(50_000)
-            }
-            Client::Codex => bytes > 40_000,
-            Client::GeminiCli if sent.len() == 1 => characters + GEMINI_WRAPPER > 40_000,
-            Client::GeminiCli => bytes + GEMINI_WRAPPER * sent.len() > 64 * 1024,
-            Client::Opencode => {
-                bytes > 50 * 1024 || sent.iter().flat_map(|text| text.lines()).count() > 2000
-            }
-            Client::Vscode => bytes > 8 * 1024,
-            Client::AnthropicApi | Client::OpenaiApi | Client::GeminiApi => false,
-        }
+        (client.description().answers.cuts)(&self.sent_by(client), self.tool)
     }
+}
+
+pub(super) fn bytes(texts: &[&str]) -> usize {
+    texts.iter().map(|text| text.len()).sum()
+}
+
+pub(super) fn characters(texts: &[&str]) -> usize {
+    texts.iter().map(|text| utf16_length(text)).sum()
 }

@@ -1,5 +1,6 @@
 //! What Anthropic's API refuses. One such tool fails the whole request.
 
+use super::answers::AnswerRules;
 use super::listing::ListedTool;
 use super::{ClientRule, Description, Effect, Evidence, Listing, Problem, SentTool, View, names};
 use crate::base::json::schema::UNIONS;
@@ -13,6 +14,7 @@ pub const DESCRIPTION: Description = Description {
     evidence: Evidence::Reported,
     view,
     text: None,
+    answers: AnswerRules::UNCUT,
 };
 
 pub const NAME_PUNCTUATION: &str = "_-";

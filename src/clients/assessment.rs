@@ -7,7 +7,7 @@ use strum::IntoEnumIterator;
 use super::{Client, Effect, Figures, Listing, Problem};
 
 /// The clients that a user cares about. By default, that is all of them.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, serde::Serialize)]
 pub struct ClientSet(pub BTreeSet<Client>);
 
 impl Default for ClientSet {

@@ -4,18 +4,17 @@ use serde::{Deserialize, Serialize};
 
 use super::{Client, Listing};
 use crate::base::json::Json;
+use crate::base::secrets::Verbatim;
 use crate::list::count::{Counted, tokens, views};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
+#[serde(try_from = "Verbatim", into = "Verbatim")]
 pub enum Basis {
     #[default]
     Wire,
     Model,
-    ClaudeCode,
-    Codex,
-    GeminiCli,
-    Opencode,
+    /// One whose requests we can count.
+    Client(Client),
 }
 
 /// Counts the tools of one server in one view. A client puts the server's name before each tool's.
@@ -29,28 +28,23 @@ pub struct Meter<'a> {
 }
 
 impl Basis {
-    pub const OF_CLIENTS: [Self; 4] = [
-        Self::ClaudeCode,
-        Self::Codex,
-        Self::GeminiCli,
-        Self::Opencode,
-    ];
+    pub fn all() -> impl Iterator<Item = Self> {
+        let of_clients = Client::counted().map(Self::Client);
+        [Self::Wire, Self::Model].into_iter().chain(of_clients)
+    }
 
     pub fn client(self) -> Option<Client> {
         match self {
             Self::Wire | Self::Model => None,
-            Self::ClaudeCode => Some(Client::ClaudeCode),
-            Self::Codex => Some(Client::Codex),
-            Self::GeminiCli => Some(Client::GeminiCli),
-            Self::Opencode => Some(Client::Opencode),
+            Self::Client(client) => Some(client),
         }
     }
 
     pub fn name(self) -> &'static str {
-        match self.client() {
-            Some(client) => client.id(),
-            None if self == Self::Wire => "wire",
-            None => "model",
+        match self {
+            Self::Wire => "wire",
+            Self::Model => "model",
+            Self::Client(client) => client.id(),
         }
     }
 
@@ -59,6 +53,25 @@ impl Basis {
             basis: self,
             server,
         }
+    }
+}
+
+impl From<Basis> for Verbatim {
+    fn from(basis: Basis) -> Self {
+        basis.name().into()
+    }
+}
+
+#[derive(Debug, thiserror::Error)]
+#[error("this release has no basis named `{0}`")]
+pub struct UnknownBasis(String);
+
+impl TryFrom<Verbatim> for Basis {
+    type Error = UnknownBasis;
+
+    fn try_from(name: Verbatim) -> Result<Self, UnknownBasis> {
+        let known = Self::all().find(|basis| basis.name() == &*name);
+        known.ok_or_else(|| UnknownBasis(name.to_string()))
     }
 }
 

@@ -1,5 +1,6 @@
 //! What the Gemini API refuses. One such tool fails the whole request.
 
+use super::answers::AnswerRules;
 use super::listing::ListedTool;
 use super::openai_api::too_many_tools;
 use super::{ClientRule, Description, Effect, Evidence, Listing, Problem, SentTool, View, names};
@@ -13,6 +14,7 @@ pub const DESCRIPTION: Description = Description {
     evidence: Evidence::Reported,
     view,
     text: None,
+    answers: AnswerRules::UNCUT,
 };
 
 pub const NAME_PUNCTUATION: &str = "_.:-";

@@ -1,5 +1,6 @@
 //! Gemini CLI, which sends every tool of the first page in each request.
 
+use super::answers::{self, AnswerRules, Structured};
 use super::gemini_api::{self, NAME_PUNCTUATION};
 use super::listing::ListedTool;
 use super::names::{self, Winner};
@@ -22,6 +23,10 @@ pub const DESCRIPTION: Description = Description {
         definition,
         figures,
     }),
+    answers: AnswerRules {
+        structured: Structured::Never,
+        cuts: cuts_answer,
+    },
 };
 
 const LONGEST_NAME: usize = 63;
@@ -165,5 +170,15 @@ fn figures(listing: &Listing, view: &View) -> Figures {
     Figures {
         up_front: loaded,
         loaded,
+    }
+}
+
+fn cuts_answer(texts: &[&str], _: &Json) -> bool {
+    /// It puts this many characters around each block of text.
+    const WRAPPER: usize = 41;
+    if texts.len() == 1 {
+        answers::characters(texts) + WRAPPER > 40_000
+    } else {
+        answers::bytes(texts) + WRAPPER * texts.len() > 64 * 1024
     }
 }

@@ -84,6 +84,7 @@ pub struct Description {
     view: for<'a> fn(&'a Listing<'a>) -> View<'a>,
     /// `None` where we know what the client refuses, but not the text that it sends.
     text: Option<RequestText>,
+    answers: answers::AnswerRules,
 }
 
 struct RequestText {

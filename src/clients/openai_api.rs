@@ -1,5 +1,6 @@
 //! What OpenAI's Chat Completions API refuses. One such tool fails the whole request.
 
+use super::answers::AnswerRules;
 use super::anthropic_api::{keyword_at_root, wrong_root_type};
 use super::listing::ListedTool;
 use super::{ClientRule, Description, Effect, Evidence, Listing, Problem, View, names};
@@ -13,6 +14,7 @@ pub const DESCRIPTION: Description = Description {
     evidence: Evidence::Reported,
     view,
     text: None,
+    answers: AnswerRules::UNCUT,
 };
 
 const LONGEST_NAME: usize = 64;

@@ -1,5 +1,6 @@
 //! OpenCode with Anthropic's provider, which sends every tool in each request.
 
+use super::answers::{self, AnswerRules, Structured};
 use super::anthropic_api::{self, NAME_PUNCTUATION};
 use super::listing::ListedTool;
 use super::names::{self, Winner};
@@ -21,6 +22,10 @@ pub const DESCRIPTION: Description = Description {
         definition,
         figures,
     }),
+    answers: AnswerRules {
+        structured: Structured::IfThereIsNoText,
+        cuts: cuts_answer,
+    },
 };
 
 /// The tags around the instructions, without the server's name.
@@ -98,4 +103,8 @@ fn figures(listing: &Listing, view: &View) -> Figures {
         up_front: loaded,
         loaded,
     }
+}
+
+fn cuts_answer(texts: &[&str], _: &Json) -> bool {
+    answers::bytes(texts) > 50 * 1024 || texts.iter().flat_map(|text| text.lines()).count() > 2000
 }

@@ -1,5 +1,6 @@
 //! VS Code with Copilot. Its rules are read in its source, so there is no text to count.
 
+use super::answers::{self, AnswerRules, Structured};
 use super::anthropic_api::keyword_at_root;
 use super::names::{self, Winner};
 use super::openai_api::array_without_items;
@@ -13,6 +14,10 @@ pub const DESCRIPTION: Description = Description {
     evidence: Evidence::Read,
     view,
     text: None,
+    answers: AnswerRules {
+        structured: Structured::IfThereIsNoText,
+        cuts: |texts, _| answers::bytes(texts) > 8 * 1024,
+    },
 };
 
 const NAME_PUNCTUATION: &str = "_-";

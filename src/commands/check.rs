@@ -13,7 +13,7 @@ use crate::formats::report::Report;
 use crate::gate::{Acceptance, RunKind, Warning};
 use crate::io::{files, git};
 use crate::render;
-use crate::settings::{Layer, Resolved, RunSettings};
+use crate::settings::{Resolved, RunSettings, Settings};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -21,7 +21,7 @@ pub struct Arguments {
     output: Output,
 }
 
-pub async fn run(arguments: Arguments, given: &Layer) -> Result<Exit, Error> {
+pub async fn run(arguments: Arguments, given: &Settings) -> Result<Exit, Error> {
     steps::load_vocabulary_meanwhile();
     let resolved = Resolved::load(given)?;
     let settings = &resolved.run;

@@ -1,4 +1,4 @@
-//! The command line. The flags that are settings come from the table of settings.
+//! The command line. The flags that are settings come from their declaration.
 
 use clap::error::{ContextKind, ErrorKind};
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
@@ -12,7 +12,7 @@ use crate::base::words::{quoted, series};
 use crate::commands::exit::{Error, Exit};
 use crate::io::console;
 use crate::render;
-use crate::settings::{self, Key, Layer, flags};
+use crate::settings::{Settings, catalog, flags};
 
 const CLOSING_HELP: &str = "To start, run `mcp-cost init` at the top of your server's repository.
 
@@ -71,7 +71,7 @@ pub fn definition() -> clap::Command {
 }
 
 /// The command, and the settings that were given as flags.
-pub fn parse() -> Result<(Command, Layer), Error> {
+pub fn parse() -> Result<(Command, Settings), Error> {
     let matches = definition()
         .try_get_matches()
         .map_err(|error| UsageError::new(misplaced(&error).unwrap_or_else(|| error.exit())))?;
@@ -94,27 +94,22 @@ fn misplaced(error: &clap::Error) -> Option<String> {
     }
     let typed = error.get(ContextKind::InvalidArg)?.to_string();
     let command = std::env::args_os().nth(1)?.into_string().ok()?;
-    if let Some(setting) = typed
-        .strip_prefix("--")
-        .and_then(Key::find)
-        .map(Key::setting)
-    {
+    if let Some(setting) = typed.strip_prefix("--").and_then(catalog::find) {
         let owners = series(setting.commands.iter().map(|command| quoted(command)), 10);
         let place = if owners.is_empty() {
-            format!("never a flag. {}", setting.help)
+            format!("never a flag. {}", setting.help())
         } else {
             format!("a flag of {owners}, not of `{command}`.")
         };
         return Some(format!("{} is {place}", quoted(&typed)));
     }
-    let takes_a_server = Key::Command.setting().commands.contains(&command.as_str());
-    (takes_a_server && !typed.starts_with('-')).then(|| {
+    (flags::takes_a_server(&command) && !typed.starts_with('-')).then(|| {
         format!("{} was not expected. Put a server's command after `--`, or give a saved list as `--from FILE`, or an address as `--url URL`.", quoted(typed.split('?').next().unwrap_or_default()))
     })
 }
 
 impl Command {
-    pub async fn run(self, given: Layer) -> Result<Exit, Error> {
+    pub async fn run(self, given: Settings) -> Result<Exit, Error> {
         match self {
             Self::Measure(arguments) => measure::run(arguments, &given).await,
             Self::Check(arguments) => check::run(arguments, &given).await,
@@ -137,7 +132,7 @@ impl Command {
                 Ok(Exit::Passed)
             }
             Self::Schema => {
-                console::print(&render::json(&settings::schema::config_schema()))?;
+                console::print(&render::json(&catalog::config_schema()))?;
                 Ok(Exit::Passed)
             }
         }

@@ -11,7 +11,7 @@ use crate::commands::steps::{self, name_of_file};
 use crate::formats::report::{Report, ServerReport};
 use crate::gate::{Baseline, Review};
 use crate::render;
-use crate::settings::{Layer, Resolved};
+use crate::settings::{Resolved, Settings};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -23,7 +23,7 @@ pub struct Arguments {
     output: Output,
 }
 
-pub fn run(arguments: &Arguments, given: &Layer) -> Result<Exit, Error> {
+pub fn run(arguments: &Arguments, given: &Settings) -> Result<Exit, Error> {
     steps::load_vocabulary_meanwhile();
     let resolved = Resolved::load(given)?;
     let read = |path| steps::read_saved(path).map_err(|failure| UsageError::new(failure.message));

@@ -7,7 +7,7 @@ use crate::base::error::UsageError;
 use crate::base::words::{nearest, quoted};
 use crate::formats::explanation::ExplainedRules;
 use crate::render::explanation::{document, index};
-use crate::settings::Key;
+use crate::settings::catalog;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -35,7 +35,7 @@ fn find<'a>(rules: &'a [Explanation], name: &str) -> Result<&'a Explanation, Usa
         return Ok(rule);
     }
     // Reports name a broken limit by its setting, so people ask about those too.
-    if Key::find(name).is_some() {
+    if catalog::find(name).is_some() {
         return Err(UsageError::new(format!(
             "{} is a setting, not a rule. The manual describes it in `docs/settings.md`, and says what to do about a broken limit in `docs/red-pull-request.md`.",
             quoted(name)

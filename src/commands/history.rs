@@ -17,7 +17,7 @@ use crate::gate::Verdict;
 use crate::io::{console, git};
 use crate::list::count::Counted;
 use crate::list::saved::FORMAT_VERSION;
-use crate::settings::{Layer, Resolved, RunSettings, environment};
+use crate::settings::{Resolved, RunSettings, Settings, environment};
 use crate::{diff, render};
 
 #[derive(clap::Args)]
@@ -29,7 +29,7 @@ pub struct Arguments {
     output: Output,
 }
 
-pub async fn run(arguments: Arguments, given: &Layer) -> Result<Exit, Error> {
+pub async fn run(arguments: Arguments, given: &Settings) -> Result<Exit, Error> {
     steps::load_vocabulary_meanwhile();
     let resolved = Resolved::load(given)?;
     let servers = match &arguments.tags {

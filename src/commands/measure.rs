@@ -9,7 +9,7 @@ use crate::commands::steps::{Builds, results};
 use crate::formats::layout::Layout;
 use crate::io::{console, files};
 use crate::render;
-use crate::settings::{Layer, Resolved};
+use crate::settings::{Resolved, Settings};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -20,7 +20,7 @@ pub struct Arguments {
     output: Output,
 }
 
-pub async fn run(arguments: Arguments, given: &Layer) -> Result<Exit, Error> {
+pub async fn run(arguments: Arguments, given: &Settings) -> Result<Exit, Error> {
     if arguments
         .out
         .extension()

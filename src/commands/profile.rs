@@ -14,7 +14,7 @@ use crate::formats::profile::Views;
 use crate::formats::profile_parts::{Brief, ToolProfile};
 use crate::io::{console, files};
 use crate::list::count::{Tokenizer, views};
-use crate::settings::{Layer, Resolved};
+use crate::settings::{Resolved, Settings};
 use crate::{formats, render};
 
 const TOOLS_SHOWN: usize = 10;
@@ -51,7 +51,7 @@ fn kind_of_cut(kind: &str) -> Result<String, String> {
     }
 }
 
-pub async fn run(arguments: Arguments, given: &Layer) -> Result<Exit, Error> {
+pub async fn run(arguments: Arguments, given: &Settings) -> Result<Exit, Error> {
     let resolved = Resolved::load(given)?;
     let prices = resolved.run.prices()?;
     let accounts = resolved.run.accounts()?;

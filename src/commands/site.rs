@@ -26,7 +26,7 @@ use crate::list::saved::{self, SavedError};
 use crate::render::site::Site;
 use crate::render::site::leaderboard::{Leaderboard, Row};
 use crate::render::site::trend::Trend;
-use crate::settings::{Layer, RunSettings, ServerSettings};
+use crate::settings::{RunSettings, ServerSettings, Settings};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -48,7 +48,7 @@ struct Builder {
     daily_totals: HashMap<String, DailyTotals>,
 }
 
-pub fn run(arguments: &Arguments, given: &Layer) -> Result<Exit, Error> {
+pub fn run(arguments: &Arguments, given: &Settings) -> Result<Exit, Error> {
     steps::load_vocabulary_meanwhile();
     let nested = arguments.folder.join(RESULTS);
     let results = if nested.is_dir() {

@@ -11,7 +11,7 @@ use crate::gate::{Acceptance, RunKind};
 use crate::io::files;
 use crate::list::saved::FORMAT_VERSION;
 use crate::render;
-use crate::settings::{Layer, StackSettings};
+use crate::settings::{Settings, StackSettings};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -33,7 +33,7 @@ struct Discovered<'a> {
     clients: &'a [StackReport],
 }
 
-pub async fn run(arguments: Arguments, given: &Layer) -> Result<Exit, Error> {
+pub async fn run(arguments: Arguments, given: &Settings) -> Result<Exit, Error> {
     let settings = StackSettings::load(given)?;
     let mut reports = Vec::new();
     for sources in sources(&arguments, &settings)? {

@@ -27,7 +27,7 @@ use crate::list::saved;
 use crate::render;
 use crate::render::document::{Block, table};
 use crate::settings::roster::{self, Listed};
-use crate::settings::{Launch, Layer, ServerSettings};
+use crate::settings::{Launch, ServerSettings, Settings};
 
 const STAGING: &str = ".sweep";
 /// A staged result that is older is measured again, so that a sweep does not mix old and new
@@ -79,7 +79,7 @@ fn shard(text: &str) -> Result<(usize, usize), &'static str> {
         .ok_or("give I/N, with I from 1 to N, as in 2/3")
 }
 
-pub async fn run(arguments: Arguments, flags: &Layer) -> Result<Exit, Error> {
+pub async fn run(arguments: Arguments, flags: &Settings) -> Result<Exit, Error> {
     let listed = roster::read(&files::read_config(&arguments.file)?)
         .map_err(|problem| FileError::new(&arguments.file, problem))?;
     if let Some(unknown) = arguments
@@ -151,7 +151,7 @@ pub async fn run(arguments: Arguments, flags: &Layer) -> Result<Exit, Error> {
 
 struct Sweep<'a> {
     arguments: &'a Arguments,
-    flags: &'a Layer,
+    flags: &'a Settings,
     badge_label: String,
     progress: ProgressBar,
 }
@@ -202,7 +202,7 @@ impl Sweep<'_> {
 
     async fn measure(&self, listed: &Listed) -> Measurement {
         let prepared = tempfile::tempdir()
-            .map_err(|error| format!("Its home folder cannot be made: {error}."));
+            .map_err(|error| UsageError::new(format!("Its home folder cannot be made: {error}.")));
         match prepared.and_then(|home| {
             Ok((
                 listed.server(self.flags, home.path(), self.arguments.allow_private)?,
@@ -217,7 +217,7 @@ impl Sweep<'_> {
                     ..Provenance::default()
                 };
                 Measurement::of_failure(
-                    &Failure::new(ErrorKind::InvalidInput, problem),
+                    &Failure::new(ErrorKind::InvalidInput, problem.to_string()),
                     provenance,
                     &Secrets::default(),
                 )

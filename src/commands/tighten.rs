@@ -9,7 +9,7 @@ use crate::io::{console, files};
 use crate::render;
 use crate::render::document::{paragraph, table};
 use crate::settings::written_budgets::{self, Ceiling, WrittenBudget};
-use crate::settings::{Layer, Resolved};
+use crate::settings::{Resolved, Settings};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -18,7 +18,7 @@ pub struct Arguments {
     dry_run: bool,
 }
 
-pub async fn run(arguments: Arguments, given: &Layer) -> Result<Exit, Error> {
+pub async fn run(arguments: Arguments, given: &Settings) -> Result<Exit, Error> {
     let resolved = Resolved::load(given)?;
     let path = resolved.config_file.clone().ok_or(UsageError::new(
         "There is no `.mcp-cost.yml` in this folder. Run `mcp-cost init` to write one, or name yours with `--config`.",

@@ -13,7 +13,7 @@ use crate::io::{console, net};
 use crate::list::saved::FORMAT_VERSION;
 use crate::render;
 use crate::render::escape;
-use crate::settings::value::web_url;
+use crate::settings::values::web_url;
 
 #[derive(clap::Args)]
 pub struct Arguments {

@@ -7,7 +7,7 @@ use super::exit::{Error, Exit};
 use super::steps::Builds;
 use crate::clients::{Client, Listing};
 use crate::io::console;
-use crate::settings::{Layer, Resolved};
+use crate::settings::{Resolved, Settings};
 use crate::{formats, render};
 
 #[derive(clap::Args)]
@@ -24,7 +24,7 @@ fn counted_client() -> impl TypedValueParser<Value = Client> {
         .try_map(|id| Client::find(&id).ok_or("it is no client"))
 }
 
-pub async fn run(Arguments { client, output }: Arguments, given: &Layer) -> Result<Exit, Error> {
+pub async fn run(Arguments { client, output }: Arguments, given: &Settings) -> Result<Exit, Error> {
     let measured = Builds::default()
         .measure(Resolved::load(given)?.only_server()?, None)
         .await;

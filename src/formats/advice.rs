@@ -3,11 +3,10 @@
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
-use super::masking::Verbatim;
 use crate::analysis::lint::{self, Level};
 use crate::analysis::savings;
 use crate::analysis::sources::Location;
-use crate::base::secrets::Secrets;
+use crate::base::secrets::{Secrets, Verbatim};
 use crate::base::words::shorten;
 use crate::clients::Basis;
 

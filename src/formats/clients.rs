@@ -3,8 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use super::converted;
-use super::masking::Verbatim;
 use crate::analysis::sources::Location;
+use crate::base::secrets::Verbatim;
 use crate::clients::{self, Assessment, Client, Effect, Evidence};
 use crate::gate::ClientChange;
 

@@ -1,30 +1,11 @@
 //! Masks secrets in every string of a published value, so that a new field is covered without
 //! anyone listing it.
 
+use serde::Serialize;
 use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize};
 use serde_content::{Data, Deserializer, Serializer, Value};
 
 use crate::base::secrets::Secrets;
-
-/// Text that no server wrote and that is read back as a key, such as a rule's id or a hash.
-/// It is the only kind of string that is not masked.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub struct Verbatim(String);
-
-impl From<&str> for Verbatim {
-    fn from(text: &str) -> Self {
-        Self(text.to_owned())
-    }
-}
-
-impl std::ops::Deref for Verbatim {
-    type Target = str;
-
-    fn deref(&self) -> &str {
-        &self.0
-    }
-}
 
 pub fn masked<T: Serialize + DeserializeOwned>(published: T, secrets: &Secrets) -> T {
     if secrets.is_empty() {
@@ -82,7 +63,10 @@ fn mask_all<'a, 'tree: 'a>(
 mod tests {
     use std::collections::BTreeMap;
 
+    use serde::Deserialize;
     use serde_json::json;
+
+    use crate::base::secrets::Verbatim;
 
     use super::*;
 

@@ -7,12 +7,12 @@ use super::advice::{Finding, Saving, Suggestion};
 use super::clients::ClientReport;
 use super::converted;
 use super::cost::{self, Cost, Estimate};
-use super::masking::{Verbatim, masked};
+use super::masking::masked;
 use super::sizes::{ProbeSize, SideList};
 use crate::analysis::hygiene::Grade;
 use crate::analysis::profile as analysed;
 use crate::analysis::sources::Location;
-use crate::base::secrets::Secrets;
+use crate::base::secrets::{Secrets, Verbatim};
 use crate::list::saved::FORMAT_VERSION;
 
 #[derive(Serialize, Deserialize)]

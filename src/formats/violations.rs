@@ -4,9 +4,9 @@ use serde::de::Error;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::converted;
-use super::masking::Verbatim;
 use crate::analysis::sources::Location;
 use crate::analysis::weak_tools;
+use crate::base::secrets::Verbatim;
 use crate::base::words::quoted;
 use crate::gate::{self, Rule, Unit};
 

@@ -22,7 +22,6 @@ pub enum Budget {
 pub struct Definition {
     /// The setting that gives the ceiling.
     pub setting: &'static str,
-    pub help: &'static str,
     pub unit: Unit,
     /// The figure is a count in the `basis` view, which the order of tools and keys can move.
     pub follows_basis: bool,
@@ -41,35 +40,30 @@ impl Budget {
         match self {
             Self::Tokens => Definition {
                 setting: "max-tokens",
-                help: "The most tokens that all tools together may take.",
                 unit: Unit::Tokens,
                 follows_basis: true,
                 figure: Figure::OfList(|list, meter| Some(meter.total(list))),
             },
             Self::Tools => Definition {
                 setting: "max-tools",
-                help: "The most tools that the server may list.",
                 unit: Unit::Tools,
                 follows_basis: false,
                 figure: Figure::OfList(|list, _| Some(list.tools.len() as i64)),
             },
             Self::InstructionTokens => Definition {
                 setting: "max-instruction-tokens",
-                help: "The most tokens that the server's instructions may take.",
                 unit: Unit::Tokens,
                 follows_basis: false,
                 figure: Figure::OfList(|list, _| list.instruction_tokens()),
             },
             Self::ToolTokens => Definition {
                 setting: "max-tool-tokens",
-                help: "The most tokens that any one tool may take.",
                 unit: Unit::Tokens,
                 follows_basis: true,
                 figure: Figure::OfTool(|list, meter| meter.each_tool(list)),
             },
             Self::DescriptionTokens => Definition {
                 setting: "max-description-tokens",
-                help: "The most tokens that any one tool's description may take.",
                 unit: Unit::Tokens,
                 follows_basis: false,
                 figure: Figure::OfTool(|list, _| {
@@ -78,7 +72,6 @@ impl Budget {
             },
             Self::TotalTokens => Definition {
                 setting: "max-total-tokens",
-                help: "The most tokens that the tools and the instructions together may take.",
                 unit: Unit::Tokens,
                 follows_basis: true,
                 figure: Figure::OfList(|list, meter| {
@@ -87,14 +80,12 @@ impl Budget {
             },
             Self::Bytes => Definition {
                 setting: "max-bytes",
-                help: "The most bytes that the tool list may take, as compact JSON in UTF-8.",
                 unit: Unit::Bytes,
                 follows_basis: false,
                 figure: Figure::OfList(|list, _| Some(list.capture.canonical().len() as i64)),
             },
             Self::ToolBytes => Definition {
                 setting: "max-tool-bytes",
-                help: "The most bytes that any one tool may take, as compact JSON in UTF-8.",
                 unit: Unit::Bytes,
                 follows_basis: false,
                 figure: Figure::OfTool(|list, _| {
@@ -107,7 +98,6 @@ impl Budget {
             },
             Self::DescriptionChars => Definition {
                 setting: "max-description-chars",
-                help: "The most characters that any one tool's description may have. They are counted in UTF-16 units, as clients count them.",
                 unit: Unit::Characters,
                 follows_basis: false,
                 figure: Figure::OfTool(|list, _| {

@@ -1,10 +1,17 @@
 //! Settings from the command line and from the action's inputs.
 
-use clap::{Arg, ArgAction, ArgMatches, Command};
+use std::path::Path;
 
-use super::table::Place;
-use super::value::{Value, ValueType};
-use super::{Key, Layer};
+use clap::{Arg, ArgAction, ArgMatches, Command};
+use merge::Merge;
+use serde::Deserialize;
+use serde::de::IntoDeserializer;
+use serde::de::value::{Error, MapDeserializer};
+
+use super::Settings;
+use super::catalog::{self, Place, Setting};
+use super::given::{Shape, THE_SETTING, Value};
+use super::values::Words;
 use crate::base::error::UsageError;
 use crate::base::words::quoted;
 use crate::io::console;
@@ -12,10 +19,12 @@ use crate::io::console;
 /// The id of the words after `--`.
 const WORDS: &str = "words";
 
-fn of_command(name: &str) -> impl Iterator<Item = Key> {
-    Key::all()
-        .into_iter()
-        .filter(move |key| key.setting().commands.contains(&name))
+fn of_command(name: &str) -> impl Iterator<Item = &'static Setting> {
+    catalog::all().filter(move |setting| setting.is_a_flag_of(name))
+}
+
+pub fn takes_a_server(command: &str) -> bool {
+    of_command(command).any(|setting| setting.name == "command")
 }
 
 /// Gives a subcommand the flags of its settings.
@@ -25,148 +34,128 @@ pub fn add_to(command: Command) -> Command {
     let has_operands = command.get_positionals().next().is_some();
     let command = command
         .next_help_heading("Settings")
-        .args(of_command(&name).map(|key| flag(key, has_operands)));
-    if !of_command(&name).any(|key| key == Key::Command) {
+        .args(of_command(&name).map(|setting| flag(setting, has_operands)));
+    if !takes_a_server(&name) {
         return command;
     }
     let words = Arg::new(WORDS)
         .last(true)
         .num_args(1..)
         .value_name("COMMAND")
-        .conflicts_with(Key::Command.name());
-    command.arg(
-        words
-            .help_heading("Arguments")
-            .help("The command that starts the server"),
-    )
+        .conflicts_with("command")
+        .help_heading("Arguments")
+        .help("The command that starts the server");
+    command.arg(words)
 }
 
-fn flag(key: Key, has_operands: bool) -> Arg {
-    let setting = key.setting();
-    let default = if setting.default.is_empty() {
-        String::new()
-    } else {
-        format!(" [default: {}]", setting.default.replace('`', ""))
-    };
-    let flag = Arg::new(setting.name)
-        .help(format!("{}{default}", setting.help))
+fn flag(setting: &'static Setting, has_operands: bool) -> Arg {
+    let mut help = setting.help().to_owned();
+    if let Some(default) = setting.default() {
+        help += &format!(" [default: {}]", default.replace('`', ""));
+    }
+    let flag = Arg::new(&setting.name)
+        .help(help)
         .allow_negative_numbers(true)
-        .value_name(match setting.value_type {
-            ValueType::Command | ValueType::Script => "COMMAND",
-            ValueType::Url => "URL",
-            ValueType::Switch => "BOOL",
-            ValueType::Range(..) | ValueType::Limit | ValueType::Percent => "N",
-            ValueType::Duration => "TIME",
-            _ => "VALUE",
-        });
-    let flag = if key == Key::Headers {
-        flag.long("header").alias("headers")
-    } else {
-        flag.long(setting.name)
+        .value_name(&setting.placeholder);
+    let flag = match setting.name.as_str() {
+        "headers" => flag.long("header").alias("headers"),
+        name => flag.long(name),
     };
-    match setting.value_type {
-        ValueType::Switch => flag
+    match setting.shape {
+        Shape::Single | Shape::Compound => flag,
+        Shape::Switch => flag
             .num_args(0..=1)
             .default_missing_value("true")
             .require_equals(has_operands),
-        value_type if value_type.is_collection() => flag.action(ArgAction::Append),
-        _ => flag,
+        Shape::Collection => flag.action(ArgAction::Append),
     }
 }
 
-pub fn given(command: &str, matches: &ArgMatches) -> Result<Layer, UsageError> {
-    let mut layer = Layer::default();
-    for key in of_command(command) {
-        let setting = key.setting();
-        let Some(texts) = matches.get_many::<String>(setting.name) else {
+/// The settings that have only this one, read from a text or a list of texts. An error calls it
+/// `called`.
+pub(super) fn only<'de>(
+    name: &str,
+    value: impl IntoDeserializer<'de, Error>,
+    called: &str,
+) -> Result<Settings, UsageError> {
+    Settings::deserialize(MapDeserializer::new([(name, value)].into_iter()))
+        .map_err(|error| UsageError::new(format!("{error}.").replacen(THE_SETTING, called, 1)))
+}
+
+/// The settings that were given to a command as flags.
+pub fn given(command: &str, matches: &ArgMatches) -> Result<Settings, UsageError> {
+    let mut given = Settings::default();
+    for Setting { name, shape, .. } in of_command(command) {
+        let Some(texts) = matches.get_many::<String>(name) else {
             continue;
         };
         let texts: Vec<_> = texts.cloned().collect();
-        let parsed = if setting.value_type.is_collection() {
-            setting.value_type.parse_items(texts)
-        } else {
-            setting.value_type.parse(&texts.concat())
-        };
-        layer.set(
-            key,
-            parsed
-                .map_err(|problem| UsageError::new(format!("`--{}` {problem}.", setting.name)))?,
-        );
+        let called = format!("`--{name}`");
+        given.merge(match shape {
+            Shape::Collection => only(name, texts, &called)?,
+            _ => only(name, texts.concat(), &called)?,
+        });
     }
     if let Ok(Some(words)) = matches.try_get_many::<String>(WORDS) {
-        let words: Vec<_> = words.cloned().collect();
-        let is_ours = |word: &&String| {
-            word.strip_prefix("--")
-                .and_then(|flag| Key::find(flag.split('=').next()?))
-                .is_some_and(Key::is_about_the_gate)
-        };
-        if let Some(flag) = words.iter().find(is_ours) {
-            console::warn(&format!(
-                "{} stands after `--`, so it goes to the server. If it is meant for mcp-cost, put it first.",
-                quoted(flag)
-            ));
-        }
-        let is_one_quoted_line =
-            words.len() == 1 && words[0].contains(' ') && !std::path::Path::new(&words[0]).exists();
-        let command = if is_one_quoted_line {
-            ValueType::Command.parse(&words[0])
-        } else {
-            Ok(Value::List(words))
-        };
-        layer.set(
-            Key::Command,
-            command.map_err(|problem| UsageError::new(format!("The command {problem}.")))?,
-        );
+        given.command = command_of(words.cloned().collect())?.into();
     }
-    Ok(layer)
+    Ok(given)
+}
+
+/// The server's command, from the words after `--`.
+fn command_of(words: Vec<String>) -> Result<Words, UsageError> {
+    if let Some(flag) = words.iter().find(|word| is_a_flag_of_the_gate(word)) {
+        console::warn(&format!(
+            "{} stands after `--`, so it goes to the server. If it is meant for mcp-cost, put it first.",
+            quoted(flag)
+        ));
+    }
+    match &words[..] {
+        [line] if line.contains(' ') && !Path::new(line).exists() => {
+            Words::from_text(line.trim()).map_err(|problem| problem.of("The command"))
+        }
+        _ => Ok(Words(words)),
+    }
+}
+
+fn is_a_flag_of_the_gate(word: &str) -> bool {
+    word.strip_prefix("--")
+        .and_then(|flag| catalog::find(flag.split('=').next()?))
+        .is_some_and(Setting::is_about_the_gate)
 }
 
 /// The action's inputs. The runner sets each declared one, to nothing if it was left out.
-pub fn inputs() -> Result<Layer, UsageError> {
-    let mut layer = Layer::default();
+pub fn inputs() -> Result<Settings, UsageError> {
+    let mut given = Settings::default();
     for (variable, text) in std::env::vars_os() {
-        let Some(name) = variable
-            .to_string_lossy()
-            .strip_prefix("INPUT_")
-            .map(str::to_lowercase)
-        else {
+        let (variable, text) = (variable.to_string_lossy(), text.to_string_lossy());
+        let Some(name) = variable.strip_prefix("INPUT_").map(str::to_lowercase) else {
             continue;
         };
-        let text = text.to_string_lossy();
-        match Key::find(&name) {
+        match catalog::find(&name).map(|setting| setting.place) {
             _ if text.trim().is_empty() => {}
-            Some(key) if key.setting().place == Place::ConfigOnly => {
+            Some(Place::ConfigOnly) => {
                 return Err(UsageError::new(format!(
                     "`{name}` is not an input. Put it in the config."
                 )));
             }
-            Some(key) => {
-                let parsed = key.setting().value_type.parse(&text);
-                layer.set(
-                    key,
-                    parsed.map_err(|problem| {
-                        UsageError::new(format!("The input `{name}` {problem}."))
-                    })?,
-                );
-            }
+            Some(_) => given.merge(only(&name, text, &format!("The input `{name}`"))?),
             None if is_meant_for_us(&name) => {
-                return Err(UsageError::new(format!(
-                    "The input {}.",
-                    Key::unknown(&name, &[])
-                )));
+                let problem = catalog::unknown(&name, &[]);
+                return Err(UsageError::new(format!("The input {problem}.")));
             }
             None => {}
         }
     }
-    Ok(layer)
+    Ok(given)
 }
 
 /// The runner passes undeclared inputs on. It also passes the workflow's own variables, such as
 /// `INPUT_DIR`.
 fn is_meant_for_us(name: &str) -> bool {
-    let resembles = |key: Key| {
-        key.name().starts_with(name)
-            || strsim::jaro_winkler(&name.replace('_', "-"), key.name()) >= 0.88
-    };
-    name.contains('-') || Key::all().into_iter().any(resembles)
+    name.contains('-')
+        || catalog::all().any(|setting| {
+            setting.name.starts_with(name)
+                || strsim::jaro_winkler(&name.replace('_', "-"), &setting.name) >= 0.88
+        })
 }

@@ -6,8 +6,8 @@
 use std::path::Path;
 use std::time::Duration;
 
+use super::Settings;
 use super::environment::{Inheritance, Move};
-use super::{Key, Layer};
 use crate::io::mcp::Protocol;
 use crate::list::count::hashes;
 
@@ -35,29 +35,27 @@ pub struct Launch {
     pub client_capabilities: serde_json::Value,
 }
 
-impl From<&Layer> for Launch {
-    fn from(layer: &Layer) -> Self {
-        let docker_image = layer.text(Key::DockerImage);
-        let capabilities = layer.text_or(Key::ClientCapabilities, "{}");
+impl From<&Settings> for Launch {
+    fn from(given: &Settings) -> Self {
+        let docker_image = given.docker_image.text();
+        let capabilities = given.client_capabilities.text_or("{}");
         Self {
-            command: layer.list(Key::Command),
-            url: layer.text(Key::Url),
-            from: layer.text(Key::From),
-            env: layer.pairs(Key::Env),
-            headers: layer.pairs(Key::Headers),
-            working_directory: layer.text_or(Key::WorkingDirectory, "."),
-            install: layer.text(Key::Install),
-            build: layer.text(Key::Build),
+            command: given.command.or_default().0,
+            url: given.url.text(),
+            from: given.from.text(),
+            env: given.env.or_default().0,
+            headers: given.headers.or_default().0,
+            working_directory: given.working_directory.text_or("."),
+            install: given.install.text(),
+            build: given.build.text(),
             inheritance: Inheritance::Whole,
-            docker: layer.switch(Key::Docker).unwrap_or(docker_image.is_some()),
+            docker: given.docker.unwrap_or(docker_image.is_some()),
             docker_image,
-            timeout: layer
-                .duration(Key::Timeout)
-                .unwrap_or(Duration::from_secs(60)),
-            protocol: layer.choice(Key::Protocol).unwrap_or_default(),
-            launches: layer.count(Key::Launches),
-            settle: layer.duration(Key::Settle),
-            client_name: layer.text_or(Key::ClientName, "mcp-cost"),
+            timeout: given.timeout.map_or(Duration::from_secs(60), |time| time.0),
+            protocol: given.protocol.or_default(),
+            launches: given.launches.map(|count| count.0),
+            settle: given.settle.map(|time| time.0),
+            client_name: given.client_name.text_or("mcp-cost"),
             client_capabilities: serde_json::from_str(&capabilities).unwrap_or_default(),
         }
     }

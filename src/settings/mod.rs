@@ -1,33 +1,35 @@
 //! Settings come in layers: flags and inputs, over a server's entry in the config, over its top
-//! level. The layers are merged and then resolved once, into `RunSettings` and `ServerSettings`.
+//! level. Each layer is a `Settings`, which `declaration.rs` declares. The layers are merged and
+//! then resolved once, into `RunSettings` and `ServerSettings`, which have the defaults applied.
 
+pub mod catalog;
 pub mod client_configs;
 pub mod config;
+mod declaration;
 pub mod environment;
 pub mod flags;
-mod key;
+mod given;
 mod launch;
-mod layer;
+mod layering;
+mod probes;
 mod resolve;
 pub mod roster;
 mod run_settings;
-pub mod schema;
 mod server;
 mod server_settings;
 mod stack_settings;
-pub mod table;
-pub mod value;
+pub mod values;
 pub mod written_budgets;
 mod yaml;
 
-pub use key::Key;
+pub use declaration::Settings;
 pub use launch::Launch;
-pub use layer::Layer;
 pub use resolve::{CONFIG_FILES, Resolved};
-pub use run_settings::{CommentMode, RunSettings};
+pub use run_settings::RunSettings;
 pub use server::{BaselineSource, Server, Source};
 pub use server_settings::ServerSettings;
 pub use stack_settings::StackSettings;
+pub use values::CommentMode;
 
 #[cfg(test)]
 mod tests;

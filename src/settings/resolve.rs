@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::path::Path;
 
 use super::config::{self, Config};
-use super::{Key, Layer, RunSettings, Server, ServerSettings};
+use super::{RunSettings, Server, ServerSettings, Settings};
 use crate::base::error::UsageError;
 use crate::base::words::{nearest, quoted, series, slug};
 use crate::gate::Warning;
@@ -28,9 +28,9 @@ pub struct Resolved {
 
 impl Resolved {
     /// Reads the config, and lays `given` over it.
-    pub fn load(given: &Layer) -> Result<Self, UsageError> {
+    pub fn load(given: &Settings) -> Result<Self, UsageError> {
         let Config { top, servers } = read_config(given)?;
-        let resolve_entry = |entry: &Layer| ServerSettings::from(&top.under(entry).under(given));
+        let resolve_entry = |entry: &Settings| ServerSettings::from(&top.under(entry).under(given));
         let whole_run = top.under(given);
         Ok(Self {
             warnings: lasting_acceptance(&top).into_iter().collect(),
@@ -90,44 +90,40 @@ impl Resolved {
     }
 }
 
-pub(super) fn lasting_acceptance(config: &Layer) -> Option<Warning> {
-    (config.switch(Key::Accept) == Some(true)).then_some(Warning::AcceptIsInTheConfig)
+pub(super) fn lasting_acceptance(config: &Settings) -> Option<Warning> {
+    (*config.accept == Some(true)).then_some(Warning::AcceptIsInTheConfig)
 }
 
 /// The config that was named, or else the first of the usual ones that exists.
-fn config_path(given: &Layer) -> Option<String> {
+fn config_path(given: &Settings) -> Option<String> {
     let usual = || {
         CONFIG_FILES
             .into_iter()
             .find(|path| Path::new(path).exists())
     };
-    given
-        .text(Key::Config)
-        .or_else(|| usual().map(str::to_owned))
+    given.config.text().or_else(|| usual().map(str::to_owned))
 }
 
 /// An empty config, if there is no file.
-pub(super) fn read_config(given: &Layer) -> Result<Config, UsageError> {
+pub(super) fn read_config(given: &Settings) -> Result<Config, UsageError> {
     let Some(path) = &config_path(given) else {
         return Ok(Config::default());
     };
     let text = files::read_config(path.as_ref())?;
-    let config = config::read(&text).map_err(|problem| FileError::new(path, problem))?;
+    let mut config = config::read(&text).map_err(|problem| FileError::new(path, problem))?;
     check_names(&config.servers)?;
-    Ok(Config {
-        top: config.top.with_variables_expanded(),
-        servers: config
-            .servers
-            .into_iter()
-            .map(Layer::with_variables_expanded)
-            .collect(),
-    })
+    config.top.expand_variables();
+    config
+        .servers
+        .iter_mut()
+        .for_each(Settings::expand_variables);
+    Ok(config)
 }
 
-fn check_names(entries: &[Layer]) -> Result<(), UsageError> {
+fn check_names(entries: &[Settings]) -> Result<(), UsageError> {
     let mut slugs = HashSet::new();
     for entry in entries {
-        let Some(name) = entry.text(Key::Name) else {
+        let Some(name) = entry.name.text() else {
             return Err(UsageError::new(
                 "Each entry under `servers` needs a `name`, after which its files are named.",
             ));
@@ -143,19 +139,22 @@ fn check_names(entries: &[Layer]) -> Result<(), UsageError> {
 }
 
 /// The entries that this run is about: all of them, or the one that `name` selects.
-fn chosen_entries(mut entries: Vec<Layer>, given: &Layer) -> Result<Vec<Layer>, UsageError> {
+fn chosen_entries(
+    mut entries: Vec<Settings>,
+    given: &Settings,
+) -> Result<Vec<Settings>, UsageError> {
     let names: Vec<_> = entries
         .iter()
-        .filter_map(|entry| entry.text(Key::Name))
+        .filter_map(|entry| entry.name.text())
         .collect();
-    let Some(name) = given.text(Key::Name) else {
+    let Some(name) = given.name.text() else {
         if entries.len() > 1 && given.names_a_server() {
             // The server that was given is none of the config's.
             entries.clear();
         }
         return Ok(entries);
     };
-    entries.retain(|entry| entry.text(Key::Name).as_ref() == Some(&name));
+    entries.retain(|entry| entry.name.text().as_ref() == Some(&name));
     if entries.is_empty()
         && !given.names_a_server()
         && let Some(meant) = nearest(&name, names.iter().map(String::as_str))

@@ -7,10 +7,14 @@ use std::time::Duration;
 use indexmap::IndexMap;
 use serde::Deserialize;
 
+use super::given::Value;
 use super::server::{NODE_IMAGE_WITH_GIT, UV_IMAGE_WITH_GIT, is_python};
-use super::value::{self, Value, ValueType};
-use super::{Key, Layer, Server, ServerSettings, Source};
+use super::values::{Time, Variables, WebUrl, Words};
+use super::yaml::{self, YamlError};
+use super::{Server, ServerSettings, Settings, Source};
+use crate::base::error::UsageError;
 use crate::base::numbers;
+use crate::base::secrets::STAND_IN;
 use crate::base::words::{quoted, slug};
 use crate::io::mcp::Connection;
 
@@ -40,17 +44,22 @@ pub struct Listed {
     pub metadata: serde_json::Map<String, serde_json::Value>,
 }
 
-/// An error completes a sentence that starts with the file's name.
-pub fn read(text: &str) -> Result<Vec<Listed>, String> {
-    let Roster { servers } = super::yaml::read(text, std::marker::PhantomData)?;
+/// Completes a sentence that starts with the file's name.
+#[derive(Debug, thiserror::Error)]
+pub enum RosterError {
+    #[error(transparent)]
+    Yaml(#[from] YamlError),
+    #[error("has two servers that would share the files of {}. Rename one", quoted(.0))]
+    SharedName(String),
+}
+
+pub fn read(text: &str) -> Result<Vec<Listed>, RosterError> {
+    let Roster { servers } = yaml::read(text, std::marker::PhantomData)?;
     let mut slugs = HashSet::new();
     for server in &servers {
         let is_new = slugs.insert(slug(&server.name).to_lowercase());
         if !is_new {
-            return Err(format!(
-                "has two servers that would share the files of {}. Rename one",
-                quoted(&server.name)
-            ));
+            return Err(RosterError::SharedName(server.name.clone()));
         }
     }
     Ok(servers)
@@ -61,12 +70,12 @@ impl Listed {
     /// ours.
     pub fn server(
         &self,
-        flags: &Layer,
+        flags: &Settings,
         home: &Path,
         allow_private: bool,
-    ) -> Result<Server, String> {
-        let settings = ServerSettings::from(&flags.under(&self.layer(flags)?));
-        let mut server = Server::new(settings).map_err(|error| error.to_string())?;
+    ) -> Result<Server, UsageError> {
+        let settings = ServerSettings::from(&flags.under(&self.settings(flags)?));
+        let mut server = Server::new(settings)?;
         if let Source::Live(target) = &mut server.source {
             target.options.public_only = !allow_private;
             if let Connection::Stdio(launch) = &mut target.connection
@@ -87,61 +96,47 @@ impl Listed {
         Ok(server)
     }
 
-    fn layer(&self, flags: &Layer) -> Result<Layer, String> {
-        let mut layer = Layer::of(Key::Name, Value::Text(self.name.clone()));
-        if let Some(seconds @ 1..) = self.timeout_seconds {
-            layer.set(
-                Key::Timeout,
-                Value::Duration(Duration::from_secs(seconds.into())),
-            );
-        }
-        let command_as_url = if self.remote {
-            self.command.as_ref()
-        } else {
-            None
+    fn settings(&self, flags: &Settings) -> Result<Settings, UsageError> {
+        let mut settings = Settings {
+            name: self.name.clone().into(),
+            ..Settings::default()
         };
+        if let Some(seconds @ 1..) = self.timeout_seconds {
+            settings.timeout = Time(Duration::from_secs(seconds.into())).into();
+        }
+        let command_as_url = self.command.as_ref().filter(|_| self.remote);
         if let Some(url) = self.url.as_ref().or(command_as_url) {
-            layer.set(
-                Key::Url,
-                ValueType::Url
-                    .parse(url)
-                    .map_err(|problem| format!("Its address {problem}."))?,
-            );
-            return Ok(layer);
+            let url = WebUrl::from_text(url.trim()).map_err(|problem| problem.of("Its address"))?;
+            settings.url = url.into();
+            return Ok(settings);
         }
-        let command = self
-            .command
-            .as_deref()
-            .ok_or("Its entry has neither `command` nor `url`.")?;
-        let words =
-            value::command(command).map_err(|problem| format!("Its `command` {problem}."))?;
-        if flags.switch(Key::Docker) == Some(true) && flags.text(Key::DockerImage).is_none() {
-            let with_git = self.needs_git.then(|| {
-                if is_python(&words[0]) {
-                    UV_IMAGE_WITH_GIT
-                } else {
-                    NODE_IMAGE_WITH_GIT
-                }
-                .to_owned()
-            });
-            if let Some(image) = self.docker_image.clone().or(with_git) {
-                layer.set(Key::DockerImage, Value::Text(image));
-            }
+        let Some(command) = &self.command else {
+            return Err(UsageError::new(
+                "Its entry has neither `command` nor `url`.",
+            ));
+        };
+        let words = Words::from_text(command).map_err(|problem| problem.of("Its `command`"))?;
+        if *flags.docker == Some(true) && flags.docker_image.text().is_none() {
+            settings.docker_image.0 = self.image_for(&words.0[0]);
         }
-        let mut variables: IndexMap<_, _> = self
-            .env
-            .iter()
-            .flatten()
-            .map(|name| (name.clone(), crate::base::secrets::STAND_IN.to_owned()))
-            .collect();
+        let mut variables = IndexMap::new();
+        for name in self.env.iter().flatten() {
+            variables.insert(name.clone(), STAND_IN.to_owned());
+        }
         variables.extend(self.env_values.clone().unwrap_or_default());
-        layer.set(
-            Key::Env,
-            ValueType::Variables
-                .parse_pairs(variables.into_iter().collect())
-                .map_err(|problem| format!("Its `env` {problem}."))?,
-        );
-        layer.set(Key::Command, Value::List(words));
-        Ok(layer)
+        let variables = Variables::checked(variables).map_err(|problem| problem.of("Its `env`"))?;
+        settings.env = variables.into();
+        settings.command = words.into();
+        Ok(settings)
+    }
+
+    /// `None` if the usual image will do.
+    fn image_for(&self, program: &str) -> Option<String> {
+        match &self.docker_image {
+            Some(image) => Some(image.clone()),
+            None if !self.needs_git => None,
+            None if is_python(program) => Some(UV_IMAGE_WITH_GIT.to_owned()),
+            None => Some(NODE_IMAGE_WITH_GIT.to_owned()),
+        }
     }
 }

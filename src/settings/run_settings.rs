@@ -1,12 +1,13 @@
 //! The settings that hold for a whole run, with their defaults applied.
 
-use serde::Deserialize;
-
-use super::{Key, Layer, environment, value, yaml};
+use super::given::Given;
+use super::values::{Count, List};
+use super::{CommentMode, Settings, environment, values, yaml};
 use crate::analysis::cost;
 use crate::analysis::estimate::ESTIMATED_MODEL;
 use crate::analysis::prices::{Price, Prices};
 use crate::base::error::UsageError;
+use crate::base::words::quoted;
 use crate::io::files::{self, FileError};
 use crate::io::providers::{Account, Provider};
 
@@ -33,59 +34,55 @@ pub struct RunSettings {
     gemini: ProviderSettings,
 }
 
-#[derive(Clone, Copy, Default, PartialEq, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum CommentMode {
-    #[default]
-    Changes,
-    Always,
-    Never,
-}
-
 #[derive(PartialEq)]
 struct ProviderSettings {
     key: Option<String>,
     model: String,
 }
 
-impl From<&Layer> for RunSettings {
-    fn from(layer: &Layer) -> Self {
-        let branch = |name: &str| name.trim_start_matches("refs/heads/").to_owned();
-        let secret = |key, variable| layer.text(key).or_else(|| environment::variable(variable));
+impl From<&Settings> for RunSettings {
+    fn from(given: &Settings) -> Self {
+        let List(publish_from) = given.publish_from.or_default();
         Self {
-            accept: layer.switch(Key::Accept).unwrap_or(false),
-            accept_label: layer.text_or(Key::AcceptLabel, "mcp-cost: accept"),
-            comment: layer.choice(Key::Comment).unwrap_or_default(),
-            rows_shown: match layer.count(Key::MaxToolChanges) {
+            accept: given.accept.unwrap_or(false),
+            accept_label: given.accept_label.text_or("mcp-cost: accept"),
+            comment: given.comment.or_default(),
+            rows_shown: match *given.max_tool_changes {
                 None => 10,
-                Some(0) => usize::MAX,
-                Some(rows) => rows as usize,
+                Some(Count(0)) => usize::MAX,
+                Some(Count(rows)) => rows as usize,
             },
-            publish: layer.switch(Key::Publish).unwrap_or(true),
-            publish_from: layer
-                .list(Key::PublishFrom)
-                .iter()
-                .map(|name| branch(name))
-                .collect(),
-            publish_branch: branch(&layer.text_or(Key::PublishBranch, "mcp-cost")),
-            publish_dir: layer.text(Key::PublishDir),
-            output: layer.text(Key::Output),
-            sarif: layer.text(Key::Sarif),
-            from_report: layer.text(Key::FromReport),
-            stack: layer.list(Key::Stack),
-            context: layer.count(Key::Context).unwrap_or(cost::DEFAULT_CONTEXT),
-            github_token: secret(Key::GithubToken, "GITHUB_TOKEN"),
-            prices_file: layer.text(Key::Prices),
+            publish: given.publish.unwrap_or(true),
+            publish_from: publish_from.iter().map(|name| branch(name)).collect(),
+            publish_branch: branch(&given.publish_branch.text_or("mcp-cost")),
+            publish_dir: given.publish_dir.text(),
+            output: given.output.text(),
+            sarif: given.sarif.text(),
+            from_report: given.from_report.text(),
+            stack: given.stack.or_default().0,
+            context: given
+                .context
+                .map_or(cost::DEFAULT_CONTEXT, |tokens| tokens.0),
+            github_token: key(&given.github_token, "GITHUB_TOKEN"),
+            prices_file: given.prices.text(),
             claude: ProviderSettings {
-                key: secret(Key::AnthropicApiKey, "ANTHROPIC_API_KEY"),
-                model: layer.text_or(Key::ClaudeModel, ESTIMATED_MODEL),
+                key: key(&given.anthropic_api_key, "ANTHROPIC_API_KEY"),
+                model: given.claude_model.text_or(ESTIMATED_MODEL),
             },
             gemini: ProviderSettings {
-                key: secret(Key::GeminiApiKey, "GEMINI_API_KEY"),
-                model: layer.text_or(Key::GeminiModel, "gemini-3.1-pro-preview"),
+                key: key(&given.gemini_api_key, "GEMINI_API_KEY"),
+                model: given.gemini_model.text_or("gemini-3.1-pro-preview"),
             },
         }
     }
+}
+
+fn branch(name: &str) -> String {
+    name.trim_start_matches("refs/heads/").to_owned()
+}
+
+fn key(given: &Given<String>, variable: &str) -> Option<String> {
+    given.text().or_else(|| environment::variable(variable))
 }
 
 impl RunSettings {
@@ -141,12 +138,12 @@ impl RunSettings {
             let Some(key) = settings.key.clone() else {
                 continue;
             };
-            let base = value::web_url(
+            let base = values::web_url(
                 environment::variable(variable)
                     .as_deref()
                     .unwrap_or(default_base),
             )
-            .map_err(|problem| UsageError::new(format!("`{variable}` {problem}.")))?;
+            .map_err(|problem| problem.of(&quoted(variable)))?;
             accounts.push(Account {
                 provider,
                 key,

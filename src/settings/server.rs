@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::{Launch, ServerSettings, environment, value};
+use super::{Launch, ServerSettings, environment, values};
 use crate::base::error::UsageError;
 use crate::base::secrets::{Secrets, harmless};
 use crate::base::words::quoted;
@@ -124,7 +124,7 @@ fn secrets_of(settings: &ServerSettings) -> Secrets {
     for (name, value) in launch.env.iter().chain(&launch.headers) {
         secrets.add(name, value);
     }
-    if let Some(Ok(address)) = launch.url.as_deref().map(value::web_url) {
+    if let Some(Ok(address)) = launch.url.as_deref().map(values::web_url) {
         harmless::add_url(&address, &mut secrets);
     }
     for script in launch.install.iter().chain(&launch.build) {
@@ -229,7 +229,7 @@ fn connection(launch: &Launch) -> Result<Connection, UsageError> {
         ));
     }
     Ok(Connection::Http {
-        url: value::web_url(url).map_err(|problem| UsageError::new(format!("`url` {problem}.")))?,
+        url: values::web_url(url).map_err(|problem| problem.of("`url`"))?,
         launch: invocation,
     })
 }

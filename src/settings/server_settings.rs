@@ -2,11 +2,8 @@
 
 use strum::IntoEnumIterator;
 
-use super::value::Value;
-use super::{Key, Launch, Layer};
-use crate::analysis::ignore::IgnoreList;
-use crate::analysis::lint::Level;
-use crate::clients::{Client, ClientSet};
+use super::values::Percent;
+use super::{Launch, Settings};
 use crate::formats::badge;
 use crate::gate::{Budget, Limits};
 use crate::io::mcp::Probe;
@@ -26,23 +23,20 @@ pub struct ServerSettings {
     pub badge_label: String,
 }
 
-impl From<&Layer> for ServerSettings {
-    fn from(layer: &Layer) -> Self {
+impl From<&Settings> for ServerSettings {
+    fn from(given: &Settings) -> Self {
+        let probes = given.probes.iter().flatten();
         Self {
-            name: layer.text(Key::Name),
-            launch: layer.into(),
-            auth_scope: layer.text(Key::AuthScope),
-            probes: layer
-                .probes(Key::Probes)
-                .into_iter()
-                .map(|(probe, _)| probe)
-                .collect(),
-            limits: limits(layer),
-            baseline: layer.text(Key::Baseline),
-            baseline_command: layer.list(Key::BaselineCommand),
-            against: layer.text(Key::Against),
-            report_only: !layer.switch(Key::Fail).unwrap_or(true),
-            badge_label: layer.text_or(Key::BadgeLabel, badge::DEFAULT_LABEL),
+            name: given.name.text(),
+            launch: given.into(),
+            auth_scope: given.auth_scope.text(),
+            probes: probes.map(|(probe, _)| probe.clone()).collect(),
+            limits: limits(given),
+            baseline: given.baseline.text(),
+            baseline_command: given.baseline_command.or_default().0,
+            against: given.against.text(),
+            report_only: !given.fail.unwrap_or(true),
+            badge_label: given.badge_label.text_or(badge::DEFAULT_LABEL),
         }
     }
 }
@@ -52,48 +46,38 @@ impl ServerSettings {
     pub fn of(launch: Launch) -> Self {
         Self {
             launch,
-            ..Self::from(&Layer::default())
+            ..Self::from(&Settings::default())
         }
     }
 }
 
-fn limits(layer: &Layer) -> Limits {
-    let budget = |budget| Some((budget, layer.count(Key::Budget(budget))?));
-    let tool_budget = |(name, count): (String, String)| Some((name, count.parse().ok()?));
-    let threshold_absolute = layer.count(Key::ThresholdAbsolute);
-    let lint = layer.list(Key::FailOnLint);
+fn limits(given: &Settings) -> Limits {
+    let by_name = given.by_name();
+    let budgets = Budget::iter()
+        .filter_map(|budget| Some((budget, by_name[budget.definition().setting].as_i64()?)));
+    let threshold_absolute = given.threshold_absolute.or_default().0;
+    let lint = given.fail_on_lint.or_default();
+    let probes = given.probes.iter().flatten();
     Limits {
-        basis: layer.choice(Key::Basis).unwrap_or_default(),
-        budgets: Budget::iter().filter_map(budget).collect(),
-        tool_budgets: layer
-            .pairs(Key::ToolBudgets)
-            .into_iter()
-            .filter_map(tool_budget)
-            .collect(),
-        threshold_percent: match layer.get(Key::ThresholdPercent) {
-            Some(Value::Percent(percent)) => Some(*percent),
-            None if threshold_absolute.is_none() => Some(5.0),
-            _ => None,
+        basis: given.basis.or_default(),
+        budgets: budgets.collect(),
+        tool_budgets: given.tool_budgets.or_default().0.into_iter().collect(),
+        threshold_percent: match *given.threshold_percent {
+            Some(Percent(percent)) => percent,
+            None if threshold_absolute.is_some() => None,
+            None => Some(5.0),
         },
         threshold_absolute,
-        fail_on_breaking: layer.switch(Key::FailOnBreaking).unwrap_or(false),
-        fail_on_lint: lint.iter().filter_map(|entry| Level::named(entry)).min(),
-        fail_on_rules: lint
-            .into_iter()
-            .filter(|entry| Level::named(entry).is_none())
+        fail_on_breaking: given.fail_on_breaking.unwrap_or(false),
+        fail_on_lint: lint.level,
+        fail_on_rules: lint.rules,
+        min_grade: given.min_grade.flatten(),
+        clients: given.clients.or_default(),
+        fail_on_client: given.fail_on_client.unwrap_or(false),
+        ignore: given.ignore.or_default(),
+        probes: probes
+            .map(|(probe, budget)| (probe.name.clone(), *budget))
             .collect(),
-        min_grade: layer.choice(Key::MinGrade),
-        clients: match &layer.list(Key::Clients)[..] {
-            [] => ClientSet::default(),
-            ids => ClientSet(ids.iter().filter_map(|id| Client::find(id)).collect()),
-        },
-        fail_on_client: layer.switch(Key::FailOnClient).unwrap_or(false),
-        ignore: IgnoreList(layer.list(Key::Ignore)),
-        probes: layer
-            .probes(Key::Probes)
-            .into_iter()
-            .map(|(probe, budget)| (probe.name, budget))
-            .collect(),
-        allow_empty: layer.switch(Key::AllowEmpty).unwrap_or(false),
+        allow_empty: given.allow_empty.unwrap_or(false),
     }
 }

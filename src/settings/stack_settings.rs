@@ -1,85 +1,89 @@
 //! The settings of a stack.
 
 use super::resolve::{lasting_acceptance, read_config};
-use super::{Key, Layer, RunSettings, ServerSettings};
+use super::{Launch, RunSettings, ServerSettings, Settings};
 use crate::base::error::UsageError;
-use crate::gate::{Limits, Warning};
+use crate::gate::Warning;
 
-/// The gate's settings that cannot hold for a stack, and why. To pass over one would be a wrong
-/// pass.
-const REFUSED: [(Key, &str); 3] = [
-    (
-        Key::Against,
-        "its servers are not built from this repository. Save a report with `output`, and give that as `baseline`",
-    ),
-    (
-        Key::Probes,
-        "a probe is a call to one server. Gate that server in a step of its own",
-    ),
-    (
-        Key::BaselineCommand,
-        "it starts one server. Save a report with `output`, and give that as `baseline`",
-    ),
-];
 /// A client's config gives these for each of its servers.
-const UNUSED: [Key; 6] = [
-    Key::Env,
-    Key::Headers,
-    Key::WorkingDirectory,
-    Key::AuthScope,
-    Key::Install,
-    Key::Build,
+const UNUSED: [&str; 6] = [
+    "env",
+    "headers",
+    "working-directory",
+    "auth-scope",
+    "install",
+    "build",
 ];
 
 pub struct StackSettings {
     pub run: RunSettings,
-    pub name: Option<String>,
-    pub limits: Limits,
-    pub baseline: Option<String>,
-    pub report_only: bool,
+    /// They hold for the stack as a whole.
+    pub gate: ServerSettings,
     pub warnings: Vec<Warning>,
-    launching: Layer,
 }
 
 impl StackSettings {
-    pub fn load(given: &Layer) -> Result<Self, UsageError> {
-        let config = read_config(given)?.top;
+    pub fn load(given: &Settings) -> Result<Self, UsageError> {
+        let mut config = read_config(given)?.top;
         // A config that is about the repository's own server says nothing of a stack.
-        let is_about_a_stack = given.has(Key::Config) || !config.list(Key::Stack).is_empty();
-        let accepts_for_good = if is_about_a_stack {
-            lasting_acceptance(&config)
-        } else {
-            None
-        };
-        let layer = if is_about_a_stack {
-            config.under(given)
-        } else {
-            given.clone()
-        };
-        if let Some((key, reason)) = REFUSED.into_iter().find(|&(key, _)| layer.has(key)) {
-            return Err(UsageError::new(format!(
-                "`{}` cannot apply to a stack, because {reason}.",
-                key.name()
-            )));
+        if given.config.is_none() && config.stack.or_default().0.is_empty() {
+            config = Settings::default();
         }
-        let unused = UNUSED.into_iter().filter(|&key| layer.has(key));
-        let gated = ServerSettings::from(&layer);
+        let settings = config.under(given);
+        refuse_what_cannot_apply(&settings)?;
+        let by_name = settings.by_name();
+        let unused = UNUSED.into_iter().filter(|name| !by_name[name].is_null());
         Ok(Self {
-            run: RunSettings::from(&layer),
-            name: gated.name,
-            limits: gated.limits,
-            baseline: gated.baseline,
-            report_only: gated.report_only,
+            run: RunSettings::from(&settings),
+            gate: ServerSettings::from(&settings),
             warnings: unused
-                .map(|key| Warning::UnusedByStack(key.name()))
-                .chain(accepts_for_good)
+                .map(Warning::UnusedByStack)
+                .chain(lasting_acceptance(&config))
                 .collect(),
-            launching: layer.for_launching(),
         })
     }
 
-    /// `entry` is what the client's config says of the server.
-    pub fn of_member(&self, entry: &Layer) -> ServerSettings {
-        ServerSettings::from(&self.launching.under(entry))
+    /// The client's config says which server is started. These settings say how.
+    pub fn of_member(&self, name: &str, entry: Launch) -> ServerSettings {
+        let launch = Launch {
+            command: entry.command,
+            url: entry.url,
+            env: entry.env,
+            headers: entry.headers,
+            working_directory: entry.working_directory,
+            from: None,
+            install: None,
+            build: None,
+            ..self.gate.launch.clone()
+        };
+        ServerSettings {
+            name: Some(name.to_owned()),
+            ..ServerSettings::of(launch)
+        }
     }
+}
+
+/// To pass over one of these would be a wrong pass.
+fn refuse_what_cannot_apply(settings: &Settings) -> Result<(), UsageError> {
+    let (name, reason) = if settings.against.is_some() {
+        (
+            "against",
+            "its servers are not built from this repository. Save a report with `output`, and give that as `baseline`",
+        )
+    } else if settings.probes.is_some() {
+        (
+            "probes",
+            "a probe is a call to one server. Gate that server in a step of its own",
+        )
+    } else if settings.baseline_command.is_some() {
+        (
+            "baseline-command",
+            "it starts one server. Save a report with `output`, and give that as `baseline`",
+        )
+    } else {
+        return Ok(());
+    };
+    Err(UsageError::new(format!(
+        "`{name}` cannot apply to a stack, because {reason}."
+    )))
 }

@@ -1,67 +1,73 @@
 //! Holds the defaults that the manual gives to those that the code applies.
 
-use super::value::{Value, ValueType};
+use super::catalog::Setting;
 use super::*;
 use crate::io::mcp::Connection;
 
-fn resolved(layer: &Layer) -> (RunSettings, ServerSettings) {
-    (layer.into(), layer.into())
+fn resolved(settings: &Settings) -> (RunSettings, ServerSettings) {
+    (settings.into(), settings.into())
 }
 
-fn changes_something(key: Key, text: &str) -> bool {
-    let value = key.setting().value_type.parse(text).unwrap();
-    resolved(&Layer::of(key, value)) != resolved(&Layer::default())
+fn changes_something(name: &str, text: &str) -> bool {
+    resolved(&flags::only(name, text, name).unwrap()) != resolved(&Settings::default())
 }
 
 /// The value that the documented default opens with, unless it is described in words.
-fn documented_value(key: Key) -> Option<&'static str> {
-    key.setting().default.strip_prefix('`')?.split('`').next()
+fn documented_value(setting: &Setting) -> Option<&str> {
+    setting.default()?.strip_prefix('`')?.split('`').next()
 }
 
 /// `config` chooses the file that the other settings are read from, so it is in neither struct.
-fn resolved_keys() -> impl Iterator<Item = Key> {
-    Key::all().into_iter().filter(|&key| key != Key::Config)
+/// Only a config can give `probes`, and `tests/it` has such configs.
+fn resolved_settings() -> impl Iterator<Item = &'static Setting> {
+    catalog::all().filter(|setting| !["config", "probes"].contains(&setting.name.as_str()))
 }
 
 #[test]
 fn giving_a_documented_default_changes_nothing() {
-    for key in resolved_keys() {
-        let setting = key.setting();
-        let is_off = setting.default.is_empty() && setting.value_type == ValueType::Limit;
-        if let Some(default) = if is_off {
-            Some("off")
-        } else {
-            documented_value(key)
-        } {
-            assert!(!changes_something(key, default), "{}", setting.name);
+    for setting in resolved_settings() {
+        let is_off = setting.default().is_none() && setting.placeholder == "N";
+        if let Some(default) = documented_value(setting).or(is_off.then_some("off")) {
+            assert!(
+                !changes_something(&setting.name, default),
+                "{}",
+                setting.name
+            );
         }
+    }
+}
+
+fn samples(setting: &Setting) -> Vec<&str> {
+    let schema = setting.schema.as_value();
+    if let Some(choices) = schema["enum"]
+        .as_array()
+        .or(schema["anyOf"][0]["enum"].as_array())
+    {
+        return choices.iter().map(|name| name.as_str().unwrap()).collect();
+    }
+    match setting.name.as_str() {
+        _ if schema["type"] == "boolean" => vec!["true", "false"],
+        "url" => vec!["https://example.com"],
+        "client-capabilities" => vec![r#"{"roots":{}}"#],
+        "clients" => vec!["codex"],
+        "fail-on-lint" => vec!["off", "warning", "large-enum"],
+        "ignore" => vec!["large-enum"],
+        "env" | "tool-budgets" => vec!["a=7"],
+        "headers" => vec!["a: 7"],
+        _ => vec!["7"],
     }
 }
 
 #[test]
 fn giving_any_other_value_changes_something() {
-    for key in resolved_keys() {
-        let samples: &[&str] = match key.setting().value_type {
-            ValueType::Choice(choices) => choices,
-            ValueType::Switch => &["true", "false"],
-            ValueType::Url => &["https://example.com"],
-            ValueType::Object => &[r#"{"roots":{}}"#],
-            ValueType::Clients => &["codex"],
-            ValueType::LevelOrRules => &["off", "warning", "large-enum"],
-            ValueType::Rules => &["large-enum"],
-            ValueType::Variables | ValueType::Budgets => &["a=7"],
-            ValueType::Headers => &["a: 7"],
-            // Only a config can give these, and `tests/it` has such configs.
-            ValueType::Probes => &[],
-            _ => &["7"],
-        };
-        for &sample in samples {
-            let is_default = documented_value(key) == Some(sample);
+    for setting in resolved_settings() {
+        for sample in samples(setting) {
+            let is_default = documented_value(setting) == Some(sample);
             assert_eq!(
-                changes_something(key, sample),
+                changes_something(&setting.name, sample),
                 !is_default,
                 "{}: {sample}",
-                key.name()
+                setting.name
             );
         }
     }
@@ -69,7 +75,7 @@ fn giving_any_other_value_changes_something() {
 
 #[test]
 fn defaults_that_are_described_in_words_hold() {
-    let (run, server) = resolved(&Layer::default());
+    let (run, server) = resolved(&Settings::default());
     let image_of = |program: &str| {
         let settings = ServerSettings::of(Launch {
             command: vec![program.to_owned()],
@@ -84,26 +90,26 @@ fn defaults_that_are_described_in_words_hold() {
         };
         launch.container.unwrap().image
     };
-    for key in Key::all() {
-        let default = key.setting().default;
-        let holds = match key {
-            Key::Config => [CONFIG_FILES[0], CONFIG_FILES[2]]
+    for setting in catalog::all() {
+        let default = setting.default().unwrap_or_default();
+        let holds = match setting.name.as_str() {
+            "config" => [CONFIG_FILES[0], CONFIG_FILES[2]]
                 .iter()
                 .all(|file| default.contains(&format!("`{file}`"))),
-            Key::ThresholdPercent => {
-                let absolute = Layer::of(Key::ThresholdAbsolute, Value::Count(1));
+            "threshold-percent" => {
+                let absolute = flags::only("threshold-absolute", "1", "").unwrap();
                 resolved(&absolute).1.limits.threshold_percent.is_none()
             }
-            Key::DockerImage => image_of("npx").contains("node") && image_of("uvx").contains("uv"),
-            Key::PublishDir => run.published_path("badges") == "badges",
+            "docker-image" => image_of("npx").contains("node") && image_of("uvx").contains("uv"),
+            "publish-dir" => run.published_path("badges") == "badges",
             // These stay open here, and are decided once the repository or the server is known.
-            Key::Name => server.name.is_none(),
-            Key::Launches => server.launch.launches.is_none(),
-            Key::Settle => server.launch.settle.is_none(),
-            Key::PublishFrom => run.publish_from.is_empty(),
-            Key::GithubToken => run.github_token == environment::variable("GITHUB_TOKEN"),
-            _ => default.is_empty() || documented_value(key).is_some(),
+            "name" => server.name.is_none(),
+            "launches" => server.launch.launches.is_none(),
+            "settle" => server.launch.settle.is_none(),
+            "publish-from" => run.publish_from.is_empty(),
+            "github-token" => run.github_token == environment::variable("GITHUB_TOKEN"),
+            _ => default.is_empty() || documented_value(setting).is_some(),
         };
-        assert!(holds, "{}: {default}", key.name());
+        assert!(holds, "{}: {default}", setting.name);
     }
 }

@@ -8,7 +8,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::{ServerSettings, config, value};
+use super::{ServerSettings, config, values};
 use crate::gate::Budget;
 
 /// No real budget has this value.
@@ -38,22 +38,14 @@ pub enum Ceiling {
 
 /// The settings of each server that the text describes.
 pub fn servers_in(text: &str) -> Option<Vec<ServerSettings>> {
-    let config::Config { top, servers } = config::read(text).ok()?;
-    if servers.is_empty() {
-        return Some(vec![ServerSettings::from(&top)]);
-    }
-    Some(
-        servers
-            .iter()
-            .map(|entry| ServerSettings::from(&top.under(entry)))
-            .collect(),
-    )
+    let servers = config::read(text).ok()?.each_server();
+    Some(servers.iter().map(ServerSettings::from).collect())
 }
 
 pub fn find(text: &str) -> Vec<WrittenBudget> {
     let original = servers_in(text);
     let written = |span: Range<usize>| {
-        let value = value::count(&text[span.clone()]).ok()?;
+        let value = values::count(&text[span.clone()]).ok()?;
         let mut marked = servers_in(&format!(
             "{}{MARKER}{}",
             &text[..span.start],

@@ -5,14 +5,30 @@ use std::fmt::Formatter;
 
 use serde::de::{self, DeserializeSeed, MapAccess, SeqAccess, Visitor};
 
+use super::given::THE_SETTING;
 use crate::base::size_limits::{self, Exceeded};
 
 /// What a document may weigh with its aliases expanded: its text, and this much for each value.
 const EXPANDED_BYTES: usize = 8 * size_limits::CONFIG_BYTES;
 const BYTES_PER_VALUE: usize = 16;
 
-/// Reads `text` with `seed`. An error completes a sentence that starts with the file's name.
-pub fn read<'de, S: DeserializeSeed<'de>>(text: &'de str, seed: S) -> Result<S::Value, String> {
+/// Completes a sentence that starts with the file's name.
+#[derive(Debug, thiserror::Error)]
+pub enum YamlError {
+    #[error("{}", Exceeded::Nesting)]
+    TooDeep,
+    #[error("has aliases that expand past the limit of 8 MiB. Write the values out")]
+    TooLarge,
+    #[error("is not valid YAML: {error}{unseen_cause}")]
+    Syntax {
+        error: serde_yaml::Error,
+        unseen_cause: &'static str,
+    },
+    #[error("has a mistake at line {line}: {problem}")]
+    Mistake { line: usize, problem: String },
+}
+
+pub fn read<'de, S: DeserializeSeed<'de>>(text: &'de str, seed: S) -> Result<S::Value, YamlError> {
     // The scanner takes quadratic time in the depth of brackets, before it would refuse them.
     let depths = text.bytes().scan(0usize, |depth, byte| {
         *depth = (*depth + usize::from(matches!(byte, b'[' | b'{')))
@@ -20,7 +36,7 @@ pub fn read<'de, S: DeserializeSeed<'de>>(text: &'de str, seed: S) -> Result<S::
         Some(*depth)
     });
     if depths.max().unwrap_or(0) > size_limits::NESTING {
-        return Err(Exceeded::Nesting.to_string());
+        return Err(YamlError::TooDeep);
     }
     // A few kilobytes of aliases can stand for gigabytes, so they are weighed before anything is
     // kept.
@@ -29,27 +45,36 @@ pub fn read<'de, S: DeserializeSeed<'de>>(text: &'de str, seed: S) -> Result<S::
         .deserialize(serde_yaml::Deserializer::from_str(text))
         .map_err(|error| {
             if spent.get() > EXPANDED_BYTES || error.to_string().contains("repetition limit") {
-                "has aliases that expand past the limit of 8 MiB. Write the values out".to_owned()
+                YamlError::TooLarge
             } else {
-                format!("is not valid YAML: {error}{}", unseen_cause(text))
+                YamlError::Syntax {
+                    error,
+                    unseen_cause: unseen_cause(text),
+                }
             }
         })?;
     seed.deserialize(serde_yaml::Deserializer::from_str(text))
-        .map_err(|error| {
-            // Our own messages name their setting, so the path in front of them is noise.
-            let said = error.to_string();
-            let said = said
-                .rsplit_once(" at line ")
-                .map_or(said.as_str(), |(said, _)| said);
-            let said = said
-                .split_once(": `")
-                .filter(|(path, _)| !path.contains(' '))
-                .map_or(said.to_owned(), |(_, rest)| format!("`{rest}"));
-            format!(
-                "has a mistake at line {}: {said}",
-                error.location().map_or(1, |place| place.line())
-            )
+        .map_err(|error| YamlError::Mistake {
+            line: error.location().map_or(1, |place| place.line()),
+            problem: problem_in(&error.to_string()),
         })
+}
+
+/// The parser puts the value's path before a message, and its line after it. Our own messages name
+/// their setting, so they need no path.
+fn problem_in(said: &str) -> String {
+    let said = said.rsplit_once(" at line ").map_or(said, |(said, _)| said);
+    let Some((path, message)) = said
+        .split_once(": ")
+        .filter(|(path, _)| !path.contains(' '))
+    else {
+        return said.to_owned();
+    };
+    match message.strip_prefix(THE_SETTING) {
+        Some(problem) => format!("`{}`{problem}", path.rsplit('.').next().unwrap_or(path)),
+        None if message.starts_with('`') => message.to_owned(),
+        None => said.to_owned(),
+    }
 }
 
 /// The parser's own message does not help with a character that cannot be seen.

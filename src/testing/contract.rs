@@ -13,7 +13,7 @@ use crate::formats::history::HistoryFile;
 use crate::formats::report::Report;
 use crate::formats::stack::StackReport;
 use crate::render::outputs::OUTPUTS;
-use crate::settings::{ServerSettings, config, schema};
+use crate::settings::{ServerSettings, catalog, config};
 
 pub fn read(path: &str) -> String {
     std::fs::read_to_string(format!("{}/{path}", env!("CARGO_MANIFEST_DIR"))).unwrap()
@@ -48,14 +48,14 @@ pub fn interface() -> BTreeSet<String> {
         });
         names.extend(flags.map(|flag| format!("flag {} --{flag}", command.get_name())));
     }
-    names.extend(inputs().map(|key| format!("input {}", key.name())));
+    names.extend(inputs().map(|setting| format!("input {}", setting.name)));
     names.extend(
         OUTPUTS
             .iter()
             .map(|output| format!("output {}", output.name)),
     );
     names.extend(
-        keys(&schema::config_schema()["properties"])
+        keys(&catalog::config_schema()["properties"])
             .iter()
             .map(|name| format!("config {name}")),
     );
@@ -88,7 +88,7 @@ fn every_recorded_name_still_exists() {
 
 #[test]
 fn the_schema_judges_configs() {
-    let schema = schema::config_schema();
+    let schema = catalog::config_schema();
     let validator = jsonschema::validator_for(&schema).unwrap();
     assert!(
         [

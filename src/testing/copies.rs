@@ -8,15 +8,12 @@ use crate::analysis::explanations::{self, Explanation, Family};
 use crate::io::files;
 use crate::render;
 use crate::render::outputs::OUTPUTS;
-use crate::settings::table::Place;
-use crate::settings::{Key, schema};
+use crate::settings::catalog::{self, Place, Setting};
 
 const LINE_WIDTH: usize = 100;
 
-pub fn inputs() -> impl Iterator<Item = Key> {
-    Key::all()
-        .into_iter()
-        .filter(|key| key.setting().place != Place::ConfigOnly)
+pub fn inputs() -> impl Iterator<Item = &'static Setting> {
+    catalog::all().filter(|setting| setting.place != Place::ConfigOnly)
 }
 
 /// The file's text, with the lines under each named marker replaced.
@@ -49,15 +46,10 @@ fn declaration(name: &str, description: &str) -> String {
     format!("{text}{line}\n")
 }
 
-fn input(key: Key) -> String {
-    let setting = key.setting();
-    let mut description = setting.help.to_owned();
-    if !setting.default.is_empty() {
-        description += &format!(" Default: {}.", setting.default);
-    }
-    let mut text = declaration(setting.name, &description);
+fn input(setting: &Setting) -> String {
+    let mut text = declaration(&setting.name, &setting.description);
     // Any other default here would hide the config's value.
-    if key == Key::GithubToken {
+    if setting.name == "github-token" {
         text += "    default: ${{ github.token }}\n";
     }
     text
@@ -81,7 +73,7 @@ fn runner_action() -> String {
         let value = format!("    value: ${{{{ steps.gate.outputs.{} }}}}\n", output.name);
         declaration(output.name, output.description) + &value
     });
-    let variable = |name: &str| {
+    let variable = |Setting { name, .. }: &Setting| {
         format!(
             "        INPUT_{}: ${{{{ inputs.{name} }}}}\n",
             name.to_uppercase()
@@ -90,7 +82,7 @@ fn runner_action() -> String {
     let parts = [
         ("inputs", inputs().map(input).collect()),
         ("outputs", outputs.collect()),
-        ("variables", inputs().map(Key::name).map(variable).collect()),
+        ("variables", inputs().map(variable).collect()),
     ];
     filled("runner/action.yml", &parts)
 }
@@ -108,10 +100,13 @@ fn table<const N: usize>(
 }
 
 fn settings_page() -> String {
-    let settings = Key::all()
-        .into_iter()
-        .map(Key::setting)
-        .map(|setting| [setting.name, setting.help, setting.default]);
+    let settings = catalog::all().map(|setting| {
+        [
+            &setting.name,
+            setting.help(),
+            setting.default().unwrap_or_default(),
+        ]
+    });
     let outputs = OUTPUTS
         .iter()
         .map(|output| [output.name, output.description]);
@@ -165,7 +160,10 @@ fn every_copy_is_current() {
     let copies = [
         ("action.yml", container_action()),
         ("runner/action.yml", runner_action()),
-        ("config.schema.json", render::json(&schema::config_schema())),
+        (
+            "config.schema.json",
+            render::json(&catalog::config_schema()),
+        ),
         ("docs/settings.md", settings_page()),
         ("docs/rules.md", rules_page()),
         ("tests/fixtures/interface.txt", interface_list()),

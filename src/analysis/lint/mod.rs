@@ -25,12 +25,6 @@ pub enum Level {
 }
 
 impl Level {
-    pub fn named(name: &str) -> Option<Self> {
-        [Self::Info, Self::Warning, Self::Error]
-            .into_iter()
-            .find(|level| level.name() == name)
-    }
-
     pub fn name(self) -> &'static str {
         match self {
             Self::Info => "info",

@@ -5,11 +5,13 @@
 
 pub mod harmless;
 mod shapes;
+mod verbatim;
 
 use percent_encoding::{NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 use rustc_hash::FxHashMap;
 
 pub use shapes::names_a_credential;
+pub use verbatim::Verbatim;
 
 use crate::base::json::Json;
 use crate::base::words::quoted;

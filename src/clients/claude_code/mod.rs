@@ -9,6 +9,7 @@ use std::collections::HashMap;
 pub use text::cut_point;
 pub use unions::flatten;
 
+use super::answers::{self, AnswerRules, Structured};
 use super::anthropic_api::{self, LONGEST_NAME, NAME_PUNCTUATION};
 use super::listing::ListedTool;
 use super::names::{self, Winner};
@@ -31,6 +32,10 @@ pub const DESCRIPTION: Description = Description {
         definition,
         figures,
     }),
+    answers: AnswerRules {
+        structured: Structured::Always,
+        cuts: cuts_answer,
+    },
 };
 
 /// It tells the model which tools it dropped for their schemas: one paragraph, and a line for each.
@@ -203,4 +208,13 @@ fn drop_notice_tokens(listing: &Listing, view: &View) -> i64 {
     } else {
         DROP_NOTICE_TOKENS + lines.into_values().sum::<i64>()
     }
+}
+
+/// A tool can set its own limit.
+fn cuts_answer(texts: &[&str], tool: &Json) -> bool {
+    let own_limit = tool
+        .get("_meta")
+        .and_then(|meta| meta.get("anthropic/maxResultSizeChars"))
+        .and_then(Json::as_integer);
+    answers::characters(texts) as i64 > own_limit.unwrap_or(50_000)
 }

@@ -7,6 +7,7 @@ mod shrink;
 use indexmap::IndexMap;
 use sha1::{Digest, Sha1};
 
+use super::answers::{self, AnswerRules, Structured};
 use super::listing::ListedTool;
 use super::names::{self, Winner};
 use super::{
@@ -27,6 +28,10 @@ pub const DESCRIPTION: Description = Description {
         definition,
         figures,
     }),
+    answers: AnswerRules {
+        structured: Structured::Always,
+        cuts: |texts, _| answers::bytes(texts) > 40_000,
+    },
 };
 
 /// Of the namespace, `__` and the tool's name together.

@@ -30,7 +30,7 @@ use crate::render::annotations::annotation;
 use crate::render::document::{Block, led, paragraph};
 use crate::render::outputs::Outputs;
 use crate::render::{self, annotations, markdown};
-use crate::settings::{Layer, Resolved, RunSettings, StackSettings, environment, flags};
+use crate::settings::{Resolved, RunSettings, Settings, StackSettings, environment, flags};
 use data_branch::DataBranch;
 use job::Job;
 use judging::{Judged, ReadEarly, judge_and_publish};
@@ -46,7 +46,7 @@ struct StepResult {
     summary: Vec<Block>,
 }
 
-pub async fn run(flags: &Layer) -> Result<Exit, Error> {
+pub async fn run(flags: &Settings) -> Result<Exit, Error> {
     let mut files = RunnerFiles::open()?;
     let result = execute(flags).await.unwrap_or_else(|error| {
         let message = error.to_string();
@@ -76,7 +76,7 @@ pub async fn run(flags: &Layer) -> Result<Exit, Error> {
     Ok(result.exit)
 }
 
-async fn execute(flags: &Layer) -> Result<StepResult, Error> {
+async fn execute(flags: &Settings) -> Result<StepResult, Error> {
     let run = Run::new(environment::variable, &payload()?)?;
     if let Event::Skipped(reason) = run.event {
         return Ok(skipped(&format!("{reason}, so nothing is measured.")));

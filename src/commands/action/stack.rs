@@ -15,7 +15,7 @@ use crate::settings::StackSettings;
 pub async fn gate(run: &Run, settings: &StackSettings) -> Result<StepResult, Error> {
     let job = Job::new(run, &settings.run).await?;
     let files = &settings.run.stack;
-    let name = settings.name.clone().unwrap_or_else(|| name_of(files));
+    let name = settings.gate.name.clone().unwrap_or_else(|| name_of(files));
     let stack = StackSources::read(name, files)?.measure(settings).await?;
     let mut review = stack.review(job.run_kind());
     acceptance::consider_as_a_whole(&job, &mut review.judgement).await;

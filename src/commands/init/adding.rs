@@ -5,8 +5,7 @@ use super::Setup;
 use super::config::{as_item, entry, launch, scalar};
 use crate::base::words::slug;
 use crate::settings::config::{self, Config};
-use crate::settings::table::Place;
-use crate::settings::{Key, Launch, Layer, ServerSettings};
+use crate::settings::{Launch, ServerSettings, catalog};
 
 /// A top-level key, with the comments above it and the lines below it.
 struct Section {
@@ -48,12 +47,15 @@ fn sections(text: &str) -> Vec<Section> {
 }
 
 /// The settings of each server that the config names. One without a name is given `default_name`.
-pub fn servers_in(Config { top, servers }: &Config, default_name: &str) -> Vec<ServerSettings> {
-    let layers: Vec<Layer> = match servers.len() {
-        0 if top.names_a_server() => vec![top.clone()],
-        _ => servers.iter().map(|entry| top.under(entry)).collect(),
-    };
-    let mut settings: Vec<_> = layers.iter().map(ServerSettings::from).collect();
+pub fn servers_in(config: &Config, default_name: &str) -> Vec<ServerSettings> {
+    if config.servers.is_empty() && !config.top.names_a_server() {
+        return Vec::new();
+    }
+    let mut settings: Vec<_> = config
+        .each_server()
+        .iter()
+        .map(ServerSettings::from)
+        .collect();
     for server in &mut settings {
         server.name.get_or_insert_with(|| default_name.to_owned());
     }
@@ -78,9 +80,7 @@ pub fn with_servers(text: &str, servers: &[Setup], default_name: &str) -> Option
     let mut settings = vec!["basis: model".to_owned()];
     if before.servers.is_empty() {
         let is_the_servers_own = |section: &mut Section| {
-            Key::find(&section.key).is_some_and(|key| {
-                [Place::Server, Place::ConfigOnly].contains(&key.setting().place)
-            })
+            catalog::find(&section.key).is_some_and(|setting| setting.place.is_in_an_entry())
         };
         let mut own: Vec<_> = sections
             .extract_if(.., is_the_servers_own)

@@ -8,25 +8,24 @@ use super::Setup;
 use crate::clients::{Basis, ClientSet, Listing};
 use crate::gate::with_headroom;
 use crate::list::observation::Observation;
-use crate::settings::Key;
 
 /// Written to the config as they were given.
-const CARRIED: [Key; 15] = [
-    Key::Command,
-    Key::Url,
-    Key::From,
-    Key::WorkingDirectory,
-    Key::Install,
-    Key::Build,
-    Key::AuthScope,
-    Key::Docker,
-    Key::DockerImage,
-    Key::Timeout,
-    Key::Protocol,
-    Key::Launches,
-    Key::Settle,
-    Key::ClientName,
-    Key::ClientCapabilities,
+const CARRIED: [&str; 15] = [
+    "command",
+    "url",
+    "from",
+    "working-directory",
+    "install",
+    "build",
+    "auth-scope",
+    "docker",
+    "docker-image",
+    "timeout",
+    "protocol",
+    "launches",
+    "settle",
+    "client-name",
+    "client-capabilities",
 ];
 
 /// A text as one line of YAML.
@@ -54,17 +53,11 @@ fn setting(name: &str, value: &serde_json::Value) -> Vec<String> {
 /// The lines that say how a server is started.
 pub fn launch(server: &Setup) -> Vec<String> {
     let mut lines = vec![format!("name: {}", scalar(&server.name))];
-    for key in CARRIED {
-        lines.extend(
-            server
-                .found
-                .layer
-                .as_typed(key)
-                .iter()
-                .flat_map(|value| setting(key.name(), value)),
-        );
+    let by_name = server.found.settings.by_name();
+    for name in CARRIED.into_iter().filter(|name| !by_name[name].is_null()) {
+        lines.extend(setting(name, &by_name[name]));
     }
-    for key in [Key::Env, Key::Headers] {
+    for key in ["env", "headers"] {
         let given = server
             .variables
             .iter()
@@ -72,7 +65,7 @@ pub fn launch(server: &Setup) -> Vec<String> {
         let mut pairs: Vec<_> = given
             .map(|variable| (&variable.name, variable.written()))
             .collect();
-        if key == Key::Env {
+        if key == "env" {
             pairs.extend(
                 server
                     .found
@@ -82,7 +75,7 @@ pub fn launch(server: &Setup) -> Vec<String> {
             );
         }
         if !pairs.is_empty() {
-            lines.push(format!("{}:", key.name()));
+            lines.push(format!("{key}:"));
             lines.extend(
                 pairs
                     .iter()

@@ -27,7 +27,7 @@ use crate::io::files::FileError;
 use crate::io::{console, files, git};
 use crate::render::document::list;
 use crate::render::terminal;
-use crate::settings::{self, CONFIG_FILES, Key, Launch, Layer, RunSettings, ServerSettings};
+use crate::settings::{self, CONFIG_FILES, Launch, RunSettings, ServerSettings, Settings};
 use remote::Remote;
 use tree::Tree;
 use trial::Found;
@@ -68,7 +68,7 @@ struct Existing {
     run: RunSettings,
 }
 
-pub async fn run(arguments: Arguments, given: &Layer) -> Result<Exit, Error> {
+pub async fn run(arguments: Arguments, given: &Settings) -> Result<Exit, Error> {
     require_the_top()?;
     let settings = Launch::from(given);
     refuse_credentials(&settings)?;
@@ -178,7 +178,7 @@ fn require_the_top() -> Result<(), UsageError> {
 /// `None` if there is neither a config nor a workflow yet.
 fn config_to_add_to(
     path: &str,
-    given: &Layer,
+    given: &Settings,
     default_name: &str,
 ) -> Result<Option<Existing>, Error> {
     let in_the_way: Vec<_> = [path, WORKFLOW]
@@ -188,7 +188,7 @@ fn config_to_add_to(
     if in_the_way.is_empty() {
         return Ok(None);
     }
-    let names_another = given.names_a_server() || given.as_typed(Key::WorkingDirectory).is_some();
+    let names_another = given.names_a_server() || given.working_directory.is_some();
     if names_another && in_the_way[0] == path {
         let text = files::read_config(path.as_ref())?;
         let config =

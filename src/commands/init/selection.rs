@@ -12,13 +12,13 @@ use crate::commands::exit::Error;
 use crate::commands::steps::{Builds, name_of_file};
 use crate::io::console;
 use crate::list::observation::{ErrorKind, Failure};
-use crate::settings::value::Value;
-use crate::settings::{Key, Launch, Layer, Server, ServerSettings};
+use crate::settings::values::Words;
+use crate::settings::{Launch, Server, ServerSettings, Settings};
 
 /// The servers, and what the user should know of them. One that is alone is given `name_if_alone`.
 pub async fn servers(
     tree: &Tree,
-    given: &Layer,
+    given: &Settings,
     name_if_alone: Option<&str>,
 ) -> Result<(Vec<Setup>, Vec<String>), Error> {
     let ServerSettings {
@@ -98,7 +98,7 @@ fn as_error(failure: Failure) -> Error {
     }
 }
 
-async fn the_given_one(tree: &Tree, given: &Layer, settings: &Launch) -> Result<Found, Error> {
+async fn the_given_one(tree: &Tree, given: &Settings, settings: &Launch) -> Result<Found, Error> {
     let folder = tree::join(
         ".",
         &within_the_repository(&settings.working_directory, "."),
@@ -133,13 +133,11 @@ async fn the_given_one(tree: &Tree, given: &Layer, settings: &Launch) -> Result<
         .await
         .map_err(as_error)?;
     if let Some(file) = &settings.from {
-        found
-            .layer
-            .set(Key::From, Value::Text(within_the_repository(file, ".")));
+        found.settings.from = within_the_repository(file, ".").into();
     }
     if portable != command {
         found.notes.push(format!("The config has {} in place of a path that only this machine has. Put that program on `PATH` before you run `mcp-cost`.", quoted(&portable[0])));
-        found.layer.set(Key::Command, Value::List(portable));
+        found.settings.command = Words(portable).into();
     }
     Ok(found)
 }
@@ -161,7 +159,7 @@ fn within_the_repository(word: &str, folder: &str) -> String {
 /// Each server of the surest rank that has any that work, with its package's name.
 async fn working_ones(
     tree: &Tree,
-    given: &Layer,
+    given: &Settings,
     notes: &mut Vec<String>,
 ) -> Result<Vec<(Option<String>, Found)>, Error> {
     let mut candidates = search::candidates(tree);

@@ -14,8 +14,8 @@ use crate::io::console;
 use crate::io::mcp::{self, Connection, FirstSign};
 use crate::list::observation::{ErrorKind, Failure, Observation};
 use crate::settings::environment::Inheritance;
-use crate::settings::value::Value;
-use crate::settings::{Key, Launch, Layer, Server, ServerSettings, Source};
+use crate::settings::values::{Script, Time, WebUrl, Words};
+use crate::settings::{Launch, Server, ServerSettings, Settings, Source};
 
 /// These may install or compile before the server starts, which the usual timeout is too short for.
 const BUILD_ON_START: [&str; 5] = ["uv", "uvx", "npx", "cargo", "go"];
@@ -35,7 +35,7 @@ const STDIO_ARGUMENTS: [&str; 6] = [
 /// A server that has listed its tools.
 pub struct Found {
     /// What goes into the config, but for the variables.
-    pub layer: Layer,
+    pub settings: Settings,
     /// As it was measured.
     pub launch: Launch,
     pub dummies: Vec<(String, String)>,
@@ -48,7 +48,7 @@ pub struct Found {
 pub struct Trial<'a> {
     tree: &'a Tree,
     candidate: &'a Candidate,
-    given: &'a Layer,
+    given: &'a Settings,
     declared: Declarations,
     /// The names in the developer's own `.env` files.
     blanked: Vec<String>,
@@ -87,7 +87,7 @@ async fn list(launch: &Launch) -> Result<Observation, Failure> {
 }
 
 impl<'a> Trial<'a> {
-    pub fn new(tree: &'a Tree, candidate: &'a Candidate, given: &'a Layer) -> Self {
+    pub fn new(tree: &'a Tree, candidate: &'a Candidate, given: &'a Settings) -> Self {
         let mut blanked = Vec::new();
         for folder in tree::upwards(&candidate.folder) {
             for file in [".env", ".env.local"]
@@ -134,7 +134,10 @@ impl<'a> Trial<'a> {
                     quoted(&self.candidate.folder)
                 ));
             }
-            match self.with_dummies(self.layer(&command, with_scripts)).await {
+            match self
+                .with_dummies(self.settings(&command, with_scripts))
+                .await
+            {
                 Ok(found) => return Ok(Found { notes, ..found }),
                 Err(Refusal { failure, output }) => {
                     if self.candidate.commands[0] == command && !self.given.names_a_server() {
@@ -154,40 +157,34 @@ impl<'a> Trial<'a> {
         Err(failures.swap_remove(0))
     }
 
-    fn layer(&self, command: &[String], with_scripts: bool) -> Layer {
+    fn settings(&self, command: &[String], with_scripts: bool) -> Settings {
         let Candidate {
             folder, project, ..
         } = self.candidate;
-        let mut layer = Layer::default();
+        let mut settings = Settings::default();
         if let Some(project) = project.as_ref().filter(|_| with_scripts) {
-            for (key, steps) in [
-                (Key::Install, &project.install),
-                (Key::Build, &project.build),
-            ] {
-                if let Some(script) = project::script(steps, folder) {
-                    layer.set(key, Value::Text(script));
-                }
-            }
+            settings.install.0 = project::script(&project.install, folder).map(Script);
+            settings.build.0 = project::script(&project.build, folder).map(Script);
         }
         if command
             .first()
             .is_some_and(|program| BUILD_ON_START.contains(&program.as_str()))
         {
-            layer.set(Key::Timeout, Value::Duration(BUILD_TIMEOUT));
+            settings.timeout = Time(BUILD_TIMEOUT).into();
         }
-        layer = layer.under(self.given);
+        settings = settings.under(self.given);
         if !command.is_empty() {
-            layer.set(Key::Command, Value::List(command.to_vec()));
+            settings.command = Words(command.to_vec()).into();
         }
         if folder != "." {
-            layer.set(Key::WorkingDirectory, Value::Text(folder.clone()));
+            settings.working_directory = folder.clone().into();
         }
-        layer
+        settings
     }
 
     async fn prepare(&self, builds: &mut Builds, notes: &mut Vec<String>) -> Result<(), Failure> {
         let server = server_of(&Launch::from(
-            &self.layer(&self.candidate.commands[0], true),
+            &self.settings(&self.candidate.commands[0], true),
         ))?;
         let is_installed = self
             .candidate
@@ -232,8 +229,8 @@ impl<'a> Trial<'a> {
         all.into_iter().collect()
     }
 
-    fn launch(&self, layer: &Layer, dummies: &Dummies) -> Launch {
-        let mut launch = Launch::from(layer);
+    fn launch(&self, settings: &Settings, dummies: &Dummies) -> Launch {
+        let mut launch = Launch::from(settings);
         launch.env.extend(dummies.pairs());
         launch.inheritance = Inheritance::AsInAJob {
             blanked: self.blanked.clone(),
@@ -241,8 +238,8 @@ impl<'a> Trial<'a> {
         launch
     }
 
-    async fn with_dummies(&self, mut layer: Layer) -> Result<Found, Refusal> {
-        let given = Launch::from(&layer);
+    async fn with_dummies(&self, mut settings: Settings) -> Result<Found, Refusal> {
+        let given = Launch::from(&settings);
         let nothing = Declarations::default();
         let starts_a_program = !given.command.is_empty();
         let mut dummies = Dummies::new(
@@ -255,7 +252,7 @@ impl<'a> Trial<'a> {
         );
         let mut tries = 1;
         let url = loop {
-            let mut refusal = match self.find_transport(self.launch(&layer, &dummies)).await {
+            let mut refusal = match self.find_transport(self.launch(&settings, &dummies)).await {
                 Ok(url) => break url,
                 Err(refusal) => refusal,
             };
@@ -290,15 +287,15 @@ impl<'a> Trial<'a> {
             }
         };
         if let Some(url) = url {
-            layer.set(Key::Url, Value::Text(url));
+            settings.url = WebUrl(url).into();
         }
         let started = Instant::now();
-        let observation = list(&self.launch(&layer, &dummies)).await?;
+        let observation = list(&self.launch(&settings, &dummies)).await?;
         let took = started.elapsed();
-        let (dummies, observation) = self.refine(&layer, dummies, observation, took).await;
+        let (dummies, observation) = self.refine(&settings, dummies, observation, took).await;
         Ok(Found {
-            launch: self.launch(&layer, &dummies),
-            layer,
+            launch: self.launch(&settings, &dummies),
+            settings,
             dummies: dummies.pairs(),
             observation,
             took,
@@ -310,7 +307,7 @@ impl<'a> Trial<'a> {
     /// Adds the keys that bring more tools, and then drops each guess that makes no difference.
     async fn refine<'d>(
         &self,
-        layer: &Layer,
+        settings: &Settings,
         mut dummies: Dummies<'d>,
         mut observation: Observation,
         took: Duration,
@@ -318,7 +315,7 @@ impl<'a> Trial<'a> {
         let once = |dummies: &Dummies| Launch {
             launches: Some(1),
             timeout: took * 2 + Duration::from_secs(5),
-            ..self.launch(layer, dummies)
+            ..self.launch(settings, dummies)
         };
         let mut with_keys = dummies.clone();
         if with_keys.add_declared_credentials()

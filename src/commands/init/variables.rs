@@ -8,11 +8,11 @@ use super::trial::Found;
 use crate::base::secrets::{STAND_IN, looks_like_a_credential};
 use crate::base::words::{quoted, series};
 use crate::commands::steps::Measured;
-use crate::settings::{Key, Launch, Server, ServerSettings};
+use crate::settings::{Launch, Server, ServerSettings};
 
 pub struct Variable {
     /// `env` or `headers`.
-    pub setting: Key,
+    pub setting: &'static str,
     pub name: String,
     /// The variable, and the repository secret, that it is taken from.
     pub source: String,
@@ -31,7 +31,7 @@ impl Variable {
 
 /// The variables that the user gave, and what the user should know of them.
 pub async fn choose(found: &Found) -> (Vec<Variable>, Vec<String>) {
-    let settings = &Launch::from(&found.layer);
+    let settings = &Launch::from(&found.settings);
     let mut variables = listed(settings, false);
     let mut is_faithful = variables.is_empty() || lists_the_same(found, &variables).await;
     if !is_faithful {
@@ -76,8 +76,8 @@ pub async fn choose(found: &Found) -> (Vec<Variable>, Vec<String>) {
 fn listed(settings: &Launch, keeps_harmless: bool) -> Vec<Variable> {
     let mut variables = Vec::new();
     for (setting, pairs, prefix) in [
-        (Key::Env, &settings.env, ""),
-        (Key::Headers, &settings.headers, "MCP_HEADER_"),
+        ("env", &settings.env, ""),
+        ("headers", &settings.headers, "MCP_HEADER_"),
     ] {
         for (name, value) in pairs {
             let plain_name = name
@@ -104,7 +104,7 @@ fn listed(settings: &Launch, keeps_harmless: bool) -> Vec<Variable> {
 
 /// Measures the server as the config would start it where no variable is set.
 async fn lists_the_same(found: &Found, variables: &[Variable]) -> bool {
-    let written = |setting: Key| -> Vec<_> {
+    let written = |setting: &str| -> Vec<_> {
         let of_setting = variables
             .iter()
             .filter(|variable| variable.setting == setting);
@@ -122,8 +122,8 @@ async fn lists_the_same(found: &Found, variables: &[Variable]) -> bool {
     };
     let trial = Launch {
         timeout: found.took * 2 + Duration::from_secs(5),
-        env: [written(Key::Env), found.dummies.clone()].concat(),
-        headers: written(Key::Headers),
+        env: [written("env"), found.dummies.clone()].concat(),
+        headers: written("headers"),
         ..found.launch.clone()
     };
     let Ok(server) = Server::new(ServerSettings::of(trial)) else {

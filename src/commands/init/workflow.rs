@@ -20,7 +20,7 @@ pub struct Workflow<'a> {
 }
 
 fn programs(server: &Setup) -> Vec<String> {
-    let settings = Launch::from(&server.found.layer);
+    let settings = Launch::from(&server.found.settings);
     programs_of(&settings.command, &settings.working_directory)
 }
 

@@ -26,23 +26,28 @@ pub fn define_paths(variables: &mut Variables, root: &Path) {
     variables.define("CLAUDE_PLUGIN_DATA", std::env::temp_dir());
 }
 
+/// Completes a sentence that starts with the file's name.
+#[derive(Debug, thiserror::Error)]
+pub enum BadManifest {
+    #[error("needs another file: {}", .0.to_string().trim_end_matches('.'))]
+    Incomplete(FileError),
+    #[error("is the manifest of a plugin that has no MCP servers")]
+    NoServers,
+}
+
 pub fn read_manifest(
     manifest: &Json,
     path: &Path,
     places: &Places,
-) -> Result<ClientConfig, String> {
+) -> Result<ClientConfig, BadManifest> {
     let root = folder_of(folder_of(path));
     let mut search = Search::new(places);
     let servers = servers(&mut search, manifest, root);
-    if let Some((_, error)) = search.broken.first() {
-        let cause = error.to_string();
-        return Err(format!(
-            "needs another file: {}",
-            cause.trim_end_matches('.')
-        ));
+    if let Some((_, error)) = search.broken.into_iter().next() {
+        return Err(BadManifest::Incomplete(error));
     }
     if servers.is_empty() {
-        return Err("is the manifest of a plugin that has no MCP servers".to_owned());
+        return Err(BadManifest::NoServers);
     }
     let variables = variables(manifest, root, root);
     let plugin = manifest["name"].as_str().unwrap_or("plugin");

@@ -10,6 +10,7 @@ use super::places::{Places, resolved};
 use super::variables::{Syntax, Variables};
 use super::written_launch::WrittenLaunch;
 use super::{ClientConfig, Entry};
+use crate::base::error::UsageError;
 use crate::base::words::quoted;
 use crate::clients::Client;
 use crate::settings::environment;
@@ -95,9 +96,9 @@ fn entry(name: &str, written: &Json, variables: &Variables) -> Entry {
         } else {
             "a variable".to_owned()
         };
-        entry.settings = Err(format!(
+        entry.launch = Err(UsageError::new(format!(
             "Its `bearer_token_env_var` names {shown}, which has no value here. Set the variable."
-        ));
+        )));
     }
     if written["enabled_tools"].is_array() {
         entry.tools.keep_only(texts(&written["enabled_tools"]));

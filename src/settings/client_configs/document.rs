@@ -27,8 +27,7 @@ impl<'a> Search<'a> {
         if !path.is_file() {
             return Json::Null;
         }
-        let parsed = files::read(path)
-            .and_then(|text| parse(&text, path).map_err(|problem| FileError::new(path, problem)));
+        let parsed = files::read(path).and_then(|text| parse(&text, path));
         parsed.unwrap_or_else(|error| {
             let name = path.display().to_string();
             if self.broken.iter().all(|(known, _)| *known != name) {
@@ -39,8 +38,7 @@ impl<'a> Search<'a> {
     }
 }
 
-/// An error completes a sentence that starts with the file's name.
-pub fn parse(text: &str, path: &Path) -> Result<Json, String> {
+pub fn parse(text: &str, path: &Path) -> Result<Json, FileError> {
     if path
         .extension()
         .is_some_and(|extension| extension == "toml")
@@ -49,11 +47,14 @@ pub fn parse(text: &str, path: &Path) -> Result<Json, String> {
         return toml::from_str(text).map_err(|error: toml::de::Error| {
             let start = error.span().map_or(0, |span| span.start);
             let line = 1 + text.bytes().take(start).filter(|&b| b == b'\n').count();
-            format!("is not valid TOML: {} on line {line}", error.message())
+            FileError::new(
+                path,
+                format!("is not valid TOML: {} on line {line}", error.message()),
+            )
         });
     }
     jsonc_parser::parse_to_serde_value(text, &jsonc_parser::ParseOptions::default())
-        .map_err(|error| format!("is not valid JSON: {error}"))
+        .map_err(|error| FileError::new(path, format!("is not valid JSON: {error}")))
 }
 
 /// Lays `over` on `base`. Objects are merged key by key, and any other value is replaced.

@@ -6,13 +6,14 @@ use super::document::texts;
 use super::tool_filter::ToolFilter;
 use super::variables::{Expansion, Variables};
 use super::written_launch::WrittenLaunch;
-use crate::settings::Layer;
+use crate::base::error::UsageError;
+use crate::settings::Launch;
 
 pub struct Entry {
     pub name: String,
     pub state: State,
     pub tools: ToolFilter,
-    pub settings: Result<Layer, String>,
+    pub launch: Result<Launch, UsageError>,
     /// A variable in its `env` has no value here.
     pub was_given_a_dummy: bool,
 }
@@ -38,7 +39,7 @@ impl Entry {
             name: name.to_owned(),
             state: State::Enabled,
             tools: ToolFilter::default(),
-            settings: launch.settings(name, &mut expansion),
+            launch: launch.expanded(&mut expansion),
             was_given_a_dummy: expansion.gave_a_dummy,
         };
         entry.disable_if(written["disabled"] == true || written["enabled"] == false);

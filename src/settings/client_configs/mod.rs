@@ -105,21 +105,21 @@ pub fn is_bundle(text: &str) -> bool {
         && document::parse(text, Path::new("")).is_ok_and(|config| bundle::is_manifest(&config))
 }
 
-/// `None` if the text is of some other kind. An error completes a sentence that starts with the
-/// file's name.
-pub fn read(text: &str, path: &Path) -> Result<Option<ClientConfig>, String> {
-    let config = document::parse(text, path)?;
+/// `None` if the text is of some other kind.
+pub fn read(text: &str, given_path: &Path) -> Result<Option<ClientConfig>, FileError> {
+    let config = document::parse(text, given_path)?;
     let places = Places::here();
     let path = &places
         .here
-        .join(path)
+        .join(given_path)
         .components()
         .collect::<std::path::PathBuf>();
     // The formats with a mark of their own come first, since several share `mcpServers`.
     let read = if bundle::is_manifest(&config) {
         bundle::read(&config, path, &places)
     } else if claude_plugins::is_manifest(path) {
-        claude_plugins::read_manifest(&config, path, &places)?
+        claude_plugins::read_manifest(&config, path, &places)
+            .map_err(|problem| FileError::new(given_path, problem))?
     } else if codex::recognises(&config) {
         codex::read(&config, path, &places)
     } else if zed::recognises(&config) {

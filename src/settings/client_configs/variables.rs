@@ -6,6 +6,7 @@ use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
 
+use crate::base::error::UsageError;
 use crate::base::secrets::STAND_IN;
 use crate::base::words::quoted;
 use crate::io::files;
@@ -91,7 +92,7 @@ impl<'a> Expansion<'a> {
         &self.variables.workspace
     }
 
-    pub fn of(&mut self, text: &str) -> Result<String, String> {
+    pub fn of(&mut self, text: &str) -> Result<String, UsageError> {
         match self.variables.syntax {
             Syntax::Literal => Ok(text.to_owned()),
             Syntax::Braces => self.of_braces(text),
@@ -140,7 +141,7 @@ impl<'a> Expansion<'a> {
             .or_else(|| variables.from_env_file.get(reference).cloned())
     }
 
-    fn of_braces(&mut self, text: &str) -> Result<String, String> {
+    fn of_braces(&mut self, text: &str) -> Result<String, UsageError> {
         // Bridges such as mcp-remote take a header from the entry's own variables.
         let own = |name: &str| {
             let (_, value) = self.own_env.iter().find(|(own, _)| own == name)?;
@@ -159,14 +160,14 @@ impl<'a> Expansion<'a> {
     }
 
     /// As in OpenCode, a variable that is not set is empty.
-    fn of_opencode(&mut self, text: &str) -> Result<String, String> {
+    fn of_opencode(&mut self, text: &str) -> Result<String, UsageError> {
         let mut problem = None;
         let expanded = OF_OPENCODE.replace_all(text, |found: &Captures| {
             if &found[1] == "env" {
                 return environment::lookup(&found[2]).unwrap_or_default();
             }
             let content = files::read_config(Path::new(&found[2]))
-                .map_err(|error| problem = Some(error.to_string()))
+                .map_err(|error| problem = Some(error.into()))
                 .unwrap_or_default();
             let name = format!("SECRET_FROM_FILE_{}", self.read_from_files.len() + 1);
             self.read_from_files.push((name, content.trim().to_owned()));
@@ -191,20 +192,20 @@ pub fn anchor_files(text: &str, folder: &Path, home: &Path) -> String {
     anchored.into_owned()
 }
 
-fn needs(variable: &str) -> String {
-    format!(
+fn needs(variable: &str) -> UsageError {
+    UsageError::new(format!(
         "It needs {}, which has no value here. Set the variable, or give it a default.",
         quoted(variable)
-    )
+    ))
 }
 
-pub fn read_env_file(path: &Path) -> Result<Vec<(String, String)>, String> {
-    let text = files::read_config(path).map_err(|error| error.to_string())?;
+pub fn read_env_file(path: &Path) -> Result<Vec<(String, String)>, UsageError> {
+    let text = files::read_config(path)?;
     // The parser's own message would quote the line, and with it a secret.
     dotenvy::from_read_iter(text.as_bytes())
         .collect::<Result<_, _>>()
         .map_err(|_| {
             let name = quoted(&path.to_string_lossy());
-            format!("{name} has a line that is not `NAME=value`.")
+            UsageError::new(format!("{name} has a line that is not `NAME=value`."))
         })
 }

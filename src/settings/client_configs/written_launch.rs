@@ -1,4 +1,4 @@
-//! How a config says to reach a server, and the same as our own settings.
+//! How a config says to reach a server, and the launch that it stands for.
 
 use std::path::Path;
 
@@ -6,8 +6,10 @@ use serde_json::Value as Json;
 
 use super::document::{pairs, texts};
 use super::variables::{Expansion, read_env_file};
-use crate::settings::value::{self, Value, ValueType};
-use crate::settings::{Key, Layer};
+use crate::base::error::UsageError;
+use crate::settings::given::Value;
+use crate::settings::values::{Headers, Variables, WebUrl, Words};
+use crate::settings::{Launch, Settings};
 
 /// Each text is as it was written, with its variables still in it.
 #[derive(PartialEq)]
@@ -49,15 +51,14 @@ impl WrittenLaunch {
         self.command.is_empty() && self.url.is_none()
     }
 
-    pub fn settings(&self, name: &str, expansion: &mut Expansion) -> Result<Layer, String> {
-        let mut layer = Layer::of(Key::Name, Value::Text(name.to_owned()));
+    pub fn expanded(&self, expansion: &mut Expansion) -> Result<Launch, UsageError> {
+        let mut launch = Launch::from(&Settings::default());
         let mut env = Vec::new();
         if !self.command.is_empty() {
             let workspace = expansion.workspace();
-            layer.set(Key::Command, Value::List(self.words(expansion)?));
+            launch.command = self.words(expansion)?;
             let directory = expansion.of(self.directory.as_deref().unwrap_or("."))?;
-            let directory = workspace.join(directory).to_string_lossy().into_owned();
-            layer.set(Key::WorkingDirectory, Value::Text(directory));
+            launch.working_directory = workspace.join(directory).to_string_lossy().into_owned();
             if let Some(file) = &self.env_file {
                 env = read_env_file(&workspace.join(expansion.of(file)?))?;
             }
@@ -65,26 +66,26 @@ impl WrittenLaunch {
                 env.push((name.clone(), expansion.of_env(value)));
             }
         } else if let Some(url) = &self.url {
-            let headers = self
-                .headers
-                .iter()
-                .map(|(name, value)| Ok((name.clone(), expansion.of(value)?)))
-                .collect::<Result<_, String>>()?;
-            let headers = ValueType::Headers.parse_pairs(headers);
-            layer.set(Key::Headers, headers.map_err(in_its("headers"))?);
-            let url = ValueType::Url.parse(&expansion.of(url)?);
-            layer.set(Key::Url, url.map_err(in_its("url"))?);
+            let mut headers = Vec::new();
+            for (name, value) in &self.headers {
+                headers.push((name.clone(), expansion.of(value)?));
+            }
+            let headers = Headers::checked(headers);
+            launch.headers = headers.map_err(|problem| problem.of("Its `headers`"))?.0;
+            let url = WebUrl::from_text(expansion.of(url)?.trim());
+            launch.url = Some(url.map_err(|problem| problem.of("Its `url`"))?.0);
         } else {
-            return Err("Its entry has neither `command` nor `url`.".to_owned());
+            return Err(UsageError::new(
+                "Its entry has neither `command` nor `url`.",
+            ));
         }
         // Every output masks the values of `env`, and a value that came from a file needs that too.
-        let env = [expansion.read_from_files.clone(), env].concat();
-        let env = ValueType::Variables.parse_pairs(env);
-        layer.set(Key::Env, env.map_err(in_its("env"))?);
-        Ok(layer)
+        let env = Variables::checked([expansion.read_from_files.clone(), env].concat());
+        launch.env = env.map_err(|problem| problem.of("Its `env`"))?.0;
+        Ok(launch)
     }
 
-    fn words(&self, expansion: &mut Expansion) -> Result<Vec<String>, String> {
+    fn words(&self, expansion: &mut Expansion) -> Result<Vec<String>, UsageError> {
         let words: Vec<_> = self
             .command
             .iter()
@@ -92,12 +93,10 @@ impl WrittenLaunch {
             .collect::<Result<_, _>>()?;
         match &words[..] {
             // Cursor lets the whole line stand in `command`.
-            [line] if !Path::new(line).exists() => value::command(line).map_err(in_its("command")),
+            [line] if !Path::new(line).exists() => Words::from_text(line)
+                .map(|words| words.0)
+                .map_err(|problem| problem.of("Its `command`")),
             _ => Ok(words),
         }
     }
-}
-
-fn in_its(key: &str) -> impl Fn(String) -> String {
-    move |problem| format!("Its `{key}` {problem}.")
 }

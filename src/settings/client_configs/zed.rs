@@ -10,6 +10,7 @@ use super::places::Places;
 use super::variables::{Syntax, Variables};
 use super::written_launch::WrittenLaunch;
 use super::{ClientConfig, Entry};
+use crate::base::error::UsageError;
 
 const IN_A_PROJECT: &str = ".zed/settings.json";
 
@@ -58,7 +59,9 @@ fn entry(name: &str, written: &Json, variables: &Variables) -> Entry {
     }
     let mut entry = Entry::new(name, written, &launch, variables);
     if launch.is_empty() {
-        entry.settings = Err("It comes from an extension, whose command only Zed knows. Measure it apart with `--command`.".to_owned());
+        entry.launch = Err(UsageError::new(
+            "It comes from an extension, whose command only Zed knows. Measure it apart with `--command`.",
+        ));
     }
     entry
 }

@@ -30,7 +30,7 @@ pub struct MeasuredStack<'a> {
 
 impl MeasuredStack<'_> {
     pub fn review(&self, run_kind: RunKind) -> StackReview<'_> {
-        let limits = &self.settings.limits;
+        let limits = &self.settings.gate.limits;
         let mut review = StackReview::new(
             &self.members,
             self.baseline.as_deref(),
@@ -50,7 +50,7 @@ impl MeasuredStack<'_> {
             owner: self.owner,
             context: self.settings.run.context,
             prices: &self.prices,
-            report_only: self.settings.report_only,
+            report_only: self.settings.gate.report_only,
             how_to_accept,
             secrets: &self.secrets,
         };

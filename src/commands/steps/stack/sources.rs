@@ -103,9 +103,7 @@ impl StackSources {
 
     /// False if the text is no client's config.
     fn add_config(&mut self, text: &str, path: &Path) -> Result<bool, FileError> {
-        let Some(config) =
-            client_configs::read(text, path).map_err(|problem| FileError::new(path, problem))?
-        else {
+        let Some(config) = client_configs::read(text, path)? else {
             return Ok(false);
         };
         self.add(config);
@@ -127,6 +125,7 @@ impl StackSources {
         let mut stack = MeasuredStack {
             prices: settings.run.prices()?,
             baseline: settings
+                .gate
                 .baseline
                 .as_deref()
                 .map(read_baseline)
@@ -168,7 +167,7 @@ impl StackSources {
             stack.secrets.add_all(secrets);
         }
         stack.members.extend(self.saved);
-        let basis = settings.limits.basis;
+        let basis = settings.gate.limits.basis;
         stack.members.sort_by_cached_key(|member| {
             Reverse(
                 member
@@ -202,15 +201,15 @@ fn failed(name: String, status: Status, message: String) -> Member {
 async fn measure(entry: Entry, settings: &StackSettings) -> (Member, Secrets) {
     let Entry { name, tools, .. } = entry;
     let server = entry
-        .settings
-        .and_then(|own| Server::new(settings.of_member(&own)).map_err(|error| error.to_string()));
+        .launch
+        .and_then(|launch| Server::new(settings.of_member(&name, launch)));
     let Measured {
         outcome, server, ..
     } = match server {
         Ok(server) => Measured::take(server, None).await,
         Err(problem) => {
             return (
-                failed(name, Status::StartupFailure, problem),
+                failed(name, Status::StartupFailure, problem.to_string()),
                 Secrets::default(),
             );
         }

@@ -1,0 +1,162 @@
+//! The declared settings as a list, for whoever handles them by name. It is read from the schema
+//! that `schemars` derives.
+
+use std::sync::LazyLock;
+
+use schemars::Schema;
+use schemars::generate::SchemaSettings;
+use schemars::transform::{RecursiveTransform, Transform};
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value, json};
+
+use super::Settings;
+use super::declaration::{GATE, HISTORY};
+use super::given::Shape;
+use crate::base::words::{nearest, quoted};
+
+/// Where a setting may stand, besides the flags of its commands.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub enum Place {
+    /// An input, or a config key at the top or in a server's entry.
+    #[default]
+    Server,
+    /// An input, or a config key at the top.
+    Run,
+    /// A config key, at the top or in a server's entry.
+    ConfigOnly,
+    /// An input, and never a config key.
+    InputOnly,
+}
+
+impl Place {
+    pub fn is_in_an_entry(self) -> bool {
+        matches!(self, Self::Server | Self::ConfigOnly)
+    }
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Setting {
+    pub name: String,
+    /// The help, and then the default in words.
+    pub description: String,
+    pub place: Place,
+    /// The commands that have it as a flag.
+    pub commands: Vec<String>,
+    pub(super) shape: Shape,
+    /// What stands for its value in the help.
+    pub(super) placeholder: String,
+    #[serde(skip)]
+    pub(super) schema: Schema,
+}
+
+static SETTINGS: LazyLock<Vec<Setting>> = LazyLock::new(|| {
+    let inlined = SchemaSettings::default().with(|settings| settings.inline_subschemas = true);
+    let mut schema = inlined.into_generator().into_root_schema_for::<Settings>();
+    let Some(Value::Object(fields)) = schema.remove("properties") else {
+        unreachable!("the schema of a struct has properties")
+    };
+    fields.into_iter().map(Setting::of_field).collect()
+});
+
+pub fn all() -> impl Iterator<Item = &'static Setting> + Clone {
+    SETTINGS.iter()
+}
+
+pub fn find(name: &str) -> Option<&'static Setting> {
+    all().find(|setting| setting.name == name)
+}
+
+/// Says that `typed` is no setting, and which one was probably meant.
+pub fn unknown(typed: &str, also_known: &[&'static str]) -> String {
+    let names = all().map(|setting| setting.name.as_str());
+    let meant = match typed {
+        // These are keys of a client's MCP config.
+        "args" => "command",
+        "cwd" => "working-directory",
+        _ => nearest(typed, names.chain(also_known.iter().copied())).unwrap_or_default(),
+    };
+    format!(
+        "{} is not a setting; the nearest is `{meant}`",
+        quoted(typed)
+    )
+}
+
+impl Setting {
+    fn of_field((name, field): (String, Value)) -> Self {
+        let declared = Self::deserialize(&field).expect("each field is declared in full");
+        let mut schema = Schema::try_from(field).expect("a field's schema is an object");
+        RecursiveTransform(keep_what_editors_need).transform(&mut schema);
+        Self {
+            name,
+            description: declared.description.replace('\n', " "),
+            schema,
+            ..declared
+        }
+    }
+
+    pub fn help(&self) -> &str {
+        let parts = self.description.split_once(" Default: ");
+        parts.map_or(&self.description, |(help, _)| help)
+    }
+
+    /// The default, as the manual says it.
+    pub fn default(&self) -> Option<&str> {
+        let (_, default) = self.description.split_once(" Default: ")?;
+        default.strip_suffix('.')
+    }
+
+    pub fn is_a_flag_of(&self, command: &str) -> bool {
+        self.commands.iter().any(|own| own == command)
+    }
+
+    pub(super) fn is_about_the_gate(&self) -> bool {
+        (self.commands == GATE || self.commands == HISTORY) && self.name != "output"
+    }
+}
+
+fn keep_what_editors_need(schema: &mut Schema) {
+    for key in [
+        "commands",
+        "place",
+        "shape",
+        "placeholder",
+        "default",
+        "writeOnly",
+    ] {
+        schema.remove(key);
+    }
+}
+
+/// The config's JSON Schema, for editors.
+pub fn config_schema() -> Value {
+    let mut top = config_keys(|place| place != Place::InputOnly);
+    let servers = json!({
+        "description": "Several servers, or several configurations of one.",
+        "type": "array",
+        "items": {
+            "type": "object",
+            "required": ["name"],
+            "additionalProperties": false,
+            "properties": config_keys(Place::is_in_an_entry),
+        },
+    });
+    top.insert("servers".to_owned(), servers);
+    json!({
+        "$schema": "https://json-schema.org/draft/2020-12/schema",
+        "title": "mcp-cost config",
+        "type": "object",
+        "additionalProperties": false,
+        "properties": top,
+    })
+}
+
+fn config_keys(is_wanted: fn(Place) -> bool) -> Map<String, Value> {
+    let mut keys = Map::new();
+    for setting in all().filter(|setting| is_wanted(setting.place)) {
+        let mut schema = setting.schema.clone();
+        schema.insert("description".to_owned(), setting.help().into());
+        keys.insert(setting.name.clone(), schema.to_value());
+    }
+    keys
+}

@@ -1,0 +1,74 @@
+//! The config's `probes`: calls to make to the server, each with its budget.
+
+use std::collections::HashMap;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Deserializer};
+
+use super::given::Given;
+use super::values::Count;
+use crate::base::secrets::harmless;
+use crate::gate::ProbeBudget;
+use crate::io::mcp::{Call, Probe};
+
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case", default, deny_unknown_fields)]
+#[schemars(extend("oneOf" = [{"required": ["tool"]}, {"required": ["resource"]}, {"required": ["prompt"]}]))]
+pub struct ProbeKeys {
+    tool: Option<String>,
+    resource: Option<String>,
+    prompt: Option<String>,
+    arguments: Option<serde_json::Map<String, serde_json::Value>>,
+    max_tokens: Given<Count<0>>,
+    max_bytes: Given<Count<0>>,
+}
+
+#[derive(Deserialize)]
+#[serde(try_from = "ProbeKeys")]
+struct Entry(Probe, ProbeBudget);
+
+#[derive(Debug, thiserror::Error)]
+#[error("`probes` need exactly one of `tool`, `resource` and `prompt` each")]
+pub struct NotOneTarget;
+
+impl TryFrom<ProbeKeys> for Entry {
+    type Error = NotOneTarget;
+
+    fn try_from(keys: ProbeKeys) -> Result<Self, NotOneTarget> {
+        let (call, name, target) = match (keys.tool, keys.resource, keys.prompt) {
+            (Some(tool), None, None) => (Call::Tool, tool.clone(), tool),
+            (None, Some(uri), None) => (Call::Resource, harmless::resource(&uri), uri),
+            (None, None, Some(prompt)) => (Call::Prompt, prompt.clone(), prompt),
+            _ => return Err(NotOneTarget),
+        };
+        let probe = Probe {
+            name,
+            call,
+            target,
+            arguments: keys.arguments.unwrap_or_default().into(),
+        };
+        let budget = ProbeBudget {
+            max_tokens: keys.max_tokens.map(|count| count.0),
+            max_bytes: keys.max_bytes.map(|count| count.0),
+        };
+        Ok(Self(probe, budget))
+    }
+}
+
+/// A blank value means that there are none. The probes of one target are told apart as `search`
+/// and `search (2)`.
+pub fn read<'de, D: Deserializer<'de>>(
+    list: D,
+) -> Result<Option<Vec<(Probe, ProbeBudget)>>, D::Error> {
+    let mut uses = HashMap::new();
+    let mut probes = Vec::new();
+    for Entry(mut probe, budget) in Option::<Vec<Entry>>::deserialize(list)?.unwrap_or_default() {
+        let number = uses.entry(probe.name.clone()).or_insert(0);
+        *number += 1;
+        if *number > 1 {
+            probe.name += &format!(" ({number})");
+        }
+        probes.push((probe, budget));
+    }
+    Ok(Some(probes))
+}

@@ -1,0 +1,148 @@
+//! Values that are lists of names. Commas part the names, as lines do.
+
+use std::collections::BTreeSet;
+
+use schemars::{Schema, json_schema};
+use serde::Serialize;
+use strum::IntoEnumIterator;
+
+use super::BadValue;
+use super::choices::Choice;
+use crate::analysis::ignore::IgnoreList;
+use crate::analysis::lint::{self, Level};
+use crate::analysis::savings;
+use crate::base::words::nearest;
+use crate::clients::{Client, ClientRule, ClientSet};
+use crate::settings::given::{Shape, Value};
+
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct List(pub Vec<String>);
+
+impl Value for List {
+    const SHAPE: Shape = Shape::Collection;
+
+    fn schema() -> Schema {
+        json_schema!({"type": ["string", "array"]})
+    }
+
+    fn from_items(items: Vec<String>) -> Result<Self, BadValue> {
+        Ok(Self(names(&items).map(str::to_owned).collect()))
+    }
+}
+
+impl Value for ClientSet {
+    const SHAPE: Shape = Shape::Collection;
+
+    fn schema() -> Schema {
+        List::schema()
+    }
+
+    fn from_items(items: Vec<String>) -> Result<Self, BadValue> {
+        let mut clients = BTreeSet::new();
+        for name in names(&items) {
+            let id = name.to_lowercase().replace([' ', '_'], "-");
+            match Client::find(&id) {
+                Some(client) => clients.extend([client]),
+                None if id == "all" => clients.extend(Client::iter()),
+                None => {
+                    return Err(BadValue::UnknownName {
+                        kind: "client",
+                        typed: name.to_owned(),
+                        nearest: nearest(&id, Client::iter().map(Client::id)).unwrap_or_default(),
+                    });
+                }
+            }
+        }
+        if clients.is_empty() {
+            return Err(BadValue::NoClient);
+        }
+        Ok(Self(clients))
+    }
+}
+
+impl Value for IgnoreList {
+    const SHAPE: Shape = Shape::Collection;
+
+    fn schema() -> Schema {
+        List::schema()
+    }
+
+    fn from_items(items: Vec<String>) -> Result<Self, BadValue> {
+        let known = lint_rules_and_cuts()
+            .chain(ClientRule::iter().map(ClientRule::id))
+            .chain([Self::BREAKING]);
+        let mut entries = Vec::new();
+        for entry in names(&items) {
+            let parts: Vec<_> = entry.splitn(2, ':').map(str::trim).collect();
+            if !known.clone().any(|id| id == parts[0]) {
+                return Err(BadValue::UnknownName {
+                    kind: "rule",
+                    typed: parts[0].to_owned(),
+                    nearest: nearest(parts[0], known).unwrap_or_default(),
+                });
+            }
+            entries.push(parts.join(":"));
+        }
+        Ok(Self(entries))
+    }
+}
+
+/// A level of lint findings, names of rules, or both.
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct LintChoice {
+    /// The mildest level that was named.
+    pub level: Option<Level>,
+    pub rules: BTreeSet<String>,
+}
+
+impl Value for LintChoice {
+    const SHAPE: Shape = Shape::Collection;
+
+    fn schema() -> Schema {
+        json_schema!({"type": ["string", "array", "boolean"]})
+    }
+
+    fn from_switch(word: bool) -> Result<Self, BadValue> {
+        Self::from_text(&word.to_string())
+    }
+
+    fn from_items(items: Vec<String>) -> Result<Self, BadValue> {
+        let mut choice = Self::default();
+        for entry in names(&items) {
+            if let Ok(level) = Option::<Level>::from_text(entry) {
+                choice.level = choice.level.into_iter().chain(level).min();
+            } else if lint_rules_and_cuts().any(|id| id == entry) {
+                choice.rules.insert(entry.to_owned());
+            } else if ClientRule::iter().any(|rule| rule.id() == entry) {
+                return Err(BadValue::ClientRule(entry.to_owned()));
+            } else {
+                let known = lint_rules_and_cuts().chain(Option::<Level>::names());
+                return Err(BadValue::NoLevelOrRule {
+                    typed: entry.to_owned(),
+                    nearest: nearest(entry, known).unwrap_or_default(),
+                });
+            }
+        }
+        Ok(choice)
+    }
+}
+
+impl Choice for Option<Level> {
+    const ENDS_WITH_OFF: bool = true;
+
+    fn options() -> Vec<(&'static str, Self)> {
+        let levels = [Level::Error, Level::Warning, Level::Info];
+        let named = levels.map(|level| (level.name(), Some(level)));
+        named.into_iter().chain([("off", None)]).collect()
+    }
+}
+
+fn names(items: &[String]) -> impl Iterator<Item = &str> {
+    let parts = items.iter().flat_map(|item| item.split(','));
+    parts.map(str::trim).filter(|name| !name.is_empty())
+}
+
+fn lint_rules_and_cuts() -> impl Iterator<Item = &'static str> + Clone {
+    let cuts = savings::RULES.iter().map(|rule| rule.id);
+    lint::RULES.iter().map(|rule| rule.id).chain(cuts)
+}

@@ -1,0 +1,137 @@
+//! Counts, percentages and times.
+
+use std::time::Duration;
+
+use schemars::{Schema, json_schema};
+use serde::{Serialize, Serializer};
+
+use super::BadValue;
+use crate::base::words::round;
+use crate::settings::given::Value;
+
+const LONGEST_TIME: Duration = Duration::from_secs(24 * 60 * 60);
+
+#[derive(Clone, Copy, Debug, Serialize)]
+pub struct Count<const LEAST: i64, const MOST: i64 = { i64::MAX }>(pub i64);
+
+impl<const LEAST: i64, const MOST: i64> Value for Count<LEAST, MOST> {
+    const PLACEHOLDER: &str = "N";
+
+    fn schema() -> Schema {
+        json_schema!({"type": ["integer", "string"], "minimum": LEAST})
+    }
+
+    fn from_text(text: &str) -> Result<Self, BadValue> {
+        match count(text)? {
+            count if count < LEAST => Err(BadValue::TooSmall(LEAST)),
+            count if count > MOST => Err(BadValue::TooLarge(MOST)),
+            count => Ok(Self(count)),
+        }
+    }
+}
+
+/// A count, or `None` for `off`.
+#[derive(Clone, Copy, Debug, Default, Serialize)]
+pub struct Limit(pub Option<i64>);
+
+impl Value for Limit {
+    const PLACEHOLDER: &str = "N";
+
+    fn schema() -> Schema {
+        Count::<0>::schema()
+    }
+
+    fn from_text(text: &str) -> Result<Self, BadValue> {
+        if is_off(text) {
+            return Ok(Self(None));
+        }
+        Ok(Self(Some(count(text)?)))
+    }
+}
+
+/// `None` for `off`.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub struct Percent(pub Option<f64>);
+
+impl Value for Percent {
+    const PLACEHOLDER: &str = "N";
+
+    fn schema() -> Schema {
+        json_schema!({"type": ["number", "string"], "minimum": 0})
+    }
+
+    fn from_text(text: &str) -> Result<Self, BadValue> {
+        let percent = decimal(text.trim_end_matches('%').trim_end());
+        if percent.is_none() && !is_off(text) {
+            let expected = "a percentage such as `5`, `2.5%` or `off`";
+            return Err(BadValue::unlike(expected, text));
+        }
+        Ok(Self(percent))
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Time(pub Duration);
+
+impl Value for Time {
+    const PLACEHOLDER: &str = "TIME";
+
+    fn schema() -> Schema {
+        Percent::schema()
+    }
+
+    fn from_text(text: &str) -> Result<Self, BadValue> {
+        // A bare number is seconds, or milliseconds from 1000 up, so that the values of other tools
+        // carry over.
+        let time = match decimal(text) {
+            Some(seconds @ ..1000.0) => Some(Duration::from_secs_f64(seconds)),
+            Some(milliseconds) => Some(Duration::from_secs_f64(milliseconds / 1000.0)),
+            None => humantime::parse_duration(text).ok(),
+        };
+        let expected = "a time above zero and up to a day, such as `90s`, `2m` or `500ms`";
+        time.filter(|time| !time.is_zero() && *time <= LONGEST_TIME)
+            .map(Self)
+            .ok_or_else(|| BadValue::unlike(expected, text))
+    }
+}
+
+impl Serialize for Time {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(&humantime::format_duration(self.0))
+    }
+}
+
+fn is_off(text: &str) -> bool {
+    ["off", "none", "false", "no"].contains(&text.to_lowercase().as_str())
+}
+
+fn decimal(text: &str) -> Option<f64> {
+    text.parse().ok().filter(|number: &f64| {
+        *number < 1e15
+            && text
+                .bytes()
+                .all(|byte| byte.is_ascii_digit() || byte == b'.')
+    })
+}
+
+/// `5000`, `5,000`, `5_000` or `5k`. A dot without `k` is refused, since `5.000` is five to some.
+pub fn count(text: &str) -> Result<i64, BadValue> {
+    let text = text.trim();
+    let number = match text.strip_suffix(['k', 'K']) {
+        Some(thousands) => decimal(thousands.trim_end()).map(|number| round(number * 1000.0, 6)),
+        None => grouped_digits(text),
+    };
+    match number {
+        Some(number) if number.fract() == 0.0 => Ok(number as i64),
+        _ => Err(BadValue::unlike(
+            "a whole number such as `5000`, `5,000` or `5k`",
+            text,
+        )),
+    }
+}
+
+fn grouped_digits(text: &str) -> Option<f64> {
+    let groups: Vec<_> = text.split([',', '_', ' ', '\u{a0}', '\u{202f}']).collect();
+    let is_grouped_by_three = groups[1..].iter().all(|group| group.len() == 3);
+    decimal(&groups.concat()).filter(|_| is_grouped_by_three && !text.contains('.'))
+}
