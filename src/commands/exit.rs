@@ -1,5 +1,6 @@
 //! How a run ends.
 
+use super::steps::history_lookup::HistoryError;
 use crate::base::error::{RunError, UsageError};
 use crate::io::console;
 use crate::io::files::FileError;
@@ -26,6 +27,8 @@ pub enum Error {
     File(#[from] FileError),
     #[error(transparent)]
     Run(#[from] RunError),
+    #[error(transparent)]
+    History(#[from] HistoryError),
     /// A server could not be measured. The message is already masked.
     #[error(transparent)]
     Server(Failure),
@@ -35,14 +38,14 @@ impl Error {
     pub fn exit(&self) -> Exit {
         match self {
             Self::Usage(_) | Self::File(_) => Exit::Usage,
-            Self::Run(_) | Self::Server(_) => Exit::Error,
+            Self::Run(_) | Self::History(_) | Self::Server(_) => Exit::Error,
         }
     }
 
     pub fn print(&self) {
         match self {
             Self::Server(failure) => console::error(&failure.message, &failure.stderr),
-            Self::Usage(_) | Self::File(_) | Self::Run(_) => console::error(&self.to_string(), ""),
+            _ => console::error(&self.to_string(), ""),
         }
     }
 }

@@ -3,7 +3,7 @@
 use super::Output;
 use super::exit::{Error, Exit};
 use super::steps::earlier::EarlierLists;
-use super::steps::history_lookup::{self, Repository};
+use super::steps::history_lookup::{self, HistoryError, Repository};
 use super::steps::local_clone::LocalClone;
 use super::steps::{self, PublishingBranches};
 use crate::base::error::{RunError, UsageError};
@@ -164,7 +164,7 @@ async fn of_data_branch(resolved: &Resolved) -> Result<Vec<Trend>, Error> {
             quoted(&format!("git fetch origin {branch}:refs/remotes/origin/{branch}"))
         )).into());
     };
-    let on_record = clone.folder(RESULTS).await.map_err(RunError::new)?;
+    let on_record = clone.folder(RESULTS).await?;
     let mut names = resolved.names();
     if names.is_empty() {
         names.clone_from(&on_record);
@@ -184,11 +184,7 @@ async fn of_data_branch(resolved: &Resolved) -> Result<Vec<Trend>, Error> {
     }
     let mut trends = Vec::new();
     for name in names {
-        trends.push(
-            recorded(&clone, name, settings)
-                .await
-                .map_err(RunError::new)?,
-        );
+        trends.push(recorded(&clone, name, settings).await?);
     }
     Ok(trends)
 }
@@ -198,7 +194,7 @@ async fn recorded(
     clone: &LocalClone<'_>,
     name: String,
     settings: &RunSettings,
-) -> Result<Trend, String> {
+) -> Result<Trend, HistoryError> {
     let lookup = history_lookup::history_of(clone, &name).await?;
     let branches = PublishingBranches::new(settings, || git::default_branch().unwrap_or_default());
     let all = &lookup.file.history.entries;

@@ -43,11 +43,13 @@ pub struct Arguments {
     output: Output,
 }
 
-fn kind_of_cut(kind: &str) -> Result<String, String> {
+fn kind_of_cut(kind: &str) -> Result<String, UsageError> {
     let kinds = savings::RULES.iter().map(|rule| rule.id);
     match nearest(kind.trim(), kinds).unwrap_or_default() {
         known if known == kind.trim() => Ok(known.to_owned()),
-        meant => Err(format!("it is no kind of cut; the nearest is `{meant}`")),
+        meant => Err(UsageError::new(format!(
+            "it is no kind of cut; the nearest is `{meant}`"
+        ))),
     }
 }
 

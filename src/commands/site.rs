@@ -16,12 +16,12 @@ use crate::commands::steps::results;
 use crate::formats;
 use crate::formats::badge::Badge;
 use crate::formats::layout::{FileChange, Layout, RESULTS};
-use crate::formats::result_tables::{self, DailyTotals};
+use crate::formats::result_tables::{self, DailyTotals, TableError};
 use crate::gate::history::History;
 use crate::io::console;
 use crate::io::files::{self, FileError};
 use crate::list::count::Tokenizer;
-use crate::list::observation::Status;
+use crate::list::observation::{Observation, Status};
 use crate::list::saved::{self, SavedError};
 use crate::render::site::Site;
 use crate::render::site::leaderboard::{Leaderboard, Row};
@@ -117,25 +117,11 @@ pub fn run(arguments: &Arguments, given: &Settings) -> Result<Exit, Error> {
 }
 
 impl Builder {
-    fn server(&self, name: &str, folder: &Path) -> Result<(Row, Vec<FileChange>), String> {
+    fn server(&self, name: &str, folder: &Path) -> Result<(Row, Vec<FileChange>), Error> {
         let path = folder.join("measurement.json");
-        let damaged = |problem: &dyn std::fmt::Display| FileError::new(&path, problem).to_string();
-        let text = files::read(&path).map_err(|error| error.to_string())?;
-        let mut stored = Json::parse(&text).map_err(|error| damaged(&error))?;
-        saved::check_version(&stored).map_err(|error| damaged(&error))?;
-        let list = match saved::from_measurement(&mut stored) {
-            Ok(list) if stored.text("canonicalSha256") == Some(&list.counted.canonical_hash()) => {
-                Some(list)
-            }
-            Ok(_) => return Err(damaged(&"has a tool list that does not match its hash")),
-            Err(SavedError::FailedMeasurement(_))
-                if stored.text("status").is_some()
-                    && !Status::of(&stored).is_some_and(Status::is_measured) =>
-            {
-                None
-            }
-            Err(_) => return Err(damaged(&"has no tool list that can be counted")),
-        };
+        let text = files::read(&path)?;
+        let (stored, list) =
+            read_measurement(&text).map_err(|problem| FileError::new(&path, problem))?;
         let remote = stored
             .text("transport")
             .is_some_and(|transport| transport != "stdio");
@@ -164,22 +150,47 @@ impl Builder {
         let mut changes =
             results::badge_and_evidence(name, &Badge::new(&self.badge_label, row.tokens), text);
         changes.push(
-            self.site
-                .server_page(
-                    &row,
-                    list.as_ref()
-                        .map(|list| &list.counted)
-                        .zip(profile.as_ref()),
-                    Trend::of(&history(folder), self.daily_totals.get(name)),
-                )
-                .map_err(|error| error.to_string())?,
+            self.site.server_page(
+                &row,
+                list.as_ref()
+                    .map(|list| &list.counted)
+                    .zip(profile.as_ref()),
+                Trend::of(&history(folder), self.daily_totals.get(name)),
+            )?,
         );
         Ok((row, changes))
     }
 }
 
+/// Completes a sentence that starts with the file's name.
+#[derive(Debug, thiserror::Error)]
+enum Damage {
+    #[error(transparent)]
+    Unreadable(#[from] SavedError),
+    #[error("has a tool list that does not match its hash")]
+    WrongHash,
+    #[error("has no tool list that can be counted")]
+    NoList,
+}
+
+/// The measurement, and its list unless it records a failure.
+fn read_measurement(text: &str) -> Result<(Json, Option<Observation>), Damage> {
+    let mut stored = Json::parse(text).map_err(SavedError::from)?;
+    saved::check_version(&stored)?;
+    let is_a_failure =
+        stored.text("status").is_some() && !Status::of(&stored).is_some_and(Status::is_measured);
+    match saved::from_measurement(&mut stored) {
+        Ok(list) if stored.text("canonicalSha256") == Some(&list.counted.canonical_hash()) => {
+            Ok((stored, Some(list)))
+        }
+        Ok(_) => Err(Damage::WrongHash),
+        Err(SavedError::FailedMeasurement(_)) if is_a_failure => Ok((stored, None)),
+        Err(_) => Err(Damage::NoList),
+    }
+}
+
 /// A table is optional, so one that is damaged does not stop the build.
-fn table<T: Default>(path: &Path, parse: fn(&str) -> Result<T, String>) -> T {
+fn table<T: Default>(path: &Path, parse: fn(&str) -> Result<T, TableError>) -> T {
     if !path.exists() {
         return T::default();
     }

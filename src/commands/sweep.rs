@@ -70,13 +70,13 @@ struct Row {
     notes: Option<String>,
 }
 
-fn shard(text: &str) -> Result<(usize, usize), &'static str> {
+fn shard(text: &str) -> Result<(usize, usize), UsageError> {
     let numbers = text
         .split_once('/')
         .and_then(|(index, count)| index.parse().ok().zip(count.parse().ok()));
     numbers
         .filter(|(index, count)| (1..=*count).contains(index))
-        .ok_or("give I/N, with I from 1 to N, as in 2/3")
+        .ok_or(UsageError::new("give I/N, with I from 1 to N, as in 2/3"))
 }
 
 pub async fn run(arguments: Arguments, flags: &Settings) -> Result<Exit, Error> {

@@ -7,6 +7,7 @@ pub const MARKER: &str = ".mcp-cost-branch";
 pub const RESULTS: &str = "results";
 pub const MEASUREMENT: &str = "measurement.json";
 
+#[derive(Clone, Debug)]
 pub struct Layout {
     pub slug: String,
 }

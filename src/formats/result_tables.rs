@@ -3,8 +3,6 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use crate::base::words::quoted;
-
 pub const LEADERBOARD: &str = "leaderboard.csv";
 pub const HISTORY: &str = "history.csv";
 
@@ -26,8 +24,17 @@ pub struct HistoryTable {
     pub unreadable_rows: Vec<usize>,
 }
 
-/// Each server's category. An error completes a sentence that starts with the file's name.
-pub fn categories(text: &str) -> Result<HashMap<String, String>, String> {
+/// Completes a sentence that starts with the file's name.
+#[derive(Debug, thiserror::Error)]
+pub enum TableError {
+    #[error("is not valid CSV: {0}")]
+    NotCsv(#[from] csv::Error),
+    #[error("has no column `{0}`. Name it in the first row")]
+    NoColumn(&'static str),
+}
+
+/// Each server's category.
+pub fn categories(text: &str) -> Result<HashMap<String, String>, TableError> {
     let rows = rows(text, ["name", "category"], &[])?;
     Ok(rows
         .into_iter()
@@ -36,8 +43,7 @@ pub fn categories(text: &str) -> Result<HashMap<String, String>, String> {
         .collect())
 }
 
-/// An error completes a sentence that starts with the file's name.
-pub fn history(text: &str) -> Result<HistoryTable, String> {
+pub fn history(text: &str) -> Result<HistoryTable, TableError> {
     let rows = rows(
         text,
         ["date", "server", "tokens", "isolation"],
@@ -71,16 +77,15 @@ pub fn history(text: &str) -> Result<HistoryTable, String> {
 /// The cells of the named columns, in whatever order the file has them.
 fn rows<const N: usize>(
     text: &str,
-    columns: [&str; N],
+    columns: [&'static str; N],
     optional: &[&str],
-) -> Result<Vec<[String; N]>, String> {
-    let not_csv = |error: csv::Error| format!("is not valid CSV: {error}");
+) -> Result<Vec<[String; N]>, TableError> {
     let mut reader = csv::ReaderBuilder::new()
         .delimiter(delimiter(text))
         .flexible(true)
         .trim(csv::Trim::All)
         .from_reader(text.as_bytes());
-    let header = reader.headers().map_err(not_csv)?;
+    let header = reader.headers()?;
     let places = columns.map(|column| {
         header
             .iter()
@@ -88,15 +93,12 @@ fn rows<const N: usize>(
     });
     for (column, place) in columns.iter().zip(places) {
         if place.is_none() && !optional.contains(column) {
-            return Err(format!(
-                "has no column {}. Name it in the first row",
-                quoted(column)
-            ));
+            return Err(TableError::NoColumn(column));
         }
     }
     let mut rows = Vec::new();
     for record in reader.records() {
-        let record = record.map_err(not_csv)?;
+        let record = record?;
         rows.push(places.map(|place| {
             place
                 .and_then(|place| record.get(place))

@@ -10,7 +10,7 @@ use crate::base::words::quoted;
 use crate::formats::history::HistoryFile;
 use crate::formats::layout::FileChange;
 
-#[derive(Debug, thiserror::Error)]
+#[derive(Clone, Debug, thiserror::Error)]
 #[error("{name} {problem}.")]
 pub struct FileError {
     name: String,

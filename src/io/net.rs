@@ -29,8 +29,11 @@ pub fn is_loopback(url: &Url) -> bool {
     }
 }
 
+/// Completes a sentence that starts with the address.
 #[derive(Debug, thiserror::Error)]
 pub enum BodyError {
+    #[error("could not be fetched: {0}")]
+    NotFetched(String),
     #[error("could not be read: {0}")]
     Broken(String),
     #[error(transparent)]
@@ -65,12 +68,9 @@ pub fn header<'a>(headers: &'a http::HeaderMap, name: &str) -> Option<&'a str> {
     headers.get(name)?.to_str().ok()
 }
 
-/// Fetches a stored file, such as a published measurement. An error completes a sentence that
-/// starts with its address.
-pub async fn download(url: &Url) -> Result<Vec<u8>, String> {
-    let failed = |error: reqwest::Error| {
-        format!("could not be fetched: {}", root_cause(&error.without_url()))
-    };
+/// Fetches a stored file, such as a published measurement.
+pub async fn download(url: &Url) -> Result<Vec<u8>, BodyError> {
+    let failed = |error: reqwest::Error| BodyError::NotFetched(root_cause(&error.without_url()));
     let client = client_for(url)
         .timeout(std::time::Duration::from_secs(60))
         .build()
@@ -81,5 +81,5 @@ pub async fn download(url: &Url) -> Result<Vec<u8>, String> {
         .await
         .and_then(reqwest::Response::error_for_status)
         .map_err(failed)?;
-    read_body(response).await.map_err(|error| error.to_string())
+    read_body(response).await
 }

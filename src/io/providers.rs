@@ -32,6 +32,25 @@ pub struct Account {
     pub base: Url,
 }
 
+/// Why a provider gave no count.
+#[derive(Debug, thiserror::Error)]
+enum NoCount {
+    #[error("{0}")]
+    Unreachable(String),
+    #[error("the answer {0}")]
+    BadAnswer(#[from] net::BodyError),
+    #[error("HTTP {status}, {said}")]
+    Refused { status: u16, said: String },
+    #[error("the API counted nothing for the tools")]
+    Nothing,
+}
+
+impl From<reqwest::Error> for NoCount {
+    fn from(error: reqwest::Error) -> Self {
+        Self::Unreachable(net::root_cause(&error.without_url()))
+    }
+}
+
 impl Account {
     pub async fn count(&self, tools: &[Json], secrets: &Secrets) -> ProviderCount {
         let api = match self.provider {
@@ -53,9 +72,7 @@ impl Account {
             as_text
         );
         let tokens = bare.and_then(|bare| match with_tools? - bare {
-            ..=0 if !definitions.is_empty() => {
-                Err("the API counted nothing for the tools".to_owned())
-            }
+            ..=0 if !definitions.is_empty() => Err(NoCount::Nothing),
             tokens => Ok(tokens),
         });
         ProviderCount {
@@ -68,7 +85,7 @@ impl Account {
             model: self.model.clone(),
             tokens: tokens.as_ref().ok().copied(),
             inlined_text_tokens: as_text,
-            unavailable: tokens.err(),
+            unavailable: tokens.err().map(|cause| cause.to_string()),
             rewritten: acceptable.rewritten,
             left_out: acceptable.left_out,
         }
@@ -111,28 +128,20 @@ impl Account {
         }
     }
 
-    async fn ask(&self, text: &str, tools: &[Value], secrets: &Secrets) -> Result<i64, String> {
-        let broken = |error: reqwest::Error| net::root_cause(&error.without_url());
+    async fn ask(&self, text: &str, tools: &[Value], secrets: &Secrets) -> Result<i64, NoCount> {
         // A redirect would carry the key's header to another host.
         let client = net::client_for(&self.base)
             .timeout(Duration::from_secs(30))
             .redirect(reqwest::redirect::Policy::none())
-            .build()
-            .map_err(broken)?;
+            .build()?;
         let mut tries = 0;
         loop {
-            let response = self
-                .request(&client, text, tools)
-                .send()
-                .await
-                .map_err(broken)?;
+            let response = self.request(&client, text, tools).send().await?;
             let status = response.status().as_u16();
             let named_wait = net::header(response.headers(), "retry-after")
                 .and_then(|seconds| seconds.parse().ok())
                 .map(Duration::from_secs);
-            let body = net::read_body(response)
-                .await
-                .map_err(|error| format!("the answer {error}"))?;
+            let body = net::read_body(response).await?;
             let body: Value = serde_json::from_slice(&body).unwrap_or_default();
             let count = body
                 .get("input_tokens")
@@ -146,10 +155,8 @@ impl Account {
             tries += 1;
             let wait = named_wait.unwrap_or(Duration::from_millis(500) * tries);
             if !(status == 429 || status >= 500) || tries == TRIES || wait > LONGEST_WAIT {
-                return Err(format!(
-                    "HTTP {status}, {}",
-                    secrets.quote(body["error"]["message"].as_str().unwrap_or("no count"))
-                ));
+                let said = secrets.quote(body["error"]["message"].as_str().unwrap_or("no count"));
+                return Err(NoCount::Refused { status, said });
             }
             tokio::time::sleep(wait).await;
         }

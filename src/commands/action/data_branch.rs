@@ -1,7 +1,7 @@
 //! The data branch on GitHub, as it was at one moment.
 
 use super::job::Job;
-use crate::commands::steps::history_lookup::{BaselineQuery, Repository};
+use crate::commands::steps::history_lookup::{BaselineQuery, HistoryError, Repository};
 use crate::gate::history::Window;
 use crate::io::git;
 use crate::io::github::event::Event;
@@ -14,12 +14,12 @@ pub struct DataBranch<'a> {
     pub query: BaselineQuery,
 }
 
-pub fn unreadable(error: ApiError) -> String {
-    error.advice("contents: read")
+pub fn unreadable(error: ApiError) -> HistoryError {
+    error.into()
 }
 
 impl<'a> DataBranch<'a> {
-    pub async fn read(job: &'a Job<'a>) -> Result<Self, String> {
+    pub async fn read(job: &'a Job<'a>) -> Result<Self, HistoryError> {
         let head = job
             .api
             .head(&job.settings.publish_branch)
@@ -70,7 +70,7 @@ async fn starting_point(job: &Job<'_>) -> Result<String, ApiError> {
 }
 
 impl Repository for DataBranch<'_> {
-    async fn file(&self, path: &str) -> Result<Option<Vec<u8>>, String> {
+    async fn file(&self, path: &str) -> Result<Option<Vec<u8>>, HistoryError> {
         let Some(head) = &self.head else {
             return Ok(None);
         };
@@ -81,7 +81,7 @@ impl Repository for DataBranch<'_> {
             .map_err(unreadable)
     }
 
-    async fn folder(&self, path: &str) -> Result<Vec<String>, String> {
+    async fn folder(&self, path: &str) -> Result<Vec<String>, HistoryError> {
         let Some(head) = &self.head else {
             return Ok(Vec::new());
         };
@@ -92,11 +92,11 @@ impl Repository for DataBranch<'_> {
             .map_err(unreadable)
     }
 
-    async fn window(&self, commit: &str) -> Result<Window, String> {
+    async fn window(&self, commit: &str) -> Result<Window, HistoryError> {
         self.job.window(commit).await.map_err(unreadable)
     }
 
-    async fn is_ancestor(&self, older: &str, newer: &str) -> Result<bool, String> {
+    async fn is_ancestor(&self, older: &str, newer: &str) -> Result<bool, HistoryError> {
         self.job
             .api
             .is_ancestor(older, newer)

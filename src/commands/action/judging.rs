@@ -6,7 +6,7 @@ use super::races::Races;
 use super::{acceptance, hints, publish};
 use crate::base::words::slug;
 use crate::commands::steps::Measured;
-use crate::commands::steps::history_lookup::{self, Lookup};
+use crate::commands::steps::history_lookup::{self, HistoryError, Lookup};
 use crate::formats::report::Report;
 use crate::gate::history::Outcome;
 use crate::gate::{Review, Verdict, Warning};
@@ -23,9 +23,9 @@ pub struct Judged {
 
 /// What was read while the servers started.
 pub struct ReadEarly<'a> {
-    pub data_branch: Option<Result<DataBranch<'a>, String>>,
+    pub data_branch: Option<Result<DataBranch<'a>, HistoryError>>,
     /// One for each server.
-    pub lookups: Vec<Option<Result<Lookup, String>>>,
+    pub lookups: Vec<Option<Result<Lookup, HistoryError>>>,
 }
 
 /// After a lost race the branch is read again and everything is decided again, since the baseline
@@ -72,12 +72,12 @@ pub async fn judge_and_publish<'a>(
                 if races.wait_for_a_fresh_read().await {
                     continue;
                 }
-                publish::refusal(&job.settings.publish_branch, &error)
+                publish::refusal(&job.settings.publish_branch, error)
             }
             Err(error) => error,
         };
         judged.report.verdict = Verdict::Error;
-        judged.report.error = Some(error);
+        judged.report.error = Some(error.to_string());
         return judged;
     }
 }
@@ -89,9 +89,9 @@ fn reads_history(job: &Job, server: &Measured) -> bool {
 /// Also gives the history of each server whose measurement may be recorded.
 async fn judge(
     job: &Job<'_>,
-    data_branch: Option<&Result<DataBranch<'_>, String>>,
+    data_branch: Option<&Result<DataBranch<'_>, HistoryError>>,
     measured: &[Measured],
-    early_lookups: Vec<Option<Result<Lookup, String>>>,
+    early_lookups: Vec<Option<Result<Lookup, HistoryError>>>,
 ) -> (Judged, Vec<Option<Lookup>>) {
     let mut lookups = Vec::new();
     let mut reports = Vec::new();

@@ -143,7 +143,8 @@ async fn gate(run: &Run, resolved: &Resolved) -> Result<StepResult, Error> {
             let data_branch = data_branch
                 .get_or_init(|| DataBranch::read(&job))
                 .await
-                .as_ref()?;
+                .as_ref()
+                .map_err(Clone::clone)?;
             history_lookup::look_up(data_branch, name, &data_branch.query).await
         },
     };

@@ -3,7 +3,7 @@
 use super::data_branch::{DataBranch, unreadable};
 use super::merges;
 use crate::base::words::{plural, quoted, series};
-use crate::commands::steps::history_lookup::{Lookup, Repository};
+use crate::commands::steps::history_lookup::{HistoryError, Lookup, Repository};
 use crate::commands::steps::{Measured, results};
 use crate::formats::layout::{FileChange, Layout, MARKER};
 use crate::formats::report::{Report, ServerReport};
@@ -17,13 +17,40 @@ const MARKER_TEXT: &str =
 /// Vercel would otherwise build each commit of the branch, and fail.
 const NO_DEPLOYMENTS: &str = "{\"git\":{\"deploymentEnabled\":false}}\n";
 
+#[derive(Debug, thiserror::Error)]
+pub enum NotPublished {
+    #[error(transparent)]
+    Unreadable(#[from] HistoryError),
+    #[error(
+        "The tool list of {} holds a key that the server was given, and publishing would commit it. Keep the key out of the list, or give the server a dummy.",
+        quoted(.0)
+    )]
+    HoldsAKey(String),
+    #[error(
+        "The branch {} was not made by this action, so its root is left alone. Set `publish-dir`, or another `publish-branch`.",
+        quoted(.0)
+    )]
+    ForeignBranch(String),
+    #[error(
+        "{error}. A branch rule may cover {}: exempt that branch from it, or set another `publish-branch`.",
+        quoted(.branch)
+    )]
+    BranchRule { branch: String, error: ApiError },
+    #[error("{}", .0.advice("contents: write"))]
+    Refused(ApiError),
+    #[error(
+        "Other runs committed to the data branch first, {0} times in a row. Run the job again."
+    )]
+    Outrun(u32),
+}
+
 /// `None` if there is nothing new to commit.
 pub async fn commit(
     data_branch: &DataBranch<'_>,
     report: &Report,
     measured: &[Measured],
     lookups: Vec<Option<Lookup>>,
-) -> Result<Option<CommitOutcome>, String> {
+) -> Result<Option<CommitOutcome>, NotPublished> {
     let DataBranch { job, head, .. } = data_branch;
     let mut changes = Vec::new();
     let mut subjects = Vec::new();
@@ -46,10 +73,7 @@ pub async fn commit(
                 .secrets
                 .surely_appear_in(&list.counted.capture.stored())
         }) {
-            return Err(format!(
-                "The tool list of {} holds a key that the server was given, and publishing would commit it. Keep the key out of the list, or give the server a dummy.",
-                quoted(&judged.name)
-            ));
+            return Err(NotPublished::HoldsAKey(judged.name.clone()));
         }
         if !is_overtaken(data_branch, history).await? {
             subjects.push(format!(
@@ -84,10 +108,7 @@ pub async fn commit(
                     .map_err(unreadable)?
                     .is_none() =>
         {
-            return Err(format!(
-                "The branch {} was not made by this action, so its root is left alone. Set `publish-dir`, or another `publish-branch`.",
-                quoted(branch)
-            ));
+            return Err(NotPublished::ForeignBranch(branch.clone()));
         }
         Some(_) => {}
     }
@@ -107,7 +128,7 @@ pub async fn commit(
         .commit(branch, head.as_ref(), &message, &changes)
         .await
         .map(Some)
-        .map_err(|error| refusal(branch, &error))
+        .map_err(|error| refusal(branch, error))
 }
 
 fn entry(
@@ -140,7 +161,10 @@ fn entry(
 
 /// Whether this run is out of date: a later commit of the branch has been published, or a
 /// force-push has dropped this one.
-async fn is_overtaken(data_branch: &DataBranch<'_>, history: &History) -> Result<bool, String> {
+async fn is_overtaken(
+    data_branch: &DataBranch<'_>,
+    history: &History,
+) -> Result<bool, HistoryError> {
     let own = &data_branch.job.run.commit;
     let branch = &data_branch.query.branch;
     let tip = data_branch
@@ -218,12 +242,12 @@ fn files_of(
     changes
 }
 
-pub fn refusal(branch: &str, error: &ApiError) -> String {
-    if matches!(error.status, Some(409 | 422)) {
-        return format!(
-            "{error}. A branch rule may cover {}: exempt that branch from it, or set another `publish-branch`.",
-            quoted(branch)
-        );
+pub fn refusal(branch: &str, error: ApiError) -> NotPublished {
+    match error.status {
+        Some(409 | 422) => NotPublished::BranchRule {
+            branch: branch.to_owned(),
+            error,
+        },
+        _ => NotPublished::Refused(error),
     }
-    error.advice("contents: write")
 }

@@ -2,6 +2,8 @@
 
 use std::time::{Duration, Instant};
 
+use super::publish::NotPublished;
+
 const MOST_LOSSES: u32 = 40;
 const MOST_STALE_READS: u32 = 4;
 /// Jobs spread their next tries over at most this many times the length of one try.
@@ -24,12 +26,10 @@ impl Races {
     }
 
     /// Two tries collide when they overlap, so the wait is in proportion to the length of a try.
-    pub async fn wait_after_a_loss(&mut self) -> Result<(), String> {
+    pub async fn wait_after_a_loss(&mut self) -> Result<(), NotPublished> {
         self.losses += 1;
         if self.losses > MOST_LOSSES {
-            return Err(format!(
-                "Other runs committed to the data branch first, {MOST_LOSSES} times in a row. Run the job again."
-            ));
+            return Err(NotPublished::Outrun(MOST_LOSSES));
         }
         let spread = self.try_started.elapsed() * (3 * self.losses).min(WIDEST_SPREAD);
         self.sleep(spread.min(LONGEST_WAIT).mul_f64(fastrand::f64()))

@@ -9,12 +9,12 @@ use tokio::sync::Mutex;
 
 use super::builds::Script;
 use super::given_baselines::{GivenBaseline, GivenBaselines};
-use super::history_lookup::Lookup;
+use super::history_lookup::{HistoryError, Lookup};
 use super::{Builds, Measured};
 use crate::settings::{Server, ServerSettings};
 
 /// A server, and what the history gave for it. That is `None` where the history was not asked.
-pub type WithHistory = (Measured, Option<Result<Lookup, String>>);
+pub type WithHistory = (Measured, Option<Result<Lookup, HistoryError>>);
 
 pub struct Measuring<'a, LookUp> {
     pub default_name: Option<&'a str>,
@@ -25,7 +25,7 @@ pub struct Measuring<'a, LookUp> {
     pub look_up: LookUp,
 }
 
-impl<LookUp: AsyncFn(&str) -> Result<Lookup, String>> Measuring<'_, LookUp> {
+impl<LookUp: AsyncFn(&str) -> Result<Lookup, HistoryError>> Measuring<'_, LookUp> {
     /// In the order of `servers`.
     pub async fn all(&self, servers: Vec<Server>) -> Vec<WithHistory> {
         // One build may overwrite another's output, so the servers of each are measured before the next.

@@ -81,7 +81,7 @@ impl<'a> GivenBaselines<'a> {
             && let Some(Origin { server_url, token }) = self.origin.take()
         {
             earlier.commits = earlier.commits.of_its_origin(server_url, token).map_err(|cause| {
-                let cause = server.secrets.quote(&cause);
+                let cause = server.secrets.quote(&cause.to_string());
                 unreadable(format!("{} cannot be fetched: {cause}. Give `actions/checkout` the input `fetch-depth: 0`.", quoted(reference)))
             })?;
         }

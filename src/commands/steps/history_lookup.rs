@@ -10,15 +10,39 @@ use crate::formats::layout::{Layout, RESULTS};
 use crate::gate::history::{Entry, Search, Window};
 use crate::gate::{Baseline, BaselineOrigin, RunKind, Warning};
 use crate::io::files::FileError;
+use crate::io::git::GitError;
+use crate::io::github::ApiError;
 use crate::list::count::hashes;
 use crate::list::saved;
 
+#[derive(Clone, Debug, thiserror::Error)]
+pub enum HistoryError {
+    #[error("{}", .0.advice("contents: read"))]
+    GitHub(#[from] ApiError),
+    #[error(transparent)]
+    Git(#[from] GitError),
+    #[error(transparent)]
+    Damaged(#[from] FileError),
+    #[error(
+        "{} is missing or empty, although earlier runs have stored tool lists beside it. Run the job again. If the file is really gone, restore it, or delete {} to start afresh.",
+        quoted(&.0.history()),
+        quoted(&.0.folder())
+    )]
+    EntriesAreGone(Layout),
+    #[error(
+        "The stored tool lists under {} are gone. Restore them, or delete {} to start afresh.",
+        quoted(&.0.captures()),
+        quoted(&.0.folder())
+    )]
+    CapturesAreGone(Layout),
+}
+
 /// The data branch's files, by their paths in the layout, and the project's commits.
 pub trait Repository {
-    async fn file(&self, path: &str) -> Result<Option<Vec<u8>>, String>;
-    async fn folder(&self, path: &str) -> Result<Vec<String>, String>;
-    async fn window(&self, commit: &str) -> Result<Window, String>;
-    async fn is_ancestor(&self, older: &str, newer: &str) -> Result<bool, String>;
+    async fn file(&self, path: &str) -> Result<Option<Vec<u8>>, HistoryError>;
+    async fn folder(&self, path: &str) -> Result<Vec<String>, HistoryError>;
+    async fn window(&self, commit: &str) -> Result<Window, HistoryError>;
+    async fn is_ancestor(&self, older: &str, newer: &str) -> Result<bool, HistoryError>;
 }
 
 pub struct BaselineQuery {
@@ -49,32 +73,30 @@ impl Lookup {
     }
 }
 
-async fn read(repository: &impl Repository, path: &str) -> Result<Option<String>, String> {
-    let decode = |bytes: Vec<u8>| {
-        text::decode(&bytes).map_err(|problem| FileError::new(path, problem).to_string())
+async fn read(repository: &impl Repository, path: &str) -> Result<Option<String>, HistoryError> {
+    let Some(bytes) = repository.file(path).await? else {
+        return Ok(None);
     };
-    repository.file(path).await?.map(decode).transpose()
+    Ok(Some(
+        text::decode(&bytes).map_err(|problem| FileError::new(path, problem))?,
+    ))
 }
 
 /// The history alone, for a run whose baseline is given.
-pub async fn history_of(repository: &impl Repository, name: &str) -> Result<Lookup, String> {
+pub async fn history_of(repository: &impl Repository, name: &str) -> Result<Lookup, HistoryError> {
     let layout = Layout::of(name);
     let text = read(repository, &layout.history())
         .await?
         .unwrap_or_default();
-    let file = HistoryFile::read(text)
-        .map_err(|problem| FileError::new(layout.history(), problem).to_string())?;
+    let file =
+        HistoryFile::read(text).map_err(|problem| FileError::new(layout.history(), problem))?;
     let stored = repository.folder(&layout.captures()).await?;
     let captures: HashSet<_> = stored
         .iter()
         .map(|file| file.trim_end_matches(".json").to_owned())
         .collect();
     if file.history.entries.is_empty() && !captures.is_empty() {
-        return Err(format!(
-            "{} is missing or empty, although earlier runs have stored tool lists beside it. Run the job again. If the file is really gone, restore it, or delete {} to start afresh.",
-            quoted(&layout.history()),
-            quoted(&layout.folder())
-        ));
+        return Err(HistoryError::EntriesAreGone(layout));
     }
     Ok(Lookup {
         file,
@@ -87,7 +109,7 @@ pub async fn look_up(
     repository: &impl Repository,
     name: &str,
     query: &BaselineQuery,
-) -> Result<Lookup, String> {
+) -> Result<Lookup, HistoryError> {
     let mut lookup = history_of(repository, name).await?;
     let layout = Layout::of(name);
     let passed_only = query.run_kind == RunKind::Publishing;
@@ -138,14 +160,9 @@ pub async fn look_up(
         Some(entry) => entry,
         None => {
             lookup.warnings.push(Warning::NoAncestorInHistory);
-            let lost = || {
-                format!(
-                    "The stored tool lists under {} are gone. Restore them, or delete {} to start afresh.",
-                    quoted(&layout.captures()),
-                    quoted(&layout.folder())
-                )
-            };
-            search.fallback(&query.badge_branch).ok_or_else(lost)?
+            search
+                .fallback(&query.badge_branch)
+                .ok_or_else(|| HistoryError::CapturesAreGone(layout.clone()))?
         }
     };
     let baseline = load(repository, &layout, entry).await?;
@@ -157,7 +174,7 @@ async fn nearest<'a>(
     repository: &impl Repository,
     search: &Search<'a>,
     query: &BaselineQuery,
-) -> Result<Option<&'a Entry>, String> {
+) -> Result<Option<&'a Entry>, HistoryError> {
     let window = repository.window(&query.commit).await?;
     if let Some(entry) = search.within(&window) {
         return Ok(Some(entry));
@@ -174,20 +191,18 @@ pub async fn load(
     repository: &impl Repository,
     layout: &Layout,
     entry: &Entry,
-) -> Result<Baseline, String> {
+) -> Result<Baseline, HistoryError> {
     let path = layout.capture(&entry.capture);
-    let damaged = |problem: String| FileError::new(&path, problem).to_string();
     let text = read(repository, &path)
         .await?
-        .ok_or_else(|| damaged("is missing".to_owned()))?;
+        .ok_or_else(|| FileError::new(&path, "is missing"))?;
     let counted = saved::read(&text)
-        .map_err(|problem| damaged(problem.to_string()))?
+        .map_err(|problem| FileError::new(&path, problem))?
         .counted;
     if hashes::capture_id(&counted.capture) != entry.capture {
-        return Err(damaged(
-            "was changed after it was stored. Restore it from the branch's earlier commits"
-                .to_owned(),
-        ));
+        let problem =
+            "was changed after it was stored. Restore it from the branch's earlier commits";
+        return Err(FileError::new(&path, problem).into());
     }
     let origin = BaselineOrigin::History {
         branch: entry.branch.clone(),

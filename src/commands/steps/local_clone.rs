@@ -1,6 +1,6 @@
 //! The data branch, as the local clone has it.
 
-use super::history_lookup::Repository;
+use super::history_lookup::{HistoryError, Repository};
 use crate::base::words::slug;
 use crate::formats::layout::RESULTS;
 use crate::gate::history::Window;
@@ -38,19 +38,25 @@ impl<'a> LocalClone<'a> {
 }
 
 impl Repository for LocalClone<'_> {
-    async fn file(&self, path: &str) -> Result<Option<Vec<u8>>, String> {
-        git::read(&self.commit, &self.settings.published_path(path))
+    async fn file(&self, path: &str) -> Result<Option<Vec<u8>>, HistoryError> {
+        Ok(git::read(
+            &self.commit,
+            &self.settings.published_path(path),
+        )?)
     }
 
-    async fn folder(&self, path: &str) -> Result<Vec<String>, String> {
-        git::list(&self.commit, &self.settings.published_path(path))
+    async fn folder(&self, path: &str) -> Result<Vec<String>, HistoryError> {
+        Ok(git::list(
+            &self.commit,
+            &self.settings.published_path(path),
+        )?)
     }
 
-    async fn window(&self, commit: &str) -> Result<Window, String> {
-        git::window(commit)
+    async fn window(&self, commit: &str) -> Result<Window, HistoryError> {
+        Ok(git::window(commit)?)
     }
 
-    async fn is_ancestor(&self, older: &str, newer: &str) -> Result<bool, String> {
+    async fn is_ancestor(&self, older: &str, newer: &str) -> Result<bool, HistoryError> {
         Ok(git::is_ancestor(older, newer))
     }
 }

@@ -5,7 +5,7 @@ use std::path::Path;
 use std::time::{Duration, SystemTime};
 
 use super::given_baselines::GivenBaseline;
-use super::history_lookup::Lookup;
+use super::history_lookup::{HistoryError, Lookup};
 use super::source_lines;
 use crate::analysis::estimate::ProviderCount;
 use crate::analysis::sources::Sources;
@@ -252,7 +252,7 @@ impl Measured {
     /// Judges the server. `lookup` is what the history gave, or why it could not be read.
     pub fn review<'a>(
         &'a self,
-        lookup: Result<&'a Lookup, &String>,
+        lookup: Result<&'a Lookup, &HistoryError>,
         run_kind: RunKind,
     ) -> Result<Review<'a>, NoReview<'a>> {
         let limits = &self.server.settings.limits;
@@ -263,18 +263,18 @@ impl Measured {
                 stderr: "",
             });
         }
-        let unreadable = |cause: &String, stderr| NoReview::Unjudged {
-            cause: CannotJudge::UnreadableBaseline(cause.clone()),
+        let unreadable = |cause: String, stderr| NoReview::Unjudged {
+            cause: CannotJudge::UnreadableBaseline(cause),
             stderr,
         };
         let given = match &self.given_baseline {
             Some(GivenBaseline::Unreadable(failure)) => {
-                return Err(unreadable(&failure.message, &failure.stderr));
+                return Err(unreadable(failure.message.clone(), &failure.stderr));
             }
             Some(GivenBaseline::Found(baseline)) => Some(&**baseline),
             Some(GivenBaseline::Absent(_)) | None => None,
         };
-        let lookup = lookup.map_err(|cause| unreadable(cause, ""))?;
+        let lookup = lookup.map_err(|cause| unreadable(cause.to_string(), ""))?;
         let baseline = given.or(lookup.baseline.as_ref());
         let mut review = Review::new(
             &self.name,

@@ -6,7 +6,7 @@ use std::time::{Duration, SystemTime};
 
 use base64::Engine;
 
-use super::output_of;
+use super::{GitError, output_of};
 use crate::io::platform::TemporaryFolder;
 
 /// Git sets these for a hook. In another folder they would still lead to the user's clone.
@@ -53,6 +53,10 @@ fn git() -> Command {
     git
 }
 
+fn temporary_folder() -> Result<TemporaryFolder, GitError> {
+    TemporaryFolder::new().map_err(|error| GitError::NoFolder(error.to_string()))
+}
+
 impl Commits {
     /// `None` outside a repository, and before its first commit.
     pub fn of_the_clone() -> Option<Self> {
@@ -66,9 +70,9 @@ impl Commits {
 
     /// The commits of `origin`, for a job whose checkout has only one. Files are fetched when they
     /// are needed. The token is sent to `server_url` alone.
-    pub fn of_its_origin(&self, server_url: &str, token: Option<&str>) -> Result<Self, String> {
-        let origin = super::origin_url().ok_or("the checkout has no remote named `origin`")?;
-        let copy = TemporaryFolder::new().map_err(|error| error.to_string())?;
+    pub fn of_its_origin(&self, server_url: &str, token: Option<&str>) -> Result<Self, GitError> {
+        let origin = super::origin_url().ok_or(GitError::NoOrigin)?;
+        let copy = temporary_folder()?;
         let mut credentials = Vec::new();
         if let Some(token) = token {
             let encoded =
@@ -113,7 +117,7 @@ impl Commits {
         git
     }
 
-    fn text(&self, arguments: &[&str]) -> Result<String, String> {
+    fn text(&self, arguments: &[&str]) -> Result<String, GitError> {
         let output = output_of(self.git().args(arguments))?;
         Ok(String::from_utf8_lossy(&output).trim().to_owned())
     }
@@ -154,7 +158,7 @@ impl Commits {
     }
 
     /// The tags that match the glob and name a commit, the oldest first.
-    pub fn tags(&self, glob: &str) -> Result<Vec<Tag>, String> {
+    pub fn tags(&self, glob: &str) -> Result<Vec<Tag>, GitError> {
         let mut tags = Vec::new();
         for name in self
             .text(&[
@@ -191,8 +195,8 @@ impl Commits {
 
     /// Writes the commit's files to a new folder. That is a repository of its own, because builds
     /// ask git for versions and install hooks.
-    pub fn check_out(&self, commit: &str) -> Result<TemporaryFolder, String> {
-        let checkout = TemporaryFolder::new().map_err(|error| error.to_string())?;
+    pub fn check_out(&self, commit: &str) -> Result<TemporaryFolder, GitError> {
+        let checkout = temporary_folder()?;
         let folder: &Path = &checkout.path;
         output_of(
             git()

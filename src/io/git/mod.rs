@@ -9,20 +9,33 @@ pub use commits::{Commits, LOCATING_VARIABLES};
 
 use crate::gate::history::{Commit, Window};
 
-fn run(arguments: &[&str]) -> Result<Vec<u8>, String> {
+#[derive(Clone, Debug, thiserror::Error)]
+pub enum GitError {
+    #[error("`git` cannot be run: {0}")]
+    CannotRun(String),
+    /// With what `git` complained of.
+    #[error("{0}")]
+    Failed(String),
+    #[error("the checkout has no remote named `origin`")]
+    NoOrigin,
+    #[error("no temporary folder can be made: {0}")]
+    NoFolder(String),
+}
+
+fn run(arguments: &[&str]) -> Result<Vec<u8>, GitError> {
     output_of(Command::new("git").args(arguments))
 }
 
-/// What `git` printed, or what it complained of.
-fn output_of(git: &mut Command) -> Result<Vec<u8>, String> {
+fn output_of(git: &mut Command) -> Result<Vec<u8>, GitError> {
     let output = git
         .stdin(Stdio::null())
         .output()
-        .map_err(|error| format!("`git` cannot be run: {error}"))?;
+        .map_err(|error| GitError::CannotRun(error.to_string()))?;
     if output.status.success() {
         Ok(output.stdout)
     } else {
-        Err(String::from_utf8_lossy(&output.stderr).trim().to_owned())
+        let complaint = String::from_utf8_lossy(&output.stderr);
+        Err(GitError::Failed(complaint.trim().to_owned()))
     }
 }
 
@@ -121,7 +134,7 @@ pub fn copy_of(branch: &str) -> Option<String> {
         .find_map(|place| commit_of(&format!("refs/{place}/{branch}")))
 }
 
-pub fn window(revision: &str) -> Result<Window, String> {
+pub fn window(revision: &str) -> Result<Window, GitError> {
     let listed = run(&[
         "rev-list",
         "--parents",
@@ -157,7 +170,7 @@ pub fn is_ancestor(older: &str, newer: &str) -> bool {
 }
 
 /// The names in a folder of a commit; none if there is no such folder.
-pub fn list(commit: &str, folder: &str) -> Result<Vec<String>, String> {
+pub fn list(commit: &str, folder: &str) -> Result<Vec<String>, GitError> {
     let listed = run(&[
         "ls-tree",
         "--full-tree",
@@ -175,7 +188,7 @@ pub fn list(commit: &str, folder: &str) -> Result<Vec<String>, String> {
         .collect())
 }
 
-pub fn read(commit: &str, path: &str) -> Result<Option<Vec<u8>>, String> {
+pub fn read(commit: &str, path: &str) -> Result<Option<Vec<u8>>, GitError> {
     // Existence is checked first, so that a damaged object is an error and is not taken for an
     // absent file.
     let exists = !run(&["ls-tree", "--full-tree", commit, "--", path])?.is_empty();
