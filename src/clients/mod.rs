@@ -19,6 +19,7 @@ mod names;
 mod openai_api;
 mod opencode;
 mod problem;
+mod rules;
 mod typescript_sdk;
 mod view;
 mod vscode;
@@ -33,7 +34,8 @@ pub use basis::{Basis, Meter};
 pub use claude_code::cut_point;
 pub use listing::Listing;
 pub use meta_schema::flaw_in_2020_12;
-pub use problem::{ClientRule, Effect, Problem};
+pub use problem::{Effect, Problem};
+pub use rules::ClientRule;
 pub use view::{Figures, SentTool, View};
 
 use crate::base::json::Json;

@@ -87,7 +87,7 @@ impl From<&clients::Problem> for Problem {
             tool: problem.tool.clone(),
             path: problem.path.clone(),
             message: problem.message.clone(),
-            fix: problem.rule.fix().to_owned(),
+            fix: problem.rule.definition().fix.to_owned(),
             is_new: None,
             source: None,
         }

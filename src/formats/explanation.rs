@@ -2,7 +2,8 @@
 
 use serde::Serialize;
 
-use crate::analysis::explanations::{Explanation, Family, Part};
+use crate::analysis::explanations::{Explanation, Family};
+use crate::list::about::Part;
 use crate::list::saved::FORMAT_VERSION;
 
 #[derive(Serialize)]
@@ -34,9 +35,9 @@ impl<'a> ExplainedRules<'a> {
             why: rule.about.why,
             fix: rule.fix,
             note: &rule.note,
-            part: rule.about.example.part,
-            before: rule.about.example.before,
-            after: rule.about.example.after,
+            part: rule.about.part,
+            before: rule.about.before,
+            after: rule.about.after,
         };
         Self {
             format_version: FORMAT_VERSION,

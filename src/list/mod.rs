@@ -1,5 +1,6 @@
 //! What a server listed, and the figures of that list.
 
+pub mod about;
 pub mod capture;
 pub mod count;
 pub mod observation;

@@ -14,11 +14,11 @@ pub fn document(rule: &Explanation) -> Vec<Block> {
         led("Fix:", rule.fix),
         paragraph(&rule.note),
     ];
-    for (caption, json) in rule.about.example.captioned() {
+    for (caption, json) in rule.about.captioned() {
         blocks.push(paragraph(caption));
         blocks.push(Block::Code(json.to_owned()));
     }
-    if rule.about.example.is_shortened() {
+    if rule.about.is_shortened() {
         blocks.push(paragraph("`«3 × text»` stands for the text three times over, and `№` for the number of the copy."));
     }
     blocks

@@ -125,7 +125,7 @@ fn rule_section(rule: &Explanation) -> String {
         "\n### `{}`\n\n{} {}\n\n**Fix:** {}\n\n{}\n",
         rule.id, rule.about.finds, rule.about.why, rule.fix, rule.note
     );
-    for (caption, json) in rule.about.example.captioned() {
+    for (caption, json) in rule.about.captioned() {
         text += &format!("\n{caption}\n\n```text\n{json}\n```\n");
     }
     text

@@ -1,19 +1,12 @@
-//! What each rule finds and why it matters. The fixes come from the rules' own tables.
-
-mod breaking;
-mod clients;
-pub mod cuts;
-mod example;
-pub mod lint;
+//! The rules of every family in one list, for `explain` and the manual.
 
 use serde::Serialize;
 use strum::IntoEnumIterator;
 
-pub use example::{Example, Part};
-
 use super::ignore::IgnoreList;
 use crate::analysis::{self, savings};
 use crate::clients::ClientRule;
+use crate::list::about::{About, Part};
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, strum::EnumIter)]
 #[serde(rename_all = "lowercase")]
@@ -22,13 +15,6 @@ pub enum Family {
     Lint,
     Client,
     Breaking,
-}
-
-#[derive(Clone, Copy)]
-pub struct About {
-    pub finds: &'static str,
-    pub why: &'static str,
-    pub example: Example,
 }
 
 pub struct Explanation {
@@ -86,8 +72,8 @@ fn client_rule(rule: ClientRule) -> Explanation {
     Explanation {
         id: rule.id(),
         family: Family::Client,
-        about: clients::about(rule),
-        fix: rule.fix(),
+        about: rule.definition().about,
+        fix: rule.definition().fix,
         note: "`profile` shows the effect on each client.".to_owned(),
     }
 }
@@ -96,7 +82,13 @@ fn breaking_change() -> Explanation {
     Explanation {
         id: IgnoreList::BREAKING,
         family: Family::Breaking,
-        about: breaking::BREAKING,
+        about: About {
+            finds: "A caller that worked with the baseline can fail with the new list. For example, a tool or a parameter is removed or renamed, a parameter becomes required or accepts less, or an output field is removed.",
+            why: "Saved prompts, scripts and agents that call the tool in the old way stop working. The report shows arguments that are now refused, where it finds some.",
+            part: Part::Schema,
+            before: r#"{"type": "object", "properties": {"id": {"type": "string"}}, "required": ["id"]}"#,
+            after: r#"{"type": "object", "properties": {"id": {"type": "string"}}}"#,
+        },
         fix: "Keep accepting the old calls, and make new parameters optional. If you mean to break them, put the label `mcp-cost: accept` on the pull request.",
         note: "This fails the check under `fail-on-breaking`. To exempt some tools, add an entry such as `breaking:beta_*` to `ignore`. In the example, the baseline's `id` is optional.".to_owned(),
     }

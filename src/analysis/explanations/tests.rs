@@ -60,7 +60,7 @@ fn served(part: Part, text: &str) -> (Capture, Delivery) {
 }
 
 fn fires(rule: &Explanation, text: &str) -> bool {
-    let (capture, delivery) = served(rule.about.example.part, text);
+    let (capture, delivery) = served(rule.about.part, text);
     match rule.family {
         Family::Lint => analysis::lint::check("notes", &capture)
             .iter()
@@ -85,9 +85,7 @@ fn each_rule_fires_on_its_before_and_not_on_its_after() {
     let wrong: Vec<_> = rules
         .iter()
         .filter(|rule| rule.family != Family::Breaking)
-        .filter(|rule| {
-            !fires(rule, rule.about.example.before) || fires(rule, rule.about.example.after)
-        })
+        .filter(|rule| !fires(rule, rule.about.before) || fires(rule, rule.about.after))
         .map(|rule| rule.id)
         .collect();
     assert_eq!(wrong, [""; 0]);

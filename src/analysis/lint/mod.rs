@@ -9,11 +9,11 @@ use serde::{Deserialize, Serialize};
 
 pub use rules::RULES;
 
-use super::explanations::About;
 use super::savings::Suggestion;
 use super::{Schema, located};
 use crate::base::json::Json;
 use crate::base::words::plural;
+use crate::list::about::About;
 use crate::list::capture::{Capture, within_tool};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]

@@ -360,10 +360,7 @@ fn the_explanations_before_breaks_callers_of_its_after() {
     let rules = explanations::all();
     let rule = rules.iter().find(|rule| rule.id == "breaking").unwrap();
     let tool = |text| json!({"inputSchema": serde_json::from_str::<Value>(text).unwrap()});
-    let (before, after) = (
-        tool(rule.about.example.before),
-        tool(rule.about.example.after),
-    );
+    let (before, after) = (tool(rule.about.before), tool(rule.about.after));
     assert_eq!(findings(&after, &before).breaking.len(), 1);
     assert!(findings(&before, &after).breaking.is_empty());
 }

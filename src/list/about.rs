@@ -1,7 +1,7 @@
-//! A rule's before and after.
+//! What a rule finds and why it matters, with a before and an after.
 //!
-//! Each is JSON text for one part of a server's answers. In it, `«3 × text»` stands for the text
-//! three times over, and `№` for the number of the copy. Readers are shown that short form.
+//! Those two are JSON text for one part of a server's answers. In it, `«3 × text»` stands for the
+//! text three times over, and `№` for the number of the copy. Readers are shown that short form.
 
 use serde::Serialize;
 
@@ -30,13 +30,15 @@ impl Part {
 }
 
 #[derive(Clone, Copy)]
-pub struct Example {
+pub struct About {
+    pub finds: &'static str,
+    pub why: &'static str,
     pub part: Part,
     pub before: &'static str,
     pub after: &'static str,
 }
 
-impl Example {
+impl About {
     /// The before and the after, each with the line that introduces it.
     pub fn captioned(&self) -> [(String, &str); 2] {
         [
