@@ -10,23 +10,21 @@ use crate::analysis::hygiene::Grade;
 use crate::analysis::ignore::IgnoreList;
 use crate::analysis::lint::Level;
 use crate::clients::{Basis, Client, ClientSet};
-use crate::gate::{Budget, Limits, ProbeBudget};
+use crate::gate::{Budget, Limits, ProbeBudget, Rule};
 
 #[derive(Default, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case", default)]
 pub struct StoredLimits {
     basis: Basis,
-    /// When read, this also takes the keys that a later release added.
+    /// The budgets and the switches. When read, this also takes the keys that a later release added.
     #[serde(flatten)]
-    budgets: Map<String, Value>,
+    by_setting: Map<String, Value>,
     #[serde(skip_serializing_if = "is_unset")]
     tool_budgets: BTreeMap<String, i64>,
     #[serde(skip_serializing_if = "is_unset")]
     threshold_percent: Option<f64>,
     #[serde(skip_serializing_if = "is_unset")]
     threshold_absolute: Option<i64>,
-    #[serde(skip_serializing_if = "is_unset")]
-    fail_on_breaking: bool,
     #[serde(skip_serializing_if = "is_unset")]
     fail_on_lint: Option<Level>,
     #[serde(skip_serializing_if = "is_unset")]
@@ -38,10 +36,6 @@ pub struct StoredLimits {
     clients: Option<BTreeSet<Client>>,
     #[serde(skip_serializing_if = "is_unset")]
     probes: BTreeMap<String, StoredProbeBudget>,
-    #[serde(skip_serializing_if = "is_unset")]
-    allow_empty: bool,
-    #[serde(skip_serializing_if = "is_unset")]
-    fail_on_client: bool,
     #[serde(skip_serializing_if = "is_unset")]
     fail_on_rules: BTreeSet<String>,
 }
@@ -59,81 +53,64 @@ fn is_unset<T: Default + PartialEq>(value: &T) -> bool {
 
 impl From<Limits> for StoredLimits {
     fn from(limits: Limits) -> Self {
-        let budget = |(budget, ceiling): (Budget, i64)| {
-            (budget.definition().setting.to_owned(), ceiling.into())
-        };
-        let probe = |(
-            name,
-            ProbeBudget {
-                max_tokens,
-                max_bytes,
-            },
-        )| {
-            (
-                name,
-                StoredProbeBudget {
-                    max_tokens,
-                    max_bytes,
-                },
-            )
-        };
+        let mut by_setting = Map::new();
+        for (budget, ceiling) in limits.budgets {
+            by_setting.insert(budget.definition().setting.to_owned(), ceiling.into());
+        }
+        for switch in limits.switches {
+            by_setting.insert(switch.setting().to_owned(), true.into());
+        }
+        let mut probes = BTreeMap::new();
+        for (name, budget) in limits.probes {
+            let stored = StoredProbeBudget {
+                max_tokens: budget.max_tokens,
+                max_bytes: budget.max_bytes,
+            };
+            probes.insert(name, stored);
+        }
         Self {
             basis: limits.basis,
-            budgets: limits.budgets.into_iter().map(budget).collect(),
+            by_setting,
             tool_budgets: limits.tool_budgets,
             threshold_percent: limits.threshold_percent,
             threshold_absolute: limits.threshold_absolute,
-            fail_on_breaking: limits.fail_on_breaking,
             fail_on_lint: limits.fail_on_lint,
             fail_on_rules: limits.fail_on_rules,
             min_grade: limits.min_grade,
             ignore: limits.ignore.0,
             clients: (limits.clients != ClientSet::default()).then_some(limits.clients.0),
-            probes: limits.probes.into_iter().map(probe).collect(),
-            allow_empty: limits.allow_empty,
-            fail_on_client: limits.fail_on_client,
+            probes,
         }
     }
 }
 
 impl From<StoredLimits> for Limits {
     fn from(stored: StoredLimits) -> Self {
-        let budget = |budget: Budget| {
-            Some((
-                budget,
-                stored.budgets.get(budget.definition().setting)?.as_i64()?,
-            ))
-        };
-        let probe = |(
-            name,
-            StoredProbeBudget {
-                max_tokens,
-                max_bytes,
-            },
-        )| {
-            (
-                name,
-                ProbeBudget {
-                    max_tokens,
-                    max_bytes,
-                },
-            )
-        };
+        let value = |rule: Rule| stored.by_setting.get(rule.setting());
+        let budgets = Budget::iter()
+            .filter_map(|budget| Some((budget, value(Rule::Budget(budget))?.as_i64()?)));
+        let switches = Rule::switches().filter(|switch| value(*switch) == Some(&Value::Bool(true)));
+        let mut probes = BTreeMap::new();
+        for (name, stored) in stored.probes {
+            let budget = ProbeBudget {
+                max_tokens: stored.max_tokens,
+                max_bytes: stored.max_bytes,
+            };
+            probes.insert(name, budget);
+        }
         Self {
             basis: stored.basis,
-            budgets: Budget::iter().filter_map(budget).collect(),
+            budgets: budgets.collect(),
+            switches: switches.collect(),
             tool_budgets: stored.tool_budgets,
             threshold_percent: stored.threshold_percent,
             threshold_absolute: stored.threshold_absolute,
-            fail_on_breaking: stored.fail_on_breaking,
             fail_on_lint: stored.fail_on_lint,
             fail_on_rules: stored.fail_on_rules,
             min_grade: stored.min_grade,
             ignore: IgnoreList(stored.ignore),
             clients: stored.clients.map(ClientSet).unwrap_or_default(),
-            probes: stored.probes.into_iter().map(probe).collect(),
-            allow_empty: stored.allow_empty,
-            fail_on_client: stored.fail_on_client,
+            probes,
         }
     }
 }

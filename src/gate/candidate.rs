@@ -36,7 +36,7 @@ impl<'a> Candidate<'a> {
             name,
             counted,
             limits,
-            may_be_empty: limits.allow_empty,
+            may_be_empty: limits.is_on(Rule::AllowEmpty),
             probes,
             assessments,
             findings: OnceCell::new(),

@@ -101,14 +101,11 @@ impl<'a> Inheritance<'a> {
             Rule::MinGrade => {
                 violation.actual >= earlier.actual && violation.limit <= earlier.limit
             }
-            Rule::Budget(_) | Rule::ToolBudgets | Rule::Probes => {
+            rule if rule.is_waivable() || rule == Rule::AllowEmpty => false,
+            _ => {
                 let is_no_worse = only_reordered || violation.actual <= earlier.actual;
                 is_no_worse && violation.limit >= earlier.limit
             }
-            Rule::ThresholdPercent
-            | Rule::ThresholdAbsolute
-            | Rule::FailOnBreaking
-            | Rule::AllowEmpty => false,
         }
     }
 }

@@ -135,7 +135,7 @@ impl Growth {
             limits.threshold_absolute,
             Unit::Tokens,
         ));
-        if limits.fail_on_breaking {
+        if limits.is_on(Rule::FailOnBreaking) {
             let changes = self.breaking_changes as i64;
             broken.extend(Violation::if_over(
                 Rule::FailOnBreaking,

@@ -22,16 +22,16 @@ pub struct Limits {
     pub tool_budgets: BTreeMap<String, i64>,
     pub threshold_percent: Option<f64>,
     pub threshold_absolute: Option<i64>,
-    pub fail_on_breaking: bool,
+    /// The rules whose setting is a switch that is on.
+    pub switches: BTreeSet<Rule>,
     pub fail_on_lint: Option<Level>,
     /// The lint rules and the kinds of cuts that `fail-on-lint` names.
     pub fail_on_rules: BTreeSet<String>,
     pub min_grade: Option<Grade>,
     pub clients: ClientSet,
-    pub fail_on_client: bool,
+
     pub ignore: IgnoreList,
     pub probes: BTreeMap<String, ProbeBudget>,
-    pub allow_empty: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -49,6 +49,10 @@ pub struct LimitChange {
 }
 
 impl Limits {
+    pub fn is_on(&self, switch: Rule) -> bool {
+        self.switches.contains(&switch)
+    }
+
     pub fn has(&self, budget: Budget) -> bool {
         self.budgets.contains_key(&budget)
             || (budget == Budget::ToolTokens && !self.tool_budgets.is_empty())
@@ -108,7 +112,7 @@ impl Limits {
     }
 
     pub fn fails_on_problem(&self, client: Client, problem: &Problem) -> bool {
-        self.fail_on_client
+        self.is_on(Rule::FailOnClient)
             && self.clients.0.contains(&client)
             && problem.effect.is_grave()
             && !self.ignore.covers_problem(problem)
@@ -137,73 +141,45 @@ impl Limits {
 
     /// Each limit that is set, as text. An entry of a map is named `setting: key`.
     fn by_name(&self) -> BTreeMap<String, String> {
-        let Self {
-            basis,
-            budgets,
-            tool_budgets,
-            threshold_percent,
-            threshold_absolute,
-            fail_on_breaking,
-            fail_on_lint,
-            fail_on_rules,
-            min_grade,
-            clients,
-            fail_on_client,
-            ignore,
-            probes,
-            allow_empty,
-        } = self;
-        let mut named = BTreeMap::new();
-        let mut add = |name: &str, text: Option<String>| {
+        let mut named = BTreeMap::from([("basis".to_owned(), self.basis.name().to_owned())]);
+        for (budget, ceiling) in &self.budgets {
+            named.insert(budget.definition().setting.to_owned(), thousands(*ceiling));
+        }
+        for (glob, ceiling) in &self.tool_budgets {
+            named.insert(format!("tool-budgets: {glob}"), thousands(*ceiling));
+        }
+        for switch in &self.switches {
+            named.insert(switch.setting().to_owned(), "true".to_owned());
+        }
+        for (probe, budget) in &self.probes {
+            for (key, ceiling) in [
+                ("max-tokens", budget.max_tokens),
+                ("max-bytes", budget.max_bytes),
+            ] {
+                named.extend(
+                    ceiling.map(|ceiling| (format!("probes: {probe}: {key}"), thousands(ceiling))),
+                );
+            }
+        }
+        let mut lint = Vec::from_iter(self.fail_on_lint.map(Level::name));
+        lint.extend(self.fail_on_rules.iter().map(String::as_str));
+        let clients: Vec<_> = self.clients.0.iter().map(|client| client.id()).collect();
+        let ignored = serde_json::json!(self.ignore.0).to_string();
+        for (name, text) in [
+            (
+                "threshold-percent",
+                self.threshold_percent.map(|percent| format!("{percent}%")),
+            ),
+            ("threshold-absolute", self.threshold_absolute.map(thousands)),
+            ("fail-on-lint", (!lint.is_empty()).then(|| lint.join(", "))),
+            ("min-grade", self.min_grade.map(|grade| grade.to_string())),
+            (
+                "clients",
+                (self.clients != ClientSet::default()).then(|| clients.join(", ")),
+            ),
+            ("ignore", (!self.ignore.0.is_empty()).then_some(ignored)),
+        ] {
             named.extend(text.map(|text| (name.to_owned(), text)));
-        };
-        let switch = |is_on: bool| is_on.then(|| "true".to_owned());
-        add("basis", Some(basis.name().to_owned()));
-        for (budget, ceiling) in budgets {
-            add(budget.definition().setting, Some(thousands(*ceiling)));
-        }
-        for (glob, ceiling) in tool_budgets {
-            add(&format!("tool-budgets: {glob}"), Some(thousands(*ceiling)));
-        }
-        add(
-            Rule::ThresholdPercent.setting(),
-            threshold_percent.map(|percent| format!("{percent}%")),
-        );
-        add(
-            Rule::ThresholdAbsolute.setting(),
-            threshold_absolute.map(thousands),
-        );
-        add(Rule::FailOnBreaking.setting(), switch(*fail_on_breaking));
-        let level = fail_on_lint.map(|level| level.name().to_owned());
-        add(
-            Rule::FailOnLint.setting(),
-            level
-                .into_iter()
-                .chain(fail_on_rules.clone())
-                .reduce(|all, rule| format!("{all}, {rule}")),
-        );
-        add(
-            Rule::MinGrade.setting(),
-            min_grade.map(|grade| grade.to_string()),
-        );
-        add(Rule::FailOnClient.setting(), switch(*fail_on_client));
-        add(Rule::AllowEmpty.setting(), switch(*allow_empty));
-        if *clients != ClientSet::default() {
-            let ids: Vec<_> = clients.0.iter().map(|client| client.id()).collect();
-            add("clients", Some(ids.join(", ")));
-        }
-        if !ignore.0.is_empty() {
-            add("ignore", Some(serde_json::json!(ignore.0).to_string()));
-        }
-        for (probe, budget) in probes {
-            add(
-                &format!("probes: {probe}: max-tokens"),
-                budget.max_tokens.map(thousands),
-            );
-            add(
-                &format!("probes: {probe}: max-bytes"),
-                budget.max_bytes.map(thousands),
-            );
         }
         named
     }

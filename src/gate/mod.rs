@@ -13,6 +13,7 @@ mod review;
 mod rule;
 mod saved_baseline;
 pub mod stack;
+mod violation;
 mod warning;
 
 pub use budget::Budget;
@@ -21,7 +22,8 @@ pub use headroom::with_headroom;
 pub use judgement::{Acceptance, Growth, Judgement, RunKind, Verdict};
 pub use limits::{LimitChange, Limits, ProbeBudget};
 pub use review::{Baseline, BaselineOrigin, Review};
-pub use rule::{Rule, Unit, Violation};
+pub use rule::{Broken, Remedy, Rule};
+pub use violation::{Unit, Violation};
 pub use warning::{CannotJudge, Warning};
 
 #[cfg(test)]

@@ -116,7 +116,8 @@ impl<'a> Review<'a> {
             warnings.extend(baseline.warnings_beside(observation));
             warnings.extend(comparison.notes.iter().copied().map(Warning::Comparison));
         }
-        let clients = if observation.counted.capture.is_huge() && !limits.fail_on_client {
+        let clients = if observation.counted.capture.is_huge() && !limits.is_on(Rule::FailOnClient)
+        {
             warnings.push(Warning::TooLargeForClients);
             ClientReview::default()
         } else {

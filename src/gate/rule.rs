@@ -1,11 +1,8 @@
-//! The limits that can be broken, and the record of a broken one.
+//! The limits that can be broken, and what a report says of each.
 
-use serde::{Deserialize, Serialize};
 use strum::IntoEnumIterator;
 
 use super::Budget;
-use crate::analysis::weak_tools::WeakTool;
-use crate::base::words::round;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, strum::EnumIter)]
 pub enum Rule {
@@ -22,21 +19,116 @@ pub enum Rule {
     AllowEmpty,
 }
 
-impl Rule {
+pub struct Definition {
     /// The setting that gives the limit. Reports publish a rule under this name.
-    pub fn setting(self) -> &'static str {
+    pub setting: &'static str,
+    /// The setting is `true` or `false`, and `Limits::is_on` says which.
+    pub is_a_switch: bool,
+    pub title: Title,
+    pub remedy: Remedy,
+}
+
+/// Names what is over the limit. It is given the tool or the probe, if there is one.
+pub type Title = fn(&str) -> String;
+/// Completes "To pass:".
+pub type Step = fn(&Broken) -> String;
+
+pub enum Remedy {
+    Step(Step),
+    /// The label or `accept` lets it through. All such rules share one step.
+    Acceptance,
+}
+
+/// The violations of one rule, in words.
+pub struct Broken {
+    pub setting: &'static str,
+    /// The tools or the probes, and "it" or "them".
+    pub names: String,
+    pub pronoun: &'static str,
+    pub now: String,
+    pub gap: String,
+    /// Such as "server `a` lists no tools".
+    pub empty_servers: String,
+    pub names_weak_tools: bool,
+}
+
+impl Rule {
+    pub fn definition(self) -> Definition {
         match self {
-            Self::Budget(budget) => budget.definition().setting,
-            Self::ToolBudgets => "tool-budgets",
-            Self::Probes => "probes",
-            Self::ThresholdPercent => "threshold-percent",
-            Self::ThresholdAbsolute => "threshold-absolute",
-            Self::FailOnBreaking => "fail-on-breaking",
-            Self::FailOnLint => "fail-on-lint",
-            Self::FailOnClient => "fail-on-client",
-            Self::MinGrade => "min-grade",
-            Self::AllowEmpty => "allow-empty",
+            Self::Budget(budget) => {
+                let budget = budget.definition();
+                Definition {
+                    setting: budget.setting,
+                    is_a_switch: false,
+                    title: budget.title,
+                    remedy: Remedy::Step(budget.step),
+                }
+            }
+            Self::ToolBudgets => Definition {
+                setting: "tool-budgets",
+                ..self.general().definition()
+            },
+            Self::Probes => Definition {
+                setting: "probes",
+                is_a_switch: false,
+                title: |probe| format!("Answer to {probe}"),
+                remedy: Remedy::Step(|Broken { names, .. }| {
+                    format!("shrink the answer to {names} or raise its budget under `probes`")
+                }),
+            },
+            Self::ThresholdPercent => Definition {
+                setting: "threshold-percent",
+                is_a_switch: false,
+                title: |_| "Growth".to_owned(),
+                remedy: Remedy::Acceptance,
+            },
+            Self::ThresholdAbsolute => Definition {
+                setting: "threshold-absolute",
+                ..Self::ThresholdPercent.definition()
+            },
+            Self::FailOnBreaking => Definition {
+                setting: "fail-on-breaking",
+                is_a_switch: true,
+                title: |_| "Breaking changes".to_owned(),
+                remedy: Remedy::Acceptance,
+            },
+            Self::FailOnLint => Definition {
+                setting: "fail-on-lint",
+                is_a_switch: false,
+                title: |_| "Lint findings".to_owned(),
+                remedy: Remedy::Step(|_| {
+                    "mend the lint findings below or list them under `ignore`".to_owned()
+                }),
+            },
+            Self::FailOnClient => Definition {
+                setting: "fail-on-client",
+                is_a_switch: true,
+                title: |_| "Client problems".to_owned(),
+                remedy: Remedy::Step(|_| {
+                    "mend the client problems, list them under `ignore`, or leave out of `clients` those that you do not support".to_owned()
+                }),
+            },
+            Self::MinGrade => Definition {
+                setting: "min-grade",
+                is_a_switch: false,
+                title: |_| "Hygiene score".to_owned(),
+                remedy: Remedy::Step(raise_the_grade),
+            },
+            Self::AllowEmpty => Definition {
+                setting: "allow-empty",
+                is_a_switch: true,
+                title: |_| "Number of tools".to_owned(),
+                remedy: Remedy::Step(find_the_tools),
+            },
         }
+    }
+
+    pub fn setting(self) -> &'static str {
+        self.definition().setting
+    }
+
+    pub fn switches() -> impl Iterator<Item = Self> {
+        Self::iter().filter(|rule| rule.definition().is_a_switch)
     }
 
     pub fn of_setting(name: &str) -> Option<Self> {
@@ -76,72 +168,18 @@ impl Rule {
 
     /// Whether the label or `accept` lets it through.
     pub fn is_waivable(self) -> bool {
-        self.is_growth() || self == Self::FailOnBreaking
+        matches!(self.definition().remedy, Remedy::Acceptance)
     }
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Unit {
-    #[default]
-    Tokens,
-    Percent,
-    Tools,
-    Bytes,
-    Characters,
-    Changes,
-    Findings,
-    Problems,
-    Points,
+fn raise_the_grade(broken: &Broken) -> String {
+    if broken.names_weak_tools {
+        "improve the tools below, which score lowest, or lower `min-grade`".to_owned()
+    } else {
+        "make the tools easier to tell apart (`mcp-cost profile` shows the scores) or lower `min-grade`".to_owned()
+    }
 }
 
-#[derive(Clone, Debug)]
-pub struct Violation {
-    pub rule: Rule,
-    /// `None` for a limit on all the servers together.
-    pub server: Option<String>,
-    /// The tool or the probe, for a limit on each of those.
-    pub subject: Option<String>,
-    pub actual: f64,
-    pub limit: f64,
-    pub unit: Unit,
-    /// In `unit`, but in tokens for a percentage.
-    pub over_by: f64,
-    /// For a tool over its budget: its size after the safe cuts alone.
-    pub after_safe_edits: Option<i64>,
-    /// For growth, or a budget on the tokens of all tools: what the safe cuts save in all of them.
-    pub safe_saved_tokens: Option<i64>,
-    /// For a grade that is too low: the tools to mend first.
-    pub weak_tools: Vec<WeakTool>,
-}
-
-impl Violation {
-    pub(super) fn new(rule: Rule, actual: f64, limit: f64, unit: Unit) -> Self {
-        let over_by = round((actual - limit).abs(), 2);
-        Self {
-            rule,
-            server: None,
-            subject: None,
-            actual,
-            limit,
-            unit,
-            over_by,
-            after_safe_edits: None,
-            safe_saved_tokens: None,
-            weak_tools: Vec::new(),
-        }
-    }
-
-    /// A figure that equals its limit passes.
-    pub(super) fn if_over(rule: Rule, actual: i64, limit: Option<i64>, unit: Unit) -> Option<Self> {
-        let limit = limit?;
-        (actual > limit).then(|| Self::new(rule, actual as f64, limit as f64, unit))
-    }
-
-    pub(super) fn about(self, subject: &str) -> Self {
-        Self {
-            subject: Some(subject.to_owned()),
-            ..self
-        }
-    }
+fn find_the_tools(Broken { empty_servers, .. }: &Broken) -> String {
+    format!("find out why the {empty_servers}, or set `allow-empty` if it should have none")
 }

@@ -5,7 +5,7 @@ use strum::IntoEnumIterator;
 use super::values::Percent;
 use super::{Launch, Settings};
 use crate::formats::badge;
-use crate::gate::{Budget, Limits};
+use crate::gate::{Budget, Limits, Rule};
 use crate::io::mcp::Probe;
 
 #[derive(Clone, PartialEq)]
@@ -61,6 +61,9 @@ fn limits(given: &Settings) -> Limits {
     Limits {
         basis: given.basis.or_default(),
         budgets: budgets.collect(),
+        switches: Rule::switches()
+            .filter(|rule| by_name[rule.setting()] == true)
+            .collect(),
         tool_budgets: given.tool_budgets.or_default().0.into_iter().collect(),
         threshold_percent: match *given.threshold_percent {
             Some(Percent(percent)) => percent,
@@ -68,16 +71,13 @@ fn limits(given: &Settings) -> Limits {
             None => Some(5.0),
         },
         threshold_absolute,
-        fail_on_breaking: given.fail_on_breaking.unwrap_or(false),
         fail_on_lint: lint.level,
         fail_on_rules: lint.rules,
         min_grade: given.min_grade.flatten(),
         clients: given.clients.or_default(),
-        fail_on_client: given.fail_on_client.unwrap_or(false),
         ignore: given.ignore.or_default(),
         probes: probes
             .map(|(probe, budget)| (probe.name.clone(), *budget))
             .collect(),
-        allow_empty: given.allow_empty.unwrap_or(false),
     }
 }

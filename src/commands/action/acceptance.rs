@@ -48,7 +48,9 @@ pub fn how(job: &Job) -> String {
 
 /// Whether a list that looks damaged is known to be smaller on purpose.
 pub async fn covers_damage(job: &Job<'_>, review: &Review<'_>, baseline: &str) -> bool {
-    if review.limits.allow_empty && review.observation.counted.tools.is_empty() {
+    if review.limits.is_on(crate::gate::Rule::AllowEmpty)
+        && review.observation.counted.tools.is_empty()
+    {
         return true;
     }
     if job.publishing_branch().is_none() || job.settings.accept {

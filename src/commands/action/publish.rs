@@ -138,7 +138,12 @@ fn entry(
     published: bool,
 ) -> Option<Entry> {
     let observation = server.outcome.as_ref().ok().filter(|observation| {
-        !observation.counted.tools.is_empty() || server.server.settings.limits.allow_empty
+        !observation.counted.tools.is_empty()
+            || server
+                .server
+                .settings
+                .limits
+                .is_on(crate::gate::Rule::AllowEmpty)
     })?;
     Some(Entry {
         commit: Some(data_branch.job.run.commit.clone()),

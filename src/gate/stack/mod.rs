@@ -4,6 +4,7 @@ mod growth;
 
 pub use growth::{EarlierList, EarlierServer, MemberChange, StackChange};
 
+use super::Rule;
 use super::candidate::Candidate;
 use super::client_review::{ClientChange, ClientReview};
 use super::{CannotJudge, Judgement, Limits, RunKind, Verdict, Warning};
@@ -131,7 +132,7 @@ impl<'a> StackReview<'a> {
         }
         if let Some(change) = &change {
             warnings.extend_from_slice(&change.warnings);
-            if limits.fail_on_breaking && run_kind != RunKind::MergeQueue {
+            if limits.is_on(Rule::FailOnBreaking) && run_kind != RunKind::MergeQueue {
                 cannot_judge = cannot_judge.or(unexplained_change(members, change));
             }
         }

@@ -5,15 +5,17 @@ use indexmap::{IndexMap, IndexSet};
 use crate::base::words::{plural, quoted, series, thousands};
 use crate::formats::report::ServerReport;
 use crate::formats::violations::{Acceptance, Violation, breaks};
-use crate::gate::{Budget, Rule, Unit};
+use crate::gate::{Broken, Remedy, Rule, Unit};
 use crate::render::document::{Block, Span, led, list, paragraph, table};
 use crate::render::locations;
 
 /// What is over the limit. In a stack, it is named with its server.
 fn subject(violation: &Violation) -> String {
+    let name = violation.subject.as_deref().map(quoted).unwrap_or_default();
+    let title = (violation.rule.definition().title)(&name);
     match &violation.server {
-        Some(server) => format!("{} in {}", figure_name(violation), quoted(server)),
-        None => figure_name(violation),
+        Some(server) => format!("{title} in {}", quoted(server)),
+        None => title,
     }
 }
 
@@ -28,27 +30,6 @@ fn empty_servers(violations: &[&Violation]) -> String {
         0 => "server lists no tools".to_owned(),
         1 => format!("server {} lists no tools", series(names, 3)),
         _ => format!("servers {} list no tools", series(names, 3)),
-    }
-}
-
-fn figure_name(violation: &Violation) -> String {
-    let name = violation.subject.as_deref().map(quoted).unwrap_or_default();
-    match violation.rule {
-        Rule::Budget(Budget::Tokens) => "All tools".to_owned(),
-        Rule::Budget(Budget::TotalTokens) => "Tools and instructions".to_owned(),
-        Rule::Budget(Budget::Bytes) => "All tools, in bytes".to_owned(),
-        Rule::Budget(Budget::ToolBytes) => format!("{name}, in bytes"),
-        Rule::Budget(Budget::DescriptionChars) => format!("Description of {name}, in characters"),
-        Rule::Budget(Budget::Tools) | Rule::AllowEmpty => "Number of tools".to_owned(),
-        Rule::Budget(Budget::InstructionTokens) => "Instructions".to_owned(),
-        Rule::Budget(Budget::ToolTokens) | Rule::ToolBudgets => name,
-        Rule::Budget(Budget::DescriptionTokens) => format!("Description of {name}"),
-        Rule::Probes => format!("Answer to {name}"),
-        Rule::ThresholdPercent | Rule::ThresholdAbsolute => "Growth".to_owned(),
-        Rule::FailOnBreaking => "Breaking changes".to_owned(),
-        Rule::FailOnLint => "Lint findings".to_owned(),
-        Rule::FailOnClient => "Client problems".to_owned(),
-        Rule::MinGrade => "Hygiene score".to_owned(),
     }
 }
 
@@ -190,41 +171,24 @@ fn steps(violations: &[Violation], how_to_accept: Option<&str>) -> Vec<String> {
 
 /// `None` for a rule that can be accepted, since those share one step.
 fn step(rule: Rule, broken: &[&Violation]) -> Option<String> {
+    let Remedy::Step(step) = rule.definition().remedy else {
+        return None;
+    };
     let subjects: IndexSet<_> = broken
         .iter()
         .filter_map(|over| over.subject.as_deref())
         .map(quoted)
         .collect();
-    let pronoun = if subjects.len() == 1 { "it" } else { "them" };
-    let names = series(subjects, 3);
-    let setting = rule.setting();
     let [now, _, gap] = figures(broken[0]);
-    Some(match rule {
-        Rule::Budget(Budget::Tokens | Budget::Tools | Budget::InstructionTokens | Budget::TotalTokens | Budget::Bytes) => {
-            format!("cut {gap} or raise `{setting}` to {now}")
-        }
-        Rule::Budget(Budget::ToolTokens) | Rule::ToolBudgets => {
-            format!("shorten {names} or raise {pronoun} under `tool-budgets`")
-        }
-        Rule::Budget(Budget::ToolBytes) => format!("shorten {names} or raise `{setting}`"),
-        Rule::Budget(Budget::DescriptionTokens | Budget::DescriptionChars) => {
-            format!("shorten the description of {names} or raise `{setting}`")
-        }
-        Rule::Probes => format!("shrink the answer to {names} or raise its budget under `probes`"),
-        Rule::FailOnClient => "mend the client problems, list them under `ignore`, or leave out of `clients` those that you do not support".to_owned(),
-Rule::FailOnLint => "mend the lint findings below or list them under `ignore`".to_owned(),
-        Rule::MinGrade if broken.iter().all(|over| over.weak_tools.is_empty()) => {
-            "make the tools easier to tell apart (`mcp-cost profile` shows the scores) or lower `min-grade`".to_owned()
-        }
-        Rule::MinGrade => {
-            "improve the tools below, which score lowest, or lower `min-grade`"
-                .to_owned()
-        }
-        Rule::AllowEmpty => {
-            format!("find out why the {}, or set `allow-empty` if it should have none", empty_servers(broken))
-        }
-        Rule::ThresholdPercent | Rule::ThresholdAbsolute | Rule::FailOnBreaking => return None,
-    })
+    Some(step(&Broken {
+        setting: rule.setting(),
+        pronoun: if subjects.len() == 1 { "it" } else { "them" },
+        names: series(subjects, 3),
+        now,
+        gap,
+        empty_servers: empty_servers(broken),
+        names_weak_tools: broken.iter().any(|over| !over.weak_tools.is_empty()),
+    }))
 }
 
 fn step_or_acceptance(violations: &[Violation], how_to_accept: Option<&str>) -> Option<String> {
