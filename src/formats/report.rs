@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::changes::{Breaking, Cause, Movement, TextEdit, ToolChange};
 use super::clients::ClientReport;
 use super::masking::masked;
-use super::violations::{Acceptance, LimitChange, Violation};
+use super::violations::{Acceptance, Judged, LimitChange, Violation};
 use super::{converted, sentences};
 use crate::analysis::estimate;
 use crate::base::json::Json;
@@ -321,6 +321,16 @@ impl ServerReport {
             || !self.cautions.is_empty()
             || self.clients.iter().any(ClientReport::has_new_problems)
             || !self.limit_changes.is_empty()
+    }
+
+    pub fn judgement(&self) -> Judged<'_> {
+        Judged {
+            violations: &self.violations,
+            waived: &self.waived,
+            accepted_by: self.accepted_by.as_ref(),
+            how_to_accept: self.how_to_accept.as_deref(),
+            report_only: self.report_only,
+        }
     }
 
     /// Whether the tools or the instructions differ from the baseline's, in size or not.

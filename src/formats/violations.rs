@@ -74,16 +74,26 @@ pub struct LimitChange {
     pub after: Option<String>,
 }
 
+/// The part of a report that is the same for one server and for a stack.
+pub struct Judged<'a> {
+    pub violations: &'a [Violation],
+    pub waived: &'a [Violation],
+    pub accepted_by: Option<&'a Acceptance>,
+    pub how_to_accept: Option<&'a str>,
+    pub report_only: bool,
+}
+
 pub fn breaks(violations: &[Violation], rule: Rule) -> bool {
     violations.iter().any(|violation| violation.rule == rule)
 }
 
 impl Violation {
-    pub fn in_stack(violation: &gate::Violation) -> Self {
-        Self {
+    pub fn in_stack(violations: &[gate::Violation]) -> Vec<Self> {
+        let with_its_server = |violation: &gate::Violation| Self {
             server: violation.server.as_deref().map(Verbatim::from),
             ..Self::from(violation)
-        }
+        };
+        violations.iter().map(with_its_server).collect()
     }
 }
 

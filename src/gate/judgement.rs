@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::candidate::{Candidate, broken_budgets};
 use super::{Limits, Rule, Unit, Violation};
 use crate::base::words::round;
-use crate::diff::Comparison;
+use crate::diff::{Comparison, Movement};
 
 /// From best to worst.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -110,6 +110,15 @@ impl Judgement {
 }
 
 impl Growth {
+    /// With the tools in another view. The instructions are the same in all views.
+    pub(super) fn in_view(comparison: &Comparison, tools: Movement) -> Option<Self> {
+        Some(Self {
+            base: comparison.base - comparison.tools.before? + tools.before?,
+            delta: comparison.delta - comparison.tools.delta? + tools.delta?,
+            breaking_changes: comparison.breaking.len(),
+        })
+    }
+
     pub fn percent(self) -> f64 {
         round(100.0 * self.delta as f64 / self.base.max(1) as f64, 2)
     }

@@ -22,7 +22,8 @@ const NOTABLE_FALL: f64 = 2.0;
 /// The earlier list that a run compares with.
 pub struct Baseline {
     pub counted: Counted,
-    pub delivery: Delivery,
+    /// `None` if it is not on record. It is then taken to be unchanged.
+    pub delivery: Option<Delivery>,
     pub side_counts: SideCounts,
     pub origin: BaselineOrigin,
     /// What is to be said of the file that it was read from.
@@ -49,7 +50,7 @@ pub struct Review<'a> {
     pub observation: &'a Observation,
     pub basis: Basis,
     pub compared: Option<(&'a Baseline, Comparison)>,
-    clients: ClientReview,
+    pub(super) clients: ClientReview,
     pub judgement: Judgement,
     pub limit_changes: Vec<LimitChange>,
     pub advice: advice::Advice,
@@ -64,7 +65,7 @@ impl Baseline {
     pub fn given(Observation { counted, facts }: Observation, source: String) -> Self {
         Self {
             counted,
-            delivery: facts.delivery,
+            delivery: Some(facts.delivery),
             side_counts: facts.side_counts(),
             origin: BaselineOrigin::Given(source),
             notes: facts.saved_notes(),
@@ -90,7 +91,10 @@ impl<'a> Review<'a> {
         secrets: &Secrets,
     ) -> Self {
         let basis = limits.basis;
-        let earlier = baseline.map(|baseline| (&baseline.counted, baseline.delivery));
+        let earlier = baseline.map(|baseline| {
+            let delivery = baseline.delivery.unwrap_or(observation.facts.delivery);
+            (&baseline.counted, delivery)
+        });
         let compared = baseline.map(|baseline| {
             let mut comparison = diff::compare(
                 &baseline.counted,
@@ -151,13 +155,24 @@ impl<'a> Review<'a> {
         self.clients.changes(&self.limits.ignore)
     }
 
+    pub(super) fn candidate(&self) -> Candidate<'_> {
+        let Observation { counted, facts } = self.observation;
+        Candidate::new(
+            self.name,
+            counted,
+            &facts.probes,
+            &self.clients.now,
+            self.limits,
+        )
+    }
+
     pub fn judge(&mut self, run_kind: RunKind) {
         let Self { name, limits, .. } = *self;
-        let Observation { counted, facts } = self.observation;
-        let now = Candidate::new(name, counted, &facts.probes, &self.clients.now, limits);
+        let counted = &self.observation.counted;
+        let now = self.candidate();
         let growth = self.comparison().map(Growth::from);
-        self.judgement = Judgement::of(std::slice::from_ref(&now), limits, growth, run_kind);
-
+        let mut judgement = Judgement::of(std::slice::from_ref(&now), limits, growth, run_kind);
+        let mut limit_changes = Vec::new();
         let mut before = None;
         if let Some((baseline, comparison)) = &self.compared {
             before = Some(match &baseline.origin {
@@ -177,14 +192,17 @@ impl<'a> Review<'a> {
                         recorded,
                     );
                     if run_kind != RunKind::Publishing {
-                        inheritance::excuse(&mut self.judgement, &now, &before, comparison);
+                        inheritance::excuse(&mut judgement, &now, &before, comparison);
                     }
-                    self.limit_changes = limits.changes_since(recorded);
+                    limit_changes = limits.changes_since(recorded);
                     before
                 }
             });
         }
-        self.findings = self.notable_findings(&now, before.as_ref());
+        let lint_fails = judgement.breaks(Rule::FailOnLint);
+        self.findings = self.notable_findings(&now, before.as_ref(), lint_fails);
+        self.judgement = judgement;
+        self.limit_changes = limit_changes;
         self.warnings
             .extend(limits.unmatched_exceptions(&[counted]));
         self.warnings.extend(self.growth_on_the_wire_alone());
@@ -217,8 +235,12 @@ impl<'a> Review<'a> {
         }
     }
 
-    fn notable_findings(&self, now: &Candidate, before: Option<&Candidate>) -> Vec<Finding> {
-        let lint_fails = self.judgement.breaks(Rule::FailOnLint);
+    fn notable_findings(
+        &self,
+        now: &Candidate,
+        before: Option<&Candidate>,
+        lint_fails: bool,
+    ) -> Vec<Finding> {
         let changed = self.comparison().is_some_and(Comparison::has_edits);
         if !lint_fails && !changed {
             return Vec::new();
@@ -245,11 +267,9 @@ impl<'a> Review<'a> {
         if self.basis != Basis::Wire || !fails_on_growth {
             return None;
         }
-        // The instructions are the same in both views, so only the tools' part is exchanged.
         let in_model_view = Growth {
-            base: comparison.base - comparison.wire.before? + comparison.model.before?,
-            delta: comparison.delta - comparison.wire.delta? + comparison.model.delta?,
             breaking_changes: 0,
+            ..Growth::in_view(comparison, comparison.model)?
         };
         let would_pass = in_model_view.violations(self.limits).is_empty();
         would_pass.then_some(Warning::GrewOnlyOnTheWire {

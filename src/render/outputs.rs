@@ -7,8 +7,9 @@ use super::escape;
 use super::report::violations::sentence;
 use crate::base::words::shorten;
 use crate::formats::badge::Badge;
-use crate::formats::report::{Report, ServerReport};
+use crate::formats::report::Report;
 use crate::formats::stack::{Member, StackReport};
+use crate::formats::violations::Violation;
 use crate::gate::Verdict;
 
 /// Workflows pass outputs on in variables, and Linux refuses one of more than 128 KiB.
@@ -131,18 +132,13 @@ impl Outputs {
                 .chain(server.violations.iter().map(sentence));
             reasons.map(move |reason| format!("{prefix}{reason}"))
         });
-        let rows = |rows_of: &dyn Fn(&ServerReport) -> Vec<Value>| {
-            let named = |server: &ServerReport| {
-                let mut rows = rows_of(server);
-                for row in rows.iter_mut() {
-                    row["server"] = server.name.as_str().into();
-                }
-                rows
-            };
-            report
-                .sum(|server| server.total_tokens)
-                .map(|_| report.servers.iter().flat_map(named).collect())
-        };
+        let total_tokens = report.sum(|server| server.total_tokens);
+        let mut tool_changes = Vec::new();
+        let mut over_budget = Vec::new();
+        for server in &report.servers {
+            tool_changes.extend(rows(&server.tool_changes, &server.name));
+            over_budget.extend(rows(budgets_among(&server.violations), &server.name));
+        }
         Self {
             passed: Some(report.verdict == Verdict::Pass),
             failure_reason: report
@@ -153,49 +149,27 @@ impl Outputs {
                 .take(MOST_ANNOTATIONS)
                 .collect::<Vec<_>>()
                 .join("; "),
-            total_tokens: report.sum(|server| server.total_tokens),
+            total_tokens,
             tool_count: report.sum(|server| server.tool_count),
             baseline_tokens: report.sum(|server| server.baseline_tokens),
             diff: report.sum(|server| server.delta),
             diff_percent: report.delta_percent(),
-            tool_changes: rows(&|server| {
-                server.tool_changes.iter().map(|row| json!(row)).collect()
-            }),
-            over_budget: rows(&|server| {
-                server
-                    .violations
-                    .iter()
-                    .filter(|over| !over.rule.is_waivable())
-                    .map(|row| json!(row))
-                    .collect()
-            }),
+            tool_changes: total_tokens.and(Some(tool_changes)),
+            over_budget: total_tokens.and(Some(over_budget)),
             ..Self::default()
         }
     }
 
     pub fn of_stack(stack: &StackReport) -> Self {
-        let tool_changes = |server: &Member| {
-            let mut rows: Vec<_> = server
-                .tool_changes
-                .as_ref()?
-                .iter()
-                .map(|row| json!(row))
-                .collect();
-            for row in &mut rows {
-                row["server"] = json!(server.name);
-            }
-            Some(rows)
-        };
+        let tool_changes =
+            |server: &Member| Some(rows(server.tool_changes.as_ref()?, &server.name));
         // The tools of a server that is gone are not listed one by one, so the changes are unknown.
         let tool_changes: Option<Vec<_>> = if stack.removed_servers.is_empty() {
             stack.servers.iter().map(tool_changes).collect()
         } else {
             None
         };
-        let over_budget = stack
-            .violations
-            .iter()
-            .filter(|over| !over.rule.is_waivable());
+        let over_budget = budgets_among(&stack.violations);
         Self {
             passed: Some(stack.verdict == Verdict::Pass),
             failure_reason: stack_failures(stack).join("; "),
@@ -219,6 +193,19 @@ impl Outputs {
             .map(|output| (output.name, (output.value)(self)))
             .collect()
     }
+}
+
+fn budgets_among(violations: &[Violation]) -> impl Iterator<Item = &Violation> {
+    violations.iter().filter(|over| !over.rule.is_waivable())
+}
+
+/// Each item as JSON, with the name of its server.
+fn rows(items: impl IntoIterator<Item: serde::Serialize>, server: &str) -> Vec<Value> {
+    let mut rows: Vec<_> = items.into_iter().map(|item| json!(item)).collect();
+    for row in &mut rows {
+        row["server"] = server.into();
+    }
+    rows
 }
 
 /// As many of the first rows as fit.

@@ -15,28 +15,7 @@ use crate::gate::Rule;
 
 /// `rows` of the broken limits and of the breaking changes are shown unfolded.
 pub fn document(stack: &StackReport, rows: usize) -> Vec<Block> {
-    let total = format!(
-        "{}{} in {}{}",
-        if stack.is_floor { "at least " } else { "" },
-        plural(stack.total_tokens, "token"),
-        plural(stack.servers.len(), "server"),
-        report::in_view(stack.basis)
-    );
-    let parts = [
-        Some(report::outcome(stack.verdict).to_owned()),
-        Some(total),
-        report::change(stack.delta, stack.delta_percent),
-    ];
-    let heading = format!(
-        "Context cost of {}: {}",
-        quoted(&stack.name),
-        parts.into_iter().flatten().collect::<Vec<_>>().join(", ")
-    );
-    let is_damaged = stack.servers.iter().any(|server| !server.damage.is_empty());
-    let mut blocks = vec![Block::Heading(
-        heading,
-        Some(report::tone(stack.verdict, is_damaged)),
-    )];
+    let mut blocks = vec![heading(stack)];
     blocks.extend(stack.error.as_ref().map(paragraph));
     blocks.extend(sent_by_the_owner(stack).map(paragraph));
     for server in stack
@@ -47,12 +26,7 @@ pub fn document(stack: &StackReport, rows: usize) -> Vec<Block> {
         let lead = format!("{} looks damaged.", quoted(&server.name));
         blocks.push(led(&lead, server.damage.join(" ")));
     }
-    blocks.extend(violations::broken(&stack.violations, rows));
-    blocks.extend(violations::to_pass(
-        &stack.violations,
-        stack.how_to_accept.as_deref(),
-        stack.report_only,
-    ));
+    blocks.extend(violations::blocks(&stack.judgement(), rows));
     if stack.violations.len() > rows {
         let title = format!(
             "All broken limits ({})",
@@ -63,12 +37,6 @@ pub fn document(stack: &StackReport, rows: usize) -> Vec<Block> {
             violations::broken(&stack.violations, usize::MAX),
         ));
     }
-    blocks.extend(
-        stack
-            .accepted_by
-            .as_ref()
-            .map(|by| violations::acceptance(by, &stack.waived)),
-    );
     let most = stack
         .servers
         .first()
@@ -110,6 +78,28 @@ pub fn document(stack: &StackReport, rows: usize) -> Vec<Block> {
             .map(|estimate| paragraph(cost::estimate(estimate))),
     );
     blocks
+}
+
+fn heading(stack: &StackReport) -> Block {
+    let total = format!(
+        "{}{} in {}{}",
+        if stack.is_floor { "at least " } else { "" },
+        plural(stack.total_tokens, "token"),
+        plural(stack.servers.len(), "server"),
+        report::in_view(stack.basis)
+    );
+    let parts = [
+        Some(report::outcome(stack.verdict).to_owned()),
+        Some(total),
+        report::change(stack.delta, stack.delta_percent),
+    ];
+    let heading = format!(
+        "Context cost of {}: {}",
+        quoted(&stack.name),
+        parts.into_iter().flatten().collect::<Vec<_>>().join(", ")
+    );
+    let is_damaged = stack.servers.iter().any(|server| !server.damage.is_empty());
+    Block::Heading(heading, Some(report::tone(stack.verdict, is_damaged)))
 }
 
 /// What the client that owns the config sends for it.

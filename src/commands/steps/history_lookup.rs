@@ -212,7 +212,7 @@ pub async fn load(
     };
     Ok(Baseline {
         counted,
-        delivery: entry.delivery,
+        delivery: Some(entry.delivery),
         side_counts: entry.side_counts.clone(),
         origin,
         notes: Vec::new(),

@@ -12,10 +12,11 @@ use crate::base::size_limits::INPUT_BYTES;
 use crate::base::words::round;
 use crate::clients::{Basis, Client, Listing};
 use crate::formats::masking::masked;
+use crate::formats::report::ServerReport;
 use crate::formats::violations::{Acceptance, Violation};
 use crate::formats::{converted, cost, sentences};
-use crate::gate::Growth;
-use crate::gate::stack::StackReview;
+use crate::gate::stack::{MemberReview, StackReview};
+use crate::gate::{Growth, Review};
 use crate::list::observation::Observation;
 use crate::list::saved::FORMAT_VERSION;
 
@@ -40,7 +41,7 @@ impl StackReport {
         let lists: Vec<_> = review
             .members
             .iter()
-            .filter_map(|member| Some((member.name.as_str(), member.counted()?)))
+            .filter_map(|part| Some((part.member.name.as_str(), part.member.counted()?)))
             .collect();
         let total_in = |basis: Basis| {
             lists
@@ -49,14 +50,13 @@ impl StackReport {
                 .sum()
         };
         let total_tokens = total_in(review.basis);
-        let loads: Vec<_> = (0..review.members.len())
-            .map(|index| load(review, index))
-            .collect();
-        let members = loads
-            .iter()
-            .enumerate()
-            .map(|(index, load)| member(review, index, load.as_ref(), total_tokens));
-        let known_loads: Vec<_> = loads.iter().flatten().cloned().collect();
+        let mut servers = Vec::new();
+        let mut loads = Vec::new();
+        for part in &review.members {
+            let load = part.review.as_ref().ok().map(load);
+            servers.push(Member::new(part, load.as_ref(), total_tokens));
+            loads.extend(load);
+        }
         let estimates = Estimates::modeled(total_in(Basis::Model));
         let heavy = |tool: stack::ServerTool| HeavyTool {
             server: tool.server.into(),
@@ -69,21 +69,17 @@ impl StackReport {
                 name: name.to_owned(),
                 servers: servers.into_iter().map(Verbatim::from).collect(),
             });
-        let change = review.change.as_ref();
-        let growth = change.and_then(|change| change.growth);
         let report = Self {
             format_version: FORMAT_VERSION,
             name: details.name.into(),
             verdict: review.verdict(),
             total_tokens,
             is_floor: review.is_floor(),
-            baseline_tokens: change.and_then(|change| change.baseline_tokens),
-            delta: growth.map(|growth| growth.delta),
-            delta_percent: growth.map(Growth::percent),
-            servers: members.collect(),
-            removed_servers: change
-                .map(|change| names(&change.removed))
-                .unwrap_or_default(),
+            baseline_tokens: review.baseline_tokens,
+            delta: review.growth.map(|growth| growth.delta),
+            delta_percent: review.growth.map(Growth::percent),
+            servers,
+            removed_servers: names(&review.removed),
             disabled_servers: names(details.disabled_servers),
             unapproved_servers: names(details.unapproved_servers),
             client: details.owner,
@@ -92,20 +88,10 @@ impl StackReport {
                 .map(heavy)
                 .collect(),
             collisions: collisions.collect(),
-            violations: review
-                .judgement
-                .violations
-                .iter()
-                .map(Violation::in_stack)
-                .collect(),
-            waived: review
-                .judgement
-                .waived
-                .iter()
-                .map(Violation::in_stack)
-                .collect(),
+            violations: Violation::in_stack(&review.judgement.violations),
+            waived: Violation::in_stack(&review.judgement.waived),
             accepted_by: review.judgement.accepted_by.as_ref().map(Acceptance::from),
-            cost: (&Cost::of(&known_loads, details.context, details.prices, &estimates)).into(),
+            cost: (&Cost::of(&loads, details.context, details.prices, &estimates)).into(),
             estimates: cost::by_provider(&estimates),
             warnings: sentences(&review.warnings),
             basis: review.basis,
@@ -119,8 +105,8 @@ impl StackReport {
     /// Adds each list that holds no secret. Masking a list instead would change its count.
     pub fn with_captures(mut self, review: &StackReview, secrets: &Secrets) -> Self {
         let mut bytes_left = CAPTURE_BYTES;
-        for (published, member) in self.servers.iter_mut().zip(review.members) {
-            let Some(counted) = member.counted() else {
+        for (published, part) in self.servers.iter_mut().zip(&review.members) {
+            let Some(counted) = part.member.counted() else {
                 continue;
             };
             let text = counted.capture.stored();
@@ -137,63 +123,52 @@ fn names(names: &[String]) -> Vec<Verbatim> {
     names.iter().map(|name| name.as_str().into()).collect()
 }
 
-fn load(review: &StackReview, index: usize) -> Option<Load> {
-    let member = &review.members[index];
-    let Observation { counted, facts } = member.outcome.as_ref().ok()?;
-    let known: Vec<_> = review.clients[index]
-        .iter()
-        .map(|change| &change.assessment)
-        .collect();
-    Some(Load::of(
-        &Listing::new(&member.name, &counted.capture, facts.delivery),
-        counted.tools.len(),
-        &known,
-    ))
+fn load(review: &Review) -> Load {
+    let Observation { counted, facts } = review.observation;
+    let changes = review.client_changes();
+    let known: Vec<_> = changes.iter().map(|change| &change.assessment).collect();
+    let listing = Listing::new(review.name, &counted.capture, facts.delivery);
+    Load::of(&listing, counted.tools.len(), &known)
 }
 
-fn member(review: &StackReview, index: usize, load: Option<&Load>, stack_total: i64) -> Member {
-    let member = &review.members[index];
-    let name = member.name.as_str().into();
-    let observation = match &member.outcome {
-        Ok(observation) => observation,
-        Err(failure) => {
-            return Member {
-                name,
-                status: Some(failure.status),
-                error: Some(failure.message.clone()),
-                ..Member::default()
-            };
+impl Member {
+    fn new(part: &MemberReview, load: Option<&Load>, stack_total: i64) -> Self {
+        let name = part.member.name.as_str().into();
+        let review = match &part.review {
+            Ok(review) => review,
+            Err(failure) => {
+                return Self {
+                    name,
+                    status: Some(failure.status),
+                    error: Some(failure.message.clone()),
+                    ..Self::default()
+                };
+            }
+        };
+        let counted = &review.observation.counted;
+        let alone = ServerReport::compared(review);
+        let share = |total| round(100.0 * total as f64 / stack_total as f64, 1);
+        Self {
+            name,
+            status: alone.status,
+            total_tokens: alone.total_tokens,
+            tool_count: alone.tool_count,
+            share_percent: alone.total_tokens.map(share),
+            delta: part.growth.map(|growth| growth.delta),
+            sorted_sha256: Some(counted.sorted_hash().into()),
+            load: load.map(Into::into),
+            wire_tokens: Some(counted.wire),
+            instruction_tokens: counted.instruction_tokens(),
+            tool_names: counted.tools.iter().map(|tool| tool.name.clone()).collect(),
+            disabled_tools: part.member.disabled_tools.clone(),
+            tool_changes: review.comparison().and(Some(alone.tool_changes)),
+            breaking: alone.breaking,
+            may_break: alone.may_break,
+            cautions: alone.cautions,
+            damage: alone.damage,
+            findings: converted(&review.findings),
+            clients: alone.clients,
+            ..Self::default()
         }
-    };
-    let counted = &observation.counted;
-    let total = review.basis.for_server(&member.name).total(counted);
-    let change = review
-        .change
-        .as_ref()
-        .and_then(|change| change.members[index].as_ref());
-    let mut published = Member {
-        name,
-        status: Some(observation.facts.status()),
-        total_tokens: Some(total),
-        tool_count: Some(counted.tools.len() as i64),
-        tool_names: counted.tools.iter().map(|tool| tool.name.clone()).collect(),
-        disabled_tools: member.disabled_tools.clone(),
-        share_percent: Some(round(100.0 * total as f64 / stack_total as f64, 1)),
-        delta: change.map(|change| change.growth.delta),
-        sorted_sha256: Some(counted.sorted_hash().into()),
-        load: load.map(Into::into),
-        wire_tokens: Some(counted.wire),
-        instruction_tokens: counted.instruction_tokens(),
-        findings: converted(&review.findings[index]),
-        clients: converted(&review.clients[index]),
-        ..Member::default()
-    };
-    if let Some(comparison) = change.and_then(|change| change.comparison.as_ref()) {
-        published.tool_changes = Some(converted(&comparison.tool_changes));
-        published.breaking = converted(&comparison.breaking);
-        published.may_break = converted(&comparison.may_break);
-        published.cautions = sentences(&comparison.cautions);
-        published.damage = sentences(&comparison.damage);
     }
-    published
 }

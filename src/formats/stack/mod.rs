@@ -12,11 +12,11 @@ use super::advice::Finding;
 use super::changes::{Breaking, ToolChange};
 use super::clients::ClientReport;
 use super::cost::{Cost, Estimate, Load};
-use super::violations::{Acceptance, Violation};
+use super::violations::{Acceptance, Judged, Violation};
 use crate::base::secrets::Verbatim;
 use crate::clients::{Basis, Client};
-use crate::gate::Verdict;
 use crate::gate::stack::{EarlierList, EarlierServer};
+use crate::gate::{Baseline, Verdict};
 use crate::list::observation::Status;
 use crate::list::saved::{self, SavedError};
 
@@ -149,6 +149,16 @@ impl StackReport {
             .collect()
     }
 
+    pub fn judgement(&self) -> Judged<'_> {
+        Judged {
+            violations: &self.violations,
+            waived: &self.waived,
+            accepted_by: self.accepted_by.as_ref(),
+            how_to_accept: self.how_to_accept.as_deref(),
+            report_only: self.report_only,
+        }
+    }
+
     /// Whether there is anything to start a comment for.
     pub fn has_news(&self) -> bool {
         let has_changed = |server: &Member| {
@@ -172,7 +182,11 @@ impl Member {
             return Err(ReadError::Floor);
         };
         let list = match self.capture {
-            Some(capture) => EarlierList::Whole(saved::read(capture.get())?.counted),
+            Some(capture) => EarlierList::Whole(Box::new(Baseline {
+                // A stack report does not record how a list arrived.
+                delivery: None,
+                ..Baseline::given(saved::read(capture.get())?, String::new())
+            })),
             None => EarlierList::Figures {
                 // In release 1 the total was always that of the `wire` view.
                 totals: vec![

@@ -155,18 +155,7 @@ fn body(server: &ServerReport, rows: usize) -> Vec<Block> {
             server.damage.join(" "),
         ));
     }
-    blocks.extend(violations::broken(&server.violations, rows));
-    blocks.extend(violations::to_pass(
-        &server.violations,
-        server.how_to_accept.as_deref(),
-        server.report_only,
-    ));
-    blocks.extend(
-        server
-            .accepted_by
-            .as_ref()
-            .map(|by| violations::acceptance(by, &server.waived)),
-    );
+    blocks.extend(violations::blocks(&server.judgement(), rows));
     blocks.extend(causes::summary(&server.causes, rows));
     blocks.extend(server.recent_growth.map(|growth| {
         paragraph(format!(

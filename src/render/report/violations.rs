@@ -4,7 +4,7 @@ use indexmap::{IndexMap, IndexSet};
 
 use crate::base::words::{plural, quoted, series, thousands};
 use crate::formats::report::ServerReport;
-use crate::formats::violations::{Acceptance, Violation, breaks};
+use crate::formats::violations::{Acceptance, Judged, Violation, breaks};
 use crate::gate::{Broken, Remedy, Rule, Unit};
 use crate::render::document::{Block, Span, led, list, paragraph, table};
 use crate::render::locations;
@@ -86,6 +86,14 @@ pub fn sentence(violation: &Violation) -> String {
     )
 }
 
+/// The broken limits, what to do about them, and what was accepted.
+pub fn blocks(judged: &Judged, rows: usize) -> Vec<Block> {
+    let mut blocks = broken(judged.violations, rows);
+    blocks.extend(to_pass(judged));
+    blocks.extend(judged.accepted_by.map(|by| acceptance(by, judged.waived)));
+    blocks
+}
+
 pub fn broken(violations: &[Violation], rows: usize) -> Vec<Block> {
     // The heading has the growth, and the next paragraph the gap.
     if let [only] = violations
@@ -123,12 +131,9 @@ pub fn broken(violations: &[Violation], rows: usize) -> Vec<Block> {
     .collect()
 }
 
-pub fn to_pass(
-    violations: &[Violation],
-    how_to_accept: Option<&str>,
-    report_only: bool,
-) -> Vec<Block> {
-    let steps = steps(violations, how_to_accept);
+fn to_pass(judged: &Judged) -> Vec<Block> {
+    let violations = judged.violations;
+    let steps = steps(violations, judged.how_to_accept);
     let mut text = match &steps[..] {
         [] => return Vec::new(),
         [only] => format!("{only}."),
@@ -136,7 +141,7 @@ pub fn to_pass(
     };
     text.extend(safe_edits(violations));
     text.extend(safe_cuts_in_all_tools(violations));
-    if report_only {
+    if judged.report_only {
         text += " Since `fail` is false, the step succeeds all the same.";
     }
     let weak_tools = violations.iter().flat_map(|over| &over.weak_tools);
@@ -254,7 +259,7 @@ fn safe_cuts_in_all_tools(violations: &[Violation]) -> Option<String> {
     })
 }
 
-pub fn acceptance(by: &Acceptance, waived: &[Violation]) -> Block {
+fn acceptance(by: &Acceptance, waived: &[Violation]) -> Block {
     if by.passed_in_steps {
         return led(
             "Passed in steps.",

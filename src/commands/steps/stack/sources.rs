@@ -59,11 +59,9 @@ impl StackSources {
                 name = path.display().to_string();
             }
             if path.is_dir() {
-                sources.saved.push(Member {
-                    name,
-                    outcome: Ok(steps::tool_folder::read(&path)?),
-                    disabled_tools: Vec::new(),
-                });
+                sources
+                    .saved
+                    .push(Member::new(name, Ok(steps::tool_folder::read(&path)?)));
                 continue;
             }
             let text = files::read(&path)?;
@@ -71,11 +69,7 @@ impl StackSources {
                 continue;
             }
             match saved::read(&text) {
-                Ok(list) => sources.saved.push(Member {
-                    name,
-                    outcome: Ok(list),
-                    disabled_tools: Vec::new(),
-                }),
+                Ok(list) => sources.saved.push(Member::new(name, Ok(list))),
                 Err(error @ SavedError::FailedMeasurement(_)) => {
                     let status = Json::parse(&text)
                         .ok()
@@ -190,11 +184,7 @@ fn read_baseline(path: &str) -> Result<Vec<EarlierServer>, RunError> {
 }
 
 fn failed(name: String, status: Status, message: String) -> Member {
-    Member {
-        name,
-        outcome: Err(MemberFailure { status, message }),
-        disabled_tools: Vec::new(),
-    }
+    Member::new(name, Err(MemberFailure { status, message }))
 }
 
 /// Also gives the secrets that the server was started with.
