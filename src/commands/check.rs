@@ -58,9 +58,9 @@ pub async fn run(arguments: Arguments, given: &Settings) -> Result<Exit, Error> 
         );
         if let Ok(review) = &mut review {
             review.warnings.extend_from_slice(&resolved.warnings);
-            if settings.accept {
-                review.judgement.accept(Acceptance::Setting);
-            }
+            review
+                .judgement
+                .accept(settings.accept.then_some(Acceptance::Setting));
         }
         reports.push(server.report(review, "give `--accept`"));
         measured.push(server);

@@ -39,9 +39,9 @@ pub async fn run(arguments: Arguments, given: &Settings) -> Result<Exit, Error> 
     for sources in sources(&arguments, &settings)? {
         let stack = sources.measure(&settings).await?;
         let mut review = stack.review(RunKind::Proposal);
-        if settings.run.accept {
-            review.judgement.accept(Acceptance::Setting);
-        }
+        review
+            .judgement
+            .accept(settings.run.accept.then_some(Acceptance::Setting));
         let mut report = stack.report(&review, "give `--accept`");
         // What `--discover` prints cannot serve as a baseline, so it needs no lists.
         if !arguments.discover {

@@ -98,13 +98,13 @@ impl Judgement {
     }
 
     /// Waives the growth limits and `fail-on-breaking`, but never a budget.
-    pub fn accept(&mut self, by: Acceptance) {
-        if self.needs_acceptance() {
+    pub fn accept(&mut self, by: Option<Acceptance>) {
+        if by.is_some() && self.needs_acceptance() {
             self.waived.extend(
                 self.violations
                     .extract_if(.., |violation| violation.rule.is_waivable()),
             );
-            self.accepted_by = Some(by);
+            self.accepted_by = by;
         }
     }
 }

@@ -43,6 +43,13 @@ const ALLOWED: [(&str, &[&str]); 11] = [
     ),
 ];
 const MAY_DO_IO: [&str; 3] = ["io", "settings", "commands"];
+/// A folder named `plan` decides, and does no I/O. Of `io` it may name only these plain values.
+const DATA_IN_IO: [&str; 4] = [
+    "crate::io::github::ApiError",
+    "crate::io::github::PullRequest",
+    "crate::io::github::comments::CommentMarker",
+    "crate::io::github::event",
+];
 /// A path that starts with one of these reaches a file, a process, the network, a clock or the
 /// terminal.
 const IO_PATHS: [&str; 21] = [
@@ -120,10 +127,15 @@ fn breaches(file: &str, code: &str) -> Vec<String> {
         let text = path.join("::");
         let leaves_its_layers = top_level_name(&path, depth)
             .is_some_and(|name| name != folder && !allowed.contains(&name));
-        let does_io = IO_PATHS
-            .iter()
-            .any(|start| format!("{text}::").starts_with(&format!("{start}::")));
-        if leaves_its_layers || (does_io && !MAY_DO_IO.contains(&folder)) {
+        let starts_with = |start: &&str| format!("{text}::").starts_with(&format!("{start}::"));
+        let does_io = if file.contains("/plan/") {
+            (IO_PATHS.iter().any(starts_with) && !starts_with(&"std::path"))
+                || (starts_with(&"crate::io") && !DATA_IN_IO.iter().any(starts_with))
+                || text == "async"
+        } else {
+            IO_PATHS.iter().any(starts_with) && !MAY_DO_IO.contains(&folder)
+        };
+        if leaves_its_layers || does_io {
             breaches.push(text);
         }
     }
@@ -205,6 +217,11 @@ fn a_breach_is_caught_however_it_is_written() {
             "{code}"
         );
     }
+    let in_a_plan = breaches(
+        "commands/init/plan/node.rs",
+        "use crate::io::files; async fn f() {}",
+    );
+    assert_eq!(in_a_plan, ["crate::io::files", "async"]);
     let harmless = "use crate::{base::json, list::count}; use super::pairing; // crate::io\nconst A: &str = \"std::fs\";";
     assert_eq!(breaches("diff/causes.rs", harmless), [""; 0]);
 }

@@ -1,6 +1,7 @@
 //! The data branch on GitHub, as it was at one moment.
 
 use super::job::Job;
+use super::plan::asked;
 use crate::commands::steps::history_lookup::{BaselineQuery, HistoryError, Repository};
 use crate::gate::history::Window;
 use crate::io::git;
@@ -14,55 +15,41 @@ pub struct DataBranch<'a> {
     pub query: BaselineQuery,
 }
 
-pub fn unreadable(error: ApiError) -> HistoryError {
-    error.into()
-}
-
 impl<'a> DataBranch<'a> {
     pub async fn read(job: &'a Job<'a>) -> Result<Self, HistoryError> {
-        let head = job
-            .api
-            .head(&job.settings.publish_branch)
-            .await
-            .map_err(unreadable)?;
-        let badge_branch = job.publishing_branches.first().to_owned();
-        let branch = match (&job.pull_request, &job.run.event) {
-            (Some(pull_request), _) => &pull_request.base.branch,
-            (_, Event::Branch { name, .. } | Event::MergeQueue { base: name }) => name,
-            _ => &badge_branch,
-        };
-        let commit = if head.is_some() {
-            starting_point(job).await.map_err(unreadable)?
-        } else {
-            job.run.commit.clone()
+        let situation = &job.situation;
+        let head = job.api.head(&situation.settings.publish_branch).await?;
+        let commit = match head {
+            Some(_) => starting_point(job).await?,
+            None => situation.run.commit.clone(),
         };
         Ok(Self {
             job,
             head,
-            query: BaselineQuery {
-                commit,
-                branch: branch.clone(),
-                badge_branch,
-                run_kind: job.run_kind(),
-            },
+            query: situation.baseline_query(commit),
         })
+    }
+
+    fn path(&self, in_the_layout: &str) -> String {
+        self.job.situation.settings.published_path(in_the_layout)
     }
 }
 
 /// The commit on which the measured tree builds. For a pull request that is the first parent of
 /// GitHub's test merge; the payload's base can lag behind it.
 async fn starting_point(job: &Job<'_>) -> Result<String, ApiError> {
-    let Event::PullRequest(pull_request) = &job.run.event else {
-        return Ok(job.run.commit.clone());
+    let run = job.situation.run;
+    let Event::PullRequest(pull_request) = &run.event else {
+        return Ok(run.commit.clone());
     };
     let head = &pull_request.head.sha;
     // A workflow that checks out the head itself has none of the base's later commits.
-    if job.run.commit == *head || git::commit_of("HEAD").as_ref() == Some(head) {
+    if run.commit == *head || git::commit_of("HEAD").as_ref() == Some(head) {
         return Ok(head.clone());
     }
     Ok(job
         .api
-        .parents(&job.run.commit)
+        .parents(&run.commit)
         .await?
         .into_iter()
         .next()
@@ -74,33 +61,27 @@ impl Repository for DataBranch<'_> {
         let Some(head) = &self.head else {
             return Ok(None);
         };
-        self.job
-            .api
-            .file(head, &self.job.settings.published_path(path))
-            .await
-            .map_err(unreadable)
+        Ok(self.job.api.file(head, &self.path(path)).await?)
     }
 
     async fn folder(&self, path: &str) -> Result<Vec<String>, HistoryError> {
         let Some(head) = &self.head else {
             return Ok(Vec::new());
         };
-        self.job
-            .api
-            .folder(head, &self.job.settings.published_path(path))
-            .await
-            .map_err(unreadable)
+        Ok(self.job.api.folder(head, &self.path(path)).await?)
     }
 
     async fn window(&self, commit: &str) -> Result<Window, HistoryError> {
-        self.job.window(commit).await.map_err(unreadable)
+        let window = self
+            .job
+            .decide(|known| asked(known.window(commit).cloned()));
+        Ok(window.await?)
     }
 
     async fn is_ancestor(&self, older: &str, newer: &str) -> Result<bool, HistoryError> {
-        self.job
-            .api
-            .is_ancestor(older, newer)
-            .await
-            .map_err(unreadable)
+        let is_ancestor = self
+            .job
+            .decide(|known| asked(known.is_ancestor(older, newer)));
+        Ok(is_ancestor.await?)
     }
 }

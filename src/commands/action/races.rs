@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use super::publish::NotPublished;
+use super::publishing::NotPublished;
 
 const MOST_LOSSES: u32 = 40;
 const MOST_STALE_READS: u32 = 4;

@@ -1,0 +1,142 @@
+//! The action's two gates: for the repository's own servers, and for the stack that it attaches.
+
+use tokio::sync::{Mutex, OnceCell};
+
+use super::StepResult;
+use super::data_branch::DataBranch;
+use super::job::{Job, warn_of_unread_labels};
+use super::judging::{Judged, ReadEarly, judge_and_publish};
+use super::plan::acceptance;
+use super::reported::Reported;
+use crate::commands::exit::Error;
+use crate::commands::steps::for_the_gate::Measuring;
+use crate::commands::steps::given_baselines::{GivenBaselines, Origin};
+use crate::commands::steps::stack::{self, StackSources};
+use crate::commands::steps::{self, Measured, history_lookup};
+use crate::io::files;
+use crate::io::github::event::Run;
+use crate::render::document::{Block, led};
+use crate::settings::{Resolved, Server, StackSettings};
+
+pub async fn own_servers(run: &Run, resolved: &Resolved) -> Result<StepResult, Error> {
+    let settings = &resolved.run;
+    let servers = resolved.servers()?;
+    let accounts = resolved.run.accounts()?;
+    // The path is checked first. A failure to save after publishing would fail a step whose badge
+    // has already moved.
+    for path in settings.output.iter().chain(&settings.sarif) {
+        files::check_writable(path.as_ref())?;
+    }
+    let origin = Origin {
+        server_url: &run.server_url,
+        token: settings.github_token.as_deref(),
+    };
+
+    let baselines = GivenBaselines::new(&servers, Some(origin))?;
+    let job = Job::new(run, settings).await?;
+    let (listed, read_early) = measure(&job, servers, baselines).await;
+    let mut measured = Vec::new();
+    for server in listed {
+        measured.push(server.with_provider_counts(&accounts).await);
+    }
+    let Judged {
+        mut report,
+        published,
+        outcomes,
+    } = judge_and_publish(&job, &measured, read_early).await;
+    if let Some(first) = report.servers.first_mut() {
+        first
+            .warnings
+            .extend(resolved.warnings.iter().map(ToString::to_string));
+    }
+    report.commit = Some(job.situation.head().to_owned());
+
+    let exit = steps::exit_of(&report, &measured);
+    let is_a_first_badge = published
+        && job.situation.moves_the_badge()
+        && report
+            .servers
+            .iter()
+            .any(|server| server.baseline.is_none());
+    let sarif = steps::sarif::save(resolved, &measured, &report.servers);
+    let (mut summary, mut outputs) = Reported::Servers(report).deliver(&job, outcomes).await?;
+    sarif?;
+    if is_a_first_badge {
+        let links = job.situation.links();
+        let snippets = measured
+            .iter()
+            .map(|server| links.snippet(&server.name) + "\n");
+        summary.push(led(
+            "The badge is published.",
+            "To show it, add this to the README:",
+        ));
+        summary.push(Block::Code(snippets.collect()));
+    }
+    let first = measured.first().filter(|server| server.outcome.is_ok());
+    outputs.badge = first.map(Measured::badge);
+    outputs.published = published;
+    Ok(StepResult {
+        exit,
+        outputs,
+        summary,
+    })
+}
+
+/// Reads the data branch while the servers start.
+async fn measure<'a>(
+    job: &'a Job<'a>,
+    servers: Vec<Server>,
+    baselines: GivenBaselines<'_>,
+) -> (Vec<Measured>, ReadEarly<'a>) {
+    let data_branch = OnceCell::new();
+    let measuring = Measuring {
+        default_name: job.situation.run.repository.rsplit('/').next(),
+        builds: None,
+        baselines: Mutex::new(baselines),
+        look_up: async |name: &str| match data_branch.get_or_init(|| DataBranch::read(job)).await {
+            Ok(data_branch) => history_lookup::look_up(data_branch, name, &data_branch.query).await,
+            Err(cause) => Err(cause.clone()),
+        },
+    };
+    let (measured, lookups) = measuring.all(servers).await.into_iter().unzip();
+    drop(measuring);
+    (
+        measured,
+        ReadEarly {
+            data_branch: data_branch.into_inner(),
+            lookups,
+        },
+    )
+}
+
+pub async fn stack(run: &Run, settings: &StackSettings) -> Result<StepResult, Error> {
+    let job = Job::new(run, &settings.run).await?;
+    let situation = &job.situation;
+    let files = &settings.run.stack;
+    let name = settings
+        .gate
+        .name
+        .clone()
+        .unwrap_or_else(|| stack::name_of(files));
+    let stack = StackSources::read(name, files)?.measure(settings).await?;
+    let mut review = stack.review(situation.run_kind());
+    if review.judgement.needs_acceptance() {
+        let accepted = job
+            .decide(|known| acceptance::of_the_run(situation, known))
+            .await;
+        warn_of_unread_labels(accepted.unread_labels);
+        review.judgement.accept(accepted.by);
+    }
+    let report = stack
+        .report(&review, &situation.how_to_accept())
+        .with_captures(&review, &stack.secrets);
+    let exit = stack::exit_of(&report);
+    let (summary, outputs) = Reported::Stack(report.into())
+        .deliver(&job, Vec::new())
+        .await?;
+    Ok(StepResult {
+        exit,
+        outputs,
+        summary,
+    })
+}

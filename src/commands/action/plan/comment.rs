@@ -1,0 +1,55 @@
+//! What a run writes on its pull request.
+
+use super::Situation;
+use crate::gate::history::Outcome;
+use crate::io::github::PullRequest;
+use crate::io::github::comments::CommentMarker;
+use crate::io::github::event::Event;
+use crate::render::document::Block;
+use crate::render::markdown;
+use crate::settings::CommentMode;
+
+/// What a run has to say.
+pub struct Draft<'a> {
+    /// They tell this run's comment from those of other jobs.
+    pub servers: Vec<String>,
+    pub outcomes: Vec<Outcome>,
+    pub document: &'a [Block],
+    pub has_news: bool,
+}
+
+pub struct Comment {
+    pub marker: CommentMarker,
+    pub text: String,
+    /// Otherwise it only replaces a comment that is there.
+    pub may_be_new: bool,
+}
+
+/// The pull request to comment on, as the event has it.
+pub fn destination<'a>(situation: &'a Situation) -> Option<&'a PullRequest> {
+    let is_wanted = situation.settings.comment != CommentMode::Never;
+    situation.pull_request.as_ref().filter(|_| is_wanted)
+}
+
+/// `None` if the pull request has a newer commit by now, whose run will comment.
+pub fn on(situation: &Situation, now: &PullRequest, draft: Draft) -> Option<Comment> {
+    if now.head.sha != situation.head() {
+        return None;
+    }
+    // Without a comment, the run after the merge could not tell that the label covers nothing.
+    let records_a_label = !draft.outcomes.is_empty() && situation.is_labelled(now);
+    let marker = CommentMarker {
+        servers: draft.servers,
+        head: now.head.sha.clone(),
+        from_push: matches!(situation.run.event, Event::Branch { .. }),
+        outcomes: draft.outcomes,
+    };
+    let room = markdown::COMMENT_BYTES.saturating_sub(marker.line().len());
+    Some(Comment {
+        marker,
+        text: markdown::within(draft.document, room),
+        may_be_new: draft.has_news
+            || records_a_label
+            || situation.settings.comment == CommentMode::Always,
+    })
+}

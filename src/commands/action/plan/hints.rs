@@ -1,0 +1,96 @@
+//! Warnings about how the workflow is set up, where that explains a verdict.
+
+use std::collections::HashSet;
+
+use super::ruling::Case;
+use super::{Known, Question, Situation, asked};
+use crate::gate::{Baseline, Warning};
+use crate::io::github::event::Event;
+
+/// `is_unaccepted` says that the server fails on something that the label could accept.
+pub fn about(
+    situation: &Situation,
+    known: &Known,
+    case: &Case,
+    is_unaccepted: bool,
+) -> Result<Vec<Warning>, Box<Question>> {
+    let Case {
+        server,
+        review,
+        history,
+        query: Some(query),
+        ..
+    } = case
+    else {
+        return Ok(Vec::new());
+    };
+    let settings = situation.settings;
+    let baseline = review.baseline().and_then(Baseline::commit);
+    let mut violations = review.judgement.violations.iter();
+    let fails_on_growth = is_unaccepted && violations.any(|over| over.rule.is_growth());
+    let mut warnings = Vec::new();
+    if matches!(situation.run.event, Event::PullRequest(_))
+        && fails_on_growth
+        && baseline.is_some_and(|commit| commit != query.commit)
+    {
+        warnings.push(Warning::BaselineOlderThanBase);
+    }
+    let looks_damaged = review
+        .comparison()
+        .is_some_and(|change| !change.damage.is_empty());
+    if server.server.settings.name.is_none()
+        && (is_unaccepted || looks_damaged)
+        && shares_its_name(case, &situation.run.commit)
+    {
+        warnings.push(Warning::NameIsShared(server.name.clone()));
+    }
+    if !case.data_branch_exists && server.needs_history() && settings.publish {
+        warnings.push(Warning::NoDataBranch(settings.publish_branch.clone()));
+    }
+    if situation.moves_the_badge()
+        && history.last_of(situation.publishing_branch()).is_none()
+        && let Some(earlier) = history
+            .entries
+            .last()
+            .and_then(|entry| entry.branch.clone())
+    {
+        warnings.push(Warning::TrendStartsAgain(earlier));
+    }
+    if situation.pull_request.is_some()
+        && is_unaccepted
+        && matches!(asked(known.label_exists())?, Ok(false))
+    {
+        warnings.push(Warning::LabelDoesNotExist(settings.accept_label.clone()));
+    }
+    Ok(warnings)
+}
+
+/// The signs are two different lists for one commit, or a list with no tool of its baseline.
+fn shares_its_name(
+    Case {
+        review, history, ..
+    }: &Case,
+    own_commit: &str,
+) -> bool {
+    let Some(baseline) = review.baseline() else {
+        return false;
+    };
+    let Some(commit) = baseline.commit() else {
+        return false;
+    };
+    let tools = &review.observation.counted.tools;
+    let earlier_names: HashSet<_> = baseline
+        .counted
+        .tools
+        .iter()
+        .map(|tool| &tool.name)
+        .collect();
+    let is_unrelated =
+        !tools.is_empty() && !tools.iter().any(|tool| earlier_names.contains(&tool.name));
+    let at_that_commit = history
+        .entries
+        .iter()
+        .filter(|entry| entry.commit.as_deref() == Some(commit));
+    let lists: HashSet<_> = at_that_commit.map(|entry| &entry.sorted_sha256).collect();
+    is_unrelated || lists.len() > 1 || commit == own_commit
+}

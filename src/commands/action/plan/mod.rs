@@ -1,0 +1,21 @@
+//! What the action accepts, posts and publishes. Nothing here calls GitHub.
+//!
+//! Each decision is a function of the `Situation`, which comes from the event and the settings, of
+//! the history and the measurements, and of what is `Known` of GitHub. A decision that lacks a fact
+//! gives back a `Question`. `Job::decide` then asks GitHub and makes the decision again, so that a
+//! run makes only the calls that its case needs.
+
+pub mod acceptance;
+pub mod comment;
+pub mod commit;
+mod hints;
+mod known;
+mod merges;
+pub mod ruling;
+mod situation;
+
+pub use known::{Known, Question, asked};
+pub use situation::Situation;
+
+#[cfg(test)]
+mod tests;
