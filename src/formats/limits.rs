@@ -12,11 +12,13 @@ use crate::analysis::lint::Level;
 use crate::clients::{Basis, Client, ClientSet};
 use crate::gate::{Budget, Limits, ProbeBudget, Rule};
 
+/// The order of the keys stays, since a `limitsId` is the hash of this text.
 #[derive(Default, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case", default)]
 pub struct StoredLimits {
     basis: Basis,
-    /// The budgets and the switches. When read, this also takes the keys that a later release added.
+    /// The budgets, and each switch that has no field below. When read, this also takes the keys
+    /// that a later release added.
     #[serde(flatten)]
     by_setting: Map<String, Value>,
     #[serde(skip_serializing_if = "is_unset")]
@@ -25,6 +27,8 @@ pub struct StoredLimits {
     threshold_percent: Option<f64>,
     #[serde(skip_serializing_if = "is_unset")]
     threshold_absolute: Option<i64>,
+    #[serde(skip_serializing_if = "is_unset")]
+    fail_on_breaking: bool,
     #[serde(skip_serializing_if = "is_unset")]
     fail_on_lint: Option<Level>,
     #[serde(skip_serializing_if = "is_unset")]
@@ -37,6 +41,10 @@ pub struct StoredLimits {
     #[serde(skip_serializing_if = "is_unset")]
     probes: BTreeMap<String, StoredProbeBudget>,
     #[serde(skip_serializing_if = "is_unset")]
+    allow_empty: bool,
+    #[serde(skip_serializing_if = "is_unset")]
+    fail_on_client: bool,
+    #[serde(skip_serializing_if = "is_unset")]
     fail_on_rules: BTreeSet<String>,
 }
 
@@ -46,6 +54,8 @@ struct StoredProbeBudget {
     max_tokens: Option<i64>,
     max_bytes: Option<i64>,
 }
+
+const WITH_A_FIELD: [Rule; 3] = [Rule::FailOnBreaking, Rule::AllowEmpty, Rule::FailOnClient];
 
 fn is_unset<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()
@@ -57,7 +67,10 @@ impl From<Limits> for StoredLimits {
         for (budget, ceiling) in limits.budgets {
             by_setting.insert(budget.definition().setting.to_owned(), ceiling.into());
         }
-        for switch in limits.switches {
+        let mut switches = limits.switches;
+        let [fail_on_breaking, allow_empty, fail_on_client] =
+            WITH_A_FIELD.map(|switch| switches.remove(&switch));
+        for switch in switches {
             by_setting.insert(switch.setting().to_owned(), true.into());
         }
         let mut probes = BTreeMap::new();
@@ -70,6 +83,9 @@ impl From<Limits> for StoredLimits {
         }
         Self {
             basis: limits.basis,
+            fail_on_breaking,
+            allow_empty,
+            fail_on_client,
             by_setting,
             tool_budgets: limits.tool_budgets,
             threshold_percent: limits.threshold_percent,
@@ -89,7 +105,17 @@ impl From<StoredLimits> for Limits {
         let value = |rule: Rule| stored.by_setting.get(rule.setting());
         let budgets = Budget::iter()
             .filter_map(|budget| Some((budget, value(Rule::Budget(budget))?.as_i64()?)));
-        let switches = Rule::switches().filter(|switch| value(*switch) == Some(&Value::Bool(true)));
+        let mut switches: BTreeSet<_> = Rule::switches()
+            .filter(|switch| value(*switch) == Some(&Value::Bool(true)))
+            .collect();
+        let fields = [
+            stored.fail_on_breaking,
+            stored.allow_empty,
+            stored.fail_on_client,
+        ];
+        for (switch, is_on) in WITH_A_FIELD.into_iter().zip(fields) {
+            switches.extend(is_on.then_some(switch));
+        }
         let mut probes = BTreeMap::new();
         for (name, stored) in stored.probes {
             let budget = ProbeBudget {
@@ -101,7 +127,7 @@ impl From<StoredLimits> for Limits {
         Self {
             basis: stored.basis,
             budgets: budgets.collect(),
-            switches: switches.collect(),
+            switches,
             tool_budgets: stored.tool_budgets,
             threshold_percent: stored.threshold_percent,
             threshold_absolute: stored.threshold_absolute,

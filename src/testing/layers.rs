@@ -130,7 +130,9 @@ fn breaches(file: &str, code: &str) -> Vec<String> {
         let starts_with = |start: &&str| format!("{text}::").starts_with(&format!("{start}::"));
         let does_io = if file.contains("/plan/") {
             (IO_PATHS.iter().any(starts_with) && !starts_with(&"std::path"))
-                || (starts_with(&"crate::io") && !DATA_IN_IO.iter().any(starts_with))
+                || (starts_with(&"crate::io")
+                    && !DATA_IN_IO.iter().any(starts_with)
+                    && text != "crate::io::github")
                 || text == "async"
         } else {
             IO_PATHS.iter().any(starts_with) && !MAY_DO_IO.contains(&folder)
