@@ -2,10 +2,11 @@
 
 use std::path::Path;
 
-use super::project::{Candidate, Rank};
-use super::tree::{self, Tree};
-use super::trial::{Found, Trial};
-use super::{Setup, search, summary, variables};
+use super::plan::project::{Candidate, Rank};
+use super::plan::tree::{self, Tree};
+use super::plan::{Found, Setup, search, summary};
+use super::trial::Trial;
+use super::variables;
 use crate::base::error::UsageError;
 use crate::base::words::quoted;
 use crate::commands::exit::Error;
@@ -63,7 +64,9 @@ pub async fn servers(
         }
         let (variables, advice) = variables::choose(&found).await;
         found.notes.extend(advice);
+        let written = Launch::from(&found.settings);
         let server = Setup {
+            programs: search::programs_of(tree, &written.command, &written.working_directory),
             name,
             found,
             given: settings.clone(),

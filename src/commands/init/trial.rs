@@ -4,10 +4,11 @@ use std::time::{Duration, Instant};
 
 use indexmap::IndexSet;
 
-use super::declarations::{Declarations, variables_in};
-use super::dummies::{Dummies, variables_for_flags};
-use super::project::{self, Candidate, Project, words};
-use super::tree::{self, Tree};
+use super::plan::Found;
+use super::plan::declarations::{Declarations, variables_in};
+use super::plan::dummies::{Dummies, variables_for_flags};
+use super::plan::project::{self, Candidate, words};
+use super::plan::tree::{self, Tree};
 use crate::base::words::{quoted, series};
 use crate::commands::steps::{Builds, Measured};
 use crate::io::console;
@@ -31,19 +32,6 @@ const STDIO_ARGUMENTS: [&str; 6] = [
     "serve",
     "mcp",
 ];
-
-/// A server that has listed its tools.
-pub struct Found {
-    /// What goes into the config, but for the variables.
-    pub settings: Settings,
-    /// As it was measured.
-    pub launch: Launch,
-    pub dummies: Vec<(String, String)>,
-    pub observation: Observation,
-    pub took: Duration,
-    pub project: Option<Project>,
-    pub notes: Vec<String>,
-}
 
 pub struct Trial<'a> {
     tree: &'a Tree,
@@ -95,7 +83,7 @@ impl<'a> Trial<'a> {
                 .filter(|file| !crate::io::git::tracks(&tree::join(&folder, file)))
             {
                 blanked.extend(
-                    variables_in(&folder, file)
+                    variables_in(tree, &folder, file)
                         .into_iter()
                         .map(|(name, _)| name),
                 );
@@ -207,7 +195,7 @@ impl<'a> Trial<'a> {
         let readme = self
             .tree
             .nearest(&self.candidate.folder, &["README.md"])
-            .map(|file| tree::text(".", &file))
+            .map(|file| self.tree.text(".", &file))
             .unwrap_or_default();
         let is_shown = |arguments: &&str| {
             let as_json = format!("\"{}\"", arguments.replace(' ', "\", \""));

@@ -3,31 +3,11 @@
 
 use std::time::Duration;
 
-use super::config::scalar;
-use super::trial::Found;
+use super::plan::{Found, Variable};
 use crate::base::secrets::{STAND_IN, looks_like_a_credential};
 use crate::base::words::{quoted, series};
 use crate::commands::steps::Measured;
 use crate::settings::{Launch, Server, ServerSettings};
-
-pub struct Variable {
-    /// `env` or `headers`.
-    pub setting: &'static str,
-    pub name: String,
-    /// The variable, and the repository secret, that it is taken from.
-    pub source: String,
-    pub kept_value: Option<String>,
-    /// The server needs its real value. Otherwise a pull request's code is not handed a secret.
-    pub is_needed: bool,
-}
-
-impl Variable {
-    pub fn written(&self) -> String {
-        self.kept_value
-            .as_deref()
-            .map_or_else(|| format!("${{{}:-{STAND_IN}}}", self.source), scalar)
-    }
-}
 
 /// The variables that the user gave, and what the user should know of them.
 pub async fn choose(found: &Found) -> (Vec<Variable>, Vec<String>) {

@@ -1,13 +1,10 @@
 //! Servers in Python projects, of uv, poetry or pip.
 
-use std::path::Path;
-
 use serde_json::Value;
 
 use super::config::scalar;
 use super::project::{Candidate, Project, Rank, Step, by_likelihood, words};
 use super::tree::{self, Tree, join, keys, strings};
-use crate::settings::environment::has_program;
 
 const MANIFEST: &str = "pyproject.toml";
 const REQUIREMENTS: &str = "requirements.txt";
@@ -47,7 +44,7 @@ fn is_a_library(requirement: &str) -> bool {
 
 impl<'a> Package<'a> {
     fn at(tree: &'a Tree, folder: &'a str) -> Option<Self> {
-        let manifest = tree::data(folder, MANIFEST);
+        let manifest = tree.data(folder, MANIFEST);
         let has_manifest = tree.has(folder, MANIFEST);
         let is_for_pip = tree.has(folder, REQUIREMENTS) || tree.has(folder, "setup.py");
         let is_poetrys =
@@ -77,7 +74,7 @@ impl<'a> Package<'a> {
     }
 
     fn needs_a_library(&self) -> bool {
-        let requirements = tree::text(self.folder, REQUIREMENTS);
+        let requirements = self.tree.text(self.folder, REQUIREMENTS);
         let poetrys = keys(&self.manifest["tool"]["poetry"]["dependencies"]);
         strings(&self.manifest["project"]["dependencies"])
             .chain(poetrys)
@@ -156,7 +153,7 @@ impl<'a> Package<'a> {
                 self.step("uv venv --allow-existing"),
                 self.step(format!("uv pip install {}", self.pip_arguments())),
             ];
-            project.is_installed = Path::new(self.folder).join(".venv").exists();
+            project.is_installed = self.tree.exists(self.folder, ".venv");
             project.needs_the_runner = true;
         }
         project
@@ -181,7 +178,7 @@ impl<'a> Package<'a> {
         let environment = shell_words::quote(&way);
         let mut project = Project {
             setup: vec![self.setup_python()],
-            is_installed: Path::new(path).exists(),
+            is_installed: self.tree.exists(".", path),
             needs_the_runner: true,
             ..Project::default()
         };
@@ -223,14 +220,14 @@ impl<'a> Package<'a> {
     /// name of one of its programs.
     fn as_found(&self) -> (Project, String) {
         match self.manager {
-            Manager::Uv if has_program("uv") => {
+            Manager::Uv if self.tree.machine.has_program("uv") => {
                 (self.under_uv(), format!("uv run{} ", self.extra_flag()))
             }
-            Manager::Poetry if has_program("poetry") => {
+            Manager::Poetry if self.tree.machine.has_program("poetry") => {
                 (self.under_poetry(), "poetry run ".to_owned())
             }
             _ => {
-                let has_a_plain_venv = Path::new(self.folder).join("venv/bin").exists();
+                let has_a_plain_venv = self.tree.exists(self.folder, "venv/bin");
                 let name = if has_a_plain_venv { "venv" } else { ".venv" };
                 (
                     self.in_environment(&join(self.folder, name), false),
@@ -266,7 +263,7 @@ impl<'a> Package<'a> {
         entries.splice(0..0, files.iter().map(|file| format!("python {file}")));
         // A file that only defines its server is started by the library's own program.
         for file in files {
-            let source = tree::text(self.folder, file);
+            let source = self.tree.text(self.folder, file);
             if source.contains("from fastmcp") {
                 entries.push(format!("fastmcp run {file}"));
             } else if source.contains("from mcp.server") {
@@ -345,7 +342,7 @@ fn lone_file(tree: &Tree) -> Option<Candidate> {
     let file = ENTRY_FILES[..2]
         .iter()
         .find(|file| tree.has(folder, file))?;
-    let (program, project) = if tree::text(folder, file).contains("# /// script") {
+    let (program, project) = if tree.text(folder, file).contains("# /// script") {
         (
             "uv run",
             Some(Project {

@@ -3,8 +3,6 @@
 use std::collections::BTreeSet;
 use std::path::{Component, Path, PathBuf};
 
-use crate::io::{files, git};
-
 /// A project in one of these folders is not the repository's own server.
 const ASIDE: [&str; 16] = [
     "__fixtures__",
@@ -25,7 +23,17 @@ const ASIDE: [&str; 16] = [
     "vendor",
 ];
 
+/// What the plan may look at. Paths are from the top of the repository.
+pub trait Machine {
+    /// Empty if there is no such file.
+    fn text(&self, path: &str) -> String;
+    /// Whether it is on the disk, committed or not.
+    fn exists(&self, path: &str) -> bool;
+    fn has_program(&self, name: &str) -> bool;
+}
+
 pub struct Tree {
+    pub machine: Box<dyn Machine>,
     files: BTreeSet<String>,
     /// The search stays within this folder.
     root: String,
@@ -64,18 +72,10 @@ pub fn upwards(folder: &str) -> Vec<String> {
 }
 
 impl Tree {
-    pub fn read(root: &str) -> Self {
-        let outside_a_repository = || {
-            let entries = std::fs::read_dir(root).into_iter().flatten().flatten();
-            entries
-                .map(|entry| join(root, &entry.file_name().to_string_lossy()))
-                .collect()
-        };
+    pub fn new(machine: Box<dyn Machine>, files: Vec<String>, root: &str) -> Self {
         Self {
-            files: git::files()
-                .unwrap_or_else(outside_a_repository)
-                .into_iter()
-                .collect(),
+            machine,
+            files: files.into_iter().collect(),
             root: join(".", root),
         }
     }
@@ -129,20 +129,24 @@ impl Tree {
             .iter()
             .filter(|path| path.starts_with(".github/workflows/"))
     }
-}
 
-/// Empty if there is no such file.
-pub fn text(folder: &str, file: &str) -> String {
-    files::read_config(join(folder, file).as_ref()).unwrap_or_default()
-}
+    /// Empty if there is no such file.
+    pub fn text(&self, folder: &str, file: &str) -> String {
+        self.machine.text(&join(folder, file))
+    }
 
-/// A JSON, YAML or TOML file. It is null if it cannot be read, since the search can go on without it.
-pub fn data(folder: &str, file: &str) -> serde_json::Value {
-    let text = text(folder, file);
-    match file.rsplit('.').next() {
-        Some("toml") => toml::from_str(&text).unwrap_or_default(),
-        Some("yaml") => serde_yaml::from_str(&text).unwrap_or_default(),
-        _ => serde_json::from_str(&text).unwrap_or_default(),
+    /// A JSON, YAML or TOML file. It is null if it cannot be read, since the search can go on without it.
+    pub fn data(&self, folder: &str, file: &str) -> serde_json::Value {
+        let text = self.text(folder, file);
+        match file.rsplit('.').next() {
+            Some("toml") => toml::from_str(&text).unwrap_or_default(),
+            Some("yaml") => serde_yaml::from_str(&text).unwrap_or_default(),
+            _ => serde_json::from_str(&text).unwrap_or_default(),
+        }
+    }
+
+    pub fn exists(&self, folder: &str, file: &str) -> bool {
+        self.machine.exists(&join(folder, file))
     }
 }
 

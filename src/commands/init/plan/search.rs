@@ -40,15 +40,15 @@ pub fn candidates(tree: &Tree) -> Vec<Candidate> {
 }
 
 /// The programs that a command needs: its own, or for a shell script those that the script calls.
-pub fn programs_of(command: &[String], folder: &str) -> Vec<String> {
+pub fn programs_of(tree: &Tree, command: &[String], folder: &str) -> Vec<String> {
     let Some(program) = command.first() else {
         return Vec::new();
     };
-    let own_text = tree::text(folder, program);
+    let own_text = tree.text(folder, program);
     let script = if SHELLS.contains(&program.as_str()) {
         command[1..]
             .iter()
-            .map(|word| format!("{word}\n{}\n", tree::text(folder, word)))
+            .map(|word| format!("{word}\n{}\n", tree.text(folder, word)))
             .collect()
     } else if own_text.starts_with("#!")
         && own_text
@@ -83,7 +83,7 @@ pub fn programs_of(command: &[String], folder: &str) -> Vec<String> {
 /// The nearest project of the command's language, around a path in the command or around `start`.
 pub fn project_of(tree: &Tree, command: &[String], start: &str) -> Option<Project> {
     // The last program of a script is the one that serves.
-    let program = programs_of(command, start).pop()?;
+    let program = programs_of(tree, command, start).pop()?;
     let paths = command
         .iter()
         .rev()
@@ -91,7 +91,7 @@ pub fn project_of(tree: &Tree, command: &[String], start: &str) -> Option<Projec
         .map(|word| join(start, word));
     let named = paths
         .flat_map(|path| tree::upwards(&path))
-        .filter(|folder| folder != "." && folder != start && Path::new(folder).is_dir());
+        .filter(|folder| folder != "." && folder != start && tree.exists(".", folder));
     let folders: Vec<_> = named.chain(tree::upwards(start)).collect();
     let binary = program.contains('/').then(|| join(start, &program));
     let of_node = |folder: &String| node::project(tree, folder);

@@ -21,7 +21,7 @@ fn go_programs(tree: &Tree, folder: &str) -> Vec<String> {
     {
         let (package, name) = file.rsplit_once('/').unwrap_or((".", file));
         let may_be_a_program = name == "main.go" || package == "." || package.starts_with("cmd/");
-        if may_be_a_program && tree::text(folder, file).contains("\nfunc main(") {
+        if may_be_a_program && tree.text(folder, file).contains("\nfunc main(") {
             programs.push(if package == "." {
                 package.to_owned()
             } else {
@@ -137,7 +137,7 @@ fn cargo_programs(tree: &Tree, folder: &str, manifest: &serde_json::Value) -> Ve
 pub fn candidates(tree: &Tree) -> Vec<Candidate> {
     let mut candidates = Vec::new();
     for folder in tree.folders_with(tree.root(), "go.mod") {
-        let module = tree::text(&folder, "go.mod");
+        let module = tree.text(&folder, "go.mod");
         let Some(rank) = rank(
             tree,
             &folder,
@@ -160,7 +160,7 @@ pub fn candidates(tree: &Tree) -> Vec<Candidate> {
         });
     }
     for folder in tree.folders_with(tree.root(), "Cargo.toml") {
-        let manifest = tree::data(&folder, "Cargo.toml");
+        let manifest = tree.data(&folder, "Cargo.toml");
         let name = manifest["package"]["name"].as_str();
         let uses_a_library = keys(&manifest["dependencies"])
             .chain(name)

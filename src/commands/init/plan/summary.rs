@@ -1,9 +1,9 @@
 //! What `init` tells the user once the files are written.
 
-use super::remote::Remote;
 use super::workflow::unprepared_program;
 use super::{Setup, config};
 use crate::base::words::{plural, quoted, series, thousands};
+use crate::commands::init::remote::Remote;
 use crate::render::document::{Block, list, paragraph, table};
 use crate::render::page::Links;
 use crate::settings::RunSettings;

@@ -1,7 +1,5 @@
 //! Servers in Node packages, alone or in a workspace of npm, pnpm, yarn or bun.
 
-use std::path::Path;
-
 use indexmap::IndexSet;
 use serde_json::Value;
 use wildmatch::WildMatch;
@@ -9,7 +7,6 @@ use wildmatch::WildMatch;
 use super::config::scalar;
 use super::project::{Candidate, Project, Rank, Step, by_likelihood, words};
 use super::tree::{self, Tree, join, keys, strings};
-use crate::settings::environment::has_program;
 
 const MANIFEST: &str = "package.json";
 const LIBRARIES: [&str; 11] = [
@@ -70,9 +67,9 @@ fn dependencies(package: &Value) -> impl Iterator<Item = &str> {
         .flat_map(|kind| keys(&package[kind]))
 }
 
-fn has_member(root: &str, folder: &str) -> bool {
-    let package = tree::data(root, MANIFEST);
-    let pnpm = tree::data(root, "pnpm-workspace.yaml");
+fn has_member(tree: &Tree, root: &str, folder: &str) -> bool {
+    let package = tree.data(root, MANIFEST);
+    let pnpm = tree.data(root, "pnpm-workspace.yaml");
     let mut globs = [
         &package["workspaces"],
         &package["workspaces"]["packages"],
@@ -88,9 +85,9 @@ impl<'a> Workspace<'a> {
         let root = tree::upwards(folder)
             .into_iter()
             .skip(1)
-            .find(|root| has_member(root, folder))
+            .find(|root| has_member(tree, root, folder))
             .unwrap_or_else(|| folder.to_owned());
-        let package = tree::data(&root, MANIFEST);
+        let package = tree.data(&root, MANIFEST);
         let declared = package["packageManager"]
             .as_str()
             .and_then(|text| text.split('+').next()?.split_once('@'));
@@ -117,7 +114,7 @@ impl<'a> Workspace<'a> {
             .or(by_lock)
             .unwrap_or(Manager::Npm);
         let version = declared.map_or_else(
-            || version_by_its_files(manager, &root),
+            || version_by_its_files(tree, manager, &root),
             |(_, version)| version.to_owned(),
         );
         Self {
@@ -136,7 +133,7 @@ impl<'a> Workspace<'a> {
     /// The words that start the manager. One that is not installed here is fetched.
     fn program(&self) -> String {
         let manager = self.manager.to_string();
-        if self.manager == Manager::Npm || has_program(&manager) {
+        if self.manager == Manager::Npm || self.tree.machine.has_program(&manager) {
             manager
         } else if self.is_modern_yarn() {
             "npx --yes corepack yarn".to_owned()
@@ -185,7 +182,7 @@ impl<'a> Workspace<'a> {
         if !seen.insert(folder.to_owned()) {
             return;
         }
-        for dependency in dependencies(&tree::data(folder, MANIFEST)) {
+        for dependency in dependencies(&self.tree.data(folder, MANIFEST)) {
             if let Some((member, _)) = members.iter().find(|(_, name)| name == dependency) {
                 self.add_in_order(member, members, seen, order);
             }
@@ -198,14 +195,19 @@ impl<'a> Workspace<'a> {
             .tree
             .folders_with(&self.root, MANIFEST)
             .into_iter()
-            .filter(|folder| has_member(&self.root, folder));
+            .filter(|folder| has_member(self.tree, &self.root, folder));
         let members: Vec<_> = folders
-            .map(|folder| (folder.clone(), tree::data(&folder, MANIFEST)["name"].take()))
+            .map(|folder| {
+                (
+                    folder.clone(),
+                    self.tree.data(&folder, MANIFEST)["name"].take(),
+                )
+            })
             .collect();
         let mut order = Vec::new();
         self.add_in_order(folder, &members, &mut IndexSet::new(), &mut order);
-        order.retain(|folder| builds_something(folder));
-        if order.is_empty() && builds_something(&self.root) {
+        order.retain(|folder| builds_something(self.tree, folder));
+        if order.is_empty() && builds_something(self.tree, &self.root) {
             order.push(self.root.clone());
         }
         order
@@ -216,7 +218,7 @@ impl<'a> Workspace<'a> {
 
     fn project(&self, folder: &str) -> Project {
         let version_file = self.tree.nearest(folder, &[".nvmrc", ".node-version"]);
-        let wanted = version_file.as_ref().map(|file| tree::text(".", file));
+        let wanted = version_file.as_ref().map(|file| self.tree.text(".", file));
         let major = wanted
             .as_ref()
             .and_then(|version| version.trim().trim_start_matches('v').split('.').next());
@@ -225,9 +227,11 @@ impl<'a> Workspace<'a> {
         });
         let mut setup = vec![format!("uses: actions/setup-node@v6\nwith:\n  {version}")];
         setup.extend(self.manager_setup());
-        let has_dependencies = [folder, &self.root]
-            .iter()
-            .any(|folder| dependencies(&tree::data(folder, MANIFEST)).next().is_some());
+        let has_dependencies = [folder, &self.root].iter().any(|folder| {
+            dependencies(&self.tree.data(folder, MANIFEST))
+                .next()
+                .is_some()
+        });
         Project {
             setup,
             install: vec![Step::new(&self.root, self.install())],
@@ -235,7 +239,7 @@ impl<'a> Workspace<'a> {
             is_installed: !has_dependencies
                 || ["node_modules", ".pnp.cjs"]
                     .iter()
-                    .any(|sign| Path::new(&self.root).join(sign).exists()),
+                    .any(|sign| self.tree.exists(&self.root, sign)),
             needs_the_runner: major.is_some_and(|major| major != CONTAINER_NODE),
             ..Project::default()
         }
@@ -244,7 +248,9 @@ impl<'a> Workspace<'a> {
     /// The command that runs a file of the package.
     fn running(&self, folder: &str, file: &str) -> Vec<String> {
         let is_typescript = file.ends_with(".ts") || file.ends_with(".mts");
-        let asks_for_bun = tree::text(folder, file)
+        let asks_for_bun = self
+            .tree
+            .text(folder, file)
             .lines()
             .next()
             .is_some_and(|line| line.starts_with("#!") && line.contains("bun"));
@@ -294,8 +300,8 @@ impl<'a> Workspace<'a> {
 }
 
 /// A `build` script that only checks types leaves nothing that the server needs.
-fn builds_something(folder: &str) -> bool {
-    let package = tree::data(folder, MANIFEST);
+fn builds_something(tree: &Tree, folder: &str) -> bool {
+    let package = tree.data(folder, MANIFEST);
     package["scripts"]["build"]
         .as_str()
         .is_some_and(|script| !script.contains("--noEmit") || script.contains('&'))
@@ -303,20 +309,19 @@ fn builds_something(folder: &str) -> bool {
 
 /// The version that wrote the lock file. From 10 on, pnpm runs only the build scripts that the
 /// project allows, so it is chosen only for a project that has such settings.
-fn version_by_its_files(manager: Manager, root: &str) -> String {
+fn version_by_its_files(tree: &Tree, manager: Manager, root: &str) -> String {
     let version = match manager {
         Manager::Npm | Manager::Bun => "latest",
-        Manager::Yarn if tree::text(root, ".yarnrc.yml").is_empty() => "1",
+        Manager::Yarn if tree.text(root, ".yarnrc.yml").is_empty() => "1",
         Manager::Yarn => "4",
         Manager::Pnpm => {
-            let workspace = tree::data(root, "pnpm-workspace.yaml");
+            let workspace = tree.data(root, "pnpm-workspace.yaml");
             let has_settings =
                 keys(&workspace).any(|key| !["packages", "catalog", "catalogs"].contains(&key));
-            let allows_builds = tree::data(root, MANIFEST)["pnpm"]
+            let allows_builds = tree.data(root, MANIFEST)["pnpm"]
                 .get("onlyBuiltDependencies")
                 .is_some();
-            let lock =
-                crate::io::files::read(join(root, "pnpm-lock.yaml").as_ref()).unwrap_or_default();
+            let lock = tree.text(root, "pnpm-lock.yaml");
             match lock.chars().find(char::is_ascii_digit) {
                 Some('5') => "7",
                 Some('6') => "8",
@@ -337,7 +342,7 @@ pub fn project(tree: &Tree, folder: &str) -> Option<Project> {
 pub fn candidates(tree: &Tree, declared: &[String]) -> Vec<Candidate> {
     let mut candidates = Vec::new();
     for folder in tree.folders_with(tree.root(), MANIFEST) {
-        let package = tree::data(&folder, MANIFEST);
+        let package = tree.data(&folder, MANIFEST);
         let name = package["name"].as_str();
         let uses_a_library = dependencies(&package).any(|name| LIBRARIES.contains(&name));
         let is_named_so = name.is_some_and(|name| {
@@ -360,7 +365,8 @@ pub fn candidates(tree: &Tree, declared: &[String]) -> Vec<Candidate> {
         };
         // A workspace's own package often starts one of its members, which is found by itself.
         let is_a_workspace = package.get("workspaces").is_some()
-            || tree::data(&folder, "pnpm-workspace.yaml")
+            || tree
+                .data(&folder, "pnpm-workspace.yaml")
                 .get("packages")
                 .is_some();
         let workspace = Workspace::around(tree, &folder);

@@ -38,7 +38,7 @@ fn registry_packages(tree: &Tree) -> Vec<Value> {
     let files = tree
         .folders_with(".", "server.json")
         .into_iter()
-        .map(|folder| tree::data(&folder, "server.json"));
+        .map(|folder| tree.data(&folder, "server.json"));
     files
         .flat_map(|file| items(&file["packages"]).cloned().collect::<Vec<_>>())
         .collect()
@@ -62,8 +62,8 @@ pub fn package_names(tree: &Tree) -> Vec<String> {
 }
 
 /// The names and values in a `.env` file. A line that cannot be read is passed over.
-pub fn variables_in(folder: &str, file: &str) -> Vec<(String, String)> {
-    let text = tree::text(folder, file);
+pub fn variables_in(tree: &Tree, folder: &str, file: &str) -> Vec<(String, String)> {
+    let text = tree.text(folder, file);
     text.lines()
         .flat_map(|line| dotenvy::from_read_iter(line.as_bytes()).flatten())
         .collect()
@@ -81,11 +81,11 @@ impl Declarations {
         for folder in tree::upwards(&candidate.folder) {
             for (name, value) in EXAMPLE_FILES
                 .iter()
-                .flat_map(|file| variables_in(&folder, file))
+                .flat_map(|file| variables_in(tree, &folder, file))
             {
                 declared.suggest(&name, Some(&value));
             }
-            for name in keys(&tree::data(&folder, "manifest.json")["server"]["mcp_config"]["env"]) {
+            for name in keys(&tree.data(&folder, "manifest.json")["server"]["mcp_config"]["env"]) {
                 declared.suggest(name, None);
             }
         }
@@ -159,7 +159,7 @@ fn ports(tree: &Tree, folder: &str) -> Vec<u16> {
         .chain(sources)
     {
         ports.extend(
-            PORT.captures_iter(&tree::text(folder, file))
+            PORT.captures_iter(&tree.text(folder, file))
                 .filter_map(|found| found[1].parse::<u16>().ok()),
         );
     }
@@ -170,7 +170,7 @@ fn ports(tree: &Tree, folder: &str) -> Vec<u16> {
 pub fn bundles(tree: &Tree) -> Vec<Candidate> {
     let mut candidates = Vec::new();
     for home in tree.folders_with(tree.root(), "manifest.json") {
-        let manifest = tree::data(&home, "manifest.json");
+        let manifest = tree.data(&home, "manifest.json");
         let launch = &manifest["server"]["mcp_config"];
         let Some(program) = launch["command"].as_str() else {
             continue;

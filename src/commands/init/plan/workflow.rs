@@ -5,8 +5,6 @@ use indexmap::IndexSet;
 use super::Setup;
 use super::config::scalar;
 use super::project::Step;
-use super::search::programs_of;
-use crate::settings::Launch;
 
 /// What the action's container can start. Anything else needs the runner's own programs.
 const IN_THE_CONTAINER: [&str; 6] = ["node", "npx", "npm", "uv", "uvx", "sh"];
@@ -19,14 +17,9 @@ pub struct Workflow<'a> {
     pub has_a_merge_queue: bool,
 }
 
-fn programs(server: &Setup) -> Vec<String> {
-    let settings = Launch::from(&server.found.settings);
-    programs_of(&settings.command, &settings.working_directory)
-}
-
 /// The program of a server for which the workflow has no steps, although it needs some.
 pub fn unprepared_program(server: &Setup) -> Option<String> {
-    let program = programs(server).pop()?;
+    let program = server.programs.last()?.clone();
     let fetches_itself = ["npx", "uvx", "docker"].contains(&program.as_str());
     (server.found.project.is_none() && !fetches_itself).then_some(program)
 }
@@ -52,7 +45,7 @@ impl Workflow<'_> {
     fn needs_the_runner(&self) -> bool {
         self.servers.iter().any(|server| {
             let is_missing = |program: &String| !IN_THE_CONTAINER.contains(&program.as_str());
-            programs(server).iter().any(is_missing)
+            server.programs.iter().any(is_missing)
                 || server
                     .found
                     .project

@@ -1,0 +1,140 @@
+//! The files that `init` writes, and what is then left for the user to do.
+
+use super::tree::Tree;
+use super::workflow::Workflow;
+use super::{Setup, adding, config};
+use crate::base::words::quoted;
+use crate::commands::init::remote::Remote;
+use crate::settings::{RunSettings, ServerSettings};
+
+pub const WORKFLOW: &str = ".github/workflows/mcp-cost.yml";
+/// Stands for the owner in a build that was not made by the release workflow.
+pub const UNKNOWN_HOME: &str = "org/mcp-cost-action";
+
+pub struct Repository {
+    pub tree: Tree,
+    pub remote: Option<Remote>,
+    pub default_branch: String,
+    pub config_path: &'static str,
+    pub existing: Option<Existing>,
+    /// The existing config's, or else those that were given.
+    pub run: RunSettings,
+}
+
+/// A config that has servers already, to which the user names another.
+pub struct Existing {
+    pub text: String,
+    pub servers: Vec<ServerSettings>,
+}
+
+#[derive(Default)]
+pub struct Edits {
+    /// Each path with its new text.
+    pub files: Vec<(String, String)>,
+    pub next_steps: Vec<String>,
+}
+
+/// The config cannot be edited safely, so the user has to add these lines.
+pub struct LinesToAdd(pub String);
+
+/// `home` is the action's repository.
+pub fn of(repository: &Repository, servers: &[Setup], home: &str) -> Result<Edits, LinesToAdd> {
+    let Repository {
+        tree, config_path, ..
+    } = repository;
+    let mut others = tree.workflows().filter(|path| *path != WORKFLOW);
+    let workflow = Workflow {
+        servers,
+        home,
+        branch: &repository.default_branch,
+        has_a_merge_queue: others.any(|path| tree.text(".", path).contains("merge_group")),
+    };
+    let mut edits = Edits::default();
+    if let Some(existing) = &repository.existing {
+        let config = adding::with_servers(
+            &existing.text,
+            servers,
+            default_name(repository.remote.as_ref()),
+        );
+        edits.files.push((
+            config_path.to_string(),
+            config.ok_or_else(|| lines_to_add(servers))?,
+        ));
+        edits.add_to_a_workflow(tree, &workflow);
+    } else {
+        edits
+            .files
+            .push((config_path.to_string(), config::text(servers)));
+        edits.files.push((WORKFLOW.to_owned(), workflow.text()));
+        if home == UNKNOWN_HOME {
+            edits.next_steps.push(format!("In the workflow, replace `org` in `{UNKNOWN_HOME}` by the owner of the action's repository."));
+        }
+    }
+    edits.next_steps.extend(last_steps(repository));
+    Ok(edits)
+}
+
+/// The name that the action gives to a server without one.
+pub fn default_name(remote: Option<&Remote>) -> &str {
+    remote.map_or("server", Remote::name)
+}
+
+fn lines_to_add(servers: &[Setup]) -> LinesToAdd {
+    let basis = ["basis: model".to_owned()];
+    let lines = servers
+        .iter()
+        .flat_map(|server| config::entry(server, &basis));
+    LinesToAdd(lines.map(|line| line + "\n").collect())
+}
+
+impl Edits {
+    fn add_to_a_workflow(&mut self, tree: &Tree, workflow: &Workflow) {
+        for path in tree.workflows() {
+            if let Some(edited) = workflow.added_to(&tree.text(".", path)) {
+                self.files.push((path.clone(), edited));
+                return self.next_steps.push(format!(
+                    "The server was added to the config, and {} has the steps that build it.",
+                    quoted(path)
+                ));
+            }
+        }
+        self.next_steps.push("The server was added to the config. No step that uses the action was found, so add the steps that build the server to your workflow.".to_owned());
+    }
+}
+
+fn last_steps(repository: &Repository) -> Vec<String> {
+    let Repository {
+        remote,
+        default_branch: branch,
+        config_path,
+        run,
+        ..
+    } = repository;
+    let mut steps = Vec::new();
+    if let Some(remote) = remote
+        .as_ref()
+        .filter(|remote| !remote.host.contains("github"))
+    {
+        steps.push(format!("The remote is at {}. The workflow needs GitHub; in another CI system, run `mcp-cost check`.", quoted(&remote.host)));
+    }
+    steps.push(format!("Commit `{config_path}` and the workflow in `.github/workflows`. The first push to {} publishes the badge.", quoted(branch)));
+    if repository.existing.is_none() {
+        steps.push(format!(
+            "Create the label that accepts growth in a pull request: `gh label create '{}'`.",
+            run.accept_label
+        ));
+    }
+    steps.push(format!(
+        "After an edit, see what it does with {}.",
+        quoted(&format!("mcp-cost check --against {branch}"))
+    ));
+    steps.push(format!(
+        "Add the badge to the README{}:",
+        if remote.is_some() {
+            ""
+        } else {
+            ", with your own `OWNER/REPO`"
+        }
+    ));
+    steps
+}

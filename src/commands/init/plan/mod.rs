@@ -1,0 +1,24 @@
+//! What `init` tries, and what it writes. Nothing here reads a disk or starts a program.
+//!
+//! `search` looks at a `Tree` and proposes candidates. Those that work come back as `Setup`s, from
+//! which `edits` makes the files and `summary` the words.
+
+pub mod adding;
+mod compiled;
+pub mod config;
+pub mod declarations;
+pub mod dummies;
+pub mod edits;
+mod node;
+pub mod project;
+mod python;
+pub mod search;
+mod setup;
+pub mod summary;
+pub mod tree;
+mod workflow;
+
+pub use setup::{Found, Setup, Variable};
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,51 @@
+//! A server that was tried and works, as it goes into the config and the workflow.
+
+use std::time::Duration;
+
+use super::config::scalar;
+use super::project::Project;
+use crate::base::secrets::STAND_IN;
+use crate::list::observation::Observation;
+use crate::settings::{Launch, Settings};
+
+pub struct Setup {
+    pub name: String,
+    pub found: Found,
+    /// The settings that the user gave, and the variables among them.
+    pub given: Launch,
+    pub variables: Vec<Variable>,
+    /// The programs that its command needs. The last one serves.
+    pub programs: Vec<String>,
+}
+
+/// A server that has listed its tools.
+pub struct Found {
+    /// What goes into the config, but for the variables.
+    pub settings: Settings,
+    /// As it was measured.
+    pub launch: Launch,
+    pub dummies: Vec<(String, String)>,
+    pub observation: Observation,
+    pub took: Duration,
+    pub project: Option<Project>,
+    pub notes: Vec<String>,
+}
+
+pub struct Variable {
+    /// `env` or `headers`.
+    pub setting: &'static str,
+    pub name: String,
+    /// The variable, and the repository secret, that it is taken from.
+    pub source: String,
+    pub kept_value: Option<String>,
+    /// The server needs its real value. Otherwise a pull request's code is not handed a secret.
+    pub is_needed: bool,
+}
+
+impl Variable {
+    pub fn written(&self) -> String {
+        self.kept_value
+            .as_deref()
+            .map_or_else(|| format!("${{{}:-{STAND_IN}}}", self.source), scalar)
+    }
+}
