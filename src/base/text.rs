@@ -12,3 +12,14 @@ pub fn decode(bytes: &[u8]) -> Result<String, NotText> {
         _ => Err(NotText),
     }
 }
+
+/// The text in the encoding of `original`, with its byte-order mark if it has one.
+pub fn encode_like(original: &[u8], text: &str) -> Vec<u8> {
+    let marked = format!("\u{feff}{text}");
+    match original {
+        [0xef, 0xbb, 0xbf, ..] => marked.into_bytes(),
+        [0xff, 0xfe, ..] => marked.encode_utf16().flat_map(u16::to_le_bytes).collect(),
+        [0xfe, 0xff, ..] => marked.encode_utf16().flat_map(u16::to_be_bytes).collect(),
+        _ => text.into(),
+    }
+}

@@ -76,7 +76,7 @@ pub async fn run(arguments: Arguments, given: &Settings) -> Result<Exit, Error> 
             quoted(&path)
         ),
         (false, false) => {
-            files::write(path.as_ref(), &text)?;
+            files::write_edited(path.as_ref(), &text)?;
             format!("Wrote {}. Commit it to keep the saving.", quoted(&path))
         }
     };

@@ -4,8 +4,10 @@
 use std::io::{Read, Write};
 use std::path::Path;
 
+use super::platform;
 use crate::base::error::UsageError;
 use crate::base::size_limits::{self, Exceeded};
+use crate::base::text;
 use crate::base::words::quoted;
 use crate::formats::history::HistoryFile;
 use crate::formats::layout::FileChange;
@@ -88,40 +90,57 @@ fn read_up_to(path: &Path, limit: usize, exceeded: Exceeded) -> Result<String, F
             ..FileError::new(path, exceeded)
         });
     }
-    crate::base::text::decode(&bytes).map_err(|problem| FileError::new(path, problem))
+    text::decode(&bytes).map_err(|problem| FileError::new(path, problem))
 }
 
+/// A file that is there keeps its permissions.
 pub fn write(path: &Path, content: &str) -> Result<(), FileError> {
-    let attempt = || {
-        // A device or a pipe must be written to and not replaced. `/dev/stdout` is one, even where it leads to a file.
-        let is_a_stream = path.starts_with("/dev/fd") || path.parent() == Some(Path::new("/dev"));
-        if is_a_stream || path.metadata().is_ok_and(|existing| !existing.is_file()) {
-            return std::fs::File::options()
-                .append(true)
-                .open(path)?
-                .write_all(content.as_bytes());
-        }
-        // The file that a link leads to is replaced, and the link stays.
-        let path = &match path.read_link() {
-            Ok(target) => path
-                .canonicalize()
-                .unwrap_or_else(|_| path.with_file_name(target)),
-            Err(_) => path.to_owned(),
-        };
-        let folder = path
-            .parent()
-            .filter(|parent| *parent != "")
-            .unwrap_or(Path::new("."));
-        std::fs::create_dir_all(folder)?;
-        let _no_exit_meanwhile = crate::io::platform::hold_signals();
-        let mut file = tempfile::Builder::new()
-            .prefix(UNFINISHED)
-            .permissions(crate::io::platform::ordinary_permissions())
-            .tempfile_in(folder)?;
-        file.write_all(content.as_bytes())?;
-        file.persist(path).map(drop).map_err(|failed| failed.error)
+    replace(path, content.as_bytes()).map_err(|error| unwritable(path, &error))
+}
+
+/// For a file of the user's own, which also keeps its encoding.
+pub fn write_edited(path: &Path, content: &str) -> Result<(), FileError> {
+    let original = std::fs::read(path).unwrap_or_default();
+    replace(path, &text::encode_like(&original, content)).map_err(|error| unwritable(path, &error))
+}
+
+fn replace(path: &Path, content: &[u8]) -> std::io::Result<()> {
+    let existing = path.metadata().ok();
+    // A device or a pipe must be written to and not replaced. `/dev/stdout` is one, even where it
+    // leads to a file.
+    let is_a_stream = path.starts_with("/dev/fd") || path.parent() == Some(Path::new("/dev"));
+    if is_a_stream
+        || existing
+            .as_ref()
+            .is_some_and(|existing| !existing.is_file())
+    {
+        return std::fs::File::options()
+            .append(true)
+            .open(path)?
+            .write_all(content);
+    }
+    // The file that a link leads to is replaced, and the link stays.
+    let path = &match path.read_link() {
+        Ok(target) => path
+            .canonicalize()
+            .unwrap_or_else(|_| path.with_file_name(target)),
+        Err(_) => path.to_owned(),
     };
-    attempt().map_err(|error| unwritable(path, &error))
+    let folder = path
+        .parent()
+        .filter(|parent| *parent != "")
+        .unwrap_or(Path::new("."));
+    std::fs::create_dir_all(folder)?;
+    let _no_exit_meanwhile = platform::hold_signals();
+    let mut file = tempfile::Builder::new()
+        .prefix(UNFINISHED)
+        .permissions(platform::ordinary_permissions())
+        .tempfile_in(folder)?;
+    if let Some(existing) = existing {
+        file.as_file().set_permissions(existing.permissions())?;
+    }
+    file.write_all(content)?;
+    file.persist(path).map(drop).map_err(|failed| failed.error)
 }
 
 /// Whether `write` could make this file, found out without touching it.

@@ -21,6 +21,7 @@ mod stack_settings;
 pub mod values;
 pub mod written_budgets;
 mod yaml;
+pub mod yaml_text;
 
 pub use declaration::Settings;
 pub use launch::Launch;

@@ -43,42 +43,41 @@ pub fn servers_in(text: &str) -> Option<Vec<ServerSettings>> {
 }
 
 pub fn find(text: &str) -> Vec<WrittenBudget> {
-    let original = servers_in(text);
-    let written = |span: Range<usize>| {
-        let value = values::count(&text[span.clone()]).ok()?;
-        let mut marked = servers_in(&format!(
-            "{}{MARKER}{}",
-            &text[..span.start],
-            &text[span.end..]
-        ))?;
-        let mut uses = Vec::new();
-        for (server, settings) in marked.iter_mut().enumerate() {
-            let limits = &mut settings.limits;
-            let budgets = limits
-                .budgets
-                .iter_mut()
-                .map(|(budget, count)| (Ceiling::Budget(*budget), count));
-            let exceptions = limits
-                .tool_budgets
-                .iter_mut()
-                .map(|(glob, count)| (Ceiling::Exception(glob.clone()), count));
-            for (ceiling, count) in budgets
-                .chain(exceptions)
-                .filter(|(_, count)| **count == MARKER)
-            {
+    let numbers = NUMBER.captures_iter(text).filter_map(|found| found.get(1));
+    numbers
+        .filter_map(|number| written_at(text, number.range()))
+        .collect()
+}
+
+/// `None` if the number sets no budget, or something else as well.
+fn written_at(text: &str, span: Range<usize>) -> Option<WrittenBudget> {
+    let value = values::count(&text[span.clone()]).ok()?;
+    let mut marked = servers_in(&format!(
+        "{}{MARKER}{}",
+        &text[..span.start],
+        &text[span.end..]
+    ))?;
+    let mut uses = Vec::new();
+    for (server, settings) in marked.iter_mut().enumerate() {
+        let limits = &mut settings.limits;
+        let budgets = limits
+            .budgets
+            .iter_mut()
+            .map(|(budget, count)| (Ceiling::Budget(*budget), count));
+        let exceptions = limits
+            .tool_budgets
+            .iter_mut()
+            .map(|(glob, count)| (Ceiling::Exception(glob.clone()), count));
+        for (ceiling, count) in budgets.chain(exceptions) {
+            if *count == MARKER {
                 *count = value;
                 uses.push((server, ceiling));
             }
         }
-        // Through an anchor, the number may also set something that is no budget.
-        (!uses.is_empty() && Some(marked) == original).then_some(WrittenBudget {
-            span,
-            value,
-            uses,
-        })
-    };
-    NUMBER
-        .captures_iter(text)
-        .filter_map(|found| written(found.get(1)?.range()))
-        .collect()
+    }
+    (!uses.is_empty() && Some(marked) == servers_in(text)).then_some(WrittenBudget {
+        span,
+        value,
+        uses,
+    })
 }

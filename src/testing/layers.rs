@@ -50,6 +50,8 @@ const DATA_IN_IO: [&str; 4] = [
     "crate::io::github::comments::CommentMarker",
     "crate::io::github::event",
 ];
+/// With these, a plan only takes paths and texts apart.
+const PURE_IN_A_PLAN: [&str; 2] = ["std::path", "dotenvy::from_read_iter"];
 /// A path that starts with one of these reaches a file, a process, the network, a clock or the
 /// terminal.
 const IO_PATHS: [&str; 21] = [
@@ -129,7 +131,7 @@ fn breaches(file: &str, code: &str) -> Vec<String> {
             .is_some_and(|name| name != folder && !allowed.contains(&name));
         let starts_with = |start: &&str| format!("{text}::").starts_with(&format!("{start}::"));
         let does_io = if file.contains("/plan/") {
-            (IO_PATHS.iter().any(starts_with) && !starts_with(&"std::path"))
+            (IO_PATHS.iter().any(starts_with) && !PURE_IN_A_PLAN.iter().any(starts_with))
                 || (starts_with(&"crate::io")
                     && !DATA_IN_IO.iter().any(starts_with)
                     && text != "crate::io::github")

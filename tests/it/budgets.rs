@@ -149,3 +149,30 @@ fn a_cut_that_leaves_slack_suggests_tighten() {
     check("new.json", 800).never_says("tighten");
     check("old.json", 5000).never_says("tighten");
 }
+
+#[test]
+fn tighten_follows_anchors_and_keeps_the_files_mode_and_encoding() {
+    use std::os::unix::fs::PermissionsExt;
+    let config = |budget: &str| {
+        format!(
+            "\u{feff}servers:\r\n  - &a\r\n    <<: {{max-tool-tokens: {budget}}}\r\n    name: a\r\n    from: a.json\r\n    max-tokens: &most {budget}\r\n  - <<: *a\r\n    name: b\r\n    max-tokens: *most\r\n    tool-budgets: |\r\n      f*={budget}\r\n"
+        )
+    };
+    let in_utf_16 = |text: String| text.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    for encode in [String::into_bytes, in_utf_16] {
+        let folder = Folder::new();
+        let path = folder.path(".mcp-cost.yml");
+        folder
+            .write("a.json", list_of(1000))
+            .write(".mcp-cost.yml", encode(config("9000")));
+        std::fs::set_permissions(&path, PermissionsExt::from_mode(0o600)).unwrap();
+        folder.run("tighten").exits(0);
+        let edited = std::fs::read(&path).unwrap();
+        assert!(
+            edited == encode(config("1100")),
+            "{}",
+            String::from_utf8_lossy(&edited)
+        );
+        assert_eq!(path.metadata().unwrap().permissions().mode() & 0o777, 0o600);
+    }
+}

@@ -440,3 +440,36 @@ fn configurations_that_differ_in_a_value_are_two_servers() {
         .says("has this server already");
     first_push(&folder).says("2 servers");
 }
+
+#[test]
+fn adding_a_server_changes_nothing_else_in_the_config_or_the_workflow() {
+    let windows = |text: &str| format!("\u{feff}{}", text.replace('\n', "\r\n"));
+    let config =
+        "servers:\n-   name: a  # first\n    command: node a.js\n\n# Quiet.\ncomment:   never\n";
+    let workflow = "on: push\njobs:\n  gate:\n    steps:\n    - {name: Node, uses: actions/setup-node@v6}\n    # The gate.\n    - name: Gate\n      uses: 'org/mcp-cost-action@v1'\n";
+    let package = format!(r#"{{"name":"second",{SERVER_PACKAGE}}}}}"#);
+    let folder = repository(&[
+        ("b/package.json", &package),
+        ("b/server.sh", &serving("b")),
+        (CONFIG, &windows(config)),
+        (WORKFLOW, &windows(workflow)),
+    ]);
+    folder.run("init --working-directory b").exits(0);
+    let steps = "    - run: npm install\n      working-directory: b\n    - run: npm run build\n      working-directory: b\n    # The gate.";
+    assert_eq!(
+        folder.read(WORKFLOW),
+        windows(&workflow.replace("    # The gate.", steps))
+    );
+    let edited = folder.read(CONFIG);
+    assert!(edited.starts_with(&windows(
+        "servers:\n-   name: a  # first\n    command: node a.js\n- name: second\n"
+    )));
+    assert!(edited.ends_with("\r\n\r\n# Quiet.\r\ncomment:   never\r\n"));
+}
+
+#[test]
+fn a_command_with_a_shells_marks_among_its_words_is_read_back() {
+    let folder = repository(&[("main.js", &serving("a"))]);
+    folder.run("init -- node main.js ';' '&&' '>'").exits(0);
+    folder.run("check").exits(0);
+}

@@ -73,7 +73,7 @@ pub async fn run(arguments: Arguments, given: &Settings) -> Result<Exit, Error> 
         }
     };
     for (path, text) in &edits.files {
-        files::write(path.as_ref(), text)?;
+        files::write_edited(path.as_ref(), text)?;
     }
 
     let mut blocks = summary::figures(&servers);

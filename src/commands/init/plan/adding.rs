@@ -1,50 +1,15 @@
-//! Adding a server to a config that exists. The text is edited by lines, so that comments and
-//! layout stay, and the result is read again to see that no other server has changed.
+//! Adding a server to a config that exists. Only the lines that must change do, and the result is
+//! read again to see that no other server has changed.
+
+use yamlpath::route;
 
 use super::Setup;
 use super::config::{as_item, entry, launch, scalar};
+use super::tree::keys;
 use crate::base::words::slug;
 use crate::settings::config::{self, Config};
+use crate::settings::yaml_text::YamlText;
 use crate::settings::{Launch, ServerSettings, catalog};
-
-/// A top-level key, with the comments above it and the lines below it.
-struct Section {
-    key: String,
-    lines: Vec<String>,
-}
-
-fn sections(text: &str) -> Vec<Section> {
-    let mut sections = vec![Section {
-        key: String::new(),
-        lines: Vec::new(),
-    }];
-    let mut comments = Vec::new();
-    for line in text.lines() {
-        comments.push(line.to_owned());
-        if line.trim().is_empty() || line.starts_with('#') && sections.len() > 1 {
-            continue;
-        }
-        let key = line
-            .split_once(':')
-            .map(|(key, _)| key)
-            .filter(|key| key.starts_with(char::is_alphabetic));
-        if let Some(key) = key {
-            sections.push(Section {
-                key: key.trim().to_owned(),
-                lines: Vec::new(),
-            });
-        }
-        sections
-            .last_mut()
-            .into_iter()
-            .for_each(|section| section.lines.append(&mut comments));
-    }
-    sections.push(Section {
-        key: String::new(),
-        lines: comments,
-    });
-    sections
-}
 
 /// The settings of each server that the config names. One without a name is given `default_name`.
 pub fn servers_in(config: &Config, default_name: &str) -> Vec<ServerSettings> {
@@ -76,52 +41,25 @@ pub fn is_among(server: &Setup, known: &[ServerSettings]) -> bool {
 /// The config with the servers added. `None` if its layout is one that cannot be edited safely.
 pub fn with_servers(text: &str, servers: &[Setup], default_name: &str) -> Option<String> {
     let before = config::read(text).ok()?;
-    let mut sections = sections(text);
     let mut settings = vec!["basis: model".to_owned()];
+    let mut edited = text.to_owned();
+    if !edited.ends_with('\n') {
+        edited += &YamlText::new(text)?.with_its_line_ends("\n");
+    }
     if before.servers.is_empty() {
-        let is_the_servers_own = |section: &mut Section| {
-            catalog::find(&section.key).is_some_and(|setting| setting.place.is_in_an_entry())
-        };
-        let mut own: Vec<_> = sections
-            .extract_if(.., is_the_servers_own)
-            .flat_map(|section| section.lines)
-            .collect();
-        if ServerSettings::from(&before.top).name.is_none() {
-            own.insert(0, format!("name: {}", scalar(default_name)));
-        }
-        let indented = as_item(own)
-            .into_iter()
-            .map(|line| format!("  {line}").trim_end().to_owned());
-        sections.push(Section {
-            key: "servers".to_owned(),
-            lines: ["servers:".to_owned()]
-                .into_iter()
-                .chain(indented)
-                .collect(),
-        });
+        let missing_name = before.top.name.text().is_none().then_some(default_name);
+        edited = with_its_server_as_an_entry(&edited, missing_name)?;
         settings.push("fail-on-client: true".to_owned());
     }
-    let list = sections
-        .iter_mut()
-        .find(|section| section.key == "servers")?;
-    let indentation = list.lines.iter().find_map(|line| {
-        line.split_once("- ")
-            .map(|(before, _)| before.to_owned())
-            .filter(|before| before.trim().is_empty())
-    })?;
-    for server in servers {
-        list.lines.extend(
-            entry(server, &settings)
-                .iter()
-                .map(|line| format!("{indentation}{line}")),
-        );
-    }
-    let line_end = if text.contains("\r\n") { "\r\n" } else { "\n" };
-    let edited: String = sections
-        .iter()
-        .flat_map(|section| &section.lines)
-        .map(|line| format!("{line}{line_end}"))
-        .collect();
+    let yaml = YamlText::new(&edited)?;
+    let (_, indentation) = yaml.start_of_item(&route!("servers", 0))?;
+    let lines = servers.iter().flat_map(|server| entry(server, &settings));
+    let lines: String = lines.map(|line| format!("{indentation}{line}\n")).collect();
+    let end_of_the_list = match keys(&yaml.value).skip_while(|key| *key != "servers").nth(1) {
+        Some(next) => yaml.start_of_entry(&route!(next))?,
+        None => edited.len(),
+    };
+    edited.insert_str(end_of_the_list, &yaml.with_its_line_ends(&lines));
 
     let old = servers_in(&before, default_name);
     let after = servers_in(&config::read(&edited).ok()?, default_name);
@@ -133,4 +71,31 @@ pub fn with_servers(text: &str, servers: &[Setup], default_name: &str) -> Option
         && after.starts_with(&old)
         && after[old.len()..].iter().zip(servers).all(starts_as_found))
     .then_some(edited)
+}
+
+/// Moves the settings of the config's one server under `servers`, each with its comments.
+fn with_its_server_as_an_entry(text: &str, missing_name: Option<&str>) -> Option<String> {
+    let yaml = YamlText::new(text)?;
+    let keys: Vec<_> = keys(&yaml.value).collect();
+    // What stands above the first key is about the whole file.
+    let mut starts = vec![yaml.start_of_key(&route!(*keys.first()?))?];
+    for key in &keys[1..] {
+        starts.push(yaml.start_of_entry(&route!(*key))?);
+    }
+    starts.push(text.len());
+    let mut kept = text[..starts[0]].to_owned();
+    let mut own = Vec::from_iter(missing_name.map(|name| format!("name: {}", scalar(name))));
+    for (key, [start, end]) in keys.iter().zip(starts.array_windows()) {
+        let section = text.get(*start..*end)?;
+        if catalog::find(key).is_some_and(|setting| setting.place.is_in_an_entry()) {
+            own.extend(section.lines().map(str::to_owned));
+        } else {
+            kept += section;
+        }
+    }
+    let mut list = "servers:\n".to_owned();
+    for line in as_item(own) {
+        list += &(format!("  {line}").trim_end().to_owned() + "\n");
+    }
+    Some(kept + &yaml.with_its_line_ends(&list))
 }

@@ -1,10 +1,16 @@
 //! The workflow that `init` writes.
 
+use std::collections::BTreeMap;
+
 use indexmap::IndexSet;
+use serde_json::Value;
+use yamlpath::route;
 
 use super::Setup;
 use super::config::scalar;
 use super::project::Step;
+use super::tree::items;
+use crate::settings::yaml_text::YamlText;
 
 /// What the action's container can start. Anything else needs the runner's own programs.
 const IN_THE_CONTAINER: [&str; 6] = ["node", "npx", "npm", "uv", "uvx", "sh"];
@@ -140,41 +146,51 @@ impl Workflow<'_> {
     /// A workflow that exists, with the steps that it lacks put before each use of the action.
     /// `None` if it does not use the action.
     pub fn added_to(&self, existing: &str) -> Option<String> {
+        let yaml = YamlText::new(existing)?;
         let name = self.home.rsplit('/').next().unwrap_or_default();
-        let is_the_action =
-            |line: &str| line.trim_start().starts_with("- uses:") && line.contains(name);
-        let was_on_the_runner = existing
-            .lines()
-            .find(|line| is_the_action(line))?
-            .contains("/runner@");
-        let on_the_runner = was_on_the_runner || self.needs_the_runner();
-        let existing = existing.replace("\r\n", "\n");
-        let mut edited = String::new();
-        for line in existing.lines() {
-            if !is_the_action(line) {
-                edited += &format!("{line}\n");
-                continue;
-            }
-            let indentation = &line[..line.len() - line.trim_start().len()];
-            for step in self.steps(on_the_runner) {
-                let lines = as_lines(&step, indentation);
-                // A step that goes on with its own `working-directory` is another one.
-                let is_there = existing.match_indices(&lines).any(|(start, _)| {
-                    !existing[start + lines.len()..]
-                        .trim_start()
-                        .starts_with("working-directory")
-                });
-                if !is_there {
-                    edited += &lines;
+        // By where they start. Jobs can share their steps through an anchor, which is edited once.
+        let mut edits = BTreeMap::new();
+        for (job, settings) in yaml.value["jobs"].as_object()? {
+            let steps: Vec<_> = items(&settings["steps"]).collect();
+            for (index, step) in steps.iter().enumerate() {
+                let Some(action) = step["uses"].as_str().filter(|action| action.contains(name))
+                else {
+                    continue;
+                };
+
+                let route = route!("jobs", job.as_str(), "steps", index);
+                let was_on_the_runner = action.contains("/runner@");
+                if !was_on_the_runner && self.needs_the_runner() {
+                    let span = yaml.span_of_value(&route.with_key("uses"))?;
+                    let on_the_runner = existing[span.clone()].replacen('@', "/runner@", 1);
+                    edits.insert(span.start, (span, on_the_runner));
                 }
+                let (start, indentation) = yaml.start_of_item(&route)?;
+                let mut lines = String::new();
+                for step in self.steps(was_on_the_runner || self.needs_the_runner()) {
+                    let is_a_known_comment = step.starts_with('#') && existing.contains(&step);
+                    if !is_a_known_comment && !is_among(&step, &steps) {
+                        lines += &as_lines(&step, indentation);
+                    }
+                }
+                edits.insert(start, (start..start, yaml.with_its_line_ends(&lines)));
             }
-            edited += &if on_the_runner && !was_on_the_runner {
-                line.replacen('@', "/runner@", 1)
-            } else {
-                line.to_owned()
-            };
-            edited.push('\n');
         }
-        Some(edited)
+        let mut edited = existing.to_owned();
+        for (span, text) in edits.values().rev() {
+            edited.replace_range(span.clone(), text);
+        }
+        (!edits.is_empty()).then_some(edited)
     }
+}
+
+/// Whether one of a job's steps does the same in the same folder, whatever else it says.
+fn is_among(step: &str, steps: &[&Value]) -> bool {
+    let step: Value = serde_yaml::from_str(step).unwrap_or_default();
+    let is_the_same = |other: &&Value| {
+        ["run", "uses", "working-directory"]
+            .iter()
+            .all(|key| step[key] == other[key])
+    };
+    !step.is_null() && steps.iter().any(is_the_same)
 }
