@@ -10,9 +10,9 @@ use super::{
 use crate::base::error::UsageError;
 use crate::base::words::{quoted, series};
 use crate::commands::exit::{Error, Exit};
-use crate::io::console;
+use crate::io::{console, verbose};
 use crate::render;
-use crate::settings::{Settings, catalog, flags};
+use crate::settings::{Settings, catalog, environment, flags};
 
 const CLOSING_HELP: &str = "To start, run `mcp-cost init` at the top of your server's repository.
 
@@ -28,6 +28,9 @@ Exit codes:
 struct Cli {
     #[command(subcommand)]
     command: Command,
+    /// Log each launch, MCP message, git command and GitHub request to standard error
+    #[arg(long, global = true, display_order = usize::MAX)]
+    verbose: bool,
 }
 
 #[derive(Subcommand)]
@@ -79,12 +82,14 @@ pub fn parse() -> Result<(Command, Settings), Error> {
         .subcommand()
         .map(|(name, matches)| flags::given(name, matches))
         .transpose()?;
-    Ok((
-        Cli::from_arg_matches(&matches)
-            .map_err(|error| UsageError::new(error.to_string()))?
-            .command,
-        given.unwrap_or_default(),
-    ))
+    let Cli { command, verbose } =
+        Cli::from_arg_matches(&matches).map_err(|error| UsageError::new(error.to_string()))?;
+    // The runner sets this when a job is run again with debug logging.
+    let runner_debugs = environment::variable("RUNNER_DEBUG").is_some_and(|value| value == "1");
+    if verbose || (runner_debugs && matches!(command, Command::Action)) {
+        verbose::start(environment::secrets());
+    }
+    Ok((command, given.unwrap_or_default()))
 }
 
 /// A better message than the parser's, for an argument that belongs elsewhere.

@@ -9,3 +9,4 @@ pub mod net;
 pub mod platform;
 pub mod providers;
 pub mod shell;
+pub mod verbose;

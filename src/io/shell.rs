@@ -29,12 +29,18 @@ pub async fn run(
     environment: Vec<(OsString, OsString)>,
     secrets: &Secrets,
 ) -> Result<(), ScriptFailure> {
+    log::debug!(
+        "script in {}: {}",
+        directory.display(),
+        secrets.scrub_log(script)
+    );
     let (status, output) = outcome(script, directory, environment)
         .await
         .map_err(|error| ScriptFailure {
             problem: format!("cannot be started: {error}"),
             output: String::new(),
         })?;
+    log::debug!("script ended");
     let problem = match status {
         Some(status) if status.success() => return Ok(()),
         Some(status) => platform::describe_exit(status),

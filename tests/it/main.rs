@@ -38,5 +38,6 @@ mod support;
 mod sweep;
 mod trimming;
 mod upstream;
+mod verbose;
 mod verdicts;
 mod whole_outputs;

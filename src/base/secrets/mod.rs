@@ -155,11 +155,13 @@ impl Secrets {
 
     /// A server's own words, for use inside a message. They are masked before they are cut.
     pub fn quote(&self, text: &str) -> String {
+        quoted(self.scrub_quote(text).trim())
+    }
+
+    /// The start of the text, with all that may be secret masked.
+    pub fn scrub_quote(&self, text: &str) -> String {
         let start = &text[..text.floor_char_boundary(QUOTE_BYTES_READ)];
-        quoted(
-            self.mask(&without_control_codes(start), Scope::Quotes)
-                .trim(),
-        )
+        self.mask(&without_control_codes(start), Scope::Quotes)
     }
 
     /// Whether `scrub` has nothing to mask.

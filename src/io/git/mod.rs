@@ -4,9 +4,11 @@ mod commits;
 
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::time::Instant;
 
 pub use commits::{Commits, LOCATING_VARIABLES};
 
+use crate::base::secrets::harmless;
 use crate::gate::history::{Commit, Window};
 
 #[derive(Clone, Debug, thiserror::Error)]
@@ -27,16 +29,32 @@ fn run(arguments: &[&str]) -> Result<Vec<u8>, GitError> {
 }
 
 fn output_of(git: &mut Command) -> Result<Vec<u8>, GitError> {
+    let started = Instant::now();
     let output = git
         .stdin(Stdio::null())
         .output()
         .map_err(|error| GitError::CannotRun(error.to_string()))?;
+    log::debug!(
+        "git {}: {} in {:.0?}",
+        shown_arguments(git),
+        output.status,
+        started.elapsed()
+    );
     if output.status.success() {
         Ok(output.stdout)
     } else {
         let complaint = String::from_utf8_lossy(&output.stderr);
         Err(GitError::Failed(complaint.trim().to_owned()))
     }
+}
+
+/// A remote's address may hold a token.
+fn shown_arguments(git: &Command) -> String {
+    let shown = git.get_args().map(|word| match word.to_string_lossy() {
+        address if address.contains("://") => harmless::resource(&address),
+        word => word.into_owned(),
+    });
+    shell_words::join(shown)
 }
 
 fn line(arguments: &[&str]) -> Option<String> {

@@ -166,6 +166,8 @@ impl Api {
             said: net::root_cause(error),
             wait: None,
         };
+        log::debug!("github > {method} {path}");
+        let started = Instant::now();
         let request = http::Request::builder()
             .method(method)
             .uri(path)
@@ -186,6 +188,11 @@ impl Api {
             .await
             .map_err(|error| broken(&*error))?
             .to_bytes();
+        log::debug!(
+            "github < {} for {call} in {:.0?}",
+            head.status,
+            started.elapsed()
+        );
         if head.status.is_success() {
             return Ok(body.into());
         }

@@ -47,6 +47,7 @@ pub async fn first_sign(
             free_ports.push(port);
         }
     }
+    launch.log();
     let log = tempfile::tempfile()?;
     let mut command = Command::new(&launch.program);
     command

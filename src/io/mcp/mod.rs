@@ -262,6 +262,7 @@ async fn over_http(
     plan: LaunchPlan,
     deadline: Instant,
 ) -> Result<Listing, Failure> {
+    log::debug!("connect to {}", endpoint.shown());
     let streamable = || {
         attempt(
             streamable::Streamable::new(endpoint),

@@ -16,7 +16,7 @@ use url::Url;
 use super::Options;
 use super::endpoint::Endpoint;
 use super::opening::asks_for_credentials;
-use crate::base::secrets::Secrets;
+use crate::base::secrets::{Secrets, harmless};
 use crate::base::words::quoted;
 use crate::io::platform::{self, ProcessGroup};
 use crate::list::observation::{ErrorKind, Failure};
@@ -45,6 +45,18 @@ pub struct Invocation {
     pub container: Option<Container>,
 }
 
+impl Invocation {
+    pub(super) fn log(&self) {
+        let words = [std::slice::from_ref(&self.program), &self.arguments].concat();
+        let is_file = |word: &str| self.directory.join(word).exists();
+        log::debug!(
+            "launch in {}: {}",
+            self.directory.display(),
+            harmless::command(&words, is_file, &mut Secrets::default()).join(" ")
+        );
+    }
+}
+
 pub struct Container {
     pub image: String,
     /// All that the server is given in there.
@@ -66,6 +78,7 @@ impl Process {
         url: Option<&Url>,
         options: &Options,
     ) -> Result<Self, Failure> {
+        launch.log();
         let cannot_start = |error| cannot_start(launch, error, options);
         let mut command = Command::new(if launch.container.is_some() {
             "docker"

@@ -76,6 +76,8 @@ pub struct Session<'a, T> {
     pub tools_changed: bool,
     pub started: Instant,
     last_id: i64,
+    /// A probe's arguments and its answer are the user's data, so no log has them.
+    is_probing: bool,
     stray_ids: Vec<String>,
 }
 
@@ -113,6 +115,7 @@ impl<'a, T: Transport> Session<'a, T> {
             tools_changed: false,
             started: Instant::now(),
             last_id: 0,
+            is_probing: false,
             stray_ids: Vec::new(),
         }
     }
@@ -154,6 +157,7 @@ impl<'a, T: Transport> Session<'a, T> {
         mut headers: Vec<(String, String)>,
     ) -> Result<Reply, Failure> {
         self.last_id += 1;
+        self.is_probing = ["tools/call", "resources/read", "prompts/get"].contains(&method);
         if self.is_modern() {
             params["_meta"] = json!({
                 "io.modelcontextprotocol/protocolVersion": MODERN_VERSION,
@@ -223,6 +227,7 @@ impl<'a, T: Transport> Session<'a, T> {
                 .clone()
                 .map(|version| ("MCP-Protocol-Version".to_owned(), version)),
         );
+        self.log(">", || body.clone());
         self.transport.send(&Outgoing { body, id, headers }).await
     }
 
@@ -230,8 +235,12 @@ impl<'a, T: Transport> Session<'a, T> {
     async fn handle(&mut self, incoming: Incoming) -> Result<Option<Reply>, Failure> {
         let mut message = match incoming {
             Incoming::Message(message) => message,
-            Incoming::Refusal(refusal) => return Ok(Some(Err(refusal))),
+            Incoming::Refusal(refusal) => {
+                self.log("<", || refusal.text.clone());
+                return Ok(Some(Err(refusal)));
+            }
         };
+        self.log("<", || message.canonical());
         // A request is recognised by its `method`. The server numbers its own requests, so its ids
         // can equal ours.
         if let Some(method) = message.text("method") {
@@ -257,6 +266,17 @@ impl<'a, T: Transport> Session<'a, T> {
             (_, Some(error)) => Ok(Some(Err(Refusal::of_error(error, &self.options.secrets)))),
             (Some(_), None) => Ok(Some(Ok(message.take("result").unwrap_or(Json::Null)))),
             (None, None) => Ok(None),
+        }
+    }
+
+    fn log(&self, direction: &str, message: impl FnOnce() -> String) {
+        if self.is_probing {
+            log::debug!("mcp {direction} {} bytes of a probe", message().len());
+        } else {
+            log::debug!(
+                "mcp {direction} {}",
+                self.options.secrets.scrub_quote(&message())
+            );
         }
     }
 
