@@ -2,22 +2,22 @@
 //! breach.
 
 use crate::analysis::prices::Prices;
-use crate::analysis::profile::{Options, Profile};
 use crate::analysis::savings;
 use crate::base::framing::{Events, Lines};
 use crate::base::json::Json;
 use crate::base::secrets::Secrets;
 use crate::clients::Basis;
 use crate::formats::limits::StoredLimits;
+use crate::formats::profile::{Options, Profile};
 use crate::formats::report::{Report, RunDetails, ServerReport};
 use crate::gate::{Baseline, Limits, Review, RunKind};
 use crate::list::capture::Capture;
 use crate::list::count::{Counted, Tokenizer};
 use crate::list::observation::{Facts, Observation};
 use crate::list::saved;
+use crate::render;
 use crate::render::markdown;
 use crate::settings::{ServerSettings, config};
-use crate::{formats, render};
 
 type Target = fn(&[u8]);
 
@@ -73,7 +73,7 @@ fn profile_and_check(list: &Observation, baseline: &Observation, limits: &Limits
         provider_counts: &[],
         remote: false,
     };
-    let profile = formats::profile::Profile::new(&Profile::of(list, &options), &secrets);
+    let profile = Profile::of(list, &options, &secrets);
     markdown::render(&render::profile::document(&profile, usize::MAX));
 
     let baseline = Baseline::given(baseline.clone(), "baseline".to_owned());
@@ -181,10 +181,11 @@ fn settings(bytes: &[u8]) {
     if let Ok(config) = config::read(&String::from_utf8_lossy(bytes)) {
         let limits = ServerSettings::from(&config.top).limits;
         profile_and_check(&example(), &example(), &limits);
-        let stored = serde_json::json!(StoredLimits::from(limits.clone()));
+        let stored = serde_json::json!(StoredLimits::from(&limits));
         assert_eq!(
             serde_json::from_value::<StoredLimits>(stored)
                 .ok()
+                .as_ref()
                 .map(Limits::from),
             Some(limits)
         );

@@ -2,14 +2,12 @@
 
 pub mod census;
 pub mod cost;
-pub mod estimate;
 pub mod explanations;
 pub mod hygiene;
 pub mod ignore;
 pub mod lint;
 pub mod parameters;
 pub mod prices;
-pub mod profile;
 pub mod retrieval;
 pub mod savings;
 pub mod sources;

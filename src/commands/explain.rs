@@ -31,7 +31,7 @@ pub fn run(Arguments { rule, output }: &Arguments) -> Result<Exit, Error> {
 }
 
 fn find<'a>(rules: &'a [Explanation], name: &str) -> Result<&'a Explanation, UsageError> {
-    if let Some(rule) = rules.iter().find(|rule| rule.id == name) {
+    if let Some(rule) = rules.iter().find(|rule| rule.about.id == name) {
         return Ok(rule);
     }
     // Reports name a broken limit by its setting, so people ask about those too.
@@ -41,7 +41,7 @@ fn find<'a>(rules: &'a [Explanation], name: &str) -> Result<&'a Explanation, Usa
             quoted(name)
         )));
     }
-    let meant = nearest(name, rules.iter().map(|rule| rule.id)).unwrap_or_default();
+    let meant = nearest(name, rules.iter().map(|rule| rule.about.id)).unwrap_or_default();
     Err(UsageError::new(format!(
         "There is no rule {}; the nearest is {}. `mcp-cost explain` lists them all.",
         quoted(name),

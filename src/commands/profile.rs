@@ -3,19 +3,18 @@
 use std::path::PathBuf;
 
 use super::Output;
-use crate::analysis::profile::{Options, Profile};
+use crate::analysis::ignore::IgnoreList;
 use crate::analysis::{parameters, savings};
 use crate::base::error::UsageError;
 use crate::base::json::{Json, canonical_array};
 use crate::base::words::{nearest, quoted, thousands};
 use crate::commands::exit::{Error, Exit};
 use crate::commands::steps::{self, Builds};
-use crate::formats::profile::Views;
-use crate::formats::profile_parts::{Brief, ToolProfile};
+use crate::formats::profile::{Brief, Profile, ToolProfile, Views};
 use crate::io::{console, files};
 use crate::list::count::{Tokenizer, views};
+use crate::render;
 use crate::settings::{Resolved, Settings};
-use crate::{formats, render};
 
 const TOOLS_SHOWN: usize = 10;
 
@@ -44,7 +43,7 @@ pub struct Arguments {
 }
 
 fn kind_of_cut(kind: &str) -> Result<String, UsageError> {
-    let kinds = savings::RULES.iter().map(|rule| rule.id);
+    let kinds = savings::RULES.iter().map(|rule| rule.about.id);
     match nearest(kind.trim(), kinds).unwrap_or_default() {
         known if known == kind.trim() => Ok(known.to_owned()),
         meant => Err(UsageError::new(format!(
@@ -64,28 +63,17 @@ pub async fn run(arguments: Arguments, given: &Settings) -> Result<Exit, Error> 
         .await;
     let observation = measured.observation()?;
     let server = &measured.server;
-    let options = Options {
-        name: &measured.name,
-        tokenizer: if arguments.tokenizer == Tokenizer::Cl100k.name() {
-            Tokenizer::Cl100k
-        } else {
-            Tokenizer::O200k
-        },
-        clients: &server.settings.limits.clients,
-        ignore: &server.settings.limits.ignore,
-        context: resolved.run.context,
-        prices: &prices,
-        provider_counts: &measured.provider_counts,
-        remote: server.is_remote(),
+    let tokenizer = if arguments.tokenizer == Tokenizer::Cl100k.name() {
+        Tokenizer::Cl100k
+    } else {
+        Tokenizer::O200k
     };
-    let profile = Profile::of(observation, &options);
-    let profile =
-        formats::profile::Profile::new(&profile, &server.secrets).located(measured.sources());
+    let profile = measured.profile(tokenizer, resolved.run.context, &prices)?;
     let tools = observation.counted.capture.tools();
     let meter = server.settings.limits.basis.for_server(&measured.name);
     if let Some(name) = &arguments.tool {
         let index = position_of(name, &profile)?;
-        let sizes = parameters::of_tool(&tools[index], options.tokenizer);
+        let sizes = parameters::of_tool(&tools[index], tokenizer);
         let tool = ToolProfile::new(&profile, index, &sizes, measured.sources(), &server.secrets);
         arguments.output.print(&tool, usize::MAX, || {
             let blocks = render::tool_profile::document(&tool);
@@ -106,7 +94,13 @@ pub async fn run(arguments: Arguments, given: &Settings) -> Result<Exit, Error> 
         })?;
     }
     if arguments.slim.is_some() || !arguments.apply.is_empty() {
-        apply_cuts(&arguments, tools, &options, &profile.views)?;
+        apply_cuts(
+            &arguments,
+            tools,
+            tokenizer,
+            &server.settings.limits.ignore,
+            &profile.views,
+        )?;
     }
     for warning in measured.warnings() {
         console::warn(&warning);
@@ -115,7 +109,7 @@ pub async fn run(arguments: Arguments, given: &Settings) -> Result<Exit, Error> 
     Ok(Exit::Passed)
 }
 
-fn position_of(name: &str, profile: &formats::profile::Profile) -> Result<usize, UsageError> {
+fn position_of(name: &str, profile: &Profile) -> Result<usize, UsageError> {
     let names = profile.tools.iter().map(|tool| tool.name.as_str());
     names
         .clone()
@@ -134,13 +128,14 @@ fn position_of(name: &str, profile: &formats::profile::Profile) -> Result<usize,
 fn apply_cuts(
     arguments: &Arguments,
     tools: &[Json],
-    options: &Options,
+    tokenizer: Tokenizer,
+    ignore: &IgnoreList,
     before: &Views,
 ) -> Result<(), Error> {
-    let edited = savings::edited(tools, &arguments.apply, options.ignore);
+    let edited = savings::edited(tools, &arguments.apply, ignore);
     if !arguments.apply.is_empty() {
-        let wire = options.tokenizer.count(&canonical_array(&edited));
-        let model = options.tokenizer.count(&views::model(&edited));
+        let wire = tokenizer.count(&canonical_array(&edited));
+        let model = tokenizer.count(&views::model(&edited));
         let [wire_before, wire, model_before, model] =
             [before.wire, wire, before.model, model].map(thousands);
         console::note(&format!(

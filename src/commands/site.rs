@@ -5,7 +5,6 @@ use std::path::{Path, PathBuf};
 
 use crate::analysis::ignore::IgnoreList;
 use crate::analysis::prices::Prices;
-use crate::analysis::profile::{Options, Profile};
 use crate::base::json::Json;
 use crate::base::secrets::Secrets;
 use crate::base::words::{plural, series};
@@ -13,9 +12,9 @@ use crate::clients::ClientSet;
 use crate::commands::exit::{Error, Exit};
 use crate::commands::steps;
 use crate::commands::steps::results;
-use crate::formats;
 use crate::formats::badge::Badge;
 use crate::formats::layout::{FileChange, Layout, RESULTS};
+use crate::formats::profile::{Options, Profile};
 use crate::formats::result_tables::{self, DailyTotals, TableError};
 use crate::gate::history::History;
 use crate::io::console;
@@ -135,15 +134,15 @@ impl Builder {
             provider_counts: &[],
             remote,
         };
-        let profile = list.as_ref().map(|list| Profile::of(list, &options));
-        let load = profile.as_ref().map(|profile| profile.load.clone());
-        let profile =
-            profile.map(|profile| formats::profile::Profile::new(&profile, &Secrets::default()));
+        let profile = list
+            .as_ref()
+            .map(|list| Profile::of(list, &options, &Secrets::default()));
+        let load = profile.as_ref().map(|profile| &profile.load);
         let status = match &list {
             Some(list) => list.facts.status().name(),
             None => stored.text("status").unwrap_or_default(),
         };
-        let mut row = Row::new(name, &stored, status, profile.as_ref(), load.as_ref());
+        let mut row = Row::new(name, &stored, status, profile.as_ref(), load);
         if row.category.is_none() {
             row.category = self.categories.get(name).cloned();
         }

@@ -58,18 +58,11 @@ pub struct Saving {
     pub other_views: IndexMap<Basis, i64>,
 }
 
-impl From<&savings::Saving> for Saving {
-    fn from(saving: &savings::Saving) -> Self {
-        Self {
-            kind: saving.kind.as_str().into(),
-            safe: saving.safe,
-            advice: saving.advice.clone(),
-            tools: saving.tools.clone(),
-            saved_tokens: saving.saved_tokens[0].1,
-            other_views: saving.saved_tokens[1..].iter().copied().collect(),
-        }
-    }
-}
+copy_fields! { saving: savings::Saving => Saving {
+    kind, safe, advice, tools,
+    saved_tokens: saving.saved_tokens[0].1,
+    other_views: saving.saved_tokens[1..].iter().copied().collect(),
+}}
 
 impl Saving {
     /// For a report of release 1, which has only single cuts.
@@ -93,44 +86,23 @@ impl Saving {
     }
 }
 
-impl From<&lint::Finding> for Finding {
-    fn from(finding: &lint::Finding) -> Self {
-        Self {
-            rule_id: finding.rule_id.as_str().into(),
-            severity: finding.severity,
-            tool: finding.tool.clone(),
-            path: finding.path.clone(),
-            message: finding.message.clone(),
-            fix: finding.fix.clone(),
-            source: finding.source.clone(),
-            location: None,
-        }
-    }
-}
+copy_fields! { finding: lint::Finding => Finding {
+    rule_id, severity, tool, path, message, fix, source, location: None,
+}}
+
+copy_fields! { cut: savings::Suggestion => Suggestion {
+    kind, tool, path, safe, saved_tokens, message, text, source: None,
+}}
 
 impl Suggestion {
     pub(super) fn each(cuts: &[savings::Suggestion], secrets: &Secrets) -> Vec<Self> {
-        // A text is masked before it is shortened, so that no part of a secret is left.
-        let start = |text: &String| {
-            shorten(
-                &secrets
-                    .scrub(text)
-                    .split_whitespace()
-                    .collect::<Vec<_>>()
-                    .join(" "),
-                QUOTED_CHARACTERS,
-            )
-        };
-        let published = |cut: &savings::Suggestion| Self {
-            kind: cut.kind.as_str().into(),
-            tool: cut.tool.clone(),
-            path: cut.path.clone(),
-            safe: cut.safe,
-            saved_tokens: cut.saved_tokens,
-            message: cut.message.clone(),
-            text: cut.text.as_ref().map(start),
-            source: None,
-        };
-        cuts.iter().map(published).collect()
+        let mut published: Vec<Self> = super::converted(cuts);
+        for text in published.iter_mut().flat_map(|cut| &mut cut.text) {
+            // A text is masked before it is shortened, so that no part of a secret is left.
+            let masked = secrets.scrub(text);
+            let words: Vec<_> = masked.split_whitespace().collect();
+            *text = shorten(&words.join(" "), QUOTED_CHARACTERS);
+        }
+        published
     }
 }

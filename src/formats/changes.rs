@@ -73,53 +73,17 @@ pub struct Breaking {
     pub source: Option<Location>,
 }
 
-impl From<diff::Movement> for Movement {
-    fn from(moved: diff::Movement) -> Self {
-        Self {
-            before: moved.before,
-            after: moved.after,
-            delta: moved.delta,
-        }
-    }
-}
+copy_fields! { moved: diff::Movement => Movement { before, after, delta } }
 
-impl From<&diff::ToolChange> for ToolChange {
-    fn from(tool: &diff::ToolChange) -> Self {
-        Self {
-            name: tool.name.clone(),
-            change: tool.change,
-            before: tool.before,
-            after: tool.after,
-            delta: tool.delta,
-            previous_name: tool.previous_name.clone(),
-            source: None,
-        }
-    }
-}
+copy_fields! { tool: diff::ToolChange => ToolChange {
+    name, change, before, after, delta, previous_name, source: None,
+}}
 
-impl From<&diff::Cause> for Cause {
-    fn from(cause: &diff::Cause) -> Self {
-        Self {
-            path: cause.path.clone(),
-            change: cause.change,
-            tools: cause.tools.clone(),
-            delta: cause.delta,
-            keyword: cause.keyword.clone(),
-            source: None,
-            is_only_whitespace: cause.is_only_whitespace,
-        }
-    }
-}
+copy_fields! { cause: diff::Cause => Cause {
+    path, change, tools, delta, keyword, is_only_whitespace, source: None,
+}}
 
-impl From<&diff::TextEdit> for TextEdit {
-    fn from(edit: &diff::TextEdit) -> Self {
-        Self {
-            tools: edit.tools.clone(),
-            path: edit.path.clone(),
-            words: converted(&edit.words),
-        }
-    }
-}
+copy_fields! { edit: diff::TextEdit => TextEdit { tools, path, words: converted(&edit.words) } }
 
 impl From<&diff::Words> for Words {
     fn from(words: &diff::Words) -> Self {
@@ -131,14 +95,6 @@ impl From<&diff::Words> for Words {
     }
 }
 
-impl From<&diff::Breaking> for Breaking {
-    fn from(change: &diff::Breaking) -> Self {
-        Self {
-            tool: change.tool.clone(),
-            path: change.path.clone(),
-            message: change.message.clone(),
-            source: None,
-            example: change.example.as_ref().map(Json::to_value),
-        }
-    }
-}
+copy_fields! { change: diff::Breaking => Breaking {
+    tool, path, message, source: None, example: change.example.as_ref().map(Json::to_value),
+}}

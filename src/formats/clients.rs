@@ -79,17 +79,8 @@ impl From<&ClientChange> for ClientReport {
     }
 }
 
-impl From<&clients::Problem> for Problem {
-    fn from(problem: &clients::Problem) -> Self {
-        Self {
-            rule: problem.rule.id().into(),
-            effect: problem.effect,
-            tool: problem.tool.clone(),
-            path: problem.path.clone(),
-            message: problem.message.clone(),
-            fix: problem.rule.definition().fix.to_owned(),
-            is_new: None,
-            source: None,
-        }
-    }
-}
+copy_fields! { problem: clients::Problem => Problem {
+    effect, tool, path, message, is_new: None, source: None,
+    rule: problem.rule.id().into(),
+    fix: problem.rule.about().fix.to_owned(),
+}}

@@ -19,22 +19,10 @@ impl Delivery {
     }
 }
 
-impl From<observation::Delivery> for Delivery {
-    fn from(delivery: observation::Delivery) -> Self {
-        Self {
-            first_page_size: delivery.first_page_size,
-            ends_with_null_cursor: delivery.ends_with_null_cursor,
-            lacks_tools_capability: delivery.lacks_tools_capability,
-        }
-    }
-}
+copy_fields! { delivery: observation::Delivery => Delivery {
+    first_page_size, ends_with_null_cursor, lacks_tools_capability,
+}}
 
-impl From<Delivery> for observation::Delivery {
-    fn from(stored: Delivery) -> Self {
-        Self {
-            first_page_size: stored.first_page_size,
-            ends_with_null_cursor: stored.ends_with_null_cursor,
-            lacks_tools_capability: stored.lacks_tools_capability,
-        }
-    }
-}
+copy_fields! { stored: Delivery => observation::Delivery {
+    first_page_size, ends_with_null_cursor, lacks_tools_capability,
+}}

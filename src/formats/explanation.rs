@@ -8,40 +8,35 @@ use crate::list::saved::FORMAT_VERSION;
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-pub struct ExplainedRules<'a> {
+pub struct ExplainedRules {
     format_version: i64,
-    rules: Vec<ExplainedRule<'a>>,
+    rules: Vec<ExplainedRule>,
 }
 
 #[derive(Serialize)]
-struct ExplainedRule<'a> {
-    rule: &'a str,
+struct ExplainedRule {
+    rule: &'static str,
     family: Family,
-    finds: &'a str,
-    why: &'a str,
-    fix: &'a str,
-    note: &'a str,
+    finds: &'static str,
+    why: &'static str,
+    fix: &'static str,
+    note: String,
     part: Part,
-    before: &'a str,
-    after: &'a str,
+    before: &'static str,
+    after: &'static str,
 }
 
-impl<'a> ExplainedRules<'a> {
-    pub fn new(rules: &'a [Explanation]) -> Self {
-        let published = |rule: &'a Explanation| ExplainedRule {
-            rule: rule.id,
-            family: rule.family,
-            finds: rule.about.finds,
-            why: rule.about.why,
-            fix: rule.fix,
-            note: &rule.note,
-            part: rule.about.part,
-            before: rule.about.before,
-            after: rule.about.after,
-        };
+copy_fields! { rule: Explanation => ExplainedRule {
+    family, note,
+    rule: rule.about.id, finds: rule.about.finds, why: rule.about.why, fix: rule.about.fix,
+    part: rule.about.part, before: rule.about.before, after: rule.about.after,
+}}
+
+impl ExplainedRules {
+    pub fn new(rules: &[Explanation]) -> Self {
         Self {
             format_version: FORMAT_VERSION,
-            rules: rules.iter().map(published).collect(),
+            rules: super::converted(rules),
         }
     }
 }

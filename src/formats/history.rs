@@ -77,12 +77,10 @@ impl HistoryFile {
         let mut limits_by_id = HashMap::new();
         for (line, number) in text.lines().zip(1..) {
             if !line.trim().is_empty() {
-                let mut line = read_line(line, number)?;
-                let id = line.limits_id.take();
-                let has_limits = line.limits.is_some();
-                let mut entry = Entry::from(line);
-                if let Some(id) = id {
-                    if has_limits {
+                let line = read_line(line, number)?;
+                let mut entry = Entry::from(&line);
+                if let Some(id) = line.limits_id {
+                    if line.limits.is_some() {
                         limits_by_id.insert(id, Arc::clone(&entry.limits));
                     } else if let Some(limits) = limits_by_id.get(&id) {
                         entry.limits = Arc::clone(limits);
@@ -135,68 +133,27 @@ fn read_line(line: &str, number: usize) -> Result<Line, HistoryError> {
     }
 }
 
-impl From<&Entry> for Line {
-    fn from(entry: &Entry) -> Self {
-        Self {
-            format_version: FORMAT_VERSION,
-            commit: entry.commit.clone(),
-            branch: entry.branch.clone(),
-            date: entry.date.clone(),
-            total_tokens: entry.total_tokens,
-            model_tokens: entry.model_tokens,
-            instruction_tokens: entry.instruction_tokens,
-            client_tokens: entry.client_tokens,
-            breaking_changes: entry.breaking_changes,
-            tool_count: entry.tool_count,
-            sorted_sha256: entry.sorted_sha256.clone(),
-            instructions_sha256: entry.instructions_sha256.clone(),
-            capture: entry.capture.clone(),
-            limits: Some(Limits::clone(&entry.limits).into()),
-            limits_id: None,
-            probes: converted(&entry.probes),
-            delivery: entry.delivery.into(),
-            other_lists: entry.side_counts.clone(),
-            verdict: entry.verdict,
-            published: entry.published,
-            badge_label: entry.badge_label.clone(),
-        }
-    }
-}
+copy_fields! { entry: Entry => Line {
+    commit, branch, date, total_tokens, model_tokens, instruction_tokens, client_tokens,
+    breaking_changes, tool_count, sorted_sha256, instructions_sha256, capture, verdict, published,
+    badge_label,
+    format_version: FORMAT_VERSION,
+    limits: Some(entry.limits.as_ref().into()),
+    limits_id: None,
+    probes: converted(&entry.probes),
+    delivery: (&entry.delivery).into(),
+    other_lists: entry.side_counts.clone(),
+}}
 
-impl From<Line> for Entry {
-    fn from(line: Line) -> Self {
-        let probe = |ProbeSize {
-                         name,
-                         bytes,
-                         tokens,
-                     }| observation::ProbeSize {
-            name,
-            bytes,
-            tokens,
-        };
-        Self {
-            commit: line.commit,
-            branch: line.branch,
-            date: line.date,
-            total_tokens: line.total_tokens,
-            model_tokens: line.model_tokens,
-            instruction_tokens: line.instruction_tokens,
-            client_tokens: line.client_tokens,
-            breaking_changes: line.breaking_changes,
-            tool_count: line.tool_count,
-            sorted_sha256: line.sorted_sha256,
-            instructions_sha256: line.instructions_sha256,
-            capture: line.capture,
-            limits: Arc::new(line.limits.unwrap_or_default().into()),
-            probes: line.probes.into_iter().map(probe).collect(),
-            delivery: line.delivery.into(),
-            side_counts: line.other_lists,
-            verdict: line.verdict,
-            published: line.published,
-            badge_label: line.badge_label,
-        }
-    }
-}
+copy_fields! { line: Line => Entry {
+    commit, branch, date, total_tokens, model_tokens, instruction_tokens, client_tokens,
+    breaking_changes, tool_count, sorted_sha256, instructions_sha256, capture, verdict, published,
+    badge_label,
+    limits: Arc::new(line.limits.as_ref().map(Limits::from).unwrap_or_default()),
+    probes: converted(&line.probes),
+    delivery: (&line.delivery).into(),
+    side_counts: line.other_lists.clone(),
+}}
 
 #[cfg(test)]
 mod tests {

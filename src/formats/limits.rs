@@ -61,82 +61,53 @@ fn is_unset<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()
 }
 
-impl From<Limits> for StoredLimits {
-    fn from(limits: Limits) -> Self {
-        let mut by_setting = Map::new();
-        for (budget, ceiling) in limits.budgets {
-            by_setting.insert(budget.definition().setting.to_owned(), ceiling.into());
-        }
-        let mut switches = limits.switches;
-        let [fail_on_breaking, allow_empty, fail_on_client] =
-            WITH_A_FIELD.map(|switch| switches.remove(&switch));
-        for switch in switches {
-            by_setting.insert(switch.setting().to_owned(), true.into());
-        }
-        let mut probes = BTreeMap::new();
-        for (name, budget) in limits.probes {
-            let stored = StoredProbeBudget {
-                max_tokens: budget.max_tokens,
-                max_bytes: budget.max_bytes,
-            };
-            probes.insert(name, stored);
-        }
-        Self {
-            basis: limits.basis,
-            fail_on_breaking,
-            allow_empty,
-            fail_on_client,
-            by_setting,
-            tool_budgets: limits.tool_budgets,
-            threshold_percent: limits.threshold_percent,
-            threshold_absolute: limits.threshold_absolute,
-            fail_on_lint: limits.fail_on_lint,
-            fail_on_rules: limits.fail_on_rules,
-            min_grade: limits.min_grade,
-            ignore: limits.ignore.0,
-            clients: (limits.clients != ClientSet::default()).then_some(limits.clients.0),
-            probes,
-        }
+copy_fields! { budget: ProbeBudget => StoredProbeBudget { max_tokens, max_bytes } }
+copy_fields! { stored: StoredProbeBudget => ProbeBudget { max_tokens, max_bytes } }
+
+copy_fields! { limits: Limits => StoredLimits {
+    basis, tool_budgets, threshold_percent, threshold_absolute, fail_on_lint, fail_on_rules,
+    min_grade,
+    by_setting: by_setting(limits),
+    fail_on_breaking: limits.is_on(Rule::FailOnBreaking),
+    allow_empty: limits.is_on(Rule::AllowEmpty),
+    fail_on_client: limits.is_on(Rule::FailOnClient),
+    ignore: limits.ignore.0.clone(),
+    clients: (limits.clients != ClientSet::default()).then(|| limits.clients.0.clone()),
+    probes: limits.probes.iter().map(|(name, budget)| (name.clone(), budget.into())).collect(),
+}}
+
+copy_fields! { stored: StoredLimits => Limits {
+    basis, tool_budgets, threshold_percent, threshold_absolute, fail_on_lint, fail_on_rules,
+    min_grade,
+    budgets: Budget::iter().filter_map(|budget| Some((budget, stored.ceiling(budget)?))).collect(),
+    switches: Rule::switches().filter(|switch| stored.is_on(*switch)).collect(),
+    ignore: IgnoreList(stored.ignore.clone()),
+    clients: stored.clients.clone().map(ClientSet).unwrap_or_default(),
+    probes: stored.probes.iter().map(|(name, budget)| (name.clone(), budget.into())).collect(),
+}}
+
+fn by_setting(limits: &Limits) -> Map<String, Value> {
+    let mut by_setting = Map::new();
+    for (budget, &ceiling) in &limits.budgets {
+        by_setting.insert(budget.definition().setting.to_owned(), ceiling.into());
     }
+    for switch in limits.switches.difference(&WITH_A_FIELD.into()) {
+        by_setting.insert(switch.setting().to_owned(), true.into());
+    }
+    by_setting
 }
 
-impl From<StoredLimits> for Limits {
-    fn from(stored: StoredLimits) -> Self {
-        let value = |rule: Rule| stored.by_setting.get(rule.setting());
-        let budgets = Budget::iter()
-            .filter_map(|budget| Some((budget, value(Rule::Budget(budget))?.as_i64()?)));
-        let mut switches: BTreeSet<_> = Rule::switches()
-            .filter(|switch| value(*switch) == Some(&Value::Bool(true)))
-            .collect();
-        let fields = [
-            stored.fail_on_breaking,
-            stored.allow_empty,
-            stored.fail_on_client,
-        ];
-        for (switch, is_on) in WITH_A_FIELD.into_iter().zip(fields) {
-            switches.extend(is_on.then_some(switch));
-        }
-        let mut probes = BTreeMap::new();
-        for (name, stored) in stored.probes {
-            let budget = ProbeBudget {
-                max_tokens: stored.max_tokens,
-                max_bytes: stored.max_bytes,
-            };
-            probes.insert(name, budget);
-        }
-        Self {
-            basis: stored.basis,
-            budgets: budgets.collect(),
-            switches,
-            tool_budgets: stored.tool_budgets,
-            threshold_percent: stored.threshold_percent,
-            threshold_absolute: stored.threshold_absolute,
-            fail_on_lint: stored.fail_on_lint,
-            fail_on_rules: stored.fail_on_rules,
-            min_grade: stored.min_grade,
-            ignore: IgnoreList(stored.ignore),
-            clients: stored.clients.map(ClientSet).unwrap_or_default(),
-            probes,
+impl StoredLimits {
+    fn ceiling(&self, budget: Budget) -> Option<i64> {
+        self.by_setting.get(budget.definition().setting)?.as_i64()
+    }
+
+    fn is_on(&self, switch: Rule) -> bool {
+        match switch {
+            Rule::FailOnBreaking => self.fail_on_breaking,
+            Rule::AllowEmpty => self.allow_empty,
+            Rule::FailOnClient => self.fail_on_client,
+            _ => self.by_setting.get(switch.setting()) == Some(&Value::Bool(true)),
         }
     }
 }

@@ -115,7 +115,7 @@ impl Measurement {
                 .map(|text| (!text.is_empty()).then(|| text.to_owned())),
             protocol_version: facts.protocol_version.clone(),
             transport: facts.transport.clone(),
-            delivery: facts.delivery.into(),
+            delivery: (&facts.delivery).into(),
             other_lists: super::converted(&facts.side_lists),
             ..blank
         }

@@ -1,11 +1,26 @@
 //! The JSON that we publish and store. Keys may be added, but never renamed or removed.
 
+/// Writes `From<&Working> for Published`. As in a struct's literal, a field that is only named takes
+/// the value of that name. The compiler then says when the two types have moved apart.
+macro_rules! copy_fields {
+    ($value:ident: $from:ty => $to:ty { $($field:ident $(: $own:expr)?),* $(,)? }) => {
+        impl From<&$from> for $to {
+            fn from($value: &$from) -> Self {
+                Self { $($field: copy_fields!($value.$field $(, $own)?)),* }
+            }
+        }
+    };
+    ($value:ident.$field:ident) => { $value.$field.clone().into() };
+    ($value:ident.$field:ident, $own:expr) => { $own };
+}
+
 pub mod advice;
 pub mod badge;
 pub mod changes;
 pub mod clients;
 pub mod cost;
 mod delivery;
+pub mod estimate;
 pub mod explanation;
 pub mod history;
 pub mod layout;
@@ -14,7 +29,6 @@ mod locating;
 pub mod masking;
 pub mod measurement;
 pub mod profile;
-pub mod profile_parts;
 pub mod report;
 pub mod result_tables;
 pub mod sizes;

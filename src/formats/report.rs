@@ -9,7 +9,6 @@ use super::clients::ClientReport;
 use super::masking::masked;
 use super::violations::{Acceptance, Judged, LimitChange, Violation};
 use super::{converted, sentences};
-use crate::analysis::estimate;
 use crate::base::json::Json;
 use crate::base::secrets::Secrets;
 use crate::base::words::round;
@@ -216,7 +215,7 @@ pub struct RunDetails<'a> {
     pub report_only: bool,
     /// How growth can be accepted in this kind of run.
     pub how_to_accept: &'a str,
-    pub provider_counts: &'a [estimate::ProviderCount],
+    pub provider_counts: &'a [ProviderCount],
     pub secrets: &'a Secrets,
 }
 
@@ -241,7 +240,7 @@ impl ServerReport {
                 delta: growth.delta,
                 percent: growth.percent(),
             }),
-            provider_counts: converted(run.provider_counts),
+            provider_counts: run.provider_counts.to_vec(),
             ..Self::compared(review)
         };
         masked(report, run.secrets)
@@ -255,7 +254,7 @@ impl ServerReport {
             status,
             basis: run.basis,
             how_to_accept: Some(run.how_to_accept.to_owned()),
-            provider_counts: converted(run.provider_counts),
+            provider_counts: run.provider_counts.to_vec(),
             error: Some(error),
             ..Self::default()
         };
@@ -294,9 +293,9 @@ impl ServerReport {
             baseline_tokens: comparison.tools.before,
             delta: Some(comparison.delta),
             delta_percent: Some(round(comparison.percent(), 2)),
-            wire: Some(comparison.wire.into()),
-            model: Some(comparison.model.into()),
-            instructions: comparison.instructions.map(Movement::from),
+            wire: Some(Movement::from(&comparison.wire)),
+            model: Some(Movement::from(&comparison.model)),
+            instructions: comparison.instructions.as_ref().map(Movement::from),
             tool_changes: converted(&comparison.tool_changes),
             causes: converted(&comparison.causes),
             text_edits: converted(&comparison.text_edits),

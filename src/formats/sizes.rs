@@ -2,7 +2,6 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::analysis::estimate;
 use crate::list::observation;
 
 /// Prompts, resources or resource templates.
@@ -38,36 +37,6 @@ pub struct ProviderCount {
     pub left_out: Vec<String>,
 }
 
-impl From<&observation::SideList> for SideList {
-    fn from(list: &observation::SideList) -> Self {
-        Self {
-            kind: list.kind.clone(),
-            count: list.count,
-            tokens: list.tokens,
-        }
-    }
-}
-
-impl From<&observation::ProbeSize> for ProbeSize {
-    fn from(probe: &observation::ProbeSize) -> Self {
-        Self {
-            name: probe.name.clone(),
-            bytes: probe.bytes,
-            tokens: probe.tokens,
-        }
-    }
-}
-
-impl From<&estimate::ProviderCount> for ProviderCount {
-    fn from(count: &estimate::ProviderCount) -> Self {
-        Self {
-            provider: count.provider.clone(),
-            model: count.model.clone(),
-            tokens: count.tokens,
-            inlined_text_tokens: count.inlined_text_tokens,
-            unavailable: count.unavailable.clone(),
-            rewritten: count.rewritten.clone(),
-            left_out: count.left_out.clone(),
-        }
-    }
-}
+copy_fields! { list: observation::SideList => SideList { kind, count, tokens } }
+copy_fields! { probe: observation::ProbeSize => ProbeSize { name, bytes, tokens } }
+copy_fields! { probe: ProbeSize => observation::ProbeSize { name, bytes, tokens } }

@@ -47,14 +47,7 @@ pub struct WeakTool {
     pub advice: String,
 }
 
-impl From<&weak_tools::WeakTool> for WeakTool {
-    fn from(tool: &weak_tools::WeakTool) -> Self {
-        Self {
-            name: tool.name.clone(),
-            advice: tool.advice.join("; "),
-        }
-    }
-}
+copy_fields! { tool: weak_tools::WeakTool => WeakTool { name, advice: tool.advice.join("; ") } }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -97,23 +90,10 @@ impl Violation {
     }
 }
 
-impl From<&gate::Violation> for Violation {
-    fn from(violation: &gate::Violation) -> Self {
-        Self {
-            rule: violation.rule,
-            server: None,
-            subject: violation.subject.clone(),
-            actual: violation.actual,
-            limit: violation.limit,
-            unit: violation.unit,
-            over_by: violation.over_by,
-            after_safe_edits: violation.after_safe_edits,
-            safe_saved_tokens: violation.safe_saved_tokens,
-            source: None,
-            weak_tools: converted(&violation.weak_tools),
-        }
-    }
-}
+copy_fields! { violation: gate::Violation => Violation {
+    rule, subject, actual, limit, unit, over_by, after_safe_edits, safe_saved_tokens,
+    server: None, source: None, weak_tools: converted(&violation.weak_tools),
+}}
 
 impl From<&gate::Acceptance> for Acceptance {
     fn from(acceptance: &gate::Acceptance) -> Self {
@@ -132,15 +112,7 @@ impl From<&gate::Acceptance> for Acceptance {
     }
 }
 
-impl From<&gate::LimitChange> for LimitChange {
-    fn from(change: &gate::LimitChange) -> Self {
-        Self {
-            rule: change.name.clone(),
-            before: change.before.clone(),
-            after: change.after.clone(),
-        }
-    }
-}
+copy_fields! { change: gate::LimitChange => LimitChange { before, after, rule: change.name.clone() } }
 
 fn write_rule<S: Serializer>(rule: &Rule, serializer: S) -> Result<S::Ok, S::Error> {
     Verbatim::from(rule.setting()).serialize(serializer)

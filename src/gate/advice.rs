@@ -49,7 +49,7 @@ impl Advice {
         let tools = review.observation.counted.capture.tools();
         let is_wanted = |rule: &SavingRule, tool: &str| {
             (has_failed(tool) || grown.contains(tool))
-                && !review.limits.ignore.covers(rule.id, Some(tool))
+                && !review.limits.ignore.covers(rule.about.id, Some(tool))
         };
         let mut cuts = savings::suggest(tools, Tokenizer::O200k, is_wanted);
         if let Some(baseline) = review.baseline()

@@ -52,10 +52,13 @@ impl<'a> Candidate<'a> {
         self.findings.get_or_init(|| {
             let mut findings = lint::check(self.name, &self.counted.capture);
             let named = &self.limits.fail_on_rules;
-            if savings::RULES.iter().any(|rule| named.contains(rule.id)) {
+            if savings::RULES
+                .iter()
+                .any(|rule| named.contains(rule.about.id))
+            {
                 let cuts =
                     savings::suggest(self.counted.capture.tools(), Tokenizer::O200k, |rule, _| {
-                        named.contains(rule.id)
+                        named.contains(rule.about.id)
                     });
                 findings.extend(cuts.iter().map(Finding::from));
             }

@@ -13,9 +13,7 @@ fn list(words: usize) -> Counted {
 }
 
 fn limits(settings: Value) -> Limits {
-    serde_json::from_value::<StoredLimits>(settings)
-        .unwrap()
-        .into()
+    Limits::from(&serde_json::from_value::<StoredLimits>(settings).unwrap())
 }
 
 /// The rules that fail, and those that only warn.

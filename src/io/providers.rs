@@ -5,10 +5,10 @@ use std::time::Duration;
 use serde_json::{Value, json};
 use url::Url;
 
-use crate::analysis::estimate::ProviderCount;
 use crate::base::json::{Json, canonical_array};
 use crate::base::secrets::Secrets;
 use crate::clients::{Acceptable, Client};
+use crate::formats::sizes::ProviderCount;
 use crate::io::net;
 use crate::list::count::{inline, views};
 

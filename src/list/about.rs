@@ -1,4 +1,4 @@
-//! What a rule finds and why it matters, with a before and an after.
+//! What a rule finds, why it matters and how to mend it, with a before and an after.
 //!
 //! Those two are JSON text for one part of a server's answers. In it, `«3 × text»` stands for the
 //! text three times over, and `№` for the number of the copy. Readers are shown that short form.
@@ -31,8 +31,10 @@ impl Part {
 
 #[derive(Clone, Copy)]
 pub struct About {
+    pub id: &'static str,
     pub finds: &'static str,
     pub why: &'static str,
+    pub fix: &'static str,
     pub part: Part,
     pub before: &'static str,
     pub after: &'static str,

@@ -1,9 +1,9 @@
 //! What the tools cost on each model.
 
 use super::document::{Block, paragraph, table};
-use crate::analysis::cost::Certainty;
 use crate::base::words::{plural, quoted, round, series, thousands};
-use crate::formats::cost::{Cost, Dollars, Estimate};
+use crate::formats::cost::{Certainty, Cost, Dollars};
+use crate::formats::estimate::Estimate;
 
 /// Each model with its own client: what that sends by default, and with every tool loaded.
 pub fn by_model(cost: &Cost) -> Vec<Block> {

@@ -34,7 +34,7 @@ pub fn hint_about_sdks(savings: &[Saving]) -> Option<String> {
     let is_made_by_sdks = |saving: &&Saving| {
         RULES
             .iter()
-            .any(|rule| rule.id == &*saving.kind && rule.is_made_by_sdks)
+            .any(|rule| rule.about.id == &*saving.kind && rule.is_made_by_sdks)
     };
     let kinds: Vec<_> = savings
         .iter()

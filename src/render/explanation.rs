@@ -8,10 +8,10 @@ use crate::base::words::quoted;
 
 pub fn document(rule: &Explanation) -> Vec<Block> {
     let mut blocks = vec![
-        Block::Heading(quoted(rule.id), None),
+        Block::Heading(quoted(rule.about.id), None),
         led("What it finds:", rule.about.finds),
         led("Why it matters:", rule.about.why),
-        led("Fix:", rule.fix),
+        led("Fix:", rule.about.fix),
         paragraph(&rule.note),
     ];
     for (caption, json) in rule.about.captioned() {
@@ -35,9 +35,9 @@ pub fn index(rules: &[Explanation]) -> Vec<Block> {
         };
         blocks.push(Block::Subheading(title.to_owned(), None));
         let members = rules.iter().filter(|rule| rule.family == family);
-        blocks.extend(list(
-            members.map(|rule| format!("{}: {}", quoted(rule.id), rule.about.finds)),
-        ));
+        blocks.extend(list(members.map(|rule| {
+            format!("{}: {}", quoted(rule.about.id), rule.about.finds)
+        })));
     }
     blocks.push(paragraph(
         "`mcp-cost explain RULE` says why a rule matters and shows its fix.",

@@ -6,7 +6,7 @@ use super::document::{Block, list, paragraph, table};
 use super::report::details::finding;
 use super::{cuts, locations};
 use crate::base::words::{plural, quoted, thousands};
-use crate::formats::profile_parts::{Parameter, ToolProfile};
+use crate::formats::profile::{Parameter, ToolProfile};
 use crate::list::place::Place;
 
 pub fn document(profile: &ToolProfile) -> Vec<Block> {

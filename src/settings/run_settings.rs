@@ -4,10 +4,10 @@ use super::given::Given;
 use super::values::{Count, List};
 use super::{CommentMode, Settings, environment, values, yaml};
 use crate::analysis::cost;
-use crate::analysis::estimate::ESTIMATED_MODEL;
 use crate::analysis::prices::{Price, Prices};
 use crate::base::error::UsageError;
 use crate::base::words::quoted;
+use crate::formats::estimate::ESTIMATED_MODEL;
 use crate::io::files::{self, FileError};
 use crate::io::providers::{Account, Provider};
 

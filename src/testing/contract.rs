@@ -62,8 +62,8 @@ pub fn interface() -> BTreeSet<String> {
     names.extend(
         lint::RULES
             .iter()
-            .map(|rule| rule.id)
-            .chain(savings::RULES.iter().map(|rule| rule.id))
+            .map(|rule| rule.about.id)
+            .chain(savings::RULES.iter().map(|rule| rule.about.id))
             .chain(ClientRule::iter().map(ClientRule::id))
             .chain([IgnoreList::BREAKING])
             .map(|id| format!("rule {id}")),

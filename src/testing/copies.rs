@@ -123,7 +123,7 @@ fn settings_page() -> String {
 fn rule_section(rule: &Explanation) -> String {
     let mut text = format!(
         "\n### `{}`\n\n{} {}\n\n**Fix:** {}\n\n{}\n",
-        rule.id, rule.about.finds, rule.about.why, rule.fix, rule.note
+        rule.about.id, rule.about.finds, rule.about.why, rule.about.fix, rule.note
     );
     for (caption, json) in rule.about.captioned() {
         text += &format!("\n{caption}\n\n```text\n{json}\n```\n");

@@ -18,10 +18,9 @@ pub enum Family {
 }
 
 pub struct Explanation {
-    pub id: &'static str,
     pub family: Family,
     pub about: About,
-    pub fix: &'static str,
+
     /// How grave the rule is, or how it is applied.
     pub note: String,
 }
@@ -42,24 +41,20 @@ fn cut(rule: &savings::SavingRule) -> Explanation {
     } else {
         format!(
             "This cut changes what a model or a caller is told, so it is your call. `profile --apply {}` tries it.",
-            rule.id
+            rule.about.id
         )
     };
     Explanation {
-        id: rule.id,
         family: Family::Cut,
         about: rule.about,
-        fix: rule.advice,
         note,
     }
 }
 
 fn lint_rule(rule: &analysis::lint::Rule) -> Explanation {
     Explanation {
-        id: rule.id,
         family: Family::Lint,
         about: rule.about,
-        fix: rule.fix,
         note: format!(
             "This lint rule has the level `{}`. Its source is: {}.",
             rule.level.name(),
@@ -70,26 +65,24 @@ fn lint_rule(rule: &analysis::lint::Rule) -> Explanation {
 
 fn client_rule(rule: ClientRule) -> Explanation {
     Explanation {
-        id: rule.id(),
         family: Family::Client,
-        about: rule.definition().about,
-        fix: rule.definition().fix,
+        about: *rule.about(),
         note: "`profile` shows the effect on each client.".to_owned(),
     }
 }
 
 fn breaking_change() -> Explanation {
     Explanation {
-        id: IgnoreList::BREAKING,
         family: Family::Breaking,
         about: About {
+id: IgnoreList::BREAKING,
+fix: "Keep accepting the old calls, and make new parameters optional. If you mean to break them, put the label `mcp-cost: accept` on the pull request.",
             finds: "A caller that worked with the baseline can fail with the new list. For example, a tool or a parameter is removed or renamed, a parameter becomes required or accepts less, or an output field is removed.",
             why: "Saved prompts, scripts and agents that call the tool in the old way stop working. The report shows arguments that are now refused, where it finds some.",
             part: Part::Schema,
             before: r#"{"type": "object", "properties": {"id": {"type": "string"}}, "required": ["id"]}"#,
             after: r#"{"type": "object", "properties": {"id": {"type": "string"}}}"#,
         },
-        fix: "Keep accepting the old calls, and make new parameters optional. If you mean to break them, put the label `mcp-cost: accept` on the pull request.",
         note: "This fails the check under `fail-on-breaking`. To exempt some tools, add an entry such as `breaking:beta_*` to `ignore`. In the example, the baseline's `id` is optional.".to_owned(),
     }
 }

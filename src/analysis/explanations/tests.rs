@@ -64,16 +64,16 @@ fn fires(rule: &Explanation, text: &str) -> bool {
     match rule.family {
         Family::Lint => analysis::lint::check("notes", &capture)
             .iter()
-            .any(|finding| finding.rule_id == rule.id),
+            .any(|finding| finding.rule_id == rule.about.id),
         Family::Cut => !savings::suggest(capture.tools(), Tokenizer::O200k, |cut, _| {
-            cut.id == rule.id
+            cut.about.id == rule.about.id
         })
         .is_empty(),
         Family::Client => {
             let listing = Listing::new("notes", &capture, delivery);
             Client::iter()
                 .flat_map(|client| client.assess(&listing).problems)
-                .any(|problem| problem.rule.id() == rule.id)
+                .any(|problem| problem.rule.id() == rule.about.id)
         }
         Family::Breaking => unreachable!("a change takes two lists"),
     }
@@ -86,7 +86,7 @@ fn each_rule_fires_on_its_before_and_not_on_its_after() {
         .iter()
         .filter(|rule| rule.family != Family::Breaking)
         .filter(|rule| !fires(rule, rule.about.before) || fires(rule, rule.about.after))
-        .map(|rule| rule.id)
+        .map(|rule| rule.about.id)
         .collect();
     assert_eq!(wrong, [""; 0]);
 }

@@ -69,10 +69,9 @@ impl From<&Suggestion> for Finding {
 }
 
 pub struct Rule {
-    pub id: &'static str,
     pub about: About,
     pub level: Level,
-    pub fix: &'static str,
+
     /// A heading of the specification, or a client's bug report.
     pub source: &'static str,
     check: fn(&Tool) -> Vec<Hit>,
@@ -93,12 +92,12 @@ type Hit = (String, String);
 /// The gravest first.
 pub fn check(server: &str, capture: &Capture) -> Vec<Finding> {
     let finding = |rule: &Rule, tool: Option<&str>, path, message| Finding {
-        rule_id: rule.id.to_owned(),
+        rule_id: rule.about.id.to_owned(),
         severity: rule.level,
         tool: tool.map(str::to_owned),
         path,
         message,
-        fix: rule.fix.to_owned(),
+        fix: rule.about.fix.to_owned(),
         source: rule.source.to_owned(),
     };
     let mut findings = Vec::new();

@@ -114,8 +114,8 @@ fn each_rule_fires_on_its_case_and_not_on_the_near_miss() {
     ];
     assert_eq!(cases.len(), RULES.len());
     for (rule, (case, near_miss)) in RULES.iter().zip(cases) {
-        assert_eq!(fired(&case), [rule.id]);
-        assert_eq!(fired(&near_miss), [""; 0], "{}", rule.id);
+        assert_eq!(fired(&case), [rule.about.id]);
+        assert_eq!(fired(&near_miss), [""; 0], "{}", rule.about.id);
     }
 }
 

@@ -122,12 +122,12 @@ pub fn suggest(
             };
             let text = tool.json.at(&cut.subject).and_then(Json::as_str);
             suggestions.push(Suggestion {
-                kind: rule.id.to_owned(),
+                kind: rule.about.id.to_owned(),
                 tool: name.to_owned(),
                 path: format!("/tools/{tool_index}{}", cut.subject),
                 safe: rule.safe,
                 saved_tokens,
-                message: rule.advice.to_owned(),
+                message: rule.about.fix.to_owned(),
                 text: text
                     .filter(|_| cut.subject.ends_with("/description"))
                     .map(str::to_owned),
@@ -143,7 +143,7 @@ pub fn suggest(
 /// The tool with every safe cut applied that is not ignored.
 pub fn slim(tool: &Json, ignore: &IgnoreList) -> Json {
     let is_wanted =
-        |rule: &&SavingRule| rule.safe && !ignore.covers(rule.id, Some(tool_name(tool)));
+        |rule: &&SavingRule| rule.safe && !ignore.covers(rule.about.id, Some(tool_name(tool)));
     let mut slim = tool.clone();
     // One edit can make way for another, as when an unused definition was all that needed the
     // dialect.
@@ -169,10 +169,10 @@ pub fn edited(tools: &[Json], kinds: &[String], ignore: &IgnoreList) -> Vec<Json
     let mut tools = tools.to_vec();
     for rule in RULES
         .iter()
-        .filter(|rule| kinds.iter().any(|kind| kind == rule.id))
+        .filter(|rule| kinds.iter().any(|kind| kind == rule.about.id))
     {
         let is_wanted = |other: &SavingRule, tool: &str| {
-            other.id == rule.id && !ignore.covers(rule.id, Some(tool))
+            other.about.id == rule.about.id && !ignore.covers(rule.about.id, Some(tool))
         };
         for suggestion in suggest(&tools, Tokenizer::O200k, is_wanted) {
             suggestion.cut.apply(&mut tools[suggestion.tool_index], "");

@@ -125,14 +125,14 @@ fn each_kind_fires_on_its_case_and_not_on_the_near_miss() {
     for (kind, (case, near_miss)) in RULES.iter().zip(cases) {
         assert_eq!(
             HashSet::<String>::from_iter(kinds(&case)),
-            HashSet::from([kind.id.to_owned()])
+            HashSet::from([kind.about.id.to_owned()])
         );
-        assert_eq!(kinds(&near_miss), [""; 0], "{}", kind.id);
+        assert_eq!(kinds(&near_miss), [""; 0], "{}", kind.about.id);
         assert_eq!(
             slim(&parsed(&case)) != parsed(&case),
             kind.safe,
             "{}",
-            kind.id
+            kind.about.id
         );
     }
 }

@@ -20,3 +20,9 @@ impl std::ops::Deref for Verbatim {
         &self.0
     }
 }
+
+impl From<String> for Verbatim {
+    fn from(text: String) -> Self {
+        Self(text)
+    }
+}

@@ -7,14 +7,16 @@ use std::time::{Duration, SystemTime};
 use super::given_baselines::GivenBaseline;
 use super::history_lookup::{HistoryError, Lookup};
 use super::source_lines;
-use crate::analysis::estimate::ProviderCount;
+use crate::analysis::prices::Prices;
 use crate::analysis::sources::Sources;
 use crate::base::error::UsageError;
 use crate::base::json::Json;
 use crate::clients;
 use crate::commands::exit::{Error, Exit};
 use crate::formats::measurement::Measurement;
+use crate::formats::profile::{Options, Profile};
 use crate::formats::report::{ErrorReport, RecentGrowth, Report, RunDetails, ServerReport};
+use crate::formats::sizes::ProviderCount;
 use crate::gate::{CannotJudge, Review, RunKind, Verdict};
 use crate::io::console;
 use crate::io::files::{self, FileError};
@@ -235,6 +237,27 @@ impl Measured {
             Ok(observation) => Measurement::of(observation, provenance, &self.server.secrets),
             Err(failure) => Measurement::of_failure(failure, provenance, &self.server.secrets),
         }
+    }
+
+    pub fn profile(
+        &self,
+        tokenizer: Tokenizer,
+        context: i64,
+        prices: &Prices,
+    ) -> Result<Profile, Error> {
+        let limits = &self.server.settings.limits;
+        let options = Options {
+            name: &self.name,
+            tokenizer,
+            clients: &limits.clients,
+            ignore: &limits.ignore,
+            context,
+            prices,
+            provider_counts: &self.provider_counts,
+            remote: self.server.is_remote(),
+        };
+        let profile = Profile::of(self.observation()?, &options, &self.server.secrets);
+        Ok(profile.located(self.sources()))
     }
 
     /// Asks each provider's API to count the list.

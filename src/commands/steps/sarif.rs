@@ -4,8 +4,6 @@ use std::path::Path;
 
 use super::Measured;
 use crate::analysis::prices::Prices;
-use crate::analysis::profile::{Options, Profile};
-use crate::formats;
 use crate::formats::report::ServerReport;
 use crate::io::files::{self, FileError};
 use crate::io::git;
@@ -32,23 +30,11 @@ pub fn save(
         sarif.add_verdict(report);
     }
     for measured in measured {
-        let Ok(observation) = &measured.outcome else {
-            continue;
-        };
-        let server = &measured.server;
-        let options = Options {
-            name: &measured.name,
-            tokenizer: Tokenizer::O200k,
-            clients: &server.settings.limits.clients,
-            ignore: &server.settings.limits.ignore,
-            context: resolved.run.context,
-            prices: &Prices::default(),
-            provider_counts: &[],
-            remote: server.is_remote(),
-        };
-        let profile =
-            formats::profile::Profile::new(&Profile::of(observation, &options), &server.secrets);
-        sarif.add_profile(&profile.located(measured.sources()));
+        if let Ok(profile) =
+            measured.profile(Tokenizer::O200k, resolved.run.context, &Prices::default())
+        {
+            sarif.add_profile(&profile);
+        }
     }
     files::write(path.as_ref(), &sarif.text())
 }

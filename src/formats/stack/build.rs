@@ -3,18 +3,19 @@
 use serde_json::value::RawValue;
 
 use super::{Collision, HeavyTool, Member, StackReport};
-use crate::analysis::cost::{Cost, Load};
-use crate::analysis::estimate::Estimates;
+use crate::analysis::cost::Load;
 use crate::analysis::prices::Prices;
 use crate::analysis::stack;
 use crate::base::secrets::{Secrets, Verbatim};
 use crate::base::size_limits::INPUT_BYTES;
 use crate::base::words::round;
 use crate::clients::{Basis, Client, Listing};
+use crate::formats::cost::Cost;
+use crate::formats::estimate::Estimates;
 use crate::formats::masking::masked;
 use crate::formats::report::ServerReport;
 use crate::formats::violations::{Acceptance, Violation};
-use crate::formats::{converted, cost, sentences};
+use crate::formats::{converted, sentences};
 use crate::gate::stack::{MemberReview, StackReview};
 use crate::gate::{Growth, Review};
 use crate::list::observation::Observation;
@@ -91,8 +92,8 @@ impl StackReport {
             violations: Violation::in_stack(&review.judgement.violations),
             waived: Violation::in_stack(&review.judgement.waived),
             accepted_by: review.judgement.accepted_by.as_ref().map(Acceptance::from),
-            cost: (&Cost::of(&loads, details.context, details.prices, &estimates)).into(),
-            estimates: cost::by_provider(&estimates),
+            cost: Cost::of(&loads, details.context, details.prices, &estimates),
+            estimates: estimates.by_provider,
             warnings: sentences(&review.warnings),
             basis: review.basis,
             report_only: details.report_only,

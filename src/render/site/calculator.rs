@@ -3,9 +3,9 @@
 use serde_json::{Value, json};
 
 use crate::analysis::cost::{Load, Loading};
-use crate::analysis::estimate::Estimates;
 use crate::analysis::prices::Prices;
 use crate::clients::{Client, Effect};
+use crate::formats::estimate::Estimates;
 use crate::formats::profile::Profile;
 
 /// `None` for a client that has no search, and so sends every tool.

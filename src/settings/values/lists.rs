@@ -143,6 +143,6 @@ fn names(items: &[String]) -> impl Iterator<Item = &str> {
 }
 
 fn lint_rules_and_cuts() -> impl Iterator<Item = &'static str> + Clone {
-    let cuts = savings::RULES.iter().map(|rule| rule.id);
-    lint::RULES.iter().map(|rule| rule.id).chain(cuts)
+    let cuts = savings::RULES.iter().map(|rule| rule.about.id);
+    lint::RULES.iter().map(|rule| rule.about.id).chain(cuts)
 }

@@ -358,7 +358,10 @@ fn the_pattern_that_zod_4_adds_to_a_format_is_no_change() {
 #[test]
 fn the_explanations_before_breaks_callers_of_its_after() {
     let rules = explanations::all();
-    let rule = rules.iter().find(|rule| rule.id == "breaking").unwrap();
+    let rule = rules
+        .iter()
+        .find(|rule| rule.about.id == "breaking")
+        .unwrap();
     let tool = |text| json!({"inputSchema": serde_json::from_str::<Value>(text).unwrap()});
     let (before, after) = (tool(rule.about.before), tool(rule.about.after));
     assert_eq!(findings(&after, &before).breaking.len(), 1);

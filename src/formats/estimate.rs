@@ -1,9 +1,11 @@
 //! What a list counts as in a provider's own tokens.
 
 use indexmap::IndexMap;
+use serde::{Deserialize, Serialize};
 
 use super::cost::Certainty;
-use super::prices::Maker;
+use super::sizes::ProviderCount;
+use crate::analysis::prices::Maker;
 
 /// The model that the two figures below were fitted to: 20 counts from Anthropic's API, all within 12%.
 pub const ESTIMATED_MODEL: &str = "claude-opus-5";
@@ -12,31 +14,22 @@ const CLAUDE_OVERHEAD: i64 = 300;
 /// Claude's tokens for each of `o200k_base`.
 const CLAUDE_RATIO: f64 = 1.72;
 
-/// A count from a provider's API. It never bears on the verdict.
-#[derive(Clone, Debug)]
-pub struct ProviderCount {
-    pub provider: String,
-    pub model: String,
-    /// With the tools as tool definitions, less the same request without them.
-    pub tokens: Option<i64>,
-    /// Of the `inlined` view as text.
-    pub inlined_text_tokens: Option<i64>,
-    pub unavailable: Option<String>,
-    /// The tools that the provider would have refused as they are.
-    pub rewritten: Vec<String>,
-    pub left_out: Vec<String>,
-}
-
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub struct Estimate {
     pub model: String,
     /// Both are `None` if the count could not be had.
     pub tokens: Option<i64>,
-    pub certainty: Option<Certainty>,
+    pub kind: Option<Certainty>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub inlined_text_tokens: Option<i64>,
     /// Why the provider gave no count.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub unavailable: Option<String>,
     /// The tools that the provider would have refused as they are.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub rewritten: Vec<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub left_out: Vec<String>,
 }
 
@@ -52,11 +45,8 @@ impl Estimates {
         let claude = Estimate {
             model: ESTIMATED_MODEL.to_owned(),
             tokens: Some(CLAUDE_OVERHEAD + (CLAUDE_RATIO * model_view as f64).round() as i64),
-            certainty: Some(Certainty::Modeled),
-            inlined_text_tokens: None,
-            unavailable: None,
-            rewritten: Vec::new(),
-            left_out: Vec::new(),
+            kind: Some(Certainty::Modeled),
+            ..Estimate::default()
         };
         Self {
             by_provider: IndexMap::from([("claude".to_owned(), claude)]),
@@ -70,7 +60,7 @@ impl Estimates {
         let measured = |provider: &str, overhead: i64| {
             let estimate = self.by_provider.get(provider)?;
             let tokens = estimate.tokens? - overhead;
-            let is_measured = matches!(estimate.certainty, Some(Certainty::Measured));
+            let is_measured = matches!(estimate.kind, Some(Certainty::Measured));
             (is_measured && estimate.left_out.is_empty() && tokens > 0)
                 .then(|| tokens as f64 / self.model_view as f64)
         };
@@ -82,33 +72,21 @@ impl Estimates {
     }
 
     /// A measured count replaces the modeled one. If the provider gave none, the modeled one stays.
-    pub fn add(&mut self, count: ProviderCount) {
-        let ProviderCount {
-            provider,
-            model,
-            tokens,
-            inlined_text_tokens,
-            unavailable,
-            rewritten,
-            left_out,
-        } = count;
-        match self.by_provider.get_mut(&provider) {
-            Some(modeled) if tokens.is_none() => modeled.unavailable = unavailable,
+    pub fn add(&mut self, count: &ProviderCount) {
+        match self.by_provider.get_mut(&count.provider) {
+            Some(modeled) if count.tokens.is_none() => {
+                modeled.unavailable = count.unavailable.clone()
+            }
             _ => {
-                let certainty = tokens.is_some().then_some(Certainty::Measured);
-                self.by_provider.insert(
-                    provider,
-                    Estimate {
-                        model,
-                        tokens,
-                        certainty,
-                        inlined_text_tokens,
-                        unavailable,
-                        rewritten,
-                        left_out,
-                    },
-                );
+                _ = self
+                    .by_provider
+                    .insert(count.provider.clone(), count.into())
             }
         }
     }
 }
+
+copy_fields! { count: ProviderCount => Estimate {
+    model, tokens, inlined_text_tokens, unavailable, rewritten, left_out,
+    kind: count.tokens.and(Some(Certainty::Measured)),
+}}

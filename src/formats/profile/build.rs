@@ -1,64 +1,24 @@
-//! The profile: where the tokens go, what to cut, and what the list costs.
+//! Runs each analysis on a list, and gathers the results in its profile.
 
-use super::census::CensusRank;
-use super::cost::{Cost, Load};
-use super::estimate::{Estimates, ProviderCount};
-use super::hygiene::{self, Hygiene};
-use super::ignore::IgnoreList;
-use super::lint::{self, Finding};
-use super::prices::Prices;
-use super::retrieval::{self, Retrievability};
-use super::savings::{self, Saving, Suggestion};
+use super::{Lint, PartTotals, Profile, ToolParts, Views};
+use crate::analysis::census::CensusRank;
+use crate::analysis::cost::Load;
+use crate::analysis::ignore::IgnoreList;
+use crate::analysis::prices::Prices;
+use crate::analysis::{hygiene, lint, retrieval, savings};
 use crate::base::json::{Json, canonical_array};
-use crate::clients::{Assessment, Basis, Client, ClientSet, Listing};
+use crate::base::secrets::Secrets;
+use crate::clients::{Basis, Client, ClientSet, Listing};
+use crate::formats::advice::Suggestion;
+use crate::formats::converted;
+use crate::formats::cost::Cost;
+use crate::formats::estimate::Estimates;
+use crate::formats::masking::masked;
+use crate::formats::sizes::ProviderCount;
 use crate::list::capture::{description, tool_name};
 use crate::list::count::{Tokenizer, hashes, inline, views};
-use crate::list::observation::{Observation, ProbeSize, SideList};
-
-pub struct Profile {
-    pub name: String,
-    pub tokenizer: Tokenizer,
-    pub views: Views,
-    /// The instructions are not in the views, except for `sessionStart`.
-    pub instruction_tokens: Option<i64>,
-    /// Tools that are not in the `inlined` view, for a reference that cannot be followed.
-    pub not_inlined: Vec<String>,
-    pub tools: Vec<ToolParts>,
-    pub other_lists: Vec<SideList>,
-    pub probes: Vec<ProbeSize>,
-    pub clients: Vec<Assessment>,
-    pub findings: Vec<Finding>,
-    pub suggestions: Vec<Suggestion>,
-    pub savings: Vec<Saving>,
-    /// What all the safe cuts save together, in the `wire` view.
-    pub safe_saved_tokens: i64,
-    pub hygiene: Option<Hygiene>,
-    pub retrievability: Option<Retrievability>,
-    pub load: Load,
-    pub cost: Cost,
-    pub census_rank: CensusRank,
-    pub estimates: Estimates,
-}
-
-pub struct Views {
-    pub wire: i64,
-    pub model: i64,
-    /// `None` if the view would be too large.
-    pub inlined: Option<i64>,
-    pub session_start: i64,
-}
-
-pub struct ToolParts {
-    pub name: String,
-    pub fingerprint: String,
-    pub tokens: i64,
-    pub inlined_tokens: Option<i64>,
-    pub name_tokens: i64,
-    pub description_tokens: i64,
-    pub input_schema_tokens: i64,
-    pub output_schema_tokens: i64,
-    pub other_tokens: i64,
-}
+use crate::list::observation::Observation;
+use crate::list::saved::FORMAT_VERSION;
 
 pub struct Options<'a> {
     pub name: &'a str,
@@ -72,7 +32,11 @@ pub struct Options<'a> {
 }
 
 impl Profile {
-    pub fn of(Observation { counted, facts }: &Observation, options: &Options) -> Self {
+    pub fn of(
+        Observation { counted, facts }: &Observation,
+        options: &Options,
+        secrets: &Secrets,
+    ) -> Self {
         let Options {
             name,
             tokenizer,
@@ -108,15 +72,15 @@ impl Profile {
         };
         let listing = Listing::new(name, &counted.capture, facts.delivery);
         let clients = ignore.applied_to(options.clients.assess(&listing));
-        let load = Load::of(&listing, tools.len(), &Vec::from_iter(&clients));
+        let loads = [Load::of(&listing, tools.len(), &Vec::from_iter(&clients))];
         let mut estimates = Estimates::modeled(model_view);
         for count in options.provider_counts {
-            estimates.add(count.clone());
+            estimates.add(count);
         }
         let mut findings = lint::check(name, &counted.capture);
         findings.retain(|finding| !ignore.covers(&finding.rule_id, finding.tool.as_deref()));
         let suggestions = savings::suggest(tools, tokenizer, |rule, tool| {
-            !ignore.covers(rule.id, Some(tool))
+            !ignore.covers(rule.about.id, Some(tool))
         });
         let mut bases = vec![Basis::Wire, Basis::Model];
         if !counted.capture.is_huge() {
@@ -124,36 +88,53 @@ impl Profile {
             bases.extend(chosen.map(Basis::Client));
         }
         let meters: Vec<_> = bases.iter().map(|basis| basis.for_server(name)).collect();
-        Self {
+        let not_inlined = parts
+            .iter()
+            .filter(|tool| is_inlined && tool.inlined_tokens.is_none());
+        let after_safe_cuts =
+            tokenizer.count(&canonical_array(savings::edited(tools, &[], ignore)));
+        let profile = Self {
+            format_version: FORMAT_VERSION,
             name: name.to_owned(),
-            tokenizer,
+            tokenizer: tokenizer.name().to_owned(),
             instruction_tokens,
-            not_inlined: parts
-                .iter()
-                .filter(|tool| is_inlined && tool.inlined_tokens.is_none())
-                .map(|tool| tool.name.clone())
-                .collect(),
+            not_inlined: not_inlined.map(|tool| tool.name.clone()).collect(),
+            parts: PartTotals::of(&parts),
             tools: parts,
-            other_lists: facts.side_lists.clone(),
-            probes: facts.probes.clone(),
-            clients,
-            findings,
-            savings: savings::by_kind(tools, &suggestions, &meters, tokenizer),
-            suggestions,
-            safe_saved_tokens: views.wire
-                - tokenizer.count(&canonical_array(savings::edited(tools, &[], ignore))),
-            hygiene: hygiene::of_inlined(scored),
-            retrievability: retrieval::of_inlined(scored),
-            cost: Cost::of(
-                std::slice::from_ref(&load),
-                options.context,
-                options.prices,
-                &estimates,
-            ),
-            load,
-            census_rank: CensusRank::of(model_view, options.remote),
-            estimates,
+            other_lists: converted(&facts.side_lists),
+            probes: converted(&facts.probes),
+            clients: converted(&clients),
+            lint: Lint {
+                issues: converted(&findings),
+            },
+            savings: converted(&savings::by_kind(tools, &suggestions, &meters, tokenizer)),
+            suggestions: Suggestion::each(&suggestions, secrets),
+            safe_saved_tokens: views.wire - after_safe_cuts,
+            hygiene: hygiene::of_inlined(scored).as_ref().map(Into::into),
+            retrievability: retrieval::of_inlined(scored).as_ref().map(Into::into),
+            cost: Cost::of(&loads, options.context, options.prices, &estimates),
+            standing: (&CensusRank::of(model_view, options.remote)).into(),
+            estimates: estimates.by_provider,
             views,
+            load: Load::default(),
+        };
+        let [load] = loads;
+        Self {
+            load,
+            ..masked(profile, secrets)
+        }
+    }
+}
+
+impl PartTotals {
+    fn of(tools: &[ToolParts]) -> Self {
+        let sum = |part: fn(&ToolParts) -> i64| tools.iter().map(part).sum();
+        Self {
+            name_tokens: sum(|tool| tool.name_tokens),
+            description_tokens: sum(|tool| tool.description_tokens),
+            input_schema_tokens: sum(|tool| tool.input_schema_tokens),
+            output_schema_tokens: sum(|tool| tool.output_schema_tokens),
+            other_tokens: sum(|tool| tool.other_tokens),
         }
     }
 }
@@ -171,7 +152,8 @@ fn parts(tool: &Json, inlined: Option<&Json>, tokenizer: Tokenizer) -> ToolParts
         .collect();
     ToolParts {
         name: tool_name(tool).to_owned(),
-        fingerprint: hashes::fingerprint(tool),
+        fingerprint: hashes::fingerprint(tool).into(),
+        source: None,
         tokens: size(tool),
         inlined_tokens: inlined.map(size),
         name_tokens: tokenizer.count(tool.text("name").unwrap_or_default()),

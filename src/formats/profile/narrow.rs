@@ -5,13 +5,13 @@ use std::collections::HashSet;
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
-use super::advice::{Finding, Suggestion};
-use super::masking::masked;
-use super::profile::{Profile, ToolParts};
+use super::{Profile, ToolParts};
 use crate::analysis::parameters::ParameterSize;
 use crate::analysis::sources::{Location, Sources};
 use crate::base::secrets::Secrets;
 use crate::clients::Basis;
+use crate::formats::advice::{Finding, Suggestion};
+use crate::formats::masking::masked;
 use crate::list::capture::within_tool;
 use crate::list::saved::FORMAT_VERSION;
 
