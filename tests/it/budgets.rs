@@ -155,7 +155,7 @@ fn tighten_follows_anchors_and_keeps_the_files_mode_and_encoding() {
     use std::os::unix::fs::PermissionsExt;
     let config = |budget: &str| {
         format!(
-            "\u{feff}servers:\r\n  - &a\r\n    <<: {{max-tool-tokens: {budget}}}\r\n    name: a\r\n    from: a.json\r\n    max-tokens: &most {budget}\r\n  - <<: *a\r\n    name: b\r\n    max-tokens: *most\r\n    tool-budgets: |\r\n      f*={budget}\r\n"
+            "\u{feff}servers:\r\n  - &a\r\n    <<: {{max-tokens: &most {budget}}}\r\n    name: a\r\n    from: a.json\r\n  - <<: *a\r\n    name: b\r\n    max-tokens: *most\r\n    tool-budgets: |\r\n      f*={budget}\r\n"
         )
     };
     let in_utf_16 = |text: String| text.encode_utf16().flat_map(u16::to_le_bytes).collect();
