@@ -146,7 +146,7 @@ client_rules! {
     LargeSchema = About {
         id: "large-schema",
         finds: "An input schema has more than 5,000 bytes after Codex has rewritten it.",
-        why: "Codex removes every parameter's description. If that is not enough, it removes the abouts, the deep parts and the unions.",
+        why: "Codex removes every parameter's description. If that is not enough, it removes the definitions, the deep parts and the unions.",
         fix: "Shorten the descriptions or split the tool, or move what a model must know into the tool's own description.",
         part: Part::Parameters,
         before: r#"{"query": {"type": "string", "description": "The text to find.«250 ×  More about the syntax.»"}}"#,
