@@ -212,6 +212,39 @@ def awkward_lists() -> None:
             print(f"| {name} | {Path(new).stat().st_size / 1e6:.1f} MB | {cells} | {ratio:.1f}× |", flush=True)
 
 
+def nested_unions(most: int) -> list[Tool]:
+    schema: dict[str, Any] = {"properties": {"n": {"maximum": most}}}
+    for _ in range(20):
+        schema = {"allOf": [schema], "unevaluatedProperties": False}
+    return [tool_with(schema)]
+
+
+def many_required(most: int) -> list[Tool]:
+    properties = {f"p{index}": {"type": "integer", "maximum": most} for index in range(5000)}
+    return [tool_with({"properties": properties, "required": list(properties)})]
+
+
+def hard_patterns(most: int) -> list[Tool]:
+    def properties(tool: int) -> dict[str, Any]:
+        return {f"p{index}": {"type": "string", "pattern": rf"^[ab]*a[ab]{{12}}\w{{5,{191 + most}}}({tool}_{index})?$"} for index in range(20)}
+
+    return [tool_with({"properties": properties(tool)}, tool) for tool in range(100)]
+
+
+def hard_comparisons() -> None:
+    """Two lists of under 1 MB each must take at most 5 s of CPU and 400 MiB to compare."""
+    print("\n| Change | Size | CPU | Memory |\n|---|--:|--:|--:|")
+    changes = {
+        "A bound within 20 nested `allOf`, each with `unevaluatedProperties`": nested_unions,
+        "5,000 required parameters that all narrow": many_required,
+        "100 tools with 20 changed patterns that are hard to compare": hard_patterns,
+    }
+    for name, make in changes.items():
+        old, new = save("old.json", make(9)), save("new.json", make(5))
+        seconds, memory = run(OURS, "diff", old, new, clock="usage.ru_utime + usage.ru_stime")
+        print(f"| {name} | {Path(new).stat().st_size / 1e3:.0f} KB | {seconds:.2f} s | {memory:.0f} MiB |", flush=True)
+
+
 def source_search() -> None:
     """The same `profile` outside a repository, and in one that has the tools' text among 20,000 files."""
     tools = make_tools(200, seed=5)
@@ -241,4 +274,5 @@ if __name__ == "__main__":
         against_peers()
         scaling()
         awkward_lists()
+        hard_comparisons()
         source_search()

@@ -1,18 +1,19 @@
 #!/usr/bin/env bash
 # Fuzzes the parsers, and `profile` and `check` on what they parse, with libFuzzer on the stable
 # toolchain: scripts/fuzz.sh [SECONDS [TARGET…]]
-# An input that takes 10 seconds or 1 GiB counts as a finding.
+# An input that takes 10 seconds or 1 GiB counts as a finding. For "schemas", which compares two large
+# lists, the limits are those of docs/performance.md: 5 seconds and 400 MiB.
 # What it finds is saved under target/fuzz/.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
 seconds=${1:-600}
 targets=("${@:2}")
-[[ ${#targets[@]} -gt 0 ]] || targets=(json framing saved config)
+[[ ${#targets[@]} -gt 0 ]] || targets=(json framing saved config schemas)
 
 # Only our own code is instrumented, which leaves the search to it and keeps the build short.
 cargo rustc --release --features fuzz -- --cfg fuzzing --cap-lints allow \
-  -C opt-level=1 -C debug-assertions -C strip=none -C passes=sancov-module \
+  -C opt-level=2 -C debug-assertions -C strip=none -C passes=sancov-module \
   -C llvm-args=-sanitizer-coverage-level=4 -C llvm-args=-sanitizer-coverage-inline-8bit-counters \
   -C llvm-args=-sanitizer-coverage-pc-table -C llvm-args=-sanitizer-coverage-trace-compares
 mkdir -p target/fuzz
@@ -26,7 +27,9 @@ for target in "${targets[@]}"; do
   jq --raw-output .wire tests/fixtures/canonical-cases.jsonl | split --lines 1 - "$corpus/case-"
   printf '\3id: 1\r\nevent: message\r\ndata: {"result":{"tools":[{"name":"a"}]}}\r\n\r\n' > "$corpus/stream"
   { jq -c '.[1:2]' examples/weather/baseline.json; printf '\0'; jq -c '.[1:2]' examples/weather/tools.json; } > "$corpus/pair"
-  TARGET=$target target/fuzz/mcp-cost "$corpus" -max_total_time="$seconds" -max_len=2048 -timeout=10 -rss_limit_mb=1024 \
+  limits=(-max_len=2048 -timeout=10 -rss_limit_mb=1024)
+  [[ $target != schemas ]] || limits=(-max_len=48 -len_control=0 -timeout=5 -rss_limit_mb=400)
+  TARGET=$target target/fuzz/mcp-cost "$corpus" -max_total_time="$seconds" "${limits[@]}" \
     -artifact_prefix="target/fuzz/$target-" -print_final_stats=1 2> "target/fuzz/$target.log" &
   jobs+=($!)
 done

@@ -71,7 +71,10 @@ impl Points {
             point.delta = self.last_total.map(|last| total - last);
             if let (Some(before), Some(after)) = (&self.last_list, &list) {
                 let causes =
-                    diff::compare(before, after, Basis::Wire.for_server(""), secrets).causes;
+                    diff::compare(before, after, Basis::Wire.for_server(""), secrets, &|_| {
+                        true
+                    })
+                    .causes;
                 // The instructions are not part of the figure.
                 let of_tools = causes
                     .iter()

@@ -38,6 +38,8 @@ pub struct Comparison {
     pub breaking: Vec<Breaking>,
     /// Narrowings for which no example was found. They do not fail the gate.
     pub may_break: Vec<Breaking>,
+    /// The schemas whose comparison a limit on work stopped before it found a break.
+    pub unfinished: Vec<Breaking>,
     pub cautions: Vec<Caution>,
     pub damage: Vec<Damage>,
     pub notes: Vec<Note>,
@@ -49,18 +51,19 @@ impl Comparison {
         !(self.tool_changes.is_empty() && self.text_edits.is_empty())
     }
 
-    /// Forgets the breaking changes of the tools that promise no stability.
-    pub fn exempt(&mut self, is_exempt: impl Fn(&str) -> bool) {
-        self.breaking.retain(|change| !is_exempt(&change.tool));
-        self.may_break.retain(|change| !is_exempt(&change.tool));
-    }
-
     pub fn percent(&self) -> f64 {
         100.0 * self.delta as f64 / self.base as f64
     }
 }
 
-pub fn compare(old: &Counted, new: &Counted, meter: Meter, secrets: &Secrets) -> Comparison {
+/// Breaking changes are not looked for in a tool that `is_exempt`.
+pub fn compare(
+    old: &Counted,
+    new: &Counted,
+    meter: Meter,
+    secrets: &Secrets,
+    is_exempt: &dyn Fn(&str) -> bool,
+) -> Comparison {
     let same_order = old.capture.canonical() == new.capture.canonical();
     let same_tools = same_order || old.sorted_hash() == new.sorted_hash();
     let movement = |before, after| Movement {
@@ -99,8 +102,14 @@ pub fn compare(old: &Counted, new: &Counted, meter: Meter, secrets: &Secrets) ->
     let breaking::Findings {
         breaking,
         may_break,
+        unfinished,
         cautions,
-    } = breaking::find(old.capture.tools(), new.capture.tools(), &pairing);
+    } = breaking::find(
+        old.capture.tools(),
+        new.capture.tools(),
+        &pairing,
+        is_exempt,
+    );
     let mut notes = Vec::new();
     if same_tools && !same_order {
         notes.push(Note::OnlyReordered);
@@ -123,6 +132,7 @@ pub fn compare(old: &Counted, new: &Counted, meter: Meter, secrets: &Secrets) ->
         text_edits: explained.text_edits,
         breaking,
         may_break,
+        unfinished,
         cautions,
         damage: damage::signs(old.capture.tools(), new.capture.tools(), &pairing),
         notes,

@@ -12,6 +12,7 @@ fn compared(old: &Value, new: &Value) -> Comparison {
         &counted(&new.to_string()),
         Basis::Wire.for_server("s"),
         &Secrets::default(),
+        &|_| false,
     )
 }
 
@@ -40,7 +41,7 @@ proptest! {
         let meter = basis.for_server("s");
 let old = Counted::new(Capture::new(old, Some(before)).unwrap());
 let new = Counted::new(Capture::new(new, Some(after)).unwrap());
-        let comparison = compare(&old, &new, meter, &Secrets::default());
+        let comparison = compare(&old, &new, meter, &Secrets::default(), &|_| false);
         let size = |list: &Counted| meter.total(list) + list.instruction_tokens().unwrap();
         prop_assume!(!comparison.same_tools);
         prop_assert_eq!(comparison.delta, size(&new) - size(&old));
@@ -54,7 +55,7 @@ let new = Counted::new(Capture::new(new, Some(after)).unwrap());
     fn a_list_against_its_own_shuffle_has_no_delta(tools in tool_list(), seed in any::<u64>()) {
         let list = |tools| Counted::new(Capture::new(tools, None).unwrap());
         for other in [tools.clone(), shuffled(&tools, seed)] {
-            let comparison = compare(&list(tools.clone()), &list(other), Basis::Wire.for_server("s"), &Secrets::default());
+            let comparison = compare(&list(tools.clone()), &list(other), Basis::Wire.for_server("s"), &Secrets::default(), &|_| false);
             prop_assert_eq!((comparison.delta, comparison.causes.len(), comparison.tool_changes.len(), comparison.breaking.len()), (0, 0, 0, 0));
         }
     }

@@ -101,8 +101,17 @@ impl<'a> Review<'a> {
                 &observation.counted,
                 basis.for_server(name),
                 secrets,
+                &|tool| limits.ignore.covers_breaking_changes(tool),
             );
-            comparison.exempt(|tool| limits.ignore.covers_breaking_changes(tool));
+            // What is not known to be safe must not pass.
+            for mut change in std::mem::take(&mut comparison.unfinished) {
+                if limits.is_on(Rule::FailOnBreaking) {
+                    change.message += ", so it counts as breaking";
+                    comparison.breaking.push(change);
+                } else {
+                    comparison.may_break.push(change);
+                }
+            }
             comparison.cautions.extend(diff::shrunken_lists(
                 &baseline.side_counts,
                 &observation.facts.side_counts(),

@@ -71,3 +71,25 @@ fn a_prompt_list_that_shrinks_is_news_but_does_not_fail() {
         .ran
         .never_says("shrank");
 }
+
+#[test]
+fn a_comparison_that_a_limit_stopped_fails_the_gate_that_asks_for_it() {
+    let list = |most: i64| {
+        let choices = vec![json!({"anyOf": [{"maximum": most}, {"minimum": 20}]}); 40];
+        let schema = json!({"type": "object", "properties": {"p": {"allOf": choices}}});
+        json!([{"name": "find", "inputSchema": schema}]).to_string()
+    };
+    let folder = Folder::new();
+    folder.write("old.json", list(9)).write("new.json", list(5));
+    let check = |flags| {
+        folder.run(&format!(
+            "check --from new.json --baseline old.json {flags}"
+        ))
+    };
+    check("").exits(0).says("too complex to compare in full");
+    check("--fail-on-breaking")
+        .exits(1)
+        .says("so it counts as breaking");
+    check("--fail-on-breaking --accept").exits(0);
+    check("--fail-on-breaking --ignore breaking:find").exits(0);
+}

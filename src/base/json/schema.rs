@@ -44,6 +44,16 @@ const UNNAMED: [&str; 16] = [
     "else",
 ];
 
+/// Keywords that only describe.
+const NOTES: [&str; 6] = [
+    "description",
+    "title",
+    "default",
+    "examples",
+    "$comment",
+    "$schema",
+];
+
 /// A schema that is an object, and how it was reached.
 pub struct Node<'a> {
     pub schema: &'a Json,
@@ -131,6 +141,55 @@ fn visit<'a>(node: Node<'a>, nodes: &mut Vec<Node<'a>>) {
     }
 }
 
+/// The schemas right within this one, each with its keyword, and its name if it has one.
+pub fn children(schema: &Json) -> impl Iterator<Item = (&str, Option<&str>, &Json)> {
+    schema
+        .as_object()
+        .into_iter()
+        .flatten()
+        .flat_map(|(keyword, value)| {
+            let keyword = keyword.as_str();
+            let named = value
+                .as_object()
+                .filter(|_| NAMED.contains(&keyword))
+                .into_iter()
+                .flatten();
+            let unnamed = match value.as_array() {
+                _ if !UNNAMED.contains(&keyword) => &[],
+                Some(list) => list,
+                None => std::slice::from_ref(value),
+            };
+            let named = named.map(move |(name, child)| (keyword, Some(name.as_str()), child));
+            named.chain(unnamed.iter().map(move |child| (keyword, None, child)))
+        })
+}
+
+/// A copy without the keywords that only describe.
+pub fn without_notes(schema: &Json) -> Json {
+    let Some(members) = schema.as_object() else {
+        return schema.clone();
+    };
+    let rules = members
+        .iter()
+        .filter(|(keyword, _)| !NOTES.contains(&keyword.as_str()));
+    Json::object(rules.map(|(keyword, value)| {
+        let keyword = keyword.as_str();
+        let value = match value {
+            Json::Object(named) if NAMED.contains(&keyword) => Json::object(
+                named
+                    .iter()
+                    .map(|(name, child)| (name.as_str(), without_notes(child))),
+            ),
+            Json::Array(list) if UNNAMED.contains(&keyword) => {
+                Json::Array(list.iter().map(without_notes).collect())
+            }
+            _ if UNNAMED.contains(&keyword) => without_notes(value),
+            _ => value.clone(),
+        };
+        (keyword, value)
+    }))
+}
+
 /// Finds what a `$ref` points at within one schema: a pointer's target, or the schema with that
 /// `$anchor`.
 pub struct Resolver<'a> {
@@ -164,14 +223,6 @@ impl<'a> Resolver<'a> {
 
 /// Whether two schemas are the same but for keywords that only describe, and for the order of keys.
 pub fn differ_only_in_notes(one: &Json, other: &Json) -> bool {
-    const NOTES: [&str; 6] = [
-        "description",
-        "title",
-        "default",
-        "examples",
-        "$comment",
-        "$schema",
-    ];
     let (Some(members), Some(others)) = (one.as_object(), other.as_object()) else {
         return one == other;
     };

@@ -1,29 +1,17 @@
 //! Changes to an input schema. Each narrowing is shown with a call that a real validator has checked.
 
-use jsonschema::Validator;
-use jsonschema::error::ValidationErrorKind;
-
 use super::Findings;
 use super::narrowing::Narrowing;
 use super::patterns::Patterns;
 use super::shape::Document;
 use super::suspicion::{Strength, Suspicion, pointer_to};
+use super::validation::Validator;
+use super::work::Work;
 use crate::base::json::{Json, schema};
 use crate::diff::Breaking;
 
 /// How many different sets of values are tried for the parameters around a narrowed one.
 const CHOICES: usize = 3;
-/// Compiling two schemas is the slow part. Once this many tools have an example, the gate has all
-/// the proof that it needs, and the other tools are listed without one.
-const MOST_TOOLS_PROVEN: usize = 100;
-const MOST_TOOLS_VALIDATED: usize = 1000;
-
-#[derive(Default)]
-pub struct Inputs {
-    patterns: Patterns,
-    tools_proven: usize,
-    tools_validated: usize,
-}
 
 /// What the validator makes of a suspicion's candidates.
 #[derive(PartialEq)]
@@ -35,101 +23,107 @@ enum Proof {
     Missing,
 }
 
-struct Validators {
-    old: Validator,
-    new: Validator,
+struct Inputs<'a> {
+    old: &'a Json,
+    new: &'a Json,
+    patterns: Patterns<'a>,
+    work: &'a Work,
 }
 
-impl Inputs {
-    pub fn compare(&mut self, tool: &str, old: &Json, new: &Json, findings: &mut Findings) {
-        if schema::differ_only_in_notes(old, new) {
-            return;
-        }
-        let (suspicions, is_whole) = self.suspicions(old, new, 0);
-        let change = |path, message, example| Breaking {
-            tool: tool.to_owned(),
-            path,
-            message,
-            example,
-        };
-        if !is_whole {
-            let message =
-                "the input schema changed, and is too complex to compare in full".to_owned();
-            findings
-                .may_break
-                .push(change("/inputSchema".to_owned(), message, None));
-        }
-        let proofs = self.proofs(old, new, &suspicions);
-        let has_a_clear_cause = suspicions.iter().zip(&proofs).any(|(suspicion, proof)| {
-            suspicion.strength != Strength::Faint && matches!(proof, Proof::Example(_))
-        });
-        let mut examples = Vec::new();
-        for (suspicion, proof) in suspicions.iter().zip(proofs) {
-            let change = |example| {
-                change(
-                    pointer_to("/inputSchema", &suspicion.steps),
-                    suspicion.message(),
-                    example,
-                )
-            };
-            match (proof, suspicion.strength) {
-                // Its example may be refused for the other reason.
-                (Proof::Example(_), Strength::Faint)
-                    if has_a_clear_cause || !examples.is_empty() => {}
-                (Proof::Example(example), _) => {
-                    examples.push(example.clone());
-                    findings.breaking.push(change(Some(example)));
-                }
-                (_, Strength::Removal) | (Proof::Missing, Strength::Certain) => {
-                    findings.breaking.push(change(None))
-                }
-                (_, Strength::Opaque) | (Proof::Missing, Strength::Likely) => {
-                    findings.may_break.push(change(None))
-                }
-                (Proof::Refuted, _) | (Proof::Missing, Strength::Faint) => {}
-            }
-        }
-        self.tools_proven += usize::from(!examples.is_empty());
+pub fn compare(tool: &str, old: &Json, new: &Json, work: &Work, findings: &mut Findings) {
+    if schema::differ_only_in_notes(old, new) {
+        return;
     }
+    let inputs = Inputs {
+        old,
+        new,
+        patterns: Patterns::new(work),
+        work,
+    };
+    work.start(old, new);
+    let suspicions = inputs.suspicions(0);
+    let is_whole = !work.is_exhausted();
+    work.start(old, new);
+    let proofs = inputs.proofs(&suspicions);
+    let is_left_open = |(suspicion, proof): (&Suspicion, &Proof)| {
+        *proof == Proof::Missing
+            && !matches!(suspicion.strength, Strength::Removal | Strength::Certain)
+    };
+    let was_stopped =
+        !is_whole || (work.is_exhausted() && suspicions.iter().zip(&proofs).any(is_left_open));
+    let has_a_clear_cause = suspicions.iter().zip(&proofs).any(|(suspicion, proof)| {
+        suspicion.strength != Strength::Faint && matches!(proof, Proof::Example(_))
+    });
+    let known = findings.breaking.len();
+    let mut has_an_example = has_a_clear_cause;
+    for (suspicion, proof) in suspicions.iter().zip(proofs) {
+        let mut change = Breaking::new(
+            tool,
+            &pointer_to("/inputSchema", &suspicion.steps),
+            &suspicion.message(),
+        );
+        match (proof, suspicion.strength) {
+            // Its example may be refused for the other reason.
+            (Proof::Example(_), Strength::Faint) if has_an_example => {}
+            (Proof::Example(example), _) => {
+                has_an_example = true;
+                change.example = Some(example);
+                findings.breaking.push(change);
+            }
+            // A comparison that was stopped has seen only a part of each schema.
+            _ if !is_whole => {}
+            (_, Strength::Removal) | (Proof::Missing, Strength::Certain) => {
+                findings.breaking.push(change)
+            }
+            (_, Strength::Opaque) | (Proof::Missing, Strength::Likely) => {
+                findings.may_break.push(change)
+            }
+            (Proof::Refuted, _) | (Proof::Missing, Strength::Faint) => {}
+        }
+    }
+    if was_stopped && findings.breaking.len() == known {
+        let message = "the input schema changed, and is too complex to compare in full";
+        findings
+            .unfinished
+            .push(Breaking::new(tool, "/inputSchema", message));
+    }
+}
 
-    /// Also says whether the comparison stayed within its limit.
-    fn suspicions(&self, old: &Json, new: &Json, choice: usize) -> (Vec<Suspicion>, bool) {
+impl Inputs<'_> {
+    fn suspicions(&self, choice: usize) -> Vec<Suspicion> {
+        let Self { old, new, .. } = *self;
         // Arguments are always an object, whether or not a schema says so.
         let object = Json::object([("type", "object".into())]);
         let before = Document::new(old, &self.patterns);
         let after = Document::new(new, &self.patterns);
-        let suspicions =
-            Narrowing::new(&before, &after, [old, new], choice).compare(&[old, &object], &[new]);
-        (suspicions, !before.is_exhausted() && !after.is_exhausted())
+        Narrowing::new(&before, &after, [old, new], choice).compare(&[old, &object], &[new])
     }
 
-    fn proofs(&mut self, old: &Json, new: &Json, suspicions: &[Suspicion]) -> Vec<Proof> {
+    fn proofs(&self, suspicions: &[Suspicion]) -> Vec<Proof> {
         let mut proofs: Vec<_> = suspicions.iter().map(|_| Proof::Missing).collect();
-        if suspicions.is_empty()
-            || self.tools_proven >= MOST_TOOLS_PROVEN
-            || self.tools_validated >= MOST_TOOLS_VALIDATED
-        {
+        if suspicions.is_empty() {
             return proofs;
         }
-        self.tools_validated += 1;
-        let Some(validators) = Validators::new(old, new) else {
+        let [Some(old), Some(new)] =
+            [self.old, self.new].map(|schema| Validator::new(schema, &self.patterns))
+        else {
             return proofs;
         };
         for (proof, suspicion) in proofs.iter_mut().zip(suspicions) {
-            *proof = validators.prove(suspicion);
+            *proof = prove(suspicion, &old, &new);
         }
         for choice in 1..CHOICES {
-            if !proofs.contains(&Proof::Missing) {
+            if !proofs.contains(&Proof::Missing) || self.work.is_exhausted() {
                 break;
             }
-            for again in self.suspicions(old, new, choice).0 {
+            for again in self.suspicions(choice) {
                 let same = suspicions
                     .iter()
                     .position(|first| first.steps == again.steps && first.claim == again.claim);
                 if let Some(index) = same
                     && proofs[index] == Proof::Missing
                 {
-                    proofs[index] = validators.prove(&again);
+                    proofs[index] = prove(&again, &old, &new);
                 }
             }
         }
@@ -137,56 +131,22 @@ impl Inputs {
     }
 }
 
-impl Validators {
-    /// `None` if either schema is not valid.
-    fn new(old: &Json, new: &Json) -> Option<Self> {
-        let compile = |schema: &Json| {
-            let mut schema = if schema.as_object().is_some() {
-                schema.clone()
-            } else {
-                Json::object([])
-            };
-            let is_draft_7 = schema
-                .take("$schema")
-                .is_some_and(|dialect| dialect.as_str().is_some_and(schema::is_draft_7));
-            let draft = if is_draft_7 {
-                jsonschema::Draft::Draft7
-            } else {
-                jsonschema::Draft::Draft202012
-            };
-            // Many servers do not check formats, so an example must not rest on one.
-            jsonschema::options()
-                .with_draft(draft)
-                .should_validate_formats(false)
-                .offline()
-                .build(&schema.to_value())
-                .ok()
+fn prove(suspicion: &Suspicion, old: &Validator, new: &Validator) -> Proof {
+    let mut proof = Proof::Missing;
+    let mut candidates: Vec<_> = suspicion.candidates.iter().collect();
+    candidates.sort_by_cached_key(|candidate| candidate.value_count());
+    for candidate in candidates {
+        let is_kept = match old.accepts(candidate) {
+            Some(false) => continue,
+            Some(true) => new.accepts(candidate),
+            None => None,
         };
-        Some(Self {
-            old: compile(old)?,
-            new: compile(new)?,
-        })
-    }
-
-    fn prove(&self, suspicion: &Suspicion) -> Proof {
-        let mut proof = Proof::Missing;
-        let mut candidates: Vec<_> = suspicion.candidates.iter().collect();
-        candidates.sort_by_key(|candidate| candidate.value_count());
-        for candidate in candidates {
-            let value = candidate.to_value();
-            if !self.old.is_valid(&value) {
-                continue;
-            }
-            match self.new.validate(&value) {
-                Ok(()) => proof = Proof::Refuted,
-                Err(error)
-                    if matches!(
-                        error.kind(),
-                        ValidationErrorKind::BacktrackLimitExceeded { .. }
-                    ) => {}
-                Err(_) => return Proof::Example(candidate.clone()),
-            }
+        match is_kept {
+            Some(false) => return Proof::Example(candidate.clone()),
+            Some(true) => proof = Proof::Refuted,
+            // The one that could not be checked may be the example.
+            None => return Proof::Missing,
         }
-        proof
     }
+    proof
 }

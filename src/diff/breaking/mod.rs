@@ -9,6 +9,9 @@ mod samples;
 mod scalars;
 mod shape;
 mod suspicion;
+mod unchanged;
+mod validation;
+mod work;
 
 use super::pairing::Pairing;
 use super::{Breaking, Caution};
@@ -21,32 +24,44 @@ pub struct Findings {
     pub breaking: Vec<Breaking>,
     /// Narrowings for which no example was found. They do not fail the gate.
     pub may_break: Vec<Breaking>,
+    /// The schemas whose comparison a limit on work stopped before it found a break.
+    pub unfinished: Vec<Breaking>,
     pub cautions: Vec<Caution>,
 }
 
-pub fn find(old: &[Json], new: &[Json], pairing: &Pairing) -> Findings {
+/// A tool that `is_exempt` promises no stability, so no work is spent on it.
+pub fn find(
+    old: &[Json],
+    new: &[Json],
+    pairing: &Pairing,
+    is_exempt: &dyn Fn(&str) -> bool,
+) -> Findings {
     let mut findings = Findings::default();
-    for &from in &pairing.removed {
-        findings
-            .breaking
-            .push(Breaking::new(tool_name(&old[from]), "", "removed"));
+    for tool in pairing.removed.iter().map(|&from| tool_name(&old[from])) {
+        if !is_exempt(tool) {
+            findings.breaking.push(Breaking::new(tool, "", "removed"));
+        }
     }
-    let mut inputs = inputs::Inputs::default();
+    let work = work::Work::new();
     for &(from, to) in &pairing.changed {
         let before = &old[from];
         let after = &new[to];
         let tool = tool_name(before);
+        findings.cautions.extend(change_in_effects(before, after));
+        if is_exempt(tool) {
+            continue;
+        }
         findings.breaking.extend(changes_in_reach(before, after));
         let [old_input, new_input] =
             [before, after].map(|tool| tool.get("inputSchema").unwrap_or(&Json::Null));
-        inputs.compare(tool, old_input, new_input, &mut findings);
+        inputs::compare(tool, old_input, new_input, &work, &mut findings);
         outputs::compare(
             tool,
             before.given("outputSchema"),
             after.given("outputSchema"),
+            &work,
             &mut findings,
         );
-        findings.cautions.extend(change_in_effects(before, after));
     }
     findings
 }

@@ -1,20 +1,25 @@
 //! Compares what two input schemas accept, and gives each place where the new one may accept less.
 
 use std::cell::{Cell, RefCell};
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
+use indexmap::IndexMap;
 use strum::IntoEnumIterator;
 
 use super::samples::Sampler;
 use super::scalars::{Objection, shown};
 use super::shape::{Document, Kind, Shape};
 use super::suspicion::{self, Step, Strength, Suspicion};
+use super::unchanged::Unchanged;
+use super::work::{Work, weight};
 use crate::base::json::Json;
-use crate::base::json::schema::{self, DEFINITIONS};
+use crate::base::json::schema;
 use crate::base::words::{plural, quoted, series};
 
-const DEEPEST: usize = 60;
-const MOST_SUSPICIONS: usize = 100;
+const DEEPEST: usize = 200;
+/// From this many alternatives on, those that have not changed are set aside first.
+const WIDE: usize = 8;
+pub(super) const MOST_SUSPICIONS: usize = 100;
 const SAMPLES_TRIED: usize = 16;
 /// Keywords that are compared only as text, with the kind of value that each one limits.
 const OPAQUE: [(&str, Option<Kind>); 15] = [
@@ -36,88 +41,82 @@ const OPAQUE: [(&str, Option<Kind>); 15] = [
 ];
 
 /// The schemas of both sides, by their addresses.
-type Pair = (Vec<*const Json>, Vec<*const Json>);
+pub(super) type Pair = [Vec<*const Json>; 2];
 
 pub struct Narrowing<'a> {
     pub(super) old: &'a Document<'a>,
     pub(super) new: &'a Document<'a>,
     pub(super) sampler: Sampler<'a>,
-    /// Every `$ref` leads to the same thing on both sides.
-    has_same_definitions: bool,
+    pub(super) work: &'a Work,
+    unchanged: Unchanged<'a>,
     /// A pair that is still being compared has no suspicions, which ends a cycle of references.
     compared: RefCell<HashMap<Pair, Vec<Suspicion>>>,
     depth: Cell<usize>,
+    origins: Cell<usize>,
+}
+
+pub(super) fn addresses(schemas: &[&Json]) -> Vec<*const Json> {
+    schemas.iter().copied().map(std::ptr::from_ref).collect()
 }
 
 impl<'a> Narrowing<'a> {
     pub fn new(
         old: &'a Document<'a>,
         new: &'a Document<'a>,
-        roots: [&Json; 2],
+        [before, after]: [&'a Json; 2],
         choice: usize,
     ) -> Self {
-        let [before, after] = roots;
-        let leads_elsewhere = |value: &Json| {
-            value.text("$ref").is_some_and(|target| {
-                !target.starts_with("#/$defs/") && !target.starts_with("#/definitions/")
-            })
-        };
-        let has_same_definitions = DEFINITIONS
-            .iter()
-            .all(|table| before.get(table) == after.get(table))
-            && !before.any(&leads_elsewhere);
         Self {
             old,
             new,
             sampler: Sampler::new(old, choice),
-            has_same_definitions,
+            work: old.work,
+            unchanged: Unchanged::new(before, after, old.work),
             compared: RefCell::default(),
             depth: Cell::new(0),
+            origins: Cell::new(0),
         }
     }
 
     /// A value must satisfy all the schemas of its side.
     pub fn compare(&self, old: &[&'a Json], new: &[&'a Json]) -> Vec<Suspicion> {
-        if new.is_empty() && old.is_empty() || self.are_the_same(old, new) {
+        if self.work.is_exhausted() || self.unchanged.are_the_same(old, new) {
             return Vec::new();
         }
-        let addresses = |schemas: &[&Json]| {
-            schemas
-                .iter()
-                .map(|schema| std::ptr::from_ref(*schema))
-                .collect()
-        };
-        let pair: Pair = (addresses(old), addresses(new));
-        if let Some(known) = self.compared.borrow().get(&pair) {
-            let size = known
-                .iter()
-                .flat_map(|suspicion| &suspicion.candidates)
-                .map(Json::value_count)
-                .sum();
-            return if self.old.spend(size) {
-                known.clone()
-            } else {
-                Vec::new()
-            };
-        }
-        if self.depth.get() > DEEPEST {
-            self.old.spend(usize::MAX);
-            return Vec::new();
-        }
-        self.compared.borrow_mut().insert(pair.clone(), Vec::new());
-        self.depth.set(self.depth.get() + 1);
-        let suspicions = self.compare_alternatives(&self.old.shapes(old), &self.new.shapes(new));
-        self.depth.set(self.depth.get() - 1);
-        self.compared.borrow_mut().insert(pair, suspicions.clone());
-        suspicions
+        self.once([addresses(old), addresses(new)], || {
+            self.compare_alternatives(&self.old.shapes(old), &self.new.shapes(new))
+        })
     }
 
-    fn are_the_same(&self, old: &[&Json], new: &[&Json]) -> bool {
-        let is_same = |(old, new): (&&Json, &&Json)| {
-            schema::differ_only_in_notes(old, new)
-                && (self.has_same_definitions || !old.any(&|value| value.get("$ref").is_some()))
-        };
-        old.len() == new.len() && old.iter().zip(new).all(is_same)
+    /// Makes each comparison once, however many references lead to it.
+    pub(super) fn once(
+        &self,
+        pair: Pair,
+        compare: impl FnOnce() -> Vec<Suspicion>,
+    ) -> Vec<Suspicion> {
+        if !self.compared.borrow().contains_key(&pair) {
+            if self.depth.get() > DEEPEST {
+                self.work.give_up();
+                return Vec::new();
+            }
+            self.compared.borrow_mut().insert(pair.clone(), Vec::new());
+            self.depth.set(self.depth.get() + 1);
+            let mut suspicions = compare();
+            self.depth.set(self.depth.get() - 1);
+            for suspicion in suspicions.iter_mut().filter(|new| new.origin.is_none()) {
+                suspicion.origin = Some(self.origins.replace(self.origins.get() + 1));
+            }
+            suspicion::keep_the_shortest_ways(&mut suspicions);
+            self.compared.borrow_mut().insert(pair.clone(), suspicions);
+        } else if self.work.is_exhausted() {
+            return Vec::new();
+        }
+        let suspicions = self.compared.borrow()[&pair].clone();
+        for candidate in suspicions.iter().flat_map(|known| &known.candidates) {
+            self.work.spend_on_copies(candidate, 1);
+        }
+        self.work.spend(20 * suspicions.len());
+        suspicions
     }
 
     fn compare_alternatives(&self, old: &[Shape<'a>], new: &[Shape<'a>]) -> Vec<Suspicion> {
@@ -127,22 +126,56 @@ impl<'a> Narrowing<'a> {
             .filter(|shape| shape.allows(Kind::Object))
             .count()
             > 1;
-        for before in old {
+        let (twins, added) = self.twins(old, new);
+        for (before, twin) in old.iter().zip(twins) {
             // With some alternatives missing, the rest would look like a narrowing.
-            if !self.old.spend(new.len()) || self.new.is_exhausted() {
+            if self.work.is_exhausted() {
                 break;
             }
-            let found = match before.listed() {
-                Some(values) => self.lost_values(before, &values, new),
-                None => self.narrowed_kinds(before, new, has_several_objects),
+            let mut found = match (twin, before.listed()) {
+                (Some(_), _) => Vec::new(),
+                (None, Some(values)) => self.lost_values(before, &values, new),
+                (None, None) => self.narrowed_kinds(before, new, has_several_objects),
             };
-            for suspicion in found.into_iter().chain(self.changed_rules(before, new)) {
-                if suspicions.len() < MOST_SUSPICIONS {
-                    suspicion::add(&mut suspicions, suspicion);
+            found.extend(match twin {
+                // Only a new branch of a `oneOf` can refuse what the twin takes.
+                Some(twin) => {
+                    self.changed_rules(before, &[std::slice::from_ref(twin), &added].concat())
                 }
+                None => self.changed_rules(before, new),
+            });
+            for suspicion in found {
+                suspicion::add(&mut suspicions, suspicion);
+            }
+            if suspicions.len() > MOST_SUSPICIONS {
+                suspicions.sort_by_key(|suspicion| suspicion.strength == Strength::Faint);
+                suspicions.truncate(MOST_SUSPICIONS);
+                self.work.give_up();
             }
         }
         suspicions
+    }
+
+    /// In a wide union: the new alternative that is the same as each old one, and the new ones that
+    /// are no old one's twin.
+    fn twins<'s>(
+        &self,
+        old: &[Shape<'a>],
+        new: &'s [Shape<'a>],
+    ) -> (Vec<Option<&'s Shape<'a>>>, Vec<Shape<'a>>) {
+        if old.len() < WIDE {
+            return (vec![None; old.len()], Vec::new());
+        }
+        let mut by_key: IndexMap<_, Vec<_>> = IndexMap::new();
+        for after in new {
+            by_key
+                .entry(self.unchanged.key(after))
+                .or_default()
+                .push(after);
+        }
+        let twin = |before| by_key.get_mut(&Some(self.unchanged.key(before)?))?.pop();
+        let twins = old.iter().map(twin).collect();
+        (twins, by_key.into_values().flatten().cloned().collect())
     }
 
     fn lost_values(
@@ -151,20 +184,24 @@ impl<'a> Narrowing<'a> {
         values: &[&Json],
         new: &[Shape<'a>],
     ) -> Vec<Suspicion> {
-        let listed_now: usize = new
-            .iter()
-            .filter_map(Shape::listed)
-            .map(|values| values.len())
-            .sum();
-        // Each value is looked for in each list, which is quick but not free.
-        if !self.old.spend(values.len() * listed_now / 1000) {
-            return Vec::new();
+        let mut listed_now = HashSet::new();
+        let mut unlisted = Vec::new();
+        for after in new {
+            match after.listed() {
+                Some(values) => listed_now.extend(
+                    values
+                        .into_iter()
+                        .filter(|value| after.fits(value))
+                        .map(Json::sorted),
+                ),
+                None => unlisted.push(after),
+            }
         }
-        let accepted = values.iter().copied().filter(|value| {
-            before.allows(Kind::of(value)) && before.constraint_on(value).is_none()
-        });
-        let (lost, kept): (Vec<_>, Vec<_>) =
-            accepted.partition(|value| new.iter().all(|after| !after.takes(value)));
+        let is_kept = |value: &&Json| {
+            listed_now.contains(&value.sorted()) || unlisted.iter().any(|after| after.takes(value))
+        };
+        let accepted = values.iter().copied().filter(|value| before.fits(value));
+        let (kept, lost): (Vec<_>, Vec<_>) = accepted.partition(is_kept);
         let mut suspicions = Vec::new();
         if !lost.is_empty() {
             suspicions.push(Suspicion::new(
@@ -263,10 +300,10 @@ impl<'a> Narrowing<'a> {
     ) -> Vec<Suspicion> {
         let mut suspicions = Vec::new();
         let probes = before.probes(kind, heirs);
-        if !self.old.spend(probes.len() * heirs.len() / 10) {
-            return suspicions;
-        }
-        for probe in probes {
+        for probe in probes
+            .into_iter()
+            .take_while(|_| self.work.spend(10 * heirs.len()))
+        {
             let Some(objections) = heirs
                 .iter()
                 .map(|after| after.objection(&probe))
@@ -378,13 +415,16 @@ impl<'a> Narrowing<'a> {
                 array(index + 1)
             };
             let wrap = |item: Json| {
-                let mut items = others.clone()?;
+                let mut items = others
+                    .as_ref()
+                    .filter(|_| !self.work.is_exhausted())?
+                    .clone();
                 // A unique array may hold this value elsewhere, and then the two trade places.
                 if let Some(place) = items.iter().position(|other| *other == item) {
                     items.swap(index, place);
                 }
                 items[index] = item;
-                Some(Json::Array(items))
+                Some(Json::Array(items)).filter(|array| self.work.spend_on_copies(array, 1))
             };
             suspicions.extend(
                 found
@@ -399,7 +439,7 @@ impl<'a> Narrowing<'a> {
     /// by matching it too.
     fn changed_rules(&self, before: &Shape<'a>, new: &[Shape<'a>]) -> Vec<Suspicion> {
         let mut suspicions = Vec::new();
-        let kinds = Kind::iter().filter(|kind| before.allows(*kind));
+        let kinds = Kind::iter().filter(|kind| before.allows(*kind) && self.work.spend(new.len()));
         for kind in kinds {
             let heirs: Vec<_> = new.iter().filter(|after| after.allows(kind)).collect();
             let changed: Option<Vec<_>> = heirs
@@ -452,9 +492,10 @@ fn changed_keyword(before: &Shape, after: &Shape, kind: Kind) -> Option<&'static
         }
         "if" if after.all("then").chain(after.all("else")).next().is_none() => false,
         _ => after.all(keyword).any(|now| {
-            before
-                .all(keyword)
-                .all(|earlier| !schema::differ_only_in_notes(earlier, now))
+            before.all(keyword).all(|earlier| {
+                before.patterns.work.spend(weight(now))
+                    && !schema::differ_only_in_notes(earlier, now)
+            })
         }),
     };
     let applicable = OPAQUE

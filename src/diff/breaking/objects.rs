@@ -5,7 +5,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::narrowing::{Narrowing, best_of};
+use super::narrowing::{MOST_SUSPICIONS, Narrowing, addresses, best_of};
 use super::samples::with;
 use super::scalars::shown;
 use super::shape::Shape;
@@ -26,6 +26,38 @@ impl<'a> Narrowing<'a> {
         heirs: &[&Shape<'a>],
         has_several_objects: bool,
     ) -> Vec<Suspicion> {
+        // A model is the same whichever reference leads to it. The null tells this pair from one of schemas.
+        let mut pair = [
+            vec![std::ptr::null(); 1 + usize::from(has_several_objects)],
+            Vec::new(),
+        ];
+        pair[0].extend(own_parts(before));
+        for after in heirs {
+            pair[1].extend(own_parts(after));
+            pair[1].push(std::ptr::null());
+        }
+        self.once(pair, || {
+            self.compare_objects(before, heirs, has_several_objects)
+        })
+    }
+
+    /// The object with one key set, unless the work has run out.
+    fn with(&self, object: Option<&Object>, key: &str, value: Json) -> Option<Json> {
+        let object = object.filter(|_| !self.work.is_exhausted())?;
+        Some(with(object, key, value)).filter(|copy| self.work.spend_on_copies(copy, 1))
+    }
+
+    fn copy(&self, object: Option<&Object>) -> Option<Json> {
+        let copy = Json::from(object.filter(|_| !self.work.is_exhausted())?.clone());
+        self.work.spend_on_copies(&copy, 1).then_some(copy)
+    }
+
+    fn compare_objects(
+        &self,
+        before: &Shape<'a>,
+        heirs: &[&Shape<'a>],
+        has_several_objects: bool,
+    ) -> Vec<Suspicion> {
         let smallest = std::cell::LazyCell::new(|| self.sampler.object(before));
         let smallest = || smallest.as_ref();
         let matching: Vec<_> = heirs
@@ -40,7 +72,7 @@ impl<'a> Narrowing<'a> {
             return vec![Suspicion::new(
                 claim,
                 Strength::Certain,
-                smallest().cloned().map(Json::from),
+                self.copy(smallest()),
             )];
         }
         let heirs = if matching.is_empty() {
@@ -59,13 +91,15 @@ impl<'a> Narrowing<'a> {
             .collect();
         let mut suspicions = Vec::new();
         let mut new_names = Vec::new();
-        for (name, new_name) in renames(before, heirs[0], &removed) {
+        for (name, new_name) in renames(before, heirs[0], &removed)
+            .into_iter()
+            .take(MOST_SUSPICIONS)
+        {
             let claim = new_name.map_or("was removed".to_owned(), |new_name| {
                 format!("was renamed to {}", quoted(new_name))
             });
-            let call = smallest()
-                .zip(self.sampler.one(&before.property(name)))
-                .map(|(object, value)| with(object, name, value));
+            let value = self.sampler.one(&before.property(name));
+            let call = value.and_then(|value| self.with(smallest(), name, value));
             suspicions.push(Suspicion::new(claim, Strength::Removal, call).at(name));
             new_names.extend(new_name);
         }
@@ -120,12 +154,15 @@ impl<'a> Narrowing<'a> {
         let mut suspicions = Vec::new();
         let required = before.required();
         for name in after.required() {
-            if !required.contains(name) && !new_names.contains(&name) {
+            if !required.contains(name)
+                && !new_names.contains(&name)
+                && suspicions.len() < MOST_SUSPICIONS
+            {
                 suspicions.push(
                     Suspicion::new(
                         "is newly required",
                         Strength::Certain,
-                        smallest().cloned().map(Json::from),
+                        self.copy(smallest()),
                     )
                     .at(name),
                 );
@@ -142,18 +179,44 @@ impl<'a> Narrowing<'a> {
                 .map(|key| (key, false)),
         );
         for (key, is_named) in keys {
+            if suspicions.len() > 2 * MOST_SUSPICIONS {
+                self.work.give_up();
+            }
+            if self.work.is_exhausted() {
+                break;
+            }
             for suspicion in self.compare(&before.property(&key), &after.property(&key)) {
                 let step = if is_named {
                     Step::Property(key.clone())
                 } else {
                     Step::Other
                 };
-                suspicions
-                    .push(suspicion.within(step, |value| Some(with(smallest()?, &key, value))));
+                suspicions.push(suspicion.within(step, |value| self.with(smallest(), &key, value)));
             }
         }
         suspicions
     }
+}
+
+/// The shape's parts, less those that only lead to others.
+pub(super) fn own_parts(shape: &Shape) -> Vec<*const Json> {
+    const SIGNPOSTS: [&str; 7] = [
+        "$ref",
+        "allOf",
+        "anyOf",
+        "oneOf",
+        "description",
+        "title",
+        "default",
+    ];
+    let mut parts = shape.parts().to_vec();
+    parts.retain(|part| {
+        part.as_object()
+            .into_iter()
+            .flatten()
+            .any(|(keyword, _)| !SIGNPOSTS.contains(&keyword.as_str()))
+    });
+    addresses(&parts)
 }
 
 /// A key for each kind that the old schema allows without naming it.
@@ -215,10 +278,17 @@ fn renames<'a>(
     let mut pairs = Vec::new();
     for &name in removed.iter().take(MOST_RENAMES) {
         for &new_name in &added {
-            if are_alike(
-                (name, before.property(name)[0]),
-                (new_name, after.property(new_name)[0]),
-            ) {
+            if let ([old, ..], [new, ..]) =
+                (&before.property(name)[..], &after.property(new_name)[..])
+                && before.patterns.work.spend(
+                    100 + 2
+                        * (description(old).len()
+                            + description(new).len()
+                            + name.len()
+                            + new_name.len()),
+                )
+                && are_alike((name, old), (new_name, new))
+            {
                 pairs.push((name_likeness(name, new_name), name, new_name));
             }
         }

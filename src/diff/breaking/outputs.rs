@@ -6,15 +6,17 @@ use indexmap::IndexSet;
 use strum::IntoEnumIterator;
 
 use super::Findings;
+use super::objects::own_parts;
 use super::patterns::Patterns;
 use super::scalars::shown;
 use super::shape::{Document, Kind, Shape};
 use super::suspicion::{Step, name_of, pointer_to};
+use super::work::Work;
 use crate::base::json::{Json, schema};
 use crate::base::words::{quoted, series};
 use crate::diff::Breaking;
 
-const DEEPEST: usize = 60;
+const DEEPEST: usize = 200;
 
 struct Outputs<'a, 'f> {
     tool: &'a str,
@@ -28,10 +30,18 @@ struct Outputs<'a, 'f> {
 /// The schemas of one place, in each alternative that leads there.
 type Place<'a> = Vec<Vec<&'a Json>>;
 
-pub fn compare(tool: &str, old: Option<&Json>, new: Option<&Json>, findings: &mut Findings) {
+pub fn compare(
+    tool: &str,
+    old: Option<&Json>,
+    new: Option<&Json>,
+    work: &Work,
+    findings: &mut Findings,
+) {
     match (old, new) {
         (Some(old), Some(new)) if !schema::differ_only_in_notes(old, new) => {
-            let patterns = Patterns::default();
+            work.start(old, new);
+            let known = findings.breaking.len();
+            let patterns = Patterns::new(work);
             let object = Json::object([("type", "object".into())]);
             // Older revisions allow only an object here, whether or not a schema says so.
             let root = |schema| {
@@ -49,9 +59,9 @@ pub fn compare(tool: &str, old: Option<&Json>, new: Option<&Json>, findings: &mu
                 findings,
             };
             outputs.compare(&root(old), &root(new), &[]);
-            if outputs.old.is_exhausted() || outputs.new.is_exhausted() {
+            if work.is_exhausted() && outputs.findings.breaking.len() == known {
                 let change = outputs.change(&[], "changed, and is too complex to compare in full");
-                outputs.findings.may_break.push(change);
+                outputs.findings.unfinished.push(change);
             }
         }
         (Some(_), None) => findings.breaking.push(Breaking::new(
@@ -78,8 +88,11 @@ impl<'a> Outputs<'a, '_> {
     }
 
     fn report(&mut self, steps: &[Step], claim: &str) {
-        let change = self.change(steps, claim);
-        self.findings.breaking.push(change);
+        // Once the work has run out, the shapes say nothing of their schemas.
+        if self.old.work.spend(200 + 20 * steps.len()) {
+            let change = self.change(steps, claim);
+            self.findings.breaking.push(change);
+        }
     }
 
     fn compare(&mut self, old: &Place<'a>, new: &Place<'a>, steps: &[Step]) {
@@ -91,7 +104,10 @@ impl<'a> Outputs<'a, '_> {
                 .collect()
         };
         let is_new = self.compared.insert([addresses(old), addresses(new)]);
-        if !is_new || steps.len() > DEEPEST {
+        if is_new && steps.len() > DEEPEST {
+            self.old.work.give_up();
+        }
+        if !is_new || !self.old.work.spend(old.len() + new.len()) {
             return;
         }
         let before: Vec<_> = old
@@ -102,7 +118,17 @@ impl<'a> Outputs<'a, '_> {
             .iter()
             .flat_map(|schemas| self.new.shapes(schemas))
             .collect();
-        if self.old.is_exhausted() || self.new.is_exhausted() {
+        // A model is the same whichever reference leads to it.
+        let models = [&before, &after].map(|shapes| {
+            shapes
+                .iter()
+                .flat_map(own_parts)
+                .chain([std::ptr::null()])
+                .collect()
+        });
+        if self.old.work.is_exhausted()
+            || (!of_kind(&before, Kind::Object).is_empty() && !self.compared.insert(models))
+        {
             return;
         }
         let earlier_kinds = kinds(&before);
@@ -118,7 +144,9 @@ impl<'a> Outputs<'a, '_> {
                     series(Kind::names(&added).into_iter().map(quoted), 5)
                 ),
             );
-        } else if let Some(claim) = new_values(&before, &after) {
+        } else if let Some(claim) = new_values(&before, &after)
+            && !self.old.work.is_exhausted()
+        {
             // Many readers pass a value on without looking at it, so this is no certain break.
             let change = self.change(steps, &claim);
             self.findings.may_break.push(change);
@@ -145,6 +173,13 @@ impl<'a> Outputs<'a, '_> {
             .map(|shapes| shapes.iter().map(|shape| shape.names()).collect::<Vec<_>>());
         let [was_required, is_required] = [before, after].map(always_required);
         for name in old_names.iter().flatten().copied().collect::<IndexSet<_>>() {
+            if !self
+                .old
+                .work
+                .spend(before.len() + after.len() + 4 * steps.len())
+            {
+                return;
+            }
             let steps = [steps, &[Step::Property(name.to_owned())]].concat();
             let place = |shapes: &[&Shape<'a>], names: &[IndexSet<&str>]| -> Place<'a> {
                 shapes

@@ -13,17 +13,23 @@ use regex_automata::nfa::thompson;
 use regex_automata::util::start;
 use regex_automata::{Anchored, MatchKind};
 
-const MOST_STATES: usize = 20_000;
+use super::work::Work;
+
 const AUTOMATON_BYTES: usize = 1 << 20;
+/// Building this many bytes of an automaton is one step of work.
+const BYTES_IN_A_STEP: usize = 4;
+const STEPS_TO_COMPILE: usize = 1000;
 /// Characters are tried in this order, so that an example is easy to read.
 const ALPHABET: &str = "abcdefghijklmnopqrstuvwxyz1234567890ABCDEFGHIJKLMNOPQRSTUVWXYZ-_. !\"#$%&'()*+,/:;<=>?@[\\]^`{|}~é\n";
 
-/// The pattern has a look-around or a back-reference, or the search is past its limit.
+/// The pattern has a look-around or a back-reference, or the work has run out.
 pub struct TooComplex;
 
 /// Compiles each pattern once.
-#[derive(Default)]
-pub struct Patterns(RefCell<HashMap<String, Option<Rc<Automaton>>>>);
+pub struct Patterns<'w> {
+    compiled: RefCell<HashMap<String, Option<Rc<Automaton>>>>,
+    pub work: &'w Work,
+}
 
 struct Automaton {
     dfa: DFA,
@@ -36,6 +42,7 @@ impl Automaton {
         // Clearing the cache would change the meaning of the states that a search holds.
         let config = DFA::config()
             .match_kind(MatchKind::All)
+            .cache_capacity(32 * AUTOMATON_BYTES)
             .minimum_cache_clear_count(Some(0));
         let dfa = DFA::builder()
             .configure(config)
@@ -56,14 +63,30 @@ impl Automaton {
             .map_err(|_| TooComplex)
     }
 
-    fn after(&self, mut state: LazyStateID, text: &str) -> Result<LazyStateID, TooComplex> {
+    fn after(
+        &self,
+        mut state: LazyStateID,
+        text: &str,
+        work: &Work,
+    ) -> Result<LazyStateID, TooComplex> {
+        let mut cache = self.cache.borrow_mut();
         for byte in text.bytes() {
-            state = self
-                .dfa
-                .next_state(&mut self.cache.borrow_mut(), state, byte)
-                .map_err(|_| TooComplex)?;
+            let size = cache.memory_usage();
+            let next = self.dfa.next_state(&mut cache, state, byte);
+            let built = cache.memory_usage().saturating_sub(size);
+            if next.is_err() {
+                work.give_up();
+            }
+            state = next
+                .ok()
+                .filter(|_| work.spend(1 + built / BYTES_IN_A_STEP))
+                .ok_or(TooComplex)?;
         }
         Ok(state)
+    }
+
+    fn steps_to_build(&self) -> usize {
+        STEPS_TO_COMPILE + self.dfa.get_nfa().memory_usage() / BYTES_IN_A_STEP
     }
 
     fn accepts(&self, state: LazyStateID) -> Result<bool, TooComplex> {
@@ -75,18 +98,48 @@ impl Automaton {
     }
 }
 
-impl Patterns {
+impl<'w> Patterns<'w> {
+    pub fn new(work: &'w Work) -> Self {
+        Self {
+            compiled: RefCell::default(),
+            work,
+        }
+    }
+
     fn automaton(&self, pattern: &str) -> Result<Rc<Automaton>, TooComplex> {
-        let mut compiled = self.0.borrow_mut();
-        let automaton = compiled
-            .entry(pattern.to_owned())
-            .or_insert_with(|| Automaton::new(pattern).map(Rc::new));
+        if !self.work.spend(1 + pattern.len() / 32) {
+            return Err(TooComplex);
+        }
+        let mut compiled = self.compiled.borrow_mut();
+        let automaton = compiled.entry(pattern.to_owned()).or_insert_with(|| {
+            let automaton = Automaton::new(pattern);
+            self.work.spend(
+                automaton
+                    .as_ref()
+                    .map_or(steps_to_build_unseen(pattern), Automaton::steps_to_build),
+            );
+            automaton.map(Rc::new)
+        });
         automaton.clone().ok_or(TooComplex)
+    }
+
+    /// What the validator needs to match these texts, or without any to compile the pattern.
+    pub fn steps_to_validate(&self, pattern: &str, texts: Option<&[&str]>) -> usize {
+        match (self.automaton(pattern), texts) {
+            (Ok(automaton), None) => 2 * automaton.steps_to_build(),
+            (Err(_), None) => steps_to_build_unseen(pattern),
+            (Ok(automaton), Some(texts)) => {
+                let states = automaton.dfa.get_nfa().states().len();
+                texts.iter().map(|text| 1 + text.len() * states / 16).sum()
+            }
+            // It may backtrack, up to its limit.
+            (Err(_), Some(texts)) => texts.iter().map(|text| 1 << text.len().min(16)).sum(),
+        }
     }
 
     pub fn matches(&self, pattern: &str, text: &str) -> Result<bool, TooComplex> {
         let automaton = self.automaton(pattern)?;
-        automaton.accepts(automaton.after(automaton.start()?, text)?)
+        automaton.accepts(automaton.after(automaton.start()?, text, self.work)?)
     }
 
     /// The shortest string of at least `shortest` characters that matches all of `wanted` and none
@@ -98,6 +151,7 @@ impl Patterns {
         shortest: usize,
     ) -> Result<Option<String>, TooComplex> {
         if wanted.is_empty() && unwanted.is_empty() {
+            self.work.spend(shortest / 8);
             return Ok(Some("a".repeat(shortest)));
         }
         let automata: Vec<_> = wanted
@@ -105,6 +159,7 @@ impl Patterns {
             .chain(unwanted)
             .map(|pattern| self.automaton(pattern))
             .collect::<Result<_, _>>()?;
+        self.work.spend(ALPHABET.len() * automata.len());
         let letters = distinct_letters(&automata);
         let start: Vec<_> = automata
             .iter()
@@ -126,7 +181,7 @@ impl Patterns {
                 let next = automata
                     .iter()
                     .zip(&states)
-                    .map(|(automaton, state)| automaton.after(*state, letter));
+                    .map(|(automaton, state)| automaton.after(*state, letter, self.work));
                 let next: Vec<_> = next.collect::<Result<_, _>>()?;
                 if next[..wanted.len()].iter().any(|state| state.is_dead()) {
                     continue;
@@ -137,12 +192,18 @@ impl Patterns {
                     steps.push((step, letter));
                 }
             }
-            if steps.len() > MOST_STATES {
+            if !self.work.spend(8 + 2 * letters.len()) {
                 return Err(TooComplex);
             }
         }
         Ok(None)
     }
+}
+
+/// For a pattern of which we have no automaton. Only a count can make a short one large.
+fn steps_to_build_unseen(pattern: &str) -> usize {
+    let counts = pattern.matches('{').count();
+    STEPS_TO_COMPILE + 50 * pattern.len() + 20_000 * counts
 }
 
 /// One letter for each group that all the automata treat alike.
@@ -171,12 +232,20 @@ fn spelt(steps: &[(usize, &str)], mut step: usize) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::base::json::Json;
+
+    fn search(
+        wanted: &[&str],
+        unwanted: &[&str],
+        shortest: usize,
+    ) -> Result<Option<String>, TooComplex> {
+        let work = Work::new();
+        work.start(&Json::Null, &Json::Null);
+        Patterns::new(&work).find(wanted, unwanted, shortest)
+    }
 
     fn find(wanted: &[&str], unwanted: &[&str], shortest: usize) -> Option<String> {
-        Patterns::default()
-            .find(wanted, unwanted, shortest)
-            .ok()
-            .unwrap()
+        search(wanted, unwanted, shortest).ok().unwrap()
     }
 
     #[test]
@@ -190,6 +259,6 @@ mod tests {
     fn another_spelling_or_a_wider_pattern_leaves_no_string() {
         assert_eq!(find(&["^[0-9][0-9]*$"], &[r"^\d+$"], 0), None);
         assert_eq!(find(&["^ab$"], &["a"], 0), None);
-        assert!(Patterns::default().find(&["(?!a)"], &[], 0).is_err());
+        assert!(search(&["(?!a)"], &[], 0).is_err());
     }
 }

@@ -49,6 +49,7 @@ impl<'a> Sampler<'a> {
                     values.extend(
                         self.of_kind(&shape, kind, count)
                             .into_iter()
+                            .filter(|value| self.document.work.spend_on_copies(value, 1))
                             .map(|value| (value.sorted(), value)),
                     );
                 }
@@ -59,7 +60,7 @@ impl<'a> Sampler<'a> {
 
     /// About `count` values, the smallest first.
     pub fn of_kind(self, shape: &Shape<'a>, kind: Kind, count: usize) -> Vec<Json> {
-        if !shape.allows(kind) || !self.document.spend(1) {
+        if !shape.allows(kind) || !self.document.work.spend(8) {
             return Vec::new();
         }
         if let Some(listed) = shape.listed() {
@@ -86,7 +87,8 @@ impl<'a> Sampler<'a> {
     }
 
     pub fn array(self, shape: &Shape<'a>, length: usize) -> Option<Vec<Json>> {
-        if length > LONGEST_EXAMPLE.min(shape.most("maxItems")) || !self.document.spend(length) {
+        if length > LONGEST_EXAMPLE.min(shape.most("maxItems")) || !self.document.work.spend(length)
+        {
             return None;
         }
         let tuple = shape.tuple_length().min(length);
@@ -95,14 +97,14 @@ impl<'a> Sampler<'a> {
             .collect::<Option<_>>()?;
         if tuple < length && shape.is_unique() {
             let mut rest = self.deeper().several(&shape.item(tuple), length);
+            if !self.document.work.spend(rest.len() * items.len()) {
+                return None;
+            }
             rest.retain(|value| !items.contains(value));
             items.extend(rest.into_iter().take(length - tuple));
         } else if tuple < length {
             let item = self.deeper().one(&shape.item(tuple))?;
-            if !self
-                .document
-                .spend(length * (item.value_count() - 1 + item.canonical().len() / 100))
-            {
+            if !self.document.work.spend_on_copies(&item, length) {
                 return None;
             }
             items.resize(length, item);
@@ -133,7 +135,7 @@ impl<'a> Sampler<'a> {
         let mut objects = vec![Json::from(smallest.clone())];
         let mut fullest = smallest.clone();
         for name in shape.names() {
-            if objects.len() >= count {
+            if objects.len() >= count || !self.document.work.spend_on_copies(&objects[0], 2) {
                 return objects;
             }
             for value in self.deeper().several(&shape.property(name), 2) {
@@ -169,8 +171,11 @@ fn scalars(shape: &Shape, kind: Kind, count: usize) -> Vec<Json> {
         };
         values.extend(
             (1..=count)
+                .take_while(|_| !shape.patterns.work.is_exhausted())
                 .filter_map(next)
-                .filter(|value| shape.takes(value)),
+                .filter(|value| {
+                    shape.takes(value) && shape.patterns.work.spend_on_copies(value, 1)
+                }),
         );
     }
     values

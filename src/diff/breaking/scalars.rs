@@ -42,14 +42,20 @@ impl Shape<'_> {
         self.objection(value).is_none()
     }
 
+    /// The same, whether or not the value is among the listed ones.
+    pub fn fits(&self, value: &Json) -> bool {
+        self.allows(Kind::of(value)) && self.constraint_on(value).is_none()
+    }
+
     /// Of an array or an object, only the type and the listed values are looked at.
     pub fn objection(&self, value: &Json) -> Option<Objection> {
         if !self.allows(Kind::of(value)) {
             return Some(Objection::Type);
         }
         let is_absent = |list: &Json| {
-            list.as_array()
-                .is_some_and(|values| !values.contains(value))
+            let values = list.as_array().unwrap_or_default();
+            self.patterns.work.spend(values.len() / 4);
+            list.as_array().is_some() && !values.contains(value)
         };
         if self.all("enum").any(is_absent) || self.all("const").any(|only| only != value) {
             return Some(Objection::NotListed);
@@ -101,6 +107,7 @@ impl Shape<'_> {
 
     /// A pattern that is too complex to run here is taken to match. The validator has the last word.
     fn constraint_on_string(&self, text: &str) -> Option<String> {
+        self.patterns.work.spend(text.len() / 64);
         let length = text.chars().count();
         if length < self.least("minLength") {
             return Some(format!(
@@ -138,7 +145,9 @@ impl Shape<'_> {
                 .collect(),
             Kind::Array | Kind::Object => Vec::new(),
         };
-        probes.retain(|probe| Kind::of(probe) == kind && self.takes(probe));
+        probes.retain(|probe| {
+            Kind::of(probe) == kind && self.takes(probe) && self.patterns.work.spend(4)
+        });
         probes
     }
 
@@ -163,7 +172,10 @@ impl Shape<'_> {
             .windows(2)
             .map(|pair| pair[0].midpoint(pair[1]))
             .collect();
-        for mark in marks {
+        for mark in marks
+            .into_iter()
+            .take_while(|_| self.patterns.work.spend(100 * self.parts().len()))
+        {
             probes.extend([mark, mark - 0.5, mark + 0.5, mark + 0.25]);
             for step in self.numbers("multipleOf").chain([1.0]) {
                 probes.extend(

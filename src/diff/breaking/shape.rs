@@ -1,16 +1,14 @@
 //! A schema as a list of alternatives, with `$ref`, `allOf` and unions taken apart.
 
-use std::cell::Cell;
 use std::collections::HashSet;
 
 use indexmap::IndexSet;
 
 use super::patterns::Patterns;
+use super::work::{Work, weight};
 use crate::base::json::Json;
 use crate::base::json::schema::{self, Resolver};
 
-/// How much work one tool's schema may cause. Past it, a change is only said to be too complex.
-const MOST_STEPS: usize = 100_000;
 const MOST_PARTS: usize = 200;
 /// zod bounds every integer by this, which no caller can pass.
 const LARGEST_SAFE_INTEGER: f64 = 9_007_199_254_740_991.0;
@@ -67,15 +65,15 @@ impl Kind {
 /// One whole schema, within which references are resolved.
 pub struct Document<'a> {
     resolver: Resolver<'a>,
-    pub patterns: &'a Patterns,
-    steps: Cell<usize>,
+    pub patterns: &'a Patterns<'a>,
+    pub work: &'a Work,
 }
 
 /// One alternative: schemas that all hold, each read without its references and unions.
 #[derive(Clone)]
 pub struct Shape<'a> {
     parts: Vec<&'a Json>,
-    pub patterns: &'a Patterns,
+    pub patterns: &'a Patterns<'a>,
 }
 
 #[derive(Clone, Copy)]
@@ -85,26 +83,16 @@ pub struct Bound {
 }
 
 impl<'a> Document<'a> {
-    pub fn new(root: &'a Json, patterns: &'a Patterns) -> Self {
+    pub fn new(root: &'a Json, patterns: &'a Patterns<'a>) -> Self {
         Self {
             resolver: Resolver::new(root),
             patterns,
-            steps: Cell::new(0),
+            work: patterns.work,
         }
     }
 
-    /// Counts work, and says whether there may be more.
-    pub fn spend(&self, steps: usize) -> bool {
-        self.steps.set(self.steps.get().saturating_add(steps));
-        !self.is_exhausted()
-    }
-
-    pub fn is_exhausted(&self) -> bool {
-        self.steps.get() > MOST_STEPS
-    }
-
     /// The alternatives for a value that must satisfy all of `schemas`. They are not all there once
-    /// the document is exhausted.
+    /// the work has run out.
     pub fn shapes(&self, schemas: &[&'a Json]) -> Vec<Shape<'a>> {
         let mut shapes = Vec::new();
         self.expand(schemas.to_vec(), Vec::new(), Vec::new(), &mut shapes);
@@ -119,12 +107,10 @@ impl<'a> Document<'a> {
         shapes: &mut Vec<Shape<'a>>,
     ) {
         while let Some(schema) = open.pop() {
-            let cost = if parts.len() < MOST_PARTS {
-                1
-            } else {
-                MOST_STEPS
-            };
-            if !self.spend(cost)
+            if parts.len() >= MOST_PARTS {
+                self.work.give_up();
+            }
+            if !self.work.spend(8 + parts.len() + unions.len())
                 || *schema == Json::Bool(false)
                 || schema.get("not").is_some_and(accepts_anything)
             {
@@ -140,6 +126,8 @@ impl<'a> Document<'a> {
                     .text("$ref")
                     .and_then(|reference| self.resolver.resolve(reference)),
             );
+            self.work
+                .spend(schema.items("allOf").len() + schema.get("$ref").map_or(0, weight));
             open.extend(schema.items("allOf"));
             unions.extend(
                 [schema.items("anyOf"), schema.items("oneOf")]
@@ -154,7 +142,7 @@ impl<'a> Document<'a> {
             });
         };
         for branch in branches {
-            if self.is_exhausted() {
+            if self.work.is_exhausted() {
                 return;
             }
             self.expand(vec![branch], parts.clone(), unions.clone(), shapes);
@@ -167,9 +155,25 @@ fn accepts_anything(schema: &Json) -> bool {
 }
 
 impl<'a> Shape<'a> {
+    /// Once the work has run out a shape has no rules, so that every loop over them soon ends.
+    pub fn parts(&self) -> &[&'a Json] {
+        if self.patterns.work.spend(self.parts.len()) {
+            &self.parts
+        } else {
+            &[]
+        }
+    }
+
+    /// Pays for each item that is taken.
+    fn paid<T>(&self, items: impl Iterator<Item = T>) -> impl Iterator<Item = T> {
+        items.take_while(|_| self.patterns.work.spend(2))
+    }
+
     /// The value of `keyword` in each part that has it.
     pub fn all(&self, keyword: &'static str) -> impl Iterator<Item = &'a Json> + use<'a, '_> {
-        self.parts.iter().filter_map(move |part| part.get(keyword))
+        self.parts()
+            .iter()
+            .filter_map(move |part| part.get(keyword))
     }
 
     pub fn texts(&self, keyword: &'static str) -> Vec<&'a str> {
@@ -180,7 +184,7 @@ impl<'a> Shape<'a> {
     pub fn spells_out_the_format_of(&self, other: &Shape) -> bool {
         self.texts("format") == other.texts("format")
             && self
-                .parts
+                .parts()
                 .iter()
                 .any(|part| crate::base::json::schema::has_generated_pattern(part))
     }
@@ -201,8 +205,9 @@ impl<'a> Shape<'a> {
 
     /// Whether `type` lets this kind through. OpenAPI's `nullable` is taken as its writer means it.
     pub fn allows(&self, kind: Kind) -> bool {
-        self.parts.iter().all(|part| {
+        self.parts().iter().all(|part| {
             let types = schema::types(part);
+            self.patterns.work.spend(types.len());
             types.is_empty()
                 || types.contains(&kind.name())
                 || (kind == Kind::Integer && types.contains(&"number"))
@@ -213,7 +218,12 @@ impl<'a> Shape<'a> {
     /// The values that `enum` and `const` leave. `None` if there is neither.
     pub fn listed(&self) -> Option<Vec<&'a Json>> {
         let constants = self.all("const").map(std::slice::from_ref);
-        let mut lists = constants.chain(self.all("enum").filter_map(Json::as_array));
+        let lists = constants.chain(self.all("enum").filter_map(Json::as_array));
+        let mut lists = lists.take_while(|list| {
+            self.patterns
+                .work
+                .spend(4 * list.iter().map(weight).sum::<usize>())
+        });
         let mut values: Vec<_> = lists.next()?.iter().collect();
         for list in lists {
             let allowed: HashSet<_> = list.iter().map(Json::sorted).collect();
@@ -281,7 +291,7 @@ impl<'a> Shape<'a> {
 
     /// How many items at the start of an array have schemas of their own.
     pub fn tuple_length(&self) -> usize {
-        self.parts
+        self.parts()
             .iter()
             .map(|part| {
                 part.items("prefixItems")
@@ -297,31 +307,28 @@ impl<'a> Shape<'a> {
             Some(Json::Array(tuple)) => tuple.get(index).or(part.get("additionalItems")),
             rest => part.items("prefixItems").get(index).or(rest),
         };
-        self.parts.iter().filter_map(of_part).collect()
+        self.parts().iter().filter_map(of_part).collect()
     }
 
     pub fn required(&self) -> IndexSet<&'a str> {
-        self.parts
-            .iter()
-            .flat_map(|part| part.items("required"))
-            .filter_map(Json::as_str)
-            .collect()
+        let names = self.parts().iter().flat_map(|part| part.items("required"));
+        self.paid(names).filter_map(Json::as_str).collect()
     }
 
     pub fn names(&self) -> IndexSet<&'a str> {
-        self.parts
-            .iter()
-            .flat_map(|part| part.members("properties"))
-            .map(|(name, _)| name)
-            .collect()
+        self.keys_under("properties").collect()
     }
 
     pub fn key_patterns(&self) -> Vec<&'a str> {
-        self.parts
+        self.keys_under("patternProperties").collect()
+    }
+
+    fn keys_under(&self, keyword: &'static str) -> impl Iterator<Item = &'a str> {
+        let members = self
+            .parts()
             .iter()
-            .flat_map(|part| part.members("patternProperties"))
-            .map(|(pattern, _)| pattern)
-            .collect()
+            .flat_map(move |part| part.members(keyword));
+        self.paid(members).map(|(key, _)| key)
     }
 
     /// Whether it says that it takes keys which it does not name.
@@ -333,10 +340,10 @@ impl<'a> Shape<'a> {
     /// The schemas that the value under this key must satisfy.
     pub fn property(&self, key: &str) -> Vec<&'a Json> {
         let mut schemas = Vec::new();
-        for part in &self.parts {
+        for part in self.parts() {
             let before = schemas.len();
             schemas.extend(part.get("properties").and_then(|named| named.get(key)));
-            for (pattern, schema) in part.members("patternProperties") {
+            for (pattern, schema) in self.paid(part.members("patternProperties")) {
                 if self.patterns.matches(pattern, key).unwrap_or(false) {
                     schemas.push(schema);
                 }

@@ -1,9 +1,12 @@
 //! A place at which a new input schema seems to accept less than the old one.
 
+use std::collections::HashMap;
+
 use crate::base::json::{Json, pointer};
 use crate::base::words::quoted;
 
 const MOST_CANDIDATES: usize = 24;
+const MOST_WAYS: usize = 3;
 
 /// What a suspicion amounts to when no example is found for it.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -37,6 +40,8 @@ pub struct Suspicion {
     pub strength: Strength,
     /// Values that may show it, for the schema at which `steps` start.
     pub candidates: Vec<Json>,
+    /// The same for all the ways by which references lead to one change.
+    pub origin: Option<usize>,
 }
 
 impl Suspicion {
@@ -47,6 +52,7 @@ impl Suspicion {
     ) -> Self {
         Self {
             steps: Vec::new(),
+            origin: None,
             claim: claim.into(),
             strength,
             candidates: candidates.into_iter().take(MOST_CANDIDATES).collect(),
@@ -85,6 +91,27 @@ pub fn add(suspicions: &mut Vec<Suspicion>, new: Suspicion) {
         }
         None => suspicions.push(new),
     }
+}
+
+/// Among models that refer to one another, there are very many ways to one change.
+pub fn keep_the_shortest_ways(suspicions: &mut Vec<Suspicion>) {
+    let mut ways: HashMap<_, Vec<_>> = HashMap::new();
+    for (index, suspicion) in suspicions.iter().enumerate() {
+        ways.entry(suspicion.origin)
+            .or_default()
+            .push((suspicion.steps.len(), index));
+    }
+    for ways in ways.values_mut() {
+        ways.sort_unstable();
+        ways.truncate(MOST_WAYS);
+    }
+    let mut index = 0..;
+    suspicions.retain(|suspicion| {
+        let index = index.next();
+        ways[&suspicion.origin]
+            .iter()
+            .any(|(_, kept)| Some(*kept) == index)
+    });
 }
 
 /// As a maintainer would write it, such as `comments[].notify`.

@@ -1,3 +1,4 @@
+mod large;
 mod random_edits;
 
 use serde_json::{Value, json};
@@ -13,7 +14,7 @@ fn findings(old: &Value, new: &Value) -> Findings {
         tool["name"] = "t".into();
         [parsed(&tool)]
     });
-    super::find(&old, &new, &pairing::pair(&old, &new))
+    super::find(&old, &new, &pairing::pair(&old, &new), &|_| false)
 }
 
 fn described(findings: &Findings) -> Vec<String> {
@@ -24,6 +25,7 @@ fn described(findings: &Findings) -> Vec<String> {
     let doubtful = findings
         .may_break
         .iter()
+        .chain(&findings.unfinished)
         .map(|change| format!("maybe: {}", line(change)));
     findings.breaking.iter().map(line).chain(doubtful).collect()
 }

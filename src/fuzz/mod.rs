@@ -1,6 +1,8 @@
 //! What must hold for any input to the parsers that we wrote. `scripts/fuzz.sh` searches for a
 //! breach.
 
+mod schemas;
+
 use crate::analysis::prices::Prices;
 use crate::analysis::savings;
 use crate::base::framing::{Events, Lines};
@@ -21,11 +23,12 @@ use crate::settings::{ServerSettings, config};
 
 type Target = fn(&[u8]);
 
-const TARGETS: [(&str, Target); 4] = [
+const TARGETS: [(&str, Target); 5] = [
     ("json", json),
     ("framing", framing),
     ("saved", saved),
     ("config", settings),
+    ("schemas", schema_pairs),
 ];
 
 #[cfg(fuzzing)]
@@ -165,6 +168,7 @@ fn saved(bytes: &[u8]) {
             &new.counted,
             Basis::Wire.for_server("s"),
             &Secrets::default(),
+            &|_| false,
         );
         assert_eq!(
             comparison
@@ -175,6 +179,21 @@ fn saved(bytes: &[u8]) {
             comparison.delta
         );
     }
+}
+
+/// What `diff` does, for two lists of up to 1 MB that the bytes are a recipe for.
+fn schema_pairs(bytes: &[u8]) {
+    let most_bytes = if cfg!(fuzzing) { 1_000_000 } else { 3000 };
+    let [Ok(old), Ok(new)] =
+        [false, true].map(|is_new| saved::read(&schemas::list(bytes, is_new, most_bytes)))
+    else {
+        return;
+    };
+    let baseline = Baseline::given(old, "baseline".to_owned());
+    let limits = strict_limits();
+    let review = Review::new("s", &new, Some(&baseline), &limits, &Secrets::default());
+    let report = Report::new(vec![ServerReport::compared(&review)]);
+    markdown::render(&render::report::document(&report, 10));
 }
 
 fn settings(bytes: &[u8]) {
@@ -195,14 +214,15 @@ fn settings(bytes: &[u8]) {
 #[test]
 fn damaged_examples_breach_nothing() {
     let lists = [
-        include_str!("../examples/weather/baseline.json"),
-        include_str!("../examples/weather/tools.json"),
+        include_str!("../../examples/weather/baseline.json"),
+        include_str!("../../examples/weather/tools.json"),
     ];
     let examples = [
         lists[0],
         "\x03id: 1\r\ndata: {}\r\n\r\n",
         &lists.join("\0"),
-        include_str!("../tests/fixtures/v1/config.yml"),
+        include_str!("../../tests/fixtures/v1/config.yml"),
+        "\0A recipe may be any bytes at all, such as these.",
     ];
     let mut random = fastrand::Rng::with_seed(1);
     for ((_, target), example) in TARGETS.into_iter().zip(examples) {
