@@ -473,3 +473,21 @@ fn a_command_with_a_shells_marks_among_its_words_is_read_back() {
     folder.run("init -- node main.js ';' '&&' '>'").exits(0);
     folder.run("check").exits(0);
 }
+
+#[test]
+fn an_example_that_refers_to_a_variable_never_takes_its_value_from_this_machine() {
+    let server = format!(
+        "[ -n \"$SHOP_DB\" ] || {{ echo SHOP_DB is missing >&2; exit 1; }}\n{}",
+        serving("a")
+    );
+    let folder = repository(&[
+        ("s.js", &server),
+        (".env.example", "SHOP_DB=db://me:${WORD}@host\n"),
+    ]);
+    folder
+        .mcp_cost("init -- node s.js")
+        .env("WORD", "hidden")
+        .ran()
+        .exits(0);
+    has(&folder.read(CONFIG), "SHOP_DB: dummy");
+}
