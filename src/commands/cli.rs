@@ -98,7 +98,10 @@ fn misplaced(error: &clap::Error) -> Option<String> {
         return None;
     }
     let typed = error.get(ContextKind::InvalidArg)?.to_string();
-    let command = std::env::args_os().nth(1)?.into_string().ok()?;
+    let mut words = std::env::args_os()
+        .skip(1)
+        .flat_map(|word| word.into_string());
+    let command = words.find(|word| !word.starts_with('-'))?;
     if let Some(setting) = typed.strip_prefix("--").and_then(catalog::find) {
         let owners = series(setting.commands.iter().map(|command| quoted(command)), 10);
         let place = if owners.is_empty() {

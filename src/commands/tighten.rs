@@ -1,7 +1,7 @@
 //! `mcp-cost tighten`: lowers the config's budgets to today's figures, with some headroom.
 
 use crate::base::error::UsageError;
-use crate::base::words::{quoted, thousands};
+use crate::base::words::{plural, quoted, thousands};
 use crate::commands::exit::{Error, Exit};
 use crate::commands::steps::{Builds, Measured};
 use crate::gate::with_headroom;
@@ -41,9 +41,11 @@ pub async fn run(arguments: Arguments, given: &Settings) -> Result<Exit, Error> 
             .find(|measured| name.is_none() || measured.server.settings.name == *name)
     };
     let mut rows = Vec::new();
+    let mut skipped = 0;
     // From the end, so that an edit moves no number that is still to be edited.
     for budget in budgets.iter().rev() {
         let Some(figure) = largest_figure(budget, measurement_of) else {
+            skipped += 1;
             continue;
         };
         let lowered = with_headroom(figure);
@@ -67,6 +69,11 @@ pub async fn run(arguments: Arguments, given: &Settings) -> Result<Exit, Error> 
         }
     }
     let outcome = match (rows.is_empty(), arguments.dry_run) {
+        (true, _) if skipped > 0 => format!(
+            "Nothing was changed. {} in {} could not be checked, for want of a figure from each server that it holds for.",
+            plural(skipped, "budget"),
+            quoted(&path)
+        ),
         (true, _) => format!(
             "No budget in {} has more than about 10% of headroom, so nothing was changed.",
             quoted(&path)

@@ -101,7 +101,7 @@ impl Setting {
     }
 
     /// The default, as the manual says it.
-    pub fn default(&self) -> Option<&str> {
+    pub fn default_text(&self) -> Option<&str> {
         let (_, default) = self.description.split_once(" Default: ")?;
         default.strip_suffix('.')
     }

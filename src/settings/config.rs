@@ -34,7 +34,7 @@ impl Config {
         }
         self.servers
             .iter()
-            .map(|entry| self.top.under(entry))
+            .map(|entry| self.top.overridden_by(entry))
             .collect()
     }
 }

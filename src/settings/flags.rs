@@ -50,7 +50,7 @@ pub fn add_to(command: Command) -> Command {
 
 fn flag(setting: &'static Setting, has_operands: bool) -> Arg {
     let mut help = setting.help().to_owned();
-    if let Some(default) = setting.default() {
+    if let Some(default) = setting.default_text() {
         help += &format!(" [default: {}]", default.replace('`', ""));
     }
     let flag = Arg::new(&setting.name)

@@ -7,7 +7,7 @@ use super::{Settings, environment};
 
 impl Settings {
     /// These settings with `upper` laid over them. Maps are merged key by key.
-    pub fn under(&self, upper: &Self) -> Self {
+    pub fn overridden_by(&self, upper: &Self) -> Self {
         let mut lower = self.clone();
         let mut merged = upper.clone();
         // A saved list or an address that is given in place of a command needs none of its building.

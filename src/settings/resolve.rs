@@ -30,8 +30,9 @@ impl Resolved {
     /// Reads the config, and lays `given` over it.
     pub fn load(given: &Settings) -> Result<Self, UsageError> {
         let Config { top, servers } = read_config(given)?;
-        let resolve_entry = |entry: &Settings| ServerSettings::from(&top.under(entry).under(given));
-        let whole_run = top.under(given);
+        let resolve_entry =
+            |entry: &Settings| ServerSettings::from(&top.overridden_by(entry).overridden_by(given));
+        let whole_run = top.overridden_by(given);
         Ok(Self {
             warnings: lasting_acceptance(&top).into_iter().collect(),
             config_file: config_path(given),

@@ -74,16 +74,17 @@ impl Listed {
         home: &Path,
         allow_private: bool,
     ) -> Result<Server, UsageError> {
-        let settings = ServerSettings::from(&flags.under(&self.settings(flags)?));
+        // Here the flags are the defaults, and an entry knows better.
+        let settings = ServerSettings::from(&flags.overridden_by(&self.settings(flags)?));
         let mut server = Server::new(settings)?;
         if let Source::Live(target) = &mut server.source {
             target.options.public_only = !allow_private;
-            if let Connection::Stdio(launch) = &mut target.connection
-                && launch.container.is_none()
+            if let Connection::Stdio(invocation) = &mut target.connection
+                && invocation.container.is_none()
             {
-                launch.environment.retain(|(name, _)| name == "PATH");
-                launch.environment.push(("HOME".into(), home.into()));
-                launch.environment.extend(
+                invocation.environment.retain(|(name, _)| name == "PATH");
+                invocation.environment.push(("HOME".into(), home.into()));
+                invocation.environment.extend(
                     server
                         .settings
                         .launch

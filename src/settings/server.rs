@@ -74,19 +74,22 @@ impl Server {
         let Source::Live(target) = &self.source else {
             return provenance;
         };
-        let (launch, url) = match &target.connection {
-            Connection::Stdio(launch) => (Some(launch), None),
-            Connection::Http { url, launch } => (launch.as_ref(), Some(url)),
+        let (invocation, url) = match &target.connection {
+            Connection::Stdio(invocation) => (Some(invocation), None),
+            Connection::Http {
+                url,
+                launch: invocation,
+            } => (invocation.as_ref(), Some(url)),
         };
-        provenance.launch_command = if launch.is_some() {
+        provenance.launch_command = if invocation.is_some() {
             Some(self.shown_command.clone())
         } else {
             url.map(harmless::url)
         };
         provenance.env_names = names(&self.settings.launch.env);
         provenance.header_names = names(&self.settings.launch.headers);
-        provenance.docker_image = launch
-            .and_then(|launch| launch.container.as_ref())
+        provenance.docker_image = invocation
+            .and_then(|invocation| invocation.container.as_ref())
             .map(|container| container.image.clone());
         provenance.timeout_ms = target.options.timeout.as_millis() as u64;
         provenance.client = Some(

@@ -29,7 +29,7 @@ impl StackSettings {
         if given.config.is_none() && config.stack.or_default().0.is_empty() {
             config = Settings::default();
         }
-        let settings = config.under(given);
+        let settings = config.overridden_by(given);
         refuse_what_cannot_apply(&settings)?;
         let by_name = settings.by_name();
         let unused = UNUSED.into_iter().filter(|name| !by_name[name].is_null());
@@ -65,12 +65,12 @@ impl StackSettings {
 
 /// To pass over one of these would be a wrong pass.
 fn refuse_what_cannot_apply(settings: &Settings) -> Result<(), UsageError> {
-    let (name, reason) = if settings.against.is_some() {
+    let (name, reason) = if settings.against.text().is_some() {
         (
             "against",
             "its servers are not built from this repository. Save a report with `output`, and give that as `baseline`",
         )
-    } else if settings.probes.is_some() {
+    } else if settings.probes.iter().flatten().next().is_some() {
         (
             "probes",
             "a probe is a call to one server. Gate that server in a step of its own",

@@ -14,7 +14,7 @@ fn changes_something(name: &str, text: &str) -> bool {
 
 /// The value that the documented default opens with, unless it is described in words.
 fn documented_value(setting: &Setting) -> Option<&str> {
-    setting.default()?.strip_prefix('`')?.split('`').next()
+    setting.default_text()?.strip_prefix('`')?.split('`').next()
 }
 
 /// `config` chooses the file that the other settings are read from, so it is in neither struct.
@@ -26,7 +26,7 @@ fn resolved_settings() -> impl Iterator<Item = &'static Setting> {
 #[test]
 fn giving_a_documented_default_changes_nothing() {
     for setting in resolved_settings() {
-        let is_off = setting.default().is_none() && setting.placeholder == "N";
+        let is_off = setting.default_text().is_none() && setting.placeholder == "N";
         if let Some(default) = documented_value(setting).or(is_off.then_some("off")) {
             assert!(
                 !changes_something(&setting.name, default),
@@ -91,7 +91,7 @@ fn defaults_that_are_described_in_words_hold() {
         launch.container.unwrap().image
     };
     for setting in catalog::all() {
-        let default = setting.default().unwrap_or_default();
+        let default = setting.default_text().unwrap_or_default();
         let holds = match setting.name.as_str() {
             "config" => [CONFIG_FILES[0], CONFIG_FILES[2]]
                 .iter()

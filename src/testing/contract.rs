@@ -166,7 +166,7 @@ fn files_of_format_1_open_whole() {
     assert_eq!(stack.into_baseline().unwrap().len(), 2);
 
     let config = config::read(&stored("config.yml")).unwrap();
-    let limits = ServerSettings::from(&config.top.under(&config.servers[0])).limits;
+    let limits = ServerSettings::from(&config.top.overridden_by(&config.servers[0])).limits;
     assert_eq!(limits, *history.entries[0].limits);
 }
 

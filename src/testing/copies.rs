@@ -104,7 +104,7 @@ fn settings_page() -> String {
         [
             &setting.name,
             setting.help(),
-            setting.default().unwrap_or_default(),
+            setting.default_text().unwrap_or_default(),
         ]
     });
     let outputs = OUTPUTS

@@ -1,7 +1,7 @@
 //! The data branch on GitHub, as it was at one moment.
 
 use super::job::Job;
-use super::plan::asked;
+use super::plan::once_answered;
 use crate::commands::steps::history_lookup::{BaselineQuery, HistoryError, Repository};
 use crate::gate::history::Window;
 use crate::io::git;
@@ -74,14 +74,14 @@ impl Repository for DataBranch<'_> {
     async fn window(&self, commit: &str) -> Result<Window, HistoryError> {
         let window = self
             .job
-            .decide(|known| asked(known.window(commit).cloned()));
+            .decide(|known| once_answered(known.window(commit).cloned()));
         Ok(window.await?)
     }
 
     async fn is_ancestor(&self, older: &str, newer: &str) -> Result<bool, HistoryError> {
         let is_ancestor = self
             .job
-            .decide(|known| asked(known.is_ancestor(older, newer)));
+            .decide(|known| once_answered(known.is_ancestor(older, newer)));
         Ok(is_ancestor.await?)
     }
 }

@@ -9,12 +9,13 @@ use super::judging::{Judged, ReadEarly, judge_and_publish};
 use super::plan::acceptance;
 use super::reported::Reported;
 use crate::commands::exit::Error;
-use crate::commands::steps::for_the_gate::Measuring;
 use crate::commands::steps::given_baselines::{GivenBaselines, Origin};
+use crate::commands::steps::measuring::Measuring;
 use crate::commands::steps::stack::{self, StackSources};
 use crate::commands::steps::{self, Measured, history_lookup};
-use crate::io::files;
 use crate::io::github::event::Run;
+use crate::io::{console, files};
+use crate::render::annotations::annotation;
 use crate::render::document::{Block, led};
 use crate::settings::{Resolved, Server, StackSettings};
 
@@ -112,6 +113,13 @@ async fn measure<'a>(
 pub async fn stack(run: &Run, settings: &StackSettings) -> Result<StepResult, Error> {
     let job = Job::new(run, &settings.run).await?;
     let situation = &job.situation;
+    if settings.run.sarif.is_some() {
+        console::log(&annotation(
+            "warning",
+            "mcp-cost",
+            "`sarif` is not written for a stack, whose servers have no source here.",
+        ));
+    }
     let files = &settings.run.stack;
     let name = settings
         .gate

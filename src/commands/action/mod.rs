@@ -76,7 +76,7 @@ async fn execute(flags: &Settings) -> Result<StepResult, Error> {
             ))
         })?;
     }
-    let given = flags::inputs()?.under(flags);
+    let given = flags::inputs()?.overridden_by(flags);
     let resolved = Resolved::load(&given)?;
     let settings = &resolved.run;
     match (&run.event, settings.from_report.as_deref()) {

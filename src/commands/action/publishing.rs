@@ -1,8 +1,8 @@
 //! Making the planned commit on the data branch.
 
 use super::data_branch::DataBranch;
-use super::plan::asked;
 use super::plan::commit::{self, Record};
+use super::plan::once_answered;
 use crate::base::words::quoted;
 use crate::commands::steps::history_lookup::HistoryError;
 use crate::formats::layout::MARKER;
@@ -44,7 +44,7 @@ pub async fn commit(
     let mut due = Vec::new();
     for record in records {
         let is_due = job
-            .decide(|known| asked(record.is_due(situation, known)))
+            .decide(|known| once_answered(record.is_due(situation, known)))
             .await;
         if is_due.map_err(HistoryError::from)? {
             if record.holds_a_key() {

@@ -21,13 +21,13 @@ use crate::io::{console, files, git};
 use crate::render::document::list;
 use crate::render::terminal;
 use crate::settings::{self, CONFIG_FILES, Launch, RunSettings, Settings};
-use plan::edits::{self, Existing, LinesToAdd, Repository, UNKNOWN_HOME, WORKFLOW};
+use plan::edits::{self, Existing, LinesToAdd, Repository, UNKNOWN_REPOSITORY, WORKFLOW};
 use plan::{adding, summary};
 use remote::Remote;
 
-const HOME: &str = match option_env!("MCP_COST_REPOSITORY") {
+const ACTION_REPOSITORY: &str = match option_env!("MCP_COST_REPOSITORY") {
     Some(repository) => repository,
-    None => UNKNOWN_HOME,
+    None => UNKNOWN_REPOSITORY,
 };
 
 #[derive(clap::Args)]
@@ -36,7 +36,7 @@ pub struct Arguments {
     #[arg(long)]
     force: bool,
     /// The repository of the action, for the workflow's `uses:`
-    #[arg(long, value_name = "OWNER/REPO", default_value = HOME)]
+    #[arg(long, value_name = "OWNER/REPO", default_value = ACTION_REPOSITORY)]
     action_repository: String,
 }
 
@@ -113,7 +113,8 @@ fn require_the_top() -> Result<(), UsageError> {
     }
 }
 
-/// Refuses to go on if a config or a workflow would be overwritten.
+/// Takes up the config to which a server is being added, with its settings for the run. In any other
+/// case, a config or a workflow that is there is an error.
 fn read_existing_config(repository: &mut Repository, given: &Settings) -> Result<(), Error> {
     let path = repository.config_path;
     let in_the_way: Vec<_> = [path, WORKFLOW]
@@ -142,18 +143,18 @@ fn read_existing_config(repository: &mut Repository, given: &Settings) -> Result
 }
 
 /// The command and the address go into a file that is committed.
-fn refuse_credentials(settings: &Launch) -> Result<(), UsageError> {
+fn refuse_credentials(launch: &Launch) -> Result<(), UsageError> {
     let mut secrets = Secrets::default();
     harmless::command(
-        &settings.command,
-        |word| Path::new(&settings.working_directory).join(word).exists(),
+        &launch.command,
+        |word| Path::new(&launch.working_directory).join(word).exists(),
         &mut secrets,
     );
-    secrets.add_text(settings.url.as_deref().unwrap_or_default());
+    secrets.add_text(launch.url.as_deref().unwrap_or_default());
     if secrets.appear_in(
         &[
-            settings.command.join(" "),
-            settings.url.as_deref().unwrap_or_default().to_owned(),
+            launch.command.join(" "),
+            launch.url.as_deref().unwrap_or_default().to_owned(),
         ]
         .concat(),
     ) {

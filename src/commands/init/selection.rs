@@ -24,13 +24,13 @@ pub async fn servers(
 ) -> Result<(Vec<Setup>, Vec<String>), Error> {
     let ServerSettings {
         name: given_name,
-        launch: settings,
+        launch,
         ..
     } = ServerSettings::from(given);
     let mut notes = Vec::new();
-    let found = if settings.names_a_server() {
+    let found = if launch.names_a_server() {
         Server::new(ServerSettings::from(given))?;
-        vec![(None, the_given_one(tree, given, &settings).await?)]
+        vec![(None, the_given_one(tree, given, &launch).await?)]
     } else {
         working_ones(tree, given, &mut notes).await?
     };
@@ -41,10 +41,12 @@ pub async fn servers(
             .as_deref()
             .or(name_if_alone)
             .filter(|_| packages.len() == 1);
-        let own = found.observation.facts.server_name.clone().or(settings
-            .from
-            .as_ref()
-            .map(|file| name_of_file(file.as_ref())));
+        let own = found
+            .observation
+            .facts
+            .server_name
+            .clone()
+            .or(launch.from.as_ref().map(|file| name_of_file(file.as_ref())));
         let mut name = chosen
             .map(str::to_owned)
             .or(package.as_deref().map(short_name))
@@ -69,7 +71,7 @@ pub async fn servers(
             programs: search::programs_of(tree, &written.command, &written.working_directory),
             name,
             found,
-            given: settings.clone(),
+            given: launch.clone(),
             variables,
         };
         for note in summary::notes(&server) {
@@ -101,12 +103,9 @@ fn as_error(failure: Failure) -> Error {
     }
 }
 
-async fn the_given_one(tree: &Tree, given: &Settings, settings: &Launch) -> Result<Found, Error> {
-    let folder = tree::join(
-        ".",
-        &within_the_repository(&settings.working_directory, "."),
-    );
-    let command: Vec<_> = settings
+async fn the_given_one(tree: &Tree, given: &Settings, launch: &Launch) -> Result<Found, Error> {
+    let folder = tree::join(".", &within_the_repository(&launch.working_directory, "."));
+    let command: Vec<_> = launch
         .command
         .iter()
         .map(|word| within_the_repository(word, &folder))
@@ -135,7 +134,7 @@ async fn the_given_one(tree: &Tree, given: &Settings, settings: &Launch) -> Resu
         .run(&mut Builds::default())
         .await
         .map_err(as_error)?;
-    if let Some(file) = &settings.from {
+    if let Some(file) = &launch.from {
         found.settings.from = within_the_repository(file, ".").into();
     }
     if portable != command {

@@ -160,7 +160,7 @@ impl<'a> Trial<'a> {
         {
             settings.timeout = Time(BUILD_TIMEOUT).into();
         }
-        settings = settings.under(self.given);
+        settings = settings.overridden_by(self.given);
         if !command.is_empty() {
             settings.command = Words(command.to_vec()).into();
         }

@@ -11,11 +11,11 @@ use crate::settings::{Launch, Server, ServerSettings};
 
 /// The variables that the user gave, and what the user should know of them.
 pub async fn choose(found: &Found) -> (Vec<Variable>, Vec<String>) {
-    let settings = &Launch::from(&found.settings);
-    let mut variables = listed(settings, false);
+    let launch = &Launch::from(&found.settings);
+    let mut variables = listed(launch, false);
     let mut is_faithful = variables.is_empty() || lists_the_same(found, &variables).await;
     if !is_faithful {
-        variables = listed(settings, true);
+        variables = listed(launch, true);
         is_faithful = variables
             .iter()
             .any(|variable| variable.kept_value.is_some())
@@ -53,11 +53,11 @@ pub async fn choose(found: &Found) -> (Vec<Variable>, Vec<String>) {
     (variables, kept.into_iter().chain(withheld).collect())
 }
 
-fn listed(settings: &Launch, keeps_harmless: bool) -> Vec<Variable> {
+fn listed(launch: &Launch, keeps_harmless: bool) -> Vec<Variable> {
     let mut variables = Vec::new();
     for (setting, pairs, prefix) in [
-        ("env", &settings.env, ""),
-        ("headers", &settings.headers, "MCP_HEADER_"),
+        ("env", &launch.env, ""),
+        ("headers", &launch.headers, "MCP_HEADER_"),
     ] {
         for (name, value) in pairs {
             let plain_name = name

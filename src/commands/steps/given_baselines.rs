@@ -4,7 +4,8 @@ use std::path::{Path, PathBuf};
 
 use super::Measured;
 use super::earlier::EarlierLists;
-use super::measured::{observe, read_saved};
+use super::measured::observe;
+use super::read_saved;
 use crate::base::error::UsageError;
 use crate::base::words::quoted;
 use crate::formats::layout::{Layout, MEASUREMENT, RESULTS};

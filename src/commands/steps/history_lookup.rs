@@ -127,16 +127,11 @@ pub async fn look_up(
                 .push(Warning::OnlyOtherNamesInHistory(others));
         }
     }
-    if !lookup
-        .file
-        .history
-        .entries
-        .iter()
-        .any(|entry| entry.has_passed() || !passed_only)
-    {
+    let history = &lookup.file.history;
+    let mut entries = history.entries.iter();
+    if !entries.any(|entry| entry.has_passed() || !passed_only) {
         return Ok(lookup);
     }
-    let history = &lookup.file.history;
     let search = Search::new(history, &lookup.captures, passed_only, &query.branch);
     let expired: HashSet<_> = history.expired_captures().into_iter().collect();
     let expected = history

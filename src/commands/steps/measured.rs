@@ -1,30 +1,27 @@
-//! Measuring one server, and judging what came of it.
+//! One server, and what came of listing it.
 
 use std::cell::OnceCell;
 use std::path::Path;
-use std::time::{Duration, SystemTime};
+use std::time::SystemTime;
 
 use super::given_baselines::GivenBaseline;
-use super::history_lookup::{HistoryError, Lookup};
 use super::source_lines;
+use super::{name_of_file, read_saved};
 use crate::analysis::prices::Prices;
 use crate::analysis::sources::Sources;
 use crate::base::error::UsageError;
 use crate::base::json::Json;
 use crate::clients;
-use crate::commands::exit::{Error, Exit};
+use crate::commands::exit::Error;
+use crate::formats::badge::Badge;
 use crate::formats::measurement::Measurement;
 use crate::formats::profile::{Options, Profile};
-use crate::formats::report::{ErrorReport, RecentGrowth, Report, RunDetails, ServerReport};
 use crate::formats::sizes::ProviderCount;
-use crate::gate::{CannotJudge, Review, RunKind, Verdict};
 use crate::io::console;
-use crate::io::files::{self, FileError};
 use crate::io::mcp::{self, LaterLaunches};
 use crate::io::providers::Account;
 use crate::list::count::Tokenizer;
 use crate::list::observation::{ErrorKind, Failure, Observation};
-use crate::list::saved::{self, SavedError};
 use crate::list::warning::ListWarning;
 use crate::settings::{Server, Source};
 
@@ -40,16 +37,6 @@ pub struct Measured {
     sources: OnceCell<Sources>,
 }
 
-/// Why a server got no verdict.
-pub enum NoReview<'a> {
-    Unmeasured(&'a Failure),
-    /// `stderr` is that of a baseline's command.
-    Unjudged {
-        cause: CannotJudge,
-        stderr: &'a str,
-    },
-}
-
 /// Loads the vocabulary and the meta-schema on another thread, so that they are ready by the time a server has started.
 pub fn load_vocabulary_meanwhile() {
     static STARTED: std::sync::Once = std::sync::Once::new();
@@ -63,34 +50,6 @@ pub fn load_vocabulary_meanwhile() {
 
 pub fn now() -> String {
     humantime::format_rfc3339_millis(SystemTime::now()).to_string()
-}
-
-pub fn read_saved(path: &Path) -> Result<Observation, Failure> {
-    let failure = |kind, error: FileError| Failure::new(kind, error.to_string());
-    let unreadable = |error: FileError| {
-        if error.is_too_large {
-            failure(ErrorKind::TooLarge, error)
-        } else {
-            failure(ErrorKind::InvalidInput, error)
-        }
-    };
-    if path.is_dir() {
-        return super::tool_folder::read(path).map_err(unreadable);
-    }
-    let text = files::read(path).map_err(unreadable)?;
-    saved::read(&text).map_err(|error| match error {
-        SavedError::Exceeded(_) => failure(ErrorKind::TooLarge, FileError::new(path, error)),
-        SavedError::Partial => failure(ErrorKind::PartialSurface, FileError::new(path, error)),
-        _ => failure(ErrorKind::InvalidInput, FileError::new(path, error)),
-    })
-}
-
-pub fn name_of_file(path: &Path) -> String {
-    path.file_stem()
-        .filter(|stem| *stem != "-")
-        .map_or("server".to_owned(), |stem| {
-            stem.to_string_lossy().into_owned()
-        })
 }
 
 pub(super) async fn observe(source: &Source) -> Result<Observation, Failure> {
@@ -199,6 +158,16 @@ impl Measured {
         })
     }
 
+    pub fn badge(&self) -> Badge {
+        Badge::new(
+            &self.server.settings.badge_label,
+            self.outcome
+                .as_ref()
+                .ok()
+                .map(|observation| observation.counted.wire),
+        )
+    }
+
     pub fn needs_history(&self) -> bool {
         self.outcome.is_ok() && self.server.baseline.is_none()
     }
@@ -271,107 +240,4 @@ impl Measured {
         }
         self
     }
-
-    /// Judges the server. `lookup` is what the history gave, or why it could not be read.
-    pub fn review<'a>(
-        &'a self,
-        lookup: Result<&'a Lookup, &HistoryError>,
-        run_kind: RunKind,
-    ) -> Result<Review<'a>, NoReview<'a>> {
-        let limits = &self.server.settings.limits;
-        let observation = self.outcome.as_ref().map_err(NoReview::Unmeasured)?;
-        if let Some(rule) = limits.unrecorded_in(observation) {
-            return Err(NoReview::Unjudged {
-                cause: CannotJudge::NotRecorded(rule),
-                stderr: "",
-            });
-        }
-        let unreadable = |cause: String, stderr| NoReview::Unjudged {
-            cause: CannotJudge::UnreadableBaseline(cause),
-            stderr,
-        };
-        let given = match &self.given_baseline {
-            Some(GivenBaseline::Unreadable(failure)) => {
-                return Err(unreadable(failure.message.clone(), &failure.stderr));
-            }
-            Some(GivenBaseline::Found(baseline)) => Some(&**baseline),
-            Some(GivenBaseline::Absent(_)) | None => None,
-        };
-        let lookup = lookup.map_err(|cause| unreadable(cause.to_string(), ""))?;
-        let baseline = given.or(lookup.baseline.as_ref());
-        let mut review = Review::new(
-            &self.name,
-            observation,
-            baseline,
-            limits,
-            &self.server.secrets,
-        );
-        review.judge(run_kind);
-        if run_kind == RunKind::Proposal {
-            let since = SystemTime::now() - Duration::from_hours(24 * RecentGrowth::DAYS);
-            review.add_up_growth(
-                &lookup.file.history,
-                &humantime::format_rfc3339_millis(since).to_string(),
-            );
-        }
-        review.warnings.extend_from_slice(&lookup.warnings);
-        if let Some(GivenBaseline::Absent(warning)) = &self.given_baseline {
-            review.warnings.push(warning.clone());
-        }
-        Ok(review)
-    }
-
-    pub fn report(&self, review: Result<Review, NoReview>, how_to_accept: &str) -> ServerReport {
-        let run = RunDetails {
-            name: &self.name,
-            basis: self.server.settings.limits.basis,
-            report_only: self.server.settings.report_only,
-            how_to_accept,
-            provider_counts: &self.provider_counts,
-            secrets: &self.server.secrets,
-        };
-        match review {
-            Ok(review) => ServerReport::judged(&review, &run).located(|| self.sources()),
-            Err(NoReview::Unmeasured(failure)) => {
-                let error = ErrorReport {
-                    kind: Some(failure.kind),
-                    message: failure.message.clone(),
-                    stderr: failure.stderr.clone(),
-                };
-                ServerReport::errored(Some(failure.status(self.server.is_remote())), error, &run)
-            }
-            Err(NoReview::Unjudged { cause, stderr }) => {
-                let error = ErrorReport {
-                    kind: None,
-                    message: cause.to_string(),
-                    stderr: stderr.to_owned(),
-                };
-                ServerReport::errored(None, error, &run)
-            }
-        }
-    }
-}
-
-pub fn exit_of(report: &Report, measured: &[Measured]) -> Exit {
-    let of_error = |server: &Measured| {
-        server
-            .observation()
-            .err()
-            .map_or(Exit::Error, |error| error.exit())
-    };
-    let errors = report
-        .servers
-        .iter()
-        .zip(measured)
-        .filter(|(report, _)| report.verdict == Verdict::Error)
-        .map(|(_, server)| of_error(server));
-    let otherwise = if report.succeeds() {
-        Exit::Passed
-    } else {
-        Exit::Failed
-    };
-    errors
-        .chain(report.error.as_ref().map(|_| Exit::Error))
-        .max()
-        .unwrap_or(otherwise)
 }

@@ -3,17 +3,21 @@
 mod branches;
 mod builds;
 pub mod earlier;
-pub mod for_the_gate;
 pub mod given_baselines;
 pub mod history_lookup;
+mod judging;
 pub mod local_clone;
 mod measured;
+pub mod measuring;
 pub mod results;
 pub mod sarif;
+mod saved_lists;
 pub mod source_lines;
 pub mod stack;
 mod tool_folder;
 
 pub use branches::PublishingBranches;
 pub use builds::Builds;
-pub use measured::{Measured, exit_of, load_vocabulary_meanwhile, name_of_file, now, read_saved};
+pub use judging::exit_of;
+pub use measured::{Measured, load_vocabulary_meanwhile, now};
+pub use saved_lists::{name_of_file, read_saved};

@@ -1,24 +1,11 @@
 //! The files that a measurement adds to an output folder or to the data branch.
 
-use super::Measured;
 use crate::formats::badge::Badge;
 use crate::formats::history::HistoryFile;
 use crate::formats::layout::{FileChange, Layout};
 use crate::gate::history::Entry;
 use crate::list::capture::Capture;
 use crate::render;
-
-impl Measured {
-    pub fn badge(&self) -> Badge {
-        Badge::new(
-            &self.server.settings.badge_label,
-            self.outcome
-                .as_ref()
-                .ok()
-                .map(|observation| observation.counted.wire),
-        )
-    }
-}
 
 /// The evidence comes first, so that an interrupted write leaves no badge without it.
 pub fn badge_and_evidence(name: &str, badge: &Badge, measurement: String) -> Vec<FileChange> {

@@ -1,7 +1,7 @@
 //! Whether growth was accepted, by the `accept` setting or by a pull request's label.
 
 use super::known::Unknown;
-use super::{Known, Question, Situation, asked, merges};
+use super::{Known, Question, Situation, merges, once_answered};
 use crate::gate::history::{History, Merge, Steps};
 use crate::gate::{Acceptance, Baseline, Growth, Review, Warning};
 use crate::io::github::ApiError;
@@ -18,7 +18,7 @@ pub struct Accepted {
 
 /// Labels that cannot be read accept nothing.
 fn unless_unread(result: Result<Accepted, Unknown>) -> Result<Accepted, Box<Question>> {
-    Ok(asked(result)?.unwrap_or_else(|error| Accepted {
+    Ok(once_answered(result)?.unwrap_or_else(|error| Accepted {
         unread_labels: Some(error),
         ..Accepted::default()
     }))
@@ -124,7 +124,7 @@ pub fn of_the_run(situation: &Situation, known: &Known) -> Result<Accepted, Box<
     }
     match &situation.pull_request {
         Some(at_the_event) => {
-            let now = asked(known.with_current_labels(at_the_event))?;
+            let now = once_answered(known.with_current_labels(at_the_event))?;
             let is_labelled = situation.is_labelled(now.as_ref().unwrap_or(&at_the_event));
             Ok(Accepted {
                 unread_labels: now.err(),

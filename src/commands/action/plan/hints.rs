@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::ruling::Case;
-use super::{Known, Question, Situation, asked};
+use super::{Known, Question, Situation, once_answered};
 use crate::gate::{Baseline, Warning};
 use crate::io::github::event::Event;
 
@@ -58,7 +58,7 @@ pub fn about(
     }
     if situation.pull_request.is_some()
         && is_unaccepted
-        && matches!(asked(known.label_exists())?, Ok(false))
+        && matches!(once_answered(known.label_exists())?, Ok(false))
     {
         warnings.push(Warning::LabelDoesNotExist(settings.accept_label.clone()));
     }

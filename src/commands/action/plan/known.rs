@@ -55,7 +55,7 @@ fn answer<T>(stored: Option<&Answer<T>>, question: Question) -> Result<&T, Unkno
 }
 
 /// Passes an open question on, and leaves a failed call to the caller.
-pub fn asked<T>(result: Result<T, Unknown>) -> Result<Answer<T>, Box<Question>> {
+pub fn once_answered<T>(result: Result<T, Unknown>) -> Result<Answer<T>, Box<Question>> {
     match result {
         Ok(fact) => Ok(Ok(fact)),
         Err(Unknown::Failed(error)) => Ok(Err(error)),

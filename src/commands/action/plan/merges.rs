@@ -1,7 +1,7 @@
 //! The pull requests that were merged into the branch whose runs publish.
 
 use super::known::Unknown;
-use super::{Known, Situation, asked};
+use super::{Known, Situation, once_answered};
 use crate::base::words::slug;
 use crate::gate::history::Merge;
 use crate::io::github::PullRequest;
@@ -30,7 +30,7 @@ pub fn merged_by<'a>(
         return Ok(Vec::new());
     }
     // The question for each commit gives the same answers later, so this one may fail.
-    let closed = asked(known.recently_closed())?.unwrap_or_default();
+    let closed = once_answered(known.recently_closed())?.unwrap_or_default();
     let mut merged: Vec<(&str, &PullRequest)> = Vec::new();
     for (age, &commit) in commits.iter().enumerate() {
         let mut found = closed.iter().find(|pull| is_merged_at(pull, Some(commit)));
@@ -84,6 +84,6 @@ pub fn has_unspent_label(
 ) -> Result<bool, Unknown> {
     let commits = commits_since(situation, known, last_entry)?;
     // A token that cannot read labels cannot be misled by one either.
-    let merged = asked(merged_by(known, &commits, 1))?.unwrap_or_default();
+    let merged = once_answered(merged_by(known, &commits, 1))?.unwrap_or_default();
     Ok(merged.iter().any(|(_, pull)| situation.is_labelled(pull)))
 }

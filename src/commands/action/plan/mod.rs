@@ -14,7 +14,7 @@ mod merges;
 pub mod ruling;
 mod situation;
 
-pub use known::{Known, Question, asked};
+pub use known::{Known, Question, once_answered};
 pub use situation::Situation;
 
 #[cfg(test)]

@@ -92,21 +92,17 @@ pub fn cargo_project(tree: &Tree, folder: &str, command: &[String]) -> Option<Pr
             "cargo build"
         },
     )];
-    let project = Project {
+    let mut project = Project {
         is_installed: true,
         needs_the_runner: true,
         ..Project::default()
     };
-    Some(
-        if command.first().is_some_and(|program| program == "cargo") {
-            Project {
-                on_the_runner: build,
-                ..project
-            }
-        } else {
-            Project { build, ..project }
-        },
-    )
+    // `cargo run` builds by itself, so only a job builds ahead.
+    match command.first() {
+        Some(program) if program == "cargo" => project.on_the_runner = build,
+        _ => project.build = build,
+    }
+    Some(project)
 }
 
 /// The name of each program of a crate, or one `None` where cargo needs no name.

@@ -9,7 +9,7 @@ use crate::settings::{RunSettings, ServerSettings};
 
 pub const WORKFLOW: &str = ".github/workflows/mcp-cost.yml";
 /// Stands for the owner in a build that was not made by the release workflow.
-pub const UNKNOWN_HOME: &str = "org/mcp-cost-action";
+pub const UNKNOWN_REPOSITORY: &str = "org/mcp-cost-action";
 
 pub struct Repository {
     pub tree: Tree,
@@ -66,8 +66,8 @@ pub fn of(repository: &Repository, servers: &[Setup], home: &str) -> Result<Edit
             .files
             .push((config_path.to_string(), config::text(servers)));
         edits.files.push((WORKFLOW.to_owned(), workflow.text()));
-        if home == UNKNOWN_HOME {
-            edits.next_steps.push(format!("In the workflow, replace `org` in `{UNKNOWN_HOME}` by the owner of the action's repository."));
+        if home == UNKNOWN_REPOSITORY {
+            edits.next_steps.push(format!("In the workflow, replace `org` in `{UNKNOWN_REPOSITORY}` by the owner of the action's repository."));
         }
     }
     edits.next_steps.extend(last_steps(repository));

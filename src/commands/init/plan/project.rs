@@ -66,11 +66,7 @@ pub fn script(steps: &[Step], folder: &str) -> Option<String> {
         }
     };
     let lines: Vec<_> = steps.iter().map(line).collect();
-    if lines.is_empty() {
-        None
-    } else {
-        Some(lines.join("\n"))
-    }
+    (!lines.is_empty()).then(|| lines.join("\n"))
 }
 
 pub fn words(line: &str) -> Vec<String> {

@@ -60,12 +60,13 @@ impl<LookUp: AsyncFn(&str) -> Result<Lookup, HistoryError>> Measuring<'_, LookUp
         }
         let cores = std::thread::available_parallelism().map_or(1, NonZero::get);
         let launches = stream::iter(together)
-            .map(async |(position, server)| (position, self.one(server).await));
+            .map(async |(position, server)| (position, self.with_its_baseline(server).await));
         let mut all = Vec::new();
         for (position, (measured, lookup)) in
             launches.buffer_unordered(cores).collect::<Vec<_>>().await
         {
-            // Servers can meet in ways that no setting shows, such as a port or a lock.
+            // Servers can meet in ways that no setting shows, such as a port or a lock. So one that
+            // failed, or whose lists differed, is measured again by itself.
             if measured
                 .outcome
                 .as_ref()
@@ -77,12 +78,12 @@ impl<LookUp: AsyncFn(&str) -> Result<Lookup, HistoryError>> Measuring<'_, LookUp
             }
         }
         for (position, server) in alone {
-            all.push((position, self.one(server).await));
+            all.push((position, self.with_its_baseline(server).await));
         }
         all
     }
 
-    async fn one(&self, server: Server) -> WithHistory {
+    async fn with_its_baseline(&self, server: Server) -> WithHistory {
         if let Some(builds) = &self.builds
             && let Err(failure) = builds.lock().await.build(&server).await
         {
@@ -120,6 +121,7 @@ impl<LookUp: AsyncFn(&str) -> Result<Lookup, HistoryError>> Measuring<'_, LookUp
                 .is_the_same_as(&now.counted.capture),
             _ => false,
         };
+        // A list that is the baseline's has been seen twice already, so no second launch is made.
         let later = if is_unchanged && measured.server.launch().launches.is_none() {
             None
         } else {
