@@ -70,7 +70,7 @@ pub async fn run(arguments: Arguments, given: &Settings) -> Result<Exit, Error> 
     }
     let outcome = match (rows.is_empty(), arguments.dry_run) {
         (true, _) if skipped > 0 => format!(
-            "Nothing was changed. {} in {} could not be checked, for want of a figure from each server that it holds for.",
+            "{} in {} could not be checked, for want of a figure. No other has room to spare, so nothing was changed.",
             plural(skipped, "budget"),
             quoted(&path)
         ),
