@@ -67,7 +67,7 @@ fn limits(given: &Settings) -> Limits {
         tool_budgets: given.tool_budgets.or_default().0.into_iter().collect(),
         threshold_percent: match *given.threshold_percent {
             Some(Percent(percent)) => percent,
-            None if threshold_absolute.is_some() => None,
+            None if given.threshold_absolute.is_some() => None,
             None => Some(5.0),
         },
         threshold_absolute,

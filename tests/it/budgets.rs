@@ -176,3 +176,23 @@ fn tighten_follows_anchors_and_keeps_the_files_mode_and_encoding() {
         assert_eq!(path.metadata().unwrap().permissions().mode() & 0o777, 0o600);
     }
 }
+
+#[test]
+fn either_threshold_allows_any_growth_when_it_is_off_and_alone() {
+    let folder = Folder::new();
+    folder
+        .write("old.json", list_of(100))
+        .write("new.json", list_of(200));
+    for (flags, code) in [
+        ("", 1),
+        ("--threshold-absolute off", 0),
+        ("--threshold-percent off", 0),
+        ("--threshold-absolute off --threshold-percent 5", 1),
+    ] {
+        folder
+            .run(&format!(
+                "check --from new.json --baseline old.json {flags}"
+            ))
+            .exits(code);
+    }
+}
