@@ -165,6 +165,10 @@ inputs:
       A git branch, tag or commit to compare with, instead of the last published measurement. It is
       built and measured in a temporary checkout. For a branch, the last commit that it shares with
       `HEAD` is used.
+  cache:
+    description: >-
+      Take the list of an earlier commit from the cache, if it was measured in the same way within a
+      day. Default: `true`.
   accept-label:
     description: >-
       The pull request label that accepts growth and breaking changes. Default: `mcp-cost: accept`.
@@ -361,6 +365,7 @@ runs:
         INPUT_BASELINE: ${{ inputs.baseline }}
         INPUT_BASELINE-COMMAND: ${{ inputs.baseline-command }}
         INPUT_AGAINST: ${{ inputs.against }}
+        INPUT_CACHE: ${{ inputs.cache }}
         INPUT_ACCEPT-LABEL: ${{ inputs.accept-label }}
         INPUT_ACCEPT: ${{ inputs.accept }}
         INPUT_FAIL: ${{ inputs.fail }}

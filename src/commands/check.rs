@@ -39,7 +39,7 @@ pub async fn run(arguments: Arguments, given: &Settings) -> Result<Exit, Error> 
     let measuring = Measuring {
         default_name: name.as_deref(),
         builds: Some(Mutex::default()),
-        baselines: Mutex::new(GivenBaselines::new(&servers, None)?),
+        baselines: Mutex::new(GivenBaselines::new(&resolved, &servers, None)?),
         look_up: async |name: &str| match (&clone, &query) {
             (Some(clone), Some(query)) => history_lookup::look_up(clone, name, query).await,
             _ => Ok(Lookup {

@@ -93,9 +93,9 @@ impl Points {
 async fn of_tags(glob: &str, resolved: &Resolved) -> Result<Vec<Trend>, Error> {
     let servers = resolved.servers()?;
     for server in &servers {
-        EarlierLists::check_is_local(&server.settings, "--tags")?;
+        EarlierLists::check_is_local(server.launch(), "--tags")?;
     }
-    let mut earlier = EarlierLists::new("--tags")?;
+    let mut earlier = EarlierLists::new("--tags", resolved)?;
     let tags = earlier
         .commits
         .tags(glob)

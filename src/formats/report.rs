@@ -11,12 +11,12 @@ use super::violations::{Acceptance, Judged, LimitChange, Violation};
 use super::{converted, sentences};
 use crate::base::json::Json;
 use crate::base::secrets::Secrets;
-use crate::base::words::round;
+use crate::base::words::{plural, round};
 use crate::clients::Basis;
 use crate::formats::advice::{Finding, Saving, Suggestion};
 use crate::formats::sizes::{ProbeSize, ProviderCount, SideList};
 use crate::gate::{BaselineOrigin, Review, Verdict};
-use crate::list::observation::{ErrorKind, Observation, Status};
+use crate::list::observation::{ErrorKind, Failure, Observation, Status};
 use crate::list::saved::{self, FORMAT_VERSION, SavedError};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -52,6 +52,9 @@ pub struct ServerReport {
     pub delta: Option<i64>,
     pub delta_percent: Option<f64>,
     pub baseline: Option<BaselineRef>,
+    /// There is no baseline to compare with, although the server is not new.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub only_budgets_judged: bool,
     /// Only where this change adds to earlier growth.
     pub recent_growth: Option<RecentGrowth>,
     pub wire: Option<Movement>,
@@ -222,7 +225,8 @@ pub struct RunDetails<'a> {
 impl ServerReport {
     pub fn judged(review: &Review, run: &RunDetails) -> Self {
         let judgement = &review.judgement;
-        let report = Self {
+        let mut report = Self {
+            only_budgets_judged: !review.is_growth_judged,
             verdict: judgement.verdict(),
             judged: true,
             report_only: run.report_only,
@@ -243,7 +247,30 @@ impl ServerReport {
             provider_counts: run.provider_counts.to_vec(),
             ..Self::compared(review)
         };
+        if let Some(failure) = &judgement.broken_baseline {
+            report.add_broken_baseline(failure, run.how_to_accept);
+        }
         masked(report, run.secrets)
+    }
+
+    fn add_broken_baseline(&mut self, failure: &Failure, how_to_accept: &str) {
+        let cause = &failure.message;
+        if self.accepted_by.is_some() {
+            return self
+                .warnings
+                .push(format!("The baseline gave no list. {cause}"));
+        }
+        let message = format!(
+            "The baseline gave no list, so growth cannot be judged. {cause} The server now has {} in {}. If this change repairs the baseline, {}, and only the budgets are judged.",
+            plural(self.total_tokens.unwrap_or(0), "token"),
+            plural(self.tool_count.unwrap_or(0), "tool"),
+            how_to_accept.trim_end_matches(',')
+        );
+        self.error = Some(ErrorReport {
+            kind: None,
+            message,
+            stderr: failure.stderr.clone(),
+        });
     }
 
     /// `status` is `None` if the server was measured and something else failed.

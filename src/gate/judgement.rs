@@ -6,6 +6,7 @@ use super::candidate::{Candidate, broken_budgets};
 use super::{Limits, Rule, Unit, Violation};
 use crate::base::words::round;
 use crate::diff::{Comparison, Movement};
+use crate::list::observation::Failure;
 
 /// From best to worst.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -54,6 +55,8 @@ pub struct Judgement {
     pub inherited: Vec<Violation>,
     pub waived: Vec<Violation>,
     pub accepted_by: Option<Acceptance>,
+    /// Why the earlier commit gave no list. That is an error until it is accepted.
+    pub broken_baseline: Option<Failure>,
 }
 
 impl Judgement {
@@ -78,7 +81,9 @@ impl Judgement {
     }
 
     pub fn verdict(&self) -> Verdict {
-        if self.violations.is_empty() {
+        if self.broken_baseline.is_some() && self.accepted_by.is_none() {
+            Verdict::Error
+        } else if self.violations.is_empty() {
             Verdict::Pass
         } else {
             Verdict::Fail
@@ -92,9 +97,11 @@ impl Judgement {
     }
 
     pub fn needs_acceptance(&self) -> bool {
-        self.violations
-            .iter()
-            .any(|violation| violation.rule.is_waivable())
+        (self.broken_baseline.is_some() && self.accepted_by.is_none())
+            || self
+                .violations
+                .iter()
+                .any(|violation| violation.rule.is_waivable())
     }
 
     /// Waives the growth limits and `fail-on-breaking`, but never a budget.

@@ -59,6 +59,8 @@ pub struct Review<'a> {
     pub warnings: Vec<Warning>,
     /// The growth of the last weeks, with this change. It shows what passed in small steps.
     pub creep: Option<Growth>,
+    /// False where the lack of a baseline does not mean that the server is new.
+    pub is_growth_judged: bool,
 }
 
 impl Baseline {
@@ -149,6 +151,7 @@ impl<'a> Review<'a> {
             findings: Vec::new(),
             warnings,
             creep: None,
+            is_growth_judged: true,
         }
     }
 

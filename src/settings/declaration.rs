@@ -249,6 +249,11 @@ pub struct Settings {
     #[schemars(extend("commands" = GATE))]
     pub against: Given<String>,
 
+    /// Take the list of an earlier commit from the cache, if it was measured in the same way within a
+    /// day. Default: `true`.
+    #[schemars(extend("commands" = HISTORY, "place" = Place::Run))]
+    pub cache: Given<bool>,
+
     /// The pull request label that accepts growth and breaking changes. Default: `mcp-cost:
     /// accept`.
     #[schemars(extend("commands" = ACTION, "place" = Place::Run))]

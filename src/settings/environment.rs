@@ -3,8 +3,9 @@
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
+use super::Launch;
+use super::moving::Move;
 use crate::base::secrets::{Secrets, names_a_credential};
-use crate::io::git::LOCATING_VARIABLES;
 use crate::list::count::hashes;
 
 const WITHHELD_PREFIXES: [&str; 2] = ["INPUT_", "ACTIONS_"];
@@ -67,46 +68,6 @@ pub enum Inheritance {
     },
 }
 
-/// The top of the working tree, and of the checkout that stands in for it.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Move {
-    pub from: PathBuf,
-    pub to: PathBuf,
-}
-
-impl Move {
-    /// The text, with each path into the working tree leading into the checkout.
-    pub fn applied_to(&self, text: &str) -> String {
-        if Path::new(text) == self.from {
-            return self.to.display().to_string();
-        }
-        text.replace(
-            &format!("{}/", self.from.display()),
-            &format!("{}/", self.to.display()),
-        )
-    }
-
-    /// The checkout's folders come first in each search path, so that its own code is found.
-    fn redirect(&self, variables: &mut Vec<(OsString, OsString)>) {
-        variables.retain(|(name, _)| {
-            name != "VIRTUAL_ENV" && !LOCATING_VARIABLES.iter().any(|locating| name == locating)
-        });
-        for (name, value) in variables {
-            if ["PATH", "PYTHONPATH", "NODE_PATH"]
-                .iter()
-                .any(|search_path| name == search_path)
-            {
-                let original = value.to_string_lossy().into_owned();
-                let within = original
-                    .split(':')
-                    .filter(|folder| Path::new(folder).starts_with(&self.from));
-                let moved: String = within.map(|folder| self.applied_to(folder) + ":").collect();
-                *value = (moved + &original).into();
-            }
-        }
-    }
-}
-
 /// A variable's value, unless it is empty.
 pub fn variable(name: &str) -> Option<String> {
     Some(std::env::var(name).ok()?.trim().to_owned()).filter(|value| !value.is_empty())
@@ -134,6 +95,21 @@ pub fn is_about_the_machine(name: &str) -> bool {
 pub fn has_program(name: &str) -> bool {
     std::env::split_paths(&std::env::var_os("PATH").unwrap_or_default())
         .any(|folder| folder.join(name).is_file())
+}
+
+/// The folders of a variable such as `PATH`, as this launch is given it.
+pub fn search_path(name: &str, launch: &Launch) -> Vec<PathBuf> {
+    let mut variables = inherited(launch.folder(), &launch.inheritance);
+    variables.extend(
+        launch
+            .env
+            .iter()
+            .map(|(name, value)| (name.into(), value.into())),
+    );
+    let value = variables.iter().rfind(|(other, _)| other == name);
+    value
+        .map(|(_, value)| std::env::split_paths(value).collect())
+        .unwrap_or_default()
 }
 
 /// A variable that a config asks for by name. In a job, where the config is the pull request's, the

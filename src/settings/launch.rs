@@ -3,11 +3,12 @@
 //! Whoever needs to know whether two launches are alike asks here. Each answer starts from the whole
 //! struct, so a new field counts until someone decides that it does not.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use super::Settings;
-use super::environment::{Inheritance, Move};
+use super::environment::{self, Inheritance};
+use super::moving::Move;
 use crate::io::mcp::Protocol;
 use crate::list::count::hashes;
 
@@ -71,6 +72,26 @@ impl Launch {
         !self.command.is_empty() || self.url.is_some() || self.from.is_some()
     }
 
+    /// The program's file, and then each file that an argument names.
+    pub fn files_named(&self) -> Vec<PathBuf> {
+        let Some((program, arguments)) = self.command.split_first() else {
+            return Vec::new();
+        };
+        let mut folders = environment::search_path("PATH", self);
+        if program.contains('/') {
+            folders = vec![self.folder().to_owned()];
+        }
+        let program = folders
+            .iter()
+            .map(|folder| folder.join(program))
+            .find(|file| file.is_file());
+        let arguments = arguments.iter().map(|word| self.folder().join(word));
+        program
+            .into_iter()
+            .chain(arguments.filter(|file| file.is_file()))
+            .collect()
+    }
+
     /// A name for a stored result of this launch. It is a hash, since `env` may hold secrets.
     pub fn fingerprint(&self) -> String {
         hashes::sha256(&format!("{} {self:?}", env!("CARGO_PKG_VERSION")))
@@ -83,7 +104,7 @@ impl Launch {
 
     fn configuration(&self) -> Self {
         let folder = Path::new(".").join(self.folder());
-        let folder: std::path::PathBuf = folder.components().collect();
+        let folder: PathBuf = folder.components().collect();
         let mut configuration = Self {
             working_directory: folder.display().to_string(),
             install: None,
@@ -114,8 +135,14 @@ impl Launch {
             command: self.command.iter().map(text).collect(),
             from: self.from.as_ref().map(path),
             working_directory: path(&self.working_directory),
-            install: self.install.as_ref().map(text),
-            build: self.build.as_ref().map(text),
+            install: self
+                .install
+                .as_deref()
+                .map(|script| moved.applied_to_script(script)),
+            build: self
+                .build
+                .as_deref()
+                .map(|script| moved.applied_to_script(script)),
             env: self.env.iter().map(variable).collect(),
             inheritance: Inheritance::Moved(moved.clone()),
             ..self.clone()

@@ -11,6 +11,7 @@ pub mod flags;
 mod given;
 mod launch;
 mod layering;
+pub mod moving;
 mod probes;
 mod resolve;
 pub mod roster;

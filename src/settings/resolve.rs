@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::path::Path;
 
 use super::config::{self, Config};
-use super::{RunSettings, Server, ServerSettings, Settings};
+use super::{Launch, RunSettings, Server, ServerSettings, Settings};
 use crate::base::error::UsageError;
 use crate::base::words::{nearest, quoted, series, slug};
 use crate::gate::Warning;
@@ -24,12 +24,16 @@ pub struct Resolved {
     pub warnings: Vec<Warning>,
     pub config_file: Option<String>,
     entries: Vec<ServerSettings>,
+    /// What the settings were made from, with only the entries that this run is about.
+    config: Config,
+    given: Settings,
 }
 
 impl Resolved {
     /// Reads the config, and lays `given` over it.
     pub fn load(given: &Settings) -> Result<Self, UsageError> {
         let Config { top, servers } = read_config(given)?;
+        let servers = chosen_entries(servers, given)?;
         let resolve_entry =
             |entry: &Settings| ServerSettings::from(&top.overridden_by(entry).overridden_by(given));
         let whole_run = top.overridden_by(given);
@@ -38,10 +42,9 @@ impl Resolved {
             config_file: config_path(given),
             run: RunSettings::from(&whole_run),
             top: ServerSettings::from(&whole_run),
-            entries: chosen_entries(servers, given)?
-                .iter()
-                .map(resolve_entry)
-                .collect(),
+            entries: servers.iter().map(resolve_entry).collect(),
+            config: Config { top, servers },
+            given: given.clone(),
         })
     }
 
@@ -64,6 +67,38 @@ impl Resolved {
             )));
         }
         self.entries.iter().cloned().map(Server::new).collect()
+    }
+
+    /// How the server is started where an earlier config says so. A key that it lacks is today's, and
+    /// a flag or an input still comes first. `read` gives the earlier text of a file.
+    pub fn earlier_launch(
+        &self,
+        server: &ServerSettings,
+        read: impl Fn(&str) -> Option<String>,
+    ) -> Option<Launch> {
+        let text = match self.given.config.text() {
+            Some(path) => read(&path),
+            None => CONFIG_FILES.into_iter().find_map(read),
+        };
+        let earlier = config::read(&text?).ok()?;
+        let is_alone = |config: &Config| config.servers.is_empty();
+        let is_named_so = |entry: &Settings| entry.name.text() == server.name;
+        let mut then = earlier
+            .each_server()
+            .into_iter()
+            .find(|entry| is_named_so(entry) || (is_alone(&earlier) && is_alone(&self.config)))?;
+        then.expand_variables();
+        let mut today = self
+            .config
+            .each_server()
+            .into_iter()
+            .find(|entry| is_named_so(entry) || is_alone(&self.config))?;
+        // A variable that only today's map has may be the very change that is judged.
+        today.env.0.take_if(|_| then.env.is_some());
+        today.headers.0.take_if(|_| then.headers.is_some());
+        Some(Launch::from(
+            &today.overridden_by(&then).overridden_by(&self.given),
+        ))
     }
 
     /// The names that the settings give to this run's servers.

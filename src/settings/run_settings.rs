@@ -14,6 +14,7 @@ use crate::io::providers::{Account, Provider};
 #[derive(PartialEq)]
 pub struct RunSettings {
     pub accept: bool,
+    pub uses_the_cache: bool,
     pub accept_label: String,
     pub comment: CommentMode,
     /// How many rows of a table are shown unfolded.
@@ -45,6 +46,7 @@ impl From<&Settings> for RunSettings {
         let List(publish_from) = given.publish_from.or_default();
         Self {
             accept: given.accept.unwrap_or(false),
+            uses_the_cache: given.cache.unwrap_or(true),
             accept_label: given.accept_label.text_or("mcp-cost: accept"),
             comment: given.comment.or_default(),
             rows_shown: match *given.max_tool_changes {

@@ -4,7 +4,8 @@ use nix::sys::signal::Signal;
 use serde_json::json;
 
 use crate::support::project::Project;
-use crate::support::{Folder, column, eventually, list_of, send};
+use crate::support::servers::script;
+use crate::support::{Folder, Runs, column, eventually, list_of, send};
 
 /// A repository whose list is built from `source.json`. Each build adds a line to `home/builds`.
 fn repository() -> Folder {
@@ -265,4 +266,184 @@ fn history_shows_the_data_branch_with_the_cause_of_each_step() {
         .says("1,000 → 1,500 tokens")
         .says("find: description changed (failed the gate)");
     clone.run("history --name other").exits(2).says("`weather`");
+}
+
+const LISTING: &str = r#"on_list() {
+  tools=$(printf '{"name":"%s","inputSchema":{"type":"object"}},' $(cat "$(dirname "$0")/names") $EXTRA)
+  reply "{\"tools\":[${tools%,}]}"
+}"#;
+
+/// A repository whose `server.sh` lists the tools in the file `names`, and those in `$EXTRA`.
+fn scripted(config: &str) -> Folder {
+    let folder = Folder::new();
+    folder.write("server.sh", script(LISTING));
+    folder
+        .write("names", "a")
+        .write(".mcp-cost.yml", config)
+        .write(".gitignore", "home\nbin\n");
+    for line in ["init -q -b main", "add .", "commit -qm first"] {
+        folder.git(line);
+    }
+    folder
+}
+
+#[test]
+fn a_command_that_does_not_need_the_checkout_is_refused_and_an_outside_launcher_is_not() {
+    let outside = Folder::new();
+    let folder = scripted("");
+    outside.write(
+        "wrong.sh",
+        format!("exec sh {}", folder.path("server.sh").display()),
+    );
+    outside.write("right.sh", "exec sh server.sh");
+    folder.write("names", "a b");
+    let path = |name| outside.path(name).display().to_string();
+    let check = |flags: String| folder.run(&format!("check --against main {flags}"));
+    check(format!("-- sh {}", path("wrong.sh")))
+        .exits(3)
+        .says("lists the same tools without the checkout");
+    check(format!("-- sh {}", path("right.sh")))
+        .exits(1)
+        .says("`b`");
+    // Each side's build overwrites the other's, and the working tree is still launched twice.
+    let build = format!("--build 'cp names server.sh {}'", path(""));
+    check(format!("{build} -- sh {}", path("server.sh")))
+        .exits(1)
+        .says("`b`")
+        .never_says("differ");
+    outside.write("tools.json", list_of(100));
+    check(format!("--from {}", path("tools.json")))
+        .exits(3)
+        .says("outside the repository");
+}
+
+#[test]
+fn the_cache_serves_only_the_same_environment_and_says_so() {
+    let folder = scripted("command: sh server.sh");
+    let check = |flags: &str, extra| {
+        folder
+            .mcp_cost(&format!("check --against main {flags}"))
+            .env("EXTRA", extra)
+            .ran()
+    };
+    check("", "x y z").exits(0).never_says("cached");
+    check("", "x y z").exits(0).says("was cached");
+    check("--cache=false", "x y z").never_says("cached");
+    folder.write("names", "a b");
+    check("", "").exits(1).never_says("cached");
+}
+
+#[test]
+fn the_base_is_started_as_its_own_config_says_and_judged_by_todays_limits() {
+    let folder = scripted("command: sh server.sh\nenv: {A: 1}\nthreshold-percent: off");
+    folder.git("mv server.sh main.sh");
+    folder.write(
+        ".mcp-cost.yml",
+        "command: sh main.sh\nenv: {A: 1, EXTRA: b}",
+    );
+    folder.run("check --against main").exits(1).says("`b`");
+    folder.run("check --against main -- sh main.sh").exits(3);
+
+    let folder = scripted("command: sh mistyped.sh");
+    folder.write(".mcp-cost.yml", "command: sh server.sh");
+    folder
+        .run("check --against main")
+        .exits(0)
+        .says("no change");
+}
+
+#[test]
+fn a_change_that_repairs_its_base_has_its_count_and_a_way_out() {
+    let folder = repository();
+    folder.git("rm -q source.json");
+    folder.git("commit -qm broken");
+    folder.write("source.json", list_of(1000));
+    folder
+        .run("check --against main")
+        .exits(3)
+        .says("now has 1,000 tokens")
+        .says("give `--accept`");
+    folder
+        .run("check --against main --accept")
+        .exits(0)
+        .says("Only budgets are judged");
+    folder
+        .run("check --against main --accept --max-tokens 900")
+        .exits(1);
+
+    let project = Project::with_config("");
+    let number = project.propose("repair", 1000);
+    let run = || {
+        let mut job = project.pull_request(number).input("against", "HEAD");
+        job.files.clear();
+        job.run_with(|workspace, temporary| {
+            workspace.git(&format!("clone -q {} .", folder.path("").display()));
+            workspace
+                .write("dist/tools.json", list_of(1000))
+                .write("home/builds", "");
+            job.command(workspace, temporary)
+        })
+    };
+    run().exits(3).says("add the label");
+    project.label(number, "mcp-cost: accept");
+    run().exits(0);
+}
+
+#[test]
+fn a_server_in_a_submodule_is_taken_from_what_the_clone_has() {
+    let inner = scripted("");
+    let folder = Folder::new();
+    folder
+        .write(".mcp-cost.yml", "command: sh inner/server.sh")
+        .git("init -q -b main");
+    folder.git(&format!(
+        "-c protocol.file.allow=always submodule add -q {} inner",
+        inner.path("").display()
+    ));
+    folder.git("add .");
+    folder.git("commit -qm first");
+    folder
+        .write("inner/names", "a b")
+        .git("-C inner commit -qam grow");
+    folder.run("check --against main").exits(1).says("`b`");
+}
+
+#[test]
+fn a_branch_may_have_an_at_sign_and_a_merge_is_not_blamed_for_the_other_branch() {
+    let folder = repository();
+    folder.git("checkout -qb shop@2");
+    commit(&folder, 2000);
+    folder.git("checkout -q main");
+    assert_eq!(delta(&folder, "--against shop@2"), 0);
+    folder.git("merge -q --no-ff --no-commit shop@2");
+    folder
+        .run("check --against HEAD")
+        .exits(0)
+        .says("A merge is under way");
+    folder
+        .run("check --against HEAD --max-tokens 1500")
+        .exits(1);
+}
+
+#[test]
+fn a_push_to_the_branch_that_against_names_is_compared_with_the_commit_before_it() {
+    let origin = repository();
+    let before = origin.git("rev-parse HEAD");
+    commit(&origin, 1080);
+    commit(&origin, 1100);
+    let project = Project::with_config("");
+    let push = project.event("push", "refs/heads/main", "main", json!({"before": before}));
+    let mut job = push.input("against", "main").input("publish", "false");
+    job.files.clear();
+    let finished = job.run_with(|workspace, temporary| {
+        workspace.git(&format!(
+            "clone -q --depth 1 file://{} .",
+            origin.path("").display()
+        ));
+        workspace
+            .write("dist/tools.json", list_of(1100))
+            .write("home/builds", "");
+        job.command(workspace, temporary)
+    });
+    finished.exits(1).gives("diff", "100");
 }

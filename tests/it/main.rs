@@ -21,6 +21,7 @@ mod layouts;
 mod limits;
 mod manual;
 mod one_gate;
+mod own_baseline;
 mod profile;
 mod publishing;
 mod quiet_comments;

@@ -13,7 +13,7 @@ use crate::commands::steps::given_baselines::{GivenBaselines, Origin};
 use crate::commands::steps::measuring::Measuring;
 use crate::commands::steps::stack::{self, StackSources};
 use crate::commands::steps::{self, Measured, history_lookup};
-use crate::io::github::event::Run;
+use crate::io::github::event::{Event, Run};
 use crate::io::{console, files};
 use crate::render::annotations::annotation;
 use crate::render::document::{Block, led};
@@ -31,9 +31,17 @@ pub async fn own_servers(run: &Run, resolved: &Resolved) -> Result<StepResult, E
     let origin = Origin {
         server_url: &run.server_url,
         token: settings.github_token.as_deref(),
+        pushed: match &run.event {
+            // A push that makes the branch has only zeros there.
+            Event::Branch {
+                name,
+                before: Some(before),
+            } if before.contains(|digit| digit != '0') => Some((name, before)),
+            _ => None,
+        },
     };
 
-    let baselines = GivenBaselines::new(&servers, Some(origin))?;
+    let baselines = GivenBaselines::new(resolved, &servers, Some(origin))?;
     let job = Job::new(run, settings).await?;
     let (listed, read_early) = measure(&job, servers, baselines).await;
     let mut measured = Vec::new();

@@ -12,102 +12,149 @@ use crate::formats::layout::{Layout, MEASUREMENT, RESULTS};
 use crate::gate::{Baseline, BaselineOrigin, Warning};
 use crate::io::files;
 use crate::list::observation::{ErrorKind, Failure};
-use crate::settings::{BaselineSource, Server, Source};
+use crate::settings::{BaselineSource, Resolved, Server, Source};
 
 pub enum GivenBaseline {
     Found(Box<Baseline>),
     /// The server is newer than what it is compared with.
     Absent(Warning),
     Unreadable(Failure),
+    /// The commit gave no list. A change that repairs it can still be accepted.
+    Broken(Failure),
+    /// A merge that is not yet committed, whose growth is that of another branch.
+    Merging,
 }
 
 /// Where a job can fetch the commits that its checkout lacks.
 pub struct Origin<'a> {
     pub server_url: &'a str,
     pub token: Option<&'a str>,
+    /// For a push: its branch, and the commit that the branch was at before.
+    pub pushed: Option<(&'a str, &'a str)>,
 }
 
 pub struct GivenBaselines<'a> {
     /// Only if a server has `against`.
-    earlier: Option<EarlierLists>,
+    earlier: Option<EarlierLists<'a>>,
+    pushed: Option<(&'a str, &'a str)>,
     /// Taken when its commits are fetched.
     origin: Option<Origin<'a>>,
 }
 
 impl<'a> GivenBaselines<'a> {
     /// Refuses what cannot work before anything is built.
-    pub fn new(servers: &[Server], origin: Option<Origin<'a>>) -> Result<Self, UsageError> {
+    pub fn new(
+        resolved: &'a Resolved,
+        servers: &[Server],
+        origin: Option<Origin<'a>>,
+    ) -> Result<Self, UsageError> {
         let mut earlier = None;
         for server in servers {
             let Some(BaselineSource::Ref(reference)) = &server.baseline else {
                 continue;
             };
-            EarlierLists::check_is_local(&server.settings, "against")?;
-            let lists = earlier.insert(EarlierLists::new("against")?);
+            EarlierLists::check_is_local(server.launch(), "against")?;
+            let lists = earlier.insert(EarlierLists::new("against", resolved)?);
             if origin.is_none() && lists.commits.to_compare_with(reference).is_none() {
                 return Err(UsageError::new(unknown_ref(reference)));
             }
         }
-        Ok(Self { earlier, origin })
+        Ok(Self {
+            earlier,
+            pushed: origin.as_ref().and_then(|origin| origin.pushed),
+            origin,
+        })
     }
 
-    pub async fn add_to(&mut self, mut measured: Measured) -> Measured {
-        if measured.outcome.is_ok() {
-            measured.given_baseline = match &measured.server.baseline {
-                None => None,
-                Some(BaselineSource::List(source, words)) => {
-                    Some(of_list(source, words, &measured.name).await)
-                }
-                Some(BaselineSource::Ref(reference)) => {
-                    let found = self.at_ref(reference, &measured.server).await;
-                    Some(found.unwrap_or_else(GivenBaseline::Unreadable))
-                }
-            };
-        }
-        if let (Some(GivenBaseline::Found(baseline)), Ok(now)) =
-            (&mut measured.given_baseline, &measured.outcome)
-        {
+    /// A commit that is not in the cache is built only if `may_build`.
+    pub async fn add_to(&mut self, measured: &mut Measured, may_build: bool) {
+        let (Ok(now), None) = (&measured.outcome, &measured.given_baseline) else {
+            return;
+        };
+        let mut given = match &measured.server.baseline {
+            None => None,
+            Some(BaselineSource::List(source, words)) => {
+                Some(of_list(source, words, &measured.name).await)
+            }
+            Some(BaselineSource::Ref(reference)) => {
+                let found = self.at_ref(reference, &measured.server, may_build).await;
+                found.unwrap_or_else(|cause| Some(GivenBaseline::Unreadable(cause)))
+            }
+        };
+        if let Some(GivenBaseline::Found(baseline)) = &mut given {
             baseline.convert_like(now);
         }
-        measured
+        measured.given_baseline = given;
     }
 
-    async fn at_ref(&mut self, reference: &str, server: &Server) -> Result<GivenBaseline, Failure> {
-        let unreadable = |message| Failure::new(ErrorKind::InvalidInput, message);
-        let earlier = self
-            .earlier
-            .as_mut()
-            .ok_or_else(|| unreadable(unknown_ref(reference)))?;
-        if earlier.commits.to_compare_with(reference).is_none()
-            && let Some(Origin { server_url, token }) = self.origin.take()
-        {
-            earlier.commits = earlier.commits.of_its_origin(server_url, token).map_err(|cause| {
-                let cause = server.secrets.quote(&cause.to_string());
-                unreadable(format!("{} cannot be fetched: {cause}. Give `actions/checkout` the input `fetch-depth: 0`.", quoted(reference)))
-            })?;
+    async fn at_ref(
+        &mut self,
+        reference: &str,
+        server: &Server,
+        may_build: bool,
+    ) -> Result<Option<GivenBaseline>, Failure> {
+        let commit = self.commit_of(reference, server)?;
+        let Some(earlier) = &mut self.earlier else {
+            return Ok(None);
+        };
+        if reference == "HEAD" && earlier.commits.is_merging() {
+            return Ok(Some(GivenBaseline::Merging));
         }
-        // In a copy of the remote, its branches are local ones.
-        let commit = [reference, reference.trim_start_matches("origin/")]
-            .into_iter()
-            .find_map(|name| earlier.commits.to_compare_with(name));
-        let commit = commit.ok_or_else(|| unreadable(unknown_ref(reference)))?;
-        let list = earlier
-            .at(&commit, &server.settings)
-            .await
-            .map_err(|failure| Failure {
+        let list = if may_build {
+            earlier.at(&commit, &server.settings).await
+        } else {
+            match earlier.cached(&commit, &server.settings) {
+                None => return Ok(None),
+                cached => Ok(cached),
+            }
+        };
+        Ok(Some(match list {
+            Err(failure) => GivenBaseline::Broken(Failure {
                 message: format!("At {}: {}", quoted(reference), failure.message),
                 ..failure
-            })?;
-        Ok(match list {
-            None => GivenBaseline::Absent(Warning::ServerIsNewerThan(reference.to_owned())),
-            Some(list) => GivenBaseline::Found(Box::new(Baseline {
+            }),
+            Ok(None) => GivenBaseline::Absent(Warning::ServerIsNewerThan(reference.to_owned())),
+            Ok(Some(list)) => GivenBaseline::Found(Box::new(Baseline {
                 origin: BaselineOrigin::Ref {
                     name: reference.to_owned(),
                     commit,
                 },
                 ..Baseline::given(list, String::new())
             })),
-        })
+        }))
+    }
+
+    fn commit_of(&mut self, reference: &str, server: &Server) -> Result<String, Failure> {
+        let unreadable = |message| Failure::new(ErrorKind::InvalidInput, message);
+        let earlier = self
+            .earlier
+            .as_mut()
+            .ok_or_else(|| unreadable(unknown_ref(reference)))?;
+        // In a copy of the remote, its branches are local ones.
+        let branch = reference
+            .trim_start_matches("refs/heads/")
+            .trim_start_matches("origin/");
+        let names = match self.pushed {
+            // The branch is at this very commit. After a force-push, the one before may be gone.
+            Some((pushed, before)) if pushed == branch => [before, "HEAD~1"],
+            _ => [reference, branch],
+        };
+        if earlier.commits.to_compare_with(names[0]).is_none()
+            && let Some(Origin {
+                server_url, token, ..
+            }) = self.origin.take()
+        {
+            earlier.commits = earlier.commits.of_its_origin(server_url, token).map_err(|cause| {
+let cause = server.secrets.quote(&cause.to_string());
+unreadable(format!("{} cannot be fetched: {cause}. Give `actions/checkout` the input `fetch-depth: 0`.", quoted(reference)))
+})?;
+        }
+        let mut commits = names
+            .into_iter()
+            .filter_map(|name| earlier.commits.to_compare_with(name));
+        commits
+            .next()
+            .ok_or_else(|| unreadable(unknown_ref(reference)))
     }
 }
 

@@ -7,7 +7,7 @@ use super::given_baselines::GivenBaseline;
 use super::history_lookup::{HistoryError, Lookup};
 use crate::commands::exit::Exit;
 use crate::formats::report::{ErrorReport, RecentGrowth, Report, RunDetails, ServerReport};
-use crate::gate::{CannotJudge, Review, RunKind, Verdict};
+use crate::gate::{CannotJudge, Review, RunKind, Verdict, Warning};
 use crate::list::observation::Failure;
 
 /// Why a server got no verdict.
@@ -44,7 +44,7 @@ impl Measured {
                 return Err(unreadable(failure.message.clone(), &failure.stderr));
             }
             Some(GivenBaseline::Found(baseline)) => Some(&**baseline),
-            Some(GivenBaseline::Absent(_)) | None => None,
+            _ => None,
         };
         let lookup = lookup.map_err(|cause| unreadable(cause.to_string(), ""))?;
         let baseline = given.or(lookup.baseline.as_ref());
@@ -64,8 +64,17 @@ impl Measured {
             );
         }
         review.warnings.extend_from_slice(&lookup.warnings);
-        if let Some(GivenBaseline::Absent(warning)) = &self.given_baseline {
-            review.warnings.push(warning.clone());
+        match &self.given_baseline {
+            Some(GivenBaseline::Absent(warning)) => review.warnings.push(warning.clone()),
+            Some(GivenBaseline::Merging) => {
+                review.is_growth_judged = false;
+                review.warnings.push(Warning::MergeUnderWay);
+            }
+            Some(GivenBaseline::Broken(failure)) => {
+                review.is_growth_judged = false;
+                review.judgement.broken_baseline = Some(failure.clone());
+            }
+            _ => {}
         }
         Ok(review)
     }

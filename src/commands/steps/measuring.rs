@@ -36,9 +36,14 @@ impl<LookUp: AsyncFn(&str) -> Result<Lookup, HistoryError>> Measuring<'_, LookUp
         }
         // A server without a build of its own may read what another's writes, so those come last.
         by_build.sort_by_key(|build, _| build.is_none());
-        let mut all = BTreeMap::new();
+        let mut all: BTreeMap<_, WithHistory> = BTreeMap::new();
         for servers in by_build.into_values() {
             all.extend(self.of_one_build(servers).await);
+        }
+        // An earlier commit's build may overwrite what the working tree's servers need, so it comes last.
+        let mut baselines = self.baselines.lock().await;
+        for (measured, _) in all.values_mut() {
+            baselines.add_to(measured, true).await;
         }
         all.into_values().collect()
     }
@@ -102,13 +107,17 @@ impl<LookUp: AsyncFn(&str) -> Result<Lookup, HistoryError>> Measuring<'_, LookUp
                 _ => None,
             }
         };
-        let ((measured, later), mut lookup) =
+        let ((mut measured, later), mut lookup) =
             tokio::join!(biased; Measured::launch_once(server, self.default_name), early_lookup);
         if lookup.is_none() && measured.needs_history() {
             lookup = Some((self.look_up)(&measured.name).await);
         }
         let lookup = lookup.map(|found| Ok(found?.beside(&measured)));
-        let measured = self.baselines.lock().await.add_to(measured).await;
+        self.baselines
+            .lock()
+            .await
+            .add_to(&mut measured, false)
+            .await;
         let baseline = match (&measured.given_baseline, &lookup) {
             (Some(GivenBaseline::Found(baseline)), _) => Some(&**baseline),
             (_, Some(Ok(lookup))) => lookup.baseline.as_ref(),

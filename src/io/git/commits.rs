@@ -7,6 +7,9 @@ use std::time::{Duration, SystemTime};
 use base64::Engine;
 
 use super::{GitError, output_of};
+use crate::base::text;
+use crate::base::words::quoted;
+use crate::io::console;
 use crate::io::platform::TemporaryFolder;
 
 /// Git sets these for a hook. In another folder they would still lead to the user's clone.
@@ -53,10 +56,6 @@ fn git() -> Command {
     git
 }
 
-fn temporary_folder() -> Result<TemporaryFolder, GitError> {
-    TemporaryFolder::new().map_err(|error| GitError::NoFolder(error.to_string()))
-}
-
 impl Commits {
     /// `None` outside a repository, and before its first commit.
     pub fn of_the_clone() -> Option<Self> {
@@ -72,7 +71,7 @@ impl Commits {
     /// are needed. The token is sent to `server_url` alone.
     pub fn of_its_origin(&self, server_url: &str, token: Option<&str>) -> Result<Self, GitError> {
         let origin = super::origin_url().ok_or(GitError::NoOrigin)?;
-        let copy = temporary_folder()?;
+        let copy = TemporaryFolder::new().map_err(|error| GitError::NoFolder(error.to_string()))?;
         let mut credentials = Vec::new();
         if let Some(token) = token {
             let encoded =
@@ -139,12 +138,13 @@ impl Commits {
         let branch = reference
             .trim_start_matches("refs/heads/")
             .trim_start_matches("refs/remotes/");
+        let branch = if branch == "@" { "HEAD" } else { branch };
         if branch == "HEAD" || branch.starts_with("HEAD~") || branch.starts_with("HEAD^") {
             return self.commit_of(&branch.replacen("HEAD", &self.head, 1));
         }
         let mut copies = Vec::new();
         // `main~2` names a commit, although it opens with a branch.
-        if !branch.contains(['~', '^', '@']) {
+        if !branch.contains(['~', '^']) && !branch.contains("@{") {
             for place in ["heads", "remotes", "remotes/origin", "remotes/upstream"] {
                 copies.extend(self.commit_of(&format!("refs/{place}/{branch}")));
             }
@@ -193,11 +193,25 @@ impl Commits {
         Ok(tags)
     }
 
-    /// Writes the commit's files to a new folder. That is a repository of its own, because builds
-    /// ask git for versions and install hooks.
-    pub fn check_out(&self, commit: &str) -> Result<TemporaryFolder, GitError> {
-        let checkout = temporary_folder()?;
-        let folder: &Path = &checkout.path;
+    /// The text of a file at the commit. `path` is where it lies under `top`.
+    pub fn text_at(&self, commit: &str, path: &Path, top: &Path) -> Option<String> {
+        let within: PathBuf = path.strip_prefix(top).ok()?.components().collect();
+        let bytes = output_of(self.git().args([
+            "cat-file",
+            "blob",
+            &format!("{commit}:{}", within.display()),
+        ]));
+        text::decode(&bytes.ok()?).ok()
+    }
+
+    /// Whether a merge has begun and is not yet committed.
+    pub fn is_merging(&self) -> bool {
+        self.git_folder.join("MERGE_HEAD").exists()
+    }
+
+    /// Writes the commit's files to `folder`. That becomes a repository of its own, because builds ask
+    /// git for versions and install hooks. Submodules are taken from the working tree at `top`.
+    pub fn check_out(&self, commit: &str, folder: &Path, top: &Path) -> Result<(), GitError> {
         output_of(
             git()
                 .args(["clone", "--quiet", "--shared", "--no-checkout", "--"])
@@ -220,6 +234,41 @@ impl Commits {
                     .current_dir(folder)
                     .args(["update-ref", "--no-deref", "HEAD", commit]),
             );
-        Ok(checkout)
+        for line in self
+            .text(&["ls-tree", "-r", "-z", "--full-tree", commit])?
+            .split('\0')
+        {
+            if let Some((pinned, path)) = line
+                .strip_prefix("160000 commit ")
+                .and_then(|rest| rest.split_once('\t'))
+            {
+                Self::check_out_submodule(pinned, &folder.join(path), &top.join(path));
+            }
+        }
+        Ok(())
+    }
+
+    /// One that the clone has never fetched stays empty, as it is in the working tree.
+    fn check_out_submodule(commit: &str, folder: &Path, top: &Path) {
+        let Ok(git_folder) = output_of(
+            git()
+                .args(["rev-parse", "--resolve-git-dir"])
+                .arg(top.join(".git")),
+        ) else {
+            return;
+        };
+        let commits = Self {
+            git_folder: String::from_utf8_lossy(&git_folder).trim().into(),
+            head: commit.to_owned(),
+            credentials: Vec::new(),
+            _copy: None,
+        };
+        if commits.check_out(commit, folder, top).is_err() {
+            console::warn(&format!(
+                "The submodule {} lacks the commit {}, so the checkout is without it. Run `git fetch` in it.",
+                quoted(&top.to_string_lossy()),
+                &commit[..7]
+            ));
+        }
     }
 }

@@ -78,7 +78,8 @@ pub fn commit_of(revision: &str) -> Option<String> {
 
 /// Whether the index has this file, or any file in this folder.
 pub fn tracks(path: &str) -> bool {
-    run(&["ls-files", "--error-unmatch", "--", path]).is_ok()
+    let listed = run(&["ls-files", "--recurse-submodules", "--", path]);
+    listed.is_ok_and(|files| !files.is_empty())
 }
 
 /// The files under the current folder that are committed or may be. `None` outside a repository.

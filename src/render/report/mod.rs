@@ -196,10 +196,11 @@ fn figures(server: &ServerReport) -> Block {
         ""
     };
     let view = in_view(server.basis);
-    let against = server.baseline.as_ref().map_or(
-        ". This is the first measurement, so only budgets are judged".to_owned(),
-        |baseline| format!(", against {}", baseline_name(baseline)),
-    );
+    let against = match &server.baseline {
+        Some(baseline) => format!(", against {}", baseline_name(baseline)),
+        None if server.only_budgets_judged => ". Only budgets are judged".to_owned(),
+        None => ". This is the first measurement, so only budgets are judged".to_owned(),
+    };
     let mut rest = format!(
         " {} in {}{and_instructions}{view}{against}.",
         if total == Some(1) { "token" } else { "tokens" },

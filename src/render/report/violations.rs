@@ -282,10 +282,11 @@ fn acceptance(by: &Acceptance, waived: &[Violation]) -> Block {
             .into_iter()
             .flat_map(|number| [Span::Plain(" on ".to_owned()), Span::PullRequest(number)]),
     );
-    spans.push(Span::Plain(format!(
-        ". {}.",
-        waived.iter().map(sentence).collect::<Vec<_>>().join(". ")
-    )));
+    let sentences: String = waived
+        .iter()
+        .map(|over| format!(" {}.", sentence(over)))
+        .collect();
+    spans.push(Span::Plain(format!(".{sentences}")));
     Block::Paragraph(spans)
 }
 

@@ -1,32 +1,38 @@
 //! Measuring a server as it was at an earlier commit.
 
-use std::path::{Component, Path, PathBuf};
+mod cache;
+mod checkout;
+mod provenance;
 
-use super::{Builds, Measured, read_saved};
+use std::path::{Component, Path, PathBuf};
+use std::time::Instant;
+
+use super::{Builds, Measured};
 use crate::base::error::UsageError;
+use crate::io::console;
 use crate::io::git::{self, Commits};
-use crate::io::platform::TemporaryFolder;
-use crate::io::{console, files};
-use crate::list::count::hashes;
 use crate::list::observation::{ErrorKind, Failure, Observation};
 use crate::list::warning::ListWarning;
 use crate::render;
-use crate::settings::environment::{self, Move};
-use crate::settings::{Server, ServerSettings};
+use crate::settings::moving::Move;
+use crate::settings::{Launch, Resolved, Server, ServerSettings};
+use cache::CachedList;
+use checkout::Checkout;
 
-pub struct EarlierLists {
+pub struct EarlierLists<'a> {
     pub commits: Commits,
+    resolved: &'a Resolved,
     top: PathBuf,
     /// The current folder, from the top.
     prefix: String,
     /// The commit that was checked out last. Several servers share it.
-    checkout: Option<(String, TemporaryFolder)>,
+    checkout: Option<Checkout>,
     builds: Builds,
 }
 
-impl EarlierLists {
+impl<'a> EarlierLists<'a> {
     /// `feature` names what needs the repository.
-    pub fn new(feature: &str) -> Result<Self, UsageError> {
+    pub fn new(feature: &str, resolved: &'a Resolved) -> Result<Self, UsageError> {
         let (Some(commits), Some(top)) = (Commits::of_the_clone(), git::top_level()) else {
             return Err(UsageError::new(format!(
                 "`{feature}` needs a git repository with a commit. Run it in one, or compare with a saved list by `--baseline FILE`."
@@ -34,6 +40,7 @@ impl EarlierLists {
         };
         Ok(Self {
             commits,
+            resolved,
             top: top.into(),
             prefix: git::prefix(),
             checkout: None,
@@ -42,12 +49,12 @@ impl EarlierLists {
     }
 
     /// Refuses a server that is the same whichever commit is checked out.
-    pub fn check_is_local(settings: &ServerSettings, feature: &str) -> Result<(), UsageError> {
-        let reason = if settings.launch.command.is_empty() && settings.launch.url.is_some() {
+    pub fn check_is_local(launch: &Launch, feature: &str) -> Result<(), UsageError> {
+        let reason = if launch.command.is_empty() && launch.url.is_some() {
             "`url` alone names a server that is already running. Add the `--command` that starts it"
-        } else if settings.launch.from.as_deref() == Some("-") {
+        } else if launch.from.as_deref() == Some("-") {
             "standard input is in no commit. Give `--from` a committed file"
-        } else if settings.launch.docker && settings.launch.build.is_none() {
+        } else if launch.docker && launch.build.is_none() {
             "`docker` runs an image, and not the checkout. Give `--build` the command that builds the image"
         } else {
             return Ok(());
@@ -57,129 +64,151 @@ impl EarlierLists {
         )))
     }
 
-    /// The server's list at the commit, with today's settings. `None` if the commit does not have
-    /// the server yet.
+    /// The ways to start the server at the commit: as its own config says, and then as today's does.
+    fn launches(&self, commit: &str, settings: &ServerSettings) -> Vec<Launch> {
+        let read = |path: &str| {
+            self.commits
+                .text_at(commit, &self.top.join(&self.prefix).join(path), &self.top)
+        };
+        let own = self.resolved.earlier_launch(settings, read);
+        let own =
+            own.filter(|own| *own != settings.launch && Self::check_is_local(own, "").is_ok());
+        own.into_iter().chain([settings.launch.clone()]).collect()
+    }
+
+    fn cache(&self, commit: &str, settings: &ServerSettings) -> Option<CachedList> {
+        CachedList::of(commit, &self.launches(commit, settings), &self.top)
+    }
+
+    pub fn cached(&self, commit: &str, settings: &ServerSettings) -> Option<Observation> {
+        self.cache(commit, settings)
+            .filter(|_| self.resolved.run.uses_the_cache)?
+            .read(commit)
+    }
+
+    /// The server's list at the commit. `None` if the commit does not have the server yet.
     pub async fn at(
         &mut self,
         commit: &str,
         settings: &ServerSettings,
     ) -> Result<Option<Observation>, Failure> {
-        let cached = self.cache_file(commit, settings);
-        if let Some(Ok(observation)) = cached.as_deref().map(read_saved) {
-            return Ok(Some(observation));
+        if let Some(list) = self.cached(commit, settings) {
+            return Ok(Some(list));
         }
-        let moved = Move {
-            from: self.top.clone(),
-            to: self.check_out(commit)?,
+        let cache = self.cache(commit, settings);
+        let mut outcome = Ok(None);
+        for launch in self.launches(commit, settings) {
+            let earlier = ServerSettings {
+                launch,
+                probes: Vec::new(),
+                ..settings.clone()
+            };
+            outcome = self.measure(commit, earlier).await;
+            if let Ok(Some(_)) = outcome {
+                break;
+            }
+        }
+        let Some((list, measurement)) = outcome? else {
+            return Ok(None);
         };
-        let earlier = ServerSettings {
-            launch: settings.launch.moved(&moved, &self.prefix),
-            probes: Vec::new(),
+        if let Some(cache) =
+            cache.filter(|_| !list.facts.warnings.contains(&ListWarning::HoldsASecret))
+        {
+            cache.write(&measurement);
+        }
+        Ok(Some(list))
+    }
+
+    /// Gives the list, and the text of its measurement.
+    async fn measure(
+        &mut self,
+        commit: &str,
+        settings: ServerSettings,
+    ) -> Result<Option<(Observation, String)>, Failure> {
+        let invalid =
+            |error: &dyn ToString| Failure::new(ErrorKind::InvalidInput, error.to_string());
+        let launch = &settings.launch;
+        self.checkout.take_if(|checkout| checkout.commit != commit);
+        let checkout =
+            match &mut self.checkout {
+                Some(checkout) => checkout,
+                none => {
+                    console::note(&format!(
+                        "Measuring commit {} in a temporary checkout.",
+                        &commit[..7]
+                    ));
+                    self.builds = Builds::default();
+                    none.insert(Checkout::new(&self.commits, commit, &self.top).map_err(
+                        |cause| invalid(&format!("The commit cannot be checked out: {cause}")),
+                    )?)
+                }
+            };
+        if lacks_the_package(launch, &checkout.moved, &self.prefix) {
+            return Ok(None);
+        }
+        checkout.prepare_for(launch, &self.prefix);
+        let moved = ServerSettings {
+            launch: launch.moved(&checkout.moved, &self.prefix),
             ..settings.clone()
         };
-        if self.lacks_the_package(settings, &moved) {
-            return Ok(None);
-        }
-        let server = Server::new(earlier)
-            .map_err(|error| Failure::new(ErrorKind::InvalidInput, error.to_string()))?;
+        let server = Server::new(moved.clone()).map_err(|error| invalid(&error))?;
         self.builds.install(&server).await?;
         self.builds.build(&server).await?;
-        if server
-            .settings
-            .launch
-            .from
-            .as_ref()
-            .is_some_and(|file| !Path::new(file).exists())
+        if let Some(file) = &launch.from
+            && !moved
+                .launch
+                .from
+                .iter()
+                .any(|file| Path::new(file).exists())
         {
-            return self.explain_missing_file(settings);
+            // A committed file that the commit lacks is new. One that is not committed is in no commit.
+            let advice = "The `from` file is not committed. Commit it, or give `--build` the command that writes it.";
+            return if git::tracks(file) {
+                Ok(None)
+            } else {
+                Err(invalid(&advice))
+            };
         }
+        let started = Instant::now();
         let measured = Measured::take(server, None).await;
         let measurement = render::json(&measured.measurement());
-        let observation = measured.outcome.map_err(|mut failure| {
-            failure.message = failure.message.replace(&format!("{}/", moved.to.display()), "");
-            if settings.launch.from.is_none() && (settings.launch.install.is_none() || settings.launch.build.is_none()) {
-                failure.message += " A fresh checkout has only the committed files, so give `--install` and `--build` the commands that make the rest.";
-            }
-            failure
-        })?;
-        if let Some(path) = cached
-            && !observation
-                .facts
-                .warnings
-                .contains(&ListWarning::HoldsASecret)
-        {
-            // Without the cache the next run is slower, and no less right.
-            let _ = files::write(&path, &measurement);
-        }
-        Ok(Some(observation))
+        let list = measured
+            .outcome
+            .map_err(|failure| explained(failure, launch, &checkout.moved))?;
+        provenance::check(checkout, &moved, &list, started.elapsed())
+            .await
+            .map_err(|cause| invalid(&cause))?;
+        Ok(Some((list, measurement)))
     }
+}
 
-    /// A committed file that the commit lacks is new. One that is not committed is in no commit.
-    fn explain_missing_file(
-        &self,
-        settings: &ServerSettings,
-    ) -> Result<Option<Observation>, Failure> {
-        if settings.launch.from.as_deref().is_some_and(git::tracks) {
-            return Ok(None);
-        }
-        Err(Failure::new(
-            ErrorKind::InvalidInput,
-            "The `from` file is not committed. Commit it, or give `--build` the command that writes it.",
-        ))
+fn explained(mut failure: Failure, launch: &Launch, moved: &Move) -> Failure {
+    failure.message = failure
+        .message
+        .replace(&format!("{}/", moved.to.display()), "");
+    if launch.from.is_none() && (launch.install.is_none() || launch.build.is_none()) {
+        failure.message += " A fresh checkout has only the committed files, so give `--install` and `--build` the commands that make the rest.";
     }
+    failure
+}
 
-    fn check_out(&mut self, commit: &str) -> Result<PathBuf, Failure> {
-        if let Some((checked_out, folder)) = &self.checkout
-            && checked_out == commit
-        {
-            return Ok(folder.path.clone());
-        }
-        self.checkout = None;
-        console::note(&format!(
-            "Measuring commit {} in a temporary checkout.",
-            &commit[..7]
-        ));
-        let folder = self.commits.check_out(commit).map_err(|cause| {
-            Failure::new(
-                ErrorKind::Unreachable,
-                format!("The commit cannot be checked out: {cause}"),
-            )
-        })?;
-        Ok(self
-            .checkout
-            .insert((commit.to_owned(), folder))
-            .1
-            .path
-            .clone())
+/// Whether the server starts in, or from, a committed package that the checkout does not have.
+fn lacks_the_package(launch: &Launch, moved: &Move, prefix: &str) -> bool {
+    let start = Path::new(&launch.working_directory);
+    let mut folders = vec![start.to_owned()];
+    for word in &launch.command {
+        let path = start.join(word);
+        let package = path
+            .ancestors()
+            .find(|folder| folder.join("package.json").is_file());
+        folders.extend(package.map(Path::to_owned));
     }
-
-    /// Whether the server starts in, or from, a committed package that the checkout does not have.
-    fn lacks_the_package(&self, settings: &ServerSettings, moved: &Move) -> bool {
-        let start = Path::new(&settings.launch.working_directory);
-        let mut folders = vec![start.to_owned()];
-        for word in &settings.launch.command {
-            let path = start.join(word);
-            let package = path
-                .ancestors()
-                .find(|folder| folder.join("package.json").is_file());
-            folders.extend(package.map(Path::to_owned));
-        }
-        folders.iter().any(|folder| {
-            let is_within = folder
-                .components()
-                .all(|part| matches!(part, Component::Normal(_) | Component::CurDir));
-            is_within
-                && !moved.to.join(&self.prefix).join(folder).exists()
-                && git::tracks(&folder.to_string_lossy())
-        })
-    }
-
-    /// It is named after all that decides the list. `None` if there is no folder for caches.
-    fn cache_file(&self, commit: &str, settings: &ServerSettings) -> Option<PathBuf> {
-        let caches = environment::variable("XDG_CACHE_HOME")
-            .map(PathBuf::from)
-            .or_else(|| Some(std::env::home_dir()?.join(".cache")))?;
-        let key = format!("{commit} {} {}", self.prefix, settings.launch.fingerprint());
-        Some(caches.join("mcp-cost").join(hashes::sha256(&key) + ".json"))
-    }
+    folders.iter().any(|folder| {
+        let is_within = folder
+            .components()
+            .all(|part| matches!(part, Component::Normal(_) | Component::CurDir));
+        is_within
+            && !moved.to.join(prefix).join(folder).exists()
+            && git::tracks(&folder.to_string_lossy())
+    })
 }
