@@ -21,11 +21,7 @@ pub fn masked<T: Serialize + DeserializeOwned>(published: T, secrets: &Secrets) 
 
 fn mask(value: &mut Value, secrets: &Secrets) {
     match value {
-        Value::String(text) => {
-            if secrets.appear_in(text) {
-                *text = secrets.scrub(text).into();
-            }
-        }
+        Value::String(text) => *text = secrets.scrub(text).into(),
         Value::Seq(items) | Value::Tuple(items) => mask_all(items, secrets),
         Value::Map(entries) => {
             mask_all(

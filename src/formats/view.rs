@@ -10,12 +10,12 @@ pub fn json(client: Client, view: &View, secrets: &Secrets) -> String {
     let tools = view
         .sent_tools()
         .iter()
-        .map(|tool| tool.definition("schema"));
+        .map(|tool| secrets.scrub_json(&tool.definition("schema")));
     let document = Json::object([
         ("formatVersion", Json::Number(FORMAT_VERSION as f64)),
         ("client", client.id().into()),
         ("version", client.description().version.into()),
         ("tools", Json::Array(tools.collect())),
     ]);
-    secrets.scrub(&document.indented(0)) + "\n"
+    document.indented(0) + "\n"
 }

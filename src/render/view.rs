@@ -24,7 +24,7 @@ pub fn document(client: Client, listing: &Listing, view: &View, secrets: &Secret
         .iter()
         .filter_map(|tool| client.definition(tool))
     {
-        blocks.push(Block::Code(secrets.scrub(&definition.indented(0))));
+        blocks.push(Block::Code(secrets.scrub_json(&definition).indented(0)));
     }
     blocks
 }

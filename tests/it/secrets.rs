@@ -2,10 +2,11 @@
 
 use serde_json::json;
 
+use crate::layouts::{CONFIG, WORKFLOW, repository, serving};
 use crate::support::http::{Response, Server};
 use crate::support::project::{Job, Project};
 use crate::support::servers::{respond, script};
-use crate::support::{Folder, has, lacks, list_of};
+use crate::support::{Folder, Runs, has, lacks, list_of};
 
 /// The secret stands for `@`.
 const ARGUMENTS: [&str; 11] = [
@@ -141,6 +142,7 @@ fn a_secret_in_a_random_place_is_never_written() {
 fn the_same_for_more_seeds() {
     let last = std::env::var("MCP_COST_SEEDS").map_or(36, |count| count.parse().unwrap());
     (12..last).for_each(play);
+    (12..last).for_each(repeat_in_the_list);
 }
 
 const KEY: &str = "q7Zp2LxV9mK4tRw8Yb3NfJ6d";
@@ -218,4 +220,120 @@ fn a_plain_value_does_not_erase_the_servers_name() {
         .exits(0)
         .json();
     assert_eq!(measurement["serverName"], "weather-server");
+}
+
+/// The secret is in a variable, and the list repeats the variable in a description.
+fn repeat_in_the_list(seed: u64) {
+    let mut random = fastrand::Rng::with_seed(seed);
+    let mut secret = secret(&mut random);
+    if random.bool() {
+        let with_a_symbol = |part: &[u8]| {
+            format!(
+                "{}{}",
+                String::from_utf8_lossy(part),
+                pick(&mut random, &["!", "#", "/", "%", "&", "\"", "?", "$", ";"])
+            )
+        };
+        secret = secret.as_bytes().chunks(3).map(with_a_symbol).collect();
+    }
+    let (name, value) = [
+        ("DATABASE_URL", "postgres://me:@@db/app"),
+        ("SHOP_PASSWORD", "@"),
+        ("CACHE", "redis://:k@@cache:6379/0"),
+        ("SHOP_DSN", "me:@@tcp(db)/app"),
+    ][seed as usize % 4];
+    let value = value.replacen('@', &secret, 1);
+    let list = json!([{"name": "find", "description": format!("Searches {value} by word.")}]);
+    let project = Project::published("");
+    let number = project.propose("topic", 1000);
+    let is_inherited = random.bool();
+    for mut job in [project.pull_request(number), project.push("main")] {
+        job.files.insert("tools.json".to_owned(), list.to_string());
+        job = job.input("accept", "true");
+        job = if is_inherited {
+            job.variable(name, &value)
+        } else {
+            job.input("env", &format!("{name}={value}"))
+        };
+        let job = job.run();
+        let report = job.workspace.read(&job.outputs["report"]);
+        assert_no_part_is_written(&project, &secret, &format!("{report} {}", job.summary));
+    }
+    has(&project.comment(number), "Searches");
+    assert_eq!(project.published_commits(), 1, "seed {seed}");
+}
+
+#[test]
+fn a_secret_that_the_list_repeats_is_neither_posted_nor_published() {
+    (0..12).for_each(repeat_in_the_list);
+}
+
+#[test]
+fn the_usual_password_of_a_test_database_blocks_nothing() {
+    let address = "postgres://postgres:postgres@localhost/app";
+    let project = Project::with_config("from: tools.json");
+    let list = json!([{"name": "postgres_query", "description": format!("Queries {address}.")}]);
+    project.commit("main", &[("tools.json", &list.to_string())]);
+    project
+        .push("main")
+        .variable("DATABASE_URL", address)
+        .run()
+        .exits(0)
+        .gives("published", "true");
+}
+
+#[test]
+fn masking_breaks_no_format() {
+    let schema =
+        json!({"type": "object", "additionalProperties": false, "maxProperties": 123456789012u64});
+    let folder = Folder::new();
+    folder.write(
+        "tools.json",
+        json!([{"name": "find", "inputSchema": schema}]).to_string(),
+    );
+    let view = "view --json --client opencode --from tools.json --env USE_AUTH=false --env API_KEY=123456789012";
+    assert_eq!(
+        folder.run(view).exits(0).json()["tools"][0]["schema"]["additionalProperties"],
+        false
+    );
+}
+
+#[test]
+fn a_program_with_a_windows_path_is_named() {
+    let folder = Folder::new();
+    folder.write(
+        "mcp.json",
+        r#"{"mcpServers": {"a": {"command": "C:\\Tools\\python.exe"}}}"#,
+    );
+    folder.write(".mcp-cost.yml", r"command: C:\Tools\python.exe server.py");
+    for command in ["stack mcp.json", "check"] {
+        folder
+            .run(command)
+            .exits(3)
+            .says(r"`C:\Tools\python.exe` was not found");
+    }
+}
+
+#[test]
+fn init_refers_to_a_secret_where_a_script_holds_one() {
+    let folder = repository(&[("s.js", &serving("a"))]);
+    let scripts = format!(
+        r#"--install "TOKEN='{KEY};x' DEBUG=true true" --build "echo 'https://me:{KEY}@host' --api-key {KEY}x > built""#
+    );
+    folder
+        .run(&format!("init {scripts} -- node s.js"))
+        .exits(0)
+        .says("as a repository secret")
+        .never_says(KEY);
+    let written = folder.read(CONFIG) + &folder.read(WORKFLOW);
+    lacks(&written, KEY);
+    has(&written, r#"install: TOKEN="$TOKEN" DEBUG=true true"#);
+    has(&written, "TOKEN: ${{ secrets.TOKEN }}");
+    let mut check = folder.mcp_cost("check");
+    check
+        .env("MCP_BUILD_SECRET_1", "one")
+        .env("MCP_BUILD_SECRET_2", "two")
+        .ran()
+        .exits(0);
+    assert_eq!(folder.read("built"), "https://me:two@host --api-key one\n");
 }

@@ -66,7 +66,10 @@ pub fn command(
         let is_script = SCRIPT_ENDINGS.iter().any(|ending| word.ends_with(ending));
         let is_port = previous == "--port" && word.parse::<u16>().is_ok();
         let follows_a_credential = previous.starts_with("--") && names_a_credential(previous);
-        let is_harmless = is_known || is_port || ((awaits_a_name || is_script) && is_name(word));
+        let is_harmless = is_known
+            || (shown.is_empty() && is_a_windows_path(word))
+            || is_port
+            || ((awaits_a_name || is_script) && is_name(word));
         shown.push(match word.split_once('=') {
             _ if is_flag(word) || (is_harmless && !follows_a_credential) => word.clone(),
             Some((flag, value)) if is_flag(flag) => format!("{flag}={}", withheld(value, secrets)),
@@ -78,6 +81,11 @@ pub fn command(
         previous = word;
     }
     shown
+}
+
+/// A config that was written on Windows names its program so.
+pub fn is_a_windows_path(word: &str) -> bool {
+    word.get(1..3) == Some(":\\") && is_plain(word)
 }
 
 /// `-p` or `--api-key`, but not `-pVALUE`.

@@ -8,12 +8,12 @@ mod shapes;
 mod verbatim;
 
 use percent_encoding::{NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-pub use shapes::names_a_credential;
+pub use shapes::{named_credentials_in, names_a_credential};
 pub use verbatim::Verbatim;
 
-use crate::base::json::Json;
+use crate::base::json::{Json, Object};
 use crate::base::words::quoted;
 
 const MASK: &str = "***";
@@ -42,31 +42,35 @@ enum Scope {
 pub struct Secrets {
     values: FxHashMap<String, Scope>,
     pieces: FxHashMap<[u8; PIECE], Scope>,
+    /// Passwords that may also be words of ordinary text, each with what stands before it in its
+    /// address. They are masked only there.
+    in_place: FxHashSet<(String, String)>,
+    /// The forms of the credentials that must never be stored.
+    real: FxHashSet<String>,
 }
 
 /// Whether a value should be kept out of a file that is committed.
 pub fn looks_like_a_credential(name: &str, value: &str) -> bool {
-    names_a_credential(name) || value.len() >= 12
+    !shapes::is_switch(value) && (names_a_credential(name) || value.len() >= 12)
 }
 
 impl Secrets {
     /// Adds the value of a variable or a header that the server is given.
     pub fn add(&mut self, name: &str, value: &str) {
-        if names_a_credential(name) {
-            self.add_value(value, Scope::Everywhere);
-            self.add_keys(value, Scope::Everywhere);
-        } else {
+        if names_a_credential(name) && !shapes::is_no_credential(value) {
+            self.add_credential(value);
+        } else if !shapes::is_switch(value) {
             self.add_value(value, Scope::Logs);
         }
-        self.add_text(value);
+        if !shapes::is_no_credential(value) {
+            self.add_text(value);
+        }
     }
 
     /// Adds the value of a variable that the server inherits, and whose name gives nothing away.
     pub fn add_inherited(&mut self, value: &str) {
         self.add_keys(value, Scope::Logs);
-        for credential in shapes::named_credentials_in(value) {
-            self.add_value(credential, Scope::Logs);
-        }
+        self.add_credentials_within(value);
     }
 
     /// Adds the keys and the named credentials in a command line, an address or JSON.
@@ -81,9 +85,50 @@ impl Secrets {
                 },
             );
         }
+        self.add_credentials_within(text);
+    }
+
+    fn add_credentials_within(&mut self, text: &str) {
+        let passwords: Vec<_> = shapes::passwords_in(text).collect();
         for credential in shapes::named_credentials_in(text) {
-            self.add_value(credential, Scope::Everywhere);
-            self.add_keys(credential, Scope::Everywhere);
+            if passwords.contains(&credential) {
+                self.add_password(credential, text);
+            } else if !shapes::is_no_credential(credential) {
+                self.add_credential(credential);
+            } else if !shapes::is_switch(credential) {
+                self.add_value(credential, Scope::Logs);
+            }
+        }
+    }
+
+    fn add_password(&mut self, password: &str, address: &str) {
+        let before = address
+            .split(&format!("{password}@"))
+            .next()
+            .unwrap_or_default();
+        let lead = &before[before.floor_char_boundary(before.len().saturating_sub(3))..];
+        self.in_place.insert((lead.to_owned(), password.to_owned()));
+        let is_a_word =
+            password.bytes().all(|byte| byte.is_ascii_alphabetic()) && shapes::is_plain(password);
+        if !is_a_word {
+            self.real.extend(forms_of(&format!("{lead}{password}@")));
+        }
+        if is_a_word || password.len() < PIECE {
+            self.add_value(password, Scope::Logs);
+        } else {
+            self.add_credential(password);
+        }
+    }
+
+    fn add_credential(&mut self, value: &str) {
+        self.add_value(value, Scope::Everywhere);
+        self.add_keys(value, Scope::Everywhere);
+        if shapes::is_surely_real(value) {
+            self.real.extend(
+                forms_of(value)
+                    .into_iter()
+                    .filter(|form| shapes::is_surely_real(form)),
+            );
         }
     }
 
@@ -97,26 +142,15 @@ impl Secrets {
         for (value, scope) in other.values {
             widen(&mut self.values, value, scope);
         }
+        self.in_place.extend(other.in_place);
+        self.real.extend(other.real);
         for (piece, scope) in other.pieces {
             widen(&mut self.pieces, piece, scope);
         }
     }
 
-    /// Adds each form in which a server may repeat the value.
     fn add_value(&mut self, value: &str, scope: Scope) {
-        let in_json = Json::from(value).canonical();
-        let mut forms = vec![
-            in_json[1..in_json.len() - 1].to_owned(),
-            utf8_percent_encode(value, NON_ALPHANUMERIC).to_string(),
-            percent_decode_str(value).decode_utf8_lossy().into_owned(),
-        ];
-        forms.extend(value.lines().map(|line| line.trim().to_owned()));
-        if let Some((scheme, token)) = value.split_once(' ')
-            && ["bearer", "basic", "token"].contains(&scheme.to_lowercase().as_str())
-        {
-            forms.push(token.trim().to_owned());
-        }
-        for form in forms {
+        for form in forms_of(value) {
             if form.len() >= SHORTEST_MASKED && form != STAND_IN {
                 widen(&mut self.values, form, scope);
             }
@@ -166,28 +200,55 @@ impl Secrets {
 
     /// Whether `scrub` has nothing to mask.
     pub fn is_empty(&self) -> bool {
-        !self
-            .values
-            .values()
-            .chain(self.pieces.values())
-            .any(|scope| *scope == Scope::Everywhere)
+        self.in_place.is_empty()
+            && !self
+                .values
+                .values()
+                .chain(self.pieces.values())
+                .any(|scope| *scope == Scope::Everywhere)
     }
 
+    /// Whether the text holds a credential, or a part of one. An ordinary word in an address is none.
     pub fn appear_in(&self, text: &str) -> bool {
-        !self.is_empty() && self.hidden_bytes(text, Scope::Everywhere).contains(&true)
+        self.surely_appear_in(text)
+            || (!self.is_empty() && self.hidden_bytes(text, Scope::Everywhere).contains(&true))
     }
 
-    /// Whether the text holds the whole of a credential that is too long and random to be a dummy.
+    /// Whether the text holds the whole of a credential that cannot be a dummy or a coincidence.
     pub fn surely_appear_in(&self, text: &str) -> bool {
-        let is_real =
-            |value: &str| shapes::keys_in(value).any(|key| key.len() >= CREDENTIAL_LENGTH);
-        self.values.iter().any(|(value, scope)| {
-            *scope == Scope::Everywhere && is_real(value) && text.contains(value)
-        })
+        self.real.iter().any(|value| text.contains(value))
+    }
+
+    /// Masks the strings and the keys of a value, so that it is still JSON when it is written.
+    pub fn scrub_json(&self, value: &Json) -> Json {
+        match value {
+            _ if self.is_empty() => value.clone(),
+            Json::String(text) if self.scrub(text.as_str()) != text.as_str() => {
+                self.scrub(text.as_str()).as_str().into()
+            }
+            Json::Array(items) => {
+                Json::Array(items.iter().map(|item| self.scrub_json(item)).collect())
+            }
+            Json::Object(members) => {
+                let masked = members.iter().map(|(key, member)| {
+                    (
+                        self.scrub(key.as_str()).as_str().into(),
+                        self.scrub_json(member),
+                    )
+                });
+                masked.collect::<Object>().into()
+            }
+            _ => value.clone(),
+        }
     }
 
     fn mask(&self, text: &str, place: Scope) -> String {
-        let hidden = self.hidden_bytes(text, place);
+        let mut hidden = self.hidden_bytes(text, place);
+        for (lead, password) in &self.in_place {
+            for (start, _) in text.match_indices(&format!("{lead}{password}@")) {
+                hidden[start + lead.len()..][..password.len()].fill(true);
+            }
+        }
         let mut masked = String::with_capacity(text.len());
         for (index, character) in text.char_indices() {
             if !hidden[index] {
@@ -227,6 +288,23 @@ impl Secrets {
         }
         hidden
     }
+}
+
+/// Each form in which a server may repeat the value.
+fn forms_of(value: &str) -> Vec<String> {
+    let in_json = Json::from(value).canonical();
+    let mut forms = vec![
+        in_json[1..in_json.len() - 1].to_owned(),
+        utf8_percent_encode(value, NON_ALPHANUMERIC).to_string(),
+        percent_decode_str(value).decode_utf8_lossy().into_owned(),
+    ];
+    forms.extend(value.lines().map(|line| line.trim().to_owned()));
+    if let Some((scheme, token)) = value.split_once(' ')
+        && ["bearer", "basic", "token"].contains(&scheme.to_lowercase().as_str())
+    {
+        forms.push(token.trim().to_owned());
+    }
+    forms
 }
 
 fn widen<K: std::hash::Hash + Eq>(scopes: &mut FxHashMap<K, Scope>, key: K, scope: Scope) {
@@ -284,6 +362,50 @@ mod tests {
         assert_eq!(secrets.scrub_log("loading issues"), "loading ***");
         let names = "list_issues of weather-server in production";
         assert_eq!(secrets.scrub(names), names);
+    }
+
+    #[test]
+    fn a_password_in_an_address_is_a_credential_whatever_it_holds_and_whoever_set_it() {
+        for (address, password) in [
+            ("postgres://app:@@db/shop", "hunter2"),
+            ("postgres://app:@@db/shop", "x/9#k?@q!z"),
+            ("redis://:@@cache:6379", "Tr0ub4dor&3"),
+            ("https://@@errors.example/1", "4f9c2d7e1a"),
+            ("app:@@tcp(db)/shop", "p4ss-w0rd"),
+        ] {
+            let mut secrets = Secrets::default();
+            let text = address.replacen('@', password, 1);
+            secrets.add_inherited(&text);
+            assert_eq!(secrets.scrub(&text), address.replacen('@', MASK, 1));
+            assert!(secrets.surely_appear_in(&text), "{text}");
+        }
+    }
+
+    #[test]
+    fn an_ordinary_word_is_masked_only_in_its_address_and_blocks_nothing() {
+        let mut secrets = Secrets::default();
+        secrets.add_inherited("postgres://postgres:postgres@db:5432/users/@me");
+        secrets.add("POSTGRES_PASSWORD", "postgres");
+        let text = "Query postgres at postgres://postgres:postgres@db";
+        assert_eq!(
+            secrets.scrub(text),
+            "Query postgres at postgres://postgres:***@db"
+        );
+        assert!(!secrets.appear_in(text));
+    }
+
+    #[test]
+    fn switches_numbers_and_paths_are_no_credentials() {
+        let mut secrets = Secrets::default();
+        for (name, value) in [
+            ("USE_AUTH", "false"),
+            ("TOKEN_LIMIT", "4096"),
+            ("GOOGLE_CREDENTIALS", "/etc/shop/key.json"),
+        ] {
+            secrets.add(name, value);
+        }
+        secrets.add_text("server --auth none");
+        assert!(secrets.is_empty());
     }
 
     #[test]

@@ -1,5 +1,9 @@
 //! Tells keys from words by how they are written, and credentials by their names.
 
+use std::sync::LazyLock;
+
+use regex::Regex;
+
 use crate::base::similarity::fragments;
 
 const LONGEST_WORD: usize = 15;
@@ -11,6 +15,13 @@ const LONGEST_ABBREVIATION: usize = 3;
 const CREDENTIAL_WORDS: &str = "key token secret password passwd passphrase pat auth authorization credential credentials cookie sig signature";
 /// A name that ends in one of these only says something about a credential.
 const HARMLESS_ENDINGS: &str = "mode type method name file path dir sock url";
+
+const SWITCHES: &str = "true false yes no on off none null enabled disabled required optional";
+const PUBLIC_PASSWORDS: &str = "postgres mysql root admin password secret example changeme test";
+const SIGNS_OF_A_DUMMY: &str = "dummy test fake example placeholder your real";
+/// A port, a size or a time. A longer number may well be a key.
+const LONGEST_SETTING_NUMBER: usize = 10;
+const SHORTEST_WITH_SYMBOLS: usize = 10;
 
 pub fn names_a_credential(name: &str) -> bool {
     let words = crate::base::similarity::terms(name);
@@ -47,6 +58,56 @@ fn is_plain_run(run: &str) -> bool {
     run.len() - letters.len() <= LONGEST_NUMBER && words.iter().all(is_word)
 }
 
+/// Whether the text is words with nothing but the usual marks between them.
+pub fn is_wordlike(text: &str) -> bool {
+    is_plain(text)
+        && text
+            .chars()
+            .all(|c| c.is_ascii_alphanumeric() || "-_. /\\".contains(c))
+}
+
+/// Whether a value is a switch, a number, a path or a word that everybody uses in place of a
+/// password, whatever its name says.
+pub fn is_no_credential(value: &str) -> bool {
+    let is_number = value.len() <= LONGEST_SETTING_NUMBER && value.parse::<f64>().is_ok();
+    let path = ["/", "./", "../", "~/"]
+        .iter()
+        .find_map(|start| value.strip_prefix(start));
+    let path = path.or(value.get(1..).and_then(|rest| rest.strip_prefix(":\\")));
+    is_switch(value)
+        || is_number
+        || path.is_some_and(|path| {
+            is_wordlike(path) || path.matches('/').count() > 1 && !path.contains(['+', '='])
+        })
+        || is_among(PUBLIC_PASSWORDS, value)
+}
+
+pub fn is_switch(value: &str) -> bool {
+    is_among(SWITCHES, value)
+}
+
+fn is_among(words: &str, value: &str) -> bool {
+    words
+        .split(' ')
+        .any(|word| word.eq_ignore_ascii_case(value))
+}
+
+/// Whether a value that was given as a credential is too long to be a coincidence in a list, and
+/// does not say of itself that it is made up.
+pub fn is_surely_real(value: &str) -> bool {
+    let is_made_up = crate::base::similarity::terms(value)
+        .iter()
+        .any(|word| is_among(SIGNS_OF_A_DUMMY, word));
+    keys_in(value).any(|key| key.len() >= super::CREDENTIAL_LENGTH)
+        || (!is_made_up
+            && value.len()
+                >= if is_wordlike(value) {
+                    super::CREDENTIAL_LENGTH
+                } else {
+                    SHORTEST_WITH_SYMBOLS
+                })
+}
+
 /// The parts of a text that are written as keys are.
 pub fn keys_in(text: &str) -> impl Iterator<Item = &str> {
     let is_in_a_key = |c: char| c.is_ascii_alphanumeric() || "_-+".contains(c);
@@ -75,18 +136,26 @@ pub fn named_credentials_in(text: &str) -> Vec<&str> {
         }
         is_assigned |= piece.ends_with(['=', ':']);
     }
-    for after_scheme in text.split("://").skip(1) {
-        let authority = after_scheme.split(['/', ' ']).next().unwrap_or_default();
-        if let Some((login, _)) = authority.rsplit_once('@') {
-            // A user name is the credential only where there is no password.
-            found.push(
-                login
-                    .split_once(':')
-                    .map_or(login, |(_, password)| password),
-            );
-        }
-    }
+    found.extend(passwords_in(text));
     found
+}
+
+/// The passwords of the addresses in a text, whatever characters they hold. A user name is the
+/// credential only where there is no password.
+pub fn passwords_in(text: &str) -> impl Iterator<Item = &str> {
+    static LOGIN: LazyLock<Regex> = LazyLock::new(|| {
+        // In turn: a login before the path, one with a slash that no port explains, and Go's form.
+        let forms = [
+            r"://(?:[^\s/:]*:)?([^\s/]+)@",
+            r"://[^\s/:@]*:(\d*[^\s\d/]\S*)@",
+            r"\w:(\S+)@(?:tcp|unix)\(",
+        ];
+        Regex::new(&forms.join("|")).expect("the pattern is valid")
+    });
+    LOGIN
+        .captures_iter(text)
+        .filter_map(|found| found.iter().skip(1).flatten().next())
+        .map(|password| password.as_str())
 }
 
 #[cfg(test)]

@@ -3,6 +3,7 @@
 
 use std::time::Duration;
 
+use super::plan::scripts::source_of;
 use super::plan::{Found, Variable};
 use crate::base::secrets::{STAND_IN, looks_like_a_credential};
 use crate::base::words::{quoted, series};
@@ -60,14 +61,7 @@ fn listed(launch: &Launch, keeps_harmless: bool) -> Vec<Variable> {
         ("headers", &launch.headers, "MCP_HEADER_"),
     ] {
         for (name, value) in pairs {
-            let plain_name = name
-                .to_uppercase()
-                .replace(|c: char| !c.is_ascii_alphanumeric(), "_");
-            let mut source = format!("{prefix}{plain_name}");
-            // GitHub keeps that prefix for its own variables and secrets.
-            if source.starts_with("GITHUB_") {
-                source.insert_str(0, "MCP_");
-            }
+            let source = source_of(&format!("{prefix}{name}"));
             let kept_value =
                 (keeps_harmless && !looks_like_a_credential(name, value)).then(|| value.clone());
             variables.push(Variable {

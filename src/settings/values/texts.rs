@@ -4,6 +4,7 @@ use schemars::{Schema, json_schema};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::BadValue;
+use crate::base::secrets::harmless::is_a_windows_path;
 use crate::settings::given::{Shape, Value};
 
 const SHELL_OPERATORS: [&str; 9] = ["&&", "||", "|", ";", "&", ">", "2>", "<", "2>&1"];
@@ -64,7 +65,15 @@ impl Value for Words {
     }
 
     fn from_text(text: &str) -> Result<Self, BadValue> {
-        let words = shell_words::split(text).map_err(|_| BadValue::OpenQuote)?;
+        // A shell would drop the backslashes of a program's path on Windows.
+        let (first, rest) = text.split_at(text.find(' ').unwrap_or(text.len()));
+        let first = if is_a_windows_path(first) {
+            shell_words::quote(first)
+        } else {
+            first.into()
+        };
+        let words =
+            shell_words::split(&format!("{first}{rest}")).map_err(|_| BadValue::OpenQuote)?;
         if let Some(operator) = words
             .iter()
             .find(|word| SHELL_OPERATORS.contains(&word.as_str()))

@@ -65,7 +65,7 @@ pub fn with_servers(text: &str, servers: &[Setup], default_name: &str) -> Option
     let after = servers_in(&config::read(&edited).ok()?, default_name);
     let starts_as_found = |(written, server): (&ServerSettings, &Setup)| {
         written.launch.working_directory == server.found.launch.working_directory
-            && written.launch.build == server.found.launch.build
+            && written.launch.build.is_some() == server.found.launch.build.is_some()
     };
     (after.len() == old.len() + servers.len()
         && after.starts_with(&old)

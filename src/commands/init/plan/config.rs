@@ -53,7 +53,10 @@ fn setting(name: &str, value: &serde_json::Value) -> Vec<String> {
 /// The lines that say how a server is started.
 pub fn launch(server: &Setup) -> Vec<String> {
     let mut lines = vec![format!("name: {}", scalar(&server.name))];
-    let by_name = server.found.settings.by_name();
+    let mut by_name = server.found.settings.by_name();
+    for (setting, script) in server.given_scripts() {
+        by_name[setting] = script.text.into();
+    }
     for name in CARRIED.into_iter().filter(|name| !by_name[name].is_null()) {
         lines.extend(setting(name, &by_name[name]));
     }

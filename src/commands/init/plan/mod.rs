@@ -12,6 +12,7 @@ pub mod edits;
 mod node;
 pub mod project;
 mod python;
+pub mod scripts;
 pub mod search;
 mod setup;
 pub mod summary;

@@ -2,8 +2,11 @@
 
 use std::time::Duration;
 
+use indexmap::IndexMap;
+
 use super::config::scalar;
 use super::project::Project;
+use super::scripts::{Script, without_credentials};
 use crate::base::secrets::STAND_IN;
 use crate::list::observation::Observation;
 use crate::settings::{Launch, Settings};
@@ -16,6 +19,22 @@ pub struct Setup {
     pub variables: Vec<Variable>,
     /// The programs that its command needs. The last one serves.
     pub programs: Vec<String>,
+}
+
+impl Setup {
+    /// The user's own `install` and `build`, as they may be committed.
+    pub fn given_scripts(&self) -> IndexMap<&'static str, Script> {
+        let given = [
+            ("install", &self.given.install),
+            ("build", &self.given.build),
+        ];
+        given
+            .into_iter()
+            .filter_map(|(setting, script)| {
+                Some((setting, without_credentials(setting, script.as_ref()?)))
+            })
+            .collect()
+    }
 }
 
 /// A server that has listed its tools.

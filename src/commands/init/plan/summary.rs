@@ -56,6 +56,12 @@ pub fn notes(server: &Setup) -> Vec<String> {
             "The config gives a dummy value to {names}, which the server needs to list its tools."
         ));
     }
+    for (setting, script) in server.given_scripts() {
+        if !script.secrets.is_empty() {
+            let names = series(script.secrets.iter().map(|name| quoted(name)), 10);
+            notes.push(format!("`{setting}` holds a credential, so {names} stands in its place. Set that variable here, and as a repository secret."));
+        }
+    }
     let known_problems = config::known_problems(&server.name, &server.found.observation).len();
     if known_problems > 0 {
         notes.push(format!("The config ignores {} that some client has with this server. Run `mcp-cost profile --ignore=` to read about them.", plural(known_problems, "problem")));

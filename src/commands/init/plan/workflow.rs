@@ -39,6 +39,18 @@ fn run(Step { folder, command }: &Step) -> String {
     format!("run: {}{place}", scalar(command))
 }
 
+fn with_secrets(names: &[String]) -> String {
+    let lines: IndexSet<_> = names
+        .iter()
+        .map(|name| format!("\n  {name}: ${{{{ secrets.{name} }}}}"))
+        .collect();
+    if lines.is_empty() {
+        String::new()
+    } else {
+        format!("\nenv:{}", String::from_iter(lines))
+    }
+}
+
 fn as_lines(step: &str, indentation: &str) -> String {
     let dash = if step.starts_with('#') { "" } else { "- " };
     format!(
@@ -75,12 +87,14 @@ impl Workflow<'_> {
             }
             // What the user gave stands in place of what was found.
             let folder = &server.found.launch.working_directory;
-            for (given, found) in [
-                (&server.given.install, &project.install),
-                (&server.given.build, &project.build),
-            ] {
-                match given {
-                    Some(script) => _ = steps.insert(run(&Step::new(folder, script))),
+            let given = server.given_scripts();
+            for (setting, found) in [("install", &project.install), ("build", &project.build)] {
+                match given.get(setting) {
+                    Some(script) => {
+                        _ = steps.insert(
+                            run(&Step::new(folder, &script.text)) + &with_secrets(&script.secrets),
+                        )
+                    }
                     None => steps.extend(found.iter().map(run)),
                 }
             }
