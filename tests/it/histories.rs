@@ -1,5 +1,6 @@
-//! Seeded random histories of two servers, with labels, skipped and late runs, force-pushes, damaged
-//! lists and wrong answers from GitHub. Each must hold three rules:
+//! Seeded random histories of two servers, with labels, reverts, merges of red pull requests,
+//! skipped and late runs, force-pushes, damaged lists and wrong answers from GitHub. Each must hold
+//! three rules:
 //!
 //! 1. No growth reaches the badge unless it was within the limit or accepted for that change.
 //! 2. Changes that each passed leave main green, at the latest on a re-run.
@@ -248,10 +249,50 @@ impl Game {
         }
     }
 
+    /// Merges a pull request whatever its colour, in a way that starts no run.
+    fn merge_unseen(
+        &mut self,
+        branch: &str,
+        server: usize,
+        words: usize,
+        is_labelled: bool,
+    ) -> [usize; 2] {
+        self.story.push(format!(
+            "{branch} brings {} to {words}, labelled: {is_labelled}",
+            SERVERS[server]
+        ));
+        let all = self.change(branch, server, words);
+        let number = self.project.open(branch, "main");
+        if is_labelled {
+            self.project.label(number, LABEL);
+        }
+        self.project.pull_request(number).run();
+        self.project.merge(
+            number,
+            [Merge::Commit, Merge::Squash, Merge::Rebase][self.random.usize(..3)],
+        );
+        all
+    }
+
+    /// A labelled growth lands unseen and may be reverted. Then the same growth lands though it is red.
+    fn red_merge_after_a_label(&mut self, step: usize, server: usize) {
+        self.settle();
+        let mut size = self.tip().words[server];
+        self.merge_unseen(&format!("labelled-{step}"), server, size + 700, true);
+        if self.random.u8(..3) > 0 {
+            self.merge_unseen(&format!("revert-{step}"), server, size, false);
+        } else {
+            size += 700;
+        }
+        let words = self.merge_unseen(&format!("red-{step}"), server, size + 700, false);
+        self.land(words, Some((server, 700)), true);
+    }
+
     fn step(&mut self, step: usize) {
         let server = self.random.usize(..2);
         let tip = self.tip();
-        match (self.random.u8(..9), tip.regression) {
+        match (self.random.u8(..11), tip.regression) {
+            (9 | 10, None) => self.red_merge_after_a_label(step, server),
             (0 | 1, _) => self.pull_request(step, server, 40, false),
             (2, _) => self.pull_request(step, server, 300, true),
             (3, _) => self.pull_request(step, server, 0, true),
@@ -312,4 +353,13 @@ fn random_histories_hold_the_three_rules() {
 fn the_same_over_more_histories() {
     let last = std::env::var("MCP_COST_SEEDS").map_or(8, |count| count.parse().unwrap());
     (3..=last).for_each(play);
+}
+
+#[test]
+fn a_label_whose_growth_was_reverted_covers_no_other() {
+    for seed in 1..=3 {
+        let mut game = Game::new(seed);
+        game.red_merge_after_a_label(0, 0);
+        game.settle();
+    }
 }

@@ -3,7 +3,7 @@
 //! A run that publishes can cover several changes, because runs are skipped, end late or fail.
 //! It passes if each of those was within the limits or was accepted for itself.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use super::{History, Outcome, Window};
 use crate::gate::{Acceptance, Growth, Limits};
@@ -53,24 +53,24 @@ impl<'a> Steps<'a> {
                 measured.insert(commit.as_str(), (size, entry.breaking_changes));
             }
         }
-        let mut sizes: HashMap<_, _> = measured
+        let sizes = measured
             .iter()
             .map(|(commit, (size, _))| (*commit, *size))
             .collect();
+        let mut known = KnownSizes {
+            window,
+            measured: sizes,
+            merged: Vec::new(),
+        };
         let commits: Vec<_> = window.since(Some(baseline)).collect();
 
         let mut steps = Vec::new();
         let mut changes = Vec::new();
         let mut start = (whole.base, 0);
-        let mut estimate = whole.base;
+
         for (age, commit) in commits.iter().enumerate().rev() {
             for merge in merges.iter().filter(|merge| merge.commit == *commit) {
-                let change = Change::new(merge, window, &sizes, limits);
-                if let Some(own) = change.own {
-                    estimate += own.delta;
-                    sizes.entry(commit).or_insert(estimate);
-                }
-                changes.push(change);
+                changes.push(Change::new(merge, &mut known, limits));
             }
             if age > 0
                 && let Some(&end) = measured.get(commit)
@@ -80,7 +80,6 @@ impl<'a> Steps<'a> {
                     changes: std::mem::take(&mut changes),
                 });
                 start = end;
-                estimate = end.0;
             }
         }
         steps.push(Step {
@@ -146,25 +145,61 @@ fn without(whole: Growth, part: Growth) -> Growth {
     }
 }
 
+/// What is known of the server's size along the branch.
+struct KnownSizes<'a> {
+    window: &'a Window,
+    measured: HashMap<&'a str, i64>,
+    /// The merges so far that have a record: the commit, the size there, and its own growth.
+    merged: Vec<(&'a str, i64, i64)>,
+}
+
+impl<'a> KnownSizes<'a> {
+    /// A size that was worked out holds only at its own commit. A later change without a record
+    /// may have taken that growth back.
+    fn at(&self, commit: &str) -> Option<i64> {
+        let worked_out = self.merged.iter().find(|(merged, ..)| *merged == commit);
+        let nearest = || {
+            self.window
+                .up_to(commit)
+                .find_map(|commit| self.measured.get(commit))
+        };
+        self.measured
+            .get(commit)
+            .or(worked_out.map(|(_, size, _)| size))
+            .or_else(nearest)
+            .copied()
+    }
+
+    /// Notes the merge, and gives the growth that is its own.
+    fn add(&mut self, commit: &'a str, outcome: &Outcome) -> Growth {
+        // Its baseline may have been older than its base. What is known of the base by now keeps
+        // other people's growth out of its share.
+        let before = outcome
+            .before
+            .max(self.at(&outcome.base_commit).unwrap_or(0));
+        let delta = outcome.after - before;
+        let in_its_base: HashSet<_> = self.window.up_to(&outcome.base_commit).collect();
+        let merged_meanwhile = self
+            .merged
+            .iter()
+            .filter(|(merged, ..)| !in_its_base.contains(merged));
+        let size = outcome.after + merged_meanwhile.map(|(.., delta)| delta).sum::<i64>();
+        self.merged.push((commit, size, delta));
+        Growth {
+            base: before,
+            delta,
+            breaking_changes: outcome.breaking_changes,
+        }
+    }
+}
+
 impl Change {
-    fn new(merge: &Merge, window: &Window, sizes: &HashMap<&str, i64>, limits: &Limits) -> Self {
+    fn new<'a>(merge: &'a Merge, known: &mut KnownSizes<'a>, limits: &Limits) -> Self {
         let outcome = merge
             .outcome
             .as_ref()
             .filter(|outcome| outcome.basis == limits.basis);
-        let own = outcome.map(|outcome| {
-            // Its baseline may have been older than its base. What is known of the base by now
-            // keeps other people's growth out of its share.
-            let base = window
-                .up_to(&outcome.base_commit)
-                .find_map(|commit| sizes.get(commit));
-            let before = base.map_or(outcome.before, |base| outcome.before.max(*base));
-            Growth {
-                base: before,
-                delta: outcome.after - before,
-                breaking_changes: outcome.breaking_changes,
-            }
-        });
+        let own = outcome.map(|outcome| known.add(&merge.commit, outcome));
         Self {
             pull_request: merge.number,
             is_labelled: merge.is_labelled,
@@ -197,11 +232,12 @@ impl Step {
             .changes
             .iter()
             .any(|change| change.is_labelled && change.own.is_none());
-        let mut cleared = if has_unknown_label {
-            without(self.growth, sum_of(false))
-        } else {
-            sum_of(true)
-        };
+        // A label never covers what another pull request's own record shows.
+        let mut cleared = without(self.growth, sum_of(false));
+        if !has_unknown_label {
+            cleared.delta = cleared.delta.min(sum_of(true).delta);
+            cleared.breaking_changes = sum_of(true).breaking_changes;
+        }
         if without(self.growth, cleared).violations(limits).is_empty() {
             cleared = self.growth;
         }
