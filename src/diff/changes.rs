@@ -135,4 +135,6 @@ pub enum Note {
     OnlyReordered,
     #[error("Only one side records the server's instructions, so they are left out of the change.")]
     InstructionsOnOneSide,
+    #[error("{} no longer sends {} of the list. That is no saving, so it is left out of the change.", .0, crate::base::words::plural(*.1, "tool"))]
+    LostTools(&'static str, usize),
 }

@@ -9,6 +9,8 @@ mod ideas;
 mod pairing;
 mod word_diff;
 
+use std::collections::HashMap;
+
 pub use changes::{
     Breaking, Cause, Caution, Change, Damage, Movement, Note, TextEdit, ToolChange, Words,
 };
@@ -71,7 +73,7 @@ pub fn compare(
         after,
         delta: Some(if same_tools { 0 } else { after - before }),
     };
-    let tools = movement(meter.total(old), meter.total(new));
+    let mut tools = movement(meter.total(old), meter.total(new));
     let instructions = new.instruction_tokens().map(|after| {
         let before = old.instruction_tokens();
         Movement {
@@ -80,14 +82,32 @@ pub fn compare(
             delta: before.map(|before| after - before),
         }
     });
-    let delta = tools.delta.unwrap_or(0) + instructions.and_then(|moved| moved.delta).unwrap_or(0);
 
     let pairing = if same_tools {
         Pairing::default()
     } else {
         pairing::pair(old.capture.tools(), new.capture.tools())
     };
-    let tool_changes = tool_changes(old, new, &pairing, meter);
+    let mut tool_changes = tool_changes(old, new, &pairing, meter);
+    let mut notes = Vec::new();
+    let mut priced = pairing.clone();
+    if let Some(client) = meter.basis.client()
+        && !same_tools
+    {
+        let lost = lost_by_the_client(old, new, &pairing, meter);
+        priced
+            .changed
+            .retain(|(_, to)| !lost.contains_key(new.tools[*to].name.as_str()));
+        for row in tool_changes
+            .iter_mut()
+            .filter(|row| lost.contains_key(row.name.as_str()))
+        {
+            row.delta = 0;
+        }
+        tools.delta = tools.delta.map(|delta| delta + lost.values().sum::<i64>());
+        notes.extend((!lost.is_empty()).then_some(Note::LostTools(client.title(), lost.len())));
+    }
+    let delta = tools.delta.unwrap_or(0) + instructions.and_then(|moved| moved.delta).unwrap_or(0);
     let explained = causes::explain(
         &causes::Sides {
             old,
@@ -95,7 +115,7 @@ pub fn compare(
             meter,
             secrets,
         },
-        &pairing,
+        &priced,
         &tool_changes,
         delta,
     );
@@ -110,7 +130,6 @@ pub fn compare(
         &pairing,
         is_exempt,
     );
-    let mut notes = Vec::new();
     if same_tools && !same_order {
         notes.push(Note::OnlyReordered);
     }
@@ -137,6 +156,36 @@ pub fn compare(
         damage: damage::signs(old.capture.tools(), new.capture.tools(), &pairing),
         notes,
     }
+}
+
+/// The tools that the server still lists and that the client no longer sends, each by its name with
+/// its earlier size.
+fn lost_by_the_client<'a>(
+    old: &Counted,
+    new: &'a Counted,
+    pairing: &Pairing,
+    meter: Meter,
+) -> HashMap<&'a str, i64> {
+    let old_sizes = meter.each_tool(old);
+    let mut earlier: HashMap<_, _> = old
+        .tools
+        .iter()
+        .map(|tool| &tool.name)
+        .zip(&old_sizes)
+        .collect();
+    earlier.extend(
+        pairing
+            .changed
+            .iter()
+            .map(|&(from, to)| (&new.tools[to].name, &old_sizes[from])),
+    );
+    let mut sizes = HashMap::new();
+    for (tool, size) in new.tools.iter().zip(meter.each_tool(new)) {
+        *sizes.entry(&tool.name).or_insert(0) += size;
+    }
+    let unsent = sizes.into_iter().filter(|(_, size)| *size == 0);
+    let with_size = unsent.filter_map(|(name, _)| Some((name.as_str(), **earlier.get(name)?)));
+    with_size.filter(|(_, size)| *size > 0).collect()
 }
 
 pub fn shrunken_lists(old: &SideCounts, new: &SideCounts) -> Vec<Caution> {

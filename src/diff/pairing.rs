@@ -11,7 +11,7 @@ use crate::list::capture::{description, tool_name};
 const CANDIDATES_TRIED: usize = 64;
 
 /// Positions in the two lists. Tools that stayed the same are in none of these.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Pairing {
     pub changed: Vec<(usize, usize)>,
     pub removed: Vec<usize>,

@@ -206,3 +206,22 @@ fn a_probe_warns_where_a_client_would_cut_the_answer() {
         "too long",
     );
 }
+
+#[test]
+fn a_tool_that_a_client_loses_is_no_saving() {
+    let list = |words, key: &str| {
+        let mut large = crate::support::tool("large", 400);
+        large["inputSchema"] = json!({"type": "object", "properties": {key: {"type": "string"}}});
+        json!([crate::support::tool("small", words), large]).to_string()
+    };
+    let folder = Folder::new();
+    folder
+        .write("old.json", list(100, "id"))
+        .write("new.json", list(200, "an id"));
+    let check = "check --from new.json --baseline old.json --basis claude-code";
+    folder
+        .run(check)
+        .exits(1)
+        .says("+100 tokens")
+        .says("Claude Code no longer sends 1 tool");
+}
