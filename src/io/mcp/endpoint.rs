@@ -207,18 +207,9 @@ impl Endpoint {
         let said = match messages.iter().find_map(|message| message.given("error")) {
             Some(error) => Refusal::of_error(error, &self.secrets),
             None if status.is_success() && !messages.is_empty() => return Ok(Ok(messages)),
-            None if is_page => Refusal {
-                text: "a web page".to_owned(),
-                ..Refusal::default()
-            },
-            None if body.trim().is_empty() => Refusal {
-                text: "no body".to_owned(),
-                ..Refusal::default()
-            },
-            None => Refusal {
-                text: self.secrets.quote(&body),
-                ..Refusal::default()
-            },
+            None if is_page => Refusal::new("a web page"),
+            None if body.trim().is_empty() => Refusal::new("no body"),
+            None => Refusal::new(self.secrets.quote(&body)),
         };
         Ok(Err(Refusal {
             http_status: Some(status.as_u16()),

@@ -70,10 +70,7 @@ async fn initialize<T: Transport>(
     let is_plain =
         |version: &&str| version.len() <= 32 && version.bytes().all(|byte| byte.is_ascii_graphic());
     let Some(version) = result.text("protocolVersion").filter(is_plain) else {
-        return Ok(Err(Refusal {
-            text: "a result without a `protocolVersion`".to_owned(),
-            ..Refusal::default()
-        }));
+        return Ok(Err(Refusal::new("a result without a `protocolVersion`")));
     };
     session.version = Some(version.to_owned());
     session.notify("notifications/initialized").await?;
@@ -92,28 +89,19 @@ async fn discover<T: Transport>(
     session: &mut Session<'_, T>,
 ) -> Result<Result<Handshake, Refusal>, Failure> {
     session.version = Some(MODERN_VERSION.to_owned());
-    Ok(session
-        .request("server/discover", json!({}))
-        .await?
-        .and_then(|result| {
-            if !result
-                .items("supportedVersions")
-                .contains(&MODERN_VERSION.into())
-            {
-                return Err(Refusal {
-                    code: Some(0),
-                    text: format!("no {MODERN_VERSION} among its `supportedVersions`"),
-                    ..Refusal::default()
-                });
-            }
-            Ok(handshake(
-                session,
-                &result,
-                result
-                    .get("_meta")
-                    .and_then(|meta| meta.get("io.modelcontextprotocol/serverInfo")),
-            ))
-        }))
+    let result = match session.request("server/discover", json!({})).await? {
+        Ok(result) => result,
+        Err(refusal) => return Ok(Err(refusal)),
+    };
+    let versions = result.items("supportedVersions");
+    if !versions.contains(&MODERN_VERSION.into()) {
+        return Ok(Err(Refusal {
+            code: Some(0),
+            ..Refusal::new(format!("no {MODERN_VERSION} among its `supportedVersions`"))
+        }));
+    }
+    let server = result.at("/_meta/io.modelcontextprotocol~1serverInfo");
+    Ok(Ok(handshake(session, &result, server)))
 }
 
 fn handshake<T: Transport>(

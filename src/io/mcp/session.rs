@@ -86,6 +86,13 @@ pub fn announces_new_tools(message: &Json) -> bool {
 }
 
 impl Refusal {
+    pub fn new(text: impl Into<String>) -> Self {
+        Self {
+            text: text.into(),
+            ..Self::default()
+        }
+    }
+
     pub fn of_error(error: &Json, secrets: &crate::base::secrets::Secrets) -> Self {
         let code = error.get("code").and_then(Json::as_integer);
         let said = secrets.quote(error.text("message").unwrap_or(&error.canonical()));
@@ -99,8 +106,7 @@ impl Refusal {
         );
         Self {
             code,
-            text,
-            ..Self::default()
+            ..Self::new(text)
         }
     }
 }

@@ -28,10 +28,6 @@ impl<'a> Sse<'a> {
         endpoint: &'a Endpoint,
         deadline: Instant,
     ) -> Result<Result<Self, Refusal>, Failure> {
-        let refusal = |text: &str| Refusal {
-            text: text.to_owned(),
-            ..Refusal::default()
-        };
         let connect = async {
             let response = endpoint
                 .send(
@@ -42,10 +38,10 @@ impl<'a> Sse<'a> {
                 .await?;
             if !is_stream(&response) {
                 // An error here is about the GET, and says nothing of how the server speaks MCP.
-                return Ok(Err(endpoint.read(response).await?.err().map_or_else(
-                    || refusal("no stream"),
-                    |said| Refusal { code: None, ..said },
-                )));
+                return Ok(Err(match endpoint.read(response).await? {
+                    Ok(_) => Refusal::new("no stream"),
+                    Err(said) => Refusal { code: None, ..said },
+                }));
             }
             let base = response.url().clone();
             let mut stream = Stream::new(response);
@@ -71,11 +67,11 @@ impl<'a> Sse<'a> {
                     ready: VecDeque::new(),
                 }));
             }
-            Ok(Err(refusal("a stream without an `endpoint` event")))
+            Ok(Err(Refusal::new("a stream without an `endpoint` event")))
         };
         timeout_at(deadline.min(Instant::now() + ENDPOINT_WAIT), connect)
             .await
-            .unwrap_or_else(|_| Ok(Err(refusal("no `endpoint` event in time"))))
+            .unwrap_or_else(|_| Ok(Err(Refusal::new("no `endpoint` event in time"))))
     }
 }
 

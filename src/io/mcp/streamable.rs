@@ -239,9 +239,8 @@ impl Reader {
             };
             let Some(resumed) = resumed else {
                 return Ok(Incoming::Refusal(Refusal {
-                    text: "a stream that ended without an answer".to_owned(),
                     was_cut_off: true,
-                    ..Refusal::default()
+                    ..Refusal::new("a stream that ended without an answer")
                 }));
             };
             stream = resumed;
