@@ -18,7 +18,9 @@ use crate::base::words::quoted;
 use crate::io::net::{self, BodyError};
 use crate::list::observation::{ErrorKind, Failure};
 
-pub const EVENT_STREAM: &str = "text/event-stream";
+type Headers = [(String, String)];
+
+const EVENT_STREAM: &str = "text/event-stream";
 /// After this much silence, an event that lacks only its closing blank line is taken as sent.
 const IDLE: Duration = Duration::from_millis(300);
 
@@ -81,31 +83,32 @@ impl Endpoint {
         self.secrets.quote(&harmless::resource(url.as_str()))
     }
 
-    pub fn request(
-        &self,
-        method: Method,
-        url: &Url,
-        headers: &[(String, String)],
-    ) -> RequestBuilder {
-        let request = self
-            .client
-            .request(method, url.clone())
-            .header("Accept-Encoding", "identity");
-        self.headers
-            .iter()
-            .chain(headers)
-            .fold(request, |request, (name, value)| {
-                request.header(name, value)
-            })
+    pub fn request(&self, method: Method, url: &Url, headers: &Headers) -> RequestBuilder {
+        let mut request = self.client.request(method, url.clone());
+        request = request.header("Accept-Encoding", "identity");
+        for (name, value) in self.headers.iter().chain(headers) {
+            request = request.header(name, value);
+        }
+        request
     }
 
-    pub fn post(&self, url: &Url, headers: &[(String, String)], body: &str) -> RequestBuilder {
+    pub async fn post(
+        &self,
+        url: &Url,
+        headers: &Headers,
+        body: &str,
+    ) -> Result<Response, Failure> {
         let request = self
             .request(Method::POST, url, headers)
-            .header("Content-Type", "application/json");
-        request
-            .header("Accept", "application/json, text/event-stream")
-            .body(body.to_owned())
+            .header("Content-Type", "application/json")
+            .header("Accept", "application/json, text/event-stream");
+        self.send(request.body(body.to_owned())).await
+    }
+
+    /// Asks for an event stream, which the answer need not be.
+    pub async fn get_stream(&self, headers: &Headers) -> Result<Response, Failure> {
+        let request = self.request(Method::GET, &self.url, headers);
+        self.send(request.header("Accept", EVENT_STREAM)).await
     }
 
     /// Whether anything answers there at all. The method is one that opens no session.
@@ -118,11 +121,9 @@ impl Endpoint {
     }
 
     /// Sends a request. A login wall, or a redirect that is not followed, is a failure.
-    pub async fn send(&self, request: RequestBuilder) -> Result<Response, Failure> {
-        let response = request
-            .send()
-            .await
-            .map_err(|error| self.unreachable(error))?;
+    async fn send(&self, request: RequestBuilder) -> Result<Response, Failure> {
+        let sent = request.send().await;
+        let response = sent.map_err(|error| self.unreachable(error))?;
         let status = response.status();
         let header = |name| net::header(response.headers(), name);
         if matches!(status, StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN) {

@@ -2,11 +2,10 @@
 
 use std::collections::VecDeque;
 
-use http::Method;
 use tokio::time::{Instant, timeout_at};
 use url::Url;
 
-use super::endpoint::{EVENT_STREAM, Endpoint, Stream, is_stream};
+use super::endpoint::{Endpoint, Stream, is_stream};
 use super::messages_in;
 use super::session::{ClosingOutput, Incoming, Outgoing, PENDING, Refusal, Transport};
 use crate::list::observation::{ErrorKind, Failure};
@@ -29,13 +28,7 @@ impl<'a> Sse<'a> {
         deadline: Instant,
     ) -> Result<Result<Self, Refusal>, Failure> {
         let connect = async {
-            let response = endpoint
-                .send(
-                    endpoint
-                        .request(Method::GET, &endpoint.url, &[])
-                        .header("Accept", EVENT_STREAM),
-                )
-                .await?;
+            let response = endpoint.get_stream(&[]).await?;
             if !is_stream(&response) {
                 // An error here is about the GET, and says nothing of how the server speaks MCP.
                 return Ok(Err(match endpoint.read(response).await? {
@@ -79,14 +72,9 @@ impl Transport for Sse<'_> {
     const NAME: &'static str = "sse";
 
     async fn send(&mut self, message: &Outgoing) -> Result<(), Failure> {
-        let response = self
-            .endpoint
-            .send(
-                self.endpoint
-                    .post(&self.inbox, &message.headers, &message.body),
-            )
-            .await?;
-        if response.status().is_success() || message.id.is_none() {
+        let Outgoing { body, id, headers } = message;
+        let response = self.endpoint.post(&self.inbox, headers, body).await?;
+        if response.status().is_success() || id.is_none() {
             return Ok(());
         }
         let stream = self.endpoint.shown();

@@ -7,7 +7,7 @@ use http::{Method, StatusCode};
 use tokio::sync::mpsc;
 use tokio::task::JoinSet;
 
-use super::endpoint::{EVENT_STREAM, Endpoint, Stream, is_stream};
+use super::endpoint::{Endpoint, Stream, is_stream};
 use super::messages_in;
 use super::session::{ClosingOutput, Incoming, Outgoing, Refusal, Transport, is_id};
 use crate::base::json::Json;
@@ -82,19 +82,10 @@ impl Transport for Streamable<'_> {
         if is_modern {
             self.session_id = None;
         }
-        let headers: Vec<_> = message
-            .headers
-            .iter()
-            .cloned()
-            .chain(self.session_header())
-            .collect();
-        let response = self
-            .endpoint
-            .send(
-                self.endpoint
-                    .post(&self.endpoint.url, &headers, &message.body),
-            )
-            .await?;
+        let mut headers = message.headers.clone();
+        headers.extend(self.session_header());
+        let url = &self.endpoint.url;
+        let response = self.endpoint.post(url, &headers, &message.body).await?;
         let Some(id) = message.id else { return Ok(()) };
         self.pending = Some(id);
         if response.status() == StatusCode::NOT_FOUND && self.session_id.is_some() {
@@ -165,22 +156,10 @@ struct Reader {
 
 impl Reader {
     async fn open(&self, last_id: Option<String>) -> Option<Stream> {
-        let headers: Vec<_> = self
-            .headers
-            .iter()
-            .cloned()
-            .chain(last_id.map(|id| ("Last-Event-ID".to_owned(), id)))
-            .collect();
-        let request = self
-            .endpoint
-            .request(Method::GET, &self.endpoint.url, &headers)
-            .header("Accept", EVENT_STREAM);
-        self.endpoint
-            .send(request)
-            .await
-            .ok()
-            .filter(is_stream)
-            .map(Stream::new)
+        let mut headers = self.headers.clone();
+        headers.extend(last_id.map(|id| ("Last-Event-ID".to_owned(), id)));
+        let response = self.endpoint.get_stream(&headers).await.ok()?;
+        is_stream(&response).then(|| Stream::new(response))
     }
 
     /// The stream for what the server says unasked, which it need not offer.
