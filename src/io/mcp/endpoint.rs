@@ -54,16 +54,12 @@ impl Endpoint {
             .connect_timeout(options.timeout);
         if options.public_only {
             // The checked addresses are pinned, so that a second lookup cannot give a private one.
-            client = client.resolve_to_addrs(
-                url.host_str().unwrap_or_default(),
-                &public_addresses(url).await?,
-            );
+            let addresses = public_addresses(url).await?;
+            client = client.resolve_to_addrs(url.host_str().unwrap_or_default(), &addresses);
         }
         let client = client.build().map_err(|error| {
-            Failure::new(
-                ErrorKind::Unreachable,
-                format!("HTTP cannot be set up: {}.", net::root_cause(&error)),
-            )
+            let message = format!("HTTP cannot be set up: {}.", net::root_cause(&error));
+            Failure::new(ErrorKind::Unreachable, message)
         })?;
         Ok(Self {
             url: url.clone(),
@@ -128,20 +124,16 @@ impl Endpoint {
         let header = |name| net::header(response.headers(), name);
         if matches!(status, StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN) {
             let challenge = header("www-authenticate")
-                .map(|challenge| format!(" with the challenge {}", self.secrets.quote(challenge)));
+                .map(|challenge| format!(" with the challenge {}", self.secrets.quote(challenge)))
+                .unwrap_or_default();
             let next_step = if self.headers.is_empty() {
                 "Pass a token in `headers` (the flag is `--header`), such as `Authorization: Bearer TOKEN`"
             } else {
                 "Check that `headers` holds a current token with enough scope, such as `Authorization: Bearer TOKEN`"
             };
-            return Err(Failure::new(
-                ErrorKind::Auth,
-                format!(
-                    "{} needs a login: HTTP {status}{}. {next_step}.",
-                    self.shown(),
-                    challenge.unwrap_or_default()
-                ),
-            ));
+            let shown = self.shown();
+            let message = format!("{shown} needs a login: HTTP {status}{challenge}. {next_step}.");
+            return Err(Failure::new(ErrorKind::Auth, message));
         }
         if status.is_redirection()
             && let Some(location) = header("location")
@@ -177,15 +169,10 @@ impl Endpoint {
         } else {
             "Check the address, and that the server is running."
         };
-        Failure::new(
-            kind,
-            format!(
-                "{} cannot be reached: {}. {next_step}",
-                self.shown(),
-                self.secrets
-                    .scrub_log(&net::root_cause(&error.without_url()))
-            ),
-        )
+        let cause = net::root_cause(&error.without_url());
+        let cause = self.secrets.scrub_log(&cause);
+        let message = format!("{} cannot be reached: {cause}. {next_step}", self.shown());
+        Failure::new(kind, message)
     }
 
     /// The messages in an answer that is no stream, or the refusal that it amounts to.
@@ -196,10 +183,8 @@ impl Endpoint {
             Ok(body) => body,
             Err(BodyError::Exceeded(limit)) => return Err(limit.into()),
             Err(broken) => {
-                return Err(Failure::new(
-                    ErrorKind::Unreachable,
-                    format!("The server's answer {broken}. Check its log."),
-                ));
+                let message = format!("The server's answer {broken}. Check its log.");
+                return Err(Failure::new(ErrorKind::Unreachable, message));
             }
         };
         let body = String::from_utf8_lossy(&body);
@@ -231,30 +216,20 @@ pub fn is_stream(response: &Response) -> bool {
 
 async fn public_addresses(url: &Url) -> Result<Vec<SocketAddr>, Failure> {
     let shown = quoted(&harmless::url(url));
-    let place = format!(
-        "{}:{}",
-        url.host_str().unwrap_or_default(),
-        url.port_or_known_default().unwrap_or(443)
-    );
-    let unknown = |error| {
-        Failure::new(
-            ErrorKind::Unreachable,
-            format!("{shown} cannot be reached: {error}. Check the address."),
-        )
-    };
-    let addresses: Vec<_> = tokio::net::lookup_host(place)
-        .await
-        .map_err(unknown)?
-        .collect();
+    let host = url.host_str().unwrap_or_default();
+    let port = url.port_or_known_default().unwrap_or(443);
+    let found = tokio::net::lookup_host(format!("{host}:{port}")).await;
+    let addresses = found.map(Vec::from_iter).map_err(|error| {
+        let message = format!("{shown} cannot be reached: {error}. Check the address.");
+        Failure::new(ErrorKind::Unreachable, message)
+    })?;
     if addresses.iter().all(|address| is_public(address.ip())) {
         return Ok(addresses);
     }
-    Err(Failure::new(
-        ErrorKind::UnsafeUrl,
-        format!(
-            "{shown} leads to a private address. If you trust the list, give `--allow-private`."
-        ),
-    ))
+    let message = format!(
+        "{shown} leads to a private address. If you trust the list, give `--allow-private`."
+    );
+    Err(Failure::new(ErrorKind::UnsafeUrl, message))
 }
 
 fn is_public(address: IpAddr) -> bool {

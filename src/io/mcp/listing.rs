@@ -121,26 +121,7 @@ async fn settled_tools<T: Transport>(
             {
                 return Ok((Vec::new(), false));
             }
-            Err(refusal) => {
-                let (kind, next_step) = if asks_for_credentials(&refusal.text) {
-                    (
-                        ErrorKind::Auth,
-                        "Give it the `env` or `headers` that it needs",
-                    )
-                } else {
-                    (
-                        ErrorKind::Protocol,
-                        "Check its log, and the code that lists its tools",
-                    )
-                };
-                return Err(Failure::new(
-                    kind,
-                    format!(
-                        "The server answered `tools/list` with {}. {next_step}.",
-                        refusal.text
-                    ),
-                ));
-            }
+            Err(refusal) => return Err(refused_tools(&refusal.text)),
         };
         let is_first = tools.is_none();
         let is_news = tools.as_ref().is_some_and(|earlier| *earlier != listed);
@@ -148,15 +129,14 @@ async fn settled_tools<T: Transport>(
         let is_empty = tools.insert(listed).is_empty();
         let has_settled = session.is_modern() && !is_first && !is_news;
         let settle = if has_settled { Duration::ZERO } else { settle };
-        session
-            .await_change(settle.max(if is_empty {
-                EMPTY_WAIT
-            } else if is_news {
-                CHANGED_WAIT
-            } else {
-                Duration::ZERO
-            }))
-            .await;
+        let least_wait = if is_empty {
+            EMPTY_WAIT
+        } else if is_news {
+            CHANGED_WAIT
+        } else {
+            Duration::ZERO
+        };
+        session.await_change(settle.max(least_wait)).await;
         // The newest revision tells only subscribers of a change, so after a wait the list is read again.
         let may_have_changed_unseen =
             session.is_modern() && !settle.is_zero() && (is_first || is_news);
@@ -175,6 +155,17 @@ async fn settled_tools<T: Transport>(
     Ok((tools.unwrap_or_default(), changed))
 }
 
+fn refused_tools(answer: &str) -> Failure {
+    let answered = format!("The server answered `tools/list` with {answer}.");
+    if asks_for_credentials(answer) {
+        let message = format!("{answered} Give it the `env` or `headers` that it needs.");
+        Failure::new(ErrorKind::Auth, message)
+    } else {
+        let message = format!("{answered} Check its log, and the code that lists its tools.");
+        Failure::new(ErrorKind::Protocol, message)
+    }
+}
+
 /// A list that cannot be had is unknown, with a warning: it often needs a live backend, and the
 /// tools do not.
 async fn side_lists<T: Transport>(
@@ -184,10 +175,10 @@ async fn side_lists<T: Transport>(
 ) -> Vec<SideList> {
     session.deadline = Instant::now() + SIDE_LIST_TIMEOUT.min(session.options.timeout);
     let mut lists = Vec::new();
-    for (_, method, key) in SIDE_LISTS
-        .into_iter()
-        .filter(|(capability, ..)| capabilities.get(capability).is_some())
-    {
+    for (capability, method, key) in SIDE_LISTS {
+        if capabilities.get(capability).is_none() {
+            continue;
+        }
         let items = match pages(session, method, key, warnings).await {
             Ok(Ok(Pages { items, .. })) if has_long_run(&canonical_array(&items)) => {
                 Err(format!("It {}.", Exceeded::Run))
@@ -200,25 +191,19 @@ async fn side_lists<T: Transport>(
             }
             Err(failure) => Err(failure.message),
         };
-        let items = items
-            .inspect_err(|cause| {
-                warnings.push(ListWarning::SideListFailed {
-                    method,
-                    cause: cause.clone(),
-                })
-            })
-            .ok();
-        let size = |items: &Vec<Json>| {
-            if items.is_empty() {
-                0
-            } else {
-                tokens(&canonical_array(items))
+        let size = match items {
+            Ok(items) if items.is_empty() => Some((0, 0)),
+            Ok(items) => Some((items.len() as i64, tokens(&canonical_array(&items)))),
+            Err(cause) => {
+                warnings.push(ListWarning::SideListFailed { method, cause });
+                None
             }
         };
+        let (count, tokens) = size.unzip();
         lists.push(SideList {
             kind: key.to_owned(),
-            count: items.as_ref().map(|items| items.len() as i64),
-            tokens: items.as_ref().map(size),
+            count,
+            tokens,
         });
     }
     lists

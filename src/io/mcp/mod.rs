@@ -35,6 +35,7 @@ use endpoint::Endpoint;
 use listing::{LaunchPlan, Listing};
 use process::Process;
 use session::{LEGACY_VERSION, MODERN_VERSION, Refusal, Session, Transport};
+use streamable::Streamable;
 
 /// How long to listen for late tools once a server has shown that it has some.
 const PATIENT_SETTLE: Duration = Duration::from_millis(1000);
@@ -107,22 +108,15 @@ pub async fn first_launch(target: &Target) -> Result<(Observation, LaterLaunches
         first = launch(target, plan).await?;
     }
     // Later launches wait only if the first one had reason to.
-    plan = LaunchPlan {
-        first: false,
-        settle: plan.settle.or(first.changed.then_some(PATIENT_SETTLE)),
-        discover_wait: None,
-    };
+    plan.first = false;
+    plan.settle = plan.settle.or(first.changed.then_some(PATIENT_SETTLE));
     let later = LaterLaunches {
         plan,
         first_took: started.elapsed(),
     };
-    Ok((
-        Observation {
-            counted: Counted::new(first.capture),
-            facts: first.facts,
-        },
-        later,
-    ))
+    let counted = Counted::new(first.capture);
+    let facts = first.facts;
+    Ok((Observation { counted, facts }, later))
 }
 
 /// Makes the other launches, to see whether the list is the same each time.
@@ -131,7 +125,7 @@ pub async fn confirm(
     first: Observation,
     later: LaterLaunches,
 ) -> Result<Observation, Failure> {
-    let (others, modern) = later_launches(target, later.plan, &first, later.first_took).await?;
+    let (others, modern) = later_launches(target, later, &first).await?;
     let Observation {
         mut counted,
         mut facts,
@@ -168,9 +162,8 @@ pub async fn confirm(
 /// The lists that differ from the first one, and the list in the newest revision if that differs.
 async fn later_launches(
     target: &Target,
-    plan: LaunchPlan,
+    LaterLaunches { plan, first_took }: LaterLaunches,
     first: &Observation,
-    first_took: Duration,
 ) -> Result<(Vec<Capture>, Option<Capture>), Failure> {
     let mut others = Vec::new();
     let mut modern = None;
@@ -180,17 +173,10 @@ async fn later_launches(
     let mut launches = 1;
     while launches < target.options.launches {
         let listing = if std::mem::take(&mut asks_for_modern) {
-            let discover_wait = Some(first_took * 2 + Duration::from_millis(500));
+            let mut plan = plan;
+            plan.discover_wait = Some(first_took * 2 + Duration::from_millis(500));
             // A server that ignores the question, or dies of it, is simply launched again.
-            let Ok(listing) = launch(
-                target,
-                LaunchPlan {
-                    discover_wait,
-                    ..plan
-                },
-            )
-            .await
-            else {
+            let Ok(listing) = launch(target, plan).await else {
                 continue;
             };
             listing
@@ -246,10 +232,8 @@ async fn launch(target: &Target, plan: LaunchPlan) -> Result<Listing, Failure> {
             let stderr = process.stop(&options.secrets).await;
             let mut listing = listed.map_err(|failure| Failure { stderr, ..failure })?;
             if was_up {
-                listing
-                    .facts
-                    .warnings
-                    .push(ListWarning::AnsweredBeforeStart);
+                let warning = ListWarning::AnsweredBeforeStart;
+                listing.facts.warnings.push(warning);
             }
             Ok(listing)
         }
@@ -263,14 +247,7 @@ async fn over_http(
     deadline: Instant,
 ) -> Result<Listing, Failure> {
     log::debug!("connect to {}", endpoint.shown());
-    let streamable = || {
-        attempt(
-            streamable::Streamable::new(endpoint),
-            options,
-            plan,
-            deadline,
-        )
-    };
+    let streamable = || attempt(Streamable::new(endpoint), options, plan, deadline);
     let outcome = match streamable().await {
         // The specification has a client start over when its session has expired.
         Err(failure) if failure.kind == ErrorKind::Session => streamable().await,
@@ -332,13 +309,11 @@ async fn attempt(
                 failure.message +=
                     " `npx` is waiting for consent to install; give it the flag `-y`.";
             }
-            failure
-                .message
-                .extend(warning.map(|warning| format!(" {warning}")));
-            Err(Failure {
-                stderr: closing.stderr,
-                ..failure
-            })
+            if let Some(warning) = warning {
+                failure.message += &format!(" {warning}");
+            }
+            failure.stderr = closing.stderr;
+            Err(failure)
         }
     }
 }

@@ -77,10 +77,8 @@ async fn initialize<T: Transport>(
     let mut handshake = handshake(session, &result, result.get("serverInfo"));
     if !LEGACY_VERSIONS.contains(&version) && version != MODERN_VERSION {
         let version = session.options.secrets.quote(version);
-        handshake
-            .facts
-            .warnings
-            .push(ListWarning::UnknownRevision(version));
+        let warning = ListWarning::UnknownRevision(version);
+        handshake.facts.warnings.push(warning);
     }
     Ok(Ok(handshake))
 }
@@ -130,52 +128,35 @@ fn handshake<T: Transport>(
 
 /// Why no way of opening worked.
 pub fn failure(refusals: &Refusals, endpoint: Option<&Endpoint>) -> Failure {
-    let answers: Vec<_> = refusals
+    let answers = refusals
         .iter()
         .map(|(attempt, refusal)| format!("{attempt} got {}", refusal.text))
-        .collect();
+        .collect::<Vec<_>>()
+        .join("; ");
     let any = |test: &dyn Fn(&Refusal) -> bool| refusals.iter().any(|(_, refusal)| test(refusal));
     let subject = endpoint.map_or("The server".to_owned(), Endpoint::shown);
-    let (kind, finding, next_step) =
-        if any(&|refusal| refusal.code.is_some() && asks_for_credentials(&refusal.text)) {
-            (
-                ErrorKind::Auth,
-                "wants credentials",
-                "Pass them with `env` or `headers`; a dummy value is often enough for a list.",
-            )
-        } else if any(&|refusal| refusal.code.is_some()) {
-            (
-                ErrorKind::Protocol,
-                "refused to open a session",
-                "Check the server's log, and `protocol` if you set it.",
-            )
-        } else if any(&|refusal| {
-            refusal
-                .http_status
-                .is_some_and(|status| status >= 500 || status == 429)
-        }) {
-            (
-                ErrorKind::Unreachable,
-                "is failing",
-                "Check the server's log, and try again.",
-            )
-        } else if endpoint.is_some() {
-            (
-                ErrorKind::NotMcp,
-                "is no MCP endpoint",
-                "Check the path, which often ends in `/mcp` or `/sse`.",
-            )
-        } else {
-            (
-                ErrorKind::NotMcp,
-                "does not speak MCP",
-                "Check that the command starts the server in its stdio mode.",
-            )
-        };
-    Failure::new(
-        kind,
-        format!("{subject} {finding}: {}. {next_step}", answers.join("; ")),
-    )
+    let is_overloaded = |status| status >= 500 || status == 429;
+    let failure = |kind, finding: &str, next_step: &str| {
+        let message = format!("{subject} {finding}: {answers}. {next_step}");
+        Failure::new(kind, message)
+    };
+    if any(&|refusal| refusal.code.is_some() && asks_for_credentials(&refusal.text)) {
+        let next_step =
+            "Pass them with `env` or `headers`; a dummy value is often enough for a list.";
+        failure(ErrorKind::Auth, "wants credentials", next_step)
+    } else if any(&|refusal| refusal.code.is_some()) {
+        let next_step = "Check the server's log, and `protocol` if you set it.";
+        failure(ErrorKind::Protocol, "refused to open a session", next_step)
+    } else if any(&|refusal| refusal.http_status.is_some_and(is_overloaded)) {
+        let next_step = "Check the server's log, and try again.";
+        failure(ErrorKind::Unreachable, "is failing", next_step)
+    } else if endpoint.is_some() {
+        let next_step = "Check the path, which often ends in `/mcp` or `/sse`.";
+        failure(ErrorKind::NotMcp, "is no MCP endpoint", next_step)
+    } else {
+        let next_step = "Check that the command starts the server in its stdio mode.";
+        failure(ErrorKind::NotMcp, "does not speak MCP", next_step)
+    }
 }
 
 /// Whether a server's last words are about a missing key or login.

@@ -28,12 +28,10 @@ pub async fn pages<T: Transport>(
     let mut cursor: Option<String> = None;
     for number in 1..=size_limits::PAGES {
         let partial = |cause: &str| {
-            Failure::new(
-                ErrorKind::PartialSurface,
-                format!(
-                    "Page {number} of `{method}` failed, and a partial list is not counted. {cause}"
-                ),
-            )
+            let message = format!(
+                "Page {number} of `{method}` failed, and a partial list is not counted. {cause}"
+            );
+            Failure::new(ErrorKind::PartialSurface, message)
         };
         let params = cursor
             .as_ref()
@@ -98,11 +96,8 @@ pub async fn pages<T: Transport>(
                 warnings.push(ListWarning::NullCursor { method });
                 None
             }
-            Some(next) => Some(
-                next.as_str()
-                    .ok_or_else(|| malformed("has a `nextCursor` that is no string"))?
-                    .to_owned(),
-            ),
+            Some(Json::String(next)) => Some(next.as_str().to_owned()),
+            Some(_) => return Err(malformed("has a `nextCursor` that is no string")),
         };
         let is_new_page = gathered.add(page)?;
 
@@ -157,14 +152,14 @@ impl Gathered {
         self.values += page.iter().map(Json::value_count).sum::<usize>();
         self.delivery.first_page_size.get_or_insert(page.len());
         self.items.extend(page);
-        let checks = [
-            (self.items.len() > size_limits::TOOLS, Exceeded::Tools),
-            (self.bytes > size_limits::INPUT_BYTES, Exceeded::Bytes),
-            (self.values > size_limits::JSON_VALUES, Exceeded::Values),
-        ];
-        checks
-            .into_iter()
-            .find(|(exceeded, _)| *exceeded)
-            .map_or(Ok(true), |(_, limit)| Err(limit))
+        if self.items.len() > size_limits::TOOLS {
+            Err(Exceeded::Tools)
+        } else if self.bytes > size_limits::INPUT_BYTES {
+            Err(Exceeded::Bytes)
+        } else if self.values > size_limits::JSON_VALUES {
+            Err(Exceeded::Values)
+        } else {
+            Ok(true)
+        }
     }
 }

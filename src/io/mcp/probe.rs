@@ -2,12 +2,12 @@
 
 use std::collections::HashSet;
 
-use base64::Engine;
+use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value, json};
 use tokio::time::Instant;
 
 use super::session::{Session, Transport};
-use crate::base::json::{Json, schema};
+use crate::base::json::{Json, pointer, schema};
 use crate::base::size_limits::Exceeded;
 use crate::base::words::{nearest, quoted};
 use crate::clients::{Answer, ClientSet};
@@ -43,20 +43,19 @@ pub async fn measure<T: Transport>(
 ) -> Result<ProbeSize, Failure> {
     session.deadline = Instant::now() + session.options.timeout;
     let failed = |cause: &str| {
-        Failure::new(
-            ErrorKind::Protocol,
-            format!(
-                "The probe {} {cause}. Check its name and arguments under `probes`.",
-                quoted(&probe.name)
-            ),
-        )
+        let name = quoted(&probe.name);
+        let message =
+            format!("The probe {name} {cause}. Check its name and arguments under `probes`.");
+        Failure::new(ErrorKind::Protocol, message)
     };
-    let names = || tools.iter().filter_map(|tool| tool.text("name"));
-    if probe.call == Call::Tool && !names().any(|name| name == probe.target) {
-        return Err(failed(&format!(
-            "names no tool of the server; the nearest is {}",
-            quoted(nearest(&probe.target, names()).unwrap_or_default())
-        )));
+    let is_target =
+        |tool: &&Json| probe.call == Call::Tool && tool.text("name") == Some(&probe.target);
+    let tool = tools.iter().find(is_target);
+    if probe.call == Call::Tool && tool.is_none() {
+        let names = tools.iter().filter_map(|tool| tool.text("name"));
+        let meant = quoted(nearest(&probe.target, names).unwrap_or_default());
+        let cause = format!("names no tool of the server; the nearest is {meant}");
+        return Err(failed(&cause));
     }
     let (method, mut params) = match probe.call {
         Call::Tool => (
@@ -70,7 +69,7 @@ pub async fn measure<T: Transport>(
         ),
     };
     let headers = if session.is_modern() {
-        mirrored_headers(probe, tools)
+        mirrored_headers(probe, tool)
     } else {
         Vec::new()
     };
@@ -79,10 +78,8 @@ pub async fn measure<T: Transport>(
             .request_with(method, params.clone(), headers.clone())
             .await?;
         let result = reply.map_err(|refusal| failed(&format!("got {}", refusal.text)))?;
-        match (
-            result.text("resultType").unwrap_or("complete"),
-            result.text("requestState"),
-        ) {
+        let kind = result.text("resultType").unwrap_or("complete");
+        match (kind, result.text("requestState")) {
             ("complete", _) if result.get("isError") == Some(&Json::Bool(true)) => {
                 return Err(failed("got a result with `isError`"));
             }
@@ -94,9 +91,6 @@ pub async fn measure<T: Transport>(
                 return Err(failed("got a result without content"));
             }
             ("complete", _) => {
-                let tool = tools.iter().find(|tool| {
-                    probe.call == Call::Tool && tool.text("name") == Some(&probe.target)
-                });
                 return size(probe, &result, tool, &session.options.clients, warnings);
             }
             ("input_required", Some(state)) if result.members("inputRequests").next().is_none() => {
@@ -130,12 +124,8 @@ fn size(
         .filter_map(|block| block.get("resource").unwrap_or(block).text("text"))
         .collect();
     let structured = result.given("structuredContent").map(Json::canonical);
-    if texts
-        .iter()
-        .copied()
-        .chain(structured.as_deref())
-        .any(has_long_run)
-    {
+    let mut counted = texts.iter().copied().chain(structured.as_deref());
+    if counted.any(has_long_run) {
         return Err(Exceeded::Run.into());
     }
     let answer = Answer {
@@ -143,23 +133,16 @@ fn size(
         structured: structured.as_deref(),
         tool: tool.unwrap_or(&Json::Null),
     };
-    let cutting: Vec<_> = clients
-        .0
-        .iter()
-        .filter(|&&client| answer.is_cut_by(client))
-        .map(|client| client.title())
-        .collect();
+    let clients = || clients.0.iter().copied();
+    let cutting = clients().filter(|&client| answer.is_cut_by(client));
+    let cutting: Vec<_> = cutting.map(|client| client.title()).collect();
     if tool.is_some() && !cutting.is_empty() {
         warnings.push(ListWarning::AnswerIsCut {
             probe: probe.name.clone(),
             clients: cutting,
         });
     }
-    let forms: HashSet<_> = clients
-        .0
-        .iter()
-        .map(|&client| answer.sent_by(client))
-        .collect();
+    let forms: HashSet<_> = clients().map(|client| answer.sent_by(client)).collect();
     let sizes = forms
         .into_iter()
         .map(|texts| texts.into_iter().map(tokens).sum());
@@ -187,35 +170,20 @@ fn as_strings(arguments: &Value) -> Value {
 }
 
 /// The target, and each argument that the tool's schema marks with `x-mcp-header`.
-fn mirrored_headers(probe: &Probe, tools: &[Json]) -> Vec<(String, String)> {
-    let tool = tools
-        .iter()
-        .find(|tool| probe.call == Call::Tool && tool.text("name") == Some(&probe.target));
-    let nodes = tool
-        .and_then(|tool| tool.get("inputSchema"))
-        .map(schema::walk)
-        .unwrap_or_default();
-    let mirrored = nodes
-        .iter()
-        .filter(|node| node.is_plain_parameter())
-        .filter_map(|node| {
-            let value = crate::base::json::pointer::keys(&node.path)
-                .skip(1)
-                .step_by(2)
-                .try_fold(&probe.arguments, |value, key| value.get(key))?;
-            if value.is_null() {
-                return None;
-            }
-            Some((
-                format!("Mcp-Param-{}", node.schema.text("x-mcp-header")?),
-                as_text(value),
-            ))
-        });
-    [("Mcp-Name".to_owned(), probe.target.clone())]
-        .into_iter()
-        .chain(mirrored)
-        .map(|(name, value)| (name, header_value(value)))
-        .collect()
+fn mirrored_headers(probe: &Probe, tool: Option<&Json>) -> Vec<(String, String)> {
+    let mut headers = vec![("Mcp-Name".to_owned(), header_value(probe.target.clone()))];
+    let root = tool.and_then(|tool| tool.get("inputSchema"));
+    for node in root.into_iter().flat_map(schema::walk) {
+        let mut names = pointer::keys(&node.path).skip(1).step_by(2);
+        if node.is_plain_parameter()
+            && let Some(header) = node.schema.text("x-mcp-header")
+            && let Some(value) = names.try_fold(&probe.arguments, |value, name| value.get(name))
+            && !value.is_null()
+        {
+            headers.push((format!("Mcp-Param-{header}"), header_value(as_text(value))));
+        }
+    }
+    headers
 }
 
 fn header_value(text: String) -> String {
@@ -226,8 +194,5 @@ fn header_value(text: String) -> String {
     {
         return text;
     }
-    format!(
-        "=?base64?{}?=",
-        base64::engine::general_purpose::STANDARD.encode(text)
-    )
+    format!("=?base64?{}?=", BASE64_STANDARD.encode(text))
 }

@@ -99,11 +99,8 @@ impl Refusal {
         let supported = error
             .at("/data/supported")
             .map(|versions| format!(" (it supports {})", secrets.quote(&versions.canonical())));
-        let text = format!(
-            "error {}{said}{}",
-            code.map(|code| format!("{code}, ")).unwrap_or_default(),
-            supported.unwrap_or_default()
-        );
+        let number = code.map(|code| format!("{code}, ")).unwrap_or_default();
+        let text = format!("error {number}{said}{}", supported.unwrap_or_default());
         Self {
             code,
             ..Self::new(text)
@@ -144,10 +141,8 @@ impl<'a, T: Transport> Session<'a, T> {
         params: Value,
         headers: Vec<(String, String)>,
     ) -> Result<Reply, Failure> {
-        match self
-            .request_once(method, params.clone(), headers.clone())
-            .await?
-        {
+        let first_try = self.request_once(method, params.clone(), headers.clone());
+        match first_try.await? {
             // The newest revision cannot resume a stream. It has the client send the request again.
             Err(refusal) if refusal.was_cut_off && self.is_modern() => {
                 self.request_once(method, params, headers).await
@@ -172,29 +167,22 @@ impl<'a, T: Transport> Session<'a, T> {
             });
             headers.push(("Mcp-Method".to_owned(), method.to_owned()));
         }
-        let body =
-            json!({"jsonrpc": "2.0", "id": self.last_id, "method": method, "params": params})
-                .to_string();
         let deadline = self.deadline;
         let id = self.last_id;
+        let body = json!({"jsonrpc": "2.0", "id": id, "method": method, "params": params});
         let exchange = async {
-            self.send(body, Some(id), headers).await?;
+            self.send(body.to_string(), Some(id), headers).await?;
             loop {
                 let incoming = self.transport.receive().await?;
                 if let Some(reply) = self.handle(incoming).await? {
-                    return Ok(reply);
+                    return Ok::<_, Failure>(reply);
                 }
             }
         };
         match timeout_at(deadline, exchange).await {
-            Ok(Err(Failure {
-                kind,
-                message,
-                stderr,
-            })) => Err(Failure {
-                kind,
-                stderr,
-                message: message.replace(PENDING, method),
+            Ok(Err(failure)) => Err(Failure {
+                message: failure.message.replace(PENDING, method),
+                ..failure
             }),
             Ok(reply) => reply,
             Err(_) => Err(self.timed_out(method)),
@@ -228,11 +216,9 @@ impl<'a, T: Transport> Session<'a, T> {
         id: Option<i64>,
         mut headers: Vec<(String, String)>,
     ) -> Result<(), Failure> {
-        headers.extend(
-            self.version
-                .clone()
-                .map(|version| ("MCP-Protocol-Version".to_owned(), version)),
-        );
+        if let Some(version) = &self.version {
+            headers.push(("MCP-Protocol-Version".to_owned(), version.clone()));
+        }
         self.log(">", || body.clone());
         self.transport.send(&Outgoing { body, id, headers }).await
     }
@@ -252,11 +238,8 @@ impl<'a, T: Transport> Session<'a, T> {
         if let Some(method) = message.text("method") {
             self.tools_changed |= announces_new_tools(&message);
             if let Some(id) = message.given("id") {
-                let body = format!(
-                    r#"{{"jsonrpc":"2.0","id":{},{}}}"#,
-                    id.canonical(),
-                    self.answer_to(method)
-                );
+                let answer = self.answer_to(method);
+                let body = format!(r#"{{"jsonrpc":"2.0","id":{},{answer}}}"#, id.canonical());
                 self.send(body, None, Vec::new()).await?;
             }
             return Ok(None);

@@ -91,15 +91,12 @@ impl Transport for Sse<'_> {
             if let Some(incoming) = self.ready.pop_front() {
                 return Ok(incoming);
             }
-            let ended = || {
-                Failure::new(
-                    ErrorKind::Unreachable,
-                    format!(
-                        "The server's stream ended before it answered `{PENDING}`. Check its log."
-                    ),
-                )
+            let Some(event) = self.stream.next().await? else {
+                let message = format!(
+                    "The server's stream ended before it answered `{PENDING}`. Check its log."
+                );
+                return Err(Failure::new(ErrorKind::Unreachable, message));
             };
-            let event = self.stream.next().await?.ok_or_else(ended)?;
             self.ready
                 .extend(messages_in(&event.data)?.into_iter().map(Incoming::Message));
         }

@@ -34,12 +34,10 @@ impl<'a> Stdio<'a> {
     pub fn start(launch: &Invocation, options: &'a Options) -> Result<Self, Failure> {
         let mut process = Process::start(launch, None, options)?;
         let input = process.group.child.stdin.take();
-        let output = process.group.child.stdout.take().ok_or_else(|| {
-            Failure::new(
-                ErrorKind::Unreachable,
-                "The server's output could not be opened.",
-            )
-        })?;
+        let Some(output) = process.group.child.stdout.take() else {
+            let message = "The server's output could not be opened.";
+            return Err(Failure::new(ErrorKind::Unreachable, message));
+        };
         Ok(Self {
             process,
             input,
@@ -95,10 +93,8 @@ impl Transport for Stdio<'_> {
                 return Ok(Incoming::Message(message));
             }
             if !self.fill().await? && self.messages.is_empty() {
-                return Err(self
-                    .process
-                    .ended(&format!("before it answered `{PENDING}`"), self.secrets)
-                    .await);
+                let when = format!("before it answered `{PENDING}`");
+                return Err(self.process.ended(&when, self.secrets).await);
             }
         }
     }

@@ -47,16 +47,12 @@ impl<'a> Streamable<'a> {
     }
 
     fn session_header(&self) -> Option<(String, String)> {
-        self.session_id
-            .clone()
-            .map(|id| (SESSION_HEADER.to_owned(), id))
+        Some((SESSION_HEADER.to_owned(), self.session_id.clone()?))
     }
 
     fn lasting_headers(&self) -> Vec<(String, String)> {
-        self.session_header()
-            .into_iter()
-            .chain(self.version.clone())
-            .collect()
+        let headers = [self.session_header(), self.version.clone()];
+        headers.into_iter().flatten().collect()
     }
 
     fn reader(&self) -> Reader {
@@ -72,13 +68,10 @@ impl Transport for Streamable<'_> {
     const NAME: &'static str = "http";
 
     async fn send(&mut self, message: &Outgoing) -> Result<(), Failure> {
-        self.version = message
-            .headers
-            .iter()
-            .find(|(name, _)| name == "MCP-Protocol-Version")
-            .cloned();
+        let header = |wanted| message.headers.iter().find(|(name, _)| name == wanted);
+        self.version = header("MCP-Protocol-Version").cloned();
         // The modern era has no sessions, so an id left by a refused `initialize` is not sent.
-        let is_modern = message.headers.iter().any(|(name, _)| name == "Mcp-Method");
+        let is_modern = header("Mcp-Method").is_some();
         if is_modern {
             self.session_id = None;
         }
@@ -89,12 +82,8 @@ impl Transport for Streamable<'_> {
         let Some(id) = message.id else { return Ok(()) };
         self.pending = Some(id);
         if response.status() == StatusCode::NOT_FOUND && self.session_id.is_some() {
-            let advice =
-                "If it runs as several replicas, make its sessions sticky or turn them off.";
-            return Err(Failure::new(
-                ErrorKind::Session,
-                format!("The server forgot its session twice (HTTP 404). {advice}"),
-            ));
+            let message = "The server forgot its session twice (HTTP 404). If it runs as several replicas, make its sessions sticky or turn them off.";
+            return Err(Failure::new(ErrorKind::Session, message));
         }
         if self.version.is_none() && response.status().is_success() {
             self.session_id = net::header(response.headers(), SESSION_HEADER).map(str::to_owned);
@@ -168,17 +157,18 @@ impl Reader {
             return;
         };
         while let Ok(Some(event)) = stream.next().await {
-            for message in messages_in(&event.data)
-                .unwrap_or_default()
-                .into_iter()
-                .filter(|message| message.get("method").is_some())
-            {
-                let _ = self
-                    .deliveries
-                    .send((None, Ok(Incoming::Message(message))))
-                    .await;
+            for message in messages_in(&event.data).unwrap_or_default() {
+                if message.get("method").is_some() {
+                    self.pass_on(message).await;
+                }
             }
         }
+    }
+
+    /// Delivers a message that answers no request.
+    async fn pass_on(&self, message: Json) {
+        let delivery = Ok(Incoming::Message(message));
+        let _ = self.deliveries.send((None, delivery)).await;
     }
 
     async fn answer(self, stream: Stream, id: i64, may_resume: bool) {
@@ -192,37 +182,24 @@ impl Reader {
             while let Some(event) = stream.next().await? {
                 for message in messages_in(&event.data)? {
                     let is_reply = message.get("method").is_none();
-                    match message.given("error") {
-                        Some(error) if is_reply => {
-                            return Ok(Incoming::Refusal(Refusal::of_error(
-                                error,
-                                &self.endpoint.secrets,
-                            )));
-                        }
-                        _ if is_reply && is_id(message.get("id").unwrap_or(&Json::Null), id) => {
-                            return Ok(Incoming::Message(message));
-                        }
-                        _ => {
-                            let _ = self
-                                .deliveries
-                                .send((None, Ok(Incoming::Message(message))))
-                                .await;
-                        }
+                    if is_reply && let Some(error) = message.given("error") {
+                        let refusal = Refusal::of_error(error, &self.endpoint.secrets);
+                        return Ok(Incoming::Refusal(refusal));
                     }
+                    if is_reply && is_id(message.get("id").unwrap_or(&Json::Null), id) {
+                        return Ok(Incoming::Message(message));
+                    }
+                    self.pass_on(message).await;
                 }
             }
-            let resumed = if may_resume {
-                self.resume(&stream).await
+            if may_resume && let Some(resumed) = self.resume(&stream).await {
+                stream = resumed;
             } else {
-                None
-            };
-            let Some(resumed) = resumed else {
                 return Ok(Incoming::Refusal(Refusal {
                     was_cut_off: true,
                     ..Refusal::new("a stream that ended without an answer")
                 }));
-            };
-            stream = resumed;
+            }
         }
     }
 
