@@ -57,6 +57,11 @@ pub fn in_url(part: &str) -> String {
     percent_encoding::utf8_percent_encode(part, badge::URL_PART).to_string()
 }
 
+/// Encodes each part of a path, and keeps the slashes.
+pub fn path_in_url(path: &str) -> String {
+    path.split('/').map(in_url).collect::<Vec<_>>().join("/")
+}
+
 pub fn render(
     name: &str,
     counted: &Counted,

@@ -3,7 +3,7 @@
 use indexmap::IndexMap;
 use serde_json::{Value, json};
 
-use super::page::in_url;
+use super::page::path_in_url;
 use super::report::violations::sentence;
 use super::{clients, escape};
 use crate::analysis::lint::Level;
@@ -143,7 +143,7 @@ impl<'a> Sarif<'a> {
             .map(|location| (location.file.as_str(), location.line))
             .or(self.config.map(|config| (config, 1)));
         if let Some((file, line)) = file_and_line {
-            let uri = file.split('/').map(in_url).collect::<Vec<_>>().join("/");
+            let uri = path_in_url(file);
             place["physicalLocation"] =
                 json!({"artifactLocation": {"uri": uri}, "region": {"startLine": line}});
         }

@@ -44,6 +44,15 @@ pub struct ApiError {
 }
 
 impl ApiError {
+    fn unanswered(call: String, said: String) -> Self {
+        Self {
+            call,
+            status: None,
+            said,
+            wait: None,
+        }
+    }
+
     /// The token lacks a permission. For a private repository that shows as 404.
     pub fn is_refusal(&self) -> bool {
         self.wait.is_none() && matches!(self.status, Some(401 | 403 | 404))
@@ -120,10 +129,8 @@ impl Api {
             ));
         }
         let failed = |error: &(dyn std::error::Error + 'static)| {
-            UsageError::new(format!(
-                "The GitHub client cannot be set up: {}.",
-                net::root_cause(error)
-            ))
+            let cause = net::root_cause(error);
+            UsageError::new(format!("The GitHub client cannot be set up: {cause}."))
         };
         let http = net::client_for(base)
             .connect_timeout(Duration::from_secs(10))
@@ -160,11 +167,8 @@ impl Api {
         accept: &str,
     ) -> Result<Vec<u8>, ApiError> {
         let call = format!("`{method} {}`", path.split('?').next().unwrap_or(path));
-        let broken = |error: &(dyn std::error::Error + 'static)| ApiError {
-            call: call.clone(),
-            status: None,
-            said: net::root_cause(error),
-            wait: None,
+        let broken = |error: &(dyn std::error::Error + 'static)| {
+            ApiError::unanswered(call.clone(), net::root_cause(error))
         };
         log::debug!("github > {method} {path}");
         let started = Instant::now();
@@ -172,16 +176,10 @@ impl Api {
             .method(method)
             .uri(path)
             .header("Accept", accept);
-        let request = self
-            .client
-            .build_request(request, body)
-            .map_err(|error| broken(&error))?;
-        let (head, body) = self
-            .client
-            .execute(request)
-            .await
-            .map_err(|error| broken(&error))?
-            .into_parts();
+        let request = self.client.build_request(request, body);
+        let request = request.map_err(|error| broken(&error))?;
+        let response = self.client.execute(request).await;
+        let (head, body) = response.map_err(|error| broken(&error))?.into_parts();
         // Twice the limit on input leaves room for a history of many years.
         let body = Limited::new(body, 2 * crate::base::size_limits::INPUT_BYTES)
             .collect()
@@ -196,15 +194,9 @@ impl Api {
         if head.status.is_success() {
             return Ok(body.into());
         }
-        let said = serde_json::from_slice::<Value>(&body)
-            .ok()
-            .and_then(|body| Some(body.get("message")?.as_str()?.to_owned()));
-        let said = said.unwrap_or_else(|| {
-            head.status
-                .canonical_reason()
-                .unwrap_or_default()
-                .to_owned()
-        });
+        let answer: Value = serde_json::from_slice(&body).unwrap_or_default();
+        let reason = head.status.canonical_reason().unwrap_or_default();
+        let said = answer["message"].as_str().unwrap_or(reason).to_owned();
         let status = head.status.as_u16();
         Err(ApiError {
             call,
@@ -244,23 +236,26 @@ impl Api {
                 Ok(answer) => return Ok(answer),
                 Err(error) => {
                     let said = format!("an unexpected answer: {error}");
-                    retries
-                        .wait(ApiError {
-                            call: format!("`{method} {path}`"),
-                            status: None,
-                            said,
-                            wait: None,
-                        })
-                        .await?;
+                    let error = ApiError::unanswered(format!("`{method} {path}`"), said);
+                    retries.wait(error).await?;
                 }
             }
         }
     }
 
-    pub(super) async fn post_once(&self, path: &str, body: &Value) -> Result<(), ApiError> {
-        self.once(Method::POST, path, Some(body), JSON)
-            .await
-            .map(drop)
+    pub(super) async fn write<T: DeserializeOwned>(
+        &self,
+        method: Method,
+        rest: &str,
+        body: &Value,
+    ) -> Result<T, ApiError> {
+        self.call(method, &self.path(rest), Some(body)).await
+    }
+
+    pub(super) async fn post_once(&self, rest: &str, body: &Value) -> Result<(), ApiError> {
+        let path = self.path(rest);
+        self.once(Method::POST, &path, Some(body), JSON).await?;
+        Ok(())
     }
 
     pub(super) async fn get<T: DeserializeOwned>(&self, rest: &str) -> Result<T, ApiError> {
@@ -274,12 +269,8 @@ impl Api {
         let mut items = Vec::new();
         for page in 1..=MOST_PAGES {
             let separator = if rest.contains('?') { '&' } else { '?' };
-            items.extend(
-                self.get::<Vec<T>>(&format!(
-                    "{rest}{separator}per_page={PAGE_SIZE}&page={page}"
-                ))
-                .await?,
-            );
+            let path = format!("{rest}{separator}per_page={PAGE_SIZE}&page={page}");
+            items.extend(self.get::<Vec<T>>(&path).await?);
             if items.len() < page * PAGE_SIZE {
                 break;
             }
@@ -310,16 +301,6 @@ pub(super) fn if_found<T>(result: Result<T, ApiError>) -> Result<Option<T>, ApiE
     }
 }
 
-/// A branch or a file as part of a URL's path.
-pub(super) fn encoded(path: &str) -> String {
-    path.split('/')
-        .map(|part| {
-            percent_encoding::utf8_percent_encode(part, crate::formats::badge::URL_PART).to_string()
-        })
-        .collect::<Vec<_>>()
-        .join("/")
-}
-
 fn rate_limit_wait(status: u16, headers: &HeaderMap, said: &str) -> Option<Duration> {
     if !matches!(status, 403 | 429) {
         return None;
@@ -346,12 +327,7 @@ mod tests {
 
     #[tokio::test]
     async fn a_call_that_hung_is_tried_once_more() {
-        let hung = || ApiError {
-            call: String::new(),
-            status: None,
-            said: String::new(),
-            wait: None,
-        };
+        let hung = || ApiError::unanswered(String::new(), String::new());
         let mut retries = RetryBudget {
             started: Instant::now() - 2 * BACKOFF_BUDGET,
             failures: 0,

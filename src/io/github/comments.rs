@@ -56,6 +56,16 @@ struct Comment {
     user: Option<User>,
 }
 
+impl Comment {
+    fn marker(&self) -> Option<CommentMarker> {
+        CommentMarker::read(self.body.as_deref()?)
+    }
+
+    fn path(&self) -> String {
+        format!("issues/comments/{}", self.id)
+    }
+}
+
 #[derive(Deserialize)]
 struct User {
     login: String,
@@ -75,43 +85,32 @@ impl Api {
         let body = format!("{}\n{text}", marker.line());
         let mut retries = RetryBudget::new();
         let mut posted = false;
+        let payload = json!({"body": body});
+        let shares_a_server = |theirs: CommentMarker| {
+            marker
+                .servers
+                .iter()
+                .any(|server| theirs.servers.contains(server))
+        };
         // Each try looks first: a POST whose reply was lost may have landed, and so may another
         // job's.
         loop {
-            let ours = self
-                .our_comments(number, |theirs| {
-                    theirs
-                        .servers
-                        .iter()
-                        .any(|server| marker.servers.contains(server))
-                })
-                .await?;
-            for duplicate in ours
-                .iter()
-                .skip(1)
-                .filter(|comment| comment.body.as_ref() == Some(&body))
-            {
-                if_found(
-                    self.bytes(Method::DELETE, &self.comment_path(duplicate), None, "*/*")
-                        .await,
-                )?;
+            let ours = self.our_comments(number, shares_a_server).await?;
+            for later in ours.iter().skip(1) {
+                if later.body.as_ref() == Some(&body) {
+                    let path = self.path(&later.path());
+                    if_found(self.bytes(Method::DELETE, &path, None, "*/*").await)?;
+                }
             }
             if let Some(first) = ours.first() {
-                let earlier = first.body.as_deref().unwrap_or_default();
-                let knows_better = CommentMarker::read(earlier).is_some_and(|earlier| {
+                let knows_better = first.marker().is_some_and(|earlier| {
                     marker.from_push && !earlier.from_push && earlier.head == marker.head
                 });
-                if earlier == body || knows_better {
+                if first.body.as_ref() == Some(&body) || knows_better {
                     return Ok(());
                 }
-                match self
-                    .call::<Value>(
-                        Method::PATCH,
-                        &self.comment_path(first),
-                        Some(&json!({"body": body})),
-                    )
-                    .await
-                {
+                let path = first.path();
+                match self.write::<Value>(Method::PATCH, &path, &payload).await {
                     // It was deleted meanwhile.
                     Err(error) if error.status == Some(404) => {}
                     edited => return edited.map(drop),
@@ -120,13 +119,8 @@ impl Api {
             if posted || !may_create {
                 return Ok(());
             }
-            match self
-                .post_once(
-                    &self.path(&format!("issues/{number}/comments")),
-                    &json!({"body": body}),
-                )
-                .await
-            {
+            let path = format!("issues/{number}/comments");
+            match self.post_once(&path, &payload).await {
                 Ok(()) => posted = true,
                 Err(error) => retries.wait(error).await?,
             }
@@ -135,25 +129,15 @@ impl Api {
 
     /// What our comments record of the runs on a pull request's last commit.
     pub async fn outcomes(&self, pull_request: &PullRequest) -> Result<Vec<Outcome>, ApiError> {
-        let ask = async || {
-            self.our_comments(pull_request.number, |marker| {
-                marker.head == pull_request.head.sha
-            })
-            .await
-        };
+        let is_of_head = |marker: CommentMarker| marker.head == pull_request.head.sha;
+        let ask = async || self.our_comments(pull_request.number, is_of_head).await;
         // A label with no record covers more than one with a record, so a missing one is checked.
         let comments = confirmed(ask, |comments| {
             comments.is_empty() && !pull_request.labels.is_empty()
         })
         .await?;
-        let markers = comments
-            .iter()
-            .filter_map(|comment| CommentMarker::read(comment.body.as_deref()?));
+        let markers = comments.iter().filter_map(Comment::marker);
         Ok(markers.flat_map(|marker| marker.outcomes).collect())
-    }
-
-    fn comment_path(&self, comment: &Comment) -> String {
-        self.path(&format!("issues/comments/{}", comment.id))
     }
 
     /// The oldest first. Anyone can write the marker, so the author must be the token's too.
@@ -164,22 +148,13 @@ impl Api {
     ) -> Result<Vec<Comment>, ApiError> {
         let mut comments: Vec<Comment> = self.get_all(&format!("issues/{number}/comments")).await?;
 
-        comments.retain(|comment| {
-            comment
-                .body
-                .as_deref()
-                .and_then(CommentMarker::read)
-                .is_some_and(&is_same)
-        });
+        comments.retain(|comment| comment.marker().is_some_and(&is_same));
         let by = |comment: &Comment, test: &dyn Fn(&User) -> bool| {
             comment.user.as_ref().is_some_and(test)
         };
-        if comments
-            .iter()
-            .any(|comment| by(comment, &|user| user.login == ACTIONS_BOT))
-            || comments.is_empty()
-        {
-            comments.retain(|comment| by(comment, &|user| user.login == ACTIONS_BOT));
+        let is_by_actions = |comment: &Comment| by(comment, &|user| user.login == ACTIONS_BOT);
+        if comments.is_empty() || comments.iter().any(is_by_actions) {
+            comments.retain(is_by_actions);
             return Ok(comments);
         }
         // A personal token can ask whose it is. An app's cannot, and comments as a bot.

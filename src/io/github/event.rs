@@ -53,12 +53,9 @@ impl Run {
         };
         let api_url =
             variable("GITHUB_API_URL").unwrap_or_else(|| "https://api.github.com".to_owned());
+        let reference = variable("GITHUB_REF").unwrap_or_default();
         Ok(Self {
-            event: event(
-                &required("GITHUB_EVENT_NAME")?,
-                &variable("GITHUB_REF").unwrap_or_default(),
-                payload,
-            )?,
+            event: event(&required("GITHUB_EVENT_NAME")?, &reference, payload)?,
             repository: required("GITHUB_REPOSITORY")?,
             api_url: api_url.parse().map_err(|error| {
                 UsageError::new(format!("`GITHUB_API_URL` is not a URL: {error}."))
@@ -81,11 +78,8 @@ impl Run {
 
 fn event(name: &str, reference: &str, payload: &Value) -> Result<Event, UsageError> {
     let text = |pointer: &str| {
-        payload
-            .pointer(pointer)
-            .and_then(Value::as_str)
-            .unwrap_or_default()
-            .to_owned()
+        let value = payload.pointer(pointer).and_then(Value::as_str);
+        value.unwrap_or_default().to_owned()
     };
     Ok(match (name, reference.strip_prefix("refs/heads/")) {
         // These events have the default branch as their ref, so they are matched by name before the

@@ -2,16 +2,15 @@
 
 use serde::Deserialize;
 
-use super::api::{Api, ApiError, encoded, if_found};
+use super::api::{Api, ApiError, if_found};
+use crate::render::page::path_in_url as encoded;
 
 #[derive(Clone, Debug, Deserialize)]
 pub struct PullRequest {
     pub number: u64,
     #[serde(default)]
     pub state: String,
-    #[serde(default)]
     pub merged_at: Option<String>,
-    #[serde(default)]
     pub merge_commit_sha: Option<String>,
     #[serde(default)]
     pub labels: Vec<Label>,
@@ -56,11 +55,8 @@ impl Api {
     }
 
     pub async fn has_label(&self, name: &str) -> Result<bool, ApiError> {
-        Ok(if_found(
-            self.get::<Label>(&format!("labels/{}", encoded(name).replace('/', "%2F")))
-                .await,
-        )?
-        .is_some())
+        let path = format!("labels/{}", encoded(name).replace('/', "%2F"));
+        Ok(if_found(self.get::<Label>(&path).await)?.is_some())
     }
 
     /// Those that hold the commit, or that brought it in by a merge, a squash or a rebase.
@@ -81,11 +77,7 @@ impl Api {
         owner: &str,
         branch: &str,
     ) -> Result<Vec<PullRequest>, ApiError> {
-        self.get_all(&format!(
-            "pulls?state=open&head={}:{}",
-            encoded(owner),
-            encoded(branch)
-        ))
-        .await
+        let head = format!("{}:{}", encoded(owner), encoded(branch));
+        self.get_all(&format!("pulls?state=open&head={head}")).await
     }
 }

@@ -4,9 +4,10 @@ use http::Method;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::api::{Api, ApiError, confirmed, encoded};
+use super::api::{Api, ApiError, confirmed};
 use crate::formats::layout::FileChange;
 use crate::gate::history::{Commit, Window};
+use crate::render::page::path_in_url as encoded;
 
 /// A branch as it was when it was read. All its files are read at this commit.
 #[derive(Clone, Debug)]
@@ -33,6 +34,13 @@ struct GitCommit {
     parents: Vec<Object>,
     /// Absent in a list of commits.
     tree: Option<Object>,
+}
+
+impl From<GitCommit> for Commit {
+    fn from(GitCommit { sha, parents, .. }: GitCommit) -> Self {
+        let parents = parents.into_iter().map(|parent| parent.sha).collect();
+        Self { sha, parents }
+    }
 }
 
 impl Api {
@@ -88,11 +96,7 @@ impl Api {
         let path = format!("git/commits/{}", encoded(commit));
         let commit: Option<GitCommit> =
             confirmed(async || self.get(&path).await, Option::is_none).await?;
-        Ok(commit
-            .into_iter()
-            .flat_map(|commit| commit.parents)
-            .map(|parent| parent.sha)
-            .collect())
+        Ok(commit.map_or(Vec::new(), |commit| Commit::from(commit).parents))
     }
 
     /// Empty if GitHub does not know the commit.
@@ -100,15 +104,7 @@ impl Api {
         let path = format!("commits?sha={}&per_page={}", encoded(commit), Window::SIZE);
         let commits: Vec<GitCommit> =
             confirmed(async || self.get(&path).await, Vec::is_empty).await?;
-        let commit = |commit: GitCommit| Commit {
-            sha: commit.sha,
-            parents: commit
-                .parents
-                .into_iter()
-                .map(|parent| parent.sha)
-                .collect(),
-        };
-        Ok(Window(commits.into_iter().map(commit).collect()))
+        Ok(Window(commits.into_iter().map(Commit::from).collect()))
     }
 
     /// False too if GitHub no longer knows one of them, or they share no history.
@@ -118,12 +114,8 @@ impl Api {
             status: String,
         }
         let path = format!("compare/{}...{}?per_page=1", encoded(older), encoded(newer));
-        match confirmed(
-            async || self.get::<Option<Comparison>>(&path).await,
-            Option::is_none,
-        )
-        .await
-        {
+        let ask = async || self.get::<Option<Comparison>>(&path).await;
+        match confirmed(ask, Option::is_none).await {
             Ok(comparison) => Ok(comparison
                 .is_some_and(|found| ["ahead", "identical"].contains(&found.status.as_str()))),
             Err(error) if error.status == Some(422) => Ok(false),
@@ -148,48 +140,33 @@ impl Api {
         let mut tree = json!({"tree": changes.iter().map(entry).collect::<Vec<_>>()});
         if let Some(head) = head {
             // Without a base tree, the commit would delete every other file.
-            tree["base_tree"] = json!(
-                self.get::<GitCommit>(&format!("git/commits/{}", head.commit))
-                    .await?
-                    .tree
-                    .map(|tree| tree.sha)
-            );
+            let base: GitCommit = self.get(&format!("git/commits/{}", head.commit)).await?;
+            tree["base_tree"] = json!(base.tree.map(|tree| tree.sha));
         }
-        let tree: Object = self
-            .call(Method::POST, &self.path("git/trees"), Some(&tree))
-            .await?;
+        let tree: Object = self.write(Method::POST, "git/trees", &tree).await?;
         // With no author given, GitHub signs the commit.
         let commit = json!({"message": message, "tree": tree.sha, "parents": head.iter().map(|head| &head.commit).collect::<Vec<_>>()});
-        let commit: Object = self
-            .call(Method::POST, &self.path("git/commits"), Some(&commit))
-            .await?;
-        let (method, path, body) = match head {
-            Some(_) => (
-                Method::PATCH,
-                format!("git/refs/heads/{}", encoded(branch)),
-                json!({"sha": commit.sha, "force": false}),
-            ),
-            None => (
-                Method::POST,
-                "git/refs".to_owned(),
-                json!({"ref": format!("refs/heads/{branch}"), "sha": commit.sha}),
-            ),
+        let commit: Object = self.write(Method::POST, "git/commits", &commit).await?;
+        let moved: Result<Value, _> = if head.is_some() {
+            let path = format!("git/refs/heads/{}", encoded(branch));
+            let body = json!({"sha": commit.sha, "force": false});
+            self.write(Method::PATCH, &path, &body).await
+        } else {
+            let body = json!({"ref": format!("refs/heads/{branch}"), "sha": commit.sha});
+            self.write(Method::POST, "git/refs", &body).await
         };
-        match self
-            .call::<Value>(method, &self.path(&path), Some(&body))
-            .await
-        {
+        match moved {
             Ok(_) => Ok(CommitOutcome::Committed),
             Err(error) if error.is_refusal() => Err(error),
             // A race, a branch rule and a lost reply look alike. The branch tells them apart.
             Err(error) => match self.head(branch).await?.map(|now| now.commit) {
                 Some(now) if now == commit.sha => Ok(CommitOutcome::Committed),
                 Some(now) if head.is_none_or(|head| head.commit != now) => {
-                    Ok(if self.is_ancestor(&commit.sha, &now).await? {
-                        CommitOutcome::Committed
+                    if self.is_ancestor(&commit.sha, &now).await? {
+                        Ok(CommitOutcome::Committed)
                     } else {
-                        CommitOutcome::LostRace
-                    })
+                        Ok(CommitOutcome::LostRace)
+                    }
                 }
                 _ if matches!(error.status, Some(409 | 422)) && !error.names_a_branch_rule() => {
                     Ok(CommitOutcome::Unexplained(error))

@@ -16,16 +16,12 @@ impl RunnerFiles {
             let Some(path) = std::env::var_os(variable).filter(|path| !path.is_empty()) else {
                 return Ok(None);
             };
-            File::options()
-                .create(true)
-                .append(true)
-                .open(path)
-                .map(Some)
-                .map_err(|error| {
-                    UsageError::new(format!(
-                        "The file of `{variable}` cannot be opened: {error}."
-                    ))
-                })
+            let opened = File::options().create(true).append(true).open(path);
+            opened.map(Some).map_err(|error| {
+                UsageError::new(format!(
+                    "The file of `{variable}` cannot be opened: {error}."
+                ))
+            })
         };
         Ok(Self {
             outputs: open("GITHUB_OUTPUT")?,
