@@ -34,13 +34,11 @@ fn end(groups: Vec<Running>) {
     for Running { leader, cleanup } in groups {
         let _ = killpg(leader, Signal::SIGKILL);
         if let Some(mut command) = cleanup {
-            cleanups.extend(
-                command
-                    .stdin(Stdio::null())
-                    .stdout(Stdio::null())
-                    .stderr(Stdio::null())
-                    .spawn(),
-            );
+            command
+                .stdin(Stdio::null())
+                .stdout(Stdio::null())
+                .stderr(Stdio::null());
+            cleanups.extend(command.spawn());
         }
     }
     let deadline = Instant::now() + CLEANUP_WAIT;
@@ -106,15 +104,10 @@ fn reap(which: Pid) -> bool {
 }
 
 pub fn describe_exit(status: ExitStatus) -> String {
-    match (
-        status.code(),
-        status
-            .signal()
-            .and_then(|number| Signal::try_from(number).ok()),
-    ) {
+    match (status.code(), status.signal().map(Signal::try_from)) {
         (Some(code), _) => format!("exited with status {code}"),
-        (None, Some(signal)) => format!("was ended by {signal}"),
-        (None, None) => "ended".to_owned(),
+        (None, Some(Ok(signal))) => format!("was ended by {signal}"),
+        (None, _) => "ended".to_owned(),
     }
 }
 
@@ -198,11 +191,8 @@ fn end_adopted() {
         if !reap(Pid::from_raw(-1)) {
             return;
         }
-        for child in std::fs::read_dir("/proc")
-            .into_iter()
-            .flatten()
-            .filter_map(our_child)
-        {
+        let processes = std::fs::read_dir("/proc").into_iter().flatten();
+        for child in processes.filter_map(our_child) {
             let _ = nix::sys::signal::kill(child, Signal::SIGKILL);
         }
         std::thread::sleep(Duration::from_millis(2));
@@ -222,13 +212,8 @@ pub fn become_owner_of(workspace: &Path) -> std::io::Result<()> {
         return Ok(());
     }
     let docker = std::fs::metadata("/var/run/docker.sock").map(|socket| socket.gid());
-    setgroups(
-        &docker
-            .into_iter()
-            .chain([owner.gid()])
-            .map(Gid::from_raw)
-            .collect::<Vec<_>>(),
-    )?;
+    let groups = docker.into_iter().chain([owner.gid()]);
+    setgroups(&groups.map(Gid::from_raw).collect::<Vec<_>>())?;
     setgid(Gid::from_raw(owner.gid()))?;
     Ok(setuid(Uid::from_raw(owner.uid()))?)
 }

@@ -53,9 +53,9 @@ impl From<reqwest::Error> for NoCount {
 
 impl Account {
     pub async fn count(&self, tools: &[Json], secrets: &Secrets) -> ProviderCount {
-        let api = match self.provider {
-            Provider::Claude => Client::AnthropicApi,
-            Provider::Gemini => Client::GeminiApi,
+        let (name, api) = match self.provider {
+            Provider::Claude => ("claude", Client::AnthropicApi),
+            Provider::Gemini => ("gemini", Client::GeminiApi),
         };
         let acceptable = Acceptable::new(api, tools);
         let definitions: Vec<_> = acceptable
@@ -76,12 +76,7 @@ impl Account {
             tokens => Ok(tokens),
         });
         ProviderCount {
-            provider: if self.provider == Provider::Claude {
-                "claude"
-            } else {
-                "gemini"
-            }
-            .to_owned(),
+            provider: name.to_owned(),
             model: self.model.clone(),
             tokens: tokens.as_ref().ok().copied(),
             inlined_text_tokens: as_text,
@@ -105,10 +100,9 @@ impl Account {
                 if !tools.is_empty() {
                     body["tools"] = tools.into();
                 }
-                let request = client
+                client
                     .post(format!("{base}/v1/messages/count_tokens"))
-                    .json(&body);
-                request
+                    .json(&body)
                     .header("x-api-key", &self.key)
                     .header("anthropic-version", ANTHROPIC_VERSION)
             }
@@ -143,12 +137,9 @@ impl Account {
                 .map(Duration::from_secs);
             let body = net::read_body(response).await?;
             let body: Value = serde_json::from_slice(&body).unwrap_or_default();
-            let count = body
-                .get("input_tokens")
-                .or(body.get("totalTokens"))
-                .and_then(Value::as_i64);
+            let count = body.get("input_tokens").or(body.get("totalTokens"));
             if status == 200
-                && let Some(count) = count
+                && let Some(count) = count.and_then(Value::as_i64)
             {
                 return Ok(count);
             }
