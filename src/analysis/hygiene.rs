@@ -31,7 +31,7 @@ const DEEPEST: usize = 12;
 /// Each tool is compared with this many of the likeliest look-alikes, so that the work stays linear.
 const MOST_COMPARED: usize = 1000;
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, strum::Display)]
 pub enum Grade {
     A,
     B,
@@ -51,12 +51,6 @@ impl Grade {
             .into_iter()
             .find(|grade| score >= grade.floor())
             .unwrap_or(Self::F)
-    }
-}
-
-impl std::fmt::Display for Grade {
-    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
-        write!(formatter, "{self:?}")
     }
 }
 

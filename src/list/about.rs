@@ -5,28 +5,21 @@
 
 use serde::Serialize;
 
-#[derive(Clone, Copy, Debug, Serialize)]
+#[derive(Clone, Copy, Debug, Serialize, strum::Display)]
 #[serde(rename_all = "lowercase")]
 pub enum Part {
+    #[strum(to_string = "the `properties` of an input schema")]
     Parameters,
+    #[strum(to_string = "a tool's input schema")]
     Schema,
+    #[strum(to_string = "a tool, with its other fields left out")]
     Tool,
+    #[strum(to_string = "the list of tools")]
     Tools,
+    #[strum(to_string = "the answers to `tools/list`")]
     Pages,
+    #[strum(to_string = "the server's capabilities")]
     Capabilities,
-}
-
-impl Part {
-    fn title(self) -> &'static str {
-        match self {
-            Self::Parameters => "the `properties` of an input schema",
-            Self::Schema => "a tool's input schema",
-            Self::Tool => "a tool, with its other fields left out",
-            Self::Tools => "the list of tools",
-            Self::Pages => "the answers to `tools/list`",
-            Self::Capabilities => "the server's capabilities",
-        }
-    }
 }
 
 #[derive(Clone, Copy)]
@@ -44,7 +37,7 @@ impl About {
     /// The before and the after, each with the line that introduces it.
     pub fn captioned(&self) -> [(String, &str); 2] {
         [
-            (format!("Before, in {}:", self.part.title()), self.before),
+            (format!("Before, in {}:", self.part), self.before),
             ("After:".to_owned(), self.after),
         ]
     }

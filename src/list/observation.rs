@@ -85,8 +85,9 @@ pub enum ErrorKind {
     InvalidInput,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, strum::IntoStaticStr)]
 #[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case")]
 pub enum Status {
     Measured,
     Dynamic,
@@ -107,14 +108,7 @@ impl Status {
     }
 
     pub fn name(self) -> &'static str {
-        match self {
-            Self::Measured => "measured",
-            Self::Dynamic => "dynamic",
-            Self::AuthRequired => "auth-required",
-            Self::StartupFailure => "startup-failure",
-            Self::Timeout => "timeout",
-            Self::RemoteAuthWall => "remote-auth-wall",
-        }
+        self.into()
     }
 }
 
