@@ -185,15 +185,7 @@ fn explains_its_enum(property: &Json) -> bool {
             .map(str::to_lowercase)
             .collect::<HashSet<_>>()
     };
-    let values: Vec<_> = property
-        .items("enum")
-        .iter()
-        .map(|value| {
-            value
-                .as_str()
-                .map_or_else(|| value.canonical(), str::to_owned)
-        })
-        .collect();
+    let values: Vec<_> = property.items("enum").iter().map(Json::unquoted).collect();
     let explanation = lowered(explanation(property));
     let speaks_for_itself = |value: &String| {
         value.chars().count() >= 3

@@ -233,11 +233,7 @@ impl Sides<'_> {
 
 /// A value that can be shown as edited text.
 fn as_text(value: &Json) -> Option<String> {
-    (value.depth() == 0).then(|| {
-        value
-            .as_str()
-            .map_or_else(|| value.canonical(), str::to_owned)
-    })
+    (value.depth() == 0).then(|| value.unquoted())
 }
 
 /// Edits that only one tool has are one cause for each of its parameters and each other field.

@@ -62,11 +62,7 @@ pub fn unused_definitions(tool: &Tool) -> Vec<Cut> {
                 .iter()
                 .any(|target| ["", "/$defs", "/definitions"].contains(&target.as_str()))
         };
-        if DEFINITIONS
-            .iter()
-            .all(|keyword| schema.root.get(keyword).is_none())
-            || targets(schema).is_none_or(is_opaque)
-        {
+        if !schema.root.has_any(&DEFINITIONS) || targets(schema).is_none_or(is_opaque) {
             return Vec::new();
         }
         let reached = reached_definitions(schema.root);
@@ -100,13 +96,10 @@ pub fn unused_definitions(tool: &Tool) -> Vec<Cut> {
 
 fn reached_definitions(root: &Json) -> HashSet<String> {
     let mut open: Vec<_> = root.text("$ref").into_iter().collect();
-    let outside = root
-        .as_object()
-        .into_iter()
-        .flatten()
-        .filter(|(key, _)| !DEFINITIONS.contains(&key.as_str()));
-    for (_, value) in outside {
-        references(value, &mut open);
+    for (key, value) in root.entries() {
+        if !DEFINITIONS.contains(&key) {
+            references(value, &mut open);
+        }
     }
     let mut reached = HashSet::new();
     while let Some(reference) = open.pop() {
@@ -203,11 +196,8 @@ pub fn needless_dialect(tool: &Tool) -> Vec<Cut> {
     let depends_on_dialect = |node: &Node| {
         let has = |keyword: &str| node.schema.get(keyword).is_some();
         node.is_too_far
-            || DIALECT_BOUND.into_iter().any(has)
-            || node
-                .schema
-                .get("items")
-                .is_some_and(|items| items.as_array().is_some())
+            || node.schema.has_any(&DIALECT_BOUND)
+            || matches!(node.schema.get("items"), Some(Json::Array(_)))
             || (has("$ref") && node.schema.children().count() > 1)
             || (has("$schema") && !node.path.is_empty())
     };

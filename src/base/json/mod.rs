@@ -106,6 +106,10 @@ impl Json {
         self.as_object()?.get(key)
     }
 
+    pub fn has_any(&self, keys: &[&str]) -> bool {
+        keys.iter().any(|key| self.get(key).is_some())
+    }
+
     /// The member `key`, unless it is absent or null.
     pub fn given(&self, key: &str) -> Option<&Json> {
         self.get(key).filter(|value| **value != Json::Null)
@@ -123,11 +127,13 @@ impl Json {
 
     /// The members of the member `key`; none unless it is an object.
     pub fn members(&self, key: &str) -> impl Iterator<Item = (&str, &Json)> + use<'_> {
-        self.get(key)
-            .and_then(Json::as_object)
-            .into_iter()
-            .flatten()
-            .map(|(key, value)| (key.as_str(), value))
+        self.get(key).into_iter().flat_map(Json::entries)
+    }
+
+    /// The value's own members; none unless it is an object.
+    pub fn entries(&self) -> impl Iterator<Item = (&str, &Json)> {
+        let members = self.as_object().into_iter().flatten();
+        members.map(|(key, value)| (key.as_str(), value))
     }
 
     pub fn take(&mut self, key: &str) -> Option<Json> {
@@ -135,11 +141,16 @@ impl Json {
     }
 
     pub fn as_str(&self) -> Option<&str> {
-        if let Self::String(text) = self {
-            Some(text.as_str())
-        } else {
-            None
+        match self {
+            Self::String(text) => Some(text.as_str()),
+            _ => None,
         }
+    }
+
+    /// A string without its quotes, and any other value in its canonical form.
+    pub fn unquoted(&self) -> String {
+        self.as_str()
+            .map_or_else(|| self.canonical(), str::to_owned)
     }
 
     pub fn as_integer(&self) -> Option<i64> {
@@ -150,26 +161,23 @@ impl Json {
     }
 
     pub fn as_array(&self) -> Option<&[Json]> {
-        if let Self::Array(items) = self {
-            Some(items)
-        } else {
-            None
+        match self {
+            Self::Array(items) => Some(items),
+            _ => None,
         }
     }
 
     pub fn as_object(&self) -> Option<&Object> {
-        if let Self::Object(members) = self {
-            Some(members)
-        } else {
-            None
+        match self {
+            Self::Object(members) => Some(members),
+            _ => None,
         }
     }
 
     pub fn as_object_mut(&mut self) -> Option<&mut Object> {
-        if let Self::Object(members) = self {
-            Some(members)
-        } else {
-            None
+        match self {
+            Self::Object(members) => Some(members),
+            _ => None,
         }
     }
 

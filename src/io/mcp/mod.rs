@@ -321,11 +321,8 @@ async fn attempt(
 /// The JSON-RPC messages in a text: one, those of a batch, or none if it is something else.
 fn messages_in(text: &str) -> Result<Vec<Json>, Failure> {
     let is_message = |value: &Json| {
-        let is_answer =
-            value.get("id").is_some() && value.get("result").or(value.get("error")).is_some();
-        is_answer
-            || (value.get("jsonrpc").is_some()
-                && value.get("method").or(value.get("error")).is_some())
+        let is_answer = value.get("id").is_some() && value.has_any(&["result", "error"]);
+        is_answer || (value.get("jsonrpc").is_some() && value.has_any(&["method", "error"]))
     };
     let mut messages = match Json::parse(text) {
         Ok(Json::Array(batch)) => batch,

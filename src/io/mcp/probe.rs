@@ -17,6 +17,7 @@ use crate::list::observation::{ErrorKind, Failure, ProbeSize};
 use crate::list::warning::ListWarning;
 
 const MOST_ROUNDS: usize = 5;
+const CONTENT_KEYS: [&str; 4] = ["content", "structuredContent", "contents", "messages"];
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Probe {
@@ -83,11 +84,7 @@ pub async fn measure<T: Transport>(
             ("complete", _) if result.get("isError") == Some(&Json::Bool(true)) => {
                 return Err(failed("got a result with `isError`"));
             }
-            ("complete", _)
-                if ["content", "structuredContent", "contents", "messages"]
-                    .iter()
-                    .all(|key| result.get(key).is_none()) =>
-            {
+            ("complete", _) if !result.has_any(&CONTENT_KEYS) => {
                 return Err(failed("got a result without content"));
             }
             ("complete", _) => {

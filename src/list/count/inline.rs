@@ -98,11 +98,7 @@ impl<'a> Inliner<'a> {
     fn value(&mut self, value: &'a Json, level: usize) -> Option<Json> {
         self.nodes += 1;
         if self.open.len() > 1 {
-            let keys = value
-                .as_object()
-                .into_iter()
-                .flat_map(Object::keys)
-                .map(|key| key.as_str());
+            let keys = value.entries().map(|(key, _)| key);
             self.copied_bytes += keys.chain(value.as_str()).map(str::len).sum::<usize>();
         }
         if level > MAX_LEVELS || self.nodes > MAX_NODES || self.copied_bytes > MAX_COPIED_BYTES {

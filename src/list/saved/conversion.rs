@@ -96,9 +96,7 @@ fn is_schema(value: &Json) -> bool {
         || value
             .text("type")
             .is_some_and(|kind| kind.eq_ignore_ascii_case("object"))
-        || ["properties", "$schema", "$ref", "anyOf", "oneOf", "allOf"]
-            .iter()
-            .any(|keyword| value.get(keyword).is_some())
+        || value.has_any(&["properties", "$schema", "$ref", "anyOf", "oneOf", "allOf"])
 }
 
 #[derive(Default)]

@@ -127,16 +127,13 @@ pub fn converted(capture: &Capture) -> Result<Option<(Counted, Note)>, Exceeded>
 
 /// Whether the document is a capture as `Capture::stored` writes it.
 fn is_stored_capture(document: &Json) -> bool {
-    let mut keys = document.as_object().into_iter().flatten();
-    document.get("formatVersion").is_some()
-        && keys.all(|(key, _)| ["formatVersion", "instructions", "tools"].contains(&key.as_str()))
+    let is_ours = |key| ["formatVersion", "instructions", "tools"].contains(&key);
+    document.get("formatVersion").is_some() && document.entries().all(|(key, _)| is_ours(key))
 }
 
 /// A measurement's own `tools` are figures, which must never be counted as a list.
 pub fn is_measurement(document: &Json) -> bool {
-    ["rawToolsCapture", "methodologyVersion", "canonicalSha256"]
-        .iter()
-        .any(|key| document.get(key).is_some())
+    document.has_any(&["rawToolsCapture", "methodologyVersion", "canonicalSha256"])
 }
 
 fn documents(text: &str) -> Result<Vec<Json>, SavedError> {
@@ -247,10 +244,7 @@ fn from_messages(messages: Vec<Json>) -> Result<Observation, SavedError> {
             facts.server_name = server.text("name").map(str::to_owned);
             facts.server_version = server.text("version").map(str::to_owned);
         }
-        if ["instructions", "serverInfo", "supportedVersions"]
-            .iter()
-            .any(|key| result.get(key).is_some())
-        {
+        if result.has_any(&["instructions", "serverInfo", "supportedVersions"]) {
             instructions = Some(result.text("instructions").unwrap_or_default().to_owned());
         }
         let Some(Json::Array(page)) = result.take("tools") else {

@@ -23,9 +23,7 @@ impl Note {
     pub fn of_nulls(tools: &[Json]) -> Option<Self> {
         let mut keys = IndexSet::new();
         for tool in tools {
-            let fields = tool.as_object().into_iter().flatten();
-            let fields = fields.map(|(key, value)| (key.as_str(), value));
-            for (key, value) in fields.chain(tool.members("annotations")) {
+            for (key, value) in tool.entries().chain(tool.members("annotations")) {
                 if *value == Json::Null {
                     keys.insert(key);
                 }
@@ -42,8 +40,7 @@ impl Note {
             .iter()
             .filter(|tool| tool.given("inputSchema").is_none())
             .collect();
-        let has_a_summary =
-            |tool: &&Json| tool.get("parameters").is_some() || tool.get("arguments").is_some();
+        let has_a_summary = |tool: &&Json| tool.has_any(&["parameters", "arguments"]);
         let is_catalog = lacking.len() == tools.len() || lacking.iter().any(has_a_summary);
         (is_catalog && !lacking.is_empty()).then_some(Self::NoSchemas {
             tools: lacking.len(),
