@@ -30,11 +30,8 @@ pub fn signed_percent(percent: f64) -> String {
 /// `1 tool`, `14 tools`.
 pub fn plural(count: impl TryInto<i64>, noun: &str) -> String {
     let count = count.try_into().unwrap_or(i64::MAX);
-    format!(
-        "{} {noun}{}",
-        thousands(count),
-        if count.unsigned_abs() == 1 { "" } else { "s" }
-    )
+    let ending = if count.unsigned_abs() == 1 { "" } else { "s" };
+    format!("{} {noun}{ending}", thousands(count))
 }
 
 /// `a`, `a and b`, `a, b and c`; past `most` items, the rest are counted.

@@ -19,10 +19,7 @@ impl Capture {
         if tools.len() > size_limits::TOOLS {
             return Err(Exceeded::Tools);
         }
-        if tools
-            .iter()
-            .any(|tool| tool.depth() >= size_limits::NESTING)
-        {
+        if tools.iter().map(Json::depth).max() >= Some(size_limits::NESTING) {
             return Err(Exceeded::Nesting);
         }
         let canonical = canonical_array(&tools);

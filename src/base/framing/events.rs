@@ -24,7 +24,8 @@ impl Events {
     /// The events that `bytes` completes, less those without data.
     pub fn push(&mut self, bytes: &[u8]) -> Result<Vec<Event>, Exceeded> {
         let mut events = Vec::new();
-        for piece in bytes.split_inclusive(|byte| matches!(byte, b'\r' | b'\n')) {
+        let is_break = |byte: &u8| matches!(byte, b'\r' | b'\n');
+        for piece in bytes.split_inclusive(is_break) {
             if std::mem::replace(&mut self.after_return, piece.ends_with(b"\r")) && piece == b"\n" {
                 continue;
             }
@@ -32,11 +33,7 @@ impl Events {
             if self.line.len() + self.data.len() > size_limits::INPUT_BYTES {
                 return Err(Exceeded::Bytes);
             }
-            if self
-                .line
-                .pop_if(|byte| matches!(byte, b'\r' | b'\n'))
-                .is_some()
-            {
+            if self.line.pop_if(|byte| is_break(byte)).is_some() {
                 events.extend(self.end_line());
             }
         }
@@ -62,11 +59,8 @@ impl Events {
     fn end_line(&mut self) -> Option<Event> {
         let line = std::mem::take(&mut self.line);
         if line.is_empty() {
-            let kind = self
-                .kind
-                .take()
-                .filter(|kind| !kind.is_empty())
-                .unwrap_or_else(|| "message".to_owned());
+            let kind = self.kind.take().filter(|kind| !kind.is_empty());
+            let kind = kind.unwrap_or_else(|| "message".to_owned());
             let mut data = std::mem::take(&mut self.data);
             data.pop();
             return (!data.is_empty()).then_some(Event { kind, data });

@@ -19,11 +19,8 @@ pub enum ParseError {
 impl Json {
     pub fn parse(text: &str) -> Result<Self, ParseError> {
         if let Err(error) = serde_json::from_str::<IgnoredAny>(text) {
-            let opened = text
-                .trim_start()
-                .bytes()
-                .take_while(|byte| *byte == b'[')
-                .count();
+            let start = text.trim_start();
+            let opened = start.len() - start.trim_start_matches('[').len();
             return Err(if opened > size_limits::NESTING {
                 Exceeded::Nesting.into()
             } else {
@@ -46,9 +43,8 @@ struct Builder<'a> {
 impl<'a> Builder<'a> {
     /// The first byte of the next token. Separators carry no meaning in valid text.
     fn peek(&mut self) -> u8 {
-        self.rest = self
-            .rest
-            .trim_start_matches([' ', '\t', '\r', '\n', ',', ':']);
+        let separators = [' ', '\t', '\r', '\n', ',', ':'];
+        self.rest = self.rest.trim_start_matches(separators);
         self.rest.bytes().next().unwrap_or(b']')
     }
 
@@ -99,19 +95,15 @@ impl<'a> Builder<'a> {
     }
 
     fn scalar(&mut self) -> Json {
-        let end = self
-            .rest
-            .find([',', ']', '}', ' ', '\t', '\r', '\n'])
-            .unwrap_or(self.rest.len());
-        match self.advance(end) {
+        let end = self.rest.find([',', ']', '}', ' ', '\t', '\r', '\n']);
+        match self.advance(end.unwrap_or(self.rest.len())) {
             "true" => Json::Bool(true),
             "false" => Json::Bool(false),
             // JavaScript writes an infinite number as null.
-            token => token
-                .parse()
-                .ok()
-                .filter(|number: &f64| number.is_finite())
-                .map_or(Json::Null, Json::Number),
+            token => match token.parse::<f64>() {
+                Ok(number) if number.is_finite() => Json::Number(number),
+                _ => Json::Null,
+            },
         }
     }
 

@@ -15,10 +15,9 @@ enum Style {
 
 impl Style {
     fn deeper(self) -> Self {
-        if let Self::Indented(level) = self {
-            Self::Indented(level + 1)
-        } else {
-            self
+        match self {
+            Self::Indented(level) => Self::Indented(level + 1),
+            _ => self,
         }
     }
 
@@ -55,13 +54,10 @@ impl Json {
 /// The canonical form of an array of these items.
 pub fn canonical_array(items: impl IntoIterator<Item = impl std::borrow::Borrow<Json>>) -> String {
     let mut out = String::new();
-    enclose(
-        ['[', ']'],
-        items,
-        Style::Canonical,
-        &mut out,
-        |item, out| write(item.borrow(), Style::Canonical, out),
-    );
+    let style = Style::Canonical;
+    enclose(['[', ']'], items, style, &mut out, |item, out| {
+        write(item.borrow(), style, out)
+    });
     out
 }
 
@@ -82,11 +78,8 @@ fn write(value: &Json, style: Style, out: &mut String) {
             }
             enclose(['{', '}'], members, style, out, |(key, value), out| {
                 write_text(key, style, out);
-                out.push_str(if matches!(style, Style::Indented(_)) {
-                    ": "
-                } else {
-                    ":"
-                });
+                let is_indented = matches!(style, Style::Indented(_));
+                out.push_str(if is_indented { ": " } else { ":" });
                 write(value, style.deeper(), out);
             });
         }

@@ -24,11 +24,8 @@ pub fn sorted(tools: &[Json]) -> String {
 /// analytics.
 pub fn fingerprint(tool: &Json) -> String {
     let present = |key| Some((key, tool.get(key)?.clone()));
-    let definition = Json::object(
-        ["name", "title", "description", "inputSchema"]
-            .into_iter()
-            .filter_map(present),
-    );
+    let keys = ["name", "title", "description", "inputSchema"];
+    let definition = Json::object(keys.into_iter().filter_map(present));
     sha256(&definition.sorted())[..16].to_owned()
 }
 

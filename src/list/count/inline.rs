@@ -5,12 +5,11 @@ use crate::base::json::{Json, Object};
 use crate::base::size_limits::MIB;
 use crate::list::capture::has_long_run;
 
-const KEPT: [&str; 8] = [
+/// The standard fields, besides the schemas.
+const KEPT: [&str; 6] = [
     "name",
     "title",
     "description",
-    "inputSchema",
-    "outputSchema",
     "annotations",
     "icons",
     "_meta",
@@ -34,10 +33,8 @@ pub fn list(tools: &[Json]) -> Option<Vec<Option<Json>>> {
         if let Some(view) = &view
             && listed.any(&|value| value.get("$ref").is_some())
         {
-            added_bytes += view
-                .canonical()
-                .len()
-                .saturating_sub(listed.canonical().len());
+            let size = |tool: &Json| tool.canonical().len();
+            added_bytes += size(view).saturating_sub(size(listed));
         }
         if added_bytes > MOST_ADDED_BYTES {
             return None;
@@ -50,19 +47,12 @@ pub fn list(tools: &[Json]) -> Option<Vec<Option<Json>>> {
 /// The tool's standard fields with references inlined; `None` if one dangles or points outside.
 fn tool(tool: &Json) -> Option<Json> {
     let mut kept = Object::default();
-    for (key, value) in tool
-        .as_object()?
-        .iter()
-        .filter(|(key, _)| KEPT.contains(&key.as_str()))
-    {
-        kept.insert(
-            key.clone(),
-            if TOOL_SCHEMAS.contains(&key.as_str()) {
-                self::schema(value)?
-            } else {
-                value.clone()
-            },
-        );
+    for (key, value) in tool.as_object()? {
+        if TOOL_SCHEMAS.contains(&key.as_str()) {
+            kept.insert(key.clone(), schema(value)?);
+        } else if KEPT.contains(&key.as_str()) {
+            kept.insert(key.clone(), value.clone());
+        }
     }
     Some(Json::from(kept)).filter(|tool| !has_long_run(&tool.canonical()))
 }
@@ -134,19 +124,13 @@ impl<'a> Inliner<'a> {
                 replaced = true;
             }
         }
-        for (key, member) in members
-            .iter()
-            .filter(|(key, _)| !(replaced && key.as_str() == "$ref"))
-        {
-            let is_definitions = level == 0 && DEFINITIONS.contains(&key.as_str());
-            inlined.insert(
-                key.clone(),
-                if is_definitions {
-                    member.clone()
-                } else {
-                    self.value(member, level + 1)?
-                },
-            );
+        for (key, member) in members {
+            let member = match key.as_str() {
+                "$ref" if replaced => continue,
+                key if level == 0 && DEFINITIONS.contains(&key) => member.clone(),
+                _ => self.value(member, level + 1)?,
+            };
+            inlined.insert(key.clone(), member);
         }
         Some(inlined.into())
     }

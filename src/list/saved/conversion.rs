@@ -4,6 +4,7 @@ use indexmap::IndexSet;
 
 use super::Note;
 use crate::base::json::{Json, Object};
+use crate::list::count::views::no_parameters;
 
 /// Each dialect's name for a field, and MCP's.
 const RENAMED: [(&str, &str); 4] = [
@@ -136,12 +137,9 @@ impl Converter {
             }
         }
         // A provider takes no schema, or an empty one, for a tool without parameters. MCP does not.
-        if fields
-            .get("inputSchema")
-            .is_none_or(|schema| *schema == Json::object([]))
-        {
-            let no_parameters = [("type", "object".into()), ("properties", Json::object([]))];
-            fields.insert("inputSchema".into(), Json::object(no_parameters));
+        let schema = fields.get("inputSchema");
+        if schema.is_none_or(|schema| *schema == Json::object([])) {
+            fields.insert("inputSchema".into(), no_parameters());
         }
         Some(fields.into())
     }

@@ -64,15 +64,12 @@ impl From<ParseError> for SavedError {
 
 /// Refuses a stored document that a later release wrote in a newer format.
 pub fn check_version(document: &Json) -> Result<(), SavedError> {
-    match document.given("formatVersion") {
-        Some(version)
-            if version
-                .as_integer()
-                .is_none_or(|version| version > FORMAT_VERSION) =>
-        {
-            Err(SavedError::Newer(quoted(&version.canonical())))
-        }
-        _ => Ok(()),
+    let Some(version) = document.given("formatVersion") else {
+        return Ok(());
+    };
+    match version.as_integer() {
+        Some(..=FORMAT_VERSION) => Ok(()),
+        _ => Err(SavedError::Newer(quoted(&version.canonical()))),
     }
 }
 
@@ -142,12 +139,8 @@ fn documents(text: &str) -> Result<Vec<Json>, SavedError> {
         let mut framer = Events::default();
         let mut events = framer.push(text.as_bytes())?;
         events.extend(framer.push(b"\n\n")?);
-        return parse_all(
-            events
-                .iter()
-                .filter(|event| event.kind == "message")
-                .map(|event| event.data.as_str()),
-        );
+        events.retain(|event| event.kind == "message");
+        return parse_all(events.iter().map(|event| event.data.as_str()));
     }
     match Json::parse(text) {
         Err(ParseError::Syntax(_)) => {
@@ -190,20 +183,14 @@ pub fn from_measurement(measurement: &mut Json) -> Result<Observation, SavedErro
             tokens: number("tokens"),
         })
     };
+    let side_lists = measurement.items("otherLists").iter();
     let facts = Facts {
         server_name: text("serverName"),
         server_version: text("serverVersion"),
         protocol_version: text("protocolVersion"),
         dynamic: measurement.text("status") == Some("dynamic"),
-        delivery: measurement
-            .get("delivery")
-            .map(delivery)
-            .unwrap_or_default(),
-        side_lists: measurement
-            .items("otherLists")
-            .iter()
-            .filter_map(side_list)
-            .collect(),
+        delivery: delivery(measurement.get("delivery").unwrap_or(&Json::Null)),
+        side_lists: side_lists.filter_map(side_list).collect(),
         ..Facts::default()
     };
     let instructions = measurement
@@ -259,10 +246,7 @@ fn from_messages(messages: Vec<Json>) -> Result<Observation, SavedError> {
         }
         complete = result.given("nextCursor").is_none() && result.given("next_cursor").is_none();
         if pages > 1 && !page.is_empty() {
-            facts
-                .delivery
-                .first_page_size
-                .get_or_insert(first_page_size);
+            facts.delivery.first_page_size = Some(first_page_size);
         } else if pages == 1 {
             first_page_size = page.len();
         }
@@ -303,10 +287,8 @@ fn observation(
     instructions: Option<String>,
     facts: Facts,
 ) -> Result<Observation, SavedError> {
-    Ok(Observation {
-        counted: Counted::new(Capture::new(tools, instructions)?),
-        facts,
-    })
+    let counted = Counted::new(Capture::new(tools, instructions)?);
+    Ok(Observation { counted, facts })
 }
 
 #[cfg(test)]
