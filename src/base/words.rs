@@ -56,6 +56,11 @@ pub fn shorten(text: &str, characters: usize) -> String {
     }
 }
 
+/// The day of an RFC 3339 time.
+pub fn day(time: &str) -> String {
+    time.chars().take(10).collect()
+}
+
 /// A name inside a message. Renderers show what stands between backticks as code.
 pub fn quoted(name: &str) -> String {
     format!("`{}`", shorten(name, 240).replace('`', "'"))

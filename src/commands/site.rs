@@ -137,12 +137,11 @@ impl Builder {
         let profile = list
             .as_ref()
             .map(|list| Profile::of(list, &options, &Secrets::default()));
-        let load = profile.as_ref().map(|profile| &profile.load);
         let status = match &list {
             Some(list) => list.facts.status().name(),
             None => stored.text("status").unwrap_or_default(),
         };
-        let mut row = Row::new(name, &stored, status, profile.as_ref(), load);
+        let mut row = Row::new(name, &stored, status, profile.as_ref());
         if row.category.is_none() {
             row.category = self.categories.get(name).cloned();
         }

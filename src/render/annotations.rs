@@ -24,12 +24,9 @@ fn annotation_at(location: Option<&Location>, level: &str, title: &str, message:
     let property = |text: &str| encoded(text).replace(':', "%3A").replace(',', "%2C");
     let place = location
         .map(|location| format!("file={},line={},", property(&location.file), location.line));
-    format!(
-        "::{level} {}title={}::{}\n",
-        place.unwrap_or_default(),
-        property(title),
-        encoded(message)
-    )
+    let place = place.unwrap_or_default();
+    let title = property(title);
+    format!("::{level} {place}title={title}::{}\n", encoded(message))
 }
 
 /// The lines that are behind a broken limit, where the limit itself names no tool.
@@ -38,37 +35,24 @@ fn culprits(server: &ServerReport) -> Vec<(&Location, String)> {
         |is_rule: fn(Rule) -> bool| server.violations.iter().any(|over| is_rule(over.rule));
     let mut lines = Vec::new();
     if breaks(|rule| rule == Rule::FailOnBreaking) {
-        lines.extend(server.breaking.iter().map(|change| {
-            (
-                &change.source,
-                format!("{}: {}", quoted(&change.tool), change.message),
-            )
-        }));
+        for change in &server.breaking {
+            let text = format!("{}: {}", quoted(&change.tool), change.message);
+            lines.push((&change.source, text));
+        }
     }
     if breaks(|rule| rule == Rule::FailOnLint) {
-        lines.extend(server.findings.iter().map(|finding| {
-            (
-                &finding.location,
-                format!("{} {}", finding.message, finding.fix),
-            )
-        }));
+        for finding in &server.findings {
+            let text = format!("{} {}", finding.message, finding.fix);
+            lines.push((&finding.location, text));
+        }
     }
     if breaks(Rule::is_met_by_cutting) {
-        let grown = server
-            .causes
-            .iter()
-            .filter(|cause| cause.delta > 0)
-            .take(CAUSES_ANNOTATED);
-        lines.extend(grown.map(|cause| {
-            (
-                &cause.source,
-                format!(
-                    "{}: +{}",
-                    causes::describe(cause),
-                    plural(cause.delta, "token")
-                ),
-            )
-        }));
+        let grown = server.causes.iter().filter(|cause| cause.delta > 0);
+        for cause in grown.take(CAUSES_ANNOTATED) {
+            let growth = plural(cause.delta, "token");
+            let text = format!("{}: +{growth}", causes::describe(cause));
+            lines.push((&cause.source, text));
+        }
     }
     lines
         .into_iter()
@@ -77,12 +61,10 @@ fn culprits(server: &ServerReport) -> Vec<(&Location, String)> {
 }
 
 pub fn of_report(report: &Report) -> String {
-    let mut errors = Vec::from_iter(
-        report
-            .error
-            .iter()
-            .map(|error| annotation("error", "mcp-cost", error)),
-    );
+    let mut errors = Vec::new();
+    if let Some(error) = &report.error {
+        errors.push(annotation("error", "mcp-cost", error));
+    }
     let mut warnings = Vec::new();
     let mut notices = Vec::new();
     for server in &report.servers {
@@ -92,52 +74,33 @@ pub fn of_report(report: &Report) -> String {
         } else {
             ("error", &mut errors)
         };
-        broken.extend(server.violations.iter().map(|violation| {
-            annotation_at(
-                violation.source.as_ref(),
-                level,
-                &title,
-                &sentence(violation),
-            )
-        }));
-        notices.extend(
-            culprits(server)
-                .iter()
-                .map(|(location, text)| annotation_at(Some(location), "notice", &title, text)),
-        );
-        errors.extend(
-            server
-                .error
-                .iter()
-                .map(|error| annotation("error", &title, &error.message)),
-        );
+        for violation in &server.violations {
+            let location = violation.source.as_ref();
+            broken.push(annotation_at(location, level, &title, &sentence(violation)));
+        }
+        for (location, text) in culprits(server) {
+            notices.push(annotation_at(Some(location), "notice", &title, &text));
+        }
+        if let Some(error) = &server.error {
+            errors.push(annotation("error", &title, &error.message));
+        }
         let new_flaws = clients::flaws(&server.clients, |problem| {
             problem.is_new() && problem.effect.is_grave()
         });
-        warnings.extend(
-            clients::folded_with_locations(&new_flaws)
-                .iter()
-                .map(|(location, text)| annotation_at(*location, "warning", &title, text)),
-        );
-        let inherited = server
-            .inherited
-            .iter()
-            .map(|violation| format!("{}, as before this change", sentence(violation)));
-        warnings.extend(
-            server
-                .damage
-                .iter()
-                .chain(&server.warnings)
-                .cloned()
-                .chain(inherited)
-                .map(|text| annotation("warning", &title, &text)),
-        );
+        for (location, text) in clients::folded_with_locations(&new_flaws) {
+            warnings.push(annotation_at(location, "warning", &title, &text));
+        }
+        for text in server.damage.iter().chain(&server.warnings) {
+            warnings.push(annotation("warning", &title, text));
+        }
+        for violation in &server.inherited {
+            let text = format!("{}, as before this change", sentence(violation));
+            warnings.push(annotation("warning", &title, &text));
+        }
     }
-    errors
+    [errors, warnings, notices]
         .into_iter()
-        .take(MOST_ANNOTATIONS)
-        .chain(warnings.into_iter().take(MOST_ANNOTATIONS))
-        .chain(notices.into_iter().take(MOST_ANNOTATIONS))
+        .flat_map(|level| level.into_iter().take(MOST_ANNOTATIONS))
         .collect()
 }
 
@@ -151,17 +114,13 @@ pub fn of_stack(stack: &StackReport) -> String {
 }
 
 pub fn stack_failures(stack: &StackReport) -> Vec<String> {
-    let unmeasured = stack
-        .servers
-        .iter()
-        .filter_map(|server| Some(format!("{}: {}", &*server.name, server.error.as_ref()?)));
-    let broken = stack.violations.iter().map(sentence);
-    stack
-        .error
-        .clone()
-        .into_iter()
-        .chain(unmeasured)
-        .chain(broken)
-        .take(MOST_ANNOTATIONS)
-        .collect()
+    let mut reasons = Vec::from_iter(stack.error.clone());
+    for server in &stack.servers {
+        if let Some(error) = &server.error {
+            reasons.push(format!("{}: {error}", &*server.name));
+        }
+    }
+    reasons.extend(stack.violations.iter().map(sentence));
+    reasons.truncate(MOST_ANNOTATIONS);
+    reasons
 }

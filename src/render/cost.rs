@@ -9,11 +9,8 @@ use crate::formats::estimate::Estimate;
 pub fn by_model(cost: &Cost) -> Vec<Block> {
     let mut rows = Vec::new();
     for (index, loaded) in cost.full_load.dollars.iter().enumerate() {
-        let up_front = cost
-            .up_front
-            .as_ref()
-            .and_then(|mode| mode.dollars.get(index));
-        if let Some(up_front) = up_front
+        if let Some(mode) = &cost.up_front
+            && let Some(up_front) = mode.dollars.get(index)
             && up_front.tokens != loaded.tokens
         {
             rows.push(row(up_front, "up front", cost.context));
@@ -25,17 +22,15 @@ pub fn by_model(cost: &Cost) -> Vec<Block> {
         cost.prices_as_of,
         thousands(cost.context)
     );
-    let table = table(
-        [
-            "Model",
-            "Client",
-            ">Its tokens",
-            ">Of the window",
-            ">Cold cache",
-            ">Cached",
-        ],
-        rows,
-    );
+    let header = [
+        "Model",
+        "Client",
+        ">Its tokens",
+        ">Of the window",
+        ">Cold cache",
+        ">Cached",
+    ];
+    let table = table(header, rows);
     table.into_iter().chain([paragraph(caption)]).collect()
 }
 

@@ -48,13 +48,10 @@ pub fn within(blocks: &[Block], bytes: usize) -> String {
             .map(|block| write(block, RowLimits { open, folded }, links))
             .filter(|part| !part.is_empty())
             .collect();
-        let text = parts.join("\n")
-            + if folded == ALL {
-                String::new()
-            } else {
-                format!("\n{LEFT_OUT}")
-            }
-            .as_str();
+        let mut text = parts.join("\n");
+        if folded != ALL {
+            text.extend(["\n", LEFT_OUT]);
+        }
         if text.len() <= bytes {
             return text;
         }
@@ -86,66 +83,38 @@ fn write(block: &Block, row_limits: RowLimits, links: &LinkTargets) -> String {
             format!("#### {}{}\n", icon(*verdict), prose(text, false, links))
         }
         Block::Paragraph(spans) => {
-            spans
-                .iter()
-                .map(|part| span(part, links))
-                .collect::<String>()
-                .trim_start()
-                .to_owned()
-                + "\n"
+            let text: String = spans.iter().map(|part| span(part, links)).collect();
+            format!("{}\n", text.trim_start())
         }
         Block::List(items) => {
-            items
-                .iter()
-                .take(row_limits.open)
-                .map(|item| format!("- {}\n", prose(item.trim(), false, links)))
-                .collect::<String>()
-                + &rest(items.len())
+            let item = |item: &String| format!("- {}\n", prose(item.trim(), false, links));
+            let shown: String = items.iter().take(row_limits.open).map(item).collect();
+            shown + &rest(items.len())
         }
         Block::Table(table) => write_table(table, row_limits.open, links) + &rest(table.rows.len()),
         Block::Code(text) => {
-            format!(
-                "```text\n{}\n```\n",
-                escape::log_lines(text).join("\n").replace("```", "'''")
-            )
+            let code = escape::log_lines(text).join("\n").replace("```", "'''");
+            format!("```text\n{code}\n```\n")
         }
         Block::ServerLog(_) | Block::LinkTargets(_) => String::new(),
         Block::Edits(edits) => {
             let edit = |(title, words): &(String, Vec<Words>)| {
-                format!(
-                    "{}\n> {}\n",
-                    prose(title.trim_start(), false, links),
-                    word_diff(words).trim_start()
-                )
+                let title = prose(title.trim_start(), false, links);
+                format!("{title}\n> {}\n", word_diff(words).trim_start())
             };
-            edits
-                .iter()
-                .take(row_limits.open)
-                .map(edit)
-                .collect::<Vec<_>>()
-                .join("\n")
-                + &rest(edits.len())
+            let shown: Vec<_> = edits.iter().take(row_limits.open).map(edit).collect();
+            shown.join("\n") + &rest(edits.len())
         }
         Block::Folded(..) | Block::Rest(..) if row_limits.folded == 0 => String::new(),
         Block::Folded(title, blocks) | Block::Rest(title, blocks) => {
-            let inner: Vec<_> = blocks
-                .iter()
-                .map(|block| {
-                    write(
-                        block,
-                        RowLimits {
-                            open: row_limits.folded,
-                            ..row_limits
-                        },
-                        links,
-                    )
-                })
-                .collect();
-            format!(
-                "<details><summary>{}</summary>\n\n{}\n</details>\n",
-                escape::html(title),
-                inner.join("\n")
-            )
+            let limits = RowLimits {
+                open: row_limits.folded,
+                ..row_limits
+            };
+            let inner = blocks.iter().map(|block| write(block, limits, links));
+            let inner = inner.collect::<Vec<_>>().join("\n");
+            let title = escape::html(title);
+            format!("<details><summary>{title}</summary>\n\n{inner}\n</details>\n")
         }
     }
 }
@@ -186,19 +155,13 @@ fn prose(text: &str, in_table: bool, links: &LinkTargets) -> String {
 
 fn write_table(table: &Table, rows: usize, links: &LinkTargets) -> String {
     let line = |cells: Vec<String>| format!("| {} |\n", cells.join(" | "));
-    let header = line(table.columns().map(|(title, _)| title.to_owned()).collect());
-    let rule = line(
-        table
-            .columns()
-            .map(|(_, right)| if right { "--:" } else { "---" }.to_owned())
-            .collect(),
-    );
-    let rows = table
-        .rows
-        .iter()
-        .take(rows)
-        .map(|row| line(row.iter().map(|cell| prose(cell, true, links)).collect()));
-    [header, rule].into_iter().chain(rows).collect()
+    let alignment = |(_, right)| if right { "--:" } else { "---" }.to_owned();
+    let mut text = line(table.columns().map(|(title, _)| title.to_owned()).collect());
+    text += &line(table.columns().map(alignment).collect());
+    for row in table.rows.iter().take(rows) {
+        text += &line(row.iter().map(|cell| prose(cell, true, links)).collect());
+    }
+    text
 }
 
 fn word_diff(words: &[Words]) -> String {

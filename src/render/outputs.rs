@@ -80,12 +80,8 @@ pub const OUTPUTS: &[Output] = &[
         name: "badge",
         description: "The first server's badge, as the JSON that shields.io reads.",
         value: |outputs| {
-            text(
-                outputs
-                    .badge
-                    .as_ref()
-                    .map(|badge| badge.json().trim_end().to_owned()),
-            )
+            let json = text(outputs.badge.as_ref().map(Badge::json));
+            json.trim_end().to_owned()
         },
     },
     Output {
@@ -119,36 +115,25 @@ pub struct Outputs {
 
 impl Outputs {
     pub fn of(report: &Report) -> Self {
-        let reasons = report.servers.iter().flat_map(|server| {
-            let prefix = if report.servers.len() > 1 {
-                format!("{}: ", server.name)
-            } else {
-                String::new()
-            };
-            let reasons = server
-                .error
-                .iter()
-                .map(|error| error.message.clone())
-                .chain(server.violations.iter().map(sentence));
-            reasons.map(move |reason| format!("{prefix}{reason}"))
-        });
+        let mut reasons = Vec::from_iter(report.error.clone());
         let total_tokens = report.sum(|server| server.total_tokens);
         let mut tool_changes = Vec::new();
         let mut over_budget = Vec::new();
         for server in &report.servers {
+            let error = server.error.iter().map(|error| error.message.clone());
+            for reason in error.chain(server.violations.iter().map(sentence)) {
+                reasons.push(match report.servers.len() {
+                    1 => reason,
+                    _ => format!("{}: {reason}", server.name),
+                });
+            }
             tool_changes.extend(rows(&server.tool_changes, &server.name));
             over_budget.extend(rows(budgets_among(&server.violations), &server.name));
         }
+        reasons.truncate(MOST_ANNOTATIONS);
         Self {
             passed: Some(report.verdict == Verdict::Pass),
-            failure_reason: report
-                .error
-                .clone()
-                .into_iter()
-                .chain(reasons)
-                .take(MOST_ANNOTATIONS)
-                .collect::<Vec<_>>()
-                .join("; "),
+            failure_reason: reasons.join("; "),
             total_tokens,
             tool_count: report.sum(|server| server.tool_count),
             baseline_tokens: report.sum(|server| server.baseline_tokens),

@@ -3,7 +3,7 @@
 use super::document::paragraph;
 use super::{escape, markdown, measurement};
 use crate::base::secrets::Secrets;
-use crate::base::words::{plural, quoted};
+use crate::base::words::{day, plural, quoted};
 use crate::formats::badge;
 use crate::formats::layout::Layout;
 use crate::gate::history::Entry;
@@ -70,17 +70,11 @@ pub fn render(
     secrets: &Secrets,
 ) -> String {
     let layout = Layout::of(name);
+    let commit = entry.commit.as_deref().unwrap_or_default();
     let measured = format!(
-        "Last changed on {}, on {} at {}. {}",
-        entry.date.chars().take(10).collect::<String>(),
+        "Last changed on {}, on {} at {commit:.7}. {}",
+        day(&entry.date),
         quoted(entry.branch.as_deref().unwrap_or_default()),
-        entry
-            .commit
-            .as_deref()
-            .unwrap_or_default()
-            .chars()
-            .take(7)
-            .collect::<String>(),
         measurement::other_figures(counted)
     );
     let source = if links.shields_can_fetch {

@@ -17,6 +17,7 @@ use crate::list::count::hashes::sha256;
 /// GitHub refuses a run with more.
 const MOST_RESULTS: usize = 25_000;
 
+#[derive(Default)]
 pub struct Sarif<'a> {
     /// Code scanning needs a file for each result. This one, the config, stands for a line that is
     /// not known.
@@ -42,20 +43,16 @@ impl<'a> Sarif<'a> {
     pub fn new(config: Option<&'a str>) -> Self {
         Self {
             config,
-            rules: IndexMap::new(),
-            results: Vec::new(),
-            failures: Vec::new(),
+            ..Self::default()
         }
     }
 
     /// Adds the broken limits, or the reason why there is no verdict.
     pub fn add_verdict(&mut self, report: &ServerReport) {
-        self.failures.extend(
-            report
-                .error
-                .iter()
-                .map(|error| json!({"level": "error", "message": text(&error.message)})),
-        );
+        if let Some(error) = &report.error {
+            let failure = json!({"level": "error", "message": text(&error.message)});
+            self.failures.push(failure);
+        }
         for over in &report.violations {
             self.add(Found {
                 server: &report.name,
@@ -99,10 +96,9 @@ impl<'a> Sarif<'a> {
             self.add(Found {
                 server,
                 rule: &finding.rule_id,
-                level: if finding.severity == Level::Info {
-                    "note"
-                } else {
-                    finding.severity.name()
+                level: match finding.severity {
+                    Level::Info => "note",
+                    level => level.name(),
                 },
                 tool: finding.tool.as_deref(),
                 path: &finding.path,
@@ -131,12 +127,8 @@ impl<'a> Sarif<'a> {
     }
 
     fn add(&mut self, found: Found) {
-        let name = format!(
-            "{}/{}{}",
-            found.server,
-            found.tool.unwrap_or_default(),
-            within_tool(found.path)
-        );
+        let tool = found.tool.unwrap_or_default();
+        let name = format!("{}/{tool}{}", found.server, within_tool(found.path));
         let mut place = json!({"logicalLocations": [{"fullyQualifiedName": name}]});
         let file_and_line = found
             .location

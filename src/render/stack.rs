@@ -18,46 +18,25 @@ pub fn document(stack: &StackReport, rows: usize) -> Vec<Block> {
     let mut blocks = vec![heading(stack)];
     blocks.extend(stack.error.as_ref().map(paragraph));
     blocks.extend(sent_by_the_owner(stack).map(paragraph));
-    for server in stack
-        .servers
-        .iter()
-        .filter(|server| !server.damage.is_empty())
-    {
+    let servers = || stack.servers.iter();
+    for server in servers().filter(|server| !server.damage.is_empty()) {
         let lead = format!("{} looks damaged.", quoted(&server.name));
         blocks.push(led(&lead, server.damage.join(" ")));
     }
     blocks.extend(violations::blocks(&stack.judgement(), rows));
     if stack.violations.len() > rows {
-        let title = format!(
-            "All broken limits ({})",
-            thousands(stack.violations.len() as i64)
-        );
-        blocks.push(Block::Rest(
-            title,
-            violations::broken(&stack.violations, usize::MAX),
-        ));
+        let count = thousands(stack.violations.len() as i64);
+        let all = violations::broken(&stack.violations, usize::MAX);
+        blocks.push(Block::Rest(format!("All broken limits ({count})"), all));
     }
-    let most = stack
-        .servers
-        .first()
-        .and_then(|server| server.total_tokens)
-        .unwrap_or(1) as f64;
-    let change = if stack.servers.iter().any(|server| server.delta.is_some()) {
-        ">Change"
-    } else {
-        ""
-    };
-    blocks.extend(table(
-        ["Server", ">Tokens", change, ">Tools", ">Share", ""],
-        stack.servers.iter().map(|server| row(server, most)),
-    ));
+    let most = servers().next().and_then(|server| server.total_tokens);
+    let most = most.unwrap_or(1) as f64;
+    let has_changes = servers().any(|server| server.delta.is_some());
+    let change = if has_changes { ">Change" } else { "" };
+    let header = ["Server", ">Tokens", change, ">Tools", ">Share", ""];
+    blocks.extend(table(header, servers().map(|server| row(server, most))));
     blocks.extend(list(notes(stack)));
-    blocks.extend(
-        stack
-            .servers
-            .iter()
-            .flat_map(|server| details_of(stack, server, rows)),
-    );
+    blocks.extend(servers().flat_map(|server| details_of(stack, server, rows)));
     let heaviest = stack.heaviest_tools.iter().map(|tool| {
         [
             quoted(&tool.name),
@@ -65,18 +44,12 @@ pub fn document(stack: &StackReport, rows: usize) -> Vec<Block> {
             thousands(tool.tokens),
         ]
     });
-    blocks.extend(
-        table(["Tool", "Server", ">Tokens"], heaviest)
-            .map(|table| Block::Folded("Heaviest tools".to_owned(), vec![table])),
-    );
+    if let Some(table) = table(["Tool", "Server", ">Tokens"], heaviest) {
+        blocks.push(Block::Folded("Heaviest tools".to_owned(), vec![table]));
+    }
     blocks.extend(clients::figures(&client_totals(stack)));
     blocks.extend(cost::by_model(&stack.cost));
-    blocks.extend(
-        stack
-            .estimates
-            .values()
-            .map(|estimate| paragraph(cost::estimate(estimate))),
-    );
+    blocks.extend(stack.estimates.values().map(cost::estimate).map(paragraph));
     blocks
 }
 
@@ -128,11 +101,8 @@ fn sent_by_the_owner(stack: &StackReport) -> Option<String> {
 
 /// The tools or the whole server that the client that owns the config loses.
 fn lost_by_the_owner(stack: &StackReport, server: &Member) -> Vec<String> {
-    let Some(owner) = server
-        .clients
-        .iter()
-        .find(|client| Some(client.id) == stack.client)
-    else {
+    let is_owner = |client: &&ClientReport| Some(client.id) == stack.client;
+    let Some(owner) = server.clients.iter().find(is_owner) else {
         return Vec::new();
     };
     let flaws = clients::flaws(std::slice::from_ref(owner), |problem| {
@@ -160,19 +130,15 @@ fn client_totals(stack: &StackReport) -> Vec<ClientReport> {
 }
 
 fn row(server: &Member, most: f64) -> [String; 6] {
+    let percent = server.share_percent.map(|share| format!("{share:.1}%"));
+    let of_the_most = server.total_tokens.map(|tokens| tokens as f64 / most);
     [
         quoted(&server.name),
         server.total_tokens.map_or("unknown".to_owned(), thousands),
         server.delta.map(signed).unwrap_or_default(),
         server.tool_count.map(thousands).unwrap_or_default(),
-        server
-            .share_percent
-            .map(|share| format!("{share:.1}%"))
-            .unwrap_or_default(),
-        server
-            .total_tokens
-            .map(|tokens| bar(tokens as f64 / most))
-            .unwrap_or_default(),
+        percent.unwrap_or_default(),
+        of_the_most.map(bar).unwrap_or_default(),
     ]
 }
 
@@ -194,10 +160,8 @@ fn details_of(stack: &StackReport, server: &Member, rows: usize) -> Vec<Block> {
         rows,
     ));
     if let Some(findings) = list(server.findings.iter().map(details::finding)) {
-        let title = format!(
-            "Lint findings ({})",
-            thousands(server.findings.len() as i64)
-        );
+        let count = thousands(server.findings.len() as i64);
+        let title = format!("Lint findings ({count})");
         blocks.push(Block::Folded(title, vec![findings]));
     }
     if !blocks.is_empty() {
@@ -214,10 +178,8 @@ fn notes(stack: &StackReport) -> Vec<String> {
     let mut notes = Vec::new();
     for server in &stack.servers {
         if let Some(error) = &server.error {
-            notes.push(format!(
-                "{} could not be measured. {error}",
-                quoted(&server.name)
-            ));
+            let name = quoted(&server.name);
+            notes.push(format!("{name} could not be measured. {error}"));
         }
     }
     let mut tools_by_servers: IndexMap<_, Vec<&str>> = IndexMap::new();
@@ -228,11 +190,8 @@ fn notes(stack: &StackReport) -> Vec<String> {
             .push(&collision.name);
     }
     for (servers, tools) in tools_by_servers {
-        notes.push(format!(
-            "{} have tools of the same name: {}.",
-            names(servers),
-            names(&tools)
-        ));
+        let [servers, tools] = [names(servers), names(&tools)];
+        notes.push(format!("{servers} have tools of the same name: {tools}."));
     }
     let instructions = stack
         .servers
@@ -240,22 +199,16 @@ fn notes(stack: &StackReport) -> Vec<String> {
         .filter_map(|server| server.instruction_tokens)
         .fold(0, i64::saturating_add);
     if instructions > 0 {
-        notes.push(format!(
-            "The servers' instructions add {}.",
-            plural(instructions, "token")
-        ));
+        let tokens = plural(instructions, "token");
+        notes.push(format!("The servers' instructions add {tokens}."));
     }
     if !stack.removed_servers.is_empty() {
-        notes.push(format!(
-            "Removed since the baseline: {}.",
-            names(&stack.removed_servers)
-        ));
+        let removed = names(&stack.removed_servers);
+        notes.push(format!("Removed since the baseline: {removed}."));
     }
     if !stack.disabled_servers.is_empty() {
-        notes.push(format!(
-            "Disabled, and so not counted: {}.",
-            names(&stack.disabled_servers)
-        ));
+        let disabled = names(&stack.disabled_servers);
+        notes.push(format!("Disabled, and so not counted: {disabled}."));
     }
     for server in &stack.servers {
         if !server.disabled_tools.is_empty() {

@@ -1,7 +1,7 @@
 //! Pictures that need no other service: the badge for private repositories, and the trend.
 
 use super::escape;
-use crate::base::words::{plural, thousands};
+use crate::base::words::{self, plural, thousands};
 use crate::formats::badge::Badge;
 use crate::gate::history::Entry;
 
@@ -18,19 +18,12 @@ pub fn badge(badge: &Badge) -> String {
         _ => "#9f9f9f",
     };
     // The text is fitted to this width, so a rough one will do.
-    let width = |text: &str| {
-        text.chars()
-            .map(|c| {
-                if " ,.:iljtfr".contains(c) {
-                    4
-                } else if c.is_ascii() {
-                    7
-                } else {
-                    11
-                }
-            })
-            .sum::<usize>()
+    let glyph_width = |glyph: char| match glyph {
+        _ if " ,.:iljtfr".contains(glyph) => 4,
+        _ if glyph.is_ascii() => 7,
+        _ => 11,
     };
+    let width = |text: &str| text.chars().map(glyph_width).sum::<usize>();
     let label_width = width(&badge.label);
     let message_width = width(&badge.message);
     let left = label_width + 12;
@@ -72,12 +65,8 @@ pub fn chart(entries: &[Point]) -> String {
     const TOP: f64 = 16.0;
     const BOTTOM: f64 = 170.0;
     let entries = &entries[entries.len().saturating_sub(MOST_POINTS)..];
-    let most = entries
-        .iter()
-        .map(|entry| entry.total_tokens)
-        .max()
-        .unwrap_or(0)
-        .max(10) as f64;
+    let totals = entries.iter().map(|entry| entry.total_tokens);
+    let most = totals.fold(10, i64::max) as f64;
     let step = 10f64.powf(most.log10().floor());
     let ceiling = (most / step).ceil() * step;
     let y = |tokens: f64| BOTTOM - (BOTTOM - TOP) * tokens / ceiling;
@@ -88,7 +77,7 @@ pub fn chart(entries: &[Point]) -> String {
             LEFT + 10.0 + (RIGHT - LEFT - 20.0) * index as f64 / (entries.len() - 1) as f64
         }
     };
-    let day = |entry: &Point| escape::html(&entry.date.chars().take(10).collect::<String>());
+    let day = |entry: &Point| escape::html(&words::day(entry.date));
 
     let mut parts = Vec::new();
     for tokens in [0.0, ceiling / 2.0, ceiling] {
@@ -103,13 +92,12 @@ pub fn chart(entries: &[Point]) -> String {
             thousands(tokens as i64)
         ));
     }
-    let points = || {
-        entries
-            .iter()
-            .enumerate()
-            .map(|(index, entry)| (x(index), y(entry.total_tokens as f64), entry))
-    };
-    let line: Vec<_> = points()
+    let points = entries
+        .iter()
+        .enumerate()
+        .map(|(index, entry)| (x(index), y(entry.total_tokens as f64), entry));
+    let line: Vec<_> = points
+        .clone()
         .filter(|(.., entry)| entry.published)
         .map(|(x, y, _)| format!("{x:.1},{y:.1}"))
         .collect();
@@ -117,7 +105,7 @@ pub fn chart(entries: &[Point]) -> String {
         r##"<polyline points="{}" fill="none" stroke="#2f81f7" stroke-width="2"/>"##,
         line.join(" ")
     ));
-    for (x, y, entry) in points() {
+    for (x, y, entry) in points {
         let paint = if entry.published {
             r##"fill="#2f81f7""##
         } else {

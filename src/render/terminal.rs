@@ -9,27 +9,25 @@ use crate::formats::changes::Words;
 use crate::gate::Verdict;
 
 const BOLD: Style = Style::new().bold();
+const DIMMED: Style = Style::new().dimmed();
 const TABLE_WIDTH: u16 = 110;
 
 /// Of each folded part, `folded_rows` are shown.
 pub fn render(blocks: &[Block], folded_rows: usize) -> String {
     let mut text = String::new();
-    for (index, block) in blocks
-        .iter()
-        .enumerate()
-        .filter(|(_, block)| !matches!(block, Block::Rest(..) | Block::LinkTargets(_)))
-    {
+    for (index, block) in blocks.iter().enumerate() {
+        if matches!(block, Block::Rest(..) | Block::LinkTargets(_)) {
+            continue;
+        }
         let follows_heading = index == 0
             || matches!(
                 blocks[index - 1],
                 Block::Heading(..) | Block::Subheading(..)
             );
         text += if follows_heading { "" } else { "\n" };
-        text.extend(
-            lines(block, usize::MAX, folded_rows)
-                .iter()
-                .flat_map(|line| [line.trim_end(), "\n"]),
-        );
+        for line in lines(block, usize::MAX, folded_rows) {
+            text.extend([line.trim_end(), "\n"]);
+        }
     }
     text
 }
@@ -41,12 +39,11 @@ fn lines(block: &Block, rows: usize, folded_rows: usize) -> Vec<String> {
             vec![styled(&escape::line(text), colour(*verdict).bold())]
         }
         Block::Paragraph(spans) => vec![spans.iter().map(span).collect()],
-        Block::List(items) => items
-            .iter()
-            .take(rows)
-            .map(|item| format!("  - {}", escape::line(item)))
-            .chain(rest(items.len()))
-            .collect(),
+        Block::List(items) => {
+            let item = |item: &String| format!("  - {}", escape::line(item));
+            let shown = items.iter().take(rows).map(item);
+            shown.chain(rest(items.len())).collect()
+        }
         Block::Table(table) => table_lines(table, rows)
             .into_iter()
             .chain(rest(table.rows.len()))
@@ -64,22 +61,17 @@ fn lines(block: &Block, rows: usize, folded_rows: usize) -> Vec<String> {
             let edit = |(title, words): &(String, Vec<Words>)| {
                 format!("  - {}: {}", escape::line(title), word_diff(words))
             };
-            edits
-                .iter()
-                .take(rows)
-                .map(edit)
-                .chain(rest(edits.len()))
-                .collect()
+            let shown = edits.iter().take(rows).map(edit);
+            shown.chain(rest(edits.len())).collect()
         }
         Block::Rest(..) | Block::LinkTargets(_) => Vec::new(),
-        Block::Folded(title, blocks) => [styled(&escape::line(title), BOLD)]
-            .into_iter()
-            .chain(
-                blocks
-                    .iter()
-                    .flat_map(|block| lines(block, folded_rows, folded_rows)),
-            )
-            .collect(),
+        Block::Folded(title, blocks) => {
+            let mut folded = vec![styled(&escape::line(title), BOLD)];
+            for block in blocks {
+                folded.extend(lines(block, folded_rows, folded_rows));
+            }
+            folded
+        }
     }
 }
 
@@ -88,14 +80,11 @@ fn styled(text: &str, style: Style) -> String {
 }
 
 fn colour(verdict: Option<Verdict>) -> Style {
-    Style::new().fg_color(verdict.map(|verdict| {
-        if verdict == Verdict::Pass {
-            AnsiColor::Green
-        } else {
-            AnsiColor::Red
-        }
-        .into()
-    }))
+    match verdict {
+        Some(Verdict::Pass) => AnsiColor::Green.on_default(),
+        Some(_) => AnsiColor::Red.on_default(),
+        None => Style::new(),
+    }
 }
 
 fn span(span: &Span) -> String {
@@ -113,30 +102,19 @@ fn table_lines(table: &Table, rows: usize) -> Vec<String> {
         .set_content_arrangement(ContentArrangement::Dynamic)
         .set_width(TABLE_WIDTH);
     grid.set_header(table.columns().map(|(title, _)| title).collect::<Vec<_>>());
-    grid.add_rows(table.rows.iter().take(rows).map(|row| {
-        row.iter()
-            .map(|cell| cell.replace('`', ""))
-            .map(|cell| escape::line(&cell))
-            .collect::<Vec<_>>()
-    }));
+    for row in table.rows.iter().take(rows) {
+        grid.add_row(row.iter().map(|cell| escape::line(&cell.replace('`', ""))));
+    }
     for (column, (_, right)) in grid.column_iter_mut().zip(table.columns()) {
-        column.set_cell_alignment(if right {
-            CellAlignment::Right
-        } else {
-            CellAlignment::Left
-        });
+        if right {
+            column.set_cell_alignment(CellAlignment::Right);
+        }
     }
     // Each line is escaped again, because wrapping can bring any part of a cell to the start of a
     // line.
     let line = |(index, line): (usize, String)| {
-        styled(
-            &escape::line(&format!(" {}", line.trim_end())),
-            if index == 0 {
-                Style::new().dimmed()
-            } else {
-                Style::new()
-            },
-        )
+        let style = if index == 0 { DIMMED } else { Style::new() };
+        styled(&escape::line(&format!(" {}", line.trim_end())), style)
     };
     grid.lines().enumerate().map(line).collect()
 }

@@ -34,14 +34,10 @@ pub fn document(profile: &ToolProfile) -> Vec<Block> {
         ("/inputSchema/", "Parameter"),
         ("/outputSchema/", "Output field"),
     ] {
-        let parameters = profile
-            .parameters
-            .iter()
-            .filter(|parameter| parameter.path.starts_with(schema));
-        blocks.extend(table(
-            [title, ">Tokens", ">Description", "Written at"],
-            parameters.map(row),
-        ));
+        let is_within = |parameter: &&Parameter| parameter.path.starts_with(schema);
+        let rows = profile.parameters.iter().filter(is_within).map(row);
+        let header = [title, ">Tokens", ">Description", "Written at"];
+        blocks.extend(table(header, rows));
     }
     let advice: IndexSet<_> = profile
         .suggestions
@@ -49,11 +45,8 @@ pub fn document(profile: &ToolProfile) -> Vec<Block> {
         .map(|cut| format!("{}: {}", quoted(&cut.kind), cut.message))
         .collect();
     blocks.extend(cuts::each(&profile.suggestions));
-    blocks.extend(list(
-        advice
-            .into_iter()
-            .chain(profile.findings.iter().map(finding)),
-    ));
+    let findings = profile.findings.iter().map(finding);
+    blocks.extend(list(advice.into_iter().chain(findings)));
     blocks
 }
 
@@ -62,11 +55,9 @@ fn row(parameter: &Parameter) -> [String; 4] {
         quoted(&Place::of(&parameter.path).parameter),
         thousands(parameter.tokens),
         thousands(parameter.description_tokens),
-        parameter
-            .source
-            .as_ref()
-            .map_or("not found".to_owned(), |location| {
-                quoted(&locations::name(location))
-            }),
+        match &parameter.source {
+            Some(location) => quoted(&locations::name(location)),
+            None => "not found".to_owned(),
+        },
     ]
 }

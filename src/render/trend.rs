@@ -2,15 +2,12 @@
 
 use super::document::{Block, bar, list, table};
 use super::report::causes;
-use crate::base::words::{plural, quoted, signed, signed_percent, thousands};
+use crate::base::words::{day, plural, quoted, signed, signed_percent, thousands};
 use crate::formats::trend::{Point, Trend};
 
 pub fn document(trend: &Trend) -> Vec<Block> {
-    let figures: Vec<_> = trend
-        .entries
-        .iter()
-        .filter_map(|point| point.total_tokens)
-        .collect();
+    let points = || trend.entries.iter();
+    let figures: Vec<_> = points().filter_map(|point| point.total_tokens).collect();
     let span = match figures[..] {
         [] => "nothing could be measured".to_owned(),
         [only] => plural(only, "token"),
@@ -22,32 +19,18 @@ pub fn document(trend: &Trend) -> Vec<Block> {
         ),
     };
     let largest = figures.iter().copied().max().unwrap_or(1);
-    let mut blocks = vec![Block::Heading(
-        format!("History of {}: {span}", quoted(&trend.name)),
-        None,
-    )];
+    let heading = format!("History of {}: {span}", quoted(&trend.name));
+    let mut blocks = vec![Block::Heading(heading, None)];
     let header = ["Date", "At", ">Tokens", "", ">Change", "Main cause"];
-    blocks.extend(table(
-        header,
-        trend.entries.iter().map(|point| row(point, largest)),
-    ));
+    blocks.extend(table(header, points().map(|point| row(point, largest))));
     let gap = |point: &Point| Some(format!("{}: {}", place(point), point.error.as_ref()?));
-    blocks.extend(list(trend.entries.iter().filter_map(gap)));
+    blocks.extend(list(points().filter_map(gap)));
     blocks
 }
 
 fn place(point: &Point) -> String {
-    let commit = point
-        .commit
-        .iter()
-        .map(|commit| commit.chars().take(7).collect());
-    let parts: Vec<String> = point
-        .reference
-        .as_deref()
-        .map(quoted)
-        .into_iter()
-        .chain(commit)
-        .collect();
+    let mut parts = Vec::from_iter(point.reference.as_deref().map(quoted));
+    parts.extend(point.commit.iter().map(|commit| format!("{commit:.7}")));
     parts.join(" ")
 }
 
@@ -61,14 +44,14 @@ fn row(point: &Point, largest: i64) -> [String; 6] {
     if point.failed {
         cause = format!("{cause} (failed the gate)").trim_start().to_owned();
     }
+    let share = point
+        .total_tokens
+        .map(|tokens| tokens as f64 / largest as f64);
     [
-        point.date.chars().take(10).collect(),
+        day(&point.date),
         place(point),
         point.total_tokens.map_or("unknown".to_owned(), thousands),
-        point
-            .total_tokens
-            .map(|tokens| bar(tokens as f64 / largest as f64))
-            .unwrap_or_default(),
+        share.map(bar).unwrap_or_default(),
         point.delta.map(signed).unwrap_or_default(),
         cause,
     ]

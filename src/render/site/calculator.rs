@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::analysis::cost::{Load, Loading};
+use crate::analysis::cost::Loading;
 use crate::analysis::prices::Prices;
 use crate::clients::{Client, Effect};
 use crate::formats::estimate::Estimates;
@@ -42,7 +42,8 @@ pub fn models(prices: &Prices) -> Vec<Value> {
 }
 
 /// For each client, the fewest and the most tokens of one server in each way of loading.
-pub fn sent(load: &Load, profile: &Profile) -> String {
+pub fn sent(profile: &Profile) -> String {
+    let load = &profile.load;
     let of_client = |client: Client| {
         let figures = json!({
             "fullLoad": load.tokens(Loading::FullLoad, client),
@@ -52,10 +53,7 @@ pub fn sent(load: &Load, profile: &Profile) -> String {
         });
         (client.id(), figures)
     };
-    Client::counted()
-        .map(of_client)
-        .collect::<Value>()
-        .to_string()
+    Value::from_iter(Client::counted().map(of_client)).to_string()
 }
 
 /// The words between the client's name and the server's. Without them, a client that loses tools

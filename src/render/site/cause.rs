@@ -73,11 +73,9 @@ fn telling_line(lines: &[String]) -> Option<&String> {
         let line = line.to_lowercase();
         TROUBLE.iter().any(|word| line.contains(word))
     };
-    lines.iter().rfind(|line| is_exception(line)).or_else(|| {
-        lines
-            .iter()
-            .find(|line| is_message(line) && names_trouble(line))
-    })
+    let exception = lines.iter().rfind(|line| is_exception(line));
+    let mut messages = lines.iter().filter(|line| is_message(line));
+    exception.or_else(|| messages.find(|line| names_trouble(line)))
 }
 
 /// Such as `KeyError: 'TOKEN'` or `Error [ERR_MODULE_NOT_FOUND]: Cannot find package`.

@@ -5,10 +5,9 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 
 use super::calculator;
-use crate::analysis::cost::Load;
 use crate::analysis::hygiene::Grade;
 use crate::base::json::Json;
-use crate::base::words::{shorten, slug};
+use crate::base::words::{day, shorten, slug};
 use crate::formats::profile::Profile;
 
 const LONGEST_STATUS: usize = 40;
@@ -38,13 +37,7 @@ pub struct Row {
 }
 
 impl Row {
-    pub fn new(
-        name: &str,
-        stored: &Json,
-        status: &str,
-        profile: Option<&Profile>,
-        load: Option<&Load>,
-    ) -> Self {
+    pub fn new(name: &str, stored: &Json, status: &str, profile: Option<&Profile>) -> Self {
         let text = |pointer| stored.at(pointer).and_then(Json::as_str).map(str::to_owned);
         Self {
             name: name.to_owned(),
@@ -57,23 +50,15 @@ impl Row {
             heaviest_tool: profile
                 .and_then(|profile| Some(profile.heaviest().first()?.name.clone())),
             safe_saving: profile.map(|profile| profile.safe_saved_tokens),
-            grade: profile
-                .and_then(|profile| profile.hygiene.as_ref())
-                .map(|hygiene| hygiene.grade),
-            sent: load
-                .zip(profile)
-                .map(|(load, profile)| calculator::sent(load, profile)),
+            grade: profile.and_then(|profile| Some(profile.hygiene.as_ref()?.grade)),
+            sent: profile.map(calculator::sent),
             reason: profile
                 .is_none()
                 .then(|| text("/notes").unwrap_or_else(|| "No reason was recorded.".to_owned())),
             category: text("/metadata/category").filter(|category| !category.trim().is_empty()),
             version: text("/serverVersion"),
             command: text("/launchCommand"),
-            day: text("/measuredAt")
-                .unwrap_or_default()
-                .chars()
-                .take(10)
-                .collect(),
+            day: day(&text("/measuredAt").unwrap_or_default()),
         }
     }
 }

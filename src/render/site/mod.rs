@@ -55,32 +55,17 @@ impl Site {
     pub fn new() -> Result<Self, RunError> {
         let mut templates = Environment::new();
         templates.set_undefined_behavior(UndefinedBehavior::Strict);
-        templates.add_filter("number", |count: Option<i64>| {
-            count.map(thousands).unwrap_or_default()
-        });
+        templates.add_filter("number", number);
         templates.add_filter("plural", |count: i64, noun: &str| plural(count, noun));
         templates.add_filter("dollars", dollars);
-        templates.add_filter("in_url", |part: &str| page::in_url(part));
-        templates.add_filter("line", |text: &str| escape::line(text));
+        templates.add_filter("in_url", page::in_url);
+        templates.add_filter("line", escape::line);
         templates.add_filter("log", |text: &str| escape::log_lines(text).join("\n"));
-        templates.add_filter("cause", |reason: &str| cause::of(reason));
-        // What stands between backticks is code.
-        templates.add_filter("prose", |text: &str| {
-            let part = |(index, part): (usize, &str)| {
-                if index % 2 == 1 {
-                    format!("<code>{}</code>", escape::html(part))
-                } else {
-                    escape::html(part)
-                }
-            };
-            minijinja::Value::from_safe_string(
-                text.split('`').enumerate().map(part).collect::<String>(),
-            )
-        });
-        TEMPLATES
-            .into_iter()
-            .try_for_each(|(name, source)| templates.add_template(name, source))
-            .map_err(failed)?;
+        templates.add_filter("cause", cause::of);
+        templates.add_filter("prose", prose);
+        for (name, source) in TEMPLATES {
+            templates.add_template(name, source).map_err(failed)?;
+        }
         Ok(Self(templates))
     }
 
@@ -117,10 +102,8 @@ impl Site {
         });
         let context =
             json!({"root": "../", "page": "", "row": row, "figures": figures, "trend": trend});
-        Ok(FileChange::write(
-            Self::page_path(&row.slug),
-            self.render("server.html", &context)?,
-        ))
+        let html = self.render("server.html", &context)?;
+        Ok(FileChange::write(Self::page_path(&row.slug), html))
     }
 
     pub fn shared_files(
@@ -159,6 +142,19 @@ impl Site {
     }
 }
 
+fn number(count: Option<i64>) -> String {
+    count.map(thousands).unwrap_or_default()
+}
+
+/// What stands between backticks is code.
+fn prose(text: &str) -> minijinja::Value {
+    let part = |(index, part): (usize, &str)| match index % 2 {
+        1 => format!("<code>{}</code>", escape::html(part)),
+        _ => escape::html(part),
+    };
+    minijinja::Value::from_safe_string(text.split('`').enumerate().map(part).collect())
+}
+
 /// To the cent, or finer where a price needs it.
 fn dollars(amount: f64) -> String {
     let exact = round(amount, 6);
@@ -182,21 +178,15 @@ fn document(board: &Leaderboard) -> Vec<Block> {
         format!(" The median is {median} tokens and the mean {mean}; the 25th, 75th and 90th percentiles are {p25}, {p75} and {p90}.")
     });
     let row = |row: &Row| {
-        let [tokens, model, tools] = [
-            row.tokens,
-            row.model_tokens,
-            row.tools.map(|tools| tools as i64),
-        ]
-        .map(|count| count.map(thousands).unwrap_or_default());
         let status = row.reason.as_ref().map_or(row.status.clone(), |reason| {
             format!("{}: {}", row.status, cause::of(reason))
         });
         [
             row.rank.map(|rank| rank.to_string()).unwrap_or_default(),
             quoted(&row.name),
-            tokens,
-            model,
-            tools,
+            number(row.tokens),
+            number(row.model_tokens),
+            number(row.tools.map(|tools| tools as i64)),
             status,
         ]
     };
@@ -206,24 +196,17 @@ fn document(board: &Leaderboard) -> Vec<Block> {
         plural(board.rows.len(), "server"),
         spread.unwrap_or_default()
     ));
-    let rows = table(
-        [
-            ">Rank",
-            "Server",
-            ">Tokens",
-            ">Model view",
-            ">Tools",
-            "Status",
-        ],
-        board.rows.iter().map(row),
-    );
-    [
-        Block::Heading("Context cost of MCP servers".to_owned(), None),
-        summary,
-    ]
-    .into_iter()
-    .chain(rows)
-    .collect()
+    let heading = Block::Heading("Context cost of MCP servers".to_owned(), None);
+    let header = [
+        ">Rank",
+        "Server",
+        ">Tokens",
+        ">Model view",
+        ">Tools",
+        "Status",
+    ];
+    let rows = table(header, board.rows.iter().map(row));
+    [heading, summary].into_iter().chain(rows).collect()
 }
 
 fn spreadsheet(board: &Leaderboard) -> Result<String, Box<dyn std::error::Error>> {

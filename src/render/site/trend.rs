@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use serde::Serialize;
 
-use crate::base::words::signed;
+use crate::base::words::{day, signed};
 use crate::formats::result_tables::DailyTotals;
 use crate::gate::history::History;
 use crate::render::svg::{self, MOST_POINTS, Point};
@@ -35,21 +35,18 @@ impl Trend {
     /// `None` if nothing is on record. For a day that both have, our history is the finer one.
     pub fn of(history: &History, daily: Option<&DailyTotals>) -> Option<Self> {
         let branch = history.entries.first().map(|entry| &entry.branch);
-        let ours: Vec<_> = history
+        let mut rows: Vec<_> = history
             .entries
             .iter()
             .filter(|entry| Some(&entry.branch) == branch)
             .map(|entry| Row::new(&entry.date, entry.total_tokens, entry.published, None))
             .collect();
-        let our_days: HashSet<_> = ours.iter().map(|row| row.day.clone()).collect();
-        let mut rows = ours;
+        let our_days: HashSet<_> = rows.iter().map(|row| row.day.clone()).collect();
         for (day, total) in daily.into_iter().flatten() {
             if !our_days.contains(day) {
                 let place = rows.partition_point(|row| row.day < *day);
-                rows.insert(
-                    place,
-                    Row::new(day, total.tokens, true, total.isolation.clone()),
-                );
+                let row = Row::new(day, total.tokens, true, total.isolation.clone());
+                rows.insert(place, row);
             }
         }
         if rows.is_empty() {
@@ -86,7 +83,7 @@ fn fill_in_changes(rows: &mut [Row]) {
 impl Row {
     fn new(date: &str, tokens: i64, passed: bool, isolation: Option<String>) -> Self {
         Self {
-            day: date.chars().take(10).collect(),
+            day: day(date),
             tokens,
             change: String::new(),
             passed,
