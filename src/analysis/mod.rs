@@ -44,6 +44,12 @@ impl<'a> Schema<'a> {
         self.field == "inputSchema"
     }
 
+    /// The pointers to `keyword` in each node that passes the test.
+    fn paths_where(&self, keyword: &str, test: impl Fn(&Node) -> bool) -> Vec<String> {
+        let nodes = self.nodes.iter().filter(|node| test(node));
+        nodes.map(|node| self.path(node, keyword)).collect()
+    }
+
     /// The pointer, within the tool, to a node's keyword.
     fn path(&self, node: &Node, keyword: &str) -> String {
         format!("/{}{}/{keyword}", self.field, node.path)
@@ -52,12 +58,8 @@ impl<'a> Schema<'a> {
 
 /// All that a model or a search sees of what a tool is for.
 fn descriptor(tool: &Json) -> String {
-    [
-        tool.text("name").unwrap_or_default(),
-        tool.text("title").unwrap_or_default(),
-        description(tool),
-    ]
-    .join(" ")
+    let text = |key| tool.text(key).unwrap_or_default();
+    [text("name"), text("title"), description(tool)].join(" ")
 }
 
 /// Each tool with its name and its path.

@@ -46,12 +46,8 @@ fn first_repeat(values: &[Json]) -> Option<&Json> {
 
 impl Tool<'_> {
     fn name_hit(&self, problem: impl Fn(&str) -> Option<String>) -> Vec<Hit> {
-        self.json
-            .text("name")
-            .and_then(problem)
-            .map(|message| ("/name".to_owned(), message))
-            .into_iter()
-            .collect()
+        let message = self.json.text("name").and_then(problem);
+        Vec::from_iter(message.map(|message| ("/name".to_owned(), message)))
     }
 
     /// Asks `problem` about each use of `keyword` in a schema position.
@@ -60,43 +56,36 @@ impl Tool<'_> {
         keyword: &str,
         mut problem: impl FnMut(&Schema, &Node, &Json) -> Option<String>,
     ) -> Vec<Hit> {
-        let nodes = self
-            .schemas
-            .iter()
-            .flat_map(|schema| schema.nodes.iter().map(move |node| (schema, node)));
-        nodes
-            .filter_map(|(schema, node)| {
-                problem(schema, node, node.schema.get(keyword)?)
-                    .map(|message| (schema.path(node, keyword), message))
-            })
-            .collect()
+        let mut hits = Vec::new();
+        for schema in &self.schemas {
+            for node in &schema.nodes {
+                if let Some(value) = node.schema.get(keyword)
+                    && let Some(message) = problem(schema, node, value)
+                {
+                    hits.push((schema.path(node, keyword), message));
+                }
+            }
+        }
+        hits
     }
 
     fn root_type_hit(&self, field: &str) -> Vec<Hit> {
         let is_wrong =
             |root: &Json| root.as_object().is_some() && root.text("type") != Some("object");
-        hit(
-            self.json.get(field).is_some_and(is_wrong),
-            &format!("/{field}/type"),
-            "The root `type` is not `object`.",
-        )
+        let fires = self.json.get(field).is_some_and(is_wrong);
+        let path = format!("/{field}/type");
+        hit(fires, &path, "The root `type` is not `object`.")
     }
 }
 
 pub fn tool_not_object(tool: &Tool) -> Vec<Hit> {
-    hit(
-        tool.json.as_object().is_none(),
-        "",
-        "The entry is not an object.",
-    )
+    let is_object = tool.json.as_object().is_some();
+    hit(!is_object, "", "The entry is not an object.")
 }
 
 pub fn tool_name_missing(tool: &Tool) -> Vec<Hit> {
-    hit(
-        tool.json.text("name").is_none(),
-        "/name",
-        "The tool has no name.",
-    )
+    let has_name = tool.json.text("name").is_some();
+    hit(!has_name, "/name", "The tool has no name.")
 }
 
 pub fn tool_name_length(tool: &Tool) -> Vec<Hit> {
@@ -119,30 +108,19 @@ pub fn tool_name_chars(tool: &Tool) -> Vec<Hit> {
 }
 
 pub fn tool_name_duplicate(tool: &Tool) -> Vec<Hit> {
-    hit(
-        tool.repeats_a_name,
-        "/name",
-        "An earlier tool has the same name.",
-    )
+    let message = "An earlier tool has the same name.";
+    hit(tool.repeats_a_name, "/name", message)
 }
 
 pub fn description_missing(tool: &Tool) -> Vec<Hit> {
-    hit(
-        description(tool.json).trim().is_empty(),
-        "/description",
-        "The tool has no description.",
-    )
+    let is_blank = description(tool.json).trim().is_empty();
+    hit(is_blank, "/description", "The tool has no description.")
 }
 
 pub fn input_schema_missing(tool: &Tool) -> Vec<Hit> {
-    hit(
-        tool.json
-            .get("inputSchema")
-            .and_then(Json::as_object)
-            .is_none(),
-        "/inputSchema",
-        "`inputSchema` is not an object.",
-    )
+    let is_object = matches!(tool.json.get("inputSchema"), Some(Json::Object(_)));
+    let message = "`inputSchema` is not an object.";
+    hit(!is_object, "/inputSchema", message)
 }
 
 pub fn input_schema_root_type(tool: &Tool) -> Vec<Hit> {
@@ -173,19 +151,15 @@ pub fn schema_type_invalid(tool: &Tool) -> Vec<Hit> {
 
 pub fn schema_enum_empty(tool: &Tool) -> Vec<Hit> {
     tool.keyword_hits("enum", |_, _, values| {
-        values
-            .as_array()
-            .is_none_or(<[_]>::is_empty)
-            .then(|| "`enum` lists no values.".to_owned())
+        let is_empty = values.as_array().is_none_or(<[_]>::is_empty);
+        is_empty.then(|| "`enum` lists no values.".to_owned())
     })
 }
 
 pub fn schema_enum_duplicate(tool: &Tool) -> Vec<Hit> {
     tool.keyword_hits("enum", |_, _, values| {
-        Some(format!(
-            "`enum` repeats {}.",
-            shown(first_repeat(values.as_array()?)?)
-        ))
+        let repeat = first_repeat(values.as_array()?)?;
+        Some(format!("`enum` repeats {}.", shown(repeat)))
     })
 }
 
@@ -224,89 +198,62 @@ pub fn schema_ref_unresolved(tool: &Tool) -> Vec<Hit> {
 }
 
 pub fn schema_too_deep(tool: &Tool) -> Vec<Hit> {
-    if tool
-        .schemas
-        .iter()
-        .flat_map(|schema| &schema.nodes)
-        .any(|node| node.is_too_far)
-    {
-        return hit(
-            true,
-            "",
-            "The names on the way to one of its schemas are over 1,024 bytes long, so that part was not checked.",
-        );
+    let mut nodes = tool.schemas.iter().flat_map(|schema| &schema.nodes);
+    if nodes.any(|node| node.is_too_far) {
+        let message = "The names on the way to one of its schemas are over 1,024 bytes long, so that part was not checked.";
+        return hit(true, "", message);
     }
     let depth = tool.json.depth();
-    hit(
-        depth > DEEPEST,
-        "",
-        &format!("The tool nests {depth} levels; past {DEEPEST}, a client may refuse it."),
-    )
+    let message = format!("The tool nests {depth} levels; past {DEEPEST}, a client may refuse it.");
+    hit(depth > DEEPEST, "", &message)
 }
 
 pub fn annotations_invalid(tool: &Tool) -> Vec<Hit> {
     let Some(annotations) = tool.json.get("annotations") else {
         return Vec::new();
     };
-    let mut hits = hit(
-        annotations.as_object().is_none(),
-        "/annotations",
-        "`annotations` is not an object.",
-    );
-    for (key, value) in tool.json.members("annotations") {
-        let path = format!("/annotations/{key}");
-        hits.extend(hit(
-            HINTS.contains(&key) && !matches!(value, Json::Bool(_)),
-            &path,
-            "The hint is not a boolean.",
-        ));
-        hits.extend(hit(
-            key == "title" && value.as_str().is_none(),
-            &path,
-            "The title is not a string.",
-        ));
+    if annotations.as_object().is_none() {
+        return hit(true, "/annotations", "`annotations` is not an object.");
+    }
+    let mut hits = Vec::new();
+    for (key, value) in annotations.entries() {
+        let message = if HINTS.contains(&key) && !matches!(value, Json::Bool(_)) {
+            "The hint is not a boolean."
+        } else if key == "title" && value.as_str().is_none() {
+            "The title is not a string."
+        } else {
+            continue;
+        };
+        hits.push((format!("/annotations/{key}"), message.to_owned()));
     }
     hits
 }
 
 pub fn x_mcp_header_invalid(tool: &Tool) -> Vec<Hit> {
-    let is_token = |name: &str| {
-        !name.is_empty()
-            && name
-                .chars()
-                .all(|c| c.is_ascii_alphanumeric() || "!#$%&'*+-.^_`|~".contains(c))
-    };
+    let is_allowed = |c: char| c.is_ascii_alphanumeric() || "!#$%&'*+-.^_`|~".contains(c);
+    let is_token = |name: &str| !name.is_empty() && name.chars().all(is_allowed);
+    let is_primitive = |kind: &&str| ["string", "integer", "boolean"].contains(kind);
     tool.keyword_hits(HEADER, |within, node, name| {
-        let types: Vec<_> = schema::types(node.schema)
-            .into_iter()
-            .filter(|kind| *kind != "null")
-            .collect();
+        let mut types = schema::types(node.schema);
+        types.retain(|kind| *kind != "null");
         let problem = if !name.as_str().is_some_and(is_token) {
             "is not a header name"
         } else if within.field != "inputSchema" || !node.is_plain_parameter() {
             "is not on a parameter reached through `properties` alone"
-        } else if types.is_empty()
-            || types
-                .iter()
-                .any(|kind| !["string", "integer", "boolean"].contains(kind))
-        {
+        } else if types.is_empty() || !types.iter().all(is_primitive) {
             "is not on a string, an integer or a boolean"
         } else {
             return None;
         };
-        Some(format!(
-            "{} {problem}, so HTTP clients drop the tool.",
-            shown(name)
-        ))
+        let name = shown(name);
+        Some(format!("{name} {problem}, so HTTP clients drop the tool."))
     })
 }
 
 pub fn x_mcp_header_union_type(tool: &Tool) -> Vec<Hit> {
     tool.keyword_hits(HEADER, |_, node, _| {
-        node.schema
-            .get("type")?
-            .as_array()
-            .map(|_| "The parameter's `type` is a list.".to_owned())
+        let is_list = node.schema.get("type")?.as_array().is_some();
+        is_list.then(|| "The parameter's `type` is a list.".to_owned())
     })
 }
 
@@ -314,19 +261,13 @@ pub fn x_mcp_header_duplicate(tool: &Tool) -> Vec<Hit> {
     let mut seen = HashSet::new();
     tool.keyword_hits(HEADER, |within, _, name| {
         let is_new = seen.insert((within.field, name.as_str()?.to_lowercase()));
-        if is_new {
-            None
-        } else {
-            Some(format!("{} is used twice.", shown(name)))
-        }
+        (!is_new).then(|| format!("{} is used twice.", shown(name)))
     })
 }
 
 pub fn client_text_cut(tool: &Tool) -> Vec<Hit> {
-    cut_point(description(tool.json))
-        .map(|message| ("/description".to_owned(), message))
-        .into_iter()
-        .collect()
+    let message = cut_point(description(tool.json));
+    Vec::from_iter(message.map(|message| ("/description".to_owned(), message)))
 }
 
 pub fn client_name_length(tool: &Tool) -> Vec<Hit> {

@@ -113,14 +113,13 @@ pub fn check(server: &str, capture: &Capture) -> Vec<Finding> {
         };
         // An entry that is not an object would break every other rule too, so only the first rule
         // runs.
-        for rule in &RULES[..if json.as_object().is_some() {
-            RULES.len()
-        } else {
-            1
-        }] {
-            findings.extend((rule.check)(&tool).into_iter().map(|(within, message)| {
-                finding(rule, Some(name), format!("{path}{within}"), message)
-            }));
+        let is_object = json.as_object().is_some();
+        let rules = if is_object { RULES } else { &RULES[..1] };
+        for rule in rules {
+            for (within, message) in (rule.check)(&tool) {
+                let path = format!("{path}{within}");
+                findings.push(finding(rule, Some(name), path, message));
+            }
         }
     }
     let cut = capture.instructions().and_then(crate::clients::cut_point);

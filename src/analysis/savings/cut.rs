@@ -59,11 +59,8 @@ impl Cut {
     pub fn saved_tokens(&self, tool: &Json, origin: &str, tokenizer: Tokenizer) -> Option<i64> {
         let size = |value: &Json| tokenizer.count(&value.canonical());
         let before = tool.at(origin)?;
-        if self
-            .edits
-            .iter()
-            .any(|(path, replacement)| path == origin && replacement.is_none())
-        {
+        let removes_it = |(path, replacement): &Edit| path == origin && replacement.is_none();
+        if self.edits.iter().any(removes_it) {
             return Some(size(before));
         }
         let mut after = before.clone();

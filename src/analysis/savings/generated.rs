@@ -8,13 +8,8 @@ use crate::base::json::{Json, pointer};
 const SAFE_INTEGER: f64 = 9_007_199_254_740_991.0;
 
 pub fn patterns(tool: &Tool) -> Vec<Cut> {
-    tool.removals(|schema| {
-        let generated = schema
-            .nodes
-            .iter()
-            .filter(|node| schema::has_generated_pattern(node.schema));
-        generated.map(|node| schema.path(node, "pattern")).collect()
-    })
+    let is_generated = |node: &Node| schema::has_generated_pattern(node.schema);
+    tool.removals(|schema| schema.paths_where("pattern", is_generated))
 }
 
 pub fn bounds(tool: &Tool) -> Vec<Cut> {
@@ -53,12 +48,8 @@ pub fn nullable_optionals(tool: &Tool) -> Vec<Cut> {
 }
 
 fn optional_parameters<'a>(parent: &Node<'a>) -> Vec<&'a str> {
-    let required: std::collections::HashSet<_> = parent
-        .schema
-        .items("required")
-        .iter()
-        .filter_map(Json::as_str)
-        .collect();
+    let required = parent.schema.items("required").iter();
+    let required: std::collections::HashSet<_> = required.filter_map(Json::as_str).collect();
     let names = parent.schema.members("properties").map(|(name, _)| name);
     names.filter(|name| !required.contains(name)).collect()
 }
@@ -70,12 +61,8 @@ fn without_null(parameter: &Json) -> Option<Json> {
         return None;
     }
     let null = Json::object([("type", "null".into())]);
-    let branches: Vec<_> = parameter
-        .items("anyOf")
-        .iter()
-        .filter(|branch| **branch != null)
-        .cloned()
-        .collect();
+    let mut branches = parameter.items("anyOf").to_vec();
+    branches.retain(|branch| *branch != null);
     match &branches[..] {
         [] => Some(rest),
         [only] => {

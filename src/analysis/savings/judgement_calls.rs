@@ -13,24 +13,19 @@ const DEEPEST_SCHEMA: usize = 4;
 const ICON_URL: &str = "https://example.com/icons/tool.png";
 
 pub fn inline_icons(tool: &Tool) -> Vec<Cut> {
-    let inline = tool
-        .json
-        .items("icons")
-        .iter()
-        .zip(0..)
-        .filter(|(icon, _)| icon.text("src").is_some_and(|src| src.starts_with("data:")));
-    let edits: Vec<_> = inline
-        .map(|(_, index)| (format!("/icons/{index}/src"), Some(ICON_URL.into())))
-        .collect();
+    let mut edits = Vec::new();
+    for (index, icon) in tool.json.items("icons").iter().enumerate() {
+        if icon.text("src").is_some_and(|src| src.starts_with("data:")) {
+            edits.push((format!("/icons/{index}/src"), Some(ICON_URL.into())));
+        }
+    }
     Vec::from_iter(Cut::of("/icons".to_owned(), edits))
 }
 
 pub fn restated_parameters(tool: &Tool) -> Vec<Cut> {
+    let properties = tool.json.at("/inputSchema/properties");
     let is_described = |name: &str| {
-        let parameter = tool
-            .json
-            .at("/inputSchema/properties")
-            .and_then(|properties| properties.get(name));
+        let parameter = properties.and_then(|properties| properties.get(name));
         parameter.is_some_and(|parameter| !description(parameter).trim().is_empty())
     };
     let lines: Vec<_> = description(tool.json).lines().collect();
@@ -53,10 +48,8 @@ pub fn restated_parameters(tool: &Tool) -> Vec<Cut> {
         .filter(|index| !restates[*index] && !is_emptied_heading(*index))
         .map(|index| lines[index])
         .collect();
-    vec![Cut::rewrite(
-        "/description".to_owned(),
-        kept.join("\n").trim_end(),
-    )]
+    let text = kept.join("\n");
+    vec![Cut::rewrite("/description".to_owned(), text.trim_end())]
 }
 
 /// The name in a line such as `- query: text`, `query (str): text` or `:param query: text`.
@@ -75,14 +68,12 @@ fn subject_of(line: &str) -> Option<&str> {
 
 pub fn large_enums(tool: &Tool) -> Vec<Cut> {
     let is_large = |values: &Json| tool.tokenizer.count(&values.canonical()) >= LARGE_ENUM_TOKENS;
-    let cuts = tool.schemas.iter().flat_map(|schema| {
-        let large = schema
-            .nodes
-            .iter()
-            .filter(|node| node.schema.get("enum").is_some_and(is_large));
-        large.map(|node| Cut::single(schema.path(node, "enum"), None))
-    });
-    cuts.collect()
+    let has_large_enum = |node: &Node| node.schema.get("enum").is_some_and(is_large);
+    tool.schemas
+        .iter()
+        .flat_map(|schema| schema.paths_where("enum", has_large_enum))
+        .map(|path| Cut::single(path, None))
+        .collect()
 }
 
 pub fn long_descriptions(tool: &Tool) -> Vec<Cut> {
@@ -129,10 +120,8 @@ pub fn deep_nesting(tool: &Tool) -> Vec<Cut> {
                 let kept = ["type", "description"].into_iter();
                 let flat =
                     kept.filter_map(|keyword| Some((keyword, node.schema.get(keyword)?.clone())));
-                cuts.push(Cut::single(
-                    format!("/{}{}", schema.field, node.path),
-                    Some(Json::object(flat)),
-                ));
+                let path = format!("/{}{}", schema.field, node.path);
+                cuts.push(Cut::single(path, Some(Json::object(flat))));
             }
         }
     }
@@ -141,11 +130,9 @@ pub fn deep_nesting(tool: &Tool) -> Vec<Cut> {
 
 pub fn output_descriptions(tool: &Tool) -> Vec<Cut> {
     tool.removals(|schema| {
-        let is_described =
-            |node: &&Node| !schema.is_input() && node.schema.text("description").is_some();
-        let described = schema.nodes.iter().filter(is_described);
-        described
-            .map(|node| schema.path(node, "description"))
-            .collect()
+        let is_described = |node: &Node| node.schema.text("description").is_some();
+        schema.paths_where("description", |node| {
+            !schema.is_input() && is_described(node)
+        })
     })
 }

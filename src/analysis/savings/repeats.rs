@@ -108,12 +108,8 @@ fn with_shared_definitions(schema: &Schema) -> Option<Cut> {
     } else {
         "$defs"
     };
-    let mut definitions = schema
-        .root
-        .get(table)
-        .and_then(Json::as_object)
-        .cloned()
-        .unwrap_or_default();
+    let existing = schema.root.get(table).and_then(Json::as_object);
+    let mut definitions = existing.cloned().unwrap_or_default();
     let mut edited = schema.root.clone();
     let mut replaced = HashSet::new();
     for group in &groups {
@@ -146,28 +142,20 @@ fn with_shared_definitions(schema: &Schema) -> Option<Cut> {
 fn copies<'a>(schema: &'a Schema) -> Vec<Vec<&'a Node<'a>>> {
     let mut by_size: IndexMap<usize, Vec<&Node>> = IndexMap::new();
     for node in &schema.nodes {
-        let is_in_place = node
-            .route
-            .first()
-            .is_some_and(|first| !DEFINITIONS.contains(first));
-        if is_in_place {
-            by_size
-                .entry(node.schema.value_count())
-                .or_default()
-                .push(node);
+        if let Some(first) = node.route.first()
+            && !DEFINITIONS.contains(first)
+        {
+            let size = node.schema.value_count();
+            by_size.entry(size).or_default().push(node);
         }
     }
     by_size.retain(|size, nodes| *size >= SHARED_SCHEMA_VALUES && nodes.len() > 1);
     by_size.sort_by_key(|size, _| std::cmp::Reverse(*size));
     let mut by_text: IndexMap<String, Vec<&Node>> = IndexMap::new();
     for node in by_size.into_values().flatten() {
-        by_text
-            .entry(node.schema.canonical())
-            .or_default()
-            .push(node);
+        let text = node.schema.canonical();
+        by_text.entry(text).or_default().push(node);
     }
-    by_text
-        .into_values()
-        .filter(|nodes| nodes.len() > 1)
-        .collect()
+    by_text.retain(|_, nodes| nodes.len() > 1);
+    by_text.into_values().collect()
 }

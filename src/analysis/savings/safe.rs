@@ -41,13 +41,12 @@ fn references<'a>(value: &'a Json, found: &mut Vec<&'a str>) {
 /// The pointers that the schema's references name; `None` if any could lead elsewhere.
 pub fn targets(schema: &Schema) -> Option<HashSet<String>> {
     let rebases = |value: &Json| value.text("$id").is_some() && !std::ptr::eq(value, schema.root);
-    if schema.root.any(&|value| {
-        value
-            .text("$dynamicRef")
-            .or(value.text("$recursiveRef"))
-            .is_some()
-            || rebases(value)
-    }) {
+    let is_dynamic =
+        |value: &Json| value.text("$dynamicRef").is_some() || value.text("$recursiveRef").is_some();
+    if schema
+        .root
+        .any(&|value| is_dynamic(value) || rebases(value))
+    {
         return None;
     }
     let mut found = Vec::new();
@@ -58,39 +57,31 @@ pub fn targets(schema: &Schema) -> Option<HashSet<String>> {
 pub fn unused_definitions(tool: &Tool) -> Vec<Cut> {
     tool.removals(|schema| {
         let is_opaque = |targets: HashSet<String>| {
-            targets
-                .iter()
-                .any(|target| ["", "/$defs", "/definitions"].contains(&target.as_str()))
+            let whole_tables = ["", "/$defs", "/definitions"];
+            whole_tables.iter().any(|table| targets.contains(*table))
         };
         if !schema.root.has_any(&DEFINITIONS) || targets(schema).is_none_or(is_opaque) {
             return Vec::new();
         }
         let reached = reached_definitions(schema.root);
         let mut unused = Vec::new();
-        for keyword in DEFINITIONS
-            .into_iter()
-            .filter(|keyword| schema.root.get(keyword).is_some())
-        {
-            let all: Vec<_> = schema
-                .root
-                .members(keyword)
-                .map(|(name, _)| pointer::child(&format!("/{keyword}"), name))
-                .collect();
-            let dropped: Vec<_> = all
-                .iter()
-                .filter(|path| !reached.contains(*path))
-                .cloned()
-                .collect();
-            unused.extend(if dropped.len() == all.len() {
-                vec![format!("/{keyword}")]
+        for keyword in DEFINITIONS {
+            let Some(definitions) = schema.root.get(keyword) else {
+                continue;
+            };
+            let table = format!("/{keyword}");
+            let (used, dropped): (Vec<_>, Vec<_>) = definitions
+                .entries()
+                .map(|(name, _)| pointer::child(&table, name))
+                .partition(|path| reached.contains(path));
+            let paths = if used.is_empty() {
+                vec![table]
             } else {
                 dropped
-            });
+            };
+            unused.extend(paths.iter().map(|path| format!("/{}{path}", schema.field)));
         }
         unused
-            .into_iter()
-            .map(|path| format!("/{}{path}", schema.field))
-            .collect()
     })
 }
 
@@ -121,7 +112,7 @@ fn reached_definitions(root: &Json) -> HashSet<String> {
 pub fn generated_titles(tool: &Tool) -> Vec<Cut> {
     let plain = |text: &str| text.replace([' ', '_', '-'], "").to_lowercase();
     let tool_name = plain(tool.json.text("name").unwrap_or_default());
-    let is_generated = |node: &&Node| {
+    let is_generated = |node: &Node| {
         let Some(title) = node.schema.text("title").map(plain) else {
             return false;
         };
@@ -132,14 +123,7 @@ pub fn generated_titles(tool: &Tool) -> Vec<Cut> {
                 .strip_prefix(&tool_name)
                 .is_some_and(|suffix| ["arguments", "output"].contains(&suffix))
     };
-    tool.removals(|schema| {
-        schema
-            .nodes
-            .iter()
-            .filter(is_generated)
-            .map(|node| schema.path(node, "title"))
-            .collect()
-    })
+    tool.removals(|schema| schema.paths_where("title", is_generated))
 }
 
 pub fn redundant_keywords(tool: &Tool) -> Vec<Cut> {
@@ -163,30 +147,19 @@ pub fn redundant_keywords(tool: &Tool) -> Vec<Cut> {
             let has_a_type = schema::types(node.schema)
                 .iter()
                 .any(|name| schema::TYPES.contains(name));
-            let redundant = [
-                (
-                    "$schema",
-                    node.path.is_empty()
-                        && node.schema.text("$schema").is_some_and(schema::is_2020_12),
-                ),
-                (
-                    "required",
-                    has_a_type && node.schema.get("required") == Some(&Json::Array(Vec::new())),
-                ),
-                ("description", node.schema.text("description") == Some("")),
-                (
-                    "additionalProperties",
-                    has_a_type
-                        && node.schema.get("additionalProperties") == Some(&Json::Bool(true))
-                        && is_unseen(),
-                ),
-            ];
-            paths.extend(
-                redundant
-                    .into_iter()
-                    .filter(|(_, is_redundant)| *is_redundant)
-                    .map(|(keyword, _)| schema.path(node, keyword)),
-            );
+            if node.path.is_empty() && node.schema.text("$schema").is_some_and(schema::is_2020_12) {
+                paths.push(schema.path(node, "$schema"));
+            }
+            if has_a_type && node.schema.get("required") == Some(&Json::Array(Vec::new())) {
+                paths.push(schema.path(node, "required"));
+            }
+            if node.schema.text("description") == Some("") {
+                paths.push(schema.path(node, "description"));
+            }
+            let is_open = node.schema.get("additionalProperties") == Some(&Json::Bool(true));
+            if has_a_type && is_open && is_unseen() {
+                paths.push(schema.path(node, "additionalProperties"));
+            }
         }
         paths
     })
@@ -212,15 +185,9 @@ pub fn needless_dialect(tool: &Tool) -> Vec<Cut> {
         // A `$ref` can point into a default or an example. We have not checked those for keywords,
         // so `$schema` then stays.
         let walked: HashSet<_> = schema.nodes.iter().map(|node| node.path.as_str()).collect();
-        let is_needless = targets(schema).is_some_and(|targets| {
-            targets
-                .iter()
-                .all(|target| walked.contains(target.as_str()))
-        });
-        is_needless
-            .then(|| format!("/{}/$schema", schema.field))
-            .into_iter()
-            .collect()
+        let is_walked = |target: &String| walked.contains(target.as_str());
+        let is_needless = targets(schema).is_some_and(|targets| targets.iter().all(is_walked));
+        Vec::from_iter(is_needless.then(|| format!("/{}/$schema", schema.field)))
     })
 }
 

@@ -38,10 +38,8 @@ pub fn by_kind(
         let mut by_tool: IndexMap<&str, i64> = IndexMap::new();
         for suggestion in cuts {
             let index = suggestion.tool_index;
-            suggestion.cut.apply(
-                edited.entry(index).or_insert_with(|| tools[index].clone()),
-                "",
-            );
+            let tool = edited.entry(index).or_insert_with(|| tools[index].clone());
+            suggestion.cut.apply(tool, "");
             *by_tool.entry(&suggestion.tool).or_default() += suggestion.saved_tokens;
         }
         by_tool.sort_by_key(|_, saved| -saved);
