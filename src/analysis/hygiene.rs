@@ -77,41 +77,24 @@ pub fn of_inlined(tools: &[Json]) -> Option<Hygiene> {
         .filter_map(|tool| tool.get("inputSchema"))
         .flat_map(properties)
         .collect();
+    let texts = || tools.iter().map(description);
+    let adequate = texts().flat_map(|text| adequacy_checks(text.trim()));
+    let described = properties
+        .iter()
+        .map(|property| !explanation(property).is_empty());
     let enums = properties
         .iter()
+        .copied()
         .filter(|property| !property.items("enum").is_empty());
     let dimensions = [
-        (
-            "description_adequacy",
-            share(
-                tools
-                    .iter()
-                    .flat_map(|tool| adequacy_checks(description(tool).trim())),
-            ),
-        ),
-        (
-            "when_to_use_signal",
-            share(tools.iter().map(|tool| says_when_to_use(description(tool)))),
-        ),
-        (
-            "parameter_descriptions",
-            share(
-                properties
-                    .iter()
-                    .map(|property| !explanation(property).is_empty()),
-            ),
-        ),
-        (
-            "enum_documentation",
-            share(enums.map(|property| explains_its_enum(property))),
-        ),
+        ("description_adequacy", share(adequate)),
+        ("when_to_use_signal", share(texts().map(says_when_to_use))),
+        ("parameter_descriptions", share(described)),
+        ("enum_documentation", share(enums.map(explains_its_enum))),
         ("naming_clarity", naming_clarity(tools)),
         ("disambiguation", disambiguation(tools)),
     ];
-    let dimensions: IndexMap<_, _> = dimensions
-        .into_iter()
-        .map(|(name, score)| (name, round(score, 2)))
-        .collect();
+    let dimensions = IndexMap::from(dimensions.map(|(name, score)| (name, round(score, 2))));
     // Whole hundredths are added up, because fractions could round a half the wrong way.
     let hundredths: f64 = dimensions
         .values()
@@ -218,12 +201,8 @@ fn naming_clarity(tools: &[Json]) -> f64 {
         ];
         styles[fits.iter().position(|fits| *fits).unwrap_or(fits.len())] += 1;
     }
-    let is_valid = |name: &str| {
-        (1..=128).contains(&name.len())
-            && name
-                .chars()
-                .all(|c| c.is_ascii_alphanumeric() || "_-".contains(c))
-    };
+    let is_allowed = |c: char| c.is_ascii_alphanumeric() || "_-".contains(c);
+    let is_valid = |name: &str| (1..=128).contains(&name.len()) && name.chars().all(is_allowed);
     // The method counts digits as a fragment that is no word, so a name with any digit fails.
     let is_spelt_out = |name: &str| {
         let parts = fragments(name);
@@ -240,13 +219,8 @@ fn naming_clarity(tools: &[Json]) -> f64 {
 }
 
 fn disambiguation(tools: &[Json]) -> f64 {
-    let sets = Sets::new(
-        tools
-            .iter()
-            .map(|tool| content_words(&descriptor(tool)))
-            .collect(),
-        tools.len(),
-    );
+    let words = tools.iter().map(|tool| content_words(&descriptor(tool)));
+    let sets = Sets::new(words.collect(), tools.len());
     let mut confusable = vec![false; tools.len()];
     let mut last_tried_for = vec![usize::MAX; tools.len()];
     for tool in 0..tools.len() {

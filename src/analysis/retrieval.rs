@@ -48,10 +48,8 @@ pub fn of_inlined(tools: &[Json]) -> Option<Retrievability> {
         if steps > MOST_STEPS {
             return None;
         }
-        for (tool, rank) in askers
-            .iter()
-            .zip(index.ranks(query, askers, &mut scores, &mut steps))
-        {
+        let ranks = index.ranks(query, askers, &mut scores, &mut steps);
+        for (tool, rank) in askers.iter().zip(ranks) {
             in_top_three[*tool] |= rank <= 3;
             reciprocal_ranks += 1.0 / rank as f64;
             asked += 1.0;
@@ -93,12 +91,9 @@ impl Index {
             lengths.push(words.len() as f64);
             for word in words {
                 let frequencies = &mut index.entry(word).or_default().weights;
-                match frequencies
-                    .last_mut()
-                    .filter(|(holder, _)| *holder == position)
-                {
-                    Some((_, frequency)) => *frequency += 1.0,
-                    None => frequencies.push((position, 1.0)),
+                match frequencies.last_mut() {
+                    Some((holder, frequency)) if *holder == position => *frequency += 1.0,
+                    _ => frequencies.push((position, 1.0)),
                 }
             }
         }

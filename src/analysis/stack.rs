@@ -17,11 +17,8 @@ pub struct ServerTool<'a> {
 pub fn heaviest_tools<'a>(lists: &[(&'a str, &'a Counted)], basis: Basis) -> Vec<ServerTool<'a>> {
     let mut tools = Vec::new();
     for &(server, list) in lists {
-        for (tool, tokens) in list
-            .tools
-            .iter()
-            .zip(basis.for_server(server).each_tool(list))
-        {
+        let sizes = basis.for_server(server).each_tool(list);
+        for (tool, tokens) in list.tools.iter().zip(sizes) {
             tools.push(ServerTool {
                 server,
                 name: &tool.name,

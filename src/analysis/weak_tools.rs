@@ -25,21 +25,13 @@ pub fn of_capture(capture: &Capture) -> Vec<WeakTool> {
         let low = alone.dimensions.iter().filter(|(_, score)| **score < 100.0);
         let advice: Vec<_> = low.map(|(dimension, _)| advice_on(dimension)).collect();
         if !advice.is_empty() {
-            scored.push((
-                alone.score,
-                WeakTool {
-                    name: tool_name(tool).to_owned(),
-                    advice,
-                },
-            ));
+            let name = tool_name(tool).to_owned();
+            scored.push((alone.score, WeakTool { name, advice }));
         }
     }
     scored.sort_by(|(one, _), (other, _)| one.total_cmp(other));
-    scored
-        .into_iter()
-        .take(MOST_NAMED)
-        .map(|(_, tool)| tool)
-        .collect()
+    scored.truncate(MOST_NAMED);
+    scored.into_iter().map(|(_, tool)| tool).collect()
 }
 
 fn advice_on(dimension: &str) -> &'static str {

@@ -34,14 +34,11 @@ impl Landmarks {
     /// How deeply the copy shares a block with a landmark of this tool. `None` if it shares none, or
     /// if it is as near to another tool's.
     pub fn depth_with(&self, tool: usize, file: &File, copy: &Occurrence) -> Option<usize> {
-        let above = self
-            .owners
-            .range((copy.file, copy.line.saturating_sub(FARTHEST_LINES))..=(copy.file, copy.line))
-            .next_back();
-        let below = self
-            .owners
-            .range((copy.file, copy.line + 1)..(copy.file, copy.line + FARTHEST_LINES))
-            .next();
+        let here = (copy.file, copy.line);
+        let top = (copy.file, copy.line.saturating_sub(FARTHEST_LINES));
+        let bottom = (copy.file, copy.line + FARTHEST_LINES);
+        let above = self.owners.range(top..=here).next_back();
+        let below = self.owners.range((copy.file, copy.line + 1)..bottom).next();
         let mut own = None;
         let mut other = None;
         for ((_, line), tools) in above.into_iter().chain(below) {
@@ -56,12 +53,8 @@ impl Landmarks {
     }
 
     pub fn is_alone_in(&self, tool: usize, file: usize) -> bool {
-        let mut in_file = self
-            .owners
-            .range((file, 0)..(file + 1, 0))
-            .map(|(_, tools)| tools)
-            .peekable();
-        in_file.peek().is_some() && in_file.all(|tools| tools.contains(&tool))
+        let mut in_file = self.owners.range((file, 0)..(file + 1, 0)).peekable();
+        in_file.peek().is_some() && in_file.all(|(_, tools)| tools.contains(&tool))
     }
 }
 

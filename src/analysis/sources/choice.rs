@@ -22,12 +22,8 @@ impl Chooser<'_> {
             // A server that is mounted in another gets a prefix that its source does not have.
             let own_name = name.split_once('_').map_or(name, |(_, rest)| rest);
             let is_named = |copy: &Occurrence, name| {
-                self.has_name_near(
-                    copy,
-                    name,
-                    self.paragraph_above(copy).len().max(LINES_TO_A_TOOLS_NAME),
-                    LINES_TO_A_TOOLS_NAME,
-                )
+                let above = self.paragraph_above(copy).len().max(LINES_TO_A_TOOLS_NAME);
+                self.has_name_near(copy, name, above, LINES_TO_A_TOOLS_NAME)
             };
             let is_declared = |copy: &Occurrence| {
                 self.paragraph_above(copy)

@@ -120,16 +120,11 @@ impl<'a> SourceSearch<'a> {
             }
             found.push((parameter.tool, &parameter.path, copy));
         }
-        for Parameter {
-            tool,
-            path,
-            name,
-            description,
-        } in repeated
-        {
-            if uses_in_a_tool[&(*tool, *name, *description)] == 1 {
-                let copy = chooser.among(&copies[&(*name, *description)], name, *tool, &landmarks);
-                found.extend(copy.map(|copy| (*tool, path.as_str(), copy)));
+        for parameter in repeated {
+            let (tool, name, text) = (parameter.tool, parameter.name, parameter.description);
+            if uses_in_a_tool[&(tool, name, text)] == 1 {
+                let copy = chooser.among(&copies[&(name, text)], name, tool, &landmarks);
+                found.extend(copy.map(|copy| (tool, parameter.path.as_str(), copy)));
             }
         }
         let location = |copy: Occurrence| Location {
@@ -137,18 +132,14 @@ impl<'a> SourceSearch<'a> {
             line: copy.line + 1,
         };
         let place = |(tool, path, copy): (usize, &str, _)| {
-            (
-                (tool_name(&tools[tool]).to_owned(), path.to_owned()),
-                location(copy),
-            )
+            let name = tool_name(&tools[tool]);
+            ((name.to_owned(), path.to_owned()), location(copy))
         };
+        let instructions = self.capture.instructions();
+        let instructions = instructions.and_then(|text| chooser.instructions(text));
         Sources {
             places: found.into_iter().map(place).collect(),
-            instructions: self
-                .capture
-                .instructions()
-                .and_then(|text| chooser.instructions(text))
-                .map(location),
+            instructions: instructions.map(location),
         }
     }
 }

@@ -86,11 +86,9 @@ impl<'a> Search<'a> {
             let quote = gap.bytes().rfind(|byte| b"\"'`".contains(byte));
             let opens_a_text = quote.is_some() || gap.bytes().any(|byte| b":=/*#".contains(&byte));
             if opens_a_text {
-                let fits = self.best_fits(source, word.start, quote);
-                found.extend(
-                    fits.into_iter()
-                        .map(|(text, fit, end)| (text, fit, word.start..end, quote.is_some())),
-                );
+                for (text, fit, end) in self.best_fits(source, word.start, quote) {
+                    found.push((text, fit, word.start..end, quote.is_some()));
+                }
             }
         }
         if found.is_empty() {
@@ -131,14 +129,12 @@ impl<'a> Search<'a> {
                 break;
             };
             // A template gives many texts with one start, and comparing each with each would take long.
-            for &text in texts
-                .iter()
-                .take(MOST_COPIES)
-                .filter(|text| self.copies[**text].len() < MOST_COPIES)
-            {
-                fits.extend(
-                    fit(self.texts[text], source, start, quote).map(|(fit, end)| (text, fit, end)),
-                );
+            for &text in texts.iter().take(MOST_COPIES) {
+                if self.copies[text].len() < MOST_COPIES
+                    && let Some((fit, end)) = fit(self.texts[text], source, start, quote)
+                {
+                    fits.push((text, fit, end));
+                }
             }
         }
         let best = fits.iter().map(|(_, fit, _)| *fit).max();
@@ -163,9 +159,8 @@ fn fit(text: &str, source: &str, start: usize, quote: Option<u8>) -> Option<(Fit
         }
         words += 1;
     }
-    let after = &source[end..Words::new(source, end)
-        .next()
-        .map_or(source.len(), |word| word.start)];
+    let next_word = Words::new(source, end).next();
+    let after = &source[end..next_word.map_or(source.len(), |word| word.start)];
     let is_closed = after.contains('\n')
         || match quote {
             Some(quote) => after.contains(char::from(quote)),
