@@ -45,12 +45,9 @@ pub fn explain(
     delta: i64,
 ) -> Explanation {
     let mut edits = Edits::new();
+    let [old, new] = [sides.old, sides.new].map(|side| side.capture.tools());
     for &(from, to) in &pairing.changed {
-        let priced = edits::priced(
-            &sides.old.capture.tools()[from],
-            &sides.new.capture.tools()[to],
-            sides.meter,
-        );
+        let priced = edits::priced(&old[from], &new[to], sides.meter);
         edits.extend(priced.into_iter().map(|edit| (to, edit)));
     }
     let shared = Idea::shared_by(edits.iter().map(|(_, edit)| edit));
@@ -77,12 +74,8 @@ pub fn explain(
     causes.sort_by_key(|cause| -cause.delta.abs());
     let left_over = delta - causes.iter().map(|cause| cause.delta).sum::<i64>();
     if left_over != 0 {
-        causes.push(Cause::new(
-            Cause::OTHER,
-            Change::Modified,
-            Vec::new(),
-            left_over,
-        ));
+        let other = Cause::new(Cause::OTHER, Change::Modified, Vec::new(), left_over);
+        causes.push(other);
     }
     text_edits.sort_by_key(|(delta, _)| -delta.abs());
     let text_edits = text_edits.into_iter().take(MOST_TEXT_EDITS);
@@ -104,10 +97,9 @@ fn of_places(
     for ((path, change, _), fold) in fold(sides, edits) {
         let tools = sides.names(&fold.tools);
         let cause = Cause::new(&path, change, tools.clone(), fold.delta);
-        text_edits.extend(
-            fold.words
-                .map(|words| (fold.delta, TextEdit { tools, path, words })),
-        );
+        if let Some(words) = fold.words {
+            text_edits.push((fold.delta, TextEdit { tools, path, words }));
+        }
         match fold.tools[..] {
             [tool] if change != Change::Renamed => merge(&mut single, tool, cause),
             _ => causes.push(cause),
@@ -120,10 +112,8 @@ fn of_places(
     }
     let mut alike: IndexMap<_, Vec<Cause>> = IndexMap::new();
     for cause in causes {
-        alike
-            .entry((cause.path.clone(), cause.change))
-            .or_default()
-            .push(cause);
+        let place = (cause.path.clone(), cause.change);
+        alike.entry(place).or_default().push(cause);
     }
     alike.into_values().flat_map(few_or_folded).collect()
 }
@@ -162,14 +152,12 @@ fn of_instructions(sides: &Sides, text_edits: &mut Vec<(i64, TextEdit)>) -> Opti
     } else {
         sides.word_diff(before, after)
     };
-    text_edits.push((
-        delta,
-        TextEdit {
-            tools: Vec::new(),
-            path: Cause::INSTRUCTIONS.to_owned(),
-            words,
-        },
-    ));
+    let edit = TextEdit {
+        tools: Vec::new(),
+        path: Cause::INSTRUCTIONS.to_owned(),
+        words,
+    };
+    text_edits.push((delta, edit));
     let change = match (before, after) {
         ("", _) => Change::Added,
         (_, "") => Change::Removed,
@@ -186,22 +174,16 @@ fn fold(sides: &Sides, edits: &[(usize, Edit)]) -> IndexMap<(String, Change, Str
     let mut folds: IndexMap<_, Fold> = IndexMap::new();
     for (tool, edit) in edits {
         let change = edit.change();
-        let texts = if change == Change::Modified {
-            edit.before
-                .and_then(as_text)
-                .zip(edit.after.and_then(as_text))
-        } else {
-            None
+        let texts = match (change, edit.before, edit.after) {
+            (Change::Modified, Some(before), Some(after)) => as_text(before).zip(as_text(after)),
+            _ => None,
         };
         let words = texts.map(|(before, after)| sides.word_diff(&before, &after));
         let substance = match (&words, edit.before.zip(edit.after)) {
-            (Some(words), _) => format!(
-                "{:?}",
-                words
-                    .iter()
-                    .filter(|run| !matches!(run, Words::Same(_)))
-                    .collect::<Vec<_>>()
-            ),
+            (Some(words), _) => {
+                let changed = words.iter().filter(|run| !matches!(run, Words::Same(_)));
+                format!("{:?}", changed.collect::<Vec<_>>())
+            }
             (None, Some((before, after))) => format!("{} {}", before.sorted(), after.sorted()),
             (None, None) => String::new(),
         };

@@ -18,14 +18,12 @@ pub fn signs(old: &[Json], new: &[Json], pairing: &Pairing) -> Vec<Damage> {
         tool.get("inputSchema")
             .is_some_and(|root| schema::walk(root).iter().any(schema::Node::is_property))
     };
-    let is_emptied =
-        |&&(from, to): &&(usize, usize)| has_parameters(&old[from]) && !has_parameters(&new[to]);
-    let emptied: Vec<_> = pairing
-        .changed
-        .iter()
-        .filter(is_emptied)
-        .map(|&(_, to)| &new[to])
-        .collect();
+    let mut emptied = Vec::new();
+    for &(from, to) in &pairing.changed {
+        if has_parameters(&old[from]) && !has_parameters(&new[to]) {
+            emptied.push(&new[to]);
+        }
+    }
     // A tool that drops its last parameter on purpose keeps `type: object`. One that loses the type
     // too is broken.
     let shapeless = emptied

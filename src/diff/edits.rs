@@ -117,9 +117,8 @@ impl Edit<'_> {
             (None, _) => tool.remove_at(&self.path),
             (Some(value), None) => *tool.at_mut(&self.path)? = value.clone(),
             (Some(value), Some((key, previous))) => {
-                let members = tool
-                    .at_mut(self.path.rsplit_once('/')?.0)?
-                    .as_object_mut()?;
+                let (parent, _) = self.path.rsplit_once('/')?;
+                let members = tool.at_mut(parent)?.as_object_mut()?;
                 let position = previous
                     .and_then(|previous| members.get_index_of(previous))
                     .map_or(0, |index| index + 1);

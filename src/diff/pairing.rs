@@ -1,6 +1,6 @@
 //! Which tool of the new list is which of the old: by name, then by likeness.
 
-use std::collections::{HashMap, VecDeque};
+use std::collections::{HashMap, HashSet, VecDeque};
 use std::hash::Hash;
 
 use crate::base::json::Json;
@@ -50,12 +50,10 @@ impl Pairing {
         key: impl Fn(&'a Json) -> Option<K>,
     ) -> Vec<(usize, usize)> {
         let mut waiting: HashMap<K, VecDeque<usize>> = HashMap::new();
-        for (key, from) in self
-            .removed
-            .iter()
-            .filter_map(|&from| Some((key(&old[from])?, from)))
-        {
-            waiting.entry(key).or_default().push_back(from);
+        for &from in &self.removed {
+            if let Some(key) = key(&old[from]) {
+                waiting.entry(key).or_default().push_back(from);
+            }
         }
         let found = |&to: &usize| Some((waiting.get_mut(&key(&new[to])?)?.pop_front()?, to));
         let pairs: Vec<_> = self.added.iter().filter_map(found).collect();
@@ -64,20 +62,17 @@ impl Pairing {
     }
 
     fn take_alike(&mut self, old: &[Json], new: &[Json]) {
-        let tools = self
-            .removed
-            .iter()
-            .map(|&from| &old[from])
-            .chain(self.added.iter().map(|&to| &new[to]));
+        let removed = self.removed.iter().map(|&from| &old[from]);
+        let tools = removed.chain(self.added.iter().map(|&to| &new[to]));
         let offset = self.removed.len();
         let sets = Sets::new(tools.map(traits).collect(), offset);
         let mut matches = Vec::new();
         for added in offset..offset + self.added.len() {
-            let candidates = sets.candidates(added).take(CANDIDATES_TRIED);
-            matches.extend(
-                candidates
-                    .filter_map(|removed| Some((sets.likeness(removed, added)?, removed, added))),
-            );
+            for removed in sets.candidates(added).take(CANDIDATES_TRIED) {
+                if let Some(likeness) = sets.likeness(removed, added) {
+                    matches.push((likeness, removed, added));
+                }
+            }
         }
         matches.sort_by(|a, b| b.0.total_cmp(&a.0));
         let mut taken = vec![false; offset + self.added.len()];
@@ -94,10 +89,7 @@ impl Pairing {
     }
 
     fn strike(&mut self, pairs: &[(usize, usize)]) {
-        let (from, to): (
-            std::collections::HashSet<usize>,
-            std::collections::HashSet<usize>,
-        ) = pairs.iter().copied().unzip();
+        let (from, to): (HashSet<_>, HashSet<_>) = pairs.iter().copied().unzip();
         self.removed.retain(|index| !from.contains(index));
         self.added.retain(|index| !to.contains(index));
     }
@@ -106,16 +98,11 @@ impl Pairing {
 /// What is particular to a tool. Schema keywords are left out, since all tools share those.
 fn traits(tool: &Json) -> Vec<String> {
     let mut traits = content_words(description(tool));
-    traits.extend(
-        terms(tool_name(tool))
-            .iter()
-            .map(|term| format!("name:{term}")),
-    );
-    for (name, parameter) in tool
-        .get("inputSchema")
-        .into_iter()
-        .flat_map(|schema| schema.members("properties"))
-    {
+    for term in terms(tool_name(tool)) {
+        traits.push(format!("name:{term}"));
+    }
+    let schema = tool.get("inputSchema").unwrap_or(&Json::Null);
+    for (name, parameter) in schema.members("properties") {
         traits.push(format!("parameter:{name}"));
         traits.extend(content_words(description(parameter)));
     }

@@ -1,5 +1,7 @@
 //! Edited text as runs of words, with long unchanged stretches cut short.
 
+use std::iter::zip;
+
 use similar::{ChangeTag, TextDiff};
 
 use super::Words;
@@ -14,17 +16,10 @@ const MOST_RUNS: usize = 60;
 pub fn between(before: &str, after: &str) -> Vec<Words> {
     let before: Vec<_> = words(before).collect();
     let after: Vec<_> = words(after).collect();
-    let head = before
-        .iter()
-        .zip(&after)
-        .take_while(|(a, b)| a == b)
-        .count();
-    let tail = before[head..]
-        .iter()
-        .rev()
-        .zip(after[head..].iter().rev())
-        .take_while(|(a, b)| a == b)
-        .count();
+    let is_same = |(one, other): &(&&str, &&str)| one == other;
+    let head = zip(&before, &after).take_while(is_same).count();
+    let from_the_end = zip(before[head..].iter().rev(), after[head..].iter().rev());
+    let tail = from_the_end.take_while(is_same).count();
     let removed = before[head..before.len() - tail].concat();
     let added = after[head..after.len() - tail].concat();
 
@@ -32,7 +27,6 @@ pub fn between(before: &str, after: &str) -> Vec<Words> {
     let is_worth_diffing = !removed.is_empty()
         && !added.is_empty()
         && removed.len() + added.len() <= MOST_DIFFED_BYTES;
-    let diff = is_worth_diffing.then(|| TextDiff::from_words(removed.as_str(), added.as_str()));
     let mut pending_removed = String::new();
     let mut pending_added = String::new();
     let mut flush = |removed: &mut String, added: &mut String, same: &str| {
@@ -48,36 +42,31 @@ pub fn between(before: &str, after: &str) -> Vec<Words> {
             }
         }
     };
-    match &diff {
-        None => {
-            pending_removed = removed.clone();
-            pending_added = added.clone();
-        }
-        Some(diff) => {
-            for op in diff.ops() {
-                let side = |skipped| {
-                    diff.iter_changes(op)
-                        .filter(|word| word.tag() != skipped)
-                        .map(|word| word.value())
-                        .collect::<String>()
-                };
-                let old = side(ChangeTag::Insert);
-                let new = side(ChangeTag::Delete);
-                // A lone space between two changed words would chop one rewrite into many.
-                if old == new && !old.trim().is_empty() {
-                    flush(&mut pending_removed, &mut pending_added, &old);
-                } else {
-                    pending_removed.push_str(&old);
-                    pending_added.push_str(&new);
-                }
+    if is_worth_diffing {
+        let diff = TextDiff::from_words(removed.as_str(), added.as_str());
+        for op in diff.ops() {
+            let side = |skipped| {
+                diff.iter_changes(op)
+                    .filter(|word| word.tag() != skipped)
+                    .map(|word| word.value())
+                    .collect::<String>()
+            };
+            let old = side(ChangeTag::Insert);
+            let new = side(ChangeTag::Delete);
+            // A lone space between two changed words would chop one rewrite into many.
+            if old == new && !old.trim().is_empty() {
+                flush(&mut pending_removed, &mut pending_added, &old);
+            } else {
+                pending_removed.push_str(&old);
+                pending_added.push_str(&new);
             }
         }
+    } else {
+        pending_removed = removed;
+        pending_added = added;
     }
-    flush(
-        &mut pending_removed,
-        &mut pending_added,
-        &before[before.len() - tail..].concat(),
-    );
+    let ending = before[before.len() - tail..].concat();
+    flush(&mut pending_removed, &mut pending_added, &ending);
     abridged(runs)
 }
 
@@ -115,9 +104,6 @@ fn context(text: &str, follows_change: bool, precedes_change: bool) -> String {
     if words.len() <= start + end + 2 {
         return text.to_owned();
     }
-    format!(
-        "{}… {}",
-        words[..start].concat(),
-        words[words.len() - end..].concat()
-    )
+    let ending = words[words.len() - end..].concat();
+    format!("{}… {ending}", words[..start].concat())
 }
