@@ -84,14 +84,9 @@ impl Listed {
             {
                 invocation.environment.retain(|(name, _)| name == "PATH");
                 invocation.environment.push(("HOME".into(), home.into()));
-                invocation.environment.extend(
-                    server
-                        .settings
-                        .launch
-                        .env
-                        .iter()
-                        .map(|(name, value)| (name.into(), value.into())),
-                );
+                for (name, value) in &server.settings.launch.env {
+                    invocation.environment.push((name.into(), value.into()));
+                }
             }
         }
         Ok(server)

@@ -31,14 +31,12 @@ pub fn read(config: &Json, path: &Path, places: &Places) -> ClientConfig {
     let project = project_in(config, &places.repository());
     let mut entries = common::entries(config, &variables);
     entries.extend(common::entries(project, &variables));
+    let mut turned_off = texts(&project["disabledMcpServers"]);
+    turned_off.extend(texts(&project["disabledMcpjsonServers"]));
     ClientConfig {
         owner: Some(Client::ClaudeCode),
         entries,
-        turned_off: [
-            texts(&project["disabledMcpServers"]),
-            texts(&project["disabledMcpjsonServers"]),
-        ]
-        .concat(),
+        turned_off,
     }
 }
 
@@ -53,10 +51,8 @@ pub fn discover(search: &mut Search) -> ClientConfig {
         search.load(places.repository().join(".claude/settings.local.json")),
         search.load(places.here.join(".claude/settings.local.json")),
     ];
-    let all_settings: Vec<_> = [project, &users_settings]
-        .into_iter()
-        .chain(&projects_settings)
-        .collect();
+    let mut all_settings = vec![project, &users_settings];
+    all_settings.extend(&projects_settings);
     // A repository can commit these settings, so they approve nothing until the user trusts it.
     let mut approving = vec![project, &users_settings];
     if is_trusted(&state, places) {
@@ -64,7 +60,6 @@ pub fn discover(search: &mut Search) -> ClientConfig {
     }
 
     let variables = Variables::new(Syntax::Braces, &places.here);
-    let entry = |(name, written): (&String, &Json)| Entry::plain(name, written, &variables);
     let project_files: Vec<_> = (places.folders_from_the_root().into_iter())
         .map(|folder| search.load(folder.join(PROJECT_FILE)))
         .collect();
@@ -80,7 +75,7 @@ pub fn discover(search: &mut Search) -> ClientConfig {
         if !is_rejected && is_approved(name, &approving) {
             chosen.insert(name, written);
         } else {
-            let mut entry = entry((name, written));
+            let mut entry = Entry::plain(name, written, &variables);
             entry.disable_if(is_rejected);
             held_back.push(entry);
         }
@@ -90,7 +85,7 @@ pub fn discover(search: &mut Search) -> ClientConfig {
     let mut found = Vec::new();
     let mut launches = Vec::new();
     for (name, written) in chosen {
-        let mut entry = entry((name, written));
+        let mut entry = Entry::plain(name, written, &variables);
         apply_switches(&mut entry, project, &all_settings);
         if entry.state == State::Enabled {
             launches.push(WrittenLaunch::of(written));

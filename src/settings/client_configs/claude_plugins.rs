@@ -135,10 +135,8 @@ fn servers(search: &mut Search, manifest: &Json, root: &Path) -> IndexMap<String
             Json::String(path) => {
                 let manifest = root.join(MANIFEST);
                 let problem = format!("names {}, which is no file in the plugin", quoted(path));
-                search.broken.push((
-                    manifest.display().to_string(),
-                    FileError::new(&manifest, problem),
-                ));
+                let error = FileError::new(&manifest, problem);
+                search.broken.push((manifest.display().to_string(), error));
             }
             Json::Object(_) => files.push(serde_json::json!({"mcpServers": source})),
             _ => {}

@@ -73,16 +73,14 @@ fn entry(name: &str, written: &Json, variables: &Variables) -> Entry {
     launch.env = passed_on.chain(launch.env).collect();
     launch.headers = pairs(&written["http_headers"]);
     for (header, variable) in pairs(&written["env_http_headers"]) {
-        launch
-            .headers
-            .extend(environment::lookup(&variable).map(|value| (header, value)));
+        let value = environment::lookup(&variable);
+        launch.headers.extend(value.map(|value| (header, value)));
     }
     let token_variable = written["bearer_token_env_var"].as_str();
     let token = token_variable.and_then(environment::lookup);
     if let Some(token) = &token {
-        launch
-            .headers
-            .push(("Authorization".to_owned(), format!("Bearer {token}")));
+        let header = ("Authorization".to_owned(), format!("Bearer {token}"));
+        launch.headers.push(header);
     }
 
     let mut entry = Entry::new(name, written, &launch, variables);

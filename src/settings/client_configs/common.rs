@@ -12,13 +12,10 @@ use super::{ClientConfig, Entry};
 use crate::clients::Client;
 
 fn maps(config: &Json) -> impl Iterator<Item = &Json> {
-    [
-        &config["mcpServers"],
-        &config["servers"],
-        &config["mcp"]["servers"],
-    ]
-    .into_iter()
-    .filter(|map| map.is_object())
+    ["/mcpServers", "/servers", "/mcp/servers"]
+        .into_iter()
+        .filter_map(|pointer| config.pointer(pointer))
+        .filter(|map| map.is_object())
 }
 
 /// These clients pass over the keys of others, so such a key must not decide the format.

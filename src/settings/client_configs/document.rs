@@ -39,18 +39,13 @@ impl<'a> Search<'a> {
 }
 
 pub fn parse(text: &str, path: &Path) -> Result<Json, FileError> {
-    if path
-        .extension()
-        .is_some_and(|extension| extension == "toml")
-    {
+    if path.extension() == Some("toml".as_ref()) {
         // The error's own display would quote the line, and with it a secret.
         return toml::from_str(text).map_err(|error: toml::de::Error| {
             let start = error.span().map_or(0, |span| span.start);
             let line = 1 + text.bytes().take(start).filter(|&b| b == b'\n').count();
-            FileError::new(
-                path,
-                format!("is not valid TOML: {} on line {line}", error.message()),
-            )
+            let problem = format!("is not valid TOML: {} on line {line}", error.message());
+            FileError::new(path, problem)
         });
     }
     jsonc_parser::parse_to_serde_value(text, &jsonc_parser::ParseOptions::default())

@@ -123,10 +123,9 @@ fn entries(config: &Json, variables: &Variables) -> Vec<Entry> {
 
 fn entry(name: &str, written: &Json, variables: &Variables) -> Entry {
     let mut launch = WrittenLaunch::of(written);
-    launch.url = written["httpUrl"]
-        .as_str()
-        .map(str::to_owned)
-        .or(launch.url);
+    if let Some(url) = written["httpUrl"].as_str() {
+        launch.url = Some(url.to_owned());
+    }
     // Gemini CLI knows neither `disabled` nor `disabledTools`, so they switch nothing off.
     let mut entry = Entry::new(name, &Json::Null, &launch, variables);
     if written["includeTools"].is_array() {

@@ -21,7 +21,7 @@ mod variables;
 mod written_launch;
 mod zed;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 pub use entry::{Entry, State};
 pub use tool_filter::ToolFilter;
@@ -99,9 +99,7 @@ pub fn discover() -> Vec<Discovered> {
 
 /// An MCPB manifest has `tools` too, but only as a summary.
 pub fn is_bundle(text: &str) -> bool {
-    ["mcp_config", "entry_point"]
-        .iter()
-        .any(|key| text.contains(key))
+    (text.contains("mcp_config") || text.contains("entry_point"))
         && document::parse(text, Path::new("")).is_ok_and(|config| bundle::is_manifest(&config))
 }
 
@@ -109,11 +107,7 @@ pub fn is_bundle(text: &str) -> bool {
 pub fn read(text: &str, given_path: &Path) -> Result<Option<ClientConfig>, FileError> {
     let config = document::parse(text, given_path)?;
     let places = Places::here();
-    let path = &places
-        .here
-        .join(given_path)
-        .components()
-        .collect::<std::path::PathBuf>();
+    let path = &PathBuf::from_iter(places.here.join(given_path).components());
     // The formats with a mark of their own come first, since several share `mcpServers`.
     let read = if bundle::is_manifest(&config) {
         bundle::read(&config, path, &places)

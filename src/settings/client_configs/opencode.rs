@@ -64,11 +64,9 @@ fn paths(places: &Places) -> Vec<PathBuf> {
     for folder in projects.into_iter().rev().chain([&*places.home]) {
         paths.extend(both(folder.join(".opencode")));
     }
-    paths.extend(
-        variable("OPENCODE_CONFIG_DIR")
-            .into_iter()
-            .flat_map(|folder| both(folder.into())),
-    );
+    if let Some(folder) = variable("OPENCODE_CONFIG_DIR") {
+        paths.extend(both(folder.into()));
+    }
     paths
 }
 
@@ -137,11 +135,9 @@ fn of_merged(config: &Json, workspace: &Path) -> ClientConfig {
 /// `permission`.
 fn tool_rules(settings: &Json) -> Vec<(String, bool)> {
     let action = |is_on: &Json| json!(if is_on == false { "deny" } else { "allow" });
-    let mut permissions = Json::Object(
-        members(&settings["tools"])
-            .map(|(pattern, is_on)| (pattern.clone(), action(is_on)))
-            .collect(),
-    );
+    let mut permissions: Json = members(&settings["tools"])
+        .map(|(pattern, is_on)| (pattern.clone(), action(is_on)))
+        .collect();
     let given = match &settings["permission"] {
         Json::String(for_all) => json!({"*": for_all}),
         other => other.clone(),
