@@ -41,63 +41,42 @@ pub fn verify(text: &str) -> Result<Verification, VerifyError> {
     }
 }
 
+fn shown(value: &Json) -> String {
+    match value.as_integer() {
+        Some(number) => thousands(number),
+        None => quoted(&value.canonical()),
+    }
+}
+
 /// Each stored figure that the recount does not give.
 pub fn mismatches(stored: &Json, counted: &Counted) -> Vec<String> {
     let mut found = Vec::new();
     let mut expect = |label: &str, stored: Option<&Json>, actual: Json| {
-        let shown = |value: &Json| {
-            value
-                .as_integer()
-                .map_or_else(|| quoted(&value.canonical()), thousands)
-        };
         if stored != Some(&actual) {
-            found.push(format!(
-                "{label} is {}, but should be {}",
-                stored.map_or("missing".to_owned(), shown),
-                shown(&actual)
-            ));
+            let stored = stored.map_or("missing".to_owned(), shown);
+            let actual = shown(&actual);
+            found.push(format!("{label} is {stored}, but should be {actual}"));
         }
     };
     let number = |count: i64| Json::Number(count as f64);
     let hash = counted.canonical_hash();
-    expect(
-        "methodologyVersion",
-        stored.get("methodologyVersion"),
-        METHODOLOGY.into(),
-    );
-    expect(
-        "encoding",
-        stored.get("encoding"),
-        Tokenizer::O200k.name().into(),
-    );
-    expect(
-        "totalTokens",
-        stored.get("totalTokens"),
-        number(counted.wire),
-    );
-    expect(
-        "canonicalSha256",
-        stored.get("canonicalSha256"),
-        hash.as_str().into(),
-    );
-    expect(
-        "toolCount",
-        stored.get("toolCount"),
-        number(counted.tools.len() as i64),
-    );
+    let tool_count = number(counted.tools.len() as i64);
+    for (key, actual) in [
+        ("methodologyVersion", METHODOLOGY.into()),
+        ("encoding", Tokenizer::O200k.name().into()),
+        ("totalTokens", number(counted.wire)),
+        ("canonicalSha256", hash.as_str().into()),
+        ("toolCount", tool_count.clone()),
+    ] {
+        expect(key, stored.get(key), actual);
+    }
     let rows = stored.items("tools");
-    expect(
-        "the length of tools",
-        Some(&number(rows.len() as i64)),
-        number(counted.tools.len() as i64),
-    );
+    let row_count = number(rows.len() as i64);
+    expect("the length of tools", Some(&row_count), tool_count);
     for (row, tool) in rows.iter().zip(&counted.tools) {
         let label = |key| format!("{key} of {}", quoted(&tool.name));
-        expect(
-            &label("name"),
-            row.text("name").map(Json::from).as_ref(),
-            tool.name.as_str().into(),
-        );
+        let name = row.text("name").map(Json::from);
+        expect(&label("name"), name.as_ref(), tool.name.as_str().into());
         let figures = [
             ("tokens", tool.wire),
             ("descriptionTokens", tool.description),
