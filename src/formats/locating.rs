@@ -30,54 +30,39 @@ fn advice_slots<'a>(
     suggestions: &'a mut [Suggestion],
     findings: &'a mut [Finding],
 ) -> Vec<Slot<'a>> {
-    let cuts = suggestions.iter_mut().map(|cut| {
-        (
-            &mut cut.source,
-            Some(cut.tool.as_str()),
-            within_tool(&cut.path),
-        )
-    });
-    let findings = findings.iter_mut().map(|finding| {
-        (
-            &mut finding.location,
-            finding.tool.as_deref(),
-            within_tool(&finding.path),
-        )
-    });
-    cuts.chain(findings).collect()
+    let mut slots = Vec::new();
+    for cut in suggestions {
+        slots.push((&mut cut.source, Some(&*cut.tool), within_tool(&cut.path)));
+    }
+    for finding in findings {
+        let pointer = within_tool(&finding.path);
+        slots.push((&mut finding.location, finding.tool.as_deref(), pointer));
+    }
+    slots
 }
 
 fn problem_slots(clients: &mut [ClientReport], with_old_ones: bool) -> Vec<Slot<'_>> {
-    let problems = clients.iter_mut().flat_map(|client| &mut client.problems);
-    problems
-        .filter(|problem| {
-            (with_old_ones || problem.is_new())
-                && (problem.tool.is_some() || problem.path == "/instructions")
-        })
-        .map(|problem| {
-            (
-                &mut problem.source,
-                problem.tool.as_deref(),
-                within_tool(&problem.path),
-            )
-        })
-        .collect()
+    let mut slots = Vec::new();
+    for problem in clients.iter_mut().flat_map(|client| &mut client.problems) {
+        let has_a_place = problem.tool.is_some() || problem.path == "/instructions";
+        if has_a_place && (with_old_ones || problem.is_new()) {
+            let pointer = within_tool(&problem.path);
+            slots.push((&mut problem.source, problem.tool.as_deref(), pointer));
+        }
+    }
+    slots
 }
 
 impl ServerReport {
     /// `sources` is not called if the report has nothing to point at.
     pub fn located<'a>(mut self, sources: impl FnOnce() -> &'a Sources) -> Self {
         let mut slots = advice_slots(&mut self.suggestions, &mut self.findings);
-        slots.extend(problem_slots(
-            &mut self.clients,
-            !self.violations.is_empty(),
-        ));
-        for row in self
-            .tool_changes
-            .iter_mut()
-            .filter(|row| row.change != Change::Removed)
-        {
-            slots.push((&mut row.source, Some(&row.name), ""));
+        let breaks_a_limit = !self.violations.is_empty();
+        slots.extend(problem_slots(&mut self.clients, breaks_a_limit));
+        for row in &mut self.tool_changes {
+            if row.change != Change::Removed {
+                slots.push((&mut row.source, Some(&row.name), ""));
+            }
         }
         for cause in &mut self.causes {
             // What was removed has no line, but the tool that lost it has.
@@ -97,12 +82,10 @@ impl ServerReport {
         for change in self.breaking.iter_mut().chain(&mut self.may_break) {
             slots.push((&mut change.source, Some(&change.tool), &change.path));
         }
-        for over in self
-            .violations
-            .iter_mut()
-            .filter(|over| over.rule != Rule::Probes)
-        {
-            if let Some(tool) = &over.subject {
+        for over in &mut self.violations {
+            if over.rule != Rule::Probes
+                && let Some(tool) = &over.subject
+            {
                 slots.push((&mut over.source, Some(tool), ""));
             }
         }
@@ -129,21 +112,11 @@ impl Report {
         for server in &self.servers {
             all.extend(server.suggestions.iter().map(|cut| &cut.source));
             all.extend(server.findings.iter().map(|finding| &finding.location));
-            all.extend(
-                server
-                    .clients
-                    .iter()
-                    .flat_map(|client| &client.problems)
-                    .map(|problem| &problem.source),
-            );
+            let problems = server.clients.iter().flat_map(|client| &client.problems);
+            all.extend(problems.map(|problem| &problem.source));
             all.extend(server.causes.iter().map(|cause| &cause.source));
-            all.extend(
-                server
-                    .breaking
-                    .iter()
-                    .chain(&server.may_break)
-                    .map(|change| &change.source),
-            );
+            let changes = server.breaking.iter().chain(&server.may_break);
+            all.extend(changes.map(|change| &change.source));
             all.extend(server.violations.iter().map(|over| &over.source));
         }
         all.into_iter().flatten().collect()

@@ -104,10 +104,7 @@ impl Measurement {
             tools: rows.collect(),
             canonical_sha256: Some(counted.canonical_hash()),
             raw_tools_capture: RawValue::from_string(readable(&counted.capture)).ok(),
-            server_name: facts
-                .server_name
-                .clone()
-                .unwrap_or_else(|| blank.server_name.clone()),
+            server_name: facts.server_name.clone().unwrap_or(blank.server_name),
             server_version: facts.server_version.clone(),
             notes: (!facts.warnings.is_empty())
                 .then(|| secrets.scrub(&super::sentences(&facts.warnings).join("\n"))),
@@ -122,13 +119,12 @@ impl Measurement {
     }
 
     pub fn of_failure(failure: &Failure, provenance: Provenance, secrets: &Secrets) -> Self {
-        let tail = if failure.stderr.is_empty() {
-            String::new()
-        } else {
-            format!("\nstderr: {}", failure.stderr)
+        let notes = match failure.stderr.as_str() {
+            "" => failure.message.clone(),
+            stderr => format!("{}\nstderr: {stderr}", failure.message),
         };
         Self {
-            notes: Some(secrets.scrub(&format!("{}{tail}", failure.message))),
+            notes: Some(secrets.scrub(&notes)),
             error_kind: Some(failure.kind),
             ..Self::blank(failure.status(provenance.remote), provenance)
         }

@@ -44,11 +44,8 @@ pub fn categories(text: &str) -> Result<HashMap<String, String>, TableError> {
 }
 
 pub fn history(text: &str) -> Result<HistoryTable, TableError> {
-    let rows = rows(
-        text,
-        ["date", "server", "tokens", "isolation"],
-        &["isolation"],
-    )?;
+    let columns = ["date", "server", "tokens", "isolation"];
+    let rows = rows(text, columns, &["isolation"])?;
     let mut table = HistoryTable::default();
     for ([day, server, tokens, isolation], number) in rows.into_iter().zip(2..) {
         // A day without a count is no point, and least of all a zero.
@@ -62,11 +59,8 @@ pub fn history(text: &str) -> Result<HistoryTable, TableError> {
                     tokens: tokens.into(),
                     isolation: (!isolation.is_empty()).then_some(isolation),
                 };
-                table
-                    .by_server
-                    .entry(server)
-                    .or_default()
-                    .insert(day, total);
+                let totals = table.by_server.entry(server).or_default();
+                totals.insert(day, total);
             }
             _ => table.unreadable_rows.push(number),
         }
@@ -99,12 +93,8 @@ fn rows<const N: usize>(
     let mut rows = Vec::new();
     for record in reader.records() {
         let record = record?;
-        rows.push(places.map(|place| {
-            place
-                .and_then(|place| record.get(place))
-                .unwrap_or_default()
-                .to_owned()
-        }));
+        let cell = |place: Option<usize>| record.get(place?);
+        rows.push(places.map(|place| cell(place).unwrap_or_default().to_owned()));
     }
     Ok(rows)
 }
