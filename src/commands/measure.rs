@@ -21,15 +21,10 @@ pub struct Arguments {
 }
 
 pub async fn run(arguments: Arguments, given: &Settings) -> Result<Exit, Error> {
-    if arguments
-        .out
-        .extension()
-        .is_some_and(|extension| extension == "json")
-    {
-        return Err(UsageError::new(
-            "`--out` takes a folder. For the measurement as one file, use `--json > FILE`.",
-        )
-        .into());
+    if arguments.out.extension() == Some("json".as_ref()) {
+        let message =
+            "`--out` takes a folder. For the measurement as one file, use `--json > FILE`.";
+        return Err(UsageError::new(message).into());
     }
     let mut exit = Exit::Passed;
     let mut builds = Builds::default();
@@ -47,14 +42,9 @@ pub async fn run(arguments: Arguments, given: &Settings) -> Result<Exit, Error> 
                 continue;
             }
         };
-        files::apply(
-            &arguments.out,
-            &results::badge_and_evidence(
-                &measured.name,
-                &measured.badge(),
-                render::json(&measurement),
-            ),
-        )?;
+        let evidence = render::json(&measurement);
+        let changes = results::badge_and_evidence(&measured.name, &measured.badge(), evidence);
+        files::apply(&arguments.out, &changes)?;
         arguments.output.print(&measurement, 0, || {
             render::measurement::document(&measured.name, observation, &measured.server.secrets)
         })?;

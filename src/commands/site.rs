@@ -55,10 +55,8 @@ pub fn run(arguments: &Arguments, given: &Settings) -> Result<Exit, Error> {
     } else {
         arguments.folder.clone()
     };
-    let out = arguments
-        .out
-        .clone()
-        .unwrap_or_else(|| arguments.folder.join("site"));
+    let usual_out = arguments.folder.join("site");
+    let out = arguments.out.clone().unwrap_or(usual_out);
     let settings = RunSettings::from(given);
     let builder = Builder {
         site: Site::new()?,
@@ -73,18 +71,16 @@ pub fn run(arguments: &Arguments, given: &Settings) -> Result<Exit, Error> {
     };
     let mut rows = Vec::new();
     let mut slugs = HashSet::new();
-    for name in files::folders_in(&results)?
-        .iter()
-        .filter(|name| results.join(name).join("measurement.json").exists())
-    {
-        match builder.server(name, &results.join(name)) {
-            Ok((row, _)) if !slugs.insert(row.slug.clone()) => console::warn(
-                &FileError::new(
-                    results.join(name),
-                    "would share its page with another folder, and is skipped",
-                )
-                .to_string(),
-            ),
+    for name in files::folders_in(&results)? {
+        let folder = results.join(&name);
+        if !folder.join("measurement.json").exists() {
+            continue;
+        }
+        match builder.server(&name, &folder) {
+            Ok((row, _)) if !slugs.insert(row.slug.clone()) => {
+                let problem = "would share its page with another folder, and is skipped";
+                console::warn(&FileError::new(folder, problem).to_string());
+            }
             Ok((row, changes)) => {
                 files::apply(&out, &changes)?;
                 rows.push(row);
@@ -93,20 +89,15 @@ pub fn run(arguments: &Arguments, given: &Settings) -> Result<Exit, Error> {
         }
     }
     if rows.is_empty() {
-        return Err(FileError::new(
-            &results,
-            "has no readable `NAME/measurement.json`. Run `mcp-cost sweep` or `mcp-cost measure` first",
-        )
-        .into());
+        let problem = "has no readable `NAME/measurement.json`. Run `mcp-cost sweep` or `mcp-cost measure` first";
+        return Err(FileError::new(&results, problem).into());
     }
     files::apply(&out, &stale_files(&out, &results, &slugs))?;
     let board = Leaderboard::new(rows);
-    files::apply(
-        &out,
-        &builder
-            .site
-            .shared_files(&board, settings.context, &builder.prices)?,
-    )?;
+    let shared = builder
+        .site
+        .shared_files(&board, settings.context, &builder.prices)?;
+    files::apply(&out, &shared)?;
     console::print(&format!(
         "Built {} for {}.\n",
         out.join("index.html").display(),
@@ -147,15 +138,10 @@ impl Builder {
         }
         let mut changes =
             results::badge_and_evidence(name, &Badge::new(&self.badge_label, row.tokens), text);
-        changes.push(
-            self.site.server_page(
-                &row,
-                list.as_ref()
-                    .map(|list| &list.counted)
-                    .zip(profile.as_ref()),
-                Trend::of(&history(folder), self.daily_totals.get(name)),
-            )?,
-        );
+        let counted = list.as_ref().map(|list| &list.counted);
+        let measured = counted.zip(profile.as_ref());
+        let trend = Trend::of(&history(folder), self.daily_totals.get(name));
+        changes.push(self.site.server_page(&row, measured, trend)?);
         Ok((row, changes))
     }
 }
@@ -222,27 +208,25 @@ fn stale_files(out: &Path, results: &Path, slugs: &HashSet<String>) -> Vec<FileC
     let copies = out.join(RESULTS);
     // When the site is built in the results' own folder, the copies are the originals and must
     // stay.
-    let earlier = if copies.canonicalize().ok() == results.canonicalize().ok() {
-        Vec::new()
-    } else {
-        files::folders_in(&copies).unwrap_or_default()
-    };
-    let paths = earlier
-        .into_iter()
-        .filter(|slug| !slugs.contains(slug) && out.join(Site::page_path(slug)).exists())
-        .flat_map(|slug| {
+    if copies.canonicalize().ok() == results.canonicalize().ok() {
+        return Vec::new();
+    }
+    let mut paths = Vec::new();
+    for slug in files::folders_in(&copies).unwrap_or_default() {
+        let page = Site::page_path(&slug);
+        if !slugs.contains(&slug) && out.join(&page).exists() {
             let layout = Layout { slug };
-            [
-                Site::page_path(&layout.slug),
+            paths.extend([
+                page,
                 layout.measurement(),
                 layout.badge_json(),
                 layout.badge_svg(),
-            ]
-        });
-    paths
-        .map(|path| FileChange {
-            path,
-            content: None,
-        })
-        .collect()
+            ]);
+        }
+    }
+    let removal = |path| FileChange {
+        path,
+        content: None,
+    };
+    paths.into_iter().map(removal).collect()
 }

@@ -27,7 +27,7 @@ use crate::list::saved;
 use crate::render;
 use crate::render::document::{Block, table};
 use crate::settings::roster::{self, Listed};
-use crate::settings::{Launch, ServerSettings, Settings};
+use crate::settings::{Launch, Server, ServerSettings, Settings};
 
 const STAGING: &str = ".sweep";
 /// A staged result that is older is measured again, so that a sweep does not mix old and new
@@ -82,24 +82,16 @@ fn shard(text: &str) -> Result<(usize, usize), UsageError> {
 pub async fn run(arguments: Arguments, flags: &Settings) -> Result<Exit, Error> {
     let listed = roster::read(&files::read_config(&arguments.file)?)
         .map_err(|problem| FileError::new(&arguments.file, problem))?;
-    if let Some(unknown) = arguments
-        .only
-        .iter()
-        .find(|name| listed.iter().all(|server| server.name != **name))
-    {
-        let meant =
-            nearest(unknown, listed.iter().map(|server| server.name.as_str())).unwrap_or_default();
-        return Err(UsageError::new(format!(
-            "The list has no server named {}; the nearest is {}.",
-            quoted(unknown),
-            quoted(meant)
-        ))
-        .into());
+    let names = || listed.iter().map(|server| server.name.as_str());
+    let is_unknown = |wanted: &&String| names().all(|name| name != *wanted);
+    if let Some(unknown) = arguments.only.iter().find(is_unknown) {
+        let meant = quoted(nearest(unknown, names()).unwrap_or_default());
+        let unknown = quoted(unknown);
+        let message = format!("The list has no server named {unknown}; the nearest is {meant}.");
+        return Err(UsageError::new(message).into());
     }
-    let share = listed
-        .iter()
-        .skip(arguments.shard.0 - 1)
-        .step_by(arguments.shard.1);
+    let (index, count) = arguments.shard;
+    let share = listed.iter().skip(index - 1).step_by(count);
     let servers: Vec<_> = share
         .filter(|server| arguments.only.is_empty() || arguments.only.contains(&server.name))
         .collect();
@@ -124,17 +116,12 @@ pub async fn run(arguments: Arguments, flags: &Settings) -> Result<Exit, Error> 
         .await?;
     sweep.progress.finish_and_clear();
 
-    let rows = sweep.check_the_machine(&servers).and_then(|()| {
-        servers
-            .iter()
-            .map(|server| Ok(sweep.record(server)?))
-            .collect::<Result<Vec<_>, Error>>()
-    });
-    if rows
-        .as_ref()
-        .err()
-        .is_none_or(|error| error.exit() == Exit::Error)
-    {
+    let record = |server: &&Listed| Ok(sweep.record(server)?);
+    let rows: Result<Vec<_>, Error> = sweep
+        .check_the_machine(&servers)
+        .and_then(|()| servers.iter().map(record).collect());
+    let error = rows.as_ref().err();
+    if error.is_none_or(|error| error.exit() == Exit::Error) {
         for server in servers.iter() {
             let _ = std::fs::remove_file(sweep.staged(server));
         }
@@ -169,19 +156,14 @@ impl Sweep<'_> {
             Launch::from(self.flags).fingerprint(),
             self.arguments.allow_private
         );
-        self.arguments
-            .out
-            .join(STAGING)
-            .join(format!("{}.json", &hashes::sha256(&inputs)[..24]))
+        let name = format!("{}.json", &hashes::sha256(&inputs)[..24]);
+        self.arguments.out.join(STAGING).join(name)
     }
 
     async fn stage(&self, server: &Listed) -> Result<(), FileError> {
         let path = self.staged(server);
-        let age = path
-            .metadata()
-            .and_then(|file| file.modified())
-            .ok()
-            .and_then(|modified| modified.elapsed().ok());
+        let modified = path.metadata().and_then(|file| file.modified());
+        let age = modified.ok().and_then(|modified| modified.elapsed().ok());
         if age.is_none_or(|age| age > RESUME_WITHIN) || status_in(&path).is_none() {
             let mut measurement = self.measure(server).await;
             if measurement
@@ -200,15 +182,17 @@ impl Sweep<'_> {
         Ok(())
     }
 
+    /// The server, and the home folder that it has while that is held.
+    fn prepare(&self, listed: &Listed) -> Result<(Server, tempfile::TempDir), UsageError> {
+        let home = tempfile::tempdir().map_err(|error| {
+            UsageError::new(format!("Its home folder cannot be made: {error}."))
+        })?;
+        let server = listed.server(self.flags, home.path(), self.arguments.allow_private)?;
+        Ok((server, home))
+    }
+
     async fn measure(&self, listed: &Listed) -> Measurement {
-        let prepared = tempfile::tempdir()
-            .map_err(|error| UsageError::new(format!("Its home folder cannot be made: {error}.")));
-        match prepared.and_then(|home| {
-            Ok((
-                listed.server(self.flags, home.path(), self.arguments.allow_private)?,
-                home,
-            ))
-        }) {
+        match self.prepare(listed) {
             Ok((server, _home)) => Measured::take(server, None).await.measurement(),
             Err(problem) => {
                 let provenance = Provenance {
@@ -216,28 +200,17 @@ impl Sweep<'_> {
                     measured_at: steps::now(),
                     ..Provenance::default()
                 };
-                Measurement::of_failure(
-                    &Failure::new(ErrorKind::InvalidInput, problem.to_string()),
-                    provenance,
-                    &Secrets::default(),
-                )
+                let failure = Failure::new(ErrorKind::InvalidInput, problem.to_string());
+                Measurement::of_failure(&failure, provenance, &Secrets::default())
             }
         }
     }
 
     fn check_the_machine(&self, servers: &[&Listed]) -> Result<(), Error> {
         let worked = |path: &Path| status_in(path).is_some_and(Status::is_measured);
-        let earlier: Vec<_> = servers
-            .iter()
-            .filter(|server| {
-                worked(
-                    &self
-                        .arguments
-                        .out
-                        .join(Layout::of(&server.name).measurement()),
-                )
-            })
-            .collect();
+        let out = &self.arguments.out;
+        let mut earlier = servers.to_vec();
+        earlier.retain(|server| worked(&out.join(Layout::of(&server.name).measurement())));
         let failing = earlier
             .iter()
             .filter(|server| !worked(&self.staged(server)))
@@ -245,14 +218,11 @@ impl Sweep<'_> {
         if failing < SUSPECT_FAILURES || 2 * failing <= earlier.len() || self.arguments.force {
             return Ok(());
         }
-        let finding = format!(
-            "{failing} of the {} that were measured last time now fail",
-            plural(earlier.len(), "server")
+        let earlier = plural(earlier.len(), "server");
+        let message = format!(
+            "{failing} of the {earlier} that were measured last time now fail, so the fault is probably on this machine. No file was changed. Check the network, disk and runtimes, or give `--force`."
         );
-        Err(RunError::new(format!(
-                "{finding}, so the fault is probably on this machine. No file was changed. Check the network, disk and runtimes, or give `--force`."
-            ),
-        ).into())
+        Err(RunError::new(message).into())
     }
 
     fn record(&self, server: &Listed) -> Result<Row, FileError> {
@@ -265,17 +235,11 @@ impl Sweep<'_> {
             .ok()
             .map(|list| list.counted);
         let total_tokens = counted.as_ref().map(|counted| counted.wire);
-        let mut changes = results::badge_and_evidence(
-            &server.name,
-            &Badge::new(&self.badge_label, total_tokens),
-            text,
-        );
+        let badge = Badge::new(&self.badge_label, total_tokens);
+        let mut changes = results::badge_and_evidence(&server.name, &badge, text);
         if let Some(counted) = &counted {
-            let entry = Entry::of(
-                counted,
-                stored.text("measuredAt").unwrap_or_default().to_owned(),
-                self.badge_label.clone(),
-            );
+            let date = stored.text("measuredAt").unwrap_or_default();
+            let entry = Entry::of(counted, date.to_owned(), self.badge_label.clone());
             match files::read_history(&out.join(layout.history())) {
                 Ok(mut file) if file.history.is_new(&entry) => {
                     changes.extend(results::history(
@@ -314,15 +278,9 @@ fn document(rows: &[Row]) -> Vec<Block> {
             reason,
         ]
     };
-    let heading = Block::Heading(
-        format!("Measured {measured} of {}", plural(rows.len(), "server")),
-        None,
-    );
-    [heading]
-        .into_iter()
-        .chain(table(
-            ["Server", "Status", ">Tokens", ""],
-            rows.iter().map(row),
-        ))
-        .collect()
+    let heading = format!("Measured {measured} of {}", plural(rows.len(), "server"));
+    let mut blocks = vec![Block::Heading(heading, None)];
+    let header = ["Server", "Status", ">Tokens", ""];
+    blocks.extend(table(header, rows.iter().map(row)));
+    blocks
 }

@@ -30,18 +30,8 @@ pub async fn run(arguments: Arguments) -> Result<Exit, Error> {
     for source in &arguments.sources {
         let shown = web_url(source).map_or(source.clone(), |url| without_login_or_query(&url));
         let (outcome, recounted, problems) = match check(source, &shown).await {
-            Ok(Verification {
-                recounted,
-                mismatches,
-            }) => (
-                if mismatches.is_empty() {
-                    Exit::Passed
-                } else {
-                    Exit::Failed
-                },
-                recounted,
-                mismatches,
-            ),
+            Ok(found) if found.mismatches.is_empty() => (Exit::Passed, found.recounted, Vec::new()),
+            Ok(found) => (Exit::Failed, found.recounted, found.mismatches),
             Err(error) => (error.exit(), None, vec![error.to_string()]),
         };
         exit = exit.max(outcome);
