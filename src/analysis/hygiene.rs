@@ -1,8 +1,9 @@
 //! How well tools are named and described: loadline's method 0.3, on the `inlined` view.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
 use indexmap::IndexMap;
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 use super::descriptor;
@@ -189,10 +190,9 @@ fn naming_clarity(tools: &[Json]) -> f64 {
         .iter()
         .map(|tool| tool.text("name").unwrap_or_default())
         .collect();
-    let mut uses: HashMap<&str, usize> = HashMap::new();
+    let uses = names.iter().counts();
     let mut styles = [0u32; 5];
     for name in &names {
-        *uses.entry(name).or_default() += 1;
         let fits = [
             name.contains('_'),
             name.contains('-'),

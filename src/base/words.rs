@@ -1,5 +1,7 @@
 //! Numbers and names as they appear in sentences.
 
+use itertools::Itertools;
+
 /// `2823` as `2,823`.
 pub fn thousands(number: i64) -> String {
     let digits = number.unsigned_abs().to_string();
@@ -85,10 +87,7 @@ pub fn nearest<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> Opt
 /// A name as one safe part of a path, an address or an HTML comment.
 pub fn slug(name: &str) -> String {
     let parts = name.split(|c: char| !(c.is_alphanumeric() || c == '_' || c == '.'));
-    let joined = parts
-        .filter(|part| !part.is_empty())
-        .collect::<Vec<_>>()
-        .join("-");
+    let joined = parts.filter(|part| !part.is_empty()).join("-");
     let bounded = &joined[..joined.floor_char_boundary(100)];
     match bounded.trim_matches(['.', '-']) {
         "" => "server".to_owned(),

@@ -1,6 +1,7 @@
 //! Folding edits into the few causes that a person wants to read. They add up to the delta.
 
 use indexmap::IndexMap;
+use itertools::Itertools;
 
 use super::edits::{self, Edit};
 use super::ideas::{Idea, differ_only_in_whitespace};
@@ -119,8 +120,7 @@ fn of_places(
 }
 
 fn of_idea(sides: &Sides, idea: Idea, edits: &Edits) -> Cause {
-    let mut tools: Vec<_> = edits.iter().map(|(tool, _)| *tool).collect();
-    tools.dedup();
+    let tools: Vec<_> = edits.iter().map(|(tool, _)| *tool).dedup().collect();
     let tools = sides.names(&tools);
     let delta = edits.iter().map(|(_, edit)| edit.delta).sum();
     match idea {
@@ -227,12 +227,7 @@ fn merge(single: &mut IndexMap<(usize, String), Cause>, tool: usize, cause: Caus
     } else {
         1
     };
-    let part = cause
-        .path
-        .split('/')
-        .take(keys + 1)
-        .collect::<Vec<_>>()
-        .join("/");
+    let part = cause.path.split('/').take(keys + 1).join("/");
     match single.get_mut(&(tool, part.clone())) {
         Some(merged) => {
             *merged = Cause {

@@ -1,5 +1,7 @@
 //! The page that the badge links to.
 
+use itertools::Itertools;
+
 use super::document::paragraph;
 use super::{escape, markdown, measurement};
 use crate::base::secrets::Secrets;
@@ -21,12 +23,8 @@ pub struct Links {
 impl Links {
     /// `root` is the data branch, followed by `publish-dir` if there is one.
     pub fn new(server_url: &str, repository: &str, root: &str, is_private: bool) -> Self {
-        let root = root
-            .split('/')
-            .filter(|part| !part.is_empty())
-            .map(in_url)
-            .collect::<Vec<_>>()
-            .join("/");
+        let parts = root.split('/').filter(|part| !part.is_empty());
+        let root = parts.map(in_url).join("/");
         let is_github_com = server_url == "https://github.com";
         let raw = if is_github_com && !is_private {
             format!("https://raw.githubusercontent.com/{repository}/{root}")
@@ -59,7 +57,7 @@ pub fn in_url(part: &str) -> String {
 
 /// Encodes each part of a path, and keeps the slashes.
 pub fn path_in_url(path: &str) -> String {
-    path.split('/').map(in_url).collect::<Vec<_>>().join("/")
+    path.split('/').map(in_url).join("/")
 }
 
 pub fn render(

@@ -1,10 +1,10 @@
 //! The list that `sweep` reads: mcp-context-cost's `servers.yaml`.
 
-use std::collections::HashSet;
 use std::path::Path;
 use std::time::Duration;
 
 use indexmap::IndexMap;
+use itertools::Itertools;
 use serde::Deserialize;
 
 use super::given::Value;
@@ -55,12 +55,9 @@ pub enum RosterError {
 
 pub fn read(text: &str) -> Result<Vec<Listed>, RosterError> {
     let Roster { servers } = yaml::read(text, std::marker::PhantomData)?;
-    let mut slugs = HashSet::new();
-    for server in &servers {
-        let is_new = slugs.insert(slug(&server.name).to_lowercase());
-        if !is_new {
-            return Err(RosterError::SharedName(server.name.clone()));
-        }
+    let file_name = |server: &&Listed| slug(&server.name).to_lowercase();
+    if let Some(server) = servers.iter().duplicates_by(file_name).next() {
+        return Err(RosterError::SharedName(server.name.clone()));
     }
     Ok(servers)
 }

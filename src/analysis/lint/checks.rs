@@ -2,6 +2,8 @@
 
 use std::collections::HashSet;
 
+use itertools::Itertools;
+
 use super::{Hit, Tool};
 use crate::analysis::Schema;
 use crate::base::json::Json;
@@ -34,14 +36,7 @@ fn shown(value: &Json) -> String {
 }
 
 fn first_repeat(values: &[Json]) -> Option<&Json> {
-    let mut seen = HashSet::new();
-    for value in values {
-        let is_new = seen.insert(value.sorted());
-        if !is_new {
-            return Some(value);
-        }
-    }
-    None
+    values.iter().duplicates_by(|value| value.sorted()).next()
 }
 
 impl Tool<'_> {

@@ -3,6 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use indexmap::IndexMap;
+use itertools::Itertools;
 
 use super::{Cut, Tool, safe};
 use crate::analysis::Schema;
@@ -24,13 +25,10 @@ pub struct Repeats {
 
 impl Repeats {
     pub(super) fn in_each(tools: &[Tool]) -> Vec<Self> {
-        let mut owners: HashMap<_, usize> = HashMap::new();
-        for tool in tools {
-            let own: HashSet<_> = described_parameters(tool).into_values().collect();
-            for parameter in own {
-                *owners.entry(parameter).or_default() += 1;
-            }
-        }
+        let owners = tools
+            .iter()
+            .flat_map(|tool| described_parameters(tool).into_values().unique())
+            .counts();
         let mut seen_parameters = HashSet::new();
         let mut seen_texts = HashSet::new();
         let mut all = Vec::new();

@@ -2,6 +2,8 @@
 
 use std::collections::HashSet;
 
+use itertools::Itertools;
+
 use super::{Cut, Tool};
 use crate::analysis::Schema;
 use crate::base::json::schema::{self, DEFINITIONS, Node};
@@ -228,9 +230,5 @@ fn dedented(text: &str) -> String {
     let moved = indented
         .iter()
         .map(|line| &line[margin.min(indentation(line))..]);
-    lead.iter()
-        .copied()
-        .chain(moved)
-        .collect::<Vec<_>>()
-        .join("\n")
+    lead.iter().copied().chain(moved).join("\n")
 }

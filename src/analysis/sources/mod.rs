@@ -6,9 +6,10 @@ mod paths;
 mod search;
 mod words;
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
 use indexmap::IndexSet;
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 pub use paths::kind_of;
@@ -93,17 +94,13 @@ impl<'a> SourceSearch<'a> {
                 found.push((index, "", copy));
             }
         }
-        let mut users: HashMap<&str, HashSet<usize>> = HashMap::new();
-        let mut uses_in_a_tool: HashMap<_, usize> = HashMap::new();
-        for parameter in &self.parameters {
-            users
-                .entry(parameter.description)
-                .or_default()
-                .insert(parameter.tool);
-            *uses_in_a_tool
-                .entry((parameter.tool, parameter.name, parameter.description))
-                .or_default() += 1;
-        }
+        let parameters = || self.parameters.iter();
+        let users = parameters()
+            .map(|parameter| (parameter.description, parameter.tool))
+            .unique()
+            .counts_by(|(description, _)| description);
+        let uses_in_a_tool = parameters()
+            .counts_by(|parameter| (parameter.tool, parameter.name, parameter.description));
         // A text that is written once is placed first, and then helps to tell whose the others are.
         let mut copies = HashMap::new();
         let mut repeated = Vec::new();
@@ -115,7 +112,7 @@ impl<'a> SourceSearch<'a> {
                 repeated.push(parameter);
                 continue;
             };
-            if users[parameter.description].len() == 1 {
+            if users[parameter.description] == 1 {
                 landmarks.add(parameter.tool, &copy);
             }
             found.push((parameter.tool, &parameter.path, copy));

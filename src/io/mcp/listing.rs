@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use itertools::Itertools;
 use tokio::time::Instant;
 
 use super::opening::{Handshake, asks_for_credentials};
@@ -84,9 +85,7 @@ pub async fn list<T: Transport>(
             facts.probes.push(size);
         }
     }
-    facts.warnings = indexmap::IndexSet::<_>::from_iter(facts.warnings)
-        .into_iter()
-        .collect();
+    facts.warnings = facts.warnings.into_iter().unique().collect();
     Ok(Listing {
         capture,
         facts,

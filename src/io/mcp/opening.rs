@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use itertools::Itertools;
 use serde_json::json;
 use tokio::time::Instant;
 
@@ -131,7 +132,6 @@ pub fn failure(refusals: &Refusals, endpoint: Option<&Endpoint>) -> Failure {
     let answers = refusals
         .iter()
         .map(|(attempt, refusal)| format!("{attempt} got {}", refusal.text))
-        .collect::<Vec<_>>()
         .join("; ");
     let any = |test: &dyn Fn(&Refusal) -> bool| refusals.iter().any(|(_, refusal)| test(refusal));
     let subject = endpoint.map_or("The server".to_owned(), Endpoint::shown);

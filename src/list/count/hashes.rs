@@ -1,5 +1,6 @@
 //! The hashes that identify a list and its tools.
 
+use itertools::Itertools;
 use sha2::{Digest, Sha256};
 
 use crate::base::json::Json;
@@ -11,13 +12,9 @@ pub fn sha256(text: &str) -> String {
 
 /// Of the list with its keys sorted and its tools by name.
 pub fn sorted(tools: &[Json]) -> String {
-    let mut tools: Vec<_> = tools
-        .iter()
-        .map(|tool| (tool_name(tool), tool.sorted()))
-        .collect();
-    tools.sort();
-    let texts: Vec<_> = tools.into_iter().map(|(_, text)| text).collect();
-    sha256(&format!("[{}]", texts.join(",")))
+    let named = tools.iter().map(|tool| (tool_name(tool), tool.sorted()));
+    let texts = named.sorted().map(|(_, text)| text).join(",");
+    sha256(&format!("[{texts}]"))
 }
 
 /// The same as mcpspan's `definitionHash`, so that a change can be matched with production

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use indexmap::IndexSet;
+use itertools::Itertools;
 
 use super::conversion::Changes;
 use crate::base::json::Json;
@@ -21,15 +21,13 @@ pub enum Note {
 impl Note {
     /// Python's models write `null` for each field that is not set, where a server leaves it out.
     pub fn of_nulls(tools: &[Json]) -> Option<Self> {
-        let mut keys = IndexSet::new();
-        for tool in tools {
-            for (key, value) in tool.entries().chain(tool.members("annotations")) {
-                if *value == Json::Null {
-                    keys.insert(key);
-                }
-            }
-        }
-        let keys: Vec<_> = keys.into_iter().map(str::to_owned).collect();
+        let keys: Vec<_> = tools
+            .iter()
+            .flat_map(|tool| tool.entries().chain(tool.members("annotations")))
+            .filter(|(_, value)| **value == Json::Null)
+            .map(|(key, _)| key.to_owned())
+            .unique()
+            .collect();
         (!keys.is_empty()).then_some(Self::NullPadded { keys })
     }
 
