@@ -26,7 +26,10 @@ fn resolved_settings() -> impl Iterator<Item = &'static Setting> {
 #[test]
 fn giving_a_documented_default_changes_nothing() {
     for setting in resolved_settings() {
-        let is_off = setting.default_text().is_none() && setting.placeholder == "N";
+        // Any `threshold-absolute`, even `off`, takes the place of the default percentage.
+        let is_off = setting.default_text().is_none()
+            && setting.placeholder == "N"
+            && setting.name != "threshold-absolute";
         if let Some(default) = documented_value(setting).or(is_off.then_some("off")) {
             assert!(
                 !changes_something(&setting.name, default),

@@ -165,8 +165,11 @@ fn each_folder_uses_only_what_it_is_allowed() {
     let mut checked = 0;
     for path in files_under(&source) {
         let file = path.strip_prefix(&source).unwrap().to_str().unwrap();
-        let is_test =
-            file.starts_with("testing/") || file.ends_with("/tests.rs") || file.contains("/tests/");
+        let is_test = ["testing/", "fuzz/"]
+            .iter()
+            .any(|top| file.starts_with(top))
+            || file.ends_with("/tests.rs")
+            || file.contains("/tests/");
         if file.contains('/') && file.ends_with(".rs") && !is_test {
             assert_eq!(
                 breaches(file, &std::fs::read_to_string(&path).unwrap()),
