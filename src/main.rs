@@ -25,6 +25,10 @@ use commands::cli;
 use commands::exit::{Error, Exit};
 use io::platform;
 
+/// Comparing large schemas spends half of its time in the system's allocator.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 fn main() -> std::process::ExitCode {
     let exit = run().unwrap_or_else(|error| {
         error.print();
