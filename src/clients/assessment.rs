@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use strum::IntoEnumIterator;
 
 use super::{Client, Effect, Figures, Listing, Problem};
+use crate::base::words::{quoted, series};
 
 /// The clients that a user cares about. By default, that is all of them.
 #[derive(Clone, Debug, PartialEq, serde::Serialize)]
@@ -26,6 +27,20 @@ pub struct Assessment {
 }
 
 impl ClientSet {
+    /// Those that have a ranked search.
+    pub fn searching(&self) -> impl Iterator<Item = Client> {
+        let clients = self.0.iter().copied();
+        clients.filter(|client| client.search_rules().is_some())
+    }
+
+    /// Their ids, for a message.
+    pub fn searching_ids(&self) -> String {
+        series(
+            self.searching().map(|client| quoted(client.id())),
+            usize::MAX,
+        )
+    }
+
     pub fn assess(&self, listing: &Listing) -> Vec<Assessment> {
         self.0.iter().map(|client| client.assess(listing)).collect()
     }

@@ -22,6 +22,7 @@ pub const DESCRIPTION: Description = Description {
     text: Some(RequestText {
         definition,
         figures,
+        search: None,
     }),
     answers: AnswerRules {
         structured: Structured::Never,
@@ -36,6 +37,7 @@ const NAME_END_KEPT: usize = 30;
 const ADDED_PARAMETER: &str = "wait_for_previous";
 const ADDED_DESCRIPTION: ClientText = ClientText {
     placeholder: "Placeholder for the client's description.",
+    words: "",
     tokens: 43,
     length: 204,
 };

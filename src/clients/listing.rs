@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 
 use super::meta_schema::{self, Flaw};
 use super::{ClientRule, Effect, Problem};
-use crate::base::json::Json;
+use crate::base::json::{Json, canonical_array};
 use crate::list::capture::{Capture, description, is_app_only, tool_name};
 use crate::list::observation::Delivery;
 
@@ -39,6 +39,27 @@ impl<'a> Listing<'a> {
             instructions,
             ..self
         }
+    }
+
+    /// The same server with other tools.
+    pub fn with_tools<'b>(&'b self, tools: &'b [Json]) -> Listing<'b> {
+        Listing {
+            instructions: self.instructions,
+            delivery: self.delivery,
+            ..Listing::of_tools(self.server, tools)
+        }
+    }
+
+    pub fn is_the_same_as(&self, other: &Listing) -> bool {
+        // Equal values may still have their keys in another order.
+        let texts = |listing: &Listing| canonical_array(listing.tools.iter().map(|tool| tool.json));
+        self.instructions == other.instructions
+            && self.delivery == other.delivery
+            && texts(self) == texts(other)
+    }
+
+    pub fn names(&self) -> impl Iterator<Item = &'a str> {
+        self.tools.iter().map(|tool| tool_name(tool.json))
     }
 
     /// The tools alone, as if they had come on one page.

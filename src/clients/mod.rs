@@ -1,7 +1,7 @@
 //! What each MCP client sends to a model for a server's tools, and what it loses on the way.
 //!
 //! Each client is one file or folder, with the version that its facts were taken from.
-//! `docs/clients.md` gives the evidence, and `tests/it/real_clients.rs` holds the four exact models
+//! `docs/clients.md` gives the evidence, and `tests/it/real_clients/` holds the four exact models
 //! to the requests of the real programs.
 
 mod acceptable;
@@ -20,6 +20,7 @@ mod openai_api;
 mod opencode;
 mod problem;
 mod rules;
+mod search;
 mod typescript_sdk;
 mod view;
 mod vscode;
@@ -32,10 +33,12 @@ pub use answers::Answer;
 pub use assessment::{Assessment, ClientSet};
 pub use basis::{Basis, Meter};
 pub use claude_code::cut_point;
+pub use codex::reads_alike;
 pub use listing::Listing;
 pub use meta_schema::flaw_in_2020_12;
 pub use problem::{Effect, Problem};
 pub use rules::ClientRule;
+pub use search::{Hit, Search, SearchRules};
 pub use view::{Figures, SentTool, View};
 
 use crate::base::json::Json;
@@ -93,6 +96,8 @@ struct RequestText {
     /// One tool as it stands in a request.
     definition: fn(&SentTool) -> Json,
     figures: fn(&Listing, &View) -> Figures,
+    /// `None` if it does not rank tools for a query.
+    search: Option<&'static SearchRules>,
 }
 
 impl Client {
@@ -128,6 +133,23 @@ impl Client {
 
     pub fn view<'a>(self, listing: &'a Listing<'a>) -> View<'a> {
         (self.description().view)(listing)
+    }
+
+    /// `None` for a client that has no ranked search.
+    pub fn search_rules(self) -> Option<&'static SearchRules> {
+        self.description().text.as_ref()?.search
+    }
+
+    /// Its title where its search is meant.
+    pub fn search_title(self) -> &'static str {
+        self.search_rules()
+            .map_or(self.title(), |rules| rules.title)
+    }
+
+    pub fn search(self, listing: &Listing<'_>) -> Option<Search> {
+        let rules = self.search_rules()?;
+        let index = (rules.index)(listing, &self.view(listing));
+        Some(Search { rules, index })
     }
 
     /// One tool as it stands in a request. `None` for a client that is not counted.

@@ -21,6 +21,7 @@ pub const DESCRIPTION: Description = Description {
     text: Some(RequestText {
         definition,
         figures,
+        search: None,
     }),
     answers: AnswerRules {
         structured: Structured::IfThereIsNoText,

@@ -33,6 +33,8 @@ pub struct Figures {
 /// A sentence that a client adds to a definition. We keep its size, and show words of our own.
 pub(super) struct ClientText {
     pub placeholder: &'static str,
+    /// Its words in alphabetical order, for a search to find. Empty where there is no search.
+    pub words: &'static str,
     pub tokens: i64,
     /// In UTF-16 units, as JavaScript counts.
     pub length: usize,

@@ -5,7 +5,8 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use super::Output;
 use super::exit::{Error, Exit};
 use super::steps::Builds;
-use crate::clients::{Client, Listing};
+use crate::base::error::UsageError;
+use crate::clients::{Client, ClientSet, Listing};
 use crate::io::console;
 use crate::settings::{Resolved, Settings};
 use crate::{formats, render};
@@ -15,6 +16,9 @@ pub struct Arguments {
     /// The client whose request to show
     #[arg(long, value_name = "ID", value_parser = counted_client())]
     client: Client,
+    /// Show the tools that the client's search returns for these words, and why
+    #[arg(long, value_name = "QUERY", allow_hyphen_values = true)]
+    search: Option<String>,
     #[command(flatten)]
     output: Output,
 }
@@ -24,7 +28,20 @@ fn counted_client() -> impl TypedValueParser<Value = Client> {
         .try_map(|id| Client::find(&id).ok_or("it is no client"))
 }
 
-pub async fn run(Arguments { client, output }: Arguments, given: &Settings) -> Result<Exit, Error> {
+pub async fn run(arguments: Arguments, given: &Settings) -> Result<Exit, Error> {
+    let Arguments {
+        client,
+        search: query,
+        output,
+    } = arguments;
+    if query.is_some() && client.search_rules().is_none() {
+        return Err(UsageError::new(format!(
+            "{} has no ranked search. For `--search`, give `--client` one of {}.",
+            client.title(),
+            ClientSet::default().searching_ids()
+        ))
+        .into());
+    }
     let measured = Builds::default()
         .measure(Resolved::load(given)?.only_server()?, None)
         .await;
@@ -44,11 +61,18 @@ pub async fn run(Arguments { client, output }: Arguments, given: &Settings) -> R
         observation.facts.delivery,
     );
     let view = client.view(&listing);
-    output.print_either(
-        || render::escape::json(&formats::view::json(client, &view, secrets)),
-        || render::view::document(client, &listing, &view, secrets),
-        usize::MAX,
-    )?;
+    if let Some(query) = &query
+        && let Some(search) = client.search(&listing)
+    {
+        let found = formats::search::Found::new(client, &search, query, secrets);
+        output.print(&found, usize::MAX, || render::view::search(&found))?;
+    } else {
+        output.print_either(
+            || render::escape::json(&formats::view::json(client, &view, secrets)),
+            || render::view::document(client, &listing, &view, secrets),
+            usize::MAX,
+        )?;
+    }
     if view
         .problems
         .iter()

@@ -1,6 +1,7 @@
 //! Claude Code. By default it sends only the tools' names, and loads a definition when the model
 //! searches for it.
 
+mod search;
 mod text;
 mod unions;
 
@@ -31,6 +32,7 @@ pub const DESCRIPTION: Description = Description {
     text: Some(RequestText {
         definition,
         figures,
+        search: Some(&search::RULES),
     }),
     answers: AnswerRules {
         structured: Structured::Always,
@@ -45,14 +47,14 @@ const KEY_LINE_TOKENS: i64 = 29;
 const SCHEMA_LINE_TOKENS: i64 = 15;
 
 fn view<'a>(listing: &'a Listing<'a>) -> View<'a> {
-    let server = names::replace_foreign(listing.server, NAME_PUNCTUATION);
+    let prefix = prefix(listing.server);
     let mut tools = Vec::new();
     let mut problems = Vec::new();
     if listing.delivery.lacks_tools_capability && !listing.tools.is_empty() {
         problems.push(typescript_sdk::no_tools_capability());
     }
     for tool in listing.tools.iter().filter(|tool| !tool.is_app_only()) {
-        match sent_tool(&server, tool) {
+        match sent_tool(&prefix, tool) {
             Ok((sent, losses)) => {
                 tools.push(sent);
                 problems.extend(losses);
@@ -75,16 +77,21 @@ fn view<'a>(listing: &'a Listing<'a>) -> View<'a> {
     View { tools, problems }
 }
 
+/// What stands before the name of each of the server's tools.
+fn prefix(server: &str) -> String {
+    format!(
+        "mcp__{}__",
+        names::replace_foreign(server, NAME_PUNCTUATION)
+    )
+}
+
 /// The tool with what it loses, or the reasons why it is dropped.
 fn sent_tool<'a>(
-    server: &str,
+    prefix: &str,
     tool: &'a ListedTool<'a>,
 ) -> Result<(SentTool<'a>, Vec<Problem>), Vec<Problem>> {
     let own_name = text::normalized(tool.name());
-    let name = format!(
-        "mcp__{server}__{}",
-        names::replace_foreign(&own_name, NAME_PUNCTUATION)
-    );
+    let name = prefix.to_owned() + &names::replace_foreign(&own_name, NAME_PUNCTUATION);
     let mut losses = Vec::from_iter(names::foreign_character(
         tool,
         tool.name(),
@@ -152,15 +159,14 @@ fn definition(tool: &SentTool) -> Json {
     tool.definition("input_schema")
 }
 
+fn is_always_loaded(tool: &SentTool) -> bool {
+    let meta = tool.listed.json.get("_meta");
+    meta.and_then(|meta| meta.get("anthropic/alwaysLoad")) == Some(&Json::Bool(true))
+}
+
 fn figures(listing: &Listing, view: &View) -> Figures {
-    let is_always_loaded = |tool: &&SentTool| {
-        tool.listed
-            .json
-            .get("_meta")
-            .and_then(|meta| meta.get("anthropic/alwaysLoad"))
-            == Some(&Json::Bool(true))
-    };
-    let (always_loaded, deferred): (Vec<_>, Vec<_>) = view.tools.iter().partition(is_always_loaded);
+    let (always_loaded, deferred): (Vec<_>, Vec<_>) =
+        view.tools.iter().partition(|tool| is_always_loaded(tool));
     let names: String = deferred
         .iter()
         .map(|tool| format!("{}\n", tool.name))

@@ -4,7 +4,7 @@ use icu_normalizer::ComposingNormalizerBorrowed;
 use icu_properties::CodePointMapData;
 use icu_properties::props::GeneralCategory;
 
-use super::unions::Note;
+use super::unions::{Note, OPENINGS};
 use crate::base::json::{Json, Text, schema};
 use crate::base::words::{plural, quoted};
 use crate::clients::listing::ListedTool;
@@ -16,6 +16,7 @@ const LONGEST_TEXT: usize = 4096;
 const LAST_WORDS_SHOWN: usize = 40;
 pub const CUT_MARK: ClientText = ClientText {
     placeholder: "… Placeholder for the mark of a cut.",
+    words: " truncated",
     tokens: 5,
     length: 13,
 };
@@ -155,4 +156,13 @@ pub fn describe(tool: &mut SentTool, note: Option<Note>) -> Option<(String, usiz
     tool.description = format!("{opening}{}{}", cut.kept, CUT_MARK.placeholder);
     tool.placeholder_correction += CUT_MARK.correction();
     Some((cut.sentence(), cut.lost))
+}
+
+/// A description as it is searched, with the client's words in place of our placeholders.
+pub fn with_the_clients_words(description: &str) -> String {
+    let mut text = description.to_owned();
+    for sentence in OPENINGS.iter().chain([&CUT_MARK]) {
+        text = text.replace(sentence.placeholder, sentence.words);
+    }
+    text
 }

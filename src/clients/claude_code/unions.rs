@@ -13,28 +13,34 @@ use crate::clients::{ClientRule, Effect, Problem};
 /// The root's other keys are dropped.
 const KEPT_AT_ROOT: [&str; 5] = ["$defs", "definitions", "$schema", "description", "title"];
 
+pub const OPENINGS: [ClientText; 5] = [ANY_OF_THESE, ONE_OF_THESE, ANY_OF, ONE_OF, ALL_OF];
 const ANY_OF_THESE: ClientText = ClientText {
     placeholder: "Placeholder for a note that at least one group is needed:",
+    words: "at constraint for input least of one parameters provide",
     tokens: 11,
     length: 57,
 };
 const ONE_OF_THESE: ClientText = ClientText {
     placeholder: "Placeholder for a note that exactly one group is needed:",
+    words: "constraint exactly for input of one parameters provide",
     tokens: 10,
     length: 56,
 };
 const ANY_OF: ClientText = ClientText {
     placeholder: "Placeholder for a note on anyOf.",
+    words: "a anyof at constraint documented flattened for from groups input json least of one parameter parameters provide schema the",
     tokens: 24,
     length: 126,
 };
 const ONE_OF: ClientText = ClientText {
     placeholder: "Placeholder for a note on oneOf.",
+    words: "a constraint documented exactly flattened for from groups input json of one oneof parameter parameters provide schema the",
     tokens: 23,
     length: 125,
 };
 const ALL_OF: ClientText = ClientText {
     placeholder: "Placeholder for a note on allOf.",
+    words: "a all allof apply constraint flattened from input json listed parameters schema together",
     tokens: 18,
     length: 92,
 };

@@ -2,10 +2,13 @@
 //! To a model that it does not know, it sends every definition as JSON, which is the view here.
 
 mod schema;
+mod search;
 mod shrink;
 
 use indexmap::IndexMap;
 use sha1::{Digest, Sha1};
+
+pub use search::reads_alike;
 
 use super::answers::{self, AnswerRules, Structured};
 use super::listing::ListedTool;
@@ -27,6 +30,7 @@ pub const DESCRIPTION: Description = Description {
     text: Some(RequestText {
         definition,
         figures,
+        search: Some(&search::RULES),
     }),
     answers: AnswerRules {
         structured: Structured::Always,
