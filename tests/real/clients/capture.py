@@ -92,12 +92,12 @@ def opencode(home, model_url, server, _):
     return [OPENCODE, "run", "--title", "hi", "-m", "anthropic/claude-sonnet-4-6", "hi"], variables
 
 
-def start_model():
+def start_model(handler=FakeModel):
     """The address of a fake model."""
     if [name for _, name in socket.if_nameindex()] != ["lo"]:
         sys.exit("A client may be started only in a network namespace that has nothing but loopback.")
     subprocess.run(["ip", "link", "set", "lo", "up"], check=True)
-    model = ThreadingHTTPServer(("127.0.0.1", 0), FakeModel)
+    model = ThreadingHTTPServer(("127.0.0.1", 0), handler)
     threading.Thread(target=model.serve_forever, daemon=True).start()
     return f"http://127.0.0.1:{model.server_port}"
 

@@ -2,6 +2,8 @@
 //!
 //! Each client runs in a network namespace that has only loopback, against a fake model.
 
+mod searches;
+
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
