@@ -137,8 +137,8 @@ inputs:
       names of lint rules and of cuts, such as `generated-title`. Default: `off`.
   min-grade:
     description: >-
-      Fail when the hygiene grade is below this one, from `A` to `D`. The grade says how well the
-      tools are named and described. Default: `off`.
+      Fail when the hygiene grade is below this one, from `A` to `D`. The grade looks at the form of
+      names and descriptions, and cannot tell whether they are right. Default: `off`.
   clients:
     description: >-
       The MCP clients to check the tools against: `claude-code`, `codex`, `gemini-cli`, `opencode`
@@ -148,6 +148,13 @@ inputs:
     description: >-
       Fail when one of `clients` would lose a tool or the server, or have its requests refused.
       Default: `false`.
+  tasks:
+    description: >-
+      A YAML or JSON file of tasks, each of which is a user's request and the tool that should serve
+      it. Reports then say whether the clients' searches still find those tools.
+  fail-on-task:
+    description: >-
+      Fail when a search that found a task's tool in the baseline no longer does. Default: `false`.
   ignore:
     description: >-
       Lint rules, client rules and kinds of cuts to leave out. Write `rule` for all tools, or
@@ -174,11 +181,12 @@ inputs:
       day. Default: `true`.
   accept-label:
     description: >-
-      The pull request label that accepts growth and breaking changes. Default: `mcp-cost: accept`.
+      The pull request label that accepts growth, breaking changes and lost tasks. Default:
+      `mcp-cost: accept`.
   accept:
     description: >-
-      Let growth and breaking changes pass in this run. A broken budget still fails. Default:
-      `false`.
+      Let growth, breaking changes and lost tasks pass in this run. A broken budget still fails.
+      Default: `false`.
   fail:
     description: >-
       With `false`, a broken limit is only reported. The step then succeeds and publishes, and the

@@ -12,6 +12,7 @@ pub mod retrieval;
 pub mod savings;
 pub mod sources;
 pub mod stack;
+pub mod tasks;
 pub mod weak_tools;
 
 use crate::base::json::Json;

@@ -5,6 +5,10 @@ pub const MIB: usize = 1024 * 1024;
 /// One capture or input file, after decompression.
 pub const INPUT_BYTES: usize = 32 * MIB;
 pub const CONFIG_BYTES: usize = MIB;
+pub const TASK_FILE_BYTES: usize = 4 * MIB;
+/// The requests and the searches of one file of tasks, and the length of each.
+pub const TASKS: usize = 20_000;
+pub const REQUEST_CHARACTERS: usize = 10_000;
 /// Past either of these, a report has the clients' figures and problems only if the gate needs them.
 /// Working them out takes several times as long as all the rest.
 pub const TOOLS_FOR_CLIENTS: usize = 2_000;
@@ -29,6 +33,12 @@ pub enum Exceeded {
     Bytes,
     #[error("is larger than the limit of 1 MiB for a config")]
     ConfigBytes,
+    #[error("is larger than the limit of 4 MiB for a file of tasks")]
+    TaskFileBytes,
+    #[error("has more requests and searches than the limit of 20,000")]
+    Tasks,
+    #[error("has a request or a search that is longer than the limit of 10,000 characters")]
+    Request,
     #[error("has more tools than the limit of 20,000")]
     Tools,
     #[error("has more pages than the limit of 2,000")]

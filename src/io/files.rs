@@ -65,7 +65,7 @@ pub fn read_history(path: &Path) -> Result<HistoryFile, FileError> {
     HistoryFile::read(text).map_err(|problem| FileError::new(path, problem))
 }
 
-fn read_up_to(path: &Path, limit: usize, exceeded: Exceeded) -> Result<String, FileError> {
+pub fn read_up_to(path: &Path, limit: usize, exceeded: Exceeded) -> Result<String, FileError> {
     let unreadable =
         |error| FileError::new(path, format!("cannot be read: {error}. Check the path"));
     if path.is_dir() {

@@ -38,6 +38,8 @@ const BADGE: &[&str] = &["measure", "sweep", "site", "action"];
 const COST: &[&str] = &["profile", "stack", "site", "action"];
 const MODELS: &[&str] = &["profile", "action"];
 const FINDINGS: &[&str] = &["check", "profile", "action"];
+const TASKS: &[&str] = &["check", "diff", "profile", "init", "action"];
+const TASK_GATE: &[&str] = &["check", "action"];
 const ACTION: &[&str] = &["action"];
 const ALL: &[&str] = &[
     "measure", "check", "diff", "profile", "view", "history", "tighten", "stack", "action",
@@ -205,8 +207,8 @@ pub struct Settings {
     #[schemars(extend("commands" = GATE))]
     pub fail_on_lint: Given<LintChoice>,
 
-    /// Fail when the hygiene grade is below this one, from `A` to `D`. The grade says how well the
-    /// tools are named and described. Default: `off`.
+    /// Fail when the hygiene grade is below this one, from `A` to `D`. The grade looks at the form
+    /// of names and descriptions, and cannot tell whether they are right. Default: `off`.
     #[schemars(extend("commands" = GATE))]
     pub min_grade: Given<Option<Grade>>,
 
@@ -217,6 +219,15 @@ pub struct Settings {
     /// Default: `false`.
     #[schemars(extend("commands" = GATE))]
     pub fail_on_client: Given<bool>,
+
+    /// A YAML or JSON file of tasks, each of which is a user's request and the tool that should serve
+    /// it. Reports then say whether the clients' searches still find those tools.
+    #[schemars(extend("commands" = TASKS))]
+    pub tasks: Given<String>,
+
+    /// Fail when a search that found a task's tool in the baseline no longer does. Default: `false`.
+    #[schemars(extend("commands" = TASK_GATE))]
+    pub fail_on_task: Given<bool>,
 
     /// Lint rules, client rules and kinds of cuts to leave out. Write `rule` for all tools, or
     /// `rule:pattern` for some. `breaking:beta_*` exempts those tools from `fail-on-breaking`.
@@ -254,13 +265,13 @@ pub struct Settings {
     #[schemars(extend("commands" = HISTORY, "place" = Place::Run))]
     pub cache: Given<bool>,
 
-    /// The pull request label that accepts growth and breaking changes. Default: `mcp-cost:
-    /// accept`.
+    /// The pull request label that accepts growth, breaking changes and lost tasks. Default:
+    /// `mcp-cost: accept`.
     #[schemars(extend("commands" = ACTION, "place" = Place::Run))]
     pub accept_label: Given<String>,
 
-    /// Let growth and breaking changes pass in this run. A broken budget still fails. Default:
-    /// `false`.
+    /// Let growth, breaking changes and lost tasks pass in this run. A broken budget still fails.
+    /// Default: `false`.
     #[schemars(extend("commands" = GATE, "place" = Place::Run))]
     pub accept: Given<bool>,
 

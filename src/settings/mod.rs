@@ -19,6 +19,7 @@ mod run_settings;
 mod server;
 mod server_settings;
 mod stack_settings;
+pub mod tasks;
 pub mod values;
 pub mod written_budgets;
 mod yaml;

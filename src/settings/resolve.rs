@@ -69,6 +69,13 @@ impl Resolved {
         self.entries.iter().cloned().map(Server::new).collect()
     }
 
+    pub fn servers_with_tasks(&self) -> Result<Vec<Server>, UsageError> {
+        self.servers()?
+            .into_iter()
+            .map(Server::with_tasks)
+            .collect()
+    }
+
     /// How the server is started where an earlier config says so. A key that it lacks is today's, and
     /// a flag or an input still comes first. `read` gives the earlier text of a file.
     pub fn earlier_launch(
@@ -112,6 +119,14 @@ impl Resolved {
             .iter()
             .filter_map(|server| server.name.clone())
             .collect()
+    }
+
+    /// The path of the tasks, for a command that starts no server.
+    pub fn tasks_of_the_only_server(&self) -> Option<&str> {
+        match &self.entries[..] {
+            [only] => only.tasks.as_deref(),
+            _ => self.top.tasks.as_deref(),
+        }
     }
 
     /// For a command that takes one server.

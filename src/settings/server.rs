@@ -2,7 +2,8 @@
 
 use std::path::PathBuf;
 
-use super::{Launch, ServerSettings, environment, values};
+use super::{Launch, ServerSettings, environment, tasks, values};
+use crate::analysis::tasks::TaskFile;
 use crate::base::error::UsageError;
 use crate::base::secrets::{Secrets, harmless};
 use crate::base::words::quoted;
@@ -21,6 +22,8 @@ pub struct Server {
     pub source: Source,
     pub baseline: Option<BaselineSource>,
     pub secrets: Secrets,
+    /// `None` until `with_tasks`, since most commands have no use for them.
+    pub tasks: Option<TaskFile>,
     /// The parts of the command that are known to be harmless.
     shown_command: String,
 }
@@ -49,8 +52,14 @@ impl Server {
             baseline: baseline(&settings, shown_baseline_command, &secrets)?,
             settings,
             secrets,
+            tasks: None,
             shown_command,
         })
+    }
+
+    pub fn with_tasks(mut self) -> Result<Self, UsageError> {
+        self.tasks = tasks::of_server(&self.settings)?;
+        Ok(self)
     }
 
     pub fn launch(&self) -> &Launch {

@@ -15,6 +15,8 @@ pub struct ServerSettings {
     pub auth_scope: Option<String>,
     pub probes: Vec<Probe>,
     pub limits: Limits,
+    /// The path of its file of tasks.
+    pub tasks: Option<String>,
     pub baseline: Option<String>,
     pub baseline_command: Vec<String>,
     pub against: Option<String>,
@@ -32,6 +34,7 @@ impl From<&Settings> for ServerSettings {
             auth_scope: given.auth_scope.text(),
             probes: probes.map(|(probe, _)| probe.clone()).collect(),
             limits: limits(given),
+            tasks: given.tasks.text(),
             baseline: given.baseline.text(),
             baseline_command: given.baseline_command.or_default().0,
             against: given.against.text(),

@@ -75,6 +75,11 @@ fn refuse_what_cannot_apply(settings: &Settings) -> Result<(), UsageError> {
             "probes",
             "a probe is a call to one server. Gate that server in a step of its own",
         )
+    } else if settings.tasks.text().is_some() || *settings.fail_on_task == Some(true) {
+        (
+            "tasks",
+            "they are searched for among the tools of one server. Gate that server in a step of its own",
+        )
     } else if settings.baseline_command.is_some() {
         (
             "baseline-command",

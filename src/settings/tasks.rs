@@ -1,0 +1,65 @@
+//! Reading the file that `tasks` names.
+
+use std::marker::PhantomData;
+
+use super::ServerSettings;
+use super::yaml::{self, YamlError};
+use crate::analysis::tasks::{TaskFile, TaskFileError};
+use crate::base::error::UsageError;
+use crate::base::size_limits::{self, Exceeded};
+use crate::clients::ClientSet;
+use crate::gate::Rule;
+use crate::io::files::{self, FileError};
+
+/// Completes a sentence that starts with the file's name.
+#[derive(Debug, thiserror::Error)]
+pub enum Unreadable {
+    #[error("is not valid JSON: {0}")]
+    Json(#[from] jsonc_parser::errors::ParseError),
+    #[error(transparent)]
+    Yaml(#[from] YamlError),
+    #[error("cannot be read as tasks: {0}")]
+    Merge(#[from] serde_yaml::Error),
+    #[error("has a key that is not text. Put quotes around it")]
+    Key(#[from] serde_json::Error),
+    #[error(transparent)]
+    Tasks(#[from] TaskFileError),
+}
+
+/// `None` if the server has no tasks.
+pub fn of_server(settings: &ServerSettings) -> Result<Option<TaskFile>, UsageError> {
+    let fails_on_task = settings.limits.is_on(Rule::FailOnTask);
+    if fails_on_task && settings.tasks.is_none() {
+        return Err(UsageError::new(
+            "`fail-on-task` needs a file of tasks. Set `tasks`, or turn `fail-on-task` off for this server.",
+        ));
+    }
+    if fails_on_task && settings.limits.clients.searching().next().is_none() {
+        return Err(UsageError::new(format!(
+            "`fail-on-task` needs a client that searches for tools. Add one of {} to `clients`.",
+            ClientSet::default().searching_ids()
+        )));
+    }
+    Ok(settings.tasks.as_deref().map(read).transpose()?)
+}
+
+pub fn read(path: &str) -> Result<TaskFile, FileError> {
+    let text = files::read_up_to(
+        path.as_ref(),
+        size_limits::TASK_FILE_BYTES,
+        Exceeded::TaskFileBytes,
+    )?;
+    parse(path, &text).map_err(|problem| FileError::new(path, problem))
+}
+
+pub fn parse(path: &str, text: &str) -> Result<TaskFile, Unreadable> {
+    let document = if path.ends_with(".json") || path.ends_with(".jsonc") {
+        jsonc_parser::parse_to_serde_value(text, &jsonc_parser::ParseOptions::default())?
+    } else {
+        // Unlike a JSON value, this one refuses a key that stands twice.
+        let mut document: serde_yaml::Value = yaml::read(text, PhantomData)?;
+        document.apply_merge()?;
+        serde_json::to_value(document)?
+    };
+    Ok(TaskFile::new(&document)?)
+}
