@@ -105,6 +105,18 @@ pub enum Caution {
     NoLongerReadOnly { tool: String, is_destructive: bool },
     #[error("{} is now destructive. Users who have approved it did not agree to that.", quoted(.tool))]
     NowDestructive { tool: String },
+    #[error("{} lost {} description: {}.", plural(.0.len(), "tool"), its(.0.len()), names(.0))]
+    ToolsUndescribed(Vec<String>),
+    #[error("{} took a description that another tool had: {}.", plural(.0.len(), "tool"), names(.0))]
+    DescriptionsSwapped(Vec<String>),
+    /// Each with its tool first.
+    #[error(
+        "{} lost {} description: {}.",
+        plural(.0.len(), "parameter"),
+        its(.0.len()),
+        series(.0.iter().map(|(tool, name)| format!("{} of {}", quoted(name), quoted(tool))), 3)
+    )]
+    ParametersUndescribed(Vec<(String, String)>),
     #[error("The list of {kind} shrank from {before} to {after}.")]
     ListShrank {
         kind: &'static str,
@@ -121,7 +133,7 @@ pub enum Damage {
     #[error(
         "The input schema of {} is now empty ({}), as when a schema library and the SDK do not match.",
         plural(.tools.len(), "tool"),
-        series(.tools.iter().map(|name| quoted(name)), 3)
+        names(.tools)
     )]
     SchemasEmptied { tools: Vec<String> },
 }
@@ -137,4 +149,12 @@ pub enum Note {
     InstructionsOnOneSide,
     #[error("{} no longer sends {} of the list. That is no saving, so it is left out of the change.", .0, crate::base::words::plural(*.1, "tool"))]
     LostTools(&'static str, usize),
+}
+
+fn its(count: usize) -> &'static str {
+    if count == 1 { "its" } else { "their" }
+}
+
+fn names(tools: &[String]) -> String {
+    series(tools.iter().map(|name| quoted(name)), 3)
 }

@@ -4,6 +4,7 @@ mod breaking;
 mod causes;
 mod changes;
 mod damage;
+mod descriptions;
 mod edits;
 mod ideas;
 mod pairing;
@@ -123,13 +124,18 @@ pub fn compare(
         breaking,
         may_break,
         unfinished,
-        cautions,
+        mut cautions,
     } = breaking::find(
         old.capture.tools(),
         new.capture.tools(),
         &pairing,
         is_exempt,
     );
+    cautions.extend(descriptions::cautions(
+        old.capture.tools(),
+        new.capture.tools(),
+        &pairing,
+    ));
     if same_tools && !same_order {
         notes.push(Note::OnlyReordered);
     }
