@@ -18,15 +18,51 @@ pub fn by_kind(savings: &[Saving], suggestions: &[Suggestion]) -> Vec<String> {
             (Some(cut), tools) => format!("{}, such as {}", plural(tools, "tool"), location(cut)),
             (None, tools) => plural(tools, "tool"),
         };
-        format!(
+        let mut text = format!(
             "{} by {} ({risk}), in {places}. {}{}",
             plural(saving.saved_tokens, "token"),
             quoted(&saving.kind),
             saving.advice,
             other_views(saving)
-        )
+        );
+        text.extend(
+            saving
+                .evidence
+                .iter()
+                .map(|evidence| format!(" {evidence}")),
+        );
+        if let Some((first, others)) =
+            warnings(suggestions, &[saving.kind.to_string()]).split_first()
+        {
+            text += &format!(" {first}");
+            if !others.is_empty() {
+                text += &format!(
+                    " It also removes {}.",
+                    plural(others.len(), "other such sentence")
+                );
+            }
+        }
+        text
     };
     savings.iter().map(sentence).collect()
+}
+
+/// A warning for each sentence that steers a model, and that cuts of these kinds would remove.
+pub fn warnings(suggestions: &[Suggestion], kinds: &[String]) -> Vec<String> {
+    let mut warnings = Vec::new();
+    for cut in suggestions
+        .iter()
+        .filter(|cut| kinds.iter().any(|kind| *kind == *cut.kind))
+    {
+        for removed in &cut.warnings {
+            warnings.push(format!(
+                "From {}, {} removes {removed}.",
+                quoted(&cut.tool),
+                quoted(&cut.kind)
+            ));
+        }
+    }
+    warnings
 }
 
 /// Says where to read how, if any of these cuts is in what an SDK generates.

@@ -54,17 +54,22 @@ impl Cut {
         }
     }
 
+    /// What becomes of `value`, which stands at `origin`. `None` if it is removed.
+    pub fn applied_at(&self, value: &Json, origin: &str) -> Option<Json> {
+        let removes_it = |(path, replacement): &Edit| path == origin && replacement.is_none();
+        if self.edits.iter().any(removes_it) {
+            return None;
+        }
+        let mut after = value.clone();
+        self.apply(&mut after, origin);
+        Some(after)
+    }
+
     /// Counts the value at `origin` before and after. Only the whole tool gives the exact figure,
     /// because a token can reach across the end of a value.
     pub fn saved_tokens(&self, tool: &Json, origin: &str, tokenizer: Tokenizer) -> Option<i64> {
         let size = |value: &Json| tokenizer.count(&value.canonical());
         let before = tool.at(origin)?;
-        let removes_it = |(path, replacement): &Edit| path == origin && replacement.is_none();
-        if self.edits.iter().any(removes_it) {
-            return Some(size(before));
-        }
-        let mut after = before.clone();
-        self.apply(&mut after, origin);
-        Some(size(before) - size(&after))
+        Some(size(before) - self.applied_at(before, origin).as_ref().map_or(0, size))
     }
 }

@@ -1,5 +1,6 @@
 //! Savings that lose something, so that only a person can choose them.
 
+use super::wording::first_sentence;
 use super::{Cut, Tool};
 use crate::base::json::Json;
 use crate::base::json::schema::Node;
@@ -92,18 +93,12 @@ pub fn long_descriptions(tool: &Tool) -> Vec<Cut> {
             .take_while(|line| !line.trim().is_empty())
             .map(str::len)
             .sum();
-        let sentence = || {
-            [". ", ".\n", "。"]
-                .iter()
-                .filter_map(|stop| Some(text.find(stop)? + stop.len()))
-                .min()
-        };
-        let end = if paragraph < text.len() {
-            paragraph
+        let kept = if paragraph < text.len() {
+            text[..paragraph].trim_end()
         } else {
-            sentence()?
+            first_sentence(text)?
         };
-        Some(Cut::rewrite(path, text[..end].trim_end()))
+        Some(Cut::rewrite(path, kept))
     };
     tool.descriptions_for_the_model()
         .into_iter()

@@ -1,15 +1,20 @@
 //! Edits that would shrink a list, each priced by counting the edited text or schema again.
 
 mod cut;
+mod evidence;
 mod generated;
 mod judgement_calls;
 mod repeats;
 mod rules;
 mod safe;
 mod totals;
+mod wording;
+
+use std::collections::HashSet;
 
 pub use rules::{RULES, SavingRule};
 pub use totals::{Saving, by_kind};
+pub use wording::Guidance;
 
 use super::Schema;
 use super::ignore::IgnoreList;
@@ -34,6 +39,9 @@ pub struct Suggestion {
     pub message: String,
     /// The text that would be cut or shortened, where the cut is about one.
     pub text: Option<String>,
+    /// The sentences that it removes and that steer a model.
+    pub guidance: Vec<Guidance>,
+    removes_words: bool,
     tool_index: usize,
     cut: Cut,
 }
@@ -107,6 +115,7 @@ pub fn suggest(
     tokenizer: Tokenizer,
     wanted: impl Fn(&SavingRule, &str) -> bool,
 ) -> Vec<Suggestion> {
+    let names: HashSet<_> = tools.iter().map(tool_name).collect();
     let mut suggestions = Vec::new();
     for (tool_index, tool) in examined(tools, tokenizer).iter().enumerate() {
         let name = tool_name(tool.json);
@@ -121,7 +130,17 @@ pub fn suggest(
                 continue;
             };
             let text = tool.json.at(&cut.subject).and_then(Json::as_str);
+            let removed = if rule.safe {
+                Vec::new()
+            } else {
+                wording::removed_sentences(&cut, tool.json)
+            };
             suggestions.push(Suggestion {
+                guidance: removed
+                    .iter()
+                    .filter_map(|sentence| wording::guidance(sentence, name, &names))
+                    .collect(),
+                removes_words: !removed.is_empty(),
                 kind: rule.about.id.to_owned(),
                 tool: name.to_owned(),
                 path: format!("/tools/{tool_index}{}", cut.subject),

@@ -5,6 +5,7 @@ use std::collections::{HashMap, HashSet};
 use indexmap::IndexMap;
 use itertools::Itertools;
 
+use super::wording::first_sentence;
 use super::{Cut, Tool, safe};
 use crate::analysis::Schema;
 use crate::base::json::schema::{self, DEFINITIONS, Node};
@@ -69,7 +70,16 @@ fn described_parameters<'a>(tool: &Tool<'a>) -> HashMap<String, (&'a str, &'a st
 
 pub fn repeated_parameters(tool: &Tool) -> Vec<Cut> {
     let paths = tool.repeats.parameters.iter();
-    paths.map(|path| Cut::single(path.clone(), None)).collect()
+    paths
+        .filter_map(|path| shortened_copy(tool, path))
+        .collect()
+}
+
+/// A copy keeps its first sentence, since a search may load this tool without the one that has the
+/// whole text.
+fn shortened_copy(tool: &Tool, path: &str) -> Option<Cut> {
+    let kept = first_sentence(tool.json.at(path)?.as_str()?)?;
+    Some(Cut::rewrite(path.to_owned(), kept))
 }
 
 pub fn duplicate_descriptions(tool: &Tool) -> Vec<Cut> {
@@ -78,7 +88,9 @@ pub fn duplicate_descriptions(tool: &Tool) -> Vec<Cut> {
         text.is_some_and(|text| tool.tokenizer.count(text) >= DUPLICATE_TOKENS)
     };
     let paths = tool.repeats.others.iter().filter(is_long);
-    paths.map(|path| Cut::single(path.clone(), None)).collect()
+    paths
+        .filter_map(|path| shortened_copy(tool, path))
+        .collect()
 }
 
 pub fn repeated_subschemas(tool: &Tool) -> Vec<Cut> {

@@ -194,11 +194,17 @@ pub fn needless_dialect(tool: &Tool) -> Vec<Cut> {
 }
 
 pub fn docstring_indents(tool: &Tool) -> Vec<Cut> {
+    let names = ["name", "title"]
+        .map(|key| tool.json.text(key).unwrap_or_default())
+        .join(" ");
     let mut cuts = Vec::new();
     for (path, text) in tool.descriptions() {
         let is_whole = matches!(tool.json.at(&path), Some(Json::String(Text::Whole(_))));
         let clean = dedented(text);
-        if is_whole && clean != text {
+        // After a character beyond ASCII, Codex joins the words around a bare line break.
+        let keeps_its_words =
+            || path != "/description" || clients::reads_alike(&names, text, &clean);
+        if is_whole && clean != text && keeps_its_words() {
             cuts.push(Cut::rewrite(path, &clean));
         }
     }

@@ -36,8 +36,10 @@ fn input(schema: Value) -> Value {
 fn each_kind_fires_on_its_case_and_not_on_the_near_miss() {
     let words = |count: usize| vec!["word"; count].join(" ");
     let described = |text: String| json!({"description": text, "inputSchema": {"properties": {"query": {"description": "Text"}, "tags": {}}}});
-    let twice =
-        |count| json!({"description": words(count), "inputSchema": {"description": words(count)}});
+    let twice = |count: usize| {
+        let text = format!("Finds. {}", words(count - 3));
+        json!({"description": text, "inputSchema": {"description": text}})
+    };
     let nested = |levels: usize| {
         input((0..levels).fold(
             json!({"type": "object", "properties": {"a": {}}}),
@@ -54,7 +56,7 @@ fn each_kind_fires_on_its_case_and_not_on_the_near_miss() {
     let sharing = |tools| {
         json!(vec![
             input(
-                json!({"properties": {"owner": {"description": "Who owns it"}}})
+                json!({"properties": {"owner": {"description": "Who owns it. A login."}}})
             );
             tools
         ])
@@ -139,7 +141,7 @@ fn each_kind_fires_on_its_case_and_not_on_the_near_miss() {
 
 #[test]
 fn the_chosen_cuts_are_made_and_the_ignored_ones_are_not() {
-    let optional = json!({"anyOf": [{"type": "string"}, {"type": "null"}], "default": null, "title": "Owner", "description": "Who"});
+    let optional = json!({"anyOf": [{"type": "string"}, {"type": "null"}], "default": null, "title": "Owner", "description": "Who. A login."});
     let tool =
         |name| parsed(&json!({"name": name, "inputSchema": {"properties": {"owner": optional}}}));
     let kinds = ["nullable-optional", "repeated-parameter"].map(str::to_owned);
@@ -156,10 +158,10 @@ fn the_chosen_cuts_are_made_and_the_ignored_ones_are_not() {
     assert_eq!(
         owners,
         [
-            r#"{"type":"string","description":"Who"}"#,
-            r#"{"type":"string"}"#,
-            r#"{"type":"string"}"#,
-            r#"{"type":"string","title":"Owner"}"#
+            r#"{"type":"string","description":"Who. A login."}"#,
+            r#"{"type":"string","description":"Who."}"#,
+            r#"{"type":"string","description":"Who."}"#,
+            r#"{"type":"string","title":"Owner","description":"Who."}"#
         ]
     );
 }

@@ -5,6 +5,8 @@ use std::collections::BTreeMap;
 use indexmap::IndexMap;
 
 use super::Suggestion;
+use super::evidence::Evidence;
+use crate::analysis::tasks::{Effect, TaskReview};
 use crate::base::json::{Json, canonical_array};
 use crate::clients::{Basis, Meter};
 use crate::list::count::Tokenizer;
@@ -18,6 +20,17 @@ pub struct Saving {
     pub tools: Vec<String>,
     /// In each view that was asked for, in that order.
     pub saved_tokens: Vec<(Basis, i64)>,
+    /// `None` if it removes no words.
+    pub evidence: Option<Evidence>,
+}
+
+impl Saving {
+    pub fn effect(&self) -> Option<Effect> {
+        match self.evidence {
+            Some(Evidence::Searched { effect, .. }) => Some(effect),
+            _ => None,
+        }
+    }
 }
 
 /// The safe kinds first, and then by what they save in the first of the `views`. A kind that saves
@@ -27,6 +40,7 @@ pub fn by_kind(
     suggestions: &[Suggestion],
     views: &[Meter],
     tokenizer: Tokenizer,
+    tasks: Option<&TaskReview>,
 ) -> Vec<Saving> {
     let mut kinds: IndexMap<&str, Vec<&Suggestion>> = IndexMap::new();
     for suggestion in suggestions {
@@ -56,6 +70,7 @@ pub fn by_kind(
             advice: cuts[0].message.clone(),
             tools: by_tool.into_keys().map(str::to_owned).collect(),
             saved_tokens: views.iter().map(saved).collect(),
+            evidence: Evidence::of(cuts, tools, tasks),
         });
     }
     savings.retain(|saving| saving.saved_tokens[0].1 > 0);
