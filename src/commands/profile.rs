@@ -4,17 +4,20 @@ use std::path::PathBuf;
 
 use super::Output;
 use crate::analysis::ignore::IgnoreList;
+use crate::analysis::tasks::TaskReview;
 use crate::analysis::{parameters, savings};
 use crate::base::error::UsageError;
 use crate::base::json::{Json, canonical_array};
 use crate::base::words::{nearest, quoted, thousands};
 use crate::commands::exit::{Error, Exit};
 use crate::commands::steps::{self, Builds};
-use crate::formats::profile::{Brief, Profile, ToolProfile, Views};
+use crate::formats::advice::Saving;
+use crate::formats::profile::{Brief, Profile, ToolProfile};
 use crate::io::{console, files};
 use crate::list::count::{Tokenizer, views};
 use crate::render;
-use crate::settings::{Resolved, Settings};
+use crate::render::document::omission;
+use crate::settings::{Resolved, Settings, tasks};
 
 const TOOLS_SHOWN: usize = 10;
 
@@ -56,8 +59,15 @@ pub async fn run(arguments: Arguments, given: &Settings) -> Result<Exit, Error> 
     let resolved = Resolved::load(given)?;
     let prices = resolved.run.prices()?;
     let accounts = resolved.run.accounts()?;
+    let mut server = resolved.only_server()?;
+    server.tasks = server
+        .settings
+        .tasks
+        .as_deref()
+        .map(tasks::read)
+        .transpose()?;
     let measured = Builds::default()
-        .measure(resolved.only_server()?, None)
+        .measure(server, None)
         .await
         .with_provider_counts(&accounts)
         .await;
@@ -68,7 +78,8 @@ pub async fn run(arguments: Arguments, given: &Settings) -> Result<Exit, Error> 
     } else {
         Tokenizer::O200k
     };
-    let profile = measured.profile(tokenizer, resolved.run.context, &prices)?;
+    let tasks = measured.tasks();
+    let profile = measured.profile(tasks.as_ref(), tokenizer, resolved.run.context, &prices)?;
     let tools = observation.counted.capture.tools();
     let meter = server.settings.limits.basis.for_server(&measured.name);
     if let Some(name) = &arguments.tool {
@@ -99,7 +110,8 @@ pub async fn run(arguments: Arguments, given: &Settings) -> Result<Exit, Error> 
             tools,
             tokenizer,
             &server.settings.limits.ignore,
-            &profile.views,
+            &profile,
+            tasks.as_ref(),
         )?;
     }
     for warning in measured.warnings() {
@@ -130,8 +142,22 @@ fn apply_cuts(
     tools: &[Json],
     tokenizer: Tokenizer,
     ignore: &IgnoreList,
-    before: &Views,
+    profile: &Profile,
+    tasks: Option<&TaskReview>,
 ) -> Result<(), Error> {
+    let before = &profile.views;
+    let warnings = render::cuts::warnings(&profile.suggestions, &arguments.apply);
+    let shown = if arguments.all {
+        usize::MAX
+    } else {
+        TOOLS_SHOWN
+    };
+    for warning in warnings.iter().take(shown) {
+        console::warn(warning);
+    }
+    if let Some(rest) = omission(warnings.len(), shown) {
+        console::warn(&format!("{rest} `--all` shows each such sentence."));
+    }
     let edited = savings::edited(tools, &arguments.apply, ignore);
     if !arguments.apply.is_empty() {
         let wire = tokenizer.count(&canonical_array(&edited));
@@ -141,6 +167,25 @@ fn apply_cuts(
         console::note(&format!(
             "With these cuts and the safe ones, the list goes from {wire_before} to {wire} tokens, and the part that a model is sent from {model_before} to {model}."
         ));
+    }
+    let is_applied = |saving: &&Saving| arguments.apply.iter().any(|kind| *kind == *saving.kind);
+    let changes_words = profile
+        .savings
+        .iter()
+        .filter(is_applied)
+        .any(|saving| saving.evidence.is_some());
+    match tasks
+        .filter(|tasks| !tasks.clients.is_empty())
+        .map(|tasks| tasks.effect_of(&edited))
+    {
+        Some(effect) if effect.lost > 0 => console::warn(&format!(
+            "The edited list {effect}. To see which, write it with `--slim FILE`, and compare it with `mcp-cost diff`."
+        )),
+        Some(effect) => console::note(&format!("The edited list {effect}.")),
+        None if changes_words => console::warn(
+            "These cuts change words, and are unchecked. Set `tasks` to see whether a search still finds each tool.",
+        ),
+        None => {}
     }
     if let Some(path) = &arguments.slim {
         files::write(path, &(Json::Array(edited).indented(0) + "\n"))?;

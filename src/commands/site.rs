@@ -120,6 +120,7 @@ impl Builder {
             tokenizer: Tokenizer::O200k,
             clients: &ClientSet::default(),
             ignore: &IgnoreList::default(),
+            tasks: None,
             context: self.context,
             prices: &self.prices,
             provider_counts: &[],

@@ -5,7 +5,7 @@ use indexmap::IndexMap;
 use super::document::{Block, bar, list, omission, paragraph, table};
 use super::report::details::finding;
 use super::report::{in_view, probe_sizes, side_lists};
-use super::{clients, cost};
+use super::{clients, cost, tasks};
 use crate::base::words::{plural, quoted, series, thousands};
 use crate::clients::Basis;
 use crate::formats::profile::Profile;
@@ -26,6 +26,14 @@ pub fn document(profile: &Profile, rows: usize) -> Vec<Block> {
                 .into_iter()
                 .collect(),
         ),
+        (
+            "Tasks",
+            profile
+                .task_coverage
+                .iter()
+                .flat_map(|coverage| tasks::misses(&profile.tasks, coverage, rows))
+                .collect(),
+        ),
         ("What to cut", cuts(profile, rows)),
         (
             "Lint",
@@ -39,7 +47,7 @@ pub fn document(profile: &Profile, rows: usize) -> Vec<Block> {
         ),
         ("Where the tokens go (measured)", breakdown(profile, rows)),
         (
-            "Quality (measured, as `docs/method.md` explains)",
+            "Scores of form (measured, as `docs/method.md` explains)",
             quality(profile),
         ),
         (
@@ -83,13 +91,8 @@ fn summary(profile: &Profile) -> String {
             100.0 * saved as f64 / profile.views.wire as f64
         ),
     };
-    let grade = profile
-        .hygiene
-        .as_ref()
-        .map(|hygiene| format!(" Hygiene grade {}.", hygiene.grade))
-        .unwrap_or_default();
     format!(
-        "{savings} {}.{grade}",
+        "{savings} {}.",
         plural(profile.lint.issues.len(), "lint finding")
     )
 }
@@ -253,7 +256,7 @@ fn quality(profile: &Profile) -> Vec<Block> {
             .map(|(name, score)| format!("{} {score:.0}", name.replace('_', " ")))
             .collect();
         format!(
-            "Hygiene {} ({}): {}.",
+            "Hygiene {} ({}): {}. It cannot see whether a text is true, or has the words that users ask with.",
             hygiene.grade,
             hygiene.score,
             dimensions.join(", ")
@@ -261,7 +264,7 @@ fn quality(profile: &Profile) -> Vec<Block> {
     });
     let retrievability = profile.retrievability.map(|found| {
         format!(
-            "A search by its own words finds {:.0}% of the tools in the top three (mean reciprocal rank {}).",
+            "A search by its own words finds {:.0}% of the tools in the top three (mean reciprocal rank {}). That stays high even if each tool has another's description, so it cannot show whether a cut does harm. `tasks` can.",
             100.0 * found.top3_fraction,
             found.mrr
         )

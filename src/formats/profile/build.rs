@@ -5,10 +5,11 @@ use crate::analysis::census::CensusRank;
 use crate::analysis::cost::Load;
 use crate::analysis::ignore::IgnoreList;
 use crate::analysis::prices::Prices;
+use crate::analysis::tasks::TaskReview;
 use crate::analysis::{hygiene, lint, retrieval, savings};
 use crate::base::json::{Json, canonical_array};
 use crate::base::secrets::Secrets;
-use crate::clients::{Basis, Client, ClientSet, Listing};
+use crate::clients::{Basis, Client, ClientSet, Listing, Meter};
 use crate::formats::advice::Suggestion;
 use crate::formats::converted;
 use crate::formats::cost::Cost;
@@ -16,7 +17,7 @@ use crate::formats::estimate::Estimates;
 use crate::formats::masking::masked;
 use crate::formats::sizes::ProviderCount;
 use crate::list::capture::{description, tool_name};
-use crate::list::count::{Tokenizer, hashes, inline, views};
+use crate::list::count::{Counted, Tokenizer, hashes, inline, views};
 use crate::list::observation::Observation;
 use crate::list::saved::FORMAT_VERSION;
 
@@ -25,6 +26,7 @@ pub struct Options<'a> {
     pub tokenizer: Tokenizer,
     pub clients: &'a ClientSet,
     pub ignore: &'a IgnoreList,
+    pub tasks: Option<&'a TaskReview<'a>>,
     pub context: i64,
     pub prices: &'a Prices,
     pub provider_counts: &'a [ProviderCount],
@@ -82,12 +84,7 @@ impl Profile {
         let suggestions = savings::suggest(tools, tokenizer, |rule, tool| {
             !ignore.covers(rule.about.id, Some(tool))
         });
-        let mut bases = vec![Basis::Wire, Basis::Model];
-        if !counted.capture.is_huge() {
-            let chosen = Client::counted().filter(|client| options.clients.0.contains(client));
-            bases.extend(chosen.map(Basis::Client));
-        }
-        let meters: Vec<_> = bases.iter().map(|basis| basis.for_server(name)).collect();
+        let meters = meters(counted, options);
         let not_inlined = parts
             .iter()
             .filter(|tool| is_inlined && tool.inlined_tokens.is_none());
@@ -104,10 +101,20 @@ impl Profile {
             other_lists: converted(&facts.side_lists),
             probes: converted(&facts.probes),
             clients: converted(&clients),
+            tasks: options
+                .tasks
+                .map_or(Vec::new(), |tasks| converted(&tasks.clients)),
+            task_coverage: options.tasks.map(|tasks| (&tasks.coverage).into()),
             lint: Lint {
                 issues: converted(&findings),
             },
-            savings: converted(&savings::by_kind(tools, &suggestions, &meters, tokenizer)),
+            savings: converted(&savings::by_kind(
+                tools,
+                &suggestions,
+                &meters,
+                tokenizer,
+                options.tasks,
+            )),
             suggestions: Suggestion::each(&suggestions, secrets),
             safe_saved_tokens: views.wire - after_safe_cuts,
             hygiene: hygiene::of_inlined(scored).as_ref().map(Into::into),
@@ -124,6 +131,19 @@ impl Profile {
             ..masked(profile, secrets)
         }
     }
+}
+
+/// The views in which each kind of cut is priced.
+fn meters<'a>(counted: &Counted, options: &Options<'a>) -> Vec<Meter<'a>> {
+    let mut bases = vec![Basis::Wire, Basis::Model];
+    if !counted.capture.is_huge() {
+        let chosen = Client::counted().filter(|client| options.clients.0.contains(client));
+        bases.extend(chosen.map(Basis::Client));
+    }
+    bases
+        .iter()
+        .map(|basis| basis.for_server(options.name))
+        .collect()
 }
 
 impl PartTotals {

@@ -14,6 +14,7 @@ use super::clients::ClientReport;
 use super::cost::Cost;
 use super::estimate::Estimate;
 use super::sizes::{ProbeSize, SideList};
+use super::tasks::{ClientTasks, Coverage};
 use crate::analysis::cost::Load;
 use crate::analysis::hygiene::{self, Grade};
 use crate::analysis::sources::Location;
@@ -36,6 +37,11 @@ pub struct Profile {
     pub other_lists: Vec<SideList>,
     pub probes: Vec<ProbeSize>,
     pub clients: Vec<ClientReport>,
+    /// One entry for each client that has a ranked search. Empty if there are no tasks.
+    #[serde(default)]
+    pub tasks: Vec<ClientTasks>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub task_coverage: Option<Coverage>,
     pub lint: Lint,
     pub suggestions: Vec<Suggestion>,
     /// The total of each kind of cut.

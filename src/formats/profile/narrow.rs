@@ -9,13 +9,14 @@ use super::{Profile, ToolParts};
 use crate::analysis::parameters::ParameterSize;
 use crate::analysis::sources::{Location, Sources};
 use crate::base::secrets::Secrets;
-use crate::clients::Basis;
+use crate::clients::{Basis, Client};
 use crate::formats::advice::{Finding, Suggestion};
 use crate::formats::masking::masked;
 use crate::list::capture::within_tool;
 use crate::list::saved::FORMAT_VERSION;
 
 const PLACES_OF_AN_ACTION: usize = 3;
+const MISSED_TASKS_OF_A_CLIENT: usize = 5;
 
 /// What `profile --tool NAME --json` prints.
 #[derive(Serialize)]
@@ -83,6 +84,9 @@ pub struct Brief<'a> {
     wire_tokens: i64,
     model_tokens: i64,
     actions: Vec<Action<'a>>,
+    /// The first few tasks that a search does not find, each with what to change.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    missed_tasks: Vec<MissedTask<'a>>,
 }
 
 #[derive(Serialize)]
@@ -97,6 +101,9 @@ struct Action<'a> {
     saved_wire_tokens: Option<i64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     saved_model_tokens: Option<i64>,
+    /// For a cut that removes words.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    evidence: Option<&'a str>,
     place_count: usize,
     /// The first few.
     places: Vec<Place<'a>>,
@@ -107,6 +114,30 @@ struct Place<'a> {
     tool: Option<&'a str>,
     path: &'a str,
     source: &'a Option<Location>,
+}
+
+#[derive(Serialize)]
+struct MissedTask<'a> {
+    client: Client,
+    ask: &'a str,
+    tools: &'a [String],
+    advice: &'a str,
+}
+
+fn missed_tasks(profile: &Profile) -> Vec<MissedTask<'_>> {
+    let mut missed = Vec::new();
+    for tasks in &profile.tasks {
+        let of_client = tasks.results.iter().filter_map(|task| {
+            Some(MissedTask {
+                client: tasks.client,
+                ask: &task.ask,
+                tools: &task.tools,
+                advice: task.advice.as_deref()?,
+            })
+        });
+        missed.extend(of_client.take(MISSED_TASKS_OF_A_CLIENT));
+    }
+    missed
 }
 
 impl<'a> Brief<'a> {
@@ -120,6 +151,7 @@ impl<'a> Brief<'a> {
                 safe: None,
                 saved_wire_tokens: None,
                 saved_model_tokens: None,
+                evidence: None,
                 place_count: 0,
                 places: Vec::new(),
             });
@@ -177,6 +209,7 @@ impl<'a> Brief<'a> {
         for saving in &profile.savings {
             if let Some(action) = actions.get_mut(&*saving.kind) {
                 action.safe = Some(saving.safe);
+                action.evidence = saving.evidence.as_deref();
                 action.saved_wire_tokens = Some(saving.saved_tokens);
                 action.saved_model_tokens = saving.other_views.get(&Basis::Model).copied();
             }
@@ -187,6 +220,7 @@ impl<'a> Brief<'a> {
             wire_tokens: profile.views.wire,
             model_tokens: profile.views.model,
             actions: actions.into_values().collect(),
+            missed_tasks: missed_tasks(profile),
         }
     }
 }
