@@ -43,6 +43,9 @@ pub struct Arguments {
 pub async fn run(arguments: Arguments, given: &Settings) -> Result<Exit, Error> {
     require_the_top()?;
     refuse_credentials(&Launch::from(given))?;
+    if let Some(path) = given.tasks.text() {
+        settings::tasks::read(&path)?;
+    }
     let repository = read(given, arguments.force)?;
     let Repository {
         tree,

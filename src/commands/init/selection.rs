@@ -3,11 +3,13 @@
 use std::path::Path;
 
 use super::plan::project::{Candidate, Rank};
+use super::plan::tasks;
 use super::plan::tree::{self, Tree};
 use super::plan::{Found, Setup, search, summary};
 use super::trial::Trial;
 use super::variables;
 use crate::base::error::UsageError;
+use crate::base::words::plural;
 use crate::base::words::quoted;
 use crate::commands::exit::Error;
 use crate::commands::steps::{Builds, name_of_file};
@@ -66,6 +68,7 @@ pub async fn servers(
         }
         let (variables, advice) = variables::choose(&found).await;
         found.notes.extend(advice);
+        add_tasks(&mut found, tree, given);
         let written = Launch::from(&found.settings);
         let server = Setup {
             programs: search::programs_of(tree, &written.command, &written.working_directory),
@@ -84,6 +87,20 @@ pub async fn servers(
         servers.push(server);
     }
     Ok((servers, notes))
+}
+
+/// Takes the file of tasks that was given, or else the one that the repository has.
+fn add_tasks(found: &mut Found, tree: &Tree, given: &Settings) {
+    if let Some(path) = given.tasks.text() {
+        found.settings.tasks.0 = Some(within_the_repository(&path, "."));
+    } else if let Some((path, count)) = tasks::best_file(tree, &found.observation.counted) {
+        found.notes.push(format!(
+            "{} has {} for these tools, so each report says whether a search still finds them. To fail on a lost task, add `fail-on-task: true` to the config.",
+            quoted(&path),
+            plural(count, "task")
+        ));
+        found.settings.tasks.0 = Some(path);
+    }
 }
 
 /// A package's name without its scope or its address.

@@ -10,7 +10,7 @@ use crate::gate::with_headroom;
 use crate::list::observation::Observation;
 
 /// Written to the config as they were given.
-const CARRIED: [&str; 15] = [
+const CARRIED: [&str; 16] = [
     "command",
     "url",
     "from",
@@ -26,6 +26,7 @@ const CARRIED: [&str; 15] = [
     "settle",
     "client-name",
     "client-capabilities",
+    "tasks",
 ];
 
 /// A text as one line of YAML.

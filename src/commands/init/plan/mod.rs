@@ -16,6 +16,7 @@ pub mod scripts;
 pub mod search;
 mod setup;
 pub mod summary;
+pub mod tasks;
 pub mod tree;
 mod workflow;
 

@@ -124,6 +124,10 @@ impl Tree {
         found.map(|path| join(&join(folder, path), "..")).collect()
     }
 
+    pub fn files(&self) -> impl Iterator<Item = &String> {
+        self.files.iter()
+    }
+
     pub fn workflows(&self) -> impl Iterator<Item = &String> {
         self.files
             .iter()
