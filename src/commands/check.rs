@@ -25,7 +25,7 @@ pub async fn run(arguments: Arguments, given: &Settings) -> Result<Exit, Error> 
     steps::load_vocabulary_meanwhile();
     let resolved = Resolved::load(given)?;
     let settings = &resolved.run;
-    let servers = resolved.servers()?;
+    let servers = resolved.servers_with_tasks()?;
     let uses_history = servers.iter().any(|server| server.baseline.is_none());
     let clone = if uses_history {
         LocalClone::open(settings)

@@ -11,7 +11,7 @@ use crate::commands::steps::{self, name_of_file};
 use crate::formats::report::{Report, ServerReport};
 use crate::gate::{Baseline, Review};
 use crate::render;
-use crate::settings::{Resolved, Settings};
+use crate::settings::{Resolved, Settings, tasks};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -26,6 +26,10 @@ pub struct Arguments {
 pub fn run(arguments: &Arguments, given: &Settings) -> Result<Exit, Error> {
     steps::load_vocabulary_meanwhile();
     let resolved = Resolved::load(given)?;
+    let tasks = resolved
+        .tasks_of_the_only_server()
+        .map(tasks::read)
+        .transpose()?;
     let read = |path| steps::read_saved(path).map_err(|failure| UsageError::new(failure.message));
     let old = read(&arguments.old)?;
     let new = read(&arguments.new)?;
@@ -42,7 +46,8 @@ pub fn run(arguments: &Arguments, given: &Settings) -> Result<Exit, Error> {
         Some(&baseline),
         &resolved.top.limits,
         &Secrets::default(),
-    );
+    )
+    .with_tasks(tasks.as_ref(), &Secrets::default());
     let sources = LazyCell::new(|| {
         steps::source_lines::find(&new.counted.capture, ".", &[&arguments.old, &arguments.new])
     });

@@ -1,13 +1,14 @@
 //! Lint findings and savings, as reports and profiles publish them.
 
 use indexmap::IndexMap;
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 use crate::analysis::lint::{self, Level};
-use crate::analysis::savings;
+use crate::analysis::savings::{self, Guidance};
 use crate::analysis::sources::Location;
 use crate::base::secrets::{Secrets, Verbatim};
-use crate::base::words::shorten;
+use crate::base::words::{quoted, shorten};
 use crate::clients::Basis;
 
 const QUOTED_CHARACTERS: usize = 60;
@@ -41,6 +42,9 @@ pub struct Suggestion {
     pub text: Option<String>,
     #[serde(default)]
     pub source: Option<Location>,
+    /// One for each sentence that it removes and that names another tool or says what not to do.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub warnings: Vec<String>,
 }
 
 /// One kind of cut, made in all its places.
@@ -56,12 +60,23 @@ pub struct Saving {
     /// In a profile: the same in the `model` view, and in the view of each client.
     #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
     pub other_views: IndexMap<Basis, i64>,
+    /// For a cut that removes words: what is known of its harm, or why nothing is.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub evidence: Option<String>,
+    /// Both are `None` unless tasks were searched for with the cut made.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub tasks_lost: Option<usize>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub tasks_won: Option<usize>,
 }
 
 copy_fields! { saving: savings::Saving => Saving {
     kind, safe, advice, tools,
     saved_tokens: saving.saved_tokens[0].1,
     other_views: saving.saved_tokens[1..].iter().copied().collect(),
+    evidence: saving.evidence.as_ref().map(ToString::to_string),
+    tasks_lost: saving.effect().map(|effect| effect.lost),
+    tasks_won: saving.effect().map(|effect| effect.won),
 }}
 
 impl Saving {
@@ -76,6 +91,9 @@ impl Saving {
                 tools: Vec::new(),
                 saved_tokens: 0,
                 other_views: IndexMap::new(),
+                evidence: None,
+                tasks_lost: None,
+                tasks_won: None,
             });
             if !saving.tools.contains(&cut.tool) {
                 saving.tools.push(cut.tool.clone());
@@ -91,18 +109,36 @@ copy_fields! { finding: lint::Finding => Finding {
 }}
 
 copy_fields! { cut: savings::Suggestion => Suggestion {
-    kind, tool, path, safe, saved_tokens, message, text, source: None,
+    kind, tool, path, safe, saved_tokens, message, text, source: None, warnings: Vec::new(),
 }}
 
 impl Suggestion {
     pub(super) fn each(cuts: &[savings::Suggestion], secrets: &Secrets) -> Vec<Self> {
-        let mut published: Vec<Self> = super::converted(cuts);
-        for text in published.iter_mut().flat_map(|cut| &mut cut.text) {
-            // A text is masked before it is shortened, so that no part of a secret is left.
-            let masked = secrets.scrub(text);
-            let words: Vec<_> = masked.split_whitespace().collect();
-            *text = shorten(&words.join(" "), QUOTED_CHARACTERS);
-        }
-        published
+        // A text is masked before it is shortened, so that no part of a secret is left.
+        let start_of = |text: &str, characters| {
+            shorten(
+                &secrets.scrub(text).split_whitespace().join(" "),
+                characters,
+            )
+        };
+        let warning = |Guidance {
+                           sentence,
+                           other_tool,
+                       }: &Guidance| {
+            let sentence = quoted(&start_of(sentence, 2 * QUOTED_CHARACTERS));
+            match other_tool {
+                Some(tool) => format!("a sentence that names {}: {sentence}", quoted(tool)),
+                None => format!("a sentence that says what not to do: {sentence}"),
+            }
+        };
+        let published = |cut: &savings::Suggestion| Self {
+            text: cut
+                .text
+                .as_deref()
+                .map(|text| start_of(text, QUOTED_CHARACTERS)),
+            warnings: cut.guidance.iter().map(warning).collect(),
+            ..Self::from(cut)
+        };
+        cuts.iter().map(published).collect()
     }
 }

@@ -9,6 +9,7 @@ use super::converted;
 use super::delivery::Delivery;
 use super::limits::StoredLimits;
 use super::sizes::ProbeSize;
+use crate::gate::Harm;
 use crate::gate::history::{Entry, History};
 use crate::gate::{Limits, Verdict};
 use crate::list::count::hashes;
@@ -32,6 +33,8 @@ struct Line {
     client_tokens: Option<i64>,
     #[serde(default)]
     breaking_changes: usize,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    lost_tasks: Option<usize>,
     tool_count: usize,
     sorted_sha256: String,
     instructions_sha256: Option<String>,
@@ -135,10 +138,12 @@ fn read_line(line: &str, number: usize) -> Result<Line, HistoryError> {
 
 copy_fields! { entry: Entry => Line {
     commit, branch, date, total_tokens, model_tokens, instruction_tokens, client_tokens,
-    breaking_changes, tool_count, sorted_sha256, instructions_sha256, capture, verdict, published,
+    tool_count, sorted_sha256, instructions_sha256, capture, verdict, published,
     badge_label,
     format_version: FORMAT_VERSION,
     limits: Some(entry.limits.as_ref().into()),
+    breaking_changes: entry.harm.breaking_changes,
+    lost_tasks: Some(entry.harm.lost_tasks).filter(|lost| *lost > 0),
     limits_id: None,
     probes: converted(&entry.probes),
     delivery: (&entry.delivery).into(),
@@ -147,8 +152,9 @@ copy_fields! { entry: Entry => Line {
 
 copy_fields! { line: Line => Entry {
     commit, branch, date, total_tokens, model_tokens, instruction_tokens, client_tokens,
-    breaking_changes, tool_count, sorted_sha256, instructions_sha256, capture, verdict, published,
+    tool_count, sorted_sha256, instructions_sha256, capture, verdict, published,
     badge_label,
+    harm: Harm { breaking_changes: line.breaking_changes, lost_tasks: line.lost_tasks.unwrap_or(0) },
     limits: Arc::new(line.limits.as_ref().map(Limits::from).unwrap_or_default()),
     probes: converted(&line.probes),
     delivery: (&line.delivery).into(),

@@ -5,6 +5,7 @@ use super::clients::ClientReport;
 use super::profile::Profile;
 use super::report::{Report, ServerReport};
 use crate::analysis::sources::{Location, Sources};
+use crate::analysis::tasks::TaskChange;
 use crate::diff::{self, Change};
 use crate::gate::Rule;
 use crate::list::capture::within_tool;
@@ -82,6 +83,11 @@ impl ServerReport {
         for change in self.breaking.iter_mut().chain(&mut self.may_break) {
             slots.push((&mut change.source, Some(&change.tool), &change.path));
         }
+        for task in self.tasks.iter_mut().flat_map(|client| &mut client.results) {
+            if task.change == Some(TaskChange::Lost) {
+                slots.push((&mut task.source, Some(&task.tools[0]), "/description"));
+            }
+        }
         for over in &mut self.violations {
             if over.rule != Rule::Probes
                 && let Some(tool) = &over.subject
@@ -117,6 +123,8 @@ impl Report {
             all.extend(server.causes.iter().map(|cause| &cause.source));
             let changes = server.breaking.iter().chain(&server.may_break);
             all.extend(changes.map(|change| &change.source));
+            let tasks = server.tasks.iter().flat_map(|client| &client.results);
+            all.extend(tasks.map(|task| &task.source));
             all.extend(server.violations.iter().map(|over| &over.source));
         }
         all.into_iter().flatten().collect()

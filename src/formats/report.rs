@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::changes::{Breaking, Cause, Movement, TextEdit, ToolChange};
 use super::clients::ClientReport;
 use super::masking::masked;
+use super::tasks::{self, ClientTasks, Coverage};
 use super::violations::{Acceptance, Judged, LimitChange, Violation};
 use super::{converted, sentences};
 use crate::base::json::Json;
@@ -86,6 +87,10 @@ pub struct ServerReport {
     /// Lint findings that the baseline does not have, and all those that fail the gate.
     pub findings: Vec<Finding>,
     pub clients: Vec<ClientReport>,
+    /// One entry for each client that has a ranked search. Empty if there are no tasks.
+    pub tasks: Vec<ClientTasks>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub task_coverage: Option<Coverage>,
     pub probes: Vec<ProbeSize>,
     pub other_lists: Vec<SideList>,
     /// The baseline has another number of prompts, resources or templates.
@@ -299,6 +304,11 @@ impl ServerReport {
         let figures = Self {
             name: review.name.to_owned(),
             clients: converted(&review.client_changes()),
+            tasks: review
+                .tasks
+                .as_ref()
+                .map_or(Vec::new(), |tasks| converted(&tasks.clients)),
+            task_coverage: review.tasks.as_ref().map(|tasks| (&tasks.coverage).into()),
             verdict: Verdict::Pass,
             status: Some(facts.status()),
             basis: review.basis,
@@ -345,8 +355,13 @@ impl ServerReport {
             || self.baseline.is_none()
             || self.has_edits()
             || !self.cautions.is_empty()
+            || self.lost_tasks() > 0
             || self.clients.iter().any(ClientReport::has_new_problems)
             || !self.limit_changes.is_empty()
+    }
+
+    pub fn lost_tasks(&self) -> usize {
+        tasks::lost(&self.tasks).len()
     }
 
     pub fn judgement(&self) -> Judged<'_> {

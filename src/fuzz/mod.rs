@@ -5,6 +5,7 @@ mod schemas;
 
 use crate::analysis::prices::Prices;
 use crate::analysis::savings;
+use crate::analysis::tasks::TaskFile;
 use crate::base::framing::{Events, Lines};
 use crate::base::json::Json;
 use crate::base::secrets::Secrets;
@@ -71,6 +72,7 @@ fn profile_and_check(list: &Observation, baseline: &Observation, limits: &Limits
         tokenizer: Tokenizer::O200k,
         clients: &limits.clients,
         ignore: &limits.ignore,
+        tasks: None,
         context: 1000,
         prices: &Prices::default(),
         provider_counts: &[],
@@ -80,7 +82,12 @@ fn profile_and_check(list: &Observation, baseline: &Observation, limits: &Limits
     markdown::render(&render::profile::document(&profile, usize::MAX));
 
     let baseline = Baseline::given(baseline.clone(), "baseline".to_owned());
-    let mut review = Review::new("s", list, Some(&baseline), limits, &secrets);
+    let requests = list.counted.capture.tools().iter().map(
+        |tool| serde_json::json!({"query": tool.text("description"), "tool": tool.text("name")}),
+    );
+    let tasks = TaskFile::new(&requests.collect()).ok();
+    let mut review = Review::new("s", list, Some(&baseline), limits, &secrets)
+        .with_tasks(tasks.as_ref(), &secrets);
     review.judge(RunKind::Proposal);
     let run = RunDetails {
         name: "s",

@@ -72,7 +72,13 @@ impl Advice {
             cuts.retain(|cut| has_failed(&cut.tool) || is_from_this_change(cut));
         }
         let view = review.basis.for_server(review.name);
-        let mut savings = savings::by_kind(tools, &cuts, &[view], Tokenizer::O200k);
+        let mut savings = savings::by_kind(
+            tools,
+            &cuts,
+            &[view],
+            Tokenizer::O200k,
+            review.tasks.as_ref(),
+        );
         if about_size().next().is_none() {
             savings.retain(|saving| saving.saved_tokens[0].1 >= WORTH_MENTIONING);
         }

@@ -2,10 +2,10 @@
 
 use std::collections::HashMap;
 
+use super::Baseline;
 use crate::analysis::ignore::IgnoreList;
 use crate::clients::{Assessment, ClientRule, ClientSet, Effect, Figures, Listing};
-use crate::list::count::Counted;
-use crate::list::observation::{Delivery, Observation};
+use crate::list::observation::Observation;
 
 /// Both sides are assessed for the same clients, in the same order, with no problem left out.
 #[derive(Default)]
@@ -28,31 +28,16 @@ impl ClientReview {
     pub fn new(
         name: &str,
         observation: &Observation,
-        baseline: Option<(&Counted, Delivery)>,
+        baseline: Option<&Baseline>,
         clients: &ClientSet,
     ) -> Self {
         let Observation { counted, facts } = observation;
-        let now = clients.assess(&Listing::new(name, &counted.capture, facts.delivery));
-        let before = match baseline {
+        let listing = Listing::new(name, &counted.capture, facts.delivery);
+        let now = clients.assess(&listing);
+        let before = match baseline.map(|baseline| baseline.listing_beside(name, observation)) {
             None => Vec::new(),
-            Some((earlier, delivery)) => {
-                // Instructions that only one side records are taken to be unchanged.
-                let instructions = counted.capture.instructions();
-                let earlier_instructions = match (earlier.capture.instructions(), instructions) {
-                    (Some(recorded), Some(_)) => Some(recorded),
-                    _ => instructions,
-                };
-                let is_same = earlier.capture.canonical() == counted.capture.canonical()
-                    && earlier_instructions == instructions
-                    && delivery == facts.delivery;
-                if is_same {
-                    now.clone()
-                } else {
-                    let listing = Listing::new(name, &earlier.capture, delivery)
-                        .with_instructions(earlier_instructions.unwrap_or_default());
-                    clients.assess(&listing)
-                }
-            }
+            Some(earlier) if earlier.is_the_same_as(&listing) => now.clone(),
+            Some(earlier) => clients.assess(&earlier),
         };
         Self { now, before }
     }

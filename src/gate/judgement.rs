@@ -28,7 +28,7 @@ pub enum RunKind {
     MergeQueue,
 }
 
-/// How growth and breaking changes were accepted.
+/// How growth and harm were accepted.
 #[derive(Clone, Debug)]
 pub enum Acceptance {
     Setting,
@@ -45,7 +45,24 @@ pub enum Acceptance {
 pub struct Growth {
     pub base: i64,
     pub delta: i64,
+    pub harm: Harm,
+}
+
+/// What a change takes away. Like growth, it can be accepted.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Harm {
     pub breaking_changes: usize,
+    pub lost_tasks: usize,
+}
+
+impl Harm {
+    /// Applies `operation` to each count of the two.
+    pub(super) fn combined(self, other: Self, operation: fn(usize, usize) -> usize) -> Self {
+        Self {
+            breaking_changes: operation(self.breaking_changes, other.breaking_changes),
+            lost_tasks: operation(self.lost_tasks, other.lost_tasks),
+        }
+    }
 }
 
 #[derive(Default)]
@@ -104,7 +121,7 @@ impl Judgement {
                 .any(|violation| violation.rule.is_waivable())
     }
 
-    /// Waives the growth limits and `fail-on-breaking`, but never a budget.
+    /// Waives the limits on growth and harm, but never a budget.
     pub fn accept(&mut self, by: Option<Acceptance>) {
         if by.is_some() && self.needs_acceptance() {
             self.waived.extend(
@@ -122,7 +139,7 @@ impl Growth {
         Some(Self {
             base: comparison.base - comparison.tools.before? + tools.before?,
             delta: comparison.delta - comparison.tools.delta? + tools.delta?,
-            breaking_changes: comparison.breaking.len(),
+            ..Self::from(comparison)
         })
     }
 
@@ -151,14 +168,16 @@ impl Growth {
             limits.threshold_absolute,
             Unit::Tokens,
         ));
-        if limits.is_on(Rule::FailOnBreaking) {
-            let changes = self.breaking_changes as i64;
-            broken.extend(Violation::if_over(
+        for (rule, count, unit) in [
+            (
                 Rule::FailOnBreaking,
-                changes,
-                Some(0),
+                self.harm.breaking_changes,
                 Unit::Changes,
-            ));
+            ),
+            (Rule::FailOnTask, self.harm.lost_tasks, Unit::Tasks),
+        ] {
+            let limit = limits.is_on(rule).then_some(0);
+            broken.extend(Violation::if_over(rule, count as i64, limit, unit));
         }
         broken
     }
@@ -169,7 +188,7 @@ impl std::iter::Sum for Growth {
         parts.fold(Self::default(), |sum, part| Self {
             base: sum.base + part.base,
             delta: sum.delta + part.delta,
-            breaking_changes: sum.breaking_changes + part.breaking_changes,
+            harm: sum.harm.combined(part.harm, usize::saturating_add),
         })
     }
 }
@@ -179,7 +198,10 @@ impl From<&Comparison> for Growth {
         Self {
             base: comparison.base,
             delta: comparison.delta,
-            breaking_changes: comparison.breaking.len(),
+            harm: Harm {
+                breaking_changes: comparison.breaking.len(),
+                lost_tasks: 0,
+            },
         }
     }
 }

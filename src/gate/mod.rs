@@ -19,7 +19,7 @@ mod warning;
 pub use budget::Budget;
 pub use client_review::ClientChange;
 pub use headroom::with_headroom;
-pub use judgement::{Acceptance, Growth, Judgement, RunKind, Verdict};
+pub use judgement::{Acceptance, Growth, Harm, Judgement, RunKind, Verdict};
 pub use limits::{LimitChange, Limits, ProbeBudget};
 pub use review::{Baseline, BaselineOrigin, Review};
 pub use rule::{Broken, Remedy, Rule};

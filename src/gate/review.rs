@@ -1,18 +1,19 @@
 //! All that the gate finds out about one server: the comparison, the judgement and the advice.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use super::candidate::Candidate;
 use super::client_review::{ClientChange, ClientReview};
 use super::history::History;
-use super::judgement::Growth;
+use super::judgement::{Growth, Harm};
 use super::{Judgement, LimitChange, Limits, Rule, RunKind, Warning, advice, inheritance};
 use crate::analysis::hygiene;
 use crate::analysis::lint::Finding;
+use crate::analysis::tasks::{Earlier, TaskFile, TaskReview};
 use crate::base::secrets::Secrets;
-use crate::clients::Basis;
-use crate::diff::{self, Comparison};
+use crate::clients::{Basis, Listing};
+use crate::diff::{self, Change, Comparison};
 use crate::list::count::Counted;
 use crate::list::observation::{Delivery, Observation, ProbeSize, SideCounts};
 
@@ -51,6 +52,8 @@ pub struct Review<'a> {
     pub basis: Basis,
     pub compared: Option<(&'a Baseline, Comparison)>,
     pub(super) clients: ClientReview,
+    /// `None` if the server has no tasks.
+    pub tasks: Option<TaskReview<'a>>,
     pub judgement: Judgement,
     pub limit_changes: Vec<LimitChange>,
     pub advice: advice::Advice,
@@ -74,6 +77,17 @@ impl Baseline {
         }
     }
 
+    /// What a client would be given. What only one side records is taken to be unchanged.
+    pub(super) fn listing_beside<'a>(&'a self, name: &'a str, now: &'a Observation) -> Listing<'a> {
+        let capture = &self.counted.capture;
+        let instructions = match (capture.instructions(), now.counted.capture.instructions()) {
+            (Some(recorded), Some(_)) => recorded,
+            (_, todays) => todays.unwrap_or_default(),
+        };
+        Listing::new(name, capture, self.delivery.unwrap_or(now.facts.delivery))
+            .with_instructions(instructions)
+    }
+
     /// The commit of its entry in the history.
     pub fn commit(&self) -> Option<&str> {
         match &self.origin {
@@ -93,10 +107,6 @@ impl<'a> Review<'a> {
         secrets: &Secrets,
     ) -> Self {
         let basis = limits.basis;
-        let earlier = baseline.map(|baseline| {
-            let delivery = baseline.delivery.unwrap_or(observation.facts.delivery);
-            (&baseline.counted, delivery)
-        });
         let compared = baseline.map(|baseline| {
             let mut comparison = diff::compare(
                 &baseline.counted,
@@ -136,7 +146,7 @@ impl<'a> Review<'a> {
             warnings.push(Warning::TooLargeForClients);
             ClientReview::default()
         } else {
-            ClientReview::new(name, observation, earlier, &limits.clients)
+            ClientReview::new(name, observation, baseline, &limits.clients)
         };
         Self {
             name,
@@ -144,6 +154,7 @@ impl<'a> Review<'a> {
             observation,
             basis,
             clients,
+            tasks: None,
             compared,
             judgement: Judgement::default(),
             limit_changes: Vec::new(),
@@ -153,6 +164,46 @@ impl<'a> Review<'a> {
             creep: None,
             is_growth_judged: true,
         }
+    }
+
+    /// Searches for today's tasks in both lists.
+    pub fn with_tasks(mut self, file: Option<&TaskFile>, secrets: &Secrets) -> Self {
+        let Some(file) = file else { return self };
+        let Observation { counted, facts } = self.observation;
+        let earlier = self.compared.as_ref().map(|(baseline, comparison)| {
+            let mut earlier = Earlier {
+                listing: baseline.listing_beside(self.name, self.observation),
+                new_names: HashMap::new(),
+                changed_tools: Vec::new(),
+            };
+            for tool in comparison
+                .tool_changes
+                .iter()
+                .filter(|tool| tool.change != Change::Removed)
+            {
+                earlier.changed_tools.push(&tool.name);
+                if let Some(previous) = &tool.previous_name {
+                    earlier.new_names.insert(previous, &tool.name);
+                }
+            }
+            earlier
+        });
+        let listing = Listing::new(self.name, &counted.capture, facts.delivery);
+        self.tasks = Some(TaskReview::new(
+            file,
+            &self.limits.clients,
+            listing,
+            earlier.as_ref(),
+            secrets,
+        ));
+        self
+    }
+
+    /// `None` if there is no baseline.
+    pub fn growth(&self) -> Option<Growth> {
+        let mut growth = Growth::from(self.comparison()?);
+        growth.harm.lost_tasks = self.tasks.as_ref().map_or(0, TaskReview::lost);
+        Some(growth)
     }
 
     pub fn baseline(&self) -> Option<&'a Baseline> {
@@ -182,7 +233,7 @@ impl<'a> Review<'a> {
         let Self { name, limits, .. } = *self;
         let counted = &self.observation.counted;
         let now = self.candidate();
-        let growth = self.comparison().map(Growth::from);
+        let growth = self.growth();
         let mut judgement = Judgement::of(std::slice::from_ref(&now), limits, growth, run_kind);
         let mut limit_changes = Vec::new();
         let mut before = None;
@@ -222,6 +273,7 @@ impl<'a> Review<'a> {
         if let Some((baseline, comparison)) = &self.compared
             && comparison.delta < 0
             && comparison.damage.is_empty()
+            && growth.is_some_and(|growth| growth.harm.lost_tasks == 0)
         {
             self.warnings
                 .extend(limits.slack(name, &baseline.counted, counted));
@@ -242,7 +294,7 @@ impl<'a> Review<'a> {
             self.creep = Some(Growth {
                 base: then,
                 delta: comparison.base + comparison.delta - then,
-                breaking_changes: 0,
+                harm: Harm::default(),
             });
         }
     }
@@ -280,7 +332,7 @@ impl<'a> Review<'a> {
             return None;
         }
         let in_model_view = Growth {
-            breaking_changes: 0,
+            harm: Harm::default(),
             ..Growth::in_view(comparison, comparison.model)?
         };
         let would_pass = in_model_view.violations(self.limits).is_empty();

@@ -13,6 +13,7 @@ pub enum Rule {
     ThresholdPercent,
     ThresholdAbsolute,
     FailOnBreaking,
+    FailOnTask,
     FailOnLint,
     FailOnClient,
     MinGrade,
@@ -90,6 +91,12 @@ impl Rule {
                 setting: "fail-on-breaking",
                 is_a_switch: true,
                 title: |_| "Breaking changes".to_owned(),
+                remedy: Remedy::Acceptance,
+            },
+            Self::FailOnTask => Definition {
+                setting: "fail-on-task",
+                is_a_switch: true,
+                title: |_| "Lost tasks".to_owned(),
                 remedy: Remedy::Acceptance,
             },
             Self::FailOnLint => Definition {

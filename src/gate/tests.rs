@@ -89,7 +89,7 @@ fn a_percentage_is_judged_in_whole_tokens() {
         Growth {
             base,
             delta,
-            breaking_changes: 0,
+            harm: Default::default(),
         }
         .violations(&limits(json!({"threshold-percent": percent})))
         .first()

@@ -16,6 +16,7 @@ pub enum Unit {
     Bytes,
     Characters,
     Changes,
+    Tasks,
     Findings,
     Problems,
     Points,

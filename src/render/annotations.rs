@@ -2,7 +2,7 @@
 
 use super::report::causes;
 use super::report::violations::sentence;
-use super::{clients, escape};
+use super::{clients, escape, tasks};
 use crate::analysis::sources::Location;
 use crate::base::words::{plural, quoted, shorten};
 use crate::formats::report::{Report, ServerReport};
@@ -89,6 +89,15 @@ pub fn of_report(report: &Report) -> String {
         });
         for (location, text) in clients::folded_with_locations(&new_flaws) {
             warnings.push(annotation_at(location, "warning", &title, &text));
+        }
+        for task in crate::formats::tasks::lost(&server.tasks) {
+            let text = format!("A task lost its tool: {}", tasks::loss(&task));
+            warnings.push(annotation_at(
+                task[0].1.source.as_ref(),
+                "warning",
+                &title,
+                &text,
+            ));
         }
         for text in server.damage.iter().chain(&server.warnings) {
             warnings.push(annotation("warning", &title, text));

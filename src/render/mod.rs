@@ -3,7 +3,7 @@
 pub mod annotations;
 pub mod clients;
 mod cost;
-mod cuts;
+pub mod cuts;
 pub mod document;
 pub mod escape;
 pub mod explanation;
@@ -18,6 +18,7 @@ pub mod sarif;
 pub mod site;
 pub mod stack;
 pub mod svg;
+pub mod tasks;
 pub mod terminal;
 pub mod tool_profile;
 pub mod trend;

@@ -37,6 +37,7 @@ mod stdio;
 mod story;
 mod support;
 mod sweep;
+mod tasks;
 mod trimming;
 mod upstream;
 mod verbose;

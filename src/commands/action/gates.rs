@@ -21,7 +21,7 @@ use crate::settings::{Resolved, Server, StackSettings};
 
 pub async fn own_servers(run: &Run, resolved: &Resolved) -> Result<StepResult, Error> {
     let settings = &resolved.run;
-    let servers = resolved.servers()?;
+    let servers = resolved.servers_with_tasks()?;
     let accounts = resolved.run.accounts()?;
     // The path is checked first. A failure to save after publishing would fail a step whose badge
     // has already moved.

@@ -54,7 +54,8 @@ impl Measured {
             baseline,
             limits,
             &self.server.secrets,
-        );
+        )
+        .with_tasks(self.server.tasks.as_ref(), &self.server.secrets);
         review.judge(run_kind);
         if run_kind == RunKind::Proposal {
             let since = SystemTime::now() - Duration::from_hours(24 * RecentGrowth::DAYS);

@@ -9,9 +9,10 @@ use super::source_lines;
 use super::{name_of_file, read_saved};
 use crate::analysis::prices::Prices;
 use crate::analysis::sources::Sources;
+use crate::analysis::tasks::TaskReview;
 use crate::base::error::UsageError;
 use crate::base::json::Json;
-use crate::clients;
+use crate::clients::{self, Listing};
 use crate::commands::exit::Error;
 use crate::formats::badge::Badge;
 use crate::formats::measurement::Measurement;
@@ -208,8 +209,28 @@ impl Measured {
         }
     }
 
+    /// What the clients' searches make of its tasks. `None` if it has none, or gave no list.
+    pub fn tasks(&self) -> Option<TaskReview<'_>> {
+        let Observation { counted, facts } = self.outcome.as_ref().ok()?;
+        let listing = Listing::new(&self.name, &counted.capture, facts.delivery);
+        let Server {
+            tasks,
+            settings,
+            secrets,
+            ..
+        } = &self.server;
+        Some(TaskReview::new(
+            tasks.as_ref()?,
+            &settings.limits.clients,
+            listing,
+            None,
+            secrets,
+        ))
+    }
+
     pub fn profile(
         &self,
+        tasks: Option<&TaskReview>,
         tokenizer: Tokenizer,
         context: i64,
         prices: &Prices,
@@ -220,6 +241,7 @@ impl Measured {
             tokenizer,
             clients: &limits.clients,
             ignore: &limits.ignore,
+            tasks,
             context,
             prices,
             provider_counts: &self.provider_counts,

@@ -30,9 +30,12 @@ pub fn save(
         sarif.add_verdict(report);
     }
     for measured in measured {
-        if let Ok(profile) =
-            measured.profile(Tokenizer::O200k, resolved.run.context, &Prices::default())
-        {
+        if let Ok(profile) = measured.profile(
+            None,
+            Tokenizer::O200k,
+            resolved.run.context,
+            &Prices::default(),
+        ) {
             sarif.add_profile(&profile);
         }
     }

@@ -12,7 +12,7 @@ pub use search::{Commit, Search, Window};
 pub use steps::{Merge, Steps};
 
 use crate::clients::Basis;
-use crate::gate::{Limits, Verdict};
+use crate::gate::{Harm, Limits, Verdict};
 use crate::list::count::{Counted, hashes};
 use crate::list::observation::{Delivery, ProbeSize, SideCounts};
 
@@ -30,7 +30,7 @@ pub struct Entry {
     /// Only where `basis` names a client: the tools in that view.
     pub client_tokens: Option<i64>,
     /// Against the baseline of its run.
-    pub breaking_changes: usize,
+    pub harm: Harm,
     pub tool_count: usize,
     pub sorted_sha256: String,
     pub instructions_sha256: Option<String>,
@@ -58,7 +58,7 @@ impl Entry {
             model_tokens: counted.model(),
             instruction_tokens: counted.instruction_tokens(),
             client_tokens: None,
-            breaking_changes: 0,
+            harm: Harm::default(),
             tool_count: counted.tools.len(),
             sorted_sha256: counted.sorted_hash().to_owned(),
             instructions_sha256: counted.capture.instructions().map(hashes::sha256),

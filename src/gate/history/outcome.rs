@@ -1,6 +1,7 @@
 //! What a pull request's own run found, as its comment keeps it for the run after the merge.
 
 use crate::clients::Basis;
+use crate::gate::Harm;
 
 /// Of one server. A pull request's run cannot commit, so this is the only record of its change.
 #[derive(Clone, Debug, PartialEq)]
@@ -13,8 +14,8 @@ pub struct Outcome {
     /// The tokens of tools and instructions, in the baseline and in the pull request.
     pub before: i64,
     pub after: i64,
-    pub breaking_changes: usize,
-    /// Its growth and its breaking changes were within the limits, without a label.
+    pub harm: Harm,
+    /// Its growth and its harm were within the limits, without a label.
     pub was_within_limits: bool,
 }
 
@@ -27,25 +28,50 @@ impl Outcome {
             basis,
             before,
             after,
-            breaking_changes,
+            harm: Harm {
+                breaking_changes,
+                lost_tasks,
+            },
             was_within_limits,
         } = self;
+        let lost_tasks = if *lost_tasks > 0 {
+            format!(":{lost_tasks}")
+        } else {
+            String::new()
+        };
         format!(
-            "{server}:{base_commit}:{}:{before}:{after}:{breaking_changes}:{was_within_limits}",
+            "{server}:{base_commit}:{}:{before}:{after}:{breaking_changes}:{was_within_limits}{lost_tasks}",
             basis.name()
         )
     }
 
     pub fn read(word: &str) -> Option<Self> {
-        let mut parts = word.split(':');
+        let parts: Vec<_> = word.split(':').collect();
+        let [
+            server,
+            base_commit,
+            basis,
+            before,
+            after,
+            breaking_changes,
+            was_within_limits,
+            rest @ ..,
+        ] = &parts[..]
+        else {
+            return None;
+        };
+        let number = |part: &str| part.parse::<u32>().ok();
         Some(Self {
-            server: parts.next()?.to_owned(),
-            base_commit: parts.next()?.to_owned(),
-            basis: serde_json::from_value(parts.next()?.into()).ok()?,
-            before: parts.next()?.parse::<u32>().ok()?.into(),
-            after: parts.next()?.parse::<u32>().ok()?.into(),
-            breaking_changes: parts.next()?.parse::<u32>().ok()? as usize,
-            was_within_limits: parts.next()?.parse().ok()?,
+            server: (*server).to_owned(),
+            base_commit: (*base_commit).to_owned(),
+            basis: serde_json::from_value((*basis).into()).ok()?,
+            before: number(before)?.into(),
+            after: number(after)?.into(),
+            harm: Harm {
+                breaking_changes: number(breaking_changes)? as usize,
+                lost_tasks: number(rest.first().unwrap_or(&"0"))? as usize,
+            },
+            was_within_limits: was_within_limits.parse().ok()?,
         })
     }
 }

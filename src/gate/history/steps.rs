@@ -6,7 +6,7 @@
 use std::collections::{HashMap, HashSet};
 
 use super::{History, Outcome, Window};
-use crate::gate::{Acceptance, Growth, Limits};
+use crate::gate::{Acceptance, Growth, Harm, Limits};
 
 /// A pull request that was merged since the baseline.
 pub struct Merge {
@@ -50,7 +50,7 @@ impl<'a> Steps<'a> {
         let mut measured = HashMap::new();
         for entry in &history.entries {
             if let (Some(commit), Some(size)) = (&entry.commit, entry.size(limits.basis)) {
-                measured.insert(commit.as_str(), (size, entry.breaking_changes));
+                measured.insert(commit.as_str(), (size, entry.harm));
             }
         }
         let sizes = measured
@@ -66,7 +66,7 @@ impl<'a> Steps<'a> {
 
         let mut steps = Vec::new();
         let mut changes = Vec::new();
-        let mut start = (whole.base, 0);
+        let mut start = (whole.base, Harm::default());
 
         for (age, commit) in commits.iter().enumerate().rev() {
             for merge in merges.iter().filter(|merge| merge.commit == *commit) {
@@ -83,7 +83,7 @@ impl<'a> Steps<'a> {
             }
         }
         steps.push(Step {
-            growth: between(start, (whole.base + whole.delta, whole.breaking_changes)),
+            growth: between(start, (whole.base + whole.delta, whole.harm)),
             changes,
         });
         Self {
@@ -126,12 +126,12 @@ impl<'a> Steps<'a> {
     }
 }
 
-/// Each point is a size and a number of breaking changes.
-fn between(start: (i64, usize), end: (i64, usize)) -> Growth {
+/// Each point is a size, and the harm since the baseline.
+fn between(start: (i64, Harm), end: (i64, Harm)) -> Growth {
     Growth {
         base: start.0,
         delta: end.0 - start.0,
-        breaking_changes: end.1.saturating_sub(start.1),
+        harm: end.1.combined(start.1, usize::saturating_sub),
     }
 }
 
@@ -141,7 +141,7 @@ fn without(whole: Growth, part: Growth) -> Growth {
     Growth {
         base: whole.base + delta,
         delta: whole.delta - delta,
-        breaking_changes: whole.breaking_changes.saturating_sub(part.breaking_changes),
+        harm: whole.harm.combined(part.harm, usize::saturating_sub),
     }
 }
 
@@ -188,7 +188,7 @@ impl<'a> KnownSizes<'a> {
         Growth {
             base: before,
             delta,
-            breaking_changes: outcome.breaking_changes,
+            harm: outcome.harm,
         }
     }
 }
@@ -236,7 +236,7 @@ impl Step {
         let mut cleared = without(self.growth, sum_of(false));
         if !has_unknown_label {
             cleared.delta = cleared.delta.min(sum_of(true).delta);
-            cleared.breaking_changes = sum_of(true).breaking_changes;
+            cleared.harm = sum_of(true).harm;
         }
         if without(self.growth, cleared).violations(limits).is_empty() {
             cleared = self.growth;
@@ -244,7 +244,7 @@ impl Step {
         Growth {
             base: 0,
             delta: cleared.delta.min(self.growth.delta).max(0),
-            breaking_changes: cleared.breaking_changes.min(self.growth.breaking_changes),
+            harm: cleared.harm.combined(self.growth.harm, usize::min),
         }
     }
 }

@@ -1,6 +1,7 @@
 //! How a stack has changed since a saved stack report.
 
 use crate::clients::{Basis, Meter};
+use crate::gate::Harm;
 use crate::gate::{Baseline, Growth, Review};
 use crate::list::observation::Observation;
 
@@ -102,6 +103,9 @@ pub fn of_removal(earlier: &EarlierList, meter: Meter) -> Growth {
     Growth {
         base: size,
         delta: -size,
-        breaking_changes: 1,
+        harm: Harm {
+            breaking_changes: 1,
+            lost_tasks: 0,
+        },
     }
 }

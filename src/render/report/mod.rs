@@ -5,8 +5,8 @@ pub mod causes;
 pub mod details;
 pub mod violations;
 
-use super::clients;
 use super::document::{Block, Span, led, list, paragraph, table};
+use super::{clients, tasks};
 use crate::base::words::{plural, quoted, series, signed, signed_percent, thousands};
 use crate::clients::Basis;
 use crate::formats::changes::Movement;
@@ -21,14 +21,11 @@ pub fn document(report: &Report, rows: usize) -> Vec<Block> {
         .error
         .as_ref()
         .map(|error| led("Not published:", error));
-    let is_damaged = report
-        .servers
-        .iter()
-        .any(|server| !server.damage.is_empty());
+    let is_harmed = report.servers.iter().any(shows_harm);
     if let [server] = &report.servers[..] {
         let heading = Block::Heading(
             format!("Context cost of {}", title(server)),
-            server.judged.then(|| tone(report.verdict, is_damaged)),
+            server.judged.then(|| tone(report.verdict, is_harmed)),
         );
         return [heading]
             .into_iter()
@@ -47,7 +44,7 @@ pub fn document(report: &Report, rows: usize) -> Vec<Block> {
             "Context cost of {}: {outcome}",
             plural(report.servers.len(), "server")
         ),
-        Some(tone(report.verdict, is_damaged)),
+        Some(tone(report.verdict, is_harmed)),
     )];
     blocks.extend(error);
     let mut servers: Vec<_> = report.servers.iter().collect();
@@ -61,17 +58,29 @@ pub fn document(report: &Report, rows: usize) -> Vec<Block> {
     }) {
         blocks.push(Block::Subheading(
             title(server),
-            Some(tone(server.verdict, !server.damage.is_empty())),
+            Some(tone(server.verdict, shows_harm(server))),
         ));
         blocks.extend(body(server, rows));
     }
     blocks
 }
 
-/// The verdict to colour a heading by. A list that looks damaged can pass the gate, but it is shown
-/// with a warning sign, so that nobody takes the drop for a saving.
-pub fn tone(verdict: Verdict, is_damaged: bool) -> Verdict {
-    if verdict == Verdict::Pass && is_damaged {
+fn shows_harm(server: &ServerReport) -> bool {
+    !signs_of_harm(server).is_empty()
+}
+
+/// What follows a verdict and a figure.
+fn signs_of_harm(server: &ServerReport) -> Vec<String> {
+    let damage = (!server.damage.is_empty()).then(|| "looks damaged".to_owned());
+    let lost = server.lost_tasks();
+    let lost = (lost > 0).then(|| format!("{} lost", plural(lost, "task")));
+    damage.into_iter().chain(lost).collect()
+}
+
+/// The verdict to colour a heading by. A list that looks damaged or has lost a task can pass the
+/// gate, but it is shown with a warning sign, so that nobody takes the drop for a saving.
+pub fn tone(verdict: Verdict, is_harmed: bool) -> Verdict {
+    if verdict == Verdict::Pass && is_harmed {
         Verdict::Error
     } else {
         verdict
@@ -103,12 +112,12 @@ fn summary_row(server: &ServerReport) -> [String; 4] {
     let unknown = || "unknown".to_owned();
     [
         quoted(&server.name),
-        outcome(server.verdict).to_owned()
-            + if server.damage.is_empty() {
-                ""
-            } else {
-                ", looks damaged"
-            },
+        [
+            vec![outcome(server.verdict).to_owned()],
+            signs_of_harm(server),
+        ]
+        .concat()
+        .join(", "),
         server.total_tokens.map_or_else(unknown, thousands),
         server.delta.map(signed).or(first).unwrap_or_else(unknown),
     ]
@@ -125,17 +134,10 @@ fn title(server: &ServerReport) -> String {
             .and_then(|error| error.kind)
             .map(|_| "could not be measured".to_owned()),
     };
-    let damage = (!server.damage.is_empty()).then(|| "looks damaged".to_owned());
-    let parts = [
-        server.judged.then(|| outcome(server.verdict).to_owned()),
-        figure,
-        damage,
-    ];
-    format!(
-        "{}: {}",
-        quoted(&server.name),
-        parts.into_iter().flatten().collect::<Vec<_>>().join(", ")
-    )
+    let mut parts = Vec::from_iter(server.judged.then(|| outcome(server.verdict).to_owned()));
+    parts.extend(figure);
+    parts.extend(signs_of_harm(server));
+    format!("{}: {}", quoted(&server.name), parts.join(", "))
 }
 
 fn body(server: &ServerReport, rows: usize) -> Vec<Block> {
@@ -147,7 +149,8 @@ fn body(server: &ServerReport, rows: usize) -> Vec<Block> {
         return blocks;
     }
     let clients_fail = breaks(&server.violations, Rule::FailOnClient);
-    let mut blocks = clients::news(&server.clients, clients_fail, rows);
+    let mut blocks = tasks::news(&server.tasks, server.task_coverage.as_ref(), rows);
+    blocks.extend(clients::news(&server.clients, clients_fail, rows));
     blocks.push(figures(server));
     if !server.damage.is_empty() {
         blocks.push(led(

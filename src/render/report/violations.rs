@@ -63,6 +63,7 @@ fn figures(violation: &Violation) -> [String; 3] {
         Unit::Bytes => "byte",
         Unit::Characters => "character",
         Unit::Changes => "change",
+        Unit::Tasks => "task",
         Unit::Findings => "finding",
         Unit::Problems => "problem",
     };
@@ -202,16 +203,24 @@ fn step_or_acceptance(violations: &[Violation], how_to_accept: Option<&str>) -> 
     if let Some(gap) = growth.map(|over| over.over_by as i64).max() {
         parts.push(format!("cut {}", plural(gap, "token")));
     }
-    let is_breaking = breaks(violations, Rule::FailOnBreaking);
-    if is_breaking {
-        parts.push("undo the breaking changes".to_owned());
+    let is_growth_alone = violations
+        .iter()
+        .all(|over| !over.rule.is_waivable() || over.rule.is_growth());
+    for (rule, step) in [
+        (Rule::FailOnBreaking, "undo the breaking changes"),
+        (
+            Rule::FailOnTask,
+            "bring back the words that the lost tasks need",
+        ),
+    ] {
+        parts.extend(breaks(violations, rule).then(|| step.to_owned()));
     }
     if parts.is_empty() {
         return None;
     }
-    let what = if is_breaking { "change" } else { "growth" };
+    let what = if is_growth_alone { "growth" } else { "change" };
     let or_accept = how_to_accept.map(|how| format!(", or {how} if the {what} is intended"));
-    Some(series(parts, 2) + &or_accept.unwrap_or_default())
+    Some(series(parts, 3) + &or_accept.unwrap_or_default())
 }
 
 /// Whether the edits that lose nothing would be enough.
@@ -322,12 +331,25 @@ pub fn notes(server: &ServerReport) -> impl Iterator<Item = String> {
             series(inherited, 5)
         )
     });
-    let breaks_unchecked = server.judged
-        && !server.breaking.is_empty()
-        && !breaks(&server.violations, Rule::FailOnBreaking)
-        && !breaks(&server.waived, Rule::FailOnBreaking);
-    let breaking = breaks_unchecked.then(|| {
-        "A breaking change fails a pull request only if `fail-on-breaking` is on.".to_owned()
-    });
-    breaking.into_iter().chain(changes).chain(inherited)
+    let mut unchecked = Vec::new();
+    for (rule, count, what) in [
+        (
+            Rule::FailOnBreaking,
+            server.breaking.len(),
+            "breaking change",
+        ),
+        (Rule::FailOnTask, server.lost_tasks(), "lost task"),
+    ] {
+        if server.judged
+            && count > 0
+            && !breaks(&server.violations, rule)
+            && !breaks(&server.waived, rule)
+        {
+            let setting = rule.setting();
+            unchecked.push(format!(
+                "A {what} fails a pull request only if `{setting}` is on."
+            ));
+        }
+    }
+    unchecked.into_iter().chain(changes).chain(inherited)
 }

@@ -45,7 +45,7 @@ fn judges_each_merge(situation: &Situation) -> bool {
     situation.publishing_branch().is_some() && !situation.settings.accept
 }
 
-/// For one server's growth and breaking changes.
+/// For one server's growth and harm.
 pub fn of_change(
     situation: &Situation,
     known: &Known,
@@ -56,7 +56,7 @@ pub fn of_change(
         return Ok(Accepted::default());
     }
     let baseline = review.baseline().and_then(Baseline::commit);
-    match baseline.zip(review.comparison().map(Growth::from)) {
+    match baseline.zip(review.growth()) {
         Some(change) if judges_each_merge(situation) => {
             unless_unread(of_each_merge(situation, known, review, history, change))
         }

@@ -7,8 +7,8 @@ use crate::commands::steps::history_lookup::Lookup;
 use crate::commands::steps::{Measured, results};
 use crate::formats::layout::{FileChange, Layout, MARKER};
 use crate::formats::report::ServerReport;
-use crate::gate::Rule;
 use crate::gate::history::{Entry, History};
+use crate::gate::{Harm, Rule};
 use crate::list::observation::Observation;
 use crate::render::{self, escape, page, svg};
 
@@ -53,7 +53,10 @@ impl<'a> Record<'a> {
             delivery: list.facts.delivery,
             side_counts: list.facts.side_counts(),
             client_tokens: judged.basis.client().and(judged.total_tokens),
-            breaking_changes: judged.breaking.len(),
+            harm: Harm {
+                breaking_changes: judged.breaking.len(),
+                lost_tasks: judged.lost_tasks(),
+            },
             verdict: judged.verdict,
             published: succeeds,
             ..Entry::of(

@@ -80,7 +80,7 @@ fn outcome(situation: &Situation, Case { review, query, .. }: &Case) -> Option<O
         basis: review.basis,
         before: comparison.base,
         after: comparison.base + comparison.delta,
-        breaking_changes: comparison.breaking.len(),
+        harm: review.growth()?.harm,
         was_within_limits: !review.judgement.needs_acceptance(),
     })
 }
