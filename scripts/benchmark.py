@@ -245,6 +245,27 @@ def hard_comparisons() -> None:
         print(f"| {name} | {Path(new).stat().st_size / 1e3:.0f} KB | {seconds:.2f} s | {memory:.0f} MiB |", flush=True)
 
 
+def tasks() -> None:
+    """Tasks may add half to the time of a `diff`. Ten times as many must stay under 30 s and 400 MiB."""
+    corpus = os.environ.get("MCP_COST_CORPUS")
+    if not corpus:
+        print("\nThe table of tasks needs MCP_COST_CORPUS.")
+        return
+    listed = json.loads(Path(corpus, "tasks/azure-tools.json").read_text())
+    requests = json.loads(Path(corpus, "tasks/azure-requests.json").read_text())
+    print("\n| Tools | Tasks | `diff` | With tasks | Ratio |\n|--:|--:|--:|--:|--:|")
+    for copies in (1, 10):
+        endings = ["", *(f"_{copy}" for copy in range(1, copies))]
+        tools = [{**tool, "name": tool["name"] + ending} for ending in endings for tool in listed]
+        asks = {tool + ending: texts for ending in endings for tool, texts in requests.items()}
+        Path("tasks.json").write_text(json.dumps(asks))
+        shortened = [{**tool, "description": " ".join(tool["description"].split()[:5])} for tool in tools]
+        diff = [OURS, "diff", save("old.json", tools), save("new.json", shortened)]
+        without, with_tasks = medians(9, partial(run, *diff), partial(run, *diff, "--tasks", "tasks.json"))
+        cells = " | ".join(f"{seconds:.2f} s, {memory:.0f} MiB" for seconds, memory in (without, with_tasks))
+        print(f"| {len(tools):,} | {sum(map(len, asks.values())):,} | {cells} | {with_tasks[0] / without[0]:.2f}× |", flush=True)
+
+
 def source_search() -> None:
     """The same `profile` outside a repository, and in one that has the tools' text among 20,000 files."""
     tools = make_tools(200, seed=5)
@@ -275,4 +296,5 @@ if __name__ == "__main__":
         scaling()
         awkward_lists()
         hard_comparisons()
+        tasks()
         source_search()
