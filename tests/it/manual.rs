@@ -134,6 +134,8 @@ fn every_config_is_read() {
         // A config that cannot be read gives 2, and a server that cannot be started gives 3.
         let (line, code) = if document["models"].is_array() {
             ("profile --from tools.json --prices block.yml", 0)
+        } else if document[0]["ask"].is_string() {
+            ("profile --from tools.json --tasks block.yml", 0)
         } else if document["servers"][0]["category"].is_string() {
             ("sweep block.yml --out board", 0)
         } else if document["servers"].is_array() {
