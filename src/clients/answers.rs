@@ -1,17 +1,22 @@
 //! What clients send to a model of a tool's answer, and where they cut it.
 
+use std::collections::HashSet;
+
 use super::Client;
 use super::view::utf16_length;
 use crate::base::json::Json;
+use crate::base::size_limits::Exceeded;
+use crate::list::capture::has_long_run;
+use crate::list::count::tokens;
 
-/// The result of one `tools/call`.
+const CONTENT_KEYS: [&str; 4] = ["content", "structuredContent", "contents", "messages"];
+
+/// The result of a call of a tool, or of a request for a resource or a prompt.
 pub struct Answer<'a> {
     /// The text blocks of `content`.
-    pub texts: Vec<&'a str>,
+    texts: Vec<&'a str>,
     /// `structuredContent`, as compact JSON.
-    pub structured: Option<&'a str>,
-    /// The tool's definition.
-    pub tool: &'a Json,
+    structured: Option<String>,
 }
 
 /// What one client does with an answer.
@@ -37,22 +42,57 @@ impl AnswerRules {
 }
 
 impl<'a> Answer<'a> {
+    /// `None` for a result that has no content.
+    pub fn of(result: &'a Json) -> Option<Self> {
+        let in_messages = result
+            .items("messages")
+            .iter()
+            .filter_map(|message| message.get("content"));
+        let blocks = result
+            .items("content")
+            .iter()
+            .chain(result.items("contents"))
+            .chain(in_messages);
+        result.has_any(&CONTENT_KEYS).then(|| Self {
+            texts: blocks
+                .filter_map(|block| block.get("resource").unwrap_or(block).text("text"))
+                .collect(),
+            structured: result.given("structuredContent").map(Json::canonical),
+        })
+    }
+
     /// The texts that the client would send, before any cut.
-    pub fn sent_by(&self, client: Client) -> Vec<&'a str> {
+    fn sent_by(&self, client: Client) -> Vec<&str> {
         let prefers_structured = match client.description().answers.structured {
             Structured::Always => true,
             Structured::IfThereIsNoText => self.texts.is_empty(),
             Structured::Never => false,
         };
-        match self.structured {
+        match &self.structured {
             Some(structured) if prefers_structured => vec![structured],
             _ => self.texts.clone(),
         }
     }
 
-    /// Whether the client would cut the answer, or put it in a file in place of the request.
-    pub fn is_cut_by(&self, client: Client) -> bool {
-        (client.description().answers.cuts)(&self.sent_by(client), self.tool)
+    /// The most that any of the clients would send.
+    pub fn tokens(&self, clients: impl IntoIterator<Item = Client>) -> Result<i64, Exceeded> {
+        let mut texts = self.texts.iter().copied().chain(self.structured.as_deref());
+        if texts.any(has_long_run) {
+            return Err(Exceeded::Run);
+        }
+        let forms: HashSet<_> = clients
+            .into_iter()
+            .map(|client| self.sent_by(client))
+            .collect();
+        let sizes = forms
+            .into_iter()
+            .map(|texts| texts.into_iter().map(tokens).sum());
+        Ok(sizes.max().unwrap_or(0))
+    }
+
+    /// Whether the client would cut this answer of the tool, or put it in a file in place of the request.
+    pub fn is_cut_by(&self, client: Client, tool: &Json) -> bool {
+        (client.description().answers.cuts)(&self.sent_by(client), tool)
     }
 }
 

@@ -2,9 +2,11 @@
 
 mod events;
 mod lines;
+mod messages;
 
 pub use events::{Event, Events};
 pub use lines::Lines;
+pub use messages::{Overheard, messages_in};
 
 #[cfg(test)]
 mod tests {

@@ -9,9 +9,9 @@ use reqwest::redirect::Policy;
 use reqwest::{RequestBuilder, Response};
 use url::Url;
 
+use super::Options;
 use super::session::Refusal;
-use super::{Options, messages_in};
-use crate::base::framing::{Event, Events};
+use crate::base::framing::{Event, Events, messages_in};
 use crate::base::json::Json;
 use crate::base::secrets::{Secrets, harmless};
 use crate::base::words::quoted;

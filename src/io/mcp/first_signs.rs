@@ -12,6 +12,7 @@ use tokio::time::{Instant, sleep};
 
 use super::Invocation;
 use super::session::LEGACY_VERSION;
+use crate::base::framing::messages_in;
 use crate::io::platform::ProcessGroup;
 
 /// A server on stdio may open a port too, so its answer is awaited for a little longer.
@@ -72,7 +73,7 @@ pub async fn first_sign(
         let output = text_of(&log)?;
         if output
             .lines()
-            .any(|line| super::messages_in(line).is_ok_and(|messages| !messages.is_empty()))
+            .any(|line| messages_in(line).is_ok_and(|messages| !messages.is_empty()))
         {
             return Ok(FirstSign::AnswersOnStdio);
         }

@@ -23,7 +23,6 @@ pub use first_signs::{FirstSign, first_sign};
 pub use probe::{Call, Probe};
 pub use process::{Container, Invocation};
 
-use crate::base::json::Json;
 use crate::base::secrets::Secrets;
 use crate::clients::ClientSet;
 use crate::io::console;
@@ -316,20 +315,4 @@ async fn attempt(
             Err(failure)
         }
     }
-}
-
-/// The JSON-RPC messages in a text: one, those of a batch, or none if it is something else.
-fn messages_in(text: &str) -> Result<Vec<Json>, Failure> {
-    let is_message = |value: &Json| {
-        let is_answer = value.get("id").is_some() && value.has_any(&["result", "error"]);
-        is_answer || (value.get("jsonrpc").is_some() && value.has_any(&["method", "error"]))
-    };
-    let mut messages = match Json::parse(text) {
-        Ok(Json::Array(batch)) => batch,
-        Ok(message) => vec![message],
-        Err(crate::base::json::ParseError::Exceeded(limit)) => return Err(limit.into()),
-        Err(_) => Vec::new(),
-    };
-    messages.retain(is_message);
-    Ok(messages)
 }

@@ -1,23 +1,17 @@
 //! Sizing the answer to one call that the config names. Its content is never kept or shown.
 
-use std::collections::HashSet;
-
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value, json};
 use tokio::time::Instant;
 
 use super::session::{Session, Transport};
 use crate::base::json::{Json, pointer, schema};
-use crate::base::size_limits::Exceeded;
 use crate::base::words::{nearest, quoted};
 use crate::clients::{Answer, ClientSet};
-use crate::list::capture::has_long_run;
-use crate::list::count::tokens;
 use crate::list::observation::{ErrorKind, Failure, ProbeSize};
 use crate::list::warning::ListWarning;
 
 const MOST_ROUNDS: usize = 5;
-const CONTENT_KEYS: [&str; 4] = ["content", "structuredContent", "contents", "messages"];
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Probe {
@@ -84,11 +78,16 @@ pub async fn measure<T: Transport>(
             ("complete", _) if result.get("isError") == Some(&Json::Bool(true)) => {
                 return Err(failed("got a result with `isError`"));
             }
-            ("complete", _) if !result.has_any(&CONTENT_KEYS) => {
-                return Err(failed("got a result without content"));
-            }
             ("complete", _) => {
-                return size(probe, &result, tool, &session.options.clients, warnings);
+                let answer =
+                    Answer::of(&result).ok_or_else(|| failed("got a result without content"))?;
+                let clients = &session.options.clients;
+                warnings.extend(tool.and_then(|tool| cut_warning(probe, &answer, tool, clients)));
+                return Ok(ProbeSize {
+                    name: probe.name.clone(),
+                    bytes: result.canonical().len() as i64,
+                    tokens: answer.tokens(clients.0.iter().copied())?,
+                });
             }
             ("input_required", Some(state)) if result.members("inputRequests").next().is_none() => {
                 params["requestState"] = state.into()
@@ -100,53 +99,20 @@ pub async fn measure<T: Transport>(
     Err(failed("needs input, which a probe cannot give"))
 }
 
-/// Counts the most that any of the clients would send. `tool` is `None` for a resource or a prompt.
-fn size(
+fn cut_warning(
     probe: &Probe,
-    result: &Json,
-    tool: Option<&Json>,
+    answer: &Answer,
+    tool: &Json,
     clients: &ClientSet,
-    warnings: &mut Vec<ListWarning>,
-) -> Result<ProbeSize, Failure> {
-    let in_messages = result
-        .items("messages")
+) -> Option<ListWarning> {
+    let cutting = clients
+        .0
         .iter()
-        .filter_map(|message| message.get("content"));
-    let blocks = result
-        .items("content")
-        .iter()
-        .chain(result.items("contents"))
-        .chain(in_messages);
-    let texts: Vec<_> = blocks
-        .filter_map(|block| block.get("resource").unwrap_or(block).text("text"))
-        .collect();
-    let structured = result.given("structuredContent").map(Json::canonical);
-    let mut counted = texts.iter().copied().chain(structured.as_deref());
-    if counted.any(has_long_run) {
-        return Err(Exceeded::Run.into());
-    }
-    let answer = Answer {
-        texts,
-        structured: structured.as_deref(),
-        tool: tool.unwrap_or(&Json::Null),
-    };
-    let clients = || clients.0.iter().copied();
-    let cutting = clients().filter(|&client| answer.is_cut_by(client));
-    let cutting: Vec<_> = cutting.map(|client| client.title()).collect();
-    if tool.is_some() && !cutting.is_empty() {
-        warnings.push(ListWarning::AnswerIsCut {
-            probe: probe.name.clone(),
-            clients: cutting,
-        });
-    }
-    let forms: HashSet<_> = clients().map(|client| answer.sent_by(client)).collect();
-    let sizes = forms
-        .into_iter()
-        .map(|texts| texts.into_iter().map(tokens).sum());
-    Ok(ProbeSize {
-        name: probe.name.clone(),
-        bytes: result.canonical().len() as i64,
-        tokens: sizes.max().unwrap_or(0),
+        .filter(|client| answer.is_cut_by(**client, tool));
+    let clients: Vec<_> = cutting.map(|client| client.title()).collect();
+    (!clients.is_empty()).then(|| ListWarning::AnswerIsCut {
+        probe: probe.name.clone(),
+        clients,
     })
 }
 

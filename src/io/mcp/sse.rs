@@ -1,12 +1,12 @@
 //! HTTP+SSE, from revision 2024-11-05: messages are POSTed, and answered on one long stream.
 
+use crate::base::framing::messages_in;
 use std::collections::VecDeque;
 
 use tokio::time::{Instant, timeout_at};
 use url::Url;
 
 use super::endpoint::{Endpoint, Stream, is_stream};
-use super::messages_in;
 use super::session::{ClosingOutput, Incoming, Outgoing, PENDING, Refusal, Transport};
 use crate::list::observation::{ErrorKind, Failure};
 

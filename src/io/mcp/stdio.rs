@@ -7,10 +7,10 @@ use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::process::{ChildStdin, ChildStdout};
 use tokio::time::timeout;
 
+use super::Options;
 use super::process::{Invocation, PIPE_GRACE, Process};
 use super::session::{ClosingOutput, Incoming, Outgoing, PENDING, Transport};
-use super::{Options, messages_in};
-use crate::base::framing::Lines;
+use crate::base::framing::{Lines, messages_in};
 use crate::base::json::Json;
 use crate::base::secrets::Secrets;
 use crate::list::observation::{ErrorKind, Failure};

@@ -1,5 +1,6 @@
 //! Streamable HTTP: a POST for each message, answered with JSON or with an event stream.
 
+use crate::base::framing::messages_in;
 use std::collections::VecDeque;
 use std::time::Duration;
 
@@ -8,7 +9,6 @@ use tokio::sync::mpsc;
 use tokio::task::JoinSet;
 
 use super::endpoint::{Endpoint, Stream, is_stream};
-use super::messages_in;
 use super::session::{ClosingOutput, Incoming, Outgoing, Refusal, Transport, is_id};
 use crate::base::json::Json;
 use crate::io::net;
