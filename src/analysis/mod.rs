@@ -2,6 +2,7 @@
 
 pub mod census;
 pub mod cost;
+pub mod exchange;
 pub mod explanations;
 pub mod hygiene;
 pub mod ignore;

@@ -4,13 +4,13 @@ use clap::error::{ContextKind, ErrorKind};
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use super::{
-    action, check, diff, explain, history, init, measure, profile, site, stack, sweep, tighten,
-    verify, view,
+    action, check, diff, explain, history, init, measure, profile, record, site, stack, sweep,
+    tighten, verify, view,
 };
-use crate::base::error::UsageError;
+use crate::base::error::{RunError, UsageError};
 use crate::base::words::{quoted, series};
 use crate::commands::exit::{Error, Exit};
-use crate::io::{console, verbose};
+use crate::io::{console, platform, verbose};
 use crate::render;
 use crate::settings::{Settings, catalog, environment, flags};
 
@@ -45,6 +45,8 @@ pub enum Command {
     Profile(profile::Arguments),
     /// Print the tools as one client sends them to a model
     View(view::Arguments),
+    /// Run a server for a client, and note each call's size and outcome in a file
+    Record(record::Arguments),
     /// Say what a rule finds and why it matters, with a before and after
     Explain(explain::Arguments),
     /// Show how the token count has changed over time, or over past releases
@@ -117,22 +119,24 @@ fn misplaced(error: &clap::Error) -> Option<String> {
 }
 
 impl Command {
-    pub async fn run(self, given: Settings) -> Result<Exit, Error> {
+    pub fn run(self, given: Settings) -> Result<Exit, Error> {
         match self {
-            Self::Measure(arguments) => measure::run(arguments, &given).await,
-            Self::Check(arguments) => check::run(arguments, &given).await,
-            Self::Diff(arguments) => diff::run(&arguments, &given),
-            Self::Profile(arguments) => profile::run(arguments, &given).await,
-            Self::View(arguments) => view::run(arguments, &given).await,
-            Self::Explain(arguments) => explain::run(&arguments),
-            Self::History(arguments) => history::run(arguments, &given).await,
-            Self::Tighten(arguments) => tighten::run(arguments, &given).await,
-            Self::Verify(arguments) => verify::run(arguments).await,
-            Self::Init(arguments) => init::run(arguments, &given).await,
-            Self::Stack(arguments) => stack::run(arguments, &given).await,
-            Self::Sweep(arguments) => sweep::run(arguments, &given).await,
-            Self::Site(arguments) => site::run(&arguments, &given),
-            Self::Action => action::run(&given).await,
+            // A relay leaves signals and child processes to the client, so it is not supervised.
+            Self::Record(arguments) => record::run(arguments),
+            Self::Measure(arguments) => supervised(measure::run(arguments, &given)),
+            Self::Check(arguments) => supervised(check::run(arguments, &given)),
+            Self::Diff(arguments) => supervised(async { diff::run(&arguments, &given) }),
+            Self::Profile(arguments) => supervised(profile::run(arguments, &given)),
+            Self::View(arguments) => supervised(view::run(arguments, &given)),
+            Self::Explain(arguments) => supervised(async { explain::run(&arguments) }),
+            Self::History(arguments) => supervised(history::run(arguments, &given)),
+            Self::Tighten(arguments) => supervised(tighten::run(arguments, &given)),
+            Self::Verify(arguments) => supervised(verify::run(arguments)),
+            Self::Init(arguments) => supervised(init::run(arguments, &given)),
+            Self::Stack(arguments) => supervised(stack::run(arguments, &given)),
+            Self::Sweep(arguments) => supervised(sweep::run(arguments, &given)),
+            Self::Site(arguments) => supervised(async { site::run(&arguments, &given) }),
+            Self::Action => supervised(action::run(&given)),
             Self::Completions { shell } => {
                 let mut script = Vec::new();
                 clap_complete::generate(shell, &mut definition(), "mcp-cost", &mut script);
@@ -145,4 +149,23 @@ impl Command {
             }
         }
     }
+}
+
+/// Runs a command so that a signal ends whatever it has started.
+fn supervised(command: impl Future<Output = Result<Exit, Error>>) -> Result<Exit, Error> {
+    let cannot_start =
+        |error: std::io::Error| RunError::new(format!("mcp-cost cannot start: {error}."));
+    // Commands run on this thread. The worker drains pipes and hears signals while they count.
+    let runtime = tokio::runtime::Builder::new_multi_thread()
+        .worker_threads(1)
+        .enable_all()
+        .build()
+        .map_err(cannot_start)?;
+    let exit = runtime.block_on(async {
+        platform::supervise().map_err(cannot_start)?;
+        command.await
+    });
+    // A name lookup that hangs must not hold up the exit.
+    runtime.shutdown_background();
+    exit
 }

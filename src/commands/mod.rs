@@ -10,6 +10,7 @@ pub mod history;
 pub mod init;
 pub mod measure;
 pub mod profile;
+pub mod record;
 pub mod site;
 pub mod stack;
 mod steps;

@@ -16,6 +16,7 @@ macro_rules! copy_fields {
 
 pub mod advice;
 pub mod badge;
+pub mod calls;
 pub mod changes;
 pub mod clients;
 pub mod cost;

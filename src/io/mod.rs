@@ -1,5 +1,6 @@
 //! Everything that touches the outside world: servers, GitHub, git, files and the terminal.
 
+pub mod call_file;
 pub mod console;
 pub mod files;
 pub mod git;
@@ -8,5 +9,6 @@ pub mod mcp;
 pub mod net;
 pub mod platform;
 pub mod providers;
+pub mod relay;
 pub mod shell;
 pub mod verbose;
