@@ -14,6 +14,7 @@ pub const DESCRIPTION: Description = Description {
     evidence: Evidence::Reported,
     view,
     text: None,
+    program: None,
     answers: AnswerRules::UNCUT,
 };
 

@@ -13,7 +13,7 @@ pub struct Listing<'a> {
     pub(super) tools: Vec<ListedTool<'a>>,
     /// Empty if there are none, or if the source does not say.
     pub(super) instructions: &'a str,
-    pub(super) delivery: Delivery,
+    pub delivery: Delivery,
 }
 
 pub struct ListedTool<'a> {
@@ -52,14 +52,22 @@ impl<'a> Listing<'a> {
 
     pub fn is_the_same_as(&self, other: &Listing) -> bool {
         // Equal values may still have their keys in another order.
-        let texts = |listing: &Listing| canonical_array(listing.tools.iter().map(|tool| tool.json));
+        let texts = |listing: &Listing| canonical_array(listing.tools());
         self.instructions == other.instructions
             && self.delivery == other.delivery
             && texts(self) == texts(other)
     }
 
+    pub fn tools(&self) -> impl Iterator<Item = &'a Json> {
+        self.tools.iter().map(|tool| tool.json)
+    }
+
+    pub fn instructions(&self) -> &'a str {
+        self.instructions
+    }
+
     pub fn names(&self) -> impl Iterator<Item = &'a str> {
-        self.tools.iter().map(|tool| tool_name(tool.json))
+        self.tools().map(tool_name)
     }
 
     /// The tools alone, as if they had come on one page.

@@ -19,6 +19,7 @@ mod names;
 mod openai_api;
 mod opencode;
 mod problem;
+pub mod program;
 mod rules;
 mod search;
 mod typescript_sdk;
@@ -89,6 +90,8 @@ pub struct Description {
     view: for<'a> fn(&'a Listing<'a>) -> View<'a>,
     /// `None` where we know what the client refuses, but not the text that it sends.
     text: Option<RequestText>,
+    /// `None` for a client that we cannot run.
+    pub program: Option<&'static program::Program>,
     answers: answers::AnswerRules,
 }
 
@@ -129,6 +132,11 @@ impl Client {
     /// The clients whose requests we can write out and count.
     pub fn counted() -> impl Iterator<Item = Self> {
         Self::iter().filter(|client| client.description().text.is_some())
+    }
+
+    /// The clients that we can run, each with how.
+    pub fn programs() -> impl Iterator<Item = (Self, &'static program::Program)> {
+        Self::iter().filter_map(|client| Some((client, client.description().program?)))
     }
 
     pub fn view<'a>(self, listing: &'a Listing<'a>) -> View<'a> {

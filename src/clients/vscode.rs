@@ -14,6 +14,7 @@ pub const DESCRIPTION: Description = Description {
     evidence: Evidence::Read,
     view,
     text: None,
+    program: None,
     answers: AnswerRules {
         structured: Structured::IfThereIsNoText,
         cuts: |texts, _| answers::bytes(texts) > 8 * 1024,

@@ -1,6 +1,7 @@
 //! Claude Code. By default it sends only the tools' names, and loads a definition when the model
 //! searches for it.
 
+mod program;
 mod search;
 mod text;
 mod unions;
@@ -34,6 +35,7 @@ pub const DESCRIPTION: Description = Description {
         figures,
         search: Some(&search::RULES),
     }),
+    program: Some(&program::PROGRAM),
     answers: AnswerRules {
         structured: Structured::Always,
         cuts: cuts_answer,

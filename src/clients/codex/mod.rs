@@ -1,6 +1,7 @@
 //! Codex. By default it sends one line for a server, and the model finds the tools with a script.
 //! To a model that it does not know, it sends every definition as JSON, which is the view here.
 
+mod program;
 mod schema;
 mod search;
 mod shrink;
@@ -32,6 +33,7 @@ pub const DESCRIPTION: Description = Description {
         figures,
         search: Some(&search::RULES),
     }),
+    program: Some(&program::PROGRAM),
     answers: AnswerRules {
         structured: Structured::Always,
         cuts: |texts, _| answers::bytes(texts) > 40_000,

@@ -1,7 +1,7 @@
 //! Claude Code's three scopes: the user's servers, the project's `.mcp.json`, and the user's own
 //! servers for one project, which it calls local. Each beats the one before.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use serde_json::Value as Json;
 
@@ -40,9 +40,13 @@ pub fn read(config: &Json, path: &Path, places: &Places) -> ClientConfig {
     }
 }
 
+pub fn users_folder(places: &Places) -> PathBuf {
+    places.folder("CLAUDE_CONFIG_DIR", ".claude")
+}
+
 pub fn discover(search: &mut Search) -> ClientConfig {
     let places = search.places;
-    let folder = places.folder("CLAUDE_CONFIG_DIR", ".claude");
+    let folder = users_folder(places);
     let state = search.load(places.folder("CLAUDE_CONFIG_DIR", "").join(STATE));
     let project = project_in(&state, &places.repository());
     let users_settings = search.load(folder.join("settings.json"));

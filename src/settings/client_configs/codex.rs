@@ -1,6 +1,6 @@
 //! Codex's `config.toml`.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use serde_json::Value as Json;
 
@@ -24,10 +24,14 @@ pub fn read(config: &Json, path: &Path, places: &Places) -> ClientConfig {
     ClientConfig::new(Some(Client::Codex), entries)
 }
 
+pub fn users_folder(places: &Places) -> PathBuf {
+    places.folder("CODEX_HOME", ".codex")
+}
+
 /// The user's file, and over it each trusted one from the project's top down, key by key.
 pub fn discover(search: &mut Search) -> ClientConfig {
     let places = search.places;
-    let home = places.folder("CODEX_HOME", ".codex");
+    let home = users_folder(places);
     let users = search.load(home.join("config.toml"));
     let mut trusted = users.clone();
     let mut untrusted = Json::Null;

@@ -135,3 +135,24 @@ pub fn read(text: &str, given_path: &Path) -> Result<Option<ClientConfig>, FileE
     };
     Ok(Some(read))
 }
+
+/// Those of the user's own settings that the client needs to reach a model, as an object.
+pub fn login_of(client: Client, keys: &[&str]) -> Result<serde_json::Value, FileError> {
+    let places = Places::here();
+    let paths = match client {
+        Client::ClaudeCode => vec![claude_code::users_folder(&places).join("settings.json")],
+        Client::Codex => vec![codex::users_folder(&places).join("config.toml")],
+        Client::Opencode => opencode::users_paths(&places),
+        _ => Vec::new(),
+    };
+    let mut search = Search::new(&places);
+    let mut settings = serde_json::Value::Null;
+    for path in paths {
+        document::merge(&mut settings, search.load(path));
+    }
+    if let Some((_, error)) = search.broken.pop() {
+        return Err(error);
+    }
+    let kept = document::members(&settings).filter(|(key, _)| keys.contains(&key.as_str()));
+    Ok(kept.map(|(key, value)| (key, value.clone())).collect())
+}

@@ -44,10 +44,17 @@ pub fn discover(search: &mut Search) -> ClientConfig {
     of_merged(&merged, &places.here)
 }
 
+/// The files that belong to no project.
+pub fn users_paths(places: &Places) -> Vec<PathBuf> {
+    let folder = places.xdg_config().join("opencode");
+    let names = ["config.json"].into_iter().chain(FILES);
+    let named = variable("OPENCODE_CONFIG").map(PathBuf::from);
+    names.map(|name| folder.join(name)).chain(named).collect()
+}
+
 /// The later over the earlier.
 fn paths(places: &Places) -> Vec<PathBuf> {
     let both = |folder: PathBuf| FILES.map(|name| folder.join(name));
-    let users = places.xdg_config().join("opencode");
     let projects = if variable("OPENCODE_DISABLE_PROJECT_CONFIG")
         .is_some_and(|set| set == "1" || set == "true")
     {
@@ -57,9 +64,7 @@ fn paths(places: &Places) -> Vec<PathBuf> {
     } else {
         places.folders_from_the_root()
     };
-    let mut paths = vec![users.join("config.json")];
-    paths.extend(both(users));
-    paths.extend(variable("OPENCODE_CONFIG").map(PathBuf::from));
+    let mut paths = users_paths(places);
     paths.extend(projects.iter().flat_map(|folder| both(folder.into())));
     for folder in projects.into_iter().rev().chain([&*places.home]) {
         paths.extend(both(folder.join(".opencode")));

@@ -1,5 +1,7 @@
 //! OpenCode with Anthropic's provider, which sends every tool in each request.
 
+mod program;
+
 use super::answers::{self, AnswerRules, Structured};
 use super::anthropic_api::{self, NAME_PUNCTUATION};
 use super::listing::ListedTool;
@@ -23,6 +25,7 @@ pub const DESCRIPTION: Description = Description {
         figures,
         search: None,
     }),
+    program: Some(&program::PROGRAM),
     answers: AnswerRules {
         structured: Structured::IfThereIsNoText,
         cuts: cuts_answer,

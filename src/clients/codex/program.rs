@@ -1,0 +1,126 @@
+//! Running Codex.
+
+use std::sync::LazyLock;
+
+use itertools::Itertools;
+use regex::Regex;
+use serde_json::{Value, json};
+
+use crate::clients::SentTool;
+use crate::clients::program::{Program, Setup, Start, Transcript, events, listed_names, text};
+
+pub const PROGRAM: Program = Program {
+    command: "codex",
+    own_name: "codex-mcp-client",
+    how_to_log_in: "Run `codex login`, or set `CODEX_API_KEY`.",
+    login_keys: &[
+        "model",
+        "model_reasoning_effort",
+        "model_provider",
+        "model_providers",
+        "openai_base_url",
+        "cli_auth_credentials_store",
+    ],
+    names_its_model: true,
+    start,
+    read,
+    settings_file: "~/.codex/config.toml",
+    switch_off,
+};
+
+const FEATURES_OFF: [&str; 7] = [
+    "shell_tool",
+    "view_image",
+    "multi_agent",
+    "goals",
+    "apps",
+    "plugins",
+    "image_generation",
+];
+/// Its JSON has no searches, no requests and no model. This part of its log has them.
+const LOG: &str = "codex_otel.log_only";
+
+static MODEL: LazyLock<Regex> =
+    LazyLock::new(|| logged(r#"codex\.conversation_starts" .* model=(\S+)"#));
+static TURN: LazyLock<Regex> = LazyLock::new(|| {
+    logged(r#"codex\.sse_event" event\.kind=response\.completed input_token_count="#)
+});
+static SEARCH: LazyLock<Regex> = LazyLock::new(|| {
+    logged(r#"codex\.tool_result" \S+ tool_name=tool_search .*? arguments=(?s:(.*?)) output="#)
+});
+
+fn logged(event: &str) -> Regex {
+    Regex::new(&format!(r#"{LOG}: event\.name="{event}"#)).expect("the pattern is valid")
+}
+
+fn start(setup: &Setup) -> Start {
+    // The sandbox is what refuses `apply_patch`, which cannot be turned off.
+    let flags = "exec --json --skip-git-repo-check --ephemeral --ignore-user-config --ignore-rules --sandbox read-only";
+    let mut start = Start::new(flags, setup);
+    for feature in FEATURES_OFF {
+        start.add("--disable", feature);
+    }
+    let server = json!({"command": setup.command, "args": setup.arguments, "required": true, "default_tools_approval_mode": "approve"});
+    let own = json!({"agents.enabled": false, "approval_policy": "never", "web_search": "disabled", "mcp_servers": {setup.server: server}});
+    for (key, value) in [setup.login, &own]
+        .into_iter()
+        .filter_map(Value::as_object)
+        .flatten()
+    {
+        start.add("--config", format!("{key}={}", as_toml(value)));
+    }
+    start.arguments.push("-".to_owned());
+    start.variables = vec![
+        ("RUST_LOG", format!("{LOG}=info")),
+        ("NO_COLOR", "1".to_owned()),
+    ];
+    start
+}
+
+fn as_toml(value: impl serde::Serialize) -> String {
+    toml::Value::try_from(value)
+        .map(|value| value.to_string())
+        .unwrap_or_default()
+}
+
+fn read(output: &str, log: &str) -> Transcript {
+    let events = events(output);
+    let last = |kind: &str| events.iter().rfind(|event| event["type"] == kind);
+    let captured = |pattern: &Regex| {
+        pattern
+            .captures_iter(log)
+            .map(|found| found[1].to_owned())
+            .collect_vec()
+    };
+    let turns = TURN.find_iter(log).count() as i64;
+    let usage = last("turn.completed").map_or(&Value::Null, |event| &event["usage"]);
+    // The log names the user's account, so none of it is shown.
+    let plain_error = log
+        .lines()
+        .rfind(|line| line.starts_with("Error") || line.starts_with("error"));
+    let failure = last("turn.failed")
+        .and_then(|event| text(&event["error"]["message"]))
+        .or_else(|| text(&last("error")?["message"]))
+        .unwrap_or_else(|| {
+            plain_error
+                .unwrap_or("It did not finish its turn")
+                .to_owned()
+        });
+    Transcript {
+        models: captured(&MODEL),
+        searches: (turns > 0).then(|| captured(&SEARCH)),
+        turns: (turns > 0).then_some(turns),
+        input_tokens: usage["input_tokens"].as_i64(),
+        output_tokens: usage["output_tokens"].as_i64(),
+        failure: usage.is_null().then_some(failure),
+        ..Transcript::default()
+    }
+}
+
+fn switch_off(server: &str, tools: &[&SentTool]) -> String {
+    let table = json!({"mcp_servers": {server: {"disabled_tools": listed_names(tools)}}});
+    toml::to_string(&table)
+        .unwrap_or_default()
+        .trim_end()
+        .to_owned()
+}

@@ -1,0 +1,86 @@
+//! Running Gemini CLI.
+
+use serde_json::{Value, json};
+
+use crate::clients::SentTool;
+use crate::clients::program::{
+    MOST_TURNS, Program, Setup, Start, Transcript, WORKING_FOLDER, listed_names, text, total,
+};
+
+pub const PROGRAM: Program = Program {
+    command: "gemini",
+    own_name: "gemini-cli-mcp-client",
+    how_to_log_in: "Run `gemini` and sign in, or set `GEMINI_API_KEY`.",
+    // It reads the user's settings itself, and those of the working folder override them.
+    login_keys: &[],
+    names_its_model: true,
+    start,
+    read,
+    settings_file: "~/.gemini/settings.json",
+    switch_off,
+};
+
+fn start(setup: &Setup) -> Start {
+    let mut start = Start::new("--skip-trust --extensions none --output-format json", setup);
+    start.add("--allowed-mcp-server-names", setup.server);
+    let deny = json!({"toolName": "*", "decision": "deny", "priority": 900});
+    let allow =
+        json!({"toolName": "*", "mcpName": setup.server, "decision": "allow", "priority": 950});
+    let policy = toml::to_string(&json!({"rule": [deny, allow]})).unwrap_or_default();
+    let policy = start.write("policy.toml", policy, setup);
+    start.add("--policy", policy);
+    // No flag defines a server.
+    let mut settings = setup.mcp_servers();
+    settings["model"] = json!({"maxSessionTurns": MOST_TURNS});
+    settings["hooksConfig"] = json!({"enabled": false});
+    start.write(
+        &format!("{WORKING_FOLDER}/.gemini/settings.json"),
+        settings,
+        setup,
+    );
+    start.variables = vec![("GEMINI_CLI_TRUST_WORKSPACE", "true".to_owned())];
+    start
+}
+
+/// The indented object that ends a text, or null.
+fn last_object(output: &str) -> Value {
+    let start = output.rfind("\n{\n").unwrap_or(0);
+    let mut values = serde_json::Deserializer::from_str(&output[start..]).into_iter();
+    values.next().and_then(Result::ok).unwrap_or_default()
+}
+
+fn read(output: &str, log: &str) -> Transcript {
+    let result = last_object(output);
+    let error = result
+        .get("error")
+        .cloned()
+        .unwrap_or_else(|| last_object(log)["error"].clone());
+    let members = |pointer| {
+        result
+            .pointer(pointer)
+            .and_then(Value::as_object)
+            .into_iter()
+            .flatten()
+    };
+    // Other roles, such as the choice of a model, are not sent the tools.
+    let (models, parts): (Vec<_>, Vec<_>) = members("/stats/models")
+        .filter_map(|(model, figures)| Some((model.clone(), figures.pointer("/roles/main")?)))
+        .unzip();
+    let ran_out_of_turns = error["type"] == "FatalTurnLimitedError";
+    Transcript {
+        models,
+        searches: None,
+        attempts: members("/stats/tools/byName")
+            .map(|(name, _)| name.clone())
+            .collect(),
+        turns: total(&parts, &["/totalRequests"]).or(ran_out_of_turns.then_some(MOST_TURNS)),
+        input_tokens: total(&parts, &["/tokens/prompt"]),
+        output_tokens: total(&parts, &["/tokens/candidates", "/tokens/thoughts"]),
+        failure: text(&error["message"]).filter(|_| !ran_out_of_turns),
+        ran_out_of_turns,
+    }
+}
+
+fn switch_off(server: &str, tools: &[&SentTool]) -> String {
+    json!({"mcpServers": {server: {"excludeTools": listed_names(tools)}}}).to_string()
+}

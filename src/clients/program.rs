@@ -1,0 +1,133 @@
+//! A client as a program on the user's machine: how it is run for one request with one server and
+//! no tool of its own, how its output is read, and how its user turns a tool off.
+
+use serde_json::{Value, json};
+
+use super::SentTool;
+
+/// A run is stopped after this many requests to the model.
+pub const MOST_TURNS: i64 = 8;
+
+pub struct Program {
+    pub command: &'static str,
+    /// The name by which it introduces itself to a server.
+    pub own_name: &'static str,
+    /// A sentence for a user who is logged out.
+    pub how_to_log_in: &'static str,
+    /// The keys of the user's settings that say how to reach a model. A run ignores all others.
+    pub login_keys: &'static [&'static str],
+    /// False if its output does not say which model it took.
+    pub names_its_model: bool,
+    pub start: fn(&Setup) -> Start,
+    /// From its standard output and its standard error, which may both be unfinished.
+    pub read: fn(&str, &str) -> Transcript,
+    /// The file that takes the lines of `switch_off`.
+    pub settings_file: &'static str,
+    /// The settings that hide these tools of the server of this name.
+    pub switch_off: fn(&str, &[&SentTool]) -> String,
+}
+
+pub struct Setup<'a> {
+    /// It has only letters, digits, `_` and `-`.
+    pub server: &'a str,
+    /// The program that serves it, and its arguments.
+    pub command: &'a str,
+    pub arguments: &'a [String],
+    pub model: Option<&'a str>,
+    /// The path of the run's own folder. The client starts in `WORKING_FOLDER` within it.
+    pub folder: &'a str,
+    /// An object with those of the `login_keys` that the user has set.
+    pub login: &'a Value,
+}
+
+pub const WORKING_FOLDER: &str = "work";
+
+/// The request goes to standard input, where it cannot be taken for a flag.
+#[derive(Default)]
+pub struct Start {
+    pub arguments: Vec<String>,
+    pub variables: Vec<(&'static str, String)>,
+    /// By their paths within the run's folder.
+    pub files: Vec<(String, String)>,
+}
+
+/// What a client says of a run. `None` is what it does not say.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Transcript {
+    pub models: Vec<String>,
+    pub searches: Option<Vec<String>>,
+    /// The tools that the model asked for, by the client's names. A client may refuse a call itself.
+    pub attempts: Vec<String>,
+    /// Requests to the model.
+    pub turns: Option<i64>,
+    /// With those that were read from a cache or written to one.
+    pub input_tokens: Option<i64>,
+    /// With the model's reasoning.
+    pub output_tokens: Option<i64>,
+    pub failure: Option<String>,
+    /// The client ended the run at `MOST_TURNS`, which is no failure of its own.
+    pub ran_out_of_turns: bool,
+}
+
+impl Setup<'_> {
+    /// The server in the form that most clients read.
+    pub fn mcp_servers(&self) -> Value {
+        json!({"mcpServers": {self.server: {"command": self.command, "args": self.arguments}}})
+    }
+
+    pub fn path(&self, file: &str) -> String {
+        format!("{}/{file}", self.folder)
+    }
+}
+
+impl Start {
+    /// With the flags in `line`, and the model if one is chosen.
+    pub(super) fn new(line: &str, setup: &Setup) -> Self {
+        let model = setup.model.map(|model| format!("--model={model}"));
+        Self {
+            arguments: line
+                .split_whitespace()
+                .map(str::to_owned)
+                .chain(model)
+                .collect(),
+            ..Self::default()
+        }
+    }
+
+    pub(super) fn add(&mut self, flag: &str, value: impl ToString) {
+        self.arguments.extend([flag.to_owned(), value.to_string()]);
+    }
+
+    /// Gives the file's path.
+    pub fn write(&mut self, file: &str, text: impl ToString, setup: &Setup) -> String {
+        self.files.push((file.to_owned(), text.to_string()));
+        setup.path(file)
+    }
+}
+
+/// The lines of an output that are JSON.
+pub(super) fn events(output: &str) -> Vec<Value> {
+    output.lines().flat_map(serde_json::from_str).collect()
+}
+
+pub(super) fn text(value: &Value) -> Option<String> {
+    value.as_str().map(str::to_owned)
+}
+
+/// The sum of the figures at these pointers in all of the values. Only the first one is required.
+pub(super) fn total(values: &[&Value], pointers: &[&str]) -> Option<i64> {
+    let mut total = None;
+    for value in values {
+        let figure = |pointer: &&str| value.pointer(pointer)?.as_i64();
+        figure(pointers.first()?)?;
+        total = pointers
+            .iter()
+            .filter_map(figure)
+            .try_fold(total.unwrap_or(0), i64::checked_add);
+    }
+    total
+}
+
+pub(super) fn listed_names<'a>(tools: &[&'a SentTool]) -> Vec<&'a str> {
+    tools.iter().map(|tool| tool.listed.name()).collect()
+}
