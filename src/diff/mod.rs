@@ -12,6 +12,7 @@ mod word_diff;
 
 use std::collections::HashMap;
 
+pub use breaking::values;
 pub use changes::{
     Breaking, Cause, Caution, Change, Damage, Movement, Note, TextEdit, ToolChange, Words,
 };

@@ -13,6 +13,7 @@ mod review;
 mod rule;
 mod saved_baseline;
 pub mod stack;
+pub mod trial;
 mod violation;
 mod warning;
 

@@ -168,35 +168,41 @@ impl<'a> Review<'a> {
 
     /// Searches for today's tasks in both lists.
     pub fn with_tasks(mut self, file: Option<&TaskFile>, secrets: &Secrets) -> Self {
-        let Some(file) = file else { return self };
-        let Observation { counted, facts } = self.observation;
-        let earlier = self.compared.as_ref().map(|(baseline, comparison)| {
-            let mut earlier = Earlier {
-                listing: baseline.listing_beside(self.name, self.observation),
-                new_names: HashMap::new(),
-                changed_tools: Vec::new(),
-            };
-            for tool in comparison
-                .tool_changes
-                .iter()
-                .filter(|tool| tool.change != Change::Removed)
-            {
-                earlier.changed_tools.push(&tool.name);
-                if let Some(previous) = &tool.previous_name {
-                    earlier.new_names.insert(previous, &tool.name);
-                }
-            }
-            earlier
-        });
-        let listing = Listing::new(self.name, &counted.capture, facts.delivery);
-        self.tasks = Some(TaskReview::new(
-            file,
-            &self.limits.clients,
-            listing,
-            earlier.as_ref(),
-            secrets,
-        ));
+        let review = |file| {
+            TaskReview::new(
+                file,
+                &self.limits.clients,
+                self.listing(),
+                self.earlier().as_ref(),
+                secrets,
+            )
+        };
+        self.tasks = file.map(review);
         self
+    }
+
+    pub fn listing(&self) -> Listing<'a> {
+        let Observation { counted, facts } = self.observation;
+        Listing::new(self.name, &counted.capture, facts.delivery)
+    }
+
+    /// The baseline as tasks see it.
+    pub(super) fn earlier(&self) -> Option<Earlier<'_>> {
+        let (baseline, comparison) = self.compared.as_ref()?;
+        let mut earlier = Earlier {
+            listing: baseline.listing_beside(self.name, self.observation),
+            new_names: HashMap::new(),
+            changed_tools: Vec::new(),
+        };
+        for tool in &comparison.tool_changes {
+            if tool.change != Change::Removed {
+                earlier.changed_tools.push(&tool.name);
+            }
+            if let Some(previous) = &tool.previous_name {
+                earlier.new_names.insert(previous, &tool.name);
+            }
+        }
+        Some(earlier)
     }
 
     /// `None` if there is no baseline.

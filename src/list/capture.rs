@@ -98,6 +98,10 @@ pub fn is_app_only(tool: &Json) -> bool {
     visibility.is_some_and(|readers| !readers.contains(&"model".into()))
 }
 
+pub fn is_read_only(tool: &Json) -> bool {
+    tool.at("/annotations/readOnlyHint") == Some(&Json::Bool(true))
+}
+
 pub fn description(value: &Json) -> &str {
     value.text("description").unwrap_or_default()
 }

@@ -19,13 +19,17 @@ const TOOL_KEYS: [&str; 6] = [
 ];
 
 /// Something that a user asks for, and the tool that should serve it.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Task {
     pub ask: String,
     /// Any one of them serves.
     pub tools: Vec<String>,
     /// What models really search for. If there are none, the request stands in.
     pub searches: Vec<String>,
+    /// For a trial: the call must hold these.
+    pub arguments: Map<String, Value>,
+    /// For a trial: what the stand-in answers to the right call.
+    pub answer: Option<String>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -56,6 +60,8 @@ pub enum Mistake {
     Missing(&'static str),
     #[error("`{0}` must be text. Put quotes around a text that holds `: `")]
     NotText(&'static str),
+    #[error("`arguments` must give each name with its value, as `{{city: Lyon}}` does")]
+    ArgumentsAreNoMap,
 }
 
 impl TaskFile {
@@ -151,10 +157,18 @@ fn own_task(members: &Map<String, Value>) -> Result<Option<Task>, Mistake> {
     } else {
         Vec::new()
     };
+    let arguments = match members.get("arguments") {
+        None | Some(Value::Null) => Map::new(),
+        Some(Value::Object(arguments)) => arguments.clone(),
+        Some(_) => return Err(Mistake::ArgumentsAreNoMap),
+    };
+    let answer = members.get("answer").filter(|answer| !answer.is_null());
     Ok((!tools.is_empty()).then_some(Task {
         ask,
         tools,
         searches,
+        arguments,
+        answer: answer.map(|answer| answer.as_str().map_or(answer.to_string(), str::to_owned)),
     }))
 }
 
@@ -171,7 +185,7 @@ fn foreign_task(case: &Value) -> Option<Task> {
     Some(Task {
         ask,
         tools: vec![tool],
-        searches: Vec::new(),
+        ..Task::default()
     })
 }
 
@@ -189,7 +203,7 @@ fn requests_by_tool(document: &Value) -> Option<Vec<Task>> {
         tasks.extend(texts(requests)?.into_iter().map(|ask| Task {
             ask,
             tools: vec![tool.clone()],
-            searches: Vec::new(),
+            ..Task::default()
         }));
     }
     Some(tasks)

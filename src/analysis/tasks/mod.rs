@@ -21,7 +21,7 @@ use attempt::Searcher;
 pub struct TaskReview<'a> {
     listing: Listing<'a>,
     /// With today's names of their tools.
-    tasks: Vec<Task>,
+    pub tasks: Vec<Task>,
     pub clients: Vec<ClientTasks>,
     pub coverage: Coverage,
 }
@@ -43,6 +43,8 @@ pub struct TaskResult {
     /// For the first query.
     pub hits: Vec<String>,
     pub change: Option<TaskChange>,
+    /// The search returns other hits than it did for the baseline, or in another order.
+    pub has_other_hits: bool,
     /// For a lost task: the words that earned its tool points, and now earn it none.
     pub lost_words: Vec<String>,
     /// For a lost task: the best hit that was not ahead of its tool before.
@@ -62,6 +64,7 @@ pub enum TaskChange {
 /// Why a task's tool is not found.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
+#[expect(clippy::enum_variant_names, reason = "each is published by this name")]
 pub enum Miss {
     NotListed,
     /// The client drops it or hides it.
@@ -245,6 +248,8 @@ fn result(task: &Task, now: &Searcher, before: Option<&Searcher>, secrets: &Secr
     };
     let earlier = before.attempt(task);
     result.baseline_rank = earlier.rank;
+    let earlier_hits = earlier.first_hits.iter().map(|hit| before.name(*hit));
+    result.has_other_hits = earlier.rank != attempt.rank || earlier_hits.ne(&result.hits);
     let was_removed = result.miss == Some(Miss::NotListed) && before.miss(task) != Miss::NotListed;
     result.change = match (earlier.rank, attempt.rank) {
         (Some(_), None) => Some(TaskChange::Lost),

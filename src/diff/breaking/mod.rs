@@ -11,13 +11,14 @@ mod shape;
 mod suspicion;
 mod unchanged;
 mod validation;
+pub mod values;
 mod work;
 
 use super::pairing::Pairing;
 use super::{Breaking, Caution};
 use crate::base::json::Json;
 use crate::base::words::quoted;
-use crate::list::capture::{is_app_only, tool_name};
+use crate::list::capture::{is_app_only, is_read_only, tool_name};
 
 #[derive(Default)]
 pub struct Findings {
@@ -98,11 +99,9 @@ fn changes_in_reach(before: &Json, after: &Json) -> Vec<Breaking> {
 
 /// MCP takes a tool to be destructive unless it says that it is read-only or not destructive.
 fn change_in_effects(before: &Json, after: &Json) -> Option<Caution> {
-    let hint = |tool: &Json, name: &str, value: bool| {
-        tool.get("annotations").and_then(|hints| hints.get(name)) == Some(&Json::Bool(value))
+    let is_destructive = |tool: &Json| {
+        !is_read_only(tool) && tool.at("/annotations/destructiveHint") != Some(&Json::Bool(false))
     };
-    let is_read_only = |tool: &Json| hint(tool, "readOnlyHint", true);
-    let is_destructive = |tool: &Json| !is_read_only(tool) && !hint(tool, "destructiveHint", false);
     let tool = tool_name(after).to_owned();
     if is_read_only(before) && !is_read_only(after) {
         Some(Caution::NoLongerReadOnly {

@@ -4,7 +4,7 @@
 //! first walked through here, down every branch, and paid for in steps.
 
 use jsonschema::error::ValidationErrorKind;
-use jsonschema::{Draft, PatternOptions};
+use jsonschema::{Draft, PatternOptions, ValidationError};
 
 use super::patterns::Patterns;
 use super::work::{Work, weight};
@@ -76,21 +76,30 @@ impl<'a> Validator<'a> {
 
     /// `None` if that cannot be told within the limits.
     pub fn accepts(&self, value: &Json) -> Option<bool> {
+        self.check(value, |_| ()).map(|outcome| outcome.is_ok())
+    }
+
+    /// The same, with what `describe` makes of the first flaw.
+    pub fn check<Flaw>(
+        &self,
+        value: &Json,
+        describe: impl Fn(&ValidationError) -> Flaw,
+    ) -> Option<Result<(), Flaw>> {
         self.walk
             .visit(self.walk.root, Some(value), &mut Vec::new());
         if !self.walk.work.spend_on_copies(value, 1) {
             return None;
         }
-        let value = value.to_value();
-        match self.compiled.validate(&value).map_err(|error| {
-            matches!(
-                error.kind(),
-                ValidationErrorKind::BacktrackLimitExceeded { .. }
-            )
-        }) {
-            Ok(()) => Some(true),
-            Err(false) => Some(false),
-            Err(true) => None,
+        match self.compiled.validate(&value.to_value()) {
+            Err(error)
+                if matches!(
+                    error.kind(),
+                    ValidationErrorKind::BacktrackLimitExceeded { .. }
+                ) =>
+            {
+                None
+            }
+            outcome => Some(outcome.map_err(|error| describe(&error))),
         }
     }
 }
