@@ -1,5 +1,7 @@
 //! `mcp-cost profile`.
 
+use crate::commands::steps::calls::Calls;
+use crate::formats::usage::Listed;
 use std::path::PathBuf;
 
 use super::Output;
@@ -30,10 +32,10 @@ pub struct Arguments {
     #[arg(long, value_name = "KINDS", value_delimiter = ',', value_parser = kind_of_cut)]
     apply: Vec<String>,
     /// Show one tool, by parameter
-    #[arg(long, value_name = "NAME", conflicts_with = "brief")]
+    #[arg(long, value_name = "NAME", conflicts_with_all = ["brief", "calls"])]
     tool: Option<String>,
     /// Print only what there is to do, as short JSON
-    #[arg(long, conflicts_with = "format")]
+    #[arg(long, conflicts_with_all = ["format", "calls"])]
     brief: bool,
     /// The tokenizer to count with
     #[arg(long, value_name = "NAME", default_value = "o200k_base", value_parser = ["o200k_base", "cl100k_base"])]
@@ -41,6 +43,8 @@ pub struct Arguments {
     /// List every tool, cut and lint finding
     #[arg(long)]
     all: bool,
+    #[command(flatten)]
+    calls: Calls,
     #[command(flatten)]
     output: Output,
 }
@@ -79,7 +83,16 @@ pub async fn run(arguments: Arguments, given: &Settings) -> Result<Exit, Error> 
         Tokenizer::O200k
     };
     let tasks = measured.tasks();
-    let profile = measured.profile(tasks.as_ref(), tokenizer, resolved.run.context, &prices)?;
+    let mut profile = measured.profile(tasks.as_ref(), tokenizer, resolved.run.context, &prices)?;
+    let listed = Listed {
+        name: &measured.name,
+        observation,
+        disabled: &[],
+    };
+    profile.usage = arguments
+        .calls
+        .usage([listed], None, &server.secrets)?
+        .pop();
     let tools = observation.counted.capture.tools();
     let meter = server.settings.limits.basis.for_server(&measured.name);
     if let Some(name) = &arguments.tool {

@@ -4,6 +4,7 @@ use serde::Serialize;
 
 use super::Output;
 use super::exit::{Error, Exit};
+use super::steps::calls::Calls;
 use super::steps::stack::{StackSources, discover, exit_of, name_of};
 use crate::base::error::UsageError;
 use crate::formats::stack::StackReport;
@@ -21,6 +22,8 @@ pub struct Arguments {
     /// Find the configs of the clients on this machine, and total each apart
     #[arg(long, conflicts_with_all = ["files", "baseline", "output"])]
     discover: bool,
+    #[command(flatten)]
+    calls: Calls,
     #[command(flatten)]
     printing: Output,
 }
@@ -43,6 +46,7 @@ pub async fn run(arguments: Arguments, given: &Settings) -> Result<Exit, Error> 
             .judgement
             .accept(settings.run.accept.then_some(Acceptance::Setting));
         let mut report = stack.report(&review, "give `--accept`");
+        stack.add_usage(&mut report, &arguments.calls)?;
         // What `--discover` prints cannot serve as a baseline, so it needs no lists.
         if !arguments.discover {
             report = report.with_captures(&review, &stack.secrets);

@@ -5,7 +5,7 @@ use indexmap::IndexMap;
 use super::document::{Block, bar, list, omission, paragraph, table};
 use super::report::details::finding;
 use super::report::{in_view, probe_sizes, side_lists};
-use super::{clients, cost, tasks};
+use super::{clients, cost, tasks, usage};
 use crate::base::words::{plural, quoted, series, thousands};
 use crate::clients::Basis;
 use crate::formats::profile::Profile;
@@ -34,6 +34,7 @@ pub fn document(profile: &Profile, rows: usize) -> Vec<Block> {
                 .flat_map(|coverage| tasks::misses(&profile.tasks, coverage, rows))
                 .collect(),
         ),
+        ("Calls", calls(profile, rows)),
         ("What to cut", cuts(profile, rows)),
         (
             "Lint",
@@ -108,6 +109,15 @@ fn grouped<'a, T>(items: &'a [T], key: impl Fn(&'a T) -> &'a str) -> Vec<Vec<&'a
 /// One sentence for each kind of saving, the safe ones first.
 pub fn cuts_by_kind(profile: &Profile) -> Vec<String> {
     super::cuts::by_kind(&profile.savings, &profile.suggestions)
+}
+
+fn calls(profile: &Profile, rows: usize) -> Vec<Block> {
+    let Some(calls) = &profile.usage else {
+        return Vec::new();
+    };
+    let mut blocks = usage::blocks(calls, rows);
+    blocks.extend(usage::leftovers(calls));
+    blocks
 }
 
 fn cuts(profile: &Profile, rows: usize) -> Vec<Block> {

@@ -6,7 +6,7 @@ use indexmap::IndexMap;
 
 use super::document::{Block, bar, led, list, paragraph, table};
 use super::report::{self, details, violations};
-use super::{clients, cost};
+use super::{clients, cost, usage};
 use crate::base::words::{plural, quoted, series, signed, thousands};
 use crate::formats::clients::ClientReport;
 use crate::formats::stack::{Member, StackReport};
@@ -37,6 +37,7 @@ pub fn document(stack: &StackReport, rows: usize) -> Vec<Block> {
     blocks.extend(table(header, servers().map(|server| row(server, most))));
     blocks.extend(list(notes(stack)));
     blocks.extend(servers().flat_map(|server| details_of(stack, server, rows)));
+    blocks.extend(calls(stack, rows));
     let heaviest = stack.heaviest_tools.iter().map(|tool| {
         [
             quoted(&tool.name),
@@ -50,6 +51,23 @@ pub fn document(stack: &StackReport, rows: usize) -> Vec<Block> {
     blocks.extend(clients::figures(&client_totals(stack)));
     blocks.extend(cost::by_model(&stack.cost));
     blocks.extend(stack.estimates.values().map(cost::estimate).map(paragraph));
+    blocks
+}
+
+fn calls(stack: &StackReport, rows: usize) -> Vec<Block> {
+    let mut blocks = Vec::new();
+    let mut leftovers = None;
+    for server in &stack.servers {
+        if let Some(calls) = &server.usage {
+            blocks.push(Block::Subheading(
+                format!("Calls of {}", quoted(&server.name)),
+                None,
+            ));
+            blocks.extend(usage::blocks(calls, rows));
+            leftovers = usage::leftovers(calls);
+        }
+    }
+    blocks.extend(leftovers);
     blocks
 }
 

@@ -105,6 +105,7 @@ impl Profile {
                 .tasks
                 .map_or(Vec::new(), |tasks| converted(&tasks.clients)),
             task_coverage: options.tasks.map(|tasks| (&tasks.coverage).into()),
+            usage: None,
             lint: Lint {
                 issues: converted(&findings),
             },

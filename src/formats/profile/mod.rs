@@ -3,6 +3,7 @@
 mod build;
 mod narrow;
 
+use super::usage::Usage;
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
@@ -42,6 +43,9 @@ pub struct Profile {
     pub tasks: Vec<ClientTasks>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub task_coverage: Option<Coverage>,
+    /// Only with `--calls`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub usage: Option<Usage>,
     pub lint: Lint,
     pub suggestions: Vec<Suggestion>,
     /// The total of each kind of cut.

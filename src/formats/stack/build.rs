@@ -9,7 +9,7 @@ use crate::analysis::stack;
 use crate::base::secrets::{Secrets, Verbatim};
 use crate::base::size_limits::INPUT_BYTES;
 use crate::base::words::round;
-use crate::clients::{Basis, Client, Listing};
+use crate::clients::{Basis, Client};
 use crate::formats::cost::Cost;
 use crate::formats::estimate::Estimates;
 use crate::formats::masking::masked;
@@ -18,7 +18,6 @@ use crate::formats::violations::{Acceptance, Violation};
 use crate::formats::{converted, sentences};
 use crate::gate::stack::{MemberReview, StackReview};
 use crate::gate::{Growth, Review};
-use crate::list::observation::Observation;
 use crate::list::saved::FORMAT_VERSION;
 
 /// The report must stay small enough to be read back as a baseline.
@@ -125,11 +124,13 @@ fn names(names: &[String]) -> Vec<Verbatim> {
 }
 
 fn load(review: &Review) -> Load {
-    let Observation { counted, facts } = review.observation;
     let changes = review.client_changes();
     let known: Vec<_> = changes.iter().map(|change| &change.assessment).collect();
-    let listing = Listing::new(review.name, &counted.capture, facts.delivery);
-    Load::of(&listing, counted.tools.len(), &known)
+    Load::of(
+        &review.listing(),
+        review.observation.counted.tools.len(),
+        &known,
+    )
 }
 
 impl Member {

@@ -2,6 +2,7 @@
 
 mod build;
 
+use super::usage::Usage;
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
@@ -90,6 +91,9 @@ pub struct Member {
     /// The lint findings that fail the gate.
     pub findings: Vec<Finding>,
     pub clients: Vec<ClientReport>,
+    /// Only with `--calls`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub usage: Option<Usage>,
     /// The list itself, so that a later run can count both sides with the same code.
     #[serde(skip_serializing_if = "Option::is_none")]
     capture: Option<Box<RawValue>>,

@@ -4,13 +4,16 @@ mod sources;
 
 pub use sources::{StackSources, discover, name_of};
 
+use super::calls::Calls;
 use crate::analysis::prices::Prices;
 use crate::base::secrets::Secrets;
 use crate::clients::Client;
 use crate::commands::exit::Exit;
 use crate::formats::stack::{StackDetails, StackReport};
+use crate::formats::usage::Listed;
 use crate::gate::stack::{EarlierServer, Member, StackReview};
 use crate::gate::{RunKind, Verdict, Warning};
+use crate::io::files::FileError;
 use crate::settings::StackSettings;
 
 pub struct MeasuredStack<'a> {
@@ -40,6 +43,25 @@ impl MeasuredStack<'_> {
         );
         review.warnings.extend_from_slice(&self.warnings);
         review
+    }
+
+    /// Gives each server that was measured its part of the calls.
+    pub fn add_usage(&self, report: &mut StackReport, calls: &Calls) -> Result<(), FileError> {
+        let listed = self.members.iter().filter_map(|member| {
+            Some(Listed {
+                name: &member.name,
+                observation: member.outcome.as_ref().ok()?,
+                disabled: &member.disabled_tools,
+            })
+        });
+        let measured = report
+            .servers
+            .iter_mut()
+            .filter(|server| server.error.is_none());
+        for (server, usage) in measured.zip(calls.usage(listed, self.owner, &self.secrets)?) {
+            server.usage = Some(usage);
+        }
+        Ok(())
     }
 
     pub fn report(&self, review: &StackReview, how_to_accept: &str) -> StackReport {
