@@ -5,7 +5,7 @@ use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use super::{
     action, check, diff, explain, history, init, measure, profile, record, site, stack, sweep,
-    tighten, verify, view,
+    tighten, trial, verify, view,
 };
 use crate::base::error::{RunError, UsageError};
 use crate::base::words::{quoted, series};
@@ -18,7 +18,7 @@ const CLOSING_HELP: &str = "To start, run `mcp-cost init` at the top of your ser
 
 Exit codes:
   0  It passed.
-  1  A limit is broken, or `verify` found a mismatch.
+  1  A limit is broken, `trial` found harm, or `verify` found a mismatch.
   2  The flags, the config or an input file are wrong.
   3  The server could not be measured, the baseline could not be read, or a commit failed.";
 
@@ -45,6 +45,8 @@ pub enum Command {
     Profile(profile::Arguments),
     /// Print the tools as one client sends them to a model
     View(view::Arguments),
+    /// Give the tasks to a real agent, and compare how it does with today's tools and the baseline's
+    Trial(trial::Arguments),
     /// Run a server for a client, and note each call's size and outcome in a file
     Record(record::Arguments),
     /// Say what a rule finds and why it matters, with a before and after
@@ -69,6 +71,9 @@ pub enum Command {
     Completions { shell: clap_complete::Shell },
     /// Print the JSON Schema of the config
     Schema,
+    /// The server that `trial` gives to an agent
+    #[command(hide = true)]
+    StandIn { socket: std::path::PathBuf },
 }
 
 pub fn definition() -> clap::Command {
@@ -123,6 +128,8 @@ impl Command {
         match self {
             // A relay leaves signals and child processes to the client, so it is not supervised.
             Self::Record(arguments) => record::run(arguments),
+            Self::StandIn { socket } => record::stand_in(&socket),
+            Self::Trial(arguments) => supervised(trial::run(arguments, &given)),
             Self::Measure(arguments) => supervised(measure::run(arguments, &given)),
             Self::Check(arguments) => supervised(check::run(arguments, &given)),
             Self::Diff(arguments) => supervised(async { diff::run(&arguments, &given) }),

@@ -16,6 +16,8 @@ pub enum Exit {
     Usage = 2,
     /// Could not measure, read the baseline, or commit.
     Error = 3,
+    /// A signal cut a trial short. A shell gives this code for Ctrl-C.
+    Interrupted = 130,
 }
 
 /// What ends a command before it has a result.

@@ -16,6 +16,7 @@ pub mod stack;
 mod steps;
 pub mod sweep;
 pub mod tighten;
+pub mod trial;
 pub mod verify;
 pub mod view;
 

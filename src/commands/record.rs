@@ -56,6 +56,17 @@ pub fn run(arguments: Arguments) -> Result<Exit, Error> {
     relay::end_as(status)
 }
 
+/// The same relay, to a trial's stand-in in place of a server. The stand-in stays in the trial's own
+/// process, so that the real server's keys are in no file that an agent is given.
+pub fn stand_in(socket: &Path) -> Result<Exit, Error> {
+    relay::to_socket(socket).map_err(|error| {
+        RunError::new(format!(
+            "The trial that this server belongs to cannot be reached: {error}."
+        ))
+    })?;
+    Ok(Exit::Passed)
+}
+
 fn write_calls(heard: &Receiver<Heard>, out: &Path, name: Option<&str>) {
     // A client may kill us right after its first answer, and that call must be in the file by then.
     Tokenizer::O200k.vocabulary();

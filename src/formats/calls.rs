@@ -41,3 +41,75 @@ impl CallLine {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::time::Duration;
+
+    use proptest::prelude::*;
+    use serde_json::{Value, json};
+
+    use super::*;
+    use crate::analysis::exchange::Exchange;
+    use crate::base::framing::Overheard;
+
+    /// Every text in it, keys too, has the word "private".
+    fn private_value() -> impl Strategy<Value = Value> {
+        let text = || ".{0,5}private.{0,5}";
+        text()
+            .prop_map(Value::from)
+            .prop_recursive(3, 12, 3, move |inner| {
+                let key = prop_oneof![text(), "name|tool|id|serverInfo|clientInfo|tools|text"];
+                prop_oneof![
+                    prop::collection::vec(inner.clone(), 0..3).prop_map(Value::from),
+                    prop::collection::vec((key, inner), 0..3).prop_map(Value::from_iter),
+                ]
+            })
+    }
+
+    proptest! {
+        #![proptest_config(crate::testing::seeded(300))]
+
+        #[test]
+        fn each_call_has_one_line_without_its_arguments_or_its_answer(
+            calls in prop::collection::vec((private_value(), private_value(), 0..6), 1..6),
+            piece in 1..200usize,
+        ) {
+            let mut requests = String::new();
+            let mut answers = String::new();
+            for (id, (arguments, answer, kind)) in calls.iter().enumerate() {
+                let call = json!({"jsonrpc": "2.0", "id": id, "method": "tools/call", "params": {"name": "find", "arguments": arguments}});
+                requests += &format!("{call}\n");
+                let content = json!([{"type": "text", "text": answer.to_string()}]);
+                let reply = match kind {
+                    0 => json!({"id": id, "result": {"content": content, "structuredContent": answer}}),
+                    1 => json!({"id": id, "result": {"content": content, "isError": true}}),
+                    2 => json!({"id": id, "error": {"code": 1, "message": "private", "data": answer}}),
+                    3 => json!([{"id": id.to_string(), "result": answer}]),
+                    4 => json!({"jsonrpc": "2.0", "id": id, "method": "sampling/createMessage", "params": answer}),
+                    _ => answer.clone(),
+                };
+                answers += &format!("{reply}\n");
+            }
+            let messages = |text: &str| {
+                let mut stream = Overheard::default();
+                Vec::from_iter(text.as_bytes().chunks(piece).flat_map(|bytes| stream.push(bytes)))
+            };
+            let mut exchange = Exchange::default();
+            let mut ended = Vec::new();
+            for message in messages(&requests) {
+                ended.extend(exchange.client_said(&message, Duration::ZERO));
+            }
+            for message in messages(&answers) {
+                ended.extend(exchange.server_said(&message, Duration::ZERO));
+            }
+            prop_assert_eq!(ended.len(), calls.iter().filter(|(.., kind)| *kind < 4).count());
+            ended.extend(exchange.end(Duration::ZERO));
+            prop_assert_eq!(ended.len(), calls.len());
+            for call in ended {
+                let line = json!(CallLine::new(call, exchange.client.as_deref(), exchange.server.as_deref()));
+                prop_assert!(!line.to_string().contains("private"), "{line}");
+            }
+        }
+    }
+}

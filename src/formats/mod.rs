@@ -37,6 +37,8 @@ pub mod sizes;
 pub mod stack;
 pub mod tasks;
 pub mod trend;
+pub mod trial;
+pub mod usage;
 pub mod verify;
 pub mod view;
 pub mod violations;

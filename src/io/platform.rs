@@ -12,12 +12,16 @@ use nix::sys::wait::{WaitPidFlag, WaitStatus, waitpid};
 use nix::unistd::Pid;
 use tokio::process::{Child, Command};
 use tokio::signal::unix::{SignalKind, signal};
+use tokio::sync::oneshot;
 
 /// The groups that are running, so that a signal can end them from another thread.
 static RUNNING: Mutex<Vec<Running>> = Mutex::new(Vec::new());
 
 /// The folders that must not outlast us.
 static TEMPORARY: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
+
+/// Gets the next signal, which then does not end us.
+static LISTENER: Mutex<Option<oneshot::Sender<()>>> = Mutex::new(None);
 
 struct Running {
     leader: Pid,
@@ -125,13 +129,28 @@ pub fn supervise() -> std::io::Result<()> {
     ] {
         let mut signals = signal(kind)?;
         tokio::spawn(async move {
-            signals.recv().await;
+            while signals.recv().await.is_some() && tell_the_listener() {}
             let _no_more_starts = end_all();
             #[expect(clippy::exit, reason = "the main thread may be blocked in a read")]
             std::process::exit(128 + kind.as_raw_value());
         });
     }
     Ok(())
+}
+
+/// While the result lives, the next signal completes it and does not end us. A second one does.
+pub fn next_signal() -> oneshot::Receiver<()> {
+    let (sender, receiver) = oneshot::channel();
+    *LISTENER.lock().unwrap_or_else(PoisonError::into_inner) = Some(sender);
+    receiver
+}
+
+fn tell_the_listener() -> bool {
+    let listener = LISTENER
+        .lock()
+        .unwrap_or_else(PoisonError::into_inner)
+        .take();
+    listener.is_some_and(|listener| listener.send(()).is_ok())
 }
 
 /// A signal does not end us while the result is held.

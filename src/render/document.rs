@@ -16,6 +16,8 @@ pub enum Block {
     Table(Table),
     /// Lines that are shown as they are.
     Code(String),
+    /// Lines to copy into a file, so nothing stands before them.
+    Snippet(String),
     /// A server's stderr. Markdown leaves it out, because Markdown gets posted, and GitHub masks
     /// secrets only in a job's log.
     ServerLog(String),

@@ -92,7 +92,7 @@ fn write(block: &Block, row_limits: RowLimits, links: &LinkTargets) -> String {
             shown + &rest(items.len())
         }
         Block::Table(table) => write_table(table, row_limits.open, links) + &rest(table.rows.len()),
-        Block::Code(text) => {
+        Block::Code(text) | Block::Snippet(text) => {
             let code = escape::log_lines(text).join("\n").replace("```", "'''");
             format!("```text\n{code}\n```\n")
         }

@@ -22,6 +22,8 @@ pub mod tasks;
 pub mod terminal;
 pub mod tool_profile;
 pub mod trend;
+pub mod trial;
+pub mod usage;
 pub mod view;
 
 /// Indented JSON and a newline.

@@ -57,6 +57,7 @@ fn lines(block: &Block, rows: usize, folded_rows: usize) -> Vec<String> {
             .iter()
             .map(|line| format!("  | {line}"))
             .collect(),
+        Block::Snippet(text) => text.lines().map(escape::line).collect(),
         Block::Edits(edits) => {
             let edit = |(title, words): &(String, Vec<Words>)| {
                 format!("  - {}: {}", escape::line(title), word_diff(words))

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
 use super::Settings;
-use super::declaration::{GATE, HISTORY};
+use super::declaration::{BASELINE, GATE, HISTORY};
 use super::given::Shape;
 use crate::base::words::{nearest, quoted};
 
@@ -111,7 +111,10 @@ impl Setting {
     }
 
     pub(super) fn is_about_the_gate(&self) -> bool {
-        (self.commands == GATE || self.commands == HISTORY) && self.name != "output"
+        [GATE, HISTORY, BASELINE]
+            .iter()
+            .any(|commands| self.commands == *commands)
+            && self.name != "output"
     }
 }
 

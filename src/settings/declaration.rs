@@ -25,24 +25,26 @@ use crate::gate::ProbeBudget;
 use crate::io::mcp::{Probe, Protocol};
 
 const SERVER: &[&str] = &[
-    "measure", "check", "profile", "view", "history", "tighten", "init", "action",
+    "measure", "check", "profile", "view", "trial", "history", "tighten", "init", "action",
 ];
 const LAUNCH: &[&str] = &[
-    "measure", "check", "profile", "view", "history", "tighten", "init", "stack", "sweep", "action",
+    "measure", "check", "profile", "view", "trial", "history", "tighten", "init", "stack", "sweep",
+    "action",
 ];
-pub(super) const HISTORY: &[&str] = &["check", "history", "action"];
+pub(super) const HISTORY: &[&str] = &["check", "trial", "history", "action"];
 pub(super) const GATE: &[&str] = &["check", "stack", "action"];
+pub(super) const BASELINE: &[&str] = &["check", "trial", "stack", "action"];
 const COMPARE: &[&str] = &["check", "diff", "stack", "action"];
 const ANALYSIS: &[&str] = &["check", "diff", "profile", "stack", "action"];
 const BADGE: &[&str] = &["measure", "sweep", "site", "action"];
 const COST: &[&str] = &["profile", "stack", "site", "action"];
 const MODELS: &[&str] = &["profile", "action"];
 const FINDINGS: &[&str] = &["check", "profile", "action"];
-const TASKS: &[&str] = &["check", "diff", "profile", "init", "action"];
+const TASKS: &[&str] = &["check", "diff", "profile", "trial", "init", "action"];
 const TASK_GATE: &[&str] = &["check", "action"];
 const ACTION: &[&str] = &["action"];
 const ALL: &[&str] = &[
-    "measure", "check", "diff", "profile", "view", "history", "tighten", "stack", "action",
+    "measure", "check", "diff", "profile", "view", "trial", "history", "tighten", "stack", "action",
 ];
 const NO_FLAG: &[&str] = &[];
 
@@ -246,18 +248,18 @@ pub struct Settings {
 
     /// A saved tool list to compare with, instead of the last published measurement. With several
     /// servers, give the folder that `measure --out` wrote.
-    #[schemars(extend("commands" = GATE))]
+    #[schemars(extend("commands" = BASELINE))]
     pub baseline: Given<String>,
 
     /// The command of another server to compare with, such as your last release, instead of the
     /// last published measurement.
-    #[schemars(extend("commands" = GATE))]
+    #[schemars(extend("commands" = BASELINE))]
     pub baseline_command: Given<Words>,
 
     /// A git branch, tag or commit to compare with, instead of the last published measurement. It
     /// is built and measured in a temporary checkout. For a branch, the last commit that it shares
     /// with `HEAD` is used.
-    #[schemars(extend("commands" = GATE))]
+    #[schemars(extend("commands" = BASELINE))]
     pub against: Given<String>,
 
     /// Take the list of an earlier commit from the cache, if it was measured in the same way within a

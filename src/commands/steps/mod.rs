@@ -2,6 +2,7 @@
 
 mod branches;
 mod builds;
+pub mod calls;
 pub mod earlier;
 pub mod given_baselines;
 pub mod history_lookup;
@@ -9,6 +10,7 @@ mod judging;
 pub mod local_clone;
 mod measured;
 pub mod measuring;
+pub mod on_this_machine;
 pub mod results;
 pub mod sarif;
 mod saved_lists;
@@ -18,6 +20,6 @@ mod tool_folder;
 
 pub use branches::PublishingBranches;
 pub use builds::Builds;
-pub use judging::exit_of;
+pub use judging::{NoReview, exit_of};
 pub use measured::{Measured, load_vocabulary_meanwhile, now};
 pub use saved_lists::{name_of_file, read_saved};

@@ -5,6 +5,7 @@ use std::time::Duration;
 use itertools::Itertools;
 use tokio::time::Instant;
 
+use super::live::{self, LiveCalls};
 use super::opening::{Handshake, asks_for_credentials};
 use super::paging::{Pages, pages};
 use super::probe;
@@ -34,13 +35,15 @@ const SIDE_LISTS: [(&str, &str, &str); 3] = [
 ];
 
 #[derive(Clone, Copy)]
-pub struct LaunchPlan {
+pub struct LaunchPlan<'a> {
     /// Only the first launch reads the other lists and makes the probes.
     pub first: bool,
     pub settle: Option<Duration>,
     /// If set, the launch opens with `server/discover` and waits this long for an answer. After a
     /// refusal it goes on with `initialize`.
     pub discover_wait: Option<Duration>,
+    /// Calls to make once the tools are listed.
+    pub calls: Option<&'a LiveCalls>,
 }
 
 pub struct Listing {
@@ -55,7 +58,7 @@ pub struct Listing {
 pub async fn list<T: Transport>(
     session: &mut Session<'_, T>,
     handshake: Handshake,
-    plan: LaunchPlan,
+    plan: LaunchPlan<'_>,
 ) -> Result<Listing, Failure> {
     let Handshake {
         capabilities,
@@ -84,6 +87,9 @@ pub async fn list<T: Transport>(
             let size = probe::measure(session, probe, capture.tools(), &mut facts.warnings).await?;
             facts.probes.push(size);
         }
+    }
+    if let Some(calls) = plan.calls {
+        live::pass_on(session, calls, capture.tools()).await?;
     }
     facts.warnings = facts.warnings.into_iter().unique().collect();
     Ok(Listing {

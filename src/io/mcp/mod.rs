@@ -5,6 +5,7 @@
 mod endpoint;
 mod first_signs;
 mod listing;
+mod live;
 mod opening;
 mod paging;
 mod probe;
@@ -20,6 +21,8 @@ use tokio::time::Instant;
 use url::Url;
 
 pub use first_signs::{FirstSign, first_sign};
+pub use live::{LiveCall, serve_calls};
+pub use opening::asks_for_credentials;
 pub use probe::{Call, Probe};
 pub use process::{Container, Invocation};
 
@@ -84,7 +87,7 @@ pub enum Protocol {
 
 /// What the launches after the first one need to know of it.
 pub struct LaterLaunches {
-    plan: LaunchPlan,
+    plan: LaunchPlan<'static>,
     first_took: Duration,
 }
 
@@ -99,6 +102,7 @@ pub async fn first_launch(target: &Target) -> Result<(Observation, LaterLaunches
         first: true,
         settle: target.options.settle,
         discover_wait: None,
+        calls: None,
     };
     let started = Instant::now();
     let mut first = launch(target, plan).await?;
@@ -204,7 +208,7 @@ async fn later_launches(
     Ok((others, modern))
 }
 
-async fn launch(target: &Target, plan: LaunchPlan) -> Result<Listing, Failure> {
+async fn launch(target: &Target, plan: LaunchPlan<'_>) -> Result<Listing, Failure> {
     let options = &target.options;
     let deadline = Instant::now() + options.timeout;
     match &target.connection {
@@ -242,7 +246,7 @@ async fn launch(target: &Target, plan: LaunchPlan) -> Result<Listing, Failure> {
 async fn over_http(
     endpoint: &Endpoint,
     options: &Options,
-    plan: LaunchPlan,
+    plan: LaunchPlan<'_>,
     deadline: Instant,
 ) -> Result<Listing, Failure> {
     log::debug!("connect to {}", endpoint.shown());
@@ -275,7 +279,7 @@ type Refusals = Vec<(&'static str, Refusal)>;
 async fn attempt(
     transport: impl Transport,
     options: &Options,
-    plan: LaunchPlan,
+    plan: LaunchPlan<'_>,
     deadline: Instant,
 ) -> Result<Result<Listing, Refusals>, Failure> {
     let mut session = Session::new(transport, options, deadline);

@@ -4,7 +4,7 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value, json};
 use tokio::time::Instant;
 
-use super::session::{Session, Transport};
+use super::session::{Refusal, Reply, Session, Transport};
 use crate::base::json::{Json, pointer, schema};
 use crate::base::words::{nearest, quoted};
 use crate::clients::{Answer, ClientSet};
@@ -36,7 +36,6 @@ pub async fn measure<T: Transport>(
     tools: &[Json],
     warnings: &mut Vec<ListWarning>,
 ) -> Result<ProbeSize, Failure> {
-    session.deadline = Instant::now() + session.options.timeout;
     let failed = |cause: &str| {
         let name = quoted(&probe.name);
         let message =
@@ -52,6 +51,29 @@ pub async fn measure<T: Transport>(
         let cause = format!("names no tool of the server; the nearest is {meant}");
         return Err(failed(&cause));
     }
+    let result = ask(session, probe, tool)
+        .await?
+        .map_err(|refusal| failed(&refusal.text))?;
+    if result.get("isError") == Some(&Json::Bool(true)) {
+        return Err(failed("got a result with `isError`"));
+    }
+    let answer = Answer::of(&result).ok_or_else(|| failed("got a result without content"))?;
+    let clients = &session.options.clients;
+    warnings.extend(tool.and_then(|tool| cut_warning(probe, &answer, tool, clients)));
+    Ok(ProbeSize {
+        name: probe.name.clone(),
+        bytes: result.canonical().len() as i64,
+        tokens: answer.tokens(clients.0.iter().copied())?,
+    })
+}
+
+/// Makes the call, in as many rounds as the server asks for. A refusal's text follows a subject.
+pub(super) async fn ask<T: Transport>(
+    session: &mut Session<'_, T>,
+    probe: &Probe,
+    tool: Option<&Json>,
+) -> Result<Reply, Failure> {
+    session.deadline = Instant::now() + session.options.timeout;
     let (method, mut params) = match probe.call {
         Call::Tool => (
             "tools/call",
@@ -69,34 +91,26 @@ pub async fn measure<T: Transport>(
         Vec::new()
     };
     for _ in 0..MOST_ROUNDS {
-        let reply = session
+        let result = match session
             .request_with(method, params.clone(), headers.clone())
-            .await?;
-        let result = reply.map_err(|refusal| failed(&format!("got {}", refusal.text)))?;
-        let kind = result.text("resultType").unwrap_or("complete");
-        match (kind, result.text("requestState")) {
-            ("complete", _) if result.get("isError") == Some(&Json::Bool(true)) => {
-                return Err(failed("got a result with `isError`"));
-            }
-            ("complete", _) => {
-                let answer =
-                    Answer::of(&result).ok_or_else(|| failed("got a result without content"))?;
-                let clients = &session.options.clients;
-                warnings.extend(tool.and_then(|tool| cut_warning(probe, &answer, tool, clients)));
-                return Ok(ProbeSize {
-                    name: probe.name.clone(),
-                    bytes: result.canonical().len() as i64,
-                    tokens: answer.tokens(clients.0.iter().copied())?,
-                });
-            }
+            .await?
+        {
+            Ok(result) => result,
+            Err(refusal) => return Ok(Err(Refusal::new(format!("got {}", refusal.text)))),
+        };
+        match (
+            result.text("resultType").unwrap_or("complete"),
+            result.text("requestState"),
+        ) {
+            ("complete", _) => return Ok(Ok(result)),
             ("input_required", Some(state)) if result.members("inputRequests").next().is_none() => {
                 params["requestState"] = state.into()
             }
             ("input_required", _) => break,
-            _ => return Err(failed("got an unknown `resultType`")),
+            _ => return Ok(Err(Refusal::new("got an unknown `resultType`"))),
         }
     }
-    Err(failed("needs input, which a probe cannot give"))
+    Ok(Err(Refusal::new("needs input, which a probe cannot give")))
 }
 
 fn cut_warning(

@@ -1,0 +1,245 @@
+//! The program that is given the tasks: a client that we know, or any other.
+
+use std::path::Path;
+use std::sync::LazyLock;
+use std::time::Duration;
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use regex::Regex;
+use serde_json::Value;
+
+use crate::base::error::{RunError, UsageError};
+use crate::base::secrets::Secrets;
+use crate::clients::Client;
+use crate::clients::program::{Program, Setup, Start, Transcript};
+use crate::commands::exit::Error;
+use crate::io::agent::AgentProcess;
+use crate::io::mcp::asks_for_credentials;
+use crate::io::platform::TemporaryFolder;
+use crate::settings::{client_configs, environment};
+
+const VERSION_WAIT: Duration = Duration::from_secs(30);
+
+static VERSION: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"\d+\.\d+\S*").expect("the pattern is valid"));
+static LOGGED_OUT: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"(?i)not logged in|/login|auth method|\b401\b").expect("the pattern is valid")
+});
+
+#[derive(clap::Args)]
+pub struct Choice {
+    /// The installed client to run, with the login that it has
+    #[arg(long, value_name = "ID", value_parser = runnable_client(), required_unless_present = "agent")]
+    client: Option<Client>,
+    /// The model for the client to use [default: the client's own choice]
+    #[arg(long, value_name = "NAME")]
+    model: Option<String>,
+    /// Any other program to run. `{config}` in it becomes the path of an `mcpServers` file, and `{ask}` the request
+    #[arg(long, value_name = "COMMAND", conflicts_with = "client")]
+    agent: Option<String>,
+}
+
+fn runnable_client() -> impl TypedValueParser<Value = Client> {
+    PossibleValuesParser::new(Client::programs().map(|(client, _)| client.id()))
+        .try_map(|id| Client::find(&id).ok_or("it is no client"))
+}
+
+pub struct Agent {
+    kind: Kind,
+    model: Option<String>,
+    pub version: Option<String>,
+    pub secrets: Secrets,
+}
+
+enum Kind {
+    Known {
+        client: Client,
+        program: &'static Program,
+        login: Value,
+    },
+    Other {
+        command: String,
+        arguments: Vec<String>,
+    },
+}
+
+impl Agent {
+    /// Refuses what cannot run before any server is built.
+    pub async fn new(choice: &Choice) -> Result<Self, Error> {
+        let kind = match Client::programs().find(|(client, _)| Some(*client) == choice.client) {
+            Some((client, program)) => Kind::Known {
+                client,
+                program,
+                login: client_configs::login_of(client, program.login_keys)?,
+            },
+            None => other(choice.agent.as_deref().unwrap_or_default())?,
+        };
+        let mut agent = Self {
+            kind,
+            model: choice.model.clone(),
+            version: None,
+            secrets: environment::secrets(),
+        };
+        let command = agent.command();
+        if !environment::has_program(command) && !Path::new(command).is_file() {
+            let program = agent.secrets.quote(command);
+            return Err(RunError::new(format!(
+                "{program} was not found. Install it, or add its folder to `PATH`."
+            ))
+            .into());
+        }
+        if let Kind::Known {
+            client,
+            program,
+            login,
+        } = &agent.kind
+        {
+            if !program.names_its_model && agent.model().is_none() {
+                return Err(UsageError::new(format!(
+                    "{} does not say which model it takes, and your settings name none. Give `--model PROVIDER/MODEL`.",
+                    client.title()
+                ))
+                .into());
+            }
+            add_credentials(login, &mut agent.secrets);
+            agent.version = version_of(program.command).await;
+        }
+        Ok(agent)
+    }
+
+    pub fn client(&self) -> Option<Client> {
+        match self.kind {
+            Kind::Known { client, .. } => Some(client),
+            Kind::Other { .. } => None,
+        }
+    }
+
+    pub fn command(&self) -> &str {
+        match &self.kind {
+            Kind::Known { program, .. } => program.command,
+            Kind::Other { command, .. } => command,
+        }
+    }
+
+    pub fn name(&self) -> &str {
+        let program = self.command().rsplit('/').next().unwrap_or_default();
+        self.client().map_or(program, |client| client.id())
+    }
+
+    pub fn title(&self) -> String {
+        self.client().map_or_else(
+            || self.secrets.quote(self.name()),
+            |client| client.title().to_owned(),
+        )
+    }
+
+    /// The model that was asked for, by the flag or in the user's settings.
+    pub fn model(&self) -> Option<String> {
+        let usual = self.login()["model"].as_str().map(str::to_owned);
+        self.model.clone().or(usual)
+    }
+
+    pub fn chosen_model(&self) -> Option<&str> {
+        self.model.as_deref()
+    }
+
+    pub fn login(&self) -> &Value {
+        match &self.kind {
+            Kind::Known { login, .. } => login,
+            Kind::Other { .. } => &Value::Null,
+        }
+    }
+
+    /// Also gives its standard input.
+    pub fn start<'a>(&self, setup: &Setup, ask: &'a str) -> (Start, &'a str) {
+        let words = match &self.kind {
+            Kind::Known { program, .. } => return ((program.start)(setup), ask),
+            Kind::Other { arguments, .. } => arguments,
+        };
+        let mut start = Start::default();
+        let config = start.write("mcp.json", setup.mcp_servers(), setup);
+        // The request goes in last, since it may hold `{config}` itself.
+        let filled = |word: &String| word.replace("{config}", &config).replace("{ask}", ask);
+        start.arguments = words.iter().map(filled).collect();
+        let has_the_ask = words.iter().any(|word| word.contains("{ask}"));
+        (start, if has_the_ask { "" } else { ask })
+    }
+
+    pub fn read(&self, [output, log]: &[String; 2]) -> Transcript {
+        match &self.kind {
+            Kind::Known { program, .. } => (program.read)(output, log),
+            Kind::Other { .. } => Transcript::default(),
+        }
+    }
+
+    /// The error to end with, if this cause of a failed run is the login.
+    pub fn logged_out(&self, cause: &str) -> Option<RunError> {
+        let Kind::Known { program, .. } = &self.kind else {
+            return None;
+        };
+        (asks_for_credentials(cause) || LOGGED_OUT.is_match(cause)).then(|| {
+            RunError::new(format!(
+                "{} is not logged in: {}. {}",
+                self.title(),
+                self.secrets.quote(cause),
+                program.how_to_log_in
+            ))
+        })
+    }
+
+    pub fn no_result(&self, cause: &str) -> RunError {
+        RunError::new(format!(
+            "The trial has no result, because {} failed too often. The last cause was {}. Check that it runs by itself.",
+            self.title(),
+            self.secrets.quote(cause)
+        ))
+    }
+}
+
+fn other(line: &str) -> Result<Kind, UsageError> {
+    let words = shell_words::split(line).map_err(|problem| {
+        UsageError::new(format!("`--agent` cannot be split into words: {problem}."))
+    })?;
+    // It starts in an empty folder, from where a script's relative path would lead nowhere.
+    let anchored = |word: &String| match std::path::absolute(word) {
+        Ok(path) if path.is_file() => path.to_string_lossy().into_owned(),
+        _ => word.clone(),
+    };
+    match words.split_first() {
+        Some((command, arguments)) if arguments.iter().any(|word| word.contains("{config}")) => {
+            Ok(Kind::Other {
+                command: if command.contains('/') {
+                    anchored(command)
+                } else {
+                    command.clone()
+                },
+                arguments: arguments.iter().map(anchored).collect(),
+            })
+        }
+        _ => Err(UsageError::new(
+            "`--agent` needs `{config}` among its words, or the program cannot find the server. An example is `--agent 'python3 agent.py {config} {ask}'`.",
+        )),
+    }
+}
+
+/// A client may repeat a key of the user's settings in an error.
+fn add_credentials(settings: &Value, secrets: &mut Secrets) {
+    for (name, value) in settings.as_object().into_iter().flatten() {
+        match value.as_str() {
+            Some(text) => secrets.add(name, text),
+            None => add_credentials(value, secrets),
+        }
+    }
+}
+
+async fn version_of(command: &str) -> Option<String> {
+    let folder = TemporaryFolder::new().ok()?;
+    let start = Start {
+        arguments: vec!["--version".to_owned()],
+        ..Start::default()
+    };
+    let mut process = AgentProcess::start(command, &start, "", &folder.path).ok()?;
+    process.end_within(VERSION_WAIT).await;
+    let [output, _] = process.output();
+    Some(VERSION.find(&output)?.as_str().to_owned())
+}
