@@ -3,6 +3,7 @@
 //! Each client runs in a network namespace that has only loopback, against a fake model.
 
 mod searches;
+mod trials;
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
