@@ -11,7 +11,7 @@ use crate::gate::trial::{self, Measure, Outcome, Plan, Side, Summary, TaskRuns, 
 #[serde(rename_all = "camelCase")]
 pub struct TrialReport {
     pub format_version: i64,
-    /// A client's id, or the name of the program that `--agent` gave.
+    /// A client's id, or the name of the program of `--agent`.
     pub client: String,
     pub client_version: Option<String>,
     /// Several are joined by commas, since a client may change its model between runs.

@@ -32,7 +32,7 @@ pub fn document(report: &TrialReport) -> Vec<Block> {
         blocks.extend(method(report, server).map(paragraph));
         blocks.extend(figures(server));
         blocks.extend(tasks(server));
-        blocks.extend(list(notes(server)));
+        blocks.extend(notes(server).into_iter().map(paragraph));
         blocks.extend(searches(server));
     }
     blocks

@@ -59,7 +59,7 @@ fn a_profile_shows_each_definitions_calls_and_the_tools_that_were_never_called()
     });
     assert_eq!(report, from_windows);
     insta::assert_snapshot!(
-        &report[report.find("Calls\n").unwrap()..report.find("Lint\n").unwrap()]
+        &report[report.find("Calls\n").unwrap()..report.find("What clients send").unwrap()]
     );
     let usage = folder
         .run("profile --json --from shop.json --calls calls.jsonl")

@@ -8,7 +8,7 @@ use crate::clients::program::{Program, Setup, Start, Transcript, events, text, t
 pub const PROGRAM: Program = Program {
     command: "opencode",
     own_name: "opencode",
-    how_to_log_in: "Run `opencode auth login`, or set your provider's key.",
+    how_to_log_in: "Check `--model`, and run `opencode auth login` or set your provider's key.",
     login_keys: &["model", "provider"],
     names_its_model: false,
     start,
@@ -19,7 +19,7 @@ pub const PROGRAM: Program = Program {
 
 fn start(setup: &Setup) -> Start {
     // Without a title, it would spend a request on one.
-    let mut start = Start::new("run --pure --format json --title trial", setup);
+    let mut start = Start::new("run --pure --format json --title trial --print-logs --log-level ERROR", setup);
     let command: Vec<_> = [setup.command]
         .into_iter()
         .chain(setup.arguments.iter().map(String::as_str))
@@ -45,7 +45,7 @@ fn start(setup: &Setup) -> Start {
     start
 }
 
-fn read(output: &str, _log: &str) -> Transcript {
+fn read(output: &str, log: &str) -> Transcript {
     let events = events(output);
     let of_type = |kind: &'static str| events.iter().filter(move |event| event["type"] == kind);
     let steps: Vec<_> = of_type("step_finish")
@@ -55,6 +55,9 @@ fn read(output: &str, _log: &str) -> Transcript {
         text(&event["error"]["data"]["message"])
             .unwrap_or_else(|| event["error"]["name"].to_string())
     };
+    // Its output calls this an unexpected error.
+    let lacks_the_model = log.contains("ProviderModelNotFoundError");
+    let no_model = lacks_the_model.then(|| "It does not know the model, or is not logged in to its provider".to_owned());
     Transcript {
         attempts: of_type("tool_use")
             .filter_map(|event| text(&event["part"]["tool"]))
@@ -62,7 +65,7 @@ fn read(output: &str, _log: &str) -> Transcript {
         turns: (!steps.is_empty()).then_some(steps.len() as i64),
         input_tokens: total(&steps, &["/input", "/cache/read", "/cache/write"]),
         output_tokens: total(&steps, &["/output", "/reasoning"]),
-        failure: of_type("error").next().map(cause),
+        failure: no_model.or(of_type("error").next().map(cause)),
         ..Transcript::default()
     }
 }

@@ -47,6 +47,8 @@ fn runnable_client() -> impl TypedValueParser<Value = Client> {
 pub struct Agent {
     kind: Kind,
     model: Option<String>,
+    /// The name by which a program that we do not know has introduced itself.
+    pub own_name: Option<String>,
     pub version: Option<String>,
     pub secrets: Secrets,
 }
@@ -77,6 +79,7 @@ impl Agent {
         let mut agent = Self {
             kind,
             model: choice.model.clone(),
+            own_name: None,
             version: None,
             secrets: environment::secrets(),
         };
@@ -123,7 +126,8 @@ impl Agent {
 
     pub fn name(&self) -> &str {
         let program = self.command().rsplit('/').next().unwrap_or_default();
-        self.client().map_or(program, |client| client.id())
+        let other = self.own_name.as_deref().unwrap_or(program);
+        self.client().map_or(other, |client| client.id())
     }
 
     pub fn title(&self) -> String {
@@ -179,7 +183,7 @@ impl Agent {
         };
         (asks_for_credentials(cause) || LOGGED_OUT.is_match(cause)).then(|| {
             RunError::new(format!(
-                "{} is not logged in: {}. {}",
+                "{} has no working login: {}. {}",
                 self.title(),
                 self.secrets.quote(cause),
                 program.how_to_log_in

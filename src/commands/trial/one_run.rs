@@ -104,7 +104,11 @@ pub async fn make(
         failure.map(|cause| shorten(&agent.secrets.scrub_log(&cause), LONGEST_CAUSE));
     match agent.client() {
         Some(client) => stand_in.add_refused(&transcript.attempts, client, &name),
-        None => agent.version = stand_in.exchange.client_version.or(agent.version.take()),
+        None if stand_in.exchange.client.is_some() => {
+            agent.own_name = stand_in.exchange.client;
+            agent.version = stand_in.exchange.client_version;
+        }
+        None => {}
     }
     Ok(Run {
         slot,

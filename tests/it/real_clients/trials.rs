@@ -160,7 +160,7 @@ fn a_client_that_is_logged_out_ends_the_trial_at_once() {
                 "{}",
                 ran.all()
             );
-            ran.says("is not logged in");
+            ran.says("has no working login");
         },
     );
 }
