@@ -19,7 +19,10 @@ pub const PROGRAM: Program = Program {
 
 fn start(setup: &Setup) -> Start {
     // Without a title, it would spend a request on one.
-    let mut start = Start::new("run --pure --format json --title trial --print-logs --log-level ERROR", setup);
+    let mut start = Start::new(
+        "run --pure --format json --title trial --print-logs --log-level ERROR",
+        setup,
+    );
     let command: Vec<_> = [setup.command]
         .into_iter()
         .chain(setup.arguments.iter().map(String::as_str))
@@ -57,7 +60,8 @@ fn read(output: &str, log: &str) -> Transcript {
     };
     // Its output calls this an unexpected error.
     let lacks_the_model = log.contains("ProviderModelNotFoundError");
-    let no_model = lacks_the_model.then(|| "It does not know the model, or is not logged in to its provider".to_owned());
+    let no_model = lacks_the_model
+        .then(|| "It does not know the model, or is not logged in to its provider".to_owned());
     Transcript {
         attempts: of_type("tool_use")
             .filter_map(|event| text(&event["part"]["tool"]))

@@ -27,7 +27,7 @@ pub struct TooComplex;
 
 /// Compiles each pattern once.
 pub struct Patterns<'w> {
-    compiled: RefCell<HashMap<String, Option<Rc<Automaton>>>>,
+    compiled: RefCell<HashMap<String, Result<Rc<Automaton>, usize>>>,
     pub work: &'w Work,
 }
 
@@ -37,8 +37,18 @@ struct Automaton {
 }
 
 impl Automaton {
-    fn new(pattern: &str) -> Option<Self> {
-        let translated = jsonschema_regex::to_rust_regex(pattern).ok()?;
+    /// The error is the steps that the attempt took.
+    fn new(pattern: &str) -> Result<Self, usize> {
+        let unseen = steps_to_build_unseen(pattern);
+        let translated = jsonschema_regex::to_rust_regex(pattern).map_err(|_| unseen)?;
+        let limits = thompson::Config::new()
+            .nfa_size_limit(Some(AUTOMATON_BYTES))
+            .which_captures(thompson::WhichCaptures::None);
+        let nfa = thompson::Compiler::new()
+            .configure(limits)
+            // A JSON Schema pattern may match anywhere in the string.
+            .build(&format!("(?s:.*)(?:{translated})(?s:.*)$"))
+            .map_err(|error| unseen + error.size_limit().unwrap_or(0) / BYTES_IN_A_STEP)?;
         // Clearing the cache would change the meaning of the states that a search holds.
         let config = DFA::config()
             .match_kind(MatchKind::All)
@@ -46,11 +56,9 @@ impl Automaton {
             .minimum_cache_clear_count(Some(0));
         let dfa = DFA::builder()
             .configure(config)
-            .thompson(thompson::Config::new().nfa_size_limit(Some(AUTOMATON_BYTES)))
-            // A JSON Schema pattern may match anywhere in the string.
-            .build(&format!("(?s:.*)(?:{translated})(?s:.*)$"))
-            .ok()?;
-        Some(Self {
+            .build_from_nfa(nfa)
+            .map_err(|_| unseen)?;
+        Ok(Self {
             cache: RefCell::new(dfa.create_cache()),
             dfa,
         })
@@ -116,18 +124,21 @@ impl<'w> Patterns<'w> {
             self.work.spend(
                 automaton
                     .as_ref()
-                    .map_or(steps_to_build_unseen(pattern), Automaton::steps_to_build),
+                    .map_or_else(|steps| *steps, Automaton::steps_to_build),
             );
             automaton.map(Rc::new)
         });
-        automaton.clone().ok_or(TooComplex)
+        automaton.clone().map_err(|_| TooComplex)
     }
 
     /// What the validator needs to match these texts, or without any to compile the pattern.
     pub fn steps_to_validate(&self, pattern: &str, texts: Option<&[&str]>) -> usize {
         match (self.automaton(pattern), texts) {
             (Ok(automaton), None) => 2 * automaton.steps_to_build(),
-            (Err(_), None) => steps_to_build_unseen(pattern),
+            (Err(_), None) => match self.compiled.borrow().get(pattern) {
+                Some(Err(steps)) => *steps,
+                _ => steps_to_build_unseen(pattern),
+            },
             (Ok(automaton), Some(texts)) => {
                 let states = automaton.dfa.get_nfa().states().len();
                 texts.iter().map(|text| 1 + text.len() * states / 16).sum()
@@ -260,5 +271,12 @@ mod tests {
         assert_eq!(find(&["^[0-9][0-9]*$"], &[r"^\d+$"], 0), None);
         assert_eq!(find(&["^ab$"], &["a"], 0), None);
         assert!(search(&["(?!a)"], &[], 0).is_err());
+    }
+
+    #[test]
+    fn a_pattern_that_outgrows_the_limit_costs_what_was_built_of_it() {
+        let steps = |pattern| Automaton::new(pattern).err().unwrap();
+        assert!(steps(r"\p{L}{500}") > AUTOMATON_BYTES / BYTES_IN_A_STEP);
+        assert!(steps("(?=a)b") < 2 * STEPS_TO_COMPILE);
     }
 }
