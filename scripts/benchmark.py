@@ -266,6 +266,45 @@ def tasks() -> None:
         print(f"| {len(tools):,} | {sum(map(len, asks.values())):,} | {cells} | {with_tasks[0] / without[0]:.2f}× |", flush=True)
 
 
+def small_calls(count: int, *prefix: str) -> tuple[float, list[float]]:
+    """The median milliseconds of a call, and the first process's memory in MiB after each tenth of them."""
+    server = (
+        "import json, sys\n"
+        "for line in sys.stdin:\n"
+        "    id = json.loads(line)['id']\n"
+        "    print(json.dumps({'jsonrpc': '2.0', 'id': id, 'result': {'content': [{'type': 'text', 'text': f'Order {id} has shipped.'}]}}), flush=True)"
+    )
+    times, memory = [], []
+    with subprocess.Popen([*prefix, sys.executable, "-c", server], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
+        assert process.stdin and process.stdout
+        for index in range(1, count + 1):
+            call = {"jsonrpc": "2.0", "id": index, "method": "tools/call", "params": {"name": f"tool_{index % 50}", "arguments": {"order": index}}}
+            start = time.perf_counter()
+            process.stdin.write(json.dumps(call).encode() + b"\n")
+            process.stdin.flush()
+            process.stdout.readline()
+            times.append(time.perf_counter() - start)
+            if index % (count // 10) == 0:
+                memory.append(int(subprocess.check_output(["ps", "-o", "rss=", "-p", str(process.pid)])) / 1024)
+        process.stdin.close()
+    return statistics.median(times) * 1000, memory
+
+
+def recording() -> None:
+    """`record` may add 1 ms to a small call, and must not grow. `--calls` must read a million lines in 10 s."""
+    bare, _ = small_calls(100_000)
+    recorded, memory = small_calls(100_000, OURS, "record", "--out", "calls.jsonl", "--")
+    lines = Path("calls.jsonl").read_text()
+    Path("million.jsonl").write_text(lines * 5 + '{"time":"torn\n' + lines * 5)
+    profile = [OURS, "profile", "--from", save("called.json", [tool_with({}, index) for index in range(60)]), "--calls", "million.jsonl"]
+    usage = json.loads(subprocess.check_output([*profile, "--json"]))["usage"]
+    [(seconds, peak)] = medians(3, partial(run, *profile))
+    print("\n| Work | Result |\n|---|--:|")
+    print(f"| The median of 100,000 small calls, without `record` and with it | {bare:.3f} ms, {recorded:.3f} ms |")
+    print(f"| The memory of `record` after 10,000, 50,000 and 100,000 of them | {memory[0]:.0f}, {memory[4]:.0f} and {memory[9]:.0f} MiB |")
+    print(f"| `profile --calls` for {usage['calls']:,} calls and {usage['skippedLines']} torn line | {seconds:.2f} s, {peak:.0f} MiB |", flush=True)
+
+
 def source_search() -> None:
     """The same `profile` outside a repository, and in one that has the tools' text among 20,000 files."""
     tools = make_tools(200, seed=5)
@@ -297,4 +336,5 @@ if __name__ == "__main__":
         awkward_lists()
         hard_comparisons()
         tasks()
+        recording()
         source_search()
