@@ -39,7 +39,8 @@ pub fn recorded_interface() -> BTreeSet<String> {
 /// One line for each name that a workflow or a script can depend on.
 pub fn interface() -> BTreeSet<String> {
     let mut names = BTreeSet::new();
-    for command in crate::commands::cli::definition().get_subcommands() {
+    let definition = crate::commands::cli::definition();
+    for command in definition.get_subcommands().filter(|command| !command.is_hide_set()) {
         names.insert(format!("command {}", command.get_name()));
         let flags = command.get_arguments().flat_map(|flag| {
             flag.get_long()
