@@ -7,7 +7,8 @@ use super::shape::Document;
 use super::suspicion::{Strength, Suspicion, pointer_to};
 use super::validation::Validator;
 use super::work::Work;
-use crate::base::json::{Json, schema};
+use crate::base::json::Json;
+use crate::base::json::schema::{self, UNIONS};
 use crate::diff::Breaking;
 
 /// How many different sets of values are tried for the parameters around a narrowed one.
@@ -16,11 +17,21 @@ const CHOICES: usize = 3;
 /// What the validator makes of a suspicion's candidates.
 #[derive(PartialEq)]
 enum Proof {
-    Example(Json),
+    Example(Json, Blame),
     /// The new schema accepts all those that the old one does.
     Refuted,
     /// The old schema accepts none of them, or they could not be checked.
     Missing,
+}
+
+/// For which reason the validator refuses an example.
+#[derive(PartialEq)]
+enum Blame {
+    /// It objects at the suspicion's own parameter.
+    Own,
+    /// The suspicion names one keyword, and this other one refuses the value.
+    Keyword(String),
+    Unclear,
 }
 
 struct Inputs<'a> {
@@ -52,7 +63,7 @@ pub fn compare(tool: &str, old: &Json, new: &Json, work: &Work, findings: &mut F
     let was_stopped =
         !is_whole || (work.is_exhausted() && suspicions.iter().zip(&proofs).any(is_left_open));
     let has_a_clear_cause = suspicions.iter().zip(&proofs).any(|(suspicion, proof)| {
-        suspicion.strength != Strength::Faint && matches!(proof, Proof::Example(_))
+        suspicion.strength != Strength::Faint && matches!(proof, Proof::Example(..))
     });
     let known = findings.breaking.len();
     let mut has_an_example = has_a_clear_cause;
@@ -64,9 +75,19 @@ pub fn compare(tool: &str, old: &Json, new: &Json, work: &Work, findings: &mut F
         );
         match (proof, suspicion.strength) {
             // Its example may be refused for the other reason.
-            (Proof::Example(_), Strength::Faint) if has_an_example => {}
-            (Proof::Example(example), _) => {
+            (Proof::Example(_, blame), Strength::Faint)
+                if has_an_example && blame != Blame::Own => {}
+            (Proof::Example(example, blame), _) => {
                 has_an_example = true;
+                if let Blame::Keyword(keyword) = blame {
+                    findings.may_break.push(change.clone());
+                    let claim = Suspicion::claim_about(&keyword);
+                    change.message = Suspicion {
+                        claim,
+                        ..suspicion.clone()
+                    }
+                    .message();
+                }
                 change.example = Some(example);
                 findings.breaking.push(change);
             }
@@ -142,11 +163,43 @@ fn prove(suspicion: &Suspicion, old: &Validator, new: &Validator) -> Proof {
             None => None,
         };
         match is_kept {
-            Some(false) => return Proof::Example(candidate.clone()),
+            Some(false) => {
+                return Proof::Example(candidate.clone(), blame(suspicion, candidate, new));
+            }
             Some(true) => proof = Proof::Refuted,
             // The one that could not be checked may be the example.
             None => return Proof::Missing,
         }
     }
     proof
+}
+
+fn blame(suspicion: &Suspicion, example: &Json, new: &Validator) -> Blame {
+    if !matches!(suspicion.strength, Strength::Faint | Strength::Opaque) {
+        return Blame::Own;
+    }
+    let mut objections = new.objections(example);
+    let is_claimed = |keyword: &String| suspicion.claim == Suspicion::claim_about(keyword);
+    let is_confirmed = objections
+        .iter()
+        .flat_map(|objection| &objection.keywords)
+        .any(is_claimed);
+    objections.retain(|objection| suspicion.is_at(&objection.place));
+    match objections
+        .first()
+        .and_then(|objection| objection.keywords.last())
+    {
+        Some(keyword) if UNIONS.contains(&keyword.as_str()) => {
+            let names_a_keyword = suspicion
+                .claim
+                .starts_with(Suspicion::claim_about("").trim_end_matches('`'));
+            if names_a_keyword && !is_confirmed {
+                Blame::Keyword(keyword.clone())
+            } else {
+                Blame::Unclear
+            }
+        }
+        Some(_) if !suspicion.steps.is_empty() => Blame::Own,
+        _ => Blame::Unclear,
+    }
 }

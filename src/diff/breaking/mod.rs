@@ -14,6 +14,8 @@ mod validation;
 pub mod values;
 mod work;
 
+use std::collections::HashSet;
+
 use super::pairing::Pairing;
 use super::{Breaking, Caution};
 use crate::base::json::Json;
@@ -38,8 +40,10 @@ pub fn find(
     is_exempt: &dyn Fn(&str) -> bool,
 ) -> Findings {
     let mut findings = Findings::default();
+    // Of two tools with one name, one can go and leave the name.
+    let listed: HashSet<_> = new.iter().map(tool_name).collect();
     for tool in pairing.removed.iter().map(|&from| tool_name(&old[from])) {
-        if !is_exempt(tool) {
+        if !is_exempt(tool) && !listed.contains(tool) {
             findings.breaking.push(Breaking::new(tool, "", "removed"));
         }
     }

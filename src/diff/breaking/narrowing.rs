@@ -455,7 +455,7 @@ impl<'a> Narrowing<'a> {
             if let Some(keyword) = changed.as_ref().and_then(|keywords| keywords.first()) {
                 if samples().next().is_some() {
                     suspicions.push(Suspicion::new(
-                        format!("has a new or changed `{keyword}`"),
+                        Suspicion::claim_about(keyword),
                         Strength::Opaque,
                         samples(),
                     ));

@@ -70,6 +70,18 @@ impl Suspicion {
         self.within(Step::Property(name.to_owned()), Some)
     }
 
+    /// For a keyword that we do not take apart.
+    pub fn claim_about(keyword: &str) -> String {
+        format!("has a new or changed {}", quoted(keyword))
+    }
+
+    /// Whether these keys of a value lead to its place.
+    pub fn is_at(&self, keys: &[String]) -> bool {
+        let follows =
+            |(step, key): (&Step, &String)| !matches!(step, Step::Property(name) if name != key);
+        self.steps.len() == keys.len() && self.steps.iter().zip(keys).all(follows)
+    }
+
     pub fn message(&self) -> String {
         if self.steps.is_empty() {
             format!("the input {}", self.claim)

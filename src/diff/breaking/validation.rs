@@ -8,8 +8,8 @@ use jsonschema::{Draft, PatternOptions, ValidationError};
 
 use super::patterns::Patterns;
 use super::work::{Work, weight};
-use crate::base::json::Json;
 use crate::base::json::schema::{self, Resolver};
+use crate::base::json::{Json, pointer};
 
 /// The validator does more for a schema than a walk does.
 const STEPS_TO_COMPILE: usize = 40;
@@ -29,6 +29,16 @@ const IN_PLACE: [&str; 9] = [
     "dependentSchemas",
     "dependencies",
 ];
+
+const MOST_OBJECTIONS: usize = 20;
+
+/// One reason for which a value is refused.
+pub struct Objection {
+    /// The keys that lead to the part of the value.
+    pub place: Vec<String>,
+    /// The keys that lead to the keyword in the schema.
+    pub keywords: Vec<String>,
+}
 
 pub struct Validator<'a> {
     compiled: jsonschema::Validator,
@@ -72,6 +82,23 @@ impl<'a> Validator<'a> {
             compiled: compiled.ok()?,
             walk,
         })
+    }
+
+    /// Empty unless the value is sure to be refused.
+    pub fn objections(&self, value: &Json) -> Vec<Objection> {
+        if self.accepts(value) != Some(false) {
+            return Vec::new();
+        }
+        let value = value.to_value();
+        let objection = |error: ValidationError| Objection {
+            place: pointer::keys(error.instance_path().as_str()).collect(),
+            keywords: pointer::keys(error.schema_path().as_str()).collect(),
+        };
+        self.compiled
+            .iter_errors(&value)
+            .take(MOST_OBJECTIONS)
+            .map(objection)
+            .collect()
     }
 
     /// `None` if that cannot be told within the limits.
