@@ -57,6 +57,20 @@ pub const RULES: &[SavingRule] = &[
     },
     SavingRule {
         safe: true,
+        is_made_by_sdks: false,
+        find: safe::copied_descriptions,
+        about: About {
+            id: "copied-description",
+            finds: "A branch of a parameter's union repeats the parameter's own description.",
+            why: "The model reads the same text twice. zod 3 writes this for a described value that is then made nullable.",
+            fix: "Describe the parameter once. In zod, call `.describe()` last, or move to zod 4.",
+            part: Part::Parameters,
+            before: r#"{"owner": {"anyOf": [{"type": "string", "description": "Who owns it."}, {"type": "null"}], "description": "Who owns it."}}"#,
+            after: r#"{"owner": {"anyOf": [{"type": "string"}, {"type": "null"}], "description": "Who owns it."}}"#,
+        },
+    },
+    SavingRule {
+        safe: true,
         is_made_by_sdks: true,
         find: safe::needless_dialect,
         about: About {

@@ -1,12 +1,13 @@
 //! Edits that change neither what a schema accepts nor what it tells the model.
 
+use std::cell::OnceCell;
 use std::collections::HashSet;
 
 use itertools::Itertools;
 
 use super::{Cut, Tool};
 use crate::analysis::Schema;
-use crate::base::json::schema::{self, DEFINITIONS, Node};
+use crate::base::json::schema::{self, DEFINITIONS, Node, UNIONS};
 use crate::base::json::{Json, Text, pointer};
 use crate::clients;
 
@@ -32,14 +33,6 @@ const DIALECT_BOUND: [&str; 17] = [
     "unevaluatedProperties",
 ];
 
-/// Every `$ref` within `value`. One in a data position counts too, to err on the side of keeping.
-fn references<'a>(value: &'a Json, found: &mut Vec<&'a str>) {
-    found.extend(value.text("$ref"));
-    for child in value.children() {
-        references(child, found);
-    }
-}
-
 /// The pointers that the schema's references name; `None` if any could lead elsewhere.
 pub fn targets(schema: &Schema) -> Option<HashSet<String>> {
     let rebases = |value: &Json| value.text("$id").is_some() && !std::ptr::eq(value, schema.root);
@@ -52,7 +45,7 @@ pub fn targets(schema: &Schema) -> Option<HashSet<String>> {
         return None;
     }
     let mut found = Vec::new();
-    references(schema.root, &mut found);
+    schema::references(schema.root, &mut found);
     found.into_iter().map(pointer::of_reference).collect()
 }
 
@@ -65,7 +58,7 @@ pub fn unused_definitions(tool: &Tool) -> Vec<Cut> {
         if !schema.root.has_any(&DEFINITIONS) || targets(schema).is_none_or(is_opaque) {
             return Vec::new();
         }
-        let reached = reached_definitions(schema.root);
+        let reached = schema::reached_definitions(schema.root);
         let mut unused = Vec::new();
         for keyword in DEFINITIONS {
             let Some(definitions) = schema.root.get(keyword) else {
@@ -85,30 +78,6 @@ pub fn unused_definitions(tool: &Tool) -> Vec<Cut> {
         }
         unused
     })
-}
-
-fn reached_definitions(root: &Json) -> HashSet<String> {
-    let mut open: Vec<_> = root.text("$ref").into_iter().collect();
-    for (key, value) in root.entries() {
-        if !DEFINITIONS.contains(&key) {
-            references(value, &mut open);
-        }
-    }
-    let mut reached = HashSet::new();
-    while let Some(reference) = open.pop() {
-        let target = pointer::of_reference(reference).unwrap_or_default();
-        let definition = pointer::keys(&target)
-            .take(2)
-            .fold(String::new(), |path, key| pointer::child(&path, &key));
-        let Some(value) = root.at(&definition) else {
-            continue;
-        };
-        let is_new = reached.insert(definition);
-        if is_new {
-            references(value, &mut open);
-        }
-    }
-    reached
 }
 
 pub fn generated_titles(tool: &Tool) -> Vec<Cut> {
@@ -164,6 +133,40 @@ pub fn redundant_keywords(tool: &Tool) -> Vec<Cut> {
             }
         }
         paths
+    })
+}
+
+pub fn copied_descriptions(tool: &Tool) -> Vec<Cut> {
+    tool.removals(|schema| {
+        let targets = OnceCell::new();
+        let is_a_copy = |node: &Node| {
+            let mut outer = node.path.as_str();
+            for _ in node
+                .route
+                .iter()
+                .rev()
+                .take_while(|keyword| UNIONS.contains(keyword))
+            {
+                outer = outer.rsplitn(3, '/').last().unwrap_or_default();
+                let text = schema
+                    .root
+                    .at(outer)
+                    .and_then(|outer| outer.get("description"));
+                // Some clients merge the branches of a union at the root, and drop its own text.
+                if !outer.is_empty() && text == node.schema.get("description") {
+                    // A reference to the branch, or to a union between the two, sees only the copy.
+                    let skips_the_original = |target: &String| {
+                        target.len() > outer.len() && node.path.starts_with(target)
+                    };
+                    return targets
+                        .get_or_init(|| self::targets(schema))
+                        .as_ref()
+                        .is_some_and(|targets| !targets.iter().any(skips_the_original));
+                }
+            }
+            false
+        };
+        schema.paths_where("description", is_a_copy)
     })
 }
 

@@ -2,7 +2,7 @@
 //! and an object under `default` are data.
 
 use std::cell::OnceCell;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use super::{Json, Text, pointer};
 use crate::base::size_limits::POINTER_BYTES;
@@ -45,7 +45,7 @@ const UNNAMED: [&str; 16] = [
 ];
 
 /// Keywords that only describe.
-const NOTES: [&str; 6] = [
+pub const NOTES: [&str; 6] = [
     "description",
     "title",
     "default",
@@ -221,6 +221,39 @@ impl<'a> Resolver<'a> {
     }
 }
 
+/// Every `$ref` within `value`. One in a data position counts too, to err on the side of keeping.
+pub fn references<'a>(value: &'a Json, found: &mut Vec<&'a str>) {
+    found.extend(value.text("$ref"));
+    for child in value.children() {
+        references(child, found);
+    }
+}
+
+/// The pointers of the definitions that some `$ref` leads to from outside their tables.
+pub fn reached_definitions(root: &Json) -> HashSet<String> {
+    let mut open: Vec<_> = root.text("$ref").into_iter().collect();
+    for (key, value) in root.entries() {
+        if !DEFINITIONS.contains(&key) {
+            references(value, &mut open);
+        }
+    }
+    let mut reached = HashSet::new();
+    while let Some(reference) = open.pop() {
+        let target = pointer::of_reference(reference).unwrap_or_default();
+        let definition = pointer::keys(&target)
+            .take(2)
+            .fold(String::new(), |path, key| pointer::child(&path, &key));
+        let Some(value) = root.at(&definition) else {
+            continue;
+        };
+        let is_new = reached.insert(definition);
+        if is_new {
+            references(value, &mut open);
+        }
+    }
+    reached
+}
+
 /// Whether two schemas are the same but for keywords that only describe, and for the order of keys.
 pub fn differ_only_in_notes(one: &Json, other: &Json) -> bool {
     let (Some(members), Some(others)) = (one.as_object(), other.as_object()) else {
@@ -250,6 +283,18 @@ pub fn differ_only_in_notes(one: &Json, other: &Json) -> bool {
     };
     members.keys().filter(is_a_rule).count() == others.keys().filter(is_a_rule).count()
         && members.keys().filter(is_a_rule).all(is_the_same)
+}
+
+/// Whether a keyword with this value says only what holds without it.
+pub fn says_nothing(keyword: &str, value: &Json) -> bool {
+    match keyword {
+        "required" => value.as_array().is_some_and(<[_]>::is_empty),
+        "properties" => value.as_object().is_some_and(|members| members.is_empty()),
+        "additionalProperties" => *value == Json::Bool(true) || *value == Json::object([]),
+        "description" => value.as_str() == Some(""),
+        "$schema" => value.as_str().is_some_and(is_2020_12),
+        _ => false,
+    }
 }
 
 /// Whether the schema's `pattern` is the one that zod 4 writes beside its `format`, and so says
