@@ -1,21 +1,27 @@
 //! Folding edits into the few causes that a person wants to read. They add up to the delta.
 
+use std::collections::HashSet;
+
 use indexmap::IndexMap;
 use itertools::Itertools;
 
 use super::edits::{self, Edit};
-use super::ideas::{Idea, differ_only_in_whitespace};
+use super::ideas::Idea;
+use super::meaning::{Clause, Versions};
 use super::pairing::Pairing;
-use super::{Cause, Change, TextEdit, ToolChange, Words, word_diff};
-use crate::base::json::Json;
+use super::{Cause, Change, TextEdit, ToolChange};
+use super::{rewording, text_edits};
+use crate::base::json::pointer;
+use crate::base::json::schema::DEFINITIONS;
 use crate::base::secrets::Secrets;
 use crate::clients::Meter;
 use crate::list::count::{Counted, tokens};
 
 /// More causes than this at one place, such as added tools or rewritten descriptions, become one.
 const TOOLS_NAMED_APART: usize = 5;
-const MOST_TEXT_EDITS: usize = 200;
-const EXAMPLES_OF_AN_IDEA: usize = 8;
+/// Those that a reviewer must see stay apart for longer.
+const NOTABLE_NAMED_APART: usize = 20;
+const CLAUSES_SHOWN: usize = 4;
 
 pub struct Sides<'a> {
     pub old: &'a Counted,
@@ -29,228 +35,272 @@ pub struct Explanation {
     pub text_edits: Vec<TextEdit>,
 }
 
-/// One edit, and each tool (by its position in the new list) that has it.
-struct Fold {
-    tools: Vec<usize>,
-    delta: i64,
-    words: Option<Vec<Words>>,
-}
-
-/// The edits of each changed tool, with its position in the new list.
-type Edits<'a> = Vec<(usize, Edit<'a>)>;
-
 pub fn explain(
     sides: &Sides,
     pairing: &Pairing,
     tool_changes: &[ToolChange],
     delta: i64,
 ) -> Explanation {
-    let mut edits = Edits::new();
     let [old, new] = [sides.old, sides.new].map(|side| side.capture.tools());
+    let mut tools = Vec::new();
     for &(from, to) in &pairing.changed {
-        let priced = edits::priced(&old[from], &new[to], sides.meter);
-        edits.extend(priced.into_iter().map(|edit| (to, edit)));
+        let versions = Versions::new(&old[from], &new[to]);
+        let name = sides.new.tools[to].name.as_str();
+        tools.push((
+            name,
+            edits::priced(&versions, sides.meter),
+            versions.clauses(sides.secrets),
+        ));
     }
-    let shared = Idea::shared_by(edits.iter().map(|(_, edit)| edit));
-    let mut by_idea: IndexMap<Idea, Edits> = IndexMap::new();
-    let mut others = Edits::new();
-    for (tool, edit) in edits {
-        match Idea::of(&edit).filter(|idea| shared.contains(idea)) {
-            Some(idea) => by_idea.entry(idea).or_default().push((tool, edit)),
-            None => others.push((tool, edit)),
+    let all_edits = || {
+        tools
+            .iter()
+            .flat_map(|(name, edits, _)| edits.iter().map(|edit| (*name, edit)))
+    };
+    let text_edits = text_edits::of(sides, all_edits());
+    let shared = Idea::shared_by(all_edits().map(|(_, edit)| edit));
+    let mut by_idea: IndexMap<&Idea, Vec<(&str, &Edit)>> = IndexMap::new();
+    let mut causes = Vec::new();
+    for (name, edits, clauses) in &tools {
+        let mut own = Vec::new();
+        for edit in edits {
+            match edit.idea.as_ref().filter(|idea| shared.contains(idea)) {
+                Some(idea) => by_idea.entry(idea).or_default().push((name, edit)),
+                None => own.push(edit),
+            }
         }
+        causes.extend(of_tool(name, &own, clauses));
     }
-    let mut text_edits = Vec::new();
-    let mut causes = of_places(sides, &others, tool_changes, &mut text_edits);
-    for (idea, edits) in by_idea {
-        if idea != Idea::Whitespace {
-            let examples = &edits[..edits.len().min(EXAMPLES_OF_AN_IDEA)];
-            of_places(sides, examples, &[], &mut text_edits);
-        }
-        causes.push(of_idea(sides, idea, &edits));
-    }
-    causes.extend(of_instructions(sides, &mut text_edits));
-    // An edit that costs nothing explains nothing; it still shows among the edited values.
-    causes.retain(|cause| cause.delta != 0);
+    causes.extend(of_whole_tools(sides, tool_changes));
+    let mut causes = folded(causes);
+    causes.extend(
+        by_idea
+            .into_iter()
+            .map(|(idea, edits)| of_idea(idea, &edits)),
+    );
+    causes.extend(of_instructions(sides));
+    causes.retain(|cause| cause.delta != 0 || !cause.details.is_empty());
     causes.sort_by_key(|cause| -cause.delta.abs());
     let left_over = delta - causes.iter().map(|cause| cause.delta).sum::<i64>();
     if left_over != 0 {
-        let other = Cause::new(Cause::OTHER, Change::Modified, Vec::new(), left_over);
-        causes.push(other);
+        causes.push(Cause::new(
+            Cause::OTHER,
+            Change::Modified,
+            Vec::new(),
+            left_over,
+        ));
     }
-    text_edits.sort_by_key(|(delta, _)| -delta.abs());
-    let text_edits = text_edits.into_iter().take(MOST_TEXT_EDITS);
-    Explanation {
-        causes,
-        text_edits: text_edits.map(|(_, edit)| edit).collect(),
-    }
+    Explanation { causes, text_edits }
 }
 
-/// One cause for each place that was edited, and for each tool that came or went.
-fn of_places(
-    sides: &Sides,
-    edits: &[(usize, Edit)],
-    tool_changes: &[ToolChange],
-    text_edits: &mut Vec<(i64, TextEdit)>,
-) -> Vec<Cause> {
+/// One cause for each of the tool's parameters that was edited, and for each other field.
+fn of_tool(name: &str, edits: &[&Edit], clauses: &[Clause]) -> Vec<Cause> {
+    let mut parts: IndexMap<String, Cause> = IndexMap::new();
+    let cause = |path: &str, change| Cause::new(path, change, vec![name.to_owned()], 0);
+    for edit in edits {
+        let part = part_of(&edit.path);
+        let merged = parts.entry(part.clone());
+        merged
+            .and_modify(|merged| (merged.path, merged.change) = (part, Change::Modified))
+            .or_insert_with(|| cause(&edit.path, edit.change()))
+            .delta += edit.delta;
+    }
+    // A parameter can also change through these, and through a schema that is told as a whole.
+    let indirect =
+        ["required", DEFINITIONS[0], DEFINITIONS[1]].map(|key| pointer::child("/inputSchema", key));
+    let wholes = ["/inputSchema/properties", "/inputSchema", ""];
+    for clause in clauses {
+        let is_of_requirement =
+            clause.text.ends_with(" required") || clause.text.ends_with(" optional");
+        let homes = indirect
+            .iter()
+            .map(String::as_str)
+            .skip(usize::from(!is_of_requirement))
+            .chain(wholes);
+        let is_input = clause.part.starts_with("/inputSchema");
+        let mut homes = [clause.part.as_str()]
+            .into_iter()
+            .chain(homes.filter(|_| is_input));
+        let home = match homes.find(|part| parts.contains_key(*part)) {
+            Some(part) => &mut parts[part],
+            None if clause.is_notable => parts
+                .entry(clause.part.clone())
+                .or_insert(cause(&clause.part, Change::Modified)),
+            None => continue,
+        };
+        home.is_notable |= clause.is_notable;
+        let position = if clause.is_notable {
+            0
+        } else {
+            home.details.len()
+        };
+        home.details.insert(position, clause.text.clone());
+    }
+    // A change of `required` that its parameters have told already belongs to the first of them.
+    let is_a_parameter = |part: &String| part.starts_with("/inputSchema/properties/");
+    if parts
+        .get(&indirect[0])
+        .is_some_and(|required| required.details.is_empty())
+        && let Some(owner) = parts.keys().find(|part| is_a_parameter(part)).cloned()
+        && let Some(required) = parts.shift_remove(&indirect[0])
+    {
+        parts[&owner].delta += required.delta;
+    }
+    let mut causes: Vec<_> = parts.into_values().collect();
+    for cause in causes
+        .iter_mut()
+        .filter(|cause| cause.details.len() > CLAUSES_SHOWN)
+    {
+        let rest = cause.details.split_off(CLAUSES_SHOWN - 1);
+        cause.details.push(format!("and {} more", rest.len()));
+    }
+    causes
+}
+
+/// The parameter, the keyword of the input schema or the field that the pointer leads into.
+fn part_of(path: &str) -> String {
+    let keys = if path.starts_with("/inputSchema/properties/") {
+        3
+    } else if path.starts_with("/inputSchema/") {
+        2
+    } else {
+        1
+    };
+    path.split('/').take(keys + 1).join("/")
+}
+
+fn of_whole_tools(sides: &Sides, tool_changes: &[ToolChange]) -> Vec<Cause> {
     let mut causes = Vec::new();
-    let mut single: IndexMap<(usize, String), Cause> = IndexMap::new();
-    for ((path, change, _), fold) in fold(sides, edits) {
-        let tools = sides.names(&fold.tools);
-        let cause = Cause::new(&path, change, tools.clone(), fold.delta);
-        if let Some(words) = fold.words {
-            text_edits.push((fold.delta, TextEdit { tools, path, words }));
+    for (change, other_side, verb) in [
+        (Change::Added, sides.old, "added"),
+        (Change::Removed, sides.new, "removed"),
+    ] {
+        let also_listed: HashSet<_> = other_side.tools.iter().map(|tool| &tool.name).collect();
+        for row in tool_changes.iter().filter(|row| row.change == change) {
+            let mut cause = Cause::new("", change, vec![row.name.clone()], row.delta);
+            if also_listed.contains(&row.name) {
+                cause
+                    .details
+                    .push(format!("a second definition under the same name {verb}"));
+            }
+            causes.push(cause);
         }
-        match fold.tools[..] {
-            [tool] if change != Change::Renamed => merge(&mut single, tool, cause),
-            _ => causes.push(cause),
-        }
     }
-    causes.extend(single.into_values());
-    for change in [Change::Added, Change::Removed] {
-        let rows = tool_changes.iter().filter(|row| row.change == change);
-        causes.extend(rows.map(|row| Cause::new("", change, vec![row.name.clone()], row.delta)));
-    }
-    let mut alike: IndexMap<_, Vec<Cause>> = IndexMap::new();
-    for cause in causes {
-        let place = (cause.path.clone(), cause.change);
-        alike.entry(place).or_default().push(cause);
-    }
-    alike.into_values().flat_map(few_or_folded).collect()
+    causes
 }
 
-fn of_idea(sides: &Sides, idea: Idea, edits: &Edits) -> Cause {
-    let tools: Vec<_> = edits.iter().map(|(tool, _)| *tool).dedup().collect();
-    let tools = sides.names(&tools);
+/// Causes that read the same become one, and so do many that are at one place.
+fn folded(causes: Vec<Cause>) -> Vec<Cause> {
+    let absorb = |mut all: Cause, one: Cause| {
+        all.tools.extend(one.tools);
+        all.delta += one.delta;
+        all
+    };
+    let mut places: IndexMap<_, IndexMap<_, Vec<Cause>>> = IndexMap::new();
+    for cause in causes {
+        // A tool that came, went or got another name is a cause of its own.
+        let is_a_tool =
+            (cause.path.is_empty() && cause.details.is_empty()) || cause.change == Change::Renamed;
+        let place = (
+            cause.path.clone(),
+            cause.change,
+            cause.is_notable,
+            is_a_tool,
+        );
+        let words = if is_a_tool {
+            cause.tools.clone()
+        } else {
+            cause.details.clone()
+        };
+        places
+            .entry(place)
+            .or_default()
+            .entry(words)
+            .or_default()
+            .push(cause);
+    }
+    let mut folded = Vec::new();
+    for ((.., is_notable, _), wordings) in places {
+        let most = if is_notable {
+            NOTABLE_NAMED_APART
+        } else {
+            TOOLS_NAMED_APART
+        };
+        let are_few = wordings.len() <= most;
+        let apart = wordings
+            .into_values()
+            .filter_map(|alike| alike.into_iter().reduce(absorb));
+        if are_few {
+            folded.extend(apart);
+        } else {
+            folded.extend(apart.reduce(absorb).map(|all| Cause {
+                details: Vec::new(),
+                ..all
+            }));
+        }
+    }
+    folded
+}
+
+fn of_idea(idea: &Idea, edits: &[(&str, &Edit)]) -> Cause {
+    let tools = edits
+        .iter()
+        .map(|(tool, _)| (*tool).to_owned())
+        .dedup()
+        .collect();
     let delta = edits.iter().map(|(_, edit)| edit.delta).sum();
     match idea {
         Idea::Whitespace => Cause {
             is_only_whitespace: true,
             ..Cause::new(&edits[0].1.path, Change::Modified, tools, delta)
         },
+        Idea::Idle {
+            field,
+            what,
+            change,
+        } => {
+            let schema = if field == "outputSchema" {
+                " in the output schema"
+            } else {
+                ""
+            };
+            Cause {
+                details: vec![format!("{what} {}{schema}", change.name())],
+                ..Cause::new(&format!("/{field}"), *change, tools, delta)
+            }
+        }
         Idea::Keyword {
             field,
             keyword,
             change,
         } => Cause {
-            keyword: Some(keyword),
-            ..Cause::new(&format!("/{field}"), change, tools, delta)
+            keyword: Some(keyword.clone()),
+            ..Cause::new(&format!("/{field}"), *change, tools, delta)
         },
     }
 }
 
-fn of_instructions(sides: &Sides, text_edits: &mut Vec<(i64, TextEdit)>) -> Option<Cause> {
+fn of_instructions(sides: &Sides) -> Option<Cause> {
     let before = sides.old.capture.instructions()?;
-    let after = sides.new.capture.instructions()?;
-    if before == after {
-        return None;
-    }
-    let delta = tokens(after) - tokens(before);
-    let is_only_whitespace = differ_only_in_whitespace(before, after);
-    let words = if is_only_whitespace {
-        Vec::new()
-    } else {
-        sides.word_diff(before, after)
-    };
-    let edit = TextEdit {
-        tools: Vec::new(),
-        path: Cause::INSTRUCTIONS.to_owned(),
-        words,
-    };
-    text_edits.push((delta, edit));
+    let after = sides
+        .new
+        .capture
+        .instructions()
+        .filter(|after| *after != before)?;
     let change = match (before, after) {
         ("", _) => Change::Added,
         (_, "") => Change::Removed,
         _ => Change::Modified,
     };
+    let rewording = rewording::describe("Instructions", before, after, sides.secrets);
     Some(Cause {
-        is_only_whitespace,
-        ..Cause::new(Cause::INSTRUCTIONS, change, Vec::new(), delta)
+        is_only_whitespace: rewording.is_none(),
+        details: Vec::from_iter(rewording.filter(|_| change == Change::Modified)),
+        ..Cause::new(
+            Cause::INSTRUCTIONS,
+            change,
+            Vec::new(),
+            tokens(after) - tokens(before),
+        )
     })
-}
-
-/// Groups edits by path, kind and, for a changed value, by what changed in it.
-fn fold(sides: &Sides, edits: &[(usize, Edit)]) -> IndexMap<(String, Change, String), Fold> {
-    let mut folds: IndexMap<_, Fold> = IndexMap::new();
-    for (tool, edit) in edits {
-        let change = edit.change();
-        let texts = match (change, edit.before, edit.after) {
-            (Change::Modified, Some(before), Some(after)) => as_text(before).zip(as_text(after)),
-            _ => None,
-        };
-        let words = texts.map(|(before, after)| sides.word_diff(&before, &after));
-        let substance = match (&words, edit.before.zip(edit.after)) {
-            (Some(words), _) => {
-                let changed = words.iter().filter(|run| !matches!(run, Words::Same(_)));
-                format!("{:?}", changed.collect::<Vec<_>>())
-            }
-            (None, Some((before, after))) => format!("{} {}", before.sorted(), after.sorted()),
-            (None, None) => String::new(),
-        };
-        let fold = folds
-            .entry((edit.path.clone(), change, substance))
-            .or_insert(Fold {
-                tools: Vec::new(),
-                delta: 0,
-                words,
-            });
-        fold.tools.push(*tool);
-        fold.delta += edit.delta;
-    }
-    folds
-}
-
-impl Sides<'_> {
-    fn names(&self, tools: &[usize]) -> Vec<String> {
-        tools
-            .iter()
-            .map(|&index| self.new.tools[index].name.clone())
-            .collect()
-    }
-
-    fn word_diff(&self, before: &str, after: &str) -> Vec<Words> {
-        word_diff::between(&self.secrets.scrub(before), &self.secrets.scrub(after))
-    }
-}
-
-/// A value that can be shown as edited text.
-fn as_text(value: &Json) -> Option<String> {
-    (value.depth() == 0).then(|| value.unquoted())
-}
-
-/// Edits that only one tool has are one cause for each of its parameters and each other field.
-fn merge(single: &mut IndexMap<(usize, String), Cause>, tool: usize, cause: Cause) {
-    let keys = if cause.path.starts_with("/inputSchema/properties/") {
-        3
-    } else if cause.path.starts_with("/inputSchema/") {
-        2
-    } else {
-        1
-    };
-    let part = cause.path.split('/').take(keys + 1).join("/");
-    match single.get_mut(&(tool, part.clone())) {
-        Some(merged) => {
-            *merged = Cause {
-                path: part,
-                change: Change::Modified,
-                delta: merged.delta + cause.delta,
-                ..cause
-            }
-        }
-        None => {
-            single.insert((tool, part), cause);
-        }
-    }
-}
-
-fn few_or_folded(causes: Vec<Cause>) -> Vec<Cause> {
-    if causes.len() <= TOOLS_NAMED_APART {
-        return causes;
-    }
-    let absorb = |mut all: Cause, one: Cause| {
-        all.tools.extend(one.tools);
-        all.delta += one.delta;
-        all
-    };
-    causes.into_iter().reduce(absorb).into_iter().collect()
 }

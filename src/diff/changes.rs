@@ -3,7 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use crate::base::json::Json;
-use crate::base::words::{plural, quoted, series};
+use crate::base::words::{plural, quoted, series, thousands};
+use crate::list::observation::SideSize;
 
 /// One figure, before and after.
 #[derive(Clone, Copy, Debug)]
@@ -21,6 +22,17 @@ pub enum Change {
     Removed,
     Modified,
     Renamed,
+}
+
+impl Change {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Added => "added",
+            Self::Removed => "removed",
+            Self::Modified => "changed",
+            Self::Renamed => "renamed",
+        }
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -44,6 +56,10 @@ pub struct Cause {
     /// This keyword was edited in many places under `path`.
     pub keyword: Option<String>,
     pub is_only_whitespace: bool,
+    /// What it means to a model and a caller. Each follows the tools' names and a colon.
+    pub details: Vec<String>,
+    /// A reviewer must see it, however few tokens it takes.
+    pub is_notable: bool,
 }
 
 impl Cause {
@@ -55,6 +71,8 @@ impl Cause {
             delta,
             keyword: None,
             is_only_whitespace: false,
+            details: Vec::new(),
+            is_notable: false,
         }
     }
 
@@ -117,12 +135,52 @@ pub enum Caution {
         series(.0.iter().map(|(tool, name)| format!("{} of {}", quoted(name), quoted(tool))), 3)
     )]
     ParametersUndescribed(Vec<(String, String)>),
-    #[error("The list of {kind} shrank from {before} to {after}.")]
-    ListShrank {
-        kind: &'static str,
-        before: i64,
-        after: i64,
+    #[error("Marked as destructive among the new tools: {}.", series(.0.iter().map(|name| quoted(name)), 10))]
+    DestructiveToolsAdded(Vec<String>),
+    /// `None` in `by` is the server's instructions.
+    #[error(
+        "{} is gone, but a model is still told of it {}, by {}.",
+        quoted(.tool),
+        plural(*.times, "time"),
+        series(.by.iter().map(|tool| tool.as_deref().map_or("the instructions".to_owned(), quoted)), 3)
+    )]
+    StillNamed {
+        tool: String,
+        times: usize,
+        by: Vec<Option<String>>,
     },
+    #[error("The list of {kind} {}.", side_list_change(.before, .after))]
+    SideListChanged {
+        kind: &'static str,
+        before: SideSize,
+        after: SideSize,
+    },
+}
+
+fn side_list_change(before: &SideSize, after: &SideSize) -> String {
+    let tokens = match (before.tokens, after.tokens) {
+        (Some(before), Some(after)) => {
+            format!("from {} to {}", thousands(before), plural(after, "token"))
+        }
+        (_, after) => format!(
+            "to {}",
+            after.map_or("an unknown size".to_owned(), |after| plural(after, "token"))
+        ),
+    };
+    let verb = if after.count > before.count {
+        "grew"
+    } else {
+        "shrank"
+    };
+    if before.count == after.count {
+        format!("still has {}, and went {tokens}", thousands(after.count))
+    } else {
+        format!(
+            "{verb} from {} to {}, and {tokens}",
+            thousands(before.count),
+            thousands(after.count)
+        )
+    }
 }
 
 /// A sign that a list shrank because the server is broken.

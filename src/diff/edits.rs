@@ -4,6 +4,7 @@ use indexmap::IndexMap;
 
 use super::Change;
 use super::ideas::Idea;
+use super::meaning::Versions;
 use crate::base::json::{Json, Text, pointer};
 use crate::base::size_limits::POINTER_BYTES;
 use crate::clients::Meter;
@@ -16,14 +17,19 @@ pub struct Edit<'a> {
     pub before: Option<&'a Json>,
     pub after: Option<&'a Json>,
     pub delta: i64,
+    pub idea: Option<Idea>,
     /// For a new member: its key, and the one that it follows.
     placement: Option<(&'a Text, Option<&'a Text>)>,
 }
 
-pub fn priced<'a>(old: &'a Json, new: &'a Json, meter: Meter) -> Vec<Edit<'a>> {
+pub fn priced<'a>(versions: &Versions<'a>, meter: Meter) -> Vec<Edit<'a>> {
+    let Versions { old, new, .. } = *versions;
     let to_depth = |depth| {
         let mut edits = Vec::new();
         collect(String::new(), old, new, depth, &mut edits);
+        for edit in &mut edits {
+            edit.idea = Idea::of(edit, versions);
+        }
         let batches = batches(&edits);
         (batches.len() <= MOST_EDITS).then_some((edits, batches))
     };
@@ -52,7 +58,7 @@ fn batches(edits: &[Edit]) -> Vec<Vec<usize>> {
     let shared = Idea::shared_by(edits.iter());
     let mut batches: IndexMap<Result<Idea, usize>, Vec<usize>> = IndexMap::new();
     for (index, edit) in edits.iter().enumerate() {
-        let idea = Idea::of(edit).filter(|idea| shared.contains(idea));
+        let idea = edit.idea.clone().filter(|idea| shared.contains(idea));
         batches.entry(idea.ok_or(index)).or_default().push(index);
     }
     batches.into_values().collect()
@@ -70,6 +76,7 @@ fn collect<'a>(
         before,
         after,
         delta: 0,
+        idea: None,
         placement,
     };
     let all_objects = |items: &[Json]| items.iter().all(|item| item.as_object().is_some());

@@ -4,7 +4,9 @@ use std::collections::{HashMap, HashSet};
 
 use super::Change;
 use super::edits::Edit;
-use crate::base::json::Json;
+use super::meaning::Versions;
+use crate::base::json::schema::{self, DEFINITIONS};
+use crate::base::json::{Json, pointer};
 use crate::list::place::Place;
 
 /// The same kind of edit in more places than this is told as one.
@@ -13,6 +15,13 @@ const PLACES_NAMED_APART: usize = 5;
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Idea {
     Whitespace,
+    /// Something came or went that tells a model and a caller nothing.
+    Idle {
+        field: String,
+        /// Its name in the plural.
+        what: &'static str,
+        change: Change,
+    },
     /// One keyword, in any schema under this member of a tool.
     Keyword {
         field: String,
@@ -22,7 +31,7 @@ pub enum Idea {
 }
 
 impl Idea {
-    pub fn of(edit: &Edit) -> Option<Self> {
+    pub fn of(edit: &Edit, tool: &Versions) -> Option<Self> {
         if let (Some(Json::String(before)), Some(Json::String(after))) = (edit.before, edit.after)
             && differ_only_in_whitespace(before.as_str(), after.as_str())
             && edit.path.ends_with("/description")
@@ -30,24 +39,77 @@ impl Idea {
             return Some(Self::Whitespace);
         }
         let place = Place::of(&edit.path);
-        Some(Self::Keyword {
-            keyword: place.keyword()?.to_owned(),
+        let change = edit.change();
+        if let Some(what) = idle(edit, &place, tool) {
+            let field = place.field;
+            return Some(Self::Idle {
+                field,
+                what,
+                change,
+            });
+        }
+        let keyword = place.keyword()?.to_owned();
+        // Each default and each listed value changes what a model sends, so those are told one by one.
+        let has_a_value = edit
+            .before
+            .into_iter()
+            .chain(edit.after)
+            .any(|value| *value != Json::Null);
+        let is_told_apart = place.field == "inputSchema"
+            && ["default", "enum"].contains(&keyword.as_str())
+            && has_a_value;
+        (!is_told_apart).then_some(Self::Keyword {
             field: place.field,
-            change: edit.change(),
+            keyword,
+            change,
         })
     }
 
     /// The ideas that these edits share widely enough.
     pub fn shared_by<'a>(edits: impl Iterator<Item = &'a Edit<'a>>) -> HashSet<Self> {
-        let mut places: HashMap<Self, HashSet<&str>> = HashMap::new();
+        let mut places: HashMap<&Self, HashSet<&str>> = HashMap::new();
         for edit in edits {
-            if let Some(idea) = Self::of(edit) {
+            if let Some(idea) = &edit.idea {
                 places.entry(idea).or_default().insert(&edit.path);
             }
         }
-        places.retain(|idea, paths| *idea == Self::Whitespace || paths.len() > PLACES_NAMED_APART);
-        places.into_keys().collect()
+        places.retain(|idea, paths| {
+            !matches!(idea, Self::Keyword { .. }) || paths.len() > PLACES_NAMED_APART
+        });
+        places.into_keys().cloned().collect()
     }
+}
+
+fn idle(edit: &Edit, place: &Place, tool: &Versions) -> Option<&'static str> {
+    let keys: Vec<_> = pointer::keys(&edit.path).skip(1).take(2).collect();
+    if keys
+        .first()
+        .is_some_and(|table| DEFINITIONS.contains(&table.as_str()))
+    {
+        let edited = keys
+            .iter()
+            .fold(String::new(), |path, key| pointer::child(&path, key));
+        let used = tool.used_definitions(&place.field)?;
+        let is_used = used.contains(&edited) || (keys.len() == 1 && !used.is_empty());
+        if !is_used {
+            return Some("definitions that nothing uses");
+        }
+    }
+    let keyword = place.keyword()?;
+    let (value, other_side) = match (edit.before, edit.after) {
+        (Some(value), None) => (value, 1),
+        (None, Some(value)) => (value, 0),
+        _ => return None,
+    };
+    if schema::says_nothing(keyword, value) {
+        return Some("keywords that only restate a default");
+    }
+    let text = value.as_str().filter(|_| keyword == "description")?;
+    let parameter = tool.outlines(&place.field)?[other_side].get(&place.parameter)?;
+    parameter
+        .descriptions
+        .contains(text)
+        .then_some("second copies of descriptions")
 }
 
 pub fn differ_only_in_whitespace(one: &str, other: &str) -> bool {

@@ -7,7 +7,13 @@ mod damage;
 mod descriptions;
 mod edits;
 mod ideas;
+mod meaning;
+mod outline;
 mod pairing;
+mod rewording;
+mod roster;
+mod same_calls;
+mod text_edits;
 mod word_diff;
 
 use std::collections::HashMap;
@@ -17,10 +23,12 @@ pub use changes::{
     Breaking, Cause, Caution, Change, Damage, Movement, Note, TextEdit, ToolChange, Words,
 };
 
+use crate::base::json::Json;
 use crate::base::secrets::Secrets;
 use crate::clients::Meter;
 use crate::list::count::Counted;
-use crate::list::observation::SideCounts;
+use crate::list::observation::SideSizes;
+use crate::list::place::Place;
 use pairing::Pairing;
 
 pub struct Comparison {
@@ -36,6 +44,8 @@ pub struct Comparison {
     pub instructions: Option<Movement>,
     /// The tools differ in order at most.
     pub same_tools: bool,
+    /// Input schemas were rewritten, and each is sure to accept the calls that it did and no others.
+    pub accepts_the_same_calls: bool,
     pub tool_changes: Vec<ToolChange>,
     pub causes: Vec<Cause>,
     pub text_edits: Vec<TextEdit>,
@@ -53,6 +63,13 @@ impl Comparison {
     /// Whether the tools or the instructions differ, in size or not.
     pub fn has_edits(&self) -> bool {
         !(self.tool_changes.is_empty() && self.text_edits.is_empty())
+    }
+
+    /// Today's name of each tool that was renamed, by its earlier one.
+    pub fn new_names(&self) -> HashMap<&str, &str> {
+        let rows = self.tool_changes.iter();
+        rows.filter_map(|row| Some((row.previous_name.as_deref()?, row.name.as_str())))
+            .collect()
     }
 
     pub fn percent(&self) -> f64 {
@@ -137,6 +154,7 @@ pub fn compare(
         new.capture.tools(),
         &pairing,
     ));
+    cautions.extend(roster::cautions(&old.capture, &new.capture, &pairing));
     if same_tools && !same_order {
         notes.push(Note::OnlyReordered);
     }
@@ -153,6 +171,7 @@ pub fn compare(
         model: movement(old.model(), new.model()),
         instructions,
         same_tools,
+        accepts_the_same_calls: accepts_the_same_calls(old, new, &pairing, &explained.causes),
         tool_changes,
         causes: explained.causes,
         text_edits: explained.text_edits,
@@ -195,7 +214,34 @@ fn lost_by_the_client<'a>(
     with_size.filter(|(_, size)| *size > 0).collect()
 }
 
-pub fn shrunken_lists(old: &SideCounts, new: &SideCounts) -> Vec<Caution> {
+fn accepts_the_same_calls(
+    old: &Counted,
+    new: &Counted,
+    pairing: &Pairing,
+    causes: &[Cause],
+) -> bool {
+    // After a rewording, or beside a new default, that would go without saying or mislead.
+    let is_a_rewrite = |cause: &Cause| {
+        let keyword = cause.keyword.clone().or(Place::of(&cause.path).rest.pop());
+        let is_a_rewording = keyword.is_some_and(|keyword| keyword == "description")
+            || cause
+                .details
+                .iter()
+                .any(|detail| detail.starts_with("description"));
+        cause.path.starts_with("/inputSchema") && !is_a_rewording && !cause.is_only_whitespace
+    };
+    let is_kept = |&(from, to): &(usize, usize)| {
+        let [before, after] = [&old.capture.tools()[from], &new.capture.tools()[to]];
+        let [was, is] = [before, after].map(|tool| tool.get("inputSchema").unwrap_or(&Json::Null));
+        before.get("name") == after.get("name") && same_calls::accept_the_same(was, is)
+    };
+    causes.iter().any(is_a_rewrite)
+        && !causes.iter().any(|cause| cause.is_notable)
+        && pairing.removed.is_empty()
+        && pairing.changed.iter().all(is_kept)
+}
+
+pub fn changed_side_lists(old: &SideSizes, new: &SideSizes) -> Vec<Caution> {
     let mut cautions = Vec::new();
     for (key, kind) in [
         ("prompts", "prompts"),
@@ -203,9 +249,9 @@ pub fn shrunken_lists(old: &SideCounts, new: &SideCounts) -> Vec<Caution> {
         ("resourceTemplates", "resource templates"),
     ] {
         if let (Some(&before), Some(&after)) = (old.get(key), new.get(key))
-            && after < before
+            && after.differs_from(before)
         {
-            cautions.push(Caution::ListShrank {
+            cautions.push(Caution::SideListChanged {
                 kind,
                 before,
                 after,

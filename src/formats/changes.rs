@@ -42,6 +42,11 @@ pub struct Cause {
     pub keyword: Option<String>,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub is_only_whitespace: bool,
+    /// What it means to a model and a caller.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub details: Vec<String>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_notable: bool,
     #[serde(default)]
     pub source: Option<Location>,
 }
@@ -80,7 +85,7 @@ copy_fields! { tool: diff::ToolChange => ToolChange {
 }}
 
 copy_fields! { cause: diff::Cause => Cause {
-    path, change, tools, delta, keyword, is_only_whitespace, source: None,
+    path, change, tools, delta, keyword, is_only_whitespace, details, is_notable, source: None,
 }}
 
 copy_fields! { edit: diff::TextEdit => TextEdit { tools, path, words: converted(&edit.words) } }

@@ -3,7 +3,7 @@
 use crate::base::json::pointer;
 use crate::base::json::schema::{DEFINITIONS, TOOL_SCHEMAS, UNIONS};
 
-#[derive(Debug, PartialEq)]
+#[derive(Debug, PartialEq, Eq, Hash)]
 pub struct Place {
     /// The member of the tool, such as `description` or `inputSchema`.
     pub field: String,

@@ -1,13 +1,15 @@
 //! Why the number moved, in words.
 
-use crate::base::words::{plural, quoted, series, signed};
+use crate::base::json::pointer;
+use crate::base::json::schema::DEFINITIONS;
+use crate::base::words::{plural, quoted, series, signed, thousands};
 use crate::diff::{self, Change};
 use crate::formats::changes::Cause;
 use crate::list::place::Place;
 use crate::render::document::{Block, led, table};
 use crate::render::locations;
 
-/// The largest causes, and one row for the rest. A lone cause is
+/// The largest causes and those that a reviewer must see, with one row for the rest. A lone cause is
 /// a sentence, since the heading has its figure already.
 pub fn summary(causes: &[Cause], rows: usize) -> Option<Block> {
     let real: Vec<_> = causes
@@ -15,10 +17,36 @@ pub fn summary(causes: &[Cause], rows: usize) -> Option<Block> {
         .filter(|cause| cause.path != diff::Cause::OTHER)
         .collect();
     if let [only] = real[..] {
-        return Some(led("Why:", format!("{}.", with_location(only))));
+        let lead = if only.delta == 0 { "Changed:" } else { "Why:" };
+        return Some(led(lead, format!("{}.", with_location(only))));
     }
+    let (shown, rest) = shown_and_rest(causes, rows);
+    let sum = rest
+        .iter()
+        .fold(0i64, |sum, cause| sum.saturating_add(cause.delta));
+    let rest = (!rest.is_empty()).then(|| [plural(rest.len(), "smaller cause"), signed(sum)]);
+    table(
+        ["Why it changed", ">Tokens"],
+        shown.into_iter().map(row).chain(rest),
+    )
+}
+
+/// The causes that the summary's last row stands for.
+pub fn smaller(causes: &[Cause], rows: usize) -> Option<Block> {
+    let (_, rest) = shown_and_rest(causes, rows);
+    let title = format!("Smaller causes ({})", thousands(rest.len() as i64));
+    Some(Block::Rest(
+        title,
+        vec![table(
+            ["Why it changed", ">Tokens"],
+            rest.into_iter().map(row),
+        )?],
+    ))
+}
+
+fn shown_and_rest(causes: &[Cause], rows: usize) -> (Vec<&Cause>, Vec<&Cause>) {
     // A token can reach across the comma between two tools, so a remainder this small explains nothing.
-    let rounding = 2 * real
+    let rounding = 2 * causes
         .iter()
         .map(|cause| cause.tools.len() as u64)
         .sum::<u64>()
@@ -26,31 +54,26 @@ pub fn summary(causes: &[Cause], rows: usize) -> Option<Block> {
     let is_worth_a_row =
         |cause: &&Cause| cause.path != diff::Cause::OTHER || cause.delta.unsigned_abs() > rounding;
     let causes: Vec<_> = causes.iter().filter(is_worth_a_row).collect();
-    let (shown, rest) = causes.split_at(rows.min(causes.len()));
-    let sum = rest
-        .iter()
-        .fold(0i64, |sum, cause| sum.saturating_add(cause.delta));
-    let rest = (!rest.is_empty()).then(|| [plural(rest.len(), "smaller cause"), signed(sum)]);
-    table(
-        ["Why it changed", ">Tokens"],
-        shown
-            .iter()
-            .map(|cause| [with_location(cause), signed(cause.delta)])
-            .chain(rest),
-    )
+    let mut notable_left = rows;
+    let mut largest_left = rows;
+    causes.into_iter().partition(|cause| {
+        let left = if largest_left == 0 && cause.is_notable {
+            &mut notable_left
+        } else {
+            &mut largest_left
+        };
+        let is_shown = *left > 0;
+        *left = left.saturating_sub(1);
+        is_shown
+    })
+}
+
+fn row(cause: &Cause) -> [String; 2] {
+    [with_location(cause), signed(cause.delta)]
 }
 
 fn with_location(cause: &Cause) -> String {
     describe(cause) + &locations::at(cause.source.as_ref())
-}
-
-pub fn change_name(change: Change) -> &'static str {
-    match change {
-        Change::Added => "added",
-        Change::Removed => "removed",
-        Change::Modified => "changed",
-        Change::Renamed => "renamed",
-    }
 }
 
 fn capitalised(text: &str) -> String {
@@ -63,7 +86,7 @@ pub fn describe(cause: &Cause) -> String {
 }
 
 fn wording(cause: &Cause) -> String {
-    let change = change_name(cause.change);
+    let change = cause.change.name();
     let count = plural(cause.tools.len(), "tool");
     let names = series(cause.tools.iter().map(|name| quoted(name)), 3);
     // A name tells apart two causes that edit the same place in different tools.
@@ -82,6 +105,8 @@ fn wording(cause: &Cause) -> String {
             "Only whitespace changed in the instructions".to_owned()
         }
         _ if cause.is_only_whitespace => format!("Only whitespace changed in {tools}"),
+        (_, 0, _) if !cause.details.is_empty() => cause.details.join("; "),
+        _ if !cause.details.is_empty() => format!("{tools}: {}", cause.details.join("; ")),
         (diff::Cause::INSTRUCTIONS, ..) => format!("Instructions {change}"),
         (_, 1, Change::Renamed) => format!("Tool renamed to {names}"),
         (_, 1, _) if is_whole => format!("Tool {names} {change}"),
@@ -115,6 +140,9 @@ pub fn place(path: &str) -> String {
     } = Place::of(path);
     let rest = rest.join(".");
     let name = quoted(&parameter);
+    let is_a_definition = pointer::keys(path)
+        .nth(1)
+        .is_some_and(|table| DEFINITIONS.contains(&table.as_str()));
     let owner = if field == "outputSchema" {
         format!("output field {name}")
     } else {
@@ -128,6 +156,9 @@ pub fn place(path: &str) -> String {
         ("inputSchema", true, "required") => "required parameters".to_owned(),
         (_, true, "") => quoted(&field),
         (_, true, _) => quoted(&format!("{field}.{rest}")),
+        (_, false, "") if is_a_definition && !parameter.contains('.') => {
+            format!("definition {name}")
+        }
         ("inputSchema", false, "") => format!("parameter {name}"),
         (_, false, "") => owner,
         (_, false, "description") => format!("description of {owner}"),

@@ -1,0 +1,335 @@
+//! What the edits of one tool mean to a model and a caller, in words.
+
+use std::cell::OnceCell;
+use std::collections::HashSet;
+
+use itertools::Itertools;
+
+use super::outline::{self, Outline, Parameter};
+use super::rewording;
+use crate::base::json::schema::{self, TOOL_SCHEMAS};
+use crate::base::json::{Json, pointer};
+use crate::base::secrets::Secrets;
+use crate::base::words::{quoted, series, shorten};
+
+/// What MCP takes each hint to be where a tool does not give it.
+const USUAL_HINTS: [(&str, bool); 4] = [
+    ("readOnlyHint", false),
+    ("destructiveHint", true),
+    ("idempotentHint", false),
+    ("openWorldHint", true),
+];
+const LONGEST_VALUE: usize = 60;
+const NAMES_SHOWN: usize = 5;
+
+/// One tool, before and after.
+pub struct Versions<'a> {
+    pub old: &'a Json,
+    pub new: &'a Json,
+    /// For each of `TOOL_SCHEMAS`.
+    outlines: [OnceCell<Option<[Outline<'a>; 2]>>; 2],
+    used_definitions: [OnceCell<HashSet<String>>; 2],
+}
+
+/// One thing to say of a tool. It follows the tool's name and a colon.
+pub struct Clause {
+    /// The pointer of the parameter or the field that it is about.
+    pub part: String,
+    pub text: String,
+    /// A reviewer must see it, however few tokens it takes.
+    pub is_notable: bool,
+}
+
+impl<'a> Versions<'a> {
+    pub fn new(old: &'a Json, new: &'a Json) -> Self {
+        Self {
+            old,
+            new,
+            outlines: Default::default(),
+            used_definitions: Default::default(),
+        }
+    }
+
+    pub fn outlines(&self, field: &str) -> Option<&[Outline<'a>; 2]> {
+        let both = || {
+            Some([
+                outline::of(self.old.given(field)?)?,
+                outline::of(self.new.given(field)?)?,
+            ])
+        };
+        self.outlines[TOOL_SCHEMAS.iter().position(|known| *known == field)?]
+            .get_or_init(both)
+            .as_ref()
+    }
+
+    /// The pointers, within the schema, of the definitions that either version refers to.
+    pub fn used_definitions(&self, field: &str) -> Option<&HashSet<String>> {
+        let roots = [self.old, self.new]
+            .into_iter()
+            .filter_map(|tool| tool.get(field));
+        let used = &self.used_definitions[TOOL_SCHEMAS.iter().position(|known| *known == field)?];
+        Some(used.get_or_init(|| roots.flat_map(schema::reached_definitions).collect()))
+    }
+
+    pub fn clauses(&self, secrets: &Secrets) -> Vec<Clause> {
+        let mut said = Wording {
+            secrets,
+            part: String::new(),
+            clauses: Vec::new(),
+        };
+        for field in ["description", "title"] {
+            said.part = format!("/{field}");
+            if let (Some(before), Some(after)) = (self.old.text(field), self.new.text(field)) {
+                said.rewording(field, before, after);
+            }
+        }
+        said.part = "/annotations".to_owned();
+        said.annotations(self.old, self.new);
+        for field in TOOL_SCHEMAS {
+            if self.old.get(field) != self.new.get(field)
+                && let Some([old, new]) = self.outlines(field)
+            {
+                said.schema(field, old, new);
+            }
+        }
+        said.clauses
+    }
+}
+
+struct Wording<'a> {
+    secrets: &'a Secrets,
+    /// Of the clauses that are added next.
+    part: String,
+    clauses: Vec<Clause>,
+}
+
+impl Wording<'_> {
+    fn add(&mut self, text: String, is_notable: bool) {
+        self.clauses.push(Clause {
+            part: self.part.clone(),
+            text,
+            is_notable,
+        });
+    }
+
+    fn rewording(&mut self, subject: &str, before: &str, after: &str) {
+        if before != after
+            && let Some(text) = rewording::describe(subject, before, after, self.secrets)
+        {
+            self.add(text, false);
+        }
+    }
+
+    /// A secret is masked before it can be cut in half.
+    fn shown(&self, text: &str) -> String {
+        quoted(&shorten(&self.secrets.scrub(text), LONGEST_VALUE))
+    }
+
+    fn each<'t>(&self, texts: impl IntoIterator<Item = &'t str>) -> String {
+        series(texts.into_iter().map(|text| self.shown(text)), NAMES_SHOWN)
+    }
+
+    fn annotations(&mut self, old: &Json, new: &Json) {
+        let mut restated = Vec::new();
+        let mut unstated = Vec::new();
+        for (hint, usual) in USUAL_HINTS {
+            let [before, after] = [old, new].map(|tool| tool.get("annotations")?.given(hint));
+            let holds = |given: Option<&Json>| given.map_or(usual.to_string(), Json::canonical);
+            if holds(before) != holds(after) {
+                self.add(
+                    format!("`{hint}` is now {}", self.shown(&holds(after))),
+                    true,
+                );
+            } else if before != after {
+                let list = if after.is_some() {
+                    &mut restated
+                } else {
+                    &mut unstated
+                };
+                list.push(format!("`{hint}: {usual}`"));
+            }
+        }
+        for (hints, verb) in [(restated, "now states"), (unstated, "no longer states")] {
+            let defaults = if hints.len() == 1 {
+                "restates MCP's default"
+            } else {
+                "restate MCP's defaults"
+            };
+            if !hints.is_empty() {
+                self.add(
+                    format!(
+                        "{verb} {}, which only {defaults}",
+                        series(hints, NAMES_SHOWN)
+                    ),
+                    false,
+                );
+            }
+        }
+        match [old, new].map(|tool| tool.at("/annotations/title").and_then(Json::as_str)) {
+            [before, Some(after)] if before != Some(after) => self.add(
+                format!("`annotations.title` is now {}", self.shown(after)),
+                false,
+            ),
+            [Some(_), None] => self.add("`annotations.title` removed".to_owned(), false),
+            _ => {}
+        }
+    }
+
+    fn schema(&mut self, field: &str, old: &Outline, new: &Outline) {
+        let is_input = field == "inputSchema";
+        let part_of = |parameter: &Parameter| match parameter.top {
+            Some(top) if is_input => pointer::child("/inputSchema/properties", top),
+            _ => format!("/{field}"),
+        };
+        for (own, other, verb) in [(new, old, "added"), (old, new, "removed")] {
+            // The items of a new list, and all within a new parameter, go without saying.
+            let is_news = |(name, parameter): &(&String, &Parameter)| {
+                !other.contains_key(*name)
+                    && other.contains_key(&parameter.parent)
+                    && !name.ends_with([']', '*'])
+            };
+            let groups = own.iter().filter(is_news).chunk_by(|(_, parameter)| {
+                (
+                    part_of(parameter),
+                    is_input && verb == "added" && parameter.is_required,
+                )
+            });
+            for ((part, is_required), group) in &groups {
+                let names: Vec<_> = group.map(|(name, _)| name.as_str()).collect();
+                let noun = match (is_input, is_required) {
+                    (false, _) => "output field",
+                    (true, false) => "parameter",
+                    (true, true) => "required parameter",
+                };
+                let ending = if names.len() == 1 { "" } else { "s" };
+                self.part = part;
+                self.add(format!("{noun}{ending} {} {verb}", self.each(names)), false);
+            }
+        }
+        for (name, after) in new {
+            let Some(before) = old.get(name) else {
+                continue;
+            };
+            let subject = match (name.is_empty(), is_input) {
+                (true, true) => "the input".to_owned(),
+                (true, false) => "the output".to_owned(),
+                (false, true) => self.shown(name),
+                (false, false) => format!("output field {}", self.shown(name)),
+            };
+            self.part = part_of(after);
+            self.values(&subject, before, after, is_input);
+            self.kind(&subject, before, after);
+            self.rules(&subject, before, after);
+            match [before, after].map(|parameter| parameter.descriptions.iter().join(" ")) {
+                [was, is] if was.is_empty() != is.is_empty() => {
+                    let verb = if is.is_empty() { "removed" } else { "added" };
+                    self.add(format!("description of {subject} {verb}"), false);
+                }
+                [was, is] => self.rewording(&format!("description of {subject}"), &was, &is),
+            }
+        }
+    }
+
+    fn values(&mut self, subject: &str, before: &Parameter, after: &Parameter, is_input: bool) {
+        let defaults = [before, after].map(|parameter| {
+            parameter
+                .default
+                .map(|value| self.shown(&value.canonical()))
+        });
+        match defaults {
+            _ if before.default == after.default => {}
+            [Some(was), Some(is)] => self.add(
+                format!("the default of {subject} is now {is}, not {was}"),
+                is_input,
+            ),
+            [None, Some(is)] => self.add(format!("{subject} now has the default {is}"), is_input),
+            [was, None] => self.add(
+                format!(
+                    "{subject} no longer has the default {}",
+                    was.unwrap_or_default()
+                ),
+                is_input,
+            ),
+        }
+        let gained: Vec<_> = after
+            .values
+            .difference(&before.values)
+            .map(String::as_str)
+            .collect();
+        let lost: Vec<_> = before
+            .values
+            .difference(&after.values)
+            .map(String::as_str)
+            .collect();
+        if before.values.is_empty() && !gained.is_empty() {
+            self.add(
+                format!("{subject} now lists its values: {}", self.each(gained)),
+                is_input,
+            );
+        } else if after.values.is_empty() && !lost.is_empty() {
+            self.add(format!("{subject} no longer lists its values"), is_input);
+        } else {
+            for (values, verb) in [(gained, "gains"), (lost, "loses")] {
+                let noun = if values.len() == 1 { "value" } else { "values" };
+                if !values.is_empty() {
+                    self.add(
+                        format!("{subject} {verb} the {noun} {}", self.each(values)),
+                        is_input,
+                    );
+                }
+            }
+        }
+    }
+
+    fn kind(&mut self, subject: &str, before: &Parameter, after: &Parameter) {
+        if before.is_required != after.is_required {
+            let state = if after.is_required {
+                "required"
+            } else {
+                "optional"
+            };
+            self.add(format!("{subject} is now {state}"), false);
+        }
+        let gained = self.each(after.types.difference(&before.types).copied());
+        let lost = self.each(before.types.difference(&after.types).copied());
+        let text = match (gained.is_empty(), lost.is_empty()) {
+            (true, true) => return,
+            _ if before.types.is_empty() => format!("{subject} now has the type {gained}"),
+            _ if after.types.is_empty() => format!("{subject} no longer has a type"),
+            (false, true) => format!("{subject} can now also be {gained}"),
+            (true, false) => format!("{subject} can no longer be {lost}"),
+            (false, false) => format!("{subject} is now {gained}, not {lost}"),
+        };
+        self.add(text, false);
+    }
+
+    fn rules(&mut self, subject: &str, before: &Parameter, after: &Parameter) {
+        let part = self.part.clone();
+        for keyword in before.rules.keys().chain(after.rules.keys()).unique() {
+            let [was, is] = [before, after].map(|parameter| parameter.rules.get(keyword));
+            if was == is {
+                continue;
+            }
+            if part == "/inputSchema" {
+                self.part = pointer::child(&part, keyword);
+            }
+            let name = self.shown(keyword);
+            let text = match (
+                *keyword,
+                [was, is].map(|value| value.map(|value| self.shown(&value.unquoted()))),
+            ) {
+                ("additionalProperties", [_, None]) => {
+                    format!("{subject} no longer forbids unknown keys")
+                }
+                ("additionalProperties", [None, _]) => {
+                    format!("{subject} now forbids unknown keys")
+                }
+                (_, [Some(was), Some(is)]) => format!("{name} of {subject} is now {is}, not {was}"),
+                (_, [None, Some(is)]) => format!("{subject} now has a {name} of {is}"),
+                (_, [_, None]) => format!("{subject} no longer has a {name}"),
+            };
+            self.add(text, false);
+        }
+        self.part = part;
+    }
+}

@@ -1,0 +1,116 @@
+//! What a reviewer must know of the tools that came and went.
+
+use std::collections::{HashMap, HashSet};
+
+use indexmap::{IndexMap, IndexSet};
+
+use super::Caution;
+use super::pairing::Pairing;
+use crate::base::json::Json;
+use crate::list::capture::{Capture, is_read_only, tool_name};
+
+pub fn cautions(old: &Capture, new: &Capture, pairing: &Pairing) -> Vec<Caution> {
+    let is_marked_destructive = |tool: &&Json| {
+        !is_read_only(tool) && tool.at("/annotations/destructiveHint") == Some(&Json::Bool(true))
+    };
+    let added = pairing.added.iter().map(|to| &new.tools()[*to]);
+    let destructive: Vec<_> = added
+        .filter(is_marked_destructive)
+        .map(|tool| tool_name(tool).to_owned())
+        .collect();
+    let mut cautions = Vec::from_iter(
+        (!destructive.is_empty()).then_some(Caution::DestructiveToolsAdded(destructive)),
+    );
+    cautions.extend(stale_names(old, new));
+    cautions
+}
+
+/// The tools that are gone, and that a text still tells the model about.
+fn stale_names(old: &Capture, new: &Capture) -> Vec<Caution> {
+    let listed: HashSet<_> = new.tools().iter().map(tool_name).collect();
+    let gone: HashSet<_> = old
+        .tools()
+        .iter()
+        .map(tool_name)
+        .filter(|name| !listed.contains(name))
+        .collect();
+    if gone.is_empty() {
+        return Vec::new();
+    }
+    let mut mentions: IndexMap<&str, (usize, IndexSet<Option<&str>>)> = IndexMap::new();
+    let mut count = |owner, texts: &Texts<'_>| {
+        let mut times: HashMap<&str, usize> = HashMap::new();
+        for name in texts.prose.iter().flat_map(|text| names_in(text)) {
+            // A tool that was merged into another often lives on as one of its values.
+            if let Some(name) = gone
+                .get(name)
+                .filter(|name| !texts.own_words.contains(**name))
+            {
+                *times.entry(name).or_default() += 1;
+            }
+        }
+        for (name, times) in times {
+            let (total, owners) = mentions.entry(name).or_default();
+            *total += times;
+            owners.insert(owner);
+        }
+    };
+    for tool in new.tools() {
+        let mut texts = Texts::default();
+        texts.gather(tool);
+        count(Some(tool_name(tool)), &texts);
+    }
+    count(
+        None,
+        &Texts {
+            prose: Vec::from_iter(new.instructions()),
+            ..Texts::default()
+        },
+    );
+    mentions.sort_keys();
+    let caution =
+        |(tool, (times, owners)): (&str, (usize, IndexSet<Option<&str>>))| Caution::StillNamed {
+            tool: tool.to_owned(),
+            times,
+            by: owners
+                .into_iter()
+                .map(|owner| owner.map(str::to_owned))
+                .collect(),
+        };
+    mentions.into_iter().map(caution).collect()
+}
+
+#[derive(Default)]
+struct Texts<'a> {
+    /// A text that stands twice in one tool counts once.
+    prose: Vec<&'a str>,
+    /// The names of its parameters, and its listed values.
+    own_words: HashSet<&'a str>,
+}
+
+impl<'a> Texts<'a> {
+    fn gather(&mut self, value: &'a Json) {
+        self.prose.extend(
+            value
+                .text("description")
+                .filter(|text| self.prose.last() != Some(text)),
+        );
+        self.own_words
+            .extend(value.members("properties").map(|(name, _)| name));
+        self.own_words
+            .extend(value.items("enum").iter().filter_map(Json::as_str));
+        value.children().for_each(|child| self.gather(child));
+    }
+}
+
+/// The words that can only be names. A plain word, such as "search", counts where it is written as code or as a call.
+fn names_in(text: &str) -> impl Iterator<Item = &str> {
+    let is_in_a_name = |character: char| character.is_alphanumeric() || "_-./".contains(character);
+    text.split_inclusive(move |character| !is_in_a_name(character))
+        .filter_map(move |piece| {
+            let name =
+                piece.trim_end_matches(|character| !is_in_a_name(character) || character == '.');
+            let is_plain = name.chars().skip(1).all(char::is_lowercase);
+            (!is_plain || piece.ends_with(['`', '('])).then_some(name)
+        })
+}
