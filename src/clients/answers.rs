@@ -2,8 +2,8 @@
 
 use std::collections::HashSet;
 
-use super::Client;
 use super::view::utf16_length;
+use super::{Client, images};
 use crate::base::json::Json;
 use crate::base::size_limits::Exceeded;
 use crate::list::capture::has_long_run;
@@ -17,6 +17,10 @@ pub struct Answer<'a> {
     texts: Vec<&'a str>,
     /// `structuredContent`, as compact JSON.
     structured: Option<String>,
+    /// An estimate.
+    pub image_tokens: i64,
+    /// Audio and other binary content, whose cost we do not know.
+    pub uncounted_blocks: usize,
 }
 
 /// What one client does with an answer.
@@ -53,12 +57,28 @@ impl<'a> Answer<'a> {
             .iter()
             .chain(result.items("contents"))
             .chain(in_messages);
-        result.has_any(&CONTENT_KEYS).then(|| Self {
-            texts: blocks
-                .filter_map(|block| block.get("resource").unwrap_or(block).text("text"))
-                .collect(),
+        let mut answer = Self {
+            texts: Vec::new(),
             structured: result.given("structuredContent").map(Json::canonical),
-        })
+            image_tokens: 0,
+            uncounted_blocks: 0,
+        };
+        for block in blocks.map(|block| block.get("resource").unwrap_or(block)) {
+            let is_image = block.text("type") == Some("image")
+                || block
+                    .text("mimeType")
+                    .is_some_and(|kind| kind.starts_with("image/"));
+            match (
+                block.text("text"),
+                block.text("data").or(block.text("blob")),
+            ) {
+                (Some(text), _) => answer.texts.push(text),
+                (None, Some(data)) if is_image => answer.image_tokens += images::tokens(data),
+                (None, Some(_)) => answer.uncounted_blocks += 1,
+                (None, None) => {}
+            }
+        }
+        result.has_any(&CONTENT_KEYS).then_some(answer)
     }
 
     /// The texts that the client would send, before any cut.
@@ -74,7 +94,7 @@ impl<'a> Answer<'a> {
         }
     }
 
-    /// The most that any of the clients would send.
+    /// The most that any of the clients would send, with the images.
     pub fn tokens(&self, clients: impl IntoIterator<Item = Client>) -> Result<i64, Exceeded> {
         let mut texts = self.texts.iter().copied().chain(self.structured.as_deref());
         if texts.any(has_long_run) {
@@ -86,8 +106,8 @@ impl<'a> Answer<'a> {
             .collect();
         let sizes = forms
             .into_iter()
-            .map(|texts| texts.into_iter().map(tokens).sum());
-        Ok(sizes.max().unwrap_or(0))
+            .map(|texts| texts.into_iter().map(tokens).sum::<i64>());
+        Ok(sizes.max().unwrap_or(0) + self.image_tokens)
     }
 
     /// Whether the client would cut this answer of the tool, or put it in a file in place of the request.

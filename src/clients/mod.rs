@@ -13,6 +13,7 @@ mod claude_code;
 mod codex;
 mod gemini_api;
 mod gemini_cli;
+mod images;
 mod listing;
 mod meta_schema;
 mod names;

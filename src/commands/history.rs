@@ -31,7 +31,7 @@ pub struct Arguments {
 
 pub async fn run(arguments: Arguments, given: &Settings) -> Result<Exit, Error> {
     steps::load_vocabulary_meanwhile();
-    let resolved = Resolved::load(given)?;
+    let resolved = Resolved::load(given)?.without_sizing_probes();
     let servers = match &arguments.tags {
         Some(glob) => of_tags(glob, &resolved).await?,
         None => of_data_branch(&resolved).await?,

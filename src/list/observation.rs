@@ -48,15 +48,57 @@ pub struct SideList {
     pub tokens: Option<i64>,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct SideSize {
+    pub count: i64,
+    /// `None` where only the count is on record.
+    pub tokens: Option<i64>,
+}
+
 /// By the `kind` of a [`SideList`].
-pub type SideCounts = std::collections::BTreeMap<String, i64>;
+pub type SideSizes = std::collections::BTreeMap<String, SideSize>;
 
 /// The size of one answer. Its content is never kept.
 #[derive(Clone, Debug, PartialEq)]
 pub struct ProbeSize {
     pub name: String,
     pub bytes: i64,
+    /// With the images.
     pub tokens: i64,
+    /// An estimate. `None` in a record that counted only text.
+    pub image_tokens: Option<i64>,
+    /// How many blocks of audio or other binary content it has, which are in no count.
+    pub uncounted_blocks: usize,
+}
+
+/// Live data varies a little from run to run, so only a larger change is news.
+fn has_moved(before: i64, after: i64) -> bool {
+    before.abs_diff(after) > (before.unsigned_abs() / 20).max(10)
+}
+
+impl SideSize {
+    pub fn differs_from(self, before: Self) -> bool {
+        self.count != before.count
+            || before
+                .tokens
+                .zip(self.tokens)
+                .is_some_and(|(before, after)| has_moved(before, after))
+    }
+}
+
+impl ProbeSize {
+    /// The tokens of the same probe among these, if they were counted as this one's are.
+    pub fn tokens_in(&self, earlier: &[Self]) -> Option<i64> {
+        let before = earlier.iter().find(|before| before.name == self.name)?;
+        let may_hide_images = before.image_tokens.is_none()
+            && self.image_tokens > Some(0)
+            && 2 * before.bytes > self.bytes;
+        (!may_hide_images).then_some(before.tokens)
+    }
+
+    pub fn has_moved_from(&self, tokens: i64) -> bool {
+        has_moved(tokens, self.tokens)
+    }
 }
 
 /// Why there is no list. A failure is never a smaller number.
@@ -115,16 +157,22 @@ impl Status {
 impl Facts {
     /// How many prompts, resources and templates there are, as far as that is known. A server that
     /// was asked and offers no such list has none.
-    pub fn side_counts(&self) -> SideCounts {
-        let mut counts = SideCounts::new();
+    pub fn side_sizes(&self) -> SideSizes {
+        let mut sizes = SideSizes::new();
         for kind in ["prompts", "resources", "resourceTemplates"] {
-            let count = match self.side_lists.iter().find(|list| list.kind == kind) {
-                Some(list) => list.count,
-                None => self.protocol_version.as_ref().map(|_| 0),
+            let size = match self.side_lists.iter().find(|list| list.kind == kind) {
+                Some(list) => list.count.map(|count| SideSize {
+                    count,
+                    tokens: list.tokens,
+                }),
+                None => self.protocol_version.as_ref().map(|_| SideSize {
+                    count: 0,
+                    tokens: Some(0),
+                }),
             };
-            counts.extend(count.map(|count| (kind.to_owned(), count)));
+            sizes.extend(size.map(|size| (kind.to_owned(), size)));
         }
-        counts
+        sizes
     }
 
     pub fn saved_notes(&self) -> Vec<Note> {

@@ -57,6 +57,17 @@ pub enum ListWarning {
     )]
     HoldsASecret,
     #[error(
+        "The probe {} changed the list from {} to {}, and that list is not counted. To count it, give the probe `unlocks: true`.",
+        quoted(.probe),
+        plural(*.before, "tool"),
+        plural(*.after, "tool")
+    )]
+    ProbeChangesTheList {
+        probe: String,
+        before: usize,
+        after: usize,
+    },
+    #[error(
         "The answer to {} is too long for {}, so the model would not be sent all of it. Page the results, or return less by default.",
         quoted(.probe),
         series(.clients.iter().map(|client| (*client).to_owned()), usize::MAX)

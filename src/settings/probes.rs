@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer};
 
 use super::given::Given;
-use super::values::Count;
+use super::values::{Count, Percent};
 use crate::base::secrets::harmless;
 use crate::gate::ProbeBudget;
 use crate::io::mcp::{Call, Probe};
@@ -21,6 +21,8 @@ pub struct ProbeKeys {
     arguments: Option<serde_json::Map<String, serde_json::Value>>,
     max_tokens: Given<Count<0>>,
     max_bytes: Given<Count<0>>,
+    threshold_percent: Given<Percent>,
+    unlocks: Given<bool>,
 }
 
 #[derive(Deserialize)]
@@ -46,10 +48,13 @@ impl TryFrom<ProbeKeys> for Entry {
             call,
             target,
             arguments: keys.arguments.unwrap_or_default().into(),
+            unlocks: keys.unlocks.unwrap_or(false),
+            may_fail: false,
         };
         let budget = ProbeBudget {
             max_tokens: keys.max_tokens.map(|count| count.0),
             max_bytes: keys.max_bytes.map(|count| count.0),
+            threshold_percent: keys.threshold_percent.and_then(|percent| percent.0),
         };
         Ok(Self(probe, budget))
     }

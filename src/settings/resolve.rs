@@ -48,6 +48,14 @@ impl Resolved {
         })
     }
 
+    pub fn without_sizing_probes(mut self) -> Self {
+        self.entries
+            .iter_mut()
+            .chain([&mut self.top])
+            .for_each(ServerSettings::drop_sizing_probes);
+        self
+    }
+
     pub fn servers(&self) -> Result<Vec<Server>, UsageError> {
         if self.entries.is_empty() {
             return Ok(vec![Server::new(self.top.clone())?]);

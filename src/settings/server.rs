@@ -186,7 +186,7 @@ fn baseline(
             let mut other = settings.clone();
             other.launch.command = words.to_vec();
             other.launch.url = None;
-            other.probes.clear();
+            other = other.into_baseline();
             BaselineSource::List(live(&other, secrets)?, shown_command)
         }
         (Some(_), _, None) => {

@@ -45,6 +45,20 @@ impl From<&Settings> for ServerSettings {
 }
 
 impl ServerSettings {
+    /// An earlier server may not know what a probe asks for.
+    pub fn into_baseline(mut self) -> Self {
+        self.probes
+            .iter_mut()
+            .for_each(|probe| probe.may_fail = true);
+        self
+    }
+
+    /// For a command that compares no answers, and so needs only the calls that decide the list.
+    pub fn drop_sizing_probes(&mut self) {
+        self.probes.retain(|probe| probe.unlocks);
+        self.limits.probes.clear();
+    }
+
     /// A server that has no name and the default limits.
     pub fn of(launch: Launch) -> Self {
         Self {

@@ -203,12 +203,12 @@ pub async fn load(
         branch: entry.branch.clone(),
         commit: entry.commit.clone(),
         limits: entry.limits.clone(),
-        probes: entry.probes.clone(),
     };
     Ok(Baseline {
         counted,
         delivery: Some(entry.delivery),
-        side_counts: entry.side_counts.clone(),
+        side_sizes: entry.side_sizes.clone(),
+        probes: entry.probes.clone(),
         origin,
         notes: Vec::new(),
     })

@@ -2,15 +2,19 @@
 
 use std::path::Path;
 
+use indexmap::IndexMap;
+
 use crate::base::size_limits::{self, Exceeded};
 use crate::io::files::{self, FileError};
 use crate::list::observation::Observation;
-use crate::list::saved::{self, SavedError};
+use crate::list::saved::{self, Note, SavedError};
+use crate::list::warning::ListWarning;
 
 const EXTENSIONS: [&str; 2] = ["json", "snap"];
 
 pub fn read(folder: &Path) -> Result<Observation, FileError> {
     let mut tools = Vec::new();
+    let mut files_by_tool: IndexMap<String, Vec<String>> = IndexMap::new();
     let mut bytes = 0;
     let mut values = 0;
     for name in files::files_in(folder)? {
@@ -31,6 +35,9 @@ pub fn read(folder: &Path) -> Result<Observation, FileError> {
         if values > size_limits::JSON_VALUES {
             return Err(unreadable(folder, Exceeded::Values.into()));
         }
+        if let Some(tool) = tool.text("name") {
+            files_by_tool.entry(tool.to_owned()).or_default().push(name);
+        }
         tools.push(tool);
     }
     if tools.is_empty() {
@@ -39,7 +46,17 @@ pub fn read(folder: &Path) -> Result<Observation, FileError> {
             "is a folder without any `.json` or `.snap` file. Give a file, such as `results/NAME/measurement.json`, or a folder with one tool in each file",
         ));
     }
-    saved::from_separate_tools(tools).map_err(|error| unreadable(folder, error))
+    let mut list = saved::from_separate_tools(tools).map_err(|error| unreadable(folder, error))?;
+    let files: Vec<_> = files_by_tool
+        .into_values()
+        .filter(|files| files.len() > 1)
+        .collect();
+    if !files.is_empty() {
+        list.facts
+            .warnings
+            .push(ListWarning::Saved(Note::SameName { files }));
+    }
+    Ok(list)
 }
 
 fn unreadable(path: &Path, error: SavedError) -> FileError {

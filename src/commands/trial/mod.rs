@@ -52,12 +52,8 @@ struct Part<'a> {
 
 pub async fn run(arguments: Arguments, given: &Settings) -> Result<Exit, Error> {
     steps::load_vocabulary_meanwhile();
-    // A probe is a call, and no call may reach the real server unasked.
-    let without_probes = Settings {
-        probes: Some(Vec::new()),
-        ..given.clone()
-    };
-    let resolved = Resolved::load(&without_probes)?;
+    // A probe is a call, and no call may reach the real server unless the list depends on it.
+    let resolved = Resolved::load(given)?.without_sizing_probes();
     let servers = servers_to_try(&resolved, arguments.live)?;
     let mut agent = Agent::new(&arguments.agent).await?;
     let (measured, _) = on_this_machine::measure(&resolved, servers).await?;

@@ -1,5 +1,6 @@
 //! What one launch is asked for: its tools once they have settled, its other lists, and the probes.
 
+use std::collections::BTreeSet;
 use std::time::Duration;
 
 use itertools::Itertools;
@@ -8,7 +9,7 @@ use tokio::time::Instant;
 use super::live::{self, LiveCalls};
 use super::opening::{Handshake, asks_for_credentials};
 use super::paging::{Pages, pages};
-use super::probe;
+use super::probe::{self, Call, Probe};
 use super::session::{METHOD_NOT_FOUND, Session, Transport};
 use crate::base::json::{Json, canonical_array};
 use crate::base::size_limits::Exceeded;
@@ -36,7 +37,7 @@ const SIDE_LISTS: [(&str, &str, &str); 3] = [
 
 #[derive(Clone, Copy)]
 pub struct LaunchPlan<'a> {
-    /// Only the first launch reads the other lists and makes the probes.
+    /// Only the first launch reads the other lists, and makes the probes that unlock nothing.
     pub first: bool,
     pub settle: Option<Duration>,
     /// If set, the launch opens with `server/discover` and waits this long for an answer. After a
@@ -78,14 +79,35 @@ pub async fn list<T: Transport>(
     if !settle.is_zero() {
         session.transport.listen();
     }
-    let (tools, changed) = settled_tools(session, &capabilities, settle, &mut facts).await?;
+    let (mut tools, changed) = settled_tools(session, &capabilities, settle, &mut facts).await?;
+    let (unlocking, others): (Vec<_>, Vec<_>) = session
+        .options
+        .probes
+        .iter()
+        .partition(|probe| probe.unlocks);
+    for probe in unlocking {
+        if size_answer(session, probe, &tools, &mut facts).await? {
+            (tools, _) =
+                settled_tools(session, &capabilities, settle.max(CHANGED_WAIT), &mut facts).await?;
+        }
+    }
     let capture = Capture::new(tools, Some(instructions))?;
     if plan.first {
         facts.warnings.extend(unportable_schemas(capture.tools()));
         facts.side_lists = side_lists(session, &capabilities, &mut facts.warnings).await;
-        for probe in &session.options.probes {
-            let size = probe::measure(session, probe, capture.tools(), &mut facts.warnings).await?;
-            facts.probes.push(size);
+        let mut names = names_of(capture.tools());
+        for probe in others {
+            if size_answer(session, probe, capture.tools(), &mut facts).await?
+                && probe.call == Call::Tool
+                && let Some(now) = names_listed_now(session).await.filter(|now| *now != names)
+            {
+                facts.warnings.push(ListWarning::ProbeChangesTheList {
+                    probe: probe.name.clone(),
+                    before: names.len(),
+                    after: now.len(),
+                });
+                names = now;
+            }
         }
     }
     if let Some(calls) = plan.calls {
@@ -98,6 +120,35 @@ pub async fn list<T: Transport>(
         changed,
         changed_late: false,
     })
+}
+
+/// False if the probe failed, and may.
+async fn size_answer<T: Transport>(
+    session: &mut Session<'_, T>,
+    probe: &Probe,
+    tools: &[Json],
+    facts: &mut Facts,
+) -> Result<bool, Failure> {
+    match probe::measure(session, probe, tools, &mut facts.warnings).await {
+        Ok(size) => facts.probes.push(size),
+        Err(_) if probe.may_fail => return Ok(false),
+        Err(failure) => return Err(failure),
+    }
+    Ok(true)
+}
+
+fn names_of(tools: &[Json]) -> BTreeSet<String> {
+    tools
+        .iter()
+        .map(|tool| tool_name(tool).to_owned())
+        .collect()
+}
+
+/// Not every server announces a change. `None` if it gives no list, which the count does not depend on.
+async fn names_listed_now<T: Transport>(session: &mut Session<'_, T>) -> Option<BTreeSet<String>> {
+    session.deadline = Instant::now() + SIDE_LIST_TIMEOUT.min(session.options.timeout);
+    let listed = pages(session, "tools/list", "tools", &mut Vec::new()).await;
+    Some(names_of(&listed.ok()?.ok()?.items))
 }
 
 /// Lists again while the server is still registering tools. Also says whether the list changed.

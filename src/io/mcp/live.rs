@@ -48,6 +48,8 @@ pub(super) async fn pass_on<T: Transport>(
                 call: Call::Tool,
                 target: call.tool,
                 arguments: call.arguments,
+                unlocks: false,
+                may_fail: true,
             };
             let reply = probe::ask(session, &probe, tool).await?;
             let _ = call

@@ -21,6 +21,10 @@ pub struct Probe {
     /// The tool's or the prompt's name, or the resource's URI.
     pub target: String,
     pub arguments: Value,
+    /// The call adds tools, so it is made before the list is taken.
+    pub unlocks: bool,
+    /// For a baseline, which may be older than what the probe asks for.
+    pub may_fail: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -64,6 +68,8 @@ pub async fn measure<T: Transport>(
         name: probe.name.clone(),
         bytes: result.canonical().len() as i64,
         tokens: answer.tokens(clients.0.iter().copied())?,
+        image_tokens: Some(answer.image_tokens),
+        uncounted_blocks: answer.uncounted_blocks,
     })
 }
 

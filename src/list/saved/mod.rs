@@ -13,7 +13,7 @@ use crate::base::size_limits::{self, Exceeded};
 use crate::base::words::quoted;
 use crate::list::capture::Capture;
 use crate::list::count::{Counted, hashes};
-use crate::list::observation::{Delivery, Facts, Observation, SideList};
+use crate::list::observation::{Delivery, Facts, Observation, ProbeSize, SideList};
 use crate::list::warning::ListWarning;
 
 pub const FORMAT_VERSION: i64 = 1;
@@ -183,6 +183,21 @@ pub fn from_measurement(measurement: &mut Json) -> Result<Observation, SavedErro
             tokens: number("tokens"),
         })
     };
+    let probe = |probe: &Json| {
+        let number = |key| {
+            probe
+                .get(key)
+                .and_then(Json::as_integer)
+                .filter(|number| (0..1 << 40).contains(number))
+        };
+        Some(ProbeSize {
+            name: probe.text("name")?.to_owned(),
+            bytes: number("bytes")?,
+            tokens: number("tokens")?,
+            image_tokens: number("imageTokens"),
+            uncounted_blocks: number("uncountedBlocks").unwrap_or(0) as usize,
+        })
+    };
     let side_lists = measurement.items("otherLists").iter();
     let facts = Facts {
         server_name: text("serverName"),
@@ -191,6 +206,11 @@ pub fn from_measurement(measurement: &mut Json) -> Result<Observation, SavedErro
         dynamic: measurement.text("status") == Some("dynamic"),
         delivery: delivery(measurement.get("delivery").unwrap_or(&Json::Null)),
         side_lists: side_lists.filter_map(side_list).collect(),
+        probes: measurement
+            .items("probes")
+            .iter()
+            .filter_map(probe)
+            .collect(),
         ..Facts::default()
     };
     let instructions = measurement

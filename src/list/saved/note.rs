@@ -14,8 +14,16 @@ const KEYS_NAMED: usize = 8;
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Note {
     Converted(Changes),
-    NullPadded { keys: Vec<String> },
-    NoSchemas { tools: usize },
+    NullPadded {
+        keys: Vec<String>,
+    },
+    NoSchemas {
+        tools: usize,
+    },
+    /// The files of each tool that has several.
+    SameName {
+        files: Vec<Vec<String>>,
+    },
 }
 
 impl Note {
@@ -62,6 +70,12 @@ impl fmt::Display for Note {
                 formatter,
                 "has `null` for {}. A server usually leaves such keys out, so the count is too high and can hide growth. Save the list with `mcp-cost measure`, or without its nulls.",
                 names(keys)
+            ),
+            Self::SameName { files } => write!(
+                formatter,
+                "has several files for {}, such as {}. A server lists only one of each, so the count is too high. Leave the others out of the folder.",
+                plural(files.len(), "tool"),
+                files.iter().take(3).map(|files| names(files)).join("; ")
             ),
             Self::NoSchemas { tools } => write!(
                 formatter,

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
 use crate::commands::steps::read_saved;
+use crate::io::mcp::Probe;
 use crate::io::{console, files};
 use crate::list::count::hashes;
 use crate::list::observation::Observation;
@@ -17,14 +18,14 @@ const PASSING_VARIABLES: [&str; 5] = ["_", "OLDPWD", "SHLVL", "GIT_AUTHOR_DATE",
 pub struct CachedList(PathBuf);
 
 impl CachedList {
-    /// It is named after all that can decide the list: the commit, each launch that may be tried,
+    /// It is named after all that can decide the list: the commit, each launch that may be tried, the probes,
     /// the variables that it inherits, and the programs and packages outside the repository.
     /// `None` if there is no folder for caches.
-    pub fn of(commit: &str, launches: &[Launch], top: &Path) -> Option<Self> {
+    pub fn of(commit: &str, launches: &[Launch], probes: &[Probe], top: &Path) -> Option<Self> {
         let caches = environment::variable("XDG_CACHE_HOME")
             .map(PathBuf::from)
             .or_else(|| Some(std::env::home_dir()?.join(".cache")))?;
-        let mut key = format!("{commit} {:?}", std::env::current_dir().ok()?);
+        let mut key = format!("{commit} {probes:?} {:?}", std::env::current_dir().ok()?);
         for launch in launches {
             let mut variables = environment::inherited(launch.folder(), &launch.inheritance);
             variables.retain(|(name, _)| !PASSING_VARIABLES.iter().any(|passing| name == passing));

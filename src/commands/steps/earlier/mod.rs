@@ -77,7 +77,12 @@ impl<'a> EarlierLists<'a> {
     }
 
     fn cache(&self, commit: &str, settings: &ServerSettings) -> Option<CachedList> {
-        CachedList::of(commit, &self.launches(commit, settings), &self.top)
+        CachedList::of(
+            commit,
+            &self.launches(commit, settings),
+            &settings.probes,
+            &self.top,
+        )
     }
 
     pub fn cached(&self, commit: &str, settings: &ServerSettings) -> Option<Observation> {
@@ -100,10 +105,9 @@ impl<'a> EarlierLists<'a> {
         for launch in self.launches(commit, settings) {
             let earlier = ServerSettings {
                 launch,
-                probes: Vec::new(),
                 ..settings.clone()
             };
-            outcome = self.measure(commit, earlier).await;
+            outcome = self.measure(commit, earlier.into_baseline()).await;
             if let Ok(Some(_)) = outcome {
                 break;
             }
