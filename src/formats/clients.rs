@@ -20,6 +20,9 @@ pub struct ClientReport {
     pub baseline_up_front_tokens: Option<i64>,
     pub baseline_loaded_tokens: Option<i64>,
     pub problems: Vec<Problem>,
+    /// Only in a report: the baseline's problems that are gone.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub mended: Vec<Problem>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -51,6 +54,7 @@ impl From<&Assessment> for ClientReport {
             baseline_up_front_tokens: None,
             baseline_loaded_tokens: None,
             problems: converted(&assessment.problems),
+            mended: Vec::new(),
         }
     }
 }
@@ -72,6 +76,7 @@ impl From<&ClientChange> for ClientReport {
         let mut report = Self::from(&change.assessment);
         report.baseline_up_front_tokens = change.baseline_figures.map(|figures| figures.up_front);
         report.baseline_loaded_tokens = change.baseline_figures.map(|figures| figures.loaded);
+        report.mended = converted(&change.mended);
         for (problem, is_new) in report.problems.iter_mut().zip(&change.is_new) {
             problem.is_new = Some(*is_new);
         }

@@ -1,6 +1,6 @@
 //! A server's `history.jsonl`: one line for each valid measurement that was new.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
@@ -35,6 +35,8 @@ struct Line {
     breaking_changes: usize,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     lost_tasks: Option<usize>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    grown_answers: Option<usize>,
     tool_count: usize,
     sorted_sha256: String,
     instructions_sha256: Option<String>,
@@ -48,8 +50,10 @@ struct Line {
     probes: Vec<ProbeSize>,
     #[serde(default, skip_serializing_if = "Delivery::is_usual")]
     delivery: Delivery,
-    #[serde(default, skip_serializing_if = "observation::SideCounts::is_empty")]
-    other_lists: observation::SideCounts,
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    other_lists: BTreeMap<String, i64>,
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    other_list_tokens: BTreeMap<String, i64>,
     verdict: Verdict,
     published: bool,
     badge_label: String,
@@ -147,18 +151,27 @@ copy_fields! { entry: Entry => Line {
     limits_id: None,
     probes: converted(&entry.probes),
     delivery: (&entry.delivery).into(),
-    other_lists: entry.side_counts.clone(),
+    grown_answers: Some(entry.harm.grown_answers).filter(|grown| *grown > 0),
+    other_lists: entry.side_sizes.iter().map(|(kind, size)| (kind.clone(), size.count)).collect(),
+    other_list_tokens: entry.side_sizes.iter().filter_map(|(kind, size)| Some((kind.clone(), size.tokens.filter(|tokens| *tokens > 0)?))).collect(),
 }}
 
 copy_fields! { line: Line => Entry {
     commit, branch, date, total_tokens, model_tokens, instruction_tokens, client_tokens,
     tool_count, sorted_sha256, instructions_sha256, capture, verdict, published,
     badge_label,
-    harm: Harm { breaking_changes: line.breaking_changes, lost_tasks: line.lost_tasks.unwrap_or(0) },
+    harm: Harm {
+        breaking_changes: line.breaking_changes,
+        lost_tasks: line.lost_tasks.unwrap_or(0),
+        grown_answers: line.grown_answers.unwrap_or(0),
+    },
     limits: Arc::new(line.limits.as_ref().map(Limits::from).unwrap_or_default()),
     probes: converted(&line.probes),
     delivery: (&line.delivery).into(),
-    side_counts: line.other_lists.clone(),
+    side_sizes: line.other_lists.iter().map(|(kind, &count)| {
+        let tokens = line.other_list_tokens.get(kind).copied().or((count == 0).then_some(0));
+        (kind.clone(), observation::SideSize { count, tokens })
+    }).collect(),
 }}
 
 #[cfg(test)]

@@ -53,6 +53,8 @@ pub struct StoredLimits {
 struct StoredProbeBudget {
     max_tokens: Option<i64>,
     max_bytes: Option<i64>,
+    #[serde(skip_serializing_if = "is_unset")]
+    threshold_percent: Option<f64>,
 }
 
 const WITH_A_FIELD: [Rule; 3] = [Rule::FailOnBreaking, Rule::AllowEmpty, Rule::FailOnClient];
@@ -61,8 +63,8 @@ fn is_unset<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()
 }
 
-copy_fields! { budget: ProbeBudget => StoredProbeBudget { max_tokens, max_bytes } }
-copy_fields! { stored: StoredProbeBudget => ProbeBudget { max_tokens, max_bytes } }
+copy_fields! { budget: ProbeBudget => StoredProbeBudget { max_tokens, max_bytes, threshold_percent } }
+copy_fields! { stored: StoredProbeBudget => ProbeBudget { max_tokens, max_bytes, threshold_percent } }
 
 copy_fields! { limits: Limits => StoredLimits {
     basis, tool_budgets, threshold_percent, threshold_absolute, fail_on_lint, fail_on_rules,

@@ -8,7 +8,8 @@ use super::delivery::Delivery;
 use crate::base::json::Json;
 use crate::base::secrets::Secrets;
 use crate::base::size_limits::MIB;
-use crate::formats::sizes::SideList;
+use crate::formats::masking::masked;
+use crate::formats::sizes::{ProbeSize, SideList};
 use crate::list::capture::Capture;
 use crate::list::count::Tokenizer;
 use crate::list::observation::{ErrorKind, Failure, Observation, Status};
@@ -67,6 +68,8 @@ pub struct Measurement {
     client: Option<serde_json::Value>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     other_lists: Vec<SideList>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    probes: Vec<ProbeSize>,
     #[serde(skip_serializing_if = "Delivery::is_usual")]
     delivery: Delivery,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -114,6 +117,7 @@ impl Measurement {
             transport: facts.transport.clone(),
             delivery: (&facts.delivery).into(),
             other_lists: super::converted(&facts.side_lists),
+            probes: masked(super::converted(&facts.probes), secrets),
             ..blank
         }
     }
@@ -162,6 +166,7 @@ impl Measurement {
             header_names: provenance.header_names,
             client: provenance.client,
             other_lists: Vec::new(),
+            probes: Vec::new(),
             delivery: Delivery::default(),
             error_kind: None,
             metadata: serde_json::Map::new(),

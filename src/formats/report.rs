@@ -14,6 +14,7 @@ use crate::base::json::Json;
 use crate::base::secrets::Secrets;
 use crate::base::words::{plural, round};
 use crate::clients::Basis;
+use crate::diff::Caution;
 use crate::formats::advice::{Finding, Saving, Suggestion};
 use crate::formats::sizes::{ProbeSize, ProviderCount, SideList};
 use crate::gate::{BaselineOrigin, Review, Verdict};
@@ -64,6 +65,9 @@ pub struct ServerReport {
     pub tool_changes: Vec<ToolChange>,
     pub causes: Vec<Cause>,
     pub text_edits: Vec<TextEdit>,
+    /// Input schemas were rewritten, and each accepts the calls that it did and no others.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub accepts_the_same_calls: bool,
     pub breaking: Vec<Breaking>,
     /// Narrowings for which no example was found. They do not fail the gate.
     pub may_break: Vec<Breaking>,
@@ -93,7 +97,7 @@ pub struct ServerReport {
     pub task_coverage: Option<Coverage>,
     pub probes: Vec<ProbeSize>,
     pub other_lists: Vec<SideList>,
-    /// The baseline has another number of prompts, resources or templates.
+    /// The prompts, resources or templates differ from the baseline's in number or in size.
     pub other_lists_changed: bool,
     pub provider_counts: Vec<ProviderCount>,
     pub warnings: Vec<String>,
@@ -340,12 +344,19 @@ impl ServerReport {
             may_break: converted(&comparison.may_break),
             cautions: sentences(&comparison.cautions),
             damage: sentences(&comparison.damage),
-            other_lists_changed: facts.side_counts().iter().any(|(kind, count)| {
-                baseline
-                    .side_counts
-                    .get(kind)
-                    .is_some_and(|before| before != count)
-            }),
+            accepts_the_same_calls: comparison.accepts_the_same_calls,
+            other_lists_changed: comparison
+                .cautions
+                .iter()
+                .any(|caution| matches!(caution, Caution::SideListChanged { .. })),
+            probes: facts
+                .probes
+                .iter()
+                .map(|probe| ProbeSize {
+                    baseline_tokens: probe.tokens_in(&baseline.probes),
+                    ..probe.into()
+                })
+                .collect(),
             ..figures
         }
     }
@@ -356,6 +367,7 @@ impl ServerReport {
             || self.has_edits()
             || !self.cautions.is_empty()
             || self.lost_tasks() > 0
+            || self.probes.iter().any(|probe| probe.moved_from().is_some())
             || self.clients.iter().any(ClientReport::has_new_problems)
             || !self.limit_changes.is_empty()
     }

@@ -14,10 +14,28 @@ pub struct SideList {
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub struct ProbeSize {
     pub name: String,
     pub bytes: i64,
+    /// With the images.
     pub tokens: i64,
+    /// An estimate. It is absent from a record that counted only text.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub image_tokens: Option<i64>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub uncounted_blocks: Option<usize>,
+    /// Only in a report.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub baseline_tokens: Option<i64>,
+}
+
+impl ProbeSize {
+    /// The baseline's tokens, if today's differ by more than live data varies.
+    pub fn moved_from(&self) -> Option<i64> {
+        self.baseline_tokens
+            .filter(|before| observation::ProbeSize::from(self).has_moved_from(*before))
+    }
 }
 
 /// A count from a provider's API. It never bears on the verdict.
@@ -38,5 +56,12 @@ pub struct ProviderCount {
 }
 
 copy_fields! { list: observation::SideList => SideList { kind, count, tokens } }
-copy_fields! { probe: observation::ProbeSize => ProbeSize { name, bytes, tokens } }
-copy_fields! { probe: ProbeSize => observation::ProbeSize { name, bytes, tokens } }
+copy_fields! { probe: observation::ProbeSize => ProbeSize {
+    name, bytes, tokens, image_tokens,
+    uncounted_blocks: Some(probe.uncounted_blocks).filter(|blocks| *blocks > 0),
+    baseline_tokens: None,
+}}
+copy_fields! { probe: ProbeSize => observation::ProbeSize {
+    name, bytes, tokens, image_tokens,
+    uncounted_blocks: probe.uncounted_blocks.unwrap_or(0),
+}}

@@ -13,6 +13,9 @@ const GROWN_TOOLS_ADVISED: usize = 20;
 /// While the gate passes, a smaller saving is not worth a reviewer's time.
 const WORTH_MENTIONING: i64 = 30;
 
+/// While the gate passes, a tool that grew by less gets no advice.
+const NOTABLE_GROWTH: i64 = 15;
+
 #[derive(Default)]
 pub struct Advice {
     /// In the `basis` view.
@@ -39,7 +42,14 @@ impl Advice {
             .into_iter()
             .flat_map(|comparison| &comparison.tool_changes);
         let grown = changes
-            .filter(|change| change.delta > 0)
+            .filter(|change| {
+                change.delta
+                    >= if about_size().next().is_some() {
+                        1
+                    } else {
+                        NOTABLE_GROWTH
+                    }
+            })
             .take(GROWN_TOOLS_ADVISED);
         let grown: HashSet<_> = grown.map(|change| change.name.as_str()).collect();
         if grown.is_empty() && over_budget.is_empty() && !is_whole_list_over {
@@ -67,7 +77,7 @@ impl Advice {
             let is_from_this_change = |cut: &Suggestion| {
                 earlier
                     .get(&identity(cut))
-                    .is_none_or(|saved| cut.saved_tokens > saved + 1)
+                    .is_none_or(|saved| cut.saved_tokens >= saved + NOTABLE_GROWTH)
             };
             cuts.retain(|cut| has_failed(&cut.tool) || is_from_this_change(cut));
         }

@@ -1,10 +1,11 @@
 //! What each client makes of a list, beside what it made of the baseline.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use super::Baseline;
 use crate::analysis::ignore::IgnoreList;
-use crate::clients::{Assessment, ClientRule, ClientSet, Effect, Figures, Listing};
+use crate::clients::{Assessment, ClientRule, ClientSet, Effect, Figures, Listing, Problem};
+use crate::list::count::Counted;
 use crate::list::observation::Observation;
 
 /// Both sides are assessed for the same clients, in the same order, with no problem left out.
@@ -22,6 +23,8 @@ pub struct ClientChange {
     pub baseline_figures: Option<Figures>,
     /// For each problem: the baseline does not have it, or has less of it.
     pub is_new: Vec<bool>,
+    /// The problems that only the baseline has, although their tools are still there.
+    pub mended: Vec<Problem>,
 }
 
 impl ClientReview {
@@ -29,20 +32,29 @@ impl ClientReview {
         name: &str,
         observation: &Observation,
         baseline: Option<&Baseline>,
+        new_names: &HashMap<&str, &str>,
         clients: &ClientSet,
     ) -> Self {
         let Observation { counted, facts } = observation;
         let listing = Listing::new(name, &counted.capture, facts.delivery);
         let now = clients.assess(&listing);
-        let before = match baseline.map(|baseline| baseline.listing_beside(name, observation)) {
+        let mut before = match baseline.map(|baseline| baseline.listing_beside(name, observation)) {
             None => Vec::new(),
             Some(earlier) if earlier.is_the_same_as(&listing) => now.clone(),
             Some(earlier) => clients.assess(&earlier),
         };
+        // A problem stays the same one when its tool is renamed.
+        let problems = before.iter_mut().flat_map(|before| &mut before.problems);
+        for tool in problems.filter_map(|problem| problem.tool.as_mut()) {
+            if let Some(name) = new_names.get(tool.as_str()) {
+                *tool = (*name).to_owned();
+            }
+        }
         Self { now, before }
     }
 
-    pub fn changes(&self, ignore: &IgnoreList) -> Vec<ClientChange> {
+    pub fn changes(&self, ignore: &IgnoreList, today: &Counted) -> Vec<ClientChange> {
+        let listed: HashSet<_> = today.tools.iter().map(|tool| &tool.name).collect();
         let mut changes = Vec::new();
         for (index, assessment) in ignore.applied_to(self.now.clone()).into_iter().enumerate() {
             let before = self.before.get(index);
@@ -66,8 +78,33 @@ impl ClientReview {
                     .get(&problem.identity())
                     .is_none_or(|extent| problem.extent > *extent)
             });
+            let remaining: HashSet<_> = self.now[index]
+                .problems
+                .iter()
+                .map(|problem| (problem.rule, &problem.tool))
+                .collect();
+            // While a client loses the whole server, its other problems are not looked for.
+            let is_lost = self.now[index]
+                .problems
+                .iter()
+                .any(|problem| problem.effect == Effect::ServerLost);
+            let is_mended = |problem: &&Problem| {
+                !remaining.contains(&(problem.rule, &problem.tool))
+                    && problem
+                        .tool
+                        .as_ref()
+                        .is_none_or(|tool| listed.contains(tool))
+                    && !ignore.covers_problem(problem)
+                    && !is_lost
+            };
             changes.push(ClientChange {
                 is_new: is_new.collect(),
+                mended: before
+                    .into_iter()
+                    .flat_map(|before| &before.problems)
+                    .filter(is_mended)
+                    .cloned()
+                    .collect(),
                 baseline_figures: before.and_then(|before| before.figures),
                 assessment,
             });

@@ -53,6 +53,8 @@ pub struct Growth {
 pub struct Harm {
     pub breaking_changes: usize,
     pub lost_tasks: usize,
+    /// The answers that grew by more than their own `threshold-percent`.
+    pub grown_answers: usize,
 }
 
 impl Harm {
@@ -61,6 +63,7 @@ impl Harm {
         Self {
             breaking_changes: operation(self.breaking_changes, other.breaking_changes),
             lost_tasks: operation(self.lost_tasks, other.lost_tasks),
+            grown_answers: operation(self.grown_answers, other.grown_answers),
         }
     }
 }
@@ -147,21 +150,26 @@ impl Growth {
         round(100.0 * self.delta as f64 / self.base.max(1) as f64, 2)
     }
 
+    pub(super) fn beyond(self, rule: Rule, percent: Option<f64>) -> Option<Violation> {
+        let limit = percent?;
+        // In whole tokens, so that 0.7% of 1,000 is 7 whatever floating point makes of it.
+        let allowed = (self.base as f64 * limit / 100.0 + 1e-9).floor();
+        let over_by = self.delta as f64 - allowed;
+        (over_by > 0.0).then(|| Violation {
+            over_by,
+            ..Violation::new(rule, self.percent(), limit, Unit::Percent)
+        })
+    }
+
     pub(super) fn violations(self, limits: &Limits) -> Vec<Violation> {
         let mut broken = Vec::new();
-        if let Some(limit) = limits.threshold_percent {
-            // In whole tokens, so that 0.7% of 1,000 is 7 whatever floating point makes of it.
-            let allowed = (self.base as f64 * limit / 100.0 + 1e-9).floor();
-            let over_by = self.delta as f64 - allowed;
-            if over_by > 0.0 {
-                let violation =
-                    Violation::new(Rule::ThresholdPercent, self.percent(), limit, Unit::Percent);
-                broken.push(Violation {
-                    over_by,
-                    ..violation
-                });
-            }
-        }
+        broken.extend(self.beyond(Rule::ThresholdPercent, limits.threshold_percent));
+        broken.extend(Violation::if_over(
+            Rule::AnswerGrowth,
+            self.harm.grown_answers as i64,
+            Some(0),
+            Unit::Changes,
+        ));
         broken.extend(Violation::if_over(
             Rule::ThresholdAbsolute,
             self.delta,
@@ -200,7 +208,7 @@ impl From<&Comparison> for Growth {
             delta: comparison.delta,
             harm: Harm {
                 breaking_changes: comparison.breaking.len(),
-                lost_tasks: 0,
+                ..Harm::default()
             },
         }
     }

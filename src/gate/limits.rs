@@ -38,6 +38,7 @@ pub struct Limits {
 pub struct ProbeBudget {
     pub max_tokens: Option<i64>,
     pub max_bytes: Option<i64>,
+    pub threshold_percent: Option<f64>,
 }
 
 /// A limit that was set, changed or removed since the baseline.
@@ -102,7 +103,14 @@ impl Limits {
                 return Some(Rule::Budget(budget));
             }
         }
-        (observation.facts.probes.len() < self.probes.len()).then_some(Rule::Probes)
+        let is_recorded = |name: &String| {
+            observation
+                .facts
+                .probes
+                .iter()
+                .any(|probe| probe.name == *name)
+        };
+        (!self.probes.keys().all(is_recorded)).then_some(Rule::Probes)
     }
 
     pub fn fails_on(&self, finding: &Finding) -> bool {
@@ -152,13 +160,17 @@ impl Limits {
             named.insert(switch.setting().to_owned(), "true".to_owned());
         }
         for (probe, budget) in &self.probes {
-            for (key, ceiling) in [
-                ("max-tokens", budget.max_tokens),
-                ("max-bytes", budget.max_bytes),
+            for (key, limit) in [
+                ("max-tokens", budget.max_tokens.map(thousands)),
+                ("max-bytes", budget.max_bytes.map(thousands)),
+                (
+                    "threshold-percent",
+                    budget
+                        .threshold_percent
+                        .map(|percent| format!("{percent}%")),
+                ),
             ] {
-                named.extend(
-                    ceiling.map(|ceiling| (format!("probes: {probe}: {key}"), thousands(ceiling))),
-                );
+                named.extend(limit.map(|limit| (format!("probes: {probe}: {key}"), limit)));
             }
         }
         let mut lint = Vec::from_iter(self.fail_on_lint.map(Level::name));

@@ -7,7 +7,9 @@ use super::candidate::Candidate;
 use super::client_review::{ClientChange, ClientReview};
 use super::history::History;
 use super::judgement::{Growth, Harm};
-use super::{Judgement, LimitChange, Limits, Rule, RunKind, Warning, advice, inheritance};
+use super::{
+    Judgement, LimitChange, Limits, Rule, RunKind, Violation, Warning, advice, inheritance,
+};
 use crate::analysis::hygiene;
 use crate::analysis::lint::Finding;
 use crate::analysis::tasks::{Earlier, TaskFile, TaskReview};
@@ -15,7 +17,7 @@ use crate::base::secrets::Secrets;
 use crate::clients::{Basis, Listing};
 use crate::diff::{self, Change, Comparison};
 use crate::list::count::Counted;
-use crate::list::observation::{Delivery, Observation, ProbeSize, SideCounts};
+use crate::list::observation::{Delivery, Observation, ProbeSize, SideSizes};
 
 /// Ordinary edits move the hygiene score by less than this.
 const NOTABLE_FALL: f64 = 2.0;
@@ -25,7 +27,8 @@ pub struct Baseline {
     pub counted: Counted,
     /// `None` if it is not on record. It is then taken to be unchanged.
     pub delivery: Option<Delivery>,
-    pub side_counts: SideCounts,
+    pub side_sizes: SideSizes,
+    pub probes: Vec<ProbeSize>,
     pub origin: BaselineOrigin,
     /// What is to be said of the file that it was read from.
     pub notes: Vec<crate::list::saved::Note>,
@@ -36,12 +39,11 @@ pub enum BaselineOrigin {
     Given(String),
     /// The server as it was built from the commit that `against` names.
     Ref { name: String, commit: String },
-    /// Only the history records the limits and the probe sizes of its time.
+    /// Only the history records the limits of its time.
     History {
         branch: Option<String>,
         commit: Option<String>,
         limits: Arc<Limits>,
-        probes: Vec<ProbeSize>,
     },
 }
 
@@ -71,9 +73,10 @@ impl Baseline {
         Self {
             counted,
             delivery: Some(facts.delivery),
-            side_counts: facts.side_counts(),
+            side_sizes: facts.side_sizes(),
             origin: BaselineOrigin::Given(source),
             notes: facts.saved_notes(),
+            probes: facts.probes,
         }
     }
 
@@ -124,9 +127,9 @@ impl<'a> Review<'a> {
                     comparison.may_break.push(change);
                 }
             }
-            comparison.cautions.extend(diff::shrunken_lists(
-                &baseline.side_counts,
-                &observation.facts.side_counts(),
+            comparison.cautions.extend(diff::changed_side_lists(
+                &baseline.side_sizes,
+                &observation.facts.side_sizes(),
             ));
             (baseline, comparison)
         });
@@ -146,7 +149,16 @@ impl<'a> Review<'a> {
             warnings.push(Warning::TooLargeForClients);
             ClientReview::default()
         } else {
-            ClientReview::new(name, observation, baseline, &limits.clients)
+            let new_names = compared
+                .as_ref()
+                .map(|(_, comparison)| comparison.new_names());
+            ClientReview::new(
+                name,
+                observation,
+                baseline,
+                &new_names.unwrap_or_default(),
+                &limits.clients,
+            )
         };
         Self {
             name,
@@ -189,27 +201,66 @@ impl<'a> Review<'a> {
     /// The baseline as tasks see it.
     pub(super) fn earlier(&self) -> Option<Earlier<'_>> {
         let (baseline, comparison) = self.compared.as_ref()?;
-        let mut earlier = Earlier {
+        let remaining = comparison
+            .tool_changes
+            .iter()
+            .filter(|tool| tool.change != Change::Removed);
+        Some(Earlier {
             listing: baseline.listing_beside(self.name, self.observation),
-            new_names: HashMap::new(),
-            changed_tools: Vec::new(),
-        };
-        for tool in &comparison.tool_changes {
-            if tool.change != Change::Removed {
-                earlier.changed_tools.push(&tool.name);
-            }
-            if let Some(previous) = &tool.previous_name {
-                earlier.new_names.insert(previous, &tool.name);
-            }
-        }
-        Some(earlier)
+            new_names: comparison.new_names(),
+            changed_tools: remaining.map(|tool| tool.name.as_str()).collect(),
+        })
     }
 
     /// `None` if there is no baseline.
     pub fn growth(&self) -> Option<Growth> {
         let mut growth = Growth::from(self.comparison()?);
         growth.harm.lost_tasks = self.tasks.as_ref().map_or(0, TaskReview::lost);
+        growth.harm.grown_answers = self.grown_answers().len();
         Some(growth)
+    }
+
+    /// Each answer that grew by more than its probe allows.
+    fn grown_answers(&self) -> Vec<Violation> {
+        let grown = |probe: &ProbeSize| {
+            let base = probe.tokens_in(&self.baseline()?.probes)?;
+            let growth = Growth {
+                base,
+                delta: probe.tokens - base,
+                harm: Harm::default(),
+            };
+            let limit = self.limits.probes.get(&probe.name)?.threshold_percent;
+            Some(growth.beyond(Rule::AnswerGrowth, limit)?.about(&probe.name))
+        };
+        self.observation
+            .facts
+            .probes
+            .iter()
+            .filter_map(grown)
+            .collect()
+    }
+
+    /// The probes whose growth is limited, and for which the baseline has no size.
+    fn unjudged_answers(&self) -> Option<Warning> {
+        let earlier = &self.baseline()?.probes;
+        let is_limited = |probe: &&ProbeSize| {
+            self.limits
+                .probes
+                .get(&probe.name)
+                .is_some_and(|budget| budget.threshold_percent.is_some())
+        };
+        let probes = self.observation.facts.probes.iter().filter(is_limited);
+        let names: Vec<_> = probes
+            .filter(|probe| probe.tokens_in(earlier).is_none())
+            .map(|probe| probe.name.clone())
+            .collect();
+        (!names.is_empty()).then_some(Warning::AnswersNotCompared(names))
+    }
+
+    fn new_names(&self) -> HashMap<&str, &str> {
+        self.comparison()
+            .map(Comparison::new_names)
+            .unwrap_or_default()
     }
 
     pub fn baseline(&self) -> Option<&'a Baseline> {
@@ -221,7 +272,8 @@ impl<'a> Review<'a> {
     }
 
     pub fn client_changes(&self) -> Vec<ClientChange> {
-        self.clients.changes(&self.limits.ignore)
+        self.clients
+            .changes(&self.limits.ignore, &self.observation.counted)
     }
 
     pub(super) fn candidate(&self) -> Candidate<'_> {
@@ -241,6 +293,16 @@ impl<'a> Review<'a> {
         let now = self.candidate();
         let growth = self.growth();
         let mut judgement = Judgement::of(std::slice::from_ref(&now), limits, growth, run_kind);
+        // `growth` only counts these, and a report needs their names.
+        if let Some(position) = judgement
+            .violations
+            .iter()
+            .position(|over| over.rule == Rule::AnswerGrowth)
+        {
+            judgement
+                .violations
+                .splice(position..=position, self.grown_answers());
+        }
         let mut limit_changes = Vec::new();
         let mut before = None;
         if let Some((baseline, comparison)) = &self.compared {
@@ -249,14 +311,12 @@ impl<'a> Review<'a> {
                     Candidate::new(name, &baseline.counted, &[], &[], limits)
                 }
                 BaselineOrigin::History {
-                    limits: recorded,
-                    probes,
-                    ..
+                    limits: recorded, ..
                 } => {
                     let before = Candidate::new(
                         name,
                         &baseline.counted,
-                        probes,
+                        &baseline.probes,
                         &self.clients.before,
                         recorded,
                     );
@@ -276,6 +336,7 @@ impl<'a> Review<'a> {
             .extend(limits.unmatched_exceptions(&[counted]));
         self.warnings.extend(self.growth_on_the_wire_alone());
         self.warnings.extend(self.fall_in_quality());
+        self.warnings.extend(self.unjudged_answers());
         if let Some((baseline, comparison)) = &self.compared
             && comparison.delta < 0
             && comparison.damage.is_empty()
@@ -315,11 +376,19 @@ impl<'a> Review<'a> {
         if !lint_fails && !changed {
             return Vec::new();
         }
-        let known: HashSet<_> = before
-            .iter()
-            .flat_map(|before| before.findings())
-            .map(Finding::identity)
-            .collect();
+        let new_names = self.new_names();
+        let mut earlier = before
+            .map(|before| before.findings().to_vec())
+            .unwrap_or_default();
+        for tool in earlier
+            .iter_mut()
+            .filter_map(|finding| finding.tool.as_mut())
+        {
+            if let Some(name) = new_names.get(tool.as_str()) {
+                *tool = (*name).to_owned();
+            }
+        }
+        let known: HashSet<_> = earlier.iter().map(Finding::identity).collect();
         let is_notable = |finding: &&Finding| {
             let is_new = changed && !known.contains(&finding.identity());
             is_new || (lint_fails && now.limits.fails_on(finding))

@@ -10,6 +10,8 @@ pub enum Rule {
     /// One tool's exception to [`Budget::ToolTokens`].
     ToolBudgets,
     Probes,
+    /// A probe's own `threshold-percent`.
+    AnswerGrowth,
     ThresholdPercent,
     ThresholdAbsolute,
     FailOnBreaking,
@@ -76,6 +78,12 @@ impl Rule {
                 remedy: Remedy::Step(|Broken { names, .. }| {
                     format!("shrink the answer to {names} or raise its budget under `probes`")
                 }),
+            },
+            Self::AnswerGrowth => Definition {
+                setting: "probes.threshold-percent",
+                is_a_switch: false,
+                title: |probe| format!("Growth of the answer to {probe}"),
+                remedy: Remedy::Acceptance,
             },
             Self::ThresholdPercent => Definition {
                 setting: "threshold-percent",

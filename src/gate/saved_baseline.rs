@@ -21,6 +21,9 @@ impl Baseline {
         if notes.is_empty() && Note::of_nulls(now.counted.capture.tools()).is_none() {
             notes.extend(Note::of_nulls(self.counted.capture.tools()));
         }
+        // Today's list has a warning of its own about the same files.
+        let todays = now.facts.saved_notes();
+        notes.retain(|note| !matches!(note, Note::SameName { .. }) || !todays.contains(note));
         notes.into_iter().map(Warning::SavedBaseline).collect()
     }
 }

@@ -26,13 +26,13 @@ fn rules(
         branch: None,
         commit: None,
         limits: limits(before.1).into(),
-        probes: Vec::new(),
     };
     let baseline = Baseline {
         notes: Vec::new(),
         counted: list(before.0),
         delivery: Default::default(),
-        side_counts: Default::default(),
+        side_sizes: Default::default(),
+        probes: Vec::new(),
         origin,
     };
     let observation = Observation {

@@ -31,6 +31,8 @@ pub enum Warning {
         "No measurement is on record for an ancestor of this commit, as after a force-push or on an old branch. The newest one is used instead."
     )]
     NoAncestorInHistory,
+    #[error("The baseline has no size for the answer to {}, so its growth is not judged in this run.", names(.0))]
+    AnswersNotCompared(Vec<String>),
     #[error("A merge is under way, so the growth since `HEAD` is the other branch's.")]
     MergeUnderWay,
     #[error("To compare with an earlier measurement, give `--baseline FILE`.")]

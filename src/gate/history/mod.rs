@@ -14,7 +14,7 @@ pub use steps::{Merge, Steps};
 use crate::clients::Basis;
 use crate::gate::{Harm, Limits, Verdict};
 use crate::list::count::{Counted, hashes};
-use crate::list::observation::{Delivery, ProbeSize, SideCounts};
+use crate::list::observation::{Delivery, ProbeSize, SideSizes};
 
 const CAPTURES_KEPT: usize = 100;
 
@@ -40,7 +40,7 @@ pub struct Entry {
     pub limits: Arc<Limits>,
     pub probes: Vec<ProbeSize>,
     pub delivery: Delivery,
-    pub side_counts: SideCounts,
+    pub side_sizes: SideSizes,
     pub verdict: Verdict,
     /// The step succeeded.
     pub published: bool,
@@ -66,7 +66,7 @@ impl Entry {
             limits: Arc::default(),
             probes: Vec::new(),
             delivery: Delivery::default(),
-            side_counts: SideCounts::new(),
+            side_sizes: SideSizes::new(),
             verdict: Verdict::Pass,
             published: true,
             badge_label,
@@ -79,8 +79,8 @@ impl Entry {
         self.published || self.verdict == Verdict::Pass
     }
 
-    /// Answers vary a little from run to run, so only one that is over its budget is worth a line.
-    fn worsens_a_probe_since(&self, earlier: &Self) -> bool {
+    /// Answers vary a little from run to run, so a small change is worth a line only where a limit depends on it.
+    fn has_other_answers_than(&self, earlier: &Self) -> bool {
         self.probes.iter().any(|probe| {
             let budget = self
                 .limits
@@ -96,7 +96,12 @@ impl Entry {
                 limit.is_some_and(|limit| size(probe) > limit)
                     && before.is_none_or(|before| size(probe) > size(before))
             };
-            is_worse(|probe| probe.tokens, budget.max_tokens)
+            let has_changed = |tokens| {
+                probe.has_moved_from(tokens)
+                    || (budget.threshold_percent.is_some() && tokens != probe.tokens)
+            };
+            probe.tokens_in(&earlier.probes).is_none_or(has_changed)
+                || is_worse(|probe| probe.tokens, budget.max_tokens)
                 || is_worse(|probe| probe.bytes, budget.max_bytes)
         })
     }
@@ -117,11 +122,11 @@ impl Entry {
             && self.instructions_sha256 == other.instructions_sha256
             && self.limits == other.limits
             && self.delivery == other.delivery
-            && self.side_counts.iter().all(|(kind, count)| {
+            && self.side_sizes.iter().all(|(kind, size)| {
                 other
-                    .side_counts
+                    .side_sizes
                     .get(kind)
-                    .is_none_or(|other| other == count)
+                    .is_none_or(|other| !size.differs_from(*other))
             })
             && (self.verdict, self.published) == (other.verdict, other.published)
             && (self.total_tokens, &self.badge_label) == (other.total_tokens, &other.badge_label)
@@ -192,7 +197,7 @@ impl History {
         let nearest = self.nearest(branch, window);
         differs_from(nearest)
             || (entry.published && differs_from(self.last_published(branch)))
-            || nearest.is_some_and(|nearest| entry.worsens_a_probe_since(nearest))
+            || nearest.is_some_and(|nearest| entry.has_other_answers_than(nearest))
     }
 
     /// The captures that may go: all but the newest 100 and each branch's newest published and newest passing ones.

@@ -28,19 +28,21 @@ impl Outcome {
             basis,
             before,
             after,
-            harm: Harm {
-                breaking_changes,
-                lost_tasks,
-            },
+            harm:
+                Harm {
+                    breaking_changes,
+                    lost_tasks,
+                    grown_answers,
+                },
             was_within_limits,
         } = self;
-        let lost_tasks = if *lost_tasks > 0 {
-            format!(":{lost_tasks}")
-        } else {
-            String::new()
+        let more = match (lost_tasks, grown_answers) {
+            (0, 0) => String::new(),
+            (_, 0) => format!(":{lost_tasks}"),
+            _ => format!(":{lost_tasks}:{grown_answers}"),
         };
         format!(
-            "{server}:{base_commit}:{}:{before}:{after}:{breaking_changes}:{was_within_limits}{lost_tasks}",
+            "{server}:{base_commit}:{}:{before}:{after}:{breaking_changes}:{was_within_limits}{more}",
             basis.name()
         )
     }
@@ -70,6 +72,7 @@ impl Outcome {
             harm: Harm {
                 breaking_changes: number(breaking_changes)? as usize,
                 lost_tasks: number(rest.first().unwrap_or(&"0"))? as usize,
+                grown_answers: number(rest.get(1).unwrap_or(&"0"))? as usize,
             },
             was_within_limits: was_within_limits.parse().ok()?,
         })

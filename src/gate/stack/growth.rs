@@ -105,7 +105,7 @@ pub fn of_removal(earlier: &EarlierList, meter: Meter) -> Growth {
         delta: -size,
         harm: Harm {
             breaking_changes: 1,
-            lost_tasks: 0,
+            ..Harm::default()
         },
     }
 }

@@ -51,11 +51,17 @@ impl<'a> Record<'a> {
             limits: settings.limits.clone().into(),
             probes: list.facts.probes.clone(),
             delivery: list.facts.delivery,
-            side_counts: list.facts.side_counts(),
+            side_sizes: list.facts.side_sizes(),
             client_tokens: judged.basis.client().and(judged.total_tokens),
             harm: Harm {
                 breaking_changes: judged.breaking.len(),
                 lost_tasks: judged.lost_tasks(),
+                grown_answers: judged
+                    .violations
+                    .iter()
+                    .chain(&judged.waived)
+                    .filter(|over| over.rule == Rule::AnswerGrowth)
+                    .count(),
             },
             verdict: judged.verdict,
             published: succeeds,

@@ -78,7 +78,6 @@ fn ruling(event: &str, tools: usize, known: &Known) -> Result<ruling::Ruling, Bo
         branch: None,
         commit: Some("old".to_owned()),
         limits: Default::default(),
-        probes: Vec::new(),
     };
     let lookup = Lookup {
         baseline: Some(Baseline {
