@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use indexmap::IndexMap;
+use itertools::Itertools;
 
 use super::document::{Block, led, table};
 use super::report::causes::place;
@@ -21,6 +22,14 @@ pub struct Flaw<'a> {
     /// As the client that suffers most has it.
     pub problem: &'a Problem,
     clients_by_effect: BTreeMap<Effect, BTreeSet<Client>>,
+}
+
+impl Flaw<'_> {
+    /// Codex writes `_` for a hyphen, which MCP allows and the other clients keep. No user notices that.
+    pub fn is_harmless(&self) -> bool {
+        &*self.problem.rule == "name-characters"
+            && self.clients_by_effect == [(Effect::Renamed, [Client::Codex].into())].into()
+    }
 }
 
 /// The flaws behind the chosen problems, the gravest first.
@@ -53,11 +62,54 @@ pub fn flaws(clients: &[ClientReport], is_chosen: impl Fn(&Problem) -> bool) -> 
     flaws
 }
 
-/// The problems that a change brought, and those that fail the gate. `rows` of them are shown unfolded.
-pub fn news(clients: &[ClientReport], fail_the_gate: bool, rows: usize) -> Vec<Block> {
-    let flaws = flaws(clients, |problem| {
+/// The flaws that a change brought, and those that fail the gate.
+pub fn newsworthy(clients: &[ClientReport], fail_the_gate: bool) -> Vec<Flaw<'_>> {
+    let mut flaws = flaws(clients, |problem| {
         problem.is_new() || (fail_the_gate && problem.effect.is_grave())
     });
+    flaws.retain(|flaw| !flaw.is_harmless());
+    flaws
+}
+
+/// One sentence for the problems that a change took away.
+pub fn mended(clients: &[ClientReport]) -> Option<Block> {
+    let mut places: IndexMap<_, BTreeSet<Client>> = IndexMap::new();
+    for client in clients {
+        for problem in client
+            .mended
+            .iter()
+            .filter(|problem| problem.effect < Effect::Renamed)
+        {
+            places
+                .entry((&problem.rule, &problem.tool))
+                .or_default()
+                .insert(client.id);
+        }
+    }
+    let mut kinds: IndexMap<_, Vec<String>> = IndexMap::new();
+    for ((rule, tool), clients) in &places {
+        let place = tool.as_deref().map_or("the list".to_owned(), quoted);
+        kinds.entry((rule, clients)).or_default().push(place);
+    }
+    let sentences = kinds.into_iter().map(|((rule, clients), tools)| {
+        format!(
+            "{} in {}, which troubled {}",
+            quoted(rule),
+            series(tools, MOST_APART),
+            titles(clients)
+        )
+    });
+    (!places.is_empty()).then(|| {
+        led(
+            &format!("{} mended:", plural(places.len(), "client problem")),
+            sentences.take(MOST_APART).join("; ") + ".",
+        )
+    })
+}
+
+/// `rows` of the newsworthy flaws are shown unfolded.
+pub fn news(clients: &[ClientReport], fail_the_gate: bool, rows: usize) -> Vec<Block> {
+    let flaws = newsworthy(clients, fail_the_gate);
     if flaws.is_empty() {
         return Vec::new();
     }
@@ -70,13 +122,14 @@ pub fn news(clients: &[ClientReport], fail_the_gate: bool, rows: usize) -> Vec<B
             "client problem"
         },
     );
-    let mut shown = if flaws.len() <= MOST_APART {
+    let are_alike = flaws.len() == 2 && flaws[0].problem.message == flaws[1].problem.message;
+    let mut shown = if flaws.len() <= MOST_APART && !are_alike {
         each(&flaws)
     } else {
         folded(&flaws)
     };
     shown.truncate(rows);
-    let is_whole = shown.len() == flaws.len();
+    let is_whole = shown.len() == flaws.len() || are_alike;
     let mut blocks = vec![led(&format!("{title}:"), ""), Block::List(shown)];
     if !is_whole {
         blocks.push(Block::Rest(
@@ -89,7 +142,7 @@ pub fn news(clients: &[ClientReport], fail_the_gate: bool, rows: usize) -> Vec<B
 
 /// One sentence for each flaw.
 pub fn each(flaws: &[Flaw]) -> Vec<String> {
-    flaws.iter().map(|flaw| describe(flaw, 0)).collect()
+    flaws.iter().map(|flaw| describe(flaw, &[])).collect()
 }
 
 /// One sentence for all the flaws that have the same rule and the same effects.
@@ -113,7 +166,7 @@ pub fn folded_with_locations<'a>(flaws: &[Flaw<'a>]) -> Vec<(Option<&'a Location
         .map(|group| {
             (
                 group[0].problem.source.as_ref(),
-                describe(group[0], group.len() - 1),
+                describe(group[0], &group[1..]),
             )
         })
         .collect()
@@ -124,7 +177,7 @@ fn describe(
         problem,
         clients_by_effect,
     }: &Flaw,
-    others: usize,
+    others: &[&Flaw],
 ) -> String {
     let mut location = match (&problem.tool, within_tool(&problem.path)) {
         (None, _) if problem.path == "/instructions" => "the instructions".to_owned(),
@@ -133,8 +186,19 @@ fn describe(
         (Some(tool), path) => format!("{}, {}", quoted(tool), place(path)),
     };
     location += &locations::at(problem.source.as_ref());
-    if others > 0 {
-        location += &format!(", and {} more", thousands(others as i64));
+    match others {
+        [] => {}
+        [
+            Flaw {
+                problem: Problem {
+                    tool: Some(other), ..
+                },
+                ..
+            },
+        ] if problem.tool.as_ref() != Some(other) => {
+            location += &format!(", and in {}", quoted(other));
+        }
+        _ => location += &format!(", and {} more", thousands(others.len() as i64)),
     }
     let effects: Vec<_> = clients_by_effect
         .iter()
@@ -149,11 +213,15 @@ fn describe(
     )
 }
 
-fn consequence(effect: Effect, clients: &BTreeSet<Client>) -> String {
-    let clients = series(
+fn titles(clients: &BTreeSet<Client>) -> String {
+    series(
         clients.iter().map(|client| client.title().to_owned()),
         usize::MAX,
-    );
+    )
+}
+
+fn consequence(effect: Effect, clients: &BTreeSet<Client>) -> String {
+    let clients = titles(clients);
     match effect {
         Effect::RequestFails => format!("Every request fails with {clients}."),
         Effect::ServerLost => format!("All tools are lost in {clients}."),
@@ -170,8 +238,24 @@ pub fn figures(clients: &[ClientReport]) -> Option<Block> {
         _ => thousands(now),
     };
     let row = |client: &ClientReport| {
+        let title = format!("{} {}", client.id.title(), &*client.version);
+        let loss = client
+            .problems
+            .iter()
+            .find(|problem| problem.effect == Effect::ServerLost);
+        if let Some(loss) = loss.filter(|_| client.loaded_tokens.is_some()) {
+            let tool = loss
+                .tool
+                .as_ref()
+                .map(|tool| format!(" in {}", quoted(tool)));
+            return Some([
+                title,
+                "loses the server".to_owned(),
+                format!("by {}{}", quoted(&loss.rule), tool.unwrap_or_default()),
+            ]);
+        }
         Some([
-            format!("{} {}", client.id.title(), &*client.version),
+            title,
             cell(client.baseline_up_front_tokens, client.up_front_tokens?),
             cell(client.baseline_loaded_tokens, client.loaded_tokens?),
         ])

@@ -6,9 +6,21 @@ use crate::formats::cost::{Certainty, Cost, Dollars};
 use crate::formats::estimate::Estimate;
 
 /// Each model with its own client: what that sends by default, and with every tool loaded.
-pub fn by_model(cost: &Cost) -> Vec<Block> {
+pub fn by_model(cost: &Cost, has_tools: bool) -> Vec<Block> {
     let mut rows = Vec::new();
     for (index, loaded) in cost.full_load.dollars.iter().enumerate() {
+        if let (Some(client), Some(0), true) = (loaded.client, loaded.tokens, has_tools) {
+            let cells = [
+                &loaded.model,
+                client.title(),
+                "loses the server",
+                "",
+                "",
+                "",
+            ];
+            rows.push(cells.map(str::to_owned));
+            continue;
+        }
         if let Some(mode) = &cost.up_front
             && let Some(up_front) = mode.dollars.get(index)
             && up_front.tokens != loaded.tokens

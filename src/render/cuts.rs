@@ -111,25 +111,27 @@ fn location(cut: &Suggestion) -> String {
     )
 }
 
+/// Only the figures that tell something else than the one before them.
 fn other_views(saving: &Saving) -> String {
-    let name = |basis: Basis| {
-        basis
-            .client()
-            .map_or("the model view", |client| client.title())
-    };
-    let helped: Vec<_> = saving
-        .other_views
-        .iter()
-        .filter(|(_, saved)| **saved > 0)
-        .collect();
-    if saving.other_views.is_empty() {
+    let differs = |one: i64, other: i64| one.abs_diff(other) > 5 + other.unsigned_abs() / 10;
+    let Some(&in_model_view) = saving.other_views.get(&Basis::Model) else {
         return String::new();
-    }
-    if helped.is_empty() {
+    };
+    if saving.other_views.values().all(|saved| *saved <= 0) {
         return " It shrinks only the wire view, and not what a model is sent.".to_owned();
     }
-    let figures = helped
-        .iter()
-        .map(|(basis, saved)| format!("{} in {}", thousands(**saved), name(**basis)));
-    format!(" It saves {}.", series(figures, usize::MAX))
+    let mut figures = Vec::from_iter(
+        differs(in_model_view, saving.saved_tokens)
+            .then(|| format!("{} in the model view", thousands(in_model_view))),
+    );
+    for (basis, &saved) in &saving.other_views {
+        if let Some(client) = basis.client().filter(|_| differs(saved, in_model_view)) {
+            figures.push(format!("{} in {}", thousands(saved.max(0)), client.title()));
+        }
+    }
+    if figures.is_empty() {
+        String::new()
+    } else {
+        format!(" It saves {}.", series(figures, usize::MAX))
+    }
 }

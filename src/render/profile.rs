@@ -3,7 +3,7 @@
 use indexmap::IndexMap;
 
 use super::document::{Block, bar, list, omission, paragraph, table};
-use super::report::details::finding;
+use super::report::details::{finding, findings_beside};
 use super::report::{in_view, probe_sizes, side_lists};
 use super::{clients, cost, tasks, usage};
 use crate::base::words::{plural, quoted, series, thousands};
@@ -53,7 +53,7 @@ pub fn document(profile: &Profile, rows: usize) -> Vec<Block> {
         ),
         (
             "Cost of 1,000 requests",
-            cost::by_model(&profile.cost)
+            cost::by_model(&profile.cost, !profile.tools.is_empty())
                 .into_iter()
                 .chain(list(estimates(profile)))
                 .collect(),
@@ -98,9 +98,9 @@ fn summary(profile: &Profile) -> String {
     )
 }
 
-fn grouped<'a, T>(items: &'a [T], key: impl Fn(&'a T) -> &'a str) -> Vec<Vec<&'a T>> {
+fn grouped<'a, T>(items: Vec<&'a T>, key: impl Fn(&'a T) -> &'a str) -> Vec<Vec<&'a T>> {
     let mut groups: IndexMap<_, Vec<_>> = IndexMap::new();
-    for item in items.iter() {
+    for item in items {
         groups.entry(key(item)).or_default().push(item);
     }
     groups.into_values().collect()
@@ -136,7 +136,8 @@ fn cuts(profile: &Profile, rows: usize) -> Vec<Block> {
 
 /// One sentence for each kind of problem, or for `each` one.
 pub fn client_problems(profile: &Profile, each: bool) -> Vec<String> {
-    let flaws = clients::flaws(&profile.clients, |_| true);
+    let mut flaws = clients::flaws(&profile.clients, |_| true);
+    flaws.retain(|flaw| each || !flaw.is_harmless());
     if each {
         clients::each(&flaws)
     } else {
@@ -159,10 +160,12 @@ pub fn findings(profile: &Profile, each: bool) -> Vec<String> {
             thousands(others as i64)
         ),
     };
-    grouped(issues, |finding| &finding.rule_id)
-        .into_iter()
-        .map(sentence)
-        .collect()
+    grouped(findings_beside(issues, &profile.savings), |finding| {
+        &finding.rule_id
+    })
+    .into_iter()
+    .map(sentence)
+    .collect()
 }
 
 fn breakdown(profile: &Profile, rows: usize) -> Vec<Block> {

@@ -49,7 +49,10 @@ pub fn document(stack: &StackReport, rows: usize) -> Vec<Block> {
         blocks.push(Block::Folded("Heaviest tools".to_owned(), vec![table]));
     }
     blocks.extend(clients::figures(&client_totals(stack)));
-    blocks.extend(cost::by_model(&stack.cost));
+    blocks.extend(cost::by_model(
+        &stack.cost,
+        servers().any(|server| server.tool_count > Some(0)),
+    ));
     blocks.extend(stack.estimates.values().map(cost::estimate).map(paragraph));
     blocks
 }
@@ -89,8 +92,12 @@ fn heading(stack: &StackReport) -> Block {
         quoted(&stack.name),
         parts.into_iter().flatten().collect::<Vec<_>>().join(", ")
     );
-    let is_damaged = stack.servers.iter().any(|server| !server.damage.is_empty());
-    Block::Heading(heading, Some(report::tone(stack.verdict, is_damaged)))
+    let is_harmed = stack.servers.iter().any(|server| {
+        let has_new_problems =
+            server.delta.is_some() && !clients::newsworthy(&server.clients, false).is_empty();
+        has_new_problems || !server.damage.is_empty() || !server.breaking.is_empty()
+    });
+    Block::Heading(heading, Some(report::tone(stack.verdict, is_harmed)))
 }
 
 /// What the client that owns the config sends for it.
@@ -139,6 +146,7 @@ fn client_totals(stack: &StackReport) -> Vec<ClientReport> {
             loaded_tokens: Some(0),
             baseline_up_front_tokens: None,
             baseline_loaded_tokens: None,
+            problems: Vec::new(),
             ..client.clone()
         });
         total.up_front_tokens = add(total.up_front_tokens, client.up_front_tokens);
@@ -175,6 +183,7 @@ fn details_of(stack: &StackReport, server: &Member, rows: usize) -> Vec<Block> {
         &server.breaking,
         &server.may_break,
         &server.cautions,
+        false,
         rows,
     ));
     if let Some(findings) = list(server.findings.iter().map(details::finding)) {

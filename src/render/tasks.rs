@@ -10,7 +10,12 @@ use crate::formats::tasks::{self, ClientTasks, Coverage, InClients, TaskResult};
 const NAMES_SHOWN: usize = 5;
 
 /// What stands right under a report's verdict.
-pub fn news(clients: &[ClientTasks], coverage: Option<&Coverage>, rows: usize) -> Vec<Block> {
+pub fn news(
+    clients: &[ClientTasks],
+    coverage: Option<&Coverage>,
+    is_unchecked: bool,
+    rows: usize,
+) -> Vec<Block> {
     let Some(coverage) = coverage else {
         return Vec::new();
     };
@@ -20,7 +25,10 @@ pub fn news(clients: &[ClientTasks], coverage: Option<&Coverage>, rows: usize) -
         let pronoun = if lost.len() == 1 { "its" } else { "their" };
         blocks.push(led(
             &format!("{} lost {pronoun} tool.", plural(lost.len(), "task")),
-            "The search no longer returns it. That is evidence of harm, not proof: a model words its own query, and can search again.",
+            format!(
+                "The search no longer returns it. That is evidence of harm, not proof: a model words its own query, and can search again.{}",
+                if is_unchecked { " Only `fail-on-task` makes that fail." } else { "" }
+            ),
         ));
         blocks.extend(list(lost.iter().take(rows).cloned()));
         blocks.extend(omission(lost.len(), rows).map(paragraph));

@@ -1,14 +1,16 @@
 //! The changes that break callers, those that may, and those that a reviewer must see.
 
-use crate::base::words::{plural, quoted, series};
+use crate::base::words::{plural, quoted, series, thousands};
 use crate::formats::changes::Breaking;
 use crate::render::document::{Block, led};
 use crate::render::locations;
 
+/// With `is_unchecked`, a gate has let the breaking changes pass because it was not asked to fail on them.
 pub fn blocks(
     breaking: &[Breaking],
     may_break: &[Breaking],
     cautions: &[String],
+    is_unchecked: bool,
     rows: usize,
 ) -> Vec<Block> {
     let doubts = format!(
@@ -17,12 +19,18 @@ pub fn blocks(
     );
     let mut blocks = section(
         plural(breaking.len(), "breaking change"),
+        if is_unchecked {
+            "(only `fail-on-breaking` makes that fail)"
+        } else {
+            ""
+        },
         by_tool(breaking),
         rows,
     );
-    blocks.extend(section(doubts, by_tool(may_break), rows));
+    blocks.extend(section(doubts, "", by_tool(may_break), rows));
     blocks.extend(section(
         format!("{} to look at", plural(cautions.len(), "other change")),
+        "",
         cautions.to_vec(),
         rows,
     ));
@@ -53,11 +61,27 @@ fn by_tool(changes: &[Breaking]) -> Vec<String> {
     items
 }
 
-/// Many items are folded under their title.
-fn section(title: String, items: Vec<String>, rows: usize) -> Vec<Block> {
-    match items.len() {
-        0 => Vec::new(),
-        count if count <= rows => vec![led(&format!("{title}:"), ""), Block::List(items)],
-        _ => vec![Block::Folded(title, vec![Block::List(items)])],
+/// Of many items only the first few stay in view.
+fn section(title: String, remark: &str, items: Vec<String>, rows: usize) -> Vec<Block> {
+    if items.is_empty() {
+        return Vec::new();
     }
+    let shown = if items.len() <= rows {
+        rows
+    } else {
+        rows.div_ceil(3)
+    };
+    let ending = if remark.is_empty() { ":" } else { "" };
+    let mut blocks = vec![
+        led(&format!("{title}{ending}"), remark),
+        Block::List(items.iter().take(shown).cloned().collect()),
+    ];
+    if items.len() > shown {
+        let title = format!("{} more", thousands((items.len() - shown) as i64));
+        blocks.push(Block::Folded(
+            title,
+            vec![Block::List(items[shown..].to_vec())],
+        ));
+    }
+    blocks
 }

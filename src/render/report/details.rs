@@ -1,12 +1,15 @@
 //! The parts of a report that few readers need.
 
-use super::causes::{self, change_name, place};
+use std::collections::HashSet;
+
+use super::causes::{self, place};
 use super::violations;
 use crate::base::words::{quoted, series, signed, thousands};
-use crate::formats::advice::Finding;
+use crate::formats::advice::{Finding, Saving};
 use crate::formats::changes::{TextEdit, ToolChange};
 use crate::formats::clients::ClientReport;
 use crate::formats::report::ServerReport;
+use crate::formats::violations::breaks;
 use crate::gate::Rule;
 use crate::list::capture::within_tool;
 use crate::render::document::{Block, list, omission, paragraph, table};
@@ -37,16 +40,16 @@ pub fn folded(server: &ServerReport, rows: usize) -> Vec<Block> {
         &server.tool_changes[..]
     };
     let counted = |title: &str, count: usize| format!("{title} ({})", thousands(count as i64));
-    let findings = if server
-        .violations
-        .iter()
-        .any(|over| over.rule == Rule::FailOnLint)
-    {
-        "Lint findings"
+    let (findings_title, findings) = if breaks(&server.violations, Rule::FailOnLint) {
+        ("Lint findings", server.findings.iter().collect())
     } else {
-        "New lint findings"
+        (
+            "New lint findings",
+            findings_beside(&server.findings, &server.savings),
+        )
     };
-    let other_lists = if server.other_lists_changed || server.baseline.is_none() {
+    // A change in these is on the first screen.
+    let other_lists = if server.baseline.is_none() {
         &server.other_lists[..]
     } else {
         &[]
@@ -71,8 +74,8 @@ pub fn folded(server: &ServerReport, rows: usize) -> Vec<Block> {
         ),
         ("What to cut".to_owned(), advice(server)),
         (
-            counted(findings, server.findings.len()),
-            list(server.findings.iter().map(finding))
+            counted(findings_title, findings.len()),
+            list(findings.into_iter().map(finding))
                 .into_iter()
                 .collect(),
         ),
@@ -88,23 +91,13 @@ pub fn folded(server: &ServerReport, rows: usize) -> Vec<Block> {
                 .collect(),
         ),
     ];
-    let rest = |title: &str, count: usize, blocks: Vec<Block>| {
-        (count > rows).then(|| Block::Rest(counted(title, count), blocks))
-    };
-    let rests = [
-        rest(
-            "All broken limits",
-            server.violations.len(),
+    let all_limits = (server.violations.len() > rows).then(|| {
+        Block::Rest(
+            counted("All broken limits", server.violations.len()),
             violations::broken(&server.violations, usize::MAX),
-        ),
-        rest(
-            "All causes",
-            server.causes.len(),
-            causes::summary(&server.causes, usize::MAX)
-                .into_iter()
-                .collect(),
-        ),
-    ];
+        )
+    });
+    let rests = [all_limits, causes::smaller(&server.causes, rows)];
     let parts = parts
         .into_iter()
         .filter(|(_, blocks)| !blocks.is_empty())
@@ -112,24 +105,38 @@ pub fn folded(server: &ServerReport, rows: usize) -> Vec<Block> {
     rests.into_iter().flatten().chain(parts).collect()
 }
 
-/// Shown only where a figure is new or has moved.
+/// The figures follow the total, so they are news only the first time or beside a client's problem.
 fn client_figures(server: &ServerReport) -> Option<Block> {
-    let has_moved = |client: &ClientReport| {
-        client.up_front_tokens != client.baseline_up_front_tokens
-            || client.loaded_tokens != client.baseline_loaded_tokens
+    let has_changed =
+        |client: &ClientReport| client.has_new_problems() || !client.mended.is_empty();
+    let is_news = server.baseline.is_none() || server.clients.iter().any(has_changed);
+    clients::figures(&server.clients).filter(|_| is_news)
+}
+
+/// Less those for which a cut that is shown beside them says the same.
+pub fn findings_beside<'a>(findings: &'a [Finding], savings: &[Saving]) -> Vec<&'a Finding> {
+    let cut = savings
+        .iter()
+        .find(|saving| &*saving.kind == "needless-dialect");
+    let cut_tools: HashSet<_> = cut.iter().flat_map(|cut| &cut.tools).collect();
+    let is_told = |finding: &Finding| {
+        &*finding.rule_id == "schema-dialect"
+            && finding
+                .tool
+                .as_ref()
+                .is_some_and(|tool| cut_tools.contains(tool))
     };
-    if server.clients.iter().any(has_moved) {
-        clients::figures(&server.clients)
-    } else {
-        None
-    }
+    findings
+        .iter()
+        .filter(|finding| !is_told(finding))
+        .collect()
 }
 
 fn tool_change(row: &ToolChange) -> [String; 5] {
     let change = row
         .previous_name
         .as_deref()
-        .map_or(change_name(row.change).to_owned(), |name| {
+        .map_or(row.change.name().to_owned(), |name| {
             format!("renamed from {}", quoted(name))
         });
     let size = |tokens: Option<i64>| tokens.map(thousands).unwrap_or_default();

@@ -3,9 +3,10 @@
 pub mod breaking;
 pub mod causes;
 pub mod details;
+mod shared;
 pub mod violations;
 
-use super::document::{Block, Span, led, list, paragraph, table};
+use super::document::{Block, Span, led, paragraph, table};
 use super::{clients, tasks};
 use crate::base::words::{plural, quoted, series, signed, signed_percent, thousands};
 use crate::clients::Basis;
@@ -33,16 +34,20 @@ pub fn document(report: &Report, rows: usize) -> Vec<Block> {
             .chain(body(server, rows))
             .collect();
     }
-    let change = change(report.sum(|server| server.delta), report.delta_percent());
-    let outcome = [Some(outcome(report.verdict).to_owned()), change]
-        .into_iter()
-        .flatten()
-        .collect::<Vec<_>>()
-        .join(", ");
+    let is_news = report
+        .servers
+        .iter()
+        .any(|server| server.has_edits() || has_other_changes(server));
+    let mut parts = vec![outcome(report.verdict).to_owned()];
+    parts.extend(match report.sum(|server| server.delta) {
+        Some(0) if is_news => Some("same size".to_owned()),
+        delta => change(delta, report.delta_percent()),
+    });
     let mut blocks = vec![Block::Heading(
         format!(
-            "Context cost of {}: {outcome}",
-            plural(report.servers.len(), "server")
+            "Context cost of {}: {}",
+            plural(report.servers.len(), "server"),
+            parts.join(", ")
         ),
         Some(tone(report.verdict, is_harmed)),
     )];
@@ -53,14 +58,31 @@ pub fn document(report: &Report, rows: usize) -> Vec<Block> {
         ["Server", "Verdict", ">Tokens", ">Change"],
         servers.iter().map(|server| summary_row(server)),
     ));
-    for server in servers.into_iter().filter(|server| {
-        server.has_news() || !server.warnings.is_empty() || !server.inherited.is_empty()
-    }) {
+    let (own, shared) = shared::split(&servers);
+    for (names, edits) in shared {
         blocks.push(Block::Subheading(
-            title(server),
-            Some(tone(server.verdict, shows_harm(server))),
+            format!("In {}", series(names.into_iter().map(quoted), 5)),
+            None,
         ));
-        blocks.extend(body(server, rows));
+        blocks.extend(clients::news(&edits.clients, false, rows));
+        blocks.extend(changes(&edits, rows));
+    }
+    for (server, own) in servers.into_iter().zip(own) {
+        let has_own_news = own.has_news()
+            || !own.causes.is_empty()
+            || !own.breaking.is_empty()
+            || !own.may_break.is_empty();
+        if has_own_news
+            || !own.warnings.is_empty()
+            || !own.inherited.is_empty()
+            || own.accepted_by.is_some()
+        {
+            blocks.push(Block::Subheading(
+                title(server),
+                Some(tone(server.verdict, shows_harm(server))),
+            ));
+            blocks.extend(body(&own, rows));
+        }
     }
     blocks
 }
@@ -71,14 +93,43 @@ fn shows_harm(server: &ServerReport) -> bool {
 
 /// What follows a verdict and a figure.
 fn signs_of_harm(server: &ServerReport) -> Vec<String> {
+    let flaws = clients::newsworthy(&server.clients, false).len();
+    let new = if server.baseline.is_some() {
+        "new "
+    } else {
+        ""
+    };
+    let grown = server.probes.iter().filter(|probe| {
+        probe
+            .moved_from()
+            .is_some_and(|before| probe.tokens > before)
+    });
+    let counts = [
+        (server.lost_tasks(), "task".to_owned(), " lost"),
+        (flaws, format!("{new}client problem"), ""),
+        (server.breaking.len(), "breaking change".to_owned(), ""),
+        (grown.count(), "answer".to_owned(), " grew"),
+    ];
+    let counted = counts.into_iter().filter(|(count, ..)| *count > 0);
     let damage = (!server.damage.is_empty()).then(|| "looks damaged".to_owned());
-    let lost = server.lost_tasks();
-    let lost = (lost > 0).then(|| format!("{} lost", plural(lost, "task")));
-    damage.into_iter().chain(lost).collect()
+    damage
+        .into_iter()
+        .chain(counted.map(|(count, noun, verb)| plural(count, &noun) + verb))
+        .collect()
 }
 
-/// The verdict to colour a heading by. A list that looks damaged or has lost a task can pass the
-/// gate, but it is shown with a warning sign, so that nobody takes the drop for a saving.
+/// Whether anything has changed that the size of the tools does not show.
+fn has_other_changes(server: &ServerReport) -> bool {
+    shows_harm(server)
+        || !server.cautions.is_empty()
+        || server
+            .probes
+            .iter()
+            .any(|probe| probe.moved_from().is_some())
+}
+
+/// The verdict to colour a heading by. A list that shows harm can pass the gate, but it gets a
+/// warning sign, so that nobody merges it on the strength of a green tick.
 pub fn tone(verdict: Verdict, is_harmed: bool) -> Verdict {
     if verdict == Verdict::Pass && is_harmed {
         Verdict::Error
@@ -125,6 +176,7 @@ fn summary_row(server: &ServerReport) -> [String; 4] {
 
 fn title(server: &ServerReport) -> String {
     let figure = match (server.delta, server.total_tokens) {
+        (Some(0), _) if has_other_changes(server) => Some("same size".to_owned()),
         (Some(0), _) if server.has_edits() => Some("no change in size".to_owned()),
         (Some(_), _) => change(server.delta, server.delta_percent),
         (None, Some(tokens)) => Some(plural(tokens, "token")),
@@ -149,7 +201,12 @@ fn body(server: &ServerReport, rows: usize) -> Vec<Block> {
         return blocks;
     }
     let clients_fail = breaks(&server.violations, Rule::FailOnClient);
-    let mut blocks = tasks::news(&server.tasks, server.task_coverage.as_ref(), rows);
+    let mut blocks = tasks::news(
+        &server.tasks,
+        server.task_coverage.as_ref(),
+        is_unchecked(server, Rule::FailOnTask),
+        rows,
+    );
     blocks.extend(clients::news(&server.clients, clients_fail, rows));
     blocks.push(figures(server));
     if !server.damage.is_empty() {
@@ -159,7 +216,25 @@ fn body(server: &ServerReport, rows: usize) -> Vec<Block> {
         ));
     }
     blocks.extend(violations::blocks(&server.judgement(), rows));
-    blocks.extend(causes::summary(&server.causes, rows));
+    blocks.extend(changes(server, rows));
+    blocks
+}
+
+/// Whether a gate has let this kind of harm pass only because it was not asked to fail on it.
+fn is_unchecked(server: &ServerReport, rule: Rule) -> bool {
+    server.judged && !breaks(&server.violations, rule) && !breaks(&server.waived, rule)
+}
+
+/// What changed and what follows from it, with the details last.
+fn changes(server: &ServerReport, rows: usize) -> Vec<Block> {
+    let mut blocks = Vec::from_iter(causes::summary(&server.causes, rows));
+    if server.accepts_the_same_calls {
+        blocks.push(paragraph(
+            "The input schemas accept the same calls as before.",
+        ));
+    }
+    blocks.extend(moved_answers(&server.probes));
+    blocks.extend(clients::mended(&server.clients));
     blocks.extend(server.recent_growth.map(|growth| {
         paragraph(format!(
             "With this change, it has grown by {} ({}) in the last {} days.",
@@ -172,13 +247,54 @@ fn body(server: &ServerReport, rows: usize) -> Vec<Block> {
         &server.breaking,
         &server.may_break,
         &server.cautions,
+        is_unchecked(server, Rule::FailOnBreaking),
         rows,
     ));
-    blocks.extend(list(
-        violations::notes(server).chain(server.warnings.iter().cloned()),
-    ));
+    // As a list, these would run on from the one above, and read as more of its changes.
+    let notes = violations::notes(server).chain(server.warnings.iter().cloned());
+    blocks.extend(notes.map(paragraph));
     blocks.extend(details::folded(server, rows));
     blocks
+}
+
+fn moved_answers(probes: &[ProbeSize]) -> Vec<Block> {
+    let sentence = |probe: &ProbeSize| {
+        let before = probe.moved_from()?;
+        let verb = if probe.tokens > before {
+            "grew"
+        } else {
+            "shrank"
+        };
+        let sizes = format!(
+            "from {} to {}",
+            thousands(before),
+            plural(probe.tokens, "token")
+        );
+        let remark = binary_content(probe).map(|remark| format!(" ({remark})"));
+        Some(paragraph(format!(
+            "The answer to {} {verb} {sizes}{}.",
+            quoted(&probe.name),
+            remark.unwrap_or_default()
+        )))
+    };
+    probes.iter().filter_map(sentence).collect()
+}
+
+fn binary_content(probe: &ProbeSize) -> Option<String> {
+    let images = probe
+        .image_tokens
+        .filter(|tokens| *tokens > 0)
+        .map(|tokens| format!("{} of them are an estimate for images", thousands(tokens)));
+    let others = probe.uncounted_blocks.map(|blocks| {
+        format!(
+            "uncounted: {} of other binary content",
+            plural(blocks, "block")
+        )
+    });
+    images
+        .into_iter()
+        .chain(others)
+        .reduce(|one, other| format!("{one}; {other}"))
 }
 
 fn figures(server: &ServerReport) -> Block {
@@ -326,14 +442,20 @@ pub fn side_lists(lists: &[SideList]) -> Option<String> {
 }
 
 pub fn probe_sizes(probes: &[ProbeSize]) -> Option<Block> {
+    let row = |probe: &ProbeSize| {
+        let before = probe
+            .baseline_tokens
+            .filter(|before| *before != probe.tokens);
+        let before = before.map(|before| format!("{} → ", thousands(before)));
+        [
+            quoted(&probe.name),
+            before.unwrap_or_default() + &thousands(probe.tokens),
+            thousands(probe.bytes),
+            binary_content(probe).unwrap_or_default(),
+        ]
+    };
     table(
-        ["Answer to", ">Tokens", ">Bytes"],
-        probes.iter().map(|probe| {
-            [
-                quoted(&probe.name),
-                thousands(probe.tokens),
-                thousands(probe.bytes),
-            ]
-        }),
+        ["Answer to", ">Tokens", ">Bytes", ""],
+        probes.iter().map(row),
     )
 }

@@ -207,6 +207,7 @@ fn step_or_acceptance(violations: &[Violation], how_to_accept: Option<&str>) -> 
         .iter()
         .all(|over| !over.rule.is_waivable() || over.rule.is_growth());
     for (rule, step) in [
+        (Rule::AnswerGrowth, "shrink the answers that grew"),
         (Rule::FailOnBreaking, "undo the breaking changes"),
         (
             Rule::FailOnTask,
@@ -331,25 +332,5 @@ pub fn notes(server: &ServerReport) -> impl Iterator<Item = String> {
             series(inherited, 5)
         )
     });
-    let mut unchecked = Vec::new();
-    for (rule, count, what) in [
-        (
-            Rule::FailOnBreaking,
-            server.breaking.len(),
-            "breaking change",
-        ),
-        (Rule::FailOnTask, server.lost_tasks(), "lost task"),
-    ] {
-        if server.judged
-            && count > 0
-            && !breaks(&server.violations, rule)
-            && !breaks(&server.waived, rule)
-        {
-            let setting = rule.setting();
-            unchecked.push(format!(
-                "A {what} fails a pull request only if `{setting}` is on."
-            ));
-        }
-    }
-    unchecked.into_iter().chain(changes).chain(inherited)
+    changes.chain(inherited)
 }
