@@ -40,7 +40,10 @@ pub fn recorded_interface() -> BTreeSet<String> {
 pub fn interface() -> BTreeSet<String> {
     let mut names = BTreeSet::new();
     let definition = crate::commands::cli::definition();
-    for command in definition.get_subcommands().filter(|command| !command.is_hide_set()) {
+    for command in definition
+        .get_subcommands()
+        .filter(|command| !command.is_hide_set())
+    {
         names.insert(format!("command {}", command.get_name()));
         let flags = command.get_arguments().flat_map(|flag| {
             flag.get_long()

@@ -5,7 +5,12 @@ use crate::base::size_limits::POINTER_BYTES;
 
 /// The pointer to the member `key` of the value at `parent`.
 pub fn child(parent: &str, key: &str) -> String {
-    format!("{parent}/{}", key.replace('~', "~0").replace('/', "~1"))
+    // Every walk over a schema comes here for each key, and few keys need escaping.
+    if key.contains(['~', '/']) {
+        [parent, "/", &key.replace('~', "~0").replace('/', "~1")].concat()
+    } else {
+        [parent, "/", key].concat()
+    }
 }
 
 /// The pointer to a member, unless it would be longer than the limit on pointers.

@@ -121,14 +121,16 @@ fn visit<'a>(node: Node<'a>, nodes: &mut Vec<Node<'a>>) {
             });
         };
         if NAMED.contains(&keyword) {
-            for (name, schema) in node.schema.members(keyword) {
-                add(schema, pointer::child(&path(), name), Some(name));
+            let path = path();
+            for (name, schema) in value.entries() {
+                add(schema, pointer::child(&path, name), Some(name));
             }
         } else if UNNAMED.contains(&keyword) {
             match value.as_array() {
                 Some(list) => {
-                    for (item, i) in list.iter().zip(0..) {
-                        add(item, format!("{}/{i}", path()), None);
+                    let path = path();
+                    for (index, item) in list.iter().enumerate() {
+                        add(item, pointer::child(&path, &index.to_string()), None);
                     }
                 }
                 None => add(value, path(), None),

@@ -71,6 +71,9 @@ impl<'a> Unchanged<'a> {
     }
 
     fn leads_to_a_change(&self, schema: &Json) -> bool {
+        if self.changed_references.is_empty() {
+            return false;
+        }
         let mut found = Vec::new();
         references(schema, &mut found);
         found
