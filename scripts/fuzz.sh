@@ -11,14 +11,14 @@ seconds=${1:-600}
 targets=("${@:2}")
 [[ ${#targets[@]} -gt 0 ]] || targets=(json framing saved config)
 
-# Tracing comparisons helps to find a parser's keywords, and debug assertions find overflows. Both slow
-# the program down, and "schemas" is about its time, so run that target alone.
-checks=(-C llvm-args=-sanitizer-coverage-trace-compares -C debug-assertions)
-[[ ${targets[*]} != schemas ]] || checks=()
+# Counting branches, tracing comparisons and debug assertions help to find a parser's faults, but make the
+# program twice as slow. "schemas" is about its time, so run that target alone, which counts only calls.
+checks=(-C llvm-args=-sanitizer-coverage-level=3 -C llvm-args=-sanitizer-coverage-trace-compares -C debug-assertions)
+[[ ${targets[*]} != schemas ]] || checks=(-C llvm-args=-sanitizer-coverage-level=1)
 # Only our own code is instrumented, which leaves the search to it and keeps the build short.
 cargo rustc --release --features fuzz -- --cfg fuzzing --cap-lints allow \
   -C strip=none -C passes=sancov-module \
-  -C llvm-args=-sanitizer-coverage-level=3 -C llvm-args=-sanitizer-coverage-inline-8bit-counters \
+  -C llvm-args=-sanitizer-coverage-inline-8bit-counters \
   -C llvm-args=-sanitizer-coverage-pc-table "${checks[@]}"
 mkdir -p target/fuzz
 cp target/release/mcp-cost target/fuzz/
