@@ -28,6 +28,9 @@ pub fn describe(subject: &str, before: &str, after: &str, secrets: &Secrets) -> 
     }
     let [before, after] =
         [before, after].map(|text| secrets.scrub(text).split_whitespace().join(" "));
+    if after.is_empty() {
+        return Some(format!("{subject} removed"));
+    }
     let edits = edits(word_diff::between(&before, &after));
     // Pieces of a short text would say less than the text itself.
     if edits.len() > 1 && before.len().max(after.len()) <= LONGEST_QUOTE {

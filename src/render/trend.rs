@@ -36,8 +36,8 @@ fn place(point: &Point) -> String {
 
 fn row(point: &Point, largest: i64) -> [String; 6] {
     let mut cause = match (&point.cause, point.delta) {
-        (Some(cause), Some(delta)) if cause.delta == delta => causes::describe(cause),
-        (Some(cause), _) => format!("{} ({})", causes::describe(cause), signed(cause.delta)),
+        (Some(cause), Some(delta)) if cause.delta == delta => causes::in_brief(cause),
+        (Some(cause), _) => format!("{} ({})", causes::in_brief(cause), signed(cause.delta)),
         (None, _) if point.error.is_some() => "Not measured".to_owned(),
         (None, _) => String::new(),
     };

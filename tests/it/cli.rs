@@ -177,7 +177,7 @@ fn diff_explains_and_check_judges() {
     );
     assert_eq!(
         server["causes"][0],
-        json!({"path": "/description", "change": "modified", "tools": ["kept"], "delta": 30, "source": null})
+        json!({"path": "/description", "change": "modified", "tools": ["kept"], "delta": 30, "details": [format!("description changed (adds `{}`)", ["word"; 30].join(" "))], "source": null})
     );
     assert_eq!(
         server["breaking"],
@@ -186,7 +186,7 @@ fn diff_explains_and_check_judges() {
     folder
         .run("diff old.json new.json --format markdown")
         .exits(0)
-        .says("| `kept`: description changed | +30 |")
+        .says("word word`) | +30 |")
         .never_says("passed");
 
     let report = folder

@@ -124,6 +124,7 @@ fn every_config_is_read() {
         folder
             .write("block.yml", config)
             .write("tools.json", list_of(100))
+            .write("tasks.yml", "find: [Find my notes]")
             .write("servers/weather/package.json", "{}");
         let document: serde_json::Value = serde_yaml::from_str(config).unwrap();
         if let Some(hook) = document["repos"][0]["hooks"][0]["id"].as_str() {

@@ -211,7 +211,10 @@ fn a_stateless_server_gets_a_probes_name_and_marked_arguments_as_headers() {
         .write(".mcp-cost.yml", config)
         .run("check")
         .exits(0);
-    let call = server.requests().pop().unwrap();
+    let mut requests = server.requests().into_iter();
+    let call = requests
+        .find(|request| request.call() == "tools/call")
+        .unwrap();
     assert_eq!(
         [call.header("mcp-name"), call.header("mcp-param-city")],
         ["find", "=?base64?w6k=?="]

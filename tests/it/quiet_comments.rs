@@ -31,8 +31,8 @@ fn two_edits_of_one_place_can_be_told_apart() {
     let old = notes.map(|(name, note)| described(name, &format!("Reads {name}. {note}")));
     let new = notes.map(|(name, _)| described(name, &format!("Reads {name}.")));
     diff(json!(old), json!(new))
-        .says("Description changed in `a` and `b`")
-        .says("Description changed in `c` and `d`");
+        .says("`a` and `b`: description changed")
+        .says("`c` and `d`: description changed");
 }
 
 #[test]
@@ -123,8 +123,15 @@ fn the_heading_and_the_totals_agree_when_the_instructions_move() {
 #[test]
 fn a_name_that_a_client_rewrites_is_news_only_once() {
     let names = |names: &[&str]| names.iter().map(|name| tool(name, 5)).collect::<Value>();
-    diff(names(&["find"]), names(&["find", "add-note"])).says("name-characters");
-    diff(names(&["find-note"]), names(&["find-note", "add-note"])).never_says("name-characters");
+    diff(names(&["find"]), names(&["find", "add.note"])).says("name-characters");
+    diff(names(&["find"]), names(&["find", "add-note"])).never_says("name-characters");
+    compared(
+        "diff old.json new.json --clients claude-code",
+        names(&["find.note"]),
+        names(&["find.note", "add.note"]),
+    )
+    .exits(0)
+    .never_says("name-characters");
     compared("check --from new.json", json!([]), names(&["find-note"]))
         .never_says("name-characters");
 }
@@ -155,7 +162,7 @@ fn a_breaking_change_that_passes_names_the_setting_that_would_fail_it() {
             json!([tool("a", 900)]),
         )
     };
-    let hint = "only if `fail-on-breaking` is on";
+    let hint = "only `fail-on-breaking` makes that fail";
     check("").exits(0).says("1 breaking change").says(hint);
     check("--fail-on-breaking").exits(1).never_says(hint);
     check("--fail-on-breaking --accept")

@@ -85,6 +85,14 @@ fn each_kind_fires_on_its_case_and_not_on_the_near_miss() {
             ),
         ),
         (
+            input(
+                json!({"properties": {"a": {"description": "Who", "anyOf": [{"description": "Who"}]}}}),
+            ),
+            input(
+                json!({"properties": {"a": {"description": "Who", "anyOf": [{"description": "Who"}]}, "b": {"$ref": "#/properties/a/anyOf/0"}}}),
+            ),
+        ),
+        (
             input(json!({"$schema": DRAFT_7, "items": {}})),
             input(json!({"$schema": DRAFT_7, "items": [{}]})),
         ),
@@ -304,7 +312,9 @@ let after = jsonschema::validator_for(&after).unwrap();
             schema["$schema"] = DRAFT_7.into();
         }
         let before = [parsed(&input(schema))];
-        let after = [slim(&before[0])];
+        // A second copy of a text is the one thing that may go.
+        let after = [super::slim(&before[0], &IgnoreList(vec!["copied-description".to_owned()]))];
+        let without_copies = [slim(&before[0])];
         for client in Client::iter() {
             let kept = |tools| {
                 let listing = Listing::of_tools("s", tools);
@@ -315,6 +325,7 @@ let after = jsonschema::validator_for(&after).unwrap();
             let (tools, descriptions, was_troubled) = kept(&before);
             let (tools_after, descriptions_after, is_troubled) = kept(&after);
             prop_assert!(tools_after >= tools && descriptions_after >= descriptions && (was_troubled || !is_troubled), "{client:?}");
+            prop_assert_eq!(kept(&without_copies).1 > 0, descriptions_after > 0, "{:?}", client);
         }
     }
 

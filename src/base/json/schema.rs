@@ -291,7 +291,6 @@ pub fn differ_only_in_notes(one: &Json, other: &Json) -> bool {
 pub fn says_nothing(keyword: &str, value: &Json) -> bool {
     match keyword {
         "required" => value.as_array().is_some_and(<[_]>::is_empty),
-        "properties" => value.as_object().is_some_and(|members| members.is_empty()),
         "additionalProperties" => *value == Json::Bool(true) || *value == Json::object([]),
         "description" => value.as_str() == Some(""),
         "$schema" => value.as_str().is_some_and(is_2020_12),

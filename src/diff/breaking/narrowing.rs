@@ -278,6 +278,8 @@ impl<'a> Narrowing<'a> {
             .collect();
         let claim = if kept.is_empty() {
             "is no longer accepted".to_owned()
+        } else if lost == [Kind::Fraction] && kept.contains(&Kind::Integer) {
+            "no longer accepts a number with a fraction".to_owned()
         } else if before.has_type() {
             format!("no longer accepts {}", named(&lost))
         } else {

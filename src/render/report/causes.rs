@@ -85,6 +85,19 @@ pub fn describe(cause: &Cause) -> String {
     capitalised(&wording(cause))
 }
 
+/// Without quotes and values, for a narrow column.
+pub fn in_brief(cause: &Cause) -> String {
+    let is_of_one_place = cause.path.matches('/').count() > 1 || !cause.path.ends_with("Schema");
+    describe(&Cause {
+        details: if is_of_one_place {
+            Vec::new()
+        } else {
+            cause.details.clone()
+        },
+        ..cause.clone()
+    })
+}
+
 fn wording(cause: &Cause) -> String {
     let change = cause.change.name();
     let count = plural(cause.tools.len(), "tool");

@@ -7,7 +7,6 @@ use super::violations;
 use crate::base::words::{quoted, series, signed, thousands};
 use crate::formats::advice::{Finding, Saving};
 use crate::formats::changes::{TextEdit, ToolChange};
-use crate::formats::clients::ClientReport;
 use crate::formats::report::ServerReport;
 use crate::formats::violations::breaks;
 use crate::gate::Rule;
@@ -107,9 +106,9 @@ pub fn folded(server: &ServerReport, rows: usize) -> Vec<Block> {
 
 /// The figures follow the total, so they are news only the first time or beside a client's problem.
 fn client_figures(server: &ServerReport) -> Option<Block> {
-    let has_changed =
-        |client: &ClientReport| client.has_new_problems() || !client.mended.is_empty();
-    let is_news = server.baseline.is_none() || server.clients.iter().any(has_changed);
+    let is_news = server.baseline.is_none()
+        || !clients::newsworthy(&server.clients, false).is_empty()
+        || clients::mended(&server.clients).is_some();
     clients::figures(&server.clients).filter(|_| is_news)
 }
 

@@ -1,9 +1,11 @@
 //! Whole outputs, as users see them. A change to one of these snapshots is a change to the product,
 //! so read it before you accept it.
 
+mod answers;
 mod comments;
 mod help;
 mod init;
+mod meanings;
 mod mistakes;
 mod terminal;
 

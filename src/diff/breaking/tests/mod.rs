@@ -57,7 +57,7 @@ fn a_narrowing_comes_with_its_call_and_the_way_back_is_no_change() {
         (
             json!({"type": "number"}),
             json!({"type": "integer"}),
-            r#"`p` no longer accepts `number`: {"p":0.5}"#,
+            r#"`p` no longer accepts a number with a fraction: {"p":0.5}"#,
         ),
         (
             nullable(string.clone()),

@@ -1,0 +1,221 @@
+//! What a report says of the kinds of changes that real servers make.
+
+use insta::assert_snapshot;
+use serde_json::{Value, json};
+
+use super::{weather, weather_with};
+use crate::support::{Folder, has, lacks};
+
+fn report(before: &Value, after: &Value) -> String {
+    let folder = Folder::new();
+    folder
+        .write("before.json", before.to_string())
+        .write("shop.json", after.to_string());
+    let line =
+        "check --from shop.json --baseline before.json --threshold-percent off --format markdown";
+    folder.run(line).exits(0).stdout
+}
+
+fn tool(name: &str, properties: Value) -> Value {
+    json!({"name": name, "description": "Works on one order of the shop.", "inputSchema": {"type": "object", "properties": properties}})
+}
+
+#[test]
+fn two_files_for_one_tool_are_named_and_no_tool_is_removed() {
+    let folder = Folder::new();
+    let find = tool("find", json!({})).to_string();
+    let flagged = tool("find", json!({"fields": {"type": "string"}})).to_string();
+    let buy = json!({"name": "buy", "description": "Buys it.", "inputSchema": {"type": "object", "properties": {}}}).to_string();
+    for (path, text) in [
+        ("before/find.snap", &find),
+        ("before/find_flag.snap", &flagged),
+        ("before/buy.snap", &buy),
+        ("shop/find.snap", &flagged),
+        ("shop/buy.snap", &buy),
+    ] {
+        folder.write(path, text);
+    }
+    let ran =
+        folder.run("check --from shop --baseline before --fail-on-breaking --format markdown");
+    assert_snapshot!(ran.exits(0).stdout);
+}
+
+#[test]
+fn a_union_at_the_root_warns_in_the_headline_and_gets_the_blame() {
+    let before = tool(
+        "reply",
+        json!({"id": {"type": "number"}, "body": {"type": "string"}, "mood": {"type": "string"}}),
+    );
+    let mut after = before.clone();
+    after["inputSchema"]["properties"]["id"]["type"] = "integer".into();
+    after["inputSchema"]["anyOf"] = json!([{"required": ["body"]}, {"required": ["mood"]}]);
+    after["inputSchema"]["dependentSchemas"] = json!({"id": {"required": ["mood"]}});
+    assert_snapshot!(report(&json!([before]), &json!([after])));
+    assert_snapshot!(
+        "a_mended_client_problem",
+        report(&json!([after]), &json!([before]))
+    );
+}
+
+#[test]
+fn safe_cuts_are_no_loss() {
+    let text = "The region of the shop that has the order, if it is known.";
+    let region = json!({"anyOf": [{"type": "string", "description": text}, {"type": "null"}], "description": text});
+    let mut tools = json!([
+        tool("find", json!({"region": region})),
+        tool("track", json!({"region": region}))
+    ]);
+    tools[0]["inputSchema"]["required"] = json!([]);
+    tools[0]["inputSchema"]["$defs"] =
+        json!({"page": {"type": "object", "properties": {"size": {"type": "integer"}}}});
+    let folder = Folder::new();
+    let profile = folder
+        .write("shop.json", tools.to_string())
+        .run("profile --from shop.json --slim slim.json");
+    profile.exits(0).says("by `copied-description` (safe)");
+    assert_snapshot!(report(&tools, &folder.json("slim.json")));
+}
+
+#[test]
+fn a_schema_is_said_to_accept_the_same_calls_only_if_it_does() {
+    let inline = tool(
+        "find",
+        json!({"from": {"type": "string", "enum": ["a", "b"]}}),
+    );
+    let referring = |values: Value| {
+        let mut tool = tool("find", json!({"from": {"$ref": "#/$defs/place"}}));
+        tool["inputSchema"]["$defs"] = json!({"place": {"enum": values, "type": ["string"]}});
+        report(&json!([inline]), &json!([tool]))
+    };
+    has(&referring(json!(["b", "a"])), "accept the same calls");
+    let widened = referring(json!(["a", "b", "c"]));
+    lacks(&widened, "accept the same calls");
+    has(&widened, "`from` gains the value `c`");
+}
+
+#[test]
+fn a_client_that_loses_the_server_has_no_figure_and_no_price() {
+    let list = weather_with(|tools| {
+        tools.push(json!({"name": "who_am_i", "description": "Names the user.", "inputSchema": {}}))
+    });
+    let folder = Folder::new();
+    let profile = folder
+        .write("shop.json", list.to_string())
+        .run("profile --from shop.json --format markdown")
+        .exits(0)
+        .stdout;
+    let rows: Vec<_> = profile
+        .lines()
+        .filter(|line| {
+            line.starts_with('|') && (line.contains("Gemini") || line.contains("OpenCode"))
+        })
+        .collect();
+    assert_snapshot!(rows.join("\n"));
+}
+
+#[test]
+fn a_lost_null_branch_and_a_rewording_are_each_said_once() {
+    let list = |branches: Value, text: &str| {
+        let mut stage = json!({"anyOf": branches, "description": text});
+        stage["anyOf"][0]["description"] = text.into();
+        json!([tool("find", json!({"stage": stage}))])
+    };
+    let before = list(
+        json!([{"type": "string"}, {"type": "null"}]),
+        "The stage of the order.",
+    );
+    let after = list(
+        json!([{"type": "string"}, {"type": "array", "items": {"type": "string"}}]),
+        "The stage of the order. Leave it out for all.",
+    );
+    assert_snapshot!(report(&before, &after));
+}
+
+#[test]
+fn a_renamed_tool_keeps_its_old_findings_and_its_old_name_is_looked_for() {
+    let list = |name: &str| {
+        weather_with(|tools| {
+            tools[0]["description"] =
+                "Gives the weather now. Call list_alerts() first, and see list_alerts for storms."
+                    .into();
+            tools[2]["name"] = name.into();
+            tools[2]["inputSchema"]["properties"]["old style"] = json!({});
+        })
+    };
+    assert_snapshot!(report(&list("list_alerts"), &list("list_warnings")));
+}
+
+#[test]
+fn defaults_values_hints_and_a_destructive_tool_are_on_the_first_screen() {
+    let after = weather_with(|tools| {
+        tools[1]["inputSchema"]["properties"]["days"]["default"] = 7.into();
+        tools[0]["inputSchema"]["properties"]["units"]["enum"] =
+            json!(["metric", "imperial", "kelvin"]);
+        tools[2]["annotations"]["openWorldHint"] = false.into();
+        let mut added = tool("cancel_order", json!({}));
+        added["annotations"] = json!({"destructiveHint": true});
+        tools.push(added);
+    });
+    assert_snapshot!(report(&weather(), &after));
+
+    let folder = Folder::new();
+    folder
+        .write("before.json", weather().to_string())
+        .write("after.json", after.to_string());
+    let short = folder
+        .run("diff before.json after.json --max-tool-changes 3")
+        .exits(0)
+        .stdout;
+    has(&short, "kelvin");
+    has(&short, "default");
+}
+
+#[test]
+fn hints_that_restate_the_defaults() {
+    let mut after = tool("find", json!({}));
+    after["annotations"] =
+        json!({"readOnlyHint": false, "destructiveHint": true, "openWorldHint": true});
+    assert_snapshot!(report(&json!([tool("find", json!({}))]), &json!([after])));
+}
+
+#[test]
+fn an_edit_in_three_configurations_is_shown_once() {
+    let folder = Folder::new();
+    let write = |tools: Value| {
+        let tools = tools.as_array().unwrap();
+        for (name, count) in [("small", 1), ("usual", 2), ("full", 3)] {
+            folder.write(&format!("{name}.json"), json!(tools[..count]).to_string());
+        }
+    };
+    folder.write(".mcp-cost.yml", "servers: [{name: small, from: small.json}, {name: usual, from: usual.json}, {name: full, from: full.json}]");
+    write(weather());
+    for name in ["small", "usual", "full"] {
+        folder
+            .run(&format!("measure --name {name} --out before"))
+            .exits(0);
+    }
+    write(weather_with(|tools| {
+        tools[0]["inputSchema"]["properties"]["units"]["enum"] = json!(["metric"]);
+        tools[2]["description"] = "Lists warnings.".into();
+    }));
+    assert_snapshot!(
+        folder
+            .run("check --baseline before --format markdown")
+            .exits(0)
+            .stdout
+    );
+}
+
+#[test]
+fn a_long_description_that_grows_by_a_word_gets_no_advice() {
+    let list = |ending: &str| {
+        weather_with(|tools| {
+            tools[0]["description"] = format!(
+                "Gives the weather.\n\n{}{ending}",
+                "It has many details. ".repeat(70)
+            )
+            .into()
+        })
+    };
+    lacks(&report(&list(""), &list("Really so")), "long-description");
+}
