@@ -1,6 +1,6 @@
 //! Folding edits into the few causes that a person wants to read. They add up to the delta.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use indexmap::IndexMap;
 use itertools::Itertools;
@@ -11,17 +11,18 @@ use super::meaning::{Clause, Versions};
 use super::pairing::Pairing;
 use super::{Cause, Change, TextEdit, ToolChange};
 use super::{rewording, text_edits};
-use crate::base::json::pointer;
 use crate::base::json::schema::DEFINITIONS;
+use crate::base::json::{Json, pointer};
 use crate::base::secrets::Secrets;
 use crate::clients::Meter;
+use crate::list::capture::{description, is_read_only, tool_name};
 use crate::list::count::{Counted, tokens};
 
 /// More causes than this at one place, such as added tools or rewritten descriptions, become one.
 const TOOLS_NAMED_APART: usize = 5;
 /// Those that a reviewer must see stay apart for longer.
 const NOTABLE_NAMED_APART: usize = 20;
-const CLAUSES_SHOWN: usize = 4;
+const CLAUSES_SHOWN: usize = 6;
 
 pub struct Sides<'a> {
     pub old: &'a Counted,
@@ -170,6 +171,13 @@ fn part_of(path: &str) -> String {
 }
 
 fn of_whole_tools(sides: &Sides, tool_changes: &[ToolChange]) -> Vec<Cause> {
+    let listed_now: HashMap<_, _> = sides
+        .new
+        .capture
+        .tools()
+        .iter()
+        .map(|tool| (tool_name(tool), tool))
+        .collect();
     let mut causes = Vec::new();
     for (change, other_side, verb) in [
         (Change::Added, sides.old, "added"),
@@ -182,11 +190,23 @@ fn of_whole_tools(sides: &Sides, tool_changes: &[ToolChange]) -> Vec<Cause> {
                 cause
                     .details
                     .push(format!("a second definition under the same name {verb}"));
+            } else if change == Change::Added {
+                cause.purpose = listed_now
+                    .get(row.name.as_str())
+                    .and_then(|tool| purpose_of(tool, sides.secrets));
             }
             causes.push(cause);
         }
     }
     causes
+}
+
+fn purpose_of(tool: &Json, secrets: &Secrets) -> Option<String> {
+    let mark = is_read_only(tool).then(|| "read-only".to_owned());
+    let parts = mark
+        .into_iter()
+        .chain(rewording::first_sentence(description(tool), secrets));
+    parts.reduce(|mark, sentence| format!("{mark}: {sentence}"))
 }
 
 /// Causes that read the same become one, and so do many that are at one place.
@@ -235,6 +255,7 @@ fn folded(causes: Vec<Cause>) -> Vec<Cause> {
         } else {
             folded.extend(apart.reduce(absorb).map(|all| Cause {
                 details: Vec::new(),
+                purpose: None,
                 ..all
             }));
         }

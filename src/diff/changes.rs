@@ -58,6 +58,8 @@ pub struct Cause {
     pub is_only_whitespace: bool,
     /// What it means to a model and a caller. Each follows the tools' names and a colon.
     pub details: Vec<String>,
+    /// For a new tool: what it says of itself.
+    pub purpose: Option<String>,
     /// A reviewer must see it, however few tokens it takes.
     pub is_notable: bool,
 }
@@ -72,6 +74,7 @@ impl Cause {
             keyword: None,
             is_only_whitespace: false,
             details: Vec::new(),
+            purpose: None,
             is_notable: false,
         }
     }
@@ -149,6 +152,8 @@ pub enum Caution {
         times: usize,
         by: Vec<Option<String>>,
     },
+    #[error("The parameter {} of {} is gone, but the tool's text still names it.", quoted(.parameter), quoted(.tool))]
+    ParameterStillNamed { tool: String, parameter: String },
     #[error("The list of {kind} {}.", side_list_change(.before, .after))]
     SideListChanged {
         kind: &'static str,

@@ -3,6 +3,7 @@
 use std::cell::OnceCell;
 use std::collections::HashSet;
 
+use indexmap::IndexSet;
 use itertools::Itertools;
 
 use super::outline::{self, Outline, Parameter};
@@ -19,8 +20,18 @@ const USUAL_HINTS: [(&str, bool); 4] = [
     ("idempotentHint", false),
     ("openWorldHint", true),
 ];
-const LONGEST_VALUE: usize = 60;
+const LONGEST_VALUE: usize = 80;
 const NAMES_SHOWN: usize = 5;
+/// The fields of a tool that have clauses of their own.
+const KNOWN_FIELDS: [&str; 6] = [
+    "name",
+    "title",
+    "description",
+    "annotations",
+    "inputSchema",
+    "outputSchema",
+];
+const DEEPEST_FIELD: usize = 3;
 
 /// One tool, before and after.
 pub struct Versions<'a> {
@@ -85,6 +96,18 @@ impl<'a> Versions<'a> {
         }
         said.part = "/annotations".to_owned();
         said.annotations(self.old, self.new);
+        let fields = self
+            .new
+            .entries()
+            .chain(self.old.entries())
+            .map(|(field, _)| field);
+        for field in fields
+            .unique()
+            .filter(|field| !KNOWN_FIELDS.contains(field))
+        {
+            said.part = pointer::child("", field);
+            said.other_field(field, self.old.get(field), self.new.get(field), 0);
+        }
         for field in TOOL_SCHEMAS {
             if self.old.get(field) != self.new.get(field)
                 && let Some([old, new]) = self.outlines(field)
@@ -92,6 +115,9 @@ impl<'a> Versions<'a> {
                 said.schema(field, old, new);
             }
         }
+        // Where there is no room for all, a rewording is the first to go.
+        said.clauses
+            .sort_by_key(|clause| clause.text.starts_with("description"));
         said.clauses
     }
 }
@@ -127,6 +153,62 @@ impl Wording<'_> {
 
     fn each<'t>(&self, texts: impl IntoIterator<Item = &'t str>) -> String {
         series(texts.into_iter().map(|text| self.shown(text)), NAMES_SHOWN)
+    }
+
+    /// We do not know what such a field means, so its values must speak.
+    fn other_field(
+        &mut self,
+        name: &str,
+        before: Option<&Json>,
+        after: Option<&Json>,
+        depth: usize,
+    ) {
+        let subject = self.shown(name);
+        let is_an_object =
+            |value: Option<&Json>| value.is_none_or(|value| value.as_object().is_some());
+        let text = match (before, after) {
+            _ if before == after => return,
+            _ if is_an_object(before) && is_an_object(after) && depth < DEEPEST_FIELD => {
+                let members = after.into_iter().chain(before).flat_map(Json::entries);
+                for key in members.map(|(key, _)| key).unique() {
+                    let [was, is] = [before, after].map(|object| object?.get(key));
+                    self.other_field(
+                        &format!("{}.{key}", shorten(name, LONGEST_VALUE)),
+                        was,
+                        is,
+                        depth + 1,
+                    );
+                }
+                return;
+            }
+            (Some(Json::Array(was)), Some(Json::Array(is))) => {
+                let [was, is] = [was, is]
+                    .map(|items| items.iter().map(Json::unquoted).collect::<IndexSet<_>>());
+                let moves = [
+                    ("gains", is.difference(&was)),
+                    ("loses", was.difference(&is)),
+                ];
+                let moves = moves.map(|(verb, items)| (verb, self.each(items.map(String::as_str))));
+                let moves = moves
+                    .iter()
+                    .filter(|(_, items)| !items.is_empty())
+                    .map(|(verb, items)| format!("{verb} {items}"));
+                format!(
+                    "{subject} {}",
+                    moves
+                        .reduce(|one, other| format!("{one}, and {other}"))
+                        .unwrap_or("is in another order".to_owned())
+                )
+            }
+            (Some(was), Some(is)) => format!(
+                "{subject} is now {}, not {}",
+                self.shown(&is.unquoted()),
+                self.shown(&was.unquoted())
+            ),
+            (None, Some(is)) => format!("{subject} added, as {}", self.shown(&is.unquoted())),
+            (_, None) => format!("{subject} removed"),
+        };
+        self.add(text, false);
     }
 
     fn annotations(&mut self, old: &Json, new: &Json) {
@@ -166,7 +248,8 @@ impl Wording<'_> {
             }
         }
         match [old, new].map(|tool| tool.at("/annotations/title").and_then(Json::as_str)) {
-            [before, Some(after)] if before != Some(after) => self.add(
+            [Some(before), Some(after)] => self.rewording("`annotations.title`", before, after),
+            [None, Some(after)] => self.add(
                 format!("`annotations.title` is now {}", self.shown(after)),
                 false,
             ),
@@ -181,31 +264,6 @@ impl Wording<'_> {
             Some(top) if is_input => pointer::child("/inputSchema/properties", top),
             _ => format!("/{field}"),
         };
-        for (own, other, verb) in [(new, old, "added"), (old, new, "removed")] {
-            // The items of a new list, and all within a new parameter, go without saying.
-            let is_news = |(name, parameter): &(&String, &Parameter)| {
-                !other.contains_key(*name)
-                    && other.contains_key(&parameter.parent)
-                    && !name.ends_with([']', '*'])
-            };
-            let groups = own.iter().filter(is_news).chunk_by(|(_, parameter)| {
-                (
-                    part_of(parameter),
-                    is_input && verb == "added" && parameter.is_required,
-                )
-            });
-            for ((part, is_required), group) in &groups {
-                let names: Vec<_> = group.map(|(name, _)| name.as_str()).collect();
-                let noun = match (is_input, is_required) {
-                    (false, _) => "output field",
-                    (true, false) => "parameter",
-                    (true, true) => "required parameter",
-                };
-                let ending = if names.len() == 1 { "" } else { "s" };
-                self.part = part;
-                self.add(format!("{noun}{ending} {} {verb}", self.each(names)), false);
-            }
-        }
         for (name, after) in new {
             let Some(before) = old.get(name) else {
                 continue;
@@ -226,6 +284,61 @@ impl Wording<'_> {
                     self.add(format!("description of {subject} {verb}"), false);
                 }
                 [was, is] => self.rewording(&format!("description of {subject}"), &was, &is),
+            }
+        }
+        self.members(old, new, is_input, part_of);
+    }
+
+    /// The parameters or output fields that came and went.
+    fn members(
+        &mut self,
+        old: &Outline,
+        new: &Outline,
+        is_input: bool,
+        part_of: impl Fn(&Parameter) -> String,
+    ) {
+        for (own, other, verb) in [(new, old, "added"), (old, new, "removed")] {
+            // The items of a new list, and all within a new parameter, go without saying.
+            let is_news = |(name, parameter): &(&String, &Parameter)| {
+                !other.contains_key(*name)
+                    && other.contains_key(&parameter.parent)
+                    && !name.ends_with([']', '*'])
+            };
+            // Within a form that the parent did not have before, nothing is asked of the old calls.
+            let binds_old_calls = |parameter: &Parameter| {
+                let types = &other[&parameter.parent].types;
+                is_input
+                    && verb == "added"
+                    && parameter.is_required
+                    && (types.is_empty() || types.contains("object"))
+            };
+            let groups = own
+                .iter()
+                .filter(is_news)
+                .chunk_by(|(_, parameter)| (part_of(parameter), binds_old_calls(parameter)));
+            for ((part, is_required), group) in &groups {
+                let names: Vec<_> = group.map(|(name, _)| name.as_str()).collect();
+                let noun = match (is_input, is_required) {
+                    (false, _) => "output field",
+                    (true, false) => "parameter",
+                    (true, true) => "required parameter",
+                };
+                let ending = if names.len() == 1 { "" } else { "s" };
+                let purpose = match names[..] {
+                    [only] if is_input && verb == "added" => own[only]
+                        .descriptions
+                        .first()
+                        .and_then(|text| rewording::first_sentence(text, self.secrets)),
+                    _ => None,
+                };
+                let purpose = purpose
+                    .map(|purpose| format!(" ({purpose})"))
+                    .unwrap_or_default();
+                self.part = part;
+                self.add(
+                    format!("{noun}{ending} {} {verb}{purpose}", self.each(names)),
+                    false,
+                );
             }
         }
     }

@@ -1,4 +1,6 @@
-//! A reworded text in one clause: what it lost and gained, by its largest edits.
+//! A reworded text in one clause: the sentences that it lost, gained and changed.
+
+use std::collections::HashSet;
 
 use itertools::Itertools;
 
@@ -7,10 +9,14 @@ use super::{Words, word_diff};
 use crate::base::secrets::Secrets;
 use crate::base::words::{plural, quoted, shorten};
 
-const LONGEST_QUOTE: usize = 200;
-const EDITS_SHOWN: usize = 3;
-/// Edits with no more words than this between them are one, and a shorter edit is shown in its context.
+const LONGEST_QUOTE: usize = 230;
+const EDITS_SHOWN: usize = 4;
+/// Edits with no more words than this between them are one.
 const FEW_WORDS: usize = 3;
+/// Two sentences that share this much of their words are one sentence, reworded.
+const ALIKE: f32 = 0.5;
+/// Pairing sentences is quadratic.
+const MOST_PAIRS: usize = 900;
 
 #[derive(Default)]
 struct Edit {
@@ -26,30 +32,107 @@ pub fn describe(subject: &str, before: &str, after: &str, secrets: &Secrets) -> 
     if differ_only_in_whitespace(before, after) {
         return None;
     }
-    let [before, after] =
-        [before, after].map(|text| secrets.scrub(text).split_whitespace().join(" "));
-    if after.is_empty() {
+    let [before, after] = [before, after].map(|text| secrets.scrub(text));
+    if after.trim().is_empty() {
         return Some(format!("{subject} removed"));
     }
-    let edits = edits(word_diff::between(&before, &after));
-    // Pieces of a short text would say less than the text itself.
-    if edits.len() > 1 && before.len().max(after.len()) <= LONGEST_QUOTE {
-        return Some(format!(
-            "{subject} changed from {} to {}",
-            quoted(&before),
-            quoted(&after)
-        ));
+    let [old, new] = [&before, &after].map(|text| sentences(text));
+    let [mut lost, gained] = [(&old, &new), (&new, &old)].map(|(own, other)| {
+        let kept: HashSet<_> = other.iter().collect();
+        Vec::from_iter(own.iter().filter(|sentence| !kept.contains(sentence)))
+    });
+    let mut parts = Vec::new();
+    let mut added = Vec::new();
+    let may_pair = lost.len() * gained.len() <= MOST_PAIRS;
+    let is_one_for_one = lost.len() == 1 && gained.len() == 1;
+    for sentence in gained {
+        let likeness = |old: &&String| likeness(old, sentence);
+        let nearest = lost
+            .iter()
+            .take_while(|_| may_pair)
+            .position_max_by(|one, other| likeness(one).total_cmp(&likeness(other)));
+        match nearest.filter(|position| is_one_for_one || likeness(&lost[*position]) >= ALIKE) {
+            Some(position) => parts.extend(reworded(lost.remove(position), sentence)),
+            None => added.push(sentence),
+        }
     }
-    let size = |(_, edit): &(usize, &Edit)| edit.lost.len() + edit.gained.len();
-    let largest = edits.iter().enumerate().k_largest_by_key(EDITS_SHOWN, size);
-    let mut parts: Vec<_> = largest
-        .sorted_by_key(|(position, _)| *position)
-        .map(|(_, edit)| edit.in_words())
+    let whole = [("drops", lost), ("adds", added)]
+        .into_iter()
+        .filter(|(_, sentences)| !sentences.is_empty());
+    let mut parts: Vec<_> = whole
+        .map(|(verb, sentences)| format!("{verb} {}", passage(&sentences)))
+        .chain(parts)
+        .unique()
         .collect();
-    if edits.len() > EDITS_SHOWN {
-        parts.push(plural(edits.len() - EDITS_SHOWN, "smaller edit"));
+    if parts.len() > EDITS_SHOWN {
+        let rest = parts.split_off(EDITS_SHOWN - 1);
+        parts.push(plural(rest.len(), "more edit"));
     }
-    (!parts.is_empty()).then(|| format!("{subject} changed ({})", parts.join("; ")))
+    if parts.is_empty() {
+        parts.push("its sentences are in another order, or repeated".to_owned());
+    }
+    Some(format!("{subject} changed ({})", parts.join("; ")))
+}
+
+/// The opening of a text, to say what its owner is for.
+pub fn first_sentence(text: &str, secrets: &Secrets) -> Option<String> {
+    Some(quote(sentences(&secrets.scrub(text)).first()?))
+}
+
+/// A line counts as a sentence too, since lists and examples have no full stops.
+fn sentences(text: &str) -> Vec<String> {
+    let mut sentences = Vec::new();
+    for line in text.lines() {
+        let ends_one = |word: &&str, next: &&str| {
+            word.ends_with(['.', '!', '?'])
+                && !["e.g.", "i.e.", "(e.g."].contains(word)
+                && next.starts_with(char::is_uppercase)
+        };
+        sentences.extend(
+            words(line)
+                .chunk_by(|word, next| !ends_one(word, next))
+                .map(|words| words.join(" ")),
+        );
+    }
+    sentences
+}
+
+fn likeness(one: &str, other: &str) -> f32 {
+    let [one, other] = [one, other].map(|text| {
+        text.split(|character: char| !character.is_alphanumeric())
+            .filter(|word| !word.is_empty())
+            .take(200)
+            .collect::<HashSet<_>>()
+    });
+    2.0 * one.intersection(&other).count() as f32 / (one.len() + other.len()).max(1) as f32
+}
+
+fn quote(text: &str) -> String {
+    quoted(&shorten(text.trim(), LONGEST_QUOTE))
+}
+
+/// As many whole sentences as fit, and the number of the others.
+fn passage(sentences: &[&String]) -> String {
+    let mut length = 0;
+    let fitting = sentences.iter().take_while(|sentence| {
+        length += sentence.len() + 1;
+        length <= LONGEST_QUOTE
+    });
+    let shown = fitting.count().max(1);
+    let text = quote(&sentences[..shown].iter().join(" "));
+    match sentences.len() - shown {
+        0 => text,
+        rest => format!("{text} and {}", plural(rest, "more sentence")),
+    }
+}
+
+fn reworded(old: &str, new: &str) -> Vec<String> {
+    let edits = edits(word_diff::between(old, new));
+    // Pieces of a sentence would say less than the sentence itself.
+    if edits.len() > 1 && old.len().max(new.len()) <= LONGEST_QUOTE {
+        return vec![format!("{} became {}", quote(old), quote(new))];
+    }
+    edits.iter().map(Edit::in_words).collect()
 }
 
 /// An edit that is made in several places counts once.
@@ -90,25 +173,19 @@ fn words(text: &str) -> Vec<&str> {
 
 impl Edit {
     fn in_words(&self) -> String {
-        let quote = |text: &str| quoted(&shorten(text.trim(), LONGEST_QUOTE));
-        let [lost, gained] = [&self.lost, &self.gained].map(|text| words(text));
-        let is_sentence = |words: &[&str]| {
-            words.len() > FEW_WORDS
-                || words
-                    .first()
-                    .is_some_and(|word| word.starts_with(char::is_uppercase))
-        };
-        if lost.is_empty() && is_sentence(&gained) {
+        let [lost, gained, before, after] =
+            [&self.lost, &self.gained, &self.before, &self.after].map(|text| words(text));
+        if lost.is_empty() && gained.len() > FEW_WORDS {
             return format!("adds {}", quote(&self.gained));
-        } else if gained.is_empty() && is_sentence(&lost) {
+        } else if gained.is_empty() && lost.len() > FEW_WORDS {
             return format!("drops {}", quote(&self.lost));
         }
-        let context = if lost.len().min(gained.len()) <= FEW_WORDS {
+        // A few words mean little without their neighbours.
+        let context = if lost.len().max(gained.len()) <= FEW_WORDS {
             2
         } else {
             0
         };
-        let (before, after) = (words(&self.before), words(&self.after));
         let before = &before[before.len().saturating_sub(context)..];
         let in_context = |own: &[&str]| {
             quote(

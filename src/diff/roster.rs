@@ -1,4 +1,4 @@
-//! What a reviewer must know of the tools that came and went.
+//! What a reviewer must know of the tools and parameters that came and went.
 
 use std::collections::{HashMap, HashSet};
 
@@ -22,7 +22,35 @@ pub fn cautions(old: &Capture, new: &Capture, pairing: &Pairing) -> Vec<Caution>
         (!destructive.is_empty()).then_some(Caution::DestructiveToolsAdded(destructive)),
     );
     cautions.extend(stale_names(old, new));
+    for &(from, to) in &pairing.changed {
+        cautions.extend(stale_parameters(&old.tools()[from], &new.tools()[to]));
+    }
     cautions
+}
+
+fn stale_parameters(old: &Json, new: &Json) -> Vec<Caution> {
+    let [before, after] =
+        [old, new].map(|tool| tool.at("/inputSchema/properties").unwrap_or(&Json::Null));
+    let gone: Vec<_> = before
+        .entries()
+        .map(|(name, _)| name)
+        .filter(|name| after.get(name).is_none())
+        .collect();
+    if gone.is_empty() {
+        return Vec::new();
+    }
+    let mut texts = Texts::default();
+    texts.gather(new);
+    let named: HashSet<_> = texts.prose.iter().flat_map(|text| names_in(text)).collect();
+    let stale = gone
+        .into_iter()
+        .filter(|name| named.contains(name) && !texts.own_words.contains(name));
+    stale
+        .map(|name| Caution::ParameterStillNamed {
+            tool: tool_name(new).to_owned(),
+            parameter: name.to_owned(),
+        })
+        .collect()
 }
 
 /// The tools that are gone, and that a text still tells the model about.
@@ -103,7 +131,7 @@ impl<'a> Texts<'a> {
     }
 }
 
-/// The words that can only be names. A plain word, such as "search", counts where it is written as code or as a call.
+/// The words that can only be names. A plain word, such as "search", counts where it is quoted, called or assigned.
 fn names_in(text: &str) -> impl Iterator<Item = &str> {
     let is_in_a_name = |character: char| character.is_alphanumeric() || "_-./".contains(character);
     text.split_inclusive(move |character| !is_in_a_name(character))
@@ -111,6 +139,6 @@ fn names_in(text: &str) -> impl Iterator<Item = &str> {
             let name =
                 piece.trim_end_matches(|character| !is_in_a_name(character) || character == '.');
             let is_plain = name.chars().skip(1).all(char::is_lowercase);
-            (!is_plain || piece.ends_with(['`', '('])).then_some(name)
+            (!is_plain || piece.ends_with(['`', '(', '\'', '='])).then_some(name)
         })
 }

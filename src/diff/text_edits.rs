@@ -40,19 +40,28 @@ pub fn of<'a>(
         let words = between(before, after);
         let changed = words.iter().filter(|run| !matches!(run, Words::Same(_)));
         // A parameter's text often stands in a branch of its union too, and is shown once.
-        let (delta, fold) = folds
-            .entry((place, format!("{:?}", Vec::from_iter(changed))))
-            .or_insert_with(|| {
-                let path = edit.path.clone();
-                (
-                    0,
-                    TextEdit {
-                        tools: Vec::new(),
-                        path,
-                        words,
-                    },
-                )
-            });
+        let key = (place, format!("{:?}", Vec::from_iter(changed)));
+        // The same edit can stand in different texts, and then none of them may speak for all.
+        if let Some((_, fold)) = folds.get_mut(&key).filter(|(_, fold)| fold.words != words) {
+            for run in fold
+                .words
+                .iter_mut()
+                .filter(|run| matches!(run, Words::Same(_)))
+            {
+                *run = Words::Same(" … ".to_owned());
+            }
+        }
+        let (delta, fold) = folds.entry(key).or_insert_with(|| {
+            let path = edit.path.clone();
+            (
+                0,
+                TextEdit {
+                    tools: Vec::new(),
+                    path,
+                    words,
+                },
+            )
+        });
         *delta += edit.delta;
         if fold.tools.last().is_none_or(|last| last != tool) {
             fold.tools.push(tool.to_owned());

@@ -27,7 +27,7 @@ pub fn news(
             &format!("{} lost {pronoun} tool.", plural(lost.len(), "task")),
             format!(
                 "The search no longer returns it. That is evidence of harm, not proof: a model words its own query, and can search again.{}",
-                if is_unchecked { " Only `fail-on-task` makes that fail." } else { "" }
+                if is_unchecked { " It is allowed, since `fail-on-task` is off." } else { "" }
             ),
         ));
         blocks.extend(list(lost.iter().take(rows).cloned()));

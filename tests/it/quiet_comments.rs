@@ -162,7 +162,7 @@ fn a_breaking_change_that_passes_names_the_setting_that_would_fail_it() {
             json!([tool("a", 900)]),
         )
     };
-    let hint = "only `fail-on-breaking` makes that fail";
+    let hint = "since `fail-on-breaking` is off";
     check("").exits(0).says("1 breaking change").says(hint);
     check("--fail-on-breaking").exits(1).never_says(hint);
     check("--fail-on-breaking --accept")

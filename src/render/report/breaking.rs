@@ -20,7 +20,7 @@ pub fn blocks(
     let mut blocks = section(
         plural(breaking.len(), "breaking change"),
         if is_unchecked {
-            "(only `fail-on-breaking` makes that fail)"
+            "(allowed, since `fail-on-breaking` is off)"
         } else {
             ""
         },
@@ -29,7 +29,7 @@ pub fn blocks(
     );
     blocks.extend(section(doubts, "", by_tool(may_break), rows));
     blocks.extend(section(
-        format!("{} to look at", plural(cautions.len(), "other change")),
+        format!("{} to look at", plural(cautions.len(), "change")),
         "",
         cautions.to_vec(),
         rows,

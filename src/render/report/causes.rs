@@ -9,6 +9,8 @@ use crate::list::place::Place;
 use crate::render::document::{Block, led, table};
 use crate::render::locations;
 
+const TOOLS_NAMED: usize = 5;
+
 /// The largest causes and those that a reviewer must see, with one row for the rest. A lone cause is
 /// a sentence, since the heading has its figure already.
 pub fn summary(causes: &[Cause], rows: usize) -> Option<Block> {
@@ -94,6 +96,7 @@ pub fn in_brief(cause: &Cause) -> String {
         } else {
             cause.details.clone()
         },
+        purpose: None,
         ..cause.clone()
     })
 }
@@ -101,10 +104,18 @@ pub fn in_brief(cause: &Cause) -> String {
 fn wording(cause: &Cause) -> String {
     let change = cause.change.name();
     let count = plural(cause.tools.len(), "tool");
-    let names = series(cause.tools.iter().map(|name| quoted(name)), 3);
+    // Each tool that came or went is news of its own.
+    let most_named = if cause.path.is_empty() {
+        4 * TOOLS_NAMED
+    } else {
+        TOOLS_NAMED
+    };
+    let names = series(cause.tools.iter().map(|name| quoted(name)), most_named);
     // A name tells apart two causes that edit the same place in different tools.
     let tools = match &cause.tools[..] {
-        [first, _, _, _, ..] => format!("{count}, such as {}", quoted(first)),
+        [first, ..] if cause.tools.len() > TOOLS_NAMED => {
+            format!("{count}, such as {}", quoted(first))
+        }
         _ => names.clone(),
     };
     let is_whole = cause.path.is_empty() || cause.change == Change::Renamed;
@@ -122,7 +133,13 @@ fn wording(cause: &Cause) -> String {
         _ if !cause.details.is_empty() => format!("{tools}: {}", cause.details.join("; ")),
         (diff::Cause::INSTRUCTIONS, ..) => format!("Instructions {change}"),
         (_, 1, Change::Renamed) => format!("Tool renamed to {names}"),
-        (_, 1, _) if is_whole => format!("Tool {names} {change}"),
+        (_, 1, _) if is_whole => {
+            let purpose = cause
+                .purpose
+                .as_ref()
+                .map(|purpose| format!(" ({purpose})"));
+            format!("Tool {names} {change}{}", purpose.unwrap_or_default())
+        }
         _ if is_whole => format!("{count} {change}: {names}"),
         (_, 1, _) => format!("{names}: {what} {change}"),
         (.., Change::Added) => format!("{what} added to {tools}"),

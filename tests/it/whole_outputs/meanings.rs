@@ -219,3 +219,31 @@ fn a_long_description_that_grows_by_a_word_gets_no_advice() {
     };
     lacks(&report(&list(""), &list("Really so")), "long-description");
 }
+
+#[test]
+fn moved_text_stale_parameters_other_fields_and_new_forms_are_told_truly() {
+    let mut before = json!([
+        tool(
+            "find",
+            json!({"after": {"type": "string"}, "tags": {"type": "array", "items": {"type": "string"}}})
+        ),
+        tool("track", json!({}))
+    ]);
+    before[0]["description"] =
+        "Finds orders.\nPass the cursor as 'after'.\nExample: find(tags)\nIt is slow at night."
+            .into();
+    before[0]["scopes"] = json!(["read"]);
+    before[0]["title"] = "Find the orders.".into();
+    before[1]["title"] = "Track some of the open orders.".into();
+    let mut after = before.clone();
+    after[0]["description"] =
+        "Finds orders.\nExample: find(tags)\nPass the cursor as 'after'.".into();
+    after[0]["scopes"] = json!(["read", "admin"]);
+    after[0]["title"] = "Find the orders".into();
+    after[1]["title"] = "Track some of the open orders".into();
+    let tag =
+        json!({"type": "object", "properties": {"name": {"type": "string"}}, "required": ["name"]});
+    after[0]["inputSchema"]["properties"] =
+        json!({"tags": {"type": "array", "items": {"anyOf": [{"type": "string"}, tag]}}});
+    assert_snapshot!(report(&before, &after));
+}
