@@ -4,6 +4,7 @@ use super::answers::AnswerRules;
 use super::listing::ListedTool;
 use super::openai_api::too_many_tools;
 use super::{ClientRule, Description, Effect, Evidence, Listing, Problem, SentTool, View, names};
+use crate::base::json::Json;
 use crate::base::json::schema::{self, Node, Resolver};
 use crate::base::words::quoted;
 
@@ -28,17 +29,16 @@ fn view<'a>(listing: &'a Listing<'a>) -> View<'a> {
     view.problems = refusals(&view.tools);
     // Every report of this is about the older `parameters` field, which Gemini CLI does not use.
     for tool in &listing.tools {
-        for node in schema::walk(tool.schema()) {
-            if node.schema.items("enum").contains(&"".into()) {
-                let within = format!("/inputSchema{}/enum", node.path);
-                let message = "The `enum` holds an empty string.";
-                view.problems.push(tool.problem(
-                    ClientRule::EmptyEnumString,
-                    Effect::RequestFails,
-                    &within,
-                    message,
-                ));
-            }
+        let lists_nothing = |schema: &Json| schema.items("enum").contains(&"".into());
+        for node in schema::walk_where(tool.schema(), lists_nothing) {
+            let within = format!("/inputSchema{}/enum", node.path);
+            let message = "The `enum` holds an empty string.";
+            view.problems.push(tool.problem(
+                ClientRule::EmptyEnumString,
+                Effect::RequestFails,
+                &within,
+                message,
+            ));
         }
     }
     view
@@ -65,7 +65,7 @@ pub fn refusals(tools: &[SentTool]) -> Vec<Problem> {
         }
         let resolver = Resolver::new(listed.schema());
         problems.extend(
-            schema::walk(schema)
+            schema::walk_where(schema, |part| part.has_any(&["$ref"]))
                 .iter()
                 .filter_map(|node| unusable_reference(listed, node, &resolver)),
         );

@@ -4,6 +4,7 @@ use super::answers::AnswerRules;
 use super::anthropic_api::{keyword_at_root, wrong_root_type};
 use super::listing::ListedTool;
 use super::{ClientRule, Description, Effect, Evidence, Listing, Problem, View, names};
+use crate::base::json::Json;
 use crate::base::json::schema::{self, Node};
 use crate::base::words::thousands;
 
@@ -47,8 +48,8 @@ fn schema_refusals(tool: &ListedTool) -> Vec<Problem> {
             "The input schema has no `properties`.",
         ));
     }
-    for node in schema::walk(root) {
-        if schema::types(node.schema).contains(&"array") && node.schema.get("items").is_none() {
+    for node in schema::walk_where(root, |part| part.has_any(&["pattern"]) || lacks_items(part)) {
+        if lacks_items(node.schema) {
             problems.push(array_without_items(tool, &node));
         }
         if node.schema.text("pattern").is_some_and(has_property_escape) {
@@ -61,6 +62,10 @@ fn schema_refusals(tool: &ListedTool) -> Vec<Problem> {
         }
     }
     problems
+}
+
+pub fn lacks_items(schema: &Json) -> bool {
+    schema.get("items").is_none() && schema::types(schema).contains(&"array")
 }
 
 fn has_property_escape(pattern: &str) -> bool {

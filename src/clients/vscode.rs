@@ -55,15 +55,12 @@ fn view<'a>(listing: &'a Listing<'a>) -> View<'a> {
             &DELETED_AT_ROOT,
             Effect::TextLost,
         ));
-        for node in schema::walk(tool.schema()) {
+        for node in schema::walk_where(tool.schema(), super::openai_api::lacks_items) {
             let is_inspected = !node
                 .route
                 .iter()
                 .any(|keyword| DEFINITIONS.contains(keyword));
-            if is_inspected
-                && node.schema.text("type") == Some("array")
-                && node.schema.get("items").is_none()
-            {
+            if is_inspected && node.schema.text("type") == Some("array") {
                 problems.push(array_without_items(tool, &node));
             }
         }

@@ -10,6 +10,7 @@ mod write;
 
 use std::borrow::Borrow;
 use std::hash::{Hash, Hasher};
+use std::sync::Arc;
 
 use indexmap::IndexMap;
 
@@ -26,7 +27,8 @@ pub enum Json {
     Number(f64),
     String(Text),
     Array(Vec<Json>),
-    Object(Box<Object>),
+    /// Shared until it is changed, since each client makes its own copy of every schema.
+    Object(Arc<Object>),
 }
 
 /// A JavaScript string.
@@ -89,7 +91,7 @@ impl From<&str> for Json {
 
 impl From<Object> for Json {
     fn from(members: Object) -> Self {
-        Self::Object(Box::new(members))
+        Self::Object(Arc::new(members))
     }
 }
 
@@ -176,7 +178,7 @@ impl Json {
 
     pub fn as_object_mut(&mut self) -> Option<&mut Object> {
         match self {
-            Self::Object(members) => Some(members),
+            Self::Object(members) => Some(Arc::make_mut(members)),
             _ => None,
         }
     }
@@ -190,7 +192,7 @@ impl Json {
     pub fn children_mut(&mut self) -> Vec<&mut Json> {
         match self {
             Self::Array(items) => items.iter_mut().collect(),
-            Self::Object(members) => members.values_mut().collect(),
+            Self::Object(members) => Arc::make_mut(members).values_mut().collect(),
             _ => Vec::new(),
         }
     }

@@ -100,6 +100,21 @@ pub fn walk(root: &Json) -> Vec<Node<'_>> {
     nodes
 }
 
+/// The part of the walk whose schemas pass the test. Most schemas have no such part, and then no
+/// path is written out.
+pub fn walk_where(root: &Json, test: impl Fn(&Json) -> bool) -> Vec<Node<'_>> {
+    if !has_a_part(root, &test) {
+        return Vec::new();
+    }
+    let mut nodes = walk(root);
+    nodes.retain(|node| test(node.schema));
+    nodes
+}
+
+fn has_a_part(schema: &Json, test: &impl Fn(&Json) -> bool) -> bool {
+    test(schema) || children(schema).any(|(.., child)| has_a_part(child, test))
+}
+
 fn visit<'a>(node: Node<'a>, nodes: &mut Vec<Node<'a>>) {
     let Some(members) = node.schema.as_object() else {
         return;

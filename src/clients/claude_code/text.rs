@@ -1,5 +1,7 @@
 //! How Claude Code cleans and cuts a server's text.
 
+use std::sync::Arc;
+
 use icu_normalizer::ComposingNormalizerBorrowed;
 use icu_properties::CodePointMapData;
 use icu_properties::props::GeneralCategory;
@@ -40,24 +42,40 @@ pub fn normalized(text: &str) -> String {
 }
 
 pub fn normalize_strings(value: &mut Json) {
+    // Most schemas are plain ASCII, and then they stay shared with the list.
+    if value.any(&is_beyond_ascii) {
+        normalize_within(value);
+    }
+}
+
+fn is_beyond_ascii(value: &Json) -> bool {
+    value.as_str().is_some_and(|text| !text.is_ascii())
+        || value.entries().any(|(key, _)| !key.is_ascii())
+}
+
+fn normalize_within(value: &mut Json) {
     match value {
         Json::String(text) if !text.as_str().is_ascii() => {
             *text = normalized(text.as_str()).as_str().into()
         }
         Json::Object(members) if members.keys().any(|key| !key.as_str().is_ascii()) => {
-            let renamed =
-                |(key, value): (Text, Json)| (normalized(key.as_str()).as_str().into(), value);
-            **members = members.drain(..).map(renamed).collect();
+            let renamed = |(key, value): (&Text, &Json)| {
+                (normalized(key.as_str()).as_str().into(), value.clone())
+            };
+            *members = Arc::new(members.iter().map(renamed).collect());
         }
         _ => {}
     }
     for child in value.children_mut() {
-        normalize_strings(child);
+        normalize_within(child);
     }
 }
 
 /// The keys and allowed values that a model is shown in another form than the server expects.
 pub fn changed_values(tool: &ListedTool) -> Vec<Problem> {
+    if !tool.schema().any(&is_beyond_ascii) {
+        return Vec::new();
+    }
     let is_changed = |text: &&str| normalized(text) != *text;
     let mut problems = Vec::new();
     for node in schema::walk(tool.schema()) {

@@ -46,16 +46,18 @@ pub fn fit(schema: &mut Json) -> Option<String> {
     (!lost.is_empty()).then(|| series(lost, STEPS.len()))
 }
 
-fn paths_of(root: &Json, is_chosen: impl Fn(&Node) -> bool) -> Vec<String> {
-    schema::walk(root)
+fn paths_of(root: &Json, keywords: &[&str], is_chosen: impl Fn(&Node) -> bool) -> Vec<String> {
+    let nodes = schema::walk_where(root, |schema| schema.has_any(keywords));
+    nodes
         .into_iter()
         .filter(is_chosen)
         .map(|node| node.path)
         .collect()
 }
 
-fn empty(root: &mut Json, is_chosen: impl Fn(&Node) -> bool) {
-    for path in paths_of(root, is_chosen) {
+/// Of the schemas that have any of the keywords, the chosen ones become `{}`.
+fn empty(root: &mut Json, keywords: &[&str], is_chosen: impl Fn(&Node) -> bool) {
+    for path in paths_of(root, keywords, is_chosen) {
         // A schema is gone already if one around it was emptied.
         if let Some(node) = root.at_mut(&path) {
             *node = Json::object([]);
@@ -63,14 +65,8 @@ fn empty(root: &mut Json, is_chosen: impl Fn(&Node) -> bool) {
     }
 }
 
-fn has_any(node: &Node, keywords: &[&str]) -> bool {
-    keywords
-        .iter()
-        .any(|keyword| node.schema.get(keyword).is_some())
-}
-
 fn remove_descriptions(root: &mut Json) {
-    for path in paths_of(root, |node| has_any(node, &["description"])) {
+    for path in paths_of(root, &["description"], |_| true) {
         root.remove_at(&format!("{path}/description"));
     }
 }
@@ -79,17 +75,17 @@ fn remove_definitions(root: &mut Json) {
     for table in DEFINITIONS {
         root.take(table);
     }
-    empty(root, |node| {
+    empty(root, &["$ref"], |node| {
         node.schema.text("$ref").and_then(definition_of).is_some()
     });
 }
 
 fn empty_deep_structures(root: &mut Json) {
-    empty(root, |node| {
-        node.route.len() > DEEPEST_STRUCTURE && has_any(node, &STRUCTURE)
+    empty(root, &STRUCTURE, |node| {
+        node.route.len() > DEEPEST_STRUCTURE
     });
 }
 
 fn empty_unions(root: &mut Json) {
-    empty(root, |node| has_any(node, &UNIONS));
+    empty(root, &UNIONS, |_| true);
 }

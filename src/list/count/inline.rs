@@ -1,5 +1,7 @@
 //! The `inlined` view, in which `$defs` can neither hide nor inflate anything.
 
+use std::sync::Arc;
+
 use crate::base::json::schema::{DEFINITIONS, Resolver, TOOL_SCHEMAS};
 use crate::base::json::{Json, Object};
 use crate::base::size_limits::MIB;
@@ -120,7 +122,7 @@ impl<'a> Inliner<'a> {
                 let Json::Object(target) = target else {
                     return Some(target);
                 };
-                inlined = *target;
+                inlined = Arc::unwrap_or_clone(target);
                 replaced = true;
             }
         }
