@@ -38,8 +38,19 @@ pub fn describe(subject: &str, before: &str, after: &str, secrets: &Secrets) -> 
     }
     let [old, new] = [&before, &after].map(|text| sentences(text));
     let [mut lost, gained] = [(&old, &new), (&new, &old)].map(|(own, other)| {
-        let kept: HashSet<_> = other.iter().collect();
-        Vec::from_iter(own.iter().filter(|sentence| !kept.contains(sentence)))
+        // A sentence gets a full stop when another is put after it.
+        let bare = |sentence: &'_ String| {
+            if old.len() == new.len() {
+                sentence.clone()
+            } else {
+                sentence.trim_end_matches('.').to_owned()
+            }
+        };
+        let kept: HashSet<_> = other.iter().map(bare).collect();
+        Vec::from_iter(
+            own.iter()
+                .filter(|sentence| !kept.contains(&bare(sentence))),
+        )
     });
     let mut parts = Vec::new();
     let mut added = Vec::new();

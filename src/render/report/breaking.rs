@@ -1,8 +1,8 @@
 //! The changes that break callers, those that may, and those that a reviewer must see.
 
-use crate::base::words::{plural, quoted, series, thousands};
+use crate::base::words::{plural, quoted, series};
 use crate::formats::changes::Breaking;
-use crate::render::document::{Block, led};
+use crate::render::document::{Block, led, omission, paragraph};
 use crate::render::locations;
 
 /// With `is_unchecked`, a gate has let the breaking changes pass because it was not asked to fail on them.
@@ -76,10 +76,10 @@ fn section(title: String, remark: &str, items: Vec<String>, rows: usize) -> Vec<
         led(&format!("{title}{ending}"), remark),
         Block::List(items.iter().take(shown).cloned().collect()),
     ];
-    if items.len() > shown {
-        let title = format!("{} more", thousands((items.len() - shown) as i64));
+    if let Some(rest) = omission(items.len(), shown) {
+        blocks.push(paragraph(rest));
         blocks.push(Block::Folded(
-            title,
+            format!("The rest of the {title}"),
             vec![Block::List(items[shown..].to_vec())],
         ));
     }

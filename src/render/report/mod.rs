@@ -64,8 +64,9 @@ pub fn document(report: &Report, rows: usize) -> Vec<Block> {
             format!("In {}", series(names.into_iter().map(quoted), 5)),
             None,
         ));
-        blocks.extend(clients::news(&edits.clients, false, rows));
-        blocks.extend(changes(&edits, rows));
+        let mut section = clients::news(&edits.clients, false, rows);
+        section.extend(changes(&edits, rows));
+        blocks.extend(folded_last(section));
     }
     for (server, own) in servers.into_iter().zip(own) {
         let has_own_news = own.has_news()
@@ -217,6 +218,12 @@ fn body(server: &ServerReport, rows: usize) -> Vec<Block> {
     }
     blocks.extend(violations::blocks(&server.judgement(), rows));
     blocks.extend(changes(server, rows));
+    folded_last(blocks)
+}
+
+/// A reader takes the first folded part for the end of the news.
+fn folded_last(mut blocks: Vec<Block>) -> Vec<Block> {
+    blocks.sort_by_key(|block| matches!(block, Block::Folded(..) | Block::Rest(..)));
     blocks
 }
 
