@@ -63,21 +63,30 @@ impl<'a> Validator<'a> {
         let dialect = schema.take("$schema");
         let is_draft_7 =
             dialect.is_some_and(|dialect| dialect.as_str().is_some_and(schema::is_draft_7));
-        let limits = PatternOptions::fancy_regex()
-            .backtrack_limit(MOST_BACKTRACKS)
-            .size_limit(PATTERN_BYTES)
-            .dfa_size_limit(PATTERN_BYTES / 16);
-        let compiled = jsonschema::options()
-            .with_draft(if is_draft_7 {
-                Draft::Draft7
-            } else {
-                Draft::Draft202012
-            })
-            // Many servers do not check formats, so an example must not rest on one.
-            .should_validate_formats(false)
-            .with_pattern_options(limits)
-            .offline()
-            .build(&schema.to_value());
+        let schema = schema.to_value();
+        let compile = |draft| {
+            let limits = PatternOptions::fancy_regex()
+                .backtrack_limit(MOST_BACKTRACKS)
+                .size_limit(PATTERN_BYTES)
+                .dfa_size_limit(PATTERN_BYTES / 16);
+            jsonschema::options()
+                .with_draft(draft)
+                // Many servers do not check formats, so an example must not rest on one.
+                .should_validate_formats(false)
+                .with_pattern_options(limits)
+                .offline()
+                .build(&schema)
+        };
+        // Some servers strip `$schema` from a draft-07 schema, which a list under `items` gives away.
+        let has_a_tuple = || root.any(&|value| !value.items("items").is_empty());
+        let compiled = match compile(if is_draft_7 {
+            Draft::Draft7
+        } else {
+            Draft::Draft202012
+        }) {
+            Err(_) if !is_draft_7 && has_a_tuple() => compile(Draft::Draft7),
+            compiled => compiled,
+        };
         Some(Self {
             compiled: compiled.ok()?,
             walk,
