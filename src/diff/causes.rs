@@ -14,15 +14,18 @@ use super::{rewording, text_edits};
 use crate::base::json::schema::DEFINITIONS;
 use crate::base::json::{Json, pointer};
 use crate::base::secrets::Secrets;
+use crate::base::words::{quoted, series};
 use crate::clients::Meter;
-use crate::list::capture::{description, is_read_only, tool_name};
+use crate::list::capture::{description, tool_name};
 use crate::list::count::{Counted, tokens};
+use crate::list::place::Place;
 
 /// More causes than this at one place, such as added tools or rewritten descriptions, become one.
 const TOOLS_NAMED_APART: usize = 5;
 /// Those that a reviewer must see stay apart for longer.
 const NOTABLE_NAMED_APART: usize = 20;
 const CLAUSES_SHOWN: usize = 6;
+const LONGEST_VALUE: usize = 120;
 
 pub struct Sides<'a> {
     pub old: &'a Counted,
@@ -70,7 +73,7 @@ pub fn explain(
                 None => own.push(edit),
             }
         }
-        causes.extend(of_tool(name, &own, clauses));
+        causes.extend(of_tool(name, &own, clauses, sides.secrets));
     }
     causes.extend(of_whole_tools(sides, tool_changes));
     let mut causes = folded(causes);
@@ -95,7 +98,7 @@ pub fn explain(
 }
 
 /// One cause for each of the tool's parameters that was edited, and for each other field.
-fn of_tool(name: &str, edits: &[&Edit], clauses: &[Clause]) -> Vec<Cause> {
+fn of_tool(name: &str, edits: &[&Edit], clauses: &[Clause], secrets: &Secrets) -> Vec<Cause> {
     let mut parts: IndexMap<String, Cause> = IndexMap::new();
     let cause = |path: &str, change| Cause::new(path, change, vec![name.to_owned()], 0);
     for edit in edits {
@@ -148,6 +151,22 @@ fn of_tool(name: &str, edits: &[&Edit], clauses: &[Clause]) -> Vec<Cause> {
         parts[&owner].delta += required.delta;
     }
     let mut causes: Vec<_> = parts.into_values().collect();
+    // A short value says more than the name of its keyword.
+    let values: HashMap<_, _> = edits
+        .iter()
+        .filter_map(|edit| Some((&edit.path, edit.after?)))
+        .collect();
+    for cause in causes
+        .iter_mut()
+        .filter(|cause| cause.details.is_empty() && Place::of(&cause.path).keyword().is_some())
+    {
+        let value = values
+            .get(&cause.path)
+            .map(|value| secrets.scrub(&value.canonical()));
+        cause.remark = value
+            .filter(|value| value.len() <= LONGEST_VALUE)
+            .map(|value| format!("as {}", quoted(&value)));
+    }
     for cause in causes
         .iter_mut()
         .filter(|cause| cause.details.len() > CLAUSES_SHOWN)
@@ -191,7 +210,7 @@ fn of_whole_tools(sides: &Sides, tool_changes: &[ToolChange]) -> Vec<Cause> {
                     .details
                     .push(format!("a second definition under the same name {verb}"));
             } else if change == Change::Added {
-                cause.purpose = listed_now
+                cause.remark = listed_now
                     .get(row.name.as_str())
                     .and_then(|tool| purpose_of(tool, sides.secrets));
             }
@@ -201,12 +220,34 @@ fn of_whole_tools(sides: &Sides, tool_changes: &[ToolChange]) -> Vec<Cause> {
     causes
 }
 
+/// What the tool says that it does, what it says of its effects, and what it needs.
 fn purpose_of(tool: &Json, secrets: &Secrets) -> Option<String> {
-    let mark = is_read_only(tool).then(|| "read-only".to_owned());
-    let parts = mark
+    let hint = |name: &str| tool.get("annotations")?.get(name);
+    let effects = match (hint("readOnlyHint"), hint("destructiveHint")) {
+        (Some(Json::Bool(true)), _) => Some("read-only"),
+        (_, Some(Json::Bool(false))) if hint("idempotentHint") == Some(&Json::Bool(true)) => {
+            Some("writes, marked as idempotent and not destructive")
+        }
+        (_, Some(Json::Bool(false))) => Some("writes, marked as not destructive"),
+        (Some(_), _) | (_, Some(_)) => Some("writes"),
+        (None, None) => None,
+    };
+    let required = tool
+        .get("inputSchema")
+        .map_or(&[][..], |schema| schema.items("required"));
+    let names = series(
+        required.iter().filter_map(Json::as_str).map(quoted),
+        TOOLS_NAMED_APART,
+    );
+    let parts = [
+        rewording::first_sentence(description(tool), secrets),
+        effects.map(str::to_owned),
+        (!names.is_empty()).then(|| format!("needs {names}")),
+    ];
+    parts
         .into_iter()
-        .chain(rewording::first_sentence(description(tool), secrets));
-    parts.reduce(|mark, sentence| format!("{mark}: {sentence}"))
+        .flatten()
+        .reduce(|one, other| format!("{one}; {other}"))
 }
 
 /// Causes that read the same become one, and so do many that are at one place.
@@ -230,7 +271,7 @@ fn folded(causes: Vec<Cause>) -> Vec<Cause> {
         let words = if is_a_tool {
             cause.tools.clone()
         } else {
-            cause.details.clone()
+            cause.details.iter().chain(&cause.remark).cloned().collect()
         };
         places
             .entry(place)
@@ -255,7 +296,7 @@ fn folded(causes: Vec<Cause>) -> Vec<Cause> {
         } else {
             folded.extend(apart.reduce(absorb).map(|all| Cause {
                 details: Vec::new(),
-                purpose: None,
+                remark: None,
                 ..all
             }));
         }

@@ -58,8 +58,8 @@ pub struct Cause {
     pub is_only_whitespace: bool,
     /// What it means to a model and a caller. Each follows the tools' names and a colon.
     pub details: Vec<String>,
-    /// For a new tool: what it says of itself.
-    pub purpose: Option<String>,
+    /// What a new tool says of itself, or a keyword's new value.
+    pub remark: Option<String>,
     /// A reviewer must see it, however few tokens it takes.
     pub is_notable: bool,
 }
@@ -74,7 +74,7 @@ impl Cause {
             keyword: None,
             is_only_whitespace: false,
             details: Vec::new(),
-            purpose: None,
+            remark: None,
             is_notable: false,
         }
     }

@@ -109,10 +109,28 @@ impl<'a> Versions<'a> {
             said.other_field(field, self.old.get(field), self.new.get(field), 0);
         }
         for field in TOOL_SCHEMAS {
-            if self.old.get(field) != self.new.get(field)
-                && let Some([old, new]) = self.outlines(field)
-            {
-                said.schema(field, old, new);
+            let [before, after] = [self.old, self.new].map(|tool| tool.get(field));
+            said.part = format!("/{field}");
+            match (
+                before,
+                after,
+                (before != after).then(|| self.outlines(field)),
+            ) {
+                (_, _, None) => {}
+                (_, _, Some(Some([old, new]))) => said.schema(field, old, new),
+                (None, Some(added), _) if added.members("properties").next().is_some() => {
+                    let kind = if field == "inputSchema" {
+                        "input"
+                    } else {
+                        "output"
+                    };
+                    let names = said.each(added.members("properties").map(|(name, _)| name));
+                    said.add(format!("{kind} schema added, with {names}"), false);
+                }
+                (Some(Json::Null), ..) | (_, Some(Json::Null), _) => {
+                    said.other_field(field, before, after, DEEPEST_FIELD)
+                }
+                _ => {}
             }
         }
         // Where there is no room for all, a rewording is the first to go.
@@ -148,6 +166,7 @@ impl Wording<'_> {
 
     /// A secret is masked before it can be cut in half.
     fn shown(&self, text: &str) -> String {
+        let text = if text.is_empty() { r#""""# } else { text };
         quoted(&shorten(&self.secrets.scrub(text), LONGEST_VALUE))
     }
 
@@ -374,12 +393,12 @@ impl Wording<'_> {
             .difference(&after.values)
             .map(String::as_str)
             .collect();
-        if before.values.is_empty() && !gained.is_empty() {
+        if before.values.is_empty() && !gained.is_empty() && !after.has_open_branch {
             self.add(
                 format!("{subject} now lists its values: {}", self.each(gained)),
                 is_input,
             );
-        } else if after.values.is_empty() && !lost.is_empty() {
+        } else if after.values.is_empty() && !lost.is_empty() && !before.has_open_branch {
             self.add(format!("{subject} no longer lists its values"), is_input);
         } else {
             for (values, verb) in [(gained, "gains"), (lost, "loses")] {
@@ -444,7 +463,13 @@ impl Wording<'_> {
                 (_, [None, Some(is)]) => format!("{subject} now has a {name} of {is}"),
                 (_, [_, None]) => format!("{subject} no longer has a {name}"),
             };
-            self.add(text, false);
+            let is_one_form = is.is_some() && after.has_open_branch && !after.values.is_empty();
+            let exception = if is_one_form {
+                ", apart from its listed values"
+            } else {
+                ""
+            };
+            self.add(text + exception, false);
         }
         self.part = part;
     }

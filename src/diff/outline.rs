@@ -27,6 +27,8 @@ pub struct Parameter<'a> {
     pub types: BTreeSet<&'a str>,
     /// What `enum` and `const` list.
     pub values: IndexSet<String>,
+    /// Beside the listed values, a branch of its union takes any value of some type.
+    pub has_open_branch: bool,
     /// A default of null tells a model nothing, so it counts as none.
     pub default: Option<&'a Json>,
     pub descriptions: IndexSet<&'a str>,
@@ -119,6 +121,10 @@ impl<'a> Parameter<'a> {
     fn note(&mut self, schema: &'a Json) {
         self.types.extend(schema::types(schema));
         let values = schema.items("enum").iter().chain(schema.get("const"));
+        let is_open = schema::types(schema).iter().any(|name| *name != "null")
+            && !schema.has_any(&["enum", "const"])
+            && !schema.has_any(&UNIONS);
+        self.has_open_branch |= is_open;
         self.values.extend(values.map(Json::unquoted));
         self.default = self.default.or(schema.given("default"));
         self.descriptions

@@ -7,10 +7,11 @@ use itertools::Itertools;
 use super::ideas::differ_only_in_whitespace;
 use super::{Words, word_diff};
 use crate::base::secrets::Secrets;
-use crate::base::words::{plural, quoted, shorten};
+use crate::base::words::{plural, quoted, series, shorten};
 
 const LONGEST_QUOTE: usize = 230;
 const EDITS_SHOWN: usize = 4;
+const SENTENCES_SHOWN: usize = 6;
 /// Edits with no more words than this between them are one.
 const FEW_WORDS: usize = 3;
 /// Two sentences that share this much of their words are one sentence, reworded.
@@ -122,25 +123,28 @@ fn quote(text: &str) -> String {
     quoted(&shorten(text.trim(), LONGEST_QUOTE))
 }
 
-/// As many whole sentences as fit, and the number of the others.
+/// Prose steers a model more than examples and headings do, so those are the first to be left out.
 fn passage(sentences: &[&String]) -> String {
-    let mut length = 0;
-    let fitting = sentences.iter().take_while(|sentence| {
-        length += sentence.len() + 1;
-        length <= LONGEST_QUOTE
-    });
-    let shown = fitting.count().max(1);
-    let text = quote(&sentences[..shown].iter().join(" "));
-    match sentences.len() - shown {
-        0 => text,
-        rest => format!("{text} and {}", plural(rest, "more sentence")),
+    let is_prose =
+        |sentence: &str| words(sentence).len() > FEW_WORDS && !sentence.contains(['=', '{']);
+    let chosen = (0..sentences.len())
+        .sorted_by_key(|position| !is_prose(sentences[*position]))
+        .take(SENTENCES_SHOWN)
+        .sorted();
+    let mut parts: Vec<_> = chosen
+        .map(|position| quote(sentences[position].trim_start_matches("- ")))
+        .collect();
+    if sentences.len() > SENTENCES_SHOWN {
+        parts.push(plural(sentences.len() - SENTENCES_SHOWN, "more line"));
     }
+    series(parts, usize::MAX)
 }
 
 fn reworded(old: &str, new: &str) -> Vec<String> {
     let edits = edits(word_diff::between(old, new));
     // Pieces of a sentence would say less than the sentence itself.
-    if edits.len() > 1 && old.len().max(new.len()) <= LONGEST_QUOTE {
+    let longest = old.len().max(new.len());
+    if longest <= LONGEST_QUOTE / 2 || (edits.len() > 1 && longest <= LONGEST_QUOTE) {
         return vec![format!("{} became {}", quote(old), quote(new))];
     }
     edits.iter().map(Edit::in_words).collect()
@@ -192,8 +196,8 @@ impl Edit {
             return format!("drops {}", quote(&self.lost));
         }
         // A few words mean little without their neighbours.
-        let context = if lost.len().max(gained.len()) <= FEW_WORDS {
-            2
+        let context = if lost.len().min(gained.len()) <= FEW_WORDS {
+            FEW_WORDS
         } else {
             0
         };

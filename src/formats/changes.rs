@@ -45,9 +45,9 @@ pub struct Cause {
     /// What it means to a model and a caller.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub details: Vec<String>,
-    /// For a new tool: what it says of itself.
+    /// What a new tool says of itself, or a keyword's new value.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub purpose: Option<String>,
+    pub remark: Option<String>,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub is_notable: bool,
     #[serde(default)]
@@ -88,7 +88,7 @@ copy_fields! { tool: diff::ToolChange => ToolChange {
 }}
 
 copy_fields! { cause: diff::Cause => Cause {
-    path, change, tools, delta, keyword, is_only_whitespace, details, purpose, is_notable, source: None,
+    path, change, tools, delta, keyword, is_only_whitespace, details, remark, is_notable, source: None,
 }}
 
 copy_fields! { edit: diff::TextEdit => TextEdit { tools, path, words: converted(&edit.words) } }

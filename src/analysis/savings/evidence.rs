@@ -54,7 +54,7 @@ impl std::fmt::Display for Evidence {
     fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
         match self {
             Self::NoTasks => formatter.write_str("It is unchecked: without `tasks`, nothing shows whether a search still finds these tools."),
-            Self::NotSearched => formatter.write_str("It is unchecked: no search reads this text, so it loses no task even if a model needs it."),
+            Self::NotSearched => formatter.write_str("It is unchecked: no search reads this text. Only `mcp-cost trial` can show whether a model needs it."),
             Self::Searched { effect, tools_without_task, also_cuts_unsearched_text } => {
                 write!(formatter, "It {effect}.")?;
                 if *tools_without_task > 0 {

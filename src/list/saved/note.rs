@@ -32,7 +32,8 @@ impl Note {
         let keys: Vec<_> = tools
             .iter()
             .flat_map(|tool| tool.entries().chain(tool.members("annotations")))
-            .filter(|(_, value)| **value == Json::Null)
+            // No server leaves the input schema out, so a null one is its own fault.
+            .filter(|(key, value)| **value == Json::Null && *key != "inputSchema")
             .map(|(key, _)| key.to_owned())
             .unique()
             .collect();

@@ -84,7 +84,8 @@ fn capitalised(text: &str) -> String {
 }
 
 pub fn describe(cause: &Cause) -> String {
-    capitalised(&wording(cause))
+    let remark = cause.remark.as_ref().map(|remark| format!(" ({remark})"));
+    capitalised(&wording(cause)) + &remark.unwrap_or_default()
 }
 
 /// Without quotes and values, for a narrow column.
@@ -96,7 +97,7 @@ pub fn in_brief(cause: &Cause) -> String {
         } else {
             cause.details.clone()
         },
-        purpose: None,
+        remark: None,
         ..cause.clone()
     })
 }
@@ -133,13 +134,7 @@ fn wording(cause: &Cause) -> String {
         _ if !cause.details.is_empty() => format!("{tools}: {}", cause.details.join("; ")),
         (diff::Cause::INSTRUCTIONS, ..) => format!("Instructions {change}"),
         (_, 1, Change::Renamed) => format!("Tool renamed to {names}"),
-        (_, 1, _) if is_whole => {
-            let purpose = cause
-                .purpose
-                .as_ref()
-                .map(|purpose| format!(" ({purpose})"));
-            format!("Tool {names} {change}{}", purpose.unwrap_or_default())
-        }
+        (_, 1, _) if is_whole => format!("Tool {names} {change}"),
         _ if is_whole => format!("{count} {change}: {names}"),
         (_, 1, _) => format!("{names}: {what} {change}"),
         (.., Change::Added) => format!("{what} added to {tools}"),

@@ -165,6 +165,10 @@ fn advice(server: &ServerReport) -> Vec<Block> {
     list(cuts::by_kind(&server.savings, &server.suggestions))
         .into_iter()
         .chain(hint)
+        .chain(
+            (server.savings.len() > 1)
+                .then(|| paragraph("These cuts can overlap, so their savings do not add up.")),
+        )
         .collect()
 }
 

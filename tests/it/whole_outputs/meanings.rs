@@ -247,3 +247,22 @@ fn moved_text_stale_parameters_other_fields_and_new_forms_are_told_truly() {
         json!({"tags": {"type": "array", "items": {"anyOf": [{"type": "string"}, tag]}}});
     assert_snapshot!(report(&before, &after));
 }
+
+#[test]
+fn a_value_beside_a_pattern_a_tuple_and_a_null_schema_are_told_truly() {
+    let pair = json!({"type": "array", "items": [{"type": "string"}, {"type": "string"}]});
+    let mut before = json!([
+        tool(
+            "assign",
+            json!({"owner": {"type": "string"}, "pair": pair, "labels": {"type": "object"}})
+        ),
+        tool("who", json!({}))
+    ]);
+    let mut after = before.clone();
+    before[1]["inputSchema"] = Value::Null;
+    let properties = &mut after[0]["inputSchema"]["properties"];
+    properties["owner"] =
+        json!({"anyOf": [{"type": "string", "pattern": "^user:"}, {"const": ""}]});
+    properties["labels"]["properties"] = json!({});
+    assert_snapshot!(report(&before, &after));
+}
