@@ -22,7 +22,7 @@ use crate::list::place::Place;
 
 /// More causes than this at one place, such as added tools or rewritten descriptions, become one.
 const TOOLS_NAMED_APART: usize = 5;
-/// Those that a reviewer must see stay apart for longer.
+/// New tools, and the causes that a reviewer must see, stay apart for longer.
 const NOTABLE_NAMED_APART: usize = 20;
 const CLAUSES_SHOWN: usize = 6;
 const LONGEST_VALUE: usize = 120;
@@ -281,8 +281,8 @@ fn folded(causes: Vec<Cause>) -> Vec<Cause> {
             .push(cause);
     }
     let mut folded = Vec::new();
-    for ((.., is_notable, _), wordings) in places {
-        let most = if is_notable {
+    for ((_, change, is_notable, is_a_tool), wordings) in places {
+        let most = if is_notable || (is_a_tool && change == Change::Added) {
             NOTABLE_NAMED_APART
         } else {
             TOOLS_NAMED_APART
@@ -294,10 +294,15 @@ fn folded(causes: Vec<Cause>) -> Vec<Cause> {
         if are_few {
             folded.extend(apart);
         } else {
-            folded.extend(apart.reduce(absorb).map(|all| Cause {
-                details: Vec::new(),
-                remark: None,
-                ..all
+            folded.extend(apart.reduce(absorb).map(|all| {
+                // The words are those of the first tool alone.
+                let example = (!all.details.is_empty())
+                    .then(|| format!("in {}: {}", quoted(&all.tools[0]), all.details.join("; ")));
+                Cause {
+                    details: Vec::new(),
+                    remark: example,
+                    ..all
+                }
             }));
         }
     }

@@ -137,6 +137,9 @@ impl<'a> Versions<'a> {
         said.clauses
             .sort_by_key(|clause| clause.text.starts_with("description"));
         said.clauses
+            .into_iter()
+            .unique_by(|clause| (clause.part.clone(), clause.text.clone()))
+            .collect()
     }
 }
 
@@ -197,6 +200,16 @@ impl Wording<'_> {
                         is,
                         depth + 1,
                     );
+                }
+                return;
+            }
+            (Some(Json::Array(was)), Some(Json::Array(is)))
+                if was.len() == is.len()
+                    && is.iter().all(|item| item.as_object().is_some())
+                    && depth < DEEPEST_FIELD =>
+            {
+                for (before, after) in was.iter().zip(is) {
+                    self.other_field(&format!("{name}[]"), Some(before), Some(after), depth + 1);
                 }
                 return;
             }
@@ -308,6 +321,34 @@ impl Wording<'_> {
         self.members(old, new, is_input, part_of);
     }
 
+    /// What a new parameter takes and is for, in brackets. `items` are those of a list.
+    fn introduction(&self, parameter: &Parameter, items: Option<&Parameter>) -> String {
+        let types = parameter
+            .types
+            .iter()
+            .filter(|name| schema::TYPES.contains(name))
+            .join(" or ");
+        let listing = items.unwrap_or(parameter);
+        let values = self.each(listing.values.iter().map(String::as_str));
+        let parts = [
+            Some(types).filter(|types| !types.is_empty()),
+            (!values.is_empty() && !listing.has_open_branch).then(|| format!("from {values}")),
+            parameter
+                .default
+                .map(|value| format!("by default {}", self.shown(&value.canonical()))),
+            parameter
+                .descriptions
+                .first()
+                .and_then(|text| rewording::first_sentence(text, self.secrets)),
+        ];
+        let text = parts.into_iter().flatten().join("; ");
+        if text.is_empty() {
+            text
+        } else {
+            format!(" ({text})")
+        }
+    }
+
     /// The parameters or output fields that came and went.
     fn members(
         &mut self,
@@ -344,15 +385,11 @@ impl Wording<'_> {
                 };
                 let ending = if names.len() == 1 { "" } else { "s" };
                 let purpose = match names[..] {
-                    [only] if is_input && verb == "added" => own[only]
-                        .descriptions
-                        .first()
-                        .and_then(|text| rewording::first_sentence(text, self.secrets)),
-                    _ => None,
+                    [only] if is_input && verb == "added" => {
+                        self.introduction(&own[only], own.get(&format!("{only}[]")))
+                    }
+                    _ => String::new(),
                 };
-                let purpose = purpose
-                    .map(|purpose| format!(" ({purpose})"))
-                    .unwrap_or_default();
                 self.part = part;
                 self.add(
                     format!("{noun}{ending} {} {verb}{purpose}", self.each(names)),

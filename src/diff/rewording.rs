@@ -120,7 +120,8 @@ fn likeness(one: &str, other: &str) -> f32 {
 }
 
 fn quote(text: &str) -> String {
-    quoted(&shorten(text.trim(), LONGEST_QUOTE))
+    // A backtick cannot stand in the quote, and an apostrophe would make a text of `null`.
+    quoted(&shorten(&text.trim().replace('`', ""), LONGEST_QUOTE))
 }
 
 /// Prose steers a model more than examples and headings do, so those are the first to be left out.

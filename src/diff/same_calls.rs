@@ -105,10 +105,10 @@ fn is_a_reference(schema: &Json) -> bool {
 }
 
 fn rules(schema: &Json) -> BTreeMap<&str, &Json> {
-    let is_a_rule = |(keyword, value): &(&str, &Json)| {
-        !NOTES.contains(keyword)
-            && !DEFINITIONS.contains(keyword)
-            && !schema::says_nothing(keyword, value)
+    let is_a_rule = |&(keyword, value): &(&str, &Json)| {
+        let is_a_note = NOTES.contains(&keyword) || DEFINITIONS.contains(&keyword);
+        let names_none = keyword == "properties" && *value == Json::object([]);
+        !(is_a_note || names_none || schema::says_nothing(keyword, value))
     };
     schema.entries().filter(is_a_rule).collect()
 }

@@ -38,6 +38,9 @@ pub struct Problem {
     /// Only in a report: the baseline does not have it, or has less of it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub is_new: Option<bool>,
+    /// It counts as new only because the baseline has less of it.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_worse: bool,
     #[serde(default)]
     pub source: Option<Location>,
 }
@@ -77,15 +80,16 @@ impl From<&ClientChange> for ClientReport {
         report.baseline_up_front_tokens = change.baseline_figures.map(|figures| figures.up_front);
         report.baseline_loaded_tokens = change.baseline_figures.map(|figures| figures.loaded);
         report.mended = converted(&change.mended);
-        for (problem, is_new) in report.problems.iter_mut().zip(&change.is_new) {
-            problem.is_new = Some(*is_new);
+        for (index, problem) in report.problems.iter_mut().enumerate() {
+            problem.is_new = Some(change.is_new[index]);
+            problem.is_worse = change.is_new[index] && change.was_known[index];
         }
         report
     }
 }
 
 copy_fields! { problem: clients::Problem => Problem {
-    effect, tool, path, message, is_new: None, source: None,
+    effect, tool, path, message, is_new: None, is_worse: false, source: None,
     rule: problem.rule.id().into(),
     fix: problem.rule.about().fix.to_owned(),
 }}

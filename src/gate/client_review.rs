@@ -23,6 +23,8 @@ pub struct ClientChange {
     pub baseline_figures: Option<Figures>,
     /// For each problem: the baseline does not have it, or has less of it.
     pub is_new: Vec<bool>,
+    /// For each problem: the baseline has it too.
+    pub was_known: Vec<bool>,
     /// The problems that only the baseline has, although their tools are still there.
     pub mended: Vec<Problem>,
 }
@@ -99,6 +101,11 @@ impl ClientReview {
             };
             changes.push(ClientChange {
                 is_new: is_new.collect(),
+                was_known: assessment
+                    .problems
+                    .iter()
+                    .map(|problem| extents.contains_key(&problem.identity()))
+                    .collect(),
                 mended: before
                     .into_iter()
                     .flat_map(|before| &before.problems)

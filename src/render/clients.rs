@@ -71,6 +71,17 @@ pub fn newsworthy(clients: &[ClientReport], fail_the_gate: bool) -> Vec<Flaw<'_>
     flaws
 }
 
+/// The noun for these flaws, which must not blame a change for what was there before it.
+pub fn kind_of(flaws: &[Flaw]) -> &'static str {
+    let worse = flaws.iter().filter(|flaw| flaw.problem.is_worse).count();
+    match worse {
+        _ if !flaws.iter().all(|flaw| flaw.problem.is_new()) => "client problem",
+        0 => "new client problem",
+        _ if worse == flaws.len() => "worsened client problem",
+        _ => "new or worsened client problem",
+    }
+}
+
 /// One sentence for the problems that a change took away.
 pub fn mended(clients: &[ClientReport]) -> Option<Block> {
     let mut places: IndexMap<_, BTreeSet<Client>> = IndexMap::new();
@@ -113,15 +124,7 @@ pub fn news(clients: &[ClientReport], fail_the_gate: bool, rows: usize) -> Vec<B
     if flaws.is_empty() {
         return Vec::new();
     }
-    let are_new = flaws.iter().all(|flaw| flaw.problem.is_new());
-    let title = plural(
-        flaws.len(),
-        if are_new {
-            "new client problem"
-        } else {
-            "client problem"
-        },
-    );
+    let title = plural(flaws.len(), kind_of(&flaws));
     let are_alike = flaws.len() == 2 && flaws[0].problem.message == flaws[1].problem.message;
     let mut shown = if flaws.len() <= MOST_APART && !are_alike {
         each(&flaws)
@@ -207,7 +210,12 @@ fn describe(
     format!(
         "{} in {location}: {} {} {}",
         quoted(&problem.rule),
-        problem.message,
+        problem.message.clone()
+            + if problem.is_worse {
+                " The baseline has this problem too, and this change adds to it."
+            } else {
+                ""
+            },
         effects.join(" "),
         problem.fix
     )

@@ -9,7 +9,7 @@ use crate::list::place::Place;
 use crate::render::document::{Block, led, table};
 use crate::render::locations;
 
-const TOOLS_NAMED: usize = 5;
+const TOOLS_NAMED: usize = 8;
 
 /// The largest causes and those that a reviewer must see, with one row for the rest. A lone cause is
 /// a sentence, since the heading has its figure already.
@@ -107,7 +107,7 @@ fn wording(cause: &Cause) -> String {
     let count = plural(cause.tools.len(), "tool");
     // Each tool that came or went is news of its own.
     let most_named = if cause.path.is_empty() {
-        4 * TOOLS_NAMED
+        2 * TOOLS_NAMED
     } else {
         TOOLS_NAMED
     };

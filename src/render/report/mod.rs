@@ -94,11 +94,11 @@ fn shows_harm(server: &ServerReport) -> bool {
 
 /// What follows a verdict and a figure.
 fn signs_of_harm(server: &ServerReport) -> Vec<String> {
-    let flaws = clients::newsworthy(&server.clients, false).len();
-    let new = if server.baseline.is_some() {
-        "new "
+    let flaws = clients::newsworthy(&server.clients, false);
+    let flaw = if server.baseline.is_some() {
+        clients::kind_of(&flaws)
     } else {
-        ""
+        "client problem"
     };
     let grown = server.probes.iter().filter(|probe| {
         probe
@@ -106,16 +106,16 @@ fn signs_of_harm(server: &ServerReport) -> Vec<String> {
             .is_some_and(|before| probe.tokens > before)
     });
     let counts = [
-        (server.lost_tasks(), "task".to_owned(), " lost"),
-        (flaws, format!("{new}client problem"), ""),
-        (server.breaking.len(), "breaking change".to_owned(), ""),
-        (grown.count(), "answer".to_owned(), " grew"),
+        (server.lost_tasks(), "task", " lost"),
+        (flaws.len(), flaw, ""),
+        (server.breaking.len(), "breaking change", ""),
+        (grown.count(), "answer", " grew"),
     ];
     let counted = counts.into_iter().filter(|(count, ..)| *count > 0);
     let damage = (!server.damage.is_empty()).then(|| "looks damaged".to_owned());
     damage
         .into_iter()
-        .chain(counted.map(|(count, noun, verb)| plural(count, &noun) + verb))
+        .chain(counted.map(|(count, noun, verb)| plural(count, noun) + verb))
         .collect()
 }
 

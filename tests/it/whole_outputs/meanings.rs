@@ -266,3 +266,22 @@ fn a_value_beside_a_pattern_a_tuple_and_a_null_schema_are_told_truly() {
     properties["labels"]["properties"] = json!({});
     assert_snapshot!(report(&before, &after));
 }
+
+#[test]
+fn an_old_problem_that_grows_is_not_called_new_and_an_icon_is_not_replaced() {
+    let list = |words: usize, icon: Value| {
+        let mut tool = tool(
+            "find",
+            json!({"query": {"type": "string", "description": "word ".repeat(words)}}),
+        );
+        tool["icons"] = json!([icon]);
+        json!([tool])
+    };
+    let source = "https://example.com/find.png";
+    let text = report(
+        &list(1100, json!({"src": source, "sizes": ["24x24"]})),
+        &list(1120, json!({"src": source})),
+    );
+    has(text.lines().next().unwrap(), "1 worsened client problem");
+    has(&text, "`find`: `icons[].sizes` removed");
+}
