@@ -46,13 +46,14 @@ pub fn explain(
     delta: i64,
 ) -> Explanation {
     let [old, new] = [sides.old, sides.new].map(|side| side.capture.tools());
+    let mut bytes_left = edits::BYTES_TO_RECOUNT;
     let mut tools = Vec::new();
     for &(from, to) in &pairing.changed {
         let versions = Versions::new(&old[from], &new[to]);
         let name = sides.new.tools[to].name.as_str();
         tools.push((
             name,
-            edits::priced(&versions, sides.meter),
+            edits::priced(&versions, sides.meter, &mut bytes_left),
             versions.clauses(sides.secrets),
         ));
     }

@@ -11,6 +11,9 @@ use crate::clients::Meter;
 
 /// Each edit costs a recount of its tool, so a tool with more is described more coarsely.
 const MOST_EDITS: usize = 64;
+/// The recounts of one comparison share this many bytes. After that, each tool gets only a few.
+pub const BYTES_TO_RECOUNT: usize = 8_000_000;
+const FEW_EDITS: usize = 4;
 
 pub struct Edit<'a> {
     pub path: String,
@@ -22,8 +25,10 @@ pub struct Edit<'a> {
     placement: Option<(&'a Text, Option<&'a Text>)>,
 }
 
-pub fn priced<'a>(versions: &Versions<'a>, meter: Meter) -> Vec<Edit<'a>> {
+pub fn priced<'a>(versions: &Versions<'a>, meter: Meter, bytes_left: &mut usize) -> Vec<Edit<'a>> {
     let Versions { old, new, .. } = *versions;
+    let bytes = old.canonical().len().max(new.canonical().len());
+    let most_edits = (*bytes_left / bytes).clamp(FEW_EDITS, MOST_EDITS);
     let to_depth = |depth| {
         let mut edits = Vec::new();
         collect(String::new(), old, new, depth, &mut edits);
@@ -31,12 +36,13 @@ pub fn priced<'a>(versions: &Versions<'a>, meter: Meter) -> Vec<Edit<'a>> {
             edit.idea = Idea::of(edit, versions);
         }
         let batches = batches(&edits);
-        (batches.len() <= MOST_EDITS).then_some((edits, batches))
+        (batches.len() <= most_edits).then_some((edits, batches))
     };
     let (mut edits, batches) = [usize::MAX, 3, 1, 0]
         .into_iter()
         .find_map(to_depth)
         .unwrap_or_default();
+    *bytes_left = bytes_left.saturating_sub(bytes * batches.len());
     // The edits are applied one after the other, so that their prices add up even where they touch.
     let mut tool = old.clone();
     let mut size = meter.tool(&tool);

@@ -162,3 +162,32 @@ fn many_different_edits_at_one_place_are_one_cause() {
         ["Modified /description t0+t1+t2+t3+t4+t5"]
     );
 }
+
+#[test]
+fn a_large_tool_is_recounted_only_as_often_as_the_limit_allows() {
+    let tool = |text: &str| {
+        let properties: serde_json::Map<_, _> = (0..9)
+            .map(|index| {
+                (
+                    format!("p{index}"),
+                    serde_json::json!({format!("x-{index}"): text}),
+                )
+            })
+            .collect();
+        crate::base::json::Json::parse(
+            &serde_json::json!({"inputSchema": {"properties": properties}}).to_string(),
+        )
+        .unwrap()
+    };
+    let (old, new) = (tool("old"), tool("new"));
+    let meter = crate::clients::Basis::Wire.for_server("s");
+    let count = |mut bytes_left| {
+        super::edits::priced(
+            &super::meaning::Versions::new(&old, &new),
+            meter,
+            &mut bytes_left,
+        )
+        .len()
+    };
+    assert_eq!([count(super::edits::BYTES_TO_RECOUNT), count(0)], [9, 1]);
+}
