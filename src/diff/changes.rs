@@ -154,6 +154,12 @@ pub enum Caution {
     },
     #[error("The parameter {} of {} is gone, but the tool's text still names it.", quoted(.parameter), quoted(.tool))]
     ParameterStillNamed { tool: String, parameter: String },
+    #[error("The description of {} in {} no longer offers {}. Calls that use such a value may now fail.", quoted(.parameter), quoted(.tool), names(.values))]
+    ValuesUnoffered {
+        tool: String,
+        parameter: String,
+        values: Vec<String>,
+    },
     #[error("The list of {kind} {}.", side_list_change(.before, .after))]
     SideListChanged {
         kind: &'static str,

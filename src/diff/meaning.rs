@@ -22,6 +22,7 @@ const USUAL_HINTS: [(&str, bool); 4] = [
 ];
 const LONGEST_VALUE: usize = 80;
 const NAMES_SHOWN: usize = 5;
+const INTRODUCED_APART: usize = 3;
 /// The fields of a tool that have clauses of their own.
 const KNOWN_FIELDS: [&str; 6] = [
     "name",
@@ -322,7 +323,12 @@ impl Wording<'_> {
     }
 
     /// What a new parameter takes and is for, in brackets. `items` are those of a list.
-    fn introduction(&self, parameter: &Parameter, items: Option<&Parameter>) -> String {
+    fn introduction(
+        &self,
+        parameter: &Parameter,
+        items: Option<&Parameter>,
+        is_called_required: bool,
+    ) -> String {
         let types = parameter
             .types
             .iter()
@@ -332,6 +338,8 @@ impl Wording<'_> {
         let values = self.each(listing.values.iter().map(String::as_str));
         let parts = [
             Some(types).filter(|types| !types.is_empty()),
+            (parameter.is_required && !is_called_required)
+                .then(|| "required in the new form".to_owned()),
             (!values.is_empty() && !listing.has_open_branch).then(|| format!("from {values}")),
             parameter
                 .default
@@ -383,18 +391,23 @@ impl Wording<'_> {
                     (true, false) => "parameter",
                     (true, true) => "required parameter",
                 };
-                let ending = if names.len() == 1 { "" } else { "s" };
-                let purpose = match names[..] {
-                    [only] if is_input && verb == "added" => {
-                        self.introduction(&own[only], own.get(&format!("{only}[]")))
-                    }
-                    _ => String::new(),
-                };
                 self.part = part;
-                self.add(
-                    format!("{noun}{ending} {} {verb}{purpose}", self.each(names)),
-                    false,
-                );
+                if is_input && verb == "added" && names.len() <= INTRODUCED_APART {
+                    for name in names {
+                        let introduction = self.introduction(
+                            &own[name],
+                            own.get(&format!("{name}[]")),
+                            is_required,
+                        );
+                        self.add(
+                            format!("{noun} {} added{introduction}", self.shown(name)),
+                            false,
+                        );
+                    }
+                } else {
+                    let ending = if names.len() == 1 { "" } else { "s" };
+                    self.add(format!("{noun}{ending} {} {verb}", self.each(names)), false);
+                }
             }
         }
     }
@@ -436,7 +449,7 @@ impl Wording<'_> {
                 is_input,
             );
         } else if after.values.is_empty() && !lost.is_empty() && !before.has_open_branch {
-            self.add(format!("{subject} no longer lists its values"), is_input);
+            self.add(format!("{subject} no longer has an `enum`"), is_input);
         } else {
             for (values, verb) in [(gained, "gains"), (lost, "loses")] {
                 let noun = if values.len() == 1 { "value" } else { "values" };

@@ -10,8 +10,9 @@ use crate::base::secrets::Secrets;
 use crate::base::words::{plural, quoted, series, shorten};
 
 const LONGEST_QUOTE: usize = 230;
-const EDITS_SHOWN: usize = 4;
+const EDITS_SHOWN: usize = 6;
 const SENTENCES_SHOWN: usize = 6;
+const SHORTEST_WRAPPED_LINE: usize = 50;
 /// Edits with no more words than this between them are one.
 const FEW_WORDS: usize = 3;
 /// Two sentences that share this much of their words are one sentence, reworded.
@@ -94,7 +95,7 @@ pub fn first_sentence(text: &str, secrets: &Secrets) -> Option<String> {
 /// A line counts as a sentence too, since lists and examples have no full stops.
 fn sentences(text: &str) -> Vec<String> {
     let mut sentences = Vec::new();
-    for line in text.lines() {
+    for line in &unwrapped(text) {
         let ends_one = |word: &&str, next: &&str| {
             word.ends_with(['.', '!', '?'])
                 && !["e.g.", "i.e.", "(e.g."].contains(word)
@@ -107,6 +108,26 @@ fn sentences(text: &str) -> Vec<String> {
         );
     }
     sentences
+}
+
+/// The lines, with those joined that were only wrapped to fit a page.
+fn unwrapped(text: &str) -> Vec<String> {
+    let mut lines: Vec<String> = Vec::new();
+    for line in text.lines().map(str::trim) {
+        let first_word = line.split(' ').next().unwrap_or_default();
+        let goes_on = line.starts_with(char::is_lowercase) && !first_word.contains(['(', '=', ':']);
+        match lines.last_mut() {
+            Some(last)
+                if goes_on
+                    && last.len() >= SHORTEST_WRAPPED_LINE
+                    && !last.ends_with(['.', ':']) =>
+            {
+                last.extend([" ", line])
+            }
+            _ => lines.push(line.to_owned()),
+        }
+    }
+    lines
 }
 
 fn likeness(one: &str, other: &str) -> f32 {

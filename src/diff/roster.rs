@@ -7,7 +7,7 @@ use indexmap::{IndexMap, IndexSet};
 use super::Caution;
 use super::pairing::Pairing;
 use crate::base::json::Json;
-use crate::list::capture::{Capture, is_read_only, tool_name};
+use crate::list::capture::{Capture, description, is_read_only, tool_name};
 
 pub fn cautions(old: &Capture, new: &Capture, pairing: &Pairing) -> Vec<Caution> {
     let is_marked_destructive = |tool: &&Json| {
@@ -24,6 +24,7 @@ pub fn cautions(old: &Capture, new: &Capture, pairing: &Pairing) -> Vec<Caution>
     cautions.extend(stale_names(old, new));
     for &(from, to) in &pairing.changed {
         cautions.extend(stale_parameters(&old.tools()[from], &new.tools()[to]));
+        cautions.extend(unoffered_values(&old.tools()[from], &new.tools()[to]));
     }
     cautions
 }
@@ -51,6 +52,54 @@ fn stale_parameters(old: &Json, new: &Json) -> Vec<Caution> {
             parameter: name.to_owned(),
         })
         .collect()
+}
+
+/// Many parameters list their values only in their text, where no validator sees one go.
+fn unoffered_values(old: &Json, new: &Json) -> Vec<Caution> {
+    let [before, after] =
+        [old, new].map(|tool| tool.at("/inputSchema/properties").unwrap_or(&Json::Null));
+    let mut cautions = Vec::new();
+    for (name, parameter) in after
+        .entries()
+        .filter(|(_, parameter)| !parameter.has_any(&["enum", "anyOf", "oneOf"]))
+    {
+        let (was, is) = (
+            before.get(name).map_or("", description),
+            description(parameter),
+        );
+        let Some((_, list)) = was.split_once(": ").filter(|_| was != is) else {
+            continue;
+        };
+        let items = list.split(". ").next().unwrap_or_default().split(',');
+        let items: Vec<_> = items
+            .map(|item| {
+                item.trim()
+                    .trim_start_matches("or ")
+                    .trim_matches(['\'', '"', '`', '.'])
+            })
+            .collect();
+        let is_in_a_word =
+            |character: char| character.is_alphanumeric() || "_-".contains(character);
+        let words: HashSet<_> = is.split(|character| !is_in_a_word(character)).collect();
+        let is_a_list = items.len() > 2
+            && items
+                .iter()
+                .all(|item| !item.is_empty() && item.chars().all(is_in_a_word));
+        let values: Vec<_> = items
+            .iter()
+            .filter(|item| !words.contains(*item))
+            .map(|item| (*item).to_owned())
+            .collect();
+        // If none is left, the text was cut and not the list.
+        if is_a_list && (1..items.len()).contains(&values.len()) {
+            cautions.push(Caution::ValuesUnoffered {
+                tool: tool_name(new).to_owned(),
+                parameter: name.to_owned(),
+                values,
+            });
+        }
+    }
+    cautions
 }
 
 /// The tools that are gone, and that a text still tells the model about.

@@ -22,6 +22,8 @@ pub struct Flaw<'a> {
     /// As the client that suffers most has it.
     pub problem: &'a Problem,
     clients_by_effect: BTreeMap<Effect, BTreeSet<Client>>,
+    /// For a new flaw: an older one by which one of those clients already fails as a whole.
+    older: Option<(Client, &'a Problem)>,
 }
 
 impl Flaw<'_> {
@@ -36,6 +38,10 @@ impl Flaw<'_> {
 pub fn flaws(clients: &[ClientReport], is_chosen: impl Fn(&Problem) -> bool) -> Vec<Flaw<'_>> {
     let mut flaws: IndexMap<_, Flaw> = IndexMap::new();
     for client in clients {
+        let is_old_failure = |problem: &&Problem| {
+            problem.is_new == Some(false) && problem.effect <= Effect::ServerLost
+        };
+        let old_failure = client.problems.iter().find(is_old_failure);
         for problem in client.problems.iter().filter(|problem| is_chosen(problem)) {
             // The branches of a union have one name, and would read as the same line.
             let flaw = flaws
@@ -47,11 +53,14 @@ pub fn flaws(clients: &[ClientReport], is_chosen: impl Fn(&Problem) -> bool) -> 
                 .or_insert(Flaw {
                     problem,
                     clients_by_effect: BTreeMap::new(),
+                    older: None,
                 });
             flaw.clients_by_effect
                 .entry(problem.effect)
                 .or_default()
                 .insert(client.id);
+            let older = old_failure.filter(|old| problem.is_new() && old.effect == problem.effect);
+            flaw.older = flaw.older.or(older.map(|older| (client.id, older)));
             if problem.effect < flaw.problem.effect {
                 flaw.problem = problem;
             }
@@ -179,6 +188,7 @@ fn describe(
     Flaw {
         problem,
         clients_by_effect,
+        older,
     }: &Flaw,
     others: &[&Flaw],
 ) -> String {
@@ -203,10 +213,14 @@ fn describe(
         }
         _ => location += &format!(", and {} more", thousands(others.len() as i64)),
     }
-    let effects: Vec<_> = clients_by_effect
+    let mut effects: Vec<_> = clients_by_effect
         .iter()
         .map(|(effect, clients)| consequence(*effect, clients))
         .collect();
+    effects.extend(older.map(|(client, older)| {
+        let owner = older.tool.as_deref().map_or("the list".to_owned(), quoted);
+        format!("With {} that was so before this change too, by {} in {owner}, which needs mending as well.", client.title(), quoted(&older.rule))
+    }));
     format!(
         "{} in {location}: {} {} {}",
         quoted(&problem.rule),

@@ -81,7 +81,7 @@ fn trimming_every_output_description_is_one_cause() {
     .stdout;
     has(
         &comment,
-        "**Why:** Descriptions of output fields removed from 5 tools",
+        "**Why:** Descriptions of output fields removed from `tool_0`, ",
     );
     assert!(comment.len() < 1500, "{comment}");
 }

@@ -91,7 +91,7 @@ pub const RULES: &[SavingRule] = &[
             id: "docstring-indent",
             finds: "A description still has the indentation of the source code around it.",
             why: "The spaces cost tokens and tell a model nothing.",
-            fix: "Remove the source code's indentation from descriptions. In Python, pass the docstring through `inspect.cleandoc`.",
+            fix: "Remove the source code's indentation and the spare line breaks from descriptions. In Python, pass the docstring through `inspect.cleandoc`.",
             part: Part::Tool,
             before: r#"{"description": "\n    Finds notes.\n    The newest come first.\n    "}"#,
             after: r#"{"description": "Finds notes.\nThe newest come first."}"#,

@@ -285,3 +285,32 @@ fn an_old_problem_that_grows_is_not_called_new_and_an_icon_is_not_replaced() {
     has(text.lines().next().unwrap(), "1 worsened client problem");
     has(&text, "`find`: `icons[].sizes` removed");
 }
+
+#[test]
+fn a_value_that_only_a_text_offered_and_a_client_that_failed_already() {
+    let list = |text: &str| {
+        vec![
+            tool(
+                "manage",
+                json!({"action": {"type": "string", "description": text}}),
+            ),
+            json!({"name": "old", "description": "Is old.", "inputSchema": {"type": "object"}}),
+        ]
+    };
+    let mut after = list("What to do: create, or delete");
+    after.push(
+        json!({"name": "new", "description": "Is recent.", "inputSchema": {"type": "object"}}),
+    );
+    let text = report(
+        &json!(list("What to do: list, get, create, or delete")),
+        &json!(after),
+    );
+    has(
+        &text,
+        "`action` in `manage` no longer offers `list` and `get`",
+    );
+    has(
+        &text,
+        "before this change too, by `root-without-properties` in `old`",
+    );
+}
