@@ -35,7 +35,7 @@ def write(path: str, text: str) -> None:
 
 
 venv.create(overlay, symlinks=True)
-own = os.path.join(overlay, "lib", "python%d.%d" % sys.version_info[:2], "site-packages")
+own = os.path.join(overlay, "lib", f"python{sys.version_info.major}.{sys.version_info.minor}", "site-packages")
 write(os.path.join(own, "zz_mcp_cost.pth"), "\n".join(folders) + "\n")
 for folder in folders:
     for name in os.listdir(folder):
