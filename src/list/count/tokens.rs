@@ -5,9 +5,8 @@ use std::cell::RefCell;
 use rustc_hash::FxHashMap;
 use tiktoken_rs::CoreBPE;
 
-/// Longer chunks are not remembered, because they rarely come twice.
-const REMEMBERED_BYTES: usize = 64;
-const REMEMBERED_LONG_CHUNKS: usize = 200_000;
+/// A long run of punctuation is slow to count, and comes again in each client's view.
+const REMEMBERED_LONG_BYTES: usize = 6 << 20;
 /// An inline picture of a few megabytes has about this many, and is counted in several views.
 const REMEMBERED_SHORT_CHUNKS: usize = 900_000;
 const SHORT_CHUNK_BYTES: usize = 15;
@@ -27,21 +26,21 @@ thread_local! {
 struct KnownCounts {
     /// The key holds the chunk's bytes and its length, so a lookup follows no pointer.
     short: FxHashMap<[u8; SHORT_CHUNK_BYTES + 1], u8>,
-    long: FxHashMap<Box<str>, u8>,
+    long: FxHashMap<Box<str>, usize>,
+    long_bytes: usize,
 }
 
 impl KnownCounts {
     fn count(&mut self, chunk: &str, tokenizer: Tokenizer) -> usize {
         let counted = || tokenizer.vocabulary().count_ordinary(chunk);
-        if chunk.len() > REMEMBERED_BYTES {
-            counted()
-        } else if chunk.len() > SHORT_CHUNK_BYTES {
+        if chunk.len() > SHORT_CHUNK_BYTES {
             if let Some(count) = self.long.get(chunk) {
-                return usize::from(*count);
+                return *count;
             }
             let count = counted();
-            if self.long.len() < REMEMBERED_LONG_CHUNKS {
-                self.long.insert(chunk.into(), count as u8);
+            if self.long_bytes + chunk.len() <= REMEMBERED_LONG_BYTES {
+                self.long_bytes += chunk.len();
+                self.long.insert(chunk.into(), count);
             }
             count
         } else {
@@ -130,6 +129,15 @@ mod tests {
                 prop_assert_eq!(tokenizer.count(&text), tokenizer.vocabulary().encode_ordinary(&text).len() as i64);
             }
         }
+    }
+
+    #[test]
+    fn a_long_run_is_remembered_with_its_whole_count() {
+        let run = "{},".repeat(2000);
+        let mut known = KnownCounts::default();
+        let count = known.count(&run, Tokenizer::O200k);
+        assert!(count > 255);
+        assert_eq!(known.long.get(run.as_str()), Some(&count));
     }
 
     #[test]
