@@ -24,6 +24,7 @@ use crate::list::place::Place;
 const TOOLS_NAMED_APART: usize = 5;
 /// New tools, and the causes that a reviewer must see, stay apart for longer.
 const NOTABLE_NAMED_APART: usize = 20;
+const PARAMETERS_NAMED: usize = 8;
 const CLAUSES_SHOWN: usize = 6;
 const LONGEST_VALUE: usize = 120;
 
@@ -221,7 +222,7 @@ fn of_whole_tools(sides: &Sides, tool_changes: &[ToolChange]) -> Vec<Cause> {
     causes
 }
 
-/// What the tool says that it does, what it says of its effects, and what it needs.
+/// What the tool says that it does, what it says of its effects, and what it takes.
 fn purpose_of(tool: &Json, secrets: &Secrets) -> Option<String> {
     let hint = |name: &str| tool.get("annotations")?.get(name);
     let effects = match (hint("readOnlyHint"), hint("destructiveHint")) {
@@ -233,17 +234,20 @@ fn purpose_of(tool: &Json, secrets: &Secrets) -> Option<String> {
         (Some(_), _) | (_, Some(_)) => Some("writes"),
         (None, None) => None,
     };
-    let required = tool
-        .get("inputSchema")
-        .map_or(&[][..], |schema| schema.items("required"));
-    let names = series(
-        required.iter().filter_map(Json::as_str).map(quoted),
-        TOOLS_NAMED_APART,
-    );
+    let schema = tool.get("inputSchema").unwrap_or(&Json::Null);
+    let required = Vec::from_iter(schema.items("required").iter().filter_map(Json::as_str));
+    let names = series(required.iter().copied().map(quoted), PARAMETERS_NAMED);
+    let required: HashSet<_> = required.into_iter().collect();
+    let optional = schema
+        .members("properties")
+        .filter(|(name, _)| !required.contains(name))
+        .map(|(name, _)| quoted(name));
+    let optional = series(optional, PARAMETERS_NAMED);
     let parts = [
         rewording::first_sentence(description(tool), secrets),
         effects.map(str::to_owned),
         (!names.is_empty()).then(|| format!("needs {names}")),
+        (!optional.is_empty()).then(|| format!("may take {optional}")),
     ];
     parts
         .into_iter()

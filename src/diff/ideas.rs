@@ -11,6 +11,8 @@ use crate::list::place::Place;
 
 /// The same kind of edit in more places than this is told as one.
 const PLACES_NAMED_APART: usize = 5;
+/// Each rewording of a parameter tells a model something else, so those stay apart for longer.
+const REWORDINGS_NAMED_APART: usize = 20;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Idea {
@@ -73,10 +75,20 @@ impl Idea {
                 places.entry(idea).or_default().insert(&edit.path);
             }
         }
-        places.retain(|idea, paths| {
-            !matches!(idea, Self::Keyword { .. }) || paths.len() > PLACES_NAMED_APART
-        });
+        places.retain(|idea, paths| paths.len() > idea.places_named_apart());
         places.into_keys().cloned().collect()
+    }
+
+    fn places_named_apart(&self) -> usize {
+        match self {
+            Self::Keyword {
+                field,
+                keyword,
+                change: Change::Modified,
+            } if field == "inputSchema" && keyword == "description" => REWORDINGS_NAMED_APART,
+            Self::Keyword { .. } => PLACES_NAMED_APART,
+            Self::Whitespace | Self::Idle { .. } => 0,
+        }
     }
 }
 

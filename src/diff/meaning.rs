@@ -21,7 +21,7 @@ const USUAL_HINTS: [(&str, bool); 4] = [
     ("openWorldHint", true),
 ];
 const LONGEST_VALUE: usize = 80;
-const NAMES_SHOWN: usize = 5;
+const NAMES_SHOWN: usize = 12;
 const INTRODUCED_APART: usize = 3;
 /// The fields of a tool that have clauses of their own.
 const KNOWN_FIELDS: [&str; 6] = [
@@ -125,7 +125,7 @@ impl<'a> Versions<'a> {
                     } else {
                         "output"
                     };
-                    let names = said.each(added.members("properties").map(|(name, _)| name));
+                    let names = said.shape(added);
                     said.add(format!("{kind} schema added, with {names}"), false);
                 }
                 (Some(Json::Null), ..) | (_, Some(Json::Null), _) => {
@@ -176,6 +176,21 @@ impl Wording<'_> {
 
     fn each<'t>(&self, texts: impl IntoIterator<Item = &'t str>) -> String {
         series(texts.into_iter().map(|text| self.shown(text)), NAMES_SHOWN)
+    }
+
+    /// The members of a new schema. Where they are few, they only wrap what is within them.
+    fn shape(&self, schema: &Json) -> String {
+        let are_few = schema.members("properties").count() <= INTRODUCED_APART;
+        let members = schema.members("properties").map(|(name, member)| {
+            let inner = member.get("items").unwrap_or(member).members("properties");
+            match self.each(inner.map(|(name, _)| name)) {
+                inner if are_few && !inner.is_empty() => {
+                    format!("{} (which holds {inner})", self.shown(name))
+                }
+                _ => self.shown(name),
+            }
+        });
+        series(members, NAMES_SHOWN)
     }
 
     /// We do not know what such a field means, so its values must speak.
@@ -347,7 +362,7 @@ impl Wording<'_> {
             parameter
                 .descriptions
                 .first()
-                .and_then(|text| rewording::first_sentence(text, self.secrets)),
+                .and_then(|text| rewording::opening(text, self.secrets)),
         ];
         let text = parts.into_iter().flatten().join("; ");
         if text.is_empty() {

@@ -92,6 +92,12 @@ pub fn first_sentence(text: &str, secrets: &Secrets) -> Option<String> {
     Some(quote(sentences(&secrets.scrub(text)).first()?))
 }
 
+/// As much of a text as one quote holds.
+pub fn opening(text: &str, secrets: &Secrets) -> Option<String> {
+    let text = words(&secrets.scrub(text)).join(" ");
+    (!text.is_empty()).then(|| quote(&text))
+}
+
 /// A line counts as a sentence too, since lists and examples have no full stops.
 fn sentences(text: &str) -> Vec<String> {
     let mut sentences = Vec::new();
@@ -99,7 +105,7 @@ fn sentences(text: &str) -> Vec<String> {
         let ends_one = |word: &&str, next: &&str| {
             word.ends_with(['.', '!', '?'])
                 && !["e.g.", "i.e.", "(e.g."].contains(word)
-                && next.starts_with(char::is_uppercase)
+                && next.starts_with(|first: char| first.is_uppercase() || "'\"`".contains(first))
         };
         sentences.extend(
             words(line)

@@ -314,3 +314,32 @@ fn a_value_that_only_a_text_offered_and_a_client_that_failed_already() {
         "before this change too, by `root-without-properties` in `old`",
     );
 }
+
+#[test]
+fn each_of_a_few_rewordings_is_quoted_and_a_kept_sentence_is_not() {
+    let list = |ending: &str| {
+        let parameters = (0..7).map(|index| {
+            let text = format!("Part {index} of the order{ending} 'all' gives each part.");
+            (format!("part{index}"), json!({"description": text}))
+        });
+        json!([tool("find", Value::Object(parameters.collect()))])
+    };
+    let text = report(&list("."), &list(", or a piece of it."));
+    has(&text, "`Part 6 of the order, or a piece of it.`");
+    lacks(&text, "'all' gives each part.`");
+}
+
+#[test]
+fn new_tools_parameters_and_answers_say_what_they_hold() {
+    let before = tool("find", json!({}));
+    let form = json!({"description": "Shows a form. Without it, the order is placed at once."});
+    let mut after = tool("find", json!({"form": form}));
+    after["outputSchema"] =
+        json!({"type": "object", "properties": {"order": {"properties": {"id": {}, "total": {}}}}});
+    let mut invite = tool("invite", json!({"shop": {}, "role": {}}));
+    invite["inputSchema"]["required"] = json!(["shop"]);
+    let text = report(&json!([before]), &json!([after, invite]));
+    has(&text, "Without it, the order is placed at once.");
+    has(&text, "`order` (which holds `id` and `total`)");
+    has(&text, "needs `shop`; may take `role`");
+}
