@@ -138,7 +138,7 @@ fn the_image_measures_a_python_server_under_uv_as_the_workspaces_owner() {
     in_container(project.pull_request(number)).exits(1);
     has(
         &project.comment(number),
-        "**Why:** `add`: description changed.",
+        "**Why:** `add`: description changed (",
     );
 }
 

@@ -62,10 +62,18 @@ fn real_upgrades_are_explained() {
         json!([
             "/annotations/openWorldHint",
             "/outputSchema",
-            "/description"
+            "/description",
+            "/annotations"
         ])
     );
-    assert_eq!(column(&filesystem["causes"], "delta"), json!([84, 75, 24]));
+    assert_eq!(
+        column(&filesystem["causes"], "delta"),
+        json!([78, 75, 24, 6])
+    );
+    assert_eq!(
+        filesystem["causes"][3]["details"][1],
+        "`destructiveHint` is now `true`"
+    );
     // The newer release can also answer with a resource, which has neither field.
     assert_eq!(
         column(&filesystem["breaking"], "message"),
@@ -135,7 +143,7 @@ fn everything_is_the_same_over_each_transport_and_can_fail_a_probe() {
             folder.write(".mcp-cost.yml", format!("launches: 1\nprobes: [{{tool: echo, arguments: {{message: one two three}}, max-tokens: {budget}}}]"));
             assert_eq!(
                 folder.run(&line("check")).exits(code).json()["servers"][0]["probes"],
-                json!([{"name": "echo", "bytes": 58, "tokens": 5}])
+                json!([{"name": "echo", "bytes": 58, "tokens": 5, "imageTokens": 0}])
             );
         }
     }
