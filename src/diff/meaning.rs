@@ -351,8 +351,17 @@ impl Wording<'_> {
             .join(" or ");
         let listing = items.unwrap_or(parameter);
         let values = self.each(listing.values.iter().map(String::as_str));
+        let rule = |keyword: &str| {
+            let value = listing.rules.get(keyword)?;
+            Some(format!(
+                "with the {keyword} {}",
+                self.shown(&value.unquoted())
+            ))
+        };
         let parts = [
             Some(types).filter(|types| !types.is_empty()),
+            rule("format"),
+            rule("pattern"),
             (parameter.is_required && !is_called_required)
                 .then(|| "required in the new form".to_owned()),
             (!values.is_empty() && !listing.has_open_branch).then(|| format!("from {values}")),
@@ -461,6 +470,12 @@ impl Wording<'_> {
         if before.values.is_empty() && !gained.is_empty() && !after.has_open_branch {
             self.add(
                 format!("{subject} now lists its values: {}", self.each(gained)),
+                is_input,
+            );
+        } else if before.values.is_empty() && !gained.is_empty() {
+            // The parameter may have taken these before, without naming them.
+            self.add(
+                format!("{subject} now names {} among its values", self.each(gained)),
                 is_input,
             );
         } else if after.values.is_empty() && !lost.is_empty() && !before.has_open_branch {

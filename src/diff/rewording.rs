@@ -12,6 +12,9 @@ use crate::base::words::{plural, quoted, series, shorten};
 const LONGEST_QUOTE: usize = 230;
 const EDITS_SHOWN: usize = 6;
 const SENTENCES_SHOWN: usize = 6;
+const RULE_WORDS: [&str; 8] = [
+    "must", "required", "requires", "only", "never", "not", "either", "instead",
+];
 const SHORTEST_WRAPPED_LINE: usize = 50;
 /// Edits with no more words than this between them are one.
 const FEW_WORDS: usize = 3;
@@ -151,12 +154,20 @@ fn quote(text: &str) -> String {
     quoted(&shorten(&text.trim().replace('`', ""), LONGEST_QUOTE))
 }
 
-/// Prose steers a model more than examples and headings do, so those are the first to be left out.
+/// Rules steer a model most, and other prose more than examples and headings, which are left out first.
 fn passage(sentences: &[&String]) -> String {
     let is_prose =
         |sentence: &str| words(sentence).len() > FEW_WORDS && !sentence.contains(['=', '{']);
+    let is_a_rule = |sentence: &str| {
+        sentence
+            .split(|character: char| !character.is_alphabetic())
+            .any(|word| RULE_WORDS.contains(&word.to_lowercase().as_str()))
+    };
     let chosen = (0..sentences.len())
-        .sorted_by_key(|position| !is_prose(sentences[*position]))
+        .sorted_by_key(|position| {
+            let sentence = sentences[*position];
+            (!is_prose(sentence), !is_a_rule(sentence))
+        })
         .take(SENTENCES_SHOWN)
         .sorted();
     let mut parts: Vec<_> = chosen

@@ -313,9 +313,16 @@ impl<'a> Narrowing<'a> {
             else {
                 continue;
             };
+            let has_a_list = objections
+                .iter()
+                .any(|objection| matches!(objection, Objection::NotListed));
             let constraint = objections
                 .into_iter()
                 .find_map(|objection| match objection {
+                    Objection::Constraint(claim) if has_a_list => Some((
+                        format!("{claim}, unless it is one of its listed values"),
+                        Strength::Likely,
+                    )),
                     Objection::Constraint(claim) => Some((claim, Strength::Likely)),
                     Objection::Type | Objection::NotListed => None,
                 });

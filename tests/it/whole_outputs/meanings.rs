@@ -332,14 +332,28 @@ fn each_of_a_few_rewordings_is_quoted_and_a_kept_sentence_is_not() {
 #[test]
 fn new_tools_parameters_and_answers_say_what_they_hold() {
     let before = tool("find", json!({}));
-    let form = json!({"description": "Shows a form. Without it, the order is placed at once."});
+    let form = json!({"format": "uri", "description": "Shows a form. Without it, the order is placed at once."});
     let mut after = tool("find", json!({"form": form}));
     after["outputSchema"] =
         json!({"type": "object", "properties": {"order": {"properties": {"id": {}, "total": {}}}}});
     let mut invite = tool("invite", json!({"shop": {}, "role": {}}));
     invite["inputSchema"]["required"] = json!(["shop"]);
     let text = report(&json!([before]), &json!([after, invite]));
+    has(&text, "with the format `uri`");
     has(&text, "Without it, the order is placed at once.");
     has(&text, "`order` (which holds `id` and `total`)");
     has(&text, "needs `shop`; may take `role`");
+}
+
+#[test]
+fn a_rule_is_quoted_before_other_new_sentences() {
+    let before = tool("find", json!({}));
+    let mut after = before.clone();
+    let uses: Vec<_> = (0..9)
+        .map(|index| format!("Use it for case {index}."))
+        .collect();
+    let text = format!("{} You must pass one id.", uses.join(" "));
+    after["description"] = text.into();
+    let text = report(&json!([before]), &json!([after]));
+    has(&text, "`You must pass one id.`");
 }
