@@ -124,7 +124,7 @@ impl Breaking {
 pub enum Caution {
     #[error("{} is no longer read-only{}. Clients may have let it run without asking.", quoted(.tool), if *.is_destructive { ", and counts as destructive" } else { "" })]
     NoLongerReadOnly { tool: String, is_destructive: bool },
-    #[error("{} is now destructive. Users who have approved it did not agree to that.", quoted(.tool))]
+    #[error("{} is now marked as destructive. Users who have approved it did not agree to that.", quoted(.tool))]
     NowDestructive { tool: String },
     #[error("{} lost {} description: {}.", plural(.0.len(), "tool"), its(.0.len()), names(.0))]
     ToolsUndescribed(Vec<String>),

@@ -319,7 +319,7 @@ fn a_tool_that_is_out_of_reach_breaks_and_one_that_does_more_is_a_caution() {
             json!({"destructiveHint": false}),
             json!({"destructiveHint": true})
         )
-        .starts_with("`t` is now destructive.")
+        .starts_with("`t` is now marked as destructive.")
     );
     assert_eq!(cautions(json!({}), json!({"readOnlyHint": true})), "");
 }
