@@ -14,7 +14,7 @@ use super::{rewording, text_edits};
 use crate::base::json::schema::DEFINITIONS;
 use crate::base::json::{Json, pointer};
 use crate::base::secrets::Secrets;
-use crate::base::words::{quoted, series};
+use crate::base::words::{quoted, series, shorten};
 use crate::clients::Meter;
 use crate::list::capture::{description, tool_name};
 use crate::list::count::{Counted, tokens};
@@ -236,7 +236,12 @@ fn purpose_of(tool: &Json, secrets: &Secrets) -> Option<String> {
     };
     let schema = tool.get("inputSchema").unwrap_or(&Json::Null);
     let required = Vec::from_iter(schema.items("required").iter().filter_map(Json::as_str));
-    let names = series(required.iter().copied().map(quoted), PARAMETERS_NAMED);
+    let names = required
+        .iter()
+        .take(PARAMETERS_NAMED)
+        .map(|name| with_values(name, schema, secrets))
+        .chain(required.iter().skip(PARAMETERS_NAMED).copied().map(quoted));
+    let names = series(names, PARAMETERS_NAMED);
     let required: HashSet<_> = required.into_iter().collect();
     let optional = schema
         .members("properties")
@@ -253,6 +258,18 @@ fn purpose_of(tool: &Json, secrets: &Secrets) -> Option<String> {
         .into_iter()
         .flatten()
         .reduce(|one, other| format!("{one}; {other}"))
+}
+
+/// The values of a parameter such as `method` say what its tool can do.
+fn with_values(name: &str, schema: &Json, secrets: &Secrets) -> String {
+    let parameter = schema.get("properties").and_then(|all| all.get(name));
+    let values = parameter.map_or(&[][..], |parameter| parameter.items("enum"));
+    if values.is_empty() {
+        return quoted(name);
+    }
+    let shown = |value: &Json| quoted(&shorten(&secrets.scrub(&value.unquoted()), LONGEST_VALUE));
+    let values = series(values.iter().map(shown), PARAMETERS_NAMED);
+    format!("{} (from {values})", quoted(name))
 }
 
 /// Causes that read the same become one, and so do many that are at one place.

@@ -12,8 +12,8 @@ use crate::base::words::{plural, quoted, series, shorten};
 const LONGEST_QUOTE: usize = 230;
 const EDITS_SHOWN: usize = 6;
 const SENTENCES_SHOWN: usize = 6;
-const RULE_WORDS: [&str; 8] = [
-    "must", "required", "requires", "only", "never", "not", "either", "instead",
+const RULE_WORDS: [&str; 10] = [
+    "must", "required", "requires", "only", "never", "not", "either", "instead", "first", "before",
 ];
 const SHORTEST_WRAPPED_LINE: usize = 50;
 /// Edits with no more words than this between them are one.
@@ -77,6 +77,8 @@ pub fn describe(subject: &str, before: &str, after: &str, secrets: &Secrets) -> 
         .filter(|(_, sentences)| !sentences.is_empty());
     let mut parts: Vec<_> = whole
         .map(|(verb, sentences)| format!("{verb} {}", passage(&sentences)))
+        .chain(copies("drops", &old, &new))
+        .chain(copies("adds", &new, &old))
         .chain(parts)
         .unique()
         .collect();
@@ -88,6 +90,22 @@ pub fn describe(subject: &str, before: &str, after: &str, secrets: &Secrets) -> 
         parts.push("its sentences are in another order, or repeated".to_owned());
     }
     Some(format!("{subject} changed ({})", parts.join("; ")))
+}
+
+/// Sentences that both texts have, and `own` more often. Only its place tells what a copy is about.
+fn copies(verb: &str, own: &[String], other: &[String]) -> Vec<String> {
+    let [own_counts, other_counts] = [own, other].map(|text| text.iter().counts());
+    let is_a_copy = |sentence: &String| {
+        other_counts
+            .get(sentence)
+            .is_some_and(|count| *count < own_counts[sentence])
+    };
+    let old_places: HashSet<_> = other.windows(2).collect();
+    own.windows(2)
+        .filter(|pair| is_a_copy(&pair[1]) && !old_places.contains(pair))
+        .filter(|pair| words(&pair[1]).len() > 1)
+        .map(|pair| format!("{verb} {} after {}", quote(&pair[1]), quote(&pair[0])))
+        .collect()
 }
 
 /// The opening of a text, to say what its owner is for.
@@ -163,18 +181,24 @@ fn passage(sentences: &[&String]) -> String {
             .split(|character: char| !character.is_alphabetic())
             .any(|word| RULE_WORDS.contains(&word.to_lowercase().as_str()))
     };
+    // To say that one line is left out would take nearly as much room as the line.
+    let shown = if sentences.len() == SENTENCES_SHOWN + 1 {
+        sentences.len()
+    } else {
+        SENTENCES_SHOWN
+    };
     let chosen = (0..sentences.len())
         .sorted_by_key(|position| {
             let sentence = sentences[*position];
             (!is_prose(sentence), !is_a_rule(sentence))
         })
-        .take(SENTENCES_SHOWN)
+        .take(shown)
         .sorted();
     let mut parts: Vec<_> = chosen
         .map(|position| quote(sentences[position].trim_start_matches("- ")))
         .collect();
-    if sentences.len() > SENTENCES_SHOWN {
-        parts.push(plural(sentences.len() - SENTENCES_SHOWN, "more line"));
+    if sentences.len() > shown {
+        parts.push(plural(sentences.len() - shown, "more line"));
     }
     series(parts, usize::MAX)
 }

@@ -336,13 +336,19 @@ fn new_tools_parameters_and_answers_say_what_they_hold() {
     let mut after = tool("find", json!({"form": form}));
     after["outputSchema"] =
         json!({"type": "object", "properties": {"order": {"properties": {"id": {}, "total": {}}}}});
-    let mut invite = tool("invite", json!({"shop": {}, "role": {}}));
+    let mut invite = tool(
+        "invite",
+        json!({"shop": {"enum": ["east", "west"]}, "role": {}}),
+    );
     invite["inputSchema"]["required"] = json!(["shop"]);
     let text = report(&json!([before]), &json!([after, invite]));
     has(&text, "with the format `uri`");
     has(&text, "Without it, the order is placed at once.");
     has(&text, "`order` (which holds `id` and `total`)");
-    has(&text, "needs `shop`; may take `role`");
+    has(
+        &text,
+        "needs `shop` (from `east` and `west`); may take `role`",
+    );
 }
 
 #[test]
@@ -356,4 +362,19 @@ fn a_rule_is_quoted_before_other_new_sentences() {
     after["description"] = text.into();
     let text = report(&json!([before]), &json!([after]));
     has(&text, "`You must pass one id.`");
+}
+
+#[test]
+fn a_sentence_that_is_repeated_in_a_new_place_is_told_with_its_place() {
+    let list = |text: &str| json!([{"name": "get", "description": text, "inputSchema": {"type": "object"}}]);
+    let short = list("Get the files. It has pages.\nGet the reviews.");
+    let long = list("Get the files. It has pages.\nGet the reviews. It has pages.");
+    has(
+        &report(&short, &long),
+        "adds `It has pages.` after `Get the reviews.`",
+    );
+    has(
+        &report(&long, &short),
+        "drops `It has pages.` after `Get the reviews.`",
+    );
 }
