@@ -118,8 +118,10 @@ impl Meter<'_> {
         let listing = Listing::of_tools(self.server, tools);
         let mut sizes = vec![0; tools.len()];
         for tool in &client.view(&listing).tools {
-            sizes[tool.listed.index] =
-                client.definition(tool).as_ref().map_or(0, size) + tool.placeholder_correction;
+            sizes[tool.listed.index] = client
+                .definition(tool)
+                .map_or(0, |sent| tokens(&sent.as_written()))
+                + tool.placeholder_correction;
         }
         sizes
     }

@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 
 use super::meta_schema::{self, Flaw};
 use super::{ClientRule, Effect, Problem};
-use crate::base::json::{Json, canonical_array};
+use crate::base::json::Json;
 use crate::list::capture::{Capture, description, is_app_only, tool_name};
 use crate::list::observation::Delivery;
 
@@ -51,8 +51,8 @@ impl<'a> Listing<'a> {
     }
 
     pub fn is_the_same_as(&self, other: &Listing) -> bool {
-        // Equal values may still have their keys in another order.
-        let texts = |listing: &Listing| canonical_array(listing.tools());
+        // Equal values may still have their keys in another order, or their numbers in another spelling.
+        let texts = |listing: &Listing| Vec::from_iter(listing.tools().map(Json::as_written));
         self.instructions == other.instructions
             && self.delivery == other.delivery
             && texts(self) == texts(other)

@@ -2,7 +2,7 @@
 
 use super::listing::ListedTool;
 use super::{Effect, Listing, Problem};
-use crate::base::json::{Json, Object, canonical_array};
+use crate::base::json::{Json, Object};
 use crate::list::count::tokens;
 
 #[derive(Default)]
@@ -101,12 +101,14 @@ pub(super) fn array_tokens<'a>(
         return 0;
     }
     let corrections: i64 = tools.iter().map(|tool| tool.placeholder_correction).sum();
-    tokens(&canonical_array(tools.into_iter().map(definition))) + corrections
+    tokens(&Json::Array(tools.into_iter().map(definition).collect()).as_written()) + corrections
 }
 
 /// A schema's members as the clients that are written in TypeScript hold them: their parser puts
 /// the three keys that it knows first.
 pub(super) fn known_keys_first(schema: &Json) -> Object {
+    let mut schema = schema.clone();
+    schema.forget_spellings();
     let mut members = schema.as_object().cloned().unwrap_or_default();
     let known = ["type", "properties", "required"];
     members.sort_by_key(|key, _| {

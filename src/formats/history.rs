@@ -48,6 +48,8 @@ struct Line {
     limits_id: Option<String>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     probes: Vec<ProbeSize>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    spelled_numbers: Option<usize>,
     #[serde(default, skip_serializing_if = "Delivery::is_usual")]
     delivery: Delivery,
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
@@ -151,6 +153,7 @@ copy_fields! { entry: Entry => Line {
     limits_id: None,
     probes: converted(&entry.probes),
     delivery: (&entry.delivery).into(),
+    spelled_numbers: Some(entry.spelled_numbers).filter(|count| *count > 0),
     grown_answers: Some(entry.harm.grown_answers).filter(|grown| *grown > 0),
     other_lists: entry.side_sizes.iter().map(|(kind, size)| (kind.clone(), size.count)).collect(),
     other_list_tokens: entry.side_sizes.iter().filter_map(|(kind, size)| Some((kind.clone(), size.tokens.filter(|tokens| *tokens > 0)?))).collect(),
@@ -168,6 +171,7 @@ copy_fields! { line: Line => Entry {
     limits: Arc::new(line.limits.as_ref().map(Limits::from).unwrap_or_default()),
     probes: converted(&line.probes),
     delivery: (&line.delivery).into(),
+    spelled_numbers: line.spelled_numbers.unwrap_or(0),
     side_sizes: line.other_lists.iter().map(|(kind, &count)| {
         let tokens = line.other_list_tokens.get(kind).copied().or((count == 0).then_some(0));
         (kind.clone(), observation::SideSize { count, tokens })

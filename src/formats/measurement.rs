@@ -182,7 +182,7 @@ fn readable(capture: &Capture) -> String {
         .map(|tool| 4 * (tool.depth() + 2) * tool.value_count())
         .sum();
     if capture.canonical().len() + indentation > 8 * MIB {
-        return capture.canonical().to_owned();
+        return capture.as_written();
     }
     Json::Array(tools.to_vec()).indented(1)
 }

@@ -58,7 +58,7 @@ pub fn mismatches(stored: &Json, counted: &Counted) -> Vec<String> {
             found.push(format!("{label} is {stored}, but should be {actual}"));
         }
     };
-    let number = |count: i64| Json::Number(count as f64);
+    let number = |count: i64| Json::from(count as f64);
     let hash = counted.canonical_hash();
     let tool_count = number(counted.tools.len() as i64);
     for (key, actual) in [

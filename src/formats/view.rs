@@ -12,7 +12,7 @@ pub fn json(client: Client, view: &View, secrets: &Secrets) -> String {
         .iter()
         .map(|tool| secrets.scrub_json(&tool.definition("schema")));
     let document = Json::object([
-        ("formatVersion", Json::Number(FORMAT_VERSION as f64)),
+        ("formatVersion", Json::from(FORMAT_VERSION as f64)),
         ("client", client.id().into()),
         ("version", client.description().version.into()),
         ("tools", Json::Array(tools.collect())),

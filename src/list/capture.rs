@@ -58,6 +58,19 @@ impl Capture {
         &self.canonical
     }
 
+    /// Some clients read `1.0` otherwise than `1`, so what is stored keeps the difference.
+    pub fn as_written(&self) -> String {
+        Json::Array(self.tools.clone()).as_written()
+    }
+
+    /// How many of its numbers are written otherwise than in the canonical form.
+    pub fn spelled_numbers(&self) -> usize {
+        fn count(value: &Json) -> usize {
+            usize::from(value.has_own_spelling()) + value.children().map(count).sum::<usize>()
+        }
+        self.tools.iter().map(count).sum()
+    }
+
     pub fn instructions(&self) -> Option<&str> {
         self.instructions.as_deref()
     }
@@ -83,7 +96,7 @@ impl Capture {
         format!(
             "{{\"formatVersion\":1,{}\"tools\":{}}}\n",
             instructions.unwrap_or_default(),
-            self.canonical
+            self.as_written()
         )
     }
 }

@@ -17,7 +17,7 @@ pub fn bounds(tool: &Tool) -> Vec<Cut> {
         let mut paths = Vec::new();
         for node in &schema.nodes {
             for (keyword, bound) in [("minimum", -SAFE_INTEGER), ("maximum", SAFE_INTEGER)] {
-                if node.schema.get(keyword) == Some(&Json::Number(bound)) {
+                if node.schema.get(keyword) == Some(&Json::from(bound)) {
                     paths.push(schema.path(node, keyword));
                 }
             }

@@ -24,11 +24,22 @@ pub type Object = IndexMap<Text, Json, hashbrown::DefaultHashBuilder>;
 pub enum Json {
     Null,
     Bool(bool),
-    Number(f64),
+    Number(f64, Spelling),
     String(Text),
     Array(Vec<Json>),
     /// Shared until it is changed, since each client makes its own copy of every schema.
     Object(Arc<Object>),
+}
+
+/// How a client that is written in Rust holds a number, where JavaScript holds it otherwise: `1.0`
+/// stays a float, and a large integer stays exact. It has no part in the canonical form or in equality.
+#[derive(Clone, Debug, Default)]
+pub struct Spelling(Option<Box<serde_json::Number>>);
+
+impl PartialEq for Spelling {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
 }
 
 /// A JavaScript string.
@@ -86,6 +97,12 @@ impl Hash for Text {
 impl From<&str> for Json {
     fn from(text: &str) -> Self {
         Self::String(text.into())
+    }
+}
+
+impl From<f64> for Json {
+    fn from(number: f64) -> Self {
+        Self::Number(number, Spelling::default())
     }
 }
 
@@ -157,8 +174,24 @@ impl Json {
 
     pub fn as_integer(&self) -> Option<i64> {
         match self {
-            Self::Number(number) if number.fract() == 0.0 => Some(*number as i64),
+            Self::Number(number, _) if number.fract() == 0.0 => Some(*number as i64),
             _ => None,
+        }
+    }
+
+    /// Whether it is a number that was written otherwise than JavaScript writes it.
+    pub fn has_own_spelling(&self) -> bool {
+        matches!(self, Self::Number(_, Spelling(Some(_))))
+    }
+
+    /// Makes each number within it what `JSON.parse` gives.
+    pub fn forget_spellings(&mut self) {
+        if let Self::Number(_, spelling) = self {
+            *spelling = Spelling::default();
+        } else if self.any(&Self::has_own_spelling) {
+            self.children_mut()
+                .into_iter()
+                .for_each(Self::forget_spellings);
         }
     }
 
@@ -202,7 +235,7 @@ impl Json {
         match self {
             Self::Null => "null",
             Self::Bool(_) => "boolean",
-            Self::Number(_) => "number",
+            Self::Number(..) => "number",
             Self::String(_) => "string",
             Self::Array(_) => "array",
             Self::Object(_) => "object",
@@ -214,10 +247,10 @@ impl Json {
         match self {
             Self::Null => serde_json::Value::Null,
             Self::Bool(flag) => (*flag).into(),
-            Self::Number(number) if number.fract() == 0.0 && number.abs() < i64::MAX as f64 => {
+            Self::Number(number, _) if number.fract() == 0.0 && number.abs() < i64::MAX as f64 => {
                 (*number as i64).into()
             }
-            Self::Number(number) => (*number).into(),
+            Self::Number(number, _) => (*number).into(),
             Self::String(text) => text.as_str().into(),
             Self::Array(items) => items.iter().map(Self::to_value).collect(),
             Self::Object(members) => members

@@ -2,7 +2,7 @@
 
 use serde::de::IgnoredAny;
 
-use super::{Json, Object, Text};
+use super::{Json, Object, Spelling, Text};
 use crate::base::size_limits::{self, Exceeded};
 
 /// A list sits this many levels down at most: in a batch, a response and its result.
@@ -101,7 +101,7 @@ impl<'a> Builder<'a> {
             "false" => Json::Bool(false),
             // JavaScript writes an infinite number as null.
             token => match token.parse::<f64>() {
-                Ok(number) if number.is_finite() => Json::Number(number),
+                Ok(number) if number.is_finite() => Json::Number(number, spelling(token, number)),
                 _ => Json::Null,
             },
         }
@@ -124,6 +124,20 @@ impl<'a> Builder<'a> {
             Err(_) => Text::from_utf16(code_units(&literal[1..end])),
         }
     }
+}
+
+fn spelling(token: &str, number: f64) -> Spelling {
+    let mut buffer = ryu_js::Buffer::new();
+    let in_javascript = buffer.format(number);
+    if token == in_javascript {
+        return Spelling::default();
+    }
+    let in_rust = token.parse::<serde_json::Number>().ok();
+    Spelling(
+        in_rust
+            .filter(|number| number.to_string() != in_javascript)
+            .map(Box::new),
+    )
 }
 
 /// The UTF-16 of a string's inside that `serde_json` refuses for its lone surrogate.
@@ -172,6 +186,15 @@ mod tests {
             canonical(r#"{"\uD83D":"a\n\udc00\/🚀","\uD83E":2}"#),
             r#"{"\ud83d":"a\n\udc00/🚀","\ud83e":2}"#
         );
+    }
+
+    #[test]
+    fn a_number_keeps_its_spelling_beside_the_canonical_form() {
+        let mut value = Json::parse("[1.0, 1.50, 1e2, 18446744073709551615, 7]").unwrap();
+        assert_eq!(value.as_written(), "[1.0,1.5,100.0,18446744073709551615,7]");
+        assert_eq!(value, Json::parse(&value.canonical()).unwrap());
+        value.forget_spellings();
+        assert_eq!(value.as_written(), "[1,1.5,100,18446744073709552000,7]");
     }
 
     #[test]

@@ -2,14 +2,16 @@
 
 use std::fmt::Write;
 
-use super::{Json, Text};
+use super::{Json, Spelling, Text};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Style {
     Canonical,
+    /// Canonical, but for the spelling of numbers.
+    AsWritten,
     /// Keys by UTF-16 code unit, and lone surrogates as U+FFFD.
     Sorted,
-    /// Canonical order, two spaces to a level, starting at this level.
+    /// As written, two spaces to a level, starting at this level.
     Indented(usize),
 }
 
@@ -32,6 +34,11 @@ impl Style {
 impl Json {
     pub fn canonical(&self) -> String {
         self.written(Style::Canonical)
+    }
+
+    /// The canonical form, but with each number in its own spelling.
+    pub fn as_written(&self) -> String {
+        self.written(Style::AsWritten)
     }
 
     /// The same text for the same content, whatever the order of its keys.
@@ -65,7 +72,12 @@ fn write(value: &Json, style: Style, out: &mut String) {
     match value {
         Json::Null => out.push_str("null"),
         Json::Bool(flag) => out.push_str(if *flag { "true" } else { "false" }),
-        Json::Number(number) => out.push_str(ryu_js::Buffer::new().format(*number)),
+        Json::Number(_, Spelling(Some(written)))
+            if matches!(style, Style::AsWritten | Style::Indented(_)) =>
+        {
+            out.push_str(&written.to_string())
+        }
+        Json::Number(number, _) => out.push_str(ryu_js::Buffer::new().format(*number)),
         Json::String(text) => write_text(text, style, out),
         Json::Array(items) => enclose(['[', ']'], items, style, out, |item, out| {
             write(item, style.deeper(), out)

@@ -90,7 +90,7 @@ fn sent_schema(tool: &ListedTool, problems: &mut Vec<Problem>) -> Option<Json> {
                 &tool
                     .schema()
                     .at(&path)
-                    .map(Json::canonical)
+                    .map(Json::as_written)
                     .unwrap_or_default(),
             );
             let message = format!("{found} is not valid in that place.");
@@ -103,7 +103,7 @@ fn sent_schema(tool: &ListedTool, problems: &mut Vec<Problem>) -> Option<Json> {
             return None;
         }
     };
-    let bytes = rewritten.schema.canonical().len();
+    let bytes = rewritten.schema.as_written().len();
     if let Some(lost) = shrink::fit(&mut rewritten.schema) {
         let message = format!(
             "As Codex rewrites it, the input schema has {} bytes. Above 5,000 it loses {lost}.",
@@ -216,7 +216,7 @@ fn figures(listing: &Listing, view: &View) -> Figures {
             Json::Array(view.tools.iter().map(definition).collect()),
         ),
     ]);
-    let loaded = tokens(&whole.canonical());
+    let loaded = tokens(&whole.as_written());
     match instructions.lines().next() {
         None => Figures {
             up_front: tokens(&format!("- {namespace}")),

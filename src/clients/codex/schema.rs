@@ -175,8 +175,10 @@ fn rewrite_value(
     match (keyword, value) {
         ("$ref" | "description", Json::String(_))
         | ("enum", Json::Array(_))
-        | ("minItems", Json::Number(_))
         | ("additionalProperties", Json::Bool(_)) => Ok(value.clone()),
+        ("minItems", Json::Number(..)) if value.as_written().parse::<u64>().is_ok() => {
+            Ok(value.clone())
+        }
         ("required", Json::Array(names)) if names.iter().all(|name| name.as_str().is_some()) => {
             Ok(value.clone())
         }

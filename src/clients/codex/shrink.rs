@@ -31,13 +31,13 @@ const STEPS: [(Step, &str); 4] = [
 /// Says what the schema lost, if it lost anything.
 pub fn fit(schema: &mut Json) -> Option<String> {
     let mut lost = Vec::new();
-    let mut bytes = schema.canonical().len();
+    let mut bytes = schema.as_written().len();
     for (step, what) in STEPS {
         if bytes <= MOST_BYTES {
             break;
         }
         step(schema);
-        let remaining = schema.canonical().len();
+        let remaining = schema.as_written().len();
         if remaining < bytes {
             lost.push(what.to_owned());
         }

@@ -165,7 +165,7 @@ fn scalars(shape: &Shape, kind: Kind, count: usize) -> Vec<Json> {
     if values.len() < count {
         let step = shape.numbers("multipleOf").next().unwrap_or(1.0);
         let next = |index: usize| match &first {
-            Json::Number(number) => Some(Json::Number(number + step * index as f64)),
+            Json::Number(number, _) => Some(Json::from(number + step * index as f64)),
             Json::String(text) => Some(format!("{}{index}", text.as_str()).as_str().into()),
             _ => None,
         };

@@ -65,14 +65,14 @@ impl Shape<'_> {
 
     pub fn constraint_on(&self, value: &Json) -> Option<String> {
         match value {
-            Json::Number(number) => self.constraint_on_number(*number),
+            Json::Number(number, _) => self.constraint_on_number(*number),
             Json::String(text) => self.constraint_on_string(text.as_str()),
             _ => None,
         }
     }
 
     fn constraint_on_number(&self, number: f64) -> Option<String> {
-        let written = |value: f64| Json::Number(value).canonical();
+        let written = |value: f64| Json::from(value).canonical();
         if let Some(lower) = self.lower()
             && (number < lower.value || (lower.is_exclusive && number == lower.value))
         {
@@ -136,7 +136,7 @@ impl Shape<'_> {
             Kind::Integer | Kind::Fraction => self
                 .number_probes(others)
                 .into_iter()
-                .map(Json::Number)
+                .map(Json::from)
                 .collect(),
             Kind::String => self
                 .string_probes(others)

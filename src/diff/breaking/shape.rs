@@ -30,8 +30,8 @@ impl Kind {
         match value {
             Json::Null => Self::Null,
             Json::Bool(_) => Self::Boolean,
-            Json::Number(number) if number.fract() == 0.0 => Self::Integer,
-            Json::Number(_) => Self::Fraction,
+            Json::Number(number, _) if number.fract() == 0.0 => Self::Integer,
+            Json::Number(..) => Self::Fraction,
             Json::String(_) => Self::String,
             Json::Array(_) => Self::Array,
             Json::Object(_) => Self::Object,
@@ -191,7 +191,7 @@ impl<'a> Shape<'a> {
 
     pub fn numbers(&self, keyword: &'static str) -> impl Iterator<Item = f64> + use<'a, '_> {
         self.all(keyword).filter_map(|value| {
-            if let Json::Number(number) = value {
+            if let Json::Number(number, _) = value {
                 Some(*number)
             } else {
                 None

@@ -73,6 +73,6 @@ pub fn weight(value: &Json) -> usize {
                 .map(|(key, member)| of_text(key.as_str()) + weight(member))
                 .sum::<usize>()
         }
-        Json::Null | Json::Bool(_) | Json::Number(_) => 1,
+        Json::Null | Json::Bool(_) | Json::Number(..) => 1,
     }
 }

@@ -34,6 +34,8 @@ pub struct Entry {
     pub tool_count: usize,
     pub sorted_sha256: String,
     pub instructions_sha256: Option<String>,
+    /// No hash shows these, yet some clients depend on them.
+    pub spelled_numbers: usize,
     /// The file under `captures/`, without its extension.
     pub capture: String,
     /// Shared, since many entries have the same ones.
@@ -62,6 +64,7 @@ impl Entry {
             tool_count: counted.tools.len(),
             sorted_sha256: counted.sorted_hash().to_owned(),
             instructions_sha256: counted.capture.instructions().map(hashes::sha256),
+            spelled_numbers: counted.capture.spelled_numbers(),
             capture: hashes::capture_id(&counted.capture),
             limits: Arc::default(),
             probes: Vec::new(),
@@ -120,6 +123,7 @@ impl Entry {
     fn says_the_same_as(&self, other: &Self) -> bool {
         self.sorted_sha256 == other.sorted_sha256
             && self.instructions_sha256 == other.instructions_sha256
+            && self.spelled_numbers == other.spelled_numbers
             && self.limits == other.limits
             && self.delivery == other.delivery
             && self.side_sizes.iter().all(|(kind, size)| {

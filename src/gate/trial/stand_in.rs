@@ -273,7 +273,7 @@ fn result(text: &str, (key, value): (&str, Option<Json>)) -> Json {
 
 fn error(code: i32, message: &str) -> Json {
     Json::object([
-        ("code", Json::Number(code.into())),
+        ("code", f64::from(code).into()),
         ("message", message.into()),
     ])
 }
