@@ -2,7 +2,11 @@
 
 use super::answers::AnswerRules;
 use super::listing::ListedTool;
-use super::{ClientRule, Description, Effect, Evidence, Listing, Problem, SentTool, View, names};
+use super::problem::refused_by;
+use super::{
+    Client, ClientRule, Description, Effect, Evidence, Listing, Problem, SentTool, View,
+    meta_schema, names,
+};
 use crate::base::json::schema::UNIONS;
 use crate::base::json::{Json, pointer};
 use crate::base::words::quoted;
@@ -43,14 +47,14 @@ pub fn refusals(tools: &[SentTool]) -> Vec<Problem> {
             Effect::RequestFails,
         ));
         problems.extend(wrong_keys(tool.listed, &tool.schema, Effect::RequestFails));
-        // A client may have removed the flawed part.
-        if let Some(flaw) = tool.listed.flaw_in_2020_12()
-            && tool.schema.at(&flaw.path).is_some()
+        // A client may have removed or rewritten the flawed part.
+        if tool.listed.flaw_in_2020_12().is_some()
+            && let Some(flaw) = meta_schema::flaw_in_2020_12(&tool.schema)
         {
             problems.push(flaw.problem(tool.listed, Effect::RequestFails));
         }
     }
-    problems
+    refused_by(Client::AnthropicApi, problems)
 }
 
 pub fn wrong_root_type(tool: &ListedTool, schema: &Json, effect: Effect) -> Option<Problem> {

@@ -3,7 +3,10 @@
 use super::answers::AnswerRules;
 use super::listing::ListedTool;
 use super::openai_api::too_many_tools;
-use super::{ClientRule, Description, Effect, Evidence, Listing, Problem, SentTool, View, names};
+use super::problem::refused_by;
+use super::{
+    Client, ClientRule, Description, Effect, Evidence, Listing, Problem, SentTool, View, names,
+};
 use crate::base::json::Json;
 use crate::base::json::schema::{self, Node, Resolver};
 use crate::base::words::quoted;
@@ -70,7 +73,7 @@ pub fn refusals(tools: &[SentTool]) -> Vec<Problem> {
                 .filter_map(|node| unusable_reference(listed, node, &resolver)),
         );
     }
-    problems
+    refused_by(Client::GeminiApi, problems)
 }
 
 fn unusable_reference(tool: &ListedTool, node: &Node, resolver: &Resolver) -> Option<Problem> {

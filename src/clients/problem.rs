@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::ClientRule;
+use super::{Client, ClientRule};
 use crate::list::capture::within_tool;
 
 /// From the gravest to the mildest.
@@ -11,6 +11,7 @@ use crate::list::capture::within_tool;
 pub enum Effect {
     RequestFails,
     ServerLost,
+    CallsFail,
     ToolDropped,
     TextLost,
     Renamed,
@@ -35,6 +36,8 @@ pub struct Problem {
     pub message: String,
     /// How much is lost, for a problem that a change can make worse. Its unit depends on the rule.
     pub extent: usize,
+    /// The provider that refuses it, where that is not the client's own doing.
+    pub(super) provider: Option<Client>,
 }
 
 impl Problem {
@@ -52,11 +55,17 @@ impl Problem {
             path: path.to_owned(),
             message: message.into(),
             extent: 0,
+            provider: None,
         }
     }
 
     pub(super) fn with_extent(self, extent: usize) -> Self {
         Self { extent, ..self }
+    }
+
+    /// Whose evidence and version hold for this problem of `client`.
+    pub fn known_from(&self, client: Client) -> Client {
+        self.provider.unwrap_or(client)
     }
 
     /// The same for the same problem in another list, wherever its tool stands there.
@@ -68,4 +77,12 @@ impl Problem {
             within_tool(&self.path),
         )
     }
+}
+
+/// Marks the problems as refusals of the provider.
+pub(super) fn refused_by(provider: Client, mut problems: Vec<Problem>) -> Vec<Problem> {
+    for problem in &mut problems {
+        problem.provider = Some(provider);
+    }
+    problems
 }

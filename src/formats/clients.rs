@@ -2,7 +2,6 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::converted;
 use crate::analysis::sources::Location;
 use crate::base::secrets::Verbatim;
 use crate::clients::{self, Assessment, Client, Effect, Evidence};
@@ -35,6 +34,12 @@ pub struct Problem {
     pub path: String,
     pub message: String,
     pub fix: String,
+    /// Both are `None` in a report of an earlier release.
+    #[serde(default)]
+    pub evidence: Option<Evidence>,
+    /// The release of the client that has the problem, or the date of the reports.
+    #[serde(default)]
+    pub version: Option<Verbatim>,
     /// Only in a report: the baseline does not have it, or has less of it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub is_new: Option<bool>,
@@ -56,7 +61,7 @@ impl From<&Assessment> for ClientReport {
             loaded_tokens: assessment.figures.map(|figures| figures.loaded),
             baseline_up_front_tokens: None,
             baseline_loaded_tokens: None,
-            problems: converted(&assessment.problems),
+            problems: published(assessment.client, &assessment.problems),
             mended: Vec::new(),
         }
     }
@@ -79,7 +84,7 @@ impl From<&ClientChange> for ClientReport {
         let mut report = Self::from(&change.assessment);
         report.baseline_up_front_tokens = change.baseline_figures.map(|figures| figures.up_front);
         report.baseline_loaded_tokens = change.baseline_figures.map(|figures| figures.loaded);
-        report.mended = converted(&change.mended);
+        report.mended = published(report.id, &change.mended);
         for (index, problem) in report.problems.iter_mut().enumerate() {
             problem.is_new = Some(change.is_new[index]);
             problem.is_worse = change.is_new[index] && change.was_known[index];
@@ -88,8 +93,22 @@ impl From<&ClientChange> for ClientReport {
     }
 }
 
-copy_fields! { problem: clients::Problem => Problem {
-    effect, tool, path, message, is_new: None, is_worse: false, source: None,
-    rule: problem.rule.id().into(),
-    fix: problem.rule.about().fix.to_owned(),
-}}
+fn published(client: Client, problems: &[clients::Problem]) -> Vec<Problem> {
+    let published = |problem: &clients::Problem| {
+        let known_from = problem.known_from(client).description();
+        Problem {
+            rule: problem.rule.id().into(),
+            effect: problem.effect,
+            tool: problem.tool.clone(),
+            path: problem.path.clone(),
+            message: problem.message.clone(),
+            fix: problem.rule.about().fix.to_owned(),
+            evidence: Some(known_from.evidence),
+            version: Some(known_from.version.into()),
+            is_new: None,
+            is_worse: false,
+            source: None,
+        }
+    };
+    problems.iter().map(published).collect()
+}

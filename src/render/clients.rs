@@ -9,7 +9,7 @@ use super::document::{Block, led, table};
 use super::report::causes::place;
 use crate::analysis::sources::Location;
 use crate::base::words::{plural, quoted, series, thousands};
-use crate::clients::{Client, Effect};
+use crate::clients::{Client, Effect, Evidence};
 use crate::formats::clients::{ClientReport, Problem};
 use crate::list::capture::within_tool;
 use crate::render::locations;
@@ -22,6 +22,8 @@ pub struct Flaw<'a> {
     /// As the client that suffers most has it.
     pub problem: &'a Problem,
     clients_by_effect: BTreeMap<Effect, BTreeSet<Client>>,
+    /// Each client's title, with the version and the evidence of its problem.
+    witnesses: BTreeMap<Client, String>,
     /// For a new flaw: an older one by which one of those clients already fails as a whole.
     older: Option<(Client, &'a Problem)>,
 }
@@ -53,12 +55,15 @@ pub fn flaws(clients: &[ClientReport], is_chosen: impl Fn(&Problem) -> bool) -> 
                 .or_insert(Flaw {
                     problem,
                     clients_by_effect: BTreeMap::new(),
+                    witnesses: BTreeMap::new(),
                     older: None,
                 });
             flaw.clients_by_effect
                 .entry(problem.effect)
                 .or_default()
                 .insert(client.id);
+            flaw.witnesses
+                .insert(client.id, witness(client.id, problem));
             let older = old_failure.filter(|old| problem.is_new() && old.effect == problem.effect);
             flaw.older = flaw.older.or(older.map(|older| (client.id, older)));
             if problem.effect < flaw.problem.effect {
@@ -69,6 +74,16 @@ pub fn flaws(clients: &[ClientReport], is_chosen: impl Fn(&Problem) -> bool) -> 
     let mut flaws: Vec<_> = flaws.into_values().collect();
     flaws.sort_by_key(|flaw| flaw.problem.effect);
     flaws
+}
+
+fn witness(client: Client, problem: &Problem) -> String {
+    let title = client.title();
+    match (problem.evidence, problem.version.as_deref()) {
+        (Some(Evidence::Captured), Some(version)) => format!("{title} {version}"),
+        (Some(Evidence::Read), _) => format!("{title} (by its source)"),
+        (Some(Evidence::Reported), _) => format!("{title} (by reports)"),
+        _ => title.to_owned(),
+    }
 }
 
 /// The flaws that a change brought, and those that fail the gate.
@@ -188,6 +203,7 @@ fn describe(
     Flaw {
         problem,
         clients_by_effect,
+        witnesses,
         older,
     }: &Flaw,
     others: &[&Flaw],
@@ -215,7 +231,12 @@ fn describe(
     }
     let mut effects: Vec<_> = clients_by_effect
         .iter()
-        .map(|(effect, clients)| consequence(*effect, clients))
+        .map(|(effect, clients)| {
+            consequence(
+                *effect,
+                clients.iter().map(|client| witnesses[client].clone()),
+            )
+        })
         .collect();
     effects.extend(older.map(|(client, older)| {
         let owner = older.tool.as_deref().map_or("the list".to_owned(), quoted);
@@ -242,11 +263,12 @@ fn titles(clients: &BTreeSet<Client>) -> String {
     )
 }
 
-fn consequence(effect: Effect, clients: &BTreeSet<Client>) -> String {
-    let clients = titles(clients);
+fn consequence(effect: Effect, clients: impl Iterator<Item = String>) -> String {
+    let clients = series(clients, usize::MAX);
     match effect {
         Effect::RequestFails => format!("Every request fails with {clients}."),
         Effect::ServerLost => format!("All tools are lost in {clients}."),
+        Effect::CallsFail => format!("Every call of the tool fails in {clients}."),
         Effect::ToolDropped => format!("The model is not given it in {clients}."),
         Effect::TextLost => format!("The model does not see that part in {clients}."),
         Effect::Renamed => format!("The model sees another name in {clients}."),

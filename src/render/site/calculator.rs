@@ -63,6 +63,7 @@ fn gravest_problem(profile: &Profile, client: Client) -> Option<&'static str> {
     match report.problems.iter().map(|problem| problem.effect).min()? {
         Effect::RequestFails => Some("has its requests refused because of"),
         Effect::ServerLost => Some("loads none of the tools of"),
+        Effect::CallsFail => Some("cannot call at least one tool of"),
         Effect::ToolDropped => Some("drops at least one tool of"),
         Effect::TextLost | Effect::Renamed => None,
     }
