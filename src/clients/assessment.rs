@@ -8,12 +8,39 @@ use super::{Client, Effect, Figures, Listing, Problem};
 use crate::base::words::{quoted, series};
 
 /// The clients that a user cares about. By default, that is all of them.
-#[derive(Clone, Debug, PartialEq, serde::Serialize)]
-pub struct ClientSet(pub BTreeSet<Client>);
+#[derive(Clone, Debug, serde::Serialize)]
+pub struct ClientSet {
+    pub shown: BTreeSet<Client>,
+    /// Those that can fail a run. A client that was added after the first release is among them
+    /// only if the user has named it, so that an upgrade turns no workflow red.
+    pub gating: BTreeSet<Client>,
+}
 
 impl Default for ClientSet {
     fn default() -> Self {
-        Self(Client::iter().collect())
+        Self {
+            shown: Client::iter().collect(),
+            gating: Client::iter()
+                .filter(|client| client.description().gates_unnamed)
+                .collect(),
+        }
+    }
+}
+
+impl FromIterator<Client> for ClientSet {
+    fn from_iter<T: IntoIterator<Item = Client>>(named: T) -> Self {
+        let gating = BTreeSet::from_iter(named);
+        Self {
+            shown: gating.clone(),
+            gating,
+        }
+    }
+}
+
+/// As a limit, a set is its gating clients. Nothing else of it is stored.
+impl PartialEq for ClientSet {
+    fn eq(&self, other: &Self) -> bool {
+        self.gating == other.gating
     }
 }
 
@@ -29,7 +56,7 @@ pub struct Assessment {
 impl ClientSet {
     /// Those that have a ranked search.
     pub fn searching(&self) -> impl Iterator<Item = Client> {
-        let clients = self.0.iter().copied();
+        let clients = self.shown.iter().copied();
         clients.filter(|client| client.search_rules().is_some())
     }
 
@@ -42,7 +69,10 @@ impl ClientSet {
     }
 
     pub fn assess(&self, listing: &Listing) -> Vec<Assessment> {
-        self.0.iter().map(|client| client.assess(listing)).collect()
+        self.shown
+            .iter()
+            .map(|client| client.assess(listing))
+            .collect()
     }
 }
 

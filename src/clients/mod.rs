@@ -88,6 +88,8 @@ pub struct Description {
     /// The release that the facts hold for. For a service, the day on which they were checked.
     pub version: &'static str,
     pub evidence: Evidence,
+    /// False for each client that is added from now on. See [`ClientSet::gating`].
+    gates_unnamed: bool,
     view: for<'a> fn(&'a Listing<'a>) -> View<'a>,
     /// `None` where we know what the client refuses, but not the text that it sends.
     text: Option<RequestText>,

@@ -46,6 +46,9 @@ pub struct Problem {
     /// It counts as new only because the baseline has less of it.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub is_worse: bool,
+    /// Only in a report: its client cannot fail the run, since `clients` does not name it.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub only_warns: bool,
     #[serde(default)]
     pub source: Option<Location>,
 }
@@ -88,6 +91,7 @@ impl From<&ClientChange> for ClientReport {
         for (index, problem) in report.problems.iter_mut().enumerate() {
             problem.is_new = Some(change.is_new[index]);
             problem.is_worse = change.is_new[index] && change.was_known[index];
+            problem.only_warns = change.only_warns;
         }
         report
     }
@@ -107,6 +111,7 @@ fn published(client: Client, problems: &[clients::Problem]) -> Vec<Problem> {
             version: Some(known_from.version.into()),
             is_new: None,
             is_worse: false,
+            only_warns: false,
             source: None,
         }
     };

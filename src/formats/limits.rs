@@ -35,7 +35,7 @@ pub struct StoredLimits {
     min_grade: Option<Grade>,
     #[serde(skip_serializing_if = "is_unset")]
     ignore: Vec<String>,
-    /// `None` for all, so that a client which a later release adds is among them.
+    /// Those that can fail a run. `None` for the default.
     #[serde(skip_serializing_if = "is_unset")]
     clients: Option<BTreeSet<Client>>,
     #[serde(skip_serializing_if = "is_unset")]
@@ -74,7 +74,7 @@ copy_fields! { limits: Limits => StoredLimits {
     allow_empty: limits.is_on(Rule::AllowEmpty),
     fail_on_client: limits.is_on(Rule::FailOnClient),
     ignore: limits.ignore.0.clone(),
-    clients: (limits.clients != ClientSet::default()).then(|| limits.clients.0.clone()),
+    clients: (limits.clients != ClientSet::default()).then(|| limits.clients.gating.clone()),
     probes: limits.probes.iter().map(|(name, budget)| (name.clone(), budget.into())).collect(),
 }}
 
@@ -84,7 +84,7 @@ copy_fields! { stored: StoredLimits => Limits {
     budgets: Budget::iter().filter_map(|budget| Some((budget, stored.ceiling(budget)?))).collect(),
     switches: Rule::switches().filter(|switch| stored.is_on(*switch)).collect(),
     ignore: IgnoreList(stored.ignore.clone()),
-    clients: stored.clients.clone().map(ClientSet).unwrap_or_default(),
+    clients: stored.clients.clone().map(ClientSet::from_iter).unwrap_or_default(),
     probes: stored.probes.iter().map(|(name, budget)| (name.clone(), budget.into())).collect(),
 }}
 

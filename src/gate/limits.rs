@@ -121,7 +121,7 @@ impl Limits {
 
     pub fn fails_on_problem(&self, client: Client, problem: &Problem) -> bool {
         self.is_on(Rule::FailOnClient)
-            && self.clients.0.contains(&client)
+            && self.clients.gating.contains(&client)
             && problem.effect.is_grave()
             && !self.ignore.covers_problem(problem)
     }
@@ -175,7 +175,12 @@ impl Limits {
         }
         let mut lint = Vec::from_iter(self.fail_on_lint.map(Level::name));
         lint.extend(self.fail_on_rules.iter().map(String::as_str));
-        let clients: Vec<_> = self.clients.0.iter().map(|client| client.id()).collect();
+        let clients: Vec<_> = self
+            .clients
+            .gating
+            .iter()
+            .map(|client| client.id())
+            .collect();
         let ignored = serde_json::json!(self.ignore.0).to_string();
         for (name, text) in [
             (

@@ -384,13 +384,19 @@ fn basis_help() -> String {
 }
 
 fn clients_help() -> String {
+    let all = ClientSet::default();
     let (apis, programs): (Vec<_>, Vec<_>) =
         Client::iter().partition(|client| client.id().ends_with("-api"));
     format!(
         "The MCP clients to check the tools against: {}. For programs that pass tools straight to \
-        a provider, there are {}. Default: `all`.",
+        a provider, there are {}. Default: `all`. With `all`, {} are shown but cannot fail a run, \
+        unless you name them too.",
         series(programs.into_iter().map(quoted_id), usize::MAX),
-        series(apis.into_iter().map(quoted_id), usize::MAX)
+        series(apis.into_iter().map(quoted_id), usize::MAX),
+        series(
+            all.shown.difference(&all.gating).copied().map(quoted_id),
+            usize::MAX
+        )
     )
 }
 

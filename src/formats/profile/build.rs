@@ -138,7 +138,7 @@ impl Profile {
 fn meters<'a>(counted: &Counted, options: &Options<'a>) -> Vec<Meter<'a>> {
     let mut bases = vec![Basis::Wire, Basis::Model];
     if !counted.capture.is_huge() {
-        let chosen = Client::counted().filter(|client| options.clients.0.contains(client));
+        let chosen = Client::counted().filter(|client| options.clients.shown.contains(client));
         bases.extend(chosen.map(Basis::Client));
     }
     bases

@@ -63,7 +63,7 @@ impl<'a> Plan<'a> {
     ) -> Self {
         // For a client that has no search, the others' searches tell which tools are rivals.
         let searching = match client.filter(|client| client.search_rules().is_some()) {
-            Some(client) => ClientSet([client].into()),
+            Some(client) => ClientSet::from_iter([client]),
             None => ClientSet::default(),
         };
         let earlier = review.earlier();

@@ -39,11 +39,12 @@ impl Value for ClientSet {
 
     fn from_items(items: Vec<String>) -> Result<Self, BadValue> {
         let mut clients = BTreeSet::new();
+        let mut has_all = false;
         for name in names(&items) {
             let id = name.to_lowercase().replace([' ', '_'], "-");
             match Client::find(&id) {
                 Some(client) => clients.extend([client]),
-                None if id == "all" => clients.extend(Client::iter()),
+                None if id == "all" => has_all = true,
                 None => {
                     return Err(BadValue::UnknownName {
                         kind: "client",
@@ -53,10 +54,15 @@ impl Value for ClientSet {
                 }
             }
         }
+        if has_all {
+            let mut all = Self::default();
+            all.gating.extend(clients);
+            return Ok(all);
+        }
         if clients.is_empty() {
             return Err(BadValue::NoClient);
         }
-        Ok(Self(clients))
+        Ok(Self::from_iter(clients))
     }
 }
 

@@ -176,8 +176,11 @@ pub fn known_problems(
     name: &str,
     Observation { counted, facts }: &Observation,
 ) -> IndexSet<String> {
-    let assessments =
-        ClientSet::default().assess(&Listing::new(name, &counted.capture, facts.delivery));
+    let assessments = ClientSet::from_iter(ClientSet::default().gating).assess(&Listing::new(
+        name,
+        &counted.capture,
+        facts.delivery,
+    ));
     let mut entries = IndexSet::new();
     for problem in assessments
         .iter()
