@@ -1,8 +1,9 @@
 """Starts a real MCP client against a fake model, and prints the first request that has tools.
 
-    unshare --net python3 capture.py CLIENT MODE CASE
+    unshare --net python3 capture.py CLIENT MODE CASE…
 
-MODE is `default`, or `loaded` to make the client send every definition. CASE is a file for server.py.
+MODE is `default`, or `loaded` to make the client send every definition. Each CASE is a file for server.py,
+and becomes one server of the client's.
 The output is `null` if the client ended without asking the model anything.
 """
 
@@ -24,7 +25,10 @@ CLAUDE_CODE = MODULES / "@anthropic-ai/claude-code-linux-x64/claude"
 CODEX = MODULES / "@openai/codex-linux-x64/vendor/x86_64-unknown-linux-musl/bin/codex"
 GEMINI_CLI = MODULES / "@google/gemini-cli/bundle/gemini.js"
 OPENCODE = MODULES / "opencode-linux-x64/bin/opencode"
+COPILOT_CLI = MODULES / "@github/copilot-linux-x64/copilot"
 TIMEOUT_SECONDS = 180
+# A client that cannot parse an answer waits for another one until this time is over.
+SERVER_SECONDS = 15
 
 requests = queue.Queue()
 
@@ -45,44 +49,54 @@ def write(path, text):
     path.write_text(text, encoding="utf-8")
 
 
-def claude_code(home, model_url, server, loads_all):
-    write(home / "mcp.json", json.dumps({"mcpServers": {"my-srv": {"command": server[0], "args": server[1:]}}}))
+def entries(servers, **more):
+    return {name: {"command": command[0], "args": command[1:], **more} for name, command in servers.items()}
+
+
+def claude_code(home, model_url, servers, loads_all):
+    write(home / "mcp.json", json.dumps({"mcpServers": entries(servers)}))
     variables = {"ANTHROPIC_BASE_URL": model_url, "ANTHROPIC_API_KEY": "dummy", "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1"}
     if loads_all:
         variables["ENABLE_TOOL_SEARCH"] = "false"
-    return [CLAUDE_CODE, "-p", "hi", "--mcp-config", home / "mcp.json", "--strict-mcp-config"], variables
+    return [CLAUDE_CODE, "-p", "hi", "--mcp-config", home / "mcp.json", "--strict-mcp-config", "--allowedTools", "mcp__my-srv"], variables
 
 
-def codex(home, model_url, server, loads_all):
+def codex(home, model_url, servers, loads_all):
+    # A required server that is lost ends the run, so the servers are optional, and are waited for.
     config = f"""
         model_provider = "fake"
+        mcp_optional_startup_grace_ms = 0
         [model_providers.fake]
         name = "fake"
         base_url = "{model_url}/v1"
         env_key = "FAKE_KEY"
         wire_api = "responses"
-        [mcp_servers.my-srv]
-        command = {json.dumps(server[0])}
-        args = {json.dumps(server[1:])}
-        required = true
     """
+    for name, command in servers.items():
+        config += f"""
+            [mcp_servers.{json.dumps(name)}]
+            command = {json.dumps(command[0])}
+            args = {json.dumps(command[1:])}
+            startup_timeout_sec = {SERVER_SECONDS}
+            default_tools_approval_mode = "approve"
+        """
     write(home / ".codex/config.toml", config)
     model = ["-m", "other-model"] if loads_all else []
     return [CODEX, "exec", "--skip-git-repo-check", *model, "hi"], {"FAKE_KEY": "dummy"}
 
 
-def gemini_cli(home, model_url, server, _):
-    entry = {"command": server[0], "args": server[1:], "trust": True}
-    settings = {"security": {"auth": {"selectedType": "gemini-api-key"}}, "mcpServers": {"my-srv": entry}}
+def gemini_cli(home, model_url, servers, _):
+    settings = {"security": {"auth": {"selectedType": "gemini-api-key"}}, "mcpServers": entries(servers, trust=True)}
     write(home / ".gemini/settings.json", json.dumps(settings))
     variables = {"GOOGLE_GEMINI_BASE_URL": model_url, "GEMINI_API_KEY": "dummy", "GEMINI_CLI_NO_RELAUNCH": "true"}
     # Without --yolo, a run with -p leaves out any tool that has the name of a built-in one that writes.
     return ["node", GEMINI_CLI, "--skip-trust", "--yolo", "-m", "gemini-2.5-pro", "-p", "hi"], variables
 
 
-def opencode(home, model_url, server, _):
+def opencode(home, model_url, servers, _):
     provider = {"anthropic": {"options": {"baseURL": f"{model_url}/v1", "apiKey": "dummy"}}}
-    write(home / "opencode.json", json.dumps({"provider": provider, "mcp": {"my-srv": {"type": "local", "command": server}}}))
+    mcp = {name: {"type": "local", "command": command} for name, command in servers.items()}
+    write(home / "opencode.json", json.dumps({"provider": provider, "mcp": mcp}))
     variables = {
         "OPENCODE_CONFIG": str(home / "opencode.json"),
         "OPENCODE_DISABLE_MODELS_FETCH": "1",
@@ -90,6 +104,24 @@ def opencode(home, model_url, server, _):
         "OPENCODE_PURE": "1",
     }
     return [OPENCODE, "run", "--title", "hi", "-m", "anthropic/claude-sonnet-4-6", "hi"], variables
+
+
+def copilot_cli(home, model_url, servers, _):
+    write(home / "mcp.json", json.dumps({"mcpServers": entries(servers, type="local", tools=["*"], timeout=SERVER_SECONDS * 1000)}))
+    variables = {
+        "COPILOT_OFFLINE": "true",
+        "COPILOT_AUTO_UPDATE": "false",
+        "COPILOT_PROVIDER_TYPE": "anthropic",
+        "COPILOT_PROVIDER_API_KEY": "dummy",
+        "COPILOT_PROVIDER_BASE_URL": model_url,
+        "COPILOT_MODEL": "claude-sonnet-4.6",
+        # It unpacks itself into its cache, which takes seconds.
+        "XDG_CACHE_HOME": str(MODULES / ".cache"),
+    }
+    return [COPILOT_CLI, "-p", "hi", "--additional-mcp-config", f"@{home / 'mcp.json'}", "--disable-builtin-mcps", "--allow-tool", "my-srv"], variables
+
+
+CLIENTS = {"claude-code": claude_code, "codex": codex, "gemini-cli": gemini_cli, "opencode": opencode, "copilot-cli": copilot_cli}
 
 
 def start_model(handler=FakeModel):
@@ -119,17 +151,22 @@ def first_request(command, work, variables):
             pass
 
 
-def capture(client, mode, case):
-    model_url = start_model()
+def run(client, cases, model=FakeModel, loads_all=False, adjust=lambda command, variables: None):
+    """What the fake model puts in `requests`, with the client started in an empty home."""
+    model_url = start_model(model)
+    servers = {}
+    for case in map(Path, cases):
+        name = json.loads(case.read_bytes()).get("name", "my-srv")
+        servers[name] = [sys.executable, "-S", str(HERE / "server.py"), str(case.resolve())]
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         home, work = Path(folder, "home"), Path(folder, "work")
         work.mkdir()
-        server = [sys.executable, str(HERE / "server.py"), str(Path(case).resolve())]
-        prepare = {"claude-code": claude_code, "codex": codex, "gemini-cli": gemini_cli, "opencode": opencode}[client]
-        command, variables = prepare(home, model_url, server, mode == "loaded")
+        command, variables = CLIENTS[client](home, model_url, servers, loads_all)
         variables |= {"PATH": os.environ["PATH"], "HOME": str(home), "TMPDIR": folder}
+        adjust(command, variables)
         return first_request(command, work, variables)
 
 
 if __name__ == "__main__":
-    sys.stdout.buffer.write(capture(*sys.argv[1:]))
+    client, mode, *cases = sys.argv[1:]
+    sys.stdout.buffer.write(run(client, cases, loads_all=mode == "loaded"))

@@ -16,6 +16,7 @@ import sys
 from pathlib import Path
 
 import capture
+from turns import anthropic_events, send_events
 
 folder = Path(sys.argv[1]).resolve()
 script = json.loads((folder / "script.json").read_text(encoding="utf-8"))
@@ -38,18 +39,8 @@ def anthropic(request, turn, call_id):
         calls = [(("mcp__my-srv__" if is_claude_code else "my-srv_") + turn["call"], turn["arguments"])]
     else:
         calls = []
-    usage = {"input_tokens": FRESH, "cache_read_input_tokens": CACHE_READ, "cache_creation_input_tokens": CACHE_WRITTEN, "output_tokens": 1}
-    yield {"type": "message_start", "message": {"id": f"m{call_id}", "type": "message", "role": "assistant", "model": request["model"], "content": [], "usage": usage}}
-    blocks = [
-        ({"type": "tool_use", "id": f"{call_id}_{index}", "name": name, "input": {}}, {"type": "input_json_delta", "partial_json": json.dumps(arguments)})
-        for index, (name, arguments) in enumerate(calls)
-    ]
-    for index, (block, delta) in enumerate(blocks or [({"type": "text", "text": ""}, {"type": "text_delta", "text": "Done."})]):
-        yield {"type": "content_block_start", "index": index, "content_block": block}
-        yield {"type": "content_block_delta", "index": index, "delta": delta}
-        yield {"type": "content_block_stop", "index": index}
-    yield {"type": "message_delta", "delta": {"stop_reason": "tool_use" if calls else "end_turn"}, "usage": {"output_tokens": OUTPUT}}
-    yield {"type": "message_stop"}
+    usage = {"input_tokens": FRESH, "cache_read_input_tokens": CACHE_READ, "cache_creation_input_tokens": CACHE_WRITTEN, "output_tokens": OUTPUT}
+    return anthropic_events(request, [(f"{call_id}_{index}", *call) for index, call in enumerate(calls)], usage)
 
 
 def openai(request, turn, call_id):
@@ -107,12 +98,7 @@ class ScriptedModel(capture.FakeModel):
             self.send_error(400)
             return
         answer = anthropic if "/messages" in self.path else openai if "/responses" in self.path else gemini
-        self.send_response(200)
-        self.send_header("Content-Type", "text/event-stream")
-        self.end_headers()
-        for event in answer(json.loads(body), turn, f"step_{step}"):
-            name = f"event: {event['type']}\n" if "type" in event else ""
-            self.wfile.write(f"{name}data: {json.dumps(event)}\n\n".encode())
+        send_events(self, answer(json.loads(body), turn, f"step_{step}"))
 
 
 def log_in(home, model_url):

@@ -6,27 +6,18 @@ CASE is a file for server.py that also has `queries`. A fake model asks for all 
 """
 
 import json
-import os
 import sys
-import tempfile
 from pathlib import Path
 
 import capture
+from turns import anthropic_events, send_events
 
 client, case = sys.argv[1], Path(sys.argv[2]).resolve()
 queries = json.loads(case.read_text(encoding="utf-8"))["queries"]
 
 
-def claude_code_turn():
-    message = {"id": "m", "type": "message", "role": "assistant", "model": "m", "content": [], "usage": {"input_tokens": 1, "output_tokens": 1}}
-    yield {"type": "message_start", "message": message}
-    for index, query in enumerate(queries):
-        call = {"type": "tool_use", "id": f"call_{index}", "name": "ToolSearch", "input": {}}
-        yield {"type": "content_block_start", "index": index, "content_block": call}
-        yield {"type": "content_block_delta", "index": index, "delta": {"type": "input_json_delta", "partial_json": json.dumps({"query": query})}}
-        yield {"type": "content_block_stop", "index": index}
-    yield {"type": "message_delta", "delta": {"stop_reason": "tool_use"}, "usage": {"output_tokens": 1}}
-    yield {"type": "message_stop"}
+def claude_code_turn(request):
+    return anthropic_events(request, [(f"call_{index}", "ToolSearch", {"query": query}) for index, query in enumerate(queries)])
 
 
 def claude_code_results(request):
@@ -38,7 +29,7 @@ def claude_code_results(request):
     return results
 
 
-def codex_turn():
+def codex_turn(_):
     for index, query in enumerate(queries):
         call = {"type": "tool_search_call", "call_id": f"call_{index}", "execution": "client", "arguments": {"query": query}}
         yield {"type": "response.output_item.done", "item": call}
@@ -62,23 +53,14 @@ class SearchingModel(capture.FakeModel):
         elif results := results_in(request):
             capture.requests.put(json.dumps([results[f"call_{index}"] for index in range(len(queries))]).encode())
         else:
-            self.send_response(200)
-            self.send_header("Content-Type", "text/event-stream")
-            self.end_headers()
-            for event in turn():
-                self.wfile.write(f"event: {event['type']}\ndata: {json.dumps(event)}\n\n".encode())
+            send_events(self, turn(request))
 
 
-model_url = capture.start_model(SearchingModel)
-with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
-    home, work = Path(folder, "home"), Path(folder, "work")
-    work.mkdir()
-    server = [sys.executable, str(capture.HERE / "server.py"), str(case)]
+def with_search(command, variables):
     if client == "codex":
-        command, variables = capture.codex(home, model_url, server, False)
         command[-1:-1] = ["-m", "gpt-5.5"]
     else:
-        command, variables = capture.claude_code(home, model_url, server, False)
         variables["ENABLE_TOOL_SEARCH"] = "true"
-    variables |= {"PATH": os.environ["PATH"], "HOME": str(home), "TMPDIR": folder}
-    sys.stdout.buffer.write(capture.first_request(command, work, variables))
+
+
+sys.stdout.buffer.write(capture.run(client, [case], SearchingModel, adjust=with_search))
