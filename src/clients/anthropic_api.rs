@@ -4,8 +4,7 @@ use super::answers::AnswerRules;
 use super::listing::ListedTool;
 use super::problem::refused_by;
 use super::{
-    Client, ClientRule, Description, Effect, Evidence, Listing, Problem, SentTool, View,
-    meta_schema, names,
+    Client, ClientRule, Description, Effect, Evidence, Listing, Problem, SentTool, View, names,
 };
 use crate::base::json::schema::UNIONS;
 use crate::base::json::{Json, pointer};
@@ -48,10 +47,7 @@ pub fn refusals(tools: &[SentTool]) -> Vec<Problem> {
             Effect::RequestFails,
         ));
         problems.extend(wrong_keys(tool.listed, &tool.schema, Effect::RequestFails));
-        // A client may have removed or rewritten the flawed part.
-        if tool.listed.flaw_in_2020_12().is_some()
-            && let Some(flaw) = meta_schema::flaw_in_2020_12(&tool.schema)
-        {
+        if let Some(flaw) = tool.listed.flaw_left_in(&tool.schema) {
             problems.push(flaw.problem(tool.listed, Effect::RequestFails));
         }
     }

@@ -1,5 +1,6 @@
 //! What a client is given: a server's tools, under the name that the user gave the server.
 
+use super::tool_shape::{self, Misfit};
 use std::cell::OnceCell;
 
 use super::meta_schema::{self, Flaw};
@@ -21,7 +22,8 @@ pub struct ListedTool<'a> {
     pub index: usize,
     pub json: &'a Json,
     /// Several clients ask for this, and it is the slowest check.
-    flaw_in_2020_12: OnceCell<Option<Flaw>>,
+    is_flawed: OnceCell<bool>,
+    misfits: OnceCell<Vec<Misfit>>,
 }
 
 impl<'a> Listing<'a> {
@@ -75,7 +77,8 @@ impl<'a> Listing<'a> {
         let listed = |(index, json)| ListedTool {
             index,
             json,
-            flaw_in_2020_12: OnceCell::new(),
+            is_flawed: OnceCell::new(),
+            misfits: OnceCell::new(),
         };
         Self {
             server,
@@ -103,10 +106,24 @@ impl ListedTool<'_> {
         is_app_only(self.json)
     }
 
-    pub(super) fn flaw_in_2020_12(&self) -> Option<&Flaw> {
-        self.flaw_in_2020_12
-            .get_or_init(|| meta_schema::flaw_in_2020_12(self.schema()))
-            .as_ref()
+    /// Where the schema that a client made of this tool's is not valid 2020-12. The client may
+    /// have removed or rewritten a flawed part, but it adds none.
+    pub(super) fn flaw_left_in(&self, sent: &Json) -> Option<Flaw> {
+        let is_flawed = self
+            .is_flawed
+            .get_or_init(|| meta_schema::flaw_in_2020_12(self.schema()).is_some());
+        is_flawed.then(|| meta_schema::flaw_in_2020_12(sent))?
+    }
+
+    /// A problem for each field that does not have MCP's shape, of those that the client checks.
+    pub(super) fn malformed_fields(
+        &self,
+        effect: Effect,
+        is_checked: impl Fn(&Misfit) -> bool,
+    ) -> Vec<Problem> {
+        let misfits = self.misfits.get_or_init(|| tool_shape::misfits(self.json));
+        let checked = misfits.iter().filter(|misfit| is_checked(misfit));
+        checked.map(|misfit| misfit.problem(self, effect)).collect()
     }
 
     /// `within` is a pointer within the tool.

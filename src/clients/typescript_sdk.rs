@@ -6,59 +6,19 @@ use super::{ClientRule, Effect, Listing, Problem};
 use crate::base::json::{Json, pointer};
 use crate::base::words::quoted;
 
-/// A field of a tool, and the JSON type that MCP gives it.
-const FIELDS: [(&str, &str); 16] = [
-    ("/name", "string"),
-    ("/title", "string"),
-    ("/description", "string"),
-    ("/icons", "array"),
-    ("/_meta", "object"),
-    ("/execution", "object"),
-    ("/inputSchema/properties", "object"),
-    ("/inputSchema/required", "array"),
-    ("/outputSchema", "object"),
-    ("/outputSchema/required", "array"),
-    ("/annotations", "object"),
-    ("/annotations/title", "string"),
-    ("/annotations/readOnlyHint", "boolean"),
-    ("/annotations/destructiveHint", "boolean"),
-    ("/annotations/idempotentHint", "boolean"),
-    ("/annotations/openWorldHint", "boolean"),
-];
-
-/// Each field that has the wrong type. `is_checked` tells which of them the client looks at.
-pub fn malformed_fields(
-    tool: &ListedTool,
-    effect: Effect,
-    is_checked: impl Fn(&str, &Json) -> bool,
-) -> Vec<Problem> {
-    let mut problems = Vec::new();
-    if tool.json.get("name").is_none() {
-        problems.push(tool.problem(
-            ClientRule::MalformedTool,
-            effect,
-            "/name",
-            "The tool has no name.",
-        ));
-    }
-    for (path, expected) in FIELDS {
-        if let Some(value) = tool.json.at(path)
-            && value.type_name() != expected
-            && is_checked(path, value)
-        {
-            let message = format!(
-                "{} stands where MCP needs a value of type `{expected}`.",
-                quoted(&value.canonical())
-            );
-            problems.push(tool.problem(ClientRule::MalformedTool, effect, path, message));
-        }
-    }
-    problems
-}
-
 /// Why a client on this SDK loses the server, leaving output schemas aside.
 pub fn losses(listing: &Listing, tools: &[ListedTool]) -> Vec<Problem> {
     let mut problems = Vec::new();
+    if listing.delivery.refuses_initialize {
+        let message =
+            "The server speaks only revision 2026-07-28 of MCP, and refuses `initialize`.";
+        problems.push(Problem::new(
+            ClientRule::NewestRevisionOnly,
+            Effect::ServerLost,
+            "/supportedVersions",
+            message,
+        ));
+    }
     if listing.delivery.lacks_tools_capability && !tools.is_empty() {
         problems.push(no_tools_capability());
     }
@@ -72,8 +32,8 @@ pub fn losses(listing: &Listing, tools: &[ListedTool]) -> Vec<Problem> {
         ));
     }
     for tool in tools {
-        problems.extend(malformed_fields(tool, Effect::ServerLost, |path, _| {
-            !path.starts_with("/outputSchema")
+        problems.extend(tool.malformed_fields(Effect::ServerLost, |misfit| {
+            !misfit.is_within("/outputSchema")
         }));
         problems.extend(wrong_root_type(tool, tool.schema(), Effect::ServerLost));
         problems.extend(boolean_properties(tool, "inputSchema"));
@@ -92,8 +52,8 @@ pub fn no_tools_capability() -> Problem {
 }
 
 pub fn losses_by_output_schema(tool: &ListedTool) -> Vec<Problem> {
-    let mut problems = malformed_fields(tool, Effect::ServerLost, |path, _| {
-        path.starts_with("/outputSchema")
+    let mut problems = tool.malformed_fields(Effect::ServerLost, |misfit| {
+        misfit.is_within("/outputSchema")
     });
     if let Some(output @ Json::Object(_)) = tool.json.get("outputSchema")
         && output.text("type") != Some("object")

@@ -83,9 +83,17 @@ impl<'a> SentTool<'a> {
 
     /// The tool as most APIs take it, with its schema under `schema_key`.
     pub fn definition(&self, schema_key: &str) -> Json {
+        // A description that is sent as it was listed may hold half a character, which a string cannot.
+        let listed = self.listed.json.get("description");
+        let unchanged = listed.filter(|listed| listed.as_str() == Some(&self.description));
         Json::object([
             ("name", self.name.as_str().into()),
-            ("description", self.description.as_str().into()),
+            (
+                "description",
+                unchanged
+                    .cloned()
+                    .unwrap_or_else(|| self.description.as_str().into()),
+            ),
             (schema_key, self.schema.clone()),
         ])
     }
@@ -105,10 +113,13 @@ pub(super) fn array_tokens<'a>(
 }
 
 /// A schema's members as the clients that are written in TypeScript hold them: their parser puts
-/// the three keys that it knows first.
+/// the three keys that it knows first, and cannot hold a parameter named `__proto__`.
 pub(super) fn known_keys_first(schema: &Json) -> Object {
     let mut schema = schema.clone();
     schema.forget_spellings();
+    if schema.at("/properties/__proto__").is_some() {
+        schema.remove_at("/properties/__proto__");
+    }
     let mut members = schema.as_object().cloned().unwrap_or_default();
     let known = ["type", "properties", "required"];
     members.sort_by_key(|key, _| {

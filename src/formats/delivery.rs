@@ -10,6 +10,8 @@ pub struct Delivery {
     first_page_size: Option<usize>,
     ends_with_null_cursor: bool,
     lacks_tools_capability: bool,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    refuses_initialize: bool,
 }
 
 impl Delivery {
@@ -20,9 +22,9 @@ impl Delivery {
 }
 
 copy_fields! { delivery: observation::Delivery => Delivery {
-    first_page_size, ends_with_null_cursor, lacks_tools_capability,
+    first_page_size, ends_with_null_cursor, lacks_tools_capability, refuses_initialize,
 }}
 
 copy_fields! { stored: Delivery => observation::Delivery {
-    first_page_size, ends_with_null_cursor, lacks_tools_capability,
+    first_page_size, ends_with_null_cursor, lacks_tools_capability, refuses_initialize,
 }}

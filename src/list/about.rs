@@ -20,6 +20,8 @@ pub enum Part {
     Pages,
     #[strum(to_string = "the server's capabilities")]
     Capabilities,
+    #[strum(to_string = "the revisions of MCP that the server speaks")]
+    Revisions,
 }
 
 #[derive(Clone, Copy)]

@@ -37,6 +37,7 @@ pub struct Delivery {
     pub first_page_size: Option<usize>,
     pub ends_with_null_cursor: bool,
     pub lacks_tools_capability: bool,
+    pub refuses_initialize: bool,
 }
 
 /// Prompts, resources or resource templates, which are in no view.

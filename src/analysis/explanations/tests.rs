@@ -1,4 +1,5 @@
-use serde_json::{Value, json};
+use crate::base::json::Json;
+use serde_json::json;
 
 use super::*;
 use crate::clients::{Client, Listing};
@@ -21,41 +22,53 @@ fn expanded(text: &str) -> String {
 }
 
 /// A list of one sound tool, with these fields replaced.
-fn one_tool(fields: &Value) -> Value {
-    let mut tool = json!({"name": "find", "description": "Finds notes.", "inputSchema": {"type": "object", "properties": {}}});
-    for (key, value) in fields.as_object().unwrap() {
-        tool[key] = value.clone();
-    }
-    json!([tool])
+fn one_tool(fields: &Json) -> Vec<Json> {
+    let sound = parsed(
+        &json!({"name": "find", "description": "Finds notes.", "inputSchema": {"type": "object", "properties": {}}}),
+    );
+    let members = sound.entries().chain(fields.entries());
+    vec![Json::object(
+        members.map(|(key, value)| (key, value.clone())),
+    )]
 }
 
 /// What a server that has this part would list, and how.
 fn served(part: Part, text: &str) -> (Capture, Delivery) {
-    let value: Value = serde_json::from_str(&expanded(text)).expect(text);
+    let value = Json::parse(&expanded(text)).expect(text);
+    let taking = |schema| one_tool(&Json::object([("inputSchema", schema)]));
     let mut delivery = Delivery::default();
     let tools = match part {
-        Part::Parameters => {
-            one_tool(&json!({"inputSchema": {"type": "object", "properties": value}}))
-        }
-        Part::Schema => one_tool(&json!({"inputSchema": value})),
+        Part::Parameters => taking(Json::object([
+            ("type", "object".into()),
+            ("properties", value),
+        ])),
+        Part::Schema => taking(value),
         Part::Tool => one_tool(&value),
-        Part::Tools => value,
+        Part::Tools => value.as_array().unwrap().to_vec(),
         Part::Pages => {
             let pages = value.as_array().unwrap();
-            let tools_of = |page: &Value| page["tools"].as_array().unwrap().clone();
             if pages.len() > 1 {
-                delivery.first_page_size = Some(tools_of(&pages[0]).len());
+                delivery.first_page_size = Some(pages[0].items("tools").len());
             }
             delivery.ends_with_null_cursor =
-                pages.last().unwrap().get("nextCursor") == Some(&Value::Null);
-            pages.iter().flat_map(tools_of).collect()
+                pages.last().unwrap().get("nextCursor") == Some(&Json::Null);
+            pages
+                .iter()
+                .flat_map(|page| page.items("tools"))
+                .cloned()
+                .collect()
         }
         Part::Capabilities => {
             delivery.lacks_tools_capability = value.get("tools").is_none();
-            one_tool(&json!({}))
+            one_tool(&Json::Null)
+        }
+        Part::Revisions => {
+            delivery.refuses_initialize = value
+                .children()
+                .all(|revision| revision.as_str() >= Some("2026"));
+            one_tool(&Json::Null)
         }
     };
-    let tools = parsed(&tools).as_array().unwrap().to_vec();
     (Capture::new(tools, None).unwrap(), delivery)
 }
 

@@ -8,7 +8,7 @@ pub mod pointer;
 pub mod schema;
 mod write;
 
-use std::borrow::Borrow;
+use std::borrow::{Borrow, Cow};
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
@@ -62,6 +62,15 @@ impl Text {
         match self {
             Self::Whole(text) => text,
             Self::Broken(broken) => &broken.readable,
+        }
+    }
+
+    pub fn without_lone_surrogates(&self) -> Cow<'_, str> {
+        match self {
+            Self::Whole(text) => Cow::Borrowed(text),
+            Self::Broken(broken) => char::decode_utf16(broken.units.iter().copied())
+                .flatten()
+                .collect(),
         }
     }
 

@@ -6,6 +6,7 @@ mod search;
 mod text;
 mod unions;
 
+use crate::list::observation::Delivery;
 use std::collections::HashMap;
 
 pub use text::cut_point;
@@ -20,7 +21,7 @@ use super::{
     ClientRule, Description, Effect, Evidence, Figures, Listing, Problem, RequestText, SentTool,
     View, typescript_sdk,
 };
-use crate::base::json::{Json, schema};
+use crate::base::json::Json;
 use crate::list::capture::within_tool;
 use crate::list::count::tokens;
 
@@ -39,6 +40,7 @@ pub const DESCRIPTION: Description = Description {
     program: Some(&program::PROGRAM),
     answers: AnswerRules {
         structured: Structured::Always,
+        link: link_text,
         cuts: cuts_answer,
     },
 };
@@ -56,8 +58,8 @@ fn view<'a>(listing: &'a Listing<'a>) -> View<'a> {
     if listing.delivery.lacks_tools_capability && !listing.tools.is_empty() {
         problems.push(typescript_sdk::no_tools_capability());
     }
-    for tool in listing.tools.iter().filter(|tool| !tool.is_app_only()) {
-        match sent_tool(&prefix, tool) {
+    for tool in listing.tools.iter().filter(|tool| !is_hidden(tool)) {
+        match sent_tool(&prefix, tool, listing.delivery) {
             Ok((sent, losses)) => {
                 tools.push(sent);
                 problems.extend(losses);
@@ -80,6 +82,13 @@ fn view<'a>(listing: &'a Listing<'a>) -> View<'a> {
     View { tools, problems }
 }
 
+/// Unlike Codex, it also hides a tool whose `visibility` is no list.
+fn is_hidden(tool: &ListedTool) -> bool {
+    let visibility = tool.json.at("/_meta/ui/visibility");
+    tool.is_app_only()
+        || visibility.is_some_and(|readers| !matches!(readers, Json::Null | Json::Array(_)))
+}
+
 /// What stands before the name of each of the server's tools.
 fn prefix(server: &str) -> String {
     format!(
@@ -92,6 +101,7 @@ fn prefix(server: &str) -> String {
 fn sent_tool<'a>(
     prefix: &str,
     tool: &'a ListedTool<'a>,
+    delivery: Delivery,
 ) -> Result<(SentTool<'a>, Vec<Problem>), Vec<Problem>> {
     let own_name = text::normalized(tool.name());
     let name = prefix.to_owned() + &names::replace_foreign(&own_name, NAME_PUNCTUATION);
@@ -101,7 +111,20 @@ fn sent_tool<'a>(
         NAME_PUNCTUATION,
         Effect::Renamed,
     ));
-    let mut schema = Json::from(known_keys_first(tool.schema()));
+    let mut members = known_keys_first(tool.schema());
+    if delivery.refuses_initialize {
+        // Its parser for the newest revision knows one key more, and two fewer.
+        let listed = tool.schema().as_object();
+        members.sort_by_key(|key, _| {
+            (
+                key.as_str() != "$schema",
+                key.as_str() != "type",
+                listed.and_then(|listed| listed.get_index_of(key)),
+            )
+        });
+    }
+    members.retain(|_, value| *value != Json::Null);
+    let mut schema = Json::from(members);
     text::normalize_strings(&mut schema);
     losses.extend(text::changed_values(tool));
     let flattened = flatten(&schema);
@@ -133,12 +156,12 @@ fn sent_tool<'a>(
 }
 
 fn reasons_to_drop(tool: &ListedTool, name: &str, schema: &Json) -> Vec<Problem> {
-    let mut reasons = typescript_sdk::malformed_fields(tool, Effect::ToolDropped, |_, value| {
-        *value != Json::Null
+    let mut reasons = tool.malformed_fields(Effect::ToolDropped, |misfit| {
+        !misfit.is_null && !misfit.is_within("/outputSchema/")
     });
     reasons.extend(anthropic_api::wrong_root_type(
         tool,
-        schema,
+        tool.schema(),
         Effect::ToolDropped,
     ));
     reasons.extend(names::too_long(
@@ -148,10 +171,9 @@ fn reasons_to_drop(tool: &ListedTool, name: &str, schema: &Json) -> Vec<Problem>
         Effect::ToolDropped,
     ));
     reasons.extend(anthropic_api::wrong_keys(tool, schema, Effect::ToolDropped));
-    // A schema that names another dialect is sent unchecked, and then the API judges it.
-    if schema.text("$schema").is_none_or(schema::is_2020_12) && reasons.is_empty() {
+    if unions::is_checked(schema) && reasons.is_empty() {
         reasons.extend(
-            tool.flaw_in_2020_12()
+            tool.flaw_left_in(schema)
                 .map(|flaw| flaw.problem(tool, Effect::ToolDropped)),
         );
     }
@@ -217,6 +239,18 @@ fn drop_notice_tokens(listing: &Listing, view: &View) -> i64 {
     } else {
         DROP_NOTICE_TOKENS + lines.into_values().sum::<i64>()
     }
+}
+
+fn link_text(link: &Json) -> Option<String> {
+    let named = format!(
+        "[Resource link: {}] {}",
+        link.text("name")?,
+        link.text("uri")?
+    );
+    Some(match link.text("description") {
+        Some(description) => format!("{named} ({description})"),
+        None => named,
+    })
 }
 
 /// A tool can set its own limit.

@@ -41,9 +41,15 @@ pub fn normalized(text: &str) -> String {
         .into_owned()
 }
 
+/// It drops half characters too.
+fn normalized_text(text: &Text) -> String {
+    normalized(&text.without_lone_surrogates())
+}
+
+/// Normalizes each string and key. The copy that this makes in JavaScript has no key `__proto__`.
 pub fn normalize_strings(value: &mut Json) {
     // Most schemas are plain ASCII, and then they stay shared with the list.
-    if value.any(&is_beyond_ascii) {
+    if value.any(&|part| is_beyond_ascii(part) || part.get("__proto__").is_some()) {
         normalize_within(value);
     }
 }
@@ -55,14 +61,14 @@ fn is_beyond_ascii(value: &Json) -> bool {
 
 fn normalize_within(value: &mut Json) {
     match value {
-        Json::String(text) if !text.as_str().is_ascii() => {
-            *text = normalized(text.as_str()).as_str().into()
-        }
-        Json::Object(members) if members.keys().any(|key| !key.as_str().is_ascii()) => {
-            let renamed = |(key, value): (&Text, &Json)| {
-                (normalized(key.as_str()).as_str().into(), value.clone())
-            };
-            *members = Arc::new(members.iter().map(renamed).collect());
+        Json::String(text) => *text = normalized_text(text).as_str().into(),
+        Json::Object(members) => {
+            let kept = members
+                .iter()
+                .filter(|(key, _)| key.as_str() != "__proto__");
+            let renamed =
+                kept.map(|(key, value)| (normalized_text(key).as_str().into(), value.clone()));
+            *members = Arc::new(renamed.collect());
         }
         _ => {}
     }
@@ -150,7 +156,10 @@ pub fn cut_point(text: &str) -> Option<String> {
 
 /// Gives `tool` the description that is sent. If that is cut, says so, and how much is lost.
 pub fn describe(tool: &mut SentTool, note: Option<Note>) -> Option<(String, usize)> {
-    let mut text = normalized(tool.listed.description());
+    let mut text = match tool.listed.json.get("description") {
+        Some(Json::String(text)) => normalized_text(text),
+        _ => String::new(),
+    };
     let mut opening = "";
     let mut taken = 0;
     if let Some(Note {

@@ -8,10 +8,17 @@ use crate::base::words::{quoted, series};
 use crate::clients::anthropic_api::is_valid_key;
 use crate::clients::listing::ListedTool;
 use crate::clients::view::ClientText;
-use crate::clients::{ClientRule, Effect, Problem};
+use crate::clients::{ClientRule, Effect, Problem, flaw_in_2020_12};
 
 /// The root's other keys are dropped.
-const KEPT_AT_ROOT: [&str; 5] = ["$defs", "definitions", "$schema", "description", "title"];
+const KEPT_AT_ROOT: [&str; 6] = [
+    "$defs",
+    "definitions",
+    "$schema",
+    "additionalProperties",
+    "description",
+    "title",
+];
 
 pub const OPENINGS: [ClientText; 5] = [ANY_OF_THESE, ONE_OF_THESE, ANY_OF, ONE_OF, ALL_OF];
 const ANY_OF_THESE: ClientText = ClientText {
@@ -48,7 +55,7 @@ const ALL_OF: ClientText = ClientText {
 pub struct Flattened {
     pub schema: Json,
     pub(super) note: Note,
-    /// Parameters of the branches that the flat schema lacks.
+    /// Parameters that the flat schema lacks.
     lost_parameters: Vec<String>,
     keyword: &'static str,
 }
@@ -62,11 +69,28 @@ pub struct Note {
 
 /// `None` if the root has no union.
 pub fn flatten(root: &Json) -> Option<Flattened> {
+    let flattened = flatten_with(root, usize::MAX)?;
+    if is_checked(root) && flaw_in_2020_12(&flattened.schema).is_some() {
+        // The flaw may lie in a later form of a parameter, so it tries again with the first ones.
+        return flatten_with(root, 1);
+    }
+    Some(flattened)
+}
+
+/// A schema that names another dialect is sent unchecked, and then the API judges it.
+pub(super) fn is_checked(root: &Json) -> bool {
+    let dialect = root.get("$schema");
+    dialect.is_none_or(|dialect| dialect.as_str().is_some_and(schema::is_2020_12))
+}
+
+fn flatten_with(root: &Json, most_forms: usize) -> Option<Flattened> {
     let keyword = UNIONS
         .into_iter()
-        .find(|keyword| root.get(keyword).is_some())?;
-    let properties = merged_properties(root);
-    let mut lost_parameters = IndexSet::new();
+        .find(|keyword| root.get(keyword).and_then(Json::as_array).is_some())?;
+    let properties = merged_properties(root, most_forms);
+    let own = root.members("properties").map(|(name, _)| name);
+    let mut lost_parameters: IndexSet<_> =
+        own.filter(|name| !properties.contains_key(*name)).collect();
     for keyword in UNIONS {
         for branch in branches(root, keyword) {
             let nested = schema::walk(branch)
@@ -93,12 +117,9 @@ pub fn flatten(root: &Json) -> Option<Flattened> {
             .into_iter()
             .filter_map(|key| Some((key, root.get(key)?.clone()))),
     );
-    members.push((
-        "additionalProperties",
-        root.get("additionalProperties")
-            .cloned()
-            .unwrap_or(Json::Bool(true)),
-    ));
+    if root.get("additionalProperties").is_none() {
+        members.push(("additionalProperties", Json::Bool(true)));
+    }
     let lost_parameters = lost_parameters.into_iter().map(str::to_owned).collect();
     Some(Flattened {
         schema: Json::object(members),
@@ -160,19 +181,20 @@ fn required_names(schema: &Json) -> Vec<&str> {
 
 /// The root's own property wins. Where choices differ on one, it may take any of their forms,
 /// with the strings first.
-fn merged_properties(root: &Json) -> Object {
+fn merged_properties(root: &Json, most_forms: usize) -> Object {
     let mut merged = root
         .get("properties")
         .and_then(Json::as_object)
         .cloned()
         .unwrap_or_default();
+    merged.retain(|name, _| is_valid_key(name.as_str()));
     let mut forms: IndexMap<&str, Vec<Json>> = IndexMap::new();
     for keyword in UNIONS {
         for (name, form) in branches(root, keyword)
             .into_iter()
             .flat_map(|branch| branch.members("properties"))
         {
-            if !is_valid_key(name) || merged.contains_key(name) {
+            if !is_valid_key(name) || form.as_object().is_none() || merged.contains_key(name) {
                 continue;
             }
             let known = forms.entry(name).or_default();
@@ -187,6 +209,7 @@ fn merged_properties(root: &Json) -> Object {
         }
     }
     for (name, mut forms) in forms {
+        forms.truncate(most_forms);
         forms.sort_by_key(|form| form.text("type") != Some("string"));
         let form = match <[Json; 1]>::try_from(forms) {
             Ok([only]) => only,

@@ -6,6 +6,8 @@ mod schema;
 mod search;
 mod shrink;
 
+use std::collections::HashSet;
+
 use indexmap::IndexMap;
 use sha1::{Digest, Sha1};
 
@@ -16,10 +18,11 @@ use super::listing::ListedTool;
 use super::names::{self, Winner};
 use super::{
     ClientRule, Description, Effect, Evidence, Figures, Listing, Problem, RequestText, SentTool,
-    View, typescript_sdk,
+    View, rust_sdk,
 };
 use crate::base::json::Json;
-use crate::base::words::{quoted, thousands};
+use crate::base::json::schema::{Node, UNIONS, walk_where};
+use crate::base::words::{quoted, series, thousands};
 use crate::list::count::tokens;
 
 pub const DESCRIPTION: Description = Description {
@@ -37,7 +40,8 @@ pub const DESCRIPTION: Description = Description {
     program: Some(&program::PROGRAM),
     answers: AnswerRules {
         structured: Structured::Always,
-        cuts: |texts, _| answers::bytes(texts) > 40_000,
+        link: answers::whole_link,
+        cuts: |texts, _| answers::bytes(texts) + ANSWER_FRAME_BYTES > 40_000,
     },
 };
 
@@ -48,36 +52,26 @@ const HASH_DIGITS: usize = 12;
 const LONGEST_SUMMARY: usize = 250;
 /// The sentence that describes a server without instructions, less the namespace in it.
 const DEFAULT_DESCRIPTION_TOKENS: i64 = 4;
+/// What stands around one block of text when a script prints an answer.
+const ANSWER_FRAME_BYTES: usize = 39;
 
 fn view<'a>(listing: &'a Listing<'a>) -> View<'a> {
-    let mut tools = Vec::new();
-    let mut problems = Vec::new();
-    for tool in &listing.tools {
-        let is_checked =
-            |path: &str, value: &Json| *value != Json::Null && !path.contains("Schema/");
-        problems.extend(typescript_sdk::malformed_fields(
-            tool,
-            Effect::ServerLost,
-            is_checked,
-        ));
-        if tool.schema().as_object().is_none() {
-            let message = "The tool has no input schema of type `object`.";
-            problems.push(tool.problem(
-                ClientRule::RootType,
-                Effect::ServerLost,
-                "/inputSchema",
-                message,
-            ));
-        }
-        if !tool.is_app_only() {
-            tools.extend(
-                sent_schema(tool, &mut problems)
-                    .map(|schema| SentTool::new(tool, tool.name().to_owned(), schema)),
-            );
-        }
-    }
-    let mut tools = names::one_of_each_name(tools, Winner::First, &mut problems);
+    let mut problems = rust_sdk::losses(listing);
+    let listed = listing
+        .tools
+        .iter()
+        .map(|tool| SentTool::new(tool, tool.name().to_owned(), Json::Null));
+    let mut tools = names::one_of_each_name(listed.collect(), Winner::First, &mut problems);
+    // A tool that is then hidden or dropped still takes part in the naming.
     rename(listing.server, &mut tools, &mut problems);
+    tools.retain(|tool| !tool.listed.is_app_only());
+    tools.retain_mut(|tool| match sent_schema(tool.listed, &mut problems) {
+        Some(schema) => {
+            tool.schema = schema;
+            true
+        }
+        None => false,
+    });
     tools.sort_by(|one, other| one.name.cmp(&other.name));
     View { tools, problems }
 }
@@ -104,6 +98,7 @@ fn sent_schema(tool: &ListedTool, problems: &mut Vec<Problem>) -> Option<Json> {
             return None;
         }
     };
+    problems.extend(properties_beside_unions(tool, &rewritten.schema));
     let bytes = rewritten.schema.as_written().len();
     if let Some(lost) = shrink::fit(&mut rewritten.schema) {
         let message = format!(
@@ -132,8 +127,55 @@ fn sent_schema(tool: &ListedTool, problems: &mut Vec<Problem>) -> Option<Json> {
     Some(rewritten.schema)
 }
 
+/// For its default model, Codex writes a schema as a TypeScript type. That of a union has only the branches.
+fn properties_beside_unions(tool: &ListedTool, sent: &Json) -> Vec<Problem> {
+    let union_of = |node: &Json| {
+        UNIONS
+            .into_iter()
+            .find(|keyword| !node.items(keyword).is_empty())
+    };
+    let loss = |node: Node| {
+        let keyword = union_of(node.schema)?;
+        let branches = node.schema.items(keyword);
+        let in_branches: HashSet<_> = branches
+            .iter()
+            .flat_map(|branch| branch.members("properties"))
+            .map(|(name, _)| name)
+            .collect();
+        let mut lost = node
+            .schema
+            .members("properties")
+            .map(|(name, _)| name)
+            .filter(|name| !in_branches.contains(name))
+            .peekable();
+        lost.peek()?;
+        let names = series(lost.map(quoted), 3);
+        let message = format!(
+            "`{keyword}` stands beside the `properties`, so Codex's default model is not shown {names}."
+        );
+        let rule = if node.path.is_empty() {
+            ClientRule::RootUnion
+        } else {
+            ClientRule::UnionBesideProperties
+        };
+        Some(tool.problem(
+            rule,
+            Effect::TextLost,
+            &format!("/inputSchema{}/{keyword}", node.path),
+            message,
+        ))
+    };
+    let nodes = walk_where(sent, |node| {
+        node.get("properties").is_some() && union_of(node).is_some()
+    });
+    nodes.into_iter().filter_map(loss).collect()
+}
+
 /// Unlike the clients that are written in JavaScript, it puts one `_` for a whole character.
 fn plain(name: &str) -> String {
+    if name.is_empty() {
+        return "_".to_owned();
+    }
     name.replace(|character| !names::is_allowed(character, "_"), "_")
 }
 

@@ -6,10 +6,11 @@ use crate::base::json::schema::{self, DEFINITIONS, TYPES, UNIONS};
 use crate::base::json::{Json, Object, pointer};
 
 /// The keywords that are kept, in the order in which they are sent.
-const KEPT: [&str; 14] = [
+const KEPT: [&str; 15] = [
     "$ref",
     "type",
     "description",
+    "encrypted",
     "enum",
     "items",
     "minItems",
@@ -153,6 +154,7 @@ fn rewrite_node(
             ("enum", _, Some(only)) => Json::Array(vec![only.clone()]),
             ("items", None, _) if types.contains(&"array") => string_schema(),
             ("properties", None, _) if types.contains(&"object") => Json::object([]),
+            ("$defs" | "definitions", Some(table), _) if table.as_object().is_none() => continue,
             (_, Some(value), _) => rewrite_value(
                 keyword,
                 value,
@@ -175,6 +177,7 @@ fn rewrite_value(
     match (keyword, value) {
         ("$ref" | "description", Json::String(_))
         | ("enum", Json::Array(_))
+        | ("encrypted", Json::Bool(false))
         | ("additionalProperties", Json::Bool(_)) => Ok(value.clone()),
         ("minItems", Json::Number(..)) if value.as_written().parse::<u64>().is_ok() => {
             Ok(value.clone())

@@ -30,6 +30,7 @@ pub const DESCRIPTION: Description = Description {
     program: Some(&program::PROGRAM),
     answers: AnswerRules {
         structured: Structured::Never,
+        link: link_text,
         cuts: cuts_answer,
     },
 };
@@ -61,9 +62,20 @@ fn view<'a>(listing: &'a Listing<'a>) -> View<'a> {
             .iter()
             .flat_map(typescript_sdk::losses_by_output_schema),
     );
+    problems.extend(first_page.iter().flat_map(constructor_keys));
     problems.extend(unread_tools(unread));
-    let tools = first_page
-        .iter()
+    let (unnamed, named): (Vec<_>, Vec<_>) =
+        first_page.iter().partition(|tool| tool.name().is_empty());
+    problems.extend(unnamed.iter().map(|tool| {
+        tool.problem(
+            ClientRule::MalformedTool,
+            Effect::ToolDropped,
+            "/name",
+            "The tool has no name.",
+        )
+    }));
+    let tools = named
+        .into_iter()
         .map(|tool| sent_tool(listing.server, tool, &mut problems))
         .collect();
     let tools = names::one_of_each_name(tools, Winner::Last, &mut problems);
@@ -71,6 +83,30 @@ fn view<'a>(listing: &'a Listing<'a>) -> View<'a> {
     view.problems
         .extend(gemini_api::refusals(view.sent_tools()));
     view
+}
+
+/// Its release of zod takes an object that has such a key for the instance of a class.
+fn constructor_keys(tool: &ListedTool) -> Vec<Problem> {
+    let records = [
+        "/inputSchema/properties",
+        "/outputSchema/properties",
+        "/_meta",
+    ];
+    let paths = records
+        .into_iter()
+        .map(|record| format!("{record}/constructor"));
+    let message = "The client cannot read a list in which this has the name `constructor`.";
+    paths
+        .filter(|path| tool.json.at(path).is_some())
+        .map(|path| {
+            tool.problem(
+                ClientRule::ReservedParameter,
+                Effect::ServerLost,
+                &path,
+                message,
+            )
+        })
+        .collect()
 }
 
 fn unread_tools(unread: &[ListedTool]) -> Option<Problem> {
@@ -177,6 +213,11 @@ fn figures(listing: &Listing, view: &View) -> Figures {
         up_front: loaded,
         loaded,
     }
+}
+
+fn link_text(link: &Json) -> Option<String> {
+    let title = link.text("title").or(link.text("name"))?;
+    Some(format!("Resource Link: {title} at {}", link.text("uri")?))
 }
 
 fn cuts_answer(texts: &[&str], _: &Json) -> bool {

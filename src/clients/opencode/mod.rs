@@ -1,5 +1,6 @@
 //! OpenCode with Anthropic's provider, which sends every tool in each request.
 
+mod output_schemas;
 mod program;
 
 use super::answers::{self, AnswerRules, Structured};
@@ -29,6 +30,7 @@ pub const DESCRIPTION: Description = Description {
     program: Some(&program::PROGRAM),
     answers: AnswerRules {
         structured: Structured::IfThereIsNoText,
+        link: |_| None,
         cuts: cuts_answer,
     },
 };
@@ -38,6 +40,7 @@ const INSTRUCTIONS_FRAME_TOKENS: i64 = 10;
 
 fn view<'a>(listing: &'a Listing<'a>) -> View<'a> {
     let mut problems = typescript_sdk::losses(listing, &listing.tools);
+    problems.extend(output_schemas::loss(listing));
     let tools = listing
         .tools
         .iter()

@@ -167,6 +167,7 @@ async fn settled_tools<T: Transport>(
                 let lacks_tools_capability = capabilities.given("tools").is_none();
                 facts.delivery = Delivery {
                     lacks_tools_capability,
+                    refuses_initialize: facts.delivery.refuses_initialize,
                     ..delivery
                 };
                 items

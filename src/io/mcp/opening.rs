@@ -45,7 +45,10 @@ pub async fn open<T: Transport>(
     }
     if session.options.protocol != Protocol::Legacy {
         match discover(session).await {
-            Ok(Ok(handshake)) => return Ok(Ok(handshake)),
+            Ok(Ok(mut handshake)) => {
+                handshake.facts.delivery.refuses_initialize = !refusals.is_empty();
+                return Ok(Ok(handshake));
+            }
             Ok(Err(refusal)) => refusals.push(("`server/discover`", refusal)),
             Err(mut failure) if refusals.is_empty() => {
                 failure.message +=

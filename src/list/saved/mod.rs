@@ -226,6 +226,7 @@ fn delivery(stored: &Json) -> Delivery {
         first_page_size: first_page_size.and_then(|size| size.try_into().ok()),
         ends_with_null_cursor: is_set("endsWithNullCursor"),
         lacks_tools_capability: is_set("lacksToolsCapability"),
+        refuses_initialize: is_set("refusesInitialize"),
     }
 }
 
