@@ -1,7 +1,7 @@
 //! What each MCP client sends to a model for a server's tools, and what it loses on the way.
 //!
 //! Each client is one file or folder, with the version that its facts were taken from.
-//! `docs/clients.md` gives the evidence, and `tests/it/real_clients/` holds the four exact models
+//! `docs/clients.md` gives the evidence, and `tests/it/real_clients/` holds the five exact models
 //! to the requests of the real programs.
 
 mod acceptable;
@@ -9,8 +9,11 @@ mod answers;
 mod anthropic_api;
 mod assessment;
 mod basis;
+mod bedrock_api;
 mod claude_code;
+mod claude_desktop;
 mod codex;
+mod copilot_cli;
 mod gemini_api;
 mod gemini_cli;
 mod images;
@@ -22,7 +25,9 @@ mod opencode;
 mod problem;
 pub mod program;
 mod rules;
+mod rust_sdk;
 mod search;
+mod tool_shape;
 mod typescript_sdk;
 mod view;
 mod vscode;
@@ -64,10 +69,13 @@ pub enum Client {
     Codex,
     GeminiCli,
     Opencode,
+    CopilotCli,
     Vscode,
+    ClaudeDesktop,
     AnthropicApi,
     OpenaiApi,
     GeminiApi,
+    BedrockApi,
 }
 
 /// Where a client's facts come from.
@@ -113,10 +121,13 @@ impl Client {
             Self::Codex => &codex::DESCRIPTION,
             Self::GeminiCli => &gemini_cli::DESCRIPTION,
             Self::Opencode => &opencode::DESCRIPTION,
+            Self::CopilotCli => &copilot_cli::DESCRIPTION,
             Self::Vscode => &vscode::DESCRIPTION,
+            Self::ClaudeDesktop => &claude_desktop::DESCRIPTION,
             Self::AnthropicApi => &anthropic_api::DESCRIPTION,
             Self::OpenaiApi => &openai_api::DESCRIPTION,
             Self::GeminiApi => &gemini_api::DESCRIPTION,
+            Self::BedrockApi => &bedrock_api::DESCRIPTION,
         }
     }
 
