@@ -1,5 +1,6 @@
 //! What clients send to a model of a tool's answer, and where they cut it.
 
+use std::borrow::Cow;
 use std::collections::HashSet;
 
 use super::view::utf16_length;
@@ -15,6 +16,8 @@ const CONTENT_KEYS: [&str; 4] = ["content", "structuredContent", "contents", "me
 pub struct Answer<'a> {
     /// The text blocks of `content`.
     texts: Vec<&'a str>,
+    /// The blocks of type `resource_link`.
+    links: Vec<&'a Json>,
     /// `structuredContent`, as compact JSON.
     structured: Option<String>,
     /// An estimate.
@@ -26,14 +29,18 @@ pub struct Answer<'a> {
 /// What one client does with an answer.
 pub(super) struct AnswerRules {
     pub structured: Structured,
+    /// What it sends for a `resource_link`.
+    pub link: fn(&Json) -> Option<String>,
     /// Whether it cuts these texts of this tool's answer, or puts them in a file.
     pub cuts: fn(&[&str], &Json) -> bool,
 }
 
-/// When a client sends `structuredContent` in place of the text blocks.
+/// When a client sends `structuredContent`. It then stands in place of the text blocks, unless that is said otherwise.
 pub(super) enum Structured {
     Always,
     IfThereIsNoText,
+    /// Beside the text, unless that is the same.
+    AfterTheText,
     Never,
 }
 
@@ -41,6 +48,7 @@ impl AnswerRules {
     /// For a program that passes answers on as they are.
     pub const UNCUT: Self = Self {
         structured: Structured::IfThereIsNoText,
+        link: whole_link,
         cuts: |_, _| false,
     };
 }
@@ -59,6 +67,7 @@ impl<'a> Answer<'a> {
             .chain(in_messages);
         let mut answer = Self {
             texts: Vec::new(),
+            links: Vec::new(),
             structured: result.given("structuredContent").map(Json::canonical),
             image_tokens: 0,
             uncounted_blocks: 0,
@@ -75,6 +84,9 @@ impl<'a> Answer<'a> {
                 (Some(text), _) => answer.texts.push(text),
                 (None, Some(data)) if is_image => answer.image_tokens += images::tokens(data),
                 (None, Some(_)) => answer.uncounted_blocks += 1,
+                (None, None) if block.text("type") == Some("resource_link") => {
+                    answer.links.push(block)
+                }
                 (None, None) => {}
             }
         }
@@ -82,38 +94,53 @@ impl<'a> Answer<'a> {
     }
 
     /// The texts that the client would send, before any cut.
-    fn sent_by(&self, client: Client) -> Vec<&str> {
-        let prefers_structured = match client.description().answers.structured {
-            Structured::Always => true,
-            Structured::IfThereIsNoText => self.texts.is_empty(),
-            Structured::Never => false,
+    fn sent_by(&self, client: Client) -> Vec<Cow<'_, str>> {
+        let rules = &client.description().answers;
+        let links = self.links.iter().filter_map(|link| (rules.link)(link));
+        let mut texts: Vec<_> = self
+            .texts
+            .iter()
+            .copied()
+            .map(Cow::from)
+            .chain(links.map(Cow::from))
+            .collect();
+        let Some(structured) = self.structured.as_deref() else {
+            return texts;
         };
-        match &self.structured {
-            Some(structured) if prefers_structured => vec![structured],
-            _ => self.texts.clone(),
+        match rules.structured {
+            Structured::Always => texts = vec![structured.into()],
+            Structured::IfThereIsNoText if self.texts.is_empty() => texts = vec![structured.into()],
+            Structured::AfterTheText if self.texts != [structured] => texts.push(structured.into()),
+            _ => {}
         }
+        texts
     }
 
     /// The most that any of the clients would send, with the images.
     pub fn tokens(&self, clients: impl IntoIterator<Item = Client>) -> Result<i64, Exceeded> {
-        let mut texts = self.texts.iter().copied().chain(self.structured.as_deref());
-        if texts.any(has_long_run) {
-            return Err(Exceeded::Run);
-        }
         let forms: HashSet<_> = clients
             .into_iter()
             .map(|client| self.sent_by(client))
             .collect();
+        if forms.iter().flatten().any(|text| has_long_run(text)) {
+            return Err(Exceeded::Run);
+        }
         let sizes = forms
-            .into_iter()
-            .map(|texts| texts.into_iter().map(tokens).sum::<i64>());
+            .iter()
+            .map(|texts| texts.iter().map(|text| tokens(text)).sum::<i64>());
         Ok(sizes.max().unwrap_or(0) + self.image_tokens)
     }
 
     /// Whether the client would cut this answer of the tool, or put it in a file in place of the request.
     pub fn is_cut_by(&self, client: Client, tool: &Json) -> bool {
-        (client.description().answers.cuts)(&self.sent_by(client), tool)
+        let sent = self.sent_by(client);
+        let texts: Vec<_> = sent.iter().map(Cow::as_ref).collect();
+        (client.description().answers.cuts)(&texts, tool)
     }
+}
+
+pub(super) fn whole_link(link: &Json) -> Option<String> {
+    Some(link.canonical())
 }
 
 pub(super) fn bytes(texts: &[&str]) -> usize {

@@ -18,6 +18,7 @@ pub const DESCRIPTION: Description = Description {
     program: None,
     answers: AnswerRules {
         structured: Structured::IfThereIsNoText,
+        link: answers::whole_link,
         cuts: |texts, _| answers::bytes(texts) > 8 * 1024,
     },
 };
