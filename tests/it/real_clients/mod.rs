@@ -2,6 +2,8 @@
 //!
 //! Each client runs in a network namespace that has only loopback, against a fake model.
 
+mod answers;
+mod generated;
 mod searches;
 mod trials;
 
@@ -10,12 +12,17 @@ use std::process::Command;
 
 use regex::Regex;
 use serde_json::{Value, json};
-use sha2::{Digest, Sha256};
 
 use crate::support::homes::{Home, serving, tools_of};
 use crate::support::{Folder, Runs, prepared, read_json, source};
 
-const CLIENTS: [&str; 4] = ["claude-code", "codex", "gemini-cli", "opencode"];
+const CLIENTS: [&str; 5] = [
+    "claude-code",
+    "codex",
+    "gemini-cli",
+    "opencode",
+    "copilot-cli",
+];
 /// The made-up cases that run on every change. The first one holds most of the rules.
 const SHORT_SET: [&str; 3] = ["rules", "pages", "text-hint"];
 
@@ -23,28 +30,50 @@ fn script(name: &str) -> PathBuf {
     source("tests/real/clients").join(name)
 }
 
-/// The client's first request, or null if it made none. With `MCP_COST_CAPTURES`, a request is kept
-/// in that folder and used again, so that work on a model need not wait for the clients.
-fn capture(client: &str, mode: &str, case: &Path) -> Value {
-    let hash = hex::encode(Sha256::digest(std::fs::read(case).unwrap()));
-    let kept = std::env::var_os("MCP_COST_CAPTURES")
-        .map(|folder| Path::new(&folder).join(format!("{client}-{mode}-{}.json", &hash[..16])));
-    if let Some(kept) = &kept
-        && kept.exists()
-    {
-        return read_json(kept);
-    }
-    let request = Command::new("unshare")
-        .args(["--net", "python3"])
-        .arg(script("capture.py"))
-        .args([client, mode])
-        .arg(case)
-        .ran()
-        .exits(0);
-    if let Some(kept) = kept {
-        std::fs::write(kept, &request.stdout).unwrap();
-    }
-    request.json()
+/// The client's first request, with one server for each case.
+fn capture(client: &str, mode: &str, cases: &[PathBuf]) -> Value {
+    let mut command = Command::new("unshare");
+    command
+        .args(["--net", "python3", "-B"])
+        .arg(script("capture.py"));
+    let request = parsed(
+        &command
+            .args([client, mode])
+            .args(cases)
+            .ran()
+            .exits(0)
+            .stdout,
+    );
+    assert!(request.is_object(), "{client} made no request");
+    request
+}
+
+/// `serde_json` refuses the half of an emoji that some cases have.
+fn parsed(text: &str) -> Value {
+    serde_json::from_str(&text.replace(r#"\ud83d""#, r#"(half an emoji)""#)).unwrap()
+}
+
+/// What one of our commands prints for a case that is served under this name.
+fn ours(command: &str, server: &str, case: &Path) -> Value {
+    let serve = format!(
+        "python3 -S {} {}",
+        script("server.py").display(),
+        case.display()
+    );
+    let line = format!("{command} --json --name {server} --launches 1 -- {serve}");
+    parsed(&Folder::new().run(&line).exits(0).stdout)
+}
+
+/// Runs the test for the clients side by side, and fails with all that it finds.
+fn assert_no_differences(differences_of: impl Fn(&str) -> Vec<String> + Sync) {
+    let found: Vec<_> = std::thread::scope(|scope| {
+        let clients = CLIENTS.map(|client| scope.spawn(|| differences_of(client)));
+        clients
+            .into_iter()
+            .flat_map(|client| client.join().unwrap())
+            .collect()
+    });
+    assert!(found.is_empty(), "{}", found.join("\n"));
 }
 
 fn tokens(text: &str) -> i64 {
@@ -58,17 +87,18 @@ fn items(list: &Value) -> Vec<Value> {
 }
 
 /// Codex's entry for the server, which holds its tools.
-fn namespace(request: &Value) -> Option<Value> {
+fn namespace(server: &str, request: &Value) -> Option<Value> {
+    let name = format!("mcp__{}", server.replace('-', "_"));
     items(&request["tools"])
         .into_iter()
-        .find(|tool| tool["name"] == "mcp__my_srv")
+        .find(|tool| tool["name"] == name)
 }
 
 /// The definitions of the server's tools, as they stand in the request.
-fn definitions(client: &str, request: &Value) -> Vec<Value> {
+fn definitions(client: &str, server: &str, request: &Value) -> Vec<Value> {
     let mut tools = match client {
         "codex" => {
-            return namespace(request)
+            return namespace(server, request)
                 .map(|entry| items(&entry["tools"]))
                 .unwrap_or_default();
         }
@@ -78,13 +108,16 @@ fn definitions(client: &str, request: &Value) -> Vec<Value> {
     tools.retain(|tool| {
         tool["name"]
             .as_str()
-            .is_some_and(|name| name.contains("my-srv"))
+            .is_some_and(|name| name.contains(server))
     });
-    for tool in &mut tools {
-        // This marks the last tool of a request, whichever that is.
-        tool.as_object_mut().unwrap().shift_remove("cache_control");
-    }
-    tools
+    tools.iter().map(without_cache_mark).collect()
+}
+
+/// The mark stands on the last tool of a request, whichever that is.
+fn without_cache_mark(tool: &Value) -> Value {
+    let mut tool = tool.clone();
+    tool.as_object_mut().unwrap().shift_remove("cache_control");
+    tool
 }
 
 fn texts_in<'a>(value: &'a Value, found: &mut Vec<&'a str>) {
@@ -101,7 +134,7 @@ fn texts_in<'a>(value: &'a Value, found: &mut Vec<&'a str>) {
 }
 
 /// The tokens of all that the request has because of the server.
-fn tokens_for_the_server(client: &str, request: &Value) -> i64 {
+fn tokens_for_the_server(client: &str, request: &Value, with_deferred: bool) -> i64 {
     let passages: &[&str] = match client {
         "claude-code" => &[
             r"(?m)^mcp__my-srv__.*(?:\nmcp__my-srv__.*)*",
@@ -110,6 +143,7 @@ fn tokens_for_the_server(client: &str, request: &Value) -> i64 {
         ],
         "codex" => &[r"- mcp__my_srv.*"],
         "gemini-cli" => &[r"(?s)[^\n]*'my-srv':\n---.*\]---"],
+        "copilot-cli" => &[r"(?s)<system_reminder>\nIMPORTANT: The tools listed below.*"],
         _ => &[r#"(?s)  <server name="my-srv">.*</server>"#],
     };
     let mut texts = Vec::new();
@@ -120,8 +154,19 @@ fn tokens_for_the_server(client: &str, request: &Value) -> i64 {
             sum += tokens(found.get(1).unwrap_or(found.get_match()).as_str());
         }
     }
-    let sent = definitions(client, request);
-    match namespace(request) {
+    let search = items(&request["tools"])
+        .into_iter()
+        .find(|tool| tool["name"] == "tool_search_tool");
+    sum += search.map_or(0, |tool| tokens(&without_cache_mark(&tool).to_string()));
+    let mut sent = definitions(client, "my-srv", request);
+    sent.retain_mut(|tool| {
+        tool.as_object_mut()
+            .unwrap()
+            .shift_remove("defer_loading")
+            .is_none()
+            || with_deferred
+    });
+    match namespace("my-srv", request) {
         Some(entry) => sum + tokens(&entry.to_string()),
         None if sent.is_empty() => sum,
         None => sum + tokens(&json!(sent).to_string()),
@@ -144,36 +189,11 @@ fn matches(ours: &str, captured: &str) -> bool {
     rest.is_empty()
 }
 
-/// Each way in which our model of the client differs from the client itself.
-#[expect(
-    clippy::print_stdout,
-    reason = "`scripts/clients.sh` shows both figures"
-)]
-fn differences(client: &str, case: &Path) -> Vec<String> {
-    let defers = ["claude-code", "codex"].contains(&client);
-    let by_default = capture(client, "default", case);
-    let loaded = if defers {
-        capture(client, "loaded", case)
-    } else {
-        by_default.clone()
-    };
-    let run = |command: &str| {
-        let server = format!(
-            "python3 {} {}",
-            script("server.py").display(),
-            case.display()
-        );
-        Folder::new()
-            .run(&format!(
-                "{command} --json --name my-srv --launches 1 -- {server}"
-            ))
-            .exits(0)
-            .json()
-    };
-
+/// Each way in which `view` differs from the definitions in the client's request.
+fn differing_definitions(client: &str, server: &str, case: &Path, request: &Value) -> Vec<String> {
     let mut differences = Vec::new();
-    let ours = items(&run(&format!("view --client {client}"))["tools"]);
-    let theirs = definitions(client, &loaded);
+    let ours = items(&ours(&format!("view --client {client}"), server, case)["tools"]);
+    let theirs = definitions(client, server, request);
     if ours.len() != theirs.len() {
         differences.push(format!(
             "we send {} tools, and it sends {}",
@@ -195,10 +215,26 @@ fn differences(client: &str, case: &Path) -> Vec<String> {
             ));
         }
     }
-    let profile = run(&format!("profile --clients {client}"));
+    differences
+}
+
+/// Each way in which our model of the client differs from the client itself.
+#[expect(
+    clippy::print_stdout,
+    reason = "`scripts/clients.sh` shows both figures"
+)]
+fn differences(client: &str, case: &Path) -> Vec<String> {
+    let cases = [case.to_owned()];
+    let by_default = capture(client, "default", &cases);
+    let loaded = match client {
+        "claude-code" | "codex" => capture(client, "loaded", &cases),
+        _ => by_default.clone(),
+    };
+    let mut differences = differing_definitions(client, "my-srv", case, &loaded);
+    let profile = ours(&format!("profile --clients {client}"), "my-srv", case);
     for (figure, request) in [("upFrontTokens", &by_default), ("loadedTokens", &loaded)] {
         let ours = profile["clients"][0][figure].as_i64().unwrap();
-        let theirs = tokens_for_the_server(client, request);
+        let theirs = tokens_for_the_server(client, request, figure == "loadedTokens");
         println!(
             "{} {client} {figure}: {ours}, captured {theirs}",
             case.file_stem().unwrap().display()
@@ -213,7 +249,7 @@ fn differences(client: &str, case: &Path) -> Vec<String> {
 }
 
 fn assert_each_client_agrees(cases: &[PathBuf]) {
-    let differences_of = |client: &str| {
+    assert_no_differences(|client| {
         let mut found = Vec::new();
         for case in cases {
             let name = case.file_stem().unwrap().display();
@@ -225,15 +261,7 @@ fn assert_each_client_agrees(cases: &[PathBuf]) {
             );
         }
         found
-    };
-    let found: Vec<_> = std::thread::scope(|scope| {
-        let clients = CLIENTS.map(|client| scope.spawn(move || differences_of(client)));
-        clients
-            .into_iter()
-            .flat_map(|client| client.join().unwrap())
-            .collect()
     });
-    assert!(found.is_empty(), "{}", found.join("\n"));
 }
 
 fn made_up_cases(folder: &Folder, in_short_set: bool) -> Vec<PathBuf> {
