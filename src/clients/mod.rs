@@ -69,12 +69,13 @@ pub enum Client {
     Codex,
     GeminiCli,
     Opencode,
-    CopilotCli,
     Vscode,
-    ClaudeDesktop,
     AnthropicApi,
     OpenaiApi,
     GeminiApi,
+    // Reports list the clients in this order, so a new one comes last.
+    CopilotCli,
+    ClaudeDesktop,
     BedrockApi,
 }
 

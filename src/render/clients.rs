@@ -22,8 +22,8 @@ pub struct Flaw<'a> {
     /// As the client that suffers most has it.
     pub problem: &'a Problem,
     clients_by_effect: BTreeMap<Effect, BTreeSet<Client>>,
-    /// Each client's title, with the version and the evidence of its problem.
-    witnesses: BTreeMap<Client, String>,
+    /// Each client's own problem, which has its evidence and its version.
+    by_client: BTreeMap<Client, &'a Problem>,
     /// For a new flaw: an older one by which one of those clients already fails as a whole.
     older: Option<(Client, &'a Problem)>,
 }
@@ -55,15 +55,14 @@ pub fn flaws(clients: &[ClientReport], is_chosen: impl Fn(&Problem) -> bool) -> 
                 .or_insert(Flaw {
                     problem,
                     clients_by_effect: BTreeMap::new(),
-                    witnesses: BTreeMap::new(),
+                    by_client: BTreeMap::new(),
                     older: None,
                 });
             flaw.clients_by_effect
                 .entry(problem.effect)
                 .or_default()
                 .insert(client.id);
-            flaw.witnesses
-                .insert(client.id, witness(client.id, problem));
+            flaw.by_client.insert(client.id, problem);
             let older = old_failure.filter(|old| problem.is_new() && old.effect == problem.effect);
             flaw.older = flaw.older.or(older.map(|older| (client.id, older)));
             if problem.effect < flaw.problem.effect {
@@ -74,16 +73,6 @@ pub fn flaws(clients: &[ClientReport], is_chosen: impl Fn(&Problem) -> bool) -> 
     let mut flaws: Vec<_> = flaws.into_values().collect();
     flaws.sort_by_key(|flaw| flaw.problem.effect);
     flaws
-}
-
-fn witness(client: Client, problem: &Problem) -> String {
-    let title = client.title();
-    match (problem.evidence, problem.version.as_deref()) {
-        (Some(Evidence::Captured), Some(version)) => format!("{title} {version}"),
-        (Some(Evidence::Read), _) => format!("{title} (by its source)"),
-        (Some(Evidence::Reported), _) => format!("{title} (by reports)"),
-        _ => title.to_owned(),
-    }
 }
 
 /// The flaws that a change brought, and those that fail the gate.
@@ -203,7 +192,7 @@ fn describe(
     Flaw {
         problem,
         clients_by_effect,
-        witnesses,
+        by_client,
         older,
     }: &Flaw,
     others: &[&Flaw],
@@ -231,12 +220,7 @@ fn describe(
     }
     let mut effects: Vec<_> = clients_by_effect
         .iter()
-        .map(|(effect, clients)| {
-            consequence(
-                *effect,
-                clients.iter().map(|client| witnesses[client].clone()),
-            )
-        })
+        .flat_map(|(effect, clients)| consequences(*effect, clients, by_client))
         .collect();
     effects.extend(older.map(|(client, older)| {
         let owner = older.tool.as_deref().map_or("the list".to_owned(), quoted);
@@ -263,16 +247,32 @@ fn titles(clients: &BTreeSet<Client>) -> String {
     )
 }
 
-fn consequence(effect: Effect, clients: impl Iterator<Item = String>) -> String {
-    let clients = series(clients, usize::MAX);
-    match effect {
-        Effect::RequestFails => format!("Every request fails with {clients}."),
-        Effect::ServerLost => format!("All tools are lost in {clients}."),
-        Effect::CallsFail => format!("Every call of the tool fails in {clients}."),
-        Effect::ToolDropped => format!("The model is not given it in {clients}."),
-        Effect::TextLost => format!("The model does not see that part in {clients}."),
-        Effect::Renamed => format!("The model sees another name in {clients}."),
+/// What we know ourselves and what users report each get a sentence.
+fn consequences(effect: Effect, clients: &BTreeSet<Client>, problems: &BTreeMap<Client, &Problem>) -> Vec<String> {
+    let (mut known, mut reported) = (Vec::new(), Vec::new());
+    for client in clients {
+        let (title, problem) = (client.title(), problems[client]);
+        match (problem.evidence, problem.version.as_deref()) {
+            (Some(Evidence::Reported), _) => reported.push(title.to_owned()),
+            (Some(Evidence::Read), _) => known.push(format!("{title} (by its source)")),
+            (Some(Evidence::Captured), Some(version)) => known.push(format!("{title} {version}")),
+            _ => known.push(title.to_owned()),
+        }
     }
+    let clause = match effect {
+        Effect::RequestFails => "Every request fails with",
+        Effect::ServerLost => "All tools are lost in",
+        Effect::CallsFail => "Every call of the tool fails in",
+        Effect::ToolDropped => "The model is not given it in",
+        Effect::TextLost => "The model does not see that part in",
+        Effect::Renamed => "The model sees another name in",
+    };
+    let by_reports = format!("Users report that {}", clause.to_lowercase());
+    let groups = [(clause, known), (&by_reports, reported)].into_iter();
+    groups
+        .filter(|(_, clients)| !clients.is_empty())
+        .map(|(clause, clients)| format!("{clause} {}.", series(clients, usize::MAX)))
+        .collect()
 }
 
 /// The two figures of each client that is counted, with the baseline's where they differ.
