@@ -22,7 +22,7 @@ mod stack_settings;
 pub mod tasks;
 pub mod values;
 pub mod written_budgets;
-mod yaml;
+pub mod yaml;
 pub mod yaml_text;
 
 pub use declaration::Settings;

@@ -22,4 +22,4 @@ pub use branches::PublishingBranches;
 pub use builds::Builds;
 pub use judging::{NoReview, exit_of};
 pub use measured::{Measured, load_vocabulary_meanwhile, now};
-pub use saved_lists::{name_of_file, read_saved};
+pub use saved_lists::{name_of_file, read_as_json, read_saved, with_recorded_instructions};

@@ -1,10 +1,16 @@
 //! Reading a saved list from a file or a folder.
 
+use std::marker::PhantomData;
 use std::path::Path;
 
+use crate::base::json::Json;
+use crate::formats::layout::MEASUREMENT;
 use crate::io::files::{self, FileError};
+use crate::list::capture::Capture;
+use crate::list::count::Counted;
 use crate::list::observation::{ErrorKind, Failure, Observation};
 use crate::list::saved::{self, SavedError};
+use crate::settings::yaml;
 
 pub fn read_saved(path: &Path) -> Result<Observation, Failure> {
     let failure = |kind, error: FileError| Failure::new(kind, error.to_string());
@@ -18,12 +24,50 @@ pub fn read_saved(path: &Path) -> Result<Observation, Failure> {
     if path.is_dir() {
         return super::tool_folder::read(path).map_err(unreadable);
     }
-    let text = files::read(path).map_err(unreadable)?;
-    saved::read(&text).map_err(|error| match error {
+    let text = read_as_json(path).map_err(unreadable)?;
+    let list = saved::read(&text).map(|list| with_recorded_instructions(path, list));
+    list.map_err(|error| match error {
         SavedError::Exceeded(_) => failure(ErrorKind::TooLarge, FileError::new(path, error)),
         SavedError::Partial => failure(ErrorKind::PartialSurface, FileError::new(path, error)),
         _ => failure(ErrorKind::InvalidInput, FileError::new(path, error)),
     })
+}
+
+/// The file's text, which is turned into JSON if its name says that it is YAML.
+pub fn read_as_json(path: &Path) -> Result<String, FileError> {
+    let text = files::read(path)?;
+    let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
+    // JSON in such a file is read as it is, since YAML's parser is slower and holds less.
+    if !(extension == "yaml" || extension == "yml") || Json::parse(&text).is_ok() {
+        return Ok(text);
+    }
+    let value: serde_json::Value =
+        yaml::read(&text, PhantomData).map_err(|problem| FileError::new(path, problem))?;
+    Ok(value.to_string())
+}
+
+/// mcp-context-cost keeps the instructions of its earlier measurements in a file beside their
+/// folders. A row there holds only for the list whose hash it names.
+pub fn with_recorded_instructions(path: &Path, mut list: Observation) -> Observation {
+    let recorded = || {
+        let folder = path.parent().filter(|_| path.ends_with(MEASUREMENT))?;
+        let table = Json::parse(&files::read(&folder.join("../session-start.json")).ok()?).ok()?;
+        let row = table.get("servers")?.get(folder.file_name()?.to_str()?)?;
+        let is_current = row.text("capturedSha256")? == list.counted.canonical_hash()
+            && row.given("error").is_none();
+        let instructions = row.text("instructions").filter(|_| is_current)?;
+        Capture::new(
+            list.counted.capture.tools().to_vec(),
+            Some(instructions.to_owned()),
+        )
+        .ok()
+    };
+    if list.counted.capture.instructions().is_none()
+        && let Some(capture) = recorded()
+    {
+        list.counted = Counted::new(capture);
+    }
+    list
 }
 
 pub fn name_of_file(path: &Path) -> String {

@@ -90,7 +90,7 @@ pub fn merged(search: &mut Search, users: &[PathBuf], projects: Option<&str>) ->
 pub fn claude_desktop(search: &mut Search) -> ClientConfig {
     let applications = search.places.applications();
     let users = applications.join("Claude/claude_desktop_config.json");
-    ClientConfig::new(None, merged(search, &[users], None))
+    ClientConfig::new(Some(Client::ClaudeDesktop), merged(search, &[users], None))
 }
 
 pub fn cursor(search: &mut Search) -> ClientConfig {

@@ -10,6 +10,7 @@ use super::places::{Places, resolved};
 use super::variables::{Syntax, Variables};
 use super::written_launch::WrittenLaunch;
 use super::{ClientConfig, Entry, common};
+use crate::clients::Client;
 
 const FILE: &str = "mcp-config.json";
 const IN_A_PROJECT: [&str; 2] = [".github/mcp.json", ".mcp.json"];
@@ -23,7 +24,10 @@ pub fn recognises(config: &Json, path: &Path) -> bool {
 }
 
 pub fn read(config: &Json, path: &Path, places: &Places) -> ClientConfig {
-    ClientConfig::new(None, entries(config, places.workspace_of(path)))
+    ClientConfig::new(
+        Some(Client::CopilotCli),
+        entries(config, places.workspace_of(path)),
+    )
 }
 
 pub fn discover(search: &mut Search) -> ClientConfig {
@@ -60,7 +64,7 @@ pub fn discover(search: &mut Search) -> ClientConfig {
             entry.disable_if(lists(&file["disabledMcpServers"], &entry.name));
         }
     }
-    ClientConfig::new(None, found)
+    ClientConfig::new(Some(Client::CopilotCli), found)
 }
 
 fn entries(config: &Json, workspace: &Path) -> Vec<Entry> {

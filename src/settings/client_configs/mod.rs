@@ -9,6 +9,7 @@ mod claude_plugins;
 mod cline;
 mod codex;
 mod common;
+mod continue_dev;
 mod copilot_cli;
 mod document;
 mod entry;
@@ -114,6 +115,8 @@ pub fn read(text: &str, given_path: &Path) -> Result<Option<ClientConfig>, FileE
     } else if claude_plugins::is_manifest(path) {
         claude_plugins::read_manifest(&config, path, &places)
             .map_err(|problem| FileError::new(given_path, problem))?
+    } else if continue_dev::recognises(&config) {
+        continue_dev::read(&config, path, &places)
     } else if codex::recognises(&config) {
         codex::read(&config, path, &places)
     } else if zed::recognises(&config) {

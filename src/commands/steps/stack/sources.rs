@@ -13,7 +13,7 @@ use crate::base::secrets::Secrets;
 use crate::base::words::{quoted, series};
 use crate::clients::Client;
 use crate::commands::exit::Error;
-use crate::commands::steps::{self, Measured};
+use crate::commands::steps::{self, Measured, read_as_json, with_recorded_instructions};
 use crate::formats::stack::StackReport;
 use crate::gate::stack::{EarlierServer, Member, MemberFailure};
 use crate::gate::{CannotJudge, Warning};
@@ -64,12 +64,15 @@ impl StackSources {
                     .push(Member::new(name, Ok(steps::tool_folder::read(&path)?)));
                 continue;
             }
-            let text = files::read(&path)?;
+            let text = read_as_json(&path)?;
             if client_configs::is_bundle(&text) && sources.add_config(&text, &path)? {
                 continue;
             }
             match saved::read(&text) {
-                Ok(list) => sources.saved.push(Member::new(name, Ok(list))),
+                Ok(list) => sources.saved.push(Member::new(
+                    name,
+                    Ok(with_recorded_instructions(&path, list)),
+                )),
                 Err(error @ SavedError::FailedMeasurement(_)) => {
                     let status = Json::parse(&text)
                         .ok()
@@ -86,7 +89,7 @@ impl StackSources {
                 Err(SavedError::NoList | SavedError::Syntax(_)) => {
                     return Err(FileError::new(
                         &path,
-                        "is neither a tool list in plain JSON nor a config with servers under `mcpServers`, `servers`, `mcp_servers`, `context_servers` or `mcp`",
+                        "is neither a tool list nor a config with servers under `mcpServers`, `servers`, `mcp_servers`, `context_servers` or `mcp`",
                     ));
                 }
                 Err(error) => return Err(FileError::new(&path, error)),
