@@ -91,12 +91,43 @@ impl WrittenLaunch {
             .iter()
             .map(|word| expansion.of(word))
             .collect::<Result<_, _>>()?;
-        match &words[..] {
+        let mut words = match without_cmd(&words) {
             // Cursor lets the whole line stand in `command`.
             [line] if !Path::new(line).exists() => Words::from_text(line)
                 .map(|words| words.0)
-                .map_err(|problem| problem.of("Its `command`")),
-            _ => Ok(words),
+                .map_err(|problem| problem.of("Its `command`"))?,
+            words => words.to_vec(),
+        };
+        if let Some(program) = words.first_mut() {
+            *program = without_windows_ending(program).to_owned();
         }
+        Ok(words)
+    }
+}
+
+/// On Windows a client cannot start `npx` itself, so shared configs often open with `cmd /c`.
+fn without_cmd(words: &[String]) -> &[String] {
+    let is_cmd = |program: &String| {
+        let name = program
+            .rsplit('\\')
+            .next()
+            .unwrap_or(program)
+            .to_lowercase();
+        without_windows_ending(&name) == "cmd"
+    };
+    let switch = words
+        .iter()
+        .position(|word| word.eq_ignore_ascii_case("/c"));
+    match switch {
+        Some(switch) if is_cmd(&words[0]) && switch + 1 < words.len() => &words[switch + 1..],
+        _ => words,
+    }
+}
+
+/// `npx.cmd` is `npx` here. A path keeps its ending, since it names one file.
+fn without_windows_ending(program: &str) -> &str {
+    match program.rsplit_once('.') {
+        Some((name, "cmd" | "exe")) if !program.contains(['/', '\\']) => name,
+        _ => program,
     }
 }
