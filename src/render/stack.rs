@@ -17,6 +17,11 @@ use crate::gate::Rule;
 pub fn document(stack: &StackReport, rows: usize) -> Vec<Block> {
     let mut blocks = vec![heading(stack)];
     blocks.extend(stack.error.as_ref().map(paragraph));
+    if stack.servers.is_empty() {
+        blocks.push(paragraph(
+            "The config has no servers that would start, so there is nothing to count.",
+        ));
+    }
     blocks.extend(sent_by_the_owner(stack).map(paragraph));
     let servers = || stack.servers.iter();
     for server in servers().filter(|server| !server.damage.is_empty()) {
@@ -47,6 +52,10 @@ pub fn document(stack: &StackReport, rows: usize) -> Vec<Block> {
     });
     if let Some(table) = table(["Tool", "Server", ">Tokens"], heaviest) {
         blocks.push(Block::Folded("Heaviest tools".to_owned(), vec![table]));
+    }
+    // With nothing measured, each figure below would be a zero that means "unknown".
+    if servers().all(|server| server.total_tokens.is_none()) {
+        return blocks;
     }
     blocks.extend(clients::figures(&client_totals(stack)));
     blocks.extend(cost::by_model(
