@@ -20,6 +20,7 @@ pub enum Note {
     NoSchemas {
         tools: usize,
     },
+    FromMcptools,
     /// The files of each tool that has several.
     SameName {
         files: Vec<Vec<String>>,
@@ -38,6 +39,25 @@ impl Note {
             .unique()
             .collect();
         (!keys.is_empty()).then_some(Self::NullPadded { keys })
+    }
+
+    /// f/mcptools writes each tool from a struct of its own: with these keys alone, in this order,
+    /// and with `annotations` even where the server sent none.
+    pub fn of_mcptools(tools: &[Json]) -> Option<Self> {
+        let has_only = |value: &Json, known: &[&str]| {
+            let keys: Vec<_> = value.entries().map(|(key, _)| key).collect();
+            keys.is_sorted() && keys.iter().all(|key| known.contains(key))
+        };
+        let has_its_form = |tool: &Json| {
+            tool.get("annotations").is_some()
+                && has_only(tool, &["annotations", "description", "inputSchema", "name"])
+                && tool
+                    .get("inputSchema")
+                    .is_some_and(|schema| has_only(schema, &["properties", "required", "type"]))
+        };
+        let has_no_hints = |tool: &Json| tool.members("annotations").next().is_none();
+        (tools.iter().all(has_its_form) && tools.iter().any(has_no_hints))
+            .then_some(Self::FromMcptools)
     }
 
     /// A catalog gives no schemas, or lists the parameters in a form of its own. One tool that lacks
@@ -71,6 +91,10 @@ impl fmt::Display for Note {
                 formatter,
                 "has `null` for {}. A server usually leaves such keys out, so the count is too high and can hide growth. Save the list with `mcp-cost measure`, or without its nulls.",
                 names(keys)
+            ),
+            Self::FromMcptools => write!(
+                formatter,
+                "looks like the output of f/mcptools, which leaves out titles, output schemas and a part of each input schema. The count is then too low, and a comparison shows changes that never happened. Save the list with `mcp-cost measure`."
             ),
             Self::SameName { files } => write!(
                 formatter,
