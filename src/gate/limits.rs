@@ -8,7 +8,7 @@ use super::budget::Figure;
 use super::{Budget, Rule, Warning};
 use crate::analysis::hygiene::Grade;
 use crate::analysis::ignore::IgnoreList;
-use crate::analysis::lint::{Finding, Level};
+use crate::analysis::lint::{FAIL_ONLY_BY_NAME, Finding, Level};
 use crate::base::words::thousands;
 use crate::clients::{Basis, Client, ClientSet, Problem};
 use crate::list::count::Counted;
@@ -114,9 +114,11 @@ impl Limits {
     }
 
     pub fn fails_on(&self, finding: &Finding) -> bool {
-        self.fail_on_lint
+        let fails_by_level = self
+            .fail_on_lint
             .is_some_and(|level| finding.severity >= level)
-            || self.fail_on_rules.contains(&finding.rule_id)
+            && !FAIL_ONLY_BY_NAME.contains(&finding.rule_id.as_str());
+        fails_by_level || self.fail_on_rules.contains(&finding.rule_id)
     }
 
     pub fn fails_on_problem(&self, client: Client, problem: &Problem) -> bool {

@@ -144,6 +144,15 @@ pub fn schema_type_invalid(tool: &Tool) -> Vec<Hit> {
     })
 }
 
+pub fn type_list(tool: &Tool) -> Vec<Hit> {
+    let mut hits = tool.keyword_hits("type", |_, _, kind| {
+        kind.as_array()?;
+        Some(format!("`type` is the list {}.", shown(kind)))
+    });
+    hits.retain(|(path, _)| path.starts_with("/inputSchema"));
+    hits
+}
+
 pub fn schema_enum_empty(tool: &Tool) -> Vec<Hit> {
     tool.keyword_hits("enum", |_, _, values| {
         let is_empty = values.as_array().is_none_or(<[_]>::is_empty);

@@ -338,4 +338,22 @@ pub const RULES: &[Rule] = &[
             after: r#"{"name": "find_notes"}"#,
         },
     },
+    Rule {
+        level: Level::Info,
+        source: "cursor/cursor issue 3778, and zed-industries/zed issue 44875",
+        check: checks::type_list,
+        about: About {
+            id: "client-type-list",
+            finds: "A `type` in the input schema is a list, as in `[\"string\", \"null\"]`.",
+            why: "This is valid, but Cursor and Zed have each had a bug with it. This rule fails `fail-on-lint` only when it is named there.",
+            fix: "Give one type. For a value that may be missing, leave the parameter out of `required`.",
+            part: Part::Parameters,
+            before: r#"{"note": {"type": ["string", "null"]}}"#,
+            after: r#"{"note": {"type": "string"}}"#,
+        },
+    },
 ];
+
+/// The rules that came after the first release. A level does not take them in, so that an upgrade
+/// turns no workflow red.
+pub const FAIL_ONLY_BY_NAME: [&str; 1] = ["client-type-list"];

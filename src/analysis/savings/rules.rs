@@ -259,7 +259,7 @@ pub const RULES: &[SavingRule] = &[
             id: "repeated-subschema",
             finds: "The same schema stands more than once within one of a tool's schemas.",
             why: "Each copy is paid for in full, while a reference costs a few tokens.",
-            fix: "Define the schema that repeats within this tool once, and refer to it with `$ref`. Check the client problems afterwards, since some clients handle references badly.",
+            fix: "Define the schema that repeats within this tool once, and refer to it with `$ref`. Copilot Studio is reported to drop a tool that has a `$ref`, so keep the copies if your users have it, and check the client problems afterwards.",
             part: Part::Schema,
             before: r#"{"type": "object", "properties": {"from": {"type": "object", "properties": {"street": {"type": "string"}, "town": {"type": "string"}, "postcode": {"type": "string"}, "country": {"type": "string"}}}, "to": {"type": "object", "properties": {"street": {"type": "string"}, "town": {"type": "string"}, "postcode": {"type": "string"}, "country": {"type": "string"}}}}}"#,
             after: r##"{"type": "object", "properties": {"from": {"$ref": "#/$defs/place"}, "to": {"$ref": "#/$defs/place"}}, "$defs": {"place": {"type": "object", "properties": {"street": {"type": "string"}, "town": {"type": "string"}, "postcode": {"type": "string"}, "country": {"type": "string"}}}}}"##,
