@@ -14,6 +14,7 @@ use crate::gate::history::{Entry, History};
 use crate::gate::{Limits, Verdict};
 use crate::list::count::hashes;
 use crate::list::observation;
+use crate::list::resolved::Package;
 use crate::list::saved::FORMAT_VERSION;
 
 /// In bytes. Hundreds of `tool-budgets` on each line would soon make the file too large to read.
@@ -52,6 +53,8 @@ struct Line {
     spelled_numbers: Option<usize>,
     #[serde(default, skip_serializing_if = "Delivery::is_usual")]
     delivery: Delivery,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    sdk: Option<Package>,
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     other_lists: BTreeMap<String, i64>,
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
@@ -153,6 +156,7 @@ copy_fields! { entry: Entry => Line {
     limits_id: None,
     probes: converted(&entry.probes),
     delivery: (&entry.delivery).into(),
+    sdk: entry.sdk.clone(),
     spelled_numbers: Some(entry.spelled_numbers).filter(|count| *count > 0),
     grown_answers: Some(entry.harm.grown_answers).filter(|grown| *grown > 0),
     other_lists: entry.side_sizes.iter().map(|(kind, size)| (kind.clone(), size.count)).collect(),
@@ -171,6 +175,7 @@ copy_fields! { line: Line => Entry {
     limits: Arc::new(line.limits.as_ref().map(Limits::from).unwrap_or_default()),
     probes: converted(&line.probes),
     delivery: (&line.delivery).into(),
+    sdk: line.sdk.clone(),
     spelled_numbers: line.spelled_numbers.unwrap_or(0),
     side_sizes: line.other_lists.iter().map(|(kind, &count)| {
         let tokens = line.other_list_tokens.get(kind).copied().or((count == 0).then_some(0));

@@ -9,10 +9,11 @@ use crate::base::json::Json;
 use crate::base::secrets::Secrets;
 use crate::base::size_limits::MIB;
 use crate::formats::masking::masked;
-use crate::formats::sizes::{ProbeSize, SideList};
+use crate::formats::sizes::{ProbeSize, ProviderCount, SideList};
 use crate::list::capture::Capture;
 use crate::list::count::Tokenizer;
 use crate::list::observation::{ErrorKind, Failure, Observation, Status};
+use crate::list::resolved::Resolved;
 use crate::list::saved::FORMAT_VERSION;
 
 pub const METHODOLOGY: &str = "1.0";
@@ -72,6 +73,10 @@ pub struct Measurement {
     probes: Vec<ProbeSize>,
     #[serde(skip_serializing_if = "Delivery::is_usual")]
     delivery: Delivery,
+    #[serde(skip_serializing_if = "Resolved::is_unknown")]
+    resolved: Resolved,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub provider_counts: Vec<ProviderCount>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub error_kind: Option<ErrorKind>,
     #[serde(skip_serializing_if = "serde_json::Map::is_empty")]
@@ -116,6 +121,7 @@ impl Measurement {
             protocol_version: facts.protocol_version.clone(),
             transport: facts.transport.clone(),
             delivery: (&facts.delivery).into(),
+            resolved: facts.resolved.clone(),
             other_lists: super::converted(&facts.side_lists),
             probes: masked(super::converted(&facts.probes), secrets),
             ..blank
@@ -168,6 +174,8 @@ impl Measurement {
             other_lists: Vec::new(),
             probes: Vec::new(),
             delivery: Delivery::default(),
+            resolved: Resolved::default(),
+            provider_counts: Vec::new(),
             error_kind: None,
             metadata: serde_json::Map::new(),
         }

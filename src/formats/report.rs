@@ -19,6 +19,7 @@ use crate::formats::advice::{Finding, Saving, Suggestion};
 use crate::formats::sizes::{ProbeSize, ProviderCount, SideList};
 use crate::gate::{BaselineOrigin, Review, Verdict};
 use crate::list::observation::{ErrorKind, Failure, Observation, Status};
+use crate::list::resolved::Package;
 use crate::list::saved::{self, FORMAT_VERSION, SavedError};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -68,6 +69,9 @@ pub struct ServerReport {
     /// Input schemas were rewritten, and each accepts the calls that it did and no others.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub accepts_the_same_calls: bool,
+    /// Only where the MCP SDK changed together with the list.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub sdk_change: Option<SdkChange>,
     pub breaking: Vec<Breaking>,
     /// Narrowings for which no example was found. They do not fail the gate.
     pub may_break: Vec<Breaking>,
@@ -111,6 +115,12 @@ pub struct BaselineRef {
     pub commit: Option<String>,
     /// The file, command or git ref, for a baseline that is not from the history.
     pub source: Option<String>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct SdkChange {
+    pub before: Package,
+    pub after: Package,
 }
 
 /// The growth of tools and instructions over the last days, with this change.
@@ -329,7 +339,12 @@ impl ServerReport {
         let Some((baseline, comparison)) = &review.compared else {
             return figures;
         };
+        let has_changed =
+            baseline.counted.sorted_hash() != counted.sorted_hash() || comparison.delta != 0;
+        let sdks = baseline.sdk.clone().zip(facts.resolved.sdk.clone());
+        let sdks = sdks.filter(|(before, after)| has_changed && before != after);
         Self {
+            sdk_change: sdks.map(|(before, after)| SdkChange { before, after }),
             baseline: Some(BaselineRef::from(&baseline.origin)),
             baseline_tokens: comparison.tools.before,
             delta: Some(comparison.delta),

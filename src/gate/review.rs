@@ -18,6 +18,7 @@ use crate::clients::{Basis, Listing};
 use crate::diff::{self, Change, Comparison};
 use crate::list::count::Counted;
 use crate::list::observation::{Delivery, Observation, ProbeSize, SideSizes};
+use crate::list::resolved::Package;
 
 /// Ordinary edits move the hygiene score by less than this.
 const NOTABLE_FALL: f64 = 2.0;
@@ -27,6 +28,7 @@ pub struct Baseline {
     pub counted: Counted,
     /// `None` if it is not on record. It is then taken to be unchanged.
     pub delivery: Option<Delivery>,
+    pub sdk: Option<Package>,
     pub side_sizes: SideSizes,
     pub probes: Vec<ProbeSize>,
     pub origin: BaselineOrigin,
@@ -73,6 +75,7 @@ impl Baseline {
         Self {
             counted,
             delivery: Some(facts.delivery),
+            sdk: facts.resolved.sdk.clone(),
             side_sizes: facts.side_sizes(),
             origin: BaselineOrigin::Given(source),
             notes: facts.saved_notes(),

@@ -31,6 +31,7 @@ fn rules(
         notes: Vec::new(),
         counted: list(before.0),
         delivery: Default::default(),
+        sdk: None,
         side_sizes: Default::default(),
         probes: Vec::new(),
         origin,

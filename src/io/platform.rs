@@ -76,6 +76,28 @@ impl ProcessGroup {
         Ok(Self { child, leader })
     }
 
+    /// The folders of its processes under `/proc`, each before those that it started.
+    pub fn processes(&self) -> Vec<PathBuf> {
+        let mut found = vec![PathBuf::from(format!("/proc/{}", self.leader))];
+        let mut next = 0;
+        while let Some(process) = found.get(next) {
+            let threads = std::fs::read_dir(process.join("task"))
+                .into_iter()
+                .flatten()
+                .flatten();
+            let children: String = threads
+                .filter_map(|thread| std::fs::read_to_string(thread.path().join("children")).ok())
+                .collect();
+            found.extend(
+                children
+                    .split_whitespace()
+                    .map(|child| Path::new("/proc").join(child)),
+            );
+            next += 1;
+        }
+        found
+    }
+
     /// Asks the whole group to end.
     pub fn terminate(&self) {
         let _ = killpg(self.leader, Signal::SIGTERM);

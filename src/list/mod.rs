@@ -5,5 +5,6 @@ pub mod capture;
 pub mod count;
 pub mod observation;
 pub mod place;
+pub mod resolved;
 pub mod saved;
 pub mod warning;

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::base::size_limits::Exceeded;
 use crate::list::count::Counted;
+use crate::list::resolved::Resolved;
 use crate::list::saved::Note;
 use crate::list::warning::ListWarning;
 
@@ -20,6 +21,7 @@ pub struct Facts {
     pub server_version: Option<String>,
     pub protocol_version: Option<String>,
     pub transport: Option<String>,
+    pub resolved: Resolved,
     /// Separate launches listed different tools.
     pub dynamic: bool,
     pub delivery: Delivery,

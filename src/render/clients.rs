@@ -248,7 +248,11 @@ fn titles(clients: &BTreeSet<Client>) -> String {
 }
 
 /// What we know ourselves and what users report each get a sentence.
-fn consequences(effect: Effect, clients: &BTreeSet<Client>, problems: &BTreeMap<Client, &Problem>) -> Vec<String> {
+fn consequences(
+    effect: Effect,
+    clients: &BTreeSet<Client>,
+    problems: &BTreeMap<Client, &Problem>,
+) -> Vec<String> {
     let (mut known, mut reported) = (Vec::new(), Vec::new());
     for client in clients {
         let (title, problem) = (client.title(), problems[client]);

@@ -7,6 +7,7 @@ use crate::base::words::{plural, quoted, thousands};
 use crate::formats::converted;
 use crate::list::count::Counted;
 use crate::list::observation::Observation;
+use crate::list::resolved::Resolved;
 
 const HEAVIEST_SHOWN: usize = 10;
 
@@ -25,10 +26,20 @@ pub fn document(
         Block::Heading(heading, None),
         paragraph(other_figures(counted)),
     ];
+    blocks.extend(resolved(&facts.resolved).map(paragraph));
     blocks.extend(heaviest(counted, secrets));
     blocks.extend(side_lists(&converted(&facts.side_lists)).map(paragraph));
     blocks.extend(probe_sizes(&converted(&facts.probes)));
     blocks
+}
+
+pub fn resolved(Resolved { package, sdk }: &Resolved) -> Option<String> {
+    match (package, sdk) {
+        (Some(package), Some(sdk)) => Some(format!("The server is {package}, on the SDK {sdk}.")),
+        (Some(package), None) => Some(format!("The server is {package}.")),
+        (None, Some(sdk)) => Some(format!("The server runs on the SDK {sdk}.")),
+        (None, None) => None,
+    }
 }
 
 pub fn other_figures(counted: &Counted) -> String {

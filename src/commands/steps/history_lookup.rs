@@ -207,6 +207,7 @@ pub async fn load(
     Ok(Baseline {
         counted,
         delivery: Some(entry.delivery),
+        sdk: entry.sdk.clone(),
         side_sizes: entry.side_sizes.clone(),
         probes: entry.probes.clone(),
         origin,

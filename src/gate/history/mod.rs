@@ -15,6 +15,7 @@ use crate::clients::Basis;
 use crate::gate::{Harm, Limits, Verdict};
 use crate::list::count::{Counted, hashes};
 use crate::list::observation::{Delivery, ProbeSize, SideSizes};
+use crate::list::resolved::Package;
 
 const CAPTURES_KEPT: usize = 100;
 
@@ -42,6 +43,8 @@ pub struct Entry {
     pub limits: Arc<Limits>,
     pub probes: Vec<ProbeSize>,
     pub delivery: Delivery,
+    /// The MCP SDK that the server ran on, if that could be learnt.
+    pub sdk: Option<Package>,
     pub side_sizes: SideSizes,
     pub verdict: Verdict,
     /// The step succeeded.
@@ -69,6 +72,7 @@ impl Entry {
             limits: Arc::default(),
             probes: Vec::new(),
             delivery: Delivery::default(),
+            sdk: None,
             side_sizes: SideSizes::new(),
             verdict: Verdict::Pass,
             published: true,
@@ -126,6 +130,8 @@ impl Entry {
             && self.spelled_numbers == other.spelled_numbers
             && self.limits == other.limits
             && self.delivery == other.delivery
+// Otherwise the next change of the list would be put down to this SDK.
+&& Package::change(other.sdk.as_ref(), self.sdk.as_ref()).is_none()
             && self.side_sizes.iter().all(|(kind, size)| {
                 other
                     .side_sizes

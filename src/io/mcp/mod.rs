@@ -7,6 +7,7 @@ mod first_signs;
 mod listing;
 mod live;
 mod opening;
+mod packages;
 mod paging;
 mod probe;
 mod process;
@@ -232,8 +233,10 @@ async fn launch(target: &Target, plan: LaunchPlan<'_>) -> Result<Listing, Failur
                 Ok(()) => over_http(&endpoint, options, plan, deadline).await,
                 Err(failure) => Err(failure),
             };
+            let resolved = plan.first.then(|| process.resolved());
             let stderr = process.stop(&options.secrets).await;
             let mut listing = listed.map_err(|failure| Failure { stderr, ..failure })?;
+            listing.facts.resolved = resolved.unwrap_or_default();
             if was_up {
                 let warning = ListWarning::AnsweredBeforeStart;
                 listing.facts.warnings.push(warning);
@@ -288,6 +291,7 @@ async fn attempt(
         Ok(Err(refusals)) => Ok(Err(refusals)),
         Err(failure) => Err(failure),
     };
+    let resolved = plan.first.then(|| session.transport.resolved());
     let closing = session.transport.close().await;
     // Like stderr, a stray line may hold a secret that we do not know of, so it goes to the log alone.
     if plan.first
@@ -300,6 +304,7 @@ async fn attempt(
         Ok(Ok(mut listing)) => {
             listing.changed_late = closing.messages.iter().any(session::announces_new_tools);
             listing.facts.warnings.extend(warning);
+            listing.facts.resolved = resolved.unwrap_or_default();
             Ok(Ok(listing))
         }
         Ok(Err(refusals)) if closing.stderr.is_empty() => Ok(Err(refusals)),

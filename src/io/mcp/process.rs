@@ -20,6 +20,7 @@ use crate::base::secrets::{Secrets, harmless};
 use crate::base::words::quoted;
 use crate::io::platform::{self, ProcessGroup};
 use crate::list::observation::{ErrorKind, Failure};
+use crate::list::resolved::Resolved;
 
 /// More is kept than shown, so that a secret is masked before the cut can split it.
 const LOG_KEPT_BYTES: usize = 32 * 1024;
@@ -217,6 +218,10 @@ impl Process {
         })
     }
 
+    pub fn resolved(&self) -> Resolved {
+        super::packages::of_processes(&self.group.processes())
+    }
+
     /// Ends the whole group, and gives the end of its log.
     pub async fn stop(mut self, secrets: &Secrets) -> String {
         self.group.terminate();
@@ -271,6 +276,9 @@ fn cannot_start(launch: &Invocation, error: std::io::Error, options: &Options) -
         _ if !launch.directory.is_dir() => format!(
             "The folder {} does not exist. Check `working-directory`.",
             quoted(&launch.directory.to_string_lossy())
+        ),
+        std::io::ErrorKind::NotFound if harmless::is_a_windows_path(&launch.program) => format!(
+            "{program} is a path on Windows, which this machine does not have. Name the program without its folder, or give its path here."
         ),
         std::io::ErrorKind::NotFound if options.in_container => format!(
             "{program} was not found. The action's container has Node, Python and uv, and none of the runner's programs. \

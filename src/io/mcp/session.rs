@@ -9,6 +9,7 @@ use super::Options;
 use crate::base::json::Json;
 use crate::base::words::series;
 use crate::list::observation::{ErrorKind, Failure};
+use crate::list::resolved::Resolved;
 
 pub const METHOD_NOT_FOUND: i64 = -32601;
 pub const LEGACY_VERSION: &str = "2025-11-25";
@@ -25,6 +26,11 @@ pub trait Transport {
 
     /// Starts to hear what the server says unasked, where that takes a connection of its own.
     fn listen(&mut self) {}
+
+    /// It can be learnt only from a process of our own, while that runs.
+    fn resolved(&self) -> Resolved {
+        Resolved::default()
+    }
 
     async fn close(self) -> ClosingOutput;
 }

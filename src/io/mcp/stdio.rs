@@ -14,6 +14,7 @@ use crate::base::framing::{Lines, messages_in};
 use crate::base::json::Json;
 use crate::base::secrets::Secrets;
 use crate::list::observation::{ErrorKind, Failure};
+use crate::list::resolved::Resolved;
 
 /// How long a server has to end by itself once its input is closed.
 const EXIT_GRACE: Duration = Duration::from_millis(500);
@@ -97,6 +98,10 @@ impl Transport for Stdio<'_> {
                 return Err(self.process.ended(&when, self.secrets).await);
             }
         }
+    }
+
+    fn resolved(&self) -> Resolved {
+        self.process.resolved()
     }
 
     async fn close(mut self) -> ClosingOutput {

@@ -14,6 +14,7 @@ use crate::base::words::quoted;
 use crate::list::capture::Capture;
 use crate::list::count::{Counted, hashes};
 use crate::list::observation::{Delivery, Facts, Observation, ProbeSize, SideList};
+use crate::list::resolved::{Package, Resolved};
 use crate::list::warning::ListWarning;
 
 pub const FORMAT_VERSION: i64 = 1;
@@ -198,11 +199,19 @@ pub fn from_measurement(measurement: &mut Json) -> Result<Observation, SavedErro
             uncounted_blocks: number("uncountedBlocks").unwrap_or(0) as usize,
         })
     };
+    let package = |key| {
+        let package = measurement.get("resolved")?.get(key)?;
+        Package::new(package.text("name")?, package.text("version")?)
+    };
     let side_lists = measurement.items("otherLists").iter();
     let facts = Facts {
         server_name: text("serverName"),
         server_version: text("serverVersion"),
         protocol_version: text("protocolVersion"),
+        resolved: Resolved {
+            package: package("package"),
+            sdk: package("sdk"),
+        },
         dynamic: measurement.text("status") == Some("dynamic"),
         delivery: delivery(measurement.get("delivery").unwrap_or(&Json::Null)),
         side_lists: side_lists.filter_map(side_list).collect(),
@@ -298,6 +307,7 @@ fn from_dump(
         None => Counted::new(as_saved),
     };
     notes.extend(Note::of_nulls(counted.capture.tools()));
+    notes.extend(Note::of_mcptools(counted.capture.tools()));
     notes.extend(Note::of_missing_schemas(counted.capture.tools()));
     facts.warnings = notes.into_iter().map(ListWarning::Saved).collect();
     Ok(Observation { counted, facts })

@@ -11,10 +11,12 @@ use super::{clients, tasks};
 use crate::base::words::{plural, quoted, series, signed, signed_percent, thousands};
 use crate::clients::Basis;
 use crate::formats::changes::Movement;
+use crate::formats::report::SdkChange;
 use crate::formats::report::{BaselineRef, Report, ServerReport};
 use crate::formats::sizes::{ProbeSize, ProviderCount, SideList};
 use crate::formats::violations::breaks;
 use crate::gate::{Rule, Verdict};
+use crate::list::resolved::Package;
 
 /// `rows` of each table are shown unfolded.
 pub fn document(report: &Report, rows: usize) -> Vec<Block> {
@@ -235,6 +237,11 @@ fn is_unchecked(server: &ServerReport, rule: Rule) -> bool {
 /// What changed and what follows from it, with the details last.
 fn changes(server: &ServerReport, rows: usize) -> Vec<Block> {
     let mut blocks = Vec::from_iter(causes::summary(&server.causes, rows));
+    if let Some(SdkChange { before, after }) = &server.sdk_change
+        && let Some(change) = Package::change(Some(before), Some(after))
+    {
+        blocks.push(paragraph(format!("The MCP SDK changed too, {change}. It writes the schemas, so some of this may be its doing.")));
+    }
     if server.accepts_the_same_calls {
         blocks.push(paragraph(
             "The input schemas accept the same calls as before.",

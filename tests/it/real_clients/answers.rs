@@ -34,9 +34,7 @@ fn sent_and_measured(client: &str, model: Option<&str>, answers: &Value) -> (Val
         };
         json!({"name": name, "inputSchema": {"type": "object"}, "_meta": meta})
     };
-    let probes: Vec<_> = names()
-        .map(|name| json!({"tool": name}))
-        .collect();
+    let probes: Vec<_> = names().map(|name| json!({"tool": name})).collect();
     let command = format!("python3 {} case.json", script("server.py").display());
     let folder = Folder::new();
     folder

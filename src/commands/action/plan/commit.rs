@@ -51,6 +51,7 @@ impl<'a> Record<'a> {
             limits: settings.limits.clone().into(),
             probes: list.facts.probes.clone(),
             delivery: list.facts.delivery,
+            sdk: list.facts.resolved.sdk.clone(),
             side_sizes: list.facts.side_sizes(),
             client_tokens: judged.basis.client().and(judged.total_tokens),
             harm: Harm {
