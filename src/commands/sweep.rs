@@ -21,13 +21,14 @@ use crate::formats::measurement::{Measurement, Provenance};
 use crate::gate::history::Entry;
 use crate::io::console;
 use crate::io::files::{self, FileError};
+use crate::io::providers::Account;
 use crate::list::count::hashes;
-use crate::list::observation::{ErrorKind, Failure, Status};
+use crate::list::observation::{ErrorKind, Failure, Observation, Status};
 use crate::list::saved;
 use crate::render;
 use crate::render::document::{Block, table};
 use crate::settings::roster::{self, Listed};
-use crate::settings::{Launch, Server, ServerSettings, Settings};
+use crate::settings::{Launch, RunSettings, Server, ServerSettings, Settings};
 
 const STAGING: &str = ".sweep";
 /// A staged result that is older is measured again, so that a sweep does not mix old and new
@@ -102,6 +103,7 @@ pub async fn run(arguments: Arguments, flags: &Settings) -> Result<Exit, Error> 
     let sweep = Sweep {
         arguments: &arguments,
         flags,
+        accounts: RunSettings::from(flags).accounts()?,
         badge_label: ServerSettings::from(flags).badge_label,
         progress: ProgressBar::new(servers.len() as u64),
     };
@@ -139,6 +141,7 @@ pub async fn run(arguments: Arguments, flags: &Settings) -> Result<Exit, Error> 
 struct Sweep<'a> {
     arguments: &'a Arguments,
     flags: &'a Settings,
+    accounts: Vec<Account>,
     badge_label: String,
     progress: ProgressBar,
 }
@@ -151,8 +154,9 @@ impl Sweep<'_> {
     /// The file's name is a hash of the entry and the flags, so a change to either causes a new
     /// measurement.
     fn staged(&self, server: &Listed) -> PathBuf {
+        let models: Vec<_> = self.accounts.iter().map(|account| &account.model).collect();
         let inputs = format!(
-            "{server:?} {} {}",
+            "{server:?} {models:?} {} {}",
             Launch::from(self.flags).fingerprint(),
             self.arguments.allow_private
         );
@@ -193,7 +197,22 @@ impl Sweep<'_> {
 
     async fn measure(&self, listed: &Listed) -> Measurement {
         match self.prepare(listed) {
-            Ok((server, _home)) => Measured::take(server, None).await.measurement(),
+            Ok((server, _home)) => {
+                let measured = Measured::take(server, None).await;
+                let measured = measured.with_provider_counts(&self.accounts).await;
+                let counts = measured.provider_counts.iter();
+                for cause in counts.filter_map(|count| count.unavailable.as_ref()) {
+                    self.progress.suspend(|| {
+                        console::warn(&format!(
+                            "A provider gave no count for {}: {cause}.",
+                            quoted(&listed.name)
+                        ))
+                    });
+                }
+                let mut measurement = measured.measurement();
+                measurement.provider_counts = measured.provider_counts;
+                measurement
+            }
             Err(problem) => {
                 let provenance = Provenance {
                     name: listed.name.clone(),
@@ -231,15 +250,16 @@ impl Sweep<'_> {
         let layout = Layout::of(&server.name);
         let text = files::read(&staged)?;
         let mut stored = Json::parse(&text).map_err(|problem| FileError::new(&staged, problem))?;
-        let counted = saved::from_measurement(&mut stored)
-            .ok()
-            .map(|list| list.counted);
-        let total_tokens = counted.as_ref().map(|counted| counted.wire);
+        let list = saved::from_measurement(&mut stored).ok();
+        let total_tokens = list.as_ref().map(|list| list.counted.wire);
         let badge = Badge::new(&self.badge_label, total_tokens);
         let mut changes = results::badge_and_evidence(&server.name, &badge, text);
-        if let Some(counted) = &counted {
+        if let Some(Observation { counted, facts }) = &list {
             let date = stored.text("measuredAt").unwrap_or_default();
-            let entry = Entry::of(counted, date.to_owned(), self.badge_label.clone());
+            let entry = Entry {
+                sdk: facts.resolved.sdk.clone(),
+                ..Entry::of(counted, date.to_owned(), self.badge_label.clone())
+            };
             match files::read_history(&out.join(layout.history())) {
                 Ok(mut file) if file.history.is_new(&entry) => {
                     changes.extend(results::history(
