@@ -7,7 +7,7 @@ use crate::support::github::{BOT, Effect, PERSONAL_TOKEN, ROUTES};
 use crate::support::http::free_port;
 use crate::support::project::{LABEL, Merge, Project};
 use crate::support::servers::real;
-use crate::support::{Folder, Runs, column, eventually, is_running, prepared, send, source};
+use crate::support::{Folder, Runs, column, eventually, has, is_running, prepared, send, source};
 
 fn node(script: &str) -> String {
     format!(
@@ -39,6 +39,38 @@ fn seven_servers_give_their_tokens_and_hashes() {
             found["canonicalSha256"].as_str().unwrap()[..12]
         ]);
         assert_eq!(figures, json!(["measured", tools, tokens, hash]), "{name}");
+    }
+}
+
+#[test]
+#[ignore = "needs the npm servers and the Python SDKs"]
+fn a_measurement_names_the_package_and_the_sdk_that_were_loaded() {
+    let resolved = |command: &str| {
+        Folder::new()
+            .run(&format!("measure --json --launches 1 -- {command}"))
+            .exits(0)
+            .json()["resolved"]
+            .clone()
+    };
+    let memory = resolved(&format!("sh -c '{}; true'", real("memory")));
+    let expected = json!({
+        "package": {"name": "@modelcontextprotocol/server-memory", "version": "2026.7.4"},
+        "sdk": {"name": "@modelcontextprotocol/sdk", "version": "1.32.3"},
+    });
+    assert_eq!(memory, expected);
+    for (venv, sdk) in [("sdk1", "mcp"), ("fastmcp", "fastmcp")] {
+        let python = prepared("MCP_COST_VENVS").join(venv).join("bin/python");
+        let script = source(&format!(
+            "examples/trim/python/{}.py",
+            if sdk == "mcp" { "sdk1" } else { "with_fastmcp" }
+        ));
+        let found = resolved(&format!("{} -B {}", python.display(), script.display()));
+        let lock =
+            std::fs::read_to_string(source(&format!("tests/real/python/{venv}.lock"))).unwrap();
+        has(
+            &lock,
+            &format!("\n{sdk}=={}", found["sdk"]["version"].as_str().unwrap()),
+        );
     }
 }
 

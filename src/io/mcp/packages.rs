@@ -12,8 +12,8 @@ use serde_json::Value;
 use crate::io::files;
 use crate::list::resolved::{Package, Resolved};
 
-/// In each list, a framework stands before the SDK that it is built on.
 const NODE_SDKS: [&str; 2] = ["@modelcontextprotocol/server", "@modelcontextprotocol/sdk"];
+/// FastMCP is built on the official SDK, and writes the schemas where it is installed.
 const PYTHON_SDKS: [&str; 2] = ["fastmcp", "mcp"];
 /// Go writes its modules into a program, and Rust the paths of its crates' files.
 const COMPILED_SDK: &str = r"(?-u)\ndep\t(github\.com/(?:modelcontextprotocol/go-sdk|mark3labs/mcp-go))\t(\S+)|/(rmcp)-(\d[\w.+-]*)/src/";
@@ -63,25 +63,45 @@ fn of_node(folder: &Path, arguments: &[&str]) -> Option<Resolved> {
         .iter()
         .filter_map(|word| folder.join(word).canonicalize().ok());
     let script = files.rfind(is_script)?;
-    let package = script.ancestors().find_map(node_package);
+    let manifests: Vec<_> = script.ancestors().filter_map(manifest_in).collect();
+    let package = manifests.iter().find_map(node_package);
     if package
         .as_ref()
         .is_some_and(|package| LAUNCHERS.contains(&package.name.as_str()))
     {
         return None;
     }
-    let sdk_in = |folder: &Path| {
-        NODE_SDKS
+    // Both SDKs may be installed, for other packages. The one that the server depends on comes first.
+    let mut sdks = NODE_SDKS;
+    let depends_on = |manifest: &Value, sdk| {
+        ["dependencies", "devDependencies"]
             .iter()
-            .find_map(|sdk| node_package(&folder.join("node_modules").join(sdk)))
+            .any(|kind| manifest[kind][sdk].is_string())
     };
-    let sdk = script.ancestors().find_map(sdk_in);
+    sdks.sort_by_key(|sdk| {
+        manifests
+            .iter()
+            .position(|manifest| depends_on(manifest, *sdk))
+            .unwrap_or(usize::MAX)
+    });
+    let installed = |sdk| {
+        script
+            .ancestors()
+            .find_map(|folder| manifest_in(&folder.join("node_modules").join(sdk)))
+    };
+    let sdk = sdks
+        .into_iter()
+        .find_map(installed)
+        .as_ref()
+        .and_then(node_package);
     Some(Resolved { package, sdk })
 }
 
-fn node_package(folder: &Path) -> Option<Package> {
-    let manifest: Value =
-        serde_json::from_str(&files::read(&folder.join("package.json")).ok()?).ok()?;
+fn manifest_in(folder: &Path) -> Option<Value> {
+    serde_json::from_str(&files::read(&folder.join("package.json")).ok()?).ok()
+}
+
+fn node_package(manifest: &Value) -> Option<Package> {
     Package::new(manifest["name"].as_str()?, manifest["version"].as_str()?)
 }
 
