@@ -69,9 +69,16 @@ impl Load {
         match loading {
             Loading::UpFront => [up_front; 2],
             Loading::FullLoad => [loaded; 2],
-            Loading::ToolSearch | Loading::CodeMode => {
-                SEARCH_LOADS.map(|found| up_front + found.min(self.tools) * self.mean_tool(client))
-            }
+            Loading::ToolSearch | Loading::CodeMode => self.after_a_search(client),
         }
+    }
+
+    /// The fewest and the most tokens once a search has loaded a few tools.
+    pub fn after_a_search(&self, client: Client) -> [i64; 2] {
+        let Figures { up_front, loaded } = self.figures[&client];
+        if up_front == loaded {
+            return [loaded; 2];
+        }
+        SEARCH_LOADS.map(|found| up_front + found.min(self.tools) * self.mean_tool(client))
     }
 }

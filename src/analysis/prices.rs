@@ -30,7 +30,7 @@ pub struct Price {
 }
 
 /// Whose model it is, which decides the client that it is priced with and how it counts.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 pub enum Maker {
     Anthropic,
     OpenAi,

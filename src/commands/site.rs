@@ -112,6 +112,11 @@ impl Builder {
         let text = files::read(&path)?;
         let (stored, list) =
             read_measurement(&text).map_err(|problem| FileError::new(&path, problem))?;
+        let list = list.map(|list| steps::with_recorded_instructions(&path, list));
+        let counts = stored.items("providerCounts").iter();
+        let provider_counts: Vec<_> = counts
+            .filter_map(|count| serde_json::from_value(count.to_value()).ok())
+            .collect();
         let remote = stored
             .text("transport")
             .is_some_and(|transport| transport != "stdio");
@@ -123,7 +128,7 @@ impl Builder {
             tasks: None,
             context: self.context,
             prices: &self.prices,
-            provider_counts: &[],
+            provider_counts: &provider_counts,
             remote,
         };
         let profile = list
@@ -139,8 +144,7 @@ impl Builder {
         }
         let mut changes =
             results::badge_and_evidence(name, &Badge::new(&self.badge_label, row.tokens), text);
-        let counted = list.as_ref().map(|list| &list.counted);
-        let measured = counted.zip(profile.as_ref());
+        let measured = list.as_ref().zip(profile.as_ref());
         let trend = Trend::of(&history(folder), self.daily_totals.get(name));
         changes.push(self.site.server_page(&row, measured, trend)?);
         Ok((row, changes))

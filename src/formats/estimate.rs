@@ -37,7 +37,7 @@ pub struct Estimate {
 pub struct Estimates {
     pub by_provider: IndexMap<String, Estimate>,
     /// What was counted, in `o200k_base`.
-    model_view: i64,
+    pub model_view: i64,
 }
 
 impl Estimates {
@@ -57,6 +57,15 @@ impl Estimates {
     /// The maker's tokens for each of `o200k_base`. A client has tools of its own, so the overhead
     /// of having any is not the server's.
     pub fn ratio(&self, maker: Maker) -> f64 {
+        let modeled = if maker == Maker::Anthropic {
+            CLAUDE_RATIO
+        } else {
+            1.0
+        };
+        self.measured_ratio(maker).unwrap_or(modeled)
+    }
+
+    pub fn measured_ratio(&self, maker: Maker) -> Option<f64> {
         let measured = |provider: &str, overhead: i64| {
             let estimate = self.by_provider.get(provider)?;
             let tokens = estimate.tokens? - overhead;
@@ -65,9 +74,9 @@ impl Estimates {
                 .then(|| tokens as f64 / self.model_view as f64)
         };
         match maker {
-            Maker::Anthropic => measured("claude", CLAUDE_OVERHEAD).unwrap_or(CLAUDE_RATIO),
-            Maker::Google => measured("gemini", 0).unwrap_or(1.0),
-            Maker::OpenAi | Maker::Other => 1.0,
+            Maker::Anthropic => measured("claude", CLAUDE_OVERHEAD),
+            Maker::Google => measured("gemini", 0),
+            Maker::OpenAi | Maker::Other => None,
         }
     }
 

@@ -2,9 +2,11 @@
 
 use std::collections::BTreeMap;
 
+use indexmap::IndexMap;
 use serde::Serialize;
 
 use super::calculator;
+use super::sent::{self, Sent};
 use crate::analysis::hygiene::Grade;
 use crate::base::json::Json;
 use crate::base::words::{day, shorten, slug};
@@ -27,8 +29,10 @@ pub struct Row {
     pub heaviest_tool: Option<String>,
     pub safe_saving: Option<i64>,
     pub grade: Option<Grade>,
-    /// For the calculator: what each client sends, as JSON.
-    pub sent: Option<String>,
+    pub sent: IndexMap<&'static str, Sent>,
+    /// If so, what the clients send is a lower bound.
+    pub lacks_instructions: bool,
+    pub measured_ratios: Option<serde_json::Value>,
     pub reason: Option<String>,
     pub category: Option<String>,
     pub version: Option<String>,
@@ -51,7 +55,9 @@ impl Row {
                 .and_then(|profile| Some(profile.heaviest().first()?.name.clone())),
             safe_saving: profile.map(|profile| profile.safe_saved_tokens),
             grade: profile.and_then(|profile| Some(profile.hygiene.as_ref()?.grade)),
-            sent: profile.map(calculator::sent),
+            sent: profile.map(sent::by_client).unwrap_or_default(),
+            lacks_instructions: profile.is_some_and(|profile| profile.instruction_tokens.is_none()),
+            measured_ratios: profile.map(calculator::measured_ratios),
             reason: profile
                 .is_none()
                 .then(|| text("/notes").unwrap_or_else(|| "No reason was recorded.".to_owned())),

@@ -3,6 +3,7 @@
 mod calculator;
 mod cause;
 pub mod leaderboard;
+mod sent;
 pub mod trend;
 
 use minijinja::value::Serde;
@@ -16,14 +17,14 @@ use crate::analysis::hygiene::Grade;
 use crate::analysis::prices::Prices;
 use crate::base::error::RunError;
 use crate::base::words::{plural, quoted, round, thousands};
-use crate::formats::clients::ClientReport;
 use crate::formats::layout::FileChange;
 use crate::formats::profile::Profile;
-use crate::list::count::Counted;
+use crate::list::observation::Observation;
 use crate::render::site::leaderboard::{Leaderboard, Row};
 use crate::render::site::trend::Trend;
 
-const TEMPLATES: [(&str, &str); 5] = [
+const TEMPLATES: [(&str, &str); 6] = [
+    ("figure.html", include_str!("figure.html")),
     ("layout.html", include_str!("layout.html")),
     ("index.html", include_str!("index.html")),
     ("server.html", include_str!("server.html")),
@@ -63,6 +64,7 @@ impl Site {
         templates.add_filter("log", |text: &str| escape::log_lines(text).join("\n"));
         templates.add_filter("cause", cause::of);
         templates.add_filter("prose", prose);
+        templates.add_filter("json", |value: minijinja::Value| json!(value).to_string());
         for (name, source) in TEMPLATES {
             templates.add_template(name, source).map_err(failed)?;
         }
@@ -83,16 +85,18 @@ impl Site {
     pub fn server_page(
         &self,
         row: &Row,
-        measured: Option<(&Counted, &Profile)>,
+        measured: Option<(&Observation, &Profile)>,
         trend: Option<Trend>,
     ) -> Result<FileChange, RunError> {
-        let figures = measured.map(|(counted, profile)| {
+        let figures = measured.map(|(Observation { counted, facts }, profile)| {
             json!({
                 "views": profile.views,
                 "tools": profile.heaviest().into_iter().take(TOOLS_CHARTED).collect::<Vec<_>>(),
                 "cuts": super::profile::cuts_by_kind(profile),
                 "findings": super::profile::findings(profile, false),
-                "clients": profile.clients.iter().filter_map(client_row).collect::<Vec<_>>(),
+                "clients": calculator::clients(),
+                "estimates": Vec::from_iter(profile.estimates.values().map(super::cost::estimate)),
+                "resolved": super::measurement::resolved(&facts.resolved),
                 "problems": super::profile::client_problems(profile, false),
                 "hygiene": profile.hygiene,
                 "retrievability": profile.retrievability,
@@ -163,13 +167,6 @@ fn dollars(amount: f64) -> String {
     } else {
         format!("${exact}")
     }
-}
-
-fn client_row(client: &ClientReport) -> Option<serde_json::Value> {
-    let title = format!("{} {}", client.id.title(), &*client.version);
-    Some(
-        json!({"title": title, "up_front": client.up_front_tokens?, "loaded": client.loaded_tokens?}),
-    )
 }
 
 fn document(board: &Leaderboard) -> Vec<Block> {

@@ -7,6 +7,7 @@ use serde::Serialize;
 use crate::base::words::{day, signed};
 use crate::formats::result_tables::DailyTotals;
 use crate::gate::history::History;
+use crate::list::resolved::Package;
 use crate::render::svg::{self, MOST_POINTS, Point};
 
 #[derive(Serialize)]
@@ -29,6 +30,10 @@ struct Row {
     change: String,
     passed: bool,
     isolation: Option<String>,
+    #[serde(skip)]
+    sdk: Option<Package>,
+    /// Against the same point as `change`, if the total changed too.
+    sdk_change: Option<String>,
 }
 
 impl Trend {
@@ -39,7 +44,10 @@ impl Trend {
             .entries
             .iter()
             .filter(|entry| Some(&entry.branch) == branch)
-            .map(|entry| Row::new(&entry.date, entry.total_tokens, entry.published, None))
+            .map(|entry| Row {
+                sdk: entry.sdk.clone(),
+                ..Row::new(&entry.date, entry.total_tokens, entry.published, None)
+            })
             .collect();
         let our_days: HashSet<_> = rows.iter().map(|row| row.day.clone()).collect();
         for (day, total) in daily.into_iter().flatten() {
@@ -69,13 +77,16 @@ impl Trend {
 }
 
 fn fill_in_changes(rows: &mut [Row]) {
-    let mut earlier = None;
+    let mut earlier: Option<&Row> = None;
     for row in rows {
         if let Some(earlier) = earlier {
-            row.change = signed(row.tokens.saturating_sub(earlier));
+            row.change = signed(row.tokens.saturating_sub(earlier.tokens));
+            if row.tokens != earlier.tokens {
+                row.sdk_change = Package::change(earlier.sdk.as_ref(), row.sdk.as_ref());
+            }
         }
         if row.passed {
-            earlier = Some(row.tokens);
+            earlier = Some(row);
         }
     }
 }
@@ -88,6 +99,8 @@ impl Row {
             change: String::new(),
             passed,
             isolation,
+            sdk: None,
+            sdk_change: None,
         }
     }
 

@@ -1,22 +1,40 @@
 // @ts-check
 // Adds up the chosen servers, with the same sums as `mcp-cost stack`.
-/* global all, one, field, element, keepInAddress, restoreSelect, startPicker, chosenServers, serverName */
+/* global all, one, field, element, number, sentBy, sentText, keptInAddress, keepInAddress, restoreSelect, startPicker, chosenServers, serverName */
 
-/** @typedef {{ fullLoad: number[], upFront: number[], search: number[], problem: string | null }} Sent */
+/** @typedef {"fullLoad" | "upFront" | "search"} Mode */
+/** @typedef {{ id: string, title: string, mode: Mode }} Choice The client, and how it loads tools. */
 
 /** Older links have one value for both the client and its search. */
 const CLIENT_OF_OLD_MODE = new Map([["toolSearch", "claude-code"], ["codeMode", "codex"]]);
+/** The most tools that OpenAI's Chat Completions API takes in one request. */
+const MOST_TOOLS = 128;
 
-/** @param {number} value */
-const number = (value) => value.toLocaleString("en-US");
 /** @param {number} value @param {number} places */
 const round = (value, places) => Math.round(value * 10 ** places) / 10 ** places;
 /** @param {HTMLElement} holder @param {string} key */
 const datum = (holder, key) => Number(holder.dataset[key]);
 /** @param {number} part @param {number} whole */
 const percent = (part, whole) => `${(Math.round((1000 * part) / whole) / 10).toFixed(1)}%`;
-/** @param {HTMLElement} server @param {string} client @returns {Sent} */
-const sentBy = (server, client) => JSON.parse(String(server.dataset.sent))[client];
+/** @param {number[]} ends */
+const range = ([fewest, most]) => (fewest === most ? number(most) : `${number(fewest)}–${number(most)}`);
+/** @param {HTMLElement[]} servers @param {(server: HTMLElement) => number} part */
+const sum = (servers, part) => servers.reduce((total, server) => total + part(server), 0);
+
+/** The fewest and the most tokens of one server. @param {HTMLElement} server @param {Choice} choice */
+function tokensOf(server, { id, mode }) {
+  const sent = sentBy(server, id);
+  return mode === "search" ? sent.search : [sent[mode], sent[mode]];
+}
+
+/** Reads `200000`, `200,000`, `200.000`, `200k` and `1.5M`. NaN for anything else. @param {string} typed */
+function windowSize(typed) {
+  const text = typed.toLowerCase().replace(/tokens?|[\s_']/g, "");
+  const [, amount, unit] = text.match(/^(\d+(?:[.,]\d+)?)([km])$/) ?? [];
+  const whole = /^(\d+|\d{1,3}([.,]\d{3})+)$/.test(text) ? Number(text.replace(/\D/g, "")) : NaN;
+  const size = amount ? Number(amount.replace(",", ".")) * (unit === "k" ? 1e3 : 1e6) : whole;
+  return size >= 1 ? size : NaN;
+}
 
 /** @param {HTMLInputElement} server */
 function removeButton(server) {
@@ -31,20 +49,21 @@ function removeButton(server) {
   return button;
 }
 
-/** @param {HTMLInputElement[]} servers @param {number} total */
-function showShares(servers, total) {
+/** @param {HTMLInputElement[]} servers @param {Choice} choice @param {number} total */
+function showShares(servers, choice, total) {
   /** @param {HTMLInputElement} server */
-  const weight = (server) => (server.dataset.gap ? -1 : datum(server, "tokens"));
+  const weight = (server) => (server.dataset.gap ? -1 : tokensOf(server, choice)[1]);
   const rows = servers.toSorted((a, b) => weight(b) - weight(a)).map((server) => {
     const { gap, page } = server.dataset;
-    const share = gap ? "" : percent(datum(server, "tokens"), total);
-    const bar = element("span", { className: "bar", hidden: Boolean(gap) });
+    const figure = gap ? "unknown" : sentText(server, sentBy(server, choice.id), range(tokensOf(server, choice)));
+    const share = weight(server) > 0 ? percent(weight(server), total) : "";
+    const bar = element("span", { className: "bar", hidden: !share });
     bar.style.width = share;
     return element(
       "tr",
       {},
       element("td", { className: "name" }, page ? element("a", { href: page }, serverName(server)) : serverName(server)),
-      element("td", { className: "number" }, gap ? "unknown" : number(datum(server, "tokens"))),
+      element("td", { className: "number" }, figure),
       element("td", { className: "number" }, share),
       element("td", { className: "chart wide", ariaHidden: "true" }, bar),
       element("td", { className: "number" }, removeButton(server)),
@@ -55,19 +74,38 @@ function showShares(servers, total) {
   one("#chosen").textContent = servers.length > 0 ? `${servers.length} chosen: ${servers.map(serverName).join(", ")}` : "None chosen";
 }
 
-/** What the figures leave out. @param {HTMLInputElement[]} servers @param {HTMLElement} client */
-function caveats(servers, client) {
+/** What the figures leave out. @param {HTMLInputElement[]} servers @param {Choice} choice */
+function caveats(servers, choice) {
   const gaps = [];
-  const problems = [];
+  const losses = [];
   for (const server of servers) {
-    if (server.dataset.gap) {
-      gaps.push(`${serverName(server)} ${server.dataset.gap}`);
-      continue;
-    }
-    const { problem } = sentBy(server, String(client.getAttribute("value")));
-    if (problem) problems.push(`${client.dataset.title} ${problem} ${serverName(server)}.`);
+    const { gap, lacksInstructions } = server.dataset;
+    const sent = gap ? null : sentBy(server, choice.id);
+    if (gap) gaps.push(`${serverName(server)} ${gap}`);
+    if (lacksInstructions !== undefined && !sent?.isLost) gaps.push(`the instructions of ${serverName(server)} were not recorded`);
+    if (sent?.losses) losses.push(`With ${serverName(server)}, ${choice.title} ${sent.losses}.`);
   }
-  return gaps.length > 0 ? [`The total is a lower bound: ${gaps.join("; ")}.`, ...problems] : problems;
+  return gaps.length > 0 ? [`The total is a lower bound: ${gaps.join("; ")}.`, ...losses] : losses;
+}
+
+/** What could surprise in the figures of these servers together. @param {HTMLElement[]} measured @param {Choice} choice */
+function remarks(measured, { id, title, mode }) {
+  const sent = measured.map((server) => sentBy(server, id)).filter(({ isLost }) => !isLost);
+  const tools = sum(measured, (server) => datum(server, "tools"));
+  const notes = [];
+  if (tools > MOST_TOOLS) {
+    notes.push(`These servers have ${number(tools)} tools. OpenAI's Chat Completions API takes ${MOST_TOOLS} in one request, and Gemini's API 512.`);
+  }
+  if (mode === "search" && sent.length > 0 && sent.every(({ upFront, fullLoad }) => upFront === fullLoad)) {
+    notes.push(`${title} sends all of these tools up front, so there is nothing to search for.`);
+  }
+  if (mode === "search" && sent.some(({ search, fullLoad }) => search[1] > fullLoad)) {
+    notes.push("A search adds the tools that it finds to what was sent up front. For a small server, that is more than loading every tool.");
+  }
+  if (id === "copilot-cli" && sent.length > 1) {
+    notes.push(`Each server is counted as if it were alone. ${title} holds back the tools of all servers once they have 14 together.`);
+  }
+  return notes;
 }
 
 /** Shows the figures, and returns them as a summary to be read aloud. */
@@ -75,45 +113,57 @@ function calculate() {
   const servers = chosenServers();
   const measured = servers.filter((server) => !server.dataset.gap);
   const model = one("[name=model] option:checked");
-  const clientId = field("client").value || String(model.dataset.client);
-  const client = one(`[name=client] [value=${clientId}]`);
-  const mode = /** @type {"fullLoad" | "upFront" | "search"} */ (field("mode").value);
+  const id = field("client").value || String(model.dataset.client);
+  const title = String(one(`[name=client] [value=${id}]`).textContent);
+  const choice = { id, title, mode: /** @type {Mode} */ (field("mode").value) };
 
-  /** @param {(server: HTMLElement) => number} part */
-  const sum = (part) => measured.reduce((total, server) => total + part(server), 0);
-  const total = sum((server) => datum(server, "tokens"));
-  const [fewest, most] = [0, 1].map((end) => Math.round(sum((server) => sentBy(server, clientId)[mode][end]) * datum(model, "ratio")));
+  /** @param {HTMLElement} server @returns {number | undefined} */
+  const measuredRatio = (server) => JSON.parse(String(server.dataset.ratios))[String(model.dataset.maker)];
+  /** @param {(server: HTMLElement) => number} ratio */
+  const totals = (ratio) => [0, 1].map((end) => Math.round(sum(measured, (server) => tokensOf(server, choice)[end] * ratio(server))));
+  const sent = totals(() => 1);
+  const counted = totals((server) => measuredRatio(server) ?? datum(model, "ratio"));
+  const most = counted[1];
 
-  const isLowerBound = measured.length < servers.length;
-  /** @param {string} id @param {number} value @param {string} text */
-  const show = (id, value, text) => {
-    const isUnknown = Number.isNaN(value) || (isLowerBound && measured.length === 0);
-    one(`#${id}`).setAttribute("value", isUnknown ? "" : String(value));
-    one(`#${id}`).textContent = isUnknown ? "unknown" : `${isLowerBound ? "≥ " : ""}${text}`;
+  const hasGaps = measured.length < servers.length;
+  const lacksInstructions = measured.some((server) => "lacksInstructions" in server.dataset && !sentBy(server, id).isLost);
+  const isLost = measured.length > 0 && measured.every((server) => sentBy(server, id).isLost);
+  /** @param {string} figure @param {number} value @param {string} text */
+  const show = (figure, value, text) => {
+    const isOfTheClient = figure !== "total";
+    const isUnknown = Number.isNaN(value) || (hasGaps && measured.length === 0);
+    const standIn = isUnknown ? "unknown" : isLost && isOfTheClient && "lost";
+    const sign = hasGaps || (lacksInstructions && isOfTheClient) ? "≥ " : "";
+    one(`#${figure}`).setAttribute("value", standIn ? "" : String(value));
+    one(`#${figure}`).textContent = standIn || `${sign}${text}`;
   };
+  const total = sum(measured, (server) => datum(server, "tokens"));
   show("total", total, number(total));
-  show("loaded", most, fewest === most ? number(most) : `${number(fewest)}–${number(most)}`);
-  const size = field("window").validity.valid ? field("window").valueAsNumber : NaN;
+  show("sent", sent[1], range(sent));
+  show("loaded", most, range(counted));
+  const size = windowSize(field("window").value);
   show("share", round((100 * most) / size, 2), percent(most, size));
   const caches = most >= datum(model, "minimum");
-  for (const [id, multiple] of [["cold", "write"], ["cached", "read"]]) {
+  for (const [figure, multiple] of [["cold", "write"], ["cached", "read"]]) {
     const dollars = round((most * datum(model, "input") * (caches ? datum(model, multiple) : 1)) / 1000, 4);
-    show(id, dollars, dollars.toLocaleString("en-US", { style: "currency", currency: "USD" }));
+    show(figure, dollars, dollars.toLocaleString("en-US", { style: "currency", currency: "USD" }));
   }
 
-  const notes = caveats(servers, client);
-  if (Number.isNaN(size)) notes.push("Give the window as a whole number of tokens, such as 200000.");
+  const notes = [...caveats(servers, choice), ...remarks(measured, choice)];
+  if (Number.isNaN(size)) notes.push("Give the window as a number of tokens, such as 200,000 or 200k.");
   one("#caveats").replaceChildren(...notes.map((note) => element("li", {}, note)));
-  one("#client").textContent = String(client.dataset.title);
+  one("#client").textContent = title;
+  const ratio = measured.some(measuredRatio) ? round(most / sent[1], 2) : datum(model, "ratio");
+  const source = measured.every(measuredRatio) ? "by the provider's count" : "estimated";
+  one("#ratio").textContent = most === sent[1] ? "" : ` (× ${ratio}, ${source})`;
   one("#uncached").hidden = caches || most === 0;
-  one("#no-search").hidden = mode === "fullLoad" || "searches" in client.dataset;
-  showShares(servers, total);
-  return [`${servers.length} chosen. Tokens sent: ${one("#loaded").textContent}. Share of the window: ${one("#share").textContent}.`, ...notes].join(" ");
+  showShares(servers, choice, sent[1]);
+  return [`${servers.length} chosen. Tokens sent: ${one("#sent").textContent}. Share of the window: ${one("#share").textContent}.`, ...notes].join(" ");
 }
 
 /** @param {HTMLFormElement} form */
 function startCalculator(form) {
-  const kept = new URLSearchParams(location.search);
+  const kept = keptInAddress();
   const oldClient = CLIENT_OF_OLD_MODE.get(kept.get("mode") ?? "");
   restoreSelect("model", kept.get("model"));
   restoreSelect("client", oldClient ?? kept.get("client"));

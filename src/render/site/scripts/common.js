@@ -1,7 +1,7 @@
 // @ts-check
 // What the other scripts share. They are served as one file, since a browser loads no modules
 // from a folder on disk.
-/* exported all, one, field, element, matches, keepInAddress, restoreSelect */
+/* exported all, one, field, element, number, matches, foundBy, sentBy, sentText, keptInAddress, keepInAddress, restoreSelect */
 "use strict";
 
 /** @param {string} selector @returns {HTMLElement[]} */
@@ -10,6 +10,19 @@ const all = (selector) => Array.from(document.querySelectorAll(selector));
 const one = (selector) => all(selector)[0];
 /** @param {string} name */
 const field = (name) => /** @type {HTMLInputElement} */ (one(`form [name=${name}]`));
+/** @param {number} value */
+const number = (value) => value.toLocaleString("en-US");
+
+/** @typedef {{ upFront: number, fullLoad: number, search: number[], isLost: boolean, losses: string }} Sent */
+
+/** @param {HTMLElement} server @param {string} client @returns {Sent} */
+const sentBy = (server, client) => JSON.parse(String(server.dataset.sent))[client];
+
+/** A figure of one server, as figure.html writes it. @param {HTMLElement} server @param {Sent} sent @param {string} figure */
+function sentText(server, sent, figure) {
+  if (sent.isLost) return "lost";
+  return "lacksInstructions" in server.dataset ? `≥ ${figure}` : figure;
+}
 
 /**
  * Text is added as text, never as markup.
@@ -33,6 +46,20 @@ function matches(text, search) {
   return words(search).every((word) => letters.includes(word));
 }
 
+/**
+ * The items that have every word of the search. If none has, the words name several items, as in "github slack".
+ * @template T @param {T[]} items @param {(item: T) => string} textOf @param {string} search
+ */
+function foundBy(items, textOf, search) {
+  const withEveryWord = items.filter((item) => matches(textOf(item), search));
+  if (withEveryWord.length > 0) return withEveryWord;
+  const words = search.match(/[\p{L}\p{N}][\p{L}\p{N}-]{2,}/gu) ?? [];
+  return items.filter((item) => words.some((word) => matches(textOf(item), word)));
+}
+
+/** The address's query, with its names in lower case. */
+const keptInAddress = () => new URLSearchParams(Array.from(new URLSearchParams(location.search), ([name, value]) => [name.toLowerCase(), value]));
+
 /** Empty values are left out, to keep links short. @param {string[][]} pairs */
 function keepInAddress(pairs) {
   const address = new URL(location.href);
@@ -43,5 +70,11 @@ function keepInAddress(pairs) {
 /** A value that the list does not offer gives its first. @param {string} name @param {string | null} value */
 function restoreSelect(name, value) {
   const select = /** @type {HTMLSelectElement} */ (one(`select[name=${name}]`));
-  select.selectedIndex = Math.max(0, Array.from(select.options).findIndex((option) => option.value === value));
+  select.selectedIndex = Math.max(0, Array.from(select.options).findIndex((option) => option.value.toLowerCase() === value?.toLowerCase()));
 }
+
+// A jump would add a step to the history, and Back would then show an address that the page has left behind.
+one(".skip").addEventListener("click", (event) => {
+  event.preventDefault();
+  one("#content").focus();
+});

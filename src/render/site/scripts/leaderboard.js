@@ -1,6 +1,6 @@
 // @ts-check
 // Filters and sorts the leaderboard. The address holds the view, so a reload shows the same one.
-/* global all, one, field, matches, keepInAddress, restoreSelect */
+/* global all, one, field, number, foundBy, sentBy, sentText, keptInAddress, keepInAddress, restoreSelect */
 
 /** @typedef {{ key: string, order: string }} Sorting */
 
@@ -14,15 +14,29 @@ const firstOrder = (key) => (["name", "category", "grade"].includes(key) ? "asce
 /** @param {HTMLElement[]} rows */
 function filterRows(rows) {
   const [text, category, state] = FILTERS.map((name) => field(name).value);
+  const found = new Set(foundBy(rows, (row) => `${row.dataset.name} ${row.dataset.category}`, text));
   for (const row of rows) {
-    const isFound = matches(`${row.dataset.name} ${row.dataset.category}`, text);
     const isInCategory = !category || row.dataset.category === category;
     const isInState = !state || row.dataset.state === state;
-    row.hidden = !(isFound && isInCategory && isInState);
+    row.hidden = !(found.has(row) && isInCategory && isInState);
   }
   const shown = rows.filter((row) => !row.hidden).length;
   one("#shown").textContent = `${shown} of ${rows.length} shown`;
   one("#no-match").hidden = shown > 0;
+}
+
+/** Shows the chosen client's figures, and keeps them for sorting. @param {HTMLElement[]} rows */
+function showClient(rows) {
+  const client = one("[name=client] option:checked");
+  for (const row of rows.filter((row) => row.dataset.sent)) {
+    const sent = sentBy(row, field("client").value);
+    const cells = row.querySelectorAll(".sent");
+    /** @type {("upFront" | "fullLoad")[]} */ (["upFront", "fullLoad"]).forEach((key, column) => {
+      row.dataset[key] = sent.isLost ? "" : String(sent[key]);
+      cells[column].textContent = sentText(row, sent, number(sent[key]));
+    });
+    row.querySelector(".loss")?.replaceChildren(sent.losses && `${client.textContent} ${sent.losses}.`);
+  }
 }
 
 /** @param {HTMLElement[]} rows @param {Sorting} sorting */
@@ -42,31 +56,38 @@ function sortRows(rows, { key, order }) {
 /** @param {URLSearchParams} kept @returns {Sorting} */
 function keptSorting(kept) {
   const keys = all("[data-sort]").map((button) => button.dataset.sort);
-  const key = keys.find((known) => known === kept.get("sort")) ?? COSTLIEST_FIRST.key;
-  const order = ["ascending", "descending"].find((known) => known === kept.get("order"));
+  const key = keys.find((known) => known?.toLowerCase() === kept.get("sort")?.toLowerCase()) ?? COSTLIEST_FIRST.key;
+  const order = ["ascending", "descending"].find((known) => known === kept.get("order")?.toLowerCase());
   return { key, order: order ?? firstOrder(key) };
 }
 
 /** @param {HTMLElement} form */
 function startLeaderboard(form) {
   const rows = all("#leaderboard tbody tr");
-  const kept = new URLSearchParams(location.search);
+  const kept = keptInAddress();
   let sorting = keptSorting(kept);
   field("text").value = kept.get("text") ?? "";
   restoreSelect("category", kept.get("category"));
   restoreSelect("state", kept.get("state"));
+  restoreSelect("client", kept.get("client"));
+  showClient(rows);
   filterRows(rows);
   sortRows(rows, sorting);
 
   const keep = () => {
     const pairs = FILTERS.map((name) => [name, field(name).value]);
+    if (!one("[name=client] option").matches(":checked")) pairs.push(["client", field("client").value]);
     if (sorting.key !== COSTLIEST_FIRST.key || sorting.order !== COSTLIEST_FIRST.order) {
       pairs.push(["sort", sorting.key], ["order", sorting.order]);
     }
     keepInAddress(pairs);
   };
   form.addEventListener("submit", (event) => event.preventDefault());
-  form.addEventListener("input", () => {
+  form.addEventListener("input", (event) => {
+    if (event.target === field("client")) {
+      showClient(rows);
+      sortRows(rows, sorting);
+    }
     filterRows(rows);
     keep();
   });

@@ -1,6 +1,6 @@
 // @ts-check
 // The calculator's list of servers. It is one stop for the Tab key, however long it is.
-/* global all, one, element, matches */
+/* global all, one, element, matches, foundBy */
 /* exported startPicker, chosenServers, serverName */
 
 const serverBoxes = () => /** @type {HTMLInputElement[]} */ (all("[name=server]"));
@@ -24,9 +24,8 @@ function setTabStop(stop) {
 
 /** @param {string} search */
 function narrowList(search) {
-  for (const box of serverBoxes()) {
-    box.parentElement?.toggleAttribute("hidden", !matches(`${serverName(box)} ${box.dataset.category ?? ""}`, search));
-  }
+  const found = new Set(foundBy(serverBoxes(), (box) => `${serverName(box)} ${box.dataset.category ?? ""}`, search));
+  serverBoxes().forEach((box) => box.parentElement?.toggleAttribute("hidden", !found.has(box)));
   const listed = listedServers();
   setTabStop(listed[0]);
   one("#no-server").textContent = listed.length > 0 ? "" : "No server matches.";
@@ -42,17 +41,24 @@ function moveInList(event) {
   (next < 0 ? one("#find") : listed[next])?.focus();
 }
 
-/** The server of exactly that name, or else the first in the list. @param {string} search */
-function bestMatch(search) {
+/** The server of exactly that name, or each one that a word names, or else the first in the list. @param {string} search */
+function bestMatches(search) {
   const listed = listedServers();
-  return listed.find((box) => matches(search, serverName(box))) ?? listed.at(0);
+  /** @param {string} name */
+  const named = (name) => listed.filter((box) => matches(name, serverName(box)) && matches(serverName(box), name));
+  const choices = [named(search), search.split(/[\s,]+/).flatMap(named), listed.slice(0, 1)];
+  return choices.find((boxes) => boxes.length > 0) ?? [];
 }
 
 /** @param {string[]} kept The servers that the address names. @param {() => void} changed */
 function startPicker(kept, changed) {
-  const known = serverBoxes().map((box) => box.value);
-  new Set(kept.filter((name) => name && !known.includes(name))).forEach(listUnknownServer);
-  serverBoxes().forEach((box) => (box.checked = kept.includes(box.value)));
+  /** @param {string} name */
+  const boxOf = (name) => serverBoxes().find((box) => [box.value, serverName(box)].some((known) => known.toLowerCase() === name.toLowerCase()));
+  for (const name of kept.filter(Boolean)) {
+    if (!boxOf(name)) listUnknownServer(name);
+  }
+  const chosen = kept.map(boxOf);
+  serverBoxes().forEach((box) => (box.checked = chosen.includes(box)));
   narrowList("");
 
   const search = /** @type {HTMLInputElement} */ (one("#find"));
@@ -63,9 +69,9 @@ function startPicker(kept, changed) {
       listedServers().at(0)?.focus();
     }
     if (event.key === "Enter" && search.value.trim()) {
-      const match = bestMatch(search.value);
-      if (!match) return;
-      match.checked = true;
+      const best = bestMatches(search.value);
+      if (best.length === 0) return;
+      best.forEach((box) => (box.checked = true));
       search.value = "";
       narrowList("");
       changed();
