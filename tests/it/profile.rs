@@ -222,7 +222,7 @@ fn a_stateless_server_gets_a_probes_name_and_marked_arguments_as_headers() {
 }
 
 /// Both counting APIs, refusing what the real ones refuse. A request counts 10, and each tool 300.
-fn providers(request: &Request) -> Response {
+pub fn providers(request: &Request) -> Response {
     let refuse =
         |status, message: &str| Response::json(status, &json!({"error": {"message": message}}));
     let items = |value: &Value| value.as_array().cloned().unwrap_or_default();

@@ -235,6 +235,7 @@ fn serve(folder: &Folder, prefix: &'static str) -> Server {
 fn crowded_results() -> Folder {
     let folder = Folder::new();
     let measure = |name: &str, list: String| {
+        let list = format!(r#"{{"instructions": "", "tools": {list}}}"#);
         folder
             .write("list.json", list)
             .run(&format!("measure --from list.json --name {name}"))
@@ -259,7 +260,10 @@ fn crowded_results() -> Folder {
     );
     measure("filler-0", list_of(40));
     let filler = folder.read("results/filler-0/measurement.json");
-    for number in 1..67 {
+    let crowd = (0..129)
+        .map(|number| json!({"name": format!("t{number}"), "inputSchema": {"type": "object"}}));
+    measure("crowd", Value::from_iter(crowd).to_string());
+    for number in 1..66 {
         folder.write(
             &format!("results/filler-{number}/measurement.json"),
             &filler,
@@ -342,29 +346,140 @@ fn in_a_browser_it_sorts_filters_and_calculates_as_stack_does() {
             ])),
             "{calculation}"
         );
-        assert_eq!(
-            numbers(calculation["shares"].clone()),
-            numbers(crate::support::column(&stack["servers"], "sharePercent"))
-        );
     }
     assert_eq!(seen["afterReload"], seen["calculations"][11]["figures"]);
     assert_eq!(seen["fromOldLink"], seen["afterReload"]);
+}
 
-    let profile = folder
-        .run("profile --json --name many --from results/many/measurement.json")
+#[test]
+#[ignore = "needs Chromium and the corpus"]
+fn in_a_browser_each_page_has_the_figures_of_profile_for_the_corpus() {
+    let published = prepared("MCP_COST_CORPUS").join("published");
+    let folder = Folder::new();
+    folder
+        .run(&format!("site {} --out site", published.display()))
+        .exits(0);
+    let pages = serve(&folder, "/");
+    let mut browse = folder.command("node");
+    let seen = browse
+        .arg(source("tests/real/npm/figures.js"))
+        .arg(&pages.url)
+        .ran()
         .exits(0)
         .json();
-    let clients = profile["clients"].as_array().unwrap();
-    let counted = clients
-        .iter()
-        .filter(|client| !client["loadedTokens"].is_null());
-    let loaded: Value = counted
-        .map(|client| {
-            (
-                client["id"].as_str().unwrap(),
-                client["loadedTokens"].clone(),
-            )
-        })
-        .collect();
-    assert_eq!(seen["byClient"], loaded);
+    let seen = seen.as_object().unwrap();
+    assert_eq!(seen.len(), 30);
+    for (server, by_client) in seen {
+        let list = published.join(server).join("measurement.json");
+        let profile = folder
+            .run(&format!(
+                "profile --json --name {server} --from {}",
+                list.display()
+            ))
+            .json();
+        let sign = if profile["instructionTokens"].is_null() {
+            "≥ "
+        } else {
+            ""
+        };
+        let mut clients = profile["clients"].as_array().unwrap().clone();
+        clients.retain(|client| !client["loadedTokens"].is_null());
+        assert_eq!(clients.len(), 5);
+        for client in clients {
+            let is_lost = client["problems"][0]["effect"] == "server-lost";
+            let shown = |key: &str| {
+                if is_lost {
+                    "lost".to_owned()
+                } else {
+                    format!("{sign}{}", client[key])
+                }
+            };
+            let id = client["id"].as_str().unwrap();
+            for place in ["page", "table", "calculator", "shares"] {
+                let figure = |column: usize| {
+                    by_client[id][place][column]
+                        .as_str()
+                        .unwrap()
+                        .replace(',', "")
+                };
+                assert_eq!(
+                    [0, 1].map(figure),
+                    ["upFrontTokens", "loadedTokens"].map(shown),
+                    "{server}, {id}, {place}"
+                );
+            }
+        }
+    }
+}
+
+#[test]
+fn instructions_come_from_the_file_beside_the_results_and_unknown_ones_make_a_lower_bound() {
+    let folder = Folder::new();
+    folder.write("list.json", list_of(300));
+    let mut rows = json!({});
+    for name in ["told", "stale"] {
+        let hash = folder
+            .run(&format!("measure --json --from list.json --name {name}"))
+            .json()["canonicalSha256"]
+            .clone();
+        let hash = if name == "told" {
+            hash
+        } else {
+            json!("of another list")
+        };
+        rows[name] = json!({"instructions": "word ".repeat(500), "capturedSha256": hash});
+    }
+    folder.write(
+        "results/session-start.json",
+        json!({"servers": rows}).to_string(),
+    );
+    folder.run("site .").exits(0);
+    let profile = folder
+        .run("profile --json --from results/told/measurement.json")
+        .json();
+    let up_front = profile["clients"][0]["upFrontTokens"].as_i64().unwrap();
+    assert!(up_front > 500);
+    let page = folder.read("site/servers/told.html");
+    has(&page, &format!(">{up_front}<"));
+    lacks(&page, "≥");
+    has(
+        &folder.read("site/servers/stale.html"),
+        "were not recorded, so these are lower bounds",
+    );
+}
+
+#[test]
+fn a_page_has_the_providers_count_and_the_sdk_that_changed_with_the_list() {
+    let providers = Server::start(crate::profile::providers);
+    let folder = Folder::new();
+    folder.write("server.sh", script("")).write(
+        "servers.yaml",
+        "servers:\n  - name: kiln\n    command: sh server.sh\n",
+    );
+    let mut sweep = folder.mcp_cost("sweep servers.yaml");
+    sweep.envs([
+        ("ANTHROPIC_BASE_URL", &*providers.url),
+        ("ANTHROPIC_API_KEY", "anthropic-key"),
+    ]);
+    sweep.ran().exits(0);
+    let count = folder.json("results/kiln/measurement.json")["providerCounts"][0]["tokens"].clone();
+    let entry: Value =
+        serde_json::from_str(folder.read("results/kiln/history.jsonl").trim()).unwrap();
+    let lines = [("1.9.4", 10), ("1.30.0", 20)].map(|(version, tokens)| {
+        let mut line = entry.clone();
+        line["sdk"] = json!({"name": "mcp", "version": version});
+        line["totalTokens"] = tokens.into();
+        format!("{line}\n")
+    });
+    folder
+        .write("results/kiln/history.jsonl", lines.concat())
+        .run("site .")
+        .exits(0);
+    let page = folder.read("site/servers/kiln.html");
+    has(&page, &format!("{count} tokens (measured)"));
+    lacks(&page, "(modeled)");
+    has(
+        &page,
+        "SDK changed together with the list, from <code>mcp</code> <code>1.9.4</code> to <code>1.30.0</code>",
+    );
 }

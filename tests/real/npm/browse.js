@@ -28,7 +28,7 @@ await page.goto(`${site}/servers/hostile.html`);
 seen.hostileTools = await page.locator("td.name code").allTextContents();
 seen.verify = await page.locator("pre").first().textContent();
 
-const figures = () => page.locator("data").evaluateAll((elements) => elements.map((element) => Number(element.value)));
+const figures = () => page.locator("data:not(#sent)").evaluateAll((elements) => elements.map((element) => Number(element.value)));
 await page.getByRole("link", { name: "Calculator", exact: true }).click();
 for (const name of ["large", "many", "small"]) await page.locator(`input[value=${name}]`).check();
 for (const mode of ["fullLoad", "upFront", "codeMode", "toolSearch"]) {
@@ -37,19 +37,12 @@ for (const mode of ["fullLoad", "upFront", "codeMode", "toolSearch"]) {
     await page.locator("[name=client]").selectOption(searcher ? { label: searcher } : "");
     await page.locator("[name=mode]").selectOption(searcher ? "search" : mode);
     await page.locator("[name=model]").selectOption({ index: model });
-    const shares = (await page.locator("#attribution td:nth-child(3)").allTextContents()).map(parseFloat);
-    seen.calculations.push({ mode, model, figures: await figures(), shares });
+    seen.calculations.push({ mode, model, figures: await figures() });
   }
 }
 await page.goto(page.url());
 seen.afterReload = await figures();
 await page.goto(`${site}/calculator.html?server=large&server=many&server=small&mode=toolSearch&model=Gemini+3.1+Pro+Preview`);
 seen.fromOldLink = await figures();
-seen.byClient = {};
-await page.goto(`${site}/calculator.html?server=many&model=Gemini+3.1+Pro+Preview`);
-for (const client of ["claude-code", "codex", "gemini-cli", "opencode"]) {
-  await page.locator("[name=client]").selectOption(client);
-  seen.byClient[client] = (await figures())[1];
-}
 await browser.close();
 console.log(JSON.stringify(seen));

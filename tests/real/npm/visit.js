@@ -72,7 +72,16 @@ async function seeClientProblems(page, site) {
   await page.goto(`${site}/servers/trails.html`);
   assert.match(await text(page, "#problems"), /Claude Code/);
   await page.goto(`${site}/calculator.html?server=trails&client=claude-code`);
-  assert.equal(await text(page, "#caveats"), "Claude Code drops at least one tool of trails.");
+  assert.equal(await text(page, "#caveats"), "With trails, Claude Code drops 1 tool.");
+  await page.goto(`${site}/index.html?text=trails`);
+  assert.equal(await text(page, "[data-name=trails] .loss"), "Claude Code drops 1 tool.");
+  await page.getByLabel("Client").selectOption("codex");
+  await page.reload();
+  assert.equal(await text(page, "[data-name=trails] .loss"), "");
+  await page.goto(`${site}/calculator.html?server=trails&server=filler-1&mode=search&client=codex`);
+  assert.match(await text(page, "#caveats"), /more than loading every tool/);
+  await page.goto(`${site}/calculator.html?server=crowd`);
+  assert.match(await text(page, "#caveats"), /129 tools/);
 }
 
 async function chooseAWindow(page, site) {
@@ -84,6 +93,10 @@ async function chooseAWindow(page, site) {
   await page.reload();
   assert.equal(await page.getByLabel("Window").inputValue(), "32000");
   assert.equal(await text(page, "#share"), "8.4%");
+  for (const typed of ["32k", "32 K", "32,000", "32.000", "32 000 tokens", "0.032M"]) {
+    await page.getByLabel("Window").fill(typed);
+    assert.equal(await text(page, "#share"), "8.4%", typed);
+  }
 }
 
 async function openALinkWithGaps(page, site) {
@@ -103,12 +116,34 @@ async function pickWithTheKeyboard(page, site) {
   await page.keyboard.press("Enter");
   await page.keyboard.type("filler 6");
   for (const key of ["Tab", "End", "ArrowUp", "Space"]) await page.keyboard.press(key);
-  assert.deepEqual(await chosen(page), ["brave-search", "filler-65"]);
-  assert.equal(await text(page, "#chosen"), "2 chosen: brave-search, filler-65");
+  assert.deepEqual((await chosen(page)).sort(), ["brave-search", "filler-64"]);
+  assert.equal(await text(page, "#chosen"), "2 chosen: brave-search, filler-64");
   await page.getByLabel("Find a server").fill("");
   for (const key of ["Tab", "Tab", "Enter"]) await page.keyboard.press(key);
   assert.equal(await text(page, "#chosen"), "None chosen");
   assert.doesNotMatch(page.url(), /server=/);
+}
+
+async function typeAsPeopleDo(page, site) {
+  await page.goto(`${site}/index.html`);
+  await page.getByLabel("Find").fill("trails brave");
+  assert.deepEqual(await names(page), ["brave-search", "trails"]);
+  await page.goto(`${site}/calculator.html?Server=Brave-Search&CLIENT=Codex`);
+  assert.deepEqual([await chosen(page), await text(page, "#client")], [["brave-search"], "Codex"]);
+  assert.equal(await page.locator("[name=mode]").inputValue(), "upFront");
+  await page.getByLabel("Find a server").fill("trails crowd");
+  await page.keyboard.press("Enter");
+  assert.equal(await text(page, "#chosen"), "3 chosen: brave-search, crowd, trails");
+}
+
+async function goBackAfterTheSkipLink(page, site) {
+  await page.goto(`${site}/method.html`);
+  await page.goto(`${site}/index.html`);
+  for (const key of ["Tab", "Enter", "Tab"]) await page.keyboard.press(key);
+  await page.keyboard.type("trails");
+  assert.deepEqual(await names(page), ["trails"]);
+  await page.goBack();
+  assert.equal(page.url(), `${site}/method.html`);
 }
 
 async function readTheMethod(page, site) {
@@ -135,6 +170,8 @@ const VISITS = [
   chooseAWindow,
   openALinkWithGaps,
   pickWithTheKeyboard,
+  typeAsPeopleDo,
+  goBackAfterTheSkipLink,
   readTheMethod,
   fitAPhone,
 ];
