@@ -5,6 +5,7 @@ mod against;
 mod baselines;
 mod breaking;
 mod budgets;
+mod cases;
 mod cli;
 mod client_configs;
 mod clients;
