@@ -121,9 +121,9 @@ inputs:
   basis:
     description: >-
       What is counted for budgets and growth. `wire` is the whole tool list as the server sends it.
-      `model` is only names, descriptions and input schemas. `claude-code`, `codex`, `gemini-cli` or
-      `opencode` is what that client sends with every tool loaded. The badge always shows `wire`.
-      Default: `wire`.
+      `model` is only names, descriptions and input schemas. `claude-code`, `codex`, `gemini-cli`,
+      `opencode` or `copilot-cli` is what that client sends with every tool loaded. The badge always
+      shows `wire`. Default: `wire`.
   fail-on-breaking:
     description: >-
       Fail when a change breaks callers, as a removed tool, a narrowed parameter or a removed output
@@ -138,9 +138,11 @@ inputs:
       names and descriptions, and cannot tell whether they are right. Default: `off`.
   clients:
     description: >-
-      The MCP clients to check the tools against: `claude-code`, `codex`, `gemini-cli`, `opencode`
-      and `vscode`. For programs that pass tools straight to a provider, there are `anthropic-api`,
-      `openai-api` and `gemini-api`. Default: `all`.
+      The MCP clients to check the tools against: `claude-code`, `codex`, `gemini-cli`, `opencode`,
+      `vscode`, `copilot-cli` and `claude-desktop`. For programs that pass tools straight to a
+      provider, there are `anthropic-api`, `openai-api`, `gemini-api` and `bedrock-api`.
+      `copilot-cli`, `claude-desktop` and `bedrock-api` are shown with `all`, but can fail a run
+      only if you name them. Default: `all`.
   fail-on-client:
     description: >-
       Fail when one of `clients` would lose a tool or the server, or have its requests refused.

@@ -389,8 +389,8 @@ fn clients_help() -> String {
         Client::iter().partition(|client| client.id().ends_with("-api"));
     format!(
         "The MCP clients to check the tools against: {}. For programs that pass tools straight to \
-        a provider, there are {}. Default: `all`. With `all`, {} are shown but cannot fail a run, \
-        unless you name them too.",
+        a provider, there are {}. {} are shown with `all`, but can fail a run only if you name them. \
+        Default: `all`.",
         series(programs.into_iter().map(quoted_id), usize::MAX),
         series(apis.into_iter().map(quoted_id), usize::MAX),
         series(

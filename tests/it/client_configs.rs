@@ -69,7 +69,7 @@ fn a_stack_says_what_its_own_client_sends_and_what_the_config_turns_off() {
         .write(".mcp.json", colliding.to_string())
         .run("stack .mcp.json")
         .says("up front, and")
-        .says("The model is not given it in Claude Code.");
+        .says("The model is not given it in Claude Code 2.1.358.");
 }
 
 #[test]

@@ -39,7 +39,7 @@ fn a_new_problem_stands_under_the_verdict_and_fails_only_when_asked() {
     has(lines[2], "1 new client problem");
     has(
         lines[3],
-        "Every request fails with OpenCode, Anthropic's API and OpenAI's API.",
+        "Users report that every request fails with OpenCode, Anthropic's API and OpenAI's API.",
     );
     assert_eq!(comment.matches("`root-union`").count(), 1);
 
@@ -139,7 +139,7 @@ fn a_clients_basis_is_its_figure_with_every_tool_loaded() {
         column(&profile["clients"], "evidence"),
         json!([
             "captured", "captured", "captured", "captured", "read", "reported", "reported",
-            "reported"
+            "reported", "captured", "reported", "reported"
         ])
     );
     assert_eq!(profile["clients"][4]["loadedTokens"], Value::Null);
@@ -200,7 +200,7 @@ fn a_probe_warns_where_a_client_would_cut_the_answer() {
     folder
         .run("check")
         .exits(0)
-        .says("too long for Codex, Gemini CLI and VS Code");
+        .says("too long for Codex, Gemini CLI, VS Code and Copilot CLI");
     lacks(
         &folder.run("check --clients claude-code").stdout,
         "too long",
