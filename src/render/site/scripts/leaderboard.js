@@ -56,7 +56,9 @@ function sortRows(rows, { key, order }) {
 /** @param {URLSearchParams} kept @returns {Sorting} */
 function keptSorting(kept) {
   const keys = all("[data-sort]").map((button) => button.dataset.sort);
-  const key = keys.find((known) => known?.toLowerCase() === kept.get("sort")?.toLowerCase()) ?? COSTLIEST_FIRST.key;
+  // Older links sort by `model`, for what a model is sent.
+  const wanted = kept.get("sort")?.toLowerCase().replace(/^model$/, "fullload");
+  const key = keys.find((known) => known?.toLowerCase() === wanted) ?? COSTLIEST_FIRST.key;
   const order = ["ascending", "descending"].find((known) => known === kept.get("order")?.toLowerCase());
   return { key, order: order ?? firstOrder(key) };
 }
