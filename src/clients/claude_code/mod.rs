@@ -133,7 +133,7 @@ fn sent_tool<'a>(
         losses.extend(flattened.losses(tool));
     }
 
-    let reasons = reasons_to_drop(tool, &name, &schema);
+    let reasons = reasons_to_drop(tool, &name, &schema, delivery);
     if !reasons.is_empty() {
         return Err(reasons);
     }
@@ -155,9 +155,16 @@ fn sent_tool<'a>(
     Ok((sent, losses))
 }
 
-fn reasons_to_drop(tool: &ListedTool, name: &str, schema: &Json) -> Vec<Problem> {
+fn reasons_to_drop(
+    tool: &ListedTool,
+    name: &str,
+    schema: &Json,
+    delivery: Delivery,
+) -> Vec<Problem> {
     let mut reasons = tool.malformed_fields(Effect::ToolDropped, |misfit| {
-        !misfit.is_null && !misfit.is_within("/outputSchema/")
+        // The newest revision has no `execution`.
+        let is_unknown = delivery.refuses_initialize && misfit.is_within("/execution");
+        !misfit.is_null && !misfit.is_within("/outputSchema/") && !is_unknown
     });
     reasons.extend(anthropic_api::wrong_root_type(
         tool,

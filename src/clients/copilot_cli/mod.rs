@@ -43,7 +43,7 @@ const LONGEST_NAME: usize = 64;
 /// Beside its own 17 tools, it loads this many up front.
 const MOST_TOOLS_UP_FRONT: usize = 13;
 /// What comes with the first tool that is not loaded: a tool to search with, and a paragraph on its use.
-const SEARCH_TOKENS: i64 = 320;
+const SEARCH_TOKENS: i64 = 329;
 /// Of the instructions' first paragraph, in UTF-16 units.
 const LONGEST_SUMMARY: usize = 160;
 
