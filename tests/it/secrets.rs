@@ -310,7 +310,7 @@ fn a_program_with_a_windows_path_is_named() {
         folder
             .run(command)
             .exits(3)
-            .says(r"`C:\Tools\python.exe` was not found");
+            .says(r"`C:\Tools\python.exe` is a path on Windows");
     }
 }
 

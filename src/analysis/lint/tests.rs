@@ -111,10 +111,17 @@ fn each_rule_fires_on_its_case_and_not_on_the_near_miss() {
             tool(json!({"description": "🚀".repeat(2048)})),
         ),
         (named(&"n".repeat(54)), named(&"n".repeat(53))),
+        (
+            parameter(json!({"type": ["string", "null"]})),
+            parameter(json!({"type": "string"})),
+        ),
     ];
     assert_eq!(cases.len(), RULES.len());
     for (rule, (case, near_miss)) in RULES.iter().zip(cases) {
-        assert_eq!(fired(&case), [rule.about.id]);
+        let mut fired_here = fired(&case);
+        // Two of the cases need a list of types to show their own fault.
+        fired_here.retain(|id| *id == rule.about.id || *id != "client-type-list");
+        assert_eq!(fired_here, [rule.about.id]);
         assert_eq!(fired(&near_miss), [""; 0], "{}", rule.about.id);
     }
 }
