@@ -7,6 +7,7 @@ use super::Output;
 use crate::base::error::UsageError;
 use crate::base::secrets::Secrets;
 use crate::commands::exit::{Error, Exit};
+use crate::commands::steps::source_lines::{self, SourceFiles};
 use crate::commands::steps::{self, name_of_file};
 use crate::formats::report::{Report, ServerReport};
 use crate::gate::{Baseline, Review};
@@ -48,10 +49,12 @@ pub fn run(arguments: &Arguments, given: &Settings) -> Result<Exit, Error> {
         &Secrets::default(),
     )
     .with_tasks(tasks.as_ref(), &Secrets::default());
-    let sources = LazyCell::new(|| {
-        steps::source_lines::find(&new.counted.capture, ".", &[&arguments.old, &arguments.new])
-    });
-    let report = Report::new(vec![ServerReport::compared(&review).located(|| &sources)]);
+    let files = || SourceFiles::around(".", &[&arguments.old, &arguments.new]);
+    let sources = LazyCell::new(|| source_lines::of_tools(&new.counted.capture, files()));
+    let report = ServerReport::compared(&review)
+        .located(|| &sources)
+        .with_edits_at(source_lines::of_edits(review.text_edits(), files));
+    let report = Report::new(vec![report]);
     let rows = resolved.run.rows_shown;
     arguments
         .output

@@ -13,6 +13,25 @@ const MOST_TEXT_EDITS: usize = 200;
 /// The causes say what became of a schema's other values.
 const TEXT_KEYWORDS: [&str; 3] = ["description", "title", "pattern"];
 
+impl TextEdit {
+    /// The text before its first change, what that adds, and the text after it.
+    pub fn first_change(&self) -> [String; 3] {
+        let [mut before, mut added, mut after] = [const { String::new() }; 3];
+        for (index, run) in self.words.iter().enumerate() {
+            match run {
+                Words::Same(text) if index == 0 => before.clone_from(text),
+                Words::Same(text) if !text.trim().is_empty() => {
+                    after.clone_from(text);
+                    break;
+                }
+                Words::Same(text) | Words::Added(text) => added += text,
+                Words::Removed(_) => {}
+            }
+        }
+        [before, added, after]
+    }
+}
+
 /// The largest first. Each edit comes with its tool's name.
 pub fn of<'a>(
     sides: &Sides,

@@ -98,6 +98,19 @@ impl ServerReport {
         fill(slots, sources);
         self
     }
+
+    /// Points each cause at the line of its edit. `places` has the index in `text_edits` of each.
+    pub fn with_edits_at(mut self, places: Vec<(usize, Location)>) -> Self {
+        for (index, place) in places {
+            let edit = &self.text_edits[index];
+            for cause in &mut self.causes {
+                if cause.path == edit.path && cause.tools.first() == edit.tools.first() {
+                    cause.source = Some(place.clone());
+                }
+            }
+        }
+        self
+    }
 }
 
 impl Profile {

@@ -274,6 +274,11 @@ impl<'a> Review<'a> {
         self.compared.as_ref().map(|(_, comparison)| comparison)
     }
 
+    pub fn text_edits(&self) -> &[crate::diff::TextEdit] {
+        self.comparison()
+            .map_or(&[], |comparison| &comparison.text_edits)
+    }
+
     pub fn client_changes(&self) -> Vec<ClientChange> {
         self.clients
             .changes(&self.limits.ignore, &self.observation.counted)

@@ -2,6 +2,7 @@
 
 mod blocks;
 mod choice;
+mod edits;
 mod paths;
 mod search;
 mod words;
@@ -12,7 +13,8 @@ use indexmap::IndexSet;
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
-pub use paths::kind_of;
+pub use edits::EditSearch;
+pub use paths::{FileKind, kind_of};
 
 use super::Schema;
 use crate::base::json::Json;

@@ -90,7 +90,11 @@ impl Measured {
             secrets: &self.server.secrets,
         };
         match review {
-            Ok(review) => ServerReport::judged(&review, &run).located(|| self.sources()),
+            Ok(review) => ServerReport::judged(&review, &run)
+                .located(|| self.sources())
+                .with_edits_at(super::source_lines::of_edits(review.text_edits(), || {
+                    self.source_files()
+                })),
             Err(NoReview::Unmeasured(failure)) => {
                 let error = ErrorReport {
                     kind: Some(failure.kind),

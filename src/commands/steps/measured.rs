@@ -5,7 +5,7 @@ use std::path::Path;
 use std::time::SystemTime;
 
 use super::given_baselines::GivenBaseline;
-use super::source_lines;
+use super::source_lines::{self, SourceFiles};
 use super::{name_of_file, read_saved};
 use crate::analysis::prices::Prices;
 use crate::analysis::sources::Sources;
@@ -139,8 +139,7 @@ impl Measured {
         }
     }
 
-    /// The repository is searched when this is first asked for.
-    pub fn sources(&self) -> &Sources {
+    pub fn source_files(&self) -> Option<SourceFiles> {
         let settings = &self.server.settings;
         let saved_lists: Vec<_> = settings
             .launch
@@ -149,12 +148,15 @@ impl Measured {
             .chain(&settings.baseline)
             .map(Path::new)
             .collect();
+        SourceFiles::around(&settings.launch.working_directory, &saved_lists)
+    }
+
+    /// The repository is searched when this is first asked for.
+    pub fn sources(&self) -> &Sources {
         self.sources.get_or_init(|| match &self.outcome {
-            Ok(observation) => source_lines::find(
-                &observation.counted.capture,
-                &settings.launch.working_directory,
-                &saved_lists,
-            ),
+            Ok(observation) => {
+                source_lines::of_tools(&observation.counted.capture, self.source_files())
+            }
             Err(_) => Sources::default(),
         })
     }

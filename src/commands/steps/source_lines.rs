@@ -1,40 +1,77 @@
 //! Searching the repository for the lines on which a server's tools are written.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use crate::analysis::sources::{self, SourceSearch, Sources};
+use crate::analysis::sources::{self, EditSearch, FileKind, Location, SourceSearch, Sources};
+use crate::diff::TextEdit;
 use crate::io::git;
 use crate::list::capture::Capture;
 
 /// A larger file is generated or bundled.
 const LARGEST_SOURCE_BYTES: u64 = 1 << 20;
 
-/// Outside a repository nothing is found. `saved_lists` hold the text too, but are not its source.
-pub fn find(capture: &Capture, server_folder: &str, saved_lists: &[&Path]) -> Sources {
-    let search = || {
+/// The repository that holds a server.
+pub struct SourceFiles {
+    top: PathBuf,
+    /// From the top.
+    server_folder: String,
+    saved_lists: Vec<PathBuf>,
+}
+
+impl SourceFiles {
+    /// `None` outside a repository. `saved_lists` hold the text too, but are not its source.
+    pub fn around(server_folder: &str, saved_lists: &[&Path]) -> Option<Self> {
         let top = git::top_level_of(server_folder.as_ref())?
             .canonicalize()
             .ok()?;
         let server_folder = Path::new(server_folder).canonicalize().ok()?;
-        let server_folder = server_folder.strip_prefix(&top).ok()?.to_str()?;
-        let saved_lists: Vec<_> = saved_lists
-            .iter()
-            .filter_map(|path| path.canonicalize().ok())
-            .collect();
-        let mut search = SourceSearch::new(capture, server_folder);
-        for file in git::files_under(&top)? {
-            let path = top.join(&file);
+        Some(Self {
+            server_folder: server_folder.strip_prefix(&top).ok()?.to_str()?.to_owned(),
+            saved_lists: saved_lists
+                .iter()
+                .filter_map(|path| path.canonicalize().ok())
+                .collect(),
+            top,
+        })
+    }
+
+    fn read_each(&self, mut read: impl FnMut(&str, FileKind, &str)) {
+        for file in git::files_under(&self.top).unwrap_or_default() {
+            let path = self.top.join(&file);
             // A link could lead out of the repository.
-            let is_source = sources::kind_of(&file, server_folder).is_some()
-                && !saved_lists.iter().any(|list| path.starts_with(list))
+            if let Some(kind) = sources::kind_of(&file, &self.server_folder)
+                && !self.saved_lists.iter().any(|list| path.starts_with(list))
                 && path
                     .symlink_metadata()
-                    .is_ok_and(|file| file.is_file() && file.len() <= LARGEST_SOURCE_BYTES);
-            if is_source && let Ok(bytes) = std::fs::read(&path) {
-                search.read(&file, &String::from_utf8_lossy(&bytes));
+                    .is_ok_and(|file| file.is_file() && file.len() <= LARGEST_SOURCE_BYTES)
+                && let Ok(bytes) = std::fs::read(&path)
+            {
+                read(&file, kind, &String::from_utf8_lossy(&bytes));
             }
         }
-        Some(search.finish())
+    }
+}
+
+/// The index and the place of each edit that is found.
+pub fn of_edits(
+    edits: &[TextEdit],
+    files: impl FnOnce() -> Option<SourceFiles>,
+) -> Vec<(usize, Location)> {
+    let changes: Vec<_> = edits.iter().map(TextEdit::first_change).collect();
+    let Some(mut search) = EditSearch::new(&changes) else {
+        return Vec::new();
     };
-    search().unwrap_or_default()
+    if let Some(files) = files() {
+        files.read_each(|file, kind, text| search.read(file, kind, text));
+    }
+    search.finish()
+}
+
+pub fn of_tools(capture: &Capture, files: Option<SourceFiles>) -> Sources {
+    let Some(files) = files else {
+        return Sources::default();
+    };
+    let mut search = SourceSearch::new(capture, &files.server_folder);
+    files.read_each(|file, _, text| search.read(file, text));
+    search.finish()
 }
