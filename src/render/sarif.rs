@@ -130,14 +130,15 @@ impl<'a> Sarif<'a> {
         let tool = found.tool.unwrap_or_default();
         let name = format!("{}/{tool}{}", found.server, within_tool(found.path));
         let mut place = json!({"logicalLocations": [{"fullyQualifiedName": name}]});
-        let file_and_line = found
-            .location
-            .map(|location| (location.file.as_str(), location.line))
-            .or(self.config.map(|config| (config, 1)));
-        if let Some((file, line)) = file_and_line {
-            let uri = path_in_url(file);
-            place["physicalLocation"] =
-                json!({"artifactLocation": {"uri": uri}, "region": {"startLine": line}});
+        let identity = sha256(&format!("{} {name}", found.rule));
+        let mut fingerprints = json!({"mcpCost/v1": identity});
+        if let Some(Location { file, line }) = found.location {
+            // GitHub's upload step hashes that line itself, and warns of a hash that differs from its own.
+            place["physicalLocation"] = json!({"artifactLocation": {"uri": path_in_url(file)}, "region": {"startLine": line}});
+        } else if let Some(config) = self.config {
+            // It has no line, so the upload step makes no hash. With the hash of line 1, all results in the config would count as one alert for each rule.
+            place["physicalLocation"] = json!({"artifactLocation": {"uri": path_in_url(config)}});
+            fingerprints["primaryLocationLineHash"] = format!("{}:1", &identity[..16]).into();
         }
         self.rules
             .entry(found.rule.to_owned())
@@ -147,7 +148,7 @@ impl<'a> Sarif<'a> {
             "level": found.level,
             "message": text(&found.message),
             "locations": [place],
-            "partialFingerprints": {"mcpCost/v1": sha256(&format!("{} {name}", found.rule))},
+            "partialFingerprints": fingerprints,
         }));
     }
 

@@ -159,7 +159,7 @@ fn sarif_has_each_finding_at_its_line_or_else_at_the_config() {
         found("generated-title"),
         json!(["note", "src/my%20tools.ts", 3])
     );
-    assert_eq!(found("max-tokens"), json!(["error", ".mcp-cost.yml", 1]));
+    assert_eq!(found("max-tokens"), json!(["error", ".mcp-cost.yml", null]));
 }
 
 #[test]
@@ -186,4 +186,39 @@ fn sarif_is_valid_by_its_schema() {
     validator.validate(&sarif_of_a_failed_check()).unwrap();
     failed_to_start["runs"][0]["results"] = json!([{"level": "fatal"}]);
     assert!(!validator.is_valid(&failed_to_start));
+}
+
+#[test]
+fn an_edit_is_placed_where_it_was_made_and_not_where_its_text_starts() {
+    let with = |end: &str| list().replace(TEXT, &format!("{TEXT}. {end}"));
+    let old = "Archived notes are left out unless a flag asks for them";
+    for (file, text, new) in [
+        (
+            "src/shared.ts",
+            "// Shared.\nexport const NOTE = 'NEW';",
+            "Archived notes are always left out unless a flag asks for them",
+        ),
+        (
+            "api.json",
+            "{\n\"summary\": \"NEW\"}",
+            "Archived notes are left out unless a flag asks for them by name",
+        ),
+        (
+            "src/shared.ts",
+            "\nconst NOTE = 'NEW';",
+            "Archived notes are left out unless asks for them",
+        ),
+    ] {
+        let folder = repository();
+        folder
+            .write("old.json", with(old))
+            .write("tools.json", with(new))
+            .write(file, text.replace("NEW", new));
+        let report = folder.run("check --json --baseline old.json").json();
+        assert_eq!(
+            report["servers"][0]["causes"][0]["source"],
+            json!({"file": file, "line": 2}),
+            "{new}"
+        );
+    }
 }
