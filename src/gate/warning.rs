@@ -58,7 +58,7 @@ pub enum Warning {
         "The config has `accept: true`, which waives all growth in every run. Remove it, and accept one change at a time with the label or a manual run."
     )]
     AcceptIsInTheConfig,
-    #[error("There is no branch {} yet, so the history starts here. If that branch was deleted, restore it to get the baseline back.", quoted(.0))]
+    #[error("The history starts here, because there is no branch {} yet.", quoted(.0))]
     NoDataBranch(String),
     #[error("The history so far is of the branch {}, so the trend starts again here.", quoted(.0))]
     TrendStartsAgain(String),

@@ -28,7 +28,7 @@ pub mod yaml_text;
 pub use declaration::Settings;
 pub use launch::Launch;
 pub use resolve::{CONFIG_FILES, Resolved};
-pub use run_settings::RunSettings;
+pub use run_settings::{DEFAULT_PUBLISH_BRANCH, RunSettings};
 pub use server::{BaselineSource, Server, Source};
 pub use server_settings::ServerSettings;
 pub use stack_settings::StackSettings;

@@ -11,6 +11,8 @@ use crate::formats::estimate::ESTIMATED_MODEL;
 use crate::io::files::{self, FileError};
 use crate::io::providers::{Account, Provider};
 
+pub const DEFAULT_PUBLISH_BRANCH: &str = "mcp-cost";
+
 #[derive(PartialEq)]
 pub struct RunSettings {
     pub accept: bool,
@@ -56,7 +58,7 @@ impl From<&Settings> for RunSettings {
             },
             publish: given.publish.unwrap_or(true),
             publish_from: publish_from.iter().map(|name| branch(name)).collect(),
-            publish_branch: branch(&given.publish_branch.text_or("mcp-cost")),
+            publish_branch: branch(&given.publish_branch.text_or(DEFAULT_PUBLISH_BRANCH)),
             publish_dir: given.publish_dir.text(),
             output: given.output.text(),
             sarif: given.sarif.text(),

@@ -213,6 +213,33 @@ fn a_refusal_names_the_wait_the_permission_or_the_rule() {
 }
 
 #[test]
+fn a_branch_in_the_way_of_the_default_name_is_left_alone_and_fails_nothing() {
+    for branch in ["mcp-cost", "mcp-cost/set-up"] {
+        let project = Project::with_config("from: tools.json");
+        project.resize("main", 1000);
+        project.touch("mcp-cost-notes");
+        project.touch(branch);
+        let branches = project.github.state().branches.clone();
+        let job = project
+            .push("main")
+            .run()
+            .exits(0)
+            .gives("published", "false");
+        has(
+            &job.summary,
+            &format!("own branch `{branch}` is in the way"),
+        );
+        assert_eq!(project.github.state().branches, branches);
+        project.github.state().branches.remove(branch);
+        project
+            .push("main")
+            .run()
+            .exits(0)
+            .gives("published", "true");
+    }
+}
+
+#[test]
 fn a_branch_that_we_did_not_make_needs_a_folder() {
     let project = Project::with_config("from: tools.json\npublish-branch: gh-pages");
     project.resize("main", 1000);

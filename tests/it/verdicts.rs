@@ -291,7 +291,7 @@ fn mistakes_in_the_setup_are_named() {
         .push("main")
         .run()
         .exits(0)
-        .says("If that branch was deleted");
+        .says("The history starts here");
     project
         .push("main")
         .input("from", "other.json")

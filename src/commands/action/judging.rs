@@ -4,7 +4,7 @@ use super::data_branch::DataBranch;
 use super::job::{Job, warn_of_unread_labels};
 use super::plan::commit::Record;
 use super::plan::ruling::{self, Case};
-use super::publishing;
+use super::publishing::{self, NotPublished};
 use super::races::Races;
 use crate::commands::steps::Measured;
 use crate::commands::steps::history_lookup::{self, HistoryError, Lookup};
@@ -69,6 +69,12 @@ pub async fn judge_and_publish<'a>(
                     continue;
                 }
                 publishing::refusal(&job.situation.settings.publish_branch, error)
+            }
+            Err(taken @ NotPublished::NameIsTaken(_)) => {
+                if let Some(first) = judged.report.servers.first_mut() {
+                    first.warnings.push(taken.to_string());
+                }
+                return judged;
             }
             Err(error) => error,
         };

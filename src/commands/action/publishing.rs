@@ -7,6 +7,7 @@ use crate::base::words::quoted;
 use crate::commands::steps::history_lookup::HistoryError;
 use crate::formats::layout::MARKER;
 use crate::io::github::{ApiError, CommitOutcome};
+use crate::settings::DEFAULT_PUBLISH_BRANCH;
 
 #[derive(Debug, thiserror::Error)]
 pub enum NotPublished {
@@ -22,6 +23,13 @@ pub enum NotPublished {
         quoted(.0)
     )]
     ForeignBranch(String),
+    /// The user did not choose this name, so it is no error.
+    #[error(
+        "Nothing was published, because the repository's own branch {} is in the way of the data branch {}. Delete or rename it, or set another `publish-branch` in the config.",
+        quoted(.0),
+        quoted(DEFAULT_PUBLISH_BRANCH)
+    )]
+    NameIsTaken(String),
     #[error(
         "{error}. A branch rule may cover {}: exempt that branch from it, or set another `publish-branch`.",
         quoted(.branch)
@@ -68,7 +76,21 @@ pub async fn commit(
             .map_err(HistoryError::from)?
             .is_none()
     {
-        return Err(NotPublished::ForeignBranch(branch.clone()));
+        return Err(if branch == DEFAULT_PUBLISH_BRANCH {
+            NotPublished::NameIsTaken(branch.clone())
+        } else {
+            NotPublished::ForeignBranch(branch.clone())
+        });
+    }
+    if head.is_none()
+        && branch == DEFAULT_PUBLISH_BRANCH
+        && let Some(other) = job
+            .api
+            .branch_below(branch)
+            .await
+            .map_err(HistoryError::from)?
+    {
+        return Err(NotPublished::NameIsTaken(other));
     }
     let outcome = job
         .api

@@ -70,6 +70,23 @@ impl Api {
         }))
     }
 
+    /// A branch named `branch/…`, beside which git cannot have `branch`.
+    pub async fn branch_below(&self, branch: &str) -> Result<Option<String>, ApiError> {
+        #[derive(Deserialize)]
+        struct Reference {
+            r#ref: String,
+        }
+        let path = format!("git/matching-refs/heads/{}", encoded(branch));
+        let matching: Option<Vec<Reference>> = self.get(&path).await?;
+        let mut names = matching
+            .iter()
+            .flatten()
+            .map(|found| found.r#ref.trim_start_matches("refs/heads/"));
+        Ok(names
+            .find(|name| name.starts_with(&format!("{branch}/")))
+            .map(str::to_owned))
+    }
+
     /// In the raw form, which unlike the usual one works for files over 1 MB.
     pub async fn file(&self, head: &Head, path: &str) -> Result<Option<Vec<u8>>, ApiError> {
         let path = self.path(&format!("contents/{}?ref={}", encoded(path), head.commit));

@@ -18,6 +18,8 @@ pub const REPOSITORY: &str = "acme/weather";
 pub const BOT: &str = "github-actions[bot]";
 pub const JOB_TOKEN: &str = "job-token-for-tests";
 pub const READ_ONLY_TOKEN: &str = "read-only-token-for-tests";
+/// It may write comments, and no files.
+pub const PULL_REQUEST_TOKEN: &str = "pull-request-token-for-tests";
 /// It belongs to the account `maintainer`.
 pub const PERSONAL_TOKEN: &str = "personal-token-for-tests";
 

@@ -3,7 +3,9 @@
 use base64::Engine;
 use serde_json::{Value, json};
 
-use super::{BOT, JOB_TOKEN, PERSONAL_TOKEN, READ_ONLY_TOKEN, REPOSITORY, State, shapes};
+use super::{
+    BOT, JOB_TOKEN, PERSONAL_TOKEN, PULL_REQUEST_TOKEN, READ_ONLY_TOKEN, REPOSITORY, State, shapes,
+};
 use crate::support::http::{Request, Response};
 
 /// A body, or a status and its message.
@@ -15,9 +17,18 @@ const LONGEST_COMMENT: usize = 65_536;
 
 /// The method, the route within the repository as GitHub's description names it, the status of a
 /// success, and the handler, which gets the route's one parameter.
-pub const ROUTES: [(&str, &str, u16, Handler); 20] = [
+pub const ROUTES: [(&str, &str, u16, Handler); 21] = [
     ("GET", "", 200, |_, _, _| Ok(shapes::repository())),
     ("GET", "/git/ref/{ref}", 200, get_ref),
+    ("GET", "/git/matching-refs/{ref}", 200, |state, _, start| {
+        let matching = state
+            .branches
+            .iter()
+            .filter(|(branch, _)| format!("heads/{branch}").starts_with(start));
+        Ok(matching
+            .map(|(branch, sha)| shapes::reference(branch, sha))
+            .collect())
+    }),
     ("POST", "/git/refs", 201, create_ref),
     ("PATCH", "/git/refs/{ref}", 200, update_ref),
     ("GET", "/git/commits/{commit_sha}", 200, |state, _, sha| {
@@ -108,7 +119,10 @@ pub fn route(state: &mut State, request: &Request) -> Response {
             Err((403, "Request forbidden by administrative rules"))
         }
         READ_ONLY_TOKEN if *method != "GET" => Err(NO_ACCESS),
-        JOB_TOKEN | PERSONAL_TOKEN | READ_ONLY_TOKEN => handler(state, request, parameter),
+        PULL_REQUEST_TOKEN if *method != "GET" && route.starts_with("/git/") => Err(NO_ACCESS),
+        JOB_TOKEN | PERSONAL_TOKEN | PULL_REQUEST_TOKEN | READ_ONLY_TOKEN => {
+            handler(state, request, parameter)
+        }
         // The repository is private.
         "" => Err(NOT_FOUND),
         _ => Err((401, "Bad credentials")),
@@ -173,6 +187,13 @@ fn create_ref(state: &mut State, request: &Request, _: &str) -> Answer {
         .ok_or((422, "Reference name must start with 'refs/'"))?;
     if state.branches.contains_key(branch) {
         return Err((422, "Reference already exists"));
+    }
+    if state
+        .branches
+        .keys()
+        .any(|other| other.starts_with(&format!("{branch}/")))
+    {
+        return Err((422, "Reference update failed"));
     }
     set_ref(state, branch, text(request, "sha")?)
 }
