@@ -4,7 +4,7 @@ use crate::base::error::UsageError;
 use crate::base::words::{plural, quoted, thousands};
 use crate::commands::exit::{Error, Exit};
 use crate::commands::steps::{Builds, Measured};
-use crate::gate::with_headroom;
+use crate::gate::{Unit, with_headroom};
 use crate::io::{console, files};
 use crate::render;
 use crate::render::document::{paragraph, table};
@@ -48,7 +48,11 @@ pub async fn run(arguments: Arguments, given: &Settings) -> Result<Exit, Error> 
             skipped += 1;
             continue;
         };
-        let lowered = with_headroom(figure);
+        let unit = match budget.uses[0].1 {
+            Ceiling::Budget(budget) => budget.definition().unit,
+            Ceiling::Exception(_) => Unit::Tokens,
+        };
+        let lowered = with_headroom(figure, unit);
         if lowered < budget.value {
             text.replace_range(budget.span.clone(), &lowered.to_string());
             let (server, ceiling) = &budget.uses[0];
@@ -75,7 +79,7 @@ pub async fn run(arguments: Arguments, given: &Settings) -> Result<Exit, Error> 
             quoted(&path)
         ),
         (true, _) => format!(
-            "No budget in {} has more than about 10% of headroom, so nothing was changed.",
+            "No budget in {} has room to spare, so nothing was changed.",
             quoted(&path)
         ),
         (false, true) => format!(

@@ -1,12 +1,20 @@
 //! The budgets that fit a list as it is today.
 
 use super::budget::Figure;
-use super::{Budget, Limits, Warning};
+use super::{Budget, Limits, Unit, Warning};
 use crate::list::count::Counted;
 
+/// A sentence or two, so that a small server can be edited at all.
+const LEAST_ROOM_IN_TOKENS: i64 = 100;
+
 /// About a tenth more, rounded up to three digits.
-pub fn with_headroom(tokens: i64) -> i64 {
-    let raised = (tokens * 11 + 9) / 10;
+pub fn with_headroom(figure: i64, unit: Unit) -> i64 {
+    let least_room = if unit == Unit::Tokens {
+        LEAST_ROOM_IN_TOKENS
+    } else {
+        0
+    };
+    let raised = ((figure * 11 + 9) / 10).max(figure + least_room);
     let step = 10i64.pow(raised.max(1).ilog10().saturating_sub(2));
     (raised + step - 1) / step * step
 }
@@ -47,7 +55,9 @@ impl Limits {
                 let figure = self.figure_under(budget, name, now)?;
                 let cut = self.figure_under(budget, name, before)? - figure;
                 // The cut is 2% at least, and the list could grow by over a fifth before it fails.
-                let is_worth_keeping = cut * 50 >= figure && ceiling * 5 > figure * 6;
+                let is_worth_keeping = cut * 50 >= figure
+                    && ceiling * 5 > figure * 6
+                    && with_headroom(figure, budget.definition().unit) < ceiling;
                 is_worth_keeping.then_some(Warning::BudgetHasSlack {
                     setting: budget.definition().setting,
                     slack: ceiling - figure,
@@ -63,8 +73,9 @@ mod tests {
     #[test]
     fn headroom_is_about_a_tenth() {
         assert_eq!(
-            [1, 290, 2823, 54_422].map(with_headroom),
-            [2, 319, 3110, 59_900]
+            [1, 290, 2823, 54_422].map(|tokens| with_headroom(tokens, Unit::Tokens)),
+            [101, 390, 3110, 59_900]
         );
+        assert_eq!(with_headroom(20, Unit::Tools), 22);
     }
 }

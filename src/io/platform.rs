@@ -98,6 +98,23 @@ impl ProcessGroup {
         found
     }
 
+    /// The TCP ports on which its processes listen, in rising order.
+    pub fn ports(&self) -> Vec<u16> {
+        let is_its_own = |listener: &listeners::Listener| {
+            listener.protocol == listeners::Protocol::TCP
+                && listener.state == listeners::SocketState::Listen
+                && nix::unistd::getpgid(Some(Pid::from_raw(listener.process.pid as i32)))
+                    == Ok(self.leader)
+        };
+        let own = listeners::get_all()
+            .unwrap_or_default()
+            .into_iter()
+            .filter(is_its_own);
+        let mut ports: Vec<_> = own.map(|listener| listener.socket.port()).collect();
+        ports.sort();
+        ports
+    }
+
     /// Asks the whole group to end.
     pub fn terminate(&self) {
         let _ = killpg(self.leader, Signal::SIGTERM);

@@ -87,3 +87,15 @@ async fn outcome(
     log.read_to_end(&mut end)?;
     Ok((status, String::from_utf8_lossy(&end).into_owned()))
 }
+
+/// What a quick command prints. `None` if it fails.
+pub async fn answer_of(
+    command: &[String],
+    directory: &Path,
+    environment: Vec<(OsString, OsString)>,
+) -> Option<String> {
+    let (status, output) = outcome(&shell_words::join(command), directory, environment)
+        .await
+        .ok()?;
+    status?.success().then_some(output)
+}

@@ -36,6 +36,15 @@ impl YamlText {
         )
     }
 
+    /// The same, with the key's column.
+    pub fn place_of_key(&self, route: &Route) -> Option<(usize, usize)> {
+        let start = self.start_of_key(route)?;
+        Some((
+            start,
+            self.document.source()[..start].rsplit('\n').next()?.len(),
+        ))
+    }
+
     /// Where the line of a top-level key starts, or the first of the comments and empty lines
     /// above it.
     pub fn start_of_entry(&self, route: &Route) -> Option<usize> {

@@ -112,12 +112,12 @@ fn tighten_lowers_budgets_and_keeps_all_else() {
     folder.run("tighten --name a").exits(0);
     assert_eq!(
         folder.read(".mcp-cost.yml"),
-        config(["5,000", "108", "9_000"])
+        config(["5,000", "198", "9_000"])
     );
     folder.run("tighten").exits(0);
     assert_eq!(
         folder.read(".mcp-cost.yml"),
-        config(["1100", "108", "1100"])
+        config(["1100", "198", "1100"])
     );
     folder.run("tighten").exits(0).says("nothing was changed");
 

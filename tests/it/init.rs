@@ -11,7 +11,9 @@ fn init(files: &[(&str, &str)], flags: &str) -> (crate::support::Ran, Folder) {
     for (path, content) in files.iter() {
         folder.write(path, content);
     }
-    for program in ["node", "pnpm", "uv", "python", "go", "cargo", "weather"] {
+    for program in [
+        "node", "npm", "pnpm", "uv", "python", "go", "cargo", "weather",
+    ] {
         folder.write(
             &format!("bin/{program}"),
             format!("#!/bin/sh\n{}", script("")),
@@ -221,7 +223,7 @@ fn nothing_is_overwritten_without_force_or_written_after_a_failure() {
     assert!(folder.read(existing[0].0) == existing[0].1 && !folder.path(WORKFLOW).exists());
     has(
         &init(&existing, "--force -- node .").1.read(existing[0].0),
-        "max-tokens: 18",
+        "max-tokens: 116",
     );
     for (flags, code, cause) in [
         ("-- false", 3, "exited"),
@@ -240,7 +242,9 @@ fn a_problem_that_the_server_has_already_is_ignored_and_a_new_one_is_not() {
         &[("s.sh", &script("on_list() { page a.b; }"))],
         "-- sh s.sh",
     );
-    ran.exits(0).says("The config ignores 2 problems");
+    ran.exits(0)
+        .says("`name-characters`")
+        .says("The config ignores 2 problems");
     has(&folder.read(".mcp-cost.yml"), "\n  - name-characters:a.b\n");
     folder
         .run("profile --ignore=")
@@ -252,7 +256,7 @@ fn a_problem_that_the_server_has_already_is_ignored_and_a_new_one_is_not() {
         .exits(1);
 }
 
-/// Checks workflows with actionlint and zizmor, against this repository's own actions.
+/// Checks workflows with GitHub's parser, actionlint and zizmor, against this repository's own actions.
 pub fn lint_workflow(text: &str) {
     let folder = Folder::new();
     let local = text
@@ -269,6 +273,12 @@ pub fn lint_workflow(text: &str) {
         folder.write(path, std::fs::read(source(path)).unwrap());
     }
     folder.write(WORKFLOW, local).git("init -q");
+    folder
+        .command("node")
+        .arg(source("tests/real/npm/workflows.js"))
+        .arg(WORKFLOW)
+        .ran()
+        .exits(0);
     folder.command("actionlint").ran().exits(0);
     folder
         .command("zizmor")

@@ -51,7 +51,7 @@ pub fn repository(files: &[(&str, &str)]) -> Folder {
 }
 
 /// Runs the workflow's own steps in a fresh clone, and then the gate.
-fn first_push(folder: &Folder) -> Ran {
+pub fn first_push(folder: &Folder) -> Ran {
     folder.git("add .");
     folder.git("commit -qm gate");
     let job = Folder::new();
@@ -188,7 +188,7 @@ fn each_server_of_a_monorepo_is_named_for_its_package() {
     first_push(&folder).says("`memory`").says("`mcp-time`");
     for expected in [
         "node-version-file: .nvmrc",
-        "python-version-file: src/time/.python-version",
+        "python-version: '3.10'",
         "setup-uv",
         "/runner@v1",
         "  merge_group:\n",

@@ -3,7 +3,9 @@
 //! It reads the repository, tries the servers that `plan` proposes, and writes what `plan` makes of
 //! those that work.
 
+mod data_branch;
 mod disk;
+mod installs;
 mod plan;
 mod remote;
 mod selection;
@@ -20,23 +22,23 @@ use crate::io::files::FileError;
 use crate::io::{console, files, git};
 use crate::render::document::list;
 use crate::render::terminal;
-use crate::settings::{self, CONFIG_FILES, Launch, RunSettings, Settings};
-use plan::edits::{self, Existing, LinesToAdd, Repository, UNKNOWN_REPOSITORY, WORKFLOW};
+use crate::settings::{self, CONFIG_FILES, DEFAULT_PUBLISH_BRANCH, Launch, RunSettings, Settings};
+use plan::edits::{self, Existing, LinesToAdd, Repository, WORKFLOW};
 use plan::{adding, summary};
 use remote::Remote;
 
-const ACTION_REPOSITORY: &str = match option_env!("MCP_COST_REPOSITORY") {
-    Some(repository) => repository,
-    None => UNKNOWN_REPOSITORY,
-};
+/// `scripts/release.sh adopt` sets the address in `Cargo.toml`.
+const ACTION_REPOSITORY: &str = env!("CARGO_PKG_REPOSITORY")
+    .split_at("https://github.com/".len())
+    .1;
 
 #[derive(clap::Args)]
 pub struct Arguments {
     /// Replace a config or a workflow that is already there
     #[arg(long)]
     force: bool,
-    /// The repository of the action, for the workflow's `uses:`
-    #[arg(long, value_name = "OWNER/REPO", default_value = ACTION_REPOSITORY)]
+    /// The repository for the workflow's `uses:`, if it is a fork of this program's
+    #[arg(long, value_name = "OWNER/REPO", default_value = ACTION_REPOSITORY, hide_default_value = true)]
     action_repository: String,
 }
 
@@ -102,6 +104,9 @@ fn read(given: &Settings, force: bool) -> Result<Repository, Error> {
     };
     if !force {
         read_existing_config(&mut repository, given)?;
+    }
+    if repository.existing.is_none() && given.publish_branch.is_none() {
+        repository.run.publish_branch = data_branch::free_name(DEFAULT_PUBLISH_BRANCH);
     }
     Ok(repository)
 }

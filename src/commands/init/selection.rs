@@ -2,17 +2,18 @@
 
 use std::path::Path;
 
+use super::installs::Installer;
 use super::plan::project::{Candidate, Rank};
 use super::plan::tasks;
 use super::plan::tree::{self, Tree};
 use super::plan::{Found, Setup, search, summary};
-use super::trial::Trial;
+use super::trial::{Miss, Trial};
 use super::variables;
 use crate::base::error::UsageError;
 use crate::base::words::plural;
 use crate::base::words::quoted;
 use crate::commands::exit::Error;
-use crate::commands::steps::{Builds, name_of_file};
+use crate::commands::steps::name_of_file;
 use crate::io::console;
 use crate::list::observation::{ErrorKind, Failure};
 use crate::settings::values::Words;
@@ -148,9 +149,9 @@ async fn the_given_one(tree: &Tree, given: &Settings, launch: &Launch) -> Result
         commands: vec![command.clone()],
     };
     let mut found = Trial::new(tree, &candidate, given)
-        .run(&mut Builds::default())
+        .run(&mut Installer::default())
         .await
-        .map_err(as_error)?;
+        .map_err(|(Miss::Unprepared(failure) | Miss::NoTools(failure))| as_error(failure))?;
     if let Some(file) = &launch.from {
         found.settings.from = within_the_repository(file, ".").into();
     }
@@ -189,12 +190,12 @@ async fn working_ones(
     if candidates.iter().any(is_wanted) {
         candidates.retain(is_wanted);
     }
-    let mut builds = Builds::default();
+    let mut installer = Installer::default();
     let mut failures = Vec::new();
     let mut found: Vec<(Option<String>, Found)> = Vec::new();
     for rank in candidates.chunk_by(|one, other| one.rank == other.rank) {
         for candidate in rank {
-            match Trial::new(tree, candidate, given).run(&mut builds).await {
+            match Trial::new(tree, candidate, given).run(&mut installer).await {
                 // Several packages can wrap one server.
                 Ok(server)
                     if found.iter().any(|(_, known)| {
@@ -212,7 +213,7 @@ async fn working_ones(
             }
         }
         if !found.is_empty() {
-            for (candidate, failure) in failures {
+            for (candidate, Miss::Unprepared(failure) | Miss::NoTools(failure)) in failures {
                 console::error(
                     &format!("In {}: {}", quoted(&candidate.folder), failure.message),
                     &failure.stderr,
@@ -223,18 +224,27 @@ async fn working_ones(
         }
     }
     let how = "Give the command that starts it after `--`, as in `mcp-cost init -- node dist/index.js`, and its folder as `--working-directory`.";
-    let Some((candidate, failure)) = failures.into_iter().next() else {
+    let Some((candidate, miss)) = failures.into_iter().next() else {
         return Err(UsageError::new(format!(
             "No server is given, and none was found in the files of {}. {how}",
             quoted(tree.root())
         ))
         .into());
     };
-    let tried = quoted(&shell_words::join(&candidate.commands[0]));
+    let (folder, tried) = (
+        quoted(&candidate.folder),
+        quoted(&shell_words::join(&candidate.commands[0])),
+    );
+    let (opening, failure) = match miss {
+        Miss::Unprepared(failure) => (
+            format!("The package in {folder} could not be built, so it was not started."),
+            failure,
+        ),
+        Miss::NoTools(failure) => (format!("{tried} in {folder} gave no tools."), failure),
+    };
     Err(Error::Server(Failure {
         message: format!(
-            "{tried} in {} gave no tools. {} If that is not your server: {how}",
-            quoted(&candidate.folder),
+            "{opening} {} If that is not your server: {how}",
             failure.message
         ),
         ..failure

@@ -4,17 +4,18 @@ use std::time::{Duration, Instant};
 
 use indexmap::IndexSet;
 
+use super::installs::Installer;
 use super::plan::Found;
 use super::plan::declarations::{Declarations, variables_in};
 use super::plan::dummies::{Dummies, variables_for_flags};
-use super::plan::project::{self, Candidate, words};
+use super::plan::project::{self, Candidate, Project, words};
 use super::plan::tree::{self, Tree};
-use crate::base::words::{quoted, series};
-use crate::commands::steps::{Builds, Measured};
-use crate::io::console;
+use crate::base::words::{plural, quoted, series};
+use crate::commands::steps::Measured;
 use crate::io::mcp::{self, Connection, FirstSign};
+use crate::io::{console, shell};
 use crate::list::observation::{ErrorKind, Failure, Observation};
-use crate::settings::environment::Inheritance;
+use crate::settings::environment::{self, Inheritance};
 use crate::settings::values::{Script, Time, WebUrl, Words};
 use crate::settings::{Launch, Server, ServerSettings, Settings, Source};
 
@@ -42,6 +43,21 @@ pub struct Trial<'a> {
     blanked: Vec<String>,
 }
 
+/// Why a candidate is not set up.
+pub enum Miss {
+    /// Its install or its build failed, so it was never started.
+    Unprepared(Failure),
+    NoTools(Failure),
+}
+
+/// A start that gave tools.
+struct Listed {
+    /// Of a server that turned out to serve HTTP.
+    url: Option<String>,
+    observation: Observation,
+    took: Duration,
+}
+
 /// A start that gave no tools.
 struct Refusal {
     failure: Failure,
@@ -58,7 +74,7 @@ impl From<Failure> for Refusal {
     }
 }
 
-fn server_of(launch: &Launch) -> Result<Server, Failure> {
+pub fn server_of(launch: &Launch) -> Result<Server, Failure> {
     Server::new(ServerSettings::of(launch.clone()))
         .map_err(|error| Failure::new(ErrorKind::InvalidInput, error.to_string()))
 }
@@ -72,6 +88,19 @@ async fn list(launch: &Launch) -> Result<Observation, Failure> {
         ));
     }
     Ok(observation)
+}
+
+/// The minor version of the Python that runs the server here.
+async fn python_of(project: &Project, launch: &Launch) -> Option<u64> {
+    let environment = environment::inherited(launch.folder(), &launch.inheritance);
+    let command = &project.python.as_ref()?.version_command;
+    let answer = shell::answer_of(command, launch.folder(), environment).await?;
+    let version = answer.split_whitespace().last()?;
+    version.strip_prefix("3.")?.split('.').next()?.parse().ok()
+}
+
+fn names_of(pairs: &[(String, String)]) -> String {
+    series(pairs.iter().map(|(name, _)| quoted(name)), 10)
 }
 
 impl<'a> Trial<'a> {
@@ -98,19 +127,22 @@ impl<'a> Trial<'a> {
         }
     }
 
-    pub async fn run(&self, builds: &mut Builds) -> Result<Found, Failure> {
-        let mut notes = Vec::new();
+    pub async fn run(&self, installer: &mut Installer) -> Result<Found, Miss> {
+        let mut project = self.candidate.project.clone();
         let mut with_scripts = true;
         let mut failures = Vec::new();
-        if let Err(failure) = self.prepare(builds, &mut notes).await {
+        let mut notes = match self.prepare(installer, &mut project).await {
+            Ok(notes) => notes,
             // A server that was named may be built already, in a way that we do not know.
-            if !self.given.names_a_server() || Launch::from(self.given).build.is_some() {
-                return Err(failure);
+            Err(failure)
+                if self.given.names_a_server() && Launch::from(self.given).build.is_none() =>
+            {
+                with_scripts = false;
+                failures.push(failure);
+                vec!["The project's own build failed here, so the config has no `build`. Check the build steps of the workflow.".to_owned()]
             }
-            notes = vec!["The project's own build failed here, so the config has no `build`. Check the build steps of the workflow.".to_owned()];
-            with_scripts = false;
-            failures.push(failure);
-        }
+            Err(failure) => return Err(Miss::Unprepared(failure)),
+        };
         let mut commands: IndexSet<_> = self.candidate.commands.iter().cloned().collect();
         let mut tried = 0;
         while let Some(command) = commands.get_index(tried).cloned() {
@@ -123,10 +155,21 @@ impl<'a> Trial<'a> {
                 ));
             }
             match self
-                .with_dummies(self.settings(&command, with_scripts))
+                .with_dummies(self.settings(&command, project.as_ref().filter(|_| with_scripts)))
                 .await
             {
-                Ok(found) => return Ok(Found { notes, ..found }),
+                Ok(mut found) => {
+                    if let Some(project) = &mut project {
+                        let python = python_of(project, &found.launch).await;
+                        notes.extend(project.settle(&command, &self.candidate.folder, python));
+                    }
+                    notes.append(&mut found.notes);
+                    return Ok(Found {
+                        notes,
+                        project,
+                        ..found
+                    });
+                }
                 Err(Refusal { failure, output }) => {
                     if self.candidate.commands[0] == command && !self.given.names_a_server() {
                         for (offset, arguments) in
@@ -142,15 +185,13 @@ impl<'a> Trial<'a> {
                 }
             }
         }
-        Err(failures.swap_remove(0))
+        Err(Miss::NoTools(failures.swap_remove(0)))
     }
 
-    fn settings(&self, command: &[String], with_scripts: bool) -> Settings {
-        let Candidate {
-            folder, project, ..
-        } = self.candidate;
+    fn settings(&self, command: &[String], project: Option<&Project>) -> Settings {
+        let folder = &self.candidate.folder;
         let mut settings = Settings::default();
-        if let Some(project) = project.as_ref().filter(|_| with_scripts) {
+        if let Some(project) = project {
             settings.install.0 = project::script(&project.install, folder).map(Script);
             settings.build.0 = project::script(&project.build, folder).map(Script);
         }
@@ -170,24 +211,28 @@ impl<'a> Trial<'a> {
         settings
     }
 
-    async fn prepare(&self, builds: &mut Builds, notes: &mut Vec<String>) -> Result<(), Failure> {
-        let server = server_of(&Launch::from(
-            &self.settings(&self.candidate.commands[0], true),
-        ))?;
-        let is_installed = self
-            .candidate
-            .project
-            .as_ref()
-            .is_some_and(|project| project.is_installed);
-        if !is_installed
-            && server.launch().install.is_some()
-            && !builds.has_installed(server.launch())
-        {
-            console::note("The project is not built yet, so its dependencies are installed first.");
-            builds.install(&server).await?;
-            notes.push("The project's dependencies were installed here.".to_owned());
-        }
-        builds.build(&server).await
+    /// Installs and builds, and gives what the user should know.
+    async fn prepare(
+        &self,
+        installer: &mut Installer,
+        project: &mut Option<Project>,
+    ) -> Result<Vec<String>, Failure> {
+        let launch = |project: Option<&Project>| {
+            Launch::from(&self.settings(&self.candidate.commands[0], project))
+        };
+        let is_given = self.given.install.is_some();
+        let notes = installer
+            .install(
+                &launch(project.as_ref()),
+                project.as_mut().unwrap_or(&mut Project::default()),
+                is_given,
+            )
+            .await?;
+        installer
+            .builds
+            .build(&server_of(&launch(project.as_ref()))?)
+            .await?;
+        Ok(notes)
     }
 
     /// The arguments that may make the program serve on stdio.
@@ -237,14 +282,15 @@ impl<'a> Trial<'a> {
                 &nothing
             },
             &given.env,
+            self.candidate.name.as_deref().unwrap_or_default(),
         );
-        let mut tries = 1;
-        let url = loop {
+        let mut refused = Vec::new();
+        let listed = loop {
             let mut refusal = match self.find_transport(self.launch(&settings, &dummies)).await {
-                Ok(url) => break url,
+                Ok(listed) => break listed,
                 Err(refusal) => refusal,
             };
-            tries += 1;
+            refused.push(dummies.pairs());
             let complaint = format!(
                 "{}\n{}\n{}",
                 refusal.failure.message.replace("KEY=dummy", ""),
@@ -255,7 +301,7 @@ impl<'a> Trial<'a> {
             let is_worth_another_try =
                 refusal.failure.kind != ErrorKind::Timeout || !named.is_empty();
             if !starts_a_program
-                || tries > MOST_TRIES_WITH_DUMMIES
+                || refused.len() >= MOST_TRIES_WITH_DUMMIES
                 || !is_worth_another_try
                 || !dummies.answer(&complaint)
             {
@@ -273,72 +319,101 @@ impl<'a> Trial<'a> {
                 }
                 return Err(refusal);
             }
+            console::note(&format!(
+                "It listed no tools. Starting it again, with a dummy value for {}.",
+                names_of(&dummies.pairs())
+            ));
         };
-        if let Some(url) = url {
-            settings.url = WebUrl(url).into();
+        if let Some(url) = &listed.url {
+            settings.url = WebUrl(url.clone()).into();
         }
-        let started = Instant::now();
-        let observation = list(&self.launch(&settings, &dummies)).await?;
-        let took = started.elapsed();
-        let (dummies, observation) = self.refine(&settings, dummies, observation, took).await;
-        Ok(Found {
-            launch: self.launch(&settings, &dummies),
-            settings,
-            dummies: dummies.pairs(),
-            observation,
-            took,
-            project: self.candidate.project.clone(),
-            notes: Vec::new(),
-        })
+        Ok(self.refine(settings, dummies, listed, &refused).await)
     }
 
-    /// Adds the keys that bring more tools, and then drops each guess that makes no difference.
-    async fn refine<'d>(
+    /// Adds the keys that bring more tools, and then drops each dummy that makes no difference. The
+    /// server has listed no tools with any of the sets in `refused`.
+    async fn refine(
         &self,
-        settings: &Settings,
-        mut dummies: Dummies<'d>,
-        mut observation: Observation,
-        took: Duration,
-    ) -> (Dummies<'d>, Observation) {
-        let once = |dummies: &Dummies| Launch {
-            launches: Some(1),
-            timeout: took * 2 + Duration::from_secs(5),
-            ..self.launch(settings, dummies)
+        settings: Settings,
+        mut dummies: Dummies<'_>,
+        Listed {
+            mut observation,
+            took,
+            ..
+        }: Listed,
+        refused: &[Vec<(String, String)>],
+    ) -> Found {
+        let mut known: Vec<(_, Option<Observation>)> =
+            refused.iter().map(|pairs| (pairs.clone(), None)).collect();
+        known.push((dummies.pairs(), Some(observation.clone())));
+        let mut list_with = async |dummies: &Dummies<'_>, how: String| {
+            if let Some((_, outcome)) = known.iter().find(|(pairs, _)| *pairs == dummies.pairs()) {
+                return outcome.clone();
+            }
+            console::note(&format!("Checking what it lists {how}."));
+            let once = Launch {
+                launches: Some(1),
+                timeout: took * 2 + Duration::from_secs(5),
+                ..self.launch(&settings, dummies)
+            };
+            let outcome = list(&once).await.ok();
+            known.push((dummies.pairs(), outcome.clone()));
+            outcome
         };
         let mut with_keys = dummies.clone();
         if with_keys.add_declared_credentials()
-            && let Ok(longer) = list(&once(&with_keys)).await
+            && let Some(longer) = list_with(&with_keys, "with dummy keys".to_owned()).await
             && longer.counted.tools.len() > observation.counted.tools.len()
         {
             dummies = with_keys;
             observation = longer;
         }
-        for name in dummies.guessed() {
+        let mut needed = Vec::new();
+        let mut notes = Vec::new();
+        for (name, value) in dummies.pairs() {
             let fewer = dummies.without(&name);
-            if list(&once(&fewer))
-                .await
-                .is_ok_and(|same| same.counted.sorted_hash() == observation.counted.sorted_hash())
-            {
-                dummies = fewer;
+            match list_with(&fewer, format!("without {}", quoted(&name))).await {
+                Some(same) if same.counted.sorted_hash() == observation.counted.sorted_hash() => dummies = fewer,
+                Some(other) => notes.push(format!(
+                    "The config gives a dummy value to {}, on which the list depends. The server lists {} without it, and {} with it.",
+                    quoted(&name),
+                    plural(other.counted.tools.len() as i64, "tool"),
+                    observation.counted.tools.len()
+                )),
+                None => needed.push((name, value)),
             }
         }
-        (dummies, observation)
+        if !needed.is_empty() {
+            notes.insert(0, format!("The config gives a dummy value to {}, which the server needs to list its tools.", names_of(&needed)));
+        }
+        Found {
+            launch: self.launch(&settings, &dummies),
+            settings,
+            dummies: dummies.pairs(),
+            observation,
+            took,
+            project: None,
+            notes,
+        }
     }
 
-    /// Succeeds if the server lists tools. It gives the address of one that turns out to serve HTTP.
-    async fn find_transport(&self, launch: Launch) -> Result<Option<String>, Refusal> {
-        let mut launch = Launch {
-            launches: Some(1),
-            ..launch
+    /// Finds out whether the server is on stdio or serves HTTP, and lists its tools there.
+    async fn find_transport(&self, mut launch: Launch) -> Result<Listed, Refusal> {
+        let timed = async |launch: &Launch, url| {
+            let started = Instant::now();
+            let observation = list(launch).await?;
+            Ok::<_, Failure>(Listed {
+                url,
+                observation,
+                took: started.elapsed(),
+            })
         };
         let sign = match server_of(&launch)?.source {
             Source::Live(target) => match &target.connection {
                 Connection::Stdio(invocation)
                     if invocation.container.is_none() && invocation.program != "docker" =>
                 {
-                    mcp::first_sign(invocation, &self.declared.ports, launch.timeout)
-                        .await
-                        .ok()
+                    mcp::first_sign(invocation, launch.timeout).await.ok()
                 }
                 _ => None,
             },
@@ -355,8 +430,8 @@ impl<'a> Trial<'a> {
                 let mut refusals = Vec::new();
                 for path in paths {
                     launch.url = Some(format!("http://localhost:{port}{path}"));
-                    match list(&launch).await {
-                        Ok(_) => return Ok(launch.url),
+                    match timed(&launch, launch.url.clone()).await {
+                        Ok(listed) => return Ok(listed),
                         Err(failure) => refusals.push(failure),
                     }
                 }
@@ -374,12 +449,9 @@ impl<'a> Trial<'a> {
             Some(FirstSign::Ends(written)) => output = written,
             Some(FirstSign::AnswersOnStdio) | None => {}
         }
-        match list(&launch).await {
-            Ok(_) => Ok(None),
-            Err(failure) => Err(Refusal {
-                output: output + &failure.stderr,
-                failure,
-            }),
-        }
+        timed(&launch, None).await.map_err(|failure| Refusal {
+            output: output + &failure.stderr,
+            failure,
+        })
     }
 }

@@ -146,6 +146,32 @@ pub fn origin_url() -> Option<String> {
     line(&["remote", "get-url", "origin"])
 }
 
+/// The names of the local branches, and of those that the clone knows `origin` to have.
+pub fn branches() -> Vec<String> {
+    let listed = line(&[
+        "for-each-ref",
+        "--format=%(refname)",
+        "refs/heads",
+        "refs/remotes/origin",
+    ])
+    .unwrap_or_default();
+    let name = |reference: &str| {
+        let name = reference
+            .strip_prefix("refs/heads/")
+            .or(reference.strip_prefix("refs/remotes/origin/"));
+        name.map(str::to_owned)
+    };
+    listed.lines().filter_map(name).collect()
+}
+
+pub fn make_repository(folder: &Path) -> Result<(), GitError> {
+    let mut git = Command::new("git");
+    for name in LOCATING_VARIABLES {
+        git.env_remove(name);
+    }
+    output_of(git.args(["init", "--quiet"]).arg(folder)).map(drop)
+}
+
 /// The clone's copy of a branch; the remote's is the fresher one.
 pub fn copy_of(branch: &str) -> Option<String> {
     ["remotes/upstream", "remotes/origin", "heads"]

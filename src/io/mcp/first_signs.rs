@@ -6,7 +6,6 @@ use std::time::Duration;
 
 use regex::Regex;
 use tokio::io::AsyncWriteExt;
-use tokio::net::TcpStream;
 use tokio::process::Command;
 use tokio::time::{Instant, sleep};
 
@@ -18,6 +17,10 @@ use crate::io::platform::ProcessGroup;
 /// A server on stdio may open a port too, so its answer is awaited for a little longer.
 const STDIO_GRACE: Duration = Duration::from_secs(2);
 const OUTPUT_READ_BYTES: u64 = 256 * 1024;
+/// Node's inspector takes these.
+const DEBUGGER_PORTS: [u16; 2] = [9229, 9230];
+/// The system hands out the ports from here on, and another one at the next start.
+const FIRST_PASSING_PORT: u16 = 32768;
 
 static ANNOUNCED_PORT: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"(?i)(?:(?:localhost|127\.0\.0\.1|0\.0\.0\.0|\[::1?\]|\bon ):|\bport\W{1,4})(\d{4,5})\b(/[\w/-]*)?").expect("the pattern is valid")
@@ -35,19 +38,7 @@ pub enum FirstSign {
     Nothing(String),
 }
 
-/// `likely_ports` are for a server that does not print its port. One that is taken already is
-/// another program's.
-pub async fn first_sign(
-    launch: &Invocation,
-    likely_ports: &[u16],
-    timeout: Duration,
-) -> std::io::Result<FirstSign> {
-    let mut free_ports = Vec::new();
-    for &port in likely_ports {
-        if !is_open(port).await {
-            free_ports.push(port);
-        }
-    }
+pub async fn first_sign(launch: &Invocation, timeout: Duration) -> std::io::Result<FirstSign> {
     launch.log();
     let log = tempfile::tempfile()?;
     let mut command = Command::new(&launch.program);
@@ -80,14 +71,14 @@ pub async fn first_sign(
         if has_ended {
             return Ok(FirstSign::Ends(output));
         }
-        let listening = listening(&output, &free_ports).await;
+        let listening = listening(&output, &group.ports());
         if Instant::now() >= deadline {
             return Ok(listening.unwrap_or(FirstSign::Nothing(output)));
         }
         if listening.is_some() {
             deadline = deadline.min(Instant::now() + STDIO_GRACE);
         }
-        sleep(Duration::from_millis(40)).await;
+        sleep(Duration::from_millis(80)).await;
     }
 }
 
@@ -98,24 +89,24 @@ fn text_of(log: &std::fs::File) -> std::io::Result<String> {
     Ok(anstream::adapter::strip_str(&String::from_utf8_lossy(&bytes)).to_string())
 }
 
-async fn listening(output: &str, free_ports: &[u16]) -> Option<FirstSign> {
+/// `own_ports` are those on which the server's processes listen. It may print another service's too.
+fn listening(output: &str, own_ports: &[u16]) -> Option<FirstSign> {
     let announced: Vec<_> = ANNOUNCED_PORT.captures_iter(output).collect();
     let ports = announced.iter().filter_map(|found| found[1].parse().ok());
-    let ports: indexmap::IndexSet<u16> = ports.chain(free_ports.iter().copied()).collect();
-    for port in ports {
-        if is_open(port).await {
-            let paths = announced
-                .iter()
-                .filter_map(|found| Some(found.get(2)?.as_str().to_owned()));
-            return Some(FirstSign::Listens {
-                port,
-                paths: paths.collect(),
-            });
-        }
-    }
-    None
-}
-
-async fn is_open(port: u16) -> bool {
-    TcpStream::connect(("localhost", port)).await.is_ok()
+    let is_for_clients = |port: &u16| !DEBUGGER_PORTS.contains(port);
+    let unannounced = own_ports
+        .iter()
+        .copied()
+        .filter(|port| *port < FIRST_PASSING_PORT);
+    let port = ports
+        .chain(unannounced)
+        .filter(is_for_clients)
+        .find(|port| own_ports.contains(port))?;
+    let paths = announced
+        .iter()
+        .filter_map(|found| Some(found.get(2)?.as_str().to_owned()));
+    Some(FirstSign::Listens {
+        port,
+        paths: paths.collect(),
+    })
 }

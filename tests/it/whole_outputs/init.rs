@@ -7,7 +7,12 @@ use crate::support::Folder;
 
 /// Of the workflow only the steps are shown, since the rest is the same for every project.
 fn set_up(folder: &Folder, flags: &str) -> String {
-    let said = folder.run(&format!("init {flags}")).exits(0).all();
+    let said = folder
+        .run(&format!(
+            "init --action-repository acme/mcp-cost-action {flags}"
+        ))
+        .exits(0)
+        .all();
     let workflow = folder.read(WORKFLOW);
     let (_, steps) = workflow.split_once("&steps\n").unwrap();
     let (steps, _) = steps.split_once("\n  publish:").unwrap();

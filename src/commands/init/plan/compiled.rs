@@ -51,28 +51,18 @@ pub fn go_project(tree: &Tree, folder: &str, binary: Option<&str>) -> Option<Pro
         needs_the_runner: true,
         ..Project::default()
     };
-    match binary {
-        None => project
-            .on_the_runner
-            .push(Step::new(folder, "go build ./...")),
-        Some(binary) => {
-            let own_folder = format!("./cmd/{}", binary.rsplit('/').next().unwrap_or_default());
-            let package = if tree.has(folder, &format!("{own_folder}/main.go")) {
-                own_folder
-            } else {
-                go_programs(tree, folder).remove(0)
-            };
-            project.build.push(Step::new(
-                folder,
-                shell_words::join([
-                    "go",
-                    "build",
-                    "-o",
-                    &tree::relative(folder, binary),
-                    &package,
-                ]),
-            ));
-        }
+    if let Some(binary) = binary {
+        let own_folder = format!("./cmd/{}", binary.rsplit('/').next().unwrap_or_default());
+        let package = if tree.has(folder, &format!("{own_folder}/main.go")) {
+            own_folder
+        } else {
+            go_programs(tree, folder).remove(0)
+        };
+        let output = tree::relative(folder, binary);
+        project.build.push(Step::new(
+            folder,
+            shell_words::join(["go", "build", "-o", &output, &package]),
+        ));
     }
     Some(project)
 }

@@ -6,7 +6,7 @@ use indexmap::IndexSet;
 
 use super::Setup;
 use crate::clients::{Basis, ClientSet, Listing};
-use crate::gate::with_headroom;
+use crate::gate::{Unit, with_headroom};
 use crate::list::observation::Observation;
 
 /// Written to the config as they were given.
@@ -95,8 +95,11 @@ fn budgets(server: &Setup) -> Vec<String> {
     let counted = &server.found.observation.counted;
     let heaviest = meter.each_tool(counted).into_iter().max().unwrap_or(0);
     vec![
-        format!("max-tokens: {}", with_headroom(meter.total(counted))),
-        format!("max-tool-tokens: {}", with_headroom(heaviest)),
+        format!(
+            "max-tokens: {}",
+            with_headroom(meter.total(counted), Unit::Tokens)
+        ),
+        format!("max-tool-tokens: {}", with_headroom(heaviest, Unit::Tokens)),
     ]
 }
 

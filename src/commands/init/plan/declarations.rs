@@ -1,10 +1,7 @@
 //! What a repository says of its server: in the MCP registry's `server.json`, in a bundle's
 //! `manifest.json`, and in an example `.env` file.
 
-use std::sync::LazyLock;
-
-use indexmap::{IndexMap, IndexSet};
-use regex::Regex;
+use indexmap::IndexMap;
 use serde_json::Value;
 
 use super::project::{Candidate, Rank};
@@ -17,12 +14,6 @@ const EXAMPLE_FILES: [&str; 5] = [
     "env.example",
     ".dev.vars.example",
 ];
-const SOURCE_FILES_READ: usize = 300;
-
-static PORT: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"(?i)(?:port|listen|localhost)[^\d\n]{1,24}(\d{4,5})\b")
-        .expect("the pattern is valid")
-});
 
 #[derive(Default)]
 pub struct Declarations {
@@ -31,7 +22,6 @@ pub struct Declarations {
     pub required_variables: Vec<String>,
     /// What a client passes to the server's program.
     pub arguments: Vec<String>,
-    pub ports: Vec<u16>,
 }
 
 fn registry_packages(tree: &Tree) -> Vec<Value> {
@@ -91,7 +81,6 @@ impl Declarations {
                 declared.suggest(name, None);
             }
         }
-        declared.ports = ports(tree, &candidate.folder);
         declared
     }
 
@@ -142,30 +131,6 @@ impl Declarations {
             }
         }
     }
-}
-
-/// The ports that the package's settings and source name.
-fn ports(tree: &Tree, folder: &str) -> Vec<u16> {
-    let is_source = |file: &&str| {
-        [".ts", ".js", ".mjs", ".py", ".go", ".rs"]
-            .iter()
-            .any(|ending| file.ends_with(ending))
-    };
-    let sources = tree
-        .within(folder)
-        .filter(is_source)
-        .take(SOURCE_FILES_READ);
-    let mut ports = IndexSet::new();
-    for file in ["package.json", "server.json", EXAMPLE_FILES[0]]
-        .into_iter()
-        .chain(sources)
-    {
-        ports.extend(
-            PORT.captures_iter(&tree.text(folder, file))
-                .filter_map(|found| found[1].parse::<u16>().ok()),
-        );
-    }
-    ports.into_iter().take(8).collect()
 }
 
 /// The command of each bundle's manifest. Its project is left for the caller to find.

@@ -21,6 +21,18 @@ const NO_VARIABLES: [&str; 7] = [
 ];
 /// For a server that checks the length of its key.
 const LONG_STAND_IN: &str = "dummy-dummy-dummy-dummy-dummy-dummy-dummy";
+/// A word in a name, and the scheme of that service's addresses.
+const SCHEMES: [(&str, &str); 9] = [
+    ("postgres", "postgresql"),
+    ("pg_", "postgresql"),
+    ("mysql", "mysql"),
+    ("maria", "mysql"),
+    ("mongo", "mongodb"),
+    ("redis", "redis"),
+    ("valkey", "redis"),
+    ("neo4j", "bolt"),
+    ("amqp", "amqp"),
+];
 const MOST_NAMES_AT_ONCE: usize = 12;
 
 static NAME: LazyLock<Regex> = LazyLock::new(|| {
@@ -49,15 +61,18 @@ pub struct Dummies<'a> {
     given: Vec<String>,
     /// The values still worth trying for each variable. The first is the one in use.
     chosen: IndexMap<String, Vec<String>>,
+    /// Its name may say which kind of database it serves.
+    package: &'a str,
 }
 
 impl<'a> Dummies<'a> {
-    pub fn new(declared: &'a Declarations, given: &[(String, String)]) -> Self {
+    pub fn new(declared: &'a Declarations, given: &[(String, String)], package: &'a str) -> Self {
         let given = given.iter().map(|(name, _)| name.clone()).collect();
         let mut dummies = Self {
             declared,
             given,
             chosen: IndexMap::new(),
+            package,
         };
         dummies.add(declared.required_variables.iter().map(String::as_str));
         dummies
@@ -67,15 +82,6 @@ impl<'a> Dummies<'a> {
         self.chosen
             .iter()
             .map(|(name, values)| (name.clone(), values[0].clone()))
-            .collect()
-    }
-
-    /// The variables that no `server.json` calls required.
-    pub fn guessed(&self) -> Vec<String> {
-        self.chosen
-            .keys()
-            .filter(|name| !self.declared.required_variables.contains(name))
-            .cloned()
             .collect()
     }
 
@@ -131,7 +137,20 @@ impl<'a> Dummies<'a> {
                 has_changed = true;
             }
         }
-        has_changed || self.add_declared_credentials()
+        has_changed || self.add_declared_credentials() || self.add_hinted(complaint)
+    }
+
+    /// A server that says "Invalid region" may mean its declared `SHOP_REGION`.
+    fn add_hinted(&mut self, complaint: &str) -> bool {
+        let in_capitals = complaint.to_uppercase();
+        let words: Vec<_> = in_capitals.split(|c: char| !c.is_alphanumeric()).collect();
+        let declared = self.declared.variables.keys().map(String::as_str);
+        let hinted = declared.filter(|name| {
+            name.rsplit('_')
+                .next()
+                .is_some_and(|last| words.contains(&last))
+        });
+        self.add(hinted.take(MOST_NAMES_AT_ONCE))
     }
 
     /// False if there are none that are not set yet.
@@ -155,11 +174,38 @@ impl<'a> Dummies<'a> {
         self.chosen.len() > before
     }
 
+    /// It leads to this machine, and to a port on which nothing listens, so a server reaches no one
+    /// and is refused at once.
+    fn address_for(&self, name: &str) -> String {
+        let scheme_in = |text: &str| {
+            let text = text.to_lowercase();
+            SCHEMES
+                .iter()
+                .find(|(sign, _)| text.contains(sign))
+                .map(|(_, scheme)| *scheme)
+        };
+        let is_a_database = name
+            .split('_')
+            .any(|word| ["DATABASE", "DB", "CONNECTION"].contains(&word));
+        let by_the_package =
+            || is_a_database.then(|| scheme_in(self.package).unwrap_or("postgresql"));
+        let scheme = scheme_in(name).or_else(by_the_package).unwrap_or("https");
+        let database = if ["postgresql", "mysql"].contains(&scheme) {
+            "/dummy"
+        } else {
+            ""
+        };
+        format!("{scheme}://127.0.0.1:9{database}")
+    }
+
     fn values_for(&self, name: &str) -> Vec<String> {
         let suggested = self.declared.variables.get(name).and_then(Option::as_deref);
+        let address = self.address_for(name);
         let fitting = match name.rsplit('_').next().unwrap_or_default() {
-            "URL" | "URI" | "ENDPOINT" => "https://example.com",
-            "HOST" | "DOMAIN" => "example.com",
+            "URL" | "URI" | "ENDPOINT" | "DSN" => &address,
+            "STRING" if name.contains("CONN") => &address,
+            "HOST" => "127.0.0.1",
+            "DOMAIN" => "example.invalid",
             "PORT" => "8080",
             "EMAIL" => "dummy@example.com",
             "DIR" | "PATH" | "ROOT" => ".",

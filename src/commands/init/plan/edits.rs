@@ -5,11 +5,11 @@ use super::workflow::Workflow;
 use super::{Setup, adding, config};
 use crate::base::words::quoted;
 use crate::commands::init::remote::Remote;
-use crate::settings::{RunSettings, ServerSettings};
+use crate::settings::{DEFAULT_PUBLISH_BRANCH, RunSettings, ServerSettings};
 
 pub const WORKFLOW: &str = ".github/workflows/mcp-cost.yml";
-/// Stands for the owner in a build that was not made by the release workflow.
-pub const UNKNOWN_REPOSITORY: &str = "org/mcp-cost-action";
+/// Stands for the owner until the project has a repository of its own.
+const UNKNOWN_OWNER: &str = "org";
 
 pub struct Repository {
     pub tree: Tree,
@@ -47,6 +47,11 @@ pub fn of(repository: &Repository, servers: &[Setup], home: &str) -> Result<Edit
         servers,
         home,
         branch: &repository.default_branch,
+        publish_branch: &repository.run.publish_branch,
+        takes_anchors: repository
+            .remote
+            .as_ref()
+            .is_none_or(|remote| remote.host == "https://github.com"),
         has_a_merge_queue: others.any(|path| tree.text(".", path).contains("merge_group")),
     };
     let mut edits = Edits::default();
@@ -62,12 +67,18 @@ pub fn of(repository: &Repository, servers: &[Setup], home: &str) -> Result<Edit
         ));
         edits.add_to_a_workflow(tree, &workflow);
     } else {
-        edits
-            .files
-            .push((config_path.to_string(), config::text(servers)));
+        let branch = &repository.run.publish_branch;
+        let mut config = config::text(servers);
+        if branch != DEFAULT_PUBLISH_BRANCH {
+            config += &format!(
+                "\n# The branch that holds the badge and the history.\npublish-branch: {}\n",
+                config::scalar(branch)
+            );
+        }
+        edits.files.push((config_path.to_string(), config));
         edits.files.push((WORKFLOW.to_owned(), workflow.text()));
-        if home == UNKNOWN_REPOSITORY {
-            edits.next_steps.push(format!("In the workflow, replace `org` in `{UNKNOWN_REPOSITORY}` by the owner of the action's repository."));
+        if home.split('/').next() == Some(UNKNOWN_OWNER) {
+            edits.next_steps.push(format!("In the workflow, replace `{UNKNOWN_OWNER}` in `{home}` by the owner of the action's repository."));
         }
     }
     edits.next_steps.extend(last_steps(repository));
@@ -117,7 +128,7 @@ fn last_steps(repository: &Repository) -> Vec<String> {
     {
         steps.push(format!("The remote is at {}. The workflow needs GitHub; in another CI system, run `mcp-cost check`.", quoted(&remote.host)));
     }
-    steps.push(format!("Commit `{config_path}` and the workflow in `.github/workflows`. The first push to {} publishes the badge.", quoted(branch)));
+    steps.push(format!("Commit `{config_path}` and the workflow in `.github/workflows`. The first push to {} publishes the badge to the branch {}.", quoted(branch), quoted(&run.publish_branch)));
     if repository.existing.is_none() {
         steps.push(format!(
             "Create the label that accepts growth in a pull request: `gh label create '{}'`.",

@@ -10,6 +10,7 @@ pub mod declarations;
 pub mod dummies;
 pub mod edits;
 mod node;
+mod own_ci;
 pub mod project;
 mod python;
 pub mod scripts;
@@ -18,6 +19,7 @@ mod setup;
 pub mod summary;
 pub mod tasks;
 pub mod tree;
+mod versions;
 mod workflow;
 
 pub use setup::{Found, Setup, Variable};

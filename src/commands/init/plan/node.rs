@@ -7,6 +7,7 @@ use wildmatch::WildMatch;
 use super::config::scalar;
 use super::project::{Candidate, Project, Rank, Step, by_likelihood, words};
 use super::tree::{self, Tree, join, keys, strings};
+use super::{own_ci, versions};
 
 const MANIFEST: &str = "package.json";
 const LIBRARIES: [&str; 11] = [
@@ -22,6 +23,8 @@ const LIBRARIES: [&str; 11] = [
     "tmcp",
     "xmcp",
 ];
+/// Of a Cloudflare Worker.
+const WORKER_CONFIGS: [&str; 3] = ["wrangler.toml", "wrangler.json", "wrangler.jsonc"];
 const START_SCRIPTS: [&str; 7] = [
     "start:stdio",
     "stdio",
@@ -31,8 +34,6 @@ const START_SCRIPTS: [&str; 7] = [
     "dev",
     "start:http",
 ];
-/// The major version in the action's image. A native module loads only in the one it was built for.
-const CONTAINER_NODE: &str = "24";
 
 #[derive(Clone, Copy, PartialEq, strum::Display)]
 #[strum(serialize_all = "lowercase")]
@@ -142,14 +143,32 @@ impl<'a> Workspace<'a> {
         }
     }
 
-    fn install(&self) -> String {
-        let arguments = match (self.manager, self.is_locked) {
-            (_, false) => "install",
-            (Manager::Npm, true) => "ci",
-            (Manager::Yarn, true) if self.is_modern_yarn() => "install --immutable",
-            (Manager::Pnpm | Manager::Yarn | Manager::Bun, true) => "install --frozen-lockfile",
+    /// The commands to try: that of the project's own CI, one that keeps to the lock file, and one
+    /// that does not.
+    fn installs(&self) -> Vec<Step> {
+        let (frozen, free) = match self.manager {
+            Manager::Npm => ("ci", "install"),
+            // In CI these two keep to the lock file unless they are told not to.
+            Manager::Yarn if self.is_modern_yarn() => {
+                ("install --immutable", "install --no-immutable")
+            }
+            Manager::Pnpm => ("install --frozen-lockfile", "install --no-frozen-lockfile"),
+            Manager::Yarn | Manager::Bun => ("install --frozen-lockfile", "install"),
         };
-        format!("{} {arguments}", self.program())
+        let mut all = IndexSet::new();
+        let in_own_ci = own_ci::install_arguments(self.tree, &self.manager.to_string(), &self.root);
+        // So their plain install is tried as a job would run it.
+        let means_frozen = |arguments: &String| {
+            free != "install" && ["install", "i"].contains(&arguments.as_str())
+        };
+        all.extend(in_own_ci.filter(|arguments| !means_frozen(arguments)));
+        if self.is_locked {
+            all.extend([frozen, free].map(str::to_owned));
+        } else {
+            all.insert("install".to_owned());
+        }
+        let step = |arguments| Step::new(&self.root, format!("{} {arguments}", self.program()));
+        all.iter().map(step).collect()
     }
 
     fn manager_setup(&self) -> Option<String> {
@@ -217,15 +236,17 @@ impl<'a> Workspace<'a> {
     }
 
     fn project(&self, folder: &str) -> Project {
-        let version_file = self.tree.nearest(folder, &[".nvmrc", ".node-version"]);
-        let wanted = version_file.as_ref().map(|file| self.tree.text(".", file));
-        let major = wanted
-            .as_ref()
-            .and_then(|version| version.trim().trim_start_matches('v').split('.').next());
-        let version = version_file.map_or(format!("node-version: {CONTAINER_NODE}"), |file| {
-            format!("node-version-file: {}", scalar(&file))
-        });
-        let mut setup = vec![format!("uses: actions/setup-node@v6\nwith:\n  {version}")];
+        let (version, is_the_containers) = versions::node(self.tree, folder);
+        // `setup-node` caches for a package that names npm as its manager, and fails without a lock file at the top.
+        let cache = if self.is_locked && self.root == "." {
+            ""
+        } else {
+            "\n  package-manager-cache: false"
+        };
+        let mut setup = vec![format!(
+            "uses: actions/setup-node@v6\nwith:\n  {version}{cache}"
+        )];
+        let mut installs = self.installs();
         setup.extend(self.manager_setup());
         let has_dependencies = [folder, &self.root].iter().any(|folder| {
             dependencies(&self.tree.data(folder, MANIFEST))
@@ -234,13 +255,14 @@ impl<'a> Workspace<'a> {
         });
         Project {
             setup,
-            install: vec![Step::new(&self.root, self.install())],
+            install: vec![installs.remove(0)],
+            other_installs: installs,
             build: self.build(folder),
             is_installed: !has_dependencies
                 || ["node_modules", ".pnp.cjs"]
                     .iter()
                     .any(|sign| self.tree.exists(&self.root, sign)),
-            needs_the_runner: major.is_some_and(|major| major != CONTAINER_NODE),
+            needs_the_runner: !is_the_containers,
             ..Project::default()
         }
     }
@@ -289,6 +311,12 @@ impl<'a> Workspace<'a> {
                 }
                 _ => commands.push(words(&format!("{} run --silent {name}", self.program()))),
             }
+        }
+        if WORKER_CONFIGS
+            .iter()
+            .any(|file| self.tree.has(folder, file))
+        {
+            commands.push(words("npx --yes wrangler dev"));
         }
         commands.extend(
             package["main"]

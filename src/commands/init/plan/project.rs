@@ -1,6 +1,7 @@
 //! What a project needs before its server can start, and the servers that it may hold.
 
 use super::tree;
+use super::versions::{Python, count_alike};
 
 #[derive(Clone, Default)]
 pub struct Project {
@@ -9,12 +10,63 @@ pub struct Project {
     /// The same, for a toolchain that the action's container has but the runner lacks.
     pub setup_on_the_runner: Vec<String>,
     pub install: Vec<Step>,
+    /// Each is tried in turn if `install` fails.
+    pub other_installs: Vec<Step>,
     pub build: Vec<Step>,
     /// What a job does on the runner, where a developer's machine is prepared already.
     pub on_the_runner: Vec<Step>,
     pub is_installed: bool,
     /// The action's container does not have the toolchain, or has another version of it.
     pub needs_the_runner: bool,
+    pub python: Option<Python>,
+    /// `init` cannot try the steps of `on_the_runner`, and starting the server does not do their work.
+    pub has_untried_steps: bool,
+}
+
+impl Project {
+    /// Completes the steps for the command that works. `measured_python` is the minor version that
+    /// ran it. It gives what the user should know.
+    pub fn settle(
+        &mut self,
+        command: &[String],
+        folder: &str,
+        measured_python: Option<u64>,
+    ) -> Vec<String> {
+        let mut notes = Vec::new();
+        // A job compiles ahead, so that the time does not count against the server's start.
+        if let [go, run, program, ..] = command
+            && go == "go"
+            && run == "run"
+            && !program.starts_with('-')
+        {
+            self.on_the_runner = vec![Step::new(
+                folder,
+                shell_words::join(["go", "build", "-o", "/dev/null", program]),
+            )];
+        }
+        if let Some(python) = &self.python {
+            let minor = python.for_the_workflow(measured_python);
+            self.needs_the_runner |= !python.is_the_containers(minor);
+            // An exact patch release may not exist for the runner's Ubuntu.
+            let step =
+                format!("uses: actions/setup-python@v6\nwith:\n  python-version: '3.{minor}'");
+            let steps = if self.needs_the_runner {
+                &mut self.setup
+            } else {
+                &mut self.setup_on_the_runner
+            };
+            steps.insert(0, step);
+            if let Some(measured) =
+                measured_python.filter(|measured| !count_alike(*measured, minor))
+            {
+                notes.push(format!("The server was measured with Python 3.{measured}, but `.python-version` gives the workflow 3.{minor}. From 3.13 on, Python strips the indentation of docstrings, so the counts can differ. Install 3.{minor}, and run `mcp-cost init --force`."));
+            }
+        }
+        if self.has_untried_steps {
+            notes.push("The server ran in the environment that is active here, so the workflow's steps that install it were not tried. Check them.".to_owned());
+        }
+        notes
+    }
 }
 
 /// A shell command, and its folder from the top.

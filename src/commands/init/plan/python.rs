@@ -2,9 +2,9 @@
 
 use serde_json::Value;
 
-use super::config::scalar;
 use super::project::{Candidate, Project, Rank, Step, by_likelihood, words};
 use super::tree::{self, Tree, join, keys, strings};
+use super::versions::Python;
 
 const MANIFEST: &str = "pyproject.toml";
 const REQUIREMENTS: &str = "requirements.txt";
@@ -101,17 +101,8 @@ impl<'a> Package<'a> {
             .unwrap_or_default()
     }
 
-    fn version_file(&self) -> Option<String> {
-        self.tree.nearest(self.folder, &[".python-version"])
-    }
-
-    fn setup_python(&self) -> String {
-        let version = self
-            .version_file()
-            .map_or("python-version: '3.13'".to_owned(), |file| {
-                format!("python-version-file: {}", scalar(&file))
-            });
-        format!("uses: actions/setup-python@v6\nwith:\n  {version}")
+    fn python(&self, version_command: &str) -> Option<Python> {
+        Some(Python::of(self.tree, self.folder, words(version_command)))
     }
 
     fn step(&self, command: impl Into<String>) -> Step {
@@ -136,12 +127,9 @@ impl<'a> Package<'a> {
     fn under_uv(&self) -> Project {
         let mut project = Project {
             is_installed: true,
-            needs_the_runner: self.version_file().is_some(),
+            python: self.python("uv python find --show-version"),
             ..Project::default()
         };
-        if project.needs_the_runner {
-            project.setup.push(self.setup_python());
-        }
         project.setup_on_the_runner.push(SETUP_UV.to_owned());
         if self.manager == Manager::Uv {
             project
@@ -165,7 +153,8 @@ impl<'a> Package<'a> {
             .map(|extra| format!(" --extras {extra}"))
             .unwrap_or_default();
         Project {
-            setup: vec![self.setup_python(), "run: pipx install poetry".to_owned()],
+            setup: vec!["run: pipx install poetry".to_owned()],
+            python: self.python("poetry run python --version"),
             install: vec![self.step(format!("poetry install{extras}"))],
             needs_the_runner: true,
             ..Project::default()
@@ -177,7 +166,7 @@ impl<'a> Package<'a> {
         let way = tree::relative(self.folder, path);
         let environment = shell_words::quote(&way);
         let mut project = Project {
-            setup: vec![self.setup_python()],
+            python: self.python(&format!("{environment}/bin/python --version")),
             is_installed: self.tree.exists(".", path),
             needs_the_runner: true,
             ..Project::default()
@@ -212,6 +201,8 @@ impl<'a> Package<'a> {
             .push(self.step(r#"echo "$PWD/.venv/bin" >> "$GITHUB_PATH""#));
         Project {
             is_installed: true,
+            has_untried_steps: true,
+            python: self.python("python3 --version"),
             ..project
         }
     }
@@ -347,6 +338,11 @@ fn lone_file(tree: &Tree) -> Option<Candidate> {
             "uv run",
             Some(Project {
                 setup_on_the_runner: vec![SETUP_UV.to_owned()],
+                python: Some(Python::of(
+                    tree,
+                    folder,
+                    words(&format!("uv python find --script {file} --show-version")),
+                )),
                 is_installed: true,
                 ..Project::default()
             }),

@@ -1,9 +1,13 @@
 //! What `init` tells the user once the files are written.
 
+use indexmap::IndexSet;
+
 use super::workflow::unprepared_program;
 use super::{Setup, config};
 use crate::base::words::{plural, quoted, series, thousands};
+use crate::clients::{ClientSet, Listing};
 use crate::commands::init::remote::Remote;
+use crate::list::observation::Observation;
 use crate::render::document::{Block, list, paragraph, table};
 use crate::render::page::Links;
 use crate::settings::RunSettings;
@@ -17,10 +21,16 @@ pub fn figures(servers: &[Setup]) -> Vec<Block> {
             plural(counted.wire, "token"),
             plural(counted.tools.len() as i64, "tool")
         );
-        let budgets = format!(
-            "The budgets count the {} that a model can be sent, and leave about 10% of headroom.",
+        let mut budgets = format!(
+            "The budgets count the {} that a model can be sent, and leave about 10% of headroom, or 100 tokens if that is more.",
             plural(counted.model(), "token")
         );
+        if counted.wire * 10 > counted.model() * 11 {
+            budgets += &format!(
+                " The badge will say {}, because it counts the whole list, with such fields as output schemas.",
+                thousands(counted.wire)
+            );
+        }
         return vec![Block::Heading(heading, None), paragraph(budgets)];
     }
     let row = |server: &Setup| {
@@ -39,7 +49,7 @@ pub fn figures(servers: &[Setup]) -> Vec<Block> {
         servers.iter().map(row),
     ));
     blocks.push(paragraph(
-        "The budgets count what a model can be sent, and leave about 10% of headroom. To work on one server, add `--name NAME` to `check` or `profile`.",
+        "The badges show the tokens of the whole list. The budgets count what a model can be sent, and leave about 10% of headroom. To work on one server, add `--name NAME` to `check` or `profile`.",
     ));
     blocks
 }
@@ -47,25 +57,13 @@ pub fn figures(servers: &[Setup]) -> Vec<Block> {
 /// What there is to know about one server's setup.
 pub fn notes(server: &Setup) -> Vec<String> {
     let mut notes = server.found.notes.clone();
-    if !server.found.dummies.is_empty() {
-        let names = series(
-            server.found.dummies.iter().map(|(name, _)| quoted(name)),
-            10,
-        );
-        notes.push(format!(
-            "The config gives a dummy value to {names}, which the server needs to list its tools."
-        ));
-    }
     for (setting, script) in server.given_scripts() {
         if !script.secrets.is_empty() {
             let names = series(script.secrets.iter().map(|name| quoted(name)), 10);
             notes.push(format!("`{setting}` holds a credential, so {names} stands in its place. Set that variable here, and as a repository secret."));
         }
     }
-    let known_problems = config::known_problems(&server.name, &server.found.observation).len();
-    if known_problems > 0 {
-        notes.push(format!("The config ignores {} that some client has with this server. Run `mcp-cost profile --ignore=` to read about them.", plural(known_problems, "problem")));
-    }
+    notes.extend(client_problems(server));
     if let Some(program) = unprepared_program(server) {
         notes.push(format!(
             "The workflow neither installs {} nor builds anything, because no project files for it were recognised. If the server needs that, add the steps that build the server where the workflow says `Missing`.",
@@ -73,6 +71,29 @@ pub fn notes(server: &Setup) -> Vec<String> {
         ));
     }
     notes
+}
+
+/// The first report shows them as new, so none should come as a surprise.
+fn client_problems(Setup { name, found, .. }: &Setup) -> Option<String> {
+    let Observation { counted, facts } = &found.observation;
+    let assessments =
+        ClientSet::default().assess(&Listing::new(name, &counted.capture, facts.delivery));
+    let problems = assessments
+        .iter()
+        .flat_map(|assessment| &assessment.problems);
+    let rules: IndexSet<_> = problems.map(|problem| problem.rule.id()).collect();
+    let ignored = config::known_problems(name, &found.observation).len();
+    let outcome = match ignored {
+        0 => "None of them fails the gate.".to_owned(),
+        _ => format!(
+            "The config ignores {} that would fail the gate.",
+            plural(ignored, "problem")
+        ),
+    };
+    (!rules.is_empty()).then(|| format!(
+        "Some clients have trouble with this server: {}. {outcome} Run `mcp-cost profile --ignore=` to read about them.",
+        series(rules.iter().map(|rule| quoted(rule)), 10)
+    ))
 }
 
 pub fn next_steps(steps: Vec<String>) -> Vec<Block> {

@@ -57,3 +57,9 @@ fn a_python_script_is_started_by_uv_and_an_example_is_passed_over() {
     ]);
     assert_eq!(tried, ["py", "", "uv run shop-mcp"]);
 }
+
+#[test]
+fn a_worker_without_a_start_script_is_started_by_wrangler() {
+    let tried = first_try(&[("package.json", "{}"), ("wrangler.toml", "")]);
+    assert_eq!(tried[2], "npx --yes wrangler dev");
+}

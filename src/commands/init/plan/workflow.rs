@@ -4,12 +4,12 @@ use std::collections::BTreeMap;
 
 use indexmap::IndexSet;
 use serde_json::Value;
-use yamlpath::route;
+use yamlpath::{Route, route};
 
 use super::Setup;
 use super::config::scalar;
 use super::project::Step;
-use super::tree::items;
+use super::tree::{items, keys};
 use crate::settings::yaml_text::YamlText;
 
 /// What the action's container can start. Anything else needs the runner's own programs.
@@ -20,7 +20,10 @@ pub struct Workflow<'a> {
     /// The action's repository.
     pub home: &'a str,
     pub branch: &'a str,
+    pub publish_branch: &'a str,
     pub has_a_merge_queue: bool,
+    /// Older versions of GitHub Enterprise Server refuse YAML anchors.
+    pub takes_anchors: bool,
 }
 
 /// The program of a server for which the workflow has no steps, although it needs some.
@@ -39,10 +42,22 @@ fn run(Step { folder, command }: &Step) -> String {
     format!("run: {}{place}", scalar(command))
 }
 
+fn secret_line(name: &str) -> String {
+    format!("{name}: ${{{{ secrets.{name} }}}}")
+}
+
+/// `v1` follows the full releases, so a pre-release names its own tag.
+fn tag() -> String {
+    match env!("CARGO_PKG_VERSION_PRE") {
+        "" => "v1".to_owned(),
+        _ => format!("v{}", env!("CARGO_PKG_VERSION")),
+    }
+}
+
 fn with_secrets(names: &[String]) -> String {
     let lines: IndexSet<_> = names
         .iter()
-        .map(|name| format!("\n  {name}: ${{{{ secrets.{name} }}}}"))
+        .map(|name| format!("\n  {}", secret_line(name)))
         .collect();
     if lines.is_empty() {
         String::new()
@@ -105,6 +120,13 @@ impl Workflow<'_> {
         steps
     }
 
+    /// The repository secrets that the servers need.
+    fn secrets(&self) -> IndexSet<&str> {
+        let variables = self.servers.iter().flat_map(|server| &server.variables);
+        let needed = variables.filter(|variable| variable.is_needed);
+        needed.map(|variable| variable.source.as_str()).collect()
+    }
+
     pub fn text(&self) -> String {
         let on_the_runner = self.needs_the_runner();
         let mut steps: String = self
@@ -115,13 +137,10 @@ impl Workflow<'_> {
         if on_the_runner {
             steps += "      # This form of the action runs outside a container, so the server can use what was set up above.\n";
         }
-        let needed = self
-            .servers
+        let secrets: Vec<_> = self
+            .secrets()
             .iter()
-            .flat_map(|server| &server.variables)
-            .filter(|variable| variable.is_needed);
-        let secrets: IndexSet<_> = needed
-            .map(|variable| format!("          {0}: ${{{{ secrets.{0} }}}}\n", variable.source))
+            .map(|name| format!("          {}\n", secret_line(name)))
             .collect();
         let secrets = if secrets.is_empty() {
             String::new()
@@ -130,12 +149,14 @@ impl Workflow<'_> {
         };
         let mut text = include_str!("workflow.yml")
             .replace("DEFAULT_BRANCH", &scalar(self.branch))
+            .replace("PUBLISH_BRANCH", self.publish_branch)
             .replace(
                 "THE_ACTION",
                 &format!(
-                    "{}{}@v1",
+                    "{}{}@{}",
                     self.home,
-                    if on_the_runner { "/runner" } else { "" }
+                    if on_the_runner { "/runner" } else { "" },
+                    tag()
                 ),
             )
             .replace("        # SECRETS\n", &secrets);
@@ -154,7 +175,14 @@ impl Workflow<'_> {
                     "!= 'pull_request' && github.event_name != 'merge_group'",
                 );
         }
-        text.replace("      # BUILD_STEPS\n", &steps)
+        text = text.replace("      # BUILD_STEPS\n", &steps);
+        if !self.takes_anchors
+            && let Some((_, from_the_steps)) = text.split_once(" &steps")
+            && let Some((all_steps, _)) = from_the_steps.split_once("\n\n  publish:")
+        {
+            return text.replace(" &steps", "").replace(" *steps", all_steps);
+        }
+        text
     }
 
     /// A workflow that exists, with the steps that it lacks put before each use of the action.
@@ -180,6 +208,12 @@ impl Workflow<'_> {
                     edits.insert(span.start, (span, on_the_runner));
                 }
                 let (start, indentation) = yaml.start_of_item(&route)?;
+                let mut missing = self.secrets();
+                missing.retain(|name| step["env"].get(name).is_none());
+                if !missing.is_empty() {
+                    let (at, lines) = secrets_for(&yaml, &route, step, &missing)?;
+                    edits.insert(at, (at..at, lines));
+                }
                 let mut lines = String::new();
                 for step in self.steps(was_on_the_runner || self.needs_the_runner()) {
                     let is_a_known_comment = step.starts_with('#') && existing.contains(&step);
@@ -196,6 +230,32 @@ impl Workflow<'_> {
         }
         (!edits.is_empty()).then_some(edited)
     }
+}
+
+/// Where to put the lines that hand these secrets to a step, and those lines. They go before a key
+/// that is there, whose indentation they take.
+fn secrets_for(
+    yaml: &YamlText,
+    route: &Route,
+    step: &Value,
+    names: &IndexSet<&str>,
+) -> Option<(usize, String)> {
+    let first_variable = keys(&step["env"]).next();
+    let next_key = match first_variable {
+        Some(name) => route.with_key("env").with_key(name),
+        None => route.with_key(keys(step).last()?),
+    };
+    let (at, column) = yaml.place_of_key(&next_key)?;
+    let new_line = format!("\n{}", " ".repeat(column));
+    let lines = names.iter().map(|name| secret_line(name));
+    let text: String = match first_variable {
+        Some(_) => lines.map(|line| line + &new_line).collect(),
+        None => format!(
+            "env:{}{new_line}",
+            String::from_iter(lines.map(|line| format!("{new_line}  {line}")))
+        ),
+    };
+    Some((at, yaml.with_its_line_ends(&text)))
 }
 
 /// Whether one of a job's steps does the same in the same folder, whatever else it says.

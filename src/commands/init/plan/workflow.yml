@@ -43,6 +43,6 @@ jobs:
     if: github.event_name != 'pull_request'
     runs-on: ubuntu-latest
     permissions:
-      contents: write # commits the badge and the history to the branch mcp-cost
+      contents: write # commits the badge and the history to the branch PUBLISH_BRANCH
       pull-requests: read # reads the labels of merged pull requests
     steps: *steps
