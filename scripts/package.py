@@ -1,9 +1,12 @@
 #!/usr/bin/env python3
-"""Packs the binaries of a release as npm packages and as wheels. It needs npm, and `pip install wheel`."""
+# /// script
+# requires-python = ">=3.11"
+# dependencies = ["packaging==26.4", "wheel==0.48.0"]
+# ///
+"""Packs the binaries of a release as npm packages and as wheels. It needs npm. Start it with `uv run`, which installs the rest."""
 
 import argparse
 import json
-import os
 import shutil
 import subprocess
 import sys
@@ -16,7 +19,7 @@ from packaging.version import Version
 
 ROOT = Path(__file__).resolve().parent.parent
 CRATE = tomllib.loads((ROOT / "Cargo.toml").read_text())["package"]
-HOME = f"https://github.com/{os.environ.get('GITHUB_REPOSITORY', 'org/mcp-cost-action')}"
+HOME = CRATE["repository"]
 ABOUT = f"# mcp-cost\n\n{CRATE['description']}. The manual is at {HOME}.\n"
 
 

@@ -22,6 +22,7 @@ jobs:
           - { stage: clients, os: ubuntu-latest }
           - { stage: containers, os: ubuntu-latest }
     runs-on: ${{ matrix.os }}
+    timeout-minutes: 45
     env:
       STAGE: ${{ matrix.stage }}
     steps:
@@ -51,6 +52,7 @@ jobs:
   # The stages build on stand-ins for the base images. This job builds on the real ones.
   image:
     runs-on: ubuntu-latest
+    timeout-minutes: 30
     steps:
       - uses: actions/checkout@v7
         with:

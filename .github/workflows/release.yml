@@ -6,14 +6,11 @@ permissions: {}
 
 concurrency: release
 
-env:
-  # `mcp-cost init` writes this into its workflows.
-  MCP_COST_REPOSITORY: ${{ github.repository }}
-
 jobs:
   version:
     if: github.ref_name == github.event.repository.default_branch
     runs-on: ubuntu-latest
+    timeout-minutes: 10
     permissions:
       contents: read
     outputs:
@@ -25,17 +22,16 @@ jobs:
       - id: version
         run: |
           gh auth setup-git
-          version=$(scripts/release.sh version)
+          version=$(scripts/release.sh check)
           echo "version=$version" >> "$GITHUB_OUTPUT"
         env:
           GH_TOKEN: ${{ github.token }}
-      - run: scripts/release.sh names
-        env:
           NPM_OWNER: ${{ vars.NPM_OWNER }}
           PYPI_OWNER: ${{ vars.PYPI_OWNER }}
 
   installs:
     needs: version
+    timeout-minutes: 60
     runs-on: ubuntu-latest
     permissions:
       contents: read
@@ -49,6 +45,7 @@ jobs:
 
   binaries:
     needs: version
+    timeout-minutes: 60
     strategy:
       matrix:
         include:
@@ -66,7 +63,7 @@ jobs:
       - run: |
           if [[ $RUNNER_OS == Linux ]]; then
             # Debian 11 has an old glibc, so the binary also runs on older runners than this one.
-            docker run --rm --env MCP_COST_REPOSITORY --volume "$PWD:/work" --workdir /work rust:1.95-bullseye \
+            docker run --rm --volume "$PWD:/work" --workdir /work rust:1.95-bullseye \
               cargo build --profile dist --locked --target "$TARGET"
           else
             rustup toolchain install 1.95 --profile minimal --target "$TARGET"
@@ -87,6 +84,7 @@ jobs:
 
   images:
     needs: version
+    timeout-minutes: 60
     strategy:
       matrix:
         include:
@@ -111,68 +109,34 @@ jobs:
           ARCH: ${{ matrix.arch }}
           TOKEN: ${{ github.token }}
 
-  packages:
-    needs: [version, installs, binaries, images]
+  publish:
+    needs: [installs, binaries, images]
+    # npm may take hours before it serves a package.
+    timeout-minutes: 300
     runs-on: ubuntu-latest
+    # npm and PyPI trust only this environment, which only main may use.
+    environment: release
     permissions:
-      contents: read
+      contents: write # pushes the tags, makes the release, and records it on main
+      packages: write # joins the two images
       id-token: write # npm and PyPI trust this workflow, so no token is stored
     steps:
       - uses: actions/checkout@v7
         with:
           persist-credentials: false
+          fetch-depth: 0
       - uses: actions/download-artifact@v7
         with:
-          path: ${{ runner.temp }}/assets
+          path: ${{ runner.temp }}/binaries
           merge-multiple: true
       - uses: actions/setup-node@v6
         with:
           node-version: 24
           package-manager-cache: false
+      - run: pipx install "$(grep '^uv==' .ci/requirements.txt)"
       - run: |
-          python3 -m venv "$RUNNER_TEMP/python"
-          "$RUNNER_TEMP/python/bin/pip" install --constraint .ci/requirements.txt wheel
-          "$RUNNER_TEMP/python/bin/python" scripts/package.py --binaries "$RUNNER_TEMP/assets" --out packed
-          tag=latest
-          [[ $VERSION != *-* ]] || tag=next
-          # The binaries go first, so that the launcher never names one that is not there.
-          for package in packed/npm-binaries/*.tgz packed/npm/*.tgz; do
-            name=$(tar -xOf "$package" package/package.json | jq --raw-output .name)
-            [[ -n $(npm view "$name@$VERSION" version 2> /dev/null) ]] || npm publish "./$package" --access public --tag "$tag"
-          done
-        env:
-          VERSION: ${{ needs.version.outputs.version }}
-      - uses: pypa/gh-action-pypi-publish@release/v1
-        with:
-          packages-dir: packed/wheels
-          skip-existing: true
-
-  release:
-    needs: [version, packages]
-    runs-on: ubuntu-latest
-    permissions:
-      contents: write # pushes the tags and makes the release
-      packages: write # joins the two images
-    steps:
-      - uses: actions/checkout@v7
-        with:
-          persist-credentials: false
-      - uses: actions/download-artifact@v7
-        with:
-          path: ${{ runner.temp }}/assets
-          merge-multiple: true
-      - run: |
-          image=ghcr.io/${GITHUB_REPOSITORY,,}:$VERSION
           docker login ghcr.io --username "$GITHUB_ACTOR" --password-stdin <<< "$GH_TOKEN"
-          docker buildx imagetools create --tag "$image" "$image-amd64" "$image-arm64"
-          digest=$(docker buildx imagetools inspect "$image" --format '{{json .Manifest}}' | jq --raw-output .digest)
           gh auth setup-git
-          scripts/release.sh tag "$digest" "$RUNNER_TEMP/assets"
-          prerelease=false
-          [[ $VERSION != *-* ]] || prerelease=true
-          gh release create "v$VERSION" --verify-tag --generate-notes --prerelease="$prerelease" "$RUNNER_TEMP"/assets/*
-          # Last, so that v1 never names a binary that cannot be downloaded yet.
-          scripts/release.sh promote
+          scripts/release.sh publish "$RUNNER_TEMP/binaries"
         env:
-          VERSION: ${{ needs.version.outputs.version }}
           GH_TOKEN: ${{ github.token }}

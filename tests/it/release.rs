@@ -1,12 +1,12 @@
-//! The release script against a local remote, and the crate as people install it.
+//! The crate as people install it.
 
 use std::path::Path;
 use std::process::Command;
 
-use crate::support::{BINARY, Folder, Ran, Runs, has, lacks, prepared, servers, source};
+use crate::support::{BINARY, Folder, Runs, prepared, servers, source};
 
 /// A repository of the files that git tracks here, as they are now.
-fn copy_of_this_repository() -> Folder {
+pub fn copy_of_this_repository() -> Folder {
     let folder = Folder::new();
     let tracked = Command::new("git")
         .current_dir(source(""))
@@ -21,83 +21,6 @@ fn copy_of_this_repository() -> Folder {
         folder.git(line);
     }
     folder
-}
-
-#[test]
-#[ignore = "needs a git checkout and GNU tools"]
-fn a_release_tags_a_commit_beside_main_and_only_then_moves_v1() {
-    let work = copy_of_this_repository();
-    let remote = Folder::new();
-    let assets = Folder::new();
-    remote.git("init -q --bare");
-    for line in [
-        &format!("remote add origin {}", remote.path("").display()),
-        "push -q origin main",
-    ] {
-        work.git(line);
-    }
-    let release = |arguments: &[&str]| -> Ran {
-        let mut script = work.command("bash");
-        script
-            .arg("scripts/release.sh")
-            .args(arguments)
-            .env("GITHUB_REPOSITORY", "Acme/Gate")
-            .env("GITHUB_SERVER_URL", "https://github.com")
-            .ran()
-    };
-    let digest = format!("sha256:{}", "ab".repeat(32));
-    let folder = assets.path("").display().to_string();
-    let version = env!("CARGO_PKG_VERSION");
-    release(&["version"]).exits(0).says(version);
-    release(&["tag", &digest, &folder])
-        .exits(1)
-        .says("is missing");
-    for asset in [
-        "linux-x86_64",
-        "linux-aarch64",
-        "darwin-x86_64",
-        "darwin-aarch64",
-    ] {
-        assets.write(&format!("mcp-cost-{asset}"), asset);
-    }
-    release(&["tag", "latest", &folder])
-        .exits(1)
-        .says("not the digest");
-    work.git(&format!("push -q origin main:refs/tags/v{version}"));
-    release(&["promote"]).exits(1).says("not a release commit");
-    remote.git(&format!("tag -d v{version}"));
-
-    release(&["tag", &digest, &folder]).exits(0);
-    assert_eq!(remote.git("tag"), format!("v{version}"));
-    release(&["promote"]).exits(0);
-    assert_eq!(remote.git("rev-parse v1~"), remote.git("rev-parse main"));
-    assert_eq!(remote.git("ls-tree v1 .github/workflows"), "");
-    has(&remote.git("show main:action.yml"), "image: Dockerfile");
-    has(
-        &remote.git("show v1:action.yml"),
-        &format!("image: docker://ghcr.io/acme/gate@{digest}"),
-    );
-    has(&remote.git("show v1:README.md"), "uses: Acme/Gate@v1");
-    for command in ["npx mcp-cost", "uvx mcp-cost"] {
-        has(&remote.git("show v1:README.md"), command);
-        lacks(&remote.git("show main:README.md"), command);
-    }
-    lacks(&remote.git("show v1:README.md"), "cd ../your-server");
-    assert_eq!(
-        remote.git("show v1:runner/release-url.txt"),
-        format!("https://github.com/Acme/Gate/releases/download/v{version}")
-    );
-    assets
-        .write(
-            "tagged.txt",
-            remote.git("show v1:runner/checksums.txt") + "\n",
-        )
-        .command("sha256sum")
-        .args(["--check", "tagged.txt"])
-        .ran()
-        .exits(0)
-        .says("mcp-cost-darwin-aarch64: OK");
-    release(&["version"]).exits(1).says("released already");
 }
 
 #[test]
@@ -175,46 +98,6 @@ fn installed_from_a_package_from_git_or_by_the_runner_action_it_gates_a_real_ser
             .exits(1)
             .says("failed, +183 tokens");
     }
-}
-
-#[test]
-#[ignore = "needs jq"]
-fn a_release_stops_unless_every_package_name_is_ours() {
-    let check = |stranger_has: &str, on_pypi: &str| {
-        let folder = Folder::new();
-        let npm = format!(
-            "#!/bin/sh\nif [ \"$3\" = '{stranger_has}' ]; then echo 'acme-fan <f@example.com>'; else echo 'acme <a@example.com>'; fi"
-        );
-        let curl = format!(
-            "#!/bin/sh\necho '{{\"ownership\":{{\"organization\":null,\"roles\":[{on_pypi}]}}}}'"
-        );
-        folder
-            .write("Cargo.toml", "")
-            .write_program("bin/npm", &npm)
-            .write_program("bin/curl", &curl);
-        let variables = [
-            ("GITHUB_REPOSITORY", "acme/gate"),
-            ("NPM_OWNER", "acme"),
-            ("PYPI_OWNER", "acme"),
-        ];
-        folder
-            .command("bash")
-            .arg(source("scripts/release.sh"))
-            .arg("names")
-            .envs(variables)
-            .ran()
-    };
-    let owner = r#"{"role":"Owner","user":"acme"}"#;
-    check("", owner).exits(0);
-    check("mcp-cost", owner)
-        .exits(1)
-        .says("does not own mcp-cost on npm");
-    check("@mcp-cost/darwin-arm64", owner)
-        .exits(1)
-        .says("does not own @mcp-cost/darwin-arm64");
-    check("", r#"{"role":"Maintainer","user":"acme"}"#)
-        .exits(1)
-        .says("on PyPI");
 }
 
 #[test]

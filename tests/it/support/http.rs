@@ -18,6 +18,7 @@ pub struct Request {
     /// By their names in lower case.
     pub headers: HashMap<String, String>,
     pub body: Value,
+    pub bytes: Vec<u8>,
 }
 
 impl Request {
@@ -170,14 +171,14 @@ fn read_request(stream: &mut TcpStream) -> Option<Request> {
                 bytes[start..].to_vec()
             };
             let query = url.query_pairs().into_owned().collect();
-            let body = serde_json::from_slice(&body).unwrap_or_default();
             return Some(Request {
                 method: head.method?.to_owned(),
                 path,
                 query,
                 target: head.path?.to_owned(),
                 headers,
-                body,
+                body: serde_json::from_slice(&body).unwrap_or_default(),
+                bytes: body,
             });
         }
     }

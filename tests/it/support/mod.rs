@@ -4,6 +4,7 @@ pub mod github;
 pub mod homes;
 pub mod http;
 pub mod project;
+pub mod registries;
 pub mod servers;
 
 use std::path::{Path, PathBuf};
