@@ -4,7 +4,7 @@
 #
 #   rig.sh prepare        makes stand-ins for the base images, and what the tests run beside them
 #   rig.sh build          makes the action's image, from the dependencies that cargo has compiled here
-#   rig.sh run COMMAND…   runs a command with podman's service and `docker` at hand
+#   rig.sh run COMMAND…   runs a command with `docker` at hand
 set -euo pipefail
 
 rig=${MCP_COST_RIG:?}
@@ -78,10 +78,8 @@ stand_ins() {
 
 prepare() {
   stand_ins
-  # For act's jobs: the same runtimes with curl and jq, as a runner has them, and without our binary.
-  printf '%s\n' "FROM $(base node:)" \
-    'RUN apt-get update && apt-get install -y --no-install-recommends ca-certificates curl git jq python-is-python3' |
-    podman build --quiet --pull-never --network host --tag localhost/runner -
+  # An image for the tests of `--docker`.
+  podman tag "$(base node:)" localhost/plain
   # The Python SDK, for a server under uv where there is no network.
   "$tools/python/bin/pip" download --quiet --dest "$rig/wheels" --python-version 3.13 --only-binary :all: --requirement tests/real/python/sdk1.lock
 }
@@ -99,9 +97,6 @@ run() {
   ip netns add "$namespace"
   trap 'podman rm --all --force --time 0 > /dev/null; ip netns pids "$namespace" | xargs -r kill; ip netns delete "$namespace"' EXIT
   ip -n "$namespace" link set lo up
-  rm -f "$rig/podman.sock"
-  nsenter --net="/run/netns/$namespace" podman system service --time=0 "unix://$rig/podman.sock" > "$rig/service.log" 2>&1 &
-  for _ in {1..100}; do [[ -S $rig/podman.sock ]] || sleep 0.2; done
   nsenter --net="/run/netns/$namespace" env "PATH=$rig/bin:$PATH" "MCP_COST_NAMESPACE=$namespace" "$@"
 }
 

@@ -1,4 +1,4 @@
-//! The image, `docker`, and whole workflows under act. These run only through `.ci/rig.sh run`.
+//! The image and `docker`. These run only through `.ci/rig.sh run`.
 
 use std::os::unix::fs::MetadataExt;
 use std::process::Command;
@@ -7,16 +7,14 @@ use nix::sys::signal::Signal::SIGTERM;
 use serde_json::json;
 
 use crate::story::{Releases, tell};
-use crate::support::github::{JOB_TOKEN, REPOSITORY};
-use crate::support::http::{Response, Server};
 use crate::support::project::{Finished, Job, Project};
-use crate::support::{BINARY, Folder, Runs, eventually, has, prepared, send, servers, source};
+use crate::support::{Folder, Runs, eventually, has, prepared, send, servers, source};
 
-const IMAGE: &str = "localhost/action";
+pub const IMAGE: &str = "localhost/action";
 const RUNNER_UID: u32 = 1001;
 
-fn docker() -> Command {
-    // act and the containers must reach nothing but this machine's loopback.
+pub fn docker() -> Command {
+    // The containers must reach nothing but this machine's loopback.
     prepared("MCP_COST_NAMESPACE");
     Command::new(prepared("MCP_COST_RIG").join("bin/docker"))
 }
@@ -76,7 +74,7 @@ fn the_image_runs_the_whole_story_on_a_node_server() {
     );
 }
 
-fn python_project() -> [(&'static str, String); 3] {
+pub fn python_project() -> [(&'static str, String); 3] {
     let manifest = "[project]\nname = \"weather\"\nversion = \"1\"\nrequires-python = \"==3.13.*\"\ndependencies = [\"mcp==1.30.0\"]\n\
         [tool.uv]\nenvironments = [\"sys_platform == 'linux'\"]\n";
     let server = std::fs::read_to_string(source("tests/real/python/server.py")).unwrap();
@@ -184,7 +182,7 @@ fn docker_isolates_a_server_and_leaves_no_container() {
     };
     let measure = |folder: &Folder, flags: &str, script: &str| {
         let mut command = folder.mcp_cost(&format!(
-            "measure --json --docker-image localhost/runner --env GIVEN=given {flags} -- sh -c"
+            "measure --json --docker-image localhost/plain --env GIVEN=given {flags} -- sh -c"
         ));
         command.arg(script).env("OURS", "ours");
         command
@@ -199,7 +197,7 @@ fn docker_isolates_a_server_and_leaves_no_container() {
         .json();
     assert_eq!(
         found["isolation"],
-        json!({"docker": true, "image": "localhost/runner", "network": "bridge"})
+        json!({"docker": true, "image": "localhost/plain", "network": "bridge"})
     );
 
     let stubborn = "trap '' TERM; sleep 600";
@@ -223,200 +221,10 @@ fn docker_isolates_a_server_and_leaves_no_container() {
 
     folder.write("servers.yaml", json!({"servers": [{"name": "boxed", "command": shell_words::join(["sh", "-c", &script]), "env": ["GIVEN"]}]}).to_string());
     folder
-        .run("sweep servers.yaml --docker --docker-image localhost/runner")
+        .run("sweep servers.yaml --docker --docker-image localhost/plain")
         .exits(0);
     assert_eq!(
         folder.json("results/boxed/measurement.json")["tools"][0]["name"],
         "dummy--512"
     );
-}
-
-/// Runs the job's workflows under act. Each of `actions` is a local action's folder and its files.
-fn under_act(job: Job, actions: &[(String, String)]) -> Finished {
-    let mut finished = job.run_with(|workspace, temporary| {
-        for (path, content) in actions.iter() { workspace.write(&format!(".actions/{path}"), content); }
-        let origin = format!("remote add origin {}/{REPOSITORY}.git", job.variables["GITHUB_API_URL"].trim_end_matches("/api/v3"));
-        for line in ["init -q -b main", &origin, "add .", "commit -qm checkout"] { workspace.git(line); }
-let rig = prepared("MCP_COST_RIG");
-let modules = source("tests/real/npm");
-        prepared("MCP_COST_NAMESPACE");
-        let mut act = workspace.command("act");
-        act.env("HOME", temporary.path("")).env("DOCKER_HOST", format!("unix://{}/podman.sock", rig.display())).env("ACT_DISABLE_VERSION_CHECK", "1");
-        act.arg(&job.variables["GITHUB_EVENT_NAME"]).arg("--eventpath").arg(temporary.path("event.json"));
-        act.args("--json --rm --pull=false --action-offline-mode --no-cache-server --platform ubuntu-latest=localhost/runner --container-daemon-socket -".split(' '));
-        act.args(["--artifact-server-addr=127.0.0.1", "--cache-server-addr=127.0.0.1", "--github-instance=127.0.0.1", &format!("--secret=GITHUB_TOKEN={JOB_TOKEN}")]);
-        act.arg(format!("--container-options=--volume={0}:{0} --volume={1}/wheels:/wheels", modules.display(), rig.display()));
-        act.args(["GITHUB_API_URL", "GITHUB_SERVER_URL", "GITHUB_REF", "GITHUB_REPOSITORY"].map(|name| format!("--env={name}={}", job.variables[name])));
-        act.arg(format!("--env=SHA_REF={}", job.variables["GITHUB_SHA"]));
-        let inputs = job.variables.iter().filter_map(|(name, value)| Some((name.strip_prefix("INPUT_")?, value)));
-        act.args(inputs.map(|(name, value)| format!("--var={}={value}", name.replace('-', "_"))));
-        act
-    });
-    // A later step prints the outputs, and act gives only 1 for any failure.
-    let lines: Vec<_> = finished
-        .ran
-        .stdout
-        .lines()
-        .filter_map(|line| serde_json::from_str::<serde_json::Value>(line).ok())
-        .collect();
-    let messages = || lines.iter().filter_map(|line| line["msg"].as_str());
-    finished.outputs = messages()
-        .find_map(|message| serde_json::from_str(message.strip_prefix("outputs: ")?).ok())
-        .unwrap_or_default();
-    if messages().any(|message| message.contains("exitcode '3'")) {
-        finished.ran.code = Some(3);
-    }
-    finished
-}
-
-fn read(path: &str) -> String {
-    std::fs::read_to_string(source(path)).unwrap()
-}
-
-/// The container action as a release has it, with a prebuilt image; and a step that does nothing.
-fn released_container() -> Vec<(String, String)> {
-    let nothing = "name: nothing\ndescription: nothing\nruns:\n  using: composite\n  steps:\n    - {shell: bash, run: 'true'}\n";
-    vec![
-        (
-            "container/action.yml".into(),
-            read("action.yml").replace("image: Dockerfile", &format!("image: docker://{IMAGE}")),
-        ),
-        ("nothing/action.yml".into(), nothing.into()),
-    ]
-}
-
-#[test]
-#[ignore = "needs the rig"]
-fn init_and_its_workflow_give_a_first_badge_for_node_and_for_python() {
-    let build = format!("import '{}';", source("tests/real/npm/sdk1.js").display());
-    let package = json!({"name": "weather", "version": "1.0.0", "bin": "dist/index.mjs", "scripts": {"build": "mkdir -p dist && cp index.mjs dist"}});
-    let node = [
-        ("package.json", package.to_string()),
-        ("index.mjs", build),
-        (".gitignore", "dist".to_owned()),
-    ];
-    for (files, setup) in [
-        (node, "npm run build && mcp-cost init"),
-        (python_project(), "mcp-cost init -- uv run server.py stdio"),
-    ] {
-        let project = Project::with_config("");
-        let folder = Folder::new();
-        for (path, content) in files.iter() {
-            folder.write(path, content);
-        }
-        let script = format!(
-            "git init -q -b main && git remote add origin https://github.com/{REPOSITORY} && {setup} && mcp-cost check"
-        );
-        let mounts = [folder.path(""), source("tests/real/npm")]
-            .map(|path| format!("--volume={0}:{0}", path.display()));
-        let wheels = format!(
-            "--volume={}/wheels:/wheels",
-            prepared("MCP_COST_RIG").display()
-        );
-        docker()
-            .args([
-                "run",
-                "--rm",
-                "--network=none",
-                "--entrypoint=sh",
-                &wheels,
-                "--workdir",
-            ])
-            .arg(folder.path(""))
-            .args(mounts)
-            .args([IMAGE, "-c", &script])
-            .ran()
-            .exits(0)
-            .says("passed");
-
-        let workflow = folder
-            .read(".github/workflows/mcp-cost.yml")
-            .replace("org/mcp-cost-action@v1", "./.actions/container")
-            .replace("actions/setup-node@v6", "./.actions/nothing");
-        project.commit(
-            "main",
-            &files
-                .each_ref()
-                .map(|(path, content)| (*path, content.as_str())),
-        );
-        project.commit(
-            "main",
-            &[
-                (".github/workflows/mcp-cost.yml", &workflow),
-                (".mcp-cost.yml", &folder.read(".mcp-cost.yml")),
-            ],
-        );
-        under_act(project.push("main"), &released_container()).exits(0);
-        assert_eq!(
-            (
-                project.history()[0]["toolCount"].as_i64(),
-                project.badge().is_some()
-            ),
-            (Some(2), true)
-        );
-    }
-}
-
-/// `runner/` as a release has it, and the server from which it downloads the binary.
-fn released_runner(served: fn(Vec<u8>) -> Vec<u8>) -> (Vec<(String, String)>, Server) {
-    let checksum = Command::new("sha256sum").arg(BINARY).ran().stdout[..64].to_owned();
-    let binary = served(std::fs::read(BINARY).unwrap());
-    let server =
-        Server::start(move |_| Response::bytes(200, "application/octet-stream", binary.clone()));
-    let checksums = format!("{checksum}  mcp-cost-linux-{}\n", std::env::consts::ARCH);
-    let files = [
-        ("action.yml", read("runner/action.yml")),
-        ("install.sh", read("runner/install.sh")),
-        ("checksums.txt", checksums),
-        ("release-url.txt", server.url.clone()),
-    ];
-    (
-        files
-            .map(|(name, content)| (format!("runner/{name}"), content))
-            .into(),
-        server,
-    )
-}
-
-const RUNNER_WORKFLOW: &str = r#"
-on: [push, pull_request]
-jobs:
-  gate:
-    runs-on: ubuntu-latest
-    steps:
-      - uses: actions/checkout@v7
-      - id: gate
-        uses: ./.actions/runner
-        with:
-          accept: ${{ vars.ACCEPT }}
-          launches: ${{ vars.LAUNCHES }}
-          tool-budgets: ${{ vars.TOOL_BUDGETS }}
-      - if: always()
-        run: 'echo "outputs: $(jq --compact-output . <<< "$OUTPUTS")"'
-        env:
-          OUTPUTS: ${{ toJSON(steps.gate.outputs) }}
-"#;
-
-#[test]
-#[ignore = "needs the rig"]
-fn the_runner_action_runs_the_whole_story_under_act() {
-    let (project, (action, _server)) = (Project::with_config(""), released_runner(|binary| binary));
-    project.commit("main", &[(".github/workflows/gate.yml", RUNNER_WORKFLOW)]);
-    tell(&Releases::of_filesystem_server(), &project, |job| {
-        under_act(job, &action)
-    });
-}
-
-#[test]
-#[ignore = "needs the rig"]
-fn the_runner_action_refuses_a_binary_with_a_wrong_checksum() {
-    let (project, (action, _server)) = (
-        Project::with_config("command: 'true'"),
-        released_runner(|binary| [binary, vec![0]].concat()),
-    );
-    project.commit("main", &[(".github/workflows/gate.yml", RUNNER_WORKFLOW)]);
-    under_act(project.push("main"), &action)
-        .exits(3)
-        .says("so it was not run");
-    assert!(project.github.server.requests().is_empty());
 }
