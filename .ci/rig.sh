@@ -20,7 +20,8 @@ configure() {
   printf '%s\n' '[engine]' 'runtime = "runc"' 'cgroup_manager = "cgroupfs"' 'events_logger = "file"' 'pull_policy = "never"' \
     "tmp_dir = \"$rig/tmp\"" '[network]' "network_config_dir = \"$rig/net\"" \
     '[containers]' 'default_ulimits = ["nofile=4096:4096", "nproc=4096:4096"]' > "$CONTAINERS_CONF"
-  printf '#!/bin/sh\nCONTAINERS_STORAGE_CONF=%s CONTAINERS_CONF=%s CONTAINERS_REGISTRIES_CONF=%s exec podman "$@"\n' \
+  # Unlike dash, bash passes on the variables with hyphens in which the runner hands over the inputs.
+  printf '#!/bin/bash\nCONTAINERS_STORAGE_CONF=%s CONTAINERS_CONF=%s CONTAINERS_REGISTRIES_CONF=%s exec podman "$@"\n' \
     "$CONTAINERS_STORAGE_CONF" "$CONTAINERS_CONF" "$CONTAINERS_REGISTRIES_CONF" > "$rig/bin/docker"
   chmod +x "$rig/bin/docker"
 }

@@ -69,7 +69,8 @@ async function jobMessage(url) {
     jobDisplayName: job.id.value,
     jobOutputs: mapping({ outputs: { type: 3, expr: "toJSON(steps.gate.outputs)" } }),
     resources: { endpoints: [{ name: "SystemVssConnection", url, authorization: { scheme: "OAuth", parameters: { AccessToken: "runner-token" } } }] },
-    contextData: { github: contextData(run.github), inputs: contextData(run.inputs) },
+    // The runner leaves an expression as it is unless it has every context that may stand there.
+    contextData: Object.fromEntries(Object.entries({ github: run.github, inputs: run.inputs, strategy: {}, matrix: null, needs: {}, vars: {} }).map(([name, value]) => [name, contextData(value)])),
     variables: {
       "system.github.token": variable(run.tokens[mayWrite], true),
       "system.github.job": variable(job.id.value),
