@@ -185,6 +185,18 @@ fn a_variable_that_the_complaint_only_hints_at_gets_its_example_value() {
 }
 
 #[test]
+fn a_server_that_asks_for_a_folder_is_given_this_one() {
+    let server = format!(
+        "[ \"$4\" = . ] || {{ echo 'Error:  <ALLOWED_DIRECTORIES> is required' >&2; exit 0; }}\n{}",
+        serving("a")
+    );
+    let folder = repository(&[("Cargo.toml", ""), ("server.sh", &server)]);
+    folder.write_program("bin/cargo", "#!/bin/sh\nexec sh server.sh \"$@\"");
+    folder.run("init").exits(0);
+    has(&folder.read(CONFIG), "command: cargo run --quiet -- .\n");
+}
+
+#[test]
 fn a_key_that_only_adds_tools_is_not_called_needed() {
     let folder = node_project("", &[(".env.example", "SHOP_API_KEY=")]);
     let tool = |name| format!(r#"{{"name":"{name}","inputSchema":{{"type":"object"}}}}"#);

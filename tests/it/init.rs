@@ -99,7 +99,7 @@ const PROJECTS: [Case; 10] = [
         )],
         "",
         "uv run weather",
-        "persist-credentials: false\n      - uses: org/",
+        "persist-credentials: false\n      - uses: org/mcp-cost-action@",
         false,
     ),
     (

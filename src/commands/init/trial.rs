@@ -1,8 +1,10 @@
 //! Building a candidate, and finding the command and the variables with which it lists its tools.
 
+use std::sync::LazyLock;
 use std::time::{Duration, Instant};
 
 use indexmap::IndexSet;
+use regex::Regex;
 
 use super::installs::Installer;
 use super::plan::Found;
@@ -33,6 +35,12 @@ const STDIO_ARGUMENTS: [&str; 6] = [
     "serve",
     "mcp",
 ];
+
+/// How a usage text asks for a folder to serve.
+static FOLDER_OPERAND: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"(?im)(?:usage:.*|^\W*(?:error:)?\s*)<[\w-]*(?:dir|folder|path|root)[\w-]*>")
+        .expect("the pattern is valid")
+});
 
 pub struct Trial<'a> {
     tree: &'a Tree,
@@ -97,6 +105,18 @@ async fn python_of(project: &Project, launch: &Launch) -> Option<u64> {
     let answer = shell::answer_of(command, launch.folder(), environment).await?;
     let version = answer.split_whitespace().last()?;
     version.strip_prefix("3.")?.split('.').next()?.parse().ok()
+}
+
+/// Without `--`, cargo and npm would take the arguments for their own.
+fn with_arguments(command: &[String], arguments: Vec<String>) -> Vec<String> {
+    let is_a_launcher = matches!(command, [program, verb, ..] if ["cargo", "npm"].contains(&program.as_str()) && verb == "run");
+    let separator = is_a_launcher.then(|| "--".to_owned());
+    command
+        .iter()
+        .cloned()
+        .chain(separator)
+        .chain(arguments)
+        .collect()
 }
 
 fn names_of(pairs: &[(String, String)]) -> String {
@@ -175,10 +195,8 @@ impl<'a> Trial<'a> {
                         for (offset, arguments) in
                             self.other_arguments(&output).into_iter().enumerate()
                         {
-                            commands.shift_insert(
-                                tried + offset,
-                                [command.clone(), arguments].concat(),
-                            );
+                            commands
+                                .shift_insert(tried + offset, with_arguments(&command, arguments));
                         }
                     }
                     failures.push(failure);
@@ -257,6 +275,7 @@ impl<'a> Trial<'a> {
         let all: IndexSet<_> = [self.declared.arguments.clone()]
             .into_iter()
             .chain(shown)
+            .chain(FOLDER_OPERAND.is_match(usage).then(|| words(".")))
             .filter(|arguments| !arguments.is_empty())
             .collect();
         all.into_iter().collect()
