@@ -8,6 +8,9 @@ branding:
 # The defaults are applied by the binary, so that an input left out does not hide the config.
 inputs:
   # generated: inputs
+  config:
+    description: >-
+      The path of the config file. Default: `.mcp-cost.yml` or `.github/mcp-cost.yml`.
   name:
     description: >-
       The server's name in the comment, the badge and the published files. If the config lists
@@ -48,6 +51,10 @@ inputs:
     description: >-
       Shell commands that build the server. They run before it is measured on the command line, and
       in each temporary checkout. In the action, the workflow's own steps build the workspace.
+  stack:
+    description: >-
+      Config files of MCP clients, or saved measurements. All the servers in them are checked
+      together, instead of one server.
   docker:
     description: >-
       Run the command in a temporary container, which sees none of your files and only the variables
@@ -164,6 +171,18 @@ inputs:
   allow-empty:
     description: >-
       Let a server pass although it lists no tools. Default: `false`.
+  accept-label:
+    description: >-
+      The pull request label that accepts growth, breaking changes and lost tasks. Default:
+      `mcp-cost: accept`.
+  accept:
+    description: >-
+      Let growth, breaking changes and lost tasks pass in this run. A broken budget still fails.
+      Default: `false`.
+  fail:
+    description: >-
+      With `false`, a broken limit is only reported. The step then succeeds and publishes, and the
+      output `passed` is false. Default: `true`.
   baseline:
     description: >-
       A saved tool list to compare with, instead of the last published measurement. With several
@@ -181,18 +200,6 @@ inputs:
     description: >-
       Take the list of an earlier commit from the cache, if it was measured in the same way within a
       day. Default: `true`.
-  accept-label:
-    description: >-
-      The pull request label that accepts growth, breaking changes and lost tasks. Default:
-      `mcp-cost: accept`.
-  accept:
-    description: >-
-      Let growth, breaking changes and lost tasks pass in this run. A broken budget still fails.
-      Default: `false`.
-  fail:
-    description: >-
-      With `false`, a broken limit is only reported. The step then succeeds and publishes, and the
-      output `passed` is false. Default: `true`.
   comment:
     description: >-
       When to comment on a pull request. `changes` comments once there is something to report, and
@@ -201,6 +208,17 @@ inputs:
     description: >-
       How many rows of each table are shown before the rest is folded away. 0 shows all. Default:
       `10`.
+  output:
+    description: >-
+      The file in which to save the report as JSON.
+  sarif:
+    description: >-
+      Where to save the broken limits, client problems, lint findings and cuts as SARIF, the format
+      of GitHub's code scanning.
+  from-report:
+    description: >-
+      A saved report to post as a comment, without measuring. A `workflow_run` workflow uses it to
+      comment on pull requests from forks.
   publish:
     description: >-
       Commit the badge and the history of measurements to the data branch. Default: `true`.
@@ -219,21 +237,11 @@ inputs:
   badge-label:
     description: >-
       The text on the left side of the badge. Default: `context cost`.
-  output:
+  github-token:
     description: >-
-      The file in which to save the report as JSON.
-  sarif:
-    description: >-
-      Where to save the broken limits, client problems, lint findings and cuts as SARIF, the format
-      of GitHub's code scanning.
-  from-report:
-    description: >-
-      A saved report to post as a comment, without measuring. A `workflow_run` workflow uses it to
-      comment on pull requests from forks.
-  stack:
-    description: >-
-      Config files of MCP clients, or saved measurements. All the servers in them are checked
-      together, instead of one server.
+      The token with which the action comments and commits. It can also be given as the variable
+      `GITHUB_TOKEN`. Default: the job's token.
+    default: ${{ github.token }}
   context:
     description: >-
       The size of the model's context window, in tokens. Default: `200000`.
@@ -248,14 +256,6 @@ inputs:
     description: >-
       The model for which Gemini's API counts the tokens, if there is a key. Default:
       `gemini-3.1-pro-preview`.
-  config:
-    description: >-
-      The path of the config file. Default: `.mcp-cost.yml` or `.github/mcp-cost.yml`.
-  github-token:
-    description: >-
-      The token with which the action comments and commits. It can also be given as the variable
-      `GITHUB_TOKEN`. Default: the job's token.
-    default: ${{ github.token }}
   anthropic-api-key:
     description: >-
       With this key, Anthropic's API counts the tokens for Claude too. It can also be given as the

@@ -5,6 +5,9 @@ description: The same gate without a container, for servers that need the runner
 # The defaults are applied by the binary, so that an input left out does not hide the config.
 inputs:
   # generated: inputs
+  config:
+    description: >-
+      The path of the config file. Default: `.mcp-cost.yml` or `.github/mcp-cost.yml`.
   name:
     description: >-
       The server's name in the comment, the badge and the published files. If the config lists
@@ -45,6 +48,10 @@ inputs:
     description: >-
       Shell commands that build the server. They run before it is measured on the command line, and
       in each temporary checkout. In the action, the workflow's own steps build the workspace.
+  stack:
+    description: >-
+      Config files of MCP clients, or saved measurements. All the servers in them are checked
+      together, instead of one server.
   docker:
     description: >-
       Run the command in a temporary container, which sees none of your files and only the variables
@@ -161,6 +168,18 @@ inputs:
   allow-empty:
     description: >-
       Let a server pass although it lists no tools. Default: `false`.
+  accept-label:
+    description: >-
+      The pull request label that accepts growth, breaking changes and lost tasks. Default:
+      `mcp-cost: accept`.
+  accept:
+    description: >-
+      Let growth, breaking changes and lost tasks pass in this run. A broken budget still fails.
+      Default: `false`.
+  fail:
+    description: >-
+      With `false`, a broken limit is only reported. The step then succeeds and publishes, and the
+      output `passed` is false. Default: `true`.
   baseline:
     description: >-
       A saved tool list to compare with, instead of the last published measurement. With several
@@ -178,18 +197,6 @@ inputs:
     description: >-
       Take the list of an earlier commit from the cache, if it was measured in the same way within a
       day. Default: `true`.
-  accept-label:
-    description: >-
-      The pull request label that accepts growth, breaking changes and lost tasks. Default:
-      `mcp-cost: accept`.
-  accept:
-    description: >-
-      Let growth, breaking changes and lost tasks pass in this run. A broken budget still fails.
-      Default: `false`.
-  fail:
-    description: >-
-      With `false`, a broken limit is only reported. The step then succeeds and publishes, and the
-      output `passed` is false. Default: `true`.
   comment:
     description: >-
       When to comment on a pull request. `changes` comments once there is something to report, and
@@ -198,6 +205,17 @@ inputs:
     description: >-
       How many rows of each table are shown before the rest is folded away. 0 shows all. Default:
       `10`.
+  output:
+    description: >-
+      The file in which to save the report as JSON.
+  sarif:
+    description: >-
+      Where to save the broken limits, client problems, lint findings and cuts as SARIF, the format
+      of GitHub's code scanning.
+  from-report:
+    description: >-
+      A saved report to post as a comment, without measuring. A `workflow_run` workflow uses it to
+      comment on pull requests from forks.
   publish:
     description: >-
       Commit the badge and the history of measurements to the data branch. Default: `true`.
@@ -216,21 +234,11 @@ inputs:
   badge-label:
     description: >-
       The text on the left side of the badge. Default: `context cost`.
-  output:
+  github-token:
     description: >-
-      The file in which to save the report as JSON.
-  sarif:
-    description: >-
-      Where to save the broken limits, client problems, lint findings and cuts as SARIF, the format
-      of GitHub's code scanning.
-  from-report:
-    description: >-
-      A saved report to post as a comment, without measuring. A `workflow_run` workflow uses it to
-      comment on pull requests from forks.
-  stack:
-    description: >-
-      Config files of MCP clients, or saved measurements. All the servers in them are checked
-      together, instead of one server.
+      The token with which the action comments and commits. It can also be given as the variable
+      `GITHUB_TOKEN`. Default: the job's token.
+    default: ${{ github.token }}
   context:
     description: >-
       The size of the model's context window, in tokens. Default: `200000`.
@@ -245,14 +253,6 @@ inputs:
     description: >-
       The model for which Gemini's API counts the tokens, if there is a key. Default:
       `gemini-3.1-pro-preview`.
-  config:
-    description: >-
-      The path of the config file. Default: `.mcp-cost.yml` or `.github/mcp-cost.yml`.
-  github-token:
-    description: >-
-      The token with which the action comments and commits. It can also be given as the variable
-      `GITHUB_TOKEN`. Default: the job's token.
-    default: ${{ github.token }}
   anthropic-api-key:
     description: >-
       With this key, Anthropic's API counts the tokens for Claude too. It can also be given as the
@@ -334,6 +334,7 @@ runs:
       env:
         INSTALLED_MCP_COST: ${{ steps.install.outputs.binary }}
         # generated: variables
+        INPUT_CONFIG: ${{ inputs.config }}
         INPUT_NAME: ${{ inputs.name }}
         INPUT_COMMAND: ${{ inputs.command }}
         INPUT_URL: ${{ inputs.url }}
@@ -344,6 +345,7 @@ runs:
         INPUT_WORKING-DIRECTORY: ${{ inputs.working-directory }}
         INPUT_INSTALL: ${{ inputs.install }}
         INPUT_BUILD: ${{ inputs.build }}
+        INPUT_STACK: ${{ inputs.stack }}
         INPUT_DOCKER: ${{ inputs.docker }}
         INPUT_DOCKER-IMAGE: ${{ inputs.docker-image }}
         INPUT_TIMEOUT: ${{ inputs.timeout }}
@@ -374,30 +376,28 @@ runs:
         INPUT_FAIL-ON-TASK: ${{ inputs.fail-on-task }}
         INPUT_IGNORE: ${{ inputs.ignore }}
         INPUT_ALLOW-EMPTY: ${{ inputs.allow-empty }}
+        INPUT_ACCEPT-LABEL: ${{ inputs.accept-label }}
+        INPUT_ACCEPT: ${{ inputs.accept }}
+        INPUT_FAIL: ${{ inputs.fail }}
         INPUT_BASELINE: ${{ inputs.baseline }}
         INPUT_BASELINE-COMMAND: ${{ inputs.baseline-command }}
         INPUT_AGAINST: ${{ inputs.against }}
         INPUT_CACHE: ${{ inputs.cache }}
-        INPUT_ACCEPT-LABEL: ${{ inputs.accept-label }}
-        INPUT_ACCEPT: ${{ inputs.accept }}
-        INPUT_FAIL: ${{ inputs.fail }}
         INPUT_COMMENT: ${{ inputs.comment }}
         INPUT_MAX-TOOL-CHANGES: ${{ inputs.max-tool-changes }}
+        INPUT_OUTPUT: ${{ inputs.output }}
+        INPUT_SARIF: ${{ inputs.sarif }}
+        INPUT_FROM-REPORT: ${{ inputs.from-report }}
         INPUT_PUBLISH: ${{ inputs.publish }}
         INPUT_PUBLISH-FROM: ${{ inputs.publish-from }}
         INPUT_PUBLISH-BRANCH: ${{ inputs.publish-branch }}
         INPUT_PUBLISH-DIR: ${{ inputs.publish-dir }}
         INPUT_BADGE-LABEL: ${{ inputs.badge-label }}
-        INPUT_OUTPUT: ${{ inputs.output }}
-        INPUT_SARIF: ${{ inputs.sarif }}
-        INPUT_FROM-REPORT: ${{ inputs.from-report }}
-        INPUT_STACK: ${{ inputs.stack }}
+        INPUT_GITHUB-TOKEN: ${{ inputs.github-token }}
         INPUT_CONTEXT: ${{ inputs.context }}
         INPUT_PRICES: ${{ inputs.prices }}
         INPUT_CLAUDE-MODEL: ${{ inputs.claude-model }}
         INPUT_GEMINI-MODEL: ${{ inputs.gemini-model }}
-        INPUT_CONFIG: ${{ inputs.config }}
-        INPUT_GITHUB-TOKEN: ${{ inputs.github-token }}
         INPUT_ANTHROPIC-API-KEY: ${{ inputs.anthropic-api-key }}
         INPUT_GEMINI-API-KEY: ${{ inputs.gemini-api-key }}
         # end of generated lines

@@ -4,8 +4,8 @@ use clap::error::{ContextKind, ErrorKind};
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use super::{
-    action, check, diff, explain, history, init, measure, profile, record, site, stack, sweep,
-    tighten, trial, verify, view,
+    action, check, diff, explain, help, history, init, measure, profile, record, site, stack,
+    sweep, tighten, trial, verify, view,
 };
 use crate::base::error::{RunError, UsageError};
 use crate::base::words::{quoted, series};
@@ -15,29 +15,30 @@ use crate::render;
 use crate::settings::{Settings, catalog, environment, flags};
 
 const CLOSING_HELP: &str = "To start, run `mcp-cost init` at the top of your server's repository.
+After a command, `-h` shows its common flags and `--help` shows all.
 
 Exit codes:
   0  It passed.
   1  A limit is broken, `trial` found harm, or `verify` found a mismatch.
   2  The flags, the config or an input file are wrong.
-  3  The server could not be measured, the baseline could not be read, or a commit failed.";
+  3  The server or the baseline could not be read, or a commit failed.";
 
-/// Count the tokens that an MCP server's tools take from a model's context, and keep them in check
+/// Count the tokens of an MCP server's tools, and keep them in check
 #[derive(Parser)]
 #[command(name = "mcp-cost", version, after_help = CLOSING_HELP, max_term_width = 110)]
 struct Cli {
     #[command(subcommand)]
     command: Command,
-    /// Log each launch, MCP message, git command and GitHub request to standard error
+    /// Log each launch, message and request to standard error
     #[arg(long, global = true, display_order = usize::MAX)]
     verbose: bool,
 }
 
 #[derive(Subcommand)]
 pub enum Command {
-    /// Count the tokens of a server's tools, and write the result and a badge
+    /// Count a server's tokens, and write the result and a badge
     Measure(measure::Arguments),
-    /// Measure a server, compare it with an earlier measurement, and fail if it breaks a limit
+    /// Compare a server with its baseline, and fail on a broken limit
     Check(check::Arguments),
     /// Explain what changed between two saved tool lists
     Diff(diff::Arguments),
@@ -45,19 +46,19 @@ pub enum Command {
     Profile(profile::Arguments),
     /// Print the tools as one client sends them to a model
     View(view::Arguments),
-    /// Give the tasks to a real agent, and compare how it does with today's tools and the baseline's
+    /// Give the tasks to a real agent, before and after a change
     Trial(trial::Arguments),
-    /// Run a server for a client, and note each call's size and outcome in a file
+    /// Run a server for a client, and note each call in a file
     Record(record::Arguments),
-    /// Say what a rule finds and why it matters, with a before and after
+    /// Say what a rule finds and why it matters, with an example
     Explain(explain::Arguments),
-    /// Show how the token count has changed over time, or over past releases
+    /// Show how the token count changed over time or over releases
     History(history::Arguments),
-    /// Lower the config's budgets to today's figures, with about 10% of headroom
+    /// Lower the config's budgets to about 10% above today's figures
     Tighten(tighten::Arguments),
     /// Check a saved measurement by counting its tool list again
     Verify(verify::Arguments),
-    /// Find this repository's server, and write a config and a GitHub workflow for it
+    /// Find this repository's server, and write a config and a workflow
     Init(init::Arguments),
     /// Show what several servers cost together
     Stack(stack::Arguments),
@@ -77,7 +78,7 @@ pub enum Command {
 }
 
 pub fn definition() -> clap::Command {
-    Cli::command().mut_subcommands(flags::add_to)
+    help::arrange(Cli::command().mut_subcommands(flags::add_to))
 }
 
 /// The command, and the settings that were given as flags.

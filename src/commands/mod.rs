@@ -6,6 +6,7 @@ pub mod cli;
 pub mod diff;
 pub mod exit;
 pub mod explain;
+mod help;
 pub mod history;
 pub mod init;
 pub mod measure;

@@ -40,6 +40,8 @@ pub struct Setting {
     pub name: String,
     /// The help, and then the default in words.
     pub description: String,
+    /// Its heading in the help and in the manual.
+    pub group: String,
     pub place: Place,
     /// The commands that have it as a flag.
     pub commands: Vec<String>,
@@ -56,7 +58,13 @@ static SETTINGS: LazyLock<Vec<Setting>> = LazyLock::new(|| {
     let Some(Value::Object(fields)) = schema.remove("properties") else {
         unreachable!("the schema of a struct has properties")
     };
-    fields.into_iter().map(Setting::of_field).collect()
+    let mut settings: Vec<_> = fields.into_iter().map(Setting::of_field).collect();
+    for next in 1..settings.len() {
+        if settings[next].group.is_empty() {
+            settings[next].group = settings[next - 1].group.clone();
+        }
+    }
+    settings
 });
 
 pub fn all() -> impl Iterator<Item = &'static Setting> + Clone {
@@ -121,6 +129,7 @@ impl Setting {
 fn keep_what_editors_need(schema: &mut Schema) {
     for key in [
         "commands",
+        "group",
         "place",
         "shape",
         "placeholder",

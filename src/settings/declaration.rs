@@ -3,7 +3,7 @@
 //!
 //! The field's type says how a value is read, and its comment is the help. A last sentence that
 //! opens with `Default:` describes the default. `commands` names the commands that have the flag,
-//! and `place` says where else the setting may stand.
+//! and `place` says where else the setting may stand. A `group` heads its setting and those after it.
 
 use merge::Merge;
 use schemars::JsonSchema;
@@ -53,10 +53,14 @@ const NO_FLAG: &[&str] = &[];
 #[derive(Clone, Debug, Default, Deserialize, Serialize, JsonSchema, Merge)]
 #[serde(rename_all = "kebab-case", default)]
 pub struct Settings {
+    /// The path of the config file. Default: `.mcp-cost.yml` or `.github/mcp-cost.yml`.
+    #[schemars(extend("commands" = ALL, "place" = Place::InputOnly, "group" = "The server", "placeholder" = "FILE"))]
+    pub config: Given<String>,
+
     /// The server's name in the comment, the badge and the published files. If the config lists
     /// several servers, it chooses one of them. Default: the repository's name in the action, else
     /// the server's own.
-    #[schemars(extend("commands" = SERVER))]
+    #[schemars(extend("commands" = SERVER, "placeholder" = "NAME"))]
     pub name: Given<String>,
 
     /// The command that starts the server, such as `node dist/index.js`. It is split into words as
@@ -71,12 +75,12 @@ pub struct Settings {
 
     /// A file that holds the server's tool list, or a folder with one tool in each file. It is read
     /// instead of starting a server. `-` reads standard input.
-    #[schemars(extend("commands" = SERVER))]
+    #[schemars(extend("commands" = SERVER, "placeholder" = "FILE"))]
     pub from: Given<String>,
 
     /// Environment variables for the server, each as `NAME=value`. Their names are recorded, but
     /// never their values.
-    #[schemars(extend("commands" = SERVER))]
+    #[schemars(extend("commands" = SERVER, "placeholder" = "NAME=VALUE"))]
     pub env: Given<Variables>,
 
     /// HTTP headers to send to the server, each as `Name: value`. Their names are recorded, but
@@ -90,7 +94,7 @@ pub struct Settings {
     pub auth_scope: Given<String>,
 
     /// The folder in which the server starts, and in which `install` and `build` run. Default: `.`.
-    #[schemars(extend("commands" = SERVER))]
+    #[schemars(extend("commands" = SERVER, "placeholder" = "FOLDER"))]
     pub working_directory: Given<String>,
 
     /// Shell commands that install the dependencies, such as `npm ci`. They run before `build` in
@@ -103,9 +107,14 @@ pub struct Settings {
     #[schemars(extend("commands" = SERVER))]
     pub build: Given<Script>,
 
+    /// Config files of MCP clients, or saved measurements. All the servers in them are checked
+    /// together, instead of one server.
+    #[schemars(extend("commands" = ACTION, "place" = Place::Run))]
+    pub stack: Given<List>,
+
     /// Run the command in a temporary container, which sees none of your files and only the
     /// variables in `env`. Default: `false`.
-    #[schemars(extend("commands" = LAUNCH))]
+    #[schemars(extend("commands" = LAUNCH, "group" = "Launching"))]
     pub docker: Given<bool>,
 
     /// The container image that `docker` uses. Setting it turns `docker` on. Default: a Node or uv
@@ -144,7 +153,7 @@ pub struct Settings {
     pub client_capabilities: Given<JsonObject>,
 
     /// The most tokens that all tools together may take.
-    #[schemars(extend("commands" = GATE))]
+    #[schemars(extend("commands" = GATE, "group" = "Budgets and growth"))]
     pub max_tokens: Given<Limit>,
 
     /// The most tools that the server may list.
@@ -199,9 +208,15 @@ pub struct Settings {
     #[schemars(description = basis_help(), extend("commands" = COMPARE))]
     pub basis: Given<Basis>,
 
+    /// Calls to make to the server, so that the size of each answer is measured.
+    #[schemars(with = "Vec<ProbeKeys>", extend("commands" = NO_FLAG, "place" = Place::ConfigOnly))]
+    #[serde(deserialize_with = "probes::read", skip_serializing)]
+    #[merge(strategy = merge::option::overwrite_none)]
+    pub probes: Option<Vec<(Probe, ProbeBudget)>>,
+
     /// Fail when a change breaks callers, as a removed tool, a narrowed parameter or a removed
     /// output field does. Default: `false`.
-    #[schemars(extend("commands" = GATE))]
+    #[schemars(extend("commands" = GATE, "group" = "Checks"))]
     pub fail_on_breaking: Given<bool>,
 
     /// Fail on lint findings of this level or graver: `error`, `warning` or `info`. It also takes
@@ -224,7 +239,7 @@ pub struct Settings {
 
     /// A YAML or JSON file of tasks, each of which is a user's request and the tool that should serve
     /// it. Reports then say whether the clients' searches still find those tools.
-    #[schemars(extend("commands" = TASKS))]
+    #[schemars(extend("commands" = TASKS, "placeholder" = "FILE"))]
     pub tasks: Given<String>,
 
     /// Fail when a search that found a task's tool in the baseline no longer does. Default: `false`.
@@ -236,36 +251,9 @@ pub struct Settings {
     #[schemars(extend("commands" = ANALYSIS))]
     pub ignore: Given<IgnoreList>,
 
-    /// Calls to make to the server, so that the size of each answer is measured.
-    #[schemars(with = "Vec<ProbeKeys>", extend("commands" = NO_FLAG, "place" = Place::ConfigOnly))]
-    #[serde(deserialize_with = "probes::read", skip_serializing)]
-    #[merge(strategy = merge::option::overwrite_none)]
-    pub probes: Option<Vec<(Probe, ProbeBudget)>>,
-
     /// Let a server pass although it lists no tools. Default: `false`.
     #[schemars(extend("commands" = GATE))]
     pub allow_empty: Given<bool>,
-
-    /// A saved tool list to compare with, instead of the last published measurement. With several
-    /// servers, give the folder that `measure --out` wrote.
-    #[schemars(extend("commands" = BASELINE))]
-    pub baseline: Given<String>,
-
-    /// The command of another server to compare with, such as your last release, instead of the
-    /// last published measurement.
-    #[schemars(extend("commands" = BASELINE))]
-    pub baseline_command: Given<Words>,
-
-    /// A git branch, tag or commit to compare with, instead of the last published measurement. It
-    /// is built and measured in a temporary checkout. For a branch, the last commit that it shares
-    /// with `HEAD` is used.
-    #[schemars(extend("commands" = BASELINE))]
-    pub against: Given<String>,
-
-    /// Take the list of an earlier commit from the cache, if it was measured in the same way within a
-    /// day. Default: `true`.
-    #[schemars(extend("commands" = HISTORY, "place" = Place::Run))]
-    pub cache: Given<bool>,
 
     /// The pull request label that accepts growth, breaking changes and lost tasks. Default:
     /// `mcp-cost: accept`.
@@ -282,9 +270,30 @@ pub struct Settings {
     #[schemars(extend("commands" = GATE))]
     pub fail: Given<bool>,
 
+    /// A saved tool list to compare with, instead of the last published measurement. With several
+    /// servers, give the folder that `measure --out` wrote.
+    #[schemars(extend("commands" = BASELINE, "group" = "The baseline", "placeholder" = "FILE"))]
+    pub baseline: Given<String>,
+
+    /// The command of another server to compare with, such as your last release, instead of the
+    /// last published measurement.
+    #[schemars(extend("commands" = BASELINE))]
+    pub baseline_command: Given<Words>,
+
+    /// A git branch, tag or commit to compare with, instead of the last published measurement. It
+    /// is built and measured in a temporary checkout. For a branch, the last commit that it shares
+    /// with `HEAD` is used.
+    #[schemars(extend("commands" = BASELINE, "placeholder" = "REF"))]
+    pub against: Given<String>,
+
+    /// Take the list of an earlier commit from the cache, if it was measured in the same way within a
+    /// day. Default: `true`.
+    #[schemars(extend("commands" = HISTORY, "place" = Place::Run))]
+    pub cache: Given<bool>,
+
     /// When to comment on a pull request. `changes` comments once there is something to report, and
     /// then keeps that comment up to date. The others are `always` and `never`. Default: `changes`.
-    #[schemars(extend("commands" = ACTION, "place" = Place::Run))]
+    #[schemars(extend("commands" = ACTION, "place" = Place::Run, "group" = "Reports"))]
     pub comment: Given<CommentMode>,
 
     /// How many rows of each table are shown before the rest is folded away. 0 shows all. Default:
@@ -292,8 +301,22 @@ pub struct Settings {
     #[schemars(extend("commands" = COMPARE, "place" = Place::Run))]
     pub max_tool_changes: Given<Count<0>>,
 
-    /// Commit the badge and the history of measurements to the data branch. Default: `true`.
+    /// The file in which to save the report as JSON.
+    #[schemars(extend("commands" = GATE, "place" = Place::Run, "placeholder" = "FILE"))]
+    pub output: Given<String>,
+
+    /// Where to save the broken limits, client problems, lint findings and cuts as SARIF, the
+    /// format of GitHub's code scanning.
+    #[schemars(extend("commands" = FINDINGS, "place" = Place::Run, "placeholder" = "FILE"))]
+    pub sarif: Given<String>,
+
+    /// A saved report to post as a comment, without measuring. A `workflow_run` workflow uses it to
+    /// comment on pull requests from forks.
     #[schemars(extend("commands" = ACTION, "place" = Place::Run))]
+    pub from_report: Given<String>,
+
+    /// Commit the badge and the history of measurements to the data branch. Default: `true`.
+    #[schemars(extend("commands" = ACTION, "place" = Place::Run, "group" = "Publishing"))]
     pub publish: Given<bool>,
 
     /// The branches whose runs are recorded on the data branch. A name may hold `*`. The badge
@@ -315,31 +338,17 @@ pub struct Settings {
     #[schemars(extend("commands" = BADGE))]
     pub badge_label: Given<String>,
 
-    /// The file in which to save the report as JSON.
-    #[schemars(extend("commands" = GATE, "place" = Place::Run))]
-    pub output: Given<String>,
-
-    /// Where to save the broken limits, client problems, lint findings and cuts as SARIF, the
-    /// format of GitHub's code scanning.
-    #[schemars(extend("commands" = FINDINGS, "place" = Place::Run))]
-    pub sarif: Given<String>,
-
-    /// A saved report to post as a comment, without measuring. A `workflow_run` workflow uses it to
-    /// comment on pull requests from forks.
-    #[schemars(extend("commands" = ACTION, "place" = Place::Run))]
-    pub from_report: Given<String>,
-
-    /// Config files of MCP clients, or saved measurements. All the servers in them are checked
-    /// together, instead of one server.
-    #[schemars(extend("commands" = ACTION, "place" = Place::Run))]
-    pub stack: Given<List>,
+    /// The token with which the action comments and commits. It can also be given as the variable
+    /// `GITHUB_TOKEN`. Default: the job's token.
+    #[schemars(extend("commands" = NO_FLAG, "place" = Place::InputOnly))]
+    pub github_token: Given<String>,
 
     /// The size of the model's context window, in tokens. Default: `200000`.
-    #[schemars(extend("commands" = COST, "place" = Place::Run))]
+    #[schemars(extend("commands" = COST, "place" = Place::Run, "group" = "Prices and providers"))]
     pub context: Given<Count<1>>,
 
     /// A YAML or JSON file of token prices to use instead of the built-in ones.
-    #[schemars(extend("commands" = COST, "place" = Place::Run))]
+    #[schemars(extend("commands" = COST, "place" = Place::Run, "placeholder" = "FILE"))]
     pub prices: Given<String>,
 
     /// The model for which Anthropic's API counts the tokens, if there is a key. Default:
@@ -351,15 +360,6 @@ pub struct Settings {
     /// `gemini-3.1-pro-preview`.
     #[schemars(extend("commands" = MODELS, "place" = Place::Run))]
     pub gemini_model: Given<String>,
-
-    /// The path of the config file. Default: `.mcp-cost.yml` or `.github/mcp-cost.yml`.
-    #[schemars(extend("commands" = ALL, "place" = Place::InputOnly))]
-    pub config: Given<String>,
-
-    /// The token with which the action comments and commits. It can also be given as the variable
-    /// `GITHUB_TOKEN`. Default: the job's token.
-    #[schemars(extend("commands" = NO_FLAG, "place" = Place::InputOnly))]
-    pub github_token: Given<String>,
 
     /// With this key, Anthropic's API counts the tokens for Claude too. It can also be given as the
     /// variable `ANTHROPIC_API_KEY`.

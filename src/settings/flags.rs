@@ -32,9 +32,7 @@ pub fn add_to(command: Command) -> Command {
     let name = command.get_name().to_owned();
     // Before a file's name, `--docker FILE` must not take the file for its value.
     let has_operands = command.get_positionals().next().is_some();
-    let command = command
-        .next_help_heading("Settings")
-        .args(of_command(&name).map(|setting| flag(setting, has_operands)));
+    let command = command.args(of_command(&name).map(|setting| flag(setting, has_operands)));
     if !takes_a_server(&name) {
         return command;
     }
@@ -49,12 +47,16 @@ pub fn add_to(command: Command) -> Command {
 }
 
 fn flag(setting: &'static Setting, has_operands: bool) -> Arg {
-    let mut help = setting.help().to_owned();
-    if let Some(default) = setting.default_text() {
-        help += &format!(" [default: {}]", default.replace('`', ""));
-    }
+    let help = setting.help();
+    let first_sentence = help.split(". ").next().unwrap_or(help);
+    let default = setting
+        .default_text()
+        .map(|default| format!(" [default: {}]", default.replace('`', "")))
+        .unwrap_or_default();
     let flag = Arg::new(&setting.name)
-        .help(help)
+        .help(first_sentence.trim_end_matches('.').to_owned())
+        .long_help(format!("{help}{default}"))
+        .help_heading(&setting.group)
         .allow_negative_numbers(true)
         .value_name(&setting.placeholder);
     let flag = match setting.name.as_str() {

@@ -3,6 +3,8 @@
 
 use std::path::Path;
 
+use itertools::Itertools;
+
 use super::contract::{interface, read, recorded_interface};
 use crate::analysis::explanations::{self, Explanation, Family};
 use crate::io::files;
@@ -100,21 +102,21 @@ fn table<const N: usize>(
 }
 
 fn settings_page() -> String {
-    let settings = catalog::all().map(|setting| {
-        [
-            &setting.name,
-            setting.help(),
-            setting.default_text().unwrap_or_default(),
-        ]
-    });
+    let mut settings = String::new();
+    for (group, members) in &catalog::all().chunk_by(|setting| &setting.group) {
+        let rows = members.map(|setting| {
+            let default = setting.default_text().unwrap_or_default();
+            [&setting.name, setting.help(), default]
+        });
+        settings += &format!("\n### {group}\n");
+        settings += table(["Setting", "Meaning", "Default"], rows).trim_end();
+        settings += "\n";
+    }
     let outputs = OUTPUTS
         .iter()
         .map(|output| [output.name, output.description]);
     let parts = [
-        (
-            "settings",
-            table(["Setting", "Meaning", "Default"], settings),
-        ),
+        ("settings", settings + "\n"),
         ("outputs", table(["Output", "Meaning"], outputs)),
     ];
     filled("docs/settings.md", &parts)

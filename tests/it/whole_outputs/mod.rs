@@ -3,7 +3,7 @@
 
 mod answers;
 mod comments;
-mod help;
+pub mod help;
 mod init;
 mod meanings;
 mod mistakes;
