@@ -17,6 +17,9 @@ use indexmap::IndexMap;
 pub use parse::ParseError;
 pub use write::canonical_array;
 
+/// Most schemas have only a few keywords, and looking at each is quicker than hashing.
+const MEMBERS_TO_SCAN: usize = 8;
+
 /// Members in canonical order. Two objects are equal whatever their order.
 pub type Object = IndexMap<Text, Json, hashbrown::DefaultHashBuilder>;
 
@@ -131,7 +134,12 @@ impl Json {
     }
 
     pub fn get(&self, key: &str) -> Option<&Json> {
-        self.as_object()?.get(key)
+        let members = self.as_object()?;
+        if members.len() > MEMBERS_TO_SCAN {
+            return members.get(key);
+        }
+        let found = members.iter().find(|(name, _)| name.as_str() == key);
+        found.map(|(_, value)| value)
     }
 
     pub fn has_any(&self, keys: &[&str]) -> bool {

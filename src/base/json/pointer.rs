@@ -1,5 +1,7 @@
 //! JSON pointers (RFC 6901).
 
+use std::borrow::Cow;
+
 use super::Json;
 use crate::base::size_limits::POINTER_BYTES;
 
@@ -18,11 +20,18 @@ pub fn short_child(parent: &str, key: &str) -> Option<String> {
     (parent.len() + key.len() < POINTER_BYTES).then(|| child(parent, key))
 }
 
-pub fn keys(pointer: &str) -> impl Iterator<Item = String> + '_ {
-    pointer
-        .split('/')
-        .skip(1)
-        .map(|key| key.replace("~1", "/").replace("~0", "~"))
+pub fn keys(pointer: &str) -> impl Iterator<Item = String> {
+    borrowed_keys(pointer).map(Cow::into_owned)
+}
+
+fn borrowed_keys(pointer: &str) -> impl Iterator<Item = Cow<'_, str>> {
+    pointer.split('/').skip(1).map(|key| {
+        if key.contains('~') {
+            key.replace("~1", "/").replace("~0", "~").into()
+        } else {
+            key.into()
+        }
+    })
 }
 
 /// The pointer within a `$ref` such as `#/$defs/a%20b`; `None` for an anchor or another document.
@@ -42,16 +51,16 @@ pub fn is_within(pointer: &str, ancestor: &str) -> bool {
 
 impl Json {
     pub fn at(&self, pointer: &str) -> Option<&Json> {
-        keys(pointer).try_fold(self, |value, key| match value {
+        borrowed_keys(pointer).try_fold(self, |value, key| match value {
             Json::Array(items) => items.get(key.parse::<usize>().ok()?),
             _ => value.get(&key),
         })
     }
 
     pub fn at_mut(&mut self, pointer: &str) -> Option<&mut Json> {
-        keys(pointer).try_fold(self, |value, key| match value {
+        borrowed_keys(pointer).try_fold(self, |value, key| match value {
             Json::Array(items) => items.get_mut(key.parse::<usize>().ok()?),
-            _ => value.as_object_mut()?.get_mut(key.as_str()),
+            _ => value.as_object_mut()?.get_mut(&*key),
         })
     }
 

@@ -2,7 +2,12 @@
 
 use std::fmt::Write;
 
+use itertools::Itertools;
+
 use super::{Json, Spelling, Text};
+
+/// Starting with this much room saves growing the text several times for a small schema.
+const USUAL_BYTES: usize = 256;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Style {
@@ -52,7 +57,7 @@ impl Json {
     }
 
     fn written(&self, style: Style) -> String {
-        let mut out = String::new();
+        let mut out = String::with_capacity(USUAL_BYTES);
         write(self, style, &mut out);
         out
     }
@@ -83,17 +88,20 @@ fn write(value: &Json, style: Style, out: &mut String) {
             write(item, style.deeper(), out)
         }),
         Json::Object(members) => {
-            let mut members: Vec<_> = members.iter().collect();
-            if style == Style::Sorted {
-                members
-                    .sort_by(|a, b| a.0.as_str().encode_utf16().cmp(b.0.as_str().encode_utf16()));
-            }
-            enclose(['{', '}'], members, style, out, |(key, value), out| {
+            let write_member = |(key, value), out: &mut String| {
                 write_text(key, style, out);
                 let is_indented = matches!(style, Style::Indented(_));
                 out.push_str(if is_indented { ": " } else { ":" });
                 write(value, style.deeper(), out);
-            });
+            };
+            if style == Style::Sorted {
+                let sorted = members
+                    .iter()
+                    .sorted_by(|a, b| a.0.as_str().encode_utf16().cmp(b.0.as_str().encode_utf16()));
+                enclose(['{', '}'], sorted, style, out, write_member);
+            } else {
+                enclose(['{', '}'], members.iter(), style, out, write_member);
+            }
         }
     }
 }
@@ -131,20 +139,30 @@ fn write_text(text: &Text, style: Style, out: &mut String) {
                 }
             }
         }
-        _ if !needs_an_escape(text.as_str()) => out.push_str(text.as_str()),
-        _ => text
-            .as_str()
-            .chars()
-            .for_each(|character| write_character(character, out)),
+        _ => {
+            let mut rest = text.as_str();
+            while let Some(index) = first_escape(rest.as_bytes()) {
+                out.push_str(&rest[..index]);
+                write_character(rest.as_bytes()[index].into(), out);
+                rest = &rest[index + 1..];
+            }
+            out.push_str(rest);
+        }
     }
     out.push('"');
 }
 
-/// It does not stop at the first hit, which lets the compiler look at many bytes at once.
-fn needs_an_escape(text: &str) -> bool {
-    text.bytes().fold(false, |found, byte| {
-        found | (byte < b' ') | (byte == b'"') | (byte == b'\\')
-    })
+fn first_escape(bytes: &[u8]) -> Option<usize> {
+    const BLOCK: usize = 16;
+    let is_escaped = |byte: &u8| (*byte < b' ') | (*byte == b'"') | (*byte == b'\\');
+    // A fold does not stop at the first hit, which lets the compiler look at a whole block at once.
+    let is_plain = |block: &&[u8; BLOCK]| {
+        !block
+            .iter()
+            .fold(false, |found, byte| found | is_escaped(byte))
+    };
+    let skipped = BLOCK * bytes.as_chunks().0.iter().take_while(is_plain).count();
+    Some(skipped + bytes[skipped..].iter().position(is_escaped)?)
 }
 
 fn write_character(character: char, out: &mut String) {
