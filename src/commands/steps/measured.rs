@@ -101,6 +101,7 @@ impl Measured {
             (outcome, ..) => outcome,
         };
         if let Ok(Observation { counted, facts }) = &mut self.outcome
+            && !self.server.secrets.is_empty()
             && self.server.secrets.appear_in(&counted.capture.stored())
         {
             facts.warnings.push(ListWarning::HoldsASecret);

@@ -1,13 +1,14 @@
 //! Runs each analysis on a list, and gathers the results in its profile.
 
-use super::{Lint, PartTotals, Profile, ToolParts, Views};
+use super::figures::Figures;
+use super::{Lint, PartTotals, Profile};
 use crate::analysis::census::CensusRank;
 use crate::analysis::cost::Load;
 use crate::analysis::ignore::IgnoreList;
 use crate::analysis::prices::Prices;
 use crate::analysis::tasks::TaskReview;
-use crate::analysis::{hygiene, lint, retrieval, savings};
-use crate::base::json::{Json, canonical_array};
+use crate::analysis::{lint, savings};
+use crate::base::json::canonical_array;
 use crate::base::secrets::Secrets;
 use crate::clients::{Basis, Client, ClientSet, Listing, Meter};
 use crate::formats::advice::Suggestion;
@@ -16,8 +17,7 @@ use crate::formats::cost::Cost;
 use crate::formats::estimate::Estimates;
 use crate::formats::masking::masked;
 use crate::formats::sizes::ProviderCount;
-use crate::list::capture::{description, tool_name};
-use crate::list::count::{Counted, Tokenizer, hashes, inline, views};
+use crate::list::count::{Counted, Tokenizer, side_by_side};
 use crate::list::observation::Observation;
 use crate::list::saved::FORMAT_VERSION;
 
@@ -45,59 +45,54 @@ impl Profile {
             ignore,
             ..
         } = *options;
-        let tools = counted.capture.tools();
-        let inlined = inline::list(tools);
-        let is_inlined = inlined.is_some();
-        let inlined = inlined.unwrap_or_else(|| vec![None; tools.len()]);
-        let parts: Vec<_> = tools
-            .iter()
-            .zip(&inlined)
-            .map(|(tool, inlined)| parts(tool, inlined.as_ref(), tokenizer))
-            .collect();
-        let inlined: Vec<_> = inlined.into_iter().flatten().collect();
-        let scored = if is_inlined { &inlined } else { tools };
-        let instruction_tokens = counted
-            .capture
-            .instructions()
-            .map(|text| tokenizer.count(text));
-        let views = Views {
-            wire: tokenizer.count(counted.capture.canonical()),
-            model: tokenizer.count(&views::model(tools)),
-            inlined: is_inlined.then(|| tokenizer.count(&canonical_array(&inlined))),
-            session_start: tokenizer.count(&views::names(tools)) + instruction_tokens.unwrap_or(0),
+        let capture = &counted.capture;
+        let tools = capture.tools();
+        let (chosen, delivery) = (options.clients, facts.delivery);
+        let assess_clients = || {
+            let listing = Listing::new(name, capture, delivery);
+            let clients = ignore.applied_to(chosen.assess(&listing));
+            let load = Load::of(&listing, tools.len(), &Vec::from_iter(&clients));
+            (clients, load)
         };
+        let price_cuts = || {
+            let suggestions = savings::suggest(tools, tokenizer, |rule, tool| {
+                !ignore.covers(rule.about.id, Some(tool))
+            });
+            let meters = meters(counted, options);
+            let kinds = savings::by_kind(tools, &suggestions, &meters, tokenizer, options.tasks);
+            let after_safe_cuts = canonical_array(savings::edited(tools, &[], ignore));
+            let mut findings = lint::check(name, capture);
+            findings.retain(|finding| !ignore.covers(&finding.rule_id, finding.tool.as_deref()));
+            (
+                suggestions,
+                kinds,
+                tokenizer.count(&after_safe_cuts),
+                findings,
+            )
+        };
+        let ((suggestions, kinds, after_safe_cuts, findings), ((clients, load), figures)) =
+            side_by_side(price_cuts, || {
+                side_by_side(assess_clients, || Figures::of(capture, tokenizer))
+            });
         // The census and the estimate were made with `o200k_base`, whichever tokenizer is shown.
         let model_view = if tokenizer == Tokenizer::O200k {
-            views.model
+            figures.views.model
         } else {
             counted.model()
         };
-        let listing = Listing::new(name, &counted.capture, facts.delivery);
-        let clients = ignore.applied_to(options.clients.assess(&listing));
-        let loads = [Load::of(&listing, tools.len(), &Vec::from_iter(&clients))];
         let mut estimates = Estimates::modeled(model_view);
         for count in options.provider_counts {
             estimates.add(count);
         }
-        let mut findings = lint::check(name, &counted.capture);
-        findings.retain(|finding| !ignore.covers(&finding.rule_id, finding.tool.as_deref()));
-        let suggestions = savings::suggest(tools, tokenizer, |rule, tool| {
-            !ignore.covers(rule.about.id, Some(tool))
-        });
-        let meters = meters(counted, options);
-        let not_inlined = parts
-            .iter()
-            .filter(|tool| is_inlined && tool.inlined_tokens.is_none());
-        let after_safe_cuts =
-            tokenizer.count(&canonical_array(savings::edited(tools, &[], ignore)));
+        let loads = [load];
         let profile = Self {
             format_version: FORMAT_VERSION,
             name: name.to_owned(),
             tokenizer: tokenizer.name().to_owned(),
-            instruction_tokens,
-            not_inlined: not_inlined.map(|tool| tool.name.clone()).collect(),
-            parts: PartTotals::of(&parts),
-            tools: parts,
+            instruction_tokens: figures.instruction_tokens,
+            not_inlined: figures.not_inlined,
+            parts: PartTotals::of(&figures.tools),
+            tools: figures.tools,
             other_lists: converted(&facts.side_lists),
             probes: converted(&facts.probes),
             clients: converted(&clients),
@@ -109,21 +104,15 @@ impl Profile {
             lint: Lint {
                 issues: converted(&findings),
             },
-            savings: converted(&savings::by_kind(
-                tools,
-                &suggestions,
-                &meters,
-                tokenizer,
-                options.tasks,
-            )),
+            savings: converted(&kinds),
             suggestions: Suggestion::each(&suggestions, secrets),
-            safe_saved_tokens: views.wire - after_safe_cuts,
-            hygiene: hygiene::of_inlined(scored).as_ref().map(Into::into),
-            retrievability: retrieval::of_inlined(scored).as_ref().map(Into::into),
+            safe_saved_tokens: figures.views.wire - after_safe_cuts,
+            hygiene: figures.hygiene,
+            retrievability: figures.retrievability,
             cost: Cost::of(&loads, options.context, options.prices, &estimates),
             standing: (&CensusRank::of(model_view, options.remote)).into(),
             estimates: estimates.by_provider,
-            views,
+            views: figures.views,
             load: Load::default(),
         };
         let [load] = loads;
@@ -145,46 +134,4 @@ fn meters<'a>(counted: &Counted, options: &Options<'a>) -> Vec<Meter<'a>> {
         .iter()
         .map(|basis| basis.for_server(options.name))
         .collect()
-}
-
-impl PartTotals {
-    fn of(tools: &[ToolParts]) -> Self {
-        let sum = |part: fn(&ToolParts) -> i64| tools.iter().map(part).sum();
-        Self {
-            name_tokens: sum(|tool| tool.name_tokens),
-            description_tokens: sum(|tool| tool.description_tokens),
-            input_schema_tokens: sum(|tool| tool.input_schema_tokens),
-            output_schema_tokens: sum(|tool| tool.output_schema_tokens),
-            other_tokens: sum(|tool| tool.other_tokens),
-        }
-    }
-}
-
-fn parts(tool: &Json, inlined: Option<&Json>, tokenizer: Tokenizer) -> ToolParts {
-    const COUNTED_APART: [&str; 4] = ["name", "description", "inputSchema", "outputSchema"];
-    let size = |value: &Json| tokenizer.count(&value.canonical());
-    let others = tool
-        .as_object()
-        .into_iter()
-        .flatten()
-        .filter(|(key, _)| !COUNTED_APART.contains(&key.as_str()));
-    let others: crate::base::json::Object = others
-        .map(|(key, value)| (key.clone(), value.clone()))
-        .collect();
-    ToolParts {
-        name: tool_name(tool).to_owned(),
-        fingerprint: hashes::fingerprint(tool).into(),
-        source: None,
-        tokens: size(tool),
-        inlined_tokens: inlined.map(size),
-        name_tokens: tokenizer.count(tool.text("name").unwrap_or_default()),
-        description_tokens: tokenizer.count(description(tool)),
-        input_schema_tokens: tool.given("inputSchema").map_or(0, size),
-        output_schema_tokens: tool.given("outputSchema").map_or(0, size),
-        other_tokens: if others.is_empty() {
-            0
-        } else {
-            size(&others.into())
-        },
-    }
 }

@@ -1,6 +1,7 @@
 //! The profile, format version 1: what `profile --json` prints.
 
 mod build;
+mod figures;
 mod narrow;
 
 use super::usage::Usage;

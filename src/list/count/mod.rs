@@ -7,7 +7,7 @@ pub mod views;
 
 use std::cell::OnceCell;
 
-pub use tokens::{Tokenizer, tokens};
+pub use tokens::{Tokenizer, side_by_side, tokens};
 
 use crate::base::json::Json;
 use crate::list::capture::{Capture, description, tool_name};

@@ -1,12 +1,16 @@
 //! Token counts, exactly as tiktoken gives them.
 
 use std::cell::RefCell;
+use std::panic::resume_unwind;
+use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 use tiktoken_rs::CoreBPE;
 
 /// A long run of punctuation is slow to count, and comes again in each client's view.
 const REMEMBERED_LONG_BYTES: usize = 6 << 20;
+/// A list is counted many times over: in each view, and with each cut.
+const REMEMBERED_PASSAGE_BYTES: usize = 6 << 20;
 /// An inline picture of a few megabytes has about this many, and is counted in several views.
 const REMEMBERED_SHORT_CHUNKS: usize = 900_000;
 const SHORT_CHUNK_BYTES: usize = 15;
@@ -22,27 +26,48 @@ thread_local! {
     static KNOWN: RefCell<[KnownCounts; 2]> = RefCell::default();
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct KnownCounts {
     /// The key holds the chunk's bytes and its length, so a lookup follows no pointer.
     short: FxHashMap<[u8; SHORT_CHUNK_BYTES + 1], u8>,
-    long: FxHashMap<Box<str>, usize>,
-    long_bytes: usize,
+    long: KnownTexts<REMEMBERED_LONG_BYTES>,
+    passages: KnownTexts<REMEMBERED_PASSAGE_BYTES>,
+}
+
+#[derive(Clone, Default)]
+struct KnownTexts<const MOST_BYTES: usize> {
+    counts: FxHashMap<Arc<str>, usize>,
+    bytes: usize,
+}
+
+impl<const MOST_BYTES: usize> KnownTexts<MOST_BYTES> {
+    fn remember(&mut self, text: &str, count: usize) -> usize {
+        if self.bytes + text.len() <= MOST_BYTES {
+            self.bytes += text.len();
+            self.counts.insert(text.into(), count);
+        }
+        count
+    }
 }
 
 impl KnownCounts {
-    fn count(&mut self, chunk: &str, tokenizer: Tokenizer) -> usize {
+    fn of_passage(&mut self, passage: &str, tokenizer: Tokenizer) -> usize {
+        if passage.len() <= SHORT_CHUNK_BYTES {
+            return self.of_chunk(passage, tokenizer);
+        }
+        if let Some(count) = self.passages.counts.get(passage) {
+            return *count;
+        }
+        let words = cut_at_word_ends(passage, 1..passage.len());
+        let count = words.map(|word| self.of_chunk(word, tokenizer)).sum();
+        self.passages.remember(passage, count)
+    }
+
+    fn of_chunk(&mut self, chunk: &str, tokenizer: Tokenizer) -> usize {
         let counted = || tokenizer.vocabulary().count_ordinary(chunk);
         if chunk.len() > SHORT_CHUNK_BYTES {
-            if let Some(count) = self.long.get(chunk) {
-                return *count;
-            }
-            let count = counted();
-            if self.long_bytes + chunk.len() <= REMEMBERED_LONG_BYTES {
-                self.long_bytes += chunk.len();
-                self.long.insert(chunk.into(), count);
-            }
-            count
+            let known = self.long.counts.get(chunk).copied();
+            known.unwrap_or_else(|| self.long.remember(chunk, counted()))
         } else {
             let mut key = [chunk.len() as u8; SHORT_CHUNK_BYTES + 1];
             key[..chunk.len()].copy_from_slice(chunk.as_bytes());
@@ -78,8 +103,10 @@ impl Tokenizer {
     pub fn count(self, text: &str) -> i64 {
         KNOWN.with_borrow_mut(|known| {
             let known = &mut known[self as usize];
-            chunks(text)
-                .map(|chunk| known.count(chunk, self) as i64)
+            // In JSON a passage is a key, or a value and the key after it.
+            let quotes = memchr::memchr_iter(b'"', text.as_bytes());
+            cut_at_word_ends(text, quotes)
+                .map(|passage| known.of_passage(passage, self) as i64)
                 .sum()
         })
     }
@@ -90,25 +117,41 @@ pub fn tokens(text: &str) -> i64 {
     Tokenizer::O200k.count(text)
 }
 
-/// Cuts after each ASCII word. Both encodings end a piece there and neither looks behind, so the
-/// chunks can be counted alone; and schemas repeat the same few chunks all the time.
-fn chunks(mut rest: &str) -> impl Iterator<Item = &str> {
-    let ends_word = |pair: &[u8]| {
-        pair[0].is_ascii_alphabetic()
-            && pair[1].is_ascii()
-            && !pair[1].is_ascii_alphabetic()
-            && pair[1] != b'\''
-    };
-    std::iter::from_fn(move || {
-        let end = rest
-            .as_bytes()
-            .windows(2)
-            .position(ends_word)
-            .map_or(rest.len(), |index| index + 1);
-        let (chunk, after) = rest.split_at(end);
-        rest = after;
-        (!chunk.is_empty()).then_some(chunk)
+/// Does two pieces of work at once. The second thread starts with the counts that this one knows.
+pub fn side_by_side<A, B: Send>(
+    first: impl FnOnce() -> A,
+    second: impl FnOnce() -> B + Send,
+) -> (A, B) {
+    let known = KNOWN.with_borrow(Clone::clone);
+    std::thread::scope(|scope| {
+        // The limit on nesting is set for a stack as large as the main thread's.
+        let thread = std::thread::Builder::new().stack_size(8 << 20);
+        let second = thread.spawn_scoped(scope, || {
+            KNOWN.set(known);
+            second()
+        });
+        let second = second.expect("a thread can be started");
+        let first = first();
+        let second = second.join().unwrap_or_else(|panic| resume_unwind(panic));
+        (first, second)
     })
+}
+
+/// Cuts at those of the `places` where an ASCII word ends. Both encodings end a piece there and
+/// neither looks behind, so the chunks can be counted alone; and schemas repeat the same few chunks
+/// all the time.
+fn cut_at_word_ends(text: &str, places: impl Iterator<Item = usize>) -> impl Iterator<Item = &str> {
+    let bytes = text.as_bytes();
+    let ends_word = |place: &usize| {
+        let next = bytes[*place];
+        bytes[..*place].last().is_some_and(u8::is_ascii_alphabetic)
+            && next.is_ascii()
+            && !next.is_ascii_alphabetic()
+            && next != b'\''
+    };
+    let mut start = 0;
+    let ends = places.filter(ends_word).chain([text.len()]);
+    ends.map(move |end| &text[std::mem::replace(&mut start, end)..end])
 }
 
 #[cfg(test)]
@@ -135,9 +178,9 @@ mod tests {
     fn a_long_run_is_remembered_with_its_whole_count() {
         let run = "{},".repeat(2000);
         let mut known = KnownCounts::default();
-        let count = known.count(&run, Tokenizer::O200k);
+        let count = known.of_chunk(&run, Tokenizer::O200k);
         assert!(count > 255);
-        assert_eq!(known.long.get(run.as_str()), Some(&count));
+        assert_eq!(known.long.counts.get(run.as_str()), Some(&count));
     }
 
     #[test]
