@@ -65,11 +65,9 @@ impl Cut {
         Some(after)
     }
 
-    /// Counts the value at `origin` before and after. Only the whole tool gives the exact figure,
-    /// because a token can reach across the end of a value.
-    pub fn saved_tokens(&self, tool: &Json, origin: &str, tokenizer: Tokenizer) -> Option<i64> {
-        let size = |value: &Json| tokenizer.count(&value.canonical());
-        let before = tool.at(origin)?;
-        Some(size(before) - self.applied_at(before, origin).as_ref().map_or(0, size))
+    /// The tokens of the value at `origin` once it is cut.
+    pub fn tokens_after(&self, value: &Json, origin: &str, tokenizer: Tokenizer) -> i64 {
+        let after = self.applied_at(value, origin);
+        after.map_or(0, |after| tokenizer.count(&after.canonical()))
     }
 }

@@ -10,6 +10,7 @@ mod safe;
 mod totals;
 mod wording;
 
+use std::cell::LazyCell;
 use std::collections::HashSet;
 
 pub use rules::{RULES, SavingRule};
@@ -124,11 +125,21 @@ pub fn suggest(
             cuts.extend((rule.find)(tool).into_iter().map(|cut| (rule, cut)));
         }
         let is_priced_whole = cuts.len() <= MOST_EXACT_PRICES;
+        let whole = LazyCell::new(|| tokenizer.count(&tool.json.canonical()));
         for (rule, cut) in cuts {
-            let origin = if is_priced_whole { "" } else { &cut.scope };
-            let Some(saved_tokens @ 1..) = cut.saved_tokens(tool.json, origin, tokenizer) else {
-                continue;
+            // Only the whole tool gives the exact figure, because a token can reach across the end
+            // of a value.
+            let saved_tokens = match tool.json.at(&cut.scope) {
+                _ if is_priced_whole => *whole - cut.tokens_after(tool.json, "", tokenizer),
+                Some(value) => {
+                    tokenizer.count(&value.canonical())
+                        - cut.tokens_after(value, &cut.scope, tokenizer)
+                }
+                None => 0,
             };
+            if saved_tokens <= 0 {
+                continue;
+            }
             let text = tool.json.at(&cut.subject).and_then(Json::as_str);
             let removed = if rule.safe {
                 Vec::new()

@@ -202,12 +202,15 @@ pub fn docstring_indents(tool: &Tool) -> Vec<Cut> {
         .join(" ");
     let mut cuts = Vec::new();
     for (path, text) in tool.descriptions() {
-        let is_whole = matches!(tool.json.at(&path), Some(Json::String(Text::Whole(_))));
         let clean = dedented(text);
+        if clean == text {
+            continue;
+        }
+        let is_whole = matches!(tool.json.at(&path), Some(Json::String(Text::Whole(_))));
         // After a character beyond ASCII, Codex joins the words around a bare line break.
         let keeps_its_words =
             || path != "/description" || clients::reads_alike(&names, text, &clean);
-        if is_whole && clean != text && keeps_its_words() {
+        if is_whole && keeps_its_words() {
             cuts.push(Cut::rewrite(path, &clean));
         }
     }

@@ -56,7 +56,13 @@ fn terms_beyond_ascii(text: &str) -> Vec<String> {
 /// Whether the search reads the same words in both descriptions, after a tool's `names`.
 pub fn reads_alike(names: &str, one: &str, other: &str) -> bool {
     let read = |description: &str| terms(&format!("{names} {}", description.trim()));
-    read(one) == read(other)
+    let is_plain = ![names, one, other].into_iter().any(is_beyond_ascii);
+    // Stemming is slow, and in ASCII each kind of space parts words in the same way.
+    (is_plain
+        && one
+            .split_ascii_whitespace()
+            .eq(other.split_ascii_whitespace()))
+        || read(one) == read(other)
 }
 
 #[derive(Default)]
