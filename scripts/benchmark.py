@@ -78,6 +78,10 @@ def medians(rounds: int, *contenders: Callable[[], Cost]) -> list[Cost]:
     return [(statistics.median(cost[0] for cost in costs), statistics.median(cost[1] for cost in costs)) for costs in results]
 
 
+def cells(*costs: Cost) -> str:
+    return " | ".join(f"{seconds:.2f} s, {memory:.0f} MiB" for seconds, memory in costs)
+
+
 def make_tools(count: int, seed: int) -> list[Tool]:
     """Tools that all differ, in words whose frequencies fall off as those of real text do."""
     chance = random.Random(0)
@@ -110,7 +114,7 @@ def against_peers() -> None:
     print("| Work | Bare client | mcp-tokens | mcp-cost | Ratio |\n|---|--:|--:|--:|--:|")
     subprocess.run([OURS, "measure", "--out", "before", "--", *FILESYSTEM], check=True, capture_output=True)
     once, twice, peer, unchanged, measured = medians(
-        31,
+        101,
         lambda: bare_client(1),
         lambda: bare_client(2),
         lambda: run(PEER, "analyze", "--provider", "tiktoken", "--", *FILESYSTEM),
@@ -121,16 +125,33 @@ def against_peers() -> None:
     print(f"| Filesystem server, `check` with no change, one launch | {once[0]:.2f} s | {peer[0]:.2f} s | {unchanged[0]:.2f} s | {ratio} |")
     print(f"| Filesystem server, `measure`, two launches | {twice[0]:.2f} s | | {measured[0]:.2f} s | {measured[0] / twice[0]:.2f}× bare |")
 
-    Path("server.sh").write_text((ROOT / "examples/weather/server.sh").read_text())
-    save("tools.json", make_tools(3850, seed=1))
-    tokens = json.loads(subprocess.check_output([OURS, "measure", "--json", "--from", "tools.json"], stderr=subprocess.DEVNULL))["totalTokens"]
-    peer, ours = medians(
-        7,
-        lambda: run(PEER, "analyze", "--provider", "tiktoken", "--", "sh", "server.sh"),
-        lambda: run(OURS, "measure", "--launches", "1", "--", "sh", "server.sh"),
-    )
-    cells = " | ".join(f"{seconds:.2f} s, {memory:.0f} MiB" for seconds, memory in (peer, ours))
-    print(f"| A list of {tokens:,} tokens, one launch | | {cells} | {ours[0] / peer[0]:.2f}× mcp-tokens |")
+    if real := real_tools():
+        Path("server.sh").write_text((ROOT / "examples/weather/server.sh").read_text())
+        save("tools.json", real)
+        tokens = json.loads(subprocess.check_output([OURS, "measure", "--json", "--from", "tools.json"], stderr=subprocess.DEVNULL))["totalTokens"]
+        peer, ours = medians(
+            15,
+            lambda: run(PEER, "analyze", "--provider", "tiktoken", "--", "sh", "server.sh"),
+            lambda: run(OURS, "measure", "--launches", "1", "--", "sh", "server.sh"),
+        )
+        print(f"| Real tools with {tokens:,} tokens, one launch | | {cells(peer, ours)} | {ours[0] / peer[0]:.2f}× mcp-tokens |")
+
+
+def real_tools() -> list[Tool]:
+    """Other people's tools are not kept here, so MCP_COST_REAL_TOOLS names a JSON array of them."""
+    path = os.environ.get("MCP_COST_REAL_TOOLS")
+    if not path:
+        print("The figures for real tools need MCP_COST_REAL_TOOLS.", file=sys.stderr)
+    return json.loads(Path(path).read_text()) if path else []
+
+
+def profile_of_real_tools() -> None:
+    """`profile` may take three times as long as `measure`."""
+    if real := real_tools():
+        listed = save("real.json", real)
+        measured, profiled = medians(15, *(partial(run, OURS, command, "--from", listed) for command in ("measure", "profile")))
+        print("\n| Real tools | `measure` | `profile` | Ratio |\n|--:|--:|--:|--:|")
+        print(f"| {len(real):,} | {cells(measured, profiled)} | {profiled[0] / measured[0]:.2f}× |")
 
 
 def commands(count: int) -> dict[str, list[str]]:
@@ -152,8 +173,7 @@ def scaling() -> None:
     few, many = commands(1000), commands(10_000)
     for name in few:
         small, large = medians(3, partial(run, OURS, *few[name]), partial(run, OURS, *many[name]))
-        cells = " | ".join(f"{seconds:.2f} s, {memory:.0f} MiB" for seconds, memory in (small, large))
-        print(f"| {name} | {cells} | {large[0] / small[0]:.1f}× | {large[1] / small[1]:.1f}× |")
+        print(f"| {name} | {cells(small, large)} | {large[0] / small[0]:.1f}× | {large[1] / small[1]:.1f}× |")
 
 
 def tool_with(schema: dict[str, Any], index: int = 0) -> Tool:
@@ -207,9 +227,8 @@ def awkward_lists() -> None:
             changed = {"description": "Did a thing, and much else besides, before it was shortened.", "icons": []}
             old = save("old.json", [{**tool, **changed, "inputSchema": {**tool["inputSchema"], "maxProperties": 9}} for tool in tools])
             costs = [cpu("measure", "--from", new), cpu("profile", "--from", new), cpu("check", "--from", new, "--baseline", old, *gate)]
-            cells = " | ".join(f"{seconds:.2f} s, {memory:.0f} MiB" for seconds, memory in costs)
             ratio = max(seconds for seconds, _ in costs) / costs[0][0]
-            print(f"| {name} | {Path(new).stat().st_size / 1e6:.1f} MB | {cells} | {ratio:.1f}× |", flush=True)
+            print(f"| {name} | {Path(new).stat().st_size / 1e6:.1f} MB | {cells(*costs)} | {ratio:.1f}× |", flush=True)
 
 
 def nested_unions(most: int) -> list[Tool]:
@@ -262,8 +281,7 @@ def tasks() -> None:
         shortened = [{**tool, "description": " ".join(tool["description"].split()[:5])} for tool in tools]
         diff = [OURS, "diff", save("old.json", tools), save("new.json", shortened)]
         without, with_tasks = medians(9, partial(run, *diff), partial(run, *diff, "--tasks", "tasks.json"))
-        cells = " | ".join(f"{seconds:.2f} s, {memory:.0f} MiB" for seconds, memory in (without, with_tasks))
-        print(f"| {len(tools):,} | {sum(map(len, asks.values())):,} | {cells} | {with_tasks[0] / without[0]:.2f}× |", flush=True)
+        print(f"| {len(tools):,} | {sum(map(len, asks.values())):,} | {cells(without, with_tasks)} | {with_tasks[0] / without[0]:.2f}× |", flush=True)
 
 
 def small_calls(count: int, *prefix: str) -> tuple[float, list[float]]:
@@ -332,6 +350,7 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
         against_peers()
+        profile_of_real_tools()
         scaling()
         awkward_lists()
         hard_comparisons()
