@@ -121,6 +121,7 @@ fn ctrl_c_leaves_neither_a_checkout_nor_a_change() {
     let mut child = check
         .env("TMPDIR", folder.path("tmp"))
         .env("GIT_DIR", folder.path(".git"))
+        .stderr(std::process::Stdio::null())
         .spawn()
         .unwrap();
     eventually("it installs", || folder.path("home/installing").exists());
