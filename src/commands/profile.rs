@@ -191,9 +191,9 @@ fn apply_cuts(
         .filter(|tasks| !tasks.clients.is_empty())
         .map(|tasks| tasks.effect_of(&edited))
     {
-        Some(effect) if effect.lost > 0 => console::warn(&format!(
-            "The edited list {effect}. To see which, write it with `--slim FILE`, and compare it with `mcp-cost diff`."
-        )),
+        Some(effect) if !effect.lost.is_empty() => {
+            console::warn(&format!("The edited list {effect}."))
+        }
         Some(effect) => console::note(&format!("The edited list {effect}.")),
         None if changes_words => console::warn(
             "These cuts change words, and are unchecked. Set `tasks` to see whether a search still finds each tool.",

@@ -6,6 +6,7 @@ use super::Output;
 use super::exit::{Error, Exit};
 use super::steps::Builds;
 use crate::base::error::UsageError;
+use crate::base::words::quoted;
 use crate::clients::{Client, ClientSet, Listing};
 use crate::io::console;
 use crate::settings::{Resolved, Settings};
@@ -66,6 +67,13 @@ pub async fn run(arguments: Arguments, given: &Settings) -> Result<Exit, Error> 
     {
         let found = formats::search::Found::new(client, &search, query, secrets);
         output.print(&found, usize::MAX, || render::view::search(&found))?;
+        let for_a_task = (search.rules.query_for)(&found.query);
+        if for_a_task != found.query {
+            console::note(&format!(
+                "These words were searched as they are. For a task that asks this, the query is {}, without common words and punctuation.",
+                quoted(&for_a_task)
+            ));
+        }
     } else {
         output.print_either(
             || render::escape::json(&formats::view::json(client, &view, secrets)),

@@ -75,7 +75,7 @@ copy_fields! { saving: savings::Saving => Saving {
     saved_tokens: saving.saved_tokens[0].1,
     other_views: saving.saved_tokens[1..].iter().copied().collect(),
     evidence: saving.evidence.as_ref().map(ToString::to_string),
-    tasks_lost: saving.effect().map(|effect| effect.lost),
+    tasks_lost: saving.effect().map(|effect| effect.lost.len()),
     tasks_won: saving.effect().map(|effect| effect.won),
 }}
 

@@ -50,7 +50,7 @@ pub fn news(
     };
     let mut sentences = vec![totals(clients)];
     sentences.extend(wins);
-    sentences.extend(gaps(coverage, tools));
+    sentences.extend(gaps(coverage, tools, NAMES_SHOWN));
     blocks.push(paragraph(sentences.join(" ")));
     blocks
 }
@@ -132,12 +132,12 @@ fn totals(clients: &[ClientTasks]) -> String {
     )
 }
 
-fn gaps(coverage: &Coverage, tools: &str) -> Vec<String> {
+fn gaps(coverage: &Coverage, tools: &str, shown: usize) -> Vec<String> {
     let mut sentences = Vec::new();
     if !coverage.without_task.is_empty() {
         sentences.push(format!(
             "{tools} that have no task: {}.",
-            names(&coverage.without_task)
+            series(coverage.without_task.iter().map(|name| quoted(name)), shown)
         ));
     }
     if !coverage.unlisted.is_empty() {
@@ -172,7 +172,7 @@ fn names(names: &[String]) -> String {
 /// A profile's section, with what to change for each task that is not found.
 pub fn misses(clients: &[ClientTasks], coverage: &Coverage, rows: usize) -> Vec<Block> {
     let mut sentences = vec![totals(clients)];
-    sentences.extend(gaps(coverage, "Tools"));
+    sentences.extend(gaps(coverage, "Tools", rows));
     let mut blocks = vec![
         paragraph(sentences.join(" ")),
         paragraph(

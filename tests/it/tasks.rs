@@ -237,7 +237,7 @@ fn a_cut_says_what_it_loses_or_that_it_is_unchecked() {
         .says("names `list_alerts`")
         .says("These cuts change words, and are unchecked");
     profile("--tasks tasks.yml --apply long-description")
-        .says("It loses 1 of 2 tasks, and wins none.")
+        .says("It loses 1 of 2 tasks (`Will it rain in Lyon tomorrow?`), and wins none.")
         .says("The edited list loses 1 of 2 tasks");
     let brief = folder
         .run("profile --from long.json --tasks tasks.yml --brief")
@@ -282,6 +282,25 @@ fn view_shows_why_each_hit_scored() {
     };
     assert_snapshot!(view("claude-code").exits(0).stdout + &view("codex").exits(0).stdout);
     view("opencode").exits(2).says("no ranked search");
+    view("claude-code").never_says("For a task");
+    folder
+        .run("view --from old.json --client claude-code --search 'Is it raining?'")
+        .says("For a task that asks this, the query is `raining`");
+}
+
+#[test]
+fn a_whole_profile_names_every_tool_without_a_task() {
+    let tool = |index| json!({"name": format!("tool_{index}"), "inputSchema": {"type": "object"}});
+    let folder = folder();
+    folder.write(
+        "many.json",
+        Value::from_iter((1..=14).map(tool)).to_string(),
+    );
+    let profile = "profile --from many.json --tasks tasks.yml --format markdown";
+    folder.run(profile).says("`tool_10` and 4 more.");
+    folder
+        .run(&format!("{profile} --all"))
+        .says("`tool_13` and `tool_14`.");
 }
 
 #[test]

@@ -25,8 +25,8 @@ pub struct Saving {
 }
 
 impl Saving {
-    pub fn effect(&self) -> Option<Effect> {
-        match self.evidence {
+    pub fn effect(&self) -> Option<&Effect> {
+        match &self.evidence {
             Some(Evidence::Searched { effect, .. }) => Some(effect),
             _ => None,
         }

@@ -4,7 +4,7 @@ mod advice;
 mod attempt;
 mod file;
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use indexmap::{IndexMap, IndexSet};
 use serde::{Deserialize, Serialize};
@@ -13,7 +13,7 @@ pub use file::{Task, TaskFile, TaskFileError};
 
 use crate::base::json::Json;
 use crate::base::secrets::Secrets;
-use crate::base::words::{plural, thousands};
+use crate::base::words::{plural, quoted, series, thousands};
 use crate::clients::{Client, ClientSet, Listing};
 use attempt::Searcher;
 
@@ -22,6 +22,8 @@ pub struct TaskReview<'a> {
     listing: Listing<'a>,
     /// With today's names of their tools.
     pub tasks: Vec<Task>,
+    /// A quote may cut a request in the middle of a secret, so it is masked first.
+    masked_asks: Vec<String>,
     pub clients: Vec<ClientTasks>,
     pub coverage: Coverage,
 }
@@ -92,10 +94,11 @@ pub struct Earlier<'a> {
     pub changed_tools: Vec<&'a str>,
 }
 
-/// How many tasks an edit loses in some client, and how many it wins.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+/// The tasks that an edit loses in some client, and how many it wins.
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Effect {
-    pub lost: usize,
+    /// Their requests, in the order of the file.
+    pub lost: Vec<String>,
     pub won: usize,
     pub total: usize,
 }
@@ -103,15 +106,16 @@ pub struct Effect {
 /// Follows a subject in the singular.
 impl std::fmt::Display for Effect {
     fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
-        let [lost, won] = [self.lost, self.won].map(|tasks| match tasks {
+        let [lost, won] = [self.lost.len(), self.won].map(|tasks| match tasks {
             0 => "none".to_owned(),
             _ => thousands(tasks as i64),
         });
-        write!(
-            formatter,
-            "loses {lost} of {}, and wins {won}",
-            plural(self.total, "task")
-        )
+        write!(formatter, "loses {lost} of {}", plural(self.total, "task"))?;
+        if !self.lost.is_empty() {
+            let asks = self.lost.iter().map(|ask| quoted(ask));
+            write!(formatter, " ({})", series(asks, 3))?;
+        }
+        write!(formatter, ", and wins {won}")
     }
 }
 
@@ -138,6 +142,7 @@ impl<'a> TaskReview<'a> {
         }
         Self {
             listing,
+            masked_asks: tasks.iter().map(|task| secrets.scrub(&task.ask)).collect(),
             tasks,
             clients: by_client,
             coverage,
@@ -167,7 +172,7 @@ impl<'a> TaskReview<'a> {
     /// What would become of the tasks if the server listed these tools.
     pub fn effect_of(&self, edited: &[Json]) -> Effect {
         let listing = self.listing.with_tools(edited);
-        let mut lost = HashSet::new();
+        let mut lost = BTreeSet::new();
         let mut won = HashSet::new();
         for ClientTasks {
             client, results, ..
@@ -183,7 +188,10 @@ impl<'a> TaskReview<'a> {
             }
         }
         Effect {
-            lost: lost.len(),
+            lost: lost
+                .iter()
+                .map(|index| self.masked_asks[*index].clone())
+                .collect(),
             won: won.len(),
             total: self.tasks.len(),
         }

@@ -238,7 +238,7 @@ proptest! {
         let tools: Vec<_> = texts.iter().enumerate().map(named).collect();
         let review = review(json!({"t0": ["rain", "snow", "hail", "wind hail"]}), &tools, None);
         let unchanged = Effect { total: 4, ..Effect::default() };
-        prop_assert_eq!(review.effect_of(&shuffled(&tools, seed)), unchanged);
+        prop_assert_eq!(review.effect_of(&shuffled(&tools, seed)), unchanged.clone());
         prop_assert_eq!(review.effect_of(&savings::edited(&tools, &[], &IgnoreList::default())), unchanged);
     }
 }
