@@ -32,10 +32,7 @@ fn each_snippet_is_in_the_example_that_is_linked_above_it() {
         languages.push(language);
     }
     languages.dedup();
-    assert_eq!(
-        languages,
-        ["ts", "js", "python", "go", "rust", "ruby", "php"]
-    );
+    assert_eq!(languages, ["js", "python", "go", "rust"]);
 }
 
 /// A copy of an example, in which a test can change an option.
@@ -200,6 +197,19 @@ fn the_python_snippet_trims_sdk_1() {
         json!({"type": "array", "items": {"type": "string"}})
     );
     example.edit("events.py", "list[str]", "list[str] | None");
+
+    // For a `dict`, pydantic says that it may have any keys, which holds without saying.
+    example.edit("events.py", "list[str] | None", "dict | None");
+    let guests = |list: &Value| tool(list)["inputSchema"]["properties"]["guests"].to_string();
+    has(
+        &guests(&example.measure("open", "--env TRIM=off")),
+        "additionalProperties",
+    );
+    assert_eq!(
+        guests(&example.measure("closed", "")),
+        r#"{"type":"object"}"#
+    );
+    example.edit("events.py", "dict | None", "list[str] | None");
 
     // The three examples share the code behind the options, and this one starts the fastest.
     example.edit("sdk1.py", "drop_nulls = True", "drop_nulls = False");
