@@ -59,6 +59,12 @@ pub fn launch(server: &Setup) -> Vec<String> {
         by_name[setting] = script.text.into();
     }
     for name in CARRIED.into_iter().filter(|name| !by_name[name].is_null()) {
+        if name == "timeout" {
+            lines.push(
+                "# The time to start, which includes what the command installs or compiles first."
+                    .to_owned(),
+            );
+        }
         lines.extend(setting(name, &by_name[name]));
     }
     for key in ["env", "headers"] {
