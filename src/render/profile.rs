@@ -85,9 +85,9 @@ pub fn with_basis(mut blocks: Vec<Block>, basis: Basis, tokens: i64) -> Vec<Bloc
 fn summary(profile: &Profile) -> String {
     let saved = profile.safe_saved_tokens;
     let savings = match saved {
-        ..=0 => "There is nothing to cut without losing something.".to_owned(),
+        ..=0 => "No safe cut was found. Shorter descriptions may still do no harm, which tasks can check.".to_owned(),
         _ => format!(
-            "Safe cuts save {} ({:.1}%); `--slim FILE` writes the list with them applied.",
+            "Safe cuts save {} of the whole list ({:.1}%); `--slim FILE` writes the list with them applied.",
             plural(saved, "token"),
             100.0 * saved as f64 / profile.views.wire as f64
         ),

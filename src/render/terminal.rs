@@ -97,6 +97,19 @@ fn span(span: &Span) -> String {
     }
 }
 
+/// A name needs no marks in a table, but quoted sentences would run together without them.
+fn plain_cell(cell: &str) -> String {
+    let part = |(index, text): (usize, &str)| {
+        let is_a_quoted_sentence = index % 2 == 1 && text.split(' ').count() > 2;
+        if is_a_quoted_sentence {
+            format!("\"{text}\"")
+        } else {
+            text.to_owned()
+        }
+    };
+    cell.split('`').enumerate().map(part).collect()
+}
+
 fn table_lines(table: &Table, rows: usize) -> Vec<String> {
     let mut grid = comfy_table::Table::new();
     grid.load_style(presets::NOTHING)
@@ -104,7 +117,7 @@ fn table_lines(table: &Table, rows: usize) -> Vec<String> {
         .set_width(TABLE_WIDTH);
     grid.set_header(table.columns().map(|(title, _)| title).collect::<Vec<_>>());
     for row in table.rows.iter().take(rows) {
-        grid.add_row(row.iter().map(|cell| escape::line(&cell.replace('`', ""))));
+        grid.add_row(row.iter().map(|cell| escape::line(&plain_cell(cell))));
     }
     for (column, (_, right)) in grid.column_iter_mut().zip(table.columns()) {
         if right {

@@ -57,6 +57,7 @@ fn row(parameter: &Parameter) -> [String; 4] {
         thousands(parameter.description_tokens),
         match &parameter.source {
             Some(location) => quoted(&locations::name(location)),
+            None if parameter.description_tokens == 0 => String::new(),
             None => "not found".to_owned(),
         },
     ]

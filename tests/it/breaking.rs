@@ -20,7 +20,7 @@ fn a_narrowing_fails_with_its_call_unless_its_tool_is_exempt() {
     };
     check("--format markdown")
         .exits(1)
-        .says(r#"parameter `count` must now be at most 50. This call now fails: `{"count":51}`"#);
+        .says(r#"parameter `count` must now be at most 50. The schema now refuses this call: `{"count":51}`"#);
     let masking = "--json --env TOKEN=a-long-secret";
     assert_eq!(
         check(masking).json()["servers"][0]["breaking"][0]["example"],

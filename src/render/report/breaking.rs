@@ -46,7 +46,7 @@ fn by_tool(changes: &[Breaking]) -> Vec<String> {
         for change in changes {
             match &change.example {
                 Some(example) => items.push(format!(
-                    "{tool}{}: {}. This call now fails: {}",
+                    "{tool}{}: {}. The schema now refuses this call: {}",
                     locations::at(change.source.as_ref()),
                     change.message,
                     quoted(&example.to_string())
