@@ -1,4 +1,4 @@
-//! Listing over Streamable HTTP and HTTP+SSE. The numbered quirks are those of `docs/servers.md`.
+//! Listing over Streamable HTTP and HTTP+SSE. Each `quirk` is a way in which real servers bend the protocol.
 
 use std::io::Write;
 use std::net::TcpStream;

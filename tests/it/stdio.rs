@@ -1,4 +1,4 @@
-//! Listing a real child process. The numbered quirks are those of `docs/servers.md`.
+//! Listing a real child process. Each `quirk` is a way in which real servers bend the protocol.
 
 use nix::sys::signal::Signal::{SIGINT, SIGTERM};
 use serde_json::json;

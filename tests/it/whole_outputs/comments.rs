@@ -32,9 +32,24 @@ fn comment(limits: &str, before: &Value, after: &Value, exit_code: i32) -> Strin
 }
 
 #[test]
-fn the_readme_shows_the_start_of_a_real_comment() {
+fn growth_and_a_tool_over_budget() {
     let comment = comment("max-tool-tokens: 140", &earlier_weather(), &weather(), 1);
     assert_snapshot!("growth_and_a_tool_over_budget", comment);
+}
+
+#[test]
+fn the_readme_shows_the_start_of_a_real_comment() {
+    let config = "{from: tools.json, tasks: tasks.yml, fail-on-task: true}";
+    let project = Project::with_config(config);
+    let tasks = "
+- {ask: 'Is there a flood warning for Lyon?', tool: list_alerts}
+- {ask: 'What is the forecast for Lyon tomorrow?', tool: get_forecast}";
+    let before = weather().to_string();
+    project.commit("main", &[("tools.json", &before), ("tasks.yml", tasks)]);
+    project.push("main").run();
+    let after = weather_with(|tools| tools[2]["description"] = "Lists alerts.".into());
+    let number = proposed(&project, &[("tools.json", &after.to_string())]);
+    let comment = comment_on(&project, number, 1);
 
     let readme = std::fs::read_to_string(source("README.md")).unwrap();
     let quoted = readme.lines().filter_map(|line| line.strip_prefix('>'));
