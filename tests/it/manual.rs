@@ -7,7 +7,10 @@ use std::path::{Path, PathBuf};
 use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag, TagEnd};
 
 use crate::init::lint_workflow;
-use crate::support::{BINARY, Folder, Ran, Runs, has, lacks, list_of, prepared, source};
+use crate::support::{BINARY, Folder, Runs, has, lacks, list_of, source};
+use crate::whole_outputs::help;
+
+const WALK_THROUGH: &str = "docs/first-day.md";
 
 #[derive(Default)]
 struct Page {
@@ -87,32 +90,107 @@ fn is_workflow(block: &str) -> bool {
     block.contains("\njobs:\n")
 }
 
-/// With an empty `PATH`, no server that the manual names is started.
-fn run_without_programs(folder: &Folder, line: &str) -> Ran {
-    folder.mcp_cost(line).env("PATH", folder.path("bin")).ran()
+/// A repository with the weather server, and every file that the manual's commands name. Its last
+/// edit shortens a description and loses no task.
+fn sample_project() -> Folder {
+    let example =
+        |name: &str| std::fs::read_to_string(source("examples/weather").join(name)).unwrap();
+    let (earlier, tools) = (example("baseline.json"), example("tools.json"));
+    let server = r#"{"mcpServers": {"weather": {"command": "node", "args": ["dist/index.js"]}}}"#;
+    let call = r#"{"time":"2026-01-05T09:00:00Z","server":"weather","tool":"get_forecast","outcome":"ok"}"#;
+    let folder = Folder::new();
+    folder
+        .write(".gitignore", "bin\nhome")
+        .write("package.json", r#"{"name": "weather", "bin": "dist/index.js", "dependencies": {"@modelcontextprotocol/sdk": "1"}}"#)
+        .write(".mcp-cost.yml", "command: node dist/index.js\nmax-tokens: 9000\ntasks: tasks.yml\nfail-on-task: true\n")
+        .write("tasks.yml", "get_forecast: ['What is the forecast for Lyon?']")
+        .write("old.json", &earlier)
+        .write("new.json", &tools)
+        .write("tools.json", &tools)
+        .write(".mcp.json", server)
+        .write("home/mcp-calls.jsonl", call)
+        .write("servers.yaml", format!("servers: [{{name: weather, command: sh {}}}]", source("examples/weather/server.sh").display()));
+    for place in ["dist", "servers/shop/dist"] {
+        folder
+            .write(&format!("{place}/index.js"), example("server.sh"))
+            .write(&format!("{place}/tools.json"), &tools);
+    }
+    // The server is a shell script, so that the test needs no Node.
+    folder
+        .write_program("bin/node", "#!/bin/sh\nexec sh \"$@\"")
+        .write_program("bin/npm", "#!/bin/sh")
+        .write_program("bin/claude", "#!/bin/sh\necho '2.1.0 (Claude Code)'");
+    symlink(BINARY, folder.path("bin/mcp-cost")).unwrap();
+    for command in [
+        "init -q -b main",
+        "add .",
+        "commit -q -m First",
+        "tag v1.0.0",
+    ] {
+        folder.git(command);
+    }
+    folder
+}
+
+/// Runs the lines in one project, in order. Each must pass, unless it says otherwise.
+fn run_in_a_sample_project(lines: &[&str]) {
+    let folder = sample_project();
+    for line in lines {
+        // `init` does not replace a config.
+        let without_config = line.starts_with("mcp-cost init").then(sample_project);
+        if let Some(folder) = &without_config {
+            std::fs::remove_file(folder.path(".mcp-cost.yml")).unwrap();
+        }
+        let folder = without_config.as_ref().unwrap_or(&folder);
+        let ran = folder.command("sh").args(["-c", line]).ran();
+        let code = i32::from(line.contains("# exits with 1"));
+        assert_eq!(ran.code, Some(code), "{line}\n{}", ran.all());
+        lacks(&format!("{line}\n{}", ran.stderr), "warning");
+    }
+}
+
+fn commands_in(text: &str) -> Vec<&str> {
+    let lines = text
+        .lines()
+        .map(|line| line.trim_start().trim_start_matches("npx "));
+    lines.filter(|line| line.starts_with("mcp-cost ")).collect()
 }
 
 #[test]
-fn every_command_is_understood() {
-    let scripts = blocks("sh").concat();
-    let commands: HashSet<_> = scripts
-        .lines()
-        .filter_map(|line| {
-            ["mcp-cost ", "npx mcp-cost ", "cargo run -- "]
-                .iter()
-                .find_map(|start| line.strip_prefix(start))
-        })
-        .map(|line| line.split(['#', '|', '>']).next().unwrap().trim())
-        .collect();
-    let refusal = "For more information, try '--help'";
-    run_without_programs(&Folder::new(), "check --no-such-flag").says(refusal);
-    for command in &commands {
-        let ran = run_without_programs(&Folder::new(), command);
-        assert!(matches!(ran.code, Some(0..=3)), "{command}: {}", ran.all());
-        lacks(&format!("{command}: {}", ran.stderr), refusal);
+fn every_command_of_the_manual_has_its_outcome() {
+    let mut count = 0;
+    for page in pages() {
+        let scripts = page.blocks.iter().filter(|block| block.language == "sh");
+        let scripts: String = scripts.map(|block| block.text.as_str()).collect();
+        let commands = commands_in(&scripts);
+        // The walk-through makes a project of its own.
+        if !commands.is_empty() && !page.path.ends_with(WALK_THROUGH) {
+            run_in_a_sample_project(&commands);
+            count += commands.len();
+        }
     }
-    println!("{} commands", commands.len());
-    assert!(commands.len() >= 20);
+    assert!(count >= 20, "{count}");
+}
+
+#[test]
+fn every_example_of_the_help_passes() {
+    let help_of = |command: String| Folder::new().run(&format!("{command} -h")).stdout;
+    let helps: String = help::commands().into_iter().map(help_of).collect();
+    let examples = commands_in(&helps);
+    assert!(examples.len() >= 20, "{examples:?}");
+    run_in_a_sample_project(&examples);
+}
+
+#[test]
+fn the_manual_stays_short() {
+    let words = |page: Page| -> usize {
+        let text = std::fs::read_to_string(page.path).unwrap();
+        let parts = text.split("<!-- end of generated lines -->");
+        let written = parts.flat_map(|part| part.split("<!-- generated: ").next());
+        written.map(|part| part.split_whitespace().count()).sum()
+    };
+    let count: usize = pages().into_iter().map(words).sum();
+    assert!((10_000..=18_000).contains(&count), "{count} words");
 }
 
 #[test]
@@ -144,10 +222,10 @@ fn every_config_is_read() {
         } else {
             ("check --config block.yml --command absent", 3)
         };
-        let ran = run_without_programs(&folder, line);
+        // With an empty `PATH`, no server that the manual names is started.
+        let ran = folder.mcp_cost(line).env("PATH", folder.path("bin")).ran();
         assert_eq!(ran.code, Some(code), "{config}\n{}", ran.all());
     }
-    println!("{} configs", configs.len());
     assert!(configs.len() >= 6);
 }
 
@@ -170,7 +248,6 @@ fn every_link_within_the_repository_resolves() {
             count += 1;
         }
     }
-    println!("{count} links");
     assert!(count >= 50 && broken.is_empty(), "{broken:#?}");
 }
 
@@ -179,10 +256,23 @@ fn every_link_within_the_repository_resolves() {
 fn every_workflow_passes_the_linters() {
     let mut workflows = blocks("yaml");
     workflows.retain(|block| is_workflow(block));
+    // A recipe shows only the lines in which it differs from the page's workflow.
+    let mut recipes = Page::read(&source("docs/recipes.md")).blocks;
+    let whole = recipes.remove(0).text;
+    for recipe in recipes.iter().filter(|block| block.language == "diff") {
+        let side = |other| -> String {
+            let lines = recipe.text.lines().filter(|line| !line.starts_with(other));
+            lines.map(|line| format!("{}\n", &line[1..])).collect()
+        };
+        has(&whole, &side('+'));
+        workflows.push(whole.replace(&side('+'), &side('-')));
+    }
+    for example in source("examples/workflows").read_dir().unwrap() {
+        workflows.push(std::fs::read_to_string(example.unwrap().path()).unwrap());
+    }
     for workflow in &workflows {
         lint_workflow(workflow);
     }
-    println!("{} workflows", workflows.len());
     assert!(workflows.len() >= 6);
 }
 
@@ -225,28 +315,10 @@ fn walk_through(page: &str, folder: &Folder) {
 
 #[test]
 #[ignore = "needs the npm SDK"]
-fn the_walk_through_for_node_goes_as_written() {
+fn the_walk_through_goes_as_written() {
     let folder = Folder::new();
     let installed = source("tests/real/npm/node_modules");
     let npm = format!("#!/bin/sh\nln -sfn '{}' node_modules", installed.display());
     folder.write_program("bin/npm", &npm);
-    walk_through("docs/first-day-node.md", &folder);
-}
-
-#[test]
-#[ignore = "needs the Python SDK"]
-fn the_walk_through_for_python_goes_as_written() {
-    let folder = Folder::new();
-    let installed = prepared("MCP_COST_VENVS").join("sdk1/bin/python");
-    // `python3 -m venv .venv` gives an environment that has the SDK already.
-    let python = format!(
-        r#"#!/bin/sh
-mkdir -p .venv/bin && cd .venv/bin
-printf '#!/bin/sh\nexec "{}" "$@"\n' > python
-echo '#!/bin/sh' > pip
-chmod +x python pip"#,
-        installed.display()
-    );
-    folder.write_program("bin/python3", &python);
-    walk_through("docs/first-day-python.md", &folder);
+    walk_through(WALK_THROUGH, &folder);
 }

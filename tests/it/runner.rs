@@ -221,7 +221,10 @@ fn from_the_first_push_to_a_merge(node: &str, uses: &str) {
         .run(project.pull_request(number))
         .exits(0)
         .gives("published", "false");
-    has(&project.comment(number), "✅ Context cost of `weather`: passed, +");
+    has(
+        &project.comment(number),
+        "✅ Context cost of `weather`: passed, +",
+    );
     assert_eq!(project.badge().unwrap(), first_badge);
 
     project.merge(number, Merge::Squash);
