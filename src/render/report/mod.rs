@@ -152,12 +152,15 @@ pub fn outcome(verdict: Verdict) -> &'static str {
 pub fn change(delta: Option<i64>, percent: Option<f64>) -> Option<String> {
     Some(match delta? {
         0 => "no change".to_owned(),
-        delta => format!(
-            "{}{} ({})",
-            if delta > 0 { "+" } else { "" },
-            plural(delta, "token"),
-            signed_percent(percent?)
-        ),
+        delta => {
+            // The report has two decimals, so a tiny change has a percentage of zero there.
+            let share = match percent? {
+                0.0 => "under 0.01%".to_owned(),
+                percent => signed_percent(percent),
+            };
+            let sign = if delta > 0 { "+" } else { "" };
+            format!("{sign}{} ({share})", plural(delta, "token"))
+        }
     })
 }
 

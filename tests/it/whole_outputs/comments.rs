@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use super::{earlier_weather, radar, weather, weather_with};
 use crate::support::project::{LABEL, Merge, Project};
-use crate::support::{has, servers, source};
+use crate::support::{has, list_of, servers, source};
 
 fn published(config: &str, tools: &Value) -> Project {
     let project = Project::with_config(config);
@@ -64,6 +64,15 @@ fn small_growth() {
         tools[2]["description"] = "Lists the official storm, flood, fire and heat warnings in force for a region, the gravest first.".into();
     });
     assert_snapshot!(comment("", &weather(), &longer, 0));
+}
+
+#[test]
+fn a_tiny_saving_is_not_shown_as_growth() {
+    let list = |tokens| serde_json::from_str(&list_of(tokens)).unwrap();
+    has(
+        &comment("", &list(30_000), &list(29_999), 0),
+        "-1 token (under 0.01%)",
+    );
 }
 
 #[test]
