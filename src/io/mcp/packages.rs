@@ -16,7 +16,7 @@ const NODE_SDKS: [&str; 2] = ["@modelcontextprotocol/server", "@modelcontextprot
 /// FastMCP is built on the official SDK, and writes the schemas where it is installed.
 const PYTHON_SDKS: [&str; 2] = ["fastmcp", "mcp"];
 /// Go writes its modules into a program, and Rust the paths of its crates' files.
-const COMPILED_SDK: &str = r"(?-u)\ndep\t(github\.com/(?:modelcontextprotocol/go-sdk|mark3labs/mcp-go))\t(\S+)|/(rmcp)-(\d[\w.+-]*)/src/";
+const COMPILED_SDK: &str = r"(?-u)\ndep\t(github\.com/(?:modelcontextprotocol/go-sdk|mark3labs/mcp-go))\t(\S+)|/(rmcp|rust-mcp-sdk)-(\d[\w.+-]*)/src/";
 const GO_MODULE: &str = r"(?-u)\nmod\t(\S+)\t(v\S+)";
 const LARGEST_PROGRAM: u64 = 200 << 20;
 const SCRIPT_ENDINGS: [&str; 6] = ["js", "mjs", "cjs", "ts", "mts", "tsx"];
