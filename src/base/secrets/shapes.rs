@@ -152,8 +152,11 @@ pub fn passwords_in(text: &str) -> impl Iterator<Item = &str> {
         ];
         Regex::new(&forms.join("|")).expect("the pattern is valid")
     });
-    LOGIN
-        .captures_iter(text)
+    // Most runs meet no login, and need not wait for the pattern to compile.
+    let logins = text.contains('@').then(|| LOGIN.captures_iter(text));
+    logins
+        .into_iter()
+        .flatten()
         .filter_map(|found| found.iter().skip(1).flatten().next())
         .map(|password| password.as_str())
 }
