@@ -72,7 +72,6 @@ impl Measured {
         server: Server,
         default_name: Option<&str>,
     ) -> (Self, Option<LaterLaunches>) {
-        load_vocabulary_meanwhile();
         let settings = &server.settings;
         if let Some(settle) = settings.launch.settle
             && settle > settings.launch.timeout
@@ -83,11 +82,18 @@ impl Measured {
             ));
         }
         let (outcome, later) = match &server.source {
-            Source::Saved(path) => (read_saved(path), None),
-            Source::Live(target) => match mcp::first_launch(target).await {
-                Ok((observation, later)) => (Ok(observation), Some(later)),
-                Err(failure) => (Err(failure), None),
-            },
+            Source::Saved(path) => {
+                load_vocabulary_meanwhile();
+                (read_saved(path), None)
+            }
+            Source::Live(target) => {
+                // The server goes first, since a busy thread makes it slower to start a process.
+                let loading = async { load_vocabulary_meanwhile() };
+                match tokio::join!(biased; mcp::first_launch(target), loading).0 {
+                    Ok((observation, later)) => (Ok(observation), Some(later)),
+                    Err(failure) => (Err(failure), None),
+                }
+            }
         };
         (Self::new(server, default_name, outcome), later)
     }

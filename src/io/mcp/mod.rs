@@ -31,7 +31,7 @@ use crate::base::secrets::Secrets;
 use crate::clients::ClientSet;
 use crate::io::console;
 use crate::list::capture::Capture;
-use crate::list::count::Counted;
+use crate::list::count::{Counted, tokens};
 use crate::list::observation::{ErrorKind, Failure, Observation};
 use crate::list::warning::ListWarning;
 use endpoint::Endpoint;
@@ -292,7 +292,13 @@ async fn attempt(
         Err(failure) => Err(failure),
     };
     let resolved = plan.first.then(|| session.transport.resolved());
-    let closing = session.transport.close().await;
+    // Counts are remembered, so most of the counting is done while the server ends.
+    let count_meanwhile = async {
+        if let Ok(Ok(listing)) = &outcome {
+            tokens(listing.capture.canonical());
+        }
+    };
+    let (closing, ()) = tokio::join!(biased; session.transport.close(), count_meanwhile);
     // Like stderr, a stray line may hold a secret that we do not know of, so it goes to the log alone.
     if plan.first
         && let Some(line) = &closing.noise
