@@ -171,6 +171,21 @@ fn a_dummy_address_stays_on_this_machine_and_no_start_is_made_twice() {
 }
 
 #[test]
+fn a_second_dummy_for_one_variable_is_announced_as_another() {
+    let server = format!(
+        "[ ${{#SHOP_KEY}} -gt 30 ] || {{ echo SHOP_KEY is too short >&2; exit 1; }}\n{}",
+        serving("a")
+    );
+    let folder = node_project("", &[]);
+    folder.write("server.sh", server);
+    folder
+        .run("init")
+        .exits(0)
+        .says("with a dummy value for `SHOP_KEY`")
+        .says("with another dummy value for `SHOP_KEY`");
+}
+
+#[test]
 fn a_variable_that_the_complaint_only_hints_at_gets_its_example_value() {
     let folder = node_project("", &[(".env.example", "SHOP_REGION=eu\nSHOP_COLOUR=red")]);
     folder.write(

@@ -309,7 +309,8 @@ impl<'a> Trial<'a> {
                 Ok(listed) => break listed,
                 Err(refusal) => refusal,
             };
-            refused.push(dummies.pairs());
+            let tried = dummies.pairs();
+            refused.push(tried.clone());
             let complaint = format!(
                 "{}\n{}\n{}",
                 refusal.failure.message.replace("KEY=dummy", ""),
@@ -338,9 +339,14 @@ impl<'a> Trial<'a> {
                 }
                 return Err(refusal);
             }
+            let names = names_of(&dummies.pairs());
+            let article = if names == names_of(&tried) {
+                "another"
+            } else {
+                "a"
+            };
             console::note(&format!(
-                "It listed no tools. Starting it again, with a dummy value for {}.",
-                names_of(&dummies.pairs())
+                "It listed no tools. Starting it again, with {article} dummy value for {names}."
             ));
         };
         if let Some(url) = &listed.url {
