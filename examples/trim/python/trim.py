@@ -30,8 +30,6 @@ def trim_schema(root: Schema, *, drop_nulls: bool = False, drop_descriptions: bo
     for name, schema in subschemas(root):
         if schema.get("title") in (name, name.title().replace("_", " ").strip()):
             del schema["title"]
-        if schema.get("type") == "object" and schema.get("additionalProperties") is True:
-            del schema["additionalProperties"]
         if drop_descriptions:
             schema.pop("description", None)
         # With another default, null differs from leaving the parameter out.
@@ -41,4 +39,6 @@ def trim_schema(root: Schema, *, drop_nulls: bool = False, drop_descriptions: bo
                 schema["anyOf"].remove({"type": "null"})
                 if len(schema["anyOf"]) == 1:
                     schema.update(schema.pop("anyOf")[0] | schema)
+        if schema.get("type") == "object" and schema.get("additionalProperties") is True:
+            del schema["additionalProperties"]
     return root
