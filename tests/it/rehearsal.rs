@@ -236,9 +236,13 @@ fn a_release_that_fails_at_each_step_goes_on_in_order_when_it_is_run_again() {
         rehearsal.remote(&format!("diff --name-only {source} main -- :!README.md")),
         ""
     );
-    for text in ["npx mcp-cost", "uvx mcp-cost", "uses: Acme/Gate@v1"] {
+    for text in ["npx mcp-cost", "uvx mcp-cost"] {
         has(&rehearsal.remote("show main:README.md"), text);
     }
+    has(
+        &rehearsal.remote("show main:docs/recipes.md"),
+        "uses: Acme/Gate@v1",
+    );
     lacks(
         &rehearsal.remote("show main:README.md"),
         "cd ../your-server",
