@@ -350,7 +350,7 @@ fn random_histories_hold_the_three_rules() {
 /// `MCP_COST_SEEDS` sets how many are played.
 #[test]
 #[ignore = "slow"]
-fn the_same_over_more_histories() {
+fn long_set_of_histories() {
     let last = std::env::var("MCP_COST_SEEDS").map_or(8, |count| count.parse().unwrap());
     (3..=last).for_each(play);
 }

@@ -139,7 +139,7 @@ fn a_secret_in_a_random_place_is_never_written() {
 
 #[test]
 #[ignore = "slow"]
-fn the_same_for_more_seeds() {
+fn long_set_of_seeds() {
     let last = std::env::var("MCP_COST_SEEDS").map_or(36, |count| count.parse().unwrap());
     (12..last).for_each(play);
     (12..last).for_each(repeat_in_the_list);

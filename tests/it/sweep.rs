@@ -239,7 +239,7 @@ fn real_and_failing_servers_get_their_statuses_and_three_shards_equal_the_whole(
 
 #[test]
 #[ignore = "slow, and needs GNU time"]
-fn a_thousand_servers_take_little_more_memory_than_a_hundred() {
+fn long_set_of_a_thousand_servers_takes_little_more_memory_than_a_hundred() {
     let peak_kib = |count: usize| {
         let folder = Folder::new();
         small(&folder, count);

@@ -1,5 +1,5 @@
-# Fails when a client's newest release no longer sends what src/clients says.
-name: Newest clients
+# The tests that take too long for every push.
+name: Weekly
 
 on:
   schedule:
@@ -10,7 +10,19 @@ permissions:
   contents: read
 
 jobs:
-  compare:
+  long:
+    runs-on: ubuntu-latest
+    timeout-minutes: 30
+    steps:
+      - uses: actions/checkout@v7
+        with:
+          persist-credentials: false
+      - run: rustup toolchain install 1.95 --profile minimal && rustup default 1.95
+      - uses: mamba-org/setup-micromamba@v3
+      - run: sudo env "PATH=$PATH" "HOME=$HOME" .ci/run long
+
+  # Fails when a client's newest release no longer sends what src/clients says.
+  newest-clients:
     runs-on: ubuntu-latest
     timeout-minutes: 60
     steps:
