@@ -13,6 +13,7 @@ use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
 use indexmap::IndexMap;
+use smol_str::SmolStr;
 
 pub use parse::ParseError;
 pub use write::canonical_array;
@@ -48,7 +49,8 @@ impl PartialEq for Spelling {
 /// A JavaScript string.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Text {
-    Whole(Box<str>),
+    /// A short text, such as a keyword, is held in place, so a walk over a schema follows few pointers.
+    Whole(SmolStr),
     Broken(Box<BrokenText>),
 }
 

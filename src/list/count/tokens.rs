@@ -2,9 +2,9 @@
 
 use std::cell::RefCell;
 use std::panic::resume_unwind;
-use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
+use smol_str::SmolStr;
 use tiktoken_rs::CoreBPE;
 
 /// A long run of punctuation is slow to count, and comes again in each client's view.
@@ -36,7 +36,7 @@ struct KnownCounts {
 
 #[derive(Clone, Default)]
 struct KnownTexts<const MOST_BYTES: usize> {
-    counts: FxHashMap<Arc<str>, usize>,
+    counts: FxHashMap<SmolStr, usize>,
     bytes: usize,
 }
 
