@@ -220,6 +220,9 @@ pub fn docstring_indents(tool: &Tool) -> Vec<Cut> {
 /// The text without the indentation of the source code around it. That shows in a first line that
 /// is indented, or in the spaces before the closing quotes. Any other indentation may have a meaning.
 fn dedented(text: &str) -> String {
+    if text.trim() == text {
+        return text.to_owned();
+    }
     let indentation = |line: &str| line.len() - line.trim_start_matches([' ', '\t']).len();
     let closing = match text.rsplit_once('\n') {
         Some((_, last)) if last.trim().is_empty() => indentation(last),
