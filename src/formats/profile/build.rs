@@ -64,7 +64,7 @@ impl Profile {
             let mut findings = lint::check(name, capture);
             findings.retain(|finding| !ignore.covers(&finding.rule_id, finding.tool.as_deref()));
             (
-                suggestions,
+                Suggestion::each(&suggestions, secrets),
                 kinds,
                 tokenizer.count(&after_safe_cuts),
                 findings,
@@ -105,7 +105,7 @@ impl Profile {
                 issues: converted(&findings),
             },
             savings: converted(&kinds),
-            suggestions: Suggestion::each(&suggestions, secrets),
+            suggestions,
             safe_saved_tokens: figures.views.wire - after_safe_cuts,
             hygiene: figures.hygiene,
             retrievability: figures.retrievability,
