@@ -42,7 +42,7 @@ pub use basis::{Basis, Meter};
 pub use claude_code::cut_point;
 pub use codex::reads_alike;
 pub use listing::Listing;
-pub use meta_schema::flaw_in_2020_12;
+pub use meta_schema::{flaw_in_2020_12, flaw_in_draft_7};
 pub use problem::{Effect, Problem};
 pub use rules::ClientRule;
 pub use search::{Hit, Search, SearchRules};

@@ -38,13 +38,15 @@ pub struct Measured {
     sources: OnceCell<Sources>,
 }
 
-/// Loads the vocabulary and the meta-schema on another thread, so that they are ready by the time a server has started.
+/// Loads the vocabulary and the meta-schemas on another thread, so that they are ready by the time a server has started.
 pub fn load_vocabulary_meanwhile() {
     static STARTED: std::sync::Once = std::sync::Once::new();
     STARTED.call_once(|| {
         drop(std::thread::spawn(|| {
             Tokenizer::O200k.vocabulary();
-            clients::flaw_in_2020_12(&Json::object([]))
+            let empty = Json::object([]);
+            clients::flaw_in_2020_12(&empty);
+            clients::flaw_in_draft_7(&empty);
         }))
     });
 }
