@@ -244,6 +244,7 @@ fn nothing_is_left_under_npx_after_a_timeout_or_a_signal() {
         folder.write("hang.js", "#!/usr/bin/env node\nprocess.on('SIGTERM', () => {}); require('fs').writeFileSync('pid', `${process.pid}`); setInterval(() => {}, 1000);");
         let mut running = folder
             .mcp_cost("measure --timeout 10s -- npx --offline -y hang")
+            .stderr(std::process::Stdio::null())
             .spawn()
             .unwrap();
         eventually("the server has started", || {
