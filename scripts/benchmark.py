@@ -21,6 +21,8 @@ from pathlib import Path
 from typing import Any
 
 ROOT = Path(__file__).resolve().parent.parent
+# The benchmark works in a temporary folder, but a path that its user gives starts from here.
+STARTED_IN = Path.cwd()
 OURS = str(ROOT / "target/release/mcp-cost")
 PEER = str(ROOT / "target/peer/bin/mcp-tokens")
 NPM = ROOT / "tests/real/npm"
@@ -142,7 +144,7 @@ def real_tools() -> list[Tool]:
     path = os.environ.get("MCP_COST_REAL_TOOLS")
     if not path:
         print("The figures for real tools need MCP_COST_REAL_TOOLS.", file=sys.stderr)
-    return json.loads(Path(path).read_text()) if path else []
+    return json.loads(Path(STARTED_IN, path).read_text()) if path else []
 
 
 def profile_of_real_tools() -> None:
@@ -270,8 +272,8 @@ def tasks() -> None:
     if not corpus:
         print("\nThe table of tasks needs MCP_COST_CORPUS.")
         return
-    listed = json.loads(Path(corpus, "tasks/azure-tools.json").read_text())
-    requests = json.loads(Path(corpus, "tasks/azure-requests.json").read_text())
+    listed = json.loads(Path(STARTED_IN, corpus, "tasks/azure-tools.json").read_text())
+    requests = json.loads(Path(STARTED_IN, corpus, "tasks/azure-requests.json").read_text())
     print("\n| Tools | Tasks | `diff` | With tasks | Ratio |\n|--:|--:|--:|--:|--:|")
     for copies in (1, 10):
         endings = ["", *(f"_{copy}" for copy in range(1, copies))]
