@@ -21,6 +21,7 @@ use crate::formats::measurement::{Measurement, Provenance};
 use crate::gate::history::Entry;
 use crate::io::console;
 use crate::io::files::{self, FileError};
+use crate::io::private::TemporaryFolder;
 use crate::io::providers::Account;
 use crate::list::count::hashes;
 use crate::list::observation::{ErrorKind, Failure, Observation, Status};
@@ -187,11 +188,11 @@ impl Sweep<'_> {
     }
 
     /// The server, and the home folder that it has while that is held.
-    fn prepare(&self, listed: &Listed) -> Result<(Server, tempfile::TempDir), UsageError> {
-        let home = tempfile::tempdir().map_err(|error| {
+    fn prepare(&self, listed: &Listed) -> Result<(Server, TemporaryFolder), UsageError> {
+        let home = TemporaryFolder::new().map_err(|error| {
             UsageError::new(format!("Its home folder cannot be made: {error}."))
         })?;
-        let server = listed.server(self.flags, home.path(), self.arguments.allow_private)?;
+        let server = listed.server(self.flags, &home.path, self.arguments.allow_private)?;
         Ok((server, home))
     }
 

@@ -13,6 +13,7 @@ use tokio::net::{UnixListener, UnixStream};
 use tokio::process::Command;
 
 use super::platform::ProcessGroup;
+use super::private;
 use crate::base::framing::Overheard;
 use crate::base::json::Json;
 use crate::base::size_limits;
@@ -36,16 +37,15 @@ impl<'a> AgentProcess<'a> {
         folder: &'a Path,
     ) -> std::io::Result<Self> {
         let working_folder = folder.join(WORKING_FOLDER);
-        std::fs::create_dir_all(&working_folder)?;
+        private::create_folder(&working_folder)?;
         for (file, text) in &start.files {
-            let path = folder.join(file);
-            std::fs::create_dir_all(path.parent().unwrap_or(folder))?;
-            std::fs::write(path, text)?;
+            private::write(&folder.join(file), text)?;
         }
         let mut stdin = tempfile::tempfile()?;
         stdin.write_all(input.as_bytes())?;
         stdin.rewind()?;
-        let [stdout, stderr] = STREAMS.map(|stream| File::create(folder.join(stream)));
+        let [stdout, stderr] =
+            STREAMS.map(|stream| private::open(&folder.join(stream), File::options().write(true)));
         let mut command = Command::new(program);
         command
             .args(&start.arguments)

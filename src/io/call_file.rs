@@ -6,6 +6,7 @@ use std::os::unix::fs::{FileExt, OpenOptionsExt};
 use std::path::Path;
 
 use super::files::FileError;
+use super::private;
 use crate::formats::calls::CallLine;
 
 /// Far more than `record` writes.
@@ -18,12 +19,8 @@ pub fn append(path: &Path, call: &CallLine) -> std::io::Result<()> {
     options
         .read(true)
         .append(true)
-        .create(true)
         .custom_flags(nix::libc::O_NONBLOCK);
-    let mut file = options.open(path).or_else(|_| {
-        std::fs::create_dir_all(path.parent().unwrap_or(path))?;
-        options.open(path)
-    })?;
+    let mut file = private::open(path, &mut options)?;
     let mut last = [b'\n'];
     // While another program has the lock, its line may look torn only because it is being written.
     if file.try_lock().is_ok()

@@ -9,6 +9,7 @@ pub mod github;
 pub mod mcp;
 pub mod net;
 pub mod platform;
+pub mod private;
 pub mod providers;
 pub mod relay;
 pub mod shell;

@@ -17,9 +17,6 @@ use tokio::sync::oneshot;
 /// The groups that are running, so that a signal can end them from another thread.
 static RUNNING: Mutex<Vec<Running>> = Mutex::new(Vec::new());
 
-/// The folders that must not outlast us.
-static TEMPORARY: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
-
 /// Gets the next signal, which then does not end us.
 static LISTENER: Mutex<Option<oneshot::Sender<()>>> = Mutex::new(None);
 
@@ -205,34 +202,8 @@ pub fn end_all() -> impl Sized {
     if nix::sys::prctl::get_child_subreaper() == Ok(true) {
         end_adopted();
     }
-    for folder in temporary().drain(..) {
-        let _ = std::fs::remove_dir_all(folder);
-    }
+    super::private::remove_temporary_folders();
     running
-}
-
-fn temporary() -> MutexGuard<'static, Vec<PathBuf>> {
-    TEMPORARY.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
-/// A folder that is removed when it is dropped, or when a signal ends us.
-pub struct TemporaryFolder {
-    /// Without symbolic links.
-    pub path: PathBuf,
-    _folder: tempfile::TempDir,
-}
-
-impl TemporaryFolder {
-    pub fn new() -> std::io::Result<Self> {
-        let _no_exit_meanwhile = hold_signals();
-        let folder = tempfile::Builder::new().prefix("mcp-cost-").tempdir()?;
-        let path = folder.path().canonicalize()?;
-        temporary().push(path.clone());
-        Ok(Self {
-            path,
-            _folder: folder,
-        })
-    }
 }
 
 /// Ends the daemons that left their group, which Linux has made our children.

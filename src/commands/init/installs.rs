@@ -6,7 +6,7 @@ use super::plan::project::{self, Project};
 use super::trial::server_of;
 use crate::base::words::quoted;
 use crate::commands::steps::Builds;
-use crate::io::platform::TemporaryFolder;
+use crate::io::private::TemporaryFolder;
 use crate::io::{console, git};
 use crate::list::observation::{ErrorKind, Failure};
 use crate::settings::Launch;

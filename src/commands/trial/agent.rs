@@ -15,7 +15,7 @@ use crate::clients::program::{Program, Setup, Start, Transcript};
 use crate::commands::exit::Error;
 use crate::io::agent::AgentProcess;
 use crate::io::mcp::asks_for_credentials;
-use crate::io::platform::TemporaryFolder;
+use crate::io::private::TemporaryFolder;
 use crate::settings::{client_configs, environment};
 
 const VERSION_WAIT: Duration = Duration::from_secs(30);

@@ -16,7 +16,7 @@ use crate::formats::masking::masked;
 use crate::formats::trial::{ServerTrial, TrialReport};
 use crate::gate::trial::{Outcome, Plan, Run, TrialVerdict};
 use crate::gate::{Review, RunKind, Warning};
-use crate::io::{console, platform};
+use crate::io::{console, platform, private};
 use crate::list::observation::Failure;
 use crate::list::saved::FORMAT_VERSION;
 use crate::render;
@@ -215,7 +215,7 @@ async fn make_runs(
     arguments: &Arguments,
     planned: usize,
 ) -> Result<(), RunError> {
-    let folder = platform::TemporaryFolder::new().map_err(one_run::no_folder)?;
+    let folder = private::TemporaryFolder::new().map_err(one_run::no_folder)?;
     let mut made = 0;
     let mut has_worked = false;
     for Part { server, plan, runs } in parts {

@@ -16,7 +16,7 @@ use crate::clients::program::{MOST_TURNS, Setup, Transcript};
 use crate::gate::trial::{Plan, Run, Side, Slot, StandIn};
 use crate::io::agent::{self, AgentProcess};
 use crate::io::mcp::{self, LiveCall, Target};
-use crate::io::platform;
+use crate::io::{platform, private};
 use crate::settings::{BaselineSource, Server, Source};
 
 /// A run may take this many times `timeout`.
@@ -50,7 +50,7 @@ pub async fn make(
     if folder.exists() {
         std::fs::remove_dir_all(&folder).map_err(no_folder)?;
     }
-    std::fs::create_dir(&folder).map_err(no_folder)?;
+    private::create_folder(&folder).map_err(no_folder)?;
     let socket = folder.join("socket");
     let listener = UnixListener::bind(&socket).map_err(no_folder)?;
     let own_path = std::env::current_exe().map_err(|error| {

@@ -10,7 +10,7 @@ use super::{GitError, output_of};
 use crate::base::text;
 use crate::base::words::quoted;
 use crate::io::console;
-use crate::io::platform::TemporaryFolder;
+use crate::io::private::TemporaryFolder;
 
 /// Git sets these for a hook. In another folder they would still lead to the user's clone.
 pub const LOCATING_VARIABLES: [&str; 5] = [

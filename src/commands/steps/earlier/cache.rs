@@ -5,7 +5,7 @@ use std::time::{Duration, SystemTime};
 
 use crate::commands::steps::read_saved;
 use crate::io::mcp::Probe;
-use crate::io::{console, files};
+use crate::io::{console, files, private};
 use crate::list::count::hashes;
 use crate::list::observation::Observation;
 use crate::settings::{Launch, environment};
@@ -56,7 +56,7 @@ impl CachedList {
 
     /// Without the cache the next run is slower, and no less right.
     pub fn write(&self, measurement: &str) {
-        let _ = files::write(&self.0, measurement);
+        let _ = private::write(&self.0, measurement);
     }
 }
 

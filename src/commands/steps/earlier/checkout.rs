@@ -5,7 +5,7 @@ use std::process::{Command, Stdio};
 use std::time::SystemTime;
 
 use crate::io::git::{Commits, GitError};
-use crate::io::platform::TemporaryFolder;
+use crate::io::private::TemporaryFolder;
 use crate::list::count::hashes;
 use crate::settings::Launch;
 use crate::settings::environment::{self, Inheritance};
