@@ -35,7 +35,6 @@ const STAGING: &str = ".sweep";
 /// A staged result that is older is measured again, so that a sweep does not mix old and new
 /// figures.
 const RESUME_WITHIN: Duration = Duration::from_secs(24 * 60 * 60);
-const SUSPECT_FAILURES: usize = 5;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -235,12 +234,12 @@ impl Sweep<'_> {
             .iter()
             .filter(|server| !worked(&self.staged(server)))
             .count();
-        if failing < SUSPECT_FAILURES || 2 * failing <= earlier.len() || self.arguments.force {
+        if 2 * failing <= earlier.len() || self.arguments.force {
             return Ok(());
         }
         let earlier = plural(earlier.len(), "server");
         let message = format!(
-            "{failing} of the {earlier} that were measured last time now fail, so the fault is probably on this machine. No file was changed. Check the network, disk and runtimes, or give `--force`."
+            "{failing} of {earlier} that worked last time failed, so the fault may be on this machine. No file was changed. Check the network, disk and runtimes, or give `--force` to record the failures."
         );
         Err(RunError::new(message).into())
     }

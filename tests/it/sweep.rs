@@ -160,7 +160,7 @@ fn an_interrupted_sweep_changes_nothing_and_resumes() {
 
 #[test]
 fn a_suspect_machine_changes_nothing() {
-    for (servers, broken, code) in [(9, 5, 3), (10, 5, 0), (5, 4, 0)] {
+    for (servers, broken, code) in [(9, 5, 3), (10, 5, 0), (4, 4, 3), (1, 1, 3), (3, 1, 0)] {
         let folder = Folder::new();
         small(&folder, servers);
         folder.run("sweep servers.yaml --out out").exits(0);
