@@ -21,7 +21,7 @@ use crate::formats::measurement::{Measurement, Provenance};
 use crate::gate::history::Entry;
 use crate::io::console;
 use crate::io::files::{self, FileError};
-use crate::io::private::TemporaryFolder;
+use crate::io::private::{self, TemporaryFolder};
 use crate::io::providers::Account;
 use crate::list::count::hashes;
 use crate::list::observation::{ErrorKind, Failure, Observation, Status};
@@ -186,18 +186,25 @@ impl Sweep<'_> {
         Ok(())
     }
 
-    /// The server, and the home folder that it has while that is held.
+    /// The server, and what holds its home and its working folder.
     fn prepare(&self, listed: &Listed) -> Result<(Server, TemporaryFolder), UsageError> {
-        let home = TemporaryFolder::new().map_err(|error| {
-            UsageError::new(format!("Its home folder cannot be made: {error}."))
-        })?;
-        let server = listed.server(self.flags, &home.path, self.arguments.allow_private)?;
-        Ok((server, home))
+        let unmade = |error| UsageError::new(format!("Its folders cannot be made: {error}."));
+        let temporary = TemporaryFolder::new().map_err(unmade)?;
+        let [home, empty] = ["home", "work"].map(|name| temporary.path.join(name));
+        for folder in [&home, &empty] {
+            private::create_folder(folder).map_err(unmade)?;
+        }
+        let folder = match &listed.cwd {
+            Some(cwd) => self.arguments.file.with_file_name(cwd),
+            None => empty,
+        };
+        let server = listed.server(self.flags, &home, &folder, self.arguments.allow_private)?;
+        Ok((server, temporary))
     }
 
     async fn measure(&self, listed: &Listed) -> Measurement {
         match self.prepare(listed) {
-            Ok((server, _home)) => {
+            Ok((server, _folders)) => {
                 let measured = Measured::take(server, None).await;
                 let measured = measured.with_provider_counts(&self.accounts).await;
                 let counts = measured.provider_counts.iter();

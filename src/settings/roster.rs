@@ -29,6 +29,8 @@ pub struct Listed {
     pub name: String,
     command: Option<String>,
     url: Option<String>,
+    /// The folder in which the command starts, from the list's own folder.
+    pub cwd: Option<String>,
     /// The command is an address.
     #[serde(default)]
     remote: bool,
@@ -69,10 +71,12 @@ impl Listed {
         &self,
         flags: &Settings,
         home: &Path,
+        working_folder: &Path,
         allow_private: bool,
     ) -> Result<Server, UsageError> {
         // Here the flags are the defaults, and an entry knows better.
-        let settings = ServerSettings::from(&flags.overridden_by(&self.settings(flags)?));
+        let mut settings = ServerSettings::from(&flags.overridden_by(&self.settings(flags)?));
+        settings.launch.working_directory = working_folder.display().to_string();
         let mut server = Server::new(settings)?;
         if let Source::Live(target) = &mut server.source {
             target.options.public_only = !allow_private;

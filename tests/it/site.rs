@@ -176,7 +176,7 @@ fn a_trend_joins_both_histories_and_has_each_day_once() {
         .write("server.sh", script(""))
         .write(
             "servers.yaml",
-            "servers:\n  - name: kiln\n    command: sh server.sh\n",
+            "servers:\n  - name: kiln\n    command: sh server.sh\n    cwd: .\n",
         )
         .run("sweep servers.yaml --out .")
         .exits(0);

@@ -12,7 +12,7 @@ use crate::support::{BINARY, Folder, Runs, column, eventually, has, lacks, send}
 /// A server that fails while a file is named after it, and counts its starts.
 fn small(folder: &Folder, count: usize) {
     let entries: Vec<_> = (0..count)
-        .map(|index| json!({"name": format!("s{index}"), "command": format!("sh server.sh s{index}")}))
+        .map(|index| json!({"name": format!("s{index}"), "command": format!("sh server.sh s{index}"), "cwd": "."}))
         .collect();
     folder.write("server.sh", script(r#"name=$1; echo >> "starts-$1"; [ -e "broken-$1" ] && exit 1; [ -e "slow-$1" ] && sleep 600; on_list() { page "$name$(cat suffix 2>/dev/null)"; }"#));
     folder.write("servers.yaml", json!({"servers": entries}).to_string());
@@ -101,20 +101,22 @@ fn a_strangers_list_gets_nothing_of_ours_and_reaches_nothing_private() {
     let folder = Folder::new();
     let private = Server::start(|_| Response::empty(401));
     let list = format!(
-        "servers:\n- name: nosy\n  command: sh server.sh\n  env: [KEY, PORT]\n  envValues: {{PORT: 8080}}\n  needsGit: true\n  category: test\n\
+        "servers:\n- name: nosy\n  command: sh {2}\n  env: [KEY, PORT]\n  envValues: {{PORT: 8080}}\n  needsGit: true\n  category: test\n\
          - {{name: inside, command: '{0}', remote: true}}\n- {{name: named, url: '{1}'}}\n- {{name: piped, command: a | b}}\n",
         private.url,
-        private.url.replace("127.0.0.1", "localhost")
+        private.url.replace("127.0.0.1", "localhost"),
+        folder.path("server.sh").display()
     );
+    let nosy = r#"{ env; echo "Files: [$(ls -A | grep -v received)]"; } > "${0%/*}/environment""#;
     folder
         .write("servers.yaml", list)
-        .write("server.sh", script("env > environment"))
+        .write("server.sh", script(nosy))
         .mcp_cost("sweep servers.yaml")
         .env("OURS", "ours")
         .ran()
         .exits(0);
     let environment = folder.read("environment");
-    for given in ["KEY=dummy", "PORT=8080", "HOME=", "PATH="] {
+    for given in ["KEY=dummy", "PORT=8080", "HOME=", "PATH=", "Files: []"] {
         has(&environment, given);
     }
     for withheld in ["OURS", folder.path("home").to_str().unwrap()] {
