@@ -60,7 +60,10 @@ fn kind_of_cut(kind: &str) -> Result<String, UsageError> {
 }
 
 pub async fn run(arguments: Arguments, given: &Settings) -> Result<Exit, Error> {
-    let resolved = Resolved::load(given)?;
+    let mut resolved = Resolved::load(given)?;
+    if arguments.tool.is_some() || arguments.brief {
+        resolved = resolved.without_sizing_probes();
+    }
     let prices = resolved.run.prices()?;
     let accounts = resolved.run.accounts()?;
     let mut server = resolved.only_server()?;

@@ -19,7 +19,7 @@ pub struct Arguments {
 }
 
 pub async fn run(arguments: Arguments, given: &Settings) -> Result<Exit, Error> {
-    let resolved = Resolved::load(given)?;
+    let resolved = Resolved::load(given)?.without_sizing_probes();
     let path = resolved.config_file.clone().ok_or(UsageError::new(
         "There is no `.mcp-cost.yml` in this folder. Run `mcp-cost init` to write one, or name yours with `--config`.",
     ))?;

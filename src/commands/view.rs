@@ -43,8 +43,9 @@ pub async fn run(arguments: Arguments, given: &Settings) -> Result<Exit, Error> 
         ))
         .into());
     }
+    let resolved = Resolved::load(given)?.without_sizing_probes();
     let measured = Builds::default()
-        .measure(Resolved::load(given)?.only_server()?, None)
+        .measure(resolved.only_server()?, None)
         .await;
     let observation = measured.observation()?;
     for note in observation.facts.saved_notes() {
