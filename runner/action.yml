@@ -245,22 +245,22 @@ inputs:
   prices:
     description: >-
       A YAML or JSON file of token prices to use instead of the built-in ones.
+  provider-counts:
+    description: >-
+      Send the tool list to Anthropic's and Gemini's APIs, so that they count it too. Each is asked
+      if its key is set, as `ANTHROPIC_API_KEY` or `GEMINI_API_KEY`. Default: `false`.
   claude-model:
     description: >-
-      The model for which Anthropic's API counts the tokens, if there is a key. Default:
-      `claude-opus-5`.
+      The model for which Anthropic's API counts the tokens. Default: `claude-opus-5`.
   gemini-model:
     description: >-
-      The model for which Gemini's API counts the tokens, if there is a key. Default:
-      `gemini-3.1-pro-preview`.
+      The model for which Gemini's API counts the tokens. Default: `gemini-3.1-pro-preview`.
   anthropic-api-key:
     description: >-
-      With this key, Anthropic's API counts the tokens for Claude too. It can also be given as the
-      variable `ANTHROPIC_API_KEY`.
+      With this key, the tool list is sent to Anthropic's API, which counts it for Claude.
   gemini-api-key:
     description: >-
-      With this key, Gemini's API counts the tokens for Gemini too. It can also be given as the
-      variable `GEMINI_API_KEY`.
+      With this key, the tool list is sent to Gemini's API, which counts it for Gemini.
   # end of generated lines
 
 outputs:
@@ -396,6 +396,7 @@ runs:
         INPUT_GITHUB-TOKEN: ${{ inputs.github-token }}
         INPUT_CONTEXT: ${{ inputs.context }}
         INPUT_PRICES: ${{ inputs.prices }}
+        INPUT_PROVIDER-COUNTS: ${{ inputs.provider-counts }}
         INPUT_CLAUDE-MODEL: ${{ inputs.claude-model }}
         INPUT_GEMINI-MODEL: ${{ inputs.gemini-model }}
         INPUT_ANTHROPIC-API-KEY: ${{ inputs.anthropic-api-key }}

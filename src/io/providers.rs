@@ -41,6 +41,8 @@ enum NoCount {
     BadAnswer(#[from] net::BodyError),
     #[error("HTTP {status}, {said}")]
     Refused { status: u16, said: String },
+    #[error("the list holds a credential, so it was not sent")]
+    HoldsACredential,
     #[error("the API counted nothing for the tools")]
     Nothing,
 }
@@ -66,11 +68,16 @@ impl Account {
             .collect();
         let inlined = inline::list(tools).map(|tools| canonical_array(tools.into_iter().flatten()));
         let as_text = async { self.ask(inlined.as_ref()?, &[], secrets).await.ok() };
-        let (bare, with_tools, as_text) = tokio::join!(
-            self.ask(FILLER, &[], secrets),
-            self.ask(FILLER, &definitions, secrets),
-            as_text
-        );
+        let (bare, with_tools, as_text) = if secrets.appear_in(&canonical_array(tools)) {
+            let withheld = || Err(NoCount::HoldsACredential);
+            (withheld(), withheld(), None)
+        } else {
+            tokio::join!(
+                self.ask(FILLER, &[], secrets),
+                self.ask(FILLER, &definitions, secrets),
+                as_text
+            )
+        };
         let tokens = bare.and_then(|bare| match with_tools? - bare {
             ..=0 if !definitions.is_empty() => Err(NoCount::Nothing),
             tokens => Ok(tokens),

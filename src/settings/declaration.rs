@@ -351,23 +351,24 @@ pub struct Settings {
     #[schemars(extend("commands" = COST, "place" = Place::Run, "placeholder" = "FILE"))]
     pub prices: Given<String>,
 
-    /// The model for which Anthropic's API counts the tokens, if there is a key. Default:
-    /// `claude-opus-5`.
+    /// Send the tool list to Anthropic's and Gemini's APIs, so that they count it too. Each is asked
+    /// if its key is set, as `ANTHROPIC_API_KEY` or `GEMINI_API_KEY`. Default: `false`.
+    #[schemars(extend("commands" = MODELS, "place" = Place::Run))]
+    pub provider_counts: Given<bool>,
+
+    /// The model for which Anthropic's API counts the tokens. Default: `claude-opus-5`.
     #[schemars(extend("commands" = MODELS, "place" = Place::Run))]
     pub claude_model: Given<String>,
 
-    /// The model for which Gemini's API counts the tokens, if there is a key. Default:
-    /// `gemini-3.1-pro-preview`.
+    /// The model for which Gemini's API counts the tokens. Default: `gemini-3.1-pro-preview`.
     #[schemars(extend("commands" = MODELS, "place" = Place::Run))]
     pub gemini_model: Given<String>,
 
-    /// With this key, Anthropic's API counts the tokens for Claude too. It can also be given as the
-    /// variable `ANTHROPIC_API_KEY`.
+    /// With this key, the tool list is sent to Anthropic's API, which counts it for Claude.
     #[schemars(extend("commands" = NO_FLAG, "place" = Place::InputOnly))]
     pub anthropic_api_key: Given<String>,
 
-    /// With this key, Gemini's API counts the tokens for Gemini too. It can also be given as the
-    /// variable `GEMINI_API_KEY`.
+    /// With this key, the tool list is sent to Gemini's API, which counts it for Gemini.
     #[schemars(extend("commands" = NO_FLAG, "place" = Place::InputOnly))]
     pub gemini_api_key: Given<String>,
 }

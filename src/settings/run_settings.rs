@@ -8,6 +8,7 @@ use crate::analysis::prices::{Price, Prices};
 use crate::base::error::UsageError;
 use crate::base::words::quoted;
 use crate::formats::estimate::ESTIMATED_MODEL;
+use crate::io::console;
 use crate::io::files::{self, FileError};
 use crate::io::providers::{Account, Provider};
 
@@ -33,6 +34,7 @@ pub struct RunSettings {
     pub context: i64,
     pub github_token: Option<String>,
     prices_file: Option<String>,
+    wants_provider_counts: bool,
     claude: ProviderSettings,
     gemini: ProviderSettings,
 }
@@ -46,6 +48,14 @@ struct ProviderSettings {
 impl From<&Settings> for RunSettings {
     fn from(given: &Settings) -> Self {
         let List(publish_from) = given.publish_from.or_default();
+        let wants_provider_counts = given.provider_counts.unwrap_or(false);
+        // A key in the environment is there for other programs, and is no request to send a list.
+        let provider_key = |input: &Given<String>, variable: &str| {
+            let from_the_environment = environment::variable(variable);
+            input
+                .text()
+                .or(from_the_environment.filter(|_| wants_provider_counts))
+        };
         Self {
             accept: given.accept.unwrap_or(false),
             uses_the_cache: given.cache.unwrap_or(true),
@@ -67,14 +77,15 @@ impl From<&Settings> for RunSettings {
             context: given
                 .context
                 .map_or(cost::DEFAULT_CONTEXT, |tokens| tokens.0),
-            github_token: key(&given.github_token, "GITHUB_TOKEN"),
+            github_token: (given.github_token.text()).or(environment::variable("GITHUB_TOKEN")),
             prices_file: given.prices.text(),
+            wants_provider_counts,
             claude: ProviderSettings {
-                key: key(&given.anthropic_api_key, "ANTHROPIC_API_KEY"),
+                key: provider_key(&given.anthropic_api_key, "ANTHROPIC_API_KEY"),
                 model: given.claude_model.text_or(ESTIMATED_MODEL),
             },
             gemini: ProviderSettings {
-                key: key(&given.gemini_api_key, "GEMINI_API_KEY"),
+                key: provider_key(&given.gemini_api_key, "GEMINI_API_KEY"),
                 model: given.gemini_model.text_or("gemini-3.1-pro-preview"),
             },
         }
@@ -83,10 +94,6 @@ impl From<&Settings> for RunSettings {
 
 fn branch(name: &str) -> String {
     name.trim_start_matches("refs/heads/").to_owned()
-}
-
-fn key(given: &Given<String>, variable: &str) -> Option<String> {
-    given.text().or_else(|| environment::variable(variable))
 }
 
 impl RunSettings {
@@ -121,7 +128,7 @@ impl RunSettings {
         Ok(prices)
     }
 
-    /// The counting APIs for which there is a key.
+    /// The counting APIs that the user wants to ask, and has a key for.
     pub fn accounts(&self) -> Result<Vec<Account>, UsageError> {
         let providers = [
             (
@@ -154,6 +161,12 @@ impl RunSettings {
                 model: settings.model.clone(),
                 base,
             });
+        }
+        // A fork's run has no keys, so this is no error.
+        if self.wants_provider_counts && accounts.is_empty() {
+            console::warn(
+                "`provider-counts` is on, but there is no key. Set `ANTHROPIC_API_KEY` or `GEMINI_API_KEY`.",
+            );
         }
         Ok(accounts)
     }

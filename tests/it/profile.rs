@@ -283,9 +283,9 @@ pub fn providers(request: &Request) -> Response {
 
 fn estimates(server: &Server, list: &str, anthropic_key: &str, flags: &str) -> Value {
     let folder = Folder::new();
-    let mut profile = folder
-        .write("list.json", list)
-        .mcp_cost(&format!("profile --json --from list.json {flags}"));
+    let mut profile = folder.write("list.json", list).mcp_cost(&format!(
+        "profile --json --from list.json --provider-counts {flags}"
+    ));
     profile.envs([
         ("ANTHROPIC_BASE_URL", &*server.url),
         ("GOOGLE_GEMINI_BASE_URL", &server.url),
@@ -293,6 +293,29 @@ fn estimates(server: &Server, list: &str, anthropic_key: &str, flags: &str) -> V
         ("GEMINI_API_KEY", "gemini-key"),
     ]);
     profile.ran().exits(0).never_says(anthropic_key).json()["estimates"].clone()
+}
+
+#[test]
+fn a_key_alone_sends_nothing_and_a_list_with_a_credential_is_never_sent() {
+    let server = Server::start(providers);
+    let folder = Folder::new();
+    let mut unasked = folder
+        .write("list.json", list_of(100))
+        .mcp_cost("profile --from list.json");
+    unasked.envs([
+        ("ANTHROPIC_BASE_URL", &*server.url),
+        ("ANTHROPIC_API_KEY", "anthropic-key"),
+    ]);
+    unasked.ran().exits(0);
+    let leaky = list_of(100).replacen("word", "Summer2026", 1);
+    let counts = estimates(
+        &server,
+        &leaky,
+        "anthropic-key",
+        "--env SHOP_PASSWORD=Summer2026",
+    );
+    has(&counts["claude"].to_string(), "holds a credential");
+    assert!(server.requests().is_empty());
 }
 
 #[test]

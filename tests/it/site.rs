@@ -454,9 +454,9 @@ fn a_page_has_the_providers_count_and_the_sdk_that_changed_with_the_list() {
     let folder = Folder::new();
     folder.write("server.sh", script("")).write(
         "servers.yaml",
-        "servers:\n  - name: kiln\n    command: sh server.sh\n",
+        "servers:\n  - name: kiln\n    command: sh server.sh\n    cwd: .\n",
     );
-    let mut sweep = folder.mcp_cost("sweep servers.yaml");
+    let mut sweep = folder.mcp_cost("sweep servers.yaml --provider-counts");
     sweep.envs([
         ("ANTHROPIC_BASE_URL", &*providers.url),
         ("ANTHROPIC_API_KEY", "anthropic-key"),
