@@ -3,6 +3,7 @@
 use merge::Merge;
 
 use super::given::Given;
+use super::values::web_url;
 use super::{Settings, environment};
 
 impl Settings {
@@ -14,6 +15,9 @@ impl Settings {
         if lower.command.is_some() && upper.names_a_server() && upper.command.is_none() {
             lower.install = Given(None);
             lower.build = Given(None);
+        }
+        if upper.leads_away_from(self) {
+            lower.drop_headers_and_probes();
         }
         // These name one thing in different ways, so one of them hides the others.
         if upper.names_a_server() {
@@ -31,6 +35,19 @@ impl Settings {
         merged.tool_budgets.lay_over(&lower.tool_budgets);
         merged.merge(lower);
         merged
+    }
+
+    /// Whether these settings reach a server at another origin than `other` does. A server on stdio
+    /// has no origin, so one command is as good as another.
+    pub(super) fn leads_away_from(&self, other: &Self) -> bool {
+        let origin = |settings: &Self| Some(web_url(&settings.url.text()?).ok()?.origin());
+        self.names_a_server() && other.names_a_server() && origin(self) != origin(other)
+    }
+
+    /// A header may hold a token, and a probe calls a tool. Both are meant for one server.
+    pub(super) fn drop_headers_and_probes(&mut self) {
+        self.headers = Given(None);
+        self.probes = None;
     }
 
     /// In the config, `${NAME}` in `env` and `headers` is that variable, so that the file holds no

@@ -8,6 +8,7 @@ use super::{Launch, RunSettings, Server, ServerSettings, Settings};
 use crate::base::error::UsageError;
 use crate::base::words::{nearest, quoted, series, slug};
 use crate::gate::Warning;
+use crate::io::console;
 use crate::io::files::{self, FileError};
 
 pub const CONFIG_FILES: [&str; 4] = [
@@ -32,7 +33,9 @@ pub struct Resolved {
 impl Resolved {
     /// Reads the config, and lays `given` over it.
     pub fn load(given: &Settings) -> Result<Self, UsageError> {
-        let Config { top, servers } = read_config(given)?;
+        let mut config = read_config(given)?;
+        keep_headers_and_probes_at_their_origin(&mut config, given);
+        let Config { top, servers } = config;
         let servers = chosen_entries(servers, given)?;
         let resolve_entry =
             |entry: &Settings| ServerSettings::from(&top.overridden_by(entry).overridden_by(given));
@@ -146,6 +149,22 @@ impl Resolved {
             )));
         };
         Ok(server)
+    }
+}
+
+/// What stands at the top of a config was written for its servers, and not for one that is given
+/// in their place.
+fn keep_headers_and_probes_at_their_origin(config: &mut Config, given: &Settings) {
+    let servers = config.each_server();
+    if !servers.iter().all(|server| given.leads_away_from(server)) {
+        return;
+    }
+    config.top.drop_headers_and_probes();
+    let has_either = |server: &Settings| server.headers.is_some() || server.probes.is_some();
+    if given.from.is_none() && servers.iter().any(has_either) {
+        console::note(
+            "The config's `headers` and `probes` were written for another address, so they are not used. Give this server its own with `--header`, or in a config of its own.",
+        );
     }
 }
 
