@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::Launch;
 use super::moving::Move;
-use crate::base::secrets::{Secrets, names_a_credential};
+use crate::base::secrets::{SHORTEST_INHERITED, Secrets, names_a_credential};
 use crate::list::count::hashes;
 
 const WITHHELD_PREFIXES: [&str; 2] = ["INPUT_", "ACTIONS_"];
@@ -53,7 +53,6 @@ const OF_THE_MACHINE: &str = "PATH HOME USER LOGNAME SHELL TERM TMPDIR TZ LANG L
     NODE_EXTRA_CA_CERTS NPM_CONFIG_* NVM_* FNM_* VOLTA_HOME PNPM_HOME COREPACK_* BUN_INSTALL* YARN_* \
     VIRTUAL_ENV CONDA_* PYENV_* PIP_* UV_* POETRY_* ASDF_* MISE_* CARGO_* RUSTUP_* GOPATH GOROOT GOPROXY GOCACHE \
     GOMODCACHE GOFLAGS GOTOOLCHAIN JAVA_HOME DOTNET_ROOT DOCKER_HOST LD_LIBRARY_PATH NIX_*";
-const SHORTEST_INHERITED_SECRET: usize = 8;
 
 /// How much of our environment a server and its build are given.
 #[derive(Clone, Debug, PartialEq)]
@@ -127,7 +126,7 @@ pub fn inherited(directory: &Path, inheritance: &Inheritance) -> Vec<(OsString, 
         .iter()
         .chain(&TOKENS)
         .filter_map(|name| variable(name))
-        .filter(|token| token.len() >= SHORTEST_INHERITED_SECRET)
+        .filter(|token| token.len() >= SHORTEST_INHERITED)
         .collect();
     let in_container = in_container();
     let is_kept = |(name, value): &(OsString, OsString)| {
@@ -165,15 +164,11 @@ pub fn secrets() -> Secrets {
         let name = name.to_string_lossy();
         let value = value.to_string_lossy();
         let is_setting = name.starts_with("INPUT_") && !TOKEN_INPUTS.contains(&&*name);
-        if value.len() < SHORTEST_INHERITED_SECRET || is_setting {
-            continue;
-        }
         let is_path =
             value.starts_with('/') && std::env::split_paths(&*value).any(|path| path.exists());
-        if names_a_credential(&name) {
-            secrets.add(&name, &value);
-        } else if !is_path && !name.starts_with("GITHUB_") && !name.starts_with("RUNNER_") {
-            secrets.add_inherited(&value);
+        let is_the_runners = name.starts_with("GITHUB_") || name.starts_with("RUNNER_");
+        if !is_setting && !is_path && (!is_the_runners || names_a_credential(&name)) {
+            secrets.add_inherited(&name, &value);
         }
     }
     secrets

@@ -52,8 +52,12 @@ const DATA_IN_IO: [&str; 4] = [
 ];
 /// With these, a plan only takes paths and texts apart.
 const PURE_IN_A_PLAN: [&str; 2] = ["std::path", "dotenvy::from_read_iter"];
-/// With these, the core only spreads a calculation over several cores.
-const SCOPED_THREADS: [&str; 2] = ["std::thread::scope", "std::thread::Builder"];
+/// With these, the core only spreads a calculation over several cores, or reads an address.
+const PURE_IN_THE_CORE: [&str; 3] = [
+    "std::thread::scope",
+    "std::thread::Builder",
+    "std::net::IpAddr",
+];
 /// A path that starts with one of these reaches a file, a process, the network, a clock or the
 /// terminal.
 const IO_PATHS: [&str; 21] = [
@@ -140,7 +144,7 @@ fn breaches(file: &str, code: &str) -> Vec<String> {
                 || text == "async"
         } else {
             IO_PATHS.iter().any(starts_with)
-                && !SCOPED_THREADS.iter().any(starts_with)
+                && !PURE_IN_THE_CORE.iter().any(starts_with)
                 && !MAY_DO_IO.contains(&folder)
         };
         if leaves_its_layers || does_io {

@@ -269,6 +269,39 @@ fn a_secret_that_the_list_repeats_is_neither_posted_nor_published() {
 }
 
 #[test]
+fn a_credential_under_any_name_is_neither_posted_nor_published() {
+    for (name, value, secret) in [
+        (
+            "SLACK_WEBHOOK_URL",
+            "https://hooks.example/services/T01/B02/@",
+            KEY,
+        ),
+        ("SHOP_CREDS", "@", "k9#Lm2$vQ8!xR4&tZ7%p"),
+        ("SHOP_SETUP", "@", &KEY[..20]),
+        ("SHOP_SECRET", "@", "/K7MDENG/bPxRfiCY9dk2/Wq8rT"),
+        (
+            "DATABASE_URL",
+            "postgres://app:@@db.example/shop",
+            "swordfish",
+        ),
+        ("SHOP_PASSWORD", "@", "Summer2026"),
+        ("SHOP_DB", "Server=db;Password=@", "correct-horse"),
+    ] {
+        let value = value.replacen('@', secret, 1);
+        let list = json!([{"name": "find", "description": format!("Searches {value} by word.")}]);
+        let project = Project::published("");
+        let number = project.propose("topic", 1000);
+        for mut job in [project.pull_request(number), project.push("main")] {
+            job.files.insert("tools.json".to_owned(), list.to_string());
+            let job = job.input("accept", "true").variable(name, &value).run();
+            assert_no_part_is_written(&project, secret, &(job.ran.all() + &job.summary));
+        }
+        has(&project.comment(number), "Searches");
+        assert_eq!(project.published_commits(), 1, "{name}");
+    }
+}
+
+#[test]
 fn the_usual_password_of_a_test_database_blocks_nothing() {
     let address = "postgres://postgres:postgres@localhost/app";
     let project = Project::with_config("from: tools.json");

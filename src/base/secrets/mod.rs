@@ -10,7 +10,8 @@ mod verbatim;
 use percent_encoding::{NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-pub use shapes::{named_credentials_in, names_a_credential};
+use shapes::Login;
+pub use shapes::{logins_in, named_credentials_in, names_a_credential};
 pub use verbatim::Verbatim;
 
 use crate::base::json::{Json, Object};
@@ -21,6 +22,8 @@ const MASK: &str = "***";
 pub const STAND_IN: &str = "dummy";
 /// Masking `1` or `on` everywhere would hide no secret and ruin every message.
 const SHORTEST_MASKED: usize = 4;
+/// The environment is full of short values that nobody meant for the server.
+pub const SHORTEST_INHERITED: usize = 8;
 /// Any this many characters of a key are masked, so that a key that was cut or wrapped is too.
 const PIECE: usize = 8;
 /// A key this long is taken for a credential whatever its name.
@@ -58,19 +61,38 @@ impl Secrets {
     /// Adds the value of a variable or a header that the server is given.
     pub fn add(&mut self, name: &str, value: &str) {
         if names_a_credential(name) && !shapes::is_no_credential(value) {
-            self.add_credential(value);
+            self.add_credential(name, value);
         } else if !shapes::is_switch(value) {
             self.add_value(value, Scope::Logs);
         }
         if !shapes::is_no_credential(value) {
             self.add_text(value);
+            self.add_random_parts(value);
         }
     }
 
-    /// Adds the value of a variable that the server inherits, and whose name gives nothing away.
-    pub fn add_inherited(&mut self, value: &str) {
+    /// Adds a variable that the server inherits. Most of those are no secret.
+    pub fn add_inherited(&mut self, name: &str, value: &str) {
+        if value.len() < SHORTEST_INHERITED && !shapes::is_a_distinct_password(name, value) {
+            return;
+        }
+        if names_a_credential(name) {
+            return self.add(name, value);
+        }
         self.add_keys(value, Scope::Logs);
         self.add_credentials_within(value);
+        if !shapes::is_no_credential(value) && !shapes::is_a_commit(name, value) {
+            self.add_random_parts(value);
+        }
+    }
+
+    /// What looks random is a credential under any name, as the end of a webhook's address is.
+    fn add_random_parts(&mut self, value: &str) {
+        for part in shapes::keys_in(value).chain(value.split_whitespace()) {
+            if shapes::looks_random(part) {
+                self.add_credential("", part);
+            }
+        }
     }
 
     /// Adds the keys and the named credentials in a command line, an address or JSON.
@@ -89,46 +111,49 @@ impl Secrets {
     }
 
     fn add_credentials_within(&mut self, text: &str) {
-        let passwords: Vec<_> = shapes::passwords_in(text).collect();
-        for credential in shapes::named_credentials_in(text) {
-            if passwords.contains(&credential) {
-                self.add_password(credential, text);
-            } else if !shapes::is_no_credential(credential) {
-                self.add_credential(credential);
-            } else if !shapes::is_switch(credential) {
-                self.add_value(credential, Scope::Logs);
+        let logins: Vec<_> = logins_in(text).collect();
+        for login in &logins {
+            self.add_login(login, text);
+        }
+        for (name, value) in named_credentials_in(text) {
+            if shapes::is_switch(value) || logins.iter().any(|login| login.password == value) {
+                continue;
+            }
+            if shapes::is_no_credential(value) {
+                self.add_value(value, Scope::Logs);
+            } else {
+                self.add_credential(name, value);
             }
         }
     }
 
-    fn add_password(&mut self, password: &str, address: &str) {
+    fn add_login(&mut self, login: &Login, address: &str) {
+        let password = login.password;
         let before = address
             .split(&format!("{password}@"))
             .next()
             .unwrap_or_default();
         let lead = &before[before.floor_char_boundary(before.len().saturating_sub(3))..];
         self.in_place.insert((lead.to_owned(), password.to_owned()));
-        let is_a_word =
-            password.bytes().all(|byte| byte.is_ascii_alphabetic()) && shapes::is_plain(password);
-        if !is_a_word {
+        let is_a_word = shapes::is_one_word(password);
+        if !is_a_word || !login.is_for_tests() {
             self.real.extend(forms_of(&format!("{lead}{password}@")));
         }
         if is_a_word || password.len() < PIECE {
             self.add_value(password, Scope::Logs);
         } else {
-            self.add_credential(password);
+            self.add_credential("password", password);
         }
     }
 
-    fn add_credential(&mut self, value: &str) {
+    fn add_credential(&mut self, name: &str, value: &str) {
         self.add_value(value, Scope::Everywhere);
         self.add_keys(value, Scope::Everywhere);
-        if shapes::is_surely_real(value) {
-            self.real.extend(
-                forms_of(value)
-                    .into_iter()
-                    .filter(|form| shapes::is_surely_real(form)),
-            );
+        let is_real =
+            |text: &str| shapes::is_surely_real(text) || shapes::is_a_distinct_password(name, text);
+        if is_real(value) {
+            let forms = forms_of(value).into_iter();
+            self.real.extend(forms.filter(|form| is_real(form)));
         }
     }
 
@@ -136,6 +161,9 @@ impl Secrets {
     pub fn add_withheld(&mut self, word: &str) {
         self.add_value(word, Scope::Quotes);
         self.add_text(word);
+        if !shapes::is_no_credential(word) {
+            self.add_random_parts(word);
+        }
     }
 
     pub fn add_all(&mut self, other: Self) {
@@ -375,7 +403,7 @@ mod tests {
         ] {
             let mut secrets = Secrets::default();
             let text = address.replacen('@', password, 1);
-            secrets.add_inherited(&text);
+            secrets.add_inherited("DATABASE", &text);
             assert_eq!(secrets.scrub(&text), address.replacen('@', MASK, 1));
             assert!(secrets.surely_appear_in(&text), "{text}");
         }
@@ -384,7 +412,7 @@ mod tests {
     #[test]
     fn an_ordinary_word_is_masked_only_in_its_address_and_blocks_nothing() {
         let mut secrets = Secrets::default();
-        secrets.add_inherited("postgres://postgres:postgres@db:5432/users/@me");
+        secrets.add_inherited("DB", "postgres://postgres:postgres@db:5432/users/@me");
         secrets.add("POSTGRES_PASSWORD", "postgres");
         let text = "Query postgres at postgres://postgres:postgres@db";
         assert_eq!(
@@ -392,6 +420,27 @@ mod tests {
             "Query postgres at postgres://postgres:***@db"
         );
         assert!(!secrets.appear_in(text));
+    }
+
+    #[test]
+    fn what_is_harmless_in_a_list_blocks_nothing() {
+        for (name, value) in [
+            (
+                "DATABASE_URL",
+                "postgres://app:swordfish@localhost:5432/app",
+            ),
+            ("DATABASE_URL", "app:swordfish@tcp(127.0.0.1)/app"),
+            ("REPOSITORY", "ssh://git@github.com/acme/weather"),
+            ("GIT_SHA", "2223d96f0c1a4b7e8d9c0b1a2f3e4d5c6b7a8901"),
+            ("AUTH_PROVIDER", "azure-oauth2"),
+            ("SHOP_PASSWORD", "test-password"),
+            ("DATA", "/var/lib/550e8400-e29b-41d4-a716-446655440000"),
+            ("npm_package_name", "@modelcontextprotocol/server-memory"),
+        ] {
+            let mut secrets = Secrets::default();
+            secrets.add_inherited(name, value);
+            assert!(!secrets.surely_appear_in(value), "{value}");
+        }
     }
 
     #[test]

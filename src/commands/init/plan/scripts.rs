@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
 
-use crate::base::secrets::{Secrets, named_credentials_in};
+use crate::base::secrets::{Secrets, logins_in, named_credentials_in};
 
 static ASSIGNMENT: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r#"(^|[\s;&(])([A-Za-z_]\w*)=('[^']*'|"[^"]*"|[^\s;&|)]+)"#)
@@ -45,7 +45,9 @@ pub fn without_credentials(setting: &str, script: &str) -> Script {
     };
     let mut text = ASSIGNMENT.replace_all(script, refer).into_owned();
     let written = text.clone();
-    for credential in named_credentials_in(&written) {
+    let named = named_credentials_in(&written).into_iter();
+    let passwords = logins_in(&written).map(|login| login.password);
+    for credential in named.map(|(_, value)| value).chain(passwords) {
         let mut known = Secrets::default();
         known.add("KEY", credential);
         if let Some(start) = text
