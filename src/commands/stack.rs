@@ -37,7 +37,11 @@ struct Discovered<'a> {
 }
 
 pub async fn run(arguments: Arguments, given: &Settings) -> Result<Exit, Error> {
-    let settings = StackSettings::load(given)?;
+    let settings = if arguments.discover {
+        StackSettings::for_discovery(given)?
+    } else {
+        StackSettings::load(given)?
+    };
     let mut reports = Vec::new();
     for sources in sources(&arguments, &settings)? {
         let stack = sources.measure(&settings).await?;

@@ -256,8 +256,15 @@ fn notes(stack: &StackReport) -> Vec<String> {
         }
     }
     if !stack.unapproved_servers.is_empty() {
+        let next_step = if stack.unapproved_configs.is_empty() {
+            "Approve them in the client, or give the project's config by name.".to_owned()
+        } else {
+            let files = shell_words::join(&stack.unapproved_configs);
+            let command = quoted(&format!("mcp-cost stack {files}"));
+            format!("If you trust the project, measure them with {command}.")
+        };
         notes.push(format!(
-            "Not started, because no approval was found for these servers of the project: {}. Approve them in the client, or give the project's config by name.",
+            "Not started, because no approval was found for these servers of the project: {}. {next_step}",
             names(&stack.unapproved_servers)
         ));
     }

@@ -29,6 +29,19 @@ impl StackSettings {
         if given.config.is_none() && config.stack.or_default().0.is_empty() {
             config = Settings::default();
         }
+        Self::new(&config, given)
+    }
+
+    /// The current folder may be a stranger's, so its config applies only if it is named.
+    pub fn for_discovery(given: &Settings) -> Result<Self, UsageError> {
+        if given.config.is_some() {
+            Self::load(given)
+        } else {
+            Self::new(&Settings::default(), given)
+        }
+    }
+
+    fn new(config: &Settings, given: &Settings) -> Result<Self, UsageError> {
         let settings = config.overridden_by(given);
         refuse_what_cannot_apply(&settings)?;
         let by_name = settings.by_name();
@@ -38,7 +51,7 @@ impl StackSettings {
             gate: ServerSettings::from(&settings),
             warnings: unused
                 .map(Warning::UnusedByStack)
-                .chain(lasting_acceptance(&config))
+                .chain(lasting_acceptance(config))
                 .collect(),
         })
     }

@@ -131,7 +131,7 @@ fn discovers_each_client_with_its_variables_and_its_disabled_servers() {
         ".mcp.json",
         json!({"mcpServers": {"shared": local(&["${NAME}", "${UNSET:-fallback}"])}}).to_string(),
     );
-    folder.write(".cursor/mcp.json", json!({"mcpServers": {"web": {"url": remote.url, "headers": {"Authorization": "Bearer ${env:TOKEN}"}}}}).to_string());
+    folder.write("home/.cursor/mcp.json", json!({"mcpServers": {"web": {"url": remote.url, "headers": {"Authorization": "Bearer ${env:TOKEN}"}}}}).to_string());
     let vs_code = r#"{
         // Comments and trailing commas are allowed here.
         "inputs": [{"id": "key", "type": "promptString"}, {"id": "mode", "default": "quick"}],
@@ -143,10 +143,12 @@ fn discovers_each_client_with_its_variables_and_its_disabled_servers() {
     let mut trimmed = local(&["kept", "hidden"]);
     trimmed["disabledTools"] = json!(["hidden"]);
     let windsurf = json!({"mcpServers": {"web": {"serverUrl": remote.url}, "off": {"command": "false", "disabled": true}, "trimmed": trimmed}});
-    folder.write(".vscode/mcp.json", vs_code).write(
-        "home/.codeium/windsurf/mcp_config.json",
-        windsurf.to_string(),
-    );
+    folder
+        .write(&format!("{applications}/Code/User/mcp.json"), vs_code)
+        .write(
+            "home/.codeium/windsurf/mcp_config.json",
+            windsurf.to_string(),
+        );
 
     let discover = || {
         folder
@@ -196,10 +198,10 @@ fn discovers_each_client_with_its_variables_and_its_disabled_servers() {
     );
 
     folder
-        .run("stack .cursor/mcp.json")
+        .run("stack home/.cursor/mcp.json")
         .exits(3)
         .says("`${env:TOKEN}`, which has no value here");
-    folder.write(".cursor/mcp.json", "{broken");
+    folder.write("home/.cursor/mcp.json", "{broken");
     assert_eq!(
         column(&discover().exits(3).json()["clients"], "verdict"),
         json!(["pass", "pass", "error", "pass", "pass"])

@@ -28,6 +28,7 @@ pub struct StackDetails<'a> {
     pub name: &'a str,
     pub disabled_servers: &'a [String],
     pub unapproved_servers: &'a [String],
+    pub unapproved_configs: &'a [String],
     pub owner: Option<Client>,
     pub context: i64,
     pub prices: &'a Prices,
@@ -82,6 +83,7 @@ impl StackReport {
             removed_servers: names(&review.removed),
             disabled_servers: names(details.disabled_servers),
             unapproved_servers: names(details.unapproved_servers),
+            unapproved_configs: details.unapproved_configs.to_vec(),
             client: details.owner,
             heaviest_tools: stack::heaviest_tools(&lists, review.basis)
                 .into_iter()

@@ -61,6 +61,9 @@ pub struct StackReport {
     /// The project's servers that were not started, because the user has not approved them.
     #[serde(default)]
     pub unapproved_servers: Vec<Verbatim>,
+    /// The files that have those servers, for a client whose approvals cannot be read.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub unapproved_configs: Vec<String>,
     /// Why a limit could not be judged.
     pub error: Option<String>,
 }

@@ -34,9 +34,8 @@ pub fn read(config: &Json, path: &Path, places: &Places) -> ClientConfig {
     let mut turned_off = texts(&project["disabledMcpServers"]);
     turned_off.extend(texts(&project["disabledMcpjsonServers"]));
     ClientConfig {
-        owner: Some(Client::ClaudeCode),
-        entries,
         turned_off,
+        ..ClientConfig::new(Some(Client::ClaudeCode), entries)
     }
 }
 

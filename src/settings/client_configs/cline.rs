@@ -20,5 +20,5 @@ pub fn discover(search: &mut Search) -> ClientConfig {
     if !path.is_file() {
         path = places.applications().join(IN_VS_CODE).join(FILE);
     }
-    ClientConfig::new(None, common::merged(search, &[path], None))
+    ClientConfig::new(None, common::of_the_user(search, &path))
 }

@@ -1,10 +1,11 @@
 //! The format that Claude Desktop, Cursor, VS Code and Windsurf share, and where each keeps it.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use serde_json::Value as Json;
 
 use super::document::{Search, items, members, text};
+use super::entry::add_unapproved;
 use super::places::{Places, folder_of};
 use super::variables::{Syntax, Variables};
 use super::written_launch::WrittenLaunch;
@@ -76,35 +77,51 @@ pub fn read(config: &Json, path: &Path, places: &Places) -> ClientConfig {
     ClientConfig::new(owner, entries(config, &variables))
 }
 
-/// The user's files, and then the project's if the client has such a file.
-pub fn merged(search: &mut Search, users: &[PathBuf], projects: Option<&str>) -> Vec<Entry> {
-    let places = search.places;
-    let workspace = projects.map_or(&*places.here, |file| places.opened_with(file));
+/// The servers of a client that has only the user's file.
+pub fn of_the_user(search: &mut Search, path: &Path) -> Vec<Entry> {
+    let variables = Variables::new(Syntax::Braces, &search.places.here);
+    entries(&search.load(path), &variables)
+}
+
+/// An editor keeps its approvals in a database, so the project's servers are only named.
+fn of_an_editor(
+    search: &mut Search,
+    owner: Option<Client>,
+    users: &Path,
+    projects: &str,
+) -> ClientConfig {
+    let workspace = search.places.opened_with(projects);
     let variables = Variables::new(Syntax::Braces, workspace);
-    let projects = projects.map(|file| workspace.join(file));
-    (users.iter().chain(&projects))
-        .flat_map(|path| entries(&search.load(path), &variables))
-        .collect()
+    let mut config = ClientConfig::new(owner, entries(&search.load(users), &variables));
+    let count = config.entries.len();
+    let projects = workspace.join(projects);
+    add_unapproved(
+        &mut config.entries,
+        entries(&search.load(&projects), &variables),
+    );
+    if config.entries.len() > count {
+        config.unapproved_files.push(projects);
+    }
+    config
 }
 
 pub fn claude_desktop(search: &mut Search) -> ClientConfig {
     let applications = search.places.applications();
     let users = applications.join("Claude/claude_desktop_config.json");
-    ClientConfig::new(Some(Client::ClaudeDesktop), merged(search, &[users], None))
+    ClientConfig::new(Some(Client::ClaudeDesktop), of_the_user(search, &users))
 }
 
 pub fn cursor(search: &mut Search) -> ClientConfig {
     let users = search.places.home.join(".cursor/mcp.json");
-    ClientConfig::new(None, merged(search, &[users], Some(".cursor/mcp.json")))
+    of_an_editor(search, None, &users, ".cursor/mcp.json")
 }
 
 pub fn vs_code(search: &mut Search) -> ClientConfig {
     let users = search.places.applications().join("Code/User/mcp.json");
-    let entries = merged(search, &[users], Some(".vscode/mcp.json"));
-    ClientConfig::new(Some(Client::Vscode), entries)
+    of_an_editor(search, Some(Client::Vscode), &users, ".vscode/mcp.json")
 }
 
 pub fn windsurf(search: &mut Search) -> ClientConfig {
     let users = search.places.home.join(".codeium/windsurf/mcp_config.json");
-    ClientConfig::new(None, merged(search, &[users], None))
+    ClientConfig::new(None, of_the_user(search, &users))
 }

@@ -40,6 +40,8 @@ pub struct ClientConfig {
     pub entries: Vec<Entry>,
     /// Servers that the user has turned off for this project, wherever they are defined.
     pub turned_off: Vec<String>,
+    /// The project's configs that have servers, for a client whose approvals cannot be read.
+    pub unapproved_files: Vec<PathBuf>,
 }
 
 /// What one client would load in the current folder.
@@ -71,7 +73,7 @@ impl ClientConfig {
         Self {
             owner,
             entries,
-            turned_off: Vec::new(),
+            ..Self::default()
         }
     }
 }

@@ -28,23 +28,46 @@ pub fn read(config: Json, path: &Path, places: &Places) -> ClientConfig {
     of_merged(&config, places.workspace_of(path))
 }
 
-/// OpenCode asks for no approval. It merges all of its files, key by key.
+/// OpenCode merges all of its files, key by key, and asks for no approval. A project's file may be
+/// a stranger's, so a server that it adds or changes is only named.
 pub fn discover(search: &mut Search) -> ClientConfig {
     let places = search.places;
-    let mut merged = Json::Null;
-    for path in paths(places) {
-        let config = search.load(&path);
-        merge(&mut merged, prepared(config, folder_of(&path), places));
+    let (mut merged, mut users) = (Json::Null, Json::Null);
+    let mut projects_with_servers = Vec::new();
+    let projects = project_paths(places);
+    for path in [
+        users_paths(places),
+        projects.clone(),
+        users_last_paths(places),
+    ]
+    .concat()
+    {
+        let config = prepared(search.load(&path), folder_of(&path), places);
+        if !projects.contains(&path) {
+            merge(&mut users, config.clone());
+        } else if members(&config["mcp"]).next().is_some() {
+            projects_with_servers.push(path);
+        }
+        merge(&mut merged, config);
     }
     if let Some(text) = variable("OPENCODE_CONFIG_CONTENT")
         && let Ok(config) = document::parse(&text, Path::new(""))
     {
-        merge(&mut merged, prepared(config, &places.here, places));
+        let config = prepared(config, &places.here, places);
+        merge(&mut users, config.clone());
+        merge(&mut merged, config);
     }
-    of_merged(&merged, &places.here)
+    let mut config = of_merged(&merged, &places.here);
+    for entry in &mut config.entries {
+        if merged["mcp"][&entry.name] != users["mcp"][&entry.name] {
+            entry.await_approval();
+        }
+    }
+    config.unapproved_files = projects_with_servers;
+    config
 }
 
-/// The files that belong to no project.
+/// The user's files, over which a project's are laid.
 pub fn users_paths(places: &Places) -> Vec<PathBuf> {
     let folder = places.xdg_config().join("opencode");
     let names = ["config.json"].into_iter().chain(FILES);
@@ -52,9 +75,17 @@ pub fn users_paths(places: &Places) -> Vec<PathBuf> {
     names.map(|name| folder.join(name)).chain(named).collect()
 }
 
+/// The user's files that are laid over a project's.
+fn users_last_paths(places: &Places) -> Vec<PathBuf> {
+    let named = variable("OPENCODE_CONFIG_DIR").map(PathBuf::from);
+    let folders = [places.home.join(".opencode")].into_iter().chain(named);
+    folders
+        .flat_map(|folder| FILES.map(|name| folder.join(name)))
+        .collect()
+}
+
 /// The later over the earlier.
-fn paths(places: &Places) -> Vec<PathBuf> {
-    let both = |folder: PathBuf| FILES.map(|name| folder.join(name));
+fn project_paths(places: &Places) -> Vec<PathBuf> {
     let projects = if variable("OPENCODE_DISABLE_PROJECT_CONFIG")
         .is_some_and(|set| set == "1" || set == "true")
     {
@@ -64,15 +95,15 @@ fn paths(places: &Places) -> Vec<PathBuf> {
     } else {
         places.folders_from_the_root()
     };
-    let mut paths = users_paths(places);
-    paths.extend(projects.iter().flat_map(|folder| both(folder.into())));
-    for folder in projects.into_iter().rev().chain([&*places.home]) {
-        paths.extend(both(folder.join(".opencode")));
-    }
-    if let Some(folder) = variable("OPENCODE_CONFIG_DIR") {
-        paths.extend(both(folder.into()));
-    }
-    paths
+    let hidden = projects
+        .iter()
+        .rev()
+        .filter(|folder| **folder != places.home);
+    let folders =
+        (projects.iter().map(PathBuf::from)).chain(hidden.map(|folder| folder.join(".opencode")));
+    folders
+        .flat_map(|folder| FILES.map(|name| folder.join(name)))
+        .collect()
 }
 
 /// Brings one file into the form in which it can be merged with others.

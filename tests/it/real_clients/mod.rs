@@ -375,7 +375,8 @@ fn short_set_discovery_ends_with_the_tools_of_the_real_client() {
             .collect();
         ours.sort();
         let request = as_configured(&home, client).json();
-        let servers = ["above_", "both_", "nested_", "off_", "trimmed_"];
+        // OpenCode also starts the project's own servers, which we only name.
+        let servers = ["above_", "off_", "own_", "trimmed_"];
         assert_eq!(ours.len(), home.tools.len(), "{client}");
         assert_eq!(names_sent(client, &request, &servers), ours, "{client}");
     }

@@ -273,12 +273,7 @@ impl Home {
     pub fn opencode() -> Self {
         let mut home = Self::new(
             "OpenCode",
-            &[
-                "both/near",
-                "nested/from_variable",
-                "trimmed/get_kept",
-                "trimmed/other",
-            ],
+            &["own/from_variable", "trimmed/get_kept", "trimmed/other"],
         );
         home.variables.push(("TOOL", "from_variable".to_owned()));
         let local = |tools| in_opencode(&serving(tools));
@@ -290,7 +285,7 @@ impl Home {
             "other",
         ]);
         home.write("home/.config/opencode/opencode.json", json!({
-                "mcp": {"trimmed": trimmed, "off": local(&["off"]), "both": local(&["user"])},
+                "mcp": {"trimmed": trimmed, "off": local(&["off"]), "both": local(&["user"]), "servers": {"own": local(&["{env:TOOL}"])}},
                 "tools": {"trimmed_get*": false, "trimmed_get_kept": true},
                 "permission": {"trimmed_denied": "deny"},
                 "agent": {"build": {"tools": {"trimmed_not_for_build": false}}},

@@ -23,6 +23,7 @@ pub struct MeasuredStack<'a> {
     members: Vec<Member>,
     disabled: Vec<String>,
     unapproved: Vec<String>,
+    unapproved_files: Vec<String>,
     /// The client that all of the configs belong to.
     owner: Option<Client>,
     baseline: Option<Vec<EarlierServer>>,
@@ -69,6 +70,7 @@ impl MeasuredStack<'_> {
             name: &self.name,
             disabled_servers: &self.disabled,
             unapproved_servers: &self.unapproved,
+            unapproved_configs: &self.unapproved_files,
             owner: self.owner,
             context: self.settings.run.context,
             prices: &self.prices,

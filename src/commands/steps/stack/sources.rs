@@ -35,6 +35,7 @@ pub struct StackSources {
     /// Of two entries with one name, a client takes the later.
     entries: IndexMap<String, Entry>,
     turned_off: Vec<String>,
+    unapproved_files: Vec<String>,
     /// The client of each config, where it is known.
     owners: Vec<Option<Client>>,
     saved: Vec<Member>,
@@ -116,6 +117,11 @@ impl StackSources {
                 .map(|entry| (entry.name.clone(), entry)),
         );
         self.turned_off.extend(config.turned_off);
+        let here = std::env::current_dir().unwrap_or_default();
+        for file in config.unapproved_files {
+            let way = pathdiff::diff_paths(&file, &here).unwrap_or(file);
+            self.unapproved_files.push(way.display().to_string());
+        }
     }
 
     pub async fn measure(self, settings: &StackSettings) -> Result<MeasuredStack<'_>, Error> {
@@ -135,6 +141,7 @@ impl StackSources {
                 _ => None,
             },
             unapproved: Vec::new(),
+            unapproved_files: self.unapproved_files,
             members: Vec::new(),
             disabled: Vec::new(),
             secrets: Secrets::default(),
