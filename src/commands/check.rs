@@ -3,6 +3,7 @@
 use super::Output;
 use crate::commands::exit::{Error, Exit};
 use crate::commands::steps::history_lookup::Lookup;
+use crate::commands::steps::outputs::RunFiles;
 use crate::commands::steps::{self, on_this_machine};
 use crate::formats::report::Report;
 use crate::gate::Acceptance;
@@ -19,6 +20,7 @@ pub struct Arguments {
 pub async fn run(arguments: Arguments, given: &Settings) -> Result<Exit, Error> {
     steps::load_vocabulary_meanwhile();
     let resolved = Resolved::load(given)?;
+    RunFiles::of_servers(&resolved, &[])?;
     let settings = &resolved.run;
     let (servers, run_kind) =
         on_this_machine::measure(&resolved, resolved.servers_with_tasks()?).await?;

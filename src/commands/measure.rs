@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use super::Output;
 use crate::base::error::UsageError;
 use crate::commands::exit::{Error, Exit};
+use crate::commands::steps::outputs::RunFiles;
 use crate::commands::steps::{Builds, results};
 use crate::formats::layout::Layout;
 use crate::io::{console, files};
@@ -28,7 +29,11 @@ pub async fn run(arguments: Arguments, given: &Settings) -> Result<Exit, Error> 
     }
     let mut exit = Exit::Passed;
     let mut builds = Builds::default();
-    for server in Resolved::load(given)?.servers()? {
+    let resolved = Resolved::load(given)?;
+    for server in resolved.servers()? {
+        let mut run_files = RunFiles(Vec::from_iter(
+            server.launch().from.iter().map(PathBuf::from),
+        ));
         let measured = builds.measure(server, None).await;
         let measurement = measured.measurement();
         let observation = match measured.observation() {
@@ -44,6 +49,9 @@ pub async fn run(arguments: Arguments, given: &Settings) -> Result<Exit, Error> 
         };
         let evidence = render::json(&measurement);
         let changes = results::badge_and_evidence(&measured.name, &measured.badge(), evidence);
+        for change in &changes {
+            run_files.add_output("--out", &arguments.out.join(&change.path))?;
+        }
         files::apply(&arguments.out, &changes)?;
         arguments.output.print(&measurement, 0, || {
             render::measurement::document(&measured.name, observation, &measured.server.secrets)

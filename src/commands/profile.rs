@@ -12,6 +12,7 @@ use crate::base::error::UsageError;
 use crate::base::json::{Json, canonical_array};
 use crate::base::words::{nearest, quoted, thousands};
 use crate::commands::exit::{Error, Exit};
+use crate::commands::steps::outputs::RunFiles;
 use crate::commands::steps::{self, Builds};
 use crate::formats::advice::Saving;
 use crate::formats::profile::{Brief, Profile, ToolProfile};
@@ -63,6 +64,10 @@ pub async fn run(arguments: Arguments, given: &Settings) -> Result<Exit, Error> 
     let mut resolved = Resolved::load(given)?;
     if arguments.tool.is_some() || arguments.brief {
         resolved = resolved.without_sizing_probes();
+    }
+    let mut run_files = RunFiles::of_servers(&resolved, &arguments.calls.calls)?;
+    if let Some(path) = &arguments.slim {
+        run_files.add_output("--slim", path)?;
     }
     let prices = resolved.run.prices()?;
     let accounts = resolved.run.accounts()?;

@@ -6,6 +6,7 @@ use std::process::Command;
 use std::sync::mpsc::{Receiver, sync_channel};
 
 use super::exit::{Error, Exit};
+use super::steps::outputs::RunFiles;
 use crate::analysis::exchange::Exchange;
 use crate::base::error::RunError;
 use crate::base::framing::Overheard;
@@ -41,6 +42,14 @@ pub fn run(arguments: Arguments) -> Result<Exit, Error> {
         (Ok(within), Some(home)) => home.join(within),
         _ => out,
     };
+    RunFiles(
+        command
+            .iter()
+            .map(PathBuf::from)
+            .filter(|path| path.is_file())
+            .collect(),
+    )
+    .add_output("--out", &out)?;
     let (listener, heard) = sync_channel(BACKLOG);
     // Counting has a thread of its own, so that no message waits for it.
     let writer = std::thread::spawn(move || write_calls(&heard, &out, name.as_deref()));

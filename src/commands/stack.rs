@@ -1,14 +1,17 @@
 //! `mcp-cost stack`.
 
+use std::path::PathBuf;
+
 use serde::Serialize;
 
 use super::Output;
 use super::exit::{Error, Exit};
 use super::steps::calls::Calls;
+use super::steps::outputs::{self, RunFiles};
 use super::steps::stack::{StackSources, discover, exit_of, name_of};
 use crate::base::error::UsageError;
 use crate::formats::stack::StackReport;
-use crate::gate::{Acceptance, RunKind};
+use crate::gate::{Acceptance, RunKind, Verdict};
 use crate::io::files;
 use crate::list::saved::FORMAT_VERSION;
 use crate::render;
@@ -42,6 +45,9 @@ pub async fn run(arguments: Arguments, given: &Settings) -> Result<Exit, Error> 
     } else {
         StackSettings::load(given)?
     };
+    let mut inputs = arguments.calls.calls.clone();
+    inputs.extend(arguments.files.iter().map(PathBuf::from));
+    RunFiles::of_a_stack(&settings, &inputs)?;
     let mut reports = Vec::new();
     for sources in sources(&arguments, &settings)? {
         let stack = sources.measure(&settings).await?;
@@ -65,7 +71,8 @@ pub async fn run(arguments: Arguments, given: &Settings) -> Result<Exit, Error> 
     } else {
         render::json(&reports[0])
     };
-    if let Some(path) = &settings.run.output {
+    let has_passed = reports.iter().all(|report| report.verdict == Verdict::Pass);
+    if let Some(path) = outputs::for_a_stack(&settings, has_passed) {
         files::write(path.as_ref(), &json)?;
     }
     let document = |report| render::stack::document(report, settings.run.rows_shown);

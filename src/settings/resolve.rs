@@ -119,17 +119,18 @@ impl Resolved {
         ))
     }
 
-    /// The names that the settings give to this run's servers.
-    pub fn names(&self) -> Vec<String> {
-        let servers = if self.entries.is_empty() {
+    pub fn each_server(&self) -> &[ServerSettings] {
+        if self.entries.is_empty() {
             std::slice::from_ref(&self.top)
         } else {
             &self.entries
-        };
-        servers
-            .iter()
-            .filter_map(|server| server.name.clone())
-            .collect()
+        }
+    }
+
+    /// The names that the settings give to this run's servers.
+    pub fn names(&self) -> Vec<String> {
+        let servers = self.each_server().iter();
+        servers.filter_map(|server| server.name.clone()).collect()
     }
 
     /// The path of the tasks, for a command that starts no server.
@@ -173,7 +174,7 @@ pub(super) fn lasting_acceptance(config: &Settings) -> Option<Warning> {
 }
 
 /// The config that was named, or else the first of the usual ones that exists.
-fn config_path(given: &Settings) -> Option<String> {
+pub(super) fn config_path(given: &Settings) -> Option<String> {
     let usual = || {
         CONFIG_FILES
             .into_iter()

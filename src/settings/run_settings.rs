@@ -33,7 +33,7 @@ pub struct RunSettings {
     pub stack: Vec<String>,
     pub context: i64,
     pub github_token: Option<String>,
-    prices_file: Option<String>,
+    pub prices_file: Option<String>,
     wants_provider_counts: bool,
     claude: ProviderSettings,
     gemini: ProviderSettings,

@@ -1,5 +1,7 @@
 //! The settings that each server may have apart, with their defaults applied.
 
+use std::path::PathBuf;
+
 use strum::IntoEnumIterator;
 
 use super::values::Percent;
@@ -57,6 +59,19 @@ impl ServerSettings {
     pub fn drop_sizing_probes(&mut self) {
         self.probes.retain(|probe| probe.unlocks);
         self.limits.probes.clear();
+    }
+
+    /// The files and folders that these settings name.
+    pub fn input_files(&self) -> Vec<PathBuf> {
+        let baselines_launch = Launch {
+            command: self.baseline_command.clone(),
+            ..self.launch.clone()
+        };
+        let named = [&self.launch.from, &self.baseline, &self.tasks];
+        let mut paths: Vec<_> = named.into_iter().flatten().map(PathBuf::from).collect();
+        paths.extend(self.launch.files_named());
+        paths.extend(baselines_launch.files_named());
+        paths
     }
 
     /// A server that has no name and the default limits.

@@ -1,6 +1,6 @@
 //! The settings of a stack.
 
-use super::resolve::{lasting_acceptance, read_config};
+use super::resolve::{config_path, lasting_acceptance, read_config};
 use super::{Launch, RunSettings, ServerSettings, Settings};
 use crate::base::error::UsageError;
 use crate::gate::Warning;
@@ -20,6 +20,7 @@ pub struct StackSettings {
     /// They hold for the stack as a whole.
     pub gate: ServerSettings,
     pub warnings: Vec<Warning>,
+    pub config_file: Option<String>,
 }
 
 impl StackSettings {
@@ -47,6 +48,7 @@ impl StackSettings {
         let by_name = settings.by_name();
         let unused = UNUSED.into_iter().filter(|name| !by_name[name].is_null());
         Ok(Self {
+            config_file: config_path(given),
             run: RunSettings::from(&settings),
             gate: ServerSettings::from(&settings),
             warnings: unused

@@ -11,8 +11,10 @@ use super::reported::Reported;
 use crate::commands::exit::Error;
 use crate::commands::steps::given_baselines::{GivenBaselines, Origin};
 use crate::commands::steps::measuring::Measuring;
+use crate::commands::steps::outputs::{self, RunFiles};
 use crate::commands::steps::stack::{self, StackSources};
 use crate::commands::steps::{self, Measured, history_lookup};
+use crate::gate::Verdict;
 use crate::io::github::event::{Event, Run};
 use crate::io::{console, files};
 use crate::render::annotations::annotation;
@@ -23,6 +25,7 @@ pub async fn own_servers(run: &Run, resolved: &Resolved) -> Result<StepResult, E
     let settings = &resolved.run;
     let servers = resolved.servers_with_tasks()?;
     let accounts = resolved.run.accounts()?;
+    RunFiles::of_servers(resolved, &[])?;
     // The path is checked first. A failure to save after publishing would fail a step whose badge
     // has already moved.
     for path in settings.output.iter().chain(&settings.sarif) {
@@ -68,7 +71,9 @@ pub async fn own_servers(run: &Run, resolved: &Resolved) -> Result<StepResult, E
             .iter()
             .any(|server| server.baseline.is_none());
     let sarif = steps::sarif::save(resolved, &measured, &report.servers);
-    let (mut summary, mut outputs) = Reported::Servers(report).deliver(&job, outcomes).await?;
+    let (mut summary, mut outputs) = Reported::Servers(report)
+        .deliver(&job, outcomes, settings.output.as_deref())
+        .await?;
     sarif?;
     if is_a_first_badge {
         let links = job.situation.links();
@@ -119,6 +124,7 @@ async fn measure<'a>(
 }
 
 pub async fn stack(run: &Run, settings: &StackSettings) -> Result<StepResult, Error> {
+    RunFiles::of_a_stack(settings, &[])?;
     let job = Job::new(run, &settings.run).await?;
     let situation = &job.situation;
     if settings.run.sarif.is_some() {
@@ -147,8 +153,9 @@ pub async fn stack(run: &Run, settings: &StackSettings) -> Result<StepResult, Er
         .report(&review, &situation.how_to_accept())
         .with_captures(&review, &stack.secrets);
     let exit = stack::exit_of(&report);
+    let output = outputs::for_a_stack(settings, report.verdict == Verdict::Pass);
     let (summary, outputs) = Reported::Stack(report.into())
-        .deliver(&job, Vec::new())
+        .deliver(&job, Vec::new(), output)
         .await?;
     Ok(StepResult {
         exit,

@@ -104,6 +104,7 @@ impl Reported {
         mut self,
         job: &Job<'_>,
         outcomes: Vec<Outcome>,
+        output: Option<&str>,
     ) -> Result<(Vec<Block>, Outputs), FileError> {
         let situation = &job.situation;
         let (rows, annotations) = match &self {
@@ -126,7 +127,7 @@ impl Reported {
                 error.stderr.clear();
             }
         }
-        let report = self.save(situation.settings.output.as_deref())?;
+        let report = self.save(output)?;
         Ok((
             summary,
             Outputs {

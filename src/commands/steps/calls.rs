@@ -12,7 +12,7 @@ use crate::io::files::FileError;
 pub struct Calls {
     /// A file that `record` wrote, to show each tool's calls and the tools that were never called
     #[arg(long, value_name = "FILE")]
-    calls: Vec<PathBuf>,
+    pub calls: Vec<PathBuf>,
 }
 
 impl Calls {

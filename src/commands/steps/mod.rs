@@ -11,6 +11,7 @@ pub mod local_clone;
 mod measured;
 pub mod measuring;
 pub mod on_this_machine;
+pub mod outputs;
 pub mod results;
 pub mod sarif;
 mod saved_lists;

@@ -12,6 +12,11 @@ use crate::list::warning::ListWarning;
 
 const EXTENSIONS: [&str; 2] = ["json", "snap"];
 
+pub fn holds_a_tool(file: &Path) -> bool {
+    let extension = file.extension().unwrap_or_default();
+    EXTENSIONS.iter().any(|known| extension == *known)
+}
+
 pub fn read(folder: &Path) -> Result<Observation, FileError> {
     let mut tools = Vec::new();
     let mut files_by_tool: IndexMap<String, Vec<String>> = IndexMap::new();
@@ -19,10 +24,7 @@ pub fn read(folder: &Path) -> Result<Observation, FileError> {
     let mut values = 0;
     for name in files::files_in(folder)? {
         let path = folder.join(&name);
-        let holds_a_tool = path
-            .extension()
-            .is_some_and(|extension| EXTENSIONS.iter().any(|known| extension == *known));
-        if name.starts_with('.') || !holds_a_tool {
+        if name.starts_with('.') || !holds_a_tool(&path) {
             continue;
         }
         let text = files::read(&path)?;
