@@ -100,6 +100,51 @@ fn a_damaged_file_is_named_and_skipped_and_its_old_page_goes() {
 }
 
 /// Records a server that has no list.
+#[test]
+fn only_the_files_that_a_build_wrote_are_replaced_or_removed() {
+    let folder = Folder::new();
+    folder
+        .write("small.json", list_of(50))
+        .write("large.json", list_of(90));
+    for line in [
+        "measure --from small.json --name one --out a",
+        "measure --from small.json --name two --out b",
+        "measure --from large.json --name one --out c",
+        "site a --out a",
+        "site b --out a",
+    ] {
+        folder.run(line).exits(0);
+    }
+    assert!(!folder.path("a/servers/one.html").exists());
+    folder
+        .run("site c --out a")
+        .exits(2)
+        .says("a/results/one/measurement.json` is not as");
+    assert_eq!(
+        folder.json("a/results/one/measurement.json")["totalTokens"],
+        50
+    );
+
+    folder
+        .write("b/site/index.html", "Mine")
+        .run("site b")
+        .exits(2);
+    assert_eq!(folder.read("b/site/index.html"), "Mine");
+    assert!(!folder.path("b/site/servers").exists());
+
+    // A site from before there was a record of its files.
+    folder.run("site c").exits(0);
+    std::fs::remove_file(folder.path("c/site/.mcp-cost-site")).unwrap();
+    folder
+        .run("measure --from small.json --name one --out c")
+        .exits(0);
+    folder.run("site c").exits(0);
+    assert_eq!(
+        folder.json("c/site/results/one/measurement.json")["totalTokens"],
+        50
+    );
+}
+
 fn unmeasured(folder: &Folder, name: &str, status: &str, notes: &str) {
     let measurement = json!({"status": status, "rawToolsCapture": null, "notes": notes, "measuredAt": "2026-10-01T00:00:00.000Z"});
     folder.write(

@@ -1,10 +1,13 @@
 //! `mcp-cost site`. Servers are taken one at a time, so that memory does not grow with their lists.
 
+mod install;
+
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use crate::analysis::ignore::IgnoreList;
 use crate::analysis::prices::Prices;
+use crate::base::error::RunError;
 use crate::base::json::Json;
 use crate::base::secrets::Secrets;
 use crate::base::words::{plural, series};
@@ -13,12 +16,13 @@ use crate::commands::exit::{Error, Exit};
 use crate::commands::steps;
 use crate::commands::steps::results;
 use crate::formats::badge::Badge;
-use crate::formats::layout::{FileChange, Layout, RESULTS};
+use crate::formats::layout::{FileChange, RESULTS};
 use crate::formats::profile::{Options, Profile};
 use crate::formats::result_tables::{self, DailyTotals, TableError};
 use crate::gate::history::History;
 use crate::io::console;
 use crate::io::files::{self, FileError};
+use crate::io::private::TemporaryFolder;
 use crate::list::count::Tokenizer;
 use crate::list::observation::{Observation, Status};
 use crate::list::saved::{self, SavedError};
@@ -69,6 +73,13 @@ pub fn run(arguments: &Arguments, given: &Settings) -> Result<Exit, Error> {
         ),
         daily_totals: daily_totals(&results.join(result_tables::HISTORY)),
     };
+    let built = TemporaryFolder::new()
+        .map_err(|error| RunError::new(format!("No temporary folder can be made: {error}.")))?;
+    // In the results' own folder, the measurements and the badges are the originals.
+    let is_among_the_results = out.join(RESULTS).canonicalize().ok() == results.canonicalize().ok();
+    let is_an_original =
+        |path: &str| is_among_the_results && !path.ends_with(".html") && out.join(path).exists();
+    let mut paths = Vec::new();
     let mut rows = Vec::new();
     let mut slugs = HashSet::new();
     for name in files::folders_in(&results)? {
@@ -81,8 +92,10 @@ pub fn run(arguments: &Arguments, given: &Settings) -> Result<Exit, Error> {
                 let problem = "would share its page with another folder, and is skipped";
                 console::warn(&FileError::new(folder, problem).to_string());
             }
-            Ok((row, changes)) => {
-                files::apply(&out, &changes)?;
+            Ok((row, mut changes)) => {
+                changes.retain(|change| !is_an_original(&change.path));
+                files::apply(&built.path, &changes)?;
+                paths.extend(changes.into_iter().map(|change| change.path));
                 rows.push(row);
             }
             Err(problem) => console::warn(&format!("{problem} It is skipped.")),
@@ -92,12 +105,13 @@ pub fn run(arguments: &Arguments, given: &Settings) -> Result<Exit, Error> {
         let problem = "has no readable `NAME/measurement.json`. Run `mcp-cost sweep` or `mcp-cost measure` first";
         return Err(FileError::new(&results, problem).into());
     }
-    files::apply(&out, &stale_files(&out, &results, &slugs))?;
     let board = Leaderboard::new(rows);
     let shared = builder
         .site
         .shared_files(&board, settings.context, &builder.prices)?;
-    files::apply(&out, &shared)?;
+    files::apply(&built.path, &shared)?;
+    paths.extend(shared.into_iter().map(|change| change.path));
+    install::install(&built.path, &paths, &out)?;
     console::print(&format!(
         "Built {} for {}.\n",
         out.join("index.html").display(),
@@ -206,32 +220,4 @@ fn history(folder: &Path) -> History {
         .inspect_err(|error| console::warn(&format!("{error} Its trend is left out.")))
         .unwrap_or_default()
         .history
-}
-
-/// The files of servers that an earlier build had and this one has not. Nothing else is removed.
-fn stale_files(out: &Path, results: &Path, slugs: &HashSet<String>) -> Vec<FileChange> {
-    let copies = out.join(RESULTS);
-    // When the site is built in the results' own folder, the copies are the originals and must
-    // stay.
-    if copies.canonicalize().ok() == results.canonicalize().ok() {
-        return Vec::new();
-    }
-    let mut paths = Vec::new();
-    for slug in files::folders_in(&copies).unwrap_or_default() {
-        let page = Site::page_path(&slug);
-        if !slugs.contains(&slug) && out.join(&page).exists() {
-            let layout = Layout { slug };
-            paths.extend([
-                page,
-                layout.measurement(),
-                layout.badge_json(),
-                layout.badge_svg(),
-            ]);
-        }
-    }
-    let removal = |path| FileChange {
-        path,
-        content: None,
-    };
-    paths.into_iter().map(removal).collect()
 }
