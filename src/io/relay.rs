@@ -11,7 +11,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::SyncSender;
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
-use nix::poll::{PollFd, PollFlags, poll};
+use nix::poll::{PollFd, PollFlags, PollTimeout, poll};
 use nix::sys::signal::{Signal, kill};
 use nix::unistd::Pid;
 use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2};
@@ -83,7 +83,7 @@ pub fn end_as(status: ExitStatus) -> ! {
 }
 
 /// Copies until either end closes, and then closes both.
-fn pass(mut from: impl Read + AsFd, mut to: impl Write, watch: impl Fn(&[u8])) {
+fn pass(mut from: impl Read + AsFd, mut to: impl Write + AsFd, watch: impl Fn(&[u8])) {
     let mut buffer = vec![0; 64 * 1024];
     loop {
         let had_ended = SERVER_HAS_ENDED.load(Ordering::Relaxed);
@@ -99,10 +99,29 @@ fn pass(mut from: impl Read + AsFd, mut to: impl Write, watch: impl Fn(&[u8])) {
             return;
         };
         watch(&buffer[..length]);
-        if to.write_all(&buffer[..length]).is_err() {
+        if write_patiently(&mut to, &buffer[..length]).is_err() {
             return;
         }
     }
+}
+
+/// A client may give us a pipe that refuses a write while it is full.
+fn write_patiently(to: &mut (impl Write + AsFd), mut bytes: &[u8]) -> std::io::Result<()> {
+    while !bytes.is_empty() {
+        match to.write(bytes) {
+            Ok(written) => bytes = &bytes[written..],
+            Err(error)
+                if [ErrorKind::WouldBlock, ErrorKind::Interrupted].contains(&error.kind()) =>
+            {
+                let _ = poll(
+                    &mut [PollFd::new(to.as_fd(), PollFlags::POLLOUT)],
+                    PollTimeout::NONE,
+                );
+            }
+            Err(error) => return Err(error),
+        }
+    }
+    Ok(())
 }
 
 fn pass_signal(number: i32, server: Pid) {

@@ -150,6 +150,22 @@ fn any_bytes_pass_unchanged_and_a_huge_line_hides_no_later_call() {
 }
 
 #[test]
+fn a_reader_that_pauses_loses_nothing_on_a_socket_that_does_not_block() {
+    let folder = Folder::new();
+    let (ours, theirs) = std::os::unix::net::UnixStream::pair().unwrap();
+    theirs.set_nonblocking(true).unwrap();
+    let mut record = folder
+        .mcp_cost(&format!("{RECORD} head -c 1000000 /dev/zero"))
+        .stdin(Stdio::piped())
+        .stdout(std::os::fd::OwnedFd::from(theirs))
+        .spawn()
+        .unwrap();
+    std::thread::sleep(std::time::Duration::from_millis(500));
+    assert_eq!(std::io::read_to_string(ours).unwrap().len(), 1_000_000);
+    assert!(record.wait().unwrap().success());
+}
+
+#[test]
 fn signals_reach_the_server_and_we_end_as_it_does() {
     let folder = Folder::new();
     let signalled = |script: &str, signal| {
