@@ -6,9 +6,10 @@ use std::os::fd::AsFd;
 use std::os::unix::net::UnixStream;
 use std::os::unix::process::ExitStatusExt;
 use std::path::Path;
-use std::process::{Command, ExitStatus, Stdio};
+use std::process::{ChildStdin, Command, ExitStatus, Stdio};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::SyncSender;
+use std::sync::{Arc, Weak};
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use nix::poll::{PollFd, PollFlags, PollTimeout, poll};
@@ -22,7 +23,11 @@ use signal_hook::low_level::emulate_default_handler;
 /// for more.
 const QUIET_MILLISECONDS: u8 = 200;
 
+static COMMAND_HAS_ENDED: AtomicBool = AtomicBool::new(false);
+/// This comes later if the command was a launcher, which left its server running on the pipes.
 static SERVER_HAS_ENDED: AtomicBool = AtomicBool::new(false);
+static CLIENT_HAS_SPOKEN: AtomicBool = AtomicBool::new(false);
+static SERVER_HAS_SPOKEN: AtomicBool = AtomicBool::new(false);
 
 /// Each comes with the time since the start of 1970.
 pub enum Heard {
@@ -41,22 +46,45 @@ pub fn through(command: &mut Command, listener: SyncSender<Heard>) -> std::io::R
         .stdin(Stdio::piped())
         .stdout(Stdio::piped())
         .spawn()?;
-    let to_server = server.stdin.take().ok_or(ErrorKind::BrokenPipe)?;
+    let to_server = Arc::new(server.stdin.take().ok_or(ErrorKind::BrokenPipe)?);
+    let open_input = Arc::downgrade(&to_server);
     let from_server = server.stdout.take().ok_or(ErrorKind::BrokenPipe)?;
     let id = Pid::from_raw(server.id() as i32);
     std::thread::spawn(move || signals.forever().for_each(|signal| pass_signal(signal, id)));
-    let tell = |heard: fn(Vec<u8>, Duration) -> Heard| {
+    let watcher = |heard: fn(Vec<u8>, Duration) -> Heard, has_spoken: &'static AtomicBool| {
         let listener = listener.clone();
-        move |bytes: &[u8]| drop(listener.send(heard(bytes.to_vec(), now())))
+        move |bytes: &[u8]| {
+            has_spoken.store(true, Ordering::Relaxed);
+            drop(listener.send(heard(bytes.to_vec(), now())));
+        }
     };
-    let (on_request, on_answer) = (tell(Heard::FromClient), tell(Heard::FromServer));
-    std::thread::spawn(move || pass(input, to_server, on_request));
+    let on_request = watcher(Heard::FromClient, &CLIENT_HAS_SPOKEN);
+    let on_answer = watcher(Heard::FromServer, &SERVER_HAS_SPOKEN);
+    std::thread::spawn(move || pass(input, &*to_server, on_request));
     let answers = std::thread::spawn(move || pass(from_server, output, on_answer));
     let status = server.wait();
-    SERVER_HAS_ENDED.store(true, Ordering::Relaxed);
+    COMMAND_HAS_ENDED.store(true, Ordering::Relaxed);
+    let was_a_launcher =
+        status.as_ref().is_ok_and(ExitStatus::success) && has_left_a_server(&open_input);
+    SERVER_HAS_ENDED.store(!was_a_launcher, Ordering::Relaxed);
     let _ = answers.join();
     let _ = listener.send(Heard::End(now()));
     status
+}
+
+/// Whether another process still reads the command's input. Once the client has closed that, a
+/// server is expected only if none has answered yet.
+fn has_left_a_server(input: &Weak<ChildStdin>) -> bool {
+    let Some(input) = input.upgrade() else {
+        return CLIENT_HAS_SPOKEN.load(Ordering::Relaxed)
+            && !SERVER_HAS_SPOKEN.load(Ordering::Relaxed);
+    };
+    let mut pipe = [PollFd::new(input.as_fd(), PollFlags::POLLOUT)];
+    let _ = poll(&mut pipe, PollTimeout::ZERO);
+    let broken = PollFlags::POLLERR | PollFlags::POLLHUP;
+    pipe[0]
+        .revents()
+        .is_some_and(|events| !events.intersects(broken))
 }
 
 /// Passes our input to the socket, and what comes back to our output.
@@ -125,7 +153,7 @@ fn write_patiently(to: &mut (impl Write + AsFd), mut bytes: &[u8]) -> std::io::R
 }
 
 fn pass_signal(number: i32, server: Pid) {
-    if SERVER_HAS_ENDED.load(Ordering::Relaxed) {
+    if COMMAND_HAS_ENDED.load(Ordering::Relaxed) {
         let _ = emulate_default_handler(number);
     } else if let Ok(signal) = Signal::try_from(number) {
         let _ = kill(server, signal);

@@ -166,6 +166,24 @@ fn a_reader_that_pauses_loses_nothing_on_a_socket_that_does_not_block() {
 }
 
 #[test]
+fn a_launcher_may_end_and_leave_its_server_on_the_pipes() {
+    let folder = Folder::new();
+    folder
+        .write("server.sh", servers::script(SERVER))
+        .write("launch.sh", "exec 3<&0; (sleep 1; sh server.sh) <&3 &");
+    let texts = [(opening(), Some(2)), (call(3, "ok", &json!({})), Some(3))];
+    let (said, code) = converse(
+        &mut folder.mcp_cost(&format!("{RECORD} sh launch.sh")),
+        &texts,
+    );
+    has(&said, "three short words");
+    assert_eq!(
+        (code, column(&lines(&folder), "outcome")),
+        (Some(0), json!(["ok"]))
+    );
+}
+
+#[test]
 fn signals_reach_the_server_and_we_end_as_it_does() {
     let folder = Folder::new();
     let signalled = |script: &str, signal| {
