@@ -32,6 +32,7 @@ const child = spawn(findBinary(), process.argv.slice(2), { stdio: "inherit" });
 // The binary must hear a signal, since it ends the servers that it started.
 process.on("SIGINT", () => child.kill("SIGINT"));
 process.on("SIGTERM", () => child.kill("SIGTERM"));
+process.on("SIGQUIT", () => child.kill("SIGQUIT"));
 process.on("SIGHUP", () => child.kill("SIGHUP"));
 child.on("error", (error) => fail(`The binary cannot be started: ${error.message}. Install mcp-cost again.`));
 child.on("exit", (code, signal) => process.exit(signal ? 128 + constants.signals[signal] : code));

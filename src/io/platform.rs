@@ -29,6 +29,10 @@ struct Running {
 /// A daemon that is slow to remove a container must not keep us from ending.
 const CLEANUP_WAIT: Duration = Duration::from_secs(4);
 
+/// A terminal signals each process of a job, and launchers such as `npx` pass their copy on. So a
+/// signal that comes again this soon is the same one.
+const ECHO_TIME: Duration = Duration::from_millis(500);
+
 /// Kills the groups, and waits a little for their cleanups, which run side by side.
 fn end(groups: Vec<Running>) {
     let mut cleanups = Vec::new();
@@ -158,20 +162,32 @@ pub fn supervise() -> std::io::Result<()> {
     // end, and could not be told from a server's.
     #[cfg(target_os = "linux")]
     let _ = nix::sys::prctl::set_child_subreaper(!reap(Pid::from_raw(-1)));
-    for kind in [
+    let hangup = (!ignores_hangups()).then_some(SignalKind::hangup());
+    let always = [
         SignalKind::interrupt(),
         SignalKind::terminate(),
-        SignalKind::hangup(),
-    ] {
+        SignalKind::quit(),
+    ];
+    for kind in always.into_iter().chain(hangup) {
         let mut signals = signal(kind)?;
         tokio::spawn(async move {
-            while signals.recv().await.is_some() && tell_the_listener() {}
+            while signals.recv().await.is_some() && tell_the_listener() {
+                let echoes = async { while signals.recv().await.is_some() {} };
+                let _ = tokio::time::timeout(ECHO_TIME, echoes).await;
+            }
             let _no_more_starts = end_all();
             #[expect(clippy::exit, reason = "the main thread may be blocked in a read")]
             std::process::exit(128 + kind.as_raw_value());
         });
     }
     Ok(())
+}
+
+/// Whether we run under `nohup`. A child inherits that, so it is asked to hang up on itself.
+pub fn ignores_hangups() -> bool {
+    let mut shell = std::process::Command::new("/bin/sh");
+    let status = shell.args(["-c", "kill -HUP $$"]).status();
+    status.is_ok_and(|status| status.success())
 }
 
 /// While the result lives, the next signal completes it and does not end us. A second one does.

@@ -19,6 +19,8 @@ use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2};
 use signal_hook::iterator::Signals;
 use signal_hook::low_level::emulate_default_handler;
 
+use super::platform;
+
 /// A descendant may hold the server's output open, so after the server's end we wait only this long
 /// for more.
 const QUIET_MILLISECONDS: u8 = 200;
@@ -39,7 +41,12 @@ pub enum Heard {
 /// Starts the server, and passes on our input, its output and our signals until it ends. The
 /// `listener` hears each piece before the other side does, so no answer overtakes its call.
 pub fn through(command: &mut Command, listener: SyncSender<Heard>) -> std::io::Result<ExitStatus> {
-    let mut signals = Signals::new([SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2])?;
+    let hangup = (!platform::ignores_hangups()).then_some(SIGHUP);
+    let mut signals = Signals::new(
+        [SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2]
+            .into_iter()
+            .chain(hangup),
+    )?;
     let (input, output) = take_standard_streams()?;
     // It stays in our process group, since some clients end a server by its group.
     let mut server = command

@@ -7,7 +7,9 @@ use std::process::{Child, Command, Stdio};
 use nix::sys::signal::Signal;
 use serde_json::{Value, json};
 
-use crate::support::{Folder, Ran, column, eventually, has, is_running, prepared, send, servers};
+use crate::support::{
+    BINARY, Folder, Ran, Runs, column, eventually, has, is_running, prepared, send, servers,
+};
 
 const RECORD: &str = "record --out calls.jsonl --";
 const SERVER: &str = r#"on_other() {
@@ -217,6 +219,26 @@ fn signals_reach_the_server_and_we_end_as_it_does() {
         .run(&format!("{RECORD} absent"))
         .exits(3)
         .says("`absent` cannot be started");
+}
+
+#[test]
+fn under_nohup_a_hangup_ends_neither_a_recording_nor_a_measurement() {
+    let folder = Folder::new();
+    let waits = "touch ready; until [ -f go ]; do sleep 0.05; done";
+    folder.write("server.sh", servers::script(waits));
+    for line in [RECORD, "measure --launches 1 --"] {
+        folder.command("rm").args(["-f", "ready", "go"]).ran();
+        let mut nohup = folder.command("nohup");
+        nohup
+            .arg(BINARY)
+            .args(line.split(' '))
+            .args(["sh", "server.sh"]);
+        let running = start(&mut nohup);
+        eventually("the server has started", || folder.path("ready").exists());
+        send(Signal::SIGHUP, running.id());
+        folder.write("go", "");
+        Ran::from(running.wait_with_output().unwrap()).exits(0);
+    }
 }
 
 #[test]

@@ -169,6 +169,13 @@ fn a_run_that_goes_on_is_stopped() {
 
 #[test]
 fn an_interrupt_stops_the_agent_and_reports_what_has_finished() {
+    interrupt(&[Signal::SIGINT]);
+    interrupt(&[Signal::SIGQUIT]);
+    // One Ctrl-C, and the copies that npx and the launcher pass on.
+    interrupt(&[Signal::SIGINT; 3]);
+}
+
+fn interrupt(signals: &[Signal]) {
     let folder = project(&format!(
         r#"case $1 in *Oslo*) sleep 100 & echo $! > "$HOME/pid"; wait ;; esac; {READER}"#
     ));
@@ -181,7 +188,10 @@ fn an_interrupt_stops_the_agent_and_reports_what_has_finished() {
     eventually("the third run has started", || {
         std::fs::read(folder.path("home/pid")).is_ok_and(|pid| !pid.is_empty())
     });
-    send(Signal::SIGINT, trial.id());
+    for signal in signals {
+        send(*signal, trial.id());
+        std::thread::sleep(std::time::Duration::from_millis(1));
+    }
     let ran = Ran::from(trial.wait_with_output().unwrap()).exits(130);
     ran.says("It made 2 of 12 runs")
         .says("called `mute_alerts` instead");
