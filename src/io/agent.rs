@@ -71,6 +71,21 @@ impl<'a> AgentProcess<'a> {
         self.end_within(TERMINATE_GRACE).await;
     }
 
+    pub fn kill(&self) {
+        self.group.kill();
+    }
+
+    /// Completes once it has written more than we would read.
+    pub async fn floods(folder: &Path) {
+        let is_full = |stream: &&str| {
+            let file = folder.join(stream).metadata();
+            file.is_ok_and(|file| file.len() > size_limits::INPUT_BYTES as u64)
+        };
+        while !STREAMS.iter().any(is_full) {
+            tokio::time::sleep(Duration::from_millis(10)).await;
+        }
+    }
+
     /// Its standard output and its standard error so far.
     pub fn output(&self) -> [String; 2] {
         STREAMS.map(|stream| {

@@ -116,6 +116,10 @@ impl ProcessGroup {
         ports
     }
 
+    pub fn kill(&self) {
+        let _ = killpg(self.leader, Signal::SIGKILL);
+    }
+
     /// Asks the whole group to end.
     pub fn terminate(&self) {
         let _ = killpg(self.leader, Signal::SIGTERM);

@@ -168,6 +168,16 @@ fn a_run_that_goes_on_is_stopped() {
 }
 
 #[test]
+fn an_agent_that_floods_its_output_is_stopped() {
+    let folder = project("exec yes");
+    folder
+        .write("tasks.yml", "mute_alerts: [Mute it]")
+        .run(&format!("trial {AGENT} --repeats 1"))
+        .exits(3)
+        .says("Its output is larger than the limit of 32 MiB");
+}
+
+#[test]
 fn an_interrupt_stops_the_agent_and_reports_what_has_finished() {
     interrupt(&[Signal::SIGINT]);
     interrupt(&[Signal::SIGQUIT]);

@@ -11,6 +11,7 @@ use tokio::sync::{mpsc, oneshot};
 use super::agent::Agent;
 use crate::base::error::RunError;
 use crate::base::json::Json;
+use crate::base::size_limits::Exceeded;
 use crate::base::words::shorten;
 use crate::clients::program::{MOST_TURNS, Setup, Transcript};
 use crate::gate::trial::{Plan, Run, Side, Slot, StandIn};
@@ -29,6 +30,7 @@ enum End {
     /// We stopped a model that went on and on.
     Stopped,
     TimedOut(Duration),
+    Flooded,
 }
 
 pub fn no_folder(error: std::io::Error) -> RunError {
@@ -88,8 +90,12 @@ pub async fn make(
         let limit = server.launch().timeout * TIMEOUTS_IN_A_RUN;
         let end = tokio::select! {
             end = watch(&mut process, agent, &stand_in, limit) => end,
+            () = AgentProcess::floods(&folder) => End::Flooded,
             never = agent::serve(listener, async |message| answer(&message, &stand_in, &to_the_server).await) => match never {},
         };
+        if matches!(end, End::Flooded) {
+            process.kill();
+        }
         (end, started.elapsed())
     };
     let (live, (end, took)) = tokio::join!(live, watched);
@@ -180,6 +186,7 @@ fn failure(end: &End, transcript: &Transcript, log: &str, has_listed: bool) -> O
             "It did not finish within {}, which is three times the timeout",
             humantime::format_duration(*limit)
         )),
+        End::Flooded => Some(format!("Its output {}", Exceeded::Bytes)),
         End::Exited(_) if transcript.failure.is_some() => transcript.failure.clone(),
         End::Exited(status) if status.success() || transcript.ran_out_of_turns => None,
         End::Exited(status) => {
