@@ -262,7 +262,8 @@ fn structured(answer: &str, schema: &Json) -> Option<Json> {
         .members("properties")
         .filter_map(with_the_answer)
         .find(fits);
-    carrying.or(Some(sample))
+    // The revisions that open with `initialize` allow only an object here.
+    carrying.or(Some(sample).filter(|sample| sample.as_object().is_some()))
 }
 
 fn result(text: &str, (key, value): (&str, Option<Json>)) -> Json {
