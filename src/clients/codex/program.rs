@@ -43,7 +43,10 @@ const LOG: &str = "codex_otel.log_only";
 static MODEL: LazyLock<Regex> =
     LazyLock::new(|| logged(r#"codex\.conversation_starts" .* model=(\S+)"#));
 static TURN: LazyLock<Regex> = LazyLock::new(|| {
-    logged(r#"codex\.sse_event" event\.kind=response\.completed input_token_count="#)
+    // On a WebSocket it first sends a request that only warms the connection up, and has no output.
+    logged(
+        r#"codex\.sse_event" event\.kind=response\.completed input_token_count=\d+ output_token_count=[1-9]"#,
+    )
 });
 static SEARCH: LazyLock<Regex> = LazyLock::new(|| {
     logged(r#"codex\.tool_result" \S+ tool_name=tool_search .*? arguments=(?s:(.*?)) output="#)
@@ -123,4 +126,19 @@ fn switch_off(server: &str, tools: &[&SentTool]) -> String {
         .unwrap_or_default()
         .trim_end()
         .to_owned()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_warm_up_request_is_no_turn() {
+        let answered = |output: i64| {
+            format!(
+                "{LOG}: event.name=\"codex.sse_event\" event.kind=response.completed input_token_count=900 output_token_count={output}\n"
+            )
+        };
+        assert_eq!(read("", &(answered(0) + &answered(30))).turns, Some(1));
+    }
 }
