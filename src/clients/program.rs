@@ -28,7 +28,7 @@ pub struct Program {
 }
 
 pub struct Setup<'a> {
-    /// It has only letters, digits, `_` and `-`.
+    /// From `server_name`.
     pub server: &'a str,
     /// The program that serves it, and its arguments.
     pub command: &'a str,
@@ -102,6 +102,27 @@ impl Start {
     pub fn write(&mut self, file: &str, text: impl ToString, setup: &Setup) -> String {
         self.files.push((file.to_owned(), text.to_string()));
         setup.path(file)
+    }
+}
+
+/// The name under which a server is configured for a run. Claude Code reads `__` as the end of a
+/// name, and keeps some names for servers of its own.
+pub fn server_name(name: &str) -> String {
+    const RESERVED: [&str; 4] = ["workspace", "claude-in-chrome", "computer-use", "ide"];
+    let portable = name.replace(|c: char| !c.is_ascii_alphanumeric() && c != '_', "-");
+    let words = portable.split('_').filter(|word| !word.is_empty());
+    match Vec::from_iter(words).join("_") {
+        name if name.is_empty() || RESERVED.contains(&name.as_str()) => format!("{name}1"),
+        name => name,
+    }
+}
+
+/// A program takes a text for a flag, a command or a file by its first character.
+pub fn as_plain_text(ask: &str) -> String {
+    if ask.starts_with(['-', '/', '!', '@']) {
+        format!(" {ask}")
+    } else {
+        ask.to_owned()
     }
 }
 

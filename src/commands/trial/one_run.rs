@@ -13,7 +13,7 @@ use crate::base::error::RunError;
 use crate::base::json::Json;
 use crate::base::size_limits::Exceeded;
 use crate::base::words::shorten;
-use crate::clients::program::{MOST_TURNS, Setup, Transcript};
+use crate::clients::program::{MOST_TURNS, Setup, Transcript, server_name};
 use crate::gate::trial::{Plan, Run, Side, Slot, StandIn};
 use crate::io::agent::{self, AgentProcess};
 use crate::io::mcp::{self, LiveCall, Target};
@@ -58,9 +58,7 @@ pub async fn make(
     let own_path = std::env::current_exe().map_err(|error| {
         RunError::new(format!("mcp-cost cannot find its own program: {error}."))
     })?;
-    let name = plan
-        .name
-        .replace(|c: char| !c.is_ascii_alphanumeric() && c != '_', "-");
+    let name = server_name(plan.name);
     let setup = Setup {
         server: &name,
         command: &own_path.to_string_lossy(),

@@ -109,6 +109,23 @@ fn short_set() {
 }
 
 #[test]
+#[ignore = "needs the clients, and root for a network namespace"]
+fn short_set_of_names_that_claude_code_would_misread() {
+    for_each_client(&["my__srv", "workspace"], |name| {
+        let forecast = call("get_forecast", &json!({"city": "Lyon"}));
+        let folder = project(&json!({"Will it rain?": [{"search": "weather forecast"}, forecast]}));
+        let report = trial(&folder, &format!("claude-code --name {name}"))
+            .ran()
+            .exits(0)
+            .json();
+        assert_eq!(
+            report["servers"][0]["runs"][0]["outcome"], "passed",
+            "{report}"
+        );
+    });
+}
+
+#[test]
 #[ignore = "slow, and needs the clients and root"]
 fn each_outcome_occurs_in_each_client() {
     passes_without_a_shell("codex");

@@ -36,7 +36,8 @@ def anthropic(request, turn, call_id):
     elif "search" in turn:
         calls = [("ToolSearch", {"query": turn["search"]})]
     elif "call" in turn:
-        calls = [(("mcp__my-srv__" if is_claude_code else "my-srv_") + turn["call"], turn["arguments"])]
+        named = re.search(rf"mcp__[\w-]+__{turn['call']}", json.dumps(request))
+        calls = [(named[0] if named else ("mcp__my-srv__" if is_claude_code else "my-srv_") + turn["call"], turn["arguments"])]
     else:
         calls = []
     usage = {"input_tokens": FRESH, "cache_read_input_tokens": CACHE_READ, "cache_creation_input_tokens": CACHE_WRITTEN, "output_tokens": OUTPUT}
