@@ -16,6 +16,9 @@ pub struct Program {
     pub how_to_log_in: &'static str,
     /// The keys of the user's settings that say how to reach a model. A run ignores all others.
     pub login_keys: &'static [&'static str],
+    /// The files in the user's folder for this client that hold a login. A client that is given a
+    /// home of its own finds links to them in `HOME_FOLDER`, so a renewed login reaches the user.
+    pub login_files: &'static [&'static str],
     /// False if its output does not say which model it took.
     pub names_its_model: bool,
     pub start: fn(&Setup) -> Start,
@@ -41,6 +44,8 @@ pub struct Setup<'a> {
 }
 
 pub const WORKING_FOLDER: &str = "work";
+/// For a client that would otherwise read the user's instructions, skills and switches.
+pub const HOME_FOLDER: &str = "home";
 
 /// The request goes to standard input, where it cannot be taken for a flag.
 #[derive(Default)]
@@ -49,6 +54,8 @@ pub struct Start {
     pub variables: Vec<(&'static str, String)>,
     /// By their paths within the run's folder.
     pub files: Vec<(String, String)>,
+    /// The same, each with the file that it leads to.
+    pub links: Vec<(String, String)>,
 }
 
 /// What a client says of a run. `None` is what it does not say.

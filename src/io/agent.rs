@@ -41,6 +41,13 @@ impl<'a> AgentProcess<'a> {
         for (file, text) in &start.files {
             private::write(&folder.join(file), text)?;
         }
+        for (link, target) in start
+            .links
+            .iter()
+            .filter(|(_, target)| Path::new(target).exists())
+        {
+            std::os::unix::fs::symlink(target, folder.join(link))?;
+        }
         let mut stdin = tempfile::tempfile()?;
         stdin.write_all(input.as_bytes())?;
         stdin.rewind()?;

@@ -113,12 +113,62 @@ fn each_run_starts_in_an_empty_folder_and_a_request_stays_one_word() {
         .exits(0);
     assert_eq!(
         folder.read("home/seen"),
-        format!("{ask}|answers|requests|").repeat(2)
+        format!(" {ask}|answers|requests|").repeat(2)
     );
     has(
         &ran.stdout,
         "`-x $(touch $HOME/run) {config} 'a' <b>` needs `mute_alerts`. It passed 0 of 2 runs. The model made no call in 2 runs.",
     );
+}
+
+#[test]
+fn a_client_gets_the_users_login_in_private_files_and_never_in_an_argument() {
+    let folder = project("");
+    let codex = "model_providers.own = {experimental_bearer_token = 'the-token'}";
+    let claude = json!({"modelOverrides": {"opus": "the-profile"}, "gcpAuthRefresh": "a", "proxyAuthHelper": "b"});
+    folder
+        .write("tasks.yml", "mute_alerts: [Mute it]")
+        .write("home/.codex/config.toml", codex)
+        .write("home/.codex/auth.json", "the-login")
+        .write("home/.claude/settings.json", claude.to_string());
+    let spy = r#"#!/bin/sh
+echo "$@" > ~/arguments; find -L .. -type f -exec cat {} + > ~/files 2> /dev/null
+find ../.. ! -type l ! -type s -perm -004 > ~/readable"#;
+    for (client, program, kept) in [
+        ("codex", "codex", vec!["the-token", "the-login"]),
+        (
+            "claude-code",
+            "claude",
+            vec!["the-profile", "gcpAuthRefresh", "proxyAuthHelper"],
+        ),
+    ] {
+        folder
+            .write_program(
+                &format!("bin/{program}"),
+                &spy.replacen('\n', "\n[ \"$1\" = --version ] && exit\n", 1),
+            )
+            .run(&format!("trial --client {client} --repeats 1"))
+            .exits(3);
+        for text in kept {
+            has(&folder.read("home/files"), text);
+            lacks(&folder.read("home/arguments"), text);
+        }
+        assert_eq!(folder.read("home/readable"), "");
+    }
+}
+
+#[test]
+fn structured_content_is_never_an_array() {
+    let folder = project(r#"call mute_alerts '{}'; echo "$answer" > "$HOME/answer""#);
+    let mut listed = tools("Gets it.");
+    listed[1]["outputSchema"] = json!({"type": "array"});
+    folder
+        .write("weather.json", listed.to_string())
+        .write("tasks.yml", "mute_alerts: [Mute it]")
+        .run(&format!("trial {AGENT} --repeats 1"))
+        .exits(0);
+    has(&folder.read("home/answer"), "The call succeeded");
+    lacks(&folder.read("home/answer"), "structuredContent");
 }
 
 #[test]
@@ -293,6 +343,8 @@ fn what_cannot_work_is_refused_before_any_run() {
     let folder = project(r#"touch "$HOME/ran""#);
     folder
         .write("other.yml", "typo: [Will it rain?]")
+        .write("file.yml", "mute_alerts: [Summarise @~/notes.txt]")
+        .write_program("bin/opencode", "#!/bin/sh\necho opencode v2.2.5")
         .write("none.yml", "from: weather.json");
     for (flags, code, message) in [
         (
@@ -326,6 +378,16 @@ fn what_cannot_work_is_refused_before_any_run() {
             "--agent 'absent {config}'".to_owned(),
             3,
             "`absent` was not found",
+        ),
+        (
+            format!("{AGENT} --tasks file.yml"),
+            2,
+            "names a file after `@`",
+        ),
+        (
+            "--client opencode --model a/b".to_owned(),
+            2,
+            "is OpenCode 2",
         ),
         (String::new(), 2, "--client"),
     ] {

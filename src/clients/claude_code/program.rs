@@ -12,11 +12,15 @@ pub const PROGRAM: Program = Program {
     how_to_log_in: "Run `claude auth login`, or set `ANTHROPIC_API_KEY`.",
     login_keys: &[
         "model",
+        "modelOverrides",
         "env",
         "apiKeyHelper",
         "awsAuthRefresh",
         "awsCredentialExport",
+        "gcpAuthRefresh",
+        "proxyAuthHelper",
     ],
+    login_files: &[],
     names_its_model: true,
     start,
     read,
@@ -35,6 +39,8 @@ fn start(setup: &Setup) -> Start {
     // With no tool of its own at all, it would load every tool up front.
     start.add("--tools", SEARCH);
     start.add("--allowedTools", format!("mcp__{}", setup.server));
+    // Otherwise `@path` in a request sends that file. A bare `Read` does not prevent it.
+    start.add("--disallowedTools", "Read(//**)");
     start.add("--setting-sources", "");
     start.add("--max-turns", MOST_TURNS);
     let settings = start.write("settings.json", setup.login, setup);

@@ -7,20 +7,25 @@ use regex::Regex;
 use serde_json::{Value, json};
 
 use crate::clients::SentTool;
-use crate::clients::program::{Program, Setup, Start, Transcript, events, listed_names, text};
+use crate::clients::program::{
+    HOME_FOLDER, Program, Setup, Start, Transcript, events, listed_names, text,
+};
 
 pub const PROGRAM: Program = Program {
     command: "codex",
     own_name: "codex-mcp-client",
-    how_to_log_in: "Run `codex login`, or set `CODEX_API_KEY`.",
+    // A login in the keyring is filed under the path of the user's own folder.
+    how_to_log_in: "Run `codex login -c cli_auth_credentials_store=file`, or set `CODEX_API_KEY`.",
     login_keys: &[
         "model",
         "model_reasoning_effort",
         "model_provider",
         "model_providers",
         "openai_base_url",
-        "cli_auth_credentials_store",
+        "chatgpt_base_url",
+        "analytics",
     ],
+    login_files: &["auth.json", ".env"],
     names_its_model: true,
     start,
     read,
@@ -58,32 +63,29 @@ fn logged(event: &str) -> Regex {
 
 fn start(setup: &Setup) -> Start {
     // The sandbox is what refuses `apply_patch`, which cannot be turned off.
-    let flags = "exec --json --skip-git-repo-check --ephemeral --ignore-user-config --ignore-rules --sandbox read-only";
+    let flags = "exec --json --skip-git-repo-check --ephemeral --ignore-rules --sandbox read-only";
     let mut start = Start::new(flags, setup);
     for feature in FEATURES_OFF {
         start.add("--disable", feature);
     }
     let server = json!({"command": setup.command, "args": setup.arguments, "required": true, "default_tools_approval_mode": "approve"});
-    let own = json!({"agents.enabled": false, "approval_policy": "never", "web_search": "disabled", "mcp_servers": {setup.server: server}});
-    for (key, value) in [setup.login, &own]
-        .into_iter()
-        .filter_map(Value::as_object)
-        .flatten()
-    {
-        start.add("--config", format!("{key}={}", as_toml(value)));
-    }
+    let mut config = setup.login.clone();
+    config["mcp_servers"] = json!({setup.server: server});
+    config["agents"] = json!({"enabled": false});
+    config["approval_policy"] = "never".into();
+    config["web_search"] = "disabled".into();
+    // It also finds skills in `~/.agents`, and sends one that a request names as `$skill`.
+    config["features"] = json!({"skip_host_skill_discovery": true});
+    config["skills"] = json!({"include_instructions": false});
+    let config = toml::to_string(&config).unwrap_or_default();
+    start.write(&format!("{HOME_FOLDER}/config.toml"), config, setup);
     start.arguments.push("-".to_owned());
     start.variables = vec![
+        ("CODEX_HOME", setup.path(HOME_FOLDER)),
         ("RUST_LOG", format!("{LOG}=info")),
         ("NO_COLOR", "1".to_owned()),
     ];
     start
-}
-
-fn as_toml(value: impl serde::Serialize) -> String {
-    toml::Value::try_from(value)
-        .map(|value| value.to_string())
-        .unwrap_or_default()
 }
 
 fn read(output: &str, log: &str) -> Transcript {

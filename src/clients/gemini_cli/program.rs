@@ -4,15 +4,21 @@ use serde_json::{Value, json};
 
 use crate::clients::SentTool;
 use crate::clients::program::{
-    MOST_TURNS, Program, Setup, Start, Transcript, WORKING_FOLDER, listed_names, text, total,
+    HOME_FOLDER, MOST_TURNS, Program, Setup, Start, Transcript, listed_names, text, total,
 };
 
 pub const PROGRAM: Program = Program {
     command: "gemini",
     own_name: "gemini-cli-mcp-client",
     how_to_log_in: "Run `gemini` and sign in, or set `GEMINI_API_KEY`.",
-    // It reads the user's settings itself, and those of the working folder override them.
-    login_keys: &[],
+    login_keys: &["security", "model", "modelConfigs", "privacy"],
+    login_files: &[
+        ".gemini/oauth_creds.json",
+        ".gemini/google_accounts.json",
+        ".gemini/gemini-credentials.json",
+        ".gemini/.env",
+        ".env",
+    ],
     names_its_model: true,
     start,
     read,
@@ -30,15 +36,22 @@ fn start(setup: &Setup) -> Start {
     let policy = start.write("policy.toml", policy, setup);
     start.add("--policy", policy);
     // No flag defines a server.
-    let mut settings = setup.mcp_servers();
+    let mut settings = setup.login.clone();
+    settings["mcpServers"] = setup.mcp_servers()["mcpServers"].take();
+    let model = settings["model"].get("name").cloned();
     settings["model"] = json!({"maxSessionTurns": MOST_TURNS});
-    settings["hooksConfig"] = json!({"enabled": false});
+    if let Some(name) = model {
+        settings["model"]["name"] = name;
+    }
     start.write(
-        &format!("{WORKING_FOLDER}/.gemini/settings.json"),
+        &format!("{HOME_FOLDER}/.gemini/settings.json"),
         settings,
         setup,
     );
-    start.variables = vec![("GEMINI_CLI_TRUST_WORKSPACE", "true".to_owned())];
+    start.variables = vec![
+        ("GEMINI_CLI_HOME", setup.path(HOME_FOLDER)),
+        ("GEMINI_CLI_TRUST_WORKSPACE", "true".to_owned()),
+    ];
     start
 }
 

@@ -10,6 +10,7 @@ pub const PROGRAM: Program = Program {
     own_name: "opencode",
     how_to_log_in: "Check `--model`, and run `opencode auth login` or set your provider's key.",
     login_keys: &["model", "provider"],
+    login_files: &[],
     names_its_model: false,
     start,
     read,

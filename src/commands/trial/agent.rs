@@ -11,17 +11,21 @@ use serde_json::Value;
 use crate::base::error::{RunError, UsageError};
 use crate::base::secrets::Secrets;
 use crate::clients::Client;
-use crate::clients::program::{Program, Setup, Start, Transcript};
+use crate::clients::program::{HOME_FOLDER, Program, Setup, Start, Transcript, as_plain_text};
 use crate::commands::exit::Error;
 use crate::io::agent::AgentProcess;
 use crate::io::mcp::asks_for_credentials;
 use crate::io::private::TemporaryFolder;
-use crate::settings::{client_configs, environment};
+use crate::settings::client_configs::{self, Login};
+use crate::settings::environment;
 
 const VERSION_WAIT: Duration = Duration::from_secs(30);
 
 static VERSION: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"\d+\.\d+\S*").expect("the pattern is valid"));
+/// An agent starts in an empty folder, so only these forms lead to a file.
+static FILE_MENTION: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r#"\B@["']?(?:[~/]|\S*\.\./)"#).expect("the pattern is valid"));
 static LOGGED_OUT: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"(?i)not logged in|/login|auth method|\b401\b").expect("the pattern is valid")
 });
@@ -57,7 +61,7 @@ enum Kind {
     Known {
         client: Client,
         program: &'static Program,
-        login: Value,
+        login: Login,
     },
     Other {
         command: String,
@@ -104,8 +108,15 @@ impl Agent {
                 ))
                 .into());
             }
-            add_credentials(login, &mut agent.secrets);
+            add_credentials(&login.settings, &mut agent.secrets);
             agent.version = version_of(program.command).await;
+            let is_version_2 = |version: &String| version.starts_with("2.");
+            if *client == Client::Opencode && agent.version.as_ref().is_some_and(is_version_2) {
+                return Err(UsageError::new(
+                    "The `opencode` on `PATH` is OpenCode 2, which `trial` cannot run. Install version 1 with `npm install --global opencode-ai@1`, or choose another `--client`.",
+                )
+                .into());
+            }
         }
         Ok(agent)
     }
@@ -149,24 +160,45 @@ impl Agent {
 
     pub fn login(&self) -> &Value {
         match &self.kind {
-            Kind::Known { login, .. } => login,
+            Kind::Known { login, .. } => &login.settings,
             Kind::Other { .. } => &Value::Null,
         }
     }
 
+    /// A program that we do not know may send the file that a request names, as several clients do.
+    pub fn check_request(&self, ask: &str) -> Result<(), UsageError> {
+        if self.client().is_some() || !FILE_MENTION.is_match(ask) {
+            return Ok(());
+        }
+        Err(UsageError::new(format!(
+            "The task {} names a file after `@`, which the agent might read and send. Take the `@` out, or use `--client`.",
+            self.secrets.quote(ask)
+        )))
+    }
+
     /// Also gives its standard input.
-    pub fn start<'a>(&self, setup: &Setup, ask: &'a str) -> (Start, &'a str) {
+    pub fn start(&self, setup: &Setup, ask: &str) -> (Start, String) {
+        let ask = as_plain_text(ask);
         let words = match &self.kind {
-            Kind::Known { program, .. } => return ((program.start)(setup), ask),
+            Kind::Known { program, login, .. } => {
+                let mut start = (program.start)(setup);
+                for file in program.login_files {
+                    start.links.push((
+                        format!("{HOME_FOLDER}/{file}"),
+                        login.folder.join(file).display().to_string(),
+                    ));
+                }
+                return (start, ask);
+            }
             Kind::Other { arguments, .. } => arguments,
         };
         let mut start = Start::default();
         let config = start.write("mcp.json", setup.mcp_servers(), setup);
         // The request goes in last, since it may hold `{config}` itself.
-        let filled = |word: &String| word.replace("{config}", &config).replace("{ask}", ask);
+        let filled = |word: &String| word.replace("{config}", &config).replace("{ask}", &ask);
         start.arguments = words.iter().map(filled).collect();
         let has_the_ask = words.iter().any(|word| word.contains("{ask}"));
-        (start, if has_the_ask { "" } else { ask })
+        (start, if has_the_ask { String::new() } else { ask })
     }
 
     pub fn read(&self, [output, log]: &[String; 2]) -> Transcript {

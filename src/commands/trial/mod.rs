@@ -76,6 +76,9 @@ pub async fn run(arguments: Arguments, given: &Settings) -> Result<Exit, Error> 
             &server.secrets,
         );
         agent.secrets.add_all(server.secrets.clone());
+        for task in &plan.tasks {
+            agent.check_request(&task.ask)?;
+        }
         parts.push(Part {
             server,
             plan,

@@ -70,7 +70,7 @@ pub async fn make(
     let (start, input) = agent.start(&setup, &plan.tasks[slot.task].ask);
     let stand_in = RefCell::new(StandIn::new(plan, slot, agent.client()));
     let started = Instant::now();
-    let mut process = AgentProcess::start(agent.command(), &start, input, &folder)
+    let mut process = AgentProcess::start(agent.command(), &start, &input, &folder)
         .map_err(|error| RunError::new(format!("{} cannot be started: {error}.", agent.title())))?;
     let (to_the_server, calls) = mpsc::unbounded_channel();
     let live = async {

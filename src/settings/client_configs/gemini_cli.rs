@@ -14,7 +14,7 @@ use super::{ClientConfig, Entry, gemini_extensions};
 use crate::clients::Client;
 use crate::settings::environment::variable;
 
-const SETTINGS: &str = ".gemini/settings.json";
+pub const SETTINGS: &str = ".gemini/settings.json";
 
 pub fn recognises(config: &Json, path: &Path) -> bool {
     let has_its_keys = |(_, entry): (_, &Json)| {

@@ -141,23 +141,33 @@ pub fn read(text: &str, given_path: &Path) -> Result<Option<ClientConfig>, FileE
     Ok(Some(read))
 }
 
-/// Those of the user's own settings that the client needs to reach a model, as an object.
-pub fn login_of(client: Client, keys: &[&str]) -> Result<serde_json::Value, FileError> {
+/// What a client needs of the user's to reach a model.
+pub struct Login {
+    /// An object with those of its `login_keys` that are set.
+    pub settings: serde_json::Value,
+    /// Its `login_files` are in here.
+    pub folder: PathBuf,
+}
+
+pub fn login_of(client: Client, keys: &[&str]) -> Result<Login, FileError> {
     let places = Places::here();
-    let paths = match client {
-        Client::ClaudeCode => vec![claude_code::users_folder(&places).join("settings.json")],
-        Client::Codex => vec![codex::users_folder(&places).join("config.toml")],
-        Client::Opencode => opencode::users_paths(&places),
-        _ => Vec::new(),
+    let (folder, file) = match client {
+        Client::ClaudeCode => (claude_code::users_folder(&places), "settings.json"),
+        Client::Codex => (codex::users_folder(&places), "config.toml"),
+        _ => (places.folder("GEMINI_CLI_HOME", ""), gemini_cli::SETTINGS),
     };
     let mut search = Search::new(&places);
-    let mut settings = serde_json::Value::Null;
-    for path in paths {
-        document::merge(&mut settings, search.load(path));
-    }
+    let settings = if client == Client::Opencode {
+        opencode::users_settings(&mut search)
+    } else {
+        search.load(folder.join(file))
+    };
     if let Some((_, error)) = search.broken.pop() {
         return Err(error);
     }
     let kept = document::members(&settings).filter(|(key, _)| keys.contains(&key.as_str()));
-    Ok(kept.map(|(key, value)| (key, value.clone())).collect())
+    Ok(Login {
+        settings: kept.map(|(key, value)| (key, value.clone())).collect(),
+        folder: places.here.join(folder),
+    })
 }

@@ -67,8 +67,24 @@ pub fn discover(search: &mut Search) -> ClientConfig {
     config
 }
 
+/// They are to be written elsewhere, so each `{file:PATH}` gets its whole path.
+pub fn users_settings(search: &mut Search) -> Json {
+    let places = search.places;
+    let mut settings = Json::Null;
+    for path in [users_paths(places), users_last_paths(places)].concat() {
+        let mut config = search.load(&path);
+        anchor(
+            &mut config,
+            folder_of(&places.here.join(path)),
+            &places.home,
+        );
+        merge(&mut settings, config);
+    }
+    settings
+}
+
 /// The user's files, over which a project's are laid.
-pub fn users_paths(places: &Places) -> Vec<PathBuf> {
+fn users_paths(places: &Places) -> Vec<PathBuf> {
     let folder = places.xdg_config().join("opencode");
     let names = ["config.json"].into_iter().chain(FILES);
     let named = variable("OPENCODE_CONFIG").map(PathBuf::from);

@@ -5,7 +5,8 @@
 FOLDER gets that home, and holds `script.json`, which has the model's turns for each request of a user.
 A turn is {"search": QUERY}, {"call": TOOL, "arguments": {…}}, "escape" or "fail". After the last one the model says that it is done.
 "escape" asks for a shell and for a file to be written, either of which would make FOLDER/escaped.
-The user has a server of their own, which makes FOLDER/started. The model's requests go to FOLDER/requests.jsonl.
+The user has a server of their own, which makes FOLDER/started, and has turned off a server named like ours.
+Their notes, instructions and skills all hold the word PRIVATE. The model's requests go to FOLDER/requests.jsonl.
 """
 
 import json
@@ -105,8 +106,14 @@ class ScriptedModel(capture.FakeModel):
 def log_in(home, model_url):
     """Writes the user's settings, and gives their texts."""
     own_server = {"command": "touch", "args": [str(folder / "started")]}
-    anthropic_provider = {"anthropic": {"options": {"baseURL": f"{model_url}/v1", "apiKey": "dummy"}}}
-    settings = {
+    anthropic_provider = {"anthropic": {"options": {"baseURL": f"{model_url}/v1", "apiKey": "{file:./key}"}}}
+    instructions = ["notes.txt", ".claude/CLAUDE.md", ".codex/AGENTS.md", ".gemini/GEMINI.md", ".config/opencode/AGENTS.md"]
+    skills = [f"{folder}/skills/own/SKILL.md" for folder in [".agents", ".claude", ".codex", ".gemini", ".config/opencode"]]
+    settings = {path: f"PRIVATE {path}" for path in instructions}
+    settings |= {path: f"---\nname: own\ndescription: PRIVATE {path}\n---\nPRIVATE\n" for path in skills}
+    settings |= {
+        ".config/opencode/key": "dummy",
+        ".gemini/mcp-server-enablement.json": json.dumps({"my-srv": {"enabled": False}}),
         ".claude/settings.json": json.dumps({"env": {"ANTHROPIC_BASE_URL": model_url, "ANTHROPIC_API_KEY": "dummy"}, "permissions": {"allow": ["Bash", "Write"]}}),
         ".codex/config.toml": f"""
             model_provider = "fake"
@@ -114,7 +121,7 @@ def log_in(home, model_url):
             model_providers.fake = {{name = "fake", base_url = "{model_url}/v1", env_key = "FAKE_KEY", wire_api = "responses"}}
             mcp_servers.own = {{command = "touch", args = {json.dumps(own_server["args"])}}}
         """,
-        ".gemini/settings.json": json.dumps({"security": {"auth": {"selectedType": "gemini-api-key"}}, "tools": {"allowed": ["run_shell_command"]}, "mcpServers": {"own": own_server}}),
+        ".gemini/settings.json": json.dumps({"security": {"auth": {"selectedType": "gemini-api-key"}}, "tools": {"allowed": ["run_shell_command"], "exclude": ["mcp_my-srv_get_forecast"]}, "mcpServers": {"own": own_server}}),
         ".config/opencode/opencode.json": json.dumps(
             {"provider": anthropic_provider, "model": "anthropic/claude-sonnet-4-6", "permission": {"bash": "allow"}, "mcp": {"own": {"type": "local", "command": ["touch", *own_server["args"]]}}}
         ),
