@@ -45,6 +45,7 @@ mod sweep;
 mod tasks;
 mod trial;
 mod trimming;
+mod unasked;
 mod upstream;
 mod usage;
 mod verbose;
