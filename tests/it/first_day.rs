@@ -1,6 +1,8 @@
 //! What `init` must try or say, so that nothing surprises its user later.
 
-use crate::layouts::{CONFIG, SERVER_PACKAGE, WORKFLOW, first_push, repository, serving};
+use crate::layouts::{
+    CONFIG, OPENS_A_TRANSPORT, SERVER_PACKAGE, WORKFLOW, first_push, repository, serving,
+};
 use crate::support::http::{Response, Server};
 use crate::support::servers::script;
 use crate::support::{Folder, has, lacks};
@@ -11,6 +13,7 @@ const PYTHON_PROJECT: &str = "[project]\ndependencies = ['mcp']\nscripts = {weat
 fn node_project(more_keys: &str, files: &[(&str, &str)]) -> Folder {
     let package = format!(r#"{{{more_keys}{SERVER_PACKAGE}}}}}"#);
     let folder = repository(files);
+    folder.write("src/index.ts", OPENS_A_TRANSPORT);
     folder
         .write("package.json", package)
         .write("server.sh", serving("a"));
@@ -132,6 +135,7 @@ fn the_workflow_has_a_python_that_counts_as_this_one_does_or_init_says_so() {
         let folder = repository(&[
             ("pyproject.toml", PYTHON_PROJECT),
             ("server.sh", &serving("a")),
+            ("a.py", OPENS_A_TRANSPORT),
             file,
         ]);
         folder.write_program("bin/uv", &format!("{}\necho {here}", folder.read("bin/uv")));
@@ -205,7 +209,11 @@ fn a_server_that_asks_for_a_folder_is_given_this_one() {
         "[ \"$4\" = . ] || {{ echo 'Error:  <ALLOWED_DIRECTORIES> is required' >&2; exit 0; }}\n{}",
         serving("a")
     );
-    let folder = repository(&[("Cargo.toml", ""), ("server.sh", &server)]);
+    let folder = repository(&[
+        ("Cargo.toml", ""),
+        ("src/main.rs", OPENS_A_TRANSPORT),
+        ("server.sh", &server),
+    ]);
     folder.write_program("bin/cargo", "#!/bin/sh\nexec sh server.sh \"$@\"");
     folder.run("init").exits(0);
     has(&folder.read(CONFIG), "command: cargo run --quiet -- .\n");

@@ -1,5 +1,6 @@
 //! `init`, in projects of each kind.
 
+use crate::layouts::OPENS_A_TRANSPORT;
 use crate::support::servers::script;
 use crate::support::{Folder, Runs, has, lacks, source};
 
@@ -71,6 +72,7 @@ const PROJECTS: [Case; 10] = [
     (
         &[
             ("package.json", r#"{"bin":{"weather":"dist/cli.js"}}"#),
+            ("src/cli.ts", OPENS_A_TRANSPORT),
             ("package-lock.json", ""),
         ],
         "",
@@ -86,17 +88,23 @@ const PROJECTS: [Case; 10] = [
         true,
     ),
     (
-        &[("apps/mcp/package.json", r#"{"main":"index.js"}"#)],
+        &[
+            ("apps/mcp/package.json", r#"{"main":"index.js"}"#),
+            ("apps/mcp/index.js", OPENS_A_TRANSPORT),
+        ],
         "--working-directory apps/mcp",
         "node index.js",
         "working-directory: apps/mcp",
         false,
     ),
     (
-        &[(
-            "pyproject.toml",
-            "[project.scripts]\nweather = 'weather:main'",
-        )],
+        &[
+            (
+                "pyproject.toml",
+                "[project.scripts]\nweather = 'weather:main'",
+            ),
+            ("weather.py", OPENS_A_TRANSPORT),
+        ],
         "",
         "uv run weather",
         "persist-credentials: false\n      - uses: org/mcp-cost-action@",
@@ -124,7 +132,7 @@ const PROJECTS: [Case; 10] = [
         true,
     ),
     (
-        &[("Cargo.toml", "")],
+        &[("Cargo.toml", ""), ("src/main.rs", OPENS_A_TRANSPORT)],
         "",
         "cargo run --quiet",
         "run: cargo build\n",

@@ -8,7 +8,7 @@ use crate::support::{Folder, Ran, Runs, has, lacks};
 
 pub const WORKFLOW: &str = ".github/workflows/mcp-cost.yml";
 pub const CONFIG: &str = ".mcp-cost.yml";
-pub const SERVER_PACKAGE: &str = r#""bin":"dist/index.js","scripts":{"build":"tsc"},"dependencies":{"@modelcontextprotocol/sdk":"1""#;
+pub const SERVER_PACKAGE: &str = r#""mcpName":"acme/shop","bin":"dist/index.js","scripts":{"build":"tsc"},"dependencies":{"@modelcontextprotocol/sdk":"1""#;
 const PACKAGE_MANAGER: &str = r#"#!/bin/sh
 case $1 in
   ci | install) [ "$2" = --global ] || mkdir node_modules ;;
@@ -19,6 +19,8 @@ const PYTHON: &str = r#"#!/bin/sh
 if [ "$1 $2" = '-m venv' ]; then
   mkdir -p "$3/bin" && cp "$0" "$3/bin/python" && printf '#!/bin/sh\ntest -f "$3"' > "$3/bin/pip" && chmod +x "$3/bin/pip"
 else exec sh "$@"; fi"#;
+/// A file that holds this is taken for a server's entry point.
+pub const OPENS_A_TRANSPORT: &str = "\nfunc main( StdioServerTransport";
 /// Stands for `uv`, `poetry`, `go` and `cargo`.
 const RUNNER: &str = "#!/bin/sh\nif [ \"$1\" = run ]; then exec sh server.sh; fi";
 
@@ -174,6 +176,7 @@ fn each_server_of_a_monorepo_is_named_for_its_package() {
         ),
         ("src/broken/server.sh", "exit 1"),
         ("src/time/pyproject.toml", python),
+        ("src/time/time.py", OPENS_A_TRANSPORT),
         ("src/time/.python-version", "3.10"),
         ("src/time/server.sh", &serving("now")),
         (".nvmrc", "v22.1.0"),
@@ -204,10 +207,13 @@ fn python_go_and_cargo_projects_and_bundles_are_found() {
     let manifest = r#"{"server":{"entry_point":"app/run.js","mcp_config":{"command":"node","args":["${__dirname}/app/run.js"]}}}"#;
     for (files, command, step) in [
         (
-            vec![(
-                "pyproject.toml",
-                "[tool.poetry.scripts]\nweather = 'w:main'",
-            )],
+            vec![
+                (
+                    "pyproject.toml",
+                    "[tool.poetry.scripts]\nweather = 'w:main'",
+                ),
+                ("w.py", OPENS_A_TRANSPORT),
+            ],
             "poetry run weather",
             "pipx install poetry",
         ),
@@ -225,7 +231,7 @@ fn python_go_and_cargo_projects_and_bundles_are_found() {
             vec![
                 ("go.mod", "require github.com/mark3labs/mcp-go v1"),
                 ("cmd/lint/main.go", "\nfunc main("),
-                ("cmd/mcp/main.go", "\nfunc main("),
+                ("cmd/mcp/main.go", OPENS_A_TRANSPORT),
             ],
             "go run ./cmd/mcp",
             "setup-go",
@@ -234,7 +240,7 @@ fn python_go_and_cargo_projects_and_bundles_are_found() {
             vec![
                 ("Cargo.toml", "[dependencies]\nrmcp = '1'"),
                 ("src/bin/a.rs", ""),
-                ("src/bin/server.rs", ""),
+                ("src/bin/server.rs", OPENS_A_TRANSPORT),
             ],
             "cargo run --quiet --bin server",
             "cargo build",
@@ -345,7 +351,10 @@ on_list() { reply "{\"tools\":[$(tool a)${EXTRA_TOKEN:+,$(tool b)}]}"; }"#;
 
     let strict = repository(&[
         files[0],
-        ("s.js", "echo 'WEATHER_KEY is not valid' >&2; exit 1"),
+        (
+            "s.js",
+            &script("echo 'WEATHER_KEY is not valid' >&2; exit 1"),
+        ),
     ]);
     strict
         .run("init")
@@ -410,19 +419,20 @@ fn a_server_is_added_to_a_config_whose_comments_and_budgets_stay() {
 
 #[test]
 #[ignore = "needs the npm servers"]
-fn a_server_that_speaks_only_http_is_started_by_its_dev_script() {
+fn a_server_that_speaks_only_http_gets_its_address() {
     let port = crate::support::http::free_port();
     let everything = crate::support::servers::real("everything");
-    let package =
-        serde_json::json!({"scripts": {"dev": format!("PORT={port} {everything} streamableHttp")}});
     let folder = Folder::new();
     folder
-        .write("package.json", package.to_string())
+        .write(
+            "serve.sh",
+            format!("PORT={port} {everything} streamableHttp"),
+        )
         .git("init -q");
-    folder.run("init").exits(0);
+    folder.run("init -- sh serve.sh").exits(0);
     has(
         &folder.read(CONFIG),
-        &format!("command: npm run --silent dev\nurl: http://localhost:{port}/mcp\n"),
+        &format!("command: sh serve.sh\nurl: http://localhost:{port}/mcp\n"),
     );
     folder.run("check").exits(0);
 }

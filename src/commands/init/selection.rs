@@ -146,7 +146,7 @@ async fn the_given_one(tree: &Tree, given: &Settings, launch: &Launch) -> Result
         name: None,
         project: search::project_of(tree, &portable, &folder),
         folder,
-        commands: vec![command.clone()],
+        command: command.clone(),
     };
     let mut found = Trial::new(tree, &candidate, given)
         .run(&mut Installer::default())
@@ -226,14 +226,14 @@ async fn working_ones(
     let how = "Give the command that starts it after `--`, as in `mcp-cost init -- node dist/index.js`, and its folder as `--working-directory`.";
     let Some((candidate, miss)) = failures.into_iter().next() else {
         return Err(UsageError::new(format!(
-            "No server is given, and none was found in the files of {}. {how}",
+            "No server is given, and no program in {} is declared as one, is named in a README's client config, or opens an MCP transport. {how}",
             quoted(tree.root())
         ))
         .into());
     };
     let (folder, tried) = (
         quoted(&candidate.folder),
-        quoted(&shell_words::join(&candidate.commands[0])),
+        quoted(&shell_words::join(&candidate.command)),
     );
     let (opening, failure) = match miss {
         Miss::Unprepared(failure) => (

@@ -10,6 +10,7 @@ use super::installs::Installer;
 use super::plan::Found;
 use super::plan::declarations::{Declarations, variables_in};
 use super::plan::dummies::{Dummies, variables_for_flags};
+use super::plan::evidence::chooses_a_mode;
 use super::plan::project::{self, Candidate, Project, words};
 use super::plan::tree::{self, Tree};
 use crate::base::words::{plural, quoted, series};
@@ -26,7 +27,7 @@ const BUILD_ON_START: [&str; 5] = ["uv", "uvx", "npx", "cargo", "go"];
 const BUILD_TIMEOUT: Duration = Duration::from_secs(300);
 const MOST_TRIES_WITH_DUMMIES: usize = 8;
 const USUAL_PATHS: [&str; 4] = ["/mcp", "/api/mcp", "/sse", "/"];
-/// Each is tried if the program's usage or its README shows it.
+/// Each is tried if the program's own usage text shows it.
 const STDIO_ARGUMENTS: [&str; 6] = [
     "--transport stdio",
     "--transport=stdio",
@@ -43,7 +44,6 @@ static FOLDER_OPERAND: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 pub struct Trial<'a> {
-    tree: &'a Tree,
     candidate: &'a Candidate,
     given: &'a Settings,
     declared: Declarations,
@@ -107,10 +107,10 @@ async fn python_of(project: &Project, launch: &Launch) -> Option<u64> {
     version.strip_prefix("3.")?.split('.').next()?.parse().ok()
 }
 
-/// Without `--`, cargo and npm would take the arguments for their own.
+/// Without `--`, cargo would take the arguments for its own.
 fn with_arguments(command: &[String], arguments: Vec<String>) -> Vec<String> {
-    let is_a_launcher = matches!(command, [program, verb, ..] if ["cargo", "npm"].contains(&program.as_str()) && verb == "run");
-    let separator = is_a_launcher.then(|| "--".to_owned());
+    let needs_a_separator = command[0] == "cargo" && !command.iter().any(|word| word == "--");
+    let separator = needs_a_separator.then(|| "--".to_owned());
     command
         .iter()
         .cloned()
@@ -124,7 +124,7 @@ fn names_of(pairs: &[(String, String)]) -> String {
 }
 
 impl<'a> Trial<'a> {
-    pub fn new(tree: &'a Tree, candidate: &'a Candidate, given: &'a Settings) -> Self {
+    pub fn new(tree: &Tree, candidate: &'a Candidate, given: &'a Settings) -> Self {
         let mut blanked = Vec::new();
         for folder in tree::upwards(&candidate.folder) {
             for file in [".env", ".env.local"]
@@ -139,7 +139,6 @@ impl<'a> Trial<'a> {
             }
         }
         Self {
-            tree,
             candidate,
             given,
             declared: Declarations::of(tree, candidate),
@@ -163,7 +162,7 @@ impl<'a> Trial<'a> {
             }
             Err(failure) => return Err(Miss::Unprepared(failure)),
         };
-        let mut commands: IndexSet<_> = self.candidate.commands.iter().cloned().collect();
+        let mut commands = IndexSet::from([self.first_command()]);
         let mut tried = 0;
         while let Some(command) = commands.get_index(tried).cloned() {
             tried += 1;
@@ -191,19 +190,35 @@ impl<'a> Trial<'a> {
                     });
                 }
                 Err(Refusal { failure, output }) => {
-                    if self.candidate.commands[0] == command && !self.given.names_a_server() {
-                        for (offset, arguments) in
-                            self.other_arguments(&output).into_iter().enumerate()
-                        {
-                            commands
-                                .shift_insert(tried + offset, with_arguments(&command, arguments));
-                        }
+                    if tried == 1 && !self.given.names_a_server() {
+                        let others = self.other_arguments(&output).into_iter();
+                        commands.extend(
+                            others.map(|arguments| {
+                                with_arguments(&self.candidate.command, arguments)
+                            }),
+                        );
                     }
                     failures.push(failure);
                 }
             }
         }
         Err(Miss::NoTools(failures.swap_remove(0)))
+    }
+
+    /// Without its subcommand, a program may do something other than serve.
+    fn first_command(&self) -> Vec<String> {
+        let command = &self.candidate.command;
+        let modes = self
+            .declared
+            .arguments
+            .iter()
+            .take_while(|word| chooses_a_mode(word));
+        let mut modes: Vec<_> = modes.cloned().collect();
+        modes.pop_if(|last| last == "--transport");
+        if self.given.names_a_server() || modes.iter().all(|word| command.contains(word)) {
+            return command.clone();
+        }
+        with_arguments(command, modes)
     }
 
     fn settings(&self, command: &[String], project: Option<&Project>) -> Settings {
@@ -236,7 +251,7 @@ impl<'a> Trial<'a> {
         project: &mut Option<Project>,
     ) -> Result<Vec<String>, Failure> {
         let launch = |project: Option<&Project>| {
-            Launch::from(&self.settings(&self.candidate.commands[0], project))
+            Launch::from(&self.settings(&self.candidate.command, project))
         };
         let is_given = self.given.install.is_some();
         let notes = installer
@@ -255,21 +270,11 @@ impl<'a> Trial<'a> {
 
     /// The arguments that may make the program serve on stdio.
     fn other_arguments(&self, usage: &str) -> Vec<Vec<String>> {
-        let readme = self
-            .tree
-            .nearest(&self.candidate.folder, &["README.md"])
-            .map(|file| self.tree.text(".", &file))
-            .unwrap_or_default();
         let is_shown = |arguments: &&str| {
-            let as_json = format!("\"{}\"", arguments.replace(' ', "\", \""));
-            let in_usage = usage.lines().any(|line| {
+            usage.lines().any(|line| {
                 line.trim_start().starts_with(&format!("{arguments} "))
                     || line.trim_end().ends_with(&format!(" {arguments}"))
-            });
-            in_usage
-                || readme.contains(&format!("{as_json}]"))
-                || readme.contains(&format!("{as_json},"))
-                || readme.contains(&format!(" {arguments}\n"))
+            })
         };
         let shown = STDIO_ARGUMENTS.into_iter().filter(is_shown).map(words);
         let all: IndexSet<_> = [self.declared.arguments.clone()]

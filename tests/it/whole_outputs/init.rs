@@ -2,7 +2,7 @@
 
 use insta::assert_snapshot;
 
-use crate::layouts::{CONFIG, SERVER_PACKAGE, WORKFLOW, repository, serving};
+use crate::layouts::{CONFIG, OPENS_A_TRANSPORT, SERVER_PACKAGE, WORKFLOW, repository, serving};
 use crate::support::Folder;
 
 /// Of the workflow only the steps are shown, since the rest is the same for every project.
@@ -48,14 +48,24 @@ fn pnpm() {
 #[test]
 fn uv() {
     let manifest = "[project]\ndependencies = ['mcp']\nscripts = {weather = 'weather:main'}";
-    let folder = project(&[("pyproject.toml", manifest), ("uv.lock", "")]);
+    let folder = project(&[
+        ("pyproject.toml", manifest),
+        ("weather.py", OPENS_A_TRANSPORT),
+        ("uv.lock", ""),
+    ]);
     assert_snapshot!(set_up(&folder, ""));
 }
 
 #[test]
 fn poetry() {
     let manifest = "[tool.poetry.scripts]\nweather = 'weather:main'";
-    assert_snapshot!(set_up(&project(&[("pyproject.toml", manifest)]), ""));
+    assert_snapshot!(set_up(
+        &project(&[
+            ("pyproject.toml", manifest),
+            ("weather.py", OPENS_A_TRANSPORT)
+        ]),
+        ""
+    ));
 }
 
 #[test]
@@ -71,7 +81,7 @@ fn pip() {
 fn go() {
     let folder = project(&[
         ("go.mod", "require github.com/mark3labs/mcp-go v1"),
-        ("cmd/mcp/main.go", "\nfunc main("),
+        ("cmd/mcp/main.go", OPENS_A_TRANSPORT),
     ]);
     assert_snapshot!(set_up(&folder, ""));
 }
@@ -80,7 +90,7 @@ fn go() {
 fn cargo() {
     let folder = project(&[
         ("Cargo.toml", "[dependencies]\nrmcp = '1'"),
-        ("src/main.rs", ""),
+        ("src/main.rs", OPENS_A_TRANSPORT),
     ]);
     assert_snapshot!(set_up(&folder, ""));
 }
@@ -110,7 +120,7 @@ fn a_second_server() {
     let folder = project(&[
         ("package.json", &node_package()),
         ("tides/go.mod", "require github.com/mark3labs/mcp-go v1"),
-        ("tides/main.go", "\nfunc main("),
+        ("tides/main.go", OPENS_A_TRANSPORT),
         ("tides/server.sh", &serving("tide")),
     ]);
     folder.run("init --name weather").exits(0);

@@ -1,7 +1,10 @@
 //! Servers in Go and Cargo projects.
 
+use indexmap::IndexMap;
+
 use super::config::scalar;
-use super::project::{Candidate, Project, Rank, Step, by_likelihood, words};
+use super::evidence::{Program, server_among};
+use super::project::{Candidate, Project, Rank, Step, words};
 use super::tree::{self, Tree, items, join, keys};
 
 fn rank(tree: &Tree, folder: &str, uses_a_library: bool) -> Option<Rank> {
@@ -12,8 +15,8 @@ fn rank(tree: &Tree, folder: &str, uses_a_library: bool) -> Option<Rank> {
     }
 }
 
-/// The folders of the module's programs, as `go run` takes them.
-fn go_programs(tree: &Tree, folder: &str) -> Vec<String> {
+/// The command of the module's server, as `go run FOLDER`.
+fn go_server(tree: &Tree, folder: &str) -> Option<Vec<String>> {
     let mut programs = Vec::new();
     for file in tree
         .within(folder)
@@ -22,18 +25,24 @@ fn go_programs(tree: &Tree, folder: &str) -> Vec<String> {
         let (package, name) = file.rsplit_once('/').unwrap_or((".", file));
         let may_be_a_program = name == "main.go" || package == "." || package.starts_with("cmd/");
         if may_be_a_program && tree.text(folder, file).contains("\nfunc main(") {
-            programs.push(if package == "." {
+            let path = if package == "." {
                 package.to_owned()
             } else {
                 format!("./{package}")
+            };
+            programs.push(Program {
+                command: words(&format!("go run {path}")),
+                file: file.to_owned(),
+                names: package
+                    .strip_prefix("cmd/")
+                    .map(str::to_owned)
+                    .into_iter()
+                    .collect(),
+                order: 0,
             });
         }
     }
-    programs.sort_by_key(|program| (program != ".", by_likelihood(program)));
-    if programs.is_empty() {
-        programs.push(".".to_owned());
-    }
-    programs
+    server_among(tree, folder, &programs, None)
 }
 
 /// `binary` is the path from the top of a program that the command starts in place of `go run`.
@@ -56,7 +65,7 @@ pub fn go_project(tree: &Tree, folder: &str, binary: Option<&str>) -> Option<Pro
         let package = if tree.has(folder, &format!("{own_folder}/main.go")) {
             own_folder
         } else {
-            go_programs(tree, folder).remove(0)
+            go_server(tree, folder).map_or(".".to_owned(), |mut command| command.remove(2))
         };
         let output = tree::relative(folder, binary);
         project.build.push(Step::new(
@@ -95,29 +104,36 @@ pub fn cargo_project(tree: &Tree, folder: &str, command: &[String]) -> Option<Pr
     Some(project)
 }
 
-/// The name of each program of a crate, or one `None` where cargo needs no name.
-fn cargo_programs(tree: &Tree, folder: &str, manifest: &serde_json::Value) -> Vec<Option<String>> {
-    let mut names: Vec<_> = items(&manifest["bin"])
-        .filter_map(|program| program["name"].as_str())
-        .collect();
-    if names.is_empty() && tree.has(folder, "src/main.rs") {
-        names.extend(manifest["package"]["name"].as_str());
+fn cargo_programs(tree: &Tree, folder: &str, manifest: &serde_json::Value) -> Vec<Program> {
+    let mut files = IndexMap::new();
+    for file in tree.within(folder) {
+        let in_bin = file
+            .strip_prefix("src/bin/")
+            .and_then(|name| name.strip_suffix("/main.rs").or(name.strip_suffix(".rs")));
+        match in_bin {
+            Some(name) if !name.contains('/') => files.insert(file, name),
+            _ if file == "src/main.rs" => files.insert(
+                file,
+                manifest["package"]["name"].as_str().unwrap_or_default(),
+            ),
+            _ => None,
+        };
     }
-    names.extend(
-        tree.within(folder)
-            .filter_map(|file| file.strip_prefix("src/bin/")?.strip_suffix(".rs"))
-            .filter(|name| !name.contains('/')),
-    );
-    names.sort_by_key(|name| by_likelihood(name));
-    names.dedup();
-    match names.len() {
-        0 if folder != tree.root() || manifest.get("workspace").is_some() => Vec::new(),
-        0 | 1 => vec![None],
-        _ => names
-            .into_iter()
-            .map(|name| Some(name.to_owned()))
-            .collect(),
+    for program in items(&manifest["bin"]) {
+        if let (Some(file), Some(name)) = (program["path"].as_str(), program["name"].as_str()) {
+            files.insert(file, name);
+        }
     }
+    let program = |(file, name): (&&str, &&str)| Program {
+        command: match files.len() {
+            1 => words("cargo run --quiet --"),
+            _ => words(&format!("cargo run --quiet --bin {name} --")),
+        },
+        file: join(".", file),
+        names: vec![name.to_string()],
+        order: 0,
+    };
+    files.iter().map(program).collect()
 }
 
 pub fn candidates(tree: &Tree) -> Vec<Candidate> {
@@ -131,6 +147,9 @@ pub fn candidates(tree: &Tree) -> Vec<Candidate> {
         ) else {
             continue;
         };
+        let Some(command) = go_server(tree, &folder) else {
+            continue;
+        };
         candidates.push(Candidate {
             rank,
             name: module
@@ -138,10 +157,7 @@ pub fn candidates(tree: &Tree) -> Vec<Candidate> {
                 .find_map(|line| line.strip_prefix("module "))
                 .map(str::to_owned),
             project: go_project(tree, &folder, None),
-            commands: go_programs(tree, &folder)
-                .iter()
-                .map(|program| words(&format!("go run {program}")))
-                .collect(),
+            command,
             folder,
         });
     }
@@ -154,22 +170,20 @@ pub fn candidates(tree: &Tree) -> Vec<Candidate> {
         let Some(rank) = rank(tree, &folder, uses_a_library) else {
             continue;
         };
-        let command = |program: Option<String>| {
-            words(&format!(
-                "cargo run --quiet {}",
-                program
-                    .map(|name| format!("--bin {name}"))
-                    .unwrap_or_default()
-            ))
+        let Some(mut command) = server_among(
+            tree,
+            &folder,
+            &cargo_programs(tree, &folder, &manifest),
+            None,
+        ) else {
+            continue;
         };
+        command.pop_if(|last| last == "--");
         candidates.push(Candidate {
             rank,
             name: name.map(str::to_owned),
             project: cargo_project(tree, &folder, &words("cargo")),
-            commands: cargo_programs(tree, &folder, &manifest)
-                .into_iter()
-                .map(command)
-                .collect(),
+            command,
             folder,
         });
     }

@@ -4,6 +4,7 @@
 use indexmap::IndexMap;
 use serde_json::Value;
 
+use super::evidence::chooses_a_mode;
 use super::project::{Candidate, Rank};
 use super::tree::{self, Tree, items, join, keys, strings};
 
@@ -114,6 +115,10 @@ impl Declarations {
                 self.required_variables.push(name.to_owned());
             }
         }
+        // Some packages declare their subcommand among the arguments of `uvx`.
+        let for_the_runtime = items(&package["runtimeArguments"]).filter_map(value_of);
+        self.arguments
+            .extend(for_the_runtime.filter(|word| chooses_a_mode(word)));
         for argument in items(member(package, "packageArguments", "package_arguments")) {
             if is_required(argument) || argument.get("value").is_some() {
                 self.arguments.extend(
@@ -179,13 +184,11 @@ pub fn bundles(tree: &Tree) -> Vec<Candidate> {
             name: manifest["name"].as_str().map(str::to_owned),
             folder,
             project: None,
-            commands: vec![
-                [program]
-                    .into_iter()
-                    .chain(strings(&launch["args"]))
-                    .map(filled)
-                    .collect(),
-            ],
+            command: [program]
+                .into_iter()
+                .chain(strings(&launch["args"]))
+                .map(filled)
+                .collect(),
         });
     }
     candidates

@@ -9,6 +9,8 @@ pub mod config;
 pub mod declarations;
 pub mod dummies;
 pub mod edits;
+pub mod evidence;
+mod imports;
 mod node;
 mod own_ci;
 pub mod project;

@@ -5,7 +5,8 @@ use serde_json::Value;
 use wildmatch::WildMatch;
 
 use super::config::scalar;
-use super::project::{Candidate, Project, Rank, Step, by_likelihood, words};
+use super::evidence::{Program, chooses_a_mode, server_among};
+use super::project::{Candidate, Project, Rank, Step, words};
 use super::tree::{self, Tree, join, keys, strings};
 use super::{own_ci, versions};
 
@@ -25,15 +26,8 @@ const LIBRARIES: [&str; 11] = [
 ];
 /// Of a Cloudflare Worker.
 const WORKER_CONFIGS: [&str; 3] = ["wrangler.toml", "wrangler.json", "wrangler.jsonc"];
-const START_SCRIPTS: [&str; 7] = [
-    "start:stdio",
-    "stdio",
-    "mcp",
-    "start",
-    "dev:stdio",
-    "dev",
-    "start:http",
-];
+const START_SCRIPTS: [&str; 5] = ["start:stdio", "stdio", "mcp", "start", "dev"];
+const RUNTIMES: [&str; 4] = ["node", "tsx", "ts-node", "bun"];
 
 #[derive(Clone, Copy, PartialEq, strum::Display)]
 #[strum(serialize_all = "lowercase")]
@@ -286,44 +280,59 @@ impl<'a> Workspace<'a> {
         [words(&runtime), vec![join(".", file)]].concat()
     }
 
-    fn commands(&self, folder: &str, package: &Value) -> Vec<Vec<String>> {
-        let mut programs: Vec<_> = keys(&package["bin"]).collect();
-        programs.sort_by_key(|name| by_likelihood(name));
-        let files = programs
-            .into_iter()
-            .map(|name| &package["bin"][name])
-            .chain([&package["bin"]]);
-        let mut commands: Vec<_> = files
-            .filter_map(Value::as_str)
-            .map(|file| self.running(folder, file))
+    fn programs(&self, folder: &str, package: &Value) -> Vec<Program> {
+        let program = |file: &str, order| Program {
+            command: self.running(folder, file),
+            file: join(".", file),
+            names: Vec::new(),
+            order,
+        };
+        let package_name = package["name"].as_str().unwrap_or_default();
+        let unscoped = package_name.rsplit('/').next().unwrap_or_default();
+        let named = keys(&package["bin"]).map(|name| (name, &package["bin"][name]));
+        let binaries: Vec<_> = (named.chain([(unscoped, &package["bin"])]))
+            .filter_map(|(name, file)| Some((name, file.as_str()?)))
             .collect();
+        let has_only_one = binaries.iter().all(|(_, file)| *file == binaries[0].1);
+        let mut programs = Vec::new();
+        for (name, file) in binaries {
+            let mut binary = program(file, 0);
+            binary.names.push(name.to_owned());
+            // This is the one that `npx PACKAGE` runs.
+            if has_only_one || name == unscoped {
+                binary.names.push(package_name.to_owned());
+            }
+            programs.push(binary);
+        }
+        // Only the script's file is run, since the rest of a script can do anything.
         for name in START_SCRIPTS {
-            let Some(script) = package["scripts"][name].as_str() else {
-                continue;
-            };
-            match &words(script)[..] {
-                _ if script.contains("inspector")
-                    || script.starts_with("tsc ")
-                    || script.starts_with("tsup") => {}
-                [node, file] if node == "node" => commands.push(self.running(folder, file)),
-                _ if self.is_modern_yarn() => {
-                    commands.push(words(&format!("{} run {name}", self.program())))
-                }
-                _ => commands.push(words(&format!("{} run --silent {name}", self.program()))),
+            let script = words(package["scripts"][name].as_str().unwrap_or_default());
+            let mut rest = script
+                .iter()
+                .skip_while(|word| !RUNTIMES.contains(&word.as_str()));
+            if let Some(file) = rest.find(|word| word.ends_with("js") || word.ends_with(".ts")) {
+                let mut started = program(file, 1);
+                started
+                    .command
+                    .extend(rest.take_while(|word| chooses_a_mode(word)).cloned());
+                started.command.pop_if(|last| last == "--transport");
+                programs.push(started);
             }
         }
-        if WORKER_CONFIGS
-            .iter()
-            .any(|file| self.tree.has(folder, file))
-        {
-            commands.push(words("npx --yes wrangler dev"));
+        for config in WORKER_CONFIGS {
+            if let Some(file) = self.tree.data(folder, config)["main"].as_str() {
+                let command = words("npx --yes wrangler dev");
+                programs.insert(
+                    0,
+                    Program {
+                        command,
+                        ..program(file, 0)
+                    },
+                );
+            }
         }
-        commands.extend(
-            package["main"]
-                .as_str()
-                .map(|file| self.running(folder, file)),
-        );
-        commands
+        programs.extend(package["main"].as_str().map(|file| program(file, 2)));
+        programs
     }
 }
 
@@ -398,6 +407,11 @@ pub fn candidates(tree: &Tree, declared: &[String]) -> Vec<Candidate> {
                 .get("packages")
                 .is_some();
         let workspace = Workspace::around(tree, &folder);
+        let declared_name = name.filter(|_| is_declared || package.get("mcpName").is_some());
+        let programs = workspace.programs(&folder, &package);
+        let Some(command) = server_among(tree, &folder, &programs, declared_name) else {
+            continue;
+        };
         candidates.push(Candidate {
             rank: if is_a_workspace && !has_a_program {
                 Rank::Possible
@@ -406,7 +420,7 @@ pub fn candidates(tree: &Tree, declared: &[String]) -> Vec<Candidate> {
             },
             name: name.map(str::to_owned),
             project: Some(workspace.project(&folder)),
-            commands: workspace.commands(&folder, &package),
+            command,
             folder,
         });
     }

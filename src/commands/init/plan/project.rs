@@ -94,8 +94,7 @@ pub struct Candidate {
     pub folder: String,
     /// `None` if it is not known how to build it.
     pub project: Option<Project>,
-    /// The likeliest first.
-    pub commands: Vec<Vec<String>>,
+    pub command: Vec<String>,
 }
 
 impl Step {
@@ -123,16 +122,4 @@ pub fn script(steps: &[Step], folder: &str) -> Option<String> {
 
 pub fn words(line: &str) -> Vec<String> {
     shell_words::split(line).unwrap_or_default()
-}
-
-/// Orders a package's programs, so that the one which serves on stdio is tried first.
-pub fn by_likelihood(name: &str) -> (bool, bool, usize) {
-    let is_for_http = ["http", "sse", "web"]
-        .iter()
-        .any(|word| name.contains(word));
-    (
-        is_for_http,
-        !name.contains("mcp") && !name.contains("server"),
-        name.len(),
-    )
 }

@@ -2,21 +2,14 @@
 
 use serde_json::Value;
 
-use super::project::{Candidate, Project, Rank, Step, by_likelihood, words};
+use super::evidence::{Program, server_among};
+use super::imports::python_files;
+use super::project::{Candidate, Project, Rank, Step, words};
 use super::tree::{self, Tree, join, keys, strings};
 use super::versions::Python;
 
 const MANIFEST: &str = "pyproject.toml";
 const REQUIREMENTS: &str = "requirements.txt";
-const ENTRY_FILES: [&str; 7] = [
-    "server.py",
-    "mcp_server.py",
-    "src/server.py",
-    "main.py",
-    "src/main.py",
-    "app.py",
-    "run.py",
-];
 const SETUP_UV: &str = "uses: astral-sh/setup-uv@v7";
 
 #[derive(Clone, Copy, PartialEq)]
@@ -91,7 +84,7 @@ impl<'a> Package<'a> {
         let mut with_library: Vec<_> = keys(extras)
             .filter(|extra| strings(&extras[extra]).any(is_a_library))
             .collect();
-        with_library.sort_by_key(|extra| by_likelihood(extra));
+        with_library.sort_by_key(|extra| (!extra.contains("mcp"), extra.len()));
         with_library.first().copied()
     }
 
@@ -228,41 +221,77 @@ impl<'a> Package<'a> {
         }
     }
 
-    fn scripts(&self) -> Vec<&str> {
-        let mut scripts: Vec<_> = keys(&self.manifest["project"]["scripts"])
-            .chain(keys(&self.manifest["tool"]["poetry"]["scripts"]))
+    /// The programs that it installs. `before` goes before the name of each.
+    fn scripts(&self, before: &str, package_name: Option<&str>) -> Vec<Program> {
+        let tables = [
+            &self.manifest["project"]["scripts"],
+            &self.manifest["tool"]["poetry"]["scripts"],
+        ];
+        let scripts: Vec<_> = tables
+            .iter()
+            .filter_map(|table| table.as_object())
+            .flatten()
             .collect();
-        scripts.sort_by_key(|name| by_likelihood(name));
-        scripts
+        let mut programs = Vec::new();
+        for (name, target) in &scripts {
+            let module = target.as_str().and_then(|target| target.split(':').next());
+            let files = python_files(module.unwrap_or_default());
+            let mut files = ["src", "."]
+                .into_iter()
+                .flat_map(|root| files.iter().map(move |file| join(root, file)));
+            let is_the_packages = scripts.len() == 1;
+            programs.push(Program {
+                command: words(&format!("{before}{name}")),
+                file: files
+                    .find(|file| self.tree.has(self.folder, file))
+                    .unwrap_or_default(),
+                names: [name.as_str()]
+                    .into_iter()
+                    .chain(package_name.filter(|_| is_the_packages))
+                    .map(str::to_owned)
+                    .collect(),
+                order: 0,
+            });
+        }
+        programs
     }
+}
 
-    /// Each way to start it that needs no script: a module that can be run, or a file.
-    fn entries(&self) -> Vec<String> {
-        let mut entries = Vec::new();
-        for file in self.tree.within(self.folder) {
-            let module = file.trim_start_matches("src/").split_once('/');
-            match module {
-                Some((package, "__main__.py")) => entries.push(format!("python -m {package}")),
-                Some((package, "server.py")) => entries.push(format!("python -m {package}.server")),
-                _ => {}
+/// Each way to start a folder that needs no script: a module that can be run, or a file.
+fn modules_and_files(tree: &Tree, folder: &str, before: &str) -> Vec<Program> {
+    let mut programs = Vec::new();
+    for file in tree.within(folder).filter(|file| file.ends_with(".py")) {
+        let (line, module) = match file.trim_start_matches("src/").split_once('/') {
+            None => (format!("python {file}"), None),
+            Some((package, "__main__.py")) => {
+                (format!("python -m {package}"), Some(package.to_owned()))
             }
-        }
-        let files: Vec<_> = ENTRY_FILES
-            .into_iter()
-            .filter(|file| self.tree.has(self.folder, file))
-            .collect();
-        entries.splice(0..0, files.iter().map(|file| format!("python {file}")));
+            Some((package, "server.py")) => (
+                format!("python -m {package}.server"),
+                Some(format!("{package}.server")),
+            ),
+            Some(_) => continue,
+        };
+        let source = tree.text(folder, file);
+        let runs_itself = file.ends_with("__main__.py")
+            || source.contains("__main__")
+            || source.contains(".run(");
         // A file that only defines its server is started by the library's own program.
-        for file in files {
-            let source = self.tree.text(self.folder, file);
-            if source.contains("from fastmcp") {
-                entries.push(format!("fastmcp run {file}"));
-            } else if source.contains("from mcp.server") {
-                entries.push(format!("mcp run {file}"));
-            }
-        }
-        entries
+        let (line, order) = if !runs_itself && source.contains("from fastmcp") {
+            (format!("fastmcp run {file}"), 2)
+        } else if !runs_itself && source.contains("from mcp.server") {
+            (format!("mcp run {file}"), 2)
+        } else {
+            (line, 1)
+        };
+        programs.push(Program {
+            command: words(&format!("{before}{line}")),
+            file: file.to_owned(),
+            names: module.into_iter().collect(),
+            order,
+        });
     }
+    programs
 }
 
 /// The project in `folder`, for a server that `program` starts in `start_folder`.
@@ -294,31 +323,29 @@ pub fn candidates(tree: &Tree, declared: &[String]) -> Vec<Candidate> {
             .as_str()
             .or(package.manifest["tool"]["poetry"]["name"].as_str());
         let uses_a_library = package.needs_a_library() || package.extra().is_some();
-        let scripts = package.scripts();
+        let (project, before) = package.as_found();
+        let scripts = package.scripts(&before, name);
         let is_declared = name.is_some_and(|name| declared.iter().any(|declared| declared == name));
         let rank = if is_declared || (uses_a_library && !scripts.is_empty()) {
             Rank::Sure
-        } else if uses_a_library || scripts.iter().any(|script| script.contains("mcp")) {
+        } else if uses_a_library || !scripts.is_empty() {
             Rank::Likely
         } else if folder == tree.root() {
             Rank::Possible
         } else {
             continue;
         };
-        let (project, before) = package.as_found();
-        let programs = scripts
-            .iter()
-            .map(|script| (*script).to_owned())
-            .chain(package.entries());
-        let commands = programs
-            .map(|program| words(&format!("{before}{program}")))
-            .collect();
+        let programs = [scripts, modules_and_files(tree, folder, &before)].concat();
+        let Some(command) = server_among(tree, folder, &programs, name.filter(|_| is_declared))
+        else {
+            continue;
+        };
         candidates.push(Candidate {
             rank,
             name: name.map(str::to_owned),
             folder: folder.clone(),
             project: Some(project),
-            commands,
+            command,
         });
     }
     if !folders.contains(tree.root()) {
@@ -327,12 +354,13 @@ pub fn candidates(tree: &Tree, declared: &[String]) -> Vec<Candidate> {
     candidates
 }
 
-/// A `server.py` with no project around it. It may list its dependencies in its own header.
+/// A file with no project around it. It may list its dependencies in its own header.
 fn lone_file(tree: &Tree) -> Option<Candidate> {
     let folder = tree.root();
-    let file = ENTRY_FILES[..2]
-        .iter()
-        .find(|file| tree.has(folder, file))?;
+    let mut programs = modules_and_files(tree, folder, "");
+    programs.retain(|program| program.command == ["python", &program.file]);
+    let command = server_among(tree, folder, &programs, None)?;
+    let file = &command[1];
     let (program, project) = if tree.text(folder, file).contains("# /// script") {
         (
             "uv run",
@@ -355,6 +383,6 @@ fn lone_file(tree: &Tree) -> Option<Candidate> {
         name: None,
         folder: folder.to_owned(),
         project,
-        commands: vec![words(&format!("{program} {file}"))],
+        command: [&words(program), &command[1..]].concat(),
     })
 }

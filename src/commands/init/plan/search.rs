@@ -20,21 +20,17 @@ pub fn candidates(tree: &Tree) -> Vec<Candidate> {
     candidates.extend(python::candidates(tree, &declared));
     candidates.extend(compiled::candidates(tree));
     for mut bundle in declarations::bundles(tree) {
-        match candidates
+        if let Some(known) = candidates
             .iter_mut()
-            .find(|known| known.folder == bundle.folder && !known.commands.is_empty())
+            .find(|known| known.folder == bundle.folder)
         {
-            Some(known) => {
-                known.rank = bundle.rank;
-                known.commands.append(&mut bundle.commands);
-            }
-            None => {
-                bundle.project = project_of(tree, &bundle.commands[0], &bundle.folder);
-                candidates.push(bundle);
-            }
+            known.rank = bundle.rank;
+        } else if !["npx", "uvx", "docker"].contains(&bundle.command[0].as_str()) {
+            // Those would run a published copy, and not this repository's code.
+            bundle.project = project_of(tree, &bundle.command, &bundle.folder);
+            candidates.push(bundle);
         }
     }
-    candidates.retain(|candidate| !candidate.commands.is_empty());
     candidates.sort_by_key(|candidate| candidate.rank);
     candidates
 }

@@ -28,7 +28,7 @@ fn first_try(files: &[(&'static str, &'static str)]) -> [String; 3] {
     [
         first.folder,
         install.unwrap_or_default(),
-        first.commands[0].join(" "),
+        first.command.join(" "),
     ]
 }
 
@@ -42,6 +42,7 @@ fn a_workspaces_member_is_installed_from_the_top_by_a_manager_that_is_fetched() 
             "apps/shop/package.json",
             r#"{"bin": "main.js", "dependencies": {"fastmcp": "1"}}"#,
         ),
+        ("apps/shop/main.js", "new FastMCP()"),
     ]);
     let install = "cd ../.. && npx --yes pnpm@8 install --frozen-lockfile";
     assert_eq!(tried, ["apps/shop", install, "node main.js"]);
@@ -49,17 +50,109 @@ fn a_workspaces_member_is_installed_from_the_top_by_a_manager_that_is_fetched() 
 
 #[test]
 fn a_python_script_is_started_by_uv_and_an_example_is_passed_over() {
-    let manifest =
-        "[project]\ndependencies = ['mcp']\nscripts = { shop = 'a:b', shop-mcp = 'a:c' }";
+    let manifest = "[project]\ndependencies = ['mcp']\nscripts = { shop-mcp-wizard = 'shop.wizard:main', shop = 'shop.cli:main' }";
     let tried = first_try(&[
         ("examples/pyproject.toml", manifest),
         ("py/pyproject.toml", manifest),
+        ("py/src/shop/wizard.py", "from shop.keys import save"),
+        ("py/src/shop/cli.py", "from . import (app)"),
+        ("py/src/shop/app.py", "app = FastMCP('shop')"),
     ]);
-    assert_eq!(tried, ["py", "", "uv run shop-mcp"]);
+    assert_eq!(tried, ["py", "", "uv run shop"]);
 }
 
 #[test]
 fn a_worker_without_a_start_script_is_started_by_wrangler() {
-    let tried = first_try(&[("package.json", "{}"), ("wrangler.toml", "")]);
+    let tried = first_try(&[
+        ("package.json", "{}"),
+        (
+            "wrangler.jsonc",
+            "{\"main\": \"src/index.js\", // The entry.\n}",
+        ),
+        ("src/index.js", "case 'tools/list':"),
+    ]);
     assert_eq!(tried[2], "npx --yes wrangler dev");
+}
+
+const THREE_PROGRAMS: (&str, &str) = (
+    "package.json",
+    r#"{"name": "@acme/shop", "bin": {"mcp-server": "dist/setup-server.js", "shop": "dist/cli.js", "s": "dist/bin/s.js"}}"#,
+);
+
+#[test]
+fn each_kind_of_evidence_picks_its_program() {
+    for (evidence, command) in [
+        (
+            (
+                "server.json",
+                r#"{"packages": [{"identifier": "@acme/shop"}]}"#,
+            ),
+            "node dist/cli.js",
+        ),
+        (
+            (
+                "README.md",
+                r#""command": "npx", "args": ["-y", "@acme/shop@latest", "serve", "KEY"]"#,
+            ),
+            "node dist/cli.js serve",
+        ),
+        (
+            (
+                "README.md",
+                r#""command": "node", "args": ["/path/to/shop/dist/bin/s.js"]"#,
+            ),
+            "node dist/bin/s.js",
+        ),
+        (
+            ("src/bin/s.ts", "await import('../transport.js')"),
+            "node dist/bin/s.js",
+        ),
+    ] {
+        let files = [
+            THREE_PROGRAMS,
+            (
+                "src/setup-server.ts",
+                "import { VERSION } from './transport.js'",
+            ),
+            ("src/transport.ts", "new StdioServerTransport()"),
+            evidence,
+        ];
+        assert_eq!(first_try(&files)[2], command);
+    }
+}
+
+#[test]
+fn a_name_a_comment_or_a_clients_request_is_no_evidence() {
+    let files = HashMap::from([
+        THREE_PROGRAMS,
+        (
+            "src/cli.ts",
+            "// Sets up a StdioServerTransport.\nsend({method: 'tools/list'})",
+        ),
+        ("README.md", "Run `npx @acme/shop`."),
+    ]);
+    let paths = files.keys().map(|path| path.to_string()).collect();
+    assert!(candidates(&Tree::new(Box::new(files), paths, ".")).is_empty());
+}
+
+#[test]
+fn a_compiled_program_is_followed_into_its_library() {
+    let go = first_try(&[
+        ("go.mod", "module example.com/shop"),
+        ("cmd/mcp-lint/main.go", "\nfunc main("),
+        (
+            "cmd/shop/main.go",
+            "import \"example.com/shop/internal/app\"\nfunc main(",
+        ),
+        ("internal/app/app.go", "server.ServeStdio(s)"),
+    ]);
+    assert_eq!(go[2], "go run ./cmd/shop");
+    let cargo = first_try(&[
+        ("Cargo.toml", "[package]\nname = 'my-shop'"),
+        ("src/bin/mcp-server-setup.rs", ""),
+        ("src/main.rs", "my_shop::run()"),
+        ("src/lib.rs", "pub mod app;"),
+        ("src/app/mod.rs", "shop.serve(stdio())"),
+    ]);
+    assert_eq!(cargo[2], "cargo run --quiet --bin my-shop");
 }

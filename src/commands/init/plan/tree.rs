@@ -145,7 +145,7 @@ impl Tree {
         match file.rsplit('.').next() {
             Some("toml") => toml::from_str(&text).unwrap_or_default(),
             Some("yaml") => serde_yaml::from_str(&text).unwrap_or_default(),
-            _ => serde_json::from_str(&text).unwrap_or_default(),
+            _ => jsonc_parser::parse_to_serde_value(&text, &Default::default()).unwrap_or_default(),
         }
     }
 
