@@ -41,12 +41,8 @@ impl<'a> AgentProcess<'a> {
         for (file, text) in &start.files {
             private::write(&folder.join(file), text)?;
         }
-        for (link, target) in start
-            .links
-            .iter()
-            .filter(|(_, target)| Path::new(target).exists())
-        {
-            std::os::unix::fs::symlink(target, folder.join(link))?;
+        for (link, target) in &start.links {
+            private::link(&folder.join(link), target.as_ref())?;
         }
         let mut stdin = tempfile::tempfile()?;
         stdin.write_all(input.as_bytes())?;

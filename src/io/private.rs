@@ -34,6 +34,17 @@ pub fn write(path: &Path, text: &str) -> std::io::Result<()> {
     open(path, File::options().write(true).truncate(true))?.write_all(text.as_bytes())
 }
 
+/// Does nothing if there is no `target`.
+pub fn link(path: &Path, target: &Path) -> std::io::Result<()> {
+    match path.parent() {
+        Some(folder) if target.exists() => {
+            create_folder(folder)?;
+            std::os::unix::fs::symlink(target, path)
+        }
+        _ => Ok(()),
+    }
+}
+
 /// A folder that is removed when it is dropped, or when a signal ends us.
 pub struct TemporaryFolder {
     /// Without symbolic links.

@@ -60,9 +60,11 @@ pub enum Inheritance {
     Whole,
     /// For a temporary checkout, from which nothing may lead back into the working tree.
     Moved(Move),
-    /// Only what a job has too. These names are set to nothing, which hides their values in a
-    /// `.env` file that is not committed.
+    /// Only what a job has too.
     AsInAJob {
+        home: PathBuf,
+        /// These names are set to nothing, which hides their values in a `.env` file that is not
+        /// committed.
         blanked: Vec<String>,
     },
 }
@@ -147,7 +149,9 @@ pub fn inherited(directory: &Path, inheritance: &Inheritance) -> Vec<(OsString, 
     }
     match inheritance {
         Inheritance::Whole => {}
-        Inheritance::AsInAJob { blanked } => {
+        Inheritance::AsInAJob { home, blanked } => {
+            variables.retain(|(name, _)| !name.to_string_lossy().starts_with("XDG_"));
+            variables.push(("HOME".into(), home.into()));
             variables.retain(|(name, _)| is_about_the_machine(&name.to_string_lossy()));
             let blanked = blanked.iter().filter(|name| !is_about_the_machine(name));
             variables.extend(blanked.map(|name| (name.into(), OsString::new())));

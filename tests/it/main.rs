@@ -33,6 +33,7 @@ mod record;
 mod rehearsal;
 mod release;
 mod runner;
+mod safe_init;
 mod saved_lists;
 mod secrets;
 mod site;

@@ -5,6 +5,7 @@
 
 mod data_branch;
 mod disk;
+mod home;
 mod installs;
 mod plan;
 mod remote;

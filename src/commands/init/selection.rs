@@ -8,8 +8,8 @@ use super::plan::tasks;
 use super::plan::tree::{self, Tree};
 use super::plan::{Found, Setup, search, summary};
 use super::trial::{Miss, Trial};
-use super::variables;
-use crate::base::error::UsageError;
+use super::{home, variables};
+use crate::base::error::{RunError, UsageError};
 use crate::base::words::plural;
 use crate::base::words::quoted;
 use crate::commands::exit::Error;
@@ -30,12 +30,14 @@ pub async fn servers(
         launch,
         ..
     } = ServerSettings::from(given);
+    let home = home::temporary()
+        .map_err(|error| RunError::new(format!("No temporary folder can be made: {error}.")))?;
     let mut notes = Vec::new();
     let found = if launch.names_a_server() {
         Server::new(ServerSettings::from(given))?;
-        vec![(None, the_given_one(tree, given, &launch).await?)]
+        vec![(None, the_given_one(tree, given, &launch, &home.path).await?)]
     } else {
-        working_ones(tree, given, &mut notes).await?
+        working_ones(tree, given, &home.path, &mut notes).await?
     };
     let packages: Vec<_> = found.iter().map(|(package, _)| package.clone()).collect();
     let mut servers = Vec::new();
@@ -121,7 +123,12 @@ fn as_error(failure: Failure) -> Error {
     }
 }
 
-async fn the_given_one(tree: &Tree, given: &Settings, launch: &Launch) -> Result<Found, Error> {
+async fn the_given_one(
+    tree: &Tree,
+    given: &Settings,
+    launch: &Launch,
+    home: &Path,
+) -> Result<Found, Error> {
     let folder = tree::join(".", &within_the_repository(&launch.working_directory, "."));
     let command: Vec<_> = launch
         .command
@@ -148,7 +155,7 @@ async fn the_given_one(tree: &Tree, given: &Settings, launch: &Launch) -> Result
         folder,
         command: command.clone(),
     };
-    let mut found = Trial::new(tree, &candidate, given)
+    let mut found = Trial::new(tree, &candidate, given, home)
         .run(&mut Installer::default())
         .await
         .map_err(|(Miss::Unprepared(failure) | Miss::NoTools(failure))| as_error(failure))?;
@@ -180,6 +187,7 @@ fn within_the_repository(word: &str, folder: &str) -> String {
 async fn working_ones(
     tree: &Tree,
     given: &Settings,
+    home: &Path,
     notes: &mut Vec<String>,
 ) -> Result<Vec<(Option<String>, Found)>, Error> {
     let mut candidates = search::candidates(tree);
@@ -195,7 +203,10 @@ async fn working_ones(
     let mut found: Vec<(Option<String>, Found)> = Vec::new();
     for rank in candidates.chunk_by(|one, other| one.rank == other.rank) {
         for candidate in rank {
-            match Trial::new(tree, candidate, given).run(&mut installer).await {
+            match Trial::new(tree, candidate, given, home)
+                .run(&mut installer)
+                .await
+            {
                 // Several packages can wrap one server.
                 Ok(server)
                     if found.iter().any(|(_, known)| {

@@ -1,5 +1,6 @@
 //! Building a candidate, and finding the command and the variables with which it lists its tools.
 
+use std::path::Path;
 use std::sync::LazyLock;
 use std::time::{Duration, Instant};
 
@@ -47,6 +48,7 @@ pub struct Trial<'a> {
     candidate: &'a Candidate,
     given: &'a Settings,
     declared: Declarations,
+    home: &'a Path,
     /// The names in the developer's own `.env` files.
     blanked: Vec<String>,
 }
@@ -124,7 +126,7 @@ fn names_of(pairs: &[(String, String)]) -> String {
 }
 
 impl<'a> Trial<'a> {
-    pub fn new(tree: &Tree, candidate: &'a Candidate, given: &'a Settings) -> Self {
+    pub fn new(tree: &Tree, candidate: &'a Candidate, given: &'a Settings, home: &'a Path) -> Self {
         let mut blanked = Vec::new();
         for folder in tree::upwards(&candidate.folder) {
             for file in [".env", ".env.local"]
@@ -142,6 +144,7 @@ impl<'a> Trial<'a> {
             candidate,
             given,
             declared: Declarations::of(tree, candidate),
+            home,
             blanked,
         }
     }
@@ -290,6 +293,7 @@ impl<'a> Trial<'a> {
         let mut launch = Launch::from(settings);
         launch.env.extend(dummies.pairs());
         launch.inheritance = Inheritance::AsInAJob {
+            home: self.home.to_owned(),
             blanked: self.blanked.clone(),
         };
         launch
