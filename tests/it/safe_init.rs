@@ -33,3 +33,23 @@ fn only_the_server_is_started_and_it_has_a_home_of_its_own() {
     folder.run("init").exits(2).says("opens an MCP transport");
     assert!(!folder.path("mark").exists());
 }
+
+#[test]
+fn a_server_that_does_not_start_has_its_own_first_error_shown() {
+    let complains = r#"[ -n "$SHOP_DSN" ] && echo Cannot connect >&2 || echo Set SHOP_DSN, or give --demo >&2; exit 1"#;
+    with_several_programs(&format!("{complains}\n{}", serving("a")))
+        .run("init")
+        .exits(3)
+        .says("or give --demo")
+        .says("Cannot connect");
+}
+
+#[test]
+#[ignore = "slow"]
+fn a_server_that_hangs_is_not_started_again_with_more_guesses() {
+    let hangs = "echo >> starts; echo Set SHOP_KEY and SHOP_URL >&2; sleep 600";
+    let folder = with_several_programs(&format!("{hangs}\n{}", serving("a")));
+    folder.run("init").exits(3).says("Set SHOP_KEY");
+    // One start waits for an answer, and a short one collects the log.
+    assert_eq!(folder.read("starts").len(), 2);
+}

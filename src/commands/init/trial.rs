@@ -26,6 +26,9 @@ use crate::settings::{Launch, Server, ServerSettings, Settings, Source};
 /// These may install or compile before the server starts, which the usual timeout is too short for.
 const BUILD_ON_START: [&str; 5] = ["uv", "uvx", "npx", "cargo", "go"];
 const BUILD_TIMEOUT: Duration = Duration::from_secs(300);
+/// All starts of one candidate share this time. With the wait for the last log, it is under a minute.
+const GUESSING_TIME: Duration = Duration::from_secs(45);
+const SHORTEST_START: Duration = Duration::from_secs(5);
 const MOST_TRIES_WITH_DUMMIES: usize = 8;
 const USUAL_PATHS: [&str; 4] = ["/mcp", "/api/mcp", "/sse", "/"];
 /// Each is tried if the program's own usage text shows it.
@@ -165,9 +168,13 @@ impl<'a> Trial<'a> {
             }
             Err(failure) => return Err(Miss::Unprepared(failure)),
         };
+        let deadline = Instant::now() + GUESSING_TIME;
         let mut commands = IndexSet::from([self.first_command()]);
         let mut tried = 0;
         while let Some(command) = commands.get_index(tried).cloned() {
+            if Instant::now() > deadline {
+                break;
+            }
             tried += 1;
             if !self.given.names_a_server() {
                 console::note(&format!(
@@ -177,7 +184,10 @@ impl<'a> Trial<'a> {
                 ));
             }
             match self
-                .with_dummies(self.settings(&command, project.as_ref().filter(|_| with_scripts)))
+                .with_dummies(
+                    self.settings(&command, project.as_ref().filter(|_| with_scripts)),
+                    deadline,
+                )
                 .await
             {
                 Ok(mut found) => {
@@ -268,6 +278,14 @@ impl<'a> Trial<'a> {
             .builds
             .build(&server_of(&launch(project.as_ref()))?)
             .await?;
+        // Otherwise this work would count against the time for guessing.
+        if !self.given.names_a_server() {
+            let ahead = Launch {
+                build: project::work_before_the_start(&self.candidate.command),
+                ..launch(project.as_ref())
+            };
+            installer.builds.build(&server_of(&ahead)?).await?;
+        }
         Ok(notes)
     }
 
@@ -299,7 +317,11 @@ impl<'a> Trial<'a> {
         launch
     }
 
-    async fn with_dummies(&self, mut settings: Settings) -> Result<Found, Refusal> {
+    async fn with_dummies(
+        &self,
+        mut settings: Settings,
+        deadline: Instant,
+    ) -> Result<Found, Refusal> {
         let given = Launch::from(&settings);
         let nothing = Declarations::default();
         let starts_a_program = !given.command.is_empty();
@@ -313,11 +335,21 @@ impl<'a> Trial<'a> {
             self.candidate.name.as_deref().unwrap_or_default(),
         );
         let mut refused = Vec::new();
+        let mut first_log = None;
         let listed = loop {
-            let mut refusal = match self.find_transport(self.launch(&settings, &dummies)).await {
+            let mut launch = self.launch(&settings, &dummies);
+            // The user may know that a start takes long, as the first one of `uvx` does.
+            let is_patient =
+                refused.is_empty() && (self.given.timeout.is_some() || self.given.names_a_server());
+            if !is_patient {
+                let left = deadline.saturating_duration_since(Instant::now());
+                launch.timeout = launch.timeout.min(left.max(SHORTEST_START));
+            }
+            let mut refusal = match self.find_transport(launch).await {
                 Ok(listed) => break listed,
                 Err(refusal) => refusal,
             };
+            let first_log = first_log.get_or_insert(refusal.failure.stderr.clone());
             let tried = dummies.pairs();
             refused.push(tried.clone());
             let complaint = format!(
@@ -331,6 +363,7 @@ impl<'a> Trial<'a> {
                 refusal.failure.kind != ErrorKind::Timeout || !named.is_empty();
             if !starts_a_program
                 || refused.len() >= MOST_TRIES_WITH_DUMMIES
+                || Instant::now() > deadline
                 || !is_worth_another_try
                 || !dummies.answer(&complaint)
             {
@@ -345,6 +378,10 @@ impl<'a> Trial<'a> {
                     } else {
                         " Give `--header 'Authorization: Bearer TOKEN'`."
                     };
+                }
+                // What it said before any guess of ours is its own advice.
+                if *first_log != refusal.failure.stderr && !first_log.is_empty() {
+                    console::error("At its first start, the server said:", first_log);
                 }
                 return Err(refusal);
             }
@@ -477,7 +514,7 @@ impl<'a> Trial<'a> {
             }
             Some(FirstSign::Nothing(written)) => {
                 // The wait was made once already. A short one is enough to collect the masked log.
-                launch.timeout = launch.timeout.min(Duration::from_secs(5));
+                launch.timeout = launch.timeout.min(SHORTEST_START);
                 output = written;
             }
             Some(FirstSign::Ends(written)) => output = written,

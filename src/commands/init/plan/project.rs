@@ -34,15 +34,10 @@ impl Project {
     ) -> Vec<String> {
         let mut notes = Vec::new();
         // A job compiles ahead, so that the time does not count against the server's start.
-        if let [go, run, program, ..] = command
-            && go == "go"
-            && run == "run"
-            && !program.starts_with('-')
-        {
-            self.on_the_runner = vec![Step::new(
-                folder,
-                shell_words::join(["go", "build", "-o", "/dev/null", program]),
-            )];
+        if command.first().is_some_and(|program| program == "go") {
+            let compile = work_before_the_start(command);
+            self.on_the_runner
+                .extend(compile.map(|line| Step::new(folder, line)));
         }
         if let Some(python) = &self.python {
             let minor = python.for_the_workflow(measured_python);
@@ -67,6 +62,26 @@ impl Project {
         }
         notes
     }
+}
+
+/// The shell command that does what this one would install or compile before its server starts.
+pub fn work_before_the_start(command: &[String]) -> Option<String> {
+    let command: Vec<_> = command.iter().map(String::as_str).collect();
+    let words = match command[..] {
+        ["go", "run", program, ..] if !program.starts_with('-') => {
+            vec!["go", "build", "-o", "/dev/null", program]
+        }
+        ["cargo", "run", "--quiet", ..] => vec!["cargo", "build"],
+        ["uv", "run", "--extra", extra, ..] => vec!["uv", "sync", "--inexact", "--extra", extra],
+        ["uv", "run", program, ..] if !program.starts_with('-') && !program.ends_with(".py") => {
+            vec!["uv", "sync", "--inexact"]
+        }
+        ["npx", "--yes", tool @ ("tsx" | "wrangler"), ..] => {
+            vec!["npx", "--yes", tool, "--version"]
+        }
+        _ => return None,
+    };
+    Some(shell_words::join(words))
 }
 
 /// A shell command, and its folder from the top.
