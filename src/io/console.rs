@@ -1,6 +1,6 @@
 //! Results go to standard output; progress, warnings and errors to standard error.
 
-use std::io::Write;
+use std::io::{IsTerminal, Write};
 
 use anstyle::AnsiColor;
 
@@ -28,6 +28,21 @@ pub fn log(text: &str) {
 
 pub fn note(message: &str) {
     let _ = writeln!(anstream::stderr(), "{}", escape::line(message));
+}
+
+/// Asks a question whose usual answer is yes. `None` if there is no terminal to ask on.
+pub fn confirm(facts: &[String], question: &str) -> Option<bool> {
+    if !std::io::stdin().is_terminal() || !std::io::stderr().is_terminal() {
+        return None;
+    }
+    facts.iter().for_each(|line| note(line));
+    let _ = write!(anstream::stderr(), "{question} [Y/n] ");
+    let answer = std::io::stdin().lines().next().and_then(Result::ok);
+    Some(
+        answer.is_some_and(|answer| {
+            ["", "y", "yes"].contains(&answer.trim().to_lowercase().as_str())
+        }),
+    )
 }
 
 pub fn warn(message: &str) {

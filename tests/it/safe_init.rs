@@ -53,3 +53,18 @@ fn a_server_that_hangs_is_not_started_again_with_more_guesses() {
     // One start waits for an answer, and a short one collects the log.
     assert_eq!(folder.read("starts").len(), 2);
 }
+
+#[test]
+#[ignore = "needs root, for terminals of its own"]
+fn on_a_terminal_it_shows_the_commands_and_asks_once() {
+    let on_a_terminal = "mount -t devpts -o newinstance,ptmxmode=666 devpts /dev/pts && mount --bind /dev/pts/ptmx /dev/ptmx
+        echo $0 | script --quiet --return --command \"$1 init\" /dev/null";
+    for (answer, code) in [("n", 2), ("y", 0)] {
+        let folder = with_several_programs(&serving("a"));
+        let mut init = folder.command("unshare");
+        init.args(["--mount", "sh", "-c", on_a_terminal, answer, BINARY]);
+        let ran = init.ran().exits(code).says("    node index.js");
+        assert_eq!(ran.all().matches("[Y/n]").count(), 1);
+        assert_eq!(folder.path("received").exists(), answer == "y");
+    }
+}

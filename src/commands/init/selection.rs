@@ -116,6 +116,21 @@ fn short_name(package: &str) -> String {
         .to_owned()
 }
 
+/// Without a terminal there is nobody to ask, and `init` goes on.
+fn ask_first(mut commands: Vec<String>) -> Result<(), UsageError> {
+    if commands.is_empty() {
+        return Ok(());
+    }
+    commands.insert(0, "`init` will run these commands:".to_owned());
+    commands.push("A server gets a temporary home folder, and may be started again with dummy keys or with the arguments that its usage text asks for.".to_owned());
+    if console::confirm(&commands, "Go on?") == Some(false) {
+        return Err(UsageError::new(
+            "Nothing was run or written. To choose the commands yourself, give `--install`, `--build`, and the server's command after `--`.",
+        ));
+    }
+    Ok(())
+}
+
 fn as_error(failure: Failure) -> Error {
     match failure.kind {
         ErrorKind::InvalidInput => UsageError::new(failure.message).into(),
@@ -155,7 +170,9 @@ async fn the_given_one(
         folder,
         command: command.clone(),
     };
-    let mut found = Trial::new(tree, &candidate, given, home)
+    let trial = Trial::new(tree, &candidate, given, home);
+    ask_first(trial.announcement())?;
+    let mut found = trial
         .run(&mut Installer::default())
         .await
         .map_err(|(Miss::Unprepared(failure) | Miss::NoTools(failure))| as_error(failure))?;
@@ -198,6 +215,8 @@ async fn working_ones(
     if candidates.iter().any(is_wanted) {
         candidates.retain(is_wanted);
     }
+    let announcement = |candidate| Trial::new(tree, candidate, given, home).announcement();
+    ask_first(candidates.iter().flat_map(announcement).collect())?;
     let mut installer = Installer::default();
     let mut failures = Vec::new();
     let mut found: Vec<(Option<String>, Found)> = Vec::new();

@@ -218,6 +218,31 @@ impl<'a> Trial<'a> {
         Err(Miss::NoTools(failures.swap_remove(0)))
     }
 
+    /// The lines that tell the user what `run` would run.
+    pub fn announcement(&self) -> Vec<String> {
+        let command = self.first_command();
+        let launch = Launch::from(&self.settings(&command, self.candidate.project.as_ref()));
+        let ahead =
+            project::work_before_the_start(&command).filter(|_| !self.given.names_a_server());
+        let start = (!command.is_empty()).then(|| shell_words::join(&command));
+        let scripts = [launch.install, launch.build, ahead, start]
+            .into_iter()
+            .flatten();
+        let secrets = environment::secrets();
+        let mut lines = Vec::new();
+        for script in scripts {
+            lines.extend(
+                script
+                    .lines()
+                    .map(|line| format!("    {}", secrets.scrub_log(line))),
+            );
+        }
+        if !lines.is_empty() {
+            lines.insert(0, format!("  In {}:", quoted(&self.candidate.folder)));
+        }
+        lines
+    }
+
     /// Without its subcommand, a program may do something other than serve.
     fn first_command(&self) -> Vec<String> {
         let command = &self.candidate.command;
