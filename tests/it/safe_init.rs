@@ -68,3 +68,25 @@ fn on_a_terminal_it_shows_the_commands_and_asks_once() {
         assert_eq!(folder.path("received").exists(), answer == "y");
     }
 }
+
+#[test]
+fn a_lock_file_is_put_back_and_any_other_change_is_named() {
+    let folder = repository(&[
+        ("pyproject.toml", "[project.scripts]\nshop = 'shop:main'"),
+        ("shop.py", OPENS_A_TRANSPORT),
+        ("uv.lock", "committed"),
+        ("version.py", "1"),
+        ("notes.txt", "committed"),
+        (
+            "server.sh",
+            &format!("echo new > uv.lock; echo 2 > version.py\n{}", serving("a")),
+        ),
+    ]);
+    folder.git("add .");
+    folder
+        .write("uv.lock", "the user's edit")
+        .write("notes.txt", "the user's edit");
+    let ran = folder.run("init").exits(0).never_says("notes.txt");
+    ran.says("rewrote `uv.lock`").says("changed `version.py`");
+    assert_eq!(folder.read("uv.lock"), "the user's edit");
+}

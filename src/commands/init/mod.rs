@@ -10,6 +10,7 @@ mod installs;
 mod plan;
 mod remote;
 mod selection;
+mod tracked_files;
 mod trial;
 mod variables;
 
@@ -27,6 +28,7 @@ use crate::settings::{self, CONFIG_FILES, DEFAULT_PUBLISH_BRANCH, Launch, RunSet
 use plan::edits::{self, Existing, LinesToAdd, Repository, WORKFLOW};
 use plan::{adding, summary};
 use remote::Remote;
+use tracked_files::TrackedFiles;
 
 /// `scripts/release.sh adopt` sets the address in `Cargo.toml`.
 const ACTION_REPOSITORY: &str = env!("CARGO_PKG_REPOSITORY")
@@ -63,7 +65,12 @@ pub async fn run(arguments: Arguments, given: &Settings) -> Result<Exit, Error> 
         .as_ref()
         .filter(|_| existing.is_none())
         .map(Remote::name);
-    let (mut servers, notes) = selection::servers(tree, given, name_if_alone).await?;
+    let tracked_files = TrackedFiles::now();
+    let outcome = selection::servers(tree, given, name_if_alone).await;
+    for note in tracked_files.restore() {
+        console::warn(&note);
+    }
+    let (mut servers, notes) = outcome?;
     if let Some(existing) = existing {
         servers.retain(|server| !adding::is_among(server, &existing.servers));
         if servers.is_empty() {

@@ -87,6 +87,13 @@ pub fn files() -> Option<Vec<String>> {
     files_under(Path::new("."))
 }
 
+/// The tracked files that differ from the index, as paths from the top.
+pub fn edited_files() -> Vec<String> {
+    let listed = run(&["diff", "--name-only", "-z"]).unwrap_or_default();
+    let listed = String::from_utf8_lossy(&listed);
+    listed.split_terminator('\0').map(str::to_owned).collect()
+}
+
 /// The top of the repository that holds this folder.
 pub fn top_level_of(folder: &Path) -> Option<PathBuf> {
     line(&["-C", folder.to_str()?, "rev-parse", "--show-toplevel"]).map(PathBuf::from)

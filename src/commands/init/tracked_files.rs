@@ -1,0 +1,76 @@
+//! What a project's own install and build do to the files that git tracks.
+
+use std::time::SystemTime;
+
+use crate::base::words::{quoted, series};
+use crate::io::{files, git};
+
+const LOCK_FILES: [&str; 9] = [
+    "Cargo.lock",
+    "bun.lock",
+    "go.sum",
+    "npm-shrinkwrap.json",
+    "package-lock.json",
+    "pnpm-lock.yaml",
+    "poetry.lock",
+    "uv.lock",
+    "yarn.lock",
+];
+
+pub struct TrackedFiles {
+    /// The path and the text of each lock file.
+    locks: Vec<(String, String)>,
+    /// The files that the user had edited, each with the time of that.
+    edited: Vec<(String, Option<SystemTime>)>,
+}
+
+impl TrackedFiles {
+    pub fn now() -> Self {
+        let is_a_lock = |path: &String| {
+            LOCK_FILES
+                .iter()
+                .any(|name| path.rsplit('/').next() == Some(name))
+        };
+        let locks = git::files().into_iter().flatten().filter(is_a_lock);
+        Self {
+            locks: locks
+                .filter_map(|path| Some((path.clone(), files::read(path.as_ref()).ok()?)))
+                .collect(),
+            edited: edited_files(),
+        }
+    }
+
+    /// Puts the lock files back, and says what changed. Any other change stays, since it may be
+    /// the user's own, made while `init` ran.
+    pub fn restore(self) -> Vec<String> {
+        let mut notes = Vec::new();
+        let mut restored = Vec::new();
+        for (path, text) in self.locks {
+            let has_changed = files::read(path.as_ref()).is_ok_and(|now| now != text);
+            if has_changed && files::write_edited(path.as_ref(), &text).is_ok() {
+                notes.push(format!(
+                    "The install rewrote {}, so it may be out of date. It was put back as it was.",
+                    quoted(&path)
+                ));
+                restored.push(path);
+            }
+        }
+        let mut changed = edited_files();
+        changed.retain(|file| !self.edited.contains(file) && !restored.contains(&file.0));
+        if !changed.is_empty() {
+            notes.push(format!(
+                "The project's own commands changed {}. Look at `git diff` before you commit.",
+                series(changed.iter().map(|(path, _)| quoted(path)), 20)
+            ));
+        }
+        notes
+    }
+}
+
+fn edited_files() -> Vec<(String, Option<SystemTime>)> {
+    let with_its_time = |path: String| {
+        let time = std::fs::metadata(&path).and_then(|file| file.modified());
+        (path, time.ok())
+    };
+    git::edited_files().into_iter().map(with_its_time).collect()
+}
