@@ -27,7 +27,7 @@ pub mod yaml_text;
 
 pub use declaration::Settings;
 pub use launch::Launch;
-pub use resolve::{CONFIG_FILES, Resolved};
+pub use resolve::{CONFIG_FILES, Resolved, read_config};
 pub use run_settings::{DEFAULT_PUBLISH_BRANCH, RunSettings};
 pub use server::{BaselineSource, Server, Source};
 pub use server_settings::ServerSettings;

@@ -184,7 +184,7 @@ pub(super) fn config_path(given: &Settings) -> Option<String> {
 }
 
 /// An empty config, if there is no file.
-pub(super) fn read_config(given: &Settings) -> Result<Config, UsageError> {
+pub fn read_config(given: &Settings) -> Result<Config, UsageError> {
     let Some(path) = &config_path(given) else {
         return Ok(Config::default());
     };

@@ -24,6 +24,17 @@ impl YamlText {
         Some(start..end)
     }
 
+    /// From the start of a key to the end of its value.
+    pub fn span_of_pair(&self, route: &Route) -> Option<Range<usize>> {
+        let start = self.start_of_key(route)?;
+        let (_, end) = self.document.query_pretty(route).ok()?.location.byte_span;
+        Some(start..start + self.document.source()[start..end].trim_end().len())
+    }
+
+    pub fn text_of_pair(&self, route: &Route) -> Option<&str> {
+        self.document.source().get(self.span_of_pair(route)?)
+    }
+
     /// Where the key starts.
     pub fn start_of_key(&self, route: &Route) -> Option<usize> {
         Some(

@@ -229,10 +229,6 @@ fn nothing_is_overwritten_without_force_or_written_after_a_failure() {
     let (ran, folder) = init(&existing, "-- node .");
     ran.exits(2).says("`--force`");
     assert!(folder.read(existing[0].0) == existing[0].1 && !folder.path(WORKFLOW).exists());
-    has(
-        &init(&existing, "--force -- node .").1.read(existing[0].0),
-        "max-tokens: 116",
-    );
     for (flags, code, cause) in [
         ("-- false", 3, "exited"),
         ("", 2, "No server is given"),

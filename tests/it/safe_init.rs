@@ -90,3 +90,28 @@ fn a_lock_file_is_put_back_and_any_other_change_is_named() {
     ran.says("rewrote `uv.lock`").says("changed `version.py`");
     assert_eq!(folder.read("uv.lock"), "the user's edit");
 }
+
+#[test]
+fn force_renews_how_the_server_starts_and_keeps_all_else() {
+    let needs =
+        r#"[ "$MODE" = lite ] || exit 1; [ -n "$SHOP_KEY" ] || { echo Set SHOP_KEY >&2; exit 1; }"#;
+    let folder = with_several_programs(&format!("{needs}\n{}", serving("a")));
+    let config = "# Ours.\nname: mine\nurl: http://127.0.0.1:9/mcp\nenv:\n  MODE: lite # Agreed.\ntimeout: 20s\nthreshold-percent: 2\nprobes: []\n";
+    let workflow = "on: push\njobs:\n  gate:\n    steps:\n      - uses: org/mcp-cost-action@v1\n        with: {comment: always}\n";
+    folder.write(CONFIG, config).write(WORKFLOW, workflow);
+    folder.run("init --force --timeout 30s").exits(0);
+    insta::assert_snapshot!(folder.read(CONFIG) + &folder.read(WORKFLOW));
+    folder.run("check").exits(0);
+
+    let two = "servers:\n  - command: node old.js\n    name: shop\n    max-tools: 9\n  - {name: other, url: 'http://127.0.0.1:9'}\n";
+    folder
+        .write(CONFIG, two)
+        .run("init --force --env MODE=lite")
+        .exits(0);
+    let renewed = folder.read(CONFIG);
+    lacks(&renewed, "old.js");
+    has(
+        &renewed,
+        "    command: node index.js\n    name: shop\n    max-tools: 9\n  - {name: other",
+    );
+}

@@ -37,7 +37,7 @@ const ACTION_REPOSITORY: &str = env!("CARGO_PKG_REPOSITORY")
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// Replace a config or a workflow that is already there
+    /// Find out again how the servers start, and update a config that is there. Its other settings stay
     #[arg(long)]
     force: bool,
     /// The repository for the workflow's `uses:`, if it is a fork of this program's
@@ -61,20 +61,24 @@ pub async fn run(arguments: Arguments, given: &Settings) -> Result<Exit, Error> 
         ..
     } = &repository;
 
-    let name_if_alone = remote
+    let is_adding = existing
         .as_ref()
-        .filter(|_| existing.is_none())
-        .map(Remote::name);
+        .is_some_and(|existing| existing.forced.is_none() || existing.has_entries);
+    let name_if_alone = remote.as_ref().filter(|_| !is_adding).map(Remote::name);
+    let given = &kept_settings(&repository)?.overridden_by(given);
     let tracked_files = TrackedFiles::now();
     let outcome = selection::servers(tree, given, name_if_alone).await;
     for note in tracked_files.restore() {
         console::warn(&note);
     }
     let (mut servers, notes) = outcome?;
-    if let Some(existing) = existing {
-        servers.retain(|server| !adding::is_among(server, &existing.servers));
+    if let Some(existing) = existing
+        .as_ref()
+        .filter(|existing| existing.forced.is_none())
+    {
+        servers.retain(|server| adding::position_among(server, &existing.servers).is_none());
         if servers.is_empty() {
-            return Err(UsageError::new(format!("{} has this server already, or one of its name, so nothing was written. Give `--name` to add it under another name, or `--force` to start afresh.", quoted(config_path))).into());
+            return Err(UsageError::new(format!("{} has this server already, or one of its name, so nothing was written. Give `--name` to add it under another name, or `--force` to update it.", quoted(config_path))).into());
         }
     }
 
@@ -97,7 +101,24 @@ pub async fn run(arguments: Arguments, given: &Settings) -> Result<Exit, Error> 
     Ok(Exit::Passed)
 }
 
-/// With `force`, a config that is there is not read.
+/// What the config that is being renewed says of its one server's needs, for trying that server.
+fn kept_settings(repository: &Repository) -> Result<Settings, UsageError> {
+    let existing = repository.existing.as_ref();
+    if !existing.is_some_and(|existing| existing.forced.is_some() && !existing.has_entries) {
+        return Ok(Settings::default());
+    }
+    let config = settings::read_config(&Settings::default())?.top;
+    Ok(Settings {
+        name: config.name,
+        env: config.env,
+        install: config.install,
+        build: config.build,
+        timeout: config.timeout,
+        tasks: config.tasks,
+        ..Settings::default()
+    })
+}
+
 fn read(given: &Settings, force: bool) -> Result<Repository, Error> {
     let mut present = CONFIG_FILES
         .into_iter()
@@ -110,9 +131,7 @@ fn read(given: &Settings, force: bool) -> Result<Repository, Error> {
         existing: None,
         run: RunSettings::from(given),
     };
-    if !force {
-        read_existing_config(&mut repository, given)?;
-    }
+    read_existing_config(&mut repository, given, force)?;
     if repository.existing.is_none() && given.publish_branch.is_none() {
         repository.run.publish_branch = data_branch::free_name(DEFAULT_PUBLISH_BRANCH);
     }
@@ -129,31 +148,40 @@ fn require_the_top() -> Result<(), UsageError> {
     }
 }
 
-/// Takes up the config to which a server is being added, with its settings for the run. In any other
-/// case, a config or a workflow that is there is an error.
-fn read_existing_config(repository: &mut Repository, given: &Settings) -> Result<(), Error> {
+/// Takes up the config that is being renewed, or to which a server is being added, with its
+/// settings for the run. Without `force`, any other config or workflow that is there is an error.
+fn read_existing_config(
+    repository: &mut Repository,
+    given: &Settings,
+    force: bool,
+) -> Result<(), Error> {
     let path = repository.config_path;
     let in_the_way: Vec<_> = [path, WORKFLOW]
         .into_iter()
         .filter(|path| Path::new(path).exists())
         .collect();
-    if in_the_way.is_empty() {
-        return Ok(());
-    }
     let names_another = given.names_a_server() || given.working_directory.is_some();
-    if names_another && in_the_way[0] == path {
+    if (force || names_another) && in_the_way.contains(&path) {
         let text = files::read_config(path.as_ref())?;
         let config =
             settings::config::read(&text).map_err(|problem| FileError::new(path, problem))?;
         let servers = adding::servers_in(&config, edits::default_name(repository.remote.as_ref()));
-        if !servers.is_empty() {
-            repository.existing = Some(Existing { text, servers });
+        if !servers.is_empty() || (force && !text.trim().is_empty()) {
+            repository.existing = Some(Existing {
+                text,
+                servers,
+                has_entries: !config.servers.is_empty(),
+                forced: force.then(|| given.by_name()),
+            });
             repository.run = RunSettings::from(&config.top);
             return Ok(());
         }
     }
+    if force || in_the_way.is_empty() {
+        return Ok(());
+    }
     Err(UsageError::new(format!(
-        "{} would be overwritten, so nothing was written. Give `--force` to go ahead. To add another server to a config, give its command or its `--working-directory`.",
+        "{} would be changed, so nothing was written. Give `--force` to update how the server is started. To add another server to a config, give its command or its `--working-directory`.",
         series(in_the_way.into_iter().map(quoted), 2)
     )).into())
 }

@@ -27,10 +27,11 @@ pub fn servers_in(config: &Config, default_name: &str) -> Vec<ServerSettings> {
     settings
 }
 
-pub fn is_among(server: &Setup, known: &[ServerSettings]) -> bool {
+/// The place of the known server that has this one's name, or is started in the same way.
+pub fn position_among(server: &Setup, known: &[ServerSettings]) -> Option<usize> {
     // The config holds stand-ins for some values, so the server is compared as it would be written.
     let written = config::read(&launch(server).join("\n")).map(|config| Launch::from(&config.top));
-    known.iter().any(|old| {
+    known.iter().position(|old| {
         written
             .as_ref()
             .is_ok_and(|new| new.is_the_same_server_as(&old.launch))
@@ -39,7 +40,7 @@ pub fn is_among(server: &Setup, known: &[ServerSettings]) -> bool {
 }
 
 /// The config with the servers added. `None` if its layout is one that cannot be edited safely.
-pub fn with_servers(text: &str, servers: &[Setup], default_name: &str) -> Option<String> {
+pub fn with_servers(text: &str, servers: &[&Setup], default_name: &str) -> Option<String> {
     let before = config::read(text).ok()?;
     let mut settings = vec!["basis: model".to_owned()];
     let mut edited = text.to_owned();
@@ -63,7 +64,7 @@ pub fn with_servers(text: &str, servers: &[Setup], default_name: &str) -> Option
 
     let old = servers_in(&before, default_name);
     let after = servers_in(&config::read(&edited).ok()?, default_name);
-    let starts_as_found = |(written, server): (&ServerSettings, &Setup)| {
+    let starts_as_found = |(written, server): (&ServerSettings, &&Setup)| {
         written.launch.working_directory == server.found.launch.working_directory
             && written.launch.build.is_some() == server.found.launch.build.is_some()
     };

@@ -2,7 +2,7 @@
 
 use super::tree::Tree;
 use super::workflow::Workflow;
-use super::{Setup, adding, config};
+use super::{Setup, adding, config, renewing};
 use crate::base::words::quoted;
 use crate::commands::init::remote::Remote;
 use crate::settings::{DEFAULT_PUBLISH_BRANCH, RunSettings, ServerSettings};
@@ -21,10 +21,37 @@ pub struct Repository {
     pub run: RunSettings,
 }
 
-/// A config that has servers already, to which the user names another.
+/// A config that is there already.
 pub struct Existing {
     pub text: String,
     pub servers: Vec<ServerSettings>,
+    /// It lists its servers under `servers`.
+    pub has_entries: bool,
+    /// With `--force`, the settings that were given as flags, by name.
+    pub forced: Option<serde_json::Value>,
+}
+
+impl Existing {
+    /// The config with these servers. `None` if its layout cannot be edited safely.
+    fn with(&self, servers: &[Setup], default_name: &str) -> Option<String> {
+        let mut text = self.text.clone();
+        let mut new = Vec::new();
+        for server in servers {
+            let is_the_only_one = servers.len() == 1 && !self.has_entries;
+            let position = adding::position_among(server, &self.servers);
+            match &self.forced {
+                Some(given) if is_the_only_one || position.is_some() => {
+                    let entry = position.filter(|_| self.has_entries);
+                    text = renewing::with_server(&text, entry, server, given)?;
+                }
+                _ => new.push(server),
+            }
+        }
+        if new.is_empty() {
+            return Some(text);
+        }
+        adding::with_servers(&text, &new, default_name)
+    }
 }
 
 #[derive(Default)]
@@ -56,16 +83,9 @@ pub fn of(repository: &Repository, servers: &[Setup], home: &str) -> Result<Edit
     };
     let mut edits = Edits::default();
     if let Some(existing) = &repository.existing {
-        let config = adding::with_servers(
-            &existing.text,
-            servers,
-            default_name(repository.remote.as_ref()),
-        );
-        edits.files.push((
-            config_path.to_string(),
-            config.ok_or_else(|| lines_to_add(servers))?,
-        ));
-        edits.add_to_a_workflow(tree, &workflow);
+        let config = existing.with(servers, default_name(repository.remote.as_ref()));
+        let config = config.ok_or_else(|| lines_to_add(servers))?;
+        edits.files.push((config_path.to_string(), config));
     } else {
         let branch = &repository.run.publish_branch;
         let mut config = config::text(servers);
@@ -76,6 +96,24 @@ pub fn of(repository: &Repository, servers: &[Setup], home: &str) -> Result<Edit
             );
         }
         edits.files.push((config_path.to_string(), config));
+    }
+    let with_the_action = tree
+        .workflows()
+        .find_map(|path| Some((path, workflow.added_to(&tree.text(".", path))?)));
+    let is_set_up = repository.existing.is_some() || tree.has(".", WORKFLOW);
+    if let Some((path, edited)) = with_the_action.filter(|_| is_set_up) {
+        edits.files.push((path.clone(), edited));
+        edits.next_steps.push(format!(
+            "{} was there already, and now has the steps that build the server. Take out any that it no longer needs.",
+            quoted(path)
+        ));
+    } else if repository
+        .existing
+        .as_ref()
+        .is_some_and(|existing| existing.forced.is_none())
+    {
+        edits.next_steps.push("The server was added to the config. No step that uses the action was found, so add the steps that build the server to your workflow.".to_owned());
+    } else {
         edits.files.push((WORKFLOW.to_owned(), workflow.text()));
         if home.split('/').next() == Some(UNKNOWN_OWNER) {
             edits.next_steps.push(format!("In the workflow, replace `{UNKNOWN_OWNER}` in `{home}` by the owner of the action's repository."));
@@ -96,21 +134,6 @@ fn lines_to_add(servers: &[Setup]) -> LinesToAdd {
         .iter()
         .flat_map(|server| config::entry(server, &basis));
     LinesToAdd(lines.map(|line| line + "\n").collect())
-}
-
-impl Edits {
-    fn add_to_a_workflow(&mut self, tree: &Tree, workflow: &Workflow) {
-        for path in tree.workflows() {
-            if let Some(edited) = workflow.added_to(&tree.text(".", path)) {
-                self.files.push((path.clone(), edited));
-                return self.next_steps.push(format!(
-                    "The server was added to the config, and {} has the steps that build it.",
-                    quoted(path)
-                ));
-            }
-        }
-        self.next_steps.push("The server was added to the config. No step that uses the action was found, so add the steps that build the server to your workflow.".to_owned());
-    }
 }
 
 fn last_steps(repository: &Repository) -> Vec<String> {

@@ -15,6 +15,7 @@ mod node;
 mod own_ci;
 pub mod project;
 mod python;
+mod renewing;
 pub mod scripts;
 pub mod search;
 mod setup;
