@@ -4,43 +4,29 @@ use std::collections::BTreeSet;
 
 use strum::IntoEnumIterator;
 
-use super::{Client, Effect, Figures, Listing, Problem};
+use super::{Client, ClientRule, Effect, Figures, Listing, Problem};
 use crate::base::words::{quoted, series};
 
 /// The clients that a user cares about. By default, that is all of them.
-#[derive(Clone, Debug, serde::Serialize)]
+#[derive(Clone, Debug, PartialEq, serde::Serialize)]
 pub struct ClientSet {
-    pub shown: BTreeSet<Client>,
-    /// Those that can fail a run. A client that was added after the first release is among them
-    /// only if the user has named it, so that an upgrade turns no workflow red.
-    pub gating: BTreeSet<Client>,
+    pub members: BTreeSet<Client>,
+    names_claude_desktop: bool,
 }
 
 impl Default for ClientSet {
     fn default() -> Self {
-        Self {
-            shown: Client::iter().collect(),
-            gating: Client::iter()
-                .filter(|client| client.description().gates_unnamed)
-                .collect(),
-        }
+        Self::from_iter([]).with_all_others()
     }
 }
 
 impl FromIterator<Client> for ClientSet {
     fn from_iter<T: IntoIterator<Item = Client>>(named: T) -> Self {
-        let gating = BTreeSet::from_iter(named);
+        let members = BTreeSet::from_iter(named);
         Self {
-            shown: gating.clone(),
-            gating,
+            names_claude_desktop: members.contains(&Client::ClaudeDesktop),
+            members,
         }
-    }
-}
-
-/// As a limit, a set is its gating clients. Nothing else of it is stored.
-impl PartialEq for ClientSet {
-    fn eq(&self, other: &Self) -> bool {
-        self.gating == other.gating
     }
 }
 
@@ -54,9 +40,23 @@ pub struct Assessment {
 }
 
 impl ClientSet {
+    pub fn with_all_others(self) -> Self {
+        Self {
+            members: Client::iter().collect(),
+            ..self
+        }
+    }
+
+    /// The reports of `output-dialect` end in September 2026, and the TypeScript SDK writes that
+    /// dialect for every server. So it fails only those who ask for its client.
+    pub fn can_fail_on(&self, problem: &Problem) -> bool {
+        problem.effect.is_grave()
+            && (problem.rule != ClientRule::OutputDialect || self.names_claude_desktop)
+    }
+
     /// Those that have a ranked search.
     pub fn searching(&self) -> impl Iterator<Item = Client> {
-        let clients = self.shown.iter().copied();
+        let clients = self.members.iter().copied();
         clients.filter(|client| client.search_rules().is_some())
     }
 
@@ -69,7 +69,7 @@ impl ClientSet {
     }
 
     pub fn assess(&self, listing: &Listing) -> Vec<Assessment> {
-        self.shown
+        self.members
             .iter()
             .map(|client| client.assess(listing))
             .collect()

@@ -8,7 +8,6 @@ pub const DESCRIPTION: Description = Description {
     title: "Bedrock's API",
     version: "2026-12-30",
     evidence: Evidence::Reported,
-    gates_unnamed: false,
     view,
     text: None,
     program: None,

@@ -9,7 +9,6 @@ pub const DESCRIPTION: Description = Description {
     title: "Claude Desktop",
     version: "2026-12-30",
     evidence: Evidence::Reported,
-    gates_unnamed: false,
     view,
     text: None,
     program: None,

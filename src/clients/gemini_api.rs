@@ -16,7 +16,6 @@ pub const DESCRIPTION: Description = Description {
     title: "Gemini's API",
     version: "2026-12-25",
     evidence: Evidence::Reported,
-    gates_unnamed: true,
     view,
     text: None,
     program: None,

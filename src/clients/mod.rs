@@ -69,13 +69,12 @@ pub enum Client {
     Codex,
     GeminiCli,
     Opencode,
+    CopilotCli,
     Vscode,
+    ClaudeDesktop,
     AnthropicApi,
     OpenaiApi,
     GeminiApi,
-    // Reports list the clients in this order, so a new one comes last.
-    CopilotCli,
-    ClaudeDesktop,
     BedrockApi,
 }
 
@@ -97,8 +96,6 @@ pub struct Description {
     /// The release that the facts hold for. For a service, the day on which they were checked.
     pub version: &'static str,
     pub evidence: Evidence,
-    /// False for each client that is added from now on. See [`ClientSet::gating`].
-    gates_unnamed: bool,
     view: for<'a> fn(&'a Listing<'a>) -> View<'a>,
     /// `None` where we know what the client refuses, but not the text that it sends.
     text: Option<RequestText>,

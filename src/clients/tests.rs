@@ -65,7 +65,7 @@ fn each_flaw_has_its_rule_and_its_effect_on_each_client() {
         (
             tool("t", json!({"properties": {"a[b]": {"type": "string"}}})),
             "property-key",
-            "claude-code tool-dropped, opencode request-fails, anthropic-api request-fails, copilot-cli request-fails",
+            "claude-code tool-dropped, opencode request-fails, copilot-cli request-fails, anthropic-api request-fails",
         ),
         (
             taking(json!({"type": "number", "exclusiveMinimum": true})),
@@ -75,7 +75,7 @@ fn each_flaw_has_its_rule_and_its_effect_on_each_client() {
         (
             tool("oven.preheat", json!({})),
             "name-characters",
-            "claude-code renamed, codex renamed, opencode renamed, vscode renamed, anthropic-api request-fails, openai-api request-fails, copilot-cli renamed, claude-desktop server-lost, bedrock-api request-fails",
+            "claude-code renamed, codex renamed, opencode renamed, copilot-cli renamed, vscode renamed, claude-desktop server-lost, anthropic-api request-fails, openai-api request-fails, bedrock-api request-fails",
         ),
         (
             taking(json!({"type": "string", "pattern": "^\\p{Lu}"})),

@@ -12,7 +12,6 @@ pub const DESCRIPTION: Description = Description {
     title: "VS Code",
     version: "0052d689",
     evidence: Evidence::Read,
-    gates_unnamed: true,
     view,
     text: None,
     program: None,

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::analysis::sources::Location;
 use crate::base::secrets::Verbatim;
-use crate::clients::{self, Assessment, Client, Effect, Evidence};
+use crate::clients::{self, Assessment, Client, ClientSet, Effect, Evidence};
 use crate::gate::ClientChange;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -46,9 +46,13 @@ pub struct Problem {
     /// It counts as new only because the baseline has less of it.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub is_worse: bool,
-    /// Only in a report: its client cannot fail the run, since `clients` does not name it.
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    pub only_warns: bool,
+    /// Only in a report: it is grave, and yet cannot fail the run.
+    #[serde(
+        rename = "onlyWarns",
+        default,
+        skip_serializing_if = "std::ops::Not::not"
+    )]
+    pub is_exempt: bool,
     #[serde(default)]
     pub source: Option<Location>,
 }
@@ -82,8 +86,8 @@ impl Problem {
     }
 }
 
-impl From<&ClientChange> for ClientReport {
-    fn from(change: &ClientChange) -> Self {
+impl ClientReport {
+    pub fn of_change(change: &ClientChange, clients: &ClientSet) -> Self {
         let mut report = Self::from(&change.assessment);
         report.baseline_up_front_tokens = change.baseline_figures.map(|figures| figures.up_front);
         report.baseline_loaded_tokens = change.baseline_figures.map(|figures| figures.loaded);
@@ -91,7 +95,8 @@ impl From<&ClientChange> for ClientReport {
         for (index, problem) in report.problems.iter_mut().enumerate() {
             problem.is_new = Some(change.is_new[index]);
             problem.is_worse = change.is_new[index] && change.was_known[index];
-            problem.only_warns = change.only_warns;
+            problem.is_exempt = problem.effect.is_grave()
+                && !clients.can_fail_on(&change.assessment.problems[index]);
         }
         report
     }
@@ -111,7 +116,7 @@ fn published(client: Client, problems: &[clients::Problem]) -> Vec<Problem> {
             version: Some(known_from.version.into()),
             is_new: None,
             is_worse: false,
-            only_warns: false,
+            is_exempt: false,
             source: None,
         }
     };

@@ -35,7 +35,7 @@ pub struct StoredLimits {
     min_grade: Option<Grade>,
     #[serde(skip_serializing_if = "is_unset")]
     ignore: Vec<String>,
-    /// Those that can fail a run. `None` for the default.
+    /// `None` for the default.
     #[serde(skip_serializing_if = "is_unset")]
     clients: Option<BTreeSet<Client>>,
     #[serde(skip_serializing_if = "is_unset")]
@@ -74,7 +74,7 @@ copy_fields! { limits: Limits => StoredLimits {
     allow_empty: limits.is_on(Rule::AllowEmpty),
     fail_on_client: limits.is_on(Rule::FailOnClient),
     ignore: limits.ignore.0.clone(),
-    clients: (limits.clients != ClientSet::default()).then(|| limits.clients.gating.clone()),
+    clients: (limits.clients != ClientSet::default()).then(|| limits.clients.members.clone()),
     probes: limits.probes.iter().map(|(name, budget)| (name.clone(), budget.into())).collect(),
 }}
 

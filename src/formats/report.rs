@@ -317,7 +317,11 @@ impl ServerReport {
         };
         let figures = Self {
             name: review.name.to_owned(),
-            clients: converted(&review.client_changes()),
+            clients: review
+                .client_changes()
+                .iter()
+                .map(|change| ClientReport::of_change(change, &review.limits.clients))
+                .collect(),
             tasks: review
                 .tasks
                 .as_ref()

@@ -91,7 +91,7 @@ impl<'a> Candidate<'a> {
         {
             let grave = problems
                 .iter()
-                .filter(|problem| self.limits.fails_on_problem(*client, problem));
+                .filter(|problem| self.limits.fails_on_problem(problem));
             failing.extend(grave.map(|problem| (*client, problem)));
         }
         failing

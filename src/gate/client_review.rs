@@ -1,12 +1,10 @@
 //! What each client makes of a list, beside what it made of the baseline.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{HashMap, HashSet};
 
 use super::Baseline;
 use crate::analysis::ignore::IgnoreList;
-use crate::clients::{
-    Assessment, Client, ClientRule, ClientSet, Effect, Figures, Listing, Problem,
-};
+use crate::clients::{Assessment, ClientRule, ClientSet, Effect, Figures, Listing, Problem};
 use crate::list::count::Counted;
 use crate::list::observation::Observation;
 
@@ -16,7 +14,6 @@ pub struct ClientReview {
     pub now: Vec<Assessment>,
     /// Empty if there is no baseline.
     pub before: Vec<Assessment>,
-    gating: BTreeSet<Client>,
 }
 
 /// One client's part of a report.
@@ -24,7 +21,6 @@ pub struct ClientChange {
     /// Without the problems that are silenced.
     pub assessment: Assessment,
     pub baseline_figures: Option<Figures>,
-    pub only_warns: bool,
     /// For each problem: the baseline does not have it, or has less of it.
     pub is_new: Vec<bool>,
     /// For each problem: the baseline has it too.
@@ -56,11 +52,7 @@ impl ClientReview {
                 *tool = (*name).to_owned();
             }
         }
-        Self {
-            now,
-            before,
-            gating: clients.gating.clone(),
-        }
+        Self { now, before }
     }
 
     pub fn changes(&self, ignore: &IgnoreList, today: &Counted) -> Vec<ClientChange> {
@@ -121,7 +113,6 @@ impl ClientReview {
                     .cloned()
                     .collect(),
                 baseline_figures: before.and_then(|before| before.figures),
-                only_warns: !self.gating.contains(&assessment.client),
                 assessment,
             });
         }

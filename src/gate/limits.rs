@@ -8,9 +8,9 @@ use super::budget::Figure;
 use super::{Budget, Rule, Warning};
 use crate::analysis::hygiene::Grade;
 use crate::analysis::ignore::IgnoreList;
-use crate::analysis::lint::{FAIL_ONLY_BY_NAME, Finding, Level};
+use crate::analysis::lint::{Finding, Level};
 use crate::base::words::thousands;
-use crate::clients::{Basis, Client, ClientSet, Problem};
+use crate::clients::{Basis, ClientSet, Problem};
 use crate::list::count::Counted;
 use crate::list::observation::Observation;
 
@@ -116,15 +116,13 @@ impl Limits {
     pub fn fails_on(&self, finding: &Finding) -> bool {
         let fails_by_level = self
             .fail_on_lint
-            .is_some_and(|level| finding.severity >= level)
-            && !FAIL_ONLY_BY_NAME.contains(&finding.rule_id.as_str());
+            .is_some_and(|level| finding.severity >= level);
         fails_by_level || self.fail_on_rules.contains(&finding.rule_id)
     }
 
-    pub fn fails_on_problem(&self, client: Client, problem: &Problem) -> bool {
+    pub fn fails_on_problem(&self, problem: &Problem) -> bool {
         self.is_on(Rule::FailOnClient)
-            && self.clients.gating.contains(&client)
-            && problem.effect.is_grave()
+            && self.clients.can_fail_on(problem)
             && !self.ignore.covers_problem(problem)
     }
 
@@ -179,7 +177,7 @@ impl Limits {
         lint.extend(self.fail_on_rules.iter().map(String::as_str));
         let clients: Vec<_> = self
             .clients
-            .gating
+            .members
             .iter()
             .map(|client| client.id())
             .collect();

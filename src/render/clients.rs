@@ -78,7 +78,7 @@ pub fn flaws(clients: &[ClientReport], is_chosen: impl Fn(&Problem) -> bool) -> 
 /// The flaws that a change brought, and those that fail the gate.
 pub fn newsworthy(clients: &[ClientReport], fail_the_gate: bool) -> Vec<Flaw<'_>> {
     let mut flaws = flaws(clients, |problem| {
-        problem.is_new() || (fail_the_gate && problem.effect.is_grave() && !problem.only_warns)
+        problem.is_new() || (fail_the_gate && problem.effect.is_grave() && !problem.is_exempt)
     });
     flaws.retain(|flaw| !flaw.is_harmless());
     flaws

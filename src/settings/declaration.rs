@@ -385,19 +385,13 @@ fn basis_help() -> String {
 }
 
 fn clients_help() -> String {
-    let all = ClientSet::default();
     let (apis, programs): (Vec<_>, Vec<_>) =
         Client::iter().partition(|client| client.id().ends_with("-api"));
     format!(
         "The MCP clients to check the tools against: {}. For programs that pass tools straight to \
-        a provider, there are {}. {} are shown with `all`, but can fail a run only if you name them. \
-        Default: `all`.",
+        a provider, there are {}. Default: `all`.",
         series(programs.into_iter().map(quoted_id), usize::MAX),
         series(apis.into_iter().map(quoted_id), usize::MAX),
-        series(
-            all.shown.difference(&all.gating).copied().map(quoted_id),
-            usize::MAX
-        )
     )
 }
 

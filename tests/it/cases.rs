@@ -76,7 +76,7 @@ fn what_rests_on_reports_is_a_problem_or_a_finding() {
             case("clients/type-list.json")
         ))
     };
-    check("info").exits(0);
+    check("info").exits(1);
     check("client-type-list").exits(1).says("is the list");
     folder
         .run("explain repeated-subschema")
@@ -109,7 +109,7 @@ fn a_problem_has_its_own_evidence_and_version() {
 }
 
 #[test]
-fn a_later_client_fails_a_run_only_when_it_is_named() {
+fn all_means_all_but_for_the_output_dialect() {
     let folder = Folder::new();
     let merged_key =
         json!({"type": "object", "properties": {}, "allOf": [{"properties": {"a[b]": {}}}]});
@@ -127,8 +127,9 @@ fn a_later_client_fails_a_run_only_when_it_is_named() {
                 "check --fail-on-client --from {list} {others} {flags}"
             ))
         };
-        check("").exits(0).says("client problem");
-        check("--clients all").exits(0);
+        let unnamed = i32::from(client != "claude-desktop");
+        check("").exits(unnamed).says("client problem");
+        check("--clients all").exits(unnamed);
         check(&format!("--clients all,{client}")).exits(1);
         check(&format!("--clients {client}")).exits(1);
     }

@@ -138,11 +138,11 @@ fn a_clients_basis_is_its_figure_with_every_tool_loaded() {
     assert_eq!(
         column(&profile["clients"], "evidence"),
         json!([
-            "captured", "captured", "captured", "captured", "read", "reported", "reported",
-            "reported", "captured", "reported", "reported"
+            "captured", "captured", "captured", "captured", "captured", "read", "reported",
+            "reported", "reported", "reported", "reported"
         ])
     );
-    assert_eq!(profile["clients"][4]["loadedTokens"], Value::Null);
+    assert_eq!(profile["clients"][5]["loadedTokens"], Value::Null);
     assert_eq!(
         profile["cost"]["fullLoad"]["tokens"],
         profile["clients"][0]["loadedTokens"]
@@ -200,7 +200,7 @@ fn a_probe_warns_where_a_client_would_cut_the_answer() {
     folder
         .run("check")
         .exits(0)
-        .says("too long for Codex, Gemini CLI, VS Code and Copilot CLI");
+        .says("too long for Codex, Gemini CLI, Copilot CLI and VS Code");
     lacks(
         &folder.run("check --clients claude-code").stdout,
         "too long",

@@ -166,7 +166,7 @@ fn probes_size_answers_and_keep_no_content() {
             column(&server["probes"], "tokens"),
             column(&server["probes"], "bytes")
         ),
-        (json!([5, 2, 1]), json!([86, 45, 69]))
+        (json!([8, 2, 1]), json!([86, 45, 69]))
     );
     assert_eq!(column(&server["violations"], "subject"), json!(["a"]));
     let received = folder.read("received");

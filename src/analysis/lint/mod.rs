@@ -7,7 +7,7 @@ use std::collections::HashSet;
 
 use serde::{Deserialize, Serialize};
 
-pub use rules::{FAIL_ONLY_BY_NAME, RULES};
+pub use rules::RULES;
 
 use super::savings::Suggestion;
 use super::{Schema, located};

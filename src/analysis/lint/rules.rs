@@ -353,7 +353,3 @@ pub const RULES: &[Rule] = &[
         },
     },
 ];
-
-/// The rules that came after the first release. A level does not take them in, so that an upgrade
-/// turns no workflow red.
-pub const FAIL_ONLY_BY_NAME: [&str; 1] = ["client-type-list"];

@@ -30,7 +30,6 @@ pub const DESCRIPTION: Description = Description {
     title: "Claude Code",
     version: "2.1.358",
     evidence: Evidence::Captured,
-    gates_unnamed: true,
     view,
     text: Some(RequestText {
         definition,

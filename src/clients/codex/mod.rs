@@ -30,7 +30,6 @@ pub const DESCRIPTION: Description = Description {
     title: "Codex",
     version: "0.177.3",
     evidence: Evidence::Captured,
-    gates_unnamed: true,
     view,
     text: Some(RequestText {
         definition,

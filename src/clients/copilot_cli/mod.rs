@@ -24,7 +24,6 @@ pub const DESCRIPTION: Description = Description {
     title: "Copilot CLI",
     version: "1.0.102",
     evidence: Evidence::Captured,
-    gates_unnamed: false,
     view,
     text: Some(RequestText {
         definition,

@@ -20,7 +20,6 @@ pub const DESCRIPTION: Description = Description {
     title: "Gemini CLI",
     version: "0.72.0",
     evidence: Evidence::Captured,
-    gates_unnamed: true,
     view,
     text: Some(RequestText {
         definition,

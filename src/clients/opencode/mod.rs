@@ -20,7 +20,6 @@ pub const DESCRIPTION: Description = Description {
     title: "OpenCode",
     version: "1.19.5",
     evidence: Evidence::Captured,
-    gates_unnamed: true,
     view,
     text: Some(RequestText {
         definition,

@@ -127,7 +127,7 @@ impl Profile {
 fn meters<'a>(counted: &Counted, options: &Options<'a>) -> Vec<Meter<'a>> {
     let mut bases = vec![Basis::Wire, Basis::Model];
     if !counted.capture.is_huge() {
-        let chosen = Client::counted().filter(|client| options.clients.shown.contains(client));
+        let chosen = Client::counted().filter(|client| options.clients.members.contains(client));
         bases.extend(chosen.map(Basis::Client));
     }
     bases

@@ -67,7 +67,7 @@ pub async fn measure<T: Transport>(
     Ok(ProbeSize {
         name: probe.name.clone(),
         bytes: result.canonical().len() as i64,
-        tokens: answer.tokens(clients.gating.iter().copied())?,
+        tokens: answer.tokens(clients.members.iter().copied())?,
         image_tokens: Some(answer.image_tokens),
         uncounted_blocks: answer.uncounted_blocks,
     })
@@ -126,7 +126,7 @@ fn cut_warning(
     clients: &ClientSet,
 ) -> Option<ListWarning> {
     let cutting = clients
-        .shown
+        .members
         .iter()
         .filter(|client| answer.is_cut_by(**client, tool));
     let clients: Vec<_> = cutting.map(|client| client.title()).collect();

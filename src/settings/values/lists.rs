@@ -55,9 +55,7 @@ impl Value for ClientSet {
             }
         }
         if has_all {
-            let mut all = Self::default();
-            all.gating.extend(clients);
-            return Ok(all);
+            return Ok(Self::from_iter(clients).with_all_others());
         }
         if clients.is_empty() {
             return Err(BadValue::NoClient);

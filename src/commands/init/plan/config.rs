@@ -185,17 +185,14 @@ pub fn known_problems(
     name: &str,
     Observation { counted, facts }: &Observation,
 ) -> IndexSet<String> {
-    let assessments = ClientSet::from_iter(ClientSet::default().gating).assess(&Listing::new(
-        name,
-        &counted.capture,
-        facts.delivery,
-    ));
+    let clients = ClientSet::default();
+    let assessments = clients.assess(&Listing::new(name, &counted.capture, facts.delivery));
     let mut entries = IndexSet::new();
     for problem in assessments
         .iter()
         .flat_map(|assessment| &assessment.problems)
     {
-        if problem.effect.is_grave() {
+        if clients.can_fail_on(problem) {
             let rule = problem.rule.id();
             // A comma would end the entry, and outer spaces would be trimmed.
             let glob = problem
