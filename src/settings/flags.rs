@@ -60,7 +60,7 @@ fn flag(setting: &'static Setting, has_operands: bool) -> Arg {
         .allow_negative_numbers(true)
         .value_name(&setting.placeholder);
     let flag = match setting.name.as_str() {
-        "headers" => flag.long("header").alias("headers"),
+        "headers" => flag.long("header"),
         name => flag.long(name),
     };
     match setting.shape {

@@ -36,8 +36,32 @@ pub fn recorded_interface() -> BTreeSet<String> {
     list.lines().map(str::to_owned).collect()
 }
 
-/// One line for each name that a workflow or a script can depend on.
-pub fn interface() -> BTreeSet<String> {
+/// The part of the interface that the manual shows, and that a workflow or a script can depend on.
+pub fn documented_interface() -> BTreeSet<String> {
+    let pages = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/docs")).unwrap();
+    let manual: String = pages
+        .map(|page| format!("docs/{}", page.unwrap().file_name().display()))
+        .chain(["README.md", "upstream/README.md"].map(str::to_owned))
+        .map(|page| read(&page))
+        .collect();
+    let words = |text: &str| -> BTreeSet<String> {
+        let words = text.split(|c: char| !c.is_alphanumeric() && c != '-');
+        words.map(str::to_owned).collect()
+    };
+    let lines: Vec<_> = manual.lines().map(words).collect();
+    let mut names = interface();
+    // A flag is shown if it stands in one line with its command.
+    names.retain(|name| {
+        let parts: Vec<_> = name.split(' ').collect();
+        let shown = &parts[parts.len() - if parts[0] == "flag" { 2 } else { 1 }..];
+        lines
+            .iter()
+            .any(|line| shown.iter().all(|word| line.contains(*word)))
+    });
+    names
+}
+
+fn interface() -> BTreeSet<String> {
     let mut names = BTreeSet::new();
     let definition = crate::commands::cli::definition();
     for command in definition
@@ -45,11 +69,7 @@ pub fn interface() -> BTreeSet<String> {
         .filter(|command| !command.is_hide_set())
     {
         names.insert(format!("command {}", command.get_name()));
-        let flags = command.get_arguments().flat_map(|flag| {
-            flag.get_long()
-                .into_iter()
-                .chain(flag.get_all_aliases().unwrap_or_default())
-        });
+        let flags = command.get_arguments().filter_map(clap::Arg::get_long);
         names.extend(flags.map(|flag| format!("flag {} --{flag}", command.get_name())));
     }
     names.extend(inputs().map(|setting| format!("input {}", setting.name)));

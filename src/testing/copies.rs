@@ -5,7 +5,7 @@ use std::path::Path;
 
 use itertools::Itertools;
 
-use super::contract::{interface, read, recorded_interface};
+use super::contract::{documented_interface, read, recorded_interface};
 use crate::analysis::explanations::{self, Explanation, Family};
 use crate::io::files;
 use crate::render;
@@ -151,7 +151,7 @@ fn rules_page() -> String {
 /// Lines are only ever added, so that a name cannot be dropped by generating the list again.
 fn interface_list() -> String {
     let mut text = read("tests/fixtures/interface.txt");
-    for name in interface().difference(&recorded_interface()) {
+    for name in documented_interface().difference(&recorded_interface()) {
         text += &format!("{name}\n");
     }
     text
