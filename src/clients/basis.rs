@@ -10,6 +10,7 @@ use crate::list::count::{Counted, tokens, views};
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(try_from = "Verbatim", into = "Verbatim")]
 pub enum Basis {
+    /// A stored file that names no basis has this one. The setting's default is `Model`.
     #[default]
     Wire,
     Model,

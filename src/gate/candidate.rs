@@ -43,6 +43,16 @@ impl<'a> Candidate<'a> {
         }
     }
 
+    pub(super) fn with_limits<'b>(&'b self, limits: &'b Limits) -> Candidate<'b> {
+        Candidate::new(
+            self.name,
+            self.counted,
+            self.probes,
+            self.assessments,
+            limits,
+        )
+    }
+
     fn meter(&self) -> Meter<'a> {
         self.limits.basis.for_server(self.name)
     }

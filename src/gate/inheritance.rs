@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use super::budget::Figure;
 use super::candidate::{Candidate, broken_budgets};
-use super::{Budget, Judgement, Rule, Unit, Violation};
+use super::{Budget, Judgement, Limits, Rule, Unit, Violation};
 use crate::analysis::lint::Finding;
 use crate::diff::Comparison;
 
@@ -44,14 +44,24 @@ struct Inheritance<'a> {
 
 impl<'a> Inheritance<'a> {
     fn new(now: &Candidate, before: &Candidate, comparison: &'a Comparison) -> Self {
-        let mut broken_before = HashMap::new();
-        for violation in broken_budgets(std::slice::from_ref(before), before.limits) {
-            // Counts in different views cannot be compared.
-            if now.limits.basis == before.limits.basis || count_in_basis(violation.rule).is_none() {
-                broken_before
-                    .entry(key(&violation, violation.subject.as_deref()))
-                    .or_insert(violation);
-            }
+        let broken = |list: &Candidate| -> HashMap<_, _> {
+            let violations = broken_budgets(std::slice::from_ref(list), list.limits);
+            // Of two tools with one name, the first is the one that is furthest over.
+            let last_first = violations.into_iter().rev();
+            last_first
+                .map(|over| (key(&over, over.subject.as_deref()), over))
+                .collect()
+        };
+        let mut broken_before = broken(before);
+        if now.limits.basis != before.limits.basis {
+            // Only counts in one view can be compared, so the baseline is counted again.
+            let in_todays_view = Limits {
+                basis: now.limits.basis,
+                ..before.limits.clone()
+            };
+            let mut recounted = broken(&before.with_limits(&in_todays_view));
+            recounted.retain(|key, _| broken_before.contains_key(key));
+            broken_before = recounted;
         }
         let earlier_names = comparison.tool_changes.iter().map(|tool| {
             (

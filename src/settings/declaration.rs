@@ -379,7 +379,7 @@ fn basis_help() -> String {
     format!(
         "What is counted for budgets and growth. `wire` is the whole tool list as the server sends \
         it. `model` is only names, descriptions and input schemas. {} or {last} is what that \
-        client sends with every tool loaded. The badge always shows `wire`. Default: `wire`.",
+        client sends with every tool loaded. The badge always shows `wire`. Default: `model`.",
         clients.join(", ")
     )
 }

@@ -6,6 +6,7 @@ use strum::IntoEnumIterator;
 
 use super::values::Percent;
 use super::{Launch, Settings};
+use crate::clients::Basis;
 use crate::formats::badge;
 use crate::gate::{Budget, Limits, Rule};
 use crate::io::mcp::Probe;
@@ -91,7 +92,7 @@ fn limits(given: &Settings) -> Limits {
     let lint = given.fail_on_lint.or_default();
     let probes = given.probes.iter().flatten();
     Limits {
-        basis: given.basis.or_default(),
+        basis: given.basis.unwrap_or(Basis::Model),
         budgets: budgets.collect(),
         switches: Rule::switches()
             .filter(|rule| by_name[rule.setting()] == true)

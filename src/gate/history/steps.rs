@@ -195,11 +195,18 @@ impl<'a> KnownSizes<'a> {
 
 impl Change {
     fn new<'a>(merge: &'a Merge, known: &mut KnownSizes<'a>, limits: &Limits) -> Self {
-        let outcome = merge
-            .outcome
-            .as_ref()
-            .filter(|outcome| outcome.basis == limits.basis);
-        let own = outcome.map(|outcome| known.add(&merge.commit, outcome));
+        let outcome = merge.outcome.as_ref();
+        let own = outcome.map(|outcome| {
+            if outcome.basis == limits.basis {
+                return known.add(&merge.commit, outcome);
+            }
+            // Its sizes say nothing of today's view, but it still covers the growth that it showed.
+            Growth {
+                base: outcome.before,
+                delta: outcome.after - outcome.before,
+                harm: outcome.harm,
+            }
+        });
         Self {
             pull_request: merge.number,
             is_labelled: merge.is_labelled,
