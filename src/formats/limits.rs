@@ -46,6 +46,8 @@ pub struct StoredLimits {
     fail_on_client: bool,
     #[serde(skip_serializing_if = "is_unset")]
     fail_on_rules: BTreeSet<String>,
+    #[serde(skip_serializing_if = "is_unset")]
+    threshold_floor: Option<i64>,
 }
 
 #[derive(Default, PartialEq, Serialize, Deserialize)]
@@ -68,7 +70,7 @@ copy_fields! { stored: StoredProbeBudget => ProbeBudget { max_tokens, max_bytes,
 
 copy_fields! { limits: Limits => StoredLimits {
     basis, tool_budgets, threshold_percent, threshold_absolute, fail_on_lint, fail_on_rules,
-    min_grade,
+    min_grade, threshold_floor,
     by_setting: by_setting(limits),
     fail_on_breaking: limits.is_on(Rule::FailOnBreaking),
     allow_empty: limits.is_on(Rule::AllowEmpty),
@@ -80,7 +82,7 @@ copy_fields! { limits: Limits => StoredLimits {
 
 copy_fields! { stored: StoredLimits => Limits {
     basis, tool_budgets, threshold_percent, threshold_absolute, fail_on_lint, fail_on_rules,
-    min_grade,
+    min_grade, threshold_floor,
     budgets: Budget::iter().filter_map(|budget| Some((budget, stored.ceiling(budget)?))).collect(),
     switches: Rule::switches().filter(|switch| stored.is_on(*switch)).collect(),
     ignore: IgnoreList(stored.ignore.clone()),

@@ -28,6 +28,9 @@ pub struct Violation {
     /// In `unit`, but in tokens for a percentage.
     #[serde(default, serialize_with = "whole_where_possible")]
     pub over_by: f64,
+    /// For a percentage: the tokens of growth that are allowed, where those are more.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub floor: Option<i64>,
     /// For a tool over its budget: its size after the safe cuts alone.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub after_safe_edits: Option<i64>,
@@ -91,7 +94,7 @@ impl Violation {
 }
 
 copy_fields! { violation: gate::Violation => Violation {
-    rule, subject, actual, limit, unit, over_by, after_safe_edits, safe_saved_tokens,
+    rule, subject, actual, limit, unit, over_by, floor, after_safe_edits, safe_saved_tokens,
     server: None, source: None, weak_tools: converted(&violation.weak_tools),
 }}
 

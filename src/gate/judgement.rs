@@ -150,20 +150,32 @@ impl Growth {
         round(100.0 * self.delta as f64 / self.base.max(1) as f64, 2)
     }
 
-    pub(super) fn beyond(self, rule: Rule, percent: Option<f64>) -> Option<Violation> {
+    /// Growth of up to `floor` tokens passes, whatever percentage it is.
+    pub(super) fn beyond(
+        self,
+        rule: Rule,
+        percent: Option<f64>,
+        floor: Option<i64>,
+    ) -> Option<Violation> {
         let limit = percent?;
         // In whole tokens, so that 0.7% of 1,000 is 7 whatever floating point makes of it.
         let allowed = (self.base as f64 * limit / 100.0 + 1e-9).floor();
-        let over_by = self.delta as f64 - allowed;
+        let floor = floor.filter(|floor| *floor as f64 > allowed);
+        let over_by = self.delta as f64 - floor.map_or(allowed, |floor| floor as f64);
         (over_by > 0.0).then(|| Violation {
             over_by,
+            floor,
             ..Violation::new(rule, self.percent(), limit, Unit::Percent)
         })
     }
 
     pub(super) fn violations(self, limits: &Limits) -> Vec<Violation> {
         let mut broken = Vec::new();
-        broken.extend(self.beyond(Rule::ThresholdPercent, limits.threshold_percent));
+        broken.extend(self.beyond(
+            Rule::ThresholdPercent,
+            limits.threshold_percent,
+            limits.threshold_floor,
+        ));
         broken.extend(Violation::if_over(
             Rule::AnswerGrowth,
             self.harm.grown_answers as i64,

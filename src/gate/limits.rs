@@ -21,6 +21,8 @@ pub struct Limits {
     /// Exceptions to [`Budget::ToolTokens`], by a tool's name or a glob.
     pub tool_budgets: BTreeMap<String, i64>,
     pub threshold_percent: Option<f64>,
+    /// Growth of this many tokens passes `threshold_percent`, however small the list is.
+    pub threshold_floor: Option<i64>,
     pub threshold_absolute: Option<i64>,
     /// The rules whose setting is a switch that is on.
     pub switches: BTreeSet<Rule>,

@@ -233,7 +233,11 @@ impl<'a> Review<'a> {
                 harm: Harm::default(),
             };
             let limit = self.limits.probes.get(&probe.name)?.threshold_percent;
-            Some(growth.beyond(Rule::AnswerGrowth, limit)?.about(&probe.name))
+            Some(
+                growth
+                    .beyond(Rule::AnswerGrowth, limit, None)?
+                    .about(&probe.name),
+            )
         };
         self.observation
             .facts

@@ -34,6 +34,8 @@ pub struct Violation {
     pub unit: Unit,
     /// In `unit`, but in tokens for a percentage.
     pub over_by: f64,
+    /// For a percentage: the tokens of growth that are allowed, where those are more.
+    pub floor: Option<i64>,
     /// For a tool over its budget: its size after the safe cuts alone.
     pub after_safe_edits: Option<i64>,
     /// For growth, or a budget on the tokens of all tools: what the safe cuts save in all of them.
@@ -53,6 +55,7 @@ impl Violation {
             limit,
             unit,
             over_by,
+            floor: None,
             after_safe_edits: None,
             safe_saved_tokens: None,
             weak_tools: Vec::new(),

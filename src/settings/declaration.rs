@@ -195,8 +195,8 @@ pub struct Settings {
     pub tool_budgets: Given<ToolBudgets>,
 
     /// Fail when the tools and instructions grow by more than this percentage since the baseline,
-    /// which is the earlier measurement. `off` allows any growth. Default: `5`, unless
-    /// `threshold-absolute` is set.
+    /// which is the earlier measurement. `off` allows any growth. Default: with neither threshold
+    /// set, 5% or 100 tokens, whichever is more.
     #[schemars(extend("commands" = GATE))]
     pub threshold_percent: Given<Percent>,
 

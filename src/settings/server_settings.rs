@@ -88,7 +88,7 @@ fn limits(given: &Settings) -> Limits {
     let by_name = given.by_name();
     let budgets = Budget::iter()
         .filter_map(|budget| Some((budget, by_name[budget.definition().setting].as_i64()?)));
-    let threshold_absolute = given.threshold_absolute.or_default().0;
+    let has_a_threshold = given.threshold_percent.is_some() || given.threshold_absolute.is_some();
     let lint = given.fail_on_lint.or_default();
     let probes = given.probes.iter().flatten();
     Limits {
@@ -100,10 +100,10 @@ fn limits(given: &Settings) -> Limits {
         tool_budgets: given.tool_budgets.or_default().0.into_iter().collect(),
         threshold_percent: match *given.threshold_percent {
             Some(Percent(percent)) => percent,
-            None if given.threshold_absolute.is_some() => None,
-            None => Some(5.0),
+            None => (!has_a_threshold).then_some(5.0),
         },
-        threshold_absolute,
+        threshold_floor: (!has_a_threshold).then_some(100),
+        threshold_absolute: given.threshold_absolute.or_default().0,
         fail_on_lint: lint.level,
         fail_on_rules: lint.rules,
         min_grade: given.min_grade.flatten(),

@@ -101,7 +101,9 @@ fn defaults_that_are_described_in_words_hold() {
                 .all(|file| default.contains(&format!("`{file}`"))),
             "threshold-percent" => {
                 let absolute = flags::only("threshold-absolute", "1", "").unwrap();
+                let limits = &server.limits;
                 resolved(&absolute).1.limits.threshold_percent.is_none()
+                    && (limits.threshold_percent, limits.threshold_floor) == (Some(5.0), Some(100))
             }
             "docker-image" => image_of("npx").contains("node") && image_of("uvx").contains("uv"),
             "publish-dir" => run.published_path("badges") == "badges",

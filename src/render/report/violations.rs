@@ -49,7 +49,11 @@ fn figures(violation: &Violation) -> [String; 3] {
             } else {
                 format!("{actual:.1}%")
             };
-            return [now, format!("{limit}%"), plural(over_by as i64, "token")];
+            let limit = match violation.floor {
+                Some(floor) => format!("{limit}% or {}", plural(floor, "token")),
+                None => format!("{limit}%"),
+            };
+            return [now, limit, plural(over_by as i64, "token")];
         }
         Unit::Points => {
             return [
@@ -101,7 +105,7 @@ pub fn broken(violations: &[Violation], rows: usize) -> Vec<Block> {
         && only.rule.is_growth()
     {
         let limit = match only.unit {
-            Unit::Percent => format!("{}%", only.limit),
+            Unit::Percent => figures(only)[1].clone(),
             _ => plural(only.limit as i64, "token"),
         };
         return vec![paragraph(format!(
