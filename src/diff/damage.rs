@@ -8,7 +8,8 @@ use crate::list::capture::tool_name;
 pub fn signs(old: &[Json], new: &[Json], pairing: &Pairing) -> Vec<Damage> {
     let mut signs = Vec::new();
     let lost = pairing.removed.len().saturating_sub(pairing.added.len());
-    if lost > 0 && 2 * lost >= old.len() {
+    // A server with two tools may well retire one.
+    if lost > 1 && 2 * lost >= old.len() {
         signs.push(Damage::ToolsGone {
             lost,
             before: old.len(),

@@ -38,6 +38,8 @@ struct Line {
     lost_tasks: Option<usize>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     grown_answers: Option<usize>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    damage: Option<usize>,
     tool_count: usize,
     sorted_sha256: String,
     instructions_sha256: Option<String>,
@@ -159,6 +161,7 @@ copy_fields! { entry: Entry => Line {
     sdk: entry.sdk.clone(),
     spelled_numbers: Some(entry.spelled_numbers).filter(|count| *count > 0),
     grown_answers: Some(entry.harm.grown_answers).filter(|grown| *grown > 0),
+    damage: Some(entry.harm.damage).filter(|signs| *signs > 0),
     other_lists: entry.side_sizes.iter().map(|(kind, size)| (kind.clone(), size.count)).collect(),
     other_list_tokens: entry.side_sizes.iter().filter_map(|(kind, size)| Some((kind.clone(), size.tokens.filter(|tokens| *tokens > 0)?))).collect(),
 }}
@@ -171,6 +174,7 @@ copy_fields! { line: Line => Entry {
         breaking_changes: line.breaking_changes,
         lost_tasks: line.lost_tasks.unwrap_or(0),
         grown_answers: line.grown_answers.unwrap_or(0),
+        damage: line.damage.unwrap_or(0),
     },
     limits: Arc::new(line.limits.as_ref().map(Limits::from).unwrap_or_default()),
     probes: converted(&line.probes),

@@ -55,6 +55,8 @@ pub struct Harm {
     pub lost_tasks: usize,
     /// The answers that grew by more than their own `threshold-percent`.
     pub grown_answers: usize,
+    /// The signs that the list is broken, not leaner.
+    pub damage: usize,
 }
 
 impl Harm {
@@ -64,6 +66,7 @@ impl Harm {
             breaking_changes: operation(self.breaking_changes, other.breaking_changes),
             lost_tasks: operation(self.lost_tasks, other.lost_tasks),
             grown_answers: operation(self.grown_answers, other.grown_answers),
+            damage: operation(self.damage, other.damage),
         }
     }
 }
@@ -187,6 +190,12 @@ impl Growth {
             self.delta,
             limits.threshold_absolute,
             Unit::Tokens,
+        ));
+        broken.extend(Violation::if_over(
+            Rule::Damage,
+            self.harm.damage as i64,
+            Some(0),
+            Unit::Findings,
         ));
         for (rule, count, unit) in [
             (

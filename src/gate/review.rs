@@ -217,7 +217,12 @@ impl<'a> Review<'a> {
 
     /// `None` if there is no baseline.
     pub fn growth(&self) -> Option<Growth> {
-        let mut growth = Growth::from(self.comparison()?);
+        let comparison = self.comparison()?;
+        let mut growth = Growth::from(comparison);
+        // `allow-empty` decides about an empty list.
+        if !self.observation.counted.tools.is_empty() {
+            growth.harm.damage = comparison.damage.len();
+        }
         growth.harm.lost_tasks = self.tasks.as_ref().map_or(0, TaskReview::lost);
         growth.harm.grown_answers = self.grown_answers().len();
         Some(growth)

@@ -14,6 +14,8 @@ pub enum Rule {
     AnswerGrowth,
     ThresholdPercent,
     ThresholdAbsolute,
+    /// No setting turns it off.
+    Damage,
     FailOnBreaking,
     FailOnTask,
     FailOnLint,
@@ -23,7 +25,7 @@ pub enum Rule {
 }
 
 pub struct Definition {
-    /// The setting that gives the limit. Reports publish a rule under this name.
+    /// The setting that gives the limit, if one does. Reports publish a rule under this name.
     pub setting: &'static str,
     /// The setting is `true` or `false`, and `Limits::is_on` says which.
     pub is_a_switch: bool,
@@ -94,6 +96,12 @@ impl Rule {
             Self::ThresholdAbsolute => Definition {
                 setting: "threshold-absolute",
                 ..Self::ThresholdPercent.definition()
+            },
+            Self::Damage => Definition {
+                setting: "damage",
+                is_a_switch: false,
+                title: |_| "Signs of damage".to_owned(),
+                remedy: Remedy::Acceptance,
             },
             Self::FailOnBreaking => Definition {
                 setting: "fail-on-breaking",

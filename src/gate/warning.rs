@@ -64,10 +64,6 @@ pub enum Warning {
     TrendStartsAgain(String),
     #[error("The repository has no label {} yet. Create it under Issues, Labels, or with {}.", quoted(.0), quoted(&format!("gh label create '{}'", .0)))]
     LabelDoesNotExist(String),
-    #[error(
-        "A list that looks damaged moves neither the badge nor the baseline. If it is meant to be this small, {how_to_accept}."
-    )]
-    DamageIsNotRecorded { how_to_accept: String },
     #[error("The label on pull request {pull_request} covers only what that pull request changed.")]
     LabelCoversLess { pull_request: u64 },
     #[error("The baseline should be the measurement at {}, but {} is gone, so an older one is used. Restore the file from the data branch's earlier commits.", .commit.chars().take(7).collect::<String>(), quoted(.path))]

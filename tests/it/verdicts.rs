@@ -149,39 +149,56 @@ fn the_badge_follows_a_force_push_and_ignores_the_dropped_commit() {
 }
 
 #[test]
-fn a_damaged_list_becomes_the_baseline_only_if_it_is_accepted() {
-    let tools = |count: usize| {
-        json!(
-            (0..count)
-                .map(|index| tool(&format!("tool_{index}"), 30))
-                .collect::<Vec<_>>()
-        )
-        .to_string()
-    };
+fn a_damaged_list_fails_and_is_nobodys_baseline_until_it_is_accepted() {
     let project = Project::with_config("from: tools.json");
-    let run = |count| {
-        project.commit("main", &[("tools.json", &tools(count))]);
-        project.push("main").run().exits(0)
+    let push = |count, words| {
+        project.commit("main", &[("tools.json", &tools(count, words))]);
+        project.push("main").run()
     };
-    run(20);
-    run(2)
-        .says("moves neither the badge nor the baseline")
-        .gives("published", "false");
-    run(20).gives("diff", "0");
+    push(20, 30).exits(0);
+    push(8, 30).exits(1).says("looks damaged");
+    push(8, 60).exits(1).gives("published", "false");
+    assert_eq!(project.history().len(), 1);
+    push(20, 30).exits(0).gives("diff", "0");
 
-    project.commit("fewer", &[("tools.json", &tools(2))]);
+    project.commit("fewer", &[("tools.json", &tools(8, 30))]);
     let number = project.open("fewer", "main");
-    project
-        .pull_request(number)
-        .run()
-        .exits(0)
-        .says("this small, add the label");
-    merge_with_label(&project, number);
+    let job = project.pull_request(number);
+    job.run().exits(1).says("or add the label");
+    project.label(number, LABEL);
+    job.run().exits(0);
+    project.merge(number, Merge::Squash);
     project
         .push("main")
         .run()
         .exits(0)
         .gives("published", "true");
+    push(8, 60).exits(1).gives("diff", "240");
+}
+
+fn tools(count: usize, words: usize) -> String {
+    let tools = (0..count).map(|index| tool(&format!("tool_{index}"), words));
+    json!(Vec::from_iter(tools)).to_string()
+}
+
+#[test]
+fn removals_that_each_passed_are_no_damage_together() {
+    let project = Project::with_config("from: tools.json");
+    project.commit("main", &[("tools.json", &tools(20, 30))]);
+    project.push("main").run().exits(0);
+    project.commit("some", &[("tools.json", &tools(14, 30))]);
+    let some = project.open("some", "main");
+    project.pull_request(some).run().exits(0);
+    project.merge(some, Merge::Squash);
+    let late = project.push("main");
+    project.commit("more", &[("tools.json", &tools(9, 30))]);
+    let more = project.open("more", "main");
+    // Its baseline still has all twenty.
+    project.pull_request(more).run().exits(1);
+    late.run().exits(0);
+    project.pull_request(more).run().exits(0);
+    project.merge(more, Merge::Squash);
+    project.push("main").run().exits(0);
 }
 
 #[test]

@@ -9,8 +9,8 @@ use super::races::Races;
 use crate::commands::steps::Measured;
 use crate::commands::steps::history_lookup::{self, HistoryError, Lookup};
 use crate::formats::report::Report;
-use crate::gate::Verdict;
 use crate::gate::history::Outcome;
+use crate::gate::{Harm, Verdict};
 use crate::io::github::CommitOutcome;
 
 pub struct Judged {
@@ -118,7 +118,7 @@ async fn judge<'a>(
             (Some(Err(cause)), None) => Err(cause.clone()),
             (Some(Ok(data_branch)), None) => look_up(data_branch, server).await,
         };
-        let mut is_held_back = false;
+        let mut harm = Harm::default();
         let mut review = server.review(lookup.as_ref(), situation.run_kind());
         if let (Ok(review), Ok(lookup)) = (&mut review, &lookup) {
             let case = Case {
@@ -135,19 +135,17 @@ async fn judge<'a>(
             review.judgement.accept(ruling.accepted_by);
             review.warnings.extend(ruling.warnings);
             outcomes.extend(ruling.outcome);
-            is_held_back = ruling.is_held_back;
+            harm = review.growth().unwrap_or_default().harm;
         }
         reports.push(server.report(review, &situation.how_to_accept()));
-        recordable.push(lookup.ok().filter(|_| !is_held_back));
+        recordable.push(lookup.ok().map(|lookup| (lookup, harm)));
     }
     let report = Report::new(reports);
     let mut records = Vec::new();
-    for ((server, judged), lookup) in measured.iter().zip(&report.servers).zip(recordable) {
-        records.extend(
-            lookup.and_then(|lookup| {
-                Record::new(situation, server, judged, lookup, report.succeeds())
-            }),
-        );
+    for ((server, judged), found) in measured.iter().zip(&report.servers).zip(recordable) {
+        records.extend(found.and_then(|(lookup, harm)| {
+            Record::new(situation, server, judged, harm, lookup, report.succeeds())
+        }));
     }
     (
         Judged {

@@ -63,6 +63,7 @@ impl Outcome {
             return None;
         };
         let number = |part: &str| part.parse::<u32>().ok();
+        let later_count = |index: usize| Some(number(rest.get(index).unwrap_or(&"0"))? as usize);
         Some(Self {
             server: (*server).to_owned(),
             base_commit: (*base_commit).to_owned(),
@@ -71,8 +72,9 @@ impl Outcome {
             after: number(after)?.into(),
             harm: Harm {
                 breaking_changes: number(breaking_changes)? as usize,
-                lost_tasks: number(rest.first().unwrap_or(&"0"))? as usize,
-                grown_answers: number(rest.get(1).unwrap_or(&"0"))? as usize,
+                lost_tasks: later_count(0)?,
+                grown_answers: later_count(1)?,
+                damage: later_count(2)?,
             },
             was_within_limits: was_within_limits.parse().ok()?,
         })

@@ -221,6 +221,14 @@ impl Change {
 }
 
 impl Step {
+    /// Several removals that each passed can look like damage together. Changes that were measured
+    /// apart do not add up exactly, so a tenth more is let through.
+    fn has_shrunk_only_as_its_changes_did(&self) -> bool {
+        let cleared = self.changes.iter().filter(|change| change.is_cleared());
+        let recorded: Growth = cleared.filter_map(|change| change.own).sum();
+        recorded.delta < 0 && self.growth.delta >= recorded.delta * 11 / 10
+    }
+
     /// The part of the step that has passed or was accepted.
     fn cleared(&self, limits: &Limits) -> Growth {
         let sum_of = |is_cleared: bool| {
@@ -244,6 +252,9 @@ impl Step {
         if !has_unknown_label {
             cleared.delta = cleared.delta.min(sum_of(true).delta);
             cleared.harm = sum_of(true).harm;
+        }
+        if self.has_shrunk_only_as_its_changes_did() {
+            cleared.harm.damage = self.growth.harm.damage;
         }
         if without(self.growth, cleared).violations(limits).is_empty() {
             cleared = self.growth;

@@ -76,7 +76,10 @@ pub fn of_member(review: &Review, earlier: Option<&EarlierList>, view: Basis) ->
         } else {
             comparison.wire
         };
-        return Growth::in_view(comparison, tools);
+        return Some(Growth {
+            harm: review.growth()?.harm,
+            ..Growth::in_view(comparison, tools)?
+        });
     }
     let meter = view.for_server(review.name);
     let now = &review.observation.counted;

@@ -176,6 +176,12 @@ impl<'a> StackReview<'a> {
             if let Ok(review) = &part.review {
                 part.growth = growth::of_member(review, part.earlier, view);
             }
+            if let Some(growth) = &mut part.growth
+                && !part.member.disabled_tools.is_empty()
+            {
+                // Tools that the user switched off are gone on purpose.
+                growth.harm.damage = 0;
+            }
             if part.has_instructions_on_one_side() {
                 left_out.push(part.member.name.clone());
             }

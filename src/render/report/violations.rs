@@ -83,6 +83,9 @@ pub fn sentence(violation: &Violation) -> String {
     if violation.rule == Rule::AllowEmpty {
         return format!("The {}", empty_servers(&[violation]));
     }
+    if violation.rule == Rule::Damage {
+        return "The list looks damaged".to_owned();
+    }
     let [now, limit, _] = figures(violation);
     format!(
         "{}: {now}, where `{}` allows {limit}",
@@ -125,7 +128,7 @@ pub fn broken(violations: &[Violation], rows: usize) -> Vec<Block> {
     let shown = violations
         .iter()
         .take(rows)
-        .filter(|violation| violation.rule != Rule::AllowEmpty);
+        .filter(|violation| ![Rule::AllowEmpty, Rule::Damage].contains(&violation.rule));
     let rest = crate::render::document::omission(violations.len(), rows).map(paragraph);
     table(
         ["Over the limit", ">Now", ">Limit", ">Over by"],
@@ -211,6 +214,7 @@ fn step_or_acceptance(violations: &[Violation], how_to_accept: Option<&str>) -> 
         .iter()
         .all(|over| !over.rule.is_waivable() || over.rule.is_growth());
     for (rule, step) in [
+        (Rule::Damage, "find out why so much of the list is gone"),
         (Rule::AnswerGrowth, "shrink the answers that grew"),
         (Rule::FailOnBreaking, "undo the breaking changes"),
         (

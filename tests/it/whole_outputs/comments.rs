@@ -112,7 +112,7 @@ fn a_list_that_looks_damaged() {
             tool["inputSchema"] = json!({"type": "object", "properties": {}});
         }
     });
-    assert_snapshot!(comment("", &weather(), &after, 0));
+    assert_snapshot!(comment("", &weather(), &after, 1));
 }
 
 #[test]

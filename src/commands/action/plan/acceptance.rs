@@ -2,7 +2,7 @@
 
 use super::known::Unknown;
 use super::{Known, Question, Situation, merges, once_answered};
-use crate::gate::history::{History, Merge, Steps};
+use crate::gate::history::{History, Steps};
 use crate::gate::{Acceptance, Baseline, Growth, Review, Warning};
 use crate::io::github::ApiError;
 use crate::io::github::event::Event;
@@ -90,31 +90,6 @@ fn of_each_merge(
         });
     }
     Ok(accepted)
-}
-
-/// For a list that looks damaged: whether it is known to be smaller on purpose.
-pub fn of_damage(
-    situation: &Situation,
-    known: &Known,
-    baseline: &str,
-    server: &str,
-) -> Result<Accepted, Box<Question>> {
-    if !judges_each_merge(situation) {
-        return of_the_run(situation, known);
-    }
-    unless_unread(
-        merges::since(situation, known, baseline, server).map(|merges| {
-            let cause = merges
-                .iter()
-                .find(|merge| merge.is_labelled && may_have_shrunk_it(merge));
-            by_label(situation, cause.map(|merge| merge.number))
-        }),
-    )
-}
-
-fn may_have_shrunk_it(merge: &Merge) -> bool {
-    let outcome = merge.outcome.as_ref();
-    outcome.is_none_or(|outcome| outcome.after < outcome.before)
 }
 
 /// For a change that has one author, or whose baseline is a file and so has no commit.

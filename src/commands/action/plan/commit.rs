@@ -7,6 +7,7 @@ use crate::commands::steps::history_lookup::Lookup;
 use crate::commands::steps::{Measured, results};
 use crate::formats::layout::{FileChange, Layout, MARKER};
 use crate::formats::report::ServerReport;
+use crate::formats::violations::breaks;
 use crate::gate::history::{Entry, History};
 use crate::gate::{Harm, Rule};
 use crate::list::observation::Observation;
@@ -37,12 +38,16 @@ impl<'a> Record<'a> {
         situation: &Situation,
         server: &'a Measured,
         judged: &ServerReport,
+        harm: Harm,
         lookup: Lookup,
         succeeds: bool,
     ) -> Option<Self> {
         let settings = &server.server.settings;
         let list = server.outcome.as_ref().ok()?;
-        if list.counted.tools.is_empty() && !settings.limits.is_on(Rule::AllowEmpty) {
+        // A backend that is down can hide most of a list. As the baseline, that list would fail
+        // every healthy run after it.
+        let is_unsound = |rule| breaks(&judged.violations, rule);
+        if is_unsound(Rule::AllowEmpty) || is_unsound(Rule::Damage) {
             return None;
         }
         let entry = Entry {
@@ -54,16 +59,7 @@ impl<'a> Record<'a> {
             sdk: list.facts.resolved.sdk.clone(),
             side_sizes: list.facts.side_sizes(),
             client_tokens: judged.basis.client().and(judged.total_tokens),
-            harm: Harm {
-                breaking_changes: judged.breaking.len(),
-                lost_tasks: judged.lost_tasks(),
-                grown_answers: judged
-                    .violations
-                    .iter()
-                    .chain(&judged.waived)
-                    .filter(|over| over.rule == Rule::AnswerGrowth)
-                    .count(),
-            },
+            harm,
             verdict: judged.verdict,
             published: succeeds,
             ..Entry::of(

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::ruling::Case;
 use super::{Known, Question, Situation, once_answered};
-use crate::gate::{Baseline, Warning};
+use crate::gate::{Baseline, Rule, Warning};
 use crate::io::github::event::Event;
 
 /// `is_unaccepted` says that the server fails on something that the label could accept.
@@ -27,19 +27,17 @@ pub fn about(
     let settings = situation.settings;
     let baseline = review.baseline().and_then(Baseline::commit);
     let mut violations = review.judgement.violations.iter();
-    let fails_on_growth = is_unaccepted && violations.any(|over| over.rule.is_growth());
+    let fails_on_size =
+        is_unaccepted && violations.any(|over| over.rule.is_growth() || over.rule == Rule::Damage);
     let mut warnings = Vec::new();
     if matches!(situation.run.event, Event::PullRequest(_))
-        && fails_on_growth
+        && fails_on_size
         && baseline.is_some_and(|commit| commit != query.commit)
     {
         warnings.push(Warning::BaselineOlderThanBase);
     }
-    let looks_damaged = review
-        .comparison()
-        .is_some_and(|change| !change.damage.is_empty());
     if server.server.settings.name.is_none()
-        && (is_unaccepted || looks_damaged)
+        && is_unaccepted
         && shares_its_name(case, &situation.run.commit)
     {
         warnings.push(Warning::NameIsShared(server.name.clone()));

@@ -107,6 +107,7 @@ fn committed(succeeds: bool, known: &Known) -> Option<Vec<String>> {
         &situation,
         &server,
         &Default::default(),
+        Default::default(),
         Lookup::default(),
         succeeds,
     )
@@ -164,9 +165,9 @@ fn a_label_accepts_growth_before_the_merge_and_after_it() {
 }
 
 #[test]
-fn a_damaged_list_is_recorded_only_with_the_label() {
-    assert!(ruling("push", 2, &github(&[])).unwrap().is_held_back);
-    assert!(!ruling("push", 2, &github(&[LABEL])).unwrap().is_held_back);
+fn only_the_label_accepts_a_damaged_list() {
+    let by = |labels| ruling("push", 2, &github(labels)).unwrap().accepted_by;
+    assert!(by(&[]).is_none() && by(&[LABEL]).is_some());
 }
 
 #[test]
