@@ -40,6 +40,8 @@ struct Line {
     grown_answers: Option<usize>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     damage: Option<usize>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    losses_in_clients: Option<usize>,
     tool_count: usize,
     sorted_sha256: String,
     instructions_sha256: Option<String>,
@@ -162,6 +164,7 @@ copy_fields! { entry: Entry => Line {
     spelled_numbers: Some(entry.spelled_numbers).filter(|count| *count > 0),
     grown_answers: Some(entry.harm.grown_answers).filter(|grown| *grown > 0),
     damage: Some(entry.harm.damage).filter(|signs| *signs > 0),
+    losses_in_clients: Some(entry.harm.losses_in_clients).filter(|losses| *losses > 0),
     other_lists: entry.side_sizes.iter().map(|(kind, size)| (kind.clone(), size.count)).collect(),
     other_list_tokens: entry.side_sizes.iter().filter_map(|(kind, size)| Some((kind.clone(), size.tokens.filter(|tokens| *tokens > 0)?))).collect(),
 }}
@@ -175,6 +178,7 @@ copy_fields! { line: Line => Entry {
         lost_tasks: line.lost_tasks.unwrap_or(0),
         grown_answers: line.grown_answers.unwrap_or(0),
         damage: line.damage.unwrap_or(0),
+        losses_in_clients: line.losses_in_clients.unwrap_or(0),
     },
     limits: Arc::new(line.limits.as_ref().map(Limits::from).unwrap_or_default()),
     probes: converted(&line.probes),

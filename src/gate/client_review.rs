@@ -4,7 +4,9 @@ use std::collections::{HashMap, HashSet};
 
 use super::Baseline;
 use crate::analysis::ignore::IgnoreList;
-use crate::clients::{Assessment, ClientRule, ClientSet, Effect, Figures, Listing, Problem};
+use crate::clients::{
+    Assessment, ClientRule, ClientSet, Effect, Evidence, Figures, Listing, Problem,
+};
 use crate::list::count::Counted;
 use crate::list::observation::Observation;
 
@@ -53,6 +55,36 @@ impl ClientReview {
             }
         }
         Self { now, before }
+    }
+
+    /// How many flaws newly make a captured client lose a tool or the server. What is known only
+    /// from reports may be out of date, so it is not counted.
+    pub fn new_losses(&self, ignore: &IgnoreList) -> usize {
+        let mut flaws = HashSet::new();
+        for (now, before) in self.now.iter().zip(&self.before) {
+            let earlier = before.problems.iter();
+            // A client that could not use the server had nothing to lose.
+            if earlier
+                .clone()
+                .any(|problem| problem.effect == Effect::ServerLost)
+            {
+                continue;
+            }
+            let extents: HashMap<_, _> = earlier
+                .map(|problem| (problem.identity(), problem.extent))
+                .collect();
+            for problem in &now.problems {
+                let evidence = problem.known_from(now.client).description().evidence;
+                if problem.effect.is_grave()
+                    && evidence == Evidence::Captured
+                    && extents.get(&problem.identity()) < Some(&problem.extent)
+                    && !ignore.covers_problem(problem)
+                {
+                    flaws.insert((problem.rule, &problem.path));
+                }
+            }
+        }
+        flaws.len()
     }
 
     pub fn changes(&self, ignore: &IgnoreList, today: &Counted) -> Vec<ClientChange> {

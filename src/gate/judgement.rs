@@ -57,6 +57,8 @@ pub struct Harm {
     pub grown_answers: usize,
     /// The signs that the list is broken, not leaner.
     pub damage: usize,
+    /// The flaws by which a client newly loses a tool or the server.
+    pub losses_in_clients: usize,
 }
 
 impl Harm {
@@ -67,6 +69,7 @@ impl Harm {
             lost_tasks: operation(self.lost_tasks, other.lost_tasks),
             grown_answers: operation(self.grown_answers, other.grown_answers),
             damage: operation(self.damage, other.damage),
+            losses_in_clients: operation(self.losses_in_clients, other.losses_in_clients),
         }
     }
 }
@@ -204,6 +207,11 @@ impl Growth {
                 Unit::Changes,
             ),
             (Rule::FailOnTask, self.harm.lost_tasks, Unit::Tasks),
+            (
+                Rule::LossInClient,
+                self.harm.losses_in_clients,
+                Unit::Problems,
+            ),
         ] {
             let limit = limits.is_on(rule).then_some(0);
             broken.extend(Violation::if_over(rule, count as i64, limit, unit));

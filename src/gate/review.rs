@@ -147,8 +147,12 @@ impl<'a> Review<'a> {
             warnings.extend(baseline.warnings_beside(observation));
             warnings.extend(comparison.notes.iter().copied().map(Warning::Comparison));
         }
-        let clients = if observation.counted.capture.is_huge() && !limits.is_on(Rule::FailOnClient)
-        {
+        let has_edits = compared
+            .as_ref()
+            .is_some_and(|(_, change)| change.has_edits());
+        let can_fail_on_clients =
+            limits.is_on(Rule::FailOnClient) || (limits.is_on(Rule::LossInClient) && has_edits);
+        let clients = if observation.counted.capture.is_huge() && !can_fail_on_clients {
             warnings.push(Warning::TooLargeForClients);
             ClientReview::default()
         } else {
@@ -225,6 +229,7 @@ impl<'a> Review<'a> {
         }
         growth.harm.lost_tasks = self.tasks.as_ref().map_or(0, TaskReview::lost);
         growth.harm.grown_answers = self.grown_answers().len();
+        growth.harm.losses_in_clients = self.clients.new_losses(&self.limits.ignore);
         Some(growth)
     }
 

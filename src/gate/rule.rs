@@ -20,6 +20,8 @@ pub enum Rule {
     FailOnTask,
     FailOnLint,
     FailOnClient,
+    /// What holds while `fail-on-client` is not set.
+    LossInClient,
     MinGrade,
     AllowEmpty,
 }
@@ -130,6 +132,12 @@ impl Rule {
                 remedy: Remedy::Step(|_| {
                     "mend the client problems, list them under `ignore`, or leave out of `clients` those that you do not support".to_owned()
                 }),
+            },
+            Self::LossInClient => Definition {
+                setting: "loss-in-client",
+                is_a_switch: true,
+                title: |_| "New losses in clients".to_owned(),
+                remedy: Remedy::Acceptance,
             },
             Self::MinGrade => Definition {
                 setting: "min-grade",

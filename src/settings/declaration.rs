@@ -232,8 +232,9 @@ pub struct Settings {
     #[schemars(description = clients_help(), extend("commands" = ANALYSIS))]
     pub clients: Given<ClientSet>,
 
-    /// Fail when one of `clients` would lose a tool or the server, or have its requests refused.
-    /// Default: `false`.
+    /// With `true`, fail whenever one of `clients` would lose a tool or the server, or have its
+    /// requests refused. With `false`, never. Default: fail on a new loss in a captured client,
+    /// until it is accepted.
     #[schemars(extend("commands" = GATE))]
     pub fail_on_client: Given<bool>,
 
@@ -255,13 +256,12 @@ pub struct Settings {
     #[schemars(extend("commands" = GATE))]
     pub allow_empty: Given<bool>,
 
-    /// The pull request label that accepts growth, breaking changes and lost tasks. Default:
-    /// `mcp-cost: accept`.
+    /// The pull request label that accepts growth, damage, breaking changes, lost tasks and new
+    /// losses in clients. Default: `mcp-cost: accept`.
     #[schemars(extend("commands" = ACTION, "place" = Place::Run))]
     pub accept_label: Given<String>,
 
-    /// Let growth, breaking changes and lost tasks pass in this run. A broken budget still fails.
-    /// Default: `false`.
+    /// Accept in this run all that the label would. A broken budget still fails. Default: `false`.
     #[schemars(extend("commands" = GATE, "place" = Place::Run))]
     pub accept: Given<bool>,
 

@@ -96,6 +96,7 @@ fn limits(given: &Settings) -> Limits {
         budgets: budgets.collect(),
         switches: Rule::switches()
             .filter(|rule| by_name[rule.setting()] == true)
+            .chain(given.fail_on_client.is_none().then_some(Rule::LossInClient))
             .collect(),
         tool_budgets: given.tool_budgets.or_default().0.into_iter().collect(),
         threshold_percent: match *given.threshold_percent {

@@ -106,6 +106,7 @@ fn defaults_that_are_described_in_words_hold() {
                     && (limits.threshold_percent, limits.threshold_floor) == (Some(5.0), Some(100))
             }
             "docker-image" => image_of("npx").contains("node") && image_of("uvx").contains("uv"),
+            "fail-on-client" => server.limits.is_on(crate::gate::Rule::LossInClient),
             "publish-dir" => run.published_path("badges") == "badges",
             // These stay open here, and are decided once the repository or the server is known.
             "name" => server.name.is_none(),

@@ -28,19 +28,18 @@ impl Outcome {
             basis,
             before,
             after,
-            harm:
-                Harm {
-                    breaking_changes,
-                    lost_tasks,
-                    grown_answers,
-                },
+            harm,
             was_within_limits,
         } = self;
-        let more = match (lost_tasks, grown_answers) {
-            (0, 0) => String::new(),
-            (_, 0) => format!(":{lost_tasks}"),
-            _ => format!(":{lost_tasks}:{grown_answers}"),
-        };
+        let breaking_changes = harm.breaking_changes;
+        let more = [
+            harm.lost_tasks,
+            harm.grown_answers,
+            harm.damage,
+            harm.losses_in_clients,
+        ];
+        let more: String = more.iter().map(|count| format!(":{count}")).collect();
+        let more = more.trim_end_matches(":0");
         format!(
             "{server}:{base_commit}:{}:{before}:{after}:{breaking_changes}:{was_within_limits}{more}",
             basis.name()
@@ -75,6 +74,7 @@ impl Outcome {
                 lost_tasks: later_count(0)?,
                 grown_answers: later_count(1)?,
                 damage: later_count(2)?,
+                losses_in_clients: later_count(3)?,
             },
             was_within_limits: was_within_limits.parse().ok()?,
         })

@@ -86,6 +86,9 @@ pub fn sentence(violation: &Violation) -> String {
     if violation.rule == Rule::Damage {
         return "The list looks damaged".to_owned();
     }
+    if violation.rule == Rule::LossInClient {
+        return "A client newly loses a tool or the server".to_owned();
+    }
     let [now, limit, _] = figures(violation);
     format!(
         "{}: {now}, where `{}` allows {limit}",
@@ -125,10 +128,12 @@ pub fn broken(violations: &[Violation], rows: usize) -> Vec<Block> {
             gap,
         ]
     };
+    // The report says these in words.
+    let without_a_figure = [Rule::AllowEmpty, Rule::Damage, Rule::LossInClient];
     let shown = violations
         .iter()
         .take(rows)
-        .filter(|violation| ![Rule::AllowEmpty, Rule::Damage].contains(&violation.rule));
+        .filter(|violation| !without_a_figure.contains(&violation.rule));
     let rest = crate::render::document::omission(violations.len(), rows).map(paragraph);
     table(
         ["Over the limit", ">Now", ">Limit", ">Over by"],
@@ -215,6 +220,7 @@ fn step_or_acceptance(violations: &[Violation], how_to_accept: Option<&str>) -> 
         .all(|over| !over.rule.is_waivable() || over.rule.is_growth());
     for (rule, step) in [
         (Rule::Damage, "find out why so much of the list is gone"),
+        (Rule::LossInClient, "mend the new client problems"),
         (Rule::AnswerGrowth, "shrink the answers that grew"),
         (Rule::FailOnBreaking, "undo the breaking changes"),
         (
