@@ -4,9 +4,11 @@
 use yamlpath::route;
 
 use super::Setup;
-use super::config::{as_item, entry, launch, scalar};
+use super::config::{as_item, entry, exceptions, launch, scalar};
 use super::tree::keys;
 use crate::base::words::slug;
+use crate::clients::Basis;
+use crate::gate::{Limits, Rule};
 use crate::settings::config::{self, Config};
 use crate::settings::yaml_text::YamlText;
 use crate::settings::{Launch, ServerSettings, catalog};
@@ -42,7 +44,6 @@ pub fn position_among(server: &Setup, known: &[ServerSettings]) -> Option<usize>
 /// The config with the servers added. `None` if its layout is one that cannot be edited safely.
 pub fn with_servers(text: &str, servers: &[&Setup], default_name: &str) -> Option<String> {
     let before = config::read(text).ok()?;
-    let mut settings = vec!["basis: model".to_owned()];
     let mut edited = text.to_owned();
     if !edited.ends_with('\n') {
         edited += &YamlText::new(text)?.with_its_line_ends("\n");
@@ -50,11 +51,13 @@ pub fn with_servers(text: &str, servers: &[&Setup], default_name: &str) -> Optio
     if before.servers.is_empty() {
         let missing_name = before.top.name.text().is_none().then_some(default_name);
         edited = with_its_server_as_an_entry(&edited, missing_name)?;
-        settings.push("fail-on-client: true".to_owned());
     }
     let yaml = YamlText::new(&edited)?;
     let (_, indentation) = yaml.start_of_item(&route!("servers", 0))?;
-    let lines = servers.iter().flat_map(|server| entry(server, &settings));
+    let inherited = ServerSettings::from(&config::read(&edited).ok()?.top).limits;
+    let lines = servers
+        .iter()
+        .flat_map(|server| entry(server, &settings_under(&inherited, server)));
     let lines: String = lines.map(|line| format!("{indentation}{line}\n")).collect();
     let end_of_the_list = match keys(&yaml.value).skip_while(|key| *key != "servers").nth(1) {
         Some(next) => yaml.start_of_entry(&route!(next))?,
@@ -72,6 +75,18 @@ pub fn with_servers(text: &str, servers: &[&Setup], default_name: &str) -> Optio
         && after.starts_with(&old)
         && after[old.len()..].iter().zip(servers).all(starts_as_found))
     .then_some(edited)
+}
+
+/// What a new entry must say so that it passes under the limits at the top of the config.
+fn settings_under(inherited: &Limits, server: &Setup) -> Vec<String> {
+    let mut settings = Vec::new();
+    if inherited.basis != Basis::Model {
+        settings.push("basis: model".to_owned());
+    }
+    if inherited.is_on(Rule::FailOnClient) {
+        settings.extend(exceptions(server));
+    }
+    settings
 }
 
 /// Moves the settings of the config's one server under `servers`, each with its comments.

@@ -109,7 +109,8 @@ fn budgets(server: &Setup) -> Vec<String> {
     ]
 }
 
-fn exceptions(server: &Setup) -> Vec<String> {
+/// For a config that has `fail-on-client: true`.
+pub fn exceptions(server: &Setup) -> Vec<String> {
     let known = known_problems(&server.name, &server.found.observation);
     if known.is_empty() {
         return Vec::new();
@@ -128,15 +129,7 @@ fn exceptions(server: &Setup) -> Vec<String> {
 /// The lines of a server's entry under `servers`, without their indentation. `settings` are added
 /// after those that start it.
 pub fn entry(server: &Setup, settings: &[String]) -> Vec<String> {
-    as_item(
-        [
-            launch(server),
-            settings.to_vec(),
-            budgets(server),
-            exceptions(server),
-        ]
-        .concat(),
-    )
+    as_item([launch(server), settings.to_vec(), budgets(server)].concat())
 }
 
 /// Makes the lines of a map an item of a list. Comments above its first key stay above it.
@@ -154,37 +147,18 @@ pub fn as_item(lines: Vec<String>) -> Vec<String> {
 }
 
 pub fn text(servers: &[Setup]) -> String {
-    const BASIS: &str = "# Count only what a model can be sent: names, descriptions and input schemas.\nbasis: model";
-    const BUDGETS: &str =
-        "# Budgets. Growth of more than 5% in one change fails too, unless it is accepted.";
-    const CLIENTS: &str = "# Fail when a client would lose a tool, or have its requests refused.\nfail-on-client: true";
-    let parts = if let [server] = servers {
-        let clients = [vec![CLIENTS.to_owned()], exceptions(server)].concat();
-        vec![
-            launch(server).join("\n"),
-            BASIS.to_owned(),
-            format!("{BUDGETS}\n{}", budgets(server).join("\n")),
-            clients.join("\n"),
-        ]
-    } else {
-        let entries = servers
-            .iter()
-            .flat_map(|server| entry(server, &[]))
-            .map(|line| format!("\n  {line}"));
-        vec![
-            BASIS.to_owned(),
-            CLIENTS.to_owned(),
-            format!("{BUDGETS}\nservers:{}", entries.collect::<String>()),
-        ]
-    };
-    parts.join("\n\n") + "\n"
+    const BUDGETS: &str = "# Budgets for what a model is sent. Growth of more than 5% and 100 tokens in one change fails too,\n# unless it is accepted.";
+    if let [server] = servers {
+        let [launch, budgets] = [launch(server), budgets(server)].map(|lines| lines.join("\n"));
+        return format!("{launch}\n\n{BUDGETS}\n{budgets}\n");
+    }
+    let entries = servers.iter().flat_map(|server| entry(server, &[]));
+    let entries: String = entries.map(|line| format!("  {line}\n")).collect();
+    format!("{BUDGETS}\nservers:\n{entries}")
 }
 
 /// An entry of `ignore` for each problem that would fail the gate.
-pub fn known_problems(
-    name: &str,
-    Observation { counted, facts }: &Observation,
-) -> IndexSet<String> {
+fn known_problems(name: &str, Observation { counted, facts }: &Observation) -> IndexSet<String> {
     let clients = ClientSet::default();
     let assessments = clients.assess(&Listing::new(name, &counted.capture, facts.delivery));
     let mut entries = IndexSet::new();

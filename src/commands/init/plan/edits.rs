@@ -129,10 +129,7 @@ pub fn default_name(remote: Option<&Remote>) -> &str {
 }
 
 fn lines_to_add(servers: &[Setup]) -> LinesToAdd {
-    let basis = ["basis: model".to_owned()];
-    let lines = servers
-        .iter()
-        .flat_map(|server| config::entry(server, &basis));
+    let lines = servers.iter().flat_map(|server| config::entry(server, &[]));
     LinesToAdd(lines.map(|line| line + "\n").collect())
 }
 

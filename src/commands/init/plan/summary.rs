@@ -2,8 +2,8 @@
 
 use indexmap::IndexSet;
 
+use super::Setup;
 use super::workflow::unprepared_program;
-use super::{Setup, config};
 use crate::base::words::{plural, quoted, series, thousands};
 use crate::clients::{ClientSet, Listing};
 use crate::commands::init::remote::Remote;
@@ -82,16 +82,8 @@ fn client_problems(Setup { name, found, .. }: &Setup) -> Option<String> {
         .iter()
         .flat_map(|assessment| &assessment.problems);
     let rules: IndexSet<_> = problems.map(|problem| problem.rule.id()).collect();
-    let ignored = config::known_problems(name, &found.observation).len();
-    let outcome = match ignored {
-        0 => "None of them fails the gate.".to_owned(),
-        _ => format!(
-            "The config ignores {} that would fail the gate.",
-            plural(ignored, "problem")
-        ),
-    };
     (!rules.is_empty()).then(|| format!(
-        "Some clients have trouble with this server: {}. {outcome} Run `mcp-cost profile --ignore=` to read about them.",
+        "Some clients have trouble with this server: {}. That does not fail the gate. Run `mcp-cost profile --ignore=` to read about them.",
         series(rules.iter().map(|rule| quoted(rule)), 10)
     ))
 }
