@@ -123,7 +123,8 @@ pub struct Settings {
     pub docker_image: Given<String>,
 
     /// How long to wait for the tool list, and for each probe, such as `90s`, `2m` or `500ms`. A
-    /// number without a unit means seconds, or milliseconds from 1000 up. Default: `60s`.
+    /// number without a unit means seconds, and from 1000 up it needs one. Only
+    /// `measure --timeout` takes such a number as milliseconds. Default: `60s`.
     #[schemars(extend("commands" = LAUNCH))]
     pub timeout: Given<Time>,
 
@@ -141,7 +142,7 @@ pub struct Settings {
     /// How long to keep listening for tools that the server adds after it has started. Default: by
     /// the server's behaviour.
     #[schemars(extend("commands" = LAUNCH))]
-    pub settle: Given<Time>,
+    pub settle: Given<Time<true>>,
 
     /// The name by which mcp-cost introduces itself to the server. Some servers list other tools
     /// for other clients. Default: `mcp-cost`.

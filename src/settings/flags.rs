@@ -11,7 +11,7 @@ use serde::de::value::{Error, MapDeserializer};
 use super::Settings;
 use super::catalog::{self, Place, Setting};
 use super::given::{Shape, THE_SETTING, Value};
-use super::values::Words;
+use super::values::{Words, may_be_milliseconds};
 use crate::base::error::UsageError;
 use crate::base::words::quoted;
 use crate::io::console;
@@ -91,7 +91,11 @@ pub fn given(command: &str, matches: &ArgMatches) -> Result<Settings, UsageError
         let Some(texts) = matches.get_many::<String>(name) else {
             continue;
         };
-        let texts: Vec<_> = texts.cloned().collect();
+        let mut texts: Vec<_> = texts.cloned().collect();
+        // mcp-context-cost has this flag, in milliseconds.
+        if command == "measure" && name == "timeout" && may_be_milliseconds(&texts[0]) {
+            texts[0] += "ms";
+        }
         let called = format!("`--{name}`");
         given.merge(match shape {
             Shape::Collection => only(name, texts, &called)?,

@@ -8,7 +8,7 @@ mod texts;
 
 pub use choices::CommentMode;
 pub use lists::{LintChoice, List};
-pub use numbers::{Count, Limit, Percent, Time, count};
+pub use numbers::{Count, Limit, Percent, Time, count, may_be_milliseconds};
 pub use pairs::{Headers, ToolBudgets, Variables};
 pub use texts::{Folder, JsonObject, Script, WebUrl, Words, web_url};
 
@@ -26,6 +26,8 @@ pub enum BadValue {
     Switch,
     #[error("must be {expected}, not {}", quoted(.typed))]
     Unlike { expected: String, typed: String },
+    #[error("needs a unit. Write `{0}ms` for milliseconds, or `{0}s` for seconds")]
+    NoUnit(String),
     #[error("must be at least {0}")]
     TooSmall(i64),
     #[error("must be at most {0}")]

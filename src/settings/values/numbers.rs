@@ -71,9 +71,14 @@ impl Value for Percent {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub struct Time(pub Duration);
+pub struct Time<const MAY_BE_ZERO: bool = false>(pub Duration);
 
-impl Value for Time {
+/// A number without a unit that is so large that it may be meant as milliseconds.
+pub fn may_be_milliseconds(text: &str) -> bool {
+    decimal(text).is_some_and(|number| number >= 1000.0)
+}
+
+impl<const MAY_BE_ZERO: bool> Value for Time<MAY_BE_ZERO> {
     const PLACEHOLDER: &str = "TIME";
 
     fn schema() -> Schema {
@@ -81,21 +86,25 @@ impl Value for Time {
     }
 
     fn from_text(text: &str) -> Result<Self, BadValue> {
-        // A bare number is seconds, or milliseconds from 1000 up, so that the values of other tools
-        // carry over.
+        if may_be_milliseconds(text) {
+            return Err(BadValue::NoUnit(text.to_owned()));
+        }
         let time = match decimal(text) {
-            Some(seconds @ ..1000.0) => Some(Duration::from_secs_f64(seconds)),
-            Some(milliseconds) => Some(Duration::from_secs_f64(milliseconds / 1000.0)),
+            Some(seconds) => Some(Duration::from_secs_f64(seconds)),
             None => humantime::parse_duration(text).ok(),
         };
-        let expected = "a time above zero and up to a day, such as `90s`, `2m` or `500ms`";
-        time.filter(|time| !time.is_zero() && *time <= LONGEST_TIME)
+        let expected = if MAY_BE_ZERO {
+            "a time of up to a day, such as `2s`, `500ms` or `0s`"
+        } else {
+            "a time above zero and up to a day, such as `90s`, `2m` or `500ms`"
+        };
+        time.filter(|time| (MAY_BE_ZERO || !time.is_zero()) && *time <= LONGEST_TIME)
             .map(Self)
             .ok_or_else(|| BadValue::unlike(expected, text))
     }
 }
 
-impl Serialize for Time {
+impl<const MAY_BE_ZERO: bool> Serialize for Time<MAY_BE_ZERO> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         serializer.collect_str(&humantime::format_duration(self.0))
     }

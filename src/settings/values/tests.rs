@@ -32,13 +32,14 @@ fn percentages_and_times() {
         assert!(Percent::from_text(text).is_err(), "{text}");
     }
     assert_eq!(
-        ["90", "999", "1000", "2m", "500ms"]
-            .map(|text| Time::from_text(text).unwrap().0.as_millis()),
+        ["90", "999", "1000ms", "2m", "500ms"]
+            .map(|text| <Time>::from_text(text).unwrap().0.as_millis()),
         [90_000, 999_000, 1000, 120_000, 500]
     );
-    for text in ["0", "soon", "9999years"] {
-        assert!(Time::from_text(text).is_err(), "{text}");
+    for text in ["0", "1000", "soon", "9999years"] {
+        assert!(<Time>::from_text(text).is_err(), "{text}");
     }
+    assert!(Time::<true>::from_text("0s").unwrap().0.is_zero());
 }
 
 #[test]
