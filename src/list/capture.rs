@@ -75,13 +75,6 @@ impl Capture {
         self.instructions.as_deref()
     }
 
-    /// Whether both have the same bytes. A list that does not record its instructions is taken to
-    /// have none.
-    pub fn is_the_same_as(&self, other: &Self) -> bool {
-        self.canonical == other.canonical
-            && self.instructions().unwrap_or_default() == other.instructions().unwrap_or_default()
-    }
-
     /// Whether working out what clients make of it would take several times as long as all the rest.
     pub fn is_huge(&self) -> bool {
         self.tools.len() > size_limits::TOOLS_FOR_CLIENTS

@@ -43,10 +43,10 @@ pub enum ListWarning {
     )]
     OrderChanges,
     #[error(
-        "Under revision 2026-07-28, which Claude Code and Codex ask for first, the server gives a different list, of {}. The older revision's list is counted; set `protocol: modern` to count that one.",
+        "Under revision 2026-07-28, which Claude Code and Codex ask for first, the server gives a different list, of {}. Of the two, the one that sends a model more is counted.",
         plural(*.modern_tokens, "token")
     )]
-    ErasDiffer { modern_tokens: i64 },
+    RevisionsDiffer { modern_tokens: i64 },
     #[error(
         "The input schema of {} is not of type `object`, or has a boolean for a property. Some clients then drop every tool.",
         series(.tools.iter().map(|name| quoted(name)), 3)

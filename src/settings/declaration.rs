@@ -134,13 +134,12 @@ pub struct Settings {
     pub protocol: Given<Protocol>,
 
     /// How many times to start the server and list its tools. If the lists differ, the largest one
-    /// counts and the server is marked as `dynamic`. Default: 2, or 1 when the gate finds the
-    /// baseline's list on the first launch.
+    /// counts and the server is marked as `dynamic`. Default: `2`.
     #[schemars(extend("commands" = LAUNCH))]
     pub launches: Given<Count<1, 20>>,
 
-    /// How long to keep listening for tools that the server adds after it has started. Default: by
-    /// the server's behaviour.
+    /// How long to keep listening for tools that the server adds after it has started. `0s` does not
+    /// wait. Default: one second, if the server declares that its list can change.
     #[schemars(extend("commands" = LAUNCH))]
     pub settle: Given<Time<true>>,
 

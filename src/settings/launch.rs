@@ -29,8 +29,7 @@ pub struct Launch {
     pub docker_image: Option<String>,
     pub timeout: Duration,
     pub protocol: Protocol,
-    /// If it is set, every launch is made, even when the first one gives the baseline's list.
-    pub launches: Option<i64>,
+    pub launches: i64,
     pub settle: Option<Duration>,
     pub client_name: String,
     pub client_capabilities: serde_json::Value,
@@ -54,7 +53,7 @@ impl From<&Settings> for Launch {
             docker_image,
             timeout: given.timeout.map_or(Duration::from_secs(60), |time| time.0),
             protocol: given.protocol.or_default(),
-            launches: given.launches.map(|count| count.0),
+            launches: given.launches.map_or(2, |count| count.0),
             settle: given.settle.map(|time| time.0),
             client_name: given.client_name.text_or("mcp-cost"),
             client_capabilities: serde_json::from_str(&capabilities).unwrap_or_default(),
@@ -110,7 +109,7 @@ impl Launch {
             install: None,
             build: None,
             timeout: Duration::ZERO,
-            launches: None,
+            launches: 0,
             settle: None,
             ..self.clone()
         };

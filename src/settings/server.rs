@@ -10,8 +10,6 @@ use crate::base::words::quoted;
 use crate::formats::measurement::Provenance;
 use crate::io::mcp::{Connection, Container, Invocation, Options, Target};
 
-/// The second launch shows whether the list is the same each time.
-const USUAL_LAUNCHES: i64 = 2;
 const NODE_IMAGE: &str = "docker.io/library/node:24-slim";
 const UV_IMAGE: &str = "ghcr.io/astral-sh/uv:python3.13-trixie-slim";
 pub const NODE_IMAGE_WITH_GIT: &str = "docker.io/library/node:24";
@@ -208,7 +206,7 @@ fn live(settings: &ServerSettings, secrets: &Secrets) -> Result<Source, UsageErr
     let options = Options {
         timeout: launch.timeout,
         protocol: launch.protocol,
-        launches: launch.launches.unwrap_or(USUAL_LAUNCHES),
+        launches: launch.launches,
         settle: launch.settle,
         headers: launch.headers.clone(),
         public_only: false,

@@ -110,7 +110,6 @@ fn defaults_that_are_described_in_words_hold() {
             "publish-dir" => run.published_path("badges") == "badges",
             // These stay open here, and are decided once the repository or the server is known.
             "name" => server.name.is_none(),
-            "launches" => server.launch.launches.is_none(),
             "settle" => server.launch.settle.is_none(),
             "publish-from" => run.publish_from.is_empty(),
             "github-token" => run.github_token == environment::variable("GITHUB_TOKEN"),

@@ -448,7 +448,7 @@ impl<'a> Trial<'a> {
             }
             console::note(&format!("Checking what it lists {how}."));
             let once = Launch {
-                launches: Some(1),
+                launches: 1,
                 timeout: took * 2 + Duration::from_secs(5),
                 ..self.launch(&settings, dummies)
             };

@@ -18,8 +18,7 @@ use crate::formats::badge::Badge;
 use crate::formats::measurement::Measurement;
 use crate::formats::profile::{Options, Profile};
 use crate::formats::sizes::ProviderCount;
-use crate::io::console;
-use crate::io::mcp::{self, LaterLaunches};
+use crate::io::mcp;
 use crate::io::providers::Account;
 use crate::list::count::Tokenizer;
 use crate::list::observation::{ErrorKind, Failure, Observation};
@@ -65,56 +64,22 @@ pub(super) async fn observe(source: &Source) -> Result<Observation, Failure> {
 impl Measured {
     /// Without `name` or `default_name`, the server goes by its own.
     pub async fn take(server: Server, default_name: Option<&str>) -> Self {
-        let (first, later) = Self::launch_once(server, default_name).await;
-        first.confirm(later).await
-    }
-
-    /// Also gives what `confirm` needs, if there is a list to confirm.
-    pub(super) async fn launch_once(
-        server: Server,
-        default_name: Option<&str>,
-    ) -> (Self, Option<LaterLaunches>) {
-        let settings = &server.settings;
-        if let Some(settle) = settings.launch.settle
-            && settle > settings.launch.timeout
-        {
-            console::warn(&format!(
-                "`settle` is {}, which is longer than `timeout`, so each launch waits out the timeout. A bare number below 1000 is seconds; write `500ms` for half a second.",
-                humantime::format_duration(settle)
-            ));
-        }
-        let (outcome, later) = match &server.source {
+        // The server goes first, since a busy thread makes it slower to start a process.
+        let loading = async { load_vocabulary_meanwhile() };
+        let mut outcome = match &server.source {
+            Source::Live(target) => tokio::join!(biased; mcp::observe(target), loading).0,
             Source::Saved(path) => {
-                load_vocabulary_meanwhile();
-                (read_saved(path), None)
-            }
-            Source::Live(target) => {
-                // The server goes first, since a busy thread makes it slower to start a process.
-                let loading = async { load_vocabulary_meanwhile() };
-                match tokio::join!(biased; mcp::first_launch(target), loading).0 {
-                    Ok((observation, later)) => (Ok(observation), Some(later)),
-                    Err(failure) => (Err(failure), None),
-                }
+                loading.await;
+                read_saved(path)
             }
         };
-        (Self::new(server, default_name, outcome), later)
-    }
-
-    /// Finishes the measurement. Without `later`, the first launch stands alone.
-    pub(super) async fn confirm(mut self, later: Option<LaterLaunches>) -> Self {
-        self.outcome = match (self.outcome, &self.server.source, later) {
-            (Ok(first), Source::Live(target), Some(later)) => {
-                mcp::confirm(target, first, later).await
-            }
-            (outcome, ..) => outcome,
-        };
-        if let Ok(Observation { counted, facts }) = &mut self.outcome
-            && !self.server.secrets.is_empty()
-            && self.server.secrets.appear_in(&counted.capture.stored())
+        if let Ok(Observation { counted, facts }) = &mut outcome
+            && !server.secrets.is_empty()
+            && server.secrets.appear_in(&counted.capture.stored())
         {
             facts.warnings.push(ListWarning::HoldsASecret);
         }
-        self
+        Self::new(server, default_name, outcome)
     }
 
     pub fn new(

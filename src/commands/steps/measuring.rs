@@ -1,4 +1,4 @@
-//! Measuring a run's servers while their baselines are read, with no launch that is not needed.
+//! Measuring a run's servers while their baselines are read.
 
 use std::collections::BTreeMap;
 use std::num::NonZero;
@@ -8,7 +8,7 @@ use indexmap::IndexMap;
 use tokio::sync::Mutex;
 
 use super::builds::Script;
-use super::given_baselines::{GivenBaseline, GivenBaselines};
+use super::given_baselines::GivenBaselines;
 use super::history_lookup::{HistoryError, Lookup};
 use super::{Builds, Measured};
 use crate::settings::{Server, ServerSettings};
@@ -107,36 +107,13 @@ impl<LookUp: AsyncFn(&str) -> Result<Lookup, HistoryError>> Measuring<'_, LookUp
                 _ => None,
             }
         };
-        let ((mut measured, later), mut lookup) =
-            tokio::join!(biased; Measured::launch_once(server, self.default_name), early_lookup);
+        let (measured, mut lookup) =
+            tokio::join!(biased; Measured::take(server, self.default_name), early_lookup);
         if lookup.is_none() && measured.needs_history() {
             lookup = Some((self.look_up)(&measured.name).await);
         }
         let lookup = lookup.map(|found| Ok(found?.beside(&measured)));
-        self.baselines
-            .lock()
-            .await
-            .add_to(&mut measured, false)
-            .await;
-        let baseline = match (&measured.given_baseline, &lookup) {
-            (Some(GivenBaseline::Found(baseline)), _) => Some(&**baseline),
-            (_, Some(Ok(lookup))) => lookup.baseline.as_ref(),
-            _ => None,
-        };
-        let is_unchanged = match (baseline, &measured.outcome) {
-            (Some(baseline), Ok(now)) => baseline
-                .counted
-                .capture
-                .is_the_same_as(&now.counted.capture),
-            _ => false,
-        };
-        // A list that is the baseline's has been seen twice already, so no second launch is made.
-        let later = if is_unchanged && measured.server.launch().launches.is_none() {
-            None
-        } else {
-            later
-        };
-        (measured.confirm(later).await, lookup)
+        (measured, lookup)
     }
 }
 

@@ -14,7 +14,7 @@ use super::session::{METHOD_NOT_FOUND, Session, Transport};
 use crate::base::json::{Json, canonical_array};
 use crate::base::size_limits::Exceeded;
 use crate::list::capture::{Capture, has_long_run, tool_name};
-use crate::list::count::tokens;
+use crate::list::count::{Counted, tokens};
 use crate::list::observation::{Delivery, ErrorKind, Facts, Failure, SideList};
 use crate::list::warning::ListWarning;
 
@@ -23,8 +23,8 @@ const MOST_RELISTS: usize = 8;
 const EMPTY_WAIT: Duration = Duration::from_millis(250);
 /// The quiet that is waited for once a server has changed its list.
 const CHANGED_WAIT: Duration = Duration::from_millis(250);
-/// About how long we need before we can count anything.
-const OUR_START: Duration = Duration::from_millis(250);
+/// How long to listen to a server which declares that its list can change.
+pub const USUAL_SETTLE: Duration = Duration::from_secs(1);
 /// The other lists are in no view, so they may not hold up a run for long.
 const SIDE_LIST_TIMEOUT: Duration = Duration::from_secs(5);
 
@@ -54,6 +54,7 @@ pub struct Listing {
     pub changed: bool,
     /// A change was announced after we had stopped listening.
     pub changed_late: bool,
+    pub time_to_open: Duration,
 }
 
 pub async fn list<T: Transport>(
@@ -66,16 +67,13 @@ pub async fn list<T: Transport>(
         instructions,
         mut facts,
     } = handshake;
-    let may_change =
-        capabilities.at("/tools/listChanged") == Some(&Json::Bool(true)) && !session.is_modern();
-    let settle = plan.settle.unwrap_or(match T::NAME {
-        _ if !(may_change && plan.first) => Duration::ZERO,
-        // The wait is a fiftieth of the server's start, or what is left of our own start, so that
-        // it hardly slows a run.
-        "stdio" => (session.started.elapsed() / 50)
-            .max(OUR_START.saturating_sub(session.started.elapsed())),
-        _ => Duration::from_millis(200),
-    });
+    let time_to_open = session.started.elapsed();
+    let may_change = capabilities.at("/tools/listChanged") == Some(&Json::Bool(true));
+    let settle = match plan.settle {
+        Some(settle) => settle,
+        None if may_change && plan.first => USUAL_SETTLE,
+        None => Duration::ZERO,
+    };
     if !settle.is_zero() {
         session.transport.listen();
     }
@@ -119,6 +117,7 @@ pub async fn list<T: Transport>(
         facts,
         changed,
         changed_late: false,
+        time_to_open,
     })
 }
 
@@ -183,7 +182,15 @@ async fn settled_tools<T: Transport>(
         let is_first = tools.is_none();
         let is_news = tools.as_ref().is_some_and(|earlier| *earlier != listed);
         changed |= is_news;
-        let is_empty = tools.insert(listed).is_empty();
+        let is_empty = listed.is_empty();
+        let listed_at = Instant::now();
+        if is_first && !settle.is_zero() {
+            // Counts are remembered, so the counting is done while we wait.
+            if let Ok(capture) = Capture::new(listed.clone(), None) {
+                Counted::new(capture).model();
+            }
+        }
+        tools = Some(listed);
         let has_settled = session.is_modern() && !is_first && !is_news;
         let settle = if has_settled { Duration::ZERO } else { settle };
         let least_wait = if is_empty {
@@ -193,7 +200,11 @@ async fn settled_tools<T: Transport>(
         } else {
             Duration::ZERO
         };
-        session.await_change(settle.max(least_wait)).await;
+        // The time for listening is not taken from the server's time to answer.
+        session.deadline += settle.max(listed_at.elapsed());
+        session
+            .await_change(listed_at + settle.max(least_wait))
+            .await;
         // The newest revision tells only subscribers of a change, so after a wait the list is read again.
         let may_have_changed_unseen =
             session.is_modern() && !settle.is_zero() && (is_first || is_news);

@@ -4,6 +4,7 @@
 
 mod endpoint;
 mod first_signs;
+mod launches;
 mod listing;
 mod live;
 mod opening;
@@ -22,6 +23,7 @@ use tokio::time::Instant;
 use url::Url;
 
 pub use first_signs::{FirstSign, first_sign};
+pub use launches::observe;
 pub use live::{LiveCall, serve_calls};
 pub use opening::asks_for_credentials;
 pub use probe::{Call, Probe};
@@ -30,18 +32,14 @@ pub use process::{Container, Invocation};
 use crate::base::secrets::Secrets;
 use crate::clients::ClientSet;
 use crate::io::console;
-use crate::list::capture::Capture;
-use crate::list::count::{Counted, tokens};
-use crate::list::observation::{ErrorKind, Failure, Observation};
+use crate::list::count::tokens;
+use crate::list::observation::{ErrorKind, Failure};
 use crate::list::warning::ListWarning;
 use endpoint::Endpoint;
 use listing::{LaunchPlan, Listing};
 use process::Process;
-use session::{LEGACY_VERSION, MODERN_VERSION, Refusal, Session, Transport};
+use session::{Refusal, Session, Transport};
 use streamable::Streamable;
-
-/// How long to listen for late tools once a server has shown that it has some.
-const PATIENT_SETTLE: Duration = Duration::from_millis(1000);
 
 pub struct Target {
     pub connection: Connection,
@@ -62,7 +60,7 @@ pub struct Options {
     pub timeout: Duration,
     pub protocol: Protocol,
     pub launches: i64,
-    /// How long to listen for late tools; `None` lets the server's behaviour decide.
+    /// How long to listen for late tools; with `None`, the server's capabilities decide.
     pub settle: Option<Duration>,
     pub headers: Vec<(String, String)>,
     /// Refuse a URL that leads to a private address.
@@ -84,129 +82,6 @@ pub enum Protocol {
     Auto,
     Legacy,
     Modern,
-}
-
-/// What the launches after the first one need to know of it.
-pub struct LaterLaunches {
-    plan: LaunchPlan<'static>,
-    first_took: Duration,
-}
-
-/// Lists the server once for each launch, and keeps the largest list.
-pub async fn observe(target: &Target) -> Result<Observation, Failure> {
-    let (first, later) = first_launch(target).await?;
-    confirm(target, first, later).await
-}
-
-pub async fn first_launch(target: &Target) -> Result<(Observation, LaterLaunches), Failure> {
-    let mut plan = LaunchPlan {
-        first: true,
-        settle: target.options.settle,
-        discover_wait: None,
-        calls: None,
-    };
-    let started = Instant::now();
-    let mut first = launch(target, plan).await?;
-    if first.changed_late && plan.settle.is_none() {
-        plan.settle = Some(PATIENT_SETTLE);
-        first = launch(target, plan).await?;
-    }
-    // Later launches wait only if the first one had reason to.
-    plan.first = false;
-    plan.settle = plan.settle.or(first.changed.then_some(PATIENT_SETTLE));
-    let later = LaterLaunches {
-        plan,
-        first_took: started.elapsed(),
-    };
-    let counted = Counted::new(first.capture);
-    let facts = first.facts;
-    Ok((Observation { counted, facts }, later))
-}
-
-/// Makes the other launches, to see whether the list is the same each time.
-pub async fn confirm(
-    target: &Target,
-    first: Observation,
-    later: LaterLaunches,
-) -> Result<Observation, Failure> {
-    let (others, modern) = later_launches(target, later, &first).await?;
-    let Observation {
-        mut counted,
-        mut facts,
-    } = first;
-    let others: Vec<_> = others.into_iter().map(Counted::new).collect();
-    facts.dynamic = !others.is_empty();
-    let size = |counted: &Counted| counted.wire + counted.instruction_tokens().unwrap_or(0);
-    if others.iter().any(|other| {
-        other.sorted_hash() != counted.sorted_hash()
-            || other.capture.instructions() != counted.capture.instructions()
-    }) {
-        let smallest = others.iter().map(size).fold(size(&counted), i64::min);
-        facts
-            .warnings
-            .push(ListWarning::LaunchesDiffer { smallest });
-    } else if facts.dynamic {
-        facts.warnings.push(ListWarning::OrderChanges);
-    }
-    if let Some(modern) = modern.map(Counted::new)
-        && !facts.dynamic
-    {
-        facts.warnings.push(ListWarning::ErasDiffer {
-            modern_tokens: modern.wire,
-        });
-    }
-    for other in others {
-        if size(&other) > size(&counted) {
-            counted = other;
-        }
-    }
-    Ok(Observation { counted, facts })
-}
-
-/// The lists that differ from the first one, and the list in the newest revision if that differs.
-async fn later_launches(
-    target: &Target,
-    LaterLaunches { plan, first_took }: LaterLaunches,
-    first: &Observation,
-) -> Result<(Vec<Capture>, Option<Capture>), Failure> {
-    let mut others = Vec::new();
-    let mut modern = None;
-    // Only a server of the last older revision can speak the newest too. Some earlier ones die of being asked.
-    let mut asks_for_modern = target.options.protocol == Protocol::Auto
-        && first.facts.protocol_version.as_deref() == Some(LEGACY_VERSION);
-    let mut launches = 1;
-    while launches < target.options.launches {
-        let listing = if std::mem::take(&mut asks_for_modern) {
-            let mut plan = plan;
-            plan.discover_wait = Some(first_took * 2 + Duration::from_millis(500));
-            // A server that ignores the question, or dies of it, is simply launched again.
-            let Ok(listing) = launch(target, plan).await else {
-                continue;
-            };
-            listing
-        } else {
-            launch(target, plan).await?
-        };
-        let capture = listing.capture;
-        if listing.facts.protocol_version.as_deref() == Some(MODERN_VERSION)
-            && listing.facts.protocol_version != first.facts.protocol_version
-        {
-            // An SDK may order keys by era, which says nothing of whether the list is stable.
-            if capture.tools() == first.counted.capture.tools()
-                && capture.instructions() == first.counted.capture.instructions()
-            {
-                launches += 1;
-            } else {
-                modern = Some(capture);
-            }
-            continue;
-        }
-        launches += 1;
-        if capture != first.counted.capture && !others.contains(&capture) {
-            others.push(capture);
-        }
-    }
-    Ok((others, modern))
 }
 
 async fn launch(target: &Target, plan: LaunchPlan<'_>) -> Result<Listing, Failure> {

@@ -1,7 +1,5 @@
 //! JSON-RPC over any transport: one request at a time, answering the server's own meanwhile.
 
-use std::time::Duration;
-
 use serde_json::{Value, json};
 use tokio::time::{Instant, timeout_at};
 
@@ -202,9 +200,9 @@ impl<'a, T: Transport> Session<'a, T> {
             .unwrap_or_else(|_| Err(self.timed_out(method)))
     }
 
-    /// Listens until the server announces new tools, or `wait` has passed.
-    pub async fn await_change(&mut self, wait: Duration) {
-        let end = self.deadline.min(Instant::now() + wait);
+    /// Listens until the server announces new tools, or it is `end`.
+    pub async fn await_change(&mut self, end: Instant) {
+        let end = self.deadline.min(end);
         let listen = async {
             while !self.tools_changed {
                 let incoming = self.transport.receive().await?;

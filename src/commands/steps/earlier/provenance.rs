@@ -146,7 +146,7 @@ async fn list_without(
     took: Duration,
 ) -> std::io::Result<Option<Observation>> {
     let mut settings = settings.clone();
-    settings.launch.launches = Some(1);
+    settings.launch.launches = 1;
     settings.launch.timeout = settings
         .launch
         .timeout
