@@ -13,10 +13,6 @@ pub enum ListWarning {
     #[error("The server wrote something other than a message to stdout. Logs belong on stderr.")]
     NoiseOnStdout,
     #[error(
-        "The URL answered before `command` had started, so another server may have been measured."
-    )]
-    AnsweredBeforeStart,
-    #[error(
         "`{method}` ends with an empty `nextCursor`, which the server then refuses. Leave the key out."
     )]
     EmptyCursor { method: &'static str },

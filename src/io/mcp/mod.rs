@@ -102,7 +102,14 @@ async fn launch(target: &Target, plan: LaunchPlan<'_>) -> Result<Listing, Failur
             launch: Some(launch),
         } => {
             let endpoint = Endpoint::new(url, options).await?;
-            let was_up = endpoint.answers().await;
+            // A later launch may meet what the first one left running in the background.
+            if plan.first && endpoint.answers().await {
+                let message = format!(
+                    "{} answers before `command` has started, so another program has that port. End it, choose another port, or leave out `command` to measure that program.",
+                    endpoint.shown()
+                );
+                return Err(Failure::new(ErrorKind::Unreachable, message));
+            }
             let mut process = Process::start(launch, Some(url), options)?;
             let listed = match process.until_it_serves(&endpoint, deadline, options).await {
                 Ok(()) => over_http(&endpoint, options, plan, deadline).await,
@@ -112,10 +119,6 @@ async fn launch(target: &Target, plan: LaunchPlan<'_>) -> Result<Listing, Failur
             let stderr = process.stop(&options.secrets).await;
             let mut listing = listed.map_err(|failure| Failure { stderr, ..failure })?;
             listing.facts.resolved = resolved.unwrap_or_default();
-            if was_up {
-                let warning = ListWarning::AnsweredBeforeStart;
-                listing.facts.warnings.push(warning);
-            }
             Ok(listing)
         }
     }
