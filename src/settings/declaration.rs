@@ -286,8 +286,8 @@ pub struct Settings {
     #[schemars(extend("commands" = BASELINE, "placeholder" = "REF"))]
     pub against: Given<String>,
 
-    /// Take the list of an earlier commit from the cache, if it was measured in the same way within a
-    /// day. Default: `true`.
+    /// Keep the last checkout of an earlier commit for a day, so that `install` need not run again.
+    /// Default: `true`.
     #[schemars(extend("commands" = HISTORY, "place" = Place::Run))]
     pub cache: Given<bool>,
 

@@ -13,15 +13,17 @@ use crate::settings::{Launch, Server, environment};
 /// Remembers what has run, since the servers of one workspace often share their commands.
 #[derive(Default)]
 pub struct Builds {
-    /// The last install in each folder.
-    installs: HashMap<PathBuf, Script>,
+    pub installs: Installs,
     /// Only the last build counts as done, because any build may overwrite another's output.
     last_build: Option<Script>,
     failures: HashMap<Script, ScriptFailure>,
 }
 
+/// The last install in each folder.
+pub type Installs = HashMap<PathBuf, Script>;
+
 /// Where a script runs and what it does there.
-#[derive(Clone, PartialEq, Eq, Hash)]
+#[derive(Clone, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
 pub struct Script {
     folder: PathBuf,
     text: String,

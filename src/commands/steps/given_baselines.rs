@@ -7,12 +7,13 @@ use super::earlier::EarlierLists;
 use super::measured::observe;
 use super::read_saved;
 use crate::base::error::UsageError;
+use crate::base::secrets::Secrets;
 use crate::base::words::quoted;
 use crate::formats::layout::{Layout, MEASUREMENT, RESULTS};
 use crate::gate::{Baseline, BaselineOrigin, Warning};
 use crate::io::files;
 use crate::list::observation::{ErrorKind, Failure};
-use crate::settings::{BaselineSource, Resolved, Server, Source};
+use crate::settings::{BaselineSource, Resolved, Server, ServerSettings, Source};
 
 pub enum GivenBaseline {
     Found(Box<Baseline>),
@@ -66,9 +67,19 @@ impl<'a> GivenBaselines<'a> {
         })
     }
 
-    /// A commit that is not in the cache is built only if `may_build`.
-    pub async fn add_to(&mut self, measured: &mut Measured, may_build: bool) {
-        let (Ok(now), None) = (&measured.outcome, &measured.given_baseline) else {
+    /// The part of building an earlier commit that cannot disturb today's server.
+    pub async fn install_early(&mut self, settings: &ServerSettings, secrets: &Secrets) {
+        if let Some(reference) = &settings.against
+            && let Ok(commit) = self.commit_of(reference, secrets)
+            && let Some(earlier) = &mut self.earlier
+            && !earlier.commits.is_merging()
+        {
+            earlier.install_early(&commit, settings).await;
+        }
+    }
+
+    pub async fn add_to(&mut self, measured: &mut Measured) {
+        let Ok(now) = &measured.outcome else {
             return;
         };
         let mut given = match &measured.server.baseline {
@@ -77,7 +88,7 @@ impl<'a> GivenBaselines<'a> {
                 Some(of_list(source, words, &measured.name).await)
             }
             Some(BaselineSource::Ref(reference)) => {
-                let found = self.at_ref(reference, &measured.server, may_build).await;
+                let found = self.at_ref(reference, &measured.server).await;
                 found.unwrap_or_else(|cause| Some(GivenBaseline::Unreadable(cause)))
             }
         };
@@ -91,24 +102,15 @@ impl<'a> GivenBaselines<'a> {
         &mut self,
         reference: &str,
         server: &Server,
-        may_build: bool,
     ) -> Result<Option<GivenBaseline>, Failure> {
-        let commit = self.commit_of(reference, server)?;
+        let commit = self.commit_of(reference, &server.secrets)?;
         let Some(earlier) = &mut self.earlier else {
             return Ok(None);
         };
         if reference == "HEAD" && earlier.commits.is_merging() {
             return Ok(Some(GivenBaseline::Merging));
         }
-        let list = if may_build {
-            earlier.at(&commit, &server.settings).await
-        } else {
-            match earlier.cached(&commit, &server.settings) {
-                None => return Ok(None),
-                cached => Ok(cached),
-            }
-        };
-        Ok(Some(match list {
+        Ok(Some(match earlier.at(&commit, &server.settings).await {
             Err(failure) => GivenBaseline::Broken(Failure {
                 message: format!("At {}: {}", quoted(reference), failure.message),
                 ..failure
@@ -124,7 +126,7 @@ impl<'a> GivenBaselines<'a> {
         }))
     }
 
-    fn commit_of(&mut self, reference: &str, server: &Server) -> Result<String, Failure> {
+    fn commit_of(&mut self, reference: &str, secrets: &Secrets) -> Result<String, Failure> {
         let unreadable = |message| Failure::new(ErrorKind::InvalidInput, message);
         let earlier = self
             .earlier
@@ -142,12 +144,17 @@ impl<'a> GivenBaselines<'a> {
         if earlier.commits.to_compare_with(names[0]).is_none()
             && let Some(Origin {
                 server_url, token, ..
-            }) = self.origin.take()
+            }) = self.origin
         {
-            earlier.commits = earlier.commits.of_its_origin(server_url, token).map_err(|cause| {
-let cause = server.secrets.quote(&cause.to_string());
-unreadable(format!("{} cannot be fetched: {cause}. Give `actions/checkout` the input `fetch-depth: 0`.", quoted(reference)))
-})?;
+            let fetched = earlier.commits.of_its_origin(server_url, token);
+            earlier.commits = fetched.map_err(|cause| {
+                unreadable(format!(
+                    "{} cannot be fetched: {}. Give `actions/checkout` the input `fetch-depth: 0`.",
+                    quoted(reference),
+                    secrets.quote(&cause.to_string())
+                ))
+            })?;
+            self.origin = None;
         }
         let mut commits = names
             .into_iter()

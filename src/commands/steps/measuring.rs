@@ -28,6 +28,7 @@ pub struct Measuring<'a, LookUp> {
 impl<LookUp: AsyncFn(&str) -> Result<Lookup, HistoryError>> Measuring<'_, LookUp> {
     /// In the order of `servers`.
     pub async fn all(&self, servers: Vec<Server>) -> Vec<WithHistory> {
+        let is_the_only_one = servers.len() == 1;
         // One build may overwrite another's output, so the servers of each are measured before the next.
         let mut by_build: IndexMap<Option<Script>, Vec<(usize, Server)>> = IndexMap::new();
         for (position, server) in servers.into_iter().enumerate() {
@@ -38,18 +39,22 @@ impl<LookUp: AsyncFn(&str) -> Result<Lookup, HistoryError>> Measuring<'_, LookUp
         by_build.sort_by_key(|build, _| build.is_none());
         let mut all: BTreeMap<_, WithHistory> = BTreeMap::new();
         for servers in by_build.into_values() {
-            all.extend(self.of_one_build(servers).await);
+            all.extend(self.of_one_build(servers, is_the_only_one).await);
         }
         // An earlier commit's build may overwrite what the working tree's servers need, so it comes last.
         let mut baselines = self.baselines.lock().await;
         for (measured, _) in all.values_mut() {
-            baselines.add_to(measured, true).await;
+            baselines.add_to(measured).await;
         }
         all.into_values().collect()
     }
 
     /// Each server comes with its position in the run, which it keeps.
-    async fn of_one_build(&self, servers: Vec<(usize, Server)>) -> Vec<(usize, WithHistory)> {
+    async fn of_one_build(
+        &self,
+        servers: Vec<(usize, Server)>,
+        is_the_only_one: bool,
+    ) -> Vec<(usize, WithHistory)> {
         let settings: Vec<_> = servers.iter().map(|(_, server)| &server.settings).collect();
         let must_be_alone: Vec<_> = (0..settings.len())
             .map(|index| must_run_alone(index, &settings))
@@ -65,7 +70,7 @@ impl<LookUp: AsyncFn(&str) -> Result<Lookup, HistoryError>> Measuring<'_, LookUp
         }
         let cores = std::thread::available_parallelism().map_or(1, NonZero::get);
         let launches = stream::iter(together)
-            .map(async |(position, server)| (position, self.with_its_baseline(server).await));
+            .map(async |(position, server)| (position, self.with_its_history(server, false).await));
         let mut all = Vec::new();
         for (position, (measured, lookup)) in
             launches.buffer_unordered(cores).collect::<Vec<_>>().await
@@ -83,12 +88,16 @@ impl<LookUp: AsyncFn(&str) -> Result<Lookup, HistoryError>> Measuring<'_, LookUp
             }
         }
         for (position, server) in alone {
-            all.push((position, self.with_its_baseline(server).await));
+            all.push((
+                position,
+                self.with_its_history(server, is_the_only_one).await,
+            ));
         }
         all
     }
 
-    async fn with_its_baseline(&self, server: Server) -> WithHistory {
+    /// With `installs_its_baseline`, no build of the working tree may follow.
+    async fn with_its_history(&self, server: Server, installs_its_baseline: bool) -> WithHistory {
         if let Some(builds) = &self.builds
             && let Err(failure) = builds.lock().await.build(&server).await
         {
@@ -107,8 +116,16 @@ impl<LookUp: AsyncFn(&str) -> Result<Lookup, HistoryError>> Measuring<'_, LookUp
                 _ => None,
             }
         };
-        let (measured, mut lookup) =
-            tokio::join!(biased; Measured::take(server, self.default_name), early_lookup);
+        let (settings, secrets) = (server.settings.clone(), server.secrets.clone());
+        let install = async {
+            if installs_its_baseline {
+                let mut baselines = self.baselines.lock().await;
+                baselines.install_early(&settings, &secrets).await;
+            }
+        };
+        // Git blocks this thread, so it must be done before the server's time starts to run.
+        let ((), measured, mut lookup) =
+            tokio::join!(biased; install, Measured::take(server, self.default_name), early_lookup);
         if lookup.is_none() && measured.needs_history() {
             lookup = Some((self.look_up)(&measured.name).await);
         }
@@ -119,10 +136,8 @@ impl<LookUp: AsyncFn(&str) -> Result<Lookup, HistoryError>> Measuring<'_, LookUp
 
 fn must_run_alone(index: usize, all: &[&ServerSettings]) -> bool {
     let server = all[index];
-    let starts_a_baseline = server.against.is_some() || !server.baseline_command.is_empty();
     let mut others = all[..index].iter().chain(&all[index + 1..]);
     all.len() == 1
-        || starts_a_baseline
         || server.launch.from.is_some()
         || !server.probes.is_empty()
         || others.any(|other| server.launch.may_disturb(&other.launch))

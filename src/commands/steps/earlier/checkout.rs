@@ -1,11 +1,14 @@
-//! A commit's files in a temporary folder, with an environment of its own beside them.
+//! A commit's files in a private folder, with an environment of its own beside them.
 
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::SystemTime;
 
+use super::kept::{BIRTH_MARK, KeptFolder};
+use crate::commands::steps::Builds;
+use crate::io::console;
 use crate::io::git::{Commits, GitError};
-use crate::io::private::TemporaryFolder;
+use crate::io::private::{self, TemporaryFolder};
 use crate::list::count::hashes;
 use crate::settings::Launch;
 use crate::settings::environment::{self, Inheritance};
@@ -21,28 +24,88 @@ const PYTHON_PROJECTS: [&str; 4] = [
 pub struct Checkout {
     pub commit: String,
     pub moved: Move,
-    /// What is newer than this was written by `install` or `build`.
-    pub prepared_at: SystemTime,
-    folder: TemporaryFolder,
+    pub builds: Builds,
+    /// `None` for a checkout that goes when this run ends.
+    pub kept: Option<KeptFolder>,
+    /// An earlier run made it.
+    pub is_reused: bool,
+    opened_at: SystemTime,
+    folder: PathBuf,
+    _temporary: Option<TemporaryFolder>,
 }
 
 impl Checkout {
-    pub fn new(commits: &Commits, commit: &str, top: &Path) -> Result<Self, GitError> {
-        let folder =
-            TemporaryFolder::new().map_err(|error| GitError::NoFolder(error.to_string()))?;
-        let moved = Move {
-            from: top.to_owned(),
-            to: folder.path.join("checkout"),
-            programs: folder.path.join("programs"),
-            overlay: None,
-        };
-        commits.check_out(commit, &moved.to, top)?;
-        Ok(Self {
+    pub fn open(
+        commits: &Commits,
+        commit: &str,
+        top: &Path,
+        may_be_kept: bool,
+    ) -> Result<Self, GitError> {
+        let no_folder = |error: std::io::Error| GitError::NoFolder(error.to_string());
+        // These two decide which Python a virtual environment stands in for.
+        let programs = ["PATH", "VIRTUAL_ENV"].map(std::env::var_os);
+        let key = hashes::sha256(&format!("{commit} {top:?} {programs:?}"));
+        let kept = may_be_kept.then(|| KeptFolder::open(top, key)).flatten();
+        let installs = kept.as_ref().and_then(KeptFolder::installs);
+        let kept = kept.filter(|kept| installs.is_some() || kept.empty().is_ok());
+        let mut temporary = None;
+        let folder = match &kept {
+            Some(kept) => &kept.path,
+            None => {
+                &temporary
+                    .insert(TemporaryFolder::new().map_err(no_folder)?)
+                    .path
+            }
+        }
+        .clone();
+        let mut checkout = Self {
             commit: commit.to_owned(),
-            moved,
-            prepared_at: SystemTime::now(),
+            moved: Move {
+                from: top.to_owned(),
+                to: folder.join("checkout"),
+                programs: folder.join("programs"),
+                overlay: None,
+            },
+            builds: Builds::default(),
+            kept,
+            is_reused: installs.is_some(),
+            opened_at: SystemTime::now(),
             folder,
-        })
+            _temporary: temporary,
+        };
+        let commit_in_short = &commit[..7];
+        if let Some(installs) = installs {
+            console::note(&format!(
+                "Measuring commit {commit_in_short} in the checkout that was kept. To install afresh, give `--cache=false`."
+            ));
+            checkout.builds.installs = installs;
+        } else {
+            console::note(&format!(
+                "Measuring commit {commit_in_short} in a new checkout."
+            ));
+            commits.check_out(commit, &checkout.moved.to, top)?;
+            checkout.mark_as_prepared().map_err(no_folder)?;
+        }
+        Ok(checkout)
+    }
+
+    fn mark_as_prepared(&self) -> std::io::Result<()> {
+        private::write(&self.folder.join(BIRTH_MARK), &self.commit)
+    }
+
+    /// Whether `install` or `build` wrote this file. Outside our own folder that is known only for this run.
+    pub fn has_written(&self, path: &Path) -> bool {
+        let modified = |path: &Path| {
+            path.symlink_metadata()
+                .and_then(|file| file.modified())
+                .ok()
+        };
+        let start = if path.starts_with(&self.folder) {
+            modified(&self.folder.join(BIRTH_MARK))
+        } else {
+            Some(self.opened_at)
+        };
+        start.is_some() && modified(path) > start
     }
 
     /// Gives a Python project a virtual environment that stands in for the user's.
@@ -65,7 +128,6 @@ impl Checkout {
         let overlay = Overlay {
             folder: self
                 .folder
-                .path
                 .join(&hashes::sha256(&format!("{named:?}"))[..8]),
             replaces: named,
         };
@@ -73,7 +135,7 @@ impl Checkout {
         self.moved.overlay = is_ready.then_some(overlay);
     }
 
-    fn make(&mut self, Overlay { folder, replaces }: &Overlay) -> bool {
+    fn make(&self, Overlay { folder, replaces }: &Overlay) -> bool {
         let python = replaces
             .as_ref()
             .map_or("python3".into(), |named| named.join("bin/python"));
@@ -85,8 +147,9 @@ impl Checkout {
             .envs(environment::inherited(Path::new("."), &Inheritance::Whole))
             .stdin(Stdio::null())
             .output();
-        self.prepared_at = SystemTime::now();
-        made.is_ok_and(|output| output.status.success()) && folder.exists()
+        made.is_ok_and(|output| output.status.success())
+            && folder.exists()
+            && self.mark_as_prepared().is_ok()
     }
 }
 

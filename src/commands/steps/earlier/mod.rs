@@ -1,22 +1,18 @@
 //! Measuring a server as it was at an earlier commit.
 
-mod cache;
 mod checkout;
+mod kept;
 mod provenance;
 
 use std::path::{Component, Path, PathBuf};
 use std::time::Instant;
 
-use super::{Builds, Measured};
+use super::Measured;
 use crate::base::error::UsageError;
-use crate::io::console;
 use crate::io::git::{self, Commits};
 use crate::list::observation::{ErrorKind, Failure, Observation};
-use crate::list::warning::ListWarning;
-use crate::render;
 use crate::settings::moving::Move;
-use crate::settings::{Launch, Resolved, Server, ServerSettings};
-use cache::CachedList;
+use crate::settings::{Launch, Resolved, Server, ServerSettings, environment};
 use checkout::Checkout;
 
 pub struct EarlierLists<'a> {
@@ -27,7 +23,6 @@ pub struct EarlierLists<'a> {
     prefix: String,
     /// The commit that was checked out last. Several servers share it.
     checkout: Option<Checkout>,
-    builds: Builds,
 }
 
 impl<'a> EarlierLists<'a> {
@@ -44,7 +39,6 @@ impl<'a> EarlierLists<'a> {
             top: top.into(),
             prefix: git::prefix(),
             checkout: None,
-            builds: Builds::default(),
         })
     }
 
@@ -76,19 +70,11 @@ impl<'a> EarlierLists<'a> {
         own.into_iter().chain([settings.launch.clone()]).collect()
     }
 
-    fn cache(&self, commit: &str, settings: &ServerSettings) -> Option<CachedList> {
-        CachedList::of(
-            commit,
-            &self.launches(commit, settings),
-            &settings.probes,
-            &self.top,
-        )
-    }
-
-    pub fn cached(&self, commit: &str, settings: &ServerSettings) -> Option<Observation> {
-        self.cache(commit, settings)
-            .filter(|_| self.resolved.run.uses_the_cache)?
-            .read(commit)
+    /// Checks the commit out and installs its dependencies, which can go on while today's server
+    /// runs. `at` meets any failure again.
+    pub async fn install_early(&mut self, commit: &str, settings: &ServerSettings) {
+        let launch = self.launches(commit, settings).remove(0);
+        let _ = self.install(commit, settings, &launch).await;
     }
 
     /// The server's list at the commit. `None` if the commit does not have the server yet.
@@ -97,93 +83,99 @@ impl<'a> EarlierLists<'a> {
         commit: &str,
         settings: &ServerSettings,
     ) -> Result<Option<Observation>, Failure> {
-        if let Some(list) = self.cached(commit, settings) {
-            return Ok(Some(list));
-        }
-        let cache = self.cache(commit, settings);
         let mut outcome = Ok(None);
         for launch in self.launches(commit, settings) {
-            let earlier = ServerSettings {
-                launch,
-                ..settings.clone()
-            };
-            outcome = self.measure(commit, earlier.into_baseline()).await;
+            outcome = self.measure(commit, settings, &launch).await;
+            // What an earlier run left there may be the cause.
+            if outcome.is_err() && self.checkout.take_if(|kept| kept.is_reused).is_some() {
+                outcome = self.measure(commit, settings, &launch).await;
+            }
             if let Ok(Some(_)) = outcome {
                 break;
             }
         }
-        let Some((list, measurement)) = outcome? else {
-            return Ok(None);
-        };
-        if let Some(cache) =
-            cache.filter(|_| !list.facts.warnings.contains(&ListWarning::HoldsASecret))
-        {
-            cache.write(&measurement);
-        }
-        Ok(Some(list))
+        outcome
     }
 
-    /// Gives the list, and the text of its measurement.
-    async fn measure(
+    /// Gives the checkout, and the server as it starts there. `None` if its package is not there.
+    async fn install(
         &mut self,
         commit: &str,
-        settings: ServerSettings,
-    ) -> Result<Option<(Observation, String)>, Failure> {
-        let invalid =
-            |error: &dyn ToString| Failure::new(ErrorKind::InvalidInput, error.to_string());
-        let launch = &settings.launch;
+        settings: &ServerSettings,
+        launch: &Launch,
+    ) -> Result<Option<(&mut Checkout, Server)>, Failure> {
         self.checkout.take_if(|checkout| checkout.commit != commit);
-        let checkout =
-            match &mut self.checkout {
-                Some(checkout) => checkout,
-                none => {
-                    console::note(&format!(
-                        "Measuring commit {} in a temporary checkout.",
-                        &commit[..7]
-                    ));
-                    self.builds = Builds::default();
-                    none.insert(Checkout::new(&self.commits, commit, &self.top).map_err(
-                        |cause| invalid(&format!("The commit cannot be checked out: {cause}")),
-                    )?)
-                }
-            };
+        // A job's machine does not outlast it.
+        let may_be_kept =
+            self.resolved.run.uses_the_cache && environment::variable("GITHUB_ACTIONS").is_none();
+        let checkout = match &mut self.checkout {
+            Some(checkout) => checkout,
+            none => none.insert(
+                Checkout::open(&self.commits, commit, &self.top, may_be_kept).map_err(|cause| {
+                    invalid(format!("The commit cannot be checked out: {cause}"))
+                })?,
+            ),
+        };
         if lacks_the_package(launch, &checkout.moved, &self.prefix) {
             return Ok(None);
+        }
+        if let Some(kept) = &checkout.kept {
+            kept.forget();
         }
         checkout.prepare_for(launch, &self.prefix);
         let moved = ServerSettings {
             launch: launch.moved(&checkout.moved, &self.prefix),
             ..settings.clone()
         };
-        let server = Server::new(moved.clone()).map_err(|error| invalid(&error))?;
-        self.builds.install(&server).await?;
-        self.builds.build(&server).await?;
-        if let Some(file) = &launch.from
-            && !moved
-                .launch
-                .from
-                .iter()
-                .any(|file| Path::new(file).exists())
+        let server = Server::new(moved.into_baseline()).map_err(invalid)?;
+        checkout.builds.install(&server).await?;
+        Ok(Some((checkout, server)))
+    }
+
+    /// A kept checkout is built again, as the working tree is, since a build can read anything.
+    async fn measure(
+        &mut self,
+        commit: &str,
+        settings: &ServerSettings,
+        launch: &Launch,
+    ) -> Result<Option<Observation>, Failure> {
+        let Some((checkout, server)) = self.install(commit, settings, launch).await? else {
+            return Ok(None);
+        };
+        checkout.builds.build(&server).await?;
+        if let (Some(file), Some(moved)) = (&launch.from, &server.launch().from)
+            && !Path::new(moved).exists()
         {
             // A committed file that the commit lacks is new. One that is not committed is in no commit.
             let advice = "The `from` file is not committed. Commit it, or give `--build` the command that writes it.";
             return if git::tracks(file) {
                 Ok(None)
             } else {
-                Err(invalid(&advice))
+                Err(invalid(advice))
             };
         }
         let started = Instant::now();
         let measured = Measured::take(server, None).await;
-        let measurement = render::json(&measured.measurement());
         let list = measured
             .outcome
             .map_err(|failure| explained(failure, launch, &checkout.moved))?;
-        provenance::check(checkout, &moved, &list, started.elapsed())
-            .await
-            .map_err(|cause| invalid(&cause))?;
-        Ok(Some((list, measurement)))
+        provenance::check(
+            checkout,
+            &measured.server.settings,
+            &list,
+            started.elapsed(),
+        )
+        .await
+        .map_err(invalid)?;
+        if let Some(kept) = &checkout.kept {
+            kept.remember(&checkout.builds.installs);
+        }
+        Ok(Some(list))
     }
+}
+
+fn invalid(cause: impl ToString) -> Failure {
+    Failure::new(ErrorKind::InvalidInput, cause.to_string())
 }
 
 fn explained(mut failure: Failure, launch: &Launch, moved: &Move) -> Failure {

@@ -48,8 +48,8 @@ pub async fn check(
 ) -> Result<(), NotItsOwn> {
     let launch = &settings.launch;
     if let Some(file) = &launch.from {
-        let is_its_own =
-            Path::new(file).starts_with(&checkout.moved.to) || is_new(Path::new(file), checkout);
+        let is_its_own = Path::new(file).starts_with(&checkout.moved.to)
+            || checkout.has_written(Path::new(file));
         return if is_its_own {
             Ok(())
         } else {
@@ -70,11 +70,6 @@ pub async fn check(
     }
 }
 
-fn is_new(path: &Path, checkout: &Checkout) -> bool {
-    let modified = path.symlink_metadata().and_then(|file| file.modified());
-    modified.is_ok_and(|time| time > checkout.prepared_at)
-}
-
 /// Whether the command runs what the checkout holds or has made, wherever that was put.
 fn is_plainly_its_own(checkout: &Checkout, launch: &Launch) -> bool {
     let files = launch.files_named();
@@ -84,7 +79,7 @@ fn is_plainly_its_own(checkout: &Checkout, launch: &Launch) -> bool {
         .is_some_and(|program| program.starts_with(&checkout.moved.to))
         || files
             .iter()
-            .any(|file| !file.starts_with(&checkout.moved.to) && is_new(file, checkout))
+            .any(|file| !file.starts_with(&checkout.moved.to) && checkout.has_written(file))
         || (runs_an_image && launch.build.is_some())
         || PINNED.is_match(&launch.command.join(" "))
         || was_copied_by_pip(checkout)
