@@ -2,6 +2,8 @@
 
 mod commits;
 
+use std::ffi::OsStr;
+use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::Instant;
@@ -85,6 +87,27 @@ pub fn tracks(path: &str) -> bool {
 /// The files under the current folder that are committed or may be. `None` outside a repository.
 pub fn files() -> Option<Vec<String>> {
     files_under(Path::new("."))
+}
+
+/// The ignored files of variables, such as `.env` and `.env.local`, as paths from the top.
+pub fn ignored_env_files(top: &Path) -> Vec<PathBuf> {
+    let mut git = Command::new("git");
+    git.current_dir(top)
+        .args(["ls-files", "-z", "--others", "--ignored"]);
+    let listed = output_of(git.args(["--exclude-standard", "--directory"])).unwrap_or_default();
+    let holds_variables = |path: &PathBuf| {
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        let is_named_so =
+            name.ends_with(".env") || name.starts_with(".env.") || name == ".dev.vars";
+        is_named_so && top.join(path).is_file()
+    };
+    let paths = listed.split(|byte| *byte == 0).map(path_of);
+    paths.filter(holds_variables).collect()
+}
+
+/// A path need not be UTF-8.
+fn path_of(bytes: &[u8]) -> PathBuf {
+    OsStr::from_bytes(bytes.strip_suffix(b"\n").unwrap_or(bytes)).into()
 }
 
 /// The tracked files that differ from the index, as paths from the top.

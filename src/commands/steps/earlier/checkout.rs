@@ -7,7 +7,7 @@ use std::time::SystemTime;
 use super::kept::{BIRTH_MARK, KeptFolder};
 use crate::commands::steps::Builds;
 use crate::io::console;
-use crate::io::git::{Commits, GitError};
+use crate::io::git::{self, Commits, GitError};
 use crate::io::private::{self, TemporaryFolder};
 use crate::list::count::hashes;
 use crate::settings::Launch;
@@ -29,6 +29,8 @@ pub struct Checkout {
     pub kept: Option<KeptFolder>,
     /// An earlier run made it.
     pub is_reused: bool,
+    /// The working tree's ignored files of variables that this checkout is given, from the top.
+    env_files: Vec<PathBuf>,
     opened_at: SystemTime,
     folder: PathBuf,
     _temporary: Option<TemporaryFolder>,
@@ -44,7 +46,9 @@ impl Checkout {
         let no_folder = |error: std::io::Error| GitError::NoFolder(error.to_string());
         // These two decide which Python a virtual environment stands in for.
         let programs = ["PATH", "VIRTUAL_ENV"].map(std::env::var_os);
-        let key = hashes::sha256(&format!("{commit} {top:?} {programs:?}"));
+        let mut env_files = git::ignored_env_files(top);
+        env_files.retain(|file| commits.text_at(commit, &top.join(file), top).is_none());
+        let key = hashes::sha256(&format!("{commit} {top:?} {programs:?} {env_files:?}"));
         let kept = may_be_kept.then(|| KeptFolder::open(top, key)).flatten();
         let installs = kept.as_ref().and_then(KeptFolder::installs);
         let kept = kept.filter(|kept| installs.is_some() || kept.empty().is_ok());
@@ -69,6 +73,7 @@ impl Checkout {
             builds: Builds::default(),
             kept,
             is_reused: installs.is_some(),
+            env_files,
             opened_at: SystemTime::now(),
             folder,
             _temporary: temporary,
@@ -87,6 +92,19 @@ impl Checkout {
             checkout.mark_as_prepared().map_err(no_folder)?;
         }
         Ok(checkout)
+    }
+
+    /// A variable there may decide which tools the server lists, so both sides must have it.
+    pub fn copy_env_files(&self) -> std::io::Result<()> {
+        for file in &self.env_files {
+            let copy = self.moved.to.join(file);
+            if copy.parent().is_some_and(Path::is_dir) {
+                // A link in its place would lead the copy elsewhere.
+                let _ = std::fs::remove_file(&copy);
+                std::fs::copy(self.moved.from.join(file), copy)?;
+            }
+        }
+        Ok(())
     }
 
     fn mark_as_prepared(&self) -> std::io::Result<()> {

@@ -128,7 +128,12 @@ impl<'a> EarlierLists<'a> {
             ..settings.clone()
         };
         let server = Server::new(moved.into_baseline()).map_err(invalid)?;
+        let not_copied =
+            |error| invalid(format!("An ignored `.env` file cannot be copied: {error}."));
+        checkout.copy_env_files().map_err(not_copied)?;
         checkout.builds.install(&server).await?;
+        // An install often writes the example's values over it.
+        checkout.copy_env_files().map_err(not_copied)?;
         Ok(Some((checkout, server)))
     }
 
