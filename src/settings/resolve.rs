@@ -87,24 +87,31 @@ impl Resolved {
             .collect()
     }
 
+    /// Where the config may be, in the order in which it is looked for.
+    pub fn config_places(&self) -> Vec<String> {
+        match self.given.config.text() {
+            Some(path) => vec![path],
+            None => CONFIG_FILES.map(str::to_owned).into(),
+        }
+    }
+
+    /// Whether the server has an entry today, and the earlier config has only other servers.
+    pub fn is_newer_than(&self, earlier: &Config, server: &ServerSettings) -> bool {
+        let then = earlier.each_server();
+        !self.entries.is_empty()
+            && then.iter().any(Settings::names_a_server)
+            && then.iter().all(|entry| entry.name.text() != server.name)
+    }
+
     /// How the server is started where an earlier config says so. A key that it lacks is today's, and
-    /// a flag or an input still comes first. `read` gives the earlier text of a file.
-    pub fn earlier_launch(
-        &self,
-        server: &ServerSettings,
-        read: impl Fn(&str) -> Option<String>,
-    ) -> Option<Launch> {
-        let text = match self.given.config.text() {
-            Some(path) => read(&path),
-            None => CONFIG_FILES.into_iter().find_map(read),
-        };
-        let earlier = config::read(&text?).ok()?;
+    /// a flag or an input still comes first.
+    pub fn earlier_launch(&self, server: &ServerSettings, earlier: &Config) -> Option<Launch> {
         let is_alone = |config: &Config| config.servers.is_empty();
         let is_named_so = |entry: &Settings| entry.name.text() == server.name;
         let mut then = earlier
             .each_server()
             .into_iter()
-            .find(|entry| is_named_so(entry) || (is_alone(&earlier) && is_alone(&self.config)))?;
+            .find(|entry| is_named_so(entry) || (is_alone(earlier) && is_alone(&self.config)))?;
         then.expand_variables();
         let mut today = self
             .config

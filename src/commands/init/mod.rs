@@ -140,9 +140,9 @@ fn read(given: &Settings, force: bool) -> Result<Repository, Error> {
 
 fn require_the_top() -> Result<(), UsageError> {
     match git::top_level() {
-        Some(top) if !git::prefix().is_empty() => Err(UsageError::new(format!(
+        Some(top) if git::prefix() != Path::new("") => Err(UsageError::new(format!(
             "Run `init` at the top of the repository, {}, and give the server's folder as `--working-directory`.",
-            quoted(&top)
+            quoted(&top.to_string_lossy())
         ))),
         _ => Ok(()),
     }

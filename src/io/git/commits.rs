@@ -1,12 +1,14 @@
 //! Checking out other commits, without changing anything in the user's clone.
 
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::{Duration, SystemTime};
 
 use base64::Engine;
+use itertools::Itertools;
 
-use super::{GitError, output_of};
+use super::{GitError, output_of, path_of};
 use crate::base::text;
 use crate::base::words::quoted;
 use crate::io::console;
@@ -47,6 +49,16 @@ pub struct Tag {
     pub date: SystemTime,
 }
 
+/// A file, a link or a submodule of a commit.
+struct TreeEntry {
+    mode: String,
+    object: String,
+    path: PathBuf,
+}
+
+const LINK_MODE: &str = "120000";
+const SUBMODULE_MODE: &str = "160000";
+
 fn git() -> Command {
     let mut git = Command::new("git");
     for variable in LOCATING_VARIABLES {
@@ -60,7 +72,7 @@ impl Commits {
     /// `None` outside a repository, and before its first commit.
     pub fn of_the_clone() -> Option<Self> {
         Some(Self {
-            git_folder: super::line(&["rev-parse", "--absolute-git-dir"])?.into(),
+            git_folder: super::path(&["rev-parse", "--absolute-git-dir"])?,
             head: super::commit_of("HEAD")?,
             credentials: Vec::new(),
             _copy: None,
@@ -195,13 +207,41 @@ impl Commits {
 
     /// The text of a file at the commit. `path` is where it lies under `top`.
     pub fn text_at(&self, commit: &str, path: &Path, top: &Path) -> Option<String> {
+        // Git would give the text of a link, and not of the file that it leads to.
+        let path = path.canonicalize().unwrap_or_else(|_| path.to_owned());
         let within: PathBuf = path.strip_prefix(top).ok()?.components().collect();
-        let bytes = output_of(self.git().args([
-            "cat-file",
-            "blob",
-            &format!("{commit}:{}", within.display()),
-        ]));
+        let mut object = OsString::from(format!("{commit}:"));
+        object.push(within);
+        let bytes = output_of(self.git().args(["cat-file", "blob"]).arg(object));
         text::decode(&bytes.ok()?).ok()
+    }
+
+    fn tree(&self, commit: &str) -> Result<Vec<TreeEntry>, GitError> {
+        let listed = output_of(
+            self.git()
+                .args(["ls-tree", "-r", "-z", "--full-tree", commit]),
+        )?;
+        let entry = |line: &[u8]| {
+            let tab = line.iter().position(|byte| *byte == b'\t')?;
+            let (mode, _, object) = str::from_utf8(&line[..tab])
+                .ok()?
+                .split(' ')
+                .collect_tuple()?;
+            Some(TreeEntry {
+                mode: mode.to_owned(),
+                object: object.to_owned(),
+                path: path_of(&line[tab + 1..]),
+            })
+        };
+        Ok(listed.split(|byte| *byte == 0).filter_map(entry).collect())
+    }
+
+    /// The commit's files that the working tree at `top` no longer has.
+    pub fn files_gone_since(&self, commit: &str, top: &Path) -> Result<Vec<PathBuf>, GitError> {
+        let paths = self.tree(commit)?.into_iter().map(|entry| entry.path);
+        Ok(paths
+            .filter(|path| top.join(path).symlink_metadata().is_err())
+            .collect())
     }
 
     /// Whether a merge has begun and is not yet committed.
@@ -211,7 +251,13 @@ impl Commits {
 
     /// Writes the commit's files to `folder`. That becomes a repository of its own, because builds ask
     /// git for versions and install hooks. Submodules are taken from the working tree at `top`.
-    pub fn check_out(&self, commit: &str, folder: &Path, top: &Path) -> Result<(), GitError> {
+    /// Gives the symbolic links that it wrote.
+    pub fn check_out(
+        &self,
+        commit: &str,
+        folder: &Path,
+        top: &Path,
+    ) -> Result<Vec<PathBuf>, GitError> {
         output_of(
             git()
                 .args(["clone", "--quiet", "--shared", "--no-checkout", "--"])
@@ -234,41 +280,50 @@ impl Commits {
                     .current_dir(folder)
                     .args(["update-ref", "--no-deref", "HEAD", commit]),
             );
-        for line in self
-            .text(&["ls-tree", "-r", "-z", "--full-tree", commit])?
-            .split('\0')
-        {
-            if let Some((pinned, path)) = line
-                .strip_prefix("160000 commit ")
-                .and_then(|rest| rest.split_once('\t'))
+        let mut links = Vec::new();
+        for TreeEntry { mode, object, path } in self.tree(commit)? {
+            if mode == LINK_MODE {
+                links.push(folder.join(path));
+            } else if mode == SUBMODULE_MODE
+                && let Some(submodule) = self.submodule(&path, folder, top)
             {
-                Self::check_out_submodule(pinned, &folder.join(path), &top.join(path));
+                match submodule.check_out(&object, &folder.join(&path), &top.join(&path)) {
+                    Ok(inner) => links.extend(inner),
+                    Err(_) => console::warn(&format!(
+                        "The submodule {} lacks the commit {}, so the checkout is without it. Run `git fetch` in it.",
+                        quoted(&path.to_string_lossy()),
+                        &object[..7]
+                    )),
+                }
             }
         }
-        Ok(())
+        Ok(links)
     }
 
-    /// One that the clone has never fetched stays empty, as it is in the working tree.
-    fn check_out_submodule(commit: &str, folder: &Path, top: &Path) {
-        let Ok(git_folder) = output_of(
-            git()
-                .args(["rev-parse", "--resolve-git-dir"])
-                .arg(top.join(".git")),
-        ) else {
-            return;
+    /// The one at `path` in the checkout `folder`. `None` if the clone has never fetched it.
+    fn submodule(&self, path: &Path, folder: &Path, top: &Path) -> Option<Self> {
+        let resolved = |place: PathBuf| {
+            let printed = output_of(git().args(["rev-parse", "--resolve-git-dir"]).arg(place));
+            Some(path_of(&printed.ok()?))
         };
-        let commits = Self {
-            git_folder: String::from_utf8_lossy(&git_folder).trim().into(),
-            head: commit.to_owned(),
+        // A submodule that has moved since then keeps its name.
+        let by_name = || {
+            let mut keys = git();
+            keys.args(["config", "--file"])
+                .arg(folder.join(".gitmodules"));
+            keys.args(["--name-only", "--fixed-value", "--get-regexp", r"\.path$"]);
+            let key = String::from_utf8(output_of(keys.arg(path)).ok()?).ok()?;
+            let name = key
+                .trim()
+                .strip_prefix("submodule.")?
+                .strip_suffix(".path")?;
+            resolved(self.git_folder.join("modules").join(name))
+        };
+        Some(Self {
+            git_folder: resolved(top.join(path).join(".git")).or_else(by_name)?,
+            head: String::new(),
             credentials: Vec::new(),
             _copy: None,
-        };
-        if commits.check_out(commit, folder, top).is_err() {
-            console::warn(&format!(
-                "The submodule {} lacks the commit {}, so the checkout is without it. Run `git fetch` in it.",
-                quoted(&top.to_string_lossy()),
-                &commit[..7]
-            ));
-        }
+        })
     }
 }

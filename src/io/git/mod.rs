@@ -119,7 +119,7 @@ pub fn edited_files() -> Vec<String> {
 
 /// The top of the repository that holds this folder.
 pub fn top_level_of(folder: &Path) -> Option<PathBuf> {
-    line(&["-C", folder.to_str()?, "rev-parse", "--show-toplevel"]).map(PathBuf::from)
+    path(&["-C", folder.to_str()?, "rev-parse", "--show-toplevel"])
 }
 
 pub fn files_under(folder: &Path) -> Option<Vec<String>> {
@@ -142,13 +142,17 @@ pub fn files_under(folder: &Path) -> Option<Vec<String>> {
     )
 }
 
-pub fn top_level() -> Option<String> {
-    line(&["rev-parse", "--show-toplevel"])
+pub fn top_level() -> Option<PathBuf> {
+    path(&["rev-parse", "--show-toplevel"])
 }
 
-/// The current folder as a path from the top, with a slash at its end unless it is empty.
-pub fn prefix() -> String {
-    line(&["rev-parse", "--show-prefix"]).unwrap_or_default()
+fn path(arguments: &[&str]) -> Option<PathBuf> {
+    run(arguments).ok().map(|printed| path_of(&printed))
+}
+
+/// The current folder as a path from the top.
+pub fn prefix() -> PathBuf {
+    path(&["rev-parse", "--show-prefix"]).unwrap_or_default()
 }
 
 pub fn current_branch() -> Option<String> {

@@ -88,10 +88,42 @@ impl Checkout {
             console::note(&format!(
                 "Measuring commit {commit_in_short} in a new checkout."
             ));
-            commits.check_out(commit, &checkout.moved.to, top)?;
+            for link in commits.check_out(commit, &checkout.moved.to, top)? {
+                checkout.turn_inwards(&link).map_err(no_folder)?;
+            }
             checkout.mark_as_prepared().map_err(no_folder)?;
         }
         Ok(checkout)
+    }
+
+    /// A link that leads into the working tree would hide every change behind it.
+    fn turn_inwards(&self, link: &Path) -> std::io::Result<()> {
+        let Move { from, to, .. } = &self.moved;
+        // Where git writes no links, this is a plain file.
+        let Ok(written) = link.read_link() else {
+            return Ok(());
+        };
+        let target = if written.starts_with(from) {
+            written
+        } else {
+            link.canonicalize().unwrap_or(written)
+        };
+        match target.strip_prefix(from) {
+            Ok(within) if !target.starts_with(to) => {
+                std::fs::remove_file(link)?;
+                std::os::unix::fs::symlink(to.join(within), link)
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// The current folder as text, from the top. A name that is not UTF-8 gets a link that is.
+    pub fn name_for(&self, prefix: &Path) -> String {
+        let Some(text) = prefix.to_str() else {
+            let _ = std::os::unix::fs::symlink(prefix, self.moved.to.join(".mcp-cost-here"));
+            return ".mcp-cost-here".to_owned();
+        };
+        text.to_owned()
     }
 
     /// A variable there may decide which tools the server lists, so both sides must have it.

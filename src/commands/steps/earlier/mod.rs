@@ -1,16 +1,18 @@
 //! Measuring a server as it was at an earlier commit.
 
+mod absence;
 mod checkout;
 mod kept;
 mod provenance;
 
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use super::Measured;
 use crate::base::error::UsageError;
 use crate::io::git::{self, Commits};
 use crate::list::observation::{ErrorKind, Failure, Observation};
+use crate::settings::config::{self, Config};
 use crate::settings::moving::Move;
 use crate::settings::{Launch, Resolved, Server, ServerSettings, environment};
 use checkout::Checkout;
@@ -20,7 +22,7 @@ pub struct EarlierLists<'a> {
     resolved: &'a Resolved,
     top: PathBuf,
     /// The current folder, from the top.
-    prefix: String,
+    prefix: PathBuf,
     /// The commit that was checked out last. Several servers share it.
     checkout: Option<Checkout>,
 }
@@ -36,7 +38,7 @@ impl<'a> EarlierLists<'a> {
         Ok(Self {
             commits,
             resolved,
-            top: top.into(),
+            top,
             prefix: git::prefix(),
             checkout: None,
         })
@@ -58,13 +60,18 @@ impl<'a> EarlierLists<'a> {
         )))
     }
 
+    fn config_at(&self, commit: &str) -> Option<Config> {
+        let here = self.top.join(&self.prefix);
+        let mut places = self.resolved.config_places().into_iter();
+        let text =
+            places.find_map(|path| self.commits.text_at(commit, &here.join(path), &self.top));
+        config::read(&text?).ok()
+    }
+
     /// The ways to start the server at the commit: as its own config says, and then as today's does.
     fn launches(&self, commit: &str, settings: &ServerSettings) -> Vec<Launch> {
-        let read = |path: &str| {
-            self.commits
-                .text_at(commit, &self.top.join(&self.prefix).join(path), &self.top)
-        };
-        let own = self.resolved.earlier_launch(settings, read);
+        let config = self.config_at(commit);
+        let own = config.and_then(|config| self.resolved.earlier_launch(settings, &config));
         let own =
             own.filter(|own| *own != settings.launch && Self::check_is_local(own, "").is_ok());
         own.into_iter().chain([settings.launch.clone()]).collect()
@@ -91,8 +98,12 @@ impl<'a> EarlierLists<'a> {
                 outcome = self.measure(commit, settings, &launch).await;
             }
             if let Ok(Some(_)) = outcome {
-                break;
+                return outcome;
             }
+        }
+        let config = self.config_at(commit);
+        if config.is_some_and(|config| self.resolved.is_newer_than(&config, settings)) {
+            return Ok(None);
         }
         outcome
     }
@@ -116,15 +127,17 @@ impl<'a> EarlierLists<'a> {
                 })?,
             ),
         };
-        if lacks_the_package(launch, &checkout.moved, &self.prefix) {
-            return Ok(None);
+        let prefix = checkout.name_for(&self.prefix);
+        if let Some(package) = absence::missing_package(launch, &checkout.moved.to.join(&prefix)) {
+            return absence::check_is_new(&package, &self.commits, commit, &self.top)
+                .map(|()| None);
         }
         if let Some(kept) = &checkout.kept {
             kept.forget();
         }
-        checkout.prepare_for(launch, &self.prefix);
+        checkout.prepare_for(launch, &prefix);
         let moved = ServerSettings {
-            launch: launch.moved(&checkout.moved, &self.prefix),
+            launch: launch.moved(&checkout.moved, &prefix),
             ..settings.clone()
         };
         let server = Server::new(moved.into_baseline()).map_err(invalid)?;
@@ -152,12 +165,13 @@ impl<'a> EarlierLists<'a> {
             && !Path::new(moved).exists()
         {
             // A committed file that the commit lacks is new. One that is not committed is in no commit.
-            let advice = "The `from` file is not committed. Commit it, or give `--build` the command that writes it.";
-            return if git::tracks(file) {
-                Ok(None)
-            } else {
-                Err(invalid(advice))
-            };
+            if git::tracks(file) {
+                let is_new = absence::check_is_new(file.as_ref(), &self.commits, commit, &self.top);
+                return is_new.map(|()| None);
+            }
+            return Err(invalid(
+                "The `from` file is not committed. Commit it, or give `--build` the command that writes it.",
+            ));
         }
         let started = Instant::now();
         let measured = Measured::take(server, None).await;
@@ -191,25 +205,4 @@ fn explained(mut failure: Failure, launch: &Launch, moved: &Move) -> Failure {
         failure.message += " A fresh checkout has only the committed files, so give `--install` and `--build` the commands that make the rest.";
     }
     failure
-}
-
-/// Whether the server starts in, or from, a committed package that the checkout does not have.
-fn lacks_the_package(launch: &Launch, moved: &Move, prefix: &str) -> bool {
-    let start = Path::new(&launch.working_directory);
-    let mut folders = vec![start.to_owned()];
-    for word in &launch.command {
-        let path = start.join(word);
-        let package = path
-            .ancestors()
-            .find(|folder| folder.join("package.json").is_file());
-        folders.extend(package.map(Path::to_owned));
-    }
-    folders.iter().any(|folder| {
-        let is_within = folder
-            .components()
-            .all(|part| matches!(part, Component::Normal(_) | Component::CurDir));
-        is_within
-            && !moved.to.join(prefix).join(folder).exists()
-            && git::tracks(&folder.to_string_lossy())
-    })
 }
