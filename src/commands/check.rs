@@ -4,7 +4,7 @@ use super::Output;
 use crate::commands::exit::{Error, Exit};
 use crate::commands::steps::history_lookup::Lookup;
 use crate::commands::steps::outputs::RunFiles;
-use crate::commands::steps::{self, on_this_machine};
+use crate::commands::steps::{self, gate_changes, on_this_machine};
 use crate::formats::report::Report;
 use crate::gate::Acceptance;
 use crate::io::files;
@@ -22,14 +22,20 @@ pub async fn run(arguments: Arguments, given: &Settings) -> Result<Exit, Error> 
     let resolved = Resolved::load(given)?;
     RunFiles::of_servers(&resolved, &[])?;
     let settings = &resolved.run;
-    let (servers, run_kind) =
+    let (mut servers, run_kind) =
         on_this_machine::measure(&resolved, resolved.servers_with_tasks()?).await?;
+    let changes = gate_changes::in_the_clone(&resolved, given.against.text()).await;
+    for ((server, _), changes) in servers.iter_mut().zip(changes) {
+        server.gate_changes = changes;
+    }
     let mut measured = Vec::new();
     let mut reports = Vec::new();
     for (server, lookup) in servers {
         let lookup = lookup.unwrap_or_else(|| Ok(Lookup::default()));
         let mut review = server.review(lookup.as_ref(), run_kind);
         if let Ok(review) = &mut review {
+            // The history has the workflow's inputs, which are not given here.
+            review.limit_changes.clear();
             review.warnings.extend_from_slice(&resolved.warnings);
             review
                 .judgement

@@ -109,7 +109,7 @@ pub struct Breaking {
 }
 
 impl Breaking {
-    pub(super) fn new(tool: &str, path: &str, message: &str) -> Self {
+    pub fn new(tool: &str, path: &str, message: &str) -> Self {
         Self {
             tool: tool.to_owned(),
             path: path.to_owned(),

@@ -2,6 +2,7 @@
 //!
 //! Keys may be added, never renamed or removed. In its sentences, names stand between backticks.
 
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 use super::changes::{Breaking, Cause, Movement, TextEdit, ToolChange};
@@ -14,10 +15,10 @@ use crate::base::json::Json;
 use crate::base::secrets::Secrets;
 use crate::base::words::{plural, round};
 use crate::clients::Basis;
-use crate::diff::Caution;
+use crate::diff::{self, Caution};
 use crate::formats::advice::{Finding, Saving, Suggestion};
 use crate::formats::sizes::{ProbeSize, ProviderCount, SideList};
-use crate::gate::{BaselineOrigin, Review, Verdict};
+use crate::gate::{self, BaselineOrigin, Review, Verdict};
 use crate::list::observation::{ErrorKind, Failure, Observation, Status};
 use crate::list::resolved::Package;
 use crate::list::saved::{self, FORMAT_VERSION, SavedError};
@@ -238,6 +239,8 @@ pub struct RunDetails<'a> {
     /// How growth can be accepted in this kind of run.
     pub how_to_accept: &'a str,
     pub provider_counts: &'a [ProviderCount],
+    /// Since the base's config.
+    pub changed_settings: &'a [gate::LimitChange],
     pub secrets: &'a Secrets,
 }
 
@@ -254,7 +257,10 @@ impl ServerReport {
             inherited: converted(&judgement.inherited),
             accepted_by: judgement.accepted_by.as_ref().map(Acceptance::from),
             how_to_accept: Some(run.how_to_accept.to_owned()),
-            limit_changes: converted(&review.limit_changes),
+            limit_changes: (run.changed_settings.iter().chain(&review.limit_changes))
+                .unique_by(|change| &change.name)
+                .map(LimitChange::from)
+                .collect(),
             suggestions: Suggestion::each(&review.advice.suggestions, run.secrets),
             savings: converted(&review.advice.savings),
             findings: converted(&review.findings),
@@ -266,6 +272,10 @@ impl ServerReport {
             provider_counts: run.provider_counts.to_vec(),
             ..Self::compared(review)
         };
+        for server in review.removed_servers {
+            let removal = diff::Breaking::new(server, "", "the whole server was removed");
+            report.breaking.push((&removal).into());
+        }
         if let Some(failure) = &judgement.broken_baseline {
             report.add_broken_baseline(failure, run.how_to_accept);
         }
@@ -301,6 +311,7 @@ impl ServerReport {
             basis: run.basis,
             how_to_accept: Some(run.how_to_accept.to_owned()),
             provider_counts: run.provider_counts.to_vec(),
+            limit_changes: converted(run.changed_settings),
             error: Some(error),
             ..Self::default()
         };

@@ -64,10 +64,15 @@ pub struct Acceptance {
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub struct LimitChange {
     pub rule: String,
+    /// Each is empty if the value is not shown, and `None` if the setting is not set.
     pub before: Option<String>,
     pub after: Option<String>,
+    /// Something may pass now that failed before.
+    #[serde(default)]
+    pub is_looser: bool,
 }
 
 /// The part of a report that is the same for one server and for a stack.
@@ -115,7 +120,7 @@ impl From<&gate::Acceptance> for Acceptance {
     }
 }
 
-copy_fields! { change: gate::LimitChange => LimitChange { before, after, rule: change.name.clone() } }
+copy_fields! { change: gate::LimitChange => LimitChange { before, after, is_looser, rule: change.name.clone() } }
 
 fn write_rule<S: Serializer>(rule: &Rule, serializer: S) -> Result<S::Ok, S::Error> {
     Verbatim::from(rule.setting()).serialize(serializer)

@@ -95,6 +95,7 @@ fn profile_and_check(list: &Observation, baseline: &Observation, limits: &Limits
         report_only: false,
         how_to_accept: "",
         provider_counts: &[],
+        changed_settings: &[],
         secrets: &secrets,
     };
     let report = Report::new(vec![ServerReport::judged(&review, &run)]);

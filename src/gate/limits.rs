@@ -9,7 +9,6 @@ use super::{Budget, Rule, Warning};
 use crate::analysis::hygiene::Grade;
 use crate::analysis::ignore::IgnoreList;
 use crate::analysis::lint::{Finding, Level};
-use crate::base::words::thousands;
 use crate::clients::{Basis, ClientSet, Problem};
 use crate::list::count::Counted;
 use crate::list::observation::Observation;
@@ -41,14 +40,6 @@ pub struct ProbeBudget {
     pub max_tokens: Option<i64>,
     pub max_bytes: Option<i64>,
     pub threshold_percent: Option<f64>,
-}
-
-/// A limit that was set, changed or removed since the baseline.
-#[derive(Clone, Debug)]
-pub struct LimitChange {
-    pub name: String,
-    pub before: Option<String>,
-    pub after: Option<String>,
 }
 
 impl Limits {
@@ -126,80 +117,5 @@ impl Limits {
         self.is_on(Rule::FailOnClient)
             && self.clients.can_fail_on(problem)
             && !self.ignore.covers_problem(problem)
-    }
-
-    pub fn changes_since(&self, earlier: &Self) -> Vec<LimitChange> {
-        let mut before = earlier.by_name();
-        let mut changes = Vec::new();
-        for (name, after) in self.by_name() {
-            changes.push(LimitChange {
-                before: before.remove(&name),
-                after: Some(after),
-                name,
-            });
-        }
-        for (name, before) in before {
-            changes.push(LimitChange {
-                name,
-                before: Some(before),
-                after: None,
-            });
-        }
-        changes.retain(|change| change.before != change.after);
-        changes
-    }
-
-    /// Each limit that is set, as text. An entry of a map is named `setting: key`.
-    fn by_name(&self) -> BTreeMap<String, String> {
-        let mut named = BTreeMap::from([("basis".to_owned(), self.basis.name().to_owned())]);
-        for (budget, ceiling) in &self.budgets {
-            named.insert(budget.definition().setting.to_owned(), thousands(*ceiling));
-        }
-        for (glob, ceiling) in &self.tool_budgets {
-            named.insert(format!("tool-budgets: {glob}"), thousands(*ceiling));
-        }
-        for switch in &self.switches {
-            named.insert(switch.setting().to_owned(), "true".to_owned());
-        }
-        for (probe, budget) in &self.probes {
-            for (key, limit) in [
-                ("max-tokens", budget.max_tokens.map(thousands)),
-                ("max-bytes", budget.max_bytes.map(thousands)),
-                (
-                    "threshold-percent",
-                    budget
-                        .threshold_percent
-                        .map(|percent| format!("{percent}%")),
-                ),
-            ] {
-                named.extend(limit.map(|limit| (format!("probes: {probe}: {key}"), limit)));
-            }
-        }
-        let mut lint = Vec::from_iter(self.fail_on_lint.map(Level::name));
-        lint.extend(self.fail_on_rules.iter().map(String::as_str));
-        let clients: Vec<_> = self
-            .clients
-            .members
-            .iter()
-            .map(|client| client.id())
-            .collect();
-        let ignored = serde_json::json!(self.ignore.0).to_string();
-        for (name, text) in [
-            (
-                "threshold-percent",
-                self.threshold_percent.map(|percent| format!("{percent}%")),
-            ),
-            ("threshold-absolute", self.threshold_absolute.map(thousands)),
-            ("fail-on-lint", (!lint.is_empty()).then(|| lint.join(", "))),
-            ("min-grade", self.min_grade.map(|grade| grade.to_string())),
-            (
-                "clients",
-                (self.clients != ClientSet::default()).then(|| clients.join(", ")),
-            ),
-            ("ignore", (!self.ignore.0.is_empty()).then_some(ignored)),
-        ] {
-            named.extend(text.map(|text| (name.to_owned(), text)));
-        }
-        named
     }
 }

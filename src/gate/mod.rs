@@ -3,6 +3,7 @@
 mod advice;
 mod budget;
 mod candidate;
+mod changes;
 mod client_review;
 mod headroom;
 pub mod history;
@@ -18,10 +19,11 @@ mod violation;
 mod warning;
 
 pub use budget::Budget;
+pub use changes::{GateChanges, LimitChange};
 pub use client_review::ClientChange;
 pub use headroom::with_headroom;
 pub use judgement::{Acceptance, Growth, Harm, Judgement, RunKind, Verdict};
-pub use limits::{LimitChange, Limits, ProbeBudget};
+pub use limits::{Limits, ProbeBudget};
 pub use review::{Baseline, BaselineOrigin, Review};
 pub use rule::{Broken, Remedy, Rule};
 pub use violation::{Unit, Violation};

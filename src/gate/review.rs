@@ -59,7 +59,10 @@ pub struct Review<'a> {
     /// `None` if the server has no tasks.
     pub tasks: Option<TaskReview<'a>>,
     pub judgement: Judgement,
+    /// Since the baseline's entry in the history, which also knows a workflow's inputs.
     pub limit_changes: Vec<LimitChange>,
+    /// The servers that this change takes out of the config. Each is a breaking change.
+    pub removed_servers: &'a [String],
     pub advice: advice::Advice,
     /// The findings that the baseline does not have, and all those that fail the gate.
     pub findings: Vec<Finding>,
@@ -177,6 +180,7 @@ impl<'a> Review<'a> {
             compared,
             judgement: Judgement::default(),
             limit_changes: Vec::new(),
+            removed_servers: &[],
             advice: advice::Advice::default(),
             findings: Vec::new(),
             warnings,
@@ -313,7 +317,10 @@ impl<'a> Review<'a> {
         let Self { name, limits, .. } = *self;
         let counted = &self.observation.counted;
         let now = self.candidate();
-        let growth = self.growth();
+        let mut growth = self.growth();
+        if !self.removed_servers.is_empty() {
+            growth.get_or_insert_default().harm.breaking_changes += self.removed_servers.len();
+        }
         let mut judgement = Judgement::of(std::slice::from_ref(&now), limits, growth, run_kind);
         // `growth` only counts these, and a report needs their names.
         if let Some(position) = judgement
@@ -346,6 +353,7 @@ impl<'a> Review<'a> {
                         inheritance::excuse(&mut judgement, &now, &before, comparison);
                     }
                     limit_changes = limits.changes_since(recorded);
+                    limit_changes.retain(|change| !change.is_to_a_default());
                     before
                 }
             });

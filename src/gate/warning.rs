@@ -33,6 +33,8 @@ pub enum Warning {
     NoAncestorInHistory,
     #[error("The baseline has no size for the answer to {}, so its growth is not judged in this run.", names(.0))]
     AnswersNotCompared(Vec<String>),
+    #[error("The base's config could not be read, so an edit of the gate would not be shown. {0}")]
+    BaseConfigUnread(String),
     #[error("A merge is under way, so the growth since `HEAD` is the other branch's.")]
     MergeUnderWay,
     #[error("To compare with an earlier measurement, give `--baseline FILE`.")]

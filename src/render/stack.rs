@@ -5,7 +5,7 @@ use std::ops::Deref;
 use indexmap::IndexMap;
 
 use super::document::{Block, bar, led, list, paragraph, table};
-use super::report::{self, details, violations};
+use super::report::{self, details, gate_changes, violations};
 use super::{clients, cost, usage};
 use crate::base::words::{plural, quoted, series, signed, thousands};
 use crate::formats::clients::ClientReport;
@@ -16,6 +16,7 @@ use crate::gate::Rule;
 /// `rows` of the broken limits and of the breaking changes are shown unfolded.
 pub fn document(stack: &StackReport, rows: usize) -> Vec<Block> {
     let mut blocks = vec![heading(stack)];
+    blocks.extend(gate_changes::looser(&stack.limit_changes));
     blocks.extend(stack.error.as_ref().map(paragraph));
     if stack.servers.is_empty() {
         blocks.push(paragraph(
@@ -106,7 +107,11 @@ fn heading(stack: &StackReport) -> Block {
             server.delta.is_some() && !clients::newsworthy(&server.clients, false).is_empty();
         has_new_problems || !server.damage.is_empty() || !server.breaking.is_empty()
     });
-    Block::Heading(heading, Some(report::tone(stack.verdict, is_harmed)))
+    let is_looser = stack.limit_changes.iter().any(|change| change.is_looser);
+    Block::Heading(
+        heading,
+        Some(report::tone(stack.verdict, is_harmed || is_looser)),
+    )
 }
 
 /// What the client that owns the config sends for it.

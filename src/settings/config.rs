@@ -27,6 +27,11 @@ pub fn read(text: &str) -> Result<Config, YamlError> {
 }
 
 impl Config {
+    pub(super) fn expand_variables(&mut self) {
+        self.top.expand_variables();
+        self.servers.iter_mut().for_each(Settings::expand_variables);
+    }
+
     /// Each entry laid over the top level. Without entries, the top level is the one server.
     pub fn each_server(&self) -> Vec<Settings> {
         if self.servers.is_empty() {

@@ -9,7 +9,7 @@ use std::time::Duration;
 use super::Settings;
 use super::environment::{self, Inheritance};
 use super::moving::Move;
-use crate::io::mcp::Protocol;
+use crate::io::mcp::{Protocol, USUAL_SETTLE};
 use crate::list::count::hashes;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -101,7 +101,11 @@ impl Launch {
         self.configuration() == other.configuration()
     }
 
-    fn configuration(&self) -> Self {
+    pub(super) fn longest_settle(&self) -> Duration {
+        self.settle.unwrap_or(USUAL_SETTLE)
+    }
+
+    pub(super) fn configuration(&self) -> Self {
         let folder = Path::new(".").join(self.folder());
         let folder: PathBuf = folder.components().collect();
         let mut configuration = Self {

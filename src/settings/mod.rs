@@ -8,6 +8,7 @@ pub mod config;
 mod declaration;
 pub mod environment;
 pub mod flags;
+mod gate_changes;
 mod given;
 mod launch;
 mod layering;

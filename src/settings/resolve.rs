@@ -25,6 +25,8 @@ pub struct Resolved {
     pub warnings: Vec<Warning>,
     pub config_file: Option<String>,
     entries: Vec<ServerSettings>,
+    /// All the servers of the config, also those that this run is not about.
+    pub(super) configured: Vec<ServerSettings>,
     /// What the settings were made from, with only the entries that this run is about.
     config: Config,
     given: Settings,
@@ -34,7 +36,27 @@ impl Resolved {
     /// Reads the config, and lays `given` over it.
     pub fn load(given: &Settings) -> Result<Self, UsageError> {
         let mut config = read_config(given)?;
-        keep_headers_and_probes_at_their_origin(&mut config, given);
+        if keep_headers_and_probes_at_their_origin(&mut config, given) {
+            console::note(
+                "The config's `headers` and `probes` were written for another address, so they are not used. Give this server its own with `--header`, or in a config of its own.",
+            );
+        }
+        Self::new(config, given)
+    }
+
+    /// What this run would be with an earlier config. `None` if that does not have its server.
+    pub fn with_config(&self, mut config: Config) -> Option<Self> {
+        config.expand_variables();
+        keep_headers_and_probes_at_their_origin(&mut config, &self.given);
+        let earlier = Self::new(config, &self.given).ok()?;
+        let mut servers = earlier.each_server().iter();
+        (servers.any(|server| server.launch.names_a_server()) || !earlier.run.stack.is_empty())
+            .then_some(earlier)
+    }
+
+    fn new(config: Config, given: &Settings) -> Result<Self, UsageError> {
+        let mut configured = config.each_server();
+        configured.retain(|server| server.names_a_server() && !given.names_a_server());
         let Config { top, servers } = config;
         let servers = chosen_entries(servers, given)?;
         let resolve_entry =
@@ -46,6 +68,7 @@ impl Resolved {
             run: RunSettings::from(&whole_run),
             top: ServerSettings::from(&whole_run),
             entries: servers.iter().map(resolve_entry).collect(),
+            configured: configured.iter().map(ServerSettings::from).collect(),
             config: Config { top, servers },
             given: given.clone(),
         })
@@ -161,19 +184,15 @@ impl Resolved {
 }
 
 /// What stands at the top of a config was written for its servers, and not for one that is given
-/// in their place.
-fn keep_headers_and_probes_at_their_origin(config: &mut Config, given: &Settings) {
+/// in their place. Says whether the user may miss them.
+fn keep_headers_and_probes_at_their_origin(config: &mut Config, given: &Settings) -> bool {
     let servers = config.each_server();
     if !servers.iter().all(|server| given.leads_away_from(server)) {
-        return;
+        return false;
     }
     config.top.drop_headers_and_probes();
     let has_either = |server: &Settings| server.headers.is_some() || server.probes.is_some();
-    if given.from.is_none() && servers.iter().any(has_either) {
-        console::note(
-            "The config's `headers` and `probes` were written for another address, so they are not used. Give this server its own with `--header`, or in a config of its own.",
-        );
-    }
+    given.from.is_none() && servers.iter().any(has_either)
 }
 
 pub(super) fn lasting_acceptance(config: &Settings) -> Option<Warning> {
@@ -198,11 +217,7 @@ pub fn read_config(given: &Settings) -> Result<Config, UsageError> {
     let text = files::read_config(path.as_ref())?;
     let mut config = config::read(&text).map_err(|problem| FileError::new(path, problem))?;
     check_names(&config.servers)?;
-    config.top.expand_variables();
-    config
-        .servers
-        .iter_mut()
-        .for_each(Settings::expand_variables);
+    config.expand_variables();
     Ok(config)
 }
 

@@ -37,7 +37,7 @@ impl<'a> DataBranch<'a> {
 
 /// The commit on which the measured tree builds. For a pull request that is the first parent of
 /// GitHub's test merge; the payload's base can lag behind it.
-async fn starting_point(job: &Job<'_>) -> Result<String, ApiError> {
+pub async fn starting_point(job: &Job<'_>) -> Result<String, ApiError> {
     let run = job.situation.run;
     let Event::PullRequest(pull_request) = &run.event else {
         return Ok(run.commit.clone());

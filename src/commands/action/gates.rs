@@ -2,18 +2,19 @@
 
 use tokio::sync::{Mutex, OnceCell};
 
-use super::StepResult;
 use super::data_branch::DataBranch;
 use super::job::{Job, warn_of_unread_labels};
 use super::judging::{Judged, ReadEarly, judge_and_publish};
 use super::plan::acceptance;
 use super::reported::Reported;
+use super::{StepResult, base};
 use crate::commands::exit::Error;
 use crate::commands::steps::given_baselines::{GivenBaselines, Origin};
 use crate::commands::steps::measuring::Measuring;
 use crate::commands::steps::outputs::{self, RunFiles};
 use crate::commands::steps::stack::{self, StackSources};
 use crate::commands::steps::{self, Measured, history_lookup};
+use crate::formats::masking::masked;
 use crate::gate::Verdict;
 use crate::io::github::event::{Event, Run};
 use crate::io::{console, files};
@@ -46,7 +47,16 @@ pub async fn own_servers(run: &Run, resolved: &Resolved) -> Result<StepResult, E
 
     let baselines = GivenBaselines::new(resolved, &servers, Some(origin))?;
     let job = Job::new(run, settings).await?;
-    let (listed, read_early) = measure(&job, servers, baselines).await;
+    let ((mut listed, read_early), gate_changes) = tokio::join!(
+        biased;
+        measure(&job, servers, baselines),
+        base::gate_changes(&job, resolved)
+    );
+    let mut warnings = resolved.warnings.clone();
+    let gate_changes = gate_changes.map_err(|warning| warnings.push(warning));
+    for (server, changes) in listed.iter_mut().zip(gate_changes.unwrap_or_default()) {
+        server.gate_changes = changes;
+    }
     let mut measured = Vec::new();
     for server in listed {
         measured.push(server.with_provider_counts(&accounts).await);
@@ -59,7 +69,7 @@ pub async fn own_servers(run: &Run, resolved: &Resolved) -> Result<StepResult, E
     if let Some(first) = report.servers.first_mut() {
         first
             .warnings
-            .extend(resolved.warnings.iter().map(ToString::to_string));
+            .extend(warnings.iter().map(ToString::to_string));
     }
     report.commit = Some(job.situation.head().to_owned());
 
@@ -123,7 +133,11 @@ async fn measure<'a>(
     )
 }
 
-pub async fn stack(run: &Run, settings: &StackSettings) -> Result<StepResult, Error> {
+pub async fn stack(
+    run: &Run,
+    resolved: &Resolved,
+    settings: &StackSettings,
+) -> Result<StepResult, Error> {
     RunFiles::of_a_stack(settings, &[])?;
     let job = Job::new(run, &settings.run).await?;
     let situation = &job.situation;
@@ -149,9 +163,15 @@ pub async fn stack(run: &Run, settings: &StackSettings) -> Result<StepResult, Er
         warn_of_unread_labels(accepted.unread_labels);
         review.judgement.accept(accepted.by);
     }
-    let report = stack
+    let gate_changes = base::gate_changes(&job, resolved).await;
+    let gate_changes = gate_changes.map_err(|warning| review.warnings.push(warning));
+    let mut report = stack
         .report(&review, &situation.how_to_accept())
         .with_captures(&review, &stack.secrets);
+    if let Some(changes) = gate_changes.unwrap_or_default().first() {
+        let changes = changes.settings.iter().map(Into::into).collect();
+        report.limit_changes = masked(changes, &stack.secrets);
+    }
     let exit = stack::exit_of(&report);
     let output = outputs::for_a_stack(settings, report.verdict == Verdict::Pass);
     let (summary, outputs) = Reported::Stack(report.into())

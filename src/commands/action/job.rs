@@ -138,7 +138,7 @@ impl<'a> Job<'a> {
 
     /// A comment that cannot be posted is a warning, since the verdict does not depend on it.
     pub async fn comment(&self, draft: Draft<'_>) {
-        let Some(at_the_event) = comment::destination(&self.situation) else {
+        let Some(at_the_event) = comment::destination(&self.situation, &draft) else {
             return;
         };
         let number = at_the_event.number;

@@ -2,6 +2,7 @@
 //!
 //! `plan` decides what to accept, post and publish. The files beside it make the calls.
 
+mod base;
 mod data_branch;
 mod gates;
 mod job;
@@ -91,7 +92,7 @@ async fn execute(flags: &Settings) -> Result<StepResult, Error> {
             "`from-report` works only under `workflow_run`.",
         )),
         (_, None) if !settings.stack.is_empty() && !given.names_a_server() => {
-            gates::stack(&run, &StackSettings::load(&given)?).await
+            gates::stack(&run, &resolved, &StackSettings::load(&given)?).await
         }
         (_, None) => gates::own_servers(&run, &resolved).await,
     }

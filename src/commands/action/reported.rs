@@ -90,7 +90,14 @@ impl Reported {
             Self::Servers(report) => report.has_news(),
             Self::Stack(stack) => stack.has_news(),
         };
+        let limit_changes = match self {
+            Self::Servers(report) => report.servers.first().map(|first| &first.limit_changes),
+            Self::Stack(stack) => Some(&stack.limit_changes),
+        };
+        let mut limit_changes = limit_changes.into_iter().flatten();
         job.comment(Draft {
+            turns_comments_off: limit_changes
+                .any(|change| change.rule == "comment" && change.is_looser),
             servers: self.keys(),
             outcomes,
             document,

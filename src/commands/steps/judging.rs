@@ -56,6 +56,7 @@ impl Measured {
             &self.server.secrets,
         )
         .with_tasks(self.server.tasks.as_ref(), &self.server.secrets);
+        review.removed_servers = &self.gate_changes.removed_servers;
         review.judge(run_kind);
         if run_kind == RunKind::Proposal {
             let since = SystemTime::now() - Duration::from_hours(24 * RecentGrowth::DAYS);
@@ -87,6 +88,7 @@ impl Measured {
             report_only: self.server.settings.report_only,
             how_to_accept,
             provider_counts: &self.provider_counts,
+            changed_settings: &self.gate_changes.settings,
             secrets: &self.server.secrets,
         };
         match review {

@@ -18,6 +18,7 @@ use crate::formats::badge::Badge;
 use crate::formats::measurement::Measurement;
 use crate::formats::profile::{Options, Profile};
 use crate::formats::sizes::ProviderCount;
+use crate::gate::GateChanges;
 use crate::io::mcp;
 use crate::io::providers::Account;
 use crate::list::count::Tokenizer;
@@ -32,6 +33,7 @@ pub struct Measured {
     pub date: String,
     pub outcome: Result<Observation, Failure>,
     pub provider_counts: Vec<ProviderCount>,
+    pub gate_changes: GateChanges,
     /// From `baseline`, `baseline-command` or `against`.
     pub(super) given_baseline: Option<GivenBaseline>,
     sources: OnceCell<Sources>,
@@ -108,6 +110,7 @@ impl Measured {
             date: now(),
             outcome,
             provider_counts: Vec::new(),
+            gate_changes: GateChanges::default(),
             given_baseline: None,
             sources: OnceCell::new(),
         }

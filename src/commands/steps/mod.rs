@@ -4,6 +4,7 @@ mod branches;
 mod builds;
 pub mod calls;
 pub mod earlier;
+pub mod gate_changes;
 pub mod given_baselines;
 pub mod history_lookup;
 mod judging;

@@ -99,6 +99,7 @@ impl StackReport {
             basis: review.basis,
             report_only: details.report_only,
             how_to_accept: Some(details.how_to_accept.to_owned()),
+            limit_changes: Vec::new(),
             error: review.cannot_judge.as_ref().map(ToString::to_string),
         };
         masked(report, details.secrets)

@@ -14,7 +14,7 @@ use super::changes::{Breaking, ToolChange};
 use super::clients::ClientReport;
 use super::cost::{Cost, Load};
 use super::estimate::Estimate;
-use super::violations::{Acceptance, Judged, Violation};
+use super::violations::{Acceptance, Judged, LimitChange, Violation};
 use crate::base::secrets::Verbatim;
 use crate::clients::{Basis, Client};
 use crate::gate::stack::{EarlierList, EarlierServer};
@@ -64,6 +64,9 @@ pub struct StackReport {
     /// The files that have those servers, for a client whose approvals cannot be read.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub unapproved_configs: Vec<String>,
+    /// Only in the action: what a pull request does to the config.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub limit_changes: Vec<LimitChange>,
     /// Why a limit could not be judged.
     pub error: Option<String>,
 }
@@ -178,6 +181,7 @@ impl StackReport {
         };
         self.verdict != Verdict::Pass
             || !self.removed_servers.is_empty()
+            || self.limit_changes.iter().any(|change| change.is_looser)
             || self.servers.iter().any(has_changed)
     }
 }

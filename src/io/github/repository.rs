@@ -124,6 +124,16 @@ impl Api {
         Ok(Window(commits.into_iter().map(Commit::from).collect()))
     }
 
+    /// The last commit that the two share.
+    pub async fn merge_base(&self, one: &str, other: &str) -> Result<String, ApiError> {
+        #[derive(Deserialize)]
+        struct Comparison {
+            merge_base_commit: Object,
+        }
+        let path = format!("compare/{}...{}?per_page=1", encoded(one), encoded(other));
+        Ok(self.get::<Comparison>(&path).await?.merge_base_commit.sha)
+    }
+
     /// False too if GitHub no longer knows one of them, or they share no history.
     pub async fn is_ancestor(&self, older: &str, newer: &str) -> Result<bool, ApiError> {
         #[derive(Deserialize)]

@@ -24,6 +24,7 @@ use url::Url;
 
 pub use first_signs::{FirstSign, first_sign};
 pub use launches::observe;
+pub use listing::USUAL_SETTLE;
 pub use live::{LiveCall, serve_calls};
 pub use opening::asks_for_credentials;
 pub use probe::{Call, Probe};

@@ -3,6 +3,7 @@
 pub mod breaking;
 pub mod causes;
 pub mod details;
+pub mod gate_changes;
 mod shared;
 pub mod violations;
 
@@ -25,6 +26,12 @@ pub fn document(report: &Report, rows: usize) -> Vec<Block> {
         .as_ref()
         .map(|error| led("Not published:", error));
     let is_harmed = report.servers.iter().any(shows_harm);
+    let looser = gate_changes::looser(
+        report
+            .servers
+            .iter()
+            .flat_map(|server| &server.limit_changes),
+    );
     if let [server] = &report.servers[..] {
         let heading = Block::Heading(
             format!("Context cost of {}", title(server)),
@@ -32,6 +39,7 @@ pub fn document(report: &Report, rows: usize) -> Vec<Block> {
         );
         return [heading]
             .into_iter()
+            .chain(looser)
             .chain(error)
             .chain(body(server, rows))
             .collect();
@@ -53,6 +61,7 @@ pub fn document(report: &Report, rows: usize) -> Vec<Block> {
         ),
         Some(tone(report.verdict, is_harmed)),
     )];
+    blocks.extend(looser);
     blocks.extend(error);
     let mut servers: Vec<_> = report.servers.iter().collect();
     servers.sort_by_key(|server| std::cmp::Reverse(server.verdict));
@@ -115,8 +124,11 @@ fn signs_of_harm(server: &ServerReport) -> Vec<String> {
     ];
     let counted = counts.into_iter().filter(|(count, ..)| *count > 0);
     let damage = (!server.damage.is_empty()).then(|| "looks damaged".to_owned());
-    damage
+    let is_looser = server.limit_changes.iter().any(|change| change.is_looser);
+    is_looser
+        .then(|| "gate edited".to_owned())
         .into_iter()
+        .chain(damage)
         .chain(counted.map(|(count, noun, verb)| plural(count, noun) + verb))
         .collect()
 }

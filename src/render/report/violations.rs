@@ -315,23 +315,7 @@ fn acceptance(by: &Acceptance, waived: &[Violation]) -> Block {
 }
 
 pub fn notes(server: &ServerReport) -> impl Iterator<Item = String> {
-    let changes = server
-        .limit_changes
-        .iter()
-        .map(|change| match (&change.before, &change.after) {
-            (Some(before), Some(after)) => {
-                format!(
-                    "The limit {} changed from {before} to {after}.",
-                    quoted(&change.rule)
-                )
-            }
-            (None, Some(after)) => format!("The limit {} is new: {after}.", quoted(&change.rule)),
-            (before, None) => format!(
-                "The limit {} was removed; it was {}.",
-                quoted(&change.rule),
-                before.as_deref().unwrap_or("set")
-            ),
-        });
+    let changes = super::gate_changes::stricter(&server.limit_changes);
     let inherited = server.inherited.iter().map(|over| {
         format!(
             "{} ({} against {})",

@@ -16,6 +16,8 @@ pub struct Draft<'a> {
     pub outcomes: Vec<Outcome>,
     pub document: &'a [Block],
     pub has_news: bool,
+    /// The pull request itself sets `comment: never`.
+    pub turns_comments_off: bool,
 }
 
 pub struct Comment {
@@ -26,8 +28,11 @@ pub struct Comment {
 }
 
 /// The pull request to comment on, as the event has it.
-pub fn destination<'a>(situation: &'a Situation) -> Option<&'a PullRequest> {
-    let is_wanted = situation.settings.comment != CommentMode::Never;
+pub fn destination<'a>(situation: &'a Situation, draft: &Draft) -> Option<&'a PullRequest> {
+    // Under `workflow_run` the settings are the default branch's own, and a fork wrote the draft.
+    let is_relayed = matches!(situation.run.event, Event::WorkflowRun { .. });
+    let is_wanted = situation.settings.comment != CommentMode::Never
+        || (draft.turns_comments_off && !is_relayed);
     situation.pull_request.as_ref().filter(|_| is_wanted)
 }
 

@@ -199,6 +199,7 @@ fn a_comment_is_started_for_news_and_left_to_a_newer_commit() {
             servers: Vec::new(),
             outcomes: Vec::new(),
             document: &[],
+            turns_comments_off: false,
             has_news,
         };
         comment::on(&situation, now, draft).map(|comment| comment.may_be_new)
