@@ -66,6 +66,8 @@ struct Line {
     verdict: Verdict,
     published: bool,
     badge_label: String,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    is_named: bool,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -152,7 +154,7 @@ fn read_line(line: &str, number: usize) -> Result<Line, HistoryError> {
 copy_fields! { entry: Entry => Line {
     commit, branch, date, total_tokens, model_tokens, instruction_tokens, client_tokens,
     tool_count, sorted_sha256, instructions_sha256, capture, verdict, published,
-    badge_label,
+    badge_label, is_named,
     format_version: FORMAT_VERSION,
     limits: Some(entry.limits.as_ref().into()),
     breaking_changes: entry.harm.breaking_changes,
@@ -172,7 +174,7 @@ copy_fields! { entry: Entry => Line {
 copy_fields! { line: Line => Entry {
     commit, branch, date, total_tokens, model_tokens, instruction_tokens, client_tokens,
     tool_count, sorted_sha256, instructions_sha256, capture, verdict, published,
-    badge_label,
+    badge_label, is_named,
     harm: Harm {
         breaking_changes: line.breaking_changes,
         lost_tasks: line.lost_tasks.unwrap_or(0),

@@ -122,8 +122,21 @@ async fn measure<'a>(
             Err(cause) => Err(cause.clone()),
         },
     };
-    let (measured, lookups) = measuring.all(servers).await.into_iter().unzip();
+    let mut all = measuring.all(servers).await;
     drop(measuring);
+    if let [(server, lookup)] = &mut all[..]
+        && server.server.settings.name.is_none()
+        && (lookup.is_some() || job.situation.publishes())
+        && !matches!(lookup, Some(Ok(found)) if !found.file.history.entries.is_empty())
+        && let Ok(data_branch) = data_branch.get_or_init(|| DataBranch::read(job)).await
+    {
+        match history_lookup::name_on_record(data_branch, &server.name).await {
+            Ok(Some(name)) if name != server.name => (server.name, *lookup) = (name, None),
+            Ok(_) => {}
+            Err(cause) => *lookup = Some(Err(cause)),
+        }
+    }
+    let (measured, lookups) = all.into_iter().unzip();
     (
         measured,
         ReadEarly {

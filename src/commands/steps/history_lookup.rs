@@ -105,6 +105,32 @@ pub async fn history_of(repository: &impl Repository, name: &str) -> Result<Look
     })
 }
 
+/// The name under which the history has the server that goes by its repository's name. After the
+/// repository is renamed that is the old one, which the README's badge has too.
+pub async fn name_on_record(
+    repository: &impl Repository,
+    repository_name: &str,
+) -> Result<Option<String>, HistoryError> {
+    let names = repository.folder(RESULTS).await?;
+    if names.contains(&Layout::of(repository_name).slug) {
+        return Ok(Some(repository_name.to_owned()));
+    }
+    let mut unnamed = Vec::new();
+    for name in names {
+        let entries = history_of(repository, &name).await?.file.history.entries;
+        if entries
+            .last()
+            .is_some_and(|last| !last.is_named && last.commit.is_some())
+        {
+            unnamed.push(name);
+        }
+        if unnamed.len() > 1 {
+            return Ok(None);
+        }
+    }
+    Ok(unnamed.pop())
+}
+
 pub async fn look_up(
     repository: &impl Repository,
     name: &str,

@@ -1,8 +1,6 @@
 //! The data branch, as the local clone has it.
 
-use super::history_lookup::{HistoryError, Repository};
-use crate::base::words::slug;
-use crate::formats::layout::RESULTS;
+use super::history_lookup::{self, HistoryError, Repository};
 use crate::gate::history::Window;
 use crate::io::git;
 use crate::settings::RunSettings;
@@ -21,19 +19,12 @@ impl<'a> LocalClone<'a> {
         })
     }
 
-    /// The repository's name, if the history has a server of that name. The action uses it by
-    /// default.
-    pub fn name_on_record(&self) -> Option<String> {
-        let name = git::origin_url()?
-            .trim_end_matches('/')
-            .trim_end_matches(".git")
-            .rsplit(['/', ':'])
-            .next()?
-            .to_owned();
-        git::list(&self.commit, &self.settings.published_path(RESULTS))
-            .ok()?
-            .contains(&slug(&name))
-            .then_some(name)
+    /// The name that the action gives to a server without one, if the history has that server.
+    pub async fn name_on_record(&self) -> Option<String> {
+        let address = git::origin_url()?;
+        let address = address.trim_end_matches('/').trim_end_matches(".git");
+        let name = address.rsplit(['/', ':']).next()?;
+        history_lookup::name_on_record(self, name).await.ok()?
     }
 }
 

@@ -25,7 +25,10 @@ pub async fn measure(
         None
     };
     let query = clone.as_ref().map(|_| query(settings));
-    let name = clone.as_ref().and_then(LocalClone::name_on_record);
+    let name = match &clone {
+        Some(clone) if resolved.names().is_empty() => clone.name_on_record().await,
+        _ => None,
+    };
     let measuring = Measuring {
         default_name: name.as_deref(),
         builds: Some(Mutex::default()),

@@ -50,6 +50,8 @@ pub struct Entry {
     /// The step succeeded.
     pub published: bool,
     pub badge_label: String,
+    /// A setting gave the server its name, and not its repository.
+    pub is_named: bool,
 }
 
 impl Entry {
@@ -77,6 +79,7 @@ impl Entry {
             verdict: Verdict::Pass,
             published: true,
             badge_label,
+            is_named: false,
         }
     }
 
@@ -129,7 +132,7 @@ impl Entry {
             && self.instructions_sha256 == other.instructions_sha256
             && self.spelled_numbers == other.spelled_numbers
             && self.limits == other.limits
-            && self.delivery == other.delivery
+            && (self.delivery, self.is_named) == (other.delivery, other.is_named)
 // Otherwise the next change of the list would be put down to this SDK.
 && Package::change(other.sdk.as_ref(), self.sdk.as_ref()).is_none()
             && self.side_sizes.iter().all(|(kind, size)| {

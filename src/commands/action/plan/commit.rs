@@ -62,6 +62,7 @@ impl<'a> Record<'a> {
             harm,
             verdict: judged.verdict,
             published: succeeds,
+            is_named: settings.name.is_some(),
             ..Entry::of(
                 &list.counted,
                 server.date.clone(),
