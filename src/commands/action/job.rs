@@ -89,6 +89,11 @@ impl<'a> Job<'a> {
         }
     }
 
+    /// A later commit may have been pushed and published since the tip was read.
+    pub async fn forget_the_tip(&self) {
+        self.known.lock().await.tip = None;
+    }
+
     async fn ask(&self, question: Question, known: &mut Known) {
         let api = &self.api;
         match question {

@@ -42,6 +42,7 @@ pub async fn judge_and_publish<'a>(
             mut data_branch,
             lookups,
         } = std::mem::take(&mut early);
+        job.forget_the_tip().await;
         if !measured.iter().any(|server| reads_history(job, server)) {
             data_branch = None;
         } else if data_branch.is_none() {
