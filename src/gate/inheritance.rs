@@ -63,26 +63,34 @@ impl<'a> Inheritance<'a> {
             recounted.retain(|key, _| broken_before.contains_key(key));
             broken_before = recounted;
         }
-        let earlier_names = comparison.tool_changes.iter().map(|tool| {
-            (
-                tool.name.as_str(),
-                tool.previous_name.as_deref().unwrap_or(&tool.name),
-            )
-        });
+        let rows = comparison.tool_changes.iter();
+        let earlier_names: HashMap<_, _> = rows
+            .map(|tool| {
+                (
+                    tool.name.as_str(),
+                    tool.previous_name.as_deref().unwrap_or(&tool.name),
+                )
+            })
+            .collect();
         let known: HashSet<_> = before
             .failing_findings()
             .into_iter()
             .map(Finding::identity)
             .collect();
-        let is_new = |finding: &Finding| !known.contains(&finding.identity());
+        let is_new = |finding: &Finding| {
+            let (rule, tool, place) = finding.identity();
+            let tool = tool.map(|name| *earlier_names.get(name).unwrap_or(&name));
+            !known.contains(&(rule, tool, place))
+        };
+        let has_new_findings = now.failing_findings().into_iter().any(is_new);
         Self {
             broken_before,
-            earlier_names: earlier_names.collect(),
+            earlier_names,
             same_tools: comparison.same_tools,
             instructions_grew: now.counted.instruction_tokens()
                 > before.counted.instruction_tokens(),
             has_new_problems: has_new_problems(now, before),
-            has_new_findings: now.failing_findings().into_iter().any(is_new),
+            has_new_findings,
         }
     }
 
