@@ -6,7 +6,7 @@ use crate::commands::steps::history_lookup::Lookup;
 use crate::commands::steps::outputs::RunFiles;
 use crate::commands::steps::{self, gate_changes, on_this_machine};
 use crate::formats::report::Report;
-use crate::gate::Acceptance;
+use crate::gate::{Acceptance, Verdict};
 use crate::io::files;
 use crate::render;
 use crate::settings::{Resolved, Settings};
@@ -41,7 +41,12 @@ pub async fn run(arguments: Arguments, given: &Settings) -> Result<Exit, Error> 
                 .judgement
                 .accept(settings.accept.then_some(Acceptance::Setting));
         }
-        reports.push(server.report(review, "give `--accept`"));
+        let mut report = server.report(review, "give `--accept`");
+        report.nothing_judged = report.verdict == Verdict::Pass
+            && report.baseline.is_none()
+            && server.server.baseline.is_none()
+            && !server.server.settings.limits.judge_a_list_alone();
+        reports.push(report);
         measured.push(server);
     }
     let report = Report::new(reports);

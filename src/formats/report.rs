@@ -59,6 +59,9 @@ pub struct ServerReport {
     /// There is no baseline to compare with, although the server is not new.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub only_budgets_judged: bool,
+    /// Only from `check`: there is neither a baseline nor a limit that needs none.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub nothing_judged: bool,
     /// Only where this change adds to earlier growth.
     pub recent_growth: Option<RecentGrowth>,
     pub wire: Option<Movement>,

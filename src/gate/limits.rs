@@ -52,6 +52,18 @@ impl Limits {
             || (budget == Budget::ToolTokens && !self.tool_budgets.is_empty())
     }
 
+    /// Whether anything can fail that needs no baseline, apart from an empty list.
+    pub fn judge_a_list_alone(&self) -> bool {
+        let limits_an_answer = |probe: &ProbeBudget| probe.max_tokens.or(probe.max_bytes).is_some();
+        !self.budgets.is_empty()
+            || !self.tool_budgets.is_empty()
+            || self.probes.values().any(limits_an_answer)
+            || self.fail_on_lint.is_some()
+            || !self.fail_on_rules.is_empty()
+            || self.min_grade.is_some()
+            || self.is_on(Rule::FailOnClient)
+    }
+
     /// The rule that holds this tool to `budget`, and the ceiling that it sets.
     pub fn for_tool(&self, budget: Budget, tool: &str) -> Option<(Rule, i64)> {
         if budget == Budget::ToolTokens

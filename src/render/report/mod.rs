@@ -19,6 +19,8 @@ use crate::formats::violations::breaks;
 use crate::gate::{Rule, Verdict};
 use crate::list::resolved::Package;
 
+const NOTHING_JUDGED: &str = "nothing was judged";
+
 /// `rows` of each table are shown unfolded.
 pub fn document(report: &Report, rows: usize) -> Vec<Block> {
     let error = report
@@ -48,7 +50,12 @@ pub fn document(report: &Report, rows: usize) -> Vec<Block> {
         .servers
         .iter()
         .any(|server| server.has_edits() || has_other_changes(server));
-    let mut parts = vec![outcome(report.verdict).to_owned()];
+    let mut parts = vec![
+        match report.servers.iter().all(|server| server.nothing_judged) {
+            true => NOTHING_JUDGED.to_owned(),
+            false => outcome(report.verdict).to_owned(),
+        },
+    ];
     parts.extend(match report.sum(|server| server.delta) {
         Some(0) if is_news => Some("same size".to_owned()),
         delta => change(delta, report.delta_percent()),
@@ -100,7 +107,15 @@ pub fn document(report: &Report, rows: usize) -> Vec<Block> {
 }
 
 fn shows_harm(server: &ServerReport) -> bool {
-    !signs_of_harm(server).is_empty()
+    server.nothing_judged || !signs_of_harm(server).is_empty()
+}
+
+fn outcome_of(server: &ServerReport) -> &'static str {
+    if server.nothing_judged {
+        NOTHING_JUDGED
+    } else {
+        outcome(server.verdict)
+    }
 }
 
 /// What follows a verdict and a figure.
@@ -181,12 +196,9 @@ fn summary_row(server: &ServerReport) -> [String; 4] {
     let unknown = || "unknown".to_owned();
     [
         quoted(&server.name),
-        [
-            vec![outcome(server.verdict).to_owned()],
-            signs_of_harm(server),
-        ]
-        .concat()
-        .join(", "),
+        [vec![outcome_of(server).to_owned()], signs_of_harm(server)]
+            .concat()
+            .join(", "),
         server.total_tokens.map_or_else(unknown, thousands),
         server.delta.map(signed).or(first).unwrap_or_else(unknown),
     ]
@@ -204,7 +216,7 @@ fn title(server: &ServerReport) -> String {
             .and_then(|error| error.kind)
             .map(|_| "could not be measured".to_owned()),
     };
-    let mut parts = Vec::from_iter(server.judged.then(|| outcome(server.verdict).to_owned()));
+    let mut parts = Vec::from_iter(server.judged.then(|| outcome_of(server).to_owned()));
     parts.extend(figure);
     parts.extend(signs_of_harm(server));
     format!("{}: {}", quoted(&server.name), parts.join(", "))
@@ -346,6 +358,10 @@ fn figures(server: &ServerReport) -> Block {
     let view = in_view(server.basis);
     let against = match &server.baseline {
         Some(baseline) => format!(", against {}", baseline_name(baseline)),
+        None if server.nothing_judged => {
+            ". There is no baseline and no budget. To judge a change, give `--against` a git branch"
+                .to_owned()
+        }
         None if server.only_budgets_judged => ". Only budgets are judged".to_owned(),
         None => ". This is the first measurement, so only budgets are judged".to_owned(),
     };
