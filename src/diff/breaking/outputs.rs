@@ -1,8 +1,8 @@
 //! Changes to an output schema. Here the caller reads, so it breaks when less is promised.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 
-use indexmap::IndexSet;
+use indexmap::{IndexMap, IndexSet};
 use strum::IntoEnumIterator;
 
 use super::Findings;
@@ -24,6 +24,7 @@ struct Outputs<'a, 'f> {
     new: Document<'a>,
     /// A definition that is used in several places is reported at the first.
     compared: HashSet<[Vec<*const Json>; 2]>,
+    reported: HashSet<String>,
     findings: &'f mut Findings,
 }
 
@@ -56,6 +57,7 @@ pub fn compare(
                 old: Document::new(old, &patterns),
                 new: Document::new(new, &patterns),
                 compared: HashSet::new(),
+                reported: HashSet::new(),
                 findings,
             };
             outputs.compare(&root(old), &root(new), &[]);
@@ -91,7 +93,10 @@ impl<'a> Outputs<'a, '_> {
         // Once the work has run out, the shapes say nothing of their schemas.
         if self.old.work.spend(200 + 20 * steps.len()) {
             let change = self.change(steps, claim);
-            self.findings.breaking.push(change);
+            // An alternative is compared by itself, and also together with the others.
+            if self.reported.insert(change.message.clone()) {
+                self.findings.breaking.push(change);
+            }
         }
     }
 
@@ -149,7 +154,9 @@ impl<'a> Outputs<'a, '_> {
         {
             // Many readers pass a value on without looking at it, so this is no certain break.
             let change = self.change(steps, &claim);
-            self.findings.may_break.push(change);
+            if self.reported.insert(change.message.clone()) {
+                self.findings.may_break.push(change);
+            }
         }
 
         let arrays = [&before, &after].map(|shapes| of_kind(shapes, Kind::Array));
@@ -165,6 +172,16 @@ impl<'a> Outputs<'a, '_> {
         let objects = [&before, &after].map(|shapes| of_kind(shapes, Kind::Object));
         if objects.iter().all(|shapes| !shapes.is_empty()) {
             self.compare_fields(&objects[0], &objects[1], steps);
+        }
+        // A reader that knows which alternative it has relies on all that this one promises.
+        if objects[0].len() > 1 {
+            let now = by_mark(&objects[1], &self.new);
+            for (mark, earlier) in by_mark(&objects[0], &self.old) {
+                if let ([earlier], Some([now])) = (&earlier[..], now.get(&mark).map(Vec::as_slice))
+                {
+                    self.compare_fields(&[earlier], &[now], steps);
+                }
+            }
         }
     }
 
@@ -212,6 +229,27 @@ impl<'a> Outputs<'a, '_> {
             self.compare(&old, &new, &[steps, &[Step::Other]].concat());
         }
     }
+}
+
+/// The alternatives of a union, by what tells them apart: their fields that have one fixed value,
+/// or else the names of all their fields.
+fn by_mark<'s, 'a>(
+    shapes: &[&'s Shape<'a>],
+    document: &Document<'a>,
+) -> IndexMap<BTreeSet<String>, Vec<&'s Shape<'a>>> {
+    let mut groups: IndexMap<_, Vec<_>> = IndexMap::new();
+    for &shape in shapes {
+        let fixed = |name: &str| match listed(&document.shapes(&shape.property(name)))?[..] {
+            [value] => Some(format!("{name}={}", value.sorted())),
+            _ => None,
+        };
+        let mut mark: BTreeSet<_> = shape.names().into_iter().filter_map(fixed).collect();
+        if mark.is_empty() {
+            mark.extend(shape.names().into_iter().map(str::to_owned));
+        }
+        groups.entry(mark).or_default().push(shape);
+    }
+    groups
 }
 
 fn gives(shape: &Shape, kind: Kind) -> bool {
