@@ -23,7 +23,7 @@ pub use changes::{
     Breaking, Cause, Caution, Change, Damage, Movement, Note, TextEdit, ToolChange, Words,
 };
 
-use crate::base::json::Json;
+use crate::base::json::{Json, schema};
 use crate::base::secrets::Secrets;
 use crate::clients::Meter;
 use crate::list::count::Counted;
@@ -233,6 +233,7 @@ fn accepts_the_same_calls(
     let is_kept = |&(from, to): &(usize, usize)| {
         let [before, after] = [&old.capture.tools()[from], &new.capture.tools()[to]];
         let [was, is] = [before, after].map(|tool| tool.get("inputSchema").unwrap_or(&Json::Null));
+        let [was, is] = &schema::in_one_dialect([was, is]);
         before.get("name") == after.get("name") && same_calls::accept_the_same(was, is)
     };
     causes.iter().any(is_a_rewrite)

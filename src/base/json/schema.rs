@@ -1,6 +1,7 @@
 //! The one walker over JSON Schema. It visits schema positions only, so a property named `type`
 //! and an object under `default` are data.
 
+use std::borrow::Cow;
 use std::cell::OnceCell;
 use std::collections::{HashMap, HashSet};
 
@@ -42,6 +43,16 @@ const UNNAMED: [&str; 16] = [
     "if",
     "then",
     "else",
+];
+
+const NEWER_THAN_DRAFT_7: [&str; 7] = [
+    "prefixItems",
+    "dependentRequired",
+    "dependentSchemas",
+    "minContains",
+    "maxContains",
+    "unevaluatedItems",
+    "unevaluatedProperties",
 ];
 
 /// Keywords that only describe.
@@ -183,24 +194,48 @@ pub fn children(schema: &Json) -> impl Iterator<Item = (&str, Option<&str>, &Jso
 
 /// A copy without the keywords that only describe.
 pub fn without_notes(schema: &Json) -> Json {
+    without_keywords(schema, &|_, keyword| NOTES.contains(&keyword))
+}
+
+/// Two versions of a schema, each with only the rules that hold in its dialect, if their dialects
+/// differ. The same words can then mean more in one than in the other.
+pub fn in_one_dialect(pair: [&Json; 2]) -> [Cow<'_, Json>; 2] {
+    let is_ignored_by_draft_7 = |schema: &Json, keyword: &str| {
+        let is_a_rule = !NOTES.contains(&keyword) && !DEFINITIONS.contains(&keyword);
+        let is_beside_a_reference = schema.text("$ref").is_some() && keyword != "$ref";
+        (is_a_rule && is_beside_a_reference) || NEWER_THAN_DRAFT_7.contains(&keyword)
+    };
+    let is_old = |root: &Json| root.text("$schema").is_some_and(is_draft_7);
+    pair.map(|root| {
+        if is_old(root) && !pair.into_iter().all(is_old) {
+            Cow::Owned(without_keywords(root, &is_ignored_by_draft_7))
+        } else {
+            Cow::Borrowed(root)
+        }
+    })
+}
+
+/// `is_left_out` is given a schema and one of its keywords.
+fn without_keywords(schema: &Json, is_left_out: &dyn Fn(&Json, &str) -> bool) -> Json {
+    let within = |child| without_keywords(child, is_left_out);
     let Some(members) = schema.as_object() else {
         return schema.clone();
     };
     let rules = members
         .iter()
-        .filter(|(keyword, _)| !NOTES.contains(&keyword.as_str()));
+        .filter(|(keyword, _)| !is_left_out(schema, keyword.as_str()));
     Json::object(rules.map(|(keyword, value)| {
         let keyword = keyword.as_str();
         let value = match value {
             Json::Object(named) if NAMED.contains(&keyword) => Json::object(
                 named
                     .iter()
-                    .map(|(name, child)| (name.as_str(), without_notes(child))),
+                    .map(|(name, child)| (name.as_str(), within(child))),
             ),
             Json::Array(list) if UNNAMED.contains(&keyword) => {
-                Json::Array(list.iter().map(without_notes).collect())
+                Json::Array(list.iter().map(within).collect())
             }
-            _ if UNNAMED.contains(&keyword) => without_notes(value),
+            _ if UNNAMED.contains(&keyword) => within(value),
             _ => value.clone(),
         };
         (keyword, value)

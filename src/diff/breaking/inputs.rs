@@ -42,6 +42,7 @@ struct Inputs<'a> {
 }
 
 pub fn compare(tool: &str, old: &Json, new: &Json, work: &Work, findings: &mut Findings) {
+    let [old, new] = &schema::in_one_dialect([old, new]);
     if schema::differ_only_in_notes(old, new) {
         return;
     }

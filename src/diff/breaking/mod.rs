@@ -60,13 +60,15 @@ pub fn find(
         let [old_input, new_input] =
             [before, after].map(|tool| tool.get("inputSchema").unwrap_or(&Json::Null));
         inputs::compare(tool, old_input, new_input, &work, &mut findings);
-        outputs::compare(
-            tool,
-            before.given("outputSchema"),
-            after.given("outputSchema"),
-            &work,
-            &mut findings,
-        );
+        match [before, after].map(|tool| tool.given("outputSchema")) {
+            [Some(old), Some(new)] => outputs::compare(tool, old, new, &work, &mut findings),
+            [Some(_), None] => findings.breaking.push(Breaking::new(
+                tool,
+                "/outputSchema",
+                "the output schema was removed",
+            )),
+            [None, _] => {}
+        }
     }
     findings
 }

@@ -31,47 +31,36 @@ struct Outputs<'a, 'f> {
 /// The schemas of one place, in each alternative that leads there.
 type Place<'a> = Vec<Vec<&'a Json>>;
 
-pub fn compare(
-    tool: &str,
-    old: Option<&Json>,
-    new: Option<&Json>,
-    work: &Work,
-    findings: &mut Findings,
-) {
-    match (old, new) {
-        (Some(old), Some(new)) if !schema::differ_only_in_notes(old, new) => {
-            work.start(old, new);
-            let known = findings.breaking.len();
-            let patterns = Patterns::new(work);
-            let object = Json::object([("type", "object".into())]);
-            // Older revisions allow only an object here, whether or not a schema says so.
-            let root = |schema| {
-                if Json::get(schema, "type").is_none() {
-                    vec![vec![schema, &object]]
-                } else {
-                    vec![vec![schema]]
-                }
-            };
-            let mut outputs = Outputs {
-                tool,
-                old: Document::new(old, &patterns),
-                new: Document::new(new, &patterns),
-                compared: HashSet::new(),
-                reported: HashSet::new(),
-                findings,
-            };
-            outputs.compare(&root(old), &root(new), &[]);
-            if work.is_exhausted() && outputs.findings.breaking.len() == known {
-                let change = outputs.change(&[], "changed, and is too complex to compare in full");
-                outputs.findings.unfinished.push(change);
-            }
+pub fn compare(tool: &str, old: &Json, new: &Json, work: &Work, findings: &mut Findings) {
+    let both = schema::in_one_dialect([old, new]);
+    let [old, new] = both.each_ref().map(|root| &**root);
+    if schema::differ_only_in_notes(old, new) {
+        return;
+    }
+    work.start(old, new);
+    let known = findings.breaking.len();
+    let patterns = Patterns::new(work);
+    let object = Json::object([("type", "object".into())]);
+    // Older revisions allow only an object here, whether or not a schema says so.
+    let root = |schema| {
+        if Json::get(schema, "type").is_none() {
+            vec![vec![schema, &object]]
+        } else {
+            vec![vec![schema]]
         }
-        (Some(_), None) => findings.breaking.push(Breaking::new(
-            tool,
-            "/outputSchema",
-            "the output schema was removed",
-        )),
-        _ => {}
+    };
+    let mut outputs = Outputs {
+        tool,
+        old: Document::new(old, &patterns),
+        new: Document::new(new, &patterns),
+        compared: HashSet::new(),
+        reported: HashSet::new(),
+        findings,
+    };
+    outputs.compare(&root(old), &root(new), &[]);
+    if work.is_exhausted() && outputs.findings.breaking.len() == known {
+        let change = outputs.change(&[], "changed, and is too complex to compare in full");
+        outputs.findings.unfinished.push(change);
     }
 }
 
