@@ -77,7 +77,7 @@ fn span(usage: &Usage) -> String {
         .zip(last)
         .map(|(first, last)| format!(", from {} to {}", day(first), day(last)));
     let mut text = match usage.calls {
-        0 => "The file has no call of this server. Either it was not used, or it does not run under `mcp-cost record`.".to_owned(),
+        0 => "No data: the file has no call of this server. Either it was not used, or it does not run under `mcp-cost record`.".to_owned(),
         calls => format!("The file has {} of this server{}. Answers are in tokens.", plural(calls, "call"), days.unwrap_or_default()),
     };
     if usage.shared_calls > 0 {
@@ -140,13 +140,16 @@ fn more_errors((before, after): (&ToolUsage, &ToolUsage)) -> Option<String> {
 }
 
 fn never_called(usage: &Usage, rows: usize) -> Vec<Block> {
+    let Some(tokens) = usage.never_called_tokens else {
+        return Vec::new();
+    };
     if usage.never_called.is_empty() {
         return vec![paragraph("Every tool was called.")];
     }
     let mut blocks = vec![paragraph(format!(
         "Never called: {}, with {} of definitions. {} {}.",
         plural(usage.never_called.len(), "tool"),
-        plural(usage.never_called_tokens, "token"),
+        plural(tokens, "token"),
         if usage.never_called.len() == 1 {
             "It is"
         } else {

@@ -17,8 +17,8 @@ pub struct Usage {
     pub tools: Vec<ToolUsage>,
     /// The costliest first.
     pub never_called: Vec<String>,
-    /// What their definitions take, in the `wire` view.
-    pub never_called_tokens: i64,
+    /// What their definitions take, in the `wire` view. `None` if the file has no call of this server.
+    pub never_called_tokens: Option<i64>,
     pub switch_off: Vec<SwitchOff>,
     /// Of the whole file: the lines that are no call, such as a torn one.
     pub skipped_lines: usize,

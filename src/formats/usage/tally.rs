@@ -133,7 +133,10 @@ impl<'a> Tally<'a> {
             |client: Client| owner.map_or(self.clients.contains(&client), |owner| owner == client);
         let mut all = Vec::new();
         for (position, server) in self.servers.into_iter().enumerate() {
-            let never_called = server.never_called();
+            // A server that was not recorded looks just like one that nobody used.
+            let has_data = !server.calls.is_empty();
+            let mut never_called = server.never_called();
+            never_called.retain(|_| has_data);
             let names: Vec<_> = never_called
                 .iter()
                 .map(|(name, _)| (*name).to_owned())
@@ -161,7 +164,8 @@ impl<'a> Tally<'a> {
             let usage = Usage {
                 calls: tools.iter().map(|tool| tool.calls).sum(),
                 tools,
-                never_called_tokens: never_called.iter().map(|(_, tokens)| tokens).sum(),
+                never_called_tokens: has_data
+                    .then(|| never_called.iter().map(|(_, tokens)| tokens).sum()),
                 never_called: names,
                 switch_off,
                 skipped_lines: self.skipped_lines,
