@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::converted;
 use crate::base::words::round;
-use crate::gate::trial::{self, Measure, Outcome, Plan, Side, Summary, TaskRuns, TrialVerdict};
+use crate::gate::trial::{self, Measure, Outcome, Plan, Side, TaskRuns, TrialVerdict};
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -58,6 +58,9 @@ pub struct TaskTally {
     pub runs: usize,
     pub passed: usize,
     pub baseline_passed: Option<usize>,
+    /// For a task that fell: the same figures for its fresh runs.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub rerun: Option<Box<TaskTally>>,
     /// What happened in today's runs that did not pass, each in a few words.
     pub failures: Vec<String>,
     /// What the model searched for on either side, without requests for a tool by its name.
@@ -71,6 +74,8 @@ pub struct Run {
     pub side: Side,
     /// It counts from 1.
     pub repeat: usize,
+    #[serde(default)]
+    pub is_rerun: bool,
     pub outcome: Outcome,
     pub searches: Option<Vec<String>>,
     pub calls: Vec<RunCall>,
@@ -99,11 +104,14 @@ copy_fields! { figure: trial::Figure => Figure {
 
 impl ServerTrial {
     pub fn new(plan: &Plan, runs: &[trial::Run]) -> Self {
-        let is_paired = plan
-            .tasks
-            .iter()
-            .map(|task| plan.can_serve(Side::Baseline, task));
-        let summary = Summary::new(runs, &is_paired.collect_vec());
+        let summary = plan.summary(runs);
+        let with_its_rerun = |task: &TaskRuns| {
+            let rerun = summary.reruns.iter().find(|again| again.task == task.task);
+            TaskTally {
+                rerun: rerun.map(|again| TaskTally::new(again, plan).into()),
+                ..TaskTally::new(task, plan)
+            }
+        };
         Self {
             name: plan.name.to_owned(),
             verdict: summary.verdict,
@@ -111,11 +119,7 @@ impl ServerTrial {
             chance: summary.chance,
             could_show_harm: summary.could_show_harm,
             figures: converted(&summary.figures),
-            tasks: summary
-                .tasks
-                .iter()
-                .map(|task| TaskTally::new(task, plan))
-                .collect(),
+            tasks: summary.tasks.iter().map(with_its_rerun).collect(),
             unchanged_tasks: plan.unchanged,
             unlisted_tools: plan.unlisted.clone(),
             runs: runs.iter().map(|run| Run::new(run, plan)).collect(),
@@ -135,6 +139,7 @@ impl TaskTally {
             runs: runs.current.len(),
             passed: TaskRuns::passed(&runs.current),
             baseline_passed: (!runs.baseline.is_empty()).then(|| TaskRuns::passed(&runs.baseline)),
+            rerun: None,
             failures: runs
                 .current
                 .iter()
@@ -156,6 +161,7 @@ impl Run {
             ask: plan.tasks[run.slot.task].ask.clone(),
             side: run.slot.side,
             repeat: run.slot.repeat + 1,
+            is_rerun: run.slot.is_rerun,
             outcome: run.outcome(),
             searches: transcript.searches,
             calls: converted(&run.calls),

@@ -229,23 +229,33 @@ fn task_line(task: &TaskTally) -> String {
         .iter()
         .unique()
         .map(|failure| format!("{failure} in {}", plural(counts[failure], "run")));
+    let rerun = task.rerun.as_ref().map(|again| {
+        format!(
+            " Run again, it passed {} of {}, where the baseline passed {}.",
+            again.passed,
+            plural(again.runs, "run"),
+            again.baseline_passed.unwrap_or(0)
+        )
+    });
     format!(
-        "{} needs {}. It passed {} of {}{}. The model {}.",
+        "{} needs {}. It passed {} of {}{}. The model {}.{}",
         quoted(&task.ask),
         task.tools.iter().map(|tool| quoted(tool)).join(" or "),
         task.passed,
         plural(task.runs, "run"),
         before.unwrap_or_default(),
-        series(failures, 3)
+        series(failures, 3),
+        rerun.unwrap_or_default()
     )
 }
 
 fn notes(server: &ServerTrial) -> Vec<String> {
     let mut notes = Vec::new();
-    if server.chance.is_some() && !server.could_show_harm {
+    let is_in_doubt = |task: &TaskTally| is_worse(task) && task.rerun.is_none();
+    if server.chance.is_some() && !server.could_show_harm && server.verdict != TrialVerdict::Worse {
         notes.push("These runs are too few to show harm, since even the loss of all would be within chance. Raise `--repeats`.".to_owned());
-    } else if server.verdict == TrialVerdict::WithinChance && server.tasks.iter().any(is_worse) {
-        notes.push("Within chance does not mean harmless. To tell whether those tasks really got worse, raise `--repeats`.".to_owned());
+    } else if server.verdict == TrialVerdict::WithinChance && server.tasks.iter().any(is_in_doubt) {
+        notes.push("Within chance does not mean harmless. To tell whether those tasks really got worse, raise `--repeats` and `--max-runs`.".to_owned());
     }
     let asks = |test: fn(&TaskTally) -> bool| {
         series(

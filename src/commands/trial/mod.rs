@@ -3,6 +3,8 @@
 mod agent;
 mod one_run;
 
+use std::collections::VecDeque;
+
 use itertools::Itertools;
 
 use super::Output;
@@ -36,7 +38,7 @@ pub struct Arguments {
     /// Pass calls of tools that are marked read-only on to the real server
     #[arg(long)]
     live: bool,
-    /// Refuse to start if there would be more runs than this
+    /// The most runs to make, with those that repeat a task which fell
     #[arg(long, value_name = "N", default_value_t = 100)]
     max_runs: usize,
     #[command(flatten)]
@@ -85,9 +87,9 @@ pub async fn run(arguments: Arguments, given: &Settings) -> Result<Exit, Error> 
             runs: Vec::new(),
         });
     }
-    let planned_runs = announce(&parts, &arguments, &agent)?;
+    let mut planned_runs = announce(&parts, &arguments, &agent)?;
     let ended = tokio::select! {
-        ended = make_runs(&mut parts, &mut agent, &arguments, planned_runs) => Some(ended),
+        ended = make_runs(&mut parts, &mut agent, &arguments, &mut planned_runs) => Some(ended),
         _ = platform::next_signal() => None,
     };
     let report = report(&parts, &agent, arguments.live, planned_runs);
@@ -205,7 +207,7 @@ fn announce(parts: &[Part], arguments: &Arguments, agent: &Agent) -> Result<usiz
     }
     if runs > 0 {
         console::note(&format!(
-            "{} will make {count}. Ctrl-C stops it, and reports what has finished.",
+            "{} will make {count}. A task that falls is run again. Ctrl-C stops it, and reports what has finished.",
             agent.title()
         ));
     }
@@ -216,13 +218,15 @@ async fn make_runs(
     parts: &mut [Part<'_>],
     agent: &mut Agent,
     arguments: &Arguments,
-    planned: usize,
+    planned: &mut usize,
 ) -> Result<(), RunError> {
     let folder = private::TemporaryFolder::new().map_err(one_run::no_folder)?;
     let mut made = 0;
     let mut has_worked = false;
     for Part { server, plan, runs } in parts {
-        for slot in plan.slots(arguments.repeats.into()) {
+        let repeats = arguments.repeats.into();
+        let mut slots = VecDeque::from(plan.slots(repeats));
+        while let Some(slot) = slots.pop_front() {
             let run =
                 one_run::make(agent, server, plan, slot, arguments.live, &folder.path).await?;
             made += 1;
@@ -242,6 +246,10 @@ async fn make_runs(
             // Every other run would end in the same way.
             if let Some(error) = logged_out.filter(|_| !has_worked) {
                 return Err(error);
+            }
+            if slots.is_empty() && !slot.is_rerun {
+                slots.extend(plan.reruns(runs, repeats, arguments.max_runs - *planned));
+                *planned += slots.len();
             }
         }
     }

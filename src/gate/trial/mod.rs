@@ -28,6 +28,9 @@ pub enum Side {
     Current,
 }
 
+/// Enough to show the loss of a task even where several are run again.
+const FEWEST_REPEATS_OF_A_RERUN: usize = 5;
+
 /// The runs to make for one server.
 pub struct Plan<'a> {
     pub name: &'a str,
@@ -50,6 +53,8 @@ pub struct Slot {
     pub task: usize,
     pub repeat: usize,
     pub side: Side,
+    /// It is made because its task fell in the planned runs.
+    pub is_rerun: bool,
 }
 
 impl<'a> Plan<'a> {
@@ -133,10 +138,35 @@ impl<'a> Plan<'a> {
                     task: index,
                     repeat,
                     side,
+                    is_rerun: false,
                 }));
             }
         }
         slots
+    }
+
+    /// Fresh runs for the tasks that fell, as many whole tasks as fit in `most_runs`. One task's fall
+    /// is lost in the sum, and its own runs are too few to tell it from chance.
+    pub fn reruns(&self, runs: &[Run], repeats: usize, most_runs: usize) -> Vec<Slot> {
+        let repeats = repeats.max(FEWEST_REPEATS_OF_A_RERUN);
+        let mut fallen = self.summary(runs).tasks_to_run_again();
+        fallen.truncate(most_runs / (2 * repeats));
+        let slots = self.slots(repeats).into_iter();
+        slots
+            .filter(|slot| fallen.contains(&slot.task))
+            .map(|slot| Slot {
+                is_rerun: true,
+                ..slot
+            })
+            .collect()
+    }
+
+    pub fn summary<'r>(&self, runs: &'r [Run]) -> Summary<'r> {
+        let tasks = self.tasks.iter();
+        let is_paired: Vec<_> = tasks
+            .map(|task| self.can_serve(Side::Baseline, task))
+            .collect();
+        Summary::new(runs, &is_paired)
     }
 
     pub fn has_baseline(&self) -> bool {

@@ -59,13 +59,27 @@ pub struct Summary<'a> {
     /// Of the tasks that ran on both sides, if any did.
     pub figures: Vec<Figure>,
     pub tasks: Vec<TaskRuns<'a>>,
+    /// The fresh runs of the tasks that fell. They are in no figure.
+    pub reruns: Vec<TaskRuns<'a>>,
 }
 
 impl<'a> Summary<'a> {
     /// `is_paired` says for each task of the plan whether it runs on the baseline too.
     pub fn new(runs: &'a [Run], is_paired: &[bool]) -> Self {
-        let tasks = (0..is_paired.len()).map(|task| TaskRuns::new(task, runs, is_paired[task]));
-        let tasks: Vec<_> = tasks.filter(|task| !task.current.is_empty()).collect();
+        let [tasks, reruns] = [false, true].map(|is_rerun| {
+            let runs: Vec<_> = runs
+                .iter()
+                .filter(|run| run.slot.is_rerun == is_rerun)
+                .collect();
+            let tasks =
+                (0..is_paired.len()).map(|task| TaskRuns::new(task, &runs, is_paired[task]));
+            Vec::from_iter(tasks.filter(|task| !task.current.is_empty()))
+        });
+        // Each task that is run again is one more way to fail by chance.
+        let is_lost = |task: &TaskRuns| {
+            chance::of_so_few_wins([task.passes()]) <= LEVEL / reruns.len() as f64
+        };
+        let has_lost_a_task = reruns.iter().any(is_lost);
         let paired: Vec<_> = tasks
             .iter()
             .filter(|task| !task.baseline.is_empty())
@@ -94,14 +108,35 @@ impl<'a> Summary<'a> {
             paired.clone()
         };
         Self {
-            verdict,
+            verdict: if has_lost_a_task {
+                TrialVerdict::Worse
+            } else {
+                verdict
+            },
             chance,
             could_show_harm: chance::of_so_few_wins(total_loss) <= LEVEL,
             figures: Measure::iter()
                 .filter_map(|measure| Figure::new(measure, &counted, verdict))
                 .collect(),
             tasks,
+            reruns,
         }
+    }
+
+    /// The tasks that lost half of their runs or more, the worst first. None if the verdict is in.
+    pub fn tasks_to_run_again(&self) -> Vec<usize> {
+        if self.verdict == TrialVerdict::Worse {
+            return Vec::new();
+        }
+        let fall = |task: &&TaskRuns| task.passes().other_wins.saturating_sub(task.passes().wins);
+        let fallen = self
+            .tasks
+            .iter()
+            .filter(|task| 2 * fall(task) >= task.current.len());
+        fallen
+            .sorted_by_key(|task| std::cmp::Reverse(fall(task)))
+            .map(|task| task.task)
+            .collect()
     }
 }
 
@@ -114,9 +149,10 @@ fn reversed(group: Group) -> Group {
 }
 
 impl<'a> TaskRuns<'a> {
-    fn new(task: usize, all: &'a [Run], is_paired: bool) -> Self {
+    fn new(task: usize, all: &[&'a Run], is_paired: bool) -> Self {
         let sound = all
             .iter()
+            .copied()
             .filter(|run| run.slot.task == task && run.outcome() != Outcome::ClientError);
         let sound: Vec<_> = sound.collect();
         let repeats = sound.iter().counts_by(|run| run.slot.repeat);

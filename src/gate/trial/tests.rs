@@ -13,7 +13,12 @@ fn run(task: usize, repeat: usize, side: Side, passes: bool) -> Run {
         ..RunCall::default()
     };
     Run {
-        slot: Slot { task, repeat, side },
+        slot: Slot {
+            task,
+            repeat,
+            side,
+            is_rerun: false,
+        },
         calls: vec![call],
         transcript: Transcript::default(),
         seconds: 1.0,
