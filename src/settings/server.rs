@@ -207,7 +207,7 @@ fn live(settings: &ServerSettings, secrets: &Secrets) -> Result<Source, UsageErr
         timeout: launch.timeout,
         protocol: launch.protocol,
         launches: launch.launches,
-        settle: launch.settle,
+        settle: launch.settle.map(|settle| settle.min(launch.timeout)),
         headers: launch.headers.clone(),
         public_only: false,
         client_name: launch.client_name.clone(),

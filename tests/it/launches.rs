@@ -2,62 +2,102 @@
 
 use serde_json::json;
 
-use crate::support::project::Project;
-use crate::support::servers::script;
-use crate::support::{Folder, column, list_of};
+use crate::support::http::Server;
+use crate::support::servers::{respond, script};
+use crate::support::{Folder, Ran, column, list_of, tool};
 
-/// It lists `tools.json`, and notes each launch.
-fn counting_server() -> String {
-    script(r#"echo >> launches; on_list() { reply "{\"tools\":$(cat tools.json)}"; }"#)
+/// It notes each launch, and defines `few` and `many`, which answer with one tool and with 40.
+fn folder_with(handlers: &str) -> Folder {
+    let list = |count| json!({"tools": Vec::from_iter((0..count).map(|index| tool(&format!("t{index}"), 5)))});
+    let folder = Folder::new();
+    let lists = format!(
+        "few() {{ reply '{}'; }}\nmany() {{ reply '{}'; }}",
+        list(1),
+        list(40)
+    );
+    let mut baseline = list(1);
+    baseline["instructions"] = "Be brief.".into();
+    folder
+        .write(
+            "server.sh",
+            script(&format!("echo >> launches\n{lists}\n{handlers}")),
+        )
+        .write("old.json", baseline.to_string());
+    folder
+}
+
+fn check(folder: &Folder, flags: &str) -> Ran {
+    folder.write("launches", "");
+    folder.run(&format!(
+        "check --baseline old.json {flags} -- sh server.sh"
+    ))
+}
+
+const SPEAKS_THE_NEWEST_REVISION: &str = r#"on_discover() { reply '{"supportedVersions":["2026-07-28"],"capabilities":{"tools":{}},"instructions":"Be brief."}'; }"#;
+
+#[test]
+fn a_list_that_grows_on_every_other_launch_is_seen() {
+    let folder = folder_with(
+        r#"on_list() { if [ "$(wc -l < launches)" -eq 2 ]; then many; else few; fi; }"#,
+    );
+    check(&folder, "").exits(1).says("in 40 tools");
+    assert_eq!(folder.read("launches").len(), 2);
+    check(&folder, "--launches 1").exits(0).says("no change");
+    assert_eq!(folder.read("launches").len(), 1);
 }
 
 #[test]
-fn a_list_that_equals_its_baseline_takes_one_launch() {
-    let folder = Folder::new();
-    folder.write("server.sh", counting_server()).write(
-        "old.json",
-        format!(r#"{{"instructions":"Be brief.","tools":{}}}"#, list_of(100)),
+fn tools_that_are_announced_late_are_seen_unless_the_user_will_not_wait() {
+    let folder = folder_with(
+        r#"capabilities='{"tools":{"listChanged":true}}'
+        on_initialized() { (sleep 0.4; touch "late-$$"; announce) & }
+        on_list() { if [ -e "late-$$" ]; then many; else few; fi; }"#,
     );
-    for (tokens, flags, launches) in [(100, "", 1), (100, "--launches 2", 2), (101, "", 2)] {
-        folder
-            .write("launches", "")
-            .write("tools.json", list_of(tokens));
-        folder
-            .run(&format!(
-                "check --baseline old.json {flags} -- sh server.sh"
-            ))
-            .exits(0);
-        assert_eq!(folder.read("launches").len(), launches, "{tokens} {flags}");
+    check(&folder, "")
+        .exits(1)
+        .says("in 40 tools")
+        .never_says("Separate launches");
+    check(&folder, "--settle 0s --launches 1").exits(0);
+}
+
+#[test]
+fn a_list_that_grows_only_under_the_newest_revision_is_seen() {
+    for older in ["2025-11-25", "2025-06-18"] {
+        let folder = folder_with(&format!(
+            "{SPEAKS_THE_NEWEST_REVISION}\non_initialize() {{ greet {older}; }}
+            on_list() {{ if asks 2026-07-28; then many; else few; fi; }}"
+        ));
+        check(&folder, "").exits(1).says("in 40 tools");
     }
 }
 
 #[test]
-fn the_action_launches_once_when_the_history_has_the_list() {
-    let project = Project::with_config("command: sh server.sh");
-    project.commit(
-        "main",
-        &[
-            ("server.sh", &counting_server()),
-            ("tools.json", &list_of(100)),
-        ],
-    );
-    let launches = || {
-        project
-            .push("main")
-            .run()
-            .exits(0)
-            .workspace
-            .read("launches")
-            .len()
-    };
-    assert_eq!([launches(), launches()], [2, 1]);
+fn a_server_that_opens_on_the_old_revision_only_once_is_not_launched_for_ever() {
+    let folder = folder_with(&format!(
+        r#"{SPEAKS_THE_NEWEST_REVISION}
+        on_initialize() {{ if [ "$(wc -l < launches)" -eq 1 ]; then greet; else refuse -32601 No; fi; }}
+        on_list() {{ if asks 2026-07-28; then many; else few; fi; }}"#
+    ));
+    check(&folder, "").exits(1).says("in 40 tools");
+    assert_eq!(folder.read("launches").len(), 3);
+}
+
+#[test]
+fn another_program_on_the_port_is_not_measured() {
+    let other = Server::start(respond);
+    let folder = Folder::new();
+    folder
+        .run(&format!("check --url {} -- touch started", other.url))
+        .exits(3)
+        .says("another program has that port");
+    assert!(!folder.path("started").exists());
 }
 
 fn two_servers(start: &str) -> Folder {
     let folder = Folder::new();
     let server = script(&format!(
         r#"{start}; on_list() {{ reply '{}'; }}"#,
-        json!({"tools": [crate::support::tool("find", 3)]})
+        json!({"tools": [tool("find", 3)]})
     ));
     folder.write("server.sh", server).write(".mcp-cost.yml", "launches: 1\nservers:\n  - {name: a, command: sh server.sh a b}\n  - {name: b, command: sh server.sh b a}\n");
     folder

@@ -501,13 +501,13 @@ fn a_list_that_differs_between_the_eras_draws_a_warning() {
         measure(&format!(
             "{discover}\non_list() {{ if asks 2026-07-28; then page {modern}; else page a; fi; }}"
         ))
-        .lists(&["a"])
     };
-    assert_eq!(
-        both("other").says("set `protocol: modern`").json()["status"],
-        "measured"
-    );
-    both("a").never_says("warning");
+    let larger = both("a_longer_name").says("Under revision 2026-07-28");
+    let measurement = larger.lists(&["a_longer_name"]).json();
+    assert_eq!(measurement["status"], "measured");
+    assert_eq!(measurement["protocolVersion"], "2026-07-28");
+    both("b").lists(&["a"]).says("Under revision 2026-07-28");
+    both("a").lists(&["a"]).never_says("warning");
 }
 
 #[test]

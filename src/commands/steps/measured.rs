@@ -19,8 +19,8 @@ use crate::formats::measurement::Measurement;
 use crate::formats::profile::{Options, Profile};
 use crate::formats::sizes::ProviderCount;
 use crate::gate::GateChanges;
-use crate::io::mcp;
 use crate::io::providers::Account;
+use crate::io::{console, mcp};
 use crate::list::count::Tokenizer;
 use crate::list::observation::{ErrorKind, Failure, Observation};
 use crate::list::warning::ListWarning;
@@ -66,6 +66,13 @@ pub(super) async fn observe(source: &Source) -> Result<Observation, Failure> {
 impl Measured {
     /// Without `name` or `default_name`, the server goes by its own.
     pub async fn take(server: Server, default_name: Option<&str>) -> Self {
+        let launch = server.launch();
+        if let Some(settle) = launch.settle.filter(|settle| *settle > launch.timeout) {
+            console::warn(&format!(
+                "`settle` is {}, which is longer than `timeout`, so we listen only for that long. A bare number is seconds; write `500ms` for half a second.",
+                humantime::format_duration(settle)
+            ));
+        }
         // The server goes first, since a busy thread makes it slower to start a process.
         let loading = async { load_vocabulary_meanwhile() };
         let mut outcome = match &server.source {
