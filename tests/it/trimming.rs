@@ -81,6 +81,12 @@ impl Example {
         )
     }
 
+    fn is_safe_as_it_comes(&self) {
+        let trimmed = self.measure("default", "");
+        has(&tool(&trimmed).to_string(), "The title as it was stored.");
+        assert_eq!(self.breaking("default"), json!([]));
+    }
+
     /// Measures the trimmed server and calls its tool in the same launch. A call that fails is an error.
     fn measure_and_call(&self, flags: &str, arguments: &Value) -> Value {
         let probe = json!({"tool": "create_event", "arguments": arguments});
@@ -138,6 +144,9 @@ fn the_typescript_snippet_trims_both_sdks() {
             .ran()
             .exits(0);
         let off = example.measure("off", "--env TRIM=off");
+        example.is_safe_as_it_comes();
+        let with_option = "trimTools(server, { dropOutputDescriptions: true })";
+        example.edit("calendar.js", "trimTools(server)", with_option);
         let on = example.measure_and_call(
             protocol,
             &json!({"title": "Lunch", "guests": ["ada@example.com"]}),
@@ -159,6 +168,9 @@ fn trims_python(venv: &str, script: &str, waste: &[&str]) -> Example {
     let python = prepared("MCP_COST_VENVS").join(venv).join("bin/python");
     let example = Example::new("python", format!("{} {script}", python.display()));
     let off = example.measure("off", "--env TRIM=off");
+    example.is_safe_as_it_comes();
+    example.edit(script, "drop_nulls = False", "drop_nulls = True");
+    example.edit(script, "descriptions = False", "descriptions = True");
     let nulls =
         json!({"title": "Lunch", "description": null, "room": {"building": "A", "floor": null}});
     let on = example.measure_and_call("", &nulls);
@@ -209,16 +221,6 @@ fn the_python_snippet_trims_sdk_1() {
         guests(&example.measure("closed", "")),
         r#"{"type":"object"}"#
     );
-    example.edit("events.py", "dict | None", "list[str] | None");
-
-    // The three examples share the code behind the options, and this one starts the fastest.
-    example.edit("sdk1.py", "drop_nulls = True", "drop_nulls = False");
-    example.edit("sdk1.py", "descriptions = True", "descriptions = False");
-    has(
-        &tool(&example.measure("kept", "")).to_string(),
-        "The title as it was stored.",
-    );
-    assert_eq!(example.breaking("kept"), json!([]));
 }
 
 #[test]

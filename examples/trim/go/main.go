@@ -35,7 +35,7 @@ func main() {
 	server := mcp.NewServer(&mcp.Implementation{Name: "calendar", Version: "1.0.0"}, nil)
 	mcp.AddTool(server, &mcp.Tool{Name: "create_event", Description: "Creates a calendar event."}, createEvent)
 	if os.Getenv("TRIM") != "off" {
-		server.AddReceivingMiddleware(TrimTools(Cuts{Nulls: true, OutputDescriptions: true}))
+		server.AddReceivingMiddleware(TrimTools(Cuts{OutputDescriptions: true}))
 	}
 	if err := server.Run(context.Background(), &mcp.StdioTransport{}); err != nil {
 		log.Fatal(err)

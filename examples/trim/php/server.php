@@ -37,7 +37,7 @@ $builder = Server::builder()
     ]);
 if ('off' !== getenv('TRIM')) {
     $registry = new Registry();
-    $trim = new TrimTools(new ListToolsHandler($registry), dropNulls: true, dropOutputDescriptions: true);
+    $trim = new TrimTools(new ListToolsHandler($registry), dropOutputDescriptions: true);
     $builder->setRegistry($registry)->addRequestHandler($trim);
 }
 $builder->build()->run(new StdioTransport());

@@ -9,8 +9,8 @@ from trim import dedent, trim_schema
 
 
 class TrimmedServer(FastMCP):
-    drop_nulls = True
-    drop_output_descriptions = True
+    drop_nulls = False
+    drop_output_descriptions = False
 
     async def list_tools(self) -> list[Tool]:
         tools = await super().list_tools()

@@ -12,8 +12,8 @@ from trim import trim_schema
 
 
 class TrimTools(Middleware):
-    drop_nulls = True
-    drop_output_descriptions = True
+    drop_nulls = False
+    drop_output_descriptions = False
 
     async def on_list_tools(self, context: MiddlewareContext[Any], call_next: CallNext[Any, Sequence[Tool]]) -> Sequence[Tool]:
         # Calls use the originals, so only copies are changed.

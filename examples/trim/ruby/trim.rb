@@ -1,5 +1,5 @@
 module TrimTool
-  DROP_OUTPUT_DESCRIPTIONS = true
+  DROP_OUTPUT_DESCRIPTIONS = false
 
   def to_h
     tool = JSON.parse(JSON.generate(super), symbolize_names: true)

@@ -26,7 +26,7 @@ export function calendar(McpServer) {
   const server = new McpServer({ name: "calendar", version: "1.0.0" });
   server.registerTool("create_event", { description: "Creates a calendar event.", inputSchema, outputSchema }, createEvent);
   if (process.env.TRIM !== "off") {
-    trimTools(server, { dropOutputDescriptions: true });
+    trimTools(server);
   }
   return server;
 }

@@ -22,10 +22,15 @@ function* subschemas(value: unknown): Generator<Schema> {
   }
 }
 
+// Draft 7 has its own way to write a tuple, and ignores a rule that stands beside a `$ref`.
+function needsItsDialect(schema: Schema): boolean {
+  const hasRule = Object.keys(schema).some((key) => !["$ref", "description", "title", "default"].includes(key));
+  return Array.isArray(schema.items) || ("$ref" in schema && hasRule);
+}
+
 function trimSchema(root: Schema, dropDescriptions: boolean): void {
   const schemas = [...subschemas(root)];
-  // Draft 7 writes a tuple in a way that the default dialect does not allow.
-  if (!schemas.some((schema) => Array.isArray(schema.items))) delete root.$schema;
+  if (!schemas.some(needsItsDialect)) delete root.$schema;
   for (const schema of schemas) {
     if (schema.format && generated.has(schema.pattern)) delete schema.pattern;
     if (schema.minimum === Number.MIN_SAFE_INTEGER) delete schema.minimum;

@@ -59,8 +59,7 @@ impl ServerHandler for Calendar {}
 async fn main() -> Result<(), Box<dyn std::error::Error>> {
     let mut router = Calendar::tool_router();
     if std::env::var("TRIM").as_deref() != Ok("off") {
-        let drop_output_descriptions = true;
-        trim::trim_tools(&mut router, drop_output_descriptions);
+        trim::trim_tools(&mut router, trim::Cuts::default());
     }
     let running = Calendar { router }.serve(rmcp::transport::stdio()).await?;
     running.waiting().await?;

@@ -6,13 +6,23 @@ use rmcp::schemars::Schema;
 use rmcp::schemars::transform::{RecursiveTransform, Transform};
 use serde_json::{Value, json};
 
-pub fn trim_tools<S>(router: &mut ToolRouter<S>, drop_output_descriptions: bool) {
+#[derive(Default)]
+pub struct Cuts {
+    pub nulls: bool,
+    pub output_descriptions: bool,
+}
+
+pub fn trim_tools<S>(router: &mut ToolRouter<S>, cuts: Cuts) {
     for route in router.map.values_mut() {
-        rewrite(&mut route.attr.input_schema, drop_nulls);
+        rewrite(&mut route.attr.input_schema, |schema| {
+            if cuts.nulls {
+                drop_nulls(schema);
+            }
+        });
         // A result can hold null, so its schema must still allow that.
         if let Some(output) = &mut route.attr.output_schema {
             rewrite(output, |schema| {
-                if drop_output_descriptions {
+                if cuts.output_descriptions {
                     schema.remove("description");
                 }
             });
