@@ -1,8 +1,8 @@
-//! Seeded random histories of two servers, with labels, reverts, merges of red pull requests,
-//! skipped and late runs, force-pushes, damaged lists and wrong answers from GitHub. Each must hold
-//! three rules:
+//! Seeded random histories under the default gate, with labels, reverts, merges of red pull
+//! requests, skipped and late runs, force-pushes, damaged lists, changes of basis, renamed
+//! repositories and wrong answers from GitHub. Each must hold three rules:
 //!
-//! 1. No growth reaches the badge unless it was within the limit or accepted for that change.
+//! 1. No growth or damage reaches the badge unless it was within the limit or accepted for that change.
 //! 2. Changes that each passed leave main green, at the latest on a re-run.
 //! 3. No line of history is lost.
 
@@ -12,7 +12,8 @@ use crate::support::github::Effect;
 use crate::support::project::{Finished, Job, LABEL, Merge, Project};
 use crate::support::tool;
 
-const SERVERS: [&str; 2] = ["a", "b"];
+/// The files of the servers. With an even seed there is only the first, and it has no name.
+const SERVERS: [&str; 2] = ["weather", "admin"];
 
 /// One commit of main, as the test knows it.
 #[derive(Clone)]
@@ -28,6 +29,7 @@ struct State {
 
 struct Game {
     seed: u64,
+    servers: &'static [&'static str],
     random: fastrand::Rng,
     project: Project,
     main: Vec<State>,
@@ -37,22 +39,33 @@ struct Game {
     story: Vec<String>,
 }
 
+fn config(servers: &[&str], basis: &str) -> String {
+    let entries = servers
+        .iter()
+        .map(|name| format!("- {{name: {name}, from: {name}.json}}\n"));
+    match servers {
+        [only] => format!("{basis}\nfrom: {only}.json"),
+        _ => format!("{basis}\nservers:\n{}", String::from_iter(entries)),
+    }
+}
+
+fn damaged_list() -> String {
+    json!([tool("add", 1)]).to_string()
+}
+
 fn list(words: usize) -> String {
-    json!([
-        tool("find", words),
-        tool("add", 1),
-        tool("edit", 1),
-        tool("drop", 1)
-    ])
-    .to_string()
+    let mut find = tool("find", words);
+    // No model is sent this, so the two bases are far apart.
+    find["title"] = "word ".repeat(800).into();
+    json!([find, tool("add", 1), tool("edit", 1), tool("drop", 1)]).to_string()
 }
 
 impl Game {
     fn new(seed: u64) -> Self {
-        let project = Project::with_config(
-            "servers:\n- {name: a, from: a.json}\n- {name: b, from: b.json}\n",
-        );
-        let commit = project.commit("main", &[("a.json", &list(1000)), ("b.json", &list(1000))]);
+        let servers = &SERVERS[..1 + seed as usize % 2];
+        let project = Project::with_config(&config(servers, "basis: wire"));
+        let lists = [("weather.json", &*list(1000)), ("admin.json", &*list(1000))];
+        let commit = project.commit("main", &lists);
         let job = project.push("main");
         job.run().exits(0);
         let main = vec![State {
@@ -64,6 +77,7 @@ impl Game {
         }];
         Self {
             seed,
+            servers,
             random: fastrand::Rng::with_seed(seed),
             project,
             main,
@@ -108,7 +122,7 @@ impl Game {
             "  the run of {:?} exits {:?}",
             state.words, finished.ran.code
         ));
-        for (index, server) in SERVERS.into_iter().enumerate() {
+        for (index, server) in self.servers.iter().enumerate() {
             let badge = self.badge(server);
             if badge != before[index] {
                 self.require(
@@ -155,12 +169,42 @@ impl Game {
             }
             1 if self.random.bool() => {
                 self.story.push("  a backend is down".to_owned());
-                job.files
-                    .insert("a.json".to_owned(), json!([tool("add", 1)]).to_string());
+                job.files.insert("weather.json".to_owned(), damaged_list());
+                return self.run_damaged(state, &job);
             }
             _ => {}
         }
         self.run(state, &job);
+    }
+
+    fn run_damaged(&mut self, state: &State, job: &Job) {
+        let history = self.project.history();
+        let code = self.run(state, job).ran.code;
+        self.require(code == Some(1), "a damaged list did not fail");
+        self.require(
+            self.project.history() == history,
+            "a damaged list was recorded",
+        );
+    }
+
+    fn damage_and_repair(&mut self) {
+        self.story
+            .push("a push damages the list, and the next one repairs it".to_owned());
+        let tip = self.tip();
+        self.project
+            .commit("main", &[("weather.json", &damaged_list())]);
+        self.run_damaged(&tip, &self.project.push("main"));
+        self.change("main", 0, tip.words[0]);
+        self.land(tip.words, tip.regression, true);
+    }
+
+    fn change_the_basis(&mut self) {
+        let is_wire = self.tip().job.files[".mcp-cost.yml"].contains("wire");
+        let basis = if is_wire { "" } else { "basis: wire" };
+        self.story.push(format!("the config now has {basis:?}"));
+        self.project
+            .commit("main", &[(".mcp-cost.yml", &config(self.servers, basis))]);
+        self.land(self.tip().words, self.tip().regression, true);
     }
 
     /// Records main's new commit, whose run is on time, late or skipped.
@@ -207,7 +251,8 @@ impl Game {
         );
         if tip.regression.is_none() {
             self.require(
-                SERVERS.map(|server| self.badge(server)) == tip.words.map(Some),
+                (self.servers.iter().zip(tip.words))
+                    .all(|(server, words)| self.badge(server) == Some(words)),
                 "the badge does not follow main",
             );
         }
@@ -289,7 +334,20 @@ impl Game {
     }
 
     fn step(&mut self, step: usize) {
-        let server = self.random.usize(..2);
+        match self.random.u8(..8) {
+            0 | 1 => self.change_the_basis(),
+            2 => self.damage_and_repair(),
+            3 | 4 => {
+                self.story.push("the repository is renamed".to_owned());
+                self.project
+                    .github
+                    .state()
+                    .new_names
+                    .push(format!("acme/name-{step}-b"));
+            }
+            _ => {}
+        }
+        let server = self.random.usize(..self.servers.len());
         let tip = self.tip();
         match (self.random.u8(..11), tip.regression) {
             (9 | 10, None) => self.red_merge_after_a_label(step, server),

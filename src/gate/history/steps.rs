@@ -6,6 +6,7 @@
 use std::collections::{HashMap, HashSet};
 
 use super::{History, Outcome, Window};
+use crate::clients::Basis;
 use crate::gate::{Acceptance, Growth, Harm, Limits};
 
 /// A pull request that was merged since the baseline.
@@ -53,15 +54,8 @@ impl<'a> Steps<'a> {
                 measured.insert(commit.as_str(), (size, entry.harm));
             }
         }
-        let sizes = measured
-            .iter()
-            .map(|(commit, (size, _))| (*commit, *size))
-            .collect();
-        let mut known = KnownSizes {
-            window,
-            measured: sizes,
-            merged: Vec::new(),
-        };
+        // A record in another basis says nothing of today's sizes, but still covers the growth that it showed.
+        let mut known_by_basis = HashMap::new();
         let commits: Vec<_> = window.since(Some(baseline)).collect();
 
         let mut steps = Vec::new();
@@ -70,7 +64,21 @@ impl<'a> Steps<'a> {
 
         for (age, commit) in commits.iter().enumerate().rev() {
             for merge in merges.iter().filter(|merge| merge.commit == *commit) {
-                changes.push(Change::new(merge, &mut known, limits));
+                let own = merge.outcome.as_ref().map(|outcome| {
+                    let known = known_by_basis
+                        .entry(outcome.basis)
+                        .or_insert_with(|| KnownSizes::new(history, window, outcome.basis));
+                    known.add(&merge.commit, outcome)
+                });
+                changes.push(Change {
+                    pull_request: merge.number,
+                    is_labelled: merge.is_labelled,
+                    was_within_limits: merge
+                        .outcome
+                        .as_ref()
+                        .is_some_and(|outcome| outcome.was_within_limits),
+                    own,
+                });
             }
             if age > 0
                 && let Some(&end) = measured.get(commit)
@@ -154,6 +162,19 @@ struct KnownSizes<'a> {
 }
 
 impl<'a> KnownSizes<'a> {
+    fn new(history: &'a History, window: &'a Window, basis: Basis) -> Self {
+        let measured = history
+            .entries
+            .iter()
+            .filter_map(|entry| Some((entry.commit.as_deref()?, entry.size(basis)?)))
+            .collect();
+        Self {
+            window,
+            measured,
+            merged: Vec::new(),
+        }
+    }
+
     /// A size that was worked out holds only at its own commit. A later change without a record
     /// may have taken that growth back.
     fn at(&self, commit: &str) -> Option<i64> {
@@ -194,27 +215,6 @@ impl<'a> KnownSizes<'a> {
 }
 
 impl Change {
-    fn new<'a>(merge: &'a Merge, known: &mut KnownSizes<'a>, limits: &Limits) -> Self {
-        let outcome = merge.outcome.as_ref();
-        let own = outcome.map(|outcome| {
-            if outcome.basis == limits.basis {
-                return known.add(&merge.commit, outcome);
-            }
-            // Its sizes say nothing of today's view, but it still covers the growth that it showed.
-            Growth {
-                base: outcome.before,
-                delta: outcome.after - outcome.before,
-                harm: outcome.harm,
-            }
-        });
-        Self {
-            pull_request: merge.number,
-            is_labelled: merge.is_labelled,
-            was_within_limits: outcome.is_some_and(|outcome| outcome.was_within_limits),
-            own,
-        }
-    }
-
     fn is_cleared(&self) -> bool {
         self.is_labelled || self.was_within_limits
     }
