@@ -146,7 +146,8 @@ async fn list_without(
         .launch
         .timeout
         .min(took * 2 + Duration::from_secs(5));
-    let start = settings.launch.folder().to_owned();
+    // A path that ends in `/.` cannot be created.
+    let start: PathBuf = settings.launch.folder().components().collect();
     let files = &checkout.moved.to;
     let aside = files.with_file_name("aside");
     // Without its manifest, `npx` would fetch a stranger's package of the same name.
