@@ -9,7 +9,8 @@ pub fn signs(old: &[Json], new: &[Json], pairing: &Pairing) -> Vec<Damage> {
     let mut signs = Vec::new();
     let lost = pairing.removed.len().saturating_sub(pairing.added.len());
     // A server with two tools may well retire one.
-    if lost > 1 && 2 * lost >= old.len() {
+    let are_all_gone = lost > 0 && new.is_empty();
+    if are_all_gone || (lost > 1 && 2 * lost >= old.len()) {
         signs.push(Damage::ToolsGone {
             lost,
             before: old.len(),
