@@ -12,8 +12,9 @@ use crate::clients::ClientRule;
 use crate::formats::history::HistoryFile;
 use crate::formats::report::Report;
 use crate::formats::stack::StackReport;
+use crate::gate::Limits;
 use crate::render::outputs::OUTPUTS;
-use crate::settings::{ServerSettings, catalog, config};
+use crate::settings::{ServerSettings, Settings, catalog, config};
 
 pub fn read(path: &str) -> String {
     std::fs::read_to_string(format!("{}/{path}", env!("CARGO_MANIFEST_DIR"))).unwrap()
@@ -190,7 +191,7 @@ fn files_of_format_1_open_whole() {
     assert_eq!(stack.into_baseline().unwrap().len(), 2);
 
     let config = config::read(&stored("config.yml")).unwrap();
-    let limits = ServerSettings::from(&config.top.overridden_by(&config.servers[0])).limits;
+    let limits = under_the_first_defaults(config.top.overridden_by(&config.servers[0]));
     assert_eq!(limits, *history.entries[0].limits);
 }
 
@@ -221,6 +222,36 @@ fn files_with_the_keys_that_format_1_has_gained_open_whole() {
 
     // The second line of the history has only the id of its limits.
     let config = config::read(&stored("config.yml")).unwrap();
-    let limits = ServerSettings::from(&config.top).limits;
-    assert_eq!(limits, *history.entries[1].limits);
+    assert_eq!(
+        under_the_first_defaults(config.top),
+        *history.entries[1].limits
+    );
+}
+
+#[test]
+fn files_from_before_the_defaults_changed_open_whole() {
+    let stored = |name: &str| read(&format!("tests/fixtures/v1-2223d96/{name}"));
+    let as_json = |text: &str| serde_json::from_str::<Value>(text).unwrap();
+
+    let verification = crate::formats::verify::verify(&stored("measurement.json")).unwrap();
+    assert!(verification.mismatches.is_empty());
+    let history = HistoryFile::read(stored("history.jsonl")).unwrap().history;
+    let mut rewritten = HistoryFile::default();
+    rewritten.append(history.entries[0].clone());
+    assert_eq!(rewritten.text(), stored("history.jsonl"));
+    let report = Report::read(&stored("report.json")).unwrap();
+    assert!(keeps(&json!(report), &as_json(&stored("report.json"))));
+    let stack = StackReport::read(&stored("stack.json")).unwrap();
+    assert!(keeps(&json!(stack), &as_json(&stored("stack.json"))));
+    let config = config::read(&stored("config.yml")).unwrap();
+    assert_eq!(
+        under_the_first_defaults(config.top),
+        *history.entries[0].limits
+    );
+}
+
+/// A config's limits, with the settings that the changelog gives to keep the earlier defaults.
+fn under_the_first_defaults(settings: Settings) -> Limits {
+    let earlier = config::read("{basis: wire, fail-on-client: false, threshold-percent: 5}");
+    ServerSettings::from(&earlier.unwrap().top.overridden_by(&settings)).limits
 }

@@ -108,6 +108,116 @@ fn twenty_jobs_publishing_at_once_all_land() {
 }
 
 #[test]
+fn a_run_that_loses_to_a_later_commit_does_not_move_the_badge_back() {
+    let project = Project::published("");
+    let before = project.github.state().branches["mcp-cost"].clone();
+    let older_commit = project.resize("main", 1010);
+    let older = project.push("main");
+    project.resize("main", 1020);
+    project.push("main").run().exits(0);
+
+    // All of that happens again while the older run is about to commit.
+    let mut state = project.github.state();
+    let later = state.branches.clone();
+    state.branches.extend([
+        ("main".to_owned(), older_commit),
+        ("mcp-cost".to_owned(), before),
+    ]);
+    let overtake = Effect::Before(Box::new(move |state| state.branches.clone_from(&later)));
+    state.inject("PATCH", "git/refs", 1, overtake);
+    drop(state);
+    older.run().exits(0).gives("published", "false");
+    assert_eq!(project.badge().unwrap(), "1,020 tokens");
+}
+
+#[test]
+fn a_history_that_was_judged_on_the_wire_shows_no_change_under_the_new_defaults() {
+    let stored = |name: &str| {
+        std::fs::read_to_string(crate::support::source("tests/fixtures/v1-2223d96").join(name))
+            .unwrap()
+    };
+    let capture: serde_json::Value = serde_json::from_str(&stored("capture.json")).unwrap();
+    let server = crate::support::servers::script(
+        r#"on_list() { reply "{\"tools\":$(cat tools.json)}"; }
+        on_other() { reply '{"content":[{"type":"text","text":"Rain, 11 degrees."}]}'; }"#,
+    );
+    let project = Project::with_config(&stored("config.yml"));
+    let commit = project.commit(
+        "main",
+        &[
+            ("tools.json", &capture["tools"].to_string()),
+            ("server.sh", &server),
+            ("tasks.yml", &stored("tasks.yml")),
+        ],
+    );
+    let entry: serde_json::Value = serde_json::from_str(&stored("history.jsonl")).unwrap();
+    let history = stored("history.jsonl").replace(entry["commit"].as_str().unwrap(), &commit);
+    let capture_path = format!(
+        "results/weather/captures/{}.json",
+        entry["capture"].as_str().unwrap()
+    );
+    project.github.state().commit(
+        "mcp-cost",
+        &[
+            (HISTORY, &history),
+            (&capture_path, &stored("capture.json")),
+        ],
+    );
+
+    project.touch("notes");
+    let number = project.open("notes", "main");
+    project
+        .pull_request(number)
+        .run()
+        .exits(0)
+        .gives("diff", "0")
+        .gives("total-tokens", "311");
+    assert!(project.comments(number).is_empty());
+    project.touch("main");
+    project.push("main").run().exits(0).gives("diff", "0");
+}
+
+#[test]
+fn a_renamed_repository_keeps_its_history_and_its_badge() {
+    let project = Project::published("");
+    project
+        .github
+        .state()
+        .new_names
+        .push("acme/forecast".to_owned());
+    let number = project.propose("grow", 3000);
+    project
+        .pull_request(number)
+        .run()
+        .exits(1)
+        .gives("diff", "2000");
+    for (tokens, baseline) in [(1010, ""), (1020, "tools.json")] {
+        project.resize("main", tokens);
+        project
+            .push("main")
+            .input("baseline", baseline)
+            .run()
+            .exits(0);
+    }
+    assert_eq!(project.badge().unwrap(), "1,020 tokens");
+    assert_eq!(project.published_file("badges/forecast.json"), None);
+}
+
+#[test]
+fn a_server_without_a_name_does_not_take_over_the_history_of_one_that_has() {
+    let project = Project::with_config("from: tools.json");
+    project.resize("main", 1000);
+    project.push("main").input("name", "admin").run().exits(0);
+    project.resize("main", 3000);
+    project
+        .push("main")
+        .run()
+        .exits(0)
+        .says("first measurement");
+    assert_eq!(project.badge().unwrap(), "3,000 tokens");
+}
+
+#[test]
 fn a_lost_race_is_decided_again_and_keeps_the_winners_files() {
     let project = Project::published("");
     project.resize("main", 1010);

@@ -179,5 +179,9 @@ mod tests {
         let marker = CommentMarker::read(comment).unwrap();
         assert_eq!(marker.outcomes[0].after, 346);
         assert_eq!(Some(marker.line().as_str()), comment.lines().next());
+
+        let comment = include_str!("../../../tests/fixtures/v1-2223d96/comment.md");
+        let marker = CommentMarker::read(comment).unwrap();
+        assert_eq!(Some(marker.line().as_str()), comment.lines().next());
     }
 }

@@ -32,9 +32,15 @@ impl Project {
         project
     }
 
-    /// Its server is the file `tools.json`, published at 1,000 tokens.
+    /// Its server is the file `tools.json`, published at 1,000 tokens. It may grow by exactly 5%,
+    /// unless `config` says otherwise.
     pub fn published(config: &str) -> Self {
-        let project = Self::with_config(&format!("from: tools.json\n{config}"));
+        let threshold = if config.contains("threshold-") {
+            ""
+        } else {
+            "threshold-percent: 5\n"
+        };
+        let project = Self::with_config(&format!("from: tools.json\n{threshold}{config}"));
         project.resize("main", 1000);
         project.push("main").run().exits(0);
         project
@@ -128,12 +134,14 @@ impl Project {
         if name != "schedule" {
             payload["repository"] = json!({"default_branch": "main", "private": false});
         }
+        let new_name = self.github.state().new_names.last().cloned();
+        let repository = new_name.unwrap_or(REPOSITORY.to_owned());
         let variables = [
             ("GITHUB_ACTIONS", "true"),
             ("GITHUB_EVENT_NAME", name),
             ("GITHUB_REF", reference),
             ("GITHUB_SHA", &commit),
-            ("GITHUB_REPOSITORY", REPOSITORY),
+            ("GITHUB_REPOSITORY", &repository),
             ("GITHUB_API_URL", &self.github.api_url()),
             ("GITHUB_SERVER_URL", "https://github.com"),
             ("INPUT_GITHUB-TOKEN", JOB_TOKEN),

@@ -84,6 +84,8 @@ pub struct State {
     /// For up to half a minute after a merge, GitHub does not tie its commits to the pull request.
     pub lags_behind_merges: bool,
     pub has_no_labels: bool,
+    /// The repository was renamed to each of these in turn. Its earlier names still lead to it.
+    pub new_names: Vec<String>,
     /// Each call that reached a route, for the check against GitHub's own description.
     pub exchanges: Vec<Value>,
     faults: Vec<Fault>,

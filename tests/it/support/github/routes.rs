@@ -93,9 +93,9 @@ fn token(request: &Request) -> &str {
 pub fn route(state: &mut State, request: &Request) -> Response {
     let refusal =
         |(status, message): (u16, &str)| Response::json(status, &json!({"message": message}));
-    let path = request
-        .path
-        .strip_prefix(&format!("/api/v3/repos/{REPOSITORY}"))
+    let path = (state.new_names.iter().map(String::as_str))
+        .chain([REPOSITORY])
+        .find_map(|name| request.path.strip_prefix(&format!("/api/v3/repos/{name}")))
         .or((request.path == "/api/v3/user").then_some("/user"));
     let matched = ROUTES
         .iter()
