@@ -15,6 +15,7 @@ mod containers;
 mod corpus;
 mod events;
 mod first_day;
+mod gate_changes;
 mod histories;
 mod http;
 mod init;
