@@ -1,5 +1,11 @@
 //! `build`, `against` and `history`: the server as it is at other commits.
 
+use std::ffi::OsStr;
+use std::fs::File;
+use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::PermissionsExt;
+use std::time::{Duration, SystemTime};
+
 use nix::sys::signal::Signal;
 use serde_json::json;
 
@@ -10,7 +16,7 @@ use crate::support::{Folder, Runs, column, eventually, list_of, send};
 /// A repository whose list is built from `source.json`. Each build adds a line to `home/builds`.
 fn repository() -> Folder {
     let folder = Folder::new();
-    let config = "name: weather\nfrom: dist/tools.json\ninstall: mkdir dist\nbuild:\n  - echo \"$PWD\" >> ~/builds\n  - cp source.json dist/tools.json\n";
+    let config = "name: weather\nthreshold-percent: 5\nfrom: dist/tools.json\ninstall: mkdir dist\nbuild:\n  - echo \"$PWD\" >> ~/builds\n  - cp source.json dist/tools.json\n";
     folder
         .write(".mcp-cost.yml", config)
         .write(".gitignore", "dist\nhome\ntmp\n")
@@ -44,7 +50,7 @@ fn delta(folder: &Folder, flags: &str) -> serde_json::Value {
 }
 
 #[test]
-fn one_command_shows_an_edit_and_a_second_run_builds_only_the_working_tree() {
+fn one_command_shows_an_edit_and_leaves_the_clone_as_it_was() {
     let folder = repository();
     folder.run("check").exits(0).says("`--against main`");
     folder
@@ -59,11 +65,7 @@ fn one_command_shows_an_edit_and_a_second_run_builds_only_the_working_tree() {
     assert_eq!(folder.read("home/builds").lines().count(), 2);
     folder.write("source.json", list_of(1010));
     assert_eq!(delta(&folder, "--against main"), 10);
-    assert_eq!(folder.read("home/builds").lines().count(), 3);
     assert_eq!(state(&folder), before);
-    // Other settings may give another list.
-    delta(&folder, "--against main --env MODE=lite");
-    assert_eq!(folder.read("home/builds").lines().count(), 5);
 }
 
 #[test]
@@ -154,10 +156,9 @@ fn each_of_several_servers_is_compared_with_its_own_list() {
         .write("b.json", list_of(510))
         .write("c.json", list_of(50));
     folder
-        .run("check --against main")
+        .run("check --against main --from c.json")
         .exits(3)
         .says("is not committed");
-    folder.git("add c.json");
     for flags in [
         "--against main",
         "--baseline before",
@@ -270,7 +271,7 @@ fn history_shows_the_data_branch_with_the_cause_of_each_step() {
 }
 
 const LISTING: &str = r#"on_list() {
-  tools=$(printf '{"name":"%s","inputSchema":{"type":"object"}},' $(cat "$(dirname "$0")/names") $EXTRA)
+  tools=$(printf '{"name":"%s","description":"'"$(seq -s ' ' 60)"'","inputSchema":{"type":"object"}},' $(cat "$(dirname "$0")/names") $EXTRA)
   reply "{\"tools\":[${tools%,}]}"
 }"#;
 
@@ -319,19 +320,138 @@ fn a_command_that_does_not_need_the_checkout_is_refused_and_an_outside_launcher_
 }
 
 #[test]
-fn the_cache_serves_only_the_same_environment_and_says_so() {
-    let folder = scripted("command: sh server.sh");
-    let check = |flags: &str, extra| {
-        folder
-            .mcp_cost(&format!("check --against main {flags}"))
-            .env("EXTRA", extra)
-            .ran()
-    };
-    check("", "x y z").exits(0).never_says("cached");
-    check("", "x y z").exits(0).says("was cached");
-    check("--cache=false", "x y z").never_says("cached");
+fn the_kept_checkout_saves_the_install_and_is_launched_again() {
+    let outside = Folder::new();
+    let folder = scripted("command: sh server.sh\ninstall: echo >> \"$OUTSIDE/installs\"");
+    folder.write(
+        "server.sh",
+        format!("EXTRA=$(cat \"$OUTSIDE/extra\")\n{}", script(LISTING)),
+    );
+    folder.git("commit -qam outside");
     folder.write("names", "a b");
-    check("", "").exits(1).never_says("cached");
+    let check = |flags: &str, extra: &str| {
+        outside.write("extra", extra);
+        let mut check = folder.mcp_cost(&format!("check --against main {flags}"));
+        check
+            .env("OUTSIDE", outside.path(""))
+            .env("XDG_CACHE_HOME", outside.path("cache"));
+        (check.ran().exits(1), outside.read("installs").len())
+    };
+    assert_eq!(check("", "x y z").1, 1);
+    let (again, installs) = check("", "");
+    again
+        .says("the checkout that was kept")
+        .says("Tool `b` added");
+    assert_eq!(installs, 1);
+    assert_eq!(check("--cache=false", "").1, 2);
+
+    let kept = outside.path("cache/mcp-cost/last");
+    assert_eq!(kept.metadata().unwrap().permissions().mode() & 0o077, 0);
+    let yesterday = SystemTime::now() - Duration::from_hours(25);
+    File::open(kept.join("prepared"))
+        .unwrap()
+        .set_modified(yesterday)
+        .unwrap();
+    assert_eq!(check("", "").1, 3);
+    // What is left of a damaged checkout is made again.
+    std::fs::remove_file(kept.join("checkout/server.sh")).unwrap();
+    assert_eq!(check("", "").1, 4);
+}
+
+#[test]
+fn both_sides_have_the_same_ignored_env_files() {
+    let folder = scripted("command: sh server.sh\ninstall: cp example.txt .env");
+    folder
+        .write("server.sh", format!(". ./.env\n{}", script(LISTING)))
+        .write("example.txt", "EXTRA='x y z'")
+        .write(".gitignore", ".env\nreceived");
+    folder.git("add .");
+    folder.git("commit -qm variables");
+    folder.write(".env", "EXTRA=").write("names", "a b");
+    folder
+        .run("check --against main")
+        .exits(1)
+        .says("Tool `b` added");
+    assert_eq!(folder.read(".env"), "EXTRA=");
+}
+
+#[test]
+fn a_link_into_the_clone_leads_into_the_checkout() {
+    let folder = scripted("command: sh server.sh");
+    folder.git("mv names real-names");
+    std::os::unix::fs::symlink(folder.path("real-names"), folder.path("names")).unwrap();
+    folder.git("add .");
+    folder.git("commit -qm link");
+    folder.write("real-names", "a b");
+    folder
+        .run("check --against main")
+        .exits(1)
+        .says("Tool `b` added");
+}
+
+#[test]
+fn a_new_folder_is_a_first_measurement_and_a_moved_one_is_not() {
+    let entry = |name: &str| {
+        format!("- {{name: {name}, command: sh server.sh, working-directory: {name}}}\n")
+    };
+    let folder = scripted(&format!("servers:\n{}", entry("city")));
+    let add_package = |name: &str, tools: &str| {
+        folder
+            .write(&format!("{name}/server.sh"), script(LISTING))
+            .write(&format!("{name}/names"), tools);
+    };
+    add_package("city", "a");
+    folder.git("add .");
+    folder.git("commit -qm city");
+
+    add_package("coast", "a b");
+    folder.write(
+        ".mcp-cost.yml",
+        format!("servers:\n{}{}", entry("city"), entry("coast")),
+    );
+    let report = folder.run("check --against main --json").exits(0).json();
+    assert_eq!(column(&report["servers"], "delta"), json!([0, null]));
+    let by_flags = "check --against main --working-directory coast -- sh server.sh";
+    folder.run(by_flags).exits(0).says("first measurement");
+
+    std::fs::remove_dir_all(folder.path("city")).unwrap();
+    folder.run(by_flags).exits(3).says("seems to have moved");
+}
+
+#[test]
+fn a_folders_name_need_not_be_utf_8() {
+    // macOS has no such names.
+    let name = if cfg!(target_os = "macos") {
+        "café".as_bytes()
+    } else {
+        b"caf\xe9"
+    };
+    let name = OsStr::from_bytes(name);
+    let folder = scripted("command: sh server.sh");
+    let outer = Folder::new();
+    let clone = outer.path("").join(name);
+    std::fs::rename(folder.path(""), &clone).unwrap();
+    std::fs::create_dir(clone.join(name)).unwrap();
+    for file in ["server.sh", "names", ".mcp-cost.yml"] {
+        std::fs::copy(clone.join(file), clone.join(name).join(file)).unwrap();
+    }
+    let commit =
+        "git add . && git -c user.name=test -c user.email=test@example.com commit -qm inner";
+    outer
+        .command("sh")
+        .args(["-c", commit])
+        .current_dir(&clone)
+        .ran()
+        .exits(0);
+    for start in [clone.clone(), clone.join(name)] {
+        std::fs::write(start.join("names"), "a b").unwrap();
+        let mut check = outer.mcp_cost("check --against main");
+        check
+            .current_dir(start)
+            .ran()
+            .exits(1)
+            .says("Tool `b` added");
+    }
 }
 
 #[test]
@@ -350,7 +470,7 @@ fn the_base_is_started_as_its_own_config_says_and_judged_by_todays_limits() {
     folder
         .run("check --against main")
         .exits(0)
-        .says("no change");
+        .says("same size, gate edited");
 }
 
 #[test]
@@ -406,6 +526,10 @@ fn a_server_in_a_submodule_is_taken_from_what_the_clone_has() {
     folder
         .write("inner/names", "a b")
         .git("-C inner commit -qam grow");
+    folder.run("check --against main").exits(1).says("`b`");
+
+    folder.git("mv inner moved");
+    folder.write(".mcp-cost.yml", "command: sh moved/server.sh");
     folder.run("check --against main").exits(1).says("`b`");
 }
 
