@@ -71,14 +71,14 @@ fn a_cut_that_misleads_the_agent_exits_1_and_names_what_was_called_instead() {
     insta::assert_snapshot!(without_times.join("\n"));
 
     let ran = folder
-        .run(&format!("{line} --json --repeats 1 --all"))
+        .run(&format!("{line} --json --repeats 1 --all --max-runs 6"))
         .exits(0);
     let mut first = runs(&ran)[0].take();
     assert!(first["seconds"].take().is_number());
     assert_eq!(
         first,
         json!({
-            "ask": "Will it rain in Lyon?", "side": "baseline", "repeat": 1, "outcome": "passed", "searches": null,
+            "ask": "Will it rain in Lyon?", "side": "baseline", "repeat": 1, "isRerun": false, "outcome": "passed", "searches": null,
             "calls": [{"tool": "get_forecast", "answerTokens": 6, "problem": null}],
             "turns": null, "inputTokens": null, "outputTokens": null, "seconds": null, "error": null,
         })
@@ -95,9 +95,38 @@ fn a_cut_that_misleads_the_agent_exits_1_and_names_what_was_called_instead() {
         ])
     );
     folder
-        .run(&format!("{line} --repeats 1"))
+        .run(&format!("{line} --repeats 1 --max-runs 13"))
         .exits(0)
         .says("too few to show harm");
+}
+
+#[test]
+fn a_task_that_falls_is_judged_on_fresh_runs() {
+    // The first agent always needs the word. The other is misled only in its first three tries.
+    let in_oslo = |is_misled: &str| {
+        project(&format!(
+            r#"case $1 in
+              *Oslo*) if ! sees weather && {is_misled}; then call mute_alerts '{{}}'; else call get_forecast '{{"city":"Oslo"}}'; fi ;;
+              *) call get_forecast '{{"city":"Lyon"}}' ;;
+            esac"#
+        ))
+    };
+    let trial = |folder: &Folder, flags| {
+        let mut trial = folder.mcp_cost(&format!("trial {AGENT} --baseline before.json {flags}"));
+        trial.env("TRIES", folder.path("tries")).ran()
+    };
+    let lost = in_oslo("true");
+    trial(&lost, "")
+        .exits(1)
+        .says("[22/22]")
+        .says("Run again, it passed 0 of 5 runs, where the baseline passed 5.");
+    trial(&lost, "--max-runs 21")
+        .exits(0)
+        .says("raise `--repeats` and `--max-runs`");
+    let unlucky = in_oslo(r#"echo >> "$TRIES" && [ "$(wc -l < "$TRIES")" -le 3 ]"#);
+    trial(&unlucky, "")
+        .exits(0)
+        .says("Run again, it passed 5 of 5 runs");
 }
 
 #[test]
@@ -176,7 +205,9 @@ fn a_failed_client_is_no_failed_task() {
     let folder = project(&format!(
         "case $1 in *Oslo*) sees weather || {{ echo \"bad $MY_API_KEY\" >&2; exit 4; }} ;; esac\n{READER}"
     ));
-    let mut trial = folder.mcp_cost(&format!("trial {AGENT} --baseline before.json"));
+    let mut trial = folder.mcp_cost(&format!(
+        "trial {AGENT} --baseline before.json --max-runs 12"
+    ));
     let ran = trial.env("MY_API_KEY", "k3y-0f-th3-cl13nt").ran().exits(0);
     ran.says("The client failed in 3 runs")
         .says("`It exited with status 4: bad ***`")

@@ -114,7 +114,31 @@ fn in_a_stack_the_name_decides_only_between_servers_that_both_have_the_tool() {
     let usage = column(&report["servers"], "usage");
     assert_eq!(column(&usage, "calls"), json!([2, 0]));
     assert_eq!(column(&usage, "sharedCalls"), json!([1, 1]));
-    assert_eq!(column(&usage, "neverCalled"), json!([[], ["find"]]));
+    assert_eq!(column(&usage, "neverCalled"), json!([[], []]));
+}
+
+#[test]
+fn a_server_that_was_not_recorded_has_no_data_and_keeps_its_tools() {
+    let folder = Folder::new();
+    folder
+        .write(
+            "shop.json",
+            json!([tool("find", 9), tool("buy", 5)]).to_string(),
+        )
+        .write("wiki.json", json!([tool("browse", 1)]).to_string())
+        .write("calls.jsonl", line("find", json!({})));
+    let stack = "stack shop.json wiki.json --calls calls.jsonl";
+    let usage = column(
+        &folder.run(&format!("{stack} --json")).json()["servers"],
+        "usage",
+    );
+    assert_eq!(column(&usage, "neverCalled"), json!([["buy"], []]));
+    assert_eq!(usage[1]["neverCalledTokens"], Value::Null);
+    assert_eq!(usage[1]["switchOff"], json!([]));
+    folder
+        .run(stack)
+        .says("No data")
+        .never_says("Every tool was called");
 }
 
 #[test]
