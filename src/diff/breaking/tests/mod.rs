@@ -250,14 +250,54 @@ fn a_removed_and_an_added_parameter_that_are_alike_are_one_rename() {
 }
 
 #[test]
+fn a_dropped_dialect_brings_the_rules_that_it_ignored_into_force() {
+    for (parameter, example) in [
+        (
+            json!({"$ref": "#/definitions/s", "maxLength": 1}),
+            r#"{"p":""#,
+        ),
+        (
+            json!({"type": "array", "prefixItems": [{"type": "null"}]}),
+            r#"{"p":["#,
+        ),
+    ] {
+        let plain = json!({"inputSchema": {"type": "object", "properties": {"p": parameter}, "definitions": {"s": {"type": "string"}}}});
+        let mut draft_7 = plain.clone();
+        draft_7["inputSchema"]["$schema"] = "http://json-schema.org/draft-07/schema#".into();
+        let breaking = findings(&draft_7, &plain).breaking;
+        assert!(
+            breaking[0]
+                .example
+                .as_ref()
+                .unwrap()
+                .canonical()
+                .starts_with(example)
+        );
+        assert_eq!(described(&findings(&plain, &draft_7)), [""; 0]);
+    }
+}
+
+#[test]
 fn an_output_breaks_when_it_promises_less() {
     let train = json!({"type": "object", "properties": {"platform": {"type": "integer"}}, "required": ["platform"]});
     let optional = json!({"type": "object", "properties": {"platform": {"type": "integer"}}});
+    let mut street_is_optional = delivery("post", "street");
+    street_is_optional["required"] = json!(["by"]);
     for (more, less, expected) in [
         (
             train.clone(),
             json!({"type": "object"}),
             "output field `p.platform` was removed",
+        ),
+        (
+            json!({"oneOf": [delivery("post", "street"), delivery("mail", "address")]}),
+            json!({"oneOf": [delivery("mail", "address"), street_is_optional]}),
+            "output field `p.street` is no longer required",
+        ),
+        (
+            json!({"anyOf": [train, {"type": "object", "properties": {"gate": {}}}]}),
+            json!({"anyOf": [optional, {"type": "object", "properties": {"gate": {}}}]}),
+            "output field `p.platform` is no longer required",
         ),
         (
             json!({"items": train}),
