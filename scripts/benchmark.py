@@ -27,6 +27,8 @@ OURS = str(ROOT / "target/release/mcp-cost")
 PEER = str(ROOT / "target/peer/bin/mcp-tokens")
 NPM = ROOT / "tests/real/npm"
 FILESYSTEM = ["node", str(NPM / "node_modules/filesystem-2026-7-10/dist/index.js"), "."]
+# That server declares that its list can change.
+SECONDS_OF_LISTENING = 1
 
 Tool = dict[str, Any]
 # Seconds, and peak memory in MiB.
@@ -113,19 +115,22 @@ def save(path: str, tools: list[Tool]) -> str:
 
 
 def against_peers() -> None:
+    """A default `check` may take 1.1 times the bare client's time, and the quickest one 1.05 times."""
     print("| Work | Bare client | mcp-tokens | mcp-cost | Ratio |\n|---|--:|--:|--:|--:|")
     subprocess.run([OURS, "measure", "--out", "before", "--", *FILESYSTEM], check=True, capture_output=True)
-    once, twice, peer, unchanged, measured = medians(
+    check = [OURS, "check", "--baseline", "before"]
+    once, twice, peer, quick, default = medians(
         101,
         lambda: bare_client(1),
         lambda: bare_client(2),
         lambda: run(PEER, "analyze", "--provider", "tiktoken", "--", *FILESYSTEM),
-        lambda: run(OURS, "check", "--baseline", "before", "--", *FILESYSTEM),
-        lambda: run(OURS, "measure", "--", *FILESYSTEM),
+        lambda: run(*check, "--launches", "1", "--settle", "0s", "--", *FILESYSTEM),
+        lambda: run(*check, "--", *FILESYSTEM),
     )
-    ratio = f"{unchanged[0] / once[0]:.2f}× bare"
-    print(f"| Filesystem server, `check` with no change, one launch | {once[0]:.2f} s | {peer[0]:.2f} s | {unchanged[0]:.2f} s | {ratio} |")
-    print(f"| Filesystem server, `measure`, two launches | {twice[0]:.2f} s | | {measured[0]:.2f} s | {measured[0] / twice[0]:.2f}× bare |")
+    listened = twice[0] + SECONDS_OF_LISTENING
+    print(f"| Filesystem server, `check` | {listened:.2f} s | | {default[0]:.2f} s | {default[0] / listened:.2f}× bare |")
+    ratio = f"{quick[0] / once[0]:.2f}× bare"
+    print(f"| The same with `launches: 1` and `settle: 0s` | {once[0]:.2f} s | {peer[0]:.2f} s | {quick[0]:.2f} s | {ratio} |")
 
     if real := real_tools():
         Path("server.sh").write_text((ROOT / "examples/weather/server.sh").read_text())
