@@ -66,7 +66,8 @@ inputs:
   timeout:
     description: >-
       How long to wait for the tool list, and for each probe, such as `90s`, `2m` or `500ms`. A
-      number without a unit means seconds, or milliseconds from 1000 up. Default: `60s`.
+      number without a unit means seconds, and from 1000 up it needs one. Only `measure --timeout`
+      takes such a number as milliseconds. Default: `60s`.
   protocol:
     description: >-
       How to open the connection. `legacy` sends `initialize`, `modern` sends `server/discover`, and
@@ -74,12 +75,11 @@ inputs:
   launches:
     description: >-
       How many times to start the server and list its tools. If the lists differ, the largest one
-      counts and the server is marked as `dynamic`. Default: 2, or 1 when the gate finds the
-      baseline's list on the first launch.
+      counts and the server is marked as `dynamic`. Default: `2`.
   settle:
     description: >-
-      How long to keep listening for tools that the server adds after it has started. Default: by
-      the server's behaviour.
+      How long to keep listening for tools that the server adds after it has started. `0s` does not
+      wait. Default: one second, if the server declares that its list can change.
   client-name:
     description: >-
       The name by which mcp-cost introduces itself to the server. Some servers list other tools for
@@ -122,8 +122,8 @@ inputs:
   threshold-percent:
     description: >-
       Fail when the tools and instructions grow by more than this percentage since the baseline,
-      which is the earlier measurement. `off` allows any growth. Default: `5`, unless
-      `threshold-absolute` is set.
+      which is the earlier measurement. `off` allows any growth. Default: with neither threshold
+      set, 5% or 100 tokens, whichever is more.
   threshold-absolute:
     description: >-
       Fail when the tools and instructions grow by more than this many tokens since the baseline.
@@ -133,7 +133,7 @@ inputs:
       What is counted for budgets and growth. `wire` is the whole tool list as the server sends it.
       `model` is only names, descriptions and input schemas. `claude-code`, `codex`, `gemini-cli`,
       `opencode` or `copilot-cli` is what that client sends with every tool loaded. The badge always
-      shows `wire`. Default: `wire`.
+      shows `wire`. Default: `model`.
   fail-on-breaking:
     description: >-
       Fail when a change breaks callers, as a removed tool, a narrowed parameter or a removed output
@@ -149,14 +149,14 @@ inputs:
   clients:
     description: >-
       The MCP clients to check the tools against: `claude-code`, `codex`, `gemini-cli`, `opencode`,
-      `vscode`, `copilot-cli` and `claude-desktop`. For programs that pass tools straight to a
-      provider, there are `anthropic-api`, `openai-api`, `gemini-api` and `bedrock-api`.
-      `copilot-cli`, `claude-desktop` and `bedrock-api` are shown with `all`, but can fail a run
-      only if you name them. Default: `all`.
+      `copilot-cli`, `vscode` and `claude-desktop`. For programs that pass tools straight to a
+      provider, there are `anthropic-api`, `openai-api`, `gemini-api` and `bedrock-api`. Default:
+      `all`.
   fail-on-client:
     description: >-
-      Fail when one of `clients` would lose a tool or the server, or have its requests refused.
-      Default: `false`.
+      With `true`, fail whenever one of `clients` would lose a tool or the server, or have its
+      requests refused. With `false`, never. Default: fail on a new loss in a captured client, until
+      it is accepted.
   tasks:
     description: >-
       A YAML or JSON file of tasks, each of which is a user's request and the tool that should serve
@@ -173,12 +173,11 @@ inputs:
       Let a server pass although it lists no tools. Default: `false`.
   accept-label:
     description: >-
-      The pull request label that accepts growth, breaking changes and lost tasks. Default:
-      `mcp-cost: accept`.
+      The pull request label that accepts growth, damage, breaking changes, lost tasks and new
+      losses in clients. Default: `mcp-cost: accept`.
   accept:
     description: >-
-      Let growth, breaking changes and lost tasks pass in this run. A broken budget still fails.
-      Default: `false`.
+      Accept in this run all that the label would. A broken budget still fails. Default: `false`.
   fail:
     description: >-
       With `false`, a broken limit is only reported. The step then succeeds and publishes, and the
@@ -198,8 +197,8 @@ inputs:
       `HEAD` is used.
   cache:
     description: >-
-      Take the list of an earlier commit from the cache, if it was measured in the same way within a
-      day. Default: `true`.
+      Keep the last checkout of an earlier commit for a day, so that `install` need not run again.
+      Default: `true`.
   comment:
     description: >-
       When to comment on a pull request. `changes` comments once there is something to report, and

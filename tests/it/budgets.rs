@@ -182,7 +182,7 @@ fn either_threshold_allows_any_growth_when_it_is_off_and_alone() {
     let folder = Folder::new();
     folder
         .write("old.json", list_of(100))
-        .write("new.json", list_of(200));
+        .write("new.json", list_of(201));
     for (flags, code) in [
         ("", 1),
         ("--threshold-absolute off", 0),

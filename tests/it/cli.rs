@@ -170,7 +170,11 @@ fn diff_explains_and_check_judges() {
             "new.json",
             json!([tool("kept", 80), {"name": "new", "description": "Fresh."}]).to_string(),
         );
-    let server = folder.run("diff old.json new.json --json").exits(0).json()["servers"][0].clone();
+    let server = folder
+        .run("diff old.json new.json --json --basis wire")
+        .exits(0)
+        .json()["servers"][0]
+        .clone();
     assert_eq!(
         column(&server["toolChanges"], "change"),
         json!(["modified", "removed", "added"])
@@ -190,7 +194,7 @@ fn diff_explains_and_check_judges() {
         .never_says("passed");
 
     let report = folder
-        .run("check --from new.json --baseline old.json --json --output report.json")
+        .run("check --from new.json --baseline old.json --threshold-percent 5 --json --output report.json")
         .exits(1)
         .json();
     assert_eq!(
@@ -202,7 +206,7 @@ fn diff_explains_and_check_judges() {
         (&json!("fail"), &json!("threshold-percent"), &report)
     );
     folder
-        .run("check --from new.json --baseline old.json --fail false")
+        .run("check --from new.json --baseline old.json --threshold-percent 5 --fail false")
         .exits(0)
         .says("failed");
     assert_eq!(std::fs::read_dir(folder.path("")).unwrap().count(), 3);
@@ -217,10 +221,10 @@ fn the_model_basis_ignores_what_a_model_is_not_sent() {
         .write("old.json", json!([tool("find", 20)]).to_string())
         .write("new.json", json!([with_icon]).to_string());
     folder
-        .run("check --from new.json --baseline old.json --max-tool-tokens 40")
+        .run("check --from new.json --baseline old.json --max-tool-tokens 40 --basis wire")
         .exits(1);
     folder
-        .run("check --from new.json --baseline old.json --max-tool-tokens 40 --basis model")
+        .run("check --from new.json --baseline old.json --max-tool-tokens 40")
         .exits(0)
         .says("The whole tool list: 37 → ");
 }

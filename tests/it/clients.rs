@@ -121,7 +121,7 @@ fn growth_that_no_model_is_sent_names_the_other_basis() {
     for (new, says_so) in [(with_output, true), (tool("find", 150), false)] {
         let ran = folder
             .write("new.json", json!([new]).to_string())
-            .run("check --from new.json --baseline old.json")
+            .run("check --from new.json --baseline old.json --basis wire --threshold-percent 5")
             .exits(1);
         assert_eq!(ran.stdout.contains("Set `basis: model`"), says_so);
     }

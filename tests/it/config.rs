@@ -40,7 +40,7 @@ fn a_config_as_people_save_it_means_the_same() {
         ),
         clean.replace("1000", "1,000").replace("  f*", "  - f*"),
         clean.replace("1000", "'1_000'").replace("tool-budgets:", "tool-budgets: |"),
-        json!({"from": "new.json", "baseline": "old.json", "max-tokens": 1000, "tool-budgets": {"f*": 500}})
+        json!({"from": "new.json", "baseline": "old.json", "max-tokens": 1000, "threshold-percent": 5, "tool-budgets": {"f*": 500}})
             .to_string(),
     ];
     for config in texts.map(String::into_bytes).into_iter().chain([utf16]) {
@@ -135,9 +135,31 @@ fn a_flag_beats_the_entry_which_beats_the_top() {
 }
 
 #[test]
-fn five_percent_holds_unless_a_growth_limit_is_set() {
+fn a_large_bare_time_is_refused_with_both_readings_but_by_measure() {
+    let folder = Folder::new();
+    folder.write("tools.json", list_of(100));
+    let refusal = "Write `60000ms` for milliseconds, or `60000s` for seconds";
+    folder
+        .run("check --from tools.json --timeout 60000")
+        .exits(2)
+        .says(refusal);
+    folder.write("server.sh", crate::support::servers::script(""));
+    let measured = folder
+        .run("measure --json --timeout 60000 -- sh server.sh")
+        .exits(0);
+    assert_eq!(measured.json()["timeoutMs"], 60_000);
+    folder.write(".mcp-cost.yml", "timeout: 60000");
+    folder
+        .run("measure --from tools.json")
+        .exits(2)
+        .says(refusal);
+}
+
+#[test]
+fn a_threshold_that_is_set_is_exact() {
     let growth = |flags: &str| limits(&check("from: new.json\nbaseline: old.json", flags));
-    assert_eq!(growth(""), json!([[5]]));
+    assert_eq!(growth(""), json!([[]]));
+    assert_eq!(growth("--threshold-percent 5"), json!([[5]]));
     assert_eq!(growth("--threshold-absolute 100"), json!([[]]));
     assert_eq!(growth("--threshold-percent off"), json!([[]]));
     assert_eq!(

@@ -52,7 +52,7 @@ fn the_label_waives_breaking_changes_and_never_a_budget() {
         .input("max-tokens", "900")
         .run()
         .exits(1)
-        .says("The limit `max-tokens` is new: 900.");
+        .says("The setting `max-tokens` is now 900.");
 }
 
 #[test]
@@ -252,7 +252,10 @@ fn a_stacks_report_is_posted_with_its_failure() {
         .gives("passed", "false")
         .gives("failure-reason", &fork.outputs["failure-reason"]);
     let comment = project.comment(number);
-    has(&comment, "failed, 200 tokens in 1 server, +100 tokens");
+    has(
+        &comment,
+        "failed, 200 tokens in 1 server as a model gets them, +100 tokens",
+    );
     has(&comment, "cut 95 tokens, or add the label");
 }
 

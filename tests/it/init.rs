@@ -241,23 +241,24 @@ fn nothing_is_overwritten_without_force_or_written_after_a_failure() {
 }
 
 #[test]
-fn a_problem_that_the_server_has_already_is_ignored_and_a_new_one_is_not() {
+fn a_problem_that_the_server_has_already_is_named_and_needs_no_setting() {
     let (ran, folder) = init(
         &[("s.sh", &script("on_list() { page a.b; }"))],
         "-- sh s.sh",
     );
-    ran.exits(0)
-        .says("`name-characters`")
-        .says("The config ignores 2 problems");
-    has(&folder.read(".mcp-cost.yml"), "\n  - name-characters:a.b\n");
+    ran.exits(0).says("`name-characters`");
+    assert!(!folder.read(".mcp-cost.yml").contains("ignore"));
+    folder.run("check").exits(0);
+
+    // An entry is added under the limits that stand at the top.
+    let strict = "basis: wire\nfail-on-client: true\nservers:\n- {name: old, from: old.json}\n";
     folder
-        .run("profile --ignore=")
-        .exits(0)
-        .says("`name-characters`");
-    folder
-        .write("s.sh", script("on_list() { page a.c; }"))
-        .run("check")
-        .exits(1);
+        .write(".mcp-cost.yml", strict)
+        .write("old.json", "[]");
+    folder.run("init --name new -- sh s.sh").exits(0);
+    has(&folder.read(".mcp-cost.yml"), "  basis: model\n");
+    has(&folder.read(".mcp-cost.yml"), "- name-characters:a.b\n");
+    folder.run("check --name new").exits(0);
 }
 
 /// Checks workflows with GitHub's parser, actionlint and zizmor, against this repository's own actions.

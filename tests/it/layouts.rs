@@ -154,7 +154,7 @@ fn a_workspace_is_installed_at_its_top_and_its_packages_are_built_in_order() {
         first_push(&folder);
         folder.write("packages/mcp/server.sh", serving("a_far_longer_name"));
         folder
-            .run("check --against main")
+            .run("check --against main --threshold-percent 5")
             .exits(1)
             .says("a_far_longer_name");
     }

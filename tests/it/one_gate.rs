@@ -32,6 +32,12 @@ fn titled(tokens: usize, hidden: usize) -> Value {
 fn scenarios() -> Vec<Scenario> {
     let small = || list([tool("find", 100)]);
     let two = || list([tool("find", 100), tool("keep", 10)]);
+    let four = || list(["find", "keep", "drop", "edit"].map(|name| tool(name, 100)));
+    let invalid = || {
+        let mut tool = tool("find", 100);
+        tool["inputSchema"]["required"] = "account".into();
+        list([tool])
+    };
     let alone = |name, now, flags, broken: &'static [&'static str]| Scenario {
         name,
         before: None,
@@ -48,9 +54,23 @@ fn scenarios() -> Vec<Scenario> {
     vec![
         change("no change", small(), small(), "", &[]),
         change(
-            "growth within 5%",
+            "growth within 100 tokens",
             small(),
-            list([tool("find", 105)]),
+            list([tool("find", 200)]),
+            "",
+            &[],
+        ),
+        change(
+            "growth past 5% and 100 tokens",
+            small(),
+            list([tool("find", 201)]),
+            "",
+            &["threshold-percent"],
+        ),
+        change(
+            "growth within 5%",
+            list([tool("find", 3983)]),
+            list([tool("find", 4183)]),
             "",
             &[],
         ),
@@ -58,13 +78,13 @@ fn scenarios() -> Vec<Scenario> {
             "growth past 5%",
             small(),
             list([tool("find", 106)]),
-            "",
+            "--threshold-percent 5",
             &["threshold-percent"],
         ),
         change(
             "accepted growth",
             small(),
-            list([tool("find", 200)]),
+            list([tool("find", 300)]),
             "--accept",
             &[],
         ),
@@ -78,7 +98,7 @@ fn scenarios() -> Vec<Scenario> {
         change(
             "grown instructions",
             small(),
-            instructed([tool("find", 100)], 50),
+            instructed([tool("find", 100)], 150),
             "",
             &["threshold-percent"],
         ),
@@ -95,6 +115,31 @@ fn scenarios() -> Vec<Scenario> {
             list([tool("keep", 10), tool("find", 100)]),
             "--threshold-absolute 0",
             &[],
+        ),
+        change("damage", four(), small(), "", &["damage"]),
+        change("accepted damage", four(), small(), "--accept", &[]),
+        change(
+            "a loss in a client",
+            small(),
+            invalid(),
+            "",
+            &["loss-in-client"],
+        ),
+        change("an accepted loss", small(), invalid(), "--accept", &[]),
+        change(
+            "a loss that may pass",
+            small(),
+            invalid(),
+            "--fail-on-client=false",
+            &[],
+        ),
+        change("an old loss", invalid(), invalid(), "", &[]),
+        change(
+            "a loss that is never accepted",
+            small(),
+            invalid(),
+            "--fail-on-client=true --accept --clients opencode",
+            &["fail-on-client"],
         ),
         change("every tool lost", small(), list([]), "", &["allow-empty"]),
         change(
@@ -128,15 +173,15 @@ fn scenarios() -> Vec<Scenario> {
         change(
             "growth on the wire alone",
             list([titled(100, 1)]),
-            list([titled(100, 90)]),
-            "",
+            list([titled(100, 190)]),
+            "--basis wire",
             &["threshold-percent"],
         ),
         change(
             "that growth in the model view",
             list([titled(100, 1)]),
-            list([titled(100, 90)]),
-            "--basis model",
+            list([titled(100, 190)]),
+            "",
             &[],
         ),
         change(

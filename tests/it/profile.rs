@@ -396,7 +396,8 @@ fn a_profile_gives_the_figure_that_the_budgets_count() {
         .run(&format!("check {given} --json --max-tool-tokens 1"))
         .json();
     let server = &report["servers"][0];
-    let counts = |tokens: &Value| format!("The budgets count {tokens} tokens in the model view.");
+    let counts =
+        |tokens: &Value| format!("The budgets count {tokens} tokens as a model gets them.");
     folder
         .run(&format!("profile {given}"))
         .says(&counts(&server["totalTokens"]));
@@ -408,6 +409,7 @@ fn a_profile_gives_the_figure_that_the_budgets_count() {
         ))
         .says(&counts(&over["actual"]));
     folder
-        .run("profile --from list.json")
+        .write("wire.yml", "basis: wire")
+        .run("profile --from list.json --config wire.yml")
         .never_says("The budgets count");
 }

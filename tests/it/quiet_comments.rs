@@ -74,7 +74,8 @@ fn trimming_every_output_description_is_one_cause() {
         };
         (0..5).map(tool).collect::<Value>()
     };
-    let comment = diff(
+    let comment = compared(
+        "diff old.json new.json --basis wire",
         list(json!({"type": "string", "description": "A field"})),
         list(json!({"type": "string"})),
     )

@@ -98,9 +98,9 @@ fn a_server_that_fails_makes_the_total_a_floor_and_is_never_a_saving() {
             stack["delta"],
             column(&stack["servers"], "status")
         ]),
-        json!([14, true, null, ["measured", "startup-failure"]])
+        json!([16, true, null, ["measured", "startup-failure"]])
     );
-    folder.run("stack .mcp.json").says("at least 14 tokens");
+    folder.run("stack .mcp.json").says("at least 16 tokens");
     folder
         .run("stack .mcp.json --baseline floor.json")
         .exits(3)
@@ -217,7 +217,7 @@ fn the_action_gates_a_repositorys_own_config() {
     let config = |names: &[&str]| {
         json!({"mcpServers": names.iter().map(|name| (*name, json!({"command": format!("sh server.sh {name}")}))).collect::<Value>()}).to_string()
     };
-    let project = Project::with_config("stack: .mcp.json\nmax-tokens: 40");
+    let project = Project::with_config("stack: .mcp.json\nmax-tokens: 40\nthreshold-percent: 5");
     project.commit(
         "main",
         &[
@@ -231,7 +231,7 @@ fn the_action_gates_a_repositorys_own_config() {
         .input("output", "stack.json")
         .run()
         .exits(0)
-        .gives("total-tokens", "14")
+        .gives("total-tokens", "16")
         .gives("published", "false");
     project.commit(
         "main",
@@ -240,10 +240,10 @@ fn the_action_gates_a_repositorys_own_config() {
     project.commit("more", &[(".mcp.json", &config(&["a", "b"]))]);
     let number = project.open("more", "main");
     let job = project.pull_request(number).input("baseline", "stack.json");
-    job.run().exits(1).gives("diff", "17");
+    job.run().exits(1).gives("diff", "19");
     has(
         &project.comment(number),
-        "failed, 28 tokens in 2 servers, +17 tokens",
+        "failed, 32 tokens in 2 servers as a model gets them, +19 tokens",
     );
     project.label(number, LABEL);
     job.run().exits(0);
@@ -262,7 +262,7 @@ fn totals_are_added_up_and_other_limits_name_their_server() {
             "b.json",
             json!([tool("find", 10), {"name": "odd"}]).to_string(),
         );
-    let limits = "--max-tools 2 --max-tool-tokens 50 --tool-budgets odd:9 --fail-on-lint error";
+    let limits = "--max-tools 2 --max-tool-tokens 50 --tool-budgets odd:19 --fail-on-lint error";
     let stack = folder
         .run(&format!("stack --json a.json b.json {limits}"))
         .exits(1)
@@ -320,10 +320,10 @@ fn a_report_of_release_1_serves_as_a_baseline() {
     copy("tests/fixtures/v1/capture.json", "baseline.json");
     let run = |flags: &str| {
         folder.run(&format!(
-            "stack --json tools.json baseline.json --baseline stack.json {flags}"
+            "stack --json tools.json baseline.json --baseline stack.json --threshold-percent 5 {flags}"
         ))
     };
-    let same = run("--fail-on-breaking")
+    let same = run("--fail-on-breaking --basis wire")
         .exits(0)
         .says("instructions of `baseline`, so they are left out")
         .json();
@@ -333,11 +333,8 @@ fn a_report_of_release_1_serves_as_a_baseline() {
     );
 
     copy("examples/weather/tools.json", "baseline.json");
-    assert_eq!(run("").exits(1).json()["delta"], 47);
-    let in_model_view = run("--basis model")
-        .exits(1)
-        .says("judged on the `wire` view")
-        .json();
+    assert_eq!(run("--basis wire").exits(1).json()["delta"], 47);
+    let in_model_view = run("").exits(1).says("judged on the `wire` view").json();
     assert_eq!(
         json!([in_model_view["baselineTokens"], in_model_view["delta"]]),
         json!([null, 47])
@@ -365,7 +362,7 @@ fn a_list_that_holds_a_secret_is_masked_and_compared_by_its_figures() {
     lacks(&folder.read("base.json"), "hunter2");
     folder.write(".mcp.json", config("as_hunter2 b"));
     folder
-        .run("stack .mcp.json --basis model --baseline base.json")
+        .run("stack .mcp.json --threshold-percent 5 --baseline base.json")
         .exits(1)
         .never_says("hunter2")
         .never_says("`wire`");
@@ -400,7 +397,7 @@ pub fn project_with_a_grown_stack() -> Project {
         .input("output", "stack.json")
         .run()
         .exits(0);
-    let config = "stack: a.json\nbaseline: stack.json";
+    let config = "stack: a.json\nbaseline: stack.json\nthreshold-percent: 5";
     project.commit(
         "main",
         &[

@@ -295,6 +295,28 @@ fn a_probe_that_got_worse_on_a_red_main_is_only_a_warning_on_a_pull_request() {
 }
 
 #[test]
+fn a_renamed_tool_inherits_its_lint_finding() {
+    let project = Project::with_config("from: tools.json\nfail-on-lint: error");
+    let list = |name: &str| {
+        json!([{"name": name, "description": "Finds a note by its words."}]).to_string()
+    };
+    project.commit("main", &[("tools.json", &list("find"))]);
+    project.push("main").run().exits(1);
+    project.commit("rename", &[("tools.json", &list("search"))]);
+    let job = project.pull_request(project.open("rename", "main"));
+    job.run().exits(0).says("as before this change");
+}
+
+#[test]
+fn a_budget_that_was_broken_under_another_basis_is_inherited() {
+    let project = Project::with_config("from: tools.json\nmax-tokens: 500");
+    project.resize("main", 1000);
+    project.push("main").input("basis", "wire").run().exits(1);
+    let job = project.pull_request(project.propose("smaller", 990));
+    job.run().exits(0).says("as before this change");
+}
+
+#[test]
 fn mistakes_in_the_setup_are_named() {
     let project = Project::with_config("from: tools.json");
     project.commit(

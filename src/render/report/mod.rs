@@ -411,7 +411,7 @@ fn tells_something_else(other: Movement, server: &ServerReport) -> bool {
 pub fn in_view(basis: Basis) -> String {
     match basis.client() {
         Some(client) => format!(" as {} sends them", client.title()),
-        None if basis == Basis::Model => " in the model view".to_owned(),
+        None if basis == Basis::Model => " as a model gets them".to_owned(),
         None => String::new(),
     }
 }

@@ -33,7 +33,12 @@ fn comment(limits: &str, before: &Value, after: &Value, exit_code: i32) -> Strin
 
 #[test]
 fn growth_and_a_tool_over_budget() {
-    let comment = comment("max-tool-tokens: 140", &earlier_weather(), &weather(), 1);
+    let comment = comment(
+        "max-tool-tokens: 120\nthreshold-percent: 5",
+        &earlier_weather(),
+        &weather(),
+        1,
+    );
     assert_snapshot!("growth_and_a_tool_over_budget", comment);
 }
 
@@ -118,18 +123,18 @@ fn a_list_that_looks_damaged() {
 #[test]
 fn a_budget_that_was_broken_already() {
     let after = weather_with(|tools| tools[2]["description"] = "Lists warnings in force.".into());
-    assert_snapshot!(comment("max-tool-tokens: 140", &weather(), &after, 0));
+    assert_snapshot!(comment("max-tool-tokens: 120", &weather(), &after, 0));
 }
 
 #[test]
 fn only_reporting_in_a_clients_view() {
-    let limits = "fail: false\nbasis: claude-code";
+    let limits = "fail: false\nbasis: claude-code\nthreshold-percent: 5";
     assert_snapshot!(comment(limits, &earlier_weather(), &weather(), 0));
 }
 
 #[test]
 fn growth_that_the_label_accepts() {
-    let project = published("from: tools.json", &earlier_weather());
+    let project = published("from: tools.json\nthreshold-percent: 5", &earlier_weather());
     let number = proposed(&project, &[("tools.json", &weather().to_string())]);
     project.label(number, LABEL);
     assert_snapshot!(comment_on(&project, number, 0));
@@ -170,7 +175,7 @@ fn a_server_that_crashes() {
 
 #[test]
 fn two_servers() {
-    let config = "servers:\n- {name: full, from: tools.json}\n- {name: radar, from: radar.json}";
+    let config = "threshold-percent: 5\nservers:\n- {name: full, from: tools.json}\n- {name: radar, from: radar.json}";
     let project = Project::with_config(config);
     project.commit(
         "main",

@@ -49,7 +49,7 @@ fn check_with_every_kind_of_limit_broken() {
 #[test]
 fn check_with_accepted_growth() {
     assert_snapshot!(output_of(
-        "check --from weather.json --baseline old.json --accept",
+        "check --from weather.json --baseline old.json --threshold-percent 5 --accept",
         0
     ));
 }
