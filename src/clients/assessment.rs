@@ -86,6 +86,10 @@ impl Client {
         if is_lost {
             problems.retain(|problem| problem.effect == Effect::ServerLost);
         }
+        problems.retain(|problem| {
+            let tool = problem.tool.as_deref().unwrap_or_default();
+            problem.rule != ClientRule::NameCollision || !listing.has_variants_of(tool)
+        });
         problems.sort_by_key(|problem| problem.effect);
         Assessment {
             client: self,

@@ -72,6 +72,11 @@ impl<'a> Listing<'a> {
         self.tools().map(tool_name)
     }
 
+    /// Whether the list only seems to have this name twice.
+    pub(super) fn has_variants_of(&self, name: &str) -> bool {
+        self.delivery.holds_variants && self.names().filter(|other| *other == name).count() > 1
+    }
+
     /// The tools alone, as if they had come on one page.
     pub fn of_tools(server: &'a str, tools: &'a [Json]) -> Self {
         let listed = |(index, json)| ListedTool {

@@ -12,6 +12,8 @@ pub struct Delivery {
     lacks_tools_capability: bool,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     refuses_initialize: bool,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    holds_variants: bool,
 }
 
 impl Delivery {
@@ -22,9 +24,9 @@ impl Delivery {
 }
 
 copy_fields! { delivery: observation::Delivery => Delivery {
-    first_page_size, ends_with_null_cursor, lacks_tools_capability, refuses_initialize,
+    first_page_size, ends_with_null_cursor, lacks_tools_capability, refuses_initialize, holds_variants,
 }}
 
 copy_fields! { stored: Delivery => observation::Delivery {
-    first_page_size, ends_with_null_cursor, lacks_tools_capability, refuses_initialize,
+    first_page_size, ends_with_null_cursor, lacks_tools_capability, refuses_initialize, holds_variants,
 }}

@@ -40,6 +40,8 @@ pub struct Delivery {
     pub ends_with_null_cursor: bool,
     pub lacks_tools_capability: bool,
     pub refuses_initialize: bool,
+    /// It is a folder with several files for one tool, of which a server lists only one.
+    pub holds_variants: bool,
 }
 
 /// Prompts, resources or resource templates, which are in no view.

@@ -54,6 +54,7 @@ pub fn read(folder: &Path) -> Result<Observation, FileError> {
         .filter(|files| files.len() > 1)
         .collect();
     if !files.is_empty() {
+        list.facts.delivery.holds_variants = true;
         list.facts
             .warnings
             .push(ListWarning::Saved(Note::SameName { files }));

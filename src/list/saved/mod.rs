@@ -236,6 +236,7 @@ fn delivery(stored: &Json) -> Delivery {
         ends_with_null_cursor: is_set("endsWithNullCursor"),
         lacks_tools_capability: is_set("lacksToolsCapability"),
         refuses_initialize: is_set("refusesInitialize"),
+        holds_variants: is_set("holdsVariants"),
     }
 }
 

@@ -38,6 +38,12 @@ fn two_files_for_one_tool_are_named_and_no_tool_is_removed() {
     let ran =
         folder.run("check --from shop --baseline before --fail-on-breaking --format markdown");
     assert_snapshot!(ran.exits(0).stdout);
+
+    // No client ever gets both, so a new variant is no collision.
+    folder
+        .run("check --from before --baseline shop")
+        .exits(0)
+        .never_says("name-collision");
 }
 
 #[test]
