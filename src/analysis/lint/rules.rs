@@ -345,7 +345,7 @@ pub const RULES: &[Rule] = &[
         about: About {
             id: "client-type-list",
             finds: "A `type` in the input schema is a list, as in `[\"string\", \"null\"]`.",
-            why: "This is valid, but Cursor and Zed have each had a bug with it. This rule fails `fail-on-lint` only when it is named there.",
+            why: "This is valid, but Cursor and Zed have each had a bug with it.",
             fix: "Give one type. For a value that may be missing, leave the parameter out of `required`.",
             part: Part::Parameters,
             before: r#"{"note": {"type": ["string", "null"]}}"#,
