@@ -166,24 +166,29 @@ pub fn supervise() -> std::io::Result<()> {
     // end, and could not be told from a server's.
     #[cfg(target_os = "linux")]
     let _ = nix::sys::prctl::set_child_subreaper(!reap(Pid::from_raw(-1)));
-    let hangup = (!ignores_hangups()).then_some(SignalKind::hangup());
-    let always = [
-        SignalKind::interrupt(),
-        SignalKind::terminate(),
-        SignalKind::quit(),
-    ];
-    for kind in always.into_iter().chain(hangup) {
-        let mut signals = signal(kind)?;
-        tokio::spawn(async move {
-            while signals.recv().await.is_some() && tell_the_listener() {
-                let echoes = async { while signals.recv().await.is_some() {} };
-                let _ = tokio::time::timeout(ECHO_TIME, echoes).await;
-            }
-            let _no_more_starts = end_all();
-            #[expect(clippy::exit, reason = "the main thread may be blocked in a read")]
-            std::process::exit(128 + kind.as_raw_value());
-        });
-    }
+    end_on(SignalKind::interrupt())?;
+    end_on(SignalKind::terminate())?;
+    end_on(SignalKind::quit())?;
+    // Finding that out starts a process, which the server need not wait for.
+    tokio::spawn(async {
+        if !ignores_hangups() {
+            let _ = end_on(SignalKind::hangup());
+        }
+    });
+    Ok(())
+}
+
+fn end_on(kind: SignalKind) -> std::io::Result<()> {
+    let mut signals = signal(kind)?;
+    tokio::spawn(async move {
+        while signals.recv().await.is_some() && tell_the_listener() {
+            let echoes = async { while signals.recv().await.is_some() {} };
+            let _ = tokio::time::timeout(ECHO_TIME, echoes).await;
+        }
+        let _no_more_starts = end_all();
+        #[expect(clippy::exit, reason = "the main thread may be blocked in a read")]
+        std::process::exit(128 + kind.as_raw_value());
+    });
     Ok(())
 }
 

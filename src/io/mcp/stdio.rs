@@ -28,6 +28,8 @@ pub struct Stdio<'a> {
     messages: VecDeque<Json>,
     /// The first line that was no message, such as a banner.
     noise: Option<String>,
+    /// With `settle: 0s` nothing that it says at its end matters, so it is told to end at once.
+    awaits_its_end: bool,
     secrets: &'a Secrets,
 }
 
@@ -47,6 +49,7 @@ impl<'a> Stdio<'a> {
             lines: Lines::default(),
             messages: VecDeque::new(),
             noise: None,
+            awaits_its_end: options.settle != Some(Duration::ZERO),
             secrets: &options.secrets,
         })
     }
@@ -107,11 +110,13 @@ impl Transport for Stdio<'_> {
     async fn close(mut self) -> ClosingOutput {
         self.input = None;
         // A server with tools still to register often announces them before it ends.
-        let last_words = async {
-            while self.messages.len() < 100 && self.fill().await.unwrap_or(false) {}
-            self.process.group.child.wait().await
-        };
-        let _ = timeout(EXIT_GRACE, last_words).await;
+        if self.awaits_its_end {
+            let last_words = async {
+                while self.messages.len() < 100 && self.fill().await.unwrap_or(false) {}
+                self.process.group.child.wait().await
+            };
+            let _ = timeout(EXIT_GRACE, last_words).await;
+        }
         let unfinished = self.lines.finish();
         if self.noise.is_none() && !unfinished.trim().is_empty() {
             self.noise = Some(self.secrets.quote(&unfinished));
