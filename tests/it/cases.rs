@@ -137,14 +137,14 @@ fn all_means_all_but_for_the_output_dialect() {
 
 #[test]
 #[ignore = "needs Python"]
-fn a_later_client_does_not_raise_what_a_probe_counts() {
+fn a_probe_counts_the_most_that_one_of_the_clients_sends() {
     let answer = json!({"content": [{"type": "text", "text": "word ".repeat(50)}], "structuredContent": {"words": "word ".repeat(50)}});
     let folder = served(json!({"answers": {"find": answer}}));
     folder.write(".mcp-cost.yml", "probes: [{tool: find, max-tokens: 70}]");
-    folder.run(&format!("check {}", serving())).exits(0);
+    folder.run(&format!("check {}", serving())).exits(1);
     folder
-        .run(&format!("check --clients copilot-cli {}", serving()))
-        .exits(1);
+        .run(&format!("check --clients claude-code,codex {}", serving()))
+        .exits(0);
 }
 
 fn served(mut case: Value) -> Folder {

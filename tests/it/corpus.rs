@@ -258,9 +258,10 @@ fn slimming_keeps_what_every_schema_accepts_and_is_done_after_once() {
         );
         let stored = read_json(&file);
         let slim = folder.json("slim.json");
+        folder.write("once.json", folder.read("slim.json"));
         assert_eq!(
             (
-                &profile(&folder, &folder.path("slim.json"))["safeSavedTokens"],
+                &profile(&folder, &folder.path("once.json"))["safeSavedTokens"],
                 &folder.json("slim.json")
             ),
             (&json!(0), &slim),

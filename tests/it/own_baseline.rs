@@ -84,7 +84,7 @@ impl Setup {
         .exits(0);
         let before = self.state();
         let ran = self.sh(&format!(
-            "{activate}\n$MCP_COST check --against main {flags}"
+            "{activate}\n$MCP_COST check --against main --threshold-percent 5 {flags}"
         ));
         assert!(self.state() == before, "{flags} changed the user's files");
         ran

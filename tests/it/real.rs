@@ -77,7 +77,7 @@ fn a_measurement_names_the_package_and_the_sdk_that_were_loaded() {
 fn upgrade(old: &str, new: &str) -> Value {
     Folder::new()
         .run(&format!(
-            "check --json --launches 1 --baseline-command '{}' -- {}",
+            "check --json --basis wire --launches 1 --baseline-command '{}' -- {}",
             real(old),
             real(new)
         ))

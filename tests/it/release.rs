@@ -175,7 +175,7 @@ fn the_npm_package_and_the_wheel_gate_a_real_server_without_rust() {
         format!("{uvx} --find-links packed/wheels mcp-cost"),
     ] {
         shell(&format!(
-            "{program} check --command '{new}' --baseline-command '{old}'"
+            "{program} check --basis wire --command '{new}' --baseline-command '{old}'"
         ))
         .exits(1)
         .says("failed, +183 tokens");

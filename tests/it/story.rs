@@ -39,7 +39,7 @@ pub fn tell(releases: &Releases, project: &Project, run: impl Fn(Job) -> Finishe
             branch,
             &[(
                 ".mcp-cost.yml",
-                &format!("command: {command}\nmax-tool-tokens: 260\n"),
+                &format!("command: {command}\nbasis: wire\nmax-tool-tokens: 260\n"),
             )],
         )
     };
