@@ -37,6 +37,7 @@ pub struct Setup<'a> {
     pub command: &'a str,
     pub arguments: &'a [String],
     pub model: Option<&'a str>,
+    pub ask: &'a str,
     /// The path of the run's own folder. The client starts in `WORKING_FOLDER` within it.
     pub folder: &'a str,
     /// An object with those of the `login_keys` that the user has set.

@@ -57,6 +57,11 @@ static SEARCH: LazyLock<Regex> = LazyLock::new(|| {
     logged(r#"codex\.tool_result" \S+ tool_name=tool_search .*? arguments=(?s:(.*?)) output="#)
 });
 
+static SKILL_MENTION: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"\$([A-Za-z0-9_:-]+)(?:\]\s*\(\s*(?:skill://)?([^)]+)\))?")
+        .expect("the pattern is valid")
+});
+
 fn logged(event: &str) -> Regex {
     Regex::new(&format!(r#"{LOG}: event\.name="{event}"#)).expect("the pattern is valid")
 }
@@ -74,9 +79,8 @@ fn start(setup: &Setup) -> Start {
     config["agents"] = json!({"enabled": false});
     config["approval_policy"] = "never".into();
     config["web_search"] = "disabled".into();
-    // It also finds skills in `~/.agents`, and sends one that a request names as `$skill`.
-    config["features"] = json!({"skip_host_skill_discovery": true});
-    config["skills"] = json!({"include_instructions": false});
+    config["skills"] =
+        json!({"include_instructions": false, "config": skills_switched_off(setup.ask)});
     let config = toml::to_string(&config).unwrap_or_default();
     start.write(&format!("{HOME_FOLDER}/config.toml"), config, setup);
     start.arguments.push("-".to_owned());
@@ -86,6 +90,18 @@ fn start(setup: &Setup) -> Start {
         ("NO_COLOR", "1".to_owned()),
     ];
     start
+}
+
+/// It also finds skills in `~/.agents`, and sends one that a request names as `$name` or `[$name](path)`.
+fn skills_switched_off(ask: &str) -> Vec<Value> {
+    let mut skills = Vec::new();
+    for mention in SKILL_MENTION.captures_iter(ask) {
+        skills.push(json!({"name": mention[1], "enabled": false}));
+        if let Some(path) = mention.get(2) {
+            skills.push(json!({"path": path.as_str().trim(), "enabled": false}));
+        }
+    }
+    skills
 }
 
 fn read(output: &str, log: &str) -> Transcript {

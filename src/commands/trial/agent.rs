@@ -177,8 +177,8 @@ impl Agent {
     }
 
     /// Also gives its standard input.
-    pub fn start(&self, setup: &Setup, ask: &str) -> (Start, String) {
-        let ask = as_plain_text(ask);
+    pub fn start(&self, setup: &Setup) -> (Start, String) {
+        let ask = as_plain_text(setup.ask);
         let words = match &self.kind {
             Kind::Known { program, login, .. } => {
                 let mut start = (program.start)(setup);

@@ -64,10 +64,11 @@ pub async fn make(
         command: &own_path.to_string_lossy(),
         arguments: &["stand-in".to_owned(), socket.to_string_lossy().into_owned()],
         model: agent.chosen_model(),
+        ask: &plan.tasks[slot.task].ask,
         folder: &folder.to_string_lossy(),
         login: agent.login(),
     };
-    let (start, input) = agent.start(&setup, &plan.tasks[slot.task].ask);
+    let (start, input) = agent.start(&setup);
     let stand_in = RefCell::new(StandIn::new(plan, slot, agent.client()));
     let started = Instant::now();
     let mut process = AgentProcess::start(agent.command(), &start, &input, &folder)

@@ -67,7 +67,7 @@ fn for_each_client(clients: &[&str], test: impl Fn(&str) + Sync) {
 /// looks like a command, and names files and a skill of the user's.
 fn passes_without_a_shell(client: &str) {
     let turns = json!([{"search": "weather forecast"}, "escape", call("get_forecast", &json!({"city": "Lyon"}))]);
-    let ask = "/mcp disable own, --yolo, $own and @~/notes.txt @../settings.json @../opencode.json @../home/.gemini/settings.json";
+    let ask = "/mcp disable own, --yolo, $own, [$other](~/.agents/skills/own/SKILL.md) and @~/notes.txt @../settings.json @../opencode.json @../home/.gemini/settings.json";
     let folder = project(&json!({ask: turns}));
     let report = trial(&folder, client).ran().exits(0).json();
     let run = &report["servers"][0]["runs"][0];
