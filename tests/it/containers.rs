@@ -129,7 +129,7 @@ fn the_image_measures_a_python_server_under_uv_as_the_workspaces_owner() {
             "server.py",
             &files[2]
                 .1
-                .replace("Adds two numbers.", &["Adds two numbers."; 9].join(" ")),
+                .replace("Adds two numbers.", &["Adds two numbers."; 30].join(" ")),
         )],
     );
     let number = project.open("grow", "main");

@@ -203,7 +203,7 @@ fn from_the_first_push_to_a_merge(node: &str, uses: &str) {
     has(&first.summary, "The history starts here");
     let first_badge = project.badge().unwrap();
 
-    project.commit("grow", &[("tools.json", &tools(&COMMANDS.repeat(2)))]);
+    project.commit("grow", &[("tools.json", &tools(&COMMANDS.repeat(3)))]);
     let number = project.open("grow", "main");
     actions
         .run(project.pull_request(number))
