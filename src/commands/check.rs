@@ -18,7 +18,6 @@ pub struct Arguments {
 }
 
 pub async fn run(arguments: Arguments, given: &Settings) -> Result<Exit, Error> {
-    steps::load_vocabulary_meanwhile();
     let resolved = Resolved::load(given)?;
     RunFiles::of_servers(&resolved, &[])?;
     let settings = &resolved.run;

@@ -25,7 +25,7 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments, given: &Settings) -> Result<Exit, Error> {
-    steps::load_vocabulary_meanwhile();
+    steps::warm_up_meanwhile();
     let resolved = Resolved::load(given)?;
     let tasks = resolved
         .tasks_of_the_only_server()

@@ -30,7 +30,7 @@ pub struct Arguments {
 }
 
 pub async fn run(arguments: Arguments, given: &Settings) -> Result<Exit, Error> {
-    steps::load_vocabulary_meanwhile();
+    steps::warm_up_meanwhile();
     let resolved = Resolved::load(given)?.without_sizing_probes();
     let servers = match &arguments.tags {
         Some(glob) => of_tags(glob, &resolved).await?,

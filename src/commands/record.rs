@@ -78,7 +78,7 @@ pub fn stand_in(socket: &Path) -> Result<Exit, Error> {
 
 fn write_calls(heard: &Receiver<Heard>, out: &Path, name: Option<&str>) {
     // A client may kill us right after its first answer, and that call must be in the file by then.
-    Tokenizer::O200k.vocabulary();
+    Tokenizer::O200k.count("warm up");
     let secrets = environment::secrets();
     let mut exchange = Exchange::default();
     let (mut requests, mut answers) = (Overheard::default(), Overheard::default());

@@ -52,7 +52,7 @@ struct Builder {
 }
 
 pub fn run(arguments: &Arguments, given: &Settings) -> Result<Exit, Error> {
-    steps::load_vocabulary_meanwhile();
+    steps::warm_up_meanwhile();
     let nested = arguments.folder.join(RESULTS);
     let results = if nested.is_dir() {
         nested

@@ -39,12 +39,12 @@ pub struct Measured {
     sources: OnceCell<Sources>,
 }
 
-/// Loads the vocabulary and the meta-schemas on another thread, so that they are ready by the time a server has started.
-pub fn load_vocabulary_meanwhile() {
+/// Compiles the tokenizer's pattern and the meta-schemas on another thread, so that they are ready by the time a server has started.
+pub fn warm_up_meanwhile() {
     static STARTED: std::sync::Once = std::sync::Once::new();
     STARTED.call_once(|| {
         drop(std::thread::spawn(|| {
-            Tokenizer::O200k.vocabulary();
+            Tokenizer::O200k.count("warm up");
             let empty = Json::object([]);
             clients::flaw_in_2020_12(&empty);
             clients::flaw_in_draft_7(&empty);
@@ -74,7 +74,7 @@ impl Measured {
             ));
         }
         // The server goes first, since a busy thread makes it slower to start a process.
-        let loading = async { load_vocabulary_meanwhile() };
+        let loading = async { warm_up_meanwhile() };
         let mut outcome = match &server.source {
             Source::Live(target) => tokio::join!(biased; mcp::observe(target), loading).0,
             Source::Saved(path) => {

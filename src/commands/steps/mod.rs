@@ -23,5 +23,5 @@ mod tool_folder;
 pub use branches::PublishingBranches;
 pub use builds::Builds;
 pub use judging::{NoReview, exit_of};
-pub use measured::{Measured, load_vocabulary_meanwhile, now};
+pub use measured::{Measured, now, warm_up_meanwhile};
 pub use saved_lists::{name_of_file, read_as_json, read_saved, with_recorded_instructions};

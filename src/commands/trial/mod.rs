@@ -53,7 +53,7 @@ struct Part<'a> {
 }
 
 pub async fn run(arguments: Arguments, given: &Settings) -> Result<Exit, Error> {
-    steps::load_vocabulary_meanwhile();
+    steps::warm_up_meanwhile();
     // A probe is a call, and no call may reach the real server unless the list depends on it.
     let resolved = Resolved::load(given)?.without_sizing_probes();
     let servers = servers_to_try(&resolved, arguments.live)?;

@@ -2,6 +2,7 @@
 
 pub mod hashes;
 pub mod inline;
+mod o200k;
 mod tokens;
 pub mod views;
 

@@ -5,7 +5,8 @@ use std::panic::resume_unwind;
 
 use rustc_hash::FxHashMap;
 use smol_str::SmolStr;
-use tiktoken_rs::CoreBPE;
+
+use super::o200k;
 
 /// A long run of punctuation is slow to count, and comes again in each client's view.
 const REMEMBERED_LONG_BYTES: usize = 6 << 20;
@@ -64,7 +65,7 @@ impl KnownCounts {
     }
 
     fn of_chunk(&mut self, chunk: &str, tokenizer: Tokenizer) -> usize {
-        let counted = || tokenizer.vocabulary().count_ordinary(chunk);
+        let counted = || tokenizer.count_afresh(chunk);
         if chunk.len() > SHORT_CHUNK_BYTES {
             let known = self.long.counts.get(chunk).copied();
             known.unwrap_or_else(|| self.long.remember(chunk, counted()))
@@ -91,11 +92,10 @@ impl Tokenizer {
         }
     }
 
-    /// Loads the vocabulary on first use, which takes about 150 ms.
-    pub fn vocabulary(self) -> &'static CoreBPE {
+    fn count_afresh(self, text: &str) -> usize {
         match self {
-            Self::O200k => tiktoken_rs::o200k_base_singleton(),
-            Self::Cl100k => tiktoken_rs::cl100k_base_singleton(),
+            Self::O200k => o200k::count(text),
+            Self::Cl100k => tiktoken_rs::cl100k_base_singleton().count_ordinary(text),
         }
     }
 
@@ -168,8 +168,11 @@ mod tests {
         fn counting_in_chunks_equals_tiktoken(
             text in r#"([a-eA-E]{1,4}|'[sStTdD]|'ll|'ſ|[ \t\r\n]{1,3}|[0-9]{1,4}|[":,{}/\\_.-]{1,3}|[é語\u{301}\u{85}\u{feff}ǅ]|<\|endoftext\|>|\PC){0,30}"#
         ) {
-            for tokenizer in [Tokenizer::O200k, Tokenizer::Cl100k] {
-                prop_assert_eq!(tokenizer.count(&text), tokenizer.vocabulary().encode_ordinary(&text).len() as i64);
+            for (tokenizer, tiktoken) in [
+                (Tokenizer::O200k, tiktoken_rs::o200k_base_singleton()),
+                (Tokenizer::Cl100k, tiktoken_rs::cl100k_base_singleton()),
+            ] {
+                prop_assert_eq!(tokenizer.count(&text), tiktoken.encode_ordinary(&text).len() as i64);
             }
         }
     }

@@ -43,7 +43,7 @@ pub struct StackSources {
 
 impl StackSources {
     pub fn read(name: String, files: &[String]) -> Result<Self, FileError> {
-        steps::load_vocabulary_meanwhile();
+        steps::warm_up_meanwhile();
         let mut sources = Self {
             name,
             ..Self::default()

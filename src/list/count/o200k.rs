@@ -1,0 +1,84 @@
+//! Counting in `o200k_base`, with the vocabulary that `build.rs` takes from tiktoken.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+use std::sync::LazyLock;
+
+use fancy_regex::Regex;
+
+static RANKS: LazyLock<fst::Map<&[u8]>> = LazyLock::new(|| {
+    let bytes = include_bytes!(concat!(env!("OUT_DIR"), "/o200k.fst"));
+    fst::Map::new(bytes.as_slice()).expect("build.rs wrote a map")
+});
+
+/// No token spans two of its matches.
+static PIECE: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(include_str!(concat!(env!("OUT_DIR"), "/o200k.pattern")))
+        .expect("the pattern is valid")
+});
+
+pub fn count(text: &str) -> usize {
+    let pieces = PIECE
+        .find_iter(text)
+        .map(|piece| piece.expect("a run that is too long for the pattern was refused earlier"));
+    pieces
+        .map(|piece| count_piece(piece.as_str().as_bytes()))
+        .sum()
+}
+
+/// Starts with single bytes, and keeps joining the two neighbours that make the token of the lowest rank.
+fn count_piece(piece: &[u8]) -> usize {
+    if RANKS.contains_key(piece) {
+        return 1;
+    }
+    let join =
+        |start: usize, end: usize| Some(Reverse((RANKS.get(&piece[start..end])?, start, end)));
+    let mut joins: BinaryHeap<_> = (2..=piece.len())
+        .filter_map(|end| join(end - 2, end))
+        .collect();
+    // For each position: where the token ends that starts there, and where the one starts that ends there.
+    let mut ends: Vec<_> = (1..=piece.len()).map(Some).chain([None]).collect();
+    let mut starts: Vec<_> = (0..=piece.len()).map(|end| end.checked_sub(1)).collect();
+    let mut count = piece.len();
+    while let Some(Reverse((_, start, end))) = joins.pop() {
+        // One of the two may have been joined to another neighbour since.
+        let Some(middle) = ends[start].filter(|middle| ends[*middle] == Some(end)) else {
+            continue;
+        };
+        ends[middle] = None;
+        ends[start] = Some(end);
+        starts[end] = Some(start);
+        count -= 1;
+        joins.extend(starts[start].and_then(|before| join(before, end)));
+        joins.extend(ends[end].and_then(|after| join(start, after)));
+    }
+    count
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_vocabulary_has_every_ordinary_token() {
+        let tiktoken = tiktoken_rs::o200k_base_singleton();
+        let next_rank = RANKS.len() as u32;
+        assert!(tiktoken.decode_bytes(&[next_rank - 1]).is_ok());
+        assert!(tiktoken.decode_bytes(&[next_rank]).is_err());
+    }
+
+    #[test]
+    fn long_pieces_count_as_in_tiktoken() {
+        let mut random = fastrand::Rng::with_seed(1);
+        for alphabet in ["ab", "etaoinshrdlu", "-=*#{}", " \t", "語言模型の", "😀👍é"] {
+            let letters: Vec<_> = alphabet.chars().collect();
+            for length in (1..400).step_by(7) {
+                let text: String = (0..length)
+                    .map(|_| letters[random.usize(..letters.len())])
+                    .collect();
+                let expected = tiktoken_rs::o200k_base_singleton().count_ordinary(&text);
+                assert_eq!(count(&text), expected, "{text}");
+            }
+        }
+    }
+}
