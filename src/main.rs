@@ -3,24 +3,40 @@
 //! A run flows one way: settings, capture, count, compare, judge, report, render, publish.
 #![cfg_attr(fuzzing, no_main)]
 
+mod action;
 mod analysis;
 mod base;
+mod board;
+mod check;
+mod cli;
+mod client_configs;
 mod clients;
-mod commands;
 mod diff;
+mod diff_command;
+mod explain;
 mod formats;
 mod gate;
+mod history;
+mod init;
 mod io;
 mod list;
+mod measure;
+mod profile;
+mod record;
 mod render;
+mod run;
 mod settings;
+mod stack;
+mod tighten;
+mod trial;
+mod verify;
+mod view;
 
 #[cfg(any(test, fuzzing))]
 mod fuzz;
 #[cfg(test)]
 mod testing;
 
-use commands::cli;
 use io::platform;
 
 /// Comparing large schemas spends half of its time in the system's allocator.

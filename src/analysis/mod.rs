@@ -2,17 +2,14 @@
 
 pub mod census;
 pub mod cost;
-pub mod exchange;
 pub mod explanations;
 pub mod hygiene;
 pub mod ignore;
 pub mod lint;
-pub mod parameters;
 pub mod prices;
 pub mod retrieval;
 pub mod savings;
 pub mod sources;
-pub mod stack;
 pub mod tasks;
 pub mod weak_tools;
 

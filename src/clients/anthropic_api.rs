@@ -17,7 +17,6 @@ pub const DESCRIPTION: Description = Description {
     evidence: Evidence::Reported,
     view,
     text: None,
-    program: None,
     answers: AnswerRules::UNCUT,
 };
 

@@ -1,9 +1,9 @@
 //! What a client is given: a server's tools, under the name that the user gave the server.
 
-use super::tool_shape::{self, Misfit};
 use std::cell::OnceCell;
 
 use super::meta_schema::{self, Flaw};
+use super::tool_shape::{self, Misfit};
 use super::{ClientRule, Effect, Problem};
 use crate::base::json::Json;
 use crate::list::capture::{Capture, description, is_app_only, tool_name};

@@ -23,7 +23,6 @@ mod names;
 mod openai_api;
 mod opencode;
 mod problem;
-pub mod program;
 mod rules;
 mod rust_sdk;
 mod search;
@@ -31,9 +30,6 @@ mod tool_shape;
 mod typescript_sdk;
 mod view;
 mod vscode;
-
-use serde::{Deserialize, Serialize};
-use strum::IntoEnumIterator;
 
 pub use acceptable::Acceptable;
 pub use answers::Answer;
@@ -46,6 +42,8 @@ pub use meta_schema::{flaw_in_2020_12, flaw_in_draft_7};
 pub use problem::{Effect, Problem};
 pub use rules::ClientRule;
 pub use search::{Hit, Search, SearchRules};
+use serde::{Deserialize, Serialize};
+use strum::IntoEnumIterator;
 pub use view::{Figures, SentTool, View};
 
 use crate::base::json::Json;
@@ -99,8 +97,6 @@ pub struct Description {
     view: for<'a> fn(&'a Listing<'a>) -> View<'a>,
     /// `None` where we know what the client refuses, but not the text that it sends.
     text: Option<RequestText>,
-    /// `None` for a client that we cannot run.
-    pub program: Option<&'static program::Program>,
     answers: answers::AnswerRules,
 }
 
@@ -144,11 +140,6 @@ impl Client {
     /// The clients whose requests we can write out and count.
     pub fn counted() -> impl Iterator<Item = Self> {
         Self::iter().filter(|client| client.description().text.is_some())
-    }
-
-    /// The clients that we can run, each with how.
-    pub fn programs() -> impl Iterator<Item = (Self, &'static program::Program)> {
-        Self::iter().filter_map(|client| Some((client, client.description().program?)))
     }
 
     pub fn view<'a>(self, listing: &'a Listing<'a>) -> View<'a> {

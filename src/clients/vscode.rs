@@ -14,7 +14,6 @@ pub const DESCRIPTION: Description = Description {
     evidence: Evidence::Read,
     view,
     text: None,
-    program: None,
     answers: AnswerRules {
         structured: Structured::IfThereIsNoText,
         link: answers::whole_link,

@@ -22,6 +22,7 @@ pub use breaking::values;
 pub use changes::{
     Breaking, Cause, Caution, Change, Damage, Movement, Note, TextEdit, ToolChange, Words,
 };
+use pairing::Pairing;
 
 use crate::base::json::{Json, schema};
 use crate::base::secrets::Secrets;
@@ -29,7 +30,6 @@ use crate::clients::Meter;
 use crate::list::count::Counted;
 use crate::list::observation::SideSizes;
 use crate::list::place::Place;
-use pairing::Pairing;
 
 pub struct Comparison {
     /// The change in tools and instructions together, so that moving text between them saves

@@ -62,9 +62,8 @@ mod tests {
     use serde::Deserialize;
     use serde_json::json;
 
-    use crate::base::secrets::Verbatim;
-
     use super::*;
+    use crate::base::secrets::Verbatim;
 
     #[derive(Serialize, Deserialize)]
     #[serde(rename_all = "lowercase")]

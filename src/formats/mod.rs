@@ -2,11 +2,12 @@
 
 /// Writes `From<&Working> for Published`. As in a struct's literal, a field that is only named takes
 /// the value of that name. The compiler then says when the two types have moved apart.
+#[macro_export]
 macro_rules! copy_fields {
     ($value:ident: $from:ty => $to:ty { $($field:ident $(: $own:expr)?),* $(,)? }) => {
         impl From<&$from> for $to {
             fn from($value: &$from) -> Self {
-                Self { $($field: copy_fields!($value.$field $(, $own)?)),* }
+                Self { $($field: $crate::copy_fields!($value.$field $(, $own)?)),* }
             }
         }
     };
@@ -16,13 +17,11 @@ macro_rules! copy_fields {
 
 pub mod advice;
 pub mod badge;
-pub mod calls;
 pub mod changes;
 pub mod clients;
 pub mod cost;
 mod delivery;
 pub mod estimate;
-pub mod explanation;
 pub mod history;
 pub mod layout;
 pub mod limits;
@@ -31,16 +30,9 @@ pub mod masking;
 pub mod measurement;
 pub mod profile;
 pub mod report;
-pub mod result_tables;
-pub mod search;
 pub mod sizes;
-pub mod stack;
 pub mod tasks;
-pub mod trend;
-pub mod trial;
 pub mod usage;
-pub mod verify;
-pub mod view;
 pub mod violations;
 
 /// The published form of each item.
@@ -51,6 +43,6 @@ pub fn converted<'a, Working, Published: From<&'a Working>>(
 }
 
 /// Each item as the sentence that it stands for.
-fn sentences(items: &[impl ToString]) -> Vec<String> {
+pub fn sentences(items: &[impl ToString]) -> Vec<String> {
     items.iter().map(ToString::to_string).collect()
 }

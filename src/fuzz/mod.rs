@@ -18,6 +18,7 @@ use crate::list::capture::Capture;
 use crate::list::count::{Counted, Tokenizer};
 use crate::list::observation::{Facts, Observation};
 use crate::list::saved;
+use crate::profile::wording;
 use crate::render;
 use crate::render::markdown;
 use crate::settings::{ServerSettings, config};
@@ -79,7 +80,7 @@ fn profile_and_check(list: &Observation, baseline: &Observation, limits: &Limits
         remote: false,
     };
     let profile = Profile::of(list, &options, &secrets);
-    markdown::render(&render::profile::document(&profile, usize::MAX));
+    markdown::render(&wording::document(&profile, usize::MAX));
 
     let baseline = Baseline::given(baseline.clone(), "baseline".to_owned());
     let requests = list.counted.capture.tools().iter().map(

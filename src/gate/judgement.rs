@@ -144,7 +144,7 @@ impl Judgement {
 
 impl Growth {
     /// With the tools in another view. The instructions are the same in all views.
-    pub(super) fn in_view(comparison: &Comparison, tools: Movement) -> Option<Self> {
+    pub fn in_view(comparison: &Comparison, tools: Movement) -> Option<Self> {
         Some(Self {
             base: comparison.base - comparison.tools.before? + tools.before?,
             delta: comparison.delta - comparison.tools.delta? + tools.delta?,

@@ -13,8 +13,6 @@ mod limits;
 mod review;
 mod rule;
 mod saved_baseline;
-pub mod stack;
-pub mod trial;
 mod violation;
 mod warning;
 

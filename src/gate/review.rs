@@ -55,7 +55,7 @@ pub struct Review<'a> {
     pub observation: &'a Observation,
     pub basis: Basis,
     pub compared: Option<(&'a Baseline, Comparison)>,
-    pub(super) clients: ClientReview,
+    pub clients: ClientReview,
     /// `None` if the server has no tasks.
     pub tasks: Option<TaskReview<'a>>,
     pub judgement: Judgement,
@@ -210,7 +210,7 @@ impl<'a> Review<'a> {
     }
 
     /// The baseline as tasks see it.
-    pub(super) fn earlier(&self) -> Option<Earlier<'_>> {
+    pub fn earlier(&self) -> Option<Earlier<'_>> {
         let (baseline, comparison) = self.compared.as_ref()?;
         let remaining = comparison
             .tool_changes
@@ -302,7 +302,7 @@ impl<'a> Review<'a> {
             .changes(&self.limits.ignore, &self.observation.counted)
     }
 
-    pub(super) fn candidate(&self) -> Candidate<'_> {
+    pub fn candidate(&self) -> Candidate<'_> {
         let Observation { counted, facts } = self.observation;
         Candidate::new(
             self.name,

@@ -1,7 +1,5 @@
 //! Everything that touches the outside world: servers, GitHub, git, files and the terminal.
 
-pub mod agent;
-pub mod call_file;
 pub mod console;
 pub mod files;
 pub mod git;

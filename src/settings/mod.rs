@@ -3,28 +3,24 @@
 //! then resolved once, into `RunSettings` and `ServerSettings`, which have the defaults applied.
 
 pub mod catalog;
-pub mod client_configs;
 pub mod config;
 mod declaration;
 pub mod environment;
 pub mod flags;
 mod gate_changes;
-mod given;
+pub mod given;
 mod launch;
 mod layering;
 pub mod moving;
 mod probes;
 mod resolve;
-pub mod roster;
 mod run_settings;
-mod server;
+pub mod server;
 mod server_settings;
 mod stack_settings;
 pub mod tasks;
 pub mod values;
-pub mod written_budgets;
 pub mod yaml;
-pub mod yaml_text;
 
 pub use declaration::Settings;
 pub use launch::Launch;

@@ -6,15 +6,15 @@ use serde_json::{Value, json};
 use strum::IntoEnumIterator;
 
 use super::copies::inputs;
+use crate::action::outputs::OUTPUTS;
 use crate::analysis::ignore::IgnoreList;
 use crate::analysis::{lint, savings};
 use crate::clients::ClientRule;
 use crate::formats::history::HistoryFile;
 use crate::formats::report::Report;
-use crate::formats::stack::StackReport;
 use crate::gate::Limits;
-use crate::render::outputs::OUTPUTS;
 use crate::settings::{ServerSettings, Settings, catalog, config};
+use crate::stack::json::StackReport;
 
 pub fn read(path: &str) -> String {
     std::fs::read_to_string(format!("{}/{path}", env!("CARGO_MANIFEST_DIR"))).unwrap()
@@ -64,7 +64,7 @@ pub fn documented_interface() -> BTreeSet<String> {
 
 fn interface() -> BTreeSet<String> {
     let mut names = BTreeSet::new();
-    let definition = crate::commands::cli::definition();
+    let definition = crate::cli::definition();
     for command in definition
         .get_subcommands()
         .filter(|command| !command.is_hide_set())
@@ -154,7 +154,7 @@ fn files_of_format_1_open_whole() {
     let stored = |name: &str| read(&format!("tests/fixtures/v1/{name}"));
     let as_json = |text: &str| serde_json::from_str::<Value>(text).unwrap();
 
-    let verification = crate::formats::verify::verify(&stored("measurement.json")).unwrap();
+    let verification = crate::verify::recount::verify(&stored("measurement.json")).unwrap();
     assert_eq!(
         (
             verification.mismatches.len(),
@@ -200,7 +200,7 @@ fn files_with_the_keys_that_format_1_has_gained_open_whole() {
     let stored = |name: &str| read(&format!("tests/fixtures/v1-extended/{name}"));
     let as_json = |text: &str| serde_json::from_str::<Value>(text).unwrap();
 
-    let verification = crate::formats::verify::verify(&stored("measurement.json")).unwrap();
+    let verification = crate::verify::recount::verify(&stored("measurement.json")).unwrap();
     assert!(verification.mismatches.is_empty());
     assert_eq!(verification.recounted.unwrap().wire, 340);
 
@@ -233,7 +233,7 @@ fn files_from_before_the_defaults_changed_open_whole() {
     let stored = |name: &str| read(&format!("tests/fixtures/v1-2223d96/{name}"));
     let as_json = |text: &str| serde_json::from_str::<Value>(text).unwrap();
 
-    let verification = crate::formats::verify::verify(&stored("measurement.json")).unwrap();
+    let verification = crate::verify::recount::verify(&stored("measurement.json")).unwrap();
     assert!(verification.mismatches.is_empty());
     let history = HistoryFile::read(stored("history.jsonl")).unwrap().history;
     let mut rewritten = HistoryFile::default();

@@ -6,10 +6,10 @@ use std::path::Path;
 use itertools::Itertools;
 
 use super::contract::{documented_interface, read, recorded_interface};
+use crate::action::outputs::OUTPUTS;
 use crate::analysis::explanations::{self, Explanation, Family};
 use crate::io::files;
 use crate::render;
-use crate::render::outputs::OUTPUTS;
 use crate::settings::catalog::{self, Place, Setting};
 
 const LINE_WIDTH: usize = 100;

@@ -2,7 +2,6 @@
 
 mod contract;
 mod copies;
-mod layers;
 
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;

@@ -1,7 +1,7 @@
-use crate::base::json::Json;
 use serde_json::json;
 
 use super::*;
+use crate::base::json::Json;
 use crate::clients::{Client, Listing};
 use crate::list::capture::Capture;
 use crate::list::count::Tokenizer;

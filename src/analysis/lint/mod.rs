@@ -5,9 +5,8 @@ mod rules;
 
 use std::collections::HashSet;
 
-use serde::{Deserialize, Serialize};
-
 pub use rules::RULES;
+use serde::{Deserialize, Serialize};
 
 use super::savings::Suggestion;
 use super::{Schema, located};

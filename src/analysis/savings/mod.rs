@@ -13,6 +13,8 @@ mod wording;
 use std::cell::LazyCell;
 use std::collections::HashSet;
 
+use cut::Cut;
+use repeats::Repeats;
 pub use rules::{RULES, SavingRule};
 pub use totals::{Saving, by_kind};
 pub use wording::Guidance;
@@ -22,8 +24,6 @@ use super::ignore::IgnoreList;
 use crate::base::json::Json;
 use crate::list::capture::tool_name;
 use crate::list::count::Tokenizer;
-use cut::Cut;
-use repeats::Repeats;
 
 /// Each cut costs a recount of its tool. In a tool with more, only the edited value is recounted.
 const MOST_EXACT_PRICES: usize = 24;

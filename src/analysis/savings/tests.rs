@@ -2,12 +2,12 @@ use std::collections::HashSet;
 
 use proptest::prelude::*;
 use serde_json::{Value, json};
+use strum::IntoEnumIterator;
 
 use super::*;
 use crate::clients::{Client, Listing};
 use crate::list::capture::Capture;
 use crate::testing::{parsed, seeded};
-use strum::IntoEnumIterator;
 
 const DRAFT_7: &str = "http://json-schema.org/draft-07/schema#";
 

@@ -9,20 +9,19 @@ mod words;
 
 use std::collections::HashMap;
 
+use blocks::Landmarks;
+use choice::Chooser;
+pub use edits::EditSearch;
 use indexmap::IndexSet;
 use itertools::Itertools;
-use serde::{Deserialize, Serialize};
-
-pub use edits::EditSearch;
 pub use paths::{FileKind, kind_of};
+use search::{Occurrence, Search};
+use serde::{Deserialize, Serialize};
 
 use super::Schema;
 use crate::base::json::Json;
 use crate::list::capture::{Capture, description, tool_name};
 use crate::list::place::Place;
-use blocks::Landmarks;
-use choice::Chooser;
-use search::{Occurrence, Search};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Location {

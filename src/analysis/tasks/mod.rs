@@ -6,16 +6,15 @@ mod file;
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
+use attempt::Searcher;
+pub use file::{Task, TaskFile, TaskFileError};
 use indexmap::{IndexMap, IndexSet};
 use serde::{Deserialize, Serialize};
-
-pub use file::{Task, TaskFile, TaskFileError};
 
 use crate::base::json::Json;
 use crate::base::secrets::Secrets;
 use crate::base::words::{plural, quoted, series, thousands};
 use crate::clients::{Client, ClientSet, Listing};
-use attempt::Searcher;
 
 /// The tasks on one list, beside its baseline.
 pub struct TaskReview<'a> {

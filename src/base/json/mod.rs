@@ -13,9 +13,8 @@ use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
 use indexmap::IndexMap;
-use smol_str::SmolStr;
-
 pub use parse::ParseError;
+use smol_str::SmolStr;
 pub use write::canonical_array;
 
 /// Most schemas have only a few keywords, and looking at each is quicker than hashing.

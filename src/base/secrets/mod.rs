@@ -9,7 +9,6 @@ mod verbatim;
 
 use percent_encoding::{NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 use rustc_hash::{FxHashMap, FxHashSet};
-
 use shapes::Login;
 pub use shapes::{logins_in, named_credentials_in, names_a_credential};
 pub use verbatim::Verbatim;

@@ -1,12 +1,10 @@
 //! Claude Code. By default it sends only the tools' names, and loads a definition when the model
 //! searches for it.
 
-mod program;
 mod search;
 mod text;
 mod unions;
 
-use crate::list::observation::Delivery;
 use std::collections::HashMap;
 
 pub use text::cut_point;
@@ -24,6 +22,7 @@ use super::{
 use crate::base::json::Json;
 use crate::list::capture::within_tool;
 use crate::list::count::tokens;
+use crate::list::observation::Delivery;
 
 pub const DESCRIPTION: Description = Description {
     id: "claude-code",
@@ -36,7 +35,6 @@ pub const DESCRIPTION: Description = Description {
         figures,
         search: Some(&search::RULES),
     }),
-    program: Some(&program::PROGRAM),
     answers: AnswerRules {
         structured: Structured::Always,
         link: link_text,

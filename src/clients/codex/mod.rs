@@ -1,7 +1,6 @@
 //! Codex. By default it sends one line for a server, and the model finds the tools with a script.
 //! To a model that it does not know, it sends every definition as JSON, which is the view here.
 
-mod program;
 mod schema;
 mod search;
 mod shrink;
@@ -9,9 +8,8 @@ mod shrink;
 use std::collections::HashSet;
 
 use indexmap::IndexMap;
-use sha1::{Digest, Sha1};
-
 pub use search::reads_alike;
+use sha1::{Digest, Sha1};
 
 use super::answers::{self, AnswerRules, Structured};
 use super::listing::ListedTool;
@@ -36,7 +34,6 @@ pub const DESCRIPTION: Description = Description {
         figures,
         search: Some(&search::RULES),
     }),
-    program: Some(&program::PROGRAM),
     answers: AnswerRules {
         structured: Structured::Always,
         link: answers::whole_link,

@@ -30,7 +30,6 @@ pub const DESCRIPTION: Description = Description {
         figures,
         search: None,
     }),
-    program: None,
     answers: AnswerRules {
         structured: Structured::AfterTheText,
         link: |_| None,

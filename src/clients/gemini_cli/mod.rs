@@ -1,7 +1,5 @@
 //! Gemini CLI, which sends every tool of the first page in each request.
 
-mod program;
-
 use super::answers::{self, AnswerRules, Structured};
 use super::gemini_api::{self, NAME_PUNCTUATION};
 use super::listing::ListedTool;
@@ -26,7 +24,6 @@ pub const DESCRIPTION: Description = Description {
         figures,
         search: None,
     }),
-    program: Some(&program::PROGRAM),
     answers: AnswerRules {
         structured: Structured::Never,
         link: link_text,

@@ -1,7 +1,6 @@
 //! OpenCode with Anthropic's provider, which sends every tool in each request.
 
 mod output_schemas;
-mod program;
 
 use super::answers::{self, AnswerRules, Structured};
 use super::anthropic_api::{self, NAME_PUNCTUATION};
@@ -26,7 +25,6 @@ pub const DESCRIPTION: Description = Description {
         figures,
         search: None,
     }),
-    program: Some(&program::PROGRAM),
     answers: AnswerRules {
         structured: Structured::IfThereIsNoText,
         link: |_| None,

@@ -12,8 +12,7 @@ use super::shape::{Document, Kind, Shape};
 use super::suspicion::{self, Step, Strength, Suspicion};
 use super::unchanged::Unchanged;
 use super::work::{Work, weight};
-use crate::base::json::Json;
-use crate::base::json::schema;
+use crate::base::json::{Json, schema};
 use crate::base::words::{plural, quoted, series};
 
 const DEEPEST: usize = 200;

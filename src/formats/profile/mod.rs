@@ -2,14 +2,10 @@
 
 mod build;
 mod figures;
-mod narrow;
-
-use super::usage::Usage;
-use indexmap::IndexMap;
-use serde::{Deserialize, Serialize};
 
 pub use build::Options;
-pub use narrow::{Brief, Parameter, ToolProfile};
+use indexmap::IndexMap;
+use serde::{Deserialize, Serialize};
 
 use super::advice::{Finding, Saving, Suggestion};
 use super::clients::ClientReport;
@@ -17,6 +13,7 @@ use super::cost::Cost;
 use super::estimate::Estimate;
 use super::sizes::{ProbeSize, SideList};
 use super::tasks::{ClientTasks, Coverage};
+use super::usage::Usage;
 use crate::analysis::cost::Load;
 use crate::analysis::hygiene::{self, Grade};
 use crate::analysis::sources::Location;

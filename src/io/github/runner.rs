@@ -1,8 +1,9 @@
 //! The runner's files for outputs and the job summary.
 
-use crate::base::error::UsageError;
 use std::fs::File;
 use std::io::Write;
+
+use crate::base::error::UsageError;
 
 /// These are opened at the start, because the action may give up root later.
 pub struct RunnerFiles {

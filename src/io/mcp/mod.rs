@@ -19,16 +19,20 @@ mod streamable;
 
 use std::time::Duration;
 
-use tokio::time::Instant;
-use url::Url;
-
+use endpoint::Endpoint;
 pub use first_signs::{FirstSign, first_sign};
 pub use launches::observe;
 pub use listing::USUAL_SETTLE;
+use listing::{LaunchPlan, Listing};
 pub use live::{LiveCall, serve_calls};
 pub use opening::asks_for_credentials;
 pub use probe::{Call, Probe};
+use process::Process;
 pub use process::{Container, Invocation};
+use session::{Refusal, Session, Transport};
+use streamable::Streamable;
+use tokio::time::Instant;
+use url::Url;
 
 use crate::base::secrets::Secrets;
 use crate::clients::ClientSet;
@@ -36,11 +40,6 @@ use crate::io::console;
 use crate::list::count::tokens;
 use crate::list::observation::{ErrorKind, Failure};
 use crate::list::warning::ListWarning;
-use endpoint::Endpoint;
-use listing::{LaunchPlan, Listing};
-use process::Process;
-use session::{Refusal, Session, Transport};
-use streamable::Streamable;
 
 pub struct Target {
     pub connection: Connection,

@@ -1,6 +1,5 @@
 //! HTTP+SSE, from revision 2024-11-05: messages are POSTed, and answered on one long stream.
 
-use crate::base::framing::messages_in;
 use std::collections::VecDeque;
 
 use tokio::time::{Instant, timeout_at};
@@ -8,6 +7,7 @@ use url::Url;
 
 use super::endpoint::{Endpoint, Stream, is_stream};
 use super::session::{ClosingOutput, Incoming, Outgoing, PENDING, Refusal, Transport};
+use crate::base::framing::messages_in;
 use crate::list::observation::{ErrorKind, Failure};
 
 /// A Streamable HTTP server answers a GET with a stream too, which never names an endpoint.

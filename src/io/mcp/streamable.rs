@@ -1,6 +1,5 @@
 //! Streamable HTTP: a POST for each message, answered with JSON or with an event stream.
 
-use crate::base::framing::messages_in;
 use std::collections::VecDeque;
 use std::time::Duration;
 
@@ -10,6 +9,7 @@ use tokio::task::JoinSet;
 
 use super::endpoint::{Endpoint, Stream, is_stream};
 use super::session::{ClosingOutput, Incoming, Outgoing, Refusal, Transport, is_id};
+use crate::base::framing::messages_in;
 use crate::base::json::Json;
 use crate::io::net;
 use crate::list::observation::{ErrorKind, Failure};

@@ -3,9 +3,8 @@
 mod conversion;
 mod note;
 
-use serde_json::value::RawValue;
-
 pub use note::Note;
+use serde_json::value::RawValue;
 
 use crate::base::framing::Events;
 use crate::base::json::{Json, ParseError};

@@ -7,10 +7,9 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::{Arc, Mutex, MutexGuard};
 
 use indexmap::IndexMap;
+pub use routes::ROUTES;
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
-
-pub use routes::ROUTES;
 
 use super::http::{Request, Response, Server};
 

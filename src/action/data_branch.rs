@@ -1,0 +1,87 @@
+//! The data branch on GitHub, as it was at one moment.
+
+use super::job::Job;
+use super::plan::once_answered;
+use crate::gate::history::Window;
+use crate::io::git;
+use crate::io::github::event::Event;
+use crate::io::github::{ApiError, Head};
+use crate::run::baseline::history::{BaselineQuery, HistoryError, Repository};
+
+pub struct DataBranch<'a> {
+    pub job: &'a Job<'a>,
+    /// `None` until the first run has published.
+    pub head: Option<Head>,
+    pub query: BaselineQuery,
+}
+
+impl<'a> DataBranch<'a> {
+    pub async fn read(job: &'a Job<'a>) -> Result<Self, HistoryError> {
+        let situation = &job.situation;
+        let head = job.api.head(&situation.settings.publish_branch).await?;
+        let commit = match head {
+            Some(_) => starting_point(job).await?,
+            None => situation.run.commit.clone(),
+        };
+        Ok(Self {
+            job,
+            head,
+            query: situation.baseline_query(commit),
+        })
+    }
+
+    fn path(&self, in_the_layout: &str) -> String {
+        self.job.situation.settings.published_path(in_the_layout)
+    }
+}
+
+/// The commit on which the measured tree builds. For a pull request that is the first parent of
+/// GitHub's test merge; the payload's base can lag behind it.
+pub async fn starting_point(job: &Job<'_>) -> Result<String, ApiError> {
+    let run = job.situation.run;
+    let Event::PullRequest(pull_request) = &run.event else {
+        return Ok(run.commit.clone());
+    };
+    let head = &pull_request.head.sha;
+    // A workflow that checks out the head itself has none of the base's later commits.
+    if run.commit == *head || git::commit_of("HEAD").as_ref() == Some(head) {
+        return Ok(head.clone());
+    }
+    Ok(job
+        .api
+        .parents(&run.commit)
+        .await?
+        .into_iter()
+        .next()
+        .unwrap_or_else(|| pull_request.base.sha.clone()))
+}
+
+impl Repository for DataBranch<'_> {
+    async fn file(&self, path: &str) -> Result<Option<Vec<u8>>, HistoryError> {
+        let Some(head) = &self.head else {
+            return Ok(None);
+        };
+        Ok(self.job.api.file(head, &self.path(path)).await?)
+    }
+
+    async fn folder(&self, path: &str) -> Result<Vec<String>, HistoryError> {
+        let Some(head) = &self.head else {
+            return Ok(Vec::new());
+        };
+        Ok(self.job.api.folder(head, &self.path(path)).await?)
+    }
+
+    async fn window(&self, commit: &str) -> Result<Window, HistoryError> {
+        let window = self
+            .job
+            .decide(|known| once_answered(known.window(commit).cloned()));
+        Ok(window.await?)
+    }
+
+    async fn is_ancestor(&self, older: &str, newer: &str) -> Result<bool, HistoryError> {
+        let is_ancestor = self
+            .job
+            .decide(|known| once_answered(known.is_ancestor(older, newer)));
+        Ok(is_ancestor.await?)
+    }
+}

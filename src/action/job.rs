@@ -1,0 +1,174 @@
+//! The calls to GitHub that a run's plan asks for.
+
+use std::time::Duration;
+
+use tokio::sync::Mutex;
+
+use super::annotations::annotation;
+use super::plan::comment::{self, Draft};
+use super::plan::{Known, Question, Situation};
+use crate::base::error::RunError;
+use crate::io::console;
+use crate::io::github::event::{Event, Run};
+use crate::io::github::{Api, ApiError, PullRequest};
+use crate::run::exit::Error;
+use crate::settings::RunSettings;
+
+pub struct Job<'a> {
+    pub situation: Situation<'a>,
+    pub api: Api,
+    known: Mutex<Known>,
+}
+
+/// For a call about a pull request that failed. The run goes on without it.
+fn warn(consequence: &str, error: &ApiError, hint: &str) {
+    let message = format!(
+        "{consequence} {}{hint}",
+        error.advice("pull-requests: write")
+    );
+    console::log(&annotation("warning", "mcp-cost", &message));
+}
+
+pub fn warn_of_unread_labels(error: Option<ApiError>) {
+    if let Some(error) = error {
+        warn("The current labels could not be read.", &error, "");
+    }
+}
+
+impl<'a> Job<'a> {
+    pub async fn new(run: &'a Run, settings: &'a RunSettings) -> Result<Self, Error> {
+        let api = Api::new(
+            &run.api_url,
+            &run.repository,
+            settings.github_token.as_deref(),
+        )?;
+        let default_branch = match &run.default_branch {
+            None if settings.publish_from.is_empty() => api
+                .default_branch()
+                .await
+                .map_err(|error| RunError::new(error.advice("contents: read")))?,
+            known => known.clone().unwrap_or_default(),
+        };
+
+        let mut situation = Situation::new(run, settings, default_branch);
+        match &run.event {
+            Event::Branch { .. } if situation.publishing_branch().is_none() => {
+                match api.pull_requests_of(&run.commit).await {
+                    Ok(holders) => situation.choose_pull_request(holders),
+                    Err(error) => warn(
+                        "The branch's pull request could not be looked up.",
+                        &error,
+                        "",
+                    ),
+                }
+            }
+            // The event alone chooses the pull request: the fork's code wrote the report.
+            Event::WorkflowRun { owner, branch, .. } => {
+                let open = api.open_pull_requests_from(owner, branch).await;
+                situation.choose_pull_request(
+                    open.map_err(|error| RunError::new(error.advice("pull-requests: write")))?,
+                );
+            }
+            _ => {}
+        }
+        Ok(Self {
+            situation,
+            api,
+            known: Mutex::default(),
+        })
+    }
+
+    /// Makes a decision of the plan, and first answers each question that it has.
+    pub async fn decide<T>(&self, decision: impl Fn(&Known) -> Result<T, Box<Question>>) -> T {
+        let mut known = self.known.lock().await;
+        loop {
+            match decision(&known) {
+                Ok(decided) => return decided,
+                Err(question) => self.ask(*question, &mut known).await,
+            }
+        }
+    }
+
+    /// A later commit may have been pushed and published since the tip was read.
+    pub async fn forget_the_tip(&self) {
+        self.known.lock().await.tip = None;
+    }
+
+    async fn ask(&self, question: Question, known: &mut Known) {
+        let api = &self.api;
+        match question {
+            Question::Window(commit) => {
+                let window = api.window(&commit).await;
+                known.windows.insert(commit, window);
+            }
+            Question::IsAncestor { older, newer } => {
+                let is_ancestor = api.is_ancestor(&older, &newer).await;
+                known.ancestry.insert((older, newer), is_ancestor);
+            }
+            Question::Tip(branch) => known.tip = Some(self.tip(&branch).await),
+            Question::Labels(pull) => {
+                let labels = api.labels(pull.number).await;
+                known.labelled = Some(labels.map(|labels| PullRequest { labels, ..pull }));
+            }
+            Question::DoesTheLabelExist => {
+                known.label_exists =
+                    Some(api.has_label(&self.situation.settings.accept_label).await);
+            }
+            Question::RecentlyClosed => known.recently_closed = Some(api.recently_closed().await),
+            Question::PullRequestsOf(commit) => {
+                let holders = api.pull_requests_of(&commit).await;
+                known.pull_requests_of.insert(commit, holders);
+            }
+            Question::Outcomes(pull) => {
+                known
+                    .outcomes
+                    .insert(pull.number, api.outcomes(&pull).await);
+            }
+        }
+    }
+
+    /// Just after a push GitHub may still give the commit before it, so an answer other than this
+    /// run's commit is checked a second time.
+    async fn tip(&self, branch: &str) -> Result<Option<String>, ApiError> {
+        let mut tip = self.api.head(branch).await?;
+        if tip
+            .as_ref()
+            .is_some_and(|tip| tip.commit != self.situation.run.commit)
+        {
+            tokio::time::sleep(Duration::from_millis(300)).await;
+            tip = self.api.head(branch).await?;
+        }
+        Ok(tip.map(|tip| tip.commit))
+    }
+
+    /// A comment that cannot be posted is a warning, since the verdict does not depend on it.
+    pub async fn comment(&self, draft: Draft<'_>) {
+        let Some(at_the_event) = comment::destination(&self.situation, &draft) else {
+            return;
+        };
+        let number = at_the_event.number;
+        let now = self.api.pull_request(number).await;
+        let Some(comment) =
+            comment::on(&self.situation, now.as_ref().unwrap_or(at_the_event), draft)
+        else {
+            return console::note(
+                "The pull request has a newer commit, so the comment is left to that commit's run.",
+            );
+        };
+        let posted =
+            self.api
+                .upsert_comment(number, &comment.marker, &comment.text, comment.may_be_new);
+        if let Err(error) = posted.await {
+            let hint = if error.is_refusal() {
+                " A fork's run has a read-only token; `from-report` can post for it."
+            } else {
+                ""
+            };
+            warn(
+                "The comment could not be posted; the job summary has the report.",
+                &error,
+                hint,
+            );
+        }
+    }
+}

@@ -1,0 +1,196 @@
+//! The one commit that holds all of a run's files.
+
+use super::known::Unknown;
+use super::{Known, Situation, merges};
+use crate::base::words::{plural, series};
+use crate::formats::layout::{FileChange, Layout, MARKER};
+use crate::formats::report::ServerReport;
+use crate::formats::violations::breaks;
+use crate::gate::history::{Entry, History};
+use crate::gate::{Harm, Rule};
+use crate::list::observation::Observation;
+use crate::render::{self, escape, page, svg};
+use crate::run::baseline::history::Lookup;
+use crate::run::{Measured, results};
+
+const MARKER_TEXT: &str =
+    "This branch belongs to mcp-cost, which keeps badges and measurements here.\n";
+
+/// Vercel would otherwise build each commit of the branch, and fail.
+const NO_DEPLOYMENTS: &str = "{\"git\":{\"deploymentEnabled\":false}}\n";
+
+/// A measurement that may go into its server's history.
+pub struct Record<'a> {
+    pub server: &'a Measured,
+    list: &'a Observation,
+    lookup: Lookup,
+    entry: Entry,
+}
+
+pub struct Commit {
+    pub message: String,
+    pub changes: Vec<FileChange>,
+}
+
+impl<'a> Record<'a> {
+    /// `None` if there is no list to record. `succeeds` is said of the whole run.
+    pub fn new(
+        situation: &Situation,
+        server: &'a Measured,
+        judged: &ServerReport,
+        harm: Harm,
+        lookup: Lookup,
+        succeeds: bool,
+    ) -> Option<Self> {
+        let settings = &server.server.settings;
+        let list = server.outcome.as_ref().ok()?;
+        // A backend that is down can hide most of a list. As the baseline, that list would fail
+        // every healthy run after it.
+        let is_unsound = |rule| breaks(&judged.violations, rule);
+        if is_unsound(Rule::AllowEmpty) || is_unsound(Rule::Damage) {
+            return None;
+        }
+        let entry = Entry {
+            commit: Some(situation.run.commit.clone()),
+            branch: Some(situation.publishing_branch()?.to_owned()),
+            limits: settings.limits.clone().into(),
+            probes: list.facts.probes.clone(),
+            delivery: list.facts.delivery,
+            sdk: list.facts.resolved.sdk.clone(),
+            side_sizes: list.facts.side_sizes(),
+            client_tokens: judged.basis.client().and(judged.total_tokens),
+            harm,
+            verdict: judged.verdict,
+            published: succeeds,
+            is_named: settings.name.is_some(),
+            ..Entry::of(
+                &list.counted,
+                server.date.clone(),
+                settings.badge_label.clone(),
+            )
+        };
+        Some(Self {
+            server,
+            list,
+            lookup,
+            entry,
+        })
+    }
+
+    /// Whether the history needs this entry, and the run is not out of date.
+    pub fn is_due(&self, situation: &Situation, known: &Known) -> Result<bool, Unknown> {
+        let history = &self.lookup.file.history;
+        let window = known.window(&situation.run.commit)?;
+        let last = history.nearest(self.entry.branch.as_deref(), window);
+        let last_commit = last.and_then(|last| last.commit.as_deref());
+        let is_needed = history.is_news(&self.entry, window)
+            || merges::has_unspent_label(situation, known, last_commit)?;
+        Ok(is_needed && !is_overtaken(situation, known, history)?)
+    }
+
+    pub fn holds_a_key(&self) -> bool {
+        let secrets = &self.server.server.secrets;
+        secrets.surely_appear_in(&self.list.counted.capture.stored())
+    }
+
+    fn into_files(self, situation: &Situation) -> Vec<FileChange> {
+        let Self {
+            server,
+            list,
+            mut lookup,
+            entry,
+        } = self;
+        let layout = Layout::of(&server.name);
+        let is_stored = |id: &str| lookup.captures.contains(id);
+        let mut changes = results::history(
+            &server.name,
+            &mut lookup.file,
+            entry.clone(),
+            &list.counted.capture,
+            is_stored,
+        );
+        if !situation.moves_the_badge() {
+            return changes;
+        }
+        let entries = lookup.file.history.entries.iter();
+        let of_branch: Vec<_> = entries
+            .filter(|other| other.branch == entry.branch)
+            .collect();
+        changes.push(FileChange::write(layout.trend(), svg::trend(&of_branch)));
+        if entry.published {
+            let measurement = render::json(&server.measurement());
+            changes.extend(results::badge_and_evidence(
+                &server.name,
+                &server.badge(),
+                measurement,
+            ));
+            let links = situation.links();
+            let page = page::render(
+                &server.name,
+                &list.counted,
+                &entry,
+                &links,
+                &server.server.secrets,
+            );
+            changes.push(FileChange::write(layout.page(), page));
+        }
+        changes
+    }
+}
+
+/// Whether this run is out of date: a later commit of the branch has been published, or a
+/// force-push has dropped this one.
+fn is_overtaken(situation: &Situation, known: &Known, history: &History) -> Result<bool, Unknown> {
+    let own = situation.run.commit.as_str();
+    let branch = situation.publishing_branch();
+    let tip = known.tip(branch.unwrap_or_default())?;
+    if tip == Some(own) {
+        return Ok(false);
+    }
+    let is_on_the_branch = |commit| tip.map_or(Ok(true), |tip| known.is_ancestor(commit, tip));
+    if !is_on_the_branch(own)? {
+        return Ok(true);
+    }
+    let shown = history.last_published(branch);
+    match shown.and_then(|shown| shown.commit.as_deref()) {
+        Some(shown) if shown != own && !known.window(own)?.contains(shown) => {
+            Ok(known.is_ancestor(own, shown)? && is_on_the_branch(shown)?)
+        }
+        _ => Ok(false),
+    }
+}
+
+/// `None` if there is nothing to record.
+pub fn of(situation: &Situation, records: Vec<Record>, starts_the_branch: bool) -> Option<Commit> {
+    let verb = if records.first()?.entry.published {
+        "Publish"
+    } else {
+        "Record a failed run of"
+    };
+    let mut subjects = Vec::new();
+    let mut changes = Vec::new();
+    for record in records {
+        let tokens = plural(record.entry.total_tokens, "token");
+        subjects.push(format!(
+            "{} at {tokens}",
+            Layout::of(&record.server.name).slug
+        ));
+        changes.extend(record.into_files(situation));
+    }
+    for change in &mut changes {
+        change.path = situation.settings.published_path(&change.path);
+    }
+    if starts_the_branch {
+        for (path, text) in [(MARKER, MARKER_TEXT), ("vercel.json", NO_DEPLOYMENTS)] {
+            changes.push(FileChange::write(path.to_owned(), text.to_owned()));
+        }
+    }
+    // With a personal token the commit would start workflows, this one among them. Cloudflare
+    // looks for the mark only at the start.
+    let message = format!(
+        "[skip ci] {verb} {}\n\nMeasured at {}.",
+        series(subjects, 3),
+        escape::line(&situation.run.commit)
+    );
+    Some(Commit { message, changes })
+}

@@ -1,0 +1,212 @@
+use serde_json::{Value, json};
+
+use super::commit::Record;
+use super::ruling::Case;
+use super::*;
+use crate::gate::history::{Commit, Window};
+use crate::gate::{Acceptance, Baseline, BaselineOrigin, RunKind};
+use crate::io::github::PullRequest;
+use crate::io::github::event::Run;
+use crate::list::observation::Observation;
+use crate::run::Measured;
+use crate::run::baseline::history::Lookup;
+use crate::settings::{RunSettings, Server, ServerSettings, Settings, config};
+
+const LABEL: &str = "mcp-cost: accept";
+
+fn pull(labels: &[&str]) -> Value {
+    let labels: Vec<_> = labels.iter().map(|name| json!({"name": name})).collect();
+    json!({"number": 7, "labels": labels, "merged_at": "then", "merge_commit_sha": "new", "head": {"ref": "topic", "sha": "head"}, "base": {"ref": "main"}})
+}
+
+fn parsed(pull: Value) -> PullRequest {
+    serde_json::from_value(pull).unwrap()
+}
+
+/// A run at the commit `new`, whose parent is `old`.
+fn run(event: &str, branch: &str) -> Run {
+    let variable = |name: &str| match name {
+        "GITHUB_EVENT_NAME" => Some(event.to_owned()),
+        "GITHUB_REF" => Some(format!("refs/heads/{branch}")),
+        "GITHUB_REPOSITORY" => Some("owner/shop".to_owned()),
+        "GITHUB_SHA" => Some("new".to_owned()),
+        _ => None,
+    };
+    Run::new(
+        variable,
+        &json!({"before": "old", "pull_request": pull(&[])}),
+    )
+    .unwrap()
+}
+
+fn defaults() -> RunSettings {
+    RunSettings::from(&Settings::default())
+}
+
+fn list(tools: usize) -> Observation {
+    let tool = |number| json!({"name": format!("find_{number}"), "description": "Finds a note."});
+    crate::list::saved::read(&Value::from_iter((0..tools).map(tool)).to_string()).unwrap()
+}
+
+fn server(tools: usize) -> Measured {
+    let settings = ServerSettings::from(&config::read("name: shop\nfrom: x").unwrap().top);
+    Measured::new(Server::new(settings).unwrap(), None, Ok(list(tools)))
+}
+
+/// GitHub, where `new` is the tip of the branch and merged the pull request.
+fn github(labels: &[&str]) -> Known {
+    let commit = Commit {
+        sha: "new".to_owned(),
+        parents: vec!["old".to_owned()],
+    };
+    Known {
+        windows: [("new".to_owned(), Ok(Window(vec![commit])))].into(),
+        tip: Some(Ok(Some("new".to_owned()))),
+        labelled: Some(Ok(parsed(pull(labels)))),
+        label_exists: Some(Ok(true)),
+        recently_closed: Some(Ok(vec![parsed(pull(labels))])),
+        outcomes: [(7, Ok(Vec::new()))].into(),
+        ..Known::default()
+    }
+}
+
+/// For a server that had ten tools at `old`.
+fn ruling(event: &str, tools: usize, known: &Known) -> Result<ruling::Ruling, Box<Question>> {
+    let (run, settings, server) = (run(event, "main"), defaults(), server(tools));
+    let situation = Situation::new(&run, &settings, "main".to_owned());
+    let origin = BaselineOrigin::History {
+        branch: None,
+        commit: Some("old".to_owned()),
+        limits: Default::default(),
+    };
+    let lookup = Lookup {
+        baseline: Some(Baseline {
+            origin,
+            ..Baseline::given(list(10), String::new())
+        }),
+        ..Lookup::default()
+    };
+    let case = Case {
+        server: &server,
+        review: &server
+            .review(Ok(&lookup), situation.run_kind())
+            .ok()
+            .unwrap(),
+        history: &lookup.file.history,
+        query: Some(&situation.baseline_query("old".to_owned())),
+        data_branch_exists: true,
+    };
+    ruling::on(&situation, known, &case)
+}
+
+/// The paths that a push commits. `None` if the run is out of date.
+fn committed(succeeds: bool, known: &Known) -> Option<Vec<String>> {
+    let (run, settings, server) = (run("push", "main"), defaults(), server(10));
+    let situation = Situation::new(&run, &settings, "main".to_owned());
+    let record = Record::new(
+        &situation,
+        &server,
+        &Default::default(),
+        Default::default(),
+        Lookup::default(),
+        succeeds,
+    )
+    .unwrap();
+    let due = record.is_due(&situation, known).unwrap().then_some(record);
+    let commit = commit::of(&situation, due.into_iter().collect(), false)?;
+    Some(commit.changes.into_iter().map(|file| file.path).collect())
+}
+
+#[test]
+fn only_a_run_on_the_default_branch_publishes() {
+    for (event, branch, kind) in [
+        ("push", "main", RunKind::Publishing),
+        ("schedule", "main", RunKind::Publishing),
+        ("push", "topic", RunKind::Proposal),
+        ("pull_request", "main", RunKind::Proposal),
+        ("issue_comment", "main", RunKind::Proposal),
+        ("merge_group", "main", RunKind::MergeQueue),
+    ] {
+        let (run, settings) = (run(event, branch), defaults());
+        let situation = Situation::new(&run, &settings, "main".to_owned());
+        assert_eq!(situation.run_kind(), kind, "{event} on {branch}");
+        assert_eq!(situation.publishes(), kind == RunKind::Publishing);
+    }
+}
+
+#[test]
+fn github_is_asked_only_when_a_label_could_matter() {
+    let question = |event, tools| {
+        ruling(event, tools, &Known::default())
+            .err()
+            .map(|open| *open)
+    };
+    assert!(question("pull_request", 10).is_none() && question("push", 10).is_none());
+    assert!(matches!(
+        question("pull_request", 12),
+        Some(Question::Labels(_))
+    ));
+    assert!(matches!(question("push", 12), Some(Question::Window(_))));
+}
+
+#[test]
+fn a_label_accepts_growth_before_the_merge_and_after_it() {
+    for event in ["pull_request", "push"] {
+        let by = |labels| ruling(event, 12, &github(labels)).unwrap().accepted_by;
+        assert!(by(&["bug"]).is_none());
+        assert!(matches!(
+            by(&[LABEL]),
+            Some(Acceptance::Label {
+                pull_request: 7,
+                ..
+            })
+        ));
+    }
+}
+
+#[test]
+fn only_the_label_accepts_a_damaged_list() {
+    let by = |labels| ruling("push", 2, &github(labels)).unwrap().accepted_by;
+    assert!(by(&[]).is_none() && by(&[LABEL]).is_some());
+}
+
+#[test]
+fn a_failed_run_is_recorded_and_moves_no_badge() {
+    let has = |succeeds, file: &str| {
+        committed(succeeds, &github(&[]))
+            .unwrap()
+            .iter()
+            .any(|path| path.ends_with(file))
+    };
+    assert!(has(true, "history.jsonl") && has(false, "history.jsonl"));
+    assert!(has(true, ".svg") && has(true, "measurement.json") && !has(false, "measurement.json"));
+}
+
+#[test]
+fn a_commit_that_a_force_push_dropped_is_not_recorded() {
+    let mut known = github(&[]);
+    known.tip = Some(Ok(Some("other".to_owned())));
+    known.ancestry = [(("new".to_owned(), "other".to_owned()), Ok(false))].into();
+    assert_eq!(committed(true, &known), None);
+}
+
+#[test]
+fn a_comment_is_started_for_news_and_left_to_a_newer_commit() {
+    let (run, settings) = (run("pull_request", "main"), defaults());
+    let situation = Situation::new(&run, &settings, "main".to_owned());
+    let may_be_new = |now: &PullRequest, has_news| {
+        let draft = comment::Draft {
+            servers: Vec::new(),
+            outcomes: Vec::new(),
+            document: &[],
+            turns_comments_off: false,
+            has_news,
+        };
+        comment::on(&situation, now, draft).map(|comment| comment.may_be_new)
+    };
+    let mut now = parsed(pull(&[]));
+    assert_eq!(may_be_new(&now, true), Some(true));
+    assert_eq!(may_be_new(&now, false), Some(false));
+    now.head.sha = "newer".to_owned();
+    assert_eq!(may_be_new(&now, true), None);
+}

@@ -1,0 +1,4 @@
+//! The leaderboard: `sweep` measures many servers, and `site` publishes the results.
+
+pub mod site;
+pub mod sweep;

@@ -1,0 +1,43 @@
+//! What `explain --json` prints.
+
+use serde::Serialize;
+
+use crate::analysis::explanations::{Explanation, Family};
+use crate::copy_fields;
+use crate::list::about::Part;
+use crate::list::saved::FORMAT_VERSION;
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct ExplainedRules {
+    format_version: i64,
+    rules: Vec<ExplainedRule>,
+}
+
+#[derive(Serialize)]
+struct ExplainedRule {
+    rule: &'static str,
+    family: Family,
+    finds: &'static str,
+    why: &'static str,
+    fix: &'static str,
+    note: String,
+    part: Part,
+    before: &'static str,
+    after: &'static str,
+}
+
+copy_fields! { rule: Explanation => ExplainedRule {
+    family, note,
+    rule: rule.about.id, finds: rule.about.finds, why: rule.about.why, fix: rule.about.fix,
+    part: rule.about.part, before: rule.about.before, after: rule.about.after,
+}}
+
+impl ExplainedRules {
+    pub fn new(rules: &[Explanation]) -> Self {
+        Self {
+            format_version: FORMAT_VERSION,
+            rules: crate::formats::converted(rules),
+        }
+    }
+}

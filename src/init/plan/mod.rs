@@ -1,0 +1,32 @@
+//! What `init` tries, and what it writes. Nothing here reads a disk or starts a program.
+//!
+//! `search` looks at a `Tree` and proposes candidates. Those that work come back as `Setup`s, from
+//! which `edits` makes the files and `summary` the words.
+
+pub mod adding;
+mod compiled;
+pub mod config;
+pub mod declarations;
+pub mod dummies;
+pub mod edits;
+pub mod evidence;
+mod imports;
+mod node;
+mod own_ci;
+pub mod project;
+mod python;
+mod renewing;
+pub mod scripts;
+pub mod search;
+mod setup;
+pub mod summary;
+pub mod tasks;
+pub mod tree;
+mod versions;
+mod workflow;
+pub mod yaml_text;
+
+pub use setup::{Found, Setup, Variable};
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,260 @@
+//! A profile, opening with what to act on.
+
+use crate::base::words::{plural, quoted, series, thousands};
+use crate::clients::Basis;
+use crate::formats::profile::Profile;
+use crate::render::document::{Block, bar, list, omission, paragraph, table};
+use crate::render::profile_advice::{client_problems, cuts_by_kind, findings};
+use crate::render::report::{in_view, probe_sizes, side_lists};
+use crate::render::{clients, cost, tasks};
+use crate::run::calls::wording;
+
+/// `rows` of each table are shown. With all of them, each saving and each finding is listed too.
+pub fn document(profile: &Profile, rows: usize) -> Vec<Block> {
+    let heading = format!(
+        "Profile of {}: {} in {}",
+        quoted(&profile.name),
+        plural(profile.views.wire, "token"),
+        plural(profile.tools.len(), "tool")
+    );
+    let mut blocks = vec![Block::Heading(heading, None), paragraph(summary(profile))];
+    let sections = [
+        (
+            "Client problems",
+            list(client_problems(profile, rows == usize::MAX))
+                .into_iter()
+                .collect(),
+        ),
+        (
+            "Tasks",
+            profile
+                .task_coverage
+                .iter()
+                .flat_map(|coverage| tasks::misses(&profile.tasks, coverage, rows))
+                .collect(),
+        ),
+        ("Calls", calls(profile, rows)),
+        ("What to cut", cuts(profile, rows)),
+        (
+            "Lint",
+            list(findings(profile, rows == usize::MAX))
+                .into_iter()
+                .collect(),
+        ),
+        (
+            "What clients send, with the instructions",
+            clients::figures(&profile.clients).into_iter().collect(),
+        ),
+        ("Where the tokens go (measured)", breakdown(profile, rows)),
+        (
+            "Scores of form (measured, as `docs/method.md` explains)",
+            quality(profile),
+        ),
+        (
+            "Cost of 1,000 requests",
+            cost::by_model(&profile.cost, !profile.tools.is_empty())
+                .into_iter()
+                .chain(list(estimates(profile)))
+                .collect(),
+        ),
+    ];
+    for (title, section) in sections
+        .into_iter()
+        .filter(|(_, section)| !section.is_empty())
+    {
+        blocks.push(Block::Subheading(title.to_owned(), None));
+        blocks.extend(section);
+    }
+    blocks
+}
+
+/// Adds, under a profile's heading, the figure that the budgets count, if that is another one.
+pub fn with_basis(mut blocks: Vec<Block>, basis: Basis, tokens: i64) -> Vec<Block> {
+    if basis != Basis::Wire {
+        let note = format!(
+            "That is all that the server sends. The budgets count {}{}.",
+            plural(tokens, "token"),
+            in_view(basis)
+        );
+        blocks.insert(1, paragraph(note));
+    }
+    blocks
+}
+
+fn summary(profile: &Profile) -> String {
+    let saved = profile.safe_saved_tokens;
+    let savings = match saved {
+        ..=0 => "No safe cut was found. Shorter descriptions may still do no harm, which tasks can check.".to_owned(),
+        _ => format!(
+            "Safe cuts save {} of the whole list ({:.1}%); `--slim FILE` writes the list with them applied.",
+            plural(saved, "token"),
+            100.0 * saved as f64 / profile.views.wire as f64
+        ),
+    };
+    format!(
+        "{savings} {}.",
+        plural(profile.lint.issues.len(), "lint finding")
+    )
+}
+
+fn calls(profile: &Profile, rows: usize) -> Vec<Block> {
+    let Some(calls) = &profile.usage else {
+        return Vec::new();
+    };
+    let mut blocks = wording::blocks(calls, rows);
+    blocks.extend(wording::leftovers(calls));
+    blocks
+}
+
+fn cuts(profile: &Profile, rows: usize) -> Vec<Block> {
+    let listed = if rows == usize::MAX {
+        &profile.suggestions[..]
+    } else {
+        &[]
+    };
+    list(cuts_by_kind(profile))
+        .into_iter()
+        .chain(crate::render::cuts::hint_about_sdks(&profile.savings).map(paragraph))
+        .chain((profile.savings.iter().filter(|saving| !saving.safe).count() > 1).then(|| paragraph("Cuts can overlap. `--apply KIND,KIND` gives the total for the kinds that you choose.")))
+        .chain(crate::render::cuts::each(listed))
+        .collect()
+}
+
+fn breakdown(profile: &Profile, rows: usize) -> Vec<Block> {
+    let tools = profile.heaviest();
+    let views = &profile.views;
+    let shown = tools.iter().take(rows).map(|tool| {
+        let [tokens, name, description, input, output, other] = [
+            tool.tokens,
+            tool.name_tokens,
+            tool.description_tokens,
+            tool.input_schema_tokens,
+            tool.output_schema_tokens,
+            tool.other_tokens,
+        ]
+        .map(thousands);
+        let share = format!("{:.1}%", 100.0 * tool.tokens as f64 / views.wire as f64);
+        [
+            quoted(&tool.name),
+            tokens,
+            share,
+            bar(tool.tokens as f64 / tools[0].tokens as f64),
+            name,
+            description,
+            input,
+            output,
+            other,
+        ]
+    });
+    let mut blocks = vec![paragraph(part_totals(profile))];
+    blocks.extend(table(
+        [
+            "Tool", ">Tokens", ">Share", "", ">Name", ">Text", ">Input", ">Output", ">Other",
+        ],
+        shown,
+    ));
+    blocks.extend(omission(tools.len(), rows).map(|note| {
+        paragraph(format!(
+            "{note} `--all` shows every tool, cut and finding, and `--tool NAME` one tool by parameter."
+        ))
+    }));
+    let [wire, model] = [views.wire, views.model].map(thousands);
+    let mut notes = vec![format!(
+        "In {}: {wire} for the whole tool list, of which {model} are the names, descriptions and input schemas that a model can be sent.",
+        quoted(&profile.tokenizer)
+    )];
+    notes.extend(
+        profile
+            .instruction_tokens
+            .filter(|tokens| *tokens > 0)
+            .map(|tokens| format!("The server's instructions add {}.", plural(tokens, "token"))),
+    );
+    if views.inlined.is_none() {
+        notes.push("With its references inlined the list would grow by over 4 MiB, so that view is unavailable, and quality is scored on the schemas as they are.".to_owned());
+    }
+    if !profile.not_inlined.is_empty() {
+        notes.push(format!(
+            "Left out of the quality scores, for a reference that cannot be followed: {}.",
+            series(profile.not_inlined.iter().map(|name| quoted(name)), 5)
+        ));
+    }
+    notes.extend(side_lists(&profile.other_lists));
+    blocks.extend(list(notes));
+    blocks.extend(probe_sizes(&profile.probes));
+    blocks
+}
+
+fn part_totals(profile: &Profile) -> String {
+    let parts = &profile.parts;
+    let mut named = [
+        (parts.name_tokens, "names"),
+        (parts.description_tokens, "descriptions"),
+        (parts.input_schema_tokens, "input schemas"),
+        (parts.output_schema_tokens, "output schemas"),
+        (parts.other_tokens, "other fields"),
+    ];
+    named.sort_by_key(|(tokens, _)| -tokens);
+    let share = |(tokens, name): &(i64, &str)| {
+        format!(
+            "{} in {name} ({:.0}%)",
+            thousands(*tokens),
+            100.0 * *tokens as f64 / profile.views.wire as f64
+        )
+    };
+    let shares: Vec<_> = named
+        .iter()
+        .filter(|(tokens, _)| *tokens > 0)
+        .map(share)
+        .collect();
+    if shares.is_empty() {
+        "The list is empty.".to_owned()
+    } else {
+        format!("In all tools together: {}.", series(shares, usize::MAX))
+    }
+}
+
+fn quality(profile: &Profile) -> Vec<Block> {
+    let hygiene = profile.hygiene.as_ref().map(|hygiene| {
+        let dimensions: Vec<_> = hygiene
+            .dimensions
+            .iter()
+            .map(|(name, score)| format!("{} {score:.0}", name.replace('_', " ")))
+            .collect();
+        format!(
+            "Hygiene {} ({}): {}. It cannot see whether a text is true, or has the words that users ask with.",
+            hygiene.grade,
+            hygiene.score,
+            dimensions.join(", ")
+        )
+    });
+    let retrievability = profile.retrievability.map(|found| {
+        format!(
+            "A search by its own words finds {:.0}% of the tools in the top three (mean reciprocal rank {}). That stays high even if each tool has another's description, so it cannot show whether a cut does harm. `tasks` can.",
+            100.0 * found.top3_fraction,
+            found.mrr
+        )
+    });
+    let too_much_work = || {
+        "The search score is unavailable, because too many tools share the same words.".to_owned()
+    };
+    let retrievability = retrievability.or(profile.hygiene.as_ref().map(|_| too_much_work()));
+    list(hygiene.into_iter().chain(retrievability))
+        .into_iter()
+        .collect()
+}
+
+fn estimates(profile: &Profile) -> impl Iterator<Item = String> {
+    let standing = &profile.standing;
+    let census = format!(
+        "Among {} {} servers, whose median is {}, its model view is {}.",
+        thousands(standing.servers),
+        standing.population,
+        thousands(standing.median),
+        standing.band
+    );
+    profile
+        .estimates
+        .values()
+        .map(cost::estimate)
+        .chain([census])
+}

@@ -1,0 +1,242 @@
+//! Fetching a server's history and its baseline, from GitHub or from the local clone.
+
+use std::collections::HashSet;
+
+use crate::base::text;
+use crate::base::words::quoted;
+use crate::formats::history::HistoryFile;
+use crate::formats::layout::{Layout, RESULTS};
+use crate::gate::history::{Entry, Search, Window};
+use crate::gate::{Baseline, BaselineOrigin, RunKind, Warning};
+use crate::io::files::FileError;
+use crate::io::git::GitError;
+use crate::io::github::ApiError;
+use crate::list::count::hashes;
+use crate::list::saved;
+use crate::run::Measured;
+
+#[derive(Clone, Debug, thiserror::Error)]
+pub enum HistoryError {
+    #[error("{}", .0.advice("contents: read"))]
+    GitHub(#[from] ApiError),
+    #[error(transparent)]
+    Git(#[from] GitError),
+    #[error(transparent)]
+    Damaged(#[from] FileError),
+    #[error(
+        "{} is missing or empty, although earlier runs have stored tool lists beside it. Run the job again. If the file is really gone, restore it, or delete {} to start afresh.",
+        quoted(&.0.history()),
+        quoted(&.0.folder())
+    )]
+    EntriesAreGone(Layout),
+    #[error(
+        "The stored tool lists under {} are gone. Restore them, or delete {} to start afresh.",
+        quoted(&.0.captures()),
+        quoted(&.0.folder())
+    )]
+    CapturesAreGone(Layout),
+}
+
+/// The data branch's files, by their paths in the layout, and the project's commits.
+pub trait Repository {
+    async fn file(&self, path: &str) -> Result<Option<Vec<u8>>, HistoryError>;
+    async fn folder(&self, path: &str) -> Result<Vec<String>, HistoryError>;
+    async fn window(&self, commit: &str) -> Result<Window, HistoryError>;
+    async fn is_ancestor(&self, older: &str, newer: &str) -> Result<bool, HistoryError>;
+}
+
+pub struct BaselineQuery {
+    /// The baseline is at or before this commit.
+    pub commit: String,
+    /// The run's own branch, or its pull request's base.
+    pub branch: String,
+    pub badge_branch: String,
+    pub run_kind: RunKind,
+}
+
+#[derive(Default)]
+pub struct Lookup {
+    pub file: HistoryFile,
+    /// The ids of the captures that are still kept.
+    pub captures: HashSet<String>,
+    pub baseline: Option<Baseline>,
+    pub warnings: Vec<Warning>,
+}
+
+impl Lookup {
+    /// Makes the baseline comparable with what was measured.
+    pub fn beside(mut self, server: &Measured) -> Self {
+        if let (Some(baseline), Ok(now)) = (&mut self.baseline, &server.outcome) {
+            baseline.convert_like(now);
+        }
+        self
+    }
+}
+
+async fn read(repository: &impl Repository, path: &str) -> Result<Option<String>, HistoryError> {
+    let Some(bytes) = repository.file(path).await? else {
+        return Ok(None);
+    };
+    Ok(Some(
+        text::decode(&bytes).map_err(|problem| FileError::new(path, problem))?,
+    ))
+}
+
+/// The history alone, for a run whose baseline is given.
+pub async fn history_of(repository: &impl Repository, name: &str) -> Result<Lookup, HistoryError> {
+    let layout = Layout::of(name);
+    let text = read(repository, &layout.history())
+        .await?
+        .unwrap_or_default();
+    let file =
+        HistoryFile::read(text).map_err(|problem| FileError::new(layout.history(), problem))?;
+    let stored = repository.folder(&layout.captures()).await?;
+    let captures: HashSet<_> = stored
+        .iter()
+        .map(|file| file.trim_end_matches(".json").to_owned())
+        .collect();
+    if file.history.entries.is_empty() && !captures.is_empty() {
+        return Err(HistoryError::EntriesAreGone(layout));
+    }
+    Ok(Lookup {
+        file,
+        captures,
+        ..Lookup::default()
+    })
+}
+
+/// The name under which the history has the server that goes by its repository's name. After the
+/// repository is renamed that is the old one, which the README's badge has too.
+pub async fn name_on_record(
+    repository: &impl Repository,
+    repository_name: &str,
+) -> Result<Option<String>, HistoryError> {
+    let names = repository.folder(RESULTS).await?;
+    if names.contains(&Layout::of(repository_name).slug) {
+        return Ok(Some(repository_name.to_owned()));
+    }
+    let mut unnamed = Vec::new();
+    for name in names {
+        let entries = history_of(repository, &name).await?.file.history.entries;
+        if entries
+            .last()
+            .is_some_and(|last| !last.is_named && last.commit.is_some())
+        {
+            unnamed.push(name);
+        }
+        if unnamed.len() > 1 {
+            return Ok(None);
+        }
+    }
+    Ok(unnamed.pop())
+}
+
+pub async fn look_up(
+    repository: &impl Repository,
+    name: &str,
+    query: &BaselineQuery,
+) -> Result<Lookup, HistoryError> {
+    let mut lookup = history_of(repository, name).await?;
+    let layout = Layout::of(name);
+    let passed_only = query.run_kind == RunKind::Publishing;
+    if lookup.file.history.entries.is_empty() {
+        let others: Vec<_> = repository
+            .folder(RESULTS)
+            .await?
+            .iter()
+            .filter(|other| **other != layout.slug)
+            .cloned()
+            .collect();
+        if !others.is_empty() {
+            lookup
+                .warnings
+                .push(Warning::OnlyOtherNamesInHistory(others));
+        }
+    }
+    let history = &lookup.file.history;
+    let mut entries = history.entries.iter();
+    if !entries.any(|entry| entry.has_passed() || !passed_only) {
+        return Ok(lookup);
+    }
+    let search = Search::new(history, &lookup.captures, passed_only, &query.branch);
+    let expired: HashSet<_> = history.expired_captures().into_iter().collect();
+    let expected = history
+        .entries
+        .iter()
+        .map(|entry| &entry.capture)
+        .filter(|capture| !expired.contains(capture.as_str()));
+    let expected: HashSet<_> = expected.chain(&lookup.captures).cloned().collect();
+    let with_missing_captures = Search::new(history, &expected, passed_only, &query.branch);
+    let mut found = nearest(repository, &with_missing_captures, query).await?;
+    if let Some(best) = found
+        && !lookup.captures.contains(&best.capture)
+    {
+        lookup.warnings.push(Warning::BaselineCaptureIsGone {
+            commit: best.commit.clone().unwrap_or_default(),
+            path: layout.capture(&best.capture),
+        });
+        found = nearest(repository, &search, query).await?;
+    }
+    let entry = match found {
+        Some(entry) => entry,
+        None => {
+            lookup.warnings.push(Warning::NoAncestorInHistory);
+            search
+                .fallback(&query.badge_branch)
+                .ok_or_else(|| HistoryError::CapturesAreGone(layout.clone()))?
+        }
+    };
+    let baseline = load(repository, &layout, entry).await?;
+    lookup.baseline = Some(baseline);
+    Ok(lookup)
+}
+
+async fn nearest<'a>(
+    repository: &impl Repository,
+    search: &Search<'a>,
+    query: &BaselineQuery,
+) -> Result<Option<&'a Entry>, HistoryError> {
+    let window = repository.window(&query.commit).await?;
+    if let Some(entry) = search.within(&window) {
+        return Ok(Some(entry));
+    }
+    for (commit, entry) in search.beyond(&window) {
+        if repository.is_ancestor(commit, &query.commit).await? {
+            return Ok(Some(entry));
+        }
+    }
+    Ok(None)
+}
+
+pub async fn load(
+    repository: &impl Repository,
+    layout: &Layout,
+    entry: &Entry,
+) -> Result<Baseline, HistoryError> {
+    let path = layout.capture(&entry.capture);
+    let text = read(repository, &path)
+        .await?
+        .ok_or_else(|| FileError::new(&path, "is missing"))?;
+    let counted = saved::read(&text)
+        .map_err(|problem| FileError::new(&path, problem))?
+        .counted;
+    if hashes::capture_id(&counted.capture) != entry.capture {
+        let problem =
+            "was changed after it was stored. Restore it from the branch's earlier commits";
+        return Err(FileError::new(&path, problem).into());
+    }
+    let origin = BaselineOrigin::History {
+        branch: entry.branch.clone(),
+        commit: entry.commit.clone(),
+        limits: entry.limits.clone(),
+    };
+    Ok(Baseline {
+        counted,
+        delivery: Some(entry.delivery),
+        sdk: entry.sdk.clone(),
+        side_sizes: entry.side_sizes.clone(),
+        probes: entry.probes.clone(),
+        origin,
+        notes: Vec::new(),
+    })
+}

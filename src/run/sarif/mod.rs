@@ -1,0 +1,75 @@
+//! Saving a run's findings as SARIF.
+
+pub mod log;
+
+use std::path::Path;
+
+use log::Sarif;
+
+use super::Measured;
+use crate::analysis::prices::Prices;
+use crate::formats::report::ServerReport;
+use crate::io::files::{self, FileError};
+use crate::io::git;
+use crate::list::count::Tokenizer;
+use crate::settings::{Resolved, environment};
+
+/// Does nothing unless `sarif` is set.
+pub fn save(
+    resolved: &Resolved,
+    measured: &[Measured],
+    reports: &[ServerReport],
+) -> Result<(), FileError> {
+    let Some(path) = &resolved.run.sarif else {
+        return Ok(());
+    };
+    let config = resolved
+        .config_file
+        .as_deref()
+        .and_then(from_the_top)
+        .or_else(workflow_file);
+    let mut sarif = Sarif::new(config.as_deref());
+    for report in reports {
+        sarif.add_verdict(report);
+    }
+    for measured in measured {
+        if let Ok(profile) = measured.profile(
+            None,
+            Tokenizer::O200k,
+            resolved.run.context,
+            &Prices::default(),
+        ) {
+            sarif.add_profile(&profile);
+        }
+    }
+    files::write(path.as_ref(), &sarif.text())
+}
+
+fn from_the_top(file: &str) -> Option<String> {
+    let top = git::top_level_of(Path::new("."))
+        .unwrap_or(".".into())
+        .canonicalize()
+        .ok()?;
+    Some(
+        Path::new(file)
+            .canonicalize()
+            .ok()?
+            .strip_prefix(top)
+            .ok()?
+            .to_str()?
+            .to_owned(),
+    )
+}
+
+/// Without a config, the limits stand in the workflow.
+fn workflow_file() -> Option<String> {
+    let reference = environment::variable("GITHUB_WORKFLOW_REF")?;
+    Some(
+        reference
+            .split('@')
+            .next()?
+            .splitn(3, '/')
+            .nth(2)?
+            .to_owned(),
+    )
+}

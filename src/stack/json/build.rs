@@ -1,0 +1,179 @@
+//! From the gate's review of a stack to its report.
+
+use serde_json::value::RawValue;
+
+use super::{Collision, HeavyTool, Member, StackReport};
+use crate::analysis::cost::Load;
+use crate::analysis::prices::Prices;
+use crate::base::secrets::{Secrets, Verbatim};
+use crate::base::size_limits::INPUT_BYTES;
+use crate::base::words::round;
+use crate::clients::{Basis, Client};
+use crate::formats::cost::Cost;
+use crate::formats::estimate::Estimates;
+use crate::formats::masking::masked;
+use crate::formats::report::ServerReport;
+use crate::formats::violations::{Acceptance, Violation};
+use crate::formats::{converted, sentences};
+use crate::gate::{Growth, Review};
+use crate::list::saved::FORMAT_VERSION;
+use crate::stack::notable_tools;
+use crate::stack::review::{MemberReview, StackReview};
+
+/// The report must stay small enough to be read back as a baseline.
+const CAPTURE_BYTES: usize = INPUT_BYTES / 2;
+
+/// What a stack report says beside what the gate found.
+pub struct StackDetails<'a> {
+    pub name: &'a str,
+    pub disabled_servers: &'a [String],
+    pub unapproved_servers: &'a [String],
+    pub unapproved_configs: &'a [String],
+    pub owner: Option<Client>,
+    pub context: i64,
+    pub prices: &'a Prices,
+    pub report_only: bool,
+    pub how_to_accept: &'a str,
+    pub secrets: &'a Secrets,
+}
+
+impl StackReport {
+    pub fn new(review: &StackReview, details: &StackDetails) -> Self {
+        let lists: Vec<_> = review
+            .members
+            .iter()
+            .filter_map(|part| Some((part.member.name.as_str(), part.member.counted()?)))
+            .collect();
+        let total_in = |basis: Basis| {
+            lists
+                .iter()
+                .map(|(name, list)| basis.for_server(name).total(list))
+                .sum()
+        };
+        let total_tokens = total_in(review.basis);
+        let mut servers = Vec::new();
+        let mut loads = Vec::new();
+        for part in &review.members {
+            let load = part.review.as_ref().ok().map(load);
+            servers.push(Member::new(part, load.as_ref(), total_tokens));
+            loads.extend(load);
+        }
+        let estimates = Estimates::modeled(total_in(Basis::Model));
+        let heavy = |tool: notable_tools::ServerTool| HeavyTool {
+            server: tool.server.into(),
+            name: tool.name.to_owned(),
+            tokens: tool.tokens,
+        };
+        let collisions = notable_tools::collisions(&lists)
+            .into_iter()
+            .map(|(name, servers)| Collision {
+                name: name.to_owned(),
+                servers: servers.into_iter().map(Verbatim::from).collect(),
+            });
+        let report = Self {
+            format_version: FORMAT_VERSION,
+            name: details.name.into(),
+            verdict: review.verdict(),
+            total_tokens,
+            is_floor: review.is_floor(),
+            baseline_tokens: review.baseline_tokens,
+            delta: review.growth.map(|growth| growth.delta),
+            delta_percent: review.growth.map(Growth::percent),
+            servers,
+            removed_servers: names(&review.removed),
+            disabled_servers: names(details.disabled_servers),
+            unapproved_servers: names(details.unapproved_servers),
+            unapproved_configs: details.unapproved_configs.to_vec(),
+            client: details.owner,
+            heaviest_tools: notable_tools::heaviest_tools(&lists, review.basis)
+                .into_iter()
+                .map(heavy)
+                .collect(),
+            collisions: collisions.collect(),
+            violations: Violation::in_stack(&review.judgement.violations),
+            waived: Violation::in_stack(&review.judgement.waived),
+            accepted_by: review.judgement.accepted_by.as_ref().map(Acceptance::from),
+            cost: Cost::of(&loads, details.context, details.prices, &estimates),
+            estimates: estimates.by_provider,
+            warnings: sentences(&review.warnings),
+            basis: review.basis,
+            report_only: details.report_only,
+            how_to_accept: Some(details.how_to_accept.to_owned()),
+            limit_changes: Vec::new(),
+            error: review.cannot_judge.as_ref().map(ToString::to_string),
+        };
+        masked(report, details.secrets)
+    }
+
+    /// Adds each list that holds no secret. Masking a list instead would change its count.
+    pub fn with_captures(mut self, review: &StackReview, secrets: &Secrets) -> Self {
+        let mut bytes_left = CAPTURE_BYTES;
+        for (published, part) in self.servers.iter_mut().zip(&review.members) {
+            let Some(counted) = part.member.counted() else {
+                continue;
+            };
+            let text = counted.capture.stored();
+            if text.len() <= bytes_left && !secrets.appear_in(&text) {
+                bytes_left -= text.len();
+                published.capture = RawValue::from_string(text).ok();
+            }
+        }
+        self
+    }
+}
+
+fn names(names: &[String]) -> Vec<Verbatim> {
+    names.iter().map(|name| name.as_str().into()).collect()
+}
+
+fn load(review: &Review) -> Load {
+    let changes = review.client_changes();
+    let known: Vec<_> = changes.iter().map(|change| &change.assessment).collect();
+    Load::of(
+        &review.listing(),
+        review.observation.counted.tools.len(),
+        &known,
+    )
+}
+
+impl Member {
+    fn new(part: &MemberReview, load: Option<&Load>, stack_total: i64) -> Self {
+        let name = part.member.name.as_str().into();
+        let review = match &part.review {
+            Ok(review) => review,
+            Err(failure) => {
+                return Self {
+                    name,
+                    status: Some(failure.status),
+                    error: Some(failure.message.clone()),
+                    ..Self::default()
+                };
+            }
+        };
+        let counted = &review.observation.counted;
+        let alone = ServerReport::compared(review);
+        let share = |total| round(100.0 * total as f64 / stack_total as f64, 1);
+        Self {
+            name,
+            status: alone.status,
+            total_tokens: alone.total_tokens,
+            tool_count: alone.tool_count,
+            share_percent: alone.total_tokens.map(share),
+            delta: part.growth.map(|growth| growth.delta),
+            sorted_sha256: Some(counted.sorted_hash().into()),
+            load: load.map(Into::into),
+            wire_tokens: Some(counted.wire),
+            instruction_tokens: counted.instruction_tokens(),
+            tool_names: counted.tools.iter().map(|tool| tool.name.clone()).collect(),
+            disabled_tools: part.member.disabled_tools.clone(),
+            tool_changes: review.comparison().and(Some(alone.tool_changes)),
+            breaking: alone.breaking,
+            may_break: alone.may_break,
+            cautions: alone.cautions,
+            damage: alone.damage,
+            findings: converted(&review.findings),
+            clients: alone.clients,
+            ..Self::default()
+        }
+    }
+}

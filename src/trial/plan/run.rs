@@ -1,0 +1,74 @@
+//! What came of giving one task to an agent.
+
+use itertools::Itertools;
+use serde::{Deserialize, Serialize};
+
+use super::Slot;
+use crate::base::words::{quoted, series};
+use crate::trial::clients::Transcript;
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, strum::Display)]
+#[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case")]
+pub enum Outcome {
+    Passed,
+    WrongTool,
+    BadArguments,
+    NoCall,
+    /// It says nothing about the list.
+    ClientError,
+}
+
+#[derive(Clone, Debug)]
+pub struct Run {
+    pub slot: Slot,
+    pub calls: Vec<RunCall>,
+    /// Its `failure` is set for any run that is a client's error.
+    pub transcript: Transcript,
+    pub seconds: f64,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct RunCall {
+    /// As the run's side lists it.
+    pub tool: String,
+    pub is_right_tool: bool,
+    /// What is wrong with its arguments.
+    pub problem: Option<String>,
+    /// `None` if no answer was given.
+    pub answer_tokens: Option<i64>,
+}
+
+impl Run {
+    pub fn outcome(&self) -> Outcome {
+        let right_calls = || self.calls.iter().filter(|call| call.is_right_tool);
+        if self.transcript.failure.is_some() {
+            Outcome::ClientError
+        } else if right_calls().any(|call| call.problem.is_none()) {
+            Outcome::Passed
+        } else if right_calls().next().is_some() {
+            Outcome::BadArguments
+        } else if self.calls.is_empty() {
+            Outcome::NoCall
+        } else {
+            Outcome::WrongTool
+        }
+    }
+
+    /// What the model did in place of the right call. It follows a subject.
+    pub fn shortcoming(&self) -> Option<String> {
+        let right_call = self.calls.iter().rfind(|call| call.is_right_tool);
+        match self.outcome() {
+            Outcome::Passed | Outcome::ClientError => None,
+            Outcome::NoCall => Some("made no call".to_owned()),
+            Outcome::BadArguments => Some(format!(
+                "gave bad arguments ({})",
+                right_call?.problem.as_ref()?
+            )),
+            Outcome::WrongTool => {
+                let tools = self.calls.iter().map(|call| quoted(&call.tool)).unique();
+                Some(format!("called {} instead", series(tools, 3)))
+            }
+        }
+    }
+}

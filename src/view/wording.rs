@@ -1,0 +1,66 @@
+//! A server's tools as one client sends them, or as its search returns them.
+
+use super::search_json::Found;
+use crate::base::secrets::Secrets;
+use crate::base::words::{plural, quoted, series, thousands};
+use crate::clients::{Client, Listing, View};
+use crate::render::document::{Block, list, paragraph};
+
+pub fn document(client: Client, listing: &Listing, view: &View, secrets: &Secrets) -> Vec<Block> {
+    let title = format!("{} {}", client.title(), client.description().version);
+    let tools = plural(view.sent_tools().len(), "tool");
+    let mut blocks = vec![Block::Heading(
+        format!("{title} sends {tools} of {}", quoted(listing.server)),
+        None,
+    )];
+    if let Some(figures) = client.figures(listing, view) {
+        blocks.push(paragraph(format!(
+            "With every tool loaded that is {}, and by default it sends {} up front. Both figures include the server's instructions.",
+            plural(figures.loaded, "token"),
+            thousands(figures.up_front)
+        )));
+    }
+    for definition in view
+        .sent_tools()
+        .iter()
+        .filter_map(|tool| client.definition(tool))
+    {
+        blocks.push(Block::Code(secrets.scrub_json(&definition).indented(0)));
+    }
+    blocks
+}
+
+pub fn search(found: &Found) -> Vec<Block> {
+    let heading = format!(
+        "{} returns {} for {}",
+        found.client.search_title(),
+        plural(found.hits.len(), "tool"),
+        quoted(&found.query)
+    );
+    let mut blocks = vec![Block::Heading(heading, None)];
+    for (index, (name, score)) in found.hits.iter().zip(&found.scores).enumerate() {
+        let outcome = match score.total {
+            Some(total) => format!("{} scores {total}", quoted(name)),
+            None => format!("{} is named by the query", quoted(name)),
+        };
+        blocks.push(Block::Subheading(
+            format!("Hit {}: {outcome}", index + 1),
+            None,
+        ));
+        blocks.extend(list(score.words.iter().map(|word| {
+            format!(
+                "{} earns {}, {}.",
+                quoted(&word.word),
+                word.points,
+                word.reason
+            )
+        })));
+    }
+    if !found.tied.is_empty() {
+        blocks.push(paragraph(format!(
+            "Ties fall at random, so the last place may go to {} instead.",
+            series(found.tied.iter().map(|name| quoted(name)), 5)
+        )));
+    }
+    blocks
+}
