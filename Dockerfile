@@ -1,6 +1,7 @@
 FROM rust:1.95-trixie AS build
 WORKDIR /build
-COPY Cargo.toml Cargo.lock build.rs ./
+COPY Cargo.toml Cargo.lock ./
+COPY crates crates
 COPY src src
 ARG PROFILE=release
 RUN cargo install --locked --profile "$PROFILE" --path . --root /installed

@@ -1,15 +1,17 @@
 //! `mcp-cost check`: the gate, with the history read from the local clone.
 
-use crate::formats::report::Report;
-use crate::gate::{Acceptance, Verdict};
-use crate::io::files;
+use mcp_cost_core::formats::report::Report;
+use mcp_cost_core::gate::{Acceptance, Verdict};
+use mcp_cost_core::{render, report};
+use mcp_cost_io::files;
+
+use crate::run;
 use crate::run::baseline::history::Lookup;
 use crate::run::exit::{Error, Exit};
 use crate::run::output_paths::RunFiles;
 use crate::run::printing::Output;
 use crate::run::{gate_changes, local_run};
 use crate::settings::{Resolved, Settings};
-use crate::{render, run};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -56,6 +58,6 @@ pub async fn run(arguments: Arguments, given: &Settings) -> Result<Exit, Error> 
     let rows = settings.rows_shown;
     arguments
         .output
-        .print(&report, rows, || render::report::document(&report, rows))?;
+        .print(&report, rows, || report::document(&report, rows))?;
     Ok(run::exit_of(&report, &measured))
 }

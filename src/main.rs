@@ -4,26 +4,17 @@
 #![cfg_attr(fuzzing, no_main)]
 
 mod action;
-mod analysis;
-mod base;
 mod board;
 mod check;
 mod cli;
 mod client_configs;
-mod clients;
 mod diff;
-mod diff_command;
 mod explain;
-mod formats;
-mod gate;
 mod history;
 mod init;
-mod io;
-mod list;
 mod measure;
 mod profile;
 mod record;
-mod render;
 mod run;
 mod settings;
 mod stack;
@@ -35,9 +26,9 @@ mod view;
 #[cfg(any(test, fuzzing))]
 mod fuzz;
 #[cfg(test)]
-mod testing;
+mod tests;
 
-use io::platform;
+use mcp_cost_io::platform;
 
 /// Comparing large schemas spends half of its time in the system's allocator.
 #[global_allocator]

@@ -2,10 +2,12 @@
 
 use std::path::PathBuf;
 
-use crate::base::error::UsageError;
-use crate::formats::layout::Layout;
-use crate::io::{console, files};
-use crate::render;
+use mcp_cost_core::error::UsageError;
+use mcp_cost_core::formats::layout::Layout;
+use mcp_cost_core::render;
+use mcp_cost_core::report::measurement;
+use mcp_cost_io::{console, files};
+
 use crate::run::exit::{Error, Exit};
 use crate::run::output_paths::RunFiles;
 use crate::run::printing::Output;
@@ -54,7 +56,7 @@ pub async fn run(arguments: Arguments, given: &Settings) -> Result<Exit, Error> 
         }
         files::apply(&arguments.out, &changes)?;
         arguments.output.print(&measurement, 0, || {
-            render::measurement::document(&measured.name, observation, &measured.server.secrets)
+            measurement::document(&measured.name, observation, &measured.server.secrets)
         })?;
         for warning in measured.warnings() {
             console::warn(&warning);

@@ -5,13 +5,14 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::mpsc::{Receiver, sync_channel};
 
-use crate::base::error::RunError;
-use crate::base::framing::Overheard;
-use crate::base::words::quoted;
-use crate::formats::masking::masked;
-use crate::io::console;
-use crate::io::relay::{self, Heard};
-use crate::list::count::Tokenizer;
+use mcp_cost_core::error::RunError;
+use mcp_cost_core::formats::masking::masked;
+use mcp_cost_core::framing::Overheard;
+use mcp_cost_core::text::phrases::quoted;
+use mcp_cost_core::tokens::Tokenizer;
+use mcp_cost_io::relay::Heard;
+use mcp_cost_io::{console, relay};
+
 use crate::run::calls::exchange::Exchange;
 use crate::run::calls::file;
 use crate::run::calls::line::CallLine;

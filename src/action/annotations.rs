@@ -1,12 +1,13 @@
 //! The errors and warnings that the runner shows on a job.
 
-use crate::analysis::sources::Location;
-use crate::base::words::{plural, quoted, shorten};
-use crate::formats::report::{Report, ServerReport};
-use crate::gate::{Rule, Verdict};
-use crate::render::report::causes;
-use crate::render::report::violations::sentence;
-use crate::render::{clients, escape, tasks};
+use mcp_cost_core::formats::report::{Report, ServerReport};
+use mcp_cost_core::gate::{Rule, Verdict};
+use mcp_cost_core::render::escape;
+use mcp_cost_core::report::violations::sentence;
+use mcp_cost_core::report::{causes, clients, tasks};
+use mcp_cost_core::source_lines::Location;
+use mcp_cost_core::text::phrases::{plural, quoted, shorten};
+
 use crate::stack::json::StackReport;
 
 /// The runner shows no more of each level.
@@ -90,7 +91,7 @@ pub fn of_report(report: &Report) -> String {
         for (location, text) in clients::folded_with_locations(&new_flaws) {
             warnings.push(annotation_at(location, "warning", &title, &text));
         }
-        for task in crate::formats::tasks::lost(&server.tasks) {
+        for task in mcp_cost_core::formats::tasks::lost(&server.tasks) {
             let text = format!("A task lost its tool: {}", tasks::loss(&task));
             warnings.push(annotation_at(
                 task[0].1.source.as_ref(),

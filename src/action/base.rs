@@ -2,11 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
+use mcp_cost_core::gate::{GateChanges, Warning};
+use mcp_cost_core::text::encoding;
+use mcp_cost_io::github::{ApiError, Head};
+
 use super::data_branch::starting_point;
 use super::job::Job;
-use crate::base::text;
-use crate::gate::{GateChanges, Warning};
-use crate::io::github::{ApiError, Head};
 use crate::run::gate_changes;
 use crate::settings::Resolved;
 
@@ -36,7 +37,7 @@ async fn read_and_compare(
             return Ok(None);
         };
         let bytes = job.api.file(&base, path).await?;
-        Ok(bytes.and_then(|bytes| text::decode(&bytes).ok()))
+        Ok(bytes.and_then(|bytes| encoding::decode(&bytes).ok()))
     };
     gate_changes::since_base(resolved, read).await
 }

@@ -1,11 +1,12 @@
 //! The data branch on GitHub, as it was at one moment.
 
+use mcp_cost_core::gate::history::Window;
+use mcp_cost_io::git;
+use mcp_cost_io::github::event::Event;
+use mcp_cost_io::github::{ApiError, Head};
+
 use super::job::Job;
 use super::plan::once_answered;
-use crate::gate::history::Window;
-use crate::io::git;
-use crate::io::github::event::Event;
-use crate::io::github::{ApiError, Head};
 use crate::run::baseline::history::{BaselineQuery, HistoryError, Repository};
 
 pub struct DataBranch<'a> {

@@ -1,5 +1,10 @@
 //! The action's two gates: for the repository's own servers, and for the stack that it attaches.
 
+use mcp_cost_core::formats::masking::masked;
+use mcp_cost_core::gate::Verdict;
+use mcp_cost_core::render::document::{Block, led};
+use mcp_cost_io::github::event::{Event, Run};
+use mcp_cost_io::{console, files};
 use tokio::sync::{Mutex, OnceCell};
 
 use super::annotations::annotation;
@@ -9,11 +14,6 @@ use super::judging::{Judged, ReadEarly, judge_and_publish};
 use super::plan::acceptance;
 use super::reported::Reported;
 use super::{StepResult, base};
-use crate::formats::masking::masked;
-use crate::gate::Verdict;
-use crate::io::github::event::{Event, Run};
-use crate::io::{console, files};
-use crate::render::document::{Block, led};
 use crate::run;
 use crate::run::baseline::given::{GivenBaselines, Origin};
 use crate::run::baseline::history;

@@ -2,15 +2,15 @@
 
 use std::time::Duration;
 
+use mcp_cost_core::error::RunError;
+use mcp_cost_io::console;
+use mcp_cost_io::github::event::{Event, Run};
+use mcp_cost_io::github::{Api, ApiError, PullRequest};
 use tokio::sync::Mutex;
 
 use super::annotations::annotation;
 use super::plan::comment::{self, Draft};
 use super::plan::{Known, Question, Situation};
-use crate::base::error::RunError;
-use crate::io::console;
-use crate::io::github::event::{Event, Run};
-use crate::io::github::{Api, ApiError, PullRequest};
 use crate::run::exit::Error;
 use crate::settings::RunSettings;
 

@@ -1,16 +1,18 @@
 //! Judging each server against the data branch, and committing the result.
 
+use mcp_cost_core::formats::report::Report;
+use mcp_cost_core::gate::history::Outcome;
+use mcp_cost_core::gate::{Harm, Verdict};
+use mcp_cost_io::github::CommitOutcome;
+
 use super::data_branch::DataBranch;
 use super::job::{Job, warn_of_unread_labels};
 use super::plan::commit::Record;
-use super::plan::ruling::{self, Case};
+use super::plan::decision;
+use super::plan::decision::Case;
 use super::publishing;
 use super::publishing::NotPublished;
 use super::races::Races;
-use crate::formats::report::Report;
-use crate::gate::history::Outcome;
-use crate::gate::{Harm, Verdict};
-use crate::io::github::CommitOutcome;
 use crate::run::Measured;
 use crate::run::baseline::history;
 use crate::run::baseline::history::{HistoryError, Lookup};
@@ -132,7 +134,7 @@ async fn judge<'a>(
                 data_branch_exists: readable.is_some_and(|data_branch| data_branch.head.is_some()),
             };
             let ruling = job
-                .decide(|known| ruling::on(situation, known, &case))
+                .decide(|known| decision::on(situation, known, &case))
                 .await;
             warn_of_unread_labels(ruling.unread_labels);
             review.judgement.accept(ruling.accepted_by);

@@ -18,16 +18,16 @@ mod reported;
 use std::path::Path;
 
 use annotations::annotation;
+use mcp_cost_core::error::{RunError, UsageError};
+use mcp_cost_core::gate::Verdict;
+use mcp_cost_core::render::document::{Block, paragraph};
+use mcp_cost_core::render::markdown;
+use mcp_cost_io::files::FileError;
+use mcp_cost_io::github::event::{Event, Run};
+use mcp_cost_io::github::runner::RunnerFiles;
+use mcp_cost_io::{console, files, platform};
 use outputs::Outputs;
 
-use crate::base::error::{RunError, UsageError};
-use crate::gate::Verdict;
-use crate::io::files::{self, FileError};
-use crate::io::github::event::{Event, Run};
-use crate::io::github::runner::RunnerFiles;
-use crate::io::{console, platform};
-use crate::render::document::{Block, paragraph};
-use crate::render::markdown;
 use crate::run::exit::{Error, Exit};
 use crate::settings::{Resolved, Settings, StackSettings, environment, flags};
 

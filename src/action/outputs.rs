@@ -1,15 +1,15 @@
 //! The action's outputs.
 
+use mcp_cost_core::formats::badge::Badge;
+use mcp_cost_core::formats::report::Report;
+use mcp_cost_core::formats::violations::Violation;
+use mcp_cost_core::gate::Verdict;
+use mcp_cost_core::render::escape;
+use mcp_cost_core::report::violations::sentence;
+use mcp_cost_core::text::phrases::shorten;
 use serde_json::{Value, json};
 
 use super::annotations::{MOST_ANNOTATIONS, stack_failures};
-use crate::base::words::shorten;
-use crate::formats::badge::Badge;
-use crate::formats::report::Report;
-use crate::formats::violations::Violation;
-use crate::gate::Verdict;
-use crate::render::escape;
-use crate::render::report::violations::sentence;
 use crate::stack::json::{Member, StackReport};
 
 /// Workflows pass outputs on in variables, and Linux refuses one of more than 128 KiB.

@@ -1,11 +1,12 @@
 //! Making the planned commit on the data branch.
 
+use mcp_cost_core::formats::layout::MARKER;
+use mcp_cost_core::text::phrases::quoted;
+use mcp_cost_io::github::{ApiError, CommitOutcome};
+
 use super::data_branch::DataBranch;
 use super::plan::commit::{self, Record};
 use super::plan::once_answered;
-use crate::base::words::quoted;
-use crate::formats::layout::MARKER;
-use crate::io::github::{ApiError, CommitOutcome};
 use crate::run::baseline::history::HistoryError;
 use crate::settings::DEFAULT_PUBLISH_BRANCH;
 

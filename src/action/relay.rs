@@ -2,13 +2,14 @@
 
 use std::path::Path;
 
+use mcp_cost_core::render::document::paragraph;
+use mcp_cost_core::text::phrases::quoted;
+use mcp_cost_io::github::event::Run;
+
 use super::job::Job;
 use super::outputs::Outputs;
 use super::reported::Reported;
 use super::{StepResult, skipped};
-use crate::base::words::quoted;
-use crate::io::github::event::Run;
-use crate::render::document::paragraph;
 use crate::run::exit::{Error, Exit};
 use crate::settings::RunSettings;
 

@@ -2,19 +2,20 @@
 
 use std::path::Path;
 
+use mcp_cost_core::formats::report::Report;
+use mcp_cost_core::gate::history::Outcome;
+use mcp_cost_core::render::document::Block;
+use mcp_cost_core::render::terminal;
+use mcp_cost_core::text::phrases::slug;
+use mcp_cost_core::{render, report};
+use mcp_cost_io::files::FileError;
+use mcp_cost_io::{console, files};
+
 use super::annotations;
 use super::job::Job;
 use super::outputs::Outputs;
 use super::plan::Situation;
 use super::plan::comment::Draft;
-use crate::base::words::slug;
-use crate::formats::report::Report;
-use crate::gate::history::Outcome;
-use crate::io::console;
-use crate::io::files::{self, FileError};
-use crate::render;
-use crate::render::document::Block;
-use crate::render::terminal;
 use crate::stack::json::StackReport;
 use crate::stack::wording;
 
@@ -76,7 +77,7 @@ impl Reported {
     fn without_links(&self, situation: &Situation) -> Vec<Block> {
         let rows = situation.settings.rows_shown;
         match self {
-            Self::Servers(report) => render::report::document(report, rows),
+            Self::Servers(report) => report::document(report, rows),
             Self::Stack(stack) => wording::document(stack, rows),
         }
     }

@@ -4,16 +4,17 @@ pub mod help;
 
 use clap::error::{ContextKind, ErrorKind};
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
+use mcp_cost_core::error::{RunError, UsageError};
+use mcp_cost_core::render;
+use mcp_cost_core::text::phrases::{quoted, series};
+use mcp_cost_io::{console, platform, verbose};
 
-use crate::base::error::{RunError, UsageError};
-use crate::base::words::{quoted, series};
 use crate::board::{site, sweep};
-use crate::io::{console, platform, verbose};
 use crate::run::exit::{Error, Exit};
 use crate::settings::{Settings, catalog, environment, flags};
 use crate::{
-    action, check, diff_command, explain, history, init, measure, profile, record, render, stack,
-    tighten, trial, verify, view,
+    action, check, diff, explain, history, init, measure, profile, record, stack, tighten, trial,
+    verify, view,
 };
 
 const CLOSING_HELP: &str = "To start, run `mcp-cost init` at the top of your server's repository.
@@ -43,7 +44,7 @@ pub enum Command {
     /// Compare a server with its baseline, and fail on a broken limit
     Check(check::Arguments),
     /// Explain what changed between two saved tool lists
-    Diff(diff_command::Arguments),
+    Diff(diff::Arguments),
     /// Show where the tokens go, what to cut, and what the list costs
     Profile(profile::Arguments),
     /// Print the tools as one client sends them to a model
@@ -135,7 +136,7 @@ impl Command {
             Self::Trial(arguments) => supervised(trial::run(arguments, &given)),
             Self::Measure(arguments) => supervised(measure::run(arguments, &given)),
             Self::Check(arguments) => supervised(check::run(arguments, &given)),
-            Self::Diff(arguments) => supervised(async { diff_command::run(&arguments, &given) }),
+            Self::Diff(arguments) => supervised(async { diff::run(&arguments, &given) }),
             Self::Profile(arguments) => supervised(profile::run(arguments, &given)),
             Self::View(arguments) => supervised(view::run(arguments, &given)),
             Self::Explain(arguments) => supervised(async { explain::run(&arguments) }),

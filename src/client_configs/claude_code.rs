@@ -3,6 +3,7 @@
 
 use std::path::{Path, PathBuf};
 
+use mcp_cost_core::clients::Client;
 use serde_json::Value as Json;
 
 use super::document::{Search, items, lists, members, texts};
@@ -12,7 +13,6 @@ use super::tool_filter::portable;
 use super::variables::{Syntax, Variables};
 use super::written_launch::WrittenLaunch;
 use super::{ClientConfig, Entry, State, claude_plugins, common};
-use crate::clients::Client;
 
 const STATE: &str = ".claude.json";
 const PROJECT_FILE: &str = ".mcp.json";

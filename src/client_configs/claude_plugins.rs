@@ -3,6 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use indexmap::IndexMap;
+use mcp_cost_core::clients::Client;
+use mcp_cost_core::text::phrases::quoted;
+use mcp_cost_io::files::FileError;
 use serde_json::Value as Json;
 
 use super::document::{Search, items, members, text};
@@ -10,9 +13,6 @@ use super::places::{Places, folder_of, resolved};
 use super::variables::{Syntax, Variables};
 use super::written_launch::WrittenLaunch;
 use super::{ClientConfig, Entry, common};
-use crate::base::words::quoted;
-use crate::clients::Client;
-use crate::io::files::FileError;
 
 const MANIFEST: &str = ".claude-plugin/plugin.json";
 

@@ -2,6 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
+use mcp_cost_core::clients::Client;
+use mcp_cost_core::error::UsageError;
+use mcp_cost_core::text::phrases::quoted;
 use serde_json::Value as Json;
 
 use super::document::{Search, items, members, merge, pairs, texts};
@@ -10,9 +13,6 @@ use super::places::{Places, resolved};
 use super::variables::{Syntax, Variables};
 use super::written_launch::WrittenLaunch;
 use super::{ClientConfig, Entry};
-use crate::base::error::UsageError;
-use crate::base::words::quoted;
-use crate::clients::Client;
 use crate::settings::environment;
 
 pub fn recognises(config: &Json) -> bool {

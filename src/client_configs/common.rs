@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use mcp_cost_core::clients::Client;
 use serde_json::Value as Json;
 
 use super::document::{Search, items, members, text};
@@ -10,7 +11,6 @@ use super::places::{Places, folder_of};
 use super::variables::{Syntax, Variables};
 use super::written_launch::WrittenLaunch;
 use super::{ClientConfig, Entry};
-use crate::clients::Client;
 
 fn maps(config: &Json) -> impl Iterator<Item = &Json> {
     ["/mcpServers", "/servers", "/mcp/servers"]

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use mcp_cost_core::clients::Client;
 use serde_json::Value as Json;
 
 use super::document::{Search, items, lists, members, text, texts};
@@ -10,7 +11,6 @@ use super::places::{Places, resolved};
 use super::variables::{Syntax, Variables};
 use super::written_launch::WrittenLaunch;
 use super::{ClientConfig, Entry, common};
-use crate::clients::Client;
 
 const FILE: &str = "mcp-config.json";
 const IN_A_PROJECT: [&str; 2] = [".github/mcp.json", ".mcp.json"];

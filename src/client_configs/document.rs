@@ -2,10 +2,11 @@
 
 use std::path::Path;
 
+use mcp_cost_io::files;
+use mcp_cost_io::files::FileError;
 use serde_json::Value as Json;
 
 use super::places::Places;
-use crate::io::files::{self, FileError};
 
 /// One client's search for its configs.
 pub struct Search<'a> {

@@ -1,12 +1,12 @@
 //! One server of a client's config.
 
+use mcp_cost_core::error::UsageError;
 use serde_json::Value as Json;
 
 use super::document::texts;
 use super::tool_filter::ToolFilter;
 use super::variables::{Expansion, Variables};
 use super::written_launch::WrittenLaunch;
-use crate::base::error::UsageError;
 use crate::settings::Launch;
 
 pub struct Entry {

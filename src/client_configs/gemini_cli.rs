@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use mcp_cost_core::clients::Client;
 use serde_json::Value as Json;
 
 use super::document::{Search, lists, members, texts};
@@ -11,7 +12,6 @@ use super::tool_filter::portable;
 use super::variables::{Syntax, Variables, read_env_file};
 use super::written_launch::WrittenLaunch;
 use super::{ClientConfig, Entry, gemini_extensions};
-use crate::clients::Client;
 use crate::settings::environment::variable;
 
 pub const SETTINGS: &str = ".gemini/settings.json";

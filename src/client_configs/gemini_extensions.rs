@@ -2,13 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
+use mcp_cost_io::files;
 use serde_json::{Value as Json, json};
 use wildmatch::WildMatch;
 
 use super::document::{Search, text, texts};
 use super::places::Places;
 use super::variables::Variables;
-use crate::io::files;
 
 pub const MANIFEST: &str = "gemini-extension.json";
 

@@ -26,11 +26,10 @@ use std::path::{Path, PathBuf};
 
 use document::Search;
 pub use entry::{Entry, State};
+use mcp_cost_core::clients::Client;
+use mcp_cost_io::files::FileError;
 use places::Places;
 pub use tool_filter::ToolFilter;
-
-use crate::clients::Client;
-use crate::io::files::FileError;
 
 #[derive(Default)]
 pub struct ClientConfig {

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use mcp_cost_core::clients::Client;
 use serde_json::{Value as Json, json};
 
 use super::document::{Search, members, merge, pairs, texts};
@@ -9,7 +10,6 @@ use super::places::{Places, folder_of};
 use super::variables::{Syntax, Variables, anchor_files};
 use super::written_launch::WrittenLaunch;
 use super::{ClientConfig, Entry, document};
-use crate::clients::Client;
 use crate::settings::environment::variable;
 
 const FILES: [&str; 2] = ["opencode.json", "opencode.jsonc"];

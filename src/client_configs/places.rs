@@ -2,7 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::io::files;
+use mcp_cost_io::files;
+
 use crate::settings::environment;
 
 /// Folders that keep a project's config, and are not the project itself.

@@ -4,12 +4,12 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
+use mcp_cost_core::error::UsageError;
+use mcp_cost_core::secrets::STAND_IN;
+use mcp_cost_core::text::phrases::quoted;
+use mcp_cost_io::files;
 use regex::{Captures, Regex};
 
-use crate::base::error::UsageError;
-use crate::base::secrets::STAND_IN;
-use crate::base::words::quoted;
-use crate::io::files;
 use crate::settings::environment;
 
 static WITHOUT_BRACES: LazyLock<Regex> =

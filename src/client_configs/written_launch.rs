@@ -2,12 +2,12 @@
 
 use std::path::Path;
 
+use mcp_cost_core::error::UsageError;
 use serde_json::Value as Json;
 
 use super::document::{pairs, texts};
 use super::variables::{Expansion, read_env_file};
-use crate::base::error::UsageError;
-use crate::settings::given::Value;
+use crate::settings::raw_value::Value;
 use crate::settings::values::{Headers, Variables, WebUrl, Words};
 use crate::settings::{Launch, Settings};
 

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use mcp_cost_core::error::UsageError;
 use serde_json::Value as Json;
 
 use super::document::{Search, members, merge, pairs, text, texts};
@@ -10,7 +11,6 @@ use super::places::Places;
 use super::variables::{Syntax, Variables};
 use super::written_launch::WrittenLaunch;
 use super::{ClientConfig, Entry};
-use crate::base::error::UsageError;
 
 const IN_A_PROJECT: &str = ".zed/settings.json";
 

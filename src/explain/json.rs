@@ -1,11 +1,10 @@
 //! What `explain --json` prints.
 
+use mcp_cost_core::copy_fields;
+use mcp_cost_core::list::saved::FORMAT_VERSION;
+use mcp_cost_core::rule_docs::Part;
+use mcp_cost_core::rules::explanations::{Explanation, Family};
 use serde::Serialize;
-
-use crate::analysis::explanations::{Explanation, Family};
-use crate::copy_fields;
-use crate::list::about::Part;
-use crate::list::saved::FORMAT_VERSION;
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -37,7 +36,7 @@ impl ExplainedRules {
     pub fn new(rules: &[Explanation]) -> Self {
         Self {
             format_version: FORMAT_VERSION,
-            rules: crate::formats::converted(rules),
+            rules: mcp_cost_core::formats::converted(rules),
         }
     }
 }

@@ -4,11 +4,12 @@ pub mod json;
 pub mod wording;
 
 use json::ExplainedRules;
+use mcp_cost_core::error::UsageError;
+use mcp_cost_core::rules::explanations;
+use mcp_cost_core::rules::explanations::Explanation;
+use mcp_cost_core::text::phrases::{nearest, quoted};
 use wording::{document, index};
 
-use crate::analysis::explanations::{self, Explanation};
-use crate::base::error::UsageError;
-use crate::base::words::{nearest, quoted};
 use crate::run::exit::{Error, Exit};
 use crate::run::printing::Output;
 use crate::settings::catalog;

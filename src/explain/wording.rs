@@ -1,10 +1,9 @@
 //! One rule explained, or the list of all rules.
 
+use mcp_cost_core::render::document::{Block, led, list, paragraph};
+use mcp_cost_core::rules::explanations::{Explanation, Family};
+use mcp_cost_core::text::phrases::quoted;
 use strum::IntoEnumIterator;
-
-use crate::analysis::explanations::{Explanation, Family};
-use crate::base::words::quoted;
-use crate::render::document::{Block, led, list, paragraph};
 
 pub fn document(rule: &Explanation) -> Vec<Block> {
     let mut blocks = vec![

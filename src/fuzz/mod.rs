@@ -3,24 +3,25 @@
 
 mod schemas;
 
-use crate::analysis::prices::Prices;
-use crate::analysis::savings;
-use crate::analysis::tasks::TaskFile;
-use crate::base::framing::{Events, Lines};
-use crate::base::json::Json;
-use crate::base::secrets::Secrets;
-use crate::clients::Basis;
-use crate::formats::limits::StoredLimits;
-use crate::formats::profile::{Options, Profile};
-use crate::formats::report::{Report, RunDetails, ServerReport};
-use crate::gate::{Baseline, Limits, Review, RunKind};
-use crate::list::capture::Capture;
-use crate::list::count::{Counted, Tokenizer};
-use crate::list::observation::{Facts, Observation};
-use crate::list::saved;
+use mcp_cost_core::clients::Basis;
+use mcp_cost_core::formats::limits::StoredLimits;
+use mcp_cost_core::formats::profile::{Options, Profile};
+use mcp_cost_core::formats::report::{Report, RunDetails, ServerReport};
+use mcp_cost_core::framing::{Events, Lines};
+use mcp_cost_core::gate::{Baseline, Limits, Review, RunKind};
+use mcp_cost_core::json::Json;
+use mcp_cost_core::list::capture::Capture;
+use mcp_cost_core::list::observation::{Facts, Observation};
+use mcp_cost_core::list::saved;
+use mcp_cost_core::pricing::prices::Prices;
+use mcp_cost_core::render::markdown;
+use mcp_cost_core::rules::cuts;
+use mcp_cost_core::secrets::Secrets;
+use mcp_cost_core::tasks::TaskFile;
+use mcp_cost_core::tokens::{Counted, Tokenizer};
+use mcp_cost_core::{render, report};
+
 use crate::profile::wording;
-use crate::render;
-use crate::render::markdown;
 use crate::settings::{ServerSettings, config};
 
 type Target = fn(&[u8]);
@@ -101,11 +102,7 @@ fn profile_and_check(list: &Observation, baseline: &Observation, limits: &Limits
     };
     let report = Report::new(vec![ServerReport::judged(&review, &run)]);
     assert!(
-        markdown::within(
-            &render::report::document(&report, 10),
-            markdown::COMMENT_BYTES
-        )
-        .len()
+        markdown::within(&report::document(&report, 10), markdown::COMMENT_BYTES).len()
             <= markdown::COMMENT_BYTES
     );
     assert!(Report::read(&render::json(&report)).is_ok());
@@ -165,14 +162,14 @@ fn saved(bytes: &[u8]) {
             .capture
             .tools()
             .iter()
-            .map(|tool| savings::slim(tool, &Default::default()))
+            .map(|tool| cuts::slim(tool, &Default::default()))
         {
-            assert_eq!(savings::slim(&slim, &Default::default()), slim);
+            assert_eq!(cuts::slim(&slim, &Default::default()), slim);
         }
     }
     if let (Some(old), Some(new)) = (lists.first(), lists.last()) {
         profile_and_check(new, old, &strict_limits());
-        let comparison = crate::diff::compare(
+        let comparison = mcp_cost_core::diff::compare(
             &old.counted,
             &new.counted,
             Basis::Wire.for_server("s"),
@@ -202,7 +199,7 @@ fn schema_pairs(bytes: &[u8]) {
     let limits = strict_limits();
     let review = Review::new("s", &new, Some(&baseline), &limits, &Secrets::default());
     let report = Report::new(vec![ServerReport::compared(&review)]);
-    markdown::render(&render::report::document(&report, 10));
+    markdown::render(&report::document(&report, 10));
 }
 
 fn settings(bytes: &[u8]) {

@@ -1,8 +1,7 @@
 //! What `history --json` prints.
 
+use mcp_cost_core::formats::changes::Cause;
 use serde::{Deserialize, Serialize};
-
-use crate::formats::changes::Cause;
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]

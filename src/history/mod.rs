@@ -4,17 +4,19 @@ pub mod json;
 pub mod wording;
 
 use json::{Point, Trend, Trends};
+use mcp_cost_core::clients::Basis;
+use mcp_cost_core::diff;
+use mcp_cost_core::error::{RunError, UsageError};
+use mcp_cost_core::formats::layout::{Layout, RESULTS};
+use mcp_cost_core::formats::masking::masked;
+use mcp_cost_core::gate::Verdict;
+use mcp_cost_core::list::saved::FORMAT_VERSION;
+use mcp_cost_core::secrets::Secrets;
+use mcp_cost_core::text::phrases::{quoted, series, slug};
+use mcp_cost_core::tokens::Counted;
+use mcp_cost_io::{console, git};
 
-use crate::base::error::{RunError, UsageError};
-use crate::base::secrets::Secrets;
-use crate::base::words::{quoted, series, slug};
-use crate::clients::Basis;
-use crate::formats::layout::{Layout, RESULTS};
-use crate::formats::masking::masked;
-use crate::gate::Verdict;
-use crate::io::{console, git};
-use crate::list::count::Counted;
-use crate::list::saved::FORMAT_VERSION;
+use crate::run;
 use crate::run::PublishingBranches;
 use crate::run::baseline::git_ref::EarlierLists;
 use crate::run::baseline::history;
@@ -23,7 +25,6 @@ use crate::run::baseline::local_clone::LocalClone;
 use crate::run::exit::{Error, Exit};
 use crate::run::printing::Output;
 use crate::settings::{Resolved, RunSettings, Settings, environment};
-use crate::{diff, run};
 
 #[derive(clap::Args)]
 pub struct Arguments {

@@ -1,9 +1,10 @@
 //! A server's figure over time.
 
+use mcp_cost_core::render::document::{Block, bar, list, table};
+use mcp_cost_core::report::causes;
+use mcp_cost_core::text::phrases::{day, plural, quoted, signed, signed_percent, thousands};
+
 use super::json::{Point, Trend};
-use crate::base::words::{day, plural, quoted, signed, signed_percent, thousands};
-use crate::render::document::{Block, bar, list, table};
-use crate::render::report::causes;
 
 pub fn document(trend: &Trend) -> Vec<Block> {
     let points = || trend.entries.iter();

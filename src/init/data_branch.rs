@@ -1,7 +1,7 @@
 //! Choosing a name for the data branch that no other branch has.
 
-use crate::formats::layout::MARKER;
-use crate::io::git;
+use mcp_cost_core::formats::layout::MARKER;
+use mcp_cost_io::git;
 
 /// `wanted`, or another name if a branch is in its way. Git cannot have `a` beside `a/b`.
 pub fn free_name(wanted: &str) -> String {

@@ -2,8 +2,9 @@
 
 use std::path::Path;
 
+use mcp_cost_io::{files, git};
+
 use super::plan::tree::{Machine, Tree, join};
-use crate::io::{files, git};
 use crate::settings::environment;
 
 struct ThisMachine;

@@ -2,7 +2,9 @@
 
 use std::path::PathBuf;
 
-use crate::io::private::{self, TemporaryFolder};
+use mcp_cost_io::private;
+use mcp_cost_io::private::TemporaryFolder;
+
 use crate::settings::environment;
 
 /// Where toolchains keep themselves, their packages and their registries' addresses.

@@ -2,12 +2,13 @@
 
 use std::path::Path;
 
+use mcp_cost_core::list::observation::{ErrorKind, Failure};
+use mcp_cost_core::text::phrases::quoted;
+use mcp_cost_io::private::TemporaryFolder;
+use mcp_cost_io::{console, git};
+
 use super::plan::project::{self, Project};
 use super::starting::server_of;
-use crate::base::words::quoted;
-use crate::io::private::TemporaryFolder;
-use crate::io::{console, git};
-use crate::list::observation::{ErrorKind, Failure};
 use crate::run::Builds;
 use crate::settings::Launch;
 

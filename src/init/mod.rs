@@ -16,18 +16,18 @@ mod variables;
 
 use std::path::Path;
 
+use mcp_cost_core::error::UsageError;
+use mcp_cost_core::render::document::list;
+use mcp_cost_core::render::terminal;
+use mcp_cost_core::secrets::{Secrets, harmless};
+use mcp_cost_core::text::phrases::{quoted, series};
+use mcp_cost_io::files::FileError;
+use mcp_cost_io::{console, files, git};
 use plan::edits::{self, Existing, LinesToAdd, Repository, WORKFLOW};
 use plan::{adding, summary};
 use remote::Remote;
 use tracked_files::TrackedFiles;
 
-use crate::base::error::UsageError;
-use crate::base::secrets::{Secrets, harmless};
-use crate::base::words::{quoted, series};
-use crate::io::files::FileError;
-use crate::io::{console, files, git};
-use crate::render::document::list;
-use crate::render::terminal;
 use crate::run::exit::{Error, Exit};
 use crate::settings::{self, CONFIG_FILES, DEFAULT_PUBLISH_BRANCH, Launch, RunSettings, Settings};
 

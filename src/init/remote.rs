@@ -13,7 +13,7 @@ pub struct Remote {
 
 impl Remote {
     pub fn of_origin() -> Option<Self> {
-        Self::parse(&crate::io::git::origin_url()?, host_in_ssh_config)
+        Self::parse(&mcp_cost_io::git::origin_url()?, host_in_ssh_config)
     }
 
     pub fn name(&self) -> &str {

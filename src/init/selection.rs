@@ -2,16 +2,17 @@
 
 use std::path::Path;
 
+use mcp_cost_core::error::{RunError, UsageError};
+use mcp_cost_core::list::observation::{ErrorKind, Failure};
+use mcp_cost_core::text::phrases::{plural, quoted};
+use mcp_cost_io::console;
+
 use super::installs::Installer;
 use super::plan::project::{Candidate, Rank};
 use super::plan::tree::{self, Tree};
 use super::plan::{Found, Setup, search, summary, tasks};
 use super::starting::{Miss, Trial};
 use super::{home, variables};
-use crate::base::error::{RunError, UsageError};
-use crate::base::words::{plural, quoted};
-use crate::io::console;
-use crate::list::observation::{ErrorKind, Failure};
 use crate::run::exit::Error;
 use crate::run::name_of_file;
 use crate::settings::values::Words;
@@ -64,7 +65,7 @@ pub async fn servers(
         {
             name = format!(
                 "{name}-{}",
-                crate::base::words::slug(&found.launch.working_directory)
+                mcp_cost_core::text::phrases::slug(&found.launch.working_directory)
             );
         }
         let (variables, advice) = variables::choose(&found).await;

@@ -5,6 +5,10 @@ use std::sync::LazyLock;
 use std::time::{Duration, Instant};
 
 use indexmap::IndexSet;
+use mcp_cost_core::list::observation::{ErrorKind, Failure, Observation};
+use mcp_cost_core::text::phrases::{plural, quoted, series};
+use mcp_cost_io::mcp::{Connection, FirstSign};
+use mcp_cost_io::{console, mcp, shell};
 use regex::Regex;
 
 use super::installs::Installer;
@@ -14,10 +18,6 @@ use super::plan::dummies::{Dummies, variables_for_flags};
 use super::plan::evidence::chooses_a_mode;
 use super::plan::project::{self, Candidate, Project, words};
 use super::plan::tree::{self, Tree};
-use crate::base::words::{plural, quoted, series};
-use crate::io::mcp::{self, Connection, FirstSign};
-use crate::io::{console, shell};
-use crate::list::observation::{ErrorKind, Failure, Observation};
 use crate::run::Measured;
 use crate::settings::environment::{self, Inheritance};
 use crate::settings::values::{Script, Time, WebUrl, Words};
@@ -134,7 +134,7 @@ impl<'a> Trial<'a> {
         for folder in tree::upwards(&candidate.folder) {
             for file in [".env", ".env.local"]
                 .into_iter()
-                .filter(|file| !crate::io::git::tracks(&tree::join(&folder, file)))
+                .filter(|file| !mcp_cost_io::git::tracks(&tree::join(&folder, file)))
             {
                 blanked.extend(
                     variables_in(tree, &folder, file)

@@ -2,8 +2,8 @@
 
 use std::time::SystemTime;
 
-use crate::base::words::{quoted, series};
-use crate::io::{files, git};
+use mcp_cost_core::text::phrases::{quoted, series};
+use mcp_cost_io::{files, git};
 
 const LOCK_FILES: [&str; 9] = [
     "Cargo.lock",

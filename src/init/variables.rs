@@ -3,10 +3,11 @@
 
 use std::time::Duration;
 
+use mcp_cost_core::secrets::{STAND_IN, looks_like_a_credential};
+use mcp_cost_core::text::phrases::{quoted, series};
+
 use super::plan::scripts::source_of;
 use super::plan::{Found, Variable};
-use crate::base::secrets::{STAND_IN, looks_like_a_credential};
-use crate::base::words::{quoted, series};
 use crate::run::Measured;
 use crate::settings::{Launch, Server, ServerSettings};
 

@@ -3,17 +3,17 @@
 use std::collections::HashSet;
 
 use indexmap::IndexMap;
+use mcp_cost_core::clients::{Basis, Client};
+use mcp_cost_core::formats::advice::{Finding, Suggestion};
+use mcp_cost_core::formats::masking::masked;
+use mcp_cost_core::formats::profile::{Profile, ToolParts};
+use mcp_cost_core::list::capture::within_tool;
+use mcp_cost_core::list::saved::FORMAT_VERSION;
+use mcp_cost_core::secrets::Secrets;
+use mcp_cost_core::source_lines::{Location, Sources};
 use serde::{Deserialize, Serialize};
 
 use super::parameter_sizes::ParameterSize;
-use crate::analysis::sources::{Location, Sources};
-use crate::base::secrets::Secrets;
-use crate::clients::{Basis, Client};
-use crate::formats::advice::{Finding, Suggestion};
-use crate::formats::masking::masked;
-use crate::formats::profile::{Profile, ToolParts};
-use crate::list::capture::within_tool;
-use crate::list::saved::FORMAT_VERSION;
 
 const PLACES_OF_AN_ACTION: usize = 3;
 const MISSED_TASKS_OF_A_CLIENT: usize = 5;

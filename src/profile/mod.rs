@@ -8,18 +8,20 @@ pub mod wording;
 use std::path::PathBuf;
 
 use json::{Brief, ToolProfile};
+use mcp_cost_core::error::UsageError;
+use mcp_cost_core::formats::advice::Saving;
+use mcp_cost_core::formats::profile::Profile;
+use mcp_cost_core::json::{Json, canonical_array};
+use mcp_cost_core::render;
+use mcp_cost_core::render::document::omission;
+use mcp_cost_core::rules::cuts;
+use mcp_cost_core::rules::ignore::IgnoreList;
+use mcp_cost_core::tasks::TaskReview;
+use mcp_cost_core::text::phrases::{nearest, quoted, thousands};
+use mcp_cost_core::tokens::{Tokenizer, views};
+use mcp_cost_io::{console, files};
 
-use crate::analysis::ignore::IgnoreList;
-use crate::analysis::savings;
-use crate::analysis::tasks::TaskReview;
-use crate::base::error::UsageError;
-use crate::base::json::{Json, canonical_array};
-use crate::base::words::{nearest, quoted, thousands};
-use crate::formats::advice::Saving;
-use crate::formats::profile::Profile;
-use crate::io::{console, files};
-use crate::list::count::{Tokenizer, views};
-use crate::render::document::omission;
+use crate::run;
 use crate::run::Builds;
 use crate::run::calls::Calls;
 use crate::run::calls::tally::Listed;
@@ -27,7 +29,6 @@ use crate::run::exit::{Error, Exit};
 use crate::run::output_paths::RunFiles;
 use crate::run::printing::Output;
 use crate::settings::{Resolved, Settings, tasks};
-use crate::{render, run};
 
 const TOOLS_SHOWN: usize = 10;
 
@@ -58,7 +59,7 @@ pub struct Arguments {
 }
 
 fn kind_of_cut(kind: &str) -> Result<String, UsageError> {
-    let kinds = savings::RULES.iter().map(|rule| rule.about.id);
+    let kinds = cuts::RULES.iter().map(|rule| rule.about.id);
     match nearest(kind.trim(), kinds).unwrap_or_default() {
         known if known == kind.trim() => Ok(known.to_owned()),
         meant => Err(UsageError::new(format!(
@@ -174,7 +175,7 @@ fn apply_cuts(
     tasks: Option<&TaskReview>,
 ) -> Result<(), Error> {
     let before = &profile.views;
-    let warnings = render::cuts::warnings(&profile.suggestions, &arguments.apply);
+    let warnings = mcp_cost_core::report::cuts::warnings(&profile.suggestions, &arguments.apply);
     let shown = if arguments.all {
         usize::MAX
     } else {
@@ -186,7 +187,7 @@ fn apply_cuts(
     if let Some(rest) = omission(warnings.len(), shown) {
         console::warn(&format!("{rest} `--all` shows each such sentence."));
     }
-    let edited = savings::edited(tools, &arguments.apply, ignore);
+    let edited = cuts::edited(tools, &arguments.apply, ignore);
     if !arguments.apply.is_empty() {
         let wire = tokenizer.count(&canonical_array(&edited));
         let model = tokenizer.count(&views::model(&edited));

@@ -1,9 +1,9 @@
 //! What each parameter of one tool costs.
 
-use crate::base::json::Json;
-use crate::base::json::schema::{self, TOOL_SCHEMAS};
-use crate::list::capture::description;
-use crate::list::count::Tokenizer;
+use mcp_cost_core::json::schema::TOOL_SCHEMAS;
+use mcp_cost_core::json::{Json, schema};
+use mcp_cost_core::list::capture::description;
+use mcp_cost_core::tokens::Tokenizer;
 
 pub struct ParameterSize {
     /// A pointer within the tool.

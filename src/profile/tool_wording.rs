@@ -1,13 +1,13 @@
 //! One tool, by parameter.
 
 use indexmap::IndexSet;
+use mcp_cost_core::list::place::Place;
+use mcp_cost_core::render::document::{Block, list, paragraph, table};
+use mcp_cost_core::report::details::finding;
+use mcp_cost_core::report::{cuts, locations};
+use mcp_cost_core::text::phrases::{plural, quoted, thousands};
 
 use super::json::{Parameter, ToolProfile};
-use crate::base::words::{plural, quoted, thousands};
-use crate::list::place::Place;
-use crate::render::document::{Block, list, paragraph, table};
-use crate::render::report::details::finding;
-use crate::render::{cuts, locations};
 
 pub fn document(profile: &ToolProfile) -> Vec<Block> {
     let tool = &profile.tool;

@@ -1,12 +1,12 @@
 //! A profile, opening with what to act on.
 
-use crate::base::words::{plural, quoted, series, thousands};
-use crate::clients::Basis;
-use crate::formats::profile::Profile;
-use crate::render::document::{Block, bar, list, omission, paragraph, table};
-use crate::render::profile_advice::{client_problems, cuts_by_kind, findings};
-use crate::render::report::{in_view, probe_sizes, side_lists};
-use crate::render::{clients, cost, tasks};
+use mcp_cost_core::clients::Basis;
+use mcp_cost_core::formats::profile::Profile;
+use mcp_cost_core::render::document::{Block, bar, list, omission, paragraph, table};
+use mcp_cost_core::report::profile_advice::{client_problems, cuts_by_kind, findings};
+use mcp_cost_core::report::{clients, cost, in_view, probe_sizes, side_lists, tasks};
+use mcp_cost_core::text::phrases::{plural, quoted, series, thousands};
+
 use crate::run::calls::wording;
 
 /// `rows` of each table are shown. With all of them, each saving and each finding is listed too.
@@ -114,9 +114,9 @@ fn cuts(profile: &Profile, rows: usize) -> Vec<Block> {
     };
     list(cuts_by_kind(profile))
         .into_iter()
-        .chain(crate::render::cuts::hint_about_sdks(&profile.savings).map(paragraph))
+        .chain(mcp_cost_core::report::cuts::hint_about_sdks(&profile.savings).map(paragraph))
         .chain((profile.savings.iter().filter(|saving| !saving.safe).count() > 1).then(|| paragraph("Cuts can overlap. `--apply KIND,KIND` gives the total for the kinds that you choose.")))
-        .chain(crate::render::cuts::each(listed))
+        .chain(mcp_cost_core::report::cuts::each(listed))
         .collect()
 }
 

@@ -3,11 +3,12 @@
 use std::collections::HashMap;
 use std::path::PathBuf;
 
+use mcp_cost_core::list::observation::{ErrorKind, Failure};
+use mcp_cost_core::text::phrases::{quoted, shorten};
+use mcp_cost_io::shell::ScriptFailure;
+use mcp_cost_io::{console, shell};
+
 use super::Measured;
-use crate::base::words::{quoted, shorten};
-use crate::io::console;
-use crate::io::shell::{self, ScriptFailure};
-use crate::list::observation::{ErrorKind, Failure};
 use crate::settings::{Launch, Server, environment};
 
 /// Remembers what has run, since the servers of one workspace often share their commands.

@@ -1,10 +1,11 @@
 //! How a run ends.
 
+use mcp_cost_core::error::{RunError, UsageError};
+use mcp_cost_core::list::observation::Failure;
+use mcp_cost_io::console;
+use mcp_cost_io::files::FileError;
+
 use super::baseline::history::HistoryError;
-use crate::base::error::{RunError, UsageError};
-use crate::io::console;
-use crate::io::files::FileError;
-use crate::list::observation::Failure;
 
 /// From best to worst: with several servers, the worst one decides.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

@@ -3,10 +3,11 @@
 use std::convert::Infallible;
 
 use itertools::Itertools;
+use mcp_cost_core::gate::{GateChanges, LimitChange};
+use mcp_cost_core::tasks::Task;
+use mcp_cost_io::git;
+use mcp_cost_io::git::Commits;
 
-use crate::analysis::tasks::Task;
-use crate::gate::{GateChanges, LimitChange};
-use crate::io::git::{self, Commits};
 use crate::settings::config::{self, Config};
 use crate::settings::{Resolved, ServerSettings, tasks};
 

@@ -2,13 +2,14 @@
 
 use std::time::{Duration, SystemTime};
 
+use mcp_cost_core::formats::report::{ErrorReport, RecentGrowth, Report, RunDetails, ServerReport};
+use mcp_cost_core::gate::{CannotJudge, Review, RunKind, Verdict, Warning};
+use mcp_cost_core::list::observation::Failure;
+
 use super::Measured;
 use super::baseline::given::GivenBaseline;
 use super::baseline::history::{HistoryError, Lookup};
 use super::exit::Exit;
-use crate::formats::report::{ErrorReport, RecentGrowth, Report, RunDetails, ServerReport};
-use crate::gate::{CannotJudge, Review, RunKind, Verdict, Warning};
-use crate::list::observation::Failure;
 
 /// Why a server got no verdict.
 pub enum NoReview<'a> {

@@ -1,5 +1,8 @@
 //! Measuring a run's servers, with the history that the local clone has.
 
+use mcp_cost_core::error::UsageError;
+use mcp_cost_core::gate::{RunKind, Warning};
+use mcp_cost_io::git;
 use tokio::sync::Mutex;
 
 use super::PublishingBranches;
@@ -8,9 +11,6 @@ use super::baseline::history;
 use super::baseline::history::{BaselineQuery, Lookup};
 use super::baseline::local_clone::LocalClone;
 use super::measuring::{Measuring, WithHistory};
-use crate::base::error::UsageError;
-use crate::gate::{RunKind, Warning};
-use crate::io::git;
 use crate::settings::{Resolved, RunSettings, Server};
 
 /// Also says which kind of run the current branch makes.

@@ -4,26 +4,28 @@ use std::cell::OnceCell;
 use std::path::Path;
 use std::time::SystemTime;
 
+use mcp_cost_core::clients;
+use mcp_cost_core::clients::Listing;
+use mcp_cost_core::error::UsageError;
+use mcp_cost_core::formats::badge::Badge;
+use mcp_cost_core::formats::measurement::Measurement;
+use mcp_cost_core::formats::profile::{Options, Profile};
+use mcp_cost_core::formats::sizes::ProviderCount;
+use mcp_cost_core::gate::GateChanges;
+use mcp_cost_core::json::Json;
+use mcp_cost_core::list::observation::{ErrorKind, Failure, Observation};
+use mcp_cost_core::list::warning::ListWarning;
+use mcp_cost_core::pricing::prices::Prices;
+use mcp_cost_core::source_lines::Sources;
+use mcp_cost_core::tasks::TaskReview;
+use mcp_cost_core::tokens::Tokenizer;
+use mcp_cost_io::providers::Account;
+use mcp_cost_io::{console, mcp};
+
 use super::baseline::given::GivenBaseline;
 use super::exit::Error;
 use super::source_lines::{self, SourceFiles};
 use super::{name_of_file, read_saved};
-use crate::analysis::prices::Prices;
-use crate::analysis::sources::Sources;
-use crate::analysis::tasks::TaskReview;
-use crate::base::error::UsageError;
-use crate::base::json::Json;
-use crate::clients::{self, Listing};
-use crate::formats::badge::Badge;
-use crate::formats::measurement::Measurement;
-use crate::formats::profile::{Options, Profile};
-use crate::formats::sizes::ProviderCount;
-use crate::gate::GateChanges;
-use crate::io::providers::Account;
-use crate::io::{console, mcp};
-use crate::list::count::Tokenizer;
-use crate::list::observation::{ErrorKind, Failure, Observation};
-use crate::list::warning::ListWarning;
 use crate::settings::{Server, Source};
 
 /// A server, and what came of listing it.

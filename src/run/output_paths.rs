@@ -2,10 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
+use mcp_cost_core::error::UsageError;
+use mcp_cost_core::formats::layout::{MEASUREMENT, RESULTS};
+use mcp_cost_core::text::phrases::quoted;
+
 use super::tool_folder;
-use crate::base::error::UsageError;
-use crate::base::words::quoted;
-use crate::formats::layout::{MEASUREMENT, RESULTS};
 use crate::settings::{Resolved, RunSettings, StackSettings};
 
 /// The files and folders that a run reads, and those that it has been told to write.

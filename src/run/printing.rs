@@ -1,9 +1,9 @@
 //! The flags `--format` and `--json`, and printing a result as they say.
 
-use crate::base::error::RunError;
-use crate::io::console;
-use crate::render;
-use crate::render::document::Block;
+use mcp_cost_core::error::RunError;
+use mcp_cost_core::render;
+use mcp_cost_core::render::document::Block;
+use mcp_cost_io::console;
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 enum Format {

@@ -1,11 +1,11 @@
 //! The files that a measurement adds to an output folder or to the data branch.
 
-use crate::formats::badge::Badge;
-use crate::formats::history::HistoryFile;
-use crate::formats::layout::{FileChange, Layout};
-use crate::gate::history::Entry;
-use crate::list::capture::Capture;
-use crate::render;
+use mcp_cost_core::formats::badge::Badge;
+use mcp_cost_core::formats::history::HistoryFile;
+use mcp_cost_core::formats::layout::{FileChange, Layout};
+use mcp_cost_core::gate::history::Entry;
+use mcp_cost_core::list::capture::Capture;
+use mcp_cost_core::render;
 
 /// The evidence comes first, so that an interrupted write leaves no badge without it.
 pub fn badge_and_evidence(name: &str, badge: &Badge, measurement: String) -> Vec<FileChange> {

@@ -3,13 +3,16 @@
 use std::marker::PhantomData;
 use std::path::Path;
 
-use crate::base::json::Json;
-use crate::formats::layout::MEASUREMENT;
-use crate::io::files::{self, FileError};
-use crate::list::capture::Capture;
-use crate::list::count::Counted;
-use crate::list::observation::{ErrorKind, Failure, Observation};
-use crate::list::saved::{self, SavedError};
+use mcp_cost_core::formats::layout::MEASUREMENT;
+use mcp_cost_core::json::Json;
+use mcp_cost_core::list::capture::Capture;
+use mcp_cost_core::list::observation::{ErrorKind, Failure, Observation};
+use mcp_cost_core::list::saved;
+use mcp_cost_core::list::saved::SavedError;
+use mcp_cost_core::tokens::Counted;
+use mcp_cost_io::files;
+use mcp_cost_io::files::FileError;
+
 use crate::settings::yaml;
 
 pub fn read_saved(path: &Path) -> Result<Observation, Failure> {

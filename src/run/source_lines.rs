@@ -2,10 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::analysis::sources::{self, EditSearch, FileKind, Location, SourceSearch, Sources};
-use crate::diff::TextEdit;
-use crate::io::git;
-use crate::list::capture::Capture;
+use mcp_cost_core::diff::TextEdit;
+use mcp_cost_core::list::capture::Capture;
+use mcp_cost_core::source_lines;
+use mcp_cost_core::source_lines::{EditSearch, FileKind, Location, SourceSearch, Sources};
+use mcp_cost_io::git;
 
 /// A larger file is generated or bundled.
 const LARGEST_SOURCE_BYTES: u64 = 1 << 20;
@@ -39,7 +40,7 @@ impl SourceFiles {
         for file in git::files_under(&self.top).unwrap_or_default() {
             let path = self.top.join(&file);
             // A link could lead out of the repository.
-            if let Some(kind) = sources::kind_of(&file, &self.server_folder)
+            if let Some(kind) = source_lines::kind_of(&file, &self.server_folder)
                 && !self.saved_lists.iter().any(|list| path.starts_with(list))
                 && path
                     .symlink_metadata()

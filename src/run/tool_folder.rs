@@ -3,12 +3,14 @@
 use std::path::Path;
 
 use indexmap::IndexMap;
-
-use crate::base::size_limits::{self, Exceeded};
-use crate::io::files::{self, FileError};
-use crate::list::observation::Observation;
-use crate::list::saved::{self, Note, SavedError};
-use crate::list::warning::ListWarning;
+use mcp_cost_core::list::observation::Observation;
+use mcp_cost_core::list::saved;
+use mcp_cost_core::list::saved::{Note, SavedError};
+use mcp_cost_core::list::warning::ListWarning;
+use mcp_cost_core::size_limits;
+use mcp_cost_core::size_limits::Exceeded;
+use mcp_cost_io::files;
+use mcp_cost_io::files::FileError;
 
 const EXTENSIONS: [&str; 2] = ["json", "snap"];
 

@@ -3,6 +3,7 @@
 
 use std::sync::LazyLock;
 
+use mcp_cost_core::text::phrases::{nearest, quoted};
 use schemars::Schema;
 use schemars::generate::SchemaSettings;
 use schemars::transform::{RecursiveTransform, Transform};
@@ -11,8 +12,7 @@ use serde_json::{Map, Value, json};
 
 use super::Settings;
 use super::declaration::{BASELINE, GATE, HISTORY};
-use super::given::Shape;
-use crate::base::words::{nearest, quoted};
+use super::raw_value::Shape;
 
 /// Where a setting may stand, besides the flags of its commands.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -5,24 +5,24 @@
 //! opens with `Default:` describes the default. `commands` names the commands that have the flag,
 //! and `place` says where else the setting may stand. A `group` heads its setting and those after it.
 
+use mcp_cost_core::clients::{Basis, Client, ClientSet};
+use mcp_cost_core::gate::ProbeBudget;
+use mcp_cost_core::quality::hygiene::Grade;
+use mcp_cost_core::rules::ignore::IgnoreList;
+use mcp_cost_core::text::phrases::{quoted, series};
+use mcp_cost_io::mcp::{Probe, Protocol};
 use merge::Merge;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use strum::IntoEnumIterator;
 
 use super::catalog::Place;
-use super::given::Given;
 use super::probes::{self, ProbeKeys};
+use super::raw_value::Given;
 use super::values::{
     CommentMode, Count, Folder, Headers, JsonObject, Limit, LintChoice, List, Percent, Script,
     Time, ToolBudgets, Variables, WebUrl, Words,
 };
-use crate::analysis::hygiene::Grade;
-use crate::analysis::ignore::IgnoreList;
-use crate::base::words::{quoted, series};
-use crate::clients::{Basis, Client, ClientSet};
-use crate::gate::ProbeBudget;
-use crate::io::mcp::{Probe, Protocol};
 
 const SERVER: &[&str] = &[
     "measure", "check", "profile", "view", "trial", "history", "tighten", "init", "action",

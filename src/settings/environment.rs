@@ -3,10 +3,11 @@
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
+use mcp_cost_core::secrets::{SHORTEST_INHERITED, Secrets, names_a_credential};
+use mcp_cost_core::tokens::hashes;
+
 use super::Launch;
-use super::moving::Move;
-use crate::base::secrets::{SHORTEST_INHERITED, Secrets, names_a_credential};
-use crate::list::count::hashes;
+use super::relocation::Move;
 
 const WITHHELD_PREFIXES: [&str; 2] = ["INPUT_", "ACTIONS_"];
 const TOKENS: [&str; 5] = [

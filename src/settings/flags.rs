@@ -3,6 +3,9 @@
 use std::path::Path;
 
 use clap::{Arg, ArgAction, ArgMatches, Command};
+use mcp_cost_core::error::UsageError;
+use mcp_cost_core::text::phrases::quoted;
+use mcp_cost_io::console;
 use merge::Merge;
 use serde::Deserialize;
 use serde::de::IntoDeserializer;
@@ -10,11 +13,8 @@ use serde::de::value::{Error, MapDeserializer};
 
 use super::Settings;
 use super::catalog::{self, Place, Setting};
-use super::given::{Shape, THE_SETTING, Value};
+use super::raw_value::{Shape, THE_SETTING, Value};
 use super::values::{Words, may_be_milliseconds};
-use crate::base::error::UsageError;
-use crate::base::words::quoted;
-use crate::io::console;
 
 /// The id of the words after `--`.
 const WORDS: &str = "words";

@@ -1,8 +1,9 @@
 //! How today's settings differ from those of the base, where that bears on the verdict.
 
+use mcp_cost_core::gate::LimitChange;
+use mcp_cost_core::text::phrases::quoted;
+
 use super::{CommentMode, Resolved, RunSettings, ServerSettings};
-use crate::base::words::quoted;
-use crate::gate::LimitChange;
 
 impl Resolved {
     /// This run's earlier self of one of today's servers. `None` for a new server.

@@ -6,11 +6,12 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use mcp_cost_core::tokens::hashes;
+use mcp_cost_io::mcp::{Protocol, USUAL_SETTLE};
+
 use super::Settings;
 use super::environment::{self, Inheritance};
-use super::moving::Move;
-use crate::io::mcp::{Protocol, USUAL_SETTLE};
-use crate::list::count::hashes;
+use super::relocation::Move;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Launch {

@@ -2,7 +2,7 @@
 
 use merge::Merge;
 
-use super::given::Given;
+use super::raw_value::Given;
 use super::values::web_url;
 use super::{Settings, environment};
 

@@ -2,14 +2,14 @@
 
 use std::collections::HashMap;
 
+use mcp_cost_core::gate::ProbeBudget;
+use mcp_cost_core::secrets::harmless;
+use mcp_cost_io::mcp::{Call, Probe};
 use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer};
 
-use super::given::Given;
+use super::raw_value::Given;
 use super::values::{Count, Percent};
-use crate::base::secrets::harmless;
-use crate::gate::ProbeBudget;
-use crate::io::mcp::{Call, Probe};
 
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case", default, deny_unknown_fields)]

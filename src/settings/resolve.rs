@@ -3,13 +3,14 @@
 use std::collections::HashSet;
 use std::path::Path;
 
+use mcp_cost_core::error::UsageError;
+use mcp_cost_core::gate::Warning;
+use mcp_cost_core::text::phrases::{nearest, quoted, series, slug};
+use mcp_cost_io::files::FileError;
+use mcp_cost_io::{console, files};
+
 use super::config::{self, Config};
 use super::{Launch, RunSettings, Server, ServerSettings, Settings};
-use crate::base::error::UsageError;
-use crate::base::words::{nearest, quoted, series, slug};
-use crate::gate::Warning;
-use crate::io::console;
-use crate::io::files::{self, FileError};
 
 pub const CONFIG_FILES: [&str; 4] = [
     ".mcp-cost.yml",

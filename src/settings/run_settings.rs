@@ -1,16 +1,17 @@
 //! The settings that hold for a whole run, with their defaults applied.
 
-use super::given::Given;
+use mcp_cost_core::error::UsageError;
+use mcp_cost_core::formats::estimate::ESTIMATED_MODEL;
+use mcp_cost_core::pricing::loading;
+use mcp_cost_core::pricing::prices::{Price, Prices};
+use mcp_cost_core::text::phrases::quoted;
+use mcp_cost_io::files::FileError;
+use mcp_cost_io::providers::{Account, Provider};
+use mcp_cost_io::{console, files};
+
+use super::raw_value::Given;
 use super::values::{Count, List};
 use super::{CommentMode, Settings, environment, values, yaml};
-use crate::analysis::cost;
-use crate::analysis::prices::{Price, Prices};
-use crate::base::error::UsageError;
-use crate::base::words::quoted;
-use crate::formats::estimate::ESTIMATED_MODEL;
-use crate::io::console;
-use crate::io::files::{self, FileError};
-use crate::io::providers::{Account, Provider};
 
 pub const DEFAULT_PUBLISH_BRANCH: &str = "mcp-cost";
 
@@ -76,7 +77,7 @@ impl From<&Settings> for RunSettings {
             stack: given.stack.or_default().0,
             context: given
                 .context
-                .map_or(cost::DEFAULT_CONTEXT, |tokens| tokens.0),
+                .map_or(loading::DEFAULT_CONTEXT, |tokens| tokens.0),
             github_token: (given.github_token.text()).or(environment::variable("GITHUB_TOKEN")),
             prices_file: given.prices.text(),
             wants_provider_counts,

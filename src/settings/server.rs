@@ -2,13 +2,14 @@
 
 use std::path::PathBuf;
 
+use mcp_cost_core::error::UsageError;
+use mcp_cost_core::formats::measurement::Provenance;
+use mcp_cost_core::secrets::{Secrets, harmless};
+use mcp_cost_core::tasks::TaskFile;
+use mcp_cost_core::text::phrases::quoted;
+use mcp_cost_io::mcp::{Connection, Container, Invocation, Options, Target};
+
 use super::{Launch, ServerSettings, environment, tasks, values};
-use crate::analysis::tasks::TaskFile;
-use crate::base::error::UsageError;
-use crate::base::secrets::{Secrets, harmless};
-use crate::base::words::quoted;
-use crate::formats::measurement::Provenance;
-use crate::io::mcp::{Connection, Container, Invocation, Options, Target};
 
 const NODE_IMAGE: &str = "docker.io/library/node:24-slim";
 const UV_IMAGE: &str = "ghcr.io/astral-sh/uv:python3.13-trixie-slim";

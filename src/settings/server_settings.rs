@@ -2,14 +2,14 @@
 
 use std::path::PathBuf;
 
+use mcp_cost_core::clients::Basis;
+use mcp_cost_core::formats::badge;
+use mcp_cost_core::gate::{Budget, Limits, Rule};
+use mcp_cost_io::mcp::Probe;
 use strum::IntoEnumIterator;
 
 use super::values::Percent;
 use super::{Launch, Settings};
-use crate::clients::Basis;
-use crate::formats::badge;
-use crate::gate::{Budget, Limits, Rule};
-use crate::io::mcp::Probe;
 
 #[derive(Clone, PartialEq)]
 pub struct ServerSettings {

@@ -1,9 +1,10 @@
 //! The settings of a stack.
 
+use mcp_cost_core::error::UsageError;
+use mcp_cost_core::gate::Warning;
+
 use super::resolve::{config_path, lasting_acceptance, read_config};
 use super::{Launch, RunSettings, ServerSettings, Settings};
-use crate::base::error::UsageError;
-use crate::gate::Warning;
 
 /// A client's config gives these for each of its servers.
 const UNUSED: [&str; 6] = [

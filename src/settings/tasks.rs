@@ -2,14 +2,17 @@
 
 use std::marker::PhantomData;
 
+use mcp_cost_core::clients::ClientSet;
+use mcp_cost_core::error::UsageError;
+use mcp_cost_core::gate::Rule;
+use mcp_cost_core::size_limits;
+use mcp_cost_core::size_limits::Exceeded;
+use mcp_cost_core::tasks::{TaskFile, TaskFileError};
+use mcp_cost_io::files;
+use mcp_cost_io::files::FileError;
+
 use super::ServerSettings;
 use super::yaml::{self, YamlError};
-use crate::analysis::tasks::{TaskFile, TaskFileError};
-use crate::base::error::UsageError;
-use crate::base::size_limits::{self, Exceeded};
-use crate::clients::ClientSet;
-use crate::gate::Rule;
-use crate::io::files::{self, FileError};
 
 /// Completes a sentence that starts with the file's name.
 #[derive(Debug, thiserror::Error)]

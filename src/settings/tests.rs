@@ -1,8 +1,9 @@
 //! Holds the defaults that the manual gives to those that the code applies.
 
+use mcp_cost_io::mcp::Connection;
+
 use super::catalog::Setting;
 use super::*;
-use crate::io::mcp::Connection;
 
 fn resolved(settings: &Settings) -> (RunSettings, ServerSettings) {
     (settings.into(), settings.into())
@@ -106,7 +107,7 @@ fn defaults_that_are_described_in_words_hold() {
                     && (limits.threshold_percent, limits.threshold_floor) == (Some(5.0), Some(100))
             }
             "docker-image" => image_of("npx").contains("node") && image_of("uvx").contains("uv"),
-            "fail-on-client" => server.limits.is_on(crate::gate::Rule::LossInClient),
+            "fail-on-client" => server.limits.is_on(mcp_cost_core::gate::Rule::LossInClient),
             "publish-dir" => run.published_path("badges") == "badges",
             // These stay open here, and are decided once the repository or the server is known.
             "name" => server.name.is_none(),

@@ -3,10 +3,11 @@
 use std::cell::Cell;
 use std::fmt::Formatter;
 
+use mcp_cost_core::size_limits;
+use mcp_cost_core::size_limits::Exceeded;
 use serde::de::{self, DeserializeSeed, MapAccess, SeqAccess, Visitor};
 
-use super::given::THE_SETTING;
-use crate::base::size_limits::{self, Exceeded};
+use super::raw_value::THE_SETTING;
 
 /// What a document may weigh with its aliases expanded: its text, and this much for each value.
 const EXPANDED_BYTES: usize = 8 * size_limits::CONFIG_BYTES;

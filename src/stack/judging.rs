@@ -1,12 +1,13 @@
 //! From a stack's measured servers to its report. The action calls this too.
 
+use mcp_cost_core::clients::Client;
+use mcp_cost_core::gate::{RunKind, Verdict, Warning};
+use mcp_cost_core::pricing::prices::Prices;
+use mcp_cost_core::secrets::Secrets;
+use mcp_cost_io::files::FileError;
+
 use super::json::{StackDetails, StackReport};
 use super::review::{EarlierServer, Member, StackReview};
-use crate::analysis::prices::Prices;
-use crate::base::secrets::Secrets;
-use crate::clients::Client;
-use crate::gate::{RunKind, Verdict, Warning};
-use crate::io::files::FileError;
 use crate::run::calls::Calls;
 use crate::run::calls::tally::Listed;
 use crate::run::exit::Exit;

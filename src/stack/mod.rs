@@ -11,14 +11,14 @@ use std::path::PathBuf;
 
 use json::StackReport;
 use judging::exit_of;
+use mcp_cost_core::error::UsageError;
+use mcp_cost_core::gate::{Acceptance, RunKind, Verdict};
+use mcp_cost_core::list::saved::FORMAT_VERSION;
+use mcp_cost_core::render;
+use mcp_cost_io::files;
 use serde::Serialize;
 use sources::{StackSources, discover, name_of};
 
-use crate::base::error::UsageError;
-use crate::gate::{Acceptance, RunKind, Verdict};
-use crate::io::files;
-use crate::list::saved::FORMAT_VERSION;
-use crate::render;
 use crate::run::calls::Calls;
 use crate::run::exit::{Error, Exit};
 use crate::run::output_paths;

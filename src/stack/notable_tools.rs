@@ -1,9 +1,8 @@
 //! What stands out among the tools of several servers.
 
 use indexmap::{IndexMap, IndexSet};
-
-use crate::clients::Basis;
-use crate::list::count::Counted;
+use mcp_cost_core::clients::Basis;
+use mcp_cost_core::tokens::Counted;
 
 const HEAVIEST_KEPT: usize = 10;
 

@@ -3,15 +3,15 @@
 use std::ops::Deref;
 
 use indexmap::IndexMap;
+use mcp_cost_core::formats::clients::ClientReport;
+use mcp_cost_core::formats::violations::breaks;
+use mcp_cost_core::gate::Rule;
+use mcp_cost_core::render::document::{Block, bar, led, list, paragraph, table};
+use mcp_cost_core::report;
+use mcp_cost_core::report::{clients, cost, details, gate_changes, violations};
+use mcp_cost_core::text::phrases::{plural, quoted, series, signed, thousands};
 
 use super::json::{Member, StackReport};
-use crate::base::words::{plural, quoted, series, signed, thousands};
-use crate::formats::clients::ClientReport;
-use crate::formats::violations::breaks;
-use crate::gate::Rule;
-use crate::render::document::{Block, bar, led, list, paragraph, table};
-use crate::render::report::{details, gate_changes, violations};
-use crate::render::{clients, cost, report};
 use crate::run::calls::wording;
 
 /// `rows` of the broken limits and of the breaking changes are shown unfolded.

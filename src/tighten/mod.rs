@@ -2,14 +2,14 @@
 
 pub mod written_budgets;
 
+use mcp_cost_core::error::UsageError;
+use mcp_cost_core::gate::{Unit, with_headroom};
+use mcp_cost_core::render;
+use mcp_cost_core::render::document::{paragraph, table};
+use mcp_cost_core::text::phrases::{plural, quoted, thousands};
+use mcp_cost_io::{console, files};
 use written_budgets::{Ceiling, WrittenBudget};
 
-use crate::base::error::UsageError;
-use crate::base::words::{plural, quoted, thousands};
-use crate::gate::{Unit, with_headroom};
-use crate::io::{console, files};
-use crate::render;
-use crate::render::document::{paragraph, table};
 use crate::run::exit::{Error, Exit};
 use crate::run::{Builds, Measured};
 use crate::settings::{Resolved, Settings};

@@ -6,9 +6,9 @@
 use std::ops::Range;
 use std::sync::LazyLock;
 
+use mcp_cost_core::gate::Budget;
 use regex::Regex;
 
-use crate::gate::Budget;
 use crate::settings::{ServerSettings, config, values};
 
 /// No real budget has this value.

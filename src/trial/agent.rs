@@ -5,18 +5,18 @@ use std::sync::LazyLock;
 use std::time::Duration;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
+use mcp_cost_core::clients::Client;
+use mcp_cost_core::error::{RunError, UsageError};
+use mcp_cost_core::secrets::Secrets;
+use mcp_cost_io::mcp::asks_for_credentials;
+use mcp_cost_io::private::TemporaryFolder;
 use regex::Regex;
 use serde_json::Value;
 
 use super::clients::{HOME_FOLDER, PROGRAMS, Program, Setup, Start, Transcript, as_plain_text};
 use super::process::AgentProcess;
-use crate::base::error::{RunError, UsageError};
-use crate::base::secrets::Secrets;
 use crate::client_configs;
 use crate::client_configs::Login;
-use crate::clients::Client;
-use crate::io::mcp::asks_for_credentials;
-use crate::io::private::TemporaryFolder;
 use crate::run::exit::Error;
 use crate::settings::environment;
 

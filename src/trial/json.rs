@@ -1,13 +1,13 @@
 //! The report of a trial, format version 1: what `trial --json` prints.
 
 use itertools::Itertools;
+use mcp_cost_core::copy_fields;
+use mcp_cost_core::formats::converted;
+use mcp_cost_core::text::phrases::round;
 use serde::{Deserialize, Serialize};
 
 use super::plan;
 use super::plan::{Measure, Outcome, Plan, Side, TaskRuns, TrialVerdict};
-use crate::base::words::round;
-use crate::copy_fields;
-use crate::formats::converted;
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]

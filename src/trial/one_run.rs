@@ -5,6 +5,12 @@ use std::path::Path;
 use std::process::ExitStatus;
 use std::time::{Duration, Instant};
 
+use mcp_cost_core::error::RunError;
+use mcp_cost_core::json::Json;
+use mcp_cost_core::size_limits::Exceeded;
+use mcp_cost_core::text::phrases::shorten;
+use mcp_cost_io::mcp::{LiveCall, Target};
+use mcp_cost_io::{mcp, platform, private};
 use tokio::net::UnixListener;
 use tokio::sync::{mpsc, oneshot};
 
@@ -13,12 +19,6 @@ use super::clients::{MOST_TURNS, Setup, Transcript, server_name};
 use super::plan::{Plan, Run, Side, Slot, StandIn};
 use super::process;
 use super::process::AgentProcess;
-use crate::base::error::RunError;
-use crate::base::json::Json;
-use crate::base::size_limits::Exceeded;
-use crate::base::words::shorten;
-use crate::io::mcp::{self, LiveCall, Target};
-use crate::io::{platform, private};
 use crate::settings::{BaselineSource, Server, Source};
 
 /// A run may take this many times `timeout`.

@@ -8,16 +8,16 @@ use std::time::Duration;
 
 use futures_util::StreamExt;
 use futures_util::stream::FuturesUnordered;
+use mcp_cost_core::framing::Overheard;
+use mcp_cost_core::json::Json;
+use mcp_cost_core::size_limits;
+use mcp_cost_io::platform::ProcessGroup;
+use mcp_cost_io::private;
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::{UnixListener, UnixStream};
 use tokio::process::Command;
 
 use super::clients::{Start, WORKING_FOLDER};
-use crate::base::framing::Overheard;
-use crate::base::json::Json;
-use crate::base::size_limits;
-use crate::io::platform::ProcessGroup;
-use crate::io::private;
 
 const STREAMS: [&str; 2] = ["stdout", "stderr"];
 /// A client may be saving a renewed login, so it is asked to end before it is killed.

@@ -1,15 +1,16 @@
 //! What a trial shows, for a reviewer who must decide whether to merge.
 
 use itertools::Itertools;
+use mcp_cost_core::clients::Client;
+use mcp_cost_core::gate::Verdict;
+use mcp_cost_core::render::document::{Block, led, list, omission, paragraph, table};
+use mcp_cost_core::render::escape;
+use mcp_cost_core::report;
+use mcp_cost_core::text::phrases::{plural, quoted, series, signed, thousands};
 use serde_json::json;
 
 use super::json::{Figure, ServerTrial, TaskTally, TrialReport};
 use super::plan::{Measure, Side, TrialVerdict};
-use crate::base::words::{plural, quoted, series, signed, thousands};
-use crate::clients::Client;
-use crate::gate::Verdict;
-use crate::render::document::{Block, led, list, omission, paragraph, table};
-use crate::render::{escape, report};
 
 const TASKS_SHOWN: usize = 20;
 

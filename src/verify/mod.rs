@@ -2,17 +2,17 @@
 
 pub mod recount;
 
+use mcp_cost_core::error::RunError;
+use mcp_cost_core::list::saved::FORMAT_VERSION;
+use mcp_cost_core::render;
+use mcp_cost_core::render::escape;
+use mcp_cost_core::text::encoding;
+use mcp_cost_core::text::phrases::{plural, series};
+use mcp_cost_io::files::FileError;
+use mcp_cost_io::{console, files, net};
 use recount::{Verification, verify};
 use serde_json::json;
 
-use crate::base::error::RunError;
-use crate::base::text;
-use crate::base::words::{plural, series};
-use crate::io::files::{self, FileError};
-use crate::io::{console, net};
-use crate::list::saved::FORMAT_VERSION;
-use crate::render;
-use crate::render::escape;
 use crate::run::exit::{Error, Exit};
 use crate::run::printing::Output;
 use crate::settings::values::web_url;
@@ -72,7 +72,7 @@ async fn check(source: &str, shown: &str) -> Result<Verification, Error> {
             let bytes = net::download(&url)
                 .await
                 .map_err(|problem| RunError::new(FileError::new(shown, problem).to_string()))?;
-            text::decode(&bytes).map_err(|problem| FileError::new(shown, problem))?
+            encoding::decode(&bytes).map_err(|problem| FileError::new(shown, problem))?
         }
         Err(_) => files::read(source.as_ref())?,
     };

@@ -1,10 +1,11 @@
 //! Recounting a measurement from its own capture.
 
-use crate::base::json::Json;
-use crate::base::words::{quoted, thousands};
-use crate::formats::measurement::METHODOLOGY;
-use crate::list::count::{Counted, Tokenizer};
-use crate::list::saved::{self, SavedError};
+use mcp_cost_core::formats::measurement::METHODOLOGY;
+use mcp_cost_core::json::Json;
+use mcp_cost_core::list::saved;
+use mcp_cost_core::list::saved::SavedError;
+use mcp_cost_core::text::phrases::{quoted, thousands};
+use mcp_cost_core::tokens::{Counted, Tokenizer};
 
 pub struct Verification {
     /// `None` if the file has nothing to recount.

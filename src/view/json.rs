@@ -1,9 +1,9 @@
 //! What `view --json` prints.
 
-use crate::base::json::Json;
-use crate::base::secrets::Secrets;
-use crate::clients::{Client, View};
-use crate::list::saved::FORMAT_VERSION;
+use mcp_cost_core::clients::{Client, View};
+use mcp_cost_core::json::Json;
+use mcp_cost_core::list::saved::FORMAT_VERSION;
+use mcp_cost_core::secrets::Secrets;
 
 /// It is built from our own JSON value, which keeps a schema exactly as the client holds it.
 pub fn json(client: Client, view: &View, secrets: &Secrets) -> String {

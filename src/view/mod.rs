@@ -5,12 +5,12 @@ pub mod search_json;
 pub mod wording;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
+use mcp_cost_core::clients::{Client, ClientSet, Listing};
+use mcp_cost_core::error::UsageError;
+use mcp_cost_core::render;
+use mcp_cost_core::text::phrases::quoted;
+use mcp_cost_io::console;
 
-use crate::base::error::UsageError;
-use crate::base::words::quoted;
-use crate::clients::{Client, ClientSet, Listing};
-use crate::io::console;
-use crate::render;
 use crate::run::Builds;
 use crate::run::exit::{Error, Exit};
 use crate::run::printing::Output;

@@ -1,12 +1,11 @@
 //! What `view --search --json` prints.
 
+use mcp_cost_core::clients::{Client, Hit, Search};
+use mcp_cost_core::formats::masking::masked;
+use mcp_cost_core::list::saved::FORMAT_VERSION;
+use mcp_cost_core::secrets::{Secrets, Verbatim};
+use mcp_cost_core::text::phrases::round;
 use serde::{Deserialize, Serialize};
-
-use crate::base::secrets::{Secrets, Verbatim};
-use crate::base::words::round;
-use crate::clients::{Client, Hit, Search};
-use crate::formats::masking::masked;
-use crate::list::saved::FORMAT_VERSION;
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]

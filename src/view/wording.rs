@@ -1,10 +1,11 @@
 //! A server's tools as one client sends them, or as its search returns them.
 
+use mcp_cost_core::clients::{Client, Listing, View};
+use mcp_cost_core::render::document::{Block, list, paragraph};
+use mcp_cost_core::secrets::Secrets;
+use mcp_cost_core::text::phrases::{plural, quoted, series, thousands};
+
 use super::search_json::Found;
-use crate::base::secrets::Secrets;
-use crate::base::words::{plural, quoted, series, thousands};
-use crate::clients::{Client, Listing, View};
-use crate::render::document::{Block, list, paragraph};
 
 pub fn document(client: Client, listing: &Listing, view: &View, secrets: &Secrets) -> Vec<Block> {
     let title = format!("{} {}", client.title(), client.description().version);

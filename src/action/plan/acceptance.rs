@@ -1,11 +1,12 @@
 //! Whether growth was accepted, by the `accept` setting or by a pull request's label.
 
-use super::known::Unknown;
+use mcp_cost_core::gate::history::{History, Steps};
+use mcp_cost_core::gate::{Acceptance, Baseline, Growth, Review, Warning};
+use mcp_cost_io::github::ApiError;
+use mcp_cost_io::github::event::Event;
+
+use super::github_cache::Unknown;
 use super::{Known, Question, Situation, merges, once_answered};
-use crate::gate::history::{History, Steps};
-use crate::gate::{Acceptance, Baseline, Growth, Review, Warning};
-use crate::io::github::ApiError;
-use crate::io::github::event::Event;
 
 #[derive(Default)]
 pub struct Accepted {

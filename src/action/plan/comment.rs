@@ -1,12 +1,13 @@
 //! What a run writes on its pull request.
 
+use mcp_cost_core::gate::history::Outcome;
+use mcp_cost_core::render::document::Block;
+use mcp_cost_core::render::markdown;
+use mcp_cost_io::github::PullRequest;
+use mcp_cost_io::github::comments::CommentMarker;
+use mcp_cost_io::github::event::Event;
+
 use super::Situation;
-use crate::gate::history::Outcome;
-use crate::io::github::PullRequest;
-use crate::io::github::comments::CommentMarker;
-use crate::io::github::event::Event;
-use crate::render::document::Block;
-use crate::render::markdown;
 use crate::settings::CommentMode;
 
 /// What a run has to say.

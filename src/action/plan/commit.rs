@@ -1,15 +1,18 @@
 //! The one commit that holds all of a run's files.
 
-use super::known::Unknown;
+use mcp_cost_core::formats::layout::{FileChange, Layout, MARKER};
+use mcp_cost_core::formats::report::ServerReport;
+use mcp_cost_core::formats::violations::breaks;
+use mcp_cost_core::gate::history::{Entry, History};
+use mcp_cost_core::gate::{Harm, Rule};
+use mcp_cost_core::list::observation::Observation;
+use mcp_cost_core::render;
+use mcp_cost_core::render::{escape, svg};
+use mcp_cost_core::report::badge_page;
+use mcp_cost_core::text::phrases::{plural, series};
+
+use super::github_cache::Unknown;
 use super::{Known, Situation, merges};
-use crate::base::words::{plural, series};
-use crate::formats::layout::{FileChange, Layout, MARKER};
-use crate::formats::report::ServerReport;
-use crate::formats::violations::breaks;
-use crate::gate::history::{Entry, History};
-use crate::gate::{Harm, Rule};
-use crate::list::observation::Observation;
-use crate::render::{self, escape, page, svg};
 use crate::run::baseline::history::Lookup;
 use crate::run::{Measured, results};
 
@@ -125,7 +128,7 @@ impl<'a> Record<'a> {
                 measurement,
             ));
             let links = situation.links();
-            let page = page::render(
+            let page = badge_page::render(
                 &server.name,
                 &list.counted,
                 &entry,

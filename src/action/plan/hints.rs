@@ -2,10 +2,11 @@
 
 use std::collections::HashSet;
 
-use super::ruling::Case;
+use mcp_cost_core::gate::{Baseline, Rule, Warning};
+use mcp_cost_io::github::event::Event;
+
+use super::decision::Case;
 use super::{Known, Question, Situation, once_answered};
-use crate::gate::{Baseline, Rule, Warning};
-use crate::io::github::event::Event;
 
 /// `is_unaccepted` says that the server fails on something that the label could accept.
 pub fn about(

@@ -1,10 +1,11 @@
 //! The pull requests that were merged into the branch whose runs publish.
 
-use super::known::Unknown;
+use mcp_cost_core::gate::history::Merge;
+use mcp_cost_core::text::phrases::slug;
+use mcp_cost_io::github::PullRequest;
+
+use super::github_cache::Unknown;
 use super::{Known, Situation, once_answered};
-use crate::base::words::slug;
-use crate::gate::history::Merge;
-use crate::io::github::PullRequest;
 
 /// How far back a run looks for merged pull requests.
 const COMMITS_SEARCHED: usize = 30;

@@ -8,14 +8,14 @@
 pub mod acceptance;
 pub mod comment;
 pub mod commit;
+pub mod context;
+pub mod decision;
+pub mod github_cache;
 mod hints;
-mod known;
 mod merges;
-pub mod ruling;
-mod situation;
 
-pub use known::{Known, Question, once_answered};
-pub use situation::Situation;
+pub use context::Situation;
+pub use github_cache::{Known, Question, once_answered};
 
 #[cfg(test)]
 mod tests;

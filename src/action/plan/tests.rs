@@ -1,13 +1,13 @@
+use mcp_cost_core::gate::history::{Commit, Window};
+use mcp_cost_core::gate::{Acceptance, Baseline, BaselineOrigin, RunKind};
+use mcp_cost_core::list::observation::Observation;
+use mcp_cost_io::github::PullRequest;
+use mcp_cost_io::github::event::Run;
 use serde_json::{Value, json};
 
 use super::commit::Record;
-use super::ruling::Case;
+use super::decision::Case;
 use super::*;
-use crate::gate::history::{Commit, Window};
-use crate::gate::{Acceptance, Baseline, BaselineOrigin, RunKind};
-use crate::io::github::PullRequest;
-use crate::io::github::event::Run;
-use crate::list::observation::Observation;
 use crate::run::Measured;
 use crate::run::baseline::history::Lookup;
 use crate::settings::{RunSettings, Server, ServerSettings, Settings, config};
@@ -45,7 +45,7 @@ fn defaults() -> RunSettings {
 
 fn list(tools: usize) -> Observation {
     let tool = |number| json!({"name": format!("find_{number}"), "description": "Finds a note."});
-    crate::list::saved::read(&Value::from_iter((0..tools).map(tool)).to_string()).unwrap()
+    mcp_cost_core::list::saved::read(&Value::from_iter((0..tools).map(tool)).to_string()).unwrap()
 }
 
 fn server(tools: usize) -> Measured {
@@ -71,7 +71,7 @@ fn github(labels: &[&str]) -> Known {
 }
 
 /// For a server that had ten tools at `old`.
-fn ruling(event: &str, tools: usize, known: &Known) -> Result<ruling::Ruling, Box<Question>> {
+fn ruling(event: &str, tools: usize, known: &Known) -> Result<decision::Ruling, Box<Question>> {
     let (run, settings, server) = (run(event, "main"), defaults(), server(tools));
     let situation = Situation::new(&run, &settings, "main".to_owned());
     let origin = BaselineOrigin::History {
@@ -96,7 +96,7 @@ fn ruling(event: &str, tools: usize, known: &Known) -> Result<ruling::Ruling, Bo
         query: Some(&situation.baseline_query("old".to_owned())),
         data_branch_exists: true,
     };
-    ruling::on(&situation, known, &case)
+    decision::on(&situation, known, &case)
 }
 
 /// The paths that a push commits. `None` if the run is out of date.

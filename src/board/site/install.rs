@@ -3,9 +3,10 @@
 use std::collections::BTreeSet;
 use std::path::{Component, Path};
 
-use crate::formats::layout::FileChange;
-use crate::io::files::{self, FileError};
-use crate::list::count::hashes;
+use mcp_cost_core::formats::layout::FileChange;
+use mcp_cost_core::tokens::hashes;
+use mcp_cost_io::files;
+use mcp_cost_io::files::FileError;
 
 /// Each of its lines has the hash and the path of a file that a build wrote.
 const RECORD: &str = ".mcp-cost-site";

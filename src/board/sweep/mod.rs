@@ -8,30 +8,31 @@ use std::time::Duration;
 
 use futures_util::{StreamExt, TryStreamExt};
 use indicatif::{ProgressBar, ProgressStyle};
+use mcp_cost_core::error::{RunError, UsageError};
+use mcp_cost_core::formats::badge::Badge;
+use mcp_cost_core::formats::layout::Layout;
+use mcp_cost_core::formats::measurement::{Measurement, Provenance};
+use mcp_cost_core::gate::history::Entry;
+use mcp_cost_core::json::Json;
+use mcp_cost_core::list::observation::{ErrorKind, Failure, Observation, Status};
+use mcp_cost_core::list::saved;
+use mcp_cost_core::render;
+use mcp_cost_core::render::document::{Block, table};
+use mcp_cost_core::secrets::Secrets;
+use mcp_cost_core::text::phrases::{nearest, plural, quoted, shorten, thousands};
+use mcp_cost_core::tokens::hashes;
+use mcp_cost_io::files::FileError;
+use mcp_cost_io::private::TemporaryFolder;
+use mcp_cost_io::providers::Account;
+use mcp_cost_io::{console, files, private};
 use serde::Serialize;
 use server_list::Listed;
 
-use crate::base::error::{RunError, UsageError};
-use crate::base::json::Json;
-use crate::base::secrets::Secrets;
-use crate::base::words::{nearest, plural, quoted, shorten, thousands};
-use crate::formats::badge::Badge;
-use crate::formats::layout::Layout;
-use crate::formats::measurement::{Measurement, Provenance};
-use crate::gate::history::Entry;
-use crate::io::console;
-use crate::io::files::{self, FileError};
-use crate::io::private::{self, TemporaryFolder};
-use crate::io::providers::Account;
-use crate::list::count::hashes;
-use crate::list::observation::{ErrorKind, Failure, Observation, Status};
-use crate::list::saved;
-use crate::render::document::{Block, table};
+use crate::run;
 use crate::run::exit::{Error, Exit};
 use crate::run::printing::Output;
 use crate::run::{Measured, results};
 use crate::settings::{Launch, RunSettings, Server, ServerSettings, Settings};
-use crate::{render, run};
 
 const STAGING: &str = ".sweep";
 /// A staged result that is older is measured again, so that a sweep does not mix old and new

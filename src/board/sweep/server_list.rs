@@ -5,14 +5,14 @@ use std::time::Duration;
 
 use indexmap::IndexMap;
 use itertools::Itertools;
+use mcp_cost_core::error::UsageError;
+use mcp_cost_core::numbers;
+use mcp_cost_core::secrets::STAND_IN;
+use mcp_cost_core::text::phrases::{quoted, slug};
+use mcp_cost_io::mcp::Connection;
 use serde::Deserialize;
 
-use crate::base::error::UsageError;
-use crate::base::numbers;
-use crate::base::secrets::STAND_IN;
-use crate::base::words::{quoted, slug};
-use crate::io::mcp::Connection;
-use crate::settings::given::Value;
+use crate::settings::raw_value::Value;
 use crate::settings::server::{NODE_IMAGE_WITH_GIT, UV_IMAGE_WITH_GIT, is_python};
 use crate::settings::values::{Time, Variables, WebUrl, Words};
 use crate::settings::yaml::YamlError;

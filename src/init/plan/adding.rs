@@ -1,15 +1,15 @@
 //! Adding a server to a config that exists. Only the lines that must change do, and the result is
 //! read again to see that no other server has changed.
 
+use mcp_cost_core::clients::Basis;
+use mcp_cost_core::gate::{Limits, Rule};
+use mcp_cost_core::text::phrases::slug;
 use yamlpath::route;
 
 use super::Setup;
 use super::config::{as_item, entry, exceptions, launch, scalar};
 use super::tree::keys;
 use super::yaml_text::YamlText;
-use crate::base::words::slug;
-use crate::clients::Basis;
-use crate::gate::{Limits, Rule};
 use crate::settings::config::{self, Config};
 use crate::settings::{Launch, ServerSettings, catalog};
 

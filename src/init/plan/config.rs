@@ -3,11 +3,11 @@
 use std::cmp::Ordering;
 
 use indexmap::IndexSet;
+use mcp_cost_core::clients::{Basis, ClientSet, Listing};
+use mcp_cost_core::gate::{Unit, with_headroom};
+use mcp_cost_core::list::observation::Observation;
 
 use super::Setup;
-use crate::clients::{Basis, ClientSet, Listing};
-use crate::gate::{Unit, with_headroom};
-use crate::list::observation::Observation;
 
 /// Written to the config as they were given.
 const CARRIED: [&str; 16] = [

@@ -3,10 +3,10 @@
 use std::sync::LazyLock;
 
 use indexmap::IndexMap;
+use mcp_cost_core::secrets::{STAND_IN, names_a_credential};
 use regex::Regex;
 
 use super::declarations::Declarations;
-use crate::base::secrets::{STAND_IN, names_a_credential};
 use crate::settings::environment::is_about_the_machine;
 
 /// Names of errors look like names of variables.

@@ -1,9 +1,10 @@
 //! The files that `init` writes, and what is then left for the user to do.
 
+use mcp_cost_core::text::phrases::quoted;
+
 use super::tree::Tree;
 use super::workflow::Workflow;
 use super::{Setup, adding, config, renewing};
-use crate::base::words::quoted;
 use crate::init::remote::Remote;
 use crate::settings::{DEFAULT_PUBLISH_BRANCH, RunSettings, ServerSettings};
 

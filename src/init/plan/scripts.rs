@@ -2,9 +2,8 @@
 
 use std::sync::LazyLock;
 
+use mcp_cost_core::secrets::{Secrets, logins_in, named_credentials_in};
 use regex::{Captures, Regex};
-
-use crate::base::secrets::{Secrets, logins_in, named_credentials_in};
 
 static ASSIGNMENT: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r#"(^|[\s;&(])([A-Za-z_]\w*)=('[^']*'|"[^"]*"|[^\s;&|)]+)"#)

@@ -3,12 +3,12 @@
 use std::time::Duration;
 
 use indexmap::IndexMap;
+use mcp_cost_core::list::observation::Observation;
+use mcp_cost_core::secrets::STAND_IN;
 
 use super::config::scalar;
 use super::project::Project;
 use super::scripts::{Script, without_credentials};
-use crate::base::secrets::STAND_IN;
-use crate::list::observation::Observation;
 use crate::settings::{Launch, Settings};
 
 pub struct Setup {

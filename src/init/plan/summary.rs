@@ -1,15 +1,15 @@
 //! What `init` tells the user once the files are written.
 
 use indexmap::IndexSet;
+use mcp_cost_core::clients::{ClientSet, Listing};
+use mcp_cost_core::list::observation::Observation;
+use mcp_cost_core::render::document::{Block, list, paragraph, table};
+use mcp_cost_core::report::badge_page::Links;
+use mcp_cost_core::text::phrases::{plural, quoted, series, thousands};
 
 use super::Setup;
 use super::workflow::unprepared_program;
-use crate::base::words::{plural, quoted, series, thousands};
-use crate::clients::{ClientSet, Listing};
 use crate::init::remote::Remote;
-use crate::list::observation::Observation;
-use crate::render::document::{Block, list, paragraph, table};
-use crate::render::page::Links;
 use crate::settings::RunSettings;
 
 pub fn figures(servers: &[Setup]) -> Vec<Block> {

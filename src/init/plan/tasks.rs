@@ -2,8 +2,9 @@
 
 use std::collections::HashSet;
 
+use mcp_cost_core::tokens::Counted;
+
 use super::tree::Tree;
-use crate::list::count::Counted;
 use crate::settings::tasks;
 
 /// Only a file with one of these in its path is read.

@@ -2,14 +2,15 @@
 
 use std::path::{Path, PathBuf};
 
+use mcp_cost_core::error::UsageError;
+use mcp_cost_core::formats::layout::{Layout, MEASUREMENT, RESULTS};
+use mcp_cost_core::gate::{Baseline, BaselineOrigin, Warning};
+use mcp_cost_core::list::observation::{ErrorKind, Failure};
+use mcp_cost_core::secrets::Secrets;
+use mcp_cost_core::text::phrases::quoted;
+use mcp_cost_io::files;
+
 use super::git_ref::EarlierLists;
-use crate::base::error::UsageError;
-use crate::base::secrets::Secrets;
-use crate::base::words::quoted;
-use crate::formats::layout::{Layout, MEASUREMENT, RESULTS};
-use crate::gate::{Baseline, BaselineOrigin, Warning};
-use crate::io::files;
-use crate::list::observation::{ErrorKind, Failure};
 use crate::run::measured::observe;
 use crate::run::{Measured, read_saved};
 use crate::settings::{BaselineSource, Resolved, Server, ServerSettings, Source};

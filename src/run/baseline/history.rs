@@ -2,17 +2,18 @@
 
 use std::collections::HashSet;
 
-use crate::base::text;
-use crate::base::words::quoted;
-use crate::formats::history::HistoryFile;
-use crate::formats::layout::{Layout, RESULTS};
-use crate::gate::history::{Entry, Search, Window};
-use crate::gate::{Baseline, BaselineOrigin, RunKind, Warning};
-use crate::io::files::FileError;
-use crate::io::git::GitError;
-use crate::io::github::ApiError;
-use crate::list::count::hashes;
-use crate::list::saved;
+use mcp_cost_core::formats::history::HistoryFile;
+use mcp_cost_core::formats::layout::{Layout, RESULTS};
+use mcp_cost_core::gate::history::{Entry, Search, Window};
+use mcp_cost_core::gate::{Baseline, BaselineOrigin, RunKind, Warning};
+use mcp_cost_core::list::saved;
+use mcp_cost_core::text::encoding;
+use mcp_cost_core::text::phrases::quoted;
+use mcp_cost_core::tokens::hashes;
+use mcp_cost_io::files::FileError;
+use mcp_cost_io::git::GitError;
+use mcp_cost_io::github::ApiError;
+
 use crate::run::Measured;
 
 #[derive(Clone, Debug, thiserror::Error)]
@@ -78,7 +79,7 @@ async fn read(repository: &impl Repository, path: &str) -> Result<Option<String>
         return Ok(None);
     };
     Ok(Some(
-        text::decode(&bytes).map_err(|problem| FileError::new(path, problem))?,
+        encoding::decode(&bytes).map_err(|problem| FileError::new(path, problem))?,
     ))
 }
 

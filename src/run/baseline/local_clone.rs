@@ -1,9 +1,10 @@
 //! The data branch, as the local clone has it.
 
+use mcp_cost_core::gate::history::Window;
+use mcp_cost_io::git;
+
 use super::history;
 use super::history::{HistoryError, Repository};
-use crate::gate::history::Window;
-use crate::io::git;
 use crate::settings::RunSettings;
 
 pub struct LocalClone<'a> {

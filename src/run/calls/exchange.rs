@@ -6,15 +6,14 @@ use std::collections::HashMap;
 use std::time::Duration;
 
 use indexmap::IndexMap;
+use mcp_cost_core::clients::{Answer, Client};
+use mcp_cost_core::json::Json;
+use mcp_cost_core::list::capture::tool_name;
+use mcp_cost_core::size_limits;
+use mcp_cost_core::text::phrases::shorten;
+use mcp_cost_core::tokens::hashes;
 use serde::{Deserialize, Serialize};
 use strum::IntoEnumIterator;
-
-use crate::base::json::Json;
-use crate::base::size_limits;
-use crate::base::words::shorten;
-use crate::clients::{Answer, Client};
-use crate::list::capture::tool_name;
-use crate::list::count::hashes;
 
 /// A server that never answers must not fill the memory.
 const MOST_PENDING: usize = 10_000;

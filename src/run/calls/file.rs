@@ -5,9 +5,10 @@ use std::io::{BufRead, BufReader, Read, Write};
 use std::os::unix::fs::{FileExt, OpenOptionsExt};
 use std::path::Path;
 
+use mcp_cost_io::files::FileError;
+use mcp_cost_io::private;
+
 use super::line::CallLine;
-use crate::io::files::FileError;
-use crate::io::private;
 
 /// Far more than `record` writes.
 const LONGEST_LINE: u64 = 64 * 1024;

@@ -46,11 +46,11 @@ impl CallLine {
 mod tests {
     use std::time::Duration;
 
+    use mcp_cost_core::framing::Overheard;
     use proptest::prelude::*;
     use serde_json::{Value, json};
 
     use super::*;
-    use crate::base::framing::Overheard;
     use crate::run::calls::exchange::Exchange;
 
     /// Every text in it, keys too, has the word "private".
@@ -68,7 +68,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(crate::testing::seeded(300))]
+        #![proptest_config(crate::tests::seeded(300))]
 
         #[test]
         fn each_call_has_one_line_without_its_arguments_or_its_answer(

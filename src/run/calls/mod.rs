@@ -9,12 +9,11 @@ pub mod wording;
 
 use std::path::PathBuf;
 
+use mcp_cost_core::clients::Client;
+use mcp_cost_core::formats::usage::Usage;
+use mcp_cost_core::secrets::Secrets;
+use mcp_cost_io::files::FileError;
 use tally::{Listed, Tally};
-
-use crate::base::secrets::Secrets;
-use crate::clients::Client;
-use crate::formats::usage::Usage;
-use crate::io::files::FileError;
 
 #[derive(clap::Args)]
 pub struct Calls {

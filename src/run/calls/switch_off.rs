@@ -1,10 +1,9 @@
 //! The lines of a client's settings that hide the tools which nobody calls.
 
+use mcp_cost_core::clients::{Client, Listing, SentTool};
+use mcp_cost_core::formats::usage::SwitchOff;
+use mcp_cost_core::json::Json;
 use serde_json::{Value, json};
-
-use crate::base::json::Json;
-use crate::clients::{Client, Listing, SentTool};
-use crate::formats::usage::SwitchOff;
 
 pub struct ClientSettings {
     pub client: Client,

@@ -5,16 +5,16 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 
 use indexmap::IndexMap;
 use itertools::Itertools;
+use mcp_cost_core::clients::Client;
+use mcp_cost_core::formats::masking::masked;
+use mcp_cost_core::formats::usage::{Spread, ToolUsage, Usage};
+use mcp_cost_core::list::observation::Observation;
+use mcp_cost_core::secrets::Secrets;
+use mcp_cost_core::tokens::hashes;
 
 use super::exchange::CallOutcome;
 use super::line::CallLine;
 use super::switch_off::{CLIENTS, ClientSettings};
-use crate::base::secrets::Secrets;
-use crate::clients::Client;
-use crate::formats::masking::masked;
-use crate::formats::usage::{Spread, ToolUsage, Usage};
-use crate::list::count::hashes;
-use crate::list::observation::Observation;
 
 pub struct Listed<'a> {
     pub name: &'a str,

@@ -1,10 +1,9 @@
 //! What recorded calls say of a server's tools.
 
 use itertools::Itertools;
-
-use crate::base::words::{day, plural, quoted, series, thousands};
-use crate::formats::usage::{Spread, ToolUsage, Usage};
-use crate::render::document::{Block, list, omission, paragraph, table};
+use mcp_cost_core::formats::usage::{Spread, ToolUsage, Usage};
+use mcp_cost_core::render::document::{Block, list, omission, paragraph, table};
+use mcp_cost_core::text::phrases::{day, plural, quoted, series, thousands};
 
 /// `rows` of the table and of the tools that were never called are shown.
 pub fn blocks(usage: &Usage, rows: usize) -> Vec<Block> {

@@ -1,18 +1,18 @@
 //! Findings as SARIF 2.1.0, which code scanning and editors read.
 
 use indexmap::IndexMap;
+use mcp_cost_core::formats::profile::Profile;
+use mcp_cost_core::formats::report::ServerReport;
+use mcp_cost_core::list::capture::within_tool;
+use mcp_cost_core::render::escape;
+use mcp_cost_core::report::badge_page::path_in_url;
+use mcp_cost_core::report::clients;
+use mcp_cost_core::report::violations::sentence;
+use mcp_cost_core::rules::lint::Level;
+use mcp_cost_core::source_lines::Location;
+use mcp_cost_core::text::phrases::{plural, quoted};
+use mcp_cost_core::tokens::hashes::sha256;
 use serde_json::{Value, json};
-
-use crate::analysis::lint::Level;
-use crate::analysis::sources::Location;
-use crate::base::words::{plural, quoted};
-use crate::formats::profile::Profile;
-use crate::formats::report::ServerReport;
-use crate::list::capture::within_tool;
-use crate::list::count::hashes::sha256;
-use crate::render::page::path_in_url;
-use crate::render::report::violations::sentence;
-use crate::render::{clients, escape};
 
 /// GitHub refuses a run with more.
 const MOST_RESULTS: usize = 25_000;
@@ -102,7 +102,7 @@ impl<'a> Sarif<'a> {
                 },
                 tool: finding.tool.as_deref(),
                 path: &finding.path,
-                message: crate::render::report::details::finding(finding),
+                message: mcp_cost_core::report::details::finding(finding),
                 fix: &finding.fix,
                 location: finding.location.as_ref(),
             });
@@ -156,7 +156,7 @@ impl<'a> Sarif<'a> {
         self.results.truncate(MOST_RESULTS);
         let rule = |(id, fix): (&String, &String)| json!({"id": id, "shortDescription": {"text": id}, "fullDescription": text(fix), "help": text(fix)});
         let rules: Vec<_> = self.rules.iter().map(rule).collect();
-        crate::render::json(&json!({
+        mcp_cost_core::render::json(&json!({
             "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
             "version": "2.1.0",
             "runs": [{

@@ -5,13 +5,13 @@ pub mod log;
 use std::path::Path;
 
 use log::Sarif;
+use mcp_cost_core::formats::report::ServerReport;
+use mcp_cost_core::pricing::prices::Prices;
+use mcp_cost_core::tokens::Tokenizer;
+use mcp_cost_io::files::FileError;
+use mcp_cost_io::{files, git};
 
 use super::Measured;
-use crate::analysis::prices::Prices;
-use crate::formats::report::ServerReport;
-use crate::io::files::{self, FileError};
-use crate::io::git;
-use crate::list::count::Tokenizer;
 use crate::settings::{Resolved, environment};
 
 /// Does nothing unless `sarif` is set.

@@ -1,13 +1,13 @@
 //! Switches, and values that are one of a few words.
 
+use mcp_cost_core::clients::Basis;
+use mcp_cost_core::quality::hygiene::Grade;
+use mcp_cost_io::mcp::Protocol;
 use schemars::{Schema, json_schema};
 use serde::Serialize;
 
 use super::BadValue;
-use crate::analysis::hygiene::Grade;
-use crate::clients::Basis;
-use crate::io::mcp::Protocol;
-use crate::settings::given::{Shape, Value};
+use crate::settings::raw_value::{Shape, Value};
 
 impl Value for bool {
     const SHAPE: Shape = Shape::Switch;

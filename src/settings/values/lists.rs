@@ -2,18 +2,18 @@
 
 use std::collections::BTreeSet;
 
+use mcp_cost_core::clients::{Client, ClientRule, ClientSet};
+use mcp_cost_core::rules::ignore::IgnoreList;
+use mcp_cost_core::rules::lint::Level;
+use mcp_cost_core::rules::{cuts, lint};
+use mcp_cost_core::text::phrases::nearest;
 use schemars::{Schema, json_schema};
 use serde::Serialize;
 use strum::IntoEnumIterator;
 
 use super::BadValue;
 use super::choices::Choice;
-use crate::analysis::ignore::IgnoreList;
-use crate::analysis::lint::{self, Level};
-use crate::analysis::savings;
-use crate::base::words::nearest;
-use crate::clients::{Client, ClientRule, ClientSet};
-use crate::settings::given::{Shape, Value};
+use crate::settings::raw_value::{Shape, Value};
 
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct List(pub Vec<String>);
@@ -147,6 +147,6 @@ fn names(items: &[String]) -> impl Iterator<Item = &str> {
 }
 
 fn lint_rules_and_cuts() -> impl Iterator<Item = &'static str> + Clone {
-    let cuts = savings::RULES.iter().map(|rule| rule.about.id);
+    let cuts = cuts::RULES.iter().map(|rule| rule.about.id);
     lint::RULES.iter().map(|rule| rule.about.id).chain(cuts)
 }

@@ -8,12 +8,11 @@ mod texts;
 
 pub use choices::CommentMode;
 pub use lists::{LintChoice, List};
+use mcp_cost_core::error::UsageError;
+use mcp_cost_core::text::phrases::quoted;
 pub use numbers::{Count, Limit, Percent, Time, count, may_be_milliseconds};
 pub use pairs::{Headers, ToolBudgets, Variables};
 pub use texts::{Folder, JsonObject, Script, WebUrl, Words, web_url};
-
-use crate::base::error::UsageError;
-use crate::base::words::quoted;
 
 /// Completes a sentence that starts with the setting's name. It shows no value that may be a secret.
 #[derive(Debug, PartialEq, thiserror::Error)]

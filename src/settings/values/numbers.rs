@@ -2,12 +2,12 @@
 
 use std::time::Duration;
 
+use mcp_cost_core::text::phrases::round;
 use schemars::{Schema, json_schema};
 use serde::{Serialize, Serializer};
 
 use super::BadValue;
-use crate::base::words::round;
-use crate::settings::given::Value;
+use crate::settings::raw_value::Value;
 
 const LONGEST_TIME: Duration = Duration::from_secs(24 * 60 * 60);
 

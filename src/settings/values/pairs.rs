@@ -5,7 +5,7 @@ use schemars::{Schema, json_schema};
 use serde::{Deserialize, Deserializer, Serialize};
 
 use super::{BadValue, count};
-use crate::settings::given::{Given, Shape, Value, refusal};
+use crate::settings::raw_value::{Given, Shape, Value, refusal};
 
 pub type Variables = Pairs<Variable>;
 pub type Headers = Pairs<Header>;

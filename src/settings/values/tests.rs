@@ -1,5 +1,5 @@
 use super::*;
-use crate::settings::given::Value;
+use crate::settings::raw_value::Value;
 
 #[test]
 fn counts_as_people_type_them() {

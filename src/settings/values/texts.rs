@@ -1,11 +1,11 @@
 //! Values that are one text.
 
+use mcp_cost_core::secrets::harmless::is_a_windows_path;
 use schemars::{Schema, json_schema};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::BadValue;
-use crate::base::secrets::harmless::is_a_windows_path;
-use crate::settings::given::{Shape, Value};
+use crate::settings::raw_value::{Shape, Value};
 
 const SHELL_OPERATORS: [&str; 9] = ["&&", "||", "|", ";", "&", ">", "2>", "<", "2>&1"];
 

@@ -1,22 +1,22 @@
 //! From the gate's review of a stack to its report.
 
+use mcp_cost_core::clients::{Basis, Client};
+use mcp_cost_core::formats::cost::Cost;
+use mcp_cost_core::formats::estimate::Estimates;
+use mcp_cost_core::formats::masking::masked;
+use mcp_cost_core::formats::report::ServerReport;
+use mcp_cost_core::formats::violations::{Acceptance, Violation};
+use mcp_cost_core::formats::{converted, sentences};
+use mcp_cost_core::gate::{Growth, Review};
+use mcp_cost_core::list::saved::FORMAT_VERSION;
+use mcp_cost_core::pricing::loading::Load;
+use mcp_cost_core::pricing::prices::Prices;
+use mcp_cost_core::secrets::{Secrets, Verbatim};
+use mcp_cost_core::size_limits::INPUT_BYTES;
+use mcp_cost_core::text::phrases::round;
 use serde_json::value::RawValue;
 
 use super::{Collision, HeavyTool, Member, StackReport};
-use crate::analysis::cost::Load;
-use crate::analysis::prices::Prices;
-use crate::base::secrets::{Secrets, Verbatim};
-use crate::base::size_limits::INPUT_BYTES;
-use crate::base::words::round;
-use crate::clients::{Basis, Client};
-use crate::formats::cost::Cost;
-use crate::formats::estimate::Estimates;
-use crate::formats::masking::masked;
-use crate::formats::report::ServerReport;
-use crate::formats::violations::{Acceptance, Violation};
-use crate::formats::{converted, sentences};
-use crate::gate::{Growth, Review};
-use crate::list::saved::FORMAT_VERSION;
 use crate::stack::notable_tools;
 use crate::stack::review::{MemberReview, StackReview};
 

@@ -4,22 +4,23 @@ mod build;
 
 pub use build::StackDetails;
 use indexmap::IndexMap;
+use mcp_cost_core::clients::{Basis, Client};
+use mcp_cost_core::formats::advice::Finding;
+use mcp_cost_core::formats::changes::{Breaking, ToolChange};
+use mcp_cost_core::formats::clients::ClientReport;
+use mcp_cost_core::formats::cost::{Cost, Load};
+use mcp_cost_core::formats::estimate::Estimate;
+use mcp_cost_core::formats::usage::Usage;
+use mcp_cost_core::formats::violations::{Acceptance, Judged, LimitChange, Violation};
+use mcp_cost_core::gate::{Baseline, Verdict};
+use mcp_cost_core::list::observation::Status;
+use mcp_cost_core::list::saved;
+use mcp_cost_core::list::saved::SavedError;
+use mcp_cost_core::secrets::Verbatim;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
 use super::review::{EarlierList, EarlierServer};
-use crate::base::secrets::Verbatim;
-use crate::clients::{Basis, Client};
-use crate::formats::advice::Finding;
-use crate::formats::changes::{Breaking, ToolChange};
-use crate::formats::clients::ClientReport;
-use crate::formats::cost::{Cost, Load};
-use crate::formats::estimate::Estimate;
-use crate::formats::usage::Usage;
-use crate::formats::violations::{Acceptance, Judged, LimitChange, Violation};
-use crate::gate::{Baseline, Verdict};
-use crate::list::observation::Status;
-use crate::list::saved::{self, SavedError};
 
 /// Servers are named by the user's config, and a later run finds them by these names.
 #[derive(Serialize, Deserialize)]

@@ -1,8 +1,8 @@
 //! How a stack has changed since a saved stack report.
 
-use crate::clients::{Basis, Meter};
-use crate::gate::{Baseline, Growth, Harm, Review};
-use crate::list::observation::Observation;
+use mcp_cost_core::clients::{Basis, Meter};
+use mcp_cost_core::gate::{Baseline, Growth, Harm, Review};
+use mcp_cost_core::list::observation::Observation;
 
 /// One server of the saved report.
 pub struct EarlierServer {

@@ -4,14 +4,13 @@
 mod growth;
 
 pub use growth::{EarlierList, EarlierServer};
-
-use crate::base::secrets::Secrets;
-use crate::clients::Basis;
-use crate::gate::{
+use mcp_cost_core::clients::Basis;
+use mcp_cost_core::gate::{
     CannotJudge, Growth, Judgement, Limits, Review, Rule, RunKind, Verdict, Warning,
 };
-use crate::list::count::Counted;
-use crate::list::observation::{Observation, Status};
+use mcp_cost_core::list::observation::{Observation, Status};
+use mcp_cost_core::secrets::Secrets;
+use mcp_cost_core::tokens::Counted;
 
 pub struct Member {
     pub name: String,

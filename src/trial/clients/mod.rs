@@ -6,9 +6,8 @@ pub mod codex;
 pub mod gemini_cli;
 pub mod opencode;
 
+use mcp_cost_core::clients::Client;
 use serde_json::{Value, json};
-
-use crate::clients::Client;
 
 /// A run is stopped after this many requests to the model.
 pub const MOST_TURNS: i64 = 8;

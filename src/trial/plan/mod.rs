@@ -7,17 +7,16 @@ mod stand_in;
 mod summary;
 
 use itertools::Itertools;
+use mcp_cost_core::clients::{Client, ClientSet, Listing};
+use mcp_cost_core::gate::Review;
+use mcp_cost_core::json::Json;
+use mcp_cost_core::list::capture::tool_name;
+use mcp_cost_core::secrets::Secrets;
+use mcp_cost_core::tasks::{Task, TaskFile, TaskReview};
 pub use run::{Outcome, Run, RunCall};
 use serde::{Deserialize, Serialize};
 pub use stand_in::StandIn;
 pub use summary::{Figure, Measure, Summary, TaskRuns, TrialVerdict};
-
-use crate::analysis::tasks::{Task, TaskFile, TaskReview};
-use crate::base::json::Json;
-use crate::base::secrets::Secrets;
-use crate::clients::{Client, ClientSet, Listing};
-use crate::gate::Review;
-use crate::list::capture::tool_name;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, strum::Display)]
 #[serde(rename_all = "lowercase")]

@@ -1,10 +1,10 @@
 //! What came of giving one task to an agent.
 
 use itertools::Itertools;
+use mcp_cost_core::text::phrases::{quoted, series};
 use serde::{Deserialize, Serialize};
 
 use super::Slot;
-use crate::base::words::{quoted, series};
 use crate::trial::clients::Transcript;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, strum::Display)]

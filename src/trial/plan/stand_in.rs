@@ -2,15 +2,15 @@
 
 use std::time::Duration;
 
+use mcp_cost_core::clients::{Client, Listing};
+use mcp_cost_core::diff::values;
+use mcp_cost_core::json::Json;
+use mcp_cost_core::list::capture::{is_read_only, tool_name};
+use mcp_cost_core::tasks::Task;
+use mcp_cost_core::text::phrases::{quoted, shorten};
 use serde_json::Value;
 
 use super::{Plan, RunCall, Slot};
-use crate::analysis::tasks::Task;
-use crate::base::json::Json;
-use crate::base::words::{quoted, shorten};
-use crate::clients::{Client, Listing};
-use crate::diff::values;
-use crate::list::capture::{is_read_only, tool_name};
 use crate::run::calls::exchange::Exchange;
 
 /// A model that keeps calling has been judged by then.

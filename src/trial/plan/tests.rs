@@ -1,10 +1,10 @@
+use mcp_cost_core::gate::{Baseline, Limits};
+use mcp_cost_core::list::observation::Observation;
+use mcp_cost_core::list::saved;
 use serde_json::{Value, json};
 
 use super::chance::{self, Group};
 use super::*;
-use crate::gate::{Baseline, Limits};
-use crate::list::observation::Observation;
-use crate::list::saved;
 use crate::trial::clients::Transcript;
 
 fn run(task: usize, repeat: usize, side: Side, passes: bool) -> Run {

@@ -2,12 +2,11 @@
 
 use std::collections::BTreeMap;
 
+use mcp_cost_core::clients::Client;
+use mcp_cost_core::formats::estimate::Estimates;
+use mcp_cost_core::formats::profile::Profile;
+use mcp_cost_core::pricing::prices::{Maker, Prices};
 use serde_json::{Value, json};
-
-use crate::analysis::prices::{Maker, Prices};
-use crate::clients::Client;
-use crate::formats::estimate::Estimates;
-use crate::formats::profile::Profile;
 
 pub fn clients() -> Vec<Value> {
     let described = |client: Client| json!({"id": client.id(), "title": client.title(), "version": client.description().version});

@@ -1,7 +1,7 @@
 //! The one line that says why a server could not be measured.
 
-use crate::base::words::shorten;
-use crate::render::escape;
+use mcp_cost_core::render::escape;
+use mcp_cost_core::text::phrases::shorten;
 
 const LONGEST_LINE: usize = 200;
 /// What stands before the server's log, in our notes and in those of mcp-context-cost.

@@ -3,14 +3,14 @@
 use std::collections::BTreeMap;
 
 use indexmap::IndexMap;
+use mcp_cost_core::formats::profile::Profile;
+use mcp_cost_core::json::Json;
+use mcp_cost_core::quality::hygiene::Grade;
+use mcp_cost_core::text::phrases::{day, shorten, slug};
 use serde::Serialize;
 
 use super::calculator;
 use super::sent::{self, Sent};
-use crate::analysis::hygiene::Grade;
-use crate::base::json::Json;
-use crate::base::words::{day, shorten, slug};
-use crate::formats::profile::Profile;
 
 const LONGEST_STATUS: usize = 40;
 

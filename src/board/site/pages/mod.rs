@@ -7,21 +7,21 @@ mod sent;
 pub mod trend;
 
 use leaderboard::{Leaderboard, Row};
+use mcp_cost_core::error::RunError;
+use mcp_cost_core::formats::layout::FileChange;
+use mcp_cost_core::formats::profile::Profile;
+use mcp_cost_core::list::observation::Observation;
+use mcp_cost_core::pricing::loading;
+use mcp_cost_core::pricing::prices::Prices;
+use mcp_cost_core::quality::hygiene::Grade;
+use mcp_cost_core::render::document::{Block, paragraph, table};
+use mcp_cost_core::render::{escape, markdown};
+use mcp_cost_core::report::{badge_page, profile_advice};
+use mcp_cost_core::text::phrases::{plural, quoted, round, thousands};
 use minijinja::value::Serde;
 use minijinja::{Environment, UndefinedBehavior};
 use serde_json::json;
 use trend::Trend;
-
-use crate::analysis::cost;
-use crate::analysis::hygiene::Grade;
-use crate::analysis::prices::Prices;
-use crate::base::error::RunError;
-use crate::base::words::{plural, quoted, round, thousands};
-use crate::formats::layout::FileChange;
-use crate::formats::profile::Profile;
-use crate::list::observation::Observation;
-use crate::render::document::{Block, paragraph, table};
-use crate::render::{escape, markdown, page, profile_advice};
 
 const TEMPLATES: [(&str, &str); 6] = [
     ("figure.html", include_str!("figure.html")),
@@ -59,7 +59,7 @@ impl Site {
         templates.add_filter("number", number);
         templates.add_filter("plural", |count: i64, noun: &str| plural(count, noun));
         templates.add_filter("dollars", dollars);
-        templates.add_filter("in_url", page::in_url);
+        templates.add_filter("in_url", badge_page::in_url);
         templates.add_filter("line", escape::line);
         templates.add_filter("log", |text: &str| escape::log_lines(text).join("\n"));
         templates.add_filter("cause", cause::of);
@@ -95,8 +95,8 @@ impl Site {
                 "cuts": profile_advice::cuts_by_kind(profile),
                 "findings": profile_advice::findings(profile, false),
                 "clients": calculator::clients(),
-                "estimates": Vec::from_iter(profile.estimates.values().map(crate::render::cost::estimate)),
-                "resolved": crate::render::measurement::resolved(&facts.resolved),
+                "estimates": Vec::from_iter(profile.estimates.values().map(mcp_cost_core::report::cost::estimate)),
+                "resolved": mcp_cost_core::report::measurement::resolved(&facts.resolved),
                 "problems": profile_advice::client_problems(profile, false),
                 "hygiene": profile.hygiene,
                 "retrievability": profile.retrievability,
@@ -126,7 +126,7 @@ impl Site {
             "clients": calculator::clients(),
             "grades": grades,
             "prices_as_of": prices.as_of,
-            "search_loads": cost::SEARCH_LOADS,
+            "search_loads": loading::SEARCH_LOADS,
         });
         let mut files = Vec::from(ASSETS.map(|(path, content)| (path, content.to_owned())));
         for page in ["index.html", "calculator.html", "method.html"] {

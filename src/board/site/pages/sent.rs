@@ -3,12 +3,11 @@
 use std::collections::HashSet;
 
 use indexmap::IndexMap;
+use mcp_cost_core::clients::Effect;
+use mcp_cost_core::formats::clients::ClientReport;
+use mcp_cost_core::formats::profile::Profile;
+use mcp_cost_core::text::phrases::{plural, series};
 use serde::Serialize;
-
-use crate::base::words::{plural, series};
-use crate::clients::Effect;
-use crate::formats::clients::ClientReport;
-use crate::formats::profile::Profile;
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]

@@ -2,13 +2,14 @@
 
 use std::collections::HashSet;
 
+use mcp_cost_core::gate::history::History;
+use mcp_cost_core::list::resolved::Package;
+use mcp_cost_core::render::svg;
+use mcp_cost_core::render::svg::{MOST_POINTS, Point};
+use mcp_cost_core::text::phrases::{day, signed};
 use serde::Serialize;
 
-use crate::base::words::{day, signed};
 use crate::board::site::result_tables::DailyTotals;
-use crate::gate::history::History;
-use crate::list::resolved::Package;
-use crate::render::svg::{self, MOST_POINTS, Point};
 
 #[derive(Serialize)]
 pub struct Trend {

@@ -2,9 +2,11 @@
 
 use std::path::{Component, Path, PathBuf};
 
-use crate::base::words::quoted;
-use crate::io::git::{self, Commits};
-use crate::list::observation::{ErrorKind, Failure};
+use mcp_cost_core::list::observation::{ErrorKind, Failure};
+use mcp_cost_core::text::phrases::quoted;
+use mcp_cost_io::git;
+use mcp_cost_io::git::Commits;
+
 use crate::settings::Launch;
 
 /// The package that the server starts in or from, if `checkout` does not have it. A folder that git

@@ -4,15 +4,16 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::SystemTime;
 
+use mcp_cost_core::tokens::hashes;
+use mcp_cost_io::git::{Commits, GitError};
+use mcp_cost_io::private::TemporaryFolder;
+use mcp_cost_io::{console, git, private};
+
 use super::kept::{BIRTH_MARK, KeptFolder};
-use crate::io::console;
-use crate::io::git::{self, Commits, GitError};
-use crate::io::private::{self, TemporaryFolder};
-use crate::list::count::hashes;
 use crate::run::Builds;
 use crate::settings::Launch;
 use crate::settings::environment::{self, Inheritance};
-use crate::settings::moving::{Move, Overlay};
+use crate::settings::relocation::{Move, Overlay};
 
 const PYTHON_PROJECTS: [&str; 4] = [
     "pyproject.toml",

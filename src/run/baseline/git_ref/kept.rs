@@ -4,7 +4,8 @@ use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use crate::io::{files, private};
+use mcp_cost_io::{files, private};
+
 use crate::run::builds::Installs;
 use crate::settings::environment;
 

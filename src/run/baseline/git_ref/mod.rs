@@ -9,13 +9,14 @@ use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use checkout::Checkout;
+use mcp_cost_core::error::UsageError;
+use mcp_cost_core::list::observation::{ErrorKind, Failure, Observation};
+use mcp_cost_io::git;
+use mcp_cost_io::git::Commits;
 
-use crate::base::error::UsageError;
-use crate::io::git::{self, Commits};
-use crate::list::observation::{ErrorKind, Failure, Observation};
 use crate::run::Measured;
 use crate::settings::config::{self, Config};
-use crate::settings::moving::Move;
+use crate::settings::relocation::Move;
 use crate::settings::{Launch, Resolved, Server, ServerSettings, environment};
 
 pub struct EarlierLists<'a> {

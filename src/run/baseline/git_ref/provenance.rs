@@ -5,12 +5,12 @@ use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 use std::time::Duration;
 
+use mcp_cost_core::list::observation::Observation;
+use mcp_cost_core::text::phrases::quoted;
+use mcp_cost_io::files;
 use regex::Regex;
 
 use super::checkout::Checkout;
-use crate::base::words::quoted;
-use crate::io::files;
-use crate::list::observation::Observation;
 use crate::run::measured::observe;
 use crate::settings::{Launch, Server, ServerSettings, environment};
 

@@ -1,0 +1,183 @@
+//! What each MCP client sends to a model for a server's tools, and what it loses on the way.
+//!
+//! Each client is one file or folder, with the version that its facts were taken from.
+//! `docs/clients.md` gives the evidence, and `tests/it/real_clients/` holds the five exact models
+//! to the requests of the real programs.
+
+mod acceptable;
+mod answers;
+mod anthropic_api;
+mod assessment;
+mod basis;
+mod bedrock_api;
+mod claude_code;
+mod claude_desktop;
+mod codex;
+mod copilot_cli;
+mod gemini_api;
+mod gemini_cli;
+mod images;
+mod listing;
+mod meta_schema;
+mod names;
+mod openai_api;
+mod opencode;
+mod problem;
+mod rules;
+mod rust_sdk;
+mod search;
+mod tool_shape;
+mod typescript_sdk;
+mod view;
+mod vscode;
+
+pub use acceptable::Acceptable;
+pub use answers::Answer;
+pub use assessment::{Assessment, ClientSet};
+pub use basis::{Basis, Meter};
+pub use claude_code::cut_point;
+pub use codex::reads_alike;
+pub use listing::Listing;
+pub use meta_schema::{flaw_in_2020_12, flaw_in_draft_7};
+pub use problem::{Effect, Problem};
+pub use rules::ClientRule;
+pub use search::{Hit, Search, SearchRules};
+use serde::{Deserialize, Serialize};
+use strum::IntoEnumIterator;
+pub use view::{Figures, SentTool, View};
+
+use crate::json::Json;
+
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    Serialize,
+    Deserialize,
+    strum::EnumIter,
+)]
+#[serde(rename_all = "kebab-case")]
+pub enum Client {
+    ClaudeCode,
+    Codex,
+    GeminiCli,
+    Opencode,
+    CopilotCli,
+    Vscode,
+    ClaudeDesktop,
+    AnthropicApi,
+    OpenaiApi,
+    GeminiApi,
+    BedrockApi,
+}
+
+/// Where a client's facts come from.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Evidence {
+    /// From the requests of the real client.
+    Captured,
+    /// From its source.
+    Read,
+    /// From its users' reports and its maker's pages.
+    Reported,
+}
+
+pub struct Description {
+    pub id: &'static str,
+    pub title: &'static str,
+    /// The release that the facts hold for. For a service, the day on which they were checked.
+    pub version: &'static str,
+    pub evidence: Evidence,
+    view: for<'a> fn(&'a Listing<'a>) -> View<'a>,
+    /// `None` where we know what the client refuses, but not the text that it sends.
+    text: Option<RequestText>,
+    answers: answers::AnswerRules,
+}
+
+struct RequestText {
+    /// One tool as it stands in a request.
+    definition: fn(&SentTool) -> Json,
+    figures: fn(&Listing, &View) -> Figures,
+    /// `None` if it does not rank tools for a query.
+    search: Option<&'static SearchRules>,
+}
+
+impl Client {
+    pub fn description(self) -> &'static Description {
+        match self {
+            Self::ClaudeCode => &claude_code::DESCRIPTION,
+            Self::Codex => &codex::DESCRIPTION,
+            Self::GeminiCli => &gemini_cli::DESCRIPTION,
+            Self::Opencode => &opencode::DESCRIPTION,
+            Self::CopilotCli => &copilot_cli::DESCRIPTION,
+            Self::Vscode => &vscode::DESCRIPTION,
+            Self::ClaudeDesktop => &claude_desktop::DESCRIPTION,
+            Self::AnthropicApi => &anthropic_api::DESCRIPTION,
+            Self::OpenaiApi => &openai_api::DESCRIPTION,
+            Self::GeminiApi => &gemini_api::DESCRIPTION,
+            Self::BedrockApi => &bedrock_api::DESCRIPTION,
+        }
+    }
+
+    pub fn id(self) -> &'static str {
+        self.description().id
+    }
+
+    pub fn title(self) -> &'static str {
+        self.description().title
+    }
+
+    pub fn find(id: &str) -> Option<Self> {
+        Self::iter().find(|client| client.id() == id)
+    }
+
+    /// The clients whose requests we can write out and count.
+    pub fn counted() -> impl Iterator<Item = Self> {
+        Self::iter().filter(|client| client.description().text.is_some())
+    }
+
+    pub fn view<'a>(self, listing: &'a Listing<'a>) -> View<'a> {
+        (self.description().view)(listing)
+    }
+
+    /// `None` for a client that has no ranked search.
+    pub fn search_rules(self) -> Option<&'static SearchRules> {
+        self.description().text.as_ref()?.search
+    }
+
+    /// Its title where its search is meant.
+    pub fn search_title(self) -> &'static str {
+        self.search_rules()
+            .map_or(self.title(), |rules| rules.title)
+    }
+
+    pub fn search(self, listing: &Listing<'_>) -> Option<Search> {
+        let rules = self.search_rules()?;
+        let index = (rules.index)(listing, &self.view(listing));
+        Some(Search { rules, index })
+    }
+
+    /// One tool as it stands in a request. `None` for a client that is not counted.
+    pub fn definition(self, tool: &SentTool) -> Option<Json> {
+        Some((self.description().text.as_ref()?.definition)(tool))
+    }
+
+    /// `None` for a client that is not counted. A server that the client loses costs nothing.
+    pub fn figures(self, listing: &Listing, view: &View) -> Option<Figures> {
+        let text = self.description().text.as_ref()?;
+        Some(if view.is_lost() {
+            Figures::default()
+        } else {
+            (text.figures)(listing, view)
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests;

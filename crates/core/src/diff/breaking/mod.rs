@@ -1,0 +1,125 @@
+//! Changes that break a tool's callers.
+
+mod inputs;
+mod narrowing;
+mod objects;
+mod outputs;
+mod patterns;
+mod samples;
+mod scalars;
+mod shape;
+mod suspicion;
+mod unchanged;
+mod validation;
+pub mod values;
+mod work;
+
+use std::collections::HashSet;
+
+use super::pairing::Pairing;
+use super::{Breaking, Caution};
+use crate::json::Json;
+use crate::list::capture::{is_app_only, is_read_only, tool_name};
+use crate::text::phrases::quoted;
+
+#[derive(Default)]
+pub struct Findings {
+    pub breaking: Vec<Breaking>,
+    /// Narrowings for which no example was found. They do not fail the gate.
+    pub may_break: Vec<Breaking>,
+    /// The schemas whose comparison a limit on work stopped before it found a break.
+    pub unfinished: Vec<Breaking>,
+    pub cautions: Vec<Caution>,
+}
+
+/// A tool that `is_exempt` promises no stability, so no work is spent on it.
+pub fn find(
+    old: &[Json],
+    new: &[Json],
+    pairing: &Pairing,
+    is_exempt: &dyn Fn(&str) -> bool,
+) -> Findings {
+    let mut findings = Findings::default();
+    // Of two tools with one name, one can go and leave the name.
+    let listed: HashSet<_> = new.iter().map(tool_name).collect();
+    for tool in pairing.removed.iter().map(|&from| tool_name(&old[from])) {
+        if !is_exempt(tool) && !listed.contains(tool) {
+            findings.breaking.push(Breaking::new(tool, "", "removed"));
+        }
+    }
+    let work = work::Work::new();
+    for &(from, to) in &pairing.changed {
+        let before = &old[from];
+        let after = &new[to];
+        let tool = tool_name(before);
+        findings.cautions.extend(change_in_effects(before, after));
+        if is_exempt(tool) {
+            continue;
+        }
+        findings.breaking.extend(changes_in_reach(before, after));
+        let [old_input, new_input] =
+            [before, after].map(|tool| tool.get("inputSchema").unwrap_or(&Json::Null));
+        inputs::compare(tool, old_input, new_input, &work, &mut findings);
+        match [before, after].map(|tool| tool.given("outputSchema")) {
+            [Some(old), Some(new)] => outputs::compare(tool, old, new, &work, &mut findings),
+            [Some(_), None] => findings.breaking.push(Breaking::new(
+                tool,
+                "/outputSchema",
+                "the output schema was removed",
+            )),
+            [None, _] => {}
+        }
+    }
+    findings
+}
+
+/// Changes after which a caller cannot reach the tool as it did.
+fn changes_in_reach(before: &Json, after: &Json) -> Vec<Breaking> {
+    let tool = tool_name(before);
+    let needs_a_task =
+        |tool: &Json| tool.at("/execution/taskSupport").and_then(Json::as_str) == Some("required");
+    let mut changes = Vec::new();
+    if tool != tool_name(after) {
+        changes.push(Breaking::new(
+            tool,
+            "/name",
+            &format!("renamed to {}", quoted(tool_name(after))),
+        ));
+    }
+    if is_app_only(after) && !is_app_only(before) {
+        changes.push(Breaking::new(
+            tool,
+            "/_meta/ui/visibility",
+            "is now only for apps, so a model cannot call it",
+        ));
+    }
+    if needs_a_task(after) && !needs_a_task(before) {
+        changes.push(Breaking::new(
+            tool,
+            "/execution/taskSupport",
+            "must now be called as a task",
+        ));
+    }
+    changes
+}
+
+/// MCP takes a tool to be destructive unless it says that it is read-only or not destructive.
+fn change_in_effects(before: &Json, after: &Json) -> Option<Caution> {
+    let is_destructive = |tool: &Json| {
+        !is_read_only(tool) && tool.at("/annotations/destructiveHint") != Some(&Json::Bool(false))
+    };
+    let tool = tool_name(after).to_owned();
+    if is_read_only(before) && !is_read_only(after) {
+        Some(Caution::NoLongerReadOnly {
+            tool,
+            is_destructive: is_destructive(after),
+        })
+    } else if is_destructive(after) && !is_destructive(before) {
+        Some(Caution::NowDestructive { tool })
+    } else {
+        None
+    }
+}
+
+#[cfg(test)]
+mod tests;

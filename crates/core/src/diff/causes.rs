@@ -1,0 +1,394 @@
+//! Folding edits into the few causes that a person wants to read. They add up to the delta.
+
+use std::collections::{HashMap, HashSet};
+
+use indexmap::IndexMap;
+use itertools::Itertools;
+
+use super::bulk_edits::Idea;
+use super::edit_wording::{Clause, Versions};
+use super::edits::{self, Edit};
+use super::pairing::Pairing;
+use super::{Cause, Change, TextEdit, ToolChange, rewording, text_edits};
+use crate::clients::Meter;
+use crate::json::schema::DEFINITIONS;
+use crate::json::{Json, pointer};
+use crate::list::capture::{description, tool_name};
+use crate::list::place::Place;
+use crate::secrets::Secrets;
+use crate::text::phrases::{quoted, series, shorten};
+use crate::tokens::{Counted, count_tokens};
+
+/// More causes than this at one place, such as added tools or rewritten descriptions, become one.
+const TOOLS_NAMED_APART: usize = 5;
+/// New tools, and the causes that a reviewer must see, stay apart for longer.
+const NOTABLE_NAMED_APART: usize = 20;
+const PARAMETERS_NAMED: usize = 8;
+const CLAUSES_SHOWN: usize = 6;
+const LONGEST_VALUE: usize = 120;
+
+pub struct Sides<'a> {
+    pub old: &'a Counted,
+    pub new: &'a Counted,
+    pub meter: Meter<'a>,
+    pub secrets: &'a Secrets,
+}
+
+pub struct Explanation {
+    pub causes: Vec<Cause>,
+    pub text_edits: Vec<TextEdit>,
+}
+
+pub fn explain(
+    sides: &Sides,
+    pairing: &Pairing,
+    tool_changes: &[ToolChange],
+    delta: i64,
+) -> Explanation {
+    let [old, new] = [sides.old, sides.new].map(|side| side.capture.tools());
+    let mut bytes_left = edits::BYTES_TO_RECOUNT;
+    let mut tools = Vec::new();
+    for &(from, to) in &pairing.changed {
+        let versions = Versions::new(&old[from], &new[to]);
+        let name = sides.new.tools[to].name.as_str();
+        tools.push((
+            name,
+            edits::priced(&versions, sides.meter, &mut bytes_left),
+            versions.clauses(sides.secrets),
+        ));
+    }
+    let all_edits = || {
+        tools
+            .iter()
+            .flat_map(|(name, edits, _)| edits.iter().map(|edit| (*name, edit)))
+    };
+    let text_edits = text_edits::of(sides, all_edits());
+    let shared = Idea::shared_by(all_edits().map(|(_, edit)| edit));
+    let mut by_idea: IndexMap<&Idea, Vec<(&str, &Edit)>> = IndexMap::new();
+    let mut causes = Vec::new();
+    for (name, edits, clauses) in &tools {
+        let mut own = Vec::new();
+        for edit in edits {
+            match edit.idea.as_ref().filter(|idea| shared.contains(idea)) {
+                Some(idea) => by_idea.entry(idea).or_default().push((name, edit)),
+                None => own.push(edit),
+            }
+        }
+        causes.extend(of_tool(name, &own, clauses, sides.secrets));
+    }
+    causes.extend(of_whole_tools(sides, tool_changes));
+    let mut causes = folded(causes);
+    causes.extend(
+        by_idea
+            .into_iter()
+            .map(|(idea, edits)| of_idea(idea, &edits)),
+    );
+    causes.extend(of_instructions(sides));
+    causes.retain(|cause| cause.delta != 0 || !cause.details.is_empty());
+    causes.sort_by_key(|cause| -cause.delta.abs());
+    let left_over = delta - causes.iter().map(|cause| cause.delta).sum::<i64>();
+    if left_over != 0 {
+        causes.push(Cause::new(
+            Cause::OTHER,
+            Change::Modified,
+            Vec::new(),
+            left_over,
+        ));
+    }
+    Explanation { causes, text_edits }
+}
+
+/// One cause for each of the tool's parameters that was edited, and for each other field.
+fn of_tool(name: &str, edits: &[&Edit], clauses: &[Clause], secrets: &Secrets) -> Vec<Cause> {
+    let mut parts: IndexMap<String, Cause> = IndexMap::new();
+    let cause = |path: &str, change| Cause::new(path, change, vec![name.to_owned()], 0);
+    for edit in edits {
+        let part = part_of(&edit.path);
+        let merged = parts.entry(part.clone());
+        merged
+            .and_modify(|merged| (merged.path, merged.change) = (part, Change::Modified))
+            .or_insert_with(|| cause(&edit.path, edit.change()))
+            .delta += edit.delta;
+    }
+    // A parameter can also change through these, and through a schema that is told as a whole.
+    let indirect =
+        ["required", DEFINITIONS[0], DEFINITIONS[1]].map(|key| pointer::child("/inputSchema", key));
+    let wholes = ["/inputSchema/properties", "/inputSchema", ""];
+    for clause in clauses {
+        let is_of_requirement =
+            clause.text.ends_with(" required") || clause.text.ends_with(" optional");
+        let homes = indirect
+            .iter()
+            .map(String::as_str)
+            .skip(usize::from(!is_of_requirement))
+            .chain(wholes);
+        let is_input = clause.part.starts_with("/inputSchema");
+        let mut homes = [clause.part.as_str()]
+            .into_iter()
+            .chain(homes.filter(|_| is_input));
+        let home = match homes.find(|part| parts.contains_key(*part)) {
+            Some(part) => &mut parts[part],
+            None if clause.is_notable => parts
+                .entry(clause.part.clone())
+                .or_insert(cause(&clause.part, Change::Modified)),
+            None => continue,
+        };
+        home.is_notable |= clause.is_notable;
+        let position = if clause.is_notable {
+            0
+        } else {
+            home.details.len()
+        };
+        home.details.insert(position, clause.text.clone());
+    }
+    // A change of `required` that its parameters have told already belongs to the first of them.
+    let is_a_parameter = |part: &String| part.starts_with("/inputSchema/properties/");
+    if parts
+        .get(&indirect[0])
+        .is_some_and(|required| required.details.is_empty())
+        && let Some(owner) = parts.keys().find(|part| is_a_parameter(part)).cloned()
+        && let Some(required) = parts.shift_remove(&indirect[0])
+    {
+        parts[&owner].delta += required.delta;
+    }
+    let mut causes: Vec<_> = parts.into_values().collect();
+    // A short value says more than the name of its keyword.
+    let values: HashMap<_, _> = edits
+        .iter()
+        .filter_map(|edit| Some((&edit.path, edit.after?)))
+        .collect();
+    for cause in causes
+        .iter_mut()
+        .filter(|cause| cause.details.is_empty() && Place::of(&cause.path).keyword().is_some())
+    {
+        let value = values
+            .get(&cause.path)
+            .map(|value| secrets.scrub(&value.canonical()));
+        cause.remark = value
+            .filter(|value| value.len() <= LONGEST_VALUE)
+            .map(|value| format!("as {}", quoted(&value)));
+    }
+    for cause in causes
+        .iter_mut()
+        .filter(|cause| cause.details.len() > CLAUSES_SHOWN)
+    {
+        let rest = cause.details.split_off(CLAUSES_SHOWN - 1);
+        cause.details.push(format!("and {} more", rest.len()));
+    }
+    causes
+}
+
+/// The parameter, the keyword of the input schema or the field that the pointer leads into.
+fn part_of(path: &str) -> String {
+    let keys = if path.starts_with("/inputSchema/properties/") {
+        3
+    } else if path.starts_with("/inputSchema/") {
+        2
+    } else {
+        1
+    };
+    path.split('/').take(keys + 1).join("/")
+}
+
+fn of_whole_tools(sides: &Sides, tool_changes: &[ToolChange]) -> Vec<Cause> {
+    let listed_now: HashMap<_, _> = sides
+        .new
+        .capture
+        .tools()
+        .iter()
+        .map(|tool| (tool_name(tool), tool))
+        .collect();
+    let mut causes = Vec::new();
+    for (change, other_side, verb) in [
+        (Change::Added, sides.old, "added"),
+        (Change::Removed, sides.new, "removed"),
+    ] {
+        let also_listed: HashSet<_> = other_side.tools.iter().map(|tool| &tool.name).collect();
+        for row in tool_changes.iter().filter(|row| row.change == change) {
+            let mut cause = Cause::new("", change, vec![row.name.clone()], row.delta);
+            if also_listed.contains(&row.name) {
+                cause
+                    .details
+                    .push(format!("a second definition under the same name {verb}"));
+            } else if change == Change::Added {
+                cause.remark = listed_now
+                    .get(row.name.as_str())
+                    .and_then(|tool| purpose_of(tool, sides.secrets));
+            }
+            causes.push(cause);
+        }
+    }
+    causes
+}
+
+/// What the tool says that it does, what it says of its effects, and what it takes.
+fn purpose_of(tool: &Json, secrets: &Secrets) -> Option<String> {
+    let hint = |name: &str| tool.get("annotations")?.get(name);
+    let effects = match (hint("readOnlyHint"), hint("destructiveHint")) {
+        (Some(Json::Bool(true)), _) => Some("read-only"),
+        (_, Some(Json::Bool(false))) if hint("idempotentHint") == Some(&Json::Bool(true)) => {
+            Some("writes, marked as idempotent and not destructive")
+        }
+        (_, Some(Json::Bool(false))) => Some("writes, marked as not destructive"),
+        (Some(_), _) | (_, Some(_)) => Some("writes"),
+        (None, None) => None,
+    };
+    let schema = tool.get("inputSchema").unwrap_or(&Json::Null);
+    let required = Vec::from_iter(schema.items("required").iter().filter_map(Json::as_str));
+    let names = required
+        .iter()
+        .take(PARAMETERS_NAMED)
+        .map(|name| with_values(name, schema, secrets))
+        .chain(required.iter().skip(PARAMETERS_NAMED).copied().map(quoted));
+    let names = series(names, PARAMETERS_NAMED);
+    let required: HashSet<_> = required.into_iter().collect();
+    let optional = schema
+        .members("properties")
+        .filter(|(name, _)| !required.contains(name))
+        .map(|(name, _)| quoted(name));
+    let optional = series(optional, PARAMETERS_NAMED);
+    let parts = [
+        rewording::first_sentence(description(tool), secrets),
+        effects.map(str::to_owned),
+        (!names.is_empty()).then(|| format!("needs {names}")),
+        (!optional.is_empty()).then(|| format!("may take {optional}")),
+    ];
+    parts
+        .into_iter()
+        .flatten()
+        .reduce(|one, other| format!("{one}; {other}"))
+}
+
+/// The values of a parameter such as `method` say what its tool can do.
+fn with_values(name: &str, schema: &Json, secrets: &Secrets) -> String {
+    let parameter = schema.get("properties").and_then(|all| all.get(name));
+    let values = parameter.map_or(&[][..], |parameter| parameter.items("enum"));
+    if values.is_empty() {
+        return quoted(name);
+    }
+    let shown = |value: &Json| quoted(&shorten(&secrets.scrub(&value.unquoted()), LONGEST_VALUE));
+    let values = series(values.iter().map(shown), PARAMETERS_NAMED);
+    format!("{} (from {values})", quoted(name))
+}
+
+/// Causes that read the same become one, and so do many that are at one place.
+fn folded(causes: Vec<Cause>) -> Vec<Cause> {
+    let absorb = |mut all: Cause, one: Cause| {
+        all.tools.extend(one.tools);
+        all.delta += one.delta;
+        all
+    };
+    let mut places: IndexMap<_, IndexMap<_, Vec<Cause>>> = IndexMap::new();
+    for cause in causes {
+        // A tool that came, went or got another name is a cause of its own.
+        let is_a_tool =
+            (cause.path.is_empty() && cause.details.is_empty()) || cause.change == Change::Renamed;
+        let place = (
+            cause.path.clone(),
+            cause.change,
+            cause.is_notable,
+            is_a_tool,
+        );
+        let words = if is_a_tool {
+            cause.tools.clone()
+        } else {
+            cause.details.iter().chain(&cause.remark).cloned().collect()
+        };
+        places
+            .entry(place)
+            .or_default()
+            .entry(words)
+            .or_default()
+            .push(cause);
+    }
+    let mut folded = Vec::new();
+    for ((_, change, is_notable, is_a_tool), wordings) in places {
+        let most = if is_notable || (is_a_tool && change == Change::Added) {
+            NOTABLE_NAMED_APART
+        } else {
+            TOOLS_NAMED_APART
+        };
+        let are_few = wordings.len() <= most;
+        let apart = wordings
+            .into_values()
+            .filter_map(|alike| alike.into_iter().reduce(absorb));
+        if are_few {
+            folded.extend(apart);
+        } else {
+            folded.extend(apart.reduce(absorb).map(|all| {
+                // The words are those of the first tool alone.
+                let example = (!all.details.is_empty())
+                    .then(|| format!("in {}: {}", quoted(&all.tools[0]), all.details.join("; ")));
+                Cause {
+                    details: Vec::new(),
+                    remark: example,
+                    ..all
+                }
+            }));
+        }
+    }
+    folded
+}
+
+fn of_idea(idea: &Idea, edits: &[(&str, &Edit)]) -> Cause {
+    let tools = edits
+        .iter()
+        .map(|(tool, _)| (*tool).to_owned())
+        .dedup()
+        .collect();
+    let delta = edits.iter().map(|(_, edit)| edit.delta).sum();
+    match idea {
+        Idea::Whitespace => Cause {
+            is_only_whitespace: true,
+            ..Cause::new(&edits[0].1.path, Change::Modified, tools, delta)
+        },
+        Idea::Idle {
+            field,
+            what,
+            change,
+        } => {
+            let schema = if field == "outputSchema" {
+                " in the output schema"
+            } else {
+                ""
+            };
+            Cause {
+                details: vec![format!("{what} {}{schema}", change.name())],
+                ..Cause::new(&format!("/{field}"), *change, tools, delta)
+            }
+        }
+        Idea::Keyword {
+            field,
+            keyword,
+            change,
+        } => Cause {
+            keyword: Some(keyword.clone()),
+            ..Cause::new(&format!("/{field}"), *change, tools, delta)
+        },
+    }
+}
+
+fn of_instructions(sides: &Sides) -> Option<Cause> {
+    let before = sides.old.capture.instructions()?;
+    let after = sides
+        .new
+        .capture
+        .instructions()
+        .filter(|after| *after != before)?;
+    let change = match (before, after) {
+        ("", _) => Change::Added,
+        (_, "") => Change::Removed,
+        _ => Change::Modified,
+    };
+    let rewording = rewording::describe("Instructions", before, after, sides.secrets);
+    Some(Cause {
+        is_only_whitespace: rewording.is_none(),
+        details: Vec::from_iter(rewording.filter(|_| change == Change::Modified)),
+        ..Cause::new(
+            Cause::INSTRUCTIONS,
+            change,
+            Vec::new(),
+            count_tokens(after) - count_tokens(before),
+        )
+    })
+}

@@ -1,0 +1,193 @@
+//! What a reviewer must know of the tools and parameters that came and went.
+
+use std::collections::{HashMap, HashSet};
+
+use indexmap::{IndexMap, IndexSet};
+
+use super::Caution;
+use super::pairing::Pairing;
+use crate::json::Json;
+use crate::list::capture::{Capture, description, is_read_only, tool_name};
+
+pub fn cautions(old: &Capture, new: &Capture, pairing: &Pairing) -> Vec<Caution> {
+    let is_marked_destructive = |tool: &&Json| {
+        !is_read_only(tool) && tool.at("/annotations/destructiveHint") == Some(&Json::Bool(true))
+    };
+    let added = pairing.added.iter().map(|to| &new.tools()[*to]);
+    let destructive: Vec<_> = added
+        .filter(is_marked_destructive)
+        .map(|tool| tool_name(tool).to_owned())
+        .collect();
+    let mut cautions = Vec::from_iter(
+        (!destructive.is_empty()).then_some(Caution::DestructiveToolsAdded(destructive)),
+    );
+    cautions.extend(stale_names(old, new));
+    for &(from, to) in &pairing.changed {
+        cautions.extend(stale_parameters(&old.tools()[from], &new.tools()[to]));
+        cautions.extend(unoffered_values(&old.tools()[from], &new.tools()[to]));
+    }
+    cautions
+}
+
+fn stale_parameters(old: &Json, new: &Json) -> Vec<Caution> {
+    let [before, after] =
+        [old, new].map(|tool| tool.at("/inputSchema/properties").unwrap_or(&Json::Null));
+    let gone: Vec<_> = before
+        .entries()
+        .map(|(name, _)| name)
+        .filter(|name| after.get(name).is_none())
+        .collect();
+    if gone.is_empty() {
+        return Vec::new();
+    }
+    let mut texts = Texts::default();
+    texts.gather(new);
+    let named: HashSet<_> = texts.prose.iter().flat_map(|text| names_in(text)).collect();
+    let stale = gone
+        .into_iter()
+        .filter(|name| named.contains(name) && !texts.own_words.contains(name));
+    stale
+        .map(|name| Caution::ParameterStillNamed {
+            tool: tool_name(new).to_owned(),
+            parameter: name.to_owned(),
+        })
+        .collect()
+}
+
+/// Many parameters list their values only in their text, where no validator sees one go.
+fn unoffered_values(old: &Json, new: &Json) -> Vec<Caution> {
+    let [before, after] =
+        [old, new].map(|tool| tool.at("/inputSchema/properties").unwrap_or(&Json::Null));
+    let mut cautions = Vec::new();
+    for (name, parameter) in after
+        .entries()
+        .filter(|(_, parameter)| !parameter.has_any(&["enum", "anyOf", "oneOf"]))
+    {
+        let (was, is) = (
+            before.get(name).map_or("", description),
+            description(parameter),
+        );
+        let Some((_, list)) = was.split_once(": ").filter(|_| was != is) else {
+            continue;
+        };
+        let items = list.split(". ").next().unwrap_or_default().split(',');
+        let items: Vec<_> = items
+            .map(|item| {
+                item.trim()
+                    .trim_start_matches("or ")
+                    .trim_matches(['\'', '"', '`', '.'])
+            })
+            .collect();
+        let is_in_a_word =
+            |character: char| character.is_alphanumeric() || "_-".contains(character);
+        let words: HashSet<_> = is.split(|character| !is_in_a_word(character)).collect();
+        let is_a_list = items.len() > 2
+            && items
+                .iter()
+                .all(|item| !item.is_empty() && item.chars().all(is_in_a_word));
+        let values: Vec<_> = items
+            .iter()
+            .filter(|item| !words.contains(*item))
+            .map(|item| (*item).to_owned())
+            .collect();
+        // If none is left, the text was cut and not the list.
+        if is_a_list && (1..items.len()).contains(&values.len()) {
+            cautions.push(Caution::ValuesUnoffered {
+                tool: tool_name(new).to_owned(),
+                parameter: name.to_owned(),
+                values,
+            });
+        }
+    }
+    cautions
+}
+
+/// The tools that are gone, and that a text still tells the model about.
+fn stale_names(old: &Capture, new: &Capture) -> Vec<Caution> {
+    let listed: HashSet<_> = new.tools().iter().map(tool_name).collect();
+    let gone: HashSet<_> = old
+        .tools()
+        .iter()
+        .map(tool_name)
+        .filter(|name| !listed.contains(name))
+        .collect();
+    if gone.is_empty() {
+        return Vec::new();
+    }
+    let mut mentions: IndexMap<&str, (usize, IndexSet<Option<&str>>)> = IndexMap::new();
+    let mut count = |owner, texts: &Texts<'_>| {
+        let mut times: HashMap<&str, usize> = HashMap::new();
+        for name in texts.prose.iter().flat_map(|text| names_in(text)) {
+            // A tool that was merged into another often lives on as one of its values.
+            if let Some(name) = gone
+                .get(name)
+                .filter(|name| !texts.own_words.contains(**name))
+            {
+                *times.entry(name).or_default() += 1;
+            }
+        }
+        for (name, times) in times {
+            let (total, owners) = mentions.entry(name).or_default();
+            *total += times;
+            owners.insert(owner);
+        }
+    };
+    for tool in new.tools() {
+        let mut texts = Texts::default();
+        texts.gather(tool);
+        count(Some(tool_name(tool)), &texts);
+    }
+    count(
+        None,
+        &Texts {
+            prose: Vec::from_iter(new.instructions()),
+            ..Texts::default()
+        },
+    );
+    mentions.sort_keys();
+    let caution =
+        |(tool, (times, owners)): (&str, (usize, IndexSet<Option<&str>>))| Caution::StillNamed {
+            tool: tool.to_owned(),
+            times,
+            by: owners
+                .into_iter()
+                .map(|owner| owner.map(str::to_owned))
+                .collect(),
+        };
+    mentions.into_iter().map(caution).collect()
+}
+
+#[derive(Default)]
+struct Texts<'a> {
+    /// A text that stands twice in one tool counts once.
+    prose: Vec<&'a str>,
+    /// The names of its parameters, and its listed values.
+    own_words: HashSet<&'a str>,
+}
+
+impl<'a> Texts<'a> {
+    fn gather(&mut self, value: &'a Json) {
+        self.prose.extend(
+            value
+                .text("description")
+                .filter(|text| self.prose.last() != Some(text)),
+        );
+        self.own_words
+            .extend(value.members("properties").map(|(name, _)| name));
+        self.own_words
+            .extend(value.items("enum").iter().filter_map(Json::as_str));
+        value.children().for_each(|child| self.gather(child));
+    }
+}
+
+/// The words that can only be names. A plain word, such as "search", counts where it is quoted, called or assigned.
+fn names_in(text: &str) -> impl Iterator<Item = &str> {
+    let is_in_a_name = |character: char| character.is_alphanumeric() || "_-./".contains(character);
+    text.split_inclusive(move |character| !is_in_a_name(character))
+        .filter_map(move |piece| {
+            let name =
+                piece.trim_end_matches(|character| !is_in_a_name(character) || character == '.');
+            let is_plain = name.chars().skip(1).all(char::is_lowercase);
+            (!is_plain || piece.ends_with(['`', '(', '\'', '='])).then_some(name)
+        })
+}

@@ -1,0 +1,229 @@
+//! The parts of a comparison.
+
+use serde::{Deserialize, Serialize};
+
+use crate::json::Json;
+use crate::list::observation::SideSize;
+use crate::text::phrases::{plural, quoted, series, thousands};
+
+/// One figure, before and after.
+#[derive(Clone, Copy, Debug)]
+pub struct Movement {
+    pub before: Option<i64>,
+    pub after: i64,
+    /// 0 for a list that was only reordered, although the counts may differ.
+    pub delta: Option<i64>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Change {
+    Added,
+    Removed,
+    Modified,
+    Renamed,
+}
+
+impl Change {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Added => "added",
+            Self::Removed => "removed",
+            Self::Modified => "changed",
+            Self::Renamed => "renamed",
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct ToolChange {
+    pub name: String,
+    pub change: Change,
+    pub before: Option<i64>,
+    pub after: Option<i64>,
+    pub delta: i64,
+    pub previous_name: Option<String>,
+}
+
+/// One reason why the number moved.
+#[derive(Clone, Debug)]
+pub struct Cause {
+    /// A pointer within a tool; empty for a whole tool; or one of the two constants.
+    pub path: String,
+    pub change: Change,
+    pub tools: Vec<String>,
+    pub delta: i64,
+    /// This keyword was edited in many places under `path`.
+    pub keyword: Option<String>,
+    pub is_only_whitespace: bool,
+    /// What it means to a model and a caller. Each follows the tools' names and a colon.
+    pub details: Vec<String>,
+    /// What a new tool says of itself, or a keyword's new value.
+    pub remark: Option<String>,
+    /// A reviewer must see it, however few tokens it takes.
+    pub is_notable: bool,
+}
+
+impl Cause {
+    pub(super) fn new(path: &str, change: Change, tools: Vec<String>, delta: i64) -> Self {
+        Self {
+            path: path.to_owned(),
+            change,
+            tools,
+            delta,
+            keyword: None,
+            is_only_whitespace: false,
+            details: Vec::new(),
+            remark: None,
+            is_notable: false,
+        }
+    }
+
+    pub const INSTRUCTIONS: &str = "instructions";
+    /// The part of the delta that comes from token boundaries and order.
+    pub const OTHER: &str = "other";
+}
+
+#[derive(Clone, Debug)]
+pub struct TextEdit {
+    pub tools: Vec<String>,
+    pub path: String,
+    /// Empty if only whitespace changed.
+    pub words: Vec<Words>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Words {
+    Same(String),
+    Removed(String),
+    Added(String),
+}
+
+#[derive(Clone, Debug)]
+pub struct Breaking {
+    pub tool: String,
+    pub path: String,
+    pub message: String,
+    /// Arguments that the old schema accepts and the new one refuses.
+    pub example: Option<Json>,
+}
+
+impl Breaking {
+    pub fn new(tool: &str, path: &str, message: &str) -> Self {
+        Self {
+            tool: tool.to_owned(),
+            path: path.to_owned(),
+            message: message.to_owned(),
+            example: None,
+        }
+    }
+}
+
+/// A change that breaks no call, but that a reviewer must see.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+pub enum Caution {
+    #[error("{} is no longer read-only{}. Clients may have let it run without asking.", quoted(.tool), if *.is_destructive { ", and counts as destructive" } else { "" })]
+    NoLongerReadOnly { tool: String, is_destructive: bool },
+    #[error("{} is now marked as destructive. Users who have approved it did not agree to that.", quoted(.tool))]
+    NowDestructive { tool: String },
+    #[error("{} lost {} description: {}.", plural(.0.len(), "tool"), its(.0.len()), names(.0))]
+    ToolsUndescribed(Vec<String>),
+    #[error("{} took a description that another tool had: {}.", plural(.0.len(), "tool"), names(.0))]
+    DescriptionsSwapped(Vec<String>),
+    /// Each with its tool first.
+    #[error(
+        "{} lost {} description: {}.",
+        plural(.0.len(), "parameter"),
+        its(.0.len()),
+        series(.0.iter().map(|(tool, name)| format!("{} of {}", quoted(name), quoted(tool))), 3)
+    )]
+    ParametersUndescribed(Vec<(String, String)>),
+    #[error("Marked as destructive among the new tools: {}.", series(.0.iter().map(|name| quoted(name)), 10))]
+    DestructiveToolsAdded(Vec<String>),
+    /// `None` in `by` is the server's instructions.
+    #[error(
+        "{} is gone, but a model is still told of it {}, by {}.",
+        quoted(.tool),
+        plural(*.times, "time"),
+        series(.by.iter().map(|tool| tool.as_deref().map_or("the instructions".to_owned(), quoted)), 3)
+    )]
+    StillNamed {
+        tool: String,
+        times: usize,
+        by: Vec<Option<String>>,
+    },
+    #[error("The parameter {} of {} is gone, but the tool's text still names it.", quoted(.parameter), quoted(.tool))]
+    ParameterStillNamed { tool: String, parameter: String },
+    #[error("The description of {} in {} no longer offers {}. Calls that use such a value may now fail.", quoted(.parameter), quoted(.tool), names(.values))]
+    ValuesUnoffered {
+        tool: String,
+        parameter: String,
+        values: Vec<String>,
+    },
+    #[error("The list of {kind} {}.", side_list_change(.before, .after))]
+    SideListChanged {
+        kind: &'static str,
+        before: SideSize,
+        after: SideSize,
+    },
+}
+
+fn side_list_change(before: &SideSize, after: &SideSize) -> String {
+    let tokens = match (before.tokens, after.tokens) {
+        (Some(before), Some(after)) => {
+            format!("from {} to {}", thousands(before), plural(after, "token"))
+        }
+        (_, after) => format!(
+            "to {}",
+            after.map_or("an unknown size".to_owned(), |after| plural(after, "token"))
+        ),
+    };
+    let verb = if after.count > before.count {
+        "grew"
+    } else {
+        "shrank"
+    };
+    if before.count == after.count {
+        format!("still has {}, and went {tokens}", thousands(after.count))
+    } else {
+        format!(
+            "{verb} from {} to {}, and {tokens}",
+            thousands(before.count),
+            thousands(after.count)
+        )
+    }
+}
+
+/// A sign that a list shrank because the server is broken.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+pub enum Damage {
+    #[error("{lost} of {} {} gone.", plural(*.before, "tool"), if *.lost == 1 { "is" } else { "are" })]
+    ToolsGone { lost: usize, before: usize },
+    #[error(
+        "The input schema of {} is now empty ({}), as when a schema library and the SDK do not match.",
+        plural(.tools.len(), "tool"),
+        names(.tools)
+    )]
+    SchemasEmptied { tools: Vec<String> },
+}
+
+/// Something that the delta leaves out.
+#[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
+pub enum Note {
+    #[error(
+        "The list was only reordered. That is no growth, but a changing order defeats prompt caching."
+    )]
+    OnlyReordered,
+    #[error("Only one side records the server's instructions, so they are left out of the change.")]
+    InstructionsOnOneSide,
+    #[error("{} no longer sends {} of the list. That is no saving, so it is left out of the change.", .0, crate::text::phrases::plural(*.1, "tool"))]
+    LostTools(&'static str, usize),
+}
+
+fn its(count: usize) -> &'static str {
+    if count == 1 { "its" } else { "their" }
+}
+
+fn names(tools: &[String]) -> String {
+    series(tools.iter().map(|name| quoted(name)), 3)
+}

@@ -1,0 +1,556 @@
+//! What the edits of one tool mean to a model and a caller, in words.
+
+use std::cell::OnceCell;
+use std::collections::HashSet;
+
+use indexmap::IndexSet;
+use itertools::Itertools;
+
+use super::outline::{self, Outline, Parameter};
+use super::rewording;
+use crate::json::schema::TOOL_SCHEMAS;
+use crate::json::{Json, pointer, schema};
+use crate::secrets::Secrets;
+use crate::text::phrases::{quoted, series, shorten};
+
+/// What MCP takes each hint to be where a tool does not give it.
+const USUAL_HINTS: [(&str, bool); 4] = [
+    ("readOnlyHint", false),
+    ("destructiveHint", true),
+    ("idempotentHint", false),
+    ("openWorldHint", true),
+];
+const LONGEST_VALUE: usize = 80;
+const NAMES_SHOWN: usize = 12;
+const INTRODUCED_APART: usize = 3;
+/// The fields of a tool that have clauses of their own.
+const KNOWN_FIELDS: [&str; 6] = [
+    "name",
+    "title",
+    "description",
+    "annotations",
+    "inputSchema",
+    "outputSchema",
+];
+const DEEPEST_FIELD: usize = 3;
+
+/// One tool, before and after.
+pub struct Versions<'a> {
+    pub old: &'a Json,
+    pub new: &'a Json,
+    /// For each of `TOOL_SCHEMAS`.
+    outlines: [OnceCell<Option<[Outline<'a>; 2]>>; 2],
+    used_definitions: [OnceCell<HashSet<String>>; 2],
+}
+
+/// One thing to say of a tool. It follows the tool's name and a colon.
+pub struct Clause {
+    /// The pointer of the parameter or the field that it is about.
+    pub part: String,
+    pub text: String,
+    /// A reviewer must see it, however few tokens it takes.
+    pub is_notable: bool,
+}
+
+impl<'a> Versions<'a> {
+    pub fn new(old: &'a Json, new: &'a Json) -> Self {
+        Self {
+            old,
+            new,
+            outlines: Default::default(),
+            used_definitions: Default::default(),
+        }
+    }
+
+    pub fn outlines(&self, field: &str) -> Option<&[Outline<'a>; 2]> {
+        let both = || {
+            Some([
+                outline::of(self.old.given(field)?)?,
+                outline::of(self.new.given(field)?)?,
+            ])
+        };
+        self.outlines[TOOL_SCHEMAS.iter().position(|known| *known == field)?]
+            .get_or_init(both)
+            .as_ref()
+    }
+
+    /// The pointers, within the schema, of the definitions that either version refers to.
+    pub fn used_definitions(&self, field: &str) -> Option<&HashSet<String>> {
+        let roots = [self.old, self.new]
+            .into_iter()
+            .filter_map(|tool| tool.get(field));
+        let used = &self.used_definitions[TOOL_SCHEMAS.iter().position(|known| *known == field)?];
+        Some(used.get_or_init(|| roots.flat_map(schema::reached_definitions).collect()))
+    }
+
+    pub fn clauses(&self, secrets: &Secrets) -> Vec<Clause> {
+        let mut said = Wording {
+            secrets,
+            part: String::new(),
+            clauses: Vec::new(),
+        };
+        for field in ["description", "title"] {
+            said.part = format!("/{field}");
+            if let (Some(before), Some(after)) = (self.old.text(field), self.new.text(field)) {
+                said.rewording(field, before, after);
+            }
+        }
+        said.part = "/annotations".to_owned();
+        said.annotations(self.old, self.new);
+        let fields = self
+            .new
+            .entries()
+            .chain(self.old.entries())
+            .map(|(field, _)| field);
+        for field in fields
+            .unique()
+            .filter(|field| !KNOWN_FIELDS.contains(field))
+        {
+            said.part = pointer::child("", field);
+            said.other_field(field, self.old.get(field), self.new.get(field), 0);
+        }
+        for field in TOOL_SCHEMAS {
+            let [before, after] = [self.old, self.new].map(|tool| tool.get(field));
+            said.part = format!("/{field}");
+            match (
+                before,
+                after,
+                (before != after).then(|| self.outlines(field)),
+            ) {
+                (_, _, None) => {}
+                (_, _, Some(Some([old, new]))) => said.schema(field, old, new),
+                (None, Some(added), _) if added.members("properties").next().is_some() => {
+                    let kind = if field == "inputSchema" {
+                        "input"
+                    } else {
+                        "output"
+                    };
+                    let names = said.shape(added);
+                    said.add(format!("{kind} schema added, with {names}"), false);
+                }
+                (Some(Json::Null), ..) | (_, Some(Json::Null), _) => {
+                    said.other_field(field, before, after, DEEPEST_FIELD)
+                }
+                _ => {}
+            }
+        }
+        // Where there is no room for all, a rewording is the first to go.
+        said.clauses
+            .sort_by_key(|clause| clause.text.starts_with("description"));
+        said.clauses
+            .into_iter()
+            .unique_by(|clause| (clause.part.clone(), clause.text.clone()))
+            .collect()
+    }
+}
+
+struct Wording<'a> {
+    secrets: &'a Secrets,
+    /// Of the clauses that are added next.
+    part: String,
+    clauses: Vec<Clause>,
+}
+
+impl Wording<'_> {
+    fn add(&mut self, text: String, is_notable: bool) {
+        self.clauses.push(Clause {
+            part: self.part.clone(),
+            text,
+            is_notable,
+        });
+    }
+
+    fn rewording(&mut self, subject: &str, before: &str, after: &str) {
+        if before != after
+            && let Some(text) = rewording::describe(subject, before, after, self.secrets)
+        {
+            self.add(text, false);
+        }
+    }
+
+    /// A secret is masked before it can be cut in half.
+    fn shown(&self, text: &str) -> String {
+        let text = if text.is_empty() { r#""""# } else { text };
+        quoted(&shorten(&self.secrets.scrub(text), LONGEST_VALUE))
+    }
+
+    fn each<'t>(&self, texts: impl IntoIterator<Item = &'t str>) -> String {
+        series(texts.into_iter().map(|text| self.shown(text)), NAMES_SHOWN)
+    }
+
+    /// The members of a new schema. Where they are few, they only wrap what is within them.
+    fn shape(&self, schema: &Json) -> String {
+        let are_few = schema.members("properties").count() <= INTRODUCED_APART;
+        let members = schema.members("properties").map(|(name, member)| {
+            let inner = member.get("items").unwrap_or(member).members("properties");
+            match self.each(inner.map(|(name, _)| name)) {
+                inner if are_few && !inner.is_empty() => {
+                    format!("{} (which holds {inner})", self.shown(name))
+                }
+                _ => self.shown(name),
+            }
+        });
+        series(members, NAMES_SHOWN)
+    }
+
+    /// We do not know what such a field means, so its values must speak.
+    fn other_field(
+        &mut self,
+        name: &str,
+        before: Option<&Json>,
+        after: Option<&Json>,
+        depth: usize,
+    ) {
+        let subject = self.shown(name);
+        let is_an_object =
+            |value: Option<&Json>| value.is_none_or(|value| value.as_object().is_some());
+        let text = match (before, after) {
+            _ if before == after => return,
+            _ if is_an_object(before) && is_an_object(after) && depth < DEEPEST_FIELD => {
+                let members = after.into_iter().chain(before).flat_map(Json::entries);
+                for key in members.map(|(key, _)| key).unique() {
+                    let [was, is] = [before, after].map(|object| object?.get(key));
+                    self.other_field(
+                        &format!("{}.{key}", shorten(name, LONGEST_VALUE)),
+                        was,
+                        is,
+                        depth + 1,
+                    );
+                }
+                return;
+            }
+            (Some(Json::Array(was)), Some(Json::Array(is)))
+                if was.len() == is.len()
+                    && is.iter().all(|item| item.as_object().is_some())
+                    && depth < DEEPEST_FIELD =>
+            {
+                for (before, after) in was.iter().zip(is) {
+                    self.other_field(&format!("{name}[]"), Some(before), Some(after), depth + 1);
+                }
+                return;
+            }
+            (Some(Json::Array(was)), Some(Json::Array(is))) => {
+                let [was, is] = [was, is]
+                    .map(|items| items.iter().map(Json::unquoted).collect::<IndexSet<_>>());
+                let moves = [
+                    ("gains", is.difference(&was)),
+                    ("loses", was.difference(&is)),
+                ];
+                let moves = moves.map(|(verb, items)| (verb, self.each(items.map(String::as_str))));
+                let moves = moves
+                    .iter()
+                    .filter(|(_, items)| !items.is_empty())
+                    .map(|(verb, items)| format!("{verb} {items}"));
+                format!(
+                    "{subject} {}",
+                    moves
+                        .reduce(|one, other| format!("{one}, and {other}"))
+                        .unwrap_or("is in another order".to_owned())
+                )
+            }
+            (Some(was), Some(is)) => format!(
+                "{subject} is now {}, not {}",
+                self.shown(&is.unquoted()),
+                self.shown(&was.unquoted())
+            ),
+            (None, Some(is)) => format!("{subject} added, as {}", self.shown(&is.unquoted())),
+            (_, None) => format!("{subject} removed"),
+        };
+        self.add(text, false);
+    }
+
+    fn annotations(&mut self, old: &Json, new: &Json) {
+        let mut restated = Vec::new();
+        let mut unstated = Vec::new();
+        for (hint, usual) in USUAL_HINTS {
+            let [before, after] = [old, new].map(|tool| tool.get("annotations")?.given(hint));
+            let holds = |given: Option<&Json>| given.map_or(usual.to_string(), Json::canonical);
+            if holds(before) != holds(after) {
+                self.add(
+                    format!("`{hint}` is now {}", self.shown(&holds(after))),
+                    true,
+                );
+            } else if before != after {
+                let list = if after.is_some() {
+                    &mut restated
+                } else {
+                    &mut unstated
+                };
+                list.push(format!("`{hint}: {usual}`"));
+            }
+        }
+        for (hints, verb) in [(restated, "now states"), (unstated, "no longer states")] {
+            let defaults = if hints.len() == 1 {
+                "restates MCP's default"
+            } else {
+                "restate MCP's defaults"
+            };
+            if !hints.is_empty() {
+                self.add(
+                    format!(
+                        "{verb} {}, which only {defaults}",
+                        series(hints, NAMES_SHOWN)
+                    ),
+                    false,
+                );
+            }
+        }
+        match [old, new].map(|tool| tool.at("/annotations/title").and_then(Json::as_str)) {
+            [Some(before), Some(after)] => self.rewording("`annotations.title`", before, after),
+            [None, Some(after)] => self.add(
+                format!("`annotations.title` is now {}", self.shown(after)),
+                false,
+            ),
+            [Some(_), None] => self.add("`annotations.title` removed".to_owned(), false),
+            _ => {}
+        }
+    }
+
+    fn schema(&mut self, field: &str, old: &Outline, new: &Outline) {
+        let is_input = field == "inputSchema";
+        let part_of = |parameter: &Parameter| match parameter.top {
+            Some(top) if is_input => pointer::child("/inputSchema/properties", top),
+            _ => format!("/{field}"),
+        };
+        for (name, after) in new {
+            let Some(before) = old.get(name) else {
+                continue;
+            };
+            let subject = match (name.is_empty(), is_input) {
+                (true, true) => "the input".to_owned(),
+                (true, false) => "the output".to_owned(),
+                (false, true) => self.shown(name),
+                (false, false) => format!("output field {}", self.shown(name)),
+            };
+            self.part = part_of(after);
+            self.values(&subject, before, after, is_input);
+            self.kind(&subject, before, after);
+            self.rules(&subject, before, after);
+            match [before, after].map(|parameter| parameter.descriptions.iter().join(" ")) {
+                [was, is] if was.is_empty() != is.is_empty() => {
+                    let verb = if is.is_empty() { "removed" } else { "added" };
+                    self.add(format!("description of {subject} {verb}"), false);
+                }
+                [was, is] => self.rewording(&format!("description of {subject}"), &was, &is),
+            }
+        }
+        self.members(old, new, is_input, part_of);
+    }
+
+    /// What a new parameter takes and is for, in brackets. `items` are those of a list.
+    fn introduction(
+        &self,
+        parameter: &Parameter,
+        items: Option<&Parameter>,
+        is_called_required: bool,
+    ) -> String {
+        let types = parameter
+            .types
+            .iter()
+            .filter(|name| schema::TYPES.contains(name))
+            .join(" or ");
+        let listing = items.unwrap_or(parameter);
+        let values = self.each(listing.values.iter().map(String::as_str));
+        let rule = |keyword: &str| {
+            let value = listing.rules.get(keyword)?;
+            Some(format!(
+                "with the {keyword} {}",
+                self.shown(&value.unquoted())
+            ))
+        };
+        let parts = [
+            Some(types).filter(|types| !types.is_empty()),
+            rule("format"),
+            rule("pattern"),
+            (parameter.is_required && !is_called_required)
+                .then(|| "required in the new form".to_owned()),
+            (!values.is_empty() && !listing.has_open_branch).then(|| format!("from {values}")),
+            parameter
+                .default
+                .map(|value| format!("by default {}", self.shown(&value.canonical()))),
+            parameter
+                .descriptions
+                .first()
+                .and_then(|text| rewording::opening(text, self.secrets)),
+        ];
+        let text = parts.into_iter().flatten().join("; ");
+        if text.is_empty() {
+            text
+        } else {
+            format!(" ({text})")
+        }
+    }
+
+    /// The parameters or output fields that came and went.
+    fn members(
+        &mut self,
+        old: &Outline,
+        new: &Outline,
+        is_input: bool,
+        part_of: impl Fn(&Parameter) -> String,
+    ) {
+        for (own, other, verb) in [(new, old, "added"), (old, new, "removed")] {
+            // The items of a new list, and all within a new parameter, go without saying.
+            let is_news = |(name, parameter): &(&String, &Parameter)| {
+                !other.contains_key(*name)
+                    && other.contains_key(&parameter.parent)
+                    && !name.ends_with([']', '*'])
+            };
+            // Within a form that the parent did not have before, nothing is asked of the old calls.
+            let binds_old_calls = |parameter: &Parameter| {
+                let types = &other[&parameter.parent].types;
+                is_input
+                    && verb == "added"
+                    && parameter.is_required
+                    && (types.is_empty() || types.contains("object"))
+            };
+            let groups = own
+                .iter()
+                .filter(is_news)
+                .chunk_by(|(_, parameter)| (part_of(parameter), binds_old_calls(parameter)));
+            for ((part, is_required), group) in &groups {
+                let names: Vec<_> = group.map(|(name, _)| name.as_str()).collect();
+                let noun = match (is_input, is_required) {
+                    (false, _) => "output field",
+                    (true, false) => "parameter",
+                    (true, true) => "required parameter",
+                };
+                self.part = part;
+                if is_input && verb == "added" && names.len() <= INTRODUCED_APART {
+                    for name in names {
+                        let introduction = self.introduction(
+                            &own[name],
+                            own.get(&format!("{name}[]")),
+                            is_required,
+                        );
+                        self.add(
+                            format!("{noun} {} added{introduction}", self.shown(name)),
+                            false,
+                        );
+                    }
+                } else {
+                    let ending = if names.len() == 1 { "" } else { "s" };
+                    self.add(format!("{noun}{ending} {} {verb}", self.each(names)), false);
+                }
+            }
+        }
+    }
+
+    fn values(&mut self, subject: &str, before: &Parameter, after: &Parameter, is_input: bool) {
+        let defaults = [before, after].map(|parameter| {
+            parameter
+                .default
+                .map(|value| self.shown(&value.canonical()))
+        });
+        match defaults {
+            _ if before.default == after.default => {}
+            [Some(was), Some(is)] => self.add(
+                format!("the default of {subject} is now {is}, not {was}"),
+                is_input,
+            ),
+            [None, Some(is)] => self.add(format!("{subject} now has the default {is}"), is_input),
+            [was, None] => self.add(
+                format!(
+                    "{subject} no longer has the default {}",
+                    was.unwrap_or_default()
+                ),
+                is_input,
+            ),
+        }
+        let gained: Vec<_> = after
+            .values
+            .difference(&before.values)
+            .map(String::as_str)
+            .collect();
+        let lost: Vec<_> = before
+            .values
+            .difference(&after.values)
+            .map(String::as_str)
+            .collect();
+        if before.values.is_empty() && !gained.is_empty() && !after.has_open_branch {
+            self.add(
+                format!("{subject} now lists its values: {}", self.each(gained)),
+                is_input,
+            );
+        } else if before.values.is_empty() && !gained.is_empty() {
+            // The parameter may have taken these before, without naming them.
+            self.add(
+                format!("{subject} now names {} among its values", self.each(gained)),
+                is_input,
+            );
+        } else if after.values.is_empty() && !lost.is_empty() && !before.has_open_branch {
+            self.add(format!("{subject} no longer has an `enum`"), is_input);
+        } else {
+            for (values, verb) in [(gained, "gains"), (lost, "loses")] {
+                let noun = if values.len() == 1 { "value" } else { "values" };
+                if !values.is_empty() {
+                    self.add(
+                        format!("{subject} {verb} the {noun} {}", self.each(values)),
+                        is_input,
+                    );
+                }
+            }
+        }
+    }
+
+    fn kind(&mut self, subject: &str, before: &Parameter, after: &Parameter) {
+        if before.is_required != after.is_required {
+            let state = if after.is_required {
+                "required"
+            } else {
+                "optional"
+            };
+            self.add(format!("{subject} is now {state}"), false);
+        }
+        let gained = self.each(after.types.difference(&before.types).copied());
+        let lost = self.each(before.types.difference(&after.types).copied());
+        let text = match (gained.is_empty(), lost.is_empty()) {
+            (true, true) => return,
+            _ if before.types.is_empty() => format!("{subject} now has the type {gained}"),
+            _ if after.types.is_empty() => format!("{subject} no longer has a type"),
+            (false, true) => format!("{subject} can now also be {gained}"),
+            (true, false) => format!("{subject} can no longer be {lost}"),
+            (false, false) if before.types.is_disjoint(&after.types) => {
+                format!("{subject} is now {gained}, not {lost}")
+            }
+            (false, false) => format!("{subject} can now also be {gained}, and no longer {lost}"),
+        };
+        self.add(text, false);
+    }
+
+    fn rules(&mut self, subject: &str, before: &Parameter, after: &Parameter) {
+        let part = self.part.clone();
+        for keyword in before.rules.keys().chain(after.rules.keys()).unique() {
+            let [was, is] = [before, after].map(|parameter| parameter.rules.get(keyword));
+            if was == is {
+                continue;
+            }
+            if part == "/inputSchema" {
+                self.part = pointer::child(&part, keyword);
+            }
+            let name = self.shown(keyword);
+            let text = match (
+                *keyword,
+                [was, is].map(|value| value.map(|value| self.shown(&value.unquoted()))),
+            ) {
+                ("additionalProperties", [_, None]) => {
+                    format!("{subject} no longer forbids unknown keys")
+                }
+                ("additionalProperties", [None, _]) => {
+                    format!("{subject} now forbids unknown keys")
+                }
+                (_, [Some(was), Some(is)]) => format!("{name} of {subject} is now {is}, not {was}"),
+                (_, [None, Some(is)]) => format!("{subject} now has a {name} of {is}"),
+                (_, [_, None]) => format!("{subject} no longer has a {name}"),
+            };
+            let is_one_form = is.is_some() && after.has_open_branch && !after.values.is_empty();
+            let exception = if is_one_form {
+                ", apart from its listed values"
+            } else {
+                ""
+            };
+            self.add(text + exception, false);
+        }
+        self.part = part;
+    }
+}

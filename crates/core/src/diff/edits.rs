@@ -1,0 +1,143 @@
+//! The edits that turn one version of a tool into another, each priced by recounting.
+
+use indexmap::IndexMap;
+
+use super::Change;
+use super::bulk_edits::Idea;
+use super::edit_wording::Versions;
+use crate::clients::Meter;
+use crate::json::{Json, Text, pointer};
+use crate::size_limits::POINTER_BYTES;
+
+/// Each edit costs a recount of its tool, so a tool with more is described more coarsely.
+const MOST_EDITS: usize = 64;
+/// The recounts of one comparison share this many bytes. After that, each tool gets only a few.
+pub const BYTES_TO_RECOUNT: usize = 8_000_000;
+const FEW_EDITS: usize = 4;
+
+pub struct Edit<'a> {
+    pub path: String,
+    pub before: Option<&'a Json>,
+    pub after: Option<&'a Json>,
+    pub delta: i64,
+    pub idea: Option<Idea>,
+    /// For a new member: its key, and the one that it follows.
+    placement: Option<(&'a Text, Option<&'a Text>)>,
+}
+
+pub fn priced<'a>(versions: &Versions<'a>, meter: Meter, bytes_left: &mut usize) -> Vec<Edit<'a>> {
+    let Versions { old, new, .. } = *versions;
+    let bytes = old.canonical().len().max(new.canonical().len());
+    let most_edits = (*bytes_left / bytes).clamp(FEW_EDITS, MOST_EDITS);
+    let to_depth = |depth| {
+        let mut edits = Vec::new();
+        collect(String::new(), old, new, depth, &mut edits);
+        for edit in &mut edits {
+            edit.idea = Idea::of(edit, versions);
+        }
+        let batches = batches(&edits);
+        (batches.len() <= most_edits).then_some((edits, batches))
+    };
+    let (mut edits, batches) = [usize::MAX, 3, 1, 0]
+        .into_iter()
+        .find_map(to_depth)
+        .unwrap_or_default();
+    *bytes_left = bytes_left.saturating_sub(bytes * batches.len());
+    // The edits are applied one after the other, so that their prices add up even where they touch.
+    let mut tool = old.clone();
+    let mut size = meter.tool(&tool);
+    for batch in batches {
+        for &index in &batch {
+            edits[index].apply(&mut tool);
+        }
+        let before = std::mem::replace(&mut size, meter.tool(&tool));
+        edits[batch[0]].delta = size - before;
+    }
+    edits
+}
+
+/// The positions of the edits that are priced together, because they will be told as one.
+fn batches(edits: &[Edit]) -> Vec<Vec<usize>> {
+    if edits.len() == 1 {
+        return vec![vec![0]];
+    }
+    let shared = Idea::shared_by(edits.iter());
+    let mut batches: IndexMap<Result<Idea, usize>, Vec<usize>> = IndexMap::new();
+    for (index, edit) in edits.iter().enumerate() {
+        let idea = edit.idea.clone().filter(|idea| shared.contains(idea));
+        batches.entry(idea.ok_or(index)).or_default().push(index);
+    }
+    batches.into_values().collect()
+}
+
+fn collect<'a>(
+    path: String,
+    old: &'a Json,
+    new: &'a Json,
+    depth: usize,
+    edits: &mut Vec<Edit<'a>>,
+) {
+    let edit = |path, before, after, placement| Edit {
+        path,
+        before,
+        after,
+        delta: 0,
+        idea: None,
+        placement,
+    };
+    let all_objects = |items: &[Json]| items.iter().all(|item| item.as_object().is_some());
+    match (old, new) {
+        _ if old == new => {}
+        _ if path.len() > POINTER_BYTES => edits.push(edit(path, Some(old), Some(new), None)),
+        (Json::Object(before), Json::Object(after)) if depth > 0 => {
+            let mut previous = None;
+            for (key, value) in after.iter() {
+                let path = pointer::child(&path, key.as_str());
+                match before.get(key) {
+                    Some(was) => collect(path, was, value, depth - 1, edits),
+                    None => edits.push(edit(path, None, Some(value), Some((key, previous)))),
+                }
+                previous = Some(key);
+            }
+            let removed = before.iter().filter(|(key, _)| !after.contains_key(*key));
+            edits.extend(removed.map(|(key, was)| {
+                edit(pointer::child(&path, key.as_str()), Some(was), None, None)
+            }));
+        }
+        (Json::Array(before), Json::Array(after))
+            if depth > 0 && before.len() == after.len() && all_objects(after) =>
+        {
+            for (index, (was, value)) in before.iter().zip(after).enumerate() {
+                collect(format!("{path}/{index}"), was, value, depth - 1, edits);
+            }
+        }
+        _ => edits.push(edit(path, Some(old), Some(new), None)),
+    }
+}
+
+impl Edit<'_> {
+    pub fn change(&self) -> Change {
+        match (self.before, self.after) {
+            _ if self.path == "/name" => Change::Renamed,
+            (None, _) => Change::Added,
+            (_, None) => Change::Removed,
+            _ => Change::Modified,
+        }
+    }
+
+    fn apply(&self, tool: &mut Json) -> Option<()> {
+        match (self.after, self.placement) {
+            (None, _) => tool.remove_at(&self.path),
+            (Some(value), None) => *tool.at_mut(&self.path)? = value.clone(),
+            (Some(value), Some((key, previous))) => {
+                let (parent, _) = self.path.rsplit_once('/')?;
+                let members = tool.at_mut(parent)?.as_object_mut()?;
+                let position = previous
+                    .and_then(|previous| members.get_index_of(previous))
+                    .map_or(0, |index| index + 1);
+                members.insert_before(position, key.clone(), value.clone());
+            }
+        }
+        Some(())
+    }
+}

@@ -1,0 +1,142 @@
+//! A schema as its reader takes it in: one entry for each parameter, whichever way it is written.
+//!
+//! References are followed and the branches of a union are merged. That is too coarse to prove
+//! anything, and serves only to put a change into words.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use indexmap::{IndexMap, IndexSet};
+
+use crate::json::schema::{DEFINITIONS, NOTES, Resolver, UNIONS};
+use crate::json::{Json, schema};
+
+/// References can make a small schema endless.
+const VISITS_FOR_EACH_VALUE: usize = 4;
+const DEEPEST: usize = 60;
+const LONGEST_NAME: usize = 500;
+
+/// By their names as `Place` gives them. The root's name is empty.
+pub type Outline<'a> = IndexMap<String, Parameter<'a>>;
+
+#[derive(Default)]
+pub struct Parameter<'a> {
+    /// The parameter of the root that it lies within, or is.
+    pub top: Option<&'a str>,
+    pub parent: String,
+    pub is_required: bool,
+    pub types: BTreeSet<&'a str>,
+    /// What `enum` and `const` list.
+    pub values: IndexSet<String>,
+    /// Beside the listed values, a branch of its union takes any value of some type.
+    pub has_open_branch: bool,
+    /// A default of null tells a model nothing, so it counts as none.
+    pub default: Option<&'a Json>,
+    pub descriptions: IndexSet<&'a str>,
+    /// The other keywords that hold no schema.
+    pub rules: BTreeMap<&'a str, &'a Json>,
+}
+
+struct Reader<'a> {
+    resolver: Resolver<'a>,
+    outline: Outline<'a>,
+    /// The schemas that the visit is within.
+    trail: Vec<&'a Json>,
+    visits_left: usize,
+}
+
+/// `None` if it would be too large.
+pub fn of(root: &Json) -> Option<Outline<'_>> {
+    let mut reader = Reader {
+        resolver: Resolver::new(root),
+        outline: Outline::from([(String::new(), Parameter::default())]),
+        trail: Vec::new(),
+        visits_left: VISITS_FOR_EACH_VALUE * root.value_count(),
+    };
+    reader.visit(root, "")?;
+    Some(reader.outline)
+}
+
+impl<'a> Reader<'a> {
+    fn visit(&mut self, schema: &'a Json, name: &str) -> Option<()> {
+        if self.trail.iter().any(|outer| std::ptr::eq(*outer, schema)) {
+            return Some(());
+        }
+        let size = 1
+            + schema.children().count()
+            + schema.items("enum").len()
+            + schema.items("required").len();
+        self.visits_left = self.visits_left.checked_sub(size)?;
+        if self.trail.len() > DEEPEST || name.len() > LONGEST_NAME {
+            return None;
+        }
+        self.trail.push(schema);
+        self.outline[name].note(schema);
+        let target = schema
+            .text("$ref")
+            .and_then(|reference| self.resolver.resolve(reference));
+        let branches = UNIONS.into_iter().flat_map(|union| schema.items(union));
+        for same_value in target.into_iter().chain(branches) {
+            self.visit(same_value, name)?;
+        }
+        let required: BTreeSet<_> = schema
+            .items("required")
+            .iter()
+            .filter_map(Json::as_str)
+            .collect();
+        for (key, property) in schema.members("properties") {
+            let child = if name.is_empty() {
+                key.to_owned()
+            } else {
+                format!("{name}.{key}")
+            };
+            self.enter(&child, name, Some(key)).is_required |= required.contains(key);
+            self.visit(property, &child)?;
+        }
+        for (keyword, step) in [("items", "[]"), ("additionalProperties", ".*")] {
+            if let Some(inner @ Json::Object(members)) = schema.get(keyword)
+                && !members.is_empty()
+            {
+                let child = format!("{name}{step}");
+                self.enter(&child, name, None);
+                self.visit(inner, &child)?;
+            }
+        }
+        self.trail.pop();
+        Some(())
+    }
+
+    fn enter(&mut self, name: &str, parent: &str, key: Option<&'a str>) -> &mut Parameter<'a> {
+        let top = self.outline[parent].top.or(key);
+        self.outline
+            .entry(name.to_owned())
+            .or_insert_with(|| Parameter {
+                top,
+                parent: parent.to_owned(),
+                ..Parameter::default()
+            })
+    }
+}
+
+impl<'a> Parameter<'a> {
+    fn note(&mut self, schema: &'a Json) {
+        self.types.extend(schema::types(schema));
+        let values = schema.items("enum").iter().chain(schema.get("const"));
+        let is_open = schema::types(schema).iter().any(|name| *name != "null")
+            && !schema.has_any(&["enum", "const"])
+            && !schema.has_any(&UNIONS);
+        self.has_open_branch |= is_open;
+        self.values.extend(values.map(Json::unquoted));
+        self.default = self.default.or(schema.given("default"));
+        self.descriptions
+            .extend(schema.text("description").filter(|text| !text.is_empty()));
+        for (keyword, value) in schema.entries() {
+            let is_told_apart = ["type", "enum", "const", "$ref", "required"].contains(&keyword)
+                || NOTES.contains(&keyword)
+                || DEFINITIONS.contains(&keyword);
+            let is_plain = !matches!(value, Json::Object(_) | Json::Array(_));
+            if is_plain && !is_told_apart && !schema::says_nothing(keyword, value) {
+                self.rules.entry(keyword).or_insert(value);
+            }
+        }
+    }
+}

@@ -1,0 +1,110 @@
+//! Which tool of the new list is which of the old: by name, then by likeness.
+
+use std::collections::{HashMap, HashSet, VecDeque};
+use std::hash::Hash;
+
+use crate::json::Json;
+use crate::list::capture::{description, tool_name};
+use crate::text::similarity::{Sets, content_words, terms};
+
+/// Bounds the work when thousands of tools are written alike.
+const CANDIDATES_TRIED: usize = 64;
+
+/// Positions in the two lists. Tools that stayed the same are in none of these.
+#[derive(Clone, Default)]
+pub struct Pairing {
+    pub changed: Vec<(usize, usize)>,
+    pub removed: Vec<usize>,
+    pub added: Vec<usize>,
+}
+
+pub fn pair(old: &[Json], new: &[Json]) -> Pairing {
+    let mut pairing = Pairing {
+        changed: Vec::new(),
+        removed: (0..old.len()).collect(),
+        added: (0..new.len()).collect(),
+    };
+    // Identical tools are paired first, so that two tools with one name are not paired crosswise.
+    pairing.take_equal(old, new, |tool| Some(tool.sorted()));
+    pairing.changed = pairing.take_equal(old, new, |tool| Some(tool_name(tool)));
+    let renamed = pairing.take_equal(old, new, |tool| {
+        if description(tool).is_empty() {
+            return None;
+        }
+        let mut body = tool.clone();
+        body.take("name");
+        Some(body.sorted())
+    });
+    pairing.changed.extend(renamed);
+    pairing.take_alike(old, new);
+    pairing.changed.sort_by_key(|(_, to)| *to);
+    pairing
+}
+
+impl Pairing {
+    /// Pairs off the unpaired tools that have the same key.
+    fn take_equal<'a, K: Hash + Eq>(
+        &mut self,
+        old: &'a [Json],
+        new: &'a [Json],
+        key: impl Fn(&'a Json) -> Option<K>,
+    ) -> Vec<(usize, usize)> {
+        let mut waiting: HashMap<K, VecDeque<usize>> = HashMap::new();
+        for &from in &self.removed {
+            if let Some(key) = key(&old[from]) {
+                waiting.entry(key).or_default().push_back(from);
+            }
+        }
+        let found = |&to: &usize| Some((waiting.get_mut(&key(&new[to])?)?.pop_front()?, to));
+        let pairs: Vec<_> = self.added.iter().filter_map(found).collect();
+        self.strike(&pairs);
+        pairs
+    }
+
+    fn take_alike(&mut self, old: &[Json], new: &[Json]) {
+        let removed = self.removed.iter().map(|&from| &old[from]);
+        let tools = removed.chain(self.added.iter().map(|&to| &new[to]));
+        let offset = self.removed.len();
+        let sets = Sets::new(tools.map(traits).collect(), offset);
+        let mut matches = Vec::new();
+        for added in offset..offset + self.added.len() {
+            for removed in sets.candidates(added).take(CANDIDATES_TRIED) {
+                if let Some(likeness) = sets.likeness(removed, added) {
+                    matches.push((likeness, removed, added));
+                }
+            }
+        }
+        matches.sort_by(|a, b| b.0.total_cmp(&a.0));
+        let mut taken = vec![false; offset + self.added.len()];
+        let mut pairs = Vec::new();
+        for (_, removed, added) in matches {
+            if !taken[removed] && !taken[added] {
+                taken[removed] = true;
+                taken[added] = true;
+                pairs.push((self.removed[removed], self.added[added - offset]));
+            }
+        }
+        self.strike(&pairs);
+        self.changed.extend(pairs);
+    }
+
+    fn strike(&mut self, pairs: &[(usize, usize)]) {
+        let (from, to): (HashSet<_>, HashSet<_>) = pairs.iter().copied().unzip();
+        self.removed.retain(|index| !from.contains(index));
+        self.added.retain(|index| !to.contains(index));
+    }
+}
+
+/// What is particular to a tool. Schema keywords are left out, since all tools share those.
+fn traits(tool: &Json) -> Vec<String> {
+    let mut traits = content_words(description(tool));
+    for term in terms(tool_name(tool)) {
+        traits.push(format!("name:{term}"));
+    }
+    let schema = tool.get("inputSchema").unwrap_or(&Json::Null);
+    for (name, parameter) in schema.members("properties") {
+        traits.push(format!("parameter:{name}"));
+        traits.extend(content_words(description(parameter)));
+    }
+    traits
+}

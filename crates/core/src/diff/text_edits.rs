@@ -1,0 +1,110 @@
+//! The texts that were reworded, word by word.
+
+use indexmap::IndexMap;
+
+use super::bulk_edits::{Idea, differ_only_in_whitespace};
+use super::causes::Sides;
+use super::edits::Edit;
+use super::{Cause, Change, TextEdit, Words, word_diff};
+use crate::list::place::Place;
+use crate::tokens::count_tokens;
+
+const MOST_TEXT_EDITS: usize = 200;
+/// The causes say what became of a schema's other values.
+const TEXT_KEYWORDS: [&str; 3] = ["description", "title", "pattern"];
+
+impl TextEdit {
+    /// The text before its first change, what that adds, and the text after it.
+    pub fn first_change(&self) -> [String; 3] {
+        let [mut before, mut added, mut after] = [const { String::new() }; 3];
+        for (index, run) in self.words.iter().enumerate() {
+            match run {
+                Words::Same(text) if index == 0 => before.clone_from(text),
+                Words::Same(text) if !text.trim().is_empty() => {
+                    after.clone_from(text);
+                    break;
+                }
+                Words::Same(text) | Words::Added(text) => added += text,
+                Words::Removed(_) => {}
+            }
+        }
+        [before, added, after]
+    }
+}
+
+/// The largest first. Each edit comes with its tool's name.
+pub fn of<'a>(
+    sides: &Sides,
+    edits: impl Iterator<Item = (&'a str, &'a Edit<'a>)>,
+) -> Vec<TextEdit> {
+    let between = |before: &str, after: &str| {
+        word_diff::between(&sides.secrets.scrub(before), &sides.secrets.scrub(after))
+    };
+    let mut folds: IndexMap<_, (i64, TextEdit)> = IndexMap::new();
+    for (tool, edit) in edits {
+        let place = Place::of(&edit.path);
+        let is_prose = place
+            .keyword()
+            .is_none_or(|keyword| TEXT_KEYWORDS.contains(&keyword));
+        let is_reworded = is_prose
+            && edit.change() == Change::Modified
+            && !matches!(edit.idea, Some(Idea::Whitespace | Idea::Idle { .. }));
+        let (true, Some(before), Some(after)) = (
+            is_reworded,
+            edit.before.and_then(|text| text.as_str()),
+            edit.after.and_then(|text| text.as_str()),
+        ) else {
+            continue;
+        };
+        let words = between(before, after);
+        let changed = words.iter().filter(|run| !matches!(run, Words::Same(_)));
+        // A parameter's text often stands in a branch of its union too, and is shown once.
+        let key = (place, format!("{:?}", Vec::from_iter(changed)));
+        // The same edit can stand in different texts, and then none of them may speak for all.
+        if let Some((_, fold)) = folds.get_mut(&key).filter(|(_, fold)| fold.words != words) {
+            for run in fold
+                .words
+                .iter_mut()
+                .filter(|run| matches!(run, Words::Same(_)))
+            {
+                *run = Words::Same(" … ".to_owned());
+            }
+        }
+        let (delta, fold) = folds.entry(key).or_insert_with(|| {
+            let path = edit.path.clone();
+            (
+                0,
+                TextEdit {
+                    tools: Vec::new(),
+                    path,
+                    words,
+                },
+            )
+        });
+        *delta += edit.delta;
+        if fold.tools.last().is_none_or(|last| last != tool) {
+            fold.tools.push(tool.to_owned());
+        }
+    }
+    let mut all: Vec<_> = folds.into_values().collect();
+    if let [Some(before), Some(after)] =
+        [sides.old, sides.new].map(|side| side.capture.instructions())
+        && before != after
+    {
+        let edit = TextEdit {
+            tools: Vec::new(),
+            path: Cause::INSTRUCTIONS.to_owned(),
+            words: if differ_only_in_whitespace(before, after) {
+                Vec::new()
+            } else {
+                between(before, after)
+            },
+        };
+        all.push((count_tokens(after) - count_tokens(before), edit));
+    }
+    all.sort_by_key(|(delta, _)| -delta.abs());
+    all.into_iter()
+        .take(MOST_TEXT_EDITS)
+        .map(|(_, edit)| edit)
+        .collect()
+}

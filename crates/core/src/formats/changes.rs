@@ -1,0 +1,108 @@
+//! What changed between two lists, as reports publish it.
+
+use serde::{Deserialize, Serialize};
+
+use super::converted;
+use crate::diff::{self, Change};
+use crate::json::Json;
+use crate::source_lines::Location;
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Movement {
+    pub before: Option<i64>,
+    pub after: i64,
+    /// 0 for a list that was only reordered, although the counts may differ.
+    pub delta: Option<i64>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct ToolChange {
+    pub name: String,
+    pub change: Change,
+    pub before: Option<i64>,
+    pub after: Option<i64>,
+    pub delta: i64,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub previous_name: Option<String>,
+    #[serde(default)]
+    pub source: Option<Location>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Cause {
+    /// A pointer within a tool; empty for a whole tool; or `instructions` or `other`.
+    pub path: String,
+    pub change: Change,
+    pub tools: Vec<String>,
+    pub delta: i64,
+    /// This keyword was edited in many places under `path`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub keyword: Option<String>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_only_whitespace: bool,
+    /// What it means to a model and a caller.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub details: Vec<String>,
+    /// What a new tool says of itself, or a keyword's new value.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub remark: Option<String>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_notable: bool,
+    #[serde(default)]
+    pub source: Option<Location>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct TextEdit {
+    pub tools: Vec<String>,
+    pub path: String,
+    pub words: Vec<Words>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Words {
+    Same(String),
+    Removed(String),
+    Added(String),
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Breaking {
+    pub tool: String,
+    pub path: String,
+    pub message: String,
+    /// Arguments that the old schema accepts and the new one refuses, where there are any.
+    #[serde(default)]
+    pub example: Option<serde_json::Value>,
+    #[serde(default)]
+    pub source: Option<Location>,
+}
+
+copy_fields! { moved: diff::Movement => Movement { before, after, delta } }
+
+copy_fields! { tool: diff::ToolChange => ToolChange {
+    name, change, before, after, delta, previous_name, source: None,
+}}
+
+copy_fields! { cause: diff::Cause => Cause {
+    path, change, tools, delta, keyword, is_only_whitespace, details, remark, is_notable, source: None,
+}}
+
+copy_fields! { edit: diff::TextEdit => TextEdit { tools, path, words: converted(&edit.words) } }
+
+impl From<&diff::Words> for Words {
+    fn from(words: &diff::Words) -> Self {
+        match words {
+            diff::Words::Same(text) => Self::Same(text.clone()),
+            diff::Words::Removed(text) => Self::Removed(text.clone()),
+            diff::Words::Added(text) => Self::Added(text.clone()),
+        }
+    }
+}
+
+copy_fields! { change: diff::Breaking => Breaking {
+    tool, path, message, source: None, example: change.example.as_ref().map(Json::to_value),
+}}

@@ -1,0 +1,152 @@
+//! The cuts that bear on a change: in what it touched, or in what is over a limit.
+
+use std::collections::{HashMap, HashSet};
+
+use super::{Review, Violation};
+use crate::list::capture::{Capture, within_tool};
+use crate::rules::cuts;
+use crate::rules::cuts::{Saving, SavingRule, Suggestion};
+use crate::tokens::{Counted, Tokenizer};
+
+const SUGGESTIONS_SHOWN: usize = 10;
+const SUGGESTIONS_OF_A_KIND: usize = 3;
+const GROWN_TOOLS_ADVISED: usize = 20;
+/// While the gate passes, a smaller saving is not worth a reviewer's time.
+const WORTH_MENTIONING: i64 = 30;
+
+/// While the gate passes, a tool that grew by less gets no advice.
+const NOTABLE_GROWTH: i64 = 15;
+
+#[derive(Default)]
+pub struct Advice {
+    /// In the `basis` view.
+    pub savings: Vec<Saving>,
+    /// The largest cuts of each of those kinds.
+    pub suggestions: Vec<Suggestion>,
+}
+
+impl Advice {
+    pub fn on(review: &Review) -> Self {
+        let violations = &review.judgement.violations;
+        let about_size = || {
+            violations
+                .iter()
+                .filter(|over| over.rule.is_met_by_cutting())
+        };
+        let over_budget: HashSet<_> = about_size()
+            .filter_map(|over| over.subject.as_deref())
+            .collect();
+        let is_whole_list_over =
+            about_size().any(|over| over.subject.is_none() && !over.rule.is_growth());
+        let changes = review
+            .comparison()
+            .into_iter()
+            .flat_map(|comparison| &comparison.tool_changes);
+        let grown = changes
+            .filter(|change| {
+                change.delta
+                    >= if about_size().next().is_some() {
+                        1
+                    } else {
+                        NOTABLE_GROWTH
+                    }
+            })
+            .take(GROWN_TOOLS_ADVISED);
+        let grown: HashSet<_> = grown.map(|change| change.name.as_str()).collect();
+        if grown.is_empty() && over_budget.is_empty() && !is_whole_list_over {
+            return Self::default();
+        }
+        let has_failed = |tool: &str| is_whole_list_over || over_budget.contains(tool);
+        let tools = review.observation.counted.capture.tools();
+        let is_wanted = |rule: &SavingRule, tool: &str| {
+            (has_failed(tool) || grown.contains(tool))
+                && !review.limits.ignore.covers(rule.about.id, Some(tool))
+        };
+        let mut cuts = cuts::suggest(tools, Tokenizer::O200k, is_wanted);
+        if let Some(baseline) = review.baseline()
+            && !is_whole_list_over
+        {
+            let earlier = cuts::suggest(
+                baseline.counted.capture.tools(),
+                Tokenizer::O200k,
+                is_wanted,
+            );
+            let earlier: HashMap<_, _> = earlier
+                .iter()
+                .map(|cut| (identity(cut), cut.saved_tokens))
+                .collect();
+            let is_from_this_change = |cut: &Suggestion| {
+                earlier
+                    .get(&identity(cut))
+                    .is_none_or(|saved| cut.saved_tokens >= saved + NOTABLE_GROWTH)
+            };
+            cuts.retain(|cut| has_failed(&cut.tool) || is_from_this_change(cut));
+        }
+        let view = review.basis.for_server(review.name);
+        let mut savings = cuts::by_kind(
+            tools,
+            &cuts,
+            &[view],
+            Tokenizer::O200k,
+            review.tasks.as_ref(),
+        );
+        if about_size().next().is_none() {
+            savings.retain(|saving| saving.saved_tokens[0].1 >= WORTH_MENTIONING);
+        }
+        cuts.sort_by_key(|cut| !over_budget.contains(cut.tool.as_str()));
+        let mut suggestions = Vec::new();
+        for saving in &savings {
+            let of_kind = cuts.iter().filter(|cut| cut.kind == saving.kind);
+            let share = (SUGGESTIONS_SHOWN / savings.len()).clamp(1, SUGGESTIONS_OF_A_KIND);
+            suggestions.extend(of_kind.take(share).cloned());
+        }
+        Self {
+            savings,
+            suggestions,
+        }
+    }
+}
+
+fn identity(cut: &Suggestion) -> (&str, &str, &str) {
+    (&cut.kind, &cut.tool, within_tool(&cut.path))
+}
+
+/// Notes, on each tool that is over its budget, what the safe cuts would bring it to.
+pub fn price_safe_edits(review: &mut Review) {
+    let counted = &review.observation.counted;
+    let names = counted.tools.iter().map(|tool| tool.name.as_str());
+    let by_name: HashMap<_, _> = names.zip(counted.capture.tools()).collect();
+    let view = review.basis.for_server(review.name);
+    let is_of_a_tool = |over: &&mut Violation| over.rule.is_tool_budget();
+    for violation in review.judgement.violations.iter_mut().filter(is_of_a_tool) {
+        let tool = violation
+            .subject
+            .as_deref()
+            .and_then(|name| by_name.get(name));
+        violation.after_safe_edits =
+            tool.map(|tool| view.tool(&cuts::slim(tool, &review.limits.ignore)));
+    }
+}
+
+/// Notes, on each broken limit that counts all tools, what the safe cuts would save.
+pub fn price_all_safe_cuts(review: &mut Review) {
+    let counted = &review.observation.counted;
+    let violations = review.judgement.violations.iter_mut();
+    let broken: Vec<_> = violations
+        .filter(|over| over.rule.counts_all_tools())
+        .collect();
+    if broken.is_empty() || counted.capture.is_huge() {
+        return;
+    }
+    let edited = cuts::edited(counted.capture.tools(), &[], &review.limits.ignore);
+    if edited == counted.capture.tools() {
+        return;
+    }
+    let view = review.basis.for_server(review.name);
+    let saved = Capture::new(edited, None)
+        .ok()
+        .map(|edited| view.total(counted) - view.total(&Counted::new(edited)));
+    for violation in broken {
+        violation.safe_saved_tokens = saved;
+    }
+}

@@ -1,0 +1,153 @@
+//! What each client makes of a list, beside what it made of the baseline.
+
+use std::collections::{HashMap, HashSet};
+
+use super::Baseline;
+use crate::clients::{
+    Assessment, ClientRule, ClientSet, Effect, Evidence, Figures, Listing, Problem,
+};
+use crate::list::observation::Observation;
+use crate::rules::ignore::IgnoreList;
+use crate::tokens::Counted;
+
+/// Both sides are assessed for the same clients, in the same order, with no problem left out.
+#[derive(Default)]
+pub struct ClientReview {
+    pub now: Vec<Assessment>,
+    /// Empty if there is no baseline.
+    pub before: Vec<Assessment>,
+}
+
+/// One client's part of a report.
+pub struct ClientChange {
+    /// Without the problems that are silenced.
+    pub assessment: Assessment,
+    pub baseline_figures: Option<Figures>,
+    /// For each problem: the baseline does not have it, or has less of it.
+    pub is_new: Vec<bool>,
+    /// For each problem: the baseline has it too.
+    pub was_known: Vec<bool>,
+    /// The problems that only the baseline has, although their tools are still there.
+    pub mended: Vec<Problem>,
+}
+
+impl ClientReview {
+    pub fn new(
+        name: &str,
+        observation: &Observation,
+        baseline: Option<&Baseline>,
+        new_names: &HashMap<&str, &str>,
+        clients: &ClientSet,
+    ) -> Self {
+        let Observation { counted, facts } = observation;
+        let listing = Listing::new(name, &counted.capture, facts.delivery);
+        let now = clients.assess(&listing);
+        let mut before = match baseline.map(|baseline| baseline.listing_beside(name, observation)) {
+            None => Vec::new(),
+            Some(earlier) if earlier.is_the_same_as(&listing) => now.clone(),
+            Some(earlier) => clients.assess(&earlier),
+        };
+        // A problem stays the same one when its tool is renamed.
+        let problems = before.iter_mut().flat_map(|before| &mut before.problems);
+        for tool in problems.filter_map(|problem| problem.tool.as_mut()) {
+            if let Some(name) = new_names.get(tool.as_str()) {
+                *tool = (*name).to_owned();
+            }
+        }
+        Self { now, before }
+    }
+
+    /// How many flaws newly make a captured client lose a tool or the server. What is known only
+    /// from reports may be out of date, so it is not counted.
+    pub fn new_losses(&self, ignore: &IgnoreList) -> usize {
+        let mut flaws = HashSet::new();
+        for (now, before) in self.now.iter().zip(&self.before) {
+            let earlier = before.problems.iter();
+            // A client that could not use the server had nothing to lose.
+            if earlier
+                .clone()
+                .any(|problem| problem.effect == Effect::ServerLost)
+            {
+                continue;
+            }
+            let extents: HashMap<_, _> = earlier
+                .map(|problem| (problem.identity(), problem.extent))
+                .collect();
+            for problem in &now.problems {
+                let evidence = problem.known_from(now.client).description().evidence;
+                if problem.effect.is_grave()
+                    && evidence == Evidence::Captured
+                    && extents.get(&problem.identity()) < Some(&problem.extent)
+                    && !ignore.covers_problem(problem)
+                {
+                    flaws.insert((problem.rule, &problem.path));
+                }
+            }
+        }
+        flaws.len()
+    }
+
+    pub fn changes(&self, ignore: &IgnoreList, today: &Counted) -> Vec<ClientChange> {
+        let listed: HashSet<_> = today.tools.iter().map(|tool| &tool.name).collect();
+        let mut changes = Vec::new();
+        for (index, assessment) in ignore.applied_to(self.now.clone()).into_iter().enumerate() {
+            let before = self.before.get(index);
+            let earlier_problems = before.into_iter().flat_map(|before| &before.problems);
+            let extents: HashMap<_, _> = earlier_problems
+                .map(|problem| (problem.identity(), problem.extent))
+                .collect();
+            // A server that has always had such names would hear of it again with every new tool.
+            let has_lived_with = |rule| {
+                before
+                    .is_none_or(|before| before.problems.iter().any(|problem| problem.rule == rule))
+            };
+            let is_new = assessment.problems.iter().map(|problem| {
+                if problem.effect == Effect::Renamed
+                    && problem.rule == ClientRule::NameCharacters
+                    && has_lived_with(problem.rule)
+                {
+                    return false;
+                }
+                extents
+                    .get(&problem.identity())
+                    .is_none_or(|extent| problem.extent > *extent)
+            });
+            let remaining: HashSet<_> = self.now[index]
+                .problems
+                .iter()
+                .map(|problem| (problem.rule, &problem.tool))
+                .collect();
+            // While a client loses the whole server, its other problems are not looked for.
+            let is_lost = self.now[index]
+                .problems
+                .iter()
+                .any(|problem| problem.effect == Effect::ServerLost);
+            let is_mended = |problem: &&Problem| {
+                !remaining.contains(&(problem.rule, &problem.tool))
+                    && problem
+                        .tool
+                        .as_ref()
+                        .is_none_or(|tool| listed.contains(tool))
+                    && !ignore.covers_problem(problem)
+                    && !is_lost
+            };
+            changes.push(ClientChange {
+                is_new: is_new.collect(),
+                was_known: assessment
+                    .problems
+                    .iter()
+                    .map(|problem| extents.contains_key(&problem.identity()))
+                    .collect(),
+                mended: before
+                    .into_iter()
+                    .flat_map(|before| &before.problems)
+                    .filter(is_mended)
+                    .cloned()
+                    .collect(),
+                baseline_figures: before.and_then(|before| before.figures),
+                assessment,
+            });
+        }
+        changes
+    }
+}

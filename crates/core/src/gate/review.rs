@@ -1,0 +1,459 @@
+//! All that the gate finds out about one server: the comparison, the judgement and the advice.
+
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
+
+use super::candidate::Candidate;
+use super::client_review::{ClientChange, ClientReview};
+use super::history::History;
+use super::judgement::{Growth, Harm};
+use super::{
+    Judgement, LimitChange, Limits, Rule, RunKind, Violation, Warning, advice, inheritance,
+};
+use crate::clients::{Basis, Listing};
+use crate::diff::{self, Change, Comparison};
+use crate::list::observation::{Delivery, Observation, ProbeSize, SideSizes};
+use crate::list::resolved::Package;
+use crate::quality::hygiene;
+use crate::rules::lint::Finding;
+use crate::secrets::Secrets;
+use crate::tasks::{Earlier, TaskFile, TaskReview};
+use crate::tokens::Counted;
+
+/// Ordinary edits move the hygiene score by less than this.
+const NOTABLE_FALL: f64 = 2.0;
+
+/// The earlier list that a run compares with.
+pub struct Baseline {
+    pub counted: Counted,
+    /// `None` if it is not on record. It is then taken to be unchanged.
+    pub delivery: Option<Delivery>,
+    pub sdk: Option<Package>,
+    pub side_sizes: SideSizes,
+    pub probes: Vec<ProbeSize>,
+    pub origin: BaselineOrigin,
+    /// What is to be said of the file that it was read from.
+    pub notes: Vec<crate::list::saved::Note>,
+}
+
+pub enum BaselineOrigin {
+    /// A file or a command, with the words that name it in a report.
+    Given(String),
+    /// The server as it was built from the commit that `against` names.
+    Ref { name: String, commit: String },
+    /// Only the history records the limits of its time.
+    History {
+        branch: Option<String>,
+        commit: Option<String>,
+        limits: Arc<Limits>,
+    },
+}
+
+pub struct Review<'a> {
+    pub name: &'a str,
+    pub limits: &'a Limits,
+    pub observation: &'a Observation,
+    pub basis: Basis,
+    pub compared: Option<(&'a Baseline, Comparison)>,
+    pub clients: ClientReview,
+    /// `None` if the server has no tasks.
+    pub tasks: Option<TaskReview<'a>>,
+    pub judgement: Judgement,
+    /// Since the baseline's entry in the history, which also knows a workflow's inputs.
+    pub limit_changes: Vec<LimitChange>,
+    /// The servers that this change takes out of the config. Each is a breaking change.
+    pub removed_servers: &'a [String],
+    pub advice: advice::Advice,
+    /// The findings that the baseline does not have, and all those that fail the gate.
+    pub findings: Vec<Finding>,
+    pub warnings: Vec<Warning>,
+    /// The growth of the last weeks, with this change. It shows what passed in small steps.
+    pub creep: Option<Growth>,
+    /// False where the lack of a baseline does not mean that the server is new.
+    pub is_growth_judged: bool,
+}
+
+impl Baseline {
+    pub fn given(Observation { counted, facts }: Observation, source: String) -> Self {
+        Self {
+            counted,
+            delivery: Some(facts.delivery),
+            sdk: facts.resolved.sdk.clone(),
+            side_sizes: facts.side_sizes(),
+            origin: BaselineOrigin::Given(source),
+            notes: facts.saved_notes(),
+            probes: facts.probes,
+        }
+    }
+
+    /// What a client would be given. What only one side records is taken to be unchanged.
+    pub(super) fn listing_beside<'a>(&'a self, name: &'a str, now: &'a Observation) -> Listing<'a> {
+        let capture = &self.counted.capture;
+        let instructions = match (capture.instructions(), now.counted.capture.instructions()) {
+            (Some(recorded), Some(_)) => recorded,
+            (_, todays) => todays.unwrap_or_default(),
+        };
+        Listing::new(name, capture, self.delivery.unwrap_or(now.facts.delivery))
+            .with_instructions(instructions)
+    }
+
+    /// The commit of its entry in the history.
+    pub fn commit(&self) -> Option<&str> {
+        match &self.origin {
+            BaselineOrigin::Given(_) | BaselineOrigin::Ref { .. } => None,
+            BaselineOrigin::History { commit, .. } => commit.as_deref(),
+        }
+    }
+}
+
+impl<'a> Review<'a> {
+    /// Compares the list with its baseline, and judges nothing yet.
+    pub fn new(
+        name: &'a str,
+        observation: &'a Observation,
+        baseline: Option<&'a Baseline>,
+        limits: &'a Limits,
+        secrets: &Secrets,
+    ) -> Self {
+        let basis = limits.basis;
+        let compared = baseline.map(|baseline| {
+            let mut comparison = diff::compare(
+                &baseline.counted,
+                &observation.counted,
+                basis.for_server(name),
+                secrets,
+                &|tool| limits.ignore.covers_breaking_changes(tool),
+            );
+            // What is not known to be safe must not pass.
+            for mut change in std::mem::take(&mut comparison.unfinished) {
+                if limits.is_on(Rule::FailOnBreaking) {
+                    change.message += ", so it counts as breaking";
+                    comparison.breaking.push(change);
+                } else {
+                    comparison.may_break.push(change);
+                }
+            }
+            comparison.cautions.extend(diff::changed_side_lists(
+                &baseline.side_sizes,
+                &observation.facts.side_sizes(),
+            ));
+            (baseline, comparison)
+        });
+        let mut warnings: Vec<_> = observation
+            .facts
+            .warnings
+            .iter()
+            .cloned()
+            .map(Warning::List)
+            .collect();
+        if let Some((baseline, comparison)) = &compared {
+            warnings.extend(baseline.warnings_beside(observation));
+            warnings.extend(comparison.notes.iter().copied().map(Warning::Comparison));
+        }
+        let has_edits = compared
+            .as_ref()
+            .is_some_and(|(_, change)| change.has_edits());
+        let can_fail_on_clients =
+            limits.is_on(Rule::FailOnClient) || (limits.is_on(Rule::LossInClient) && has_edits);
+        let clients = if observation.counted.capture.is_huge() && !can_fail_on_clients {
+            warnings.push(Warning::TooLargeForClients);
+            ClientReview::default()
+        } else {
+            let new_names = compared
+                .as_ref()
+                .map(|(_, comparison)| comparison.new_names());
+            ClientReview::new(
+                name,
+                observation,
+                baseline,
+                &new_names.unwrap_or_default(),
+                &limits.clients,
+            )
+        };
+        Self {
+            name,
+            limits,
+            observation,
+            basis,
+            clients,
+            tasks: None,
+            compared,
+            judgement: Judgement::default(),
+            limit_changes: Vec::new(),
+            removed_servers: &[],
+            advice: advice::Advice::default(),
+            findings: Vec::new(),
+            warnings,
+            creep: None,
+            is_growth_judged: true,
+        }
+    }
+
+    /// Searches for today's tasks in both lists.
+    pub fn with_tasks(mut self, file: Option<&TaskFile>, secrets: &Secrets) -> Self {
+        let review = |file| {
+            TaskReview::new(
+                file,
+                &self.limits.clients,
+                self.listing(),
+                self.earlier().as_ref(),
+                secrets,
+            )
+        };
+        self.tasks = file.map(review);
+        self
+    }
+
+    pub fn listing(&self) -> Listing<'a> {
+        let Observation { counted, facts } = self.observation;
+        Listing::new(self.name, &counted.capture, facts.delivery)
+    }
+
+    /// The baseline as tasks see it.
+    pub fn earlier(&self) -> Option<Earlier<'_>> {
+        let (baseline, comparison) = self.compared.as_ref()?;
+        let remaining = comparison
+            .tool_changes
+            .iter()
+            .filter(|tool| tool.change != Change::Removed);
+        Some(Earlier {
+            listing: baseline.listing_beside(self.name, self.observation),
+            new_names: comparison.new_names(),
+            changed_tools: remaining.map(|tool| tool.name.as_str()).collect(),
+        })
+    }
+
+    /// `None` if there is no baseline.
+    pub fn growth(&self) -> Option<Growth> {
+        let comparison = self.comparison()?;
+        let mut growth = Growth::from(comparison);
+        // `allow-empty` decides about an empty list.
+        if !self.observation.counted.tools.is_empty() {
+            growth.harm.damage = comparison.damage.len();
+        }
+        growth.harm.lost_tasks = self.tasks.as_ref().map_or(0, TaskReview::lost);
+        growth.harm.grown_answers = self.grown_answers().len();
+        growth.harm.losses_in_clients = self.clients.new_losses(&self.limits.ignore);
+        Some(growth)
+    }
+
+    /// Each answer that grew by more than its probe allows.
+    fn grown_answers(&self) -> Vec<Violation> {
+        let grown = |probe: &ProbeSize| {
+            let base = probe.tokens_in(&self.baseline()?.probes)?;
+            let growth = Growth {
+                base,
+                delta: probe.tokens - base,
+                harm: Harm::default(),
+            };
+            let limit = self.limits.probes.get(&probe.name)?.threshold_percent;
+            Some(
+                growth
+                    .beyond(Rule::AnswerGrowth, limit, None)?
+                    .about(&probe.name),
+            )
+        };
+        self.observation
+            .facts
+            .probes
+            .iter()
+            .filter_map(grown)
+            .collect()
+    }
+
+    /// The probes whose growth is limited, and for which the baseline has no size.
+    fn unjudged_answers(&self) -> Option<Warning> {
+        let earlier = &self.baseline()?.probes;
+        let is_limited = |probe: &&ProbeSize| {
+            self.limits
+                .probes
+                .get(&probe.name)
+                .is_some_and(|budget| budget.threshold_percent.is_some())
+        };
+        let probes = self.observation.facts.probes.iter().filter(is_limited);
+        let names: Vec<_> = probes
+            .filter(|probe| probe.tokens_in(earlier).is_none())
+            .map(|probe| probe.name.clone())
+            .collect();
+        (!names.is_empty()).then_some(Warning::AnswersNotCompared(names))
+    }
+
+    fn new_names(&self) -> HashMap<&str, &str> {
+        self.comparison()
+            .map(Comparison::new_names)
+            .unwrap_or_default()
+    }
+
+    pub fn baseline(&self) -> Option<&'a Baseline> {
+        self.compared.as_ref().map(|(baseline, _)| *baseline)
+    }
+
+    pub fn comparison(&self) -> Option<&Comparison> {
+        self.compared.as_ref().map(|(_, comparison)| comparison)
+    }
+
+    pub fn text_edits(&self) -> &[crate::diff::TextEdit] {
+        self.comparison()
+            .map_or(&[], |comparison| &comparison.text_edits)
+    }
+
+    pub fn client_changes(&self) -> Vec<ClientChange> {
+        self.clients
+            .changes(&self.limits.ignore, &self.observation.counted)
+    }
+
+    pub fn candidate(&self) -> Candidate<'_> {
+        let Observation { counted, facts } = self.observation;
+        Candidate::new(
+            self.name,
+            counted,
+            &facts.probes,
+            &self.clients.now,
+            self.limits,
+        )
+    }
+
+    pub fn judge(&mut self, run_kind: RunKind) {
+        let Self { name, limits, .. } = *self;
+        let counted = &self.observation.counted;
+        let now = self.candidate();
+        let mut growth = self.growth();
+        if !self.removed_servers.is_empty() {
+            growth.get_or_insert_default().harm.breaking_changes += self.removed_servers.len();
+        }
+        let mut judgement = Judgement::of(std::slice::from_ref(&now), limits, growth, run_kind);
+        // `growth` only counts these, and a report needs their names.
+        if let Some(position) = judgement
+            .violations
+            .iter()
+            .position(|over| over.rule == Rule::AnswerGrowth)
+        {
+            judgement
+                .violations
+                .splice(position..=position, self.grown_answers());
+        }
+        let mut limit_changes = Vec::new();
+        let mut before = None;
+        if let Some((baseline, comparison)) = &self.compared {
+            before = Some(match &baseline.origin {
+                BaselineOrigin::Given(_) | BaselineOrigin::Ref { .. } => {
+                    Candidate::new(name, &baseline.counted, &[], &[], limits)
+                }
+                BaselineOrigin::History {
+                    limits: recorded, ..
+                } => {
+                    let before = Candidate::new(
+                        name,
+                        &baseline.counted,
+                        &baseline.probes,
+                        &self.clients.before,
+                        recorded,
+                    );
+                    if run_kind != RunKind::Publishing {
+                        inheritance::excuse(&mut judgement, &now, &before, comparison);
+                    }
+                    limit_changes = limits.changes_since(recorded);
+                    limit_changes.retain(|change| !change.is_to_a_default());
+                    before
+                }
+            });
+        }
+        let lint_fails = judgement.breaks(Rule::FailOnLint);
+        self.findings = self.notable_findings(&now, before.as_ref(), lint_fails);
+        self.judgement = judgement;
+        self.limit_changes = limit_changes;
+        self.warnings
+            .extend(limits.unmatched_exceptions(&[counted]));
+        self.warnings.extend(self.growth_on_the_wire_alone());
+        self.warnings.extend(self.fall_in_quality());
+        self.warnings.extend(self.unjudged_answers());
+        if let Some((baseline, comparison)) = &self.compared
+            && comparison.delta < 0
+            && comparison.damage.is_empty()
+            && growth.is_some_and(|growth| growth.harm.lost_tasks == 0)
+        {
+            self.warnings
+                .extend(limits.slack(name, &baseline.counted, counted));
+        }
+        self.advice = advice::Advice::on(self);
+        advice::price_safe_edits(self);
+        advice::price_all_safe_cuts(self);
+    }
+
+    /// Adds up the growth since this date, if this change adds to earlier growth.
+    pub fn add_up_growth(&mut self, history: &History, since: &str) {
+        if let Some((baseline, comparison)) = &self.compared
+            && let BaselineOrigin::History { branch, .. } = &baseline.origin
+            && let Some(then) = history.size_at(since, branch.as_deref(), self.basis)
+            && comparison.delta > 0
+            && comparison.base > then
+        {
+            self.creep = Some(Growth {
+                base: then,
+                delta: comparison.base + comparison.delta - then,
+                harm: Harm::default(),
+            });
+        }
+    }
+
+    fn notable_findings(
+        &self,
+        now: &Candidate,
+        before: Option<&Candidate>,
+        lint_fails: bool,
+    ) -> Vec<Finding> {
+        let changed = self.comparison().is_some_and(Comparison::has_edits);
+        if !lint_fails && !changed {
+            return Vec::new();
+        }
+        let new_names = self.new_names();
+        let mut earlier = before
+            .map(|before| before.findings().to_vec())
+            .unwrap_or_default();
+        for tool in earlier
+            .iter_mut()
+            .filter_map(|finding| finding.tool.as_mut())
+        {
+            if let Some(name) = new_names.get(tool.as_str()) {
+                *tool = (*name).to_owned();
+            }
+        }
+        let known: HashSet<_> = earlier.iter().map(Finding::identity).collect();
+        let is_notable = |finding: &&Finding| {
+            let is_new = changed && !known.contains(&finding.identity());
+            is_new || (lint_fails && now.limits.fails_on(finding))
+        };
+        now.findings().iter().filter(is_notable).cloned().collect()
+    }
+
+    fn growth_on_the_wire_alone(&self) -> Option<Warning> {
+        let comparison = self.comparison()?;
+        let fails_on_growth = self
+            .judgement
+            .violations
+            .iter()
+            .any(|over| over.rule.is_growth());
+        if self.basis != Basis::Wire || !fails_on_growth {
+            return None;
+        }
+        let in_model_view = Growth {
+            harm: Harm::default(),
+            ..Growth::in_view(comparison, comparison.model)?
+        };
+        let would_pass = in_model_view.violations(self.limits).is_empty();
+        would_pass.then_some(Warning::GrewOnlyOnTheWire {
+            model_delta: in_model_view.delta,
+        })
+    }
+
+    fn fall_in_quality(&self) -> Option<Warning> {
+        let (baseline, comparison) = self.compared.as_ref()?;
+        if comparison.delta >= 0 {
+            return None;
+        }
+        let before = hygiene::of_capture(&baseline.counted.capture)?;
+        let after = hygiene::of_capture(&self.observation.counted.capture)?;
+        (before.score - after.score >= NOTABLE_FALL)
+            .then_some(Warning::QualityFell { before, after })
+    }
+}

@@ -1,0 +1,8 @@
+//! What a server listed, and the figures of that list.
+
+pub mod capture;
+pub mod observation;
+pub mod place;
+pub mod resolved;
+pub mod saved;
+pub mod warning;

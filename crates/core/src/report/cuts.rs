@@ -1,0 +1,137 @@
+//! What to cut, one sentence for each kind.
+
+use super::causes::place;
+use super::locations;
+use crate::clients::Basis;
+use crate::formats::advice::{Saving, Suggestion};
+use crate::list::capture::within_tool;
+use crate::render::document::{Block, table};
+use crate::rules::cuts::RULES;
+use crate::text::phrases::{plural, quoted, series, thousands};
+
+pub fn by_kind(savings: &[Saving], suggestions: &[Suggestion]) -> Vec<String> {
+    let sentence = |saving: &Saving| {
+        let risk = if saving.safe { "safe" } else { "your call" };
+        let largest = suggestions.iter().find(|cut| cut.kind == saving.kind);
+        let places = match (largest, saving.tools.len()) {
+            (Some(cut), 1) => location(cut),
+            (Some(cut), tools) => format!("{}, such as {}", plural(tools, "tool"), location(cut)),
+            (None, tools) => plural(tools, "tool"),
+        };
+        let mut text = format!(
+            "{} by {} ({risk}), in {places}. {}{}",
+            plural(saving.saved_tokens, "token"),
+            quoted(&saving.kind),
+            saving.advice,
+            other_views(saving)
+        );
+        text.extend(
+            saving
+                .evidence
+                .iter()
+                .map(|evidence| format!(" {evidence}")),
+        );
+        if let Some((first, others)) =
+            warnings(suggestions, &[saving.kind.to_string()]).split_first()
+        {
+            text += &format!(" {first}");
+            if !others.is_empty() {
+                text += &format!(
+                    " It also removes {}.",
+                    plural(others.len(), "other such sentence")
+                );
+            }
+        }
+        text
+    };
+    savings.iter().map(sentence).collect()
+}
+
+/// A warning for each sentence that steers a model, and that cuts of these kinds would remove.
+pub fn warnings(suggestions: &[Suggestion], kinds: &[String]) -> Vec<String> {
+    let mut warnings = Vec::new();
+    for cut in suggestions
+        .iter()
+        .filter(|cut| kinds.iter().any(|kind| *kind == *cut.kind))
+    {
+        for removed in &cut.warnings {
+            warnings.push(format!(
+                "From {}, {} removes {removed}.",
+                quoted(&cut.tool),
+                quoted(&cut.kind)
+            ));
+        }
+    }
+    warnings
+}
+
+/// Says where to read how, if any of these cuts is in what an SDK generates.
+pub fn hint_about_sdks(savings: &[Saving]) -> Option<String> {
+    let is_made_by_sdks = |saving: &&Saving| {
+        RULES
+            .iter()
+            .any(|rule| rule.about.id == &*saving.kind && rule.is_made_by_sdks)
+    };
+    let kinds: Vec<_> = savings
+        .iter()
+        .filter(is_made_by_sdks)
+        .map(|saving| quoted(&saving.kind))
+        .collect();
+    (!kinds.is_empty()).then(|| {
+        format!(
+            "For {}, the manual's page `docs/trimming.md` has a snippet for each SDK.",
+            series(kinds, usize::MAX)
+        )
+    })
+}
+
+/// A row for each cut.
+pub fn each(suggestions: &[Suggestion]) -> Option<Block> {
+    let row = |cut: &Suggestion| {
+        [
+            location(cut),
+            quoted(&cut.kind),
+            thousands(cut.saved_tokens),
+        ]
+    };
+    table(["Where", "Cut", ">Saves"], suggestions.iter().map(row))
+}
+
+fn location(cut: &Suggestion) -> String {
+    let text = cut
+        .text
+        .as_deref()
+        .map(|text| format!(": {}", quoted(text)));
+    format!(
+        "{}, {}{}{}",
+        quoted(&cut.tool),
+        place(within_tool(&cut.path)),
+        locations::at(cut.source.as_ref()),
+        text.unwrap_or_default()
+    )
+}
+
+/// Only the figures that tell something else than the one before them.
+fn other_views(saving: &Saving) -> String {
+    let differs = |one: i64, other: i64| one.abs_diff(other) > 5 + other.unsigned_abs() / 10;
+    let Some(&in_model_view) = saving.other_views.get(&Basis::Model) else {
+        return String::new();
+    };
+    if saving.other_views.values().all(|saved| *saved <= 0) {
+        return " It shrinks only the wire view, and not what a model is sent.".to_owned();
+    }
+    let mut figures = Vec::from_iter(
+        differs(in_model_view, saving.saved_tokens)
+            .then(|| format!("{} in the model view", thousands(in_model_view))),
+    );
+    for (basis, &saved) in &saving.other_views {
+        if let Some(client) = basis.client().filter(|_| differs(saved, in_model_view)) {
+            figures.push(format!("{} in {}", thousands(saved.max(0)), client.title()));
+        }
+    }
+    if figures.is_empty() {
+        String::new()
+    } else {
+        format!(" It saves {}.", series(figures, usize::MAX))
+    }
+}

@@ -1,0 +1,70 @@
+//! What is known of the harm that a kind of cut would do by removing words.
+
+use super::Suggestion;
+use crate::json::Json;
+use crate::tasks::{Effect, TaskReview};
+use crate::text::phrases::plural;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Evidence {
+    NoTasks,
+    /// It leaves each tool's own description alone, and a search reads no other.
+    NotSearched,
+    Searched {
+        effect: Effect,
+        /// Among the tools whose description it changes.
+        tools_without_task: usize,
+        also_cuts_unsearched_text: bool,
+    },
+}
+
+impl Evidence {
+    /// `None` if the cuts remove no words.
+    pub(super) fn of(
+        cuts: &[&Suggestion],
+        tools: &[Json],
+        tasks: Option<&TaskReview>,
+    ) -> Option<Self> {
+        let worded = cuts.iter().copied().filter(|cut| cut.removes_words);
+        let (searched, unsearched): (Vec<_>, Vec<_>) =
+            worded.partition(|cut| cut.cut.subject == "/description");
+        if searched.is_empty() {
+            return (!unsearched.is_empty()).then_some(Self::NotSearched);
+        }
+        let Some(tasks) = tasks.filter(|tasks| !tasks.clients.is_empty()) else {
+            return Some(Self::NoTasks);
+        };
+        let mut edited = tools.to_vec();
+        for suggestion in cuts {
+            suggestion.cut.apply(&mut edited[suggestion.tool_index], "");
+        }
+        let with_a_task = tasks.tools_with_a_task();
+        Some(Self::Searched {
+            effect: tasks.effect_of(&edited),
+            tools_without_task: searched
+                .iter()
+                .filter(|cut| !with_a_task.contains(cut.tool.as_str()))
+                .count(),
+            also_cuts_unsearched_text: !unsearched.is_empty(),
+        })
+    }
+}
+
+impl std::fmt::Display for Evidence {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        match self {
+            Self::NoTasks => formatter.write_str("It is unchecked: without `tasks`, nothing shows whether a search still finds these tools."),
+            Self::NotSearched => formatter.write_str("It is unchecked: no search reads this text. Only `mcp-cost trial` can show whether a model needs it."),
+            Self::Searched { effect, tools_without_task, also_cuts_unsearched_text } => {
+                write!(formatter, "It {effect}.")?;
+                if *tools_without_task > 0 {
+                    write!(formatter, " It is unchecked in {} with no task.", plural(*tools_without_task, "tool"))?;
+                }
+                if *also_cuts_unsearched_text {
+                    formatter.write_str(" No search reads the text that it cuts from parameters.")?;
+                }
+                Ok(())
+            }
+        }
+    }
+}

@@ -1,0 +1,215 @@
+//! Edits that would shrink a list, each priced by counting the edited text or schema again.
+
+mod cut;
+mod evidence;
+mod generated;
+mod judgement_calls;
+mod repeats;
+mod rules;
+mod safe;
+mod totals;
+mod wording;
+
+use std::cell::LazyCell;
+use std::collections::HashSet;
+
+use cut::Cut;
+use repeats::Repeats;
+pub use rules::{RULES, SavingRule};
+pub use totals::{Saving, by_kind};
+pub use wording::Guidance;
+
+use super::Schema;
+use super::ignore::IgnoreList;
+use crate::json::Json;
+use crate::list::capture::tool_name;
+use crate::tokens::Tokenizer;
+
+/// Each cut costs a recount of its tool. In a tool with more, only the edited value is recounted.
+const MOST_EXACT_PRICES: usize = 24;
+
+#[derive(Clone, Debug)]
+pub struct Suggestion {
+    pub kind: String,
+    pub tool: String,
+    pub path: String,
+    /// It changes neither what a schema accepts nor what any client tells the model.
+    pub safe: bool,
+    /// In the `wire` view. Savings overlap, so a total comes only from applying them together.
+    pub saved_tokens: i64,
+    pub message: String,
+    /// The text that would be cut or shortened, where the cut is about one.
+    pub text: Option<String>,
+    /// The sentences that it removes and that steer a model.
+    pub guidance: Vec<Guidance>,
+    removes_words: bool,
+    tool_index: usize,
+    cut: Cut,
+}
+
+/// What a kind of saving looks at.
+struct Tool<'a> {
+    json: &'a Json,
+    schemas: Vec<Schema<'a>>,
+    tokenizer: Tokenizer,
+    repeats: Repeats,
+}
+
+impl<'a> Tool<'a> {
+    fn new(json: &'a Json, tokenizer: Tokenizer) -> Self {
+        Self {
+            json,
+            schemas: Schema::of_tool(json),
+            tokenizer,
+            repeats: Repeats::default(),
+        }
+    }
+
+    /// The tool's own description, then those in its schemas, with their paths.
+    fn descriptions(&self) -> Vec<(String, &'a str)> {
+        let own = self
+            .json
+            .text("description")
+            .map(|text| ("/description".to_owned(), text));
+        let within = self.schemas.iter().flat_map(|schema| {
+            schema.nodes.iter().filter_map(move |node| {
+                node.schema
+                    .text("description")
+                    .map(|text| (schema.path(node, "description"), text))
+            })
+        });
+        own.into_iter().chain(within).collect()
+    }
+
+    /// Those in the output schema have a rule of their own.
+    fn descriptions_for_the_model(&self) -> Vec<(String, &'a str)> {
+        let mut descriptions = self.descriptions();
+        descriptions.retain(|(path, _)| !path.starts_with("/outputSchema"));
+        descriptions
+    }
+
+    /// One cut for each schema, removing the members at the paths that `find` gives.
+    fn removals(&self, find: impl Fn(&Schema) -> Vec<String>) -> Vec<Cut> {
+        let cut = |schema: &Schema| {
+            let edits = find(schema).into_iter().map(|path| (path, None));
+            Cut::of(format!("/{}", schema.field), edits.collect())
+        };
+        self.schemas.iter().filter_map(cut).collect()
+    }
+}
+
+/// Each tool of the list, with what it repeats from those before it.
+fn examined(tools: &[Json], tokenizer: Tokenizer) -> Vec<Tool<'_>> {
+    let mut tools: Vec<_> = tools
+        .iter()
+        .map(|json| Tool::new(json, tokenizer))
+        .collect();
+    for (index, repeats) in Repeats::in_each(&tools).into_iter().enumerate() {
+        tools[index].repeats = repeats;
+    }
+    tools
+}
+
+/// The savings that are `wanted`, by their rule and their tool's name. The largest comes first.
+pub fn suggest(
+    tools: &[Json],
+    tokenizer: Tokenizer,
+    wanted: impl Fn(&SavingRule, &str) -> bool,
+) -> Vec<Suggestion> {
+    let names: HashSet<_> = tools.iter().map(tool_name).collect();
+    let mut suggestions = Vec::new();
+    for (tool_index, tool) in examined(tools, tokenizer).iter().enumerate() {
+        let name = tool_name(tool.json);
+        let mut cuts = Vec::new();
+        for rule in RULES.iter().filter(|rule| wanted(rule, name)) {
+            cuts.extend((rule.find)(tool).into_iter().map(|cut| (rule, cut)));
+        }
+        let is_priced_whole = cuts.len() <= MOST_EXACT_PRICES;
+        let whole = LazyCell::new(|| tokenizer.count(&tool.json.canonical()));
+        for (rule, cut) in cuts {
+            // Only the whole tool gives the exact figure, because a token can reach across the end
+            // of a value.
+            let saved_tokens = match tool.json.at(&cut.scope) {
+                _ if is_priced_whole => *whole - cut.tokens_after(tool.json, "", tokenizer),
+                Some(value) => {
+                    tokenizer.count(&value.canonical())
+                        - cut.tokens_after(value, &cut.scope, tokenizer)
+                }
+                None => 0,
+            };
+            if saved_tokens <= 0 {
+                continue;
+            }
+            let text = tool.json.at(&cut.subject).and_then(Json::as_str);
+            let removed = if rule.safe {
+                Vec::new()
+            } else {
+                wording::removed_sentences(&cut, tool.json)
+            };
+            suggestions.push(Suggestion {
+                guidance: removed
+                    .iter()
+                    .filter_map(|sentence| wording::guidance(sentence, name, &names))
+                    .collect(),
+                removes_words: !removed.is_empty(),
+                kind: rule.about.id.to_owned(),
+                tool: name.to_owned(),
+                path: format!("/tools/{tool_index}{}", cut.subject),
+                safe: rule.safe,
+                saved_tokens,
+                message: rule.about.fix.to_owned(),
+                text: text
+                    .filter(|_| cut.subject.ends_with("/description"))
+                    .map(str::to_owned),
+                tool_index,
+                cut,
+            });
+        }
+    }
+    suggestions.sort_by_key(|suggestion| -suggestion.saved_tokens);
+    suggestions
+}
+
+/// The tool with every safe cut applied that is not ignored.
+pub fn slim(tool: &Json, ignore: &IgnoreList) -> Json {
+    let is_wanted =
+        |rule: &&SavingRule| rule.safe && !ignore.covers(rule.about.id, Some(tool_name(tool)));
+    let mut slim = tool.clone();
+    // One edit can make way for another, as when an unused definition was all that needed the
+    // dialect.
+    loop {
+        let seen = Tool::new(&slim, Tokenizer::O200k);
+        let mut edited = slim.clone();
+        for cut in RULES
+            .iter()
+            .filter(is_wanted)
+            .flat_map(|rule| (rule.find)(&seen))
+        {
+            cut.apply(&mut edited, "");
+        }
+        if edited == slim {
+            return edited;
+        }
+        slim = edited;
+    }
+}
+
+/// The list with the cuts of these kinds applied, and then the safe ones.
+pub fn edited(tools: &[Json], kinds: &[String], ignore: &IgnoreList) -> Vec<Json> {
+    let mut tools = tools.to_vec();
+    for rule in RULES
+        .iter()
+        .filter(|rule| kinds.iter().any(|kind| kind == rule.about.id))
+    {
+        let is_wanted = |other: &SavingRule, tool: &str| {
+            other.about.id == rule.about.id && !ignore.covers(rule.about.id, Some(tool))
+        };
+        for suggestion in suggest(&tools, Tokenizer::O200k, is_wanted) {
+            suggestion.cut.apply(&mut tools[suggestion.tool_index], "");
+        }
+    }
+    tools.iter().map(|tool| slim(tool, ignore)).collect()
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,79 @@
+//! What each kind of cut saves when all its edits are made together.
+
+use std::collections::BTreeMap;
+
+use indexmap::IndexMap;
+
+use super::Suggestion;
+use super::evidence::Evidence;
+use crate::clients::{Basis, Meter};
+use crate::json::{Json, canonical_array};
+use crate::tasks::{Effect, TaskReview};
+use crate::tokens::Tokenizer;
+
+#[derive(Clone, Debug)]
+pub struct Saving {
+    pub kind: String,
+    pub safe: bool,
+    pub advice: String,
+    /// Those that lose the most come first.
+    pub tools: Vec<String>,
+    /// In each view that was asked for, in that order.
+    pub saved_tokens: Vec<(Basis, i64)>,
+    /// `None` if it removes no words.
+    pub evidence: Option<Evidence>,
+}
+
+impl Saving {
+    pub fn effect(&self) -> Option<&Effect> {
+        match &self.evidence {
+            Some(Evidence::Searched { effect, .. }) => Some(effect),
+            _ => None,
+        }
+    }
+}
+
+/// The safe kinds first, and then by what they save in the first of the `views`. A kind that saves
+/// nothing there is left out.
+pub fn by_kind(
+    tools: &[Json],
+    suggestions: &[Suggestion],
+    views: &[Meter],
+    tokenizer: Tokenizer,
+    tasks: Option<&TaskReview>,
+) -> Vec<Saving> {
+    let mut kinds: IndexMap<&str, Vec<&Suggestion>> = IndexMap::new();
+    for suggestion in suggestions {
+        kinds.entry(&suggestion.kind).or_default().push(suggestion);
+    }
+    let mut savings = Vec::new();
+    for cuts in kinds.values() {
+        let mut edited = BTreeMap::new();
+        let mut by_tool: IndexMap<&str, i64> = IndexMap::new();
+        for suggestion in cuts {
+            let index = suggestion.tool_index;
+            let tool = edited.entry(index).or_insert_with(|| tools[index].clone());
+            suggestion.cut.apply(tool, "");
+            *by_tool.entry(&suggestion.tool).or_default() += suggestion.saved_tokens;
+        }
+        by_tool.sort_by_key(|_, saved| -saved);
+        let before: Vec<_> = edited.keys().map(|index| tools[*index].clone()).collect();
+        let after: Vec<_> = edited.into_values().collect();
+        let size = |view: Meter, tools: &[Json]| match view.basis {
+            Basis::Wire => tokenizer.count(&canonical_array(tools)),
+            _ => view.sizes(tools).iter().sum(),
+        };
+        let saved = |view: &Meter| (view.basis, size(*view, &before) - size(*view, &after));
+        savings.push(Saving {
+            kind: cuts[0].kind.clone(),
+            safe: cuts[0].safe,
+            advice: cuts[0].message.clone(),
+            tools: by_tool.into_keys().map(str::to_owned).collect(),
+            saved_tokens: views.iter().map(saved).collect(),
+            evidence: Evidence::of(cuts, tools, tasks),
+        });
+    }
+    savings.retain(|saving| saving.saved_tokens[0].1 > 0);
+    savings.sort_by_key(|saving| (!saving.safe, -saving.saved_tokens[0].1));
+    savings
+}

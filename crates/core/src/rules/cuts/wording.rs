@@ -1,0 +1,97 @@
+//! The sentences that a cut removes, and those among them that a model may rely on.
+
+use std::collections::HashSet;
+use std::sync::LazyLock;
+
+use itertools::Itertools;
+use regex::Regex;
+
+use super::Cut;
+use crate::json::{Json, schema};
+
+static PROHIBITION: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(
+        r"(?i)\b(?:do not|don['’]t|never|(?:must|should)(?: not|n['’]t)|avoid|not for|instead of|rather than|only use|use only)\b",
+    )
+    .expect("the pattern is valid")
+});
+
+/// A sentence that steers a model, and that a cut would remove.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Guidance {
+    pub sentence: String,
+    /// `None` if it says what not to do.
+    pub other_tool: Option<String>,
+}
+
+/// Each line, split after each full stop.
+fn sentences(text: &str) -> impl Iterator<Item = &str> {
+    let parts = text.lines().flat_map(|line| line.split_inclusive(". "));
+    parts.map(str::trim).filter(|part| !part.is_empty())
+}
+
+/// The text up to the end of its first sentence, if more follows.
+pub fn first_sentence(text: &str) -> Option<&str> {
+    let text = text.trim();
+    let is_abbreviation = |end: usize| {
+        ["e.g", "i.e", " vs"]
+            .iter()
+            .any(|short| text[..end].ends_with(short))
+    };
+    let ends = [". ", ".\n", "。"].into_iter().filter_map(|stop| {
+        let mut starts = text.match_indices(stop).map(|(start, _)| start);
+        Some(starts.find(|start| !is_abbreviation(*start))? + stop.len())
+    });
+    let end = ends.min().filter(|end| *end < text.len())?;
+    Some(text[..end].trim_end())
+}
+
+/// A text itself, or the descriptions within a schema.
+fn texts(value: &Json) -> Vec<&str> {
+    match value.as_str() {
+        Some(text) => vec![text],
+        None => schema::walk(value)
+            .iter()
+            .filter_map(|node| node.schema.text("description"))
+            .collect(),
+    }
+}
+
+pub fn removed_sentences<'a>(cut: &Cut, tool: &'a Json) -> Vec<&'a str> {
+    let Some(before) = tool.at(&cut.scope) else {
+        return Vec::new();
+    };
+    if before.as_str().is_some() && !cut.scope.ends_with("/description") {
+        return Vec::new();
+    }
+    let after = cut.applied_at(before, &cut.scope);
+    let kept: HashSet<_> = after.iter().flat_map(texts).flat_map(sentences).collect();
+    let all = texts(before).into_iter().flat_map(sentences);
+    all.filter(|sentence| !kept.contains(sentence))
+        .unique()
+        .collect()
+}
+
+/// `tools` are the names in the list, and `own` is that of the tool that has the sentence.
+pub fn guidance(sentence: &str, own: &str, tools: &HashSet<&str>) -> Option<Guidance> {
+    // A name such as `search` is a plain word too, so it counts only where it is marked as a name.
+    let is_marked = |name: &str| {
+        let marks = [
+            format!("`{name}`"),
+            format!("'{name}'"),
+            format!("{name}("),
+            format!("{name} tool"),
+        ];
+        name.contains(['_', '-', '.'])
+            || name.chars().skip(1).any(char::is_uppercase)
+            || marks.iter().any(|marked| sentence.contains(marked))
+    };
+    let other_tool = sentence
+        .split(|character: char| !character.is_alphanumeric() && !"_-.".contains(character))
+        .map(|word| word.trim_matches(['.', '-']))
+        .find(|word| *word != own && tools.contains(word) && is_marked(word));
+    (other_tool.is_some() || PROHIBITION.is_match(sentence)).then(|| Guidance {
+        sentence: sentence.to_owned(),
+        other_tool: other_tool.map(str::to_owned),
+    })
+}

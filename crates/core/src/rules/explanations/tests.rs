@@ -1,0 +1,106 @@
+use serde_json::json;
+
+use super::*;
+use crate::clients::{Client, Listing};
+use crate::json::Json;
+use crate::list::capture::Capture;
+use crate::list::observation::Delivery;
+use crate::rules::lint;
+use crate::testing::parsed;
+use crate::tokens::Tokenizer;
+
+/// The text with each `«3 × text»` written out.
+fn expanded(text: &str) -> String {
+    let Some((start, rest)) = text.split_once('«') else {
+        return text.to_owned();
+    };
+    let (repeat, end) = rest.split_once('»').unwrap();
+    let (count, piece) = repeat.split_once(" × ").unwrap();
+    let copies: String = (1..=count.parse::<usize>().unwrap())
+        .map(|number| piece.replace('№', &number.to_string()))
+        .collect();
+    format!("{start}{copies}{}", expanded(end))
+}
+
+/// A list of one sound tool, with these fields replaced.
+fn one_tool(fields: &Json) -> Vec<Json> {
+    let sound = parsed(
+        &json!({"name": "find", "description": "Finds notes.", "inputSchema": {"type": "object", "properties": {}}}),
+    );
+    let members = sound.entries().chain(fields.entries());
+    vec![Json::object(
+        members.map(|(key, value)| (key, value.clone())),
+    )]
+}
+
+/// What a server that has this part would list, and how.
+fn served(part: Part, text: &str) -> (Capture, Delivery) {
+    let value = Json::parse(&expanded(text)).expect(text);
+    let taking = |schema| one_tool(&Json::object([("inputSchema", schema)]));
+    let mut delivery = Delivery::default();
+    let tools = match part {
+        Part::Parameters => taking(Json::object([
+            ("type", "object".into()),
+            ("properties", value),
+        ])),
+        Part::Schema => taking(value),
+        Part::Tool => one_tool(&value),
+        Part::Tools => value.as_array().unwrap().to_vec(),
+        Part::Pages => {
+            let pages = value.as_array().unwrap();
+            if pages.len() > 1 {
+                delivery.first_page_size = Some(pages[0].items("tools").len());
+            }
+            delivery.ends_with_null_cursor =
+                pages.last().unwrap().get("nextCursor") == Some(&Json::Null);
+            pages
+                .iter()
+                .flat_map(|page| page.items("tools"))
+                .cloned()
+                .collect()
+        }
+        Part::Capabilities => {
+            delivery.lacks_tools_capability = value.get("tools").is_none();
+            one_tool(&Json::Null)
+        }
+        Part::Revisions => {
+            delivery.refuses_initialize = value
+                .children()
+                .all(|revision| revision.as_str() >= Some("2026"));
+            one_tool(&Json::Null)
+        }
+    };
+    (Capture::new(tools, None).unwrap(), delivery)
+}
+
+fn fires(rule: &Explanation, text: &str) -> bool {
+    let (capture, delivery) = served(rule.about.part, text);
+    match rule.family {
+        Family::Lint => lint::check("notes", &capture)
+            .iter()
+            .any(|finding| finding.rule_id == rule.about.id),
+        Family::Cut => !cuts::suggest(capture.tools(), Tokenizer::O200k, |cut, _| {
+            cut.about.id == rule.about.id
+        })
+        .is_empty(),
+        Family::Client => {
+            let listing = Listing::new("notes", &capture, delivery);
+            Client::iter()
+                .flat_map(|client| client.assess(&listing).problems)
+                .any(|problem| problem.rule.id() == rule.about.id)
+        }
+        Family::Breaking => unreachable!("a change takes two lists"),
+    }
+}
+
+#[test]
+fn each_rule_fires_on_its_before_and_not_on_its_after() {
+    let rules = all();
+    let wrong: Vec<_> = rules
+        .iter()
+        .filter(|rule| rule.family != Family::Breaking)
+        .filter(|rule| !fires(rule, rule.about.before) || fires(rule, rule.about.after))
+        .map(|rule| rule.about.id)
+        .collect();
+    assert_eq!(wrong, [""; 0]);
+}

@@ -1,0 +1,287 @@
+//! Whether the clients' searches find the tool for each of a maintainer's tasks.
+
+mod advice;
+mod attempt;
+mod file;
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+
+use attempt::Searcher;
+pub use file::{Task, TaskFile, TaskFileError};
+use indexmap::{IndexMap, IndexSet};
+use serde::{Deserialize, Serialize};
+
+use crate::clients::{Client, ClientSet, Listing};
+use crate::json::Json;
+use crate::secrets::Secrets;
+use crate::text::phrases::{plural, quoted, series, thousands};
+
+/// The tasks on one list, beside its baseline.
+pub struct TaskReview<'a> {
+    listing: Listing<'a>,
+    /// With today's names of their tools.
+    pub tasks: Vec<Task>,
+    /// A quote may cut a request in the middle of a secret, so it is masked first.
+    masked_asks: Vec<String>,
+    pub clients: Vec<ClientTasks>,
+    pub coverage: Coverage,
+}
+
+pub struct ClientTasks {
+    pub client: Client,
+    pub has_baseline: bool,
+    /// In the order of the file.
+    pub results: Vec<TaskResult>,
+}
+
+#[derive(Default)]
+pub struct TaskResult {
+    pub ask: String,
+    pub tools: Vec<String>,
+    /// 1 is the best hit, and 0 is a tool that is loaded without a search.
+    pub rank: Option<usize>,
+    pub baseline_rank: Option<usize>,
+    /// For the first query.
+    pub hits: Vec<String>,
+    pub change: Option<TaskChange>,
+    /// The search returns other hits than it did for the baseline, or in another order.
+    pub has_other_hits: bool,
+    /// For a lost task: the words that earned its tool points, and now earn it none.
+    pub lost_words: Vec<String>,
+    /// For a lost task: the best hit that was not ahead of its tool before.
+    pub replaced_by: Option<String>,
+    pub miss: Option<Miss>,
+    /// For a task that is not found.
+    pub advice: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum TaskChange {
+    Lost,
+    Won,
+}
+
+/// Why a task's tool is not found.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[expect(clippy::enum_variant_names, reason = "each is published by this name")]
+pub enum Miss {
+    NotListed,
+    /// The client drops it or hides it.
+    NotLoaded,
+    NotReturned,
+}
+
+/// Where the file and the list do not meet.
+#[derive(Clone, Debug, Default)]
+pub struct Coverage {
+    pub skipped: usize,
+    /// Named by a task, and not in the list.
+    pub unlisted: Vec<String>,
+    /// Named by a task under the baseline's name, each with its name today.
+    pub renamed: IndexMap<String, String>,
+    /// With a baseline, only those that changed.
+    pub without_task: Vec<String>,
+}
+
+/// The baseline, and how today's list differs from it.
+pub struct Earlier<'a> {
+    pub listing: Listing<'a>,
+    /// Today's name of each tool that was renamed, by its earlier one.
+    pub new_names: HashMap<&'a str, &'a str>,
+    pub changed_tools: Vec<&'a str>,
+}
+
+/// The tasks that an edit loses in some client, and how many it wins.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Effect {
+    /// Their requests, in the order of the file.
+    pub lost: Vec<String>,
+    pub won: usize,
+    pub total: usize,
+}
+
+/// Follows a subject in the singular.
+impl std::fmt::Display for Effect {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        let [lost, won] = [self.lost.len(), self.won].map(|tasks| match tasks {
+            0 => "none".to_owned(),
+            _ => thousands(tasks as i64),
+        });
+        write!(formatter, "loses {lost} of {}", plural(self.total, "task"))?;
+        if !self.lost.is_empty() {
+            let asks = self.lost.iter().map(|ask| quoted(ask));
+            write!(formatter, " ({})", series(asks, 3))?;
+        }
+        write!(formatter, ", and wins {won}")
+    }
+}
+
+impl<'a> TaskReview<'a> {
+    pub fn new(
+        file: &TaskFile,
+        clients: &ClientSet,
+        listing: Listing<'a>,
+        earlier: Option<&Earlier>,
+        secrets: &Secrets,
+    ) -> Self {
+        let (tasks, coverage) = with_todays_names(file, &listing, earlier);
+        let mut by_client = Vec::new();
+        for client in clients.searching() {
+            let now = Searcher::new(client, &listing, &HashMap::new());
+            let before =
+                earlier.map(|earlier| Searcher::new(client, &earlier.listing, &earlier.new_names));
+            let result = |task| result(task, &now, before.as_ref(), secrets);
+            by_client.push(ClientTasks {
+                client,
+                has_baseline: earlier.is_some(),
+                results: tasks.iter().map(result).collect(),
+            });
+        }
+        Self {
+            listing,
+            masked_asks: tasks.iter().map(|task| secrets.scrub(&task.ask)).collect(),
+            tasks,
+            clients: by_client,
+            coverage,
+        }
+    }
+
+    /// The tasks that some client has lost since the baseline.
+    pub fn lost(&self) -> usize {
+        let is_lost = |task: &usize| {
+            let mut changes = self
+                .clients
+                .iter()
+                .map(|client| client.results[*task].change);
+            changes.any(|change| change == Some(TaskChange::Lost))
+        };
+        (0..self.tasks.len()).filter(is_lost).count()
+    }
+
+    pub fn tools_with_a_task(&self) -> HashSet<&str> {
+        self.tasks
+            .iter()
+            .flat_map(|task| &task.tools)
+            .map(String::as_str)
+            .collect()
+    }
+
+    /// What would become of the tasks if the server listed these tools.
+    pub fn effect_of(&self, edited: &[Json]) -> Effect {
+        let listing = self.listing.with_tools(edited);
+        let mut lost = BTreeSet::new();
+        let mut won = HashSet::new();
+        for ClientTasks {
+            client, results, ..
+        } in &self.clients
+        {
+            let searcher = Searcher::new(*client, &listing, &HashMap::new());
+            for (index, task) in self.tasks.iter().enumerate() {
+                match (results[index].rank, searcher.attempt(task).rank) {
+                    (Some(_), None) => lost.insert(index),
+                    (None, Some(_)) => won.insert(index),
+                    _ => continue,
+                };
+            }
+        }
+        Effect {
+            lost: lost
+                .iter()
+                .map(|index| self.masked_asks[*index].clone())
+                .collect(),
+            won: won.len(),
+            total: self.tasks.len(),
+        }
+    }
+}
+
+fn with_todays_names(
+    file: &TaskFile,
+    listing: &Listing,
+    earlier: Option<&Earlier>,
+) -> (Vec<Task>, Coverage) {
+    let listed: IndexSet<_> = listing.names().collect();
+    let mut tasks = file.tasks.clone();
+    let mut named = IndexSet::new();
+    let mut renamed = IndexMap::new();
+    for tool in tasks.iter_mut().flat_map(|task| &mut task.tools) {
+        if let Some(&new_name) = earlier.and_then(|earlier| earlier.new_names.get(tool.as_str()))
+            && !listed.contains(tool.as_str())
+        {
+            let old_name = std::mem::replace(tool, new_name.to_owned());
+            renamed.insert(old_name, new_name.to_owned());
+        }
+        named.insert(tool.clone());
+    }
+    let of_interest = match earlier {
+        Some(earlier) => earlier.changed_tools.iter().copied().collect(),
+        None => listed.clone(),
+    };
+    let without_task = of_interest
+        .into_iter()
+        .filter(|tool| !named.contains(*tool));
+    let unlisted = named.iter().filter(|tool| !listed.contains(tool.as_str()));
+    let coverage = Coverage {
+        skipped: file.skipped,
+        unlisted: unlisted.cloned().collect(),
+        renamed,
+        without_task: without_task.map(str::to_owned).collect(),
+    };
+    (tasks, coverage)
+}
+
+fn result(task: &Task, now: &Searcher, before: Option<&Searcher>, secrets: &Secrets) -> TaskResult {
+    let attempt = now.attempt(task);
+    let mut result = TaskResult {
+        ask: task.ask.clone(),
+        tools: task.tools.clone(),
+        rank: attempt.rank,
+        hits: attempt
+            .first_hits
+            .iter()
+            .map(|hit| now.name(*hit).to_owned())
+            .collect(),
+        ..TaskResult::default()
+    };
+    if attempt.rank.is_none() {
+        let miss = now.miss(task);
+        result.miss = Some(miss);
+        result.advice = Some(advice::on(miss, task, &attempt, now, secrets));
+    }
+    let Some(before) = before else {
+        return result;
+    };
+    let earlier = before.attempt(task);
+    result.baseline_rank = earlier.rank;
+    let earlier_hits = earlier.first_hits.iter().map(|hit| before.name(*hit));
+    result.has_other_hits = earlier.rank != attempt.rank || earlier_hits.ne(&result.hits);
+    let was_removed = result.miss == Some(Miss::NotListed) && before.miss(task) != Miss::NotListed;
+    result.change = match (earlier.rank, attempt.rank) {
+        (Some(_), None) => Some(TaskChange::Lost),
+        (None, Some(_)) => Some(TaskChange::Won),
+        _ => was_removed.then_some(TaskChange::Lost),
+    };
+    if let (Some(rank), None) = (earlier.rank, attempt.rank) {
+        let hits_then = before.hits(task, &earlier.query);
+        let were_ahead = &hits_then[..rank.saturating_sub(1)];
+        let is_new = |name: &&str| were_ahead.iter().all(|hit| before.name(*hit) != *name);
+        let hits_now = now.hits(task, &earlier.query).into_iter();
+        result.replaced_by = hits_now
+            .map(|hit| now.name(hit))
+            .find(is_new)
+            .map(str::to_owned);
+        if result.miss == Some(Miss::NotReturned) && rank > 0 {
+            let tool = before.name(hits_then[rank - 1]);
+            let query = earlier.shown_query(task, before, secrets);
+            let matching = now.words_for(tool, &query).matching;
+            result.lost_words = before.words_for(tool, &query).matching;
+            result.lost_words.retain(|word| !matching.contains(word));
+        }
+    }
+    result
+}
+
+#[cfg(test)]
+mod tests;

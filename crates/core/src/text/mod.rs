@@ -1,0 +1,5 @@
+//! Decoding, comparing and phrasing text.
+
+pub mod encoding;
+pub mod phrases;
+pub mod similarity;

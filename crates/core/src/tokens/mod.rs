@@ -1,0 +1,122 @@
+//! The figures of a capture.
+
+pub mod hashes;
+pub mod inline;
+mod o200k;
+mod tokenizer;
+pub mod views;
+
+use std::cell::OnceCell;
+
+pub use tokenizer::{Tokenizer, count_tokens, side_by_side};
+
+use crate::json::Json;
+use crate::list::capture::{Capture, description, tool_name};
+
+/// A capture with its figures. Those that only some commands need are counted on first use.
+#[derive(Clone, Debug)]
+pub struct Counted {
+    pub capture: Capture,
+    pub wire: i64,
+    /// In the order of the capture's tools.
+    pub tools: Vec<ToolFigures>,
+    model: OnceCell<i64>,
+    sorted_hash: OnceCell<String>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct ToolFigures {
+    pub name: String,
+    pub wire: i64,
+    pub description: i64,
+    pub input_schema: i64,
+}
+
+impl Counted {
+    pub fn new(capture: Capture) -> Self {
+        let figures = |tool: &Json| ToolFigures {
+            name: tool_name(tool).to_owned(),
+            wire: count_tokens(&tool.canonical()),
+            description: count_tokens(description(tool)),
+            input_schema: tool
+                .given("inputSchema")
+                .map_or(0, |schema| count_tokens(&schema.canonical())),
+        };
+        Self {
+            wire: count_tokens(capture.canonical()),
+            tools: capture.tools().iter().map(figures).collect(),
+            capture,
+            model: OnceCell::new(),
+            sorted_hash: OnceCell::new(),
+        }
+    }
+
+    /// The tokens of the `model` view.
+    pub fn model(&self) -> i64 {
+        *self
+            .model
+            .get_or_init(|| count_tokens(&views::model(self.capture.tools())))
+    }
+
+    pub fn instruction_tokens(&self) -> Option<i64> {
+        self.capture.instructions().map(count_tokens)
+    }
+
+    /// Changes with order, as a prompt cache does.
+    pub fn canonical_hash(&self) -> String {
+        hashes::sha256(self.capture.canonical())
+    }
+
+    /// Changes only with content.
+    pub fn sorted_hash(&self) -> &str {
+        self.sorted_hash
+            .get_or_init(|| hashes::sorted(self.capture.tools()))
+    }
+
+    /// The tools, the costliest first.
+    pub fn heaviest(&self) -> Vec<&ToolFigures> {
+        let mut tools: Vec<_> = self.tools.iter().collect();
+        tools.sort_by_key(|tool| -tool.wire);
+        tools
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::counted;
+
+    #[test]
+    fn every_canonical_case_holds() {
+        let cases: Vec<_> = include_str!("../../../../tests/fixtures/canonical-cases.jsonl")
+            .lines()
+            .collect();
+        assert_eq!(cases.len(), 19);
+        for line in cases {
+            let case: serde_json::Value = serde_json::from_str(line).unwrap();
+            let list = counted(case["wire"].as_str().unwrap());
+            let actual = serde_json::json!({
+                "canonical": list.capture.canonical(),
+                "canonicalSha256": list.canonical_hash(),
+                "totalTokens": list.wire,
+                "modelTokens": list.model(),
+                "fingerprints": list.capture.tools().iter().map(hashes::fingerprint).collect::<Vec<_>>(),
+            });
+            for (key, expected) in case.as_object().unwrap().iter().skip(2) {
+                assert_eq!(&actual[key], expected, "{key} of {}", case["case"]);
+            }
+        }
+    }
+
+    #[test]
+    fn only_the_canonical_hash_sees_order() {
+        let one = counted(r#"[{"name":"a","description":"x"},{"name":"b"}]"#);
+        let other = counted(r#"[{"name":"b"},{"description":"x","name":"a"}]"#);
+        assert_ne!(one.canonical_hash(), other.canonical_hash());
+        assert_eq!(one.sorted_hash(), other.sorted_hash());
+        assert_ne!(
+            one.sorted_hash(),
+            counted(r#"[{"name":"a","description":"y"},{"name":"b"}]"#).sorted_hash()
+        );
+    }
+}

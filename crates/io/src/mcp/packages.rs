@@ -1,0 +1,181 @@
+//! Which package and which MCP SDK a running server was loaded from.
+//!
+//! A command such as `npx` or `uvx` says nothing of that, so the processes that it started are asked.
+//! Only Linux tells, in `/proc`.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use mcp_cost_core::list::resolved::{Package, Resolved};
+use regex::bytes::Regex;
+use serde_json::Value;
+
+use crate::files;
+
+const NODE_SDKS: [&str; 2] = ["@modelcontextprotocol/server", "@modelcontextprotocol/sdk"];
+/// FastMCP is built on the official SDK, and writes the schemas where it is installed.
+const PYTHON_SDKS: [&str; 2] = ["fastmcp", "mcp"];
+/// Go writes its modules into a program, and Rust the paths of its crates' files.
+const COMPILED_SDK: &str = r"(?-u)\ndep\t(github\.com/(?:modelcontextprotocol/go-sdk|mark3labs/mcp-go))\t(\S+)|/(rmcp|rust-mcp-sdk)-(\d[\w.+-]*)/src/";
+const GO_MODULE: &str = r"(?-u)\nmod\t(\S+)\t(v\S+)";
+const LARGEST_PROGRAM: u64 = 200 << 20;
+const SCRIPT_ENDINGS: [&str; 6] = ["js", "mjs", "cjs", "ts", "mts", "tsx"];
+/// These start a server, and are not one.
+const LAUNCHERS: [&str; 14] = [
+    "npm", "pnpm", "yarn", "corepack", "tsx", "ts-node", "uv", "uvx", "go", "cargo", "docker",
+    "podman", "java", "dotnet",
+];
+
+/// A launcher starts the server, so the processes are asked from the last one to the first.
+pub fn of_processes(processes: &[PathBuf]) -> Resolved {
+    let mut found = Resolved::default();
+    for process in processes.iter().rev() {
+        let resolved = of_process(process).unwrap_or_default();
+        if resolved.sdk.is_some() {
+            return resolved;
+        }
+        found.package = found.package.or(resolved.package);
+    }
+    found
+}
+
+fn of_process(process: &Path) -> Option<Resolved> {
+    let program = fs::read_link(process.join("exe")).ok()?;
+    let line = fs::read_to_string(process.join("cmdline")).ok()?;
+    let arguments: Vec<_> = line.split('\0').skip(1).collect();
+    match program.file_stem()?.to_str()? {
+        "node" | "nodejs" | "bun" | "deno" => of_node(&process.join("cwd"), &arguments),
+        name if name.starts_with("python") => of_python(process, &arguments),
+        name if LAUNCHERS.contains(&name) => None,
+        _ => of_compiled(&process.join("exe")),
+    }
+}
+
+fn of_node(folder: &Path, arguments: &[&str]) -> Option<Resolved> {
+    let is_script = |path: &PathBuf| {
+        let has_its_ending = path
+            .extension()
+            .is_none_or(|ending| SCRIPT_ENDINGS.iter().any(|known| ending == *known));
+        has_its_ending && path.is_file()
+    };
+    // Scripts that are loaded beforehand, as with `--require`, stand before the server's own.
+    let mut files = arguments
+        .iter()
+        .filter_map(|word| folder.join(word).canonicalize().ok());
+    let script = files.rfind(is_script)?;
+    let manifests: Vec<_> = script.ancestors().filter_map(manifest_in).collect();
+    let package = manifests.iter().find_map(node_package);
+    if package
+        .as_ref()
+        .is_some_and(|package| LAUNCHERS.contains(&package.name.as_str()))
+    {
+        return None;
+    }
+    // Both SDKs may be installed, for other packages. The one that the server depends on comes first.
+    let mut sdks = NODE_SDKS;
+    let depends_on = |manifest: &Value, sdk| {
+        ["dependencies", "devDependencies"]
+            .iter()
+            .any(|kind| manifest[kind][sdk].is_string())
+    };
+    sdks.sort_by_key(|sdk| {
+        manifests
+            .iter()
+            .position(|manifest| depends_on(manifest, *sdk))
+            .unwrap_or(usize::MAX)
+    });
+    let installed = |sdk| {
+        script
+            .ancestors()
+            .find_map(|folder| manifest_in(&folder.join("node_modules").join(sdk)))
+    };
+    let sdk = sdks
+        .into_iter()
+        .find_map(installed)
+        .as_ref()
+        .and_then(node_package);
+    Some(Resolved { package, sdk })
+}
+
+fn manifest_in(folder: &Path) -> Option<Value> {
+    serde_json::from_str(&files::read(&folder.join("package.json")).ok()?).ok()
+}
+
+fn node_package(manifest: &Value) -> Option<Package> {
+    Package::new(manifest["name"].as_str()?, manifest["version"].as_str()?)
+}
+
+fn of_python(process: &Path, arguments: &[&str]) -> Option<Resolved> {
+    // The SDK loads pydantic's compiled core, which shows the environment that is in use.
+    let loaded = fs::read_to_string(process.join("maps")).ok()?;
+    let site = loaded
+        .lines()
+        .find_map(|line| Some(&line[line.find('/')?..line.find("/pydantic_core/")?]))?;
+    let installed: Vec<_> = fs::read_dir(site)
+        .ok()?
+        .flatten()
+        .filter_map(|entry| distribution(entry.path()))
+        .collect();
+    let named = |name: &str| {
+        installed
+            .iter()
+            .map(|(package, _)| package)
+            .find(|package| package.name == name.replace('_', "-"))
+            .cloned()
+    };
+    let package = match arguments {
+        ["-m", module, ..] => named(module.split('.').next()?),
+        _ => {
+            let command = Path::new(arguments.first()?).file_name()?.to_str()?;
+            let provider = installed
+                .iter()
+                .find(|(_, folder)| has_command(folder, command));
+            provider.map(|(package, _)| package.clone())
+        }
+    };
+    Some(Resolved {
+        package,
+        sdk: PYTHON_SDKS.into_iter().find_map(named),
+    })
+}
+
+/// From a folder such as `mcp_server_git-1.2.0.dist-info`.
+fn distribution(folder: PathBuf) -> Option<(Package, PathBuf)> {
+    let (name, version) = folder
+        .file_name()?
+        .to_str()?
+        .strip_suffix(".dist-info")?
+        .split_once('-')?;
+    Some((
+        Package::new(&name.replace('_', "-").to_lowercase(), version)?,
+        folder,
+    ))
+}
+
+fn has_command(distribution: &Path, command: &str) -> bool {
+    let commands = files::read(&distribution.join("entry_points.txt")).unwrap_or_default();
+    commands
+        .lines()
+        .any(|line| line.split('=').next().map(str::trim) == Some(command))
+}
+
+fn of_compiled(program: &Path) -> Option<Resolved> {
+    fs::metadata(program)
+        .ok()
+        .filter(|file| file.len() <= LARGEST_PROGRAM)?;
+    let bytes = fs::read(program).ok()?;
+    let first = |pattern| {
+        let found = Regex::new(pattern).ok()?.captures(&bytes)?;
+        let mut groups = found
+            .iter()
+            .skip(1)
+            .flatten()
+            .map(|group| String::from_utf8_lossy(group.as_bytes()));
+        Package::new(&groups.next()?, &groups.next()?)
+    };
+    let sdk = first(COMPILED_SDK)?;
+    Some(Resolved {
+        package: first(GO_MODULE),
+        sdk: Some(sdk),
+    })
+}

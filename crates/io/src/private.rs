@@ -1,0 +1,79 @@
+//! Files and folders for their owner alone. They may hold keys, logins or private code.
+
+use std::fs::{DirBuilder, File, OpenOptions, Permissions};
+use std::io::Write;
+use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt, PermissionsExt};
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use crate::platform;
+
+const FOLDER_MODE: u32 = 0o700;
+const FILE_MODE: u32 = 0o600;
+
+/// The folders that must not outlast us.
+static TEMPORARY: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
+
+/// Also makes the folders above it that are missing.
+pub fn create_folder(path: &Path) -> std::io::Result<()> {
+    DirBuilder::new()
+        .recursive(true)
+        .mode(FOLDER_MODE)
+        .create(path)
+}
+
+/// Makes the file and its folder if they are missing.
+pub fn open(path: &Path, options: &mut OpenOptions) -> std::io::Result<File> {
+    if let Some(folder) = path.parent() {
+        create_folder(folder)?;
+    }
+    options.create(true).mode(FILE_MODE).open(path)
+}
+
+pub fn write(path: &Path, text: &str) -> std::io::Result<()> {
+    open(path, File::options().write(true).truncate(true))?.write_all(text.as_bytes())
+}
+
+/// Does nothing if there is no `target`.
+pub fn link(path: &Path, target: &Path) -> std::io::Result<()> {
+    match path.parent() {
+        Some(folder) if target.exists() => {
+            create_folder(folder)?;
+            std::os::unix::fs::symlink(target, path)
+        }
+        _ => Ok(()),
+    }
+}
+
+/// A folder that is removed when it is dropped, or when a signal ends us.
+pub struct TemporaryFolder {
+    /// Without symbolic links.
+    pub path: PathBuf,
+    _folder: tempfile::TempDir,
+}
+
+impl TemporaryFolder {
+    pub fn new() -> std::io::Result<Self> {
+        let _no_exit_meanwhile = platform::hold_signals();
+        let folder = tempfile::Builder::new()
+            .prefix("mcp-cost-")
+            .permissions(Permissions::from_mode(FOLDER_MODE))
+            .tempdir()?;
+        let path = folder.path().canonicalize()?;
+        temporary().push(path.clone());
+        Ok(Self {
+            path,
+            _folder: folder,
+        })
+    }
+}
+
+fn temporary() -> MutexGuard<'static, Vec<PathBuf>> {
+    TEMPORARY.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+pub(super) fn remove_temporary_folders() {
+    for folder in temporary().drain(..) {
+        let _ = std::fs::remove_dir_all(folder);
+    }
+}

@@ -1,0 +1,129 @@
+//! Moving a launch into a temporary checkout, so that it runs that checkout's code and installs
+//! nothing into the user's environment.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+
+use mcp_cost_io::git::LOCATING_VARIABLES;
+
+/// Each of these would have an installer write into an environment of the user's.
+const DROPPED: [&str; 7] = [
+    "VIRTUAL_ENV",
+    "CONDA_PREFIX",
+    "POETRY_ACTIVE",
+    "PIP_PREFIX",
+    "PIP_TARGET",
+    "PIP_USER",
+    "UV_SYSTEM_PYTHON",
+];
+/// Where installers put what belongs to no project, each with its place in the checkout's own folder.
+const DESTINATIONS: [(&str, &str); 7] = [
+    ("CARGO_INSTALL_ROOT", ""),
+    ("GOBIN", "bin"),
+    ("PIPX_BIN_DIR", "bin"),
+    ("PIPX_HOME", "pipx"),
+    ("POETRY_VIRTUALENVS_PATH", "poetry"),
+    ("UV_TOOL_BIN_DIR", "bin"),
+    ("UV_TOOL_DIR", "uv-tools"),
+];
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Move {
+    /// The top of the working tree, and of the checkout that stands in for it.
+    pub from: PathBuf,
+    pub to: PathBuf,
+    /// For what the checkout installs outside of itself.
+    pub programs: PathBuf,
+    pub overlay: Option<Overlay>,
+}
+
+/// A virtual environment that sees the packages of the user's Python, and takes all new ones itself.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Overlay {
+    pub folder: PathBuf,
+    /// The environment that the settings name by its path. Without one, it is over the Python on `PATH`.
+    pub replaces: Option<PathBuf>,
+}
+
+fn replaced(text: &str, from: &Path, to: &Path) -> String {
+    if Path::new(text) == from {
+        return to.display().to_string();
+    }
+    text.replace(
+        &format!("{}/", from.display()),
+        &format!("{}/", to.display()),
+    )
+}
+
+impl Move {
+    /// The text, with each path into the working tree leading into the checkout.
+    pub fn applied_to(&self, text: &str) -> String {
+        let text = replaced(text, &self.from, &self.to);
+        match &self.overlay {
+            Some(Overlay {
+                folder,
+                replaces: Some(named),
+            }) => replaced(&text, named, folder),
+            _ => text,
+        }
+    }
+
+    /// npm's prefix also says where its own settings are, so it is moved only for a script that
+    /// would write there.
+    pub fn applied_to_script(&self, script: &str) -> String {
+        let script = self.applied_to(script);
+        let mut words = script.split_whitespace();
+        if script.contains("npm ") && words.any(|word| ["-g", "--global", "link"].contains(&word)) {
+            let settings = r#"NPM_CONFIG_GLOBALCONFIG="$(npm config get globalconfig)""#;
+            let prefix = shell_words::quote(&self.programs.to_string_lossy()).into_owned();
+            return format!("export {settings} npm_config_prefix={prefix}\n{script}");
+        }
+        script
+    }
+
+    pub(super) fn redirect(&self, variables: &mut Vec<(OsString, OsString)>) {
+        let destinations = DESTINATIONS.map(|(name, _)| name);
+        let dropped = [&DROPPED[..], &LOCATING_VARIABLES, &destinations].concat();
+        variables.retain(|(name, _)| !dropped.iter().any(|dropped| name == dropped));
+        for (name, value) in variables.iter_mut() {
+            let original = value.to_string_lossy().into_owned();
+            match name.to_str() {
+                Some("PATH") => *value = self.search_path(&original, &self.own_programs()),
+                Some("PYTHONPATH" | "NODE_PATH") => *value = self.search_path(&original, &[]),
+                Some("UV_PROJECT_ENVIRONMENT") if original.starts_with('/') => {
+                    *value = self.programs.join("uv").into()
+                }
+                // Any other path into the working tree, such as that of a catalog of tools.
+                _ if Path::new(&original).starts_with(&self.from)
+                    && Path::new(&self.applied_to(&original)).exists() =>
+                {
+                    *value = self.applied_to(&original).into()
+                }
+                _ => {}
+            }
+        }
+        variables.extend(
+            DESTINATIONS.map(|(name, place)| (name.into(), self.programs.join(place).into())),
+        );
+    }
+
+    fn own_programs(&self) -> Vec<PathBuf> {
+        let of_python = self.overlay.iter().map(|overlay| &overlay.folder);
+        [&self.programs]
+            .into_iter()
+            .chain(of_python)
+            .map(|folder| folder.join("bin"))
+            .collect()
+    }
+
+    /// The checkout's folders come first, so that its own code is found.
+    fn search_path(&self, original: &str, own: &[PathBuf]) -> OsString {
+        let within = original
+            .split(':')
+            .filter(|folder| Path::new(folder).starts_with(&self.from));
+        let mut folders: Vec<_> = within.map(|folder| self.applied_to(folder)).collect();
+        folders.extend(own.iter().map(|folder| folder.display().to_string()));
+        folders.push(original.to_owned());
+        folders.join(":").into()
+    }
+}
