@@ -7,7 +7,8 @@ use mcp_cost_io::github::{ApiError, Head};
 
 use super::job::Job;
 use super::plan::once_answered;
-use crate::run::baseline::history::{BaselineQuery, HistoryError, Repository};
+use crate::run::baseline::history::{BaselineQuery, Repository};
+use crate::run::baseline::history_error::HistoryError;
 
 pub struct DataBranch<'a> {
     pub job: &'a Job<'a>,

@@ -8,14 +8,15 @@ use mcp_cost_io::github::CommitOutcome;
 use super::data_branch::DataBranch;
 use super::job::{Job, warn_of_unread_labels};
 use super::plan::commit::Record;
+use super::plan::context::Case;
 use super::plan::decision;
-use super::plan::decision::Case;
 use super::publishing;
 use super::publishing::NotPublished;
 use super::races::Races;
 use crate::run::Measured;
 use crate::run::baseline::history;
-use crate::run::baseline::history::{HistoryError, Lookup};
+use crate::run::baseline::history::Lookup;
+use crate::run::baseline::history_error::HistoryError;
 
 pub struct Judged {
     pub report: Report,

@@ -7,7 +7,7 @@ use mcp_cost_io::github::{ApiError, CommitOutcome};
 use super::data_branch::DataBranch;
 use super::plan::commit::{self, Record};
 use super::plan::once_answered;
-use crate::run::baseline::history::HistoryError;
+use crate::run::baseline::history_error::HistoryError;
 use crate::settings::DEFAULT_PUBLISH_BRANCH;
 
 #[derive(Debug, thiserror::Error)]

@@ -8,9 +8,8 @@ use mcp_cost_io::private::TemporaryFolder;
 use mcp_cost_io::{console, git};
 
 use super::plan::project::{self, Project};
-use super::starting::server_of;
 use crate::run::Builds;
-use crate::settings::Launch;
+use crate::settings::{Launch, Server, ServerSettings};
 
 #[derive(Default)]
 pub struct Installer {
@@ -108,4 +107,9 @@ impl Installer {
         launch.working_directory = copy.path.join(launch.folder()).display().to_string();
         Ok(())
     }
+}
+
+pub fn server_of(launch: &Launch) -> Result<Server, Failure> {
+    Server::new(ServerSettings::of(launch.clone()))
+        .map_err(|error| Failure::new(ErrorKind::InvalidInput, error.to_string()))
 }

@@ -23,8 +23,9 @@ use mcp_cost_core::secrets::{Secrets, harmless};
 use mcp_cost_core::text::phrases::{quoted, series};
 use mcp_cost_io::files::FileError;
 use mcp_cost_io::{console, files, git};
-use plan::edits::{self, Existing, LinesToAdd, Repository, WORKFLOW};
-use plan::{adding, summary};
+use plan::edits::{Existing, LinesToAdd, Repository};
+use plan::own_ci::WORKFLOW;
+use plan::{adding, edits, summary};
 use remote::Remote;
 use tracked_files::TrackedFiles;
 

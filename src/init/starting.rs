@@ -11,7 +11,7 @@ use mcp_cost_io::mcp::{Connection, FirstSign};
 use mcp_cost_io::{console, mcp, shell};
 use regex::Regex;
 
-use super::installs::Installer;
+use super::installs::{Installer, server_of};
 use super::plan::Found;
 use super::plan::declarations::{Declarations, variables_in};
 use super::plan::dummies::{Dummies, variables_for_flags};
@@ -21,7 +21,7 @@ use super::plan::tree::{self, Tree};
 use crate::run::Measured;
 use crate::settings::environment::{self, Inheritance};
 use crate::settings::values::{Script, Time, WebUrl, Words};
-use crate::settings::{Launch, Server, ServerSettings, Settings, Source};
+use crate::settings::{Launch, Settings, Source};
 
 /// These may install or compile before the server starts, which the usual timeout is too short for.
 const BUILD_ON_START: [&str; 5] = ["uv", "uvx", "npx", "cargo", "go"];
@@ -85,11 +85,6 @@ impl From<Failure> for Refusal {
             failure,
         }
     }
-}
-
-pub fn server_of(launch: &Launch) -> Result<Server, Failure> {
-    Server::new(ServerSettings::of(launch.clone()))
-        .map_err(|error| Failure::new(ErrorKind::InvalidInput, error.to_string()))
 }
 
 async fn list(launch: &Launch) -> Result<Observation, Failure> {

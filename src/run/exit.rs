@@ -5,7 +5,7 @@ use mcp_cost_core::list::observation::Failure;
 use mcp_cost_io::console;
 use mcp_cost_io::files::FileError;
 
-use super::baseline::history::HistoryError;
+use super::baseline::history_error::HistoryError;
 
 /// From best to worst: with several servers, the worst one decides.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

@@ -7,8 +7,9 @@ use mcp_cost_core::gate::{CannotJudge, Review, RunKind, Verdict, Warning};
 use mcp_cost_core::list::observation::Failure;
 
 use super::Measured;
-use super::baseline::given::GivenBaseline;
-use super::baseline::history::{HistoryError, Lookup};
+use super::baseline::GivenBaseline;
+use super::baseline::history::Lookup;
+use super::baseline::history_error::HistoryError;
 use super::exit::Exit;
 
 /// Why a server got no verdict.

@@ -22,7 +22,7 @@ use mcp_cost_core::tokens::Tokenizer;
 use mcp_cost_io::providers::Account;
 use mcp_cost_io::{console, mcp};
 
-use super::baseline::given::GivenBaseline;
+use super::baseline::GivenBaseline;
 use super::exit::Error;
 use super::source_lines::{self, SourceFiles};
 use super::{name_of_file, read_saved};

@@ -8,7 +8,8 @@ use indexmap::IndexMap;
 use tokio::sync::Mutex;
 
 use super::baseline::given::GivenBaselines;
-use super::baseline::history::{HistoryError, Lookup};
+use super::baseline::history::Lookup;
+use super::baseline::history_error::HistoryError;
 use super::builds::Script;
 use super::{Builds, Measured};
 use crate::settings::{Server, ServerSettings};

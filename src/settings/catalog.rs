@@ -7,26 +7,12 @@ use mcp_cost_core::text::phrases::{nearest, quoted};
 use schemars::Schema;
 use schemars::generate::SchemaSettings;
 use schemars::transform::{RecursiveTransform, Transform};
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
 use super::Settings;
-use super::declaration::{BASELINE, GATE, HISTORY};
+use super::declaration::{BASELINE, GATE, HISTORY, Place};
 use super::raw_value::Shape;
-
-/// Where a setting may stand, besides the flags of its commands.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub enum Place {
-    /// An input, or a config key at the top or in a server's entry.
-    #[default]
-    Server,
-    /// An input, or a config key at the top.
-    Run,
-    /// A config key, at the top or in a server's entry.
-    ConfigOnly,
-    /// An input, and never a config key.
-    InputOnly,
-}
 
 impl Place {
     pub fn is_in_an_entry(self) -> bool {

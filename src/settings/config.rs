@@ -8,9 +8,9 @@ use serde::de::value::MapAccessDeserializer;
 use serde::de::{DeserializeSeed, Error, IntoDeserializer, MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 
-use super::Settings;
-use super::catalog::{self, Place};
+use super::declaration::Place;
 use super::yaml::{self, YamlError};
+use super::{Settings, catalog};
 
 /// With this key of YAML, one entry takes the keys of another.
 const MERGE: &str = "<<";

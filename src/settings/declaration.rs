@@ -16,7 +16,6 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use strum::IntoEnumIterator;
 
-use super::catalog::Place;
 use super::probes::{self, ProbeKeys};
 use super::raw_value::Given;
 use super::values::{
@@ -397,4 +396,18 @@ fn clients_help() -> String {
 
 fn quoted_id(client: Client) -> String {
     quoted(client.id())
+}
+
+/// Where a setting may stand, besides the flags of its commands.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub enum Place {
+    /// An input, or a config key at the top or in a server's entry.
+    #[default]
+    Server,
+    /// An input, or a config key at the top.
+    Run,
+    /// A config key, at the top or in a server's entry.
+    ConfigOnly,
+    /// An input, and never a config key.
+    InputOnly,
 }

@@ -6,7 +6,6 @@ use std::path::{Path, PathBuf};
 use mcp_cost_core::secrets::{SHORTEST_INHERITED, Secrets, names_a_credential};
 use mcp_cost_core::tokens::hashes;
 
-use super::Launch;
 use super::relocation::Move;
 
 const WITHHELD_PREFIXES: [&str; 2] = ["INPUT_", "ACTIONS_"];
@@ -97,21 +96,6 @@ pub fn is_about_the_machine(name: &str) -> bool {
 pub fn has_program(name: &str) -> bool {
     std::env::split_paths(&std::env::var_os("PATH").unwrap_or_default())
         .any(|folder| folder.join(name).is_file())
-}
-
-/// The folders of a variable such as `PATH`, as this launch is given it.
-pub fn search_path(name: &str, launch: &Launch) -> Vec<PathBuf> {
-    let mut variables = inherited(launch.folder(), &launch.inheritance);
-    variables.extend(
-        launch
-            .env
-            .iter()
-            .map(|(name, value)| (name.into(), value.into())),
-    );
-    let value = variables.iter().rfind(|(other, _)| other == name);
-    value
-        .map(|(_, value)| std::env::split_paths(value).collect())
-        .unwrap_or_default()
 }
 
 /// A variable that a config asks for by name. In a job, where the config is the pull request's, the

@@ -11,10 +11,11 @@ use serde::Deserialize;
 use serde::de::IntoDeserializer;
 use serde::de::value::{Error, MapDeserializer};
 
-use super::Settings;
-use super::catalog::{self, Place, Setting};
+use super::catalog::Setting;
+use super::declaration::Place;
 use super::raw_value::{Shape, THE_SETTING, Value};
 use super::values::{Words, may_be_milliseconds};
+use super::{Settings, catalog};
 
 /// The id of the words after `--`.
 const WORDS: &str = "words";

@@ -10,7 +10,7 @@ use mcp_cost_core::tokens::hashes;
 use mcp_cost_io::mcp::{Protocol, USUAL_SETTLE};
 
 use super::Settings;
-use super::environment::{self, Inheritance};
+use super::environment::{Inheritance, inherited};
 use super::relocation::Move;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -77,7 +77,7 @@ impl Launch {
         let Some((program, arguments)) = self.command.split_first() else {
             return Vec::new();
         };
-        let mut folders = environment::search_path("PATH", self);
+        let mut folders = search_path("PATH", self);
         if program.contains('/') {
             folders = vec![self.folder().to_owned()];
         }
@@ -152,6 +152,21 @@ impl Launch {
             ..self.clone()
         }
     }
+}
+
+/// The folders of a variable such as `PATH`, as this launch is given it.
+pub fn search_path(name: &str, launch: &Launch) -> Vec<PathBuf> {
+    let mut variables = inherited(launch.folder(), &launch.inheritance);
+    variables.extend(
+        launch
+            .env
+            .iter()
+            .map(|(name, value)| (name.into(), value.into())),
+    );
+    let value = variables.iter().rfind(|(other, _)| other == name);
+    value
+        .map(|(_, value)| std::env::split_paths(value).collect())
+        .unwrap_or_default()
 }
 
 #[cfg(test)]

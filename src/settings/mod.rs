@@ -4,11 +4,11 @@
 
 pub mod catalog;
 pub mod config;
-mod declaration;
+pub mod declaration;
 pub mod environment;
 pub mod flags;
 mod gate_changes;
-mod launch;
+pub mod launch;
 mod layering;
 mod probes;
 pub mod raw_value;

@@ -11,7 +11,9 @@ use mcp_cost_io::files;
 
 use super::released_interface::{documented_interface, read, recorded_interface};
 use crate::action::outputs::OUTPUTS;
-use crate::settings::catalog::{self, Place, Setting};
+use crate::settings::catalog;
+use crate::settings::catalog::Setting;
+use crate::settings::declaration::Place;
 
 const LINE_WIDTH: usize = 100;
 

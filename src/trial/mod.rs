@@ -24,7 +24,8 @@ use mcp_cost_io::{console, platform, private};
 use plan::{Outcome, Plan, Run, TrialVerdict};
 
 use crate::run;
-use crate::run::baseline::history::{HistoryError, Lookup};
+use crate::run::baseline::history::Lookup;
+use crate::run::baseline::history_error::HistoryError;
 use crate::run::exit::{Error, Exit};
 use crate::run::printing::Output;
 use crate::run::{Measured, NoReview, local_run};

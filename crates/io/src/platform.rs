@@ -227,7 +227,7 @@ pub fn end_all() -> impl Sized {
     if nix::sys::prctl::get_child_subreaper() == Ok(true) {
         end_adopted();
     }
-    crate::private::remove_temporary_folders();
+    remove_temporary_folders();
     running
 }
 
@@ -280,4 +280,17 @@ pub fn become_owner_of(_workspace: &Path) -> std::io::Result<()> {
 /// What a new file gets before the umask. A temporary file would otherwise be private.
 pub fn ordinary_permissions() -> std::fs::Permissions {
     std::fs::Permissions::from_mode(0o666)
+}
+
+/// The folders that must not outlast us.
+static TEMPORARY: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
+
+pub(super) fn temporary_folders() -> MutexGuard<'static, Vec<PathBuf>> {
+    TEMPORARY.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+fn remove_temporary_folders() {
+    for folder in temporary_folders().drain(..) {
+        let _ = std::fs::remove_dir_all(folder);
+    }
 }

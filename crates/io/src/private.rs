@@ -4,15 +4,11 @@ use std::fs::{DirBuilder, File, OpenOptions, Permissions};
 use std::io::Write;
 use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt, PermissionsExt};
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use crate::platform;
 
 const FOLDER_MODE: u32 = 0o700;
 const FILE_MODE: u32 = 0o600;
-
-/// The folders that must not outlast us.
-static TEMPORARY: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
 
 /// Also makes the folders above it that are missing.
 pub fn create_folder(path: &Path) -> std::io::Result<()> {
@@ -60,20 +56,10 @@ impl TemporaryFolder {
             .permissions(Permissions::from_mode(FOLDER_MODE))
             .tempdir()?;
         let path = folder.path().canonicalize()?;
-        temporary().push(path.clone());
+        platform::temporary_folders().push(path.clone());
         Ok(Self {
             path,
             _folder: folder,
         })
-    }
-}
-
-fn temporary() -> MutexGuard<'static, Vec<PathBuf>> {
-    TEMPORARY.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
-pub(super) fn remove_temporary_folders() {
-    for folder in temporary().drain(..) {
-        let _ = std::fs::remove_dir_all(folder);
     }
 }

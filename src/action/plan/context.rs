@@ -1,7 +1,8 @@
 //! What kind of run this is, and so where it comments and whether it publishes.
 
 use mcp_cost_core::formats::report::Report;
-use mcp_cost_core::gate::RunKind;
+use mcp_cost_core::gate::history::History;
+use mcp_cost_core::gate::{Review, RunKind};
 use mcp_cost_core::render::document::{Block, Span};
 use mcp_cost_core::report::badge_page::Links;
 use mcp_cost_core::report::locations;
@@ -9,8 +10,8 @@ use mcp_cost_core::text::phrases::quoted;
 use mcp_cost_io::github::PullRequest;
 use mcp_cost_io::github::event::{Event, Run};
 
-use crate::run::PublishingBranches;
 use crate::run::baseline::history::BaselineQuery;
+use crate::run::{Measured, PublishingBranches};
 use crate::settings::RunSettings;
 
 pub struct Situation<'a> {
@@ -156,4 +157,14 @@ impl<'a> Situation<'a> {
     pub fn is_labelled(&self, pull_request: &PullRequest) -> bool {
         pull_request.has_label(&self.settings.accept_label)
     }
+}
+
+/// One server, as the gate has reviewed it.
+pub struct Case<'a> {
+    pub server: &'a Measured,
+    pub review: &'a Review<'a>,
+    pub history: &'a History,
+    /// `None` if the run had no need to read the data branch.
+    pub query: Option<&'a BaselineQuery>,
+    pub data_branch_exists: bool,
 }

@@ -1,24 +1,13 @@
 //! What the action adds to the gate's review of one server.
 
-use mcp_cost_core::gate::history::{History, Outcome};
-use mcp_cost_core::gate::{Acceptance, Review, Warning};
+use mcp_cost_core::gate::history::Outcome;
+use mcp_cost_core::gate::{Acceptance, Warning};
 use mcp_cost_core::text::phrases::slug;
 use mcp_cost_io::github::ApiError;
 use mcp_cost_io::github::event::Event;
 
+use super::context::Case;
 use super::{Known, Question, Situation, acceptance, hints};
-use crate::run::Measured;
-use crate::run::baseline::history::BaselineQuery;
-
-/// One server, as the gate has reviewed it.
-pub struct Case<'a> {
-    pub server: &'a Measured,
-    pub review: &'a Review<'a>,
-    pub history: &'a History,
-    /// `None` if the run had no need to read the data branch.
-    pub query: Option<&'a BaselineQuery>,
-    pub data_branch_exists: bool,
-}
 
 pub struct Ruling {
     pub accepted_by: Option<Acceptance>,

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use mcp_cost_core::gate::{Baseline, Rule, Warning};
 use mcp_cost_io::github::event::Event;
 
-use super::decision::Case;
+use super::context::Case;
 use super::{Known, Question, Situation, once_answered};
 
 /// `is_unaccepted` says that the server fails on something that the label could accept.

@@ -6,7 +6,7 @@ use mcp_cost_io::github::event::Run;
 use serde_json::{Value, json};
 
 use super::commit::Record;
-use super::decision::Case;
+use super::context::Case;
 use super::*;
 use crate::run::Measured;
 use crate::run::baseline::history::Lookup;

@@ -7,9 +7,9 @@ use mcp_cost_core::text::phrases::slug;
 use yamlpath::route;
 
 use super::Setup;
-use super::config::{as_item, entry, exceptions, launch, scalar};
+use super::config::{as_item, entry, exceptions, launch};
 use super::tree::keys;
-use super::yaml_text::YamlText;
+use super::yaml_text::{YamlText, scalar};
 use crate::settings::config::{self, Config};
 use crate::settings::{Launch, ServerSettings, catalog};
 

@@ -2,10 +2,10 @@
 
 use indexmap::IndexMap;
 
-use super::config::scalar;
 use super::evidence::{Program, server_among};
 use super::project::{Candidate, Project, Rank, Step, words};
 use super::tree::{self, Tree, items, join, keys};
+use super::yaml_text::scalar;
 
 fn rank(tree: &Tree, folder: &str, uses_a_library: bool) -> Option<Rank> {
     if uses_a_library {

@@ -8,6 +8,7 @@ use mcp_cost_core::gate::{Unit, with_headroom};
 use mcp_cost_core::list::observation::Observation;
 
 use super::Setup;
+use super::yaml_text::scalar;
 
 /// Written to the config as they were given.
 const CARRIED: [&str; 16] = [
@@ -28,16 +29,6 @@ const CARRIED: [&str; 16] = [
     "client-capabilities",
     "tasks",
 ];
-
-/// A text as one line of YAML.
-pub fn scalar(text: &str) -> String {
-    let plain = serde_yaml::to_string(text).unwrap_or_default();
-    if plain.trim_end().contains('\n') {
-        serde_json::json!(text).to_string()
-    } else {
-        plain.trim_end().to_owned()
-    }
-}
 
 /// A setting, with a script of several lines as a block.
 fn setting(name: &str, value: &serde_json::Value) -> Vec<String> {

@@ -2,13 +2,14 @@
 
 use mcp_cost_core::text::phrases::quoted;
 
+use super::own_ci::WORKFLOW;
 use super::tree::Tree;
 use super::workflow::Workflow;
+use super::yaml_text::scalar;
 use super::{Setup, adding, config, renewing};
 use crate::init::remote::Remote;
 use crate::settings::{DEFAULT_PUBLISH_BRANCH, RunSettings, ServerSettings};
 
-pub const WORKFLOW: &str = ".github/workflows/mcp-cost.yml";
 /// Stands for the owner until the project has a repository of its own.
 const UNKNOWN_OWNER: &str = "org";
 
@@ -93,7 +94,7 @@ pub fn of(repository: &Repository, servers: &[Setup], home: &str) -> Result<Edit
         if branch != DEFAULT_PUBLISH_BRANCH {
             config += &format!(
                 "\n# The branch that holds the badge and the history.\npublish-branch: {}\n",
-                config::scalar(branch)
+                scalar(branch)
             );
         }
         edits.files.push((config_path.to_string(), config));

@@ -12,7 +12,7 @@ pub mod edits;
 pub mod evidence;
 mod imports;
 mod node;
-mod own_ci;
+pub mod own_ci;
 pub mod project;
 mod python;
 mod renewing;

@@ -4,10 +4,10 @@ use indexmap::IndexSet;
 use serde_json::Value;
 use wildmatch::WildMatch;
 
-use super::config::scalar;
 use super::evidence::{Program, chooses_a_mode, server_among};
 use super::project::{Candidate, Project, Rank, Step, words};
 use super::tree::{self, Tree, join, keys, strings};
+use super::yaml_text::scalar;
 use super::{own_ci, versions};
 
 const MANIFEST: &str = "package.json";

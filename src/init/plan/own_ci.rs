@@ -2,7 +2,6 @@
 
 use serde_json::Value;
 
-use super::edits::WORKFLOW;
 use super::tree::{Tree, items, join};
 
 /// Each step of each job, with its job.
@@ -83,3 +82,5 @@ pub fn install_arguments(tree: &Tree, manager: &str, folder: &str) -> Option<Str
     }
     None
 }
+
+pub const WORKFLOW: &str = ".github/workflows/mcp-cost.yml";

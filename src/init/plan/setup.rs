@@ -6,9 +6,9 @@ use indexmap::IndexMap;
 use mcp_cost_core::list::observation::Observation;
 use mcp_cost_core::secrets::STAND_IN;
 
-use super::config::scalar;
 use super::project::Project;
 use super::scripts::{Script, without_credentials};
+use super::yaml_text::scalar;
 use crate::settings::{Launch, Settings};
 
 pub struct Setup {

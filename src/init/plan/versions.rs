@@ -2,9 +2,9 @@
 
 use semver::{Version, VersionReq};
 
-use super::config::scalar;
 use super::own_ci::{self, numbers};
 use super::tree::{Tree, join};
+use super::yaml_text::scalar;
 
 /// The versions in the action's image. A native module loads only in the one it was built for.
 const CONTAINER_NODE: u64 = 24;

@@ -7,10 +7,9 @@ use serde_json::Value;
 use yamlpath::{Route, route};
 
 use super::Setup;
-use super::config::scalar;
 use super::project::Step;
 use super::tree::{items, keys};
-use super::yaml_text::YamlText;
+use super::yaml_text::{YamlText, scalar};
 
 /// What the action's container can start. Anything else needs the runner's own programs.
 const IN_THE_CONTAINER: [&str; 6] = ["node", "npx", "npm", "uv", "uvx", "sh"];

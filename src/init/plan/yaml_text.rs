@@ -98,3 +98,13 @@ impl YamlText {
         }
     }
 }
+
+/// A text as one line of YAML.
+pub fn scalar(text: &str) -> String {
+    let plain = serde_yaml::to_string(text).unwrap_or_default();
+    if plain.trim_end().contains('\n') {
+        serde_json::json!(text).to_string()
+    } else {
+        plain.trim_end().to_owned()
+    }
+}

@@ -10,21 +10,11 @@ use mcp_cost_core::secrets::Secrets;
 use mcp_cost_core::text::phrases::quoted;
 use mcp_cost_io::files;
 
+use super::GivenBaseline;
 use super::git_ref::EarlierLists;
 use crate::run::measured::observe;
 use crate::run::{Measured, read_saved};
 use crate::settings::{BaselineSource, Resolved, Server, ServerSettings, Source};
-
-pub enum GivenBaseline {
-    Found(Box<Baseline>),
-    /// The server is newer than what it is compared with.
-    Absent(Warning),
-    Unreadable(Failure),
-    /// The commit gave no list. A change that repairs it can still be accepted.
-    Broken(Failure),
-    /// A merge that is not yet committed, whose growth is that of another branch.
-    Merging,
-}
 
 /// Where a job can fetch the commits that its checkout lacks.
 pub struct Origin<'a> {

@@ -8,35 +8,11 @@ use mcp_cost_core::gate::history::{Entry, Search, Window};
 use mcp_cost_core::gate::{Baseline, BaselineOrigin, RunKind, Warning};
 use mcp_cost_core::list::saved;
 use mcp_cost_core::text::encoding;
-use mcp_cost_core::text::phrases::quoted;
 use mcp_cost_core::tokens::hashes;
 use mcp_cost_io::files::FileError;
-use mcp_cost_io::git::GitError;
-use mcp_cost_io::github::ApiError;
 
+use super::history_error::HistoryError;
 use crate::run::Measured;
-
-#[derive(Clone, Debug, thiserror::Error)]
-pub enum HistoryError {
-    #[error("{}", .0.advice("contents: read"))]
-    GitHub(#[from] ApiError),
-    #[error(transparent)]
-    Git(#[from] GitError),
-    #[error(transparent)]
-    Damaged(#[from] FileError),
-    #[error(
-        "{} is missing or empty, although earlier runs have stored tool lists beside it. Run the job again. If the file is really gone, restore it, or delete {} to start afresh.",
-        quoted(&.0.history()),
-        quoted(&.0.folder())
-    )]
-    EntriesAreGone(Layout),
-    #[error(
-        "The stored tool lists under {} are gone. Restore them, or delete {} to start afresh.",
-        quoted(&.0.captures()),
-        quoted(&.0.folder())
-    )]
-    CapturesAreGone(Layout),
-}
 
 /// The data branch's files, by their paths in the layout, and the project's commits.
 pub trait Repository {

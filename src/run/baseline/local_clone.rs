@@ -4,7 +4,8 @@ use mcp_cost_core::gate::history::Window;
 use mcp_cost_io::git;
 
 use super::history;
-use super::history::{HistoryError, Repository};
+use super::history::Repository;
+use super::history_error::HistoryError;
 use crate::settings::RunSettings;
 
 pub struct LocalClone<'a> {

@@ -147,3 +147,20 @@ impl ListedTool<'_> {
         }
     }
 }
+
+impl Flaw {
+    pub fn problem(&self, tool: &ListedTool, effect: Effect) -> Problem {
+        tool.problem(
+            ClientRule::InvalidSchema,
+            effect,
+            &format!("/inputSchema{}", self.path),
+            &self.message,
+        )
+    }
+}
+
+impl Misfit {
+    pub fn problem(&self, tool: &ListedTool, effect: Effect) -> Problem {
+        tool.problem(ClientRule::MalformedTool, effect, &self.path, &self.message)
+    }
+}

@@ -3,26 +3,13 @@
 use jsonschema::Validator;
 use jsonschema::error::ValidationErrorKind;
 
-use super::listing::ListedTool;
-use super::{ClientRule, Effect, Problem};
 use crate::json::{Json, pointer};
 use crate::text::phrases::quoted;
 
 /// The first place at which a schema is not valid.
 pub struct Flaw {
     pub path: String,
-    message: String,
-}
-
-impl Flaw {
-    pub fn problem(&self, tool: &ListedTool, effect: Effect) -> Problem {
-        tool.problem(
-            ClientRule::InvalidSchema,
-            effect,
-            &format!("/inputSchema{}", self.path),
-            &self.message,
-        )
-    }
+    pub message: String,
 }
 
 pub fn flaw_in_2020_12(schema: &Json) -> Option<Flaw> {

@@ -1,7 +1,5 @@
 //! The shape that MCP gives a tool. Each client's SDK checks it, with a few exceptions of its own.
 
-use super::listing::ListedTool;
-use super::{ClientRule, Effect, Problem};
 use crate::json::Json;
 use crate::text::phrases::{quoted, series};
 
@@ -53,14 +51,10 @@ pub struct Misfit {
     pub path: String,
     /// It is an optional member that is `null`, which some SDKs read as absent.
     pub is_null: bool,
-    message: String,
+    pub message: String,
 }
 
 impl Misfit {
-    pub fn problem(&self, tool: &ListedTool, effect: Effect) -> Problem {
-        tool.problem(ClientRule::MalformedTool, effect, &self.path, &self.message)
-    }
-
     pub fn is_within(&self, field: &str) -> bool {
         self.path.starts_with(field)
     }

@@ -5,19 +5,18 @@ use std::collections::{HashMap, HashSet};
 use indexmap::IndexMap;
 use itertools::Itertools;
 
-use super::bulk_edits::Idea;
 use super::edit_wording::{Clause, Versions};
+use super::edits::bulk::Idea;
 use super::edits::{self, Edit};
 use super::pairing::Pairing;
-use super::{Cause, Change, TextEdit, ToolChange, rewording, text_edits};
-use crate::clients::Meter;
+use super::{Cause, Change, Sides, TextEdit, ToolChange, rewording, text_edits};
 use crate::json::schema::DEFINITIONS;
 use crate::json::{Json, pointer};
 use crate::list::capture::{description, tool_name};
 use crate::list::place::Place;
 use crate::secrets::Secrets;
 use crate::text::phrases::{quoted, series, shorten};
-use crate::tokens::{Counted, count_tokens};
+use crate::tokens::count_tokens;
 
 /// More causes than this at one place, such as added tools or rewritten descriptions, become one.
 const TOOLS_NAMED_APART: usize = 5;
@@ -26,13 +25,6 @@ const NOTABLE_NAMED_APART: usize = 20;
 const PARAMETERS_NAMED: usize = 8;
 const CLAUSES_SHOWN: usize = 6;
 const LONGEST_VALUE: usize = 120;
-
-pub struct Sides<'a> {
-    pub old: &'a Counted,
-    pub new: &'a Counted,
-    pub meter: Meter<'a>,
-    pub secrets: &'a Secrets,
-}
 
 pub struct Explanation {
     pub causes: Vec<Cause>,

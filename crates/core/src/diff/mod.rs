@@ -1,7 +1,6 @@
 //! What changed between two lists, and why the number moved.
 
 mod breaking;
-pub mod bulk_edits;
 mod causes;
 pub mod cautions;
 mod changes;
@@ -128,7 +127,7 @@ pub fn compare(
     }
     let delta = tools.delta.unwrap_or(0) + instructions.and_then(|moved| moved.delta).unwrap_or(0);
     let explained = causes::explain(
-        &causes::Sides {
+        &Sides {
             old,
             new,
             meter,
@@ -296,6 +295,13 @@ fn tool_changes(old: &Counted, new: &Counted, pairing: &Pairing, meter: Meter) -
     rows.extend(pairing.removed.iter().map(|&from| row(Some(from), None)));
     rows.sort_by_key(|row| -row.delta.abs());
     rows
+}
+
+pub struct Sides<'a> {
+    pub old: &'a Counted,
+    pub new: &'a Counted,
+    pub meter: Meter<'a>,
+    pub secrets: &'a Secrets,
 }
 
 #[cfg(test)]

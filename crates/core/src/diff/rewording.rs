@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use itertools::Itertools;
 
-use super::bulk_edits::differ_only_in_whitespace;
+use super::word_diff::differ_only_in_whitespace;
 use super::{Words, word_diff};
 use crate::secrets::Secrets;
 use crate::text::phrases::{plural, quoted, series, shorten};

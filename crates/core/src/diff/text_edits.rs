@@ -2,10 +2,10 @@
 
 use indexmap::IndexMap;
 
-use super::bulk_edits::{Idea, differ_only_in_whitespace};
-use super::causes::Sides;
 use super::edits::Edit;
-use super::{Cause, Change, TextEdit, Words, word_diff};
+use super::edits::bulk::Idea;
+use super::word_diff::differ_only_in_whitespace;
+use super::{Cause, Change, Sides, TextEdit, Words, word_diff};
 use crate::list::place::Place;
 use crate::tokens::count_tokens;
 

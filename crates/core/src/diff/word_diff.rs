@@ -107,3 +107,7 @@ fn context(text: &str, follows_change: bool, precedes_change: bool) -> String {
     let ending = words[words.len() - end..].concat();
     format!("{}… {ending}", words[..start].concat())
 }
+
+pub fn differ_only_in_whitespace(one: &str, other: &str) -> bool {
+    one.split_whitespace().eq(other.split_whitespace())
+}

@@ -2,19 +2,12 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::estimate::Estimates;
+use super::estimate::{Certainty, Estimates};
 use crate::clients::Client;
 use crate::pricing::loading;
 use crate::pricing::loading::Loading;
 use crate::pricing::prices::{Price, Prices};
 use crate::text::phrases::round;
-
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Certainty {
-    Measured,
-    Modeled,
-}
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]

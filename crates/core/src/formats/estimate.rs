@@ -3,7 +3,6 @@
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
-use super::cost::Certainty;
 use super::sizes::ProviderCount;
 use crate::pricing::prices::Maker;
 
@@ -99,3 +98,10 @@ copy_fields! { count: ProviderCount => Estimate {
     model, tokens, inlined_text_tokens, unavailable, rewritten, left_out,
     kind: count.tokens.and(Some(Certainty::Measured)),
 }}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Certainty {
+    Measured,
+    Modeled,
+}

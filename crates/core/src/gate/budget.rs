@@ -1,7 +1,7 @@
 //! The budgets. Each is a ceiling on one figure of a list, or of each of its tools.
 
 use super::Unit;
-use super::rule::{Broken, Step, Title};
+use super::remedy::{Broken, Step, Title};
 use crate::clients::Meter;
 use crate::list::capture::description;
 use crate::tokens::Counted;

@@ -3,6 +3,7 @@
 use strum::IntoEnumIterator;
 
 use super::Budget;
+use super::remedy::{Broken, Step, Title};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, strum::EnumIter)]
 pub enum Rule {
@@ -35,28 +36,10 @@ pub struct Definition {
     pub remedy: Remedy,
 }
 
-/// Names what is over the limit. It is given the tool or the probe, if there is one.
-pub type Title = fn(&str) -> String;
-/// Completes "To pass:".
-pub type Step = fn(&Broken) -> String;
-
 pub enum Remedy {
     Step(Step),
     /// The label or `accept` lets it through. All such rules share one step.
     Acceptance,
-}
-
-/// The violations of one rule, in words.
-pub struct Broken {
-    pub setting: &'static str,
-    /// The tools or the probes, and "it" or "them".
-    pub names: String,
-    pub pronoun: &'static str,
-    pub now: String,
-    pub gap: String,
-    /// Such as "server `a` lists no tools".
-    pub empty_servers: String,
-    pub names_weak_tools: bool,
 }
 
 impl Rule {

@@ -1,26 +1,9 @@
 //! The record of a broken limit.
 
-use serde::{Deserialize, Serialize};
-
 use super::Rule;
+use super::unit::Unit;
 use crate::quality::weak_tools::WeakTool;
 use crate::text::phrases::round;
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Unit {
-    #[default]
-    Tokens,
-    Percent,
-    Tools,
-    Bytes,
-    Characters,
-    Changes,
-    Tasks,
-    Findings,
-    Problems,
-    Points,
-}
 
 #[derive(Clone, Debug)]
 pub struct Violation {

@@ -1,7 +1,7 @@
 //! What the tools cost on each model.
 
-use crate::formats::cost::{Certainty, Cost, Dollars};
-use crate::formats::estimate::Estimate;
+use crate::formats::cost::{Cost, Dollars};
+use crate::formats::estimate::{Certainty, Estimate};
 use crate::render::document::{Block, paragraph, table};
 use crate::text::phrases::{plural, quoted, round, series, thousands};
 

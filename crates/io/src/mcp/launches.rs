@@ -6,8 +6,10 @@ use mcp_cost_core::list::capture::Capture;
 use mcp_cost_core::list::observation::{Failure, Observation};
 use mcp_cost_core::list::warning::ListWarning;
 use mcp_cost_core::tokens::Counted;
+use tokio::sync::{Mutex, mpsc};
 
 use super::listing::{LaunchPlan, Listing, USUAL_SETTLE};
+use super::live::LiveCall;
 use super::session::MODERN_VERSION;
 use super::{Protocol, Target, launch};
 
@@ -118,4 +120,18 @@ fn largest_of(first: Listing, others: Vec<Capture>, modern: Option<Capture>) -> 
         }
     }
     Observation { counted, facts }
+}
+
+/// Starts the server, and makes each call that comes, until the sender is dropped.
+pub async fn serve_calls(
+    target: &Target,
+    calls: mpsc::UnboundedReceiver<LiveCall>,
+) -> Result<(), Failure> {
+    let plan = LaunchPlan {
+        first: false,
+        settle: target.options.settle,
+        discover_wait: None,
+        calls: Some(&Mutex::new(calls)),
+    };
+    launch(target, plan).await.map(drop)
 }

@@ -6,10 +6,8 @@ use mcp_cost_core::list::observation::Failure;
 use serde_json::Value;
 use tokio::sync::{Mutex, mpsc, oneshot};
 
-use super::listing::LaunchPlan;
 use super::probe::{self, Call, Probe};
 use super::session::{Session, Transport};
-use super::{Target, launch};
 
 pub struct LiveCall {
     pub tool: String,
@@ -19,20 +17,6 @@ pub struct LiveCall {
 }
 
 pub type LiveCalls = Mutex<mpsc::UnboundedReceiver<LiveCall>>;
-
-/// Starts the server, and makes each call that comes, until the sender is dropped.
-pub async fn serve_calls(
-    target: &Target,
-    calls: mpsc::UnboundedReceiver<LiveCall>,
-) -> Result<(), Failure> {
-    let plan = LaunchPlan {
-        first: false,
-        settle: target.options.settle,
-        discover_wait: None,
-        calls: Some(&Mutex::new(calls)),
-    };
-    launch(target, plan).await.map(drop)
-}
 
 pub(super) async fn pass_on<T: Transport>(
     session: &mut Session<'_, T>,

@@ -21,10 +21,10 @@ use std::time::Duration;
 
 pub use detect_transport::{FirstSign, first_sign};
 use endpoint::Endpoint;
-pub use launches::observe;
+pub use launches::{observe, serve_calls};
 pub use listing::USUAL_SETTLE;
 use listing::{LaunchPlan, Listing};
-pub use live::{LiveCall, serve_calls};
+pub use live::LiveCall;
 use mcp_cost_core::clients::ClientSet;
 use mcp_cost_core::list::observation::{ErrorKind, Failure};
 use mcp_cost_core::list::warning::ListWarning;

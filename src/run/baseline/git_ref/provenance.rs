@@ -12,7 +12,8 @@ use regex::Regex;
 
 use super::checkout::Checkout;
 use crate::run::measured::observe;
-use crate::settings::{Launch, Server, ServerSettings, environment};
+use crate::settings::launch::search_path;
+use crate::settings::{Launch, Server, ServerSettings};
 
 /// A command that fetches one release of a package. The release is then the commit's own choice.
 static PINNED: LazyLock<Regex> = LazyLock::new(|| {
@@ -111,7 +112,7 @@ fn package_of_the_working_tree(checkout: &Checkout, launch: &Launch) -> Option<S
         .ancestors()
         .map(|folder| folder.join("node_modules"))
         .collect();
-    folders.extend(environment::search_path("NODE_PATH", launch));
+    folders.extend(search_path("NODE_PATH", launch));
     let mut found = std::collections::HashSet::new();
     for folder in folders {
         let in_scopes = children(&folder)

@@ -3,6 +3,7 @@
 use indexmap::IndexSet;
 
 use super::Note;
+use super::note::Changes;
 use crate::json::{Json, Object};
 use crate::tokens::views::no_parameters;
 
@@ -33,17 +34,6 @@ const LEFT_OUT: [&str; 8] = [
     "tags",
     "enabled",
 ];
-
-/// What was done to a list.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Changes {
-    pub tools: usize,
-    pub was_nested: bool,
-    pub renamed: Vec<(&'static str, &'static str)>,
-    pub left_out: Vec<&'static str>,
-    pub nulls: Vec<String>,
-    pub disabled_tools: usize,
-}
 
 /// Whether the value is one tool, in MCP's dialect or another.
 pub fn is_tool(value: &Json) -> bool {

@@ -4,7 +4,6 @@ use std::fmt;
 
 use itertools::Itertools;
 
-use super::conversion::Changes;
 use crate::json::Json;
 use crate::text::phrases::{plural, quoted, series};
 
@@ -136,4 +135,15 @@ fn steps(changes: &Changes) -> Vec<String> {
 
 fn names(keys: &[impl AsRef<str>]) -> String {
     series(keys.iter().map(|key| quoted(key.as_ref())), KEYS_NAMED)
+}
+
+/// What was done to a list.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Changes {
+    pub tools: usize,
+    pub was_nested: bool,
+    pub renamed: Vec<(&'static str, &'static str)>,
+    pub left_out: Vec<&'static str>,
+    pub nulls: Vec<String>,
+    pub disabled_tools: usize,
 }

@@ -1,9 +1,11 @@
 //! The edits that turn one version of a tool into another, each priced by recounting.
 
+pub mod bulk;
+
+use bulk::Idea;
 use indexmap::IndexMap;
 
 use super::Change;
-use super::bulk_edits::Idea;
 use super::edit_wording::Versions;
 use crate::clients::Meter;
 use crate::json::{Json, Text, pointer};

@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::{Review, Violation};
+use crate::gate::{Review, Violation};
 use crate::list::capture::{Capture, within_tool};
 use crate::rules::cuts;
 use crate::rules::cuts::{Saving, SavingRule, Suggestion};

@@ -2,9 +2,10 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::Change;
-use super::edit_wording::Versions;
-use super::edits::Edit;
+use super::Edit;
+use crate::diff::Change;
+use crate::diff::edit_wording::Versions;
+use crate::diff::word_diff::differ_only_in_whitespace;
 use crate::json::schema::DEFINITIONS;
 use crate::json::{Json, pointer, schema};
 use crate::list::place::Place;
@@ -122,8 +123,4 @@ fn idle(edit: &Edit, place: &Place, tool: &Versions) -> Option<&'static str> {
         .descriptions
         .contains(text)
         .then_some("second copies of descriptions")
-}
-
-pub fn differ_only_in_whitespace(one: &str, other: &str) -> bool {
-    one.split_whitespace().eq(other.split_whitespace())
 }

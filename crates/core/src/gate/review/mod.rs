@@ -1,53 +1,25 @@
 //! All that the gate finds out about one server: the comparison, the judgement and the advice.
 
-use std::collections::{HashMap, HashSet};
-use std::sync::Arc;
+pub mod advice;
 
+use std::collections::{HashMap, HashSet};
+
+use super::baseline::{Baseline, BaselineOrigin};
 use super::candidate::Candidate;
 use super::client_review::{ClientChange, ClientReview};
 use super::history::History;
 use super::judgement::{Growth, Harm};
-use super::{
-    Judgement, LimitChange, Limits, Rule, RunKind, Violation, Warning, advice, inheritance,
-};
+use super::{Judgement, LimitChange, Limits, Rule, RunKind, Violation, Warning, inheritance};
 use crate::clients::{Basis, Listing};
 use crate::diff::{self, Change, Comparison};
-use crate::list::observation::{Delivery, Observation, ProbeSize, SideSizes};
-use crate::list::resolved::Package;
+use crate::list::observation::{Observation, ProbeSize};
 use crate::quality::hygiene;
 use crate::rules::lint::Finding;
 use crate::secrets::Secrets;
 use crate::tasks::{Earlier, TaskFile, TaskReview};
-use crate::tokens::Counted;
 
 /// Ordinary edits move the hygiene score by less than this.
 const NOTABLE_FALL: f64 = 2.0;
-
-/// The earlier list that a run compares with.
-pub struct Baseline {
-    pub counted: Counted,
-    /// `None` if it is not on record. It is then taken to be unchanged.
-    pub delivery: Option<Delivery>,
-    pub sdk: Option<Package>,
-    pub side_sizes: SideSizes,
-    pub probes: Vec<ProbeSize>,
-    pub origin: BaselineOrigin,
-    /// What is to be said of the file that it was read from.
-    pub notes: Vec<crate::list::saved::Note>,
-}
-
-pub enum BaselineOrigin {
-    /// A file or a command, with the words that name it in a report.
-    Given(String),
-    /// The server as it was built from the commit that `against` names.
-    Ref { name: String, commit: String },
-    /// Only the history records the limits of its time.
-    History {
-        branch: Option<String>,
-        commit: Option<String>,
-        limits: Arc<Limits>,
-    },
-}
 
 pub struct Review<'a> {
     pub name: &'a str,
@@ -71,39 +43,6 @@ pub struct Review<'a> {
     pub creep: Option<Growth>,
     /// False where the lack of a baseline does not mean that the server is new.
     pub is_growth_judged: bool,
-}
-
-impl Baseline {
-    pub fn given(Observation { counted, facts }: Observation, source: String) -> Self {
-        Self {
-            counted,
-            delivery: Some(facts.delivery),
-            sdk: facts.resolved.sdk.clone(),
-            side_sizes: facts.side_sizes(),
-            origin: BaselineOrigin::Given(source),
-            notes: facts.saved_notes(),
-            probes: facts.probes,
-        }
-    }
-
-    /// What a client would be given. What only one side records is taken to be unchanged.
-    pub(super) fn listing_beside<'a>(&'a self, name: &'a str, now: &'a Observation) -> Listing<'a> {
-        let capture = &self.counted.capture;
-        let instructions = match (capture.instructions(), now.counted.capture.instructions()) {
-            (Some(recorded), Some(_)) => recorded,
-            (_, todays) => todays.unwrap_or_default(),
-        };
-        Listing::new(name, capture, self.delivery.unwrap_or(now.facts.delivery))
-            .with_instructions(instructions)
-    }
-
-    /// The commit of its entry in the history.
-    pub fn commit(&self) -> Option<&str> {
-        match &self.origin {
-            BaselineOrigin::Given(_) | BaselineOrigin::Ref { .. } => None,
-            BaselineOrigin::History { commit, .. } => commit.as_deref(),
-        }
-    }
 }
 
 impl<'a> Review<'a> {
