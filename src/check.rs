@@ -21,7 +21,7 @@ pub struct Arguments {
 
 pub async fn run(arguments: Arguments, given: &Settings) -> Result<Exit, Error> {
     let resolved = Resolved::load(given)?;
-    RunFiles::of_servers(&resolved, &[])?;
+    RunFiles::check_for_servers(&resolved, &[])?;
     let settings = &resolved.run;
     let (mut servers, run_kind) =
         local_run::measure(&resolved, resolved.servers_with_tasks()?).await?;

@@ -52,10 +52,10 @@ pub fn run(arguments: &Arguments, given: &Settings) -> Result<Exit, Error> {
     )
     .with_tasks(tasks.as_ref(), &Secrets::default());
     let files = || SourceFiles::around(".", &[&arguments.old, &arguments.new]);
-    let sources = LazyCell::new(|| source_lines::of_tools(&new.counted.capture, files()));
+    let sources = LazyCell::new(|| source_lines::locate_tools(&new.counted.capture, files()));
     let report = ServerReport::compared(&review)
         .located(|| &sources)
-        .with_edits_at(source_lines::of_edits(review.text_edits(), files));
+        .with_edits_at(source_lines::locate_edits(review.text_edits(), files));
     let report = Report::new(vec![report]);
     let rows = resolved.run.rows_shown;
     arguments

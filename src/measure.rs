@@ -64,7 +64,7 @@ pub async fn run(arguments: Arguments, given: &Settings) -> Result<Exit, Error> 
         if observation.counted.tools.is_empty() {
             console::warn("The server lists no tools.");
         }
-        let layout = Layout::of(&measured.name);
+        let layout = Layout::for_server(&measured.name);
         let [evidence, badge] =
             [layout.measurement(), layout.badge_json()].map(|path| arguments.out.join(path));
         console::note(&format!(

@@ -61,7 +61,7 @@ fn culprits(server: &ServerReport) -> Vec<(&Location, String)> {
         .collect()
 }
 
-pub fn of_report(report: &Report) -> String {
+pub fn annotate_report(report: &Report) -> String {
     let mut errors = Vec::new();
     if let Some(error) = &report.error {
         errors.push(annotation("error", "mcp-cost", error));
@@ -114,7 +114,7 @@ pub fn of_report(report: &Report) -> String {
         .collect()
 }
 
-pub fn of_stack(stack: &StackReport) -> String {
+pub fn annotate_stack(stack: &StackReport) -> String {
     let only_reports = stack.report_only && stack.verdict == Verdict::Fail;
     let level = if only_reports { "warning" } else { "error" };
     stack_failures(stack)

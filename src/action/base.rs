@@ -21,7 +21,7 @@ async fn read_and_compare(
     job: &Job<'_>,
     resolved: &Resolved,
 ) -> Result<Vec<GateChanges>, ApiError> {
-    let Some(pull_request) = &job.situation.pull_request else {
+    let Some(pull_request) = &job.context.pull_request else {
         return Ok(Vec::new());
     };
     let mut commit = starting_point(job).await?;

@@ -7,7 +7,7 @@ use mcp_cost_io::github::{ApiError, Head};
 
 use super::job::Job;
 use super::plan::once_answered;
-use crate::run::baseline::history::{BaselineQuery, Repository};
+use crate::run::baseline::history::{BaselineQuery, HistorySource};
 use crate::run::baseline::history_error::HistoryError;
 
 pub struct DataBranch<'a> {
@@ -19,28 +19,28 @@ pub struct DataBranch<'a> {
 
 impl<'a> DataBranch<'a> {
     pub async fn read(job: &'a Job<'a>) -> Result<Self, HistoryError> {
-        let situation = &job.situation;
-        let head = job.api.head(&situation.settings.publish_branch).await?;
+        let context = &job.context;
+        let head = job.api.head(&context.settings.publish_branch).await?;
         let commit = match head {
             Some(_) => starting_point(job).await?,
-            None => situation.run.commit.clone(),
+            None => context.run.commit.clone(),
         };
         Ok(Self {
             job,
             head,
-            query: situation.baseline_query(commit),
+            query: context.baseline_query(commit),
         })
     }
 
     fn path(&self, in_the_layout: &str) -> String {
-        self.job.situation.settings.published_path(in_the_layout)
+        self.job.context.settings.published_path(in_the_layout)
     }
 }
 
 /// The commit on which the measured tree builds. For a pull request that is the first parent of
 /// GitHub's test merge; the payload's base can lag behind it.
 pub async fn starting_point(job: &Job<'_>) -> Result<String, ApiError> {
-    let run = job.situation.run;
+    let run = job.context.run;
     let Event::PullRequest(pull_request) = &run.event else {
         return Ok(run.commit.clone());
     };
@@ -58,7 +58,7 @@ pub async fn starting_point(job: &Job<'_>) -> Result<String, ApiError> {
         .unwrap_or_else(|| pull_request.base.sha.clone()))
 }
 
-impl Repository for DataBranch<'_> {
+impl HistorySource for DataBranch<'_> {
     async fn file(&self, path: &str) -> Result<Option<Vec<u8>>, HistoryError> {
         let Some(head) = &self.head else {
             return Ok(None);
@@ -76,14 +76,14 @@ impl Repository for DataBranch<'_> {
     async fn window(&self, commit: &str) -> Result<Window, HistoryError> {
         let window = self
             .job
-            .decide(|known| once_answered(known.window(commit).cloned()));
+            .decide(|cache| once_answered(cache.window(commit).cloned()));
         Ok(window.await?)
     }
 
     async fn is_ancestor(&self, older: &str, newer: &str) -> Result<bool, HistoryError> {
         let is_ancestor = self
             .job
-            .decide(|known| once_answered(known.is_ancestor(older, newer)));
+            .decide(|cache| once_answered(cache.is_ancestor(older, newer)));
         Ok(is_ancestor.await?)
     }
 }

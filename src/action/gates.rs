@@ -29,7 +29,7 @@ pub async fn own_servers(run: &Run, resolved: &Resolved) -> Result<StepResult, E
     let settings = &resolved.run;
     let servers = resolved.servers_with_tasks()?;
     let accounts = resolved.run.accounts()?;
-    RunFiles::of_servers(resolved, &[])?;
+    RunFiles::check_for_servers(resolved, &[])?;
     // The path is checked first. A failure to save after publishing would fail a step whose badge
     // has already moved.
     for path in settings.output.iter().chain(&settings.sarif) {
@@ -74,11 +74,11 @@ pub async fn own_servers(run: &Run, resolved: &Resolved) -> Result<StepResult, E
             .warnings
             .extend(warnings.iter().map(ToString::to_string));
     }
-    report.commit = Some(job.situation.head().to_owned());
+    report.commit = Some(job.context.head().to_owned());
 
     let exit = run::exit_of(&report, &measured);
     let is_a_first_badge = published
-        && job.situation.moves_the_badge()
+        && job.context.moves_the_badge()
         && report
             .servers
             .iter()
@@ -89,7 +89,7 @@ pub async fn own_servers(run: &Run, resolved: &Resolved) -> Result<StepResult, E
         .await?;
     sarif?;
     if is_a_first_badge {
-        let links = job.situation.links();
+        let links = job.context.links();
         let snippets = measured
             .iter()
             .map(|server| links.snippet(&server.name) + "\n");
@@ -117,7 +117,7 @@ async fn measure<'a>(
 ) -> (Vec<Measured>, ReadEarly<'a>) {
     let data_branch = OnceCell::new();
     let measuring = Measuring {
-        default_name: job.situation.run.repository.rsplit('/').next(),
+        default_name: job.context.run.repository.rsplit('/').next(),
         builds: None,
         baselines: Mutex::new(baselines),
         look_up: async |name: &str| match data_branch.get_or_init(|| DataBranch::read(job)).await {
@@ -129,7 +129,7 @@ async fn measure<'a>(
     drop(measuring);
     if let [(server, lookup)] = &mut all[..]
         && server.server.settings.name.is_none()
-        && (lookup.is_some() || job.situation.publishes())
+        && (lookup.is_some() || job.context.publishes())
         && !matches!(lookup, Some(Ok(found)) if !found.file.history.entries.is_empty())
         && let Ok(data_branch) = data_branch.get_or_init(|| DataBranch::read(job)).await
     {
@@ -154,9 +154,9 @@ pub async fn stack(
     resolved: &Resolved,
     settings: &StackSettings,
 ) -> Result<StepResult, Error> {
-    RunFiles::of_a_stack(settings, &[])?;
+    RunFiles::check_for_stack(settings, &[])?;
     let job = Job::new(run, &settings.run).await?;
-    let situation = &job.situation;
+    let context = &job.context;
     if settings.run.sarif.is_some() {
         console::log(&annotation(
             "warning",
@@ -171,10 +171,10 @@ pub async fn stack(
         .clone()
         .unwrap_or_else(|| sources::name_of(files));
     let stack = StackSources::read(name, files)?.measure(settings).await?;
-    let mut review = stack.review(situation.run_kind());
+    let mut review = stack.review(context.run_kind());
     if review.judgement.needs_acceptance() {
         let accepted = job
-            .decide(|known| acceptance::of_the_run(situation, known))
+            .decide(|cache| acceptance::check_run(context, cache))
             .await;
         warn_of_unread_labels(accepted.unread_labels);
         review.judgement.accept(accepted.by);
@@ -182,7 +182,7 @@ pub async fn stack(
     let gate_changes = base::gate_changes(&job, resolved).await;
     let gate_changes = gate_changes.map_err(|warning| review.warnings.push(warning));
     let mut report = stack
-        .report(&review, &situation.how_to_accept())
+        .report(&review, &context.how_to_accept())
         .with_captures(&review, &stack.secrets);
     if let Some(changes) = gate_changes.unwrap_or_default().first() {
         let changes = changes.settings.iter().map(Into::into).collect();

@@ -10,14 +10,14 @@ use tokio::sync::Mutex;
 
 use super::annotations::annotation;
 use super::plan::comment::{self, Draft};
-use super::plan::{Known, Question, Situation};
+use super::plan::{GitHubCache, Question, RunContext};
 use crate::run::exit::Error;
 use crate::settings::RunSettings;
 
 pub struct Job<'a> {
-    pub situation: Situation<'a>,
+    pub context: RunContext<'a>,
     pub api: Api,
-    known: Mutex<Known>,
+    cache: Mutex<GitHubCache>,
 }
 
 /// For a call about a pull request that failed. The run goes on without it.
@@ -47,14 +47,14 @@ impl<'a> Job<'a> {
                 .default_branch()
                 .await
                 .map_err(|error| RunError::new(error.advice("contents: read")))?,
-            known => known.clone().unwrap_or_default(),
+            cache => cache.clone().unwrap_or_default(),
         };
 
-        let mut situation = Situation::new(run, settings, default_branch);
+        let mut context = RunContext::new(run, settings, default_branch);
         match &run.event {
-            Event::Branch { .. } if situation.publishing_branch().is_none() => {
+            Event::Branch { .. } if context.publishing_branch().is_none() => {
                 match api.pull_requests_of(&run.commit).await {
-                    Ok(holders) => situation.choose_pull_request(holders),
+                    Ok(holders) => context.choose_pull_request(holders),
                     Err(error) => warn(
                         "The branch's pull request could not be looked up.",
                         &error,
@@ -65,62 +65,64 @@ impl<'a> Job<'a> {
             // The event alone chooses the pull request: the fork's code wrote the report.
             Event::WorkflowRun { owner, branch, .. } => {
                 let open = api.open_pull_requests_from(owner, branch).await;
-                situation.choose_pull_request(
+                context.choose_pull_request(
                     open.map_err(|error| RunError::new(error.advice("pull-requests: write")))?,
                 );
             }
             _ => {}
         }
         Ok(Self {
-            situation,
+            context,
             api,
-            known: Mutex::default(),
+            cache: Mutex::default(),
         })
     }
 
     /// Makes a decision of the plan, and first answers each question that it has.
-    pub async fn decide<T>(&self, decision: impl Fn(&Known) -> Result<T, Box<Question>>) -> T {
-        let mut known = self.known.lock().await;
+    pub async fn decide<T>(
+        &self,
+        decision: impl Fn(&GitHubCache) -> Result<T, Box<Question>>,
+    ) -> T {
+        let mut cache = self.cache.lock().await;
         loop {
-            match decision(&known) {
+            match decision(&cache) {
                 Ok(decided) => return decided,
-                Err(question) => self.ask(*question, &mut known).await,
+                Err(question) => self.ask(*question, &mut cache).await,
             }
         }
     }
 
     /// A later commit may have been pushed and published since the tip was read.
     pub async fn forget_the_tip(&self) {
-        self.known.lock().await.tip = None;
+        self.cache.lock().await.tip = None;
     }
 
-    async fn ask(&self, question: Question, known: &mut Known) {
+    async fn ask(&self, question: Question, cache: &mut GitHubCache) {
         let api = &self.api;
         match question {
             Question::Window(commit) => {
                 let window = api.window(&commit).await;
-                known.windows.insert(commit, window);
+                cache.windows.insert(commit, window);
             }
             Question::IsAncestor { older, newer } => {
                 let is_ancestor = api.is_ancestor(&older, &newer).await;
-                known.ancestry.insert((older, newer), is_ancestor);
+                cache.ancestry.insert((older, newer), is_ancestor);
             }
-            Question::Tip(branch) => known.tip = Some(self.tip(&branch).await),
+            Question::Tip(branch) => cache.tip = Some(self.tip(&branch).await),
             Question::Labels(pull) => {
                 let labels = api.labels(pull.number).await;
-                known.labelled = Some(labels.map(|labels| PullRequest { labels, ..pull }));
+                cache.labelled = Some(labels.map(|labels| PullRequest { labels, ..pull }));
             }
             Question::DoesTheLabelExist => {
-                known.label_exists =
-                    Some(api.has_label(&self.situation.settings.accept_label).await);
+                cache.label_exists = Some(api.has_label(&self.context.settings.accept_label).await);
             }
-            Question::RecentlyClosed => known.recently_closed = Some(api.recently_closed().await),
+            Question::RecentlyClosed => cache.recently_closed = Some(api.recently_closed().await),
             Question::PullRequestsOf(commit) => {
                 let holders = api.pull_requests_of(&commit).await;
-                known.pull_requests_of.insert(commit, holders);
+                cache.pull_requests_of.insert(commit, holders);
             }
             Question::Outcomes(pull) => {
-                known
+                cache
                     .outcomes
                     .insert(pull.number, api.outcomes(&pull).await);
             }
@@ -133,7 +135,7 @@ impl<'a> Job<'a> {
         let mut tip = self.api.head(branch).await?;
         if tip
             .as_ref()
-            .is_some_and(|tip| tip.commit != self.situation.run.commit)
+            .is_some_and(|tip| tip.commit != self.context.run.commit)
         {
             tokio::time::sleep(Duration::from_millis(300)).await;
             tip = self.api.head(branch).await?;
@@ -143,13 +145,13 @@ impl<'a> Job<'a> {
 
     /// A comment that cannot be posted is a warning, since the verdict does not depend on it.
     pub async fn comment(&self, draft: Draft<'_>) {
-        let Some(at_the_event) = comment::destination(&self.situation, &draft) else {
+        let Some(at_the_event) = comment::destination(&self.context, &draft) else {
             return;
         };
         let number = at_the_event.number;
         let now = self.api.pull_request(number).await;
         let Some(comment) =
-            comment::on(&self.situation, now.as_ref().unwrap_or(at_the_event), draft)
+            comment::plan_comment(&self.context, now.as_ref().unwrap_or(at_the_event), draft)
         else {
             return console::note(
                 "The pull request has a newer commit, so the comment is left to that commit's run.",

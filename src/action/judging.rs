@@ -1,14 +1,14 @@
 //! Judging each server against the data branch, and committing the result.
 
 use mcp_cost_core::formats::report::Report;
-use mcp_cost_core::gate::history::Outcome;
+use mcp_cost_core::gate::history::RecordedResult;
 use mcp_cost_core::gate::{Harm, Verdict};
 use mcp_cost_io::github::CommitOutcome;
 
 use super::data_branch::DataBranch;
 use super::job::{Job, warn_of_unread_labels};
 use super::plan::commit::Record;
-use super::plan::context::Case;
+use super::plan::context::ReviewedServer;
 use super::plan::decision;
 use super::publishing;
 use super::publishing::NotPublished;
@@ -23,7 +23,7 @@ pub struct Judged {
     /// The run succeeded and made a commit.
     pub published: bool,
     /// What a pull request's comment records.
-    pub outcomes: Vec<Outcome>,
+    pub outcomes: Vec<RecordedResult>,
 }
 
 /// What was read while the servers started.
@@ -57,7 +57,7 @@ pub async fn judge_and_publish<'a>(
         let Some(Ok(data_branch)) = data_branch else {
             return judged;
         };
-        if !job.situation.publishes() || judged.report.verdict == Verdict::Error {
+        if !job.context.publishes() || judged.report.verdict == Verdict::Error {
             return judged;
         }
         let error = match publishing::commit(&data_branch, records).await {
@@ -74,7 +74,7 @@ pub async fn judge_and_publish<'a>(
                 if races.wait_for_a_fresh_read().await {
                     continue;
                 }
-                publishing::refusal(&job.situation.settings.publish_branch, error)
+                publishing::refusal(&job.context.settings.publish_branch, error)
             }
             Err(taken @ NotPublished::NameIsTaken(_)) => {
                 if let Some(first) = judged.report.servers.first_mut() {
@@ -91,7 +91,7 @@ pub async fn judge_and_publish<'a>(
 }
 
 fn reads_history(job: &Job, server: &Measured) -> bool {
-    server.needs_history() || (job.situation.publishes() && server.outcome.is_ok())
+    server.needs_history() || (job.context.publishes() && server.outcome.is_ok())
 }
 
 async fn look_up(data_branch: &DataBranch<'_>, server: &Measured) -> Result<Lookup, HistoryError> {
@@ -110,7 +110,7 @@ async fn judge<'a>(
     measured: &'a [Measured],
     early_lookups: Vec<Option<Result<Lookup, HistoryError>>>,
 ) -> (Judged, Vec<Record<'a>>) {
-    let situation = &job.situation;
+    let context = &job.context;
     let readable = data_branch.and_then(|read| read.as_ref().ok());
     let mut recordable = Vec::new();
     let mut reports = Vec::new();
@@ -125,32 +125,32 @@ async fn judge<'a>(
             (Some(Ok(data_branch)), None) => look_up(data_branch, server).await,
         };
         let mut harm = Harm::default();
-        let mut review = server.review(lookup.as_ref(), situation.run_kind());
+        let mut review = server.review(lookup.as_ref(), context.run_kind());
         if let (Ok(review), Ok(lookup)) = (&mut review, &lookup) {
-            let case = Case {
+            let reviewed = ReviewedServer {
                 server,
                 review,
                 history: &lookup.file.history,
                 query: readable.map(|data_branch| &data_branch.query),
                 data_branch_exists: readable.is_some_and(|data_branch| data_branch.head.is_some()),
             };
-            let ruling = job
-                .decide(|known| decision::on(situation, known, &case))
+            let decision = job
+                .decide(|cache| decision::decide(context, cache, &reviewed))
                 .await;
-            warn_of_unread_labels(ruling.unread_labels);
-            review.judgement.accept(ruling.accepted_by);
-            review.warnings.extend(ruling.warnings);
-            outcomes.extend(ruling.outcome);
+            warn_of_unread_labels(decision.unread_labels);
+            review.judgement.accept(decision.accepted_by);
+            review.warnings.extend(decision.warnings);
+            outcomes.extend(decision.outcome);
             harm = review.growth().unwrap_or_default().harm;
         }
-        reports.push(server.report(review, &situation.how_to_accept()));
+        reports.push(server.report(review, &context.how_to_accept()));
         recordable.push(lookup.ok().map(|lookup| (lookup, harm)));
     }
     let report = Report::new(reports);
     let mut records = Vec::new();
     for ((server, judged), found) in measured.iter().zip(&report.servers).zip(recordable) {
         records.extend(found.and_then(|(lookup, harm)| {
-            Record::new(situation, server, judged, harm, lookup, report.succeeds())
+            Record::new(context, server, judged, harm, lookup, report.succeeds())
         }));
     }
     (

@@ -15,7 +15,7 @@ use crate::stack::json::{Member, StackReport};
 /// Workflows pass outputs on in variables, and Linux refuses one of more than 128 KiB.
 const LIST_OUTPUT_BYTES: usize = 100_000;
 
-pub struct Output {
+pub struct OutputDefinition {
     pub name: &'static str,
     #[cfg_attr(
         not(test),
@@ -25,58 +25,58 @@ pub struct Output {
     value: fn(&Outputs) -> String,
 }
 
-pub const OUTPUTS: &[Output] = &[
-    Output {
+pub const OUTPUTS: &[OutputDefinition] = &[
+    OutputDefinition {
         name: "passed",
         description: "`true` if every limit held. Empty if the run was skipped.",
         value: |outputs| text(outputs.passed),
     },
-    Output {
+    OutputDefinition {
         name: "failure-reason",
         description: "What failed, in one line.",
         value: |outputs| safe_in_a_shell(&outputs.failure_reason),
     },
-    Output {
+    OutputDefinition {
         name: "total-tokens",
         description: "The tokens of all tools, counted as `basis` says. With several servers, this and the other numbers are sums.",
         value: |outputs| text(outputs.total_tokens),
     },
-    Output {
+    OutputDefinition {
         name: "tool-count",
         description: "The number of tools.",
         value: |outputs| text(outputs.tool_count),
     },
-    Output {
+    OutputDefinition {
         name: "baseline-tokens",
         description: "The same total for the baseline. It is empty if there is no baseline, as is any number that is not known.",
         value: |outputs| text(outputs.baseline_tokens),
     },
-    Output {
+    OutputDefinition {
         name: "diff",
         description: "The change in tools and instructions together, as a plain integer.",
         value: |outputs| text(outputs.diff),
     },
-    Output {
+    OutputDefinition {
         name: "diff-percent",
         description: "That change in percent.",
         value: |outputs| text(outputs.diff_percent),
     },
-    Output {
+    OutputDefinition {
         name: "tool-changes",
         description: "The added, removed, modified and renamed tools, as JSON, the largest change first.",
         value: |outputs| text(outputs.tool_changes.as_deref().map(bounded_list)),
     },
-    Output {
+    OutputDefinition {
         name: "tool-changes-count",
         description: "How many tools changed.",
         value: |outputs| text(outputs.tool_changes.as_ref().map(Vec::len)),
     },
-    Output {
+    OutputDefinition {
         name: "over-budget",
         description: "The broken budgets, as JSON.",
         value: |outputs| text(outputs.over_budget.as_deref().map(bounded_list)),
     },
-    Output {
+    OutputDefinition {
         name: "badge",
         description: "The first server's badge, as the JSON that shields.io reads.",
         value: |outputs| {
@@ -84,12 +84,12 @@ pub const OUTPUTS: &[Output] = &[
             json.trim_end().to_owned()
         },
     },
-    Output {
+    OutputDefinition {
         name: "published",
         description: "`true` if this run succeeded and made a commit.",
         value: |outputs| outputs.published.to_string(),
     },
-    Output {
+    OutputDefinition {
         name: "report",
         description: "The path of the report's JSON.",
         value: |outputs| text(outputs.report.as_ref()),
@@ -114,7 +114,7 @@ pub struct Outputs {
 }
 
 impl Outputs {
-    pub fn of(report: &Report) -> Self {
+    pub fn from_report(report: &Report) -> Self {
         let mut reasons = Vec::from_iter(report.error.clone());
         let total_tokens = report.sum(|server| server.total_tokens);
         let mut tool_changes = Vec::new();
@@ -145,7 +145,7 @@ impl Outputs {
         }
     }
 
-    pub fn of_stack(stack: &StackReport) -> Self {
+    pub fn from_stack(stack: &StackReport) -> Self {
         let tool_changes =
             |server: &Member| Some(rows(server.tool_changes.as_ref()?, &server.name));
         // The tools of a server that is gone are not listed one by one, so the changes are unknown.

@@ -49,11 +49,11 @@ pub async fn commit(
     DataBranch { job, head, .. }: &DataBranch<'_>,
     records: Vec<Record<'_>>,
 ) -> Result<Option<CommitOutcome>, NotPublished> {
-    let situation = &job.situation;
+    let context = &job.context;
     let mut due = Vec::new();
     for record in records {
         let is_due = job
-            .decide(|known| once_answered(record.is_due(situation, known)))
+            .decide(|cache| once_answered(record.is_due(context, cache)))
             .await;
         if is_due.map_err(HistoryError::from)? {
             if record.holds_a_key() {
@@ -64,12 +64,12 @@ pub async fn commit(
             due.push(record);
         }
     }
-    let Some(commit) = commit::of(situation, due, head.is_none()) else {
+    let Some(commit) = commit::plan_commit(context, due, head.is_none()) else {
         return Ok(None);
     };
-    let branch = &situation.settings.publish_branch;
+    let branch = &context.settings.publish_branch;
     if let Some(head) = head
-        && situation.settings.publish_dir.is_none()
+        && context.settings.publish_dir.is_none()
         && job
             .api
             .file(head, MARKER)

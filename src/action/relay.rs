@@ -22,12 +22,12 @@ pub async fn post(run: &Run, settings: &RunSettings, path: &Path) -> Result<Step
     }
     let reported = Reported::read(path)?;
     let job = Job::new(run, settings).await?;
-    if job.situation.pull_request.is_none() {
+    if job.context.pull_request.is_none() {
         return Ok(skipped(
             "No open pull request has the head of that run, so there is nowhere to comment.",
         ));
     }
-    let mut summary = reported.document(&job.situation, job.situation.head());
+    let mut summary = reported.document(&job.context, job.context.head());
     summary.insert(1, paragraph("As reported by the pull request's own run."));
     // A fork wrote this report, so none of it is kept for the run after the merge to rely on.
     reported.comment(&job, &summary, Vec::new()).await;

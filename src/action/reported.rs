@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use mcp_cost_core::formats::report::Report;
-use mcp_cost_core::gate::history::Outcome;
+use mcp_cost_core::gate::history::RecordedResult;
 use mcp_cost_core::render::document::Block;
 use mcp_cost_core::render::terminal;
 use mcp_cost_core::text::phrases::slug;
@@ -14,7 +14,7 @@ use mcp_cost_io::{console, files};
 use super::annotations;
 use super::job::Job;
 use super::outputs::Outputs;
-use super::plan::Situation;
+use super::plan::RunContext;
 use super::plan::comment::Draft;
 use crate::stack::json::StackReport;
 use crate::stack::wording;
@@ -59,23 +59,23 @@ impl Reported {
     }
 
     /// Links lead to the source at `commit`.
-    pub fn document(&self, situation: &Situation, commit: &str) -> Vec<Block> {
-        let mut blocks = self.without_links(situation);
+    pub fn document(&self, context: &RunContext, commit: &str) -> Vec<Block> {
+        let mut blocks = self.without_links(context);
         let has_an_unmeasured_server = match self {
             Self::Servers(report) => {
-                blocks.push(situation.links_to_source(report, commit));
+                blocks.push(context.links_to_source(report, commit));
                 report.has_an_unmeasured_server()
             }
             Self::Stack(stack) => stack.is_floor,
         };
         if has_an_unmeasured_server {
-            blocks.push(situation.link_to_log());
+            blocks.push(context.link_to_log());
         }
         blocks
     }
 
-    fn without_links(&self, situation: &Situation) -> Vec<Block> {
-        let rows = situation.settings.rows_shown;
+    fn without_links(&self, context: &RunContext) -> Vec<Block> {
+        let rows = context.settings.rows_shown;
         match self {
             Self::Servers(report) => report::document(report, rows),
             Self::Stack(stack) => wording::document(stack, rows),
@@ -84,12 +84,12 @@ impl Reported {
 
     pub fn outputs(&self) -> Outputs {
         match self {
-            Self::Servers(report) => Outputs::of(report),
-            Self::Stack(stack) => Outputs::of_stack(stack),
+            Self::Servers(report) => Outputs::from_report(report),
+            Self::Stack(stack) => Outputs::from_stack(stack),
         }
     }
 
-    pub async fn comment(&self, job: &Job<'_>, document: &[Block], outcomes: Vec<Outcome>) {
+    pub async fn comment(&self, job: &Job<'_>, document: &[Block], outcomes: Vec<RecordedResult>) {
         let has_news = match self {
             Self::Servers(report) => report.has_news(),
             Self::Stack(stack) => stack.has_news(),
@@ -114,19 +114,19 @@ impl Reported {
     pub async fn deliver(
         mut self,
         job: &Job<'_>,
-        outcomes: Vec<Outcome>,
+        outcomes: Vec<RecordedResult>,
         output: Option<&str>,
     ) -> Result<(Vec<Block>, Outputs), FileError> {
-        let situation = &job.situation;
+        let context = &job.context;
         let (rows, annotations) = match &self {
             Self::Servers(report) => (
-                situation.settings.rows_shown,
-                annotations::of_report(report),
+                context.settings.rows_shown,
+                annotations::annotate_report(report),
             ),
-            Self::Stack(stack) => (usize::MAX, annotations::of_stack(stack)),
+            Self::Stack(stack) => (usize::MAX, annotations::annotate_stack(stack)),
         };
-        console::log(&(terminal::render(&self.without_links(situation), rows) + &annotations));
-        let summary = self.document(situation, &situation.run.commit);
+        console::log(&(terminal::render(&self.without_links(context), rows) + &annotations));
+        let summary = self.document(context, &context.run.commit);
         self.comment(job, &summary, outcomes).await;
         // The saved report is often uploaded as an artifact, where nothing is masked.
         if let Self::Servers(report) = &mut self {

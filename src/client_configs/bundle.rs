@@ -6,9 +6,9 @@ use serde_json::{Value as Json, json};
 
 use super::document::{members, text, texts};
 use super::places::{Places, folder_of};
-use super::variables::{Syntax, Variables};
+use super::variables::{Syntax, VariableSyntax};
 use super::written_launch::WrittenLaunch;
-use super::{ClientConfig, Entry};
+use super::{ClientConfig, ServerEntry};
 use crate::settings::environment;
 
 pub fn is_manifest(config: &Json) -> bool {
@@ -16,7 +16,7 @@ pub fn is_manifest(config: &Json) -> bool {
 }
 
 pub fn read(manifest: &Json, path: &Path, places: &Places) -> ClientConfig {
-    let mut variables = Variables::new(Syntax::Braces, folder_of(path));
+    let mut variables = VariableSyntax::new(Syntax::Braces, folder_of(path));
     variables.define("__dirname", folder_of(path));
     for folder in ["Desktop", "Documents", "Downloads"] {
         variables.define(&folder.to_uppercase(), places.home.join(folder));
@@ -38,7 +38,7 @@ pub fn read(manifest: &Json, path: &Path, places: &Places) -> ClientConfig {
         written[key] = value.clone();
     }
 
-    let mut launch = WrittenLaunch::of(&written);
+    let mut launch = WrittenLaunch::from_entry(&written);
     for (option, details) in members(&manifest["user_config"]) {
         let name = format!("user_config.{option}");
         if environment::lookup(&name).is_some() {
@@ -55,7 +55,10 @@ pub fn read(manifest: &Json, path: &Path, places: &Places) -> ClientConfig {
         }
     }
     let name = manifest["name"].as_str().unwrap_or("bundle");
-    ClientConfig::new(None, vec![Entry::new(name, &written, &launch, &variables)])
+    ClientConfig::new(
+        None,
+        vec![ServerEntry::new(name, &written, &launch, &variables)],
+    )
 }
 
 /// A default may itself hold variables, so it goes in before they are replaced. A list becomes

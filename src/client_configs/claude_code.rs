@@ -6,13 +6,13 @@ use std::path::{Path, PathBuf};
 use mcp_cost_core::clients::Client;
 use serde_json::Value as Json;
 
-use super::document::{Search, items, lists, members, texts};
+use super::document::{ConfigSearch, items, lists, members, texts};
 use super::entry::add_unapproved;
 use super::places::{Places, folder_of, resolved};
 use super::tool_filter::portable;
-use super::variables::{Syntax, Variables};
+use super::variables::{Syntax, VariableSyntax};
 use super::written_launch::WrittenLaunch;
-use super::{ClientConfig, Entry, State, claude_plugins, common};
+use super::{ClientConfig, ServerEntry, State, claude_plugins, common};
 
 const STATE: &str = ".claude.json";
 const PROJECT_FILE: &str = ".mcp.json";
@@ -26,7 +26,7 @@ pub fn recognises(config: &Json, path: &Path) -> bool {
 
 /// To name a file is to approve its servers.
 pub fn read(config: &Json, path: &Path, places: &Places) -> ClientConfig {
-    let mut variables = Variables::new(Syntax::Braces, places.workspace_of(path));
+    let mut variables = VariableSyntax::new(Syntax::Braces, places.workspace_of(path));
     claude_plugins::define_paths(&mut variables, folder_of(path));
     let project = project_in(config, &places.repository());
     let mut entries = common::entries(config, &variables);
@@ -43,7 +43,7 @@ pub fn users_folder(places: &Places) -> PathBuf {
     places.folder("CLAUDE_CONFIG_DIR", ".claude")
 }
 
-pub fn discover(search: &mut Search) -> ClientConfig {
+pub fn discover(search: &mut ConfigSearch) -> ClientConfig {
     let places = search.places;
     let folder = users_folder(places);
     let state = search.load(places.folder("CLAUDE_CONFIG_DIR", "").join(STATE));
@@ -62,7 +62,7 @@ pub fn discover(search: &mut Search) -> ClientConfig {
         approving.extend(&projects_settings);
     }
 
-    let variables = Variables::new(Syntax::Braces, &places.here);
+    let variables = VariableSyntax::new(Syntax::Braces, &places.here);
     let project_files: Vec<_> = (places.folders_from_the_root().into_iter())
         .map(|folder| search.load(folder.join(PROJECT_FILE)))
         .collect();
@@ -78,7 +78,7 @@ pub fn discover(search: &mut Search) -> ClientConfig {
         if !is_rejected && is_approved(name, &approving) {
             chosen.insert(name, written);
         } else {
-            let mut entry = Entry::plain(name, written, &variables);
+            let mut entry = ServerEntry::plain(name, written, &variables);
             entry.disable_if(is_rejected);
             held_back.push(entry);
         }
@@ -88,10 +88,10 @@ pub fn discover(search: &mut Search) -> ClientConfig {
     let mut found = Vec::new();
     let mut launches = Vec::new();
     for (name, written) in chosen {
-        let mut entry = Entry::plain(name, written, &variables);
+        let mut entry = ServerEntry::plain(name, written, &variables);
         apply_switches(&mut entry, project, &all_settings);
         if entry.state == State::Enabled {
-            launches.push(WrittenLaunch::of(written));
+            launches.push(WrittenLaunch::from_entry(written));
         }
         found.push(entry);
     }
@@ -131,7 +131,7 @@ fn is_approved(name: &str, settings: &[&Json]) -> bool {
 }
 
 /// A tool that `permissions.deny` names is not sent to the model at all.
-fn apply_switches(entry: &mut Entry, project: &Json, settings: &[&Json]) {
+fn apply_switches(entry: &mut ServerEntry, project: &Json, settings: &[&Json]) {
     entry.disable_if(lists(&project["disabledMcpServers"], &entry.name));
     let server = format!("mcp__{}", portable(&entry.name));
     for file in settings {

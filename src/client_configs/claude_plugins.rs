@@ -8,11 +8,11 @@ use mcp_cost_core::text::phrases::quoted;
 use mcp_cost_io::files::FileError;
 use serde_json::Value as Json;
 
-use super::document::{Search, items, members, text};
+use super::document::{ConfigSearch, items, members, text};
 use super::places::{Places, folder_of, resolved};
-use super::variables::{Syntax, Variables};
+use super::variables::{Syntax, VariableSyntax};
 use super::written_launch::WrittenLaunch;
-use super::{ClientConfig, Entry, common};
+use super::{ClientConfig, ServerEntry, common};
 
 const MANIFEST: &str = ".claude-plugin/plugin.json";
 
@@ -20,7 +20,7 @@ pub fn is_manifest(path: &Path) -> bool {
     path.ends_with(MANIFEST)
 }
 
-pub fn define_paths(variables: &mut Variables, root: &Path) {
+pub fn define_paths(variables: &mut VariableSyntax, root: &Path) {
     variables.define("CLAUDE_PLUGIN_ROOT", root);
     // The plugin's real data is the user's, and a measurement has no business changing it.
     variables.define("CLAUDE_PLUGIN_DATA", std::env::temp_dir());
@@ -41,7 +41,7 @@ pub fn read_manifest(
     places: &Places,
 ) -> Result<ClientConfig, BadManifest> {
     let root = folder_of(folder_of(path));
-    let mut search = Search::new(places);
+    let mut search = ConfigSearch::new(places);
     let servers = servers(&mut search, manifest, root);
     if let Some((_, error)) = search.broken.into_iter().next() {
         return Err(BadManifest::Incomplete(error));
@@ -52,7 +52,7 @@ pub fn read_manifest(
     let variables = variables(manifest, root, root);
     let plugin = manifest["name"].as_str().unwrap_or("plugin");
     let entry = |(name, written): (&String, &Json)| {
-        Entry::plain(&format!("plugin:{plugin}:{name}"), written, &variables)
+        ServerEntry::plain(&format!("plugin:{plugin}:{name}"), written, &variables)
     };
     let entries = servers.iter().map(entry).collect();
     Ok(ClientConfig::new(Some(Client::ClaudeCode), entries))
@@ -61,11 +61,11 @@ pub fn read_manifest(
 /// The servers of the plugins that are installed and enabled. Claude Code skips one that is started
 /// just as another server is, so `known` has the launches of the others.
 pub fn discover(
-    search: &mut Search,
+    search: &mut ConfigSearch,
     folder: &Path,
     settings: &[&Json],
     mut known: Vec<WrittenLaunch>,
-) -> Vec<Entry> {
+) -> Vec<ServerEntry> {
     let places = search.places;
     let enabled: IndexMap<_, _> = settings
         .iter()
@@ -84,7 +84,7 @@ pub fn discover(
             .or(id.split('@').next())
             .unwrap_or(id);
         for (name, written) in servers(search, &manifest, &root) {
-            let mut launch = WrittenLaunch::of(&written);
+            let mut launch = WrittenLaunch::from_entry(&written);
             for word in &mut launch.command {
                 *word = word.replace("${CLAUDE_PLUGIN_ROOT}", &root.to_string_lossy());
             }
@@ -92,7 +92,7 @@ pub fn discover(
                 |other: &WrittenLaunch| other.command == launch.command && other.url == launch.url;
             if !known.iter().any(is_same) {
                 let name = format!("plugin:{plugin}:{name}");
-                entries.push(Entry::plain(&name, &written, &variables));
+                entries.push(ServerEntry::plain(&name, &written, &variables));
                 known.push(launch);
             }
         }
@@ -112,8 +112,8 @@ fn installation(record: &Json, places: &Places) -> Option<PathBuf> {
     install["installPath"].as_str().map(PathBuf::from)
 }
 
-fn variables(manifest: &Json, root: &Path, workspace: &Path) -> Variables {
-    let mut variables = Variables::new(Syntax::Braces, workspace);
+fn variables(manifest: &Json, root: &Path, workspace: &Path) -> VariableSyntax {
+    let mut variables = VariableSyntax::new(Syntax::Braces, workspace);
     define_paths(&mut variables, root);
     for (option, details) in members(&manifest["userConfig"]) {
         if let Some(default) = details.get("default") {
@@ -124,7 +124,7 @@ fn variables(manifest: &Json, root: &Path, workspace: &Path) -> Variables {
 }
 
 /// The manifest's `mcpServers` holds servers, the path of a file of them, or a list of either.
-fn servers(search: &mut Search, manifest: &Json, root: &Path) -> IndexMap<String, Json> {
+fn servers(search: &mut ConfigSearch, manifest: &Json, root: &Path) -> IndexMap<String, Json> {
     let mut files = vec![search.load(root.join(".mcp.json"))];
     let declared = &manifest["mcpServers"];
     for source in items(declared).chain([declared]) {

@@ -2,14 +2,14 @@
 
 use std::path::PathBuf;
 
-use super::document::Search;
+use super::document::ConfigSearch;
 use super::{ClientConfig, common};
 use crate::settings::environment::variable;
 
 const FILE: &str = "settings/cline_mcp_settings.json";
 const IN_VS_CODE: &str = "Code/User/globalStorage/saoudrizwan.claude-dev";
 
-pub fn discover(search: &mut Search) -> ClientConfig {
+pub fn discover(search: &mut ConfigSearch) -> ClientConfig {
     let places = search.places;
     let data = variable("CLINE_DATA_DIR").map_or(
         places.folder("CLINE_DIR", ".cline").join("data"),
@@ -20,5 +20,5 @@ pub fn discover(search: &mut Search) -> ClientConfig {
     if !path.is_file() {
         path = places.applications().join(IN_VS_CODE).join(FILE);
     }
-    ClientConfig::new(None, common::of_the_user(search, &path))
+    ClientConfig::new(None, common::read_users_entries(search, &path))
 }

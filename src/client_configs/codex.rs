@@ -7,12 +7,12 @@ use mcp_cost_core::error::UsageError;
 use mcp_cost_core::text::phrases::quoted;
 use serde_json::Value as Json;
 
-use super::document::{Search, items, members, merge, pairs, texts};
+use super::document::{ConfigSearch, items, members, merge, pairs, texts};
 use super::entry::add_unapproved;
 use super::places::{Places, resolved};
-use super::variables::{Syntax, Variables};
+use super::variables::{Syntax, VariableSyntax};
 use super::written_launch::WrittenLaunch;
-use super::{ClientConfig, Entry};
+use super::{ClientConfig, ServerEntry};
 use crate::settings::environment;
 
 pub fn recognises(config: &Json) -> bool {
@@ -29,7 +29,7 @@ pub fn users_folder(places: &Places) -> PathBuf {
 }
 
 /// The user's file, and over it each trusted one from the project's top down, key by key.
-pub fn discover(search: &mut Search) -> ClientConfig {
+pub fn discover(search: &mut ConfigSearch) -> ClientConfig {
     let places = search.places;
     let home = users_folder(places);
     let users = search.load(home.join("config.toml"));
@@ -61,16 +61,16 @@ fn is_trusted(users: &Json, folders: &[&Path]) -> bool {
     level == Some("trusted")
 }
 
-fn entries(config: &Json, workspace: &Path) -> Vec<Entry> {
-    let variables = Variables::new(Syntax::Literal, workspace);
+fn entries(config: &Json, workspace: &Path) -> Vec<ServerEntry> {
+    let variables = VariableSyntax::new(Syntax::Literal, workspace);
     members(&config["mcp_servers"])
         .map(|(name, written)| entry(name, written, &variables))
         .collect()
 }
 
 /// Codex replaces nothing in a text. It has keys that name a variable.
-fn entry(name: &str, written: &Json, variables: &Variables) -> Entry {
-    let mut launch = WrittenLaunch::of(written);
+fn entry(name: &str, written: &Json, variables: &VariableSyntax) -> ServerEntry {
+    let mut launch = WrittenLaunch::from_entry(written);
     let passed_on = items(&written["env_vars"])
         .filter_map(|item| item.as_str().or(item["name"].as_str()))
         .filter_map(|name| Some((name.to_owned(), environment::lookup(name)?)));
@@ -87,7 +87,7 @@ fn entry(name: &str, written: &Json, variables: &Variables) -> Entry {
         launch.headers.push(header);
     }
 
-    let mut entry = Entry::new(name, written, &launch, variables);
+    let mut entry = ServerEntry::new(name, written, &launch, variables);
     if let (Some(variable), None) = (token_variable, token) {
         // People paste the token itself here, so only what looks like a name is repeated.
         let is_a_name = variable

@@ -5,12 +5,12 @@ use std::path::Path;
 use mcp_cost_core::clients::Client;
 use serde_json::Value as Json;
 
-use super::document::{Search, items, members, text};
+use super::document::{ConfigSearch, items, members, text};
 use super::entry::add_unapproved;
 use super::places::{Places, folder_of};
-use super::variables::{Syntax, Variables};
+use super::variables::{Syntax, VariableSyntax};
 use super::written_launch::WrittenLaunch;
-use super::{ClientConfig, Entry};
+use super::{ClientConfig, ServerEntry};
 
 fn maps(config: &Json) -> impl Iterator<Item = &Json> {
     ["/mcpServers", "/servers", "/mcp/servers"]
@@ -39,7 +39,7 @@ pub fn recognises(config: &Json) -> bool {
 /// Whether the servers stand at the top of the file, as they may in a plugin.
 pub fn is_bare_map(config: &Json) -> bool {
     let mut values = servers_in_bare_map(config).peekable();
-    values.peek().is_some() && values.all(|(_, entry)| !WrittenLaunch::of(entry).is_empty())
+    values.peek().is_some() && values.all(|(_, entry)| !WrittenLaunch::from_entry(entry).is_empty())
 }
 
 fn servers_in_bare_map(config: &Json) -> impl Iterator<Item = (&String, &Json)> {
@@ -54,7 +54,7 @@ pub fn servers(config: &Json) -> Vec<(&String, &Json)> {
     }
 }
 
-pub fn entries(config: &Json, variables: &Variables) -> Vec<Entry> {
+pub fn entries(config: &Json, variables: &VariableSyntax) -> Vec<ServerEntry> {
     let mut variables = variables.clone();
     for input in items(&config["inputs"]).chain(items(&config["mcp"]["inputs"])) {
         if let Some(default) = input.get("default") {
@@ -63,12 +63,12 @@ pub fn entries(config: &Json, variables: &Variables) -> Vec<Entry> {
     }
     servers(config)
         .into_iter()
-        .map(|(name, entry)| Entry::plain(name, entry, &variables))
+        .map(|(name, entry)| ServerEntry::plain(name, entry, &variables))
         .collect()
 }
 
 pub fn read(config: &Json, path: &Path, places: &Places) -> ClientConfig {
-    let mut variables = Variables::new(Syntax::Braces, places.workspace_of(path));
+    let mut variables = VariableSyntax::new(Syntax::Braces, places.workspace_of(path));
     // A plugin's manifest may name a file of any name for its servers.
     variables.define("CLAUDE_PLUGIN_ROOT", folder_of(path));
     let owner = folder_of(path)
@@ -78,20 +78,20 @@ pub fn read(config: &Json, path: &Path, places: &Places) -> ClientConfig {
 }
 
 /// The servers of a client that has only the user's file.
-pub fn of_the_user(search: &mut Search, path: &Path) -> Vec<Entry> {
-    let variables = Variables::new(Syntax::Braces, &search.places.here);
+pub fn read_users_entries(search: &mut ConfigSearch, path: &Path) -> Vec<ServerEntry> {
+    let variables = VariableSyntax::new(Syntax::Braces, &search.places.here);
     entries(&search.load(path), &variables)
 }
 
 /// An editor keeps its approvals in a database, so the project's servers are only named.
-fn of_an_editor(
-    search: &mut Search,
+fn read_editors_config(
+    search: &mut ConfigSearch,
     owner: Option<Client>,
     users: &Path,
     projects: &str,
 ) -> ClientConfig {
     let workspace = search.places.opened_with(projects);
-    let variables = Variables::new(Syntax::Braces, workspace);
+    let variables = VariableSyntax::new(Syntax::Braces, workspace);
     let mut config = ClientConfig::new(owner, entries(&search.load(users), &variables));
     let count = config.entries.len();
     let projects = workspace.join(projects);
@@ -105,23 +105,26 @@ fn of_an_editor(
     config
 }
 
-pub fn claude_desktop(search: &mut Search) -> ClientConfig {
+pub fn claude_desktop(search: &mut ConfigSearch) -> ClientConfig {
     let applications = search.places.applications();
     let users = applications.join("Claude/claude_desktop_config.json");
-    ClientConfig::new(Some(Client::ClaudeDesktop), of_the_user(search, &users))
+    ClientConfig::new(
+        Some(Client::ClaudeDesktop),
+        read_users_entries(search, &users),
+    )
 }
 
-pub fn cursor(search: &mut Search) -> ClientConfig {
+pub fn cursor(search: &mut ConfigSearch) -> ClientConfig {
     let users = search.places.home.join(".cursor/mcp.json");
-    of_an_editor(search, None, &users, ".cursor/mcp.json")
+    read_editors_config(search, None, &users, ".cursor/mcp.json")
 }
 
-pub fn vs_code(search: &mut Search) -> ClientConfig {
+pub fn vs_code(search: &mut ConfigSearch) -> ClientConfig {
     let users = search.places.applications().join("Code/User/mcp.json");
-    of_an_editor(search, Some(Client::Vscode), &users, ".vscode/mcp.json")
+    read_editors_config(search, Some(Client::Vscode), &users, ".vscode/mcp.json")
 }
 
-pub fn windsurf(search: &mut Search) -> ClientConfig {
+pub fn windsurf(search: &mut ConfigSearch) -> ClientConfig {
     let users = search.places.home.join(".codeium/windsurf/mcp_config.json");
-    ClientConfig::new(None, of_the_user(search, &users))
+    ClientConfig::new(None, read_users_entries(search, &users))
 }

@@ -7,15 +7,15 @@ use serde_json::Value as Json;
 
 use super::document::{items, text};
 use super::places::Places;
-use super::variables::{Syntax, Variables};
-use super::{ClientConfig, Entry};
+use super::variables::{Syntax, VariableSyntax};
+use super::{ClientConfig, ServerEntry};
 
 pub fn recognises(config: &Json) -> bool {
     config["mcpServers"].is_array()
 }
 
 pub fn read(config: &Json, path: &Path, places: &Places) -> ClientConfig {
-    let variables = Variables::new(Syntax::Braces, places.workspace_of(path));
+    let variables = VariableSyntax::new(Syntax::Braces, places.workspace_of(path));
     let entry = |written: &Json| {
         let mut entry = with_plain_variables(written);
         if let Some(headers) = entry.pointer("/requestOptions/headers") {
@@ -26,7 +26,7 @@ pub fn read(config: &Json, path: &Path, places: &Places) -> ClientConfig {
             .get("name")
             .or(entry.get("uses"))
             .map_or("server".to_owned(), text);
-        Entry::plain(&name, &entry, &variables)
+        ServerEntry::plain(&name, &entry, &variables)
     };
     ClientConfig::new(None, items(&config["mcpServers"]).map(entry).collect())
 }

@@ -5,12 +5,12 @@ use std::path::Path;
 use mcp_cost_core::clients::Client;
 use serde_json::Value as Json;
 
-use super::document::{Search, items, lists, members, text, texts};
+use super::document::{ConfigSearch, items, lists, members, text, texts};
 use super::entry::add_unapproved;
 use super::places::{Places, resolved};
-use super::variables::{Syntax, Variables};
+use super::variables::{Syntax, VariableSyntax};
 use super::written_launch::WrittenLaunch;
-use super::{ClientConfig, Entry, common};
+use super::{ClientConfig, ServerEntry, common};
 
 const FILE: &str = "mcp-config.json";
 const IN_A_PROJECT: [&str; 2] = [".github/mcp.json", ".mcp.json"];
@@ -30,7 +30,7 @@ pub fn read(config: &Json, path: &Path, places: &Places) -> ClientConfig {
     )
 }
 
-pub fn discover(search: &mut Search) -> ClientConfig {
+pub fn discover(search: &mut ConfigSearch) -> ClientConfig {
     let places = search.places;
     let home = places.folder("COPILOT_HOME", ".copilot");
     // It shares `.mcp.json` with Claude Code, so that file alone is no sign that it is in use.
@@ -67,11 +67,16 @@ pub fn discover(search: &mut Search) -> ClientConfig {
     ClientConfig::new(Some(Client::CopilotCli), found)
 }
 
-fn entries(config: &Json, workspace: &Path) -> Vec<Entry> {
-    let variables = Variables::new(Syntax::Shell, workspace);
+fn entries(config: &Json, workspace: &Path) -> Vec<ServerEntry> {
+    let variables = VariableSyntax::new(Syntax::Shell, workspace);
     let entry = |(name, written): (&String, &Json)| {
         // Copilot CLI starts a server whose entry says `disabled`.
-        let mut entry = Entry::new(name, &Json::Null, &WrittenLaunch::of(written), &variables);
+        let mut entry = ServerEntry::new(
+            name,
+            &Json::Null,
+            &WrittenLaunch::from_entry(written),
+            &variables,
+        );
         if written["tools"].is_array() && !lists(&written["tools"], "*") {
             entry.tools.keep_only(texts(&written["tools"]));
         }

@@ -9,12 +9,12 @@ use serde_json::Value as Json;
 use super::places::Places;
 
 /// One client's search for its configs.
-pub struct Search<'a> {
+pub struct ConfigSearch<'a> {
     pub places: &'a Places,
     pub broken: Vec<(String, FileError)>,
 }
 
-impl<'a> Search<'a> {
+impl<'a> ConfigSearch<'a> {
     pub fn new(places: &'a Places) -> Self {
         Self {
             places,

@@ -5,11 +5,11 @@ use serde_json::Value as Json;
 
 use super::document::texts;
 use super::tool_filter::ToolFilter;
-use super::variables::{Expansion, Variables};
+use super::variables::{Expansion, VariableSyntax};
 use super::written_launch::WrittenLaunch;
 use crate::settings::Launch;
 
-pub struct Entry {
+pub struct ServerEntry {
     pub name: String,
     pub state: State,
     pub tools: ToolFilter,
@@ -26,13 +26,13 @@ pub enum State {
     Unapproved,
 }
 
-impl Entry {
+impl ServerEntry {
     /// `written` is the entry in the config. The switches that many clients share are read from it.
     pub(super) fn new(
         name: &str,
         written: &Json,
         launch: &WrittenLaunch,
-        variables: &Variables,
+        variables: &VariableSyntax,
     ) -> Self {
         let mut expansion = Expansion::new(variables, &launch.env);
         let mut entry = Self {
@@ -48,8 +48,13 @@ impl Entry {
     }
 
     /// For an entry that has `command` and `args`, or `url`.
-    pub(super) fn plain(name: &str, written: &Json, variables: &Variables) -> Self {
-        Self::new(name, written, &WrittenLaunch::of(written), variables)
+    pub(super) fn plain(name: &str, written: &Json, variables: &VariableSyntax) -> Self {
+        Self::new(
+            name,
+            written,
+            &WrittenLaunch::from_entry(written),
+            variables,
+        )
     }
 
     pub(super) fn disable_if(&mut self, is_off: bool) {
@@ -67,7 +72,7 @@ impl Entry {
 
 /// Adds the servers of a project that the user has not approved, so that they are named. None of
 /// them takes the place of a server that does start.
-pub fn add_unapproved(entries: &mut Vec<Entry>, unapproved: Vec<Entry>) {
+pub fn add_unapproved(entries: &mut Vec<ServerEntry>, unapproved: Vec<ServerEntry>) {
     for mut entry in unapproved {
         if entries.iter().all(|known| known.name != entry.name) {
             entry.await_approval();

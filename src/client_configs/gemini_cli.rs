@@ -5,13 +5,13 @@ use std::path::{Path, PathBuf};
 use mcp_cost_core::clients::Client;
 use serde_json::Value as Json;
 
-use super::document::{Search, lists, members, texts};
+use super::document::{ConfigSearch, lists, members, texts};
 use super::entry::add_unapproved;
 use super::places::{Places, folder_of, resolved};
 use super::tool_filter::portable;
-use super::variables::{Syntax, Variables, read_env_file};
+use super::variables::{Syntax, VariableSyntax, read_env_file};
 use super::written_launch::WrittenLaunch;
-use super::{ClientConfig, Entry, gemini_extensions};
+use super::{ClientConfig, ServerEntry, gemini_extensions};
 use crate::settings::environment::variable;
 
 pub const SETTINGS: &str = ".gemini/settings.json";
@@ -33,7 +33,7 @@ pub fn recognises(config: &Json, path: &Path) -> bool {
 }
 
 pub fn read(config: &Json, path: &Path, places: &Places) -> ClientConfig {
-    let mut variables = Variables::new(Syntax::Shell, places.workspace_of(path));
+    let mut variables = VariableSyntax::new(Syntax::Shell, places.workspace_of(path));
     let mut settings = vec![config.clone()];
     if path.ends_with(gemini_extensions::MANIFEST) {
         gemini_extensions::define_paths(&mut variables, folder_of(path), places);
@@ -45,7 +45,7 @@ pub fn read(config: &Json, path: &Path, places: &Places) -> ClientConfig {
 }
 
 /// Extensions, then the user's settings, then those of the current folder. No parent is searched.
-pub fn discover(search: &mut Search) -> ClientConfig {
+pub fn discover(search: &mut ConfigSearch) -> ClientConfig {
     let places = search.places;
     let home = places.folder("GEMINI_CLI_HOME", "");
     let folder = home.join(".gemini");
@@ -53,7 +53,7 @@ pub fn discover(search: &mut Search) -> ClientConfig {
     let projects = search.load(places.here.join(SETTINGS));
     let trust = trust(search, &folder, &users);
 
-    let mut variables = Variables::new(Syntax::Shell, &places.here);
+    let mut variables = VariableSyntax::new(Syntax::Shell, &places.here);
     let env_folders = places.here.ancestors().filter(|_| trust == Some(true));
     let env_file = (env_folders.chain([&*home]))
         .flat_map(|folder| [folder.join(".gemini/.env"), folder.join(".env")])
@@ -90,7 +90,7 @@ pub fn discover(search: &mut Search) -> ClientConfig {
 }
 
 /// Whether the user trusts the current folder. `None` if Gemini CLI would ask.
-fn trust(search: &mut Search, folder: &Path, users: &Json) -> Option<bool> {
+fn trust(search: &mut ConfigSearch, folder: &Path, users: &Json) -> Option<bool> {
     if let Some(Ok(given)) = variable("GEMINI_CLI_TRUST_WORKSPACE").map(|text| text.parse()) {
         return Some(given);
     }
@@ -115,19 +115,19 @@ fn trust(search: &mut Search, folder: &Path, users: &Json) -> Option<bool> {
     Some(level == "TRUST_FOLDER" || level == "TRUST_PARENT")
 }
 
-fn entries(config: &Json, variables: &Variables) -> Vec<Entry> {
+fn entries(config: &Json, variables: &VariableSyntax) -> Vec<ServerEntry> {
     members(&config["mcpServers"])
         .map(|(name, written)| entry(name, written, variables))
         .collect()
 }
 
-fn entry(name: &str, written: &Json, variables: &Variables) -> Entry {
-    let mut launch = WrittenLaunch::of(written);
+fn entry(name: &str, written: &Json, variables: &VariableSyntax) -> ServerEntry {
+    let mut launch = WrittenLaunch::from_entry(written);
     if let Some(url) = written["httpUrl"].as_str() {
         launch.url = Some(url.to_owned());
     }
     // Gemini CLI knows neither `disabled` nor `disabledTools`, so they switch nothing off.
-    let mut entry = Entry::new(name, &Json::Null, &launch, variables);
+    let mut entry = ServerEntry::new(name, &Json::Null, &launch, variables);
     if written["includeTools"].is_array() {
         // A name may be followed by arguments in brackets.
         let names = texts(&written["includeTools"]).into_iter();
@@ -139,7 +139,7 @@ fn entry(name: &str, written: &Json, variables: &Variables) -> Entry {
 }
 
 /// Each file can only take away.
-fn apply_switches(entries: &mut [Entry], files: &[Json]) {
+fn apply_switches(entries: &mut [ServerEntry], files: &[Json]) {
     for settings in files {
         let allowed = &settings["mcp"]["allowed"];
         let excluded = &settings["mcp"]["excluded"];

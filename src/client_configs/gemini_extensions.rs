@@ -6,14 +6,14 @@ use mcp_cost_io::files;
 use serde_json::{Value as Json, json};
 use wildmatch::WildMatch;
 
-use super::document::{Search, text, texts};
+use super::document::{ConfigSearch, text, texts};
 use super::places::Places;
-use super::variables::Variables;
+use super::variables::VariableSyntax;
 
 pub const MANIFEST: &str = "gemini-extension.json";
 
 /// The folder and the manifest of each extension that is enabled in the current folder.
-pub fn active(search: &mut Search, extensions: &Path) -> Vec<(PathBuf, Json)> {
+pub fn active(search: &mut ConfigSearch, extensions: &Path) -> Vec<(PathBuf, Json)> {
     let switches = search.load(extensions.join("extension-enablement.json"));
     let mut active = Vec::new();
     for name in files::folders_in(extensions).unwrap_or_default() {
@@ -40,7 +40,7 @@ fn is_enabled(overrides: &[String], here: &Path) -> bool {
     last.is_none_or(|rule| !rule.starts_with('!'))
 }
 
-pub fn define_paths(variables: &mut Variables, root: &Path, places: &Places) {
+pub fn define_paths(variables: &mut VariableSyntax, root: &Path, places: &Places) {
     variables.define("extensionPath", root);
     variables.define("workspacePath", &places.here);
 }

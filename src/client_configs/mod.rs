@@ -24,8 +24,8 @@ mod zed;
 
 use std::path::{Path, PathBuf};
 
-use document::Search;
-pub use entry::{Entry, State};
+use document::ConfigSearch;
+pub use entry::{ServerEntry, State};
 use mcp_cost_core::clients::Client;
 use mcp_cost_io::files::FileError;
 use places::Places;
@@ -36,7 +36,7 @@ pub struct ClientConfig {
     /// The client that the config belongs to, if we know what that one sends.
     pub owner: Option<Client>,
     /// Of two entries with one name, the later counts.
-    pub entries: Vec<Entry>,
+    pub entries: Vec<ServerEntry>,
     /// Servers that the user has turned off for this project, wherever they are defined.
     pub turned_off: Vec<String>,
     /// The project's configs that have servers, for a client whose approvals cannot be read.
@@ -51,7 +51,7 @@ pub struct Discovered {
     pub broken: Vec<(String, FileError)>,
 }
 
-type Discover = fn(&mut Search) -> ClientConfig;
+type Discover = fn(&mut ConfigSearch) -> ClientConfig;
 
 const CLIENTS: [(&str, Discover); 11] = [
     ("Claude Desktop", common::claude_desktop),
@@ -68,7 +68,7 @@ const CLIENTS: [(&str, Discover); 11] = [
 ];
 
 impl ClientConfig {
-    fn new(owner: Option<Client>, entries: Vec<Entry>) -> Self {
+    fn new(owner: Option<Client>, entries: Vec<ServerEntry>) -> Self {
         Self {
             owner,
             entries,
@@ -86,7 +86,7 @@ pub fn discover() -> Vec<Discovered> {
     let places = Places::here();
     let mut found = Vec::new();
     for (client, discover) in CLIENTS {
-        let mut search = Search::new(&places);
+        let mut search = ConfigSearch::new(&places);
         let config = discover(&mut search);
         if !config.entries.is_empty() || !search.broken.is_empty() {
             found.push(Discovered {
@@ -155,7 +155,7 @@ pub fn login_of(client: Client, keys: &[&str]) -> Result<Login, FileError> {
         Client::Codex => (codex::users_folder(&places), "config.toml"),
         _ => (places.folder("GEMINI_CLI_HOME", ""), gemini_cli::SETTINGS),
     };
-    let mut search = Search::new(&places);
+    let mut search = ConfigSearch::new(&places);
     let settings = if client == Client::Opencode {
         opencode::users_settings(&mut search)
     } else {

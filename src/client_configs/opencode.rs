@@ -5,11 +5,11 @@ use std::path::{Path, PathBuf};
 use mcp_cost_core::clients::Client;
 use serde_json::{Value as Json, json};
 
-use super::document::{Search, members, merge, pairs, texts};
+use super::document::{ConfigSearch, members, merge, pairs, texts};
 use super::places::{Places, folder_of};
-use super::variables::{Syntax, Variables, anchor_files};
+use super::variables::{Syntax, VariableSyntax, anchor_files};
 use super::written_launch::WrittenLaunch;
-use super::{ClientConfig, Entry, document};
+use super::{ClientConfig, ServerEntry, document};
 use crate::settings::environment::variable;
 
 const FILES: [&str; 2] = ["opencode.json", "opencode.jsonc"];
@@ -25,12 +25,12 @@ pub fn recognises(config: &Json, path: &Path) -> bool {
 
 pub fn read(config: Json, path: &Path, places: &Places) -> ClientConfig {
     let config = prepared(config, folder_of(path), places);
-    of_merged(&config, places.workspace_of(path))
+    read_merged_config(&config, places.workspace_of(path))
 }
 
 /// OpenCode merges all of its files, key by key, and asks for no approval. A project's file may be
 /// a stranger's, so a server that it adds or changes is only named.
-pub fn discover(search: &mut Search) -> ClientConfig {
+pub fn discover(search: &mut ConfigSearch) -> ClientConfig {
     let places = search.places;
     let (mut merged, mut users) = (Json::Null, Json::Null);
     let mut projects_with_servers = Vec::new();
@@ -57,7 +57,7 @@ pub fn discover(search: &mut Search) -> ClientConfig {
         merge(&mut users, config.clone());
         merge(&mut merged, config);
     }
-    let mut config = of_merged(&merged, &places.here);
+    let mut config = read_merged_config(&merged, &places.here);
     for entry in &mut config.entries {
         if merged["mcp"][&entry.name] != users["mcp"][&entry.name] {
             entry.await_approval();
@@ -68,7 +68,7 @@ pub fn discover(search: &mut Search) -> ClientConfig {
 }
 
 /// They are to be written elsewhere, so each `{file:PATH}` gets its whole path.
-pub fn users_settings(search: &mut Search) -> Json {
+pub fn users_settings(search: &mut ConfigSearch) -> Json {
     let places = search.places;
     let mut settings = Json::Null;
     for path in [users_paths(places), users_last_paths(places)].concat() {
@@ -161,17 +161,17 @@ fn anchor(value: &mut Json, folder: &Path, home: &Path) {
     }
 }
 
-fn of_merged(config: &Json, workspace: &Path) -> ClientConfig {
-    let variables = Variables::new(Syntax::OpenCode, workspace);
+fn read_merged_config(config: &Json, workspace: &Path) -> ClientConfig {
+    let variables = VariableSyntax::new(Syntax::OpenCode, workspace);
     let agent = config["default_agent"].as_str().unwrap_or("build");
     let rules = [tool_rules(config), tool_rules(&config["agent"][agent])].concat();
     let entry = |(name, written): (&String, &Json)| {
-        let mut launch = WrittenLaunch::of(written);
+        let mut launch = WrittenLaunch::from_entry(written);
         if written["command"].is_array() {
             launch.command = texts(&written["command"]);
         }
         launch.env = pairs(&written["environment"]);
-        let mut entry = Entry::new(name, written, &launch, &variables);
+        let mut entry = ServerEntry::new(name, written, &launch, &variables);
         for (pattern, is_kept) in &rules {
             entry
                 .tools

@@ -31,7 +31,7 @@ pub enum Syntax {
 
 /// What the entries of one config can refer to.
 #[derive(Clone)]
-pub struct Variables {
+pub struct VariableSyntax {
     syntax: Syntax,
     /// Where a server starts, unless its entry says otherwise.
     workspace: PathBuf,
@@ -41,7 +41,7 @@ pub struct Variables {
     pub from_env_file: HashMap<String, String>,
 }
 
-impl Variables {
+impl VariableSyntax {
     pub fn new(syntax: Syntax, workspace: &Path) -> Self {
         let mut variables = Self {
             syntax,
@@ -72,14 +72,14 @@ impl Variables {
 
 /// The replacing of variables in one entry.
 pub struct Expansion<'a> {
-    variables: &'a Variables,
+    variables: &'a VariableSyntax,
     own_env: &'a [(String, String)],
     pub gave_a_dummy: bool,
     pub read_from_files: Vec<(String, String)>,
 }
 
 impl<'a> Expansion<'a> {
-    pub fn new(variables: &'a Variables, own_env: &'a [(String, String)]) -> Self {
+    pub fn new(variables: &'a VariableSyntax, own_env: &'a [(String, String)]) -> Self {
         Self {
             variables,
             own_env,
@@ -92,10 +92,10 @@ impl<'a> Expansion<'a> {
         &self.variables.workspace
     }
 
-    pub fn of(&mut self, text: &str) -> Result<String, UsageError> {
+    pub fn expand(&mut self, text: &str) -> Result<String, UsageError> {
         match self.variables.syntax {
             Syntax::Literal => Ok(text.to_owned()),
-            Syntax::Braces => self.of_braces(text),
+            Syntax::Braces => self.expand_braces(text),
             Syntax::Shell => {
                 // One that is not set stays, since it may be meant for a shell.
                 let braced = WITHOUT_BRACES.replace_all(text, |found: &Captures| {
@@ -104,14 +104,14 @@ impl<'a> Expansion<'a> {
                         None => found[0].to_owned(),
                     }
                 });
-                self.of_braces(&braced)
+                self.expand_braces(&braced)
             }
-            Syntax::OpenCode => self.of_opencode(text),
+            Syntax::OpenCode => self.expand_opencode(text),
         }
     }
 
     /// Most servers list their tools with any key at all, so a missing value is no error here.
-    pub fn of_env(&mut self, text: &str) -> String {
+    pub fn expand_env(&mut self, text: &str) -> String {
         let is_unset = |name: &str| self.lookup(name).is_none();
         let lacks_a_value = match self.variables.syntax {
             Syntax::Literal | Syntax::Braces => false,
@@ -122,7 +122,7 @@ impl<'a> Expansion<'a> {
                 .captures_iter(text)
                 .any(|found| &found[1] == "env" && is_unset(&found[2])),
         };
-        match self.of(text) {
+        match self.expand(text) {
             Ok(value) if !lacks_a_value && environment::unexpanded(&value).is_none() => value,
             _ => {
                 self.gave_a_dummy = true;
@@ -141,7 +141,7 @@ impl<'a> Expansion<'a> {
             .or_else(|| variables.from_env_file.get(reference).cloned())
     }
 
-    fn of_braces(&mut self, text: &str) -> Result<String, UsageError> {
+    fn expand_braces(&mut self, text: &str) -> Result<String, UsageError> {
         // Bridges such as mcp-remote take a header from the entry's own variables.
         let own = |name: &str| {
             let (_, value) = self.own_env.iter().find(|(own, _)| own == name)?;
@@ -160,7 +160,7 @@ impl<'a> Expansion<'a> {
     }
 
     /// As in OpenCode, a variable that is not set is empty.
-    fn of_opencode(&mut self, text: &str) -> Result<String, UsageError> {
+    fn expand_opencode(&mut self, text: &str) -> Result<String, UsageError> {
         let mut problem = None;
         let expanded = OF_OPENCODE.replace_all(text, |found: &Captures| {
             if &found[1] == "env" {

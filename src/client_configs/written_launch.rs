@@ -8,7 +8,7 @@ use serde_json::Value as Json;
 use super::document::{pairs, texts};
 use super::variables::{Expansion, read_env_file};
 use crate::settings::raw_value::Value;
-use crate::settings::values::{Headers, Variables, WebUrl, Words};
+use crate::settings::values::{CommandLine, Headers, Variables, WebUrl};
 use crate::settings::{Launch, Settings};
 
 /// Each text is as it was written, with its variables still in it.
@@ -23,7 +23,7 @@ pub struct WrittenLaunch {
 }
 
 impl WrittenLaunch {
-    pub fn of(entry: &Json) -> Self {
+    pub fn from_entry(entry: &Json) -> Self {
         // Cline may nest all of this under `transport`.
         let entry = if entry["transport"].is_object()
             && entry["command"].is_null()
@@ -57,23 +57,28 @@ impl WrittenLaunch {
         if !self.command.is_empty() {
             let workspace = expansion.workspace();
             launch.command = self.words(expansion)?;
-            let directory = expansion.of(self.directory.as_deref().unwrap_or("."))?;
+            let directory = expansion.expand(self.directory.as_deref().unwrap_or("."))?;
             launch.working_directory = workspace.join(directory).to_string_lossy().into_owned();
             if let Some(file) = &self.env_file {
-                env = read_env_file(&workspace.join(expansion.of(file)?))?;
+                env = read_env_file(&workspace.join(expansion.expand(file)?))?;
             }
             for (name, value) in &self.env {
-                env.push((name.clone(), expansion.of_env(value)));
+                env.push((name.clone(), expansion.expand_env(value)));
             }
         } else if let Some(url) = &self.url {
             let mut headers = Vec::new();
             for (name, value) in &self.headers {
-                headers.push((name.clone(), expansion.of(value)?));
+                headers.push((name.clone(), expansion.expand(value)?));
             }
             let headers = Headers::checked(headers);
-            launch.headers = headers.map_err(|problem| problem.of("Its `headers`"))?.0;
-            let url = WebUrl::from_text(expansion.of(url)?.trim());
-            launch.url = Some(url.map_err(|problem| problem.of("Its `url`"))?.0);
+            launch.headers = headers
+                .map_err(|problem| problem.into_error_about("Its `headers`"))?
+                .0;
+            let url = WebUrl::from_text(expansion.expand(url)?.trim());
+            launch.url = Some(
+                url.map_err(|problem| problem.into_error_about("Its `url`"))?
+                    .0,
+            );
         } else {
             return Err(UsageError::new(
                 "Its entry has neither `command` nor `url`.",
@@ -81,7 +86,9 @@ impl WrittenLaunch {
         }
         // Every output masks the values of `env`, and a value that came from a file needs that too.
         let env = Variables::checked([expansion.read_from_files.clone(), env].concat());
-        launch.env = env.map_err(|problem| problem.of("Its `env`"))?.0;
+        launch.env = env
+            .map_err(|problem| problem.into_error_about("Its `env`"))?
+            .0;
         Ok(launch)
     }
 
@@ -89,13 +96,13 @@ impl WrittenLaunch {
         let words: Vec<_> = self
             .command
             .iter()
-            .map(|word| expansion.of(word))
+            .map(|word| expansion.expand(word))
             .collect::<Result<_, _>>()?;
         let mut words = match without_cmd(&words) {
             // Cursor lets the whole line stand in `command`.
-            [line] if !Path::new(line).exists() => Words::from_text(line)
+            [line] if !Path::new(line).exists() => CommandLine::from_text(line)
                 .map(|words| words.0)
-                .map_err(|problem| problem.of("Its `command`"))?,
+                .map_err(|problem| problem.into_error_about("Its `command`"))?,
             words => words.to_vec(),
         };
         if let Some(program) = words.first_mut() {

@@ -5,12 +5,12 @@ use std::path::Path;
 use mcp_cost_core::error::UsageError;
 use serde_json::Value as Json;
 
-use super::document::{Search, members, merge, pairs, text, texts};
+use super::document::{ConfigSearch, members, merge, pairs, text, texts};
 use super::entry::add_unapproved;
 use super::places::Places;
-use super::variables::{Syntax, Variables};
+use super::variables::{Syntax, VariableSyntax};
 use super::written_launch::WrittenLaunch;
-use super::{ClientConfig, Entry};
+use super::{ClientConfig, ServerEntry};
 
 const IN_A_PROJECT: &str = ".zed/settings.json";
 
@@ -23,7 +23,7 @@ pub fn read(config: &Json, path: &Path, places: &Places) -> ClientConfig {
     ClientConfig::new(None, entries)
 }
 
-pub fn discover(search: &mut Search) -> ClientConfig {
+pub fn discover(search: &mut ConfigSearch) -> ClientConfig {
     let places = search.places;
     let workspace = places.opened_with(IN_A_PROJECT);
     let mut settings = search.load(places.xdg_config().join("zed/settings.json"));
@@ -38,8 +38,8 @@ pub fn discover(search: &mut Search) -> ClientConfig {
     ClientConfig::new(None, found)
 }
 
-fn entries(config: &Json, agent: &Json, workspace: &Path) -> Vec<Entry> {
-    let variables = Variables::new(Syntax::Literal, workspace);
+fn entries(config: &Json, agent: &Json, workspace: &Path) -> Vec<ServerEntry> {
+    let variables = VariableSyntax::new(Syntax::Literal, workspace);
     members(&config["context_servers"])
         .map(|(name, written)| {
             let mut entry = entry(name, written, &variables);
@@ -49,15 +49,15 @@ fn entries(config: &Json, agent: &Json, workspace: &Path) -> Vec<Entry> {
         .collect()
 }
 
-fn entry(name: &str, written: &Json, variables: &Variables) -> Entry {
-    let mut launch = WrittenLaunch::of(written);
+fn entry(name: &str, written: &Json, variables: &VariableSyntax) -> ServerEntry {
+    let mut launch = WrittenLaunch::from_entry(written);
     // Older releases nest the command.
     let nested = &written["command"];
     if nested["path"].is_string() {
         launch.command = [vec![text(&nested["path"])], texts(&nested["args"])].concat();
         launch.env = pairs(&nested["env"]);
     }
-    let mut entry = Entry::new(name, written, &launch, variables);
+    let mut entry = ServerEntry::new(name, written, &launch, variables);
     if launch.is_empty() {
         entry.launch = Err(UsageError::new(
             "It comes from an extension, whose command only Zed knows. Measure it apart with `--command`.",
@@ -67,7 +67,7 @@ fn entry(name: &str, written: &Json, variables: &Variables) -> Entry {
 }
 
 /// The agent's default profile chooses the tools. Of the built-in ones, only `write` takes all.
-fn apply_profile(entry: &mut Entry, agent: &Json) {
+fn apply_profile(entry: &mut ServerEntry, agent: &Json) {
     let name = agent["default_profile"].as_str().unwrap_or("write");
     let profile = &agent["profiles"][name];
     let choices = &profile["context_servers"][&entry.name]["tools"];

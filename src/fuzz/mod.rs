@@ -80,7 +80,7 @@ fn profile_and_check(list: &Observation, baseline: &Observation, limits: &Limits
         provider_counts: &[],
         remote: false,
     };
-    let profile = Profile::of(list, &options, &secrets);
+    let profile = Profile::build(list, &options, &secrets);
     markdown::render(&wording::document(&profile, usize::MAX));
 
     let baseline = Baseline::given(baseline.clone(), "baseline".to_owned());

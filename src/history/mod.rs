@@ -20,7 +20,7 @@ use crate::run;
 use crate::run::PublishingBranches;
 use crate::run::baseline::git_ref::EarlierLists;
 use crate::run::baseline::history;
-use crate::run::baseline::history::Repository;
+use crate::run::baseline::history::HistorySource;
 use crate::run::baseline::history_error::HistoryError;
 use crate::run::baseline::local_clone::LocalClone;
 use crate::run::exit::{Error, Exit};
@@ -40,8 +40,8 @@ pub async fn run(arguments: Arguments, given: &Settings) -> Result<Exit, Error> 
     run::warm_up_meanwhile();
     let resolved = Resolved::load(given)?.without_sizing_probes();
     let servers = match &arguments.tags {
-        Some(glob) => of_tags(glob, &resolved).await?,
-        None => of_data_branch(&resolved).await?,
+        Some(glob) => measure_tags(glob, &resolved).await?,
+        None => read_data_branch(&resolved).await?,
     };
     let trends = Trends {
         format_version: FORMAT_VERSION,
@@ -91,7 +91,7 @@ impl Points {
     }
 }
 
-async fn of_tags(glob: &str, resolved: &Resolved) -> Result<Vec<Trend>, Error> {
+async fn measure_tags(glob: &str, resolved: &Resolved) -> Result<Vec<Trend>, Error> {
     let servers = resolved.servers()?;
     for server in &servers {
         EarlierLists::check_is_local(server.launch(), "--tags")?;
@@ -158,7 +158,7 @@ async fn of_tags(glob: &str, resolved: &Resolved) -> Result<Vec<Trend>, Error> {
     Ok(finished.collect())
 }
 
-async fn of_data_branch(resolved: &Resolved) -> Result<Vec<Trend>, Error> {
+async fn read_data_branch(resolved: &Resolved) -> Result<Vec<Trend>, Error> {
     let settings = &resolved.run;
     let Some(clone) = LocalClone::open(settings) else {
         let branch = &settings.publish_branch;
@@ -220,7 +220,7 @@ async fn recorded(
         let mut list = None;
         if lookup.captures.contains(&entry.capture) {
             list = Some(
-                history::load(clone, &Layout::of(&name), entry)
+                history::load(clone, &Layout::for_server(&name), entry)
                     .await?
                     .counted,
             );

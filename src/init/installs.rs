@@ -58,7 +58,7 @@ impl Installer {
             outcome = self.move_to_the_clean_copy(&mut launch);
         }
         if outcome.is_ok() {
-            outcome = self.builds.install(&server_of(&launch)?).await;
+            outcome = self.builds.install(&make_server(&launch)?).await;
             let others = if is_given {
                 Vec::new()
             } else {
@@ -69,7 +69,7 @@ impl Installer {
                     break;
                 }
                 launch.install = project::script(std::slice::from_ref(&step), &folder);
-                if self.builds.install(&server_of(&launch)?).await.is_ok() {
+                if self.builds.install(&make_server(&launch)?).await.is_ok() {
                     notes.insert(0, format!("{} fails in a fresh checkout, so the workflow has {}. A lock file that is out of date is the usual cause.", quoted(&project.install[0].command), quoted(&step.command)));
                     project.install = vec![step];
                     outcome = Ok(());
@@ -109,7 +109,7 @@ impl Installer {
     }
 }
 
-pub fn server_of(launch: &Launch) -> Result<Server, Failure> {
-    Server::new(ServerSettings::of(launch.clone()))
+pub fn make_server(launch: &Launch) -> Result<Server, Failure> {
+    Server::new(ServerSettings::from_launch(launch.clone()))
         .map_err(|error| Failure::new(ErrorKind::InvalidInput, error.to_string()))
 }

@@ -84,7 +84,7 @@ pub async fn run(arguments: Arguments, given: &Settings) -> Result<Exit, Error> 
         }
     }
 
-    let edits = match edits::of(&repository, &servers, &arguments.action_repository) {
+    let edits = match edits::plan_edits(&repository, &servers, &arguments.action_repository) {
         Ok(edits) => edits,
         Err(LinesToAdd(lines)) => {
             console::print(&lines)?;
@@ -127,7 +127,7 @@ fn read(given: &Settings, force: bool) -> Result<Repository, Error> {
         .filter(|path| Path::new(path).exists());
     let mut repository = Repository {
         tree: disk::tree(&Launch::from(given).working_directory),
-        remote: Remote::of_origin(),
+        remote: Remote::read_origin(),
         default_branch: git::default_branch().unwrap_or_else(|| "main".to_owned()),
         config_path: present.next().unwrap_or(CONFIG_FILES[0]),
         existing: None,

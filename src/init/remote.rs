@@ -12,7 +12,7 @@ pub struct Remote {
 }
 
 impl Remote {
-    pub fn of_origin() -> Option<Self> {
+    pub fn read_origin() -> Option<Self> {
         Self::parse(&mcp_cost_io::git::origin_url()?, host_in_ssh_config)
     }
 

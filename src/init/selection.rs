@@ -8,14 +8,14 @@ use mcp_cost_core::text::phrases::{plural, quoted};
 use mcp_cost_io::console;
 
 use super::installs::Installer;
-use super::plan::project::{Candidate, Rank};
+use super::plan::project::{Rank, ServerCandidate};
 use super::plan::tree::{self, Tree};
-use super::plan::{Found, Setup, search, summary, tasks};
-use super::starting::{Miss, Trial};
+use super::plan::{FoundServer, Setup, search, summary, tasks};
+use super::starting::{FailedStart, Starter};
 use super::{home, variables};
 use crate::run::exit::Error;
 use crate::run::name_of_file;
-use crate::settings::values::Words;
+use crate::settings::values::CommandLine;
 use crate::settings::{Launch, Server, ServerSettings, Settings};
 
 /// The servers, and what the user should know of them. One that is alone is given `name_if_alone`.
@@ -92,7 +92,7 @@ pub async fn servers(
 }
 
 /// Takes the file of tasks that was given, or else the one that the repository has.
-fn add_tasks(found: &mut Found, tree: &Tree, given: &Settings) {
+fn add_tasks(found: &mut FoundServer, tree: &Tree, given: &Settings) {
     if let Some(path) = given.tasks.text() {
         found.settings.tasks.0 = Some(within_the_repository(&path, "."));
     } else if let Some((path, count)) = tasks::best_file(tree, &found.observation.counted) {
@@ -142,7 +142,7 @@ async fn the_given_one(
     given: &Settings,
     launch: &Launch,
     home: &Path,
-) -> Result<Found, Error> {
+) -> Result<FoundServer, Error> {
     let folder = tree::join(".", &within_the_repository(&launch.working_directory, "."));
     let command: Vec<_> = launch
         .command
@@ -162,25 +162,24 @@ async fn the_given_one(
             name
         };
     }
-    let candidate = Candidate {
+    let candidate = ServerCandidate {
         rank: Rank::Sure,
         name: None,
         project: search::project_of(tree, &portable, &folder),
         folder,
         command: command.clone(),
     };
-    let trial = Trial::new(tree, &candidate, given, home);
+    let trial = Starter::new(tree, &candidate, given, home);
     ask_first(trial.announcement())?;
-    let mut found = trial
-        .run(&mut Installer::default())
-        .await
-        .map_err(|(Miss::Unprepared(failure) | Miss::NoTools(failure))| as_error(failure))?;
+    let mut found = trial.run(&mut Installer::default()).await.map_err(
+        |(FailedStart::Unprepared(failure) | FailedStart::NoTools(failure))| as_error(failure),
+    )?;
     if let Some(file) = &launch.from {
         found.settings.from = within_the_repository(file, ".").into();
     }
     if portable != command {
         found.notes.push(format!("The config has {} in place of a path that only this machine has. Put that program on `PATH` before you run `mcp-cost`.", quoted(&portable[0])));
-        found.settings.command = Words(portable).into();
+        found.settings.command = CommandLine(portable).into();
     }
     Ok(found)
 }
@@ -205,23 +204,23 @@ async fn working_ones(
     given: &Settings,
     home: &Path,
     notes: &mut Vec<String>,
-) -> Result<Vec<(Option<String>, Found)>, Error> {
+) -> Result<Vec<(Option<String>, FoundServer)>, Error> {
     let mut candidates = search::candidates(tree);
     let wanted = ServerSettings::from(given).name;
-    let is_wanted = |candidate: &Candidate| {
+    let is_wanted = |candidate: &ServerCandidate| {
         wanted.is_some() && candidate.name.as_deref().map(short_name) == wanted
     };
     if candidates.iter().any(is_wanted) {
         candidates.retain(is_wanted);
     }
-    let announcement = |candidate| Trial::new(tree, candidate, given, home).announcement();
+    let announcement = |candidate| Starter::new(tree, candidate, given, home).announcement();
     ask_first(candidates.iter().flat_map(announcement).collect())?;
     let mut installer = Installer::default();
     let mut failures = Vec::new();
-    let mut found: Vec<(Option<String>, Found)> = Vec::new();
+    let mut found: Vec<(Option<String>, FoundServer)> = Vec::new();
     for rank in candidates.chunk_by(|one, other| one.rank == other.rank) {
         for candidate in rank {
-            match Trial::new(tree, candidate, given, home)
+            match Starter::new(tree, candidate, given, home)
                 .run(&mut installer)
                 .await
             {
@@ -242,7 +241,9 @@ async fn working_ones(
             }
         }
         if !found.is_empty() {
-            for (candidate, Miss::Unprepared(failure) | Miss::NoTools(failure)) in failures {
+            for (candidate, FailedStart::Unprepared(failure) | FailedStart::NoTools(failure)) in
+                failures
+            {
                 console::error(
                     &format!("In {}: {}", quoted(&candidate.folder), failure.message),
                     &failure.stderr,
@@ -265,11 +266,11 @@ async fn working_ones(
         quoted(&shell_words::join(&candidate.command)),
     );
     let (opening, failure) = match miss {
-        Miss::Unprepared(failure) => (
+        FailedStart::Unprepared(failure) => (
             format!("The package in {folder} could not be built, so it was not started."),
             failure,
         ),
-        Miss::NoTools(failure) => (format!("{tried} in {folder} gave no tools."), failure),
+        FailedStart::NoTools(failure) => (format!("{tried} in {folder} gave no tools."), failure),
     };
     Err(Error::Server(Failure {
         message: format!(

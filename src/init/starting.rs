@@ -11,16 +11,16 @@ use mcp_cost_io::mcp::{Connection, FirstSign};
 use mcp_cost_io::{console, mcp, shell};
 use regex::Regex;
 
-use super::installs::{Installer, server_of};
-use super::plan::Found;
+use super::installs::{Installer, make_server};
+use super::plan::FoundServer;
 use super::plan::declarations::{Declarations, variables_in};
 use super::plan::dummies::{Dummies, variables_for_flags};
 use super::plan::evidence::chooses_a_mode;
-use super::plan::project::{self, Candidate, Project, words};
+use super::plan::project::{self, Project, ServerCandidate, words};
 use super::plan::tree::{self, Tree};
 use crate::run::Measured;
 use crate::settings::environment::{self, Inheritance};
-use crate::settings::values::{Script, Time, WebUrl, Words};
+use crate::settings::values::{CommandLine, Script, Time, WebUrl};
 use crate::settings::{Launch, Settings, Source};
 
 /// These may install or compile before the server starts, which the usual timeout is too short for.
@@ -47,8 +47,8 @@ static FOLDER_OPERAND: LazyLock<Regex> = LazyLock::new(|| {
         .expect("the pattern is valid")
 });
 
-pub struct Trial<'a> {
-    candidate: &'a Candidate,
+pub struct Starter<'a> {
+    candidate: &'a ServerCandidate,
     given: &'a Settings,
     declared: Declarations,
     home: &'a Path,
@@ -57,14 +57,14 @@ pub struct Trial<'a> {
 }
 
 /// Why a candidate is not set up.
-pub enum Miss {
+pub enum FailedStart {
     /// Its install or its build failed, so it was never started.
     Unprepared(Failure),
     NoTools(Failure),
 }
 
 /// A start that gave tools.
-struct Listed {
+struct Started {
     /// Of a server that turned out to serve HTTP.
     url: Option<String>,
     observation: Observation,
@@ -72,13 +72,13 @@ struct Listed {
 }
 
 /// A start that gave no tools.
-struct Refusal {
+struct StartRefusal {
     failure: Failure,
     /// All that the program wrote. It is not masked, so it is only searched.
     output: String,
 }
 
-impl From<Failure> for Refusal {
+impl From<Failure> for StartRefusal {
     fn from(failure: Failure) -> Self {
         Self {
             output: failure.stderr.clone(),
@@ -88,7 +88,7 @@ impl From<Failure> for Refusal {
 }
 
 async fn list(launch: &Launch) -> Result<Observation, Failure> {
-    let observation = Measured::take(server_of(launch)?, None).await.outcome?;
+    let observation = Measured::take(make_server(launch)?, None).await.outcome?;
     if observation.counted.tools.is_empty() {
         return Err(Failure::new(
             ErrorKind::Protocol,
@@ -123,8 +123,13 @@ fn names_of(pairs: &[(String, String)]) -> String {
     series(pairs.iter().map(|(name, _)| quoted(name)), 10)
 }
 
-impl<'a> Trial<'a> {
-    pub fn new(tree: &Tree, candidate: &'a Candidate, given: &'a Settings, home: &'a Path) -> Self {
+impl<'a> Starter<'a> {
+    pub fn new(
+        tree: &Tree,
+        candidate: &'a ServerCandidate,
+        given: &'a Settings,
+        home: &'a Path,
+    ) -> Self {
         let mut blanked = Vec::new();
         for folder in tree::upwards(&candidate.folder) {
             for file in [".env", ".env.local"]
@@ -141,13 +146,13 @@ impl<'a> Trial<'a> {
         Self {
             candidate,
             given,
-            declared: Declarations::of(tree, candidate),
+            declared: Declarations::read(tree, candidate),
             home,
             blanked,
         }
     }
 
-    pub async fn run(&self, installer: &mut Installer) -> Result<Found, Miss> {
+    pub async fn run(&self, installer: &mut Installer) -> Result<FoundServer, FailedStart> {
         let mut project = self.candidate.project.clone();
         let mut with_scripts = true;
         let mut failures = Vec::new();
@@ -161,7 +166,7 @@ impl<'a> Trial<'a> {
                 failures.push(failure);
                 vec!["The project's own build failed here, so the config has no `build`. Check the build steps of the workflow.".to_owned()]
             }
-            Err(failure) => return Err(Miss::Unprepared(failure)),
+            Err(failure) => return Err(FailedStart::Unprepared(failure)),
         };
         let deadline = Instant::now() + GUESSING_TIME;
         let mut commands = IndexSet::from([self.first_command()]);
@@ -191,13 +196,13 @@ impl<'a> Trial<'a> {
                         notes.extend(project.settle(&command, &self.candidate.folder, python));
                     }
                     notes.append(&mut found.notes);
-                    return Ok(Found {
+                    return Ok(FoundServer {
                         notes,
                         project,
                         ..found
                     });
                 }
-                Err(Refusal { failure, output }) => {
+                Err(StartRefusal { failure, output }) => {
                     if tried == 1 && !self.given.names_a_server() {
                         let others = self.other_arguments(&output).into_iter();
                         commands.extend(
@@ -210,7 +215,7 @@ impl<'a> Trial<'a> {
                 }
             }
         }
-        Err(Miss::NoTools(failures.swap_remove(0)))
+        Err(FailedStart::NoTools(failures.swap_remove(0)))
     }
 
     /// The lines that tell the user what `run` would run.
@@ -269,7 +274,7 @@ impl<'a> Trial<'a> {
         }
         settings = settings.overridden_by(self.given);
         if !command.is_empty() {
-            settings.command = Words(command.to_vec()).into();
+            settings.command = CommandLine(command.to_vec()).into();
         }
         if folder != "." {
             settings.working_directory = folder.clone().into();
@@ -296,7 +301,7 @@ impl<'a> Trial<'a> {
             .await?;
         installer
             .builds
-            .build(&server_of(&launch(project.as_ref()))?)
+            .build(&make_server(&launch(project.as_ref()))?)
             .await?;
         // Otherwise this work would count against the time for guessing.
         if !self.given.names_a_server() {
@@ -304,7 +309,7 @@ impl<'a> Trial<'a> {
                 build: project::work_before_the_start(&self.candidate.command),
                 ..launch(project.as_ref())
             };
-            installer.builds.build(&server_of(&ahead)?).await?;
+            installer.builds.build(&make_server(&ahead)?).await?;
         }
         Ok(notes)
     }
@@ -341,7 +346,7 @@ impl<'a> Trial<'a> {
         &self,
         mut settings: Settings,
         deadline: Instant,
-    ) -> Result<Found, Refusal> {
+    ) -> Result<FoundServer, StartRefusal> {
         let given = Launch::from(&settings);
         let nothing = Declarations::default();
         let starts_a_program = !given.command.is_empty();
@@ -427,13 +432,13 @@ impl<'a> Trial<'a> {
         &self,
         settings: Settings,
         mut dummies: Dummies<'_>,
-        Listed {
+        Started {
             mut observation,
             took,
             ..
-        }: Listed,
+        }: Started,
         refused: &[Vec<(String, String)>],
-    ) -> Found {
+    ) -> FoundServer {
         let mut known: Vec<(_, Option<Observation>)> =
             refused.iter().map(|pairs| (pairs.clone(), None)).collect();
         known.push((dummies.pairs(), Some(observation.clone())));
@@ -477,7 +482,7 @@ impl<'a> Trial<'a> {
         if !needed.is_empty() {
             notes.insert(0, format!("The config gives a dummy value to {}, which the server needs to list its tools.", names_of(&needed)));
         }
-        Found {
+        FoundServer {
             launch: self.launch(&settings, &dummies),
             settings,
             dummies: dummies.pairs(),
@@ -489,17 +494,17 @@ impl<'a> Trial<'a> {
     }
 
     /// Finds out whether the server is on stdio or serves HTTP, and lists its tools there.
-    async fn find_transport(&self, mut launch: Launch) -> Result<Listed, Refusal> {
+    async fn find_transport(&self, mut launch: Launch) -> Result<Started, StartRefusal> {
         let timed = async |launch: &Launch, url| {
             let started = Instant::now();
             let observation = list(launch).await?;
-            Ok::<_, Failure>(Listed {
+            Ok::<_, Failure>(Started {
                 url,
                 observation,
                 took: started.elapsed(),
             })
         };
-        let sign = match server_of(&launch)?.source {
+        let sign = match make_server(&launch)?.source {
             Source::Live(target) => match &target.connection {
                 Connection::Stdio(invocation)
                     if invocation.container.is_none() && invocation.program != "docker" =>
@@ -540,7 +545,7 @@ impl<'a> Trial<'a> {
             Some(FirstSign::Ends(written)) => output = written,
             Some(FirstSign::AnswersOnStdio) | None => {}
         }
-        timed(&launch, None).await.map_err(|failure| Refusal {
+        timed(&launch, None).await.map_err(|failure| StartRefusal {
             output: output + &failure.stderr,
             failure,
         })

@@ -7,12 +7,12 @@ use mcp_cost_core::secrets::{STAND_IN, looks_like_a_credential};
 use mcp_cost_core::text::phrases::{quoted, series};
 
 use super::plan::scripts::source_of;
-use super::plan::{Found, Variable};
+use super::plan::{FoundServer, ServerVariable};
 use crate::run::Measured;
 use crate::settings::{Launch, Server, ServerSettings};
 
 /// The variables that the user gave, and what the user should know of them.
-pub async fn choose(found: &Found) -> (Vec<Variable>, Vec<String>) {
+pub async fn choose(found: &FoundServer) -> (Vec<ServerVariable>, Vec<String>) {
     let launch = &Launch::from(&found.settings);
     let mut variables = listed(launch, false);
     let mut is_faithful = variables.is_empty() || lists_the_same(found, &variables).await;
@@ -55,7 +55,7 @@ pub async fn choose(found: &Found) -> (Vec<Variable>, Vec<String>) {
     (variables, kept.into_iter().chain(withheld).collect())
 }
 
-fn listed(launch: &Launch, keeps_harmless: bool) -> Vec<Variable> {
+fn listed(launch: &Launch, keeps_harmless: bool) -> Vec<ServerVariable> {
     let mut variables = Vec::new();
     for (setting, pairs, prefix) in [
         ("env", &launch.env, ""),
@@ -65,7 +65,7 @@ fn listed(launch: &Launch, keeps_harmless: bool) -> Vec<Variable> {
             let source = source_of(&format!("{prefix}{name}"));
             let kept_value =
                 (keeps_harmless && !looks_like_a_credential(name, value)).then(|| value.clone());
-            variables.push(Variable {
+            variables.push(ServerVariable {
                 setting,
                 name: name.clone(),
                 source,
@@ -78,12 +78,12 @@ fn listed(launch: &Launch, keeps_harmless: bool) -> Vec<Variable> {
 }
 
 /// Measures the server as the config would start it where no variable is set.
-async fn lists_the_same(found: &Found, variables: &[Variable]) -> bool {
+async fn lists_the_same(found: &FoundServer, variables: &[ServerVariable]) -> bool {
     let written = |setting: &str| -> Vec<_> {
         let of_setting = variables
             .iter()
             .filter(|variable| variable.setting == setting);
-        let pair = |variable: &Variable| {
+        let pair = |variable: &ServerVariable| {
             (
                 variable.name.clone(),
                 variable
@@ -101,7 +101,7 @@ async fn lists_the_same(found: &Found, variables: &[Variable]) -> bool {
         headers: written("headers"),
         ..found.launch.clone()
     };
-    let Ok(server) = Server::new(ServerSettings::of(trial)) else {
+    let Ok(server) = Server::new(ServerSettings::from_launch(trial)) else {
         return false;
     };
     Measured::take(server, None)

@@ -52,7 +52,7 @@ impl ToolProfile {
             path: size.path.clone(),
             tokens: size.tokens,
             description_tokens: size.description_tokens,
-            source: sources.of(&tool.name, &size.path),
+            source: sources.locate(&tool.name, &size.path),
         };
         Self {
             format_version: FORMAT_VERSION,

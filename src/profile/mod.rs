@@ -24,7 +24,7 @@ use mcp_cost_io::{console, files};
 use crate::run;
 use crate::run::Builds;
 use crate::run::calls::Calls;
-use crate::run::calls::tally::Listed;
+use crate::run::calls::tally::CalledServer;
 use crate::run::exit::{Error, Exit};
 use crate::run::output_paths::RunFiles;
 use crate::run::printing::Output;
@@ -73,7 +73,7 @@ pub async fn run(arguments: Arguments, given: &Settings) -> Result<Exit, Error> 
     if arguments.tool.is_some() || arguments.brief {
         resolved = resolved.without_sizing_probes();
     }
-    let mut run_files = RunFiles::of_servers(&resolved, &arguments.calls.calls)?;
+    let mut run_files = RunFiles::check_for_servers(&resolved, &arguments.calls.calls)?;
     if let Some(path) = &arguments.slim {
         run_files.add_output("--slim", path)?;
     }
@@ -100,7 +100,7 @@ pub async fn run(arguments: Arguments, given: &Settings) -> Result<Exit, Error> 
     };
     let tasks = measured.tasks();
     let mut profile = measured.profile(tasks.as_ref(), tokenizer, resolved.run.context, &prices)?;
-    let listed = Listed {
+    let listed = CalledServer {
         name: &measured.name,
         observation,
         disabled: &[],
@@ -113,7 +113,7 @@ pub async fn run(arguments: Arguments, given: &Settings) -> Result<Exit, Error> 
     let meter = server.settings.limits.basis.for_server(&measured.name);
     if let Some(name) = &arguments.tool {
         let index = position_of(name, &profile)?;
-        let sizes = parameter_sizes::of_tool(&tools[index], tokenizer);
+        let sizes = parameter_sizes::measure_parameters(&tools[index], tokenizer);
         let tool = ToolProfile::new(&profile, index, &sizes, measured.sources(), &server.secrets);
         arguments.output.print(&tool, usize::MAX, || {
             let blocks = tool_wording::document(&tool);

@@ -14,7 +14,7 @@ pub struct ParameterSize {
 }
 
 /// The parameters and then the output fields. Each comes before those within it.
-pub fn of_tool(tool: &Json, tokenizer: Tokenizer) -> Vec<ParameterSize> {
+pub fn measure_parameters(tool: &Json, tokenizer: Tokenizer) -> Vec<ParameterSize> {
     let mut sizes = Vec::new();
     for field in TOOL_SCHEMAS {
         let nodes = tool.get(field).map(schema::walk).unwrap_or_default();

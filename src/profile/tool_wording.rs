@@ -52,7 +52,7 @@ pub fn document(profile: &ToolProfile) -> Vec<Block> {
 
 fn row(parameter: &Parameter) -> [String; 4] {
     [
-        quoted(&Place::of(&parameter.path).parameter),
+        quoted(&Place::parse(&parameter.path).parameter),
         thousands(parameter.tokens),
         thousands(parameter.description_tokens),
         match &parameter.source {

@@ -16,21 +16,21 @@ use crate::settings::{Launch, Server, environment};
 pub struct Builds {
     pub installs: Installs,
     /// Only the last build counts as done, because any build may overwrite another's output.
-    last_build: Option<Script>,
-    failures: HashMap<Script, ScriptFailure>,
+    last_build: Option<BuildStep>,
+    failures: HashMap<BuildStep, ScriptFailure>,
 }
 
 /// The last install in each folder.
-pub type Installs = HashMap<PathBuf, Script>;
+pub type Installs = HashMap<PathBuf, BuildStep>;
 
 /// Where a script runs and what it does there.
 #[derive(Clone, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
-pub struct Script {
+pub struct BuildStep {
     folder: PathBuf,
     text: String,
 }
 
-impl Script {
+impl BuildStep {
     pub fn to_build(launch: &Launch) -> Option<Self> {
         Some(Self::new(launch, launch.build.as_ref()?))
     }
@@ -70,7 +70,7 @@ impl Builds {
     }
 
     pub fn has_installed(&self, launch: &Launch) -> bool {
-        Script::to_install(launch)
+        BuildStep::to_install(launch)
             .is_some_and(|script| self.installs.get(&script.folder) == Some(&script))
     }
 
@@ -79,7 +79,7 @@ impl Builds {
         if let Some(text) = &launch.install
             && !self.has_installed(launch)
         {
-            let script = Script::new(launch, text);
+            let script = BuildStep::new(launch, text);
             self.installs.remove(&script.folder);
             self.run("install", text, server, "Check it, or correct `--install`")
                 .await?;
@@ -91,7 +91,7 @@ impl Builds {
     pub async fn build(&mut self, server: &Server) -> Result<(), Failure> {
         let launch = server.launch();
         if let Some(text) = &launch.build
-            && self.last_build != Script::to_build(launch)
+            && self.last_build != BuildStep::to_build(launch)
         {
             let next_step = if launch.install.is_some() {
                 "Its output says why. If a dependency is missing, install it; if the command is wrong, correct `--build`"
@@ -99,7 +99,7 @@ impl Builds {
                 "Check it, or give `--install` the command that installs its dependencies, such as `npm ci`"
             };
             self.run("build", text, server, next_step).await?;
-            self.last_build = Script::to_build(launch);
+            self.last_build = BuildStep::to_build(launch);
         }
         Ok(())
     }
@@ -120,7 +120,7 @@ impl Builds {
             );
             return Err(Failure::new(ErrorKind::Unreachable, message));
         }
-        let script = Script::new(launch, text);
+        let script = BuildStep::new(launch, text);
         if !self.failures.contains_key(&script) {
             self.last_build = None;
             announce(setting, text, server);

@@ -88,7 +88,7 @@ pub async fn in_the_clone(resolved: &Resolved, against: Option<String>) -> Vec<G
         return Vec::new();
     }
     let base = || {
-        let commits = Commits::of_the_clone()?;
+        let commits = Commits::open_clone()?;
         let commit = commits.to_compare_with(&against.or_else(git::default_branch)?)?;
         Some((commits, commit, git::top_level()?))
     };

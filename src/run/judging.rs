@@ -96,9 +96,10 @@ impl Measured {
         match review {
             Ok(review) => ServerReport::judged(&review, &run)
                 .located(|| self.sources())
-                .with_edits_at(super::source_lines::of_edits(review.text_edits(), || {
-                    self.source_files()
-                })),
+                .with_edits_at(super::source_lines::locate_edits(
+                    review.text_edits(),
+                    || self.source_files(),
+                )),
             Err(NoReview::Unmeasured(failure)) => {
                 let error = ErrorReport {
                     kind: Some(failure.kind),

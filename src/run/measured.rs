@@ -141,7 +141,7 @@ impl Measured {
     pub fn sources(&self) -> &Sources {
         self.sources.get_or_init(|| match &self.outcome {
             Ok(observation) => {
-                source_lines::of_tools(&observation.counted.capture, self.source_files())
+                source_lines::locate_tools(&observation.counted.capture, self.source_files())
             }
             Err(_) => Sources::default(),
         })
@@ -192,8 +192,10 @@ impl Measured {
     pub fn measurement(&self) -> Measurement {
         let provenance = self.server.provenance(&self.name, self.date.clone());
         match &self.outcome {
-            Ok(observation) => Measurement::of(observation, provenance, &self.server.secrets),
-            Err(failure) => Measurement::of_failure(failure, provenance, &self.server.secrets),
+            Ok(observation) => {
+                Measurement::from_observation(observation, provenance, &self.server.secrets)
+            }
+            Err(failure) => Measurement::from_failure(failure, provenance, &self.server.secrets),
         }
     }
 
@@ -235,7 +237,7 @@ impl Measured {
             provider_counts: &self.provider_counts,
             remote: self.server.is_remote(),
         };
-        let profile = Profile::of(self.observation()?, &options, &self.server.secrets);
+        let profile = Profile::build(self.observation()?, &options, &self.server.secrets);
         Ok(profile.located(self.sources()))
     }
 

@@ -10,7 +10,7 @@ use tokio::sync::Mutex;
 use super::baseline::given::GivenBaselines;
 use super::baseline::history::Lookup;
 use super::baseline::history_error::HistoryError;
-use super::builds::Script;
+use super::builds::BuildStep;
 use super::{Builds, Measured};
 use crate::settings::{Server, ServerSettings};
 
@@ -31,16 +31,19 @@ impl<LookUp: AsyncFn(&str) -> Result<Lookup, HistoryError>> Measuring<'_, LookUp
     pub async fn all(&self, servers: Vec<Server>) -> Vec<WithHistory> {
         let is_the_only_one = servers.len() == 1;
         // One build may overwrite another's output, so the servers of each are measured before the next.
-        let mut by_build: IndexMap<Option<Script>, Vec<(usize, Server)>> = IndexMap::new();
+        let mut by_build: IndexMap<Option<BuildStep>, Vec<(usize, Server)>> = IndexMap::new();
         for (position, server) in servers.into_iter().enumerate() {
-            let build = self.builds.as_ref().and(Script::to_build(server.launch()));
+            let build = self
+                .builds
+                .as_ref()
+                .and(BuildStep::to_build(server.launch()));
             by_build.entry(build).or_default().push((position, server));
         }
         // A server without a build of its own may read what another's writes, so those come last.
         by_build.sort_by_key(|build, _| build.is_none());
         let mut all: BTreeMap<_, WithHistory> = BTreeMap::new();
         for servers in by_build.into_values() {
-            all.extend(self.of_one_build(servers, is_the_only_one).await);
+            all.extend(self.measure_one_build(servers, is_the_only_one).await);
         }
         // An earlier commit's build may overwrite what the working tree's servers need, so it comes last.
         let mut baselines = self.baselines.lock().await;
@@ -51,7 +54,7 @@ impl<LookUp: AsyncFn(&str) -> Result<Lookup, HistoryError>> Measuring<'_, LookUp
     }
 
     /// Each server comes with its position in the run, which it keeps.
-    async fn of_one_build(
+    async fn measure_one_build(
         &self,
         servers: Vec<(usize, Server)>,
         is_the_only_one: bool,

@@ -14,7 +14,7 @@ pub struct RunFiles(pub Vec<PathBuf>);
 
 impl RunFiles {
     /// Refuses an `output` or a `sarif` that is one of the inputs.
-    pub fn of_servers(resolved: &Resolved, more: &[PathBuf]) -> Result<Self, UsageError> {
+    pub fn check_for_servers(resolved: &Resolved, more: &[PathBuf]) -> Result<Self, UsageError> {
         let mut paths = Vec::from_iter(resolved.config_file.iter().map(PathBuf::from));
         paths.extend(
             resolved
@@ -27,7 +27,7 @@ impl RunFiles {
     }
 
     /// The same for a stack, whose report may take the place of its baseline.
-    pub fn of_a_stack(settings: &StackSettings, more: &[PathBuf]) -> Result<Self, UsageError> {
+    pub fn check_for_stack(settings: &StackSettings, more: &[PathBuf]) -> Result<Self, UsageError> {
         let named = settings.config_file.iter().chain(&settings.run.stack);
         let paths = named.map(PathBuf::from).chain(more.to_vec()).collect();
         Self(paths).with_the_outputs_of(&settings.run)

@@ -9,7 +9,7 @@ use mcp_cost_core::render;
 
 /// The evidence comes first, so that an interrupted write leaves no badge without it.
 pub fn badge_and_evidence(name: &str, badge: &Badge, measurement: String) -> Vec<FileChange> {
-    let layout = Layout::of(name);
+    let layout = Layout::for_server(name);
     vec![
         FileChange::write(layout.measurement(), measurement),
         FileChange::write(layout.badge_json(), badge.json()),
@@ -25,7 +25,7 @@ pub fn history(
     capture: &Capture,
     is_stored: impl Fn(&str) -> bool,
 ) -> Vec<FileChange> {
-    let layout = Layout::of(name);
+    let layout = Layout::for_server(name);
     let mut changes = Vec::from_iter(
         (!is_stored(&entry.capture))
             .then(|| FileChange::write(layout.capture(&entry.capture), capture.stored())),

@@ -54,7 +54,7 @@ impl SourceFiles {
 }
 
 /// The index and the place of each edit that is found.
-pub fn of_edits(
+pub fn locate_edits(
     edits: &[TextEdit],
     files: impl FnOnce() -> Option<SourceFiles>,
 ) -> Vec<(usize, Location)> {
@@ -68,7 +68,7 @@ pub fn of_edits(
     search.finish()
 }
 
-pub fn of_tools(capture: &Capture, files: Option<SourceFiles>) -> Sources {
+pub fn locate_tools(capture: &Capture, files: Option<SourceFiles>) -> Sources {
     let Some(files) = files else {
         return Sources::default();
     };

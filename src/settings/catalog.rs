@@ -11,10 +11,10 @@ use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
 use super::Settings;
-use super::declaration::{BASELINE, GATE, HISTORY, Place};
-use super::raw_value::Shape;
+use super::declaration::{BASELINE, GATE, HISTORY, Scope};
+use super::raw_value::ValueShape;
 
-impl Place {
+impl Scope {
     pub fn is_in_an_entry(self) -> bool {
         matches!(self, Self::Server | Self::ConfigOnly)
     }
@@ -28,10 +28,10 @@ pub struct Setting {
     pub description: String,
     /// Its heading in the help and in the manual.
     pub group: String,
-    pub place: Place,
+    pub place: Scope,
     /// The commands that have it as a flag.
     pub commands: Vec<String>,
-    pub(super) shape: Shape,
+    pub(super) shape: ValueShape,
     /// What stands for its value in the help.
     pub(super) placeholder: String,
     #[serde(skip)]
@@ -44,7 +44,7 @@ static SETTINGS: LazyLock<Vec<Setting>> = LazyLock::new(|| {
     let Some(Value::Object(fields)) = schema.remove("properties") else {
         unreachable!("the schema of a struct has properties")
     };
-    let mut settings: Vec<_> = fields.into_iter().map(Setting::of_field).collect();
+    let mut settings: Vec<_> = fields.into_iter().map(Setting::from_field).collect();
     for next in 1..settings.len() {
         if settings[next].group.is_empty() {
             settings[next].group = settings[next - 1].group.clone();
@@ -77,7 +77,7 @@ pub fn unknown(typed: &str, also_known: &[&'static str]) -> String {
 }
 
 impl Setting {
-    fn of_field((name, field): (String, Value)) -> Self {
+    fn from_field((name, field): (String, Value)) -> Self {
         let declared = Self::deserialize(&field).expect("each field is declared in full");
         let mut schema = Schema::try_from(field).expect("a field's schema is an object");
         RecursiveTransform(keep_what_editors_need).transform(&mut schema);
@@ -128,7 +128,7 @@ fn keep_what_editors_need(schema: &mut Schema) {
 
 /// The config's JSON Schema, for editors.
 pub fn config_schema() -> Value {
-    let mut top = config_keys(|place| place != Place::InputOnly);
+    let mut top = config_keys(|place| place != Scope::InputOnly);
     let servers = json!({
         "description": "Several servers, or several configurations of one.",
         "type": "array",
@@ -136,7 +136,7 @@ pub fn config_schema() -> Value {
             "type": "object",
             "required": ["name"],
             "additionalProperties": false,
-            "properties": config_keys(Place::is_in_an_entry),
+            "properties": config_keys(Scope::is_in_an_entry),
         },
     });
     top.insert("servers".to_owned(), servers);
@@ -149,7 +149,7 @@ pub fn config_schema() -> Value {
     })
 }
 
-fn config_keys(is_wanted: fn(Place) -> bool) -> Map<String, Value> {
+fn config_keys(is_wanted: fn(Scope) -> bool) -> Map<String, Value> {
     let mut keys = Map::new();
     for setting in all().filter(|setting| is_wanted(setting.place)) {
         let mut schema = setting.schema.clone();

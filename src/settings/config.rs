@@ -8,7 +8,7 @@ use serde::de::value::MapAccessDeserializer;
 use serde::de::{DeserializeSeed, Error, IntoDeserializer, MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 
-use super::declaration::Place;
+use super::declaration::Scope;
 use super::yaml::{self, YamlError};
 use super::{Settings, catalog};
 
@@ -149,10 +149,10 @@ impl Visitor<'_> for &mut Keys {
         let problem = match catalog::find(name).map(|setting| setting.place) {
             _ if self.seen.iter().any(|seen| seen == name) => "is given twice. Keep one",
             None if !is_structure => return Err(E::custom(catalog::unknown(name, &[SERVERS]))),
-            Some(Place::InputOnly) => {
+            Some(Scope::InputOnly) => {
                 "cannot stand in the config. Give it as an input of the action"
             }
-            Some(Place::Run) if !is_top => "holds for the whole run. Move it to the top level",
+            Some(Scope::Run) if !is_top => "holds for the whole run. Move it to the top level",
             _ => {
                 self.seen.push(name.to_owned());
                 return Ok(name.to_owned());

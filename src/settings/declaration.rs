@@ -19,8 +19,8 @@ use strum::IntoEnumIterator;
 use super::probes::{self, ProbeKeys};
 use super::raw_value::Given;
 use super::values::{
-    CommentMode, Count, Folder, Headers, JsonObject, Limit, LintChoice, List, Percent, Script,
-    Time, ToolBudgets, Variables, WebUrl, Words,
+    CommandLine, CommentMode, Count, Folder, Headers, JsonObject, Limit, LintChoice, List, Percent,
+    Script, Time, ToolBudgets, Variables, WebUrl,
 };
 
 const SERVER: &[&str] = &[
@@ -53,7 +53,7 @@ const NO_FLAG: &[&str] = &[];
 #[serde(rename_all = "kebab-case", default)]
 pub struct Settings {
     /// The path of the config file. Default: `.mcp-cost.yml` or `.github/mcp-cost.yml`.
-    #[schemars(extend("commands" = ALL, "place" = Place::InputOnly, "group" = "The server", "placeholder" = "FILE"))]
+    #[schemars(extend("commands" = ALL, "place" = Scope::InputOnly, "group" = "The server", "placeholder" = "FILE"))]
     pub config: Given<String>,
 
     /// The server's name in the comment, the badge and the published files. If the config lists
@@ -65,7 +65,7 @@ pub struct Settings {
     /// The command that starts the server, such as `node dist/index.js`. It is split into words as
     /// a shell would split it, but no shell runs it.
     #[schemars(extend("commands" = SERVER))]
-    pub command: Given<Words>,
+    pub command: Given<CommandLine>,
 
     /// The address of a server that uses HTTP. If `command` is set too, that command is started
     /// first.
@@ -108,7 +108,7 @@ pub struct Settings {
 
     /// Config files of MCP clients, or saved measurements. All the servers in them are checked
     /// together, instead of one server.
-    #[schemars(extend("commands" = ACTION, "place" = Place::Run))]
+    #[schemars(extend("commands" = ACTION, "place" = Scope::Run))]
     pub stack: Given<List>,
 
     /// Run the command in a temporary container, which sees none of your files and only the
@@ -208,7 +208,7 @@ pub struct Settings {
     pub basis: Given<Basis>,
 
     /// Calls to make to the server, so that the size of each answer is measured.
-    #[schemars(with = "Vec<ProbeKeys>", extend("commands" = NO_FLAG, "place" = Place::ConfigOnly))]
+    #[schemars(with = "Vec<ProbeKeys>", extend("commands" = NO_FLAG, "place" = Scope::ConfigOnly))]
     #[serde(deserialize_with = "probes::read", skip_serializing)]
     #[merge(strategy = merge::option::overwrite_none)]
     pub probes: Option<Vec<(Probe, ProbeBudget)>>,
@@ -257,11 +257,11 @@ pub struct Settings {
 
     /// The pull request label that accepts growth, damage, breaking changes, lost tasks and new
     /// losses in clients. Default: `mcp-cost: accept`.
-    #[schemars(extend("commands" = ACTION, "place" = Place::Run))]
+    #[schemars(extend("commands" = ACTION, "place" = Scope::Run))]
     pub accept_label: Given<String>,
 
     /// Accept in this run all that the label would. A broken budget still fails. Default: `false`.
-    #[schemars(extend("commands" = GATE, "place" = Place::Run))]
+    #[schemars(extend("commands" = GATE, "place" = Scope::Run))]
     pub accept: Given<bool>,
 
     /// With `false`, a broken limit is only reported. The step then succeeds and publishes, and the
@@ -277,7 +277,7 @@ pub struct Settings {
     /// The command of another server to compare with, such as your last release, instead of the
     /// last published measurement.
     #[schemars(extend("commands" = BASELINE))]
-    pub baseline_command: Given<Words>,
+    pub baseline_command: Given<CommandLine>,
 
     /// A git branch, tag or commit to compare with, instead of the last published measurement. It
     /// is built and measured in a temporary checkout. For a branch, the last commit that it shares
@@ -287,50 +287,50 @@ pub struct Settings {
 
     /// Keep the last checkout of an earlier commit for a day, so that `install` need not run again.
     /// Default: `true`.
-    #[schemars(extend("commands" = HISTORY, "place" = Place::Run))]
+    #[schemars(extend("commands" = HISTORY, "place" = Scope::Run))]
     pub cache: Given<bool>,
 
     /// When to comment on a pull request. `changes` comments once there is something to report, and
     /// then keeps that comment up to date. The others are `always` and `never`. Default: `changes`.
-    #[schemars(extend("commands" = ACTION, "place" = Place::Run, "group" = "Reports"))]
+    #[schemars(extend("commands" = ACTION, "place" = Scope::Run, "group" = "Reports"))]
     pub comment: Given<CommentMode>,
 
     /// How many rows of each table are shown before the rest is folded away. 0 shows all. Default:
     /// `10`.
-    #[schemars(extend("commands" = COMPARE, "place" = Place::Run))]
+    #[schemars(extend("commands" = COMPARE, "place" = Scope::Run))]
     pub max_tool_changes: Given<Count<0>>,
 
     /// The file in which to save the report as JSON.
-    #[schemars(extend("commands" = GATE, "place" = Place::Run, "placeholder" = "FILE"))]
+    #[schemars(extend("commands" = GATE, "place" = Scope::Run, "placeholder" = "FILE"))]
     pub output: Given<String>,
 
     /// Where to save the broken limits, client problems, lint findings and cuts as SARIF, the
     /// format of GitHub's code scanning.
-    #[schemars(extend("commands" = FINDINGS, "place" = Place::Run, "placeholder" = "FILE"))]
+    #[schemars(extend("commands" = FINDINGS, "place" = Scope::Run, "placeholder" = "FILE"))]
     pub sarif: Given<String>,
 
     /// A saved report to post as a comment, without measuring. A `workflow_run` workflow uses it to
     /// comment on pull requests from forks.
-    #[schemars(extend("commands" = ACTION, "place" = Place::Run))]
+    #[schemars(extend("commands" = ACTION, "place" = Scope::Run))]
     pub from_report: Given<String>,
 
     /// Commit the badge and the history of measurements to the data branch. Default: `true`.
-    #[schemars(extend("commands" = ACTION, "place" = Place::Run, "group" = "Publishing"))]
+    #[schemars(extend("commands" = ACTION, "place" = Scope::Run, "group" = "Publishing"))]
     pub publish: Given<bool>,
 
     /// The branches whose runs are recorded on the data branch. A name may hold `*`. The badge
     /// follows the first one. Default: the default branch.
-    #[schemars(extend("commands" = HISTORY, "place" = Place::Run))]
+    #[schemars(extend("commands" = HISTORY, "place" = Scope::Run))]
     pub publish_from: Given<List>,
 
     /// The name of the data branch, which holds the badge and the history of measurements. The
     /// action creates it. Default: `mcp-cost`.
-    #[schemars(extend("commands" = HISTORY, "place" = Place::Run))]
+    #[schemars(extend("commands" = HISTORY, "place" = Scope::Run))]
     pub publish_branch: Given<String>,
 
     /// The folder of the data branch to commit to. It is required if that branch also holds other
     /// files. Default: the root.
-    #[schemars(extend("commands" = HISTORY, "place" = Place::Run))]
+    #[schemars(extend("commands" = HISTORY, "place" = Scope::Run))]
     pub publish_dir: Given<Folder>,
 
     /// The text on the left side of the badge. Default: `context cost`.
@@ -339,36 +339,36 @@ pub struct Settings {
 
     /// The token with which the action comments and commits. It can also be given as the variable
     /// `GITHUB_TOKEN`. Default: the job's token.
-    #[schemars(extend("commands" = NO_FLAG, "place" = Place::InputOnly))]
+    #[schemars(extend("commands" = NO_FLAG, "place" = Scope::InputOnly))]
     pub github_token: Given<String>,
 
     /// The size of the model's context window, in tokens. Default: `200000`.
-    #[schemars(extend("commands" = COST, "place" = Place::Run, "group" = "Prices and providers"))]
+    #[schemars(extend("commands" = COST, "place" = Scope::Run, "group" = "Prices and providers"))]
     pub context: Given<Count<1>>,
 
     /// A YAML or JSON file of token prices to use instead of the built-in ones.
-    #[schemars(extend("commands" = COST, "place" = Place::Run, "placeholder" = "FILE"))]
+    #[schemars(extend("commands" = COST, "place" = Scope::Run, "placeholder" = "FILE"))]
     pub prices: Given<String>,
 
     /// Send the tool list to Anthropic's and Gemini's APIs, so that they count it too. Each is asked
     /// if its key is set, as `ANTHROPIC_API_KEY` or `GEMINI_API_KEY`. Default: `false`.
-    #[schemars(extend("commands" = MODELS, "place" = Place::Run))]
+    #[schemars(extend("commands" = MODELS, "place" = Scope::Run))]
     pub provider_counts: Given<bool>,
 
     /// The model for which Anthropic's API counts the tokens. Default: `claude-opus-5`.
-    #[schemars(extend("commands" = MODELS, "place" = Place::Run))]
+    #[schemars(extend("commands" = MODELS, "place" = Scope::Run))]
     pub claude_model: Given<String>,
 
     /// The model for which Gemini's API counts the tokens. Default: `gemini-3.1-pro-preview`.
-    #[schemars(extend("commands" = MODELS, "place" = Place::Run))]
+    #[schemars(extend("commands" = MODELS, "place" = Scope::Run))]
     pub gemini_model: Given<String>,
 
     /// With this key, the tool list is sent to Anthropic's API, which counts it for Claude.
-    #[schemars(extend("commands" = NO_FLAG, "place" = Place::InputOnly))]
+    #[schemars(extend("commands" = NO_FLAG, "place" = Scope::InputOnly))]
     pub anthropic_api_key: Given<String>,
 
     /// With this key, the tool list is sent to Gemini's API, which counts it for Gemini.
-    #[schemars(extend("commands" = NO_FLAG, "place" = Place::InputOnly))]
+    #[schemars(extend("commands" = NO_FLAG, "place" = Scope::InputOnly))]
     pub gemini_api_key: Given<String>,
 }
 
@@ -400,7 +400,7 @@ fn quoted_id(client: Client) -> String {
 
 /// Where a setting may stand, besides the flags of its commands.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub enum Place {
+pub enum Scope {
     /// An input, or a config key at the top or in a server's entry.
     #[default]
     Server,

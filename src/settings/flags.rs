@@ -12,20 +12,20 @@ use serde::de::IntoDeserializer;
 use serde::de::value::{Error, MapDeserializer};
 
 use super::catalog::Setting;
-use super::declaration::Place;
-use super::raw_value::{Shape, THE_SETTING, Value};
-use super::values::{Words, may_be_milliseconds};
+use super::declaration::Scope;
+use super::raw_value::{THE_SETTING, Value, ValueShape};
+use super::values::{CommandLine, may_be_milliseconds};
 use super::{Settings, catalog};
 
 /// The id of the words after `--`.
 const WORDS: &str = "words";
 
-fn of_command(name: &str) -> impl Iterator<Item = &'static Setting> {
+fn list_for_command(name: &str) -> impl Iterator<Item = &'static Setting> {
     catalog::all().filter(move |setting| setting.is_a_flag_of(name))
 }
 
 pub fn takes_a_server(command: &str) -> bool {
-    of_command(command).any(|setting| setting.name == "command")
+    list_for_command(command).any(|setting| setting.name == "command")
 }
 
 /// Gives a subcommand the flags of its settings.
@@ -33,7 +33,7 @@ pub fn add_to(command: Command) -> Command {
     let name = command.get_name().to_owned();
     // Before a file's name, `--docker FILE` must not take the file for its value.
     let has_operands = command.get_positionals().next().is_some();
-    let command = command.args(of_command(&name).map(|setting| flag(setting, has_operands)));
+    let command = command.args(list_for_command(&name).map(|setting| flag(setting, has_operands)));
     if !takes_a_server(&name) {
         return command;
     }
@@ -65,12 +65,12 @@ fn flag(setting: &'static Setting, has_operands: bool) -> Arg {
         name => flag.long(name),
     };
     match setting.shape {
-        Shape::Single | Shape::Compound => flag,
-        Shape::Switch => flag
+        ValueShape::Single | ValueShape::Compound => flag,
+        ValueShape::Switch => flag
             .num_args(0..=1)
             .default_missing_value("true")
             .require_equals(has_operands),
-        Shape::Collection => flag.action(ArgAction::Append),
+        ValueShape::Collection => flag.action(ArgAction::Append),
     }
 }
 
@@ -88,7 +88,7 @@ pub(super) fn only<'de>(
 /// The settings that were given to a command as flags.
 pub fn given(command: &str, matches: &ArgMatches) -> Result<Settings, UsageError> {
     let mut given = Settings::default();
-    for Setting { name, shape, .. } in of_command(command) {
+    for Setting { name, shape, .. } in list_for_command(command) {
         let Some(texts) = matches.get_many::<String>(name) else {
             continue;
         };
@@ -99,7 +99,7 @@ pub fn given(command: &str, matches: &ArgMatches) -> Result<Settings, UsageError
         }
         let called = format!("`--{name}`");
         given.merge(match shape {
-            Shape::Collection => only(name, texts, &called)?,
+            ValueShape::Collection => only(name, texts, &called)?,
             _ => only(name, texts.concat(), &called)?,
         });
     }
@@ -110,7 +110,7 @@ pub fn given(command: &str, matches: &ArgMatches) -> Result<Settings, UsageError
 }
 
 /// The server's command, from the words after `--`.
-fn command_of(words: Vec<String>) -> Result<Words, UsageError> {
+fn command_of(words: Vec<String>) -> Result<CommandLine, UsageError> {
     if let Some(flag) = words.iter().find(|word| is_a_flag_of_the_gate(word)) {
         console::warn(&format!(
             "{} stands after `--`, so it goes to the server. If it is meant for mcp-cost, put it first.",
@@ -119,9 +119,10 @@ fn command_of(words: Vec<String>) -> Result<Words, UsageError> {
     }
     match &words[..] {
         [line] if line.contains(' ') && !Path::new(line).exists() => {
-            Words::from_text(line.trim()).map_err(|problem| problem.of("The command"))
+            CommandLine::from_text(line.trim())
+                .map_err(|problem| problem.into_error_about("The command"))
         }
-        _ => Ok(Words(words)),
+        _ => Ok(CommandLine(words)),
     }
 }
 
@@ -141,7 +142,7 @@ pub fn inputs() -> Result<Settings, UsageError> {
         };
         match catalog::find(&name).map(|setting| setting.place) {
             _ if text.trim().is_empty() => {}
-            Some(Place::ConfigOnly) => {
+            Some(Scope::ConfigOnly) => {
                 return Err(UsageError::new(format!(
                     "`{name}` is not an input. Put it in the config."
                 )));

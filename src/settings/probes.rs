@@ -27,13 +27,13 @@ pub struct ProbeKeys {
 
 #[derive(Deserialize)]
 #[serde(try_from = "ProbeKeys")]
-struct Entry(Probe, ProbeBudget);
+struct ProbeEntry(Probe, ProbeBudget);
 
 #[derive(Debug, thiserror::Error)]
 #[error("`probes` need exactly one of `tool`, `resource` and `prompt` each")]
 pub struct NotOneTarget;
 
-impl TryFrom<ProbeKeys> for Entry {
+impl TryFrom<ProbeKeys> for ProbeEntry {
     type Error = NotOneTarget;
 
     fn try_from(keys: ProbeKeys) -> Result<Self, NotOneTarget> {
@@ -67,7 +67,9 @@ pub fn read<'de, D: Deserializer<'de>>(
 ) -> Result<Option<Vec<(Probe, ProbeBudget)>>, D::Error> {
     let mut uses = HashMap::new();
     let mut probes = Vec::new();
-    for Entry(mut probe, budget) in Option::<Vec<Entry>>::deserialize(list)?.unwrap_or_default() {
+    for ProbeEntry(mut probe, budget) in
+        Option::<Vec<ProbeEntry>>::deserialize(list)?.unwrap_or_default()
+    {
         let number = uses.entry(probe.name.clone()).or_insert(0);
         *number += 1;
         if *number > 1 {

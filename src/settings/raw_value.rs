@@ -23,7 +23,7 @@ pub const THE_SETTING: &str = "The setting";
 pub struct Given<T>(pub Option<T>);
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub enum Shape {
+pub enum ValueShape {
     #[default]
     Single,
     /// Its flag may stand without a value.
@@ -36,7 +36,7 @@ pub enum Shape {
 
 /// A type that a setting can have. It reads each form in which it may be written.
 pub trait Value: Sized {
-    const SHAPE: Shape = Shape::Single;
+    const SHAPE: ValueShape = ValueShape::Single;
     /// What stands for the value in the help.
     const PLACEHOLDER: &str = "VALUE";
     /// What stands between the name and the value of an item.
@@ -132,26 +132,28 @@ impl<T: Value> JsonSchema for Given<T> {
 
 impl<'de, T: Value> Deserialize<'de> for Given<T> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_option(Reader {
+        deserializer.deserialize_option(ValueVisitor {
             is_in_a_file: false,
             value: PhantomData,
         })
     }
 }
 
-struct Reader<T> {
+struct ValueVisitor<T> {
     /// In a file, a blank value is the same as none.
     is_in_a_file: bool,
     value: PhantomData<T>,
 }
 
-impl<'de, T: Value> Visitor<'de> for Reader<T> {
+impl<'de, T: Value> Visitor<'de> for ValueVisitor<T> {
     type Value = Given<T>;
 
     fn expecting(&self, formatter: &mut Formatter) -> std::fmt::Result {
         formatter.write_str(match T::SHAPE {
-            Shape::Single | Shape::Switch => "a single value",
-            Shape::Compound | Shape::Collection => "a text or a list; put quotes around a number",
+            ValueShape::Single | ValueShape::Switch => "a single value",
+            ValueShape::Compound | ValueShape::Collection => {
+                "a text or a list; put quotes around a number"
+            }
         })
     }
 
@@ -164,8 +166,8 @@ impl<'de, T: Value> Visitor<'de> for Reader<T> {
         self.is_in_a_file = true;
         match T::SHAPE {
             // A single value is read as it was typed: as a number, `5.000` would be five.
-            Shape::Single | Shape::Switch => deserializer.deserialize_str(self),
-            Shape::Compound | Shape::Collection => deserializer.deserialize_any(self),
+            ValueShape::Single | ValueShape::Switch => deserializer.deserialize_str(self),
+            ValueShape::Compound | ValueShape::Collection => deserializer.deserialize_any(self),
         }
     }
 

@@ -155,7 +155,7 @@ impl RunSettings {
                     .as_deref()
                     .unwrap_or(default_base),
             )
-            .map_err(|problem| problem.of(&quoted(variable)))?;
+            .map_err(|problem| problem.into_error_about(&quoted(variable)))?;
             accounts.push(Account {
                 provider,
                 key,

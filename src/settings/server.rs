@@ -57,7 +57,7 @@ impl Server {
     }
 
     pub fn with_tasks(mut self) -> Result<Self, UsageError> {
-        self.tasks = tasks::of_server(&self.settings)?;
+        self.tasks = tasks::read_for_server(&self.settings)?;
         Ok(self)
     }
 
@@ -240,7 +240,7 @@ fn connection(launch: &Launch) -> Result<Connection, UsageError> {
         ));
     }
     Ok(Connection::Http {
-        url: values::web_url(url).map_err(|problem| problem.of("`url`"))?,
+        url: values::web_url(url).map_err(|problem| problem.into_error_about("`url`"))?,
         launch: invocation,
     })
 }

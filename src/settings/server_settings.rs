@@ -76,7 +76,7 @@ impl ServerSettings {
     }
 
     /// A server that has no name and the default limits.
-    pub fn of(launch: Launch) -> Self {
+    pub fn from_launch(launch: Launch) -> Self {
         Self {
             launch,
             ..Self::from(&Settings::default())

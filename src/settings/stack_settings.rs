@@ -60,7 +60,7 @@ impl StackSettings {
     }
 
     /// The client's config says which server is started. These settings say how.
-    pub fn of_member(&self, name: &str, entry: Launch) -> ServerSettings {
+    pub fn for_member(&self, name: &str, entry: Launch) -> ServerSettings {
         let launch = Launch {
             command: entry.command,
             url: entry.url,
@@ -74,7 +74,7 @@ impl StackSettings {
         };
         ServerSettings {
             name: Some(name.to_owned()),
-            ..ServerSettings::of(launch)
+            ..ServerSettings::from_launch(launch)
         }
     }
 }

@@ -16,7 +16,7 @@ use super::yaml::{self, YamlError};
 
 /// Completes a sentence that starts with the file's name.
 #[derive(Debug, thiserror::Error)]
-pub enum Unreadable {
+pub enum UnreadableTasks {
     #[error("is not valid JSON: {0}")]
     Json(#[from] jsonc_parser::errors::ParseError),
     #[error(transparent)]
@@ -30,7 +30,7 @@ pub enum Unreadable {
 }
 
 /// `None` if the server has no tasks.
-pub fn of_server(settings: &ServerSettings) -> Result<Option<TaskFile>, UsageError> {
+pub fn read_for_server(settings: &ServerSettings) -> Result<Option<TaskFile>, UsageError> {
     let fails_on_task = settings.limits.is_on(Rule::FailOnTask);
     if fails_on_task && settings.tasks.is_none() {
         return Err(UsageError::new(
@@ -55,7 +55,7 @@ pub fn read(path: &str) -> Result<TaskFile, FileError> {
     parse(path, &text).map_err(|problem| FileError::new(path, problem))
 }
 
-pub fn parse(path: &str, text: &str) -> Result<TaskFile, Unreadable> {
+pub fn parse(path: &str, text: &str) -> Result<TaskFile, UnreadableTasks> {
     let document = if path.ends_with(".json") || path.ends_with(".jsonc") {
         jsonc_parser::parse_to_serde_value(text, &jsonc_parser::ParseOptions::default())?
     } else {

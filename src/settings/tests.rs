@@ -81,7 +81,7 @@ fn giving_any_other_value_changes_something() {
 fn defaults_that_are_described_in_words_hold() {
     let (run, server) = resolved(&Settings::default());
     let image_of = |program: &str| {
-        let settings = ServerSettings::of(Launch {
+        let settings = ServerSettings::from_launch(Launch {
             command: vec![program.to_owned()],
             docker: true,
             ..server.launch.clone()

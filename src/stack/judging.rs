@@ -9,7 +9,7 @@ use mcp_cost_io::files::FileError;
 use super::json::{StackDetails, StackReport};
 use super::review::{EarlierServer, Member, StackReview};
 use crate::run::calls::Calls;
-use crate::run::calls::tally::Listed;
+use crate::run::calls::tally::CalledServer;
 use crate::run::exit::Exit;
 use crate::settings::StackSettings;
 
@@ -46,7 +46,7 @@ impl MeasuredStack<'_> {
     /// Gives each server that was measured its part of the calls.
     pub fn add_usage(&self, report: &mut StackReport, calls: &Calls) -> Result<(), FileError> {
         let listed = self.members.iter().filter_map(|member| {
-            Some(Listed {
+            Some(CalledServer {
                 name: &member.name,
                 observation: member.outcome.as_ref().ok()?,
                 disabled: &member.disabled_tools,

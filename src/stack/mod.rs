@@ -43,7 +43,7 @@ pub struct Arguments {
 /// What `--discover` prints as JSON.
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-struct Discovered<'a> {
+struct DiscoveredStacks<'a> {
     format_version: i64,
     clients: &'a [StackReport],
 }
@@ -56,7 +56,7 @@ pub async fn run(arguments: Arguments, given: &Settings) -> Result<Exit, Error> 
     };
     let mut inputs = arguments.calls.calls.clone();
     inputs.extend(arguments.files.iter().map(PathBuf::from));
-    RunFiles::of_a_stack(&settings, &inputs)?;
+    RunFiles::check_for_stack(&settings, &inputs)?;
     let mut reports = Vec::new();
     for sources in sources(&arguments, &settings)? {
         let stack = sources.measure(&settings).await?;
@@ -73,7 +73,7 @@ pub async fn run(arguments: Arguments, given: &Settings) -> Result<Exit, Error> 
         reports.push(report);
     }
     let json = if arguments.discover {
-        render::json(&Discovered {
+        render::json(&DiscoveredStacks {
             format_version: FORMAT_VERSION,
             clients: &reports,
         })

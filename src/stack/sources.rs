@@ -21,7 +21,7 @@ use mcp_cost_io::{console, files};
 use super::json::StackReport;
 use super::judging::MeasuredStack;
 use super::review::{EarlierServer, Member, MemberFailure};
-use crate::client_configs::{ClientConfig, Entry, State, ToolFilter};
+use crate::client_configs::{ClientConfig, ServerEntry, State, ToolFilter};
 use crate::run::exit::Error;
 use crate::run::{Measured, read_as_json, with_recorded_instructions};
 use crate::settings::{Server, StackSettings};
@@ -35,7 +35,7 @@ const AT_ONCE: usize = 6;
 pub struct StackSources {
     name: String,
     /// Of two entries with one name, a client takes the later.
-    entries: IndexMap<String, Entry>,
+    entries: IndexMap<String, ServerEntry>,
     turned_off: Vec<String>,
     unapproved_files: Vec<String>,
     /// The client of each config, where it is known.
@@ -79,7 +79,7 @@ impl StackSources {
                 Err(error @ SavedError::FailedMeasurement(_)) => {
                     let status = Json::parse(&text)
                         .ok()
-                        .and_then(|stored| Status::of(&stored))
+                        .and_then(|stored| Status::from_measurement(&stored))
                         .filter(|status| !status.is_measured());
                     sources.saved.push(failed(
                         name,
@@ -200,11 +200,11 @@ fn failed(name: String, status: Status, message: String) -> Member {
 }
 
 /// Also gives the secrets that the server was started with.
-async fn measure(entry: Entry, settings: &StackSettings) -> (Member, Secrets) {
-    let Entry { name, tools, .. } = entry;
+async fn measure(entry: ServerEntry, settings: &StackSettings) -> (Member, Secrets) {
+    let ServerEntry { name, tools, .. } = entry;
     let server = entry
         .launch
-        .and_then(|launch| Server::new(settings.of_member(&name, launch)));
+        .and_then(|launch| Server::new(settings.for_member(&name, launch)));
     let Measured {
         outcome, server, ..
     } = match server {

@@ -13,12 +13,12 @@ use super::released_interface::{documented_interface, read, recorded_interface};
 use crate::action::outputs::OUTPUTS;
 use crate::settings::catalog;
 use crate::settings::catalog::Setting;
-use crate::settings::declaration::Place;
+use crate::settings::declaration::Scope;
 
 const LINE_WIDTH: usize = 100;
 
 pub fn inputs() -> impl Iterator<Item = &'static Setting> {
-    catalog::all().filter(|setting| setting.place != Place::ConfigOnly)
+    catalog::all().filter(|setting| setting.place != Scope::ConfigOnly)
 }
 
 /// The file's text, with the lines under each named marker replaced.

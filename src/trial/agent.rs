@@ -13,7 +13,7 @@ use mcp_cost_io::private::TemporaryFolder;
 use regex::Regex;
 use serde_json::Value;
 
-use super::clients::{HOME_FOLDER, PROGRAMS, Program, Setup, Start, Transcript, as_plain_text};
+use super::clients::{HOME_FOLDER, PROGRAMS, Program, RunSetup, Start, Transcript, as_plain_text};
 use super::process::AgentProcess;
 use crate::client_configs;
 use crate::client_configs::Login;
@@ -32,7 +32,7 @@ static LOGGED_OUT: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 #[derive(clap::Args)]
-pub struct Choice {
+pub struct AgentChoice {
     /// The installed client to run, with the login that it has
     #[arg(long, value_name = "ID", value_parser = runnable_client(), required_unless_present = "agent")]
     client: Option<Client>,
@@ -50,7 +50,7 @@ fn runnable_client() -> impl TypedValueParser<Value = Client> {
 }
 
 pub struct Agent {
-    kind: Kind,
+    kind: AgentKind,
     model: Option<String>,
     /// The name by which a program that we do not know has introduced itself.
     pub own_name: Option<String>,
@@ -58,7 +58,7 @@ pub struct Agent {
     pub secrets: Secrets,
 }
 
-enum Kind {
+enum AgentKind {
     Known {
         client: Client,
         program: &'static Program,
@@ -72,12 +72,12 @@ enum Kind {
 
 impl Agent {
     /// Refuses what cannot run before any server is built.
-    pub async fn new(choice: &Choice) -> Result<Self, Error> {
+    pub async fn new(choice: &AgentChoice) -> Result<Self, Error> {
         let kind = match PROGRAMS
             .into_iter()
             .find(|(client, _)| Some(*client) == choice.client)
         {
-            Some((client, program)) => Kind::Known {
+            Some((client, program)) => AgentKind::Known {
                 client,
                 program,
                 login: client_configs::login_of(client, program.login_keys)?,
@@ -99,7 +99,7 @@ impl Agent {
             ))
             .into());
         }
-        if let Kind::Known {
+        if let AgentKind::Known {
             client,
             program,
             login,
@@ -127,15 +127,15 @@ impl Agent {
 
     pub fn client(&self) -> Option<Client> {
         match self.kind {
-            Kind::Known { client, .. } => Some(client),
-            Kind::Other { .. } => None,
+            AgentKind::Known { client, .. } => Some(client),
+            AgentKind::Other { .. } => None,
         }
     }
 
     pub fn command(&self) -> &str {
         match &self.kind {
-            Kind::Known { program, .. } => program.command,
-            Kind::Other { command, .. } => command,
+            AgentKind::Known { program, .. } => program.command,
+            AgentKind::Other { command, .. } => command,
         }
     }
 
@@ -164,8 +164,8 @@ impl Agent {
 
     pub fn login(&self) -> &Value {
         match &self.kind {
-            Kind::Known { login, .. } => &login.settings,
-            Kind::Other { .. } => &Value::Null,
+            AgentKind::Known { login, .. } => &login.settings,
+            AgentKind::Other { .. } => &Value::Null,
         }
     }
 
@@ -181,10 +181,10 @@ impl Agent {
     }
 
     /// Also gives its standard input.
-    pub fn start(&self, setup: &Setup) -> (Start, String) {
+    pub fn start(&self, setup: &RunSetup) -> (Start, String) {
         let ask = as_plain_text(setup.ask);
         let words = match &self.kind {
-            Kind::Known { program, login, .. } => {
+            AgentKind::Known { program, login, .. } => {
                 let mut start = (program.start)(setup);
                 for file in program.login_files {
                     start.links.push((
@@ -194,7 +194,7 @@ impl Agent {
                 }
                 return (start, ask);
             }
-            Kind::Other { arguments, .. } => arguments,
+            AgentKind::Other { arguments, .. } => arguments,
         };
         let mut start = Start::default();
         let config = start.write("mcp.json", setup.mcp_servers(), setup);
@@ -207,14 +207,14 @@ impl Agent {
 
     pub fn read(&self, [output, log]: &[String; 2]) -> Transcript {
         match &self.kind {
-            Kind::Known { program, .. } => (program.read)(output, log),
-            Kind::Other { .. } => Transcript::default(),
+            AgentKind::Known { program, .. } => (program.read)(output, log),
+            AgentKind::Other { .. } => Transcript::default(),
         }
     }
 
     /// The error to end with, if this cause of a failed run is the login.
     pub fn logged_out(&self, cause: &str) -> Option<RunError> {
-        let Kind::Known { program, .. } = &self.kind else {
+        let AgentKind::Known { program, .. } = &self.kind else {
             return None;
         };
         (asks_for_credentials(cause) || LOGGED_OUT.is_match(cause)).then(|| {
@@ -236,7 +236,7 @@ impl Agent {
     }
 }
 
-fn other(line: &str) -> Result<Kind, UsageError> {
+fn other(line: &str) -> Result<AgentKind, UsageError> {
     let words = shell_words::split(line).map_err(|problem| {
         UsageError::new(format!("`--agent` cannot be split into words: {problem}."))
     })?;
@@ -247,7 +247,7 @@ fn other(line: &str) -> Result<Kind, UsageError> {
     };
     match words.split_first() {
         Some((command, arguments)) if arguments.iter().any(|word| word.contains("{config}")) => {
-            Ok(Kind::Other {
+            Ok(AgentKind::Other {
                 command: if command.contains('/') {
                     anchored(command)
                 } else {

@@ -7,7 +7,7 @@ use mcp_cost_core::text::phrases::round;
 use serde::{Deserialize, Serialize};
 
 use super::plan;
-use super::plan::{Measure, Outcome, Plan, Side, TaskRuns, TrialVerdict};
+use super::plan::{Measure, Plan, RunOutcome, Side, TaskRuns, TrialVerdict};
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -78,7 +78,7 @@ pub struct Run {
     pub repeat: usize,
     #[serde(default)]
     pub is_rerun: bool,
-    pub outcome: Outcome,
+    pub outcome: RunOutcome,
     pub searches: Option<Vec<String>>,
     pub calls: Vec<RunCall>,
     pub turns: Option<i64>,

@@ -21,7 +21,7 @@ use mcp_cost_core::list::saved::FORMAT_VERSION;
 use mcp_cost_core::secrets::Secrets;
 use mcp_cost_core::text::phrases::{plural, quoted, shorten, thousands};
 use mcp_cost_io::{console, platform, private};
-use plan::{Outcome, Plan, Run, TrialVerdict};
+use plan::{Plan, Run, RunOutcome, TrialVerdict};
 
 use crate::run;
 use crate::run::baseline::history::Lookup;
@@ -34,7 +34,7 @@ use crate::settings::{Resolved, Server, Settings, Source};
 #[derive(clap::Args)]
 pub struct Arguments {
     #[command(flatten)]
-    agent: agent::Choice,
+    agent: agent::AgentChoice,
     /// How many times each task is run with each list
     #[arg(long, value_name = "N", default_value_t = 3, value_parser = clap::value_parser!(u8).range(1..=100))]
     repeats: u8,
@@ -236,7 +236,7 @@ async fn make_runs(
             let run =
                 one_run::make(agent, server, plan, slot, arguments.live, &folder.path).await?;
             made += 1;
-            has_worked |= run.outcome() != Outcome::ClientError;
+            has_worked |= run.outcome() != RunOutcome::ClientError;
             console::note(&progress(
                 &run,
                 plan,

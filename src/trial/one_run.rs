@@ -15,7 +15,7 @@ use tokio::net::UnixListener;
 use tokio::sync::{mpsc, oneshot};
 
 use super::agent::Agent;
-use super::clients::{MOST_TURNS, Setup, Transcript, server_name};
+use super::clients::{MOST_TURNS, RunSetup, Transcript, server_name};
 use super::plan::{Plan, Run, Side, Slot, StandIn};
 use super::process;
 use super::process::AgentProcess;
@@ -60,7 +60,7 @@ pub async fn make(
         RunError::new(format!("mcp-cost cannot find its own program: {error}."))
     })?;
     let name = server_name(plan.name);
-    let setup = Setup {
+    let setup = RunSetup {
         server: &name,
         command: &own_path.to_string_lossy(),
         arguments: &["stand-in".to_owned(), socket.to_string_lossy().into_owned()],

@@ -12,7 +12,7 @@ use mcp_cost_core::report::badge_page;
 use mcp_cost_core::text::phrases::{plural, series};
 
 use super::github_cache::Unknown;
-use super::{Known, Situation, merges};
+use super::{GitHubCache, RunContext, merges};
 use crate::run::baseline::history::Lookup;
 use crate::run::{Measured, results};
 
@@ -30,7 +30,7 @@ pub struct Record<'a> {
     entry: Entry,
 }
 
-pub struct Commit {
+pub struct PlannedCommit {
     pub message: String,
     pub changes: Vec<FileChange>,
 }
@@ -38,7 +38,7 @@ pub struct Commit {
 impl<'a> Record<'a> {
     /// `None` if there is no list to record. `succeeds` is said of the whole run.
     pub fn new(
-        situation: &Situation,
+        context: &RunContext,
         server: &'a Measured,
         judged: &ServerReport,
         harm: Harm,
@@ -54,8 +54,8 @@ impl<'a> Record<'a> {
             return None;
         }
         let entry = Entry {
-            commit: Some(situation.run.commit.clone()),
-            branch: Some(situation.publishing_branch()?.to_owned()),
+            commit: Some(context.run.commit.clone()),
+            branch: Some(context.publishing_branch()?.to_owned()),
             limits: settings.limits.clone().into(),
             probes: list.facts.probes.clone(),
             delivery: list.facts.delivery,
@@ -66,7 +66,7 @@ impl<'a> Record<'a> {
             verdict: judged.verdict,
             published: succeeds,
             is_named: settings.name.is_some(),
-            ..Entry::of(
+            ..Entry::new(
                 &list.counted,
                 server.date.clone(),
                 settings.badge_label.clone(),
@@ -81,14 +81,14 @@ impl<'a> Record<'a> {
     }
 
     /// Whether the history needs this entry, and the run is not out of date.
-    pub fn is_due(&self, situation: &Situation, known: &Known) -> Result<bool, Unknown> {
+    pub fn is_due(&self, context: &RunContext, cache: &GitHubCache) -> Result<bool, Unknown> {
         let history = &self.lookup.file.history;
-        let window = known.window(&situation.run.commit)?;
+        let window = cache.window(&context.run.commit)?;
         let last = history.nearest(self.entry.branch.as_deref(), window);
         let last_commit = last.and_then(|last| last.commit.as_deref());
         let is_needed = history.is_news(&self.entry, window)
-            || merges::has_unspent_label(situation, known, last_commit)?;
-        Ok(is_needed && !is_overtaken(situation, known, history)?)
+            || merges::has_unspent_label(context, cache, last_commit)?;
+        Ok(is_needed && !is_overtaken(context, cache, history)?)
     }
 
     pub fn holds_a_key(&self) -> bool {
@@ -96,14 +96,14 @@ impl<'a> Record<'a> {
         secrets.surely_appear_in(&self.list.counted.capture.stored())
     }
 
-    fn into_files(self, situation: &Situation) -> Vec<FileChange> {
+    fn into_files(self, context: &RunContext) -> Vec<FileChange> {
         let Self {
             server,
             list,
             mut lookup,
             entry,
         } = self;
-        let layout = Layout::of(&server.name);
+        let layout = Layout::for_server(&server.name);
         let is_stored = |id: &str| lookup.captures.contains(id);
         let mut changes = results::history(
             &server.name,
@@ -112,7 +112,7 @@ impl<'a> Record<'a> {
             &list.counted.capture,
             is_stored,
         );
-        if !situation.moves_the_badge() {
+        if !context.moves_the_badge() {
             return changes;
         }
         let entries = lookup.file.history.entries.iter();
@@ -127,7 +127,7 @@ impl<'a> Record<'a> {
                 &server.badge(),
                 measurement,
             ));
-            let links = situation.links();
+            let links = context.links();
             let page = badge_page::render(
                 &server.name,
                 &list.counted,
@@ -143,28 +143,36 @@ impl<'a> Record<'a> {
 
 /// Whether this run is out of date: a later commit of the branch has been published, or a
 /// force-push has dropped this one.
-fn is_overtaken(situation: &Situation, known: &Known, history: &History) -> Result<bool, Unknown> {
-    let own = situation.run.commit.as_str();
-    let branch = situation.publishing_branch();
-    let tip = known.tip(branch.unwrap_or_default())?;
+fn is_overtaken(
+    context: &RunContext,
+    cache: &GitHubCache,
+    history: &History,
+) -> Result<bool, Unknown> {
+    let own = context.run.commit.as_str();
+    let branch = context.publishing_branch();
+    let tip = cache.tip(branch.unwrap_or_default())?;
     if tip == Some(own) {
         return Ok(false);
     }
-    let is_on_the_branch = |commit| tip.map_or(Ok(true), |tip| known.is_ancestor(commit, tip));
+    let is_on_the_branch = |commit| tip.map_or(Ok(true), |tip| cache.is_ancestor(commit, tip));
     if !is_on_the_branch(own)? {
         return Ok(true);
     }
     let shown = history.last_published(branch);
     match shown.and_then(|shown| shown.commit.as_deref()) {
-        Some(shown) if shown != own && !known.window(own)?.contains(shown) => {
-            Ok(known.is_ancestor(own, shown)? && is_on_the_branch(shown)?)
+        Some(shown) if shown != own && !cache.window(own)?.contains(shown) => {
+            Ok(cache.is_ancestor(own, shown)? && is_on_the_branch(shown)?)
         }
         _ => Ok(false),
     }
 }
 
 /// `None` if there is nothing to record.
-pub fn of(situation: &Situation, records: Vec<Record>, starts_the_branch: bool) -> Option<Commit> {
+pub fn plan_commit(
+    context: &RunContext,
+    records: Vec<Record>,
+    starts_the_branch: bool,
+) -> Option<PlannedCommit> {
     let verb = if records.first()?.entry.published {
         "Publish"
     } else {
@@ -176,12 +184,12 @@ pub fn of(situation: &Situation, records: Vec<Record>, starts_the_branch: bool) 
         let tokens = plural(record.entry.total_tokens, "token");
         subjects.push(format!(
             "{} at {tokens}",
-            Layout::of(&record.server.name).slug
+            Layout::for_server(&record.server.name).slug
         ));
-        changes.extend(record.into_files(situation));
+        changes.extend(record.into_files(context));
     }
     for change in &mut changes {
-        change.path = situation.settings.published_path(&change.path);
+        change.path = context.settings.published_path(&change.path);
     }
     if starts_the_branch {
         for (path, text) in [(MARKER, MARKER_TEXT), ("vercel.json", NO_DEPLOYMENTS)] {
@@ -193,7 +201,7 @@ pub fn of(situation: &Situation, records: Vec<Record>, starts_the_branch: bool) 
     let message = format!(
         "[skip ci] {verb} {}\n\nMeasured at {}.",
         series(subjects, 3),
-        escape::line(&situation.run.commit)
+        escape::line(&context.run.commit)
     );
-    Some(Commit { message, changes })
+    Some(PlannedCommit { message, changes })
 }

@@ -14,7 +14,7 @@ use crate::run::baseline::history::BaselineQuery;
 use crate::run::{Measured, PublishingBranches};
 use crate::settings::RunSettings;
 
-pub struct Situation<'a> {
+pub struct RunContext<'a> {
     pub run: &'a Run,
     pub settings: &'a RunSettings,
     /// The event's, or the open one that has the measured commit as its head.
@@ -22,7 +22,7 @@ pub struct Situation<'a> {
     publishing_branches: PublishingBranches,
 }
 
-impl<'a> Situation<'a> {
+impl<'a> RunContext<'a> {
     pub fn new(run: &'a Run, settings: &'a RunSettings, default_branch: String) -> Self {
         let pull_request = match &run.event {
             Event::PullRequest(pull_request) => Some(pull_request.clone()),
@@ -160,7 +160,7 @@ impl<'a> Situation<'a> {
 }
 
 /// One server, as the gate has reviewed it.
-pub struct Case<'a> {
+pub struct ReviewedServer<'a> {
     pub server: &'a Measured,
     pub review: &'a Review<'a>,
     pub history: &'a History,

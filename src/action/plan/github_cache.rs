@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use mcp_cost_core::gate::history::{Outcome, Window};
+use mcp_cost_core::gate::history::{RecordedResult, Window};
 use mcp_cost_io::github::{ApiError, PullRequest};
 
 #[derive(Clone, Debug)]
@@ -31,21 +31,21 @@ pub enum Unknown {
     Failed(ApiError),
 }
 
-type Answer<T> = Result<T, ApiError>;
+type CachedAnswer<T> = Result<T, ApiError>;
 
 #[derive(Default)]
-pub struct Known {
-    pub windows: HashMap<String, Answer<Window>>,
-    pub ancestry: HashMap<(String, String), Answer<bool>>,
-    pub tip: Option<Answer<Option<String>>>,
-    pub labelled: Option<Answer<PullRequest>>,
-    pub label_exists: Option<Answer<bool>>,
-    pub recently_closed: Option<Answer<Vec<PullRequest>>>,
-    pub pull_requests_of: HashMap<String, Answer<Vec<PullRequest>>>,
-    pub outcomes: HashMap<u64, Answer<Vec<Outcome>>>,
+pub struct GitHubCache {
+    pub windows: HashMap<String, CachedAnswer<Window>>,
+    pub ancestry: HashMap<(String, String), CachedAnswer<bool>>,
+    pub tip: Option<CachedAnswer<Option<String>>>,
+    pub labelled: Option<CachedAnswer<PullRequest>>,
+    pub label_exists: Option<CachedAnswer<bool>>,
+    pub recently_closed: Option<CachedAnswer<Vec<PullRequest>>>,
+    pub pull_requests_of: HashMap<String, CachedAnswer<Vec<PullRequest>>>,
+    pub outcomes: HashMap<u64, CachedAnswer<Vec<RecordedResult>>>,
 }
 
-fn answer<T>(stored: Option<&Answer<T>>, question: Question) -> Result<&T, Unknown> {
+fn answer<T>(stored: Option<&CachedAnswer<T>>, question: Question) -> Result<&T, Unknown> {
     match stored {
         None => Err(Unknown::NotAsked(question.into())),
         Some(answer) => answer
@@ -55,7 +55,7 @@ fn answer<T>(stored: Option<&Answer<T>>, question: Question) -> Result<&T, Unkno
 }
 
 /// Passes an open question on, and leaves a failed call to the caller.
-pub fn once_answered<T>(result: Result<T, Unknown>) -> Result<Answer<T>, Box<Question>> {
+pub fn once_answered<T>(result: Result<T, Unknown>) -> Result<CachedAnswer<T>, Box<Question>> {
     match result {
         Ok(fact) => Ok(Ok(fact)),
         Err(Unknown::Failed(error)) => Ok(Err(error)),
@@ -69,7 +69,7 @@ impl From<Box<Question>> for Unknown {
     }
 }
 
-impl Known {
+impl GitHubCache {
     pub fn window(&self, commit: &str) -> Result<&Window, Unknown> {
         answer(
             self.windows.get(commit),
@@ -105,7 +105,7 @@ impl Known {
         answer(self.pull_requests_of.get(commit), question).map(Vec::as_slice)
     }
 
-    pub fn outcomes(&self, merged: &PullRequest) -> Result<&[Outcome], Unknown> {
+    pub fn outcomes(&self, merged: &PullRequest) -> Result<&[RecordedResult], Unknown> {
         let question = Question::Outcomes(merged.clone());
         answer(self.outcomes.get(&merged.number), question).map(Vec::as_slice)
     }

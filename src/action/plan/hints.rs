@@ -5,33 +5,33 @@ use std::collections::HashSet;
 use mcp_cost_core::gate::{Baseline, Rule, Warning};
 use mcp_cost_io::github::event::Event;
 
-use super::context::Case;
-use super::{Known, Question, Situation, once_answered};
+use super::context::ReviewedServer;
+use super::{GitHubCache, Question, RunContext, once_answered};
 
 /// `is_unaccepted` says that the server fails on something that the label could accept.
-pub fn about(
-    situation: &Situation,
-    known: &Known,
-    case: &Case,
+pub fn collect_hints(
+    context: &RunContext,
+    cache: &GitHubCache,
+    reviewed: &ReviewedServer,
     is_unaccepted: bool,
 ) -> Result<Vec<Warning>, Box<Question>> {
-    let Case {
+    let ReviewedServer {
         server,
         review,
         history,
         query: Some(query),
         ..
-    } = case
+    } = reviewed
     else {
         return Ok(Vec::new());
     };
-    let settings = situation.settings;
+    let settings = context.settings;
     let baseline = review.baseline().and_then(Baseline::commit);
     let mut violations = review.judgement.violations.iter();
     let fails_on_size =
         is_unaccepted && violations.any(|over| over.rule.is_growth() || over.rule == Rule::Damage);
     let mut warnings = Vec::new();
-    if matches!(situation.run.event, Event::PullRequest(_))
+    if matches!(context.run.event, Event::PullRequest(_))
         && fails_on_size
         && baseline.is_some_and(|commit| commit != query.commit)
     {
@@ -39,15 +39,15 @@ pub fn about(
     }
     if server.server.settings.name.is_none()
         && is_unaccepted
-        && shares_its_name(case, &situation.run.commit)
+        && shares_its_name(reviewed, &context.run.commit)
     {
         warnings.push(Warning::NameIsShared(server.name.clone()));
     }
-    if !case.data_branch_exists && server.needs_history() && settings.publish {
+    if !reviewed.data_branch_exists && server.needs_history() && settings.publish {
         warnings.push(Warning::NoDataBranch(settings.publish_branch.clone()));
     }
-    if situation.moves_the_badge()
-        && history.last_of(situation.publishing_branch()).is_none()
+    if context.moves_the_badge()
+        && history.last_of(context.publishing_branch()).is_none()
         && let Some(earlier) = history
             .entries
             .last()
@@ -55,9 +55,9 @@ pub fn about(
     {
         warnings.push(Warning::TrendStartsAgain(earlier));
     }
-    if situation.pull_request.is_some()
+    if context.pull_request.is_some()
         && is_unaccepted
-        && matches!(once_answered(known.label_exists())?, Ok(false))
+        && matches!(once_answered(cache.label_exists())?, Ok(false))
     {
         warnings.push(Warning::LabelDoesNotExist(settings.accept_label.clone()));
     }
@@ -66,9 +66,9 @@ pub fn about(
 
 /// The signs are two different lists for one commit, or a list with no tool of its baseline.
 fn shares_its_name(
-    Case {
+    ReviewedServer {
         review, history, ..
-    }: &Case,
+    }: &ReviewedServer,
     own_commit: &str,
 ) -> bool {
     let Some(baseline) = review.baseline() else {

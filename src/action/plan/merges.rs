@@ -5,25 +5,25 @@ use mcp_cost_core::text::phrases::slug;
 use mcp_cost_io::github::PullRequest;
 
 use super::github_cache::Unknown;
-use super::{Known, Situation, once_answered};
+use super::{GitHubCache, RunContext, once_answered};
 
 /// How far back a run looks for merged pull requests.
 const COMMITS_SEARCHED: usize = 30;
 
 /// The run's commit and those before it that `earlier` does not contain, the newest first.
 pub fn commits_since<'a>(
-    situation: &Situation,
-    known: &'a Known,
+    context: &RunContext,
+    cache: &'a GitHubCache,
     earlier: Option<&'a str>,
 ) -> Result<Vec<&'a str>, Unknown> {
-    let window = known.window(&situation.run.commit)?;
+    let window = cache.window(&context.run.commit)?;
     Ok(window.since(earlier).take(COMMITS_SEARCHED).collect())
 }
 
 /// Each pull request that one of `commits` merged, with that commit. GitHub is asked about the
 /// first `asked_singly` of them one by one.
 pub fn merged_by<'a>(
-    known: &'a Known,
+    cache: &'a GitHubCache,
     commits: &[&'a str],
     asked_singly: usize,
 ) -> Result<Vec<(&'a str, &'a PullRequest)>, Unknown> {
@@ -31,12 +31,12 @@ pub fn merged_by<'a>(
         return Ok(Vec::new());
     }
     // The question for each commit gives the same answers later, so this one may fail.
-    let closed = once_answered(known.recently_closed())?.unwrap_or_default();
+    let closed = once_answered(cache.recently_closed())?.unwrap_or_default();
     let mut merged: Vec<(&str, &PullRequest)> = Vec::new();
     for (age, &commit) in commits.iter().enumerate() {
         let mut found = closed.iter().find(|pull| is_merged_at(pull, Some(commit)));
         if found.is_none() && age < asked_singly {
-            let mut holders = known.pull_requests_of(commit)?.iter();
+            let mut holders = cache.pull_requests_of(commit)?.iter();
             found =
                 holders.find(|pull| is_merged_at(pull, Some(commit)) || is_merged_at(pull, None));
         }
@@ -55,19 +55,19 @@ fn is_merged_at(pull: &PullRequest, commit: Option<&str>) -> bool {
 
 /// The merges since `baseline`, each with what its own run found for this server.
 pub fn since(
-    situation: &Situation,
-    known: &Known,
+    context: &RunContext,
+    cache: &GitHubCache,
     baseline: &str,
     server: &str,
 ) -> Result<Vec<Merge>, Unknown> {
-    let commits = commits_since(situation, known, Some(baseline))?;
+    let commits = commits_since(context, cache, Some(baseline))?;
     let mut merges = Vec::new();
-    for (commit, pull) in merged_by(known, &commits, commits.len())? {
-        let mut outcomes = known.outcomes(pull)?.iter();
+    for (commit, pull) in merged_by(cache, &commits, commits.len())? {
+        let mut outcomes = cache.outcomes(pull)?.iter();
         merges.push(Merge {
             number: pull.number,
             commit: commit.to_owned(),
-            is_labelled: situation.is_labelled(pull),
+            is_labelled: context.is_labelled(pull),
             outcome: outcomes
                 .find(|outcome| outcome.server == slug(server))
                 .cloned(),
@@ -79,12 +79,12 @@ pub fn since(
 /// Whether a labelled pull request was merged after the entry at `last_entry`. A run that finds no
 /// change must still record that, or the label would be there to cover a later one.
 pub fn has_unspent_label(
-    situation: &Situation,
-    known: &Known,
+    context: &RunContext,
+    cache: &GitHubCache,
     last_entry: Option<&str>,
 ) -> Result<bool, Unknown> {
-    let commits = commits_since(situation, known, last_entry)?;
+    let commits = commits_since(context, cache, last_entry)?;
     // A token that cannot read labels cannot be misled by one either.
-    let merged = once_answered(merged_by(known, &commits, 1))?.unwrap_or_default();
-    Ok(merged.iter().any(|(_, pull)| situation.is_labelled(pull)))
+    let merged = once_answered(merged_by(cache, &commits, 1))?.unwrap_or_default();
+    Ok(merged.iter().any(|(_, pull)| context.is_labelled(pull)))
 }

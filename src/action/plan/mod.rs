@@ -14,8 +14,8 @@ pub mod github_cache;
 mod hints;
 mod merges;
 
-pub use context::Situation;
-pub use github_cache::{Known, Question, once_answered};
+pub use context::RunContext;
+pub use github_cache::{GitHubCache, Question, once_answered};
 
 #[cfg(test)]
 mod tests;

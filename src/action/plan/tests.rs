@@ -6,7 +6,7 @@ use mcp_cost_io::github::event::Run;
 use serde_json::{Value, json};
 
 use super::commit::Record;
-use super::context::Case;
+use super::context::ReviewedServer;
 use super::*;
 use crate::run::Measured;
 use crate::run::baseline::history::Lookup;
@@ -54,26 +54,30 @@ fn server(tools: usize) -> Measured {
 }
 
 /// GitHub, where `new` is the tip of the branch and merged the pull request.
-fn github(labels: &[&str]) -> Known {
+fn github(labels: &[&str]) -> GitHubCache {
     let commit = Commit {
         sha: "new".to_owned(),
         parents: vec!["old".to_owned()],
     };
-    Known {
+    GitHubCache {
         windows: [("new".to_owned(), Ok(Window(vec![commit])))].into(),
         tip: Some(Ok(Some("new".to_owned()))),
         labelled: Some(Ok(parsed(pull(labels)))),
         label_exists: Some(Ok(true)),
         recently_closed: Some(Ok(vec![parsed(pull(labels))])),
         outcomes: [(7, Ok(Vec::new()))].into(),
-        ..Known::default()
+        ..GitHubCache::default()
     }
 }
 
 /// For a server that had ten tools at `old`.
-fn ruling(event: &str, tools: usize, known: &Known) -> Result<decision::Ruling, Box<Question>> {
+fn decision(
+    event: &str,
+    tools: usize,
+    cache: &GitHubCache,
+) -> Result<decision::Decision, Box<Question>> {
     let (run, settings, server) = (run(event, "main"), defaults(), server(tools));
-    let situation = Situation::new(&run, &settings, "main".to_owned());
+    let context = RunContext::new(&run, &settings, "main".to_owned());
     let origin = BaselineOrigin::History {
         branch: None,
         commit: Some("old".to_owned()),
@@ -86,25 +90,22 @@ fn ruling(event: &str, tools: usize, known: &Known) -> Result<decision::Ruling, 
         }),
         ..Lookup::default()
     };
-    let case = Case {
+    let reviewed = ReviewedServer {
         server: &server,
-        review: &server
-            .review(Ok(&lookup), situation.run_kind())
-            .ok()
-            .unwrap(),
+        review: &server.review(Ok(&lookup), context.run_kind()).ok().unwrap(),
         history: &lookup.file.history,
-        query: Some(&situation.baseline_query("old".to_owned())),
+        query: Some(&context.baseline_query("old".to_owned())),
         data_branch_exists: true,
     };
-    decision::on(&situation, known, &case)
+    decision::decide(&context, cache, &reviewed)
 }
 
 /// The paths that a push commits. `None` if the run is out of date.
-fn committed(succeeds: bool, known: &Known) -> Option<Vec<String>> {
+fn committed(succeeds: bool, cache: &GitHubCache) -> Option<Vec<String>> {
     let (run, settings, server) = (run("push", "main"), defaults(), server(10));
-    let situation = Situation::new(&run, &settings, "main".to_owned());
+    let context = RunContext::new(&run, &settings, "main".to_owned());
     let record = Record::new(
-        &situation,
+        &context,
         &server,
         &Default::default(),
         Default::default(),
@@ -112,8 +113,8 @@ fn committed(succeeds: bool, known: &Known) -> Option<Vec<String>> {
         succeeds,
     )
     .unwrap();
-    let due = record.is_due(&situation, known).unwrap().then_some(record);
-    let commit = commit::of(&situation, due.into_iter().collect(), false)?;
+    let due = record.is_due(&context, cache).unwrap().then_some(record);
+    let commit = commit::plan_commit(&context, due.into_iter().collect(), false)?;
     Some(commit.changes.into_iter().map(|file| file.path).collect())
 }
 
@@ -128,16 +129,16 @@ fn only_a_run_on_the_default_branch_publishes() {
         ("merge_group", "main", RunKind::MergeQueue),
     ] {
         let (run, settings) = (run(event, branch), defaults());
-        let situation = Situation::new(&run, &settings, "main".to_owned());
-        assert_eq!(situation.run_kind(), kind, "{event} on {branch}");
-        assert_eq!(situation.publishes(), kind == RunKind::Publishing);
+        let context = RunContext::new(&run, &settings, "main".to_owned());
+        assert_eq!(context.run_kind(), kind, "{event} on {branch}");
+        assert_eq!(context.publishes(), kind == RunKind::Publishing);
     }
 }
 
 #[test]
 fn github_is_asked_only_when_a_label_could_matter() {
     let question = |event, tools| {
-        ruling(event, tools, &Known::default())
+        decision(event, tools, &GitHubCache::default())
             .err()
             .map(|open| *open)
     };
@@ -152,7 +153,7 @@ fn github_is_asked_only_when_a_label_could_matter() {
 #[test]
 fn a_label_accepts_growth_before_the_merge_and_after_it() {
     for event in ["pull_request", "push"] {
-        let by = |labels| ruling(event, 12, &github(labels)).unwrap().accepted_by;
+        let by = |labels| decision(event, 12, &github(labels)).unwrap().accepted_by;
         assert!(by(&["bug"]).is_none());
         assert!(matches!(
             by(&[LABEL]),
@@ -166,7 +167,7 @@ fn a_label_accepts_growth_before_the_merge_and_after_it() {
 
 #[test]
 fn only_the_label_accepts_a_damaged_list() {
-    let by = |labels| ruling("push", 2, &github(labels)).unwrap().accepted_by;
+    let by = |labels| decision("push", 2, &github(labels)).unwrap().accepted_by;
     assert!(by(&[]).is_none() && by(&[LABEL]).is_some());
 }
 
@@ -184,16 +185,16 @@ fn a_failed_run_is_recorded_and_moves_no_badge() {
 
 #[test]
 fn a_commit_that_a_force_push_dropped_is_not_recorded() {
-    let mut known = github(&[]);
-    known.tip = Some(Ok(Some("other".to_owned())));
-    known.ancestry = [(("new".to_owned(), "other".to_owned()), Ok(false))].into();
-    assert_eq!(committed(true, &known), None);
+    let mut cache = github(&[]);
+    cache.tip = Some(Ok(Some("other".to_owned())));
+    cache.ancestry = [(("new".to_owned(), "other".to_owned()), Ok(false))].into();
+    assert_eq!(committed(true, &cache), None);
 }
 
 #[test]
 fn a_comment_is_started_for_news_and_left_to_a_newer_commit() {
     let (run, settings) = (run("pull_request", "main"), defaults());
-    let situation = Situation::new(&run, &settings, "main".to_owned());
+    let context = RunContext::new(&run, &settings, "main".to_owned());
     let may_be_new = |now: &PullRequest, has_news| {
         let draft = comment::Draft {
             servers: Vec::new(),
@@ -202,7 +203,7 @@ fn a_comment_is_started_for_news_and_left_to_a_newer_commit() {
             turns_comments_off: false,
             has_news,
         };
-        comment::on(&situation, now, draft).map(|comment| comment.may_be_new)
+        comment::plan_comment(&context, now, draft).map(|comment| comment.may_be_new)
     };
     let mut now = parsed(pull(&[]));
     assert_eq!(may_be_new(&now, true), Some(true));

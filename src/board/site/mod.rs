@@ -45,7 +45,7 @@ pub struct Arguments {
     out: Option<PathBuf>,
 }
 
-struct Builder {
+struct SiteBuilder {
     site: Site,
     context: i64,
     badge_label: String,
@@ -66,7 +66,7 @@ pub fn run(arguments: &Arguments, given: &Settings) -> Result<Exit, Error> {
     let usual_out = arguments.folder.join("site");
     let out = arguments.out.clone().unwrap_or(usual_out);
     let settings = RunSettings::from(given);
-    let builder = Builder {
+    let builder = SiteBuilder {
         site: Site::new()?,
         context: settings.context,
         badge_label: ServerSettings::from(given).badge_label,
@@ -124,7 +124,7 @@ pub fn run(arguments: &Arguments, given: &Settings) -> Result<Exit, Error> {
     Ok(Exit::Passed)
 }
 
-impl Builder {
+impl SiteBuilder {
     fn server(&self, name: &str, folder: &Path) -> Result<(Row, Vec<FileChange>), Error> {
         let path = folder.join("measurement.json");
         let text = files::read(&path)?;
@@ -151,7 +151,7 @@ impl Builder {
         };
         let profile = list
             .as_ref()
-            .map(|list| Profile::of(list, &options, &Secrets::default()));
+            .map(|list| Profile::build(list, &options, &Secrets::default()));
         let status = match &list {
             Some(list) => list.facts.status().name(),
             None => stored.text("status").unwrap_or_default(),
@@ -163,7 +163,7 @@ impl Builder {
         let mut changes =
             results::badge_and_evidence(name, &Badge::new(&self.badge_label, row.tokens), text);
         let measured = list.as_ref().zip(profile.as_ref());
-        let trend = Trend::of(&history(folder), self.daily_totals.get(name));
+        let trend = Trend::from_history(&history(folder), self.daily_totals.get(name));
         changes.push(self.site.server_page(&row, measured, trend)?);
         Ok((row, changes))
     }
@@ -171,7 +171,7 @@ impl Builder {
 
 /// Completes a sentence that starts with the file's name.
 #[derive(Debug, thiserror::Error)]
-enum Damage {
+enum UnusableMeasurement {
     #[error(transparent)]
     Unreadable(#[from] SavedError),
     #[error("has a tool list that does not match its hash")]
@@ -181,18 +181,18 @@ enum Damage {
 }
 
 /// The measurement, and its list unless it records a failure.
-fn read_measurement(text: &str) -> Result<(Json, Option<Observation>), Damage> {
+fn read_measurement(text: &str) -> Result<(Json, Option<Observation>), UnusableMeasurement> {
     let mut stored = Json::parse(text).map_err(SavedError::from)?;
     saved::check_version(&stored)?;
-    let is_a_failure =
-        stored.text("status").is_some() && !Status::of(&stored).is_some_and(Status::is_measured);
+    let is_a_failure = stored.text("status").is_some()
+        && !Status::from_measurement(&stored).is_some_and(Status::is_measured);
     match saved::from_measurement(&mut stored) {
         Ok(list) if stored.text("canonicalSha256") == Some(&list.counted.canonical_hash()) => {
             Ok((stored, Some(list)))
         }
-        Ok(_) => Err(Damage::WrongHash),
+        Ok(_) => Err(UnusableMeasurement::WrongHash),
         Err(SavedError::FailedMeasurement(_)) if is_a_failure => Ok((stored, None)),
-        Err(_) => Err(Damage::NoList),
+        Err(_) => Err(UnusableMeasurement::NoList),
     }
 }
 

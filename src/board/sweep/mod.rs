@@ -26,7 +26,7 @@ use mcp_cost_io::private::TemporaryFolder;
 use mcp_cost_io::providers::Account;
 use mcp_cost_io::{console, files, private};
 use serde::Serialize;
-use server_list::Listed;
+use server_list::ListedServer;
 
 use crate::run;
 use crate::run::exit::{Error, Exit};
@@ -67,7 +67,7 @@ pub struct Arguments {
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-struct Row {
+struct SweepRow {
     name: String,
     status: Option<Status>,
     total_tokens: Option<i64>,
@@ -121,7 +121,7 @@ pub async fn run(arguments: Arguments, flags: &Settings) -> Result<Exit, Error> 
         .await?;
     sweep.progress.finish_and_clear();
 
-    let record = |server: &&Listed| Ok(sweep.record(server)?);
+    let record = |server: &&ListedServer| Ok(sweep.record(server)?);
     let rows: Result<Vec<_>, Error> = sweep
         .check_the_machine(&servers)
         .and_then(|()| servers.iter().map(record).collect());
@@ -150,13 +150,13 @@ struct Sweep<'a> {
 }
 
 fn status_in(path: &Path) -> Option<Status> {
-    Status::of(&Json::parse(&files::read(path).ok()?).ok()?)
+    Status::from_measurement(&Json::parse(&files::read(path).ok()?).ok()?)
 }
 
 impl Sweep<'_> {
     /// The file's name is a hash of the entry and the flags, so a change to either causes a new
     /// measurement.
-    fn staged(&self, server: &Listed) -> PathBuf {
+    fn staged(&self, server: &ListedServer) -> PathBuf {
         let models: Vec<_> = self.accounts.iter().map(|account| &account.model).collect();
         let inputs = format!(
             "{server:?} {models:?} {} {}",
@@ -167,7 +167,7 @@ impl Sweep<'_> {
         self.arguments.out.join(STAGING).join(name)
     }
 
-    async fn stage(&self, server: &Listed) -> Result<(), FileError> {
+    async fn stage(&self, server: &ListedServer) -> Result<(), FileError> {
         let path = self.staged(server);
         let modified = path.metadata().and_then(|file| file.modified());
         let age = modified.ok().and_then(|modified| modified.elapsed().ok());
@@ -190,7 +190,7 @@ impl Sweep<'_> {
     }
 
     /// The server, and what holds its home and its working folder.
-    fn prepare(&self, listed: &Listed) -> Result<(Server, TemporaryFolder), UsageError> {
+    fn prepare(&self, listed: &ListedServer) -> Result<(Server, TemporaryFolder), UsageError> {
         let unmade = |error| UsageError::new(format!("Its folders cannot be made: {error}."));
         let temporary = TemporaryFolder::new().map_err(unmade)?;
         let [home, empty] = ["home", "work"].map(|name| temporary.path.join(name));
@@ -205,7 +205,7 @@ impl Sweep<'_> {
         Ok((server, temporary))
     }
 
-    async fn measure(&self, listed: &Listed) -> Measurement {
+    async fn measure(&self, listed: &ListedServer) -> Measurement {
         match self.prepare(listed) {
             Ok((server, _folders)) => {
                 let measured = Measured::take(server, None).await;
@@ -230,16 +230,16 @@ impl Sweep<'_> {
                     ..Provenance::default()
                 };
                 let failure = Failure::new(ErrorKind::InvalidInput, problem.to_string());
-                Measurement::of_failure(&failure, provenance, &Secrets::default())
+                Measurement::from_failure(&failure, provenance, &Secrets::default())
             }
         }
     }
 
-    fn check_the_machine(&self, servers: &[&Listed]) -> Result<(), Error> {
+    fn check_the_machine(&self, servers: &[&ListedServer]) -> Result<(), Error> {
         let worked = |path: &Path| status_in(path).is_some_and(Status::is_measured);
         let out = &self.arguments.out;
         let mut earlier = servers.to_vec();
-        earlier.retain(|server| worked(&out.join(Layout::of(&server.name).measurement())));
+        earlier.retain(|server| worked(&out.join(Layout::for_server(&server.name).measurement())));
         let failing = earlier
             .iter()
             .filter(|server| !worked(&self.staged(server)))
@@ -254,10 +254,10 @@ impl Sweep<'_> {
         Err(RunError::new(message).into())
     }
 
-    fn record(&self, server: &Listed) -> Result<Row, FileError> {
+    fn record(&self, server: &ListedServer) -> Result<SweepRow, FileError> {
         let out = &self.arguments.out;
         let staged = self.staged(server);
-        let layout = Layout::of(&server.name);
+        let layout = Layout::for_server(&server.name);
         let text = files::read(&staged)?;
         let mut stored = Json::parse(&text).map_err(|problem| FileError::new(&staged, problem))?;
         let list = saved::from_measurement(&mut stored).ok();
@@ -268,7 +268,7 @@ impl Sweep<'_> {
             let date = stored.text("measuredAt").unwrap_or_default();
             let entry = Entry {
                 sdk: facts.resolved.sdk.clone(),
-                ..Entry::of(counted, date.to_owned(), self.badge_label.clone())
+                ..Entry::new(counted, date.to_owned(), self.badge_label.clone())
             };
             match files::read_history(&out.join(layout.history())) {
                 Ok(mut file) if file.history.is_new(&entry) => {
@@ -285,18 +285,18 @@ impl Sweep<'_> {
             }
         }
         files::apply(out, &changes)?;
-        Ok(Row {
+        Ok(SweepRow {
             name: server.name.clone(),
-            status: Status::of(&stored),
+            status: Status::from_measurement(&stored),
             total_tokens,
             notes: stored.text("notes").map(str::to_owned),
         })
     }
 }
 
-fn document(rows: &[Row]) -> Vec<Block> {
+fn document(rows: &[SweepRow]) -> Vec<Block> {
     let measured = rows.iter().filter(|row| row.total_tokens.is_some()).count();
-    let row = |row: &Row| {
+    let row = |row: &SweepRow| {
         let reason = match (&row.notes, row.total_tokens) {
             (Some(notes), None) => shorten(notes.split(". ").next().unwrap_or(notes), 120),
             _ => String::new(),

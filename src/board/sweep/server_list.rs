@@ -14,18 +14,18 @@ use serde::Deserialize;
 
 use crate::settings::raw_value::Value;
 use crate::settings::server::{NODE_IMAGE_WITH_GIT, UV_IMAGE_WITH_GIT, is_python};
-use crate::settings::values::{Time, Variables, WebUrl, Words};
+use crate::settings::values::{CommandLine, Time, Variables, WebUrl};
 use crate::settings::yaml::YamlError;
 use crate::settings::{Server, ServerSettings, Settings, Source, yaml};
 
 #[derive(Deserialize)]
 struct Roster {
-    servers: Vec<Listed>,
+    servers: Vec<ListedServer>,
 }
 
 #[derive(Debug, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Listed {
+pub struct ListedServer {
     pub name: String,
     command: Option<String>,
     url: Option<String>,
@@ -48,23 +48,23 @@ pub struct Listed {
 
 /// Completes a sentence that starts with the file's name.
 #[derive(Debug, thiserror::Error)]
-pub enum RosterError {
+pub enum ServerListError {
     #[error(transparent)]
     Yaml(#[from] YamlError),
     #[error("has two servers that would share the files of {}. Rename one", quoted(.0))]
     SharedName(String),
 }
 
-pub fn read(text: &str) -> Result<Vec<Listed>, RosterError> {
+pub fn read(text: &str) -> Result<Vec<ListedServer>, ServerListError> {
     let Roster { servers } = yaml::read(text, std::marker::PhantomData)?;
-    let file_name = |server: &&Listed| slug(&server.name).to_lowercase();
+    let file_name = |server: &&ListedServer| slug(&server.name).to_lowercase();
     if let Some(server) = servers.iter().duplicates_by(file_name).next() {
-        return Err(RosterError::SharedName(server.name.clone()));
+        return Err(ServerListError::SharedName(server.name.clone()));
     }
     Ok(servers)
 }
 
-impl Listed {
+impl ListedServer {
     /// The list may come from strangers, so the server gets `PATH` and `home` and nothing else of
     /// ours.
     pub fn server(
@@ -103,7 +103,8 @@ impl Listed {
         }
         let command_as_url = self.command.as_ref().filter(|_| self.remote);
         if let Some(url) = self.url.as_ref().or(command_as_url) {
-            let url = WebUrl::from_text(url.trim()).map_err(|problem| problem.of("Its address"))?;
+            let url = WebUrl::from_text(url.trim())
+                .map_err(|problem| problem.into_error_about("Its address"))?;
             settings.url = url.into();
             return Ok(settings);
         }
@@ -112,7 +113,8 @@ impl Listed {
                 "Its entry has neither `command` nor `url`.",
             ));
         };
-        let words = Words::from_text(command).map_err(|problem| problem.of("Its `command`"))?;
+        let words = CommandLine::from_text(command)
+            .map_err(|problem| problem.into_error_about("Its `command`"))?;
         if *flags.docker == Some(true) && flags.docker_image.text().is_none() {
             settings.docker_image.0 = self.image_for(&words.0[0]);
         }
@@ -121,7 +123,8 @@ impl Listed {
             variables.insert(name.clone(), STAND_IN.to_owned());
         }
         variables.extend(self.env_values.clone().unwrap_or_default());
-        let variables = Variables::checked(variables).map_err(|problem| problem.of("Its `env`"))?;
+        let variables = Variables::checked(variables)
+            .map_err(|problem| problem.into_error_about("Its `env`"))?;
         settings.env = variables.into();
         settings.command = words.into();
         Ok(settings)

@@ -2,8 +2,8 @@
 
 use indexmap::IndexMap;
 
-use super::evidence::{Program, server_among};
-use super::project::{Candidate, Project, Rank, Step, words};
+use super::evidence::{ServerProgram, server_among};
+use super::project::{Project, Rank, ServerCandidate, WorkflowStep, words};
 use super::tree::{self, Tree, items, join, keys};
 use super::yaml_text::scalar;
 
@@ -30,7 +30,7 @@ fn go_server(tree: &Tree, folder: &str) -> Option<Vec<String>> {
             } else {
                 format!("./{package}")
             };
-            programs.push(Program {
+            programs.push(ServerProgram {
                 command: words(&format!("go run {path}")),
                 file: file.to_owned(),
                 names: package
@@ -68,7 +68,7 @@ pub fn go_project(tree: &Tree, folder: &str, binary: Option<&str>) -> Option<Pro
             go_server(tree, folder).map_or(".".to_owned(), |mut command| command.remove(2))
         };
         let output = tree::relative(folder, binary);
-        project.build.push(Step::new(
+        project.build.push(WorkflowStep::new(
             folder,
             shell_words::join(["go", "build", "-o", &output, &package]),
         ));
@@ -83,7 +83,7 @@ pub fn cargo_project(tree: &Tree, folder: &str, command: &[String]) -> Option<Pr
     let is_optimised = command
         .iter()
         .any(|word| word == "--release" || word.contains("release/"));
-    let build = vec![Step::new(
+    let build = vec![WorkflowStep::new(
         folder,
         if is_optimised {
             "cargo build --release"
@@ -104,7 +104,7 @@ pub fn cargo_project(tree: &Tree, folder: &str, command: &[String]) -> Option<Pr
     Some(project)
 }
 
-fn cargo_programs(tree: &Tree, folder: &str, manifest: &serde_json::Value) -> Vec<Program> {
+fn cargo_programs(tree: &Tree, folder: &str, manifest: &serde_json::Value) -> Vec<ServerProgram> {
     let mut files = IndexMap::new();
     for file in tree.within(folder) {
         let in_bin = file
@@ -124,7 +124,7 @@ fn cargo_programs(tree: &Tree, folder: &str, manifest: &serde_json::Value) -> Ve
             files.insert(file, name);
         }
     }
-    let program = |(file, name): (&&str, &&str)| Program {
+    let program = |(file, name): (&&str, &&str)| ServerProgram {
         command: match files.len() {
             1 => words("cargo run --quiet --"),
             _ => words(&format!("cargo run --quiet --bin {name} --")),
@@ -136,7 +136,7 @@ fn cargo_programs(tree: &Tree, folder: &str, manifest: &serde_json::Value) -> Ve
     files.iter().map(program).collect()
 }
 
-pub fn candidates(tree: &Tree) -> Vec<Candidate> {
+pub fn candidates(tree: &Tree) -> Vec<ServerCandidate> {
     let mut candidates = Vec::new();
     for folder in tree.folders_with(tree.root(), "go.mod") {
         let module = tree.text(&folder, "go.mod");
@@ -150,7 +150,7 @@ pub fn candidates(tree: &Tree) -> Vec<Candidate> {
         let Some(command) = go_server(tree, &folder) else {
             continue;
         };
-        candidates.push(Candidate {
+        candidates.push(ServerCandidate {
             rank,
             name: module
                 .lines()
@@ -179,7 +179,7 @@ pub fn candidates(tree: &Tree) -> Vec<Candidate> {
             continue;
         };
         command.pop_if(|last| last == "--");
-        candidates.push(Candidate {
+        candidates.push(ServerCandidate {
             rank,
             name: name.map(str::to_owned),
             project: cargo_project(tree, &folder, &words("cargo")),

@@ -5,7 +5,7 @@ use indexmap::IndexMap;
 use serde_json::Value;
 
 use super::evidence::chooses_a_mode;
-use super::project::{Candidate, Rank};
+use super::project::{Rank, ServerCandidate};
 use super::tree::{self, Tree, items, join, keys, strings};
 
 const EXAMPLE_FILES: [&str; 5] = [
@@ -63,7 +63,7 @@ pub fn variables_in(tree: &Tree, folder: &str, file: &str) -> Vec<(String, Strin
 }
 
 impl Declarations {
-    pub fn of(tree: &Tree, candidate: &Candidate) -> Self {
+    pub fn read(tree: &Tree, candidate: &ServerCandidate) -> Self {
         let mut declared = Self::default();
         let packages = registry_packages(tree);
         let is_its_own = |package: &&Value| identifier(package) == candidate.name.as_deref();
@@ -139,7 +139,7 @@ impl Declarations {
 }
 
 /// The command of each bundle's manifest. Its project is left for the caller to find.
-pub fn bundles(tree: &Tree) -> Vec<Candidate> {
+pub fn bundles(tree: &Tree) -> Vec<ServerCandidate> {
     let mut candidates = Vec::new();
     for home in tree.folders_with(tree.root(), "manifest.json") {
         let manifest = tree.data(&home, "manifest.json");
@@ -179,7 +179,7 @@ pub fn bundles(tree: &Tree) -> Vec<Candidate> {
                 )
             })
         };
-        candidates.push(Candidate {
+        candidates.push(ServerCandidate {
             rank: Rank::Sure,
             name: manifest["name"].as_str().map(str::to_owned),
             folder,

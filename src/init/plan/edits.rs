@@ -67,7 +67,11 @@ pub struct Edits {
 pub struct LinesToAdd(pub String);
 
 /// `home` is the action's repository.
-pub fn of(repository: &Repository, servers: &[Setup], home: &str) -> Result<Edits, LinesToAdd> {
+pub fn plan_edits(
+    repository: &Repository,
+    servers: &[Setup],
+    home: &str,
+) -> Result<Edits, LinesToAdd> {
     let Repository {
         tree, config_path, ..
     } = repository;

@@ -33,7 +33,7 @@ static CLIENT_CONFIG: LazyLock<Regex> = LazyLock::new(|| {
 
 /// One way to start a package.
 #[derive(Clone, Default)]
-pub struct Program {
+pub struct ServerProgram {
     pub command: Vec<String>,
     /// Its entry point, from the package's folder. It may be a file that a build makes.
     pub file: String,
@@ -48,7 +48,7 @@ pub struct Program {
 pub fn server_among(
     tree: &Tree,
     folder: &str,
-    programs: &[Program],
+    programs: &[ServerProgram],
     declared: Option<&str>,
 ) -> Option<Vec<String>> {
     let mut configured = Vec::new();
@@ -62,7 +62,7 @@ pub fn server_among(
         );
     }
     let by_the_registry = || {
-        let is_named_so = |program: &&Program| {
+        let is_named_so = |program: &&ServerProgram| {
             declared.is_some_and(|name| program.names.iter().any(|own| own == name))
         };
         Some(programs.iter().find(is_named_so)?.command.clone())
@@ -93,7 +93,7 @@ fn client_configs(tree: &Tree, folder: &str) -> Vec<Vec<String>> {
 
 /// The command of the program that a client's config starts, with the words that choose its mode.
 /// `way` leads from the config's file to the package.
-fn started_by(words: &[String], programs: &[Program], way: &str) -> Option<Vec<String>> {
+fn started_by(words: &[String], programs: &[ServerProgram], way: &str) -> Option<Vec<String>> {
     if words.first()?.ends_with("docker") {
         return None;
     }
@@ -120,7 +120,7 @@ fn started_by(words: &[String], programs: &[Program], way: &str) -> Option<Vec<S
     Some(command)
 }
 
-fn is_called(program: &Program, word: &str, way: &str) -> bool {
+fn is_called(program: &ServerProgram, word: &str, way: &str) -> bool {
     let version = word
         .rfind('@')
         .filter(|at| *at > 0)
@@ -143,8 +143,12 @@ pub fn chooses_a_mode(word: &str) -> bool {
     is_a_subcommand || ["stdio", "--stdio", "--transport", "--transport=stdio"].contains(&word)
 }
 
-fn nearest_to_a_transport(tree: &Tree, folder: &str, programs: &[Program]) -> Option<Vec<String>> {
-    let is_a_chore = |program: &Program| {
+fn nearest_to_a_transport(
+    tree: &Tree,
+    folder: &str,
+    programs: &[ServerProgram],
+) -> Option<Vec<String>> {
+    let is_a_chore = |program: &ServerProgram| {
         let file_name = program.file.rsplit('/').next().unwrap_or_default();
         let mut words = file_name.split(|c: char| !c.is_alphanumeric());
         words.any(|word| CHORES.contains(&word))

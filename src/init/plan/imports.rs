@@ -42,7 +42,7 @@ fn pattern(text: &str) -> Regex {
 
 /// How many imports lie between the entry point and a transport. `None` if it reaches none.
 pub fn steps_to_a_transport(tree: &Tree, package: &str, entry_point: &str) -> Option<usize> {
-    let sources = Sources { tree, package };
+    let sources = SourceCode { tree, package };
     let mut files = Vec::from_iter(sources.source_of(&join(package, entry_point)));
     let mut seen: HashSet<_> = files.iter().cloned().collect();
     let mut steps = 0;
@@ -72,12 +72,12 @@ fn without_comments(code: &str) -> String {
 }
 
 /// Paths are from the top of the repository.
-struct Sources<'a> {
+struct SourceCode<'a> {
     tree: &'a Tree,
     package: &'a str,
 }
 
-impl Sources<'_> {
+impl SourceCode<'_> {
     /// The committed file itself, or the one that a build makes it from, as `src/cli.ts` for
     /// `dist/cli.js`.
     fn source_of(&self, path: &str) -> Option<String> {

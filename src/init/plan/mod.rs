@@ -26,7 +26,7 @@ mod versions;
 mod workflow;
 pub mod yaml_text;
 
-pub use setup::{Found, Setup, Variable};
+pub use setup::{FoundServer, ServerVariable, Setup};
 
 #[cfg(test)]
 mod tests;

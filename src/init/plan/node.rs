@@ -4,8 +4,8 @@ use indexmap::IndexSet;
 use serde_json::Value;
 use wildmatch::WildMatch;
 
-use super::evidence::{Program, chooses_a_mode, server_among};
-use super::project::{Candidate, Project, Rank, Step, words};
+use super::evidence::{ServerProgram, chooses_a_mode, server_among};
+use super::project::{Project, Rank, ServerCandidate, WorkflowStep, words};
 use super::tree::{self, Tree, join, keys, strings};
 use super::yaml_text::scalar;
 use super::{own_ci, versions};
@@ -31,26 +31,26 @@ const RUNTIMES: [&str; 4] = ["node", "tsx", "ts-node", "bun"];
 
 #[derive(Clone, Copy, PartialEq, strum::Display)]
 #[strum(serialize_all = "lowercase")]
-enum Manager {
+enum NodeManager {
     Npm,
     Pnpm,
     Yarn,
     Bun,
 }
 
-const LOCK_FILES: [(&str, Manager); 5] = [
-    ("bun.lock", Manager::Bun),
-    ("bun.lockb", Manager::Bun),
-    ("pnpm-lock.yaml", Manager::Pnpm),
-    ("yarn.lock", Manager::Yarn),
-    ("package-lock.json", Manager::Npm),
+const LOCK_FILES: [(&str, NodeManager); 5] = [
+    ("bun.lock", NodeManager::Bun),
+    ("bun.lockb", NodeManager::Bun),
+    ("pnpm-lock.yaml", NodeManager::Pnpm),
+    ("yarn.lock", NodeManager::Yarn),
+    ("package-lock.json", NodeManager::Npm),
 ];
 
 /// The folder in which packages are installed, which may hold only one.
 struct Workspace<'a> {
     tree: &'a Tree,
     root: String,
-    manager: Manager,
+    manager: NodeManager,
     /// Of the manager.
     version: String,
     is_locked: bool,
@@ -97,17 +97,17 @@ impl<'a> Workspace<'a> {
             .find(|manager| declared.is_some_and(|(name, _)| name == manager.to_string()));
         let by_workspace_file = tree
             .has(&root, "pnpm-workspace.yaml")
-            .then_some(Manager::Pnpm);
+            .then_some(NodeManager::Pnpm);
         // Of two lock files, npm's needs nothing installed.
         let by_lock = locks
             .iter()
             .copied()
-            .find(|manager| *manager == Manager::Npm)
+            .find(|manager| *manager == NodeManager::Npm)
             .or(locks.first().copied());
         let manager = named
             .or(by_workspace_file)
             .or(by_lock)
-            .unwrap_or(Manager::Npm);
+            .unwrap_or(NodeManager::Npm);
         let version = declared.map_or_else(
             || version_by_its_files(tree, manager, &root),
             |(_, version)| version.to_owned(),
@@ -122,13 +122,13 @@ impl<'a> Workspace<'a> {
     }
 
     fn is_modern_yarn(&self) -> bool {
-        self.manager == Manager::Yarn && !self.version.starts_with('1')
+        self.manager == NodeManager::Yarn && !self.version.starts_with('1')
     }
 
     /// The words that start the manager. One that is not installed here is fetched.
     fn program(&self) -> String {
         let manager = self.manager.to_string();
-        if self.manager == Manager::Npm || self.tree.machine.has_program(&manager) {
+        if self.manager == NodeManager::Npm || self.tree.machine.has_program(&manager) {
             manager
         } else if self.is_modern_yarn() {
             "npx --yes corepack yarn".to_owned()
@@ -139,15 +139,15 @@ impl<'a> Workspace<'a> {
 
     /// The commands to try: that of the project's own CI, one that keeps to the lock file, and one
     /// that does not.
-    fn installs(&self) -> Vec<Step> {
+    fn installs(&self) -> Vec<WorkflowStep> {
         let (frozen, free) = match self.manager {
-            Manager::Npm => ("ci", "install"),
+            NodeManager::Npm => ("ci", "install"),
             // In CI these two keep to the lock file unless they are told not to.
-            Manager::Yarn if self.is_modern_yarn() => {
+            NodeManager::Yarn if self.is_modern_yarn() => {
                 ("install --immutable", "install --no-immutable")
             }
-            Manager::Pnpm => ("install --frozen-lockfile", "install --no-frozen-lockfile"),
-            Manager::Yarn | Manager::Bun => ("install --frozen-lockfile", "install"),
+            NodeManager::Pnpm => ("install --frozen-lockfile", "install --no-frozen-lockfile"),
+            NodeManager::Yarn | NodeManager::Bun => ("install --frozen-lockfile", "install"),
         };
         let mut all = IndexSet::new();
         let in_own_ci = own_ci::install_arguments(self.tree, &self.manager.to_string(), &self.root);
@@ -161,7 +161,8 @@ impl<'a> Workspace<'a> {
         } else {
             all.insert("install".to_owned());
         }
-        let step = |arguments| Step::new(&self.root, format!("{} {arguments}", self.program()));
+        let step =
+            |arguments| WorkflowStep::new(&self.root, format!("{} {arguments}", self.program()));
         all.iter().map(step).collect()
     }
 
@@ -170,15 +171,15 @@ impl<'a> Workspace<'a> {
             manager, version, ..
         } = self;
         match manager {
-            Manager::Npm => None,
-            Manager::Bun => Some(format!(
+            NodeManager::Npm => None,
+            NodeManager::Bun => Some(format!(
                 "uses: oven-sh/setup-bun@v2\nwith:\n  bun-version: {}",
                 scalar(version)
             )),
-            Manager::Yarn if self.is_modern_yarn() => {
+            NodeManager::Yarn if self.is_modern_yarn() => {
                 Some("run: npm install --global corepack".to_owned())
             }
-            Manager::Pnpm | Manager::Yarn => {
+            NodeManager::Pnpm | NodeManager::Yarn => {
                 Some(format!("run: npm install --global {manager}@{version}"))
             }
         }
@@ -203,7 +204,7 @@ impl<'a> Workspace<'a> {
         order.push(folder.to_owned());
     }
 
-    fn build(&self, folder: &str) -> Vec<Step> {
+    fn build(&self, folder: &str) -> Vec<WorkflowStep> {
         let folders = self
             .tree
             .folders_with(&self.root, MANIFEST)
@@ -225,7 +226,7 @@ impl<'a> Workspace<'a> {
         }
         order
             .iter()
-            .map(|folder| Step::new(folder, format!("{} run build", self.program())))
+            .map(|folder| WorkflowStep::new(folder, format!("{} run build", self.program())))
             .collect()
     }
 
@@ -271,17 +272,17 @@ impl<'a> Workspace<'a> {
             .next()
             .is_some_and(|line| line.starts_with("#!") && line.contains("bun"));
         let runtime = match self.manager {
-            Manager::Bun if is_typescript || asks_for_bun => self.program(),
+            NodeManager::Bun if is_typescript || asks_for_bun => self.program(),
             _ if is_typescript => "npx --yes tsx".to_owned(),
             // Its packages may be in archives, which only yarn lets Node read.
-            Manager::Yarn if self.is_modern_yarn() => format!("{} node", self.program()),
+            NodeManager::Yarn if self.is_modern_yarn() => format!("{} node", self.program()),
             _ => "node".to_owned(),
         };
         [words(&runtime), vec![join(".", file)]].concat()
     }
 
-    fn programs(&self, folder: &str, package: &Value) -> Vec<Program> {
-        let program = |file: &str, order| Program {
+    fn programs(&self, folder: &str, package: &Value) -> Vec<ServerProgram> {
+        let program = |file: &str, order| ServerProgram {
             command: self.running(folder, file),
             file: join(".", file),
             names: Vec::new(),
@@ -324,7 +325,7 @@ impl<'a> Workspace<'a> {
                 let command = words("npx --yes wrangler dev");
                 programs.insert(
                     0,
-                    Program {
+                    ServerProgram {
                         command,
                         ..program(file, 0)
                     },
@@ -346,12 +347,12 @@ fn builds_something(tree: &Tree, folder: &str) -> bool {
 
 /// The version that wrote the lock file. From 10 on, pnpm runs only the build scripts that the
 /// project allows, so it is chosen only for a project that has such settings.
-fn version_by_its_files(tree: &Tree, manager: Manager, root: &str) -> String {
+fn version_by_its_files(tree: &Tree, manager: NodeManager, root: &str) -> String {
     let version = match manager {
-        Manager::Npm | Manager::Bun => "latest",
-        Manager::Yarn if tree.text(root, ".yarnrc.yml").is_empty() => "1",
-        Manager::Yarn => "4",
-        Manager::Pnpm => {
+        NodeManager::Npm | NodeManager::Bun => "latest",
+        NodeManager::Yarn if tree.text(root, ".yarnrc.yml").is_empty() => "1",
+        NodeManager::Yarn => "4",
+        NodeManager::Pnpm => {
             let workspace = tree.data(root, "pnpm-workspace.yaml");
             let has_settings =
                 keys(&workspace).any(|key| !["packages", "catalog", "catalogs"].contains(&key));
@@ -376,7 +377,7 @@ pub fn project(tree: &Tree, folder: &str) -> Option<Project> {
 }
 
 /// `declared` are the names of the packages that a `server.json` lists.
-pub fn candidates(tree: &Tree, declared: &[String]) -> Vec<Candidate> {
+pub fn candidates(tree: &Tree, declared: &[String]) -> Vec<ServerCandidate> {
     let mut candidates = Vec::new();
     for folder in tree.folders_with(tree.root(), MANIFEST) {
         let package = tree.data(&folder, MANIFEST);
@@ -412,7 +413,7 @@ pub fn candidates(tree: &Tree, declared: &[String]) -> Vec<Candidate> {
         let Some(command) = server_among(tree, &folder, &programs, declared_name) else {
             continue;
         };
-        candidates.push(Candidate {
+        candidates.push(ServerCandidate {
             rank: if is_a_workspace && !has_a_program {
                 Rank::Possible
             } else {

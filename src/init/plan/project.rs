@@ -9,12 +9,12 @@ pub struct Project {
     pub setup: Vec<String>,
     /// The same, for a toolchain that the action's container has but the runner lacks.
     pub setup_on_the_runner: Vec<String>,
-    pub install: Vec<Step>,
+    pub install: Vec<WorkflowStep>,
     /// Each is tried in turn if `install` fails.
-    pub other_installs: Vec<Step>,
-    pub build: Vec<Step>,
+    pub other_installs: Vec<WorkflowStep>,
+    pub build: Vec<WorkflowStep>,
     /// What a job does on the runner, where a developer's machine is prepared already.
-    pub on_the_runner: Vec<Step>,
+    pub on_the_runner: Vec<WorkflowStep>,
     pub is_installed: bool,
     /// The action's container does not have the toolchain, or has another version of it.
     pub needs_the_runner: bool,
@@ -37,7 +37,7 @@ impl Project {
         if command.first().is_some_and(|program| program == "go") {
             let compile = work_before_the_start(command);
             self.on_the_runner
-                .extend(compile.map(|line| Step::new(folder, line)));
+                .extend(compile.map(|line| WorkflowStep::new(folder, line)));
         }
         if let Some(python) = &self.python {
             let minor = python.for_the_workflow(measured_python);
@@ -86,7 +86,7 @@ pub fn work_before_the_start(command: &[String]) -> Option<String> {
 
 /// A shell command, and its folder from the top.
 #[derive(Clone)]
-pub struct Step {
+pub struct WorkflowStep {
     pub folder: String,
     pub command: String,
 }
@@ -102,7 +102,7 @@ pub enum Rank {
     Possible,
 }
 
-pub struct Candidate {
+pub struct ServerCandidate {
     pub rank: Rank,
     pub name: Option<String>,
     /// Its package's folder, in which it starts.
@@ -112,7 +112,7 @@ pub struct Candidate {
     pub command: Vec<String>,
 }
 
-impl Step {
+impl WorkflowStep {
     pub fn new(folder: &str, command: impl Into<String>) -> Self {
         Self {
             folder: folder.to_owned(),
@@ -122,8 +122,8 @@ impl Step {
 }
 
 /// The steps as lines for a shell that starts in `folder`. `None` if there are none.
-pub fn script(steps: &[Step], folder: &str) -> Option<String> {
-    let line = |step: &Step| {
+pub fn script(steps: &[WorkflowStep], folder: &str) -> Option<String> {
+    let line = |step: &WorkflowStep| {
         let way = tree::relative(folder, &step.folder);
         match (way.as_str(), steps.len()) {
             (".", _) => step.command.clone(),

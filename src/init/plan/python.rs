@@ -2,9 +2,9 @@
 
 use serde_json::Value;
 
-use super::evidence::{Program, server_among};
+use super::evidence::{ServerProgram, server_among};
 use super::imports::python_files;
-use super::project::{Candidate, Project, Rank, Step, words};
+use super::project::{Project, Rank, ServerCandidate, WorkflowStep, words};
 use super::tree::{self, Tree, join, keys, strings};
 use super::versions::Python;
 
@@ -13,17 +13,17 @@ const REQUIREMENTS: &str = "requirements.txt";
 const SETUP_UV: &str = "uses: astral-sh/setup-uv@v7";
 
 #[derive(Clone, Copy, PartialEq)]
-enum Manager {
+enum PythonManager {
     Uv,
     Poetry,
     Pip,
 }
 
-struct Package<'a> {
+struct PythonPackage<'a> {
     tree: &'a Tree,
     folder: &'a str,
     manifest: Value,
-    manager: Manager,
+    manager: PythonManager,
 }
 
 fn is_a_library(requirement: &str) -> bool {
@@ -35,7 +35,7 @@ fn is_a_library(requirement: &str) -> bool {
     ["mcp", "fastmcp", "fastapi-mcp", "fastapi_mcp"].contains(&name.to_lowercase().as_str())
 }
 
-impl<'a> Package<'a> {
+impl<'a> PythonPackage<'a> {
     fn at(tree: &'a Tree, folder: &'a str) -> Option<Self> {
         let manifest = tree.data(folder, MANIFEST);
         let has_manifest = tree.has(folder, MANIFEST);
@@ -43,18 +43,18 @@ impl<'a> Package<'a> {
         let is_poetrys =
             manifest["tool"].get("poetry").is_some() && manifest.get("project").is_none();
         let manager = if tree.has(folder, "uv.lock") && !is_poetrys {
-            Manager::Uv
+            PythonManager::Uv
         } else if is_poetrys || tree.has(folder, "poetry.lock") {
-            Manager::Poetry
+            PythonManager::Poetry
         } else if has_manifest
             && (!is_for_pip
                 || strings(&manifest["project"]["dependencies"])
                     .next()
                     .is_some())
         {
-            Manager::Uv
+            PythonManager::Uv
         } else if is_for_pip {
-            Manager::Pip
+            PythonManager::Pip
         } else {
             return None;
         };
@@ -95,15 +95,19 @@ impl<'a> Package<'a> {
     }
 
     fn python(&self, version_command: &str) -> Option<Python> {
-        Some(Python::of(self.tree, self.folder, words(version_command)))
+        Some(Python::detect(
+            self.tree,
+            self.folder,
+            words(version_command),
+        ))
     }
 
-    fn step(&self, command: impl Into<String>) -> Step {
-        Step::new(self.folder, command)
+    fn step(&self, command: impl Into<String>) -> WorkflowStep {
+        WorkflowStep::new(self.folder, command)
     }
 
     fn pip_arguments(&self) -> String {
-        let is_a_package = self.manager != Manager::Pip
+        let is_a_package = self.manager != PythonManager::Pip
             || self.tree.has(self.folder, "setup.py")
             || self.manifest.get("project").is_some();
         let package = self
@@ -124,7 +128,7 @@ impl<'a> Package<'a> {
             ..Project::default()
         };
         project.setup_on_the_runner.push(SETUP_UV.to_owned());
-        if self.manager == Manager::Uv {
+        if self.manager == PythonManager::Uv {
             project
                 .on_the_runner
                 .push(self.step(format!("uv sync{}", self.extra_flag())));
@@ -186,8 +190,10 @@ impl<'a> Package<'a> {
 
     /// For a program that is found on `PATH`, in an environment that the developer has activated.
     fn on_the_path(&self) -> Project {
-        let mut project =
-            self.in_environment(&join(self.folder, ".venv"), self.manager == Manager::Uv);
+        let mut project = self.in_environment(
+            &join(self.folder, ".venv"),
+            self.manager == PythonManager::Uv,
+        );
         project.on_the_runner = std::mem::take(&mut project.install);
         project
             .on_the_runner
@@ -204,10 +210,10 @@ impl<'a> Package<'a> {
     /// name of one of its programs.
     fn as_found(&self) -> (Project, String) {
         match self.manager {
-            Manager::Uv if self.tree.machine.has_program("uv") => {
+            PythonManager::Uv if self.tree.machine.has_program("uv") => {
                 (self.under_uv(), format!("uv run{} ", self.extra_flag()))
             }
-            Manager::Poetry if self.tree.machine.has_program("poetry") => {
+            PythonManager::Poetry if self.tree.machine.has_program("poetry") => {
                 (self.under_poetry(), "poetry run ".to_owned())
             }
             _ => {
@@ -222,7 +228,7 @@ impl<'a> Package<'a> {
     }
 
     /// The programs that it installs. `before` goes before the name of each.
-    fn scripts(&self, before: &str, package_name: Option<&str>) -> Vec<Program> {
+    fn scripts(&self, before: &str, package_name: Option<&str>) -> Vec<ServerProgram> {
         let tables = [
             &self.manifest["project"]["scripts"],
             &self.manifest["tool"]["poetry"]["scripts"],
@@ -240,7 +246,7 @@ impl<'a> Package<'a> {
                 .into_iter()
                 .flat_map(|root| files.iter().map(move |file| join(root, file)));
             let is_the_packages = scripts.len() == 1;
-            programs.push(Program {
+            programs.push(ServerProgram {
                 command: words(&format!("{before}{name}")),
                 file: files
                     .find(|file| self.tree.has(self.folder, file))
@@ -258,7 +264,7 @@ impl<'a> Package<'a> {
 }
 
 /// Each way to start a folder that needs no script: a module that can be run, or a file.
-fn modules_and_files(tree: &Tree, folder: &str, before: &str) -> Vec<Program> {
+fn modules_and_files(tree: &Tree, folder: &str, before: &str) -> Vec<ServerProgram> {
     let mut programs = Vec::new();
     for file in tree.within(folder).filter(|file| file.ends_with(".py")) {
         let (line, module) = match file.trim_start_matches("src/").split_once('/') {
@@ -284,7 +290,7 @@ fn modules_and_files(tree: &Tree, folder: &str, before: &str) -> Vec<Program> {
         } else {
             (line, 1)
         };
-        programs.push(Program {
+        programs.push(ServerProgram {
             command: words(&format!("{before}{line}")),
             file: file.to_owned(),
             names: module.into_iter().collect(),
@@ -296,27 +302,27 @@ fn modules_and_files(tree: &Tree, folder: &str, before: &str) -> Vec<Program> {
 
 /// The project in `folder`, for a server that `program` starts in `start_folder`.
 pub fn project(tree: &Tree, folder: &str, program: &str, start_folder: &str) -> Option<Project> {
-    let package = Package::at(tree, folder)?;
+    let package = PythonPackage::at(tree, folder)?;
     Some(match (program, program.split_once("/bin/")) {
         ("uv" | "uvx", _) => package.under_uv(),
         ("poetry", _) => package.under_poetry(),
         (_, Some((environment, _))) => package.in_environment(
             &join(start_folder, environment),
-            package.manager == Manager::Uv,
+            package.manager == PythonManager::Uv,
         ),
         _ => package.on_the_path(),
     })
 }
 
 /// `declared` are the names of the packages that a `server.json` lists.
-pub fn candidates(tree: &Tree, declared: &[String]) -> Vec<Candidate> {
+pub fn candidates(tree: &Tree, declared: &[String]) -> Vec<ServerCandidate> {
     let mut folders = std::collections::BTreeSet::new();
     for file in [MANIFEST, REQUIREMENTS, "setup.py"] {
         folders.extend(tree.folders_with(tree.root(), file));
     }
     let mut candidates = Vec::new();
     for folder in &folders {
-        let Some(package) = Package::at(tree, folder) else {
+        let Some(package) = PythonPackage::at(tree, folder) else {
             continue;
         };
         let name = package.manifest["project"]["name"]
@@ -340,7 +346,7 @@ pub fn candidates(tree: &Tree, declared: &[String]) -> Vec<Candidate> {
         else {
             continue;
         };
-        candidates.push(Candidate {
+        candidates.push(ServerCandidate {
             rank,
             name: name.map(str::to_owned),
             folder: folder.clone(),
@@ -355,7 +361,7 @@ pub fn candidates(tree: &Tree, declared: &[String]) -> Vec<Candidate> {
 }
 
 /// A file with no project around it. It may list its dependencies in its own header.
-fn lone_file(tree: &Tree) -> Option<Candidate> {
+fn lone_file(tree: &Tree) -> Option<ServerCandidate> {
     let folder = tree.root();
     let mut programs = modules_and_files(tree, folder, "");
     programs.retain(|program| program.command == ["python", &program.file]);
@@ -366,7 +372,7 @@ fn lone_file(tree: &Tree) -> Option<Candidate> {
             "uv run",
             Some(Project {
                 setup_on_the_runner: vec![SETUP_UV.to_owned()],
-                python: Some(Python::of(
+                python: Some(Python::detect(
                     tree,
                     folder,
                     words(&format!("uv python find --script {file} --show-version")),
@@ -378,7 +384,7 @@ fn lone_file(tree: &Tree) -> Option<Candidate> {
     } else {
         ("python3", None)
     };
-    Some(Candidate {
+    Some(ServerCandidate {
         rank: Rank::Likely,
         name: None,
         folder: folder.to_owned(),

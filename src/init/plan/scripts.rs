@@ -10,7 +10,7 @@ static ASSIGNMENT: LazyLock<Regex> = LazyLock::new(|| {
         .expect("the pattern is valid")
 });
 
-pub struct Script {
+pub struct PackageScript {
     pub text: String,
     /// The variables that stand where the credentials stood.
     pub secrets: Vec<String>,
@@ -30,7 +30,7 @@ pub fn source_of(name: &str) -> String {
 }
 
 /// `setting` is `install` or `build`.
-pub fn without_credentials(setting: &str, script: &str) -> Script {
+pub fn without_credentials(setting: &str, script: &str) -> PackageScript {
     let mut secrets = Vec::new();
     let refer = |found: &Captures| {
         let [whole, before, name, value] = [0, 1, 2, 3].map(|group| &found[group]);
@@ -68,5 +68,5 @@ pub fn without_credentials(setting: &str, script: &str) -> Script {
             secrets.push(name);
         }
     }
-    Script { text, secrets }
+    PackageScript { text, secrets }
 }

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::project::{Candidate, Project};
+use super::project::{Project, ServerCandidate};
 use super::tree::{self, Tree, join};
 use super::{compiled, declarations, node, python};
 
@@ -14,7 +14,7 @@ const OTHER_PROGRAMS: [&str; 9] = [
 ];
 
 /// The surest come first.
-pub fn candidates(tree: &Tree) -> Vec<Candidate> {
+pub fn candidates(tree: &Tree) -> Vec<ServerCandidate> {
     let declared = declarations::package_names(tree);
     let mut candidates = node::candidates(tree, &declared);
     candidates.extend(python::candidates(tree, &declared));

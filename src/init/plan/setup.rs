@@ -7,23 +7,23 @@ use mcp_cost_core::list::observation::Observation;
 use mcp_cost_core::secrets::STAND_IN;
 
 use super::project::Project;
-use super::scripts::{Script, without_credentials};
+use super::scripts::{PackageScript, without_credentials};
 use super::yaml_text::scalar;
 use crate::settings::{Launch, Settings};
 
 pub struct Setup {
     pub name: String,
-    pub found: Found,
+    pub found: FoundServer,
     /// The settings that the user gave, and the variables among them.
     pub given: Launch,
-    pub variables: Vec<Variable>,
+    pub variables: Vec<ServerVariable>,
     /// The programs that its command needs. The last one serves.
     pub programs: Vec<String>,
 }
 
 impl Setup {
     /// The user's own `install` and `build`, as they may be committed.
-    pub fn given_scripts(&self) -> IndexMap<&'static str, Script> {
+    pub fn given_scripts(&self) -> IndexMap<&'static str, PackageScript> {
         let given = [
             ("install", &self.given.install),
             ("build", &self.given.build),
@@ -38,7 +38,7 @@ impl Setup {
 }
 
 /// A server that has listed its tools.
-pub struct Found {
+pub struct FoundServer {
     /// What goes into the config, but for the variables.
     pub settings: Settings,
     /// As it was measured.
@@ -50,7 +50,7 @@ pub struct Found {
     pub notes: Vec<String>,
 }
 
-pub struct Variable {
+pub struct ServerVariable {
     /// `env` or `headers`.
     pub setting: &'static str,
     pub name: String,
@@ -61,7 +61,7 @@ pub struct Variable {
     pub is_needed: bool,
 }
 
-impl Variable {
+impl ServerVariable {
     pub fn written(&self) -> String {
         self.kept_value
             .as_deref()

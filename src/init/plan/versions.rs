@@ -73,7 +73,7 @@ pub struct Python {
 }
 
 impl Python {
-    pub fn of(tree: &Tree, folder: &str, version_command: Vec<String>) -> Self {
+    pub fn detect(tree: &Tree, folder: &str, version_command: Vec<String>) -> Self {
         let manifest = tree.data(folder, "pyproject.toml");
         let range = manifest["project"]["requires-python"]
             .as_str()

@@ -7,7 +7,7 @@ use serde_json::Value;
 use yamlpath::{Route, route};
 
 use super::Setup;
-use super::project::Step;
+use super::project::WorkflowStep;
 use super::tree::{items, keys};
 use super::yaml_text::{YamlText, scalar};
 
@@ -32,7 +32,7 @@ pub fn unprepared_program(server: &Setup) -> Option<String> {
     (server.found.project.is_none() && !fetches_itself).then_some(program)
 }
 
-fn run(Step { folder, command }: &Step) -> String {
+fn run(WorkflowStep { folder, command }: &WorkflowStep) -> String {
     let place = if folder == "." {
         String::new()
     } else {
@@ -106,7 +106,8 @@ impl Workflow<'_> {
                 match given.get(setting) {
                     Some(script) => {
                         _ = steps.insert(
-                            run(&Step::new(folder, &script.text)) + &with_secrets(&script.secrets),
+                            run(&WorkflowStep::new(folder, &script.text))
+                                + &with_secrets(&script.secrets),
                         )
                     }
                     None => steps.extend(found.iter().map(run)),

@@ -75,7 +75,7 @@ impl<'a> GivenBaselines<'a> {
         let mut given = match &measured.server.baseline {
             None => None,
             Some(BaselineSource::List(source, words)) => {
-                Some(of_list(source, words, &measured.name).await)
+                Some(take_as_baseline(source, words, &measured.name).await)
             }
             Some(BaselineSource::Ref(reference)) => {
                 let found = self.at_ref(reference, &measured.server).await;
@@ -136,7 +136,7 @@ impl<'a> GivenBaselines<'a> {
                 server_url, token, ..
             }) = self.origin
         {
-            let fetched = earlier.commits.of_its_origin(server_url, token);
+            let fetched = earlier.commits.fetch_from_origin(server_url, token);
             earlier.commits = fetched.map_err(|cause| {
                 unreadable(format!(
                     "{} cannot be fetched: {}. Give `actions/checkout` the input `fetch-depth: 0`.",
@@ -162,16 +162,17 @@ fn unknown_ref(reference: &str) -> String {
     )
 }
 
-async fn of_list(source: &Source, words: &str, name: &str) -> GivenBaseline {
+async fn take_as_baseline(source: &Source, words: &str, name: &str) -> GivenBaseline {
     let results = match source {
         Source::Saved(path) => results_in(path),
         Source::Live(_) => None,
     };
-    let list = match results.map(|folder| folder.join(Layout::of(name).slug).join(MEASUREMENT)) {
-        None => observe(source).await,
-        Some(file) if file.exists() => read_saved(&file),
-        Some(_) => return GivenBaseline::Absent(Warning::ServerIsNewerThan(words.to_owned())),
-    };
+    let list =
+        match results.map(|folder| folder.join(Layout::for_server(name).slug).join(MEASUREMENT)) {
+            None => observe(source).await,
+            Some(file) if file.exists() => read_saved(&file),
+            Some(_) => return GivenBaseline::Absent(Warning::ServerIsNewerThan(words.to_owned())),
+        };
     match list {
         Ok(list) => GivenBaseline::Found(Box::new(Baseline::given(list, words.to_owned()))),
         Err(failure) => GivenBaseline::Unreadable(failure),

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use mcp_cost_core::formats::history::HistoryFile;
 use mcp_cost_core::formats::layout::{Layout, RESULTS};
-use mcp_cost_core::gate::history::{Entry, Search, Window};
+use mcp_cost_core::gate::history::{BaselineSearch, Entry, Window};
 use mcp_cost_core::gate::{Baseline, BaselineOrigin, RunKind, Warning};
 use mcp_cost_core::list::saved;
 use mcp_cost_core::text::encoding;
@@ -15,7 +15,7 @@ use super::history_error::HistoryError;
 use crate::run::Measured;
 
 /// The data branch's files, by their paths in the layout, and the project's commits.
-pub trait Repository {
+pub trait HistorySource {
     async fn file(&self, path: &str) -> Result<Option<Vec<u8>>, HistoryError>;
     async fn folder(&self, path: &str) -> Result<Vec<String>, HistoryError>;
     async fn window(&self, commit: &str) -> Result<Window, HistoryError>;
@@ -50,7 +50,7 @@ impl Lookup {
     }
 }
 
-async fn read(repository: &impl Repository, path: &str) -> Result<Option<String>, HistoryError> {
+async fn read(repository: &impl HistorySource, path: &str) -> Result<Option<String>, HistoryError> {
     let Some(bytes) = repository.file(path).await? else {
         return Ok(None);
     };
@@ -60,8 +60,11 @@ async fn read(repository: &impl Repository, path: &str) -> Result<Option<String>
 }
 
 /// The history alone, for a run whose baseline is given.
-pub async fn history_of(repository: &impl Repository, name: &str) -> Result<Lookup, HistoryError> {
-    let layout = Layout::of(name);
+pub async fn history_of(
+    repository: &impl HistorySource,
+    name: &str,
+) -> Result<Lookup, HistoryError> {
+    let layout = Layout::for_server(name);
     let text = read(repository, &layout.history())
         .await?
         .unwrap_or_default();
@@ -85,11 +88,11 @@ pub async fn history_of(repository: &impl Repository, name: &str) -> Result<Look
 /// The name under which the history has the server that goes by its repository's name. After the
 /// repository is renamed that is the old one, which the README's badge has too.
 pub async fn name_on_record(
-    repository: &impl Repository,
+    repository: &impl HistorySource,
     repository_name: &str,
 ) -> Result<Option<String>, HistoryError> {
     let names = repository.folder(RESULTS).await?;
-    if names.contains(&Layout::of(repository_name).slug) {
+    if names.contains(&Layout::for_server(repository_name).slug) {
         return Ok(Some(repository_name.to_owned()));
     }
     let mut unnamed = Vec::new();
@@ -109,12 +112,12 @@ pub async fn name_on_record(
 }
 
 pub async fn look_up(
-    repository: &impl Repository,
+    repository: &impl HistorySource,
     name: &str,
     query: &BaselineQuery,
 ) -> Result<Lookup, HistoryError> {
     let mut lookup = history_of(repository, name).await?;
-    let layout = Layout::of(name);
+    let layout = Layout::for_server(name);
     let passed_only = query.run_kind == RunKind::Publishing;
     if lookup.file.history.entries.is_empty() {
         let others: Vec<_> = repository
@@ -135,7 +138,7 @@ pub async fn look_up(
     if !entries.any(|entry| entry.has_passed() || !passed_only) {
         return Ok(lookup);
     }
-    let search = Search::new(history, &lookup.captures, passed_only, &query.branch);
+    let search = BaselineSearch::new(history, &lookup.captures, passed_only, &query.branch);
     let expired: HashSet<_> = history.expired_captures().into_iter().collect();
     let expected = history
         .entries
@@ -143,7 +146,7 @@ pub async fn look_up(
         .map(|entry| &entry.capture)
         .filter(|capture| !expired.contains(capture.as_str()));
     let expected: HashSet<_> = expected.chain(&lookup.captures).cloned().collect();
-    let with_missing_captures = Search::new(history, &expected, passed_only, &query.branch);
+    let with_missing_captures = BaselineSearch::new(history, &expected, passed_only, &query.branch);
     let mut found = nearest(repository, &with_missing_captures, query).await?;
     if let Some(best) = found
         && !lookup.captures.contains(&best.capture)
@@ -169,8 +172,8 @@ pub async fn look_up(
 }
 
 async fn nearest<'a>(
-    repository: &impl Repository,
-    search: &Search<'a>,
+    repository: &impl HistorySource,
+    search: &BaselineSearch<'a>,
     query: &BaselineQuery,
 ) -> Result<Option<&'a Entry>, HistoryError> {
     let window = repository.window(&query.commit).await?;
@@ -186,7 +189,7 @@ async fn nearest<'a>(
 }
 
 pub async fn load(
-    repository: &impl Repository,
+    repository: &impl HistorySource,
     layout: &Layout,
     entry: &Entry,
 ) -> Result<Baseline, HistoryError> {

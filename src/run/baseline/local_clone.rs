@@ -4,7 +4,7 @@ use mcp_cost_core::gate::history::Window;
 use mcp_cost_io::git;
 
 use super::history;
-use super::history::Repository;
+use super::history::HistorySource;
 use super::history_error::HistoryError;
 use crate::settings::RunSettings;
 
@@ -31,7 +31,7 @@ impl<'a> LocalClone<'a> {
     }
 }
 
-impl Repository for LocalClone<'_> {
+impl HistorySource for LocalClone<'_> {
     async fn file(&self, path: &str) -> Result<Option<Vec<u8>>, HistoryError> {
         Ok(git::read(
             &self.commit,

@@ -32,7 +32,7 @@ pub enum CallOutcome {
 }
 
 #[derive(Debug, PartialEq)]
-pub struct Call {
+pub struct ToolCall {
     pub tool: String,
     /// `None` if the tool was not listed on this connection.
     pub fingerprint: Option<String>,
@@ -47,7 +47,7 @@ pub struct Call {
 enum Request {
     Opening,
     List,
-    Call(Call),
+    Call(ToolCall),
 }
 
 /// One connection. Its times count from any fixed moment.
@@ -74,7 +74,7 @@ impl Exchange {
     }
 
     /// Gives a call that will now never be answered, if there is one.
-    pub fn client_said(&mut self, message: &Json, now: Duration) -> Option<Call> {
+    pub fn client_said(&mut self, message: &Json, now: Duration) -> Option<ToolCall> {
         let params = message.get("params").unwrap_or(&Json::Null);
         let introduction = params
             .get("clientInfo")
@@ -101,7 +101,7 @@ impl Exchange {
     }
 
     /// Gives the call that this message answers, if it answers one.
-    pub fn server_said(&mut self, message: &Json, now: Duration) -> Option<Call> {
+    pub fn server_said(&mut self, message: &Json, now: Duration) -> Option<ToolCall> {
         // The server numbers its own requests, so their ids can equal the client's.
         if message.get("method").is_some() {
             return None;
@@ -127,7 +127,7 @@ impl Exchange {
     }
 
     /// The calls that were still waiting when the connection ended.
-    pub fn end(&mut self, now: Duration) -> Vec<Call> {
+    pub fn end(&mut self, now: Duration) -> Vec<ToolCall> {
         let pending = std::mem::take(&mut self.pending).into_values();
         pending
             .filter_map(|request| request.given_up(now))
@@ -145,9 +145,9 @@ impl Exchange {
         }
     }
 
-    fn call(&self, params: &Json, now: Duration) -> Call {
+    fn call(&self, params: &Json, now: Duration) -> ToolCall {
         let tool = shorten(tool_name(params), LONGEST_NAME);
-        Call {
+        ToolCall {
             fingerprint: self.fingerprints.get(&tool).cloned(),
             tool,
             outcome: CallOutcome::Unanswered,
@@ -161,7 +161,7 @@ impl Exchange {
         }
     }
 
-    fn answered(&self, call: Call, message: &Json, now: Duration) -> Call {
+    fn answered(&self, call: ToolCall, message: &Json, now: Duration) -> ToolCall {
         let (outcome, answer) = match (message.given("error"), message.get("result")) {
             (Some(error), _) => (CallOutcome::ProtocolError, error),
             (None, Some(result)) if result.get("isError") == Some(&Json::Bool(true)) => {
@@ -171,20 +171,21 @@ impl Exchange {
         };
         let clients =
             Client::iter().filter(|client| self.counted_for.is_none_or(|only| only == *client));
-        Call {
+        ToolCall {
             outcome,
             took: now.saturating_sub(call.started),
             answer_bytes: Some(answer.canonical().len()),
-            answer_tokens: Answer::of(answer).and_then(|answer| answer.tokens(clients).ok()),
+            answer_tokens: Answer::from_result(answer)
+                .and_then(|answer| answer.tokens(clients).ok()),
             ..call
         }
     }
 }
 
 impl Request {
-    fn given_up(self, now: Duration) -> Option<Call> {
+    fn given_up(self, now: Duration) -> Option<ToolCall> {
         let Self::Call(call) = self else { return None };
-        Some(Call {
+        Some(ToolCall {
             took: now.saturating_sub(call.started),
             ..call
         })

@@ -5,7 +5,7 @@ use std::time::UNIX_EPOCH;
 use serde::{Deserialize, Serialize};
 use serde_json::Number;
 
-use super::exchange::{Call, CallOutcome};
+use super::exchange::{CallOutcome, ToolCall};
 
 /// What is not known is null.
 #[derive(Serialize, Deserialize)]
@@ -26,7 +26,7 @@ pub struct CallLine {
 
 impl CallLine {
     /// The call's times must count from the start of 1970.
-    pub fn new(call: Call, client: Option<&str>, server: Option<&str>) -> Self {
+    pub fn new(call: ToolCall, client: Option<&str>, server: Option<&str>) -> Self {
         Self {
             time: Some(humantime::format_rfc3339_millis(UNIX_EPOCH + call.started).to_string()),
             client: client.map(str::to_owned),

@@ -13,7 +13,7 @@ use mcp_cost_core::clients::Client;
 use mcp_cost_core::formats::usage::Usage;
 use mcp_cost_core::secrets::Secrets;
 use mcp_cost_io::files::FileError;
-use tally::{Listed, Tally};
+use tally::{CalledServer, Tally};
 
 #[derive(clap::Args)]
 pub struct Calls {
@@ -26,7 +26,7 @@ impl Calls {
     /// One for each server, or none if the flag was not given.
     pub fn usage<'a>(
         &self,
-        servers: impl IntoIterator<Item = Listed<'a>>,
+        servers: impl IntoIterator<Item = CalledServer<'a>>,
         owner: Option<Client>,
         secrets: &Secrets,
     ) -> Result<Vec<Usage>, FileError> {

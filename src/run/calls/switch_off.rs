@@ -73,7 +73,7 @@ impl ClientSettings {
             ])
         };
         let tools: Vec<_> = already_off.iter().chain(names).map(plain).collect();
-        let listing = Listing::of_tools(server, &tools);
+        let listing = Listing::from_tools(server, &tools);
         let view = self.client.view(&listing);
         SwitchOff {
             client: self.client,

@@ -16,7 +16,7 @@ use super::exchange::CallOutcome;
 use super::line::CallLine;
 use super::switch_off::{CLIENTS, ClientSettings};
 
-pub struct Listed<'a> {
+pub struct CalledServer<'a> {
     pub name: &'a str,
     pub observation: &'a Observation,
     /// The tools that the client's config has turned off already.
@@ -34,15 +34,15 @@ pub struct Tally<'a> {
 }
 
 struct ServerTally<'a> {
-    listed: Listed<'a>,
+    listed: CalledServer<'a>,
     /// By the tool's name and fingerprint.
-    calls: IndexMap<(String, Option<String>), Calls>,
+    calls: IndexMap<(String, Option<String>), CallFigures>,
     shared_calls: usize,
     perhaps_called: HashSet<String>,
 }
 
 #[derive(Default)]
-struct Calls {
+struct CallFigures {
     count: usize,
     errors: usize,
     unanswered: usize,
@@ -54,7 +54,7 @@ struct Calls {
 }
 
 impl<'a> Tally<'a> {
-    pub fn new(servers: impl IntoIterator<Item = Listed<'a>>) -> Self {
+    pub fn new(servers: impl IntoIterator<Item = CalledServer<'a>>) -> Self {
         let mut tally = Self {
             servers: Vec::new(),
             owners: HashMap::new(),
@@ -222,7 +222,7 @@ impl<'a> ServerTally<'a> {
     }
 }
 
-impl Calls {
+impl CallFigures {
     fn into_usage(
         self,
         name: String,

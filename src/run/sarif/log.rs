@@ -28,7 +28,7 @@ pub struct Sarif<'a> {
     failures: Vec<Value>,
 }
 
-struct Found<'a> {
+struct SarifResult<'a> {
     server: &'a str,
     rule: &'a str,
     level: &'a str,
@@ -54,7 +54,7 @@ impl<'a> Sarif<'a> {
             self.failures.push(failure);
         }
         for over in &report.violations {
-            self.add(Found {
+            self.add(SarifResult {
                 server: &report.name,
                 rule: over.rule.setting(),
                 level: if report.report_only {
@@ -77,7 +77,7 @@ impl<'a> Sarif<'a> {
         let flaws = clients::flaws(&profile.clients, |_| true);
         for (flaw, message) in flaws.iter().zip(clients::each(&flaws)) {
             let problem = flaw.problem;
-            self.add(Found {
+            self.add(SarifResult {
                 server,
                 rule: &problem.rule,
                 level: if problem.effect.is_grave() {
@@ -93,7 +93,7 @@ impl<'a> Sarif<'a> {
             });
         }
         for finding in &profile.lint.issues {
-            self.add(Found {
+            self.add(SarifResult {
                 server,
                 rule: &finding.rule_id,
                 level: match finding.severity {
@@ -108,7 +108,7 @@ impl<'a> Sarif<'a> {
             });
         }
         for cut in &profile.suggestions {
-            self.add(Found {
+            self.add(SarifResult {
                 server,
                 rule: &cut.kind,
                 level: "note",
@@ -126,7 +126,7 @@ impl<'a> Sarif<'a> {
         }
     }
 
-    fn add(&mut self, found: Found) {
+    fn add(&mut self, found: SarifResult) {
         let tool = found.tool.unwrap_or_default();
         let name = format!("{}/{tool}{}", found.server, within_tool(found.path));
         let mut place = json!({"logicalLocations": [{"fullyQualifiedName": name}]});

@@ -7,10 +7,10 @@ use schemars::{Schema, json_schema};
 use serde::Serialize;
 
 use super::BadValue;
-use crate::settings::raw_value::{Shape, Value};
+use crate::settings::raw_value::{Value, ValueShape};
 
 impl Value for bool {
-    const SHAPE: Shape = Shape::Switch;
+    const SHAPE: ValueShape = ValueShape::Switch;
     const PLACEHOLDER: &str = "BOOL";
 
     fn schema() -> Schema {

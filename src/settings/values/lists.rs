@@ -13,13 +13,13 @@ use strum::IntoEnumIterator;
 
 use super::BadValue;
 use super::choices::Choice;
-use crate::settings::raw_value::{Shape, Value};
+use crate::settings::raw_value::{Value, ValueShape};
 
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct List(pub Vec<String>);
 
 impl Value for List {
-    const SHAPE: Shape = Shape::Collection;
+    const SHAPE: ValueShape = ValueShape::Collection;
 
     fn schema() -> Schema {
         json_schema!({"type": ["string", "array"]})
@@ -31,7 +31,7 @@ impl Value for List {
 }
 
 impl Value for ClientSet {
-    const SHAPE: Shape = Shape::Collection;
+    const SHAPE: ValueShape = ValueShape::Collection;
 
     fn schema() -> Schema {
         List::schema()
@@ -65,7 +65,7 @@ impl Value for ClientSet {
 }
 
 impl Value for IgnoreList {
-    const SHAPE: Shape = Shape::Collection;
+    const SHAPE: ValueShape = ValueShape::Collection;
 
     fn schema() -> Schema {
         List::schema()
@@ -100,7 +100,7 @@ pub struct LintChoice {
 }
 
 impl Value for LintChoice {
-    const SHAPE: Shape = Shape::Collection;
+    const SHAPE: ValueShape = ValueShape::Collection;
 
     fn schema() -> Schema {
         json_schema!({"type": ["string", "array", "boolean"]})

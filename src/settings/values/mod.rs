@@ -12,7 +12,7 @@ use mcp_cost_core::error::UsageError;
 use mcp_cost_core::text::phrases::quoted;
 pub use numbers::{Count, Limit, Percent, Time, count, may_be_milliseconds};
 pub use pairs::{Headers, ToolBudgets, Variables};
-pub use texts::{Folder, JsonObject, Script, WebUrl, Words, web_url};
+pub use texts::{CommandLine, Folder, JsonObject, Script, WebUrl, web_url};
 
 /// Completes a sentence that starts with the setting's name. It shows no value that may be a secret.
 #[derive(Debug, PartialEq, thiserror::Error)]
@@ -73,7 +73,7 @@ pub enum BadValue {
 
 impl BadValue {
     /// The whole sentence. `subject` names the value, as in "Its `url`".
-    pub fn of(self, subject: &str) -> UsageError {
+    pub fn into_error_about(self, subject: &str) -> UsageError {
         UsageError::new(format!("{subject} {self}."))
     }
 

@@ -5,7 +5,7 @@ use schemars::{Schema, json_schema};
 use serde::{Deserialize, Deserializer, Serialize};
 
 use super::{BadValue, count};
-use crate::settings::raw_value::{Given, Shape, Value, refusal};
+use crate::settings::raw_value::{Given, Value, ValueShape, refusal};
 
 pub type Variables = Pairs<Variable>;
 pub type Headers = Pairs<Header>;
@@ -123,7 +123,7 @@ impl<K: Kind> Given<Pairs<K>> {
 }
 
 impl<K: Kind> Value for Pairs<K> {
-    const SHAPE: Shape = Shape::Collection;
+    const SHAPE: ValueShape = ValueShape::Collection;
     const SEPARATOR: &str = K::SEPARATOR;
 
     fn schema() -> Schema {

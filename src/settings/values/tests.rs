@@ -45,7 +45,9 @@ fn percentages_and_times() {
 #[test]
 fn a_command_that_is_no_valid_line_is_written_as_a_list() {
     let written = |words: &[&str]| {
-        serde_json::json!(Words(words.iter().map(|&word| word.to_owned()).collect()))
+        serde_json::json!(CommandLine(
+            words.iter().map(|&word| word.to_owned()).collect()
+        ))
     };
     assert_eq!(written(&["node", "a b"]), "node 'a b'");
     assert_eq!(written(&["serve", ";"]), serde_json::json!(["serve", ";"]));
@@ -57,7 +59,7 @@ fn a_refusal_shows_no_secret() {
         Headers::from_text("Bearer hunter2").unwrap_err(),
         Variables::from_text("hunter2").unwrap_err(),
         WebUrl::from_text("hunter2@host").unwrap_err(),
-        Words::from_text("KEY=hunter2 node").unwrap_err(),
+        CommandLine::from_text("KEY=hunter2 node").unwrap_err(),
     ] {
         assert!(!refusal.to_string().contains("hunter2"), "{refusal}");
     }

@@ -5,7 +5,7 @@ use schemars::{Schema, json_schema};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::BadValue;
-use crate::settings::raw_value::{Shape, Value};
+use crate::settings::raw_value::{Value, ValueShape};
 
 const SHELL_OPERATORS: [&str; 9] = ["&&", "||", "|", ";", "&", ">", "2>", "<", "2>&1"];
 
@@ -54,10 +54,10 @@ impl Value for Folder {
 
 /// A program and its arguments.
 #[derive(Clone, Debug, Default)]
-pub struct Words(pub Vec<String>);
+pub struct CommandLine(pub Vec<String>);
 
-impl Value for Words {
-    const SHAPE: Shape = Shape::Compound;
+impl Value for CommandLine {
+    const SHAPE: ValueShape = ValueShape::Compound;
     const PLACEHOLDER: &str = "COMMAND";
 
     fn schema() -> Schema {
@@ -96,7 +96,7 @@ impl Value for Words {
 }
 
 /// As one line, unless that line would be refused when it is read again.
-impl Serialize for Words {
+impl Serialize for CommandLine {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let line = shell_words::join(&self.0);
         match Self::from_text(&line) {
@@ -112,11 +112,11 @@ impl Serialize for Words {
 pub struct Script(pub String);
 
 impl Value for Script {
-    const SHAPE: Shape = Shape::Compound;
+    const SHAPE: ValueShape = ValueShape::Compound;
     const PLACEHOLDER: &str = "COMMAND";
 
     fn schema() -> Schema {
-        Words::schema()
+        CommandLine::schema()
     }
 
     fn from_text(text: &str) -> Result<Self, BadValue> {
@@ -139,7 +139,7 @@ impl Value for Script {
 pub struct JsonObject(String);
 
 impl Value for JsonObject {
-    const SHAPE: Shape = Shape::Compound;
+    const SHAPE: ValueShape = ValueShape::Compound;
 
     fn schema() -> Schema {
         json_schema!({"type": ["object", "string"]})

@@ -93,7 +93,7 @@ impl StackReport {
             violations: Violation::in_stack(&review.judgement.violations),
             waived: Violation::in_stack(&review.judgement.waived),
             accepted_by: review.judgement.accepted_by.as_ref().map(Acceptance::from),
-            cost: Cost::of(&loads, details.context, details.prices, &estimates),
+            cost: Cost::new(&loads, details.context, details.prices, &estimates),
             estimates: estimates.by_provider,
             warnings: sentences(&review.warnings),
             basis: review.basis,
@@ -129,7 +129,7 @@ fn names(names: &[String]) -> Vec<Verbatim> {
 fn load(review: &Review) -> Load {
     let changes = review.client_changes();
     let known: Vec<_> = changes.iter().map(|change| &change.assessment).collect();
-    Load::of(
+    Load::measure(
         &review.listing(),
         review.observation.counted.tools.len(),
         &known,

@@ -68,7 +68,11 @@ impl EarlierList {
 }
 
 /// One server's share of the stack's growth. `view` is the review's basis, or else `wire`.
-pub fn of_member(review: &Review, earlier: Option<&EarlierList>, view: Basis) -> Option<Growth> {
+pub fn measure_member(
+    review: &Review,
+    earlier: Option<&EarlierList>,
+    view: Basis,
+) -> Option<Growth> {
     if let Some(comparison) = review.comparison() {
         let tools = if view == review.basis {
             comparison.tools
@@ -100,7 +104,7 @@ pub fn of_member(review: &Review, earlier: Option<&EarlierList>, view: Basis) ->
 }
 
 /// A server that is gone counts as one breaking change, however many tools it had.
-pub fn of_removal(earlier: &EarlierList, meter: Meter) -> Growth {
+pub fn measure_removal(earlier: &EarlierList, meter: Meter) -> Growth {
     let size = earlier.total(meter).unwrap_or(0) + earlier.instruction_tokens().unwrap_or(0);
     Growth {
         base: size,

@@ -175,7 +175,7 @@ impl<'a> StackReview<'a> {
         let mut left_out = Vec::new();
         for part in &mut self.members {
             if let Ok(review) = &part.review {
-                part.growth = growth::of_member(review, part.earlier, view);
+                part.growth = growth::measure_member(review, part.earlier, view);
             }
             if let Some(growth) = &mut part.growth
                 && !part.member.disabled_tools.is_empty()
@@ -195,7 +195,7 @@ impl<'a> StackReview<'a> {
         for EarlierServer { name, list } in baseline {
             if self.members.iter().all(|part| part.member.name != *name) {
                 self.removed.push(name.clone());
-                parts.push(Some(growth::of_removal(list, view.for_server(name))));
+                parts.push(Some(growth::measure_removal(list, view.for_server(name))));
             }
         }
         self.growth = parts.into_iter().sum();
@@ -229,7 +229,7 @@ impl<'a> StackReview<'a> {
                 .collect();
             self.warnings.extend(limits.unmatched_exceptions(&lists));
         }
-        self.judgement = Judgement::of(&candidates, limits, self.growth, run_kind);
+        self.judgement = Judgement::judge(&candidates, limits, self.growth, run_kind);
         self.cannot_judge = obstacles.into_iter().next();
     }
 

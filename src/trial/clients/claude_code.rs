@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use serde_json::Value;
 
-use super::{MOST_TURNS, Program, Setup, Start, Transcript, events, text, total};
+use super::{MOST_TURNS, Program, RunSetup, Start, Transcript, events, text, total};
 
 pub const PROGRAM: Program = Program {
     command: "claude",
@@ -28,7 +28,7 @@ const SEARCH: &str = "ToolSearch";
 /// Stands for the model in a message that Claude Code wrote itself.
 const NO_MODEL: &str = "<synthetic>";
 
-fn start(setup: &Setup) -> Start {
+fn start(setup: &RunSetup) -> Start {
     let flags = "--print --strict-mcp-config --permission-mode dontAsk --disable-slash-commands \
         --no-session-persistence --output-format stream-json --verbose";
     let mut start = Start::new(flags, setup);

@@ -6,7 +6,7 @@ use itertools::Itertools;
 use regex::Regex;
 use serde_json::{Value, json};
 
-use super::{HOME_FOLDER, Program, Setup, Start, Transcript, events, text};
+use super::{HOME_FOLDER, Program, RunSetup, Start, Transcript, events, text};
 
 pub const PROGRAM: Program = Program {
     command: "codex",
@@ -60,7 +60,7 @@ fn logged(event: &str) -> Regex {
     Regex::new(&format!(r#"{LOG}: event\.name="{event}"#)).expect("the pattern is valid")
 }
 
-fn start(setup: &Setup) -> Start {
+fn start(setup: &RunSetup) -> Start {
     // The sandbox is what refuses `apply_patch`, which cannot be turned off.
     let flags = "exec --json --skip-git-repo-check --ephemeral --ignore-rules --sandbox read-only";
     let mut start = Start::new(flags, setup);

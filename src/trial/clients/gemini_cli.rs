@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{HOME_FOLDER, MOST_TURNS, Program, Setup, Start, Transcript, text, total};
+use super::{HOME_FOLDER, MOST_TURNS, Program, RunSetup, Start, Transcript, text, total};
 
 pub const PROGRAM: Program = Program {
     command: "gemini",
@@ -20,7 +20,7 @@ pub const PROGRAM: Program = Program {
     read,
 };
 
-fn start(setup: &Setup) -> Start {
+fn start(setup: &RunSetup) -> Start {
     let mut start = Start::new("--skip-trust --extensions none --output-format json", setup);
     start.add("--allowed-mcp-server-names", setup.server);
     let deny = json!({"toolName": "*", "decision": "deny", "priority": 900});

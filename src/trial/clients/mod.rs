@@ -23,7 +23,7 @@ pub struct Program {
     pub login_files: &'static [&'static str],
     /// False if its output does not say which model it took.
     pub names_its_model: bool,
-    pub start: fn(&Setup) -> Start,
+    pub start: fn(&RunSetup) -> Start,
     /// From its standard output and its standard error, which may both be unfinished.
     pub read: fn(&str, &str) -> Transcript,
 }
@@ -36,7 +36,7 @@ pub const PROGRAMS: [(Client, &Program); 4] = [
     (Client::Opencode, &opencode::PROGRAM),
 ];
 
-pub struct Setup<'a> {
+pub struct RunSetup<'a> {
     /// From `server_name`.
     pub server: &'a str,
     /// The program that serves it, and its arguments.
@@ -83,7 +83,7 @@ pub struct Transcript {
     pub ran_out_of_turns: bool,
 }
 
-impl Setup<'_> {
+impl RunSetup<'_> {
     /// The server in the form that most clients read.
     pub fn mcp_servers(&self) -> Value {
         json!({"mcpServers": {self.server: {"command": self.command, "args": self.arguments}}})
@@ -96,7 +96,7 @@ impl Setup<'_> {
 
 impl Start {
     /// With the flags in `line`, and the model if one is chosen.
-    pub(super) fn new(line: &str, setup: &Setup) -> Self {
+    pub(super) fn new(line: &str, setup: &RunSetup) -> Self {
         let model = setup.model.map(|model| format!("--model={model}"));
         Self {
             arguments: line
@@ -113,7 +113,7 @@ impl Start {
     }
 
     /// Gives the file's path.
-    pub fn write(&mut self, file: &str, text: impl ToString, setup: &Setup) -> String {
+    pub fn write(&mut self, file: &str, text: impl ToString, setup: &RunSetup) -> String {
         self.files.push((file.to_owned(), text.to_string()));
         setup.path(file)
     }

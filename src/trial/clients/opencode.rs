@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{Program, Setup, Start, Transcript, events, text, total};
+use super::{Program, RunSetup, Start, Transcript, events, text, total};
 
 pub const PROGRAM: Program = Program {
     command: "opencode",
@@ -14,7 +14,7 @@ pub const PROGRAM: Program = Program {
     read,
 };
 
-fn start(setup: &Setup) -> Start {
+fn start(setup: &RunSetup) -> Start {
     // Without a title, it would spend a request on one.
     let mut start = Start::new(
         "run --pure --format json --title trial --print-logs --log-level ERROR",

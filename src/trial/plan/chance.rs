@@ -17,7 +17,7 @@ pub struct Group {
 }
 
 /// The chance that the first side would win as seldom as it did, if the sides were equal.
-pub fn of_so_few_wins(groups: impl IntoIterator<Item = Group>) -> f64 {
+pub fn chance_of_so_few_wins(groups: impl IntoIterator<Item = Group>) -> f64 {
     let mut seen = 0;
     // The chance of each total of wins.
     let mut chances = vec![1.0];

@@ -13,7 +13,7 @@ use mcp_cost_core::json::Json;
 use mcp_cost_core::list::capture::tool_name;
 use mcp_cost_core::secrets::Secrets;
 use mcp_cost_core::tasks::{Task, TaskFile, TaskReview};
-pub use run::{Outcome, Run, RunCall};
+pub use run::{Run, RunCall, RunOutcome};
 use serde::{Deserialize, Serialize};
 pub use stand_in::StandIn;
 pub use summary::{Figure, Measure, Summary, TaskRuns, TrialVerdict};

@@ -10,7 +10,7 @@ use crate::trial::clients::Transcript;
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, strum::Display)]
 #[serde(rename_all = "kebab-case")]
 #[strum(serialize_all = "kebab-case")]
-pub enum Outcome {
+pub enum RunOutcome {
     Passed,
     WrongTool,
     BadArguments,
@@ -40,18 +40,18 @@ pub struct RunCall {
 }
 
 impl Run {
-    pub fn outcome(&self) -> Outcome {
+    pub fn outcome(&self) -> RunOutcome {
         let right_calls = || self.calls.iter().filter(|call| call.is_right_tool);
         if self.transcript.failure.is_some() {
-            Outcome::ClientError
+            RunOutcome::ClientError
         } else if right_calls().any(|call| call.problem.is_none()) {
-            Outcome::Passed
+            RunOutcome::Passed
         } else if right_calls().next().is_some() {
-            Outcome::BadArguments
+            RunOutcome::BadArguments
         } else if self.calls.is_empty() {
-            Outcome::NoCall
+            RunOutcome::NoCall
         } else {
-            Outcome::WrongTool
+            RunOutcome::WrongTool
         }
     }
 
@@ -59,13 +59,13 @@ impl Run {
     pub fn shortcoming(&self) -> Option<String> {
         let right_call = self.calls.iter().rfind(|call| call.is_right_tool);
         match self.outcome() {
-            Outcome::Passed | Outcome::ClientError => None,
-            Outcome::NoCall => Some("made no call".to_owned()),
-            Outcome::BadArguments => Some(format!(
+            RunOutcome::Passed | RunOutcome::ClientError => None,
+            RunOutcome::NoCall => Some("made no call".to_owned()),
+            RunOutcome::BadArguments => Some(format!(
                 "gave bad arguments ({})",
                 right_call?.problem.as_ref()?
             )),
-            Outcome::WrongTool => {
+            RunOutcome::WrongTool => {
                 let tools = self.calls.iter().map(|call| quoted(&call.tool)).unique();
                 Some(format!("called {} instead", series(tools, 3)))
             }

@@ -29,7 +29,7 @@ pub struct StandIn<'a> {
 }
 
 /// The answer to one request, which `StandIn::send` makes a message of.
-pub struct Reply {
+pub struct StandInReply {
     id: Json,
     /// A result, or an error.
     body: Result<Json, Json>,
@@ -39,7 +39,7 @@ pub struct Reply {
     call: Option<usize>,
 }
 
-impl Reply {
+impl StandInReply {
     /// Takes the real server's result, or why it gave none, in place of our own answer.
     pub fn replace(&mut self, real: Result<Json, String>) {
         let refused = |cause: String| result(&cause, ("isError", Some(Json::Bool(true))));
@@ -64,10 +64,10 @@ impl<'a> StandIn<'a> {
     }
 
     /// `None` for a message that needs no answer.
-    pub fn reply_to(&mut self, message: &Json) -> Option<Reply> {
+    pub fn reply_to(&mut self, message: &Json) -> Option<StandInReply> {
         self.exchange.client_said(message, Duration::ZERO);
         let params = message.get("params").unwrap_or(&Json::Null);
-        let mut reply = Reply {
+        let mut reply = StandInReply {
             id: message.given("id")?.clone(),
             body: Ok(Json::object([])),
             harmless_call: None,
@@ -84,7 +84,7 @@ impl<'a> StandIn<'a> {
     }
 
     /// The message to write.
-    pub fn send(&mut self, reply: Reply) -> String {
+    pub fn send(&mut self, reply: StandInReply) -> String {
         let body = reply
             .body
             .map_or_else(|error| ("error", error), |result| ("result", result));
@@ -102,7 +102,7 @@ impl<'a> StandIn<'a> {
     /// names of the tools, in which the server is called `server`.
     pub fn add_refused(&mut self, attempts: &[String], client: Client, server: &str) {
         let tools: Vec<_> = self.listing.tools().cloned().collect();
-        let listing = Listing::of_tools(server, &tools);
+        let listing = Listing::from_tools(server, &tools);
         for tool in client.view(&listing).sent_tools() {
             let name = tool.listed.name();
             if attempts.contains(&tool.name) && self.calls.iter().all(|call| call.tool != name) {
@@ -161,7 +161,7 @@ impl<'a> StandIn<'a> {
         }
     }
 
-    fn call(&mut self, params: &Json, reply: &mut Reply) {
+    fn call(&mut self, params: &Json, reply: &mut StandInReply) {
         let name = tool_name(params);
         let arguments = params
             .given("arguments")

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use strum::IntoEnumIterator;
 
 use super::chance::{self, Group, LEVEL};
-use super::{Outcome, Run, Side};
+use super::{Run, RunOutcome, Side};
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -77,7 +77,7 @@ impl<'a> Summary<'a> {
         });
         // Each task that is run again is one more way to fail by chance.
         let is_lost = |task: &TaskRuns| {
-            chance::of_so_few_wins([task.passes()]) <= LEVEL / reruns.len() as f64
+            chance::chance_of_so_few_wins([task.passes()]) <= LEVEL / reruns.len() as f64
         };
         let has_lost_a_task = reruns.iter().any(is_lost);
         let paired: Vec<_> = tasks
@@ -85,10 +85,10 @@ impl<'a> Summary<'a> {
             .filter(|task| !task.baseline.is_empty())
             .collect();
         let groups = || paired.iter().map(|task| task.passes());
-        let chance = (!paired.is_empty()).then(|| chance::of_so_few_wins(groups()));
+        let chance = (!paired.is_empty()).then(|| chance::chance_of_so_few_wins(groups()));
         let verdict = match chance {
             Some(chance) if chance <= LEVEL => TrialVerdict::Worse,
-            Some(_) if chance::of_so_few_wins(groups().map(reversed)) <= LEVEL => {
+            Some(_) if chance::chance_of_so_few_wins(groups().map(reversed)) <= LEVEL => {
                 TrialVerdict::Better
             }
             Some(_) => TrialVerdict::WithinChance,
@@ -114,7 +114,7 @@ impl<'a> Summary<'a> {
                 verdict
             },
             chance,
-            could_show_harm: chance::of_so_few_wins(total_loss) <= LEVEL,
+            could_show_harm: chance::chance_of_so_few_wins(total_loss) <= LEVEL,
             figures: Measure::iter()
                 .filter_map(|measure| Figure::new(measure, &counted, verdict))
                 .collect(),
@@ -153,7 +153,7 @@ impl<'a> TaskRuns<'a> {
         let sound = all
             .iter()
             .copied()
-            .filter(|run| run.slot.task == task && run.outcome() != Outcome::ClientError);
+            .filter(|run| run.slot.task == task && run.outcome() != RunOutcome::ClientError);
         let sound: Vec<_> = sound.collect();
         let repeats = sound.iter().counts_by(|run| run.slot.repeat);
         let whole = sound
@@ -169,7 +169,7 @@ impl<'a> TaskRuns<'a> {
 
     pub fn passed(runs: &[&Run]) -> usize {
         runs.iter()
-            .filter(|run| run.outcome() == Outcome::Passed)
+            .filter(|run| run.outcome() == RunOutcome::Passed)
             .count()
     }
 
@@ -183,9 +183,9 @@ impl<'a> TaskRuns<'a> {
 }
 
 impl Measure {
-    fn of(self, run: &Run) -> Option<f64> {
+    fn read_from(self, run: &Run) -> Option<f64> {
         let count = match self {
-            Self::RunsPassed => (run.outcome() == Outcome::Passed).into(),
+            Self::RunsPassed => (run.outcome() == RunOutcome::Passed).into(),
             Self::Turns => run.transcript.turns?,
             Self::InputTokens => run.transcript.input_tokens?,
             Self::OutputTokens => run.transcript.output_tokens?,
@@ -203,8 +203,8 @@ impl Figure {
         for task in tasks {
             for (index, run) in task.current.iter().enumerate() {
                 match (
-                    measure.of(run),
-                    task.baseline.get(index).map(|run| measure.of(run)),
+                    measure.read_from(run),
+                    task.baseline.get(index).map(|run| measure.read_from(run)),
                 ) {
                     (None, _) | (_, Some(None)) => {}
                     (Some(current), baseline) => pairs.push((baseline.flatten(), current)),
@@ -229,7 +229,7 @@ impl Figure {
                         other_wins: usize::from(order == Some(direction)),
                     }
                 });
-                chance::of_so_few_wins(groups) <= LEVEL
+                chance::chance_of_so_few_wins(groups) <= LEVEL
             }
         };
         (!pairs.is_empty()).then_some(Self {

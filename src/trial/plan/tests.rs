@@ -75,18 +75,18 @@ fn the_chance_is_that_of_fishers_test_for_one_task_and_of_the_sign_test_for_sing
     };
     let is_near = |chance: f64, exact: f64| (chance - exact).abs() < 1e-12;
     assert!(is_near(
-        chance::of_so_few_wins([group(3, 0, 3)]),
+        chance::chance_of_so_few_wins([group(3, 0, 3)]),
         1.0 / 20.0
     ));
     assert!(is_near(
-        chance::of_so_few_wins([group(4, 1, 3)]),
+        chance::chance_of_so_few_wins([group(4, 1, 3)]),
         17.0 / 70.0
     ));
     let pairs = [group(1, 0, 1); 5]
         .into_iter()
         .chain([group(1, 1, 0), group(1, 1, 1)]);
-    assert!(is_near(chance::of_so_few_wins(pairs), 7.0 / 64.0));
-    assert!(chance::of_so_few_wins([group(100, 50, 50)]) > 0.5);
+    assert!(is_near(chance::chance_of_so_few_wins(pairs), 7.0 / 64.0));
+    assert!(chance::chance_of_so_few_wins([group(100, 50, 50)]) > 0.5);
 }
 
 #[test]
@@ -181,7 +181,7 @@ fn only_tasks_that_a_change_touches_are_run_and_a_new_tools_only_today() {
 }
 
 /// The outcome of a run with this one call, and the stand-in's answer.
-fn called(tool: &Value, task: &Value, arguments: &Value) -> (Outcome, Value) {
+fn called(tool: &Value, task: &Value, arguments: &Value) -> (RunOutcome, Value) {
     with_plan(&json!([]), &json!([tool]), &json!([task]), |plan| {
         let slot = plan.slots(1)[0];
         let mut stand_in = StandIn::new(plan, slot, None);
@@ -206,7 +206,7 @@ fn a_call_passes_if_it_is_valid_and_holds_the_tasks_arguments() {
     let outcome = |arguments| called(&tool, &task, &arguments).0;
     assert_eq!(
         outcome(json!({"id": "12", "at": {"x": 1, "y": 2}, "tags": ["a"], "more": 1})),
-        Outcome::Passed
+        RunOutcome::Passed
     );
     for wrong in [
         json!({"id": 12, "at": {"x": 1}, "tags": ["a"]}),
@@ -215,7 +215,7 @@ fn a_call_passes_if_it_is_valid_and_holds_the_tasks_arguments() {
         json!({"id": "12", "at": {"x": 1}, "tags": ["a", "b"]}),
         json!("12"),
     ] {
-        assert_eq!(outcome(wrong.clone()), Outcome::BadArguments, "{wrong}");
+        assert_eq!(outcome(wrong.clone()), RunOutcome::BadArguments, "{wrong}");
     }
     let (_, answer) = called(&tool, &task, &json!({}));
     assert_eq!(answer["isError"], true);

@@ -40,7 +40,7 @@ impl Acceptable {
 
 /// The positions of the tools that the API refuses.
 fn refused(api: Client, tools: &[Json]) -> BTreeSet<usize> {
-    let listing = Listing::of_tools("", tools);
+    let listing = Listing::from_tools("", tools);
     let mut problems = api.view(&listing).problems;
     // We send schemas in the field that takes an empty string in an enum.
     problems.retain(|problem| problem.rule != ClientRule::EmptyEnumString);

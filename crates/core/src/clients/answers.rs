@@ -55,7 +55,7 @@ impl AnswerRules {
 
 impl<'a> Answer<'a> {
     /// `None` for a result that has no content.
-    pub fn of(result: &'a Json) -> Option<Self> {
+    pub fn from_result(result: &'a Json) -> Option<Self> {
         let in_messages = result
             .items("messages")
             .iter()

@@ -86,7 +86,7 @@ impl Meter<'_> {
                 list.model()
             };
         };
-        let listing = Listing::of_tools(self.server, list.capture.tools());
+        let listing = Listing::from_tools(self.server, list.capture.tools());
         let mut view = client.view(&listing);
         view.problems.clear();
         client.figures(&listing, &view).unwrap_or_default().loaded
@@ -116,7 +116,7 @@ impl Meter<'_> {
                 tools.iter().map(in_model_view).collect()
             };
         };
-        let listing = Listing::of_tools(self.server, tools);
+        let listing = Listing::from_tools(self.server, tools);
         let mut sizes = vec![0; tools.len()];
         for tool in &client.view(&listing).tools {
             sizes[tool.listed.index] = client

@@ -21,11 +21,11 @@ pub fn tokens(base64: &str) -> i64 {
         .and_then(|bytes| imagesize::blob_size(&bytes).ok());
     size.filter(|size| size.width > 0 && size.height > 0)
         .map_or(MOST_TOKENS, |size| {
-            of_pixels(size.width as f64, size.height as f64)
+            count_for_pixels(size.width as f64, size.height as f64)
         })
 }
 
-fn of_pixels(width: f64, height: f64) -> i64 {
+fn count_for_pixels(width: f64, height: f64) -> i64 {
     let scale = (LONGEST_EDGE / width.max(height)).min(1.0);
     let patches = |edge: f64| ((edge * scale).round() / PATCH).ceil().max(1.0) as i64;
     (patches(width) * patches(height)).min(MOST_TOKENS)
@@ -44,7 +44,7 @@ mod tests {
             (9000.0, 9000.0),
         ];
         assert_eq!(
-            sizes.map(|(width, height)| of_pixels(width, height)),
+            sizes.map(|(width, height)| count_for_pixels(width, height)),
             [700, 4675, 92, MOST_TOKENS]
         );
         let gif = b"GIF89a\x38\x00\x1d\x00\x00\x00\x00\x3b\x00\x00";

@@ -32,7 +32,7 @@ impl<'a> Listing<'a> {
         Self {
             instructions,
             delivery,
-            ..Self::of_tools(server, capture.tools())
+            ..Self::from_tools(server, capture.tools())
         }
     }
 
@@ -48,7 +48,7 @@ impl<'a> Listing<'a> {
         Listing {
             instructions: self.instructions,
             delivery: self.delivery,
-            ..Listing::of_tools(self.server, tools)
+            ..Listing::from_tools(self.server, tools)
         }
     }
 
@@ -78,7 +78,7 @@ impl<'a> Listing<'a> {
     }
 
     /// The tools alone, as if they had come on one page.
-    pub fn of_tools(server: &'a str, tools: &'a [Json]) -> Self {
+    pub fn from_tools(server: &'a str, tools: &'a [Json]) -> Self {
         let listed = |(index, json)| ListedTool {
             index,
             json,

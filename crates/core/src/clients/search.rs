@@ -25,14 +25,14 @@ pub struct SearchRules {
 }
 
 /// A tool that a search can return.
-pub struct Candidate {
+pub struct SearchCandidate {
     /// As the server lists it. A client's own tool is `builtin:NAME`.
     pub name: String,
     /// The model has it without a search, so only its full name returns it.
     pub is_always_loaded: bool,
 }
 
-impl Candidate {
+impl SearchCandidate {
     pub(super) fn listed(name: &str) -> Self {
         Self {
             name: name.to_owned(),
@@ -59,7 +59,7 @@ pub(super) type Points = Rc<[(usize, f32)]>;
 
 pub(super) trait Index {
     /// In the order in which the client breaks ties.
-    fn candidates(&self) -> &[Candidate];
+    fn candidates(&self) -> &[SearchCandidate];
     fn words(&self, query: &str) -> Vec<Word>;
     fn points(&self, term: &str) -> Points;
     /// Why the candidate earns its points for the term.
@@ -84,7 +84,7 @@ pub struct Hit {
 }
 
 impl Search {
-    pub fn candidates(&self) -> &[Candidate] {
+    pub fn candidates(&self) -> &[SearchCandidate] {
         self.index.candidates()
     }
 

@@ -4,17 +4,17 @@ use crate::json::Json;
 use crate::text::phrases::{quoted, series};
 
 #[derive(Clone, Copy)]
-enum Shape {
+enum FieldShape {
     /// Of this JSON type, if it is there.
     Optional(&'static str),
     Required(&'static str),
     OneOf(&'static [&'static str]),
 }
 
-use Shape::{OneOf, Optional, Required};
+use FieldShape::{OneOf, Optional, Required};
 
 /// Each field by its pointer, in which `*` stands for each item of an array.
-const FIELDS: [(&str, Shape); 26] = [
+const FIELDS: [(&str, FieldShape); 26] = [
     ("/name", Required("string")),
     ("/title", Optional("string")),
     ("/description", Optional("string")),
@@ -69,7 +69,13 @@ pub fn misfits(tool: &Json) -> Vec<Misfit> {
 }
 
 /// `parent` stands at `path`, and `pattern` leads from it to the field.
-fn visit(parent: &Json, path: &mut String, pattern: &str, shape: Shape, found: &mut Vec<Misfit>) {
+fn visit(
+    parent: &Json,
+    path: &mut String,
+    pattern: &str,
+    shape: FieldShape,
+    found: &mut Vec<Misfit>,
+) {
     let (step, rest) = pattern.split_once('/').unwrap_or((pattern, ""));
     let children: Vec<_> = match parent {
         Json::Array(items) if step == "*" => {
@@ -97,7 +103,7 @@ fn visit(parent: &Json, path: &mut String, pattern: &str, shape: Shape, found: &
     }
 }
 
-fn complaint(key: &str, value: Option<&Json>, shape: Shape) -> Option<String> {
+fn complaint(key: &str, value: Option<&Json>, shape: FieldShape) -> Option<String> {
     let needed = match (shape, value) {
         (Required(_), None) if key == "name" => return Some("The tool has no name.".to_owned()),
         (Required(_), None) => return Some(format!("MCP needs `{key}` here.")),

@@ -6,7 +6,7 @@ use indexmap::IndexMap;
 use itertools::Itertools;
 
 use super::edit_wording::{Clause, Versions};
-use super::edits::bulk::Idea;
+use super::edits::bulk::BulkEdit;
 use super::edits::{self, Edit};
 use super::pairing::Pairing;
 use super::{Cause, Change, Sides, TextEdit, ToolChange, rewording, text_edits};
@@ -26,7 +26,7 @@ const PARAMETERS_NAMED: usize = 8;
 const CLAUSES_SHOWN: usize = 6;
 const LONGEST_VALUE: usize = 120;
 
-pub struct Explanation {
+pub struct ExplainedChange {
     pub causes: Vec<Cause>,
     pub text_edits: Vec<TextEdit>,
 }
@@ -36,7 +36,7 @@ pub fn explain(
     pairing: &Pairing,
     tool_changes: &[ToolChange],
     delta: i64,
-) -> Explanation {
+) -> ExplainedChange {
     let [old, new] = [sides.old, sides.new].map(|side| side.capture.tools());
     let mut bytes_left = edits::BYTES_TO_RECOUNT;
     let mut tools = Vec::new();
@@ -54,9 +54,9 @@ pub fn explain(
             .iter()
             .flat_map(|(name, edits, _)| edits.iter().map(|edit| (*name, edit)))
     };
-    let text_edits = text_edits::of(sides, all_edits());
-    let shared = Idea::shared_by(all_edits().map(|(_, edit)| edit));
-    let mut by_idea: IndexMap<&Idea, Vec<(&str, &Edit)>> = IndexMap::new();
+    let text_edits = text_edits::find_text_edits(sides, all_edits());
+    let shared = BulkEdit::shared_by(all_edits().map(|(_, edit)| edit));
+    let mut by_idea: IndexMap<&BulkEdit, Vec<(&str, &Edit)>> = IndexMap::new();
     let mut causes = Vec::new();
     for (name, edits, clauses) in &tools {
         let mut own = Vec::new();
@@ -66,16 +66,16 @@ pub fn explain(
                 None => own.push(edit),
             }
         }
-        causes.extend(of_tool(name, &own, clauses, sides.secrets));
+        causes.extend(explain_tool(name, &own, clauses, sides.secrets));
     }
-    causes.extend(of_whole_tools(sides, tool_changes));
+    causes.extend(explain_whole_tools(sides, tool_changes));
     let mut causes = folded(causes);
     causes.extend(
         by_idea
             .into_iter()
-            .map(|(idea, edits)| of_idea(idea, &edits)),
+            .map(|(idea, edits)| explain_bulk_edit(idea, &edits)),
     );
-    causes.extend(of_instructions(sides));
+    causes.extend(explain_instructions(sides));
     causes.retain(|cause| cause.delta != 0 || !cause.details.is_empty());
     causes.sort_by_key(|cause| -cause.delta.abs());
     let left_over = delta - causes.iter().map(|cause| cause.delta).sum::<i64>();
@@ -87,11 +87,11 @@ pub fn explain(
             left_over,
         ));
     }
-    Explanation { causes, text_edits }
+    ExplainedChange { causes, text_edits }
 }
 
 /// One cause for each of the tool's parameters that was edited, and for each other field.
-fn of_tool(name: &str, edits: &[&Edit], clauses: &[Clause], secrets: &Secrets) -> Vec<Cause> {
+fn explain_tool(name: &str, edits: &[&Edit], clauses: &[Clause], secrets: &Secrets) -> Vec<Cause> {
     let mut parts: IndexMap<String, Cause> = IndexMap::new();
     let cause = |path: &str, change| Cause::new(path, change, vec![name.to_owned()], 0);
     for edit in edits {
@@ -151,7 +151,7 @@ fn of_tool(name: &str, edits: &[&Edit], clauses: &[Clause], secrets: &Secrets) -
         .collect();
     for cause in causes
         .iter_mut()
-        .filter(|cause| cause.details.is_empty() && Place::of(&cause.path).keyword().is_some())
+        .filter(|cause| cause.details.is_empty() && Place::parse(&cause.path).keyword().is_some())
     {
         let value = values
             .get(&cause.path)
@@ -182,7 +182,7 @@ fn part_of(path: &str) -> String {
     path.split('/').take(keys + 1).join("/")
 }
 
-fn of_whole_tools(sides: &Sides, tool_changes: &[ToolChange]) -> Vec<Cause> {
+fn explain_whole_tools(sides: &Sides, tool_changes: &[ToolChange]) -> Vec<Cause> {
     let listed_now: HashMap<_, _> = sides
         .new
         .capture
@@ -322,7 +322,7 @@ fn folded(causes: Vec<Cause>) -> Vec<Cause> {
     folded
 }
 
-fn of_idea(idea: &Idea, edits: &[(&str, &Edit)]) -> Cause {
+fn explain_bulk_edit(idea: &BulkEdit, edits: &[(&str, &Edit)]) -> Cause {
     let tools = edits
         .iter()
         .map(|(tool, _)| (*tool).to_owned())
@@ -330,11 +330,11 @@ fn of_idea(idea: &Idea, edits: &[(&str, &Edit)]) -> Cause {
         .collect();
     let delta = edits.iter().map(|(_, edit)| edit.delta).sum();
     match idea {
-        Idea::Whitespace => Cause {
+        BulkEdit::Whitespace => Cause {
             is_only_whitespace: true,
             ..Cause::new(&edits[0].1.path, Change::Modified, tools, delta)
         },
-        Idea::Idle {
+        BulkEdit::Idle {
             field,
             what,
             change,
@@ -349,7 +349,7 @@ fn of_idea(idea: &Idea, edits: &[(&str, &Edit)]) -> Cause {
                 ..Cause::new(&format!("/{field}"), *change, tools, delta)
             }
         }
-        Idea::Keyword {
+        BulkEdit::Keyword {
             field,
             keyword,
             change,
@@ -360,7 +360,7 @@ fn of_idea(idea: &Idea, edits: &[(&str, &Edit)]) -> Cause {
     }
 }
 
-fn of_instructions(sides: &Sides) -> Option<Cause> {
+fn explain_instructions(sides: &Sides) -> Option<Cause> {
     let before = sides.old.capture.instructions()?;
     let after = sides
         .new

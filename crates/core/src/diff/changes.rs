@@ -89,11 +89,11 @@ pub struct TextEdit {
     pub tools: Vec<String>,
     pub path: String,
     /// Empty if only whitespace changed.
-    pub words: Vec<Words>,
+    pub words: Vec<WordRun>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum Words {
+pub enum WordRun {
     Same(String),
     Removed(String),
     Added(String),
@@ -209,7 +209,7 @@ pub enum Damage {
 
 /// Something that the delta leaves out.
 #[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
-pub enum Note {
+pub enum ComparisonNote {
     #[error(
         "The list was only reordered. That is no growth, but a changing order defeats prompt caching."
     )]

@@ -65,8 +65,8 @@ impl<'a> Versions<'a> {
     pub fn outlines(&self, field: &str) -> Option<&[Outline<'a>; 2]> {
         let both = || {
             Some([
-                outline::of(self.old.given(field)?)?,
-                outline::of(self.new.given(field)?)?,
+                outline::outline_schema(self.old.given(field)?)?,
+                outline::outline_schema(self.new.given(field)?)?,
             ])
         };
         self.outlines[TOOL_SCHEMAS.iter().position(|known| *known == field)?]

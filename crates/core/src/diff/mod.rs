@@ -19,7 +19,8 @@ use std::collections::HashMap;
 
 pub use breaking::values;
 pub use changes::{
-    Breaking, Cause, Caution, Change, Damage, Movement, Note, TextEdit, ToolChange, Words,
+    Breaking, Cause, Caution, Change, ComparisonNote, Damage, Movement, TextEdit, ToolChange,
+    WordRun,
 };
 use pairing::Pairing;
 
@@ -55,7 +56,7 @@ pub struct Comparison {
     pub unfinished: Vec<Breaking>,
     pub cautions: Vec<Caution>,
     pub damage: Vec<Damage>,
-    pub notes: Vec<Note>,
+    pub notes: Vec<ComparisonNote>,
 }
 
 impl Comparison {
@@ -123,7 +124,9 @@ pub fn compare(
             row.delta = 0;
         }
         tools.delta = tools.delta.map(|delta| delta + lost.values().sum::<i64>());
-        notes.extend((!lost.is_empty()).then_some(Note::LostTools(client.title(), lost.len())));
+        notes.extend(
+            (!lost.is_empty()).then_some(ComparisonNote::LostTools(client.title(), lost.len())),
+        );
     }
     let delta = tools.delta.unwrap_or(0) + instructions.and_then(|moved| moved.delta).unwrap_or(0);
     let explained = causes::explain(
@@ -155,12 +158,12 @@ pub fn compare(
     ));
     cautions.extend(cautions::cautions(&old.capture, &new.capture, &pairing));
     if same_tools && !same_order {
-        notes.push(Note::OnlyReordered);
+        notes.push(ComparisonNote::OnlyReordered);
     }
     if let (None, Some(1..)) | (Some(1..), None) =
         (old.instruction_tokens(), new.instruction_tokens())
     {
-        notes.push(Note::InstructionsOnOneSide);
+        notes.push(ComparisonNote::InstructionsOnOneSide);
     }
     Comparison {
         delta,
@@ -221,7 +224,10 @@ fn accepts_the_same_calls(
 ) -> bool {
     // After a rewording, or beside a new default, that would go without saying or mislead.
     let is_a_rewrite = |cause: &Cause| {
-        let keyword = cause.keyword.clone().or(Place::of(&cause.path).rest.pop());
+        let keyword = cause
+            .keyword
+            .clone()
+            .or(Place::parse(&cause.path).rest.pop());
         let is_a_rewording = keyword.is_some_and(|keyword| keyword == "description")
             || cause
                 .details

@@ -45,7 +45,7 @@ struct Reader<'a> {
 }
 
 /// `None` if it would be too large.
-pub fn of(root: &Json) -> Option<Outline<'_>> {
+pub fn outline_schema(root: &Json) -> Option<Outline<'_>> {
     let mut reader = Reader {
         resolver: Resolver::new(root),
         outline: Outline::from([(String::new(), Parameter::default())]),

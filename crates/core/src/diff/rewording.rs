@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use itertools::Itertools;
 
 use super::word_diff::differ_only_in_whitespace;
-use super::{Words, word_diff};
+use super::{WordRun, word_diff};
 use crate::secrets::Secrets;
 use crate::text::phrases::{plural, quoted, series, shorten};
 
@@ -24,7 +24,7 @@ const ALIKE: f32 = 0.5;
 const MOST_PAIRS: usize = 900;
 
 #[derive(Default)]
-struct Edit {
+struct SentenceEdit {
     lost: String,
     gained: String,
     /// The unchanged text on each side.
@@ -210,30 +210,30 @@ fn reworded(old: &str, new: &str) -> Vec<String> {
     if longest <= LONGEST_QUOTE / 2 || (edits.len() > 1 && longest <= LONGEST_QUOTE) {
         return vec![format!("{} became {}", quote(old), quote(new))];
     }
-    edits.iter().map(Edit::in_words).collect()
+    edits.iter().map(SentenceEdit::in_words).collect()
 }
 
 /// An edit that is made in several places counts once.
-fn edits(runs: Vec<Words>) -> Vec<Edit> {
-    let mut edits = vec![Edit::default()];
+fn edits(runs: Vec<WordRun>) -> Vec<SentenceEdit> {
+    let mut edits = vec![SentenceEdit::default()];
     let count = runs.len();
     for (index, run) in runs.into_iter().enumerate() {
         let last = edits.len() - 1;
         let edit = &mut edits[last];
         match run {
-            Words::Removed(text) => edit.lost += &text,
-            Words::Added(text) => edit.gained += &text,
-            Words::Same(text)
+            WordRun::Removed(text) => edit.lost += &text,
+            WordRun::Added(text) => edit.gained += &text,
+            WordRun::Same(text)
                 if index > 0 && index + 1 < count && words(&text).len() <= FEW_WORDS =>
             {
                 edit.lost += &text;
                 edit.gained += &text;
             }
-            Words::Same(text) => {
+            WordRun::Same(text) => {
                 edit.after.clone_from(&text);
-                edits.push(Edit {
+                edits.push(SentenceEdit {
                     before: text,
-                    ..Edit::default()
+                    ..SentenceEdit::default()
                 });
             }
         }
@@ -249,7 +249,7 @@ fn words(text: &str) -> Vec<&str> {
     text.split_whitespace().collect()
 }
 
-impl Edit {
+impl SentenceEdit {
     fn in_words(&self) -> String {
         let [lost, gained, before, after] =
             [&self.lost, &self.gained, &self.before, &self.after].map(|text| words(text));

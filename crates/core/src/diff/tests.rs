@@ -87,9 +87,9 @@ fn the_same_edit_folds_and_a_tools_own_edits_merge() {
     assert_eq!(
         edit.words,
         [
-            Words::Same("Lists ".into()),
-            Words::Added("all ".into()),
-            Words::Same("notes.".into())
+            WordRun::Same("Lists ".into()),
+            WordRun::Added("all ".into()),
+            WordRun::Same("notes.".into())
         ]
     );
 }
@@ -125,7 +125,7 @@ fn instructions_that_one_side_does_not_record_are_no_growth() {
         &json!({"instructions": "Be brief.", "tools": [{"name": "a"}]}),
     );
     assert_eq!(comparison.delta, 0);
-    assert_eq!(comparison.notes, [Note::InstructionsOnOneSide]);
+    assert_eq!(comparison.notes, [ComparisonNote::InstructionsOnOneSide]);
 }
 
 #[test]

@@ -3,9 +3,9 @@
 use indexmap::IndexMap;
 
 use super::edits::Edit;
-use super::edits::bulk::Idea;
+use super::edits::bulk::BulkEdit;
 use super::word_diff::differ_only_in_whitespace;
-use super::{Cause, Change, Sides, TextEdit, Words, word_diff};
+use super::{Cause, Change, Sides, TextEdit, WordRun, word_diff};
 use crate::list::place::Place;
 use crate::tokens::count_tokens;
 
@@ -19,13 +19,13 @@ impl TextEdit {
         let [mut before, mut added, mut after] = [const { String::new() }; 3];
         for (index, run) in self.words.iter().enumerate() {
             match run {
-                Words::Same(text) if index == 0 => before.clone_from(text),
-                Words::Same(text) if !text.trim().is_empty() => {
+                WordRun::Same(text) if index == 0 => before.clone_from(text),
+                WordRun::Same(text) if !text.trim().is_empty() => {
                     after.clone_from(text);
                     break;
                 }
-                Words::Same(text) | Words::Added(text) => added += text,
-                Words::Removed(_) => {}
+                WordRun::Same(text) | WordRun::Added(text) => added += text,
+                WordRun::Removed(_) => {}
             }
         }
         [before, added, after]
@@ -33,7 +33,7 @@ impl TextEdit {
 }
 
 /// The largest first. Each edit comes with its tool's name.
-pub fn of<'a>(
+pub fn find_text_edits<'a>(
     sides: &Sides,
     edits: impl Iterator<Item = (&'a str, &'a Edit<'a>)>,
 ) -> Vec<TextEdit> {
@@ -42,13 +42,16 @@ pub fn of<'a>(
     };
     let mut folds: IndexMap<_, (i64, TextEdit)> = IndexMap::new();
     for (tool, edit) in edits {
-        let place = Place::of(&edit.path);
+        let place = Place::parse(&edit.path);
         let is_prose = place
             .keyword()
             .is_none_or(|keyword| TEXT_KEYWORDS.contains(&keyword));
         let is_reworded = is_prose
             && edit.change() == Change::Modified
-            && !matches!(edit.idea, Some(Idea::Whitespace | Idea::Idle { .. }));
+            && !matches!(
+                edit.idea,
+                Some(BulkEdit::Whitespace | BulkEdit::Idle { .. })
+            );
         let (true, Some(before), Some(after)) = (
             is_reworded,
             edit.before.and_then(|text| text.as_str()),
@@ -57,7 +60,7 @@ pub fn of<'a>(
             continue;
         };
         let words = between(before, after);
-        let changed = words.iter().filter(|run| !matches!(run, Words::Same(_)));
+        let changed = words.iter().filter(|run| !matches!(run, WordRun::Same(_)));
         // A parameter's text often stands in a branch of its union too, and is shown once.
         let key = (place, format!("{:?}", Vec::from_iter(changed)));
         // The same edit can stand in different texts, and then none of them may speak for all.
@@ -65,9 +68,9 @@ pub fn of<'a>(
             for run in fold
                 .words
                 .iter_mut()
-                .filter(|run| matches!(run, Words::Same(_)))
+                .filter(|run| matches!(run, WordRun::Same(_)))
             {
-                *run = Words::Same(" … ".to_owned());
+                *run = WordRun::Same(" … ".to_owned());
             }
         }
         let (delta, fold) = folds.entry(key).or_insert_with(|| {

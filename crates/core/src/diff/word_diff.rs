@@ -4,7 +4,7 @@ use std::iter::zip;
 
 use similar::{ChangeTag, TextDiff};
 
-use super::Words;
+use super::WordRun;
 use crate::text::phrases::shorten;
 
 const CONTEXT_WORDS: usize = 6;
@@ -13,7 +13,7 @@ const MOST_DIFFED_BYTES: usize = 10_000;
 const LONGEST_RUN: usize = 400;
 const MOST_RUNS: usize = 60;
 
-pub fn between(before: &str, after: &str) -> Vec<Words> {
+pub fn between(before: &str, after: &str) -> Vec<WordRun> {
     let before: Vec<_> = words(before).collect();
     let after: Vec<_> = words(after).collect();
     let is_same = |(one, other): &(&&str, &&str)| one == other;
@@ -77,14 +77,14 @@ fn words(text: &str) -> impl Iterator<Item = &str> {
         .filter(|word| !word.is_empty())
 }
 
-fn abridged(mut runs: Vec<(ChangeTag, String)>) -> Vec<Words> {
+fn abridged(mut runs: Vec<(ChangeTag, String)>) -> Vec<WordRun> {
     runs.retain(|(_, text)| !text.is_empty());
     let last = runs.len().saturating_sub(1);
     let abridge = |(index, (tag, text)): (usize, (ChangeTag, String))| match tag {
-        _ if index == MOST_RUNS => Words::Same(" …".to_owned()),
-        ChangeTag::Delete => Words::Removed(shorten(&text, LONGEST_RUN)),
-        ChangeTag::Insert => Words::Added(shorten(&text, LONGEST_RUN)),
-        ChangeTag::Equal => Words::Same(shorten(
+        _ if index == MOST_RUNS => WordRun::Same(" …".to_owned()),
+        ChangeTag::Delete => WordRun::Removed(shorten(&text, LONGEST_RUN)),
+        ChangeTag::Insert => WordRun::Added(shorten(&text, LONGEST_RUN)),
+        ChangeTag::Equal => WordRun::Same(shorten(
             &context(&text, index > 0, index < last),
             LONGEST_RUN,
         )),

@@ -58,12 +58,12 @@ pub struct Cause {
 pub struct TextEdit {
     pub tools: Vec<String>,
     pub path: String,
-    pub words: Vec<Words>,
+    pub words: Vec<WordRun>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Words {
+pub enum WordRun {
     Same(String),
     Removed(String),
     Added(String),
@@ -93,12 +93,12 @@ copy_fields! { cause: diff::Cause => Cause {
 
 copy_fields! { edit: diff::TextEdit => TextEdit { tools, path, words: converted(&edit.words) } }
 
-impl From<&diff::Words> for Words {
-    fn from(words: &diff::Words) -> Self {
+impl From<&diff::WordRun> for WordRun {
+    fn from(words: &diff::WordRun) -> Self {
         match words {
-            diff::Words::Same(text) => Self::Same(text.clone()),
-            diff::Words::Removed(text) => Self::Removed(text.clone()),
-            diff::Words::Added(text) => Self::Added(text.clone()),
+            diff::WordRun::Same(text) => Self::Same(text.clone()),
+            diff::WordRun::Removed(text) => Self::Removed(text.clone()),
+            diff::WordRun::Added(text) => Self::Added(text.clone()),
         }
     }
 }

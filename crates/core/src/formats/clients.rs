@@ -87,7 +87,7 @@ impl Problem {
 }
 
 impl ClientReport {
-    pub fn of_change(change: &ClientChange, clients: &ClientSet) -> Self {
+    pub fn from_change(change: &ClientChange, clients: &ClientSet) -> Self {
         let mut report = Self::from(&change.assessment);
         report.baseline_up_front_tokens = change.baseline_figures.map(|figures| figures.up_front);
         report.baseline_loaded_tokens = change.baseline_figures.map(|figures| figures.loaded);

@@ -72,13 +72,13 @@ impl From<&loading::Load> for Load {
 }
 
 impl Cost {
-    pub fn of(
+    pub fn new(
         loads: &[loading::Load],
         context: i64,
         prices: &Prices,
         estimates: &Estimates,
     ) -> Self {
-        let mode = |loading| Mode::of(loading, loads, context, prices, estimates);
+        let mode = |loading| Mode::new(loading, loads, context, prices, estimates);
         Self {
             context,
             prices_as_of: prices.as_of.clone(),
@@ -91,7 +91,7 @@ impl Cost {
 }
 
 impl Mode {
-    fn of(
+    fn new(
         loading: Loading,
         loads: &[loading::Load],
         context: i64,
@@ -182,7 +182,7 @@ mod tests {
 
     #[test]
     fn each_model_is_priced_on_its_own_client_and_count() {
-        let cost = Cost::of(
+        let cost = Cost::new(
             &[load(10, 8000), load(2, 2000)],
             100_000,
             &Prices::default(),

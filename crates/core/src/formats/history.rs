@@ -199,7 +199,7 @@ mod tests {
 
     #[test]
     fn unknown_keys_survive_and_bad_lines_are_named() {
-        let entry = Entry::of(&counted("[]"), String::new(), String::new());
+        let entry = Entry::new(&counted("[]"), String::new(), String::new());
         let line =
             serde_json::json!(Line::from(&entry))
                 .to_string()
@@ -232,7 +232,7 @@ mod tests {
         });
         let entry = Entry {
             limits,
-            ..Entry::of(&crate::testing::counted("[]"), String::new(), String::new())
+            ..Entry::new(&crate::testing::counted("[]"), String::new(), String::new())
         };
         let mut file = HistoryFile::default();
         for _ in 0..100 {

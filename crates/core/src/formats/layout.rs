@@ -13,7 +13,7 @@ pub struct Layout {
 }
 
 impl Layout {
-    pub fn of(name: &str) -> Self {
+    pub fn for_server(name: &str) -> Self {
         Self { slug: slug(name) }
     }
 

@@ -21,7 +21,7 @@ fn fill<'a>(slots: Vec<Slot>, sources: impl FnOnce() -> &'a Sources) {
     let sources = sources();
     for (location, tool, pointer) in slots {
         *location = match tool {
-            Some(tool) => sources.of(tool, pointer),
+            Some(tool) => sources.locate(tool, pointer),
             None => sources.instructions.clone(),
         };
     }

@@ -10,7 +10,7 @@ use super::sizes::{ProbeSize, ProviderCount, SideList};
 use crate::json::Json;
 use crate::list::capture::Capture;
 use crate::list::observation::{ErrorKind, Failure, Observation, Status};
-use crate::list::resolved::Resolved;
+use crate::list::resolved::PackageVersions;
 use crate::list::saved::FORMAT_VERSION;
 use crate::secrets::Secrets;
 use crate::size_limits::MIB;
@@ -73,8 +73,8 @@ pub struct Measurement {
     probes: Vec<ProbeSize>,
     #[serde(skip_serializing_if = "Delivery::is_usual")]
     delivery: Delivery,
-    #[serde(skip_serializing_if = "Resolved::is_unknown")]
-    resolved: Resolved,
+    #[serde(skip_serializing_if = "PackageVersions::is_unknown")]
+    resolved: PackageVersions,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub provider_counts: Vec<ProviderCount>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -93,7 +93,7 @@ struct ToolRow {
 }
 
 impl Measurement {
-    pub fn of(
+    pub fn from_observation(
         Observation { counted, facts }: &Observation,
         provenance: Provenance,
         secrets: &Secrets,
@@ -128,7 +128,7 @@ impl Measurement {
         }
     }
 
-    pub fn of_failure(failure: &Failure, provenance: Provenance, secrets: &Secrets) -> Self {
+    pub fn from_failure(failure: &Failure, provenance: Provenance, secrets: &Secrets) -> Self {
         let notes = match failure.stderr.as_str() {
             "" => failure.message.clone(),
             stderr => format!("{}\nstderr: {stderr}", failure.message),
@@ -174,7 +174,7 @@ impl Measurement {
             other_lists: Vec::new(),
             probes: Vec::new(),
             delivery: Delivery::default(),
-            resolved: Resolved::default(),
+            resolved: PackageVersions::default(),
             provider_counts: Vec::new(),
             error_kind: None,
             metadata: serde_json::Map::new(),

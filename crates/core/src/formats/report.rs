@@ -334,7 +334,7 @@ impl ServerReport {
             clients: review
                 .client_changes()
                 .iter()
-                .map(|change| ClientReport::of_change(change, &review.limits.clients))
+                .map(|change| ClientReport::from_change(change, &review.limits.clients))
                 .collect(),
             tasks: review
                 .tasks

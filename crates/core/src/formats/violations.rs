@@ -128,7 +128,7 @@ fn write_rule<S: Serializer>(rule: &Rule, serializer: S) -> Result<S::Ok, S::Err
 
 fn read_rule<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Rule, D::Error> {
     let name = Verbatim::deserialize(deserializer)?;
-    Rule::of_setting(&name).ok_or_else(|| {
+    Rule::from_setting(&name).ok_or_else(|| {
         D::Error::custom(format!("this release has no limit named {}", quoted(&name)))
     })
 }

@@ -4,7 +4,7 @@ use crate::size_limits;
 use crate::size_limits::Exceeded;
 
 #[derive(Debug, PartialEq)]
-pub struct Event {
+pub struct StreamEvent {
     pub kind: String,
     pub data: String,
 }
@@ -23,7 +23,7 @@ pub struct Events {
 
 impl Events {
     /// The events that `bytes` completes, less those without data.
-    pub fn push(&mut self, bytes: &[u8]) -> Result<Vec<Event>, Exceeded> {
+    pub fn push(&mut self, bytes: &[u8]) -> Result<Vec<StreamEvent>, Exceeded> {
         let mut events = Vec::new();
         let is_break = |byte: &u8| matches!(byte, b'\r' | b'\n');
         for piece in bytes.split_inclusive(is_break) {
@@ -57,14 +57,14 @@ impl Events {
         self.kind = None;
     }
 
-    fn end_line(&mut self) -> Option<Event> {
+    fn end_line(&mut self) -> Option<StreamEvent> {
         let line = std::mem::take(&mut self.line);
         if line.is_empty() {
             let kind = self.kind.take().filter(|kind| !kind.is_empty());
             let kind = kind.unwrap_or_else(|| "message".to_owned());
             let mut data = std::mem::take(&mut self.data);
             data.pop();
-            return (!data.is_empty()).then_some(Event { kind, data });
+            return (!data.is_empty()).then_some(StreamEvent { kind, data });
         }
         match field(&String::from_utf8_lossy(&line)) {
             ("data", value) => self.data.extend([value, "\n"]),

@@ -4,7 +4,7 @@ mod events;
 mod lines;
 mod messages;
 
-pub use events::{Event, Events};
+pub use events::{Events, StreamEvent};
 pub use lines::Lines;
 pub use messages::{Overheard, messages_in};
 

@@ -1,7 +1,7 @@
 //! The budgets. Each is a ceiling on one figure of a list, or of each of its tools.
 
 use super::Unit;
-use super::remedy::{Broken, Step, Title};
+use super::remedy::{Broken, RemedyWording, Title};
 use crate::clients::Meter;
 use crate::list::capture::description;
 use crate::tokens::Counted;
@@ -20,11 +20,11 @@ pub enum Budget {
     DescriptionChars,
 }
 
-pub struct Definition {
+pub struct BudgetDefinition {
     /// The setting that gives the ceiling.
     pub setting: &'static str,
     pub title: Title,
-    pub step: Step,
+    pub step: RemedyWording,
     pub unit: Unit,
     /// The figure is a count in the `basis` view, which the order of tools and keys can move.
     pub follows_basis: bool,
@@ -39,9 +39,9 @@ pub enum Figure {
 }
 
 impl Budget {
-    pub fn definition(self) -> Definition {
+    pub fn definition(self) -> BudgetDefinition {
         match self {
-            Self::Tokens => Definition {
+            Self::Tokens => BudgetDefinition {
                 setting: "max-tokens",
                 title: |_| "All tools".to_owned(),
                 step: cut_or_raise,
@@ -49,7 +49,7 @@ impl Budget {
                 follows_basis: true,
                 figure: Figure::OfList(|list, meter| Some(meter.total(list))),
             },
-            Self::Tools => Definition {
+            Self::Tools => BudgetDefinition {
                 setting: "max-tools",
                 title: |_| "Number of tools".to_owned(),
                 step: cut_or_raise,
@@ -57,7 +57,7 @@ impl Budget {
                 follows_basis: false,
                 figure: Figure::OfList(|list, _| Some(list.tools.len() as i64)),
             },
-            Self::InstructionTokens => Definition {
+            Self::InstructionTokens => BudgetDefinition {
                 setting: "max-instruction-tokens",
                 title: |_| "Instructions".to_owned(),
                 step: cut_or_raise,
@@ -65,7 +65,7 @@ impl Budget {
                 follows_basis: false,
                 figure: Figure::OfList(|list, _| list.instruction_tokens()),
             },
-            Self::ToolTokens => Definition {
+            Self::ToolTokens => BudgetDefinition {
                 setting: "max-tool-tokens",
                 title: str::to_owned,
                 step: |broken| {
@@ -78,7 +78,7 @@ impl Budget {
                 follows_basis: true,
                 figure: Figure::OfTool(|list, meter| meter.each_tool(list)),
             },
-            Self::DescriptionTokens => Definition {
+            Self::DescriptionTokens => BudgetDefinition {
                 setting: "max-description-tokens",
                 title: |tool| format!("Description of {tool}"),
                 step: shorten_descriptions,
@@ -86,7 +86,7 @@ impl Budget {
                 follows_basis: false,
                 figure: Figure::OfTool(description_tokens),
             },
-            Self::TotalTokens => Definition {
+            Self::TotalTokens => BudgetDefinition {
                 setting: "max-total-tokens",
                 title: |_| "Tools and instructions".to_owned(),
                 step: cut_or_raise,
@@ -94,7 +94,7 @@ impl Budget {
                 follows_basis: true,
                 figure: Figure::OfList(tools_and_instructions),
             },
-            Self::Bytes => Definition {
+            Self::Bytes => BudgetDefinition {
                 setting: "max-bytes",
                 title: |_| "All tools, in bytes".to_owned(),
                 step: cut_or_raise,
@@ -102,7 +102,7 @@ impl Budget {
                 follows_basis: false,
                 figure: Figure::OfList(|list, _| Some(list.capture.canonical().len() as i64)),
             },
-            Self::ToolBytes => Definition {
+            Self::ToolBytes => BudgetDefinition {
                 setting: "max-tool-bytes",
                 title: |tool| format!("{tool}, in bytes"),
                 step: |broken| format!("shorten {} or raise `{}`", broken.names, broken.setting),
@@ -110,7 +110,7 @@ impl Budget {
                 follows_basis: false,
                 figure: Figure::OfTool(tool_bytes),
             },
-            Self::DescriptionChars => Definition {
+            Self::DescriptionChars => BudgetDefinition {
                 setting: "max-description-chars",
                 title: |tool| format!("Description of {tool}, in characters"),
                 step: shorten_descriptions,

@@ -204,9 +204,10 @@ impl<'a> Candidate<'a> {
             return None;
         }
         // A list that cannot be graded does not meet a grade.
-        let score = hygiene::of_capture(&self.counted.capture).map_or(0.0, |hygiene| hygiene.score);
+        let score =
+            hygiene::score_capture(&self.counted.capture).map_or(0.0, |hygiene| hygiene.score);
         (score < lowest).then(|| Violation {
-            weak_tools: weak_tools::of_capture(&self.counted.capture),
+            weak_tools: weak_tools::find_weak_tools(&self.counted.capture),
             ..Violation::new(Rule::MinGrade, score, lowest, Unit::Points)
         })
     }

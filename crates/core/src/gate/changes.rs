@@ -56,7 +56,7 @@ impl LimitChange {
         }
     }
 
-    fn of_count(name: &str, counts: [Option<i64>; 2]) -> Option<Self> {
+    fn compare_counts(name: &str, counts: [Option<i64>; 2]) -> Option<Self> {
         Self::new(
             name,
             counts.map(|count| count.map(thousands)),
@@ -64,7 +64,7 @@ impl LimitChange {
         )
     }
 
-    fn of_percent(name: &str, percents: [Option<f64>; 2]) -> Option<Self> {
+    fn compare_percents(name: &str, percents: [Option<f64>; 2]) -> Option<Self> {
         let shown = percents.map(|percent| Some(format!("{}%", percent?)));
         Self::new(name, shown, has_risen(percents))
     }
@@ -97,8 +97,11 @@ impl Limits {
                 both.map(|side| Some(side.basis.name().to_owned())),
                 true,
             ),
-            LimitChange::of_percent("threshold-percent", both.map(|side| side.threshold_percent)),
-            LimitChange::of_count(
+            LimitChange::compare_percents(
+                "threshold-percent",
+                both.map(|side| side.threshold_percent),
+            ),
+            LimitChange::compare_counts(
                 "threshold-absolute",
                 both.map(|side| side.threshold_absolute),
             ),
@@ -106,15 +109,21 @@ impl Limits {
         changes.extend(changed_checks(both));
         for budget in Budget::iter() {
             let ceilings = both.map(|side| side.budgets.get(&budget).copied());
-            changes.push(LimitChange::of_count(budget.definition().setting, ceilings));
+            changes.push(LimitChange::compare_counts(
+                budget.definition().setting,
+                ceilings,
+            ));
         }
         for probe in BTreeSet::from_iter(both.iter().flat_map(|side| side.probes.keys())) {
             let budgets = both.map(|side| side.probes.get(probe).copied().unwrap_or_default());
             let name = |key| format!("probes: {probe}: {key}");
             changes.extend([
-                LimitChange::of_count(&name("max-tokens"), budgets.map(|side| side.max_tokens)),
-                LimitChange::of_count(&name("max-bytes"), budgets.map(|side| side.max_bytes)),
-                LimitChange::of_percent(
+                LimitChange::compare_counts(
+                    &name("max-tokens"),
+                    budgets.map(|side| side.max_tokens),
+                ),
+                LimitChange::compare_counts(&name("max-bytes"), budgets.map(|side| side.max_bytes)),
+                LimitChange::compare_percents(
                     &name("threshold-percent"),
                     budgets.map(|side| side.threshold_percent),
                 ),

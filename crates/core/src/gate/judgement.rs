@@ -87,7 +87,7 @@ pub struct Judgement {
 
 impl Judgement {
     /// `growth` is `None` where there is nothing to compare with.
-    pub fn of(
+    pub fn judge(
         candidates: &[Candidate],
         limits: &Limits,
         growth: Option<Growth>,

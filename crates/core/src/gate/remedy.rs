@@ -14,7 +14,7 @@ pub struct Broken {
 }
 
 /// Completes "To pass:".
-pub type Step = fn(&Broken) -> String;
+pub type RemedyWording = fn(&Broken) -> String;
 
 /// Names what is over the limit. It is given the tool or the probe, if there is one.
 pub type Title = fn(&str) -> String;

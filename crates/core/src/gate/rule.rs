@@ -3,7 +3,7 @@
 use strum::IntoEnumIterator;
 
 use super::Budget;
-use super::remedy::{Broken, Step, Title};
+use super::remedy::{Broken, RemedyWording, Title};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, strum::EnumIter)]
 pub enum Rule {
@@ -27,7 +27,7 @@ pub enum Rule {
     AllowEmpty,
 }
 
-pub struct Definition {
+pub struct RuleDefinition {
     /// The setting that gives the limit, if one does. Reports publish a rule under this name.
     pub setting: &'static str,
     /// The setting is `true` or `false`, and `Limits::is_on` says which.
@@ -37,28 +37,28 @@ pub struct Definition {
 }
 
 pub enum Remedy {
-    Step(Step),
+    Step(RemedyWording),
     /// The label or `accept` lets it through. All such rules share one step.
     Acceptance,
 }
 
 impl Rule {
-    pub fn definition(self) -> Definition {
+    pub fn definition(self) -> RuleDefinition {
         match self {
             Self::Budget(budget) => {
                 let budget = budget.definition();
-                Definition {
+                RuleDefinition {
                     setting: budget.setting,
                     is_a_switch: false,
                     title: budget.title,
                     remedy: Remedy::Step(budget.step),
                 }
             }
-            Self::ToolBudgets => Definition {
+            Self::ToolBudgets => RuleDefinition {
                 setting: "tool-budgets",
                 ..self.general().definition()
             },
-            Self::Probes => Definition {
+            Self::Probes => RuleDefinition {
                 setting: "probes",
                 is_a_switch: false,
                 title: |probe| format!("Answer to {probe}"),
@@ -66,41 +66,41 @@ impl Rule {
                     format!("shrink the answer to {names} or raise its budget under `probes`")
                 }),
             },
-            Self::AnswerGrowth => Definition {
+            Self::AnswerGrowth => RuleDefinition {
                 setting: "probes.threshold-percent",
                 is_a_switch: false,
                 title: |probe| format!("Growth of the answer to {probe}"),
                 remedy: Remedy::Acceptance,
             },
-            Self::ThresholdPercent => Definition {
+            Self::ThresholdPercent => RuleDefinition {
                 setting: "threshold-percent",
                 is_a_switch: false,
                 title: |_| "Growth".to_owned(),
                 remedy: Remedy::Acceptance,
             },
-            Self::ThresholdAbsolute => Definition {
+            Self::ThresholdAbsolute => RuleDefinition {
                 setting: "threshold-absolute",
                 ..Self::ThresholdPercent.definition()
             },
-            Self::Damage => Definition {
+            Self::Damage => RuleDefinition {
                 setting: "damage",
                 is_a_switch: false,
                 title: |_| "Signs of damage".to_owned(),
                 remedy: Remedy::Acceptance,
             },
-            Self::FailOnBreaking => Definition {
+            Self::FailOnBreaking => RuleDefinition {
                 setting: "fail-on-breaking",
                 is_a_switch: true,
                 title: |_| "Breaking changes".to_owned(),
                 remedy: Remedy::Acceptance,
             },
-            Self::FailOnTask => Definition {
+            Self::FailOnTask => RuleDefinition {
                 setting: "fail-on-task",
                 is_a_switch: true,
                 title: |_| "Lost tasks".to_owned(),
                 remedy: Remedy::Acceptance,
             },
-            Self::FailOnLint => Definition {
+            Self::FailOnLint => RuleDefinition {
                 setting: "fail-on-lint",
                 is_a_switch: false,
                 title: |_| "Lint findings".to_owned(),
@@ -108,7 +108,7 @@ impl Rule {
                     "mend the lint findings below or list them under `ignore`".to_owned()
                 }),
             },
-            Self::FailOnClient => Definition {
+            Self::FailOnClient => RuleDefinition {
                 setting: "fail-on-client",
                 is_a_switch: true,
                 title: |_| "Client problems".to_owned(),
@@ -116,19 +116,19 @@ impl Rule {
                     "mend the client problems, list them under `ignore`, or leave out of `clients` those that you do not support".to_owned()
                 }),
             },
-            Self::LossInClient => Definition {
+            Self::LossInClient => RuleDefinition {
                 setting: "loss-in-client",
                 is_a_switch: true,
                 title: |_| "New losses in clients".to_owned(),
                 remedy: Remedy::Acceptance,
             },
-            Self::MinGrade => Definition {
+            Self::MinGrade => RuleDefinition {
                 setting: "min-grade",
                 is_a_switch: false,
                 title: |_| "Hygiene score".to_owned(),
                 remedy: Remedy::Step(raise_the_grade),
             },
-            Self::AllowEmpty => Definition {
+            Self::AllowEmpty => RuleDefinition {
                 setting: "allow-empty",
                 is_a_switch: true,
                 title: |_| "Number of tools".to_owned(),
@@ -145,7 +145,7 @@ impl Rule {
         Self::iter().filter(|rule| rule.definition().is_a_switch)
     }
 
-    pub fn of_setting(name: &str) -> Option<Self> {
+    pub fn from_setting(name: &str) -> Option<Self> {
         let mut rules = Budget::iter().map(Self::Budget).chain(Self::iter());
         rules.find(|rule| rule.setting() == name)
     }

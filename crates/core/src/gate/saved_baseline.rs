@@ -18,8 +18,8 @@ impl Baseline {
     pub(super) fn warnings_beside(&self, now: &Observation) -> Vec<Warning> {
         let mut notes = self.notes.clone();
         // The history and a measurement keep a dump's nulls, but not the note on them.
-        if notes.is_empty() && Note::of_nulls(now.counted.capture.tools()).is_none() {
-            notes.extend(Note::of_nulls(self.counted.capture.tools()));
+        if notes.is_empty() && Note::detect_nulls(now.counted.capture.tools()).is_none() {
+            notes.extend(Note::detect_nulls(self.counted.capture.tools()));
         }
         // Today's list has a warning of its own about the same files.
         let todays = now.facts.saved_notes();

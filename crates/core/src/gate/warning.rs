@@ -2,7 +2,7 @@
 
 use super::Rule;
 use crate::clients::Basis;
-use crate::diff::Note;
+use crate::diff::ComparisonNote;
 use crate::list::saved;
 use crate::list::warning::ListWarning;
 use crate::quality::hygiene::Hygiene;
@@ -17,7 +17,7 @@ pub enum Warning {
     #[error("The saved list {} {}", quoted(.0), .1)]
     SavedMember(String, saved::Note),
     #[error(transparent)]
-    Comparison(Note),
+    Comparison(ComparisonNote),
     #[error("{} under `tool-budgets` matches no tool. Correct it or remove it.", quoted(.0))]
     UnmatchedToolBudget(String),
     #[error(

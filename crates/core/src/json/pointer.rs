@@ -35,7 +35,7 @@ fn borrowed_keys(pointer: &str) -> impl Iterator<Item = Cow<'_, str>> {
 }
 
 /// The pointer within a `$ref` such as `#/$defs/a%20b`; `None` for an anchor or another document.
-pub fn of_reference(reference: &str) -> Option<String> {
+pub fn from_reference(reference: &str) -> Option<String> {
     let pointer = percent_encoding::percent_decode_str(reference.strip_prefix('#')?)
         .decode_utf8()
         .ok()?;

@@ -258,7 +258,7 @@ impl<'a> Resolver<'a> {
     }
 
     pub fn resolve(&self, reference: &str) -> Option<&'a Json> {
-        if let Some(pointer) = pointer::of_reference(reference) {
+        if let Some(pointer) = pointer::from_reference(reference) {
             return self.root.at(&pointer);
         }
         let anchor = reference.strip_prefix('#')?;
@@ -291,7 +291,7 @@ pub fn reached_definitions(root: &Json) -> HashSet<String> {
     }
     let mut reached = HashSet::new();
     while let Some(reference) = open.pop() {
-        let target = pointer::of_reference(reference).unwrap_or_default();
+        let target = pointer::from_reference(reference).unwrap_or_default();
         let definition = pointer::keys(&target)
             .take(2)
             .fold(String::new(), |path, key| pointer::child(&path, &key));

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::resolved::Resolved;
+use super::resolved::PackageVersions;
 use super::saved::Note;
 use super::warning::ListWarning;
 use crate::size_limits::Exceeded;
@@ -21,7 +21,7 @@ pub struct Facts {
     pub server_version: Option<String>,
     pub protocol_version: Option<String>,
     pub transport: Option<String>,
-    pub resolved: Resolved,
+    pub resolved: PackageVersions,
     /// Separate launches listed different tools.
     pub dynamic: bool,
     pub delivery: Delivery,
@@ -146,7 +146,7 @@ pub enum Status {
 
 impl Status {
     /// The status that a stored measurement gives, if it is one that we know.
-    pub fn of(measurement: &crate::json::Json) -> Option<Self> {
+    pub fn from_measurement(measurement: &crate::json::Json) -> Option<Self> {
         serde_json::from_value(measurement.text("status")?.into()).ok()
     }
 

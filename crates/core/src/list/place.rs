@@ -14,7 +14,7 @@ pub struct Place {
 }
 
 impl Place {
-    pub fn of(path: &str) -> Self {
+    pub fn parse(path: &str) -> Self {
         let keys: Vec<_> = pointer::keys(path).collect();
         let keys: Vec<_> = keys.iter().map(String::as_str).collect();
         let (field, mut rest) = keys
@@ -83,7 +83,7 @@ mod tests {
             ),
             ("/annotations/title", "", None),
         ] {
-            let place = Place::of(path);
+            let place = Place::parse(path);
             assert_eq!(
                 (place.parameter.as_str(), place.keyword()),
                 (parameter, keyword)

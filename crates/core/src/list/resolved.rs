@@ -8,7 +8,7 @@ const LONGEST_TEXT: usize = 100;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Resolved {
+pub struct PackageVersions {
     /// Each is `None` where it could not be learnt.
     pub package: Option<Package>,
     pub sdk: Option<Package>,
@@ -20,7 +20,7 @@ pub struct Package {
     pub version: String,
 }
 
-impl Resolved {
+impl PackageVersions {
     pub fn is_unknown(&self) -> bool {
         *self == Self::default()
     }

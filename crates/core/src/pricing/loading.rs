@@ -43,7 +43,7 @@ pub struct Load {
 
 impl Load {
     /// `known` spares counting again for the clients that were assessed already.
-    pub fn of(listing: &Listing, tools: usize, known: &[&Assessment]) -> Self {
+    pub fn measure(listing: &Listing, tools: usize, known: &[&Assessment]) -> Self {
         let figures = |client: Client| {
             let assessed = known.iter().find(|assessment| assessment.client == client);
             assessed.map_or_else(

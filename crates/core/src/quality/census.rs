@@ -10,7 +10,7 @@ pub struct CensusRank {
 }
 
 impl CensusRank {
-    pub fn of(model_view: i64, remote: bool) -> Self {
+    pub fn look_up(model_view: i64, remote: bool) -> Self {
         let (population, servers, marks) = if remote {
             ("remote", 16_170, [1_328, 7_425, 22_294])
         } else {
@@ -37,13 +37,16 @@ mod tests {
 
     #[test]
     fn a_census_rank_is_a_band() {
-        assert_eq!(CensusRank::of(1272, false).band, "at or below the median");
         assert_eq!(
-            CensusRank::of(22_295, true).band,
+            CensusRank::look_up(1272, false).band,
+            "at or below the median"
+        );
+        assert_eq!(
+            CensusRank::look_up(22_295, true).band,
             "above the 99th percentile"
         );
         assert_eq!(
-            CensusRank::of(22_295, false).band,
+            CensusRank::look_up(22_295, false).band,
             "between the 90th and the 99th percentile"
         );
     }

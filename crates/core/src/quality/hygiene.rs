@@ -47,7 +47,7 @@ impl Grade {
         [90.0, 75.0, 60.0, 40.0, 0.0][self as usize]
     }
 
-    pub fn of(score: f64) -> Self {
+    pub fn from_score(score: f64) -> Self {
         [Self::A, Self::B, Self::C, Self::D]
             .into_iter()
             .find(|grade| score >= grade.floor())
@@ -63,15 +63,15 @@ pub struct Hygiene {
 }
 
 /// Where the `inlined` view is too large, the tools are scored as they are listed.
-pub fn of_capture(capture: &Capture) -> Option<Hygiene> {
+pub fn score_capture(capture: &Capture) -> Option<Hygiene> {
     match inline::list(capture.tools()) {
-        Some(inlined) => of_inlined(&inlined.into_iter().flatten().collect::<Vec<_>>()),
-        None => of_inlined(capture.tools()),
+        Some(inlined) => score_inlined(&inlined.into_iter().flatten().collect::<Vec<_>>()),
+        None => score_inlined(capture.tools()),
     }
 }
 
 /// `None` for a list with no tools.
-pub fn of_inlined(tools: &[Json]) -> Option<Hygiene> {
+pub fn score_inlined(tools: &[Json]) -> Option<Hygiene> {
     tools.first()?;
     let properties: Vec<_> = tools
         .iter()
@@ -103,7 +103,7 @@ pub fn of_inlined(tools: &[Json]) -> Option<Hygiene> {
         .sum();
     let score = (hundredths / dimensions.len() as f64).round() / 100.0;
     Some(Hygiene {
-        grade: Grade::of(score),
+        grade: Grade::from_score(score),
         score,
         dimensions,
     })
@@ -257,13 +257,13 @@ mod tests {
             {"name": "open_file2", "description": "Opens one stored file. Use when it exists."},
             {"name": "send.mail", "description": "Mails"},
         ]));
-        let hygiene = of_inlined(list.as_array().unwrap()).unwrap();
+        let hygiene = score_inlined(list.as_array().unwrap()).unwrap();
         assert_eq!(
             hygiene.dimensions.values().copied().collect::<Vec<_>>(),
             [77.78, 66.67, 50.0, 50.0, 66.67, 33.33]
         );
         assert_eq!((hygiene.score, hygiene.grade), (57.41, Grade::D));
-        assert!(of_inlined(&[]).is_none());
+        assert!(score_inlined(&[]).is_none());
     }
 
     #[test]

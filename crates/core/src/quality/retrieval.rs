@@ -25,7 +25,7 @@ pub struct Retrievability {
 type Query = Vec<usize>;
 
 /// `None` for a list with no tools, or one whose search would take more than `MOST_STEPS`.
-pub fn of_inlined(tools: &[Json]) -> Option<Retrievability> {
+pub fn score_inlined(tools: &[Json]) -> Option<Retrievability> {
     tools.first()?;
     // The method breaks ties by name. The tools are sorted by name, so their positions can be
     // compared instead.

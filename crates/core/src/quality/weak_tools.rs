@@ -14,12 +14,12 @@ pub struct WeakTool {
 }
 
 /// Each tool is scored as if it were the whole list. The weakest comes first.
-pub fn of_capture(capture: &Capture) -> Vec<WeakTool> {
+pub fn find_weak_tools(capture: &Capture) -> Vec<WeakTool> {
     let inlined =
         inline::list(capture.tools()).map(|tools| tools.into_iter().flatten().collect::<Vec<_>>());
     let mut scored = Vec::new();
     for tool in inlined.as_deref().unwrap_or(capture.tools()) {
-        let Some(alone) = hygiene::of_inlined(std::slice::from_ref(tool)) else {
+        let Some(alone) = hygiene::score_inlined(std::slice::from_ref(tool)) else {
             continue;
         };
         let low = alone.dimensions.iter().filter(|(_, score)| **score < 100.0);

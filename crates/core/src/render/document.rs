@@ -4,7 +4,7 @@
 
 use std::collections::HashMap;
 
-use crate::formats::changes::Words;
+use crate::formats::changes::WordRun;
 use crate::gate::Verdict;
 
 pub enum Block {
@@ -22,7 +22,7 @@ pub enum Block {
     /// secrets only in a job's log.
     ServerLog(String),
     /// Word diffs, each under its title.
-    Edits(Vec<(String, Vec<Words>)>),
+    Edits(Vec<(String, Vec<WordRun>)>),
     /// Details, which are the first to go when space is short.
     Folded(String, Vec<Block>),
     /// The whole of a table that was cut short above. Where nothing folds, it is left out.

@@ -2,7 +2,7 @@
 
 use super::document::{Block, LinkTargets, Span, Table, omission};
 use super::escape;
-use crate::formats::changes::Words;
+use crate::formats::changes::WordRun;
 use crate::gate::Verdict;
 
 /// GitHub refuses a comment over 65,536 characters; the rest is room for the marker.
@@ -98,7 +98,7 @@ fn write(block: &Block, row_limits: RowLimits, links: &LinkTargets) -> String {
         }
         Block::ServerLog(_) | Block::LinkTargets(_) => String::new(),
         Block::Edits(edits) => {
-            let edit = |(title, words): &(String, Vec<Words>)| {
+            let edit = |(title, words): &(String, Vec<WordRun>)| {
                 let title = prose(title.trim_start(), false, links);
                 format!("{title}\n> {}\n", word_diff(words).trim_start())
             };
@@ -164,12 +164,12 @@ fn write_table(table: &Table, rows: usize, links: &LinkTargets) -> String {
     text
 }
 
-fn word_diff(words: &[Words]) -> String {
+fn word_diff(words: &[WordRun]) -> String {
     // The break keeps two runs from joining into a link.
-    let run = |run: &Words| match run {
-        Words::Same(text) => format!("{}\u{200b}", escape::markdown(text)),
-        Words::Removed(text) => format!("<del>{}</del>", escape::markdown(text)),
-        Words::Added(text) => format!("<ins>{}</ins>", escape::markdown(text)),
+    let run = |run: &WordRun| match run {
+        WordRun::Same(text) => format!("{}\u{200b}", escape::markdown(text)),
+        WordRun::Removed(text) => format!("<del>{}</del>", escape::markdown(text)),
+        WordRun::Added(text) => format!("<ins>{}</ins>", escape::markdown(text)),
     };
     words.iter().map(run).collect()
 }
@@ -194,8 +194,8 @@ mod tests {
             Some(Block::Edits(vec![(
                 format!("{text} x"),
                 vec![
-                    Words::Same(format!("{text}x")),
-                    Words::Added(text.to_owned()),
+                    WordRun::Same(format!("{text}x")),
+                    WordRun::Added(text.to_owned()),
                 ],
             )])),
         ];

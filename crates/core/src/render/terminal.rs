@@ -5,7 +5,7 @@ use comfy_table::{CellAlignment, ContentArrangement, presets};
 
 use super::document::{Block, Span, Table, omission};
 use super::escape;
-use crate::formats::changes::Words;
+use crate::formats::changes::WordRun;
 use crate::gate::Verdict;
 
 const BOLD: Style = Style::new().bold();
@@ -59,7 +59,7 @@ fn lines(block: &Block, rows: usize, folded_rows: usize) -> Vec<String> {
             .collect(),
         Block::Snippet(text) => text.lines().map(escape::line).collect(),
         Block::Edits(edits) => {
-            let edit = |(title, words): &(String, Vec<Words>)| {
+            let edit = |(title, words): &(String, Vec<WordRun>)| {
                 format!("  - {}: {}", escape::line(title), word_diff(words))
             };
             let shown = edits.iter().take(rows).map(edit);
@@ -134,11 +134,11 @@ fn table_lines(table: &Table, rows: usize) -> Vec<String> {
 }
 
 /// As `git diff --word-diff` marks it.
-fn word_diff(words: &[Words]) -> String {
-    let run = |run: &Words| match run {
-        Words::Same(text) => text.clone(),
-        Words::Removed(text) => format!("[-{text}-]"),
-        Words::Added(text) => format!("{{+{text}+}}"),
+fn word_diff(words: &[WordRun]) -> String {
+    let run = |run: &WordRun| match run {
+        WordRun::Same(text) => text.clone(),
+        WordRun::Removed(text) => format!("[-{text}-]"),
+        WordRun::Added(text) => format!("{{+{text}+}}"),
     };
     escape::line(&words.iter().map(run).collect::<String>())
 }

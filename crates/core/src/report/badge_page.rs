@@ -41,7 +41,7 @@ impl Links {
 
     pub fn snippet(&self, name: &str) -> String {
         let layout = Layout {
-            slug: in_url(&Layout::of(name).slug),
+            slug: in_url(&Layout::for_server(name).slug),
         };
         let image = if self.shields_can_fetch {
             badge::shields_url(&format!("{}/{}", self.raw, layout.badge_json()))
@@ -68,7 +68,7 @@ pub fn render(
     links: &Links,
     secrets: &Secrets,
 ) -> String {
-    let layout = Layout::of(name);
+    let layout = Layout::for_server(name);
     let commit = entry.commit.as_deref().unwrap_or_default();
     let measured = format!(
         "Last changed on {}, on {} at {commit:.7}. {}",

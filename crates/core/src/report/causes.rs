@@ -162,7 +162,7 @@ pub fn place(path: &str) -> String {
         field,
         parameter,
         rest,
-    } = Place::of(path);
+    } = Place::parse(path);
     let rest = rest.join(".");
     let name = quoted(&parameter);
     let is_a_definition = pointer::keys(path)

@@ -18,7 +18,7 @@ use crate::text::phrases::{plural, quoted, series, thousands};
 const MOST_APART: usize = 3;
 
 /// One flaw of the list, with every client that it troubles.
-pub struct Flaw<'a> {
+pub struct GroupedProblem<'a> {
     /// As the client that suffers most has it.
     pub problem: &'a Problem,
     clients_by_effect: BTreeMap<Effect, BTreeSet<Client>>,
@@ -28,7 +28,7 @@ pub struct Flaw<'a> {
     older: Option<(Client, &'a Problem)>,
 }
 
-impl Flaw<'_> {
+impl GroupedProblem<'_> {
     /// Codex writes `_` for a hyphen, which MCP allows and the other clients keep. No user notices that.
     pub fn is_harmless(&self) -> bool {
         &*self.problem.rule == "name-characters"
@@ -37,8 +37,11 @@ impl Flaw<'_> {
 }
 
 /// The flaws behind the chosen problems, the gravest first.
-pub fn flaws(clients: &[ClientReport], is_chosen: impl Fn(&Problem) -> bool) -> Vec<Flaw<'_>> {
-    let mut flaws: IndexMap<_, Flaw> = IndexMap::new();
+pub fn flaws(
+    clients: &[ClientReport],
+    is_chosen: impl Fn(&Problem) -> bool,
+) -> Vec<GroupedProblem<'_>> {
+    let mut flaws: IndexMap<_, GroupedProblem> = IndexMap::new();
     for client in clients {
         let is_old_failure = |problem: &&Problem| {
             problem.is_new == Some(false) && problem.effect <= Effect::ServerLost
@@ -52,7 +55,7 @@ pub fn flaws(clients: &[ClientReport], is_chosen: impl Fn(&Problem) -> bool) -> 
                     &problem.tool,
                     place(within_tool(&problem.path)),
                 ))
-                .or_insert(Flaw {
+                .or_insert(GroupedProblem {
                     problem,
                     clients_by_effect: BTreeMap::new(),
                     by_client: BTreeMap::new(),
@@ -76,7 +79,7 @@ pub fn flaws(clients: &[ClientReport], is_chosen: impl Fn(&Problem) -> bool) -> 
 }
 
 /// The flaws that a change brought, and those that fail the gate.
-pub fn newsworthy(clients: &[ClientReport], fail_the_gate: bool) -> Vec<Flaw<'_>> {
+pub fn newsworthy(clients: &[ClientReport], fail_the_gate: bool) -> Vec<GroupedProblem<'_>> {
     let mut flaws = flaws(clients, |problem| {
         problem.is_new() || (fail_the_gate && problem.effect.is_grave() && !problem.is_exempt)
     });
@@ -85,7 +88,7 @@ pub fn newsworthy(clients: &[ClientReport], fail_the_gate: bool) -> Vec<Flaw<'_>
 }
 
 /// The noun for these flaws, which must not blame a change for what was there before it.
-pub fn kind_of(flaws: &[Flaw]) -> &'static str {
+pub fn kind_of(flaws: &[GroupedProblem]) -> &'static str {
     let worse = flaws.iter().filter(|flaw| flaw.problem.is_worse).count();
     match worse {
         _ if !flaws.iter().all(|flaw| flaw.problem.is_new()) => "client problem",
@@ -157,20 +160,22 @@ pub fn news(clients: &[ClientReport], fail_the_gate: bool, rows: usize) -> Vec<B
 }
 
 /// One sentence for each flaw.
-pub fn each(flaws: &[Flaw]) -> Vec<String> {
+pub fn each(flaws: &[GroupedProblem]) -> Vec<String> {
     flaws.iter().map(|flaw| describe(flaw, &[])).collect()
 }
 
 /// One sentence for all the flaws that have the same rule and the same effects.
-pub fn folded(flaws: &[Flaw]) -> Vec<String> {
+pub fn folded(flaws: &[GroupedProblem]) -> Vec<String> {
     folded_with_locations(flaws)
         .into_iter()
         .map(|(_, sentence)| sentence)
         .collect()
 }
 
-pub fn folded_with_locations<'a>(flaws: &[Flaw<'a>]) -> Vec<(Option<&'a Location>, String)> {
-    let mut alike: IndexMap<_, Vec<&Flaw>> = IndexMap::new();
+pub fn folded_with_locations<'a>(
+    flaws: &[GroupedProblem<'a>],
+) -> Vec<(Option<&'a Location>, String)> {
+    let mut alike: IndexMap<_, Vec<&GroupedProblem>> = IndexMap::new();
     for flaw in flaws {
         alike
             .entry((&flaw.problem.rule, &flaw.clients_by_effect))
@@ -189,13 +194,13 @@ pub fn folded_with_locations<'a>(flaws: &[Flaw<'a>]) -> Vec<(Option<&'a Location
 }
 
 fn describe(
-    Flaw {
+    GroupedProblem {
         problem,
         clients_by_effect,
         by_client,
         older,
-    }: &Flaw,
-    others: &[&Flaw],
+    }: &GroupedProblem,
+    others: &[&GroupedProblem],
 ) -> String {
     let mut location = match (&problem.tool, within_tool(&problem.path)) {
         (None, _) if problem.path == "/instructions" => "the instructions".to_owned(),
@@ -207,7 +212,7 @@ fn describe(
     match others {
         [] => {}
         [
-            Flaw {
+            GroupedProblem {
                 problem: Problem {
                     tool: Some(other), ..
                 },

@@ -147,7 +147,7 @@ fn tool_change(row: &ToolChange) -> [String; 5] {
     ]
 }
 
-fn text_edit(edit: &TextEdit) -> (String, Vec<crate::formats::changes::Words>) {
+fn text_edit(edit: &TextEdit) -> (String, Vec<crate::formats::changes::WordRun>) {
     let title = match &edit.tools[..] {
         [] => "Instructions".to_owned(),
         tools => format!(

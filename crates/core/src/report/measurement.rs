@@ -3,7 +3,7 @@
 use super::{probe_sizes, side_lists};
 use crate::formats::converted;
 use crate::list::observation::Observation;
-use crate::list::resolved::Resolved;
+use crate::list::resolved::PackageVersions;
 use crate::render::document::{Block, bar, omission, paragraph, table};
 use crate::secrets::Secrets;
 use crate::text::phrases::{plural, quoted, thousands};
@@ -33,7 +33,7 @@ pub fn document(
     blocks
 }
 
-pub fn resolved(Resolved { package, sdk }: &Resolved) -> Option<String> {
+pub fn resolved(PackageVersions { package, sdk }: &PackageVersions) -> Option<String> {
     match (package, sdk) {
         (Some(package), Some(sdk)) => Some(format!("The server is {package}, on the SDK {sdk}.")),
         (Some(package), None) => Some(format!("The server is {package}.")),

@@ -19,7 +19,7 @@ pub struct Schema<'a> {
 }
 
 impl<'a> Schema<'a> {
-    pub fn of_tool(tool: &'a Json) -> Vec<Self> {
+    pub fn walk_both(tool: &'a Json) -> Vec<Self> {
         let walked = |field| {
             tool.get(field).map(|root| Self {
                 field,

@@ -9,7 +9,7 @@ mod verbatim;
 
 use percent_encoding::{NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 use rustc_hash::{FxHashMap, FxHashSet};
-use shapes::Login;
+use shapes::UrlLogin;
 pub use shapes::{logins_in, named_credentials_in, names_a_credential};
 pub use verbatim::Verbatim;
 
@@ -126,7 +126,7 @@ impl Secrets {
         }
     }
 
-    fn add_login(&mut self, login: &Login, address: &str) {
+    fn add_login(&mut self, login: &UrlLogin, address: &str) {
         let password = login.password;
         let before = address
             .split(&format!("{password}@"))

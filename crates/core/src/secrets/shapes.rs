@@ -204,14 +204,14 @@ pub fn named_credentials_in(text: &str) -> Vec<(&str, &str)> {
 }
 
 /// The login in an address such as `postgres://user:password@host/db`.
-pub struct Login<'a> {
+pub struct UrlLogin<'a> {
     /// Where the address has only a user, that is the credential, and stands here too.
     pub password: &'a str,
     pub user: &'a str,
     pub host: &'a str,
 }
 
-impl Login<'_> {
+impl UrlLogin<'_> {
     /// Whether it is what people give a database that only their tests reach.
     pub fn is_for_tests(&self) -> bool {
         let is_loopback = self.host == "localhost"
@@ -222,7 +222,7 @@ impl Login<'_> {
 }
 
 /// The logins of the addresses in a text, whatever characters their passwords hold.
-pub fn logins_in(text: &str) -> impl Iterator<Item = Login<'_>> {
+pub fn logins_in(text: &str) -> impl Iterator<Item = UrlLogin<'_>> {
     static LOGIN: LazyLock<Regex> = LazyLock::new(|| {
         // In turn: a login before the path, one with a slash that no port explains, and Go's form.
         let forms = [
@@ -243,7 +243,7 @@ pub fn logins_in(text: &str) -> impl Iterator<Item = Login<'_>> {
             .map(|part| part.as_str())
             .collect();
         match parts[..] {
-            [user, password, host] | [user @ password, host] => Some(Login {
+            [user, password, host] | [user @ password, host] => Some(UrlLogin {
                 password,
                 user,
                 host,

@@ -1,7 +1,7 @@
 //! Choosing the right one among the copies of a text. Where there is doubt, none is chosen.
 
 use super::blocks::Landmarks;
-use super::search::{Occurrence, Search};
+use super::search::{Occurrence, TextSearch};
 
 const LINES_TO_A_TOOLS_NAME: usize = 25;
 const LINES_TO_A_PARAMETERS_NAME: usize = 8;
@@ -9,7 +9,7 @@ const LINES_TO_A_PARAMETERS_NAME: usize = 8;
 const DISTINCTIVE_WORDS: usize = 4;
 
 pub struct Chooser<'a> {
-    pub search: &'a Search<'a>,
+    pub search: &'a TextSearch<'a>,
     /// In a repository of several servers, a copy under this folder is preferred.
     pub server_folder: &'a str,
 }

@@ -8,7 +8,7 @@ use itertools::Itertools;
 
 use super::Location;
 use super::paths::FileKind;
-use super::words::Words;
+use super::words::SourceWords;
 
 const WORDS_ON_EACH_SIDE: usize = 4;
 const MOST_ADDED_WORDS: usize = 12;
@@ -31,7 +31,7 @@ pub struct EditSearch {
 }
 
 fn words_of(text: &str) -> Vec<&str> {
-    Words::new(text, 0).map(|word| &text[word]).collect()
+    SourceWords::new(text, 0).map(|word| &text[word]).collect()
 }
 
 /// The added words with those on both sides of them, on one side, and alone.
@@ -76,7 +76,7 @@ impl EditSearch {
         let mut text = String::from(" ");
         // Where each word starts, in `text` and in the source.
         let mut starts = Vec::new();
-        for word in Words::new(source, 0) {
+        for word in SourceWords::new(source, 0) {
             starts.push((text.len(), word.start));
             text.extend([&source[word], " "]);
         }

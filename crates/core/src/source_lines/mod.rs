@@ -15,7 +15,7 @@ pub use edits::EditSearch;
 use indexmap::IndexSet;
 use itertools::Itertools;
 pub use paths::{FileKind, kind_of};
-use search::{Occurrence, Search};
+use search::{Occurrence, TextSearch};
 use serde::{Deserialize, Serialize};
 
 use crate::json::Json;
@@ -42,7 +42,7 @@ pub struct SourceSearch<'a> {
     capture: &'a Capture,
     server_folder: &'a str,
     parameters: Vec<Parameter<'a>>,
-    search: Search<'a>,
+    search: TextSearch<'a>,
 }
 
 struct Parameter<'a> {
@@ -71,7 +71,7 @@ impl<'a> SourceSearch<'a> {
             capture,
             server_folder,
             parameters,
-            search: Search::new(texts),
+            search: TextSearch::new(texts),
         }
     }
 
@@ -144,7 +144,7 @@ impl<'a> SourceSearch<'a> {
 
 fn described_parameters(index: usize, tool: &Json) -> Vec<Parameter<'_>> {
     let mut parameters = Vec::new();
-    for schema in Schema::of_tool(tool) {
+    for schema in Schema::walk_both(tool) {
         let mut name = "";
         for node in &schema.nodes {
             // A branch of a union goes by the name of the property above it.
@@ -169,13 +169,13 @@ fn described_parameters(index: usize, tool: &Json) -> Vec<Parameter<'_>> {
 impl Sources {
     /// The place of the parameter that the pointer leads into, or else of the tool. A parameter that
     /// was not found has none, since the tool's line could be far from it.
-    pub fn of(&self, tool: &str, pointer: &str) -> Option<Location> {
+    pub fn locate(&self, tool: &str, pointer: &str) -> Option<Location> {
         let at = |pointer: &str| {
             self.places
                 .get(&(tool.to_owned(), pointer.to_owned()))
                 .cloned()
         };
-        let parameter = Place::of(pointer).parameter;
+        let parameter = Place::parse(pointer).parameter;
         if parameter.is_empty() {
             return at("");
         }
@@ -183,7 +183,7 @@ impl Sources {
         let mut within = [pointer]
             .into_iter()
             .chain(ancestors)
-            .filter(|path| Place::of(&format!("{path}/type")).parameter == parameter);
+            .filter(|path| Place::parse(&format!("{path}/type")).parameter == parameter);
         within.find_map(|path| at(path).or_else(|| at(&format!("{path}/anyOf/0"))))
     }
 }

@@ -6,14 +6,14 @@ use indexmap::IndexSet;
 use rustc_hash::{FxHashMap, FxHasher};
 
 use super::paths::FileKind;
-use super::words::Words;
+use super::words::SourceWords;
 
 const KEY_WORDS: usize = 8;
 /// A text with more copies than this has no one place.
 const MOST_COPIES: usize = 1000;
 const QUOTES: [char; 3] = ['"', '\'', '`'];
 
-pub struct Search<'a> {
+pub struct TextSearch<'a> {
     texts: IndexSet<&'a str>,
     /// The texts by the hash of their first words. Each shorter start is there too, with no texts.
     by_start: FxHashMap<u64, Vec<usize>>,
@@ -51,12 +51,12 @@ pub struct Fit {
     pub is_exact: bool,
 }
 
-impl<'a> Search<'a> {
+impl<'a> TextSearch<'a> {
     pub fn new(texts: IndexSet<&'a str>) -> Self {
         let mut by_start: FxHashMap<u64, Vec<usize>> = FxHashMap::default();
         for (index, text) in texts.iter().enumerate() {
             let mut hasher = FxHasher::default();
-            for word in Words::new(text, 0).take(KEY_WORDS) {
+            for word in SourceWords::new(text, 0).take(KEY_WORDS) {
                 text[word].hash(&mut hasher);
                 by_start.entry(hasher.finish()).or_default();
             }
@@ -80,7 +80,7 @@ impl<'a> Search<'a> {
     pub fn read(&mut self, path: &str, kind: FileKind, source: &str) {
         let mut found = Vec::new();
         let mut gap_start = 0;
-        for word in Words::new(source, 0) {
+        for word in SourceWords::new(source, 0) {
             let gap = &source[gap_start..word.start];
             gap_start = word.end;
             let quote = gap.bytes().rfind(|byte| b"\"'`".contains(byte));
@@ -123,7 +123,7 @@ impl<'a> Search<'a> {
     fn best_fits(&self, source: &str, start: usize, quote: Option<u8>) -> Vec<(usize, Fit, usize)> {
         let mut fits = Vec::new();
         let mut hasher = FxHasher::default();
-        for word in Words::new(source, start).take(KEY_WORDS) {
+        for word in SourceWords::new(source, start).take(KEY_WORDS) {
             source[word].hash(&mut hasher);
             let Some(texts) = self.by_start.get(&hasher.finish()) else {
                 break;
@@ -145,11 +145,11 @@ impl<'a> Search<'a> {
 
 /// `None` if too little of the text stands there.
 fn fit(text: &str, source: &str, start: usize, quote: Option<u8>) -> Option<(Fit, usize)> {
-    let mut written = Words::new(source, start);
+    let mut written = SourceWords::new(source, start);
     let mut words = 0;
     let mut end = start;
     let mut has_all_words = true;
-    for word in Words::new(text, 0) {
+    for word in SourceWords::new(text, 0) {
         match written.next() {
             Some(found) if source[found.clone()] == text[word] => end = found.end,
             _ => {
@@ -159,7 +159,7 @@ fn fit(text: &str, source: &str, start: usize, quote: Option<u8>) -> Option<(Fit
         }
         words += 1;
     }
-    let next_word = Words::new(source, end).next();
+    let next_word = SourceWords::new(source, end).next();
     let after = &source[end..next_word.map_or(source.len(), |word| word.start)];
     let is_closed = after.contains('\n')
         || match quote {

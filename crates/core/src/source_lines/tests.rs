@@ -25,7 +25,7 @@ fn search(tools: &[Value], files: &[(&str, &str)]) -> impl Fn(&str, &str) -> Str
             format!("/inputSchema/properties/{parameter}/description")
         };
         sources
-            .of(tool, &pointer)
+            .locate(tool, &pointer)
             .map_or("none".to_owned(), |found| {
                 format!("{}:{}", found.file, found.line)
             })

@@ -3,12 +3,12 @@
 use std::ops::Range;
 
 /// Quotes, line breaks, escapes and the operators that join strings all stand between words.
-pub struct Words<'a> {
+pub struct SourceWords<'a> {
     text: &'a str,
     position: usize,
 }
 
-impl<'a> Words<'a> {
+impl<'a> SourceWords<'a> {
     pub fn new(text: &'a str, position: usize) -> Self {
         Self { text, position }
     }
@@ -42,7 +42,7 @@ impl<'a> Words<'a> {
     }
 }
 
-impl Iterator for Words<'_> {
+impl Iterator for SourceWords<'_> {
     type Item = Range<usize>;
 
     fn next(&mut self) -> Option<Range<usize>> {

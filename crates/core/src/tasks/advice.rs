@@ -8,7 +8,7 @@ use crate::text::similarity::terms;
 
 const WORDS_SHOWN: usize = 5;
 
-pub fn on(
+pub fn advise(
     miss: Miss,
     task: &Task,
     attempt: &Attempt,

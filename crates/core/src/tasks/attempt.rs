@@ -26,7 +26,7 @@ pub struct Attempt {
 }
 
 /// The words of a query as they were typed, by whether they earn one tool any points.
-pub struct Words {
+pub struct QueryWords {
     pub matching: Vec<String>,
     pub missing: Vec<String>,
 }
@@ -130,9 +130,9 @@ impl Searcher {
         }
     }
 
-    pub fn words_for(&self, tool: &str, query: &str) -> Words {
+    pub fn words_for(&self, tool: &str, query: &str) -> QueryWords {
         let candidate = self.candidates.get(tool);
-        let mut words = Words {
+        let mut words = QueryWords {
             matching: Vec::new(),
             missing: Vec::new(),
         };

@@ -95,7 +95,7 @@ pub struct Earlier<'a> {
 
 /// The tasks that an edit loses in some client, and how many it wins.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Effect {
+pub struct EffectOnTasks {
     /// Their requests, in the order of the file.
     pub lost: Vec<String>,
     pub won: usize,
@@ -103,7 +103,7 @@ pub struct Effect {
 }
 
 /// Follows a subject in the singular.
-impl std::fmt::Display for Effect {
+impl std::fmt::Display for EffectOnTasks {
     fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
         let [lost, won] = [self.lost.len(), self.won].map(|tasks| match tasks {
             0 => "none".to_owned(),
@@ -169,7 +169,7 @@ impl<'a> TaskReview<'a> {
     }
 
     /// What would become of the tasks if the server listed these tools.
-    pub fn effect_of(&self, edited: &[Json]) -> Effect {
+    pub fn effect_of(&self, edited: &[Json]) -> EffectOnTasks {
         let listing = self.listing.with_tools(edited);
         let mut lost = BTreeSet::new();
         let mut won = HashSet::new();
@@ -186,7 +186,7 @@ impl<'a> TaskReview<'a> {
                 };
             }
         }
-        Effect {
+        EffectOnTasks {
             lost: lost
                 .iter()
                 .map(|index| self.masked_asks[*index].clone())
@@ -248,7 +248,7 @@ fn result(task: &Task, now: &Searcher, before: Option<&Searcher>, secrets: &Secr
     if attempt.rank.is_none() {
         let miss = now.miss(task);
         result.miss = Some(miss);
-        result.advice = Some(advice::on(miss, task, &attempt, now, secrets));
+        result.advice = Some(advice::advise(miss, task, &attempt, now, secrets));
     }
     let Some(before) = before else {
         return result;

@@ -84,11 +84,11 @@ fn with_meta(name: &str, meta: Value) -> Json {
 
 fn review<'a>(tasks: Value, tools: &'a [Json], before: Option<&[Json]>) -> TaskReview<'a> {
     let earlier = before.map(|tools| Earlier {
-        listing: Listing::of_tools("s", tools),
+        listing: Listing::from_tools("s", tools),
         new_names: HashMap::from([("old_name", "new_name")]),
         changed_tools: Vec::new(),
     });
-    let listing = Listing::of_tools("s", tools);
+    let listing = Listing::from_tools("s", tools);
     let file = TaskFile::new(&tasks).unwrap();
     TaskReview::new(
         &file,
@@ -237,7 +237,7 @@ proptest! {
         let named = |(index, text): (usize, &String)| tool(&format!("t{index}"), &format!("\n    {text}\n    "));
         let tools: Vec<_> = texts.iter().enumerate().map(named).collect();
         let review = review(json!({"t0": ["rain", "snow", "hail", "wind hail"]}), &tools, None);
-        let unchanged = Effect { total: 4, ..Effect::default() };
+        let unchanged = EffectOnTasks { total: 4, ..EffectOnTasks::default() };
         prop_assert_eq!(review.effect_of(&shuffled(&tools, seed)), unchanged.clone());
         prop_assert_eq!(review.effect_of(&cuts::edited(&tools, &[], &IgnoreList::default())), unchanged);
     }

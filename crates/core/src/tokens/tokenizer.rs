@@ -52,19 +52,19 @@ impl<const MOST_BYTES: usize> KnownTexts<MOST_BYTES> {
 }
 
 impl KnownCounts {
-    fn of_passage(&mut self, passage: &str, tokenizer: Tokenizer) -> usize {
+    fn count_passage(&mut self, passage: &str, tokenizer: Tokenizer) -> usize {
         if passage.len() <= SHORT_CHUNK_BYTES {
-            return self.of_chunk(passage, tokenizer);
+            return self.count_chunk(passage, tokenizer);
         }
         if let Some(count) = self.passages.counts.get(passage) {
             return *count;
         }
         let words = cut_at_word_ends(passage, 1..passage.len());
-        let count = words.map(|word| self.of_chunk(word, tokenizer)).sum();
+        let count = words.map(|word| self.count_chunk(word, tokenizer)).sum();
         self.passages.remember(passage, count)
     }
 
-    fn of_chunk(&mut self, chunk: &str, tokenizer: Tokenizer) -> usize {
+    fn count_chunk(&mut self, chunk: &str, tokenizer: Tokenizer) -> usize {
         let counted = || tokenizer.count_afresh(chunk);
         if chunk.len() > SHORT_CHUNK_BYTES {
             let known = self.long.counts.get(chunk).copied();
@@ -106,7 +106,7 @@ impl Tokenizer {
             // In JSON a passage is a key, or a value and the key after it.
             let quotes = memchr::memchr_iter(b'"', text.as_bytes());
             cut_at_word_ends(text, quotes)
-                .map(|passage| known.of_passage(passage, self) as i64)
+                .map(|passage| known.count_passage(passage, self) as i64)
                 .sum()
         })
     }
@@ -181,7 +181,7 @@ mod tests {
     fn a_long_run_is_remembered_with_its_whole_count() {
         let run = "{},".repeat(2000);
         let mut known = KnownCounts::default();
-        let count = known.of_chunk(&run, Tokenizer::O200k);
+        let count = known.count_chunk(&run, Tokenizer::O200k);
         assert!(count > 255);
         assert_eq!(known.long.counts.get(run.as_str()), Some(&count));
     }

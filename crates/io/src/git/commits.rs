@@ -70,7 +70,7 @@ fn git() -> Command {
 
 impl Commits {
     /// `None` outside a repository, and before its first commit.
-    pub fn of_the_clone() -> Option<Self> {
+    pub fn open_clone() -> Option<Self> {
         Some(Self {
             git_folder: super::path(&["rev-parse", "--absolute-git-dir"])?,
             head: super::commit_of("HEAD")?,
@@ -81,7 +81,11 @@ impl Commits {
 
     /// The commits of `origin`, for a job whose checkout has only one. Files are fetched when they
     /// are needed. The token is sent to `server_url` alone.
-    pub fn of_its_origin(&self, server_url: &str, token: Option<&str>) -> Result<Self, GitError> {
+    pub fn fetch_from_origin(
+        &self,
+        server_url: &str,
+        token: Option<&str>,
+    ) -> Result<Self, GitError> {
         let origin = super::origin_url().ok_or(GitError::NoOrigin)?;
         let copy = TemporaryFolder::new().map_err(|error| GitError::NoFolder(error.to_string()))?;
         let mut credentials = Vec::new();

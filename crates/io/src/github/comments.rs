@@ -1,7 +1,7 @@
 //! The one comment on a pull request, found by a hidden marker and its author, and edited in place.
 
 use http::Method;
-use mcp_cost_core::gate::history::Outcome;
+use mcp_cost_core::gate::history::RecordedResult;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -19,7 +19,7 @@ pub struct CommentMarker {
     pub head: String,
     /// The run measured the branch alone, and not its merge.
     pub from_push: bool,
-    pub outcomes: Vec<Outcome>,
+    pub outcomes: Vec<RecordedResult>,
 }
 
 impl CommentMarker {
@@ -43,7 +43,7 @@ impl CommentMarker {
             servers,
             from_push: words.next()? == "push",
             head: words.next()?.to_owned(),
-            outcomes: words.filter_map(Outcome::read).collect(),
+            outcomes: words.filter_map(RecordedResult::read).collect(),
         })
     }
 }
@@ -128,7 +128,10 @@ impl Api {
     }
 
     /// What our comments record of the runs on a pull request's last commit.
-    pub async fn outcomes(&self, pull_request: &PullRequest) -> Result<Vec<Outcome>, ApiError> {
+    pub async fn outcomes(
+        &self,
+        pull_request: &PullRequest,
+    ) -> Result<Vec<RecordedResult>, ApiError> {
         let is_of_head = |marker: CommentMarker| marker.head == pull_request.head.sha;
         let ask = async || self.our_comments(pull_request.number, is_of_head).await;
         // A label with no record covers more than one with a record, so a missing one is checked.

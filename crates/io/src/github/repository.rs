@@ -24,16 +24,16 @@ pub enum CommitOutcome {
 }
 
 #[derive(Deserialize)]
-struct Object {
+struct GitObject {
     sha: String,
 }
 
 #[derive(Deserialize)]
 struct GitCommit {
     sha: String,
-    parents: Vec<Object>,
+    parents: Vec<GitObject>,
     /// Absent in a list of commits.
-    tree: Option<Object>,
+    tree: Option<GitObject>,
 }
 
 impl From<GitCommit> for Commit {
@@ -56,7 +56,7 @@ impl Api {
     pub async fn head(&self, branch: &str) -> Result<Option<Head>, ApiError> {
         #[derive(Deserialize)]
         struct Reference {
-            object: Object,
+            object: GitObject,
         }
         let path = format!("git/ref/heads/{}", encoded(branch));
         let reference: Option<Reference> =
@@ -128,7 +128,7 @@ impl Api {
     pub async fn merge_base(&self, one: &str, other: &str) -> Result<String, ApiError> {
         #[derive(Deserialize)]
         struct Comparison {
-            merge_base_commit: Object,
+            merge_base_commit: GitObject,
         }
         let path = format!("compare/{}...{}?per_page=1", encoded(one), encoded(other));
         Ok(self.get::<Comparison>(&path).await?.merge_base_commit.sha)
@@ -170,10 +170,10 @@ impl Api {
             let base: GitCommit = self.get(&format!("git/commits/{}", head.commit)).await?;
             tree["base_tree"] = json!(base.tree.map(|tree| tree.sha));
         }
-        let tree: Object = self.write(Method::POST, "git/trees", &tree).await?;
+        let tree: GitObject = self.write(Method::POST, "git/trees", &tree).await?;
         // With no author given, GitHub signs the commit.
         let commit = json!({"message": message, "tree": tree.sha, "parents": head.iter().map(|head| &head.commit).collect::<Vec<_>>()});
-        let commit: Object = self.write(Method::POST, "git/commits", &commit).await?;
+        let commit: GitObject = self.write(Method::POST, "git/commits", &commit).await?;
         let moved: Result<Value, _> = if head.is_some() {
             let path = format!("git/refs/heads/{}", encoded(branch));
             let body = json!({"sha": commit.sha, "force": false});

@@ -5,7 +5,7 @@ use std::net::{IpAddr, SocketAddr};
 use std::time::Duration;
 
 use http::{Method, StatusCode};
-use mcp_cost_core::framing::{Event, Events, messages_in};
+use mcp_cost_core::framing::{Events, StreamEvent, messages_in};
 use mcp_cost_core::json::Json;
 use mcp_cost_core::list::observation::{ErrorKind, Failure};
 use mcp_cost_core::secrets::{Secrets, harmless};
@@ -192,7 +192,7 @@ impl Endpoint {
         let messages = messages_in(body.trim_start_matches('\u{feff}'))?;
         // An error in a POST's answer belongs to that POST, whatever its id.
         let said = match messages.iter().find_map(|message| message.given("error")) {
-            Some(error) => Refusal::of_error(error, &self.secrets),
+            Some(error) => Refusal::from_error(error, &self.secrets),
             None if status.is_success() && !messages.is_empty() => return Ok(Ok(messages)),
             None if is_page => Refusal::new("a web page"),
             None if body.trim().is_empty() => Refusal::new("no body"),
@@ -248,7 +248,7 @@ fn is_public(address: IpAddr) -> bool {
 pub struct Stream {
     response: Response,
     pub framer: Events,
-    ready: VecDeque<Event>,
+    ready: VecDeque<StreamEvent>,
 }
 
 impl Stream {
@@ -261,7 +261,7 @@ impl Stream {
     }
 
     /// `None` at the end of the stream. Safe to cancel.
-    pub async fn next(&mut self) -> Result<Option<Event>, Failure> {
+    pub async fn next(&mut self) -> Result<Option<StreamEvent>, Failure> {
         let mut has_idled = false;
         loop {
             if let Some(event) = self.ready.pop_front() {
@@ -280,7 +280,7 @@ impl Stream {
             };
             if !messages_in(&data)?.is_empty() {
                 self.framer.discard_unfinished();
-                return Ok(Some(Event {
+                return Ok(Some(StreamEvent {
                     kind: "message".to_owned(),
                     data,
                 }));

@@ -8,7 +8,7 @@ use mcp_cost_core::list::warning::ListWarning;
 use mcp_cost_core::tokens::Counted;
 use tokio::sync::{Mutex, mpsc};
 
-use super::listing::{LaunchPlan, Listing, USUAL_SETTLE};
+use super::listing::{LaunchPlan, LaunchResult, USUAL_SETTLE};
 use super::live::LiveCall;
 use super::session::MODERN_VERSION;
 use super::{Protocol, Target, launch};
@@ -40,7 +40,7 @@ pub async fn observe(target: &Target) -> Result<Observation, Failure> {
 async fn later_launches(
     target: &Target,
     plan: LaunchPlan<'_>,
-    first: &Listing,
+    first: &LaunchResult,
 ) -> Result<(Vec<Capture>, Option<Capture>), Failure> {
     let mut launches_left = target.options.launches - 1;
     let mut captures = Vec::new();
@@ -72,7 +72,7 @@ async fn later_launches(
     Ok((captures, modern))
 }
 
-fn is_modern(listing: &Listing) -> bool {
+fn is_modern(listing: &LaunchResult) -> bool {
     listing.facts.protocol_version.as_deref() == Some(MODERN_VERSION)
 }
 
@@ -80,7 +80,7 @@ fn has_the_same_content(one: &Capture, other: &Capture) -> bool {
     one.tools() == other.tools() && one.instructions() == other.instructions()
 }
 
-fn largest_of(first: Listing, others: Vec<Capture>, modern: Option<Capture>) -> Observation {
+fn largest_of(first: LaunchResult, others: Vec<Capture>, modern: Option<Capture>) -> Observation {
     let mut facts = first.facts;
     let mut counted = Counted::new(first.capture);
     let others: Vec<_> = others.into_iter().map(Counted::new).collect();

@@ -47,7 +47,7 @@ pub struct LaunchPlan<'a> {
     pub calls: Option<&'a LiveCalls>,
 }
 
-pub struct Listing {
+pub struct LaunchResult {
     pub capture: Capture,
     pub facts: Facts,
     /// The list changed while we listened.
@@ -61,7 +61,7 @@ pub async fn list<T: Transport>(
     session: &mut Session<'_, T>,
     handshake: Handshake,
     plan: LaunchPlan<'_>,
-) -> Result<Listing, Failure> {
+) -> Result<LaunchResult, Failure> {
     let Handshake {
         capabilities,
         instructions,
@@ -112,7 +112,7 @@ pub async fn list<T: Transport>(
         live::pass_on(session, calls, capture.tools()).await?;
     }
     facts.warnings = facts.warnings.into_iter().unique().collect();
-    Ok(Listing {
+    Ok(LaunchResult {
         capture,
         facts,
         changed,

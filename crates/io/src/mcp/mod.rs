@@ -23,7 +23,7 @@ pub use detect_transport::{FirstSign, first_sign};
 use endpoint::Endpoint;
 pub use launches::{observe, serve_calls};
 pub use listing::USUAL_SETTLE;
-use listing::{LaunchPlan, Listing};
+use listing::{LaunchPlan, LaunchResult};
 pub use live::LiveCall;
 use mcp_cost_core::clients::ClientSet;
 use mcp_cost_core::list::observation::{ErrorKind, Failure};
@@ -84,7 +84,7 @@ pub enum Protocol {
     Modern,
 }
 
-async fn launch(target: &Target, plan: LaunchPlan<'_>) -> Result<Listing, Failure> {
+async fn launch(target: &Target, plan: LaunchPlan<'_>) -> Result<LaunchResult, Failure> {
     let options = &target.options;
     let deadline = Instant::now() + options.timeout;
     match &target.connection {
@@ -129,7 +129,7 @@ async fn over_http(
     options: &Options,
     plan: LaunchPlan<'_>,
     deadline: Instant,
-) -> Result<Listing, Failure> {
+) -> Result<LaunchResult, Failure> {
     log::debug!("connect to {}", endpoint.shown());
     let streamable = || attempt(Streamable::new(endpoint), options, plan, deadline);
     let outcome = match streamable().await {
@@ -162,7 +162,7 @@ async fn attempt(
     options: &Options,
     plan: LaunchPlan<'_>,
     deadline: Instant,
-) -> Result<Result<Listing, Refusals>, Failure> {
+) -> Result<Result<LaunchResult, Refusals>, Failure> {
     let mut session = Session::new(transport, options, deadline);
     let outcome = match opening::open(&mut session, plan.discover_wait).await {
         Ok(Ok(handshake)) => listing::list(&mut session, handshake, plan).await.map(Ok),

@@ -6,7 +6,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use mcp_cost_core::list::resolved::{Package, Resolved};
+use mcp_cost_core::list::resolved::{Package, PackageVersions};
 use regex::bytes::Regex;
 use serde_json::Value;
 
@@ -27,10 +27,10 @@ const LAUNCHERS: [&str; 14] = [
 ];
 
 /// A launcher starts the server, so the processes are asked from the last one to the first.
-pub fn of_processes(processes: &[PathBuf]) -> Resolved {
-    let mut found = Resolved::default();
+pub fn identify_processes(processes: &[PathBuf]) -> PackageVersions {
+    let mut found = PackageVersions::default();
     for process in processes.iter().rev() {
-        let resolved = of_process(process).unwrap_or_default();
+        let resolved = identify_process(process).unwrap_or_default();
         if resolved.sdk.is_some() {
             return resolved;
         }
@@ -39,19 +39,21 @@ pub fn of_processes(processes: &[PathBuf]) -> Resolved {
     found
 }
 
-fn of_process(process: &Path) -> Option<Resolved> {
+fn identify_process(process: &Path) -> Option<PackageVersions> {
     let program = fs::read_link(process.join("exe")).ok()?;
     let line = fs::read_to_string(process.join("cmdline")).ok()?;
     let arguments: Vec<_> = line.split('\0').skip(1).collect();
     match program.file_stem()?.to_str()? {
-        "node" | "nodejs" | "bun" | "deno" => of_node(&process.join("cwd"), &arguments),
-        name if name.starts_with("python") => of_python(process, &arguments),
+        "node" | "nodejs" | "bun" | "deno" => {
+            identify_node_package(&process.join("cwd"), &arguments)
+        }
+        name if name.starts_with("python") => identify_python_package(process, &arguments),
         name if LAUNCHERS.contains(&name) => None,
-        _ => of_compiled(&process.join("exe")),
+        _ => identify_compiled_program(&process.join("exe")),
     }
 }
 
-fn of_node(folder: &Path, arguments: &[&str]) -> Option<Resolved> {
+fn identify_node_package(folder: &Path, arguments: &[&str]) -> Option<PackageVersions> {
     let is_script = |path: &PathBuf| {
         let has_its_ending = path
             .extension()
@@ -94,7 +96,7 @@ fn of_node(folder: &Path, arguments: &[&str]) -> Option<Resolved> {
         .find_map(installed)
         .as_ref()
         .and_then(node_package);
-    Some(Resolved { package, sdk })
+    Some(PackageVersions { package, sdk })
 }
 
 fn manifest_in(folder: &Path) -> Option<Value> {
@@ -105,7 +107,7 @@ fn node_package(manifest: &Value) -> Option<Package> {
     Package::new(manifest["name"].as_str()?, manifest["version"].as_str()?)
 }
 
-fn of_python(process: &Path, arguments: &[&str]) -> Option<Resolved> {
+fn identify_python_package(process: &Path, arguments: &[&str]) -> Option<PackageVersions> {
     // The SDK loads pydantic's compiled core, which shows the environment that is in use.
     let loaded = fs::read_to_string(process.join("maps")).ok()?;
     let site = loaded
@@ -133,7 +135,7 @@ fn of_python(process: &Path, arguments: &[&str]) -> Option<Resolved> {
             provider.map(|(package, _)| package.clone())
         }
     };
-    Some(Resolved {
+    Some(PackageVersions {
         package,
         sdk: PYTHON_SDKS.into_iter().find_map(named),
     })
@@ -159,7 +161,7 @@ fn has_command(distribution: &Path, command: &str) -> bool {
         .any(|line| line.split('=').next().map(str::trim) == Some(command))
 }
 
-fn of_compiled(program: &Path) -> Option<Resolved> {
+fn identify_compiled_program(program: &Path) -> Option<PackageVersions> {
     fs::metadata(program)
         .ok()
         .filter(|file| file.len() <= LARGEST_PROGRAM)?;
@@ -174,7 +176,7 @@ fn of_compiled(program: &Path) -> Option<Resolved> {
         Package::new(&groups.next()?, &groups.next()?)
     };
     let sdk = first(COMPILED_SDK)?;
-    Some(Resolved {
+    Some(PackageVersions {
         package: first(GO_MODULE),
         sdk: Some(sdk),
     })

@@ -61,7 +61,8 @@ pub async fn measure<T: Transport>(
     if result.get("isError") == Some(&Json::Bool(true)) {
         return Err(failed("got a result with `isError`"));
     }
-    let answer = Answer::of(&result).ok_or_else(|| failed("got a result without content"))?;
+    let answer =
+        Answer::from_result(&result).ok_or_else(|| failed("got a result without content"))?;
     let clients = &session.options.clients;
     warnings.extend(tool.and_then(|tool| cut_warning(probe, &answer, tool, clients)));
     Ok(ProbeSize {

@@ -8,7 +8,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
 use mcp_cost_core::list::observation::{ErrorKind, Failure};
-use mcp_cost_core::list::resolved::Resolved;
+use mcp_cost_core::list::resolved::PackageVersions;
 use mcp_cost_core::secrets::{Secrets, harmless};
 use mcp_cost_core::text::phrases::quoted;
 use tokio::io::{AsyncRead, AsyncReadExt};
@@ -219,8 +219,8 @@ impl Process {
         })
     }
 
-    pub fn resolved(&self) -> Resolved {
-        super::packages::of_processes(&self.group.processes())
+    pub fn resolved(&self) -> PackageVersions {
+        super::packages::identify_processes(&self.group.processes())
     }
 
     /// Ends the whole group, and gives the end of its log.

@@ -2,7 +2,7 @@
 
 use mcp_cost_core::json::Json;
 use mcp_cost_core::list::observation::{ErrorKind, Failure};
-use mcp_cost_core::list::resolved::Resolved;
+use mcp_cost_core::list::resolved::PackageVersions;
 use mcp_cost_core::text::phrases::series;
 use serde_json::{Value, json};
 use tokio::time::{Instant, timeout_at};
@@ -26,8 +26,8 @@ pub trait Transport {
     fn listen(&mut self) {}
 
     /// It can be learnt only from a process of our own, while that runs.
-    fn resolved(&self) -> Resolved {
-        Resolved::default()
+    fn resolved(&self) -> PackageVersions {
+        PackageVersions::default()
     }
 
     async fn close(self) -> ClosingOutput;
@@ -97,7 +97,7 @@ impl Refusal {
         }
     }
 
-    pub fn of_error(error: &Json, secrets: &mcp_cost_core::secrets::Secrets) -> Self {
+    pub fn from_error(error: &Json, secrets: &mcp_cost_core::secrets::Secrets) -> Self {
         let code = error.get("code").and_then(Json::as_integer);
         let said = secrets.quote(error.text("message").unwrap_or(&error.canonical()));
         let supported = error
@@ -256,7 +256,7 @@ impl<'a, T: Transport> Session<'a, T> {
                 }
                 Ok(None)
             }
-            (_, Some(error)) => Ok(Some(Err(Refusal::of_error(error, &self.options.secrets)))),
+            (_, Some(error)) => Ok(Some(Err(Refusal::from_error(error, &self.options.secrets)))),
             (Some(_), None) => Ok(Some(Ok(message.take("result").unwrap_or(Json::Null)))),
             (None, None) => Ok(None),
         }

@@ -6,7 +6,7 @@ use std::time::Duration;
 use mcp_cost_core::framing::{Lines, messages_in};
 use mcp_cost_core::json::Json;
 use mcp_cost_core::list::observation::{ErrorKind, Failure};
-use mcp_cost_core::list::resolved::Resolved;
+use mcp_cost_core::list::resolved::PackageVersions;
 use mcp_cost_core::secrets::Secrets;
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::process::{ChildStdin, ChildStdout};
@@ -103,7 +103,7 @@ impl Transport for Stdio<'_> {
         }
     }
 
-    fn resolved(&self) -> Resolved {
+    fn resolved(&self) -> PackageVersions {
         self.process.resolved()
     }
 

@@ -17,9 +17,9 @@ use crate::net;
 const SESSION_HEADER: &str = "Mcp-Session-Id";
 const DELETE_TIMEOUT: Duration = Duration::from_secs(2);
 
-type Delivery = Result<Incoming, Failure>;
+type Received = Result<Incoming, Failure>;
 /// A delivery, with the id of the request that it answers, if it answers one.
-type Addressed = (Option<i64>, Delivery);
+type Addressed = (Option<i64>, Received);
 
 pub struct Streamable<'a> {
     endpoint: &'a Endpoint,
@@ -102,7 +102,7 @@ impl Transport for Streamable<'_> {
         Ok(())
     }
 
-    async fn receive(&mut self) -> Delivery {
+    async fn receive(&mut self) -> Received {
         if let Some(incoming) = self.ready.pop_front() {
             return Ok(incoming);
         }
@@ -177,13 +177,13 @@ impl Reader {
     }
 
     /// Stops at the answer, since the server may hold the stream open after it.
-    async fn until_answered(&self, mut stream: Stream, id: i64, may_resume: bool) -> Delivery {
+    async fn until_answered(&self, mut stream: Stream, id: i64, may_resume: bool) -> Received {
         loop {
             while let Some(event) = stream.next().await? {
                 for message in messages_in(&event.data)? {
                     let is_reply = message.get("method").is_none();
                     if is_reply && let Some(error) = message.given("error") {
-                        let refusal = Refusal::of_error(error, &self.endpoint.secrets);
+                        let refusal = Refusal::from_error(error, &self.endpoint.secrets);
                         return Ok(Incoming::Refusal(refusal));
                     }
                     if is_reply && is_id(message.get("id").unwrap_or(&Json::Null), id) {

@@ -45,7 +45,7 @@ const CHATTER: [&str; 13] = [
 ];
 
 /// `notes` is a failed measurement's summary, which the end of the server's log may follow.
-pub fn of(notes: &str) -> String {
+pub fn explain_failure(notes: &str) -> String {
     let (summary, log) = LOG_MARKS
         .iter()
         .find_map(|mark| notes.split_once(mark))
@@ -110,7 +110,7 @@ mod tests {
     use super::*;
 
     fn after_exit(log: &str) -> String {
-        of(&format!("server exited (code 1); stderr tail: {log}"))
+        explain_failure(&format!("server exited (code 1); stderr tail: {log}"))
     }
 
     #[test]
@@ -150,7 +150,7 @@ mod tests {
             "server exited (code 1). The saved end of its log names no cause."
         );
         assert_eq!(
-            of("server exited (code 1)"),
+            explain_failure("server exited (code 1)"),
             "server exited (code 1). No log was saved."
         );
         assert_eq!(
@@ -162,13 +162,13 @@ mod tests {
     #[test]
     fn a_summary_that_names_a_cause_stays() {
         assert_eq!(
-            of("No answer in 60 s.\nstderr: Listening"),
+            explain_failure("No answer in 60 s.\nstderr: Listening"),
             "No answer in 60 s."
         );
         assert_eq!(
-            of("No answer in 60 s.\nstderr: Connection refused"),
+            explain_failure("No answer in 60 s.\nstderr: Connection refused"),
             "No answer in 60 s. Its log says: Connection refused"
         );
-        assert_eq!(of(""), "");
+        assert_eq!(explain_failure(""), "");
     }
 }

@@ -62,7 +62,7 @@ impl Site {
         templates.add_filter("in_url", badge_page::in_url);
         templates.add_filter("line", escape::line);
         templates.add_filter("log", |text: &str| escape::log_lines(text).join("\n"));
-        templates.add_filter("cause", cause::of);
+        templates.add_filter("cause", cause::explain_failure);
         templates.add_filter("prose", prose);
         templates.add_filter("json", |value: minijinja::Value| json!(value).to_string());
         for (name, source) in TEMPLATES {
@@ -176,7 +176,7 @@ fn document(board: &Leaderboard) -> Vec<Block> {
     });
     let row = |row: &Row| {
         let status = row.reason.as_ref().map_or(row.status.clone(), |reason| {
-            format!("{}: {}", row.status, cause::of(reason))
+            format!("{}: {}", row.status, cause::explain_failure(reason))
         });
         [
             row.rank.map(|rank| rank.to_string()).unwrap_or_default(),
@@ -240,7 +240,7 @@ fn spreadsheet(board: &Leaderboard) -> Result<String, Box<dyn std::error::Error>
             cell(row.category.as_ref()),
             cell(row.version.as_ref()),
             cell(Some(&row.day)),
-            cell(row.reason.as_deref().map(cause::of)),
+            cell(row.reason.as_deref().map(cause::explain_failure)),
         ])?;
     }
     Ok(String::from_utf8(sheet.into_inner()?)?)

@@ -15,7 +15,7 @@ use crate::board::site::result_tables::DailyTotals;
 pub struct Trend {
     chart: String,
     /// The same points as the chart, the newest first.
-    rows: Vec<Row>,
+    rows: Vec<TrendRow>,
     /// How many points are too old to be shown.
     left_out: usize,
     has_failed_runs: bool,
@@ -24,7 +24,7 @@ pub struct Trend {
 }
 
 #[derive(Serialize)]
-struct Row {
+struct TrendRow {
     day: String,
     tokens: i64,
     /// Against the last point that passed. Empty for the first.
@@ -39,22 +39,22 @@ struct Row {
 
 impl Trend {
     /// `None` if nothing is on record. For a day that both have, our history is the finer one.
-    pub fn of(history: &History, daily: Option<&DailyTotals>) -> Option<Self> {
+    pub fn from_history(history: &History, daily: Option<&DailyTotals>) -> Option<Self> {
         let branch = history.entries.first().map(|entry| &entry.branch);
         let mut rows: Vec<_> = history
             .entries
             .iter()
             .filter(|entry| Some(&entry.branch) == branch)
-            .map(|entry| Row {
+            .map(|entry| TrendRow {
                 sdk: entry.sdk.clone(),
-                ..Row::new(&entry.date, entry.total_tokens, entry.published, None)
+                ..TrendRow::new(&entry.date, entry.total_tokens, entry.published, None)
             })
             .collect();
         let our_days: HashSet<_> = rows.iter().map(|row| row.day.clone()).collect();
         for (day, total) in daily.into_iter().flatten() {
             if !our_days.contains(day) {
                 let place = rows.partition_point(|row| row.day < *day);
-                let row = Row::new(day, total.tokens, true, total.isolation.clone());
+                let row = TrendRow::new(day, total.tokens, true, total.isolation.clone());
                 rows.insert(place, row);
             }
         }
@@ -65,7 +65,7 @@ impl Trend {
         let left_out = rows.len().saturating_sub(MOST_POINTS);
         rows.drain(..left_out);
 
-        let points: Vec<_> = rows.iter().map(Row::point).collect();
+        let points: Vec<_> = rows.iter().map(TrendRow::point).collect();
         let isolations: HashSet<_> = rows.iter().flat_map(|row| &row.isolation).collect();
         Some(Self {
             chart: svg::chart(&points),
@@ -77,8 +77,8 @@ impl Trend {
     }
 }
 
-fn fill_in_changes(rows: &mut [Row]) {
-    let mut earlier: Option<&Row> = None;
+fn fill_in_changes(rows: &mut [TrendRow]) {
+    let mut earlier: Option<&TrendRow> = None;
     for row in rows {
         if let Some(earlier) = earlier {
             row.change = signed(row.tokens.saturating_sub(earlier.tokens));
@@ -92,7 +92,7 @@ fn fill_in_changes(rows: &mut [Row]) {
     }
 }
 
-impl Row {
+impl TrendRow {
     fn new(date: &str, tokens: i64, passed: bool, isolation: Option<String>) -> Self {
         Self {
             day: day(date),

@@ -32,7 +32,7 @@ pub struct EarlierLists<'a> {
 impl<'a> EarlierLists<'a> {
     /// `feature` names what needs the repository.
     pub fn new(feature: &str, resolved: &'a Resolved) -> Result<Self, UsageError> {
-        let (Some(commits), Some(top)) = (Commits::of_the_clone(), git::top_level()) else {
+        let (Some(commits), Some(top)) = (Commits::open_clone(), git::top_level()) else {
             return Err(UsageError::new(format!(
                 "`{feature}` needs a git repository with a commit. Run it in one, or compare with a saved list by `--baseline FILE`."
             )));

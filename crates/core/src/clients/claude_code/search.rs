@@ -10,7 +10,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Deserialize;
 
 use super::{is_always_loaded, text};
-use crate::clients::search::{Candidate, Index, Points, SearchRules, Word};
+use crate::clients::search::{Index, Points, SearchCandidate, SearchRules, Word};
 use crate::clients::{Listing, SentTool, View};
 use crate::text::phrases::series;
 use crate::text::similarity::fragments;
@@ -80,7 +80,7 @@ struct Texts {
 }
 
 struct Tools {
-    candidates: Vec<Candidate>,
+    candidates: Vec<SearchCandidate>,
     texts: Vec<Texts>,
     /// For each run of word characters, the tools whose hint or description holds it.
     holders: FxHashMap<String, Vec<usize>>,
@@ -169,20 +169,20 @@ impl Tools {
         let mut candidates = Vec::new();
         let mut texts = Vec::new();
         for (name, words) in DEFERRED_BUILTINS.iter() {
-            candidates.push(Candidate::builtin(name));
+            candidates.push(SearchCandidate::builtin(name));
             texts.push(Texts::builtin(name, words));
         }
         for name in LOADED_BUILTINS {
-            candidates.push(Candidate {
+            candidates.push(SearchCandidate {
                 is_always_loaded: true,
-                ..Candidate::builtin(name)
+                ..SearchCandidate::builtin(name)
             });
             texts.push(Texts::builtin(name, &BuiltinWords::default()));
         }
         for tool in view.sent_tools() {
-            candidates.push(Candidate {
+            candidates.push(SearchCandidate {
                 is_always_loaded: is_always_loaded(tool),
-                ..Candidate::listed(tool.listed.name())
+                ..SearchCandidate::listed(tool.listed.name())
             });
             texts.push(Texts::listed(listing.server, tool));
         }
@@ -241,7 +241,7 @@ impl Tools {
 }
 
 impl Index for Tools {
-    fn candidates(&self) -> &[Candidate] {
+    fn candidates(&self) -> &[SearchCandidate] {
         &self.candidates
     }
 

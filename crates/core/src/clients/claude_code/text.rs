@@ -6,7 +6,7 @@ use icu_normalizer::ComposingNormalizerBorrowed;
 use icu_properties::CodePointMapData;
 use icu_properties::props::GeneralCategory;
 
-use super::unions::{Note, OPENINGS};
+use super::unions::{OPENINGS, UnionNote};
 use crate::clients::listing::ListedTool;
 use crate::clients::view::{ClientText, utf16_length};
 use crate::clients::{ClientRule, Effect, Problem, SentTool};
@@ -113,13 +113,13 @@ pub fn changed_values(tool: &ListedTool) -> Vec<Problem> {
     problems
 }
 
-pub struct Cut<'a> {
+pub struct Truncation<'a> {
     pub kept: &'a str,
     /// In UTF-16 units.
     pub lost: usize,
 }
 
-impl Cut<'_> {
+impl Truncation<'_> {
     pub fn sentence(&self) -> String {
         let start = self
             .kept
@@ -135,12 +135,12 @@ impl Cut<'_> {
 }
 
 /// Where the text is cut, if it is. `taken` units of the limit are used by what stands before it.
-pub fn cut(text: &str, taken: usize) -> Option<Cut<'_>> {
+pub fn cut(text: &str, taken: usize) -> Option<Truncation<'_>> {
     let mut length = taken;
     for (index, character) in text.char_indices() {
         length += character.len_utf16();
         if length > LONGEST_TEXT {
-            return Some(Cut {
+            return Some(Truncation {
                 kept: &text[..index],
                 lost: utf16_length(&text[index..]),
             });
@@ -155,14 +155,14 @@ pub fn cut_point(text: &str) -> Option<String> {
 }
 
 /// Gives `tool` the description that is sent. If that is cut, says so, and how much is lost.
-pub fn describe(tool: &mut SentTool, note: Option<Note>) -> Option<(String, usize)> {
+pub fn describe(tool: &mut SentTool, note: Option<UnionNote>) -> Option<(String, usize)> {
     let mut text = match tool.listed.json.get("description") {
         Some(Json::String(text)) => normalized_text(text),
         _ => String::new(),
     };
     let mut opening = "";
     let mut taken = 0;
-    if let Some(Note {
+    if let Some(UnionNote {
         opening: sentence,
         rest,
     }) = note

@@ -54,14 +54,14 @@ const ALL_OF: ClientText = ClientText {
 
 pub struct Flattened {
     pub schema: Json,
-    pub(super) note: Note,
+    pub(super) note: UnionNote,
     /// Parameters that the flat schema lacks.
     lost_parameters: Vec<String>,
     keyword: &'static str,
 }
 
 /// What the client writes before the tool's description.
-pub struct Note {
+pub struct UnionNote {
     pub(super) opening: ClientText,
     /// The groups of parameters that follow the opening, if it lists any.
     pub(super) rest: String,
@@ -241,13 +241,13 @@ fn merged_required(root: &Json) -> IndexSet<&str> {
     required
 }
 
-fn note(root: &Json) -> Note {
+fn note(root: &Json) -> UnionNote {
     let (keyword, with_groups, without_groups) = if root.get("oneOf").is_some() {
         ("oneOf", ONE_OF_THESE, ONE_OF)
     } else if root.get("anyOf").is_some() {
         ("anyOf", ANY_OF_THESE, ANY_OF)
     } else {
-        return Note {
+        return UnionNote {
             opening: ALL_OF,
             rest: String::new(),
         };
@@ -263,12 +263,12 @@ fn note(root: &Json) -> Note {
         }
     }
     if groups.is_empty() {
-        return Note {
+        return UnionNote {
             opening: without_groups,
             rest: String::new(),
         };
     }
-    Note {
+    UnionNote {
         opening: with_groups,
         rest: format!(" {}.", Vec::from_iter(groups).join(" or ")),
     }

@@ -68,7 +68,7 @@ pub fn rewrite(root: &Json) -> Result<Rewritten, Unreadable> {
 
 /// The table and the name of the definition that a `$ref` leads into.
 pub fn definition_of(reference: &str) -> Option<(String, String)> {
-    let target = pointer::of_reference(reference)?;
+    let target = pointer::from_reference(reference)?;
     let mut keys = pointer::keys(&target);
     let table = keys
         .next()

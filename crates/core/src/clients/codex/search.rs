@@ -11,7 +11,7 @@ use indexmap::IndexMap;
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
-use crate::clients::search::{Candidate, Index, Points, SearchRules, Word};
+use crate::clients::search::{Index, Points, SearchCandidate, SearchRules, Word};
 use crate::clients::{Listing, SentTool, View};
 use crate::text::phrases::{plural, quoted};
 
@@ -67,7 +67,7 @@ pub fn reads_alike(names: &str, one: &str, other: &str) -> bool {
 
 #[derive(Default)]
 struct Documents {
-    candidates: Vec<Candidate>,
+    candidates: Vec<SearchCandidate>,
     /// In terms.
     lengths: Vec<usize>,
     mean_length: f32,
@@ -129,7 +129,7 @@ impl Documents {
             ..Self::default()
         };
         for (name, counts) in BUILTINS.iter() {
-            documents.add(Candidate::builtin(name), counts.clone(), 0);
+            documents.add(SearchCandidate::builtin(name), counts.clone(), 0);
         }
         for tool in view.sent_tools() {
             let opening = opening(listing.server, tool);
@@ -139,14 +139,18 @@ impl Documents {
             let parameters = tool.listed.schema().members("properties");
             let keys = parameters.map(|(key, _)| key).sorted().join(" ");
             let own = counted(terms(&format!("{opening} {keys}")));
-            documents.add(Candidate::listed(tool.listed.name()), own, shared_length);
+            documents.add(
+                SearchCandidate::listed(tool.listed.name()),
+                own,
+                shared_length,
+            );
         }
         let total: usize = documents.lengths.iter().sum();
         documents.mean_length = (total as f64 / documents.lengths.len() as f64) as f32;
         documents
     }
 
-    fn add(&mut self, candidate: Candidate, own: Counts, shared_length: usize) {
+    fn add(&mut self, candidate: SearchCandidate, own: Counts, shared_length: usize) {
         let position = self.candidates.len();
         self.candidates.push(candidate);
         self.lengths
@@ -189,7 +193,7 @@ impl Documents {
 }
 
 impl Index for Documents {
-    fn candidates(&self) -> &[Candidate] {
+    fn candidates(&self) -> &[SearchCandidate] {
         &self.candidates
     }
 

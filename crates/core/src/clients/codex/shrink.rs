@@ -18,10 +18,10 @@ const STRUCTURE: [&str; 7] = [
     "$ref",
 ];
 
-type Step = fn(&mut Json);
+type ShrinkStep = fn(&mut Json);
 
 /// Each step, and what it takes away.
-const STEPS: [(Step, &str); 4] = [
+const STEPS: [(ShrinkStep, &str); 4] = [
     (remove_descriptions, "every parameter's description"),
     (remove_definitions, "its definitions"),
     (empty_deep_structures, "its deeply nested parts"),

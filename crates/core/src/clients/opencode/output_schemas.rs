@@ -183,7 +183,7 @@ impl<'a> Compiler<'a> {
     /// The target, unless it was followed before.
     fn follow(&mut self, reference: &'a str) -> Result<Option<(&'a Json, String)>, Fault> {
         let target = self.resolver.resolve(reference).ok_or(Fault::Forgiven)?;
-        let path = pointer::of_reference(reference).unwrap_or_default();
+        let path = pointer::from_reference(reference).unwrap_or_default();
         Ok(self.followed.insert(reference).then_some((target, path)))
     }
 }

@@ -240,7 +240,7 @@ impl<'a> Narrowing<'a> {
                     continue;
                 }
                 Kind::Array | Kind::Object if unlisted.is_empty() => {
-                    let samples = self.sampler.of_kind(before, kind, SAMPLES_TRIED);
+                    let samples = self.sampler.sample_kind(before, kind, SAMPLES_TRIED);
                     vec![Suspicion::new(only_listed(new), Strength::Certain, samples)]
                 }
                 Kind::Array => best_of(
@@ -287,8 +287,12 @@ impl<'a> Narrowing<'a> {
         Some(Suspicion::new(
             claim,
             Strength::Certain,
-            lost.iter()
-                .flat_map(|kind| self.sampler.of_kind(before, *kind, 3).into_iter().take(3)),
+            lost.iter().flat_map(|kind| {
+                self.sampler
+                    .sample_kind(before, *kind, 3)
+                    .into_iter()
+                    .take(3)
+            }),
         ))
     }
 
@@ -456,7 +460,7 @@ impl<'a> Narrowing<'a> {
                 .collect();
             let samples = || {
                 self.sampler
-                    .of_kind(before, kind, SAMPLES_TRIED)
+                    .sample_kind(before, kind, SAMPLES_TRIED)
                     .into_iter()
                     .chain(before.probes(kind, &heirs))
             };

@@ -18,7 +18,7 @@ use crate::text::phrases::{quoted, series};
 
 const DEEPEST: usize = 200;
 
-struct Outputs<'a, 'f> {
+struct OutputComparison<'a, 'f> {
     tool: &'a str,
     old: Document<'a>,
     new: Document<'a>,
@@ -29,7 +29,7 @@ struct Outputs<'a, 'f> {
 }
 
 /// The schemas of one place, in each alternative that leads there.
-type Place<'a> = Vec<Vec<&'a Json>>;
+type OutputPlace<'a> = Vec<Vec<&'a Json>>;
 
 pub fn compare(tool: &str, old: &Json, new: &Json, work: &Work, findings: &mut Findings) {
     let both = schema::in_one_dialect([old, new]);
@@ -49,7 +49,7 @@ pub fn compare(tool: &str, old: &Json, new: &Json, work: &Work, findings: &mut F
             vec![vec![schema]]
         }
     };
-    let mut outputs = Outputs {
+    let mut outputs = OutputComparison {
         tool,
         old: Document::new(old, &patterns),
         new: Document::new(new, &patterns),
@@ -64,7 +64,7 @@ pub fn compare(tool: &str, old: &Json, new: &Json, work: &Work, findings: &mut F
     }
 }
 
-impl<'a> Outputs<'a, '_> {
+impl<'a> OutputComparison<'a, '_> {
     fn change(&self, steps: &[Step], claim: &str) -> Breaking {
         let subject = if steps.is_empty() {
             "the output".to_owned()
@@ -89,8 +89,8 @@ impl<'a> Outputs<'a, '_> {
         }
     }
 
-    fn compare(&mut self, old: &Place<'a>, new: &Place<'a>, steps: &[Step]) {
-        let addresses = |place: &Place| {
+    fn compare(&mut self, old: &OutputPlace<'a>, new: &OutputPlace<'a>, steps: &[Step]) {
+        let addresses = |place: &OutputPlace| {
             place
                 .iter()
                 .flatten()
@@ -121,7 +121,7 @@ impl<'a> Outputs<'a, '_> {
                 .collect()
         });
         if self.old.work.is_exhausted()
-            || (!of_kind(&before, Kind::Object).is_empty() && !self.compared.insert(models))
+            || (!filter_by_kind(&before, Kind::Object).is_empty() && !self.compared.insert(models))
         {
             return;
         }
@@ -148,7 +148,7 @@ impl<'a> Outputs<'a, '_> {
             }
         }
 
-        let arrays = [&before, &after].map(|shapes| of_kind(shapes, Kind::Array));
+        let arrays = [&before, &after].map(|shapes| filter_by_kind(shapes, Kind::Array));
         if arrays.iter().all(|shapes| !shapes.is_empty()) {
             let [old, new] = arrays.map(|shapes| {
                 shapes
@@ -158,7 +158,7 @@ impl<'a> Outputs<'a, '_> {
             });
             self.compare(&old, &new, &[steps, &[Step::Item]].concat());
         }
-        let objects = [&before, &after].map(|shapes| of_kind(shapes, Kind::Object));
+        let objects = [&before, &after].map(|shapes| filter_by_kind(shapes, Kind::Object));
         if objects.iter().all(|shapes| !shapes.is_empty()) {
             self.compare_fields(&objects[0], &objects[1], steps);
         }
@@ -187,7 +187,7 @@ impl<'a> Outputs<'a, '_> {
                 return;
             }
             let steps = [steps, &[Step::Property(name.to_owned())]].concat();
-            let place = |shapes: &[&Shape<'a>], names: &[IndexSet<&str>]| -> Place<'a> {
+            let place = |shapes: &[&Shape<'a>], names: &[IndexSet<&str>]| -> OutputPlace<'a> {
                 shapes
                     .iter()
                     .zip(names)
@@ -205,7 +205,7 @@ impl<'a> Outputs<'a, '_> {
             }
             self.compare(&place(before, &old_names), &new, &steps);
         }
-        let values = |shapes: &[&Shape<'a>]| -> Place<'a> {
+        let values = |shapes: &[&Shape<'a>]| -> OutputPlace<'a> {
             shapes
                 .iter()
                 .filter(|shape| shape.is_a_map())
@@ -245,7 +245,7 @@ fn gives(shape: &Shape, kind: Kind) -> bool {
     shape.allows(kind)
         && shape
             .listed()
-            .is_none_or(|values| values.iter().any(|value| Kind::of(value) == kind))
+            .is_none_or(|values| values.iter().any(|value| Kind::from_value(value) == kind))
 }
 
 fn kinds(shapes: &[Shape]) -> Vec<Kind> {
@@ -254,7 +254,7 @@ fn kinds(shapes: &[Shape]) -> Vec<Kind> {
         .collect()
 }
 
-fn of_kind<'s, 'a>(shapes: &'s [Shape<'a>], kind: Kind) -> Vec<&'s Shape<'a>> {
+fn filter_by_kind<'s, 'a>(shapes: &'s [Shape<'a>], kind: Kind) -> Vec<&'s Shape<'a>> {
     shapes.iter().filter(|shape| gives(shape, kind)).collect()
 }
 

@@ -47,7 +47,7 @@ impl<'a> Sampler<'a> {
             for kind in Kind::iter() {
                 if values.len() < count {
                     values.extend(
-                        self.of_kind(&shape, kind, count)
+                        self.sample_kind(&shape, kind, count)
                             .into_iter()
                             .filter(|value| self.document.work.spend_on_copies(value, 1))
                             .map(|value| (value.sorted(), value)),
@@ -59,13 +59,14 @@ impl<'a> Sampler<'a> {
     }
 
     /// About `count` values, the smallest first.
-    pub fn of_kind(self, shape: &Shape<'a>, kind: Kind, count: usize) -> Vec<Json> {
+    pub fn sample_kind(self, shape: &Shape<'a>, kind: Kind, count: usize) -> Vec<Json> {
         if !shape.allows(kind) || !self.document.work.spend(8) {
             return Vec::new();
         }
         if let Some(listed) = shape.listed() {
-            let fits =
-                |value: &&Json| Kind::of(value) == kind && shape.constraint_on(value).is_none();
+            let fits = |value: &&Json| {
+                Kind::from_value(value) == kind && shape.constraint_on(value).is_none()
+            };
             return listed
                 .into_iter()
                 .filter(fits)

@@ -44,12 +44,12 @@ impl Shape<'_> {
 
     /// The same, whether or not the value is among the listed ones.
     pub fn fits(&self, value: &Json) -> bool {
-        self.allows(Kind::of(value)) && self.constraint_on(value).is_none()
+        self.allows(Kind::from_value(value)) && self.constraint_on(value).is_none()
     }
 
     /// Of an array or an object, only the type and the listed values are looked at.
     pub fn objection(&self, value: &Json) -> Option<Objection> {
-        if !self.allows(Kind::of(value)) {
+        if !self.allows(Kind::from_value(value)) {
             return Some(Objection::Type);
         }
         let is_absent = |list: &Json| {
@@ -146,7 +146,7 @@ impl Shape<'_> {
             Kind::Array | Kind::Object => Vec::new(),
         };
         probes.retain(|probe| {
-            Kind::of(probe) == kind && self.takes(probe) && self.patterns.work.spend(4)
+            Kind::from_value(probe) == kind && self.takes(probe) && self.patterns.work.spend(4)
         });
         probes
     }

@@ -26,7 +26,7 @@ pub enum Kind {
 }
 
 impl Kind {
-    pub fn of(value: &Json) -> Self {
+    pub fn from_value(value: &Json) -> Self {
         match value {
             Json::Null => Self::Null,
             Json::Bool(_) => Self::Boolean,

@@ -16,7 +16,7 @@ const PLACES_NAMED_APART: usize = 5;
 const REWORDINGS_NAMED_APART: usize = 20;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum Idea {
+pub enum BulkEdit {
     Whitespace,
     /// Something came or went that tells a model and a caller nothing.
     Idle {
@@ -33,15 +33,15 @@ pub enum Idea {
     },
 }
 
-impl Idea {
-    pub fn of(edit: &Edit, tool: &Versions) -> Option<Self> {
+impl BulkEdit {
+    pub fn classify(edit: &Edit, tool: &Versions) -> Option<Self> {
         if let (Some(Json::String(before)), Some(Json::String(after))) = (edit.before, edit.after)
             && differ_only_in_whitespace(before.as_str(), after.as_str())
             && edit.path.ends_with("/description")
         {
             return Some(Self::Whitespace);
         }
-        let place = Place::of(&edit.path);
+        let place = Place::parse(&edit.path);
         let change = edit.change();
         if let Some(what) = idle(edit, &place, tool) {
             let field = place.field;

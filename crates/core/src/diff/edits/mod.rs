@@ -2,7 +2,7 @@
 
 pub mod bulk;
 
-use bulk::Idea;
+use bulk::BulkEdit;
 use indexmap::IndexMap;
 
 use super::Change;
@@ -22,7 +22,7 @@ pub struct Edit<'a> {
     pub before: Option<&'a Json>,
     pub after: Option<&'a Json>,
     pub delta: i64,
-    pub idea: Option<Idea>,
+    pub idea: Option<BulkEdit>,
     /// For a new member: its key, and the one that it follows.
     placement: Option<(&'a Text, Option<&'a Text>)>,
 }
@@ -35,7 +35,7 @@ pub fn priced<'a>(versions: &Versions<'a>, meter: Meter, bytes_left: &mut usize)
         let mut edits = Vec::new();
         collect(String::new(), old, new, depth, &mut edits);
         for edit in &mut edits {
-            edit.idea = Idea::of(edit, versions);
+            edit.idea = BulkEdit::classify(edit, versions);
         }
         let batches = batches(&edits);
         (batches.len() <= most_edits).then_some((edits, batches))
@@ -63,8 +63,8 @@ fn batches(edits: &[Edit]) -> Vec<Vec<usize>> {
     if edits.len() == 1 {
         return vec![vec![0]];
     }
-    let shared = Idea::shared_by(edits.iter());
-    let mut batches: IndexMap<Result<Idea, usize>, Vec<usize>> = IndexMap::new();
+    let shared = BulkEdit::shared_by(edits.iter());
+    let mut batches: IndexMap<Result<BulkEdit, usize>, Vec<usize>> = IndexMap::new();
     for (index, edit) in edits.iter().enumerate() {
         let idea = edit.idea.clone().filter(|idea| shared.contains(idea));
         batches.entry(idea.ok_or(index)).or_default().push(index);

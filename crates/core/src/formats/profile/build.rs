@@ -34,7 +34,7 @@ pub struct Options<'a> {
 }
 
 impl Profile {
-    pub fn of(
+    pub fn build(
         Observation { counted, facts }: &Observation,
         options: &Options,
         secrets: &Secrets,
@@ -51,7 +51,7 @@ impl Profile {
         let assess_clients = || {
             let listing = Listing::new(name, capture, delivery);
             let clients = ignore.applied_to(chosen.assess(&listing));
-            let load = Load::of(&listing, tools.len(), &Vec::from_iter(&clients));
+            let load = Load::measure(&listing, tools.len(), &Vec::from_iter(&clients));
             (clients, load)
         };
         let price_cuts = || {
@@ -72,7 +72,7 @@ impl Profile {
         };
         let ((suggestions, kinds, after_safe_cuts, findings), ((clients, load), figures)) =
             side_by_side(price_cuts, || {
-                side_by_side(assess_clients, || Figures::of(capture, tokenizer))
+                side_by_side(assess_clients, || Figures::measure(capture, tokenizer))
             });
         // The census and the estimate were made with `o200k_base`, whichever tokenizer is shown.
         let model_view = if tokenizer == Tokenizer::O200k {
@@ -91,7 +91,7 @@ impl Profile {
             tokenizer: tokenizer.name().to_owned(),
             instruction_tokens: figures.instruction_tokens,
             not_inlined: figures.not_inlined,
-            parts: PartTotals::of(&figures.tools),
+            parts: PartTotals::sum(&figures.tools),
             tools: figures.tools,
             other_lists: converted(&facts.side_lists),
             probes: converted(&facts.probes),
@@ -109,8 +109,8 @@ impl Profile {
             safe_saved_tokens: figures.views.wire - after_safe_cuts,
             hygiene: figures.hygiene,
             retrievability: figures.retrievability,
-            cost: Cost::of(&loads, options.context, options.prices, &estimates),
-            standing: (&CensusRank::of(model_view, options.remote)).into(),
+            cost: Cost::new(&loads, options.context, options.prices, &estimates),
+            standing: (&CensusRank::look_up(model_view, options.remote)).into(),
             estimates: estimates.by_provider,
             views: figures.views,
             load: Load::default(),

@@ -16,7 +16,7 @@ pub(super) struct Figures {
 }
 
 impl Figures {
-    pub fn of(capture: &Capture, tokenizer: Tokenizer) -> Self {
+    pub fn measure(capture: &Capture, tokenizer: Tokenizer) -> Self {
         let tools = capture.tools();
         let inlined = inline::list(tools);
         let is_inlined = inlined.is_some();
@@ -43,14 +43,14 @@ impl Figures {
             instruction_tokens,
             not_inlined: not_inlined.map(|tool| tool.name.clone()).collect(),
             tools: parts,
-            hygiene: hygiene::of_inlined(scored).as_ref().map(Into::into),
-            retrievability: retrieval::of_inlined(scored).as_ref().map(Into::into),
+            hygiene: hygiene::score_inlined(scored).as_ref().map(Into::into),
+            retrievability: retrieval::score_inlined(scored).as_ref().map(Into::into),
         }
     }
 }
 
 impl PartTotals {
-    pub(super) fn of(tools: &[ToolParts]) -> Self {
+    pub(super) fn sum(tools: &[ToolParts]) -> Self {
         let sum = |part: fn(&ToolParts) -> i64| tools.iter().map(part).sum();
         Self {
             name_tokens: sum(|tool| tool.name_tokens),

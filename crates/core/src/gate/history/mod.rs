@@ -7,8 +7,8 @@ mod steps;
 use std::collections::HashMap;
 use std::sync::Arc;
 
-pub use outcome::Outcome;
-pub use search::{Commit, Search, Window};
+pub use outcome::RecordedResult;
+pub use search::{BaselineSearch, Commit, Window};
 pub use steps::{Merge, Steps};
 
 use super::{Harm, Limits, Verdict};
@@ -56,7 +56,7 @@ pub struct Entry {
 
 impl Entry {
     /// A passing, published entry that belongs to no commit.
-    pub fn of(counted: &Counted, date: String, badge_label: String) -> Self {
+    pub fn new(counted: &Counted, date: String, badge_label: String) -> Self {
         Self {
             commit: None,
             branch: None,

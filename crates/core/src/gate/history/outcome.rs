@@ -5,7 +5,7 @@ use crate::gate::Harm;
 
 /// Of one server. A pull request's run cannot commit, so this is the only record of its change.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Outcome {
+pub struct RecordedResult {
     /// The server's slug.
     pub server: String,
     /// The commit that the pull request was merged with to be measured.
@@ -19,7 +19,7 @@ pub struct Outcome {
     pub was_within_limits: bool,
 }
 
-impl Outcome {
+impl RecordedResult {
     /// One word, with no space or comma in it.
     pub fn word(&self) -> String {
         let Self {

@@ -73,14 +73,14 @@ impl Window {
     }
 }
 
-pub struct Search<'a> {
+pub struct BaselineSearch<'a> {
     /// The entries that could serve, the newest first, one to a commit.
     usable: Vec<&'a Entry>,
     /// The run's own branch, or its pull request's base.
     branch: &'a str,
 }
 
-impl<'a> Search<'a> {
+impl<'a> BaselineSearch<'a> {
     pub fn new(
         history: &'a History,
         captures: &HashSet<String>,

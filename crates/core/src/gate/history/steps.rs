@@ -5,7 +5,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::{History, Outcome, Window};
+use super::{History, RecordedResult, Window};
 use crate::clients::Basis;
 use crate::gate::{Acceptance, Growth, Harm, Limits};
 
@@ -15,7 +15,7 @@ pub struct Merge {
     pub commit: String,
     pub is_labelled: bool,
     /// `None` if its comment records no run of its last commit.
-    pub outcome: Option<Outcome>,
+    pub outcome: Option<RecordedResult>,
 }
 
 /// The way from the baseline to the run's commit, cut at each commit that has an entry.
@@ -27,10 +27,10 @@ pub struct Steps<'a> {
 
 struct Step {
     growth: Growth,
-    changes: Vec<Change>,
+    changes: Vec<MergedChange>,
 }
 
-struct Change {
+struct MergedChange {
     pull_request: u64,
     is_labelled: bool,
     was_within_limits: bool,
@@ -70,7 +70,7 @@ impl<'a> Steps<'a> {
                         .or_insert_with(|| KnownSizes::new(history, window, outcome.basis));
                     known.add(&merge.commit, outcome)
                 });
-                changes.push(Change {
+                changes.push(MergedChange {
                     pull_request: merge.number,
                     is_labelled: merge.is_labelled,
                     was_within_limits: merge
@@ -114,7 +114,8 @@ impl<'a> Steps<'a> {
         {
             return None;
         }
-        let needs_its_label = |change: &&Change| change.is_labelled && !change.was_within_limits;
+        let needs_its_label =
+            |change: &&MergedChange| change.is_labelled && !change.was_within_limits;
         let over_the_limits = self
             .steps
             .iter()
@@ -192,7 +193,7 @@ impl<'a> KnownSizes<'a> {
     }
 
     /// Notes the merge, and gives the growth that is its own.
-    fn add(&mut self, commit: &'a str, outcome: &Outcome) -> Growth {
+    fn add(&mut self, commit: &'a str, outcome: &RecordedResult) -> Growth {
         // Its baseline may have been older than its base. What is known of the base by now keeps
         // other people's growth out of its share.
         let before = outcome
@@ -214,7 +215,7 @@ impl<'a> KnownSizes<'a> {
     }
 }
 
-impl Change {
+impl MergedChange {
     fn is_cleared(&self) -> bool {
         self.is_labelled || self.was_within_limits
     }

@@ -19,7 +19,7 @@ fn history(entries: &[&str]) -> History {
                 Verdict::Pass
             },
             capture: index.to_string(),
-            ..Entry::of(&list, String::new(), String::new())
+            ..Entry::new(&list, String::new(), String::new())
         });
     }
     history
@@ -44,7 +44,7 @@ fn all_captures(history: &History) -> HashSet<String> {
 
 fn nearest(entries: &[&str], commits: &str, published_only: bool) -> Option<usize> {
     let history = history(entries);
-    Search::new(&history, &all_captures(&history), published_only, "main")
+    BaselineSearch::new(&history, &all_captures(&history), published_only, "main")
         .within(&window(commits))
         .map(|entry| entry.capture.parse().unwrap())
 }
@@ -76,7 +76,7 @@ fn a_pruned_capture_does_not_fit_and_compares_are_bounded() {
     let history = history(&entries.iter().map(String::as_str).collect::<Vec<_>>());
     let mut captures = all_captures(&history);
     captures.remove("49");
-    let search = Search::new(&history, &captures, true, "topic");
+    let search = BaselineSearch::new(&history, &captures, true, "topic");
     let asked: Vec<_> = search
         .beyond(&window("ba"))
         .into_iter()

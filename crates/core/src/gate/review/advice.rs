@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use crate::gate::{Review, Violation};
 use crate::list::capture::{Capture, within_tool};
 use crate::rules::cuts;
-use crate::rules::cuts::{Saving, SavingRule, Suggestion};
+use crate::rules::cuts::{CutRule, Saving, Suggestion};
 use crate::tokens::{Counted, Tokenizer};
 
 const SUGGESTIONS_SHOWN: usize = 10;
@@ -26,7 +26,7 @@ pub struct Advice {
 }
 
 impl Advice {
-    pub fn on(review: &Review) -> Self {
+    pub fn from_review(review: &Review) -> Self {
         let violations = &review.judgement.violations;
         let about_size = || {
             violations
@@ -58,7 +58,7 @@ impl Advice {
         }
         let has_failed = |tool: &str| is_whole_list_over || over_budget.contains(tool);
         let tools = review.observation.counted.capture.tools();
-        let is_wanted = |rule: &SavingRule, tool: &str| {
+        let is_wanted = |rule: &CutRule, tool: &str| {
             (has_failed(tool) || grown.contains(tool))
                 && !review.limits.ignore.covers(rule.about.id, Some(tool))
         };

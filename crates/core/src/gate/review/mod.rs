@@ -260,7 +260,7 @@ impl<'a> Review<'a> {
         if !self.removed_servers.is_empty() {
             growth.get_or_insert_default().harm.breaking_changes += self.removed_servers.len();
         }
-        let mut judgement = Judgement::of(std::slice::from_ref(&now), limits, growth, run_kind);
+        let mut judgement = Judgement::judge(std::slice::from_ref(&now), limits, growth, run_kind);
         // `growth` only counts these, and a report needs their names.
         if let Some(position) = judgement
             .violations
@@ -314,7 +314,7 @@ impl<'a> Review<'a> {
             self.warnings
                 .extend(limits.slack(name, &baseline.counted, counted));
         }
-        self.advice = advice::Advice::on(self);
+        self.advice = advice::Advice::from_review(self);
         advice::price_safe_edits(self);
         advice::price_all_safe_cuts(self);
     }
@@ -390,8 +390,8 @@ impl<'a> Review<'a> {
         if comparison.delta >= 0 {
             return None;
         }
-        let before = hygiene::of_capture(&baseline.counted.capture)?;
-        let after = hygiene::of_capture(&self.observation.counted.capture)?;
+        let before = hygiene::score_capture(&baseline.counted.capture)?;
+        let after = hygiene::score_capture(&self.observation.counted.capture)?;
         (before.score - after.score >= NOTABLE_FALL)
             .then_some(Warning::QualityFell { before, after })
     }

@@ -8,7 +8,7 @@ use serde_json::value::RawValue;
 
 use super::capture::Capture;
 use super::observation::{Delivery, Facts, Observation, ProbeSize, SideList};
-use super::resolved::{Package, Resolved};
+use super::resolved::{Package, PackageVersions};
 use super::warning::ListWarning;
 use crate::framing::Events;
 use crate::json::{Json, ParseError};
@@ -208,7 +208,7 @@ pub fn from_measurement(measurement: &mut Json) -> Result<Observation, SavedErro
         server_name: text("serverName"),
         server_version: text("serverVersion"),
         protocol_version: text("protocolVersion"),
-        resolved: Resolved {
+        resolved: PackageVersions {
             package: package("package"),
             sdk: package("sdk"),
         },
@@ -307,9 +307,9 @@ fn from_dump(
         }
         None => Counted::new(as_saved),
     };
-    notes.extend(Note::of_nulls(counted.capture.tools()));
-    notes.extend(Note::of_mcptools(counted.capture.tools()));
-    notes.extend(Note::of_missing_schemas(counted.capture.tools()));
+    notes.extend(Note::detect_nulls(counted.capture.tools()));
+    notes.extend(Note::detect_mcptools(counted.capture.tools()));
+    notes.extend(Note::detect_missing_schemas(counted.capture.tools()));
     facts.warnings = notes.into_iter().map(ListWarning::Saved).collect();
     Ok(Observation { counted, facts })
 }

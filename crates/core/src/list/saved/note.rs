@@ -28,7 +28,7 @@ pub enum Note {
 
 impl Note {
     /// Python's models write `null` for each field that is not set, where a server leaves it out.
-    pub fn of_nulls(tools: &[Json]) -> Option<Self> {
+    pub fn detect_nulls(tools: &[Json]) -> Option<Self> {
         let keys: Vec<_> = tools
             .iter()
             .flat_map(|tool| tool.entries().chain(tool.members("annotations")))
@@ -42,7 +42,7 @@ impl Note {
 
     /// f/mcptools writes each tool from a struct of its own: with these keys alone, in this order,
     /// and with `annotations` even where the server sent none.
-    pub fn of_mcptools(tools: &[Json]) -> Option<Self> {
+    pub fn detect_mcptools(tools: &[Json]) -> Option<Self> {
         let has_only = |value: &Json, known: &[&str]| {
             let keys: Vec<_> = value.entries().map(|(key, _)| key).collect();
             keys.is_sorted() && keys.iter().all(|key| known.contains(key))
@@ -61,7 +61,7 @@ impl Note {
 
     /// A catalog gives no schemas, or lists the parameters in a form of its own. One tool that lacks
     /// a schema among others that have one is a fault of the server, which the lint reports.
-    pub fn of_missing_schemas(tools: &[Json]) -> Option<Self> {
+    pub fn detect_missing_schemas(tools: &[Json]) -> Option<Self> {
         let lacking: Vec<_> = tools
             .iter()
             .filter(|tool| tool.given("inputSchema").is_none())

@@ -18,7 +18,7 @@ pub struct Cut {
 
 impl Cut {
     /// `None` if there are no edits.
-    pub fn of(scope: String, edits: Vec<Edit>) -> Option<Self> {
+    pub fn from_edits(scope: String, edits: Vec<Edit>) -> Option<Self> {
         let subject = match &edits[..] {
             [] => return None,
             [(only, _)] => only.clone(),

@@ -2,25 +2,25 @@
 
 use super::Suggestion;
 use crate::json::Json;
-use crate::tasks::{Effect, TaskReview};
+use crate::tasks::{EffectOnTasks, TaskReview};
 use crate::text::phrases::plural;
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum Evidence {
+pub enum CutEvidence {
     NoTasks,
     /// It leaves each tool's own description alone, and a search reads no other.
     NotSearched,
     Searched {
-        effect: Effect,
+        effect: EffectOnTasks,
         /// Among the tools whose description it changes.
         tools_without_task: usize,
         also_cuts_unsearched_text: bool,
     },
 }
 
-impl Evidence {
+impl CutEvidence {
     /// `None` if the cuts remove no words.
-    pub(super) fn of(
+    pub(super) fn gather(
         cuts: &[&Suggestion],
         tools: &[Json],
         tasks: Option<&TaskReview>,
@@ -50,7 +50,7 @@ impl Evidence {
     }
 }
 
-impl std::fmt::Display for Evidence {
+impl std::fmt::Display for CutEvidence {
     fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
         match self {
             Self::NoTasks => formatter.write_str("It is unchecked: without `tasks`, nothing shows whether a search still finds these tools."),

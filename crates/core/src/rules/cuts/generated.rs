@@ -44,7 +44,7 @@ pub fn nullable_optionals(tool: &Tool) -> Vec<Cut> {
             }
         }
     }
-    Vec::from_iter(Cut::of("/inputSchema".to_owned(), edits))
+    Vec::from_iter(Cut::from_edits("/inputSchema".to_owned(), edits))
 }
 
 fn optional_parameters<'a>(parent: &Node<'a>) -> Vec<&'a str> {

@@ -20,7 +20,7 @@ pub fn inline_icons(tool: &Tool) -> Vec<Cut> {
             edits.push((format!("/icons/{index}/src"), Some(ICON_URL.into())));
         }
     }
-    Vec::from_iter(Cut::of("/icons".to_owned(), edits))
+    Vec::from_iter(Cut::from_edits("/icons".to_owned(), edits))
 }
 
 pub fn restated_parameters(tool: &Tool) -> Vec<Cut> {

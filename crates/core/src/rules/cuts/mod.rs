@@ -15,7 +15,7 @@ use std::collections::HashSet;
 
 use cut::Cut;
 use repeats::Repeats;
-pub use rules::{RULES, SavingRule};
+pub use rules::{CutRule, RULES};
 pub use totals::{Saving, by_kind};
 pub use wording::Guidance;
 
@@ -59,7 +59,7 @@ impl<'a> Tool<'a> {
     fn new(json: &'a Json, tokenizer: Tokenizer) -> Self {
         Self {
             json,
-            schemas: Schema::of_tool(json),
+            schemas: Schema::walk_both(json),
             tokenizer,
             repeats: Repeats::default(),
         }
@@ -92,7 +92,7 @@ impl<'a> Tool<'a> {
     fn removals(&self, find: impl Fn(&Schema) -> Vec<String>) -> Vec<Cut> {
         let cut = |schema: &Schema| {
             let edits = find(schema).into_iter().map(|path| (path, None));
-            Cut::of(format!("/{}", schema.field), edits.collect())
+            Cut::from_edits(format!("/{}", schema.field), edits.collect())
         };
         self.schemas.iter().filter_map(cut).collect()
     }
@@ -114,7 +114,7 @@ fn examined(tools: &[Json], tokenizer: Tokenizer) -> Vec<Tool<'_>> {
 pub fn suggest(
     tools: &[Json],
     tokenizer: Tokenizer,
-    wanted: impl Fn(&SavingRule, &str) -> bool,
+    wanted: impl Fn(&CutRule, &str) -> bool,
 ) -> Vec<Suggestion> {
     let names: HashSet<_> = tools.iter().map(tool_name).collect();
     let mut suggestions = Vec::new();
@@ -173,7 +173,7 @@ pub fn suggest(
 /// The tool with every safe cut applied that is not ignored.
 pub fn slim(tool: &Json, ignore: &IgnoreList) -> Json {
     let is_wanted =
-        |rule: &&SavingRule| rule.safe && !ignore.covers(rule.about.id, Some(tool_name(tool)));
+        |rule: &&CutRule| rule.safe && !ignore.covers(rule.about.id, Some(tool_name(tool)));
     let mut slim = tool.clone();
     // One edit can make way for another, as when an unused definition was all that needed the
     // dialect.
@@ -201,7 +201,7 @@ pub fn edited(tools: &[Json], kinds: &[String], ignore: &IgnoreList) -> Vec<Json
         .iter()
         .filter(|rule| kinds.iter().any(|kind| kind == rule.about.id))
     {
-        let is_wanted = |other: &SavingRule, tool: &str| {
+        let is_wanted = |other: &CutRule, tool: &str| {
             other.about.id == rule.about.id && !ignore.covers(rule.about.id, Some(tool))
         };
         for suggestion in suggest(&tools, Tokenizer::O200k, is_wanted) {

@@ -3,7 +3,7 @@
 use super::{Cut, Tool, generated, judgement_calls, repeats, safe};
 use crate::rule_docs::{About, Part};
 
-pub struct SavingRule {
+pub struct CutRule {
     pub about: About,
     pub safe: bool,
 
@@ -12,8 +12,8 @@ pub struct SavingRule {
     pub(super) find: fn(&Tool) -> Vec<Cut>,
 }
 
-pub const RULES: &[SavingRule] = &[
-    SavingRule {
+pub const RULES: &[CutRule] = &[
+    CutRule {
         safe: true,
         is_made_by_sdks: false,
         find: safe::unused_definitions,
@@ -27,7 +27,7 @@ pub const RULES: &[SavingRule] = &[
             after: r#"{"type": "object", "properties": {"id": {"type": "string"}}}"#,
         },
     },
-    SavingRule {
+    CutRule {
         safe: true,
         is_made_by_sdks: true,
         find: safe::generated_titles,
@@ -41,7 +41,7 @@ pub const RULES: &[SavingRule] = &[
             after: r#"{"user_id": {"type": "string"}}"#,
         },
     },
-    SavingRule {
+    CutRule {
         safe: true,
         is_made_by_sdks: true,
         find: safe::redundant_keywords,
@@ -55,7 +55,7 @@ pub const RULES: &[SavingRule] = &[
             after: r#"{"type": "object", "properties": {"id": {"type": "string"}}}"#,
         },
     },
-    SavingRule {
+    CutRule {
         safe: true,
         is_made_by_sdks: false,
         find: safe::copied_descriptions,
@@ -69,7 +69,7 @@ pub const RULES: &[SavingRule] = &[
             after: r#"{"owner": {"anyOf": [{"type": "string"}, {"type": "null"}], "description": "Who owns it."}}"#,
         },
     },
-    SavingRule {
+    CutRule {
         safe: true,
         is_made_by_sdks: true,
         find: safe::needless_dialect,
@@ -83,7 +83,7 @@ pub const RULES: &[SavingRule] = &[
             after: r#"{"type": "object", "properties": {"id": {"type": "string"}}}"#,
         },
     },
-    SavingRule {
+    CutRule {
         safe: true,
         is_made_by_sdks: true,
         find: safe::docstring_indents,
@@ -97,7 +97,7 @@ pub const RULES: &[SavingRule] = &[
             after: r#"{"description": "Finds notes.\nThe newest come first."}"#,
         },
     },
-    SavingRule {
+    CutRule {
         safe: false,
         is_made_by_sdks: false,
         find: judgement_calls::inline_icons,
@@ -111,7 +111,7 @@ pub const RULES: &[SavingRule] = &[
             after: r#"{"icons": [{"src": "https://example.com/find.png"}]}"#,
         },
     },
-    SavingRule {
+    CutRule {
         safe: false,
         is_made_by_sdks: false,
         find: judgement_calls::restated_parameters,
@@ -125,7 +125,7 @@ pub const RULES: &[SavingRule] = &[
             after: r#"{"description": "Finds notes.", "inputSchema": {"type": "object", "properties": {"query": {"type": "string", "description": "The text to find."}}}}"#,
         },
     },
-    SavingRule {
+    CutRule {
         safe: false,
         is_made_by_sdks: false,
         find: judgement_calls::large_enums,
@@ -139,7 +139,7 @@ pub const RULES: &[SavingRule] = &[
             after: r#"{"zone": {"type": "string", "description": "From zone-1 to zone-61."}}"#,
         },
     },
-    SavingRule {
+    CutRule {
         safe: false,
         is_made_by_sdks: false,
         find: judgement_calls::long_descriptions,
@@ -153,7 +153,7 @@ pub const RULES: &[SavingRule] = &[
             after: r#"{"description": "Finds notes."}"#,
         },
     },
-    SavingRule {
+    CutRule {
         safe: false,
         is_made_by_sdks: false,
         find: repeats::duplicate_descriptions,
@@ -167,7 +167,7 @@ pub const RULES: &[SavingRule] = &[
             after: r#"[{"name": "find", "description": "Works on the notes of the user who is signed in. Notes in the bin are left out, and so are notes that other people have shared but that the user has not yet opened.", "inputSchema": {"type": "object", "properties": {}}}, {"name": "count", "description": "Counts the notes that find would return.", "inputSchema": {"type": "object", "properties": {}}}]"#,
         },
     },
-    SavingRule {
+    CutRule {
         safe: false,
         is_made_by_sdks: false,
         find: judgement_calls::deep_nesting,
@@ -181,7 +181,7 @@ pub const RULES: &[SavingRule] = &[
             after: r#"{"filter": «4 × {"type": "object", "properties": {"level№": »{"type": "object"}«4 × }}»}"#,
         },
     },
-    SavingRule {
+    CutRule {
         safe: false,
         is_made_by_sdks: false,
         find: repeats::repeated_parameters,
@@ -195,7 +195,7 @@ pub const RULES: &[SavingRule] = &[
             after: r#"[{"name": "first", "inputSchema": {"type": "object", "properties": {"owner": {"type": "string", "description": "The account that owns it. It is the first part of the address."}}}}«3 × , {"name": "tool_№", "inputSchema": {"type": "object", "properties": {"owner": {"type": "string", "description": "The account that owns it."}}}}»]"#,
         },
     },
-    SavingRule {
+    CutRule {
         safe: false,
         is_made_by_sdks: true,
         find: judgement_calls::output_descriptions,
@@ -209,7 +209,7 @@ pub const RULES: &[SavingRule] = &[
             after: r#"{"outputSchema": {"type": "object", "properties": {"id": {"type": "string"}}}}"#,
         },
     },
-    SavingRule {
+    CutRule {
         safe: false,
         is_made_by_sdks: true,
         find: generated::nullable_optionals,
@@ -223,7 +223,7 @@ pub const RULES: &[SavingRule] = &[
             after: r#"{"tag": {"type": "string"}}"#,
         },
     },
-    SavingRule {
+    CutRule {
         safe: false,
         is_made_by_sdks: true,
         find: generated::patterns,
@@ -237,7 +237,7 @@ pub const RULES: &[SavingRule] = &[
             after: r#"{"id": {"type": "string", "format": "uuid"}}"#,
         },
     },
-    SavingRule {
+    CutRule {
         safe: false,
         is_made_by_sdks: true,
         find: generated::bounds,
@@ -251,7 +251,7 @@ pub const RULES: &[SavingRule] = &[
             after: r#"{"page": {"type": "integer"}}"#,
         },
     },
-    SavingRule {
+    CutRule {
         safe: false,
         is_made_by_sdks: false,
         find: repeats::repeated_subschemas,

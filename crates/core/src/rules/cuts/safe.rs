@@ -46,7 +46,7 @@ pub fn targets(schema: &Schema) -> Option<HashSet<String>> {
     }
     let mut found = Vec::new();
     schema::references(schema.root, &mut found);
-    found.into_iter().map(pointer::of_reference).collect()
+    found.into_iter().map(pointer::from_reference).collect()
 }
 
 pub fn unused_definitions(tool: &Tool) -> Vec<Cut> {

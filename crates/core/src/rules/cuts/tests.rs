@@ -317,7 +317,7 @@ let after = jsonschema::validator_for(&after).unwrap();
         let without_copies = [slim(&before[0])];
         for client in Client::iter() {
             let kept = |tools| {
-                let listing = Listing::of_tools("s", tools);
+                let listing = Listing::from_tools("s", tools);
                 let view = client.view(&listing);
                 let descriptions: usize = view.sent_tools().iter().map(|tool| tool.schema.canonical().matches("Kept").count()).sum();
                 (view.sent_tools().len(), descriptions, view.problems.iter().any(|problem| problem.effect.is_grave()))

@@ -5,10 +5,10 @@ use std::collections::BTreeMap;
 use indexmap::IndexMap;
 
 use super::Suggestion;
-use super::evidence::Evidence;
+use super::evidence::CutEvidence;
 use crate::clients::{Basis, Meter};
 use crate::json::{Json, canonical_array};
-use crate::tasks::{Effect, TaskReview};
+use crate::tasks::{EffectOnTasks, TaskReview};
 use crate::tokens::Tokenizer;
 
 #[derive(Clone, Debug)]
@@ -21,13 +21,13 @@ pub struct Saving {
     /// In each view that was asked for, in that order.
     pub saved_tokens: Vec<(Basis, i64)>,
     /// `None` if it removes no words.
-    pub evidence: Option<Evidence>,
+    pub evidence: Option<CutEvidence>,
 }
 
 impl Saving {
-    pub fn effect(&self) -> Option<&Effect> {
+    pub fn effect(&self) -> Option<&EffectOnTasks> {
         match &self.evidence {
-            Some(Evidence::Searched { effect, .. }) => Some(effect),
+            Some(CutEvidence::Searched { effect, .. }) => Some(effect),
             _ => None,
         }
     }
@@ -70,7 +70,7 @@ pub fn by_kind(
             advice: cuts[0].message.clone(),
             tools: by_tool.into_keys().map(str::to_owned).collect(),
             saved_tokens: views.iter().map(saved).collect(),
-            evidence: Evidence::of(cuts, tools, tasks),
+            evidence: CutEvidence::gather(cuts, tools, tasks),
         });
     }
     savings.retain(|saving| saving.saved_tokens[0].1 > 0);

@@ -36,7 +36,7 @@ pub fn all() -> Vec<Explanation> {
         .collect()
 }
 
-fn cut(rule: &cuts::SavingRule) -> Explanation {
+fn cut(rule: &cuts::CutRule) -> Explanation {
     let note = if rule.safe {
         "This cut is safe, and `profile --slim FILE` applies it.".to_owned()
     } else {
@@ -52,7 +52,7 @@ fn cut(rule: &cuts::SavingRule) -> Explanation {
     }
 }
 
-fn lint_rule(rule: &rules::lint::Rule) -> Explanation {
+fn lint_rule(rule: &rules::lint::LintRule) -> Explanation {
     Explanation {
         family: Family::Lint,
         about: rule.about,

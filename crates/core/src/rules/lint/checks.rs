@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use itertools::Itertools;
 
-use super::{Hit, Tool};
+use super::{LintHit, Tool};
 use crate::clients::cut_point;
 use crate::json::schema::{Node, TYPES};
 use crate::json::{Json, schema};
@@ -23,7 +23,7 @@ const HEADER: &str = "x-mcp-header";
 const DEEPEST: usize = 50;
 const CLIENT_NAME_LIMIT: usize = 60;
 
-fn hit(fires: bool, path: &str, message: &str) -> Vec<Hit> {
+fn hit(fires: bool, path: &str, message: &str) -> Vec<LintHit> {
     if fires {
         vec![(path.to_owned(), message.to_owned())]
     } else {
@@ -40,7 +40,7 @@ fn first_repeat(values: &[Json]) -> Option<&Json> {
 }
 
 impl Tool<'_> {
-    fn name_hit(&self, problem: impl Fn(&str) -> Option<String>) -> Vec<Hit> {
+    fn name_hit(&self, problem: impl Fn(&str) -> Option<String>) -> Vec<LintHit> {
         let message = self.json.text("name").and_then(problem);
         Vec::from_iter(message.map(|message| ("/name".to_owned(), message)))
     }
@@ -50,7 +50,7 @@ impl Tool<'_> {
         &self,
         keyword: &str,
         mut problem: impl FnMut(&Schema, &Node, &Json) -> Option<String>,
-    ) -> Vec<Hit> {
+    ) -> Vec<LintHit> {
         let mut hits = Vec::new();
         for schema in &self.schemas {
             for node in &schema.nodes {
@@ -64,7 +64,7 @@ impl Tool<'_> {
         hits
     }
 
-    fn root_type_hit(&self, field: &str) -> Vec<Hit> {
+    fn root_type_hit(&self, field: &str) -> Vec<LintHit> {
         let is_wrong =
             |root: &Json| root.as_object().is_some() && root.text("type") != Some("object");
         let fires = self.json.get(field).is_some_and(is_wrong);
@@ -73,17 +73,17 @@ impl Tool<'_> {
     }
 }
 
-pub fn tool_not_object(tool: &Tool) -> Vec<Hit> {
+pub fn tool_not_object(tool: &Tool) -> Vec<LintHit> {
     let is_object = tool.json.as_object().is_some();
     hit(!is_object, "", "The entry is not an object.")
 }
 
-pub fn tool_name_missing(tool: &Tool) -> Vec<Hit> {
+pub fn tool_name_missing(tool: &Tool) -> Vec<LintHit> {
     let has_name = tool.json.text("name").is_some();
     hit(!has_name, "/name", "The tool has no name.")
 }
 
-pub fn tool_name_length(tool: &Tool) -> Vec<Hit> {
+pub fn tool_name_length(tool: &Tool) -> Vec<LintHit> {
     tool.name_hit(|name| {
         let length = name.chars().count();
         if (1..=128).contains(&length) {
@@ -93,7 +93,7 @@ pub fn tool_name_length(tool: &Tool) -> Vec<Hit> {
     })
 }
 
-pub fn tool_name_chars(tool: &Tool) -> Vec<Hit> {
+pub fn tool_name_chars(tool: &Tool) -> Vec<LintHit> {
     let is_foreign = |c: &char| !(c.is_ascii_alphanumeric() || "_.-".contains(*c));
     tool.name_hit(|name| {
         name.chars()
@@ -102,38 +102,38 @@ pub fn tool_name_chars(tool: &Tool) -> Vec<Hit> {
     })
 }
 
-pub fn tool_name_duplicate(tool: &Tool) -> Vec<Hit> {
+pub fn tool_name_duplicate(tool: &Tool) -> Vec<LintHit> {
     let message = "An earlier tool has the same name.";
     hit(tool.repeats_a_name, "/name", message)
 }
 
-pub fn description_missing(tool: &Tool) -> Vec<Hit> {
+pub fn description_missing(tool: &Tool) -> Vec<LintHit> {
     let is_blank = description(tool.json).trim().is_empty();
     hit(is_blank, "/description", "The tool has no description.")
 }
 
-pub fn input_schema_missing(tool: &Tool) -> Vec<Hit> {
+pub fn input_schema_missing(tool: &Tool) -> Vec<LintHit> {
     let is_object = matches!(tool.json.get("inputSchema"), Some(Json::Object(_)));
     let message = "`inputSchema` is not an object.";
     hit(!is_object, "/inputSchema", message)
 }
 
-pub fn input_schema_root_type(tool: &Tool) -> Vec<Hit> {
+pub fn input_schema_root_type(tool: &Tool) -> Vec<LintHit> {
     tool.root_type_hit("inputSchema")
 }
 
-pub fn output_schema_root_type(tool: &Tool) -> Vec<Hit> {
+pub fn output_schema_root_type(tool: &Tool) -> Vec<LintHit> {
     tool.root_type_hit("outputSchema")
 }
 
-pub fn schema_dialect(tool: &Tool) -> Vec<Hit> {
+pub fn schema_dialect(tool: &Tool) -> Vec<LintHit> {
     let is_other = |dialect: &Json| !dialect.as_str().is_some_and(schema::is_2020_12);
     tool.keyword_hits("$schema", |_, _, dialect| {
         is_other(dialect).then(|| format!("The dialect is {}.", shown(dialect)))
     })
 }
 
-pub fn schema_type_invalid(tool: &Tool) -> Vec<Hit> {
+pub fn schema_type_invalid(tool: &Tool) -> Vec<LintHit> {
     let is_name = |value: &Json| value.as_str().is_some_and(|name| TYPES.contains(&name));
     let is_list = |names: &[Json]| {
         !names.is_empty() && names.iter().all(is_name) && first_repeat(names).is_none()
@@ -144,7 +144,7 @@ pub fn schema_type_invalid(tool: &Tool) -> Vec<Hit> {
     })
 }
 
-pub fn type_list(tool: &Tool) -> Vec<Hit> {
+pub fn type_list(tool: &Tool) -> Vec<LintHit> {
     let mut hits = tool.keyword_hits("type", |_, _, kind| {
         kind.as_array()?;
         Some(format!("`type` is the list {}.", shown(kind)))
@@ -153,21 +153,21 @@ pub fn type_list(tool: &Tool) -> Vec<Hit> {
     hits
 }
 
-pub fn schema_enum_empty(tool: &Tool) -> Vec<Hit> {
+pub fn schema_enum_empty(tool: &Tool) -> Vec<LintHit> {
     tool.keyword_hits("enum", |_, _, values| {
         let is_empty = values.as_array().is_none_or(<[_]>::is_empty);
         is_empty.then(|| "`enum` lists no values.".to_owned())
     })
 }
 
-pub fn schema_enum_duplicate(tool: &Tool) -> Vec<Hit> {
+pub fn schema_enum_duplicate(tool: &Tool) -> Vec<LintHit> {
     tool.keyword_hits("enum", |_, _, values| {
         let repeat = first_repeat(values.as_array()?)?;
         Some(format!("`enum` repeats {}.", shown(repeat)))
     })
 }
 
-pub fn schema_required_invalid(tool: &Tool) -> Vec<Hit> {
+pub fn schema_required_invalid(tool: &Tool) -> Vec<LintHit> {
     let is_valid = |names: &[Json]| {
         names.iter().all(|name| name.as_str().is_some()) && first_repeat(names).is_none()
     };
@@ -177,7 +177,7 @@ pub fn schema_required_invalid(tool: &Tool) -> Vec<Hit> {
     })
 }
 
-pub fn schema_array_items_missing(tool: &Tool) -> Vec<Hit> {
+pub fn schema_array_items_missing(tool: &Tool) -> Vec<LintHit> {
     let lacks_items = |array: &Json| {
         array.get("items").or(array.get("prefixItems")).is_none()
             && schema::types(array).contains(&"array")
@@ -190,7 +190,7 @@ pub fn schema_array_items_missing(tool: &Tool) -> Vec<Hit> {
         .collect()
 }
 
-pub fn schema_ref_unresolved(tool: &Tool) -> Vec<Hit> {
+pub fn schema_ref_unresolved(tool: &Tool) -> Vec<LintHit> {
     tool.keyword_hits("$ref", |within, _, reference| {
         let target = reference
             .as_str()
@@ -201,7 +201,7 @@ pub fn schema_ref_unresolved(tool: &Tool) -> Vec<Hit> {
     })
 }
 
-pub fn schema_too_deep(tool: &Tool) -> Vec<Hit> {
+pub fn schema_too_deep(tool: &Tool) -> Vec<LintHit> {
     let mut nodes = tool.schemas.iter().flat_map(|schema| &schema.nodes);
     if nodes.any(|node| node.is_too_far) {
         let message = "The names on the way to one of its schemas are over 1,024 bytes long, so that part was not checked.";
@@ -212,7 +212,7 @@ pub fn schema_too_deep(tool: &Tool) -> Vec<Hit> {
     hit(depth > DEEPEST, "", &message)
 }
 
-pub fn annotations_invalid(tool: &Tool) -> Vec<Hit> {
+pub fn annotations_invalid(tool: &Tool) -> Vec<LintHit> {
     let Some(annotations) = tool.json.get("annotations") else {
         return Vec::new();
     };
@@ -233,7 +233,7 @@ pub fn annotations_invalid(tool: &Tool) -> Vec<Hit> {
     hits
 }
 
-pub fn x_mcp_header_invalid(tool: &Tool) -> Vec<Hit> {
+pub fn x_mcp_header_invalid(tool: &Tool) -> Vec<LintHit> {
     let is_allowed = |c: char| c.is_ascii_alphanumeric() || "!#$%&'*+-.^_`|~".contains(c);
     let is_token = |name: &str| !name.is_empty() && name.chars().all(is_allowed);
     let is_primitive = |kind: &&str| ["string", "integer", "boolean"].contains(kind);
@@ -254,14 +254,14 @@ pub fn x_mcp_header_invalid(tool: &Tool) -> Vec<Hit> {
     })
 }
 
-pub fn x_mcp_header_union_type(tool: &Tool) -> Vec<Hit> {
+pub fn x_mcp_header_union_type(tool: &Tool) -> Vec<LintHit> {
     tool.keyword_hits(HEADER, |_, node, _| {
         let is_list = node.schema.get("type")?.as_array().is_some();
         is_list.then(|| "The parameter's `type` is a list.".to_owned())
     })
 }
 
-pub fn x_mcp_header_duplicate(tool: &Tool) -> Vec<Hit> {
+pub fn x_mcp_header_duplicate(tool: &Tool) -> Vec<LintHit> {
     let mut seen = HashSet::new();
     tool.keyword_hits(HEADER, |within, _, name| {
         let is_new = seen.insert((within.field, name.as_str()?.to_lowercase()));
@@ -269,12 +269,12 @@ pub fn x_mcp_header_duplicate(tool: &Tool) -> Vec<Hit> {
     })
 }
 
-pub fn client_text_cut(tool: &Tool) -> Vec<Hit> {
+pub fn client_text_cut(tool: &Tool) -> Vec<LintHit> {
     let message = cut_point(description(tool.json));
     Vec::from_iter(message.map(|message| ("/description".to_owned(), message)))
 }
 
-pub fn client_name_length(tool: &Tool) -> Vec<Hit> {
+pub fn client_name_length(tool: &Tool) -> Vec<LintHit> {
     tool.name_hit(|name| {
         let length = tool.server.chars().count() + name.chars().count();
         (length >= CLIENT_NAME_LIMIT).then(|| format!("With the server's name it has {length} characters; Cursor may drop a tool from {CLIENT_NAME_LIMIT}."))

@@ -67,13 +67,13 @@ impl From<&Suggestion> for Finding {
     }
 }
 
-pub struct Rule {
+pub struct LintRule {
     pub about: About,
     pub level: Level,
 
     /// A heading of the specification, or a client's bug report.
     pub source: &'static str,
-    check: fn(&Tool) -> Vec<Hit>,
+    check: fn(&Tool) -> Vec<LintHit>,
 }
 
 /// What a rule looks at.
@@ -86,11 +86,11 @@ struct Tool<'a> {
 }
 
 /// A pointer within the tool, and what is wrong there.
-type Hit = (String, String);
+type LintHit = (String, String);
 
 /// The gravest first.
 pub fn check(server: &str, capture: &Capture) -> Vec<Finding> {
-    let finding = |rule: &Rule, tool: Option<&str>, path, message| Finding {
+    let finding = |rule: &LintRule, tool: Option<&str>, path, message| Finding {
         rule_id: rule.about.id.to_owned(),
         severity: rule.level,
         tool: tool.map(str::to_owned),
@@ -106,7 +106,7 @@ pub fn check(server: &str, capture: &Capture) -> Vec<Finding> {
         names.extend(json.text("name"));
         let tool = Tool {
             json,
-            schemas: Schema::of_tool(json),
+            schemas: Schema::walk_both(json),
             repeats_a_name,
             server,
         };

@@ -1,6 +1,6 @@
 //! The lint rules, each with its check, its fix and its explanation.
 
-use super::{Level, Rule, checks};
+use super::{Level, LintRule, checks};
 use crate::rule_docs::{About, Part};
 
 const TOOL: &str = "MCP specification, server/tools: Tool";
@@ -13,7 +13,7 @@ const REFERENCES: &str = "MCP specification, basic: $ref Resolution";
 const DEPTH: &str = "MCP specification, basic: Composition-Keyword Resource Use";
 
 /// It also applies to the server's instructions.
-pub(super) const TEXT_CUT: Rule = Rule {
+pub(super) const TEXT_CUT: LintRule = LintRule {
     level: Level::Warning,
     source: "Claude Code 2.1.358, as captured",
     check: checks::client_text_cut,
@@ -28,8 +28,8 @@ pub(super) const TEXT_CUT: Rule = Rule {
     },
 };
 
-pub const RULES: &[Rule] = &[
-    Rule {
+pub const RULES: &[LintRule] = &[
+    LintRule {
         level: Level::Error,
         source: TOOL,
         check: checks::tool_not_object,
@@ -43,7 +43,7 @@ pub const RULES: &[Rule] = &[
             after: r#"[{"name": "find", "inputSchema": {"type": "object", "properties": {}}}]"#,
         },
     },
-    Rule {
+    LintRule {
         level: Level::Error,
         source: TOOL,
         check: checks::tool_name_missing,
@@ -57,7 +57,7 @@ pub const RULES: &[Rule] = &[
             after: r#"{"name": "find"}"#,
         },
     },
-    Rule {
+    LintRule {
         level: Level::Warning,
         source: NAMES,
         check: checks::tool_name_length,
@@ -71,7 +71,7 @@ pub const RULES: &[Rule] = &[
             after: r#"{"name": "find_notes"}"#,
         },
     },
-    Rule {
+    LintRule {
         level: Level::Warning,
         source: NAMES,
         check: checks::tool_name_chars,
@@ -85,7 +85,7 @@ pub const RULES: &[Rule] = &[
             after: r#"{"name": "find_notes"}"#,
         },
     },
-    Rule {
+    LintRule {
         level: Level::Warning,
         source: NAMES,
         check: checks::tool_name_duplicate,
@@ -99,7 +99,7 @@ pub const RULES: &[Rule] = &[
             after: r#"[{"name": "find", "inputSchema": {"type": "object", "properties": {}}}, {"name": "find_user", "inputSchema": {"type": "object", "properties": {}}}]"#,
         },
     },
-    Rule {
+    LintRule {
         level: Level::Info,
         source: TOOL,
         check: checks::description_missing,
@@ -113,7 +113,7 @@ pub const RULES: &[Rule] = &[
             after: r#"{"description": "Finds notes by their text. Use it when you have no id."}"#,
         },
     },
-    Rule {
+    LintRule {
         level: Level::Error,
         source: TOOL,
         check: checks::input_schema_missing,
@@ -127,7 +127,7 @@ pub const RULES: &[Rule] = &[
             after: r#"[{"name": "find", "inputSchema": {"type": "object", "properties": {}}}]"#,
         },
     },
-    Rule {
+    LintRule {
         level: Level::Error,
         source: TOOL,
         check: checks::input_schema_root_type,
@@ -141,7 +141,7 @@ pub const RULES: &[Rule] = &[
             after: r#"{"type": "object", "properties": {"id": {"type": "string"}}}"#,
         },
     },
-    Rule {
+    LintRule {
         level: Level::Warning,
         source: OUTPUT,
         check: checks::output_schema_root_type,
@@ -155,7 +155,7 @@ pub const RULES: &[Rule] = &[
             after: r#"{"outputSchema": {"type": "object", "properties": {"id": {"type": "string"}}}}"#,
         },
     },
-    Rule {
+    LintRule {
         level: Level::Info,
         source: DIALECT,
         check: checks::schema_dialect,
@@ -169,7 +169,7 @@ pub const RULES: &[Rule] = &[
             after: r#"{"type": "object", "properties": {"id": {"type": "string"}}}"#,
         },
     },
-    Rule {
+    LintRule {
         level: Level::Error,
         source: VALID,
         check: checks::schema_type_invalid,
@@ -183,7 +183,7 @@ pub const RULES: &[Rule] = &[
             after: r#"{"limit": {"type": "integer"}}"#,
         },
     },
-    Rule {
+    LintRule {
         level: Level::Warning,
         source: VALID,
         check: checks::schema_enum_empty,
@@ -197,7 +197,7 @@ pub const RULES: &[Rule] = &[
             after: r#"{"state": {"type": "string", "enum": ["open", "closed"]}}"#,
         },
     },
-    Rule {
+    LintRule {
         level: Level::Warning,
         source: VALID,
         check: checks::schema_enum_duplicate,
@@ -211,7 +211,7 @@ pub const RULES: &[Rule] = &[
             after: r#"{"state": {"enum": ["open", "closed"]}}"#,
         },
     },
-    Rule {
+    LintRule {
         level: Level::Error,
         source: VALID,
         check: checks::schema_required_invalid,
@@ -225,7 +225,7 @@ pub const RULES: &[Rule] = &[
             after: r#"{"type": "object", "properties": {"id": {"type": "string"}}, "required": ["id"]}"#,
         },
     },
-    Rule {
+    LintRule {
         level: Level::Info,
         source: VALID,
         check: checks::schema_array_items_missing,
@@ -239,7 +239,7 @@ pub const RULES: &[Rule] = &[
             after: r#"{"tags": {"type": "array", "items": {"type": "string"}}}"#,
         },
     },
-    Rule {
+    LintRule {
         level: Level::Error,
         source: REFERENCES,
         check: checks::schema_ref_unresolved,
@@ -253,7 +253,7 @@ pub const RULES: &[Rule] = &[
             after: r#"{"owner": {"type": "string"}}"#,
         },
     },
-    Rule {
+    LintRule {
         level: Level::Warning,
         source: DEPTH,
         check: checks::schema_too_deep,
@@ -267,7 +267,7 @@ pub const RULES: &[Rule] = &[
             after: r#"{"path": {"type": "array", "items": {"type": "string"}}}"#,
         },
     },
-    Rule {
+    LintRule {
         level: Level::Warning,
         source: TOOL,
         check: checks::annotations_invalid,
@@ -281,7 +281,7 @@ pub const RULES: &[Rule] = &[
             after: r#"{"annotations": {"readOnlyHint": true}}"#,
         },
     },
-    Rule {
+    LintRule {
         level: Level::Error,
         source: HEADER,
         check: checks::x_mcp_header_invalid,
@@ -295,7 +295,7 @@ pub const RULES: &[Rule] = &[
             after: r#"{"region": {"type": "string", "x-mcp-header": "Region"}}"#,
         },
     },
-    Rule {
+    LintRule {
         level: Level::Info,
         source: HEADER,
         check: checks::x_mcp_header_union_type,
@@ -309,7 +309,7 @@ pub const RULES: &[Rule] = &[
             after: r#"{"region": {"type": "string", "x-mcp-header": "Region"}}"#,
         },
     },
-    Rule {
+    LintRule {
         level: Level::Error,
         source: HEADER,
         check: checks::x_mcp_header_duplicate,
@@ -324,7 +324,7 @@ pub const RULES: &[Rule] = &[
         },
     },
     TEXT_CUT,
-    Rule {
+    LintRule {
         level: Level::Info,
         source: "Cursor: PostHog/posthog pull request 51483",
         check: checks::client_name_length,
@@ -338,7 +338,7 @@ pub const RULES: &[Rule] = &[
             after: r#"{"name": "find_notes"}"#,
         },
     },
-    Rule {
+    LintRule {
         level: Level::Info,
         source: "cursor/cursor issue 3778, and zed-industries/zed issue 44875",
         check: checks::type_list,
