@@ -191,7 +191,7 @@ fn two_servers() {
 
 #[test]
 fn a_stack_that_grew() {
-    let project = crate::stack::project_with_a_grown_stack();
+    let project = crate::stack::totals::project_with_a_grown_stack();
     let number = project.open("grow", "main");
     assert_snapshot!(comment_on(&project, number, 1));
 }

@@ -2,7 +2,9 @@
 
 use insta::assert_snapshot;
 
-use crate::layouts::{CONFIG, OPENS_A_TRANSPORT, SERVER_PACKAGE, WORKFLOW, repository, serving};
+use crate::init::layouts::{
+    CONFIG, OPENS_A_TRANSPORT, SERVER_PACKAGE, WORKFLOW, repository, serving,
+};
 use crate::support::Folder;
 
 /// Of the workflow only the steps are shown, since the rest is the same for every project.

@@ -1,5 +1,5 @@
 // Does what visitors come to the site for, at each of the given addresses, and fails on a wrong result.
-// `crowded_results` in tests/it/site.rs makes the servers that it expects.
+// `crowded_results` in tests/it/board/site.rs makes the servers that it expects.
 import assert from "node:assert/strict";
 import { launchChromium } from "./chromium.js";
 

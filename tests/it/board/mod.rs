@@ -1,0 +1,4 @@
+//! `sweep` and `site`.
+
+pub mod site;
+pub mod sweep;

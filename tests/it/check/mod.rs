@@ -1,0 +1,10 @@
+//! `check`: the gate in a terminal.
+
+pub mod against;
+pub mod against_with_installers;
+pub mod breaking;
+pub mod budgets;
+pub mod client_problems;
+pub mod launches;
+pub mod source_lines;
+pub mod tasks;

@@ -1,0 +1,4 @@
+//! The manual's commands and examples.
+
+pub mod manual;
+pub mod trimming;

@@ -1,0 +1,4 @@
+//! `profile`.
+
+pub mod calls;
+pub mod reports;

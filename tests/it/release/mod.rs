@@ -1,0 +1,4 @@
+//! Packaging, installing and releasing.
+
+pub mod installs;
+pub mod script;

@@ -1,0 +1,5 @@
+//! `stack`.
+
+pub mod client_configs;
+pub mod same_verdict_as_check;
+pub mod totals;
