@@ -1,5 +1,10 @@
 //! Writes the `o200k_base` vocabulary in a form that needs no loading. Building tiktoken's own
 //! tables would take longer than all else in a run, and slow down the server's start.
+#![allow(
+    clippy::disallowed_methods,
+    clippy::disallowed_types,
+    reason = "this runs only in the build"
+)]
 
 use std::error::Error;
 use std::path::PathBuf;

@@ -1,6 +1,7 @@
 //! Tests of the program as a whole that need its own types.
 
 mod generated_files;
+mod layers;
 mod released_interface;
 
 use proptest::test_runner::{Config, RngSeed};
