@@ -16,11 +16,16 @@ targets=("${@:2}")
 checks=(-C llvm-args=-sanitizer-coverage-level=3 -C llvm-args=-sanitizer-coverage-trace-compares -C debug-assertions)
 [[ ${targets[*]} != schemas ]] || checks=(-C llvm-args=-sanitizer-coverage-level=1)
 # Only our own code is instrumented, which leaves the search to it and keeps the build short.
-cargo rustc --release --features fuzz -- --cfg fuzzing --cap-lints allow \
-  -C strip=none -C passes=sancov-module \
-  -C llvm-args=-sanitizer-coverage-inline-8bit-counters \
-  -C llvm-args=-sanitizer-coverage-pc-table "${checks[@]}"
 mkdir -p target/fuzz
+wrapper=$PWD/target/fuzz/rustc-${#checks[@]}
+cat > "$wrapper" << EOF
+#!/bin/sh
+[ "\${CARGO_CRATE_NAME:-build_script_build}" != build_script_build ] || exec "\$@"
+exec "\$@" --cfg fuzzing --cap-lints allow -C strip=none -C passes=sancov-module \\
+  -C llvm-args=-sanitizer-coverage-inline-8bit-counters -C llvm-args=-sanitizer-coverage-pc-table ${checks[*]}
+EOF
+chmod +x "$wrapper"
+RUSTC_WORKSPACE_WRAPPER=$wrapper cargo build --release --features fuzz
 cp target/release/mcp-cost target/fuzz/
 
 jobs=()

@@ -18,7 +18,8 @@ from typing import Any, NamedTuple
 from packaging.version import Version
 
 ROOT = Path(__file__).resolve().parent.parent
-CRATE = tomllib.loads((ROOT / "Cargo.toml").read_text())["package"]
+MANIFEST = tomllib.loads((ROOT / "Cargo.toml").read_text())
+CRATE = MANIFEST["package"] | MANIFEST["workspace"]["package"]
 HOME = CRATE["repository"]
 ABOUT = f"# mcp-cost\n\n{CRATE['description']}. The manual is at {HOME}.\n"
 
