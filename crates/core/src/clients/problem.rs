@@ -3,7 +3,6 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Client, ClientRule};
-use crate::list::capture::within_tool;
 
 /// From the gravest to the mildest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -66,16 +65,6 @@ impl Problem {
     /// Whose evidence and version hold for this problem of `client`.
     pub fn known_from(&self, client: Client) -> Client {
         self.provider.unwrap_or(client)
-    }
-
-    /// The same for the same problem in another list, wherever its tool stands there.
-    pub fn identity(&self) -> (ClientRule, Effect, Option<&str>, &str) {
-        (
-            self.rule,
-            self.effect,
-            self.tool.as_deref(),
-            within_tool(&self.path),
-        )
     }
 }
 

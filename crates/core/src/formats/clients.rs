@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::clients::{self, Assessment, Client, ClientSet, Effect, Evidence};
-use crate::gate::ClientChange;
+use crate::gate::{ClientChange, Novelty};
 use crate::secrets::Verbatim;
 use crate::source_lines::Location;
 
@@ -93,8 +93,8 @@ impl ClientReport {
         report.baseline_loaded_tokens = change.baseline_figures.map(|figures| figures.loaded);
         report.mended = published(report.id, &change.mended);
         for (index, problem) in report.problems.iter_mut().enumerate() {
-            problem.is_new = Some(change.is_new[index]);
-            problem.is_worse = change.is_new[index] && change.was_known[index];
+            problem.is_new = Some(change.novelty[index] != Novelty::Known);
+            problem.is_worse = change.novelty[index] == Novelty::Worse;
             problem.is_exempt = problem.effect.is_grave()
                 && !clients.can_fail_on(&change.assessment.problems[index]);
         }

@@ -3,6 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use super::Baseline;
+use super::novelty::{EarlierFindings, Novelty};
 use crate::clients::{
     Assessment, ClientRule, ClientSet, Effect, Evidence, Figures, Listing, Problem,
 };
@@ -23,10 +24,8 @@ pub struct ClientChange {
     /// Without the problems that are silenced.
     pub assessment: Assessment,
     pub baseline_figures: Option<Figures>,
-    /// For each problem: the baseline does not have it, or has less of it.
-    pub is_new: Vec<bool>,
-    /// For each problem: the baseline has it too.
-    pub was_known: Vec<bool>,
+    /// One for each problem.
+    pub novelty: Vec<Novelty>,
     /// The problems that only the baseline has, although their tools are still there.
     pub mended: Vec<Problem>,
 }
@@ -62,22 +61,16 @@ impl ClientReview {
     pub fn new_losses(&self, ignore: &IgnoreList) -> usize {
         let mut flaws = HashSet::new();
         for (now, before) in self.now.iter().zip(&self.before) {
-            let earlier = before.problems.iter();
             // A client that could not use the server had nothing to lose.
-            if earlier
-                .clone()
-                .any(|problem| problem.effect == Effect::ServerLost)
-            {
+            if loses_the_server(before) {
                 continue;
             }
-            let extents: HashMap<_, _> = earlier
-                .map(|problem| (problem.identity(), problem.extent))
-                .collect();
+            let earlier = EarlierFindings::new(&before.problems, &HashMap::new());
             for problem in &now.problems {
                 let evidence = problem.known_from(now.client).description().evidence;
                 if problem.effect.is_grave()
                     && evidence == Evidence::Captured
-                    && extents.get(&problem.identity()) < Some(&problem.extent)
+                    && !earlier.cover(problem)
                     && !ignore.covers_problem(problem)
                 {
                     flaws.insert((problem.rule, &problem.path));
@@ -92,25 +85,21 @@ impl ClientReview {
         let mut changes = Vec::new();
         for (index, assessment) in ignore.applied_to(self.now.clone()).into_iter().enumerate() {
             let before = self.before.get(index);
-            let earlier_problems = before.into_iter().flat_map(|before| &before.problems);
-            let extents: HashMap<_, _> = earlier_problems
-                .map(|problem| (problem.identity(), problem.extent))
-                .collect();
+            let earlier_problems = before.map_or(&[][..], |before| &before.problems);
+            let earlier = EarlierFindings::new(earlier_problems, &HashMap::new());
             // A server that has always had such names would hear of it again with every new tool.
-            let has_lived_with = |rule| {
-                before
-                    .is_none_or(|before| before.problems.iter().any(|problem| problem.rule == rule))
-            };
-            let is_new = assessment.problems.iter().map(|problem| {
-                if problem.effect == Effect::Renamed
+            let has_lived_with = |problem: &Problem| {
+                problem.effect == Effect::Renamed
                     && problem.rule == ClientRule::NameCharacters
-                    && has_lived_with(problem.rule)
-                {
-                    return false;
+                    && (before.is_none()
+                        || earlier_problems.iter().any(|old| old.rule == problem.rule))
+            };
+            let novelty = assessment.problems.iter().map(|problem| {
+                if has_lived_with(problem) {
+                    Novelty::Known
+                } else {
+                    earlier.compare(problem)
                 }
-                extents
-                    .get(&problem.identity())
-                    .is_none_or(|extent| problem.extent > *extent)
             });
             let remaining: HashSet<_> = self.now[index]
                 .problems
@@ -118,10 +107,7 @@ impl ClientReview {
                 .map(|problem| (problem.rule, &problem.tool))
                 .collect();
             // While a client loses the whole server, its other problems are not looked for.
-            let is_lost = self.now[index]
-                .problems
-                .iter()
-                .any(|problem| problem.effect == Effect::ServerLost);
+            let is_lost = loses_the_server(&self.now[index]);
             let is_mended = |problem: &&Problem| {
                 !remaining.contains(&(problem.rule, &problem.tool))
                     && problem
@@ -132,22 +118,17 @@ impl ClientReview {
                     && !is_lost
             };
             changes.push(ClientChange {
-                is_new: is_new.collect(),
-                was_known: assessment
-                    .problems
-                    .iter()
-                    .map(|problem| extents.contains_key(&problem.identity()))
-                    .collect(),
-                mended: before
-                    .into_iter()
-                    .flat_map(|before| &before.problems)
-                    .filter(is_mended)
-                    .cloned()
-                    .collect(),
+                novelty: novelty.collect(),
+                mended: earlier_problems.iter().filter(is_mended).cloned().collect(),
                 baseline_figures: before.and_then(|before| before.figures),
                 assessment,
             });
         }
         changes
     }
+}
+
+fn loses_the_server(assessment: &Assessment) -> bool {
+    let mut problems = assessment.problems.iter();
+    problems.any(|problem| problem.effect == Effect::ServerLost)
 }

@@ -1,12 +1,14 @@
 //! Tells the budgets that a change broke from those that its baseline had broken already.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
+
+use itertools::Itertools;
 
 use super::budget::Figure;
 use super::candidate::{Candidate, broken_budgets};
+use super::novelty::EarlierFindings;
 use super::{Budget, Judgement, Limits, Rule, Unit, Violation};
 use crate::diff::Comparison;
-use crate::rules::lint::Finding;
 
 /// Moves each violation that is not this change's doing to `judgement.inherited`.
 pub fn excuse(
@@ -72,17 +74,11 @@ impl<'a> Inheritance<'a> {
                 )
             })
             .collect();
-        let known: HashSet<_> = before
+        let earlier = EarlierFindings::new(before.failing_findings(), &comparison.new_names());
+        let has_new_findings = now
             .failing_findings()
-            .into_iter()
-            .map(Finding::identity)
-            .collect();
-        let is_new = |finding: &Finding| {
-            let (rule, tool, place) = finding.identity();
-            let tool = tool.map(|name| *earlier_names.get(name).unwrap_or(&name));
-            !known.contains(&(rule, tool, place))
-        };
-        let has_new_findings = now.failing_findings().into_iter().any(is_new);
+            .iter()
+            .any(|finding| !earlier.cover(*finding));
         Self {
             broken_before,
             earlier_names,
@@ -129,14 +125,12 @@ impl<'a> Inheritance<'a> {
 }
 
 fn has_new_problems(now: &Candidate, before: &Candidate) -> bool {
-    let earlier = before.failing_problems().into_iter();
-    let extents: HashMap<_, _> = earlier
-        .map(|(client, problem)| ((client, problem.identity()), problem.extent))
-        .collect();
-    now.failing_problems().into_iter().any(|(client, problem)| {
-        extents
-            .get(&(client, problem.identity()))
-            .is_none_or(|extent| problem.extent > *extent)
+    let earlier = before.failing_problems().into_iter().into_group_map();
+    let today = now.failing_problems().into_iter().into_group_map();
+    today.into_iter().any(|(client, problems)| {
+        let earlier = earlier.get(&client).into_iter().flatten().copied();
+        let earlier = EarlierFindings::new(earlier, &HashMap::new());
+        !problems.into_iter().all(|problem| earlier.cover(problem))
     })
 }
 

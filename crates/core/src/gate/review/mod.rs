@@ -2,13 +2,14 @@
 
 pub mod advice;
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
 use super::baseline::{Baseline, BaselineOrigin};
 use super::candidate::Candidate;
 use super::client_review::{ClientChange, ClientReview};
 use super::history::History;
 use super::judgement::{Growth, Harm};
+use super::novelty::EarlierFindings;
 use super::{Judgement, LimitChange, Limits, Rule, RunKind, Violation, Warning, inheritance};
 use crate::clients::{Basis, Listing};
 use crate::diff::{self, Change, Comparison};
@@ -345,24 +346,17 @@ impl<'a> Review<'a> {
         if !lint_fails && !changed {
             return Vec::new();
         }
-        let new_names = self.new_names();
-        let mut earlier = before
-            .map(|before| before.findings().to_vec())
-            .unwrap_or_default();
-        for tool in earlier
-            .iter_mut()
-            .filter_map(|finding| finding.tool.as_mut())
-        {
-            if let Some(name) = new_names.get(tool.as_str()) {
-                *tool = (*name).to_owned();
-            }
-        }
-        let known: HashSet<_> = earlier.iter().map(Finding::identity).collect();
-        let is_notable = |finding: &&Finding| {
-            let is_new = changed && !known.contains(&finding.identity());
+        let earlier = before.map(Candidate::findings).unwrap_or_default();
+        let earlier = EarlierFindings::new(earlier, &self.new_names());
+        let is_notable = |finding: &Finding| {
+            let is_new = changed && !earlier.cover(finding);
             is_new || (lint_fails && now.limits.fails_on(finding))
         };
-        now.findings().iter().filter(is_notable).cloned().collect()
+        now.findings()
+            .iter()
+            .filter(|finding| is_notable(finding))
+            .cloned()
+            .collect()
     }
 
     fn growth_on_the_wire_alone(&self) -> Option<Warning> {

@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use super::cuts::Suggestion;
 use super::{Schema, located};
 use crate::json::Json;
-use crate::list::capture::{Capture, within_tool};
+use crate::list::capture::Capture;
 use crate::rule_docs::About;
 use crate::text::phrases::plural;
 
@@ -43,13 +43,6 @@ pub struct Finding {
     pub message: String,
     pub fix: String,
     pub source: String,
-}
-
-impl Finding {
-    /// The same for the same finding in another list, wherever its tool stands there.
-    pub fn identity(&self) -> (&str, Option<&str>, &str) {
-        (&self.rule_id, self.tool.as_deref(), within_tool(&self.path))
-    }
 }
 
 /// A cut is a finding where `fail-on-lint` names its kind.
