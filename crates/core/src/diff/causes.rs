@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use indexmap::IndexMap;
 use itertools::Itertools;
 
-use super::edit_wording::{Clause, Versions};
+use super::edit_wording::{Clause, ClauseKind, Versions};
 use super::edits::bulk::BulkEdit;
 use super::edits::{self, Edit};
 use super::pairing::Pairing;
@@ -56,13 +56,20 @@ pub fn explain(
     };
     let text_edits = text_edits::find_text_edits(sides, all_edits());
     let shared = BulkEdit::shared_by(all_edits().map(|(_, edit)| edit));
-    let mut by_idea: IndexMap<&BulkEdit, Vec<(&str, &Edit)>> = IndexMap::new();
+    let mut by_bulk_edit: IndexMap<&BulkEdit, Vec<(&str, &Edit)>> = IndexMap::new();
     let mut causes = Vec::new();
     for (name, edits, clauses) in &tools {
         let mut own = Vec::new();
         for edit in edits {
-            match edit.idea.as_ref().filter(|idea| shared.contains(idea)) {
-                Some(idea) => by_idea.entry(idea).or_default().push((name, edit)),
+            match edit
+                .bulk_edit
+                .as_ref()
+                .filter(|bulk_edit| shared.contains(bulk_edit))
+            {
+                Some(bulk_edit) => by_bulk_edit
+                    .entry(bulk_edit)
+                    .or_default()
+                    .push((name, edit)),
                 None => own.push(edit),
             }
         }
@@ -71,9 +78,9 @@ pub fn explain(
     causes.extend(explain_whole_tools(sides, tool_changes));
     let mut causes = folded(causes);
     causes.extend(
-        by_idea
+        by_bulk_edit
             .into_iter()
-            .map(|(idea, edits)| explain_bulk_edit(idea, &edits)),
+            .map(|(bulk_edit, edits)| explain_bulk_edit(bulk_edit, &edits)),
     );
     causes.extend(explain_instructions(sides));
     causes.retain(|cause| cause.delta != 0 || !cause.details.is_empty());
@@ -107,8 +114,8 @@ fn explain_tool(name: &str, edits: &[&Edit], clauses: &[Clause], secrets: &Secre
         ["required", DEFINITIONS[0], DEFINITIONS[1]].map(|key| pointer::child("/inputSchema", key));
     let wholes = ["/inputSchema/properties", "/inputSchema", ""];
     for clause in clauses {
-        let is_of_requirement =
-            clause.text.ends_with(" required") || clause.text.ends_with(" optional");
+        let is_of_requirement = clause.kind == ClauseKind::Requirement;
+        let is_notable = clause.kind == ClauseKind::Behaviour;
         let homes = indirect
             .iter()
             .map(String::as_str)
@@ -120,17 +127,14 @@ fn explain_tool(name: &str, edits: &[&Edit], clauses: &[Clause], secrets: &Secre
             .chain(homes.filter(|_| is_input));
         let home = match homes.find(|part| parts.contains_key(*part)) {
             Some(part) => &mut parts[part],
-            None if clause.is_notable => parts
+            None if is_notable => parts
                 .entry(clause.part.clone())
                 .or_insert(cause(&clause.part, Change::Modified)),
             None => continue,
         };
-        home.is_notable |= clause.is_notable;
-        let position = if clause.is_notable {
-            0
-        } else {
-            home.details.len()
-        };
+        home.is_notable |= is_notable;
+        home.is_a_rewording |= clause.kind == ClauseKind::Description;
+        let position = if is_notable { 0 } else { home.details.len() };
         home.details.insert(position, clause.text.clone());
     }
     // A change of `required` that its parameters have told already belongs to the first of them.
@@ -322,14 +326,14 @@ fn folded(causes: Vec<Cause>) -> Vec<Cause> {
     folded
 }
 
-fn explain_bulk_edit(idea: &BulkEdit, edits: &[(&str, &Edit)]) -> Cause {
+fn explain_bulk_edit(bulk_edit: &BulkEdit, edits: &[(&str, &Edit)]) -> Cause {
     let tools = edits
         .iter()
         .map(|(tool, _)| (*tool).to_owned())
         .dedup()
         .collect();
     let delta = edits.iter().map(|(_, edit)| edit.delta).sum();
-    match idea {
+    match bulk_edit {
         BulkEdit::Whitespace => Cause {
             is_only_whitespace: true,
             ..Cause::new(&edits[0].1.path, Change::Modified, tools, delta)

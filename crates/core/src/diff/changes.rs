@@ -62,6 +62,8 @@ pub struct Cause {
     pub remark: Option<String>,
     /// A reviewer must see it, however few tokens it takes.
     pub is_notable: bool,
+    /// A description is among the things that changed.
+    pub is_a_rewording: bool,
 }
 
 impl Cause {
@@ -76,6 +78,7 @@ impl Cause {
             details: Vec::new(),
             remark: None,
             is_notable: false,
+            is_a_rewording: false,
         }
     }
 

@@ -48,8 +48,17 @@ pub struct Clause {
     /// The pointer of the parameter or the field that it is about.
     pub part: String,
     pub text: String,
-    /// A reviewer must see it, however few tokens it takes.
-    pub is_notable: bool,
+    pub kind: ClauseKind,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum ClauseKind {
+    /// A hint, or the values that an input takes. A reviewer must see it, however few tokens it takes.
+    Behaviour,
+    /// A parameter became required or optional.
+    Requirement,
+    Description,
+    Other,
 }
 
 impl<'a> Versions<'a> {
@@ -89,10 +98,13 @@ impl<'a> Versions<'a> {
             part: String::new(),
             clauses: Vec::new(),
         };
-        for field in ["description", "title"] {
+        for (field, kind) in [
+            ("description", ClauseKind::Description),
+            ("title", ClauseKind::Other),
+        ] {
             said.part = format!("/{field}");
             if let (Some(before), Some(after)) = (self.old.text(field), self.new.text(field)) {
-                said.rewording(field, before, after);
+                said.rewording(field, before, after, kind);
             }
         }
         said.part = "/annotations".to_owned();
@@ -126,7 +138,10 @@ impl<'a> Versions<'a> {
                         "output"
                     };
                     let names = said.shape(added);
-                    said.add(format!("{kind} schema added, with {names}"), false);
+                    said.add(
+                        format!("{kind} schema added, with {names}"),
+                        ClauseKind::Other,
+                    );
                 }
                 (Some(Json::Null), ..) | (_, Some(Json::Null), _) => {
                     said.other_field(field, before, after, DEEPEST_FIELD)
@@ -136,7 +151,7 @@ impl<'a> Versions<'a> {
         }
         // Where there is no room for all, a rewording is the first to go.
         said.clauses
-            .sort_by_key(|clause| clause.text.starts_with("description"));
+            .sort_by_key(|clause| clause.kind == ClauseKind::Description);
         said.clauses
             .into_iter()
             .unique_by(|clause| (clause.part.clone(), clause.text.clone()))
@@ -152,19 +167,19 @@ struct Wording<'a> {
 }
 
 impl Wording<'_> {
-    fn add(&mut self, text: String, is_notable: bool) {
+    fn add(&mut self, text: String, kind: ClauseKind) {
         self.clauses.push(Clause {
             part: self.part.clone(),
             text,
-            is_notable,
+            kind,
         });
     }
 
-    fn rewording(&mut self, subject: &str, before: &str, after: &str) {
+    fn rewording(&mut self, subject: &str, before: &str, after: &str, kind: ClauseKind) {
         if before != after
             && let Some(text) = rewording::describe(subject, before, after, self.secrets)
         {
-            self.add(text, false);
+            self.add(text, kind);
         }
     }
 
@@ -256,7 +271,7 @@ impl Wording<'_> {
             (None, Some(is)) => format!("{subject} added, as {}", self.shown(&is.unquoted())),
             (_, None) => format!("{subject} removed"),
         };
-        self.add(text, false);
+        self.add(text, ClauseKind::Other);
     }
 
     fn annotations(&mut self, old: &Json, new: &Json) {
@@ -268,7 +283,7 @@ impl Wording<'_> {
             if holds(before) != holds(after) {
                 self.add(
                     format!("`{hint}` is now {}", self.shown(&holds(after))),
-                    true,
+                    ClauseKind::Behaviour,
                 );
             } else if before != after {
                 let list = if after.is_some() {
@@ -291,17 +306,21 @@ impl Wording<'_> {
                         "{verb} {}, which only {defaults}",
                         series(hints, NAMES_SHOWN)
                     ),
-                    false,
+                    ClauseKind::Other,
                 );
             }
         }
         match [old, new].map(|tool| tool.at("/annotations/title").and_then(Json::as_str)) {
-            [Some(before), Some(after)] => self.rewording("`annotations.title`", before, after),
+            [Some(before), Some(after)] => {
+                self.rewording("`annotations.title`", before, after, ClauseKind::Other)
+            }
             [None, Some(after)] => self.add(
                 format!("`annotations.title` is now {}", self.shown(after)),
-                false,
+                ClauseKind::Other,
             ),
-            [Some(_), None] => self.add("`annotations.title` removed".to_owned(), false),
+            [Some(_), None] => {
+                self.add("`annotations.title` removed".to_owned(), ClauseKind::Other)
+            }
             _ => {}
         }
     }
@@ -324,14 +343,22 @@ impl Wording<'_> {
             };
             self.part = part_of(after);
             self.values(&subject, before, after, is_input);
-            self.kind(&subject, before, after);
+            self.types(&subject, before, after);
             self.rules(&subject, before, after);
             match [before, after].map(|parameter| parameter.descriptions.iter().join(" ")) {
                 [was, is] if was.is_empty() != is.is_empty() => {
                     let verb = if is.is_empty() { "removed" } else { "added" };
-                    self.add(format!("description of {subject} {verb}"), false);
+                    self.add(
+                        format!("description of {subject} {verb}"),
+                        ClauseKind::Description,
+                    );
                 }
-                [was, is] => self.rewording(&format!("description of {subject}"), &was, &is),
+                [was, is] => self.rewording(
+                    &format!("description of {subject}"),
+                    &was,
+                    &is,
+                    ClauseKind::Description,
+                ),
             }
         }
         self.members(old, new, is_input, part_of);
@@ -425,18 +452,26 @@ impl Wording<'_> {
                         );
                         self.add(
                             format!("{noun} {} added{introduction}", self.shown(name)),
-                            false,
+                            ClauseKind::Other,
                         );
                     }
                 } else {
                     let ending = if names.len() == 1 { "" } else { "s" };
-                    self.add(format!("{noun}{ending} {} {verb}", self.each(names)), false);
+                    self.add(
+                        format!("{noun}{ending} {} {verb}", self.each(names)),
+                        ClauseKind::Other,
+                    );
                 }
             }
         }
     }
 
     fn values(&mut self, subject: &str, before: &Parameter, after: &Parameter, is_input: bool) {
+        let kind = if is_input {
+            ClauseKind::Behaviour
+        } else {
+            ClauseKind::Other
+        };
         let defaults = [before, after].map(|parameter| {
             parameter
                 .default
@@ -446,15 +481,15 @@ impl Wording<'_> {
             _ if before.default == after.default => {}
             [Some(was), Some(is)] => self.add(
                 format!("the default of {subject} is now {is}, not {was}"),
-                is_input,
+                kind,
             ),
-            [None, Some(is)] => self.add(format!("{subject} now has the default {is}"), is_input),
+            [None, Some(is)] => self.add(format!("{subject} now has the default {is}"), kind),
             [was, None] => self.add(
                 format!(
                     "{subject} no longer has the default {}",
                     was.unwrap_or_default()
                 ),
-                is_input,
+                kind,
             ),
         }
         let gained: Vec<_> = after
@@ -470,37 +505,37 @@ impl Wording<'_> {
         if before.values.is_empty() && !gained.is_empty() && !after.has_open_branch {
             self.add(
                 format!("{subject} now lists its values: {}", self.each(gained)),
-                is_input,
+                kind,
             );
         } else if before.values.is_empty() && !gained.is_empty() {
             // The parameter may have taken these before, without naming them.
             self.add(
                 format!("{subject} now names {} among its values", self.each(gained)),
-                is_input,
+                kind,
             );
         } else if after.values.is_empty() && !lost.is_empty() && !before.has_open_branch {
-            self.add(format!("{subject} no longer has an `enum`"), is_input);
+            self.add(format!("{subject} no longer has an `enum`"), kind);
         } else {
             for (values, verb) in [(gained, "gains"), (lost, "loses")] {
                 let noun = if values.len() == 1 { "value" } else { "values" };
                 if !values.is_empty() {
                     self.add(
                         format!("{subject} {verb} the {noun} {}", self.each(values)),
-                        is_input,
+                        kind,
                     );
                 }
             }
         }
     }
 
-    fn kind(&mut self, subject: &str, before: &Parameter, after: &Parameter) {
+    fn types(&mut self, subject: &str, before: &Parameter, after: &Parameter) {
         if before.is_required != after.is_required {
             let state = if after.is_required {
                 "required"
             } else {
                 "optional"
             };
-            self.add(format!("{subject} is now {state}"), false);
+            self.add(format!("{subject} is now {state}"), ClauseKind::Requirement);
         }
         let gained = self.each(after.types.difference(&before.types).copied());
         let lost = self.each(before.types.difference(&after.types).copied());
@@ -515,7 +550,7 @@ impl Wording<'_> {
             }
             (false, false) => format!("{subject} can now also be {gained}, and no longer {lost}"),
         };
-        self.add(text, false);
+        self.add(text, ClauseKind::Other);
     }
 
     fn rules(&mut self, subject: &str, before: &Parameter, after: &Parameter) {
@@ -549,7 +584,7 @@ impl Wording<'_> {
             } else {
                 ""
             };
-            self.add(text + exception, false);
+            self.add(text + exception, ClauseKind::Other);
         }
         self.part = part;
     }

@@ -228,11 +228,8 @@ fn accepts_the_same_calls(
             .keyword
             .clone()
             .or(Place::parse(&cause.path).rest.pop());
-        let is_a_rewording = keyword.is_some_and(|keyword| keyword == "description")
-            || cause
-                .details
-                .iter()
-                .any(|detail| detail.starts_with("description"));
+        let is_a_rewording =
+            keyword.is_some_and(|keyword| keyword == "description") || cause.is_a_rewording;
         cause.path.starts_with("/inputSchema") && !is_a_rewording && !cause.is_only_whitespace
     };
     let is_kept = |&(from, to): &(usize, usize)| {

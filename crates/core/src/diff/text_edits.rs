@@ -49,7 +49,7 @@ pub fn find_text_edits<'a>(
         let is_reworded = is_prose
             && edit.change() == Change::Modified
             && !matches!(
-                edit.idea,
+                edit.bulk_edit,
                 Some(BulkEdit::Whitespace | BulkEdit::Idle { .. })
             );
         let (true, Some(before), Some(after)) = (

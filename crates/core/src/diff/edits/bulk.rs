@@ -68,15 +68,15 @@ impl BulkEdit {
         })
     }
 
-    /// The ideas that these edits share widely enough.
+    /// The bulk edits that these edits share widely enough.
     pub fn shared_by<'a>(edits: impl Iterator<Item = &'a Edit<'a>>) -> HashSet<Self> {
         let mut places: HashMap<&Self, HashSet<&str>> = HashMap::new();
         for edit in edits {
-            if let Some(idea) = &edit.idea {
-                places.entry(idea).or_default().insert(&edit.path);
+            if let Some(bulk_edit) = &edit.bulk_edit {
+                places.entry(bulk_edit).or_default().insert(&edit.path);
             }
         }
-        places.retain(|idea, paths| paths.len() > idea.places_named_apart());
+        places.retain(|bulk_edit, paths| paths.len() > bulk_edit.places_named_apart());
         places.into_keys().cloned().collect()
     }
 

@@ -22,7 +22,7 @@ pub struct Edit<'a> {
     pub before: Option<&'a Json>,
     pub after: Option<&'a Json>,
     pub delta: i64,
-    pub idea: Option<BulkEdit>,
+    pub bulk_edit: Option<BulkEdit>,
     /// For a new member: its key, and the one that it follows.
     placement: Option<(&'a Text, Option<&'a Text>)>,
 }
@@ -35,7 +35,7 @@ pub fn priced<'a>(versions: &Versions<'a>, meter: Meter, bytes_left: &mut usize)
         let mut edits = Vec::new();
         collect(String::new(), old, new, depth, &mut edits);
         for edit in &mut edits {
-            edit.idea = BulkEdit::classify(edit, versions);
+            edit.bulk_edit = BulkEdit::classify(edit, versions);
         }
         let batches = batches(&edits);
         (batches.len() <= most_edits).then_some((edits, batches))
@@ -66,8 +66,14 @@ fn batches(edits: &[Edit]) -> Vec<Vec<usize>> {
     let shared = BulkEdit::shared_by(edits.iter());
     let mut batches: IndexMap<Result<BulkEdit, usize>, Vec<usize>> = IndexMap::new();
     for (index, edit) in edits.iter().enumerate() {
-        let idea = edit.idea.clone().filter(|idea| shared.contains(idea));
-        batches.entry(idea.ok_or(index)).or_default().push(index);
+        let bulk_edit = edit
+            .bulk_edit
+            .clone()
+            .filter(|bulk_edit| shared.contains(bulk_edit));
+        batches
+            .entry(bulk_edit.ok_or(index))
+            .or_default()
+            .push(index);
     }
     batches.into_values().collect()
 }
@@ -84,7 +90,7 @@ fn collect<'a>(
         before,
         after,
         delta: 0,
-        idea: None,
+        bulk_edit: None,
         placement,
     };
     let all_objects = |items: &[Json]| items.iter().all(|item| item.as_object().is_some());
