@@ -7,7 +7,7 @@ use crate::list::observation::SideSize;
 use crate::text::phrases::{plural, quoted, series, thousands};
 
 /// One figure, before and after.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Movement {
     pub before: Option<i64>,
     pub after: i64,
@@ -87,7 +87,7 @@ impl Cause {
     pub const OTHER: &str = "other";
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct TextEdit {
     pub tools: Vec<String>,
     pub path: String,
@@ -95,7 +95,8 @@ pub struct TextEdit {
     pub words: Vec<WordRun>,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub enum WordRun {
     Same(String),
     Removed(String),

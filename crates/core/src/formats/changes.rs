@@ -4,16 +4,9 @@ use serde::{Deserialize, Serialize};
 
 use super::converted;
 use crate::diff::{self, Change};
+pub use crate::diff::{Movement, TextEdit, WordRun};
 use crate::json::Json;
 use crate::source_lines::Location;
-
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub struct Movement {
-    pub before: Option<i64>,
-    pub after: i64,
-    /// 0 for a list that was only reordered, although the counts may differ.
-    pub delta: Option<i64>,
-}
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -55,21 +48,6 @@ pub struct Cause {
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct TextEdit {
-    pub tools: Vec<String>,
-    pub path: String,
-    pub words: Vec<WordRun>,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum WordRun {
-    Same(String),
-    Removed(String),
-    Added(String),
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Breaking {
     pub tool: String,
     pub path: String,
@@ -81,8 +59,6 @@ pub struct Breaking {
     pub source: Option<Location>,
 }
 
-copy_fields! { moved: diff::Movement => Movement { before, after, delta } }
-
 copy_fields! { tool: diff::ToolChange => ToolChange {
     name, change, before, after, delta, previous_name, source: None,
 }}
@@ -90,18 +66,6 @@ copy_fields! { tool: diff::ToolChange => ToolChange {
 copy_fields! { cause: diff::Cause => Cause {
     path, change, tools, delta, keyword, is_only_whitespace, details, remark, is_notable, source: None,
 }}
-
-copy_fields! { edit: diff::TextEdit => TextEdit { tools, path, words: converted(&edit.words) } }
-
-impl From<&diff::WordRun> for WordRun {
-    fn from(words: &diff::WordRun) -> Self {
-        match words {
-            diff::WordRun::Same(text) => Self::Same(text.clone()),
-            diff::WordRun::Removed(text) => Self::Removed(text.clone()),
-            diff::WordRun::Added(text) => Self::Added(text.clone()),
-        }
-    }
-}
 
 copy_fields! { change: diff::Breaking => Breaking {
     tool, path, message, source: None, example: change.example.as_ref().map(Json::to_value),

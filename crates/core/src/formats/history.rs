@@ -6,12 +6,12 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::converted;
-use super::delivery::Delivery;
 use super::limits::StoredLimits;
 use super::sizes::ProbeSize;
 use crate::gate::history::{Entry, History};
 use crate::gate::{Harm, Limits, Verdict};
 use crate::list::observation;
+use crate::list::observation::Delivery;
 use crate::list::resolved::Package;
 use crate::list::saved::FORMAT_VERSION;
 use crate::tokens::hashes;
@@ -160,7 +160,7 @@ copy_fields! { entry: Entry => Line {
     lost_tasks: Some(entry.harm.lost_tasks).filter(|lost| *lost > 0),
     limits_id: None,
     probes: converted(&entry.probes),
-    delivery: (&entry.delivery).into(),
+    delivery: entry.delivery,
     sdk: entry.sdk.clone(),
     spelled_numbers: Some(entry.spelled_numbers).filter(|count| *count > 0),
     grown_answers: Some(entry.harm.grown_answers).filter(|grown| *grown > 0),
@@ -183,7 +183,7 @@ copy_fields! { line: Line => Entry {
     },
     limits: Arc::new(line.limits.as_ref().map(Limits::from).unwrap_or_default()),
     probes: converted(&line.probes),
-    delivery: (&line.delivery).into(),
+    delivery: line.delivery,
     sdk: line.sdk.clone(),
     spelled_numbers: line.spelled_numbers.unwrap_or(0),
     side_sizes: line.other_lists.iter().map(|(kind, &count)| {

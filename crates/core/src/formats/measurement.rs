@@ -4,12 +4,11 @@
 use serde::Serialize;
 use serde_json::value::RawValue;
 
-use super::delivery::Delivery;
 use super::masking::masked;
 use super::sizes::{ProbeSize, ProviderCount, SideList};
 use crate::json::Json;
 use crate::list::capture::Capture;
-use crate::list::observation::{ErrorKind, Failure, Observation, Status};
+use crate::list::observation::{Delivery, ErrorKind, Failure, Observation, Status};
 use crate::list::resolved::PackageVersions;
 use crate::list::saved::FORMAT_VERSION;
 use crate::secrets::Secrets;
@@ -120,9 +119,9 @@ impl Measurement {
                 .map(|text| (!text.is_empty()).then(|| text.to_owned())),
             protocol_version: facts.protocol_version.clone(),
             transport: facts.transport.clone(),
-            delivery: (&facts.delivery).into(),
+            delivery: facts.delivery,
             resolved: facts.resolved.clone(),
-            other_lists: super::converted(&facts.side_lists),
+            other_lists: facts.side_lists.clone(),
             probes: masked(super::converted(&facts.probes), secrets),
             ..blank
         }

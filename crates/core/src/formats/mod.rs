@@ -20,7 +20,6 @@ pub mod badge;
 pub mod changes;
 pub mod clients;
 pub mod cost;
-mod delivery;
 pub mod estimate;
 pub mod history;
 pub mod layout;

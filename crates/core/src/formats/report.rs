@@ -340,7 +340,7 @@ impl ServerReport {
                 .tasks
                 .as_ref()
                 .map_or(Vec::new(), |tasks| converted(&tasks.clients)),
-            task_coverage: review.tasks.as_ref().map(|tasks| (&tasks.coverage).into()),
+            task_coverage: review.tasks.as_ref().map(|tasks| tasks.coverage.clone()),
             verdict: Verdict::Pass,
             status: Some(facts.status()),
             basis: review.basis,
@@ -350,7 +350,7 @@ impl ServerReport {
             model: Some(alone(counted.model())),
             instructions: counted.instruction_tokens().map(alone),
             probes: converted(&facts.probes),
-            other_lists: converted(&facts.side_lists),
+            other_lists: facts.side_lists.clone(),
             warnings: sentences(&review.warnings),
             ..Self::default()
         };
@@ -367,12 +367,12 @@ impl ServerReport {
             baseline_tokens: comparison.tools.before,
             delta: Some(comparison.delta),
             delta_percent: Some(round(comparison.percent(), 2)),
-            wire: Some(Movement::from(&comparison.wire)),
-            model: Some(Movement::from(&comparison.model)),
-            instructions: comparison.instructions.as_ref().map(Movement::from),
+            wire: Some(comparison.wire),
+            model: Some(comparison.model),
+            instructions: comparison.instructions,
             tool_changes: converted(&comparison.tool_changes),
             causes: converted(&comparison.causes),
-            text_edits: converted(&comparison.text_edits),
+            text_edits: comparison.text_edits.clone(),
             breaking: converted(&comparison.breaking),
             may_break: converted(&comparison.may_break),
             cautions: sentences(&comparison.cautions),

@@ -3,15 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::list::observation;
-
-/// Prompts, resources or resource templates.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct SideList {
-    pub kind: String,
-    /// Both are `None` if the list could not be had.
-    pub count: Option<i64>,
-    pub tokens: Option<i64>,
-}
+pub use crate::list::observation::SideList;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -55,7 +47,6 @@ pub struct ProviderCount {
     pub left_out: Vec<String>,
 }
 
-copy_fields! { list: observation::SideList => SideList { kind, count, tokens } }
 copy_fields! { probe: observation::ProbeSize => ProbeSize {
     name, bytes, tokens, image_tokens,
     uncounted_blocks: Some(probe.uncounted_blocks).filter(|blocks| *blocks > 0),

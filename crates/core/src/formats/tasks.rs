@@ -7,6 +7,7 @@ use super::converted;
 use crate::clients::Client;
 use crate::source_lines::Location;
 use crate::tasks;
+pub use crate::tasks::Coverage;
 use crate::tasks::{Miss, TaskChange};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -44,15 +45,6 @@ pub struct TaskResult {
     pub source: Option<Location>,
 }
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase", default)]
-pub struct Coverage {
-    pub skipped: usize,
-    pub unlisted: Vec<String>,
-    pub renamed: IndexMap<String, String>,
-    pub without_task: Vec<String>,
-}
-
 copy_fields! { tasks: tasks::ClientTasks => ClientTasks {
     client,
     total: tasks.results.len(),
@@ -64,7 +56,6 @@ copy_fields! { task: tasks::TaskResult => TaskResult {
     ask, tools, rank, baseline_rank, hits, change, lost_words, replaced_by, miss, advice,
     source: None,
 }}
-copy_fields! { coverage: tasks::Coverage => Coverage { skipped, unlisted, renamed, without_task } }
 
 /// One task, with its result in each client where that passes a test. There is at least one.
 pub type InClients<'a> = Vec<(Client, &'a TaskResult)>;

@@ -33,19 +33,29 @@ pub struct Facts {
 }
 
 /// How the list arrived, where that decides what a client makes of it. The default is one page.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", default)]
 pub struct Delivery {
     /// `None` if no tool came after the first page.
     pub first_page_size: Option<usize>,
     pub ends_with_null_cursor: bool,
     pub lacks_tools_capability: bool,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub refuses_initialize: bool,
     /// It is a folder with several files for one tool, of which a server lists only one.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub holds_variants: bool,
 }
 
+impl Delivery {
+    /// The usual delivery is not stored.
+    pub fn is_usual(&self) -> bool {
+        *self == Self::default()
+    }
+}
+
 /// Prompts, resources or resource templates, which are in no view.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct SideList {
     pub kind: String,
     /// Both are `None` if the list could not be had.

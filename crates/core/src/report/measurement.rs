@@ -28,7 +28,7 @@ pub fn document(
     ];
     blocks.extend(resolved(&facts.resolved).map(paragraph));
     blocks.extend(heaviest(counted, secrets));
-    blocks.extend(side_lists(&converted(&facts.side_lists)).map(paragraph));
+    blocks.extend(side_lists(&facts.side_lists).map(paragraph));
     blocks.extend(probe_sizes(&converted(&facts.probes)));
     blocks
 }

@@ -74,7 +74,8 @@ pub enum Miss {
 }
 
 /// Where the file and the list do not meet.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", default)]
 pub struct Coverage {
     pub skipped: usize,
     /// Named by a task, and not in the list.

@@ -93,13 +93,13 @@ impl Profile {
             not_inlined: figures.not_inlined,
             parts: PartTotals::sum(&figures.tools),
             tools: figures.tools,
-            other_lists: converted(&facts.side_lists),
+            other_lists: facts.side_lists.clone(),
             probes: converted(&facts.probes),
             clients: converted(&clients),
             tasks: options
                 .tasks
                 .map_or(Vec::new(), |tasks| converted(&tasks.clients)),
-            task_coverage: options.tasks.map(|tasks| (&tasks.coverage).into()),
+            task_coverage: options.tasks.map(|tasks| tasks.coverage.clone()),
             usage: None,
             lint: Lint {
                 issues: converted(&findings),

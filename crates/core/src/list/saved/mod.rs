@@ -229,15 +229,7 @@ pub fn from_measurement(measurement: &mut Json) -> Result<Observation, SavedErro
 }
 
 fn delivery(stored: &Json) -> Delivery {
-    let is_set = |key| stored.get(key) == Some(&Json::Bool(true));
-    let first_page_size = stored.get("firstPageSize").and_then(Json::as_integer);
-    Delivery {
-        first_page_size: first_page_size.and_then(|size| size.try_into().ok()),
-        ends_with_null_cursor: is_set("endsWithNullCursor"),
-        lacks_tools_capability: is_set("lacksToolsCapability"),
-        refuses_initialize: is_set("refusesInitialize"),
-        holds_variants: is_set("holdsVariants"),
-    }
+    serde_json::from_value(stored.to_value()).unwrap_or_default()
 }
 
 fn from_messages(messages: Vec<Json>) -> Result<Observation, SavedError> {
