@@ -94,8 +94,7 @@ pub fn is_about_the_machine(name: &str) -> bool {
 }
 
 pub fn has_program(name: &str) -> bool {
-    std::env::split_paths(&std::env::var_os("PATH").unwrap_or_default())
-        .any(|folder| folder.join(name).is_file())
+    which::which(name).is_ok()
 }
 
 /// A variable that a config asks for by name. In a job, where the config is the pull request's, the

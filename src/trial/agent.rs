@@ -1,6 +1,5 @@
 //! The program that is given the tasks: a client that we know, or any other.
 
-use std::path::Path;
 use std::sync::LazyLock;
 use std::time::Duration;
 
@@ -92,7 +91,7 @@ impl Agent {
             secrets: environment::secrets(),
         };
         let command = agent.command();
-        if !environment::has_program(command) && !Path::new(command).is_file() {
+        if !environment::has_program(command) {
             let program = agent.secrets.quote(command);
             return Err(RunError::new(format!(
                 "{program} was not found. Install it, or add its folder to `PATH`."

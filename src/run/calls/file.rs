@@ -5,6 +5,7 @@ use std::io::{BufRead, BufReader, Read, Write};
 use std::os::unix::fs::{FileExt, OpenOptionsExt};
 use std::path::Path;
 
+use mcp_cost_core::text::encoding::decode_lossy;
 use mcp_cost_io::files::FileError;
 use mcp_cost_io::private;
 
@@ -57,12 +58,9 @@ pub fn read(path: &Path, mut take: impl FnMut(Option<CallLine>)) -> Result<(), F
         if length as u64 == LONGEST_LINE && !line.ends_with(b"\n") {
             file.skip_until(b'\n').map_err(unreadable)?;
         }
-        let text = line
-            .strip_prefix("\u{feff}".as_bytes())
-            .unwrap_or(&line)
-            .trim_ascii();
-        if !text.is_empty() {
-            take(serde_json::from_slice(text).ok());
+        let text = decode_lossy(&line);
+        if !text.trim_ascii().is_empty() {
+            take(serde_json::from_str(&text).ok());
         }
     }
 }

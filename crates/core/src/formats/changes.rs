@@ -2,7 +2,6 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::converted;
 use crate::diff::{self, Change};
 pub use crate::diff::{Movement, TextEdit, WordRun};
 use crate::json::Json;

@@ -2,6 +2,7 @@
 
 use crate::size_limits;
 use crate::size_limits::Exceeded;
+use crate::text::encoding::decode_lossy;
 
 #[derive(Debug, PartialEq)]
 pub struct StreamEvent {
@@ -43,7 +44,7 @@ impl Events {
 
     /// The data of an event whose closing blank line has not come. Some servers never send it.
     pub fn unfinished(&self) -> String {
-        let line = String::from_utf8_lossy(&self.line);
+        let line = decode_lossy(&self.line);
         match field(&line) {
             ("data", value) => format!("{}{value}", self.data),
             _ => self.data.trim_end_matches('\n').to_owned(),
@@ -66,7 +67,7 @@ impl Events {
             data.pop();
             return (!data.is_empty()).then_some(StreamEvent { kind, data });
         }
-        match field(&String::from_utf8_lossy(&line)) {
+        match field(&decode_lossy(&line)) {
             ("data", value) => self.data.extend([value, "\n"]),
             ("event", value) => self.kind = Some(value.to_owned()),
             ("id", value) => self.last_id = Some(value.to_owned()),
@@ -78,7 +79,6 @@ impl Events {
 }
 
 fn field(line: &str) -> (&str, &str) {
-    let line = line.strip_prefix('\u{feff}').unwrap_or(line);
     let (name, value) = line.split_once(':').unwrap_or((line, ""));
     (name, value.strip_prefix(' ').unwrap_or(value))
 }

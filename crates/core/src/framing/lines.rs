@@ -2,6 +2,7 @@
 
 use crate::size_limits;
 use crate::size_limits::Exceeded;
+use crate::text::encoding::decode_lossy;
 
 #[derive(Default)]
 pub struct Lines {
@@ -27,8 +28,7 @@ impl Lines {
     /// What is left when the stream ends without a line break.
     pub fn finish(&mut self) -> String {
         let line = std::mem::take(&mut self.pending);
-        String::from_utf8_lossy(&line)
-            .trim_start_matches('\u{feff}')
+        decode_lossy(&line)
             .trim_end_matches(['\r', '\n'])
             .to_owned()
     }

@@ -13,6 +13,11 @@ pub fn decode(bytes: &[u8]) -> Result<String, NotText> {
     }
 }
 
+/// For what a program wrote, where a bad byte must not stop us. It drops a byte-order mark.
+pub fn decode_lossy(bytes: &[u8]) -> std::borrow::Cow<'_, str> {
+    encoding_rs::UTF_8.decode_with_bom_removal(bytes).0
+}
+
 /// The text in the encoding of `original`, with its byte-order mark if it has one.
 pub fn encode_like(original: &[u8], text: &str) -> Vec<u8> {
     let marked = format!("\u{feff}{text}");

@@ -9,6 +9,7 @@ use mcp_cost_core::framing::{Events, StreamEvent, messages_in};
 use mcp_cost_core::json::Json;
 use mcp_cost_core::list::observation::{ErrorKind, Failure};
 use mcp_cost_core::secrets::{Secrets, harmless};
+use mcp_cost_core::text::encoding::decode_lossy;
 use mcp_cost_core::text::phrases::quoted;
 use reqwest::redirect::Policy;
 use reqwest::{RequestBuilder, Response};
@@ -188,8 +189,8 @@ impl Endpoint {
                 return Err(Failure::new(ErrorKind::Unreachable, message));
             }
         };
-        let body = String::from_utf8_lossy(&body);
-        let messages = messages_in(body.trim_start_matches('\u{feff}'))?;
+        let body = decode_lossy(&body);
+        let messages = messages_in(&body)?;
         // An error in a POST's answer belongs to that POST, whatever its id.
         let said = match messages.iter().find_map(|message| message.given("error")) {
             Some(error) => Refusal::from_error(error, &self.secrets),
