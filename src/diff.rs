@@ -27,7 +27,6 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments, given: &Settings) -> Result<Exit, Error> {
-    run::warm_up_meanwhile();
     let resolved = Resolved::load(given)?;
     let tasks = resolved
         .tasks_of_the_only_server()

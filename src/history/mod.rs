@@ -37,7 +37,6 @@ pub struct Arguments {
 }
 
 pub async fn run(arguments: Arguments, given: &Settings) -> Result<Exit, Error> {
-    run::warm_up_meanwhile();
     let resolved = Resolved::load(given)?.without_sizing_probes();
     let servers = match &arguments.tags {
         Some(glob) => measure_tags(glob, &resolved).await?,

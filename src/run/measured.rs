@@ -41,17 +41,12 @@ pub struct Measured {
     sources: OnceCell<Sources>,
 }
 
-/// Compiles the tokenizer's pattern and the meta-schemas on another thread, so that they are ready by the time a server has started.
-pub fn warm_up_meanwhile() {
-    static STARTED: std::sync::Once = std::sync::Once::new();
-    STARTED.call_once(|| {
-        drop(std::thread::spawn(|| {
-            Tokenizer::O200k.count("warm up");
-            let empty = Json::object([]);
-            clients::flaw_in_2020_12(&empty);
-            clients::flaw_in_draft_7(&empty);
-        }))
-    });
+/// Compiles the tokenizer's pattern and the meta-schemas, which is done once.
+fn warm_up() {
+    Tokenizer::O200k.count("warm up");
+    let empty = Json::object([]);
+    clients::flaw_in_2020_12(&empty);
+    clients::flaw_in_draft_7(&empty);
 }
 
 pub fn now() -> String {
@@ -75,14 +70,12 @@ impl Measured {
                 humantime::format_duration(settle)
             ));
         }
-        // The server goes first, since a busy thread makes it slower to start a process.
-        let loading = async { warm_up_meanwhile() };
         let mut outcome = match &server.source {
-            Source::Live(target) => tokio::join!(biased; mcp::observe(target), loading).0,
-            Source::Saved(path) => {
-                loading.await;
-                read_saved(path)
+            // This thread would only wait. Another one would take a core from the starting server.
+            Source::Live(target) => {
+                tokio::join!(biased; mcp::observe(target), async { warm_up() }).0
             }
+            Source::Saved(path) => read_saved(path),
         };
         if let Ok(Observation { counted, facts }) = &mut outcome
             && !server.secrets.is_empty()

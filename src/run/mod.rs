@@ -21,5 +21,5 @@ pub mod tool_folder;
 pub use branches::PublishingBranches;
 pub use builds::Builds;
 pub use judging::{NoReview, exit_of};
-pub use measured::{Measured, now, warm_up_meanwhile};
+pub use measured::{Measured, now};
 pub use saved_lists::{name_of_file, read_as_json, read_saved, with_recorded_instructions};

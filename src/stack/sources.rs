@@ -45,7 +45,6 @@ pub struct StackSources {
 
 impl StackSources {
     pub fn read(name: String, files: &[String]) -> Result<Self, FileError> {
-        run::warm_up_meanwhile();
         let mut sources = Self {
             name,
             ..Self::default()

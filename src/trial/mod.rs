@@ -23,7 +23,6 @@ use mcp_cost_core::text::phrases::{plural, quoted, shorten, thousands};
 use mcp_cost_io::{console, platform, private};
 use plan::{Plan, Run, RunOutcome, TrialVerdict};
 
-use crate::run;
 use crate::run::baseline::history::Lookup;
 use crate::run::baseline::history_error::HistoryError;
 use crate::run::exit::{Error, Exit};
@@ -59,7 +58,6 @@ struct Part<'a> {
 }
 
 pub async fn run(arguments: Arguments, given: &Settings) -> Result<Exit, Error> {
-    run::warm_up_meanwhile();
     // A probe is a call, and no call may reach the real server unless the list depends on it.
     let resolved = Resolved::load(given)?.without_sizing_probes();
     let servers = servers_to_try(&resolved, arguments.live)?;

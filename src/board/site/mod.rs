@@ -56,7 +56,6 @@ struct SiteBuilder {
 }
 
 pub fn run(arguments: &Arguments, given: &Settings) -> Result<Exit, Error> {
-    run::warm_up_meanwhile();
     let nested = arguments.folder.join(RESULTS);
     let results = if nested.is_dir() {
         nested
