@@ -6,7 +6,7 @@ use mcp_cost_io::github::event::Event;
 use mcp_cost_io::github::{ApiError, Head};
 
 use super::job::Job;
-use super::plan::once_answered;
+use super::plan::GitHub;
 use crate::run::baseline::history::{BaselineQuery, HistorySource};
 use crate::run::baseline::history_error::HistoryError;
 
@@ -74,16 +74,10 @@ impl HistorySource for DataBranch<'_> {
     }
 
     async fn window(&self, commit: &str) -> Result<Window, HistoryError> {
-        let window = self
-            .job
-            .decide(|cache| once_answered(cache.window(commit).cloned()));
-        Ok(window.await?)
+        Ok(self.job.window(commit).await?)
     }
 
     async fn is_ancestor(&self, older: &str, newer: &str) -> Result<bool, HistoryError> {
-        let is_ancestor = self
-            .job
-            .decide(|cache| once_answered(cache.is_ancestor(older, newer)));
-        Ok(is_ancestor.await?)
+        Ok(self.job.is_ancestor(older, newer).await?)
     }
 }

@@ -173,9 +173,7 @@ pub async fn stack(
     let stack = StackSources::read(name, files)?.measure(settings).await?;
     let mut review = stack.review(context.run_kind());
     if review.judgement.needs_acceptance() {
-        let accepted = job
-            .decide(|cache| acceptance::check_run(context, cache))
-            .await;
+        let accepted = acceptance::check_run(context, &job).await;
         warn_of_unread_labels(accepted.unread_labels);
         review.judgement.accept(accepted.by);
     }

@@ -134,9 +134,7 @@ async fn judge<'a>(
                 query: readable.map(|data_branch| &data_branch.query),
                 data_branch_exists: readable.is_some_and(|data_branch| data_branch.head.is_some()),
             };
-            let decision = job
-                .decide(|cache| decision::decide(context, cache, &reviewed))
-                .await;
+            let decision = decision::decide(context, job, &reviewed).await;
             warn_of_unread_labels(decision.unread_labels);
             review.judgement.accept(decision.accepted_by);
             review.warnings.extend(decision.warnings);

@@ -6,7 +6,6 @@ use mcp_cost_io::github::{ApiError, CommitOutcome};
 
 use super::data_branch::DataBranch;
 use super::plan::commit::{self, Record};
-use super::plan::once_answered;
 use crate::run::baseline::history_error::HistoryError;
 use crate::settings::DEFAULT_PUBLISH_BRANCH;
 
@@ -52,9 +51,7 @@ pub async fn commit(
     let context = &job.context;
     let mut due = Vec::new();
     for record in records {
-        let is_due = job
-            .decide(|cache| once_answered(record.is_due(context, cache)))
-            .await;
+        let is_due = record.is_due(context, *job).await;
         if is_due.map_err(HistoryError::from)? {
             if record.holds_a_key() {
                 return Err(NotPublished::HoldsAKey(

@@ -57,7 +57,7 @@ fn no_command_reaches_into_anothers_folder() {
 #[test]
 fn a_folder_named_plan_decides_without_io() {
     let io = Regex::new(
-        r"\basync\b|\btokio::|std::(env|fs|process)\b|mcp_cost_io::\{?(console|files|git|mcp|shell)\b",
+        r"\btokio::|std::(env|fs|process)\b|mcp_cost_io::\{?(console|files|git|mcp|shell)\b",
     )
     .unwrap();
     for (file, text) in source_files() {

@@ -5,8 +5,7 @@ use mcp_cost_core::gate::{Acceptance, Baseline, Growth, Review, Warning};
 use mcp_cost_io::github::ApiError;
 use mcp_cost_io::github::event::Event;
 
-use super::github_cache::Unknown;
-use super::{GitHubCache, Question, RunContext, merges, once_answered};
+use super::{GitHub, RunContext, merges};
 
 #[derive(Default)]
 pub struct Accepted {
@@ -18,11 +17,11 @@ pub struct Accepted {
 }
 
 /// Labels that cannot be read accept nothing.
-fn unless_unread(result: Result<Accepted, Unknown>) -> Result<Accepted, Box<Question>> {
-    Ok(once_answered(result)?.unwrap_or_else(|error| Accepted {
+fn unless_unread(result: Result<Accepted, ApiError>) -> Accepted {
+    result.unwrap_or_else(|error| Accepted {
         unread_labels: Some(error),
         ..Accepted::default()
-    }))
+    })
 }
 
 impl From<Option<Acceptance>> for Accepted {
@@ -47,41 +46,41 @@ fn judges_each_merge(context: &RunContext) -> bool {
 }
 
 /// For one server's growth and harm.
-pub fn check_change(
-    context: &RunContext,
-    cache: &GitHubCache,
-    review: &Review,
+pub async fn check_change(
+    context: &RunContext<'_>,
+    github: &impl GitHub,
+    review: &Review<'_>,
     history: &History,
-) -> Result<Accepted, Box<Question>> {
+) -> Accepted {
     if !review.judgement.needs_acceptance() {
-        return Ok(Accepted::default());
+        return Accepted::default();
     }
     let baseline = review.baseline().and_then(Baseline::commit);
     match baseline.zip(review.growth()) {
         Some(change) if judges_each_merge(context) => {
-            unless_unread(check_each_merge(context, cache, review, history, change))
+            unless_unread(check_each_merge(context, github, review, history, change).await)
         }
-        _ => check_run(context, cache),
+        _ => check_run(context, github).await,
     }
 }
 
-fn check_each_merge(
-    context: &RunContext,
-    cache: &GitHubCache,
-    review: &Review,
+async fn check_each_merge(
+    context: &RunContext<'_>,
+    github: &impl GitHub,
+    review: &Review<'_>,
     history: &History,
     (baseline, growth): (&str, Growth),
-) -> Result<Accepted, Unknown> {
-    let window = cache.window(&context.run.commit)?;
+) -> Result<Accepted, ApiError> {
+    let window = github.window(&context.run.commit).await?;
     let acceptance = |merges| {
-        Steps::new(growth, baseline, history, window, merges, review.limits)
+        Steps::new(growth, baseline, history, &window, merges, review.limits)
             .acceptance(&context.settings.accept_label)
     };
     // The history alone may be enough, and then GitHub need not be asked.
     if let by @ Some(_) = acceptance(&[]) {
         return Ok(by.into());
     }
-    let merges = merges::since(context, cache, baseline, review.name)?;
+    let merges = merges::since(context, github, baseline, review.name).await?;
     let mut accepted = Accepted::from(acceptance(&merges));
     if accepted.by.is_none()
         && let Some(labelled) = merges.iter().find(|merge| merge.is_labelled)
@@ -94,36 +93,39 @@ fn check_each_merge(
 }
 
 /// For a change that has one author, or whose baseline is a file and so has no commit.
-pub fn check_run(context: &RunContext, cache: &GitHubCache) -> Result<Accepted, Box<Question>> {
+pub async fn check_run(context: &RunContext<'_>, github: &impl GitHub) -> Accepted {
     if context.settings.accept {
-        return Ok(Some(Acceptance::Setting).into());
+        return Some(Acceptance::Setting).into();
     }
     match &context.pull_request {
         Some(at_the_event) => {
-            let now = once_answered(cache.with_current_labels(at_the_event))?;
-            let is_labelled = context.is_labelled(now.as_ref().unwrap_or(&at_the_event));
-            Ok(Accepted {
+            let now = github.with_current_labels(at_the_event).await;
+            let is_labelled = context.is_labelled(now.as_ref().unwrap_or(at_the_event));
+            Accepted {
                 unread_labels: now.err(),
                 ..by_label(context, is_labelled.then_some(at_the_event.number))
-            })
+            }
         }
         None if context.publishing_branch().is_some() => {
-            unless_unread(check_this_push(context, cache))
+            unless_unread(check_this_push(context, github).await)
         }
-        None => Ok(Accepted::default()),
+        None => Accepted::default(),
     }
 }
 
 /// Only this push is searched, so that an old label does not accept new growth.
-fn check_this_push(context: &RunContext, cache: &GitHubCache) -> Result<Accepted, Unknown> {
+async fn check_this_push(
+    context: &RunContext<'_>,
+    github: &impl GitHub,
+) -> Result<Accepted, ApiError> {
     let commits = match &context.run.event {
         Event::Branch {
             before: Some(before),
             ..
-        } => merges::commits_since(context, cache, Some(before))?,
-        _ => vec![context.run.commit.as_str()],
+        } => merges::commits_since(context, github, Some(before)).await?,
+        _ => vec![context.run.commit.clone()],
     };
-    let merged = merges::merged_by(cache, &commits, commits.len())?;
+    let merged = merges::merged_by(github, &commits, commits.len()).await?;
     let labelled = merged.iter().find(|(_, pull)| context.is_labelled(pull));
     Ok(by_label(context, labelled.map(|(_, pull)| pull.number)))
 }

@@ -10,9 +10,9 @@ use mcp_cost_core::render;
 use mcp_cost_core::render::{escape, svg};
 use mcp_cost_core::report::badge_page;
 use mcp_cost_core::text::phrases::{plural, series};
+use mcp_cost_io::github::ApiError;
 
-use super::github_cache::Unknown;
-use super::{GitHubCache, RunContext, merges};
+use super::{GitHub, RunContext, merges};
 use crate::run::baseline::history::Lookup;
 use crate::run::{Measured, results};
 
@@ -81,14 +81,18 @@ impl<'a> Record<'a> {
     }
 
     /// Whether the history needs this entry, and the run is not out of date.
-    pub fn is_due(&self, context: &RunContext, cache: &GitHubCache) -> Result<bool, Unknown> {
+    pub async fn is_due(
+        &self,
+        context: &RunContext<'_>,
+        github: &impl GitHub,
+    ) -> Result<bool, ApiError> {
         let history = &self.lookup.file.history;
-        let window = cache.window(&context.run.commit)?;
-        let last = history.nearest(self.entry.branch.as_deref(), window);
+        let window = github.window(&context.run.commit).await?;
+        let last = history.nearest(self.entry.branch.as_deref(), &window);
         let last_commit = last.and_then(|last| last.commit.as_deref());
-        let is_needed = history.is_news(&self.entry, window)
-            || merges::has_unspent_label(context, cache, last_commit)?;
-        Ok(is_needed && !is_overtaken(context, cache, history)?)
+        let is_needed = history.is_news(&self.entry, &window)
+            || merges::has_unspent_label(context, github, last_commit).await?;
+        Ok(is_needed && !is_overtaken(context, github, history).await?)
     }
 
     pub fn holds_a_key(&self) -> bool {
@@ -143,25 +147,29 @@ impl<'a> Record<'a> {
 
 /// Whether this run is out of date: a later commit of the branch has been published, or a
 /// force-push has dropped this one.
-fn is_overtaken(
-    context: &RunContext,
-    cache: &GitHubCache,
+async fn is_overtaken(
+    context: &RunContext<'_>,
+    github: &impl GitHub,
     history: &History,
-) -> Result<bool, Unknown> {
+) -> Result<bool, ApiError> {
     let own = context.run.commit.as_str();
     let branch = context.publishing_branch();
-    let tip = cache.tip(branch.unwrap_or_default())?;
+    let tip = github.tip(branch.unwrap_or_default()).await?;
+    let tip = tip.as_deref();
     if tip == Some(own) {
         return Ok(false);
     }
-    let is_on_the_branch = |commit| tip.map_or(Ok(true), |tip| cache.is_ancestor(commit, tip));
-    if !is_on_the_branch(own)? {
+    let is_on_the_branch = async |commit: &str| match tip {
+        Some(tip) => github.is_ancestor(commit, tip).await,
+        None => Ok(true),
+    };
+    if !is_on_the_branch(own).await? {
         return Ok(true);
     }
     let shown = history.last_published(branch);
     match shown.and_then(|shown| shown.commit.as_deref()) {
-        Some(shown) if shown != own && !cache.window(own)?.contains(shown) => {
-            Ok(cache.is_ancestor(own, shown)? && is_on_the_branch(shown)?)
+        Some(shown) if shown != own && !github.window(own).await?.contains(shown) => {
+            Ok(github.is_ancestor(own, shown).await? && is_on_the_branch(shown).await?)
         }
         _ => Ok(false),
     }

@@ -7,7 +7,7 @@ use mcp_cost_io::github::ApiError;
 use mcp_cost_io::github::event::Event;
 
 use super::context::ReviewedServer;
-use super::{GitHubCache, Question, RunContext, acceptance, hints};
+use super::{GitHub, RunContext, acceptance, hints};
 
 pub struct Decision {
     pub accepted_by: Option<Acceptance>,
@@ -17,27 +17,22 @@ pub struct Decision {
     pub unread_labels: Option<ApiError>,
 }
 
-pub fn decide(
-    context: &RunContext,
-    cache: &GitHubCache,
-    reviewed: &ReviewedServer,
-) -> Result<Decision, Box<Question>> {
+pub async fn decide(
+    context: &RunContext<'_>,
+    github: &impl GitHub,
+    reviewed: &ReviewedServer<'_>,
+) -> Decision {
     let review = reviewed.review;
-    let change = acceptance::check_change(context, cache, review, reviewed.history)?;
+    let change = acceptance::check_change(context, github, review, reviewed.history).await;
     let is_unaccepted = review.judgement.needs_acceptance() && change.by.is_none();
     let mut warnings = Vec::from_iter(change.warning);
-    warnings.extend(hints::collect_hints(
-        context,
-        cache,
-        reviewed,
-        is_unaccepted,
-    )?);
-    Ok(Decision {
+    warnings.extend(hints::collect_hints(context, github, reviewed, is_unaccepted).await);
+    Decision {
         accepted_by: change.by,
         outcome: outcome(context, reviewed),
         warnings,
         unread_labels: change.unread_labels,
-    })
+    }
 }
 
 /// What a pull request did to a server, before any label is looked at.

@@ -6,15 +6,15 @@ use mcp_cost_core::gate::{Baseline, Rule, Warning};
 use mcp_cost_io::github::event::Event;
 
 use super::context::ReviewedServer;
-use super::{GitHubCache, Question, RunContext, once_answered};
+use super::{GitHub, RunContext};
 
 /// `is_unaccepted` says that the server fails on something that the label could accept.
-pub fn collect_hints(
-    context: &RunContext,
-    cache: &GitHubCache,
-    reviewed: &ReviewedServer,
+pub async fn collect_hints(
+    context: &RunContext<'_>,
+    github: &impl GitHub,
+    reviewed: &ReviewedServer<'_>,
     is_unaccepted: bool,
-) -> Result<Vec<Warning>, Box<Question>> {
+) -> Vec<Warning> {
     let ReviewedServer {
         server,
         review,
@@ -23,7 +23,7 @@ pub fn collect_hints(
         ..
     } = reviewed
     else {
-        return Ok(Vec::new());
+        return Vec::new();
     };
     let settings = context.settings;
     let baseline = review.baseline().and_then(Baseline::commit);
@@ -57,11 +57,11 @@ pub fn collect_hints(
     }
     if context.pull_request.is_some()
         && is_unaccepted
-        && matches!(once_answered(cache.label_exists())?, Ok(false))
+        && matches!(github.has_label(&settings.accept_label).await, Ok(false))
     {
         warnings.push(Warning::LabelDoesNotExist(settings.accept_label.clone()));
     }
-    Ok(warnings)
+    warnings
 }
 
 /// The signs are two different lists for one commit, or a list with no tool of its baseline.

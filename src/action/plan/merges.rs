@@ -2,41 +2,47 @@
 
 use mcp_cost_core::gate::history::Merge;
 use mcp_cost_core::text::phrases::slug;
-use mcp_cost_io::github::PullRequest;
+use mcp_cost_io::github::{ApiError, PullRequest};
 
-use super::github_cache::Unknown;
-use super::{GitHubCache, RunContext, once_answered};
+use super::{GitHub, RunContext};
 
 /// How far back a run looks for merged pull requests.
 const COMMITS_SEARCHED: usize = 30;
 
 /// The run's commit and those before it that `earlier` does not contain, the newest first.
-pub fn commits_since<'a>(
-    context: &RunContext,
-    cache: &'a GitHubCache,
-    earlier: Option<&'a str>,
-) -> Result<Vec<&'a str>, Unknown> {
-    let window = cache.window(&context.run.commit)?;
-    Ok(window.since(earlier).take(COMMITS_SEARCHED).collect())
+pub async fn commits_since(
+    context: &RunContext<'_>,
+    github: &impl GitHub,
+    earlier: Option<&str>,
+) -> Result<Vec<String>, ApiError> {
+    let window = github.window(&context.run.commit).await?;
+    Ok(window
+        .since(earlier)
+        .take(COMMITS_SEARCHED)
+        .map(str::to_owned)
+        .collect())
 }
 
 /// Each pull request that one of `commits` merged, with that commit. GitHub is asked about the
 /// first `asked_singly` of them one by one.
-pub fn merged_by<'a>(
-    cache: &'a GitHubCache,
-    commits: &[&'a str],
+pub async fn merged_by<'a>(
+    github: &impl GitHub,
+    commits: &'a [String],
     asked_singly: usize,
-) -> Result<Vec<(&'a str, &'a PullRequest)>, Unknown> {
+) -> Result<Vec<(&'a str, PullRequest)>, ApiError> {
     if commits.is_empty() {
         return Ok(Vec::new());
     }
     // The question for each commit gives the same answers later, so this one may fail.
-    let closed = once_answered(cache.recently_closed())?.unwrap_or_default();
-    let mut merged: Vec<(&str, &PullRequest)> = Vec::new();
-    for (age, &commit) in commits.iter().enumerate() {
-        let mut found = closed.iter().find(|pull| is_merged_at(pull, Some(commit)));
+    let closed = github.recently_closed().await.unwrap_or_default();
+    let mut merged: Vec<(&str, PullRequest)> = Vec::new();
+    for (age, commit) in commits.iter().enumerate() {
+        let mut found = closed
+            .iter()
+            .find(|pull| is_merged_at(pull, Some(commit)))
+            .cloned();
         if found.is_none() && age < asked_singly {
-            let mut holders = cache.pull_requests_of(commit)?.iter();
+            let mut holders = github.pull_requests_of(commit).await?.into_iter();
             found =
                 holders.find(|pull| is_merged_at(pull, Some(commit)) || is_merged_at(pull, None));
         }
@@ -54,23 +60,21 @@ fn is_merged_at(pull: &PullRequest, commit: Option<&str>) -> bool {
 }
 
 /// The merges since `baseline`, each with what its own run found for this server.
-pub fn since(
-    context: &RunContext,
-    cache: &GitHubCache,
+pub async fn since(
+    context: &RunContext<'_>,
+    github: &impl GitHub,
     baseline: &str,
     server: &str,
-) -> Result<Vec<Merge>, Unknown> {
-    let commits = commits_since(context, cache, Some(baseline))?;
+) -> Result<Vec<Merge>, ApiError> {
+    let commits = commits_since(context, github, Some(baseline)).await?;
     let mut merges = Vec::new();
-    for (commit, pull) in merged_by(cache, &commits, commits.len())? {
-        let mut outcomes = cache.outcomes(pull)?.iter();
+    for (commit, pull) in merged_by(github, &commits, commits.len()).await? {
+        let mut outcomes = github.outcomes(&pull).await?.into_iter();
         merges.push(Merge {
             number: pull.number,
             commit: commit.to_owned(),
-            is_labelled: context.is_labelled(pull),
-            outcome: outcomes
-                .find(|outcome| outcome.server == slug(server))
-                .cloned(),
+            is_labelled: context.is_labelled(&pull),
+            outcome: outcomes.find(|outcome| outcome.server == slug(server)),
         });
     }
     Ok(merges)
@@ -78,13 +82,13 @@ pub fn since(
 
 /// Whether a labelled pull request was merged after the entry at `last_entry`. A run that finds no
 /// change must still record that, or the label would be there to cover a later one.
-pub fn has_unspent_label(
-    context: &RunContext,
-    cache: &GitHubCache,
+pub async fn has_unspent_label(
+    context: &RunContext<'_>,
+    github: &impl GitHub,
     last_entry: Option<&str>,
-) -> Result<bool, Unknown> {
-    let commits = commits_since(context, cache, last_entry)?;
+) -> Result<bool, ApiError> {
+    let commits = commits_since(context, github, last_entry).await?;
     // A token that cannot read labels cannot be misled by one either.
-    let merged = once_answered(merged_by(cache, &commits, 1))?.unwrap_or_default();
+    let merged = merged_by(github, &commits, 1).await.unwrap_or_default();
     Ok(merged.iter().any(|(_, pull)| context.is_labelled(pull)))
 }

@@ -1,21 +1,19 @@
-//! What the action accepts, posts and publishes. Nothing here calls GitHub.
+//! What the action accepts, posts and publishes. Nothing here does I/O itself.
 //!
-//! Each decision is a function of the `Situation`, which comes from the event and the settings, of
-//! the history and the measurements, and of what is `Known` of GitHub. A decision that lacks a fact
-//! gives back a `Question`. `Job::decide` then asks GitHub and makes the decision again, so that a
-//! run makes only the calls that its case needs.
+//! Each decision is a function of the `RunContext`, which comes from the event and the settings, of
+//! the history and the measurements, and of the answers of the trait `GitHub`.
 
 pub mod acceptance;
 pub mod comment;
 pub mod commit;
 pub mod context;
 pub mod decision;
-pub mod github_cache;
+mod github;
 mod hints;
 mod merges;
 
 pub use context::RunContext;
-pub use github_cache::{GitHubCache, Question, once_answered};
+pub use github::GitHub;
 
 #[cfg(test)]
 mod tests;

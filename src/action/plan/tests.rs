@@ -1,8 +1,11 @@
-use mcp_cost_core::gate::history::{Commit, Window};
+use std::cell::Cell;
+
+use futures_util::FutureExt;
+use mcp_cost_core::gate::history::{Commit, RecordedResult, Window};
 use mcp_cost_core::gate::{Acceptance, Baseline, BaselineOrigin, RunKind};
 use mcp_cost_core::list::observation::Observation;
-use mcp_cost_io::github::PullRequest;
 use mcp_cost_io::github::event::Run;
+use mcp_cost_io::github::{ApiError, PullRequest};
 use serde_json::{Value, json};
 
 use super::commit::Record;
@@ -53,29 +56,60 @@ fn server(tools: usize) -> Measured {
     Measured::new(Server::new(settings).unwrap(), None, Ok(list(tools)))
 }
 
-/// GitHub, where `new` is the tip of the branch and merged the pull request.
-fn github(labels: &[&str]) -> GitHubCache {
-    let commit = Commit {
-        sha: "new".to_owned(),
-        parents: vec!["old".to_owned()],
-    };
-    GitHubCache {
-        windows: [("new".to_owned(), Ok(Window(vec![commit])))].into(),
-        tip: Some(Ok(Some("new".to_owned()))),
-        labelled: Some(Ok(parsed(pull(labels)))),
-        label_exists: Some(Ok(true)),
-        recently_closed: Some(Ok(vec![parsed(pull(labels))])),
-        outcomes: [(7, Ok(Vec::new()))].into(),
-        ..GitHubCache::default()
+/// GitHub, where `new` merged the pull request.
+struct FakeGitHub {
+    pull: PullRequest,
+    tip: &'static str,
+    calls: Cell<usize>,
+}
+
+fn github(labels: &[&str]) -> FakeGitHub {
+    FakeGitHub {
+        pull: parsed(pull(labels)),
+        tip: "new",
+        calls: Cell::new(0),
+    }
+}
+
+impl FakeGitHub {
+    fn answer<T>(&self, answer: T) -> Result<T, ApiError> {
+        self.calls.update(|calls| calls + 1);
+        Ok(answer)
+    }
+}
+
+impl GitHub for FakeGitHub {
+    async fn window(&self, commit: &str) -> Result<Window, ApiError> {
+        self.answer(Window(vec![Commit {
+            sha: commit.to_owned(),
+            parents: vec!["old".to_owned()],
+        }]))
+    }
+    async fn is_ancestor(&self, _: &str, _: &str) -> Result<bool, ApiError> {
+        self.answer(false)
+    }
+    async fn tip(&self, _: &str) -> Result<Option<String>, ApiError> {
+        self.answer(Some(self.tip.to_owned()))
+    }
+    async fn with_current_labels(&self, _: &PullRequest) -> Result<PullRequest, ApiError> {
+        self.answer(self.pull.clone())
+    }
+    async fn has_label(&self, _: &str) -> Result<bool, ApiError> {
+        self.answer(true)
+    }
+    async fn recently_closed(&self) -> Result<Vec<PullRequest>, ApiError> {
+        self.answer(vec![self.pull.clone()])
+    }
+    async fn pull_requests_of(&self, _: &str) -> Result<Vec<PullRequest>, ApiError> {
+        self.answer(Vec::new())
+    }
+    async fn outcomes(&self, _: &PullRequest) -> Result<Vec<RecordedResult>, ApiError> {
+        self.answer(Vec::new())
     }
 }
 
 /// For a server that had ten tools at `old`.
-fn decision(
-    event: &str,
-    tools: usize,
-    cache: &GitHubCache,
-) -> Result<decision::Decision, Box<Question>> {
+fn decision(event: &str, tools: usize, github: &FakeGitHub) -> decision::Decision {
     let (run, settings, server) = (run(event, "main"), defaults(), server(tools));
     let context = RunContext::new(&run, &settings, "main".to_owned());
     let origin = BaselineOrigin::History {
@@ -97,11 +131,13 @@ fn decision(
         query: Some(&context.baseline_query("old".to_owned())),
         data_branch_exists: true,
     };
-    decision::decide(&context, cache, &reviewed)
+    decision::decide(&context, github, &reviewed)
+        .now_or_never()
+        .unwrap()
 }
 
 /// The paths that a push commits. `None` if the run is out of date.
-fn committed(succeeds: bool, cache: &GitHubCache) -> Option<Vec<String>> {
+fn committed(succeeds: bool, github: &FakeGitHub) -> Option<Vec<String>> {
     let (run, settings, server) = (run("push", "main"), defaults(), server(10));
     let context = RunContext::new(&run, &settings, "main".to_owned());
     let record = Record::new(
@@ -113,7 +149,12 @@ fn committed(succeeds: bool, cache: &GitHubCache) -> Option<Vec<String>> {
         succeeds,
     )
     .unwrap();
-    let due = record.is_due(&context, cache).unwrap().then_some(record);
+    let due = record
+        .is_due(&context, github)
+        .now_or_never()
+        .unwrap()
+        .unwrap()
+        .then_some(record);
     let commit = commit::plan_commit(&context, due.into_iter().collect(), false)?;
     Some(commit.changes.into_iter().map(|file| file.path).collect())
 }
@@ -137,23 +178,20 @@ fn only_a_run_on_the_default_branch_publishes() {
 
 #[test]
 fn github_is_asked_only_when_a_label_could_matter() {
-    let question = |event, tools| {
-        decision(event, tools, &GitHubCache::default())
-            .err()
-            .map(|open| *open)
+    let calls = |event, tools| {
+        let github = github(&[]);
+        decision(event, tools, &github);
+        github.calls.get()
     };
-    assert!(question("pull_request", 10).is_none() && question("push", 10).is_none());
-    assert!(matches!(
-        question("pull_request", 12),
-        Some(Question::Labels(_))
-    ));
-    assert!(matches!(question("push", 12), Some(Question::Window(_))));
+    for event in ["pull_request", "push"] {
+        assert!(calls(event, 10) == 0 && calls(event, 12) > 0, "{event}");
+    }
 }
 
 #[test]
 fn a_label_accepts_growth_before_the_merge_and_after_it() {
     for event in ["pull_request", "push"] {
-        let by = |labels| decision(event, 12, &github(labels)).unwrap().accepted_by;
+        let by = |labels| decision(event, 12, &github(labels)).accepted_by;
         assert!(by(&["bug"]).is_none());
         assert!(matches!(
             by(&[LABEL]),
@@ -167,7 +205,7 @@ fn a_label_accepts_growth_before_the_merge_and_after_it() {
 
 #[test]
 fn only_the_label_accepts_a_damaged_list() {
-    let by = |labels| decision("push", 2, &github(labels)).unwrap().accepted_by;
+    let by = |labels| decision("push", 2, &github(labels)).accepted_by;
     assert!(by(&[]).is_none() && by(&[LABEL]).is_some());
 }
 
@@ -185,10 +223,11 @@ fn a_failed_run_is_recorded_and_moves_no_badge() {
 
 #[test]
 fn a_commit_that_a_force_push_dropped_is_not_recorded() {
-    let mut cache = github(&[]);
-    cache.tip = Some(Ok(Some("other".to_owned())));
-    cache.ancestry = [(("new".to_owned(), "other".to_owned()), Ok(false))].into();
-    assert_eq!(committed(true, &cache), None);
+    let github = FakeGitHub {
+        tip: "other",
+        ..github(&[])
+    };
+    assert_eq!(committed(true, &github), None);
 }
 
 #[test]

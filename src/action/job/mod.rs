@@ -1,23 +1,23 @@
-//! The calls to GitHub that a run's plan asks for.
+//! One run of the action, with its context and its connection to GitHub.
 
-use std::time::Duration;
+mod github_cache;
 
+use github_cache::GitHubCache;
 use mcp_cost_core::error::RunError;
 use mcp_cost_io::console;
 use mcp_cost_io::github::event::{Event, Run};
-use mcp_cost_io::github::{Api, ApiError, PullRequest};
-use tokio::sync::Mutex;
+use mcp_cost_io::github::{Api, ApiError};
 
 use super::annotations::annotation;
+use super::plan::RunContext;
 use super::plan::comment::{self, Draft};
-use super::plan::{GitHubCache, Question, RunContext};
 use crate::run::exit::Error;
 use crate::settings::RunSettings;
 
 pub struct Job<'a> {
     pub context: RunContext<'a>,
     pub api: Api,
-    cache: Mutex<GitHubCache>,
+    cache: GitHubCache,
 }
 
 /// For a call about a pull request that failed. The run goes on without it.
@@ -47,7 +47,7 @@ impl<'a> Job<'a> {
                 .default_branch()
                 .await
                 .map_err(|error| RunError::new(error.advice("contents: read")))?,
-            cache => cache.clone().unwrap_or_default(),
+            given => given.clone().unwrap_or_default(),
         };
 
         let mut context = RunContext::new(run, settings, default_branch);
@@ -74,73 +74,8 @@ impl<'a> Job<'a> {
         Ok(Self {
             context,
             api,
-            cache: Mutex::default(),
+            cache: GitHubCache::default(),
         })
-    }
-
-    /// Makes a decision of the plan, and first answers each question that it has.
-    pub async fn decide<T>(
-        &self,
-        decision: impl Fn(&GitHubCache) -> Result<T, Box<Question>>,
-    ) -> T {
-        let mut cache = self.cache.lock().await;
-        loop {
-            match decision(&cache) {
-                Ok(decided) => return decided,
-                Err(question) => self.ask(*question, &mut cache).await,
-            }
-        }
-    }
-
-    /// A later commit may have been pushed and published since the tip was read.
-    pub async fn forget_the_tip(&self) {
-        self.cache.lock().await.tip = None;
-    }
-
-    async fn ask(&self, question: Question, cache: &mut GitHubCache) {
-        let api = &self.api;
-        match question {
-            Question::Window(commit) => {
-                let window = api.window(&commit).await;
-                cache.windows.insert(commit, window);
-            }
-            Question::IsAncestor { older, newer } => {
-                let is_ancestor = api.is_ancestor(&older, &newer).await;
-                cache.ancestry.insert((older, newer), is_ancestor);
-            }
-            Question::Tip(branch) => cache.tip = Some(self.tip(&branch).await),
-            Question::Labels(pull) => {
-                let labels = api.labels(pull.number).await;
-                cache.labelled = Some(labels.map(|labels| PullRequest { labels, ..pull }));
-            }
-            Question::DoesTheLabelExist => {
-                cache.label_exists = Some(api.has_label(&self.context.settings.accept_label).await);
-            }
-            Question::RecentlyClosed => cache.recently_closed = Some(api.recently_closed().await),
-            Question::PullRequestsOf(commit) => {
-                let holders = api.pull_requests_of(&commit).await;
-                cache.pull_requests_of.insert(commit, holders);
-            }
-            Question::Outcomes(pull) => {
-                cache
-                    .outcomes
-                    .insert(pull.number, api.outcomes(&pull).await);
-            }
-        }
-    }
-
-    /// Just after a push GitHub may still give the commit before it, so an answer other than this
-    /// run's commit is checked a second time.
-    async fn tip(&self, branch: &str) -> Result<Option<String>, ApiError> {
-        let mut tip = self.api.head(branch).await?;
-        if tip
-            .as_ref()
-            .is_some_and(|tip| tip.commit != self.context.run.commit)
-        {
-            tokio::time::sleep(Duration::from_millis(300)).await;
-            tip = self.api.head(branch).await?;
-        }
-        Ok(tip.map(|tip| tip.commit))
     }
 
     /// A comment that cannot be posted is a warning, since the verdict does not depend on it.
