@@ -2,7 +2,7 @@
 //!
 //! `plan` decides what to accept, post and publish. The files beside it make the calls.
 
-pub mod annotations;
+mod annotations;
 mod base;
 mod data_branch;
 mod gates;

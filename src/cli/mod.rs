@@ -1,6 +1,6 @@
 //! The command line. The flags that are settings come from their declaration.
 
-pub mod help;
+mod help;
 
 use clap::error::{ContextKind, ErrorKind};
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};

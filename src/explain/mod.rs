@@ -1,7 +1,7 @@
 //! `mcp-cost explain`.
 
-pub mod json;
-pub mod wording;
+mod json;
+mod wording;
 
 use json::ExplainedRules;
 use mcp_cost_core::error::UsageError;

@@ -1,7 +1,7 @@
 //! `mcp-cost history`: the trend, from the data branch or from past tags.
 
-pub mod json;
-pub mod wording;
+mod json;
+mod wording;
 
 use json::{Point, Trend, Trends};
 use mcp_cost_core::clients::Basis;

@@ -10,7 +10,7 @@ mod installs;
 mod plan;
 mod remote;
 mod selection;
-pub mod starting;
+mod starting;
 mod tracked_files;
 mod variables;
 

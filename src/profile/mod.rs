@@ -1,8 +1,8 @@
 //! `mcp-cost profile`.
 
-pub mod json;
-pub mod parameter_sizes;
-pub mod tool_wording;
+mod json;
+mod parameter_sizes;
+mod tool_wording;
 pub mod wording;
 
 use std::path::PathBuf;

@@ -2,8 +2,8 @@
 
 pub mod json;
 pub mod judging;
-pub mod notable_tools;
-pub mod review;
+mod notable_tools;
+mod review;
 pub mod sources;
 pub mod wording;
 

@@ -1,6 +1,6 @@
 //! `mcp-cost tighten`: lowers the config's budgets to today's figures, with some headroom.
 
-pub mod written_budgets;
+mod written_budgets;
 
 use mcp_cost_core::error::UsageError;
 use mcp_cost_core::gate::{Unit, with_headroom};

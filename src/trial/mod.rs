@@ -1,12 +1,12 @@
 //! `mcp-cost trial`: the tasks, given to a real agent with each of the two lists.
 
 mod agent;
-pub mod clients;
-pub mod json;
+mod clients;
+mod json;
 mod one_run;
-pub mod plan;
-pub mod process;
-pub mod wording;
+mod plan;
+mod process;
+mod wording;
 
 use std::collections::VecDeque;
 

@@ -1,8 +1,8 @@
 //! `mcp-cost view`.
 
-pub mod json;
-pub mod search_json;
-pub mod wording;
+mod json;
+mod search_json;
+mod wording;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use mcp_cost_core::clients::{Client, ClientSet, Listing};

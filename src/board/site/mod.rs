@@ -1,8 +1,8 @@
 //! `mcp-cost site`. Servers are taken one at a time, so that memory does not grow with their lists.
 
 mod install;
-pub mod pages;
-pub mod result_tables;
+mod pages;
+mod result_tables;
 
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};

@@ -1,7 +1,7 @@
 //! `mcp-cost sweep`. Each result is staged as it comes, and the folder changes only at the end: so
 //! an interrupted sweep resumes, memory stays flat, and a suspect machine changes nothing.
 
-pub mod server_list;
+mod server_list;
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;

@@ -5,7 +5,7 @@
 
 pub mod adding;
 mod compiled;
-pub mod config;
+mod config;
 pub mod declarations;
 pub mod dummies;
 pub mod edits;
@@ -24,7 +24,7 @@ pub mod tasks;
 pub mod tree;
 mod versions;
 mod workflow;
-pub mod yaml_text;
+mod yaml_text;
 
 pub use setup::{FoundServer, ServerVariable, Setup};
 

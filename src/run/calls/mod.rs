@@ -3,7 +3,7 @@
 pub mod exchange;
 pub mod file;
 pub mod line;
-pub mod switch_off;
+mod switch_off;
 pub mod tally;
 pub mod wording;
 

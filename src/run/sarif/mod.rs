@@ -1,6 +1,6 @@
 //! Saving a run's findings as SARIF.
 
-pub mod log;
+mod log;
 
 use std::path::Path;
 

@@ -1,10 +1,10 @@
 //! A client as a program on the user's machine: how it is run for one request with one server and
 //! no tool of its own, and how its output is read.
 
-pub mod claude_code;
-pub mod codex;
-pub mod gemini_cli;
-pub mod opencode;
+mod claude_code;
+mod codex;
+mod gemini_cli;
+mod opencode;
 
 use mcp_cost_core::clients::Client;
 use serde_json::{Value, json};

@@ -2,11 +2,11 @@
 
 mod breaking;
 mod causes;
-pub mod cautions;
+mod cautions;
 mod changes;
 mod damage;
 mod descriptions;
-pub mod edit_wording;
+mod edit_wording;
 mod edits;
 mod outline;
 mod pairing;

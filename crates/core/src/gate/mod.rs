@@ -1,6 +1,6 @@
 //! The limits that a server is held to, the verdict, and the choice of a baseline.
 
-pub mod baseline;
+mod baseline;
 mod budget;
 mod candidate;
 mod changes;
@@ -11,11 +11,11 @@ mod inheritance;
 mod judgement;
 mod limits;
 mod novelty;
-pub mod remedy;
+mod remedy;
 mod review;
 mod rule;
 mod saved_baseline;
-pub mod unit;
+mod unit;
 mod violation;
 mod warning;
 

@@ -2,7 +2,7 @@
 //!
 //! It is our own because an SDK's typed structs drop and reorder keys, which changes the count.
 
-pub mod detect_transport;
+mod detect_transport;
 mod endpoint;
 mod launches;
 mod listing;

@@ -26,7 +26,8 @@ impl<'a> Narrowing<'a> {
         heirs: &[&Shape<'a>],
         has_several_objects: bool,
     ) -> Vec<Suspicion> {
-        // A model is the same whichever reference leads to it. The null tells this pair from one of schemas.
+        // A model is the same whichever reference leads to it. The key starts with null pointers, so
+        // that it never equals the key of a pair of plain schemas.
         let mut pair = [
             vec![std::ptr::null(); 1 + usize::from(has_several_objects)],
             Vec::new(),

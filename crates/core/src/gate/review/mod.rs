@@ -1,6 +1,6 @@
 //! All that the gate finds out about one server: the comparison, the judgement and the advice.
 
-pub mod advice;
+mod advice;
 
 use std::collections::HashMap;
 
