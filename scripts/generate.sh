@@ -4,4 +4,5 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
-MCP_COST_REWRITE=1 cargo test --quiet --bin mcp-cost testing::copies
+# A filter that matches no test would pass too.
+MCP_COST_REWRITE=1 cargo test --quiet --bin mcp-cost generated_files | grep ' 1 passed'
