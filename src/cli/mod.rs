@@ -84,9 +84,21 @@ pub fn definition() -> clap::Command {
     help::arrange(Cli::command().mut_subcommands(flags::add_to))
 }
 
+/// Building the flags of all commands would be a large part of a quick run.
+fn definition_for_this_run() -> clap::Command {
+    let with_flags_if_typed = |command: clap::Command| {
+        if std::env::args_os().any(|word| word == command.get_name()) {
+            flags::add_to(command)
+        } else {
+            command
+        }
+    };
+    help::arrange(Cli::command().mut_subcommands(with_flags_if_typed))
+}
+
 /// The command, and the settings that were given as flags.
 pub fn parse() -> Result<(Command, Settings), Error> {
-    let matches = definition()
+    let matches = definition_for_this_run()
         .try_get_matches()
         .map_err(|error| UsageError::new(misplaced(&error).unwrap_or_else(|| error.exit())))?;
     let given = matches

@@ -169,12 +169,9 @@ pub fn supervise() -> std::io::Result<()> {
     end_on(SignalKind::interrupt())?;
     end_on(SignalKind::terminate())?;
     end_on(SignalKind::quit())?;
-    // Finding that out starts a process, which the server need not wait for.
-    tokio::spawn(async {
-        if !ignores_hangups() {
-            let _ = end_on(SignalKind::hangup());
-        }
-    });
+    if !ignores_hangups() {
+        end_on(SignalKind::hangup())?;
+    }
     Ok(())
 }
 
@@ -192,7 +189,17 @@ fn end_on(kind: SignalKind) -> std::io::Result<()> {
     Ok(())
 }
 
+/// Whether we run under `nohup`.
+#[cfg(target_os = "linux")]
+pub fn ignores_hangups() -> bool {
+    let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
+    let ignored = status.lines().find_map(|line| line.strip_prefix("SigIgn:"));
+    // The lowest bit stands for signal 1, the hangup.
+    ignored.is_some_and(|mask| u64::from_str_radix(mask.trim(), 16).is_ok_and(|mask| mask & 1 == 1))
+}
+
 /// Whether we run under `nohup`. A child inherits that, so it is asked to hang up on itself.
+#[cfg(not(target_os = "linux"))]
 pub fn ignores_hangups() -> bool {
     let mut shell = std::process::Command::new("/bin/sh");
     let status = shell.args(["-c", "kill -HUP $$"]).status();

@@ -12,13 +12,39 @@ static RANKS: LazyLock<fst::Map<&[u8]>> = LazyLock::new(|| {
 });
 
 /// No token spans two of its matches.
-static PIECE: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(include_str!(concat!(env!("OUT_DIR"), "/o200k.pattern")))
-        .expect("the pattern is valid")
+const PIECE_PATTERN: &str = include_str!(concat!(env!("OUT_DIR"), "/o200k.pattern"));
+
+/// The ASCII characters of each of the pattern's Unicode classes.
+const ASCII_PARTS: [(&str, &str); 8] = [
+    (r"\p{L}", "[A-Za-z]"),
+    (r"\p{Lu}", "[A-Z]"),
+    (r"\p{Ll}", "[a-z]"),
+    (r"\p{N}", "[0-9]"),
+    (r"\p{Lt}", ""),
+    (r"\p{Lm}", ""),
+    (r"\p{Lo}", ""),
+    (r"\p{M}", ""),
+];
+
+static PIECE: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(PIECE_PATTERN).expect("the pattern is valid"));
+
+/// Most lists are plain ASCII, and this compiles many times faster.
+static ASCII_PIECE: LazyLock<Regex> = LazyLock::new(|| {
+    let mut pattern = PIECE_PATTERN.to_owned();
+    for (class, ascii_part) in ASCII_PARTS {
+        pattern = pattern.replace(class, ascii_part);
+    }
+    Regex::new(&pattern).expect("the pattern is valid")
 });
 
 pub fn count(text: &str) -> usize {
-    let pieces = PIECE
+    let pattern = if text.is_ascii() {
+        &ASCII_PIECE
+    } else {
+        &PIECE
+    };
+    let pieces = pattern
         .find_iter(text)
         .map(|piece| piece.expect("a run that is too long for the pattern was refused earlier"));
     pieces
@@ -65,6 +91,16 @@ mod tests {
         let next_rank = RANKS.len() as u32;
         assert!(tiktoken.decode_bytes(&[next_rank - 1]).is_ok());
         assert!(tiktoken.decode_bytes(&[next_rank]).is_err());
+    }
+
+    #[test]
+    fn ascii_text_counts_as_in_tiktoken() {
+        let mut random = fastrand::Rng::with_seed(1);
+        for _ in 0..3000 {
+            let text: String = (0..12).map(|_| char::from(random.u8(..128))).collect();
+            let expected = tiktoken_rs::o200k_base_singleton().count_ordinary(&text);
+            assert_eq!(count(&text), expected, "{text:?}");
+        }
     }
 
     #[test]
