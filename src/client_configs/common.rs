@@ -19,8 +19,8 @@ fn maps(config: &Json) -> impl Iterator<Item = &Json> {
         .filter(|map| map.is_object())
 }
 
-/// These clients pass over the keys of others, so such a key must not decide the format.
-pub fn is_its_file(path: &Path) -> bool {
+/// These paths use the common format, even if the file has another client's keys.
+pub fn has_known_path(path: &Path) -> bool {
     [
         "claude_desktop_config.json",
         ".cursor/mcp.json",

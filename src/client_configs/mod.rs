@@ -126,7 +126,7 @@ pub fn read(text: &str, given_path: &Path) -> Result<Option<ClientConfig>, FileE
         opencode::read(config, path, &places)
     } else if claude_code::recognises(&config, path) {
         claude_code::read(&config, path, &places)
-    } else if common::is_its_file(path) && common::recognises(&config) {
+    } else if common::has_known_path(path) && common::recognises(&config) {
         common::read(&config, path, &places)
     } else if gemini_cli::recognises(&config, path) {
         gemini_cli::read(&config, path, &places)

@@ -179,7 +179,7 @@ impl Agent {
         )))
     }
 
-    /// Also gives its standard input.
+    /// How to start it, and the text for its standard input.
     pub fn start(&self, setup: &RunSetup) -> (Start, String) {
         let ask = as_plain_text(setup.ask);
         let words = match &self.kind {

@@ -144,7 +144,7 @@ async fn watch(
         if let Some(status) = process.end_within(LOOK_INTERVAL).await {
             return End::Exited(status);
         }
-        if stand_in.borrow().has_had_enough()
+        if stand_in.borrow().has_reached_call_limit()
             || agent.read(&process.output()).turns > Some(MOST_TURNS)
         {
             break End::Stopped;

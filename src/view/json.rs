@@ -14,7 +14,7 @@ pub fn json(client: Client, view: &View, secrets: &Secrets) -> String {
     let document = Json::object([
         ("formatVersion", Json::from(FORMAT_VERSION as f64)),
         ("client", client.id().into()),
-        ("version", client.description().version.into()),
+        ("version", client.spec().version.into()),
         ("tools", Json::Array(tools.collect())),
     ]);
     document.indented(0) + "\n"

@@ -45,7 +45,7 @@ impl Found {
         let found = Self {
             format_version: FORMAT_VERSION,
             client,
-            version: client.description().version.into(),
+            version: client.spec().version.into(),
             hits: hits
                 .iter()
                 .map(|hit| search.name(*hit).to_owned())

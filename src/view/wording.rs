@@ -8,7 +8,7 @@ use mcp_cost_core::text::phrases::{plural, quoted, series, thousands};
 use super::search_json::Found;
 
 pub fn document(client: Client, listing: &Listing, view: &View, secrets: &Secrets) -> Vec<Block> {
-    let title = format!("{} {}", client.title(), client.description().version);
+    let title = format!("{} {}", client.title(), client.spec().version);
     let tools = plural(view.sent_tools().len(), "tool");
     let mut blocks = vec![Block::Heading(
         format!("{title} sends {tools} of {}", quoted(listing.server)),

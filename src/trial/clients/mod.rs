@@ -61,7 +61,7 @@ pub struct Start {
     pub variables: Vec<(&'static str, String)>,
     /// By their paths within the run's folder.
     pub files: Vec<(String, String)>,
-    /// The same, each with the file that it leads to.
+    /// The links to make: a path within the run's folder, and its target.
     pub links: Vec<(String, String)>,
 }
 

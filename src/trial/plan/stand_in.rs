@@ -59,7 +59,7 @@ impl<'a> StandIn<'a> {
         }
     }
 
-    pub fn has_had_enough(&self) -> bool {
+    pub fn has_reached_call_limit(&self) -> bool {
         self.calls.len() >= MOST_CALLS
     }
 

@@ -55,7 +55,7 @@ fn mend(api: Client, tool: &mut Json) {
     if let Some(name) = tool.at_mut("/name")
         && let Some(text) = name.as_str()
     {
-        let mut plain = names::replace_foreign(text, anthropic_api::NAME_PUNCTUATION);
+        let mut plain = names::replace_disallowed_characters(text, anthropic_api::NAME_PUNCTUATION);
         if api == Client::GeminiApi && !plain.starts_with(|first: char| first.is_ascii_alphabetic())
         {
             plain.insert(0, '_');

@@ -32,7 +32,7 @@ pub(super) struct AnswerRules {
     /// What it sends for a `resource_link`.
     pub link: fn(&Json) -> Option<String>,
     /// Whether it cuts these texts of this tool's answer, or puts them in a file.
-    pub cuts: fn(&[&str], &Json) -> bool,
+    pub truncates: fn(&[&str], &Json) -> bool,
 }
 
 /// When a client sends `structuredContent`. It then stands in place of the text blocks, unless that is said otherwise.
@@ -49,7 +49,7 @@ impl AnswerRules {
     pub const UNCUT: Self = Self {
         structured: Structured::IfThereIsNoText,
         link: whole_link,
-        cuts: |_, _| false,
+        truncates: |_, _| false,
     };
 }
 
@@ -95,7 +95,7 @@ impl<'a> Answer<'a> {
 
     /// The texts that the client would send, before any cut.
     fn sent_by(&self, client: Client) -> Vec<Cow<'_, str>> {
-        let rules = &client.description().answers;
+        let rules = &client.spec().answers;
         let links = self.links.iter().filter_map(|link| (rules.link)(link));
         let mut texts: Vec<_> = self
             .texts
@@ -135,7 +135,7 @@ impl<'a> Answer<'a> {
     pub fn is_cut_by(&self, client: Client, tool: &Json) -> bool {
         let sent = self.sent_by(client);
         let texts: Vec<_> = sent.iter().map(Cow::as_ref).collect();
-        (client.description().answers.cuts)(&texts, tool)
+        (client.spec().answers.truncates)(&texts, tool)
     }
 }
 

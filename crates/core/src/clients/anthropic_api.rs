@@ -4,13 +4,13 @@ use super::answers::AnswerRules;
 use super::listing::ListedTool;
 use super::problem::refused_by;
 use super::{
-    Client, ClientRule, Description, Effect, Evidence, Listing, Problem, SentTool, View, names,
+    Client, ClientRule, ClientSpec, Effect, Evidence, Listing, Problem, SentTool, View, names,
 };
 use crate::json::schema::UNIONS;
 use crate::json::{Json, pointer};
 use crate::text::phrases::quoted;
 
-pub const DESCRIPTION: Description = Description {
+pub const SPEC: ClientSpec = ClientSpec {
     id: "anthropic-api",
     title: "Anthropic's API",
     version: "2026-12-25",

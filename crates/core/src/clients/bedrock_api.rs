@@ -1,9 +1,9 @@
 //! What the Converse API of Amazon Bedrock refuses. One such tool fails the whole request.
 
 use super::answers::AnswerRules;
-use super::{ClientRule, Description, Effect, Evidence, Listing, View, names};
+use super::{ClientRule, ClientSpec, Effect, Evidence, Listing, View, names};
 
-pub const DESCRIPTION: Description = Description {
+pub const SPEC: ClientSpec = ClientSpec {
     id: "bedrock-api",
     title: "Bedrock's API",
     version: "2026-12-30",

@@ -2,9 +2,9 @@
 
 use super::answers::AnswerRules;
 use super::listing::ListedTool;
-use super::{ClientRule, Description, Effect, Evidence, Listing, Problem, View, names};
+use super::{ClientRule, ClientSpec, Effect, Evidence, Listing, Problem, View, names};
 
-pub const DESCRIPTION: Description = Description {
+pub const SPEC: ClientSpec = ClientSpec {
     id: "claude-desktop",
     title: "Claude Desktop",
     version: "2026-12-30",

@@ -5,13 +5,13 @@ use super::listing::ListedTool;
 use super::openai_api::too_many_tools;
 use super::problem::refused_by;
 use super::{
-    Client, ClientRule, Description, Effect, Evidence, Listing, Problem, SentTool, View, names,
+    Client, ClientRule, ClientSpec, Effect, Evidence, Listing, Problem, SentTool, View, names,
 };
 use crate::json::schema::{Node, Resolver};
 use crate::json::{Json, schema};
 use crate::text::phrases::quoted;
 
-pub const DESCRIPTION: Description = Description {
+pub const SPEC: ClientSpec = ClientSpec {
     id: "gemini-api",
     title: "Gemini's API",
     version: "2026-12-25",

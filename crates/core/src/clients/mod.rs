@@ -88,7 +88,7 @@ pub enum Evidence {
     Reported,
 }
 
-pub struct Description {
+pub struct ClientSpec {
     pub id: &'static str,
     pub title: &'static str,
     /// The release that the facts hold for. For a service, the day on which they were checked.
@@ -109,28 +109,28 @@ struct RequestText {
 }
 
 impl Client {
-    pub fn description(self) -> &'static Description {
+    pub fn spec(self) -> &'static ClientSpec {
         match self {
-            Self::ClaudeCode => &claude_code::DESCRIPTION,
-            Self::Codex => &codex::DESCRIPTION,
-            Self::GeminiCli => &gemini_cli::DESCRIPTION,
-            Self::Opencode => &opencode::DESCRIPTION,
-            Self::CopilotCli => &copilot_cli::DESCRIPTION,
-            Self::Vscode => &vscode::DESCRIPTION,
-            Self::ClaudeDesktop => &claude_desktop::DESCRIPTION,
-            Self::AnthropicApi => &anthropic_api::DESCRIPTION,
-            Self::OpenaiApi => &openai_api::DESCRIPTION,
-            Self::GeminiApi => &gemini_api::DESCRIPTION,
-            Self::BedrockApi => &bedrock_api::DESCRIPTION,
+            Self::ClaudeCode => &claude_code::SPEC,
+            Self::Codex => &codex::SPEC,
+            Self::GeminiCli => &gemini_cli::SPEC,
+            Self::Opencode => &opencode::SPEC,
+            Self::CopilotCli => &copilot_cli::SPEC,
+            Self::Vscode => &vscode::SPEC,
+            Self::ClaudeDesktop => &claude_desktop::SPEC,
+            Self::AnthropicApi => &anthropic_api::SPEC,
+            Self::OpenaiApi => &openai_api::SPEC,
+            Self::GeminiApi => &gemini_api::SPEC,
+            Self::BedrockApi => &bedrock_api::SPEC,
         }
     }
 
     pub fn id(self) -> &'static str {
-        self.description().id
+        self.spec().id
     }
 
     pub fn title(self) -> &'static str {
-        self.description().title
+        self.spec().title
     }
 
     pub fn find(id: &str) -> Option<Self> {
@@ -139,19 +139,19 @@ impl Client {
 
     /// The clients whose requests we can write out and count.
     pub fn counted() -> impl Iterator<Item = Self> {
-        Self::iter().filter(|client| client.description().text.is_some())
+        Self::iter().filter(|client| client.spec().text.is_some())
     }
 
     pub fn view<'a>(self, listing: &'a Listing<'a>) -> View<'a> {
-        (self.description().view)(listing)
+        (self.spec().view)(listing)
     }
 
     /// `None` for a client that has no ranked search.
     pub fn search_rules(self) -> Option<&'static SearchRules> {
-        self.description().text.as_ref()?.search
+        self.spec().text.as_ref()?.search
     }
 
-    /// Its title where its search is meant.
+    /// Its name beside the results of a search, such as "Codex with gpt-5.5".
     pub fn search_title(self) -> &'static str {
         self.search_rules()
             .map_or(self.title(), |rules| rules.title)
@@ -165,12 +165,12 @@ impl Client {
 
     /// One tool as it stands in a request. `None` for a client that is not counted.
     pub fn definition(self, tool: &SentTool) -> Option<Json> {
-        Some((self.description().text.as_ref()?.definition)(tool))
+        Some((self.spec().text.as_ref()?.definition)(tool))
     }
 
     /// `None` for a client that is not counted. A server that the client loses costs nothing.
     pub fn figures(self, listing: &Listing, view: &View) -> Option<Figures> {
-        let text = self.description().text.as_ref()?;
+        let text = self.spec().text.as_ref()?;
         Some(if view.is_lost() {
             Figures::default()
         } else {

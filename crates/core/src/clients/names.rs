@@ -12,7 +12,7 @@ pub fn is_allowed(character: char, punctuation: &str) -> bool {
 }
 
 /// Replaces each other character as JavaScript does, with one `_` for each UTF-16 unit.
-pub fn replace_foreign(name: &str, punctuation: &str) -> String {
+pub fn replace_disallowed_characters(name: &str, punctuation: &str) -> String {
     let mut replaced = String::new();
     for character in name.chars() {
         if is_allowed(character, punctuation) {

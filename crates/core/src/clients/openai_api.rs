@@ -3,12 +3,12 @@
 use super::answers::AnswerRules;
 use super::anthropic_api::{keyword_at_root, wrong_root_type};
 use super::listing::ListedTool;
-use super::{ClientRule, Description, Effect, Evidence, Listing, Problem, View, names};
+use super::{ClientRule, ClientSpec, Effect, Evidence, Listing, Problem, View, names};
 use crate::json::schema::Node;
 use crate::json::{Json, schema};
 use crate::text::phrases::thousands;
 
-pub const DESCRIPTION: Description = Description {
+pub const SPEC: ClientSpec = ClientSpec {
     id: "openai-api",
     title: "OpenAI's API",
     version: "2026-12-25",

@@ -4,11 +4,11 @@ use super::answers::{self, AnswerRules, Structured};
 use super::anthropic_api::keyword_at_root;
 use super::names::{self, Winner};
 use super::openai_api::array_without_items;
-use super::{Description, Effect, Evidence, Listing, SentTool, View, meta_schema};
+use super::{ClientSpec, Effect, Evidence, Listing, SentTool, View, meta_schema};
 use crate::json::schema;
 use crate::json::schema::DEFINITIONS;
 
-pub const DESCRIPTION: Description = Description {
+pub const SPEC: ClientSpec = ClientSpec {
     id: "vscode",
     title: "VS Code",
     version: "0052d689",
@@ -18,7 +18,7 @@ pub const DESCRIPTION: Description = Description {
     answers: AnswerRules {
         structured: Structured::IfThereIsNoText,
         link: answers::whole_link,
-        cuts: |texts, _| answers::bytes(texts) > 8 * 1024,
+        truncates: |texts, _| answers::bytes(texts) > 8 * 1024,
     },
 };
 
@@ -29,7 +29,8 @@ const LONGEST_NAME: usize = 64;
 const DELETED_AT_ROOT: [&str; 7] = ["anyOf", "oneOf", "allOf", "not", "if", "then", "else"];
 
 fn view<'a>(listing: &'a Listing<'a>) -> View<'a> {
-    let mut server = names::replace_foreign(&listing.server.to_lowercase(), NAME_PUNCTUATION);
+    let mut server =
+        names::replace_disallowed_characters(&listing.server.to_lowercase(), NAME_PUNCTUATION);
     server.truncate(LONGEST_SERVER_NAME);
     let mut tools = Vec::new();
     let mut problems = Vec::new();
@@ -40,7 +41,7 @@ fn view<'a>(listing: &'a Listing<'a>) -> View<'a> {
         }
         let mut name = format!(
             "mcp_{server}_{}",
-            names::replace_foreign(tool.name(), NAME_PUNCTUATION)
+            names::replace_disallowed_characters(tool.name(), NAME_PUNCTUATION)
         );
         problems.extend(names::foreign_character(
             tool,

@@ -59,11 +59,11 @@ pub struct Problem {
 
 impl From<&Assessment> for ClientReport {
     fn from(assessment: &Assessment) -> Self {
-        let description = assessment.client.description();
+        let spec = assessment.client.spec();
         Self {
             id: assessment.client,
-            version: description.version.into(),
-            evidence: description.evidence,
+            version: spec.version.into(),
+            evidence: spec.evidence,
             up_front_tokens: assessment.figures.map(|figures| figures.up_front),
             loaded_tokens: assessment.figures.map(|figures| figures.loaded),
             baseline_up_front_tokens: None,
@@ -104,7 +104,7 @@ impl ClientReport {
 
 fn published(client: Client, problems: &[clients::Problem]) -> Vec<Problem> {
     let published = |problem: &clients::Problem| {
-        let known_from = problem.known_from(client).description();
+        let known_from = problem.known_from(client).spec();
         Problem {
             rule: problem.rule.id().into(),
             effect: problem.effect,

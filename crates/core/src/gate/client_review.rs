@@ -67,7 +67,7 @@ impl ClientReview {
             }
             let earlier = EarlierFindings::new(&before.problems, &HashMap::new());
             for problem in &now.problems {
-                let evidence = problem.known_from(now.client).description().evidence;
+                let evidence = problem.known_from(now.client).spec().evidence;
                 if problem.effect.is_grave()
                     && evidence == Evidence::Captured
                     && !earlier.cover(problem)

@@ -124,7 +124,7 @@ fn outcome_of(server: &ServerReport) -> &'static str {
     }
 }
 
-/// What follows a verdict and a figure.
+/// The heading's warnings, such as "1 task lost".
 fn signs_of_harm(server: &ServerReport) -> Vec<String> {
     let flaws = clients::newsworthy(&server.clients, false);
     let flaw = if server.baseline.is_some() {
@@ -256,7 +256,7 @@ fn body(server: &ServerReport, rows: usize) -> Vec<Block> {
     folded_last(blocks)
 }
 
-/// A reader takes the first folded part for the end of the news.
+/// Folded sections go last, because readers stop at the first one.
 fn folded_last(mut blocks: Vec<Block>) -> Vec<Block> {
     blocks.sort_by_key(|block| matches!(block, Block::Folded(..) | Block::Rest(..)));
     blocks

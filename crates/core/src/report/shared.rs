@@ -22,7 +22,7 @@ pub fn split<'a>(
         .iter_mut()
         .filter(|server| server.baseline.is_some() && server.verdict == Verdict::Pass)
     {
-        // What is left of a client is the news of it, which other servers can have too.
+        // Only new and fixed problems are kept, so that equal ones merge across servers.
         server
             .clients
             .retain(|client| client.has_new_problems() || !client.mended.is_empty());

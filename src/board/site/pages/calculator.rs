@@ -9,7 +9,7 @@ use mcp_cost_core::pricing::prices::{Maker, Prices};
 use serde_json::{Value, json};
 
 pub fn clients() -> Vec<Value> {
-    let described = |client: Client| json!({"id": client.id(), "title": client.title(), "version": client.description().version});
+    let described = |client: Client| json!({"id": client.id(), "title": client.title(), "version": client.spec().version});
     Client::counted().map(described).collect()
 }
 

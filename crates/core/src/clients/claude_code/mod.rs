@@ -16,7 +16,7 @@ use super::listing::ListedTool;
 use super::names::{self, Winner};
 use super::view::{array_tokens, known_keys_first};
 use super::{
-    ClientRule, Description, Effect, Evidence, Figures, Listing, Problem, RequestText, SentTool,
+    ClientRule, ClientSpec, Effect, Evidence, Figures, Listing, Problem, RequestText, SentTool,
     View, typescript_sdk,
 };
 use crate::json::Json;
@@ -24,7 +24,7 @@ use crate::list::capture::within_tool;
 use crate::list::observation::Delivery;
 use crate::tokens::count_tokens;
 
-pub const DESCRIPTION: Description = Description {
+pub const SPEC: ClientSpec = ClientSpec {
     id: "claude-code",
     title: "Claude Code",
     version: "2.1.358",
@@ -38,7 +38,7 @@ pub const DESCRIPTION: Description = Description {
     answers: AnswerRules {
         structured: Structured::Always,
         link: link_text,
-        cuts: cuts_answer,
+        truncates: cuts_answer,
     },
 };
 
@@ -90,7 +90,7 @@ fn is_hidden(tool: &ListedTool) -> bool {
 fn prefix(server: &str) -> String {
     format!(
         "mcp__{}__",
-        names::replace_foreign(server, NAME_PUNCTUATION)
+        names::replace_disallowed_characters(server, NAME_PUNCTUATION)
     )
 }
 
@@ -101,7 +101,8 @@ fn sent_tool<'a>(
     delivery: Delivery,
 ) -> Result<(SentTool<'a>, Vec<Problem>), Vec<Problem>> {
     let own_name = text::normalized(tool.name());
-    let name = prefix.to_owned() + &names::replace_foreign(&own_name, NAME_PUNCTUATION);
+    let name =
+        prefix.to_owned() + &names::replace_disallowed_characters(&own_name, NAME_PUNCTUATION);
     let mut losses = Vec::from_iter(names::foreign_character(
         tool,
         tool.name(),

@@ -15,7 +15,7 @@ use super::answers::{self, AnswerRules, Structured};
 use super::listing::ListedTool;
 use super::names::{self, Winner};
 use super::{
-    ClientRule, Description, Effect, Evidence, Figures, Listing, Problem, RequestText, SentTool,
+    ClientRule, ClientSpec, Effect, Evidence, Figures, Listing, Problem, RequestText, SentTool,
     View, rust_sdk,
 };
 use crate::json::Json;
@@ -23,7 +23,7 @@ use crate::json::schema::{Node, UNIONS, walk_where};
 use crate::text::phrases::{quoted, series, thousands};
 use crate::tokens::count_tokens;
 
-pub const DESCRIPTION: Description = Description {
+pub const SPEC: ClientSpec = ClientSpec {
     id: "codex",
     title: "Codex",
     version: "0.177.3",
@@ -37,7 +37,7 @@ pub const DESCRIPTION: Description = Description {
     answers: AnswerRules {
         structured: Structured::Always,
         link: answers::whole_link,
-        cuts: |texts, _| answers::bytes(texts) + ANSWER_FRAME_BYTES > 40_000,
+        truncates: |texts, _| answers::bytes(texts) + ANSWER_FRAME_BYTES > 40_000,
     },
 };
 

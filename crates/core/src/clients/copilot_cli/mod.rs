@@ -12,14 +12,14 @@ use super::listing::ListedTool;
 use super::names::{self, Winner};
 use super::view::{array_tokens, utf16_length};
 use super::{
-    ClientRule, Description, Effect, Evidence, Figures, Listing, Problem, RequestText, SentTool,
+    ClientRule, ClientSpec, Effect, Evidence, Figures, Listing, Problem, RequestText, SentTool,
     View, rust_sdk,
 };
 use crate::json::Json;
 use crate::text::phrases::{quoted, series};
 use crate::tokens::count_tokens;
 
-pub const DESCRIPTION: Description = Description {
+pub const SPEC: ClientSpec = ClientSpec {
     id: "copilot-cli",
     title: "Copilot CLI",
     version: "1.0.102",
@@ -33,7 +33,7 @@ pub const DESCRIPTION: Description = Description {
     answers: AnswerRules {
         structured: Structured::AfterTheText,
         link: |_| None,
-        cuts: |texts, _| answers::bytes(texts) > 20 * 1024,
+        truncates: |texts, _| answers::bytes(texts) > 20 * 1024,
     },
 };
 

@@ -6,14 +6,14 @@ use super::listing::ListedTool;
 use super::names::{self, Winner};
 use super::view::{ClientText, array_tokens, known_keys_first};
 use super::{
-    ClientRule, Description, Effect, Evidence, Figures, Listing, Problem, RequestText, SentTool,
+    ClientRule, ClientSpec, Effect, Evidence, Figures, Listing, Problem, RequestText, SentTool,
     View, typescript_sdk,
 };
 use crate::json::Json;
 use crate::text::phrases::{plural, quoted, series};
 use crate::tokens::count_tokens;
 
-pub const DESCRIPTION: Description = Description {
+pub const SPEC: ClientSpec = ClientSpec {
     id: "gemini-cli",
     title: "Gemini CLI",
     version: "0.72.0",
@@ -27,7 +27,7 @@ pub const DESCRIPTION: Description = Description {
     answers: AnswerRules {
         structured: Structured::Never,
         link: link_text,
-        cuts: cuts_answer,
+        truncates: cuts_answer,
     },
 };
 
@@ -136,7 +136,8 @@ fn sent_tool<'a>(
     } else {
         "mcp_"
     };
-    let mut name = names::replace_foreign(&format!("{prefix}{joined}"), NAME_PUNCTUATION);
+    let mut name =
+        names::replace_disallowed_characters(&format!("{prefix}{joined}"), NAME_PUNCTUATION);
     problems.extend(names::foreign_character(
         tool,
         tool.name(),

@@ -8,13 +8,13 @@ use super::listing::ListedTool;
 use super::names::{self, Winner};
 use super::view::{array_tokens, known_keys_first};
 use super::{
-    ClientRule, Description, Effect, Evidence, Figures, Listing, Problem, RequestText, SentTool,
+    ClientRule, ClientSpec, Effect, Evidence, Figures, Listing, Problem, RequestText, SentTool,
     View, typescript_sdk,
 };
 use crate::json::Json;
 use crate::tokens::count_tokens;
 
-pub const DESCRIPTION: Description = Description {
+pub const SPEC: ClientSpec = ClientSpec {
     id: "opencode",
     title: "OpenCode",
     version: "1.19.5",
@@ -28,7 +28,7 @@ pub const DESCRIPTION: Description = Description {
     answers: AnswerRules {
         structured: Structured::IfThereIsNoText,
         link: |_| None,
-        cuts: cuts_answer,
+        truncates: cuts_answer,
     },
 };
 
@@ -56,7 +56,10 @@ fn sent_tool<'a>(
     tool: &'a ListedTool<'a>,
     problems: &mut Vec<Problem>,
 ) -> SentTool<'a> {
-    let name = names::replace_foreign(&format!("{server}_{}", tool.name()), NAME_PUNCTUATION);
+    let name = names::replace_disallowed_characters(
+        &format!("{server}_{}", tool.name()),
+        NAME_PUNCTUATION,
+    );
     problems.extend(names::foreign_character(
         tool,
         tool.name(),

@@ -1,18 +1,18 @@
 //! Rules that a schema library adds by itself. The server still checks them when they are not listed.
 
-use super::{Cut, Tool};
+use super::{Cut, ExaminedTool};
 use crate::json::schema::Node;
 use crate::json::{Json, pointer, schema};
 
 /// The largest integer that JavaScript holds exactly.
 const SAFE_INTEGER: f64 = 9_007_199_254_740_991.0;
 
-pub fn patterns(tool: &Tool) -> Vec<Cut> {
+pub fn patterns(tool: &ExaminedTool) -> Vec<Cut> {
     let is_generated = |node: &Node| schema::has_generated_pattern(node.schema);
     tool.removals(|schema| schema.paths_where("pattern", is_generated))
 }
 
-pub fn bounds(tool: &Tool) -> Vec<Cut> {
+pub fn bounds(tool: &ExaminedTool) -> Vec<Cut> {
     tool.removals(|schema| {
         let mut paths = Vec::new();
         for node in &schema.nodes {
@@ -26,7 +26,7 @@ pub fn bounds(tool: &Tool) -> Vec<Cut> {
     })
 }
 
-pub fn nullable_optionals(tool: &Tool) -> Vec<Cut> {
+pub fn nullable_optionals(tool: &ExaminedTool) -> Vec<Cut> {
     let Some(schema) = tool.schemas.iter().find(|schema| schema.is_input()) else {
         return Vec::new();
     };

@@ -1,7 +1,7 @@
 //! Savings that lose something, so that only a person can choose them.
 
 use super::wording::first_sentence;
-use super::{Cut, Tool};
+use super::{Cut, ExaminedTool};
 use crate::json::Json;
 use crate::json::schema::Node;
 use crate::list::capture::description;
@@ -13,7 +13,7 @@ const DEEPEST_SCHEMA: usize = 4;
 /// Stands for the address at which an icon would be served.
 const ICON_URL: &str = "https://example.com/icons/tool.png";
 
-pub fn inline_icons(tool: &Tool) -> Vec<Cut> {
+pub fn inline_icons(tool: &ExaminedTool) -> Vec<Cut> {
     let mut edits = Vec::new();
     for (index, icon) in tool.json.items("icons").iter().enumerate() {
         if icon.text("src").is_some_and(|src| src.starts_with("data:")) {
@@ -23,7 +23,7 @@ pub fn inline_icons(tool: &Tool) -> Vec<Cut> {
     Vec::from_iter(Cut::from_edits("/icons".to_owned(), edits))
 }
 
-pub fn restated_parameters(tool: &Tool) -> Vec<Cut> {
+pub fn restated_parameters(tool: &ExaminedTool) -> Vec<Cut> {
     let properties = tool.json.at("/inputSchema/properties");
     let is_described = |name: &str| {
         let parameter = properties.and_then(|properties| properties.get(name));
@@ -67,7 +67,7 @@ fn subject_of(line: &str) -> Option<&str> {
         .then_some(name)
 }
 
-pub fn large_enums(tool: &Tool) -> Vec<Cut> {
+pub fn large_enums(tool: &ExaminedTool) -> Vec<Cut> {
     let is_large = |values: &Json| tool.tokenizer.count(&values.canonical()) >= LARGE_ENUM_TOKENS;
     let has_large_enum = |node: &Node| node.schema.get("enum").is_some_and(is_large);
     tool.schemas
@@ -77,7 +77,7 @@ pub fn large_enums(tool: &Tool) -> Vec<Cut> {
         .collect()
 }
 
-pub fn long_descriptions(tool: &Tool) -> Vec<Cut> {
+pub fn long_descriptions(tool: &ExaminedTool) -> Vec<Cut> {
     let shortened = |(path, text): (String, &str)| {
         let long = if path == "/description" {
             LONG_TOOL_DESCRIPTION_TOKENS
@@ -106,7 +106,7 @@ pub fn long_descriptions(tool: &Tool) -> Vec<Cut> {
         .collect()
 }
 
-pub fn deep_nesting(tool: &Tool) -> Vec<Cut> {
+pub fn deep_nesting(tool: &ExaminedTool) -> Vec<Cut> {
     let mut cuts = Vec::new();
     for schema in &tool.schemas {
         let is_deep = |node: &&Node| node.route.len() == DEEPEST_SCHEMA + 1;
@@ -123,7 +123,7 @@ pub fn deep_nesting(tool: &Tool) -> Vec<Cut> {
     cuts
 }
 
-pub fn output_descriptions(tool: &Tool) -> Vec<Cut> {
+pub fn output_descriptions(tool: &ExaminedTool) -> Vec<Cut> {
     tool.removals(|schema| {
         let is_described = |node: &Node| node.schema.text("description").is_some();
         schema.paths_where("description", |node| {

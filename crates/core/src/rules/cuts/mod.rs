@@ -26,7 +26,7 @@ use crate::list::capture::tool_name;
 use crate::tokens::Tokenizer;
 
 /// Each cut costs a recount of its tool. In a tool with more, only the edited value is recounted.
-const MOST_EXACT_PRICES: usize = 24;
+const MOST_CUTS_PRICED_EXACTLY: usize = 24;
 
 #[derive(Clone, Debug)]
 pub struct Suggestion {
@@ -47,15 +47,15 @@ pub struct Suggestion {
     cut: Cut,
 }
 
-/// What a kind of saving looks at.
-struct Tool<'a> {
+/// A tool and its walked schemas, as each cut's function gets them.
+struct ExaminedTool<'a> {
     json: &'a Json,
     schemas: Vec<Schema<'a>>,
     tokenizer: Tokenizer,
     repeats: Repeats,
 }
 
-impl<'a> Tool<'a> {
+impl<'a> ExaminedTool<'a> {
     fn new(json: &'a Json, tokenizer: Tokenizer) -> Self {
         Self {
             json,
@@ -99,10 +99,10 @@ impl<'a> Tool<'a> {
 }
 
 /// Each tool of the list, with what it repeats from those before it.
-fn examined(tools: &[Json], tokenizer: Tokenizer) -> Vec<Tool<'_>> {
+fn examined(tools: &[Json], tokenizer: Tokenizer) -> Vec<ExaminedTool<'_>> {
     let mut tools: Vec<_> = tools
         .iter()
-        .map(|json| Tool::new(json, tokenizer))
+        .map(|json| ExaminedTool::new(json, tokenizer))
         .collect();
     for (index, repeats) in Repeats::in_each(&tools).into_iter().enumerate() {
         tools[index].repeats = repeats;
@@ -124,7 +124,7 @@ pub fn suggest(
         for rule in RULES.iter().filter(|rule| wanted(rule, name)) {
             cuts.extend((rule.find)(tool).into_iter().map(|cut| (rule, cut)));
         }
-        let is_priced_whole = cuts.len() <= MOST_EXACT_PRICES;
+        let is_priced_whole = cuts.len() <= MOST_CUTS_PRICED_EXACTLY;
         let whole = LazyCell::new(|| tokenizer.count(&tool.json.canonical()));
         for (rule, cut) in cuts {
             // Only the whole tool gives the exact figure, because a token can reach across the end
@@ -178,7 +178,7 @@ pub fn slim(tool: &Json, ignore: &IgnoreList) -> Json {
     // One edit can make way for another, as when an unused definition was all that needed the
     // dialect.
     loop {
-        let seen = Tool::new(&slim, Tokenizer::O200k);
+        let seen = ExaminedTool::new(&slim, Tokenizer::O200k);
         let mut edited = slim.clone();
         for cut in RULES
             .iter()

@@ -6,7 +6,7 @@ use indexmap::IndexMap;
 use itertools::Itertools;
 
 use super::wording::first_sentence;
-use super::{Cut, Tool, safe};
+use super::{Cut, ExaminedTool, safe};
 use crate::json::schema::{DEFINITIONS, Node};
 use crate::json::{Json, pointer, schema};
 use crate::rules::Schema;
@@ -25,7 +25,7 @@ pub struct Repeats {
 }
 
 impl Repeats {
-    pub(super) fn in_each(tools: &[Tool]) -> Vec<Self> {
+    pub(super) fn in_each(tools: &[ExaminedTool]) -> Vec<Self> {
         let owners = tools
             .iter()
             .flat_map(|tool| described_parameters(tool).into_values().unique())
@@ -56,7 +56,7 @@ impl Repeats {
 }
 
 /// The name and the description of each parameter, by the description's path.
-fn described_parameters<'a>(tool: &Tool<'a>) -> HashMap<String, (&'a str, &'a str)> {
+fn described_parameters<'a>(tool: &ExaminedTool<'a>) -> HashMap<String, (&'a str, &'a str)> {
     let mut parameters = HashMap::new();
     for schema in tool.schemas.iter().filter(|schema| schema.is_input()) {
         for node in schema.nodes.iter().filter(|node| node.is_property()) {
@@ -68,7 +68,7 @@ fn described_parameters<'a>(tool: &Tool<'a>) -> HashMap<String, (&'a str, &'a st
     parameters
 }
 
-pub fn repeated_parameters(tool: &Tool) -> Vec<Cut> {
+pub fn repeated_parameters(tool: &ExaminedTool) -> Vec<Cut> {
     let paths = tool.repeats.parameters.iter();
     paths
         .filter_map(|path| shortened_copy(tool, path))
@@ -77,12 +77,12 @@ pub fn repeated_parameters(tool: &Tool) -> Vec<Cut> {
 
 /// A copy keeps its first sentence, since a search may load this tool without the one that has the
 /// whole text.
-fn shortened_copy(tool: &Tool, path: &str) -> Option<Cut> {
+fn shortened_copy(tool: &ExaminedTool, path: &str) -> Option<Cut> {
     let kept = first_sentence(tool.json.at(path)?.as_str()?)?;
     Some(Cut::rewrite(path.to_owned(), kept))
 }
 
-pub fn duplicate_descriptions(tool: &Tool) -> Vec<Cut> {
+pub fn duplicate_descriptions(tool: &ExaminedTool) -> Vec<Cut> {
     let is_long = |path: &&String| {
         let text = tool.json.at(path).and_then(Json::as_str);
         text.is_some_and(|text| tool.tokenizer.count(text) >= DUPLICATE_TOKENS)
@@ -93,7 +93,7 @@ pub fn duplicate_descriptions(tool: &Tool) -> Vec<Cut> {
         .collect()
 }
 
-pub fn repeated_subschemas(tool: &Tool) -> Vec<Cut> {
+pub fn repeated_subschemas(tool: &ExaminedTool) -> Vec<Cut> {
     tool.schemas
         .iter()
         .filter_map(with_shared_definitions)

@@ -1,15 +1,15 @@
 //! The kinds of cuts, each with its search, its advice and its explanation.
 
-use super::{Cut, Tool, generated, judgement_calls, repeats, safe};
+use super::{Cut, ExaminedTool, generated, judgement_calls, repeats, safe};
 use crate::rule_docs::{About, Part};
 
 pub struct CutRule {
     pub about: About,
     pub safe: bool,
 
-    /// An SDK makes the waste, so it is removed from the finished list, as the manual shows.
+    /// An SDK generates this, so authors must strip it from the SDK's output, as the manual shows.
     pub is_made_by_sdks: bool,
-    pub(super) find: fn(&Tool) -> Vec<Cut>,
+    pub(super) find: fn(&ExaminedTool) -> Vec<Cut>,
 }
 
 pub const RULES: &[CutRule] = &[

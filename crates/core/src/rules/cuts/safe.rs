@@ -5,7 +5,7 @@ use std::collections::HashSet;
 
 use itertools::Itertools;
 
-use super::{Cut, Tool};
+use super::{Cut, ExaminedTool};
 use crate::clients;
 use crate::json::schema::{DEFINITIONS, Node, UNIONS};
 use crate::json::{Json, Text, pointer, schema};
@@ -49,7 +49,7 @@ pub fn targets(schema: &Schema) -> Option<HashSet<String>> {
     found.into_iter().map(pointer::from_reference).collect()
 }
 
-pub fn unused_definitions(tool: &Tool) -> Vec<Cut> {
+pub fn unused_definitions(tool: &ExaminedTool) -> Vec<Cut> {
     tool.removals(|schema| {
         let is_opaque = |targets: HashSet<String>| {
             let whole_tables = ["", "/$defs", "/definitions"];
@@ -80,7 +80,7 @@ pub fn unused_definitions(tool: &Tool) -> Vec<Cut> {
     })
 }
 
-pub fn generated_titles(tool: &Tool) -> Vec<Cut> {
+pub fn generated_titles(tool: &ExaminedTool) -> Vec<Cut> {
     let plain = |text: &str| text.replace([' ', '_', '-'], "").to_lowercase();
     let tool_name = plain(tool.json.text("name").unwrap_or_default());
     let is_generated = |node: &Node| {
@@ -97,7 +97,7 @@ pub fn generated_titles(tool: &Tool) -> Vec<Cut> {
     tool.removals(|schema| schema.paths_where("title", is_generated))
 }
 
-pub fn redundant_keywords(tool: &Tool) -> Vec<Cut> {
+pub fn redundant_keywords(tool: &ExaminedTool) -> Vec<Cut> {
     tool.removals(|schema| {
         let sees_evaluation = schema
             .root
@@ -136,7 +136,7 @@ pub fn redundant_keywords(tool: &Tool) -> Vec<Cut> {
     })
 }
 
-pub fn copied_descriptions(tool: &Tool) -> Vec<Cut> {
+pub fn copied_descriptions(tool: &ExaminedTool) -> Vec<Cut> {
     tool.removals(|schema| {
         let targets = OnceCell::new();
         let is_a_copy = |node: &Node| {
@@ -170,7 +170,7 @@ pub fn copied_descriptions(tool: &Tool) -> Vec<Cut> {
     })
 }
 
-pub fn needless_dialect(tool: &Tool) -> Vec<Cut> {
+pub fn needless_dialect(tool: &ExaminedTool) -> Vec<Cut> {
     let depends_on_dialect = |node: &Node| {
         let has = |keyword: &str| node.schema.get(keyword).is_some();
         node.is_too_far
@@ -196,7 +196,7 @@ pub fn needless_dialect(tool: &Tool) -> Vec<Cut> {
     })
 }
 
-pub fn docstring_indents(tool: &Tool) -> Vec<Cut> {
+pub fn docstring_indents(tool: &ExaminedTool) -> Vec<Cut> {
     let names = ["name", "title"]
         .map(|key| tool.json.text(key).unwrap_or_default())
         .join(" ");
