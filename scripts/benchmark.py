@@ -153,7 +153,6 @@ def real_tools() -> list[Tool]:
 
 
 def profile_of_real_tools() -> None:
-    """`profile` may take three times as long as `measure`."""
     if real := real_tools():
         listed = save("real.json", real)
         measured, profiled = medians(15, *(partial(run, OURS, command, "--from", listed) for command in ("measure", "profile")))
@@ -353,6 +352,8 @@ def source_search() -> None:
 
 
 if __name__ == "__main__":
+    # An inherited descriptor would give the bare client's server a larger table of files, and so a quicker start.
+    os.closerange(3, 1024)
     prepare()
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
