@@ -65,7 +65,6 @@ pub enum TaskChange {
 /// Why a task's tool is not found.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-#[expect(clippy::enum_variant_names, reason = "each is published by this name")]
 pub enum Miss {
     NotListed,
     /// The client drops it or hides it.

@@ -298,6 +298,7 @@ fn change(random: &mut Rng, schema: &mut Value, _: &mut Map<String, Value>) {
     schema[keyword] = value;
 }
 
+#[expect(clippy::disallowed_methods, reason = "only the long set asks for more")]
 fn seeds() -> u64 {
     std::env::var("MCP_COST_SEEDS").map_or(300, |count| count.parse().unwrap())
 }
