@@ -168,7 +168,8 @@ fn set_up(files: &[(&str, String)], flags: &str) -> Project {
         "main",
         &[
             (WORKFLOW, &folder.read(WORKFLOW)),
-            (CONFIG, &folder.read(CONFIG)),
+            // These servers are so small that a budget would break before the default threshold.
+            (CONFIG, &(folder.read(CONFIG) + "threshold-percent: 5\n")),
         ],
     );
     project
@@ -203,7 +204,7 @@ fn from_the_first_push_to_a_merge(node: &str, uses: &str) {
     has(&first.summary, "The history starts here");
     let first_badge = project.badge().unwrap();
 
-    project.commit("grow", &[("tools.json", &tools(&COMMANDS.repeat(3)))]);
+    project.commit("grow", &[("tools.json", &tools(&COMMANDS.repeat(2)))]);
     let number = project.open("grow", "main");
     actions
         .run(project.pull_request(number))
