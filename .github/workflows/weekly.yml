@@ -21,7 +21,7 @@ jobs:
       - uses: mamba-org/setup-micromamba@v3
       - run: sudo env "PATH=$PATH" "HOME=$HOME" .ci/run long
 
-  # Fails when a client's newest release no longer sends what src/clients says.
+  # Fails when a client's newest release no longer sends what crates/core/src/clients says.
   newest-clients:
     runs-on: ubuntu-latest
     timeout-minutes: 60
