@@ -135,6 +135,13 @@ pub fn inherited(directory: &Path, inheritance: &Inheritance) -> Vec<(OsString, 
         Inheritance::Whole => {}
         Inheritance::AsInAJob { home, blanked } => {
             variables.retain(|(name, _)| !name.to_string_lossy().starts_with("XDG_"));
+            // Cargo and Go compile everything again if their packages are reached by another path.
+            for (name, folder) in [("CARGO_HOME", ".cargo"), ("GOPATH", "go")] {
+                let usual = std::env::home_dir().unwrap_or_default().join(folder);
+                if variable(name).is_none() && usual.is_dir() {
+                    variables.push((name.into(), usual.into()));
+                }
+            }
             variables.push(("HOME".into(), home.into()));
             variables.retain(|(name, _)| is_about_the_machine(&name.to_string_lossy()));
             let blanked = blanked.iter().filter(|name| !is_about_the_machine(name));

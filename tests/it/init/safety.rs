@@ -35,6 +35,19 @@ fn only_the_server_is_started_and_it_has_a_home_of_its_own() {
 }
 
 #[test]
+fn cargo_finds_its_packages_where_the_build_did() {
+    let notes_the_path = r#"echo "$CARGO_HOME" > seen"#;
+    let folder = with_several_programs(&format!("{notes_the_path}\n{}", serving("a")));
+    folder.write("home/.cargo/config", "");
+    folder
+        .mcp_cost("init")
+        .env_remove("CARGO_HOME")
+        .ran()
+        .exits(0);
+    assert!(folder.read("seen").trim().ends_with("/home/.cargo"));
+}
+
+#[test]
 fn a_server_that_does_not_start_has_its_own_first_error_shown() {
     let complains = r#"[ -n "$SHOP_DSN" ] && echo Cannot connect >&2 || echo Set SHOP_DSN, or give --demo >&2; exit 1"#;
     with_several_programs(&format!("{complains}\n{}", serving("a")))
