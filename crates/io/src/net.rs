@@ -41,14 +41,7 @@ pub enum BodyError {
 }
 
 /// The whole body, decompressed, up to the limit on input.
-pub async fn read_body(response: reqwest::Response) -> Result<Vec<u8>, BodyError> {
-    read_body_within(response, size_limits::INPUT_BYTES).await
-}
-
-pub async fn read_body_within(
-    mut response: reqwest::Response,
-    most_bytes: usize,
-) -> Result<Vec<u8>, BodyError> {
+pub async fn read_body(mut response: reqwest::Response) -> Result<Vec<u8>, BodyError> {
     let mut body = Vec::new();
     while let Some(chunk) = response
         .chunk()
@@ -56,7 +49,7 @@ pub async fn read_body_within(
         .map_err(|error| BodyError::Broken(root_cause(&error.without_url())))?
     {
         body.extend_from_slice(&chunk);
-        if body.len() > most_bytes {
+        if body.len() > size_limits::INPUT_BYTES {
             return Err(Exceeded::Bytes.into());
         }
     }

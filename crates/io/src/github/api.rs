@@ -1,11 +1,15 @@
 //! Calls to the REST API, with timeouts and bounded retries.
+//!
+//! octocrab's own retries are off, since they repeat a POST at once; and its models are not used,
+//! since one comment by a deleted user fails a whole page.
 
 use std::time::{Duration, SystemTime};
 
-use http::header::{ACCEPT, AUTHORIZATION};
-use http::{HeaderMap, HeaderValue, Method};
+use http::{HeaderMap, Method};
+use http_body_util::{BodyExt, Limited};
 use mcp_cost_core::error::UsageError;
 use mcp_cost_core::text::phrases::quoted;
+use octocrab::Octocrab;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 use tokio::time::Instant;
@@ -23,9 +27,7 @@ const MOST_PAGES: usize = 100;
 const JSON: &str = "application/vnd.github+json";
 
 pub struct Api {
-    client: reqwest::Client,
-    /// With no slash at its end.
-    base: String,
+    client: Octocrab,
     /// `owner/name`.
     repository: String,
 }
@@ -120,35 +122,31 @@ impl RetryBudget {
 
 impl Api {
     pub fn new(base: &Url, repository: &str, token: Option<&str>) -> Result<Self, UsageError> {
-        let mut headers = HeaderMap::new();
-        headers.insert(
-            "x-github-api-version",
-            HeaderValue::from_static("2022-11-28"),
-        );
-        if let Some(token) = token {
-            let is_a_token = token.bytes().all(|byte| byte.is_ascii_graphic());
-            let (true, Ok(mut bearer)) =
-                (is_a_token, HeaderValue::try_from(format!("Bearer {token}")))
-            else {
-                return Err(UsageError::new(
-                    "`github-token` holds a space or a character that no token has. Check the secret.",
-                ));
-            };
-            bearer.set_sensitive(true);
-            headers.insert(AUTHORIZATION, bearer);
+        // octocrab panics on a token that cannot be a header.
+        if token.is_some_and(|token| !token.bytes().all(|byte| byte.is_ascii_graphic())) {
+            return Err(UsageError::new(
+                "`github-token` holds a space or a character that no token has. Check the secret.",
+            ));
         }
-        let client = net::client_for(base)
-            .default_headers(headers)
+        let failed = |error: &(dyn std::error::Error + 'static)| {
+            let cause = net::root_cause(error);
+            UsageError::new(format!("The GitHub client cannot be set up: {cause}."))
+        };
+        let http = net::client_for(base)
             .connect_timeout(Duration::from_secs(10))
             .read_timeout(Duration::from_secs(30))
             .build()
-            .map_err(|error| {
-                let cause = net::root_cause(&error);
-                UsageError::new(format!("The GitHub client cannot be set up: {cause}."))
-            })?;
+            .map_err(|error| failed(&error))?;
+        let mut builder = Octocrab::builder()
+            .base_uri(base.as_str().trim_end_matches('/'))
+            .map_err(|error| failed(&error))?;
+        if let Some(token) = token {
+            builder = builder.personal_token(token.to_owned());
+        }
         Ok(Self {
-            client,
-            base: base.as_str().trim_end_matches('/').to_owned(),
+            client: builder
+                .build_with_reqwest(http)
+                .map_err(|error| failed(&error))?,
             repository: repository.to_owned(),
         })
     }
@@ -174,38 +172,36 @@ impl Api {
         };
         log::debug!("github > {method} {path}");
         let started = Instant::now();
-        let mut request = self
-            .client
-            .request(method, format!("{}{path}", self.base))
-            .header(ACCEPT, accept);
-        if let Some(body) = body {
-            request = request.json(body);
-        }
-        let response = request
-            .send()
-            .await
-            .map_err(|error| broken(&error.without_url()))?;
-        let (status, headers) = (response.status(), response.headers().clone());
+        let request = http::Request::builder()
+            .method(method)
+            .uri(path)
+            .header("Accept", accept);
+        let request = self.client.build_request(request, body);
+        let request = request.map_err(|error| broken(&error))?;
+        let response = self.client.execute(request).await;
+        let (head, body) = response.map_err(|error| broken(&error))?.into_parts();
         // Twice the limit on input leaves room for a history of many years.
-        let body = net::read_body_within(response, 2 * mcp_cost_core::size_limits::INPUT_BYTES)
+        let body = Limited::new(body, 2 * mcp_cost_core::size_limits::INPUT_BYTES)
+            .collect()
             .await
-            .map_err(|error| broken(&error))?;
+            .map_err(|error| broken(&*error))?
+            .to_bytes();
         log::debug!(
             "github < {} for {call} in {:.0?}",
-            status,
+            head.status,
             started.elapsed()
         );
-        if status.is_success() {
-            return Ok(body);
+        if head.status.is_success() {
+            return Ok(body.into());
         }
         let answer: Value = serde_json::from_slice(&body).unwrap_or_default();
-        let reason = status.canonical_reason().unwrap_or_default();
+        let reason = head.status.canonical_reason().unwrap_or_default();
         let said = answer["message"].as_str().unwrap_or(reason).to_owned();
-        let status = status.as_u16();
+        let status = head.status.as_u16();
         Err(ApiError {
             call,
             status: Some(status),
-            wait: rate_limit_wait(status, &headers, &said),
+            wait: rate_limit_wait(status, &head.headers, &said),
             said,
         })
     }

@@ -1,4 +1,4 @@
-//! GitHub: the run's event, the runner's files, and the REST API.
+//! GitHub: the run's event, the runner's files, and the REST API through octocrab.
 
 mod api;
 pub mod comments;
