@@ -35,7 +35,7 @@ pub async fn run(arguments: Arguments, given: &Settings) -> Result<Exit, Error> 
         let lookup = lookup.unwrap_or_else(|| Ok(Lookup::default()));
         let mut review = server.review(lookup.as_ref(), run_kind);
         if let Ok(review) = &mut review {
-            // The history has the workflow's inputs, which are not given here.
+            // The recorded limits include workflow inputs that a local run lacks, so don't compare.
             review.limit_changes.clear();
             review.warnings.extend_from_slice(&resolved.warnings);
             review

@@ -39,7 +39,7 @@ pub struct Arguments {
 /// Returns only if the server cannot be started.
 pub fn run(arguments: Arguments) -> Result<Exit, Error> {
     let Arguments { out, name, command } = arguments;
-    // No shell stands between a client's config and us.
+    // A client starts us without a shell, so we expand `~` ourselves.
     let out = match (out.strip_prefix("~"), std::env::home_dir()) {
         (Ok(within), Some(home)) => home.join(within),
         _ => out,

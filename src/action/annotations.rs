@@ -10,7 +10,7 @@ use mcp_cost_core::text::phrases::{plural, quoted, shorten};
 
 use crate::stack::json::StackReport;
 
-/// The runner shows no more of each level.
+/// The runner shows at most this many annotations of each level.
 pub const MOST_ANNOTATIONS: usize = 10;
 const CAUSES_ANNOTATED: usize = 3;
 

@@ -39,7 +39,7 @@ pub async fn own_servers(run: &Run, resolved: &Resolved) -> Result<StepResult, E
         server_url: &run.server_url,
         token: settings.github_token.as_deref(),
         pushed: match &run.event {
-            // A push that makes the branch has only zeros there.
+            // `before` is all zeros when the push creates the branch.
             Event::Branch {
                 name,
                 before: Some(before),

@@ -24,7 +24,7 @@ pub fn recognises(config: &Json, path: &Path) -> bool {
     has_local_servers || (is_its_file && common::recognises(config))
 }
 
-/// To name a file is to approve its servers.
+/// The user named this file, so its servers count as approved.
 pub fn read(config: &Json, path: &Path, places: &Places) -> ClientConfig {
     let mut variables = VariableSyntax::new(Syntax::Braces, places.workspace_of(path));
     claude_plugins::define_paths(&mut variables, folder_of(path));

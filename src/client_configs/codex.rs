@@ -51,7 +51,7 @@ pub fn discover(search: &mut ConfigSearch) -> ClientConfig {
     ClientConfig::new(Some(Client::Codex), found)
 }
 
-/// The first of the folders on which the user has decided settles it.
+/// The first of `folders` that has a `trust_level` in the user's config decides.
 fn is_trusted(users: &Json, folders: &[&Path]) -> bool {
     let level = folders.iter().find_map(|folder| {
         let (_, project) =
@@ -68,7 +68,7 @@ fn entries(config: &Json, workspace: &Path) -> Vec<ServerEntry> {
         .collect()
 }
 
-/// Codex replaces nothing in a text. It has keys that name a variable.
+/// Codex does not expand variables in strings. Keys such as `env_vars` name them instead.
 fn entry(name: &str, written: &Json, variables: &VariableSyntax) -> ServerEntry {
     let mut launch = WrittenLaunch::from_entry(written);
     let passed_on = items(&written["env_vars"])

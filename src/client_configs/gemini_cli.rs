@@ -138,7 +138,7 @@ fn entry(name: &str, written: &Json, variables: &VariableSyntax) -> ServerEntry 
     entry
 }
 
-/// Each file can only take away.
+/// Each settings file can turn servers and tools off, but none can turn them back on.
 fn apply_switches(entries: &mut [ServerEntry], files: &[Json]) {
     for settings in files {
         let allowed = &settings["mcp"]["allowed"];

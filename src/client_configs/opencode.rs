@@ -67,7 +67,7 @@ pub fn discover(search: &mut ConfigSearch) -> ClientConfig {
     config
 }
 
-/// They are to be written elsewhere, so each `{file:PATH}` gets its whole path.
+/// The settings get copied to another folder, so each `{file:PATH}` is made absolute.
 pub fn users_settings(search: &mut ConfigSearch) -> Json {
     let places = search.places;
     let mut settings = Json::Null;

@@ -114,7 +114,7 @@ pub fn folder_of(path: &Path) -> &Path {
     path.parent().unwrap_or(path)
 }
 
-/// The path without its links, as the current folder is given.
+/// Resolves symlinks, so that the path can be compared with the current folder.
 pub fn resolved(path: impl AsRef<Path>) -> PathBuf {
     let path = path.as_ref();
     path.canonicalize().unwrap_or_else(|_| path.to_owned())

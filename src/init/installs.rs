@@ -14,7 +14,7 @@ use crate::settings::{Launch, Server, ServerSettings};
 #[derive(Default)]
 pub struct Installer {
     pub builds: Builds,
-    /// One serves all the packages of a repository.
+    /// A fresh copy of the repository, shared by all its packages.
     clean_copy: Option<TemporaryFolder>,
 }
 

@@ -404,7 +404,7 @@ impl<'a> Starter<'a> {
                         " Give `--header 'Authorization: Bearer TOKEN'`."
                     };
                 }
-                // What it said before any guess of ours is its own advice.
+                // Also show the first start's log, which our dummy values did not affect.
                 if *first_log != refusal.failure.stderr && !first_log.is_empty() {
                     console::error("At its first start, the server said:", first_log);
                 }

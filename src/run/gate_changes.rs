@@ -24,7 +24,7 @@ pub async fn since_base<E>(
             continue;
         };
         let Ok(config) = config::read(&text) else {
-            // Today's can be read, so it differs in ways that cannot be told.
+            // The base's config doesn't parse but today's does, so report a change without details.
             return Ok(vec![GateChanges {
                 settings: vec![LimitChange::unshown(path)],
                 removed_servers: Vec::new(),

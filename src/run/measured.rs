@@ -71,7 +71,7 @@ impl Measured {
             ));
         }
         let mut outcome = match &server.source {
-            // This thread would only wait. Another one would take a core from the starting server.
+            // Warm up on this idle thread: a new one would compete with the server for a core.
             Source::Live(target) => {
                 tokio::join!(biased; mcp::observe(target), async { warm_up() }).0
             }
@@ -159,7 +159,7 @@ impl Measured {
         self.outcome.as_ref().map_err(|failure| {
             let message = self.server.secrets.scrub(&failure.message);
             match self.server.source {
-                // Only a build can make a saved list unreachable.
+                // For a saved list, `Unreachable` means a failed build, which is no usage error.
                 Source::Saved(_) if failure.kind != ErrorKind::Unreachable => {
                     Error::Usage(UsageError::new(message))
                 }

@@ -100,7 +100,8 @@ impl<LookUp: AsyncFn(&str) -> Result<Lookup, HistoryError>> Measuring<'_, LookUp
         all
     }
 
-    /// With `installs_its_baseline`, no build of the working tree may follow.
+    /// `installs_its_baseline` installs the baseline's dependencies meanwhile. Set it only if no
+    /// build of the working tree follows.
     async fn with_its_history(&self, server: Server, installs_its_baseline: bool) -> WithHistory {
         if let Some(builds) = &self.builds
             && let Err(failure) = builds.lock().await.build(&server).await

@@ -60,7 +60,7 @@ pub enum Inheritance {
     Whole,
     /// For a temporary checkout, from which nothing may lead back into the working tree.
     Moved(Move),
-    /// Only what a job has too.
+    /// Only the variables that a CI job would also have.
     AsInAJob {
         home: PathBuf,
         /// These names are set to nothing, which hides their values in a `.env` file that is not
@@ -97,8 +97,8 @@ pub fn has_program(name: &str) -> bool {
     which::which(name).is_ok()
 }
 
-/// A variable that a config asks for by name. In a job, where the config is the pull request's, the
-/// action's own are withheld even so.
+/// Reads a variable that a config names. In a CI job a pull request controls the config, so the
+/// action's own variables are withheld.
 pub fn lookup(name: &str) -> Option<String> {
     if is_withheld(name) && variable("GITHUB_ACTIONS").is_some() {
         return None;

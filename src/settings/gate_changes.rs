@@ -6,7 +6,7 @@ use mcp_cost_core::text::phrases::quoted;
 use super::{CommentMode, Resolved, RunSettings, ServerSettings};
 
 impl Resolved {
-    /// This run's earlier self of one of today's servers. `None` for a new server.
+    /// Finds one of today's servers in these earlier settings. `None` for a new server.
     pub fn counterpart_of(&self, server: &ServerSettings, today: &Self) -> Option<&ServerSettings> {
         counterpart(server, today.each_server(), self.each_server())
     }
@@ -20,7 +20,7 @@ impl Resolved {
     }
 }
 
-/// The one among `others` that is `server` on the other side of a change. It is among `siblings`.
+/// Finds `server` in `others`, even if it was renamed. `siblings` is the list that it comes from.
 fn counterpart<'a>(
     server: &ServerSettings,
     siblings: &[ServerSettings],

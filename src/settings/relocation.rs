@@ -41,7 +41,7 @@ pub struct Move {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Overlay {
     pub folder: PathBuf,
-    /// The environment that the settings name by its path. Without one, it is over the Python on `PATH`.
+    /// The Python environment that the settings name by path. `None` means the Python on `PATH`.
     pub replaces: Option<PathBuf>,
 }
 

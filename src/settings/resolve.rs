@@ -127,8 +127,8 @@ impl Resolved {
             && then.iter().all(|entry| entry.name.text() != server.name)
     }
 
-    /// How the server is started where an earlier config says so. A key that it lacks is today's, and
-    /// a flag or an input still comes first.
+    /// The server's launch under an earlier config. Settings that it lacks come from today's
+    /// config, and flags and inputs override both.
     pub fn earlier_launch(&self, server: &ServerSettings, earlier: &Config) -> Option<Launch> {
         let is_alone = |config: &Config| config.servers.is_empty();
         let is_named_so = |entry: &Settings| entry.name.text() == server.name;
@@ -142,7 +142,7 @@ impl Resolved {
             .each_server()
             .into_iter()
             .find(|entry| is_named_so(entry) || is_alone(&self.config))?;
-        // A variable that only today's map has may be the very change that is judged.
+        // Don't merge today's maps into the earlier ones: a new key may be the change under test.
         today.env.0.take_if(|_| then.env.is_some());
         today.headers.0.take_if(|_| then.headers.is_some());
         Some(Launch::from(
@@ -184,8 +184,8 @@ impl Resolved {
     }
 }
 
-/// What stands at the top of a config was written for its servers, and not for one that is given
-/// in their place. Says whether the user may miss them.
+/// Drops the config's top-level headers and probes if `given` points at another server. Returns
+/// whether to warn the user about that.
 fn keep_headers_and_probes_at_their_origin(config: &mut Config, given: &Settings) -> bool {
     let servers = config.each_server();
     if !servers.iter().all(|server| given.leads_away_from(server)) {

@@ -50,7 +50,7 @@ impl From<&Settings> for RunSettings {
     fn from(given: &Settings) -> Self {
         let List(publish_from) = given.publish_from.or_default();
         let wants_provider_counts = given.provider_counts.unwrap_or(false);
-        // A key in the environment is there for other programs, and is no request to send a list.
+        // A key in the environment may be for other programs, so using it takes `provider-counts`.
         let provider_key = |input: &Given<String>, variable: &str| {
             let from_the_environment = environment::variable(variable);
             input

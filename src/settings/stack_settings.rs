@@ -79,7 +79,7 @@ impl StackSettings {
     }
 }
 
-/// To pass over one of these would be a wrong pass.
+/// Silently ignoring these settings would let the gate pass without the checks that they ask for.
 fn refuse_what_cannot_apply(settings: &Settings) -> Result<(), UsageError> {
     let (name, reason) = if settings.against.text().is_some() {
         (

@@ -59,7 +59,7 @@ pub fn parse(path: &str, text: &str) -> Result<TaskFile, UnreadableTasks> {
     let document = if path.ends_with(".json") || path.ends_with(".jsonc") {
         jsonc_parser::parse_to_serde_value(text, &jsonc_parser::ParseOptions::default())?
     } else {
-        // Unlike a JSON value, this one refuses a key that stands twice.
+        // Parse to a YAML value first, since it rejects duplicate keys and a JSON value doesn't.
         let mut document: serde_yaml::Value = yaml::read(text, PhantomData)?;
         document.apply_merge()?;
         serde_json::to_value(document)?

@@ -1,4 +1,4 @@
-//! Holds the defaults that the manual gives to those that the code applies.
+//! Checks that the defaults in the manual match those that the code applies.
 
 use mcp_cost_io::mcp::Connection;
 

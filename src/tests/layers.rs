@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use regex::Regex;
 
-/// Any command may use these, and each of them those before it.
+/// Any command may import these modules. Each of them may import only those listed before it.
 const SHARED: [&str; 3] = ["settings", "run", "client_configs"];
 /// These know every command.
 const OVERSEERS: [&str; 4] = ["main", "cli", "fuzz", "tests"];

@@ -23,7 +23,7 @@ const VERSION_WAIT: Duration = Duration::from_secs(30);
 
 static VERSION: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"\d+\.\d+\S*").expect("the pattern is valid"));
-/// An agent starts in an empty folder, so only these forms lead to a file.
+/// `@path` mentions that can reach a real file from the agent's empty folder: `/`, `~` or `../`.
 static FILE_MENTION: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r#"\B@["']?(?:[~/]|\S*\.\./)"#).expect("the pattern is valid"));
 static LOGGED_OUT: LazyLock<Regex> = LazyLock::new(|| {

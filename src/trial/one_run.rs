@@ -124,7 +124,7 @@ pub async fn make(
     })
 }
 
-/// A baseline that is only a list has no server, so today's answers for it.
+/// A baseline that has no live server of its own sends its calls to today's server.
 fn real_server(server: &Server, side: Side) -> Option<&Target> {
     match (side, &server.baseline, &server.source) {
         (Side::Baseline, Some(BaselineSource::List(Source::Live(target), _)), _)

@@ -1,4 +1,4 @@
-//! Measured counts from the Anthropic and Gemini counting APIs. A failure is never more than a gap.
+//! Token counts from the Anthropic and Gemini counting APIs. A failed call only omits its count.
 
 use std::time::Duration;
 

@@ -45,7 +45,7 @@ fn judges_each_merge(context: &RunContext) -> bool {
     context.publishing_branch().is_some() && !context.settings.accept
 }
 
-/// For one server's growth and harm.
+/// Checks whether one server's failing changes were accepted.
 pub async fn check_change(
     context: &RunContext<'_>,
     github: &impl GitHub,

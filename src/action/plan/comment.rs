@@ -46,7 +46,7 @@ pub fn plan_comment(
     if now.head.sha != context.head() {
         return None;
     }
-    // Without a comment, the run after the merge could not tell that the label covers nothing.
+    // Record the results in a comment, or after the merge the label could accept other growth.
     let records_a_label = !draft.outcomes.is_empty() && context.is_labelled(now);
     let marker = CommentMarker {
         servers: draft.servers,

@@ -204,8 +204,8 @@ pub fn plan_commit(
             changes.push(FileChange::write(path.to_owned(), text.to_owned()));
         }
     }
-    // With a personal token the commit would start workflows, this one among them. Cloudflare
-    // looks for the mark only at the start.
+    // Without `[skip ci]`, a commit made with a personal token would start workflows, including
+    // this one. Cloudflare only recognises it at the start of the message.
     let message = format!(
         "[skip ci] {verb} {}\n\nMeasured at {}.",
         series(subjects, 3),

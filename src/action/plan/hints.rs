@@ -64,7 +64,8 @@ pub async fn collect_hints(
     warnings
 }
 
-/// The signs are two different lists for one commit, or a list with no tool of its baseline.
+/// Whether two different servers seem to use one name. The signs are two different lists for one
+/// commit, or a list with no tool of its baseline.
 fn shares_its_name(
     ReviewedServer {
         review, history, ..

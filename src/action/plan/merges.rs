@@ -33,7 +33,7 @@ pub async fn merged_by<'a>(
     if commits.is_empty() {
         return Ok(Vec::new());
     }
-    // The question for each commit gives the same answers later, so this one may fail.
+    // Ignore a failure: the per-commit lookup below finds the same merges, though it can lag.
     let closed = github.recently_closed().await.unwrap_or_default();
     let mut merged: Vec<(&str, PullRequest)> = Vec::new();
     for (age, commit) in commits.iter().enumerate() {
@@ -80,15 +80,15 @@ pub async fn since(
     Ok(merges)
 }
 
-/// Whether a labelled pull request was merged after the entry at `last_entry`. A run that finds no
-/// change must still record that, or the label would be there to cover a later one.
+/// Whether a labelled pull request was merged after `last_entry`. If so, even a run that finds no
+/// change must add an entry, or the label could accept later growth.
 pub async fn has_unspent_label(
     context: &RunContext<'_>,
     github: &impl GitHub,
     last_entry: Option<&str>,
 ) -> Result<bool, ApiError> {
     let commits = commits_since(context, github, last_entry).await?;
-    // A token that cannot read labels cannot be misled by one either.
+    // Ignore a failure: if the token cannot read labels, no old label can accept growth either.
     let merged = merged_by(github, &commits, 1).await.unwrap_or_default();
     Ok(merged.iter().any(|(_, pull)| context.is_labelled(pull)))
 }

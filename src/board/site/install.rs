@@ -32,7 +32,7 @@ pub fn install(built: &Path, paths: &[String], out: &Path) -> Result<(), FileErr
                 earlier.contains(&present) || (has_no_record_yet && !is_an_original(out, path));
             match (is_ours, present == line) {
                 (true, _) => {}
-                // It stays the user's, so a later build does not remove it.
+                // The user's file is identical. Leave it unrecorded, so no later build removes it.
                 (false, true) => continue,
                 (false, false) => {
                     return Err(FileError::new(

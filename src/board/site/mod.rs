@@ -78,7 +78,7 @@ pub fn run(arguments: &Arguments, given: &Settings) -> Result<Exit, Error> {
     };
     let built = TemporaryFolder::new()
         .map_err(|error| RunError::new(format!("No temporary folder can be made: {error}.")))?;
-    // In the results' own folder, the measurements and the badges are the originals.
+    // When `out` holds the results themselves, don't replace their measurements and badges.
     let is_among_the_results = out.join(RESULTS).canonicalize().ok() == results.canonicalize().ok();
     let is_an_original =
         |path: &str| is_among_the_results && !path.ends_with(".html") && out.join(path).exists();

@@ -48,7 +48,7 @@ pub fn history(text: &str) -> Result<HistoryTable, TableError> {
     let rows = rows(text, columns, &["isolation"])?;
     let mut table = HistoryTable::default();
     for ([day, server, tokens, isolation], number) in rows.into_iter().zip(2..) {
-        // A day without a count is no point, and least of all a zero.
+        // Skip a day without a count, so that it is not charted as zero.
         if tokens.is_empty() {
             continue;
         }

@@ -189,7 +189,7 @@ impl Sweep<'_> {
         Ok(())
     }
 
-    /// The server, and what holds its home and its working folder.
+    /// Also returns the temporary folder that holds the server's home and default working folder.
     fn prepare(&self, listed: &ListedServer) -> Result<(Server, TemporaryFolder), UsageError> {
         let unmade = |error| UsageError::new(format!("Its folders cannot be made: {error}."));
         let temporary = TemporaryFolder::new().map_err(unmade)?;

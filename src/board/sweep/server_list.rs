@@ -74,7 +74,7 @@ impl ListedServer {
         working_folder: &Path,
         allow_private: bool,
     ) -> Result<Server, UsageError> {
-        // Here the flags are the defaults, and an entry knows better.
+        // A server's entry in the list overrides the flags, which only give defaults.
         let mut settings = ServerSettings::from(&flags.overridden_by(&self.settings(flags)?));
         settings.launch.working_directory = working_folder.display().to_string();
         let mut server = Server::new(settings)?;

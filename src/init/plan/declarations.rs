@@ -54,8 +54,8 @@ pub fn package_names(tree: &Tree) -> Vec<String> {
 
 /// The names and values in a `.env` file. A line that cannot be read is passed over.
 pub fn variables_in(tree: &Tree, folder: &str, file: &str) -> Vec<(String, String)> {
-    // The parser would fill in a reference from our own environment, which may hold a secret. With
-    // braces in it, a value is never suggested.
+    // The parser would expand `$NAME` from our own environment, which may hold a secret. `$`
+    // becomes `{}` because `suggest` rejects values with braces.
     let text = tree.text(folder, file).replace('$', "{}");
     text.lines()
         .flat_map(|line| dotenvy::from_read_iter(line.as_bytes()).flatten())

@@ -9,7 +9,7 @@ use regex::Regex;
 use super::declarations::Declarations;
 use crate::settings::environment::is_about_the_machine;
 
-/// Names of errors look like names of variables.
+/// Error codes and the like, which look like variable names in a server's output.
 const NO_VARIABLES: [&str; 7] = [
     "ERR_*",
     "*_NOT_FOUND",

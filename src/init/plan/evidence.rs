@@ -8,7 +8,7 @@ use regex::Regex;
 use super::imports::steps_to_a_transport;
 use super::tree::{self, Tree, join};
 
-/// A program that is named so may import the server only for a constant.
+/// Names of helper programs, which may import the server's module only for a constant.
 const CHORES: [&str; 14] = [
     "auth",
     "config",
@@ -43,8 +43,8 @@ pub struct ServerProgram {
     pub order: u8,
 }
 
-/// The command of the package's server, if there is evidence for one. `is_declared` is said of the
-/// package of this name, by a registry's entry.
+/// The command of the package's server, if there is evidence for one. `declared` is the package's
+/// name, if a `server.json` lists it or its manifest has `mcpName`.
 pub fn server_among(
     tree: &Tree,
     folder: &str,

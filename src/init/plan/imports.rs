@@ -25,7 +25,7 @@ const TRANSPORTS: [&str; 5] = [
     r"\b(?:FastMCP|MCPServer|FastApiMCP)(?:\(|\.from_|\[|<)|\bstdio_server\(|StreamableHTTPSessionManager",
     r"ServeStdio\(|NewStdioServer|New(?:StreamableHTTP|SSE)(?:Server|Handler)",
     r"\bstdio\(\)|transport::(?:io::)?stdio|StreamableHttpService",
-    // A server without an SDK looks for this method, where a client would send it.
+    // A server without an SDK matches on `tools/list`. A client would only send it.
     r#"(?:case|==) *["']tools/list["']|["']tools/list["']'?\)? *(?::|=>|\*\))"#,
 ];
 

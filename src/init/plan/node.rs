@@ -98,7 +98,7 @@ impl<'a> Workspace<'a> {
         let by_workspace_file = tree
             .has(&root, "pnpm-workspace.yaml")
             .then_some(NodeManager::Pnpm);
-        // Of two lock files, npm's needs nothing installed.
+        // With several lock files, prefer npm's, since npm comes with Node.
         let by_lock = locks
             .iter()
             .copied()
@@ -151,7 +151,7 @@ impl<'a> Workspace<'a> {
         };
         let mut all = IndexSet::new();
         let in_own_ci = own_ci::install_arguments(self.tree, &self.manager.to_string(), &self.root);
-        // So their plain install is tried as a job would run it.
+        // In CI their plain `install` is frozen, so skip it and try the explicit form below.
         let means_frozen = |arguments: &String| {
             free != "install" && ["install", "i"].contains(&arguments.as_str())
         };

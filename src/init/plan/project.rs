@@ -13,7 +13,7 @@ pub struct Project {
     /// Each is tried in turn if `install` fails.
     pub other_installs: Vec<WorkflowStep>,
     pub build: Vec<WorkflowStep>,
-    /// What a job does on the runner, where a developer's machine is prepared already.
+    /// Extra steps that only a CI job needs, since a developer's machine is already set up.
     pub on_the_runner: Vec<WorkflowStep>,
     pub is_installed: bool,
     /// The action's container does not have the toolchain, or has another version of it.

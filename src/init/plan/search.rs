@@ -26,7 +26,7 @@ pub fn candidates(tree: &Tree) -> Vec<ServerCandidate> {
         {
             known.rank = bundle.rank;
         } else if !["npx", "uvx", "docker"].contains(&bundle.command[0].as_str()) {
-            // Those would run a published copy, and not this repository's code.
+            // `npx`, `uvx` and `docker` would run a published copy, not this repository's code.
             bundle.project = project_of(tree, &bundle.command, &bundle.folder);
             candidates.push(bundle);
         }

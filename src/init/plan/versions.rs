@@ -12,7 +12,8 @@ const CONTAINER_PYTHON: u64 = 13;
 /// From this minor version on, Python strips the indentation of docstrings, which changes the count.
 const FIRST_TO_DEDENT: u64 = 13;
 
-/// Whether a range of npm's or of Python's takes a late release of this line. One that cannot be read does.
+/// Whether an npm or Python version range allows a late patch release of `major.minor`. A range
+/// that cannot be parsed allows anything.
 fn allows(range: &str, major: u64, minor: u64) -> bool {
     range.split("||").any(|alternative| {
         let plain = alternative

@@ -127,7 +127,8 @@ impl<'a> GivenBaselines<'a> {
             .trim_start_matches("refs/heads/")
             .trim_start_matches("origin/");
         let names = match self.pushed {
-            // The branch is at this very commit. After a force-push, the one before may be gone.
+            // The pushed branch is already at this commit, so compare with its previous tip. After
+            // a force-push that may be gone, so fall back to the parent.
             Some((pushed, before)) if pushed == branch => [before, "HEAD~1"],
             _ => [reference, branch],
         };

@@ -85,8 +85,8 @@ pub async fn history_of(
     })
 }
 
-/// The name under which the history has the server that goes by its repository's name. After the
-/// repository is renamed that is the old one, which the README's badge has too.
+/// The name in the history of the server that is named after its repository. After the repository
+/// is renamed, this stays the old name, which the README's badge uses.
 pub async fn name_on_record(
     repository: &impl HistorySource,
     repository_name: &str,

@@ -58,7 +58,7 @@ pub struct Exchange {
     pub server: Option<String>,
     pub client_version: Option<String>,
     pub has_listed: bool,
-    /// The client whose form of an answer counts. Without one, the largest form does.
+    /// Answers are counted as this client sends them. `None` takes the largest count.
     counted_for: Option<Client>,
     fingerprints: HashMap<String, String>,
     /// By the request's id.

@@ -65,7 +65,7 @@ fn listed_names<'a>(tools: &[&'a SentTool]) -> Vec<&'a str> {
 impl ClientSettings {
     /// The tools that are off already are named again, since the new list takes the old one's place.
     pub fn switch_off(&self, server: &str, already_off: &[String], names: &[String]) -> SwitchOff {
-        // Only the names matter, so each stands in a tool that no client would drop.
+        // Only the names matter, so wrap each in a minimal tool that every client accepts.
         let plain = |name: &String| {
             Json::object([
                 ("name", name.as_str().into()),

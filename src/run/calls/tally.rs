@@ -103,7 +103,7 @@ impl<'a> Tally<'a> {
         }
     }
 
-    /// Of several servers that have the tool, the line's name chooses, and after that its fingerprint.
+    /// If several servers have the tool, narrows them by server name and then by fingerprint.
     fn servers_of(&self, line: &CallLine) -> Vec<usize> {
         let mut owners = Vec::from_iter(self.owners.get(line.tool.as_str()).into_iter().flatten());
         let listed = |server: usize| &self.servers[server].listed;

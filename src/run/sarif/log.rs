@@ -136,7 +136,8 @@ impl<'a> Sarif<'a> {
             // GitHub's upload step hashes that line itself, and warns of a hash that differs from its own.
             place["physicalLocation"] = json!({"artifactLocation": {"uri": path_in_url(file)}, "region": {"startLine": line}});
         } else if let Some(config) = self.config {
-            // It has no line, so the upload step makes no hash. With the hash of line 1, all results in the config would count as one alert for each rule.
+            // Without a line, GitHub's upload step adds no hash, so we supply one. Pointing at line
+            // 1 instead would merge all of a rule's results into one alert.
             place["physicalLocation"] = json!({"artifactLocation": {"uri": path_in_url(config)}});
             fingerprints["primaryLocationLineHash"] = format!("{}:1", &identity[..16]).into();
         }

@@ -89,7 +89,7 @@ impl Kind for ToolBudget {
     type Value = i64;
     const FORM: &str = "name: count";
 
-    /// At the last mark, since a tool's name may hold one.
+    /// Splits at the last `:` or `=`, since a tool's name may contain one.
     fn split(item: &str) -> Option<(&str, &str)> {
         item.rsplit_once([':', '='])
     }

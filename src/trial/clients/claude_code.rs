@@ -32,7 +32,7 @@ fn start(setup: &RunSetup) -> Start {
     let flags = "--print --strict-mcp-config --permission-mode dontAsk --disable-slash-commands \
         --no-session-persistence --output-format stream-json --verbose";
     let mut start = Start::new(flags, setup);
-    // With no tool of its own at all, it would load every tool up front.
+    // Keep its search tool, or it would load every MCP tool up front.
     start.add("--tools", SEARCH);
     start.add("--allowedTools", format!("mcp__{}", setup.server));
     // Otherwise `@path` in a request sends that file. A bare `Read` does not prevent it.

@@ -131,7 +131,7 @@ pub fn server_name(name: &str) -> String {
     }
 }
 
-/// A program takes a text for a flag, a command or a file by its first character.
+/// Adds a leading space where an agent would read the request as a flag, a command or a file.
 pub fn as_plain_text(ask: &str) -> String {
     if ask.starts_with(['-', '/', '!', '@']) {
         format!(" {ask}")

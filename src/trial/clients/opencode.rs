@@ -30,7 +30,7 @@ fn start(setup: &RunSetup) -> Start {
     let config = start.write("opencode.json", config, setup);
     start.variables = vec![
         ("OPENCODE_CONFIG", config),
-        // It merges every config that it finds, and rewrites some. So the user's are out of reach.
+        // OpenCode merges every config that it finds and rewrites some, so hide the user's.
         ("XDG_CONFIG_HOME", setup.path("config")),
         ("OPENCODE_TEST_HOME", setup.path("config")),
         ("OPENCODE_CONFIG_DIR", String::new()),

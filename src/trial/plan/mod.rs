@@ -51,7 +51,7 @@ pub struct Slot {
     pub task: usize,
     pub repeat: usize,
     pub side: Side,
-    /// It is made because its task fell in the planned runs.
+    /// An extra run, made because its task did worse than on the baseline in the planned runs.
     pub is_rerun: bool,
 }
 
@@ -143,8 +143,8 @@ impl<'a> Plan<'a> {
         slots
     }
 
-    /// Fresh runs for the tasks that fell, as many whole tasks as fit in `most_runs`. One task's fall
-    /// is lost in the sum, and its own runs are too few to tell it from chance.
+    /// Reruns of the tasks that did worse, as many whole tasks as fit in `most_runs`. One task's
+    /// drop barely moves the total, and its planned runs are too few to rule out chance.
     pub fn reruns(&self, runs: &[Run], repeats: usize, most_runs: usize) -> Vec<Slot> {
         let repeats = repeats.max(FEWEST_REPEATS_OF_A_RERUN);
         let mut fallen = self.summary(runs).tasks_to_run_again();

@@ -55,7 +55,7 @@ impl Run {
         }
     }
 
-    /// What the model did in place of the right call. It follows a subject.
+    /// What the model did instead of the right call, as a verb phrase such as "made no call".
     pub fn shortcoming(&self) -> Option<String> {
         let right_call = self.calls.iter().rfind(|call| call.is_right_tool);
         match self.outcome() {

@@ -59,7 +59,7 @@ pub struct Summary<'a> {
     /// Of the tasks that ran on both sides, if any did.
     pub figures: Vec<Figure>,
     pub tasks: Vec<TaskRuns<'a>>,
-    /// The fresh runs of the tasks that fell. They are in no figure.
+    /// The reruns of tasks that did worse than on the baseline. `figures` leaves them out.
     pub reruns: Vec<TaskRuns<'a>>,
 }
 
@@ -75,7 +75,7 @@ impl<'a> Summary<'a> {
                 (0..is_paired.len()).map(|task| TaskRuns::new(task, &runs, is_paired[task]));
             Vec::from_iter(tasks.filter(|task| !task.current.is_empty()))
         });
-        // Each task that is run again is one more way to fail by chance.
+        // Bonferroni correction: each rerun task is another chance of a false alarm.
         let is_lost = |task: &TaskRuns| {
             chance::chance_of_so_few_wins([task.passes()]) <= LEVEL / reruns.len() as f64
         };

@@ -134,7 +134,7 @@ impl Api {
     ) -> Result<Vec<RecordedResult>, ApiError> {
         let is_of_head = |marker: CommentMarker| marker.head == pull_request.head.sha;
         let ask = async || self.our_comments(pull_request.number, is_of_head).await;
-        // A label with no record covers more than one with a record, so a missing one is checked.
+        // Without a recorded result a label accepts more growth, so ask twice if none is found.
         let comments = confirmed(ask, |comments| {
             comments.is_empty() && !pull_request.labels.is_empty()
         })

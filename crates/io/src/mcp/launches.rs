@@ -61,7 +61,7 @@ async fn later_launches(
             }
             // The next launch shows whether the revision is the cause.
             Ok(listing) => modern = Some(listing.capture),
-            // Some older servers ignore the question, or die of it.
+            // Some older servers ignore `server/discover`, or crash on it.
             Err(_) => {}
         }
     }

@@ -25,7 +25,7 @@ const EMPTY_WAIT: Duration = Duration::from_millis(250);
 const CHANGED_WAIT: Duration = Duration::from_millis(250);
 /// How long to listen to a server which declares that its list can change.
 pub const USUAL_SETTLE: Duration = Duration::from_secs(1);
-/// The other lists are in no view, so they may not hold up a run for long.
+/// Prompts and resources are not part of the token count, so they get only a short timeout.
 const SIDE_LIST_TIMEOUT: Duration = Duration::from_secs(5);
 
 /// The capability, the method, and the key of its items.
@@ -121,7 +121,7 @@ pub async fn list<T: Transport>(
     })
 }
 
-/// False if the probe failed, and may.
+/// Returns false if the probe failed and has `may_fail`. Any other failure is an error.
 async fn size_answer<T: Transport>(
     session: &mut Session<'_, T>,
     probe: &Probe,
@@ -185,7 +185,7 @@ async fn settled_tools<T: Transport>(
         let is_empty = listed.is_empty();
         let listed_at = Instant::now();
         if is_first && !settle.is_zero() {
-            // Counts are remembered, so the counting is done while we wait.
+            // Token counts are cached, so count now, while we wait for the list to settle.
             if let Ok(capture) = Capture::new(listed.clone(), None) {
                 Counted::new(capture).model();
             }

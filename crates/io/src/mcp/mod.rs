@@ -170,7 +170,7 @@ async fn attempt(
         Err(failure) => Err(failure),
     };
     let resolved = plan.first.then(|| session.transport.resolved());
-    // Counts are remembered, so most of the counting is done while the server ends.
+    // Token counts are cached, so do most of the counting while the server shuts down.
     let count_meanwhile = async {
         if let Ok(Ok(listing)) = &outcome {
             count_tokens(listing.capture.canonical());

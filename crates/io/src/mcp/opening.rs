@@ -21,7 +21,7 @@ pub struct Handshake {
     pub facts: Facts,
 }
 
-/// `initialize` goes first because some servers die of any other first request, and none of it.
+/// `initialize` goes first by default, because some servers crash on any other first request.
 pub async fn open<T: Transport>(
     session: &mut Session<'_, T>,
     discover_wait: Option<Duration>,

@@ -13,7 +13,7 @@ use serde_json::Value;
 use crate::files;
 
 const NODE_SDKS: [&str; 2] = ["@modelcontextprotocol/server", "@modelcontextprotocol/sdk"];
-/// FastMCP is built on the official SDK, and writes the schemas where it is installed.
+/// FastMCP comes first: it wraps the official SDK, and generates the schemas if it is installed.
 const PYTHON_SDKS: [&str; 2] = ["fastmcp", "mcp"];
 /// Go writes its modules into a program, and Rust the paths of its crates' files.
 const COMPILED_SDK: &str = r"(?-u)\ndep\t(github\.com/(?:modelcontextprotocol/go-sdk|mark3labs/mcp-go))\t(\S+)|/(rmcp|rust-mcp-sdk)-(\d[\w.+-]*)/src/";

@@ -74,7 +74,7 @@ pub async fn measure<T: Transport>(
     })
 }
 
-/// Makes the call, in as many rounds as the server asks for. A refusal's text follows a subject.
+/// Makes the call, in as many rounds as the server asks for. A refusal's text is a verb phrase.
 pub(super) async fn ask<T: Transport>(
     session: &mut Session<'_, T>,
     probe: &Probe,

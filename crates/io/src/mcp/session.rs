@@ -25,7 +25,7 @@ pub trait Transport {
     /// Starts to hear what the server says unasked, where that takes a connection of its own.
     fn listen(&mut self) {}
 
-    /// It can be learnt only from a process of our own, while that runs.
+    /// The package and SDK versions, known only while a process that we started is running.
     fn resolved(&self) -> PackageVersions {
         PackageVersions::default()
     }
@@ -301,7 +301,7 @@ impl<'a, T: Transport> Session<'a, T> {
     }
 }
 
-/// Stands, in a transport's failure, for the method that was waiting.
+/// A placeholder in a transport's error message. The session replaces it with the method's name.
 pub const PENDING: &str = "<pending method>";
 
 /// Some servers send a numeric id back as a string.

@@ -28,7 +28,7 @@ pub struct Stdio<'a> {
     messages: VecDeque<Json>,
     /// The first line that was no message, such as a banner.
     noise: Option<String>,
-    /// With `settle: 0s` nothing that it says at its end matters, so it is told to end at once.
+    /// Whether to read the server's last messages while it exits. False with `settle: 0s`.
     awaits_its_end: bool,
     secrets: &'a Secrets,
 }

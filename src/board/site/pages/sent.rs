@@ -16,7 +16,7 @@ pub struct Sent {
     full_load: i64,
     /// The fewest and the most.
     search: [i64; 2],
-    /// The figures are then 0, which must not read as cheap.
+    /// The client loses the whole server. The figures are then 0, which must not read as cheap.
     is_lost: bool,
     /// Completes a sentence that starts with the client's name. Empty if it loses nothing.
     losses: String,

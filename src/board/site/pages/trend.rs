@@ -19,7 +19,7 @@ pub struct Trend {
     /// How many points are too old to be shown.
     left_out: usize,
     has_failed_runs: bool,
-    /// A step between a container and a bare machine may not be the server's doing.
+    /// Some points come from a container and some from the host, which can itself change the total.
     mixes_isolations: bool,
 }
 
@@ -38,7 +38,7 @@ struct TrendRow {
 }
 
 impl Trend {
-    /// `None` if nothing is on record. For a day that both have, our history is the finer one.
+    /// `None` if nothing is on record. Where both sources have a day, our history wins.
     pub fn from_history(history: &History, daily: Option<&DailyTotals>) -> Option<Self> {
         let branch = history.entries.first().map(|entry| &entry.branch);
         let mut rows: Vec<_> = history

@@ -127,12 +127,12 @@ impl Checkout {
         text.to_owned()
     }
 
-    /// A variable there may decide which tools the server lists, so both sides must have it.
+    /// Copies the ignored `.env` files into the checkout, since they can affect the tool list.
     pub fn copy_env_files(&self) -> std::io::Result<()> {
         for file in &self.env_files {
             let copy = self.moved.to.join(file);
             if copy.parent().is_some_and(Path::is_dir) {
-                // A link in its place would lead the copy elsewhere.
+                // Remove it first, or the copy would write through a symlink.
                 let _ = std::fs::remove_file(&copy);
                 std::fs::copy(self.moved.from.join(file), copy)?;
             }

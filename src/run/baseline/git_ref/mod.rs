@@ -80,7 +80,7 @@ impl<'a> EarlierLists<'a> {
     }
 
     /// Checks the commit out and installs its dependencies, which can go on while today's server
-    /// runs. `at` meets any failure again.
+    /// runs. Errors are ignored here, since `at` hits them again and reports them.
     pub async fn install_early(&mut self, commit: &str, settings: &ServerSettings) {
         let launch = self.launches(commit, settings).remove(0);
         let _ = self.install(commit, settings, &launch).await;
@@ -95,7 +95,7 @@ impl<'a> EarlierLists<'a> {
         let mut outcome = Ok(None);
         for launch in self.launches(commit, settings) {
             outcome = self.measure(commit, settings, &launch).await;
-            // What an earlier run left there may be the cause.
+            // A reused checkout may be broken, so retry once with a fresh one.
             if outcome.is_err() && self.checkout.take_if(|kept| kept.is_reused).is_some() {
                 outcome = self.measure(commit, settings, &launch).await;
             }
@@ -118,7 +118,7 @@ impl<'a> EarlierLists<'a> {
         launch: &Launch,
     ) -> Result<Option<(&mut Checkout, Server)>, Failure> {
         self.checkout.take_if(|checkout| checkout.commit != commit);
-        // A job's machine does not outlast it.
+        // A CI runner is discarded after the job, so keeping the checkout there gains nothing.
         let may_be_kept =
             self.resolved.run.uses_the_cache && environment::variable("GITHUB_ACTIONS").is_none();
         let checkout = match &mut self.checkout {
@@ -147,7 +147,7 @@ impl<'a> EarlierLists<'a> {
             |error| invalid(format!("An ignored `.env` file cannot be copied: {error}."));
         checkout.copy_env_files().map_err(not_copied)?;
         checkout.builds.install(&server).await?;
-        // An install often writes the example's values over it.
+        // Copy again, since an install often overwrites `.env` with `.env.example`.
         checkout.copy_env_files().map_err(not_copied)?;
         Ok(Some((checkout, server)))
     }
@@ -166,7 +166,7 @@ impl<'a> EarlierLists<'a> {
         if let (Some(file), Some(moved)) = (&launch.from, &server.launch().from)
             && !Path::new(moved).exists()
         {
-            // A committed file that the commit lacks is new. One that is not committed is in no commit.
+            // If git tracks the file today, it was added or moved since. If not, no commit has it.
             if git::tracks(file) {
                 let is_new = absence::check_is_new(file.as_ref(), &self.commits, commit, &self.top);
                 return is_new.map(|()| None);

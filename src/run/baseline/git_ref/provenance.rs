@@ -15,7 +15,7 @@ use crate::run::measured::observe;
 use crate::settings::launch::search_path;
 use crate::settings::{Launch, Server, ServerSettings};
 
-/// A command that fetches one release of a package. The release is then the commit's own choice.
+/// A command that fetches a pinned version of a package, so the commit decides which code runs.
 static PINNED: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"^(?:npx|bunx|uvx|pipx|pnpm dlx|docker|podman) .*\w(?:@|==|:)(?:v?\d+\.|sha256:)")
         .expect("the pattern is valid")
