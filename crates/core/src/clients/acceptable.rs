@@ -42,7 +42,8 @@ impl Acceptable {
 fn refused(api: Client, tools: &[Json]) -> BTreeSet<usize> {
     let listing = Listing::from_tools("", tools);
     let mut problems = api.view(&listing).problems;
-    // We send schemas in the field that takes an empty string in an enum.
+    // Gemini refuses an empty enum string only in its older `parameters` field, which we do not
+    // use.
     problems.retain(|problem| problem.rule != ClientRule::EmptyEnumString);
     problems
         .iter()
@@ -50,7 +51,7 @@ fn refused(api: Client, tools: &[Json]) -> BTreeSet<usize> {
         .collect()
 }
 
-/// Does to the name and to a root union what a client would.
+/// Sanitizes the name and flattens a root union, as a client would.
 fn mend(api: Client, tool: &mut Json) {
     if let Some(name) = tool.at_mut("/name")
         && let Some(text) = name.as_str()

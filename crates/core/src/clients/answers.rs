@@ -35,7 +35,7 @@ pub(super) struct AnswerRules {
     pub truncates: fn(&[&str], &Json) -> bool,
 }
 
-/// When a client sends `structuredContent`. It then stands in place of the text blocks, unless that is said otherwise.
+/// When a client sends `structuredContent`. Except for `AfterTheText`, it replaces the text blocks.
 pub(super) enum Structured {
     Always,
     IfThereIsNoText,

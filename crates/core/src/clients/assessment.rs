@@ -47,8 +47,8 @@ impl ClientSet {
         }
     }
 
-    /// The reports of `output-dialect` end in September 2026, and the TypeScript SDK writes that
-    /// dialect for every server. So it fails only those who ask for its client.
+    /// `output-dialect` can fail only if `clients` names Claude Desktop. Users last reported it in
+    /// September 2026, and the TypeScript SDK writes that dialect for every server.
     pub fn can_fail_on(&self, problem: &Problem) -> bool {
         problem.effect.is_grave()
             && (problem.rule != ClientRule::OutputDialect || self.names_claude_desktop)

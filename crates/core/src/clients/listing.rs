@@ -72,7 +72,7 @@ impl<'a> Listing<'a> {
         self.tools().map(tool_name)
     }
 
-    /// Whether the list only seems to have this name twice.
+    /// Whether the name repeats only because a saved folder has several variants of one tool.
     pub(super) fn has_variants_of(&self, name: &str) -> bool {
         self.delivery.holds_variants && self.names().filter(|other| *other == name).count() > 1
     }

@@ -17,7 +17,7 @@ pub struct SentTool<'a> {
     pub name: String,
     pub description: String,
     pub schema: Json,
-    /// What the client's own sentences count, less what our placeholders for them count.
+    /// The tokens of the client's real sentences minus those of our placeholders for them.
     pub(super) placeholder_correction: i64,
 }
 
@@ -83,7 +83,8 @@ impl<'a> SentTool<'a> {
 
     /// The tool as most APIs take it, with its schema under `schema_key`.
     pub fn definition(&self, schema_key: &str) -> Json {
-        // A description that is sent as it was listed may hold half a character, which a string cannot.
+        // Reuse the listed value if unchanged: it may hold a lone surrogate, which a `String`
+        // cannot.
         let listed = self.listed.json.get("description");
         let unchanged = listed.filter(|listed| listed.as_str() == Some(&self.description));
         Json::object([

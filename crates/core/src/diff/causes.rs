@@ -20,7 +20,7 @@ use crate::tokens::count_tokens;
 
 /// More causes than this at one place, such as added tools or rewritten descriptions, become one.
 const TOOLS_NAMED_APART: usize = 5;
-/// New tools, and the causes that a reviewer must see, stay apart for longer.
+/// A higher limit for new tools, and for the causes that a reviewer must see.
 const NOTABLE_NAMED_APART: usize = 20;
 const PARAMETERS_NAMED: usize = 8;
 const CLAUSES_SHOWN: usize = 6;
@@ -109,7 +109,8 @@ fn explain_tool(name: &str, edits: &[&Edit], clauses: &[Clause], secrets: &Secre
             .or_insert_with(|| cause(&edit.path, edit.change()))
             .delta += edit.delta;
     }
-    // A parameter can also change through these, and through a schema that is told as a whole.
+    // A clause whose parameter has no edit of its own is attached to an edit of `required`, of the
+    // definitions, or of an enclosing schema.
     let indirect =
         ["required", DEFINITIONS[0], DEFINITIONS[1]].map(|key| pointer::child("/inputSchema", key));
     let wholes = ["/inputSchema/properties", "/inputSchema", ""];
@@ -137,7 +138,8 @@ fn explain_tool(name: &str, edits: &[&Edit], clauses: &[Clause], secrets: &Secre
         let position = if is_notable { 0 } else { home.details.len() };
         home.details.insert(position, clause.text.clone());
     }
-    // A change of `required` that its parameters have told already belongs to the first of them.
+    // If the parameters' causes already describe the change of `required`, add its tokens to the
+    // first of them instead of listing it.
     let is_a_parameter = |part: &String| part.starts_with("/inputSchema/properties/");
     if parts
         .get(&indirect[0])
@@ -312,7 +314,7 @@ fn folded(causes: Vec<Cause>) -> Vec<Cause> {
             folded.extend(apart);
         } else {
             folded.extend(apart.reduce(absorb).map(|all| {
-                // The words are those of the first tool alone.
+                // The details describe only the first tool, so they are shown as an example.
                 let example = (!all.details.is_empty())
                     .then(|| format!("in {}: {}", quoted(&all.tools[0]), all.details.join("; ")));
                 Cause {

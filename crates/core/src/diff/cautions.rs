@@ -90,7 +90,7 @@ fn unoffered_values(old: &Json, new: &Json) -> Vec<Caution> {
             .filter(|item| !words.contains(*item))
             .map(|item| (*item).to_owned())
             .collect();
-        // If none is left, the text was cut and not the list.
+        // If every value is gone, the description was shortened and no value was withdrawn.
         if is_a_list && (1..items.len()).contains(&values.len()) {
             cautions.push(Caution::ValuesUnoffered {
                 tool: tool_name(new).to_owned(),

@@ -134,7 +134,7 @@ pub enum Caution {
     ToolsUndescribed(Vec<String>),
     #[error("{} took a description that another tool had: {}.", plural(.0.len(), "tool"), names(.0))]
     DescriptionsSwapped(Vec<String>),
-    /// Each with its tool first.
+    /// Pairs of a tool's name and a parameter's name.
     #[error(
         "{} lost {} description: {}.",
         plural(.0.len(), "parameter"),

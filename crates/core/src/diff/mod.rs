@@ -222,7 +222,8 @@ fn accepts_the_same_calls(
     pairing: &Pairing,
     causes: &[Cause],
 ) -> bool {
-    // After a rewording, or beside a new default, that would go without saying or mislead.
+    // "Accepts the same calls" is claimed only for a structural rewrite. It is obvious after a
+    // rewording, and misleading beside a notable change such as a new default.
     let is_a_rewrite = |cause: &Cause| {
         let keyword = cause
             .keyword

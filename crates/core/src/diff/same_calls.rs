@@ -99,7 +99,8 @@ fn inner_pairs<'a>(
     Some(inner)
 }
 
-/// A ring of such schemas has no content, and must not be taken for the same as any other.
+/// Whether the schema is only a `$ref`. A cycle of these would compare equal to any schema, so
+/// callers do not follow one into another.
 fn is_a_reference(schema: &Json) -> bool {
     rules(schema).keys().eq(&["$ref"])
 }

@@ -46,7 +46,7 @@ let new = Counted::new(Capture::new(new, Some(after)).unwrap());
         prop_assume!(!comparison.same_tools);
         prop_assert_eq!(comparison.delta, size(&new) - size(&old));
         prop_assert_eq!(comparison.causes.iter().map(|cause| cause.delta).sum::<i64>(), comparison.delta);
-        // The sum would hold even if `other` took everything.
+        // The check above would pass even if `other` absorbed the whole delta, so bound it too.
         let other = comparison.causes.iter().find(|cause| cause.path == Cause::OTHER).map_or(0, |cause| cause.delta);
         prop_assert!(other.abs() <= 3 * (old.tools.len() + new.tools.len()) as i64, "other is {}", other);
     }

@@ -10,7 +10,7 @@ use crate::list::place::Place;
 use crate::tokens::count_tokens;
 
 const MOST_TEXT_EDITS: usize = 200;
-/// The causes say what became of a schema's other values.
+/// Only these keywords get a word diff. Changes to the others are reported as causes.
 const TEXT_KEYWORDS: [&str; 3] = ["description", "title", "pattern"];
 
 impl TextEdit {
@@ -63,7 +63,7 @@ pub fn find_text_edits<'a>(
         let changed = words.iter().filter(|run| !matches!(run, WordRun::Same(_)));
         // A parameter's text often stands in a branch of its union too, and is shown once.
         let key = (place, format!("{:?}", Vec::from_iter(changed)));
-        // The same edit can stand in different texts, and then none of them may speak for all.
+        // If the same edit was made in different texts, no one context fits all, so elide it.
         if let Some((_, fold)) = folds.get_mut(&key).filter(|(_, fold)| fold.words != words) {
             for run in fold
                 .words

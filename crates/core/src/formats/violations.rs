@@ -15,7 +15,7 @@ use crate::text::phrases::quoted;
 pub struct Violation {
     #[serde(serialize_with = "write_rule", deserialize_with = "read_rule")]
     pub rule: Rule,
-    /// Only in a stack, and there only for a limit that holds for each server apart.
+    /// Set only in a stack report, for a per-server limit.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub server: Option<Verbatim>,
     pub subject: Option<String>,
@@ -28,7 +28,7 @@ pub struct Violation {
     /// In `unit`, but in tokens for a percentage.
     #[serde(default, serialize_with = "whole_where_possible")]
     pub over_by: f64,
-    /// For a percentage: the tokens of growth that are allowed, where those are more.
+    /// For a percentage: `threshold-floor`, if it allows more tokens than the percentage does.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub floor: Option<i64>,
     /// For a tool over its budget: its size after the safe cuts alone.

@@ -47,7 +47,8 @@ impl Baseline {
         }
     }
 
-    /// What a client would be given. What only one side records is taken to be unchanged.
+    /// The baseline as a client would receive it. Instructions or a delivery that only one side
+    /// records are assumed unchanged.
     pub(super) fn listing_beside<'a>(&'a self, name: &'a str, now: &'a Observation) -> Listing<'a> {
         let capture = &self.counted.capture;
         let instructions = match (capture.instructions(), now.counted.capture.instructions()) {

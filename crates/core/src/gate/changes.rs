@@ -14,7 +14,7 @@ use crate::text::phrases::{quoted, thousands};
 #[derive(Default)]
 pub struct GateChanges {
     pub settings: Vec<LimitChange>,
-    /// They are told with the run's first server.
+    /// Set only for the run's first server, so that each removal is reported once.
     pub removed_servers: Vec<String>,
 }
 
@@ -69,7 +69,8 @@ impl LimitChange {
         Self::new(name, shown, has_risen(percents))
     }
 
-    /// A history from before these were the defaults shows them as changes.
+    /// Whether this only reflects a new default. Older history entries record the earlier defaults,
+    /// which would otherwise be reported as changed settings.
     pub(super) fn is_to_a_default(&self) -> bool {
         matches!(
             (

@@ -87,7 +87,8 @@ impl ClientReview {
             let before = self.before.get(index);
             let earlier_problems = before.map_or(&[][..], |before| &before.problems);
             let earlier = EarlierFindings::new(earlier_problems, &HashMap::new());
-            // A server that has always had such names would hear of it again with every new tool.
+            // Renaming for disallowed characters is news only the first time. Otherwise a server
+            // that names all its tools this way would be warned for each new one.
             let has_lived_with = |problem: &Problem| {
                 problem.effect == Effect::Renamed
                     && problem.rule == ClientRule::NameCharacters

@@ -4,7 +4,7 @@ use super::budget::Figure;
 use super::{Budget, Limits, Unit, Warning};
 use crate::tokens::Counted;
 
-/// A sentence or two, so that a small server can be edited at all.
+/// The minimum headroom, about two sentences, so that a small server can still be edited.
 const LEAST_ROOM_IN_TOKENS: i64 = 100;
 
 /// About a tenth more, rounded up to three digits.

@@ -48,7 +48,8 @@ impl<'a> Inheritance<'a> {
     fn new(now: &Candidate, before: &Candidate, comparison: &'a Comparison) -> Self {
         let broken = |list: &Candidate| -> HashMap<_, _> {
             let violations = broken_budgets(std::slice::from_ref(list), list.limits);
-            // Of two tools with one name, the first is the one that is furthest over.
+            // Reversed, so that of two tools with one name the map keeps the first, which is
+            // furthest over its budget.
             let last_first = violations.into_iter().rev();
             last_first
                 .map(|over| (key(&over, over.subject.as_deref()), over))

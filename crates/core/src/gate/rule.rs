@@ -21,7 +21,8 @@ pub enum Rule {
     FailOnTask,
     FailOnLint,
     FailOnClient,
-    /// What holds while `fail-on-client` is not set.
+    /// The default when `fail-on-client` is not set: fail only if a client newly loses a tool or
+    /// the server.
     LossInClient,
     MinGrade,
     AllowEmpty,
@@ -38,7 +39,7 @@ pub struct RuleDefinition {
 
 pub enum Remedy {
     Step(RemedyWording),
-    /// The label or `accept` lets it through. All such rules share one step.
+    /// The label or `accept` lets it through. The report gives one remedy for all such rules.
     Acceptance,
 }
 
@@ -150,7 +151,8 @@ impl Rule {
         rules.find(|rule| rule.setting() == name)
     }
 
-    /// The same rule, with a tool's exception taken for the budget that it replaces.
+    /// Maps a `tool-budgets` exception to the per-tool budget that it overrides. Other rules stay
+    /// as they are.
     pub fn general(self) -> Self {
         if self == Self::ToolBudgets {
             Self::Budget(Budget::ToolTokens)

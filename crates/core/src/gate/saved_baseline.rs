@@ -17,7 +17,8 @@ impl Baseline {
 
     pub(super) fn warnings_beside(&self, now: &Observation) -> Vec<Warning> {
         let mut notes = self.notes.clone();
-        // The history and a measurement keep a dump's nulls, but not the note on them.
+        // A baseline from the history or a measurement has lost its notes, so look for null padding
+        // again.
         if notes.is_empty() && Note::detect_nulls(now.counted.capture.tools()).is_none() {
             notes.extend(Note::detect_nulls(self.counted.capture.tools()));
         }

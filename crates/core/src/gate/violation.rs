@@ -17,7 +17,7 @@ pub struct Violation {
     pub unit: Unit,
     /// In `unit`, but in tokens for a percentage.
     pub over_by: f64,
-    /// For a percentage: the tokens of growth that are allowed, where those are more.
+    /// For a percentage: `threshold-floor`, if it allows more tokens than the percentage does.
     pub floor: Option<i64>,
     /// For a tool over its budget: its size after the safe cuts alone.
     pub after_safe_edits: Option<i64>,

@@ -111,8 +111,8 @@ pub fn walk(root: &Json) -> Vec<Node<'_>> {
     nodes
 }
 
-/// The part of the walk whose schemas pass the test. Most schemas have no such part, and then no
-/// path is written out.
+/// The nodes of `walk` that pass the test. Most schemas have none, so that is checked first,
+/// without building any paths.
 pub fn walk_where(root: &Json, test: impl Fn(&Json) -> bool) -> Vec<Node<'_>> {
     if !has_a_part(root, &test) {
         return Vec::new();
@@ -197,8 +197,8 @@ pub fn without_notes(schema: &Json) -> Json {
     without_keywords(schema, &|_, keyword| NOTES.contains(&keyword))
 }
 
-/// Two versions of a schema, each with only the rules that hold in its dialect, if their dialects
-/// differ. The same words can then mean more in one than in the other.
+/// Makes two versions of a schema comparable. If only one is draft-07, it loses the keywords that
+/// draft-07 ignores, since those take effect only in the other.
 pub fn in_one_dialect(pair: [&Json; 2]) -> [Cow<'_, Json>; 2] {
     let is_ignored_by_draft_7 = |schema: &Json, keyword: &str| {
         let is_a_rule = !NOTES.contains(&keyword) && !DEFINITIONS.contains(&keyword);
@@ -273,7 +273,8 @@ impl<'a> Resolver<'a> {
     }
 }
 
-/// Every `$ref` within `value`. One in a data position counts too, to err on the side of keeping.
+/// Every `$ref` within `value`. One inside data, such as a `default`, counts too, so that a
+/// definition is never wrongly taken for unused.
 pub fn references<'a>(value: &'a Json, found: &mut Vec<&'a str>) {
     found.extend(value.text("$ref"));
     for child in value.children() {

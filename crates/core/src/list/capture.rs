@@ -28,7 +28,8 @@ impl Capture {
         {
             return Err(Exceeded::Bytes);
         }
-        // Bare text is counted too, and there a line break is whitespace, not an escape.
+        // Strings are also counted outside JSON, where line breaks are not escaped and so can form
+        // a long run of whitespace.
         let bare_run = |value: &Json| value.as_str().is_some_and(has_long_run);
         if has_long_run(&canonical)
             || tools.iter().any(|tool| tool.any(&bare_run))
@@ -130,7 +131,8 @@ pub fn has_long_run(text: &str) -> bool {
     let mut symbols = 0;
     text.chars().any(|character| {
         let space = character.is_whitespace();
-        // Outside ASCII a mark is both a letter and a symbol to the tokenizer.
+        // A non-ASCII character may be a letter or a symbol to the tokenizer, so it extends both
+        // runs.
         let either = !character.is_ascii() && !space;
         let extend = |run: usize, continues: bool| if continues { run + 1 } else { 0 };
         spaces = extend(spaces, space);

@@ -148,8 +148,8 @@ impl Index {
             .sum()
     }
 
-    /// The rank of each asker, which always scores since the words are its own. `partial` is all
-    /// zeros before and after.
+    /// The rank of each tool in `askers`. The query is made of their words, so each has a score.
+    /// `partial` is a scratch buffer, all zeros before and after the call.
     fn ranks(
         &self,
         query: &Query,

@@ -25,7 +25,7 @@ pub enum Block {
     Edits(Vec<(String, Vec<WordRun>)>),
     /// Details, which are the first to go when space is short.
     Folded(String, Vec<Block>),
-    /// The whole of a table that was cut short above. Where nothing folds, it is left out.
+    /// The whole of a table that was cut short above. Markdown folds it, and a terminal omits it.
     Rest(String, Vec<Block>),
     /// Shows nothing. In Markdown, code that reads as one of these keys links to its address.
     LinkTargets(LinkTargets),

@@ -97,7 +97,7 @@ fn span(span: &Span) -> String {
     }
 }
 
-/// A name needs no marks in a table, but quoted sentences would run together without them.
+/// Drops the backticks, but puts quotes around a sentence so that several do not run together.
 fn plain_cell(cell: &str) -> String {
     let part = |(index, text): (usize, &str)| {
         let is_a_quoted_sentence = index % 2 == 1 && text.split(' ').count() > 2;

@@ -23,7 +23,7 @@ pub const STAND_IN: &str = "dummy";
 const SHORTEST_MASKED: usize = 4;
 /// The environment is full of short values that nobody meant for the server.
 pub const SHORTEST_INHERITED: usize = 8;
-/// Any this many characters of a key are masked, so that a key that was cut or wrapped is too.
+/// Every substring of a key of this length is masked, which catches a truncated or wrapped key.
 const PIECE: usize = 8;
 /// A key this long is taken for a credential whatever its name.
 const CREDENTIAL_LENGTH: usize = 16;
@@ -186,7 +186,8 @@ impl Secrets {
 
     fn add_keys(&mut self, text: &str, scope: Scope) {
         for key in shapes::keys_in(text) {
-            // Words that stand around the random part of a key also stand in ordinary text.
+            // Mask only pieces that are at least half random. A key's plain words, such as its
+            // prefix, also occur in ordinary text.
             let mut is_random = Vec::new();
             for run in key.split_inclusive(['_', '-', '+']) {
                 is_random.resize(is_random.len() + run.len(), !shapes::is_plain(run));

@@ -224,7 +224,8 @@ impl UrlLogin<'_> {
 /// The logins of the addresses in a text, whatever characters their passwords hold.
 pub fn logins_in(text: &str) -> impl Iterator<Item = UrlLogin<'_>> {
     static LOGIN: LazyLock<Regex> = LazyLock::new(|| {
-        // In turn: a login before the path, one with a slash that no port explains, and Go's form.
+        // The forms, in order: `://user:password@`, the same with a `/` in the password (but not
+        // `host:port/path@`), and Go's `user:password@tcp(`.
         let forms = [
             r"://(?:([^\s/:]*):)?([^\s/]+)@",
             r"://([^\s/:@]*):(\d*[^\s\d/]\S*)@",

@@ -31,8 +31,8 @@ impl Landmarks {
             .push(tool);
     }
 
-    /// How deeply the copy shares a block with a landmark of this tool. `None` if it shares none, or
-    /// if it is as near to another tool's.
+    /// The indentation of the block that holds both the copy and a text known to be this tool's.
+    /// `None` if there is no such block, or if another tool's text is as close.
     pub fn depth_with(&self, tool: usize, file: &File, copy: &Occurrence) -> Option<usize> {
         let here = (copy.file, copy.line);
         let top = (copy.file, copy.line.saturating_sub(FARTHEST_LINES));

@@ -34,7 +34,7 @@ fn words_of(text: &str) -> Vec<&str> {
     SourceWords::new(text, 0).map(|word| &text[word]).collect()
 }
 
-/// The added words with those on both sides of them, on one side, and alone.
+/// The phrases to search for: the added words with context on both sides, on one side, and on none.
 fn phrases(edit: usize, texts: &[String; 3]) -> Vec<Phrase> {
     let [before, mut added, mut after] = texts.each_ref().map(|text| words_of(text));
     if added.len() > MOST_ADDED_WORDS {
@@ -44,7 +44,8 @@ fn phrases(edit: usize, texts: &[String; 3]) -> Vec<Phrase> {
     let before = &before[before.len().saturating_sub(WORDS_ON_EACH_SIDE)..];
     after.truncate(WORDS_ON_EACH_SIDE);
     let mut sides = vec![(before, &after[..])];
-    // The words on one side of a removal stand in the source wherever it was made.
+    // A pure removal needs context on both sides, since one side alone also matches unedited
+    // copies.
     if !added.is_empty() {
         sides.extend([(before, &[][..]), (&[], &after), (&[], &[])]);
     }
@@ -82,7 +83,7 @@ impl EditSearch {
         }
         for found in self.matcher.find_overlapping_iter(&text) {
             let phrase = &mut self.phrases[found.pattern().as_usize()];
-            // A second copy in files of one kind is enough to tell that there is doubt.
+            // Two matches in one kind of file already make the phrase ambiguous, so keep no more.
             if phrase
                 .copies
                 .iter()

@@ -102,7 +102,8 @@ impl<'a> SourceSearch<'a> {
             .counts_by(|(description, _)| description);
         let uses_in_a_tool = parameters()
             .counts_by(|parameter| (parameter.tool, parameter.name, parameter.description));
-        // A text that is written once is placed first, and then helps to tell whose the others are.
+        // Texts that occur once are placed first. They then serve as landmarks to assign the
+        // repeated texts to their tools.
         let mut copies = HashMap::new();
         let mut repeated = Vec::new();
         for parameter in &self.parameters {

@@ -15,7 +15,8 @@ const QUOTES: [char; 3] = ['"', '\'', '`'];
 
 pub struct TextSearch<'a> {
     texts: IndexSet<&'a str>,
-    /// The texts by the hash of their first words. Each shorter start is there too, with no texts.
+    /// The texts by the hash of their first words. Shorter prefixes have an entry too, possibly
+    /// empty, so that a lookup can stop at the first unknown prefix.
     by_start: FxHashMap<u64, Vec<usize>>,
     /// Only those that hold a copy.
     pub files: Vec<File>,
@@ -45,7 +46,7 @@ pub struct Occurrence {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Fit {
     pub words: usize,
-    /// All its words are there, and the source ends with them.
+    /// All the text's words match, and a closing quote or a line break follows them.
     pub is_whole: bool,
     /// Even the punctuation is the same.
     pub is_exact: bool,

@@ -32,7 +32,8 @@ pub struct QueryWords {
 }
 
 impl Attempt {
-    /// The query without any secret. Its words are shown one by one, where masking cannot see one.
+    /// The query with secrets masked. Reports show it word by word, and a secret that was split
+    /// into words could no longer be recognized.
     pub fn shown_query(&self, task: &Task, searcher: &Searcher, secrets: &Secrets) -> String {
         if task.searches.is_empty() {
             (searcher.search.rules.query_for)(&secrets.scrub(&task.ask))

@@ -176,7 +176,7 @@ fn own_task(members: &Map<String, Value>) -> Result<Option<Task>, Mistake> {
 fn foreign_task(case: &Value) -> Option<Task> {
     let ask = REQUEST_KEYS.iter().find_map(|key| text(&case[key]))?;
     let expected = TOOL_KEYS.iter().find_map(|key| case.get(key))?;
-    // Such a list is a sequence of calls, whose first is often only a look-up.
+    // A list is a sequence of calls. Take the last, since the first is often only a look-up.
     let call = expected
         .as_array()
         .map_or(Some(expected), |calls| calls.last())?;
@@ -194,7 +194,7 @@ fn foreign_task(case: &Value) -> Option<Task> {
 fn requests_by_tool(document: &Value) -> Option<Vec<Task>> {
     let mut tasks = Vec::new();
     for (tool, requests) in document.as_object()? {
-        // Many files are a map of single words, as a package's manifest is.
+        // A one-word value is not a request. This rejects unrelated files, such as `package.json`.
         let is_one_word = requests.as_str().is_some_and(|text| !text.contains(' '));
         if tool == "$schema" {
             continue;

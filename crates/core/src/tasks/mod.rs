@@ -72,7 +72,7 @@ pub enum Miss {
     NotReturned,
 }
 
-/// Where the file and the list do not meet.
+/// The mismatches between the task file and the tool list.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase", default)]
 pub struct Coverage {
@@ -102,7 +102,7 @@ pub struct EffectOnTasks {
     pub total: usize,
 }
 
-/// Follows a subject in the singular.
+/// Written to follow a singular subject, as in "loses 2 of 9 tasks, and wins none".
 impl std::fmt::Display for EffectOnTasks {
     fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
         let [lost, won] = [self.lost.len(), self.won].map(|tasks| match tasks {

@@ -62,7 +62,8 @@ fn count_piece(piece: &[u8]) -> usize {
     let mut joins: BinaryHeap<_> = (2..=piece.len())
         .filter_map(|end| join(end - 2, end))
         .collect();
-    // For each position: where the token ends that starts there, and where the one starts that ends there.
+    // `ends[i]` is the end of the token that starts at `i`, and `starts[i]` is the start of the
+    // token that ends at `i`.
     let mut ends: Vec<_> = (1..=piece.len()).map(Some).chain([None]).collect();
     let mut starts: Vec<_> = (0..=piece.len()).map(|end| end.checked_sub(1)).collect();
     let mut count = piece.len();

@@ -44,7 +44,8 @@ pub const SPEC: ClientSpec = ClientSpec {
 
 /// It tells the model which tools it dropped for their schemas: one paragraph, and a line for each.
 const DROP_NOTICE_TOKENS: i64 = 79;
-/// A line without the names and the place in it. The reasons differ, so these are the usual sizes.
+/// The typical size of one line of that notice, without the tool's name, the server's name and the
+/// schema path.
 const KEY_LINE_TOKENS: i64 = 29;
 const SCHEMA_LINE_TOKENS: i64 = 15;
 
@@ -111,7 +112,8 @@ fn sent_tool<'a>(
     ));
     let mut members = known_keys_first(tool.schema());
     if delivery.refuses_initialize {
-        // Its parser for the newest revision knows one key more, and two fewer.
+        // For the newest MCP revision, the client's parser puts `$schema` and `type` first, and
+        // leaves `properties` and `required` in their listed order.
         let listed = tool.schema().as_object();
         members.sort_by_key(|key, _| {
             (

@@ -52,8 +52,8 @@ static DEFERRED_BUILTINS: LazyLock<IndexMap<String, BuiltinWords>> = LazyLock::n
     serde_json::from_str(include_str!("builtin_words.json")).expect("the file is valid")
 });
 
-/// This search would find `a` and `in` inside most names, and nothing for `rain?`. A model leaves
-/// both out of a query, so we do too.
+/// Drops stop words and punctuation, as a model would. Otherwise `a` and `in` would match inside
+/// most names, and `rain?` would match nothing.
 fn query_for(request: &str) -> String {
     static STOP_WORDS: LazyLock<FxHashSet<&str>> = LazyLock::new(|| {
         let words = stop_words::get(stop_words::LANGUAGE::English);

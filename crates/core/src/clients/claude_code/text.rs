@@ -41,7 +41,7 @@ pub fn normalized(text: &str) -> String {
         .into_owned()
 }
 
-/// It drops half characters too.
+/// Like `normalized`, but also drops lone surrogates.
 fn normalized_text(text: &Text) -> String {
     normalized(&text.without_lone_surrogates())
 }

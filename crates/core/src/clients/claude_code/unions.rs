@@ -71,7 +71,8 @@ pub struct UnionNote {
 pub fn flatten(root: &Json) -> Option<Flattened> {
     let flattened = flatten_with(root, usize::MAX)?;
     if is_checked(root) && flaw_in_2020_12(&flattened.schema).is_some() {
-        // The flaw may lie in a later form of a parameter, so it tries again with the first ones.
+        // The merged schema is invalid, so the client retries with only the first schema that the
+        // branches give for each parameter.
         return flatten_with(root, 1);
     }
     Some(flattened)
@@ -179,8 +180,8 @@ fn required_names(schema: &Json) -> Vec<&str> {
         .collect()
 }
 
-/// The root's own property wins. Where choices differ on one, it may take any of their forms,
-/// with the strings first.
+/// The root's own property wins. If the branches of an `anyOf` or `oneOf` disagree on a property,
+/// it becomes an `anyOf` of their schemas, string types first.
 fn merged_properties(root: &Json, most_forms: usize) -> Object {
     let mut merged = root
         .get("properties")

@@ -105,7 +105,7 @@ fn sent_tool<'a>(
     )
 }
 
-/// A name is first made ASCII in the way of a domain's name.
+/// Encodes non-ASCII parts as Punycode, like a domain name, then replaces disallowed characters.
 fn plain(name: &str) -> String {
     let in_ascii = |label: &str| match idna::punycode::encode_str(label) {
         Some(encoded) if !label.is_ascii() => format!("xn--{encoded}"),

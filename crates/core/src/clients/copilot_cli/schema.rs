@@ -201,7 +201,8 @@ fn require(root: &mut Object, names: &[Json]) {
     root.insert("required".into(), Json::Array(required));
 }
 
-/// Each parameter of the branches. It may be anything if an open branch does not name it.
+/// The merged schema of each parameter of a union. It is `{}` if some branch allows extra
+/// properties and does not declare the parameter.
 fn forms_of_choices(branches: &[Json]) -> Vec<(&str, Json)> {
     let is_open = |branch: &Json| {
         branch.get("additionalProperties") != Some(&Json::Bool(false))

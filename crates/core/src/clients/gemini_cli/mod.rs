@@ -81,7 +81,7 @@ fn view<'a>(listing: &'a Listing<'a>) -> View<'a> {
     view
 }
 
-/// Its release of zod takes an object that has such a key for the instance of a class.
+/// The client's version of zod mistakes an object with a `constructor` key for a class instance.
 fn constructor_keys(tool: &ListedTool) -> Vec<Problem> {
     let records = [
         "/inputSchema/properties",

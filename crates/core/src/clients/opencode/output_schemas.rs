@@ -69,7 +69,8 @@ pub fn loss(listing: &Listing) -> Option<Problem> {
 }
 
 fn loss_in_page(tools: &[ListedTool]) -> Option<Problem> {
-    // The SDK refuses such a page before anything is compiled, and that is forgiven too.
+    // The SDK rejects such a page before Ajv runs, and OpenCode then retries without the output
+    // schemas, so the server is not lost.
     if tools
         .iter()
         .any(|tool| !typescript_sdk::losses_by_output_schema(tool).is_empty())

@@ -75,7 +75,7 @@ pub fn compare(tool: &str, old: &Json, new: &Json, work: &Work, findings: &mut F
             &suspicion.message(),
         );
         match (proof, suspicion.strength) {
-            // Its example may be refused for the other reason.
+            // Another break already has an example, and may be why this one is refused too.
             (Proof::Example(_, blame), Strength::Faint)
                 if has_an_example && blame != Blame::Own => {}
             (Proof::Example(example, blame), _) => {
@@ -168,7 +168,7 @@ fn prove(suspicion: &Suspicion, old: &Validator, new: &Validator) -> Proof {
                 return Proof::Example(candidate.clone(), blame(suspicion, candidate, new));
             }
             Some(true) => proof = Proof::Refuted,
-            // The one that could not be checked may be the example.
+            // This candidate could not be checked, so the suspicion is not refuted.
             None => return Proof::Missing,
         }
     }

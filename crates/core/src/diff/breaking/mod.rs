@@ -40,7 +40,7 @@ pub fn find(
     is_exempt: &dyn Fn(&str) -> bool,
 ) -> Findings {
     let mut findings = Findings::default();
-    // Of two tools with one name, one can go and leave the name.
+    // A removed tool is no break if another tool still has its name.
     let listed: HashSet<_> = new.iter().map(tool_name).collect();
     for tool in pairing.removed.iter().map(|&from| tool_name(&old[from])) {
         if !is_exempt(tool) && !listed.contains(tool) {

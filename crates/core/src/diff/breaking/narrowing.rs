@@ -137,7 +137,8 @@ impl<'a> Narrowing<'a> {
                 (None, None) => self.narrowed_kinds(before, new, has_several_objects),
             };
             found.extend(match twin {
-                // Only a new branch of a `oneOf` can refuse what the twin takes.
+                // This alternative is unchanged, so it can lose a value only if a new `oneOf`
+                // branch matches that value too.
                 Some(twin) => {
                     self.changed_rules(before, &[std::slice::from_ref(twin), &added].concat())
                 }
@@ -264,7 +265,7 @@ impl<'a> Narrowing<'a> {
         mut lost: Vec<Kind>,
         new: &[Shape<'a>],
     ) -> Option<Suspicion> {
-        // A range may hold no fraction or no integer, and then none is lost.
+        // Integers or fractions are not lost if the old range contained none.
         lost.retain(|kind| {
             !matches!(kind, Kind::Integer | Kind::Fraction) || !before.probes(*kind, &[]).is_empty()
         });
@@ -431,7 +432,8 @@ impl<'a> Narrowing<'a> {
                     .as_ref()
                     .filter(|_| !self.work.is_exhausted())?
                     .clone();
-                // A unique array may hold this value elsewhere, and then the two trade places.
+                // If the value is already in the array, swap the two so that `uniqueItems` still
+                // holds.
                 if let Some(place) = items.iter().position(|other| *other == item) {
                     items.swap(index, place);
                 }

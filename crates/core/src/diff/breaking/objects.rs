@@ -26,8 +26,8 @@ impl<'a> Narrowing<'a> {
         heirs: &[&Shape<'a>],
         has_several_objects: bool,
     ) -> Vec<Suspicion> {
-        // A model is the same whichever reference leads to it. The key starts with null pointers, so
-        // that it never equals the key of a pair of plain schemas.
+        // Cache by the object's own schemas, so that it is compared once however many references
+        // lead to it. The leading null pointers keep these keys distinct from those of `compare`.
         let mut pair = [
             vec![std::ptr::null(); 1 + usize::from(has_several_objects)],
             Vec::new(),
@@ -199,7 +199,7 @@ impl<'a> Narrowing<'a> {
     }
 }
 
-/// The shape's parts, less those that only lead to others.
+/// The addresses of the shape's parts, except mere wrappers around a `$ref` or a union.
 pub(super) fn own_parts(shape: &Shape) -> Vec<*const Json> {
     const SIGNPOSTS: [&str; 7] = [
         "$ref",
@@ -220,7 +220,7 @@ pub(super) fn own_parts(shape: &Shape) -> Vec<*const Json> {
     addresses(&parts)
 }
 
-/// A key for each kind that the old schema allows without naming it.
+/// Sample keys that the old schema allows through `additionalProperties` or `patternProperties`.
 fn unnamed_keys(before: &Shape, after: &Shape) -> Vec<String> {
     let mut keys = Vec::new();
     let mut key_patterns = before.key_patterns();
@@ -242,7 +242,7 @@ fn unnamed_keys(before: &Shape, after: &Shape) -> Vec<String> {
     keys
 }
 
-/// One object with a flaw for each branch.
+/// One object that has an offending value for each branch, so that all branches may refuse it.
 fn combined(smallest: &Object, by_branch: &[Vec<Suspicion>]) -> Json {
     let mut members = smallest.clone();
     for suspicions in by_branch {

@@ -79,10 +79,11 @@ impl<'a> OutputComparison<'a, '_> {
     }
 
     fn report(&mut self, steps: &[Step], claim: &str) {
-        // Once the work has run out, the shapes say nothing of their schemas.
+        // Once the work has run out, shapes are incomplete, so a finding could be false.
         if self.old.work.spend(200 + 20 * steps.len()) {
             let change = self.change(steps, claim);
-            // An alternative is compared by itself, and also together with the others.
+            // A union's branch is compared alone and with the others, so a change can be found
+            // twice.
             if self.reported.insert(change.message.clone()) {
                 self.findings.breaking.push(change);
             }
@@ -112,7 +113,7 @@ impl<'a> OutputComparison<'a, '_> {
             .iter()
             .flat_map(|schemas| self.new.shapes(schemas))
             .collect();
-        // A model is the same whichever reference leads to it.
+        // Compare each object schema once, however many references lead to it.
         let models = [&before, &after].map(|shapes| {
             shapes
                 .iter()
@@ -162,7 +163,8 @@ impl<'a> OutputComparison<'a, '_> {
         if objects.iter().all(|shapes| !shapes.is_empty()) {
             self.compare_fields(&objects[0], &objects[1], steps);
         }
-        // A reader that knows which alternative it has relies on all that this one promises.
+        // A caller that tells a union's branches apart relies on each branch's own fields, so the
+        // branches are compared one to one as well.
         if objects[0].len() > 1 {
             let now = by_mark(&objects[1], &self.new);
             for (mark, earlier) in by_mark(&objects[0], &self.old) {

@@ -131,7 +131,8 @@ impl<'w> Patterns<'w> {
         automaton.clone().map_err(|_| TooComplex)
     }
 
-    /// What the validator needs to match these texts, or without any to compile the pattern.
+    /// The steps that the validator takes to match `texts`, or to compile the pattern if that is
+    /// `None`.
     pub fn steps_to_validate(&self, pattern: &str, texts: Option<&[&str]>) -> usize {
         match (self.automaton(pattern), texts) {
             (Ok(automaton), None) => 2 * automaton.steps_to_build(),
@@ -211,7 +212,8 @@ impl<'w> Patterns<'w> {
     }
 }
 
-/// For a pattern of which we have no automaton. Only a count can make a short one large.
+/// Estimates the steps to compile a pattern from its text. Only a repetition such as `{1000}` can
+/// make a short pattern expensive.
 fn steps_to_build_unseen(pattern: &str) -> usize {
     let counts = pattern.matches('{').count();
     STEPS_TO_COMPILE + 50 * pattern.len() + 20_000 * counts

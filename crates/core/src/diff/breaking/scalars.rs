@@ -42,7 +42,7 @@ impl Shape<'_> {
         self.objection(value).is_none()
     }
 
-    /// The same, whether or not the value is among the listed ones.
+    /// Like `takes`, but ignores `enum` and `const`.
     pub fn fits(&self, value: &Json) -> bool {
         self.allows(Kind::from_value(value)) && self.constraint_on(value).is_none()
     }
@@ -204,7 +204,8 @@ impl Shape<'_> {
             .collect();
 
         let own = self.texts("pattern");
-        // Any other string would be refused by that pattern, although the format ruled it out before.
+        // The other shape's pattern only restates the format that both have. A string outside the
+        // format would fail that pattern and look like a break, so try only valid examples.
         if own.is_empty()
             && others
                 .iter()
@@ -243,7 +244,7 @@ impl Shape<'_> {
                 probes.extend(self.patterns.find(&own, unwanted, *length).ok().flatten());
             }
         }
-        // These serve where a pattern is too complex to search, or where the short ones are listed.
+        // Fallbacks for when a pattern is too complex to search, or an `enum` has the probes above.
         probes.extend(["b", "z", "Z", "1", "!", "Aa1!Aa1!"].map(str::to_owned));
         probes
     }

@@ -164,7 +164,7 @@ impl<'a> Shape<'a> {
         }
     }
 
-    /// Pays for each item that is taken.
+    /// Charges each item to the work limit, and stops when that runs out.
     fn paid<T>(&self, items: impl Iterator<Item = T>) -> impl Iterator<Item = T> {
         items.take_while(|_| self.patterns.work.spend(2))
     }

@@ -38,9 +38,9 @@ pub struct Suspicion {
     /// It completes a sentence that starts with the parameter's name.
     pub claim: String,
     pub strength: Strength,
-    /// Values that may show it, for the schema at which `steps` start.
+    /// Values that may prove the narrowing. Each is a value for the schema at which `steps` start.
     pub candidates: Vec<Json>,
-    /// The same for all the ways by which references lead to one change.
+    /// An id that suspicions share when they reach the same change through different references.
     pub origin: Option<usize>,
 }
 
@@ -59,7 +59,7 @@ impl Suspicion {
         }
     }
 
-    /// The same suspicion as the enclosing array or object has it.
+    /// Lifts the suspicion to the enclosing array or object. `wrap` embeds each candidate in one.
     pub fn within(mut self, step: Step, wrap: impl Fn(Json) -> Option<Json>) -> Self {
         self.steps.insert(0, step);
         self.candidates = self.candidates.into_iter().filter_map(wrap).collect();
@@ -105,7 +105,7 @@ pub fn add(suspicions: &mut Vec<Suspicion>, new: Suspicion) {
     }
 }
 
-/// Among models that refer to one another, there are very many ways to one change.
+/// Keeps only the shortest paths to each change. Schemas that refer to one another have very many.
 pub fn keep_the_shortest_ways(suspicions: &mut Vec<Suspicion>) {
     let mut ways: HashMap<_, Vec<_>> = HashMap::new();
     for (index, suspicion) in suspicions.iter().enumerate() {

@@ -11,7 +11,7 @@ use crate::json::{Json, schema};
 pub struct Unchanged<'a> {
     /// The old schema's references that lead, at once or through others, to something that changed.
     changed_references: HashSet<&'a str>,
-    /// A number for each different set of rules, and that of each part which was looked at.
+    /// `numbers` gives each distinct set of rules an id, and `parts` caches the id of each schema.
     numbers: RefCell<HashMap<String, usize>>,
     parts: RefCell<HashMap<*const Json, Option<usize>>>,
     work: &'a Work,

@@ -16,7 +16,7 @@ const STEPS_TO_COPY: usize = 8;
 
 pub struct Work {
     shared: Cell<usize>,
-    /// Of the current task: what is left of its own steps, and of those that it may take.
+    /// What is left for the current task: `own` of its own steps, `left` with the shared ones too.
     own: Cell<usize>,
     left: Cell<usize>,
 }
@@ -51,7 +51,7 @@ impl Work {
         !self.is_exhausted() && self.spend(copies.saturating_mul(STEPS_TO_COPY * weight(value)))
     }
 
-    /// Ends the task at another limit than that on steps.
+    /// Stops the task when it hits some other limit, such as the one on depth.
     pub fn give_up(&self) {
         self.left.set(0);
     }

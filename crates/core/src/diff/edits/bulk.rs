@@ -12,13 +12,13 @@ use crate::list::place::Place;
 
 /// The same kind of edit in more places than this is told as one.
 const PLACES_NAMED_APART: usize = 5;
-/// Each rewording of a parameter tells a model something else, so those stay apart for longer.
+/// A higher limit for reworded parameters, since each rewording tells a model something else.
 const REWORDINGS_NAMED_APART: usize = 20;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum BulkEdit {
     Whitespace,
-    /// Something came or went that tells a model and a caller nothing.
+    /// An addition or removal that makes no difference to a model or a caller.
     Idle {
         field: String,
         /// Its name in the plural.

@@ -35,7 +35,8 @@ pub struct Entry {
     pub tool_count: usize,
     pub sorted_sha256: String,
     pub instructions_sha256: Option<String>,
-    /// No hash shows these, yet some clients depend on them.
+    /// How many numbers are in a non-canonical form, such as `1.0`. The hashes ignore that, but
+    /// some clients do not.
     pub spelled_numbers: usize,
     /// The file under `captures/`, without its extension.
     pub capture: String,
@@ -50,7 +51,7 @@ pub struct Entry {
     /// The step succeeded.
     pub published: bool,
     pub badge_label: String,
-    /// A setting gave the server its name, and not its repository.
+    /// The server's name comes from the `name` setting, not from its repository.
     pub is_named: bool,
 }
 
@@ -83,8 +84,9 @@ impl Entry {
         }
     }
 
-    /// Whether a publishing run may compare with it. A server can pass while another one keeps
-    /// the badge from moving, and its growth must not be counted against its next change.
+    /// Whether a publishing run may use it as the baseline. An entry that passed counts even if
+    /// another server kept it from being published, or its growth would be charged again to the
+    /// next change.
     pub fn has_passed(&self) -> bool {
         self.published || self.verdict == Verdict::Pass
     }
@@ -133,7 +135,7 @@ impl Entry {
             && self.spelled_numbers == other.spelled_numbers
             && self.limits == other.limits
             && (self.delivery, self.is_named) == (other.delivery, other.is_named)
-// Otherwise the next change of the list would be put down to this SDK.
+// An SDK change gets its own entry, or the next change of the list would be blamed on it.
 && Package::change(other.sdk.as_ref(), self.sdk.as_ref()).is_none()
             && self.side_sizes.iter().all(|(kind, size)| {
                 other

@@ -34,7 +34,8 @@ struct MergedChange {
     pull_request: u64,
     is_labelled: bool,
     was_within_limits: bool,
-    /// `None` if it is not known. The change may then be all of its step that no other one is.
+    /// This change's own growth. If `None`, it is unknown, and may be all of the step's growth that
+    /// no other change accounts for.
     own: Option<Growth>,
 }
 
@@ -54,7 +55,8 @@ impl<'a> Steps<'a> {
                 measured.insert(commit.as_str(), (size, entry.harm));
             }
         }
-        // A record in another basis says nothing of today's sizes, but still covers the growth that it showed.
+        // Sizes are tracked per basis. A result recorded in another basis cannot be compared with
+        // today's sizes, but the growth that it recorded still counts.
         let mut known_by_basis = HashMap::new();
         let commits: Vec<_> = window.since(Some(baseline)).collect();
 
@@ -144,7 +146,7 @@ fn between(start: (i64, Harm), end: (i64, Harm)) -> Growth {
     }
 }
 
-/// What is left of `whole` once `part` has become a part of its base.
+/// The growth that remains of `whole` when measured from after `part`.
 fn without(whole: Growth, part: Growth) -> Growth {
     let delta = part.delta.max(0);
     Growth {
@@ -176,8 +178,9 @@ impl<'a> KnownSizes<'a> {
         }
     }
 
-    /// A size that was worked out holds only at its own commit. A later change without a record
-    /// may have taken that growth back.
+    /// The size at a commit: measured, derived from a merge's record, or else measured at the
+    /// nearest ancestor. A derived size is not used for later commits, since an unrecorded change
+    /// may have undone that growth.
     fn at(&self, commit: &str) -> Option<i64> {
         let worked_out = self.merged.iter().find(|(merged, ..)| *merged == commit);
         let nearest = || {
@@ -194,8 +197,8 @@ impl<'a> KnownSizes<'a> {
 
     /// Notes the merge, and gives the growth that is its own.
     fn add(&mut self, commit: &'a str, outcome: &RecordedResult) -> Growth {
-        // Its baseline may have been older than its base. What is known of the base by now keeps
-        // other people's growth out of its share.
+        // The pull request's baseline may predate its base commit. Use the base's size if that is
+        // larger, so that it is not charged for other people's growth.
         let before = outcome
             .before
             .max(self.at(&outcome.base_commit).unwrap_or(0));
@@ -248,7 +251,7 @@ impl Step {
             .changes
             .iter()
             .any(|change| change.is_labelled && change.own.is_none());
-        // A label never covers what another pull request's own record shows.
+        // One pull request's label must not excuse the growth recorded for another that failed.
         let mut cleared = without(self.growth, sum_of(false));
         if !has_unknown_label {
             cleared.delta = cleared.delta.min(sum_of(true).delta);

@@ -32,7 +32,8 @@ pub struct Review<'a> {
     /// `None` if the server has no tasks.
     pub tasks: Option<TaskReview<'a>>,
     pub judgement: Judgement,
-    /// Since the baseline's entry in the history, which also knows a workflow's inputs.
+    /// The limits that changed since the baseline's history entry. Unlike a diff of the config,
+    /// this covers limits that are set by workflow inputs.
     pub limit_changes: Vec<LimitChange>,
     /// The servers that this change takes out of the config. Each is a breaking change.
     pub removed_servers: &'a [String],
@@ -42,7 +43,7 @@ pub struct Review<'a> {
     pub warnings: Vec<Warning>,
     /// The growth of the last weeks, with this change. It shows what passed in small steps.
     pub creep: Option<Growth>,
-    /// False where the lack of a baseline does not mean that the server is new.
+    /// False if the server is not new but has no baseline, as when the base commit is broken.
     pub is_growth_judged: bool,
 }
 

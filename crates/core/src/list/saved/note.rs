@@ -32,7 +32,7 @@ impl Note {
         let keys: Vec<_> = tools
             .iter()
             .flat_map(|tool| tool.entries().chain(tool.members("annotations")))
-            // No server leaves the input schema out, so a null one is its own fault.
+            // `inputSchema` is required, so a null there is the server's bug, not padding.
             .filter(|(key, value)| **value == Json::Null && *key != "inputSchema")
             .map(|(key, _)| key.to_owned())
             .unique()

@@ -8,7 +8,7 @@ use crate::text::phrases::plural;
 #[derive(Clone, Debug, PartialEq)]
 pub enum CutEvidence {
     NoTasks,
-    /// It leaves each tool's own description alone, and a search reads no other.
+    /// The cut changes no tool's top-level description, which is the only one that a search reads.
     NotSearched,
     Searched {
         effect: EffectOnTasks,

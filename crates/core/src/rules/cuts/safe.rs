@@ -154,7 +154,8 @@ pub fn copied_descriptions(tool: &ExaminedTool) -> Vec<Cut> {
                     .and_then(|outer| outer.get("description"));
                 // Some clients merge the branches of a union at the root, and drop its own text.
                 if !outer.is_empty() && text == node.schema.get("description") {
-                    // A reference to the branch, or to a union between the two, sees only the copy.
+                    // A `$ref` to the branch, or to a union between it and `outer`, bypasses the
+                    // outer description, so the copy must stay.
                     let skips_the_original = |target: &String| {
                         target.len() > outer.len() && node.path.starts_with(target)
                     };

@@ -312,7 +312,7 @@ let after = jsonschema::validator_for(&after).unwrap();
             schema["$schema"] = DRAFT_7.into();
         }
         let before = [parsed(&input(schema))];
-        // A second copy of a text is the one thing that may go.
+        // `copied-description` removes duplicates on purpose, so it is checked separately.
         let after = [super::slim(&before[0], &IgnoreList(vec!["copied-description".to_owned()]))];
         let without_copies = [slim(&before[0])];
         for client in Client::iter() {

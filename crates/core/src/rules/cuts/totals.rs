@@ -16,7 +16,7 @@ pub struct Saving {
     pub kind: String,
     pub safe: bool,
     pub advice: String,
-    /// Those that lose the most come first.
+    /// The tools that it edits, the largest saving first.
     pub tools: Vec<String>,
     /// In each view that was asked for, in that order.
     pub saved_tokens: Vec<(Basis, i64)>,

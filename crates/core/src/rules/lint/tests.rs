@@ -119,7 +119,7 @@ fn each_rule_fires_on_its_case_and_not_on_the_near_miss() {
     assert_eq!(cases.len(), RULES.len());
     for (rule, (case, near_miss)) in RULES.iter().zip(cases) {
         let mut fired_here = fired(&case);
-        // Two of the cases need a list of types to show their own fault.
+        // Two cases use a list in `type`, which also fires `client-type-list`, so ignore that.
         fired_here.retain(|id| *id == rule.about.id || *id != "client-type-list");
         assert_eq!(fired_here, [rule.about.id]);
         assert_eq!(fired(&near_miss), [""; 0], "{}", rule.about.id);
