@@ -16,6 +16,8 @@ enum Style {
     AsWritten,
     /// Keys by UTF-16 code unit, and lone surrogates as U+FFFD.
     Sorted,
+    /// Sorted, with a space after each comma and colon.
+    SortedAndSpaced,
     /// As written, two spaces to a level, starting at this level.
     Indented(usize),
 }
@@ -26,6 +28,10 @@ impl Style {
             Self::Indented(level) => Self::Indented(level + 1),
             _ => self,
         }
+    }
+
+    fn is_sorted(self) -> bool {
+        matches!(self, Self::Sorted | Self::SortedAndSpaced)
     }
 
     fn break_line(self, out: &mut String) {
@@ -49,6 +55,10 @@ impl Json {
     /// The same text for the same content, whatever the order of its keys.
     pub fn sorted(&self) -> String {
         self.written(Style::Sorted)
+    }
+
+    pub fn sorted_and_spaced(&self) -> String {
+        self.written(Style::SortedAndSpaced)
     }
 
     /// Indented, for a value that stands `level` levels into a document.
@@ -90,11 +100,11 @@ fn write(value: &Json, style: Style, out: &mut String) {
         Json::Object(members) => {
             let write_member = |(key, value), out: &mut String| {
                 write_text(key, style, out);
-                let is_indented = matches!(style, Style::Indented(_));
-                out.push_str(if is_indented { ": " } else { ":" });
+                let is_spaced = matches!(style, Style::Indented(_) | Style::SortedAndSpaced);
+                out.push_str(if is_spaced { ": " } else { ":" });
                 write(value, style.deeper(), out);
             };
-            if style == Style::Sorted {
+            if style.is_sorted() {
                 let sorted = members
                     .iter()
                     .sorted_by(|a, b| a.0.as_str().encode_utf16().cmp(b.0.as_str().encode_utf16()));
@@ -117,7 +127,11 @@ fn enclose<T>(
     let mut empty = true;
     for item in items {
         if !std::mem::take(&mut empty) {
-            out.push(',');
+            out.push_str(if style == Style::SortedAndSpaced {
+                ", "
+            } else {
+                ","
+            });
         }
         style.deeper().break_line(out);
         write_item(item, out);
@@ -131,7 +145,7 @@ fn enclose<T>(
 fn write_text(text: &Text, style: Style, out: &mut String) {
     out.push('"');
     match text {
-        Text::Broken(broken) if style != Style::Sorted => {
+        Text::Broken(broken) if !style.is_sorted() => {
             for unit in char::decode_utf16(broken.units.iter().copied()) {
                 match unit {
                     Ok(character) => write_character(character, out),

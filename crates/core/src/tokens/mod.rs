@@ -1,5 +1,6 @@
 //! The figures of a capture.
 
+pub mod claude;
 pub mod hashes;
 pub mod inline;
 mod o200k;
@@ -21,6 +22,7 @@ pub struct Counted {
     /// In the order of the capture's tools.
     pub tools: Vec<ToolFigures>,
     model: OnceCell<i64>,
+    claude: OnceCell<i64>,
     sorted_hash: OnceCell<String>,
 }
 
@@ -47,6 +49,7 @@ impl Counted {
             tools: capture.tools().iter().map(figures).collect(),
             capture,
             model: OnceCell::new(),
+            claude: OnceCell::new(),
             sorted_hash: OnceCell::new(),
         }
     }
@@ -56,6 +59,13 @@ impl Counted {
         *self
             .model
             .get_or_init(|| count_tokens(&views::model(self.capture.tools())))
+    }
+
+    /// The tools as Anthropic's API counts them.
+    pub fn claude(&self) -> i64 {
+        *self
+            .claude
+            .get_or_init(|| claude::count_tools(self.capture.tools()))
     }
 
     pub fn instruction_tokens(&self) -> Option<i64> {
