@@ -61,11 +61,7 @@ pub async fn run(arguments: Arguments, given: &Settings) -> Result<Exit, Error> 
         );
     }
     let secrets = &measured.server.secrets;
-    let listing = Listing::new(
-        &measured.name,
-        &observation.counted.capture,
-        observation.facts.delivery,
-    );
+    let listing = Listing::observed(&measured.name, observation);
     let view = client.view(&listing);
     if let Some(query) = &query
         && let Some(search) = client.search(&listing)

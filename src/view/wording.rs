@@ -1,6 +1,6 @@
 //! A server's tools as one client sends them, or as its search returns them.
 
-use mcp_cost_core::clients::{Client, Listing, View};
+use mcp_cost_core::clients::{Client, Counter, Listing, View};
 use mcp_cost_core::render::document::{Block, list, paragraph};
 use mcp_cost_core::secrets::Secrets;
 use mcp_cost_core::text::phrases::{plural, quoted, series, thousands};
@@ -14,19 +14,21 @@ pub fn document(client: Client, listing: &Listing, view: &View, secrets: &Secret
         format!("{title} sends {tools} of {}", quoted(listing.server)),
         None,
     )];
-    if let Some(figures) = client.figures(listing, view) {
+    if let Some(figures) = client.figures(&[(listing, view)], Counter::O200k) {
         blocks.push(paragraph(format!(
             "With every tool loaded that is {}, and by default it sends {} up front. Both figures include the server's instructions.",
             plural(figures.loaded, "token"),
             thousands(figures.up_front)
         )));
     }
-    for definition in view
-        .sent_tools()
-        .iter()
-        .filter_map(|tool| client.definition(tool))
-    {
-        blocks.push(Block::Code(secrets.scrub_json(&definition).indented(0)));
+    for tool in view.sent_tools() {
+        let shown = match &tool.text {
+            Some(entry) => Some(secrets.scrub(&entry.to_string())),
+            None => client
+                .definition(tool)
+                .map(|definition| secrets.scrub_json(&definition).indented(0)),
+        };
+        blocks.extend(shown.map(Block::Code));
     }
     blocks
 }

@@ -14,6 +14,9 @@ pub enum Part {
     Schema,
     #[strum(to_string = "a tool, with its other fields left out")]
     Tool,
+    #[strum(to_string = "a tool of a plugin's server, with its other fields left out")]
+    #[serde(rename = "tool")]
+    ToolInPlugin,
     #[strum(to_string = "the list of tools")]
     Tools,
     #[strum(to_string = "the answers to `tools/list`")]

@@ -115,7 +115,7 @@ fn the_total_of_chosen_cuts_is_the_size_of_the_written_list() {
     let size = &folder.run("measure --json --from slim.json").json()["totalTokens"];
     promise
         .says(&format!(" to {size} tokens"))
-        .says("It shrinks only the wire view");
+        .says(" in Codex.");
     assert_eq!(
         folder.json("slim.json")[0]["outputSchema"]["properties"]["id"],
         json!({"type": "string", "title": "Id"})

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use strum::IntoEnumIterator;
 
-use super::{Client, ClientRule, Effect, Figures, Listing, Problem};
+use super::{Client, ClientRule, Counter, Effect, Figures, Listing, Problem};
 use crate::text::phrases::{quoted, series};
 
 /// The clients that a user cares about. By default, that is all of them.
@@ -35,6 +35,8 @@ pub struct Assessment {
     pub client: Client,
     /// `None` for a client that is not counted.
     pub figures: Option<Figures>,
+    /// The same as Claude counts them. Only for Claude Code, which has no other models.
+    pub claude_figures: Option<Figures>,
     /// The gravest first.
     pub problems: Vec<Problem>,
 }
@@ -79,7 +81,11 @@ impl ClientSet {
 impl Client {
     pub fn assess(self, listing: &Listing) -> Assessment {
         let view = self.view(listing);
-        let figures = self.figures(listing, &view);
+        let count = |counter| self.figures(&[(listing, &view)], counter);
+        let figures = count(Counter::O200k);
+        let claude_figures = (self == Self::ClaudeCode)
+            .then(|| count(Counter::Claude))
+            .flatten();
         let is_lost = view.is_lost();
         let mut problems = view.problems;
         // What would become of the tools means nothing while the client has none of them.
@@ -94,6 +100,7 @@ impl Client {
         Assessment {
             client: self,
             figures,
+            claude_figures,
             problems,
         }
     }

@@ -2,10 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Client, Listing};
+use super::{Client, Counter, Listing};
 use crate::json::Json;
 use crate::secrets::Verbatim;
-use crate::tokens::{Counted, count_tokens, views};
+use crate::tokens::{Counted, claude, count_tokens, views};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(try_from = "Verbatim", into = "Verbatim")]
@@ -14,6 +14,8 @@ pub enum Basis {
     #[default]
     Wire,
     Model,
+    /// The `model` view, as Anthropic's API counts it.
+    Claude,
     /// One whose requests we can count.
     Client(Client),
 }
@@ -31,12 +33,14 @@ pub struct Meter<'a> {
 impl Basis {
     pub fn all() -> impl Iterator<Item = Self> {
         let of_clients = Client::counted().map(Self::Client);
-        [Self::Wire, Self::Model].into_iter().chain(of_clients)
+        [Self::Wire, Self::Model, Self::Claude]
+            .into_iter()
+            .chain(of_clients)
     }
 
     pub fn client(self) -> Option<Client> {
         match self {
-            Self::Wire | Self::Model => None,
+            Self::Wire | Self::Model | Self::Claude => None,
             Self::Client(client) => Some(client),
         }
     }
@@ -45,7 +49,17 @@ impl Basis {
         match self {
             Self::Wire => "wire",
             Self::Model => "model",
+            Self::Claude => "claude",
             Self::Client(client) => client.id(),
+        }
+    }
+
+    /// What is counted more than once when these servers' totals are added up.
+    pub fn overlap(self, totals: impl IntoIterator<Item = i64>) -> i64 {
+        if self == Self::Claude {
+            claude::repeated_frames(totals)
+        } else {
+            0
         }
     }
 
@@ -79,17 +93,30 @@ impl TryFrom<Verbatim> for Basis {
 impl Meter<'_> {
     /// The tools together, without the instructions.
     pub fn total(self, list: &Counted) -> i64 {
-        let Some(client) = self.basis.client() else {
-            return if self.basis == Basis::Wire {
-                list.wire
-            } else {
-                list.model()
-            };
+        let client = match self.basis {
+            Basis::Wire => return list.wire,
+            Basis::Model => return list.model(),
+            Basis::Claude => return list.claude(),
+            Basis::Client(client) => client,
         };
         let listing = Listing::from_tools(self.server, list.capture.tools());
         let mut view = client.view(&listing);
         view.problems.clear();
-        client.figures(&listing, &view).unwrap_or_default().loaded
+        let figures = client.figures(&[(&listing, &view)], Counter::O200k);
+        figures.unwrap_or_default().loaded
+    }
+
+    /// `None` if the list's source does not say whether there are any.
+    pub fn instructions(self, list: &Counted) -> Option<i64> {
+        list.capture.instructions().map(|text| self.text(text))
+    }
+
+    pub fn text(self, text: &str) -> i64 {
+        if self.basis == Basis::Claude {
+            claude::count_text(text)
+        } else {
+            count_tokens(text)
+        }
     }
 
     /// Each tool, in the list's order.
@@ -108,21 +135,27 @@ impl Meter<'_> {
     /// A tool that is not sent counts as nothing.
     pub fn sizes(self, tools: &[Json]) -> Vec<i64> {
         let size = |value: &Json| count_tokens(&value.canonical());
-        let Some(client) = self.basis.client() else {
-            let in_model_view = |tool| views::model_tool(tool).as_ref().map_or(0, size);
-            return if self.basis == Basis::Wire {
-                tools.iter().map(size).collect()
-            } else {
-                tools.iter().map(in_model_view).collect()
-            };
+        let in_model_view = |count: &dyn Fn(&Json) -> i64| {
+            let sent = tools.iter().map(views::model_tool);
+            sent.map(|tool| tool.as_ref().map_or(0, count)).collect()
+        };
+        let client = match self.basis {
+            Basis::Wire => return tools.iter().map(size).collect(),
+            Basis::Model => return in_model_view(&size),
+            Basis::Claude => return in_model_view(&claude::count_tool),
+            Basis::Client(client) => client,
         };
         let listing = Listing::from_tools(self.server, tools);
         let mut sizes = vec![0; tools.len()];
         for tool in &client.view(&listing).tools {
-            sizes[tool.listed.index] = client
-                .definition(tool)
-                .map_or(0, |sent| count_tokens(&sent.as_written()))
-                + tool.placeholder_correction;
+            let text = match &tool.text {
+                Some(entry) => entry.to_string(),
+                None => client
+                    .definition(tool)
+                    .map(|sent| sent.as_written())
+                    .unwrap_or_default(),
+            };
+            sizes[tool.listed.index] = count_tokens(&text) + tool.placeholder_correction;
         }
         sizes
     }

@@ -28,7 +28,7 @@ const ALLOWED_BESIDE_A_REFERENCE: [&str; 2] = ["description", "default"];
 
 fn view<'a>(listing: &'a Listing<'a>) -> View<'a> {
     let mut view = View::unchanged(listing);
-    view.problems = refusals(&view.tools);
+    view.problems = refusals(listing, &view.tools);
     // Every report of this is about the older `parameters` field, which Gemini CLI does not use.
     for tool in &listing.tools {
         let lists_nothing = |schema: &Json| schema.items("enum").contains(&"".into());
@@ -46,9 +46,9 @@ fn view<'a>(listing: &'a Listing<'a>) -> View<'a> {
     view
 }
 
-pub fn refusals(tools: &[SentTool]) -> Vec<Problem> {
+pub fn refusals(listing: &Listing, tools: &[SentTool]) -> Vec<Problem> {
     let mut problems = names::refusals(tools, NAME_PUNCTUATION, LONGEST_NAME);
-    problems.extend(too_many_tools(tools.len(), MOST_TOOLS));
+    problems.extend(too_many_tools(listing, tools.len(), MOST_TOOLS));
     for SentTool {
         listed,
         name,

@@ -7,7 +7,8 @@ use super::tool_shape::{self, Misfit};
 use super::{ClientRule, Effect, Problem};
 use crate::json::Json;
 use crate::list::capture::{Capture, description, is_app_only, tool_name};
-use crate::list::observation::Delivery;
+use crate::list::installation::Installation;
+use crate::list::observation::{Delivery, Observation};
 
 pub struct Listing<'a> {
     pub server: &'a str,
@@ -15,6 +16,7 @@ pub struct Listing<'a> {
     /// Empty if there are none, or if the source does not say.
     pub(super) instructions: &'a str,
     pub delivery: Delivery,
+    pub installation: Installation,
 }
 
 pub struct ListedTool<'a> {
@@ -36,6 +38,13 @@ impl<'a> Listing<'a> {
         }
     }
 
+    pub fn observed(server: &'a str, Observation { counted, facts }: &'a Observation) -> Self {
+        Self {
+            installation: facts.installation.clone(),
+            ..Self::new(server, &counted.capture, facts.delivery)
+        }
+    }
+
     pub fn with_instructions(self, instructions: &'a str) -> Self {
         Self {
             instructions,
@@ -48,6 +57,7 @@ impl<'a> Listing<'a> {
         Listing {
             instructions: self.instructions,
             delivery: self.delivery,
+            installation: self.installation.clone(),
             ..Listing::from_tools(self.server, tools)
         }
     }
@@ -90,6 +100,7 @@ impl<'a> Listing<'a> {
             tools: tools.iter().enumerate().map(listed).collect(),
             instructions: "",
             delivery: Delivery::default(),
+            installation: Installation::default(),
         }
     }
 }

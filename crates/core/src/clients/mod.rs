@@ -13,7 +13,8 @@ mod bedrock_api;
 mod claude_code;
 mod claude_desktop;
 mod codex;
-mod copilot_cli;
+pub mod copilot_cli;
+mod counter;
 mod gemini_api;
 mod gemini_cli;
 mod images;
@@ -36,7 +37,8 @@ pub use answers::Answer;
 pub use assessment::{Assessment, ClientSet};
 pub use basis::{Basis, Meter};
 pub use claude_code::cut_point;
-pub use codex::reads_alike;
+pub use codex::{plugin_bytes_taken, reads_alike};
+pub use counter::Counter;
 pub use listing::Listing;
 pub use meta_schema::{flaw_in_2020_12, flaw_in_draft_7};
 pub use problem::{Effect, Problem};
@@ -103,9 +105,16 @@ pub struct ClientSpec {
 struct RequestText {
     /// One tool as it stands in a request.
     definition: fn(&SentTool) -> Json,
-    figures: fn(&Listing, &View) -> Figures,
+    figures: Counting,
     /// `None` if it does not rank tools for a query.
     search: Option<&'static SearchRules>,
+}
+
+enum Counting {
+    /// A server costs the same whichever others there are.
+    Apart(fn(&Listing, &View, Counter) -> Figures),
+    /// The client has a limit for all of its servers.
+    Together(fn(&[(&Listing, &View)], Counter) -> Figures),
 }
 
 impl Client {
@@ -168,13 +177,20 @@ impl Client {
         Some((self.spec().text.as_ref()?.definition)(tool))
     }
 
-    /// `None` for a client that is not counted. A server that the client loses costs nothing.
-    pub fn figures(self, listing: &Listing, view: &View) -> Option<Figures> {
-        let text = self.spec().text.as_ref()?;
-        Some(if view.is_lost() {
-            Figures::default()
-        } else {
-            (text.figures)(listing, view)
+    pub fn has_a_limit_for_all_servers(self) -> bool {
+        let text = self.spec().text.as_ref();
+        text.is_some_and(|text| matches!(text.figures, Counting::Together(_)))
+    }
+
+    /// For these servers in one request. `None` for a client that is not counted. A server that the
+    /// client loses costs nothing.
+    pub fn figures(self, servers: &[(&Listing, &View)], counter: Counter) -> Option<Figures> {
+        let kept = servers.iter().copied().filter(|(_, view)| !view.is_lost());
+        Some(match self.spec().text.as_ref()?.figures {
+            Counting::Apart(count) => kept
+                .map(|(listing, view)| count(listing, view, counter))
+                .sum(),
+            Counting::Together(count) => count(&Vec::from_iter(kept), counter),
         })
     }
 }

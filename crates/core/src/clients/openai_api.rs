@@ -26,7 +26,7 @@ fn view<'a>(listing: &'a Listing<'a>) -> View<'a> {
     let mut view = View::unchanged(listing);
     view.problems = names::refusals(&view.tools, "_-", LONGEST_NAME);
     view.problems
-        .extend(too_many_tools(view.tools.len(), MOST_TOOLS));
+        .extend(too_many_tools(listing, view.tools.len(), MOST_TOOLS));
     view.problems
         .extend(listing.tools.iter().flat_map(schema_refusals));
     view
@@ -84,10 +84,19 @@ pub fn array_without_items(tool: &ListedTool, node: &Node) -> Problem {
     )
 }
 
-pub fn too_many_tools(count: usize, limit: usize) -> Option<Problem> {
-    let excess = count.checked_sub(limit).filter(|excess| *excess > 0)?;
+/// `own` is how many of this server's tools are sent.
+pub fn too_many_tools(listing: &Listing, own: usize, limit: usize) -> Option<Problem> {
+    let count = listing.installation.tools_before + own;
+    let excess = count
+        .checked_sub(limit)
+        .filter(|excess| *excess > 0 && own > 0)?;
+    let opening = if count == own {
+        "The server has"
+    } else {
+        "With the servers before it, there are"
+    };
     let message = format!(
-        "The server has {} tools, and a request may have {limit}.",
+        "{opening} {} tools, and a request may have {limit}.",
         thousands(count as i64)
     );
     Some(

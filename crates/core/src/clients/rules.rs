@@ -161,6 +161,15 @@ client_rules! {
         before: r#"{"query": {"type": "string", "description": "The text to find.«250 ×  More about the syntax.»"}}"#,
         after: r#"{"query": {"type": "string", "description": "The text to find."}}"#,
     },
+    PluginLimit = About {
+        id: "plugin-limit",
+        finds: "The server is shipped as an Agent Plugin, and passes one of Codex's limits on those.",
+        why: "Codex cuts each description and the instructions at 1,000 bytes. It hides a tool of over 8,000 bytes, and each tool that takes all plugins past 64,000. The instructions count once for every tool. It warns of none of this.",
+        fix: "Shorten the instructions first, and then the longest descriptions and schemas.",
+        part: Part::ToolInPlugin,
+        before: r#"{"description": "Finds notes.«50 ×  More about the search.» Never pass a password."}"#,
+        after: r#"{"description": "Finds notes. Never pass a password."}"#,
+    },
     OutputRootType = About {
         id: "output-root-type",
         finds: "The output schema does not have the type `object`.",

@@ -1,5 +1,8 @@
 //! A server's tools as one client sends them.
 
+use std::fmt;
+use std::rc::Rc;
+
 use super::listing::ListedTool;
 use super::{Effect, Listing, Problem};
 use crate::json::{Json, Object};
@@ -17,17 +20,52 @@ pub struct SentTool<'a> {
     pub name: String,
     pub description: String,
     pub schema: Json,
+    /// What a model that calls tools from a script reads, in place of the definition.
+    pub text: Option<Entry>,
     /// The tokens of the client's real sentences minus those of our placeholders for them.
     pub(super) placeholder_correction: i64,
 }
 
-/// Tokens of `o200k_base`, in the text of a request.
+/// A text in three parts, since a copy of the middle one for each tool could fill the memory.
+#[derive(Default)]
+pub struct Entry {
+    pub(super) start: String,
+    /// The same for each tool of a server. It is empty, or stands between blank lines.
+    pub(super) shared: Rc<str>,
+    pub(super) end: String,
+}
+
+impl From<String> for Entry {
+    fn from(start: String) -> Self {
+        Self {
+            start,
+            ..Self::default()
+        }
+    }
+}
+
+impl fmt::Display for Entry {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        write!(out, "{}{}{}", self.start, self.shared, self.end)
+    }
+}
+
+/// Tokens in the text of a request.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Figures {
     /// What every request carries, with the client's default settings.
     pub up_front: i64,
     /// With every tool loaded, and with the instructions.
     pub loaded: i64,
+}
+
+impl std::iter::Sum for Figures {
+    fn sum<I: Iterator<Item = Self>>(parts: I) -> Self {
+        parts.fold(Self::default(), |sum, part| Self {
+            up_front: sum.up_front + part.up_front,
+            loaded: sum.loaded + part.loaded,
+        })
+    }
 }
 
 /// A sentence that a client adds to a definition. We keep its size, and show words of our own.
@@ -77,6 +115,7 @@ impl<'a> SentTool<'a> {
             name,
             description: listed.description().to_owned(),
             schema,
+            text: None,
             placeholder_correction: 0,
         }
     }
@@ -98,20 +137,6 @@ impl<'a> SentTool<'a> {
             (schema_key, self.schema.clone()),
         ])
     }
-}
-
-/// The tokens of these tools as one JSON array.
-pub(super) fn array_tokens<'a>(
-    tools: impl IntoIterator<Item = &'a SentTool<'a>>,
-    definition: fn(&SentTool) -> Json,
-) -> i64 {
-    let tools: Vec<_> = tools.into_iter().collect();
-    if tools.is_empty() {
-        return 0;
-    }
-    let corrections: i64 = tools.iter().map(|tool| tool.placeholder_correction).sum();
-    count_tokens(&Json::Array(tools.into_iter().map(definition).collect()).as_written())
-        + corrections
 }
 
 /// A schema's members as the clients that are written in TypeScript hold them: their parser puts

@@ -55,8 +55,9 @@ impl Baseline {
             (Some(recorded), Some(_)) => recorded,
             (_, todays) => todays.unwrap_or_default(),
         };
-        Listing::new(name, capture, self.delivery.unwrap_or(now.facts.delivery))
-            .with_instructions(instructions)
+        let mut listing = Listing::new(name, capture, self.delivery.unwrap_or(now.facts.delivery));
+        listing.installation = now.facts.installation.clone();
+        listing.with_instructions(instructions)
     }
 
     /// The commit of its entry in the history.

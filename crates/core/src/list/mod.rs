@@ -1,6 +1,7 @@
 //! What a server listed, and the figures of that list.
 
 pub mod capture;
+pub mod installation;
 pub mod observation;
 pub mod place;
 pub mod resolved;

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::installation::Installation;
 use super::resolved::PackageVersions;
 use super::saved::Note;
 use super::warning::ListWarning;
@@ -25,6 +26,7 @@ pub struct Facts {
     /// Separate launches listed different tools.
     pub dynamic: bool,
     pub delivery: Delivery,
+    pub installation: Installation,
     pub side_lists: Vec<SideList>,
     pub probes: Vec<ProbeSize>,
     pub warnings: Vec<ListWarning>,

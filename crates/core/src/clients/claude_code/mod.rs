@@ -14,10 +14,10 @@ use super::answers::{self, AnswerRules, Structured};
 use super::anthropic_api::{self, LONGEST_NAME, NAME_PUNCTUATION};
 use super::listing::ListedTool;
 use super::names::{self, Winner};
-use super::view::{array_tokens, known_keys_first};
+use super::view::known_keys_first;
 use super::{
-    ClientRule, ClientSpec, Effect, Evidence, Figures, Listing, Problem, RequestText, SentTool,
-    View, typescript_sdk,
+    ClientRule, ClientSpec, Counter, Counting, Effect, Evidence, Figures, Listing, Problem,
+    RequestText, SentTool, View, typescript_sdk,
 };
 use crate::json::Json;
 use crate::list::capture::within_tool;
@@ -32,7 +32,7 @@ pub const SPEC: ClientSpec = ClientSpec {
     view,
     text: Some(RequestText {
         definition,
-        figures,
+        figures: Counting::Apart(figures),
         search: Some(&search::RULES),
     }),
     answers: AnswerRules {
@@ -196,27 +196,29 @@ fn is_always_loaded(tool: &SentTool) -> bool {
     meta.and_then(|meta| meta.get("anthropic/alwaysLoad")) == Some(&Json::Bool(true))
 }
 
-fn figures(listing: &Listing, view: &View) -> Figures {
-    let (always_loaded, deferred): (Vec<_>, Vec<_>) =
-        view.tools.iter().partition(|tool| is_always_loaded(tool));
+fn figures(listing: &Listing, view: &View, counter: Counter) -> Figures {
+    let (always_loaded, deferred): (Vec<_>, Vec<_>) = view
+        .tools
+        .iter()
+        .partition(|tool| listing.installation.is_always_loaded || is_always_loaded(tool));
     let names: String = deferred
         .iter()
         .map(|tool| format!("{}\n", tool.name))
         .collect();
-    let notices = instruction_tokens(listing) + drop_notice_tokens(listing, view);
+    let notices = instruction_tokens(listing, counter) + drop_notice_tokens(listing, view);
     Figures {
-        up_front: count_tokens(names.trim_end())
-            + array_tokens(always_loaded, definition)
+        up_front: counter.count(names.trim_end())
+            + counter.count_definitions(always_loaded, definition)
             + notices,
-        loaded: array_tokens(&view.tools, definition) + notices,
+        loaded: counter.count_definitions(&view.tools, definition) + notices,
     }
 }
 
-fn instruction_tokens(listing: &Listing) -> i64 {
+fn instruction_tokens(listing: &Listing, counter: Counter) -> i64 {
     if listing.instructions.is_empty() {
         return 0;
     }
-    let under_heading = |text: &str| count_tokens(&format!("## {}\n{text}", listing.server));
+    let under_heading = |text: &str| counter.count(&format!("## {}\n{text}", listing.server));
     match text::cut(listing.instructions, 0) {
         Some(cut) => under_heading(cut.kept) + text::CUT_MARK.tokens,
         None => under_heading(listing.instructions),

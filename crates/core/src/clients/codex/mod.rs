@@ -1,13 +1,17 @@
 //! Codex. By default it sends one line for a server, and the model finds the tools with a script.
-//! To a model that it does not know, it sends every definition as JSON, which is the view here.
+//! To a model that it does not know, it sends every definition as JSON. The view has both forms.
 
+mod plugin;
+mod request;
 mod schema;
 mod search;
 mod shrink;
+mod typescript;
 
 use std::collections::HashSet;
 
 use indexmap::IndexMap;
+pub use plugin::bytes_taken as plugin_bytes_taken;
 pub use search::reads_alike;
 use sha1::{Digest, Sha1};
 
@@ -15,13 +19,12 @@ use super::answers::{self, AnswerRules, Structured};
 use super::listing::ListedTool;
 use super::names::{self, Winner};
 use super::{
-    ClientRule, ClientSpec, Effect, Evidence, Figures, Listing, Problem, RequestText, SentTool,
+    ClientRule, ClientSpec, Counting, Effect, Evidence, Listing, Problem, RequestText, SentTool,
     View, rust_sdk,
 };
 use crate::json::Json;
 use crate::json::schema::{Node, UNIONS, walk_where};
 use crate::text::phrases::{quoted, series, thousands};
-use crate::tokens::count_tokens;
 
 pub const SPEC: ClientSpec = ClientSpec {
     id: "codex",
@@ -31,7 +34,7 @@ pub const SPEC: ClientSpec = ClientSpec {
     view,
     text: Some(RequestText {
         definition,
-        figures,
+        figures: Counting::Together(request::figures),
         search: Some(&search::RULES),
     }),
     answers: AnswerRules {
@@ -44,10 +47,6 @@ pub const SPEC: ClientSpec = ClientSpec {
 /// Of the namespace, `__` and the tool's name together.
 const LONGEST_NAME: usize = 128;
 const HASH_DIGITS: usize = 12;
-/// Of the instructions' first line, in characters.
-const LONGEST_SUMMARY: usize = 250;
-/// The sentence that describes a server without instructions, less the namespace in it.
-const DEFAULT_DESCRIPTION_TOKENS: i64 = 4;
 /// What stands around one block of text when a script prints an answer.
 const ANSWER_FRAME_BYTES: usize = 39;
 
@@ -59,7 +58,7 @@ fn view<'a>(listing: &'a Listing<'a>) -> View<'a> {
         .map(|tool| SentTool::new(tool, tool.name().to_owned(), Json::Null));
     let mut tools = names::one_of_each_name(listed.collect(), Winner::First, &mut problems);
     // A tool that is then hidden or dropped still takes part in the naming.
-    rename(listing.server, &mut tools, &mut problems);
+    rename(listing, &mut tools, &mut problems);
     tools.retain(|tool| !tool.listed.is_app_only());
     tools.retain_mut(|tool| match sent_schema(tool.listed, &mut problems) {
         Some(schema) => {
@@ -68,7 +67,11 @@ fn view<'a>(listing: &'a Listing<'a>) -> View<'a> {
         }
         None => false,
     });
+    if let Some(plugin) = &listing.installation.plugin {
+        plugin::apply_limits(listing, plugin, &mut tools, &mut problems);
+    }
     tools.sort_by(|one, other| one.name.cmp(&other.name));
+    request::write_entries(listing, &mut tools);
     View { tools, problems }
 }
 
@@ -175,13 +178,28 @@ fn plain(name: &str) -> String {
     name.replace(|character| !names::is_allowed(character, "_"), "_")
 }
 
-fn namespace(server: &str) -> String {
-    format!("mcp__{}", plain(server))
+/// A plugin names its server itself.
+fn server_name<'a>(listing: &'a Listing) -> &'a str {
+    let plugin = listing.installation.plugin.as_ref();
+    plugin.map_or(listing.server, |plugin| &plugin.server)
+}
+
+fn namespace(listing: &Listing) -> String {
+    format!("mcp__{}", plain(server_name(listing)))
+}
+
+fn instructions<'a>(listing: &Listing<'a>) -> &'a str {
+    let whole = listing.instructions.trim();
+    match listing.installation.plugin {
+        Some(_) => plugin::cut_text(whole),
+        None => whole,
+    }
 }
 
 /// A name that is too long, or that rewriting made the same as another, gets a hash at its end.
-fn rename(server: &str, tools: &mut [SentTool], problems: &mut Vec<Problem>) {
-    let prefix = format!("{}__", namespace(server));
+fn rename(listing: &Listing, tools: &mut [SentTool], problems: &mut Vec<Problem>) {
+    let server = server_name(listing);
+    let prefix = format!("{}__", namespace(listing));
     let mut by_plain_name: IndexMap<String, Vec<&ListedTool>> = IndexMap::new();
     for tool in tools.iter() {
         by_plain_name
@@ -232,48 +250,5 @@ fn definition(tool: &SentTool) -> Json {
     ])
 }
 
-fn figures(listing: &Listing, view: &View) -> Figures {
-    if view.tools.is_empty() {
-        return Figures::default();
-    }
-    let namespace = namespace(listing.server);
-    let instructions = listing.instructions.trim();
-    let whole = Json::object([
-        ("type", "namespace".into()),
-        ("name", namespace.as_str().into()),
-        (
-            "description",
-            if instructions.is_empty() {
-                namespace.as_str()
-            } else {
-                instructions
-            }
-            .into(),
-        ),
-        (
-            "tools",
-            Json::Array(view.tools.iter().map(definition).collect()),
-        ),
-    ]);
-    let loaded = count_tokens(&whole.as_written());
-    match instructions.lines().next() {
-        None => Figures {
-            up_front: count_tokens(&format!("- {namespace}")),
-            loaded: loaded + DEFAULT_DESCRIPTION_TOKENS,
-        },
-        Some(first_line) => Figures {
-            up_front: count_tokens(&format!("- {namespace}: {}", summary(first_line.trim()))),
-            loaded,
-        },
-    }
-}
-
-fn summary(line: &str) -> String {
-    if line.chars().count() <= LONGEST_SUMMARY {
-        return line.to_owned();
-    }
-    line.chars()
-        .take(LONGEST_SUMMARY - 3)
-        .chain("...".chars())
-        .collect()
-}
+#[cfg(test)]
+mod tests;

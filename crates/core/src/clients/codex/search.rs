@@ -101,13 +101,13 @@ fn counted(terms: Vec<String>) -> Counts {
 }
 
 /// What stands before the instructions in a tool's document.
-fn opening(server: &str, tool: &SentTool) -> String {
+fn opening(listing: &Listing, tool: &SentTool) -> String {
     let title = tool.listed.json.text("title").unwrap_or_default();
     [
-        &(super::namespace(server) + &tool.name),
+        &(super::namespace(listing) + &tool.name),
         &tool.name,
         tool.listed.name(),
-        server,
+        super::server_name(listing),
         title.trim(),
         tool.description.trim(),
     ]
@@ -116,7 +116,7 @@ fn opening(server: &str, tool: &SentTool) -> String {
 
 impl Documents {
     fn new(listing: &Listing, view: &View) -> Self {
-        let instructions = listing.instructions.trim();
+        let instructions = super::instructions(listing);
         let mut documents = Self {
             instructions: [terms, terms_beyond_ascii].map(|read| {
                 let terms = read(instructions);
@@ -132,7 +132,7 @@ impl Documents {
             documents.add(SearchCandidate::builtin(name), counts.clone(), 0);
         }
         for tool in view.sent_tools() {
-            let opening = opening(listing.server, tool);
+            let opening = opening(listing, tool);
             let shared = &mut documents.instructions[usize::from(is_beyond_ascii(&opening))];
             shared.documents.push(documents.candidates.len());
             let shared_length = shared.length;

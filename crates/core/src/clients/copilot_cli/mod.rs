@@ -10,14 +10,13 @@ use super::answers::{self, AnswerRules, Structured};
 use super::anthropic_api::{self, NAME_PUNCTUATION};
 use super::listing::ListedTool;
 use super::names::{self, Winner};
-use super::view::{array_tokens, utf16_length};
+use super::view::utf16_length;
 use super::{
-    ClientRule, ClientSpec, Effect, Evidence, Figures, Listing, Problem, RequestText, SentTool,
-    View, rust_sdk,
+    ClientRule, ClientSpec, Counter, Counting, Effect, Evidence, Figures, Listing, Problem,
+    RequestText, SentTool, View, rust_sdk,
 };
 use crate::json::Json;
 use crate::text::phrases::{quoted, series};
-use crate::tokens::count_tokens;
 
 pub const SPEC: ClientSpec = ClientSpec {
     id: "copilot-cli",
@@ -27,7 +26,7 @@ pub const SPEC: ClientSpec = ClientSpec {
     view,
     text: Some(RequestText {
         definition,
-        figures,
+        figures: Counting::Together(figures),
         search: None,
     }),
     answers: AnswerRules {
@@ -38,10 +37,10 @@ pub const SPEC: ClientSpec = ClientSpec {
 };
 
 const LONGEST_NAME: usize = 64;
-/// Beside its own 17 tools, it loads this many up front.
-const MOST_TOOLS_UP_FRONT: usize = 13;
+/// Beside its own 17 tools, it loads this many up front, of all servers together.
+pub const MOST_TOOLS_UP_FRONT: usize = 13;
 /// What comes with the first tool that is not loaded: a tool to search with, and a paragraph on its use.
-const SEARCH_TOKENS: i64 = 329;
+pub const SEARCH_TOKENS: i64 = 329;
 /// Of the instructions' first paragraph, in UTF-16 units.
 const LONGEST_SUMMARY: usize = 160;
 
@@ -143,18 +142,34 @@ fn definition(tool: &SentTool) -> Json {
     tool.definition("input_schema")
 }
 
-fn figures(listing: &Listing, view: &View) -> Figures {
-    let definitions = array_tokens(&view.tools, definition);
-    if view.tools.len() <= MOST_TOOLS_UP_FRONT {
+fn figures(servers: &[(&Listing, &View)], counter: Counter) -> Figures {
+    let tools: usize = servers.iter().map(|(_, view)| view.tools.len()).sum();
+    if tools <= MOST_TOOLS_UP_FRONT {
+        let definitions = servers
+            .iter()
+            .map(|(_, view)| counter.count_definitions(&view.tools, definition))
+            .sum();
         return Figures {
             up_front: definitions,
             loaded: definitions,
         };
     }
-    let up_front = SEARCH_TOKENS + count_tokens(&list_of_names(listing, &view.tools));
+    let search = Figures {
+        up_front: SEARCH_TOKENS,
+        loaded: SEARCH_TOKENS,
+    };
+    let servers = servers
+        .iter()
+        .map(|(listing, view)| held_back(listing, view, counter));
+    servers.chain([search]).sum()
+}
+
+/// One server's part, once there are too many tools to send up front.
+pub fn held_back(listing: &Listing, view: &View, counter: Counter) -> Figures {
+    let names = counter.count(&list_of_names(listing, view.sent_tools()));
     Figures {
-        up_front,
-        loaded: up_front + definitions,
+        up_front: names,
+        loaded: names + counter.count_definitions(view.sent_tools(), definition),
     }
 }
 

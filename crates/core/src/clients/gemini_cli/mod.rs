@@ -4,14 +4,13 @@ use super::answers::{self, AnswerRules, Structured};
 use super::gemini_api::{self, NAME_PUNCTUATION};
 use super::listing::ListedTool;
 use super::names::{self, Winner};
-use super::view::{ClientText, array_tokens, known_keys_first};
+use super::view::{ClientText, known_keys_first};
 use super::{
-    ClientRule, ClientSpec, Effect, Evidence, Figures, Listing, Problem, RequestText, SentTool,
-    View, typescript_sdk,
+    ClientRule, ClientSpec, Counter, Counting, Effect, Evidence, Figures, Listing, Problem,
+    RequestText, SentTool, View, typescript_sdk,
 };
 use crate::json::Json;
 use crate::text::phrases::{plural, quoted, series};
-use crate::tokens::count_tokens;
 
 pub const SPEC: ClientSpec = ClientSpec {
     id: "gemini-cli",
@@ -21,7 +20,7 @@ pub const SPEC: ClientSpec = ClientSpec {
     view,
     text: Some(RequestText {
         definition,
-        figures,
+        figures: Counting::Apart(figures),
         search: None,
     }),
     answers: AnswerRules {
@@ -77,7 +76,7 @@ fn view<'a>(listing: &'a Listing<'a>) -> View<'a> {
     let tools = names::one_of_each_name(tools, Winner::Last, &mut problems);
     let mut view = View { tools, problems };
     view.problems
-        .extend(gemini_api::refusals(view.sent_tools()));
+        .extend(gemini_api::refusals(listing, view.sent_tools()));
     view
 }
 
@@ -201,12 +200,12 @@ fn definition(tool: &SentTool) -> Json {
     tool.definition("parametersJsonSchema")
 }
 
-fn figures(listing: &Listing, view: &View) -> Figures {
-    let mut loaded = array_tokens(&view.tools, definition);
+fn figures(listing: &Listing, view: &View, counter: Counter) -> Figures {
+    let mut loaded = counter.count_definitions(&view.tools, definition);
     if !listing.instructions.is_empty() {
         loaded += INSTRUCTIONS_FRAME_TOKENS
-            + count_tokens(listing.server)
-            + count_tokens(listing.instructions);
+            + counter.count(listing.server)
+            + counter.count(listing.instructions);
     }
     Figures {
         up_front: loaded,

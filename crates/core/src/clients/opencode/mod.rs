@@ -6,13 +6,12 @@ use super::answers::{self, AnswerRules, Structured};
 use super::anthropic_api::{self, NAME_PUNCTUATION};
 use super::listing::ListedTool;
 use super::names::{self, Winner};
-use super::view::{array_tokens, known_keys_first};
+use super::view::known_keys_first;
 use super::{
-    ClientRule, ClientSpec, Effect, Evidence, Figures, Listing, Problem, RequestText, SentTool,
-    View, typescript_sdk,
+    ClientRule, ClientSpec, Counter, Counting, Effect, Evidence, Figures, Listing, Problem,
+    RequestText, SentTool, View, typescript_sdk,
 };
 use crate::json::Json;
-use crate::tokens::count_tokens;
 
 pub const SPEC: ClientSpec = ClientSpec {
     id: "opencode",
@@ -22,7 +21,7 @@ pub const SPEC: ClientSpec = ClientSpec {
     view,
     text: Some(RequestText {
         definition,
-        figures,
+        figures: Counting::Apart(figures),
         search: None,
     }),
     answers: AnswerRules {
@@ -98,15 +97,15 @@ fn definition(tool: &SentTool) -> Json {
     definition
 }
 
-fn figures(listing: &Listing, view: &View) -> Figures {
-    let mut loaded = array_tokens(&view.tools, definition);
+fn figures(listing: &Listing, view: &View, counter: Counter) -> Figures {
+    let mut loaded = counter.count_definitions(&view.tools, definition);
     if !listing.instructions.is_empty() {
         let indented = format!(
             "    {}",
             listing.instructions.trim().replace('\n', "\n    ")
         );
         loaded +=
-            INSTRUCTIONS_FRAME_TOKENS + count_tokens(listing.server) + count_tokens(&indented);
+            INSTRUCTIONS_FRAME_TOKENS + counter.count(listing.server) + counter.count(&indented);
     }
     Figures {
         up_front: loaded,

@@ -146,8 +146,7 @@ impl<'a> Review<'a> {
     }
 
     pub fn listing(&self) -> Listing<'a> {
-        let Observation { counted, facts } = self.observation;
-        Listing::new(self.name, &counted.capture, facts.delivery)
+        Listing::observed(self.name, self.observation)
     }
 
     /// The baseline as tasks see it.

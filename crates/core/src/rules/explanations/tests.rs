@@ -4,6 +4,7 @@ use super::*;
 use crate::clients::{Client, Listing};
 use crate::json::Json;
 use crate::list::capture::Capture;
+use crate::list::installation::Plugin;
 use crate::list::observation::Delivery;
 use crate::rules::lint;
 use crate::testing::parsed;
@@ -44,7 +45,7 @@ fn served(part: Part, text: &str) -> (Capture, Delivery) {
             ("properties", value),
         ])),
         Part::Schema => taking(value),
-        Part::Tool => one_tool(&value),
+        Part::Tool | Part::ToolInPlugin => one_tool(&value),
         Part::Tools => value.as_array().unwrap().to_vec(),
         Part::Pages => {
             let pages = value.as_array().unwrap();
@@ -84,7 +85,10 @@ fn fires(rule: &Explanation, text: &str) -> bool {
         })
         .is_empty(),
         Family::Client => {
-            let listing = Listing::new("notes", &capture, delivery);
+            let mut listing = Listing::new("notes", &capture, delivery);
+            if matches!(rule.about.part, Part::ToolInPlugin) {
+                listing.installation.plugin = Some(Plugin::new("notes", "notes"));
+            }
             Client::iter()
                 .flat_map(|client| client.assess(&listing).problems)
                 .any(|problem| problem.rule.id() == rule.about.id)
