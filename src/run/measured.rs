@@ -18,7 +18,7 @@ use mcp_cost_core::list::warning::ListWarning;
 use mcp_cost_core::pricing::prices::Prices;
 use mcp_cost_core::source_lines::Sources;
 use mcp_cost_core::tasks::TaskReview;
-use mcp_cost_core::tokens::Tokenizer;
+use mcp_cost_core::tokens::{Tokenizer, claude};
 use mcp_cost_io::providers::Account;
 use mcp_cost_io::{console, mcp};
 
@@ -41,8 +41,9 @@ pub struct Measured {
     sources: OnceCell<Sources>,
 }
 
-/// Compiles the tokenizer's pattern and the meta-schemas, which is done once.
+/// Prepares the tokenizers and the meta-schemas, which is done once.
 fn warm_up() {
+    claude::warm_up();
     Tokenizer::O200k.count("warm up");
     let empty = Json::object([]);
     clients::flaw_in_2020_12(&empty);
@@ -118,6 +119,15 @@ impl Measured {
         }
     }
 
+    /// For the repository's own server, which the repository may ship as a plugin.
+    pub fn in_its_plugin(mut self) -> Self {
+        if let Ok(observation) = &mut self.outcome {
+            let folder = Path::new(&self.server.settings.launch.working_directory);
+            observation.facts.installation.plugin = super::agent_plugin::find(folder, &self.name);
+        }
+        self
+    }
+
     pub fn source_files(&self) -> Option<SourceFiles> {
         let settings = &self.server.settings;
         let saved_lists: Vec<_> = settings
@@ -177,8 +187,11 @@ impl Measured {
             .outcome
             .iter()
             .flat_map(|observation| &observation.facts.warnings);
+        let drifts = self.provider_counts.iter().filter_map(ProviderCount::drift);
         warnings
-            .map(|warning| self.server.secrets.scrub(&warning.to_string()))
+            .map(ToString::to_string)
+            .chain(drifts)
+            .map(|warning| self.server.secrets.scrub(&warning))
             .collect()
     }
 
@@ -194,8 +207,7 @@ impl Measured {
 
     /// What the clients' searches make of its tasks. `None` if it has none, or gave no list.
     pub fn tasks(&self) -> Option<TaskReview<'_>> {
-        let Observation { counted, facts } = self.outcome.as_ref().ok()?;
-        let listing = Listing::new(&self.name, &counted.capture, facts.delivery);
+        let listing = Listing::observed(&self.name, self.outcome.as_ref().ok()?);
         let Server {
             tasks,
             settings,

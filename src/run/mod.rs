@@ -1,5 +1,6 @@
 //! The steps that several commands share: measuring, finding the baseline, and writing results.
 
+pub mod agent_plugin;
 pub mod baseline;
 mod branches;
 mod builds;

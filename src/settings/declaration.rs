@@ -377,7 +377,8 @@ fn basis_help() -> String {
     let last = clients.pop().unwrap_or_default();
     format!(
         "What is counted for budgets and growth. `wire` is the whole tool list as the server sends \
-        it. `model` is only names, descriptions and input schemas. {} or {last} is what that \
+        it. `model` is only names, descriptions and input schemas, and `claude` is those as Claude \
+        counts them. {} or {last} is what that \
         client sends with every tool loaded. The badge always shows `wire`. Default: `model`.",
         clients.join(", ")
     )

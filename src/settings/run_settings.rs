@@ -1,10 +1,10 @@
 //! The settings that hold for a whole run, with their defaults applied.
 
 use mcp_cost_core::error::UsageError;
-use mcp_cost_core::formats::estimate::ESTIMATED_MODEL;
 use mcp_cost_core::pricing::loading;
 use mcp_cost_core::pricing::prices::{Price, Prices};
 use mcp_cost_core::text::phrases::quoted;
+use mcp_cost_core::tokens::claude;
 use mcp_cost_io::files::FileError;
 use mcp_cost_io::providers::{Account, Provider};
 use mcp_cost_io::{console, files};
@@ -83,7 +83,7 @@ impl From<&Settings> for RunSettings {
             wants_provider_counts,
             claude: ProviderSettings {
                 key: provider_key(&given.anthropic_api_key, "ANTHROPIC_API_KEY"),
-                model: given.claude_model.text_or(ESTIMATED_MODEL),
+                model: given.claude_model.text_or(claude::MODEL),
             },
             gemini: ProviderSettings {
                 key: provider_key(&given.gemini_api_key, "GEMINI_API_KEY"),

@@ -25,6 +25,9 @@ pub fn document(stack: &StackReport, rows: usize) -> Vec<Block> {
         ));
     }
     blocks.extend(sent_by_the_owner(stack).map(paragraph));
+    if stack.client.is_some() {
+        blocks.push(paragraph("The client's own prompt, your skills and files such as `CLAUDE.md` or `AGENTS.md` are not counted."));
+    }
     let servers = || stack.servers.iter();
     for server in servers().filter(|server| !server.damage.is_empty()) {
         let lead = format!("{} looks damaged.", quoted(&server.name));
@@ -59,7 +62,7 @@ pub fn document(stack: &StackReport, rows: usize) -> Vec<Block> {
     if servers().all(|server| server.total_tokens.is_none()) {
         return blocks;
     }
-    blocks.extend(clients::figures(&client_totals(stack)));
+    blocks.extend(clients::figures(&stack.clients));
     blocks.extend(cost::by_model(
         &stack.cost,
         servers().any(|server| server.tool_count > Some(0)),
@@ -117,8 +120,8 @@ fn heading(stack: &StackReport) -> Block {
 
 /// What the client that owns the config sends for it.
 fn sent_by_the_owner(stack: &StackReport) -> Option<String> {
-    let totals = client_totals(stack);
-    let owner = totals
+    let owner = stack
+        .clients
         .iter()
         .find(|client| Some(client.id) == stack.client)?;
     let up_front = owner.up_front_tokens?;
@@ -149,25 +152,6 @@ fn lost_by_the_owner(stack: &StackReport, server: &Member) -> Vec<String> {
         problem.effect.is_grave()
     });
     clients::folded(&flaws)
-}
-
-/// What each client sends for the servers that were measured.
-fn client_totals(stack: &StackReport) -> Vec<ClientReport> {
-    let add = |sum: Option<i64>, part: Option<i64>| sum?.checked_add(part?);
-    let mut totals: IndexMap<_, ClientReport> = IndexMap::new();
-    for client in stack.servers.iter().flat_map(|server| &server.clients) {
-        let total = totals.entry(client.id).or_insert_with(|| ClientReport {
-            up_front_tokens: Some(0),
-            loaded_tokens: Some(0),
-            baseline_up_front_tokens: None,
-            baseline_loaded_tokens: None,
-            problems: Vec::new(),
-            ..client.clone()
-        });
-        total.up_front_tokens = add(total.up_front_tokens, client.up_front_tokens);
-        total.loaded_tokens = add(total.loaded_tokens, client.loaded_tokens);
-    }
-    totals.into_values().collect()
 }
 
 fn row(server: &Member, most: f64) -> [String; 6] {

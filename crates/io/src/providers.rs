@@ -6,7 +6,7 @@ use mcp_cost_core::clients::{Acceptable, Client};
 use mcp_cost_core::formats::sizes::ProviderCount;
 use mcp_cost_core::json::{Json, canonical_array};
 use mcp_cost_core::secrets::Secrets;
-use mcp_cost_core::tokens::{inline, views};
+use mcp_cost_core::tokens::{claude, inline, views};
 use serde_json::{Value, json};
 use url::Url;
 
@@ -88,6 +88,8 @@ impl Account {
             tokens: tokens.as_ref().ok().copied(),
             inlined_text_tokens: as_text,
             unavailable: tokens.err().map(|cause| cause.to_string()),
+            offline_tokens: (self.provider == Provider::Claude)
+                .then(|| claude::count_tools(&acceptable.tools)),
             rewritten: acceptable.rewritten,
             left_out: acceptable.left_out,
         }

@@ -1,5 +1,6 @@
 //! The one commit that holds all of a run's files.
 
+use mcp_cost_core::clients::Basis;
 use mcp_cost_core::formats::layout::{FileChange, Layout, MARKER};
 use mcp_cost_core::formats::report::ServerReport;
 use mcp_cost_core::formats::violations::breaks;
@@ -62,6 +63,9 @@ impl<'a> Record<'a> {
             sdk: list.facts.resolved.sdk.clone(),
             side_sizes: list.facts.side_sizes(),
             client_tokens: judged.basis.client().and(judged.total_tokens),
+            basis_tokens: judged
+                .size()
+                .filter(|_| !matches!(judged.basis, Basis::Wire | Basis::Model)),
             harm,
             verdict: judged.verdict,
             published: succeeds,

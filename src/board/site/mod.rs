@@ -155,13 +155,13 @@ impl SiteBuilder {
             Some(list) => list.facts.status().name(),
             None => stored.text("status").unwrap_or_default(),
         };
-        let mut row = Row::new(name, &stored, status, profile.as_ref());
+        let measured = list.as_ref().zip(profile.as_ref());
+        let mut row = Row::new(name, &stored, status, measured);
         if row.category.is_none() {
             row.category = self.categories.get(name).cloned();
         }
         let mut changes =
             results::badge_and_evidence(name, &Badge::new(&self.badge_label, row.tokens), text);
-        let measured = list.as_ref().zip(profile.as_ref());
         let trend = Trend::from_history(&history(folder), self.daily_totals.get(name));
         changes.push(self.site.server_page(&row, measured, trend)?);
         Ok((row, changes))

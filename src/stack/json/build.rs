@@ -1,6 +1,8 @@
 //! From the gate's review of a stack to its report.
 
-use mcp_cost_core::clients::{Basis, Client};
+use itertools::Itertools;
+use mcp_cost_core::clients::{Assessment, Basis, Client, Counter};
+use mcp_cost_core::formats::clients::ClientReport;
 use mcp_cost_core::formats::cost::Cost;
 use mcp_cost_core::formats::estimate::Estimates;
 use mcp_cost_core::formats::masking::masked;
@@ -44,13 +46,7 @@ impl StackReport {
             .iter()
             .filter_map(|part| Some((part.member.name.as_str(), part.member.counted()?)))
             .collect();
-        let total_in = |basis: Basis| {
-            lists
-                .iter()
-                .map(|(name, list)| basis.for_server(name).total(list))
-                .sum()
-        };
-        let total_tokens = total_in(review.basis);
+        let total_tokens = review.total_in(review.basis);
         let mut servers = Vec::new();
         let mut loads = Vec::new();
         for part in &review.members {
@@ -58,7 +54,12 @@ impl StackReport {
             servers.push(Member::new(part, load.as_ref(), total_tokens));
             loads.extend(load);
         }
-        let estimates = Estimates::modeled(total_in(Basis::Model));
+        let reviews = review.members.iter().flat_map(|part| &part.review);
+        let whole = Load::together(&Vec::from_iter(reviews.map(Review::listing)), &loads);
+        let estimates = Estimates::offline(
+            review.total_in(Basis::Model),
+            review.total_in(Basis::Claude),
+        );
         let heavy = |tool: notable_tools::ServerTool| HeavyTool {
             server: tool.server.into(),
             name: tool.name.to_owned(),
@@ -79,6 +80,7 @@ impl StackReport {
             baseline_tokens: review.baseline_tokens,
             delta: review.growth.map(|growth| growth.delta),
             delta_percent: review.growth.map(Growth::percent),
+            clients: client_totals(&servers, &whole),
             servers,
             removed_servers: names(&review.removed),
             disabled_servers: names(details.disabled_servers),
@@ -93,7 +95,7 @@ impl StackReport {
             violations: Violation::in_stack(&review.judgement.violations),
             waived: Violation::in_stack(&review.judgement.waived),
             accepted_by: review.judgement.accepted_by.as_ref().map(Acceptance::from),
-            cost: Cost::new(&loads, details.context, details.prices, &estimates),
+            cost: Cost::new(&whole, &loads, details.context, details.prices, &estimates),
             estimates: estimates.by_provider,
             warnings: sentences(&review.warnings),
             basis: review.basis,
@@ -129,11 +131,26 @@ fn names(names: &[String]) -> Vec<Verbatim> {
 fn load(review: &Review) -> Load {
     let changes = review.client_changes();
     let known: Vec<_> = changes.iter().map(|change| &change.assessment).collect();
-    Load::measure(
-        &review.listing(),
-        review.observation.counted.tools.len(),
-        &known,
-    )
+    Load::measure(&review.listing(), &known)
+}
+
+/// For each client that the servers were assessed for.
+fn client_totals(servers: &[Member], whole: &Load) -> Vec<ClientReport> {
+    let assessed = servers.iter().flat_map(|server| &server.clients);
+    let total = |client: Client| {
+        let figures = |counter| whole.figures.get(&(client, counter)).copied();
+        ClientReport::from(&Assessment {
+            client,
+            figures: figures(Counter::O200k),
+            claude_figures: figures(Counter::Claude).filter(|_| client == Client::ClaudeCode),
+            problems: Vec::new(),
+        })
+    };
+    assessed
+        .map(|report| report.id)
+        .unique()
+        .map(total)
+        .collect()
 }
 
 impl Member {

@@ -58,6 +58,9 @@ pub struct StackReport {
     pub how_to_accept: Option<String>,
     /// The client that the config belongs to, if we know what that one sends.
     pub client: Option<Client>,
+    /// What each client sends for all of the servers together.
+    #[serde(default)]
+    pub clients: Vec<ClientReport>,
     /// The project's servers that were not started, because the user has not approved them.
     #[serde(default)]
     pub unapproved_servers: Vec<Verbatim>,

@@ -88,7 +88,7 @@ pub fn measure_member(
     let now = &review.observation.counted;
     let mut growth = Growth::default();
     let Some(figures) = earlier else {
-        growth.delta = meter.total(now) + now.instruction_tokens().unwrap_or(0);
+        growth.delta = meter.total(now) + meter.instructions(now).unwrap_or(0);
         return Some(growth);
     };
     growth.base = figures.total(meter)?;
@@ -105,7 +105,11 @@ pub fn measure_member(
 
 /// A server that is gone counts as one breaking change, however many tools it had.
 pub fn measure_removal(earlier: &EarlierList, meter: Meter) -> Growth {
-    let size = earlier.total(meter).unwrap_or(0) + earlier.instruction_tokens().unwrap_or(0);
+    let instructions = match earlier.whole() {
+        Some(list) => meter.instructions(&list.counted),
+        None => earlier.instruction_tokens(),
+    };
+    let size = earlier.total(meter).unwrap_or(0) + instructions.unwrap_or(0);
     Growth {
         base: size,
         delta: -size,

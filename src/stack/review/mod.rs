@@ -165,7 +165,9 @@ impl<'a> StackReview<'a> {
     fn add_up_growth(&mut self, baseline: &[EarlierServer]) {
         let total =
             |earlier: &EarlierServer| earlier.list.total(self.basis.for_server(&earlier.name));
-        self.baseline_tokens = baseline.iter().map(total).sum();
+        let earlier_overlap = self.basis.overlap(baseline.iter().filter_map(total));
+        let sum: Option<i64> = baseline.iter().map(total).sum();
+        self.baseline_tokens = sum.map(|sum| sum - earlier_overlap);
         let mut view = self.basis;
         if self.baseline_tokens.is_none() {
             self.warnings.push(Warning::StackBaselineLacksView(view));
@@ -199,6 +201,11 @@ impl<'a> StackReview<'a> {
             }
         }
         self.growth = parts.into_iter().sum();
+        let overlap = view.overlap(self.totals_in(view));
+        if let Some(growth) = self.growth.as_mut().filter(|_| view == self.basis) {
+            growth.base -= earlier_overlap;
+            growth.delta -= overlap - earlier_overlap;
+        }
     }
 
     fn judge(&mut self, limits: &Limits, run_kind: RunKind) {
@@ -231,6 +238,18 @@ impl<'a> StackReview<'a> {
         }
         self.judgement = Judgement::judge(&candidates, limits, self.growth, run_kind);
         self.cannot_judge = obstacles.into_iter().next();
+    }
+
+    fn totals_in(&self, basis: Basis) -> impl Iterator<Item = i64> {
+        let members = self.members.iter().map(|part| part.member);
+        members
+            .filter_map(move |member| Some(basis.for_server(&member.name).total(member.counted()?)))
+    }
+
+    /// The tools of the servers that were measured.
+    pub fn total_in(&self, basis: Basis) -> i64 {
+        let totals: Vec<_> = self.totals_in(basis).collect();
+        totals.iter().sum::<i64>() - basis.overlap(totals)
     }
 
     /// Whether some server could not be measured, so that the true total is higher.

@@ -163,7 +163,7 @@ fn loadlines_figures_are_reproduced() {
 
 #[test]
 #[ignore = "needs the corpus"]
-fn the_model_view_is_theirs_and_the_claude_estimate_is_within_12_percent() {
+fn the_model_view_and_claudes_count_are_theirs() {
     let counts = read_json(prepared("MCP_COST_CORPUS").join("published/claude-counts.json"));
     let valid = measured().into_iter().filter(|(name, file)| {
         counts["servers"][name]["capturedSha256"] == read_json(file)["canonicalSha256"]
@@ -172,14 +172,42 @@ fn the_model_view_is_theirs_and_the_claude_estimate_is_within_12_percent() {
         let row = &counts["servers"][name];
         let ours = profile(&Folder::new(), file);
         assert_eq!(ours["views"]["model"], row["o200kMapped"], "{name}");
-        let ratio = ours["estimates"]["claude"]["tokens"].as_f64().unwrap()
-            / row["claudeDelta"].as_f64().unwrap();
-        assert!((ratio - 1.0).abs() <= 0.12, "{name}: {ratio}");
+        assert_eq!(
+            ours["estimates"]["claude"]["tokens"], row["claudeDelta"],
+            "{name}"
+        );
     });
     assert_eq!(
         checked.count(),
         counts["servers"].as_object().unwrap().len() - 1
     );
+}
+
+/// loadline sent Notion's list rewritten, so its count is of another list.
+#[test]
+#[ignore = "needs the corpus"]
+fn claudes_count_is_loadlines() {
+    const ITS_MESSAGE_TOKENS: i64 = 7;
+    for name in [
+        "cloudflare",
+        "context7",
+        "filesystem",
+        "github",
+        "linear",
+        "playwright",
+    ] {
+        let file =
+            |kind: &str| prepared("MCP_COST_CORPUS").join(format!("loadline/{name}.{kind}.json"));
+        let theirs = read_json(file("expected"))["claude"]["asTools"]
+            .as_i64()
+            .unwrap();
+        let ours = profile(&Folder::new(), &file("response"));
+        assert_eq!(
+            ours["estimates"]["claude"]["tokens"],
+            theirs - ITS_MESSAGE_TOKENS,
+            "{name}"
+        );
+    }
 }
 
 /// An instance that follows the schema most of the time, so that some are valid and some nearly so.

@@ -39,7 +39,7 @@ fn the_worked_case() {
         column(&profile["lint"]["issues"], "ruleId"),
         json!(["tool-name-chars", "schema-array-items-missing"])
     );
-    assert_eq!(profile["estimates"]["claude"]["kind"], "modeled");
+    assert_eq!(profile["estimates"]["claude"]["kind"], "counted");
 
     let quiet = folder.run("profile --json --from list.json --ignore tool-name-chars:search* --ignore description-repeats-parameters").json();
     assert_eq!(
@@ -339,6 +339,37 @@ fn with_keys_the_counts_are_measured() {
 }
 
 #[test]
+fn a_difference_from_the_apis_count_is_a_warning() {
+    let folder = Folder::new();
+    let ours = folder
+        .write("list.json", list_of(100))
+        .run("check --json --from list.json")
+        .json();
+    let ours = ours["servers"][0]["claude"]["after"].as_i64().unwrap();
+    for (theirs, differs) in [(ours, false), (ours + 1, true)] {
+        let server = Server::start(move |request| {
+            let tools = if request.body["tools"].is_null() {
+                0
+            } else {
+                theirs
+            };
+            Response::json(200, &json!({"input_tokens": 7 + tools}))
+        });
+        let mut run = folder.mcp_cost("profile --from list.json --provider-counts");
+        run.envs([
+            ("ANTHROPIC_BASE_URL", &*server.url),
+            ("ANTHROPIC_API_KEY", "anthropic-key"),
+        ]);
+        let said = run.ran().exits(0).all();
+        assert_eq!(
+            said.contains(&format!("our offline count is {ours}")),
+            differs,
+            "{said}"
+        );
+    }
+}
+
+#[test]
 fn a_tool_that_a_provider_would_refuse_is_rewritten_or_left_out_and_named() {
     let list = json!([{"name": "a.b", "inputSchema": {"type": "object"}}, {"name": "untyped", "inputSchema": {}}]);
     let claude = &estimates(
@@ -366,7 +397,7 @@ fn a_providers_failure_shows_as_unavailable_and_leaves_the_verdict() {
         ),
     ] {
         let claude = &estimates(&server, &list, key, flags)["claude"];
-        assert_eq!(claude["kind"], "modeled");
+        assert_eq!(claude["kind"], "counted");
         has(claude["unavailable"].as_str().unwrap(), cause);
     }
     let project = Project::published("");

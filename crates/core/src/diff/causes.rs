@@ -16,7 +16,6 @@ use crate::list::capture::{description, tool_name};
 use crate::list::place::Place;
 use crate::secrets::Secrets;
 use crate::text::phrases::{quoted, series, shorten};
-use crate::tokens::count_tokens;
 
 /// More causes than this at one place, such as added tools or rewritten descriptions, become one.
 const TOOLS_NAMED_APART: usize = 5;
@@ -386,7 +385,7 @@ fn explain_instructions(sides: &Sides) -> Option<Cause> {
             Cause::INSTRUCTIONS,
             change,
             Vec::new(),
-            count_tokens(after) - count_tokens(before),
+            sides.meter.text(after) - sides.meter.text(before),
         )
     })
 }

@@ -41,6 +41,7 @@ pub struct Comparison {
     pub tools: Movement,
     pub wire: Movement,
     pub model: Movement,
+    pub claude: Movement,
     pub instructions: Option<Movement>,
     /// The tools differ in order at most.
     pub same_tools: bool,
@@ -77,6 +78,18 @@ impl Comparison {
     }
 }
 
+impl Movement {
+    /// `None` if today's are not known.
+    pub fn in_instructions(old: &Counted, new: &Counted, meter: Meter) -> Option<Self> {
+        let (before, after) = (meter.instructions(old), meter.instructions(new)?);
+        Some(Self {
+            before,
+            after,
+            delta: before.map(|before| after - before),
+        })
+    }
+}
+
 /// Breaking changes are not looked for in a tool that `is_exempt`.
 pub fn compare(
     old: &Counted,
@@ -93,14 +106,7 @@ pub fn compare(
         delta: Some(if same_tools { 0 } else { after - before }),
     };
     let mut tools = movement(meter.total(old), meter.total(new));
-    let instructions = new.instruction_tokens().map(|after| {
-        let before = old.instruction_tokens();
-        Movement {
-            before,
-            after,
-            delta: before.map(|before| after - before),
-        }
-    });
+    let instructions = Movement::in_instructions(old, new, meter);
 
     let pairing = if same_tools {
         Pairing::default()
@@ -171,6 +177,14 @@ pub fn compare(
         tools,
         wire: movement(old.wire, new.wire),
         model: movement(old.model(), new.model()),
+        claude: movement(
+            if same_tools {
+                new.claude()
+            } else {
+                old.claude()
+            },
+            new.claude(),
+        ),
         instructions,
         same_tools,
         accepts_the_same_calls: accepts_the_same_calls(old, new, &pairing, &explained.causes),

@@ -18,6 +18,11 @@ pub struct ClientReport {
     pub loaded_tokens: Option<i64>,
     pub baseline_up_front_tokens: Option<i64>,
     pub baseline_loaded_tokens: Option<i64>,
+    /// Only for Claude Code: the two up-front figures as Claude counts them.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub claude_up_front_tokens: Option<i64>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub baseline_claude_up_front_tokens: Option<i64>,
     pub problems: Vec<Problem>,
     /// Only in a report: the baseline's problems that are gone.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -68,6 +73,8 @@ impl From<&Assessment> for ClientReport {
             loaded_tokens: assessment.figures.map(|figures| figures.loaded),
             baseline_up_front_tokens: None,
             baseline_loaded_tokens: None,
+            claude_up_front_tokens: assessment.claude_figures.map(|figures| figures.up_front),
+            baseline_claude_up_front_tokens: None,
             problems: published(assessment.client, &assessment.problems),
             mended: Vec::new(),
         }
@@ -91,6 +98,9 @@ impl ClientReport {
         let mut report = Self::from(&change.assessment);
         report.baseline_up_front_tokens = change.baseline_figures.map(|figures| figures.up_front);
         report.baseline_loaded_tokens = change.baseline_figures.map(|figures| figures.loaded);
+        report.baseline_claude_up_front_tokens = change
+            .baseline_claude_figures
+            .map(|figures| figures.up_front);
         report.mended = published(report.id, &change.mended);
         for (index, problem) in report.problems.iter_mut().enumerate() {
             problem.is_new = Some(change.novelty[index] != Novelty::Known);

@@ -3,10 +3,10 @@
 use serde::{Deserialize, Serialize};
 
 use super::estimate::{Certainty, Estimates};
-use crate::clients::Client;
+use crate::clients::{Client, Counter};
 use crate::pricing::loading;
 use crate::pricing::loading::Loading;
-use crate::pricing::prices::{Price, Prices};
+use crate::pricing::prices::{Maker, Price, Prices};
 use crate::text::phrases::round;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -62,23 +62,25 @@ pub struct Load {
 /// Its figures are those of Claude Code.
 impl From<&loading::Load> for Load {
     fn from(load: &loading::Load) -> Self {
-        let [full, _] = load.tokens(Loading::FullLoad, Client::ClaudeCode);
+        let full = load.figures[&(Client::ClaudeCode, Counter::O200k)].loaded;
         Self {
             full,
-            mean_tool: load.mean_tool(Client::ClaudeCode),
+            mean_tool: full / load.tools.max(1),
             tools: load.tools,
         }
     }
 }
 
 impl Cost {
+    /// `whole` is of all the servers together, and `each` of them alone.
     pub fn new(
-        loads: &[loading::Load],
+        whole: &loading::Load,
+        each: &[loading::Load],
         context: i64,
         prices: &Prices,
         estimates: &Estimates,
     ) -> Self {
-        let mode = |loading| Mode::new(loading, loads, context, prices, estimates);
+        let mode = |loading| Mode::new(loading, whole, each, context, prices, estimates);
         Self {
             context,
             prices_as_of: prices.as_of.clone(),
@@ -93,29 +95,47 @@ impl Cost {
 impl Mode {
     fn new(
         loading: Loading,
-        loads: &[loading::Load],
+        whole: &loading::Load,
+        each: &[loading::Load],
         context: i64,
         prices: &Prices,
         estimates: &Estimates,
     ) -> Self {
-        let sum = |usual, end: usize| -> i64 {
-            loads
-                .iter()
-                .map(|load| load.tokens(loading, usual)[end])
-                .sum()
+        // `end` is 0 for the fewest tokens and 1 for the most.
+        let sum = |usual, counter, end: usize| -> i64 {
+            let key = (loading.client(usual), counter);
+            match loading {
+                Loading::UpFront => whole.figures[&key].up_front,
+                Loading::FullLoad => whole.figures[&key].loaded,
+                Loading::ToolSearch | Loading::CodeMode => each
+                    .iter()
+                    .map(|load| loading::after_a_search(load.figures[&key], load.tools)[end])
+                    .sum(),
+            }
         };
         let mut dollars = Vec::new();
         for price in &prices.models {
-            let tokens = sum(price.client(), 1) as f64 * estimates.ratio(price.maker());
-            let client = loading.client(price.client());
-            dollars.push(Dollars::new(price, client, tokens.round() as i64, context));
+            let most = |counter| sum(price.client(), counter, 1);
+            let tokens = match (price.maker(), estimates.gemini_ratio()) {
+                (Maker::Anthropic, _) => most(Counter::Claude),
+                (Maker::Google, Some(ratio)) => {
+                    (most(Counter::O200k) as f64 * ratio).round() as i64
+                }
+                _ => most(Counter::O200k),
+            };
+            dollars.push(Dollars::new(
+                price,
+                loading.client(price.client()),
+                tokens,
+                context,
+            ));
         }
         let is_range = matches!(loading, Loading::ToolSearch | Loading::CodeMode);
-        let tokens = sum(Client::ClaudeCode, 1);
+        let tokens = sum(Client::ClaudeCode, Counter::O200k, 1);
         Self {
             client: Some(loading.client(Client::ClaudeCode)),
             tokens,
-            min_tokens: is_range.then(|| sum(Client::ClaudeCode, 0)),
+            min_tokens: is_range.then(|| sum(Client::ClaudeCode, Counter::O200k, 0)),
             kind: if is_range {
                 Certainty::Modeled
             } else {
@@ -158,35 +178,37 @@ mod tests {
     use super::*;
     use crate::clients::Figures;
 
-    /// Each client sends a hundredth of its full load up front. Codex sends half of what others do.
+    /// Each client sends a hundredth of its full load up front. Codex sends half of what others do,
+    /// and Claude counts twice as many tokens.
     fn load(tools: i64, loaded: i64) -> loading::Load {
-        let figures = |client| {
+        let mut figures = std::collections::BTreeMap::new();
+        for client in Client::counted() {
             let loaded = if client == Client::Codex {
                 loaded / 2
             } else {
                 loaded
             };
-            (
-                client,
-                Figures {
-                    up_front: loaded / 100,
-                    loaded,
-                },
-            )
-        };
-        loading::Load {
-            figures: Client::counted().map(figures).collect(),
-            tools,
+            for (counter, loaded) in [(Counter::O200k, loaded), (Counter::Claude, 2 * loaded)] {
+                figures.insert(
+                    (client, counter),
+                    Figures {
+                        up_front: loaded / 100,
+                        loaded,
+                    },
+                );
+            }
         }
+        loading::Load { figures, tools }
     }
 
     #[test]
     fn each_model_is_priced_on_its_own_client_and_count() {
         let cost = Cost::new(
+            &load(12, 10_000),
             &[load(10, 8000), load(2, 2000)],
             100_000,
             &Prices::default(),
-            &Estimates::modeled(9000),
+            &Estimates::offline(9000, 18_000),
         );
         assert_eq!(
             (
@@ -209,7 +231,7 @@ mod tests {
             .collect();
         assert_eq!(
             rows,
-            [(17_200, 86.0, 3.44), (5000, 50.0, 2.0), (10_000, 20.0, 2.0)]
+            [(20_000, 100.0, 4.0), (5000, 50.0, 2.0), (10_000, 20.0, 2.0)]
         );
         assert!(!cost.up_front.unwrap().dollars[0].caches);
     }

@@ -4,14 +4,7 @@ use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
 use super::sizes::ProviderCount;
-use crate::pricing::prices::Maker;
-
-/// The model that the two figures below were fitted to: 20 counts from Anthropic's API, all within 12%.
-pub const ESTIMATED_MODEL: &str = "claude-opus-5";
-/// What a request with any tool at all carries.
-const CLAUDE_OVERHEAD: i64 = 300;
-/// Claude's tokens for each of `o200k_base`.
-const CLAUDE_RATIO: f64 = 1.72;
+use crate::tokens::claude;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -40,11 +33,11 @@ pub struct Estimates {
 }
 
 impl Estimates {
-    pub fn modeled(model_view: i64) -> Self {
+    pub fn offline(model_view: i64, claude_tokens: i64) -> Self {
         let claude = Estimate {
-            model: ESTIMATED_MODEL.to_owned(),
-            tokens: Some(CLAUDE_OVERHEAD + (CLAUDE_RATIO * model_view as f64).round() as i64),
-            kind: Some(Certainty::Modeled),
+            model: claude::MODEL.to_owned(),
+            tokens: Some(claude_tokens),
+            kind: Some(Certainty::Counted),
             ..Estimate::default()
         };
         Self {
@@ -53,38 +46,19 @@ impl Estimates {
         }
     }
 
-    /// The maker's tokens for each of `o200k_base`. A client has tools of its own, so the overhead
-    /// of having any is not the server's.
-    pub fn ratio(&self, maker: Maker) -> f64 {
-        let modeled = if maker == Maker::Anthropic {
-            CLAUDE_RATIO
-        } else {
-            1.0
-        };
-        self.measured_ratio(maker).unwrap_or(modeled)
+    /// Gemini's tokens for each of `o200k_base`, if its API has counted the whole list.
+    pub fn gemini_ratio(&self) -> Option<f64> {
+        let estimate = self.by_provider.get("gemini")?;
+        let tokens = estimate
+            .tokens
+            .filter(|tokens| *tokens > 0 && estimate.left_out.is_empty())?;
+        Some(tokens as f64 / self.model_view as f64)
     }
 
-    pub fn measured_ratio(&self, maker: Maker) -> Option<f64> {
-        let measured = |provider: &str, overhead: i64| {
-            let estimate = self.by_provider.get(provider)?;
-            let tokens = estimate.tokens? - overhead;
-            let is_measured = matches!(estimate.kind, Some(Certainty::Measured));
-            (is_measured && estimate.left_out.is_empty() && tokens > 0)
-                .then(|| tokens as f64 / self.model_view as f64)
-        };
-        match maker {
-            Maker::Anthropic => measured("claude", CLAUDE_OVERHEAD),
-            Maker::Google => measured("gemini", 0),
-            Maker::OpenAi | Maker::Other => None,
-        }
-    }
-
-    /// A measured count replaces the modeled one. If the provider gave none, the modeled one stays.
+    /// A provider's count replaces our own. If the provider gave none, ours stays.
     pub fn add(&mut self, count: &ProviderCount) {
         match self.by_provider.get_mut(&count.provider) {
-            Some(modeled) if count.tokens.is_none() => {
-                modeled.unavailable = count.unavailable.clone()
-            }
+            Some(ours) if count.tokens.is_none() => ours.unavailable = count.unavailable.clone(),
             _ => {
                 _ = self
                     .by_provider
@@ -103,5 +77,7 @@ copy_fields! { count: ProviderCount => Estimate {
 #[serde(rename_all = "lowercase")]
 pub enum Certainty {
     Measured,
+    /// Offline, with a reconstruction of the model's tokenizer.
+    Counted,
     Modeled,
 }

@@ -31,6 +31,8 @@ struct Line {
     instruction_tokens: Option<i64>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     client_tokens: Option<i64>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    basis_tokens: Option<i64>,
     #[serde(default)]
     breaking_changes: usize,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -151,7 +153,7 @@ fn read_line(line: &str, number: usize) -> Result<Line, HistoryError> {
 }
 
 copy_fields! { entry: Entry => Line {
-    commit, branch, date, total_tokens, model_tokens, instruction_tokens, client_tokens,
+    commit, branch, date, total_tokens, model_tokens, instruction_tokens, client_tokens, basis_tokens,
     tool_count, sorted_sha256, instructions_sha256, capture, verdict, published,
     badge_label, is_named,
     format_version: FORMAT_VERSION,
@@ -171,7 +173,7 @@ copy_fields! { entry: Entry => Line {
 }}
 
 copy_fields! { line: Line => Entry {
-    commit, branch, date, total_tokens, model_tokens, instruction_tokens, client_tokens,
+    commit, branch, date, total_tokens, model_tokens, instruction_tokens, client_tokens, basis_tokens,
     tool_count, sorted_sha256, instructions_sha256, capture, verdict, published,
     badge_label, is_named,
     harm: Harm {

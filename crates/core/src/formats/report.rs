@@ -66,7 +66,12 @@ pub struct ServerReport {
     pub recent_growth: Option<RecentGrowth>,
     pub wire: Option<Movement>,
     pub model: Option<Movement>,
+    /// The tools as Anthropic's API counts them.
+    pub claude: Option<Movement>,
+    /// In the `basis` view.
     pub instructions: Option<Movement>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub claude_instructions: Option<Movement>,
     pub tool_changes: Vec<ToolChange>,
     pub causes: Vec<Cause>,
     pub text_edits: Vec<TextEdit>,
@@ -275,6 +280,8 @@ impl ServerReport {
             provider_counts: run.provider_counts.to_vec(),
             ..Self::compared(review)
         };
+        let drifts = run.provider_counts.iter().filter_map(ProviderCount::drift);
+        report.warnings.extend(drifts);
         for server in review.removed_servers {
             let removal = diff::Breaking::new(server, "", "the whole server was removed");
             report.breaking.push((&removal).into());
@@ -329,6 +336,7 @@ impl ServerReport {
             after,
             delta: None,
         };
+        let in_claude = Basis::Claude.for_server(review.name);
         let figures = Self {
             name: review.name.to_owned(),
             clients: review
@@ -348,7 +356,13 @@ impl ServerReport {
             tool_count: Some(counted.tools.len() as i64),
             wire: Some(alone(counted.wire)),
             model: Some(alone(counted.model())),
-            instructions: counted.instruction_tokens().map(alone),
+            claude: Some(alone(counted.claude())),
+            instructions: review
+                .basis
+                .for_server(review.name)
+                .instructions(counted)
+                .map(alone),
+            claude_instructions: in_claude.instructions(counted).map(alone),
             probes: converted(&facts.probes),
             other_lists: facts.side_lists.clone(),
             warnings: sentences(&review.warnings),
@@ -369,7 +383,9 @@ impl ServerReport {
             delta_percent: Some(round(comparison.percent(), 2)),
             wire: Some(comparison.wire),
             model: Some(comparison.model),
+            claude: Some(comparison.claude),
             instructions: comparison.instructions,
+            claude_instructions: Movement::in_instructions(&baseline.counted, counted, in_claude),
             tool_changes: converted(&comparison.tool_changes),
             causes: converted(&comparison.causes),
             text_edits: comparison.text_edits.clone(),
@@ -392,6 +408,12 @@ impl ServerReport {
                 .collect(),
             ..figures
         }
+    }
+
+    /// The tools and the instructions together, in the `basis` view.
+    pub fn size(&self) -> Option<i64> {
+        self.total_tokens?
+            .checked_add(self.instructions.map_or(0, |moved| moved.after))
     }
 
     pub fn has_news(&self) -> bool {

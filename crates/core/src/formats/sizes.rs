@@ -4,6 +4,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::list::observation;
 pub use crate::list::observation::SideList;
+use crate::text::phrases::{plural, quoted, thousands};
+use crate::tokens::claude;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -45,6 +47,25 @@ pub struct ProviderCount {
     pub rewritten: Vec<String>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub left_out: Vec<String>,
+    /// Only for Claude: our own count of the tools that were sent.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub offline_tokens: Option<i64>,
+}
+
+impl ProviderCount {
+    /// A warning, if our count is not the API's.
+    pub fn drift(&self) -> Option<String> {
+        let (theirs, ours) = (self.tokens?, self.offline_tokens?);
+        (theirs != ours).then(|| {
+            format!(
+                "Anthropic's API counts {} for {}, and our offline count is {}. Ours was checked against `{}`, and is the one that is judged. Please report the difference.",
+                plural(theirs, "token"),
+                quoted(&self.model),
+                thousands(ours),
+                claude::MODEL
+            )
+        })
+    }
 }
 
 copy_fields! { probe: observation::ProbeSize => ProbeSize {

@@ -123,7 +123,7 @@ impl Budget {
 }
 
 fn tools_and_instructions(list: &Counted, meter: Meter) -> Option<i64> {
-    Some(meter.total(list) + list.instruction_tokens()?)
+    Some(meter.total(list) + meter.instructions(list)?)
 }
 
 fn description_tokens(list: &Counted, _: Meter) -> Vec<i64> {

@@ -219,10 +219,16 @@ pub fn broken_budgets(candidates: &[Candidate], limits: &Limits) -> Vec<Violatio
     for (&budget, &ceiling) in &limits.budgets {
         let definition = budget.definition();
         if let Figure::OfList(figure) = definition.figure {
-            let actual = candidates
+            let figures = candidates
                 .iter()
-                .filter_map(|list| figure(list.counted, list.meter()))
-                .sum();
+                .filter_map(|list| figure(list.counted, list.meter()));
+            let mut actual = figures.sum();
+            if definition.follows_basis {
+                let totals = candidates
+                    .iter()
+                    .map(|list| list.meter().total(list.counted));
+                actual -= limits.basis.overlap(totals);
+            }
             broken.extend(Violation::if_over(
                 Rule::Budget(budget),
                 actual,

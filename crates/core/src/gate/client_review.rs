@@ -24,6 +24,7 @@ pub struct ClientChange {
     /// Without the problems that are silenced.
     pub assessment: Assessment,
     pub baseline_figures: Option<Figures>,
+    pub baseline_claude_figures: Option<Figures>,
     /// One for each problem.
     pub novelty: Vec<Novelty>,
     /// The problems that only the baseline has, although their tools are still there.
@@ -38,8 +39,7 @@ impl ClientReview {
         new_names: &HashMap<&str, &str>,
         clients: &ClientSet,
     ) -> Self {
-        let Observation { counted, facts } = observation;
-        let listing = Listing::new(name, &counted.capture, facts.delivery);
+        let listing = Listing::observed(name, observation);
         let now = clients.assess(&listing);
         let mut before = match baseline.map(|baseline| baseline.listing_beside(name, observation)) {
             None => Vec::new(),
@@ -122,6 +122,7 @@ impl ClientReview {
                 novelty: novelty.collect(),
                 mended: earlier_problems.iter().filter(is_mended).cloned().collect(),
                 baseline_figures: before.and_then(|before| before.figures),
+                baseline_claude_figures: before.and_then(|before| before.claude_figures),
                 assessment,
             });
         }

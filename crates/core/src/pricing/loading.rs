@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use crate::clients::{Assessment, Client, Figures, Listing};
+use crate::clients::{Assessment, Client, Counter, Figures, Listing};
 
 pub const DEFAULT_CONTEXT: i64 = 200_000;
 /// How many of a server's tools a search is taken to load, at least and at most.
@@ -34,51 +34,66 @@ impl Loading {
     }
 }
 
-/// What each counted client sends for one server.
+/// What each counted client sends for one server, or for several together.
 #[derive(Clone, Debug, Default)]
 pub struct Load {
-    pub figures: BTreeMap<Client, Figures>,
+    /// Claude's count is there for the clients by which a Claude model is priced.
+    pub figures: BTreeMap<(Client, Counter), Figures>,
     pub tools: i64,
+}
+
+fn priced_counts() -> impl Iterator<Item = (Client, Counter)> {
+    let in_claude = [Client::ClaudeCode, Client::Codex].map(|client| (client, Counter::Claude));
+    Client::counted()
+        .map(|client| (client, Counter::O200k))
+        .chain(in_claude)
 }
 
 impl Load {
     /// `known` spares counting again for the clients that were assessed already.
-    pub fn measure(listing: &Listing, tools: usize, known: &[&Assessment]) -> Self {
-        let figures = |client: Client| {
+    pub fn measure(listing: &Listing, known: &[&Assessment]) -> Self {
+        let count = |(client, counter): (Client, Counter)| {
             let assessed = known.iter().find(|assessment| assessment.client == client);
-            assessed.map_or_else(
-                || client.assess(listing).figures,
-                |assessment| assessment.figures,
-            )
+            let known = assessed.and_then(|assessment| match counter {
+                Counter::O200k => assessment.figures,
+                Counter::Claude => assessment.claude_figures,
+            });
+            let counted = || client.figures(&[(listing, &client.view(listing))], counter);
+            Some(((client, counter), known.or_else(counted)?))
         };
-        let counted = Client::counted().filter_map(|client| Some((client, figures(client)?)));
         Self {
-            figures: counted.collect(),
-            tools: tools as i64,
+            figures: priced_counts().filter_map(count).collect(),
+            tools: listing.tools().count() as i64,
         }
     }
 
-    pub fn mean_tool(&self, client: Client) -> i64 {
-        self.figures[&client].loaded / self.tools.max(1)
-    }
-
-    /// The fewest and the most tokens, which differ where a search decides what is loaded.
-    pub fn tokens(&self, loading: Loading, usual: Client) -> [i64; 2] {
-        let client = loading.client(usual);
-        let Figures { up_front, loaded } = self.figures[&client];
-        match loading {
-            Loading::UpFront => [up_front; 2],
-            Loading::FullLoad => [loaded; 2],
-            Loading::ToolSearch | Loading::CodeMode => self.after_a_search(client),
+    /// For servers that one client has at once. `each` is what they cost alone.
+    pub fn together(listings: &[Listing], each: &[Self]) -> Self {
+        let count = |(client, counter): (Client, Counter)| {
+            let figures = if client.has_a_limit_for_all_servers() {
+                let views: Vec<_> = listings
+                    .iter()
+                    .map(|listing| client.view(listing))
+                    .collect();
+                client.figures(&Vec::from_iter(listings.iter().zip(&views)), counter)?
+            } else {
+                each.iter()
+                    .map(|load| load.figures[&(client, counter)])
+                    .sum()
+            };
+            Some(((client, counter), figures))
+        };
+        Self {
+            figures: priced_counts().filter_map(count).collect(),
+            tools: each.iter().map(|load| load.tools).sum(),
         }
     }
+}
 
-    /// The fewest and the most tokens once a search has loaded a few tools.
-    pub fn after_a_search(&self, client: Client) -> [i64; 2] {
-        let Figures { up_front, loaded } = self.figures[&client];
-        if up_front == loaded {
-            return [loaded; 2];
-        }
-        SEARCH_LOADS.map(|found| up_front + found.min(self.tools) * self.mean_tool(client))
+/// The fewest and the most tokens once a search has loaded a few of a server's tools.
+pub fn after_a_search(Figures { up_front, loaded }: Figures, tools: i64) -> [i64; 2] {
+    if up_front == loaded {
+        return [loaded; 2];
     }
+    SEARCH_LOADS.map(|found| up_front + found.min(tools) * (loaded / tools.max(1)))
 }

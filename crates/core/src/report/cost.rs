@@ -72,6 +72,7 @@ pub fn estimate(estimate: &Estimate) -> String {
         (Some(tokens), Some(Certainty::Measured)) => {
             format!("{} (measured)", plural(tokens, "token"))
         }
+        (Some(tokens), Some(Certainty::Counted)) => plural(tokens, "token"),
         (Some(tokens), _) => format!("about {} (modeled)", plural(tokens, "token")),
         (None, _) => "unavailable".to_owned(),
     };

@@ -418,6 +418,7 @@ pub fn in_view(basis: Basis) -> String {
     match basis.client() {
         Some(client) => format!(" as {} sends them", client.title()),
         None if basis == Basis::Model => " as a model gets them".to_owned(),
+        None if basis == Basis::Claude => " as Claude counts them".to_owned(),
         None => String::new(),
     }
 }

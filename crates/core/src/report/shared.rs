@@ -29,6 +29,10 @@ pub fn split<'a>(
         for client in &mut server.clients {
             client.problems.retain(|problem| problem.is_new());
             (client.up_front_tokens, client.baseline_up_front_tokens) = (None, None);
+            (
+                client.claude_up_front_tokens,
+                client.baseline_claude_up_front_tokens,
+            ) = (None, None);
             (client.loaded_tokens, client.baseline_loaded_tokens) = (None, None);
             for problem in client
                 .problems

@@ -1,11 +1,9 @@
 //! The clients and the models that the calculator offers.
 
-use std::collections::BTreeMap;
-
-use mcp_cost_core::clients::Client;
+use mcp_cost_core::clients::{Client, copilot_cli};
 use mcp_cost_core::formats::estimate::Estimates;
 use mcp_cost_core::formats::profile::Profile;
-use mcp_cost_core::pricing::prices::{Maker, Prices};
+use mcp_cost_core::pricing::prices::Prices;
 use serde_json::{Value, json};
 
 pub fn clients() -> Vec<Value> {
@@ -14,7 +12,6 @@ pub fn clients() -> Vec<Value> {
 }
 
 pub fn models(prices: &Prices) -> Vec<Value> {
-    let estimates = Estimates::modeled(0);
     let mut models = Vec::new();
     for price in &prices.models {
         models.push(json!({
@@ -22,19 +19,20 @@ pub fn models(prices: &Prices) -> Vec<Value> {
             "client": price.client().id(),
             "client_title": price.client().title(),
             "maker": price.maker(),
-            "ratio": estimates.ratio(price.maker()),
         }));
     }
     models
 }
 
-/// By maker, the ratios of one server's tokens that a provider's own count gives.
-pub fn measured_ratios(profile: &Profile) -> Value {
+/// When Copilot CLI holds back the tools of all servers, and what it then adds once.
+pub fn holding_back() -> Value {
+    json!({"most_tools": copilot_cli::MOST_TOOLS_UP_FRONT, "search_tokens": copilot_cli::SEARCH_TOKENS})
+}
+
+pub fn gemini_ratio(profile: &Profile) -> Option<f64> {
     let estimates = Estimates {
         by_provider: profile.estimates.clone(),
         model_view: profile.views.model,
     };
-    let ratios = [Maker::Anthropic, Maker::Google]
-        .map(|maker| Some((maker, estimates.measured_ratio(maker)?)));
-    json!(BTreeMap::from_iter(ratios.into_iter().flatten()))
+    estimates.gemini_ratio()
 }

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use indexmap::IndexMap;
 use mcp_cost_core::formats::profile::Profile;
 use mcp_cost_core::json::Json;
+use mcp_cost_core::list::observation::Observation;
 use mcp_cost_core::quality::hygiene::Grade;
 use mcp_cost_core::text::phrases::{day, shorten, slug};
 use serde::Serialize;
@@ -32,7 +33,7 @@ pub struct Row {
     pub sent: IndexMap<&'static str, Sent>,
     /// If so, what the clients send is a lower bound.
     pub lacks_instructions: bool,
-    pub measured_ratios: Option<serde_json::Value>,
+    pub gemini_ratio: Option<f64>,
     pub reason: Option<String>,
     pub category: Option<String>,
     pub version: Option<String>,
@@ -41,7 +42,13 @@ pub struct Row {
 }
 
 impl Row {
-    pub fn new(name: &str, stored: &Json, status: &str, profile: Option<&Profile>) -> Self {
+    pub fn new(
+        name: &str,
+        stored: &Json,
+        status: &str,
+        measured: Option<(&Observation, &Profile)>,
+    ) -> Self {
+        let profile = measured.map(|(_, profile)| profile);
         let text = |pointer| stored.at(pointer).and_then(Json::as_str).map(str::to_owned);
         Self {
             name: name.to_owned(),
@@ -55,9 +62,11 @@ impl Row {
                 .and_then(|profile| Some(profile.heaviest().first()?.name.clone())),
             safe_saving: profile.map(|profile| profile.safe_saved_tokens),
             grade: profile.and_then(|profile| Some(profile.hygiene.as_ref()?.grade)),
-            sent: profile.map(sent::by_client).unwrap_or_default(),
+            sent: measured
+                .map(|(list, profile)| sent::by_client(list, profile))
+                .unwrap_or_default(),
             lacks_instructions: profile.is_some_and(|profile| profile.instruction_tokens.is_none()),
-            measured_ratios: profile.map(calculator::measured_ratios),
+            gemini_ratio: profile.and_then(calculator::gemini_ratio),
             reason: profile
                 .is_none()
                 .then(|| text("/notes").unwrap_or_else(|| "No reason was recorded.".to_owned())),

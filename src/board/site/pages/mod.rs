@@ -8,6 +8,7 @@ pub mod trend;
 
 use leaderboard::{Leaderboard, Row};
 use mcp_cost_core::error::RunError;
+use mcp_cost_core::formats::estimate::Certainty;
 use mcp_cost_core::formats::layout::FileChange;
 use mcp_cost_core::formats::profile::Profile;
 use mcp_cost_core::list::observation::Observation;
@@ -91,11 +92,12 @@ impl Site {
         let figures = measured.map(|(Observation { counted, facts }, profile)| {
             json!({
                 "views": profile.views,
+                "claude": counted.claude(),
                 "tools": profile.heaviest().into_iter().take(TOOLS_CHARTED).collect::<Vec<_>>(),
                 "cuts": profile_advice::cuts_by_kind(profile),
                 "findings": profile_advice::findings(profile, false),
                 "clients": calculator::clients(),
-                "estimates": Vec::from_iter(profile.estimates.values().map(mcp_cost_core::report::cost::estimate)),
+                "estimates": Vec::from_iter(profile.estimates.values().filter(|estimate| !matches!(estimate.kind, Some(Certainty::Counted))).map(mcp_cost_core::report::cost::estimate)),
                 "resolved": mcp_cost_core::report::measurement::resolved(&facts.resolved),
                 "problems": profile_advice::client_problems(profile, false),
                 "hygiene": profile.hygiene,
@@ -124,6 +126,7 @@ impl Site {
             "window": window,
             "models": calculator::models(prices),
             "clients": calculator::clients(),
+            "holding_back": calculator::holding_back(),
             "grades": grades,
             "prices_as_of": prices.as_of,
             "search_loads": loading::SEARCH_LOADS,

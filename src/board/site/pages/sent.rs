@@ -3,36 +3,76 @@
 use std::collections::HashSet;
 
 use indexmap::IndexMap;
-use mcp_cost_core::clients::Effect;
+use mcp_cost_core::clients::{Client, Counter, Effect, Figures, Listing, copilot_cli};
 use mcp_cost_core::formats::clients::ClientReport;
 use mcp_cost_core::formats::profile::Profile;
+use mcp_cost_core::list::observation::Observation;
+use mcp_cost_core::pricing::loading::after_a_search;
 use mcp_cost_core::text::phrases::{plural, series};
 use serde::Serialize;
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Sent {
-    up_front: i64,
-    full_load: i64,
-    /// The fewest and the most.
-    search: [i64; 2],
+    #[serde(flatten)]
+    alone: Counts,
+    /// Only for Copilot CLI: the server's part once all servers together have too many tools.
+    held_back: Option<Counts>,
+    tools: usize,
     /// The client loses the whole server. The figures are then 0, which must not read as cheap.
     is_lost: bool,
     /// Completes a sentence that starts with the client's name. Empty if it loses nothing.
     losses: String,
 }
 
+#[derive(Serialize)]
+struct Counts {
+    #[serde(flatten)]
+    ours: Sizes,
+    claude: Sizes,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Sizes {
+    up_front: i64,
+    full_load: i64,
+    /// The fewest and the most.
+    search: [i64; 2],
+}
+
+impl Counts {
+    fn new(tools: usize, count: impl Fn(Counter) -> Option<Figures>) -> Option<Self> {
+        let sizes = |figures: Figures| Sizes {
+            up_front: figures.up_front,
+            full_load: figures.loaded,
+            search: after_a_search(figures, tools as i64),
+        };
+        Some(Self {
+            ours: sizes(count(Counter::O200k)?),
+            claude: sizes(count(Counter::Claude)?),
+        })
+    }
+}
+
 /// By the client's id.
-pub fn by_client(profile: &Profile) -> IndexMap<&'static str, Sent> {
+pub fn by_client(list: &Observation, profile: &Profile) -> IndexMap<&'static str, Sent> {
+    let listing = Listing::observed(&profile.name, list);
+    let tools = list.counted.tools.len();
     let sent = |report: &ClientReport| {
+        report.loaded_tokens?;
+        let client = report.id;
+        let view = client.view(&listing);
+        let held_back = |counter| {
+            (client == Client::CopilotCli).then(|| copilot_cli::held_back(&listing, &view, counter))
+        };
         let sent = Sent {
-            up_front: report.up_front_tokens?,
-            full_load: report.loaded_tokens?,
-            search: profile.load.after_a_search(report.id),
-            is_lost: report
-                .problems
-                .iter()
-                .any(|problem| problem.effect == Effect::ServerLost),
+            alone: Counts::new(tools, |counter| {
+                client.figures(&[(&listing, &view)], counter)
+            })?,
+            held_back: Counts::new(tools, held_back),
+            tools: view.sent_tools().len(),
+            is_lost: view.is_lost(),
             losses: losses(report),
         };
         Some((report.id.id(), sent))

@@ -34,24 +34,22 @@ pub struct Options<'a> {
 }
 
 impl Profile {
-    pub fn build(
-        Observation { counted, facts }: &Observation,
-        options: &Options,
-        secrets: &Secrets,
-    ) -> Self {
+    pub fn build(observation: &Observation, options: &Options, secrets: &Secrets) -> Self {
         let Options {
             name,
             tokenizer,
             ignore,
             ..
         } = *options;
+        let Observation { counted, facts } = observation;
         let capture = &counted.capture;
         let tools = capture.tools();
-        let (chosen, delivery) = (options.clients, facts.delivery);
+        let chosen = options.clients;
         let assess_clients = || {
-            let listing = Listing::new(name, capture, delivery);
+            let mut listing = Listing::new(name, capture, facts.delivery);
+            listing.installation = facts.installation.clone();
             let clients = ignore.applied_to(chosen.assess(&listing));
-            let load = Load::measure(&listing, tools.len(), &Vec::from_iter(&clients));
+            let load = Load::measure(&listing, &Vec::from_iter(&clients));
             (clients, load)
         };
         let price_cuts = || {
@@ -74,17 +72,16 @@ impl Profile {
             side_by_side(price_cuts, || {
                 side_by_side(assess_clients, || Figures::measure(capture, tokenizer))
             });
-        // The census and the estimate were made with `o200k_base`, whichever tokenizer is shown.
+        // The census was made with `o200k_base`, whichever tokenizer is shown.
         let model_view = if tokenizer == Tokenizer::O200k {
             figures.views.model
         } else {
             counted.model()
         };
-        let mut estimates = Estimates::modeled(model_view);
+        let mut estimates = Estimates::offline(model_view, counted.claude());
         for count in options.provider_counts {
             estimates.add(count);
         }
-        let loads = [load];
         let profile = Self {
             format_version: FORMAT_VERSION,
             name: name.to_owned(),
@@ -109,17 +106,18 @@ impl Profile {
             safe_saved_tokens: figures.views.wire - after_safe_cuts,
             hygiene: figures.hygiene,
             retrievability: figures.retrievability,
-            cost: Cost::new(&loads, options.context, options.prices, &estimates),
+            cost: Cost::new(
+                &load,
+                std::slice::from_ref(&load),
+                options.context,
+                options.prices,
+                &estimates,
+            ),
             standing: (&CensusRank::look_up(model_view, options.remote)).into(),
             estimates: estimates.by_provider,
             views: figures.views,
-            load: Load::default(),
         };
-        let [load] = loads;
-        Self {
-            load,
-            ..masked(profile, secrets)
-        }
+        masked(profile, secrets)
     }
 }
 

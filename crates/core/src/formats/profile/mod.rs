@@ -14,7 +14,6 @@ use super::estimate::Estimate;
 use super::sizes::{ProbeSize, SideList};
 use super::tasks::{ClientTasks, Coverage};
 use super::usage::Usage;
-use crate::pricing::loading::Load;
 use crate::quality::hygiene::Grade;
 use crate::quality::{census, hygiene, retrieval};
 use crate::secrets::Verbatim;
@@ -55,8 +54,6 @@ pub struct Profile {
     pub cost: Cost,
     pub standing: CensusRank,
     pub estimates: IndexMap<String, Estimate>,
-    #[serde(skip)]
-    pub load: Load,
 }
 
 #[derive(Serialize, Deserialize)]

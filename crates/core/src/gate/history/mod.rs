@@ -12,7 +12,7 @@ pub use search::{BaselineSearch, Commit, Window};
 pub use steps::{Merge, Steps};
 
 use super::{Harm, Limits, Verdict};
-use crate::clients::Basis;
+use crate::clients::{Basis, Client};
 use crate::list::observation::{Delivery, ProbeSize, SideSizes};
 use crate::list::resolved::Package;
 use crate::tokens::{Counted, hashes};
@@ -30,6 +30,8 @@ pub struct Entry {
     pub instruction_tokens: Option<i64>,
     /// Only where `basis` names a client: the tools in that view.
     pub client_tokens: Option<i64>,
+    /// Only where `basis` is neither `wire` nor `model`: the tools and the instructions in that view.
+    pub basis_tokens: Option<i64>,
     /// Against the baseline of its run.
     pub harm: Harm,
     pub tool_count: usize,
@@ -66,6 +68,7 @@ impl Entry {
             model_tokens: counted.model(),
             instruction_tokens: counted.instruction_tokens(),
             client_tokens: None,
+            basis_tokens: None,
             harm: Harm::default(),
             tool_count: counted.tools.len(),
             sorted_sha256: counted.sorted_hash().to_owned(),
@@ -123,8 +126,10 @@ impl Entry {
         let tools = match basis {
             Basis::Wire => self.total_tokens,
             Basis::Model => self.model_tokens,
-            _ if basis == self.limits.basis => self.client_tokens?,
-            _ => return None,
+            _ if basis != self.limits.basis => return None,
+            // An entry that has only `client_tokens` counted Codex's tools in another form.
+            Basis::Claude | Basis::Client(Client::Codex) => return self.basis_tokens,
+            Basis::Client(_) => self.client_tokens?,
         };
         Some(tools + self.instruction_tokens.unwrap_or(0))
     }

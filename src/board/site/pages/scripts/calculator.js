@@ -3,7 +3,7 @@
 /* global all, one, field, element, number, sentBy, sentText, keptInAddress, keepInAddress, restoreSelect, startPicker, chosenServers, serverName */
 
 /** @typedef {"fullLoad" | "upFront" | "search"} Mode */
-/** @typedef {{ id: string, title: string, mode: Mode }} Choice The client, and how it loads tools. */
+/** @typedef {{ id: string, title: string, mode: Mode, holdsBack: boolean }} Choice The client, and how it loads tools. */
 
 /** Older links have one value for both the client and its search. */
 const CLIENT_OF_OLD_MODE = new Map([["toolSearch", "claude-code"], ["codeMode", "codex"]]);
@@ -22,9 +22,17 @@ const range = ([fewest, most]) => (fewest === most ? number(most) : `${number(fe
 const sum = (servers, part) => servers.reduce((total, server) => total + part(server), 0);
 
 /** The fewest and the most tokens of one server. @param {HTMLElement} server @param {Choice} choice */
-function tokensOf(server, { id, mode }) {
+function tokensOf(server, { id, mode, holdsBack }, inClaude = false) {
   const sent = sentBy(server, id);
-  return mode === "search" ? sent.search : [sent[mode], sent[mode]];
+  const counts = (holdsBack && sent.heldBack) || sent;
+  const sizes = inClaude ? counts.claude : counts;
+  return mode === "search" ? sizes.search : [sizes[mode], sizes[mode]];
+}
+
+/** Whether the client's limit for all servers together changes what it sends. @param {HTMLElement[]} servers @param {string} id */
+function holdsAllBack(servers, id) {
+  const hasTheLimit = servers.length > 1 && sentBy(servers[0], id).heldBack !== null;
+  return hasTheLimit && sum(servers, (server) => sentBy(server, id).tools) > datum(one("#calculator"), "mostTools");
 }
 
 /** Reads `200000`, `200,000`, `200.000`, `200k` and `1.5M`. NaN for anything else. @param {string} typed */
@@ -89,21 +97,21 @@ function caveats(servers, choice) {
 }
 
 /** What could surprise in the figures of these servers together. @param {HTMLElement[]} measured @param {Choice} choice */
-function remarks(measured, { id, title, mode }) {
+function remarks(measured, { id, title, mode, holdsBack }) {
   const sent = measured.map((server) => sentBy(server, id)).filter(({ isLost }) => !isLost);
   const tools = sum(measured, (server) => datum(server, "tools"));
   const notes = [];
   if (tools > MOST_TOOLS) {
     notes.push(`These servers have ${number(tools)} tools. OpenAI's Chat Completions API takes ${MOST_TOOLS} in one request, and Gemini's API 512.`);
   }
-  if (mode === "search" && sent.length > 0 && sent.every(({ upFront, fullLoad }) => upFront === fullLoad)) {
+  if (mode === "search" && !holdsBack && sent.length > 0 && sent.every(({ upFront, fullLoad }) => upFront === fullLoad)) {
     notes.push(`${title} sends all of these tools up front, so there is nothing to search for.`);
   }
   if (mode === "search" && sent.some(({ search, fullLoad }) => search[1] > fullLoad)) {
     notes.push("A search adds the tools that it finds to what was sent up front. For a small server, that is more than loading every tool.");
   }
-  if (id === "copilot-cli" && sent.length > 1) {
-    notes.push(`Each server is counted as if it were alone. ${title} holds back the tools of all servers once they have 14 together.`);
+  if (holdsBack) {
+    notes.push(`These servers have too many tools together for ${title} to send up front. It sends their names, and a tool to search with.`);
   }
   return notes;
 }
@@ -115,14 +123,17 @@ function calculate() {
   const model = one("[name=model] option:checked");
   const id = field("client").value || String(model.dataset.client);
   const title = String(one(`[name=client] [value=${id}]`).textContent);
-  const choice = { id, title, mode: /** @type {Mode} */ (field("mode").value) };
+  const choice = { id, title, mode: /** @type {Mode} */ (field("mode").value), holdsBack: holdsAllBack(measured, id) };
 
-  /** @param {HTMLElement} server @returns {number | undefined} */
-  const measuredRatio = (server) => JSON.parse(String(server.dataset.ratios))[String(model.dataset.maker)];
-  /** @param {(server: HTMLElement) => number} ratio */
-  const totals = (ratio) => [0, 1].map((end) => Math.round(sum(measured, (server) => tokensOf(server, choice)[end] * ratio(server))));
-  const sent = totals(() => 1);
-  const counted = totals((server) => measuredRatio(server) ?? datum(model, "ratio"));
+  const searchTool = choice.holdsBack ? datum(one("#calculator"), "searchTokens") : 0;
+  /** @param {(server: HTMLElement) => number[]} tokens */
+  const totals = (tokens) => [0, 1].map((end) => searchTool + Math.round(sum(measured, (server) => tokens(server)[end])));
+  const sent = totals((server) => tokensOf(server, choice));
+  const counted = totals((server) => {
+    const { maker } = model.dataset;
+    const ratio = maker === "Google" ? datum(server, "geminiRatio") || 1 : 1;
+    return tokensOf(server, choice, maker === "Anthropic").map((tokens) => tokens * ratio);
+  });
   const most = counted[1];
 
   const hasGaps = measured.length < servers.length;
@@ -153,9 +164,6 @@ function calculate() {
   if (Number.isNaN(size)) notes.push("Give the window as a number of tokens, such as 200,000 or 200k.");
   one("#caveats").replaceChildren(...notes.map((note) => element("li", {}, note)));
   one("#client").textContent = title;
-  const ratio = measured.some(measuredRatio) ? round(most / sent[1], 2) : datum(model, "ratio");
-  const source = measured.every(measuredRatio) ? "by the provider's count" : "estimated";
-  one("#ratio").textContent = most === sent[1] ? "" : ` (× ${ratio}, ${source})`;
   one("#uncached").hidden = caches || most === 0;
   showShares(servers, choice, sent[1]);
   return [`${servers.length} chosen. Tokens sent: ${one("#sent").textContent}. Share of the window: ${one("#share").textContent}.`, ...notes].join(" ");

@@ -13,7 +13,9 @@ const field = (name) => /** @type {HTMLInputElement} */ (one(`form [name=${name}
 /** @param {number} value */
 const number = (value) => value.toLocaleString("en-US");
 
-/** @typedef {{ upFront: number, fullLoad: number, search: number[], isLost: boolean, losses: string }} Sent */
+/** @typedef {{ upFront: number, fullLoad: number, search: number[] }} Sizes */
+/** @typedef {Sizes & { claude: Sizes }} Counts */
+/** @typedef {Counts & { heldBack: Counts | null, tools: number, isLost: boolean, losses: string }} Sent */
 
 /** @param {HTMLElement} server @param {string} client @returns {Sent} */
 const sentBy = (server, client) => JSON.parse(String(server.dataset.sent))[client];
