@@ -64,7 +64,7 @@ impl Builds {
     /// Builds the server and lists it. A build that fails is a failed measurement.
     pub async fn measure(&mut self, server: Server, default_name: Option<&str>) -> Measured {
         match self.build(&server).await {
-            Ok(()) => Measured::take(server, default_name).await,
+            Ok(()) => Measured::take(server, default_name).await.in_its_plugin(),
             Err(failure) => Measured::new(server, default_name, Err(failure)),
         }
     }

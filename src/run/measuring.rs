@@ -135,7 +135,7 @@ impl<LookUp: AsyncFn(&str) -> Result<Lookup, HistoryError>> Measuring<'_, LookUp
             lookup = Some((self.look_up)(&measured.name).await);
         }
         let lookup = lookup.map(|found| Ok(found?.beside(&measured)));
-        (measured, lookup)
+        (measured.in_its_plugin(), lookup)
     }
 }
 

@@ -296,3 +296,23 @@ impl Home {
         home
     }
 }
+
+/// Writes the two files of a plugin named `my-plug` into the folder `within`.
+pub fn write_agent_plugin(folder: &Folder, within: &str, servers: Value) {
+    let schema = |name| format!("https://agent-plugins.org/schemas/1.0.0/{name}.schema.json");
+    let path = |file| {
+        std::path::Path::new(within)
+            .join(file)
+            .display()
+            .to_string()
+    };
+    folder
+        .write(
+            &path("plugin.json"),
+            json!({"$schema": schema("plugin"), "name": "my-plug"}).to_string(),
+        )
+        .write(
+            &path("mcp.json"),
+            json!({"$schema": schema("mcp"), "mcpServers": servers}).to_string(),
+        );
+}
