@@ -6,13 +6,14 @@ use std::path::{Path, PathBuf};
 use mcp_cost_core::clients::Client;
 use serde_json::Value as Json;
 
-use super::document::{ConfigSearch, items, lists, members, texts};
+use super::document::{ConfigSearch, items, lists, members, text, texts};
 use super::entry::add_unapproved;
 use super::places::{Places, folder_of, resolved};
 use super::tool_filter::portable;
 use super::variables::{Syntax, VariableSyntax};
 use super::written_launch::WrittenLaunch;
 use super::{ClientConfig, ServerEntry, State, claude_plugins, common};
+use crate::settings::environment;
 
 const STATE: &str = ".claude.json";
 const PROJECT_FILE: &str = ".mcp.json";
@@ -33,8 +34,16 @@ pub fn read(config: &Json, path: &Path, places: &Places) -> ClientConfig {
     entries.extend(common::entries(project, &variables));
     let mut turned_off = texts(&project["disabledMcpServers"]);
     turned_off.extend(texts(&project["disabledMcpjsonServers"]));
+    // A broken file of settings is no fault of the config that the user named.
+    let mut search = ConfigSearch::new(places);
+    let mut settings = vec![search.load(users_folder(places).join("settings.json"))];
+    settings.extend(load_projects_settings(
+        &mut search,
+        places.workspace_of(path),
+    ));
     ClientConfig {
         turned_off,
+        search_from_percent: search_from_percent(&Vec::from_iter(&settings)),
         ..ClientConfig::new(Some(Client::ClaudeCode), entries)
     }
 }
@@ -49,11 +58,7 @@ pub fn discover(search: &mut ConfigSearch) -> ClientConfig {
     let state = search.load(places.folder("CLAUDE_CONFIG_DIR", "").join(STATE));
     let project = project_in(&state, &places.repository());
     let users_settings = search.load(folder.join("settings.json"));
-    let projects_settings = [
-        search.load(places.here.join(".claude/settings.json")),
-        search.load(places.repository().join(".claude/settings.local.json")),
-        search.load(places.here.join(".claude/settings.local.json")),
-    ];
+    let projects_settings = load_projects_settings(search, &places.here);
     let mut all_settings = vec![project, &users_settings];
     all_settings.extend(&projects_settings);
     // A repository can commit these settings, so they approve nothing until the user trusts it.
@@ -100,7 +105,51 @@ pub fn discover(search: &mut ConfigSearch) -> ClientConfig {
         found.push(entry);
     }
     add_unapproved(&mut found, held_back);
-    ClientConfig::new(Some(Client::ClaudeCode), found)
+    ClientConfig {
+        search_from_percent: search_from_percent(&all_settings),
+        ..ClientConfig::new(Some(Client::ClaudeCode), found)
+    }
+}
+
+fn load_projects_settings(search: &mut ConfigSearch, folder: &Path) -> [Json; 3] {
+    [
+        search.load(folder.join(".claude/settings.json")),
+        search.load(
+            search
+                .places
+                .repository()
+                .join(".claude/settings.local.json"),
+        ),
+        search.load(folder.join(".claude/settings.local.json")),
+    ]
+}
+
+/// `None` if the tool search is always on, and 100 if it is off. A later file beats an earlier one,
+/// and any of them beats the environment.
+fn search_from_percent(settings: &[&Json]) -> Option<i64> {
+    const VARIABLE: &str = "ENABLE_TOOL_SEARCH";
+    if settings
+        .iter()
+        .any(|file| lists(&file["permissions"]["deny"], "ToolSearch"))
+    {
+        return Some(100);
+    }
+    let written = settings
+        .iter()
+        .rev()
+        .find_map(|file| file["env"].get(VARIABLE));
+    let value = written
+        .map(text)
+        .or_else(|| environment::lookup(VARIABLE))?;
+    match value.trim().to_lowercase().as_str() {
+        "false" | "0" | "no" | "off" => Some(100),
+        "auto" => Some(10),
+        other => other
+            .strip_prefix("auto:")?
+            .parse()
+            .ok()
+            .map(|percent: i64| percent.clamp(0, 100)),
+    }
 }
 
 /// What `.claude.json` keeps for a folder.

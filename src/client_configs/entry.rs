@@ -1,6 +1,7 @@
 //! One server of a client's config.
 
 use mcp_cost_core::error::UsageError;
+use mcp_cost_core::list::installation::Installation;
 use serde_json::Value as Json;
 
 use super::document::texts;
@@ -14,6 +15,7 @@ pub struct ServerEntry {
     pub state: State,
     pub tools: ToolFilter,
     pub launch: Result<Launch, UsageError>,
+    pub installation: Installation,
     /// A variable in its `env` has no value here.
     pub was_given_a_dummy: bool,
 }
@@ -40,6 +42,10 @@ impl ServerEntry {
             state: State::Enabled,
             tools: ToolFilter::default(),
             launch: launch.expanded(&mut expansion),
+            installation: Installation {
+                is_always_loaded: written["alwaysLoad"] == true,
+                ..Installation::default()
+            },
             was_given_a_dummy: expansion.gave_a_dummy,
         };
         entry.disable_if(written["disabled"] == true || written["enabled"] == false);

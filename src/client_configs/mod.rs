@@ -3,6 +3,7 @@
 //! A client's module has `read`, for one file that the user names, and `discover`, which merges the
 //! files that the client itself would find.
 
+pub mod agent_plugin;
 mod bundle;
 mod claude_code;
 mod claude_plugins;
@@ -41,6 +42,8 @@ pub struct ClientConfig {
     pub turned_off: Vec<String>,
     /// The project's configs that have servers, for a client whose approvals cannot be read.
     pub unapproved_files: Vec<PathBuf>,
+    /// For Claude Code: it holds definitions back only from this percentage of its window.
+    pub search_from_percent: Option<i64>,
 }
 
 /// What one client would load in the current folder.

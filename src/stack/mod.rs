@@ -4,6 +4,7 @@ pub mod json;
 pub mod judging;
 mod notable_tools;
 mod review;
+mod shared_limits;
 pub mod sources;
 pub mod wording;
 

@@ -21,6 +21,7 @@ use mcp_cost_io::{console, files};
 use super::json::StackReport;
 use super::judging::MeasuredStack;
 use super::review::{EarlierServer, Member, MemberFailure};
+use super::shared_limits;
 use crate::client_configs::{ClientConfig, ServerEntry, State, ToolFilter};
 use crate::run::exit::Error;
 use crate::run::{Measured, read_as_json, with_recorded_instructions};
@@ -40,6 +41,7 @@ pub struct StackSources {
     unapproved_files: Vec<String>,
     /// The client of each config, where it is known.
     owners: Vec<Option<Client>>,
+    search_from_percent: Option<i64>,
     saved: Vec<Member>,
 }
 
@@ -59,6 +61,10 @@ impl StackSources {
             };
             if sources.saved.iter().any(|member| member.name == name) {
                 name = path.display().to_string();
+            }
+            if let Some(plugin) = client_configs::agent_plugin::read(&path)? {
+                sources.add(plugin);
+                continue;
             }
             if path.is_dir() {
                 sources
@@ -111,6 +117,7 @@ impl StackSources {
 
     fn add(&mut self, config: ClientConfig) {
         self.owners.push(config.owner);
+        self.search_from_percent = config.search_from_percent.or(self.search_from_percent);
         self.entries.extend(
             config
                 .entries
@@ -172,6 +179,10 @@ impl StackSources {
             stack.secrets.add_all(secrets);
         }
         stack.members.extend(self.saved);
+        shared_limits::share_out(&mut stack.members);
+        if let Some(percent) = self.search_from_percent {
+            shared_limits::load_all_below(percent, &mut stack.members);
+        }
         let basis = settings.gate.limits.basis;
         stack.members.sort_by_cached_key(|member| {
             Reverse(
@@ -200,7 +211,12 @@ fn failed(name: String, status: Status, message: String) -> Member {
 
 /// Also gives the secrets that the server was started with.
 async fn measure(entry: ServerEntry, settings: &StackSettings) -> (Member, Secrets) {
-    let ServerEntry { name, tools, .. } = entry;
+    let ServerEntry {
+        name,
+        tools,
+        installation,
+        ..
+    } = entry;
     let server = entry
         .launch
         .and_then(|launch| Server::new(settings.for_member(&name, launch)));
@@ -216,11 +232,14 @@ async fn measure(entry: ServerEntry, settings: &StackSettings) -> (Member, Secre
         }
     };
     let member = match outcome {
-        Ok(mut observation) => Member {
-            name,
-            disabled_tools: remove_disabled(&mut observation, &tools),
-            outcome: Ok(observation),
-        },
+        Ok(mut observation) => {
+            observation.facts.installation = installation;
+            Member {
+                name,
+                disabled_tools: remove_disabled(&mut observation, &tools),
+                outcome: Ok(observation),
+            }
+        }
         Err(failure) => {
             if !failure.stderr.is_empty() {
                 console::error(
