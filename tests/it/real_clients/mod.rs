@@ -3,6 +3,7 @@
 //! Each client runs in a network namespace that has only loopback, against a fake model.
 
 mod answers;
+mod code_mode;
 mod generated;
 mod searches;
 mod trials;
@@ -202,6 +203,7 @@ fn differing_definitions(client: &str, server: &str, case: &Path, request: &Valu
         ));
     }
     for (ours, theirs) in ours.iter().zip(&theirs) {
+        let ours = json!({"name": ours["name"], "description": ours["description"], "schema": ours["schema"]});
         let schema = ["input_schema", "parameters", "parametersJsonSchema"]
             .iter()
             .find_map(|key| theirs.get(key));
@@ -233,6 +235,10 @@ fn differences(client: &str, case: &Path) -> Vec<String> {
     let mut differences = differing_definitions(client, "my-srv", case, &loaded);
     let profile = ours(&format!("profile --clients {client}"), "my-srv", case);
     for (figure, request) in [("upFrontTokens", &by_default), ("loadedTokens", &loaded)] {
+        // Codex's loaded figure is of its default model's entries, which `code_mode` checks.
+        if (client, figure) == ("codex", "loadedTokens") {
+            continue;
+        }
         let ours = profile["clients"][0][figure].as_i64().unwrap();
         let theirs = tokens_for_the_server(client, request, figure == "loadedTokens");
         println!(
@@ -301,7 +307,10 @@ fn whole_set_of_made_up_lists() {
 #[test]
 #[ignore = "slow, and needs the clients, root and the corpus"]
 fn whole_set_of_the_corpus() {
-    let folder = Folder::new();
+    assert_each_client_agrees(&corpus_cases(&Folder::new(), None));
+}
+
+fn corpus_cases(folder: &Folder, instructions: Option<&str>) -> Vec<PathBuf> {
     let mut cases = Vec::new();
     for server in prepared("MCP_COST_CORPUS")
         .join("published")
@@ -314,12 +323,16 @@ fn whole_set_of_the_corpus() {
             && let tools @ Value::Array(_) = &read_json(path)["rawToolsCapture"]
         {
             let case = format!("{}.json", server.file_name().display());
-            folder.write(&case, json!({"tools": tools}).to_string());
+            let mut server = json!({"tools": tools});
+            if let Some(instructions) = instructions {
+                server["instructions"] = instructions.into();
+            }
+            folder.write(&case, server.to_string());
             cases.push(folder.path(&case));
         }
     }
     assert_eq!(cases.len(), 30);
-    assert_each_client_agrees(&cases);
+    cases
 }
 
 #[test]

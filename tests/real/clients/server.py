@@ -1,7 +1,8 @@
 """An MCP server on stdio that serves the case in the file that it is given.
 
 A case has `tools`, and may have `instructions`, `pageSize`, `lastCursor` and `capabilities`. With `revision` it
-speaks that revision of MCP alone. `answers` holds the result of a call of each tool.
+speaks that revision of MCP alone. `answers` holds the result of a call of each tool, and the file
+`saveArgumentsTo` gets the arguments of the last call.
 """
 
 import json
@@ -40,6 +41,9 @@ def list_tools(params):
 
 
 def call_tool(params):
+    if "saveArgumentsTo" in case:
+        with open(case["saveArgumentsTo"], "w", encoding="utf-8") as saved:
+            json.dump(params["arguments"], saved)
     return case["answers"][params["name"]]
 
 
