@@ -58,7 +58,7 @@ fn a_stack_pays_once_for_having_tools() {
     };
     let total = |line| stack(line)["totalTokens"].as_i64().unwrap();
     let (old, new) = (total("old.json --output base.json"), total("new.json"));
-    let both = old + new - 280;
+    let both = old + new - 286;
     let grown = stack(&format!(
         "old.json new.json --max-tokens {both} --baseline base.json --accept"
     ));

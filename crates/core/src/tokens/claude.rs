@@ -10,7 +10,7 @@ use crate::json::Json;
 /// The model whose counts these were checked against.
 pub const MODEL: &str = "claude-opus-5";
 /// What a request pays for having tools at all, less the line break that its last tool lacks.
-const TOOLS_FRAME_TOKENS: i64 = 281 - LINE_BREAK_TOKENS;
+const TOOLS_FRAME_TOKENS: i64 = 287 - LINE_BREAK_TOKENS;
 const LINE_BREAK_TOKENS: i64 = 1;
 const MESSAGE_FRAME_TOKENS: i64 = 6;
 const TOKENIZER: ClaudeTokenizer = ClaudeTokenizer::new(ClaudeVersion::V5);
@@ -88,7 +88,7 @@ mod tests {
                 "inputSchema": {"properties": {key: {"description": description}}},
             }))).collect();
             let prompt = tools.iter().filter_map(views::model_tool).map(|tool| line(&tool)).join("\n");
-            prop_assert_eq!(count_tools(&tools), 281 + count_text(&prompt));
+            prop_assert_eq!(count_tools(&tools), 287 + count_text(&prompt));
         }
     }
 }
