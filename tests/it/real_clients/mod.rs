@@ -336,6 +336,34 @@ fn corpus_cases(folder: &Folder, instructions: Option<&str>) -> Vec<PathBuf> {
 }
 
 #[test]
+#[ignore = "needs the clients, root and the corpus"]
+fn short_set_of_the_corpus_in_a_stack_that_copilot_cli_holds_back() {
+    let folder = Folder::new();
+    let cases = ["circleci", "brave-search", "sentry"].map(|name| {
+        let published = prepared("MCP_COST_CORPUS").join("published").join(name);
+        let tools = &read_json(published.join("measurement.json"))["rawToolsCapture"];
+        let file = format!("{name}.json");
+        folder
+            .write(&file, json!({"name": name, "tools": tools}).to_string())
+            .path(&file)
+    });
+    let theirs = tokens_for_the_server(
+        "copilot-cli",
+        &capture("copilot-cli", "default", &cases),
+        false,
+    );
+    let stack = folder
+        .run("stack --json --clients copilot-cli circleci.json brave-search.json sentry.json");
+    let ours = stack.exits(0).json()["clients"][0]["upFrontTokens"]
+        .as_i64()
+        .unwrap();
+    assert!(
+        (ours - theirs).abs() * 100 <= theirs,
+        "{ours}, and the request has {theirs}"
+    );
+}
+
+#[test]
 fn a_placeholder_stands_for_some_text_and_for_nothing_else() {
     let ours = r#"{"description":"Placeholder for a note: (a)."}"#;
     assert!(matches(ours, r#"{"description":"Give one: (a)."}"#));

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::support::homes::serving;
-use crate::support::{Folder, Runs, prepared};
+use crate::support::{Folder, Runs};
 
 fn list_with(prefix: &str, count: usize) -> String {
     let tool = |number| json!({"name": format!("{prefix}{number}"), "description": "word ".repeat(100), "inputSchema": {"type": "object", "properties": {}}});
@@ -93,25 +93,4 @@ fn claude_codes_settings_decide_what_it_loads_up_front() {
             "{settings} {entry} {variable}"
         );
     }
-}
-
-#[test]
-#[ignore = "needs the corpus"]
-fn three_real_servers_cost_copilot_cli_about_503_tokens_up_front() {
-    let file = |name| {
-        prepared("MCP_COST_CORPUS")
-            .join(format!("published/{name}/measurement.json"))
-            .display()
-            .to_string()
-    };
-    let files = ["circleci", "brave-search", "sentry"].map(file).join(" ");
-    let stack = Folder::new()
-        .run(&format!("stack --json --clients copilot-cli {files}"))
-        .exits(0)
-        .json();
-    assert!(
-        (495..=511).contains(&figures(&stack)[0]),
-        "{:?}",
-        figures(&stack)
-    );
 }
