@@ -128,9 +128,9 @@ inputs:
   basis:
     description: >-
       What is counted for budgets and growth. `wire` is the whole tool list as the server sends it.
-      `model` is only names, descriptions and input schemas. `claude-code`, `codex`, `gemini-cli`,
-      `opencode` or `copilot-cli` is what that client sends with every tool loaded. The badge always
-      shows `wire`. Default: `model`.
+      `model` is only names, descriptions and input schemas, and `claude` is those as Claude counts
+      them. `claude-code`, `codex`, `gemini-cli`, `opencode` or `copilot-cli` is what that client
+      sends with every tool loaded. The badge always shows `wire`. Default: `model`.
   fail-on-breaking:
     description: >-
       Fail when a change breaks callers, as a removed tool, a narrowed parameter or a removed output

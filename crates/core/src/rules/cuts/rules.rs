@@ -202,7 +202,7 @@ pub const RULES: &[CutRule] = &[
         about: About {
             id: "output-descriptions",
             finds: "An output schema has descriptions.",
-            why: "Many clients never show an output schema to the model. The texts still make the list larger, though they may help people who write code against it.",
+            why: "Most clients never show an output schema to the model, but Codex shows it with these texts. They may also help people who write code against it.",
             fix: "Drop the descriptions within output schemas. The fields and their types stay.",
             part: Part::Tool,
             before: r#"{"outputSchema": {"type": "object", "properties": {"id": {"type": "string", "description": "The id of the note."}}}}"#,
