@@ -106,6 +106,11 @@ pub fn is_app_only(tool: &Json) -> bool {
     visibility.is_some_and(|readers| !readers.contains(&"model".into()))
 }
 
+/// Claude Code sends such a tool in every request.
+pub fn is_always_loaded(tool: &Json) -> bool {
+    tool.at("/_meta/anthropic~1alwaysLoad") == Some(&Json::Bool(true))
+}
+
 pub fn is_read_only(tool: &Json) -> bool {
     tool.at("/annotations/readOnlyHint") == Some(&Json::Bool(true))
 }

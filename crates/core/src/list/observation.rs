@@ -25,6 +25,8 @@ pub struct Facts {
     pub resolved: PackageVersions,
     /// Separate launches listed different tools.
     pub dynamic: bool,
+    /// Where they gave the same items in another order.
+    pub unstable: Vec<super::unstable::Place>,
     pub delivery: Delivery,
     pub installation: Installation,
     pub side_lists: Vec<SideList>,

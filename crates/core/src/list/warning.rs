@@ -35,7 +35,7 @@ pub enum ListWarning {
     #[error("Separate launches gave different lists, the smallest of {}. The largest is counted.", plural(*.smallest, "token"))]
     LaunchesDiffer { smallest: i64 },
     #[error(
-        "The order of the list changes between launches, which defeats prompt caching. Sort the tools and their keys."
+        "The order of the list changes between launches, which defeats prompt caching. Sort the tools, their keys, and any list that is made from a set."
     )]
     OrderChanges,
     #[error(

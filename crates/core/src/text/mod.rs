@@ -2,4 +2,5 @@
 
 pub mod encoding;
 pub mod phrases;
+pub mod sentences;
 pub mod similarity;

@@ -58,6 +58,11 @@ pub fn shorten(text: &str, characters: usize) -> String {
     }
 }
 
+pub fn capitalised(text: &str) -> String {
+    text.split_at_checked(1)
+        .map_or(text.to_owned(), |(first, rest)| first.to_uppercase() + rest)
+}
+
 /// The day of an RFC 3339 time.
 pub fn day(time: &str) -> String {
     time.chars().take(10).collect()

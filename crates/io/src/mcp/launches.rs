@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use mcp_cost_core::list::capture::Capture;
 use mcp_cost_core::list::observation::{Failure, Observation};
+use mcp_cost_core::list::unstable;
 use mcp_cost_core::list::warning::ListWarning;
 use mcp_cost_core::tokens::Counted;
 use tokio::sync::{Mutex, mpsc};
@@ -87,8 +88,16 @@ fn largest_of(first: LaunchResult, others: Vec<Capture>, modern: Option<Capture>
     let instructions = |list: &Counted| list.instruction_tokens().unwrap_or(0);
     let whole_size = |list: &Counted| list.wire + instructions(list);
     facts.dynamic = !others.is_empty();
+    for other in &others {
+        facts
+            .unstable
+            .extend(unstable::find_places(&counted.capture, &other.capture));
+    }
     let has_other_content = |other: &Counted| {
-        other.sorted_hash() != counted.sorted_hash()
+        let reordered =
+            unstable::in_todays_order(&other.capture, &counted.capture, &facts.unstable)
+                .map(Counted::new);
+        reordered.as_ref().unwrap_or(other).sorted_hash() != counted.sorted_hash()
             || other.capture.instructions() != counted.capture.instructions()
     };
     if others.iter().any(has_other_content) {

@@ -1,7 +1,7 @@
 //! A schema as its reader takes it in: one entry for each parameter, whichever way it is written.
 //!
 //! References are followed and the branches of a union are merged. That is too coarse to prove
-//! anything, and serves only to put a change into words.
+//! anything, and serves to put a change into words and to see what is described.
 
 use std::collections::{BTreeMap, BTreeSet};
 
