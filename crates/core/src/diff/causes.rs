@@ -8,19 +8,18 @@ use itertools::Itertools;
 use super::edit_wording::{Clause, ClauseKind, Versions};
 use super::edits::bulk::BulkEdit;
 use super::edits::{self, Edit};
+use super::effects::Effects;
 use super::pairing::Pairing;
-use super::{Cause, Change, Sides, TextEdit, ToolChange, rewording, text_edits};
+use super::{Cause, Change, Gist, Sides, TextEdit, ToolChange, rewording, text_edits};
 use crate::json::schema::DEFINITIONS;
 use crate::json::{Json, pointer};
 use crate::list::capture::{description, tool_name};
 use crate::list::place::Place;
 use crate::secrets::Secrets;
-use crate::text::phrases::{quoted, series, shorten};
+use crate::text::phrases::{plural, quoted, series, shorten};
 
 /// More causes than this at one place, such as added tools or rewritten descriptions, become one.
-const TOOLS_NAMED_APART: usize = 5;
-/// A higher limit for new tools, and for the causes that a reviewer must see.
-const NOTABLE_NAMED_APART: usize = 20;
+const MOST_CAUSES_AT_ONE_PLACE: usize = 60;
 const PARAMETERS_NAMED: usize = 8;
 const CLAUSES_SHOWN: usize = 6;
 const LONGEST_VALUE: usize = 120;
@@ -45,7 +44,7 @@ pub fn explain(
         tools.push((
             name,
             edits::priced(&versions, sides.meter, &mut bytes_left),
-            versions.clauses(sides.secrets),
+            versions.clauses(sides),
         ));
     }
     let all_edits = || {
@@ -136,6 +135,10 @@ fn explain_tool(name: &str, edits: &[&Edit], clauses: &[Clause], secrets: &Secre
         home.is_a_rewording |= clause.kind == ClauseKind::Description;
         let position = if is_notable { 0 } else { home.details.len() };
         home.details.insert(position, clause.text.clone());
+        let position = if is_notable { 0 } else { home.gists.len() };
+        home.gists
+            .splice(position..position, clause.gists.iter().cloned());
+        home.edited_words += &clause.edited_words;
     }
     // If the parameters' causes already describe the change of `required`, add its tokens to the
     // first of them instead of listing it.
@@ -208,14 +211,29 @@ fn explain_whole_tools(sides: &Sides, tool_changes: &[ToolChange]) -> Vec<Cause>
                     .details
                     .push(format!("a second definition under the same name {verb}"));
             } else if change == Change::Added {
-                cause.remark = listed_now
-                    .get(row.name.as_str())
-                    .and_then(|tool| purpose_of(tool, sides.secrets));
+                let tool = listed_now[row.name.as_str()];
+                cause.remark = purpose_of(tool, sides.secrets);
+                cause.gists.push(introduce(tool));
             }
             causes.push(cause);
         }
     }
     causes
+}
+
+fn introduce(tool: &Json) -> Gist {
+    let effects = match Effects::stated_by(tool) {
+        Effects::ReadOnly => " and read-only",
+        Effects::Destructive => " and destructive",
+        Effects::Writes | Effects::Unmarked => "",
+    };
+    let parameters = tool
+        .get("inputSchema")
+        .map_or(0, |schema| schema.members("properties").count());
+    Gist::whole(match parameters {
+        0 => format!("new{effects}"),
+        _ => format!("new{effects}, with {}", plural(parameters, "parameter")),
+    })
 }
 
 /// What the tool says that it does, what it says of its effects, and what it takes.
@@ -245,7 +263,7 @@ fn purpose_of(tool: &Json, secrets: &Secrets) -> Option<String> {
         .map(|(name, _)| quoted(name));
     let optional = series(optional, PARAMETERS_NAMED);
     let parts = [
-        rewording::first_sentence(description(tool), secrets),
+        rewording::opening(description(tool), secrets),
         effects.map(str::to_owned),
         (!names.is_empty()).then(|| format!("needs {names}")),
         (!optional.is_empty()).then(|| format!("may take {optional}")),
@@ -289,7 +307,8 @@ fn folded(causes: Vec<Cause>) -> Vec<Cause> {
         let words = if is_a_tool {
             cause.tools.clone()
         } else {
-            cause.details.iter().chain(&cause.remark).cloned().collect()
+            let told = cause.details.iter().chain(&cause.remark);
+            told.chain([&cause.edited_words]).cloned().collect()
         };
         places
             .entry(place)
@@ -299,13 +318,8 @@ fn folded(causes: Vec<Cause>) -> Vec<Cause> {
             .push(cause);
     }
     let mut folded = Vec::new();
-    for ((_, change, is_notable, is_a_tool), wordings) in places {
-        let most = if is_notable || (is_a_tool && change == Change::Added) {
-            NOTABLE_NAMED_APART
-        } else {
-            TOOLS_NAMED_APART
-        };
-        let are_few = wordings.len() <= most;
+    for wordings in places.into_values() {
+        let are_few = wordings.len() <= MOST_CAUSES_AT_ONE_PLACE;
         let apart = wordings
             .into_values()
             .filter_map(|alike| alike.into_iter().reduce(absorb));
@@ -318,6 +332,7 @@ fn folded(causes: Vec<Cause>) -> Vec<Cause> {
                     .then(|| format!("in {}: {}", quoted(&all.tools[0]), all.details.join("; ")));
                 Cause {
                     details: Vec::new(),
+                    gists: Vec::new(),
                     remark: example,
                     ..all
                 }
@@ -377,10 +392,13 @@ fn explain_instructions(sides: &Sides) -> Option<Cause> {
         (_, "") => Change::Removed,
         _ => Change::Modified,
     };
-    let rewording = rewording::describe("Instructions", before, after, sides.secrets);
+    let rewording = rewording::describe(before, after, sides);
+    let summary = rewording
+        .as_ref()
+        .map(|edit| format!("text {}", edit.summary));
     Some(Cause {
         is_only_whitespace: rewording.is_none(),
-        details: Vec::from_iter(rewording.filter(|_| change == Change::Modified)),
+        details: Vec::from_iter(summary),
         ..Cause::new(
             Cause::INSTRUCTIONS,
             change,

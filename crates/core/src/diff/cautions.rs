@@ -1,32 +1,37 @@
 //! What a reviewer must know of the tools and parameters that came and went.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
 use indexmap::{IndexMap, IndexSet};
 
 use super::Caution;
 use super::pairing::Pairing;
-use crate::json::Json;
-use crate::list::capture::{Capture, description, is_read_only, tool_name};
+use crate::json::{Json, schema};
+use crate::list::capture::{Capture, description, tool_name};
+use crate::list::described::names_in;
 
 pub fn cautions(old: &Capture, new: &Capture, pairing: &Pairing) -> Vec<Caution> {
-    let is_marked_destructive = |tool: &&Json| {
-        !is_read_only(tool) && tool.at("/annotations/destructiveHint") == Some(&Json::Bool(true))
-    };
-    let added = pairing.added.iter().map(|to| &new.tools()[*to]);
-    let destructive: Vec<_> = added
-        .filter(is_marked_destructive)
-        .map(|tool| tool_name(tool).to_owned())
-        .collect();
-    let mut cautions = Vec::from_iter(
-        (!destructive.is_empty()).then_some(Caution::DestructiveToolsAdded(destructive)),
-    );
+    let mut cautions = Vec::from_iter(closed_inputs(old, new, pairing));
     cautions.extend(stale_names(old, new));
     for &(from, to) in &pairing.changed {
         cautions.extend(stale_parameters(&old.tools()[from], &new.tools()[to]));
         cautions.extend(unoffered_values(&old.tools()[from], &new.tools()[to]));
     }
     cautions
+}
+
+/// A caller that sends only the named parameters is not broken by this, so it is no breaking change.
+fn closed_inputs(old: &Capture, new: &Capture, pairing: &Pairing) -> Option<Caution> {
+    let others = |tool: &Json| tool.at("/inputSchema/additionalProperties").cloned();
+    let mut tools = Vec::new();
+    for &(from, to) in &pairing.changed {
+        let was_open = others(&old.tools()[from])
+            .is_none_or(|others| schema::says_nothing("additionalProperties", &others));
+        if was_open && others(&new.tools()[to]) == Some(Json::Bool(false)) {
+            tools.push(tool_name(&new.tools()[to]).to_owned());
+        }
+    }
+    (!tools.is_empty()).then_some(Caution::InputsClosed(tools))
 }
 
 fn stale_parameters(old: &Json, new: &Json) -> Vec<Caution> {
@@ -114,22 +119,16 @@ fn stale_names(old: &Capture, new: &Capture) -> Vec<Caution> {
     if gone.is_empty() {
         return Vec::new();
     }
-    let mut mentions: IndexMap<&str, (usize, IndexSet<Option<&str>>)> = IndexMap::new();
+    let mut mentions: IndexMap<&str, IndexSet<Option<&str>>> = IndexMap::new();
     let mut count = |owner, texts: &Texts<'_>| {
-        let mut times: HashMap<&str, usize> = HashMap::new();
         for name in texts.prose.iter().flat_map(|text| names_in(text)) {
             // A tool that was merged into another often lives on as one of its values.
             if let Some(name) = gone
                 .get(name)
                 .filter(|name| !texts.own_words.contains(**name))
             {
-                *times.entry(name).or_default() += 1;
+                mentions.entry(name).or_default().insert(owner);
             }
-        }
-        for (name, times) in times {
-            let (total, owners) = mentions.entry(name).or_default();
-            *total += times;
-            owners.insert(owner);
         }
     };
     for tool in new.tools() {
@@ -145,15 +144,13 @@ fn stale_names(old: &Capture, new: &Capture) -> Vec<Caution> {
         },
     );
     mentions.sort_keys();
-    let caution =
-        |(tool, (times, owners)): (&str, (usize, IndexSet<Option<&str>>))| Caution::StillNamed {
-            tool: tool.to_owned(),
-            times,
-            by: owners
-                .into_iter()
-                .map(|owner| owner.map(str::to_owned))
-                .collect(),
-        };
+    let caution = |(tool, owners): (&str, IndexSet<Option<&str>>)| Caution::StillNamed {
+        tool: tool.to_owned(),
+        by: owners
+            .into_iter()
+            .map(|owner| owner.map(str::to_owned))
+            .collect(),
+    };
     mentions.into_iter().map(caution).collect()
 }
 
@@ -178,16 +175,4 @@ impl<'a> Texts<'a> {
             .extend(value.items("enum").iter().filter_map(Json::as_str));
         value.children().for_each(|child| self.gather(child));
     }
-}
-
-/// The words that can only be names. A plain word, such as "search", counts where it is quoted, called or assigned.
-fn names_in(text: &str) -> impl Iterator<Item = &str> {
-    let is_in_a_name = |character: char| character.is_alphanumeric() || "_-./".contains(character);
-    text.split_inclusive(move |character| !is_in_a_name(character))
-        .filter_map(move |piece| {
-            let name =
-                piece.trim_end_matches(|character| !is_in_a_name(character) || character == '.');
-            let is_plain = name.chars().skip(1).all(char::is_lowercase);
-            (!is_plain || piece.ends_with(['`', '(', '\'', '='])).then_some(name)
-        })
 }

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::effects::Effects;
 use crate::json::Json;
 use crate::list::observation::SideSize;
 use crate::text::phrases::{plural, quoted, series, thousands};
@@ -58,12 +59,42 @@ pub struct Cause {
     pub is_only_whitespace: bool,
     /// What it means to a model and a caller. Each follows the tools' names and a colon.
     pub details: Vec<String>,
+    /// The same in a few words each, for a table's cell.
+    pub gists: Vec<Gist>,
+    /// What was removed from its texts and added to them.
+    pub edited_words: String,
     /// What a new tool says of itself, or a keyword's new value.
     pub remark: Option<String>,
     /// A reviewer must see it, however few tokens it takes.
     pub is_notable: bool,
     /// A description is among the things that changed.
     pub is_a_rewording: bool,
+}
+
+/// Such as "parameter `region` added". Those that differ only in `name` are told as one.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Gist {
+    /// Both are empty if `change` is the whole phrase.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub noun: String,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub name: String,
+    pub change: String,
+}
+
+impl Gist {
+    pub fn whole(phrase: impl Into<String>) -> Self {
+        Self::about("", "", &phrase.into())
+    }
+
+    pub fn about(noun: &str, name: &str, change: &str) -> Self {
+        Self {
+            noun: noun.to_owned(),
+            name: name.to_owned(),
+            change: change.to_owned(),
+        }
+    }
 }
 
 impl Cause {
@@ -76,6 +107,8 @@ impl Cause {
             keyword: None,
             is_only_whitespace: false,
             details: Vec::new(),
+            gists: Vec::new(),
+            edited_words: String::new(),
             remark: None,
             is_notable: false,
             is_a_rewording: false,
@@ -108,6 +141,9 @@ pub struct Breaking {
     pub tool: String,
     pub path: String,
     pub message: String,
+    /// What became of a parameter or an output field, without its name. Changes with the same
+    /// claim have one cause.
+    pub claim: Option<String>,
     /// Arguments that the old schema accepts and the new one refuses.
     pub example: Option<Json>,
 }
@@ -118,6 +154,7 @@ impl Breaking {
             tool: tool.to_owned(),
             path: path.to_owned(),
             message: message.to_owned(),
+            claim: None,
             example: None,
         }
     }
@@ -126,34 +163,40 @@ impl Breaking {
 /// A change that breaks no call, but that a reviewer must see.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub enum Caution {
-    #[error("{} is no longer read-only{}. Clients may have let it run without asking.", quoted(.tool), if *.is_destructive { ", and counts as destructive" } else { "" })]
-    NoLongerReadOnly { tool: String, is_destructive: bool },
-    #[error("{} is now marked as destructive. Users who have approved it did not agree to that.", quoted(.tool))]
-    NowDestructive { tool: String },
+    #[error(
+        "{} went from {before} to {after}. {}",
+        subject(.tools),
+        if .after > .before { "Users who trusted the old hint may not expect that." } else { "Clients may now ask less before a call." }
+    )]
+    EffectsChanged {
+        tools: Vec<String>,
+        before: Effects,
+        after: Effects,
+    },
+    #[error("{} now {} arguments that the schema does not name.", subject(.0), if .0.len() == 1 { "rejects" } else { "reject" })]
+    InputsClosed(Vec<String>),
     #[error("{} lost {} description: {}.", plural(.0.len(), "tool"), its(.0.len()), names(.0))]
     ToolsUndescribed(Vec<String>),
-    #[error("{} took a description that another tool had: {}.", plural(.0.len(), "tool"), names(.0))]
+    #[error("{} got the description that another tool had: {}.", plural(.0.len(), "tool"), names(.0))]
     DescriptionsSwapped(Vec<String>),
     /// Pairs of a tool's name and a parameter's name.
     #[error(
-        "{} lost {} description: {}.",
+        "{} {} now described nowhere, so a model must guess what to pass: {}.",
         plural(.0.len(), "parameter"),
-        its(.0.len()),
+        if .0.len() == 1 { "is" } else { "are" },
         series(.0.iter().map(|(tool, name)| format!("{} of {}", quoted(name), quoted(tool))), 3)
     )]
     ParametersUndescribed(Vec<(String, String)>),
-    #[error("Marked as destructive among the new tools: {}.", series(.0.iter().map(|name| quoted(name)), 10))]
+    #[error("{} {} new and marked as destructive.", subject(.0), if .0.len() == 1 { "is" } else { "are" })]
     DestructiveToolsAdded(Vec<String>),
     /// `None` in `by` is the server's instructions.
     #[error(
-        "{} is gone, but a model is still told of it {}, by {}.",
+        "{} is gone, but is still mentioned in {}.",
         quoted(.tool),
-        plural(*.times, "time"),
         series(.by.iter().map(|tool| tool.as_deref().map_or("the instructions".to_owned(), quoted)), 3)
     )]
     StillNamed {
         tool: String,
-        times: usize,
         by: Vec<Option<String>>,
     },
     #[error("The parameter {} of {} is gone, but the tool's text still names it.", quoted(.parameter), quoted(.tool))]
@@ -170,6 +213,41 @@ pub enum Caution {
         before: SideSize,
         after: SideSize,
     },
+}
+
+/// In the order of their consequence.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum CautionKind {
+    ClosedInput,
+    LostDescription,
+    SafetyHint,
+    Other,
+}
+
+impl Caution {
+    pub fn kind(&self) -> CautionKind {
+        match self {
+            Self::InputsClosed(_) => CautionKind::ClosedInput,
+            Self::ToolsUndescribed(_) | Self::ParametersUndescribed(_) => {
+                CautionKind::LostDescription
+            }
+            Self::EffectsChanged { .. } | Self::DestructiveToolsAdded(_) => CautionKind::SafetyHint,
+            _ => CautionKind::Other,
+        }
+    }
+}
+
+/// A few tools by name, or their number with the first names.
+fn subject(tools: &[String]) -> String {
+    if tools.len() <= 3 {
+        return names(tools);
+    }
+    format!(
+        "{}, such as {},",
+        plural(tools.len(), "tool"),
+        names(&tools[..2])
+    )
 }
 
 fn side_list_change(before: &SideSize, after: &SideSize) -> String {

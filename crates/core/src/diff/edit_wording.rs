@@ -6,11 +6,11 @@ use std::collections::HashSet;
 use indexmap::IndexSet;
 use itertools::Itertools;
 
-use super::outline::{self, Outline, Parameter};
-use super::rewording;
+use super::{Gist, Sides, rewording};
 use crate::json::schema::TOOL_SCHEMAS;
 use crate::json::{Json, pointer, schema};
-use crate::secrets::Secrets;
+use crate::list::outline::{self, Outline, Parameter};
+use crate::list::unstable::are_reordered;
 use crate::text::phrases::{quoted, series, shorten};
 
 /// What MCP takes each hint to be where a tool does not give it.
@@ -48,6 +48,9 @@ pub struct Clause {
     /// The pointer of the parameter or the field that it is about.
     pub part: String,
     pub text: String,
+    pub gists: Vec<Gist>,
+    /// For a rewording: what was removed and added.
+    pub edited_words: String,
     pub kind: ClauseKind,
 }
 
@@ -92,9 +95,9 @@ impl<'a> Versions<'a> {
         Some(used.get_or_init(|| roots.flat_map(schema::reached_definitions).collect()))
     }
 
-    pub fn clauses(&self, secrets: &Secrets) -> Vec<Clause> {
+    pub fn clauses(&self, sides: &Sides) -> Vec<Clause> {
         let mut said = Wording {
-            secrets,
+            sides,
             part: String::new(),
             clauses: Vec::new(),
         };
@@ -138,10 +141,9 @@ impl<'a> Versions<'a> {
                         "output"
                     };
                     let names = said.shape(added);
-                    said.add(
-                        format!("{kind} schema added, with {names}"),
-                        ClauseKind::Other,
-                    );
+                    let gist = format!("{kind} schema added");
+                    said.add(format!("{gist}, with {names}"), ClauseKind::Other)
+                        .gists = vec![Gist::whole(&gist)];
                 }
                 (Some(Json::Null), ..) | (_, Some(Json::Null), _) => {
                     said.other_field(field, before, after, DEEPEST_FIELD)
@@ -160,33 +162,41 @@ impl<'a> Versions<'a> {
 }
 
 struct Wording<'a> {
-    secrets: &'a Secrets,
+    sides: &'a Sides<'a>,
     /// Of the clauses that are added next.
     part: String,
     clauses: Vec<Clause>,
 }
 
 impl Wording<'_> {
-    fn add(&mut self, text: String, kind: ClauseKind) {
-        self.clauses.push(Clause {
+    /// The text is also its gist, unless the caller gives it a shorter one.
+    fn add(&mut self, text: String, kind: ClauseKind) -> &mut Clause {
+        self.clauses.push_mut(Clause {
             part: self.part.clone(),
+            gists: vec![Gist::whole(&text)],
+            edited_words: String::new(),
             text,
             kind,
-        });
+        })
     }
 
-    fn rewording(&mut self, subject: &str, before: &str, after: &str, kind: ClauseKind) {
-        if before != after
-            && let Some(text) = rewording::describe(subject, before, after, self.secrets)
-        {
-            self.add(text, kind);
-        }
+    fn rewording(
+        &mut self,
+        subject: &str,
+        before: &str,
+        after: &str,
+        kind: ClauseKind,
+    ) -> Option<&mut Clause> {
+        let rewording = rewording::describe(before, after, self.sides)?;
+        let clause = self.add(format!("{subject} {}", rewording.summary), kind);
+        clause.edited_words = rewording.edited_words;
+        Some(clause)
     }
 
     /// A secret is masked before it can be cut in half.
     fn shown(&self, text: &str) -> String {
         let text = if text.is_empty() { r#""""# } else { text };
-        quoted(&shorten(&self.secrets.scrub(text), LONGEST_VALUE))
+        quoted(&shorten(&self.sides.secrets.scrub(text), LONGEST_VALUE))
     }
 
     fn each<'t>(&self, texts: impl IntoIterator<Item = &'t str>) -> String {
@@ -307,19 +317,20 @@ impl Wording<'_> {
                         series(hints, NAMES_SHOWN)
                     ),
                     ClauseKind::Other,
-                );
+                )
+                .gists = vec![Gist::whole(format!("{verb} default hints"))];
             }
         }
         match [old, new].map(|tool| tool.at("/annotations/title").and_then(Json::as_str)) {
             [Some(before), Some(after)] => {
-                self.rewording("`annotations.title`", before, after, ClauseKind::Other)
+                self.rewording("`annotations.title`", before, after, ClauseKind::Other);
             }
-            [None, Some(after)] => self.add(
-                format!("`annotations.title` is now {}", self.shown(after)),
-                ClauseKind::Other,
-            ),
+            [None, Some(after)] => {
+                let text = format!("`annotations.title` is now {}", self.shown(after));
+                self.add(text, ClauseKind::Other).gists = vec![Gist::whole("title added")];
+            }
             [Some(_), None] => {
-                self.add("`annotations.title` removed".to_owned(), ClauseKind::Other)
+                self.add("`annotations.title` removed".to_owned(), ClauseKind::Other);
             }
             _ => {}
         }
@@ -345,20 +356,21 @@ impl Wording<'_> {
             self.values(&subject, before, after, is_input);
             self.types(&subject, before, after);
             self.rules(&subject, before, after);
-            match [before, after].map(|parameter| parameter.descriptions.iter().join(" ")) {
-                [was, is] if was.is_empty() != is.is_empty() => {
-                    let verb = if is.is_empty() { "removed" } else { "added" };
-                    self.add(
-                        format!("description of {subject} {verb}"),
-                        ClauseKind::Description,
-                    );
-                }
-                [was, is] => self.rewording(
-                    &format!("description of {subject}"),
-                    &was,
-                    &is,
-                    ClauseKind::Description,
-                ),
+            let [was, is] =
+                [before, after].map(|parameter| parameter.descriptions.iter().join(" "));
+            let change = match (was.is_empty(), is.is_empty()) {
+                (true, _) => "added",
+                (_, true) => "removed",
+                _ => "edited",
+            };
+            let gist = match (name.is_empty(), is_input) {
+                (false, true) => Gist::about("description of", &subject, change),
+                (false, false) => Gist::whole(format!("output descriptions {change}")),
+                (true, _) => Gist::whole(format!("description of {subject} {change}")),
+            };
+            let subject = format!("description of {subject}");
+            if let Some(clause) = self.rewording(&subject, &was, &is, ClauseKind::Description) {
+                clause.gists = vec![gist];
             }
         }
         self.members(old, new, is_input, part_of);
@@ -398,7 +410,7 @@ impl Wording<'_> {
             parameter
                 .descriptions
                 .first()
-                .and_then(|text| rewording::opening(text, self.secrets)),
+                .and_then(|text| rewording::opening(text, self.sides.secrets)),
         ];
         let text = parts.into_iter().flatten().join("; ");
         if text.is_empty() {
@@ -450,17 +462,19 @@ impl Wording<'_> {
                             own.get(&format!("{name}[]")),
                             is_required,
                         );
-                        self.add(
-                            format!("{noun} {} added{introduction}", self.shown(name)),
-                            ClauseKind::Other,
-                        );
+                        let name = self.shown(name);
+                        let text = format!("{noun} {name} added{introduction}");
+                        self.add(text, ClauseKind::Other).gists =
+                            vec![Gist::about(noun, &name, verb)];
                     }
                 } else {
                     let ending = if names.len() == 1 { "" } else { "s" };
-                    self.add(
-                        format!("{noun}{ending} {} {verb}", self.each(names)),
-                        ClauseKind::Other,
-                    );
+                    let gists = names
+                        .iter()
+                        .map(|name| Gist::about(noun, &self.shown(name), verb))
+                        .collect();
+                    let text = format!("{noun}{ending} {} {verb}", self.each(names));
+                    self.add(text, ClauseKind::Other).gists = gists;
                 }
             }
         }
@@ -477,20 +491,31 @@ impl Wording<'_> {
                 .default
                 .map(|value| self.shown(&value.canonical()))
         });
-        match defaults {
-            _ if before.default == after.default => {}
-            [Some(was), Some(is)] => self.add(
-                format!("the default of {subject} is now {is}, not {was}"),
-                kind,
-            ),
-            [None, Some(is)] => self.add(format!("{subject} now has the default {is}"), kind),
-            [was, None] => self.add(
-                format!(
-                    "{subject} no longer has the default {}",
-                    was.unwrap_or_default()
-                ),
-                kind,
-            ),
+        let is_reordered = before
+            .default
+            .zip(after.default)
+            .is_some_and(|(was, is)| are_reordered(was, is));
+        let text = match defaults {
+            _ if before.default == after.default => None,
+            _ if is_reordered => Some(format!(
+                "the default of {subject} has the same items in another order"
+            )),
+            [Some(was), Some(is)] => Some(format!("{subject} now defaults to {is}, not {was}")),
+            [None, Some(is)] => Some(format!("{subject} now defaults to {is}")),
+            [was, None] => Some(format!(
+                "{subject} no longer defaults to {}",
+                was.unwrap_or_default()
+            )),
+        };
+        if let Some(text) = text {
+            self.add(
+                text,
+                if is_reordered {
+                    ClauseKind::Other
+                } else {
+                    kind
+                },
+            );
         }
         let gained: Vec<_> = after
             .values
@@ -575,8 +600,8 @@ impl Wording<'_> {
                     format!("{subject} now forbids unknown keys")
                 }
                 (_, [Some(was), Some(is)]) => format!("{name} of {subject} is now {is}, not {was}"),
-                (_, [None, Some(is)]) => format!("{subject} now has a {name} of {is}"),
-                (_, [_, None]) => format!("{subject} no longer has a {name}"),
+                (_, [None, Some(is)]) => format!("{subject} now has {name} set to {is}"),
+                (_, [_, None]) => format!("{subject} no longer has {name}"),
             };
             let is_one_form = is.is_some() && after.has_open_branch && !after.values.is_empty();
             let exception = if is_one_form {

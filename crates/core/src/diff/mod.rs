@@ -8,7 +8,7 @@ mod damage;
 mod descriptions;
 mod edit_wording;
 mod edits;
-mod outline;
+mod effects;
 mod pairing;
 mod rewording;
 mod same_calls;
@@ -19,8 +19,8 @@ use std::collections::HashMap;
 
 pub use breaking::values;
 pub use changes::{
-    Breaking, Cause, Caution, Change, ComparisonNote, Damage, Movement, TextEdit, ToolChange,
-    WordRun,
+    Breaking, Cause, Caution, CautionKind, Change, ComparisonNote, Damage, Gist, Movement,
+    TextEdit, ToolChange, WordRun,
 };
 use pairing::Pairing;
 
@@ -150,18 +150,15 @@ pub fn compare(
         breaking,
         may_break,
         unfinished,
-        mut cautions,
     } = breaking::find(
         old.capture.tools(),
         new.capture.tools(),
         &pairing,
         is_exempt,
     );
-    cautions.extend(descriptions::cautions(
-        old.capture.tools(),
-        new.capture.tools(),
-        &pairing,
-    ));
+    let [old_tools, new_tools] = [old, new].map(|list| list.capture.tools());
+    let mut cautions = descriptions::cautions(old_tools, new_tools, &pairing);
+    cautions.extend(effects::cautions(old_tools, new_tools, &pairing));
     cautions.extend(cautions::cautions(&old.capture, &new.capture, &pairing));
     if same_tools && !same_order {
         notes.push(ComparisonNote::OnlyReordered);

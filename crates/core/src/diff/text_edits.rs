@@ -47,15 +47,15 @@ pub fn find_text_edits<'a>(
             .keyword()
             .is_none_or(|keyword| TEXT_KEYWORDS.contains(&keyword));
         let is_reworded = is_prose
-            && edit.change() == Change::Modified
+            && (edit.change() == Change::Modified || edit.path.ends_with("/description"))
             && !matches!(
                 edit.bulk_edit,
                 Some(BulkEdit::Whitespace | BulkEdit::Idle { .. })
             );
         let (true, Some(before), Some(after)) = (
             is_reworded,
-            edit.before.and_then(|text| text.as_str()),
-            edit.after.and_then(|text| text.as_str()),
+            edit.before.map_or(Some(""), |text| text.as_str()),
+            edit.after.map_or(Some(""), |text| text.as_str()),
         ) else {
             continue;
         };

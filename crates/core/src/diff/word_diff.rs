@@ -10,7 +10,7 @@ use crate::text::phrases::shorten;
 const CONTEXT_WORDS: usize = 6;
 /// Diffing is quadratic at worst; a longer change is shown as one replacement.
 const MOST_DIFFED_BYTES: usize = 10_000;
-const LONGEST_RUN: usize = 400;
+const LONGEST_RUN: usize = 1500;
 const MOST_RUNS: usize = 60;
 
 pub fn between(before: &str, after: &str) -> Vec<WordRun> {

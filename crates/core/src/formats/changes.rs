@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::diff::{self, Change};
-pub use crate::diff::{Movement, TextEdit, WordRun};
+pub use crate::diff::{CautionKind, Gist, Movement, TextEdit, WordRun};
 use crate::json::Json;
 use crate::source_lines::Location;
 
@@ -37,6 +37,9 @@ pub struct Cause {
     /// What it means to a model and a caller.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub details: Vec<String>,
+    /// The same in a few words each.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub gists: Vec<Gist>,
     /// What a new tool says of itself, or a keyword's new value.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub remark: Option<String>,
@@ -51,6 +54,9 @@ pub struct Breaking {
     pub tool: String,
     pub path: String,
     pub message: String,
+    /// For a parameter or an output field: the message without its name.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub claim: Option<String>,
     /// Arguments that the old schema accepts and the new one refuses, where there are any.
     #[serde(default)]
     pub example: Option<serde_json::Value>,
@@ -58,14 +64,22 @@ pub struct Breaking {
     pub source: Option<Location>,
 }
 
+impl Cause {
+    /// Whether it is in a name, a description, an input schema or the instructions.
+    pub fn is_sent(&self) -> bool {
+        let sent = ["/name", "/description", "/inputSchema"];
+        !self.path.starts_with('/') || sent.iter().any(|field| self.path.starts_with(field))
+    }
+}
+
 copy_fields! { tool: diff::ToolChange => ToolChange {
     name, change, before, after, delta, previous_name, source: None,
 }}
 
 copy_fields! { cause: diff::Cause => Cause {
-    path, change, tools, delta, keyword, is_only_whitespace, details, remark, is_notable, source: None,
+    path, change, tools, delta, keyword, is_only_whitespace, details, gists, remark, is_notable, source: None,
 }}
 
 copy_fields! { change: diff::Breaking => Breaking {
-    tool, path, message, source: None, example: change.example.as_ref().map(Json::to_value),
+    tool, path, message, claim, source: None, example: change.example.as_ref().map(Json::to_value),
 }}

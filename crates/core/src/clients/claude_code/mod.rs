@@ -20,7 +20,7 @@ use super::{
     RequestText, SentTool, View, typescript_sdk,
 };
 use crate::json::Json;
-use crate::list::capture::within_tool;
+use crate::list::capture::{self, within_tool};
 use crate::list::observation::Delivery;
 use crate::tokens::count_tokens;
 
@@ -140,8 +140,9 @@ fn sent_tool<'a>(
     let mut sent = SentTool::new(tool, name, schema);
     let note = flattened.map(|flattened| flattened.note);
     if let Some((cut, lost)) = text::describe(&mut sent, note) {
-        let message =
-            format!("{cut} That is with all tools loaded; after a search it keeps 16,384.");
+        let message = format!(
+            "{cut} That happens only with tool search off; after a search it keeps 16,384."
+        );
         losses.push(
             tool.problem(
                 ClientRule::TextCut,
@@ -192,8 +193,7 @@ fn definition(tool: &SentTool) -> Json {
 }
 
 fn is_always_loaded(tool: &SentTool) -> bool {
-    let meta = tool.listed.json.get("_meta");
-    meta.and_then(|meta| meta.get("anthropic/alwaysLoad")) == Some(&Json::Bool(true))
+    capture::is_always_loaded(tool.listed.json)
 }
 
 fn figures(listing: &Listing, view: &View, counter: Counter) -> Figures {

@@ -74,6 +74,7 @@ pub fn compare(tool: &str, old: &Json, new: &Json, work: &Work, findings: &mut F
             &pointer_to("/inputSchema", &suspicion.steps),
             &suspicion.message(),
         );
+        change.claim = Some(suspicion.claim.clone());
         match (proof, suspicion.strength) {
             // Another break already has an example, and may be why this one is refused too.
             (Proof::Example(_, blame), Strength::Faint)
@@ -83,6 +84,7 @@ pub fn compare(tool: &str, old: &Json, new: &Json, work: &Work, findings: &mut F
                 if let Blame::Keyword(keyword) = blame {
                     findings.may_break.push(change.clone());
                     let claim = Suspicion::claim_about(&keyword);
+                    change.claim = Some(claim.clone());
                     change.message = Suspicion {
                         claim,
                         ..suspicion.clone()

@@ -16,10 +16,10 @@ mod work;
 
 use std::collections::HashSet;
 
+use super::Breaking;
 use super::pairing::Pairing;
-use super::{Breaking, Caution};
 use crate::json::Json;
-use crate::list::capture::{is_app_only, is_read_only, tool_name};
+use crate::list::capture::{is_app_only, tool_name};
 use crate::text::phrases::quoted;
 
 #[derive(Default)]
@@ -29,7 +29,6 @@ pub struct Findings {
     pub may_break: Vec<Breaking>,
     /// The schemas whose comparison a limit on work stopped before it found a break.
     pub unfinished: Vec<Breaking>,
-    pub cautions: Vec<Caution>,
 }
 
 /// A tool that `is_exempt` promises no stability, so no work is spent on it.
@@ -52,7 +51,6 @@ pub fn find(
         let before = &old[from];
         let after = &new[to];
         let tool = tool_name(before);
-        findings.cautions.extend(change_in_effects(before, after));
         if is_exempt(tool) {
             continue;
         }
@@ -101,24 +99,6 @@ fn changes_in_reach(before: &Json, after: &Json) -> Vec<Breaking> {
         ));
     }
     changes
-}
-
-/// MCP takes a tool to be destructive unless it says that it is read-only or not destructive.
-fn change_in_effects(before: &Json, after: &Json) -> Option<Caution> {
-    let is_destructive = |tool: &Json| {
-        !is_read_only(tool) && tool.at("/annotations/destructiveHint") != Some(&Json::Bool(false))
-    };
-    let tool = tool_name(after).to_owned();
-    if is_read_only(before) && !is_read_only(after) {
-        Some(Caution::NoLongerReadOnly {
-            tool,
-            is_destructive: is_destructive(after),
-        })
-    } else if is_destructive(after) && !is_destructive(before) {
-        Some(Caution::NowDestructive { tool })
-    } else {
-        None
-    }
 }
 
 #[cfg(test)]

@@ -224,7 +224,18 @@ pub(super) fn own_parts(shape: &Shape) -> Vec<*const Json> {
 fn unnamed_keys(before: &Shape, after: &Shape) -> Vec<String> {
     let mut keys = Vec::new();
     let mut key_patterns = before.key_patterns();
-    if before.is_a_map() {
+    // Beside named parameters, `true` and `{}` are what generators write for the default.
+    let restricts_values = |others: &&Json| !schema::says_nothing("additionalProperties", others);
+    let is_meant_as_a_map = before.names().is_empty()
+        || before
+            .all("additionalProperties")
+            .any(|others| restricts_values(&others));
+    if before.is_a_map()
+        && (is_meant_as_a_map
+            || !after
+                .all("additionalProperties")
+                .any(|others| *others == Json::Bool(false)))
+    {
         keys.push("other".to_owned());
         key_patterns.extend(after.key_patterns());
     }

@@ -71,11 +71,11 @@ impl<'a> OutputComparison<'a, '_> {
         } else {
             format!("output field {}", name_of(steps))
         };
-        Breaking::new(
-            self.tool,
-            &pointer_to("/outputSchema", steps),
-            &format!("{subject} {claim}"),
-        )
+        let path = pointer_to("/outputSchema", steps);
+        Breaking {
+            claim: Some(claim.to_owned()),
+            ..Breaking::new(self.tool, &path, &format!("{subject} {claim}"))
+        }
     }
 
     fn report(&mut self, steps: &[Step], claim: &str) {

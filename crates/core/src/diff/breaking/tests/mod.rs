@@ -338,30 +338,6 @@ fn a_tool_that_is_out_of_reach_breaks_and_one_that_does_more_is_a_caution() {
         assert_eq!(findings(&json!({}), &fields).breaking.len(), 1);
         assert_eq!(findings(&fields, &json!({})).breaking.len(), 0);
     }
-    let cautions = |old: Value, new: Value| {
-        let found = findings(&json!({"annotations": old}), &json!({"annotations": new}));
-        assert!(found.breaking.is_empty());
-        found
-            .cautions
-            .iter()
-            .map(ToString::to_string)
-            .collect::<String>()
-    };
-    assert!(
-        cautions(
-            json!({"readOnlyHint": true}),
-            json!({"destructiveHint": false})
-        )
-        .starts_with("`t` is no longer read-only.")
-    );
-    assert!(
-        cautions(
-            json!({"destructiveHint": false}),
-            json!({"destructiveHint": true})
-        )
-        .starts_with("`t` is now marked as destructive.")
-    );
-    assert_eq!(cautions(json!({}), json!({"readOnlyHint": true})), "");
 }
 
 #[test]
