@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Client, Counter, Listing};
 use crate::json::Json;
+use crate::list::capture::Capture;
 use crate::secrets::Verbatim;
 use crate::tokens::{Counted, claude, count_tokens, views};
 
@@ -104,6 +105,20 @@ impl Meter<'_> {
         view.problems.clear();
         let figures = client.figures(&[(&listing, &view)], Counter::O200k);
         figures.unwrap_or_default().loaded
+    }
+
+    /// The tools and the instructions.
+    pub fn whole(self, list: &Counted) -> i64 {
+        self.total(list) + self.instructions(list).unwrap_or(0)
+    }
+
+    /// By how much the list would shrink if it had these tools. `None` if they are no valid list.
+    pub fn saving(self, list: &Counted, edited: &[Json]) -> Option<i64> {
+        if edited == list.capture.tools() {
+            return Some(0);
+        }
+        let edited = Capture::new(edited.to_vec(), None).ok()?;
+        Some(self.total(list) - self.total(&Counted::new(edited)))
     }
 
     /// `None` if the list's source does not say whether there are any.

@@ -114,7 +114,7 @@ copy_fields! { cut: cuts::Suggestion => Suggestion {
 }}
 
 impl Suggestion {
-    pub(super) fn each(cuts: &[cuts::Suggestion], secrets: &Secrets) -> Vec<Self> {
+    pub fn each(cuts: &[cuts::Suggestion], secrets: &Secrets) -> Vec<Self> {
         // A text is masked before it is shortened, so that no part of a secret is left.
         let start_of = |text: &str, characters| {
             shorten(

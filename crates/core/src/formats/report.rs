@@ -2,11 +2,12 @@
 //!
 //! Keys may be added, never renamed or removed. In its sentences, names stand between backticks.
 
+use indexmap::IndexSet;
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 use super::advice::{Finding, Saving, Suggestion};
-use super::changes::{Breaking, Cause, Movement, TextEdit, ToolChange};
+use super::changes::{Breaking, Cause, CautionKind, Movement, TextEdit, ToolChange};
 use super::clients::ClientReport;
 use super::masking::masked;
 use super::sizes::{ProbeSize, ProviderCount, SideList};
@@ -17,11 +18,13 @@ use crate::clients::Basis;
 use crate::diff::{self, Caution};
 use crate::gate::{self, BaselineOrigin, Review, Verdict};
 use crate::json::Json;
+use crate::list::capture::{is_always_loaded, tool_name};
 use crate::list::observation::{ErrorKind, Failure, Observation, Status};
 use crate::list::resolved::Package;
 use crate::list::saved::{self, FORMAT_VERSION, SavedError};
 use crate::secrets::Secrets;
 use crate::text::phrases::{plural, round};
+use crate::tokens::Counted;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -86,6 +89,12 @@ pub struct ServerReport {
     pub may_break: Vec<Breaking>,
     /// Changes that break no call, but that a reviewer must see.
     pub cautions: Vec<String>,
+    /// One for each of `cautions`.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub caution_kinds: Vec<CautionKind>,
+    /// The tools that Claude Code now sends in every request, and did not before.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub newly_always_loaded: Vec<String>,
     /// Signs that the list is broken, not leaner.
     pub damage: Vec<String>,
     pub violations: Vec<Violation>,
@@ -101,6 +110,9 @@ pub struct ServerReport {
     pub suggestions: Vec<Suggestion>,
     /// The totals of those kinds of cuts.
     pub savings: Vec<Saving>,
+    /// The smallest cut that would meet the broken limits on all tools, if one kind of cut is enough.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cut_to_pass: Option<Saving>,
     /// Lint findings that the baseline does not have, and all those that fail the gate.
     pub findings: Vec<Finding>,
     pub clients: Vec<ClientReport>,
@@ -271,6 +283,7 @@ impl ServerReport {
                 .collect(),
             suggestions: Suggestion::each(&review.advice.suggestions, run.secrets),
             savings: converted(&review.advice.savings),
+            cut_to_pass: review.advice.cut_to_pass.as_ref().map(Saving::from),
             findings: converted(&review.findings),
             recent_growth: review.creep.map(|growth| RecentGrowth {
                 days: RecentGrowth::DAYS,
@@ -392,6 +405,8 @@ impl ServerReport {
             breaking: converted(&comparison.breaking),
             may_break: converted(&comparison.may_break),
             cautions: sentences(&comparison.cautions),
+            caution_kinds: comparison.cautions.iter().map(Caution::kind).collect(),
+            newly_always_loaded: newly_always_loaded(&baseline.counted, counted),
             damage: sentences(&comparison.damage),
             accepts_the_same_calls: comparison.accepts_the_same_calls,
             other_lists_changed: comparison
@@ -438,6 +453,7 @@ impl ServerReport {
             accepted_by: self.accepted_by.as_ref(),
             how_to_accept: self.how_to_accept.as_deref(),
             report_only: self.report_only,
+            cut_to_pass: self.cut_to_pass.as_ref(),
         }
     }
 
@@ -445,6 +461,18 @@ impl ServerReport {
     pub fn has_edits(&self) -> bool {
         !(self.tool_changes.is_empty() && self.text_edits.is_empty())
     }
+}
+
+fn newly_always_loaded(old: &Counted, new: &Counted) -> Vec<String> {
+    let names = |list: &Counted| -> IndexSet<String> {
+        let tools = list
+            .capture
+            .tools()
+            .iter()
+            .filter(|tool| is_always_loaded(tool));
+        tools.map(|tool| tool_name(tool).to_owned()).collect()
+    };
+    names(new).difference(&names(old)).cloned().collect()
 }
 
 impl From<&BaselineOrigin> for BaselineRef {

@@ -3,6 +3,7 @@
 use serde::de::Error;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
+use super::advice::Saving;
 use super::converted;
 use crate::gate::{self, Rule, Unit};
 use crate::quality::weak_tools;
@@ -82,6 +83,7 @@ pub struct Judged<'a> {
     pub accepted_by: Option<&'a Acceptance>,
     pub how_to_accept: Option<&'a str>,
     pub report_only: bool,
+    pub cut_to_pass: Option<&'a Saving>,
 }
 
 pub fn breaks(violations: &[Violation], rule: Rule) -> bool {

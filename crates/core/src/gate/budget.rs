@@ -144,9 +144,9 @@ fn description_characters(list: &Counted, _: Meter) -> Vec<i64> {
 
 fn cut_or_raise(broken: &Broken) -> String {
     let Broken {
-        gap, setting, now, ..
+        cut, setting, now, ..
     } = broken;
-    format!("cut {gap} or raise `{setting}` to {now}")
+    format!("{cut} or raise `{setting}` to {now}")
 }
 
 fn shorten_descriptions(Broken { names, setting, .. }: &Broken) -> String {

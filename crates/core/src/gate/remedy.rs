@@ -7,7 +7,8 @@ pub struct Broken {
     pub names: String,
     pub pronoun: &'static str,
     pub now: String,
-    pub gap: String,
+    /// Such as "cut 40 tokens".
+    pub cut: String,
     /// Such as "server `a` lists no tools".
     pub empty_servers: String,
     pub names_weak_tools: bool,

@@ -106,7 +106,7 @@ impl Rule {
                 is_a_switch: false,
                 title: |_| "Lint findings".to_owned(),
                 remedy: Remedy::Step(|_| {
-                    "mend the lint findings below or list them under `ignore`".to_owned()
+                    "fix the lint findings below or list them under `ignore`".to_owned()
                 }),
             },
             Self::FailOnClient => RuleDefinition {
@@ -114,7 +114,7 @@ impl Rule {
                 is_a_switch: true,
                 title: |_| "Client problems".to_owned(),
                 remedy: Remedy::Step(|_| {
-                    "mend the client problems, list them under `ignore`, or leave out of `clients` those that you do not support".to_owned()
+                    "fix the problems in clients, list them under `ignore`, or set `clients` to those that you support".to_owned()
                 }),
             },
             Self::LossInClient => RuleDefinition {

@@ -2,11 +2,13 @@
 
 use std::collections::{HashMap, HashSet};
 
+use itertools::Itertools;
+
 use crate::gate::{Review, Violation};
-use crate::list::capture::{Capture, within_tool};
+use crate::list::capture::within_tool;
 use crate::rules::cuts;
 use crate::rules::cuts::{CutRule, Saving, Suggestion};
-use crate::tokens::{Counted, Tokenizer};
+use crate::tokens::Tokenizer;
 
 const SUGGESTIONS_SHOWN: usize = 10;
 const SUGGESTIONS_OF_A_KIND: usize = 3;
@@ -23,6 +25,7 @@ pub struct Advice {
     pub savings: Vec<Saving>,
     /// The largest cuts of each of those kinds.
     pub suggestions: Vec<Suggestion>,
+    pub cut_to_pass: Option<Saving>,
 }
 
 impl Advice {
@@ -103,8 +106,63 @@ impl Advice {
         Self {
             savings,
             suggestions,
+            cut_to_pass: None,
         }
     }
+}
+
+/// The fewest cuts of one kind that would meet each broken limit on all tools, at no loss to a
+/// model. Those in the tools that the change touched are preferred.
+pub fn find_cut_to_pass(review: &Review) -> Option<Saving> {
+    let counted = &review.observation.counted;
+    let broken = review
+        .judgement
+        .violations
+        .iter()
+        .filter(|over| over.rule.counts_all_tools());
+    let gap = broken
+        .map(|over| over.over_by as i64)
+        .max()
+        .filter(|_| !counted.capture.is_huge())?;
+    let tools = counted.capture.tools();
+    let is_wanted = |rule: &CutRule, tool: &str| {
+        rule.loses_nothing && !review.limits.ignore.covers(rule.about.id, Some(tool))
+    };
+    let changes = review
+        .comparison()
+        .into_iter()
+        .flat_map(|comparison| &comparison.tool_changes);
+    let touched: HashSet<_> = changes.map(|change| &change.name).collect();
+    let mut cuts = cuts::suggest(tools, Tokenizer::O200k, is_wanted);
+    cuts.sort_by_key(|cut| !touched.contains(&cut.tool));
+
+    let view = [review.basis.for_server(review.name)];
+    let price =
+        |cuts: &[Suggestion]| cuts::by_kind(tools, cuts, &view, Tokenizer::O200k, None).pop();
+    let enough_of = |cuts: Vec<Suggestion>| {
+        let (mut chosen, mut saved) = (Vec::new(), 0);
+        for cut in cuts {
+            let Some(alone) = price(std::slice::from_ref(&cut)).filter(|_| saved < gap) else {
+                continue;
+            };
+            saved += alone.saved_tokens[0].1;
+            chosen.push(cut);
+        }
+        price(&chosen).filter(|saving| saving.saved_tokens[0].1 >= gap)
+    };
+    let kinds = cuts.into_iter().into_group_map_by(|cut| cut.kind.clone());
+    kinds
+        .into_values()
+        .filter_map(enough_of)
+        .min_by_key(|saving| {
+            let untouched = saving.tools.iter().filter(|tool| !touched.contains(tool));
+            (
+                untouched.count(),
+                saving.tools.len(),
+                !saving.safe,
+                saving.kind.clone(),
+            )
+        })
 }
 
 fn identity(cut: &Suggestion) -> (&str, &str, &str) {
@@ -135,18 +193,15 @@ pub fn price_all_safe_cuts(review: &mut Review) {
     let broken: Vec<_> = violations
         .filter(|over| over.rule.counts_all_tools())
         .collect();
-    if broken.is_empty() || counted.capture.is_huge() {
+    if broken.is_empty() {
         return;
     }
-    let edited = cuts::edited(counted.capture.tools(), &[], &review.limits.ignore);
-    if edited == counted.capture.tools() {
-        return;
-    }
-    let view = review.basis.for_server(review.name);
-    let saved = Capture::new(edited, None)
-        .ok()
-        .map(|edited| view.total(counted) - view.total(&Counted::new(edited)));
+    let saved = cuts::safe_saving(
+        counted,
+        review.basis.for_server(review.name),
+        &review.limits.ignore,
+    );
     for violation in broken {
-        violation.safe_saved_tokens = saved;
+        violation.safe_saved_tokens = saved.filter(|saved| *saved > 0);
     }
 }

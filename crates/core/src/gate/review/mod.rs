@@ -14,10 +14,12 @@ use super::{Judgement, LimitChange, Limits, Rule, RunKind, Violation, Warning, i
 use crate::clients::{Basis, Listing};
 use crate::diff::{self, Change, Comparison};
 use crate::list::observation::{Observation, ProbeSize};
+use crate::list::unstable;
 use crate::quality::hygiene;
 use crate::rules::lint::Finding;
 use crate::secrets::Secrets;
 use crate::tasks::{Earlier, TaskFile, TaskReview};
+use crate::tokens::Counted;
 
 /// Ordinary edits move the hygiene score by less than this.
 const NOTABLE_FALL: f64 = 2.0;
@@ -58,8 +60,16 @@ impl<'a> Review<'a> {
     ) -> Self {
         let basis = limits.basis;
         let compared = baseline.map(|baseline| {
+            // An order that differs from launch to launch is no change.
+            let Observation { counted, facts } = observation;
+            let reordered = unstable::in_todays_order(
+                &baseline.counted.capture,
+                &counted.capture,
+                &facts.unstable,
+            )
+            .map(Counted::new);
             let mut comparison = diff::compare(
-                &baseline.counted,
+                reordered.as_ref().unwrap_or(&baseline.counted),
                 &observation.counted,
                 basis.for_server(name),
                 secrets,
@@ -316,6 +326,7 @@ impl<'a> Review<'a> {
                 .extend(limits.slack(name, &baseline.counted, counted));
         }
         self.advice = advice::Advice::from_review(self);
+        self.advice.cut_to_pass = advice::find_cut_to_pass(self);
         advice::price_safe_edits(self);
         advice::price_all_safe_cuts(self);
     }

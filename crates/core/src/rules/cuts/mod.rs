@@ -15,8 +15,8 @@ use std::collections::HashSet;
 
 use cut::Cut;
 use repeats::Repeats;
-pub use rules::{CutRule, RULES};
-pub use totals::{Saving, by_kind};
+pub use rules::{CutRule, RULES, rule_named};
+pub use totals::{Saving, by_kind, safe_saving};
 pub use wording::Guidance;
 
 use super::Schema;
@@ -42,7 +42,7 @@ pub struct Suggestion {
     pub text: Option<String>,
     /// The sentences that it removes and that steer a model.
     pub guidance: Vec<Guidance>,
-    removes_words: bool,
+    pub removes_words: bool,
     tool_index: usize,
     cut: Cut,
 }

@@ -6,7 +6,10 @@ use crate::rule_docs::{About, Part};
 pub struct CutRule {
     pub about: About,
     pub safe: bool,
-
+    /// A model learns as much without it, so a report can offer it as a way to pass.
+    pub loses_nothing: bool,
+    /// The cut in a few words, to be followed by "in" and the tools.
+    pub action: &'static str,
     /// An SDK generates this, so authors must strip it from the SDK's output, as the manual shows.
     pub is_made_by_sdks: bool,
     pub(super) find: fn(&ExaminedTool) -> Vec<Cut>,
@@ -15,6 +18,8 @@ pub struct CutRule {
 pub const RULES: &[CutRule] = &[
     CutRule {
         safe: true,
+        loses_nothing: true,
+        action: "drop the unused definitions",
         is_made_by_sdks: false,
         find: safe::unused_definitions,
         about: About {
@@ -29,6 +34,8 @@ pub const RULES: &[CutRule] = &[
     },
     CutRule {
         safe: true,
+        loses_nothing: true,
+        action: "drop the generated titles",
         is_made_by_sdks: true,
         find: safe::generated_titles,
         about: About {
@@ -43,6 +50,8 @@ pub const RULES: &[CutRule] = &[
     },
     CutRule {
         safe: true,
+        loses_nothing: true,
+        action: "drop the keywords that state a default",
         is_made_by_sdks: true,
         find: safe::redundant_keywords,
         about: About {
@@ -57,6 +66,8 @@ pub const RULES: &[CutRule] = &[
     },
     CutRule {
         safe: true,
+        loses_nothing: true,
+        action: "drop the second copies of descriptions",
         is_made_by_sdks: false,
         find: safe::copied_descriptions,
         about: About {
@@ -71,6 +82,8 @@ pub const RULES: &[CutRule] = &[
     },
     CutRule {
         safe: true,
+        loses_nothing: true,
+        action: "drop `$schema`",
         is_made_by_sdks: true,
         find: safe::needless_dialect,
         about: About {
@@ -85,6 +98,8 @@ pub const RULES: &[CutRule] = &[
     },
     CutRule {
         safe: true,
+        loses_nothing: true,
+        action: "strip the indentation of the descriptions",
         is_made_by_sdks: true,
         find: safe::docstring_indents,
         about: About {
@@ -99,6 +114,8 @@ pub const RULES: &[CutRule] = &[
     },
     CutRule {
         safe: false,
+        loses_nothing: false,
+        action: "replace the embedded icons with URLs",
         is_made_by_sdks: false,
         find: judgement_calls::inline_icons,
         about: About {
@@ -113,6 +130,8 @@ pub const RULES: &[CutRule] = &[
     },
     CutRule {
         safe: false,
+        loses_nothing: true,
+        action: "drop the lines that repeat the schema",
         is_made_by_sdks: false,
         find: judgement_calls::restated_parameters,
         about: About {
@@ -127,6 +146,8 @@ pub const RULES: &[CutRule] = &[
     },
     CutRule {
         safe: false,
+        loses_nothing: false,
+        action: "drop the long `enum`",
         is_made_by_sdks: false,
         find: judgement_calls::large_enums,
         about: About {
@@ -141,6 +162,8 @@ pub const RULES: &[CutRule] = &[
     },
     CutRule {
         safe: false,
+        loses_nothing: false,
+        action: "shorten the long descriptions",
         is_made_by_sdks: false,
         find: judgement_calls::long_descriptions,
         about: About {
@@ -155,6 +178,8 @@ pub const RULES: &[CutRule] = &[
     },
     CutRule {
         safe: false,
+        loses_nothing: false,
+        action: "shorten the copied descriptions",
         is_made_by_sdks: false,
         find: repeats::duplicate_descriptions,
         about: About {
@@ -169,6 +194,8 @@ pub const RULES: &[CutRule] = &[
     },
     CutRule {
         safe: false,
+        loses_nothing: false,
+        action: "drop the deeply nested fields",
         is_made_by_sdks: false,
         find: judgement_calls::deep_nesting,
         about: About {
@@ -183,6 +210,8 @@ pub const RULES: &[CutRule] = &[
     },
     CutRule {
         safe: false,
+        loses_nothing: false,
+        action: "shorten the repeated parameter descriptions",
         is_made_by_sdks: false,
         find: repeats::repeated_parameters,
         about: About {
@@ -197,6 +226,8 @@ pub const RULES: &[CutRule] = &[
     },
     CutRule {
         safe: false,
+        loses_nothing: false,
+        action: "drop the descriptions of output fields",
         is_made_by_sdks: true,
         find: judgement_calls::output_descriptions,
         about: About {
@@ -211,6 +242,8 @@ pub const RULES: &[CutRule] = &[
     },
     CutRule {
         safe: false,
+        loses_nothing: false,
+        action: "drop `null` from the optional parameters",
         is_made_by_sdks: true,
         find: generated::nullable_optionals,
         about: About {
@@ -225,6 +258,8 @@ pub const RULES: &[CutRule] = &[
     },
     CutRule {
         safe: false,
+        loses_nothing: true,
+        action: "drop the generated `pattern`",
         is_made_by_sdks: true,
         find: generated::patterns,
         about: About {
@@ -239,6 +274,8 @@ pub const RULES: &[CutRule] = &[
     },
     CutRule {
         safe: false,
+        loses_nothing: true,
+        action: "drop the generated integer bounds",
         is_made_by_sdks: true,
         find: generated::bounds,
         about: About {
@@ -253,6 +290,8 @@ pub const RULES: &[CutRule] = &[
     },
     CutRule {
         safe: false,
+        loses_nothing: false,
+        action: "use `$ref` for the repeated schemas",
         is_made_by_sdks: false,
         find: repeats::repeated_subschemas,
         about: About {
@@ -266,3 +305,7 @@ pub const RULES: &[CutRule] = &[
         },
     },
 ];
+
+pub fn rule_named(id: &str) -> Option<&'static CutRule> {
+    RULES.iter().find(|rule| rule.about.id == id)
+}

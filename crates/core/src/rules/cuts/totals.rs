@@ -8,8 +8,9 @@ use super::Suggestion;
 use super::evidence::CutEvidence;
 use crate::clients::{Basis, Meter};
 use crate::json::{Json, canonical_array};
+use crate::rules::ignore::IgnoreList;
 use crate::tasks::{EffectOnTasks, TaskReview};
-use crate::tokens::Tokenizer;
+use crate::tokens::{Counted, Tokenizer};
 
 #[derive(Clone, Debug)]
 pub struct Saving {
@@ -31,6 +32,14 @@ impl Saving {
             _ => None,
         }
     }
+}
+
+/// What all the safe cuts save together. `None` for a list that is too large to try them on.
+pub fn safe_saving(list: &Counted, meter: Meter, ignore: &IgnoreList) -> Option<i64> {
+    if list.capture.is_huge() {
+        return None;
+    }
+    meter.saving(list, &super::edited(list.capture.tools(), &[], ignore))
 }
 
 /// The safe kinds first, and then by what they save in the first of the `views`. A kind that saves
