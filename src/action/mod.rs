@@ -19,8 +19,7 @@ use std::path::Path;
 
 use annotations::annotation;
 use mcp_cost_core::error::{RunError, UsageError};
-use mcp_cost_core::gate::Verdict;
-use mcp_cost_core::render::document::{Block, paragraph};
+use mcp_cost_core::render::document::{Block, Tone, paragraph};
 use mcp_cost_core::render::markdown;
 use mcp_cost_io::files::FileError;
 use mcp_cost_io::github::event::{Event, Run};
@@ -44,7 +43,10 @@ pub async fn run(flags: &Settings) -> Result<Exit, Error> {
         let message = error.to_string();
         console::log(&annotation("error", "mcp-cost", &message));
         let summary = vec![
-            Block::Heading("Context cost: error".to_owned(), Some(Verdict::Error)),
+            Block::Heading(
+                "The context cost could not be checked".to_owned(),
+                Some(Tone::Failed),
+            ),
             paragraph(&message),
         ];
         StepResult {

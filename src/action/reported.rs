@@ -78,7 +78,11 @@ impl Reported {
         let rows = context.settings.rows_shown;
         match self {
             Self::Servers(report) => report::document(report, rows),
-            Self::Stack(stack) => wording::document(stack, rows),
+            Self::Stack(stack) => {
+                let mut blocks = wording::document(stack, rows);
+                blocks.extend(wording::other_figures(stack));
+                blocks
+            }
         }
     }
 

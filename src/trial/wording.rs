@@ -86,7 +86,7 @@ fn heading(server: &ServerTrial, is_cut_short: bool) -> Block {
     };
     Block::Heading(
         format!("Trial of {}: {finding}", quoted(&server.name)),
-        Some(report::tone(verdict, needs_a_look)),
+        Some(report::heading::tone(verdict, needs_a_look)),
     )
 }
 

@@ -5,14 +5,35 @@
 use std::collections::HashMap;
 
 use crate::formats::changes::WordRun;
-use crate::gate::Verdict;
+
+/// From the best to the worst.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Tone {
+    Passed,
+    /// It passed, but needs a look.
+    Warning,
+    Failed,
+}
+
+impl Tone {
+    /// With the space after it.
+    pub fn icon(tone: Option<Self>) -> &'static str {
+        match tone {
+            Some(Self::Passed) => "✅ ",
+            Some(Self::Warning) => "⚠️ ",
+            Some(Self::Failed) => "❌ ",
+            None => "",
+        }
+    }
+}
 
 pub enum Block {
-    /// With the verdict that colours it.
-    Heading(String, Option<Verdict>),
-    Subheading(String, Option<Verdict>),
+    Heading(String, Option<Tone>),
+    Subheading(String, Option<Tone>),
     Paragraph(Vec<Span>),
     List(Vec<String>),
+    /// A list whose items may have words in bold.
+    Points(Vec<Vec<Span>>),
     Table(Table),
     /// Lines that are shown as they are.
     Code(String),
@@ -25,14 +46,19 @@ pub enum Block {
     Edits(Vec<(String, Vec<WordRun>)>),
     /// Details, which are the first to go when space is short.
     Folded(String, Vec<Block>),
-    /// The whole of a table that was cut short above. Markdown folds it, and a terminal omits it.
-    Rest(String, Vec<Block>),
     /// Shows nothing. In Markdown, code that reads as one of these keys links to its address.
     LinkTargets(LinkTargets),
 }
 
-pub type LinkTargets = HashMap<String, String>;
+pub type LinkTargets = HashMap<String, LinkTarget>;
 
+pub struct LinkTarget {
+    /// What is shown in place of the key.
+    pub text: String,
+    pub address: String,
+}
+
+#[derive(Clone, PartialEq)]
 pub enum Span {
     Plain(String),
     Strong(String),

@@ -1,9 +1,8 @@
 //! A document as GitHub-flavoured Markdown, within a limit on size.
 
-use super::document::{Block, LinkTargets, Span, Table, omission};
+use super::document::{Block, LinkTargets, Span, Table, Tone, omission};
 use super::escape;
 use crate::formats::changes::WordRun;
-use crate::gate::Verdict;
 
 /// GitHub refuses a comment over 65,536 characters; the rest is room for the marker.
 pub const COMMENT_BYTES: usize = 62_000;
@@ -76,15 +75,26 @@ fn write(block: &Block, row_limits: RowLimits, links: &LinkTargets) -> String {
             .unwrap_or_default()
     };
     match block {
-        Block::Heading(text, verdict) => {
-            format!("### {}{}\n", icon(*verdict), prose(text, false, links))
+        // A server may have the name of one of its tools, so a heading has no links.
+        Block::Heading(text, tone) => {
+            format!(
+                "### {}{}\n",
+                Tone::icon(*tone),
+                prose(text, false, &LinkTargets::new())
+            )
         }
-        Block::Subheading(text, verdict) => {
-            format!("#### {}{}\n", icon(*verdict), prose(text, false, links))
+        Block::Subheading(text, tone) => {
+            format!(
+                "#### {}{}\n",
+                Tone::icon(*tone),
+                prose(text, false, &LinkTargets::new())
+            )
         }
-        Block::Paragraph(spans) => {
-            let text: String = spans.iter().map(|part| span(part, links)).collect();
-            format!("{}\n", text.trim_start())
+        Block::Paragraph(spans) => format!("{}\n", line(spans, links)),
+        Block::Points(points) => {
+            let point = |spans: &Vec<Span>| format!("- {}\n", line(spans, links));
+            let shown: String = points.iter().take(row_limits.open).map(point).collect();
+            shown + &rest(points.len())
         }
         Block::List(items) => {
             let item = |item: &String| format!("- {}\n", prose(item.trim(), false, links));
@@ -105,27 +115,23 @@ fn write(block: &Block, row_limits: RowLimits, links: &LinkTargets) -> String {
             let shown: Vec<_> = edits.iter().take(row_limits.open).map(edit).collect();
             shown.join("\n") + &rest(edits.len())
         }
-        Block::Folded(..) | Block::Rest(..) if row_limits.folded == 0 => String::new(),
-        Block::Folded(title, blocks) | Block::Rest(title, blocks) => {
+        Block::Folded(..) if row_limits.folded == 0 => String::new(),
+        Block::Folded(title, blocks) => {
             let limits = RowLimits {
                 open: row_limits.folded,
                 ..row_limits
             };
             let inner = blocks.iter().map(|block| write(block, limits, links));
             let inner = inner.collect::<Vec<_>>().join("\n");
-            let title = escape::html(title);
+            let title = escape::html(&title.replace('`', ""));
             format!("<details><summary>{title}</summary>\n\n{inner}\n</details>\n")
         }
     }
 }
 
-fn icon(verdict: Option<Verdict>) -> &'static str {
-    match verdict {
-        Some(Verdict::Pass) => "✅ ",
-        Some(Verdict::Fail) => "❌ ",
-        Some(Verdict::Error) => "⚠️ ",
-        None => "",
-    }
+fn line(spans: &[Span], links: &LinkTargets) -> String {
+    let text: String = spans.iter().map(|part| span(part, links)).collect();
+    text.trim_start().to_owned()
 }
 
 fn span(span: &Span, links: &LinkTargets) -> String {
@@ -141,10 +147,7 @@ fn prose(text: &str, in_table: bool, links: &LinkTargets) -> String {
     // Two spans that touch would make one run of backticks, which closes neither.
     let part = |(index, part): (usize, &str)| match (index % 2, part) {
         (1, _) => match links.get(part) {
-            Some(address) => format!(
-                "[{}]({address})",
-                escape::code(part.rsplit('/').next().unwrap_or(part), in_table)
-            ),
+            Some(link) => format!("[{}]({})", escape::code(&link.text, in_table), link.address),
             None => escape::code(part, in_table),
         },
         (_, "") if index > 0 && text.contains("``") => " ".to_owned(),

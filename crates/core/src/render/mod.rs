@@ -3,6 +3,7 @@
 pub mod document;
 pub mod escape;
 pub mod markdown;
+pub mod screen;
 pub mod svg;
 pub mod terminal;
 

@@ -3,10 +3,9 @@
 use anstyle::{AnsiColor, Style};
 use comfy_table::{CellAlignment, ContentArrangement, presets};
 
-use super::document::{Block, Span, Table, omission};
+use super::document::{Block, Span, Table, Tone, omission};
 use super::escape;
 use crate::formats::changes::WordRun;
-use crate::gate::Verdict;
 
 const BOLD: Style = Style::new().bold();
 const DIMMED: Style = Style::new().dimmed();
@@ -16,7 +15,7 @@ const TABLE_WIDTH: u16 = 110;
 pub fn render(blocks: &[Block], folded_rows: usize) -> String {
     let mut text = String::new();
     for (index, block) in blocks.iter().enumerate() {
-        if matches!(block, Block::Rest(..) | Block::LinkTargets(_)) {
+        if matches!(block, Block::LinkTargets(_)) {
             continue;
         }
         let follows_heading = index == 0
@@ -35,8 +34,19 @@ pub fn render(blocks: &[Block], folded_rows: usize) -> String {
 fn lines(block: &Block, rows: usize, folded_rows: usize) -> Vec<String> {
     let rest = |all: usize| omission(all, rows).map(|note| format!("  {note}"));
     match block {
-        Block::Heading(text, verdict) | Block::Subheading(text, verdict) => {
-            vec![styled(&escape::line(text), colour(*verdict).bold())]
+        Block::Heading(text, tone) | Block::Subheading(text, tone) => {
+            let heading = format!("{}{}", Tone::icon(*tone), escape::line(text));
+            vec![styled(&heading, colour(*tone).bold())]
+        }
+        Block::Points(points) => {
+            let point =
+                |spans: &Vec<Span>| format!("  - {}", String::from_iter(spans.iter().map(span)));
+            points
+                .iter()
+                .take(rows)
+                .map(point)
+                .chain(rest(points.len()))
+                .collect()
         }
         Block::Paragraph(spans) => vec![spans.iter().map(span).collect()],
         Block::List(items) => {
@@ -65,7 +75,7 @@ fn lines(block: &Block, rows: usize, folded_rows: usize) -> Vec<String> {
             let shown = edits.iter().take(rows).map(edit);
             shown.chain(rest(edits.len())).collect()
         }
-        Block::Rest(..) | Block::LinkTargets(_) => Vec::new(),
+        Block::LinkTargets(_) => Vec::new(),
         Block::Folded(title, blocks) => {
             let mut folded = vec![styled(&escape::line(title), BOLD)];
             for block in blocks {
@@ -80,10 +90,11 @@ fn styled(text: &str, style: Style) -> String {
     format!("{style}{text}{style:#}")
 }
 
-fn colour(verdict: Option<Verdict>) -> Style {
-    match verdict {
-        Some(Verdict::Pass) => AnsiColor::Green.on_default(),
-        Some(_) => AnsiColor::Red.on_default(),
+fn colour(tone: Option<Tone>) -> Style {
+    match tone {
+        Some(Tone::Passed) => AnsiColor::Green.on_default(),
+        Some(Tone::Warning) => AnsiColor::Yellow.on_default(),
+        Some(Tone::Failed) => AnsiColor::Red.on_default(),
         None => Style::new(),
     }
 }

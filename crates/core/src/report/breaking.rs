@@ -1,87 +1,155 @@
-//! The changes that break callers, those that may, and those that a reviewer must see.
+//! The changes that break callers, and those that may. Changes with one cause are told once.
+
+use indexmap::IndexMap;
+use itertools::Itertools;
 
 use super::locations;
 use crate::formats::changes::Breaking;
-use crate::render::document::{Block, led, omission, paragraph};
+use crate::list::place::Place;
+use crate::render::screen::Point;
 use crate::text::phrases::{plural, quoted, series};
 
-/// With `is_unchecked`, a gate has let the breaking changes pass because it was not asked to fail on them.
-pub fn blocks(
-    breaking: &[Breaking],
-    may_break: &[Breaking],
-    cautions: &[String],
-    is_unchecked: bool,
-    rows: usize,
-) -> Vec<Block> {
-    let doubts = format!(
-        "{} that may break callers, though no failing call was found",
-        plural(may_break.len(), "change")
-    );
-    let mut blocks = section(
-        plural(breaking.len(), "breaking change"),
-        if is_unchecked {
-            "(allowed, since `fail-on-breaking` is off)"
-        } else {
+/// The fold has the others.
+const CAUSES_SHOWN: usize = 4;
+
+/// Whole tools first, and then the changes to inputs, which break more callers than those to outputs.
+fn by_cause(changes: &[Breaking]) -> Vec<Vec<&Breaking>> {
+    let mut groups: IndexMap<_, Vec<&Breaking>> = IndexMap::new();
+    for change in changes {
+        let rank = match change.path.as_str() {
+            "" => 0,
+            "/name" => 1,
+            path if path.starts_with("/outputSchema") => 3,
+            _ => 2,
+        };
+        let cause = if rank == 1 {
             ""
-        },
-        by_tool(breaking),
-        rows,
-    );
-    blocks.extend(section(doubts, "", by_tool(may_break), rows));
-    blocks.extend(section(
-        format!("{} to look at", plural(cautions.len(), "change")),
-        "",
-        cautions.to_vec(),
-        rows,
-    ));
-    blocks
+        } else {
+            change.claim.as_ref().unwrap_or(&change.message)
+        };
+        groups.entry((rank, cause)).or_default().push(change);
+    }
+    groups.sort_by_key(|(rank, _), _| *rank);
+    groups.into_values().collect()
 }
 
-/// A change with an example has a line of its own. A tool's other changes share one.
-fn by_tool(changes: &[Breaking]) -> Vec<String> {
-    let mut items = Vec::new();
-    for changes in changes.chunk_by(|one, other| one.tool == other.tool) {
-        let tool = quoted(&changes[0].tool);
-        let mut others = Vec::new();
-        for change in changes {
-            match &change.example {
-                Some(example) => items.push(format!(
-                    "{tool}{}: {}. The schema now refuses this call: {}",
-                    locations::at(change.source.as_ref()),
-                    change.message,
-                    quoted(&example.to_string())
-                )),
-                None => others.push(change.message.clone()),
+fn is_a_removed_tool(change: &Breaking) -> bool {
+    change.path.is_empty() && change.message == "removed"
+}
+
+/// Follows the server's name in a heading.
+pub fn in_brief(changes: &[Breaking]) -> Option<String> {
+    let mut parts = Vec::new();
+    let mut others = 0;
+    for group in by_cause(changes) {
+        match group[0] {
+            first if is_a_removed_tool(first) => {
+                parts.push(format!("removes {}", plural(group.len(), "tool")))
             }
-        }
-        if !others.is_empty() {
-            items.push(format!("{tool}: {}", series(others, 6)));
+            first if first.path == "/name" => {
+                parts.push(format!("renames {}", plural(group.len(), "tool")))
+            }
+            _ => others += 1,
         }
     }
-    items
+    if others > 0 {
+        let noun = if parts.is_empty() {
+            "breaking change"
+        } else {
+            "other breaking change"
+        };
+        parts.push(format!("has {}", plural(others, noun)));
+    }
+    (!parts.is_empty()).then(|| series(parts, usize::MAX))
 }
 
-/// Of many items only the first few stay in view.
-fn section(title: String, remark: &str, items: Vec<String>, rows: usize) -> Vec<Block> {
-    if items.is_empty() {
-        return Vec::new();
+pub fn points(breaking: &[Breaking], may_break: &[Breaking]) -> Vec<Point> {
+    let mut points = Vec::new();
+    for (lead, changes, shown) in [
+        ("Breaking:", breaking, CAUSES_SHOWN),
+        ("May break callers:", may_break, 1),
+    ] {
+        let groups = by_cause(changes);
+        let apart = if groups.len() > shown + 1 {
+            shown
+        } else {
+            groups.len()
+        };
+        for (position, group) in groups[..apart].iter().enumerate() {
+            points.push(Point::new(lead, describe(group)).pinned_if(position == 0 && shown > 1));
+        }
+        if apart < groups.len() {
+            points.push(Point::new(
+                lead,
+                format!(
+                    "{}, listed below.",
+                    plural(groups.len() - apart, "more change")
+                ),
+            ));
+        }
     }
-    let shown = if items.len() <= rows {
-        rows
-    } else {
-        rows.div_ceil(3)
+    points
+}
+
+fn describe(group: &[&Breaking]) -> String {
+    let first = group[0];
+    let tools = |changes: &[&Breaking], most| {
+        series(
+            changes.iter().map(|change| quoted(&change.tool)).unique(),
+            most,
+        )
     };
-    let ending = if remark.is_empty() { ":" } else { "" };
-    let mut blocks = vec![
-        led(&format!("{title}{ending}"), remark),
-        Block::List(items.iter().take(shown).cloned().collect()),
-    ];
-    if let Some(rest) = omission(items.len(), shown) {
-        blocks.push(paragraph(rest));
-        blocks.push(Block::Folded(
-            format!("The rest of the {title}"),
-            vec![Block::List(items[shown..].to_vec())],
-        ));
+    if is_a_removed_tool(first) {
+        return format!(
+            "{} {} removed.",
+            tools(group, 5),
+            if group.len() == 1 { "was" } else { "were" }
+        );
     }
-    blocks
+    if first.path == "/name" {
+        let renames = group
+            .iter()
+            .map(|change| format!("{} was {}", quoted(&change.tool), change.message));
+        return series(renames, 2) + ".";
+    }
+    let (alike, others): (Vec<_>, Vec<_>) = group
+        .iter()
+        .copied()
+        .partition(|change| change.message == first.message);
+    let mut text = format!("in {}, {}.", tools(&alike, 3), first.message);
+    if !others.is_empty() {
+        let place = |change: &&Breaking| {
+            let name = quoted(&Place::parse(&change.path).parameter);
+            if change.tool == first.tool {
+                name
+            } else {
+                format!("{name} in {}", quoted(&change.tool))
+            }
+        };
+        text += &format!(
+            " The same goes for {}.",
+            series(others.iter().map(place).unique(), 3)
+        );
+    }
+    text
+}
+
+/// One line for each change, with the call that proves it.
+pub fn each(changes: &[Breaking]) -> Vec<String> {
+    let line = |change: &Breaking| {
+        let example = change.example.as_ref().map(|example| {
+            format!(
+                " The schema now refuses this call: {}",
+                quoted(&example.to_string())
+            )
+        });
+        let place = locations::at(change.source.as_ref());
+        format!(
+            "{}{place}: {}.{}",
+            quoted(&change.tool),
+            change.message,
+            example.unwrap_or_default()
+        )
+    };
+    changes.iter().map(line).collect()
 }

@@ -2,85 +2,61 @@
 
 use super::locations;
 use crate::diff::{self, Change};
-use crate::formats::changes::Cause;
+use crate::formats::changes::{Cause, Gist};
 use crate::json::pointer;
 use crate::json::schema::DEFINITIONS;
 use crate::list::place::Place;
-use crate::render::document::{Block, led, table};
-use crate::text::phrases::{plural, quoted, series, signed, thousands};
+use crate::render::document::{Block, table};
+use crate::text::phrases::{capitalised, plural, quoted, series, signed};
 
 const TOOLS_NAMED: usize = 8;
+pub(super) const REMAINDER: &str = "the text between the tools, and their order";
 
-/// The largest causes and those that a reviewer must see, with one row for the rest. A lone cause is
-/// a sentence, since the heading has its figure already.
-pub fn summary(causes: &[Cause], rows: usize) -> Option<Block> {
-    let real: Vec<_> = causes
-        .iter()
-        .filter(|cause| cause.path != diff::Cause::OTHER)
-        .collect();
-    if let [only] = real[..] {
-        let lead = if only.delta == 0 { "Changed:" } else { "Why:" };
-        return Some(led(lead, format!("{}.", with_location(only))));
-    }
-    let (shown, rest) = shown_and_rest(causes, rows);
-    let sum = rest
-        .iter()
-        .fold(0i64, |sum, cause| sum.saturating_add(cause.delta));
-    let rest = (!rest.is_empty()).then(|| [plural(rest.len(), "smaller cause"), signed(sum)]);
-    table(
-        ["Why it changed", ">Tokens"],
-        shown.into_iter().map(row).chain(rest),
-    )
-}
-
-/// The causes that the summary's last row stands for.
-pub fn smaller(causes: &[Cause], rows: usize) -> Option<Block> {
-    let (_, rest) = shown_and_rest(causes, rows);
-    let title = format!("Smaller causes ({})", thousands(rest.len() as i64));
-    Some(Block::Rest(
-        title,
-        vec![table(
-            ["Why it changed", ">Tokens"],
-            rest.into_iter().map(row),
-        )?],
-    ))
-}
-
-fn shown_and_rest(causes: &[Cause], rows: usize) -> (Vec<&Cause>, Vec<&Cause>) {
-    // A token can reach across the comma between two tools, so a remainder this small explains nothing.
+/// A token can reach across the comma between two tools. What that leaves over explains nothing,
+/// so it goes to the largest cause.
+pub(super) fn without_rounding(causes: &[Cause]) -> Vec<Cause> {
     let rounding = 2 * causes
         .iter()
         .map(|cause| cause.tools.len() as u64)
-        .sum::<u64>()
-        .min(10);
-    let is_worth_a_row =
-        |cause: &&Cause| cause.path != diff::Cause::OTHER || cause.delta.unsigned_abs() > rounding;
-    let causes: Vec<_> = causes.iter().filter(is_worth_a_row).collect();
-    let mut notable_left = rows;
-    let mut largest_left = rows;
-    causes.into_iter().partition(|cause| {
-        let left = if largest_left == 0 && cause.is_notable {
-            &mut notable_left
-        } else {
-            &mut largest_left
-        };
-        let is_shown = *left > 0;
-        *left = left.saturating_sub(1);
-        is_shown
-    })
+        .sum::<u64>();
+    let mut causes = causes.to_vec();
+    let is_rounding = |cause: &mut Cause| {
+        cause.path == diff::Cause::OTHER && cause.delta.unsigned_abs() <= rounding
+    };
+    if causes.len() > 1
+        && let Some(rest) = causes.pop_if(is_rounding)
+    {
+        causes[0].delta = causes[0].delta.saturating_add(rest.delta);
+    }
+    causes
 }
 
-fn row(cause: &Cause) -> [String; 2] {
-    [with_location(cause), signed(cause.delta)]
+/// A row for each cause, with all that is known of it.
+pub fn each(causes: &[Cause]) -> Option<Block> {
+    let row = |cause: &Cause| [with_location(cause), signed(cause.delta)];
+    table(
+        ["Change", ">Tokens"],
+        without_rounding(causes).iter().map(row),
+    )
+}
+
+/// What happened, without the tools' names.
+pub(super) fn gists(cause: &Cause) -> Vec<Gist> {
+    let change = cause.change.name();
+    let phrase = match cause.keyword.as_deref() {
+        _ if !cause.gists.is_empty() => return cause.gists.clone(),
+        _ if cause.path == diff::Cause::OTHER => REMAINDER.to_owned(),
+        _ if cause.is_only_whitespace => "whitespace changed".to_owned(),
+        _ if !cause.details.is_empty() => return cause.details.iter().map(Gist::whole).collect(),
+        _ if !cause.path.starts_with('/') || cause.change == Change::Renamed => change.to_owned(),
+        Some(keyword) => format!("{} {change}", many_places(&cause.path, keyword)),
+        None => format!("{} {change}", place(&cause.path)),
+    };
+    vec![Gist::whole(phrase)]
 }
 
 fn with_location(cause: &Cause) -> String {
     describe(cause) + &locations::at(cause.source.as_ref())
-}
-
-fn capitalised(text: &str) -> String {
-    text.split_at_checked(1)
-        .map_or(text.to_owned(), |(first, rest)| first.to_uppercase() + rest)
 }
 
 pub fn describe(cause: &Cause) -> String {
@@ -107,7 +83,7 @@ fn wording(cause: &Cause) -> String {
     let count = plural(cause.tools.len(), "tool");
     // Each tool that came or went is news of its own.
     let most_named = if cause.path.is_empty() {
-        2 * TOOLS_NAMED
+        8 * TOOLS_NAMED
     } else {
         TOOLS_NAMED
     };
@@ -125,12 +101,14 @@ fn wording(cause: &Cause) -> String {
         None => place(&cause.path),
     };
     match (cause.path.as_str(), cause.tools.len(), cause.change) {
-        (diff::Cause::OTHER, ..) => "Token boundaries and order".to_owned(),
+        (diff::Cause::OTHER, ..) => REMAINDER.to_owned(),
         (diff::Cause::INSTRUCTIONS, ..) if cause.is_only_whitespace => {
             "Only whitespace changed in the instructions".to_owned()
         }
         _ if cause.is_only_whitespace => format!("Only whitespace changed in {tools}"),
-        (_, 0, _) if !cause.details.is_empty() => cause.details.join("; "),
+        (_, 0, _) if !cause.details.is_empty() => {
+            format!("Instructions: {}", cause.details.join("; "))
+        }
         _ if !cause.details.is_empty() => format!("{tools}: {}", cause.details.join("; ")),
         (diff::Cause::INSTRUCTIONS, ..) => format!("Instructions {change}"),
         (_, 1, Change::Renamed) => format!("Tool renamed to {names}"),

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 use itertools::Itertools;
 
 use super::causes::place;
@@ -10,14 +10,15 @@ use super::locations;
 use crate::clients::{Client, Effect, Evidence};
 use crate::formats::clients::{ClientReport, Problem};
 use crate::list::capture::within_tool;
-use crate::render::document::{Block, led, table};
+use crate::render::document::{Block, table};
+use crate::render::screen::Point;
 use crate::source_lines::Location;
 use crate::text::phrases::{plural, quoted, series, thousands};
 
-/// More flaws than this are shown by their kinds.
+/// The fold has the other kinds of flaws.
 const MOST_APART: usize = 3;
 
-/// One flaw of the list, with every client that it troubles.
+/// One flaw of the list, with every client that it affects.
 pub struct GroupedProblem<'a> {
     /// As the client that suffers most has it.
     pub problem: &'a Problem,
@@ -78,85 +79,118 @@ pub fn flaws(
     flaws
 }
 
-/// The flaws that a change brought, and those that fail the gate.
+/// The flaws that a change brought, and those that fail the gate. One that the baseline had less
+/// of is no news, and nor is one in a client that refused the server already.
 pub fn newsworthy(clients: &[ClientReport], fail_the_gate: bool) -> Vec<GroupedProblem<'_>> {
+    let can_fail =
+        |problem: &Problem| fail_the_gate && problem.effect.is_grave() && !problem.is_exempt;
     let mut flaws = flaws(clients, |problem| {
-        problem.is_new() || (fail_the_gate && problem.effect.is_grave() && !problem.is_exempt)
+        (problem.is_new() && !problem.is_worse) || can_fail(problem)
     });
-    flaws.retain(|flaw| !flaw.is_harmless());
+    flaws.retain(|flaw| {
+        let failed_already = flaw.older.is_some() && flaw.by_client.len() == 1;
+        !flaw.is_harmless() && (!failed_already || can_fail(flaw.problem))
+    });
     flaws
 }
 
-/// The noun for these flaws, which must not blame a change for what was there before it.
-pub fn kind_of(flaws: &[GroupedProblem]) -> &'static str {
-    let worse = flaws.iter().filter(|flaw| flaw.problem.is_worse).count();
-    match worse {
-        _ if !flaws.iter().all(|flaw| flaw.problem.is_new()) => "client problem",
-        0 => "new client problem",
-        _ if worse == flaws.len() => "worsened client problem",
-        _ => "new or worsened client problem",
+/// The worst of these flaws. It follows the server's name in a heading.
+pub fn in_brief(flaws: &[GroupedProblem]) -> Option<String> {
+    let flaw = flaws.iter().find(|flaw| !flaw.problem.is_exempt)?;
+    let (effect, clients) = flaw.clients_by_effect.first_key_value()?;
+    let is_known = |client: &&Client| flaw.by_client[client].evidence != Some(Evidence::Reported);
+    let (client, may) = match clients.iter().find(is_known) {
+        Some(client) => (client, ""),
+        None => (clients.first()?, "may "),
+    };
+    let (verb, rest) = match effect {
+        Effect::RequestFails => ("break", "every request with"),
+        Effect::ServerLost => ("lose", "all its tools in"),
+        Effect::CallsFail | Effect::ToolDropped => ("lose", "a tool in"),
+        Effect::TextLost => ("lose", "some of its text in"),
+        Effect::Renamed => return None,
+    };
+    let ending = if may.is_empty() { "s" } else { "" };
+    Some(format!("{may}{verb}{ending} {rest} {}", client.title()))
+}
+
+/// One point for each kind of flaw: what happens, why, and the fix.
+pub fn points(flaws: &[GroupedProblem], fail_the_gate: bool) -> Vec<Point> {
+    let kinds = by_kind(flaws);
+    let point = |(position, group): (usize, &Vec<&GroupedProblem>)| {
+        let GroupedProblem {
+            problem,
+            clients_by_effect,
+            by_client,
+            ..
+        } = group[0];
+        let owners = group.iter().map(|flaw| owner(flaw.problem)).unique();
+        let worst = clients_by_effect.iter().take(1);
+        let mut effects =
+            worst.flat_map(|(effect, clients)| consequences(*effect, clients, by_client, false));
+        let text = format!(
+            "{} {} {} ({})",
+            problem.message,
+            effects.join(" "),
+            problem.fix,
+            quoted(&problem.rule)
+        );
+        let point = Point::new(format!("In {}:", series(owners, 2)), text);
+        point.pinned_if(fail_the_gate && position == 0)
+    };
+    let mut points: Vec<_> = kinds
+        .iter()
+        .enumerate()
+        .take(MOST_APART)
+        .map(point)
+        .collect();
+    if kinds.len() > MOST_APART {
+        let rest = plural(kinds.len() - MOST_APART, "more problem");
+        points.push(Point::plain(format!("{rest} in clients, listed below.")));
+    }
+    points
+}
+
+fn owner(problem: &Problem) -> String {
+    match &problem.tool {
+        Some(tool) => quoted(tool),
+        None if problem.path == "/instructions" => "the instructions".to_owned(),
+        None => "the list".to_owned(),
     }
 }
 
 /// One sentence for the problems that a change took away.
-pub fn mended(clients: &[ClientReport]) -> Option<Block> {
-    let mut places: IndexMap<_, BTreeSet<Client>> = IndexMap::new();
+pub fn fixed(clients: &[ClientReport]) -> Option<String> {
+    let mut owners = IndexSet::new();
+    let mut helped = BTreeSet::new();
     for client in clients {
         for problem in client
             .mended
             .iter()
             .filter(|problem| problem.effect < Effect::Renamed)
         {
-            places
-                .entry((&problem.rule, &problem.tool))
-                .or_default()
-                .insert(client.id);
+            owners.insert(format!("{} in {}", quoted(&problem.rule), owner(problem)));
+            helped.insert(client.id);
         }
     }
-    let mut kinds: IndexMap<_, Vec<String>> = IndexMap::new();
-    for ((rule, tool), clients) in &places {
-        let place = tool.as_deref().map_or("the list".to_owned(), quoted);
-        kinds.entry((rule, clients)).or_default().push(place);
-    }
-    let sentences = kinds.into_iter().map(|((rule, clients), tools)| {
-        format!(
-            "{} in {}, which troubled {}",
-            quoted(rule),
-            series(tools, MOST_APART),
-            titles(clients)
-        )
-    });
-    (!places.is_empty()).then(|| {
-        led(
-            &format!("{} mended:", plural(places.len(), "client problem")),
-            sentences.take(MOST_APART).join("; ") + ".",
-        )
-    })
+    let titles = series(
+        helped.iter().map(|client| client.title().to_owned()),
+        MOST_APART,
+    );
+    (!owners.is_empty())
+        .then(|| format!("This fixes a problem with {titles}: {}.", series(owners, 2)))
 }
 
-/// `rows` of the newsworthy flaws are shown unfolded.
-pub fn news(clients: &[ClientReport], fail_the_gate: bool, rows: usize) -> Vec<Block> {
-    let flaws = newsworthy(clients, fail_the_gate);
-    if flaws.is_empty() {
-        return Vec::new();
+/// The flaws that have the same rule and the same effects.
+fn by_kind<'f, 'a>(flaws: &'f [GroupedProblem<'a>]) -> Vec<Vec<&'f GroupedProblem<'a>>> {
+    let mut alike: IndexMap<_, Vec<_>> = IndexMap::new();
+    for flaw in flaws {
+        alike
+            .entry((&flaw.problem.rule, &flaw.clients_by_effect))
+            .or_default()
+            .push(flaw);
     }
-    let title = plural(flaws.len(), kind_of(&flaws));
-    let are_alike = flaws.len() == 2 && flaws[0].problem.message == flaws[1].problem.message;
-    let mut shown = if flaws.len() <= MOST_APART && !are_alike {
-        each(&flaws)
-    } else {
-        folded(&flaws)
-    };
-    shown.truncate(rows);
-    let is_whole = shown.len() == flaws.len() || are_alike;
-    let mut blocks = vec![led(&format!("{title}:"), ""), Block::List(shown)];
-    if !is_whole {
-        blocks.push(Block::Rest(
-            format!("All {title}"),
-            vec![Block::List(each(&flaws))],
-        ));
-    }
-    blocks
+    alike.into_values().collect()
 }
 
 /// One sentence for each flaw.
@@ -175,15 +209,8 @@ pub fn folded(flaws: &[GroupedProblem]) -> Vec<String> {
 pub fn folded_with_locations<'a>(
     flaws: &[GroupedProblem<'a>],
 ) -> Vec<(Option<&'a Location>, String)> {
-    let mut alike: IndexMap<_, Vec<&GroupedProblem>> = IndexMap::new();
-    for flaw in flaws {
-        alike
-            .entry((&flaw.problem.rule, &flaw.clients_by_effect))
-            .or_default()
-            .push(flaw);
-    }
-    alike
-        .values()
+    by_kind(flaws)
+        .iter()
         .map(|group| {
             (
                 group[0].problem.source.as_ref(),
@@ -225,11 +252,15 @@ fn describe(
     }
     let mut effects: Vec<_> = clients_by_effect
         .iter()
-        .flat_map(|(effect, clients)| consequences(*effect, clients, by_client))
+        .flat_map(|(effect, clients)| consequences(*effect, clients, by_client, true))
         .collect();
     effects.extend(older.map(|(client, older)| {
         let owner = older.tool.as_deref().map_or("the list".to_owned(), quoted);
-        format!("With {} that was so before this change too, by {} in {owner}, which needs mending as well.", client.title(), quoted(&older.rule))
+        format!(
+            "{} already failed before this change, because of {} in {owner}, so fix that too.",
+            client.title(),
+            quoted(&older.rule)
+        )
     }));
     format!(
         "{} in {location}: {} {} {}",
@@ -245,24 +276,19 @@ fn describe(
     )
 }
 
-fn titles(clients: &BTreeSet<Client>) -> String {
-    series(
-        clients.iter().map(|client| client.title().to_owned()),
-        usize::MAX,
-    )
-}
-
 /// What we know ourselves and what users report each get a sentence.
 fn consequences(
     effect: Effect,
     clients: &BTreeSet<Client>,
     problems: &BTreeMap<Client, &Problem>,
+    with_evidence: bool,
 ) -> Vec<String> {
     let (mut known, mut reported) = (Vec::new(), Vec::new());
     for client in clients {
         let (title, problem) = (client.title(), problems[client]);
         match (problem.evidence, problem.version.as_deref()) {
             (Some(Evidence::Reported), _) => reported.push(title.to_owned()),
+            _ if !with_evidence => known.push(title.to_owned()),
             (Some(Evidence::Read), _) => known.push(format!("{title} (by its source)")),
             (Some(Evidence::Captured), Some(version)) => known.push(format!("{title} {version}")),
             _ => known.push(title.to_owned()),
@@ -272,8 +298,8 @@ fn consequences(
         Effect::RequestFails => "Every request fails with",
         Effect::ServerLost => "All tools are lost in",
         Effect::CallsFail => "Every call of the tool fails in",
-        Effect::ToolDropped => "The model is not given it in",
-        Effect::TextLost => "The model does not see that part in",
+        Effect::ToolDropped => "The tool is dropped in",
+        Effect::TextLost => "The model misses that part in",
         Effect::Renamed => "The model sees another name in",
     };
     let by_reports = format!("Users report that {}", clause.to_lowercase());

@@ -118,11 +118,11 @@ fn other_views(saving: &Saving) -> String {
         return String::new();
     };
     if saving.other_views.values().all(|saved| *saved <= 0) {
-        return " It shrinks only the wire view, and not what a model is sent.".to_owned();
+        return " It shrinks only the badge's number, and not what a model is sent.".to_owned();
     }
     let mut figures = Vec::from_iter(
         differs(in_model_view, saving.saved_tokens)
-            .then(|| format!("{} in the model view", thousands(in_model_view))),
+            .then(|| format!("{} of what a model is sent", thousands(in_model_view))),
     );
     for (basis, &saved) in &saving.other_views {
         if let Some(client) = basis.client().filter(|_| differs(saved, in_model_view)) {

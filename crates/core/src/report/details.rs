@@ -1,43 +1,19 @@
-//! The parts of a report that few readers need.
+//! The folds below the first screen.
 
 use std::collections::HashSet;
 
 use super::causes::{self, place};
-use super::{clients, cuts, locations, violations};
+use super::{breaking, clients, cuts, figures, locations, points, sizes, tasks, violations};
 use crate::formats::advice::{Finding, Saving};
-use crate::formats::changes::{TextEdit, ToolChange};
+use crate::formats::changes::{TextEdit, WordRun};
 use crate::formats::report::ServerReport;
 use crate::formats::violations::breaks;
 use crate::gate::Rule;
 use crate::list::capture::within_tool;
-use crate::render::document::{Block, list, omission, paragraph, table};
-use crate::text::phrases::{quoted, series, signed, thousands};
+use crate::render::document::{Block, list, paragraph};
+use crate::text::phrases::{quoted, series, thousands};
 
-pub fn folded(server: &ServerReport, rows: usize) -> Vec<Block> {
-    let worded = server
-        .text_edits
-        .iter()
-        .filter(|edit| !edit.words.is_empty());
-    let mut edits: Vec<_> = worded.map(text_edit).collect();
-    let omitted = omission(edits.len(), rows).map(paragraph);
-    edits.truncate(rows);
-    let edits = (!edits.is_empty()).then_some(Block::Edits(edits));
-    // For one tool, or where each cause is a whole tool, the causes have said it all.
-    let is_each_a_cause = server
-        .causes
-        .iter()
-        .all(|cause| cause.tools.len() <= 1 && !cause.path.starts_with('/'));
-    let is_told = (server.tool_changes.len() == 1 || is_each_a_cause)
-        && server
-            .tool_changes
-            .iter()
-            .all(|row| row.delta != 0 && row.previous_name.is_none());
-    let tool_changes = if is_told {
-        &[]
-    } else {
-        &server.tool_changes[..]
-    };
-    let counted = |title: &str, count: usize| format!("{title} ({})", thousands(count as i64));
+pub fn folds(server: &ServerReport) -> Vec<Block> {
     let (findings_title, findings) = if breaks(&server.violations, Rule::FailOnLint) {
         ("Lint findings", server.findings.iter().collect())
     } else {
@@ -46,69 +22,75 @@ pub fn folded(server: &ServerReport, rows: usize) -> Vec<Block> {
             findings_beside(&server.findings, &server.savings),
         )
     };
-    // A change in these is on the first screen.
-    let other_lists = if server.baseline.is_none() {
-        &server.other_lists[..]
-    } else {
-        &[]
-    };
-    let parts = [
-        (
-            counted("Changed tools", server.tool_changes.len()),
-            table(
-                ["Tool", "Change", ">Before", ">After", ">Tokens"],
-                tool_changes.iter().map(tool_change),
-            )
-            .into_iter()
-            .collect(),
+    let mut flaws = clients::flaws(&server.clients, |problem| {
+        problem.is_new()
+            || (breaks(&server.violations, Rule::FailOnClient) && problem.effect.is_grave())
+    });
+    flaws.retain(|flaw| !flaw.is_harmless());
+    let worded = server
+        .text_edits
+        .iter()
+        .filter(|edit| !edit.words.is_empty());
+    let edits: Vec<_> = worded.map(text_edit).collect();
+    let mut changes = Vec::from_iter(causes::each(&server.causes));
+    changes.extend(
+        points::sdk_change(server)
+            .filter(|_| !points::looks_generated(server))
+            .map(paragraph),
+    );
+    // The clients' figures follow the total, so they are news only beside a word on a client.
+    let with_clients = server.baseline.is_none()
+        || !flaws.is_empty()
+        || points::up_front(server)
+            .or_else(|| points::read_by_codex(server))
+            .is_some();
+
+    let mut folds = vec![
+        breaking_changes(server),
+        listed(
+            "Changes that may break callers, though no failing call was found",
+            breaking::each(&server.may_break),
         ),
-        (
-            "What clients send".to_owned(),
-            client_figures(server).into_iter().collect(),
+        listed("Problems in clients", clients::each(&flaws)),
+        fold("Test requests", tasks::details(server)),
+        fold("All broken limits", violations::details(&server.violations)),
+        listed(
+            "Over the limit before this change, and no worse now",
+            violations::inherited(&server.inherited),
         ),
-        (
-            "Edited text".to_owned(),
-            edits.into_iter().chain(omitted).collect(),
+        fold("All changes", changes),
+        fold(
+            "Edited text",
+            Vec::from_iter((!edits.is_empty()).then_some(Block::Edits(edits))),
         ),
-        ("What to cut".to_owned(), advice(server)),
-        (
-            counted(findings_title, findings.len()),
-            list(findings.into_iter().map(finding))
-                .into_iter()
-                .collect(),
-        ),
-        (
-            "Answer sizes".to_owned(),
-            super::probe_sizes(&server.probes).into_iter().collect(),
-        ),
-        (
-            "Prompts and resources".to_owned(),
-            super::side_lists(other_lists)
-                .map(paragraph)
-                .into_iter()
-                .collect(),
+        fold("What to cut", advice(server)),
+        listed(findings_title, findings.into_iter().map(finding).collect()),
+        fold(
+            "Sizes of results",
+            Vec::from_iter(sizes::probe_sizes(&server.probes)),
         ),
     ];
-    let all_limits = (server.violations.len() > rows).then(|| {
-        Block::Rest(
-            counted("All broken limits", server.violations.len()),
-            violations::broken(&server.violations, usize::MAX),
-        )
-    });
-    let rests = [all_limits, causes::smaller(&server.causes, rows)];
-    let parts = parts
-        .into_iter()
-        .filter(|(_, blocks)| !blocks.is_empty())
-        .map(|(title, blocks)| Block::Folded(title, blocks));
-    rests.into_iter().flatten().chain(parts).collect()
+    folds.push(fold("Other figures", figures::others(server, with_clients)));
+    folds.into_iter().flatten().collect()
 }
 
-/// The figures follow the total, so they are news only the first time or beside a client's problem.
-fn client_figures(server: &ServerReport) -> Option<Block> {
-    let is_news = server.baseline.is_none()
-        || !clients::newsworthy(&server.clients, false).is_empty()
-        || clients::mended(&server.clients).is_some();
-    clients::figures(&server.clients).filter(|_| is_news)
+pub fn fold(title: &str, blocks: Vec<Block>) -> Option<Block> {
+    (!blocks.is_empty()).then(|| Block::Folded(title.to_owned(), blocks))
+}
+
+pub fn listed(title: &str, items: Vec<String>) -> Option<Block> {
+    let title = format!("{title} ({})", thousands(items.len() as i64));
+    fold(&title, Vec::from_iter(list(items)))
+}
+
+fn breaking_changes(server: &ServerReport) -> Option<Block> {
+    let mut blocks = vec![list(breaking::each(&server.breaking))?];
+    if violations::is_unchecked(server, Rule::FailOnBreaking) {
+        blocks.push(paragraph(
+            "These are allowed, since `fail-on-breaking` is off.",
+        ));
+    }
+    fold("Each breaking change", blocks)
 }
 
 /// Less those for which a cut that is shown beside them says the same.
@@ -130,24 +112,7 @@ pub fn findings_beside<'a>(findings: &'a [Finding], savings: &[Saving]) -> Vec<&
         .collect()
 }
 
-fn tool_change(row: &ToolChange) -> [String; 5] {
-    let change = row
-        .previous_name
-        .as_deref()
-        .map_or(row.change.name().to_owned(), |name| {
-            format!("renamed from {}", quoted(name))
-        });
-    let size = |tokens: Option<i64>| tokens.map(thousands).unwrap_or_default();
-    [
-        quoted(&row.name),
-        change,
-        size(row.before),
-        size(row.after),
-        signed(row.delta),
-    ]
-}
-
-fn text_edit(edit: &TextEdit) -> (String, Vec<crate::formats::changes::WordRun>) {
+fn text_edit(edit: &TextEdit) -> (String, Vec<WordRun>) {
     let title = match &edit.tools[..] {
         [] => "Instructions".to_owned(),
         tools => format!(

@@ -3,29 +3,25 @@
 use itertools::Itertools;
 
 use crate::formats::violations::LimitChange;
-use crate::render::document::{Block, led};
-use crate::text::phrases::{plural, quoted, shorten};
+use crate::render::screen::Point;
+use crate::text::phrases::{quoted, shorten};
 
-const MOST_SHOWN: usize = 10;
 const LONGEST_VALUE: usize = 300;
 
-/// The changes by which something may pass that failed before.
-pub fn looser<'a>(changes: impl IntoIterator<Item = &'a LimitChange>) -> Option<Block> {
-    let looser = changes.into_iter().filter(|change| change.is_looser);
-    let mut sentences: Vec<_> = looser.map(sentence).unique().collect();
-    if sentences.len() > MOST_SHOWN {
-        let rest = sentences.split_off(MOST_SHOWN).len();
-        sentences.push(format!(
-            "The JSON report has {}.",
-            plural(rest, "further change")
-        ));
+/// First the changes by which something may pass that failed before, and then the stricter ones.
+pub fn points(changes: &[LimitChange]) -> Vec<Point> {
+    let mut points = Vec::new();
+    for (lead, is_looser) in [
+        ("This change edits the gate.", true),
+        ("Stricter settings:", false),
+    ] {
+        let chosen = changes
+            .iter()
+            .filter(|change| change.is_looser == is_looser);
+        let text = chosen.map(sentence).unique().join(" ");
+        points.extend((!text.is_empty()).then(|| Point::new(lead, text).pinned_if(is_looser)));
     }
-    (!sentences.is_empty()).then(|| led("This change edits the gate.", sentences.join(" ")))
-}
-
-pub fn stricter(changes: &[LimitChange]) -> impl Iterator<Item = String> {
-    let stricter = changes.iter().filter(|change| !change.is_looser);
-    stricter.map(|change| format!("The setting {}", sentence(change)))
+    points
 }
 
 fn sentence(change: &LimitChange) -> String {

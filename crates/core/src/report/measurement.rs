@@ -1,6 +1,6 @@
 //! One measurement, for a person.
 
-use super::{probe_sizes, side_lists};
+use super::sizes::{probe_sizes, side_lists};
 use crate::formats::converted;
 use crate::list::observation::Observation;
 use crate::list::resolved::PackageVersions;

@@ -2,40 +2,42 @@
 
 use super::locations;
 use crate::clients::Client;
+use crate::formats::report::ServerReport;
 use crate::formats::tasks::{self, ClientTasks, Coverage, InClients, TaskResult};
-use crate::render::document::{Block, led, list, omission, paragraph};
+use crate::gate::Rule;
+use crate::render::document::{Block, list, paragraph};
+use crate::render::screen::Point;
 use crate::tasks::{Miss, TaskChange};
-use crate::text::phrases::{plural, quoted, series, thousands};
+use crate::text::phrases::{capitalised, plural, quoted, series, thousands};
 
 const NAMES_SHOWN: usize = 5;
 
-/// What stands right under a report's verdict.
-pub fn news(
-    clients: &[ClientTasks],
-    coverage: Option<&Coverage>,
-    is_unchecked: bool,
-    rows: usize,
-) -> Vec<Block> {
-    let Some(coverage) = coverage else {
+/// The first lost tasks, and a count of the others.
+pub fn points(clients: &[ClientTasks], fail_the_gate: bool) -> Vec<Point> {
+    let lost = tasks::lost(clients);
+    let Some(first) = lost.first() else {
         return Vec::new();
     };
-    let mut blocks = Vec::new();
-    let lost: Vec<_> = tasks::lost(clients).iter().map(loss).collect();
-    if !lost.is_empty() {
-        let pronoun = if lost.len() == 1 { "its" } else { "their" };
-        blocks.push(led(
-            &format!("{} lost {pronoun} tool.", plural(lost.len(), "task")),
-            format!(
-                "The search no longer returns it. That is evidence of harm, not proof: a model words its own query, and can search again.{}",
-                if is_unchecked { " It is allowed, since `fail-on-task` is off." } else { "" }
-            ),
-        ));
-        blocks.extend(list(lost.iter().take(rows).cloned()));
-        blocks.extend(omission(lost.len(), rows).map(paragraph));
-        if lost.len() > rows {
-            let title = format!("All lost tasks ({})", thousands(lost.len() as i64));
-            blocks.push(Block::Rest(title, vec![Block::List(lost)]));
-        }
+    let task = first[0].1;
+    let mut text = format!("{}. {}.", request(task), capitalised(&cause_of_loss(task)));
+    if lost.len() > 1 {
+        text += &format!(" {} below.", plural(lost.len() - 1, "more request"));
+    }
+    vec![Point::new("No longer served:", text).pinned_if(fail_the_gate)]
+}
+
+/// Each lost task, and the totals.
+pub fn details(server: &ServerReport) -> Vec<Block> {
+    let (clients, Some(coverage)) = (&server.tasks, &server.task_coverage) else {
+        return Vec::new();
+    };
+    let mut blocks = Vec::from_iter(list(tasks::lost(clients).iter().map(loss)));
+    if !blocks.is_empty() {
+        let is_unchecked = super::violations::is_unchecked(server, Rule::FailOnTask);
+        blocks.push(paragraph(format!(
+            "That is evidence of harm, not proof: a model words its own query, and can search again.{}",
+            if is_unchecked { " It is allowed, since `fail-on-task` is off." } else { "" }
+        )));
     }
     let won = tasks::those_where(clients, |task| task.change == Some(TaskChange::Won));
     let wins = (!won.is_empty()).then(|| {
@@ -93,20 +95,24 @@ fn cause_of_loss(task: &TaskResult) -> String {
         _ if task.baseline_rank == Some(0) => {
             "the tool is no longer loaded from the start".to_owned()
         }
-        (_, 0) => format!(
-            "it lost no word, but fell out from place {}",
-            task.baseline_rank.unwrap_or_default()
+        (_, 0) => "other tools now rank above it".to_owned(),
+        _ => format!(
+            "a search for {} no longer finds it",
+            names(&task.lost_words)
         ),
-        (_, 1) => format!("{} no longer matches", names(&task.lost_words)),
-        _ => format!("{} no longer match", names(&task.lost_words)),
     };
-    match &task.replaced_by {
-        Some(rival) => format!("{cause}, and {} took its place", quoted(rival)),
+    // A client's own tool is nothing that the author could change.
+    match task
+        .replaced_by
+        .as_ref()
+        .filter(|rival| !rival.starts_with("builtin:"))
+    {
+        Some(rival) => format!("{cause}, and the search returns {} instead", quoted(rival)),
         None => cause,
     }
 }
 
-fn totals(clients: &[ClientTasks]) -> String {
+pub fn totals(clients: &[ClientTasks]) -> String {
     let Some(first) = clients.first() else {
         return "The tasks were not searched for, since none of `clients` has a ranked search."
             .to_owned();
@@ -170,9 +176,9 @@ fn names(names: &[String]) -> String {
 }
 
 /// A profile's section, with what to change for each task that is not found.
-pub fn misses(clients: &[ClientTasks], coverage: &Coverage, rows: usize) -> Vec<Block> {
+pub fn misses(clients: &[ClientTasks], coverage: &Coverage) -> Vec<Block> {
     let mut sentences = vec![totals(clients)];
-    sentences.extend(gaps(coverage, "Tools", rows));
+    sentences.extend(gaps(coverage, "Tools", usize::MAX));
     let mut blocks = vec![
         paragraph(sentences.join(" ")),
         paragraph(
@@ -182,7 +188,7 @@ pub fn misses(clients: &[ClientTasks], coverage: &Coverage, rows: usize) -> Vec<
     let missed = tasks::those_where(clients, |task| {
         task.miss.is_some_and(|miss| miss != Miss::NotListed)
     });
-    blocks.extend(list(missed.iter().take(rows).map(|task| {
+    blocks.extend(list(missed.iter().map(|task| {
         let mut text = format!("{}.", request(task[0].1));
         for (client, result) in task {
             let advice = result.advice.as_deref().unwrap_or_default();
@@ -190,11 +196,5 @@ pub fn misses(clients: &[ClientTasks], coverage: &Coverage, rows: usize) -> Vec<
         }
         text
     })));
-    let rest = omission(missed.len(), rows);
-    blocks.extend(rest.map(|note| {
-        paragraph(format!(
-            "{note} `--all` shows every task that is not found."
-        ))
-    }));
     blocks
 }

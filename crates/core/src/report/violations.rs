@@ -6,8 +6,12 @@ use super::locations;
 use crate::formats::report::ServerReport;
 use crate::formats::violations::{Acceptance, Judged, Violation, breaks};
 use crate::gate::{Broken, Remedy, Rule, Unit};
-use crate::render::document::{Block, Span, led, list, paragraph, table};
+use crate::render::document::{Block, Span, list, table};
+use crate::render::screen::Point;
+use crate::rules::cuts::rule_named;
 use crate::text::phrases::{plural, quoted, series, thousands};
+
+const MOST_NAMED: usize = 4;
 
 /// What is over the limit. In a stack, it is named with its server.
 fn subject(violation: &Violation) -> String {
@@ -78,6 +82,16 @@ fn figures(violation: &Violation) -> [String; 3] {
     ]
 }
 
+pub fn gap(violation: &Violation) -> String {
+    let [_, _, gap] = figures(violation);
+    gap
+}
+
+/// Whether a gate has let this kind of harm pass only because it was not asked to fail on it.
+pub fn is_unchecked(server: &ServerReport, rule: Rule) -> bool {
+    server.judged && !breaks(&server.violations, rule) && !breaks(&server.waived, rule)
+}
+
 /// One broken limit as a sentence, for annotations and outputs.
 pub fn sentence(violation: &Violation) -> String {
     if violation.rule == Rule::AllowEmpty {
@@ -97,76 +111,110 @@ pub fn sentence(violation: &Violation) -> String {
     )
 }
 
-/// The broken limits, what to do about them, and what was accepted.
-pub fn blocks(judged: &Judged, rows: usize) -> Vec<Block> {
-    let mut blocks = broken(judged.violations, rows);
-    blocks.extend(to_pass(judged));
-    blocks.extend(judged.accepted_by.map(|by| acceptance(by, judged.waived)));
-    blocks
+/// The broken limits that no other point tells of, with the tools that are furthest over first.
+pub fn over_budget(violations: &[Violation]) -> Option<Point> {
+    let has_a_ceiling = |over: &&Violation| {
+        matches!(
+            over.rule,
+            Rule::Budget(_)
+                | Rule::ToolBudgets
+                | Rule::Probes
+                | Rule::AnswerGrowth
+                | Rule::MinGrade
+        )
+    };
+    let mut broken: Vec<_> = violations.iter().filter(has_a_ceiling).collect();
+    broken.sort_by_key(|over| {
+        (
+            over.subject.is_some(),
+            std::cmp::Reverse(over.over_by as i64),
+        )
+    });
+    let with_figures = |over: &&Violation| {
+        let [now, limit, _] = figures(over);
+        format!("{} ({now}, limit {limit})", subject(over))
+    };
+    let text = series(broken.iter().map(with_figures), MOST_NAMED);
+    (!broken.is_empty()).then(|| Point::new("Over budget:", text + ".").pinned_if(true))
 }
 
-pub fn broken(violations: &[Violation], rows: usize) -> Vec<Block> {
-    // The heading has the growth, and the next paragraph the gap.
-    if let [only] = violations
-        && only.rule.is_growth()
-    {
-        let limit = match only.unit {
-            Unit::Percent => figures(only)[1].clone(),
-            _ => plural(only.limit as i64, "token"),
-        };
-        return vec![paragraph(format!(
-            "Growth is limited to {limit} by `{}`.",
-            only.rule.setting()
-        ))];
-    }
+/// The table of all broken limits, where the first screen does not say as much.
+pub fn details(violations: &[Violation]) -> Vec<Block> {
     let row = |violation: &Violation| {
         let [now, limit, gap] = figures(violation);
         [
             subject(violation) + &locations::at(violation.source.as_ref()),
+            format!("`{}`", violation.rule.setting()),
             now,
             limit,
             gap,
         ]
     };
-    // The report says these in words.
     let without_a_figure = [Rule::AllowEmpty, Rule::Damage, Rule::LossInClient];
     let shown = violations
         .iter()
-        .take(rows)
         .filter(|violation| !without_a_figure.contains(&violation.rule));
-    let rest = crate::render::document::omission(violations.len(), rows).map(paragraph);
-    table(
-        ["Over the limit", ">Now", ">Limit", ">Over by"],
+    let table = table(
+        ["Over the limit", "Setting", ">Now", ">Limit", ">Over by"],
         shown.map(row),
-    )
-    .into_iter()
-    .chain(rest)
-    .collect()
-}
-
-fn to_pass(judged: &Judged) -> Vec<Block> {
-    let violations = judged.violations;
-    let steps = steps(violations, judged.how_to_accept);
-    let mut text = match &steps[..] {
-        [] => return Vec::new(),
-        [only] => format!("{only}."),
-        [others @ .., last] => format!("{}; and {last}.", others.join("; ")),
-    };
-    text.extend(safe_edits(violations));
-    text.extend(safe_cuts_in_all_tools(violations));
-    if judged.report_only {
-        text += " Since `fail` is false, the step succeeds all the same.";
-    }
+    );
     let weak_tools = violations.iter().flat_map(|over| &over.weak_tools);
     let advice = weak_tools.map(|tool| format!("{}: {}.", quoted(&tool.name), tool.advice));
-    [led("To pass:", text)]
+    let is_told = matches!(violations, [only] if only.rule.is_waivable());
+    table
+        .filter(|_| !is_told)
         .into_iter()
         .chain(list(advice))
         .collect()
 }
 
+/// What to do about the broken limits, and what was accepted.
+pub fn closing(judged: &Judged) -> Vec<Vec<Span>> {
+    let accepted = judged.accepted_by.map(|by| acceptance(by, judged.waived));
+    to_pass(judged).into_iter().chain(accepted).collect()
+}
+
+fn to_pass(judged: &Judged) -> Option<Vec<Span>> {
+    let mut text = match &steps(judged)[..] {
+        [] => return None,
+        [only] => format!("{only}."),
+        [others @ .., last] => format!("{}; and {last}.", others.join("; ")),
+    };
+    text.extend(safe_edits(judged.violations));
+    if judged.report_only {
+        text += " Since `fail` is false, the step succeeds all the same.";
+    }
+    Some(Point::new("To pass:", text).spans())
+}
+
+/// The cheapest way that we know to save `gap` tokens in all tools together.
+fn way_to_cut(judged: &Judged, gap: i64) -> String {
+    if let Some(cut) = judged.cut_to_pass
+        && let Some(rule) = rule_named(&cut.kind)
+    {
+        let tools = series(cut.tools.iter().map(|name| quoted(name)), 2);
+        return format!(
+            "{} in {tools} (-{})",
+            rule.action,
+            thousands(cut.saved_tokens)
+        );
+    }
+    match judged
+        .violations
+        .iter()
+        .find_map(|over| over.safe_saved_tokens)
+    {
+        Some(saved) if saved >= gap => format!(
+            "make the safe cuts that `mcp-cost profile` lists (-{})",
+            thousands(saved)
+        ),
+        _ => format!("cut {}", plural(gap, "token")),
+    }
+}
+
 /// What to do about each broken rule. Named tools come first, and what can be accepted comes last.
-fn steps(violations: &[Violation], how_to_accept: Option<&str>) -> Vec<String> {
+fn steps(judged: &Judged) -> Vec<String> {
+    let violations = judged.violations;
     let mut by_rule: IndexMap<Rule, Vec<&Violation>> = IndexMap::new();
     for violation in violations {
         by_rule
@@ -181,14 +229,14 @@ fn steps(violations: &[Violation], how_to_accept: Option<&str>) -> Vec<String> {
     let mut steps: Vec<_> = named
         .iter()
         .chain(&others)
-        .filter_map(|(rule, broken)| step(*rule, broken))
+        .filter_map(|(rule, broken)| step(*rule, broken, judged))
         .collect();
-    steps.extend(step_or_acceptance(violations, how_to_accept));
+    steps.extend(step_or_acceptance(judged));
     steps
 }
 
 /// `None` for a rule that can be accepted, since those share one step.
-fn step(rule: Rule, broken: &[&Violation]) -> Option<String> {
+fn step(rule: Rule, broken: &[&Violation], judged: &Judged) -> Option<String> {
     let Remedy::Step(step) = rule.definition().remedy else {
         return None;
     };
@@ -203,29 +251,31 @@ fn step(rule: Rule, broken: &[&Violation]) -> Option<String> {
         pronoun: if subjects.len() == 1 { "it" } else { "them" },
         names: series(subjects, 3),
         now,
-        gap,
+        cut: if rule.counts_all_tools() {
+            way_to_cut(judged, broken[0].over_by as i64)
+        } else {
+            format!("cut {gap}")
+        },
         empty_servers: empty_servers(broken),
         names_weak_tools: broken.iter().any(|over| !over.weak_tools.is_empty()),
     }))
 }
 
-fn step_or_acceptance(violations: &[Violation], how_to_accept: Option<&str>) -> Option<String> {
+fn step_or_acceptance(judged: &Judged) -> Option<String> {
+    let violations = judged.violations;
     let mut parts = Vec::new();
     let growth = violations.iter().filter(|over| over.rule.is_growth());
     if let Some(gap) = growth.map(|over| over.over_by as i64).max() {
-        parts.push(format!("cut {}", plural(gap, "token")));
+        parts.push(way_to_cut(judged, gap));
     }
-    let is_growth_alone = violations
-        .iter()
-        .all(|over| !over.rule.is_waivable() || over.rule.is_growth());
     for (rule, step) in [
         (Rule::Damage, "find out why so much of the list is gone"),
-        (Rule::LossInClient, "mend the new client problems"),
-        (Rule::AnswerGrowth, "shrink the answers that grew"),
+        (Rule::LossInClient, "fix what the clients would lose"),
+        (Rule::AnswerGrowth, "shrink the results that grew"),
         (Rule::FailOnBreaking, "undo the breaking changes"),
         (
             Rule::FailOnTask,
-            "bring back the words that the lost tasks need",
+            "bring back the words that those requests need",
         ),
     ] {
         parts.extend(breaks(violations, rule).then(|| step.to_owned()));
@@ -233,8 +283,9 @@ fn step_or_acceptance(violations: &[Violation], how_to_accept: Option<&str>) -> 
     if parts.is_empty() {
         return None;
     }
-    let what = if is_growth_alone { "growth" } else { "change" };
-    let or_accept = how_to_accept.map(|how| format!(", or {how} if the {what} is intended"));
+    let or_accept = judged
+        .how_to_accept
+        .map(|how| format!(", or {}", how.trim_end_matches(',')));
     Some(series(parts, 3) + &or_accept.unwrap_or_default())
 }
 
@@ -243,54 +294,19 @@ fn safe_edits(violations: &[Violation]) -> Option<String> {
     let priced = violations
         .iter()
         .filter_map(|over| Some((over, over.after_safe_edits?)));
-    let (enough, short): (Vec<_>, Vec<_>) =
-        priced.partition(|(over, after)| *after as f64 <= over.limit);
-    let listed = |tools: Vec<(&Violation, i64)>| {
-        series(
-            tools
-                .into_iter()
-                .map(|(over, after)| format!("{} to {}", subject(over), thousands(after))),
-            3,
-        )
-    };
-    let enough = (!enough.is_empty())
-        .then(|| format!(" Safe cuts alone bring {}, within budget.", listed(enough)));
-    let short = (!short.is_empty()).then(|| {
-        format!(
-            " Safe cuts alone are not enough for {}.",
-            series(short.iter().map(|(over, _)| subject(over)), 3)
-        )
-    });
-    [enough, short]
-        .into_iter()
-        .flatten()
-        .reduce(|one, other| one + &other)
+    let enough = priced.filter(|(over, after)| *after as f64 <= over.limit);
+    let tools = series(
+        enough.map(|(over, after)| format!("{} to {}", subject(over), thousands(after))),
+        2,
+    );
+    (!tools.is_empty()).then(|| format!(" The safe cuts below would bring {tools}, within budget."))
 }
 
-/// The report lists only the cuts in what changed, so older waste is mentioned where it would do.
-fn safe_cuts_in_all_tools(violations: &[Violation]) -> Option<String> {
-    let broken = || {
-        violations
-            .iter()
-            .filter(|over| over.rule.counts_all_tools())
-    };
-    let saved = broken().find_map(|over| over.safe_saved_tokens)?;
-    broken().all(|over| over.over_by <= saved as f64).then(|| {
-        format!(
-            " In all tools together, the safe cuts that `mcp-cost profile` lists would save {}.",
-            plural(saved, "token")
-        )
-    })
-}
-
-fn acceptance(by: &Acceptance, waived: &[Violation]) -> Block {
+fn acceptance(by: &Acceptance, waived: &[Violation]) -> Vec<Span> {
     if by.passed_in_steps {
-        return led(
-            "Passed in steps.",
-            "The growth since the baseline came in several changes, and each was within the limits.",
-        );
+        let text = "The growth since the baseline came in several changes, and each was within the limits.";
+        return Point::new("Passed in steps.", text).spans();
     }
-
     let means = by
         .label
         .as_deref()
@@ -311,24 +327,9 @@ fn acceptance(by: &Acceptance, waived: &[Violation]) -> Block {
         .map(|over| format!(" {}.", sentence(over)))
         .collect();
     spans.push(Span::Plain(format!(".{sentences}")));
-    Block::Paragraph(spans)
+    spans
 }
 
-pub fn notes(server: &ServerReport) -> impl Iterator<Item = String> {
-    let changes = super::gate_changes::stricter(&server.limit_changes);
-    let inherited = server.inherited.iter().map(|over| {
-        format!(
-            "{} ({} against {})",
-            subject(over),
-            figures(over)[0],
-            figures(over)[1]
-        )
-    });
-    let inherited = (!server.inherited.is_empty()).then(|| {
-        format!(
-            "Over the limit before this change, and no worse now: {}.",
-            series(inherited, 5)
-        )
-    });
-    changes.chain(inherited)
+pub fn inherited(violations: &[Violation]) -> Vec<String> {
+    violations.iter().map(|over| sentence(over) + ".").collect()
 }

@@ -18,7 +18,7 @@ pub fn advise(
     let Some(tool) = searcher.tool_of(task) else {
         return match miss {
             Miss::NotListed => "The server lists no such tool. Correct the task, or remove it.",
-            _ => "The client drops this tool or hides it, so no search can return it. Mend its client problem, if it has one.",
+            _ => "The client drops this tool or hides it, so no search can return it. Fix its problem in that client, if it has one.",
         }
         .to_owned();
     };
@@ -45,7 +45,7 @@ pub fn advise(
     }
     if !missing.is_empty() {
         sentences.push(format!(
-            "The tool earns nothing for {}. Add the words that fit it to {}.",
+            "Nothing in the tool matches {}. Add the words that fit it to {}.",
             listed(&missing),
             rules.place_for_words
         ));
@@ -58,7 +58,7 @@ pub fn advise(
             None => format!("The query is taken for the name of {name}."),
             Some(_) if words.is_empty() => format!("It ties with {name} and others."),
             Some(_) => format!(
-                "{name} comes first, by {}.",
+                "{name} comes first, because it matches {}.",
                 listed(&words[..words.len().min(3)])
             ),
         });

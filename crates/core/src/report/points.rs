@@ -1,0 +1,185 @@
+//! The list on the first screen: what follows from a change, the gravest first.
+
+use itertools::Itertools;
+
+use super::{breaking, clients, gate_changes, sizes, tasks, violations};
+use crate::clients::Client;
+use crate::diff;
+use crate::formats::changes::{Cause, CautionKind};
+use crate::formats::report::{SdkChange, ServerReport};
+use crate::formats::violations::breaks;
+use crate::gate::Rule;
+use crate::list::resolved::Package;
+use crate::render::screen::Point;
+use crate::text::phrases::{plural, quoted, series, signed_percent, thousands};
+
+/// A smaller move of a client's figure is no news, and nor is one of under a twentieth.
+const NOTABLE_TOKENS: i64 = 25;
+/// An SDK makes its edit in many tools at once.
+const TOOLS_OF_A_GENERATED_EDIT: usize = 3;
+
+pub fn by_consequence(server: &ServerReport) -> Vec<Point> {
+    let fails_on = |rule| breaks(&server.violations, rule);
+    let cautions = |kind, lead: &str| {
+        let of_kind = server.cautions.iter().enumerate().filter(|(index, _)| {
+            server
+                .caution_kinds
+                .get(*index)
+                .unwrap_or(&CautionKind::Other)
+                == &kind
+        });
+        let is_pinned = kind == CautionKind::LostDescription;
+        of_kind
+            .map(|(_, text)| Point::new(lead, text).pinned_if(is_pinned))
+            .collect_vec()
+    };
+    let mut points = gate_changes::points(&server.limit_changes);
+    points.extend(damage(&server.damage));
+    points.extend(breaking::points(&server.breaking, &server.may_break));
+    points.extend(cautions(CautionKind::ClosedInput, ""));
+    points.extend(cautions(CautionKind::LostDescription, ""));
+    points.extend(cautions(CautionKind::SafetyHint, "Safety hints:"));
+    let clients_fail = fails_on(Rule::FailOnClient) || fails_on(Rule::LossInClient);
+    let flaws = clients::newsworthy(&server.clients, fails_on(Rule::FailOnClient));
+    points.extend(clients::points(&flaws, clients_fail));
+    points.extend(tasks::points(&server.tasks, fails_on(Rule::FailOnTask)));
+    points.extend(violations::over_budget(&server.violations));
+    let mut notes = Vec::from_iter(up_front(server));
+    notes.extend(read_by_codex(server));
+    notes.extend(sizes::moved_answers(&server.probes));
+    points.extend(notes.into_iter().map(Point::plain));
+    points.extend(cautions(CautionKind::Other, ""));
+
+    let mut notes = server.warnings.clone();
+    notes.extend(sdk_change(server).filter(|_| looks_generated(server)).map(|change| format!("{change} It writes the schemas, so it may be behind the edits that many tools share.")));
+    notes.extend(
+        server
+            .accepts_the_same_calls
+            .then(|| "The input schemas accept the same calls as before.".to_owned()),
+    );
+    notes.extend(clients::fixed(&server.clients));
+    notes.extend(server.recent_growth.map(|growth| {
+        let (tokens, percent) = (
+            plural(growth.delta, "token"),
+            signed_percent(growth.percent),
+        );
+        format!(
+            "With this change, it has grown by {tokens} ({percent}) in the last {} days.",
+            growth.days
+        )
+    }));
+    points.extend(notes.into_iter().map(Point::plain));
+    points
+}
+
+pub fn damage(signs: &[String]) -> Option<Point> {
+    (!signs.is_empty())
+        .then(|| Point::new("This may be a fault, not a saving:", signs.join(" ")).pinned_if(true))
+}
+
+fn has_moved(before: i64, by: i64) -> bool {
+    by.saturating_abs() >= NOTABLE_TOKENS.max(before / 20)
+}
+
+/// Claude Code's up-front figure before and after, if it moved enough to be news.
+fn moved_up_front(server: &ServerReport) -> Option<(i64, i64)> {
+    let client = server
+        .clients
+        .iter()
+        .find(|client| client.id == Client::ClaudeCode)?;
+    let (before, after) = (client.baseline_up_front_tokens?, client.up_front_tokens?);
+    has_moved(before, after.saturating_sub(before)).then_some((before, after))
+}
+
+pub(super) fn rises_up_front_beyond_the_change(server: &ServerReport) -> bool {
+    let growth = server.delta.unwrap_or(0).max(0);
+    moved_up_front(server).is_some_and(|(before, after)| after.saturating_sub(before) / 2 > growth)
+}
+
+pub fn up_front(server: &ServerReport) -> Option<String> {
+    let (before, after) = moved_up_front(server)?;
+    let delta = after.saturating_sub(before);
+    let in_instructions = server
+        .instructions
+        .and_then(|moved| moved.delta)
+        .unwrap_or(0);
+    let cause = match &server.newly_always_loaded[..] {
+        [only] if delta > 0 => format!(", because {} is now always loaded", quoted(only)),
+        tools @ [_, ..] if delta > 0 => format!(
+            ", because {} are now always loaded",
+            series(tools.iter().map(|name| quoted(name)), 3)
+        ),
+        _ if in_instructions as f64 / delta as f64 > 0.5 => {
+            ", mostly because of the instructions".to_owned()
+        }
+        _ => String::new(),
+    };
+    let verb = if delta > 0 { "rises" } else { "falls" };
+    Some(format!(
+        "What Claude Code sends up front, in every request, {verb} from {} to {}{cause}.",
+        thousands(before),
+        plural(after, "token")
+    ))
+}
+
+/// Codex shows its model more than others do, so a change that looks small can be large there.
+pub fn read_by_codex(server: &ServerReport) -> Option<String> {
+    let client = server
+        .clients
+        .iter()
+        .find(|client| client.id == Client::Codex)?;
+    let (before, after) = (client.baseline_loaded_tokens?, client.loaded_tokens?);
+    let delta = server
+        .delta
+        .filter(|_| server.basis.client() != Some(Client::Codex) && before > 0 && after > 0)?;
+    let beyond = after.saturating_sub(before).saturating_sub(delta);
+    let edits = |path: &str| {
+        server
+            .causes
+            .iter()
+            .any(|cause| cause.path.starts_with(path))
+    };
+    let what = match (edits("/outputSchema"), edits(diff::Cause::INSTRUCTIONS)) {
+        (true, true) => "shows its model the output schemas, and the instructions with every tool",
+        (true, false) => "also shows its model the output schemas",
+        (false, true) => "repeats the instructions with every tool",
+        (false, false) => return None,
+    };
+    let is_news = has_moved(before, beyond) && beyond.saturating_abs() > delta.saturating_abs() / 2;
+    is_news.then(|| {
+        format!(
+            "Codex {what}, so there the tools go from {} to {}.",
+            thousands(before),
+            plural(after, "token")
+        )
+    })
+}
+
+pub fn sdk_change(server: &ServerReport) -> Option<String> {
+    let SdkChange { before, after } = server.sdk_change.as_ref()?;
+    Some(format!(
+        "The MCP SDK changed too, {}.",
+        Package::change(Some(before), Some(after))?
+    ))
+}
+
+/// Whether the same edit, to no text and no parameter, was made to most of the tools.
+pub fn looks_generated(server: &ServerReport) -> bool {
+    let least = TOOLS_OF_A_GENERATED_EDIT
+        .min(server.tool_count.unwrap_or(0) as usize)
+        .max(1);
+    let is_generated = |cause: &Cause| {
+        let is_by_hand = [
+            "/description",
+            "/title",
+            "/annotations",
+            "/name",
+            "/inputSchema/properties/",
+        ];
+        cause.path.starts_with('/')
+            && !is_by_hand.iter().any(|path| cause.path.starts_with(path))
+            && cause.keyword.as_deref() != Some("description")
+            && cause.tools.len() >= least
+    };
+    server.causes.iter().any(is_generated)
+}

@@ -1,0 +1,216 @@
+//! The table on the first screen. Its rows add up to the change in the heading.
+
+use std::collections::{HashMap, HashSet};
+
+use indexmap::{IndexMap, IndexSet};
+use itertools::Itertools;
+
+use super::causes;
+use crate::diff::{self, Change};
+use crate::formats::changes::{Cause, Gist, ToolChange};
+use crate::render::document::{Block, table};
+use crate::render::screen::CELL_CHARACTERS;
+use crate::text::phrases::{capitalised, plural, quoted, series, signed};
+
+/// More tools than this that came, went or were renamed share one row.
+const MOST_APART: usize = 3;
+/// After this many of the largest rows come those that change what a caller gets.
+const LARGEST_FIRST: usize = 3;
+
+/// All that happened to one tool, or to each of several tools alike.
+#[derive(Clone, Default)]
+struct Row {
+    /// Empty for the instructions.
+    tools: Vec<String>,
+    gists: IndexSet<Gist>,
+    delta: i64,
+    is_notable: bool,
+    /// Whole tools were added or removed.
+    whole: Option<Change>,
+}
+
+pub struct Rows(Vec<Row>);
+
+impl Rows {
+    pub fn new(causes: &[Cause], tool_changes: &[ToolChange]) -> Self {
+        let earlier_names: HashMap<_, _> = tool_changes
+            .iter()
+            .filter_map(|row| Some((&row.name, row.previous_name.as_ref()?)))
+            .collect();
+        let mut causes = causes::without_rounding(causes);
+        causes.sort_by_key(|cause| !cause.is_notable && cause.change != Change::Renamed);
+        let mut rows: IndexMap<_, Row> = IndexMap::new();
+        for cause in &causes {
+            let is_whole = cause.path.is_empty()
+                && cause.details.is_empty()
+                && cause.change != Change::Modified;
+            let whole = is_whole.then_some(cause.change);
+            let row = rows
+                .entry((&cause.tools, whole, cause.path == diff::Cause::OTHER))
+                .or_default();
+            row.tools.clone_from(&cause.tools);
+            row.delta = row.delta.saturating_add(cause.delta);
+            row.is_notable |= cause.is_notable && cause.path != "/annotations";
+            row.whole = whole;
+            match (&cause.tools[..], cause.change) {
+                ([tool], Change::Renamed) if earlier_names.contains_key(tool) => {
+                    row.gists.insert(Gist::whole(format!(
+                        "renamed from {}",
+                        quoted(earlier_names[tool])
+                    )));
+                }
+                _ => row.gists.extend(causes::gists(cause)),
+            }
+        }
+        let mut rows: Vec<_> = rows.into_values().collect();
+        for change in [Change::Added, Change::Removed] {
+            merge_whole_tools(&mut rows, change);
+        }
+        rows.sort_by_key(|row| std::cmp::Reverse((row.delta.unsigned_abs(), row.tools.len())));
+        if let Some(smaller) = rows.get_mut(LARGEST_FIRST..) {
+            smaller.sort_by_key(|row| !row.is_notable && row.whole.is_none());
+        }
+        Self(rows)
+    }
+
+    /// With at most this many rows, of which the last may stand for all the others.
+    pub fn table(&self, most: usize) -> Option<Block> {
+        let apart = if self.0.len() > most {
+            most.saturating_sub(1)
+        } else {
+            self.0.len()
+        };
+        let (shown, rest) = self.0.split_at(apart);
+        let rest = (!rest.is_empty()).then(|| sum_up(rest, shown));
+        table(
+            ["Tool", "Change", ">Tokens"],
+            shown.iter().map(Row::cells).chain(rest),
+        )
+    }
+}
+
+fn merge_whole_tools(rows: &mut Vec<Row>, change: Change) {
+    if rows.iter().filter(|row| row.whole == Some(change)).count() <= MOST_APART {
+        return;
+    }
+    let mut apart = rows
+        .extract_if(.., |row| row.whole == Some(change))
+        .collect_vec();
+    apart.sort_by_key(|row| std::cmp::Reverse(row.delta.unsigned_abs()));
+    let tools = apart.iter().flat_map(|row| row.tools.clone()).collect_vec();
+    let largest = format!(
+        "the largest is {} ({})",
+        quoted(&tools[0]),
+        signed(apart[0].delta)
+    );
+    rows.push(Row {
+        gists: [
+            format!("{} {}", plural(tools.len(), "tool"), change.name()),
+            largest,
+        ]
+        .map(Gist::whole)
+        .into(),
+        delta: total(&apart),
+        tools,
+        is_notable: false,
+        whole: Some(change),
+    });
+}
+
+fn total(rows: &[Row]) -> i64 {
+    rows.iter()
+        .fold(0, |sum, row| sum.saturating_add(row.delta))
+}
+
+fn sum_up(rest: &[Row], shown: &[Row]) -> [String; 3] {
+    let named: HashSet<_> = shown.iter().flat_map(|row| &row.tools).collect();
+    let tools: HashSet<_> = rest.iter().flat_map(|row| &row.tools).collect();
+    let noun = if !named.is_empty() && tools.is_disjoint(&named) {
+        "other tool"
+    } else {
+        "tool"
+    };
+    let changes = if shown.is_empty() {
+        "change"
+    } else {
+        "smaller change"
+    };
+    let owners = if tools.is_empty() {
+        "The instructions".to_owned()
+    } else {
+        plural(tools.len(), noun)
+    };
+    [
+        owners,
+        format!("{}, listed below", plural(rest.len(), changes)),
+        signed(total(rest)),
+    ]
+}
+
+impl Row {
+    fn cells(&self) -> [String; 3] {
+        let is_of_the_instructions = self
+            .gists
+            .first()
+            .is_some_and(|gist| gist.change != causes::REMAINDER);
+        let owners = match &self.tools[..] {
+            [] if is_of_the_instructions => "The instructions".to_owned(),
+            [] => "The list".to_owned(),
+            tools => {
+                let most = if self.whole.is_some() { 8 } else { MOST_APART };
+                longest_that_fits(
+                    (1..=most)
+                        .rev()
+                        .map(|most| series(tools.iter().map(|name| quoted(name)), most)),
+                )
+            }
+        };
+        [owners, capitalised(&tell(&self.gists)), signed(self.delta)]
+    }
+}
+
+/// The first that fits in a cell, or else the last.
+fn longest_that_fits(texts: impl Iterator<Item = String>) -> String {
+    texts
+        .find_or_last(|text| text.chars().count() <= CELL_CHARACTERS)
+        .unwrap_or_default()
+}
+
+fn tell(gists: &IndexSet<Gist>) -> String {
+    let mut alike: IndexMap<_, Vec<&str>> = IndexMap::new();
+    for gist in gists {
+        alike
+            .entry((gist.noun.as_str(), gist.change.as_str()))
+            .or_default()
+            .push(&gist.name);
+    }
+    let phrases = |most_names: usize| {
+        let phrase = |((noun, change), names): (&(&str, &str), &Vec<&str>)| {
+            let nouns = match noun.split_once(" of") {
+                Some((first, _)) => format!("{first}s of"),
+                None => format!("{noun}s"),
+            };
+            match &names[..] {
+                _ if noun.is_empty() => (*change).to_owned(),
+                [name] => format!("{noun} {name} {change}"),
+                _ => format!(
+                    "{nouns} {} {change}",
+                    series(names.iter().map(|name| (*name).to_owned()), most_names)
+                ),
+            }
+        };
+        alike.iter().map(phrase).collect_vec()
+    };
+    let whole = [6, 4, 2]
+        .into_iter()
+        .map(|most_names| phrases(most_names).join("; "));
+    let short = phrases(2);
+    let partly = (1..short.len().min(6)).rev().map(|shown| {
+        format!(
+            "{}; and {}",
+            short[..shown].join("; "),
+            plural(short.len() - shown, "more edit")
+        )
+    });
+    longest_that_fits(whole.chain(partly))
+}
