@@ -21,7 +21,8 @@ use mcp_cost_core::tasks::TaskFile;
 use mcp_cost_core::tokens::{Counted, Tokenizer};
 use mcp_cost_core::{render, report};
 
-use crate::profile::wording;
+use crate::profile::overview::Overview;
+use crate::profile::{detail_wording, overview_wording};
 use crate::settings::{ServerSettings, config};
 
 type Target = fn(&[u8]);
@@ -81,7 +82,10 @@ fn profile_and_check(list: &Observation, baseline: &Observation, limits: &Limits
         remote: false,
     };
     let profile = Profile::build(list, &options, &secrets);
-    markdown::render(&wording::document(&profile, usize::MAX));
+    markdown::render(&detail_wording::document(&profile));
+    markdown::render(&overview_wording::document(&Overview::new(
+        "s", list, limits, None, &secrets,
+    )));
 
     let baseline = Baseline::given(baseline.clone(), "baseline".to_owned());
     let requests = list.counted.capture.tools().iter().map(

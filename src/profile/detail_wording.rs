@@ -1,55 +1,42 @@
-//! A profile, opening with what to act on.
+//! What `profile --all` shows below the first screen.
 
-use mcp_cost_core::clients::Basis;
 use mcp_cost_core::formats::profile::Profile;
-use mcp_cost_core::render::document::{Block, bar, list, omission, paragraph, table};
+use mcp_cost_core::render::document::{Block, bar, list, paragraph, table};
 use mcp_cost_core::report::profile_advice::{client_problems, cuts_by_kind, findings};
-use mcp_cost_core::report::{clients, cost, in_view, probe_sizes, side_lists, tasks};
+use mcp_cost_core::report::sizes::{probe_sizes, side_lists};
+use mcp_cost_core::report::{clients, cost, cuts, tasks};
 use mcp_cost_core::text::phrases::{plural, quoted, series, thousands};
 
-use crate::run::calls::wording;
-
-/// `rows` of each table are shown. With all of them, each saving and each finding is listed too.
-pub fn document(profile: &Profile, rows: usize) -> Vec<Block> {
-    let heading = format!(
-        "Profile of {}: {} in {}",
-        quoted(&profile.name),
-        plural(profile.views.wire, "token"),
-        plural(profile.tools.len(), "tool")
-    );
-    let mut blocks = vec![Block::Heading(heading, None), paragraph(summary(profile))];
+pub fn document(profile: &Profile) -> Vec<Block> {
+    let coverage = profile.task_coverage.iter();
     let sections = [
         (
             "Client problems",
-            list(client_problems(profile, rows == usize::MAX))
-                .into_iter()
-                .collect(),
+            Vec::from_iter(list(client_problems(profile, true))),
         ),
         (
             "Tasks",
-            profile
-                .task_coverage
-                .iter()
-                .flat_map(|coverage| tasks::misses(&profile.tasks, coverage, rows))
+            coverage
+                .flat_map(|coverage| tasks::misses(&profile.tasks, coverage))
                 .collect(),
         ),
-        ("Calls", calls(profile, rows)),
-        ("What to cut", cuts(profile, rows)),
         (
-            "Lint",
-            list(findings(profile, rows == usize::MAX))
+            "What to cut, counted in the whole tool list",
+            list(cuts_by_kind(profile))
                 .into_iter()
+                .chain(cuts::each(&profile.suggestions))
                 .collect(),
         ),
+        ("Lint", Vec::from_iter(list(findings(profile, true)))),
         (
             "What clients send, with the instructions",
-            clients::figures(&profile.clients).into_iter().collect(),
+            Vec::from_iter(clients::figures(&profile.clients)),
         ),
-        ("Where the tokens go (measured)", breakdown(profile, rows)),
         (
-            "Scores of form (measured, as `docs/method.md` explains)",
-            quality(profile),
+            "Where the tokens of the whole tool list go",
+            breakdown(profile),
         ),
+        ("Scores for how the tools are written", quality(profile)),
         (
             "Cost of 1,000 requests",
             cost::by_model(&profile.cost, !profile.tools.is_empty())
@@ -58,72 +45,20 @@ pub fn document(profile: &Profile, rows: usize) -> Vec<Block> {
                 .collect(),
         ),
     ];
-    for (title, section) in sections
-        .into_iter()
-        .filter(|(_, section)| !section.is_empty())
-    {
-        blocks.push(Block::Subheading(title.to_owned(), None));
-        blocks.extend(section);
+    let mut blocks = Vec::new();
+    for (title, section) in sections {
+        if !section.is_empty() {
+            blocks.push(Block::Subheading(title.to_owned(), None));
+            blocks.extend(section);
+        }
     }
     blocks
 }
 
-/// Adds, under a profile's heading, the figure that the budgets count, if that is another one.
-pub fn with_basis(mut blocks: Vec<Block>, basis: Basis, tokens: i64) -> Vec<Block> {
-    if basis != Basis::Wire {
-        let note = format!(
-            "That is all that the server sends. The budgets count {}{}.",
-            plural(tokens, "token"),
-            in_view(basis)
-        );
-        blocks.insert(1, paragraph(note));
-    }
-    blocks
-}
-
-fn summary(profile: &Profile) -> String {
-    let saved = profile.safe_saved_tokens;
-    let savings = match saved {
-        ..=0 => "No safe cut was found. Shorter descriptions may still do no harm, which tasks can check.".to_owned(),
-        _ => format!(
-            "Safe cuts save {} of the whole list ({:.1}%); `--slim FILE` writes the list with them applied.",
-            plural(saved, "token"),
-            100.0 * saved as f64 / profile.views.wire as f64
-        ),
-    };
-    format!(
-        "{savings} {}.",
-        plural(profile.lint.issues.len(), "lint finding")
-    )
-}
-
-fn calls(profile: &Profile, rows: usize) -> Vec<Block> {
-    let Some(calls) = &profile.usage else {
-        return Vec::new();
-    };
-    let mut blocks = wording::blocks(calls, rows);
-    blocks.extend(wording::leftovers(calls));
-    blocks
-}
-
-fn cuts(profile: &Profile, rows: usize) -> Vec<Block> {
-    let listed = if rows == usize::MAX {
-        &profile.suggestions[..]
-    } else {
-        &[]
-    };
-    list(cuts_by_kind(profile))
-        .into_iter()
-        .chain(mcp_cost_core::report::cuts::hint_about_sdks(&profile.savings).map(paragraph))
-        .chain((profile.savings.iter().filter(|saving| !saving.safe).count() > 1).then(|| paragraph("Cuts can overlap. `--apply KIND,KIND` gives the total for the kinds that you choose.")))
-        .chain(mcp_cost_core::report::cuts::each(listed))
-        .collect()
-}
-
-fn breakdown(profile: &Profile, rows: usize) -> Vec<Block> {
+fn breakdown(profile: &Profile) -> Vec<Block> {
     let tools = profile.heaviest();
     let views = &profile.views;
-    let shown = tools.iter().take(rows).map(|tool| {
+    let shown = tools.iter().map(|tool| {
         let [tokens, name, description, input, output, other] = [
             tool.tokens,
             tool.name_tokens,
@@ -153,11 +88,6 @@ fn breakdown(profile: &Profile, rows: usize) -> Vec<Block> {
         ],
         shown,
     ));
-    blocks.extend(omission(tools.len(), rows).map(|note| {
-        paragraph(format!(
-            "{note} `--all` shows every tool, cut and finding, and `--tool NAME` one tool by parameter."
-        ))
-    }));
     let [wire, model] = [views.wire, views.model].map(thousands);
     let mut notes = vec![format!(
         "In {}: {wire} for the whole tool list, of which {model} are the names, descriptions and input schemas that a model can be sent.",
@@ -246,7 +176,7 @@ fn quality(profile: &Profile) -> Vec<Block> {
 fn estimates(profile: &Profile) -> impl Iterator<Item = String> {
     let standing = &profile.standing;
     let census = format!(
-        "Among {} {} servers, whose median is {}, its model view is {}.",
+        "Among {} {} servers, whose median is {}, what this one sends a model is {}.",
         thousands(standing.servers),
         standing.population,
         thousands(standing.median),

@@ -1,36 +1,39 @@
 //! `mcp-cost profile`.
 
+mod applying;
+pub mod detail_wording;
 mod json;
+pub mod overview;
+pub mod overview_wording;
 mod parameter_sizes;
 mod tool_wording;
-pub mod wording;
 
 use std::path::PathBuf;
 
 use json::{Brief, ToolProfile};
 use mcp_cost_core::error::UsageError;
-use mcp_cost_core::formats::advice::Saving;
+use mcp_cost_core::formats::converted;
+use mcp_cost_core::formats::masking::masked;
 use mcp_cost_core::formats::profile::Profile;
-use mcp_cost_core::json::{Json, canonical_array};
 use mcp_cost_core::render;
-use mcp_cost_core::render::document::omission;
+use mcp_cost_core::render::document::Block;
+use mcp_cost_core::report::sizes::probe_sizes;
 use mcp_cost_core::rules::cuts;
-use mcp_cost_core::rules::ignore::IgnoreList;
-use mcp_cost_core::tasks::TaskReview;
-use mcp_cost_core::text::phrases::{nearest, quoted, thousands};
-use mcp_cost_core::tokens::{Tokenizer, views};
-use mcp_cost_io::{console, files};
+use mcp_cost_core::text::phrases::{nearest, quoted};
+use mcp_cost_core::tokens::Tokenizer;
+use mcp_cost_io::console;
+use overview::Overview;
 
 use crate::run;
 use crate::run::Builds;
-use crate::run::calls::Calls;
 use crate::run::calls::tally::CalledServer;
+use crate::run::calls::{self, Calls};
 use crate::run::exit::{Error, Exit};
 use crate::run::output_paths::RunFiles;
 use crate::run::printing::Output;
 use crate::settings::{Resolved, Settings, tasks};
 
-const TOOLS_SHOWN: usize = 10;
+const ROWS_SHOWN: usize = 10;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -49,13 +52,19 @@ pub struct Arguments {
     /// The tokenizer to count with
     #[arg(long, value_name = "NAME", default_value = "o200k_base", value_parser = ["o200k_base", "cl100k_base"])]
     tokenizer: String,
-    /// List every tool, cut and lint finding
+    /// Also show every tool, cut and lint finding, what each client sends, and the prices
     #[arg(long)]
     all: bool,
     #[command(flatten)]
     calls: Calls,
     #[command(flatten)]
     output: Output,
+}
+
+impl Arguments {
+    fn rows(&self) -> usize {
+        if self.all { usize::MAX } else { ROWS_SHOWN }
+    }
 }
 
 fn kind_of_cut(kind: &str) -> Result<String, UsageError> {
@@ -99,49 +108,67 @@ pub async fn run(arguments: Arguments, given: &Settings) -> Result<Exit, Error> 
         Tokenizer::O200k
     };
     let tasks = measured.tasks();
-    let mut profile = measured.profile(tasks.as_ref(), tokenizer, resolved.run.context, &prices)?;
+    let limits = &server.settings.limits;
+    let whole_profile =
+        || measured.profile(tasks.as_ref(), tokenizer, resolved.run.context, &prices);
     let listed = CalledServer {
         name: &measured.name,
         observation,
         disabled: &[],
     };
-    profile.usage = arguments
+    let usage = arguments
         .calls
         .usage([listed], None, &server.secrets)?
         .pop();
-    let tools = observation.counted.capture.tools();
-    let meter = server.settings.limits.basis.for_server(&measured.name);
     if let Some(name) = &arguments.tool {
+        let profile = whole_profile()?;
         let index = position_of(name, &profile)?;
-        let sizes = parameter_sizes::measure_parameters(&tools[index], tokenizer);
+        let sizes = parameter_sizes::measure_parameters(
+            &observation.counted.capture.tools()[index],
+            tokenizer,
+        );
         let tool = ToolProfile::new(&profile, index, &sizes, measured.sources(), &server.secrets);
         arguments.output.print(&tool, usize::MAX, || {
-            let blocks = tool_wording::document(&tool);
-            let tokens = meter.each_tool(&observation.counted)[index];
-            wording::with_basis(blocks, meter.basis, tokens)
+            let meter = limits.basis.for_server(&measured.name);
+            tool_wording::document(
+                &tool,
+                limits.basis,
+                meter.each_tool(&observation.counted)[index],
+            )
         })?;
     } else if arguments.brief {
-        console::print(&render::json(&Brief::new(&profile)))?;
+        console::print(&render::json(&Brief::new(&whole_profile()?)))?;
+    } else if arguments.output.is_json() {
+        let mut profile = whole_profile()?;
+        profile.usage = usage;
+        console::print(&render::json(&profile))?;
     } else {
-        let rows = if arguments.all {
-            usize::MAX
+        let overview = Overview::new(
+            &measured.name,
+            observation,
+            limits,
+            tasks.as_ref(),
+            &server.secrets,
+        );
+        let mut blocks = overview_wording::document(&overview);
+        if let Some(calls) = &usage {
+            blocks.push(Block::Subheading("Calls".to_owned(), None));
+            blocks.extend(calls::wording::blocks(calls, arguments.rows()));
+            blocks.extend(calls::wording::leftovers(calls));
+        }
+        // Only the details have another tokenizer's figures and a provider's count.
+        if arguments.all || tokenizer != Tokenizer::O200k || !accounts.is_empty() {
+            blocks.extend(detail_wording::document(&whole_profile()?));
         } else {
-            TOOLS_SHOWN
-        };
-        arguments.output.print(&profile, rows, || {
-            let blocks = wording::document(&profile, rows);
-            wording::with_basis(blocks, meter.basis, meter.total(&observation.counted))
-        })?;
+            blocks.extend(probe_sizes(&masked(
+                converted(&observation.facts.probes),
+                &server.secrets,
+            )));
+        }
+        arguments.output.print(&overview, usize::MAX, || blocks)?;
     }
     if arguments.slim.is_some() || !arguments.apply.is_empty() {
-        apply_cuts(
-            &arguments,
-            tools,
-            tokenizer,
-            &server.settings.limits.ignore,
-            &profile,
-            tasks.as_ref(),
-        )?;
+        applying::apply_cuts(&arguments, &measured, tasks.as_ref())?;
     }
     for warning in measured.warnings() {
         console::warn(&warning);
@@ -164,61 +191,4 @@ fn position_of(name: &str, profile: &Profile) -> Result<usize, UsageError> {
                 meant.unwrap_or_default()
             ))
         })
-}
-
-fn apply_cuts(
-    arguments: &Arguments,
-    tools: &[Json],
-    tokenizer: Tokenizer,
-    ignore: &IgnoreList,
-    profile: &Profile,
-    tasks: Option<&TaskReview>,
-) -> Result<(), Error> {
-    let before = &profile.views;
-    let warnings = mcp_cost_core::report::cuts::warnings(&profile.suggestions, &arguments.apply);
-    let shown = if arguments.all {
-        usize::MAX
-    } else {
-        TOOLS_SHOWN
-    };
-    for warning in warnings.iter().take(shown) {
-        console::warn(warning);
-    }
-    if let Some(rest) = omission(warnings.len(), shown) {
-        console::warn(&format!("{rest} `--all` shows each such sentence."));
-    }
-    let edited = cuts::edited(tools, &arguments.apply, ignore);
-    if !arguments.apply.is_empty() {
-        let wire = tokenizer.count(&canonical_array(&edited));
-        let model = tokenizer.count(&views::model(&edited));
-        let [wire_before, wire, model_before, model] =
-            [before.wire, wire, before.model, model].map(thousands);
-        console::note(&format!(
-            "With these cuts and the safe ones, the list goes from {wire_before} to {wire} tokens, and the part that a model is sent from {model_before} to {model}."
-        ));
-    }
-    let is_applied = |saving: &&Saving| arguments.apply.iter().any(|kind| *kind == *saving.kind);
-    let changes_words = profile
-        .savings
-        .iter()
-        .filter(is_applied)
-        .any(|saving| saving.evidence.is_some());
-    match tasks
-        .filter(|tasks| !tasks.clients.is_empty())
-        .map(|tasks| tasks.effect_of(&edited))
-    {
-        Some(effect) if !effect.lost.is_empty() => {
-            console::warn(&format!("The edited list {effect}."))
-        }
-        Some(effect) => console::note(&format!("The edited list {effect}.")),
-        None if changes_words => console::warn(
-            "These cuts change words, and are unchecked. Set `tasks` to see whether a search still finds each tool.",
-        ),
-        None => {}
-    }
-    if let Some(path) = &arguments.slim {
-        files::write(path, &(Json::Array(edited).indented(0) + "\n"))?;
-        console::note(&format!("Wrote {}.", path.display()));
-    }
-    Ok(())
 }

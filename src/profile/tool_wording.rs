@@ -1,21 +1,24 @@
 //! One tool, by parameter.
 
 use indexmap::IndexSet;
+use mcp_cost_core::clients::Basis;
 use mcp_cost_core::list::place::Place;
 use mcp_cost_core::render::document::{Block, list, paragraph, table};
 use mcp_cost_core::report::details::finding;
-use mcp_cost_core::report::{cuts, locations};
+use mcp_cost_core::report::{cuts, figures, locations};
 use mcp_cost_core::text::phrases::{plural, quoted, thousands};
 
 use super::json::{Parameter, ToolProfile};
 
-pub fn document(profile: &ToolProfile) -> Vec<Block> {
+/// `tokens` are the tool's in the basis.
+pub fn document(profile: &ToolProfile, basis: Basis, tokens: i64) -> Vec<Block> {
     let tool = &profile.tool;
     let heading = format!(
-        "{}{}: {}",
+        "{}{} has {} {}",
         quoted(&tool.name),
         locations::at(tool.source.as_ref()),
-        plural(tool.tokens, "token")
+        plural(tokens, "token"),
+        figures::in_view(basis)
     );
     let [description, input, output, other] = [
         tool.description_tokens,
@@ -27,7 +30,7 @@ pub fn document(profile: &ToolProfile) -> Vec<Block> {
     let mut blocks = vec![
         Block::Heading(heading, None),
         paragraph(format!(
-            "The description takes {description}, the input schema {input}, the output schema {output}, and the other fields {other}. A parameter's tokens include those of the parameters within it."
+            "Of all that the server lists for it, the description takes {description}, the input schema {input}, the output schema {output}, and the other fields {other}. A parameter's tokens include those of the parameters within it."
         )),
     ];
     for (schema, title) in [

@@ -1,0 +1,78 @@
+//! What a profile's first screen shows. It is all in the basis, and far less work than the whole profile.
+
+use mcp_cost_core::clients::{Basis, Listing};
+use mcp_cost_core::formats::advice::Saving;
+use mcp_cost_core::formats::clients::ClientReport;
+use mcp_cost_core::formats::converted;
+use mcp_cost_core::formats::masking::masked;
+use mcp_cost_core::formats::tasks::ClientTasks;
+use mcp_cost_core::gate::Limits;
+use mcp_cost_core::list::observation::Observation;
+use mcp_cost_core::rules::cuts;
+use mcp_cost_core::secrets::Secrets;
+use mcp_cost_core::tasks::TaskReview;
+use mcp_cost_core::tokens::{Tokenizer, side_by_side};
+use serde::{Deserialize, Serialize};
+
+#[derive(Serialize, Deserialize)]
+pub struct Overview {
+    pub name: String,
+    pub basis: Basis,
+    /// Both include the instructions.
+    pub tokens: i64,
+    pub claude_tokens: i64,
+    pub instruction_tokens: i64,
+    /// The heaviest first.
+    pub tools: Vec<(String, i64)>,
+    /// The largest first.
+    pub savings: Vec<Saving>,
+    pub safe_saved_tokens: Option<i64>,
+    pub clients: Vec<ClientReport>,
+    pub tasks: Vec<ClientTasks>,
+}
+
+impl Overview {
+    pub fn new(
+        name: &str,
+        observation: &Observation,
+        limits: &Limits,
+        tasks: Option<&TaskReview>,
+        secrets: &Secrets,
+    ) -> Self {
+        let Limits { basis, ignore, .. } = limits;
+        let counted = &observation.counted;
+        let tools = counted.capture.tools();
+        let meter = basis.for_server(name);
+        let price_cuts = || {
+            let suggestions = cuts::suggest(tools, Tokenizer::O200k, |rule, tool| {
+                !ignore.covers(rule.about.id, Some(tool))
+            });
+            let savings = cuts::by_kind(tools, &suggestions, &[meter], Tokenizer::O200k, tasks);
+            (savings, cuts::safe_saving(counted, meter, ignore))
+        };
+        let (capture, facts) = (&counted.capture, &observation.facts);
+        let assess_clients = || {
+            let mut listing = Listing::new(name, capture, facts.delivery);
+            listing.installation = facts.installation.clone();
+            ignore.applied_to(limits.clients.assess(&listing))
+        };
+        let ((mut savings, safe_saved_tokens), clients) = side_by_side(price_cuts, assess_clients);
+        savings.sort_by_key(|saving| -saving.saved_tokens[0].1);
+        let names = counted.tools.iter().map(|tool| tool.name.clone());
+        let mut sizes: Vec<_> = names.zip(meter.each_tool(counted)).collect();
+        sizes.sort_by_key(|(_, tokens)| -tokens);
+        let overview = Self {
+            name: name.to_owned(),
+            basis: *basis,
+            tokens: meter.whole(counted),
+            claude_tokens: Basis::Claude.for_server(name).whole(counted),
+            instruction_tokens: meter.instructions(counted).unwrap_or(0),
+            tools: sizes,
+            savings: converted(&savings),
+            safe_saved_tokens,
+            clients: converted(&clients),
+            tasks: tasks.map_or(Vec::new(), |tasks| converted(&tasks.clients)),
+        };
+        masked(overview, secrets)
+    }
+}

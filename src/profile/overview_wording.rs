@@ -1,0 +1,160 @@
+//! A profile's first screen: the three figures, the largest cuts and the heaviest tools.
+
+use mcp_cost_core::clients::Client;
+use mcp_cost_core::formats::advice::Saving;
+use mcp_cost_core::render::document::{Block, Span, bar, table};
+use mcp_cost_core::render::screen::{Budget, Point, Screen};
+use mcp_cost_core::report::figures::{self, Sizes};
+use mcp_cost_core::report::{clients, cuts, tasks};
+use mcp_cost_core::rules::cuts::rule_named;
+use mcp_cost_core::text::phrases::{capitalised, plural, quoted, thousands};
+
+use super::overview::Overview;
+
+const CUTS_SHOWN: usize = 6;
+const TOOLS_SHOWN: usize = 5;
+
+pub fn document(overview: &Overview) -> Vec<Block> {
+    let screen = Screen {
+        heading: format!(
+            "{} has {} in {}",
+            quoted(&overview.name),
+            plural(overview.tokens, "token"),
+            plural(overview.tools.len(), "tool")
+        ),
+        tone: None,
+        opening: opening(overview),
+        points: points(overview),
+        tables: Box::new(|rows| {
+            let tables = [
+                cut_table(overview, rows.min(CUTS_SHOWN)),
+                tool_table(overview, rows.min(TOOLS_SHOWN)),
+            ];
+            tables.into_iter().flatten().collect()
+        }),
+        closing: next_steps(overview),
+    };
+    // `--all` has what did not fit.
+    let mut blocks = screen.fit(Budget::PROFILE);
+    blocks.retain(|block| !matches!(block, Block::Folded(..)));
+    blocks
+}
+
+fn opening(overview: &Overview) -> Vec<Span> {
+    let today = |after| Sizes {
+        before: None,
+        after,
+    };
+    let mut spans = figures::sentence(
+        overview.basis,
+        today(overview.tokens),
+        Some(today(overview.claude_tokens)),
+        "",
+    );
+    if overview.instruction_tokens > 0 {
+        spans.push(Span::Plain(format!(
+            " The instructions are {} of that.",
+            share(overview.instruction_tokens, overview)
+        )));
+    }
+    let claude_code = overview
+        .clients
+        .iter()
+        .find(|client| client.id == Client::ClaudeCode);
+    spans.extend(
+        claude_code
+            .and_then(|client| client.up_front_tokens)
+            .map(|tokens| {
+                Span::Plain(format!(
+                    " Claude Code sends {} up front, in every request.",
+                    plural(tokens, "token")
+                ))
+            }),
+    );
+    spans
+}
+
+fn points(overview: &Overview) -> Vec<Point> {
+    let flaws = clients::flaws(&overview.clients, |problem| problem.effect.is_grave());
+    let mut points = clients::points(&flaws, false);
+    points
+        .extend((!overview.tasks.is_empty()).then(|| Point::plain(tasks::totals(&overview.tasks))));
+    points
+}
+
+fn share(tokens: i64, overview: &Overview) -> String {
+    match 100.0 * tokens as f64 / overview.tokens as f64 {
+        percent if percent < 1.0 => "under 1%".to_owned(),
+        percent => format!("{percent:.0}%"),
+    }
+}
+
+fn cut_table(overview: &Overview, rows: usize) -> Option<Block> {
+    let row = |saving: &Saving| {
+        let action = rule_named(&saving.kind).map_or("", |rule| rule.action);
+        [
+            quoted(&saving.kind),
+            format!(
+                "{} in {}",
+                capitalised(action),
+                plural(saving.tools.len(), "tool")
+            ),
+            risk(saving),
+            thousands(saving.saved_tokens),
+        ]
+    };
+    table(
+        ["Cut", "What to do", "Risk", ">Saves"],
+        overview.savings.iter().take(rows).map(row),
+    )
+}
+
+fn risk(saving: &Saving) -> String {
+    match saving.tasks_lost {
+        _ if saving.safe => "safe".to_owned(),
+        Some(0) => "loses no task".to_owned(),
+        Some(lost) => format!("loses {}", plural(lost, "task")),
+        None => "your call".to_owned(),
+    }
+}
+
+fn tool_table(overview: &Overview, rows: usize) -> Option<Block> {
+    let row = |(name, tokens): &(String, i64)| {
+        let of_the_heaviest = *tokens as f64 / overview.tools[0].1.max(1) as f64;
+        [
+            quoted(name),
+            thousands(*tokens),
+            share(*tokens, overview),
+            bar(of_the_heaviest),
+        ]
+    };
+    table(
+        ["Heaviest tools", ">Tokens", ">Share", ""],
+        overview.tools.iter().take(rows).map(row),
+    )
+}
+
+fn next_steps(overview: &Overview) -> Vec<Vec<Span>> {
+    let mut steps = Vec::new();
+    steps.extend(
+        overview
+            .safe_saved_tokens
+            .filter(|saved| *saved > 0)
+            .map(|saved| {
+                format!(
+                    "The safe cuts change nothing for a model, and together save {} ({}).",
+                    plural(saved, "token"),
+                    share(saved, overview)
+                )
+            }),
+    );
+    steps.extend(cuts::hint_about_sdks(&overview.savings));
+    if overview.savings.iter().any(|saving| !saving.safe) {
+        steps.push("Cuts overlap: `--apply CUT,CUT` adds up those that you choose, and `--slim FILE` writes the result.".to_owned());
+    }
+    let more = "`mcp-cost explain CUT` explains a cut. `--tool NAME` shows one tool by parameter, and `--all` shows every cut with its place, the lint findings and the prices.";
+    let paragraphs = [steps.join(" "), more.to_owned()]
+        .into_iter()
+        .filter(|text| !text.is_empty());
+    paragraphs.map(|text| vec![Span::Plain(text)]).collect()
+}
