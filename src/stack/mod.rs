@@ -3,6 +3,7 @@
 pub mod json;
 pub mod judging;
 mod notable_tools;
+mod notes;
 mod review;
 mod shared_limits;
 pub mod sources;
@@ -35,6 +36,9 @@ pub struct Arguments {
     /// Find the configs of the clients on this machine, and total each apart
     #[arg(long, conflicts_with_all = ["files", "baseline", "output"])]
     discover: bool,
+    /// Also show what each client sends, and the prices
+    #[arg(long)]
+    all: bool,
     #[command(flatten)]
     calls: Calls,
     #[command(flatten)]
@@ -85,7 +89,11 @@ pub async fn run(arguments: Arguments, given: &Settings) -> Result<Exit, Error> 
     if let Some(path) = output_paths::for_a_stack(&settings, has_passed) {
         files::write(path.as_ref(), &json)?;
     }
-    let document = |report| wording::document(report, settings.run.rows_shown);
+    let document = |report| {
+        let mut blocks = wording::document(report, settings.run.rows_shown);
+        blocks.extend(wording::other_figures(report).filter(|_| arguments.all));
+        blocks
+    };
     arguments.printing.print_either(
         || json,
         || reports.iter().flat_map(document).collect(),

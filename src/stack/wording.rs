@@ -1,52 +1,50 @@
-//! Several servers together.
+//! Several servers together, in the same shape as the report on one.
 
-use std::ops::Deref;
-
-use indexmap::IndexMap;
 use mcp_cost_core::formats::clients::ClientReport;
 use mcp_cost_core::formats::violations::breaks;
-use mcp_cost_core::gate::Rule;
-use mcp_cost_core::render::document::{Block, bar, led, list, paragraph, table};
-use mcp_cost_core::report;
-use mcp_cost_core::report::{clients, cost, details, gate_changes, violations};
-use mcp_cost_core::text::phrases::{plural, quoted, series, signed, thousands};
+use mcp_cost_core::gate::{Rule, Verdict};
+use mcp_cost_core::render::document::{Block, Span, bar, paragraph, table};
+use mcp_cost_core::render::screen::{Budget, Point, Screen};
+use mcp_cost_core::report::clients::GroupedProblem;
+use mcp_cost_core::report::details::{self, fold, listed};
+use mcp_cost_core::report::figures::{self, Sizes};
+use mcp_cost_core::report::{breaking, clients, cost, gate_changes, heading, points, violations};
+use mcp_cost_core::text::phrases::{plural, quoted, signed, thousands};
 
 use super::json::{Member, StackReport};
+use super::notes;
 use crate::run::calls::wording;
 
-/// `rows` of the broken limits and of the breaking changes are shown unfolded.
+/// At most `rows` of the servers are shown unfolded.
 pub fn document(stack: &StackReport, rows: usize) -> Vec<Block> {
-    let mut blocks = vec![heading(stack)];
-    blocks.extend(gate_changes::looser(&stack.limit_changes));
-    blocks.extend(stack.error.as_ref().map(paragraph));
-    if stack.servers.is_empty() {
-        blocks.push(paragraph(
-            "The config has no servers that would start, so there is nothing to count.",
+    let is_harmed = stack.limit_changes.iter().any(|change| change.is_looser)
+        || stack.servers.iter().any(is_harmed);
+    let screen = Screen {
+        heading: heading(stack),
+        tone: Some(heading::tone(stack.verdict, is_harmed)),
+        opening: opening(stack),
+        points: by_consequence(stack),
+        tables: Box::new(|rows| Vec::from_iter(server_table(stack, rows))),
+        closing: violations::closing(&stack.judgement()),
+    };
+    let mut blocks = screen.fit(Budget::PROFILE.with_rows(rows));
+    let has_every_server = |block: &Block| matches!(block, Block::Table(table) if table.rows.len() == stack.servers.len());
+    if !blocks.iter().any(has_every_server) {
+        blocks.extend(fold(
+            "All servers",
+            Vec::from_iter(server_table(stack, usize::MAX)),
         ));
     }
-    blocks.extend(sent_by_the_owner(stack).map(paragraph));
-    if stack.client.is_some() {
-        blocks.push(paragraph("The client's own prompt, your skills and files such as `CLAUDE.md` or `AGENTS.md` are not counted."));
-    }
-    let servers = || stack.servers.iter();
-    for server in servers().filter(|server| !server.damage.is_empty()) {
-        let lead = format!("{} looks damaged.", quoted(&server.name));
-        blocks.push(led(&lead, server.damage.join(" ")));
-    }
-    blocks.extend(violations::blocks(&stack.judgement(), rows));
-    if stack.violations.len() > rows {
-        let count = thousands(stack.violations.len() as i64);
-        let all = violations::broken(&stack.violations, usize::MAX);
-        blocks.push(Block::Rest(format!("All broken limits ({count})"), all));
-    }
-    let most = servers().next().and_then(|server| server.total_tokens);
-    let most = most.unwrap_or(1) as f64;
-    let has_changes = servers().any(|server| server.delta.is_some());
-    let change = if has_changes { ">Change" } else { "" };
-    let header = ["Server", ">Tokens", change, ">Tools", ">Share", ""];
-    blocks.extend(table(header, servers().map(|server| row(server, most))));
-    blocks.extend(list(notes(stack)));
-    blocks.extend(servers().flat_map(|server| details_of(stack, server, rows)));
+    blocks.extend(fold(
+        "All broken limits",
+        violations::details(&stack.violations),
+    ));
+    blocks.extend(
+        stack
+            .servers
+            .iter()
+            .flat_map(|server| details_of(stack, server)),
+    );
     blocks.extend(calls(stack, rows));
     let heaviest = stack.heaviest_tools.iter().map(|tool| {
         [
@@ -55,20 +53,25 @@ pub fn document(stack: &StackReport, rows: usize) -> Vec<Block> {
             thousands(tool.tokens),
         ]
     });
-    if let Some(table) = table(["Tool", "Server", ">Tokens"], heaviest) {
-        blocks.push(Block::Folded("Heaviest tools".to_owned(), vec![table]));
-    }
-    // With nothing measured, each figure below would be a zero that means "unknown".
-    if servers().all(|server| server.total_tokens.is_none()) {
-        return blocks;
-    }
-    blocks.extend(clients::figures(&stack.clients));
-    blocks.extend(cost::by_model(
-        &stack.cost,
-        servers().any(|server| server.tool_count > Some(0)),
+    blocks.extend(fold(
+        "Heaviest tools",
+        Vec::from_iter(table(["Tool", "Server", ">Tokens"], heaviest)),
     ));
-    blocks.extend(stack.estimates.values().map(cost::estimate).map(paragraph));
     blocks
+}
+
+/// What each client sends, and the prices.
+pub fn other_figures(stack: &StackReport) -> Option<Block> {
+    // With nothing measured, each figure would be a zero that means "unknown".
+    sizes(stack)?;
+    let mut blocks = Vec::from_iter(clients::figures(&stack.clients));
+    let has_tools = stack
+        .servers
+        .iter()
+        .any(|server| server.tool_count > Some(0));
+    blocks.extend(cost::by_model(&stack.cost, has_tools));
+    blocks.extend(stack.estimates.values().map(cost::estimate).map(paragraph));
+    fold("Other figures", blocks)
 }
 
 fn calls(stack: &StackReport, rows: usize) -> Vec<Block> {
@@ -88,176 +91,197 @@ fn calls(stack: &StackReport, rows: usize) -> Vec<Block> {
     blocks
 }
 
-fn heading(stack: &StackReport) -> Block {
-    let total = format!(
-        "{}{} in {}{}",
-        if stack.is_floor { "at least " } else { "" },
-        plural(stack.total_tokens, "token"),
-        plural(stack.servers.len(), "server"),
-        report::in_view(stack.basis)
-    );
-    let parts = [
-        Some(report::outcome(stack.verdict).to_owned()),
-        Some(total),
-        report::change(stack.delta, stack.delta_percent),
-    ];
-    let heading = format!(
-        "Context cost of {}: {}",
-        quoted(&stack.name),
-        parts.into_iter().flatten().collect::<Vec<_>>().join(", ")
-    );
-    let is_harmed = stack.servers.iter().any(|server| {
-        let has_new_problems =
-            server.delta.is_some() && !clients::newsworthy(&server.clients, false).is_empty();
-        has_new_problems || !server.damage.is_empty() || !server.breaking.is_empty()
-    });
-    let is_looser = stack.limit_changes.iter().any(|change| change.is_looser);
-    Block::Heading(
-        heading,
-        Some(report::tone(stack.verdict, is_harmed || is_looser)),
-    )
+fn is_harmed(server: &Member) -> bool {
+    let has_new_problems =
+        server.delta.is_some() && !clients::newsworthy(&server.clients, false).is_empty();
+    has_new_problems || !server.damage.is_empty() || !server.breaking.is_empty()
 }
 
-/// What the client that owns the config sends for it.
-fn sent_by_the_owner(stack: &StackReport) -> Option<String> {
+/// `None` if no server was measured.
+fn sizes(stack: &StackReport) -> Option<Sizes> {
+    stack
+        .servers
+        .iter()
+        .find_map(|server| server.total_tokens)?;
+    let instructions = stack
+        .servers
+        .iter()
+        .filter_map(Member::instructions_in_the_basis);
+    let after = instructions.fold(stack.total_tokens, i64::saturating_add);
+    Some(Sizes {
+        before: stack.delta.map(|delta| after.saturating_sub(delta)),
+        after,
+    })
+}
+
+/// The client that the config belongs to, and what it sends up front.
+fn up_front(stack: &StackReport) -> Option<(&ClientReport, i64)> {
     let owner = stack
         .clients
         .iter()
         .find(|client| Some(client.id) == stack.client)?;
-    let up_front = owner.up_front_tokens?;
-    let loaded = owner.loaded_tokens?;
-    let mut sentence = format!(
-        "For these servers, {} {} sends {}{}",
-        owner.id.title(),
-        &*owner.version,
-        if stack.is_floor { "at least " } else { "" },
-        plural(up_front, "token")
-    );
-    if loaded != up_front {
-        sentence += &format!(
-            " up front, and {} with every tool loaded",
-            thousands(loaded)
-        );
-    }
-    Some(sentence + ".")
+    Some((owner, owner.up_front_tokens?))
 }
 
-/// The tools or the whole server that the client that owns the config loses.
-fn lost_by_the_owner(stack: &StackReport, server: &Member) -> Vec<String> {
-    let is_owner = |client: &&ClientReport| Some(client.id) == stack.client;
-    let Some(owner) = server.clients.iter().find(is_owner) else {
-        return Vec::new();
-    };
-    let flaws = clients::flaws(std::slice::from_ref(owner), |problem| {
-        problem.effect.is_grave()
-    });
-    clients::folded(&flaws)
-}
-
-fn row(server: &Member, most: f64) -> [String; 6] {
-    let percent = server.share_percent.map(|share| format!("{share:.1}%"));
-    let of_the_most = server.total_tokens.map(|tokens| tokens as f64 / most);
-    [
-        quoted(&server.name),
-        server.total_tokens.map_or("unknown".to_owned(), thousands),
-        server.delta.map(signed).unwrap_or_default(),
-        server.tool_count.map(thousands).unwrap_or_default(),
-        percent.unwrap_or_default(),
-        of_the_most.map(bar).unwrap_or_default(),
-    ]
-}
-
-/// A server's client problems, its breaking changes and the lint findings that fail the gate.
-fn details_of(stack: &StackReport, server: &Member, rows: usize) -> Vec<Block> {
-    let clients_fail = breaks(&stack.violations, Rule::FailOnClient);
-    let mut blocks = Vec::new();
-    // The servers of a stack are other people's, so their problems are news only after a change.
-    if clients_fail || server.delta.is_some() {
-        blocks.extend(clients::news(&server.clients, clients_fail, rows));
-    }
-    if blocks.is_empty() {
-        blocks.extend(list(lost_by_the_owner(stack, server)));
-    }
-    blocks.extend(report::breaking::blocks(
-        &server.breaking,
-        &server.may_break,
-        &server.cautions,
-        false,
-        rows,
-    ));
-    if let Some(findings) = list(server.findings.iter().map(details::finding)) {
-        let count = thousands(server.findings.len() as i64);
-        let title = format!("Lint findings ({count})");
-        blocks.push(Block::Folded(title, vec![findings]));
-    }
-    if !blocks.is_empty() {
-        blocks.insert(0, paragraph(format!("In {}:", quoted(&server.name))));
-    }
-    blocks
-}
-
-fn names<T: Deref<Target = str>>(names: &[T]) -> String {
-    series(names.iter().map(|name| quoted(name)), 10)
-}
-
-fn notes(stack: &StackReport) -> Vec<String> {
-    let mut notes = Vec::new();
-    for server in &stack.servers {
-        if let Some(error) = &server.error {
-            let name = quoted(&server.name);
-            notes.push(format!("{name} could not be measured. {error}"));
-        }
-    }
-    let mut tools_by_servers: IndexMap<_, Vec<&str>> = IndexMap::new();
-    for collision in &stack.collisions {
-        tools_by_servers
-            .entry(&collision.servers)
-            .or_default()
-            .push(&collision.name);
-    }
-    for (servers, tools) in tools_by_servers {
-        let [servers, tools] = [names(servers), names(&tools)];
-        notes.push(format!("{servers} have tools of the same name: {tools}."));
-    }
-    let instructions = stack
+fn heading(stack: &StackReport) -> String {
+    let name = quoted(&stack.name);
+    let all = plural(stack.servers.len(), "server");
+    let unmeasured = stack
         .servers
         .iter()
-        .filter_map(|server| server.instruction_tokens)
-        .fold(0, i64::saturating_add);
-    if instructions > 0 {
-        let tokens = plural(instructions, "token");
-        notes.push(format!("The servers' instructions add {tokens}."));
+        .filter(|server| server.error.is_some())
+        .count();
+    let size = sizes(stack).map_or("has no servers that would start".to_owned(), heading::size);
+    match (stack.verdict, stack.delta, up_front(stack)) {
+        _ if unmeasured > 0 => format!("{unmeasured} of {all} in {name} could not be measured"),
+        (Verdict::Error, ..) => format!("{name} could not be checked"),
+        (Verdict::Fail, ..) => format!(
+            "{name} {}",
+            heading::failure(&stack.judgement(), &size, |_| None)
+        ),
+        _ if stack.servers.is_empty() => format!("{name} {size}"),
+        (_, None, Some((owner, tokens))) => format!(
+            "{} sends {} up front for the {all} in {name}",
+            owner.id.title(),
+            plural(tokens, "token")
+        ),
+        (_, None, None) => format!("{name} {size} in {all}"),
+        (_, delta, _) => format!(
+            "{name} {size}{}",
+            heading::passing(&stack.judgement(), delta)
+        ),
     }
-    if !stack.removed_servers.is_empty() {
-        let removed = names(&stack.removed_servers);
-        notes.push(format!("Removed since the baseline: {removed}."));
+}
+
+fn opening(stack: &StackReport) -> Vec<Span> {
+    let Some(sizes) = sizes(stack) else {
+        return Vec::new();
+    };
+    let in_claude = stack.claude_tokens.map(|after| Sizes {
+        before: None,
+        after,
+    });
+    let mut spans = Vec::from_iter(stack.is_floor.then(|| Span::Plain("At least ".to_owned())));
+    spans.extend(figures::sentence(stack.basis, sizes, in_claude, ""));
+    if let Some((owner, tokens)) = up_front(stack) {
+        let loaded = owner.loaded_tokens.filter(|loaded| *loaded != tokens);
+        spans.push(Span::Plain(format!(
+            " {} {} sends {} up front, in every request{}. Its own prompt, your skills and files such as `CLAUDE.md` or `AGENTS.md` are not counted.",
+            owner.id.title(),
+            &*owner.version,
+            plural(tokens, "token"),
+            loaded.map_or(String::new(), |loaded| format!(", and {} with every tool loaded", thousands(loaded)))
+        )));
     }
-    if !stack.disabled_servers.is_empty() {
-        let disabled = names(&stack.disabled_servers);
-        notes.push(format!("Disabled, and so not counted: {disabled}."));
-    }
+    spans
+}
+
+fn by_consequence(stack: &StackReport) -> Vec<Point> {
+    let mut all = gate_changes::points(&stack.limit_changes);
+    all.extend(
+        stack
+            .error
+            .iter()
+            .map(|error| Point::plain(error).pinned_if(true)),
+    );
     for server in &stack.servers {
-        if !server.disabled_tools.is_empty() {
-            notes.push(format!(
-                "Disabled in {}, and so not counted: {}.",
-                quoted(&server.name),
-                names(&server.disabled_tools)
-            ));
-        }
-    }
-    if !stack.unapproved_servers.is_empty() {
-        let next_step = if stack.unapproved_configs.is_empty() {
-            "Approve them in the client, or give the project's config by name.".to_owned()
-        } else {
-            let files = shell_words::join(&stack.unapproved_configs);
-            let command = quoted(&format!("mcp-cost stack {files}"));
-            format!("If you trust the project, measure them with {command}.")
-        };
-        notes.push(format!(
-            "Not started, because no approval was found for these servers of the project: {}. {next_step}",
-            names(&stack.unapproved_servers)
+        let name = quoted(&server.name);
+        all.extend(server.error.iter().map(|error| {
+            Point::new(format!("{name} could not be measured."), error).pinned_if(true)
+        }));
+        let mut own = Vec::from_iter(points::damage(&server.damage));
+        own.extend(breaking::points(&server.breaking, &server.may_break));
+        own.extend(server.cautions.iter().map(Point::plain));
+        own.extend(clients::points(
+            &flaws(stack, server),
+            breaks(&stack.violations, Rule::FailOnClient),
         ));
+        all.extend(own.into_iter().map(|point| Point {
+            lead: format!("{name}: {}", point.lead).trim_end().to_owned(),
+            ..point
+        }));
     }
-    notes.extend_from_slice(&stack.warnings);
-    notes
+    all.extend(violations::over_budget(&stack.violations));
+    all.extend(notes::on_the_stack(stack).into_iter().map(Point::plain));
+    all
+}
+
+/// The servers of a stack are other people's, so a problem is news only after a change, or if it
+/// costs the client that owns the config a tool.
+fn flaws<'a>(stack: &StackReport, server: &'a Member) -> Vec<GroupedProblem<'a>> {
+    let fail_the_gate = breaks(&stack.violations, Rule::FailOnClient);
+    let news = clients::newsworthy(&server.clients, fail_the_gate);
+    if !news.is_empty() && (fail_the_gate || server.delta.is_some()) {
+        return news;
+    }
+    let owner = server
+        .clients
+        .iter()
+        .find(|client| Some(client.id) == stack.client);
+    clients::flaws(owner.map_or(&[], std::slice::from_ref), |problem| {
+        problem.effect.is_grave()
+    })
+}
+
+fn server_table(stack: &StackReport, rows: usize) -> Option<Block> {
+    let size = |server: &Member| {
+        Some(
+            server
+                .total_tokens?
+                .saturating_add(server.instructions_in_the_basis().unwrap_or(0)),
+        )
+    };
+    let most = stack
+        .servers
+        .iter()
+        .filter_map(size)
+        .max()
+        .unwrap_or(0)
+        .max(1);
+    let title_if = |title, has: fn(&Member) -> bool| {
+        if stack.servers.iter().any(has) {
+            title
+        } else {
+            ""
+        }
+    };
+    let row = |server: &Member| {
+        [
+            quoted(&server.name),
+            size(server).map_or("unknown".to_owned(), thousands),
+            server.delta.map(signed).unwrap_or_default(),
+            server.tool_count.map(thousands).unwrap_or_default(),
+            size(server)
+                .map(|tokens| bar(tokens as f64 / most as f64))
+                .unwrap_or_default(),
+        ]
+    };
+    let header = [
+        "Server",
+        ">Tokens",
+        title_if(">Change", |server| server.delta.is_some()),
+        ">Tools",
+        "",
+    ];
+    table(header, stack.servers.iter().take(rows).map(row))
+}
+
+fn details_of(stack: &StackReport, server: &Member) -> Vec<Block> {
+    let kinds = [
+        ("Breaking changes", breaking::each(&server.breaking)),
+        (
+            "Changes that may break callers",
+            breaking::each(&server.may_break),
+        ),
+        (
+            "Problems with clients",
+            clients::folded(&flaws(stack, server)),
+        ),
+        (
+            "Lint findings",
+            server.findings.iter().map(details::finding).collect(),
+        ),
+    ];
+    let fold = |(title, items)| listed(&format!("{title} in {}", quoted(&server.name)), items);
+    kinds.into_iter().filter_map(fold).collect()
 }

@@ -71,7 +71,11 @@ impl StackReport {
                 name: name.to_owned(),
                 servers: servers.into_iter().map(Verbatim::from).collect(),
             });
+        let claude_instructions = lists
+            .iter()
+            .filter_map(|(name, list)| Basis::Claude.for_server(name).instructions(list));
         let report = Self {
+            claude_tokens: Some(review.total_in(Basis::Claude) + claude_instructions.sum::<i64>()),
             format_version: FORMAT_VERSION,
             name: details.name.into(),
             verdict: review.verdict(),
@@ -181,6 +185,10 @@ impl Member {
             load: load.map(Into::into),
             wire_tokens: Some(counted.wire),
             instruction_tokens: counted.instruction_tokens(),
+            claude_instruction_tokens: alone
+                .instructions
+                .filter(|_| review.basis == Basis::Claude)
+                .map(|tokens| tokens.after),
             tool_names: counted.tools.iter().map(|tool| tool.name.clone()).collect(),
             disabled_tools: part.member.disabled_tools.clone(),
             tool_changes: review.comparison().and(Some(alone.tool_changes)),

@@ -52,6 +52,8 @@ pub struct StackReport {
     // Release 1 wrote none of the keys below.
     #[serde(default)]
     pub basis: Basis,
+    /// The tools and the instructions, as Claude counts them.
+    pub claude_tokens: Option<i64>,
     /// A broken limit does not fail the step.
     #[serde(default)]
     pub report_only: bool,
@@ -88,6 +90,9 @@ pub struct Member {
     pub error: Option<String>,
     pub wire_tokens: Option<i64>,
     pub instruction_tokens: Option<i64>,
+    /// Only where Claude's count is the basis.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    claude_instruction_tokens: Option<i64>,
     pub tool_names: Vec<String>,
     /// The tools that the client's config turns off. They are in no figure.
     pub disabled_tools: Vec<String>,
@@ -170,6 +175,7 @@ impl StackReport {
             accepted_by: self.accepted_by.as_ref(),
             how_to_accept: self.how_to_accept.as_deref(),
             report_only: self.report_only,
+            cut_to_pass: None,
         }
     }
 
@@ -190,6 +196,10 @@ impl StackReport {
 }
 
 impl Member {
+    pub fn instructions_in_the_basis(&self) -> Option<i64> {
+        self.claude_instruction_tokens.or(self.instruction_tokens)
+    }
+
     fn into_earlier(self, basis: Basis) -> Result<EarlierServer, ReadError> {
         let (Some(total), Some(tool_count), Some(hash)) =
             (self.total_tokens, self.tool_count, self.sorted_sha256)

@@ -88,7 +88,7 @@ pub fn measure_member(
     let now = &review.observation.counted;
     let mut growth = Growth::default();
     let Some(figures) = earlier else {
-        growth.delta = meter.total(now) + meter.instructions(now).unwrap_or(0);
+        growth.delta = meter.whole(now);
         return Some(growth);
     };
     growth.base = figures.total(meter)?;
