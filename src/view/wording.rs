@@ -52,7 +52,7 @@ pub fn search(found: &Found) -> Vec<Block> {
         ));
         blocks.extend(list(score.words.iter().map(|word| {
             format!(
-                "{} earns {}, {}.",
+                "{} scores {}, {}.",
                 quoted(&word.word),
                 word.points,
                 word.reason

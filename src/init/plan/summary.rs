@@ -83,7 +83,7 @@ fn client_problems(Setup { name, found, .. }: &Setup) -> Option<String> {
         .flat_map(|assessment| &assessment.problems);
     let rules: IndexSet<_> = problems.map(|problem| problem.rule.id()).collect();
     (!rules.is_empty()).then(|| format!(
-        "Some clients have trouble with this server: {}. That does not fail the gate. Run `mcp-cost profile` to read about them.",
+        "This server has problems in some clients: {}. That does not fail the gate. Run `mcp-cost profile` to read about them.",
         series(rules.iter().map(|rule| quoted(rule)), 10)
     ))
 }
