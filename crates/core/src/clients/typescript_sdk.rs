@@ -1,4 +1,4 @@
-//! How MCP's TypeScript SDK checks a list. Gemini CLI and OpenCode lose every tool if one fails.
+//! How MCP's TypeScript SDK checks a list. Gemini CLI and OpenCode 1 lose every tool if one fails.
 
 use super::anthropic_api::wrong_root_type;
 use super::listing::ListedTool;
@@ -8,6 +8,19 @@ use crate::text::phrases::quoted;
 
 /// Why a client on this SDK loses the server, leaving output schemas aside.
 pub fn losses(listing: &Listing, tools: &[ListedTool]) -> Vec<Problem> {
+    let mut problems = losses_by_delivery(listing, tools);
+    for tool in tools {
+        problems.extend(tool.malformed_fields(Effect::ServerLost, |misfit| {
+            !misfit.is_within("/outputSchema")
+        }));
+        problems.extend(wrong_root_type(tool, tool.schema(), Effect::ServerLost));
+        problems.extend(boolean_properties(tool, "inputSchema"));
+    }
+    problems
+}
+
+/// Those that no single tool causes.
+pub fn losses_by_delivery(listing: &Listing, tools: &[ListedTool]) -> Vec<Problem> {
     let mut problems = Vec::new();
     if listing.delivery.refuses_initialize {
         let message =
@@ -30,13 +43,6 @@ pub fn losses(listing: &Listing, tools: &[ListedTool]) -> Vec<Problem> {
             "/nextCursor",
             message,
         ));
-    }
-    for tool in tools {
-        problems.extend(tool.malformed_fields(Effect::ServerLost, |misfit| {
-            !misfit.is_within("/outputSchema")
-        }));
-        problems.extend(wrong_root_type(tool, tool.schema(), Effect::ServerLost));
-        problems.extend(boolean_properties(tool, "inputSchema"));
     }
     problems
 }
