@@ -132,8 +132,8 @@ inputs:
     description: >-
       What is counted for budgets and growth. `wire` is the whole tool list as the server sends it.
       `model` is only names, descriptions and input schemas, and `claude` is those as Claude counts
-      them. `claude-code`, `codex`, `gemini-cli`, `opencode` or `copilot-cli` is what that client
-      sends with every tool loaded. The badge always shows `wire`. Default: `model`.
+      them. `claude-code`, `codex`, `gemini-cli`, `opencode`, `opencode-2` or `copilot-cli` is what
+      that client sends with every tool loaded. The badge always shows `wire`. Default: `model`.
   fail-on-breaking:
     description: >-
       Fail when a change breaks callers, as a removed tool, a narrowed parameter or a removed output
@@ -149,9 +149,9 @@ inputs:
   clients:
     description: >-
       The MCP clients to check the tools against: `claude-code`, `codex`, `gemini-cli`, `opencode`,
-      `copilot-cli`, `vscode` and `claude-desktop`. For programs that pass tools straight to a
-      provider, there are `anthropic-api`, `openai-api`, `gemini-api` and `bedrock-api`. Default:
-      `all`.
+      `opencode-2`, `copilot-cli`, `vscode` and `claude-desktop`. For programs that pass tools
+      straight to a provider, there are `anthropic-api`, `openai-api`, `gemini-api` and
+      `bedrock-api`. Default: `all`.
   fail-on-client:
     description: >-
       With `true`, fail whenever one of `clients` would lose a tool or the server, or have its

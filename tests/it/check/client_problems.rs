@@ -138,11 +138,11 @@ fn a_clients_basis_is_its_figure_with_every_tool_loaded() {
     assert_eq!(
         column(&profile["clients"], "evidence"),
         json!([
-            "captured", "captured", "captured", "captured", "captured", "read", "reported",
-            "reported", "reported", "reported", "reported"
+            "captured", "captured", "captured", "captured", "captured", "captured", "read",
+            "reported", "reported", "reported", "reported", "reported"
         ])
     );
-    assert_eq!(profile["clients"][5]["loadedTokens"], Value::Null);
+    assert_eq!(profile["clients"][6]["loadedTokens"], Value::Null);
     assert_eq!(
         profile["cost"]["fullLoad"]["tokens"],
         profile["clients"][0]["loadedTokens"]

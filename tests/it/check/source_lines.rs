@@ -115,7 +115,8 @@ fn the_total_of_chosen_cuts_is_the_size_of_the_written_list() {
     let size = &folder.run("measure --json --from slim.json").json()["totalTokens"];
     promise
         .says(&format!(" to {size} tokens"))
-        .says(" in Codex.");
+        .says(" in Codex and ")
+        .says(" in OpenCode 2.");
     assert_eq!(
         folder.json("slim.json")[0]["outputSchema"]["properties"]["id"],
         json!({"type": "string", "title": "Id"})

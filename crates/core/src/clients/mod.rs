@@ -1,7 +1,7 @@
 //! What each MCP client sends to a model for a server's tools, and what it loses on the way.
 //!
 //! Each client is one file or folder, with the version that its facts were taken from.
-//! `docs/clients.md` gives the evidence, and `tests/it/real_clients/` holds the five exact models
+//! `docs/clients.md` gives the evidence, and `tests/it/real_clients/` holds the six exact models
 //! to the requests of the real programs.
 
 mod acceptable;
@@ -23,6 +23,7 @@ mod meta_schema;
 mod names;
 mod openai_api;
 mod opencode;
+mod opencode_2;
 mod problem;
 mod rules;
 mod rust_sdk;
@@ -69,6 +70,8 @@ pub enum Client {
     Codex,
     GeminiCli,
     Opencode,
+    #[serde(rename = "opencode-2")]
+    Opencode2,
     CopilotCli,
     Vscode,
     ClaudeDesktop,
@@ -124,6 +127,7 @@ impl Client {
             Self::Codex => &codex::SPEC,
             Self::GeminiCli => &gemini_cli::SPEC,
             Self::Opencode => &opencode::SPEC,
+            Self::Opencode2 => &opencode_2::SPEC,
             Self::CopilotCli => &copilot_cli::SPEC,
             Self::Vscode => &vscode::SPEC,
             Self::ClaudeDesktop => &claude_desktop::SPEC,

@@ -29,7 +29,7 @@ client_rules! {
     RootUnion = About {
         id: "root-union",
         finds: "The input schema has a union, such as `anyOf`, or a similar keyword at its root.",
-        why: "Anthropic's and OpenAI's APIs refuse the whole request. VS Code deletes the union, and Codex's default model sees only its branches. Claude Code flattens it, but up to 2.1.319 it dropped the tool.",
+        why: "Anthropic's and OpenAI's APIs refuse the whole request. VS Code deletes the union, and Codex's default model sees only its branches. OpenCode 2 shows no parameters if a branch has no type. Claude Code flattens it, but up to 2.1.319 it dropped the tool.",
         fix: "List every parameter under the root `properties`, and say in the description which ones go together.",
         part: Part::Schema,
         before: r#"{"type": "object", "properties": {"id": {"type": "string"}, "url": {"type": "string"}}, "anyOf": [{"required": ["id"]}, {"required": ["url"]}]}"#,
@@ -47,7 +47,7 @@ client_rules! {
     RootType = About {
         id: "root-type",
         finds: "The input schema is missing, or its type is not `object`.",
-        why: "Claude Code drops the tool. Gemini CLI and OpenCode lose the whole server.",
+        why: "Claude Code and OpenCode 2 drop the tool. Gemini CLI and OpenCode 1 lose the whole server.",
         fix: "Give the tool an `inputSchema` whose `type` is `object`.",
         part: Part::Schema,
         before: r#"{"properties": {"id": {"type": "string"}}}"#,
@@ -65,7 +65,7 @@ client_rules! {
     OpenRoot = About {
         id: "open-root",
         finds: "A tool takes only arguments that its schema does not name.",
-        why: "OpenCode forbids unnamed arguments, so the model is told that the tool takes none.",
+        why: "OpenCode 1 forbids unnamed arguments, so the model is told that the tool takes none.",
         fix: "Take the free-form arguments in one named parameter of type `object`.",
         part: Part::Schema,
         before: r#"{"type": "object", "properties": {}, "additionalProperties": {"type": "string"}}"#,
@@ -92,7 +92,7 @@ client_rules! {
     InvalidSchema = About {
         id: "invalid-schema",
         finds: "A client or a provider cannot read a part of the input schema.",
-        why: "Claude Code, Codex and VS Code drop a tool whose schema they cannot read. Anthropic's API refuses the whole request.",
+        why: "Claude Code, Codex and VS Code drop a tool whose schema they cannot read, and OpenCode 2 shows no parameters. Anthropic's API refuses the whole request.",
         fix: "Write that part in a form that is valid in both JSON Schema 2020-12 and draft-07.",
         part: Part::Parameters,
         before: r#"{"price": {"type": "number", "minimum": 0, "exclusiveMinimum": true}}"#,
@@ -101,7 +101,7 @@ client_rules! {
     BooleanProperty = About {
         id: "boolean-property",
         finds: "A top-level property's schema is `true` or `false`.",
-        why: "JSON Schema allows this, but Gemini CLI and OpenCode can lose the whole server over it.",
+        why: "JSON Schema allows this, but Gemini CLI and OpenCode 1 can lose the whole server over it.",
         fix: "Write `{}` in place of `true`, and leave out a property that is `false`.",
         part: Part::Parameters,
         before: r#"{"value": true}"#,
@@ -182,7 +182,7 @@ client_rules! {
     UncompilableOutput = About {
         id: "uncompilable-output",
         finds: r"An output schema cannot be compiled in JavaScript. A common cause is a needless escape in a pattern, such as `\-` outside brackets.",
-        why: "OpenCode compiles every output schema while it lists the tools, and loses the whole server over one that fails.",
+        why: "OpenCode 1 compiles every output schema while it lists the tools, and loses the whole server over one that fails. OpenCode 2 fails each call of that tool.",
         fix: "Write that part as valid JSON Schema, and each pattern so that JavaScript takes it with the `u` flag.",
         part: Part::Tool,
         before: r#"{"outputSchema": {"type": "object", "properties": {"code": {"type": "string", "pattern": "^\\w+\\-\\d+$"}}}}"#,
@@ -254,7 +254,7 @@ client_rules! {
     TextCut = About {
         id: "text-cut",
         finds: "A client cuts a tool's description or the server's instructions.",
-        why: "Claude Code keeps the first 4,096 characters, so the model does not read a warning at the end.",
+        why: "Claude Code keeps the first 4,096 characters, so the model does not read a warning at the end. OpenCode 2's catalogue has only a description's first line, even if that is empty.",
         fix: "Shorten the text, or put what matters first.",
         part: Part::Tool,
         before: r#"{"description": "Finds notes.«200 ×  More about the search.» Never pass a password."}"#,
@@ -272,7 +272,7 @@ client_rules! {
     SecondPage = About {
         id: "second-page",
         finds: "The server sends its tools on more than one page.",
-        why: "Gemini CLI reads only the first page, so it never sees the other tools.",
+        why: "Gemini CLI reads only the first page, so it never sees the other tools. OpenCode 2 loses a server that has more than 64 pages.",
         fix: "Send all tools on the first page.",
         part: Part::Pages,
         before: r#"[{"tools": [{"name": "find", "inputSchema": {"type": "object", "properties": {}}}], "nextCursor": "2"}, {"tools": [{"name": "count", "inputSchema": {"type": "object", "properties": {}}}]}]"#,

@@ -60,7 +60,7 @@ fn each_flaw_has_its_rule_and_its_effect_on_each_client() {
         (
             tool("t", json!({"anyOf": [{"required": ["a"]}]})),
             "root-union",
-            "opencode request-fails, vscode text-lost, anthropic-api request-fails, openai-api request-fails",
+            "opencode request-fails, opencode-2 text-lost, vscode text-lost, anthropic-api request-fails, openai-api request-fails",
         ),
         (
             tool("t", json!({"properties": {"a[b]": {"type": "string"}}})),
@@ -75,7 +75,7 @@ fn each_flaw_has_its_rule_and_its_effect_on_each_client() {
         (
             tool("oven.preheat", json!({})),
             "name-characters",
-            "claude-code renamed, codex renamed, opencode renamed, copilot-cli renamed, vscode renamed, claude-desktop server-lost, anthropic-api request-fails, openai-api request-fails, bedrock-api request-fails",
+            "claude-code renamed, codex renamed, opencode renamed, opencode-2 renamed, copilot-cli renamed, vscode renamed, claude-desktop server-lost, anthropic-api request-fails, openai-api request-fails, bedrock-api request-fails",
         ),
         (
             taking(json!({"type": "string", "pattern": "^\\p{Lu}"})),
@@ -134,7 +134,11 @@ fn how_a_list_arrives_matters_to_some_clients() {
     };
     assert_eq!(
         effects(&tools, null_cursor, "null-cursor"),
-        ["gemini-cli server-lost", "opencode server-lost"]
+        [
+            "gemini-cli server-lost",
+            "opencode server-lost",
+            "opencode-2 server-lost"
+        ]
     );
 }
 
@@ -151,8 +155,14 @@ fn of_two_names_that_collide_each_client_keeps_its_own_choice() {
             .collect::<Vec<_>>()
     };
     assert_eq!(
-        [Client::ClaudeCode, Client::GeminiCli, Client::Opencode].map(kept),
-        [[0], [1], [1]]
+        [
+            Client::ClaudeCode,
+            Client::GeminiCli,
+            Client::Opencode,
+            Client::Opencode2
+        ]
+        .map(kept),
+        [[0], [1], [1], [1]]
     );
     assert_eq!(kept(Client::Codex).len(), 2);
 }

@@ -1,6 +1,6 @@
 //! OpenCode with Anthropic's provider, which sends every tool in each request.
 
-mod output_schemas;
+pub mod output_schemas;
 
 use super::answers::{self, AnswerRules, Structured};
 use super::anthropic_api::{self, NAME_PUNCTUATION};
@@ -113,6 +113,6 @@ fn figures(listing: &Listing, view: &View, counter: Counter) -> Figures {
     }
 }
 
-fn cuts_answer(texts: &[&str], _: &Json) -> bool {
+pub fn cuts_answer(texts: &[&str], _: &Json) -> bool {
     answers::bytes(texts) > 50 * 1024 || texts.iter().flat_map(|text| text.lines()).count() > 2000
 }

@@ -1,6 +1,8 @@
 //! OpenCode compiles every output schema with Ajv as it lists the tools, and loses the server if that throws.
+//! OpenCode 2 compiles one when its tool is called, and fails that call.
 //!
-//! Ajv reads draft-07 here, checks no meta-schema, and looks only at the parts that it needs.
+//! Ajv checks no meta-schema, and looks only at the parts that it needs. Version 1 has it read
+//! draft-07, and version 2 the dialect that the schema declares.
 
 use std::collections::HashSet;
 
@@ -50,9 +52,19 @@ const KEYWORDS: [(&str, &[&str]); 34] = [
     ("patternProperties", &["object"]),
 ];
 
+/// Those that OpenCode 2 knows, without the scheme.
+const DIALECTS: [&str; 4] = [
+    "json-schema.org/draft/2020-12/schema",
+    "json-schema.org/draft/2019-09/schema",
+    "json-schema.org/draft-07/schema",
+    "json-schema.org/draft-06/schema",
+];
+
 enum Fault {
-    /// After one of these, OpenCode asks for the page again and leaves its output schemas aside.
-    Forgiven,
+    /// After one of these, OpenCode 1 asks for the page again and leaves its output schemas aside.
+    UnresolvedReference {
+        path: String,
+    },
     Fatal {
         path: String,
         message: String,
@@ -78,9 +90,13 @@ fn loss_in_page(tools: &[ListedTool]) -> Option<Problem> {
         return None;
     }
     for tool in tools {
-        match tool.json.get("outputSchema").map(compile) {
+        match tool
+            .json
+            .get("outputSchema")
+            .map(|schema| compile(schema, false))
+        {
             None | Some(Ok(())) => {}
-            Some(Err(Fault::Forgiven)) => return None,
+            Some(Err(Fault::UnresolvedReference { .. })) => return None,
             Some(Err(Fault::Fatal { path, message })) => {
                 let within = format!("/outputSchema{path}");
                 return Some(tool.problem(
@@ -95,7 +111,35 @@ fn loss_in_page(tools: &[ListedTool]) -> Option<Problem> {
     None
 }
 
-fn compile(root: &Json) -> Result<(), Fault> {
+/// Why OpenCode 2 fails each call of the tool.
+pub fn failing_calls(tool: &ListedTool) -> Option<Problem> {
+    let schema = tool.json.get("outputSchema")?;
+    let dialect = schema.text("$schema").map_or(Some(DIALECTS[0]), |url| {
+        let url = url.strip_suffix('#').unwrap_or(url);
+        url.strip_prefix("https://").or(url.strip_prefix("http://"))
+    });
+    let compiled = match dialect.filter(|dialect| DIALECTS.contains(dialect)) {
+        Some(dialect) => compile(schema, dialect == DIALECTS[0]),
+        None => fatal(
+            "",
+            "$schema",
+            "The client knows only the dialects from draft-06 to 2020-12.",
+        ),
+    };
+    let (path, message) = match compiled.err()? {
+        Fault::UnresolvedReference { path } => (path, "The `$ref` does not resolve.".to_owned()),
+        Fault::Fatal { path, message } => (path, message),
+    };
+    let within = format!("/outputSchema{path}");
+    Some(tool.problem(
+        ClientRule::UncompilableOutput,
+        Effect::CallsFail,
+        &within,
+        message,
+    ))
+}
+
+fn compile(root: &Json, is_2020_12: bool) -> Result<(), Fault> {
     for node in schema::walk_where(root, |node| node.get("$anchor").is_some()) {
         let anchor = node.schema.text("$anchor");
         if let Some(anchor) = anchor.filter(|anchor| !node.path.is_empty() && !is_anchor(anchor)) {
@@ -108,6 +152,7 @@ fn compile(root: &Json) -> Result<(), Fault> {
     }
     let mut compiler = Compiler {
         resolver: Resolver::new(root),
+        is_2020_12,
         followed: HashSet::new(),
         open: vec![(root, String::new())],
     };
@@ -119,6 +164,7 @@ fn compile(root: &Json) -> Result<(), Fault> {
 
 struct Compiler<'a> {
     resolver: Resolver<'a>,
+    is_2020_12: bool,
     followed: HashSet<&'a str>,
     /// The schemas that are still to compile, the next one last.
     open: Vec<(&'a Json, String)>,
@@ -158,7 +204,14 @@ impl<'a> Compiler<'a> {
             }
             match (keyword, value) {
                 ("$ref", Json::String(reference)) => {
-                    children.extend(self.follow(reference.as_str())?)
+                    children.extend(self.follow(reference.as_str(), path)?)
+                }
+                ("items", Json::Array(_)) if self.is_2020_12 => {
+                    return fatal(
+                        path,
+                        keyword,
+                        "A list under `items` is `prefixItems` in 2020-12.",
+                    );
                 }
                 ("enum", Json::Array(values)) if values.is_empty() => {
                     return fatal(path, keyword, "The `enum` is empty.");
@@ -177,13 +230,23 @@ impl<'a> Compiler<'a> {
                 children.extend(schemas_in(keyword, value, path));
             }
         }
+        if let Some(tuple) = node.get("prefixItems").filter(|_| self.is_2020_12) {
+            children.extend(schemas_in("prefixItems", tuple, path));
+        }
         self.open.extend(children.into_iter().rev());
         Ok(())
     }
 
     /// The target, unless it was followed before.
-    fn follow(&mut self, reference: &'a str) -> Result<Option<(&'a Json, String)>, Fault> {
-        let target = self.resolver.resolve(reference).ok_or(Fault::Forgiven)?;
+    fn follow(
+        &mut self,
+        reference: &'a str,
+        from: &str,
+    ) -> Result<Option<(&'a Json, String)>, Fault> {
+        let unresolved = || Fault::UnresolvedReference {
+            path: pointer::child(from, "$ref"),
+        };
+        let target = self.resolver.resolve(reference).ok_or_else(unresolved)?;
         let path = pointer::from_reference(reference).unwrap_or_default();
         Ok(self.followed.insert(reference).then_some((target, path)))
     }
@@ -219,7 +282,7 @@ fn schemas_in<'a>(keyword: &str, value: &'a Json, parent: &str) -> Vec<(&'a Json
         )
     };
     match (keyword, value) {
-        ("anyOf" | "oneOf" | "allOf" | "items", Json::Array(schemas)) => {
+        ("anyOf" | "oneOf" | "allOf" | "items" | "prefixItems", Json::Array(schemas)) => {
             let numbered = schemas.iter().enumerate();
             numbered
                 .map(|(index, schema)| child(&index.to_string(), schema))
