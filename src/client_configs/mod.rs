@@ -159,7 +159,7 @@ pub fn login_of(client: Client, keys: &[&str]) -> Result<Login, FileError> {
         _ => (places.folder("GEMINI_CLI_HOME", ""), gemini_cli::SETTINGS),
     };
     let mut search = ConfigSearch::new(&places);
-    let settings = if client == Client::Opencode {
+    let settings = if matches!(client, Client::Opencode | Client::Opencode2) {
         opencode::users_settings(&mut search)
     } else {
         search.load(folder.join(file))

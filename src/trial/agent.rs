@@ -113,12 +113,8 @@ impl Agent {
             }
             add_credentials(&login.settings, &mut agent.secrets);
             agent.version = version_of(program.command).await;
-            let is_version_2 = |version: &String| version.starts_with("2.");
-            if *client == Client::Opencode && agent.version.as_ref().is_some_and(is_version_2) {
-                return Err(UsageError::new(
-                    "The `opencode` on `PATH` is OpenCode 2, which `trial` cannot run. Install version 1 with `npm install --global opencode-ai@1`, or choose another `--client`.",
-                )
-                .into());
+            if let Some(version) = &agent.version {
+                check_major_version(*client, version)?;
             }
         }
         Ok(agent)
@@ -233,6 +229,20 @@ impl Agent {
             self.secrets.quote(cause)
         ))
     }
+}
+
+/// Both lines of OpenCode have the same command.
+fn check_major_version(asked: Client, version: &str) -> Result<(), UsageError> {
+    let installed = match (asked, version.split('.').next()) {
+        (Client::Opencode, Some("2")) => Client::Opencode2,
+        (Client::Opencode2, Some("1")) => Client::Opencode,
+        _ => return Ok(()),
+    };
+    Err(UsageError::new(format!(
+        "The `opencode` on `PATH` is version {version}, and `--client {}` is for another major version. Give `--client {}`.",
+        asked.id(),
+        installed.id()
+    )))
 }
 
 fn other(line: &str) -> Result<AgentKind, UsageError> {

@@ -418,7 +418,7 @@ fn what_cannot_work_is_refused_before_any_run() {
         (
             "--client opencode --model a/b".to_owned(),
             2,
-            "is OpenCode 2",
+            "is version 2.2.5, and `--client opencode` is for another major version. Give `--client opencode-2`.",
         ),
         (String::new(), 2, "--client"),
     ] {
@@ -427,6 +427,11 @@ fn what_cannot_work_is_refused_before_any_run() {
             .exits(code)
             .says(message);
     }
+    folder
+        .write_program("bin/opencode", "#!/bin/sh\necho 1.19.5")
+        .run("trial --client opencode-2 --model a/b")
+        .exits(2)
+        .says("Give `--client opencode`.");
     let mut without_programs = folder.mcp_cost("trial --client codex");
     without_programs
         .env("PATH", "")

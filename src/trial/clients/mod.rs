@@ -5,6 +5,7 @@ mod claude_code;
 mod codex;
 mod gemini_cli;
 mod opencode;
+mod opencode_2;
 
 use mcp_cost_core::clients::Client;
 use serde_json::{Value, json};
@@ -29,11 +30,12 @@ pub struct Program {
 }
 
 /// The clients that a trial can run.
-pub const PROGRAMS: [(Client, &Program); 4] = [
+pub const PROGRAMS: [(Client, &Program); 5] = [
     (Client::ClaudeCode, &claude_code::PROGRAM),
     (Client::Codex, &codex::PROGRAM),
     (Client::GeminiCli, &gemini_cli::PROGRAM),
     (Client::Opencode, &opencode::PROGRAM),
+    (Client::Opencode2, &opencode_2::PROGRAM),
 ];
 
 pub struct RunSetup<'a> {
@@ -120,9 +122,16 @@ impl Start {
 }
 
 /// The name under which a server is configured for a run. Claude Code reads `__` as the end of a
-/// name, and keeps some names for servers of its own.
+/// name. It and OpenCode 2 keep some names for tools of their own.
 pub fn server_name(name: &str) -> String {
-    const RESERVED: [&str; 4] = ["workspace", "claude-in-chrome", "computer-use", "ide"];
+    const RESERVED: [&str; 6] = [
+        "workspace",
+        "claude-in-chrome",
+        "computer-use",
+        "ide",
+        "opencode",
+        "browser",
+    ];
     let portable = name.replace(|c: char| !c.is_ascii_alphanumeric() && c != '_', "-");
     let words = portable.split('_').filter(|word| !word.is_empty());
     match Vec::from_iter(words).join("_") {

@@ -20,6 +20,12 @@ fn start(setup: &RunSetup) -> Start {
         "run --pure --format json --title trial --print-logs --log-level ERROR",
         setup,
     );
+    isolate(&mut start, &config(setup), setup);
+    start
+}
+
+/// The user's login and our server, with every other tool denied.
+pub(super) fn config(setup: &RunSetup) -> Value {
     let command: Vec<_> = [setup.command]
         .into_iter()
         .chain(setup.arguments.iter().map(String::as_str))
@@ -27,6 +33,11 @@ fn start(setup: &RunSetup) -> Start {
     let mut config = setup.login.clone();
     config["mcp"] = json!({setup.server: {"type": "local", "command": command}});
     config["permission"] = json!({"*": "deny", format!("{}_*", setup.server): "allow"});
+    config
+}
+
+/// Makes this the only config that it reads.
+pub(super) fn isolate(start: &mut Start, config: &Value, setup: &RunSetup) {
     let config = start.write("opencode.json", config, setup);
     start.variables = vec![
         ("OPENCODE_CONFIG", config),
@@ -42,10 +53,9 @@ fn start(setup: &RunSetup) -> Start {
         // The run stays out of the user's list of sessions.
         ("OPENCODE_DB", ":memory:".to_owned()),
     ];
-    start
 }
 
-fn read(output: &str, log: &str) -> Transcript {
+pub(super) fn read(output: &str, log: &str) -> Transcript {
     let events = events(output);
     let of_type = |kind: &'static str| events.iter().filter(move |event| event["type"] == kind);
     let steps: Vec<_> = of_type("step_finish")
