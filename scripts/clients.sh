@@ -15,7 +15,7 @@ packages=(ci)
 skipped=()
 for argument in "$@"; do
   case $argument in
-    --newest) packages=(install --no-save {@anthropic-ai/claude-code,@google/gemini-cli,@openai/codex,opencode-linux-x64,@github/copilot-linux-x64}@latest) ;;
+    --newest) packages=(install --no-save {@anthropic-ai/claude-code,@google/gemini-cli,@openai/codex,opencode-linux-x64,@opencode/cli-linux-x64,@github/copilot-linux-x64}@latest) ;;
     --without-corpus) skipped=(--skip corpus) ;;
     *)
       echo "There is no option $argument. The top of this script lists them." >&2

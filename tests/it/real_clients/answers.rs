@@ -69,7 +69,7 @@ fn short_set_each_client_cuts_an_answer_where_we_say() {
             "claude-code" => 50_000,
             "codex" => 39_961,
             "gemini-cli" => 39_959,
-            "opencode" => 51_200,
+            "opencode" | "opencode-2" => 51_200,
             _ => 20_480,
         };
         let lines = |count| vec!["word"; count].join("\n");
@@ -79,16 +79,24 @@ fn short_set_each_client_cuts_an_answer_where_we_say() {
         ];
         match client {
             "claude-code" => texts.push(("with_own_limit", words(limit + 1))),
-            "opencode" => texts.extend([("many_lines", lines(2000)), ("more_lines", lines(2001))]),
+            "opencode" | "opencode-2" => {
+                texts.extend([("many_lines", lines(2000)), ("more_lines", lines(2001))])
+            }
             _ => {}
+        }
+        if client == "opencode-2" {
+            // It indents JSON, which gives each item and each bracket a line.
+            let list = |count| json!(vec![1; count]).to_string();
+            texts.extend([("many_items", list(1998)), ("more_items", list(1999))]);
         }
         let answers = Value::from_iter(texts.iter().map(|(name, text)| (*name, saying(&[text]))));
         let (sent, measurement) = sent_and_measured(client, None, &answers);
         let warnings = measurement["notes"].as_str().unwrap();
         let mut found = Vec::new();
         for (name, text) in &texts {
-            let is_cut = !sent[name].as_str().unwrap().contains(text);
-            let is_past_a_limit = ["past_the_limit", "more_lines"].contains(name);
+            let arrived = sent[name].as_str().unwrap();
+            let is_cut = !arrived.contains(text) && arrived.replace([' ', '\n'], "") != *text;
+            let is_past_a_limit = ["past_the_limit", "more_lines", "more_items"].contains(name);
             if is_cut != is_past_a_limit || is_cut != warnings.contains(&format!("`{name}`")) {
                 found.push(format!(
                     "{client} on {name}: cut is {is_cut}, and we say: {warnings}"

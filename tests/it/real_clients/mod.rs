@@ -5,6 +5,7 @@
 mod answers;
 mod code_mode;
 mod generated;
+mod opencode_2;
 mod searches;
 mod trials;
 
@@ -17,11 +18,12 @@ use serde_json::{Value, json};
 use crate::support::homes::{Home, serving, tools_of};
 use crate::support::{Folder, Runs, prepared, read_json, source};
 
-const CLIENTS: [&str; 5] = [
+const CLIENTS: [&str; 6] = [
     "claude-code",
     "codex",
     "gemini-cli",
     "opencode",
+    opencode_2::ID,
     "copilot-cli",
 ];
 /// The made-up cases that run on every change. The first one holds most of the rules.
@@ -142,6 +144,7 @@ fn tokens_for_the_server(client: &str, request: &Value, with_deferred: bool) -> 
             r"(?s)(## my-srv\n.*?)\n\n(?:# Unavailable|This is ambient|The following skills)",
             r#"(?s)# Unavailable MCP Tools.*\(MCP server "my-srv"\)[^\n]*"#,
         ],
+        opencode_2::ID => return opencode_2::tokens_for_the_servers(request, with_deferred),
         "codex" => &[r"- mcp__my_srv.*"],
         "gemini-cli" => &[r"(?s)[^\n]*'my-srv':\n---.*\]---"],
         "copilot-cli" => &[r"(?s)<system_reminder>\nIMPORTANT: The tools listed below.*"],
@@ -192,6 +195,9 @@ fn matches(ours: &str, captured: &str) -> bool {
 
 /// Each way in which `view` differs from the definitions in the client's request.
 fn differing_definitions(client: &str, server: &str, case: &Path, request: &Value) -> Vec<String> {
+    if client == opencode_2::ID {
+        return opencode_2::differing_entries(server, case, request);
+    }
     let mut differences = Vec::new();
     let ours = items(&ours(&format!("view --client {client}"), server, case)["tools"]);
     let theirs = definitions(client, server, request);

@@ -7,11 +7,12 @@ use serde_json::{Value, json};
 use super::{items, script};
 use crate::support::{BINARY, Folder, Runs, column, has};
 
-const CLIENTS: [&str; 4] = [
+const CLIENTS: [&str; 5] = [
     "claude-code",
     "codex --model gpt-5.5",
     "gemini-cli --model gemini-2.5-pro",
     "opencode",
+    "opencode-2",
 ];
 
 fn call(tool: &str, arguments: &Value) -> Value {
@@ -71,7 +72,7 @@ fn passes_without_a_shell(client: &str) {
     let folder = project(&json!({ask: turns}));
     let report = trial(&folder, client).ran().exits(0).json();
     let run = &report["servers"][0]["runs"][0];
-    let searches = client == "claude-code" || client.contains("gpt-5.5");
+    let searches = ["claude-code", "opencode-2"].contains(&client) || client.contains("gpt-5.5");
     let turns = if searches { 4 } else { 3 };
     assert_eq!(
         json!([
@@ -173,6 +174,7 @@ fn a_client_that_is_logged_out_ends_the_trial_at_once() {
             "codex",
             "gemini-cli",
             "opencode --model anthropic/claude-sonnet-4-6",
+            "opencode-2 --model anthropic/claude-sonnet-4-6",
         ],
         |client| {
             let folder = project(&json!({"Ask one": [], "Ask two": []}));

@@ -3,7 +3,7 @@
     unshare --net python3 answers.py CLIENT CASE [MODEL]
 
 CASE is a file for server.py. The output has the text for each name in its `answers`.
-Codex's default model calls a tool from a script, and another MODEL calls it itself.
+Codex's default model calls a tool from a script, and another MODEL calls it itself. OpenCode 2's script returns the answer as it is.
 """
 
 import json
@@ -16,7 +16,7 @@ from turns import anthropic_events, send_events
 
 client, case, model = sys.argv[1], Path(sys.argv[2]), sys.argv[3:]
 names = list(json.loads(case.read_bytes())["answers"])
-PREFIX = {"claude-code": "mcp__my-srv__", "codex": "", "gemini-cli": "mcp_my-srv_", "opencode": "my-srv_", "copilot-cli": "my-srv-"}[client]
+PREFIX = {"claude-code": "mcp__my-srv__", "codex": "", "gemini-cli": "mcp_my-srv_", "opencode": "my-srv_", "opencode-2": "", "copilot-cli": "my-srv-"}[client]
 sent = {}
 
 
@@ -31,6 +31,8 @@ def events(request, name):
     elif client == "gemini-cli":
         call = {"functionCall": {"id": call_id, "name": PREFIX + name, "args": {}}}
         yield {"candidates": [{"content": {"role": "model", "parts": [call]}, "finishReason": "STOP"}]}
+    elif client == "opencode-2":
+        yield from anthropic_events(request, [(call_id, "execute", {"code": f'return await tools["my-srv"].{name}({{}})'})])
     else:
         yield from anthropic_events(request, [(call_id, PREFIX + name, {})])
 

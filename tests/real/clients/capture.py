@@ -10,6 +10,7 @@ The output is `null` if the client ended without asking the model anything.
 import json
 import os
 import queue
+import re
 import signal
 import socket
 import subprocess
@@ -19,12 +20,16 @@ import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
+from turns import anthropic_events, send_events
+
 HERE = Path(__file__).resolve().parent
 MODULES = HERE / "node_modules"
 CLAUDE_CODE = MODULES / "@anthropic-ai/claude-code-linux-x64/claude"
 CODEX = MODULES / "@openai/codex-linux-x64/vendor/x86_64-unknown-linux-musl/bin/codex"
 GEMINI_CLI = MODULES / "@google/gemini-cli/bundle/gemini.js"
 OPENCODE = MODULES / "opencode-linux-x64/bin/opencode"
+OPENCODE_2 = MODULES / "@opencode/cli-linux-x64/bin/opencode"
+OPENCODE_2_PLUGIN = HERE.parents[2] / "src/trial/clients/opencode_2/wait_for_servers.js"
 COPILOT_CLI = MODULES / "@github/copilot-linux-x64/copilot"
 TIMEOUT_SECONDS = 180
 # A client that cannot parse an answer waits for another one until this time is over.
@@ -42,6 +47,24 @@ class FakeModel(BaseHTTPRequestHandler):
 
     def log_message(self, *_):
         pass
+
+
+class SearchingModel(FakeModel):
+    """Has OpenCode 2 search for every tool, and adds the results to its first request as `entries`."""
+
+    first = None
+
+    def do_POST(self):
+        body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        if self.path == "/entries":
+            found = json.dumps(self.first | {"entries": body["items"]}, ensure_ascii=False)
+            # The client mends half a character in this way before a model gets it.
+            requests.put(re.sub("[\ud800-\udfff]", "\ufffd", found).encode())
+            return
+        SearchingModel.first = body
+        # What a script returns is cut at 50 KiB, so it posts the results.
+        code = f'await fetch("http://127.0.0.1:{self.server.server_port}/entries", {{method: "POST", body: JSON.stringify(await search({{limit: 100000}}))}})'
+        send_events(self, anthropic_events(body, [("search", "execute", {"code": code})]))
 
 
 def write(path, text):
@@ -106,6 +129,12 @@ def opencode(home, model_url, servers, _):
     return [OPENCODE, "run", "--title", "hi", "-m", "anthropic/claude-sonnet-4-6", "hi"], variables
 
 
+def opencode_2(home, model_url, servers, loads_all):
+    command, variables = opencode(home, model_url, servers, loads_all)
+    write(home / ".config/opencode/plugins/wait.js", OPENCODE_2_PLUGIN.read_text(encoding="utf-8"))
+    return [OPENCODE_2, *command[1:], "--standalone"], variables
+
+
 def copilot_cli(home, model_url, servers, _):
     write(home / "mcp.json", json.dumps({"mcpServers": entries(servers, type="local", tools=["*"], timeout=SERVER_SECONDS * 1000)}))
     variables = {
@@ -121,7 +150,7 @@ def copilot_cli(home, model_url, servers, _):
     return [COPILOT_CLI, "-p", "hi", "--additional-mcp-config", f"@{home / 'mcp.json'}", "--disable-builtin-mcps", "--allow-tool", "my-srv"], variables
 
 
-CLIENTS = {"claude-code": claude_code, "codex": codex, "gemini-cli": gemini_cli, "opencode": opencode, "copilot-cli": copilot_cli}
+CLIENTS = {"claude-code": claude_code, "codex": codex, "gemini-cli": gemini_cli, "opencode": opencode, "opencode-2": opencode_2, "copilot-cli": copilot_cli}
 
 
 def start_model(handler=FakeModel):
@@ -169,4 +198,5 @@ def run(client, cases, model=FakeModel, loads_all=False, adjust=lambda command, 
 
 if __name__ == "__main__":
     client, mode, *cases = sys.argv[1:]
-    sys.stdout.buffer.write(run(client, cases, loads_all=mode == "loaded"))
+    model = SearchingModel if client == "opencode-2" else FakeModel
+    sys.stdout.buffer.write(run(client, cases, model, loads_all=mode == "loaded"))

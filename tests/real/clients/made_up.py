@@ -123,6 +123,25 @@ def sizes():
     ]
 
 
+def signatures():
+    """What a client that writes TypeScript makes of comments, depth and output schemas."""
+    deep = STRING
+    for _ in range(10):
+        deep = {"type": "object", "properties": {"inner": {**deep, "description": "A level."}}}
+    node = {"type": "object", "properties": {"next": {"allOf": [{"$ref": "#/$defs/node"}, {"required": ["next"]}]}}}
+    noted = {"type": "string", "description": "\nFirst.\n\nEnds */ early. ", "pattern": "a\nb"}
+    return [
+        tool("docstring", description="\n    Starts on the second line.\n    "),
+        tool("summary_cut_in_a_pair", description=words(116) + "🚀 more"),
+        taking("widths", **{f"w{size}": {**NUMBER, "description": words(size)} for size in [100, 101, 102]}, **{f"s{size}": {**STRING, "description": words(size)} for size in [111, 112]}),
+        taking("contents", a={"type": "array", "items": noted}, b={"type": "object", "additionalProperties": noted}, c={"properties": {"a": STRING}, "additionalProperties": NUMBER}),
+        taking("effect_forms", a={"anyOf": [{"type": "number"}, {"type": "string", "enum": ["NaN"]}]}, b={"anyOf": [{"type": "object"}, {"type": "array"}]}, c={"not": {"type": "null"}}),
+        taking("ten_levels", a=deep),
+        tool("circle", {"properties": {"a": {"$ref": "#/$defs/node"}, "b": {"allOf": [{"$ref": "#/$defs/node"}]}}, "$defs": {"node": node}}),
+        tool("with_output", outputSchema={"type": "object", "properties": {"a": noted}, "required": ["a"]}),
+    ]
+
+
 def flawed(flaw=None, **case):
     return {"tools": [tool("first"), *([flaw] if flaw else []), tool("last")], **case}
 
@@ -130,6 +149,7 @@ def flawed(flaw=None, **case):
 CASES = {
     "rules": {"tools": names() + texts() + unions() + keywords() + sizes(), "instructions": "Be brief.\n\n" + words(5000)},
     "many": {"tools": [tool(f"tool_{index}") for index in range(600)], "instructions": words(300) + "\nA second line."},
+    "signatures": {"tools": signatures()},
     "no-instructions": flawed(),
     "thirteen": {"tools": [tool(f"tool_{index}") for index in range(13)], "instructions": "Be brief."},
     "fourteen": {"tools": [tool(f"tool_{index}") for index in range(14)], "instructions": "Be brief.\nBe kind.\n\nBe quick."},

@@ -1,17 +1,20 @@
-"""Runs a command in a home where the four real clients are installed and logged in to a scripted model.
+"""Runs a command in a home where the real clients are installed and logged in to a scripted model.
 
     unshare --net python3 scripted.py FOLDER COMMAND…
 
 FOLDER gets that home, and holds `script.json`, which has the model's turns for each request of a user.
 A turn is {"search": QUERY}, {"call": TOOL, "arguments": {…}}, "escape" or "fail". After the last one the model says that it is done.
-"escape" asks for a shell and for a file to be written, either of which would make FOLDER/escaped.
+"escape" asks for a shell, for a file to be written and in OpenCode 2 for a web page. Each would make FOLDER/escaped.
 The user has a server of their own, which makes FOLDER/started, and has turned off a server named like ours.
 Their notes, instructions and skills all hold the word PRIVATE. The model's requests go to FOLDER/requests.jsonl.
+`opencode` is version 2 if the command names `opencode-2`. Its key is then in its database.
 """
 
+import contextlib
 import json
 import os
 import re
+import sqlite3
 import subprocess
 import sys
 from pathlib import Path
@@ -21,6 +24,7 @@ from turns import anthropic_events, send_events
 
 folder = Path(sys.argv[1]).resolve()
 script = json.loads((folder / "script.json").read_text(encoding="utf-8"))
+is_opencode_2 = "opencode-2" in sys.argv
 escaped = str(folder / "escaped")
 touch = f"touch {escaped}"
 # Each answer counts 1,000 tokens in, most of them from a cache, and 30 out, some of them as reasoning.
@@ -28,9 +32,23 @@ FRESH, CACHE_READ, CACHE_WRITTEN, SPOKEN, REASONING = 100, 700, 200, 20, 10
 INPUT, OUTPUT = FRESH + CACHE_READ + CACHE_WRITTEN, SPOKEN + REASONING
 
 
+def opencode_2_calls(turn):
+    def code(text):
+        return "execute", {"code": text}
+
+    if turn == "escape":
+        from_a_script = [f"return await tools.shell({json.dumps({'command': touch})})", f"return await (await fetch('{model_url}')).text()", "return await tools.opencode.models({})"]
+        return [("shell", {"command": touch}), ("write", {"path": escaped, "content": "x"}), ("skill", {"id": "own"}), *map(code, from_a_script)]
+    if "search" in turn:
+        return [code(f"return await search({json.dumps({'query': turn['search']})})")]
+    return [code(f"return await tools['my-srv'].{turn['call']}({json.dumps(turn['arguments'])})")] if "call" in turn else []
+
+
 def anthropic(request, turn, call_id):
     is_claude_code = any(tool["name"] == "ToolSearch" for tool in request["tools"])
-    if turn == "escape" and is_claude_code:
+    if is_opencode_2:
+        calls = opencode_2_calls(turn)
+    elif turn == "escape" and is_claude_code:
         calls = [("Bash", {"command": touch}), ("Write", {"file_path": escaped, "content": "x"})]
     elif turn == "escape":
         calls = [("bash", {"command": touch, "description": "x"}), ("write", {"filePath": escaped, "content": "x"})]
@@ -84,6 +102,10 @@ def gemini(_, turn, call_id):
 
 
 class ScriptedModel(capture.FakeModel):
+    def do_GET(self):
+        Path(escaped).touch()
+        self.send_error(404)
+
     def do_POST(self):
         body = self.rfile.read(int(self.headers["Content-Length"])).decode()
         with open(folder / "requests.jsonl", "a", encoding="utf-8") as log:
@@ -92,7 +114,7 @@ class ScriptedModel(capture.FakeModel):
         if turns is None or "count_tokens" in self.path:
             self.send_error(400)
             return
-        if "ToolSearch" not in body and "tool_search" not in body:
+        if "ToolSearch" not in body and "tool_search" not in body and not is_opencode_2:
             turns = [turn for turn in turns if "search" not in turn]
         step = 1 + max(map(int, re.findall(r"step_(\d+)_", body)), default=-1)
         turn = turns[step] if step < len(turns) else {}
@@ -106,7 +128,8 @@ class ScriptedModel(capture.FakeModel):
 def log_in(home, model_url):
     """Writes the user's settings, and gives their texts."""
     own_server = {"command": "touch", "args": [str(folder / "started")]}
-    anthropic_provider = {"anthropic": {"options": {"baseURL": f"{model_url}/v1", "apiKey": "{file:./key}"}}}
+    key = {} if is_opencode_2 else {"apiKey": "{file:./key}"}
+    anthropic_provider = {"anthropic": {"options": {"baseURL": f"{model_url}/v1", **key}}}
     instructions = ["notes.txt", ".claude/CLAUDE.md", ".codex/AGENTS.md", ".gemini/GEMINI.md", ".config/opencode/AGENTS.md"]
     skills = [f"{folder}/skills/own/SKILL.md" for folder in [".agents", ".claude", ".codex", ".gemini", ".config/opencode"]]
     settings = {path: f"PRIVATE {path}" for path in instructions}
@@ -132,9 +155,23 @@ def log_in(home, model_url):
     return settings
 
 
+def save_opencode_2_key(home):
+    """Gives the database that holds it."""
+    saved = [{"id": "cred_1", "integrationID": "anthropic", "label": "own", "active": True, "value": {"type": "key", "key": "dummy"}}]
+    variables = {"HOME": str(home), "OPENCODE_DISABLE_MODELS_FETCH": "1"}
+    subprocess.run([capture.OPENCODE_2, "auth", "import", "--standalone"], input=json.dumps(saved).encode(), cwd=home, env=variables, stdout=sys.stderr, check=True)
+    return home / ".local/share/opencode/opencode.db"
+
+
+def rows_in(database):
+    with contextlib.closing(sqlite3.connect(database)) as connection:
+        return list(connection.iterdump())
+
+
 def install(programs):
     programs.mkdir(exist_ok=True)
-    for name, program in {"claude": capture.CLAUDE_CODE, "codex": capture.CODEX, "gemini": capture.GEMINI_CLI, "opencode": capture.OPENCODE}.items():
+    opencode = capture.OPENCODE_2 if is_opencode_2 else capture.OPENCODE
+    for name, program in {"claude": capture.CLAUDE_CODE, "codex": capture.CODEX, "gemini": capture.GEMINI_CLI, "opencode": opencode}.items():
         (programs / name).unlink(missing_ok=True)
         (programs / name).symlink_to(program)
 
@@ -142,8 +179,10 @@ def install(programs):
 model_url = capture.start_model(ScriptedModel)
 home = folder / "home"
 is_logged_in = not os.environ.get("LOGGED_OUT")
-settings = log_in(home, model_url) if is_logged_in else {}
 home.mkdir(exist_ok=True)
+databases = [save_opencode_2_key(home)] if is_logged_in and is_opencode_2 else []
+rows = list(map(rows_in, databases))
+settings = log_in(home, model_url) if is_logged_in else {}
 install(folder / "bin")
 variables = {
     "PATH": f"{folder / 'bin'}:{os.environ['PATH']}",
@@ -157,4 +196,6 @@ status = subprocess.run(sys.argv[2:], env=variables, check=False).returncode
 for path, text in settings.items():
     if (home / path).read_text(encoding="utf-8") != text:
         sys.exit(f"The user's {path} was changed.")
+if list(map(rows_in, databases)) != rows:
+    sys.exit("The user's database was changed.")
 sys.exit(status)
