@@ -42,7 +42,7 @@ pub async fn run(arguments: Arguments, given: &Settings) -> Result<Exit, Error> 
                 .judgement
                 .accept(settings.accept.then_some(Acceptance::Setting));
         }
-        let mut report = server.report(review, "give `--accept`");
+        let mut report = server.report(review, "run again with `--accept`");
         report.nothing_judged = report.verdict == Verdict::Pass
             && report.baseline.is_none()
             && server.server.baseline.is_none()

@@ -69,7 +69,7 @@ pub async fn run(arguments: Arguments, given: &Settings) -> Result<Exit, Error> 
         review
             .judgement
             .accept(settings.run.accept.then_some(Acceptance::Setting));
-        let mut report = stack.report(&review, "give `--accept`");
+        let mut report = stack.report(&review, "run again with `--accept`");
         stack.add_usage(&mut report, &arguments.calls)?;
         // What `--discover` prints cannot serve as a baseline, so it needs no lists.
         if !arguments.discover {

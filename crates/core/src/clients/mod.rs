@@ -37,6 +37,7 @@ pub use acceptable::Acceptable;
 pub use answers::Answer;
 pub use assessment::{Assessment, ClientSet};
 pub use basis::{Basis, Meter};
+pub use claude_code::ONLY_WITHOUT_SEARCH;
 pub use claude_code::cut_point;
 pub use codex::{plugin_bytes_taken, reads_alike};
 pub use counter::Counter;

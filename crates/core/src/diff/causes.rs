@@ -81,7 +81,7 @@ pub fn explain(
             .map(|(bulk_edit, edits)| explain_bulk_edit(bulk_edit, &edits)),
     );
     causes.extend(explain_instructions(sides));
-    causes.retain(|cause| cause.delta != 0 || !cause.details.is_empty());
+    causes.retain(|cause| cause.delta != 0 || !cause.details.is_empty() || !cause.tools.is_empty());
     causes.sort_by_key(|cause| -cause.delta.abs());
     let left_over = delta - causes.iter().map(|cause| cause.delta).sum::<i64>();
     if left_over != 0 {

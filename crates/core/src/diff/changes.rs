@@ -2,7 +2,6 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::effects::Effects;
 use crate::json::Json;
 use crate::list::observation::SideSize;
 use crate::text::phrases::{plural, quoted, series, thousands};
@@ -163,15 +162,10 @@ impl Breaking {
 /// A change that breaks no call, but that a reviewer must see.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub enum Caution {
-    #[error(
-        "{} went from {before} to {after}. {}",
-        subject(.tools),
-        if .after > .before { "Users who trusted the old hint may not expect that." } else { "Clients may now ask less before a call." }
-    )]
+    #[error("{} {} {change}.", subject(.tools), if .tools.len() == 1 { "is" } else { "are" })]
     EffectsChanged {
         tools: Vec<String>,
-        before: Effects,
-        after: Effects,
+        change: &'static str,
     },
     #[error("{} now {} arguments that the schema does not name.", subject(.0), if .0.len() == 1 { "rejects" } else { "reject" })]
     InputsClosed(Vec<String>),
@@ -179,14 +173,19 @@ pub enum Caution {
     ToolsUndescribed(Vec<String>),
     #[error("{} got the description that another tool had: {}.", plural(.0.len(), "tool"), names(.0))]
     DescriptionsSwapped(Vec<String>),
-    /// Pairs of a tool's name and a parameter's name.
+    /// Pairs of a tool's name and a parameter's name, and whether a tool's text still mentions one.
     #[error(
-        "{} {} now described nowhere, so a model must guess what to pass: {}.",
+        "{} {}: {}.",
         plural(.0.len(), "parameter"),
-        if .0.len() == 1 { "is" } else { "are" },
+        match (.1, .0.len()) {
+            (true, 1) => "lost its description, and the tool's text only mentions it",
+            (true, _) => "lost their descriptions, and the tools' text mentions them at most",
+            (false, 1) => "is now described nowhere, so a model must guess what to pass",
+            (false, _) => "are now described nowhere, so a model must guess what to pass",
+        },
         series(.0.iter().map(|(tool, name)| format!("{} of {}", quoted(name), quoted(tool))), 3)
     )]
-    ParametersUndescribed(Vec<(String, String)>),
+    ParametersUndescribed(Vec<(String, String)>, bool),
     #[error("{} {} new and marked as destructive.", subject(.0), if .0.len() == 1 { "is" } else { "are" })]
     DestructiveToolsAdded(Vec<String>),
     /// `None` in `by` is the server's instructions.
@@ -229,7 +228,7 @@ impl Caution {
     pub fn kind(&self) -> CautionKind {
         match self {
             Self::InputsClosed(_) => CautionKind::ClosedInput,
-            Self::ToolsUndescribed(_) | Self::ParametersUndescribed(_) => {
+            Self::ToolsUndescribed(_) | Self::ParametersUndescribed(..) => {
                 CautionKind::LostDescription
             }
             Self::EffectsChanged { .. } | Self::DestructiveToolsAdded(_) => CautionKind::SafetyHint,

@@ -2,6 +2,8 @@
 
 use std::collections::HashSet;
 
+use indexmap::IndexMap;
+
 use super::Caution;
 use super::pairing::Pairing;
 use crate::json::Json;
@@ -17,6 +19,7 @@ pub fn cautions(old: &[Json], new: &[Json], pairing: &Pairing) -> Vec<Caution> {
     let mut undescribed = Vec::new();
     let mut swapped = Vec::new();
     let mut parameters = Vec::new();
+    let mut some_are_mentioned = false;
     for &(from, to) in &pairing.changed {
         let name = tool_name(&new[to]).to_owned();
         let (before, after) = (description(&old[from]), description(&new[to]));
@@ -25,7 +28,8 @@ pub fn cautions(old: &[Json], new: &[Json], pairing: &Pairing) -> Vec<Caution> {
         } else if after != before && !after.trim().is_empty() && earlier_texts.contains(after) {
             swapped.push(name.clone());
         }
-        for parameter in undescribed_parameters(&old[from], &new[to]) {
+        for (parameter, now) in undescribed_parameters(&old[from], &new[to]) {
+            some_are_mentioned |= now == Described::Mentioned;
             parameters.push((name.clone(), parameter));
         }
     }
@@ -37,17 +41,19 @@ pub fn cautions(old: &[Json], new: &[Json], pairing: &Pairing) -> Vec<Caution> {
         cautions.push(Caution::DescriptionsSwapped(swapped));
     }
     if !parameters.is_empty() {
-        cautions.push(Caution::ParametersUndescribed(parameters));
+        cautions.push(Caution::ParametersUndescribed(
+            parameters,
+            some_are_mentioned,
+        ));
     }
     cautions
 }
 
-/// The parameters that are still there, and of which nothing is said any more.
-fn undescribed_parameters(old: &Json, new: &Json) -> Vec<String> {
+/// The parameters that are still there, and have lost their description.
+fn undescribed_parameters(old: &Json, new: &Json) -> IndexMap<String, Described> {
     let before = describe_parameters(old);
     let mut after = describe_parameters(new);
-    after.retain(|name, now| {
-        *now == Described::Nowhere && before.get(name) == Some(&Described::Fully)
-    });
-    after.into_keys().collect()
+    after
+        .retain(|name, now| *now < Described::Fully && before.get(name) == Some(&Described::Fully));
+    after
 }

@@ -318,7 +318,9 @@ impl Wording<'_> {
                     ),
                     ClauseKind::Other,
                 )
-                .gists = vec![Gist::whole(format!("{verb} default hints"))];
+                .gists = vec![Gist::whole(format!(
+                    "{verb} annotations that are MCP's default"
+                ))];
             }
         }
         match [old, new].map(|tool| tool.at("/annotations/title").and_then(Json::as_str)) {

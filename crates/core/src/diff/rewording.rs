@@ -6,6 +6,7 @@ use super::word_diff::{self, differ_only_in_whitespace};
 use super::{Sides, WordRun};
 use crate::secrets::Secrets;
 use crate::text::phrases::{plural, quoted, shorten};
+use crate::text::prose;
 use crate::text::sentences::{sentences, word_count};
 
 const LONGEST_QUOTE: usize = 230;
@@ -13,6 +14,9 @@ const LONGEST_QUOTE: usize = 230;
 const FEW_WORDS: usize = 6;
 /// Shorter lines, such as "Default: false.", stand twice for good reasons.
 const WORDS_OF_A_PASSAGE: usize = 12;
+
+/// More are counted in words.
+const MOST_SENTENCES_COUNTED: usize = 20;
 
 pub struct Rewording {
     /// Such as "2 sentences added".
@@ -76,41 +80,54 @@ fn quote_a_small_edit(runs: &[WordRun]) -> Option<String> {
 }
 
 fn count_the_edits(before: &str, after: &str) -> String {
+    let [removed, added] = surplus([before, after].map(|text| text.split_whitespace().collect()))
+        .map(|words| words.len());
     // A sentence gets a full stop when another is put after it.
-    let in_sentences = |text| {
-        sentences(text)
-            .map(|sentence| sentence.trim_end_matches('.'))
-            .collect()
+    let [old, new] = [before, after].map(|text| {
+        let spans = prose::statements(text, |_| false).into_iter();
+        spans
+            .map(|span| {
+                text[span]
+                    .trim_end_matches('.')
+                    .split_whitespace()
+                    .join(" ")
+            })
+            .collect_vec()
+    });
+    let [gone, come] = surplus([&old, &new].map(|all| all.iter().map(String::as_str).collect()));
+    // The lines of a list or of an example are no sentences.
+    let are_sentences = |parts: &[&str], text: &str| {
+        let text = text.split_whitespace().join(" ");
+        parts.len() <= MOST_SENTENCES_COUNTED
+            && parts.iter().all(|part| {
+                part.starts_with(char::is_uppercase) && text.contains(&format!("{part}."))
+            })
     };
-    let in_words = |text| str::split_whitespace(text).collect();
-    match [
-        surplus(in_sentences(before), in_sentences(after)),
-        surplus(in_words(before), in_words(after)),
-    ] {
-        [[0, 0], _] | [_, [0, 0]] => "is reordered or repunctuated".to_owned(),
-        [[0, added], _] => format!("gains {}", plural(added, "sentence")),
-        [[removed, 0], _] => format!("loses {}", plural(removed, "sentence")),
-        [_, [0, added]] => format!("gains {}", plural(added, "word")),
-        [_, [removed, 0]] => format!("loses {}", plural(removed, "word")),
-        [_, [removed, added]] => {
-            let verb = if 2 * removed > word_count(before) {
-                "rewritten"
-            } else {
-                "edited"
-            };
-            format!("{verb} (+{added}/-{removed} words)")
+    match (&gone[..], &come[..], removed, added) {
+        (.., 0, 0) => "is reordered".to_owned(),
+        ([], [_, ..], ..) if are_sentences(&come, after) => {
+            format!("gains {}", plural(come.len(), "sentence"))
         }
+        ([_, ..], [], ..) if are_sentences(&gone, before) => {
+            format!("loses {}", plural(gone.len(), "sentence"))
+        }
+        (.., 0, added) => format!("gains {}", plural(added, "word")),
+        (.., removed, 0) => format!("loses {}", plural(removed, "word")),
+        _ if 2 * removed > word_count(before) => format!("rewritten (+{added}/-{removed} words)"),
+        _ => format!("edited (+{added}/-{removed} words)"),
     }
 }
 
-/// How many items only the first list has, and how many only the second.
-fn surplus(old: Vec<&str>, new: Vec<&str>) -> [usize; 2] {
-    let [old, new] = [old, new].map(|items| items.into_iter().counts());
+/// The items that only the first list has, and those that only the second has.
+fn surplus(lists: [Vec<&str>; 2]) -> [Vec<&str>; 2] {
+    let [old, new] = lists.map(|items| items.into_iter().counts());
     [(&old, &new), (&new, &old)].map(|(own, other)| {
-        let beyond = |(item, count): (&&str, &usize)| {
+        let beyond = |(item, count): (&&'_ str, &usize)| {
             count.saturating_sub(other.get(item).copied().unwrap_or(0))
         };
-        own.iter().map(beyond).sum()
+        own.iter()
+            .flat_map(|entry| std::iter::repeat_n(*entry.0, beyond(entry)))
+            .collect()
     })
 }
 

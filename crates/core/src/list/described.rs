@@ -7,6 +7,7 @@ use indexmap::IndexMap;
 use super::capture::description;
 use super::outline::outline_schema;
 use crate::json::Json;
+use crate::text::similarity::terms;
 
 /// From the least to the most.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -26,6 +27,10 @@ pub fn describe_parameters(tool: &Json) -> IndexMap<String, Described> {
     let text = description(tool);
     let subjects: HashSet<_> = text.lines().flat_map(subjects_of).collect();
     let mentioned: HashSet<_> = names_in(text).collect();
+    // "Filters by bucket" mentions `bucket_name`.
+    let words: HashSet<_> = terms(text).into_iter().collect();
+    let is_spelt_out =
+        |name: &str| matches!(&terms(name)[..], [first, _, ..] if words.contains(first));
     let mut parameters = IndexMap::new();
     for (name, parameter) in &outline {
         if name.is_empty() || name.ends_with([']', '*']) {
@@ -40,7 +45,7 @@ pub fn describe_parameters(tool: &Json) -> IndexMap<String, Described> {
         let described = if texts.any(|text| !text.trim().is_empty()) || subjects.contains(own_name)
         {
             Described::Fully
-        } else if mentioned.contains(own_name) {
+        } else if mentioned.contains(own_name) || is_spelt_out(own_name) {
             Described::Mentioned
         } else {
             Described::Nowhere

@@ -118,17 +118,11 @@ fn describe(group: &[&Breaking]) -> String {
         .partition(|change| change.message == first.message);
     let mut text = format!("in {}, {}.", tools(&alike, 3), first.message);
     if !others.is_empty() {
-        let place = |change: &&Breaking| {
-            let name = quoted(&Place::parse(&change.path).parameter);
-            if change.tool == first.tool {
-                name
-            } else {
-                format!("{name} in {}", quoted(&change.tool))
-            }
-        };
+        let parameter = |change: &&Breaking| quoted(&Place::parse(&change.path).parameter);
         text += &format!(
-            " The same goes for {}.",
-            series(others.iter().map(place).unique(), 3)
+            " The same goes for {} in {}.",
+            series(others.iter().map(parameter).unique(), 3),
+            tools(&others, 3)
         );
     }
     text

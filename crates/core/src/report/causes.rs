@@ -46,7 +46,7 @@ pub(super) fn gists(cause: &Cause) -> Vec<Gist> {
     let phrase = match cause.keyword.as_deref() {
         _ if !cause.gists.is_empty() => return cause.gists.clone(),
         _ if cause.path == diff::Cause::OTHER => REMAINDER.to_owned(),
-        _ if cause.is_only_whitespace => "whitespace changed".to_owned(),
+        _ if cause.is_only_whitespace => "whitespace in the text changed".to_owned(),
         _ if !cause.details.is_empty() => return cause.details.iter().map(Gist::whole).collect(),
         _ if !cause.path.starts_with('/') || cause.change == Change::Renamed => change.to_owned(),
         Some(keyword) => format!("{} {change}", many_places(&cause.path, keyword)),
@@ -56,7 +56,11 @@ pub(super) fn gists(cause: &Cause) -> Vec<Gist> {
 }
 
 fn with_location(cause: &Cause) -> String {
-    describe(cause) + &locations::at(cause.source.as_ref())
+    let others = cause.tools.iter().skip(1).map(|name| quoted(name));
+    let is_abridged = cause.tools.len() > TOOLS_NAMED && !cause.path.is_empty();
+    let others =
+        is_abridged.then(|| format!(". The others are {}", series(others, 8 * TOOLS_NAMED)));
+    describe(cause) + &locations::at(cause.source.as_ref()) + &others.unwrap_or_default()
 }
 
 pub fn describe(cause: &Cause) -> String {
@@ -105,7 +109,7 @@ fn wording(cause: &Cause) -> String {
         (diff::Cause::INSTRUCTIONS, ..) if cause.is_only_whitespace => {
             "Only whitespace changed in the instructions".to_owned()
         }
-        _ if cause.is_only_whitespace => format!("Only whitespace changed in {tools}"),
+        _ if cause.is_only_whitespace => format!("Whitespace changed in the text of {tools}"),
         (_, 0, _) if !cause.details.is_empty() => {
             format!("Instructions: {}", cause.details.join("; "))
         }

@@ -7,7 +7,7 @@ use itertools::Itertools;
 
 use super::causes::place;
 use super::locations;
-use crate::clients::{Client, Effect, Evidence};
+use crate::clients::{Client, Effect, Evidence, ONLY_WITHOUT_SEARCH};
 use crate::formats::clients::{ClientReport, Problem};
 use crate::list::capture::within_tool;
 use crate::render::document::{Block, table};
@@ -96,7 +96,9 @@ pub fn newsworthy(clients: &[ClientReport], fail_the_gate: bool) -> Vec<GroupedP
 
 /// The worst of these flaws. It follows the server's name in a heading.
 pub fn in_brief(flaws: &[GroupedProblem]) -> Option<String> {
-    let flaw = flaws.iter().find(|flaw| !flaw.problem.is_exempt)?;
+    let flaw = flaws.iter().find(|flaw| {
+        !flaw.problem.is_exempt && !flaw.problem.message.starts_with(ONLY_WITHOUT_SEARCH)
+    })?;
     let (effect, clients) = flaw.clients_by_effect.first_key_value()?;
     let is_known = |client: &&Client| flaw.by_client[client].evidence != Some(Evidence::Reported);
     let (client, may) = match clients.iter().find(is_known) {
@@ -126,12 +128,14 @@ pub fn points(flaws: &[GroupedProblem], fail_the_gate: bool) -> Vec<Point> {
         } = group[0];
         let owners = group.iter().map(|flaw| owner(flaw.problem)).unique();
         let worst = clients_by_effect.iter().take(1);
-        let mut effects =
+        let effects =
             worst.flat_map(|(effect, clients)| consequences(*effect, clients, by_client, false));
+        // The message of a cut says who cuts what.
+        let effects = effects.filter(|_| &*problem.rule != "text-cut");
+        let sentences = [problem.message.clone()].into_iter().chain(effects);
         let text = format!(
-            "{} {} {} ({})",
-            problem.message,
-            effects.join(" "),
+            "{} {} (rule {})",
+            sentences.format(" "),
             problem.fix,
             quoted(&problem.rule)
         );

@@ -51,7 +51,13 @@ pub fn by_consequence(server: &ServerReport) -> Vec<Point> {
     points.extend(cautions(CautionKind::Other, ""));
 
     let mut notes = server.warnings.clone();
-    notes.extend(sdk_change(server).filter(|_| looks_generated(server)).map(|change| format!("{change} It writes the schemas, so it may be behind the edits that many tools share.")));
+    notes.extend(
+        sdk_change(server)
+            .filter(|_| looks_generated(server))
+            .map(|change| {
+                format!("{change} That may be why many schemas changed in the same way.")
+            }),
+    );
     notes.extend(
         server
             .accepts_the_same_calls
@@ -148,7 +154,7 @@ pub fn read_by_codex(server: &ServerReport) -> Option<String> {
     let is_news = has_moved(before, beyond) && beyond.saturating_abs() > delta.saturating_abs() / 2;
     is_news.then(|| {
         format!(
-            "Codex {what}, so there the tools go from {} to {}.",
+            "Codex {what}, so in Codex the cost goes from {} to {}.",
             thousands(before),
             plural(after, "token")
         )

@@ -2,6 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
+use indexmap::map::Entry;
 use indexmap::{IndexMap, IndexSet};
 use itertools::Itertools;
 
@@ -62,7 +63,7 @@ impl Rows {
                 _ => row.gists.extend(causes::gists(cause)),
             }
         }
-        let mut rows: Vec<_> = rows.into_values().collect();
+        let mut rows = merge_free_edits(rows.into_values());
         for change in [Change::Added, Change::Removed] {
             merge_whole_tools(&mut rows, change);
         }
@@ -87,6 +88,21 @@ impl Rows {
             shown.iter().map(Row::cells).chain(rest),
         )
     }
+}
+
+/// Rows that read the same and cost nothing become one.
+fn merge_free_edits(rows: impl Iterator<Item = Row>) -> Vec<Row> {
+    let mut merged: IndexMap<_, Row> = IndexMap::new();
+    for (position, row) in rows.enumerate() {
+        let apart = (row.delta != 0 || row.whole.is_some()).then_some(position);
+        match merged.entry((apart, Vec::from_iter(row.gists.clone()))) {
+            Entry::Occupied(alike) => alike.into_mut().tools.extend(row.tools),
+            Entry::Vacant(place) => {
+                place.insert(row);
+            }
+        }
+    }
+    merged.into_values().collect()
 }
 
 fn merge_whole_tools(rows: &mut Vec<Row>, change: Change) {
@@ -142,7 +158,7 @@ fn sum_up(rest: &[Row], shown: &[Row]) -> [String; 3] {
     };
     [
         owners,
-        format!("{}, listed below", plural(rest.len(), changes)),
+        format!("{}, under “All changes”", plural(rest.len(), changes)),
         signed(total(rest)),
     ]
 }

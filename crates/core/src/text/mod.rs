@@ -2,5 +2,6 @@
 
 pub mod encoding;
 pub mod phrases;
+pub mod prose;
 pub mod sentences;
 pub mod similarity;

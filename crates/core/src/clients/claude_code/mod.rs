@@ -42,6 +42,9 @@ pub const SPEC: ClientSpec = ClientSpec {
     },
 };
 
+/// Opens the message of a loss that does not happen with the default settings.
+pub const ONLY_WITHOUT_SEARCH: &str = "Only if a user turns tool search off,";
+
 /// It tells the model which tools it dropped for their schemas: one paragraph, and a line for each.
 const DROP_NOTICE_TOKENS: i64 = 79;
 /// The typical size of one line of that notice, without the tool's name, the server's name and the
@@ -140,9 +143,13 @@ fn sent_tool<'a>(
     let mut sent = SentTool::new(tool, name, schema);
     let note = flattened.map(|flattened| flattened.note);
     if let Some((cut, lost)) = text::describe(&mut sent, note) {
-        let message = format!(
-            "{cut} That happens only with tool search off; after a search it keeps 16,384."
-        );
+        let message = if is_always_loaded(&sent) {
+            cut
+        } else if lost <= text::LONGEST_AFTER_A_SEARCH - text::LONGEST_TEXT {
+            format!("{ONLY_WITHOUT_SEARCH} {cut}")
+        } else {
+            format!("With tool search off, {cut} With it on, it keeps the first 16,384 characters.")
+        };
         losses.push(
             tool.problem(
                 ClientRule::TextCut,

@@ -14,7 +14,8 @@ use crate::json::{Json, Text, schema};
 use crate::text::phrases::{plural, quoted};
 
 /// In UTF-16 units, for the instructions and for a description that is loaded up front.
-const LONGEST_TEXT: usize = 4096;
+pub const LONGEST_TEXT: usize = 4096;
+pub const LONGEST_AFTER_A_SEARCH: usize = 16_384;
 const LAST_WORDS_SHOWN: usize = 40;
 pub const CUT_MARK: ClientText = ClientText {
     placeholder: "… Placeholder for the mark of a cut.",

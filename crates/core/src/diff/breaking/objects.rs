@@ -335,9 +335,23 @@ fn are_alike((old_name, old): (&str, &Json), (new_name, new): (&str, &Json)) -> 
     let have_same_words = |one: Vec<String>, other: Vec<String>| {
         !one.is_empty() && Sets::new(vec![one, other], 0).likeness(0, 1).is_some()
     };
+    // As from `result_limit` to `limit`, but not from `min_count` to `max_count`.
+    let [old_terms, new_terms] = [old_name, new_name].map(terms);
+    let shared_ending = old_terms
+        .iter()
+        .rev()
+        .zip(new_terms.iter().rev())
+        .take_while(|(one, other)| one == other)
+        .count();
+    let ends_alike =
+        shared_ending > 0 && shared_ending >= old_terms.len().min(new_terms.len()).min(3);
+    let has_the_same_default =
+        old.given("default").is_some() && old.get("default") == new.get("default");
     schema::types(old) == schema::types(new)
-        && (have_same_words(
-            content_words(description(old)),
-            content_words(description(new)),
-        ) || name_likeness(old_name, new_name) >= 0.75)
+        && ((ends_alike && has_the_same_default)
+            || have_same_words(
+                content_words(description(old)),
+                content_words(description(new)),
+            )
+            || name_likeness(old_name, new_name) >= 0.75)
 }
