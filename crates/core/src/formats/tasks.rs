@@ -34,6 +34,9 @@ pub struct TaskResult {
     pub change: Option<TaskChange>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub lost_words: Vec<String>,
+    /// The values of its arguments that the tool no longer states.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub lost_values: Vec<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub replaced_by: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -53,7 +56,7 @@ copy_fields! { tasks: tasks::ClientTasks => ClientTasks {
     results: converted(&tasks.results),
 }}
 copy_fields! { task: tasks::TaskResult => TaskResult {
-    ask, tools, rank, baseline_rank, hits, change, lost_words, replaced_by, miss, advice,
+    ask, tools, rank, baseline_rank, hits, change, lost_words, lost_values, replaced_by, miss, advice,
     source: None,
 }}
 

@@ -92,6 +92,12 @@ fn cause_of_loss(task: &TaskResult) -> String {
     let cause = match (task.miss, task.lost_words.len()) {
         (Some(Miss::NotListed), _) => "the tool is gone".to_owned(),
         (Some(Miss::NotLoaded), _) => "the client no longer loads the tool".to_owned(),
+        _ if !task.lost_values.is_empty() => {
+            return format!(
+                "the tool no longer tells a model to pass {}",
+                names(&task.lost_values)
+            );
+        }
         _ if task.baseline_rank == Some(0) => {
             "the tool is no longer loaded from the start".to_owned()
         }

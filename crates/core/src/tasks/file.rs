@@ -27,7 +27,7 @@ pub struct Task {
     pub tools: Vec<String>,
     /// What models really search for. If there are none, the request stands in.
     pub searches: Vec<String>,
-    /// For a trial: the call must hold these.
+    /// The call must hold these, so the tool must state those that the request does not.
     pub arguments: Map<String, Value>,
     /// For a trial: what the stand-in answers to the right call.
     pub answer: Option<String>,

@@ -1,10 +1,11 @@
 //! Whether the clients' searches find the tool for each of a maintainer's tasks.
 
 mod advice;
+mod arguments;
 mod attempt;
 mod file;
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use attempt::Searcher;
 pub use file::{Task, TaskFile, TaskFileError};
@@ -13,6 +14,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::clients::{Client, ClientSet, Listing};
 use crate::json::Json;
+use crate::list::capture::tool_name;
 use crate::secrets::Secrets;
 use crate::text::phrases::{plural, quoted, series, thousands};
 
@@ -48,6 +50,8 @@ pub struct TaskResult {
     pub has_other_hits: bool,
     /// For a lost task: the words that earned its tool points, and now earn it none.
     pub lost_words: Vec<String>,
+    /// The values of its arguments that the baseline stated, and today's list does not.
+    pub lost_values: Vec<String>,
     /// For a lost task: the best hit that was not ahead of its tool before.
     pub replaced_by: Option<String>,
     pub miss: Option<Miss>,
@@ -93,6 +97,17 @@ pub struct Earlier<'a> {
     pub changed_tools: Vec<&'a str>,
 }
 
+/// A task that an edit loses.
+#[derive(Default)]
+pub struct Loss {
+    /// Its position in the file.
+    pub task: usize,
+    /// The words of its query and the values of its arguments that its tool lacks after the edit.
+    pub missing: Vec<String>,
+    /// What a search for it returns after the edit.
+    pub hits: Vec<String>,
+}
+
 /// The tasks that an edit loses in some client, and how many it wins.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct EffectOnTasks {
@@ -127,16 +142,25 @@ impl<'a> TaskReview<'a> {
         secrets: &Secrets,
     ) -> Self {
         let (tasks, coverage) = with_todays_names(file, &listing, earlier);
+        let lost_values = earlier
+            .map(|earlier| lost_values(&tasks, &earlier.listing, &listing, &earlier.new_names));
         let mut by_client = Vec::new();
         for client in clients.searching() {
             let now = Searcher::new(client, &listing, &HashMap::new());
             let before =
                 earlier.map(|earlier| Searcher::new(client, &earlier.listing, &earlier.new_names));
             let result = |task| result(task, &now, before.as_ref(), secrets);
+            let mut results: Vec<_> = tasks.iter().map(result).collect();
+            for (result, values) in results.iter_mut().zip(lost_values.iter().flatten()) {
+                if !values.is_empty() {
+                    result.change = Some(TaskChange::Lost);
+                    result.lost_values.clone_from(values);
+                }
+            }
             by_client.push(ClientTasks {
                 client,
                 has_baseline: earlier.is_some(),
-                results: tasks.iter().map(result).collect(),
+                results,
             });
         }
         Self {
@@ -170,31 +194,101 @@ impl<'a> TaskReview<'a> {
 
     /// What would become of the tasks if the server listed these tools.
     pub fn effect_of(&self, edited: &[Json]) -> EffectOnTasks {
+        let (lost, won) = self.losses_and_wins(edited);
+        EffectOnTasks {
+            lost: lost
+                .iter()
+                .map(|loss| self.masked_asks[loss.task].clone())
+                .collect(),
+            won,
+            total: self.tasks.len(),
+        }
+    }
+
+    pub fn losses(&self, edited: &[Json]) -> Vec<Loss> {
+        self.losses_and_wins(edited).0
+    }
+
+    fn losses_and_wins(&self, edited: &[Json]) -> (Vec<Loss>, usize) {
         let listing = self.listing.with_tools(edited);
-        let mut lost = BTreeSet::new();
+        let mut lost = BTreeMap::new();
         let mut won = HashSet::new();
+        let mut lose = |task, missing: Vec<String>, hits: Vec<String>| {
+            let loss = lost.entry(task).or_insert_with(|| Loss {
+                task,
+                ..Loss::default()
+            });
+            loss.missing.extend(missing);
+            loss.hits.extend(hits);
+        };
+        for (index, values) in lost_values(&self.tasks, &self.listing, &listing, &HashMap::new())
+            .into_iter()
+            .enumerate()
+        {
+            if !values.is_empty() {
+                lose(index, values, Vec::new());
+            }
+        }
         for ClientTasks {
             client, results, ..
         } in &self.clients
         {
             let searcher = Searcher::new(*client, &listing, &HashMap::new());
             for (index, task) in self.tasks.iter().enumerate() {
-                match (results[index].rank, searcher.attempt(task).rank) {
-                    (Some(_), None) => lost.insert(index),
-                    (None, Some(_)) => won.insert(index),
-                    _ => continue,
-                };
+                let attempt = searcher.attempt(task);
+                match (results[index].rank, attempt.rank) {
+                    (Some(_), None) => {
+                        let missing = searcher
+                            .words_for(searcher.tool_of(task).unwrap_or_default(), &attempt.query)
+                            .missing;
+                        lose(
+                            index,
+                            missing,
+                            attempt
+                                .first_hits
+                                .iter()
+                                .map(|hit| searcher.name(*hit).to_owned())
+                                .collect(),
+                        );
+                    }
+                    (None, Some(_)) => {
+                        won.insert(index);
+                    }
+                    _ => {}
+                }
             }
         }
-        EffectOnTasks {
-            lost: lost
-                .iter()
-                .map(|index| self.masked_asks[*index].clone())
-                .collect(),
-            won: won.len(),
-            total: self.tasks.len(),
-        }
+        (lost.into_values().collect(), won.len())
     }
+}
+
+/// For each task. Any one of its tools serves, so it loses values only if each of them does.
+fn lost_values(
+    tasks: &[Task],
+    before: &Listing,
+    after: &Listing,
+    new_names: &HashMap<&str, &str>,
+) -> Vec<Vec<String>> {
+    let todays_name = |tool| {
+        new_names
+            .get(tool_name(tool))
+            .copied()
+            .unwrap_or(tool_name(tool))
+    };
+    let before: HashMap<_, _> = before
+        .tools()
+        .map(|tool| (todays_name(tool), tool))
+        .collect();
+    let after: HashMap<_, _> = after.names().zip(after.tools()).collect();
+    let of_task = |task: &Task| {
+        let on_both_sides = task
+            .tools
+            .iter()
+            .filter_map(|name| before.get(name.as_str()).zip(after.get(name.as_str())));
+        let each = on_both_sides.map(|(before, after)| arguments::lost_values(task, before, after));
+        each.min_by_key(Vec::len).unwrap_or_default()
+    };
+    tasks.iter().map(of_task).collect()
 }
 
 fn with_todays_names(

@@ -239,6 +239,6 @@ proptest! {
         let review = review(json!({"t0": ["rain", "snow", "hail", "wind hail"]}), &tools, None);
         let unchanged = EffectOnTasks { total: 4, ..EffectOnTasks::default() };
         prop_assert_eq!(review.effect_of(&shuffled(&tools, seed)), unchanged.clone());
-        prop_assert_eq!(review.effect_of(&cuts::edited(&tools, &[], &IgnoreList::default())), unchanged);
+        prop_assert_eq!(review.effect_of(&cuts::edited(&tools, &[], &IgnoreList::default(), None)), unchanged);
     }
 }
