@@ -64,10 +64,12 @@ impl<'a> Candidate<'a> {
             let mut findings = lint::check(self.name, &self.counted.capture);
             let named = &self.limits.fail_on_rules;
             if cuts::RULES.iter().any(|rule| named.contains(rule.about.id)) {
-                let cuts =
-                    cuts::suggest(self.counted.capture.tools(), Tokenizer::O200k, |rule, _| {
-                        named.contains(rule.about.id)
-                    });
+                let cuts = cuts::suggest(
+                    self.counted.capture.tools(),
+                    Tokenizer::O200k,
+                    None,
+                    |rule, _| named.contains(rule.about.id),
+                );
                 findings.extend(cuts.iter().map(Finding::from));
             }
             findings.retain(|finding| {

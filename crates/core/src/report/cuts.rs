@@ -6,7 +6,7 @@ use crate::clients::Basis;
 use crate::formats::advice::{Saving, Suggestion};
 use crate::list::capture::within_tool;
 use crate::render::document::{Block, table};
-use crate::rules::cuts::RULES;
+use crate::rules::sdks::Sdk;
 use crate::text::phrases::{plural, quoted, series, thousands};
 
 pub fn by_kind(savings: &[Saving], suggestions: &[Suggestion]) -> Vec<String> {
@@ -65,21 +65,25 @@ pub fn warnings(suggestions: &[Suggestion], kinds: &[String]) -> Vec<String> {
     warnings
 }
 
-/// Says where to read how, if any of these cuts is in what an SDK generates.
-pub fn hint_about_sdks(savings: &[Saving]) -> Option<String> {
-    let is_made_by_sdks = |saving: &&Saving| {
-        RULES
+/// Says how to get the snippet, if it makes any of these cuts. Where the SDK is not known, the
+/// cuts tell which one wrote the list.
+pub fn hint_about_sdks(savings: &[Saving], sdk: Option<Sdk>) -> Option<String> {
+    let made_for = |sdk: Sdk| {
+        savings
             .iter()
-            .any(|rule| rule.about.id == &*saving.kind && rule.is_made_by_sdks)
+            .filter(move |saving| sdk.trimmed_cuts().contains(&&*saving.kind))
     };
-    let kinds: Vec<_> = savings
-        .iter()
-        .filter(is_made_by_sdks)
-        .map(|saving| quoted(&saving.kind))
-        .collect();
+    let by_its_traces = || {
+        [Sdk::Python, Sdk::TypeScript]
+            .into_iter()
+            .find(|sdk| savings.iter().any(|saving| sdk.leaves(&saving.kind)))
+    };
+    let sdk = sdk.or_else(by_its_traces)?;
+    let kinds: Vec<_> = made_for(sdk).map(|saving| quoted(&saving.kind)).collect();
     (!kinds.is_empty()).then(|| {
         format!(
-            "For {}, the manual's page `docs/trimming.md` has a snippet for each SDK.",
+            "`mcp-cost explain trim --sdk {}` prints a snippet that makes {}.",
+            sdk.id(),
             series(kinds, usize::MAX)
         )
     })

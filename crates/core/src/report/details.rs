@@ -125,7 +125,7 @@ fn text_edit(edit: &TextEdit) -> (String, Vec<WordRun>) {
 }
 
 fn advice(server: &ServerReport) -> Vec<Block> {
-    let hint = cuts::hint_about_sdks(&server.savings).map(paragraph);
+    let hint = cuts::hint_about_sdks(&server.savings, None).map(paragraph);
     list(cuts::by_kind(&server.savings, &server.suggestions))
         .into_iter()
         .chain(hint)

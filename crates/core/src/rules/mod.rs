@@ -4,6 +4,7 @@ pub mod cuts;
 pub mod explanations;
 pub mod ignore;
 pub mod lint;
+pub mod sdks;
 
 use crate::json::schema::{Node, TOOL_SCHEMAS};
 use crate::json::{Json, schema};

@@ -53,12 +53,12 @@ impl Profile {
             (clients, load)
         };
         let price_cuts = || {
-            let suggestions = cuts::suggest(tools, tokenizer, |rule, tool| {
+            let suggestions = cuts::suggest(tools, tokenizer, options.tasks, |rule, tool| {
                 !ignore.covers(rule.about.id, Some(tool))
             });
             let meters = meters(counted, options);
             let kinds = cuts::by_kind(tools, &suggestions, &meters, tokenizer, options.tasks);
-            let after_safe_cuts = canonical_array(cuts::edited(tools, &[], ignore));
+            let after_safe_cuts = canonical_array(cuts::edited(tools, &[], ignore, None));
             let mut findings = lint::check(name, capture);
             findings.retain(|finding| !ignore.covers(&finding.rule_id, finding.tool.as_deref()));
             (

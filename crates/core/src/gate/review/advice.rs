@@ -65,13 +65,14 @@ impl Advice {
             (has_failed(tool) || grown.contains(tool))
                 && !review.limits.ignore.covers(rule.about.id, Some(tool))
         };
-        let mut cuts = cuts::suggest(tools, Tokenizer::O200k, is_wanted);
+        let mut cuts = cuts::suggest(tools, Tokenizer::O200k, None, is_wanted);
         if let Some(baseline) = review.baseline()
             && !is_whole_list_over
         {
             let earlier = cuts::suggest(
                 baseline.counted.capture.tools(),
                 Tokenizer::O200k,
+                None,
                 is_wanted,
             );
             let earlier: HashMap<_, _> = earlier
@@ -133,7 +134,7 @@ pub fn find_cut_to_pass(review: &Review) -> Option<Saving> {
         .into_iter()
         .flat_map(|comparison| &comparison.tool_changes);
     let touched: HashSet<_> = changes.map(|change| &change.name).collect();
-    let mut cuts = cuts::suggest(tools, Tokenizer::O200k, is_wanted);
+    let mut cuts = cuts::suggest(tools, Tokenizer::O200k, None, is_wanted);
     cuts.sort_by_key(|cut| !touched.contains(&cut.tool));
 
     let view = [review.basis.for_server(review.name)];

@@ -19,7 +19,7 @@ pub enum CutEvidence {
 }
 
 impl CutEvidence {
-    /// `None` if the cuts remove no words.
+    /// `None` if the cuts remove no words and lose no task.
     pub(super) fn gather(
         cuts: &[&Suggestion],
         tools: &[Json],
@@ -28,19 +28,37 @@ impl CutEvidence {
         let worded = cuts.iter().copied().filter(|cut| cut.removes_words);
         let (searched, unsearched): (Vec<_>, Vec<_>) =
             worded.partition(|cut| cut.cut.subject == "/description");
+        let tasks = tasks.filter(|tasks| !tasks.clients.is_empty());
+        let effect_on = |tasks: &TaskReview| {
+            let mut edited = tools.to_vec();
+            for suggestion in cuts {
+                suggestion.cut.apply(&mut edited[suggestion.tool_index], "");
+            }
+            tasks.effect_of(&edited)
+        };
         if searched.is_empty() {
-            return (!unsearched.is_empty()).then_some(Self::NotSearched);
+            // No search reads a schema, but a task may need a value that is stated there.
+            let with_arguments = tasks.filter(|tasks| {
+                !cuts[0].safe && tasks.tasks.iter().any(|task| !task.arguments.is_empty())
+            });
+            return match with_arguments
+                .map(effect_on)
+                .filter(|effect| !effect.lost.is_empty())
+            {
+                Some(effect) => Some(Self::Searched {
+                    effect,
+                    tools_without_task: 0,
+                    also_cuts_unsearched_text: false,
+                }),
+                None => (!unsearched.is_empty()).then_some(Self::NotSearched),
+            };
         }
-        let Some(tasks) = tasks.filter(|tasks| !tasks.clients.is_empty()) else {
+        let Some(tasks) = tasks else {
             return Some(Self::NoTasks);
         };
-        let mut edited = tools.to_vec();
-        for suggestion in cuts {
-            suggestion.cut.apply(&mut edited[suggestion.tool_index], "");
-        }
         let with_a_task = tasks.tools_with_a_task();
         Some(Self::Searched {
-            effect: tasks.effect_of(&edited),
+            effect: effect_on(tasks),
             tools_without_task: searched
                 .iter()
                 .filter(|cut| !with_a_task.contains(cut.tool.as_str()))

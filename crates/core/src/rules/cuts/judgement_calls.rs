@@ -1,11 +1,16 @@
 //! Savings that lose something, so that only a person can choose them.
 
-use super::wording::first_sentence;
-use super::{Cut, ExaminedTool};
-use crate::json::Json;
-use crate::json::schema::Node;
-use crate::list::capture::description;
+use std::collections::HashSet;
 
+use super::{Cut, ExaminedTool, safe};
+use crate::json::schema::{self, Node};
+use crate::json::{Json, pointer};
+use crate::list::capture::description;
+use crate::list::described::subjects_of;
+use crate::text::prose;
+
+/// The protocol sends such a parameter as a header, and FastMCP's client unwraps such a result.
+const READ_BY_CLIENTS: [&str; 2] = ["x-mcp-header", "x-fastmcp-wrap-result"];
 const LARGE_ENUM_TOKENS: i64 = 150;
 const LONG_TOOL_DESCRIPTION_TOKENS: i64 = 300;
 const LONG_PROPERTY_DESCRIPTION_TOKENS: i64 = 100;
@@ -24,47 +29,39 @@ pub fn inline_icons(tool: &ExaminedTool) -> Vec<Cut> {
 }
 
 pub fn restated_parameters(tool: &ExaminedTool) -> Vec<Cut> {
-    let properties = tool.json.at("/inputSchema/properties");
-    let is_described = |name: &str| {
-        let parameter = properties.and_then(|properties| properties.get(name));
-        parameter.is_some_and(|parameter| !description(parameter).trim().is_empty())
-    };
-    let lines: Vec<_> = description(tool.json).lines().collect();
-    let restates: Vec<_> = lines
-        .iter()
-        .map(|line| subject_of(line).is_some_and(is_described))
-        .collect();
-    if !restates.contains(&true) {
-        return Vec::new();
-    }
-    let is_emptied_heading = |index: usize| {
-        let line = lines[index].trim().trim_end_matches('*');
-        let section =
-            || (index + 1..lines.len()).take_while(|next| !lines[*next].trim().is_empty());
-        (line.ends_with(':') || line.starts_with('#'))
-            && section().next().is_some()
-            && section().all(|next| restates[next])
-    };
-    let kept: Vec<_> = (0..lines.len())
-        .filter(|index| !restates[*index] && !is_emptied_heading(*index))
-        .map(|index| lines[index])
-        .collect();
-    let text = kept.join("\n");
-    vec![Cut::rewrite("/description".to_owned(), text.trim_end())]
+    let text = description(tool.json);
+    let mut items = prose::items(text, |line| {
+        !subjects_of(line).is_empty() && tool.parameter_text().opens_an_item(line)
+    });
+    items.retain(|item| {
+        tool.parameter_text()
+            .only_restates_the_schema(&text[item.clone()])
+    });
+    Vec::from_iter(
+        (!items.is_empty())
+            .then(|| Cut::rewrite("/description".to_owned(), &prose::without(text, &items))),
+    )
 }
 
-/// The name in a line such as `- query: text`, `query (str): text` or `:param query: text`.
-fn subject_of(line: &str) -> Option<&str> {
-    let line = line.trim_start_matches([' ', '\t', '-', '*', '•', '`']);
-    let line = line
-        .strip_prefix(":param ")
-        .or(line.strip_prefix("@param "))
-        .unwrap_or(line);
-    let (name, rest) =
-        line.split_at(line.find(|c: char| !(c.is_alphanumeric() || c == '_' || c == '-'))?);
-    rest.trim_start_matches(['`', '*', ' '])
-        .starts_with([':', '(', '-', '–', '—'])
-        .then_some(name)
+pub fn vendor_keywords(tool: &ExaminedTool) -> Vec<Cut> {
+    tool.removals(|schema| {
+        let mut paths = Vec::new();
+        for node in &schema.nodes {
+            let keys = node.schema.entries().map(|(key, _)| key);
+            let unread = keys.filter(|key| key.starts_with("x-") && !READ_BY_CLIENTS.contains(key));
+            paths.extend(unread.map(|key| pointer::child(&node.path, key)));
+        }
+        if !paths.is_empty() {
+            let leads_into_one = |target: &String| target.contains("/x-");
+            let is_referred_to =
+                safe::targets(schema).is_none_or(|targets| targets.iter().any(leads_into_one));
+            paths.retain(|_| !is_referred_to);
+        }
+        paths
+            .iter()
+            .map(|path| format!("/{}{path}", schema.field))
+            .collect()
+    })
 }
 
 pub fn large_enums(tool: &ExaminedTool) -> Vec<Cut> {
@@ -87,18 +84,23 @@ pub fn long_descriptions(tool: &ExaminedTool) -> Vec<Cut> {
         if tool.tokenizer.count(text) < long {
             return None;
         }
-        let text = text.trim();
-        let paragraph: usize = text
-            .split_inclusive('\n')
-            .take_while(|line| !line.trim().is_empty())
-            .map(str::len)
-            .sum();
-        let kept = if paragraph < text.len() {
-            text[..paragraph].trim_end()
-        } else {
-            first_sentence(text)?
-        };
-        Some(Cut::rewrite(path, kept))
+        let lines = text.split_inclusive('\n');
+        let opening = lines
+            .clone()
+            .take_while(|line| line.trim().is_empty())
+            .count();
+        let first_paragraph = lines
+            .enumerate()
+            .take_while(|(index, line)| *index < opening || !line.trim().is_empty());
+        let end: usize = first_paragraph.map(|(_, line)| line.len()).sum();
+        tool.shortened(
+            &path,
+            if text[end..].trim().is_empty() {
+                0
+            } else {
+                end
+            },
+        )
     };
     tool.descriptions_for_the_model()
         .into_iter()
@@ -107,11 +109,22 @@ pub fn long_descriptions(tool: &ExaminedTool) -> Vec<Cut> {
 }
 
 pub fn deep_nesting(tool: &ExaminedTool) -> Vec<Cut> {
+    let subjects: HashSet<_> = description(tool.json)
+        .lines()
+        .flat_map(subjects_of)
+        .collect();
     let mut cuts = Vec::new();
     for schema in &tool.schemas {
         let is_deep = |node: &&Node| node.route.len() == DEEPEST_SCHEMA + 1;
         for node in schema.nodes.iter().filter(is_deep) {
-            if node.schema.get("properties").is_some() {
+            let is_described = |inner: &Node| {
+                !inner.path.is_empty()
+                    && (inner.schema.has_any(&["description", "$ref"])
+                        || inner.name.is_some_and(|name| subjects.contains(name)))
+            };
+            let hides_a_description =
+                || schema.is_input() && schema::walk(node.schema).iter().any(is_described);
+            if node.schema.get("properties").is_some() && !hides_a_description() {
                 let kept = ["type", "description"].into_iter();
                 let flat =
                     kept.filter_map(|keyword| Some((keyword, node.schema.get(keyword)?.clone())));

@@ -4,18 +4,23 @@ mod cut;
 mod evidence;
 mod generated;
 mod judgement_calls;
+mod parameter_text;
+mod passages;
+mod repeated_sentences;
 mod repeats;
 mod rules;
 mod safe;
 mod totals;
 mod wording;
 
-use std::cell::LazyCell;
+use std::cell::{LazyCell, OnceCell};
 use std::collections::HashSet;
 
 use cut::Cut;
+use parameter_text::ParameterText;
+pub use passages::{Passage, find_passages};
 use repeats::Repeats;
-pub use rules::{CutRule, RULES, rule_named};
+pub use rules::{CutRule, REPEATED_SENTENCE, RULES, UNNEEDED_PASSAGE, rule_named};
 pub use totals::{Saving, by_kind, safe_saving};
 pub use wording::Guidance;
 
@@ -23,6 +28,8 @@ use super::Schema;
 use super::ignore::IgnoreList;
 use crate::json::Json;
 use crate::list::capture::tool_name;
+use crate::tasks::TaskReview;
+use crate::text::prose;
 use crate::tokens::Tokenizer;
 
 /// Each cut costs a recount of its tool. In a tool with more, only the edited value is recounted.
@@ -52,7 +59,11 @@ struct ExaminedTool<'a> {
     json: &'a Json,
     schemas: Vec<Schema<'a>>,
     tokenizer: Tokenizer,
+    parameter_text: OnceCell<ParameterText<'a>>,
+    /// These three depend on the rest of the list.
     repeats: Repeats,
+    repeated_sentences: Vec<Cut>,
+    unneeded_passages: Vec<Cut>,
 }
 
 impl<'a> ExaminedTool<'a> {
@@ -61,8 +72,30 @@ impl<'a> ExaminedTool<'a> {
             json,
             schemas: Schema::walk_both(json),
             tokenizer,
+            parameter_text: OnceCell::new(),
             repeats: Repeats::default(),
+            repeated_sentences: Vec::new(),
+            unneeded_passages: Vec::new(),
         }
+    }
+
+    fn parameter_text(&self) -> &ParameterText<'a> {
+        self.parameter_text
+            .get_or_init(|| ParameterText::new(self.json))
+    }
+
+    /// Of the description at `path`, this keeps the first sentence, the first `kept_bytes`, and
+    /// all that a model needs to pass an argument.
+    fn shortened(&self, path: &str, kept_bytes: usize) -> Option<Cut> {
+        let text = self.json.at(path)?.as_str()?;
+        let rest = self
+            .parameter_text()
+            .passages(path, text)
+            .into_iter()
+            .skip(1);
+        let spare = rest.filter(|(span, is_needed)| !is_needed && span.start >= kept_bytes);
+        let spans: Vec<_> = spare.map(|(span, _)| span).collect();
+        (!spans.is_empty()).then(|| Cut::rewrite(path.to_owned(), &prose::without(text, &spans)))
     }
 
     /// The tool's own description, then those in its schemas, with their paths.
@@ -99,7 +132,12 @@ impl<'a> ExaminedTool<'a> {
 }
 
 /// Each tool of the list, with what it repeats from those before it.
-fn examined(tools: &[Json], tokenizer: Tokenizer) -> Vec<ExaminedTool<'_>> {
+fn examined<'a>(
+    tools: &'a [Json],
+    tokenizer: Tokenizer,
+    tasks: Option<&TaskReview>,
+    is_wanted: impl Fn(&str) -> bool,
+) -> Vec<ExaminedTool<'a>> {
     let mut tools: Vec<_> = tools
         .iter()
         .map(|json| ExaminedTool::new(json, tokenizer))
@@ -107,18 +145,38 @@ fn examined(tools: &[Json], tokenizer: Tokenizer) -> Vec<ExaminedTool<'_>> {
     for (index, repeats) in Repeats::in_each(&tools).into_iter().enumerate() {
         tools[index].repeats = repeats;
     }
+    if is_wanted(REPEATED_SENTENCE) {
+        for (index, cuts) in repeated_sentences::in_each(&tools).into_iter().enumerate() {
+            tools[index].repeated_sentences = cuts;
+        }
+    }
+    if let Some(tasks) = tasks.filter(|_| is_wanted(UNNEEDED_PASSAGE)) {
+        for (index, cuts) in passages::unneeded_in_each(&tools, tasks)
+            .into_iter()
+            .enumerate()
+        {
+            tools[index].unneeded_passages = cuts;
+        }
+    }
     tools
 }
 
 /// The savings that are `wanted`, by their rule and their tool's name. The largest comes first.
+/// Only tasks can show that nothing needs a passage.
 pub fn suggest(
     tools: &[Json],
     tokenizer: Tokenizer,
+    tasks: Option<&TaskReview>,
     wanted: impl Fn(&CutRule, &str) -> bool,
 ) -> Vec<Suggestion> {
     let names: HashSet<_> = tools.iter().map(tool_name).collect();
     let mut suggestions = Vec::new();
-    for (tool_index, tool) in examined(tools, tokenizer).iter().enumerate() {
+    let is_wanted_somewhere =
+        |id: &str| rule_named(id).is_some_and(|rule| names.iter().any(|name| wanted(rule, name)));
+    for (tool_index, tool) in examined(tools, tokenizer, tasks, is_wanted_somewhere)
+        .iter()
+        .enumerate()
+    {
         let name = tool_name(tool.json);
         let mut cuts = Vec::new();
         for rule in RULES.iter().filter(|rule| wanted(rule, name)) {
@@ -195,7 +253,12 @@ pub fn slim(tool: &Json, ignore: &IgnoreList) -> Json {
 }
 
 /// The list with the cuts of these kinds applied, and then the safe ones.
-pub fn edited(tools: &[Json], kinds: &[String], ignore: &IgnoreList) -> Vec<Json> {
+pub fn edited(
+    tools: &[Json],
+    kinds: &[String],
+    ignore: &IgnoreList,
+    tasks: Option<&TaskReview>,
+) -> Vec<Json> {
     let mut tools = tools.to_vec();
     for rule in RULES
         .iter()
@@ -204,7 +267,7 @@ pub fn edited(tools: &[Json], kinds: &[String], ignore: &IgnoreList) -> Vec<Json
         let is_wanted = |other: &CutRule, tool: &str| {
             other.about.id == rule.about.id && !ignore.covers(rule.about.id, Some(tool))
         };
-        for suggestion in suggest(&tools, Tokenizer::O200k, is_wanted) {
+        for suggestion in suggest(&tools, Tokenizer::O200k, tasks, is_wanted) {
             suggestion.cut.apply(&mut tools[suggestion.tool_index], "");
         }
     }

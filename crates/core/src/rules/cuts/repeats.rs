@@ -5,7 +5,6 @@ use std::collections::{HashMap, HashSet};
 use indexmap::IndexMap;
 use itertools::Itertools;
 
-use super::wording::first_sentence;
 use super::{Cut, ExaminedTool, safe};
 use crate::json::schema::{DEFINITIONS, Node};
 use crate::json::{Json, pointer, schema};
@@ -68,18 +67,11 @@ fn described_parameters<'a>(tool: &ExaminedTool<'a>) -> HashMap<String, (&'a str
     parameters
 }
 
-pub fn repeated_parameters(tool: &ExaminedTool) -> Vec<Cut> {
-    let paths = tool.repeats.parameters.iter();
-    paths
-        .filter_map(|path| shortened_copy(tool, path))
-        .collect()
-}
-
 /// A copy keeps its first sentence, since a search may load this tool without the one that has the
 /// whole text.
-fn shortened_copy(tool: &ExaminedTool, path: &str) -> Option<Cut> {
-    let kept = first_sentence(tool.json.at(path)?.as_str()?)?;
-    Some(Cut::rewrite(path.to_owned(), kept))
+pub fn repeated_parameters(tool: &ExaminedTool) -> Vec<Cut> {
+    let paths = tool.repeats.parameters.iter();
+    paths.filter_map(|path| tool.shortened(path, 0)).collect()
 }
 
 pub fn duplicate_descriptions(tool: &ExaminedTool) -> Vec<Cut> {
@@ -88,9 +80,7 @@ pub fn duplicate_descriptions(tool: &ExaminedTool) -> Vec<Cut> {
         text.is_some_and(|text| tool.tokenizer.count(text) >= DUPLICATE_TOKENS)
     };
     let paths = tool.repeats.others.iter().filter(is_long);
-    paths
-        .filter_map(|path| shortened_copy(tool, path))
-        .collect()
+    paths.filter_map(|path| tool.shortened(path, 0)).collect()
 }
 
 pub fn repeated_subschemas(tool: &ExaminedTool) -> Vec<Cut> {

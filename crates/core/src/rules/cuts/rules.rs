@@ -10,17 +10,18 @@ pub struct CutRule {
     pub loses_nothing: bool,
     /// The cut in a few words, to be followed by "in" and the tools.
     pub action: &'static str,
-    /// An SDK generates this, so authors must strip it from the SDK's output, as the manual shows.
-    pub is_made_by_sdks: bool,
     pub(super) find: fn(&ExaminedTool) -> Vec<Cut>,
 }
 
+pub const REPEATED_SENTENCE: &str = "repeated-sentence";
+pub const UNNEEDED_PASSAGE: &str = "unneeded-passage";
+
+/// `--apply` makes them in this order.
 pub const RULES: &[CutRule] = &[
     CutRule {
         safe: true,
         loses_nothing: true,
         action: "drop the unused definitions",
-        is_made_by_sdks: false,
         find: safe::unused_definitions,
         about: About {
             id: "unused-defs",
@@ -36,7 +37,6 @@ pub const RULES: &[CutRule] = &[
         safe: true,
         loses_nothing: true,
         action: "drop the generated titles",
-        is_made_by_sdks: true,
         find: safe::generated_titles,
         about: About {
             id: "generated-title",
@@ -52,7 +52,6 @@ pub const RULES: &[CutRule] = &[
         safe: true,
         loses_nothing: true,
         action: "drop the keywords that state a default",
-        is_made_by_sdks: true,
         find: safe::redundant_keywords,
         about: About {
             id: "redundant-schema-keyword",
@@ -68,7 +67,6 @@ pub const RULES: &[CutRule] = &[
         safe: true,
         loses_nothing: true,
         action: "drop the second copies of descriptions",
-        is_made_by_sdks: false,
         find: safe::copied_descriptions,
         about: About {
             id: "copied-description",
@@ -84,7 +82,6 @@ pub const RULES: &[CutRule] = &[
         safe: true,
         loses_nothing: true,
         action: "drop `$schema`",
-        is_made_by_sdks: true,
         find: safe::needless_dialect,
         about: About {
             id: "needless-dialect",
@@ -100,13 +97,12 @@ pub const RULES: &[CutRule] = &[
         safe: true,
         loses_nothing: true,
         action: "strip the indentation of the descriptions",
-        is_made_by_sdks: true,
         find: safe::docstring_indents,
         about: About {
             id: "docstring-indent",
             finds: "A description still has the indentation of the source code around it.",
             why: "The spaces cost tokens and tell a model nothing.",
-            fix: "Remove the source code's indentation and the spare line breaks from descriptions. In Python, pass the docstring through `inspect.cleandoc`.",
+            fix: "Remove the source code's indentation and the spare line breaks from descriptions.",
             part: Part::Tool,
             before: r#"{"description": "\n    Finds notes.\n    The newest come first.\n    "}"#,
             after: r#"{"description": "Finds notes.\nThe newest come first."}"#,
@@ -116,7 +112,6 @@ pub const RULES: &[CutRule] = &[
         safe: false,
         loses_nothing: false,
         action: "replace the embedded icons with URLs",
-        is_made_by_sdks: false,
         find: judgement_calls::inline_icons,
         about: About {
             id: "inline-icon",
@@ -132,11 +127,10 @@ pub const RULES: &[CutRule] = &[
         safe: false,
         loses_nothing: true,
         action: "drop the lines that repeat the schema",
-        is_made_by_sdks: false,
         find: judgement_calls::restated_parameters,
         about: About {
             id: "description-repeats-parameters",
-            finds: "A tool's description explains parameters that its schema also describes.",
+            finds: "A tool's description explains parameters that its schema also describes, and names no value that the schema lacks.",
             why: "The model reads both. Check that the lines say nothing that the schema lacks.",
             fix: "Drop the lines that restate parameters which the schema already describes.",
             part: Part::Tool,
@@ -148,7 +142,6 @@ pub const RULES: &[CutRule] = &[
         safe: false,
         loses_nothing: false,
         action: "drop the long `enum`",
-        is_made_by_sdks: false,
         find: judgement_calls::large_enums,
         about: About {
             id: "large-enum",
@@ -164,13 +157,12 @@ pub const RULES: &[CutRule] = &[
         safe: false,
         loses_nothing: false,
         action: "shorten the long descriptions",
-        is_made_by_sdks: false,
         find: judgement_calls::long_descriptions,
         about: About {
             id: "long-description",
             finds: "A tool's description costs 300 tokens or more, or a parameter's costs 100 or more.",
             why: "The whole text is paid for whenever the tool is loaded, even if it is never called.",
-            fix: "Keep the first paragraph or sentence, if a model can do without the rest.",
+            fix: "Keep the first paragraph or sentence and all that describes a parameter, if a model can do without the rest.",
             part: Part::Tool,
             before: r#"{"description": "Finds notes.«70 ×  More about the search.»"}"#,
             after: r#"{"description": "Finds notes."}"#,
@@ -180,7 +172,6 @@ pub const RULES: &[CutRule] = &[
         safe: false,
         loses_nothing: false,
         action: "shorten the copied descriptions",
-        is_made_by_sdks: false,
         find: repeats::duplicate_descriptions,
         about: About {
             id: "duplicate-description",
@@ -196,11 +187,10 @@ pub const RULES: &[CutRule] = &[
         safe: false,
         loses_nothing: false,
         action: "drop the deeply nested fields",
-        is_made_by_sdks: false,
         find: judgement_calls::deep_nesting,
         about: About {
             id: "deep-nesting",
-            finds: "An object with properties lies more than 4 schemas deep.",
+            finds: "An object lies more than 4 schemas deep, and has no parameter with a description.",
             why: "Deep fields cost many tokens, and few calls may need them. A model cannot fill in fields that it no longer sees.",
             fix: "This object lies more than 4 schemas deep. List only its type and its description; a model then no longer sees its fields.",
             part: Part::Parameters,
@@ -212,7 +202,6 @@ pub const RULES: &[CutRule] = &[
         safe: false,
         loses_nothing: false,
         action: "shorten the repeated parameter descriptions",
-        is_made_by_sdks: false,
         find: repeats::repeated_parameters,
         about: About {
             id: "repeated-parameter",
@@ -228,7 +217,6 @@ pub const RULES: &[CutRule] = &[
         safe: false,
         loses_nothing: false,
         action: "drop the descriptions of output fields",
-        is_made_by_sdks: true,
         find: judgement_calls::output_descriptions,
         about: About {
             id: "output-descriptions",
@@ -244,7 +232,6 @@ pub const RULES: &[CutRule] = &[
         safe: false,
         loses_nothing: false,
         action: "drop `null` from the optional parameters",
-        is_made_by_sdks: true,
         find: generated::nullable_optionals,
         about: About {
             id: "nullable-optional",
@@ -260,7 +247,6 @@ pub const RULES: &[CutRule] = &[
         safe: false,
         loses_nothing: true,
         action: "drop the generated `pattern`",
-        is_made_by_sdks: true,
         find: generated::patterns,
         about: About {
             id: "generated-pattern",
@@ -276,7 +262,6 @@ pub const RULES: &[CutRule] = &[
         safe: false,
         loses_nothing: true,
         action: "drop the generated integer bounds",
-        is_made_by_sdks: true,
         find: generated::bounds,
         about: About {
             id: "generated-bounds",
@@ -292,7 +277,6 @@ pub const RULES: &[CutRule] = &[
         safe: false,
         loses_nothing: false,
         action: "use `$ref` for the repeated schemas",
-        is_made_by_sdks: false,
         find: repeats::repeated_subschemas,
         about: About {
             id: "repeated-subschema",
@@ -302,6 +286,51 @@ pub const RULES: &[CutRule] = &[
             part: Part::Schema,
             before: r#"{"type": "object", "properties": {"from": {"type": "object", "properties": {"street": {"type": "string"}, "town": {"type": "string"}, "postcode": {"type": "string"}, "country": {"type": "string"}}}, "to": {"type": "object", "properties": {"street": {"type": "string"}, "town": {"type": "string"}, "postcode": {"type": "string"}, "country": {"type": "string"}}}}}"#,
             after: r##"{"type": "object", "properties": {"from": {"$ref": "#/$defs/place"}, "to": {"$ref": "#/$defs/place"}}, "$defs": {"place": {"type": "object", "properties": {"street": {"type": "string"}, "town": {"type": "string"}, "postcode": {"type": "string"}, "country": {"type": "string"}}}}}"##,
+        },
+    },
+    CutRule {
+        safe: false,
+        loses_nothing: false,
+        action: "drop the `x-` keywords",
+        find: judgement_calls::vendor_keywords,
+        about: About {
+            id: "vendor-keyword",
+            finds: "A schema has a keyword that starts with `x-`, other than `x-mcp-header` and `x-fastmcp-wrap-result`.",
+            why: "These come along from an API's specification, and were written for other programs. Most clients send them to the model all the same.",
+            fix: "Drop the `x-` keywords. If one holds an example that a model needs, put it in the description.",
+            part: Part::Parameters,
+            before: r#"{"zone": {"type": "string", "description": "A time zone.", "x-go-name": "TimeZone"}}"#,
+            after: r#"{"zone": {"type": "string", "description": "A time zone."}}"#,
+        },
+    },
+    CutRule {
+        safe: false,
+        loses_nothing: true,
+        action: "drop the repeated sentences",
+        find: |tool| tool.repeated_sentences.clone(),
+        about: About {
+            id: REPEATED_SENTENCE,
+            finds: "A sentence stands in three or more descriptions, or twice in one.",
+            why: "Each copy is paid for. The saving leaves one copy, each description's first sentence, and the first clause of a line that alone describes a parameter.",
+            fix: "Say it once, in one tool or in the server's instructions. Of the instructions, Claude Code sends the first 4,096 characters in every request, Copilot CLI sends 160 at most, and Codex repeats them with every tool.",
+            part: Part::Tools,
+            before: r#"[«2 × {"name": "tool_№", "description": "Does job №. Paths must always be absolute.", "inputSchema": {"type": "object"}}, »{"name": "last", "description": "Lists files. Paths must always be absolute.", "inputSchema": {"type": "object"}}]"#,
+            after: r#"[«2 × {"name": "tool_№", "description": "Does job №.", "inputSchema": {"type": "object"}}, »{"name": "last", "description": "Lists files. Paths must always be absolute.", "inputSchema": {"type": "object"}}]"#,
+        },
+    },
+    CutRule {
+        safe: false,
+        loses_nothing: false,
+        action: "drop the text that no task needs",
+        find: |tool| tool.unneeded_passages.clone(),
+        about: About {
+            id: UNNEEDED_PASSAGE,
+            finds: "A passage describes no parameter and does not steer the model, and its tool's tasks are still found without it. It is looked for only in tools that have a task.",
+            why: "Such text is often about what a tool returns or how it works inside. That no task needs it is evidence, and only `mcp-cost trial` is proof.",
+            fix: "Read the passages that `mcp-cost profile --passages` marks, and drop those that a model can do without.",
+            part: Part::Tool,
+            before: r#"{"description": "Finds notes.\n\nThe index is kept in SQLite and rebuilt each night."}"#,
+            after: r#"{"description": "Finds notes."}"#,
         },
     },
 ];

@@ -18,7 +18,7 @@ fn slim(tool: &Json) -> Json {
 fn suggestions(tool: &Value) -> Vec<Suggestion> {
     let list = parsed(tool);
     let tools = list.as_array().unwrap_or(std::slice::from_ref(&list));
-    suggest(tools, Tokenizer::O200k, |_, _| true)
+    suggest(tools, Tokenizer::O200k, None, |_, _| true)
 }
 
 fn kinds(tool: &Value) -> Vec<String> {
@@ -154,7 +154,7 @@ fn the_chosen_cuts_are_made_and_the_ignored_ones_are_not() {
         |name| parsed(&json!({"name": name, "inputSchema": {"properties": {"owner": optional}}}));
     let kinds = ["nullable-optional", "repeated-parameter"].map(str::to_owned);
     let ignore = IgnoreList(vec!["generated-title:d".to_owned()]);
-    let tools = edited(&["a", "b", "c", "d"].map(tool), &kinds, &ignore);
+    let tools = edited(&["a", "b", "c", "d"].map(tool), &kinds, &ignore, None);
     let owners: Vec<_> = tools
         .iter()
         .map(|tool| {
@@ -294,7 +294,7 @@ let after = jsonschema::validator_for(&after).unwrap();
         let definitions = members.remove("$defs");
         part["description"] = "A long text that makes it worth sharing, as it stands in two places of the schema".into();
         let schema = json!({"properties": {"a": part, "b": {"items": part}}, "$defs": definitions});
-        let shared = edited(&[parsed(&input(schema.clone()))], &["repeated-subschema".to_owned()], &IgnoreList::default());
+        let shared = edited(&[parsed(&input(schema.clone()))], &["repeated-subschema".to_owned()], &IgnoreList::default(), None);
         let before = jsonschema::validator_for(&schema).unwrap();
         let after = jsonschema::validator_for(&shared[0].get("inputSchema").unwrap().to_value()).unwrap();
         for instance in random.iter().flat_map(|value| [json!({"a": value}), json!({"b": [value]})]) {
@@ -333,7 +333,7 @@ let after = jsonschema::validator_for(&after).unwrap();
     fn any_json_is_analysed_and_every_path_leads_somewhere(tools in prop::collection::vec(any_json(), 0..4)) {
         let list = parsed(&json!({"tools": tools}));
         let tools = list.items("tools");
-        for suggestion in suggest(tools, Tokenizer::O200k, |_, _| true) {
+        for suggestion in suggest(tools, Tokenizer::O200k, None, |_, _| true) {
             prop_assert!(list.at(&suggestion.path).is_some(), "{}", suggestion.path);
         }
         for finding in crate::rules::lint::check("s", &Capture::new(tools.to_vec(), None).unwrap()) {

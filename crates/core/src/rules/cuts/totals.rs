@@ -39,7 +39,10 @@ pub fn safe_saving(list: &Counted, meter: Meter, ignore: &IgnoreList) -> Option<
     if list.capture.is_huge() {
         return None;
     }
-    meter.saving(list, &super::edited(list.capture.tools(), &[], ignore))
+    meter.saving(
+        list,
+        &super::edited(list.capture.tools(), &[], ignore, None),
+    )
 }
 
 /// The safe kinds first, and then by what they save in the first of the `views`. A kind that saves

@@ -8,6 +8,7 @@ use regex::Regex;
 
 use super::Cut;
 use crate::json::{Json, schema};
+use crate::text::sentences::sentences;
 
 static PROHIBITION: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(
@@ -16,34 +17,17 @@ static PROHIBITION: LazyLock<Regex> = LazyLock::new(|| {
     .expect("the pattern is valid")
 });
 
+static DIRECTION: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"(?i)\b(?:always|must|prefer|use (?:this|it)(?: tool)? (?:when|if|to|for|before|after)|before (?:calling|using)|ask the user|confirm\w*|cannot be undone|irreversible|permanently)\b")
+        .expect("the pattern is valid")
+});
+
 /// A sentence that steers a model, and that a cut would remove.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Guidance {
     pub sentence: String,
     /// `None` if it says what not to do.
     pub other_tool: Option<String>,
-}
-
-/// Each line, split after each full stop.
-fn sentences(text: &str) -> impl Iterator<Item = &str> {
-    let parts = text.lines().flat_map(|line| line.split_inclusive(". "));
-    parts.map(str::trim).filter(|part| !part.is_empty())
-}
-
-/// The text up to the end of its first sentence, if more follows.
-pub fn first_sentence(text: &str) -> Option<&str> {
-    let text = text.trim();
-    let is_abbreviation = |end: usize| {
-        ["e.g", "i.e", " vs"]
-            .iter()
-            .any(|short| text[..end].ends_with(short))
-    };
-    let ends = [". ", ".\n", "。"].into_iter().filter_map(|stop| {
-        let mut starts = text.match_indices(stop).map(|(start, _)| start);
-        Some(starts.find(|start| !is_abbreviation(*start))? + stop.len())
-    });
-    let end = ends.min().filter(|end| *end < text.len())?;
-    Some(text[..end].trim_end())
 }
 
 /// A text itself, or the descriptions within a schema.
@@ -94,4 +78,9 @@ pub fn guidance(sentence: &str, own: &str, tools: &HashSet<&str>) -> Option<Guid
         sentence: sentence.to_owned(),
         other_tool: other_tool.map(str::to_owned),
     })
+}
+
+/// Whether the text tells a model what to do or not to do, or sends it to another tool.
+pub fn steers(text: &str, own: &str, tools: &HashSet<&str>) -> bool {
+    DIRECTION.is_match(text) || guidance(text, own, tools).is_some()
 }

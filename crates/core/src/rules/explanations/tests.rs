@@ -80,7 +80,7 @@ fn fires(rule: &Explanation, text: &str) -> bool {
         Family::Lint => lint::check("notes", &capture)
             .iter()
             .any(|finding| finding.rule_id == rule.about.id),
-        Family::Cut => !cuts::suggest(capture.tools(), Tokenizer::O200k, |cut, _| {
+        Family::Cut => !cuts::suggest(capture.tools(), Tokenizer::O200k, None, |cut, _| {
             cut.about.id == rule.about.id
         })
         .is_empty(),

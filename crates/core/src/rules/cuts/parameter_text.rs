@@ -1,0 +1,132 @@
+//! Which parts of a tool's descriptions a model needs in order to pass its arguments.
+
+use std::collections::HashSet;
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use crate::json::{Json, schema};
+use crate::list::capture::description;
+use crate::list::described::{Described, describe_parameters, names_in, subjects_of};
+use crate::text::prose::{self, Span};
+
+/// What looks like a value: a quotation, or a word with a digit or in capitals.
+static VALUE: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r#"`([^`\n]+)`|"([^"\n]+)"|\B'([^'\n]+)'\B|\b(\w*\d\w*|[A-Z][A-Z_]+)\b"#)
+        .expect("the pattern is valid")
+});
+/// Words that introduce values, which may themselves be plain words.
+static INTRODUCES_VALUES: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"(?i)\b(?:one of|either|(?:valid|allowed|possible|supported|available) \w+|values|options|format|separated)\b").expect("the pattern is valid")
+});
+
+pub struct ParameterText<'a> {
+    tool: &'a Json,
+    names: HashSet<String>,
+    /// The names of the parameters that have no `description`.
+    bare: HashSet<String>,
+    words_of_the_schema: HashSet<String>,
+}
+
+fn words(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|character: char| !character.is_alphanumeric())
+        .filter(|word| !word.is_empty())
+}
+
+fn has_a_value_beyond(passage: &str, is_known: impl Fn(&str) -> bool) -> bool {
+    VALUE
+        .find_iter(passage)
+        .flat_map(|value| words(value.as_str()))
+        .any(|word| !is_known(word))
+}
+
+impl<'a> ParameterText<'a> {
+    pub fn new(tool: &'a Json) -> Self {
+        let input = tool.get("inputSchema").unwrap_or(&Json::Null);
+        let by_the_schema = describe_parameters(&Json::object([("inputSchema", input.clone())]));
+        let (mut names, mut bare) = (HashSet::new(), HashSet::new());
+        for (path, described) in by_the_schema {
+            let name = path.rsplit('.').next().unwrap_or_default().to_owned();
+            bare.extend((described != Described::Fully).then(|| name.clone()));
+            names.insert(name);
+        }
+        // A schema that is too large to outline still has names.
+        for node in schema::walk(input).iter().filter(|node| node.is_property()) {
+            let name = node.name.unwrap_or_default();
+            if names.insert(name.to_owned()) && description(node.schema).trim().is_empty() {
+                bare.insert(name.to_owned());
+            }
+        }
+        let words_of_the_schema = words(&input.canonical().replace("\\n", " "))
+            .map(str::to_owned)
+            .collect();
+        Self {
+            tool,
+            names,
+            bare,
+            words_of_the_schema,
+        }
+    }
+
+    /// Whether the line is about a parameter, as a line of a docstring's `Args:` is.
+    pub fn opens_an_item(&self, line: &str) -> bool {
+        subjects_of(line)
+            .iter()
+            .any(|name| self.names.contains(*name))
+    }
+
+    /// Whether it is about a parameter that the schema does not describe.
+    pub fn is_the_last_description(&self, line: &str) -> bool {
+        subjects_of(line)
+            .iter()
+            .any(|name| self.bare.contains(*name))
+    }
+
+    /// Whether an item is about a parameter that the schema describes, and names no value that the schema lacks.
+    pub fn only_restates_the_schema(&self, item: &str) -> bool {
+        let is_known =
+            |word: &str| ["and", "or"].contains(&word) || self.words_of_the_schema.contains(word);
+        let plain_values = INTRODUCES_VALUES
+            .find(item)
+            .map_or("", |opening| &item[opening.end()..]);
+        !item.lines().any(|line| self.is_the_last_description(line))
+            && !has_a_value_beyond(item, is_known)
+            && words(plain_values).all(is_known)
+    }
+
+    /// The passages of the description at `path`, each with whether a model needs it to pass an
+    /// argument. The first is what the description is for, and always stays.
+    pub fn passages(&self, path: &str, text: &str) -> Vec<(Span, bool)> {
+        let spans = prose::passages(text);
+        if path == "/description" {
+            return spans
+                .into_iter()
+                .map(|span| (span.clone(), self.describes_a_parameter(&text[span])))
+                .collect();
+        }
+        let parameter = self
+            .tool
+            .at(path.trim_end_matches("/description"))
+            .unwrap_or(&Json::Null);
+        let keywords = ["enum", "const", "default", "examples"]
+            .into_iter()
+            .filter_map(|keyword| parameter.get(keyword));
+        let mut elsewhere: String = keywords.map(Json::canonical).collect();
+        elsewhere += spans.first().map_or("", |first| &text[first.clone()]);
+        let known: HashSet<_> = words(&elsewhere).collect();
+        let states_values = |passage: &str| {
+            has_a_value_beyond(passage, |word| known.contains(word))
+                || (parameter.get("enum").is_none() && INTRODUCES_VALUES.is_match(passage))
+        };
+        let passage = |(position, span): (usize, Span)| {
+            (span.clone(), position == 0 || states_values(&text[span]))
+        };
+        spans.into_iter().enumerate().map(passage).collect()
+    }
+
+    fn describes_a_parameter(&self, passage: &str) -> bool {
+        let mut items = prose::items(passage, |line| self.opens_an_item(line)).into_iter();
+        items.any(|item| !self.only_restates_the_schema(&passage[item]))
+            || names_in(passage).any(|name| self.bare.contains(name))
+    }
+}
