@@ -2,6 +2,7 @@ FROM rust:1.95-trixie AS build
 WORKDIR /build
 COPY Cargo.toml Cargo.lock ./
 COPY crates crates
+COPY examples/trim examples/trim
 COPY src src
 ARG PROFILE=release
 RUN cargo install --locked --profile "$PROFILE" --path . --root /installed

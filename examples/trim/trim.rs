@@ -1,3 +1,9 @@
+//! Trims the tool list of an rmcp server. Save this as `trim.rs`, and call
+//! `trim::trim_tools(&mut router, trim::Cuts::default())`. Store that router in your server, and
+//! name it with `#[tool_handler(router = self.router)]`, or the macro makes a new one.
+//!
+//! Each field of `Cuts` is a cut that is your call.
+
 use std::sync::Arc;
 
 use rmcp::handler::server::router::tool::ToolRouter;

@@ -1,13 +1,17 @@
 //! `mcp-cost explain`.
 
 mod json;
+mod trim;
 mod wording;
 
 use json::ExplainedRules;
 use mcp_cost_core::error::UsageError;
+use mcp_cost_core::render;
 use mcp_cost_core::rules::explanations;
 use mcp_cost_core::rules::explanations::Explanation;
+use mcp_cost_core::rules::sdks::Sdk;
 use mcp_cost_core::text::phrases::{nearest, quoted};
+use mcp_cost_io::console;
 use wording::{document, index};
 
 use crate::run::exit::{Error, Exit};
@@ -16,15 +20,26 @@ use crate::settings::catalog;
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// A lint rule, a kind of cut, a client rule or `breaking`. Without it, all are listed
+    /// A lint rule, a kind of cut, a client rule or `breaking`. Without it, all are listed. `trim` prints a snippet that trims what your SDK adds
     rule: Option<String>,
+    /// For `trim`: typescript, python, go, rust, ruby or php. By default, the SDK of the server in this folder
+    #[arg(long, value_name = "NAME", requires = "rule", value_parser = trim::sdk_named)]
+    sdk: Option<Sdk>,
     #[command(flatten)]
     output: Output,
 }
 
-pub fn run(Arguments { rule, output }: &Arguments) -> Result<Exit, Error> {
+pub fn run(Arguments { rule, sdk, output }: &Arguments) -> Result<Exit, Error> {
     let rules = explanations::all();
     match rule {
+        Some(name) if name == "trim" => {
+            let snippet = trim::Snippet::new(sdk.map_or_else(trim::find_sdk, Ok)?);
+            console::print(&if output.is_json() {
+                render::json(&snippet)
+            } else {
+                snippet.text.to_owned()
+            })?;
+        }
         Some(name) => {
             let rule = find(&rules, name)?;
             let published = ExplainedRules::new(std::slice::from_ref(rule));

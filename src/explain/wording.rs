@@ -39,7 +39,7 @@ pub fn index(rules: &[Explanation]) -> Vec<Block> {
         })));
     }
     blocks.push(paragraph(
-        "`mcp-cost explain RULE` says why a rule matters and shows its fix.",
+        "`mcp-cost explain RULE` says why a rule matters and shows its fix. `mcp-cost explain trim` prints a snippet that trims what your SDK adds.",
     ));
     blocks
 }

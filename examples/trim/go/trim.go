@@ -1,3 +1,9 @@
+// Trims the schemas that the Go SDK infers from your structs. Save this as trim.go, and add:
+//
+//	server.AddReceivingMiddleware(TrimTools(Cuts{OutputDescriptions: true}))
+//
+// Each field of Cuts is a cut that is your call.
+
 package main
 
 import (

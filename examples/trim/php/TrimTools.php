@@ -1,5 +1,12 @@
 <?php
 
+// Trims the tool list of a server on the PHP SDK. Save this as TrimTools.php, require it, and add:
+//
+//     $registry = new Registry();
+//     $builder->setRegistry($registry)->addRequestHandler(new TrimTools(new ListToolsHandler($registry)));
+//
+// Each option of the constructor is a cut that is your call.
+
 use Mcp\Schema\JsonRpc\Request;
 use Mcp\Schema\JsonRpc\Response;
 use Mcp\Schema\Result\ListToolsResult;

@@ -1,3 +1,8 @@
+# Trims the tool list of a server on the Ruby SDK. Save this as trim.rb, require it, and add:
+#
+#   tools.each { |tool| tool.extend(TrimTool) }
+#
+# Dropping the descriptions of output fields is your call.
 module TrimTool
   DROP_OUTPUT_DESCRIPTIONS = false
 

@@ -2,6 +2,12 @@
 import { z } from "zod";
 import { trimTools } from "./trim.js";
 
+const description = `
+    Creates a calendar event.
+
+    Each guest is sent an invitation.
+`;
+
 const inputSchema = z.object({
   title: z.string().describe("What the event is called."),
   description: z.string().optional().describe("The agenda."),
@@ -24,7 +30,7 @@ function createEvent({ title, description = null, guests = [] }) {
 
 export function calendar(McpServer) {
   const server = new McpServer({ name: "calendar", version: "1.0.0" });
-  server.registerTool("create_event", { description: "Creates a calendar event.", inputSchema, outputSchema }, createEvent);
+  server.registerTool("create_event", { description, inputSchema, outputSchema }, createEvent);
   if (process.env.TRIM !== "off") {
     trimTools(server);
   }

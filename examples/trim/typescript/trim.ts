@@ -1,14 +1,30 @@
-import { z } from "zod";
+// Trims the tool list of a server on the TypeScript SDK. Save this as trim.ts, and call it
+// before the server connects:
+//
+//   import { trimTools } from "./trim.js";
+//   trimTools(server);
+//
+// The server checks calls as it did before. Two more cuts are your call:
+// `{ dropVendorKeywords: true }` (vendor-keyword) and `{ dropOutputDescriptions: true }` (output-descriptions).
 
 type Schema = Record<string, unknown>;
-type Message = { result?: { tools?: { inputSchema: Schema; outputSchema?: Schema }[] } };
+type Message = { result?: { tools?: { description?: string; inputSchema: Schema; outputSchema?: Schema }[] } };
 type Transport = { send(message: object, options?: object): Promise<void> };
 type Server = { connect(transport: Transport): Promise<void> };
 
-// Only zod's own patterns are dropped, so one that you wrote stays.
-const formats = [z.email(), z.uuid(), z.guid(), z.ipv4(), z.ipv6(), z.hostname(), z.base64()];
-const times = [z.iso.date(), z.iso.duration(), z.iso.datetime(), z.iso.datetime({ offset: true })];
-const generated = new Set<unknown>([...formats, ...times].map((type) => z.toJSONSchema(type).pattern));
+// How the patterns start that zod 4 writes beside a `format`. One that you wrote stays.
+const generatedPatterns = [
+  String.raw`^(?:(?:\d\d[2468][048]|`,
+  String.raw`^P(?:(\d+W)|`,
+  String.raw`^(?!\.)(?!.*\.\.)`,
+  String.raw`^(?:[A-Za-z0-9_'+\-]+\.)*`,
+  "^([0-9a-fA-F]{8}-[0-9a-fA-F]{4}-[1-8]",
+  "^([0-9a-fA-F]{8}-[0-9a-fA-F]{4}-[0-9a-fA-F]{4}-",
+  "^(?:(?:25[0-5]|2[0-4][0-9]|1[0-9][0-9]|",
+  "^(([0-9a-fA-F]{1,4}:){7}",
+  "^(?=.{1,253}",
+  "^$|^(?:[0-9a-zA-Z+/]{4})*",
+];
 
 function* subschemas(value: unknown): Generator<Schema> {
   if (typeof value !== "object" || value === null) return;
@@ -28,19 +44,33 @@ function needsItsDialect(schema: Schema): boolean {
   return Array.isArray(schema.items) || ("$ref" in schema && hasRule);
 }
 
-function trimSchema(root: Schema, dropDescriptions: boolean): void {
+// A template string keeps the indentation of the code around it.
+function dedent(text: string): string {
+  if (text === text.trim()) return text;
+  const lines = text.trimEnd().split("\n");
+  const indented = lines.slice(/^\s/.test(text) ? 0 : 1).filter((line) => line.trim());
+  const margin = Math.min(1000, ...indented.map((line) => line.length - line.trimStart().length));
+  return lines.map((line) => line.replace(new RegExp(`^[ \\t]{0,${margin}}`), "")).join("\n").trim();
+}
+
+function trimSchema(root: Schema, dropVendorKeywords: boolean, dropDescriptions: boolean): void {
   const schemas = [...subschemas(root)];
   if (!schemas.some(needsItsDialect)) delete root.$schema;
   for (const schema of schemas) {
-    if (schema.format && generated.has(schema.pattern)) delete schema.pattern;
+    if (schema.format && generatedPatterns.some((start) => String(schema.pattern).startsWith(start))) delete schema.pattern;
     if (schema.minimum === Number.MIN_SAFE_INTEGER) delete schema.minimum;
     if (schema.maximum === Number.MAX_SAFE_INTEGER) delete schema.maximum;
-    if (Array.isArray(schema.required) && schema.required.length === 0 && schema.type) delete schema.required;
-    if (dropDescriptions) delete schema.description;
+    if (schema.type && Array.isArray(schema.required) && schema.required.length === 0) delete schema.required;
+    if (schema.type && schema.additionalProperties === true) delete schema.additionalProperties;
+    if (typeof schema.description === "string") schema.description = dedent(schema.description);
+    if (dropDescriptions || schema.description === "") delete schema.description;
+    for (const key of Object.keys(schema)) {
+      if (dropVendorKeywords && key.startsWith("x-") && key !== "x-mcp-header") delete schema[key];
+    }
   }
 }
 
-export function trimTools(server: Server, { dropOutputDescriptions = false } = {}): void {
+export function trimTools(server: Server, { dropVendorKeywords = false, dropOutputDescriptions = false } = {}): void {
   const connect = server.connect.bind(server);
   server.connect = (transport) => {
     const send = transport.send.bind(transport);
@@ -48,8 +78,9 @@ export function trimTools(server: Server, { dropOutputDescriptions = false } = {
       if (!Array.isArray(message.result?.tools)) return send(message, options);
       const copy: Message = JSON.parse(JSON.stringify(message));
       for (const tool of copy.result?.tools ?? []) {
-        trimSchema(tool.inputSchema, false);
-        if (tool.outputSchema) trimSchema(tool.outputSchema, dropOutputDescriptions);
+        if (tool.description) tool.description = dedent(tool.description);
+        trimSchema(tool.inputSchema, dropVendorKeywords, false);
+        if (tool.outputSchema) trimSchema(tool.outputSchema, dropVendorKeywords, dropOutputDescriptions);
       }
       return send(copy, options);
     };

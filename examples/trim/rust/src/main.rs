@@ -1,5 +1,6 @@
 //! A server on the Rust SDK. With `TRIM=off` it lists its tools as the SDK writes them.
 
+#[path = "../../trim.rs"]
 mod trim;
 
 use rmcp::handler::server::{router::tool::ToolRouter, wrapper::Parameters};
