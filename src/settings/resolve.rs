@@ -173,14 +173,18 @@ impl Resolved {
     }
 
     /// For a command that takes one server.
-    pub fn only_server(&self) -> Result<Server, UsageError> {
-        let Ok([server]) = <[Server; 1]>::try_from(self.servers()?) else {
+    pub fn only_settings(&self) -> Result<&ServerSettings, UsageError> {
+        let [only] = self.each_server() else {
             let names = series(self.names().iter().map(|name| quoted(name)), 10);
             return Err(UsageError::new(format!(
                 "The config has the servers {names}. Choose one with `--name`."
             )));
         };
-        Ok(server)
+        Ok(only)
+    }
+
+    pub fn only_server(&self) -> Result<Server, UsageError> {
+        Server::new(self.only_settings()?.clone())
     }
 }
 

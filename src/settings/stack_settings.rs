@@ -4,7 +4,7 @@ use mcp_cost_core::error::UsageError;
 use mcp_cost_core::gate::Warning;
 
 use super::resolve::{config_path, lasting_acceptance, read_config};
-use super::{Launch, RunSettings, ServerSettings, Settings};
+use super::{RunSettings, ServerSettings, Settings};
 
 /// A client's config gives these for each of its servers.
 const UNUSED: [&str; 6] = [
@@ -57,25 +57,6 @@ impl StackSettings {
                 .chain(lasting_acceptance(config))
                 .collect(),
         })
-    }
-
-    /// The client's config says which server is started. These settings say how.
-    pub fn for_member(&self, name: &str, entry: Launch) -> ServerSettings {
-        let launch = Launch {
-            command: entry.command,
-            url: entry.url,
-            env: entry.env,
-            headers: entry.headers,
-            working_directory: entry.working_directory,
-            from: None,
-            install: None,
-            build: None,
-            ..self.gate.launch.clone()
-        };
-        ServerSettings {
-            name: Some(name.to_owned()),
-            ..ServerSettings::from_launch(launch)
-        }
     }
 }
 

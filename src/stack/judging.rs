@@ -23,6 +23,8 @@ pub struct MeasuredStack<'a> {
     pub unapproved_files: Vec<String>,
     /// The client that all of the configs belong to.
     pub owner: Option<Client>,
+    /// The file, if the stack is one config of a client.
+    pub config: Option<String>,
     pub baseline: Option<Vec<EarlierServer>>,
     pub prices: Prices,
     pub secrets: Secrets,
@@ -69,6 +71,7 @@ impl MeasuredStack<'_> {
             unapproved_servers: &self.unapproved,
             unapproved_configs: &self.unapproved_files,
             owner: self.owner,
+            config: self.config.as_deref(),
             context: self.settings.run.context,
             prices: &self.prices,
             report_only: self.settings.gate.report_only,

@@ -25,7 +25,7 @@ use super::shared_limits;
 use crate::client_configs::{ClientConfig, ServerEntry, State, ToolFilter};
 use crate::run::exit::Error;
 use crate::run::{Measured, read_as_json, with_recorded_instructions};
-use crate::settings::{Server, StackSettings};
+use crate::settings::{Launch, Server, ServerSettings, StackSettings};
 use crate::{client_configs, run};
 
 /// Starting servers is mostly waiting, but too many at once would run into their timeouts.
@@ -143,6 +143,8 @@ impl StackSources {
                 .transpose()?,
             warnings: settings.warnings.clone(),
             settings,
+            config: (self.saved.is_empty() && Path::new(&self.name).is_file())
+                .then(|| self.name.clone()),
             name: self.name,
             owner: match &self.owners[..] {
                 [first, others @ ..] if others.iter().all(|other| other == first) => *first,
@@ -209,21 +211,48 @@ fn failed(name: String, status: Status, message: String) -> Member {
     Member::new(name, Err(MemberFailure { status, message }))
 }
 
+/// The client's config says which server is started, and `settings` say how. Also gives the names
+/// of the tools that the config turns off, which are not in the list.
+pub async fn measure_entry(
+    entry: ServerEntry,
+    settings: &ServerSettings,
+) -> Result<(Measured, Vec<String>), UsageError> {
+    let of_the_entry = entry.launch?;
+    let launch = Launch {
+        command: of_the_entry.command,
+        url: of_the_entry.url,
+        env: of_the_entry.env,
+        headers: of_the_entry.headers,
+        working_directory: of_the_entry.working_directory,
+        from: None,
+        install: None,
+        build: None,
+        ..settings.launch.clone()
+    };
+    let server = Server::new(ServerSettings {
+        name: Some(entry.name),
+        limits: settings.limits.clone(),
+        ..ServerSettings::from_launch(launch)
+    })?;
+    let mut measured = Measured::take(server, None).await;
+    let mut disabled = Vec::new();
+    if let Ok(observation) = &mut measured.outcome {
+        observation.facts.installation = entry.installation;
+        disabled = remove_disabled(observation, &entry.tools);
+    }
+    Ok((measured, disabled))
+}
+
 /// Also gives the secrets that the server was started with.
 async fn measure(entry: ServerEntry, settings: &StackSettings) -> (Member, Secrets) {
-    let ServerEntry {
-        name,
-        tools,
-        installation,
-        ..
-    } = entry;
-    let server = entry
-        .launch
-        .and_then(|launch| Server::new(settings.for_member(&name, launch)));
-    let Measured {
-        outcome, server, ..
-    } = match server {
-        Ok(server) => Measured::take(server, None).await,
+    let name = entry.name.clone();
+    let (
+        Measured {
+            outcome, server, ..
+        },
+        disabled_tools,
+    ) = match measure_entry(entry, &settings.gate).await {
+        Ok(measured) => measured,
         Err(problem) => {
             return (
                 failed(name, Status::StartupFailure, problem.to_string()),
@@ -232,14 +261,11 @@ async fn measure(entry: ServerEntry, settings: &StackSettings) -> (Member, Secre
         }
     };
     let member = match outcome {
-        Ok(mut observation) => {
-            observation.facts.installation = installation;
-            Member {
-                name,
-                disabled_tools: remove_disabled(&mut observation, &tools),
-                outcome: Ok(observation),
-            }
-        }
+        Ok(observation) => Member {
+            name,
+            disabled_tools,
+            outcome: Ok(observation),
+        },
         Err(failure) => {
             if !failure.stderr.is_empty() {
                 console::error(

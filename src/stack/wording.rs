@@ -25,7 +25,10 @@ pub fn document(stack: &StackReport, rows: usize) -> Vec<Block> {
         opening: opening(stack),
         points: by_consequence(stack),
         tables: Box::new(|rows| Vec::from_iter(server_table(stack, rows))),
-        closing: violations::closing(&stack.judgement()),
+        closing: violations::closing(&stack.judgement())
+            .into_iter()
+            .chain(where_to_cut(stack))
+            .collect(),
     };
     let mut blocks = screen.fit(Budget::PROFILE.with_rows(rows));
     let has_every_server = |block: &Block| matches!(block, Block::Table(table) if table.rows.len() == stack.servers.len());
@@ -251,6 +254,11 @@ fn server_table(stack: &StackReport, rows: usize) -> Option<Block> {
             size(server).map_or("unknown".to_owned(), thousands),
             server.delta.map(signed).unwrap_or_default(),
             server.tool_count.map(thousands).unwrap_or_default(),
+            server
+                .safe_saved_tokens
+                .zip(size(server))
+                .map(safe_saving)
+                .unwrap_or_default(),
             size(server)
                 .map(|tokens| bar(tokens as f64 / most as f64))
                 .unwrap_or_default(),
@@ -261,9 +269,43 @@ fn server_table(stack: &StackReport, rows: usize) -> Option<Block> {
         ">Tokens",
         title_if(">Change", |server| server.delta.is_some()),
         ">Tools",
+        ">Safe to cut",
         "",
     ];
     table(header, stack.servers.iter().take(rows).map(row))
+}
+
+fn safe_saving((saved, tokens): (i64, i64)) -> String {
+    match 100.0 * saved as f64 / tokens.max(1) as f64 {
+        percent if percent < 1.0 => thousands(saved.max(0)),
+        percent => format!("{} ({percent:.0}%)", thousands(saved)),
+    }
+}
+
+/// For a stack of a client's config, whose servers `profile` can start.
+fn where_to_cut(stack: &StackReport) -> Option<Vec<Span>> {
+    let server = stack
+        .servers
+        .iter()
+        .max_by_key(|server| server.safe_saved_tokens)?;
+    server
+        .safe_saved_tokens
+        .filter(|saved| *saved > 0 && stack.delta.is_none() && stack.violations.is_empty())?;
+    let command = shell_words::join([
+        "mcp-cost",
+        "profile",
+        "--from",
+        stack.config.as_deref()?,
+        "--name",
+        &server.name,
+    ]);
+    Some(
+        Point::plain(format!(
+            "Safe cuts change nothing for a model. {} shows those of one server.",
+            quoted(&command)
+        ))
+        .spans(),
+    )
 }
 
 fn details_of(stack: &StackReport, server: &Member) -> Vec<Block> {

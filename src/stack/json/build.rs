@@ -13,6 +13,7 @@ use mcp_cost_core::gate::{Growth, Review};
 use mcp_cost_core::list::saved::FORMAT_VERSION;
 use mcp_cost_core::pricing::loading::Load;
 use mcp_cost_core::pricing::prices::Prices;
+use mcp_cost_core::rules::cuts;
 use mcp_cost_core::secrets::{Secrets, Verbatim};
 use mcp_cost_core::size_limits::INPUT_BYTES;
 use mcp_cost_core::text::phrases::round;
@@ -32,6 +33,7 @@ pub struct StackDetails<'a> {
     pub unapproved_servers: &'a [String],
     pub unapproved_configs: &'a [String],
     pub owner: Option<Client>,
+    pub config: Option<&'a str>,
     pub context: i64,
     pub prices: &'a Prices,
     pub report_only: bool,
@@ -91,6 +93,7 @@ impl StackReport {
             unapproved_servers: names(details.unapproved_servers),
             unapproved_configs: details.unapproved_configs.to_vec(),
             client: details.owner,
+            config: details.config.map(str::to_owned),
             heaviest_tools: notable_tools::heaviest_tools(&lists, review.basis)
                 .into_iter()
                 .map(heavy)
@@ -184,6 +187,11 @@ impl Member {
             sorted_sha256: Some(counted.sorted_hash().into()),
             load: load.map(Into::into),
             wire_tokens: Some(counted.wire),
+            safe_saved_tokens: cuts::safe_saving(
+                counted,
+                review.basis.for_server(review.name),
+                &review.limits.ignore,
+            ),
             instruction_tokens: counted.instruction_tokens(),
             claude_instruction_tokens: alone
                 .instructions

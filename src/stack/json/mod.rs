@@ -54,6 +54,9 @@ pub struct StackReport {
     pub basis: Basis,
     /// The tools and the instructions, as Claude counts them.
     pub claude_tokens: Option<i64>,
+    /// The one config of a client that all the servers come from, as it was given.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub config: Option<String>,
     /// A broken limit does not fail the step.
     #[serde(default)]
     pub report_only: bool,
@@ -93,6 +96,8 @@ pub struct Member {
     /// Only where Claude's count is the basis.
     #[serde(skip_serializing_if = "Option::is_none")]
     claude_instruction_tokens: Option<i64>,
+    /// What the safe cuts would save, in the `basis` view.
+    pub safe_saved_tokens: Option<i64>,
     pub tool_names: Vec<String>,
     /// The tools that the client's config turns off. They are in no figure.
     pub disabled_tools: Vec<String>,
