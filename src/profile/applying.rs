@@ -22,7 +22,7 @@ pub fn apply_cuts(
     let counted = &measured.observation()?.counted;
     let tools = counted.capture.tools();
     let limits = &measured.server.settings.limits;
-    let chosen = cuts::suggest(tools, Tokenizer::O200k, |rule, tool| {
+    let chosen = cuts::suggest(tools, Tokenizer::O200k, tasks, |rule, tool| {
         arguments.apply.iter().any(|kind| kind == rule.about.id)
             && !limits.ignore.covers(rule.about.id, Some(tool))
     });
@@ -36,7 +36,7 @@ pub fn apply_cuts(
     if let Some(rest) = omission(warnings.len(), arguments.rows()) {
         console::warn(&format!("{rest} `--all` shows each such sentence."));
     }
-    let edited = cuts::edited(tools, &arguments.apply, &limits.ignore);
+    let edited = cuts::edited(tools, &arguments.apply, &limits.ignore, tasks);
     let meter = limits.basis.for_server(&measured.name);
     if let Some(saved) = meter
         .saving(counted, &edited)

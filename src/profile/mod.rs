@@ -1,11 +1,13 @@
 //! `mcp-cost profile`.
 
 mod applying;
+mod client_config;
 pub mod detail_wording;
 mod json;
 pub mod overview;
 pub mod overview_wording;
 mod parameter_sizes;
+mod passages;
 mod tool_wording;
 
 use std::path::PathBuf;
@@ -23,6 +25,7 @@ use mcp_cost_core::text::phrases::{nearest, quoted};
 use mcp_cost_core::tokens::Tokenizer;
 use mcp_cost_io::console;
 use overview::Overview;
+use passages::RankedPassages;
 
 use crate::run;
 use crate::run::Builds;
@@ -32,6 +35,7 @@ use crate::run::exit::{Error, Exit};
 use crate::run::output_paths::RunFiles;
 use crate::run::printing::Output;
 use crate::settings::{Resolved, Settings, tasks};
+use crate::stack::sources::measure_entry;
 
 const ROWS_SHOWN: usize = 10;
 
@@ -46,6 +50,9 @@ pub struct Arguments {
     /// Show one tool, by parameter
     #[arg(long, value_name = "NAME", conflicts_with_all = ["brief", "calls"])]
     tool: Option<String>,
+    /// Rank the passages of all descriptions, and say what needs each
+    #[arg(long, conflicts_with_all = ["tool", "brief", "calls"])]
+    passages: bool,
     /// Print only what there is to do, as short JSON
     #[arg(long, conflicts_with_all = ["format", "calls"])]
     brief: bool,
@@ -79,7 +86,7 @@ fn kind_of_cut(kind: &str) -> Result<String, UsageError> {
 
 pub async fn run(arguments: Arguments, given: &Settings) -> Result<Exit, Error> {
     let mut resolved = Resolved::load(given)?;
-    if arguments.tool.is_some() || arguments.brief {
+    if arguments.tool.is_some() || arguments.brief || arguments.passages {
         resolved = resolved.without_sizing_probes();
     }
     let mut run_files = RunFiles::check_for_servers(&resolved, &arguments.calls.calls)?;
@@ -88,18 +95,18 @@ pub async fn run(arguments: Arguments, given: &Settings) -> Result<Exit, Error> 
     }
     let prices = resolved.run.prices()?;
     let accounts = resolved.run.accounts()?;
-    let mut server = resolved.only_server()?;
-    server.tasks = server
-        .settings
-        .tasks
-        .as_deref()
-        .map(tasks::read)
-        .transpose()?;
-    let measured = Builds::default()
-        .measure(server, None)
-        .await
-        .with_provider_counts(&accounts)
-        .await;
+    let settings = resolved.only_settings()?;
+    let task_file = settings.tasks.as_deref().map(tasks::read).transpose()?;
+    let mut measured = match client_config::entry_chosen_by(settings)? {
+        Some(entry) => measure_entry(entry, settings).await?.0,
+        None => {
+            Builds::default()
+                .measure(resolved.only_server()?, None)
+                .await
+        }
+    };
+    measured.server.tasks = task_file;
+    let measured = measured.with_provider_counts(&accounts).await;
     let observation = measured.observation()?;
     let server = &measured.server;
     let tokenizer = if arguments.tokenizer == Tokenizer::Cl100k.name() {
@@ -136,6 +143,11 @@ pub async fn run(arguments: Arguments, given: &Settings) -> Result<Exit, Error> 
                 meter.each_tool(&observation.counted)[index],
             )
         })?;
+    } else if arguments.passages {
+        let ranked = RankedPassages::new(&measured, tasks.as_ref())?;
+        arguments
+            .output
+            .print(&ranked, usize::MAX, || ranked.document(arguments.rows()))?;
     } else if arguments.brief {
         console::print(&render::json(&Brief::new(&whole_profile()?)))?;
     } else if arguments.output.is_json() {

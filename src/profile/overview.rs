@@ -9,6 +9,7 @@ use mcp_cost_core::formats::tasks::ClientTasks;
 use mcp_cost_core::gate::Limits;
 use mcp_cost_core::list::observation::Observation;
 use mcp_cost_core::rules::cuts;
+use mcp_cost_core::rules::sdks::Sdk;
 use mcp_cost_core::secrets::Secrets;
 use mcp_cost_core::tasks::TaskReview;
 use mcp_cost_core::tokens::{Tokenizer, side_by_side};
@@ -27,6 +28,9 @@ pub struct Overview {
     /// The largest first.
     pub savings: Vec<Saving>,
     pub safe_saved_tokens: Option<i64>,
+    /// In the passages that describe no parameter and do not steer, of tools that have no task.
+    pub unchecked_passage_tokens: i64,
+    pub sdk: Option<Sdk>,
     pub clients: Vec<ClientReport>,
     pub tasks: Vec<ClientTasks>,
 }
@@ -44,7 +48,7 @@ impl Overview {
         let tools = counted.capture.tools();
         let meter = basis.for_server(name);
         let price_cuts = || {
-            let suggestions = cuts::suggest(tools, Tokenizer::O200k, |rule, tool| {
+            let suggestions = cuts::suggest(tools, Tokenizer::O200k, tasks, |rule, tool| {
                 !ignore.covers(rule.about.id, Some(tool))
             });
             let savings = cuts::by_kind(tools, &suggestions, &[meter], Tokenizer::O200k, tasks);
@@ -61,6 +65,11 @@ impl Overview {
         let names = counted.tools.iter().map(|tool| tool.name.clone());
         let mut sizes: Vec<_> = names.zip(meter.each_tool(counted)).collect();
         sizes.sort_by_key(|(_, tokens)| -tokens);
+        let passages = cuts::find_passages(tools, None).into_iter();
+        let with_a_task = tasks.map(TaskReview::tools_with_a_task).unwrap_or_default();
+        let unchecked = passages.filter(|passage| {
+            !passage.describes_a_parameter && !passage.steers && !with_a_task.contains(passage.tool)
+        });
         let overview = Self {
             name: name.to_owned(),
             basis: *basis,
@@ -70,6 +79,12 @@ impl Overview {
             tools: sizes,
             savings: converted(&savings),
             safe_saved_tokens,
+            unchecked_passage_tokens: unchecked.map(|passage| meter.text(passage.text)).sum(),
+            sdk: facts
+                .resolved
+                .sdk
+                .as_ref()
+                .and_then(|package| Sdk::of_package(&package.name)),
             clients: converted(&clients),
             tasks: tasks.map_or(Vec::new(), |tasks| converted(&tasks.clients)),
         };

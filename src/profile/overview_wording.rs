@@ -6,7 +6,7 @@ use mcp_cost_core::render::document::{Block, Span, bar, table};
 use mcp_cost_core::render::screen::{Budget, Point, Screen};
 use mcp_cost_core::report::figures::{self, Sizes};
 use mcp_cost_core::report::{clients, cuts, tasks};
-use mcp_cost_core::rules::cuts::rule_named;
+use mcp_cost_core::rules::cuts::{REPEATED_SENTENCE, rule_named};
 use mcp_cost_core::text::phrases::{capitalised, plural, quoted, thousands};
 
 use super::overview::Overview;
@@ -79,6 +79,18 @@ fn points(overview: &Overview) -> Vec<Point> {
     let mut points = clients::points(&flaws, false);
     points
         .extend((!overview.tasks.is_empty()).then(|| Point::plain(tasks::totals(&overview.tasks))));
+    let mut shown = overview.savings.iter().take(CUTS_SHOWN);
+    let repeats = shown.find(|saving| &*saving.kind == REPEATED_SENTENCE);
+    points.extend(
+        repeats.map(|saving| Point::new("Some sentences stand in many tools.", &saving.advice)),
+    );
+    if overview.unchecked_passage_tokens * 20 > overview.tokens {
+        points.push(Point::plain(format!(
+            "{} ({}) are text that neither describes a parameter nor steers the model. `--passages` ranks it, and says how to check what can go.",
+            plural(overview.unchecked_passage_tokens, "token"),
+            share(overview.unchecked_passage_tokens, overview)
+        )));
+    }
     points
 }
 
@@ -148,11 +160,11 @@ fn next_steps(overview: &Overview) -> Vec<Vec<Span>> {
                 )
             }),
     );
-    steps.extend(cuts::hint_about_sdks(&overview.savings));
+    steps.extend(cuts::hint_about_sdks(&overview.savings, overview.sdk));
     if overview.savings.iter().any(|saving| !saving.safe) {
         steps.push("Cuts overlap: `--apply CUT,CUT` adds up those that you choose, and `--slim FILE` writes the result.".to_owned());
     }
-    let more = "`mcp-cost explain CUT` explains a cut. `--tool NAME` shows one tool by parameter, and `--all` shows every cut with its place, the lint findings and the prices.";
+    let more = "`mcp-cost explain CUT` explains a cut. `--passages` ranks the text of the descriptions, `--tool NAME` shows one tool by parameter, and `--all` shows every cut with its place, the lint findings and the prices.";
     let paragraphs = [steps.join(" "), more.to_owned()]
         .into_iter()
         .filter(|text| !text.is_empty());
