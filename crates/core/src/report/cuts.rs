@@ -1,5 +1,7 @@
 //! What to cut, one sentence for each kind.
 
+use indexmap::{IndexMap, IndexSet};
+
 use super::causes::place;
 use super::locations;
 use crate::clients::Basis;
@@ -7,6 +9,7 @@ use crate::formats::advice::{Saving, Suggestion};
 use crate::list::capture::within_tool;
 use crate::render::document::{Block, table};
 use crate::rules::sdks::Sdk;
+use crate::secrets::Verbatim;
 use crate::text::phrases::{plural, quoted, series, thousands};
 
 pub fn by_kind(savings: &[Saving], suggestions: &[Suggestion]) -> Vec<String> {
@@ -49,20 +52,26 @@ pub fn by_kind(savings: &[Saving], suggestions: &[Suggestion]) -> Vec<String> {
 
 /// A warning for each sentence that steers a model, and that cuts of these kinds would remove.
 pub fn warnings(suggestions: &[Suggestion], kinds: &[String]) -> Vec<String> {
-    let mut warnings = Vec::new();
+    let mut tools_by_sentence: IndexMap<_, IndexSet<_>> = IndexMap::new();
     for cut in suggestions
         .iter()
         .filter(|cut| kinds.iter().any(|kind| *kind == *cut.kind))
     {
         for removed in &cut.warnings {
-            warnings.push(format!(
-                "From {}, {} removes {removed}.",
-                quoted(&cut.tool),
-                quoted(&cut.kind)
-            ));
+            tools_by_sentence
+                .entry((&cut.kind, removed))
+                .or_default()
+                .insert(quoted(&cut.tool));
         }
     }
-    warnings
+    let warning = |((kind, removed), tools): ((&Verbatim, _), IndexSet<_>)| {
+        format!(
+            "From {}, {} removes {removed}.",
+            series(tools, 2),
+            quoted(kind)
+        )
+    };
+    tools_by_sentence.into_iter().map(warning).collect()
 }
 
 /// Says how to get the snippet, if it makes any of these cuts. Where the SDK is not known, the

@@ -18,7 +18,7 @@ static PROHIBITION: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 static DIRECTION: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"(?i)\b(?:always|must|prefer|use (?:this|it)(?: tool)? (?:when|if|to|for|before|after)|before (?:calling|using)|ask the user|confirm\w*|cannot be undone|irreversible|permanently)\b")
+    Regex::new(r"(?i)\b(?:always|must|prefer|(?:make|be) sure|(?:use|call) (?:this|it)(?: tool)? (?:when|whenever|if|to|for|before|after|first|only)|before (?:calling|using)|(?:ask|tell) the user|confirm|cannot be undone|irreversible|permanently)\b")
         .expect("the pattern is valid")
 });
 
