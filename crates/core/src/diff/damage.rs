@@ -5,12 +5,16 @@ use super::pairing::Pairing;
 use crate::json::{Json, schema};
 use crate::list::capture::tool_name;
 
+const TOOLS_OF_A_NEW_DESIGN: usize = 5;
+
 pub fn signs(old: &[Json], new: &[Json], pairing: &Pairing) -> Vec<Damage> {
     let mut signs = Vec::new();
     let lost = pairing.removed.len().saturating_sub(pairing.added.len());
     // A server with two tools may well retire one.
     let are_all_gone = lost > 0 && new.is_empty();
-    if are_all_gone || (lost > 1 && 2 * lost >= old.len()) {
+    // A broken server may offer a tool or two to set it up, but it does not invent a whole new set.
+    let were_merged = pairing.added.len() >= TOOLS_OF_A_NEW_DESIGN.max(pairing.removed.len() / 10);
+    if are_all_gone || (lost > 1 && 2 * lost >= old.len() && !were_merged) {
         signs.push(Damage::ToolsGone {
             lost,
             before: old.len(),

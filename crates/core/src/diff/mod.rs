@@ -1,6 +1,6 @@
 //! What changed between two lists, and why the number moved.
 
-mod breaking;
+pub mod breaking;
 mod causes;
 mod cautions;
 mod changes;

@@ -2,11 +2,14 @@
 
 use std::collections::{HashMap, HashSet};
 
+use itertools::Itertools;
+
 use super::Baseline;
 use super::novelty::{EarlierFindings, Novelty};
 use crate::clients::{
     Assessment, ClientRule, ClientSet, Effect, Evidence, Figures, Listing, Problem,
 };
+use crate::list::capture::within_tool;
 use crate::list::observation::Observation;
 use crate::rules::ignore::IgnoreList;
 use crate::tokens::Counted;
@@ -81,7 +84,12 @@ impl ClientReview {
     }
 
     pub fn changes(&self, ignore: &IgnoreList, today: &Counted) -> Vec<ClientChange> {
-        let listed: HashSet<_> = today.tools.iter().map(|tool| &tool.name).collect();
+        let listed: HashMap<_, _> = today
+            .tools
+            .iter()
+            .map(|tool| &tool.name)
+            .zip(today.capture.tools())
+            .collect();
         let mut changes = Vec::new();
         for (index, assessment) in ignore.applied_to(self.now.clone()).into_iter().enumerate() {
             let before = self.before.get(index);
@@ -95,8 +103,24 @@ impl ClientReview {
                     && (before.is_none()
                         || earlier_problems.iter().any(|old| old.rule == problem.rule))
             };
+            // Text that a client lost before is not lost anew when its parameter is renamed.
+            let has_left_its_place = |old: &&Problem| {
+                let tool = old.tool.as_ref().and_then(|tool| listed.get(tool));
+                old.effect == Effect::TextLost
+                    && tool.is_some_and(|tool| tool.at(within_tool(&old.path)).is_none())
+            };
+            let mut moved = earlier_problems
+                .iter()
+                .filter(has_left_its_place)
+                .counts_by(|old| (old.rule, old.tool.clone()));
             let novelty = assessment.problems.iter().map(|problem| {
-                if has_lived_with(problem) {
+                let left = moved
+                    .get_mut(&(problem.rule, problem.tool.clone()))
+                    .filter(|left| **left > 0);
+                if let Some(left) = left.filter(|_| earlier.compare(problem) == Novelty::New) {
+                    *left -= 1;
+                    Novelty::Known
+                } else if has_lived_with(problem) {
                     Novelty::Known
                 } else {
                     earlier.compare(problem)
@@ -114,7 +138,7 @@ impl ClientReview {
                     && problem
                         .tool
                         .as_ref()
-                        .is_none_or(|tool| listed.contains(tool))
+                        .is_none_or(|tool| listed.contains_key(tool))
                     && !ignore.covers_problem(problem)
                     && !is_lost
             };

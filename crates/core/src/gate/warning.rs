@@ -21,7 +21,7 @@ pub enum Warning {
     #[error("{} under `tool-budgets` matches no tool. Correct it or remove it.", quoted(.0))]
     UnmatchedToolBudget(String),
     #[error(
-        "The list is smaller, but its hygiene score fell from {} ({}) to {} ({}). Check that a model can still tell what each tool is for.",
+        "The list is smaller, but its hygiene score, which rates how the tools are named and described, fell from {} ({}) to {} ({}). Check that a model can still tell what each tool is for.",
         .before.score, .before.grade, .after.score, .after.grade
     )]
     QualityFell { before: Hygiene, after: Hygiene },

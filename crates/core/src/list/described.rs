@@ -30,7 +30,7 @@ pub fn describe_parameters(tool: &Json) -> IndexMap<String, Described> {
     // "Filters by bucket" mentions `bucket_name`.
     let words: HashSet<_> = terms(text).into_iter().collect();
     let is_spelt_out =
-        |name: &str| matches!(&terms(name)[..], [first, _, ..] if words.contains(first));
+        |name: &str| matches!(&terms(name)[..], [first, ..] if words.contains(first));
     let mut parameters = IndexMap::new();
     for (name, parameter) in &outline {
         if name.is_empty() || name.ends_with([']', '*']) {
@@ -67,6 +67,13 @@ pub fn subjects_of(line: &str) -> Vec<&str> {
         let after_the_type = rest.split_once('}').map_or(rest, |(_, rest)| rest);
         let mut words = after_the_type.split(|character| !is_in_a_name(character));
         return Vec::from_iter(words.find(|word| !word.is_empty()));
+    }
+    // As in "detail 'full' gives all".
+    if let Some((name, rest)) = line.split_once(' ')
+        && rest.starts_with(['\'', '"'])
+        && name.chars().all(is_in_a_name)
+    {
+        return vec![name];
     }
     let is_in_a_list_of_names =
         |character| is_in_a_name(character) || "`*'\",/ .".contains(character);

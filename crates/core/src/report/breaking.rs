@@ -4,23 +4,29 @@ use indexmap::IndexMap;
 use itertools::Itertools;
 
 use super::locations;
+use crate::diff::breaking::REMOVED;
 use crate::formats::changes::Breaking;
-use crate::list::place::Place;
 use crate::render::screen::Point;
 use crate::text::phrases::{plural, quoted, series};
 
 /// The fold has the others.
 const CAUSES_SHOWN: usize = 4;
 
-/// Whole tools first, and then the changes to inputs, which break more callers than those to outputs.
+/// Whole tools first, then what was removed, and then the rest. Inputs go before outputs, since they break more callers.
 fn by_cause(changes: &[Breaking]) -> Vec<Vec<&Breaking>> {
     let mut groups: IndexMap<_, Vec<&Breaking>> = IndexMap::new();
     for change in changes {
+        let is_a_removal = change
+            .claim
+            .as_ref()
+            .is_some_and(|claim| claim.starts_with(REMOVED));
         let rank = match change.path.as_str() {
             "" => 0,
             "/name" => 1,
-            path if path.starts_with("/outputSchema") => 3,
-            _ => 2,
+            path if path.starts_with("/outputSchema") && is_a_removal => 3,
+            path if path.starts_with("/outputSchema") => 5,
+            _ if is_a_removal => 2,
+            _ => 4,
         };
         let cause = if rank == 1 {
             ""
@@ -40,7 +46,7 @@ fn is_a_removed_tool(change: &Breaking) -> bool {
 /// Follows the server's name in a heading.
 pub fn in_brief(changes: &[Breaking]) -> Option<String> {
     let mut parts = Vec::new();
-    let mut others = 0;
+    let mut others = Vec::new();
     for group in by_cause(changes) {
         match group[0] {
             first if is_a_removed_tool(first) => {
@@ -49,16 +55,17 @@ pub fn in_brief(changes: &[Breaking]) -> Option<String> {
             first if first.path == "/name" => {
                 parts.push(format!("renames {}", plural(group.len(), "tool")))
             }
-            _ => others += 1,
+            _ => others.extend(group),
         }
     }
-    if others > 0 {
-        let noun = if parts.is_empty() {
-            "breaking change"
-        } else {
-            "other breaking change"
-        };
-        parts.push(format!("has {}", plural(others, noun)));
+    let tools = plural(
+        others.iter().map(|change| &change.tool).unique().count(),
+        "tool",
+    );
+    match others.len() {
+        0 => {}
+        1 => parts.push("has 1 breaking change".to_owned()),
+        _ => parts.push(format!("has breaking changes in {tools}")),
     }
     (!parts.is_empty()).then(|| series(parts, usize::MAX))
 }
@@ -83,7 +90,10 @@ pub fn points(breaking: &[Breaking], may_break: &[Breaking]) -> Vec<Point> {
                 lead,
                 format!(
                     "{}, listed below.",
-                    plural(groups.len() - apart, "more change")
+                    plural(
+                        groups[apart..].iter().map(Vec::len).sum::<usize>(),
+                        "more change"
+                    )
                 ),
             ));
         }
@@ -112,20 +122,61 @@ fn describe(group: &[&Breaking]) -> String {
             .map(|change| format!("{} was {}", quoted(&change.tool), change.message));
         return series(renames, 2) + ".";
     }
-    let (alike, others): (Vec<_>, Vec<_>) = group
-        .iter()
-        .copied()
-        .partition(|change| change.message == first.message);
-    let mut text = format!("in {}, {}.", tools(&alike, 3), first.message);
-    if !others.is_empty() {
-        let parameter = |change: &&Breaking| quoted(&Place::parse(&change.path).parameter);
+    // Tools in which the same parameters changed are named together.
+    let claim = first.claim.as_deref().unwrap_or_default();
+    let mut subjects_by_tool: IndexMap<&str, Vec<&str>> = IndexMap::new();
+    for change in group {
+        let subject = change
+            .message
+            .strip_suffix(claim)
+            .unwrap_or(&change.message);
+        subjects_by_tool
+            .entry(&change.tool)
+            .or_default()
+            .push(subject.trim_end());
+    }
+    let mut tools_by_subjects: IndexMap<Vec<&str>, Vec<String>> = IndexMap::new();
+    for (tool, subjects) in subjects_by_tool {
+        tools_by_subjects
+            .entry(subjects)
+            .or_default()
+            .push(quoted(tool));
+    }
+    let mut places = tools_by_subjects
+        .into_iter()
+        .map(|(subjects, tools)| (each_of(&subjects), tools));
+    let mut text = String::new();
+    if let Some((subjects, tools)) = places.next() {
+        text = format!("in {}, {subjects} {claim}", series(tools, 3))
+            .trim_end()
+            .to_owned()
+            + ".";
+    }
+    if let Some((subjects, tools)) = places.next() {
+        let rest = match places.map(|(_, tools)| tools.len()).sum::<usize>() {
+            0 => String::new(),
+            count => format!(", and for others in {}", plural(count, "more tool")),
+        };
         text += &format!(
-            " The same goes for {} in {}.",
-            series(others.iter().map(parameter).unique(), 3),
-            tools(&others, 3)
+            " The same goes for {subjects} in {}{rest}.",
+            series(tools, 2)
         );
     }
     text
+}
+
+/// From subjects such as "parameter `a`", one that takes the same singular verb.
+fn each_of(subjects: &[&str]) -> String {
+    let names = subjects.iter().map(|subject| {
+        subject
+            .find('`')
+            .map_or(*subject, |start| &subject[start..])
+            .to_owned()
+    });
+    match (subjects, subjects[0].split_once(" `")) {
+        ([_, _, ..], Some((noun, _))) => format!("each of the {noun}s {}", series(names, 4)),
+        _ => subjects.iter().unique().join(" and "),
+    }
 }
 
 /// One line for each change, with the call that proves it.

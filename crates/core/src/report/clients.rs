@@ -131,7 +131,12 @@ pub fn points(flaws: &[GroupedProblem], fail_the_gate: bool) -> Vec<Point> {
         let effects =
             worst.flat_map(|(effect, clients)| consequences(*effect, clients, by_client, false));
         // The message of a cut says who cuts what.
-        let effects = effects.filter(|_| &*problem.rule != "text-cut");
+        let effects = effects.filter(|_| {
+            &*problem.rule != "text-cut"
+                || !by_client
+                    .keys()
+                    .all(|client| problem.message.contains(client.title()))
+        });
         let sentences = [problem.message.clone()].into_iter().chain(effects);
         let text = format!(
             "{} {} (rule {})",
@@ -139,7 +144,13 @@ pub fn points(flaws: &[GroupedProblem], fail_the_gate: bool) -> Vec<Point> {
             problem.fix,
             quoted(&problem.rule)
         );
-        let point = Point::new(format!("In {}:", series(owners, 2)), text);
+        let spot = match within_tool(&problem.path) {
+            path if group.len() == 1 && path.contains("/properties/") => {
+                format!(", {}", place(path))
+            }
+            _ => String::new(),
+        };
+        let point = Point::new(format!("In {}{spot}:", series(owners, 2)), text);
         point.pinned_if(fail_the_gate && position == 0)
     };
     let mut points: Vec<_> = kinds

@@ -1,6 +1,8 @@
 //! One measurement, for a person.
 
+use super::figures::{self, Sizes};
 use super::sizes::{probe_sizes, side_lists};
+use crate::clients::Basis;
 use crate::formats::converted;
 use crate::list::observation::Observation;
 use crate::list::resolved::PackageVersions;
@@ -22,9 +24,19 @@ pub fn document(
         plural(counted.wire, "token"),
         plural(counted.tools.len(), "tool")
     );
+    let in_view = |basis: Basis| Sizes {
+        before: None,
+        after: basis.for_server(name).whole(counted),
+    };
     let mut blocks = vec![
         Block::Heading(heading, None),
-        paragraph(other_figures(counted)),
+        paragraph("That is the whole tool list in `o200k_base`, which the badge shows."),
+        Block::Paragraph(figures::sentence(
+            Basis::Model,
+            in_view(Basis::Model),
+            Some(in_view(Basis::Claude)),
+            "",
+        )),
     ];
     blocks.extend(resolved(&facts.resolved).map(paragraph));
     blocks.extend(heaviest(counted, secrets));

@@ -175,15 +175,9 @@ pub fn looks_generated(server: &ServerReport) -> bool {
         .min(server.tool_count.unwrap_or(0) as usize)
         .max(1);
     let is_generated = |cause: &Cause| {
-        let is_by_hand = [
-            "/description",
-            "/title",
-            "/annotations",
-            "/name",
-            "/inputSchema/properties/",
-        ];
-        cause.path.starts_with('/')
-            && !is_by_hand.iter().any(|path| cause.path.starts_with(path))
+        let is_by_an_sdk = ["/inputSchema", "/outputSchema", "/execution"];
+        is_by_an_sdk.iter().any(|path| cause.path.starts_with(path))
+            && !cause.path.starts_with("/inputSchema/properties/")
             && cause.keyword.as_deref() != Some("description")
             && cause.tools.len() >= least
     };

@@ -132,7 +132,11 @@ pub fn over_budget(violations: &[Violation]) -> Option<Point> {
     });
     let with_figures = |over: &&Violation| {
         let [now, limit, _] = figures(over);
-        format!("{} ({now}, limit {limit})", subject(over))
+        let mut subject = subject(over);
+        if let Some(first) = subject.get_mut(..1) {
+            first.make_ascii_lowercase();
+        }
+        format!("{subject} ({now}, limit {limit})")
     };
     let text = series(broken.iter().map(with_figures), MOST_NAMED);
     (!broken.is_empty()).then(|| Point::new("Over budget:", text + ".").pinned_if(true))

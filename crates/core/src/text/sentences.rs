@@ -12,7 +12,13 @@ fn split_line(line: &str) -> Vec<&str> {
     let (mut start, mut end) = (0, 0);
     for piece in line.split_inclusive([' ', '。']) {
         end += piece.len();
-        if ends_a_sentence(piece.trim_end()) {
+        let is_a_list_number = piece.len() < 6
+            && line[start..end]
+                .trim()
+                .trim_end_matches('.')
+                .parse::<u8>()
+                .is_ok();
+        if ends_a_sentence(piece.trim_end()) && !is_a_list_number {
             sentences.push(line[start..end].trim());
             start = end;
         }
@@ -23,10 +29,7 @@ fn split_line(line: &str) -> Vec<&str> {
 }
 
 fn ends_a_sentence(word: &str) -> bool {
-    let is_a_list_number = word.trim_end_matches('.').parse::<u8>().is_ok();
-    word.ends_with(['.', '!', '?', '。'])
-        && !is_a_list_number
-        && !ABBREVIATIONS.contains(&word.trim_start_matches('('))
+    word.ends_with(['.', '!', '?', '。']) && !ABBREVIATIONS.contains(&word.trim_start_matches('('))
 }
 
 pub fn word_count(text: &str) -> usize {

@@ -182,8 +182,7 @@ fn hidden_parameters(tool: &ListedTool, input: &Result<String, Failure>) -> Opti
 /// Nearly every description is cut, so only one of which nothing is left counts as a problem.
 fn hidden_description(tool: &ListedTool) -> Option<Problem> {
     let description = tool.description();
-    let message =
-        "The description starts with an empty line, and the catalogue has only that line.";
+    let message = "OpenCode 2 lists a tool by the first line of its description, and that line is empty. Remove the line break at its start.";
     (catalogue::summary(description).is_empty() && !trim(description).is_empty()).then(|| {
         tool.problem(
             ClientRule::TextCut,

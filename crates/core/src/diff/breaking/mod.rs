@@ -1,6 +1,7 @@
 //! Changes that break a tool's callers.
 
 mod inputs;
+mod moves;
 mod narrowing;
 mod objects;
 mod outputs;
@@ -15,6 +16,8 @@ pub mod values;
 mod work;
 
 use std::collections::HashSet;
+
+pub use moves::REMOVED;
 
 use super::Breaking;
 use super::pairing::Pairing;
@@ -47,6 +50,7 @@ pub fn find(
         }
     }
     let work = work::Work::new();
+    let new_tools = moves::NewTools::new(pairing.added.iter().map(|to| &new[*to]));
     for &(from, to) in &pairing.changed {
         let before = &old[from];
         let after = &new[to];
@@ -57,7 +61,9 @@ pub fn find(
         findings.breaking.extend(changes_in_reach(before, after));
         let [old_input, new_input] =
             [before, after].map(|tool| tool.get("inputSchema").unwrap_or(&Json::Null));
+        let known = findings.breaking.len();
         inputs::compare(tool, old_input, new_input, &work, &mut findings);
+        moves::explain_removals(&mut findings.breaking[known..], before, after, &new_tools);
         match [before, after].map(|tool| tool.given("outputSchema")) {
             [Some(old), Some(new)] => outputs::compare(tool, old, new, &work, &mut findings),
             [Some(_), None] => findings.breaking.push(Breaking::new(

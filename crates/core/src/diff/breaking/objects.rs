@@ -96,7 +96,7 @@ impl<'a> Narrowing<'a> {
             .into_iter()
             .take(MOST_SUSPICIONS)
         {
-            let claim = new_name.map_or("was removed".to_owned(), |new_name| {
+            let claim = new_name.map_or(super::REMOVED.to_owned(), |new_name| {
                 format!("was renamed to {}", quoted(new_name))
             });
             let value = self.sampler.one(&before.property(name));

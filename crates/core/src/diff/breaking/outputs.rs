@@ -199,7 +199,7 @@ impl<'a> OutputComparison<'a, '_> {
             };
             let new = place(after, &new_names);
             if new.is_empty() {
-                self.report(&steps, "was removed");
+                self.report(&steps, super::REMOVED);
                 continue;
             }
             if was_required.contains(name) && !is_required.contains(name) {

@@ -135,6 +135,8 @@ pub fn find_cut_to_pass(review: &Review) -> Option<Saving> {
         .flat_map(|comparison| &comparison.tool_changes);
     let touched: HashSet<_> = changes.map(|change| &change.name).collect();
     let mut cuts = cuts::suggest(tools, Tokenizer::O200k, None, is_wanted);
+    // A tool may be loaded without the one that keeps the sentence, so only a copy within one text loses nothing.
+    cuts.retain(|cut| cut.kind != cuts::REPEATED_SENTENCE || !cut.removes_words);
     cuts.sort_by_key(|cut| !touched.contains(&cut.tool));
 
     let view = [review.basis.for_server(review.name)];

@@ -1,0 +1,98 @@
+//! Where a removed parameter went, so that a caller knows what to send in its place.
+
+use std::collections::HashMap;
+
+use itertools::Itertools;
+
+use crate::diff::Breaking;
+use crate::json::Json;
+use crate::list::capture::tool_name;
+use crate::list::outline::outline_schema;
+use crate::list::place::Place;
+use crate::text::phrases::{quoted, series};
+
+pub const REMOVED: &str = "was removed";
+const FIELDS_NAMED: usize = 5;
+
+/// The tools that a change added, by the names of their parameters.
+pub struct NewTools<'a>(HashMap<&'a str, Vec<&'a str>>);
+
+impl<'a> NewTools<'a> {
+    pub fn new(tools: impl Iterator<Item = &'a Json>) -> Self {
+        let with_parameters =
+            |tool: &'a Json| parameters(tool).map(move |name| (name, tool_name(tool)));
+        Self(tools.flat_map(with_parameters).into_group_map())
+    }
+}
+
+fn parameters(tool: &Json) -> impl Iterator<Item = &str> {
+    tool.get("inputSchema")
+        .into_iter()
+        .flat_map(|schema| schema.members("properties"))
+        .map(|(name, _)| name)
+}
+
+/// `changes` are those of one tool.
+pub fn explain_removals(
+    changes: &mut [Breaking],
+    before: &Json,
+    after: &Json,
+    new_tools: &NewTools,
+) {
+    let mut removals = changes
+        .iter_mut()
+        .filter(|change| change.claim.as_deref() == Some(REMOVED))
+        .collect_vec();
+    let outline = before
+        .get("inputSchema")
+        .filter(|_| !removals.is_empty())
+        .and_then(outline_schema)
+        .unwrap_or_default();
+    let fields_by_parent = outline
+        .iter()
+        .map(|(name, field)| (field.parent.as_str(), name))
+        .into_group_map();
+    let heir_of = |change: &Breaking| match new_tools
+        .0
+        .get(Place::parse(&change.path).parameter.as_str())?[..]
+    {
+        [only] => Some(only),
+        _ => None,
+    };
+    // One common name, such as `id`, says nothing.
+    let inherited = removals
+        .iter()
+        .filter_map(|change| heir_of(change))
+        .counts();
+    for change in &mut removals {
+        let parameter = Place::parse(&change.path).parameter;
+        let fields = fields_by_parent
+            .get(parameter.as_str())
+            .into_iter()
+            .flatten();
+        let fields = fields
+            .filter_map(|name| name.strip_prefix(&parameter)?.strip_prefix('.'))
+            .filter(|name| *name != "*");
+        let (moved, lost): (Vec<_>, Vec<_>) = fields.partition(|field| {
+            after
+                .at("/inputSchema/properties")
+                .is_some_and(|all| all.get(field).is_some())
+        });
+        let claim = match heir_of(change).filter(|heir| inherited[heir] > 1) {
+            _ if !moved.is_empty() && lost.is_empty() => {
+                "was removed, and all its fields moved to the top level".to_owned()
+            }
+            _ if !moved.is_empty() => format!(
+                "was removed, and its fields moved to the top level, except {}",
+                series(lost.into_iter().map(quoted), FIELDS_NAMED)
+            ),
+            Some(heir) => format!(
+                "was removed, and is a parameter of the new tool {}",
+                quoted(heir)
+            ),
+            None => continue,
+        };
+        change.message = format!("{}{claim}", change.message.trim_end_matches(REMOVED));
+        change.claim = Some(claim);
+    }
+}
