@@ -73,6 +73,11 @@ impl RankedPassages {
 
     /// With at most `rows` of each group.
     pub fn document(&self, rows: usize) -> Vec<Block> {
+        let characters = if rows == usize::MAX {
+            usize::MAX
+        } else {
+            QUOTED_CHARACTERS
+        };
         let by_need = self
             .passages
             .iter()
@@ -92,10 +97,15 @@ impl RankedPassages {
                 ),
                 None,
             ));
-            blocks.extend(list(group.iter().take(rows).map(|passage| passage.line())));
+            blocks.extend(list(
+                group
+                    .iter()
+                    .take(rows)
+                    .map(|passage| passage.line(characters)),
+            ));
             blocks.extend(
                 omission(group.len(), rows)
-                    .map(|note| paragraph(format!("{note} `--all` shows them."))),
+                    .map(|note| paragraph(format!("{note} `--all` shows every passage whole."))),
             );
             blocks.push(paragraph(need.advice()));
         }
@@ -129,7 +139,7 @@ impl Need {
 
     fn advice(self) -> String {
         match self {
-            Self::Nothing => format!("Every task is still found without them. That is evidence, and `mcp-cost trial` is the proof. `--apply {UNNEEDED_PASSAGE} --slim FILE` writes the list without them."),
+            Self::Nothing => format!("Every task is still found without them. That is evidence, and `mcp-cost trial` is the proof, so read each one first. `--apply {UNNEEDED_PASSAGE} --slim FILE` writes the list without them. After you edit, `mcp-cost check --against main` shows what changed."),
             Self::Unknown => "They describe no parameter and do not steer the model. To see which can go, write a few requests for each tool, as in `- {ask: Will it rain?, tool: get_forecast}`, and give that file with `--tasks`.".to_owned(),
             Self::Steering => "They say what to do or not to do, or name another tool. Shorten them by hand, and keep the rule that each one states.".to_owned(),
             Self::Task => "A search finds the tool by their words, or they state a value to pass. Keep those words if you shorten them.".to_owned(),
@@ -149,14 +159,14 @@ impl Passage {
         }
     }
 
-    fn line(&self) -> String {
+    fn line(&self, characters: usize) -> String {
         let parameter = Place::parse(&self.path).parameter;
         let within = if parameter.is_empty() {
             String::new()
         } else {
             format!("{} of ", quoted(&parameter))
         };
-        let start = shorten(&self.text.split_whitespace().join(" "), QUOTED_CHARACTERS);
+        let start = shorten(&self.text.split_whitespace().join(" "), characters);
         let mut line = format!(
             "{} in {within}{}{}: {}",
             plural(self.tokens, "token"),

@@ -126,7 +126,16 @@ impl<'a> ParameterText<'a> {
 
     fn describes_a_parameter(&self, passage: &str) -> bool {
         let mut items = prose::items(passage, |line| self.opens_an_item(line)).into_iter();
+        // With no description in the schema, a format or an example may be all that says what to pass.
+        let shows_a_form = INTRODUCES_VALUES.is_match(passage)
+            || ["{\"", "[[", "[\"", "[{"]
+                .iter()
+                .any(|json| passage.contains(json));
+        let is_about_the_result = passage
+            .trim_start_matches(['#', '*', ' '])
+            .starts_with("Return");
         items.any(|item| !self.only_restates_the_schema(&passage[item]))
             || names_in(passage).any(|name| self.bare.contains(name))
+            || (!self.bare.is_empty() && shows_a_form && !is_about_the_result)
     }
 }

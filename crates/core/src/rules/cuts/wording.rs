@@ -18,7 +18,7 @@ static PROHIBITION: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 static DIRECTION: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"(?i)\b(?:always|must|prefer|(?:make|be) sure|(?:use|call) (?:this|it)(?: tool)? (?:when|whenever|if|to|for|before|after|first|only)|before (?:calling|using)|(?:ask|tell) the user|confirm|cannot be undone|irreversible|permanently)\b")
+    Regex::new(r"(?i)\b(?:always|must|prefer|(?:make|be) sure|(?:use|call) (?:this|it)(?: tool)? (?:when|whenever|if|to|for|before|after|first|only)|before (?:calling|using)|(?:ask|tell) the user|(?:call|run|use) it|confirm|cannot be undone|irreversible|permanently|warning|caution|careful\w*|danger\w*|security|full access|costs?|money|paid|billed|credits?|overwrit\w+)\b")
         .expect("the pattern is valid")
 });
 
@@ -65,6 +65,8 @@ pub fn guidance(sentence: &str, own: &str, tools: &HashSet<&str>) -> Option<Guid
             format!("'{name}'"),
             format!("{name}("),
             format!("{name} tool"),
+            format!("use {name}"),
+            format!("call {name}"),
         ];
         name.contains(['_', '-', '.'])
             || name.chars().skip(1).any(char::is_uppercase)
