@@ -1,13 +1,13 @@
 """Trims the tool list of a server on the `mcp` or the `fastmcp` package.
 
-Save this as trim.py, and call it before the server runs:
+Save this as trim.py, and call it just before the server runs:
 
     from trim import trim_tools
     trim_tools(server)
 
 The server checks calls as it did before. Three more cuts are your call: `drop_nulls=True`
-(nullable-optional), `drop_vendor_keywords=True` (vendor-keyword) and
-`drop_output_descriptions=True` (output-descriptions).
+(nullable-optional; a client that checks arguments will then refuse null),
+`drop_vendor_keywords=True` (vendor-keyword) and `drop_output_descriptions=True` (output-descriptions).
 """
 
 import textwrap
@@ -105,12 +105,23 @@ def trim_tools(server: Any, *, drop_nulls: bool = False, drop_vendor_keywords: b
         server.add_middleware(middleware)
         return
 
+    # In version 1 of `mcp`, your own code may have replaced the handler, so that is what is wrapped.
+    if hasattr(server, "_mcp_server") or hasattr(server, "request_handlers"):
+        handlers = getattr(server, "_mcp_server", server).request_handlers
+        request_type = next(kind for kind in handlers if kind.__name__ == "ListToolsRequest")
+        handler = handlers[request_type]
+
+        async def trimming_handler(request: Any) -> Any:
+            result = await handler(request)
+            result.root.tools = [trim(tool) for tool in result.root.tools]
+            return result
+
+        handlers[request_type] = trimming_handler
+        return
+
     list_tools = server.list_tools
 
     async def list_trimmed_tools() -> list[Any]:
         return [trim(tool) for tool in await list_tools()]
 
     server.list_tools = list_trimmed_tools
-    # Version 1 of `mcp` has handed the method on already.
-    if hasattr(server, "_mcp_server"):
-        server._mcp_server.list_tools()(list_trimmed_tools)
