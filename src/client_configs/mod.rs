@@ -16,6 +16,7 @@ mod document;
 mod entry;
 mod gemini_cli;
 mod gemini_extensions;
+mod measuring;
 mod opencode;
 mod places;
 mod tool_filter;
@@ -29,6 +30,7 @@ use document::ConfigSearch;
 pub use entry::{ServerEntry, State};
 use mcp_cost_core::clients::Client;
 use mcp_cost_io::files::FileError;
+pub use measuring::measure_entry;
 use places::Places;
 pub use tool_filter::ToolFilter;
 

@@ -27,6 +27,7 @@ use mcp_cost_io::console;
 use overview::Overview;
 use passages::RankedPassages;
 
+use crate::client_configs::measure_entry;
 use crate::run;
 use crate::run::Builds;
 use crate::run::calls::tally::CalledServer;
@@ -35,7 +36,6 @@ use crate::run::exit::{Error, Exit};
 use crate::run::output_paths::RunFiles;
 use crate::run::printing::Output;
 use crate::settings::{Resolved, Settings, tasks};
-use crate::stack::sources::measure_entry;
 
 const ROWS_SHOWN: usize = 10;
 

@@ -9,12 +9,11 @@ use mcp_cost_core::clients::Client;
 use mcp_cost_core::error::{RunError, UsageError};
 use mcp_cost_core::gate::{CannotJudge, Warning};
 use mcp_cost_core::json::Json;
-use mcp_cost_core::list::observation::{Observation, Status};
+use mcp_cost_core::list::observation::Status;
 use mcp_cost_core::list::saved;
 use mcp_cost_core::list::saved::SavedError;
 use mcp_cost_core::secrets::Secrets;
 use mcp_cost_core::text::phrases::{quoted, series};
-use mcp_cost_core::tokens::Counted;
 use mcp_cost_io::files::FileError;
 use mcp_cost_io::{console, files};
 
@@ -22,10 +21,10 @@ use super::json::StackReport;
 use super::judging::MeasuredStack;
 use super::review::{EarlierServer, Member, MemberFailure};
 use super::shared_limits;
-use crate::client_configs::{ClientConfig, ServerEntry, State, ToolFilter};
+use crate::client_configs::{ClientConfig, ServerEntry, State, measure_entry};
 use crate::run::exit::Error;
 use crate::run::{Measured, read_as_json, with_recorded_instructions};
-use crate::settings::{Launch, Server, ServerSettings, StackSettings};
+use crate::settings::StackSettings;
 use crate::{client_configs, run};
 
 /// Starting servers is mostly waiting, but too many at once would run into their timeouts.
@@ -211,38 +210,6 @@ fn failed(name: String, status: Status, message: String) -> Member {
     Member::new(name, Err(MemberFailure { status, message }))
 }
 
-/// The client's config says which server is started, and `settings` say how. Also gives the names
-/// of the tools that the config turns off, which are not in the list.
-pub async fn measure_entry(
-    entry: ServerEntry,
-    settings: &ServerSettings,
-) -> Result<(Measured, Vec<String>), UsageError> {
-    let of_the_entry = entry.launch?;
-    let launch = Launch {
-        command: of_the_entry.command,
-        url: of_the_entry.url,
-        env: of_the_entry.env,
-        headers: of_the_entry.headers,
-        working_directory: of_the_entry.working_directory,
-        from: None,
-        install: None,
-        build: None,
-        ..settings.launch.clone()
-    };
-    let server = Server::new(ServerSettings {
-        name: Some(entry.name),
-        limits: settings.limits.clone(),
-        ..ServerSettings::from_launch(launch)
-    })?;
-    let mut measured = Measured::take(server, None).await;
-    let mut disabled = Vec::new();
-    if let Ok(observation) = &mut measured.outcome {
-        observation.facts.installation = entry.installation;
-        disabled = remove_disabled(observation, &entry.tools);
-    }
-    Ok((measured, disabled))
-}
-
 /// Also gives the secrets that the server was started with.
 async fn measure(entry: ServerEntry, settings: &StackSettings) -> (Member, Secrets) {
     let name = entry.name.clone();
@@ -277,25 +244,6 @@ async fn measure(entry: ServerEntry, settings: &StackSettings) -> (Member, Secre
         }
     };
     (member, server.secrets)
-}
-
-/// Takes out the tools that the config turns off, and gives their names.
-fn remove_disabled(observation: &mut Observation, filter: &ToolFilter) -> Vec<String> {
-    let Observation { counted, facts } = observation;
-    let names = || counted.tools.iter().map(|tool| &tool.name);
-    let disabled: Vec<_> = names()
-        .filter(|name| !filter.keeps(name))
-        .cloned()
-        .collect();
-    if !disabled.is_empty() {
-        // A client that reads only the first page must not gain tools from the next.
-        let kept = counted.tools.len() - disabled.len();
-        facts.delivery.first_page_size = (facts.delivery.first_page_size)
-            .map(|size| names().take(size).filter(|name| filter.keeps(name)).count())
-            .filter(|size| *size < kept);
-        *counted = Counted::new(counted.capture.clone().without(&disabled));
-    }
-    disabled
 }
 
 /// A stack for each client that has servers on this machine.

@@ -144,7 +144,7 @@ fn heading(stack: &StackReport) -> String {
         ),
         _ if stack.servers.is_empty() => format!("{name} {size}"),
         (_, None, Some((owner, tokens))) => format!(
-            "{} sends {} up front for the {all} in {name}",
+            "{} sends {} up front for {name}",
             owner.id.title(),
             plural(tokens, "token")
         ),
