@@ -19,7 +19,7 @@ pub fn published() -> Vec<(String, PathBuf)> {
     servers
 }
 
-fn measured() -> Vec<(String, PathBuf)> {
+pub fn measured() -> Vec<(String, PathBuf)> {
     let all = published()
         .into_iter()
         .map(|(name, folder)| (name, folder.join("measurement.json")));

@@ -3,6 +3,8 @@
 
 mod answers;
 mod comments;
+mod consequences;
+mod first_screen;
 pub mod help;
 mod init;
 mod meanings;

@@ -107,6 +107,3 @@ fn summary_row(server: &ServerReport) -> [String; 4] {
         server.delta.map(signed).or(first).unwrap_or_else(unknown),
     ]
 }
-
-#[cfg(test)]
-mod tests;

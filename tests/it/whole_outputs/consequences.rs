@@ -1,0 +1,254 @@
+//! The first screen tells what follows from a change, in the words that a reviewer needs.
+
+use serde_json::{Value, json};
+
+use crate::support::{Folder, has, lacks};
+
+fn first_screen(before: Value, after: Value) -> String {
+    let folder = Folder::new();
+    folder
+        .write("before.json", before.to_string())
+        .write("shop.json", after.to_string());
+    let report = folder
+        .run("check --from shop.json --baseline before.json --format markdown")
+        .stdout;
+    report.split("<details>").next().unwrap().to_owned()
+}
+
+fn tool(name: &str, description: &str, properties: Value) -> Value {
+    json!({"name": name, "description": description, "inputSchema": {"type": "object", "properties": properties}})
+}
+
+fn with(mut tool: Value, key: &str, value: Value) -> Value {
+    tool[key] = value;
+    tool
+}
+
+fn several(count: usize, make: impl Fn(Value) -> Value) -> Value {
+    (0..count)
+        .map(|index| {
+            make(tool(
+                &format!("job_{index}"),
+                &format!("Does job {index}."),
+                json!({"id": {"type": "string"}}),
+            ))
+        })
+        .collect()
+}
+
+#[test]
+fn a_dropped_args_block_has_no_green_tick() {
+    let order = |text: &str| {
+        json!([tool(
+            "order",
+            text,
+            json!({"side": {"type": "string"}, "lot_size": {"type": "integer"}})
+        )])
+    };
+    let before = order("Places an order.\n\nArgs:\n  side: B or S.\n  lot_size: Shares.");
+    let screen = first_screen(before.clone(), order("Places an order."));
+    has(&screen, "### ⚠️");
+    has(&screen, "2 parameters are now described nowhere");
+    has(
+        &first_screen(before, order("Places an order for a lot, on one side.")),
+        "2 parameters lost their descriptions",
+    );
+}
+
+#[test]
+fn growth_that_no_model_is_sent_is_told_for_the_client_that_pays_it() {
+    let fields = Value::from_iter(
+        (0..20).map(|index| (format!("field_{index}"), json!({"type": "string"}))),
+    );
+    let output = json!({"type": "object", "properties": fields});
+    let screen = first_screen(
+        several(3, |tool| tool),
+        several(3, |tool| with(tool, "outputSchema", output.clone())),
+    );
+    has(&screen, "✅ `shop` is the same size");
+    has(&screen, "Codex also shows its model the output schemas");
+
+    let long = tool(
+        "find",
+        &"Finds a permit by its number. ".repeat(30),
+        json!({}),
+    );
+    let loaded = with(long.clone(), "_meta", json!({"anthropic/alwaysLoad": true}));
+    let screen = first_screen(json!([long]), json!([loaded]));
+    has(&screen, "but costs more up front in Claude Code");
+    has(&screen, "because `find` is now always loaded");
+}
+
+#[test]
+fn a_paragraph_that_stands_twice_is_the_way_to_pass() {
+    let paragraph = (0..9)
+        .map(|index| format!("Groups of more than {index} people pay a deposit of one fifth."))
+        .collect::<Vec<_>>()
+        .join(" ");
+    let tour = |copies: usize| {
+        json!([tool(
+            "book",
+            &format!("Books a tour.{}", format!("\n\n{paragraph}").repeat(copies)),
+            json!({})
+        )])
+    };
+    let screen = first_screen(tour(1), tour(2));
+    has(&screen, "now appears twice");
+    has(
+        &screen,
+        "**To pass:** drop the repeated sentences in `book`",
+    );
+}
+
+#[test]
+fn closing_inputs_is_one_line_after_the_real_break_however_they_were_open() {
+    let close = |mut tool: Value| {
+        tool["inputSchema"]["additionalProperties"] = false.into();
+        tool
+    };
+    let mut before = several(6, |tool| tool);
+    before[0]["inputSchema"]["additionalProperties"] = true.into();
+    let mut after = several(6, close);
+    after[5]["inputSchema"]["required"] = json!(["id"]);
+    let screen = first_screen(before, after);
+    has(&screen, "has 1 breaking change");
+    has(
+        &screen,
+        "is newly required.\n- 6 tools, such as `job_0` and `job_1`, now reject arguments",
+    );
+}
+
+#[test]
+fn a_shuffled_default_and_changed_hints_are_said_plainly() {
+    let columns = |default: &str| {
+        json!([tool(
+            "list",
+            "Lists.",
+            json!({"columns": {"type": "string", "default": default}})
+        )])
+    };
+    has(
+        &first_screen(columns("id,name,owner,date"), columns("owner,id,date,name")),
+        "the same items in another order",
+    );
+    let hinted = |hints: Value| several(5, |tool| with(tool, "annotations", hints.clone()));
+    let screen = first_screen(
+        hinted(json!({"destructiveHint": true})),
+        hinted(json!({"destructiveHint": false})),
+    );
+    has(
+        &screen,
+        "5 tools, such as `job_0` and `job_1`, are no longer marked destructive",
+    );
+    let screen = first_screen(
+        hinted(json!({"readOnlyHint": true})),
+        hinted(json!({"readOnlyHint": false})),
+    );
+    has(&screen, "are no longer marked read-only");
+}
+
+#[test]
+fn a_cut_that_needs_tool_search_off_says_so_and_keeps_the_green_tick() {
+    let list = |words: usize| {
+        json!([tool(
+            "find",
+            &"abcdefghijklmnopqrstuvwxyz ".repeat(words),
+            json!({})
+        )])
+    };
+    let screen = first_screen(list(150), list(153));
+    has(&screen, "### ✅");
+    has(&screen, "Only if a user turns tool search off");
+}
+
+#[test]
+fn a_removed_parameter_is_told_with_where_it_went() {
+    let text = json!({"type": "string"});
+    let wrapped = tool(
+        "list",
+        "Lists.",
+        json!({"query": {"type": "object", "properties": {"team": text, "since": text}}}),
+    );
+    let flat = tool("list", "Lists.", json!({"team": text}));
+    has(
+        &first_screen(json!([wrapped]), json!([flat])),
+        "its fields moved to the top level, except `since`",
+    );
+
+    let whole = tool(
+        "run",
+        "Runs or lists.",
+        json!({"id": text, "port": text, "args": text}),
+    );
+    let split = [
+        tool("run", "Runs or lists.", json!({"id": text})),
+        tool(
+            "call",
+            "Calls a server.",
+            json!({"port": text, "args": text}),
+        ),
+    ];
+    has(
+        &first_screen(json!([whole]), json!(split)),
+        "`port` and `args` was removed, and is a parameter of the new tool `call`",
+    );
+
+    let limited = |name: &str| {
+        json!([tool(
+            "map",
+            "Maps.",
+            json!({name: {"type": "integer", "default": 25}})
+        )])
+    };
+    has(
+        &first_screen(limited("source_limit"), limited("limit")),
+        "was renamed to `limit`",
+    );
+    lacks(
+        &first_screen(limited("min_count"), limited("max_count")),
+        "renamed",
+    );
+}
+
+#[test]
+fn a_renamed_parameter_keeps_its_old_problem_and_merged_tools_are_no_damage() {
+    let untyped = |name: &str| {
+        json!([tool(
+            "find",
+            "Finds.",
+            json!({name: {"description": "The query, in the search language."}})
+        )])
+    };
+    lacks(
+        &first_screen(untyped("query"), untyped("query_dsl")),
+        "Codex",
+    );
+
+    let merged = |count: usize| {
+        Value::from_iter((0..count).map(|index| {
+            tool(
+                &format!("area_{index}"),
+                "Manages all of one area, by its action.",
+                json!({"action": {"type": "string"}}),
+            )
+        }))
+    };
+    lacks(
+        &first_screen(several(30, |tool| tool), merged(6)),
+        "looks broken",
+    );
+    has(
+        &first_screen(several(30, |tool| tool), merged(1)),
+        "looks broken",
+    );
+}
+
+#[test]
+fn a_wrapped_sentence_counts_once() {
+    let list = |more: &str| json!([tool("find", &format!("Finds notes.{more}"), json!({}))]);
+    let more = "\nThe newest notes come first, and those in the bin\nare left out. Shared notes are\nlisted after your own.";
+    has(
+        &first_screen(list(""), list(more)),
+        "Description gains 2 sentences",
+    );
+}
