@@ -1,39 +1,8 @@
-//! The snippets of `docs/trimming.md`, and the example servers that hold them.
+//! The snippets that `explain trim` prints, and the example servers that hold them.
 
 use serde_json::{Value, json};
 
 use crate::support::{Folder, Runs, column, has, lacks, prepared, source};
-
-fn read(path: &str) -> String {
-    std::fs::read_to_string(source(path)).unwrap()
-}
-
-#[test]
-fn each_snippet_is_in_the_example_that_is_linked_above_it() {
-    let page = read("docs/trimming.md");
-    let parts: Vec<_> = page.split("```").collect();
-    let mut languages = Vec::new();
-    for pair in parts.chunks_exact(2) {
-        let (language, snippet) = pair[1].split_once('\n').unwrap();
-        if language == "sh" {
-            continue;
-        }
-        let (_, link) = pair[0].rsplit_once("](../").unwrap();
-        let (path, _) = link.split_once(')').unwrap();
-        // A call is shown without the indentation that it has in its file.
-        let unindented: Vec<_> = read(path)
-            .lines()
-            .map(|line| line.trim_start().to_owned())
-            .collect();
-        assert!(
-            read(path).contains(snippet) || unindented.join("\n").contains(snippet),
-            "{path} does not hold:\n{snippet}"
-        );
-        languages.push(language);
-    }
-    languages.dedup();
-    assert_eq!(languages, ["js", "python", "go", "rust"]);
-}
 
 /// A copy of an example, in which a test can change an option.
 struct Example {
@@ -85,6 +54,10 @@ impl Example {
         let trimmed = self.measure("default", "");
         has(&tool(&trimmed).to_string(), "The title as it was stored.");
         assert_eq!(self.breaking("default"), json!([]));
+        let profile = self
+            .folder
+            .run("profile --json --from results/default/measurement.json");
+        assert_eq!(profile.json()["safeSavedTokens"], 0);
     }
 
     /// Measures the trimmed server and calls its tool in the same launch. A call that fails is an error.
@@ -169,8 +142,11 @@ fn trims_python(venv: &str, script: &str, waste: &[&str]) -> Example {
     let example = Example::new("python", format!("{} {script}", python.display()));
     let off = example.measure("off", "--env TRIM=off");
     example.is_safe_as_it_comes();
-    example.edit(script, "drop_nulls = False", "drop_nulls = True");
-    example.edit(script, "descriptions = False", "descriptions = True");
+    example.edit(
+        script,
+        "trim_tools(server)",
+        "trim_tools(server, drop_nulls=True, drop_output_descriptions=True)",
+    );
     let nulls =
         json!({"title": "Lunch", "description": null, "room": {"building": "A", "floor": null}});
     let on = example.measure_and_call("", &nulls);
@@ -201,6 +177,11 @@ fn the_python_snippet_trims_sdk_1() {
         "sdk1.py",
         &["Arguments", "Reminder Minutes", r#""title":"Room""#],
     );
+
+    // A handler of the server's own may hide tools, and must stay in force.
+    let hiding = "@server._mcp_server.list_tools()\nasync def all_but_one():\n    return (await server.list_tools())[:1]\nserver.add_tool(create_event, name='hidden')\nif os.environ";
+    example.edit("sdk1.py", "if os.environ", hiding);
+    assert_eq!(example.measure("hiding", "")["toolCount"], 1);
 
     // Without `| None`, pydantic writes the default but no branch for null.
     example.edit("events.py", "list[str] | None", "list[str]");

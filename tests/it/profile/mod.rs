@@ -1,4 +1,5 @@
 //! `profile`.
 
 pub mod calls;
+mod prose;
 pub mod reports;

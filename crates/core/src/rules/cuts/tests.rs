@@ -70,6 +70,12 @@ fn each_kind_fires_on_its_case_and_not_on_the_near_miss() {
     let pair = |text: &str| {
         input(json!({"properties": {"from": address(&words(20)), "to": address(text)}}))
     };
+    let pasting = |tools| {
+        json!(vec![
+            json!({"description": "Finds. Paths must always be absolute."});
+            tools
+        ])
+    };
     let cases = [
         (chain("#/$defs/a"), chain("#/$defs/b")),
         (
@@ -130,8 +136,14 @@ fn each_kind_fires_on_its_case_and_not_on_the_near_miss() {
             input(json!({"maximum": 100})),
         ),
         (pair(&words(20)), pair("other")),
+        (
+            input(json!({"x-examples": ["a"]})),
+            input(json!({"x-mcp-header": "Region", "properties": {"x-ray": {}}})),
+        ),
+        (pasting(3), pasting(2)),
     ];
-    assert_eq!(cases.len(), RULES.len());
+    // The last kind needs tasks, and has tests of its own.
+    assert_eq!(cases.len() + 1, RULES.len());
     for (kind, (case, near_miss)) in RULES.iter().zip(cases) {
         assert_eq!(
             HashSet::<String>::from_iter(kinds(&case)),

@@ -68,7 +68,7 @@ fn client_rule(rule: ClientRule) -> Explanation {
     Explanation {
         family: Family::Client,
         about: *rule.about(),
-        note: "`profile` shows the effect on each client.".to_owned(),
+        note: "`profile --all` shows the effect on each client.".to_owned(),
     }
 }
 

@@ -7,6 +7,7 @@ use crate::list::capture::Capture;
 use crate::list::installation::Plugin;
 use crate::list::observation::Delivery;
 use crate::rules::lint;
+use crate::tasks::{TaskFile, TaskReview};
 use crate::testing::parsed;
 use crate::tokens::Tokenizer;
 
@@ -80,10 +81,20 @@ fn fires(rule: &Explanation, text: &str) -> bool {
         Family::Lint => lint::check("notes", &capture)
             .iter()
             .any(|finding| finding.rule_id == rule.about.id),
-        Family::Cut => !cuts::suggest(capture.tools(), Tokenizer::O200k, None, |cut, _| {
-            cut.about.id == rule.about.id
-        })
-        .is_empty(),
+        Family::Cut => {
+            let file = TaskFile::new(&serde_json::json!([{"ask": "Find my notes", "tool": capture.tools()[0].text("name")}])).unwrap();
+            let tasks = TaskReview::new(
+                &file,
+                &Default::default(),
+                Listing::new("notes", &capture, delivery),
+                None,
+                &Default::default(),
+            );
+            !cuts::suggest(capture.tools(), Tokenizer::O200k, Some(&tasks), |cut, _| {
+                cut.about.id == rule.about.id
+            })
+            .is_empty()
+        }
         Family::Client => {
             let mut listing = Listing::new("notes", &capture, delivery);
             if matches!(rule.about.part, Part::ToolInPlugin) {
