@@ -1,7 +1,8 @@
 //! `profile --apply` and `--slim`: making the chosen cuts, and saying what came of them.
 
+use mcp_cost_core::clients::Basis;
 use mcp_cost_core::formats::advice::Suggestion;
-use mcp_cost_core::json::Json;
+use mcp_cost_core::json::{Json, canonical_array};
 use mcp_cost_core::render::document::omission;
 use mcp_cost_core::report;
 use mcp_cost_core::rules::cuts;
@@ -50,6 +51,14 @@ pub fn apply_cuts(
             thousands(before - saved),
             signed_percent(-100.0 * saved as f64 / before.max(1) as f64)
         ));
+        if limits.basis != Basis::Wire {
+            let whole_list = Tokenizer::O200k.count(&canonical_array(&edited));
+            console::note(&format!(
+                "The whole tool list, which the badge shows, goes from {} to {} tokens.",
+                thousands(counted.wire),
+                thousands(whole_list)
+            ));
+        }
     }
     let searched = tasks.filter(|tasks| !tasks.clients.is_empty());
     match searched.map(|tasks| tasks.effect_of(&edited)) {

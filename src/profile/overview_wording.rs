@@ -77,8 +77,15 @@ fn opening(overview: &Overview) -> Vec<Span> {
 fn points(overview: &Overview) -> Vec<Point> {
     let flaws = clients::flaws(&overview.clients, |problem| problem.effect.is_grave());
     let mut points = clients::points(&flaws, false);
-    points
-        .extend((!overview.tasks.is_empty()).then(|| Point::plain(tasks::totals(&overview.tasks))));
+    if !overview.tasks.is_empty() {
+        let has_misses = overview.tasks.iter().any(|tasks| tasks.found < tasks.total);
+        let hint = if has_misses {
+            " `--all` says what to change for the others."
+        } else {
+            ""
+        };
+        points.push(Point::plain(tasks::totals(&overview.tasks) + hint));
+    }
     let mut shown = overview.savings.iter().take(CUTS_SHOWN);
     let repeats = shown.find(|saving| &*saving.kind == REPEATED_SENTENCE);
     points.extend(

@@ -281,9 +281,9 @@ fn check_reads_the_history_from_the_clone() {
     clone
         .run("check")
         .exits(1)
-        .says("`weather`: failed, +200 tokens");
+        .says("❌ `weather` grew by 200 tokens");
     clone.run("check --accept").exits(0);
     clone.git("switch -qc topic");
-    clone.run("check").exits(0).says("no change");
+    clone.run("check").exits(0).says("is unchanged");
     assert_eq!(clone.git("status --porcelain"), "");
 }

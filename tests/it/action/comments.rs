@@ -24,8 +24,11 @@ fn there_is_a_comment_only_for_news_unless_told_otherwise() {
         .run()
         .exits(0);
     project.pull_request(grown).run().exits(0);
-    has(&project.comment(quiet), "passed, no change");
-    has(&project.comment(grown), "passed, +10 tokens (+1.0%)");
+    has(&project.comment(quiet), "✅ `weather` is unchanged");
+    has(
+        &project.comment(grown),
+        "✅ `weather` grew by 10 tokens (+1.0%)",
+    );
     let calls = project.calls_of(|| _ = project.pull_request(grown).run());
     assert!(
         calls.iter().all(|call| call.starts_with("GET")),
@@ -62,7 +65,7 @@ fn a_lost_reply_or_a_parallel_job_leaves_one_comment() {
         .input("max-tokens", "5")
         .run()
         .exits(1);
-    has(&project.comment(raced), "failed");
+    has(&project.comment(raced), "❌");
 }
 
 #[test]
@@ -83,7 +86,7 @@ fn in_a_long_thread_only_our_own_comment_is_edited() {
         project.resize("grow", tokens);
         project.pull_request(number).run().exits(0);
     }
-    has(&project.comment(number), "+30 tokens");
+    has(&project.comment(number), "grew by 30 tokens");
     let state = project.github.state();
     assert_eq!(
         (
@@ -138,7 +141,7 @@ fn a_matrix_keeps_a_comment_for_each_name_and_a_config_one_for_all() {
     project.pull_request(whole).run().exits(0);
     project.commit("whole", &[(".mcp-cost.yml", &config(&["a", "b", "c"]))]);
     project.pull_request(whole).run().exits(0);
-    has(&project.comment(whole), "Context cost of 3 servers");
+    has(&project.comment(whole), "All 3 servers pass");
 }
 
 #[test]
@@ -149,7 +152,7 @@ fn a_slow_run_of_an_older_commit_leaves_the_comment_alone() {
     project.resize("grow", 1010);
     project.pull_request(number).run().exits(0);
     slow.run().exits(1);
-    has(&project.comment(number), "passed");
+    has(&project.comment(number), "✅");
 }
 
 #[test]
@@ -175,7 +178,11 @@ fn three_thousand_changed_tools_fit_and_the_rest_is_said_to_be_left_out() {
     let comment = project.comment(number);
     assert!(job.outputs["tool-changes"].len() <= 100_000);
     assert!(comment.len() < 65_536 && job.summary.len() < 1 << 20);
-    for part in ["failed, +61,500 tokens", "**To pass:**", "left out to fit"] {
+    for part in [
+        "❌ `weather` grew by 61,500 tokens",
+        "**To pass:**",
+        "left out to fit",
+    ] {
         has(&comment, part);
     }
     assert!(

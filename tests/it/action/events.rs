@@ -14,7 +14,7 @@ fn a_pull_request_reads_its_labels_live_and_never_publishes() {
     job.run().exits(1);
     has(
         &project.comment(number),
-        "cut 50 tokens, or add the label `mcp-cost: accept` if the growth is intended",
+        "cut 50 tokens, or add the label `mcp-cost: accept`.",
     );
     project.label(number, "MCP-cost: Accept");
     job.run().exits(0);
@@ -52,7 +52,7 @@ fn the_label_waives_breaking_changes_and_never_a_budget() {
         .input("max-tokens", "900")
         .run()
         .exits(1)
-        .says("The setting `max-tokens` is now 900.");
+        .says("Stricter settings: `max-tokens` is now 900.");
 }
 
 #[test]
@@ -122,7 +122,7 @@ fn a_push_to_another_branch_uses_its_pull_request_but_yields_to_that_ones_run() 
     let number = project.open("grow", "main");
     project.label(number, LABEL);
     project.push("grow").run().exits(0);
-    has(&project.comment(number), "+100 tokens");
+    has(&project.comment(number), "grew by 100 tokens");
 
     project
         .pull_request(number)
@@ -130,10 +130,10 @@ fn a_push_to_another_branch_uses_its_pull_request_but_yields_to_that_ones_run() 
         .run()
         .exits(1);
     project.push("grow").run().exits(0);
-    has(&project.comment(number), "failed");
+    has(&project.comment(number), "❌");
     project.resize("grow", 1200);
     project.push("grow").run().exits(0);
-    has(&project.comment(number), "passed, +200 tokens");
+    has(&project.comment(number), "✅ `weather` grew by 200 tokens");
     assert_eq!(project.published_commits(), 1);
 }
 
@@ -199,7 +199,7 @@ fn a_forks_run_keeps_its_verdict_and_its_report_is_posted_later() {
         .exits(1)
         .says("`from-report`")
         .gives("report", "out/report.json");
-    has(&job.summary, "+100 tokens");
+    has(&job.summary, "grew by 100 tokens");
     assert!(project.github.state().comments.is_empty());
 
     let mut report = job.workspace.json("out/report.json");
@@ -224,7 +224,7 @@ fn a_forks_run_keeps_its_verdict_and_its_report_is_posted_later() {
         .exits(0)
         .gives("passed", "false");
     let comment = project.comment(number);
-    has(&comment, "failed, +100 tokens");
+    has(&comment, "❌ `weather` grew by 100 tokens");
     for live in ["@everyone", "https://evil", " <img"] {
         lacks(&comment, live);
     }
@@ -252,10 +252,7 @@ fn a_stacks_report_is_posted_with_its_failure() {
         .gives("passed", "false")
         .gives("failure-reason", &fork.outputs["failure-reason"]);
     let comment = project.comment(number);
-    has(
-        &comment,
-        "failed, 200 tokens in 1 server as a model gets them, +100 tokens",
-    );
+    has(&comment, "❌ `a.json` grew by 100 tokens");
     has(&comment, "cut 95 tokens, or add the label");
 }
 

@@ -4,7 +4,7 @@ use crate::support::project::{LABEL, Project};
 use crate::support::{Folder, has, lacks, list_of};
 
 const CONFIG: &str = ".mcp-cost.yml";
-const NOTICE: &str = "**This change edits the gate.** ";
+const NOTICE: &str = "- **This change edits the gate.** ";
 
 /// The comment on a pull request that replaces these files, which must pass.
 fn comment_on(project: &Project, files: &[(&str, &str)]) -> String {
@@ -20,7 +20,7 @@ fn assert_opens_with(comment: &str, news: &str) {
         .lines()
         .filter(|line| !line.is_empty() && !line.starts_with("<!--"));
     assert!(lines.next().unwrap().starts_with("### ⚠"), "{comment}");
-    let first = lines.next().unwrap();
+    let first = lines.nth(1).unwrap();
     assert!(
         first.starts_with(NOTICE) && first.contains(news),
         "{comment}"

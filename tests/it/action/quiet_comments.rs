@@ -31,8 +31,8 @@ fn two_edits_of_one_place_can_be_told_apart() {
     let old = notes.map(|(name, note)| described(name, &format!("Reads {name}. {note}")));
     let new = notes.map(|(name, _)| described(name, &format!("Reads {name}.")));
     diff(json!(old), json!(new))
-        .says("`a` and `b`: description changed")
-        .says("`c` and `d`: description changed");
+        .says("| `a` and `b` | Description loses `Slow")
+        .says("| `c` and `d` | Description loses `Needs");
 }
 
 #[test]
@@ -46,7 +46,7 @@ fn a_change_of_whitespace_is_one_line_and_its_price_is_the_total() {
         "Get the thing.\n\nParameters:\n- a: first\n- b: second\n- c: third"
     )]);
     diff(indented.clone(), clean)
-        .says("Only whitespace changed in `a`")
+        .says("Whitespace changed in the text of `a`")
         .never_says("Edited text")
         .never_says("Changed tools");
     let profile = Folder::new()
@@ -82,7 +82,7 @@ fn trimming_every_output_description_is_one_cause() {
     .stdout;
     has(
         &comment,
-        "**Why:** Descriptions of output fields removed from `tool_0`, ",
+        "| Descriptions of output fields removed from `tool_0`, ",
     );
     assert!(comment.len() < 1500, "{comment}");
 }
@@ -117,8 +117,8 @@ fn advice_is_about_what_the_change_touched() {
 fn the_heading_and_the_totals_agree_when_the_instructions_move() {
     let list = |tokens, words| json!({"tools": [tool("find", tokens)], "instructions": vec!["word"; words].join(" ")});
     diff(list(83, 500), list(91, 200))
-        .says("-292 tokens")
-        .says("600 → **308** tokens in 1 tool and the instructions");
+        .says("shrank by 292 tokens")
+        .says("600 → **308** tokens that a model is sent");
 }
 
 #[test]
@@ -164,7 +164,7 @@ fn a_breaking_change_that_passes_names_the_setting_that_would_fail_it() {
         )
     };
     let hint = "since `fail-on-breaking` is off";
-    check("").exits(0).says("1 breaking change").says(hint);
+    check("").exits(0).says("removes 1 tool").says(hint);
     check("--fail-on-breaking").exits(1).never_says(hint);
     check("--fail-on-breaking --accept")
         .exits(0)
@@ -185,8 +185,7 @@ fn safe_cuts_in_untouched_tools_are_offered_when_they_would_cover_the_growth() {
     };
     check(&wasteful, 927)
         .exits(1)
-        .says("cut 17 tokens")
-        .says("`mcp-cost profile` lists would save 17 tokens.");
+        .says("drop the keywords that state a default in `old` (-17)");
     check(&described("old", "Does a thing."), 927).exits(0);
-    check(&wasteful, 928).exits(1).never_says("would save");
+    check(&wasteful, 928).exits(1).says("cut 18 tokens");
 }

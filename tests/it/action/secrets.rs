@@ -129,7 +129,7 @@ fn play(seed: u64) {
             &format!("{report} {} {:?}", job.summary, job.outputs),
         );
     }
-    has(&project.comment(number), "Context cost");
+    has(&project.comment(number), "`weather`");
 }
 
 #[test]

@@ -74,20 +74,14 @@ pub fn tell(releases: &Releases, project: &Project, run: impl Fn(Job) -> Finishe
         (column(&over, "subject"), column(&over, "server")),
         (json!([heavy_tool]), json!(["weather"]))
     );
+    has(&project.comment(upgrade), "### ❌ `weather`");
     has(
         &project.comment(upgrade),
-        &format!("❌ Context cost of `weather`: failed, +{growth} tokens"),
-    );
-    has(
-        &project.comment(upgrade),
-        &format!("| `{heavy_tool}` | 290 | 260 | 30 tokens |"),
+        &format!("`{heavy_tool}` (290, limit 260)"),
     );
     release("upgrade", &old.0);
     run(project.pull_request(upgrade)).exits(0);
-    has(
-        &project.comment(upgrade),
-        "✅ Context cost of `weather`: passed, no change",
-    );
+    has(&project.comment(upgrade), "✅ `weather` is unchanged");
     assert_eq!(project.published_commits(), 1);
 
     // On main the regression stays red, and an unrelated pull request is not blamed for it.

@@ -60,7 +60,7 @@ fn one_command_shows_an_edit_and_leaves_the_clone_as_it_was() {
     folder
         .run("check --against main")
         .exits(1)
-        .says("+100 tokens")
+        .says("grew by 100 tokens")
         .says("against `main` at ");
     assert_eq!(folder.read("home/builds").lines().count(), 2);
     folder.write("source.json", list_of(1010));
@@ -341,7 +341,7 @@ fn the_kept_checkout_saves_the_install_and_is_launched_again() {
     let (again, installs) = check("", "");
     again
         .says("the checkout that was kept")
-        .says("Tool `b` added");
+        .says("Tool b added");
     assert_eq!(installs, 1);
     assert_eq!(check("--cache=false", "").1, 2);
 
@@ -371,7 +371,7 @@ fn both_sides_have_the_same_ignored_env_files() {
     folder
         .run("check --against main")
         .exits(1)
-        .says("Tool `b` added");
+        .says("Tool b added");
     assert_eq!(folder.read(".env"), "EXTRA=");
 }
 
@@ -386,7 +386,7 @@ fn a_link_into_the_clone_leads_into_the_checkout() {
     folder
         .run("check --against main")
         .exits(1)
-        .says("Tool `b` added");
+        .says("Tool b added");
 }
 
 #[test]
@@ -446,11 +446,7 @@ fn a_folders_name_need_not_be_utf_8() {
     for start in [clone.clone(), clone.join(name)] {
         std::fs::write(start.join("names"), "a b").unwrap();
         let mut check = outer.mcp_cost("check --against main");
-        check
-            .current_dir(start)
-            .ran()
-            .exits(1)
-            .says("Tool `b` added");
+        check.current_dir(start).ran().exits(1).says("Tool b added");
     }
 }
 
@@ -470,7 +466,7 @@ fn the_base_is_started_as_its_own_config_says_and_judged_by_todays_limits() {
     folder
         .run("check --against main")
         .exits(0)
-        .says("same size, gate edited");
+        .says("passes, but changes what this check allows");
 }
 
 #[test]
@@ -483,7 +479,7 @@ fn a_change_that_repairs_its_base_has_its_count_and_a_way_out() {
         .run("check --against main")
         .exits(3)
         .says("now has 1,000 tokens")
-        .says("give `--accept`");
+        .says("run again with `--accept`");
     folder
         .run("check --against main --accept")
         .exits(0)

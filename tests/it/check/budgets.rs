@@ -91,7 +91,7 @@ fn a_low_grade_names_the_tools_to_mend() {
         .run("check --from list.json --min-grade A")
         .exits(1)
         .says("`find_notes`: describe it in 20 to 1,000 characters; say when to use it")
-        .never_says("`send_mail`:");
+        .never_says("- `send_mail`:");
 }
 
 #[test]

@@ -35,16 +35,18 @@ fn a_new_problem_stands_under_the_verdict_and_fails_only_when_asked() {
     project.pull_request(number).run().exits(0);
     let comment = project.comment(number);
     let lines: Vec<_> = comment.lines().filter(|line| !line.is_empty()).collect();
-    has(lines[1], "passed");
-    has(lines[2], "1 new client problem");
     has(
-        lines[3],
+        lines[1],
+        "passes, but has 1 breaking change and may break every request",
+    );
+    has(
+        lines[4],
         "Users report that every request fails with OpenCode, Anthropic's API and OpenAI's API.",
     );
-    assert_eq!(comment.matches("`root-union`").count(), 1);
+    assert_eq!(comment.matches("(rule `root-union`)").count(), 1);
 
     let gated = || project.pull_request(number).input("fail-on-client", "true");
-    gated().run().exits(1).says("mend the client problems");
+    gated().run().exits(1).says("fix the client problems");
     gated()
         .input("clients", "claude-code, codex")
         .run()
@@ -107,8 +109,8 @@ fn instructions_that_one_side_does_not_record_change_nothing_for_a_client() {
         ("none.json long.json", true),
     ] {
         let ran = folder.run(&format!("diff {pair}")).exits(0);
-        assert_eq!(ran.stdout.contains("new client problem"), has_changed);
-        assert_eq!(ran.stdout.contains("What clients send"), has_changed);
+        assert_eq!(ran.stdout.contains("loses some of its text"), has_changed);
+        assert_eq!(ran.stdout.contains("With every tool loaded"), has_changed);
     }
 }
 
@@ -222,6 +224,6 @@ fn a_tool_that_a_client_loses_is_no_saving() {
     folder
         .run(check)
         .exits(1)
-        .says("+100 tokens")
+        .says("551 → 651 tokens")
         .says("Claude Code no longer sends 1 tool");
 }

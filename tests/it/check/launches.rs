@@ -40,9 +40,9 @@ fn a_list_that_grows_on_every_other_launch_is_seen() {
     let folder = folder_with(
         r#"on_list() { if [ "$(wc -l < launches)" -eq 2 ]; then many; else few; fi; }"#,
     );
-    check(&folder, "").exits(1).says("in 40 tools");
+    check(&folder, "").exits(1).says("39 tools added");
     assert_eq!(folder.read("launches").len(), 2);
-    check(&folder, "--launches 1").exits(0).says("no change");
+    check(&folder, "--launches 1").exits(0).says("is unchanged");
     assert_eq!(folder.read("launches").len(), 1);
 }
 
@@ -55,7 +55,7 @@ fn tools_that_are_announced_late_are_seen_unless_the_user_will_not_wait() {
     );
     check(&folder, "")
         .exits(1)
-        .says("in 40 tools")
+        .says("39 tools added")
         .never_says("Separate launches");
     check(&folder, "--settle 0s --launches 1").exits(0);
 }
@@ -67,7 +67,7 @@ fn a_list_that_grows_only_under_the_newest_revision_is_seen() {
             "{SPEAKS_THE_NEWEST_REVISION}\non_initialize() {{ greet {older}; }}
             on_list() {{ if asks 2026-07-28; then many; else few; fi; }}"
         ));
-        check(&folder, "").exits(1).says("in 40 tools");
+        check(&folder, "").exits(1).says("39 tools added");
     }
 }
 
@@ -78,7 +78,7 @@ fn a_server_that_opens_on_the_old_revision_only_once_is_not_launched_for_ever() 
         on_initialize() {{ if [ "$(wc -l < launches)" -eq 1 ]; then greet; else refuse -32601 No; fi; }}
         on_list() {{ if asks 2026-07-28; then many; else few; fi; }}"#
     ));
-    check(&folder, "").exits(1).says("in 40 tools");
+    check(&folder, "").exits(1).says("39 tools added");
     assert_eq!(folder.read("launches").len(), 3);
 }
 

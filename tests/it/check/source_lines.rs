@@ -41,7 +41,7 @@ fn a_profile_points_at_the_source_and_never_at_the_saved_list() {
         profile["suggestions"][0]["source"],
         json!({"file": FILE, "line": 3})
     );
-    folder.run("profile").says("src/my tools.ts:3");
+    folder.run("profile --all").says("src/my tools.ts:3");
     std::fs::remove_file(folder.path(FILE)).unwrap();
     assert_eq!(
         folder.run("profile --json").json()["tools"][0].get("source"),
@@ -111,7 +111,7 @@ fn the_total_of_chosen_cuts_is_the_size_of_the_written_list() {
         json!([{"name": "find", "inputSchema": {"type": "object"}, "outputSchema": output}])
             .to_string(),
     );
-    let promise = folder.run("profile --from list.json --apply output-descriptions --ignore generated-title --slim slim.json").exits(0);
+    let promise = folder.run("profile --all --from list.json --apply output-descriptions --ignore generated-title --slim slim.json").exits(0);
     let size = &folder.run("measure --json --from slim.json").json()["totalTokens"];
     promise
         .says(&format!(" to {size} tokens"))

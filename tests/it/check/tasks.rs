@@ -204,7 +204,7 @@ fn a_tasks_text_stays_text_and_its_secret_stays_hidden() {
 
     let folder = folder();
     folder.write("odd.json", tasks);
-    for command in ["diff old.json new.json", "profile --from new.json"] {
+    for command in ["diff old.json new.json", "profile --all --from new.json"] {
         folder
             .run(&format!("{command} --tasks odd.json"))
             .exits(0)
@@ -225,7 +225,7 @@ fn a_cut_says_what_it_loses_or_that_it_is_unchecked() {
     let profile = |flags: &str| {
         folder
             .run(&format!(
-                "profile --from long.json --format markdown {flags}"
+                "profile --all --from long.json --format markdown {flags}"
             ))
             .exits(0)
     };
@@ -245,8 +245,8 @@ fn a_cut_says_what_it_loses_or_that_it_is_unchecked() {
         .stdout;
     has(&brief, "It loses 1 of 2 tasks");
     folder
-        .run("profile --from new.json --tasks tasks.yml --format markdown")
-        .says("earns nothing for `rain`, `Lyon` and `tomorrow`")
+        .run("profile --all --from new.json --tasks tasks.yml --format markdown")
+        .says("Nothing in the tool matches `rain`, `Lyon` and `tomorrow`")
         .says("searchHint");
 }
 
@@ -264,12 +264,12 @@ fn a_diff_names_the_descriptions_that_are_gone_or_swapped() {
         .write("c.json", with_parameter(json!({"$ref": "#/$defs/c"})));
     folder
         .run("diff old.json swapped.json")
-        .says("2 tools took a description that another tool had")
+        .says("2 tools got the description that another tool had")
         .says("1 tool lost its description: `get_radar`");
     folder
         .run("diff a.json b.json")
-        .says("1 parameter lost its description: `city` of `find`");
-    folder.run("diff a.json c.json").never_says("lost its");
+        .says("1 parameter is now described nowhere, so a model must guess what to pass: `city` of `find`");
+    folder.run("diff a.json c.json").never_says("nowhere");
 }
 
 #[test]
@@ -297,7 +297,7 @@ fn a_whole_profile_names_every_tool_without_a_task() {
         Value::from_iter((1..=14).map(tool)).to_string(),
     );
     let profile = "profile --from many.json --tasks tasks.yml --format markdown";
-    folder.run(profile).says("`tool_10` and 4 more.");
+    folder.run(profile).says("`--all` says what to change");
     folder
         .run(&format!("{profile} --all"))
         .says("`tool_13` and `tool_14`.");

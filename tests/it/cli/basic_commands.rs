@@ -72,7 +72,7 @@ fn half_a_surrogate_pair_survives_being_stored() {
     folder
         .run("diff list.json results/list/measurement.json")
         .exits(0)
-        .says("no change");
+        .says("is unchanged");
 }
 
 #[test]
@@ -181,7 +181,7 @@ fn diff_explains_and_check_judges() {
     );
     assert_eq!(
         server["causes"][0],
-        json!({"path": "/description", "change": "modified", "tools": ["kept"], "delta": 30, "details": [format!("description changed (adds `{}`)", ["word"; 30].join(" "))], "source": null})
+        json!({"path": "/description", "change": "modified", "tools": ["kept"], "delta": 30, "details": ["description gains 30 words"], "gists": [{"change": "description gains 30 words"}], "source": null})
     );
     assert_eq!(
         server["breaking"],
@@ -190,8 +190,8 @@ fn diff_explains_and_check_judges() {
     folder
         .run("diff old.json new.json --format markdown")
         .exits(0)
-        .says("word word`) | +30 |")
-        .never_says("passed");
+        .says("Description gains 30 words | +30 |")
+        .never_says("✅");
 
     let report = folder
         .run("check --from new.json --baseline old.json --threshold-percent 5 --json --output report.json")
@@ -208,7 +208,7 @@ fn diff_explains_and_check_judges() {
     folder
         .run("check --from new.json --baseline old.json --threshold-percent 5 --fail false")
         .exits(0)
-        .says("failed");
+        .says("❌");
     assert_eq!(std::fs::read_dir(folder.path("")).unwrap().count(), 3);
 }
 
@@ -226,7 +226,7 @@ fn the_model_basis_ignores_what_a_model_is_not_sent() {
     folder
         .run("check --from new.json --baseline old.json --max-tool-tokens 40")
         .exits(0)
-        .says("The whole tool list: 37 → ");
+        .says("which the badge shows: 37 → ");
 }
 
 #[test]
@@ -242,7 +242,7 @@ fn a_server_that_lost_its_tools_fails_and_is_never_a_saving() {
     folder
         .run("check --from new.json --baseline old.json --allow-empty")
         .exits(0)
-        .says("The list looks damaged, so this drop may be no saving");
+        .says("This may be a fault, not a saving");
     folder
         .run("check --from new.json --baseline old.json --allow-empty --format markdown")
         .says("⚠️")
@@ -327,7 +327,7 @@ fn one_token_is_not_several() {
     folder
         .write("list.json", "[]")
         .run("check --from list.json --allow-empty")
-        .says("1 token in 0 tools")
+        .says("1 token that a model is sent")
         .never_says("1 tokens");
     folder.run("measure --from list.json").exits(0);
     assert_eq!(folder.json("badges/list.json")["message"], "1 token");

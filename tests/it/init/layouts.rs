@@ -347,7 +347,7 @@ on_list() { reply "{\"tools\":[$(tool a)${EXTRA_TOKEN:+,$(tool b)}]}"; }"#;
     for word in ["secret", "UNUSED_KEY", "DEFAULT_LIMIT", "ERR_CONFIG"] {
         lacks(&config, word);
     }
-    first_push(&folder).says("in 2 tools");
+    first_push(&folder).says(" 2 tools.");
 
     let strict = repository(&[
         files[0],

@@ -128,7 +128,7 @@ fn all_means_all_but_for_the_output_dialect() {
             ))
         };
         let unnamed = i32::from(client != "claude-desktop");
-        check("").exits(unnamed).says("client problem");
+        check("").exits(unnamed).says("Problems in clients");
         check("--clients all").exits(unnamed);
         check(&format!("--clients all,{client}")).exits(1);
         check(&format!("--clients {client}")).exits(1);

@@ -58,9 +58,7 @@ fn a_profile_shows_each_definitions_calls_and_the_tools_that_were_never_called()
             .stdout
     });
     assert_eq!(report, from_windows);
-    insta::assert_snapshot!(
-        &report[report.find("Calls\n").unwrap()..report.find("What clients send").unwrap()]
-    );
+    insta::assert_snapshot!(&report[report.find("Calls\n").unwrap()..]);
     let usage = folder
         .run("profile --json --from shop.json --calls calls.jsonl")
         .json()["usage"]

@@ -427,8 +427,7 @@ fn a_profile_gives_the_figure_that_the_budgets_count() {
         .run(&format!("check {given} --json --max-tool-tokens 1"))
         .json();
     let server = &report["servers"][0];
-    let counts =
-        |tokens: &Value| format!("The budgets count {tokens} tokens as a model gets them.");
+    let counts = |tokens: &Value| format!("{tokens} tokens that a model is sent");
     folder
         .run(&format!("profile {given}"))
         .says(&counts(&server["totalTokens"]));
@@ -442,5 +441,5 @@ fn a_profile_gives_the_figure_that_the_budgets_count() {
     folder
         .write("wire.yml", "basis: wire")
         .run("profile --from list.json --config wire.yml")
-        .never_says("The budgets count");
+        .says("in all that the server lists");
 }

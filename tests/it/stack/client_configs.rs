@@ -59,7 +59,7 @@ fn a_stack_says_what_its_own_client_sends_and_what_the_config_turns_off() {
     folder
         .run("stack settings.json")
         .says(&format!(
-            "Gemini CLI {} sends {} tokens.",
+            "Gemini CLI {} sends {} tokens up front, in every request.",
             gemini["version"].as_str().unwrap(),
             gemini["loadedTokens"]
         ))
@@ -68,8 +68,8 @@ fn a_stack_says_what_its_own_client_sends_and_what_the_config_turns_off() {
     folder
         .write(".mcp.json", colliding.to_string())
         .run("stack .mcp.json")
-        .says("up front, and")
-        .says("The model is not given it in Claude Code 2.1.358.");
+        .says("in every request, and")
+        .says("The tool is dropped in Claude Code 2.1.358.");
 }
 
 #[test]

@@ -100,7 +100,7 @@ fn a_server_that_fails_makes_the_total_a_floor_and_is_never_a_saving() {
         ]),
         json!([16, true, null, ["measured", "startup-failure"]])
     );
-    folder.run("stack .mcp.json").says("at least 16 tokens");
+    folder.run("stack .mcp.json").says("At least 19 tokens");
     folder
         .run("stack .mcp.json --baseline floor.json")
         .exits(3)
@@ -241,10 +241,7 @@ fn the_action_gates_a_repositorys_own_config() {
     let number = project.open("more", "main");
     let job = project.pull_request(number).input("baseline", "stack.json");
     job.run().exits(1).gives("diff", "19");
-    has(
-        &project.comment(number),
-        "failed, 32 tokens in 2 servers as a model gets them, +19 tokens",
-    );
+    has(&project.comment(number), "❌ `.mcp.json` grew by 19 tokens");
     project.label(number, LABEL);
     job.run().exits(0);
     job.input("stack", ".mcp.json\nbig.json")

@@ -44,7 +44,7 @@ fn growth_and_a_tool_over_budget() {
 
 #[test]
 fn the_readme_shows_the_start_of_a_real_comment() {
-    let config = "{from: tools.json, tasks: tasks.yml, fail-on-task: true}";
+    let config = "{from: tools.json, tasks: tasks.yml, threshold-percent: 20}";
     let project = Project::with_config(config);
     let tasks = "
 - {ask: 'Is there a flood warning for Lyon?', tool: list_alerts}
@@ -52,7 +52,13 @@ fn the_readme_shows_the_start_of_a_real_comment() {
     let before = weather().to_string();
     project.commit("main", &[("tools.json", &before), ("tasks.yml", tasks)]);
     project.push("main").run();
-    let after = weather_with(|tools| tools[2]["description"] = "Lists alerts.".into());
+    let after = weather_with(|tools| {
+        tools[2]["description"] = "Lists alerts.".into();
+        tools[0]["inputSchema"]["properties"]["country"] =
+            json!({"type": "string", "description": "An ISO code."});
+        tools[0]["inputSchema"]["required"] = json!(["city", "country"]);
+        tools.push(radar());
+    });
     let number = proposed(&project, &[("tools.json", &after.to_string())]);
     let comment = comment_on(&project, number, 1);
 
@@ -76,7 +82,7 @@ fn a_tiny_saving_is_not_shown_as_growth() {
     let list = |tokens| serde_json::from_str(&list_of(tokens)).unwrap();
     has(
         &comment("", &list(30_000), &list(29_999), 0),
-        "-1 token (under 0.01%)",
+        "shrank by 1 token (under 0.01%)",
     );
 }
 

@@ -78,7 +78,7 @@ fn safe_cuts_are_no_loss() {
     let profile = folder
         .write("shop.json", tools.to_string())
         .run("profile --from shop.json --slim slim.json");
-    profile.exits(0).says("by `copied-description` (safe)");
+    profile.exits(0).says("copied-description");
     assert_snapshot!(report(&tools, &folder.json("slim.json")));
 }
 
@@ -288,7 +288,11 @@ fn an_old_problem_that_grows_is_not_called_new_and_an_icon_is_not_replaced() {
         &list(1100, json!({"src": source, "sizes": ["24x24"]})),
         &list(1120, json!({"src": source})),
     );
-    has(text.lines().next().unwrap(), "1 worsened client problem");
+    has(text.lines().next().unwrap(), "✅");
+    has(
+        &text,
+        "The baseline has this problem too, and this change adds to it.",
+    );
     has(&text, "`find`: `icons[].sizes` removed");
 }
 
@@ -317,12 +321,12 @@ fn a_value_that_only_a_text_offered_and_a_client_that_failed_already() {
     );
     has(
         &text,
-        "before this change too, by `root-without-properties` in `old`",
+        "already failed before this change, because of `root-without-properties` in `old`",
     );
 }
 
 #[test]
-fn each_of_a_few_rewordings_is_quoted_and_a_kept_sentence_is_not() {
+fn each_of_a_few_rewordings_is_shown_and_a_kept_sentence_is_not() {
     let list = |ending: &str| {
         let parameters = (0..7).map(|index| {
             let text = format!("Part {index} of the order{ending} 'all' gives each part.");
@@ -331,8 +335,8 @@ fn each_of_a_few_rewordings_is_quoted_and_a_kept_sentence_is_not() {
         json!([tool("find", Value::Object(parameters.collect()))])
     };
     let text = report(&list("."), &list(", or a piece of it."));
-    has(&text, "`Part 6 of the order, or a piece of it.`");
-    lacks(&text, "'all' gives each part.`");
+    has(&text, "<ins>order, or a piece of it.</ins>");
+    lacks(&text, "each part.</ins>");
 }
 
 #[test]
@@ -354,33 +358,5 @@ fn new_tools_parameters_and_answers_say_what_they_hold() {
     has(
         &text,
         "needs `shop` (from `east` and `west`); may take `role`",
-    );
-}
-
-#[test]
-fn a_rule_is_quoted_before_other_new_sentences() {
-    let before = tool("find", json!({}));
-    let mut after = before.clone();
-    let uses: Vec<_> = (0..9)
-        .map(|index| format!("Use it for case {index}."))
-        .collect();
-    let text = format!("{} You must pass one id.", uses.join(" "));
-    after["description"] = text.into();
-    let text = report(&json!([before]), &json!([after]));
-    has(&text, "`You must pass one id.`");
-}
-
-#[test]
-fn a_sentence_that_is_repeated_in_a_new_place_is_told_with_its_place() {
-    let list = |text: &str| json!([{"name": "get", "description": text, "inputSchema": {"type": "object"}}]);
-    let short = list("Get the files. It has pages.\nGet the reviews.");
-    let long = list("Get the files. It has pages.\nGet the reviews. It has pages.");
-    has(
-        &report(&short, &long),
-        "adds `It has pages.` after `Get the reviews.`",
-    );
-    has(
-        &report(&long, &short),
-        "drops `It has pages.` after `Get the reviews.`",
     );
 }

@@ -156,11 +156,8 @@ fn many_different_edits_at_one_place_are_one_cause() {
     let list = |count: usize, words: usize| {
         (0..count).map(|index| json!({"name": format!("t{index}"), "description": "a ".repeat(words * index + words + 1)})).collect::<Value>()
     };
-    assert_eq!(causes(&compared(&list(5, 0), &list(5, 1))).len(), 5);
-    assert_eq!(
-        causes(&compared(&list(6, 0), &list(6, 1))),
-        ["Modified /description t0+t1+t2+t3+t4+t5"]
-    );
+    assert_eq!(causes(&compared(&list(60, 0), &list(60, 1))).len(), 60);
+    assert_eq!(causes(&compared(&list(61, 0), &list(61, 1))).len(), 1);
 }
 
 #[test]

@@ -192,7 +192,7 @@ fn raise_the_grade(broken: &Broken) -> String {
     if broken.names_weak_tools {
         "improve the tools below, which score lowest, or lower `min-grade`".to_owned()
     } else {
-        "make the tools easier to tell apart (`mcp-cost profile` shows the scores) or lower `min-grade`".to_owned()
+        "make the tools easier to tell apart (`mcp-cost profile --all` shows the scores) or lower `min-grade`".to_owned()
     }
 }
 

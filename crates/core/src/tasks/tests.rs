@@ -208,7 +208,7 @@ fn the_tool_that_took_its_place_is_the_one_that_passed_it() {
         lost.advice
             .as_ref()
             .unwrap()
-            .contains("`a_rain` comes first, by `rain`. Put the telling words")
+            .contains("`a_rain` comes first, because it matches `rain`. Put the telling words")
     );
 }
 
@@ -218,7 +218,7 @@ fn codex_needs_the_words_of_a_name_in_the_description() {
     let review = review(json!({"create_issue": ["File two issues"]}), &tools, None);
     assert_eq!(
         review.clients[1].results[0].advice.as_deref().unwrap(),
-        "This search does not split `create_issue` into words, so its description must hold `issues`. The tool earns nothing for `File` and `two`. Add the words that fit it to its description."
+        "This search does not split `create_issue` into words, so its description must hold `issues`. Nothing in the tool matches `File` and `two`. Add the words that fit it to its description."
     );
 }
 
