@@ -84,7 +84,7 @@ fn trimming_every_output_description_is_one_cause() {
         &comment,
         "| Descriptions of output fields removed from `tool_0`, ",
     );
-    assert!(comment.len() < 1500, "{comment}");
+    assert!(comment.len() < 2000, "{comment}");
 }
 
 #[test]

@@ -483,7 +483,7 @@ fn a_change_that_repairs_its_base_has_its_count_and_a_way_out() {
     folder
         .run("check --against main --accept")
         .exits(0)
-        .says("Only budgets are judged");
+        .says("Only the budgets were checked");
     folder
         .run("check --against main --accept --max-tokens 900")
         .exits(1);

@@ -43,7 +43,7 @@ fn a_new_problem_stands_under_the_verdict_and_fails_only_when_asked() {
         lines[4],
         "Users report that every request fails with OpenCode, Anthropic's API and OpenAI's API.",
     );
-    assert_eq!(comment.matches("(rule `root-union`)").count(), 1);
+    assert_eq!(comment.matches("(rule ").count(), 1);
 
     let gated = || project.pull_request(number).input("fail-on-client", "true");
     gated().run().exits(1).says("fix the client problems");

@@ -190,7 +190,7 @@ fn diff_explains_and_check_judges() {
     folder
         .run("diff old.json new.json --format markdown")
         .exits(0)
-        .says("Description gains 30 words | +30 |")
+        .says("Description gains 30 words | +29 |")
         .never_says("✅");
 
     let report = folder

@@ -33,7 +33,7 @@ fn folder() -> Folder {
         "The rows are kept in a cache that is rebuilt each night, from the vendor's files.\n"
             .repeat(20);
     let description = format!(
-        "Gets a price history.\n\nEach row is one of the candles.\n\n{history}\nWarning: each call is billed.\n\nArgs:\n  symbol: The ticker.\n  timeframe: One of 1Min or 1Day."
+        "Gets a price history.\n\nEach row is among the candles.\n\n{history}\nWarning: each call is billed.\n\nArgs:\n  symbol: The ticker.\n  timeframe: One of 1Min or 1Day."
     );
     let folder = Folder::new();
     folder

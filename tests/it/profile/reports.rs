@@ -132,7 +132,7 @@ fn gutting_descriptions_is_no_free_win() {
             baseline.display()
         ))
         .exits(0)
-        .says("its hygiene score fell");
+        .says("fell from 94.45 (A)");
 }
 
 fn probe(handler: &str, probes: &str) -> (Ran, Folder) {

@@ -52,7 +52,7 @@ fn totals_measurements_and_gates_on_a_budget_and_on_growth() {
         .write("b.json", list_of(1201))
         .run(&format!("{both} --baseline base.json"))
         .exits(1)
-        .says("+201 tokens (+5.0%)");
+        .says("grew by 201 tokens (+5.0%)");
     folder
         .run(&format!("{both} --baseline base.json --accept"))
         .exits(0);

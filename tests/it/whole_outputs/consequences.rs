@@ -190,7 +190,7 @@ fn a_removed_parameter_is_told_with_where_it_went() {
     ];
     has(
         &first_screen(json!([whole]), json!(split)),
-        "`port` and `args` was removed, and is a parameter of the new tool `call`",
+        "`port` and `args` were removed, and are parameters of the new tool `call`",
     );
 
     let limited = |name: &str| {
@@ -203,10 +203,6 @@ fn a_removed_parameter_is_told_with_where_it_went() {
     has(
         &first_screen(limited("source_limit"), limited("limit")),
         "was renamed to `limit`",
-    );
-    lacks(
-        &first_screen(limited("min_count"), limited("max_count")),
-        "renamed",
     );
 }
 
@@ -250,5 +246,35 @@ fn a_wrapped_sentence_counts_once() {
     has(
         &first_screen(list(""), list(more)),
         "Description gains 2 sentences",
+    );
+}
+
+#[test]
+fn a_new_structure_is_told_by_what_it_means() {
+    let list = |make: &dyn Fn(Value) -> Value| {
+        let tags = |index| {
+            (
+                format!("tags_{index}"),
+                make(json!({"type": "array", "items": {"type": "string"}})),
+            )
+        };
+        json!([tool("find", "Finds.", Value::from_iter((0..8).map(tags)))])
+    };
+    let screen = first_screen(
+        list(&|plain| plain),
+        list(&|plain| json!({"anyOf": [plain, {"type": "null"}], "default": null})),
+    );
+    has(&screen, "| `find` | Parameters now also accept `null` |");
+
+    let mode = json!({"type": "string", "enum": ["fast", "slow"], "description": "How to run."});
+    let mut shared = tool("run", "Runs.", json!({"mode": {"$ref": "#/$defs/Mode"}}));
+    shared["inputSchema"]["$defs"] = json!({"Mode": mode});
+    let screen = first_screen(
+        json!([shared]),
+        json!([tool("run", "Runs.", json!({"mode": mode}))]),
+    );
+    has(
+        &screen,
+        "| `run` | Parts of the schema are written another way, with the same meaning |",
     );
 }

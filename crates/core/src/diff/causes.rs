@@ -369,6 +369,10 @@ fn explain_bulk_edit(bulk_edit: &BulkEdit, edits: &[(&str, &Edit)]) -> Cause {
                 ..Cause::new(&format!("/{field}"), *change, tools, delta)
             }
         }
+        BulkEdit::Restructured { field, meaning } => Cause {
+            details: vec![(*meaning).to_owned()],
+            ..Cause::new(&format!("/{field}"), Change::Modified, tools, delta)
+        },
         BulkEdit::Keyword {
             field,
             keyword,

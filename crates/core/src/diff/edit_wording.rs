@@ -311,6 +311,7 @@ impl Wording<'_> {
                 "restate MCP's defaults"
             };
             if !hints.is_empty() {
+                let named = series(hints.clone(), 2);
                 self.add(
                     format!(
                         "{verb} {}, which only {defaults}",
@@ -318,9 +319,7 @@ impl Wording<'_> {
                     ),
                     ClauseKind::Other,
                 )
-                .gists = vec![Gist::whole(format!(
-                    "{verb} annotations that are MCP's default"
-                ))];
+                .gists = vec![Gist::whole(format!("{verb} {named}, the default"))];
             }
         }
         match [old, new].map(|tool| tool.at("/annotations/title").and_then(Json::as_str)) {

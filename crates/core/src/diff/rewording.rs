@@ -73,7 +73,8 @@ fn quote_a_small_edit(runs: &[WordRun]) -> Option<String> {
         [WordRun::Removed(old), WordRun::Added(new)]
             if is_short(&format!("{old} {new}")) && is_short(old) && is_short(new) =>
         {
-            Some(format!("says {} in place of {}", quote(new), quote(old)))
+            let [new, old] = [new, old].map(|text| text.trim_end_matches([',', ';', ')']));
+            (new != old).then(|| format!("says {} in place of {}", quote(new), quote(old)))
         }
         _ => None,
     }

@@ -95,6 +95,9 @@ pub struct ServerReport {
     /// The tools that Claude Code now sends in every request, and did not before.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub newly_always_loaded: Vec<String>,
+    /// The growth that always passes, if the change passes only for that.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub passed_by_floor: Option<i64>,
     /// Signs that the list is broken, not leaner.
     pub damage: Vec<String>,
     pub violations: Vec<Violation>,
@@ -407,6 +410,12 @@ impl ServerReport {
             cautions: sentences(&comparison.cautions),
             caution_kinds: comparison.cautions.iter().map(Caution::kind).collect(),
             newly_always_loaded: newly_always_loaded(&baseline.counted, counted),
+            passed_by_floor: review.limits.threshold_floor.filter(|floor| {
+                let growth = review.growth().zip(review.limits.threshold_percent);
+                growth.is_some_and(|(growth, percent)| {
+                    growth.percent() > percent && growth.delta <= *floor
+                })
+            }),
             damage: sentences(&comparison.damage),
             accepts_the_same_calls: comparison.accepts_the_same_calls,
             other_lists_changed: comparison

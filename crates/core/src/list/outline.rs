@@ -18,7 +18,7 @@ const LONGEST_NAME: usize = 500;
 /// By their names as `Place` gives them. The root's name is empty.
 pub type Outline<'a> = IndexMap<String, Parameter<'a>>;
 
-#[derive(Default)]
+#[derive(Clone, Default, PartialEq)]
 pub struct Parameter<'a> {
     /// The parameter of the root that it lies within, or is.
     pub top: Option<&'a str>,

@@ -19,9 +19,10 @@ pub struct Budget {
 }
 
 impl Budget {
+    /// With the hidden line by which the action finds its comment, that is 18 lines and 220 words.
     pub const COMMENT: Self = Self {
-        lines: 18,
-        words: 220,
+        lines: 17,
+        words: 212,
         rows: USUAL_ROWS,
     };
     pub const PROFILE: Self = Self {

@@ -142,17 +142,25 @@ fn describe(group: &[&Breaking]) -> String {
             .or_default()
             .push(quoted(tool));
     }
-    let mut places = tools_by_subjects
-        .into_iter()
-        .map(|(subjects, tools)| (each_of(&subjects), tools));
+    let mut places = tools_by_subjects.into_iter();
     let mut text = String::new();
     if let Some((subjects, tools)) = places.next() {
-        text = format!("in {}, {subjects} {claim}", series(tools, 3))
-            .trim_end()
-            .to_owned()
+        let (each, claim) = match in_the_plural(claim) {
+            _ if subjects.len() == 1 => ("", claim.to_owned()),
+            Some(claim) => ("", claim),
+            None => ("each of the ", claim.to_owned()),
+        };
+        text = format!(
+            "in {}, {each}{} {claim}",
+            series(tools, 3),
+            together(&subjects)
+        )
+        .trim_end()
+        .to_owned()
             + ".";
     }
     if let Some((subjects, tools)) = places.next() {
+        let subjects = together(&subjects);
         let rest = match places.map(|(_, tools)| tools.len()).sum::<usize>() {
             0 => String::new(),
             count => format!(", and for others in {}", plural(count, "more tool")),
@@ -165,8 +173,28 @@ fn describe(group: &[&Breaking]) -> String {
     text
 }
 
-/// From subjects such as "parameter `a`", one that takes the same singular verb.
-fn each_of(subjects: &[&str]) -> String {
+/// `None` if we do not know the claim's verb.
+fn in_the_plural(claim: &str) -> Option<String> {
+    let forms = [
+        ("was ", "were "),
+        ("is ", "are "),
+        ("must ", "must "),
+        ("may ", "may "),
+        ("now accepts ", "now accept "),
+        ("no longer accepts ", "no longer accept "),
+    ];
+    let claim = forms
+        .iter()
+        .find_map(|(one, many)| Some(format!("{many}{}", claim.strip_prefix(one)?)))?;
+    Some(
+        claim
+            .replace(", and is a parameter of", ", and are parameters of")
+            .replace(" its ", " their "),
+    )
+}
+
+/// Joins subjects such as "parameter `a`".
+fn together(subjects: &[&str]) -> String {
     let names = subjects.iter().map(|subject| {
         subject
             .find('`')
@@ -174,7 +202,7 @@ fn each_of(subjects: &[&str]) -> String {
             .to_owned()
     });
     match (subjects, subjects[0].split_once(" `")) {
-        ([_, _, ..], Some((noun, _))) => format!("each of the {noun}s {}", series(names, 4)),
+        ([_, _, ..], Some((noun, _))) => format!("{noun}s {}", series(names, 4)),
         _ => subjects.iter().unique().join(" and "),
     }
 }

@@ -177,6 +177,7 @@ fn owner(problem: &Problem) -> String {
 /// One sentence for the problems that a change took away.
 pub fn fixed(clients: &[ClientReport]) -> Option<String> {
     let mut owners = IndexSet::new();
+    let mut rules = IndexSet::new();
     let mut helped = BTreeSet::new();
     for client in clients {
         for problem in client
@@ -184,7 +185,8 @@ pub fn fixed(clients: &[ClientReport]) -> Option<String> {
             .iter()
             .filter(|problem| problem.effect < Effect::Renamed)
         {
-            owners.insert(format!("{} in {}", quoted(&problem.rule), owner(problem)));
+            owners.insert(owner(problem));
+            rules.insert(quoted(&problem.rule));
             helped.insert(client.id);
         }
     }
@@ -192,8 +194,13 @@ pub fn fixed(clients: &[ClientReport]) -> Option<String> {
         helped.iter().map(|client| client.title().to_owned()),
         MOST_APART,
     );
-    (!owners.is_empty())
-        .then(|| format!("This fixes a problem with {titles}: {}.", series(owners, 2)))
+    (!owners.is_empty()).then(|| {
+        format!(
+            "This fixes a problem that {} had with {titles} (rule {}).",
+            series(owners, 2),
+            series(rules, 2)
+        )
+    })
 }
 
 /// The flaws that have the same rule and the same effects.

@@ -91,7 +91,7 @@ pub fn hint_about_sdks(savings: &[Saving], sdk: Option<Sdk>) -> Option<String> {
     let kinds: Vec<_> = made_for(sdk).map(|saving| quoted(&saving.kind)).collect();
     (!kinds.is_empty()).then(|| {
         format!(
-            "`mcp-cost explain trim --sdk {}` prints a snippet that makes {}.",
+            "`mcp-cost explain trim --sdk {}` prints code that cuts {}.",
             sdk.id(),
             series(kinds, usize::MAX)
         )

@@ -63,7 +63,10 @@ pub fn folds(server: &ServerReport) -> Vec<Block> {
             "Edited text",
             Vec::from_iter((!edits.is_empty()).then_some(Block::Edits(edits))),
         ),
-        fold("What to cut", advice(server)),
+        fold(
+            "What to cut in the tools that grew or are over budget",
+            advice(server),
+        ),
         listed(findings_title, findings.into_iter().map(finding).collect()),
         fold(
             "Sizes of results",

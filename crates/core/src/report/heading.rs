@@ -52,15 +52,17 @@ pub(super) fn for_server(server: &ServerReport) -> String {
     }
 }
 
-fn ending_of_a_pass(server: &ServerReport) -> &'static str {
-    if server.nothing_judged {
-        ", but there was nothing to check it against"
-    } else if super::points::rises_up_front_beyond_the_change(server) {
-        ", but costs more up front in Claude Code"
-    } else if server.judged {
-        passing(&server.judgement(), server.delta)
-    } else {
-        ""
+fn ending_of_a_pass(server: &ServerReport) -> String {
+    match server.passed_by_floor {
+        _ if server.nothing_judged => ", but there was nothing to check it against".to_owned(),
+        _ if super::points::rises_up_front_beyond_the_change(server) => {
+            ", but costs more up front in Claude Code".to_owned()
+        }
+        _ if !server.judged => String::new(),
+        Some(floor) if server.accepted_by.is_none() => {
+            format!(", and growth of up to {} passes", plural(floor, "token"))
+        }
+        _ => passing(&server.judgement(), server.delta).to_owned(),
     }
 }
 

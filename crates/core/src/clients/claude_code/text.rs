@@ -127,10 +127,15 @@ impl Truncation<'_> {
             .char_indices()
             .nth_back(LAST_WORDS_SHOWN - 1)
             .map_or(0, |(index, _)| index);
+        let last_words = &self.kept[start..];
         format!(
             "Claude Code drops the last {}, all that follows {}.",
             plural(self.lost, "character"),
-            quoted(&self.kept[start..])
+            quoted(
+                last_words
+                    .split_once(' ')
+                    .map_or(last_words, |(_, whole_words)| whole_words)
+            )
         )
     }
 }

@@ -1,6 +1,6 @@
 //! Where a removed parameter went, so that a caller knows what to send in its place.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use itertools::Itertools;
 
@@ -64,6 +64,28 @@ pub fn explain_removals(
         .iter()
         .filter_map(|change| heir_of(change))
         .counts();
+    let now = after
+        .get("inputSchema")
+        .filter(|_| !removals.is_empty())
+        .and_then(outline_schema)
+        .unwrap_or_default();
+    let parents_now: HashSet<_> = now
+        .iter()
+        .filter(|(name, _)| !name.ends_with('*'))
+        .map(|(_, field)| &field.parent)
+        .collect();
+    let is_let_through = |name: &str| {
+        let parent = outline
+            .get(name)
+            .map(|field| &field.parent)
+            .filter(|parent| !parent.is_empty() && !parents_now.contains(parent));
+        parent
+            .and_then(|parent| now.get(parent))
+            .is_some_and(|object| {
+                object.types.contains("object")
+                    && !object.rules.contains_key("additionalProperties")
+            })
+    };
     for change in &mut removals {
         let parameter = Place::parse(&change.path).parameter;
         let fields = fields_by_parent
@@ -90,6 +112,9 @@ pub fn explain_removals(
                 "was removed, and is a parameter of the new tool {}",
                 quoted(heir)
             ),
+            None if is_let_through(&parameter) => {
+                "is no longer listed, since its object now takes any keys".to_owned()
+            }
             None => continue,
         };
         change.message = format!("{}{claim}", change.message.trim_end_matches(REMOVED));

@@ -14,7 +14,7 @@ use super::suspicion::{Step, name_of, pointer_to};
 use super::work::Work;
 use crate::diff::Breaking;
 use crate::json::{Json, schema};
-use crate::text::phrases::{quoted, series};
+use crate::text::phrases::quoted;
 
 const DEEPEST: usize = 200;
 
@@ -132,13 +132,26 @@ impl<'a> OutputComparison<'a, '_> {
             .filter(|kind| !earlier_kinds.contains(kind))
             .collect();
         if !added.is_empty() {
-            self.report(
-                steps,
-                &format!(
-                    "may now be {}",
-                    series(Kind::names(&added).into_iter().map(quoted), 5)
-                ),
-            );
+            let either = |kinds: &[Kind]| {
+                Kind::names(kinds)
+                    .into_iter()
+                    .map(quoted)
+                    .collect::<Vec<_>>()
+                    .join(" or ")
+            };
+            let is_replaced = kinds(&after)
+                .iter()
+                .all(|kind| !earlier_kinds.contains(kind) || *kind == Kind::Null);
+            let claim = if is_replaced && added != [Kind::Null] && !earlier_kinds.is_empty() {
+                format!(
+                    "is now {}, not {}",
+                    either(&kinds(&after)),
+                    either(&earlier_kinds)
+                )
+            } else {
+                format!("may now be {}", either(&added))
+            };
+            self.report(steps, &claim);
         } else if let Some(claim) = new_values(&before, &after)
             && !self.old.work.is_exhausted()
         {

@@ -6,7 +6,7 @@ use super::Edit;
 use crate::diff::Change;
 use crate::diff::edit_wording::Versions;
 use crate::diff::word_diff::differ_only_in_whitespace;
-use crate::json::schema::DEFINITIONS;
+use crate::json::schema::{DEFINITIONS, UNIONS};
 use crate::json::{Json, pointer, schema};
 use crate::list::place::Place;
 
@@ -14,6 +14,11 @@ use crate::list::place::Place;
 const PLACES_NAMED_APART: usize = 5;
 /// A higher limit for reworded parameters, since each rewording tells a model something else.
 const REWORDINGS_NAMED_APART: usize = 20;
+
+/// Each edit is compared with all of its schema's parameters.
+const MOST_PARAMETERS_COMPARED: usize = 500;
+const STRUCTURE: [&str; 6] = ["type", "items", "anyOf", "oneOf", "allOf", "$ref"];
+const RESPELT: &str = "parts of the schema are written another way, with the same meaning";
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum BulkEdit {
@@ -24,6 +29,11 @@ pub enum BulkEdit {
         /// Its name in the plural.
         what: &'static str,
         change: Change,
+    },
+    /// Edits of a schema's structure, told by what they mean.
+    Restructured {
+        field: String,
+        meaning: &'static str,
     },
     /// One keyword, in any schema under this member of a tool.
     Keyword {
@@ -43,7 +53,16 @@ impl BulkEdit {
         }
         let place = Place::parse(&edit.path);
         let change = edit.change();
-        if let Some(what) = idle(edit, &place, tool) {
+        let what = idle(edit, &place, tool);
+        if what.is_none()
+            && let Some(meaning) = meaning_of_a_new_structure(&place, edit, tool)
+        {
+            return Some(Self::Restructured {
+                field: place.field,
+                meaning,
+            });
+        }
+        if let Some(what) = what {
             let field = place.field;
             return Some(Self::Idle {
                 field,
@@ -61,6 +80,9 @@ impl BulkEdit {
         let is_told_apart = place.field == "inputSchema"
             && ["default", "enum"].contains(&keyword.as_str())
             && has_a_value;
+        // The name of a keyword that builds a type would not say what happened to the type.
+        let is_told_apart =
+            is_told_apart || (STRUCTURE.contains(&keyword.as_str()) && keyword != "type");
         (!is_told_apart).then_some(Self::Keyword {
             field: place.field,
             keyword,
@@ -87,9 +109,69 @@ impl BulkEdit {
                 keyword,
                 change: Change::Modified,
             } if field == "inputSchema" && keyword == "description" => REWORDINGS_NAMED_APART,
-            Self::Keyword { .. } => PLACES_NAMED_APART,
+            Self::Keyword { keyword, .. } if keyword == "title" => 0,
+            Self::Restructured { meaning, .. } if *meaning == RESPELT => 0,
+            Self::Keyword { .. } | Self::Restructured { .. } => PLACES_NAMED_APART,
             Self::Whitespace | Self::Idle { .. } => 0,
         }
+    }
+}
+
+/// `None` unless the parameter says the same as before, apart from null.
+fn meaning_of_a_new_structure(place: &Place, edit: &Edit, tool: &Versions) -> Option<&'static str> {
+    let [old, new] = tool.outlines(&place.field)?;
+    let in_definitions = pointer::keys(&edit.path)
+        .nth(1)
+        .is_some_and(|table| DEFINITIONS.contains(&table.as_str()));
+    if in_definitions && edit.change() != Change::Modified && pointer::keys(&edit.path).count() <= 3
+    {
+        return old
+            .keys()
+            .all(|name| new.contains_key(name))
+            .then_some(RESPELT)
+            .filter(|_| old.len() == new.len());
+    }
+    let keyword = place.rest.first().map(String::as_str);
+    let may_only_move = |keyword: &str| {
+        STRUCTURE.contains(&keyword)
+            || !schema::NOTES.contains(&keyword)
+            || ["description", "default"].contains(&keyword)
+    };
+    if in_definitions || !keyword.is_none_or(may_only_move) {
+        return None;
+    }
+    let is_within = |name: &&String| {
+        name.strip_prefix(&place.parameter)
+            .is_some_and(|rest| rest.starts_with(['.', '[']))
+    };
+    let [before, after] = [old, new].map(|outline| outline.get(&place.parameter));
+    let (before, mut after) = (before?, after?.clone());
+    let nulls = [before, &after].map(|parameter| parameter.types.contains("null"));
+    after.types.remove("null");
+    after.types.extend(before.types.get("null"));
+    if place.parameter.is_empty() || *before != after {
+        return None;
+    }
+    let holds_the_same = || {
+        old.keys().filter(is_within).all(|name| {
+            new.get(name)
+                .is_some_and(|inner| inner.types == old[name].types)
+        }) && new
+            .keys()
+            .filter(is_within)
+            .all(|name| old.contains_key(name))
+    };
+    if old.len() > MOST_PARAMETERS_COMPARED || !holds_the_same() {
+        return None;
+    }
+    let is_input = place.field == "inputSchema";
+    match nulls {
+        [false, true] if is_input => Some("parameters now also accept `null`"),
+        [false, true] => Some("output fields may now be `null`"),
+        [true, false] if is_input => Some("parameters no longer accept `null`"),
+        [true, false] => Some("output fields are no longer `null`"),
+        _ if keyword == Some("default") => None,
+        _ => Some(RESPELT),
     }
 }
 
@@ -115,9 +197,19 @@ fn idle(edit: &Edit, place: &Place, tool: &Versions) -> Option<&'static str> {
         _ => return None,
     };
     if schema::says_nothing(keyword, value) {
-        return Some("keywords that only restate a default");
+        return Some("keywords without effect");
     }
-    let text = value.as_str().filter(|_| keyword == "description")?;
+    let is_in_a_branch = UNIONS
+        .iter()
+        .any(|union| edit.path.contains(&format!("/{union}/")));
+    // A text that a `$ref` gave before has only moved.
+    let node = edit.path.trim_end_matches("/description");
+    [tool.old, tool.new][other_side]
+        .at(node)
+        .filter(|schema| schema.get("$ref").is_none())?;
+    let text = value
+        .as_str()
+        .filter(|_| keyword == "description" && is_in_a_branch)?;
     let parameter = tool.outlines(&place.field)?[other_side].get(&place.parameter)?;
     parameter
         .descriptions
