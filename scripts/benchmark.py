@@ -169,7 +169,9 @@ def commands(count: int) -> dict[str, list[str]]:
         "`measure`": ["measure", "--from", old, "--out", f"out{count}"],
         "`diff`, every tool edited": ["diff", old, save(f"edited{count}.json", edited)],
         "`diff`, every tool renamed and edited": ["diff", old, save(f"renamed{count}.json", renamed)],
+        "`check`, with `basis: claude`": ["check", "--from", f"edited{count}.json", "--baseline", old, "--basis", "claude"],
         "`profile`": ["profile", "--from", old],
+        "`profile --all`": ["profile", "--all", "--from", old],
         "`site`": ["site", f"out{count}"],
     }
 

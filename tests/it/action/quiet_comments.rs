@@ -84,7 +84,7 @@ fn trimming_every_output_description_is_one_cause() {
         &comment,
         "| Descriptions of output fields removed from `tool_0`, ",
     );
-    assert!(comment.len() < 2000, "{comment}");
+    assert!(comment.len() < 1500, "{comment}");
 }
 
 #[test]
@@ -92,7 +92,7 @@ fn the_largest_safe_cut_comes_first() {
     let colour = json!({"type": "string", "description": vec!["colour"; 40].join(" ")});
     let schema = json!({"$schema": "https://json-schema.org/draft/2020-12/schema", "type": "object", "properties": {"colour": colour}});
     let tools: Value = (0..60).map(|number| json!({"name": format!("tool_{number}"), "description": "Does a thing.", "inputSchema": schema})).collect();
-    compared("check --from new.json --max-tokens 3000", json!([]), tools).exits(1).says("What to cut</summary>\n\n- 1,020 tokens by `redundant-schema-keyword` (safe), in 60 tools");
+    compared("check --from new.json --max-tokens 3000", json!([]), tools).exits(1).says("or are over budget</summary>\n\n- 1,020 tokens by `redundant-schema-keyword` (safe), in 60 tools");
 }
 
 #[test]

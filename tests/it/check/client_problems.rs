@@ -46,7 +46,7 @@ fn a_new_problem_stands_under_the_verdict_and_fails_only_when_asked() {
     assert_eq!(comment.matches("(rule ").count(), 1);
 
     let gated = || project.pull_request(number).input("fail-on-client", "true");
-    gated().run().exits(1).says("fix the client problems");
+    gated().run().exits(1).says("fix the problems in clients");
     gated()
         .input("clients", "claude-code, codex")
         .run()

@@ -30,7 +30,7 @@ pub fn folds(server: &ServerReport) -> Vec<Block> {
     let worded = server
         .text_edits
         .iter()
-        .filter(|edit| !edit.words.is_empty());
+        .filter(|edit| !edit.words.is_empty() && !is_a_removal_from_the_output(edit));
     let edits: Vec<_> = worded.map(text_edit).collect();
     let mut changes = Vec::from_iter(causes::each(&server.causes));
     changes.extend(
@@ -113,6 +113,15 @@ pub fn findings_beside<'a>(findings: &'a [Finding], savings: &[Saving]) -> Vec<&
         .iter()
         .filter(|finding| !is_told(finding))
         .collect()
+}
+
+/// These come by the hundred, from one decision.
+fn is_a_removal_from_the_output(edit: &TextEdit) -> bool {
+    edit.path.starts_with("/outputSchema")
+        && edit
+            .words
+            .iter()
+            .all(|run| matches!(run, WordRun::Removed(_)))
 }
 
 fn text_edit(edit: &TextEdit) -> (String, Vec<WordRun>) {
