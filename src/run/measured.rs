@@ -78,6 +78,11 @@ impl Measured {
             }
             Source::Saved(path) => read_saved(path),
         };
+        if let Ok(observation) = &mut outcome
+            && let Err(failure) = super::fixtures::size_fixtures(&server.settings, observation)
+        {
+            outcome = Err(failure);
+        }
         if let Ok(Observation { counted, facts }) = &mut outcome
             && !server.secrets.is_empty()
             && server.secrets.appear_in(&counted.capture.stored())

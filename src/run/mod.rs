@@ -6,6 +6,7 @@ mod branches;
 mod builds;
 pub mod calls;
 pub mod exit;
+mod fixtures;
 pub mod gate_changes;
 mod judging;
 pub mod local_run;

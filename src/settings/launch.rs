@@ -131,8 +131,7 @@ impl Launch {
 
     /// The same launch in another checkout. `prefix` is the current folder, from the top.
     pub fn moved(&self, moved: &Move, prefix: &str) -> Self {
-        let here = moved.to.join(prefix);
-        let path = |path: &String| here.join(moved.applied_to(path)).display().to_string();
+        let path = |path: &String| moved.path_in_the_checkout(path, prefix);
         let text = |text: &String| moved.applied_to(text);
         let variable = |(name, value): &(String, String)| (name.clone(), text(value));
         Self {

@@ -19,6 +19,8 @@ pub struct ProbeKeys {
     resource: Option<String>,
     prompt: Option<String>,
     arguments: Option<serde_json::Map<String, serde_json::Value>>,
+    /// A file with a saved result of the call, or with its text. It is measured in place of a call.
+    from: Option<String>,
     max_tokens: Given<Count<0>>,
     max_bytes: Given<Count<0>>,
     threshold_percent: Given<Percent>,
@@ -30,18 +32,22 @@ pub struct ProbeKeys {
 struct ProbeEntry(Probe, ProbeBudget);
 
 #[derive(Debug, thiserror::Error)]
-#[error("`probes` need exactly one of `tool`, `resource` and `prompt` each")]
-pub struct NotOneTarget;
+pub enum ProbeMistake {
+    #[error("`probes` need exactly one of `tool`, `resource` and `prompt` each")]
+    NotOneTarget,
+    #[error("a probe with `from` makes no call, so it cannot have `unlocks`")]
+    FixtureThatUnlocks,
+}
 
 impl TryFrom<ProbeKeys> for ProbeEntry {
-    type Error = NotOneTarget;
+    type Error = ProbeMistake;
 
-    fn try_from(keys: ProbeKeys) -> Result<Self, NotOneTarget> {
+    fn try_from(keys: ProbeKeys) -> Result<Self, ProbeMistake> {
         let (call, name, target) = match (keys.tool, keys.resource, keys.prompt) {
             (Some(tool), None, None) => (Call::Tool, tool.clone(), tool),
             (None, Some(uri), None) => (Call::Resource, harmless::resource(&uri), uri),
             (None, None, Some(prompt)) => (Call::Prompt, prompt.clone(), prompt),
-            _ => return Err(NotOneTarget),
+            _ => return Err(ProbeMistake::NotOneTarget),
         };
         let probe = Probe {
             name,
@@ -50,7 +56,11 @@ impl TryFrom<ProbeKeys> for ProbeEntry {
             arguments: keys.arguments.unwrap_or_default().into(),
             unlocks: keys.unlocks.unwrap_or(false),
             may_fail: false,
+            from: keys.from,
         };
+        if probe.unlocks && probe.from.is_some() {
+            return Err(ProbeMistake::FixtureThatUnlocks);
+        }
         let budget = ProbeBudget {
             max_tokens: keys.max_tokens.map(|count| count.0),
             max_bytes: keys.max_bytes.map(|count| count.0),

@@ -56,6 +56,15 @@ fn replaced(text: &str, from: &Path, to: &Path) -> String {
 }
 
 impl Move {
+    /// `prefix` is the current folder, from the top.
+    pub fn path_in_the_checkout(&self, path: &str, prefix: &str) -> String {
+        self.to
+            .join(prefix)
+            .join(self.applied_to(path))
+            .display()
+            .to_string()
+    }
+
     /// The text, with each path into the working tree leading into the checkout.
     pub fn applied_to(&self, text: &str) -> String {
         let text = replaced(text, &self.from, &self.to);

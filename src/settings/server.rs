@@ -213,7 +213,12 @@ fn live(settings: &ServerSettings, secrets: &Secrets) -> Result<Source, UsageErr
         public_only: false,
         client_name: launch.client_name.clone(),
         client_capabilities: launch.client_capabilities.clone(),
-        probes: settings.probes.clone(),
+        probes: settings
+            .probes
+            .iter()
+            .filter(|probe| probe.from.is_none())
+            .cloned()
+            .collect(),
         clients: settings.limits.clients.clone(),
         secrets: secrets.clone(),
         in_container: environment::in_container(),

@@ -70,6 +70,12 @@ impl ServerSettings {
         };
         let named = [&self.launch.from, &self.baseline, &self.tasks];
         let mut paths: Vec<_> = named.into_iter().flatten().map(PathBuf::from).collect();
+        paths.extend(
+            self.probes
+                .iter()
+                .flat_map(|probe| &probe.from)
+                .map(PathBuf::from),
+        );
         paths.extend(self.launch.files_named());
         paths.extend(baselines_launch.files_named());
         paths

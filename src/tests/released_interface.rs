@@ -6,6 +6,7 @@ use mcp_cost_core::clients::ClientRule;
 use mcp_cost_core::formats::history::HistoryFile;
 use mcp_cost_core::formats::report::Report;
 use mcp_cost_core::gate::Limits;
+use mcp_cost_core::rules::answer_cuts;
 use mcp_cost_core::rules::ignore::IgnoreList;
 use mcp_cost_core::rules::{cuts, lint};
 use serde_json::{Value, json};
@@ -89,6 +90,7 @@ fn interface() -> BTreeSet<String> {
             .iter()
             .map(|rule| rule.about.id)
             .chain(cuts::RULES.iter().map(|rule| rule.about.id))
+            .chain(answer_cuts::RULES.iter().map(|rule| rule.about.id))
             .chain(ClientRule::iter().map(ClientRule::id))
             .chain([IgnoreList::BREAKING])
             .map(|id| format!("rule {id}")),

@@ -25,6 +25,8 @@ pub enum Part {
     Capabilities,
     #[strum(to_string = "the revisions of MCP that the server speaks")]
     Revisions,
+    #[strum(to_string = "the result of a call")]
+    Answer,
 }
 
 #[derive(Clone, Copy)]

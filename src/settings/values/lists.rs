@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use mcp_cost_core::clients::{Client, ClientRule, ClientSet};
+use mcp_cost_core::rules::answer_cuts;
 use mcp_cost_core::rules::ignore::IgnoreList;
 use mcp_cost_core::rules::lint::Level;
 use mcp_cost_core::rules::{cuts, lint};
@@ -73,6 +74,7 @@ impl Value for IgnoreList {
 
     fn from_items(items: Vec<String>) -> Result<Self, BadValue> {
         let known = lint_rules_and_cuts()
+            .chain(answer_cuts::RULES.iter().map(|rule| rule.about.id))
             .chain(ClientRule::iter().map(ClientRule::id))
             .chain([Self::BREAKING]);
         let mut entries = Vec::new();

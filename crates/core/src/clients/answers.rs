@@ -53,6 +53,13 @@ impl AnswerRules {
     };
 }
 
+impl Client {
+    /// The text and `structuredContent`.
+    pub fn sends_both_forms_of_an_answer(self) -> bool {
+        matches!(self.spec().answers.structured, Structured::AfterTheText)
+    }
+}
+
 impl<'a> Answer<'a> {
     /// `None` for a result that has no content.
     pub fn from_result(result: &'a Json) -> Option<Self> {

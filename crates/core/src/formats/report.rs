@@ -379,7 +379,7 @@ impl ServerReport {
                 .instructions(counted)
                 .map(alone),
             claude_instructions: in_claude.instructions(counted).map(alone),
-            probes: converted(&facts.probes),
+            probes: ProbeSize::with_savings(&facts.probes, &review.limits.ignore),
             other_lists: facts.side_lists.clone(),
             warnings: sentences(&review.warnings),
             ..Self::default()
@@ -425,9 +425,10 @@ impl ServerReport {
             probes: facts
                 .probes
                 .iter()
-                .map(|probe| ProbeSize {
+                .zip(figures.probes.clone())
+                .map(|(probe, published)| ProbeSize {
                     baseline_tokens: probe.tokens_in(&baseline.probes),
-                    ..probe.into()
+                    ..published
                 })
                 .collect(),
             ..figures

@@ -4,6 +4,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::list::observation;
 pub use crate::list::observation::SideList;
+use crate::rules::answer_cuts;
+use crate::rules::ignore::IgnoreList;
+use crate::secrets::Verbatim;
 use crate::text::phrases::{plural, quoted, thousands};
 use crate::tokens::claude;
 
@@ -22,9 +25,39 @@ pub struct ProbeSize {
     /// Only in a report.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub baseline_tokens: Option<i64>,
+    /// Only in a report or a profile, and only for an answer that this run saw.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub savings: Option<Vec<AnswerSaving>>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct AnswerSaving {
+    pub kind: Verbatim,
+    pub safe: bool,
+    pub saved_tokens: i64,
 }
 
 impl ProbeSize {
+    /// Each with the cuts that are not ignored.
+    pub fn with_savings(probes: &[observation::ProbeSize], ignore: &IgnoreList) -> Vec<Self> {
+        let published = |saving: &answer_cuts::AnswerSaving| AnswerSaving {
+            kind: saving.kind.into(),
+            safe: answer_cuts::rule_named(saving.kind).is_some_and(|rule| rule.safe),
+            saved_tokens: saving.saved_tokens,
+        };
+        let with_savings = |probe: &observation::ProbeSize| Self {
+            savings: probe.savings.as_ref().map(|savings| {
+                let wanted = savings
+                    .iter()
+                    .filter(|saving| !ignore.covers(saving.kind, Some(&probe.name)));
+                wanted.map(published).collect()
+            }),
+            ..probe.into()
+        };
+        probes.iter().map(with_savings).collect()
+    }
+
     /// The baseline's tokens, if today's differ by more than live data varies.
     pub fn moved_from(&self) -> Option<i64> {
         self.baseline_tokens
@@ -72,8 +105,10 @@ copy_fields! { probe: observation::ProbeSize => ProbeSize {
     name, bytes, tokens, image_tokens,
     uncounted_blocks: Some(probe.uncounted_blocks).filter(|blocks| *blocks > 0),
     baseline_tokens: None,
+    savings: None,
 }}
 copy_fields! { probe: ProbeSize => observation::ProbeSize {
     name, bytes, tokens, image_tokens,
     uncounted_blocks: probe.uncounted_blocks.unwrap_or(0),
+    savings: None,
 }}

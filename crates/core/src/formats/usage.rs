@@ -16,6 +16,9 @@ pub struct Usage {
     /// What their definitions take, in the `wire` view. `None` if the file has no call of this server.
     pub never_called_tokens: Option<i64>,
     pub switch_off: Vec<SwitchOff>,
+    /// The names under which transcripts have this server's calls.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub called_as: Vec<String>,
     /// Of the whole file: the lines that are no call, such as a torn one.
     pub skipped_lines: usize,
     /// Of the whole file: the calls of a tool that no server has.

@@ -6,6 +6,7 @@ use super::installation::Installation;
 use super::resolved::PackageVersions;
 use super::saved::Note;
 use super::warning::ListWarning;
+use crate::rules::answer_cuts::AnswerSaving;
 use crate::size_limits::Exceeded;
 use crate::tokens::Counted;
 
@@ -88,6 +89,8 @@ pub struct ProbeSize {
     pub image_tokens: Option<i64>,
     /// How many blocks of audio or other binary content it has, which are in no count.
     pub uncounted_blocks: usize,
+    /// `None` in a record, since they can be found only while the answer is at hand.
+    pub savings: Option<Vec<AnswerSaving>>,
 }
 
 /// Live data varies a little from run to run, so only a larger change is news.

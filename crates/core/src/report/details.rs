@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::causes::{self, place};
-use super::{breaking, clients, cuts, figures, locations, points, sizes, tasks, violations};
+use super::{answers, breaking, clients, cuts, figures, locations, points, tasks, violations};
 use crate::formats::advice::{Finding, Saving};
 use crate::formats::changes::{TextEdit, WordRun};
 use crate::formats::report::ServerReport;
@@ -68,10 +68,7 @@ pub fn folds(server: &ServerReport) -> Vec<Block> {
             advice(server),
         ),
         listed(findings_title, findings.into_iter().map(finding).collect()),
-        fold(
-            "Sizes of results",
-            Vec::from_iter(sizes::probe_sizes(&server.probes)),
-        ),
+        fold("Sizes of answers", answers::sizes_and_cuts(&server.probes)),
     ];
     folds.push(fold("Other figures", figures::others(server, with_clients)));
     folds.into_iter().flatten().collect()

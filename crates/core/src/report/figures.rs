@@ -1,6 +1,6 @@
 //! The figures under the heading, and the others, which are folded.
 
-use super::{clients, cost, heading, sizes};
+use super::{clients, cost, heading, side_lists};
 use crate::clients::Basis;
 use crate::diff::Change;
 use crate::formats::changes::Movement;
@@ -202,7 +202,8 @@ pub(super) fn others(server: &ServerReport, with_clients: bool) -> Vec<Block> {
     }
     sentences.extend(server.provider_counts.iter().map(provider_count));
     // A change in these is on the first screen.
-    sentences.extend(sizes::side_lists(&server.other_lists).filter(|_| server.baseline.is_none()));
+    sentences
+        .extend(side_lists::side_lists(&server.other_lists).filter(|_| server.baseline.is_none()));
     let mut blocks = vec![paragraph(sentences.join(" "))];
     blocks.extend(clients::figures(&server.clients).filter(|_| with_clients));
     blocks

@@ -186,8 +186,8 @@ fn reason(over: &Violation, alike: usize, size: &str) -> String {
         Rule::FailOnLint => format!("has {}", plural(count, "lint finding")),
         Rule::FailOnClient | Rule::LossInClient => "does not work in every client".to_owned(),
         Rule::MinGrade => "is below its `min-grade`".to_owned(),
-        Rule::AnswerGrowth => format!("has {} that grew too much", plural(alike, "tool result")),
-        Rule::Probes => format!("has {} over budget", plural(alike, "tool result")),
+        Rule::AnswerGrowth => format!("has {} that grew too much", plural(alike, "answer")),
+        Rule::Probes => format!("has {} over budget", plural(alike, "answer")),
         _ if over.subject.is_some() => format!("has {} over budget", plural(alike, "tool")),
         rule => format!(
             "is {} over `{}`",
@@ -220,7 +220,7 @@ fn harms(server: &ServerReport) -> Vec<String> {
             .then(|| "loses descriptions".to_owned()),
         clients::in_brief(&clients::newsworthy(&server.clients, false)),
         (lost > 0).then(|| fails_requests(lost)),
-        (grown > 0).then(|| format!("has {} that grew", plural(grown, "tool result"))),
+        (grown > 0).then(|| format!("has {} that grew", plural(grown, "answer"))),
     ];
     harms.into_iter().flatten().collect()
 }

@@ -1,7 +1,8 @@
 //! One measurement, for a person.
 
+use super::answers::sizes_and_cuts;
 use super::figures::{self, Sizes};
-use super::sizes::{probe_sizes, side_lists};
+use super::side_lists::side_lists;
 use crate::clients::Basis;
 use crate::formats::converted;
 use crate::list::observation::Observation;
@@ -41,7 +42,7 @@ pub fn document(
     blocks.extend(resolved(&facts.resolved).map(paragraph));
     blocks.extend(heaviest(counted, secrets));
     blocks.extend(side_lists(&facts.side_lists).map(paragraph));
-    blocks.extend(probe_sizes(&converted(&facts.probes)));
+    blocks.extend(sizes_and_cuts(&converted(&facts.probes)));
     blocks
 }
 

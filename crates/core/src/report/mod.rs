@@ -1,6 +1,7 @@
 //! The gate's report. Its first screen has the verdict, the figures, what follows from the change,
 //! where the tokens went, and how to pass. The folds hold the rest.
 
+pub mod answers;
 pub mod badge_page;
 pub mod breaking;
 pub mod causes;
@@ -16,7 +17,7 @@ pub mod measurement;
 pub mod points;
 pub mod profile_advice;
 mod rows;
-pub mod sizes;
+pub mod side_lists;
 pub mod tasks;
 pub mod violations;
 

@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::{breaking, clients, gate_changes, sizes, tasks, violations};
+use super::{answers, breaking, clients, gate_changes, tasks, violations};
 use crate::clients::Client;
 use crate::diff;
 use crate::formats::changes::{Cause, CautionKind};
@@ -46,7 +46,7 @@ pub fn by_consequence(server: &ServerReport) -> Vec<Point> {
     points.extend(violations::over_budget(&server.violations));
     let mut notes = Vec::from_iter(up_front(server));
     notes.extend(read_by_codex(server));
-    notes.extend(sizes::moved_answers(&server.probes));
+    notes.extend(answers::news(&server.probes, &server.violations));
     points.extend(notes.into_iter().map(Point::plain));
     points.extend(cautions(CautionKind::Other, ""));
 

@@ -275,7 +275,7 @@ fn step_or_acceptance(judged: &Judged) -> Option<String> {
     for (rule, step) in [
         (Rule::Damage, "find out why so much of the list is gone"),
         (Rule::LossInClient, "fix what the clients would lose"),
-        (Rule::AnswerGrowth, "shrink the results that grew"),
+        (Rule::AnswerGrowth, "shrink the answers that grew"),
         (Rule::FailOnBreaking, "undo the breaking changes"),
         (
             Rule::FailOnTask,

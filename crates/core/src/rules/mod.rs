@@ -1,5 +1,6 @@
 //! What is wrong with a list, what could be cut from it, how good it is and what it costs.
 
+pub mod answer_cuts;
 pub mod cuts;
 pub mod explanations;
 pub mod ignore;

@@ -34,6 +34,7 @@ pub(super) async fn pass_on<T: Transport>(
                 arguments: call.arguments,
                 unlocks: false,
                 may_fail: true,
+                from: None,
             };
             let reply = probe::ask(session, &probe, tool).await?;
             let _ = call

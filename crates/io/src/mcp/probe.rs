@@ -5,6 +5,7 @@ use mcp_cost_core::clients::{Answer, ClientSet};
 use mcp_cost_core::json::{Json, pointer, schema};
 use mcp_cost_core::list::observation::{ErrorKind, Failure, ProbeSize};
 use mcp_cost_core::list::warning::ListWarning;
+use mcp_cost_core::rules::answer_cuts;
 use mcp_cost_core::text::phrases::{nearest, quoted};
 use serde_json::{Value, json};
 use tokio::time::Instant;
@@ -25,6 +26,8 @@ pub struct Probe {
     pub unlocks: bool,
     /// For a baseline, which may be older than what the probe asks for.
     pub may_fail: bool,
+    /// A file with a saved answer, which is measured in place of a call.
+    pub from: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -34,44 +37,74 @@ pub enum Call {
     Prompt,
 }
 
+impl Probe {
+    fn failure(&self, cause: &str) -> Failure {
+        let name = quoted(&self.name);
+        let keys = if self.from.is_some() {
+            "`from`"
+        } else {
+            "arguments"
+        };
+        Failure::new(
+            ErrorKind::Protocol,
+            format!("The probe {name} {cause}. Check its name and {keys} under `probes`."),
+        )
+    }
+
+    /// `None` for a probe of a resource or a prompt.
+    pub fn find_tool<'a>(&self, tools: &'a [Json]) -> Result<Option<&'a Json>, Failure> {
+        if self.call != Call::Tool {
+            return Ok(None);
+        }
+        let tool = tools
+            .iter()
+            .find(|tool| tool.text("name") == Some(&self.target));
+        tool.map(Some).ok_or_else(|| {
+            let names = tools.iter().filter_map(|tool| tool.text("name"));
+            let meant = quoted(nearest(&self.target, names).unwrap_or_default());
+            self.failure(&format!(
+                "names no tool of the server; the nearest is {meant}"
+            ))
+        })
+    }
+
+    pub fn size_result(
+        &self,
+        result: &Json,
+        tool: Option<&Json>,
+        clients: &ClientSet,
+        warnings: &mut Vec<ListWarning>,
+    ) -> Result<ProbeSize, Failure> {
+        if result.get("isError") == Some(&Json::Bool(true)) {
+            return Err(self.failure("got a result with `isError`"));
+        }
+        let answer = Answer::from_result(result)
+            .ok_or_else(|| self.failure("got a result without content"))?;
+        warnings.extend(tool.and_then(|tool| cut_warning(self, &answer, tool, clients)));
+        let clients = Vec::from_iter(clients.members.iter().copied());
+        Ok(ProbeSize {
+            name: self.name.clone(),
+            bytes: result.canonical().len() as i64,
+            tokens: answer.tokens(clients.iter().copied())?,
+            image_tokens: Some(answer.image_tokens),
+            uncounted_blocks: answer.uncounted_blocks,
+            // Nobody is advised on a baseline.
+            savings: (!self.may_fail).then(|| answer_cuts::price(result, &clients)),
+        })
+    }
+}
+
 pub async fn measure<T: Transport>(
     session: &mut Session<'_, T>,
     probe: &Probe,
     tools: &[Json],
     warnings: &mut Vec<ListWarning>,
 ) -> Result<ProbeSize, Failure> {
-    let failed = |cause: &str| {
-        let name = quoted(&probe.name);
-        let message =
-            format!("The probe {name} {cause}. Check its name and arguments under `probes`.");
-        Failure::new(ErrorKind::Protocol, message)
-    };
-    let is_target =
-        |tool: &&Json| probe.call == Call::Tool && tool.text("name") == Some(&probe.target);
-    let tool = tools.iter().find(is_target);
-    if probe.call == Call::Tool && tool.is_none() {
-        let names = tools.iter().filter_map(|tool| tool.text("name"));
-        let meant = quoted(nearest(&probe.target, names).unwrap_or_default());
-        let cause = format!("names no tool of the server; the nearest is {meant}");
-        return Err(failed(&cause));
-    }
+    let tool = probe.find_tool(tools)?;
     let result = ask(session, probe, tool)
         .await?
-        .map_err(|refusal| failed(&refusal.text))?;
-    if result.get("isError") == Some(&Json::Bool(true)) {
-        return Err(failed("got a result with `isError`"));
-    }
-    let answer =
-        Answer::from_result(&result).ok_or_else(|| failed("got a result without content"))?;
-    let clients = &session.options.clients;
-    warnings.extend(tool.and_then(|tool| cut_warning(probe, &answer, tool, clients)));
-    Ok(ProbeSize {
-        name: probe.name.clone(),
-        bytes: result.canonical().len() as i64,
-        tokens: answer.tokens(clients.members.iter().copied())?,
-        image_tokens: Some(answer.image_tokens),
-        uncounted_blocks: answer.uncounted_blocks,
-    })
+        .map_err(|refusal| probe.failure(&refusal.text))?;
+    probe.size_result(&result, tool, &session.options.clients, warnings)
 }
 
 /// Makes the call, in as many rounds as the server asks for. A refusal's text is a verb phrase.

@@ -138,10 +138,13 @@ impl<'a> EarlierLists<'a> {
             kept.forget();
         }
         checkout.prepare_for(launch, &prefix);
-        let moved = ServerSettings {
+        let mut moved = ServerSettings {
             launch: launch.moved(&checkout.moved, &prefix),
             ..settings.clone()
         };
+        for fixture in moved.probes.iter_mut().flat_map(|probe| &mut probe.from) {
+            *fixture = checkout.moved.path_in_the_checkout(fixture, &prefix);
+        }
         let server = Server::new(moved.into_baseline()).map_err(invalid)?;
         let not_copied =
             |error| invalid(format!("An ignored `.env` file cannot be copied: {error}."));

@@ -8,7 +8,7 @@ use crate::formats::converted;
 use crate::formats::cost::Cost;
 use crate::formats::estimate::Estimates;
 use crate::formats::masking::masked;
-use crate::formats::sizes::ProviderCount;
+use crate::formats::sizes::{ProbeSize, ProviderCount};
 use crate::json::canonical_array;
 use crate::list::observation::Observation;
 use crate::list::saved::FORMAT_VERSION;
@@ -91,7 +91,7 @@ impl Profile {
             parts: PartTotals::sum(&figures.tools),
             tools: figures.tools,
             other_lists: facts.side_lists.clone(),
-            probes: converted(&facts.probes),
+            probes: ProbeSize::with_savings(&facts.probes, ignore),
             clients: converted(&clients),
             tasks: options
                 .tasks

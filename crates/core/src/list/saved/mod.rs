@@ -197,6 +197,7 @@ pub fn from_measurement(measurement: &mut Json) -> Result<Observation, SavedErro
             tokens: number("tokens")?,
             image_tokens: number("imageTokens"),
             uncounted_blocks: number("uncountedBlocks").unwrap_or(0) as usize,
+            savings: None,
         })
     };
     let package = |key| {

@@ -3,8 +3,8 @@
 use serde::Serialize;
 use strum::IntoEnumIterator;
 
-use super::cuts;
 use super::ignore::IgnoreList;
+use super::{answer_cuts, cuts};
 use crate::clients::ClientRule;
 use crate::rule_docs::{About, Part};
 use crate::rules;
@@ -30,6 +30,7 @@ pub fn all() -> Vec<Explanation> {
     cuts::RULES
         .iter()
         .map(cut)
+        .chain(answer_cuts::RULES.iter().map(answer_cut))
         .chain(rules::lint::RULES.iter().map(lint_rule))
         .chain(ClientRule::iter().map(client_rule))
         .chain([breaking_change()])
@@ -49,6 +50,19 @@ fn cut(rule: &cuts::CutRule) -> Explanation {
         family: Family::Cut,
         about: rule.about,
         note,
+    }
+}
+
+fn answer_cut(rule: &answer_cuts::AnswerCut) -> Explanation {
+    let risk = if rule.safe {
+        "is safe: the JSON keeps its value"
+    } else {
+        "changes what a caller gets, so it is your call"
+    };
+    Explanation {
+        family: Family::Cut,
+        about: rule.about,
+        note: format!("This cut {risk}. It is priced for the answer to each probe."),
     }
 }
 

@@ -65,6 +65,7 @@ fn served(part: Part, text: &str) -> (Capture, Delivery) {
             delivery.lacks_tools_capability = value.get("tools").is_none();
             one_tool(&Json::Null)
         }
+        Part::Answer => unreachable!("an answer is no list"),
         Part::Revisions => {
             delivery.refuses_initialize = value
                 .children()
@@ -76,6 +77,13 @@ fn served(part: Part, text: &str) -> (Capture, Delivery) {
 }
 
 fn fires(rule: &Explanation, text: &str) -> bool {
+    if matches!(rule.about.part, Part::Answer) {
+        let savings = answer_cuts::price(
+            &Json::parse(&expanded(text)).unwrap(),
+            &Vec::from_iter(Client::iter()),
+        );
+        return savings.iter().any(|saving| saving.kind == rule.about.id);
+    }
     let (capture, delivery) = served(rule.about.part, text);
     match rule.family {
         Family::Lint => lint::check("notes", &capture)
