@@ -84,7 +84,11 @@ fn profile_and_check(list: &Observation, baseline: &Observation, limits: &Limits
     let profile = Profile::build(list, &options, &secrets);
     markdown::render(&detail_wording::document(&profile));
     markdown::render(&overview_wording::document(&Overview::new(
-        "s", list, limits, None, &secrets,
+        "s",
+        list,
+        &ServerSettings::from(&Default::default()),
+        None,
+        &secrets,
     )));
 
     let baseline = Baseline::given(baseline.clone(), "baseline".to_owned());

@@ -3,7 +3,7 @@
 use mcp_cost_core::formats::profile::Profile;
 use mcp_cost_core::render::document::{Block, bar, list, paragraph, table};
 use mcp_cost_core::report::profile_advice::{client_problems, cuts_by_kind, findings};
-use mcp_cost_core::report::sizes::{probe_sizes, side_lists};
+use mcp_cost_core::report::side_lists::side_lists;
 use mcp_cost_core::report::{clients, cost, cuts, tasks};
 use mcp_cost_core::text::phrases::{plural, quoted, series, thousands};
 
@@ -110,7 +110,6 @@ fn breakdown(profile: &Profile) -> Vec<Block> {
     }
     notes.extend(side_lists(&profile.other_lists));
     blocks.extend(list(notes));
-    blocks.extend(probe_sizes(&profile.probes));
     blocks
 }
 

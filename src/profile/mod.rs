@@ -9,17 +9,15 @@ pub mod overview_wording;
 mod parameter_sizes;
 mod passages;
 mod tool_wording;
+mod unprobed;
 
 use std::path::PathBuf;
 
 use json::{Brief, ToolProfile};
 use mcp_cost_core::error::UsageError;
-use mcp_cost_core::formats::converted;
-use mcp_cost_core::formats::masking::masked;
 use mcp_cost_core::formats::profile::Profile;
 use mcp_cost_core::render;
 use mcp_cost_core::render::document::Block;
-use mcp_cost_core::report::sizes::probe_sizes;
 use mcp_cost_core::rules::cuts;
 use mcp_cost_core::text::phrases::{nearest, quoted};
 use mcp_cost_core::tokens::Tokenizer;
@@ -158,11 +156,12 @@ pub async fn run(arguments: Arguments, given: &Settings) -> Result<Exit, Error> 
         let overview = Overview::new(
             &measured.name,
             observation,
-            limits,
+            &server.settings,
             tasks.as_ref(),
             &server.secrets,
         );
         let mut blocks = overview_wording::document(&overview);
+        blocks.extend(overview_wording::answers(&overview, arguments.all));
         if let Some(calls) = &usage {
             blocks.push(Block::Subheading("Calls".to_owned(), None));
             blocks.extend(calls::wording::blocks(calls, arguments.rows()));
@@ -171,11 +170,6 @@ pub async fn run(arguments: Arguments, given: &Settings) -> Result<Exit, Error> 
         // Only the details have another tokenizer's figures and a provider's count.
         if arguments.all || tokenizer != Tokenizer::O200k || !accounts.is_empty() {
             blocks.extend(detail_wording::document(&whole_profile()?));
-        } else {
-            blocks.extend(probe_sizes(&masked(
-                converted(&observation.facts.probes),
-                &server.secrets,
-            )));
         }
         arguments.output.print(&overview, usize::MAX, || blocks)?;
     }

@@ -5,6 +5,7 @@ use mcp_cost_core::formats::advice::Saving;
 use mcp_cost_core::formats::clients::ClientReport;
 use mcp_cost_core::formats::converted;
 use mcp_cost_core::formats::masking::masked;
+use mcp_cost_core::formats::sizes::ProbeSize;
 use mcp_cost_core::formats::tasks::ClientTasks;
 use mcp_cost_core::gate::Limits;
 use mcp_cost_core::list::observation::Observation;
@@ -14,6 +15,9 @@ use mcp_cost_core::secrets::Secrets;
 use mcp_cost_core::tasks::TaskReview;
 use mcp_cost_core::tokens::{Tokenizer, side_by_side};
 use serde::{Deserialize, Serialize};
+
+use super::unprobed::{UnprobedTool, find_unprobed};
+use crate::settings::ServerSettings;
 
 #[derive(Serialize, Deserialize)]
 pub struct Overview {
@@ -33,16 +37,19 @@ pub struct Overview {
     pub sdk: Option<Sdk>,
     pub clients: Vec<ClientReport>,
     pub tasks: Vec<ClientTasks>,
+    pub probes: Vec<ProbeSize>,
+    pub unprobed: Vec<UnprobedTool>,
 }
 
 impl Overview {
     pub fn new(
         name: &str,
         observation: &Observation,
-        limits: &Limits,
+        settings: &ServerSettings,
         tasks: Option<&TaskReview>,
         secrets: &Secrets,
     ) -> Self {
+        let limits = &settings.limits;
         let Limits { basis, ignore, .. } = limits;
         let counted = &observation.counted;
         let tools = counted.capture.tools();
@@ -85,6 +92,8 @@ impl Overview {
                 .sdk
                 .as_ref()
                 .and_then(|package| Sdk::of_package(&package.name)),
+            probes: ProbeSize::with_savings(&facts.probes, ignore),
+            unprobed: find_unprobed(tools, &settings.probes),
             clients: converted(&clients),
             tasks: tasks.map_or(Vec::new(), |tasks| converted(&tasks.clients)),
         };

@@ -2,17 +2,19 @@
 
 use mcp_cost_core::clients::Client;
 use mcp_cost_core::formats::advice::Saving;
-use mcp_cost_core::render::document::{Block, Span, bar, table};
+use mcp_cost_core::render::document::{Block, Span, bar, paragraph, table};
 use mcp_cost_core::render::screen::{Budget, Point, Screen};
 use mcp_cost_core::report::figures::{self, Sizes};
-use mcp_cost_core::report::{clients, cuts, tasks};
+use mcp_cost_core::report::{answers, clients, cuts, tasks};
 use mcp_cost_core::rules::cuts::{REPEATED_SENTENCE, rule_named};
-use mcp_cost_core::text::phrases::{capitalised, plural, quoted, thousands};
+use mcp_cost_core::text::phrases::{capitalised, plural, quoted, series, thousands};
 
 use super::overview::Overview;
+use super::unprobed::probes_to_paste;
 
 const CUTS_SHOWN: usize = 6;
 const TOOLS_SHOWN: usize = 5;
+const PROBES_SHOWN: usize = 2;
 
 pub fn document(overview: &Overview) -> Vec<Block> {
     let screen = Screen {
@@ -30,7 +32,11 @@ pub fn document(overview: &Overview) -> Vec<Block> {
                 cut_table(overview, rows.min(CUTS_SHOWN)),
                 tool_table(overview, rows.min(TOOLS_SHOWN)),
             ];
-            tables.into_iter().flatten().collect()
+            tables
+                .into_iter()
+                .flatten()
+                .chain(unprobed(overview, (rows / 4).min(PROBES_SHOWN)))
+                .collect()
         }),
         closing: next_steps(overview),
     };
@@ -38,6 +44,35 @@ pub fn document(overview: &Overview) -> Vec<Block> {
     let mut blocks = screen.fit(Budget::PROFILE);
     blocks.retain(|block| !matches!(block, Block::Folded(..)));
     blocks
+}
+
+/// Follows the first screen, since only a user who wrote probes or asked for all gets it.
+pub fn answers(overview: &Overview, with_all_unprobed: bool) -> Vec<Block> {
+    let mut blocks = answers::sizes_and_cuts(&overview.probes);
+    if with_all_unprobed && overview.unprobed.len() > 1 {
+        blocks.extend(unprobed(overview, usize::MAX));
+    }
+    if !blocks.is_empty() {
+        blocks.insert(0, Block::Subheading("Answers".to_owned(), None));
+    }
+    blocks
+}
+
+/// Names the tools, and has probes for the first `most` of them.
+fn unprobed(overview: &Overview, most: usize) -> Vec<Block> {
+    let tools = &overview.unprobed;
+    if tools.is_empty() {
+        return Vec::new();
+    }
+    let shown = &tools[..most.clamp(1, tools.len())];
+    let names = series(tools.iter().map(|tool| quoted(&tool.name)), most.max(3));
+    vec![
+        paragraph(format!(
+            "No probe measures the answers of the read-only {} {names}. Add to your config:",
+            if tools.len() == 1 { "tool" } else { "tools" }
+        )),
+        Block::Snippet(probes_to_paste(shown)),
+    ]
 }
 
 fn opening(overview: &Overview) -> Vec<Span> {
@@ -171,7 +206,7 @@ fn next_steps(overview: &Overview) -> Vec<Vec<Span>> {
     if overview.savings.iter().any(|saving| !saving.safe) {
         steps.push("Cuts overlap: `--apply CUT,CUT` adds up those that you choose, and `--slim FILE` writes the result.".to_owned());
     }
-    let more = "`mcp-cost explain CUT` explains a cut. `--passages` ranks the text of the descriptions, `--tool NAME` shows one tool by parameter, and `--all` shows every cut with its place, the lint findings and the prices.";
+    let more = "See more with `--passages`, `--tool NAME` or `--all`. `mcp-cost explain CUT` explains a cut.";
     let paragraphs = [steps.join(" "), more.to_owned()]
         .into_iter()
         .filter(|text| !text.is_empty());
