@@ -17,7 +17,7 @@ use strum::IntoEnumIterator;
 
 /// A server that never answers must not fill the memory.
 const MOST_PENDING: usize = 10_000;
-const LONGEST_NAME: usize = 240;
+pub(super) const LONGEST_NAME: usize = 240;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]

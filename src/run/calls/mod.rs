@@ -1,10 +1,13 @@
 //! The flag `--calls`, which `profile` and `stack` share.
 
 pub mod exchange;
+mod figures;
 pub mod file;
 pub mod line;
+mod reading;
 mod switch_off;
 pub mod tally;
+mod transcripts;
 pub mod wording;
 
 use std::path::PathBuf;
@@ -17,8 +20,8 @@ use tally::{CalledServer, Tally};
 
 #[derive(clap::Args)]
 pub struct Calls {
-    /// A file that `record` wrote, to show each tool's calls and the tools that were never called
-    #[arg(long, value_name = "FILE")]
+    /// Show each tool's calls and the tools that were never called. Give a transcript of Claude Code, Codex or Gemini CLI, a file that `record` wrote, or a folder of them
+    #[arg(long, value_name = "PATH")]
     pub calls: Vec<PathBuf>,
 }
 
@@ -30,19 +33,11 @@ impl Calls {
         owner: Option<Client>,
         secrets: &Secrets,
     ) -> Result<Vec<Usage>, FileError> {
-        let Some(first) = self.calls.first() else {
+        if self.calls.is_empty() {
             return Ok(Vec::new());
-        };
+        }
         let mut tally = Tally::new(servers);
-        for path in &self.calls {
-            file::read(path, |line| tally.add(line))?;
-        }
-        if tally.found_only_other_text() {
-            return Err(FileError::new(
-                first,
-                "has no line that is a call. Give the file that `mcp-cost record` writes, in UTF-8",
-            ));
-        }
+        reading::read_into(&mut tally, &self.calls)?;
         Ok(tally.finish(owner, secrets))
     }
 }

@@ -58,6 +58,15 @@ pub const CLIENTS: [ClientSettings; 4] = [
     },
 ];
 
+pub fn own_name_of(client: Client) -> Option<&'static str> {
+    Some(
+        CLIENTS
+            .iter()
+            .find(|known| known.client == client)?
+            .own_name,
+    )
+}
+
 fn listed_names<'a>(tools: &[&'a SentTool]) -> Vec<&'a str> {
     tools.iter().map(|tool| tool.listed.name()).collect()
 }

@@ -7,12 +7,12 @@ use indexmap::IndexMap;
 use itertools::Itertools;
 use mcp_cost_core::clients::Client;
 use mcp_cost_core::formats::masking::masked;
-use mcp_cost_core::formats::usage::{Spread, ToolUsage, Usage};
+use mcp_cost_core::formats::usage::{ToolUsage, Usage};
 use mcp_cost_core::list::observation::Observation;
 use mcp_cost_core::secrets::Secrets;
 use mcp_cost_core::tokens::hashes;
 
-use super::exchange::CallOutcome;
+use super::figures::CallFigures;
 use super::line::CallLine;
 use super::switch_off::{CLIENTS, ClientSettings};
 
@@ -27,7 +27,10 @@ pub struct Tally<'a> {
     servers: Vec<ServerTally<'a>>,
     /// For each tool's name, the servers that have it, each with its fingerprint there.
     owners: HashMap<&'a str, Vec<(usize, String)>>,
-    skipped_lines: usize,
+    /// The calls in transcripts, by the names that the user's configs give their servers, and by tool.
+    /// Whose they are shows only at the end.
+    in_transcripts: IndexMap<String, IndexMap<String, CallFigures>>,
+    pub skipped_lines: usize,
     unknown_calls: usize,
     /// Those that we know among the clients that made any call.
     clients: BTreeSet<Client>,
@@ -37,20 +40,10 @@ struct ServerTally<'a> {
     listed: CalledServer<'a>,
     /// By the tool's name and fingerprint.
     calls: IndexMap<(String, Option<String>), CallFigures>,
+    /// Its names in the transcripts.
+    called_as: Vec<String>,
     shared_calls: usize,
     perhaps_called: HashSet<String>,
-}
-
-#[derive(Default)]
-struct CallFigures {
-    count: usize,
-    errors: usize,
-    unanswered: usize,
-    first: Option<String>,
-    last: Option<String>,
-    milliseconds: Vec<i64>,
-    answer_tokens: Vec<i64>,
-    answer_bytes: Vec<i64>,
 }
 
 impl<'a> Tally<'a> {
@@ -58,6 +51,7 @@ impl<'a> Tally<'a> {
         let mut tally = Self {
             servers: Vec::new(),
             owners: HashMap::new(),
+            in_transcripts: IndexMap::new(),
             skipped_lines: 0,
             unknown_calls: 0,
             clients: BTreeSet::new(),
@@ -72,6 +66,7 @@ impl<'a> Tally<'a> {
             tally.servers.push(ServerTally {
                 listed,
                 calls: IndexMap::new(),
+                called_as: Vec::new(),
                 shared_calls: 0,
                 perhaps_called: HashSet::new(),
             });
@@ -79,16 +74,95 @@ impl<'a> Tally<'a> {
         tally
     }
 
-    /// `None` is a line that is no call.
-    pub fn add(&mut self, line: Option<CallLine>) {
-        let Some(line) = line else {
-            self.skipped_lines += 1;
-            return;
-        };
+    /// Whether some server has this tool, under any client's spelling of its name.
+    pub fn knows_tool(&self) -> impl Fn(&str) -> bool + use<> {
+        let names: HashSet<_> = self.owners.keys().map(|name| plain(name)).collect();
+        move |name| names.contains(&plain(name))
+    }
+
+    fn note_client(&mut self, line: &CallLine) {
         let is_the_caller =
             |known: &&ClientSettings| line.client.as_deref() == Some(known.own_name);
         self.clients
             .extend(CLIENTS.iter().find(is_the_caller).map(|known| known.client));
+    }
+
+    pub fn add_from_a_transcript(&mut self, line: CallLine) {
+        self.note_client(&line);
+        let tools = self
+            .in_transcripts
+            .entry(line.server.clone().unwrap_or_default())
+            .or_default();
+        tools.entry(line.tool.clone()).or_default().add(line);
+    }
+
+    /// A transcript has the calls of all the user's servers, so a tool's name alone does not say
+    /// whose it is. A server is known by its name, or else by having most of the tools that were called.
+    fn assign_transcripts(&mut self) {
+        let in_transcripts = std::mem::take(&mut self.in_transcripts);
+        let goes_by = |server: &ServerTally, name: &str| {
+            let own = server.listed.observation.facts.server_name.as_deref();
+            own.into_iter()
+                .chain([server.listed.name])
+                .any(|known| plain(known) == plain(name))
+        };
+        let tools_of: Vec<HashMap<_, _>> = self
+            .servers
+            .iter()
+            .map(|server| {
+                server
+                    .listed
+                    .observation
+                    .counted
+                    .tools
+                    .iter()
+                    .map(|tool| (plain(&tool.name), &tool.name))
+                    .collect()
+            })
+            .collect();
+        let is_named: Vec<_> = self
+            .servers
+            .iter()
+            .map(|server| in_transcripts.keys().any(|name| goes_by(server, name)))
+            .collect();
+        for (name, calls) in in_transcripts {
+            let has_most = |server: &usize| {
+                2 * calls
+                    .keys()
+                    .filter(|tool| tools_of[*server].contains_key(&plain(tool)))
+                    .count()
+                    > calls.len()
+            };
+            let by_tools = (0..self.servers.len())
+                .filter(|server| !is_named[*server])
+                .filter(has_most);
+            let by_name = self
+                .servers
+                .iter()
+                .position(|server| plain(server.listed.name) == plain(&name))
+                .or(self
+                    .servers
+                    .iter()
+                    .position(|server| goes_by(server, &name)));
+            let owner = by_name.or(by_tools.exactly_one().ok());
+            if let Some(owner) = owner {
+                self.servers[owner].called_as.push(name);
+            }
+            for (tool, figures) in calls {
+                match owner.and_then(|owner| Some((owner, *tools_of[owner].get(&plain(&tool))?))) {
+                    Some((owner, tool)) => self.servers[owner]
+                        .calls
+                        .entry((tool.clone(), None))
+                        .or_default()
+                        .absorb(figures),
+                    None => self.unknown_calls += figures.count,
+                }
+            }
+        }
+    }
+
+    pub fn add(&mut self, line: CallLine) {
+        self.note_client(&line);
         match self.servers_of(&line)[..] {
             [] => self.unknown_calls += 1,
             [only] => self.servers[only].add(line),
@@ -122,14 +196,9 @@ impl<'a> Tally<'a> {
         owners.into_iter().map(|(server, _)| *server).collect()
     }
 
-    /// Whether the file had lines, and none of them was a call.
-    pub fn found_only_other_text(&self) -> bool {
-        let is_empty = |server: &ServerTally| server.calls.is_empty() && server.shared_calls == 0;
-        self.skipped_lines > 0 && self.unknown_calls == 0 && self.servers.iter().all(is_empty)
-    }
-
     /// In the order of the servers. The settings are for `owner`, or else for each client that made a call.
-    pub fn finish(self, owner: Option<Client>, secrets: &Secrets) -> Vec<Usage> {
+    pub fn finish(mut self, owner: Option<Client>, secrets: &Secrets) -> Vec<Usage> {
+        self.assign_transcripts();
         let is_wanted =
             |client: Client| owner.map_or(self.clients.contains(&client), |owner| owner == client);
         let mut all = Vec::new();
@@ -142,10 +211,15 @@ impl<'a> Tally<'a> {
                 .iter()
                 .map(|(name, _)| (*name).to_owned())
                 .collect();
+            let name_in_the_config = server
+                .called_as
+                .first()
+                .filter(|_| owner.is_none())
+                .map_or(server.listed.name, String::as_str);
             let switch_off = CLIENTS
                 .iter()
                 .filter(|known| is_wanted(known.client) && !names.is_empty())
-                .map(|known| known.switch_off(server.listed.name, server.listed.disabled, &names))
+                .map(|known| known.switch_off(name_in_the_config, server.listed.disabled, &names))
                 .collect();
             let tools = server
                 .calls
@@ -168,6 +242,7 @@ impl<'a> Tally<'a> {
                     .then(|| never_called.iter().map(|(_, tokens)| tokens).sum()),
                 never_called: names,
                 switch_off,
+                called_as: server.called_as,
                 skipped_lines: self.skipped_lines,
                 unknown_calls: self.unknown_calls,
                 shared_calls: server.shared_calls,
@@ -180,28 +255,8 @@ impl<'a> Tally<'a> {
 
 impl<'a> ServerTally<'a> {
     fn add(&mut self, line: CallLine) {
-        let calls = self.calls.entry((line.tool, line.fingerprint)).or_default();
-        calls.count += 1;
-        match line.outcome {
-            CallOutcome::Ok => {}
-            CallOutcome::ToolError | CallOutcome::ProtocolError => calls.errors += 1,
-            CallOutcome::Unanswered => calls.unanswered += 1,
-        }
-        if line.outcome != CallOutcome::Unanswered {
-            calls.milliseconds.extend(
-                line.milliseconds
-                    .and_then(|time| time.as_f64())
-                    .map(|time| time.round() as i64),
-            );
-            calls.answer_tokens.extend(line.answer_tokens);
-            calls
-                .answer_bytes
-                .extend(line.answer_bytes.map(|bytes| bytes as i64));
-        }
-        if line.time.is_some() && (calls.first.is_none() || line.time < calls.first) {
-            calls.first.clone_from(&line.time);
-        }
-        calls.last = calls.last.take().max(line.time);
+        let key = (line.tool.clone(), line.fingerprint.clone());
+        self.calls.entry(key).or_default().add(line);
     }
 
     /// Each with its tokens, the costliest first.
@@ -222,36 +277,10 @@ impl<'a> ServerTally<'a> {
     }
 }
 
-impl CallFigures {
-    fn into_usage(
-        self,
-        name: String,
-        fingerprint: Option<String>,
-        is_current: Option<bool>,
-    ) -> ToolUsage {
-        ToolUsage {
-            name,
-            fingerprint: fingerprint.map(Into::into),
-            is_current,
-            calls: self.count,
-            errors: self.errors,
-            unanswered: self.unanswered,
-            first_call: self.first,
-            last_call: self.last,
-            milliseconds: spread(self.milliseconds),
-            answer_tokens: spread(self.answer_tokens),
-            answer_bytes: spread(self.answer_bytes),
-        }
-    }
-}
-
-fn spread(mut values: Vec<i64>) -> Option<Spread> {
-    values.sort_unstable();
-    Some(Spread {
-        most: *values.last()?,
-        median: values[(values.len() - 1) / 2].midpoint(values[values.len() / 2]),
-        total: values.iter().copied().fold(0, i64::saturating_add),
-    })
+/// Clients write `_` for the characters that they do not allow.
+fn plain(name: &str) -> String {
+    name.replace(|character: char| !character.is_alphanumeric(), "_")
+        .to_lowercase()
 }
 
 /// A tool's definitions stay together, the oldest first.

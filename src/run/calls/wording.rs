@@ -76,9 +76,15 @@ fn span(usage: &Usage) -> String {
         .zip(last)
         .map(|(first, last)| format!(", from {} to {}", day(first), day(last)));
     let mut text = match usage.calls {
-        0 => "No data: the file has no call of this server. Either it was not used, or it does not run under `mcp-cost record`.".to_owned(),
-        calls => format!("The file has {} of this server{}. Answers are in tokens.", plural(calls, "call"), days.unwrap_or_default()),
+        0 => "No data: no call of this server was found. Either it was not used, or it is in no transcript that was given, or it does not run under `mcp-cost record`.".to_owned(),
+        calls => format!("Found {} of this server{}. Answers are in tokens.", plural(calls, "call"), days.unwrap_or_default()),
     };
+    if !usage.called_as.is_empty() {
+        text += &format!(
+            " The transcripts call it {}.",
+            series(usage.called_as.iter().map(|name| quoted(name)), 3)
+        );
+    }
     if usage.shared_calls > 0 {
         text += &format!(
             " Left out: {} that may be another server's. Give `record` the flag `--name` to tell them apart.",
@@ -99,13 +105,13 @@ pub fn leftovers(usage: &Usage) -> Option<Block> {
         }),
         (usage.unknown_calls > 0).then(|| {
             format!(
-                "{} of tools that are not listed here",
+                "{} of other servers or tools",
                 plural(usage.unknown_calls, "call")
             )
         }),
     ];
     let parts = series(parts.into_iter().flatten(), 2);
-    (!parts.is_empty()).then(|| paragraph(format!("Skipped in the file of calls: {parts}.")))
+    (!parts.is_empty()).then(|| paragraph(format!("Skipped: {parts}.")))
 }
 
 fn definition(tool: &ToolUsage) -> String {

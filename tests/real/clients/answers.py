@@ -15,7 +15,8 @@ import capture
 from turns import anthropic_events, send_events
 
 client, case, model = sys.argv[1], Path(sys.argv[2]), sys.argv[3:]
-names = list(json.loads(case.read_bytes())["answers"])
+settings = json.loads(case.read_bytes())
+names = list(settings["answers"])
 PREFIX = {"claude-code": "mcp__my-srv__", "codex": "", "gemini-cli": "mcp_my-srv_", "opencode": "my-srv_", "opencode-2": "", "copilot-cli": "my-srv-"}[client]
 sent = {}
 
@@ -65,7 +66,10 @@ class CallingModel(capture.FakeModel):
             return
         for call_id, result in results_in(request):
             sent.setdefault(call_id.removeprefix("call_"), text_of(result))
-        if len(sent) == len(names):
+        if len(sent) == len(names) and "home" in settings:
+            # The client then ends by itself, and so finishes its transcript.
+            self.send_error(400)
+        elif len(sent) == len(names):
             capture.requests.put(json.dumps(sent).encode())
         else:
             send_events(self, events(request, names[len(sent)]))

@@ -181,14 +181,17 @@ def first_request(command, work, variables):
 
 
 def run(client, cases, model=FakeModel, loads_all=False, adjust=lambda command, variables: None):
-    """What the fake model puts in `requests`, with the client started in an empty home."""
+    """What the fake model puts in `requests`, with the client started in an empty home.
+
+    A case's `through` is a command that starts its server, and `home` is a home folder that is kept.
+    """
     model_url = start_model(model)
-    servers = {}
+    servers, settings = {}, {}
     for case in map(Path, cases):
-        name = json.loads(case.read_bytes()).get("name", "my-srv")
-        servers[name] = [sys.executable, "-S", str(HERE / "server.py"), str(case.resolve())]
+        settings = json.loads(case.read_bytes())
+        servers[settings.get("name", "my-srv")] = [*settings.get("through", []), sys.executable, "-S", str(HERE / "server.py"), str(case.resolve())]
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
-        home, work = Path(folder, "home"), Path(folder, "work")
+        home, work = Path(settings.get("home", Path(folder, "home"))), Path(folder, "work")
         work.mkdir()
         command, variables = CLIENTS[client](home, model_url, servers, loads_all)
         variables |= {"PATH": os.environ["PATH"], "HOME": str(home), "TMPDIR": folder}
