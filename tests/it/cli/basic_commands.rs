@@ -242,7 +242,7 @@ fn a_server_that_lost_its_tools_fails_and_is_never_a_saving() {
     folder
         .run("check --from new.json --baseline old.json --allow-empty")
         .exits(0)
-        .says("This may be a fault, not a saving");
+        .says("Check that this is meant");
     folder
         .run("check --from new.json --baseline old.json --allow-empty --format markdown")
         .says("⚠️")

@@ -231,11 +231,11 @@ fn a_renamed_parameter_keeps_its_old_problem_and_merged_tools_are_no_damage() {
     };
     lacks(
         &first_screen(several(30, |tool| tool), merged(6)),
-        "looks broken",
+        "lost much of",
     );
     has(
         &first_screen(several(30, |tool| tool), merged(1)),
-        "looks broken",
+        "lost much of",
     );
 }
 
@@ -276,5 +276,28 @@ fn a_new_structure_is_told_by_what_it_means() {
     has(
         &screen,
         "| `run` | Parts of the schema are written another way, with the same meaning |",
+    );
+}
+
+#[test]
+fn an_output_that_gets_wrapped_is_a_break() {
+    let list = |output: Value| {
+        json!([with(
+            tool("logs", "Reads logs.", json!({})),
+            "outputSchema",
+            output
+        )])
+    };
+    let open = list(json!({"type": "object", "additionalProperties": {"type": "string"}}));
+    let wrapped = list(
+        json!({"type": "object", "properties": {"result": {"type": "string"}}, "required": ["result"]}),
+    );
+    has(
+        &first_screen(open.clone(), wrapped.clone()),
+        "the output is now wrapped in `result`",
+    );
+    has(
+        &first_screen(wrapped, open),
+        "the output is no longer wrapped in `result`",
     );
 }

@@ -319,7 +319,7 @@ impl Wording<'_> {
                     ),
                     ClauseKind::Other,
                 )
-                .gists = vec![Gist::whole(format!("{verb} {named}, the default"))];
+                .gists = vec![Gist::whole(format!("{verb} default hints ({named})"))];
             }
         }
         match [old, new].map(|tool| tool.at("/annotations/title").and_then(Json::as_str)) {

@@ -10,6 +10,8 @@ use crate::text::phrases::shorten;
 const CONTEXT_WORDS: usize = 6;
 /// Diffing is quadratic at worst; a longer change is shown as one replacement.
 const MOST_DIFFED_BYTES: usize = 10_000;
+const MOST_ALIGNED_BYTES: usize = 100_000;
+const MOST_ALIGNED_LINES: usize = 2000;
 const LONGEST_RUN: usize = 1500;
 const MOST_RUNS: usize = 60;
 
@@ -24,9 +26,6 @@ pub fn between(before: &str, after: &str) -> Vec<WordRun> {
     let added = after[head..after.len() - tail].concat();
 
     let mut runs = vec![(ChangeTag::Equal, before[..head].concat())];
-    let is_worth_diffing = !removed.is_empty()
-        && !added.is_empty()
-        && removed.len() + added.len() <= MOST_DIFFED_BYTES;
     let mut pending_removed = String::new();
     let mut pending_added = String::new();
     let mut flush = |removed: &mut String, added: &mut String, same: &str| {
@@ -42,32 +41,50 @@ pub fn between(before: &str, after: &str) -> Vec<WordRun> {
             }
         }
     };
-    if is_worth_diffing {
-        let diff = TextDiff::from_words(removed.as_str(), added.as_str());
-        for op in diff.ops() {
-            let side = |skipped| {
-                diff.iter_changes(op)
-                    .filter(|word| word.tag() != skipped)
-                    .map(|word| word.value())
-                    .collect::<String>()
-            };
-            let old = side(ChangeTag::Insert);
-            let new = side(ChangeTag::Delete);
-            // A lone space between two changed words would chop one rewrite into many.
-            if old == new && !old.trim().is_empty() {
-                flush(&mut pending_removed, &mut pending_added, &old);
-            } else {
-                pending_removed.push_str(&old);
-                pending_added.push_str(&new);
-            }
+    for (old, new) in aligned(&removed, &added) {
+        // A lone space between two changed words would chop one rewrite into many.
+        if old == new && !old.trim().is_empty() {
+            flush(&mut pending_removed, &mut pending_added, &old);
+        } else {
+            pending_removed.push_str(&old);
+            pending_added.push_str(&new);
         }
-    } else {
-        pending_removed = removed;
-        pending_added = added;
     }
     let ending = before[before.len() - tail..].concat();
     flush(&mut pending_removed, &mut pending_added, &ending);
     abridged(runs)
+}
+
+/// The two texts as pairs of stretches, each either equal or changed. Long texts are first aligned by line.
+fn aligned(before: &str, after: &str) -> Vec<(String, String)> {
+    let by_word = |(old, new): (String, String)| {
+        if old == new || old.len() + new.len() > MOST_DIFFED_BYTES {
+            return vec![(old, new)];
+        }
+        stretches(&TextDiff::from_words(old.as_str(), new.as_str()))
+    };
+    let bytes = before.len() + after.len();
+    let lines = before.lines().count() + after.lines().count();
+    if (MOST_DIFFED_BYTES..MOST_ALIGNED_BYTES).contains(&bytes) && lines <= MOST_ALIGNED_LINES {
+        return stretches(&TextDiff::from_lines(before, after))
+            .into_iter()
+            .flat_map(by_word)
+            .collect();
+    }
+    by_word((before.to_owned(), after.to_owned()))
+}
+
+fn stretches(diff: &TextDiff<str>) -> Vec<(String, String)> {
+    let side = |op, skipped| {
+        diff.iter_changes(op)
+            .filter(|word| word.tag() != skipped)
+            .map(|word| word.value())
+            .collect()
+    };
+    diff.ops()
+        .iter()
+        .map(|op| (side(op, ChangeTag::Insert), side(op, ChangeTag::Delete)))
+        .collect()
 }
 
 /// Words and single whitespace characters.

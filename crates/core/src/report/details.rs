@@ -135,8 +135,22 @@ fn text_edit(edit: &TextEdit) -> (String, Vec<WordRun>) {
 
 fn advice(server: &ServerReport) -> Vec<Block> {
     let hint = cuts::hint_about_sdks(&server.savings, None).map(paragraph);
-    list(cuts::by_kind(&server.savings, &server.suggestions))
-        .into_iter()
+    // The first screen names only two of the tools.
+    let to_pass = server
+        .cut_to_pass
+        .iter()
+        .filter(|cut| cut.tools.len() > 2)
+        .map(|cut| {
+            let tools = series(cut.tools.iter().map(|name| quoted(name)), 100);
+            paragraph(format!(
+                "To pass, {} saves {} tokens in {tools}. {}",
+                quoted(&cut.kind),
+                thousands(cut.saved_tokens),
+                cut.advice
+            ))
+        });
+    to_pass
+        .chain(list(cuts::by_kind(&server.savings, &server.suggestions)))
         .chain(hint)
         .chain(
             (server.savings.len() > 1)

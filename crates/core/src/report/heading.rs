@@ -180,7 +180,7 @@ fn reason(over: &Violation, alike: usize, size: &str) -> String {
             ),
         },
         Rule::AllowEmpty => "lists no tools".to_owned(),
-        Rule::Damage => "lost so much that it looks broken".to_owned(),
+        Rule::Damage => "lost much of its tool list".to_owned(),
         Rule::FailOnBreaking => format!("has {}", plural(count, "breaking change")),
         Rule::FailOnTask => fails_requests(count as usize),
         Rule::FailOnLint => format!("has {}", plural(count, "lint finding")),
@@ -212,7 +212,7 @@ fn harms(server: &ServerReport) -> Vec<String> {
     let (lost, grown) = (server.lost_tasks(), grown.count());
     let harms = [
         is_looser.then(|| "changes what this check allows".to_owned()),
-        (!server.damage.is_empty()).then(|| "lost so much that it looks broken".to_owned()),
+        (!server.damage.is_empty()).then(|| "lost much of its tool list".to_owned()),
         breaking::in_brief(&server.breaking),
         server
             .caution_kinds

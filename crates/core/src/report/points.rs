@@ -79,8 +79,9 @@ pub fn by_consequence(server: &ServerReport) -> Vec<Point> {
 }
 
 pub fn damage(signs: &[String]) -> Option<Point> {
-    (!signs.is_empty())
-        .then(|| Point::new("This may be a fault, not a saving:", signs.join(" ")).pinned_if(true))
+    (!signs.is_empty()).then(|| {
+        Point::new("Check that this is meant, and no fault:", signs.join(" ")).pinned_if(true)
+    })
 }
 
 fn has_moved(before: i64, by: i64) -> bool {
@@ -151,7 +152,9 @@ pub fn read_by_codex(server: &ServerReport) -> Option<String> {
         (false, true) => "repeats the instructions with every tool",
         (false, false) => return None,
     };
-    let is_news = has_moved(before, beyond) && beyond.saturating_abs() > delta.saturating_abs() / 2;
+    let is_news = has_moved(before, after.saturating_sub(before))
+        && has_moved(before, beyond)
+        && beyond.saturating_abs() > delta.saturating_abs() / 2;
     is_news.then(|| {
         format!(
             "Codex {what}, so in Codex the cost goes from {} to {}.",

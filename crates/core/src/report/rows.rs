@@ -13,6 +13,7 @@ use crate::render::document::{Block, table};
 use crate::render::screen::CELL_CHARACTERS;
 use crate::text::phrases::{capitalised, plural, quoted, series, signed};
 
+const INSTRUCTIONS: &str = "The server's instructions";
 /// More tools than this that came, went or were renamed share one row.
 const MOST_APART: usize = 3;
 /// After this many of the largest rows come those that change what a caller gets.
@@ -141,20 +142,20 @@ fn total(rows: &[Row]) -> i64 {
 fn sum_up(rest: &[Row], shown: &[Row]) -> [String; 3] {
     let named: HashSet<_> = shown.iter().flat_map(|row| &row.tools).collect();
     let tools: HashSet<_> = rest.iter().flat_map(|row| &row.tools).collect();
-    let noun = if !named.is_empty() && tools.is_disjoint(&named) {
-        "other tool"
-    } else {
-        "tool"
-    };
     let changes = if shown.is_empty() {
         "change"
     } else {
         "smaller change"
     };
-    let owners = if tools.is_empty() {
-        "The instructions".to_owned()
-    } else {
-        plural(tools.len(), noun)
+    let owners = match tools.len() {
+        0 => INSTRUCTIONS.to_owned(),
+        count if named.is_empty() => plural(count, "tool"),
+        count if tools.is_disjoint(&named) => plural(count, "other tool"),
+        _ if tools.is_subset(&named) => "The tools above".to_owned(),
+        _ => format!(
+            "Those above, and {}",
+            plural(tools.difference(&named).count(), "other tool")
+        ),
     };
     [
         owners,
@@ -170,7 +171,7 @@ impl Row {
             .first()
             .is_some_and(|gist| gist.change != causes::REMAINDER);
         let owners = match &self.tools[..] {
-            [] if is_of_the_instructions => "The instructions".to_owned(),
+            [] if is_of_the_instructions => INSTRUCTIONS.to_owned(),
             [] => "The list".to_owned(),
             tools => {
                 let most = if self.whole.is_some() { 8 } else { MOST_APART };
@@ -220,13 +221,31 @@ fn tell(gists: &IndexSet<Gist>) -> String {
     let whole = [6, 4, 2]
         .into_iter()
         .map(|most_names| phrases(most_names).join("; "));
-    let short = phrases(2);
-    let partly = (1..short.len().min(6)).rev().map(|shown| {
-        format!(
-            "{}; and {}",
-            short[..shown].join("; "),
-            plural(short.len() - shown, "more edit")
-        )
+    // Where not all fit, the largest stays first, and an edit of the schema says more than a count of words.
+    let without_the_count =
+        |phrase: String| phrase.split(" (+").next().unwrap_or_default().to_owned();
+    let shortened = [2, 1].map(|most_names| {
+        let mut short = phrases(most_names)
+            .into_iter()
+            .map(without_the_count)
+            .collect_vec();
+        if let Some(others) = short.get_mut(1..) {
+            others.sort_by_key(|phrase| {
+                phrase.starts_with("description") || phrase.starts_with("title")
+            });
+        }
+        short
     });
+    let partly = (1..=alike.len().min(6))
+        .rev()
+        .cartesian_product(&shortened)
+        .map(|(shown, short)| match short.len() - shown {
+            0 => short.join("; "),
+            rest => format!(
+                "{}; and {}",
+                short[..shown].join("; "),
+                plural(rest, "more edit")
+            ),
+        });
     longest_that_fits(whole.chain(partly))
 }

@@ -65,6 +65,23 @@ pub fn find(
         inputs::compare(tool, old_input, new_input, &work, &mut findings);
         moves::explain_removals(&mut findings.breaking[known..], before, after, &new_tools);
         match [before, after].map(|tool| tool.given("outputSchema")) {
+            [Some(old), Some(new)]
+                if is_a_wrapper(old) != is_a_wrapper(new)
+                    && [old, new]
+                        .iter()
+                        .any(|schema| schema.at("/properties/result").is_none()) =>
+            {
+                let state = if is_a_wrapper(new) {
+                    "now"
+                } else {
+                    "no longer"
+                };
+                findings.breaking.push(Breaking::new(
+                    tool,
+                    "/outputSchema",
+                    &format!("the output is {state} wrapped in `result`"),
+                ));
+            }
             [Some(old), Some(new)] => outputs::compare(tool, old, new, &work, &mut findings),
             [Some(_), None] => findings.breaking.push(Breaking::new(
                 tool,
@@ -75,6 +92,15 @@ pub fn find(
         }
     }
     findings
+}
+
+/// Python's SDKs put a result that is no object under this key.
+fn is_a_wrapper(output: &Json) -> bool {
+    output
+        .members("properties")
+        .map(|(name, _)| name)
+        .eq(["result"])
+        && output.items("required").len() == 1
 }
 
 /// Changes after which a caller cannot reach the tool as it did.
