@@ -108,7 +108,9 @@ fn sample_project() -> Folder {
         .write("new.json", &tools)
         .write("tools.json", &tools)
         .write(".mcp.json", server)
-        .write("home/mcp-calls.jsonl", call)
+        .write("home/.claude/projects/calls.jsonl", call)
+        .write("home/.codex/sessions/calls.jsonl", call)
+        .write("home/.gemini/tmp/calls.jsonl", call)
         .write("servers.yaml", format!("servers: [{{name: weather, command: sh {}}}]", source("examples/weather/server.sh").display()));
     for place in ["dist", "servers/shop/dist"] {
         folder

@@ -1,5 +1,7 @@
 //! `profile`.
 
+mod answers;
 pub mod calls;
 mod prose;
 pub mod reports;
+mod transcripts;

@@ -143,3 +143,67 @@ fn short_set_each_client_sends_the_parts_of_an_answer_that_we_count() {
         probes.iter().filter_map(difference).collect()
     });
 }
+
+#[test]
+#[ignore = "needs the clients, and root for a network namespace"]
+fn short_set_each_transcript_gives_the_calls_that_record_saw() {
+    let mut failing = saying(&["It went wrong."]);
+    failing["isError"] = true.into();
+    let answers = json!({"plain": saying(&["Hello there."]), "two": saying(&["One block.", "Another."]), "long": saying(&[&words(55_000)]), "empty": saying(&[]), "failing": failing});
+    let names = answers
+        .as_object()
+        .unwrap()
+        .keys()
+        .map(String::as_str)
+        .chain(["idle"]);
+    let tools =
+        Vec::from_iter(names.map(|name| json!({"name": name, "inputSchema": {"type": "object"}})));
+    for (client, transcripts) in [
+        ("claude-code", ".claude/projects"),
+        ("codex", ".codex/sessions"),
+        ("gemini-cli", ".gemini/tmp"),
+    ] {
+        let folder = Folder::new();
+        let through = json!([
+            env!("CARGO_BIN_EXE_mcp-cost"),
+            "record",
+            "--out",
+            folder.path("recorded.jsonl"),
+            "--"
+        ]);
+        folder.write("case.json", json!({"tools": tools, "answers": answers, "through": through, "home": folder.path("client")}).to_string());
+        let mut run = Command::new("unshare");
+        run.args(["-npf", "--mount-proc", "python3", "-B"])
+            .arg(script("answers.py"))
+            .arg(client)
+            .arg(folder.path("case.json"));
+        run.ran().exits(0);
+        let [recorded, transcribed] =
+            ["recorded.jsonl".to_owned(), format!("client/{transcripts}")].map(|calls| {
+                let usage = folder
+                    .run(&format!("profile --json --from case.json --calls {calls}"))
+                    .exits(0)
+                    .json()["usage"]
+                    .take();
+                // Gemini CLI keeps its own text for an error, and not the server's.
+                let figures = |tool: &Value| {
+                    (
+                        tool["name"].to_string(),
+                        json!([
+                            tool["calls"],
+                            tool["errors"],
+                            tool["unanswered"],
+                            (tool["errors"] == 0).then_some(&tool["answerTokens"])
+                        ]),
+                    )
+                };
+                (
+                    Value::from_iter(items(&usage["tools"]).iter().map(figures)),
+                    usage["neverCalled"].clone(),
+                    usage["skippedLines"].clone(),
+                )
+            });
+        assert_eq!(recorded.0.as_object().unwrap().len(), 5, "{client}");
+        assert_eq!(transcribed, recorded, "{client}");
+    }
+}
