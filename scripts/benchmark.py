@@ -331,6 +331,37 @@ def recording() -> None:
     print(f"| `profile --calls` for {usage['calls']:,} calls and {usage['skippedLines']} torn line | {seconds:.2f} s, {peak:.0f} MiB |", flush=True)
 
 
+def rows_of(count: int) -> list[dict[str, Any]]:
+    return [{"id": index, "title": tool["name"], "body": tool["description"], "owner": None} for index, tool in enumerate(make_tools(count, seed=4))]
+
+
+def transcripts() -> None:
+    """A gigabyte may take 15 s and 200 MiB. Every other call is to our server, and each result is written twice, as Claude Code does."""
+    rows, chance = rows_of(5000), random.Random(5)
+    Path("projects").mkdir()
+    for session in range(100):
+        with open(f"projects/{session}.jsonl", "w", encoding="utf-8") as file:
+            while file.tell() < 10_000_000:
+                call = f"{session}_{file.tell()}"
+                use = {"type": "tool_use", "id": call, "name": chance.choice(["mcp__shop__tool_0", "Read"]), "input": {}}
+                content = [{"type": "text", "text": json.dumps(chance.sample(rows, chance.randint(1, 40)), indent=2)}]
+                result = {"type": "tool_result", "tool_use_id": call, "content": content}
+                print(json.dumps({"type": "assistant", "timestamp": "2027-01-01T10:00:00Z", "message": {"content": [use]}}), file=file)
+                print(json.dumps({"type": "user", "message": {"content": [result]}, "toolUseResult": content}), file=file)
+    profile = [OURS, "profile", "--json", "--from", save("shop.json", [tool_with({})]), "--calls", "projects"]
+    calls = json.loads(subprocess.check_output(profile))["usage"]["calls"]
+    print(f"| `profile --calls` for 1 GB of transcripts, with {calls:,} calls of the server | {cells(run(*profile))} |")
+
+
+def large_answers() -> None:
+    print("\n| Answer | `profile` | Time for each MB |\n|--:|--:|--:|")
+    Path("probe.yml").write_text("probes: [{tool: tool_0, from: answer.json}]")
+    for count in (10_000, 100_000):
+        megabytes = Path("answer.json").write_text(json.dumps(rows_of(count), indent=2)) / 1e6
+        cost = run(OURS, "profile", "--config", "probe.yml", "--from", save("shop.json", [tool_with({})]))
+        print(f"| {megabytes:.0f} MB | {cells(cost)} | {cost[0] / megabytes:.2f} s |")
+
+
 def source_search() -> None:
     """The same `profile` outside a repository, and in one that has the tools' text among 20,000 files."""
     tools = make_tools(200, seed=5)
@@ -366,4 +397,6 @@ if __name__ == "__main__":
         hard_comparisons()
         tasks()
         recording()
+        transcripts()
+        large_answers()
         source_search()
