@@ -72,8 +72,12 @@ pub fn through(command: &mut Command, listener: SyncSender<Heard>) -> std::io::R
     let status = server.wait();
     COMMAND_HAS_ENDED.store(true, Ordering::Relaxed);
     let was_a_launcher =
-        status.as_ref().is_ok_and(ExitStatus::success) && has_left_a_server(&open_input);
-    SERVER_HAS_ENDED.store(!was_a_launcher, Ordering::Relaxed);
+        || status.as_ref().is_ok_and(ExitStatus::success) && has_left_a_server(&open_input);
+    // A helper that has only just been forked still holds the input, so look again until the client speaks.
+    while was_a_launcher() && !CLIENT_HAS_SPOKEN.load(Ordering::Relaxed) && !answers.is_finished() {
+        std::thread::sleep(Duration::from_millis(20));
+    }
+    SERVER_HAS_ENDED.store(!was_a_launcher(), Ordering::Relaxed);
     let _ = answers.join();
     let _ = listener.send(Heard::End(now()));
     status
