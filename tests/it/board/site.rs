@@ -429,7 +429,7 @@ fn in_a_browser_each_page_has_the_figures_of_profile_for_the_corpus() {
         };
         let mut clients = profile["clients"].as_array().unwrap().clone();
         clients.retain(|client| !client["loadedTokens"].is_null());
-        assert_eq!(clients.len(), 5);
+        assert_eq!(clients.len(), 6);
         for client in clients {
             let is_lost = client["problems"][0]["effect"] == "server-lost";
             let shown = |key: &str| {

@@ -113,6 +113,9 @@ function remarks(measured, { id, title, mode, holdsBack }) {
   if (holdsBack) {
     notes.push(`These servers have too many tools together for ${title} to send up front. It sends their names, and a tool to search with.`);
   }
+  if (id === "opencode-2" && mode !== "fullLoad" && measured.length > 1) {
+    notes.push(`${title} has one budget for the tools of all servers, so it may send less up front than this sum.`);
+  }
   return notes;
 }
 
