@@ -301,3 +301,37 @@ fn an_output_that_gets_wrapped_is_a_break() {
         "the output is no longer wrapped in `result`",
     );
 }
+
+#[test]
+fn no_loss_is_invented_and_a_deprecation_or_a_wrapper_is_named() {
+    let find = |parameter: Value| json!([tool("find", "Finds.", json!({"kind": parameter}))]);
+    let beside = json!({"type": "string", "anyOf": [{"type": "string"}, {"type": "null"}]});
+    lacks(
+        &first_screen(find(beside), find(json!({"type": "string"}))),
+        "`null`",
+    );
+    let listed = |values: Value| json!({"type": "string", "enum": values});
+    let opened = json!({"anyOf": [listed(json!(["a"])), {"type": "string"}]});
+    has(
+        &first_screen(find(listed(json!(["a", "b"]))), find(opened)),
+        "now also takes values that it does not list",
+    );
+    let described = |text: &str| find(json!({"type": "string", "description": text}));
+    has(
+        &first_screen(
+            described("The kind."),
+            described("Deprecated, and ignored."),
+        ),
+        "changed to say deprecated",
+    );
+    let wrapped = tool(
+        "chart",
+        "Draws.",
+        json!({"params": {"type": "object", "properties": {"day": {}, "place": {}}}}),
+    );
+    let both = json!([find(json!({}))[0], wrapped]);
+    has(
+        &first_screen(find(json!({})), both),
+        "New, with 2 fields in `params`",
+    );
+}

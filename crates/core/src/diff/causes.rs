@@ -14,6 +14,7 @@ use super::{Cause, Change, Gist, Sides, TextEdit, ToolChange, rewording, text_ed
 use crate::json::schema::DEFINITIONS;
 use crate::json::{Json, pointer};
 use crate::list::capture::{description, tool_name};
+use crate::list::outline::outline_schema;
 use crate::list::place::Place;
 use crate::secrets::Secrets;
 use crate::text::phrases::{plural, quoted, series, shorten};
@@ -227,12 +228,27 @@ fn introduce(tool: &Json) -> Gist {
         Effects::Destructive => " and destructive",
         Effects::Writes | Effects::Unmarked => "",
     };
-    let parameters = tool
+    let outline = tool
         .get("inputSchema")
-        .map_or(0, |schema| schema.members("properties").count());
-    Gist::whole(match parameters {
-        0 => format!("new{effects}"),
-        _ => format!("new{effects}, with {}", plural(parameters, "parameter")),
+        .and_then(outline_schema)
+        .unwrap_or_default();
+    let within = |parent: &str| {
+        outline
+            .iter()
+            .filter(|(name, field)| {
+                field.parent == parent && !name.is_empty() && !name.ends_with([']', '*'])
+            })
+            .map(|(name, _)| name)
+            .collect_vec()
+    };
+    Gist::whole(match &within("")[..] {
+        [] => format!("new{effects}"),
+        [wrapper] if !within(wrapper).is_empty() => format!(
+            "new{effects}, with {} in {}",
+            plural(within(wrapper).len(), "field"),
+            quoted(wrapper)
+        ),
+        all => format!("new{effects}, with {}", plural(all.len(), "parameter")),
     })
 }
 

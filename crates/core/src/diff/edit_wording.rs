@@ -161,6 +161,10 @@ impl<'a> Versions<'a> {
     }
 }
 
+fn is_deprecated(text: &str) -> bool {
+    text.to_lowercase().contains("deprecated")
+}
+
 struct Wording<'a> {
     sides: &'a Sides<'a>,
     /// Of the clauses that are added next.
@@ -360,6 +364,7 @@ impl Wording<'_> {
             let [was, is] =
                 [before, after].map(|parameter| parameter.descriptions.iter().join(" "));
             let change = match (was.is_empty(), is.is_empty()) {
+                _ if is_deprecated(&is) && !is_deprecated(&was) => "changed to say deprecated",
                 (true, _) => "added",
                 (_, true) => "removed",
                 _ => "edited",
@@ -372,6 +377,9 @@ impl Wording<'_> {
             let subject = format!("description of {subject}");
             if let Some(clause) = self.rewording(&subject, &was, &is, ClauseKind::Description) {
                 clause.gists = vec![gist];
+                if is_input && change.ends_with("deprecated") {
+                    clause.kind = ClauseKind::Behaviour;
+                }
             }
         }
         self.members(old, new, is_input, part_of);
@@ -537,6 +545,11 @@ impl Wording<'_> {
             // The parameter may have taken these before, without naming them.
             self.add(
                 format!("{subject} now names {} among its values", self.each(gained)),
+                kind,
+            );
+        } else if after.has_open_branch && !before.has_open_branch && !after.values.is_empty() {
+            self.add(
+                format!("{subject} now also takes values that it does not list"),
                 kind,
             );
         } else if after.values.is_empty() && !lost.is_empty() && !before.has_open_branch {

@@ -92,6 +92,11 @@ impl<'a> Reader<'a> {
             self.enter(&child, name, Some(key)).is_required |= required.contains(key);
             self.visit(property, &child)?;
         }
+        // A `type` beside a union holds for every branch.
+        let own_types = schema::types(schema);
+        if schema.has_any(&UNIONS) && !own_types.is_empty() && !own_types.contains(&"null") {
+            self.outline[name].types.remove("null");
+        }
         for (keyword, step) in [("items", "[]"), ("additionalProperties", ".*")] {
             if let Some(inner @ Json::Object(members)) = schema.get(keyword)
                 && !members.is_empty()

@@ -150,7 +150,16 @@ pub fn points(flaws: &[GroupedProblem], fail_the_gate: bool) -> Vec<Point> {
             }
             _ => String::new(),
         };
-        let point = Point::new(format!("In {}{spot}:", series(owners, 2)), text);
+        // The message has the first one's figures.
+        let lead = match group.iter().map(|flaw| &flaw.problem.message).all_equal() {
+            false if owners.clone().count() > 1 => format!(
+                "In {}, and much the same in {} more:",
+                owner(problem),
+                owners.count() - 1
+            ),
+            _ => format!("In {}{spot}:", series(owners, 2)),
+        };
+        let point = Point::new(lead, text);
         point.pinned_if(fail_the_gate && position == 0)
     };
     let mut points: Vec<_> = kinds

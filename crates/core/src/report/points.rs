@@ -146,18 +146,24 @@ pub fn read_by_codex(server: &ServerReport) -> Option<String> {
             .iter()
             .any(|cause| cause.path.starts_with(path))
     };
+    let in_instructions = server
+        .instructions
+        .and_then(|moved| moved.delta)
+        .unwrap_or(0);
     let what = match (edits("/outputSchema"), edits(diff::Cause::INSTRUCTIONS)) {
         (true, true) => "shows its model the output schemas, and the instructions with every tool",
         (true, false) => "also shows its model the output schemas",
-        (false, true) => "repeats the instructions with every tool",
-        (false, false) => return None,
+        (false, true) if in_instructions.signum() == beyond.signum() => {
+            "repeats the instructions with every tool"
+        }
+        _ => return None,
     };
     let is_news = has_moved(before, after.saturating_sub(before))
         && has_moved(before, beyond)
         && beyond.saturating_abs() > delta.saturating_abs() / 2;
     is_news.then(|| {
         format!(
-            "Codex {what}, so in Codex the cost goes from {} to {}.",
+            "Codex {what}. With every tool loaded, it goes from {} to {}.",
             thousands(before),
             plural(after, "token")
         )

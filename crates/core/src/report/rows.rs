@@ -145,7 +145,7 @@ fn sum_up(rest: &[Row], shown: &[Row]) -> [String; 3] {
     let changes = if shown.is_empty() {
         "change"
     } else {
-        "smaller change"
+        "more change"
     };
     let owners = match tools.len() {
         0 => INSTRUCTIONS.to_owned(),

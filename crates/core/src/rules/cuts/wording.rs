@@ -76,7 +76,9 @@ pub fn guidance(sentence: &str, own: &str, tools: &HashSet<&str>) -> Option<Guid
         .split(|character: char| !character.is_alphanumeric() && !"_-.".contains(character))
         .map(|word| word.trim_matches(['.', '-']))
         .find(|word| *word != own && tools.contains(word) && is_marked(word));
-    (other_tool.is_some() || PROHIBITION.is_match(sentence)).then(|| Guidance {
+    (other_tool.is_some()
+        || PROHIBITION.is_match(&sentence.replace("you don't", "").replace("you do not", "")))
+    .then(|| Guidance {
         sentence: sentence.to_owned(),
         other_tool: other_tool.map(str::to_owned),
     })
