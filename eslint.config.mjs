@@ -8,6 +8,6 @@ export default [
   { ignores: ["**/target/"] },
   require("@eslint/js").configs.recommended,
   ...require("typescript-eslint").configs.recommended.map((config) => ({ ...config, files: ["**/*.ts"] })),
-  { files: ["src/**/*.js"], languageOptions: { sourceType: "script", globals: globals.browser } },
-  { ignores: ["src/**"], languageOptions: { globals: globals.node } },
+  { files: ["src/board/**/*.js"], languageOptions: { sourceType: "script", globals: globals.browser } },
+  { ignores: ["src/board/**"], languageOptions: { globals: globals.node } },
 ];
