@@ -175,7 +175,7 @@ fn everything_is_the_same_over_each_transport_and_can_fail_a_probe() {
             folder.write(".mcp-cost.yml", format!("launches: 1\nprobes: [{{tool: echo, arguments: {{message: one two three}}, max-tokens: {budget}}}]"));
             assert_eq!(
                 folder.run(&line("check")).exits(code).json()["servers"][0]["probes"],
-                json!([{"name": "echo", "bytes": 58, "tokens": 5, "imageTokens": 0}])
+                json!([{"name": "echo", "bytes": 58, "tokens": 5, "imageTokens": 0, "savings": []}])
             );
         }
     }

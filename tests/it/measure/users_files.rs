@@ -172,7 +172,7 @@ fn a_server_of_the_newest_revision_alone_is_lost_to_two_clients_also_once_it_is_
         let ran = folder
             .run(&format!("check --fail-on-client {server}"))
             .exits(1);
-        ran.says("All tools are lost in Gemini CLI 0.72.0 and OpenCode 1.19.5.");
+        ran.says("All tools are lost in Gemini CLI, OpenCode and OpenCode 2.");
     }
 }
 

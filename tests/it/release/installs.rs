@@ -117,7 +117,7 @@ fn installed_from_a_package_from_git_or_by_the_runner_action_it_gates_a_real_ser
             ])
             .ran()
             .exits(1)
-            .says("failed, +183 tokens");
+            .says("grew by 183 tokens");
     }
 }
 
@@ -199,7 +199,7 @@ fn the_npm_package_and_the_wheel_gate_a_real_server_without_rust() {
             "{program} check --basis wire --command '{new}' --baseline-command '{old}'"
         ))
         .exits(1)
-        .says("failed, +183 tokens");
+        .says("grew by 183 tokens");
     }
 
     outside.write(
