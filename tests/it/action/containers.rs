@@ -134,10 +134,7 @@ fn the_image_measures_a_python_server_under_uv_as_the_workspaces_owner() {
     );
     let number = project.open("grow", "main");
     in_container(project.pull_request(number)).exits(1);
-    has(
-        &project.comment(number),
-        "**Why:** `add`: description changed (",
-    );
+    has(&project.comment(number), "❌ `weather` grew by 116 tokens");
 }
 
 #[test]

@@ -212,20 +212,14 @@ fn from_the_first_push_to_a_merge(node: &str, uses: &str) {
         .gives("passed", "false")
         .says("##[error]")
         .says(" tokens");
-    has(
-        &project.comment(number),
-        "❌ Context cost of `weather`: failed",
-    );
+    has(&project.comment(number), "❌ `weather` grew by 77 tokens");
 
     project.label(number, LABEL);
     actions
         .run(project.pull_request(number))
         .exits(0)
         .gives("published", "false");
-    has(
-        &project.comment(number),
-        "✅ Context cost of `weather`: passed, +",
-    );
+    has(&project.comment(number), "✅ `weather` grew by 77 tokens");
     assert_eq!(project.badge().unwrap(), first_badge);
 
     project.merge(number, Merge::Squash);
