@@ -4,9 +4,15 @@
 set -euo pipefail
 
 here=$(cd "$(dirname "$0")" && pwd)
-folder=$(mktemp -d "${RUNNER_TEMP:-/tmp}/mcp-cost.XXXXXX")
+# On Windows this runs in Git's bash, and the runner's paths have backslashes.
+temporary=${RUNNER_TEMP:-/tmp}
+folder=$(mktemp -d "${temporary//\\//}/mcp-cost.XXXXXX")
 binary=$folder/bin/mcp-cost
 asset=mcp-cost-$(uname -s | tr '[:upper:]' '[:lower:]')-$(uname -m | sed 's/arm64/aarch64/')
+if [[ ${RUNNER_OS:-} == Windows ]]; then
+  asset=mcp-cost-windows-x86_64.exe
+  binary=$binary.exe
+fi
 
 fail() {
   echo "::error title=mcp-cost::$1"

@@ -34,12 +34,18 @@ class Platform(NamedTuple):
     def npm_name(self) -> str:
         return f"@mcp-cost/{self.npm_os}-{self.npm_cpu}"
 
+    @property
+    def program(self) -> str:
+        return "mcp-cost" + Path(self.asset).suffix
 
+
+# The release workflow builds for the systems that the tags of the wheels name.
 PLATFORMS = [
     Platform("mcp-cost-linux-x86_64", "linux", "x64", "manylinux_2_31_x86_64"),
     Platform("mcp-cost-linux-aarch64", "linux", "arm64", "manylinux_2_31_aarch64"),
     Platform("mcp-cost-darwin-x86_64", "darwin", "x64", "macosx_10_12_x86_64"),
     Platform("mcp-cost-darwin-aarch64", "darwin", "arm64", "macosx_11_0_arm64"),
+    Platform("mcp-cost-windows-x86_64.exe", "win32", "x64", "win_amd64"),
 ]
 
 
@@ -89,9 +95,9 @@ def pack(version: str, binaries: dict[Platform, Path | None], out: Path) -> None
         manifest: dict[str, Any] = {"name": platform.npm_name, "version": version, "os": [platform.npm_os], "cpu": [platform.npm_cpu]}
         if platform.npm_os == "linux":
             manifest["libc"] = ["glibc"]
-        pack_for_npm(manifest | {"preferUnplugged": True}, {"mcp-cost": binary} if binary else {}, out / "npm-binaries")
+        pack_for_npm(manifest | {"preferUnplugged": True}, {platform.program: binary} if binary else {}, out / "npm-binaries")
         if binary:
-            pack_wheel(wheel_version, platform.wheel_tag, {f"mcp_cost-{wheel_version}.data/scripts/mcp-cost": binary}, out / "wheels")
+            pack_wheel(wheel_version, platform.wheel_tag, {f"mcp_cost-{wheel_version}.data/scripts/{platform.program}": binary}, out / "wheels")
     launcher = {
         "name": "mcp-cost",
         "version": version,

@@ -50,7 +50,7 @@ adopt() {
 check_the_names() {
   local next_step="Claim the names as docs/releasing.md says." package owners
   [[ -n ${NPM_OWNER:-} && -n ${PYPI_OWNER:-} ]] || fail "The variables NPM_OWNER and PYPI_OWNER are not set. $next_step"
-  for package in mcp-cost @mcp-cost/{linux,darwin}-{x64,arm64}; do
+  for package in mcp-cost @mcp-cost/{linux,darwin}-{x64,arm64} @mcp-cost/win32-x64; do
     owners=$(npm owner ls "$package") || fail "npm does not list the owners of $package. $next_step"
     cut -d ' ' -f 1 <<< "$owners" | grep -qxF "$NPM_OWNER" || fail "$NPM_OWNER does not own $package on npm. $next_step"
   done
@@ -113,7 +113,8 @@ release_on_github() {
     digest=$(join_the_images)
     [[ $digest =~ ^sha256:[0-9a-f]{64}$ ]] || fail "$digest is not the digest of an image."
     commit=$(make_the_release_commit "$digest" "$binaries")
-    [[ -n $is_draft ]] || gh release create "v$version" --draft --prerelease="$prerelease" --generate-notes --target "$(git rev-parse HEAD)"
+    # GitHub refuses the job's token a commit as the target, once a workflow on the branch has changed.
+    [[ -n $is_draft ]] || gh release create "v$version" --draft --prerelease="$prerelease" --generate-notes --target "${GITHUB_REF_NAME:?}"
     gh release upload "v$version" --clobber "$binaries"/*
     git push --quiet origin "$commit:refs/tags/v$version"
   fi
@@ -178,7 +179,7 @@ announce_on_main() (
 publish() {
   local binaries packed asset
   binaries=$(realpath "$1")
-  for asset in mcp-cost-{linux,darwin}-{x86_64,aarch64}; do
+  for asset in mcp-cost-{linux,darwin}-{x86_64,aarch64} mcp-cost-windows-x86_64.exe; do
     [[ -s $binaries/$asset ]] || fail "$binaries/$asset is missing."
   done
   (cd "$binaries" && sha256sum mcp-cost-* > checksums.txt)
@@ -189,7 +190,7 @@ publish() {
   release_on_github "$binaries"
   publish_to_npm "$packed/npm-binaries"
   publish_to_npm "$packed/npm"
-  publish_to_pypi "$packed"/wheels/*{linux,macosx}*.whl
+  publish_to_pypi "$packed"/wheels/*{linux,macosx,win_}*.whl
   # This wheel only says that there is no binary, so it must not be the first that an installer finds.
   publish_to_pypi "$packed"/wheels/*-any.whl
   is_a_prerelease || announce_on_main

@@ -51,11 +51,15 @@ jobs:
         include:
           - { os: ubuntu-24.04, target: x86_64-unknown-linux-gnu, asset: linux-x86_64 }
           - { os: ubuntu-24.04-arm, target: aarch64-unknown-linux-gnu, asset: linux-aarch64 }
-          - { os: macos-latest, target: x86_64-apple-darwin, asset: darwin-x86_64 }
-          - { os: macos-latest, target: aarch64-apple-darwin, asset: darwin-aarch64 }
+          - { os: macos-latest, target: x86_64-apple-darwin, asset: darwin-x86_64, oldest-macos: "10.12" }
+          - { os: macos-latest, target: aarch64-apple-darwin, asset: darwin-aarch64, oldest-macos: "11.0" }
+          - { os: windows-latest, target: x86_64-pc-windows-msvc, asset: windows-x86_64.exe }
     runs-on: ${{ matrix.os }}
     permissions:
       contents: read
+    defaults:
+      run:
+        shell: bash
     steps:
       - uses: actions/checkout@v7
         with:
@@ -69,8 +73,14 @@ jobs:
             rustup toolchain install 1.95 --profile minimal --target "$TARGET"
             cargo +1.95 build --profile dist --locked --target "$TARGET"
           fi
-          cp "target/$TARGET/dist/mcp-cost" "mcp-cost-$ASSET"
+          ending=
+          [[ $RUNNER_OS != Windows ]] || ending=.exe
+          cp "target/$TARGET/dist/mcp-cost$ending" "mcp-cost-$ASSET"
         env:
+          # The wheels' tags promise these systems, and the C in our dependencies must keep to them too.
+          MACOSX_DEPLOYMENT_TARGET: ${{ matrix.oldest-macos }}
+          # The binary then needs no Visual C++ runtime.
+          CARGO_TARGET_X86_64_PC_WINDOWS_MSVC_RUSTFLAGS: -C target-feature=+crt-static
           TARGET: ${{ matrix.target }}
           ASSET: ${{ matrix.asset }}
       - if: matrix.asset != 'darwin-x86_64'

@@ -132,6 +132,7 @@ fn the_npm_package_and_the_wheel_gate_a_real_server_without_rust() {
         "linux-aarch64",
         "darwin-x86_64",
         "darwin-aarch64",
+        "windows-x86_64.exe",
     ] {
         outside.write(&format!("assets/mcp-cost-{asset}"), "for another platform");
     }
@@ -202,22 +203,16 @@ fn the_npm_package_and_the_wheel_gate_a_real_server_without_rust() {
         .says("grew by 183 tokens");
     }
 
-    outside.write(
-        "windows.js",
-        "Object.defineProperty(process, 'platform', { value: 'win32' });",
-    );
-    shell("node --require ./windows.js node_modules/mcp-cost/launcher.js")
-        .exits(2)
-        .says("WSL");
     shell(&format!("{uvx} --from ./packed/wheels/*-any.whl mcp-cost"))
         .exits(2)
         .says("build mcp-cost with cargo");
-    let on_windows =
-        "import sys; sys.platform = 'win32'; import mcp_cost_unsupported as m; sys.exit(m.main())";
+    let python = tools.join("python").display().to_string();
     shell(&format!(
-        "PYTHONPATH=$(echo packed/wheels/*-any.whl) {} -c \"{on_windows}\"",
-        tools.join("python").display()
+        "{python} -m zipfile --list packed/wheels/*-win_amd64.whl"
     ))
-    .exits(2)
-    .says("WSL");
+    .exits(0)
+    .says(".data/scripts/mcp-cost.exe");
+    shell("tar -tf packed/npm-binaries/mcp-cost-win32-x64-*.tgz")
+        .exits(0)
+        .says("package/mcp-cost.exe");
 }

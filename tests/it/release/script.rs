@@ -8,18 +8,19 @@ use crate::support::{Folder, Ran, Runs, has, lacks, prepared};
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
 const DIGEST: &str = "sha256:abababababababababababababababababababababababababababababababab";
-const ASSETS: [&str; 4] = [
+const ASSETS: [&str; 5] = [
     "linux-x86_64",
     "linux-aarch64",
     "darwin-x86_64",
     "darwin-aarch64",
+    "windows-x86_64.exe",
 ];
 /// A call fails once if the file `fail-WORD` is there, where WORD is its second argument.
 const FAIL_ONCE: &str =
     r#"if rm "$OUTSIDE/fail-$2" 2> /dev/null; then echo "$2 failed" >&2; exit 1; fi"#;
 const GH: &str = r#"case $2 in
   view) cat "$OUTSIDE/is-draft" ;;
-  create) ! test -f "$OUTSIDE/is-draft" && echo true > "$OUTSIDE/is-draft" ;;
+  create) echo "$*" | grep -q -e "--target main$" && ! test -f "$OUTSIDE/is-draft" && echo true > "$OUTSIDE/is-draft" ;;
   upload) echo binaries >> "$OUTSIDE/events" ;;
   edit) echo false > "$OUTSIDE/is-draft" && echo release >> "$OUTSIDE/events" ;;
 esac"#;
@@ -196,6 +197,7 @@ fn a_release_that_fails_at_each_step_goes_on_in_order_when_it_is_run_again() {
         "served @mcp-cost/linux-x64".to_owned(),
         "taken mcp-cost".to_owned(),
         format!("served {wheel}-manylinux_2_31_x86_64.whl"),
+        format!("served {wheel}-win_amd64.whl"),
         format!("taken {wheel}-any.whl"),
         format!("served {wheel}-any.whl"),
         format!("refs/heads/release-v{VERSION}"),
@@ -207,7 +209,7 @@ fn a_release_that_fails_at_each_step_goes_on_in_order_when_it_is_run_again() {
             .expect(&events)
     });
     assert!(places.is_sorted(), "{events}");
-    assert_eq!(events.matches("taken ").count(), 10);
+    assert_eq!(events.matches("taken ").count(), 12);
 
     assert_eq!(rehearsal.remote("rev-parse v1~"), source);
     assert_eq!(rehearsal.remote("ls-tree v1 .github/workflows"), "");
