@@ -20,7 +20,9 @@ jobs:
         with:
           fetch-depth: 0
           persist-credentials: false
-      - run: npm ci && npm install --global mcp-cost @anthropic-ai/claude-code
+      - run: npm ci
+      # Claude Code sets itself up in an install script, which npm 12 runs only if it is allowed.
+      - run: npm install --global --allow-scripts=@anthropic-ai/claude-code mcp-cost @anthropic-ai/claude-code
       - run: mcp-cost trial --client claude-code --against "origin/$GITHUB_BASE_REF" --format markdown >> "$GITHUB_STEP_SUMMARY"
         env:
           ANTHROPIC_API_KEY: ${{ secrets.ANTHROPIC_API_KEY }}
