@@ -6,7 +6,7 @@ use super::evidence::{ServerProgram, server_among};
 use super::imports::python_files;
 use super::project::{Project, Rank, ServerCandidate, WorkflowStep, words};
 use super::tree::{self, Tree, join, keys, strings};
-use super::versions::Python;
+use super::versions::{Python, allows_a_python_without_mcp};
 
 const MANIFEST: &str = "pyproject.toml";
 const REQUIREMENTS: &str = "requirements.txt";
@@ -35,6 +35,16 @@ fn is_a_library(requirement: &str) -> bool {
     ["mcp", "fastmcp", "fastapi-mcp", "fastapi_mcp"].contains(&name.to_lowercase().as_str())
 }
 
+/// uv signs the environments that it makes.
+fn has_a_venv_of_pip(tree: &Tree, folder: &str) -> bool {
+    [".venv/pyvenv.cfg", "venv/pyvenv.cfg"]
+        .into_iter()
+        .any(|file| {
+            let settings = tree.text(folder, file);
+            !settings.is_empty() && !settings.lines().any(|line| line.starts_with("uv ="))
+        })
+}
+
 impl<'a> PythonPackage<'a> {
     fn at(tree: &'a Tree, folder: &'a str) -> Option<Self> {
         let manifest = tree.data(folder, MANIFEST);
@@ -46,6 +56,10 @@ impl<'a> PythonPackage<'a> {
             PythonManager::Uv
         } else if is_poetrys || tree.has(folder, "poetry.lock") {
             PythonManager::Poetry
+        } else if has_manifest
+            && (has_a_venv_of_pip(tree, folder) || allows_a_python_without_mcp(&manifest))
+        {
+            PythonManager::Pip
         } else if has_manifest
             && (!is_for_pip
                 || strings(&manifest["project"]["dependencies"])
@@ -217,7 +231,7 @@ impl<'a> PythonPackage<'a> {
                 (self.under_poetry(), "poetry run ".to_owned())
             }
             _ => {
-                let has_a_plain_venv = self.tree.exists(self.folder, "venv/bin");
+                let has_a_plain_venv = self.tree.exists(self.folder, "venv/pyvenv.cfg");
                 let name = if has_a_plain_venv { "venv" } else { ".venv" };
                 (
                     self.in_environment(&join(self.folder, name), false),
@@ -329,7 +343,7 @@ pub fn candidates(tree: &Tree, declared: &[String]) -> Vec<ServerCandidate> {
             .as_str()
             .or(package.manifest["tool"]["poetry"]["name"].as_str());
         let uses_a_library = package.needs_a_library() || package.extra().is_some();
-        let (project, before) = package.as_found();
+        let (mut project, before) = package.as_found();
         let scripts = package.scripts(&before, name);
         let is_declared = name.is_some_and(|name| declared.iter().any(|declared| declared == name));
         let rank = if is_declared || (uses_a_library && !scripts.is_empty()) {
@@ -346,6 +360,12 @@ pub fn candidates(tree: &Tree, declared: &[String]) -> Vec<ServerCandidate> {
         else {
             continue;
         };
+        // An environment may have the requirements, and not yet the package's own program.
+        if command[0].contains("venv/bin/") {
+            let on_windows = format!("{}.exe", command[0].replace("/bin/", "/Scripts/"));
+            project.is_installed =
+                tree.exists(folder, &command[0]) || tree.exists(folder, &on_windows);
+        }
         candidates.push(ServerCandidate {
             rank,
             name: name.map(str::to_owned),

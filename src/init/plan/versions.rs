@@ -26,6 +26,13 @@ fn allows(range: &str, major: u64, minor: u64) -> bool {
     })
 }
 
+/// uv resolves dependencies for every Python that a project allows, and no MCP library runs on 3.9.
+pub fn allows_a_python_without_mcp(manifest: &serde_json::Value) -> bool {
+    manifest["project"]["requires-python"]
+        .as_str()
+        .is_some_and(|range| allows(range, 3, 9))
+}
+
 /// The input for `setup-node`, and whether the action's container has that version.
 pub fn node(tree: &Tree, folder: &str) -> (String, bool) {
     let file = tree

@@ -17,7 +17,7 @@ case $1 in
 esac"#;
 const PYTHON: &str = r#"#!/bin/sh
 if [ "$1 $2" = '-m venv' ]; then
-  mkdir -p "$3/bin" && cp "$0" "$3/bin/python" && printf '#!/bin/sh\ntest -f "$3"' > "$3/bin/pip" && chmod +x "$3/bin/pip"
+  mkdir -p "$3/bin" && cp "$0" "$3/bin/python" && printf '#!/bin/sh\ntest -e "$3"' > "$3/bin/pip" && chmod +x "$3/bin/pip"
 else exec sh "$@"; fi"#;
 /// A file that holds this is taken for a server's entry point.
 pub const OPENS_A_TRANSPORT: &str = "\nfunc main( StdioServerTransport";

@@ -80,6 +80,34 @@ fn pip() {
 }
 
 #[test]
+fn pip_is_taken_where_uv_would_fail_or_is_not_what_the_developer_uses() {
+    let manifest = |python| {
+        format!("[project]\nname = 'a'\nrequires-python = '{python}'\ndependencies = ['mcp']")
+    };
+    for (python, venv, uses_uv) in [
+        (">=3.6", "", false),
+        (">=3.10", "home = /usr/bin", false),
+        (">=3.10", "home = /usr/bin\nuv = 0.9", true),
+        (">=3.10", "", true),
+    ] {
+        let folder = project(&[
+            ("pyproject.toml", &manifest(python)),
+            ("server.py", &serving("forecast")),
+        ]);
+        if !venv.is_empty() {
+            folder.write(".venv/pyvenv.cfg", venv);
+        }
+        let written = set_up(&folder, "");
+        assert_eq!(written.contains("command: uv run"), uses_uv, "{written}");
+        assert_eq!(
+            written.contains(".venv/bin/pip install -e ."),
+            !uses_uv,
+            "{written}"
+        );
+    }
+}
+
+#[test]
 fn go() {
     let folder = project(&[
         ("go.mod", "require github.com/mark3labs/mcp-go v1"),
