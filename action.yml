@@ -19,7 +19,7 @@ inputs:
   command:
     description: >-
       The command that starts the server, such as `node dist/index.js`. It is split into words as a
-      shell would split it, but no shell runs it.
+      shell would split it, but a path keeps its backslashes and no shell runs it.
   url:
     description: >-
       The address of a server that uses HTTP. If `command` is set too, that command is started

@@ -2,7 +2,6 @@
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
-use std::process::Command;
 use std::sync::mpsc::{Receiver, sync_channel};
 
 use mcp_cost_core::error::RunError;
@@ -11,7 +10,7 @@ use mcp_cost_core::framing::Overheard;
 use mcp_cost_core::text::phrases::quoted;
 use mcp_cost_core::tokens::Tokenizer;
 use mcp_cost_io::relay::Heard;
-use mcp_cost_io::{console, relay};
+use mcp_cost_io::{console, programs, relay};
 
 use crate::run::calls::exchange::Exchange;
 use crate::run::calls::file;
@@ -55,14 +54,14 @@ pub fn run(arguments: Arguments) -> Result<Exit, Error> {
     let (listener, heard) = sync_channel(BACKLOG);
     // Counting has a thread of its own, so that no message waits for it.
     let writer = std::thread::spawn(move || write_calls(&heard, &out, name.as_deref()));
-    let status = relay::through(Command::new(&command[0]).args(&command[1..]), listener).map_err(
-        |error| {
-            let program = environment::secrets().quote(&command[0].to_string_lossy());
-            RunError::new(format!(
-                "{program} cannot be started: {error}. Check the command after `--`."
-            ))
-        },
-    )?;
+    let program = command[0].to_string_lossy();
+    let mut server = programs::command(&program, &command[1..], Path::new("."));
+    let status = relay::through(&mut server, listener).map_err(|error| {
+        let program = environment::secrets().quote(&program);
+        RunError::new(format!(
+            "{program} cannot be started: {error}. Check the command after `--`."
+        ))
+    })?;
     let _ = writer.join();
     relay::end_as(status)
 }

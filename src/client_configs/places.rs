@@ -50,7 +50,7 @@ impl Places {
             let link = files::read_config(&project.join(".git")).ok()?;
             let own = project.join(link.strip_prefix("gitdir:")?.trim());
             let common = files::read_config(&own.join("commondir")).ok()?;
-            let common = own.join(common.trim()).canonicalize().ok()?;
+            let common = dunce::canonicalize(own.join(common.trim())).ok()?;
             Some(common.parent()?.to_owned())
         };
         main_worktree().unwrap_or_else(|| project.to_owned())
@@ -89,6 +89,8 @@ impl Places {
     pub fn applications(&self) -> PathBuf {
         if cfg!(target_os = "macos") {
             self.home.join("Library/Application Support")
+        } else if cfg!(windows) {
+            self.folder("APPDATA", "AppData/Roaming")
         } else {
             self.xdg_config()
         }
@@ -117,5 +119,5 @@ pub fn folder_of(path: &Path) -> &Path {
 /// Resolves symlinks, so that the path can be compared with the current folder.
 pub fn resolved(path: impl AsRef<Path>) -> PathBuf {
     let path = path.as_ref();
-    path.canonicalize().unwrap_or_else(|_| path.to_owned())
+    dunce::canonicalize(&path).unwrap_or_else(|_| path.to_owned())
 }

@@ -2,10 +2,9 @@
 
 use std::path::Path;
 
-use mcp_cost_io::{files, git};
+use mcp_cost_io::{files, git, programs};
 
 use super::plan::tree::{Machine, Tree, join};
-use crate::settings::environment;
 
 struct ThisMachine;
 
@@ -19,7 +18,7 @@ impl Machine for ThisMachine {
     }
 
     fn has_program(&self, name: &str) -> bool {
-        environment::has_program(name)
+        programs::is_installed(name)
     }
 }
 

@@ -11,23 +11,28 @@ use crate::settings::environment;
 const TOOLCHAINS: &str = ".asdf .bun .cargo .deno .docker .dotnet .gradle .m2 .npm .npmrc .nuget .nvm \
     .pyenv .rustup .tool-versions .volta .yarn .local/lib go Library/Python";
 /// These have a folder in each of the places for caches, data and settings.
-const PROGRAMS: [&str; 9] = [
+const PROGRAMS: [&str; 12] = [
     "go",
     "go-build",
     "mise",
     "node",
+    "npm",
+    "npm-cache",
     "pip",
     "pnpm",
     "pypoetry",
+    "Python",
     "uv",
     "virtualenvs",
 ];
-const PLACES: [(&str, Option<&str>); 5] = [
+const PLACES: [(&str, Option<&str>); 7] = [
     (".cache", Some("XDG_CACHE_HOME")),
     (".config", Some("XDG_CONFIG_HOME")),
     (".local/share", Some("XDG_DATA_HOME")),
     ("Library/Caches", None),
     ("Library/Application Support", None),
+    ("AppData/Local", Some("LOCALAPPDATA")),
+    ("AppData/Roaming", Some("APPDATA")),
 ];
 
 /// It is empty but for links to the toolchains, without which `cargo run` or `uv run` would not start.

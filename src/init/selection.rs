@@ -1,21 +1,21 @@
 //! Choosing the servers to set up, among those that work, and naming them.
 
-use std::path::Path;
+use std::path::{MAIN_SEPARATOR, Path};
 
 use mcp_cost_core::error::{RunError, UsageError};
 use mcp_cost_core::list::observation::{ErrorKind, Failure};
 use mcp_cost_core::text::phrases::{plural, quoted};
-use mcp_cost_io::console;
+use mcp_cost_io::{console, programs};
 
 use super::installs::Installer;
 use super::plan::project::{Rank, ServerCandidate};
 use super::plan::tree::{self, Tree};
-use super::plan::{FoundServer, Setup, search, summary, tasks};
+use super::plan::{FoundServer, Setup, other_toolchains, search, summary, tasks};
 use super::starting::{FailedStart, Starter};
 use super::{home, variables};
 use crate::run::exit::Error;
 use crate::run::name_of_file;
-use crate::settings::values::CommandLine;
+use crate::settings::values::{CommandLine, FilePath};
 use crate::settings::{Launch, Server, ServerSettings, Settings};
 
 /// The servers, and what the user should know of them. One that is alone is given `name_if_alone`.
@@ -94,14 +94,14 @@ pub async fn servers(
 /// Takes the file of tasks that was given, or else the one that the repository has.
 fn add_tasks(found: &mut FoundServer, tree: &Tree, given: &Settings) {
     if let Some(path) = given.tasks.text() {
-        found.settings.tasks.0 = Some(within_the_repository(&path, "."));
+        found.settings.tasks.0 = Some(FilePath(within_the_repository(&path, ".")));
     } else if let Some((path, count)) = tasks::best_file(tree, &found.observation.counted) {
         found.notes.push(format!(
             "{} has {} for these tools, so each report says whether a search still finds them. To fail on a lost task, add `fail-on-task: true` to the config.",
             quoted(&path),
             plural(count, "task")
         ));
-        found.settings.tasks.0 = Some(path);
+        found.settings.tasks.0 = Some(FilePath(path));
     }
 }
 
@@ -175,7 +175,7 @@ async fn the_given_one(
         |(FailedStart::Unprepared(failure) | FailedStart::NoTools(failure))| as_error(failure),
     )?;
     if let Some(file) = &launch.from {
-        found.settings.from = within_the_repository(file, ".").into();
+        found.settings.from = FilePath(within_the_repository(file, ".")).into();
     }
     if portable != command {
         found.notes.push(format!("The config has {} in place of a path that only this machine has. Put that program on `PATH` before you run `mcp-cost`.", quoted(&portable[0])));
@@ -186,10 +186,17 @@ async fn the_given_one(
 
 /// The word, with a path into this checkout written as the way from `folder`.
 fn within_the_repository(word: &str, folder: &str) -> String {
-    let top = std::env::current_dir()
-        .unwrap_or_default()
-        .display()
-        .to_string();
+    let top = std::env::current_dir().unwrap_or_default();
+    // The workflow runs on Linux, so paths are written its way.
+    let with_slashes = |path: &str| path.replace(MAIN_SEPARATOR, "/");
+    let top = with_slashes(&top.to_string_lossy());
+    let is_a_path = Path::new(folder).join(word).exists() || Path::new(word).is_absolute();
+    let word = if is_a_path {
+        with_slashes(word)
+    } else {
+        word.to_owned()
+    };
+    let word = programs::with_venv_layout(&word, "bin");
     let way_up = tree::relative(folder, ".");
     if word == top {
         return way_up;
@@ -253,8 +260,12 @@ async fn working_ones(
             return Ok(found);
         }
     }
-    let how = "Give the command that starts it after `--`, as in `mcp-cost init -- node dist/index.js`, and its folder as `--working-directory`.";
+    let advice = other_toolchains::advice(tree);
+    let how = advice.as_deref().unwrap_or("Give the command that starts it after `--`, as in `mcp-cost init -- node dist/index.js`, and its folder as `--working-directory`.");
     let Some((candidate, miss)) = failures.into_iter().next() else {
+        if advice.is_some() {
+            return Err(UsageError::new(how).into());
+        }
         return Err(UsageError::new(format!(
             "No server is given, and no program in {} is declared as one, is named in a README's client config, or opens an MCP transport. {how}",
             quoted(tree.root())

@@ -20,7 +20,7 @@ use super::plan::project::{self, Project, ServerCandidate, words};
 use super::plan::tree::{self, Tree};
 use crate::run::Measured;
 use crate::settings::environment::{self, Inheritance};
-use crate::settings::values::{CommandLine, Script, Time, WebUrl};
+use crate::settings::values::{CommandLine, FilePath, Script, Time, WebUrl};
 use crate::settings::{Launch, Settings, Source};
 
 /// These may install or compile before the server starts, which the usual timeout is too short for.
@@ -277,7 +277,7 @@ impl<'a> Starter<'a> {
             settings.command = CommandLine(command.to_vec()).into();
         }
         if folder != "." {
-            settings.working_directory = folder.clone().into();
+            settings.working_directory = FilePath(folder.clone()).into();
         }
         settings
     }

@@ -46,7 +46,7 @@ impl BuildStep {
         if let Some((target, rest)) = text
             .strip_prefix("cd ")
             .and_then(|rest| rest.split_once(" && "))
-            && let Ok(target) = folder.join(target).canonicalize()
+            && let Ok(target) = dunce::canonicalize(folder.join(target))
         {
             return Self {
                 folder: target,
@@ -54,7 +54,7 @@ impl BuildStep {
             };
         }
         Self {
-            folder: folder.canonicalize().unwrap_or_else(|_| folder.to_owned()),
+            folder: dunce::canonicalize(&folder).unwrap_or_else(|_| folder.to_owned()),
             text: text.to_owned(),
         }
     }

@@ -22,15 +22,15 @@ pub struct SourceFiles {
 impl SourceFiles {
     /// `None` outside a repository. `saved_lists` hold the text too, but are not its source.
     pub fn around(server_folder: &str, saved_lists: &[&Path]) -> Option<Self> {
-        let top = git::top_level_of(server_folder.as_ref())?
-            .canonicalize()
-            .ok()?;
-        let server_folder = Path::new(server_folder).canonicalize().ok()?;
+        let top = dunce::canonicalize(git::top_level_of(server_folder.as_ref())?).ok()?;
+        let server_folder = dunce::canonicalize(Path::new(server_folder)).ok()?;
         Some(Self {
-            server_folder: server_folder.strip_prefix(&top).ok()?.to_str()?.to_owned(),
+            server_folder: git::with_slashes(server_folder.strip_prefix(&top).ok()?)
+                .into_string()
+                .ok()?,
             saved_lists: saved_lists
                 .iter()
-                .filter_map(|path| path.canonicalize().ok())
+                .filter_map(|path| dunce::canonicalize(&path).ok())
                 .collect(),
             top,
         })

@@ -19,8 +19,8 @@ use strum::IntoEnumIterator;
 use super::probes::{self, ProbeKeys};
 use super::raw_value::Given;
 use super::values::{
-    CommandLine, CommentMode, Count, Folder, Headers, JsonObject, Limit, LintChoice, List, Percent,
-    Script, Time, ToolBudgets, Variables, WebUrl,
+    CommandLine, CommentMode, Count, FilePath, Folder, Headers, JsonObject, Limit, LintChoice,
+    List, Percent, Script, Time, ToolBudgets, Variables, WebUrl,
 };
 
 const SERVER: &[&str] = &[
@@ -54,7 +54,7 @@ const NO_FLAG: &[&str] = &[];
 pub struct Settings {
     /// The path of the config file. Default: `.mcp-cost.yml` or `.github/mcp-cost.yml`.
     #[schemars(extend("commands" = ALL, "place" = Scope::InputOnly, "group" = "The server", "placeholder" = "FILE"))]
-    pub config: Given<String>,
+    pub config: Given<FilePath>,
 
     /// The server's name in the comment, the badge and the published files. If the config lists
     /// several servers, it chooses one of them. Default: the repository's name in the action, else
@@ -63,7 +63,7 @@ pub struct Settings {
     pub name: Given<String>,
 
     /// The command that starts the server, such as `node dist/index.js`. It is split into words as
-    /// a shell would split it, but no shell runs it.
+    /// a shell would split it, but a path keeps its backslashes and no shell runs it.
     #[schemars(extend("commands" = SERVER))]
     pub command: Given<CommandLine>,
 
@@ -75,7 +75,7 @@ pub struct Settings {
     /// A file that holds the server's tool list, or a folder with one tool in each file. It is read
     /// instead of starting a server. `-` reads standard input.
     #[schemars(extend("commands" = SERVER, "placeholder" = "FILE"))]
-    pub from: Given<String>,
+    pub from: Given<FilePath>,
 
     /// Environment variables for the server, each as `NAME=value`. Their names are recorded, but
     /// never their values.
@@ -94,7 +94,7 @@ pub struct Settings {
 
     /// The folder in which the server starts, and in which `install` and `build` run. Default: `.`.
     #[schemars(extend("commands" = SERVER, "placeholder" = "FOLDER"))]
-    pub working_directory: Given<String>,
+    pub working_directory: Given<FilePath>,
 
     /// Shell commands that install the dependencies, such as `npm ci`. They run before `build` in
     /// the temporary checkouts that `against` and `history --tags` make.
@@ -240,7 +240,7 @@ pub struct Settings {
     /// A YAML or JSON file of tasks, each of which is a user's request and the tool that should serve
     /// it. Reports then say whether the clients' searches still find those tools.
     #[schemars(extend("commands" = TASKS, "placeholder" = "FILE"))]
-    pub tasks: Given<String>,
+    pub tasks: Given<FilePath>,
 
     /// Fail when a search that found a task's tool in the baseline no longer does. Default: `false`.
     #[schemars(extend("commands" = TASK_GATE))]
@@ -272,7 +272,7 @@ pub struct Settings {
     /// A saved tool list to compare with, instead of the last published measurement. With several
     /// servers, give the folder that `measure --out` wrote.
     #[schemars(extend("commands" = BASELINE, "group" = "The baseline", "placeholder" = "FILE"))]
-    pub baseline: Given<String>,
+    pub baseline: Given<FilePath>,
 
     /// The command of another server to compare with, such as your last release, instead of the
     /// last published measurement.
@@ -302,17 +302,17 @@ pub struct Settings {
 
     /// The file in which to save the report as JSON.
     #[schemars(extend("commands" = GATE, "place" = Scope::Run, "placeholder" = "FILE"))]
-    pub output: Given<String>,
+    pub output: Given<FilePath>,
 
     /// Where to save the broken limits, client problems, lint findings and cuts as SARIF, the
     /// format of GitHub's code scanning.
     #[schemars(extend("commands" = FINDINGS, "place" = Scope::Run, "placeholder" = "FILE"))]
-    pub sarif: Given<String>,
+    pub sarif: Given<FilePath>,
 
     /// A saved report to post as a comment, without measuring. A `workflow_run` workflow uses it to
     /// comment on pull requests from forks.
     #[schemars(extend("commands" = ACTION, "place" = Scope::Run))]
-    pub from_report: Given<String>,
+    pub from_report: Given<FilePath>,
 
     /// Commit the badge and the history of measurements to the data branch. Default: `true`.
     #[schemars(extend("commands" = ACTION, "place" = Scope::Run, "group" = "Publishing"))]
@@ -348,7 +348,7 @@ pub struct Settings {
 
     /// A YAML or JSON file of token prices to use instead of the built-in ones.
     #[schemars(extend("commands" = COST, "place" = Scope::Run, "placeholder" = "FILE"))]
-    pub prices: Given<String>,
+    pub prices: Given<FilePath>,
 
     /// Send the tool list to Anthropic's and Gemini's APIs, so that they count it too. Each is asked
     /// if its key is set, as `ANTHROPIC_API_KEY` or `GEMINI_API_KEY`. Default: `false`.

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use mcp_cost_core::secrets::{SHORTEST_INHERITED, Secrets, names_a_credential};
 use mcp_cost_core::tokens::hashes;
+use mcp_cost_io::platform;
 
 use super::relocation::Move;
 
@@ -53,6 +54,9 @@ const OF_THE_MACHINE: &str = "PATH HOME USER LOGNAME SHELL TERM TMPDIR TZ LANG L
     NODE_EXTRA_CA_CERTS NPM_CONFIG_* NVM_* FNM_* VOLTA_HOME PNPM_HOME COREPACK_* BUN_INSTALL* YARN_* \
     VIRTUAL_ENV CONDA_* PYENV_* PIP_* UV_* POETRY_* ASDF_* MISE_* CARGO_* RUSTUP_* GOPATH GOROOT GOPROXY GOCACHE \
     GOMODCACHE GOFLAGS GOTOOLCHAIN JAVA_HOME DOTNET_ROOT DOCKER_HOST LD_LIBRARY_PATH NIX_*";
+/// The same on Windows, where many programs do not start without them.
+const OF_WINDOWS: &str = "SYSTEMROOT SYSTEMDRIVE WINDIR COMSPEC PATHEXT TEMP TMP OS USERNAME USERPROFILE APPDATA \
+    LOCALAPPDATA PROGRAMDATA PROGRAMFILES* PROCESSOR_ARCHITECTURE NUMBER_OF_PROCESSORS";
 
 /// How much of our environment a server and its build are given.
 #[derive(Clone, Debug, PartialEq)]
@@ -88,13 +92,18 @@ fn is_withheld(name: &str) -> bool {
 }
 
 pub fn is_about_the_machine(name: &str) -> bool {
-    OF_THE_MACHINE
-        .split_whitespace()
-        .any(|glob| wildmatch::WildMatch::new_case_insensitive(glob).matches(name))
+    is_among(OF_THE_MACHINE, name) || is_needed_to_start(name)
 }
 
-pub fn has_program(name: &str) -> bool {
-    which::which(name).is_ok()
+/// Whether no program can be expected to run without this variable.
+pub fn is_needed_to_start(name: &str) -> bool {
+    name == "PATH" || (cfg!(windows) && is_among(OF_WINDOWS, name))
+}
+
+fn is_among(globs: &str, name: &str) -> bool {
+    globs
+        .split_whitespace()
+        .any(|glob| wildmatch::WildMatch::new_case_insensitive(glob).matches(name))
 }
 
 /// Reads a variable that a config names. In a CI job a pull request controls the config, so the
@@ -122,7 +131,7 @@ pub fn inherited(directory: &Path, inheritance: &Inheritance) -> Vec<(OsString, 
             || tokens.iter().any(|token| value.contains(token))
             || (in_container && HOST_TOOLCHAINS.contains(&&*name)))
     };
-    let mut variables: Vec<_> = std::env::vars_os().filter(is_kept).collect();
+    let mut variables: Vec<_> = platform::variables().filter(is_kept).collect();
     if in_container {
         // `uv run` would delete a `.venv` in the workspace whose interpreter is the runner's.
         let folder = std::env::temp_dir().join(format!(
@@ -142,7 +151,7 @@ pub fn inherited(directory: &Path, inheritance: &Inheritance) -> Vec<(OsString, 
                     variables.push((name.into(), usual.into()));
                 }
             }
-            variables.push(("HOME".into(), home.into()));
+            variables.extend(platform::home_variables(home));
             variables.retain(|(name, _)| is_about_the_machine(&name.to_string_lossy()));
             let blanked = blanked.iter().filter(|name| !is_about_the_machine(name));
             variables.extend(blanked.map(|name| (name.into(), OsString::new())));
@@ -155,12 +164,12 @@ pub fn inherited(directory: &Path, inheritance: &Inheritance) -> Vec<(OsString, 
 /// What our own variables hold that may be secret. A server inherits them, and may repeat them.
 pub fn secrets() -> Secrets {
     let mut secrets = Secrets::default();
-    for (name, value) in std::env::vars_os() {
+    for (name, value) in platform::variables() {
         let name = name.to_string_lossy();
         let value = value.to_string_lossy();
         let is_setting = name.starts_with("INPUT_") && !TOKEN_INPUTS.contains(&&*name);
-        let is_path =
-            value.starts_with('/') && std::env::split_paths(&*value).any(|path| path.exists());
+        let is_path = Path::new(&*value).has_root()
+            && std::env::split_paths(&*value).any(|path| path.exists());
         let is_the_runners = name.starts_with("GITHUB_") || name.starts_with("RUNNER_");
         if !is_setting && !is_path && (!is_the_runners || names_a_credential(&name)) {
             secrets.add_inherited(&name, &value);

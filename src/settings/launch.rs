@@ -8,6 +8,7 @@ use std::time::Duration;
 
 use mcp_cost_core::tokens::hashes;
 use mcp_cost_io::mcp::{Protocol, USUAL_SETTLE};
+use mcp_cost_io::programs;
 
 use super::Settings;
 use super::environment::{Inheritance, inherited};
@@ -77,14 +78,8 @@ impl Launch {
         let Some((program, arguments)) = self.command.split_first() else {
             return Vec::new();
         };
-        let mut folders = search_path("PATH", self);
-        if program.contains('/') {
-            folders = vec![self.folder().to_owned()];
-        }
-        let program = folders
-            .iter()
-            .map(|folder| folder.join(program))
-            .find(|file| file.is_file());
+        let folders = std::env::join_paths(search_path("PATH", self)).ok();
+        let program = programs::find(program, self.folder(), folders.as_deref());
         let arguments = arguments.iter().map(|word| self.folder().join(word));
         program
             .into_iter()

@@ -9,7 +9,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer};
 
 use super::raw_value::Given;
-use super::values::{Count, Percent};
+use super::values::{Count, FilePath, Percent};
 
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case", default, deny_unknown_fields)]
@@ -20,7 +20,7 @@ pub struct ProbeKeys {
     prompt: Option<String>,
     arguments: Option<serde_json::Map<String, serde_json::Value>>,
     /// A file with a saved result of the call, or with its text. It is measured in place of a call.
-    from: Option<String>,
+    from: Given<FilePath>,
     max_tokens: Given<Count<0>>,
     max_bytes: Given<Count<0>>,
     threshold_percent: Given<Percent>,
@@ -56,7 +56,7 @@ impl TryFrom<ProbeKeys> for ProbeEntry {
             arguments: keys.arguments.unwrap_or_default().into(),
             unlocks: keys.unlocks.unwrap_or(false),
             may_fail: false,
-            from: keys.from,
+            from: keys.from.text(),
         };
         if probe.unlocks && probe.from.is_some() {
             return Err(ProbeMistake::FixtureThatUnlocks);

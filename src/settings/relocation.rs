@@ -2,9 +2,10 @@
 //! nothing into the user's environment.
 
 use std::ffi::OsString;
-use std::path::{Path, PathBuf};
+use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 
 use mcp_cost_io::git::LOCATING_VARIABLES;
+use mcp_cost_io::platform::VENV_PROGRAMS;
 
 /// Each of these would have an installer write into an environment of the user's.
 const DROPPED: [&str; 7] = [
@@ -49,10 +50,15 @@ fn replaced(text: &str, from: &Path, to: &Path) -> String {
     if Path::new(text) == from {
         return to.display().to_string();
     }
-    text.replace(
-        &format!("{}/", from.display()),
-        &format!("{}/", to.display()),
-    )
+    // Windows takes both separators.
+    let with_slashes =
+        |folder: &Path| format!("{}/", folder.display()).replace(MAIN_SEPARATOR, "/");
+    let inside = |folder: &Path| format!("{}{MAIN_SEPARATOR}", folder.display());
+    if text.contains(&inside(from)) {
+        text.replace(&inside(from), &inside(to))
+    } else {
+        text.replace(&with_slashes(from), &with_slashes(to))
+    }
 }
 
 impl Move {
@@ -99,7 +105,7 @@ impl Move {
             match name.to_str() {
                 Some("PATH") => *value = self.search_path(&original, &self.own_programs()),
                 Some("PYTHONPATH" | "NODE_PATH") => *value = self.search_path(&original, &[]),
-                Some("UV_PROJECT_ENVIRONMENT") if original.starts_with('/') => {
+                Some("UV_PROJECT_ENVIRONMENT") if Path::new(&original).is_absolute() => {
                     *value = self.programs.join("uv").into()
                 }
                 // Any other path into the working tree, such as that of a catalog of tools.
@@ -117,22 +123,27 @@ impl Move {
     }
 
     fn own_programs(&self) -> Vec<PathBuf> {
-        let of_python = self.overlay.iter().map(|overlay| &overlay.folder);
-        [&self.programs]
+        let of_python = self
+            .overlay
+            .iter()
+            .map(|overlay| overlay.folder.join(VENV_PROGRAMS));
+        // On Windows, npm puts programs at the top of its prefix.
+        let of_npm = cfg!(windows).then(|| self.programs.clone());
+        [self.programs.join("bin")]
             .into_iter()
+            .chain(of_npm)
             .chain(of_python)
-            .map(|folder| folder.join("bin"))
             .collect()
     }
 
     /// The checkout's folders come first, so that its own code is found.
     fn search_path(&self, original: &str, own: &[PathBuf]) -> OsString {
-        let within = original
-            .split(':')
-            .filter(|folder| Path::new(folder).starts_with(&self.from));
-        let mut folders: Vec<_> = within.map(|folder| self.applied_to(folder)).collect();
-        folders.extend(own.iter().map(|folder| folder.display().to_string()));
-        folders.push(original.to_owned());
-        folders.join(":").into()
+        let within =
+            std::env::split_paths(original).filter(|folder| folder.starts_with(&self.from));
+        let moved = within.map(|folder| PathBuf::from(self.applied_to(&folder.to_string_lossy())));
+        let folders = moved
+            .chain(own.iter().cloned())
+            .chain(std::env::split_paths(original));
+        std::env::join_paths(folders).unwrap_or_else(|_| original.into())
     }
 }

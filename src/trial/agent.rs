@@ -18,6 +18,7 @@ use crate::client_configs;
 use crate::client_configs::Login;
 use crate::run::exit::Error;
 use crate::settings::environment;
+use crate::settings::values::command_words;
 
 const VERSION_WAIT: Duration = Duration::from_secs(30);
 
@@ -91,7 +92,7 @@ impl Agent {
             secrets: environment::secrets(),
         };
         let command = agent.command();
-        if !environment::has_program(command) {
+        if !mcp_cost_io::programs::is_installed(command) {
             let program = agent.secrets.quote(command);
             return Err(RunError::new(format!(
                 "{program} was not found. Install it, or add its folder to `PATH`."
@@ -246,7 +247,7 @@ fn check_major_version(asked: Client, version: &str) -> Result<(), UsageError> {
 }
 
 fn other(line: &str) -> Result<AgentKind, UsageError> {
-    let words = shell_words::split(line).map_err(|problem| {
+    let words = command_words::split(line).map_err(|problem| {
         UsageError::new(format!("`--agent` cannot be split into words: {problem}."))
     })?;
     // It starts in an empty folder, from where a script's relative path would lead nowhere.
@@ -257,7 +258,7 @@ fn other(line: &str) -> Result<AgentKind, UsageError> {
     match words.split_first() {
         Some((command, arguments)) if arguments.iter().any(|word| word.contains("{config}")) => {
             Ok(AgentKind::Other {
-                command: if command.contains('/') {
+                command: if command.contains(['/', '\\']) {
                     anchored(command)
                 } else {
                     command.clone()

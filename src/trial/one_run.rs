@@ -11,7 +11,6 @@ use mcp_cost_core::size_limits::Exceeded;
 use mcp_cost_core::text::phrases::shorten;
 use mcp_cost_io::mcp::{LiveCall, Target};
 use mcp_cost_io::{mcp, platform, private};
-use tokio::net::UnixListener;
 use tokio::sync::{mpsc, oneshot};
 
 use super::agent::Agent;
@@ -51,11 +50,11 @@ pub async fn make(
 ) -> Result<Run, RunError> {
     let folder = parent.join("run");
     if folder.exists() {
-        std::fs::remove_dir_all(&folder).map_err(no_folder)?;
+        platform::remove_folder(&folder).map_err(no_folder)?;
     }
     private::create_folder(&folder).map_err(no_folder)?;
     let socket = folder.join("socket");
-    let listener = UnixListener::bind(&socket).map_err(no_folder)?;
+    let listener = platform::LocalListener::bind(&socket).map_err(no_folder)?;
     let own_path = std::env::current_exe().map_err(|error| {
         RunError::new(format!("mcp-cost cannot find its own program: {error}."))
     })?;

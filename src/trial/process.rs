@@ -11,10 +11,9 @@ use futures_util::stream::FuturesUnordered;
 use mcp_cost_core::framing::Overheard;
 use mcp_cost_core::json::Json;
 use mcp_cost_core::size_limits;
-use mcp_cost_io::platform::ProcessGroup;
-use mcp_cost_io::private;
-use tokio::io::{AsyncReadExt, AsyncWriteExt};
-use tokio::net::{UnixListener, UnixStream};
+use mcp_cost_io::platform::{LocalListener, ProcessGroup};
+use mcp_cost_io::{private, programs};
+use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt};
 use tokio::process::Command;
 
 use super::clients::{Start, WORKING_FOLDER};
@@ -49,15 +48,17 @@ impl<'a> AgentProcess<'a> {
         stdin.rewind()?;
         let [stdout, stderr] =
             STREAMS.map(|stream| private::open(&folder.join(stream), File::options().write(true)));
-        let mut command = Command::new(program);
+        let mut command = Command::from(programs::command(
+            program,
+            &start.arguments,
+            &working_folder,
+        ));
         command
-            .args(&start.arguments)
-            .current_dir(&working_folder)
             .env("PWD", &working_folder)
             .envs(start.variables.iter().cloned());
         command.stdin(stdin).stdout(stdout?).stderr(stderr?);
         log::debug!("start {program}");
-        let group = ProcessGroup::spawn(&mut command, None)?;
+        let group = ProcessGroup::spawn(&mut command, Vec::new())?;
         Ok(Self { group, folder })
     }
 
@@ -105,20 +106,20 @@ impl<'a> AgentProcess<'a> {
 
 /// Answers the messages of each connection, and never returns. A client may start its server twice.
 pub async fn serve(
-    listener: UnixListener,
+    mut listener: LocalListener,
     answer: impl AsyncFn(Json) -> Option<String>,
 ) -> std::convert::Infallible {
     let mut connections = FuturesUnordered::new();
     loop {
         tokio::select! {
-            accepted = listener.accept() => connections.extend(accepted.map(|(stream, _)| converse(stream, &answer))),
+            accepted = listener.accept() => connections.extend(accepted.map(|stream| converse(stream, &answer))),
             Some(_) = connections.next() => {}
         }
     }
 }
 
 async fn converse(
-    mut stream: UnixStream,
+    mut stream: impl AsyncRead + AsyncWrite + Unpin,
     answer: &impl AsyncFn(Json) -> Option<String>,
 ) -> std::io::Result<()> {
     let mut messages = Overheard::default();

@@ -124,9 +124,7 @@ fn replace(path: &Path, content: &[u8]) -> std::io::Result<()> {
     }
     // The file that a link leads to is replaced, and the link stays.
     let path = &match path.read_link() {
-        Ok(target) => path
-            .canonicalize()
-            .unwrap_or_else(|_| path.with_file_name(target)),
+        Ok(target) => dunce::canonicalize(path).unwrap_or_else(|_| path.with_file_name(target)),
         Err(_) => path.to_owned(),
     };
     let folder = path
@@ -135,10 +133,10 @@ fn replace(path: &Path, content: &[u8]) -> std::io::Result<()> {
         .unwrap_or(Path::new("."));
     std::fs::create_dir_all(folder)?;
     let _no_exit_meanwhile = platform::hold_signals();
-    let mut file = tempfile::Builder::new()
-        .prefix(UNFINISHED)
-        .permissions(platform::ordinary_permissions())
-        .tempfile_in(folder)?;
+    let mut builder = tempfile::Builder::new();
+    // What any new file gets before the umask. A temporary file would otherwise be private.
+    platform::set_temporary_mode(&mut builder, 0o666);
+    let mut file = builder.prefix(UNFINISHED).tempfile_in(folder)?;
     if let Some(existing) = existing {
         file.as_file().set_permissions(existing.permissions())?;
     }
@@ -208,7 +206,7 @@ fn names_in(folder: &Path, is_wanted: fn(&Path) -> bool) -> Result<Vec<String>, 
 pub fn lock_folder(folder: &Path) -> Result<std::fs::File, FileError> {
     let attempt = || {
         std::fs::create_dir_all(folder)?;
-        let lock = std::fs::File::open(folder)?;
+        let lock = platform::open_lock_of(folder)?;
         if let Err(std::fs::TryLockError::WouldBlock) = lock.try_lock() {
             crate::console::note("Another run is writing to that folder. Waiting for it to end.");
             lock.lock()?;

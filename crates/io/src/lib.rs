@@ -8,6 +8,7 @@ pub mod mcp;
 pub mod net;
 pub mod platform;
 pub mod private;
+pub mod programs;
 pub mod providers;
 pub mod relay;
 pub mod shell;

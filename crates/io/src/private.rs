@@ -1,8 +1,7 @@
 //! Files and folders for their owner alone. They may hold keys, logins or private code.
 
-use std::fs::{DirBuilder, File, OpenOptions, Permissions};
+use std::fs::{DirBuilder, File, OpenOptions};
 use std::io::Write;
-use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 
 use crate::platform;
@@ -12,10 +11,9 @@ const FILE_MODE: u32 = 0o600;
 
 /// Also makes the folders above it that are missing.
 pub fn create_folder(path: &Path) -> std::io::Result<()> {
-    DirBuilder::new()
-        .recursive(true)
-        .mode(FOLDER_MODE)
-        .create(path)
+    let mut builder = DirBuilder::new();
+    platform::set_folder_mode(&mut builder, FOLDER_MODE);
+    builder.recursive(true).create(path)
 }
 
 /// Makes the file and its folder if they are missing.
@@ -23,7 +21,8 @@ pub fn open(path: &Path, options: &mut OpenOptions) -> std::io::Result<File> {
     if let Some(folder) = path.parent() {
         create_folder(folder)?;
     }
-    options.create(true).mode(FILE_MODE).open(path)
+    platform::set_file_mode(options, FILE_MODE);
+    options.create(true).open(path)
 }
 
 pub fn write(path: &Path, text: &str) -> std::io::Result<()> {
@@ -35,7 +34,7 @@ pub fn link(path: &Path, target: &Path) -> std::io::Result<()> {
     match path.parent() {
         Some(folder) if target.exists() => {
             create_folder(folder)?;
-            std::os::unix::fs::symlink(target, path)
+            platform::link(path, target)
         }
         _ => Ok(()),
     }
@@ -51,11 +50,10 @@ pub struct TemporaryFolder {
 impl TemporaryFolder {
     pub fn new() -> std::io::Result<Self> {
         let _no_exit_meanwhile = platform::hold_signals();
-        let folder = tempfile::Builder::new()
-            .prefix("mcp-cost-")
-            .permissions(Permissions::from_mode(FOLDER_MODE))
-            .tempdir()?;
-        let path = folder.path().canonicalize()?;
+        let mut builder = tempfile::Builder::new();
+        platform::set_temporary_mode(&mut builder, FOLDER_MODE);
+        let folder = builder.prefix("mcp-cost-").tempdir()?;
+        let path = dunce::canonicalize(folder.path())?;
         platform::temporary_folders().push(path.clone());
         Ok(Self {
             path,

@@ -3,13 +3,13 @@
 use std::ffi::OsString;
 use std::io::{Read, Seek, SeekFrom};
 use std::path::Path;
-use std::process::{ExitStatus, Stdio};
+use std::process::{Command, ExitStatus, Stdio};
 use std::time::Duration;
 
 use mcp_cost_core::secrets::Secrets;
 
-use crate::platform;
 use crate::platform::ProcessGroup;
+use crate::{platform, programs};
 
 const LONGEST_RUN: Duration = Duration::from_secs(30 * 60);
 /// More is read than shown, so that a secret is masked before the cut can split it.
@@ -36,12 +36,11 @@ pub async fn run(
         directory.display(),
         secrets.scrub_log(script)
     );
-    let (status, output) = outcome(script, directory, environment)
-        .await
-        .map_err(|error| ScriptFailure {
-            problem: format!("cannot be started: {error}"),
-            output: String::new(),
-        })?;
+    let ran = async { outcome(shell_command(script, directory, &environment)?).await };
+    let (status, output) = ran.await.map_err(|error| ScriptFailure {
+        problem: format!("cannot be started: {error}"),
+        output: String::new(),
+    })?;
     log::debug!("script ended");
     let problem = match status {
         Some(status) if status.success() => return Ok(()),
@@ -59,24 +58,34 @@ pub async fn run(
     })
 }
 
-/// The status is `None` if the time ran out.
-async fn outcome(
+fn shell_command(
     script: &str,
     directory: &Path,
-    environment: Vec<(OsString, OsString)>,
-) -> std::io::Result<(Option<ExitStatus>, String)> {
-    let mut log = tempfile::tempfile()?;
-    let mut command = tokio::process::Command::new("sh");
+    environment: &[(OsString, OsString)],
+) -> std::io::Result<Command> {
+    let mut script = programs::with_venv_layout(script, platform::VENV_PROGRAMS).into_owned();
+    if cfg!(windows) {
+        // Windows has a `python3` that only opens its store.
+        script.insert_str(0, "python3() { python \"$@\"; }; ");
+    }
+    let mut command = Command::new(platform::shell()?);
     command
-        .args(["-e", "-c", script])
+        .args(["-e", "-c", &script])
         .current_dir(directory)
         .env_clear()
-        .envs(environment);
+        .envs(environment.iter().cloned());
+    Ok(command)
+}
+
+/// The status is `None` if the time ran out.
+async fn outcome(command: Command) -> std::io::Result<(Option<ExitStatus>, String)> {
+    let mut log = tempfile::tempfile()?;
+    let mut command = tokio::process::Command::from(command);
     command
         .stdin(Stdio::null())
         .stdout(log.try_clone()?)
         .stderr(log.try_clone()?);
-    let mut group = ProcessGroup::spawn(&mut command, None)?;
+    let mut group = ProcessGroup::spawn(&mut command, Vec::new())?;
     let status = tokio::time::timeout(LONGEST_RUN, group.child.wait())
         .await
         .ok()
@@ -96,8 +105,8 @@ pub async fn answer_of(
     directory: &Path,
     environment: Vec<(OsString, OsString)>,
 ) -> Option<String> {
-    let (status, output) = outcome(&shell_words::join(command), directory, environment)
-        .await
-        .ok()?;
+    let (program, arguments) = command.split_first()?;
+    let command = programs::command_with_only(&environment, program, arguments, directory);
+    let (status, output) = outcome(command).await.ok()?;
     status?.success().then_some(output)
 }

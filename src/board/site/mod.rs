@@ -79,7 +79,8 @@ pub fn run(arguments: &Arguments, given: &Settings) -> Result<Exit, Error> {
     let built = TemporaryFolder::new()
         .map_err(|error| RunError::new(format!("No temporary folder can be made: {error}.")))?;
     // When `out` holds the results themselves, don't replace their measurements and badges.
-    let is_among_the_results = out.join(RESULTS).canonicalize().ok() == results.canonicalize().ok();
+    let is_among_the_results =
+        dunce::canonicalize(out.join(RESULTS)).ok() == dunce::canonicalize(&results).ok();
     let is_an_original =
         |path: &str| is_among_the_results && !path.ends_with(".html") && out.join(path).exists();
     let mut paths = Vec::new();

@@ -10,8 +10,10 @@ use mcp_cost_core::numbers;
 use mcp_cost_core::secrets::STAND_IN;
 use mcp_cost_core::text::phrases::{quoted, slug};
 use mcp_cost_io::mcp::Connection;
+use mcp_cost_io::platform;
 use serde::Deserialize;
 
+use crate::settings::environment;
 use crate::settings::raw_value::Value;
 use crate::settings::server::{NODE_IMAGE_WITH_GIT, UV_IMAGE_WITH_GIT, is_python};
 use crate::settings::values::{CommandLine, Time, Variables, WebUrl};
@@ -83,8 +85,12 @@ impl ListedServer {
             if let Connection::Stdio(invocation) = &mut target.connection
                 && invocation.container.is_none()
             {
-                invocation.environment.retain(|(name, _)| name == "PATH");
-                invocation.environment.push(("HOME".into(), home.into()));
+                invocation
+                    .environment
+                    .retain(|(name, _)| environment::is_needed_to_start(&name.to_string_lossy()));
+                invocation
+                    .environment
+                    .extend(platform::home_variables(home));
                 for (name, value) in &server.settings.launch.env {
                     invocation.environment.push((name.into(), value.into()));
                 }

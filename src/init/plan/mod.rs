@@ -12,6 +12,7 @@ pub mod edits;
 pub mod evidence;
 mod imports;
 mod node;
+pub mod other_toolchains;
 pub mod own_ci;
 pub mod project;
 mod python;

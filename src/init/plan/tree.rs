@@ -52,7 +52,9 @@ pub fn join(folder: &str, path: &str) -> String {
     if joined == Path::new("") {
         ".".to_owned()
     } else {
-        joined.display().to_string()
+        joined
+            .to_string_lossy()
+            .replace(std::path::MAIN_SEPARATOR, "/")
     }
 }
 

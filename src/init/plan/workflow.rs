@@ -29,7 +29,9 @@ pub struct Workflow<'a> {
 pub fn unprepared_program(server: &Setup) -> Option<String> {
     let program = server.programs.last()?.clone();
     let fetches_itself = ["npx", "uvx", "docker"].contains(&program.as_str());
-    (server.found.project.is_none() && !fetches_itself).then_some(program)
+    // GitHub's runners have these two, so a `build` that the user gave is all that they need.
+    let is_ready = ["java", "dotnet"].contains(&program.as_str()) && server.given.build.is_some();
+    (server.found.project.is_none() && !fetches_itself && !is_ready).then_some(program)
 }
 
 fn run(WorkflowStep { folder, command }: &WorkflowStep) -> String {

@@ -46,19 +46,11 @@ pub fn save(
 }
 
 fn from_the_top(file: &str) -> Option<String> {
-    let top = git::top_level_of(Path::new("."))
-        .unwrap_or(".".into())
-        .canonicalize()
-        .ok()?;
-    Some(
-        Path::new(file)
-            .canonicalize()
-            .ok()?
-            .strip_prefix(top)
-            .ok()?
-            .to_str()?
-            .to_owned(),
-    )
+    let top = dunce::canonicalize(git::top_level_of(Path::new(".")).unwrap_or(".".into())).ok()?;
+    let file = dunce::canonicalize(file).ok()?;
+    git::with_slashes(file.strip_prefix(top).ok()?)
+        .into_string()
+        .ok()
 }
 
 /// Without a config, the limits stand in the workflow.

@@ -1,6 +1,7 @@
 //! The types of the settings. Each reads a value as people type it.
 
 mod choices;
+pub mod command_words;
 mod lists;
 mod numbers;
 mod pairs;
@@ -12,7 +13,7 @@ use mcp_cost_core::error::UsageError;
 use mcp_cost_core::text::phrases::quoted;
 pub use numbers::{Count, Limit, Percent, Time, count, may_be_milliseconds};
 pub use pairs::{Headers, ToolBudgets, Variables};
-pub use texts::{CommandLine, Folder, JsonObject, Script, WebUrl, web_url};
+pub use texts::{CommandLine, FilePath, Folder, JsonObject, Script, WebUrl, web_url};
 
 /// Completes a sentence that starts with the setting's name. It shows no value that may be a secret.
 #[derive(Debug, PartialEq, thiserror::Error)]

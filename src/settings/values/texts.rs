@@ -1,10 +1,9 @@
 //! Values that are one text.
 
-use mcp_cost_core::secrets::harmless::is_a_windows_path;
 use schemars::{Schema, json_schema};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use super::BadValue;
+use super::{BadValue, command_words};
 use crate::settings::raw_value::{Value, ValueShape};
 
 const SHELL_OPERATORS: [&str; 9] = ["&&", "||", "|", ";", "&", ">", "2>", "<", "2>&1"];
@@ -34,6 +33,17 @@ pub fn web_url(text: &str) -> Result<url::Url, BadValue> {
         .ok_or(BadValue::NoUrl)
 }
 
+/// The path of a file or a folder. Every system takes slashes, so a backslash is read as one.
+#[derive(Clone, Debug, Serialize, derive_more::AsRef)]
+#[as_ref(str)]
+pub struct FilePath(pub String);
+
+impl Value for FilePath {
+    fn from_text(text: &str) -> Result<Self, BadValue> {
+        Ok(Self(text.replace('\\', "/")))
+    }
+}
+
 /// A relative path that stays within its root.
 #[derive(Clone, Debug, Serialize, derive_more::AsRef)]
 #[as_ref(str)]
@@ -42,7 +52,7 @@ pub struct Folder(String);
 impl Value for Folder {
     fn from_text(text: &str) -> Result<Self, BadValue> {
         let parts: Vec<_> = text
-            .split('/')
+            .split(['/', '\\'])
             .filter(|part| !["", "."].contains(part))
             .collect();
         if parts.iter().any(|part| ["..", ".git"].contains(part)) {
@@ -65,15 +75,7 @@ impl Value for CommandLine {
     }
 
     fn from_text(text: &str) -> Result<Self, BadValue> {
-        // A shell would drop the backslashes of a program's path on Windows.
-        let (first, rest) = text.split_at(text.find(' ').unwrap_or(text.len()));
-        let first = if is_a_windows_path(first) {
-            shell_words::quote(first)
-        } else {
-            first.into()
-        };
-        let words =
-            shell_words::split(&format!("{first}{rest}")).map_err(|_| BadValue::OpenQuote)?;
+        let words = command_words::split(text).map_err(|_| BadValue::OpenQuote)?;
         if let Some(operator) = words
             .iter()
             .find(|word| SHELL_OPERATORS.contains(&word.as_str()))

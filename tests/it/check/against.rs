@@ -69,6 +69,51 @@ fn one_command_shows_an_edit_and_leaves_the_clone_as_it_was() {
 }
 
 #[test]
+fn line_endings_that_git_converts_are_no_change() {
+    let server = r#"on_list() { reply "{\"tools\":[{\"name\":\"a\",\"description\":\"$(od -An -c about.md | tr -dc a-z)\",\"inputSchema\":{\"type\":\"object\"}}]}"; }"#;
+    let (with_lf, with_crlf) = ("one\n".repeat(20), "one\r\n".repeat(20));
+    for (autocrlf, saved, is_a_change) in [
+        ("true", &with_lf, false),
+        ("true", &with_crlf, false),
+        ("input", &with_crlf, false),
+        ("false", &with_crlf, true),
+    ] {
+        let folder = Folder::new();
+        folder
+            .write("server.sh", script(server))
+            .write("about.md", &with_lf)
+            .write(".gitignore", "home\n");
+        folder.git("init -q -b main");
+        folder.git("add .");
+        folder.git("commit -qm first");
+        folder.git(&format!("config core.autocrlf {autocrlf}"));
+        folder.write("about.md", saved);
+        let delta = delta(&folder, "--against main -- sh server.sh");
+        assert_eq!(delta != 0, is_a_change, "{autocrlf}: {delta}");
+    }
+}
+
+#[test]
+fn a_config_that_was_written_on_windows_works_here() {
+    let folder = Folder::new();
+    folder.write("my api/src/server.sh", script("on_list() { page a; }"));
+    folder.write_program("my api/.venv/bin/python", "#!/bin/sh\nexec sh \"$@\"");
+    for command in [
+        r"sh.exe src\server.sh",
+        r".venv\Scripts\python.exe .\src\server.sh",
+    ] {
+        let config = format!(
+            "working-directory: .\\my api\r\ncommand: {command}\r\nbuild: .venv\\Scripts\\python -c true\r\n"
+        );
+        folder
+            .write(".mcp-cost.yml", config)
+            .run("check")
+            .exits(0)
+            .says("1 tool");
+    }
+}
+
+#[test]
 fn a_branch_stands_for_the_commit_that_it_shares_with_head() {
     let folder = repository();
     folder.git("branch feature");

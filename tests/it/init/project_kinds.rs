@@ -241,6 +241,38 @@ fn nothing_is_overwritten_without_force_or_written_after_a_failure() {
 }
 
 #[test]
+fn a_project_of_another_toolchain_is_named_with_the_command_to_give() {
+    let program =
+        r#"<OutputType>Exe</OutputType><PackageReference Include="ModelContextProtocol" />"#;
+    for (files, kind, command) in [
+        (
+            &[("build.gradle.kts", ""), ("gradlew", "")][..],
+            "Gradle",
+            "--build './gradlew assemble' -- java -jar build/libs/SERVER.jar`",
+        ),
+        (
+            &[("pom.xml", "")],
+            "Maven",
+            "--build 'mvn package -DskipTests' -- java -jar target/SERVER.jar`",
+        ),
+        (
+            &[
+                ("src/Core/Core.csproj", ""),
+                ("src/Host/Host.csproj", program),
+            ],
+            ".NET",
+            "-- dotnet run --no-build --project src/Host/Host.csproj`",
+        ),
+    ] {
+        let (ran, _folder) = init(files, "");
+        ran.exits(2)
+            .says(&format!("This is a {kind} project"))
+            .says(command)
+            .never_says("node dist");
+    }
+}
+
+#[test]
 fn a_problem_that_the_server_has_already_is_named_and_needs_no_setting() {
     let (ran, folder) = init(
         &[("s.sh", &script("on_list() { page a.b; }"))],

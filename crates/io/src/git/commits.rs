@@ -59,7 +59,7 @@ struct TreeEntry {
 const LINK_MODE: &str = "120000";
 const SUBMODULE_MODE: &str = "160000";
 
-fn git() -> Command {
+pub(super) fn git() -> Command {
     let mut git = Command::new("git");
     for variable in LOCATING_VARIABLES {
         git.env_remove(variable);
@@ -212,10 +212,9 @@ impl Commits {
     /// The text of a file at the commit. `path` is where it lies under `top`.
     pub fn text_at(&self, commit: &str, path: &Path, top: &Path) -> Option<String> {
         // Git would give the text of a link, and not of the file that it leads to.
-        let path = path.canonicalize().unwrap_or_else(|_| path.to_owned());
-        let within: PathBuf = path.strip_prefix(top).ok()?.components().collect();
+        let path = dunce::canonicalize(&path).unwrap_or_else(|_| path.to_owned());
         let mut object = OsString::from(format!("{commit}:"));
-        object.push(within);
+        object.push(super::with_slashes(path.strip_prefix(top).ok()?));
         let bytes = output_of(self.git().args(["cat-file", "blob"]).arg(object));
         encoding::decode(&bytes.ok()?).ok()
     }

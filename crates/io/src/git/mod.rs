@@ -1,16 +1,19 @@
 //! The local clone, read through `git`.
 
 mod commits;
+mod line_endings;
 
-use std::ffi::OsStr;
-use std::os::unix::ffi::OsStrExt;
+use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::Instant;
 
 pub use commits::{Commits, LOCATING_VARIABLES};
+pub use line_endings::match_line_endings;
 use mcp_cost_core::gate::history::{Commit, Window};
 use mcp_cost_core::secrets::harmless;
+
+use crate::platform;
 
 #[derive(Clone, Debug, thiserror::Error)]
 pub enum GitError {
@@ -104,9 +107,14 @@ pub fn ignored_env_files(top: &Path) -> Vec<PathBuf> {
     paths.filter(holds_variables).collect()
 }
 
-/// A path need not be UTF-8.
 fn path_of(bytes: &[u8]) -> PathBuf {
-    OsStr::from_bytes(bytes.strip_suffix(b"\n").unwrap_or(bytes)).into()
+    platform::path_from_bytes(bytes.strip_suffix(b"\n").unwrap_or(bytes))
+}
+
+/// A relative path as git and GitHub write it on every system.
+pub fn with_slashes(path: &Path) -> OsString {
+    let names: Vec<_> = path.components().map(|name| name.as_os_str()).collect();
+    names.join(OsStr::new("/"))
 }
 
 /// The tracked files that differ from the index, as paths from the top.

@@ -1,5 +1,6 @@
 //! Starting a command once, to see whether it serves on stdio, listens on a port or ends.
 
+use std::io::Read;
 use std::process::Stdio;
 use std::sync::LazyLock;
 use std::time::Duration;
@@ -7,7 +8,6 @@ use std::time::Duration;
 use mcp_cost_core::framing::messages_in;
 use regex::Regex;
 use tokio::io::AsyncWriteExt;
-use tokio::process::Command;
 use tokio::time::{Instant, sleep};
 
 use super::Invocation;
@@ -40,18 +40,13 @@ pub enum FirstSign {
 
 pub async fn first_sign(launch: &Invocation, timeout: Duration) -> std::io::Result<FirstSign> {
     launch.log();
-    let log = tempfile::tempfile()?;
-    let mut command = Command::new(&launch.program);
-    command
-        .args(&launch.arguments)
-        .current_dir(&launch.directory)
-        .env_clear()
-        .envs(launch.environment.iter().cloned());
+    let log = tempfile::NamedTempFile::new()?;
+    let mut command = launch.command();
     command
         .stdin(Stdio::piped())
-        .stdout(log.try_clone()?)
-        .stderr(log.try_clone()?);
-    let mut group = ProcessGroup::spawn(&mut command, None)?;
+        .stdout(log.as_file().try_clone()?)
+        .stderr(log.as_file().try_clone()?);
+    let mut group = ProcessGroup::spawn(&mut command, Vec::new())?;
     let mut input = group.child.stdin.take();
     let client = serde_json::json!({"name": "mcp-cost", "version": env!("CARGO_PKG_VERSION")});
     let opening = serde_json::json!({"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": {"protocolVersion": LEGACY_VERSION, "capabilities": {}, "clientInfo": client}});
@@ -82,10 +77,12 @@ pub async fn first_sign(launch: &Invocation, timeout: Duration) -> std::io::Resu
     }
 }
 
-/// Reads by position, because the file's own offset is the one that the server writes at.
-fn text_of(log: &std::fs::File) -> std::io::Result<String> {
-    let mut bytes = vec![0; log.metadata()?.len().min(OUTPUT_READ_BYTES) as usize];
-    std::os::unix::fs::FileExt::read_exact_at(log, &mut bytes, 0)?;
+/// Opens the file again, because the offset of the first opening is the one that the server writes at.
+fn text_of(log: &tempfile::NamedTempFile) -> std::io::Result<String> {
+    let mut bytes = Vec::new();
+    std::fs::File::open(log)?
+        .take(OUTPUT_READ_BYTES)
+        .read_to_end(&mut bytes)?;
     Ok(anstream::adapter::strip_str(&String::from_utf8_lossy(&bytes)).to_string())
 }
 

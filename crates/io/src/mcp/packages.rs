@@ -63,7 +63,7 @@ fn identify_node_package(folder: &Path, arguments: &[&str]) -> Option<PackageVer
     // Scripts that are loaded beforehand, as with `--require`, stand before the server's own.
     let mut files = arguments
         .iter()
-        .filter_map(|word| folder.join(word).canonicalize().ok());
+        .filter_map(|word| dunce::canonicalize(folder.join(word)).ok());
     let script = files.rfind(is_script)?;
     let manifests: Vec<_> = script.ancestors().filter_map(manifest_in).collect();
     let package = manifests.iter().find_map(node_package);

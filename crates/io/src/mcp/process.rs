@@ -20,8 +20,8 @@ use url::Url;
 use super::Options;
 use super::endpoint::Endpoint;
 use super::opening::asks_for_credentials;
-use crate::platform;
 use crate::platform::ProcessGroup;
+use crate::{platform, programs};
 
 /// More is kept than shown, so that a secret is masked before the cut can split it.
 const LOG_KEPT_BYTES: usize = 32 * 1024;
@@ -48,6 +48,16 @@ pub struct Invocation {
 }
 
 impl Invocation {
+    pub(super) fn command(&self) -> Command {
+        programs::command_with_only(
+            &self.environment,
+            &self.program,
+            &self.arguments,
+            &self.directory,
+        )
+        .into()
+    }
+
     pub(super) fn log(&self) {
         let words = [std::slice::from_ref(&self.program), &self.arguments].concat();
         let is_file = |word: &str| self.directory.join(word).exists();
@@ -82,40 +92,39 @@ impl Process {
     ) -> Result<Self, Failure> {
         launch.log();
         let cannot_start = |error| cannot_start(launch, error, options);
-        let mut command = Command::new(if launch.container.is_some() {
-            "docker"
-        } else {
-            &launch.program
-        });
-        let mut cleanup = None;
+        let mut cleanup = Vec::new();
         let mut environment_file = None;
-        if let Some(container) = &launch.container {
-            let name = format!("mcp-cost-{:016x}", fastrand::u64(..));
-            // The variables go in a file, so that their values reach neither the process list nor
-            // the Docker client's own settings.
-            let file = environment_file.insert(write_environment(container).map_err(cannot_start)?);
-            command
-                .args(["run", "--rm", "--interactive", "--init", "--name", &name])
-                .args(CONTAINER_CAPS)
-                .arg("--env-file")
-                .arg(file.path());
-            command.args(
-                url.and_then(Url::port_or_known_default)
-                    .map(|port| format!("--publish=127.0.0.1:{port}:{port}")),
-            );
-            command.args(["--entrypoint", &launch.program, "--", &container.image]);
-            // The container outlives a killed client. `kill` first, since podman's `rm` waits ten
-            // seconds.
-            let script = r#"docker kill "$0"; docker rm --force "$0""#;
-            cleanup
-                .insert(std::process::Command::new("sh"))
-                .args(["-c", script, &name]);
-        }
-        command
-            .args(&launch.arguments)
-            .current_dir(&launch.directory)
-            .env_clear()
-            .envs(launch.environment.iter().cloned());
+        let mut command = match &launch.container {
+            None => launch.command(),
+            Some(container) => {
+                let name = format!("mcp-cost-{:016x}", fastrand::u64(..));
+                // The variables go in a file, so that their values reach neither the process list
+                // nor the Docker client's own settings.
+                let file =
+                    environment_file.insert(write_environment(container).map_err(cannot_start)?);
+                let docker = |arguments: &[&str]| {
+                    programs::command_with_only(
+                        &launch.environment,
+                        "docker",
+                        arguments,
+                        &launch.directory,
+                    )
+                };
+                // The container outlives a killed client. Without `kill`, podman's `rm` waits ten seconds.
+                cleanup = vec![docker(&["kill", &name]), docker(&["rm", "--force", &name])];
+                let mut command =
+                    docker(&["run", "--rm", "--interactive", "--init", "--name", &name]);
+                let port = url.and_then(Url::port_or_known_default);
+                command
+                    .args(CONTAINER_CAPS)
+                    .arg("--env-file")
+                    .arg(file.path())
+                    .args(port.map(|port| format!("--publish=127.0.0.1:{port}:{port}")))
+                    .args(["--entrypoint", &launch.program, "--", &container.image])
+                    .args(&launch.arguments);
+                command.into()
+            }
+        };
         command
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
@@ -278,9 +287,13 @@ fn cannot_start(launch: &Invocation, error: std::io::Error, options: &Options) -
             "The folder {} does not exist. Check `working-directory`.",
             quoted(&launch.directory.to_string_lossy())
         ),
-        std::io::ErrorKind::NotFound if harmless::is_a_windows_path(&launch.program) => format!(
-            "{program} is a path on Windows, which this machine does not have. Name the program without its folder, or give its path here."
-        ),
+        std::io::ErrorKind::NotFound
+            if !cfg!(windows) && harmless::is_a_windows_path(&launch.program) =>
+        {
+            format!(
+                "{program} is a path on Windows, which this machine does not have. Name the program without its folder, or give its path here."
+            )
+        }
         std::io::ErrorKind::NotFound if options.in_container => format!(
             "{program} was not found. The action's container has Node, Python and uv, and none of the runner's programs. \
              Build the server in an earlier step, or use the `runner/` action."

@@ -1,13 +1,14 @@
 //! A commit's files in a private folder, with an environment of its own beside them.
 
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::Stdio;
 use std::time::SystemTime;
 
 use mcp_cost_core::tokens::hashes;
 use mcp_cost_io::git::{Commits, GitError};
+use mcp_cost_io::platform::VENV_PROGRAMS;
 use mcp_cost_io::private::TemporaryFolder;
-use mcp_cost_io::{console, git, private};
+use mcp_cost_io::{console, git, platform, private, programs};
 
 use super::kept::{BIRTH_MARK, KeptFolder};
 use crate::run::Builds;
@@ -94,6 +95,7 @@ impl Checkout {
             }
             checkout.mark_as_prepared().map_err(no_folder)?;
         }
+        git::match_line_endings(&checkout.moved.to, top).map_err(no_folder)?;
         Ok(checkout)
     }
 
@@ -107,12 +109,12 @@ impl Checkout {
         let target = if written.starts_with(from) {
             written
         } else {
-            link.canonicalize().unwrap_or(written)
+            dunce::canonicalize(&link).unwrap_or(written)
         };
         match target.strip_prefix(from) {
             Ok(within) if !target.starts_with(to) => {
                 std::fs::remove_file(link)?;
-                std::os::unix::fs::symlink(to.join(within), link)
+                platform::link(link, &to.join(within))
             }
             _ => Ok(()),
         }
@@ -121,7 +123,7 @@ impl Checkout {
     /// The current folder as text, from the top. A name that is not UTF-8 gets a link that is.
     pub fn name_for(&self, prefix: &Path) -> String {
         let Some(text) = prefix.to_str() else {
-            let _ = std::os::unix::fs::symlink(prefix, self.moved.to.join(".mcp-cost-here"));
+            let _ = platform::link(&self.moved.to.join(".mcp-cost-here"), prefix);
             return ".mcp-cost-here".to_owned();
         };
         text.to_owned()
@@ -187,17 +189,19 @@ impl Checkout {
     }
 
     fn make(&self, Overlay { folder, replaces }: &Overlay) -> bool {
-        let python = replaces
-            .as_ref()
-            .map_or("python3".into(), |named| named.join("bin/python"));
+        let python = match replaces {
+            Some(named) => named.join(VENV_PROGRAMS).join("python"),
+            None => "python3".into(),
+        };
         log::debug!("making an environment over {}", python.display());
-        let made = Command::new(python)
-            .args(["-c", include_str!("overlay.py")])
-            .args([folder, &self.moved.from, &self.moved.to])
-            .env_clear()
-            .envs(environment::inherited(Path::new("."), &Inheritance::Whole))
-            .stdin(Stdio::null())
-            .output();
+        let here = Path::new(".");
+        let variables = environment::inherited(here, &Inheritance::Whole);
+        let script = ["-c", include_str!("overlay.py")];
+        let made =
+            programs::command_with_only(&variables, &python.to_string_lossy(), &script, here)
+                .args([folder, &self.moved.from, &self.moved.to])
+                .stdin(Stdio::null())
+                .output();
         made.is_ok_and(|output| output.status.success())
             && folder.exists()
             && self.mark_as_prepared().is_ok()
@@ -212,7 +216,10 @@ fn words_of(launch: &Launch) -> impl Iterator<Item = &str> {
 
 /// The Python environment outside the clone that the word is a program of, if it is one.
 fn environment_of(word: &str, top: &Path) -> Option<PathBuf> {
-    let folder = Path::new(word.trim_matches(['"', '\'']).rsplit_once("/bin/")?.0);
+    let programs = Path::new(word.trim_matches(['"', '\''])).parent()?;
+    let folder = programs
+        .parent()
+        .filter(|_| programs.ends_with(VENV_PROGRAMS))?;
     let is_one = folder.join("pyvenv.cfg").exists() || folder.join("conda-meta").exists();
     (is_one && folder.is_absolute() && !folder.starts_with(top)).then(|| folder.to_owned())
 }

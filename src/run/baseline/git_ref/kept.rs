@@ -4,7 +4,7 @@ use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use mcp_cost_io::{files, private};
+use mcp_cost_io::{files, platform, private};
 
 use crate::run::builds::Installs;
 use crate::settings::environment;
@@ -36,7 +36,7 @@ impl KeptFolder {
         let lock = private::open(&ours.join("lock"), File::options().write(true)).ok()?;
         lock.try_lock().ok()?;
         Some(Self {
-            path: ours.canonicalize().ok()?.join("last"),
+            path: dunce::canonicalize(&ours).ok()?.join("last"),
             key,
             _lock: lock,
         })
@@ -58,7 +58,7 @@ impl KeptFolder {
 
     pub fn empty(&self) -> std::io::Result<()> {
         if self.path.exists() {
-            std::fs::remove_dir_all(&self.path)?;
+            platform::remove_folder(&self.path)?;
         }
         private::create_folder(&self.path)
     }

@@ -34,8 +34,9 @@ def write(path: str, text: str) -> None:
         os.chmod(path, 0o755)
 
 
-venv.create(overlay, symlinks=True)
-own = os.path.join(overlay, "lib", f"python{sys.version_info.major}.{sys.version_info.minor}", "site-packages")
+venv.create(overlay, symlinks=os.name != "nt")
+library = "Lib" if os.name == "nt" else f"lib/python{sys.version_info.major}.{sys.version_info.minor}"
+own = os.path.join(overlay, library, "site-packages")
 write(os.path.join(own, "zz_mcp_cost.pth"), "\n".join(folders) + "\n")
 for folder in folders:
     for name in os.listdir(folder):

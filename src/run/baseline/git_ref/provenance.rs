@@ -92,7 +92,9 @@ fn was_copied_by_pip(checkout: &Checkout) -> bool {
         .moved
         .overlay
         .iter()
-        .flat_map(|overlay| children(&overlay.folder.join("lib")));
+        .map(|overlay| overlay.folder.join("lib"))
+        // Only Windows has no folder for the version of Python.
+        .flat_map(|library| [children(&library), vec![library]].concat());
     let mut packages = libraries.flat_map(|library| children(&library.join("site-packages")));
     packages.any(|package| {
         let origin = files::read_config(&package.join("direct_url.json")).unwrap_or_default();
@@ -123,7 +125,7 @@ fn package_of_the_working_tree(checkout: &Checkout, launch: &Launch) -> Option<S
             });
         for package in in_scopes {
             let name = package.strip_prefix(&folder).ok()?.display().to_string();
-            let target = package.canonicalize().unwrap_or_default();
+            let target = dunce::canonicalize(&package).unwrap_or_default();
             let is_todays = target.starts_with(&checkout.moved.from)
                 && !target.starts_with(&checkout.moved.to)
                 && !target.iter().any(|part| part == "node_modules");

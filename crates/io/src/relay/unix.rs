@@ -1,4 +1,4 @@
-//! Standing between a client and a server on stdio, so that neither can tell.
+//! The relay on Linux and macOS, where it also passes on signals.
 
 use std::fs::File;
 use std::io::{ErrorKind, Read, Write};
@@ -10,7 +10,7 @@ use std::process::{ChildStdin, Command, ExitStatus, Stdio};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::SyncSender;
 use std::sync::{Arc, Weak};
-use std::time::{Duration, SystemTime, UNIX_EPOCH};
+use std::time::Duration;
 
 use nix::poll::{PollFd, PollFlags, PollTimeout, poll};
 use nix::sys::signal::{Signal, kill};
@@ -19,6 +19,7 @@ use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2};
 use signal_hook::iterator::Signals;
 use signal_hook::low_level::emulate_default_handler;
 
+use super::{Heard, now};
 use crate::platform;
 
 /// A descendant may hold the server's output open, so after the server's end we wait only this long
@@ -30,13 +31,6 @@ static COMMAND_HAS_ENDED: AtomicBool = AtomicBool::new(false);
 static SERVER_HAS_ENDED: AtomicBool = AtomicBool::new(false);
 static CLIENT_HAS_SPOKEN: AtomicBool = AtomicBool::new(false);
 static SERVER_HAS_SPOKEN: AtomicBool = AtomicBool::new(false);
-
-/// Each comes with the time since the start of 1970.
-pub enum Heard {
-    FromClient(Vec<u8>, Duration),
-    FromServer(Vec<u8>, Duration),
-    End(Duration),
-}
 
 /// Starts the server, and passes on our input, its output and our signals until it ends. The
 /// `listener` hears each piece before the other side does, so no answer overtakes its call.
@@ -179,10 +173,4 @@ fn take_standard_streams() -> std::io::Result<(File, File)> {
     nix::unistd::dup2_stdin(&nothing)?;
     nix::unistd::dup2_stdout(&nothing)?;
     Ok((input.into(), output.into()))
-}
-
-fn now() -> Duration {
-    SystemTime::now()
-        .duration_since(UNIX_EPOCH)
-        .unwrap_or_default()
 }
