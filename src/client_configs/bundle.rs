@@ -28,10 +28,10 @@ pub fn read(manifest: &Json, path: &Path, places: &Places) -> ClientConfig {
         let entry_point = &manifest["server"]["entry_point"];
         written = json!({"command": "uv", "args": ["run", entry_point]});
     }
-    let platform = if cfg!(target_os = "macos") {
-        "darwin"
-    } else {
-        "linux"
+    let platform = match std::env::consts::OS {
+        "macos" => "darwin",
+        "windows" => "win32",
+        other => other,
     };
     let overrides = written["platform_overrides"][platform].clone();
     for (key, value) in members(&overrides) {

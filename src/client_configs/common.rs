@@ -106,8 +106,17 @@ fn read_editors_config(
 }
 
 pub fn claude_desktop(search: &mut ConfigSearch) -> ClientConfig {
-    let applications = search.places.applications();
-    let users = applications.join("Claude/claude_desktop_config.json");
+    let file = "Claude/claude_desktop_config.json";
+    // Its installer for Windows makes a package, which has a copy of its own of the settings' folder.
+    let packages = search.places.folder("LOCALAPPDATA", "AppData/Local");
+    let packaged = packages
+        .join("Packages/Claude_pzs8sxrjxfjjc/LocalCache/Roaming")
+        .join(file);
+    let users = if packaged.is_file() {
+        packaged
+    } else {
+        search.places.applications().join(file)
+    };
     ClientConfig::new(
         Some(Client::ClaudeDesktop),
         read_users_entries(search, &users),

@@ -26,7 +26,12 @@ pub fn read(config: &Json, path: &Path, places: &Places) -> ClientConfig {
 pub fn discover(search: &mut ConfigSearch) -> ClientConfig {
     let places = search.places;
     let workspace = places.opened_with(IN_A_PROJECT);
-    let mut settings = search.load(places.xdg_config().join("zed/settings.json"));
+    let folder = if cfg!(windows) {
+        places.applications().join("Zed")
+    } else {
+        places.xdg_config().join("zed")
+    };
+    let mut settings = search.load(folder.join("settings.json"));
     let agent = settings["agent"].clone();
     let mut projects = search.load(workspace.join(IN_A_PROJECT));
     // Zed keeps its trust in single projects in a database, which we do not read.
