@@ -21,6 +21,7 @@ jobs:
           - { stage: real, os: ubuntu-latest }
           - { stage: clients, os: ubuntu-latest }
           - { stage: containers, os: ubuntu-latest }
+          - { stage: windows, os: ubuntu-latest }
     runs-on: ${{ matrix.os }}
     timeout-minutes: 45
     env:
@@ -48,6 +49,30 @@ jobs:
           sudo env "PATH=$PATH" "HOME=$HOME" .ci/run --without-corpus "$STAGE"
           # The cache is saved by the runner's own user.
           sudo chown -R "$USER" ~/.cargo target
+
+  # The other tests drive the program with shell scripts and signals, so Windows has tests of its own.
+  windows:
+    runs-on: windows-latest
+    timeout-minutes: 45
+    defaults:
+      run:
+        shell: bash
+    steps:
+      - uses: actions/checkout@v7
+        with:
+          persist-credentials: false
+      - run: rustup toolchain install 1.95 --component clippy && rustup default 1.95
+      - run: cargo clippy --locked -- -D warnings
+      - run: npm ci --prefix tests/real/npm --ignore-scripts
+      - run: cargo build --locked
+      - run: node --test tests/windows/windows.test.js
+        env:
+          MCP_COST_EXE: target/debug/mcp-cost.exe
+      - uses: ./runner
+        with:
+          config: examples/weather/mcp-cost.yml
+          comment: never
+          publish: false
 
   # The stages build on stand-ins for the base images. This job builds on the real ones.
   image:
