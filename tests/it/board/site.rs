@@ -276,7 +276,7 @@ fn serve(folder: &Folder, prefix: &'static str) -> Server {
     })
 }
 
-/// 69 measured servers and two others, with the tables that mcp-context-cost keeps beside them.
+/// Many measured servers and two others, with the tables that mcp-context-cost keeps beside them.
 fn crowded_results() -> Folder {
     let folder = Folder::new();
     let measure = |name: &str, list: String| {
@@ -308,11 +308,12 @@ fn crowded_results() -> Folder {
     let crowd = (0..129)
         .map(|number| json!({"name": format!("t{number}"), "inputSchema": {"type": "object"}}));
     measure("crowd", Value::from_iter(crowd).to_string());
-    for number in 1..66 {
-        folder.write(
-            &format!("results/filler-{number}/measurement.json"),
-            &filler,
-        );
+    let alike = ["mcp-atlas", "shop-dev", "globe-maps", "store", "store-mcp"].map(str::to_owned);
+    for name in (1..66)
+        .map(|number| format!("filler-{number}"))
+        .chain(alike)
+    {
+        folder.write(&format!("results/{name}/measurement.json"), &filler);
     }
     let crash = "server exited (code 1); stderr tail: npm warn old\nError: Cannot find module 'glaze'\n    at load (loader:1:2)\n";
     unmeasured(&folder, "broken", "startup-failure", crash);

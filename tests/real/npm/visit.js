@@ -24,7 +24,7 @@ async function search(page, site) {
   await page.getByLabel("Find").fill("no such thing");
   assert.ok(await page.getByText("No server matches").isVisible());
   await click(page, "button", "Clear the filters");
-  assert.equal(await text(page, "#shown"), "71 of 71 shown");
+  assert.equal(await text(page, "#shown"), "76 of 76 shown");
 }
 
 async function comeBackToTheSameView(page, site) {
@@ -65,7 +65,7 @@ async function readAServersPage(page, site) {
   assert.doesNotMatch(await text(page, "main"), /SITE/);
   await click(page, "link", "search & web");
   await page.waitForURL(/index/);
-  assert.equal(await text(page, "#shown"), "3 of 71 shown");
+  assert.equal(await text(page, "#shown"), "3 of 76 shown");
 }
 
 async function seeClientProblems(page, site) {
@@ -136,6 +136,29 @@ async function typeAsPeopleDo(page, site) {
   assert.equal(await text(page, "#chosen"), "3 chosen: brave-search, crowd, trails");
 }
 
+async function addOnlyTheServersThatWereMeant(page, site) {
+  for (const [typed, added, leftOut] of [
+    ["shop mcp", ["shop-dev"], ""],
+    ["the Atlas MCP server", ["mcp-atlas"], ""],
+    ["store", ["store"], ""],
+    ["store mcp", ["store-mcp"], ""],
+    ["brave search, trails", ["brave-search", "trails"], ""],
+    ["brave search and trails mcp", ["brave-search", "trails"], ""],
+    ["globe calendar", [], "globe calendar"],
+    ["trails admin", [], "trails admin"],
+    ["filler", [], "filler"],
+    ["mcp server", [], "mcp server"],
+    ["<b>gone</b>, trai,", ["trails"], "<b>gone</b>"],
+  ]) {
+    await page.goto(`${site}/calculator.html`);
+    await page.getByLabel("Find a server").fill(typed);
+    await page.keyboard.press("Enter");
+    assert.deepEqual((await chosen(page)).sort(), added, typed);
+    assert.equal(await page.getByLabel("Find a server").inputValue(), leftOut);
+    assert.equal(await text(page, "#no-server"), leftOut && `Not added: ${leftOut}. No server fits, or several do.`);
+  }
+}
+
 async function goBackAfterTheSkipLink(page, site) {
   await page.goto(`${site}/method.html`);
   await page.goto(`${site}/index.html`);
@@ -171,6 +194,7 @@ const VISITS = [
   openALinkWithGaps,
   pickWithTheKeyboard,
   typeAsPeopleDo,
+  addOnlyTheServersThatWereMeant,
   goBackAfterTheSkipLink,
   readTheMethod,
   fitAPhone,

@@ -1,7 +1,7 @@
 // @ts-check
 // What the other scripts share. They are served as one file, since a browser loads no modules
 // from a folder on disk.
-/* exported all, one, field, element, number, matches, foundBy, sentBy, sentText, keptInAddress, keepInAddress, restoreSelect */
+/* exported all, one, field, element, number, wordsOf, keywordsOf, foundBy, sentBy, sentText, keptInAddress, keepInAddress, restoreSelect */
 "use strict";
 
 /** @param {string} selector @returns {HTMLElement[]} */
@@ -36,27 +36,22 @@ function element(tag, properties, ...children) {
   return made;
 }
 
-/**
- * Whether the text has every word of the search. Case and punctuation do not count, so that
- * "brave search" finds `brave-search`.
- * @param {string} text @param {string} search
- */
-function matches(text, search) {
-  /** @param {string} phrase */
-  const words = (phrase) => phrase.toLowerCase().split(/[^\p{L}\p{N}]+/u);
-  const letters = words(text).join("");
-  return words(search).every((word) => letters.includes(word));
-}
+/** Case and punctuation do not count, so that "brave search" finds `brave-search`. @param {string} text */
+const wordsOf = (text) => text.toLowerCase().split(/[^\p{L}\p{N}]+/u).filter(Boolean);
+/** Without the words that people add to any server's name. @param {string} text */
+const keywordsOf = (text) => wordsOf(text).filter((word) => !["mcp", "server", "servers", "the", "and"].includes(word));
 
 /**
  * The items that have every word of the search. If none has, the words name several items, as in "github slack".
  * @template T @param {T[]} items @param {(item: T) => string} textOf @param {string} search
  */
 function foundBy(items, textOf, search) {
-  const withEveryWord = items.filter((item) => matches(textOf(item), search));
+  /** @param {T} item @param {string} word */
+  const has = (item, word) => wordsOf(textOf(item)).join("").includes(word);
+  const withEveryWord = items.filter((item) => wordsOf(search).every((word) => has(item, word)));
   if (withEveryWord.length > 0) return withEveryWord;
-  const words = search.match(/[\p{L}\p{N}][\p{L}\p{N}-]{2,}/gu) ?? [];
-  return items.filter((item) => words.some((word) => matches(textOf(item), word)));
+  const names = keywordsOf(search).filter((word) => word.length > 2);
+  return items.filter((item) => names.some((word) => has(item, word)));
 }
 
 /** The address's query, with its names in lower case. */

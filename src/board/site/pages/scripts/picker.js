@@ -1,6 +1,6 @@
 // @ts-check
 // The calculator's list of servers. It is one stop for the Tab key, however long it is.
-/* global all, one, element, matches, foundBy */
+/* global all, one, element, wordsOf, keywordsOf, foundBy */
 /* exported startPicker, chosenServers, serverName */
 
 const serverBoxes = () => /** @type {HTMLInputElement[]} */ (all("[name=server]"));
@@ -41,13 +41,51 @@ function moveInList(event) {
   (next < 0 ? one("#find") : listed[next])?.focus();
 }
 
-/** The server of exactly that name, or each one that a word names, or else the first in the list. @param {string} search */
-function bestMatches(search) {
-  const listed = listedServers();
+/** @param {(name: string) => boolean} fits */
+function onlyServer(fits) {
+  const fitting = serverBoxes().filter((box) => fits(serverName(box)));
+  return fitting.length === 1 ? fitting[0] : undefined;
+}
+
+/** "postgres mcp" is `postgres-mcp` if there is one, and otherwise `postgres`. @param {string} typed */
+function serverNamed(typed) {
+  /** @param {(text: string) => string[]} split */
+  const withTheSame = (split) => onlyServer((name) => split(name).join("") === split(typed).join(""));
+  return withTheSame(wordsOf) ?? withTheSame(keywordsOf);
+}
+
+/** The servers whose names follow one another, or none if a word is left over. @param {string[]} words @returns {HTMLInputElement[]} */
+function serversInARow(words) {
+  for (let end = words.length; end > 0; end--) {
+    const first = serverNamed(words.slice(0, end).join(" "));
+    if (!first) continue;
+    if (keywordsOf(words.slice(end).join(" ")).length === 0) return [first];
+    const others = serversInARow(words.slice(end));
+    return others.length > 0 ? [first, ...others] : [];
+  }
+  return [];
+}
+
+/** Every word must fit, so that "google calendar" is not taken for `google-maps`. @param {string} phrase */
+function serversMeant(phrase) {
+  const keywords = keywordsOf(phrase);
   /** @param {string} name */
-  const named = (name) => listed.filter((box) => matches(name, serverName(box)) && matches(serverName(box), name));
-  const choices = [named(search), search.split(/[\s,]+/).flatMap(named), listed.slice(0, 1)];
-  return choices.find((boxes) => boxes.length > 0) ?? [];
+  const hasEveryKeyword = (name) => keywords.every((keyword) => wordsOf(name).some((word) => word.startsWith(keyword)));
+  const server = serverNamed(phrase) ?? onlyServer(hasEveryKeyword);
+  return server ? [server] : serversInARow(wordsOf(phrase));
+}
+
+/** What names no server stays in the field, to be corrected. @param {HTMLInputElement} search */
+function addTyped(search) {
+  const leftOut = [];
+  for (const phrase of search.value.split(/[,;]/).filter((part) => part.trim())) {
+    const meant = serversMeant(phrase);
+    meant.forEach((box) => (box.checked = true));
+    if (meant.length === 0) leftOut.push(phrase.trim());
+  }
+  search.value = leftOut.join(", ");
+  narrowList(search.value);
+  if (leftOut.length > 0) one("#no-server").textContent = `Not added: ${search.value}. No server fits, or several do.`;
 }
 
 /** @param {string[]} kept The servers that the address names. @param {() => void} changed */
@@ -68,12 +106,8 @@ function startPicker(kept, changed) {
       event.preventDefault();
       listedServers().at(0)?.focus();
     }
-    if (event.key === "Enter" && search.value.trim()) {
-      const best = bestMatches(search.value);
-      if (best.length === 0) return;
-      best.forEach((box) => (box.checked = true));
-      search.value = "";
-      narrowList("");
+    if (event.key === "Enter") {
+      addTyped(search);
       changed();
     }
   });
