@@ -301,7 +301,11 @@ fn crowded_results() -> Folder {
         json!({"type": "object", "properties": {"where[length]": {"type": "integer"}}});
     measure(
         "trails",
-        json!([{"name": "list_trails", "inputSchema": refused_key}]).to_string(),
+        json!([{"name": "list_trails", "inputSchema": refused_key}, crate::support::tool("walk", 40)]).to_string(),
+    );
+    measure(
+        "dropped",
+        json!([{"name": "only", "inputSchema": refused_key}]).to_string(),
     );
     measure("filler-0", list_of(40));
     let filler = folder.read("results/filler-0/measurement.json");

@@ -24,7 +24,7 @@ async function search(page, site) {
   await page.getByLabel("Find").fill("no such thing");
   assert.ok(await page.getByText("No server matches").isVisible());
   await click(page, "button", "Clear the filters");
-  assert.equal(await text(page, "#shown"), "76 of 76 shown");
+  assert.equal(await text(page, "#shown"), "77 of 77 shown");
 }
 
 async function comeBackToTheSameView(page, site) {
@@ -65,7 +65,7 @@ async function readAServersPage(page, site) {
   assert.doesNotMatch(await text(page, "main"), /SITE/);
   await click(page, "link", "search & web");
   await page.waitForURL(/index/);
-  assert.equal(await text(page, "#shown"), "3 of 76 shown");
+  assert.equal(await text(page, "#shown"), "3 of 77 shown");
 }
 
 async function seeClientProblems(page, site) {
@@ -159,6 +159,18 @@ async function addOnlyTheServersThatWereMeant(page, site) {
   }
 }
 
+async function sortByWhatIsLoaded(page, site) {
+  await page.goto(`${site}/index.html?state=measured`);
+  for (const order of ["descending", "ascending"]) {
+    await click(page, "button", "Loaded");
+    assert.equal(await text(page, `[aria-sort=${order}]`), "Loaded");
+    assert.equal((await names(page)).at(-1), "dropped");
+  }
+  assert.deepEqual(await page.locator("[data-name=dropped] .sent").allInnerTexts(), ["lost", "lost"]);
+  await page.goto(`${site}/calculator.html?server=dropped`);
+  assert.deepEqual([await text(page, "#sent"), await text(page, "#cold")], ["lost", "lost"]);
+}
+
 async function goBackAfterTheSkipLink(page, site) {
   await page.goto(`${site}/method.html`);
   await page.goto(`${site}/index.html`);
@@ -195,6 +207,7 @@ const VISITS = [
   pickWithTheKeyboard,
   typeAsPeopleDo,
   addOnlyTheServersThatWereMeant,
+  sortByWhatIsLoaded,
   goBackAfterTheSkipLink,
   readTheMethod,
   fitAPhone,

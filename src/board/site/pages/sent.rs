@@ -19,7 +19,7 @@ pub struct Sent {
     /// Only for Copilot CLI: the server's part once all servers together have too many tools.
     held_back: Option<Counts>,
     tools: usize,
-    /// The client loses the whole server. The figures are then 0, which must not read as cheap.
+    /// The client loses the server or drops every tool. Its figures must not then read as cheap.
     is_lost: bool,
     /// Completes a sentence that starts with the client's name. Empty if it loses nothing.
     losses: String,
@@ -66,13 +66,17 @@ pub fn by_client(list: &Observation, profile: &Profile) -> IndexMap<&'static str
         let held_back = |counter| {
             (client == Client::CopilotCli).then(|| copilot_cli::held_back(&listing, &view, counter))
         };
+        let drops_tools = report
+            .problems
+            .iter()
+            .any(|problem| problem.effect == Effect::ToolDropped);
         let sent = Sent {
             alone: Counts::new(tools, |counter| {
                 client.figures(&[(&listing, &view)], counter)
             })?,
             held_back: Counts::new(tools, held_back),
             tools: view.sent_tools().len(),
-            is_lost: view.is_lost(),
+            is_lost: view.is_lost() || (drops_tools && view.sent_tools().is_empty()),
             losses: losses(report),
         };
         Some((report.id.id(), sent))
