@@ -171,6 +171,21 @@ async function sortByWhatIsLoaded(page, site) {
   assert.deepEqual([await text(page, "#sent"), await text(page, "#cold")], ["lost", "lost"]);
 }
 
+async function getTheClientsOwnModel(page, site) {
+  const model = () => page.locator("[name=model]").inputValue();
+  await page.goto(`${site}/servers/brave-search.html`);
+  await click(page, "link", "Gemini CLI");
+  await page.waitForURL(/calculator/);
+  assert.match(await model(), /Gemini/);
+  assert.equal(await text(page, "#loaded"), "2,697");
+  await page.locator("[name=client]").selectOption("codex");
+  assert.match(await model(), /GPT/);
+  await page.locator("[name=client]").selectOption("opencode");
+  assert.match(await model(), /GPT/);
+  await page.goto(`${site}/calculator.html?client=codex&model=Claude+Opus+5.5`);
+  assert.match(await model(), /Claude/);
+}
+
 async function goBackAfterTheSkipLink(page, site) {
   await page.goto(`${site}/method.html`);
   await page.goto(`${site}/index.html`);
@@ -208,6 +223,7 @@ const VISITS = [
   typeAsPeopleDo,
   addOnlyTheServersThatWereMeant,
   sortByWhatIsLoaded,
+  getTheClientsOwnModel,
   goBackAfterTheSkipLink,
   readTheMethod,
   fitAPhone,

@@ -172,12 +172,21 @@ function calculate() {
   return [`${servers.length} chosen. Tokens sent: ${one("#sent").textContent}. Share of the window: ${one("#share").textContent}.`, ...notes].join(" ");
 }
 
+/** A maker's client runs that maker's models, so the choice of one brings the other. */
+function chooseTheClientsModel() {
+  const ownModels = all("[name=model] option").filter(({ dataset }) => dataset.client === field("client").value && dataset.maker !== "Other");
+  if (ownModels.length > 0 && !ownModels.includes(one("[name=model] option:checked"))) {
+    restoreSelect("model", ownModels[0].getAttribute("value"));
+  }
+}
+
 /** @param {HTMLFormElement} form */
 function startCalculator(form) {
   const kept = keptInAddress();
   const oldClient = CLIENT_OF_OLD_MODE.get(kept.get("mode") ?? "");
   restoreSelect("model", kept.get("model"));
   restoreSelect("client", oldClient ?? kept.get("client"));
+  if (!kept.get("model")) chooseTheClientsModel();
   restoreSelect("mode", oldClient ? "search" : kept.get("mode"));
   field("window").value = kept.get("window") ?? field("window").defaultValue;
 
@@ -189,6 +198,7 @@ function startCalculator(form) {
   startPicker(kept.getAll("server"), changed);
   form.addEventListener("submit", (event) => event.preventDefault());
   form.addEventListener("input", (event) => {
+    if (event.target === field("client")) chooseTheClientsModel();
     if (event.target !== one("#find")) changed();
   });
   calculate();
