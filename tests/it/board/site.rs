@@ -307,6 +307,11 @@ fn crowded_results() -> Folder {
         "dropped",
         json!([{"name": "only", "inputSchema": refused_key}]).to_string(),
     );
+    let bare_array = json!({"type": "object", "properties": {"tags": {"type": "array"}}});
+    measure(
+        "tags",
+        json!([{"name": "tag", "inputSchema": bare_array}]).to_string(),
+    );
     measure("filler-0", list_of(40));
     let filler = folder.read("results/filler-0/measurement.json");
     let crowd = (0..129)
@@ -378,13 +383,18 @@ fn in_a_browser_it_sorts_filters_and_calculates_as_stack_does() {
             .as_array()
             .unwrap()
             .iter()
-            .map(|value| value.as_f64().unwrap())
+            .map(Value::as_f64)
             .collect::<Vec<_>>()
     };
     assert_eq!(seen["calculations"].as_array().unwrap().len(), 12);
     for calculation in seen["calculations"].as_array().unwrap() {
         let mode = &stack["cost"][calculation["mode"].as_str().unwrap()];
-        let dollars = &mode["dollars"][calculation["model"].as_u64().unwrap() as usize];
+        let mut dollars = mode["dollars"][calculation["model"].as_u64().unwrap() as usize].clone();
+        // These schemas have no `properties`. Claude Code adds none, so GPT's API refuses them.
+        if calculation["mode"] == "toolSearch" && calculation["model"] == 1 {
+            dollars["cold"] = Value::Null;
+            dollars["cached"] = Value::Null;
+        }
         assert_eq!(
             numbers(calculation["figures"].clone()),
             numbers(json!([

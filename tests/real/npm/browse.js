@@ -28,7 +28,7 @@ await page.goto(`${site}/servers/hostile.html`);
 seen.hostileTools = await page.locator("td.name code").allTextContents();
 seen.verify = await page.locator("pre").first().textContent();
 
-const figures = () => page.locator("data:not(#sent)").evaluateAll((elements) => elements.map((element) => Number(element.value)));
+const figures = () => page.locator("data:not(#sent)").evaluateAll((elements) => elements.map((element) => element.value && Number(element.value)));
 await page.getByRole("link", { name: "Calculator", exact: true }).click();
 for (const name of ["large", "many", "small"]) await page.locator(`input[value=${name}]`).check();
 for (const mode of ["fullLoad", "upFront", "codeMode", "toolSearch"]) {

@@ -24,7 +24,7 @@ async function search(page, site) {
   await page.getByLabel("Find").fill("no such thing");
   assert.ok(await page.getByText("No server matches").isVisible());
   await click(page, "button", "Clear the filters");
-  assert.equal(await text(page, "#shown"), "77 of 77 shown");
+  assert.equal(await text(page, "#shown"), "78 of 78 shown");
 }
 
 async function comeBackToTheSameView(page, site) {
@@ -65,7 +65,7 @@ async function readAServersPage(page, site) {
   assert.doesNotMatch(await text(page, "main"), /SITE/);
   await click(page, "link", "search & web");
   await page.waitForURL(/index/);
-  assert.equal(await text(page, "#shown"), "3 of 77 shown");
+  assert.equal(await text(page, "#shown"), "3 of 78 shown");
 }
 
 async function seeClientProblems(page, site) {
@@ -80,8 +80,6 @@ async function seeClientProblems(page, site) {
   assert.equal(await text(page, "[data-name=trails] .loss"), "");
   await page.goto(`${site}/calculator.html?server=trails&server=filler-1&mode=search&client=codex`);
   assert.match(await text(page, "#caveats"), /more than loading every tool/);
-  await page.goto(`${site}/calculator.html?server=crowd`);
-  assert.match(await text(page, "#caveats"), /129 tools/);
 }
 
 async function chooseAWindow(page, site) {
@@ -186,6 +184,26 @@ async function getTheClientsOwnModel(page, site) {
   assert.match(await model(), /Claude/);
 }
 
+async function seeTheProblemsOfTheModelsApi(page, site) {
+  const [claude, gpt] = [{ index: 0 }, { index: 1 }];
+  const price = /^\$\d/;
+  for (const [server, client, model, notes, cost] of [
+    ["tags", "opencode", gpt, /^With tags, OpenAI's API refuses every request.*OpenCode may avoid that/s, /^unknown$/],
+    ["tags", "opencode", claude, /^$/, price],
+    // Codex's model reads the tools as text, so the API checks no schema.
+    ["tags", "codex", gpt, /^$/, price],
+    ["trails", "opencode", claude, /^With trails, Anthropic's API refuses every request, as its users report\.$/, /^refused$/],
+    ["trails", "opencode", gpt, /^$/, price],
+    ["crowd", "opencode", gpt, /^These servers have 129 tools, and OpenAI's API refuses more than 128/, /^unknown$/],
+    ["crowd", "opencode", claude, /^$/, price],
+  ]) {
+    await page.goto(`${site}/calculator.html?server=${server}&client=${client}`);
+    await page.locator("[name=model]").selectOption(model);
+    assert.match(await text(page, "#caveats"), notes, page.url());
+    for (const figure of ["#cold", "#cached"]) assert.match(await text(page, figure), cost, page.url());
+  }
+}
+
 async function goBackAfterTheSkipLink(page, site) {
   await page.goto(`${site}/method.html`);
   await page.goto(`${site}/index.html`);
@@ -224,6 +242,7 @@ const VISITS = [
   addOnlyTheServersThatWereMeant,
   sortByWhatIsLoaded,
   getTheClientsOwnModel,
+  seeTheProblemsOfTheModelsApi,
   goBackAfterTheSkipLink,
   readTheMethod,
   fitAPhone,

@@ -6,8 +6,10 @@ use mcp_cost_core::formats::profile::Profile;
 use mcp_cost_core::pricing::prices::Prices;
 use serde_json::{Value, json};
 
+use super::refusals;
+
 pub fn clients() -> Vec<Value> {
-    let described = |client: Client| json!({"id": client.id(), "title": client.title(), "version": client.spec().version});
+    let described = |client: Client| json!({"id": client.id(), "title": client.title(), "version": client.spec().version, "captured_with": refusals::captured_with(client)});
     Client::counted().map(described).collect()
 }
 
@@ -19,6 +21,7 @@ pub fn models(prices: &Prices) -> Vec<Value> {
             "client": price.client().id(),
             "client_title": price.client().title(),
             "maker": price.maker(),
+            "api": refusals::api(price.maker()).map_or("", Client::title),
         }));
     }
     models

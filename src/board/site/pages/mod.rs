@@ -3,6 +3,7 @@
 mod calculator;
 mod cause;
 pub mod leaderboard;
+mod refusals;
 mod sent;
 pub mod trend;
 

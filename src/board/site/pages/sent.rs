@@ -4,12 +4,15 @@ use std::collections::HashSet;
 
 use indexmap::IndexMap;
 use mcp_cost_core::clients::{Client, Counter, Effect, Figures, Listing, copilot_cli};
-use mcp_cost_core::formats::clients::ClientReport;
+use mcp_cost_core::formats::clients::{ClientReport, Problem};
 use mcp_cost_core::formats::profile::Profile;
 use mcp_cost_core::list::observation::Observation;
 use mcp_cost_core::pricing::loading::after_a_search;
+use mcp_cost_core::pricing::prices::Maker;
 use mcp_cost_core::text::phrases::{plural, series};
 use serde::Serialize;
+
+use super::refusals;
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -23,6 +26,11 @@ pub struct Sent {
     is_lost: bool,
     /// Completes a sentence that starts with the client's name. Empty if it loses nothing.
     losses: String,
+    /// The same without the API's refusal, which depends on the model.
+    own_losses: String,
+    /// How many of the tools reach the API as definitions.
+    definitions: usize,
+    refused_by: Vec<Maker>,
 }
 
 #[derive(Serialize)]
@@ -70,6 +78,10 @@ pub fn by_client(list: &Observation, profile: &Profile) -> IndexMap<&'static str
             .problems
             .iter()
             .any(|problem| problem.effect == Effect::ToolDropped);
+        let refused = report
+            .problems
+            .partition_point(|problem| problem.effect == Effect::RequestFails);
+        let definitions = refusals::definitions(&view);
         let sent = Sent {
             alone: Counts::new(tools, |counter| {
                 client.figures(&[(&listing, &view)], counter)
@@ -77,7 +89,10 @@ pub fn by_client(list: &Observation, profile: &Profile) -> IndexMap<&'static str
             held_back: Counts::new(tools, held_back),
             tools: view.sent_tools().len(),
             is_lost: view.is_lost() || (drops_tools && view.sent_tools().is_empty()),
-            losses: losses(report),
+            losses: losses(&report.problems),
+            own_losses: losses(&report.problems[refused..]),
+            definitions: definitions.len(),
+            refused_by: refusals::refusing_makers(client, &view, &definitions),
         };
         Some((report.id.id(), sent))
     };
@@ -85,10 +100,8 @@ pub fn by_client(list: &Observation, profile: &Profile) -> IndexMap<&'static str
 }
 
 /// The problems stand with the gravest first.
-fn losses(report: &ClientReport) -> String {
-    let of_one_effect = report
-        .problems
-        .chunk_by(|one, other| one.effect == other.effect);
+fn losses(problems: &[Problem]) -> String {
+    let of_one_effect = problems.chunk_by(|one, other| one.effect == other.effect);
     let clauses = of_one_effect.filter_map(|problems| {
         let named: HashSet<_> = problems
             .iter()

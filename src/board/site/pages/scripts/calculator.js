@@ -7,8 +7,8 @@
 
 /** Older links have one value for both the client and its search. */
 const CLIENT_OF_OLD_MODE = new Map([["toolSearch", "claude-code"], ["codeMode", "codex"]]);
-/** The most tools that OpenAI's Chat Completions API takes in one request. */
-const MOST_TOOLS = 128;
+/** The most tools that a maker's API takes in one request. OpenAI's limit is that of Chat Completions. */
+const MOST_TOOLS = new Map([["OpenAi", 128], ["Google", 512]]);
 
 /** @param {number} value @param {number} places */
 const round = (value, places) => Math.round(value * 10 ** places) / 10 ** places;
@@ -91,19 +91,26 @@ function caveats(servers, choice) {
     const sent = gap ? null : sentBy(server, choice.id);
     if (gap) gaps.push(`${serverName(server)} ${gap}`);
     if (lacksInstructions !== undefined && !sent?.isLost) gaps.push(`the instructions of ${serverName(server)} were not recorded`);
-    if (sent?.losses) losses.push(`With ${serverName(server)}, ${choice.title} ${sent.losses}.`);
+    if (sent?.ownLosses) losses.push(`With ${serverName(server)}, ${choice.title} ${sent.ownLosses}.`);
   }
   return gaps.length > 0 ? [`The total is a lower bound: ${gaps.join("; ")}.`, ...losses] : losses;
+}
+
+/** Why the model's API would refuse every request. @param {HTMLInputElement[]} measured @param {string} id @param {HTMLElement} model */
+function refusals(measured, id, model) {
+  const { maker = "", api } = model.dataset;
+  const refused = measured.filter((server) => sentBy(server, id).refusedBy.includes(maker));
+  const notes = refused.map((server) => `With ${serverName(server)}, ${api} refuses every request, as its users report.`);
+  const tools = sum(measured, (server) => sentBy(server, id).definitions);
+  const limit = MOST_TOOLS.get(maker) ?? Infinity;
+  if (tools > limit) notes.push(`These servers have ${number(tools)} tools, and ${api} refuses more than ${limit}, as its users report.`);
+  return notes;
 }
 
 /** What could surprise in the figures of these servers together. @param {HTMLElement[]} measured @param {Choice} choice */
 function remarks(measured, { id, title, mode, holdsBack }) {
   const sent = measured.map((server) => sentBy(server, id)).filter(({ isLost }) => !isLost);
-  const tools = sum(measured, (server) => datum(server, "tools"));
   const notes = [];
-  if (tools > MOST_TOOLS) {
-    notes.push(`These servers have ${number(tools)} tools. OpenAI's Chat Completions API takes ${MOST_TOOLS} in one request, and Gemini's API 512.`);
-  }
   if (mode === "search" && !holdsBack && sent.length > 0 && sent.every(({ upFront, fullLoad }) => upFront === fullLoad)) {
     notes.push(`${title} sends all of these tools up front, so there is nothing to search for.`);
   }
@@ -125,7 +132,8 @@ function calculate() {
   const measured = servers.filter((server) => !server.dataset.gap);
   const model = one("[name=model] option:checked");
   const id = field("client").value || String(model.dataset.client);
-  const title = String(one(`[name=client] [value=${id}]`).textContent);
+  const client = one(`[name=client] [value=${id}]`);
+  const title = String(client.textContent);
   const choice = { id, title, mode: /** @type {Mode} */ (field("mode").value), holdsBack: holdsAllBack(measured, id) };
 
   const searchTool = choice.holdsBack ? datum(one("#calculator"), "searchTokens") : 0;
@@ -143,10 +151,10 @@ function calculate() {
   const lacksInstructions = measured.some((server) => "lacksInstructions" in server.dataset && !sentBy(server, id).isLost);
   const isLost = measured.length > 0 && measured.every((server) => sentBy(server, id).isLost);
   /** @param {string} figure @param {number} value @param {string} text */
-  const show = (figure, value, text) => {
+  const show = (figure, value, text, instead = "") => {
     const isOfTheClient = figure !== "total";
     const isUnknown = Number.isNaN(value) || (hasGaps && measured.length === 0);
-    const standIn = isUnknown ? "unknown" : isLost && isOfTheClient && "lost";
+    const standIn = instead || (isUnknown ? "unknown" : isLost && isOfTheClient && "lost");
     const sign = hasGaps || (lacksInstructions && isOfTheClient) ? "≥ " : "";
     one(`#${figure}`).setAttribute("value", standIn ? "" : String(value));
     one(`#${figure}`).textContent = standIn || `${sign}${text}`;
@@ -158,16 +166,21 @@ function calculate() {
   const size = windowSize(field("window").value);
   show("share", round((100 * most) / size, 2), percent(most, size));
   const caches = most >= datum(model, "minimum");
+  const refused = refusals(measured, id, model);
+  const isCaptured = client.dataset.capturedWith === model.dataset.maker;
+  const noPrice = isCaptured ? "refused" : "unknown";
   for (const [figure, multiple] of [["cold", "write"], ["cached", "read"]]) {
     const dollars = round((most * datum(model, "input") * (caches ? datum(model, multiple) : 1)) / 1000, 4);
-    show(figure, dollars, dollars.toLocaleString("en-US", { style: "currency", currency: "USD" }));
+    show(figure, dollars, dollars.toLocaleString("en-US", { style: "currency", currency: "USD" }), refused.length > 0 ? noPrice : "");
   }
 
-  const notes = [...caveats(servers, choice), ...remarks(measured, choice)];
+  const notes = [...refused];
+  if (refused.length > 0 && !isCaptured) notes.push(`${title} may avoid that, but its requests were not checked with this model.`);
+  notes.push(...caveats(servers, choice), ...remarks(measured, choice));
   if (Number.isNaN(size)) notes.push("Give the window as a number of tokens, such as 200,000 or 200k.");
   one("#caveats").replaceChildren(...notes.map((note) => element("li", {}, note)));
   one("#client").textContent = title;
-  one("#uncached").hidden = caches || most === 0;
+  one("#uncached").hidden = caches || most === 0 || refused.length > 0;
   showShares(servers, choice, sent[1]);
   return [`${servers.length} chosen. Tokens sent: ${one("#sent").textContent}. Share of the window: ${one("#share").textContent}.`, ...notes].join(" ");
 }

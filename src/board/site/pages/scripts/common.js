@@ -15,7 +15,7 @@ const number = (value) => value.toLocaleString("en-US");
 
 /** @typedef {{ upFront: number, fullLoad: number, search: number[] }} Sizes */
 /** @typedef {Sizes & { claude: Sizes }} Counts */
-/** @typedef {Counts & { heldBack: Counts | null, tools: number, isLost: boolean, losses: string }} Sent */
+/** @typedef {Counts & { heldBack: Counts | null, tools: number, isLost: boolean, losses: string, ownLosses: string, definitions: number, refusedBy: string[] }} Sent */
 
 /** @param {HTMLElement} server @param {string} client @returns {Sent} */
 const sentBy = (server, client) => JSON.parse(String(server.dataset.sent))[client];
