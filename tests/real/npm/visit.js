@@ -95,6 +95,10 @@ async function chooseAWindow(page, site) {
     await page.getByLabel("Window").fill(typed);
     assert.equal(await text(page, "#share"), "8.4%", typed);
   }
+  for (const [typed, share] of [["1,000k", "0.3%"], ["1.000k", "0.3%"], ["1,000M", "0.3%"], ["8.192k", "32.9%"], ["1.5", "unknown"], ["k", "unknown"]]) {
+    await page.getByLabel("Window").fill(typed);
+    assert.equal(await text(page, "#share"), share, typed);
+  }
 }
 
 async function openALinkWithGaps(page, site) {

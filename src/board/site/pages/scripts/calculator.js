@@ -35,13 +35,14 @@ function holdsAllBack(servers, id) {
   return hasTheLimit && sum(servers, (server) => sentBy(server, id).tools) > datum(one("#calculator"), "mostTools");
 }
 
-/** Reads `200000`, `200,000`, `200.000`, `200k` and `1.5M`. NaN for anything else. @param {string} typed */
+/** Reads `200000`, `200,000`, `200.000`, `200k`, `1,000k` and `1.5M`. NaN for anything else. @param {string} typed */
 function windowSize(typed) {
-  const text = typed.toLowerCase().replace(/tokens?|[\s_']/g, "");
-  const [, amount, unit] = text.match(/^(\d+(?:[.,]\d+)?)([km])$/) ?? [];
-  const whole = /^(\d+|\d{1,3}([.,]\d{3})+)$/.test(text) ? Number(text.replace(/\D/g, "")) : NaN;
-  const size = amount ? Number(amount.replace(",", ".")) * (unit === "k" ? 1e3 : 1e6) : whole;
-  return size >= 1 ? size : NaN;
+  const [, amount = "", unit] = typed.toLowerCase().replace(/tokens?|[\s_']/g, "").match(/^([\d.,]+)([km]?)$/) ?? [];
+  // Before a unit, three digits can also be a fraction, as in `8.192k` and `1,048M`.
+  const hasThousands = unit ? unit === "k" && /^\d{1,3}(,\d{3}|\.000)$/.test(amount) : /^\d{1,3}([.,]\d{3})+$/.test(amount);
+  const value = Number(hasThousands ? amount.replace(/\D/g, "") : amount.replace(",", "."));
+  const size = unit ? Math.round(value * (unit === "k" ? 1e3 : 1e6)) : value;
+  return Number.isInteger(size) && size >= 1 ? size : NaN;
 }
 
 /** @param {HTMLInputElement} server */
