@@ -208,6 +208,13 @@ async function seeTheProblemsOfTheModelsApi(page, site) {
   }
 }
 
+async function chooseMoreThanFits(page, site) {
+  await page.goto(`${site}/calculator.html?server=brave-search&client=gemini-cli&window=2697`);
+  assert.equal(await text(page, "#caveats"), "");
+  await page.getByLabel("Window").fill("2696");
+  assert.equal(await text(page, "#caveats"), "These servers do not fit in a window of 2,696 tokens.");
+}
+
 async function goBackAfterTheSkipLink(page, site) {
   await page.goto(`${site}/method.html`);
   await page.goto(`${site}/index.html`);
@@ -247,6 +254,7 @@ const VISITS = [
   sortByWhatIsLoaded,
   getTheClientsOwnModel,
   seeTheProblemsOfTheModelsApi,
+  chooseMoreThanFits,
   goBackAfterTheSkipLink,
   readTheMethod,
   fitAPhone,

@@ -178,6 +178,7 @@ function calculate() {
   const notes = [...refused];
   if (refused.length > 0 && !isCaptured) notes.push(`${title} may avoid that, but its requests were not checked with this model.`);
   notes.push(...caveats(servers, choice), ...remarks(measured, choice));
+  if (most > size) notes.unshift(`These servers ${counted[0] > size ? "do" : "may"} not fit in a window of ${number(size)} tokens.`);
   if (Number.isNaN(size)) notes.push("Give the window as a number of tokens, such as 200,000 or 200k.");
   one("#caveats").replaceChildren(...notes.map((note) => element("li", {}, note)));
   one("#client").textContent = title;
