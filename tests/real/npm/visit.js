@@ -215,6 +215,21 @@ async function chooseMoreThanFits(page, site) {
   assert.equal(await text(page, "#caveats"), "These servers do not fit in a window of 2,696 tokens.");
 }
 
+async function leaveAndReturnByTheMenu(page, site) {
+  const follow = async (name) => {
+    await page.locator("nav").getByRole("link", { name }).click();
+    await page.waitForLoadState();
+  };
+  await page.goto(`${site}/calculator.html?server=trails`);
+  await page.locator("input[value=crowd]").check();
+  await follow("Leaderboard");
+  await page.getByLabel("Find").fill("brave");
+  for (const name of ["Method", "Calculator", "Calculator"]) await follow(name);
+  assert.equal(await text(page, "#chosen"), "2 chosen: crowd, trails");
+  await follow("Leaderboard");
+  assert.deepEqual(await names(page), ["brave-search"]);
+}
+
 async function goBackAfterTheSkipLink(page, site) {
   await page.goto(`${site}/method.html`);
   await page.goto(`${site}/index.html`);
@@ -255,6 +270,7 @@ const VISITS = [
   getTheClientsOwnModel,
   seeTheProblemsOfTheModelsApi,
   chooseMoreThanFits,
+  leaveAndReturnByTheMenu,
   goBackAfterTheSkipLink,
   readTheMethod,
   fitAPhone,

@@ -62,6 +62,19 @@ function keepInAddress(pairs) {
   const address = new URL(location.href);
   address.search = String(new URLSearchParams(pairs.filter(([, value]) => value)));
   history.replaceState(null, "", address);
+  keepInMenu();
+}
+
+/** Each link of the top menu leads to its page as this tab last showed it. */
+function keepInMenu() {
+  try {
+    for (const link of /** @type {HTMLAnchorElement[]} */ (all("nav a"))) {
+      if (link.hasAttribute("aria-current")) sessionStorage.setItem(link.pathname, location.search);
+      link.search = sessionStorage.getItem(link.pathname) ?? "";
+    }
+  } catch {
+    // A browser may forbid storage. The links then lead to the plain pages.
+  }
 }
 
 /** A value that the list does not offer gives its first. @param {string} name @param {string | null} value */
@@ -69,6 +82,9 @@ function restoreSelect(name, value) {
   const select = /** @type {HTMLSelectElement} */ (one(`select[name=${name}]`));
   select.selectedIndex = Math.max(0, Array.from(select.options).findIndex((option) => option.value.toLowerCase() === value?.toLowerCase()));
 }
+
+// Unlike `load`, this also fires when Back restores a page.
+addEventListener("pageshow", keepInMenu);
 
 // A jump would add a step to the history, and Back would then show an address that the page has left behind.
 one(".skip").addEventListener("click", (event) => {
