@@ -247,8 +247,9 @@ async function readTheMethod(page, site) {
 }
 
 async function fitAPhone(page, site) {
-  await page.setViewportSize({ width: 360, height: 740 });
-  for (const path of ["index.html", "calculator.html?server=brave-search&server=broken&mode=search", "method.html", "servers/trails.html"]) {
+  await page.setViewportSize({ width: 320, height: 740 });
+  const tables = ["index.html", "index.html?sort=upFront&client=gemini-cli", "index.html?sort=fullLoad"];
+  for (const path of [...tables, "calculator.html?server=brave-search&server=broken&mode=search", "method.html", "servers/trails.html"]) {
     await page.goto(`${site}/${path}`);
     assert.equal(await page.locator("html").evaluate((html) => html.scrollWidth - html.clientWidth), 0, path);
   }
