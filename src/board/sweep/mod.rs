@@ -3,6 +3,7 @@
 
 mod server_list;
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -10,7 +11,7 @@ use futures_util::{StreamExt, TryStreamExt};
 use indicatif::{ProgressBar, ProgressStyle};
 use mcp_cost_core::error::{RunError, UsageError};
 use mcp_cost_core::formats::badge::Badge;
-use mcp_cost_core::formats::layout::Layout;
+use mcp_cost_core::formats::layout::{Layout, MEASUREMENT, RESULTS};
 use mcp_cost_core::formats::measurement::{Measurement, Provenance};
 use mcp_cost_core::gate::history::Entry;
 use mcp_cost_core::json::Json;
@@ -19,7 +20,7 @@ use mcp_cost_core::list::saved;
 use mcp_cost_core::render;
 use mcp_cost_core::render::document::{Block, table};
 use mcp_cost_core::secrets::Secrets;
-use mcp_cost_core::text::phrases::{nearest, plural, quoted, shorten, thousands};
+use mcp_cost_core::text::phrases::{nearest, plural, quoted, series, shorten, slug, thousands};
 use mcp_cost_core::tokens::hashes;
 use mcp_cost_io::files::FileError;
 use mcp_cost_io::private::TemporaryFolder;
@@ -138,7 +139,31 @@ pub async fn run(arguments: Arguments, flags: &Settings) -> Result<Exit, Error> 
         usize::MAX,
         || document(&rows),
     )?;
+    warn_of_unlisted_results(&arguments.out, &listed);
     Ok(Exit::Passed)
+}
+
+/// They are not deleted, since they hold a history and may come from another list.
+fn warn_of_unlisted_results(out: &Path, listed: &[ListedServer]) {
+    // Real paths are compared, since a file system may ignore the case of a name.
+    let measurement = |name: &str| {
+        let path = out.join(RESULTS).join(name).join(MEASUREMENT);
+        path.canonicalize().ok()
+    };
+    let of_the_list: HashSet<_> = listed
+        .iter()
+        .filter_map(|server| measurement(&slug(&server.name)))
+        .collect();
+    let mut unlisted = files::folders_in(&out.join(RESULTS)).unwrap_or_default();
+    unlisted.retain(|name| measurement(name).is_some_and(|path| !of_the_list.contains(&path)));
+    if !unlisted.is_empty() {
+        console::warn(&format!(
+            "The list does not have {}, whose results `site` still shows. To remove a server, delete `{}` and `{}`, and run `site` again.",
+            series(unlisted.iter().map(|name| quoted(name)), usize::MAX),
+            out.join("results/NAME").display(),
+            out.join("badges/NAME.{json,svg}").display(),
+        ));
+    }
 }
 
 struct Sweep<'a> {

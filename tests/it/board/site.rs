@@ -412,6 +412,49 @@ fn in_a_browser_it_sorts_filters_and_calculates_as_stack_does() {
 }
 
 #[test]
+#[ignore = "needs Chromium"]
+fn in_a_browser_a_server_is_gone_once_it_is_removed_as_the_sweep_says() {
+    let folder = Folder::new();
+    let pages = serve(&folder, "/");
+    let offered = || {
+        folder.run("site .").exits(0);
+        let mut browse = folder.command("node");
+        browse
+            .arg(source("tests/real/npm/offered.js"))
+            .arg(&pages.url);
+        browse.ran().exits(0).json()
+    };
+    super::sweep::small(&folder, 2);
+    folder.run("sweep servers.yaml").exits(0);
+    super::sweep::small(&folder, 1);
+    folder
+        .run("sweep servers.yaml")
+        .exits(0)
+        .says("does not have `s1`");
+    assert_eq!(
+        offered(),
+        json!({"table": ["s0", "s1"], "calculator": ["s0", "s1"]})
+    );
+
+    std::fs::remove_dir_all(folder.path("results/s1")).unwrap();
+    for badge in ["badges/s1.json", "badges/s1.svg"] {
+        std::fs::remove_file(folder.path(badge)).unwrap();
+    }
+    folder
+        .run("sweep servers.yaml")
+        .exits(0)
+        .never_says("warning");
+    assert_eq!(offered(), json!({"table": ["s0"], "calculator": ["s0"]}));
+    for file in [
+        "servers/s1.html",
+        "badges/s1.svg",
+        "results/s1/measurement.json",
+    ] {
+        assert!(!folder.path("site").join(file).exists(), "{file}");
+    }
+}
+
+#[test]
 #[ignore = "needs Chromium and the corpus"]
 fn in_a_browser_each_page_has_the_figures_of_profile_for_the_corpus() {
     let published = prepared("MCP_COST_CORPUS").join("published");

@@ -10,7 +10,7 @@ use crate::support::servers::{real, script};
 use crate::support::{BINARY, Folder, Runs, column, eventually, has, lacks, send};
 
 /// A server that fails while a file is named after it, and counts its starts.
-fn small(folder: &Folder, count: usize) {
+pub fn small(folder: &Folder, count: usize) {
     let entries: Vec<_> = (0..count)
         .map(|index| json!({"name": format!("s{index}"), "command": format!("sh server.sh s{index}"), "cwd": "."}))
         .collect();
@@ -94,6 +94,28 @@ fn keeps_a_history_and_records_a_failure_after_one_retry() {
         .exits(2)
         .says("the nearest is `s2`");
     folder.run("sweep servers.yaml --shard 4/3").exits(2);
+}
+
+#[test]
+fn a_server_that_left_the_list_is_named_and_its_results_are_kept() {
+    let folder = Folder::new();
+    let sweep = |flags: &str| {
+        folder
+            .run(&format!("sweep servers.yaml --out board {flags}"))
+            .exits(0)
+    };
+    small(&folder, 4);
+    folder.write("board/results/notes/mine.txt", "No measurement");
+    for flags in ["", "--only s0", "--shard 1/2"] {
+        sweep(flags).never_says("warning");
+    }
+    small(&folder, 2);
+    for flags in ["", "--shard 1/2 --json"] {
+        sweep(flags)
+            .says("The list does not have `s2` and `s3`,")
+            .says("delete `board/results/NAME` and `board/badges/NAME.{json,svg}`");
+    }
+    assert!(folder.path("board/results/s3/history.jsonl").exists());
 }
 
 #[test]
