@@ -1,5 +1,7 @@
 //! `site`, as files and in a browser.
 
+use std::collections::HashMap;
+
 use serde_json::{Value, json};
 
 use crate::support::http::{Response, Server};
@@ -75,6 +77,36 @@ fn builds_every_page_and_keeps_a_servers_text_as_text() {
     folder
         .run("verify site/results/large/measurement.json")
         .exits(0);
+}
+
+#[test]
+fn the_csv_has_every_figure_of_the_table_after_its_first_columns() {
+    let folder = results();
+    folder.run("site .").exits(0);
+    let sheet = folder.read("site/leaderboard.csv");
+    assert!(sheet.starts_with("rank,name,tokens,model_tokens,tools,heaviest_tool,grade,status,category,version,measured_on,reason,"));
+    let rows: Vec<HashMap<String, String>> = csv::Reader::from_reader(sheet.as_bytes())
+        .deserialize()
+        .map(Result::unwrap)
+        .collect();
+    let row = |name: &str| rows.iter().find(|row| row["name"] == name).unwrap();
+    let profile = folder
+        .run("profile --json --from results/many/measurement.json")
+        .json();
+    for (column, pointer) in [
+        ("safe_to_cut", "/safeSavedTokens"),
+        ("claude_code_up_front", "/clients/0/upFrontTokens"),
+        ("claude_code_loaded", "/clients/0/loadedTokens"),
+        ("copilot_cli_loaded", "/clients/5/loadedTokens"),
+    ] {
+        assert_eq!(
+            row("many")[column],
+            profile.pointer(pointer).unwrap().to_string()
+        );
+        assert_eq!(row("down")[column], "");
+    }
+    assert_eq!(row("many")["lacks_instructions"], "true");
+    assert_eq!(row("hostile")["gemini_cli_loaded"], "lost");
 }
 
 #[test]
@@ -193,7 +225,7 @@ fn the_list_names_the_cause_of_a_failure_that_a_sweep_recorded() {
     folder.run("site .").exits(0);
     has(
         &folder.read("site/leaderboard.csv"),
-        ",Error: no such kiln\n",
+        ",Error: no such kiln,",
     );
 }
 

@@ -5,6 +5,7 @@ mod cause;
 pub mod leaderboard;
 mod refusals;
 mod sent;
+mod spreadsheet;
 pub mod trend;
 
 use leaderboard::{Leaderboard, Row};
@@ -139,7 +140,10 @@ impl Site {
         }
         files.extend([
             ("leaderboard.md", markdown::render(&document(board))),
-            ("leaderboard.csv", spreadsheet(board).map_err(failed)?),
+            (
+                "leaderboard.csv",
+                spreadsheet::write(board).map_err(failed)?,
+            ),
         ]);
         // Without it, GitHub Pages would run the files through Jekyll.
         files.push((".nojekyll", String::new()));
@@ -208,44 +212,4 @@ fn document(board: &Leaderboard) -> Vec<Block> {
     ];
     let rows = table(header, board.rows.iter().map(row));
     [heading, summary].into_iter().chain(rows).collect()
-}
-
-fn spreadsheet(board: &Leaderboard) -> Result<String, Box<dyn std::error::Error>> {
-    fn cell(value: Option<impl ToString>) -> String {
-        value
-            .map(|value| escape::spreadsheet(&value.to_string()))
-            .unwrap_or_default()
-    }
-    let mut sheet = csv::Writer::from_writer(Vec::new());
-    sheet.write_record([
-        "rank",
-        "name",
-        "tokens",
-        "model_tokens",
-        "tools",
-        "heaviest_tool",
-        "grade",
-        "status",
-        "category",
-        "version",
-        "measured_on",
-        "reason",
-    ])?;
-    for row in &board.rows {
-        sheet.write_record([
-            cell(row.rank),
-            cell(Some(&row.name)),
-            cell(row.tokens),
-            cell(row.model_tokens),
-            cell(row.tools),
-            cell(row.heaviest_tool.as_ref()),
-            cell(row.grade),
-            cell(Some(&row.status)),
-            cell(row.category.as_ref()),
-            cell(row.version.as_ref()),
-            cell(Some(&row.day)),
-            cell(row.reason.as_deref().map(cause::explain_failure)),
-        ])?;
-    }
-    Ok(String::from_utf8(sheet.into_inner()?)?)
 }

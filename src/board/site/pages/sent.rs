@@ -49,6 +49,15 @@ struct Sizes {
     search: [i64; 2],
 }
 
+impl Sent {
+    pub fn up_front_and_loaded(&self) -> [String; 2] {
+        if self.is_lost {
+            return ["lost"; 2].map(str::to_owned);
+        }
+        [self.alone.ours.up_front, self.alone.ours.full_load].map(|tokens| tokens.to_string())
+    }
+}
+
 impl Counts {
     fn new(tools: usize, count: impl Fn(Counter) -> Option<Figures>) -> Option<Self> {
         let sizes = |figures: Figures| Sizes {
