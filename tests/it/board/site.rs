@@ -53,6 +53,8 @@ fn builds_every_page_and_keeps_a_servers_text_as_text() {
         "servers/down.html",
     ] {
         let html = folder.read(&format!("site/{page}"));
+        let repository = env!("CARGO_PKG_REPOSITORY").replace('/', "&#x2f;");
+        let html = html.replace(&repository, "");
         for live in ["<script>", "<img src=x", "src=\"http", "href=\"http"] {
             lacks(&html, live);
         }

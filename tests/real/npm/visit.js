@@ -57,6 +57,9 @@ async function readAServersPage(page, site) {
   assert.deepEqual(await page.locator(".trend circle").allTextContents(), ["2026-08-16: 2,400 tokens", "2026-08-18: 2,500 tokens"]);
   await click(page, "button", "Copy the verify command");
   assert.equal(await clipboard(page), `mcp-cost verify ${site}/results/brave-search/measurement.json`);
+  const repository = page.getByText("Clone its repository").getByRole("link");
+  assert.match(await repository.innerText(), /^https:\/\/github\.com\/[^/]+\/[^/]+$/);
+  assert.equal(await repository.getAttribute("href"), await repository.innerText());
   await click(page, "button", "Copy the install command");
   assert.equal(await clipboard(page), "cargo install --locked --path .");
   await click(page, "button", "Copy the badge");

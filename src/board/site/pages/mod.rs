@@ -108,8 +108,7 @@ impl Site {
                 "sorted_hash": counted.sorted_hash(),
             })
         });
-        let context =
-            json!({"root": "../", "page": "", "row": row, "figures": figures, "trend": trend});
+        let context = json!({"root": "../", "page": "", "row": row, "figures": figures, "trend": trend, "repository": env!("CARGO_PKG_REPOSITORY")});
         let html = self.render("server.html", &context)?;
         Ok(FileChange::write(Self::page_path(&row.slug), html))
     }
