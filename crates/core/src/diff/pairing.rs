@@ -36,6 +36,7 @@ pub fn pair(old: &[Json], new: &[Json]) -> Pairing {
         Some(body.sorted())
     });
     pairing.changed.extend(renamed);
+    pairing.take_with_a_prefix(old, new);
     pairing.take_alike(old, new);
     pairing.changed.sort_by_key(|(_, to)| *to);
     pairing
@@ -49,16 +50,37 @@ impl Pairing {
         new: &'a [Json],
         key: impl Fn(&'a Json) -> Option<K>,
     ) -> Vec<(usize, usize)> {
+        self.take_by_keys(|from| key(&old[from]), |to| key(&new[to]))
+    }
+
+    fn take_by_keys<K: Hash + Eq>(
+        &mut self,
+        old_key: impl Fn(usize) -> Option<K>,
+        new_key: impl Fn(usize) -> Option<K>,
+    ) -> Vec<(usize, usize)> {
         let mut waiting: HashMap<K, VecDeque<usize>> = HashMap::new();
         for &from in &self.removed {
-            if let Some(key) = key(&old[from]) {
+            if let Some(key) = old_key(from) {
                 waiting.entry(key).or_default().push_back(from);
             }
         }
-        let found = |&to: &usize| Some((waiting.get_mut(&key(&new[to])?)?.pop_front()?, to));
+        let found = |&to: &usize| Some((waiting.get_mut(&new_key(to)?)?.pop_front()?, to));
         let pairs: Vec<_> = self.added.iter().filter_map(found).collect();
         self.strike(&pairs);
         pairs
+    }
+
+    /// A server that gives its tools' names a prefix, or takes one away, often rewrites their text too.
+    fn take_with_a_prefix(&mut self, old: &[Json], new: &[Json]) {
+        let gained = self.take_by_keys(
+            |from| signature(&old[from]),
+            |to| without_prefix(signature(&new[to])?),
+        );
+        let lost = self.take_by_keys(
+            |from| without_prefix(signature(&old[from])?),
+            |to| signature(&new[to]),
+        );
+        self.changed.extend(gained.into_iter().chain(lost));
     }
 
     fn take_alike(&mut self, old: &[Json], new: &[Json]) {
@@ -93,6 +115,21 @@ impl Pairing {
         self.removed.retain(|index| !from.contains(index));
         self.added.retain(|index| !to.contains(index));
     }
+}
+
+/// A tool's name and the names of its parameters.
+type Signature<'a> = (&'a str, Vec<&'a str>);
+
+/// `None` for a tool without parameters, whose name alone is too little to go by.
+fn signature(tool: &Json) -> Option<Signature<'_>> {
+    let parameters = tool.get("inputSchema")?.members("properties");
+    let mut names: Vec<_> = parameters.map(|(name, _)| name).collect();
+    names.sort();
+    (!names.is_empty()).then(|| (tool_name(tool), names))
+}
+
+fn without_prefix((name, parameters): Signature<'_>) -> Option<Signature<'_>> {
+    Some((name.split_once(['_', '-', '.'])?.1, parameters))
 }
 
 /// What is particular to a tool. Schema keywords are left out, since all tools share those.
