@@ -131,10 +131,11 @@ fn many_places(schema: &str, keyword: &str) -> String {
     } else {
         "parameters"
     };
-    if keyword == "description" {
-        format!("descriptions of {owners}")
-    } else {
-        format!("{} of {owners}", quoted(keyword))
+    match keyword {
+        "description" => format!("descriptions of {owners}"),
+        // The schema itself has one too.
+        "title" => format!("`title` in the {}", place(schema)),
+        _ => format!("{} of {owners}", quoted(keyword)),
     }
 }
 

@@ -40,7 +40,21 @@ impl Rows {
             .filter_map(|row| Some((&row.name, row.previous_name.as_ref()?)))
             .collect();
         let mut causes = causes::without_rounding(causes);
-        causes.sort_by_key(|cause| !cause.is_notable && cause.change != Change::Renamed);
+        // A row may be cut short, and what it still says must account for its tokens.
+        let mut largest: HashMap<_, u64> = HashMap::new();
+        for cause in &causes {
+            let size = largest.entry(cause.tools.clone()).or_default();
+            *size = cause.delta.unsigned_abs().max(*size);
+        }
+        causes.sort_by_key(|cause| {
+            let is_the_largest =
+                cause.delta != 0 && cause.delta.unsigned_abs() == largest[&cause.tools];
+            (
+                cause.change != Change::Renamed,
+                !is_the_largest,
+                !cause.is_notable,
+            )
+        });
         let mut rows: IndexMap<_, Row> = IndexMap::new();
         for cause in &causes {
             let is_whole = cause.path.is_empty()
@@ -147,16 +161,19 @@ fn sum_up(rest: &[Row], shown: &[Row]) -> [String; 3] {
     } else {
         "more change"
     };
-    let owners = match tools.len() {
+    let mut owners = match tools.len() {
         0 => INSTRUCTIONS.to_owned(),
         count if named.is_empty() => plural(count, "tool"),
         count if tools.is_disjoint(&named) => plural(count, "other tool"),
         _ if tools.is_subset(&named) => "The tools above".to_owned(),
         _ => format!(
-            "Those above, and {}",
+            "Those above and {}",
             plural(tools.difference(&named).count(), "other tool")
         ),
     };
+    if !tools.is_empty() && rest.iter().any(Row::is_of_the_instructions) {
+        owners += ", and the instructions";
+    }
     [
         owners,
         format!("{}, under “All changes”", plural(rest.len(), changes)),
@@ -165,13 +182,17 @@ fn sum_up(rest: &[Row], shown: &[Row]) -> [String; 3] {
 }
 
 impl Row {
+    fn is_of_the_instructions(&self) -> bool {
+        self.tools.is_empty()
+            && self
+                .gists
+                .first()
+                .is_some_and(|gist| gist.change != causes::REMAINDER)
+    }
+
     fn cells(&self) -> [String; 3] {
-        let is_of_the_instructions = self
-            .gists
-            .first()
-            .is_some_and(|gist| gist.change != causes::REMAINDER);
         let owners = match &self.tools[..] {
-            [] if is_of_the_instructions => INSTRUCTIONS.to_owned(),
+            [] if self.is_of_the_instructions() => INSTRUCTIONS.to_owned(),
             [] => "The list".to_owned(),
             tools => {
                 let most = if self.whole.is_some() { 8 } else { MOST_APART };
