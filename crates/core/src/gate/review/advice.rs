@@ -12,7 +12,6 @@ use crate::tokens::Tokenizer;
 
 const SUGGESTIONS_SHOWN: usize = 10;
 const SUGGESTIONS_OF_A_KIND: usize = 3;
-const GROWN_TOOLS_ADVISED: usize = 20;
 /// While the gate passes, a smaller saving is not worth a reviewer's time.
 const WORTH_MENTIONING: i64 = 30;
 
@@ -45,16 +44,14 @@ impl Advice {
             .comparison()
             .into_iter()
             .flat_map(|comparison| &comparison.tool_changes);
-        let grown = changes
-            .filter(|change| {
-                change.delta
-                    >= if about_size().next().is_some() {
-                        1
-                    } else {
-                        NOTABLE_GROWTH
-                    }
-            })
-            .take(GROWN_TOOLS_ADVISED);
+        let grown = changes.filter(|change| {
+            change.delta
+                >= if about_size().next().is_some() {
+                    1
+                } else {
+                    NOTABLE_GROWTH
+                }
+        });
         let grown: HashSet<_> = grown.map(|change| change.name.as_str()).collect();
         if grown.is_empty() && over_budget.is_empty() && !is_whole_list_over {
             return Self::default();
