@@ -231,7 +231,7 @@ fn a_cut_says_what_it_loses_or_that_it_is_unchecked() {
     };
     profile("")
         .says("It is unchecked: without `tasks`")
-        .says("says what not to do: `Do not use it for the past.`")
+        .says("may steer a model: `Do not use it for the past.`")
         .never_says("Hygiene grade");
     profile("--apply long-description")
         .says("names `list_alerts`")

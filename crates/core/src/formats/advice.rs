@@ -129,7 +129,7 @@ impl Suggestion {
             let sentence = quoted(&start_of(sentence, 2 * QUOTED_CHARACTERS));
             match other_tool {
                 Some(tool) => format!("a sentence that names {}: {sentence}", quoted(tool)),
-                None => format!("a sentence that says what not to do: {sentence}"),
+                None => format!("words that may steer a model: {sentence}"),
             }
         };
         let published = |cut: &cuts::Suggestion| Self {
