@@ -1,18 +1,34 @@
-//! What a reviewer must know of the tools and parameters that came and went.
+//! What a reviewer must know of a change, beside its size and its breaks.
 
 use std::collections::HashSet;
+use std::sync::LazyLock;
 
 use indexmap::{IndexMap, IndexSet};
+use regex::Regex;
 
 use super::Caution;
 use super::pairing::Pairing;
 use crate::json::{Json, schema};
 use crate::list::capture::{Capture, description, tool_name};
 use crate::list::described::names_in;
+use crate::secrets::Secrets;
+use crate::text::phrases::shorten;
+use crate::text::sentences::sentences;
 
-pub fn cautions(old: &Capture, new: &Capture, pairing: &Pairing) -> Vec<Caution> {
+const LONGEST_ORDER_QUOTED: usize = 80;
+static ORDER: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"\b(?:MUST|NEVER|ALWAYS|DO NOT|MANDATORY)\b").expect("the pattern is valid")
+});
+
+pub fn cautions(
+    old: &Capture,
+    new: &Capture,
+    pairing: &Pairing,
+    secrets: &Secrets,
+) -> Vec<Caution> {
     let mut cautions = Vec::from_iter(closed_inputs(old, new, pairing));
     cautions.extend(stale_names(old, new));
+    cautions.extend(new_orders(old, new, pairing, secrets));
     for &(from, to) in &pairing.changed {
         cautions.extend(stale_parameters(&old.tools()[from], &new.tools()[to]));
         cautions.extend(unoffered_values(&old.tools()[from], &new.tools()[to]));
@@ -32,6 +48,38 @@ fn closed_inputs(old: &Capture, new: &Capture, pairing: &Pairing) -> Option<Caut
         }
     }
     (!tools.is_empty()).then_some(Caution::InputsClosed(tools))
+}
+
+/// A count of edited words would hide that a text now commands the model, in capitals.
+fn new_orders(
+    old: &Capture,
+    new: &Capture,
+    pairing: &Pairing,
+    secrets: &Secrets,
+) -> Option<Caution> {
+    let tools = pairing.changed.iter().map(|&(from, to)| {
+        let (before, after) = (&old.tools()[from], &new.tools()[to]);
+        (
+            Some(tool_name(after)),
+            description(before),
+            description(after),
+        )
+    });
+    let instructions = old.instructions().zip(new.instructions());
+    let texts = tools.chain(instructions.map(|(before, after)| (None, before, after)));
+    let orders_in = |text: &'_ str| ORDER.find_iter(text).count();
+    let (mut owners, mut example) = (Vec::new(), None);
+    for (owner, before, after) in
+        texts.filter(|(_, before, after)| orders_in(after) > orders_in(before))
+    {
+        let [before, after] = [before, after].map(|text| secrets.scrub(text).replace('`', ""));
+        let is_new = |sentence: &&str| ORDER.is_match(sentence) && !before.contains(sentence);
+        if let Some(sentence) = sentences(&after).find(is_new) {
+            owners.push(owner.map(str::to_owned));
+            example.get_or_insert_with(|| shorten(sentence, LONGEST_ORDER_QUOTED));
+        }
+    }
+    Some(Caution::OrdersAdded(owners, example?))
 }
 
 fn stale_parameters(old: &Json, new: &Json) -> Vec<Caution> {

@@ -206,6 +206,13 @@ pub enum Caution {
         parameter: String,
         values: Vec<String>,
     },
+    /// `None` stands for the server's instructions, and the text is the start of one such order.
+    #[error(
+        "The model gets new orders in {}, such as {}.",
+        series(.0.iter().map(|tool| tool.as_deref().map_or("the instructions".to_owned(), quoted)), 3),
+        quoted(.1)
+    )]
+    OrdersAdded(Vec<Option<String>>, String),
     #[error("The list of {kind} {}.", side_list_change(.before, .after))]
     SideListChanged {
         kind: &'static str,

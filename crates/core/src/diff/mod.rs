@@ -159,7 +159,12 @@ pub fn compare(
     let [old_tools, new_tools] = [old, new].map(|list| list.capture.tools());
     let mut cautions = descriptions::cautions(old_tools, new_tools, &pairing);
     cautions.extend(effects::cautions(old_tools, new_tools, &pairing));
-    cautions.extend(cautions::cautions(&old.capture, &new.capture, &pairing));
+    cautions.extend(cautions::cautions(
+        &old.capture,
+        &new.capture,
+        &pairing,
+        secrets,
+    ));
     if same_tools && !same_order {
         notes.push(ComparisonNote::OnlyReordered);
     }
