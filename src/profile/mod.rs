@@ -113,6 +113,9 @@ pub async fn run(arguments: Arguments, given: &Settings) -> Result<Exit, Error> 
         Tokenizer::O200k
     };
     let tasks = measured.tasks();
+    if let Some(tasks) = &tasks {
+        tasks.check_names_a_tool()?;
+    }
     let limits = &server.settings.limits;
     let whole_profile =
         || measured.profile(tasks.as_ref(), tokenizer, resolved.run.context, &prices);

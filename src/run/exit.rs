@@ -2,6 +2,7 @@
 
 use mcp_cost_core::error::{RunError, UsageError};
 use mcp_cost_core::list::observation::Failure;
+use mcp_cost_core::tasks::NoListedTool;
 use mcp_cost_io::console;
 use mcp_cost_io::files::FileError;
 
@@ -29,6 +30,8 @@ pub enum Error {
     #[error(transparent)]
     File(#[from] FileError),
     #[error(transparent)]
+    Tasks(#[from] NoListedTool),
+    #[error(transparent)]
     Run(#[from] RunError),
     #[error(transparent)]
     History(#[from] HistoryError),
@@ -40,7 +43,7 @@ pub enum Error {
 impl Error {
     pub fn exit(&self) -> Exit {
         match self {
-            Self::Usage(_) | Self::File(_) => Exit::Usage,
+            Self::Usage(_) | Self::File(_) | Self::Tasks(_) => Exit::Usage,
             Self::Run(_) | Self::History(_) | Self::Server(_) => Exit::Error,
         }
     }

@@ -237,7 +237,7 @@ pub struct Settings {
     #[schemars(extend("commands" = GATE))]
     pub fail_on_client: Given<bool>,
 
-    /// A YAML or JSON file of tasks, each of which is a user's request and the tool that should serve
+    /// A file of tasks or test cases, each of which is a user's request and the tool that should serve
     /// it. Reports then say whether the clients' searches still find those tools.
     #[schemars(extend("commands" = TASKS, "placeholder" = "FILE"))]
     pub tasks: Given<FilePath>,

@@ -18,6 +18,7 @@ mod run_settings;
 pub mod server;
 mod server_settings;
 mod stack_settings;
+mod task_table;
 pub mod tasks;
 pub mod values;
 pub mod yaml;

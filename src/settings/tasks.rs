@@ -1,6 +1,7 @@
 //! Reading the file that `tasks` names.
 
 use std::marker::PhantomData;
+use std::path::Path;
 
 use mcp_cost_core::clients::ClientSet;
 use mcp_cost_core::error::UsageError;
@@ -12,6 +13,7 @@ use mcp_cost_io::files;
 use mcp_cost_io::files::FileError;
 
 use super::ServerSettings;
+use super::task_table::{self, TableError};
 use super::yaml::{self, YamlError};
 
 /// Completes a sentence that starts with the file's name.
@@ -19,6 +21,14 @@ use super::yaml::{self, YamlError};
 pub enum UnreadableTasks {
     #[error("is not valid JSON: {0}")]
     Json(#[from] jsonc_parser::errors::ParseError),
+    #[error("is not valid JSON Lines: {0}. Write one JSON object on each line")]
+    Lines(serde_json::Error),
+    #[error(transparent)]
+    Table(#[from] TableError),
+    #[error(
+        "is XML, which is not read: an evaluation in that form has questions and answers, and names no tools. Write each question with its tool in YAML, as in `- {{ask: \"Will it rain in Lyon?\", tool: get_forecast}}`"
+    )]
+    Xml,
     #[error(transparent)]
     Yaml(#[from] YamlError),
     #[error("cannot be read as tasks: {0}")]
@@ -56,13 +66,23 @@ pub fn read(path: &str) -> Result<TaskFile, FileError> {
 }
 
 pub fn parse(path: &str, text: &str) -> Result<TaskFile, UnreadableTasks> {
-    let document = if path.ends_with(".json") || path.ends_with(".jsonc") {
-        jsonc_parser::parse_to_serde_value(text, &jsonc_parser::ParseOptions::default())?
-    } else {
-        // Parse to a YAML value first, since it rejects duplicate keys and a JSON value doesn't.
-        let mut document: serde_yaml::Value = yaml::read(text, PhantomData)?;
-        document.apply_merge()?;
-        serde_json::to_value(document)?
+    let ending = Path::new(path).extension().unwrap_or_default();
+    let document = match ending.to_ascii_lowercase().to_str() {
+        Some("json" | "jsonc") => {
+            jsonc_parser::parse_to_serde_value(text, &jsonc_parser::ParseOptions::default())?
+        }
+        Some("jsonl" | "ndjson") => serde_json::Deserializer::from_str(text)
+            .into_iter::<serde_json::Value>()
+            .collect::<Result<_, _>>()
+            .map_err(UnreadableTasks::Lines)?,
+        Some("csv" | "tsv") => task_table::records(text)?,
+        Some("xml") => return Err(UnreadableTasks::Xml),
+        _ => {
+            // Parse to a YAML value first, since it rejects duplicate keys and a JSON value doesn't.
+            let mut document: serde_yaml::Value = yaml::read(text, PhantomData)?;
+            document.apply_merge()?;
+            serde_json::to_value(document)?
+        }
     };
     Ok(TaskFile::new(&document)?)
 }

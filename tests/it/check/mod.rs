@@ -9,4 +9,5 @@ mod client_problems;
 pub mod launches;
 mod plugins;
 pub mod source_lines;
-pub mod tasks;
+pub mod task_files;
+mod tasks;

@@ -296,6 +296,7 @@ fn a_whole_profile_names_every_tool_without_a_task() {
         "many.json",
         Value::from_iter((1..=14).map(tool)).to_string(),
     );
+    folder.write("tasks.yml", "tool_1: [Do the first thing]");
     let profile = "profile --from many.json --tasks tasks.yml --format markdown";
     folder.run(profile).says("`--all` says what to change");
     folder

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use crate::support::project::Project;
 use crate::support::{Folder, Ran, Runs, column, has, list_of, read_json, source};
 
-fn case(path: &str) -> String {
+pub fn case(path: &str) -> String {
     source("tests/cases").join(path).display().to_string()
 }
 

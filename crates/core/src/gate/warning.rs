@@ -6,6 +6,7 @@ use crate::diff::ComparisonNote;
 use crate::list::saved;
 use crate::list::warning::ListWarning;
 use crate::quality::hygiene::Hygiene;
+use crate::tasks::NoListedTool;
 use crate::text::phrases::{quoted, series, signed, thousands};
 
 #[derive(Clone, Debug, thiserror::Error)]
@@ -111,6 +112,8 @@ pub enum CannotJudge {
         quoted(.0)
     )]
     StackBaselineLacksList(String),
+    #[error(transparent)]
+    Tasks(NoListedTool),
 }
 
 fn names(names: &[String]) -> String {

@@ -1,23 +1,12 @@
-//! A file of tasks, in our own form and in the forms that maintainers already keep.
+//! A file of tasks, in our own form or as the test cases that maintainers already keep.
 
 use serde_json::{Map, Value};
 
+use super::cases::{Case, cases_in, is_a_phrase};
+use super::expectation::IsListed;
+use super::own_form::Mistake;
 use crate::size_limits;
 use crate::size_limits::Exceeded;
-use crate::text::phrases::quoted;
-
-const OWN_KEYS: [&str; 5] = ["ask", "tool", "search", "arguments", "answer"];
-/// The keys that other people's files have for a list of cases, a request and a tool.
-const CASE_KEYS: [&str; 4] = ["tests", "test_cases", "testCases", "tasks"];
-const REQUEST_KEYS: [&str; 4] = ["query", "prompt", "input", "question"];
-const TOOL_KEYS: [&str; 6] = [
-    "expectedTools",
-    "expected_tools",
-    "expected_tool",
-    "expectedTool",
-    "expectedToolCalls",
-    "tool",
-];
 
 /// Something that a user asks for, and the tool that should serve it.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -33,11 +22,21 @@ pub struct Task {
     pub answer: Option<String>,
 }
 
+impl Task {
+    pub(super) fn new(ask: String, tools: Vec<String>) -> Self {
+        Self {
+            ask,
+            tools,
+            ..Self::default()
+        }
+    }
+}
+
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct TaskFile {
+    /// Before the server is listed, any name that a case expects is taken for a tool.
     pub tasks: Vec<Task>,
-    /// The cases that expect no tool, or have no request.
-    pub skipped: usize,
+    document: Value,
 }
 
 /// Completes a sentence that starts with the file's name.
@@ -53,42 +52,15 @@ pub enum TaskFileError {
     TooLarge(Exceeded),
 }
 
-#[derive(Debug, thiserror::Error)]
-pub enum Mistake {
-    #[error("{} is not a key of a task; the nearest is `{meant}`", quoted(.key))]
-    Misspelt { key: String, meant: &'static str },
-    #[error("`{0}` is missing or empty. Each task needs a request in `ask`, and a name in `tool`")]
-    Missing(&'static str),
-    #[error("`{0}` must be text. Put quotes around a text that holds `: `")]
-    NotText(&'static str),
-    #[error("`arguments` must give each name with its value, as `{{city: Lyon}}` does")]
-    ArgumentsAreNoMap,
-}
-
 impl TaskFile {
     pub fn new(document: &Value) -> Result<Self, TaskFileError> {
-        let mut file = Self::default();
-        let cases = match document {
-            Value::Array(cases) => cases.iter().collect(),
-            _ => cases_within(document),
-        };
-        for (index, case) in cases.iter().enumerate() {
-            let task = task_of(case).map_err(|mistake| TaskFileError::Mistake {
-                number: index + 1,
-                mistake,
-            })?;
-            file.skipped += usize::from(task.is_none());
-            file.tasks.extend(task);
-        }
-        if cases.is_empty() {
-            file.tasks = requests_by_tool(document).unwrap_or_default();
-        }
-        let texts = file
-            .tasks
+        let cases = read(document, &|_| true)?;
+        let tasks: Vec<_> = cases.into_iter().filter_map(Case::into_task).collect();
+        let texts = tasks
             .iter()
             .flat_map(|task| task.searches.iter().chain([&task.ask]));
         let lengths: Vec<_> = texts.map(|text| text.chars().count()).collect();
-        if file.tasks.is_empty() {
+        if tasks.is_empty() {
             Err(TaskFileError::NoTask)
         } else if lengths.len() > size_limits::TASKS {
             Err(TaskFileError::TooLarge(Exceeded::Tasks))
@@ -98,116 +70,45 @@ impl TaskFile {
         {
             Err(TaskFileError::TooLarge(Exceeded::Request))
         } else {
-            Ok(file)
+            let document = document.clone();
+            Ok(Self { tasks, document })
         }
     }
-}
 
-/// The items of each list of cases, at any depth, since some files keep them in groups.
-fn cases_within(value: &Value) -> Vec<&Value> {
-    let mut cases = Vec::new();
-    for (key, member) in value.as_object().into_iter().flatten() {
-        match member.as_array() {
-            Some(items)
-                if CASE_KEYS.contains(&key.as_str()) && items.iter().any(Value::is_object) =>
-            {
-                cases.extend(items);
-            }
-            Some(items) => cases.extend(items.iter().flat_map(cases_within)),
-            None => cases.extend(cases_within(member)),
-        }
-    }
-    cases
-}
-
-/// `None` for a case that is skipped.
-fn task_of(case: &Value) -> Result<Option<Task>, Mistake> {
-    let Some(members) = case.as_object() else {
-        return Ok(None);
-    };
-    let has = |keys: &[&str]| keys.iter().any(|key| members.contains_key(*key));
-    if has(&["ask"]) || (has(&["tool"]) && !has(&REQUEST_KEYS)) {
-        own_task(members)
-    } else {
-        Ok(foreign_task(case))
+    /// The tasks for a server with these tools, and the number of cases that are skipped.
+    pub(super) fn tasks_for(&self, is_listed: IsListed) -> (Vec<Task>, usize) {
+        // A mistake does not depend on the tools, so `new` has reported it.
+        let cases = read(&self.document, is_listed).unwrap_or_default();
+        let count = cases.len();
+        let tasks: Vec<_> = cases.into_iter().filter_map(Case::into_task).collect();
+        let skipped = count - tasks.len();
+        (tasks, skipped)
     }
 }
 
-fn own_task(members: &Map<String, Value>) -> Result<Option<Task>, Mistake> {
-    for key in members.keys() {
-        let is_near = |own: &&str| strsim::damerau_levenshtein(&key.to_lowercase(), own) <= 1;
-        if let Some(meant) = OWN_KEYS.into_iter().find(is_near)
-            && !members.contains_key(meant)
-        {
-            let key = key.clone();
-            return Err(Mistake::Misspelt { key, meant });
-        }
+fn read(document: &Value, is_listed: IsListed) -> Result<Vec<Case>, TaskFileError> {
+    let cases = cases_in(document, is_listed)?;
+    if cases.iter().any(|case| matches!(case, Case::Task(_))) {
+        return Ok(cases);
     }
-    let texts_of = |key| match members.get(key) {
-        Some(value) => texts(value).ok_or(Mistake::NotText(key)),
-        None => Err(Mistake::Missing(key)),
-    };
-    let ask = match &texts_of("ask")?[..] {
-        [] => return Err(Mistake::Missing("ask")),
-        [ask] => ask.clone(),
-        _ => return Err(Mistake::NotText("ask")),
-    };
-    let tools = texts_of("tool")?;
-    let searches = if members.contains_key("search") {
-        texts_of("search")?
-    } else {
-        Vec::new()
-    };
-    let arguments = match members.get("arguments") {
-        None | Some(Value::Null) => Map::new(),
-        Some(Value::Object(arguments)) => arguments.clone(),
-        Some(_) => return Err(Mistake::ArgumentsAreNoMap),
-    };
-    let answer = members.get("answer").filter(|answer| !answer.is_null());
-    Ok((!tools.is_empty()).then_some(Task {
-        ask,
-        tools,
-        searches,
-        arguments,
-        answer: answer.map(|answer| answer.as_str().map_or(answer.to_string(), str::to_owned)),
-    }))
-}
-
-fn foreign_task(case: &Value) -> Option<Task> {
-    let ask = REQUEST_KEYS.iter().find_map(|key| text(&case[key]))?;
-    let expected = TOOL_KEYS.iter().find_map(|key| case.get(key))?;
-    // A list is a sequence of calls. Take the last, since the first is often only a look-up.
-    let call = expected
-        .as_array()
-        .map_or(Some(expected), |calls| calls.last())?;
-    let tool = [call, &call["toolName"], &call["name"], &call["tool"]]
-        .into_iter()
-        .find_map(text)?;
-    Some(Task {
-        ask,
-        tools: vec![tool],
-        ..Task::default()
-    })
+    Ok(requests_by_tool(document).unwrap_or(cases))
 }
 
 /// `None` if the document is not a map from a tool's name to its requests.
-fn requests_by_tool(document: &Value) -> Option<Vec<Task>> {
-    let mut tasks = Vec::new();
+fn requests_by_tool(document: &Value) -> Option<Vec<Case>> {
+    let mut cases = Vec::new();
     for (tool, requests) in document.as_object()? {
-        // A one-word value is not a request. This rejects unrelated files, such as `package.json`.
-        let is_one_word = requests.as_str().is_some_and(|text| !text.contains(' '));
         if tool == "$schema" {
             continue;
-        } else if is_one_word || tool == "ask" {
+        }
+        // A one-word value is not a request. This rejects unrelated files, such as `package.json`.
+        if requests.as_str().is_some_and(|text| !is_a_phrase(text)) {
             return None;
         }
-        tasks.extend(texts(requests)?.into_iter().map(|ask| Task {
-            ask,
-            tools: vec![tool.clone()],
-            ..Task::default()
-        }));
+        let task = |ask| Case::Task(Task::new(ask, vec![tool.clone()]));
+        cases.extend(texts(requests)?.into_iter().map(task));
     }
-    Some(tasks)
+    Some(cases)
 }
 
 /// `None` if it is no text, or a blank one.
@@ -220,7 +121,7 @@ fn text(value: &Value) -> Option<String> {
 }
 
 /// One text or a list of them, without the blank ones. `None` for any other value.
-fn texts(value: &Value) -> Option<Vec<String>> {
+pub(super) fn texts(value: &Value) -> Option<Vec<String>> {
     let items = value
         .as_array()
         .map_or(std::slice::from_ref(value), Vec::as_slice);

@@ -3,11 +3,16 @@
 mod advice;
 mod arguments;
 mod attempt;
+mod cases;
+mod expectation;
 mod file;
+mod keys;
+mod own_form;
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use attempt::Searcher;
+pub use cases::is_a_header;
 pub use file::{Task, TaskFile, TaskFileError};
 use indexmap::{IndexMap, IndexSet};
 use serde::{Deserialize, Serialize};
@@ -27,7 +32,15 @@ pub struct TaskReview<'a> {
     masked_asks: Vec<String>,
     pub clients: Vec<ClientTasks>,
     pub coverage: Coverage,
+    known_tools: HashSet<String>,
 }
+
+/// Such tasks could never be lost, so they would guard nothing.
+#[derive(Clone, Debug, thiserror::Error)]
+#[error(
+    "No task in the file of `tasks` names a tool that the server lists. Give each case one of the names that `mcp-cost profile --all` shows, under a key such as `expected_tool`."
+)]
+pub struct NoListedTool;
 
 pub struct ClientTasks {
     pub client: Client,
@@ -141,7 +154,12 @@ impl<'a> TaskReview<'a> {
         earlier: Option<&Earlier>,
         secrets: &Secrets,
     ) -> Self {
-        let (tasks, coverage) = with_todays_names(file, &listing, earlier);
+        // A tool that only the baseline has is still a tool, and its tasks are lost.
+        let earlier_names = earlier.iter().flat_map(|earlier| earlier.listing.names());
+        let names = listing.names().chain(earlier_names);
+        let known_tools: HashSet<_> = names.map(str::to_owned).collect();
+        let (tasks, skipped) = file.tasks_for(&|name| known_tools.contains(name));
+        let (tasks, coverage) = with_todays_names(tasks, skipped, &listing, earlier);
         let lost_values = earlier
             .map(|earlier| lost_values(&tasks, &earlier.listing, &listing, &earlier.new_names));
         let mut by_client = Vec::new();
@@ -169,6 +187,16 @@ impl<'a> TaskReview<'a> {
             tasks,
             clients: by_client,
             coverage,
+            known_tools,
+        }
+    }
+
+    pub fn check_names_a_tool(&self) -> Result<(), NoListedTool> {
+        let mut named = self.tasks.iter().flat_map(|task| &task.tools);
+        if named.any(|tool| self.known_tools.contains(tool)) {
+            Ok(())
+        } else {
+            Err(NoListedTool)
         }
     }
 
@@ -292,12 +320,12 @@ fn lost_values(
 }
 
 fn with_todays_names(
-    file: &TaskFile,
+    mut tasks: Vec<Task>,
+    skipped: usize,
     listing: &Listing,
     earlier: Option<&Earlier>,
 ) -> (Vec<Task>, Coverage) {
     let listed: IndexSet<_> = listing.names().collect();
-    let mut tasks = file.tasks.clone();
     let mut named = IndexSet::new();
     let mut renamed = IndexMap::new();
     for tool in tasks.iter_mut().flat_map(|task| &mut task.tools) {
@@ -318,7 +346,7 @@ fn with_todays_names(
         .filter(|tool| !named.contains(*tool));
     let unlisted = named.iter().filter(|tool| !listed.contains(tool.as_str()));
     let coverage = Coverage {
-        skipped: file.skipped,
+        skipped,
         unlisted: unlisted.cloned().collect(),
         renamed,
         without_task: without_task.map(str::to_owned).collect(),

@@ -9,7 +9,9 @@ use crate::testing::{parsed, seeded, shuffled};
 fn read(document: Value) -> Result<(Vec<String>, usize), String> {
     let file = TaskFile::new(&document).map_err(|error| error.to_string())?;
     let line = |task: &Task| format!("{} > {}", task.ask, task.tools.join("|"));
-    Ok((file.tasks.iter().map(line).collect(), file.skipped))
+    let listed = ["forecast", "find_city", "query", "send_message"];
+    let (tasks, skipped) = file.tasks_for(&|name| listed.contains(&name));
+    Ok((tasks.iter().map(line).collect(), skipped))
 }
 
 #[test]
@@ -24,6 +26,11 @@ fn each_form_gives_the_same_task() {
         json!({"test_cases": [{"input": "Any rain?", "expected_tools": ["forecast"]}]}),
         json!([{"question": "Any rain?", "expectedToolCalls": [{"toolName": "forecast", "arguments": {}}]}]),
         json!({"pairs": [{"tools": ["a", "b"], "tests": [{"prompt": "Any rain?", "tool": "forecast"}]}]}),
+        json!({"rain": {"user_prompt": "Any rain?", "tools_triggered": "find_city, forecast"}}),
+        json!([{"tool": "forecast", "utterances": ["Any rain?"]}]),
+        json!([{"ask": "Any rain?", "expect": "mcp__weather__forecast"}]),
+        json!([{"input": {"query": "Any rain?"}, "expected": {"calls": ["weather.forecast"]}}]),
+        json!([{"turns": [{"user": "Hello there"}, {"user": "Any rain?"}], "must_call": "forecast"}]),
     ] {
         assert_eq!(
             read(document.clone()),
@@ -31,6 +38,59 @@ fn each_form_gives_the_same_task() {
             "{document}"
         );
     }
+}
+
+#[test]
+fn what_stands_around_a_request_and_its_tool_is_not_taken_for_them() {
+    for other in [
+        json!({"system_prompt": "Be brief", "prompt_type": "in words", "name": "On rain"}),
+        json!({"category": "find_city", "tools": ["find_city"], "must_not_call": ["query"]}),
+        json!({"expected_args": {"query": "rain in Lyon", "tool": "query"}}),
+        json!({"expected_answer": "find_city", "max_tool_calls": "3"}),
+        json!({"assert": [{"type": "not-tool-call", "tool": "query"}]}),
+        json!({"prior_context": [{"tool": "find_city", "text": "Lyon is in France"}]}),
+        json!({"files": [{"tool": "find_city", "content": "Lyon is in France"}]}),
+    ] {
+        let mut case = json!({"prompt": "Any rain?", "expected_tool": "forecast"});
+        let members = case.as_object_mut().unwrap();
+        members.extend(other.as_object().unwrap().clone());
+        let suite = json!({"prompt": "You know the weather", "tools": ["query"], "cases": [case]});
+        let tasks = vec!["Any rain? > forecast".to_owned()];
+        assert_eq!(read(suite), Ok((tasks, 0)), "{other}");
+    }
+}
+
+#[test]
+fn the_list_tells_a_tool_from_another_word_unless_the_key_does() {
+    let cases = json!([
+        {"prompt": "a", "expected": ["forecast", "sunny"]},
+        {"prompt": "b", "expected": "sunny"},
+        {"prompt": "c", "expected_tools": ["find_city", "gone"]},
+        {"prompt": "d", "expected_tool": "None"},
+        {"prompt": "e", "expect_any_of": ["forecast", "query"], "then": [{"prompt": "f", "tool": "query"}]},
+        {"prompt": "g", "tools": ["forecast"], "expected_tools": []},
+        {"tool": "query", "input": {"query": "a direct call"}},
+    ]);
+    let tasks = [
+        "a > forecast",
+        "c > gone",
+        "e > forecast|query",
+        "f > query",
+    ];
+    assert_eq!(read(cases), Ok((tasks.map(str::to_owned).to_vec(), 4)));
+}
+
+#[test]
+fn a_tool_may_be_named_like_the_key_of_a_request() {
+    let by_tool = json!({"query": ["Count the rows"], "send_message": "Tell Ann", "list_tools": ["Hello, list them"]});
+    let tasks = [
+        "Count the rows > query",
+        "Tell Ann > send_message",
+        "Hello, list them > list_tools",
+    ];
+    assert_eq!(read(by_tool).unwrap().0, tasks);
+    let one_case = json!({"query": "Any rain?", "expected": ["forecast"]});
+    assert_eq!(read(one_case).unwrap().0, ["Any rain? > forecast"]);
 }
 
 #[test]
