@@ -216,6 +216,10 @@ fn every_config_is_read() {
         let (line, code) = if document["models"].is_array() {
             ("profile --from tools.json --prices block.yml", 0)
         } else if document[0]["ask"].is_string() {
+            folder.write(
+                "tools.json",
+                format!("[{}]", crate::support::tool("get_forecast", 3)),
+            );
             ("profile --from tools.json --tasks block.yml", 0)
         } else if document["servers"][0]["category"].is_string() {
             ("sweep block.yml --out board", 0)

@@ -19,18 +19,19 @@ struct Mention {
     is_a_choice: bool,
 }
 
-/// The tools of which any one serves. `None` if the record does not speak of its outcome.
+/// The tools of which any one serves. `None` if the record leaves that open.
 pub fn expected_tools(record: &Map<String, Value>, is_listed: IsListed) -> Option<Vec<String>> {
     let keys: Vec<_> = record.keys().map(|key| Key::new(key)).collect();
     let mut mentions = Vec::new();
-    let mut has_an_outcome = false;
+    let mut is_settled = false;
     for (key, value) in keys.iter().zip(record.values()) {
-        if key.is_about_the_outcome() && !key.is_passed_over() {
-            has_an_outcome = true;
+        if key.is_about_the_outcome() && !key.is_passed_over() && !key.may_be_an_offer() {
+            // The text of an expected answer does not say that no tool is called.
+            is_settled |= key.holds_a_tool() || !value.is_string();
             collect_mentions(key, value, is_listed, &mut mentions);
         }
     }
-    // Beside `expected_tools`, plain `tools` are only those that the model is offered.
+    // Beside `expected_tools`, a plain `tool` only says what the case is about.
     if keys
         .iter()
         .any(|key| key.is_expected() && key.holds_a_tool() && !key.is_passed_over())
@@ -48,8 +49,12 @@ pub fn expected_tools(record: &Map<String, Value>, is_listed: IsListed) -> Optio
     if let Some(last) = best.pop_if(|mention| !mention.is_a_choice) {
         return Some(vec![last.tool]);
     }
-    let choices = best.into_iter().map(|mention| mention.tool);
-    has_an_outcome.then(|| choices.unique().collect())
+    let choices: Vec<_> = best
+        .into_iter()
+        .map(|mention| mention.tool)
+        .unique()
+        .collect();
+    (is_settled || !choices.is_empty()).then_some(choices)
 }
 
 fn collect_mentions(path: &Key, value: &Value, is_listed: IsListed, found: &mut Vec<Mention>) {

@@ -43,7 +43,7 @@ pub struct TaskFile {
 #[derive(Debug, thiserror::Error)]
 pub enum TaskFileError {
     #[error(
-        "holds no task that can be read. Write a list, with a request and its tool in each item, such as `- {{ask: \"Will it rain in Lyon?\", tool: get_forecast}}`. The manual's page `docs/tasks.md` has the other forms"
+        "holds no task that can be read. Write a list, with a request and its tool in each item, such as `- {{ask: \"Will it rain in Lyon?\", tool: get_forecast}}`. In test cases, use a key such as `expected_tools`, since plain `tools` may be those on offer. The manual's page `docs/tasks.md` has the other forms"
     )]
     NoTask,
     #[error("has a mistake in task {number}: {mistake}")]

@@ -9,7 +9,7 @@ const REQUEST: &str = "ask query prompt input question utterance request message
 const ONLY_A_REQUEST: &str = "ask query prompt input question utterance";
 const ABOUT_A_REQUEST: &str =
     "system assistant template id name type kind category description note file path";
-const CONVERSATION: &str = "conversation messages turns history";
+const CONVERSATION: &str = "conversation messages turns steps history";
 const EXPECTED: &str = "expect expected expectation require required must should assert assertion \
     correct gold golden truth target want ideal";
 const TOOL: &str = "tool toolname call called function";
@@ -72,6 +72,12 @@ impl Key {
 
     pub fn is_about_the_outcome(&self) -> bool {
         self.is_expected() || self.is_a_choice() || self.has(TOOL)
+    }
+
+    /// Plain `tools` are as often those that the model is offered as those that it should call.
+    pub fn may_be_an_offer(&self) -> bool {
+        let is_plural = self.0.last().is_some_and(|word| word == "tools");
+        is_plural && !self.is_expected() && !self.is_a_choice()
     }
 
     /// Any one of its values will do.

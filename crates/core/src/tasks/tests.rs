@@ -28,6 +28,7 @@ fn each_form_gives_the_same_task() {
         json!({"pairs": [{"tools": ["a", "b"], "tests": [{"prompt": "Any rain?", "tool": "forecast"}]}]}),
         json!({"rain": {"user_prompt": "Any rain?", "tools_triggered": "find_city, forecast"}}),
         json!([{"tool": "forecast", "utterances": ["Any rain?"]}]),
+        json!([{"steps": [{"user": "Any rain?", "expectedState": "dry"}], "expectTools": ["forecast"]}]),
         json!([{"ask": "Any rain?", "expect": "mcp__weather__forecast"}]),
         json!([{"input": {"query": "Any rain?"}, "expected": {"calls": ["weather.forecast"]}}]),
         json!([{"turns": [{"user": "Hello there"}, {"user": "Any rain?"}], "must_call": "forecast"}]),
@@ -129,6 +130,7 @@ fn a_case_without_a_tool_is_counted_and_a_mistake_is_named() {
         json!(["a b"]),
         json!({"name": "x", "about": "a b"}),
         json!({"tests": [{"id": 1}]}),
+        json!([{"query": "Any rain?", "tools": ["forecast"], "failTools": ["query"]}]),
     ] {
         assert!(read(other).unwrap_err().contains("- {ask:"));
     }
