@@ -1,7 +1,7 @@
 //! `mcp-cost check`: the gate, with the history read from the local clone.
 
 use mcp_cost_core::formats::report::Report;
-use mcp_cost_core::gate::{Acceptance, CannotJudge, Verdict};
+use mcp_cost_core::gate::{Acceptance, Verdict};
 use mcp_cost_core::{render, report};
 use mcp_cost_io::files;
 
@@ -10,7 +10,7 @@ use crate::run::baseline::history::Lookup;
 use crate::run::exit::{Error, Exit};
 use crate::run::output_paths::RunFiles;
 use crate::run::printing::Output;
-use crate::run::{NoReview, gate_changes, local_run};
+use crate::run::{gate_changes, local_run};
 use crate::settings::{Resolved, Settings};
 
 #[derive(clap::Args)]
@@ -34,14 +34,8 @@ pub async fn run(arguments: Arguments, given: &Settings) -> Result<Exit, Error> 
     for (server, lookup) in servers {
         let lookup = lookup.unwrap_or_else(|| Ok(Lookup::default()));
         let mut review = server.review(lookup.as_ref(), run_kind);
-        if let Err(NoReview::Unjudged {
-            cause: CannotJudge::Tasks(cause),
-            ..
-        }) = review
-        {
-            return Err(cause.into());
-        }
         if let Ok(review) = &mut review {
+            review.check_tasks()?;
             // The recorded limits include workflow inputs that a local run lacks, so don't compare.
             review.limit_changes.clear();
             review.warnings.extend_from_slice(&resolved.warnings);

@@ -50,9 +50,7 @@ pub fn run(arguments: &Arguments, given: &Settings) -> Result<Exit, Error> {
         &Secrets::default(),
     )
     .with_tasks(tasks.as_ref(), &Secrets::default());
-    if let Some(tasks) = &review.tasks {
-        tasks.check_names_a_tool()?;
-    }
+    review.check_tasks()?;
     let files = || SourceFiles::around(".", &[&arguments.old, &arguments.new]);
     let sources = LazyCell::new(|| source_lines::locate_tools(&new.counted.capture, files()));
     let report = ServerReport::compared(&review)

@@ -2,7 +2,7 @@
 
 use mcp_cost_core::formats::report::Report;
 use mcp_cost_core::gate::history::RecordedResult;
-use mcp_cost_core::gate::{Harm, Verdict};
+use mcp_cost_core::gate::{CannotJudge, Harm, Review, Verdict};
 use mcp_cost_io::github::CommitOutcome;
 
 use super::data_branch::DataBranch;
@@ -13,10 +13,10 @@ use super::plan::decision;
 use super::publishing;
 use super::publishing::NotPublished;
 use super::races::Races;
-use crate::run::Measured;
 use crate::run::baseline::history;
 use crate::run::baseline::history::Lookup;
 use crate::run::baseline::history_error::HistoryError;
+use crate::run::{Measured, NoReview};
 
 pub struct Judged {
     pub report: Report,
@@ -126,6 +126,10 @@ async fn judge<'a>(
         };
         let mut harm = Harm::default();
         let mut review = server.review(lookup.as_ref(), context.run_kind());
+        if let Ok(Err(cause)) = review.as_ref().map(Review::check_tasks) {
+            let cause = CannotJudge::Tasks(cause);
+            review = Err(NoReview::Unjudged { cause, stderr: "" });
+        }
         if let (Ok(review), Ok(lookup)) = (&mut review, &lookup) {
             let reviewed = ReviewedServer {
                 server,

@@ -58,14 +58,6 @@ impl Measured {
             &self.server.secrets,
         )
         .with_tasks(self.server.tasks.as_ref(), &self.server.secrets);
-        if let Some(tasks) = &review.tasks {
-            tasks
-                .check_names_a_tool()
-                .map_err(|cause| NoReview::Unjudged {
-                    cause: CannotJudge::Tasks(cause),
-                    stderr: "",
-                })?;
-        }
         review.removed_servers = &self.gate_changes.removed_servers;
         review.judge(run_kind);
         if run_kind == RunKind::Proposal {

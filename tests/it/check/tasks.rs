@@ -104,6 +104,18 @@ fn fail_on_task_fails_until_the_label_accepts_that_pull_request() {
 }
 
 #[test]
+fn tasks_for_no_listed_tool_are_an_error_in_the_comment() {
+    let project = project("");
+    project.commit("other", &[("tasks.yml", "find_bike: [Find a bike]")]);
+    let number = project.open("other", "main");
+    project.pull_request(number).run().exits(3);
+    has(
+        &project.comment(number),
+        "names a tool that the server lists",
+    );
+}
+
+#[test]
 fn the_report_has_each_result_and_a_switch_that_cannot_work_is_refused() {
     let folder = folder();
     let check = "check --from new.json --baseline old.json --tasks tasks.yml --fail-on-task";

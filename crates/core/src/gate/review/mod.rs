@@ -18,7 +18,7 @@ use crate::list::unstable;
 use crate::quality::hygiene;
 use crate::rules::lint::Finding;
 use crate::secrets::Secrets;
-use crate::tasks::{Earlier, TaskFile, TaskReview};
+use crate::tasks::{Earlier, NoListedTool, TaskFile, TaskReview};
 use crate::tokens::Counted;
 
 /// Ordinary edits move the hygiene score by less than this.
@@ -153,6 +153,12 @@ impl<'a> Review<'a> {
         };
         self.tasks = file.map(review);
         self
+    }
+
+    pub fn check_tasks(&self) -> Result<(), NoListedTool> {
+        self.tasks
+            .iter()
+            .try_for_each(TaskReview::check_names_a_tool)
     }
 
     pub fn listing(&self) -> Listing<'a> {
