@@ -159,8 +159,8 @@ inputs:
       it is accepted.
   tasks:
     description: >-
-      A YAML or JSON file of tasks, each of which is a user's request and the tool that should serve
-      it. Reports then say whether the clients' searches still find those tools.
+      A file of tasks or test cases, each of which is a user's request and the tool that should
+      serve it. Reports then say whether the clients' searches still find those tools.
   fail-on-task:
     description: >-
       Fail when a search that found a task's tool in the baseline no longer does. Default: `false`.
