@@ -263,6 +263,17 @@ fn other_spellings_of_those_configs_start_the_same_server() {
 }
 
 #[test]
+fn a_field_that_one_branch_of_an_output_no_longer_requires_is_a_breaking_change() {
+    let [old, new] = ["old", "new"].map(|name| case(&format!("files/union-output/{name}.json")));
+    Folder::new()
+        .run(&format!(
+            "check --fail-on-breaking --from {new} --baseline {old}"
+        ))
+        .exits(1)
+        .says("`result.unlock_code` is no longer required");
+}
+
+#[test]
 fn a_list_in_yaml_counts_as_its_json_does() {
     let folder = Folder::new();
     for list in ["tools.yaml", "clean.json"] {
