@@ -263,6 +263,14 @@ fn other_spellings_of_those_configs_start_the_same_server() {
 }
 
 #[test]
+fn the_instructions_of_a_dump_are_compared() {
+    let [old, new] =
+        ["old", "new"].map(|name| case(&format!("files/dump-instructions/{name}.json")));
+    let diff = Folder::new().run(&format!("diff {old} {new}"));
+    diff.exits(0).says("126 → 153 tokens");
+}
+
+#[test]
 fn a_field_that_one_branch_of_an_output_no_longer_requires_is_a_breaking_change() {
     let [old, new] = ["old", "new"].map(|name| case(&format!("files/union-output/{name}.json")));
     Folder::new()

@@ -5,6 +5,7 @@ use indexmap::IndexSet;
 use super::Note;
 use super::note::Changes;
 use crate::json::{Json, Object};
+use crate::text::similarity::terms;
 use crate::tokens::views::no_parameters;
 
 /// Each dialect's name for a field, and MCP's.
@@ -58,6 +59,19 @@ pub fn to_mcp(tools: &[Json]) -> Option<(Vec<Json>, Note)> {
         ..converter.changes
     };
     Some((converted, Note::Converted(changes)))
+}
+
+/// The server's instructions in a dump, beside the tools or with the other facts of the server.
+pub fn instructions(dump: &Json) -> Option<&str> {
+    let is_named = |key: &str, names: &[&str]| names.contains(&terms(key).concat().as_str());
+    let about_the_server = dump
+        .entries()
+        .filter(|(key, _)| is_named(key, &["server", "serverinfo", "initialize"]))
+        .flat_map(|(_, facts)| facts.entries());
+    dump.entries()
+        .chain(about_the_server)
+        .filter(|(key, _)| is_named(key, &["instructions", "serverinstructions"]))
+        .find_map(|(_, text)| text.as_str())
 }
 
 /// OpenAI's Chat Completions nests the definition under `function`.

@@ -255,7 +255,9 @@ fn from_messages(messages: Vec<Json>) -> Result<Observation, SavedError> {
             facts.server_name = server.text("name").map(str::to_owned);
             facts.server_version = server.text("version").map(str::to_owned);
         }
-        if result.has_any(&["instructions", "serverInfo", "supportedVersions"]) {
+        if !is_evidence && let Some(dumped) = conversion::instructions(&result) {
+            instructions = Some(dumped.to_owned());
+        } else if result.has_any(&["instructions", "serverInfo", "supportedVersions"]) {
             instructions = Some(result.text("instructions").unwrap_or_default().to_owned());
         }
         let Some(Json::Array(page)) = result.take("tools") else {
@@ -343,6 +345,18 @@ mod tests {
                 (LIST, None),
                 "{text}"
             );
+        }
+    }
+
+    #[test]
+    fn a_dump_keeps_its_instructions_under_any_spelling() {
+        for member in [
+            r#""server_instructions":"Hi""#,
+            r#""serverInstructions":"Hi","setup_instructions":"Run it""#,
+            r#""serverInfo":{"name":"s","instructions":"Hi"}"#,
+        ] {
+            let list = read(&format!(r#"{{{member},"tools":{LIST}}}"#)).unwrap();
+            assert_eq!(list.counted.capture.instructions(), Some("Hi"), "{member}");
         }
     }
 
