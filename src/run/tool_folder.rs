@@ -12,7 +12,7 @@ use mcp_cost_core::size_limits::Exceeded;
 use mcp_cost_io::files;
 use mcp_cost_io::files::FileError;
 
-const EXTENSIONS: [&str; 2] = ["json", "snap"];
+const EXTENSIONS: [&str; 3] = ["json", "snap", "ambr"];
 
 pub fn holds_a_tool(file: &Path) -> bool {
     let extension = file.extension().unwrap_or_default();
@@ -20,15 +20,19 @@ pub fn holds_a_tool(file: &Path) -> bool {
 }
 
 pub fn read(folder: &Path) -> Result<Observation, FileError> {
+    let mut names = files::files_in(folder)?;
+    names.retain(|name| !name.starts_with('.') && holds_a_tool(name.as_ref()));
+    // A single snapshot may hold the whole list.
+    if let [name] = &names[..] {
+        let path = folder.join(name);
+        return saved::read(&files::read(&path)?).map_err(|error| unreadable(&path, error));
+    }
     let mut tools = Vec::new();
     let mut files_by_tool: IndexMap<String, Vec<String>> = IndexMap::new();
     let mut bytes = 0;
     let mut values = 0;
-    for name in files::files_in(folder)? {
+    for name in names {
         let path = folder.join(&name);
-        if name.starts_with('.') || !holds_a_tool(&path) {
-            continue;
-        }
         let text = files::read(&path)?;
         let tool = saved::one_tool(&text).map_err(|error| unreadable(&path, error))?;
         bytes += text.len();

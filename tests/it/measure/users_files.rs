@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::support::project::Project;
-use crate::support::{Folder, Ran, Runs, column, has, list_of, read_json, source};
+use crate::support::{Folder, Ran, Runs, column, has, list_of, read_json, source, tool};
 
 pub fn case(path: &str) -> String {
     source("tests/cases").join(path).display().to_string()
@@ -268,6 +268,35 @@ fn the_instructions_of_a_dump_are_compared() {
         ["old", "new"].map(|name| case(&format!("files/dump-instructions/{name}.json")));
     let diff = Folder::new().run(&format!("diff {old} {new}"));
     diff.exits(0).says("126 → 153 tokens");
+}
+
+#[test]
+fn a_snapshot_is_read_if_it_holds_json_and_else_named() {
+    let folder = Folder::new();
+    let measure = |path: &str| folder.run(&format!("measure --from {path}"));
+    let snapshot = |path: &str| measure(&case(&format!("files/snapshots/{path}")));
+    for path in ["insta", "insta/list.snap"] {
+        snapshot(path).exits(0).says("121 tokens");
+    }
+    for (path, form) in [
+        ("jest", "Vitest"),
+        ("jest/server.test.ts.snap", "Vitest"),
+        ("syrupy", "syrupy"),
+        ("syrupy/test_list.ambr", "syrupy"),
+    ] {
+        let refusal = snapshot(path).exits(2).says(form);
+        refusal.says("`mcp-cost measure`").never_says("log lines");
+    }
+    for name in ["a", "b"] {
+        let text = format!("---\r\nsource: list.rs\r\n---\r\n{}", tool(name, 3));
+        folder.write(&format!("each/{name}.snap"), text);
+    }
+    measure("each --json").lists(&["a", "b"]);
+    folder.write(
+        "debug.snap",
+        "---\nsource: list.rs\n---\n[Tool { name: \"a\" }]",
+    );
+    measure("debug.snap").exits(2).says("snapshot of insta");
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 mod conversion;
 mod note;
+mod snapshot;
 
 pub use note::Note;
 use serde_json::value::RawValue;
@@ -28,6 +29,10 @@ pub enum SavedError {
         "is not valid JSON: {0}. Save the answer to `tools/list` alone, without log lines or comments"
     )]
     Syntax(serde_json::Error),
+    #[error(
+        "is a snapshot of {0}, which is not JSON. Save the list with `mcp-cost measure`, and give the `measurement.json` that it writes"
+    )]
+    Snapshot(&'static str),
     #[error(transparent)]
     Exceeded(#[from] Exceeded),
     #[error(
@@ -75,7 +80,7 @@ pub fn check_version(document: &Json) -> Result<(), SavedError> {
 }
 
 pub fn read(text: &str) -> Result<Observation, SavedError> {
-    let mut documents = documents(text)?;
+    let mut documents = documents(snapshot::json_within(text)?)?;
     documents.iter().try_for_each(check_version)?;
     let is_message = |item: &Json| item.get("jsonrpc").is_some();
     let is_lone_tool = |item: &Json| conversion::is_tool(item) && item.get("tools").is_none();
@@ -100,7 +105,7 @@ pub fn read(text: &str) -> Result<Observation, SavedError> {
 
 /// One file of a folder of tools.
 pub fn one_tool(text: &str) -> Result<Json, SavedError> {
-    let tool = Json::parse(text)?;
+    let tool = Json::parse(snapshot::json_within(text)?)?;
     if conversion::is_tool(&tool) {
         Ok(tool)
     } else {
