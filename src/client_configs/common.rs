@@ -32,6 +32,18 @@ pub fn has_known_path(path: &Path) -> bool {
     .any(|name| path.ends_with(name))
 }
 
+/// The part of a dev container's config, or of a workspace's file, that has VS Code's servers.
+pub fn vs_code_section(config: &Json) -> Option<&Json> {
+    [
+        "/customizations/vscode",
+        "/customizations/vscode/settings",
+        "/settings",
+    ]
+    .into_iter()
+    .filter_map(|pointer| config.pointer(pointer))
+    .find(|section| section["mcp"]["servers"].is_object())
+}
+
 pub fn recognises(config: &Json) -> bool {
     maps(config).next().is_some() || is_bare_map(config)
 }

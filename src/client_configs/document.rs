@@ -7,6 +7,7 @@ use mcp_cost_io::files::FileError;
 use serde_json::Value as Json;
 
 use super::places::Places;
+use crate::run::named_format;
 
 /// One client's search for its configs.
 pub struct ConfigSearch<'a> {
@@ -40,7 +41,8 @@ impl<'a> ConfigSearch<'a> {
 }
 
 pub fn parse(text: &str, path: &Path) -> Result<Json, FileError> {
-    if path.extension() == Some("toml".as_ref()) {
+    let format = named_format(path);
+    if format == Some("toml") {
         // The error's own display would quote the line, and with it a secret.
         return toml::from_str(text).map_err(|error: toml::de::Error| {
             let start = error.span().map_or(0, |span| span.start);
@@ -49,8 +51,12 @@ pub fn parse(text: &str, path: &Path) -> Result<Json, FileError> {
             FileError::new(path, problem)
         });
     }
+    let next_step = match format {
+        Some(_) => "",
+        None => ". If it is TOML or YAML, end its name with `.toml` or `.yaml`",
+    };
     jsonc_parser::parse_to_serde_value(text, &jsonc_parser::ParseOptions::default())
-        .map_err(|error| FileError::new(path, format!("is not valid JSON: {error}")))
+        .map_err(|error| FileError::new(path, format!("is not valid JSON: {error}{next_step}")))
 }
 
 /// Lays `over` on `base`. Objects are merged key by key, and any other value is replaced.

@@ -121,6 +121,11 @@ pub fn read(text: &str, given_path: &Path) -> Result<Option<ClientConfig>, FileE
     } else if claude_plugins::is_manifest(path) {
         claude_plugins::read_manifest(&config, path, &places)
             .map_err(|problem| FileError::new(given_path, problem))?
+    } else if let Some(section) = common::vs_code_section(&config) {
+        ClientConfig {
+            owner: Some(Client::Vscode),
+            ..common::read(section, path, &places)
+        }
     } else if continue_dev::recognises(&config) {
         continue_dev::read(&config, path, &places)
     } else if codex::recognises(&config) {

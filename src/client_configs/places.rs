@@ -7,8 +7,9 @@ use mcp_cost_io::files;
 use crate::settings::environment;
 
 /// Folders that keep a project's config, and are not the project itself.
-const CONFIG_FOLDERS: [&str; 8] = [
+const CONFIG_FOLDERS: [&str; 9] = [
     ".vscode",
+    ".devcontainer",
     ".cursor",
     ".codex",
     ".gemini",
@@ -18,7 +19,12 @@ const CONFIG_FOLDERS: [&str; 8] = [
     ".github",
 ];
 /// Configs that lie at the top of their project.
-const PROJECT_FILES: [&str; 3] = [".mcp.json", "opencode.json", "opencode.jsonc"];
+const PROJECT_FILES: [&str; 4] = [
+    ".mcp.json",
+    ".devcontainer.json",
+    "opencode.json",
+    "opencode.jsonc",
+];
 
 pub struct Places {
     pub home: PathBuf,
@@ -100,11 +106,11 @@ impl Places {
     pub fn workspace_of<'a>(&'a self, config: &'a Path) -> &'a Path {
         let folder = folder_of(config);
         let is_in_a_config_folder = CONFIG_FOLDERS.iter().any(|name| folder.ends_with(name));
+        let is_at_the_top = PROJECT_FILES.iter().any(|name| config.ends_with(name))
+            || config.extension() == Some("code-workspace".as_ref());
         if is_in_a_config_folder && folder_of(folder) != self.home {
             folder_of(folder)
-        } else if PROJECT_FILES.iter().any(|name| config.ends_with(name))
-            && !folder.starts_with(self.xdg_config())
-        {
+        } else if is_at_the_top && !folder.starts_with(self.xdg_config()) {
             folder
         } else {
             &self.here

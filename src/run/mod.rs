@@ -24,4 +24,6 @@ pub use branches::PublishingBranches;
 pub use builds::Builds;
 pub use judging::{NoReview, exit_of};
 pub use measured::{Measured, now};
-pub use saved_lists::{name_of_file, read_as_json, read_saved, with_recorded_instructions};
+pub use saved_lists::{
+    name_of_file, named_format, read_as_json, read_saved, with_recorded_instructions,
+};

@@ -36,12 +36,21 @@ pub fn read_saved(path: &Path) -> Result<Observation, Failure> {
     })
 }
 
+const ENDINGS: [&str; 5] = ["json", "jsonc", "toml", "yaml", "yml"];
+
+/// The last ending that we know. Another may follow it, as in `config.toml.example`.
+pub fn named_format(path: &Path) -> Option<&'static str> {
+    let name = path.file_name()?.to_string_lossy().to_lowercase();
+    let known = |ending| ENDINGS.into_iter().find(|known| *known == ending);
+    name.split('.').skip(1).filter_map(known).last()
+}
+
 /// The file's text, which is turned into JSON if its name says that it is YAML.
 pub fn read_as_json(path: &Path) -> Result<String, FileError> {
     let text = files::read(path)?;
-    let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
+    let is_yaml = matches!(named_format(path), Some("yaml" | "yml"));
     // JSON in such a file is read as it is, since YAML's parser is slower and holds less.
-    if !(extension == "yaml" || extension == "yml") || Json::parse(&text).is_ok() {
+    if !is_yaml || Json::parse(&text).is_ok() {
         return Ok(text);
     }
     let value: serde_json::Value =

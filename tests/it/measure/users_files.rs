@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::support::project::Project;
+use crate::support::servers::script;
 use crate::support::{Folder, Ran, Runs, column, has, list_of, read_json, source, tool};
 
 pub fn case(path: &str) -> String {
@@ -260,6 +261,28 @@ fn other_spellings_of_those_configs_start_the_same_server() {
             .exits(0)
             .says("115 tokens");
     }
+}
+
+#[test]
+fn servers_are_found_in_vs_codes_other_files_and_under_a_samples_name() {
+    let folder = Folder::new();
+    let server = json!({"command": "sh", "args": ["${workspaceFolder}/server.sh"]});
+    let section = json!({"mcp": {"servers": {"bikes": server}}});
+    let container = json!({"image": "base", "customizations": {"vscode": section}}).to_string();
+    let workspace = json!({"folders": [{"path": "."}], "settings": section}).to_string();
+    let toml = "[mcp_servers.bikes]\ncommand = 'sh'\nargs = ['app/server.sh']";
+    folder.write("app/server.sh", script(""));
+    for (name, config) in [
+        ("app/.devcontainer.json", container.as_str()),
+        ("app/.devcontainer/devcontainer.json", &container),
+        ("app/city.code-workspace", &workspace),
+        ("codex.toml.example", toml),
+    ] {
+        let stack = folder.write(name, config).run(&format!("stack {name}"));
+        stack.exits(0).says("19 tokens").says("bikes");
+    }
+    let unknown = folder.write("codex.conf", toml).run("stack codex.conf");
+    unknown.exits(2).says("`.toml` or `.yaml`");
 }
 
 #[test]
