@@ -85,6 +85,30 @@ fn what_rests_on_reports_is_a_problem_or_a_finding() {
 }
 
 #[test]
+fn what_an_api_refuses_only_in_some_modes_is_a_finding_that_names_it() {
+    for (name, rule, words) in [
+        (
+            "pattern-lookaround",
+            "client-pattern-lookaround",
+            "OpenAI's API",
+        ),
+        ("enum-not-string", "client-enum-not-string", "Gemini's API"),
+        (
+            "required-undefined",
+            "schema-required-undefined",
+            "likely a typo. Gemini's API",
+        ),
+    ] {
+        let list = case(&format!("lint/{name}.json"));
+        let check = |flag: &str| Folder::new().run(&format!("check {flag} --from {list}"));
+        check("--fail-on-client").exits(0);
+        check(&format!("--fail-on-lint {rule}"))
+            .exits(1)
+            .says(words);
+    }
+}
+
+#[test]
 fn a_problem_has_its_own_evidence_and_version() {
     let list = case("clients/codex-root-union.json");
     let profile = Folder::new()

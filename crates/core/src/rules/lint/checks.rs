@@ -1,8 +1,10 @@
 //! One small function for each rule.
 
 use std::collections::HashSet;
+use std::sync::LazyLock;
 
 use itertools::Itertools;
+use regex::Regex;
 
 use super::{LintHit, Tool};
 use crate::clients::cut_point;
@@ -22,6 +24,20 @@ const HEADER: &str = "x-mcp-header";
 /// Our own bound: the specification asks for one and names none.
 const DEEPEST: usize = 50;
 const CLIENT_NAME_LIMIT: usize = 60;
+/// With one of these, several schemas describe one object, and any of them may define a property.
+const COMBINING: [&str; 11] = [
+    "allOf",
+    "anyOf",
+    "oneOf",
+    "not",
+    "if",
+    "then",
+    "else",
+    "dependentSchemas",
+    "dependencies",
+    "$ref",
+    "patternProperties",
+];
 
 fn hit(fires: bool, path: &str, message: &str) -> Vec<LintHit> {
     if fires {
@@ -62,6 +78,12 @@ impl Tool<'_> {
             }
         }
         hits
+    }
+
+    fn input_hits(&self, keyword: &str, problem: impl Fn(&Json) -> Option<String>) -> Vec<LintHit> {
+        self.keyword_hits(keyword, |within, _, value| {
+            within.is_input().then(|| problem(value))?
+        })
     }
 
     fn root_type_hit(&self, field: &str) -> Vec<LintHit> {
@@ -145,12 +167,10 @@ pub fn schema_type_invalid(tool: &Tool) -> Vec<LintHit> {
 }
 
 pub fn type_list(tool: &Tool) -> Vec<LintHit> {
-    let mut hits = tool.keyword_hits("type", |_, _, kind| {
+    tool.input_hits("type", |kind| {
         kind.as_array()?;
         Some(format!("`type` is the list {}.", shown(kind)))
-    });
-    hits.retain(|(path, _)| path.starts_with("/inputSchema"));
-    hits
+    })
 }
 
 pub fn schema_enum_empty(tool: &Tool) -> Vec<LintHit> {
@@ -174,6 +194,19 @@ pub fn schema_required_invalid(tool: &Tool) -> Vec<LintHit> {
     tool.keyword_hits("required", |_, _, names| {
         (!names.as_array().is_some_and(is_valid))
             .then(|| format!("`required` is {}.", shown(names)))
+    })
+}
+
+pub fn schema_required_undefined(tool: &Tool) -> Vec<LintHit> {
+    tool.keyword_hits("required", |within, node, names| {
+        let is_a_branch = node.route.last().is_some_and(|keyword| COMBINING.contains(keyword));
+        if !within.is_input() || is_a_branch || node.schema.has_any(&COMBINING) {
+            return None;
+        }
+        let properties = node.schema.get("properties").unwrap_or(&Json::Null);
+        let mut names = names.as_array()?.iter().filter_map(Json::as_str);
+        let name = quoted(names.find(|name| properties.get(name).is_none())?);
+        Some(format!("{name} is required and is no property, which is likely a typo. Gemini's API may refuse it."))
     })
 }
 
@@ -272,6 +305,36 @@ pub fn x_mcp_header_duplicate(tool: &Tool) -> Vec<LintHit> {
 pub fn client_text_cut(tool: &Tool) -> Vec<LintHit> {
     let message = cut_point(description(tool.json));
     Vec::from_iter(message.map(|message| ("/description".to_owned(), message)))
+}
+
+pub fn client_pattern_lookaround(tool: &Tool) -> Vec<LintHit> {
+    // Escapes and classes are matched too, so that what stands in them is passed over.
+    static PARTS: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"\\.|\[(\\.|[^\]\\])*\]|\(\?<?[=!]").expect("the pattern is valid")
+    });
+    tool.input_hits("pattern", |pattern| {
+        let mut parts = PARTS.find_iter(pattern.as_str()?).map(|part| part.as_str());
+        let opening = quoted(parts.find(|part| part.starts_with('('))?);
+        Some(format!(
+            "The pattern has the lookaround {opening}, which OpenAI's API may refuse."
+        ))
+    })
+}
+
+pub fn client_enum_not_string(tool: &Tool) -> Vec<LintHit> {
+    let problem = |value: &Json| {
+        let is_refused = value.as_str().is_none() && *value != Json::Null;
+        is_refused.then(|| {
+            format!(
+                "{} is not a string, so Gemini's API may refuse it.",
+                shown(value)
+            )
+        })
+    };
+    let mut hits = tool.input_hits("enum", |values| values.as_array()?.iter().find_map(problem));
+    // Clients turn a `const` into an `enum` for that API.
+    hits.extend(tool.input_hits("const", problem));
+    hits
 }
 
 pub fn client_name_length(tool: &Tool) -> Vec<LintHit> {

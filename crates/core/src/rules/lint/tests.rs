@@ -21,6 +21,10 @@ fn parameter(schema: Value) -> Value {
     parameters(json!({"p": schema}))
 }
 
+fn output(field: Value) -> Value {
+    tool(json!({"outputSchema": {"type": "object", "properties": {"p": field}}}))
+}
+
 fn findings(list: &Value) -> Vec<Finding> {
     check(
         "server",
@@ -77,12 +81,16 @@ fn each_rule_fires_on_its_case_and_not_on_the_near_miss() {
             parameter(json!({"enum": [null]})),
         ),
         (
-            parameter(json!({"enum": [{"a": 1, "b": 2}, {"b": 2, "a": 1}]})),
-            parameter(json!({"enum": [1, "1"]})),
+            output(json!({"enum": [{"a": 1, "b": 2}, {"b": 2, "a": 1}]})),
+            output(json!({"enum": [1, "1"]})),
         ),
         (
             parameter(json!({"required": true})),
             parameters(json!({"required": {"required": []}})),
+        ),
+        (
+            parameter(json!({"properties": {"ab": {}}, "required": ["ab", "a"]})),
+            parameter(json!({"properties": {"a": {}}, "anyOf": [{"required": ["a"]}]})),
         ),
         (
             parameter(json!({"type": ["array", "null"]})),
@@ -114,6 +122,14 @@ fn each_rule_fires_on_its_case_and_not_on_the_near_miss() {
         (
             parameter(json!({"type": ["string", "null"]})),
             parameter(json!({"type": "string"})),
+        ),
+        (
+            parameter(json!({"pattern": r"\\(?<!a)b"})),
+            parameter(json!({"pattern": r"\(?=[\](?!](?:a)(?<name>b)"})),
+        ),
+        (
+            parameter(json!({"anyOf": [{"const": 6}]})),
+            parameter(json!({"enum": ["6", null]})),
         ),
     ];
     assert_eq!(cases.len(), RULES.len());
