@@ -496,3 +496,37 @@ fn docker_with_a_url_is_refused_inside_the_container_action() {
         .exits(2)
         .says("`runner/`");
 }
+
+#[test]
+fn a_refused_notification_is_a_warning_with_its_status() {
+    let refusing = measure_with(|request| match request.call() {
+        "notifications/initialized" => Response::empty(500),
+        _ => respond(request),
+    });
+    refusing
+        .lists(&["a"])
+        .says("`notifications/initialized` with HTTP 500");
+    measure_with(respond).never_says("notifications/initialized");
+}
+
+#[test]
+fn an_answer_that_stops_halfway_is_told_from_one_that_never_begins() {
+    for (content_type, part, words) in [
+        (
+            "application/json",
+            r#"{"jsonrpc":"#,
+            "began and then stopped",
+        ),
+        (STREAM, r#"data: {"jsonrpc":"#, "began and then stopped"),
+        (STREAM, ": still working\n\n", "did not answer"),
+    ] {
+        let server = Server::start(move |request| match request.call() {
+            "tools/list" => Response::streaming(200, content_type, move |stream| {
+                let _ = stream.write_all(part.as_bytes());
+                hold_open(stream);
+            }),
+            _ => respond(request),
+        });
+        measure(&server, "--timeout 2s").exits(3).says(words);
+    }
+}

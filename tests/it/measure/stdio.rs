@@ -547,3 +547,29 @@ fn a_binary_for_a_newer_glibc_is_sent_to_the_runner_action() {
         .exits(3)
         .says("use the `runner/` action");
 }
+
+#[test]
+fn messages_framed_by_headers_are_named_at_once_unless_a_line_break_ends_them() {
+    let framing = |end: &str| {
+        let say =
+            format!(r#"say() {{ printf 'Content-Length: %s\r\n\r\n%s{end}' "${{#1}}" "$1"; }}"#);
+        measure_script(&say, "--timeout 10m").0
+    };
+    framing("")
+        .exits(3)
+        .says("frames its messages with `Content-Length`")
+        .never_says("Logs belong");
+    framing(r"\n").lists(&["a"]);
+}
+
+#[test]
+fn an_answer_without_its_end_is_not_taken_for_a_slow_start() {
+    measure_script(
+        r#"on_list() { printf '{"jsonrpc":"2.0",'; }"#,
+        "--timeout 2s",
+    )
+    .0
+    .exits(3)
+    .says("`tools/list` began and then stopped")
+    .never_says("slow to start");
+}

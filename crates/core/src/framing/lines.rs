@@ -25,6 +25,11 @@ impl Lines {
         Ok(lines)
     }
 
+    /// The line that has begun and has no line break yet.
+    pub fn unfinished(&self) -> &[u8] {
+        &self.pending
+    }
+
     /// What is left when the stream ends without a line break.
     pub fn finish(&mut self) -> String {
         let line = std::mem::take(&mut self.pending);

@@ -13,6 +13,10 @@ pub enum ListWarning {
     #[error("The server wrote something other than a message to stdout. Logs belong on stderr.")]
     NoiseOnStdout,
     #[error(
+        "The server answers `notifications/initialized` with HTTP {0}, so a client on the TypeScript SDK cannot connect. Answer a notification with HTTP 202."
+    )]
+    InitializedRefused(u16),
+    #[error(
         "`{method}` ends with an empty `nextCursor`, which the server then refuses. Leave the key out."
     )]
     EmptyCursor { method: &'static str },

@@ -2,6 +2,8 @@
 
 use std::collections::VecDeque;
 use std::net::{IpAddr, SocketAddr};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use http::{Method, StatusCode};
@@ -212,6 +214,11 @@ fn has_type(response: &Response, media_type: &str) -> bool {
         .is_some_and(|value| value.to_lowercase().starts_with(media_type))
 }
 
+pub fn error_status(response: &Response) -> Option<u16> {
+    let status = response.status();
+    (!status.is_success()).then_some(status.as_u16())
+}
+
 pub fn is_stream(response: &Response) -> bool {
     response.status().is_success() && has_type(response, EVENT_STREAM)
 }
@@ -249,6 +256,8 @@ fn is_public(address: IpAddr) -> bool {
 pub struct Stream {
     response: Response,
     pub framer: Events,
+    /// It has gone silent within an event. This is shared, since another task may read the stream.
+    pub is_stalled: Arc<AtomicBool>,
     ready: VecDeque<StreamEvent>,
 }
 
@@ -257,6 +266,7 @@ impl Stream {
         Self {
             response,
             framer: Events::default(),
+            is_stalled: Arc::default(),
             ready: VecDeque::new(),
         }
     }
@@ -271,6 +281,7 @@ impl Stream {
             let read = tokio::time::timeout(IDLE, self.response.chunk()).await;
             if let Ok(Ok(Some(bytes))) = &read {
                 self.ready.extend(self.framer.push(bytes)?);
+                self.is_stalled.store(false, Ordering::Relaxed);
                 has_idled = false;
                 continue;
             }
@@ -286,6 +297,8 @@ impl Stream {
                     data,
                 }));
             }
+            self.is_stalled
+                .fetch_or(!data.is_empty(), Ordering::Relaxed);
             if read.is_ok() {
                 return Ok(None);
             }

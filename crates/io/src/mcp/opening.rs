@@ -79,6 +79,10 @@ async fn initialize<T: Transport>(
     session.version = Some(version.to_owned());
     session.notify("notifications/initialized").await?;
     let mut handshake = handshake(session, &result, result.get("serverInfo"));
+    if let Some(status) = session.transport.refused_with() {
+        let warning = ListWarning::InitializedRefused(status);
+        handshake.facts.warnings.push(warning);
+    }
     if !LEGACY_VERSIONS.contains(&version) && version != MODERN_VERSION {
         let version = session.options.secrets.quote(version);
         let warning = ListWarning::UnknownRevision(version);

@@ -25,6 +25,14 @@ pub trait Transport {
     /// Starts to hear what the server says unasked, where that takes a connection of its own.
     fn listen(&mut self) {}
 
+    /// The HTTP status with which the server refused the last notification.
+    fn refused_with(&self) -> Option<u16> {
+        None
+    }
+
+    /// Whether a part of a message has come, and not its end.
+    fn is_mid_message(&self) -> bool;
+
     /// The package and SDK versions, known only while a process that we started is running.
     fn resolved(&self) -> PackageVersions {
         PackageVersions::default()
@@ -284,10 +292,14 @@ impl<'a, T: Transport> Session<'a, T> {
     }
 
     fn timed_out(&self, method: &str) -> Failure {
-        let mut message = format!(
-            "The server did not answer `{method}` within {}.",
-            humantime::format_duration(self.options.timeout)
-        );
+        let timeout = humantime::format_duration(self.options.timeout);
+        if self.transport.is_mid_message() {
+            let message = format!(
+                "The server's answer to `{method}` began and then stopped, and had not ended within {timeout}. Check that it flushes each whole message, with a line break on stdio and the right `Content-Length` over HTTP."
+            );
+            return Failure::new(ErrorKind::Timeout, message);
+        }
+        let mut message = format!("The server did not answer `{method}` within {timeout}.");
         if self.stray_ids.is_empty() {
             message += " If it is slow to start, build or install it in an earlier step, or raise `timeout`.";
         } else {

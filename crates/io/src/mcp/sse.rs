@@ -1,13 +1,14 @@
 //! HTTP+SSE, from revision 2024-11-05: messages are POSTed, and answered on one long stream.
 
 use std::collections::VecDeque;
+use std::sync::atomic::Ordering;
 
 use mcp_cost_core::framing::messages_in;
 use mcp_cost_core::list::observation::{ErrorKind, Failure};
 use tokio::time::{Instant, timeout_at};
 use url::Url;
 
-use super::endpoint::{Endpoint, Stream, is_stream};
+use super::endpoint::{Endpoint, Stream, error_status, is_stream};
 use super::session::{ClosingOutput, Incoming, Outgoing, PENDING, Refusal, Transport};
 
 /// A Streamable HTTP server answers a GET with a stream too, which never names an endpoint.
@@ -19,6 +20,7 @@ pub struct Sse<'a> {
     /// Where the server said to POST.
     inbox: Url,
     ready: VecDeque<Incoming>,
+    refused_with: Option<u16>,
 }
 
 impl<'a> Sse<'a> {
@@ -58,6 +60,7 @@ impl<'a> Sse<'a> {
                     stream,
                     inbox,
                     ready: VecDeque::new(),
+                    refused_with: None,
                 }));
             }
             Ok(Err(Refusal::new("a stream without an `endpoint` event")))
@@ -74,7 +77,8 @@ impl Transport for Sse<'_> {
     async fn send(&mut self, message: &Outgoing) -> Result<(), Failure> {
         let Outgoing { body, id, headers } = message;
         let response = self.endpoint.post(&self.inbox, headers, body).await?;
-        if response.status().is_success() || id.is_none() {
+        self.refused_with = error_status(&response);
+        if self.refused_with.is_none() || id.is_none() {
             return Ok(());
         }
         let stream = self.endpoint.shown();
@@ -100,6 +104,14 @@ impl Transport for Sse<'_> {
             self.ready
                 .extend(messages_in(&event.data)?.into_iter().map(Incoming::Message));
         }
+    }
+
+    fn refused_with(&self) -> Option<u16> {
+        self.refused_with
+    }
+
+    fn is_mid_message(&self) -> bool {
+        self.stream.is_stalled.load(Ordering::Relaxed)
     }
 
     async fn close(self) -> ClosingOutput {

@@ -19,6 +19,9 @@ use super::session::{ClosingOutput, Incoming, Outgoing, PENDING, Transport};
 /// How long a server has to end by itself once its input is closed.
 const EXIT_GRACE: Duration = Duration::from_millis(500);
 
+/// A server that sends a header may still end its message with a line break, which clients accept.
+const LINE_BREAK_GRACE: Duration = Duration::from_millis(500);
+
 pub struct Stdio<'a> {
     process: Process,
     input: Option<ChildStdin>,
@@ -28,6 +31,8 @@ pub struct Stdio<'a> {
     messages: VecDeque<Json>,
     /// The first line that was no message, such as a banner.
     noise: Option<String>,
+    /// A `Content-Length` header has come since the last message.
+    has_a_header: bool,
     /// Whether to read the server's last messages while it exits. False with `settle: 0s`.
     awaits_its_end: bool,
     secrets: &'a Secrets,
@@ -49,6 +54,7 @@ impl<'a> Stdio<'a> {
             lines: Lines::default(),
             messages: VecDeque::new(),
             noise: None,
+            has_a_header: false,
             awaits_its_end: options.settle != Some(Duration::ZERO),
             secrets: &options.secrets,
         })
@@ -72,10 +78,24 @@ impl<'a> Stdio<'a> {
             if messages.is_empty() && self.noise.is_none() {
                 self.noise = Some(self.secrets.quote(line));
             }
+            self.has_a_header = messages.is_empty() && (self.has_a_header || is_a_header(line));
             self.messages.extend(messages);
         }
         Ok(length > 0)
     }
+
+    fn framing_failure(&mut self) -> Failure {
+        // Neither the header nor its message is a stray log line.
+        self.noise = None;
+        self.lines.finish();
+        let message = "The server frames its messages with `Content-Length` headers, as a language server does. MCP's stdio has none, so write each message as one line that ends with a line break.";
+        Failure::new(ErrorKind::Protocol, message)
+    }
+}
+
+fn is_a_header(line: &str) -> bool {
+    line.split_once(':')
+        .is_some_and(|(name, _)| name.eq_ignore_ascii_case("Content-Length"))
 }
 
 impl Transport for Stdio<'_> {
@@ -96,11 +116,21 @@ impl Transport for Stdio<'_> {
             if let Some(message) = self.messages.pop_front() {
                 return Ok(Incoming::Message(message));
             }
-            if !self.fill().await? && self.messages.is_empty() {
+            let has_more = if self.has_a_header && self.is_mid_message() {
+                let filled = timeout(LINE_BREAK_GRACE, self.fill()).await;
+                filled.map_err(|_| self.framing_failure())??
+            } else {
+                self.fill().await?
+            };
+            if !has_more && self.messages.is_empty() {
                 let when = format!("before it answered `{PENDING}`");
                 return Err(self.process.ended(&when, self.secrets).await);
             }
         }
+    }
+
+    fn is_mid_message(&self) -> bool {
+        self.lines.unfinished().starts_with(b"{")
     }
 
     fn resolved(&self) -> PackageVersions {

@@ -1,6 +1,8 @@
 //! Streamable HTTP: a POST for each message, answered with JSON or with an event stream.
 
 use std::collections::VecDeque;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use http::{Method, StatusCode};
@@ -10,7 +12,7 @@ use mcp_cost_core::list::observation::{ErrorKind, Failure};
 use tokio::sync::mpsc;
 use tokio::task::JoinSet;
 
-use super::endpoint::{Endpoint, Stream, is_stream};
+use super::endpoint::{Endpoint, Stream, error_status, is_stream};
 use super::session::{ClosingOutput, Incoming, Outgoing, Refusal, Transport, is_id};
 use crate::net;
 
@@ -29,6 +31,8 @@ pub struct Streamable<'a> {
     ready: VecDeque<Incoming>,
     /// The request that is waiting for its answer.
     pending: Option<i64>,
+    is_mid_message: Arc<AtomicBool>,
+    refused_with: Option<u16>,
     streams: JoinSet<()>,
     channel: (mpsc::Sender<Addressed>, mpsc::Receiver<Addressed>),
 }
@@ -41,6 +45,8 @@ impl<'a> Streamable<'a> {
             version: None,
             ready: VecDeque::new(),
             pending: None,
+            is_mid_message: Arc::default(),
+            refused_with: None,
             streams: JoinSet::new(),
             channel: mpsc::channel(1),
         }
@@ -78,7 +84,9 @@ impl Transport for Streamable<'_> {
         let mut headers = message.headers.clone();
         headers.extend(self.session_header());
         let url = &self.endpoint.url;
+        self.is_mid_message = Arc::default();
         let response = self.endpoint.post(url, &headers, &message.body).await?;
+        self.refused_with = error_status(&response);
         let Some(id) = message.id else { return Ok(()) };
         self.pending = Some(id);
         if response.status() == StatusCode::NOT_FOUND && self.session_id.is_some() {
@@ -89,11 +97,16 @@ impl Transport for Streamable<'_> {
             self.session_id = net::header(response.headers(), SESSION_HEADER).map(str::to_owned);
         }
         if is_stream(&response) {
+            let stream = Stream::new(response);
+            self.is_mid_message = Arc::clone(&stream.is_stalled);
             self.streams
-                .spawn(self.reader().answer(Stream::new(response), id, !is_modern));
+                .spawn(self.reader().answer(stream, id, !is_modern));
             return Ok(());
         }
-        match self.endpoint.read(response).await? {
+        self.is_mid_message.store(true, Ordering::Relaxed);
+        let answer = self.endpoint.read(response).await;
+        self.is_mid_message.store(false, Ordering::Relaxed);
+        match answer? {
             Ok(messages) => self
                 .ready
                 .extend(messages.into_iter().map(Incoming::Message)),
@@ -120,6 +133,14 @@ impl Transport for Streamable<'_> {
 
     fn listen(&mut self) {
         self.streams.spawn(self.reader().unprompted());
+    }
+
+    fn refused_with(&self) -> Option<u16> {
+        self.refused_with
+    }
+
+    fn is_mid_message(&self) -> bool {
+        self.is_mid_message.load(Ordering::Relaxed)
     }
 
     async fn close(mut self) -> ClosingOutput {
