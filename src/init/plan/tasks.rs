@@ -16,7 +16,7 @@ const MOST_FILES_READ: usize = 200;
 pub fn best_file(tree: &Tree, list: &Counted) -> Option<(String, usize)> {
     let listed: HashSet<_> = list.tools.iter().map(|tool| &tool.name).collect();
     let may_hold_tasks = |path: &&String| {
-        [".yml", ".yaml", ".json"]
+        [".yml", ".yaml", ".json", ".jsonl", ".csv", ".tsv"]
             .iter()
             .any(|ending| path.ends_with(ending))
             && SIGNS.iter().any(|sign| path.to_lowercase().contains(sign))
