@@ -193,7 +193,8 @@ fn hidden_description(tool: &ListedTool) -> Option<Problem> {
     })
 }
 
-/// For a script that returns the answer as it is. JSON is then indented.
+/// For a script that returns the answer as it is. JSON is then indented, which counts towards the
+/// cut, but not towards the size that we report.
 fn cuts_answer(texts: &[&str], tool: &Json) -> bool {
     let text = texts.join("\n");
     let printed = match text.starts_with(['{', '[']).then(|| Json::parse(&text)) {
