@@ -192,7 +192,7 @@ fn the_manual_stays_short() {
         written.map(|part| part.split_whitespace().count()).sum()
     };
     let count: usize = pages().into_iter().map(words).sum();
-    assert!(count <= 18_000, "{count} words");
+    assert!(count <= 16_000, "{count} words");
 }
 
 #[test]
