@@ -195,6 +195,9 @@ fn signals_reach_the_server_and_we_end_as_it_does() {
         )));
         eventually("the server has started", || folder.path("ready").exists());
         send(signal, record.id());
+        eventually("it has ended, unless the tests run under nohup", || {
+            record.try_wait().unwrap().is_some()
+        });
         let status = record.wait().unwrap();
         (status.code(), status.signal())
     };

@@ -225,7 +225,7 @@ pub fn list_of(tokens: usize) -> String {
 
 /// Waits for a condition that another process brings about.
 #[track_caller]
-pub fn eventually(what: &str, condition: impl Fn() -> bool) {
+pub fn eventually(what: &str, mut condition: impl FnMut() -> bool) {
     for _ in 0..3000 {
         if condition() {
             return;
