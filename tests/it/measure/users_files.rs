@@ -355,6 +355,12 @@ fn a_field_that_one_branch_of_an_output_no_longer_requires_is_a_breaking_change(
         ))
         .exits(1)
         .says("`result.unlock_code` is no longer required");
+    let compared = Folder::new().run(&format!("diff {old} {new}"));
+    assert!(
+        !compared.stdout.contains("same meaning"),
+        "{}",
+        compared.stdout
+    );
 }
 
 #[test]

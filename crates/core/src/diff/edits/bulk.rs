@@ -171,8 +171,18 @@ fn meaning_of_a_new_structure(place: &Place, edit: &Edit, tool: &Versions) -> Op
         [true, false] if is_input => Some("parameters no longer accept `null`"),
         [true, false] => Some("output fields are no longer `null`"),
         _ if keyword == Some("default") => None,
-        _ => Some(RESPELT),
+        _ if keyword.is_none_or(|keyword| STRUCTURE.contains(&keyword)) => Some(RESPELT),
+        // An outline does not show all that a branch asks for, so it cannot vouch for an edit there.
+        _ => is_in_a_rebuilt_schema(edit, tool).then_some(RESPELT),
     }
+}
+
+/// Whether the schema that holds the edited keyword is now built from other keywords.
+fn is_in_a_rebuilt_schema(edit: &Edit, tool: &Versions) -> bool {
+    let holder = edit.path.rsplit_once('/').map_or("", |(holder, _)| holder);
+    let [before, after] = [tool.old, tool.new]
+        .map(|tool| STRUCTURE.map(|keyword| tool.at(&pointer::child(holder, keyword)).is_some()));
+    before != after
 }
 
 fn idle(edit: &Edit, place: &Place, tool: &Versions) -> Option<&'static str> {
