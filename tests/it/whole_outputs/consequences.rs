@@ -280,6 +280,55 @@ fn a_new_structure_is_told_by_what_it_means() {
 }
 
 #[test]
+fn a_row_quotes_a_few_words_of_an_edit_and_never_words_that_only_moved() {
+    let row = |before: &str, after: &str| {
+        let list = |text| json!([tool("find", text, json!({}))]);
+        first_screen(list(before), list(after))
+    };
+    has(
+        &row(
+            "Finds by month (0-11) or day 0.",
+            "Finds by month (1-12) or day 1.",
+        ),
+        "Description says `(1-12) or day 1.` in place of `(0-11) or day 0.`",
+    );
+    has(
+        &row(
+            "Finds notes.",
+            "Finds notes. Deleted notes are left out, unless an admin asks for them.",
+        ),
+        "Description gains 1 sentence: `Deleted notes are left out, unless an…` |",
+    );
+    has(
+        &row(
+            "Finds the notes of one user. The newest of them come first.",
+            "The newest of them come first. Finds the notes of one user.",
+        ),
+        "| Description is reordered |",
+    );
+    let old = "按名称查找笔记，最新的排在最前面，已删除的笔记不会出现在结果中，除非管理员明确要求显示这些内容。";
+    has(
+        &row(old, &old.replace("名称", "标题或者正文")),
+        "Description edited (+6/-2 characters)",
+    );
+}
+
+#[test]
+fn a_new_parameter_that_may_be_null_is_told_with_its_fields() {
+    let range = json!({"type": "object", "properties": {"from": {"type": "string"}, "to": {"type": "string"}}});
+    let list = |parameters| json!([tool("find", "Finds.", parameters)]).to_string();
+    let folder = Folder::new();
+    folder.write("old.json", list(json!({})));
+    folder.write(
+        "new.json",
+        list(json!({"dates": {"anyOf": [range, {"type": "null"}]}})),
+    );
+    folder
+        .run("diff old.json new.json --format markdown")
+        .says("holds `from` and `to`");
+}
+
+#[test]
 fn an_output_that_gets_wrapped_is_a_break() {
     let list = |output: Value| {
         json!([with(

@@ -419,6 +419,7 @@ fn explain_instructions(sides: &Sides) -> Option<Cause> {
     Some(Cause {
         is_only_whitespace: rewording.is_none(),
         details: Vec::from_iter(summary),
+        gists: Vec::from_iter(rewording.as_ref().map(|edit| edit.gist("text"))),
         ..Cause::new(
             Cause::INSTRUCTIONS,
             change,

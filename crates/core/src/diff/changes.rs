@@ -80,6 +80,9 @@ pub struct Gist {
     #[serde(skip_serializing_if = "String::is_empty")]
     pub name: String,
     pub change: String,
+    /// It stands in place of `change` where there is room. It may be empty.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub longer_change: String,
 }
 
 impl Gist {
@@ -92,7 +95,15 @@ impl Gist {
             noun: noun.to_owned(),
             name: name.to_owned(),
             change: change.to_owned(),
+            longer_change: String::new(),
         }
+    }
+
+    pub fn or_longer(mut self, longer_change: String) -> Self {
+        if longer_change != self.change {
+            self.longer_change = longer_change;
+        }
+        self
     }
 }
 

@@ -6,7 +6,8 @@ use std::collections::HashSet;
 use indexmap::IndexSet;
 use itertools::Itertools;
 
-use super::{Gist, Sides, rewording};
+use super::rewording::{self, Rewording};
+use super::{Gist, Sides};
 use crate::json::schema::TOOL_SCHEMAS;
 use crate::json::{Json, pointer, schema};
 use crate::list::outline::{self, Outline, Parameter};
@@ -184,17 +185,16 @@ impl Wording<'_> {
         })
     }
 
-    fn rewording(
-        &mut self,
-        subject: &str,
-        before: &str,
-        after: &str,
-        kind: ClauseKind,
-    ) -> Option<&mut Clause> {
-        let rewording = rewording::describe(before, after, self.sides)?;
+    fn rewording(&mut self, subject: &str, before: &str, after: &str, kind: ClauseKind) {
+        if let Some(rewording) = rewording::describe(before, after, self.sides) {
+            self.add_rewording(subject, rewording.gist(subject), rewording, kind);
+        }
+    }
+
+    fn add_rewording(&mut self, subject: &str, gist: Gist, rewording: Rewording, kind: ClauseKind) {
         let clause = self.add(format!("{subject} {}", rewording.summary), kind);
+        clause.gists = vec![gist];
         clause.edited_words = rewording.edited_words;
-        Some(clause)
     }
 
     /// A secret is masked before it can be cut in half.
@@ -363,41 +363,58 @@ impl Wording<'_> {
             self.rules(&subject, before, after);
             let [was, is] =
                 [before, after].map(|parameter| parameter.descriptions.iter().join(" "));
+            let Some(rewording) = rewording::describe(&was, &is, self.sides) else {
+                continue;
+            };
+            let is_newly_deprecated = is_deprecated(&is) && !is_deprecated(&was);
             let change = match (was.is_empty(), is.is_empty()) {
-                _ if is_deprecated(&is) && !is_deprecated(&was) => "changed to say deprecated",
+                _ if is_newly_deprecated => "changed to say deprecated",
                 (true, _) => "added",
                 (_, true) => "removed",
                 _ => "edited",
             };
             let gist = match (name.is_empty(), is_input) {
-                (false, true) => Gist::about("description of", &subject, change),
+                (false, true) if is_newly_deprecated => {
+                    Gist::about("description of", &subject, change)
+                }
+                (false, true) => Gist::about("description of", &subject, change)
+                    .or_longer(rewording.with_excerpt.clone()),
                 (false, false) => Gist::whole(format!("output descriptions {change}")),
                 (true, _) => Gist::whole(format!("description of {subject} {change}")),
             };
-            let subject = format!("description of {subject}");
-            if let Some(clause) = self.rewording(&subject, &was, &is, ClauseKind::Description) {
-                clause.gists = vec![gist];
-                if is_input && change.ends_with("deprecated") {
-                    clause.kind = ClauseKind::Behaviour;
-                }
-            }
+            let kind = if is_input && is_newly_deprecated {
+                ClauseKind::Behaviour
+            } else {
+                ClauseKind::Description
+            };
+            self.add_rewording(&format!("description of {subject}"), gist, rewording, kind);
         }
         self.members(old, new, is_input, part_of);
     }
 
-    /// What a new parameter takes and is for, in brackets. `items` are those of a list.
-    fn introduction(
-        &self,
-        parameter: &Parameter,
-        items: Option<&Parameter>,
-        is_called_required: bool,
-    ) -> String {
+    /// What a new parameter takes and is for, in brackets.
+    fn introduction(&self, name: &str, outline: &Outline, is_called_required: bool) -> String {
+        let parameter = &outline[name];
+        let items_name = format!("{name}[]");
+        let is_a_field = |(inner_name, inner): &(&String, &Parameter)| {
+            (inner.parent == name || inner.parent == items_name)
+                && !inner_name.ends_with([']', '*'])
+        };
+        // What lies within a parameter follows it.
+        let later = outline
+            .iter()
+            .skip(outline.get_index_of(name).unwrap_or(0) + 1);
+        let fields = later
+            .take_while(|(inner, _)| inner.starts_with(name))
+            .filter(is_a_field);
+        let fields =
+            self.each(fields.filter_map(|(name, field)| name.get(field.parent.len() + 1..)));
         let types = parameter
             .types
             .iter()
             .filter(|name| schema::TYPES.contains(name))
             .join(" or ");
-        let listing = items.unwrap_or(parameter);
+        let listing = outline.get(&items_name).unwrap_or(parameter);
         let values = self.each(listing.values.iter().map(String::as_str));
         let rule = |keyword: &str| {
             let value = listing.rules.get(keyword)?;
@@ -408,6 +425,7 @@ impl Wording<'_> {
         };
         let parts = [
             Some(types).filter(|types| !types.is_empty()),
+            (!fields.is_empty()).then(|| format!("holds {fields}")),
             rule("format"),
             rule("pattern"),
             (parameter.is_required && !is_called_required)
@@ -466,11 +484,7 @@ impl Wording<'_> {
                 self.part = part;
                 if is_input && verb == "added" && names.len() <= INTRODUCED_APART {
                     for name in names {
-                        let introduction = self.introduction(
-                            &own[name],
-                            own.get(&format!("{name}[]")),
-                            is_required,
-                        );
+                        let introduction = self.introduction(name, own, is_required);
                         let name = self.shown(name);
                         let text = format!("{noun} {name} added{introduction}");
                         self.add(text, ClauseKind::Other).gists =

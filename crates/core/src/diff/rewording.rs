@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::word_diff::{self, differ_only_in_whitespace};
-use super::{Sides, WordRun};
+use super::{Gist, Sides, WordRun};
 use crate::secrets::Secrets;
 use crate::text::phrases::{plural, quoted, shorten};
 use crate::text::prose;
@@ -11,7 +11,11 @@ use crate::text::sentences::{sentences, word_count};
 
 const LONGEST_QUOTE: usize = 230;
 /// An edit of no more words than this is quoted.
-const FEW_WORDS: usize = 6;
+const FEW_WORDS: usize = 7;
+const FEW_CHARACTERS: usize = 45;
+const CHARACTERS_OF_TWO_QUOTES: usize = 64;
+/// A shorter run of a larger edit says nothing by itself.
+const FEWEST_TELLING_CHARACTERS: usize = 12;
 /// Shorter lines, such as "Default: false.", stand twice for good reasons.
 const WORDS_OF_A_PASSAGE: usize = 12;
 
@@ -19,10 +23,19 @@ const WORDS_OF_A_PASSAGE: usize = 12;
 const MOST_SENTENCES_COUNTED: usize = 20;
 
 pub struct Rewording {
-    /// Such as "2 sentences added".
+    /// Such as "gains 2 sentences".
     pub summary: String,
+    /// The summary, with the first words of the largest part that came or went.
+    pub with_excerpt: String,
     /// All that was removed and added. Two texts that were edited alike have the same.
     pub edited_words: String,
+}
+
+impl Rewording {
+    pub fn gist(&self, subject: &str) -> Gist {
+        Gist::whole(format!("{subject} {}", self.summary))
+            .or_longer(format!("{subject} {}", self.with_excerpt))
+    }
 }
 
 /// `None` if only whitespace changed.
@@ -32,18 +45,34 @@ pub fn describe(before: &str, after: &str, sides: &Sides) -> Option<Rewording> {
     }
     let [before, after] = [before, after].map(|text| sides.secrets.scrub(text));
     let mut runs = word_diff::between(&before, &after);
-    runs.retain(|run| !matches!(run, WordRun::Same(_)));
-    let summary = if after.trim().is_empty() {
-        "removed".to_owned()
+    let told_in_full = if after.trim().is_empty() {
+        Some("removed".to_owned())
     } else if before.trim().is_empty() {
-        "added".to_owned()
+        Some("added".to_owned())
     } else {
-        (pasted_twice(&before, &after, sides))
-            .or_else(|| quote_a_small_edit(&runs))
-            .unwrap_or_else(|| count_the_edits(&before, &after))
+        pasted_twice(&before, &after, sides).or_else(|| quote_a_small_edit(&before, &after))
     };
+    let (summary, with_excerpt) = match told_in_full {
+        Some(summary) => (summary.clone(), summary),
+        None => {
+            let summary = count_the_edits(&before, &after);
+            let with_excerpt = match excerpt(&runs, &before, &after) {
+                Some((verb, words)) if summary.starts_with(verb) => {
+                    format!("{summary}: {words}")
+                }
+                Some((verb, words)) => format!("{summary}, and {verb} {words}"),
+                None => match quote_the_first_replacement(&runs) {
+                    Some(replacement) => format!("{summary}, and {replacement}"),
+                    None => summary.clone(),
+                },
+            };
+            (summary, with_excerpt)
+        }
+    };
+    runs.retain(|run| !matches!(run, WordRun::Same(_)));
     Some(Rewording {
         summary,
+        with_excerpt,
         edited_words: format!("{runs:?}"),
     })
 }
@@ -65,24 +94,78 @@ fn pasted_twice(before: &str, after: &str, sides: &Sides) -> Option<String> {
     ))
 }
 
-fn quote_a_small_edit(runs: &[WordRun]) -> Option<String> {
-    let is_short = |text: &str| (1..=FEW_WORDS).contains(&word_count(text)) && text.len() <= 45;
-    match runs {
-        [WordRun::Added(new)] if is_short(new) => Some(format!("gains {}", quote(new))),
-        [WordRun::Removed(old)] if is_short(old) => Some(format!("loses {}", quote(old))),
-        [WordRun::Removed(old), WordRun::Added(new)]
-            if is_short(&format!("{old} {new}")) && is_short(old) && is_short(new) =>
-        {
-            let [new, old] = [new, old].map(|text| text.trim_end_matches([',', ';', ')']));
-            (new != old).then(|| format!("says {} in place of {}", quote(new), quote(old)))
-        }
-        _ => None,
+/// All from the first changed word to the last, if that is short.
+fn quote_a_small_edit(before: &str, after: &str) -> Option<String> {
+    let [before, after] = [before, after].map(|text| text.split_whitespace().join(" "));
+    let [_, old, new, _] = word_diff::split_at_the_changes(&before, &after);
+    match (old.trim(), new.trim()) {
+        ("", new) if is_short(new) => Some(format!("gains {}", quote(new))),
+        (old, "") if is_short(old) => Some(format!("loses {}", quote(old))),
+        (old, new) => quote_a_replacement(old, new),
     }
 }
 
+fn is_short(text: &str) -> bool {
+    (1..=FEW_WORDS).contains(&word_count(text)) && text.chars().count() <= FEW_CHARACTERS
+}
+
+fn quote_a_replacement(old: &str, new: &str) -> Option<String> {
+    let [new, old] = [new, old].map(|text| text.trim().trim_end_matches([',', ';']));
+    let fits = old.chars().count() + new.chars().count() <= CHARACTERS_OF_TWO_QUOTES;
+    (is_short(old) && is_short(new) && fits && new != old)
+        .then(|| format!("says {} in place of {}", quote(new), quote(old)))
+}
+
+fn quote_the_first_replacement(runs: &[WordRun]) -> Option<String> {
+    runs.windows(2).find_map(|pair| match pair {
+        [WordRun::Removed(old), WordRun::Added(new)] => quote_a_replacement(old, new),
+        _ => None,
+    })
+}
+
+/// Whether the longest run came or went, and its opening. Text that only moved is neither.
+fn excerpt(runs: &[WordRun], before: &str, after: &str) -> Option<(&'static str, String)> {
+    let [before, after] = [before, after].map(|text| text.split_whitespace().join(" "));
+    let candidates = runs.iter().filter_map(|run| {
+        let (verb, text, other_side) = match run {
+            WordRun::Added(text) => ("gains", text, &before),
+            WordRun::Removed(text) => ("loses", text, &after),
+            WordRun::Same(_) => return None,
+        };
+        let is_on_both_sides =
+            |words: &[&str]| other_side.contains(words.join(" ").trim_end_matches('.'));
+        let words = text.split_whitespace().collect_vec();
+        let opening = &words[..words.len().min(FEW_WORDS)];
+        let is_telling = opening.concat().chars().count() >= FEWEST_TELLING_CHARACTERS;
+        let ending = if opening.len() < words.len() {
+            "…"
+        } else {
+            ""
+        };
+        (is_telling && !is_on_both_sides(opening))
+            .then(|| (text.len(), verb, opening.join(" ") + ending))
+    });
+    let (_, verb, opening) = candidates.max()?;
+    Some((verb, quote(&shorten(&opening, FEW_CHARACTERS))))
+}
+
 fn count_the_edits(before: &str, after: &str) -> String {
-    let [removed, added] = surplus([before, after].map(|text| text.split_whitespace().collect()))
-        .map(|words| words.len());
+    let (unit, units) = if is_without_spaces(before) || is_without_spaces(after) {
+        (
+            "character",
+            [before, after].map(|text| {
+                text.matches(|letter: char| !letter.is_whitespace())
+                    .collect_vec()
+            }),
+        )
+    } else {
+        (
+            "word",
+            [before, after].map(|text| text.split_whitespace().collect_vec()),
+        )
+    };
+    let length_before = units[0].len();
+    let [removed, added] = surplus(units).map(|units| units.len());
     // A sentence gets a full stop when another is put after it.
     let [old, new] = [before, after].map(|text| {
         let spans = prose::statements(text, |_| false).into_iter();
@@ -112,11 +195,19 @@ fn count_the_edits(before: &str, after: &str) -> String {
         ([_, ..], [], ..) if are_sentences(&gone, before) => {
             format!("loses {}", plural(gone.len(), "sentence"))
         }
-        (.., 0, added) => format!("gains {}", plural(added, "word")),
-        (.., removed, 0) => format!("loses {}", plural(removed, "word")),
-        _ if 2 * removed > word_count(before) => format!("rewritten (+{added}/-{removed} words)"),
-        _ => format!("edited (+{added}/-{removed} words)"),
+        (.., 0, added) => format!("gains {}", plural(added, unit)),
+        (.., removed, 0) => format!("loses {}", plural(removed, unit)),
+        _ if 2 * removed > length_before => format!("rewritten (+{added}/-{removed} {unit}s)"),
+        _ => format!("edited (+{added}/-{removed} {unit}s)"),
     }
+}
+
+/// Chinese and Japanese put no space between words.
+fn is_without_spaces(text: &str) -> bool {
+    let kana_and_han = '\u{3040}'..='\u{9FFF}';
+    text.matches(|letter| kana_and_han.contains(&letter))
+        .count()
+        > word_count(text)
 }
 
 /// The items that only the first list has, and those that only the second has.

@@ -15,17 +15,26 @@ const MOST_ALIGNED_LINES: usize = 2000;
 const LONGEST_RUN: usize = 1500;
 const MOST_RUNS: usize = 60;
 
-pub fn between(before: &str, after: &str) -> Vec<WordRun> {
+/// The start that two texts share, what each has next, and the end that they share.
+pub fn split_at_the_changes(before: &str, after: &str) -> [String; 4] {
     let before: Vec<_> = words(before).collect();
     let after: Vec<_> = words(after).collect();
     let is_same = |(one, other): &(&&str, &&str)| one == other;
     let head = zip(&before, &after).take_while(is_same).count();
     let from_the_end = zip(before[head..].iter().rev(), after[head..].iter().rev());
     let tail = from_the_end.take_while(is_same).count();
-    let removed = before[head..before.len() - tail].concat();
-    let added = after[head..after.len() - tail].concat();
+    [
+        &before[..head],
+        &before[head..before.len() - tail],
+        &after[head..after.len() - tail],
+        &before[before.len() - tail..],
+    ]
+    .map(<[_]>::concat)
+}
 
-    let mut runs = vec![(ChangeTag::Equal, before[..head].concat())];
+pub fn between(before: &str, after: &str) -> Vec<WordRun> {
+    let [start, removed, added, ending] = split_at_the_changes(before, after);
+    let mut runs = vec![(ChangeTag::Equal, start)];
     let mut pending_removed = String::new();
     let mut pending_added = String::new();
     let mut flush = |removed: &mut String, added: &mut String, same: &str| {
@@ -50,7 +59,6 @@ pub fn between(before: &str, after: &str) -> Vec<WordRun> {
             pending_added.push_str(&new);
         }
     }
-    let ending = before[before.len() - tail..].concat();
     flush(&mut pending_removed, &mut pending_added, &ending);
     abridged(runs)
 }

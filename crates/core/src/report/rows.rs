@@ -156,11 +156,6 @@ fn total(rows: &[Row]) -> i64 {
 fn sum_up(rest: &[Row], shown: &[Row]) -> [String; 3] {
     let named: HashSet<_> = shown.iter().flat_map(|row| &row.tools).collect();
     let tools: HashSet<_> = rest.iter().flat_map(|row| &row.tools).collect();
-    let changes = if shown.is_empty() {
-        "change"
-    } else {
-        "more change"
-    };
     let mut owners = match tools.len() {
         0 => INSTRUCTIONS.to_owned(),
         count if named.is_empty() => plural(count, "tool"),
@@ -176,7 +171,7 @@ fn sum_up(rest: &[Row], shown: &[Row]) -> [String; 3] {
     }
     [
         owners,
-        format!("{}, under “All changes”", plural(rest.len(), changes)),
+        "See “All changes” below".to_owned(),
         signed(total(rest)),
     ]
 }
@@ -214,39 +209,45 @@ fn longest_that_fits(texts: impl Iterator<Item = String>) -> String {
         .unwrap_or_default()
 }
 
-fn tell(gists: &IndexSet<Gist>) -> String {
-    let mut alike: IndexMap<_, Vec<&str>> = IndexMap::new();
-    for gist in gists {
-        alike
-            .entry((gist.noun.as_str(), gist.change.as_str()))
-            .or_default()
-            .push(&gist.name);
-    }
-    let phrases = |most_names: usize| {
-        let phrase = |((noun, change), names): (&(&str, &str), &Vec<&str>)| {
-            let nouns = match noun.split_once(" of") {
-                Some((first, _)) => format!("{first}s of"),
-                None => format!("{noun}s"),
-            };
-            match &names[..] {
-                _ if noun.is_empty() => (*change).to_owned(),
-                [name] => format!("{noun} {name} {change}"),
-                _ => format!(
-                    "{nouns} {} {change}",
-                    series(names.iter().map(|name| (*name).to_owned()), most_names)
-                ),
-            }
+/// One phrase for the gists that differ only in their names. The first few are told at length.
+fn phrases(gists: &IndexSet<Gist>, at_length: usize, most_names: usize) -> Vec<String> {
+    let mut alike: IndexMap<_, Vec<String>> = IndexMap::new();
+    for (position, gist) in gists.iter().enumerate() {
+        let change = if position < at_length && !gist.longer_change.is_empty() {
+            &gist.longer_change
+        } else {
+            &gist.change
         };
-        alike.iter().map(phrase).collect_vec()
+        // A longer change has a verb in the singular, so it never stands for several names.
+        let apart = (*change != gist.change).then_some(position);
+        let names = alike
+            .entry((gist.noun.as_str(), change, apart))
+            .or_default();
+        names.push(gist.name.clone());
+    }
+    let phrase = |((noun, change, _), names): ((&str, &String, _), Vec<String>)| {
+        let nouns = match noun.split_once(" of") {
+            Some((first, _)) => format!("{first}s of"),
+            None => format!("{noun}s"),
+        };
+        match &names[..] {
+            _ if noun.is_empty() => change.clone(),
+            [name] => format!("{noun} {name} {change}"),
+            _ => format!("{nouns} {} {change}", series(names, most_names)),
+        }
     };
-    let whole = [6, 4, 2]
+    alike.into_iter().map(phrase).collect()
+}
+
+fn tell(gists: &IndexSet<Gist>) -> String {
+    let whole = [(gists.len(), 6), (1, 6), (0, 6), (0, 4), (0, 2)]
         .into_iter()
-        .map(|most_names| phrases(most_names).join("; "));
+        .map(|(at_length, most_names)| phrases(gists, at_length, most_names).join("; "));
     // Where not all fit, the largest stays first, and an edit of the schema says more than a count of words.
     let without_the_count =
         |phrase: String| phrase.split(" (+").next().unwrap_or_default().to_owned();
     let shortened = [2, 1].map(|most_names| {
-        let mut short = phrases(most_names)
+        let mut short = phrases(gists, 0, most_names)
             .into_iter()
             .map(without_the_count)
             .collect_vec();
@@ -257,7 +258,7 @@ fn tell(gists: &IndexSet<Gist>) -> String {
         }
         short
     });
-    let partly = (1..=alike.len().min(6))
+    let partly = (1..=shortened[0].len().min(6))
         .rev()
         .cartesian_product(&shortened)
         .map(|(shown, short)| match short.len() - shown {
