@@ -309,8 +309,39 @@ fn a_row_quotes_a_few_words_of_an_edit_and_never_words_that_only_moved() {
     let old = "按名称查找笔记，最新的排在最前面，已删除的笔记不会出现在结果中，除非管理员明确要求显示这些内容。";
     has(
         &row(old, &old.replace("名称", "标题或者正文")),
-        "Description edited (+6/-2 characters)",
+        "Description says `标题或者正文` in place of `名称`",
     );
+}
+
+#[test]
+fn a_deprecation_is_on_the_first_screen_however_much_text_went() {
+    let list = |text| json!([tool("find", text, json!({}))]);
+    let before =
+        "Finds the notes of one user, the newest first, and leaves out all that were deleted.";
+    has(
+        &first_screen(
+            list(before),
+            list(
+                "DEPRECATED: use search. It will go away in the next major release of this server.",
+            ),
+        ),
+        "now says `DEPRECATED: use search.`",
+    );
+}
+
+#[test]
+fn a_fold_has_the_whole_description_of_a_new_tool() {
+    let text = "Tags the videos that you name. ".repeat(9) + "Without a name, it tags them all.";
+    let find = tool("find", "Finds.", json!({}));
+    let folder = Folder::new();
+    folder.write("old.json", json!([find]).to_string());
+    folder.write(
+        "new.json",
+        json!([find, tool("tag", &text, json!({}))]).to_string(),
+    );
+    folder
+        .run("diff old.json new.json --format markdown")
+        .says("it tags them all.");
 }
 
 #[test]
@@ -371,7 +402,7 @@ fn no_loss_is_invented_and_a_deprecation_or_a_wrapper_is_named() {
             described("The kind."),
             described("Deprecated, and ignored."),
         ),
-        "changed to say deprecated",
+        "says `Deprecated, and ignored.`",
     );
     let wrapped = tool(
         "chart",

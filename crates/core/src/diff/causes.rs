@@ -53,7 +53,8 @@ pub fn explain(
             .iter()
             .flat_map(|(name, edits, _)| edits.iter().map(|edit| (*name, edit)))
     };
-    let text_edits = text_edits::find_text_edits(sides, all_edits());
+    let mut text_edits = text_edits::find_text_edits(sides, all_edits());
+    text_edits.extend(text_edits::find_new_texts(sides, tool_changes));
     let shared = BulkEdit::shared_by(all_edits().map(|(_, edit)| edit));
     let mut by_bulk_edit: IndexMap<&BulkEdit, Vec<(&str, &Edit)>> = IndexMap::new();
     let mut causes = Vec::new();

@@ -162,10 +162,6 @@ impl<'a> Versions<'a> {
     }
 }
 
-fn is_deprecated(text: &str) -> bool {
-    text.to_lowercase().contains("deprecated")
-}
-
 struct Wording<'a> {
     sides: &'a Sides<'a>,
     /// Of the clauses that are added next.
@@ -187,6 +183,11 @@ impl Wording<'_> {
 
     fn rewording(&mut self, subject: &str, before: &str, after: &str, kind: ClauseKind) {
         if let Some(rewording) = rewording::describe(before, after, self.sides) {
+            let kind = if rewording.is_newly_deprecated {
+                ClauseKind::Behaviour
+            } else {
+                kind
+            };
             self.add_rewording(subject, rewording.gist(subject), rewording, kind);
         }
     }
@@ -366,23 +367,19 @@ impl Wording<'_> {
             let Some(rewording) = rewording::describe(&was, &is, self.sides) else {
                 continue;
             };
-            let is_newly_deprecated = is_deprecated(&is) && !is_deprecated(&was);
             let change = match (was.is_empty(), is.is_empty()) {
-                _ if is_newly_deprecated => "changed to say deprecated",
+                _ if rewording.is_newly_deprecated => rewording::DEPRECATION,
                 (true, _) => "added",
                 (_, true) => "removed",
                 _ => "edited",
             };
             let gist = match (name.is_empty(), is_input) {
-                (false, true) if is_newly_deprecated => {
-                    Gist::about("description of", &subject, change)
-                }
                 (false, true) => Gist::about("description of", &subject, change)
                     .or_longer(rewording.with_excerpt.clone()),
                 (false, false) => Gist::whole(format!("output descriptions {change}")),
                 (true, _) => Gist::whole(format!("description of {subject} {change}")),
             };
-            let kind = if is_input && is_newly_deprecated {
+            let kind = if is_input && rewording.is_newly_deprecated {
                 ClauseKind::Behaviour
             } else {
                 ClauseKind::Description

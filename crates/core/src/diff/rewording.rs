@@ -9,13 +9,17 @@ use crate::text::phrases::{plural, quoted, shorten};
 use crate::text::prose;
 use crate::text::sentences::{sentences, word_count};
 
-const LONGEST_QUOTE: usize = 230;
+pub const DEPRECATION: &str = "changed to say deprecated";
+pub const LONGEST_QUOTE: usize = 230;
 /// An edit of no more words than this is quoted.
 const FEW_WORDS: usize = 7;
 const FEW_CHARACTERS: usize = 45;
 const CHARACTERS_OF_TWO_QUOTES: usize = 64;
 /// A shorter run of a larger edit says nothing by itself.
-const FEWEST_TELLING_CHARACTERS: usize = 12;
+const FEWEST_TELLING_CHARACTERS: usize = 14;
+/// A part that has this many words in a row in common with the other text was only edited.
+const SHARED_WORDS_OF_AN_EDIT: usize = 3;
+const MOST_SENTENCES_SEARCHED: usize = 100;
 /// Shorter lines, such as "Default: false.", stand twice for good reasons.
 const WORDS_OF_A_PASSAGE: usize = 12;
 
@@ -29,11 +33,17 @@ pub struct Rewording {
     pub with_excerpt: String,
     /// All that was removed and added. Two texts that were edited alike have the same.
     pub edited_words: String,
+    pub is_newly_deprecated: bool,
 }
 
 impl Rewording {
     pub fn gist(&self, subject: &str) -> Gist {
-        Gist::whole(format!("{subject} {}", self.summary))
+        let change = if self.is_newly_deprecated {
+            DEPRECATION
+        } else {
+            &self.summary
+        };
+        Gist::whole(format!("{subject} {change}"))
             .or_longer(format!("{subject} {}", self.with_excerpt))
     }
 }
@@ -60,7 +70,8 @@ pub fn describe(before: &str, after: &str, sides: &Sides) -> Option<Rewording> {
                 Some((verb, words)) if summary.starts_with(verb) => {
                     format!("{summary}: {words}")
                 }
-                Some((verb, words)) => format!("{summary}, and {verb} {words}"),
+                Some(("gains", words)) => format!("{summary}, and now says {words}"),
+                Some((_, words)) => format!("{summary}, and no longer says {words}"),
                 None => match quote_the_first_replacement(&runs) {
                     Some(replacement) => format!("{summary}, and {replacement}"),
                     None => summary.clone(),
@@ -74,6 +85,7 @@ pub fn describe(before: &str, after: &str, sides: &Sides) -> Option<Rewording> {
         summary,
         with_excerpt,
         edited_words: format!("{runs:?}"),
+        is_newly_deprecated: says_deprecated(&after) && !says_deprecated(&before),
     })
 }
 
@@ -123,30 +135,60 @@ fn quote_the_first_replacement(runs: &[WordRun]) -> Option<String> {
     })
 }
 
-/// Whether the longest run came or went, and its opening. Text that only moved is neither.
+/// Whether the most telling part came or went, and its opening. Text that only moved is neither.
 fn excerpt(runs: &[WordRun], before: &str, after: &str) -> Option<(&'static str, String)> {
-    let [before, after] = [before, after].map(|text| text.split_whitespace().join(" "));
-    let candidates = runs.iter().filter_map(|run| {
-        let (verb, text, other_side) = match run {
-            WordRun::Added(text) => ("gains", text, &before),
-            WordRun::Removed(text) => ("loses", text, &after),
-            WordRun::Same(_) => return None,
+    let (mut added, mut removed) = (Vec::new(), Vec::new());
+    for run in runs {
+        match run {
+            WordRun::Added(text) => added.push(text.as_str()),
+            WordRun::Removed(text) => removed.push(text.as_str()),
+            WordRun::Same(_) => {}
+        }
+    }
+    // A sentence's start reads better than a run's, and what a text now says matters more than what it said.
+    let choices = [
+        (
+            "gains",
+            sentences(after).take(MOST_SENTENCES_SEARCHED).collect(),
+            before,
+        ),
+        ("gains", added, before),
+        (
+            "loses",
+            sentences(before).take(MOST_SENTENCES_SEARCHED).collect(),
+            after,
+        ),
+        ("loses", removed, after),
+    ];
+    choices.into_iter().find_map(|(verb, parts, other_side)| {
+        let other_side = other_side.split_whitespace().join(" ");
+        let is_telling = |part: &&str| {
+            let opening = first_words(part);
+            let words = opening
+                .trim_end_matches(['.', '…'])
+                .split(' ')
+                .collect_vec();
+            let mut stretches = words.windows(SHARED_WORDS_OF_AN_EDIT.min(words.len()));
+            opening.chars().count() >= FEWEST_TELLING_CHARACTERS
+                && !stretches.any(|stretch| other_side.contains(&stretch.join(" ")))
         };
-        let is_on_both_sides =
-            |words: &[&str]| other_side.contains(words.join(" ").trim_end_matches('.'));
-        let words = text.split_whitespace().collect_vec();
-        let opening = &words[..words.len().min(FEW_WORDS)];
-        let is_telling = opening.concat().chars().count() >= FEWEST_TELLING_CHARACTERS;
-        let ending = if opening.len() < words.len() {
-            "…"
-        } else {
-            ""
-        };
-        (is_telling && !is_on_both_sides(opening))
-            .then(|| (text.len(), verb, opening.join(" ") + ending))
-    });
-    let (_, verb, opening) = candidates.max()?;
-    Some((verb, quote(&shorten(&opening, FEW_CHARACTERS))))
+        let telling = parts.into_iter().filter(is_telling);
+        let part = telling.max_by_key(|part| (says_deprecated(part), part.len()))?;
+        Some((verb, quote(&first_words(part))))
+    })
+}
+
+fn first_words(text: &str) -> String {
+    let words = text.split_whitespace().take(FEW_WORDS + 1).collect_vec();
+    let mut counts = (1..=words.len().min(FEW_WORDS)).rev();
+    match counts.find(|count| is_short(&words[..*count].join(" "))) {
+        Some(count) if count < words.len() => words[..count].join(" ") + "…",
+        _ => shorten(&words.join(" "), FEW_CHARACTERS),
+    }
+}
+
+fn says_deprecated(text: &str) -> bool {
+    text.to_lowercase().contains("deprecated")
 }
 
 fn count_the_edits(before: &str, after: &str) -> String {
@@ -202,12 +244,8 @@ fn count_the_edits(before: &str, after: &str) -> String {
     }
 }
 
-/// Chinese and Japanese put no space between words.
 fn is_without_spaces(text: &str) -> bool {
-    let kana_and_han = '\u{3040}'..='\u{9FFF}';
-    text.matches(|letter| kana_and_han.contains(&letter))
-        .count()
-        > word_count(text)
+    text.matches(word_diff::is_kana_or_han).count() > word_count(text)
 }
 
 /// The items that only the first list has, and those that only the second has.

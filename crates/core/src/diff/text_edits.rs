@@ -1,15 +1,19 @@
 //! The texts that were reworded, word by word.
 
+use std::collections::HashSet;
+
 use indexmap::IndexMap;
 
 use super::edits::Edit;
 use super::edits::bulk::BulkEdit;
 use super::word_diff::differ_only_in_whitespace;
-use super::{Cause, Change, Sides, TextEdit, WordRun, word_diff};
+use super::{Cause, Change, Sides, TextEdit, ToolChange, WordRun, rewording, word_diff};
+use crate::list::capture::{description, tool_name};
 use crate::list::place::Place;
 use crate::tokens::count_tokens;
 
 const MOST_TEXT_EDITS: usize = 200;
+const MOST_NEW_TEXTS: usize = 20;
 /// Only these keywords get a word diff. Changes to the others are reported as causes.
 const TEXT_KEYWORDS: [&str; 3] = ["description", "title", "pattern"];
 
@@ -30,6 +34,25 @@ impl TextEdit {
         }
         [before, added, after]
     }
+}
+
+/// The descriptions of new tools that are too long for the quote in their row.
+pub fn find_new_texts(sides: &Sides, tool_changes: &[ToolChange]) -> Vec<TextEdit> {
+    let added = tool_changes
+        .iter()
+        .filter(|row| row.change == Change::Added);
+    let added: HashSet<_> = added.map(|row| row.name.as_str()).collect();
+    let tools = sides.new.capture.tools().iter();
+    tools
+        .filter(|tool| added.contains(tool_name(tool)))
+        .filter(|tool| description(tool).chars().count() > rewording::LONGEST_QUOTE)
+        .take(MOST_NEW_TEXTS)
+        .map(|tool| TextEdit {
+            tools: vec![tool_name(tool).to_owned()],
+            path: "/description".to_owned(),
+            words: word_diff::between("", &sides.secrets.scrub(description(tool))),
+        })
+        .collect()
 }
 
 /// The largest first. Each edit comes with its tool's name.

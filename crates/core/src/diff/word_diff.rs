@@ -13,7 +13,7 @@ const MOST_DIFFED_BYTES: usize = 10_000;
 const MOST_ALIGNED_BYTES: usize = 100_000;
 const MOST_ALIGNED_LINES: usize = 2000;
 const LONGEST_RUN: usize = 1500;
-const MOST_RUNS: usize = 60;
+const MOST_RUNS: usize = 150;
 
 /// The start that two texts share, what each has next, and the end that they share.
 pub fn split_at_the_changes(before: &str, after: &str) -> [String; 4] {
@@ -52,8 +52,10 @@ pub fn between(before: &str, after: &str) -> Vec<WordRun> {
     };
     for (old, new) in aligned(&removed, &added) {
         // A lone space between two changed words would chop one rewrite into many.
-        if old == new && !old.trim().is_empty() {
-            flush(&mut pending_removed, &mut pending_added, &old);
+        let is_within_a_change = !pending_removed.is_empty() || !pending_added.is_empty();
+        let is_only_space = old.trim().is_empty() && new.trim().is_empty();
+        if (old == new && !is_only_space) || (is_only_space && !is_within_a_change) {
+            flush(&mut pending_removed, &mut pending_added, &new);
         } else {
             pending_removed.push_str(&old);
             pending_added.push_str(&new);
@@ -99,7 +101,12 @@ fn stretches(diff: &TextDiff<str>) -> Vec<(String, String)> {
 fn words(text: &str) -> impl Iterator<Item = &str> {
     text.split_inclusive(char::is_whitespace)
         .flat_map(|word| <[_; 2]>::from(word.split_at(word.trim_end().len())))
-        .filter(|word| !word.is_empty())
+        .flat_map(|word| word.split_inclusive(is_kana_or_han))
+}
+
+/// Chinese and Japanese put no space between words, so each such letter ends one.
+pub fn is_kana_or_han(letter: char) -> bool {
+    ('\u{3000}'..='\u{9FFF}').contains(&letter)
 }
 
 fn abridged(mut runs: Vec<(ChangeTag, String)>) -> Vec<WordRun> {
