@@ -4,10 +4,11 @@ pub mod claude;
 pub mod hashes;
 pub mod inline;
 mod o200k;
+mod slots;
 mod tokenizer;
 pub mod views;
 
-use std::cell::OnceCell;
+use std::sync::OnceLock;
 
 pub use tokenizer::{Tokenizer, count_tokens, side_by_side};
 
@@ -21,9 +22,9 @@ pub struct Counted {
     pub wire: i64,
     /// In the order of the capture's tools.
     pub tools: Vec<ToolFigures>,
-    model: OnceCell<i64>,
-    claude: OnceCell<i64>,
-    sorted_hash: OnceCell<String>,
+    model: OnceLock<i64>,
+    claude: OnceLock<i64>,
+    sorted_hash: OnceLock<String>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -48,9 +49,9 @@ impl Counted {
             wire: count_tokens(capture.canonical()),
             tools: capture.tools().iter().map(figures).collect(),
             capture,
-            model: OnceCell::new(),
-            claude: OnceCell::new(),
-            sorted_hash: OnceCell::new(),
+            model: OnceLock::new(),
+            claude: OnceLock::new(),
+            sorted_hash: OnceLock::new(),
         }
     }
 

@@ -6,10 +6,13 @@ use std::sync::LazyLock;
 
 use fancy_regex::Regex;
 
-static RANKS: LazyLock<fst::Map<&[u8]>> = LazyLock::new(|| {
-    let bytes = include_bytes!(concat!(env!("OUT_DIR"), "/o200k.fst"));
-    fst::Map::new(bytes.as_slice()).expect("build.rs wrote a map")
-});
+use super::slots::{EMPTY_SLOT, RANK_BITS, slots_and_tag};
+
+/// A hash table of ranks.
+static SLOTS: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/o200k.slots"));
+/// All tokens in the order of their ranks, and where each starts.
+static TOKENS: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/o200k.tokens"));
+static STARTS: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/o200k.starts"));
 
 /// No token spans two of its matches.
 const PIECE_PATTERN: &str = include_str!(concat!(env!("OUT_DIR"), "/o200k.pattern"));
@@ -52,13 +55,25 @@ pub fn count(text: &str) -> usize {
         .sum()
 }
 
+fn rank_of(token: &[u8]) -> Option<usize> {
+    let number = |table: &[u8], index: usize| u32::from_le_bytes(table.as_chunks().0[index]);
+    let token_of =
+        |rank: usize| &TOKENS[number(STARTS, rank) as usize..number(STARTS, rank + 1) as usize];
+    let (slots, tag) = slots_and_tag(token);
+    slots
+        .map(|slot| number(SLOTS, slot))
+        .take_while(|entry| *entry != EMPTY_SLOT)
+        .filter(|entry| entry >> RANK_BITS == tag)
+        .map(|entry| (entry % (1 << RANK_BITS)) as usize)
+        .find(|rank| token_of(*rank) == token)
+}
+
 /// Starts with single bytes, and keeps joining the two neighbours that make the token of the lowest rank.
 fn count_piece(piece: &[u8]) -> usize {
-    if RANKS.contains_key(piece) {
+    if rank_of(piece).is_some() {
         return 1;
     }
-    let join =
-        |start: usize, end: usize| Some(Reverse((RANKS.get(&piece[start..end])?, start, end)));
+    let join = |start: usize, end: usize| Some(Reverse((rank_of(&piece[start..end])?, start, end)));
     let mut joins: BinaryHeap<_> = (2..=piece.len())
         .filter_map(|end| join(end - 2, end))
         .collect();
@@ -89,9 +104,11 @@ mod tests {
     #[test]
     fn the_vocabulary_has_every_ordinary_token() {
         let tiktoken = tiktoken_rs::o200k_base_singleton();
-        let next_rank = RANKS.len() as u32;
-        assert!(tiktoken.decode_bytes(&[next_rank - 1]).is_ok());
-        assert!(tiktoken.decode_bytes(&[next_rank]).is_err());
+        let tokens = (0..).map_while(|rank| tiktoken.decode_bytes(&[rank]).ok());
+        for (rank, token) in tokens.enumerate() {
+            assert_eq!(rank_of(&token), Some(rank));
+        }
+        assert_eq!(rank_of(b"no token at all"), None);
     }
 
     #[test]
