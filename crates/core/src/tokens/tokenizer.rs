@@ -30,7 +30,7 @@ thread_local! {
 #[derive(Clone, Default)]
 struct KnownCounts {
     /// The key holds the chunk's bytes and its length, so a lookup follows no pointer.
-    short: FxHashMap<[u8; SHORT_CHUNK_BYTES + 1], u8>,
+    short: FxHashMap<[u64; 2], u8>,
     long: KnownTexts<REMEMBERED_LONG_BYTES>,
     passages: KnownTexts<REMEMBERED_PASSAGE_BYTES>,
 }
@@ -70,8 +70,7 @@ impl KnownCounts {
             let known = self.long.counts.get(chunk).copied();
             known.unwrap_or_else(|| self.long.remember(chunk, counted()))
         } else {
-            let mut key = [chunk.len() as u8; SHORT_CHUNK_BYTES + 1];
-            key[..chunk.len()].copy_from_slice(chunk.as_bytes());
+            let key = short_key(chunk.as_bytes());
             if let Some(count) = self.short.get(&key) {
                 return usize::from(*count);
             }
@@ -82,6 +81,29 @@ impl KnownCounts {
             count
         }
     }
+}
+
+/// The first and the last bytes, which may overlap, and the length. Reads of a fixed size are far
+/// quicker than a copy of any size.
+fn short_key(chunk: &[u8]) -> [u64; 2] {
+    let length = chunk.len() as u64;
+    if let (Some(first), Some(last)) = (chunk.first_chunk(), chunk.last_chunk()) {
+        // The byte that is shifted out is among the first eight too.
+        return [
+            u64::from_be_bytes(*first),
+            u64::from_be_bytes(*last) << 8 | length,
+        ];
+    }
+    if let (Some(first), Some(last)) = (chunk.first_chunk(), chunk.last_chunk()) {
+        let [first, last] = [first, last].map(|bytes| u64::from(u32::from_be_bytes(*bytes)));
+        return [first << 32 | last, length];
+    }
+    [
+        chunk
+            .iter()
+            .fold(0, |key, byte| key << 8 | u64::from(*byte)),
+        length,
+    ]
 }
 
 impl Tokenizer {
@@ -173,6 +195,19 @@ mod tests {
                 (Tokenizer::Cl100k, tiktoken_rs::cl100k_base_singleton()),
             ] {
                 prop_assert_eq!(tokenizer.count(&text), tiktoken.encode_ordinary(&text).len() as i64);
+            }
+        }
+    }
+
+    #[test]
+    fn every_byte_of_a_short_chunk_is_in_its_key() {
+        let mut keys = std::collections::HashSet::new();
+        for length in 0..=SHORT_CHUNK_BYTES {
+            assert!(keys.insert(short_key(&vec![0; length])));
+            for place in 0..length {
+                let mut chunk = vec![0; length];
+                chunk[place] = 0xFF;
+                assert!(keys.insert(short_key(&chunk)), "{chunk:?}");
             }
         }
     }
