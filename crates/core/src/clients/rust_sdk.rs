@@ -2,7 +2,7 @@
 
 use super::listing::ListedTool;
 use super::{ClientRule, Effect, Listing, Problem};
-use crate::json::{Json, Text, pointer};
+use crate::json::{Json, pointer};
 
 pub fn losses(listing: &Listing) -> Vec<Problem> {
     listing.tools.iter().flat_map(unreadable_parts).collect()
@@ -30,7 +30,8 @@ fn unreadable_parts(tool: &ListedTool) -> Vec<Problem> {
 
 /// A lone surrogate is no JSON to a parser that is written in Rust.
 pub fn broken_text(tool: &ListedTool) -> Option<Problem> {
-    let is_broken = |value: &Json| matches!(value, Json::String(Text::Broken(_)));
+    let is_broken =
+        |value: &Json| matches!(value, Json::String(text) if text.has_a_lone_surrogate());
     let (field, _) = tool
         .json
         .entries()

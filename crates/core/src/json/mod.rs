@@ -48,31 +48,46 @@ impl PartialEq for Spelling {
 /// A JavaScript string.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Text {
-    /// A short text, such as a keyword, is held in place, so a walk over a schema follows few pointers.
-    Whole(SmolStr),
-    Broken(Box<BrokenText>),
+    /// JSON needs no escape for it. A short text, such as a keyword, is held in place, so a walk
+    /// over a schema follows few pointers.
+    Plain(SmolStr),
+    Escaped(Arc<EscapedText>),
 }
 
-/// A string with a lone surrogate, as left by cutting an emoji in half.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct BrokenText {
+/// A list is written many times over, so each text's escapes are worked out once.
+#[derive(Debug, PartialEq, Eq)]
+pub struct EscapedText {
     readable: String,
-    units: Vec<u16>,
+    /// What stands between the quotes.
+    literal: String,
+    /// The UTF-16 of a string with a lone surrogate, as left by cutting an emoji in half.
+    broken_units: Option<Vec<u16>>,
 }
 
 impl Text {
     /// The text, with U+FFFD for each lone surrogate.
     pub fn as_str(&self) -> &str {
         match self {
-            Self::Whole(text) => text,
-            Self::Broken(broken) => &broken.readable,
+            Self::Plain(text) => text,
+            Self::Escaped(text) => &text.readable,
         }
     }
 
-    pub fn without_lone_surrogates(&self) -> Cow<'_, str> {
+    fn broken_units(&self) -> Option<&[u16]> {
         match self {
-            Self::Whole(text) => Cow::Borrowed(text),
-            Self::Broken(broken) => char::decode_utf16(broken.units.iter().copied())
+            Self::Plain(_) => None,
+            Self::Escaped(text) => text.broken_units.as_deref(),
+        }
+    }
+
+    pub fn has_a_lone_surrogate(&self) -> bool {
+        self.broken_units().is_some()
+    }
+
+    pub fn without_lone_surrogates(&self) -> Cow<'_, str> {
+        match self.broken_units() {
+            None => Cow::Borrowed(self.as_str()),
+            Some(units) => char::decode_utf16(units.iter().copied())
                 .flatten()
                 .collect(),
         }
@@ -80,10 +95,11 @@ impl Text {
 
     fn from_utf16(units: Vec<u16>) -> Self {
         match String::from_utf16(&units) {
-            Ok(text) => Self::Whole(text.into()),
-            Err(_) => Self::Broken(Box::new(BrokenText {
+            Ok(text) => text.as_str().into(),
+            Err(_) => Self::Escaped(Arc::new(EscapedText {
                 readable: String::from_utf16_lossy(&units),
-                units,
+                literal: write::escape_units(&units),
+                broken_units: Some(units),
             })),
         }
     }
@@ -91,7 +107,14 @@ impl Text {
 
 impl From<&str> for Text {
     fn from(text: &str) -> Self {
-        Self::Whole(text.into())
+        match write::escape(text) {
+            None => Self::Plain(text.into()),
+            Some(literal) => Self::Escaped(Arc::new(EscapedText {
+                readable: text.to_owned(),
+                literal,
+                broken_units: None,
+            })),
+        }
     }
 }
 

@@ -118,10 +118,10 @@ impl<'a> Builder<'a> {
         }
         let literal = self.advance(end + 1);
         if !escaped {
-            return literal[1..end].into();
+            return Text::Plain(literal[1..end].into());
         }
         match serde_json::from_str::<String>(literal) {
-            Ok(text) => Text::Whole(text.into()),
+            Ok(text) => text.as_str().into(),
             Err(_) => Text::from_utf16(code_units(&literal[1..end])),
         }
     }

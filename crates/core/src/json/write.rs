@@ -145,25 +145,35 @@ fn enclose<T>(
 fn write_text(text: &Text, style: Style, out: &mut String) {
     out.push('"');
     match text {
-        Text::Broken(broken) if !style.is_sorted() => {
-            for unit in char::decode_utf16(broken.units.iter().copied()) {
-                match unit {
-                    Ok(character) => write_character(character, out),
-                    Err(lone) => write_unit(lone.unpaired_surrogate(), out),
-                }
-            }
+        Text::Plain(text) => out.push_str(text),
+        _ if style.is_sorted() && text.has_a_lone_surrogate() => {
+            out.push_str(escape(text.as_str()).as_deref().unwrap_or(text.as_str()));
         }
-        _ => {
-            let mut rest = text.as_str();
-            while let Some(index) = first_escape(rest.as_bytes()) {
-                out.push_str(&rest[..index]);
-                write_character(rest.as_bytes()[index].into(), out);
-                rest = &rest[index + 1..];
-            }
-            out.push_str(rest);
-        }
+        Text::Escaped(text) => out.push_str(&text.literal),
     }
     out.push('"');
+}
+
+/// `None` if it needs no escape.
+pub(super) fn escape(mut text: &str) -> Option<String> {
+    let mut out = String::new();
+    while let Some(index) = first_escape(text.as_bytes()) {
+        out.push_str(&text[..index]);
+        write_character(text.as_bytes()[index].into(), &mut out);
+        text = &text[index + 1..];
+    }
+    (!out.is_empty()).then(|| out + text)
+}
+
+pub(super) fn escape_units(units: &[u16]) -> String {
+    let mut out = String::new();
+    for unit in char::decode_utf16(units.iter().copied()) {
+        match unit {
+            Ok(character) => write_character(character, &mut out),
+            Err(lone) => write_unit(lone.unpaired_surrogate(), &mut out),
+        }
+    }
+    out
 }
 
 fn first_escape(bytes: &[u8]) -> Option<usize> {

@@ -8,7 +8,7 @@ use itertools::Itertools;
 use super::{Cut, ExaminedTool};
 use crate::clients;
 use crate::json::schema::{DEFINITIONS, Node, UNIONS};
-use crate::json::{Json, Text, pointer, schema};
+use crate::json::{Json, pointer, schema};
 use crate::rules::Schema;
 
 /// Keywords that draft-07 and 2020-12 read differently, or that only one of them knows.
@@ -207,7 +207,8 @@ pub fn docstring_indents(tool: &ExaminedTool) -> Vec<Cut> {
         if clean == text {
             continue;
         }
-        let is_whole = matches!(tool.json.at(&path), Some(Json::String(Text::Whole(_))));
+        let is_whole =
+            matches!(tool.json.at(&path), Some(Json::String(text)) if !text.has_a_lone_surrogate());
         // After a character beyond ASCII, Codex joins the words around a bare line break.
         let keeps_its_words =
             || path != "/description" || clients::reads_alike(&names, text, &clean);
