@@ -128,7 +128,12 @@ pub fn within_tool(path: &str) -> &str {
 
 /// Whether the tokenizer would meet a longer run than it can take.
 pub fn has_long_run(text: &str) -> bool {
-    if text.len() <= size_limits::UNBROKEN_RUN {
+    // Such a run would fill one of these blocks, and no run has both a letter and punctuation.
+    let mut blocks = text.as_bytes().chunks_exact(size_limits::UNBROKEN_RUN / 2);
+    let is_mixed = |block: &[u8]| {
+        block.iter().any(u8::is_ascii_alphabetic) && block.iter().any(u8::is_ascii_punctuation)
+    };
+    if blocks.all(is_mixed) {
         return false;
     }
     let mut spaces = 0;

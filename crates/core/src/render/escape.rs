@@ -42,13 +42,13 @@ pub fn log_lines(text: &str) -> Vec<String> {
 /// Serialized JSON, with the same value, but safe to print in a terminal or a workflow's log.
 pub fn json(text: &str) -> String {
     let mut escaped = String::with_capacity(text.len());
-    for character in text.chars() {
-        if character > '~' && is_hazard(character) {
-            escaped += &format!("\\u{:04x}", u32::from(character));
-        } else {
-            escaped.push(character);
-        }
+    let mut copied = 0;
+    for (index, hazard) in text.match_indices(|character| character > '~' && is_hazard(character)) {
+        escaped += &text[copied..index];
+        escaped.extend(hazard.encode_utf16().map(|unit| format!("\\u{unit:04x}")));
+        copied = index + hazard.len();
     }
+    escaped += &text[copied..];
     escaped.replace("##[", "#\\u0023[")
 }
 
