@@ -6,6 +6,7 @@ use mcp_cost_core::error::UsageError;
 use mcp_cost_core::formats::layout::Layout;
 use mcp_cost_core::render;
 use mcp_cost_core::report::measurement;
+use mcp_cost_core::tokens::side_by_side;
 use mcp_cost_io::{console, files};
 
 use crate::run::exit::{Error, Exit};
@@ -49,7 +50,11 @@ pub async fn run(arguments: Arguments, given: &Settings) -> Result<Exit, Error> 
                 continue;
             }
         };
-        let evidence = render::json(&measurement);
+        // The summary shows Claude's count, which takes about as long as writing the evidence.
+        let (evidence, _) = side_by_side(
+            || render::json(&measurement),
+            || observation.counted.claude(),
+        );
         let changes = results::badge_and_evidence(&measured.name, &measured.badge(), evidence);
         for change in &changes {
             run_files.add_output("--out", &arguments.out.join(&change.path))?;

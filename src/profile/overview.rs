@@ -61,32 +61,34 @@ impl Overview {
             let savings = cuts::by_kind(tools, &suggestions, &[meter], Tokenizer::O200k, tasks);
             (savings, cuts::safe_saving(counted, meter, ignore))
         };
-        let (capture, facts) = (&counted.capture, &observation.facts);
-        let assess_clients = || {
-            let mut listing = Listing::new(name, capture, facts.delivery);
-            listing.installation = facts.installation.clone();
-            ignore.applied_to(limits.clients.assess(&listing))
+        let with_a_task = tasks.map(TaskReview::tools_with_a_task).unwrap_or_default();
+        let facts = &observation.facts;
+        let do_the_rest = || {
+            let listing = Listing::observed(name, observation);
+            let passages = cuts::find_spare_passages(tools).into_iter();
+            let unchecked = passages.filter(|(tool, _)| !with_a_task.contains(tool));
+            (
+                ignore.applied_to(limits.clients.assess_briefly(&listing)),
+                Basis::Claude.for_server(name).whole(counted),
+                unchecked.map(|(_, text)| meter.text(text)).sum(),
+            )
         };
-        let ((mut savings, safe_saved_tokens), clients) = side_by_side(price_cuts, assess_clients);
+        let ((mut savings, safe_saved_tokens), (clients, claude_tokens, unchecked_passage_tokens)) =
+            side_by_side(price_cuts, do_the_rest);
         savings.sort_by_key(|saving| -saving.saved_tokens[0].1);
         let names = counted.tools.iter().map(|tool| tool.name.clone());
         let mut sizes: Vec<_> = names.zip(meter.each_tool(counted)).collect();
         sizes.sort_by_key(|(_, tokens)| -tokens);
-        let passages = cuts::find_passages(tools, None).into_iter();
-        let with_a_task = tasks.map(TaskReview::tools_with_a_task).unwrap_or_default();
-        let unchecked = passages.filter(|passage| {
-            !passage.describes_a_parameter && !passage.steers && !with_a_task.contains(passage.tool)
-        });
         let overview = Self {
             name: name.to_owned(),
             basis: *basis,
             tokens: meter.whole(counted),
-            claude_tokens: Basis::Claude.for_server(name).whole(counted),
+            claude_tokens,
             instruction_tokens: meter.instructions(counted).unwrap_or(0),
             tools: sizes,
             savings: converted(&savings),
             safe_saved_tokens,
-            unchecked_passage_tokens: unchecked.map(|passage| meter.text(passage.text)).sum(),
+            unchecked_passage_tokens,
             sdk: facts
                 .resolved
                 .sdk

@@ -76,12 +76,28 @@ impl ClientSet {
             .map(|client| client.assess(listing))
             .collect()
     }
+
+    /// Every client's problems, but only the figures of Claude Code, which a first screen shows.
+    pub fn assess_briefly(&self, listing: &Listing) -> Vec<Assessment> {
+        let assess = |client: &Client| match client {
+            Client::ClaudeCode => client.assess_with(listing, &[Counter::O200k]),
+            _ => client.assess_with(listing, &[]),
+        };
+        self.members.iter().map(assess).collect()
+    }
 }
 
 impl Client {
     pub fn assess(self, listing: &Listing) -> Assessment {
+        self.assess_with(listing, &[Counter::O200k, Counter::Claude])
+    }
+
+    fn assess_with(self, listing: &Listing, counters: &[Counter]) -> Assessment {
         let view = self.view(listing);
-        let count = |counter| self.figures(&[(listing, &view)], counter);
+        let count = |counter| {
+            let is_wanted = counters.contains(&counter);
+            is_wanted.then(|| self.figures(&[(listing, &view)], counter))?
+        };
         let figures = count(Counter::O200k);
         let claude_figures = (self == Self::ClaudeCode)
             .then(|| count(Counter::Claude))

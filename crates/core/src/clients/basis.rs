@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Client, Counter, Listing};
-use crate::json::Json;
+use crate::json::{Json, canonical_array};
 use crate::list::capture::Capture;
 use crate::secrets::Verbatim;
 use crate::tokens::{Counted, claude, count_tokens, views};
@@ -94,13 +94,22 @@ impl TryFrom<Verbatim> for Basis {
 impl Meter<'_> {
     /// The tools together, without the instructions.
     pub fn total(self, list: &Counted) -> i64 {
+        match self.basis {
+            Basis::Wire => list.wire,
+            Basis::Model => list.model(),
+            Basis::Claude => list.claude(),
+            Basis::Client(_) => self.count_together(list.capture.tools()),
+        }
+    }
+
+    fn count_together(self, tools: &[Json]) -> i64 {
         let client = match self.basis {
-            Basis::Wire => return list.wire,
-            Basis::Model => return list.model(),
-            Basis::Claude => return list.claude(),
+            Basis::Wire => return count_tokens(&canonical_array(tools)),
+            Basis::Model => return count_tokens(&views::model(tools)),
+            Basis::Claude => return claude::count_tools(tools),
             Basis::Client(client) => client,
         };
-        let listing = Listing::from_tools(self.server, list.capture.tools());
+        let listing = Listing::from_tools(self.server, tools);
         let mut view = client.view(&listing);
         view.problems.clear();
         let figures = client.figures(&[(&listing, &view)], Counter::O200k);
@@ -118,7 +127,7 @@ impl Meter<'_> {
             return Some(0);
         }
         let edited = Capture::new(edited.to_vec(), None).ok()?;
-        Some(self.total(list) - self.total(&Counted::new(edited)))
+        Some(self.total(list) - self.count_together(edited.tools()))
     }
 
     /// `None` if the list's source does not say whether there are any.

@@ -31,10 +31,10 @@ pub fn inline_icons(tool: &ExaminedTool) -> Vec<Cut> {
 pub fn restated_parameters(tool: &ExaminedTool) -> Vec<Cut> {
     let text = description(tool.json);
     let mut items = prose::items(text, |line| {
-        !subjects_of(line).is_empty() && tool.parameter_text().opens_an_item(line)
+        !subjects_of(line).is_empty() && tool.parameter_text.opens_an_item(line)
     });
     items.retain(|item| {
-        tool.parameter_text()
+        tool.parameter_text
             .only_restates_the_schema(&text[item.clone()])
     });
     Vec::from_iter(

@@ -13,12 +13,12 @@ mod safe;
 mod totals;
 mod wording;
 
-use std::cell::{LazyCell, OnceCell};
+use std::cell::LazyCell;
 use std::collections::HashSet;
 
 use cut::Cut;
 use parameter_text::ParameterText;
-pub use passages::{Passage, find_passages};
+pub use passages::{Passage, find_passages, find_spare_passages};
 use repeats::Repeats;
 pub use rules::{CutRule, REPEATED_SENTENCE, RULES, UNNEEDED_PASSAGE, rule_named};
 pub use totals::{Saving, by_kind, safe_saving};
@@ -59,7 +59,7 @@ struct ExaminedTool<'a> {
     json: &'a Json,
     schemas: Vec<Schema<'a>>,
     tokenizer: Tokenizer,
-    parameter_text: OnceCell<ParameterText<'a>>,
+    parameter_text: ParameterText<'a>,
     /// These three depend on the rest of the list.
     repeats: Repeats,
     repeated_sentences: Vec<Cut>,
@@ -72,27 +72,18 @@ impl<'a> ExaminedTool<'a> {
             json,
             schemas: Schema::walk_both(json),
             tokenizer,
-            parameter_text: OnceCell::new(),
+            parameter_text: ParameterText::new(json),
             repeats: Repeats::default(),
             repeated_sentences: Vec::new(),
             unneeded_passages: Vec::new(),
         }
     }
 
-    fn parameter_text(&self) -> &ParameterText<'a> {
-        self.parameter_text
-            .get_or_init(|| ParameterText::new(self.json))
-    }
-
     /// Of the description at `path`, this keeps the first sentence, the first `kept_bytes`, and
     /// all that a model needs to pass an argument.
     fn shortened(&self, path: &str, kept_bytes: usize) -> Option<Cut> {
         let text = self.json.at(path)?.as_str()?;
-        let rest = self
-            .parameter_text()
-            .passages(path, text)
-            .into_iter()
-            .skip(1);
+        let rest = self.parameter_text.passages(path, text).into_iter().skip(1);
         let spare = rest.filter(|(span, is_needed)| !is_needed && span.start >= kept_bytes);
         let spans: Vec<_> = spare.map(|(span, _)| span).collect();
         (!spans.is_empty()).then(|| Cut::rewrite(path.to_owned(), &prose::without(text, &spans)))

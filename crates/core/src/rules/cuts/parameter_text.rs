@@ -1,8 +1,9 @@
 //! Which parts of a tool's descriptions a model needs in order to pass its arguments.
 
-use std::collections::HashSet;
+use std::cell::OnceCell;
 use std::sync::LazyLock;
 
+use hashbrown::HashSet;
 use regex::Regex;
 
 use crate::json::{Json, schema};
@@ -20,12 +21,17 @@ static INTRODUCES_VALUES: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"(?i)\b(?:one of|either|(?:valid|allowed|possible|supported|available) \w+|values|options|format|separated)\b").expect("the pattern is valid")
 });
 
+/// Most descriptions raise no question, so each set is gathered on first use.
 pub struct ParameterText<'a> {
     tool: &'a Json,
-    names: HashSet<String>,
-    /// The names of the parameters that have no `description`.
+    names: OnceCell<Names>,
+    words_of_the_schema: OnceCell<HashSet<String>>,
+}
+
+struct Names {
+    all: HashSet<String>,
+    /// Those of the parameters that have no `description`.
     bare: HashSet<String>,
-    words_of_the_schema: HashSet<String>,
 }
 
 fn words(text: &str) -> impl Iterator<Item = &str> {
@@ -40,9 +46,8 @@ fn has_a_value_beyond(passage: &str, is_known: impl Fn(&str) -> bool) -> bool {
         .any(|word| !is_known(word))
 }
 
-impl<'a> ParameterText<'a> {
-    pub fn new(tool: &'a Json) -> Self {
-        let input = tool.get("inputSchema").unwrap_or(&Json::Null);
+impl Names {
+    fn in_schema(input: &Json) -> Self {
         let by_the_schema = describe_parameters(&Json::object([("inputSchema", input.clone())]));
         let (mut names, mut bare) = (HashSet::new(), HashSet::new());
         for (path, described) in by_the_schema {
@@ -57,35 +62,52 @@ impl<'a> ParameterText<'a> {
                 bare.insert(name.to_owned());
             }
         }
-        let words_of_the_schema = words(&input.canonical().replace("\\n", " "))
-            .map(str::to_owned)
-            .collect();
+        Self { all: names, bare }
+    }
+}
+
+impl<'a> ParameterText<'a> {
+    pub fn new(tool: &'a Json) -> Self {
         Self {
             tool,
-            names,
-            bare,
-            words_of_the_schema,
+            names: OnceCell::new(),
+            words_of_the_schema: OnceCell::new(),
         }
+    }
+
+    fn input(&self) -> &Json {
+        self.tool.get("inputSchema").unwrap_or(&Json::Null)
+    }
+
+    fn names(&self) -> &Names {
+        self.names.get_or_init(|| Names::in_schema(self.input()))
+    }
+
+    fn is_in_the_schema(&self, word: &str) -> bool {
+        let gather = || {
+            let text = self.input().canonical().replace("\\n", " ");
+            words(&text).map(str::to_owned).collect()
+        };
+        self.words_of_the_schema.get_or_init(gather).contains(word)
     }
 
     /// Whether the line is about a parameter, as a line of a docstring's `Args:` is.
     pub fn opens_an_item(&self, line: &str) -> bool {
         subjects_of(line)
             .iter()
-            .any(|name| self.names.contains(*name))
+            .any(|name| self.names().all.contains(*name))
     }
 
     /// Whether it is about a parameter that the schema does not describe.
     pub fn is_the_last_description(&self, line: &str) -> bool {
         subjects_of(line)
             .iter()
-            .any(|name| self.bare.contains(*name))
+            .any(|name| self.names().bare.contains(*name))
     }
 
     /// Whether an item is about a parameter that the schema describes, and names no value that the schema lacks.
     pub fn only_restates_the_schema(&self, item: &str) -> bool {
-        let is_known =
-            |word: &str| ["and", "or"].contains(&word) || self.words_of_the_schema.contains(word);
+        let is_known = |word: &str| ["and", "or"].contains(&word) || self.is_in_the_schema(word);
         let plain_values = INTRODUCES_VALUES
             .find(item)
             .map_or("", |opening| &item[opening.end()..]);
@@ -98,6 +120,9 @@ impl<'a> ParameterText<'a> {
     /// argument. The first is what the description is for, and always stays.
     pub fn passages(&self, path: &str, text: &str) -> Vec<(Span, bool)> {
         let spans = prose::passages(text);
+        if let [only] = &spans[..] {
+            return vec![(only.clone(), true)];
+        }
         if path == "/description" {
             return spans
                 .into_iter()
@@ -135,7 +160,7 @@ impl<'a> ParameterText<'a> {
             .trim_start_matches(['#', '*', ' '])
             .starts_with("Return");
         items.any(|item| !self.only_restates_the_schema(&passage[item]))
-            || names_in(passage).any(|name| self.bare.contains(name))
-            || (!self.bare.is_empty() && shows_a_form && !is_about_the_result)
+            || names_in(passage).any(|name| self.names().bare.contains(name))
+            || (shows_a_form && !is_about_the_result && !self.names().bare.is_empty())
     }
 }

@@ -43,6 +43,28 @@ pub fn find_passages<'a>(tools: &'a [Json], tasks: Option<&TaskReview>) -> Vec<P
     judge(&examined.collect_vec(), tasks)
 }
 
+/// Each passage that neither describes a parameter nor steers, after its tool's name.
+pub fn find_spare_passages(tools: &[Json]) -> Vec<(&str, &str)> {
+    let names: HashSet<_> = tools.iter().map(tool_name).collect();
+    let mut spare = Vec::new();
+    for tool in tools {
+        let (name, tool) = (tool_name(tool), ExaminedTool::new(tool, Tokenizer::O200k));
+        for (path, text) in tool.descriptions_for_the_model() {
+            for (span, is_needed) in tool
+                .parameter_text
+                .passages(&path, text)
+                .into_iter()
+                .skip(1)
+            {
+                if !is_needed && !wording::steers(&text[span.clone()], name, &names) {
+                    spare.push((name, &text[span]));
+                }
+            }
+        }
+    }
+    spare
+}
+
 fn judge<'a>(tools: &[ExaminedTool<'a>], tasks: Option<&TaskReview>) -> Vec<Passage<'a>> {
     let tasks = tasks.filter(|tasks| !tasks.clients.is_empty());
     let names: HashSet<_> = tools.iter().map(|tool| tool_name(tool.json)).collect();
@@ -51,7 +73,7 @@ fn judge<'a>(tools: &[ExaminedTool<'a>], tasks: Option<&TaskReview>) -> Vec<Pass
     for (tool_index, tool) in tools.iter().enumerate() {
         let name = tool_name(tool.json);
         for (path, text) in tool.descriptions_for_the_model() {
-            let all = tool.parameter_text().passages(&path, text).into_iter();
+            let all = tool.parameter_text.passages(&path, text).into_iter();
             for (span, describes_a_parameter) in all.skip(usize::from(path == "/description")) {
                 let text = &text[span.clone()];
                 let steers = wording::steers(text, name, &names);

@@ -27,7 +27,7 @@ pub(super) fn in_each(tools: &[ExaminedTool]) -> Vec<Vec<Cut>> {
     let mut descriptions = Vec::new();
     for (tool_index, tool) in tools.iter().enumerate() {
         for (path, text) in tool.descriptions_for_the_model() {
-            let spans = prose::statements(text, |line| tool.parameter_text().opens_an_item(line));
+            let spans = prose::statements(text, |line| tool.parameter_text.opens_an_item(line));
             let with_words = |span: Span| {
                 (
                     span.clone(),
@@ -90,7 +90,7 @@ fn copies_in<'a>(
             && sentence.starts_with(char::is_alphabetic)
             && word_count(words) >= SHORTEST_PASTED_WORDS;
         let names_a_parameter = description.path == "/description"
-            && tool.parameter_text().is_the_last_description(sentence);
+            && tool.parameter_text.is_the_last_description(sentence);
         if position > 0 && (is_shared || is_pasted) && is_a_sentence(words) {
             if names_a_parameter || follows_a_bare_name {
                 copies.extend(
