@@ -38,23 +38,24 @@ pub async fn run(arguments: Arguments, given: &Settings) -> Result<Exit, Error> 
             server.launch().from.iter().map(PathBuf::from),
         ));
         let measured = builds.measure(server, None).await;
-        let measurement = measured.measurement();
         let observation = match measured.observation() {
             Ok(observation) => observation,
             Err(error) => {
                 error.print();
                 if arguments.output.is_json() {
-                    console::print(&render::json(&measurement))?;
+                    console::print(&render::json(&measured.measurement()))?;
                 }
                 exit = exit.max(error.exit());
                 continue;
             }
         };
+        let write_evidence = || {
+            let measurement = measured.measurement();
+            (render::json(&measurement), measurement)
+        };
         // The summary shows Claude's count, which takes about as long as writing the evidence.
-        let (evidence, _) = side_by_side(
-            || render::json(&measurement),
-            || observation.counted.claude(),
-        );
+        let ((evidence, measurement), _) =
+            side_by_side(write_evidence, || observation.counted.claude());
         let changes = results::badge_and_evidence(&measured.name, &measured.badge(), evidence);
         for change in &changes {
             run_files.add_output("--out", &arguments.out.join(&change.path))?;

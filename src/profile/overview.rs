@@ -58,8 +58,7 @@ impl Overview {
             let suggestions = cuts::suggest(tools, Tokenizer::O200k, tasks, |rule, tool| {
                 !ignore.covers(rule.about.id, Some(tool))
             });
-            let savings = cuts::by_kind(tools, &suggestions, &[meter], Tokenizer::O200k, tasks);
-            (savings, cuts::safe_saving(counted, meter, ignore))
+            cuts::by_kind(tools, &suggestions, &[meter], Tokenizer::O200k, tasks)
         };
         let with_a_task = tasks.map(TaskReview::tools_with_a_task).unwrap_or_default();
         let facts = &observation.facts;
@@ -69,11 +68,12 @@ impl Overview {
             let unchecked = passages.filter(|(tool, _)| !with_a_task.contains(tool));
             (
                 ignore.applied_to(limits.clients.assess_briefly(&listing)),
+                cuts::safe_saving(counted, meter, ignore),
                 Basis::Claude.for_server(name).whole(counted),
                 unchecked.map(|(_, text)| meter.text(text)).sum(),
             )
         };
-        let ((mut savings, safe_saved_tokens), (clients, claude_tokens, unchecked_passage_tokens)) =
+        let (mut savings, (clients, safe_saved_tokens, claude_tokens, unchecked_passage_tokens)) =
             side_by_side(price_cuts, do_the_rest);
         savings.sort_by_key(|saving| -saving.saved_tokens[0].1);
         let names = counted.tools.iter().map(|tool| tool.name.clone());

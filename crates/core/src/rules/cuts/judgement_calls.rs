@@ -81,7 +81,8 @@ pub fn long_descriptions(tool: &ExaminedTool) -> Vec<Cut> {
         } else {
             LONG_PROPERTY_DESCRIPTION_TOKENS
         };
-        if tool.tokenizer.count(text) < long {
+        // No token is shorter than a byte.
+        if (text.len() as i64) < long || tool.tokenizer.count(text) < long {
             return None;
         }
         let lines = text.split_inclusive('\n');
