@@ -16,6 +16,8 @@ pub struct Budget {
     lines: usize,
     words: usize,
     rows: usize,
+    /// Where a reader finds the points that do not fit.
+    rest: &'static str,
 }
 
 impl Budget {
@@ -24,11 +26,13 @@ impl Budget {
         lines: 17,
         words: 212,
         rows: USUAL_ROWS,
+        rest: "below",
     };
     pub const PROFILE: Self = Self {
         lines: 32,
         words: 340,
         rows: USUAL_ROWS,
+        rest: "with `--all`",
     };
 
     /// A user who asks for more rows than usual gets the room for them.
@@ -38,6 +42,7 @@ impl Budget {
             lines: self.lines.saturating_add(more),
             words: self.words.saturating_add(more.saturating_mul(30)),
             rows,
+            ..self
         }
     }
 
@@ -125,7 +130,7 @@ impl Screen<'_> {
             (1, 1, 4),
         ];
         for (rows, points, words) in stages {
-            while !budget.holds(&self.lay_out(extent).0) {
+            while !budget.holds(&self.lay_out(extent, budget).0) {
                 if extent.rows > rows {
                     extent.rows = extent.rows.min(budget.lines) - 1;
                 } else if extent.points > points {
@@ -137,7 +142,7 @@ impl Screen<'_> {
                 }
             }
         }
-        let (mut blocks, cut) = self.lay_out(extent);
+        let (mut blocks, cut) = self.lay_out(extent, budget);
         if !cut.is_empty() {
             blocks.push(Block::Folded(
                 "More to look at".to_owned(),
@@ -148,7 +153,7 @@ impl Screen<'_> {
     }
 
     /// Also gives what it left out or shortened.
-    fn lay_out(&self, extent: Extent) -> (Vec<Block>, Vec<Vec<Span>>) {
+    fn lay_out(&self, extent: Extent, budget: Budget) -> (Vec<Block>, Vec<Vec<Span>>) {
         let mut cut = Vec::new();
         let mut shorten = |spans: &[Span]| {
             let short = clip_spans(spans, extent.words);
@@ -175,7 +180,7 @@ impl Screen<'_> {
             .collect();
         if !folded.is_empty() {
             let rest = plural(folded.len(), "more point");
-            points.push(vec![Span::Plain(format!("… and {rest} below."))]);
+            points.push(vec![Span::Plain(format!("… and {rest} {}.", budget.rest))]);
         }
         blocks.extend((!points.is_empty()).then_some(Block::Points(points)));
         blocks.extend((self.tables)(extent.rows).into_iter().map(clip_cells));
