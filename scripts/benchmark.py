@@ -5,6 +5,7 @@ It needs cargo, npm and Python. The first run builds the peer.
 """
 
 import base64
+import bisect
 import itertools
 import json
 import os
@@ -23,7 +24,8 @@ from typing import Any
 ROOT = Path(__file__).resolve().parent.parent
 # The benchmark works in a temporary folder, but a path that its user gives starts from here.
 STARTED_IN = Path.cwd()
-OURS = str(ROOT / "target/release/mcp-cost")
+# The published binaries are built with this profile.
+OURS = str(ROOT / "target/dist/mcp-cost")
 PEER = str(ROOT / "target/peer/bin/mcp-tokens")
 NPM = ROOT / "tests/real/npm"
 FILESYSTEM = ["node", str(NPM / "node_modules/filesystem-2026-7-10/dist/index.js"), "."]
@@ -36,7 +38,7 @@ Cost = tuple[float, float]
 
 
 def prepare() -> None:
-    subprocess.run(["cargo", "build", "--release", "--locked"], cwd=ROOT, check=True)
+    subprocess.run(["cargo", "build", "--profile", "dist", "--locked"], cwd=ROOT, check=True)
     if not Path(PEER).exists():
         subprocess.run(["cargo", "install", "mcp-tokens@0.2.3", "--locked", "--root", "target/peer"], cwd=ROOT, check=True)
     if not (NPM / "node_modules").exists():
@@ -132,32 +134,47 @@ def against_peers() -> None:
     ratio = f"{quick[0] / once[0]:.2f}× bare"
     print(f"| The same with `launches: 1` and `settle: 0s` | {once[0]:.2f} s | {peer[0]:.2f} s | {quick[0]:.2f} s | {ratio} |")
 
-    if real := real_tools():
-        Path("server.sh").write_text((ROOT / "examples/weather/server.sh").read_text())
-        save("tools.json", real)
-        tokens = json.loads(subprocess.check_output([OURS, "measure", "--json", "--from", "tools.json"], stderr=subprocess.DEVNULL))["totalTokens"]
-        peer, ours = medians(
-            15,
-            lambda: run(PEER, "analyze", "--provider", "tiktoken", "--", "sh", "server.sh"),
-            lambda: run(OURS, "measure", "--launches", "1", "--", "sh", "server.sh"),
-        )
-        print(f"| Real tools with {tokens:,} tokens, one launch | | {cells(peer, ours)} | {ours[0] / peer[0]:.2f}× mcp-tokens |")
+
+def serving(tools: list[Tool]) -> list[str]:
+    """The command of a server that only copies its list from a file, so that it takes next to no time itself."""
+    Path("tools.json").write_text(json.dumps(tools, separators=(",", ":")))
+    opening = {"protocolVersion": "2025-11-25", "capabilities": {"tools": {}}, "serverInfo": {"name": "real", "version": "1"}}
+    script = f"""
+    while read -r request; do
+      case $request in *'"id":'*) id=${{request#*'"id":'}} ;; *) continue ;; esac
+      printf '{{"jsonrpc":"2.0","id":%s,' "${{id%%[,\\}}]*}}"
+      case $request in
+        *'"initialize"'*) echo '"result":{json.dumps(opening)}}}' ;;
+        *'"tools/list"'*) printf '"result":{{"tools":'; cat tools.json; echo '}}}}' ;;
+        *) echo '"error":{{"code":-32601,"message":"Method not found"}}}}' ;;
+      esac
+    done"""
+    Path("server.sh").write_text(script)
+    return ["sh", "server.sh"]
 
 
-def real_tools() -> list[Tool]:
-    """Other people's tools are not kept here, so MCP_COST_REAL_TOOLS names a JSON array of them."""
+def real_lists() -> None:
+    """`profile` of 1,000 tools may take half of the peer's time, and `measure` of 700,000 tokens a quarter."""
     path = os.environ.get("MCP_COST_REAL_TOOLS")
     if not path:
-        print("The figures for real tools need MCP_COST_REAL_TOOLS.", file=sys.stderr)
-    return json.loads(Path(STARTED_IN, path).read_text()) if path else []
+        print("\nThe table of real tools needs MCP_COST_REAL_TOOLS.")
+        return
+    tools = json.loads(Path(STARTED_IN, path).read_text())
 
+    def tokens_of(count: int) -> int:
+        measure = [OURS, "measure", "--json", "--from", save("real.json", tools[:count])]
+        return int(json.loads(subprocess.check_output(measure, stderr=subprocess.DEVNULL))["totalTokens"])
 
-def profile_of_real_tools() -> None:
-    if real := real_tools():
-        listed = save("real.json", real)
-        measured, profiled = medians(15, *(partial(run, OURS, command, "--from", listed) for command in ("measure", "profile")))
-        print("\n| Real tools | `measure` | `profile` | Ratio |\n|--:|--:|--:|--:|")
-        print(f"| {len(real):,} | {cells(measured, profiled)} | {profiled[0] / measured[0]:.2f}× |")
+    print("\n| Command | Tools | Tokens | mcp-tokens | mcp-cost | Ratio |\n|---|--:|--:|--:|--:|--:|")
+    large = bisect.bisect(range(len(tools)), 700_000, key=tokens_of)
+    for command, count in (("profile", 1000), ("measure", large)):
+        server = serving(tools[:count])
+        peer, ours = medians(
+            21,
+            partial(run, PEER, "analyze", "--provider", "tiktoken", "--", *server),
+            partial(run, OURS, command, "--launches", "1", "--", *server),
+        )
+        print(f"| `{command}` | {len(tools[:count]):,} | {tokens_of(count):,} | {cells(peer, ours)} | {ours[0] / peer[0]:.2f}× |", flush=True)
 
 
 def commands(count: int) -> dict[str, list[str]]:
@@ -391,7 +408,7 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
         against_peers()
-        profile_of_real_tools()
+        real_lists()
         scaling()
         awkward_lists()
         hard_comparisons()
