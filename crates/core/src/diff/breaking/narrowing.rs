@@ -204,8 +204,18 @@ impl<'a> Narrowing<'a> {
         let (kept, lost): (Vec<_>, Vec<_>) = accepted.partition(is_kept);
         let mut suspicions = Vec::new();
         if !lost.is_empty() {
+            let kinds = allowed_kinds(new);
+            let keeps_a_kind = lost
+                .iter()
+                .any(|value| kinds.contains(&Kind::from_value(value)));
+            // The values may live on within another type, such as an array of them.
+            let claim = if kept.is_empty() && !keeps_a_kind && !kinds.is_empty() {
+                format!("now accepts only {}", named(&kinds))
+            } else {
+                format!("no longer accepts {}", shown(lost.iter().copied()))
+            };
             suspicions.push(Suspicion::new(
-                format!("no longer accepts {}", shown(lost.iter().copied())),
+                claim,
                 Strength::Certain,
                 lost.into_iter().cloned(),
             ));
@@ -272,10 +282,7 @@ impl<'a> Narrowing<'a> {
         if lost.is_empty() {
             return None;
         }
-        let named = |kinds: &[Kind]| series(Kind::names(kinds).into_iter().map(quoted), 5);
-        let kept: Vec<_> = Kind::iter()
-            .filter(|kind| new.iter().any(|after| after.allows(*kind)))
-            .collect();
+        let kept = allowed_kinds(new);
         let claim = if kept.is_empty() {
             "is no longer accepted".to_owned()
         } else if lost == [Kind::Fraction] && kept.contains(&Kind::Integer) {
@@ -548,4 +555,13 @@ pub(super) fn best_of(mut by_branch: Vec<Vec<Suspicion>>) -> Vec<Suspicion> {
         first.candidates.extend(others.take(SAMPLES_TRIED));
     }
     best
+}
+
+fn allowed_kinds(shapes: &[Shape]) -> Vec<Kind> {
+    let is_allowed = |kind: &Kind| shapes.iter().any(|shape| shape.allows(*kind));
+    Kind::iter().filter(is_allowed).collect()
+}
+
+fn named(kinds: &[Kind]) -> String {
+    series(Kind::names(kinds).into_iter().map(quoted), 5)
 }
