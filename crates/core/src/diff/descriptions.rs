@@ -8,7 +8,8 @@ use super::Caution;
 use super::pairing::Pairing;
 use crate::json::Json;
 use crate::list::capture::{description, tool_name};
-use crate::list::described::{Described, describe_parameters};
+use crate::list::described::{Described, describe_parameters, subjects_of};
+use crate::text::sentences::sentences;
 
 pub fn cautions(old: &[Json], new: &[Json], pairing: &Pairing) -> Vec<Caution> {
     let earlier_texts: HashSet<_> = pairing
@@ -53,7 +54,12 @@ pub fn cautions(old: &[Json], new: &[Json], pairing: &Pairing) -> Vec<Caution> {
 fn undescribed_parameters(old: &Json, new: &Json) -> IndexMap<String, Described> {
     let before = describe_parameters(old);
     let mut after = describe_parameters(new);
-    after
-        .retain(|name, now| *now < Described::Fully && before.get(name) == Some(&Described::Fully));
+    // Wrapping a text anew can move `tags: …` from the start of a line to its middle.
+    let subjects: HashSet<_> = sentences(description(new)).flat_map(subjects_of).collect();
+    after.retain(|name, now| {
+        *now < Described::Fully
+            && before.get(name) == Some(&Described::Fully)
+            && !subjects.contains(name.rsplit('.').next().unwrap_or(name))
+    });
     after
 }
