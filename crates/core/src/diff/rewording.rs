@@ -19,6 +19,8 @@ const CHARACTERS_OF_TWO_QUOTES: usize = 64;
 const FEWEST_TELLING_CHARACTERS: usize = 14;
 /// A part that has this many words in a row in common with the other text was only edited.
 const SHARED_WORDS_OF_AN_EDIT: usize = 3;
+/// As in "This tool is deprecated".
+const WORDS_BEFORE_A_DEPRECATION: usize = 3;
 const MOST_SENTENCES_SEARCHED: usize = 100;
 /// Shorter lines, such as "Default: false.", stand twice for good reasons.
 const WORDS_OF_A_PASSAGE: usize = 12;
@@ -85,7 +87,7 @@ pub fn describe(before: &str, after: &str, sides: &Sides) -> Option<Rewording> {
         summary,
         with_excerpt,
         edited_words: format!("{runs:?}"),
-        is_newly_deprecated: says_deprecated(&after) && !says_deprecated(&before),
+        is_newly_deprecated: is_deprecated(&after) && !is_deprecated(&before),
     })
 }
 
@@ -185,6 +187,12 @@ fn first_words(text: &str) -> String {
         Some(count) if count < words.len() => words[..count].join(" ") + "…",
         _ => shorten(&words.join(" "), FEW_CHARACTERS),
     }
+}
+
+/// Later in a text, the word is as likely to be about one value, or about another tool.
+fn is_deprecated(text: &str) -> bool {
+    let opening = text.split_whitespace().take(WORDS_BEFORE_A_DEPRECATION + 1);
+    says_deprecated(&opening.collect::<String>())
 }
 
 fn says_deprecated(text: &str) -> bool {
