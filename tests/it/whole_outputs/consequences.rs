@@ -330,6 +330,37 @@ fn a_deprecation_is_on_the_first_screen_however_much_text_went() {
 }
 
 #[test]
+fn no_loss_of_a_tool_a_description_or_a_value_is_invented() {
+    let list = |text: &str, tags| json!([tool("save", text, json!({"tags": tags}))]);
+    let bare = || json!({"type": "string"});
+    let rewrapped = first_screen(
+        list("Saves a note.\ntags: 3-5 keywords.", bare()),
+        list(
+            "Saves a note. tags: 3-5 keywords.\nIt is searchable.",
+            bare(),
+        ),
+    );
+    lacks(&rewrapped, "lost its description");
+
+    let long = "Saves a note of the kind that you name, with its tags, under the name of the user who asks.";
+    let of_one_value = first_screen(
+        list(long, bare()),
+        list(
+            &format!("{long} The kind named memo is deprecated, and is kept for old callers."),
+            bare(),
+        ),
+    );
+    lacks(&of_one_value, "say deprecated");
+
+    let values = json!({"type": "string", "enum": ["red", "blue"]});
+    let in_an_array = json!({"type": "array", "items": values});
+    has(
+        &first_screen(list("Saves.", values), list("Saves.", in_an_array)),
+        "parameter `tags` now accepts only `array`",
+    );
+}
+
+#[test]
 fn a_fold_has_the_whole_description_of_a_new_tool() {
     let text = "Tags the videos that you name. ".repeat(9) + "Without a name, it tags them all.";
     let find = tool("find", "Finds.", json!({}));
@@ -337,11 +368,20 @@ fn a_fold_has_the_whole_description_of_a_new_tool() {
     folder.write("old.json", json!([find]).to_string());
     folder.write(
         "new.json",
-        json!([find, tool("tag", &text, json!({}))]).to_string(),
+        json!([
+            find,
+            tool(
+                "tag",
+                &text,
+                json!({"upload": {"description": "On unless you say so."}})
+            )
+        ])
+        .to_string(),
     );
     folder
         .run("diff old.json new.json --format markdown")
-        .says("it tags them all.");
+        .says("it tags them all.")
+        .says("upload: On unless you say so.");
 }
 
 #[test]

@@ -8,12 +8,13 @@ use super::edits::Edit;
 use super::edits::bulk::BulkEdit;
 use super::word_diff::differ_only_in_whitespace;
 use super::{Cause, Change, Sides, TextEdit, ToolChange, WordRun, rewording, word_diff};
+use crate::json::Json;
 use crate::list::capture::{description, tool_name};
 use crate::list::place::Place;
 use crate::tokens::count_tokens;
 
 const MOST_TEXT_EDITS: usize = 200;
-const MOST_NEW_TEXTS: usize = 20;
+const MOST_NEW_TEXTS: usize = 30;
 /// Only these keywords get a word diff. Changes to the others are reported as causes.
 const TEXT_KEYWORDS: [&str; 3] = ["description", "title", "pattern"];
 
@@ -36,23 +37,38 @@ impl TextEdit {
     }
 }
 
-/// The descriptions of new tools that are too long for the quote in their row.
+/// What new tools tell a model, beyond the quote in their row.
 pub fn find_new_texts(sides: &Sides, tool_changes: &[ToolChange]) -> Vec<TextEdit> {
     let added = tool_changes
         .iter()
         .filter(|row| row.change == Change::Added);
     let added: HashSet<_> = added.map(|row| row.name.as_str()).collect();
     let tools = sides.new.capture.tools().iter();
-    tools
-        .filter(|tool| added.contains(tool_name(tool)))
-        .filter(|tool| description(tool).chars().count() > rewording::LONGEST_QUOTE)
-        .take(MOST_NEW_TEXTS)
-        .map(|tool| TextEdit {
-            tools: vec![tool_name(tool).to_owned()],
-            path: "/description".to_owned(),
-            words: word_diff::between("", &sides.secrets.scrub(description(tool))),
-        })
-        .collect()
+    let mut texts = Vec::new();
+    for tool in tools.filter(|tool| added.contains(tool_name(tool))) {
+        let mut add = |path: &str, text: &str| {
+            texts.push(TextEdit {
+                tools: vec![tool_name(tool).to_owned()],
+                path: path.to_owned(),
+                words: word_diff::between("", &sides.secrets.scrub(text)),
+            });
+        };
+        if description(tool).chars().count() > rewording::LONGEST_QUOTE {
+            add("/description", description(tool));
+        }
+        let parameters = tool
+            .at("/inputSchema/properties")
+            .into_iter()
+            .flat_map(Json::entries);
+        let described = parameters
+            .filter_map(|(name, schema)| Some(format!("{name}: {}", schema.text("description")?)));
+        let described = described.collect::<Vec<_>>();
+        if !described.is_empty() {
+            add("/inputSchema", &described.join(" • "));
+        }
+    }
+    texts.truncate(MOST_NEW_TEXTS);
+    texts
 }
 
 /// The largest first. Each edit comes with its tool's name.
