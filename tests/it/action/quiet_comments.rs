@@ -47,7 +47,7 @@ fn a_change_of_whitespace_is_one_line_and_its_price_is_the_total() {
     )]);
     diff(indented.clone(), clean)
         .says("Whitespace changed in the text of `a`")
-        .never_says("Edited text")
+        .never_says("New and edited text")
         .never_says("Changed tools");
     let profile = Folder::new()
         .write("list.json", indented.to_string())

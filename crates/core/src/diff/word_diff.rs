@@ -1,4 +1,4 @@
-//! Edited text as runs of words, with long unchanged stretches cut short.
+//! New and edited text as runs of words, with long unchanged stretches cut short.
 
 use std::iter::zip;
 

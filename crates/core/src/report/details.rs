@@ -60,7 +60,7 @@ pub fn folds(server: &ServerReport) -> Vec<Block> {
         ),
         fold("All changes", changes),
         fold(
-            "Edited text",
+            "New and edited text",
             Vec::from_iter((!edits.is_empty()).then_some(Block::Edits(edits))),
         ),
         fold(
