@@ -125,5 +125,5 @@ pub fn folder_of(path: &Path) -> &Path {
 /// Resolves symlinks, so that the path can be compared with the current folder.
 pub fn resolved(path: impl AsRef<Path>) -> PathBuf {
     let path = path.as_ref();
-    dunce::canonicalize(&path).unwrap_or_else(|_| path.to_owned())
+    dunce::canonicalize(path).unwrap_or_else(|_| path.to_owned())
 }

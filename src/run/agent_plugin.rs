@@ -21,7 +21,7 @@ pub fn name_of_plugin_in(folder: &Path) -> Option<String> {
 
 /// The plugin that ships the server: in the server's folder, or at the top of its repository.
 pub fn find(folder: &Path, server: &str) -> Option<Plugin> {
-    let folder = dunce::canonicalize(&folder).ok()?;
+    let folder = dunce::canonicalize(folder).ok()?;
     let top = folder
         .ancestors()
         .find(|folder| folder.join(".git").exists());

@@ -84,6 +84,6 @@ fn real_path(path: &Path) -> PathBuf {
     } else {
         path
     };
-    let real = dunce::canonicalize(&path).or_else(|_| std::path::absolute(path));
+    let real = dunce::canonicalize(path).or_else(|_| std::path::absolute(path));
     real.unwrap_or_else(|_| path.to_owned())
 }

@@ -30,7 +30,7 @@ impl SourceFiles {
                 .ok()?,
             saved_lists: saved_lists
                 .iter()
-                .filter_map(|path| dunce::canonicalize(&path).ok())
+                .filter_map(|path| dunce::canonicalize(path).ok())
                 .collect(),
             top,
         })

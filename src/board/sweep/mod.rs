@@ -148,7 +148,7 @@ fn warn_of_unlisted_results(out: &Path, listed: &[ListedServer]) {
     // Real paths are compared, since a file system may ignore the case of a name.
     let measurement = |name: &str| {
         let path = out.join(RESULTS).join(name).join(MEASUREMENT);
-        path.canonicalize().ok()
+        dunce::canonicalize(path).ok()
     };
     let of_the_list: HashSet<_> = listed
         .iter()

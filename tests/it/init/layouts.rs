@@ -291,12 +291,7 @@ fn a_given_command_gets_the_steps_that_it_needs() {
 
     let elsewhere = repository(&[]);
     let folder = repository(&[("s.py", &server)]);
-    let here = folder
-        .path("s.py")
-        .parent()
-        .unwrap()
-        .canonicalize()
-        .unwrap();
+    let here = dunce::canonicalize(folder.path("")).unwrap();
     folder
         .run(&format!(
             "init -- {} {}/s.py",

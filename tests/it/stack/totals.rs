@@ -111,7 +111,7 @@ fn a_server_that_fails_makes_the_total_a_floor_and_is_never_a_saving() {
 fn discovers_each_client_with_its_variables_and_its_disabled_servers() {
     let folder = Folder::new();
     let remote = Server::start(respond);
-    let here = folder.path("").canonicalize().unwrap();
+    let here = dunce::canonicalize(folder.path("")).unwrap();
     let local = |arguments: &[&str]| json!({"command": "sh", "args": ([&["server.sh"], arguments].concat())});
     let applications = if cfg!(target_os = "macos") {
         "home/Library/Application Support"

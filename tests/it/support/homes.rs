@@ -74,7 +74,7 @@ impl Home {
     }
 
     pub fn path(&self, path: &str) -> String {
-        let top = self.folder.path("").canonicalize().unwrap();
+        let top = dunce::canonicalize(self.folder.path("")).unwrap();
         top.join(path).display().to_string()
     }
 

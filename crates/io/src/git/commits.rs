@@ -212,7 +212,7 @@ impl Commits {
     /// The text of a file at the commit. `path` is where it lies under `top`.
     pub fn text_at(&self, commit: &str, path: &Path, top: &Path) -> Option<String> {
         // Git would give the text of a link, and not of the file that it leads to.
-        let path = dunce::canonicalize(&path).unwrap_or_else(|_| path.to_owned());
+        let path = dunce::canonicalize(path).unwrap_or_else(|_| path.to_owned());
         let mut object = OsString::from(format!("{commit}:"));
         object.push(super::with_slashes(path.strip_prefix(top).ok()?));
         let bytes = output_of(self.git().args(["cat-file", "blob"]).arg(object));

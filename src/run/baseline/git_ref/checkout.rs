@@ -109,7 +109,7 @@ impl Checkout {
         let target = if written.starts_with(from) {
             written
         } else {
-            dunce::canonicalize(&link).unwrap_or(written)
+            dunce::canonicalize(link).unwrap_or(written)
         };
         match target.strip_prefix(from) {
             Ok(within) if !target.starts_with(to) => {
