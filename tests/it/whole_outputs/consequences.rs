@@ -361,6 +361,36 @@ fn no_loss_of_a_tool_a_description_or_a_value_is_invented() {
 }
 
 #[test]
+fn a_row_of_several_tools_quotes_only_what_each_says() {
+    let list = |ending: &str| {
+        let stop = |name: &str| {
+            tool(
+                name,
+                &format!("Stop {name} {ending} now, please, and then tell me all{ending}."),
+                json!({}),
+            )
+        };
+        json!([stop("ddev"), stop("lando")])
+    };
+    let screen = first_screen(list(""), list("under its folder"));
+    has(&screen, "| `ddev` and `lando` |");
+    lacks(&screen, "Stop ddev");
+}
+
+#[test]
+fn a_text_mentions_a_parameter_only_by_its_name() {
+    let list = |text| json!([tool("get", text, json!({"use_proxy": {"type": "boolean"}}))]);
+    let before = list("Gets a page.\nuse_proxy: set it when a site blocks you.");
+    has(
+        &first_screen(before.clone(), list("Gets a page, with use_proxy.")),
+        "only mentions",
+    );
+    let screen = first_screen(before, list("Use it to get a page."));
+    has(&screen, "is now described nowhere");
+    lacks(&screen, "only mentions");
+}
+
+#[test]
 fn a_fold_has_the_whole_description_of_a_new_tool() {
     let text = "Tags the videos that you name. ".repeat(9) + "Without a name, it tags them all.";
     let find = tool("find", "Finds.", json!({}));
@@ -373,7 +403,7 @@ fn a_fold_has_the_whole_description_of_a_new_tool() {
             tool(
                 "tag",
                 &text,
-                json!({"upload": {"description": "On unless you say so."}})
+                json!({"upload": {"description": "On unless you say so.", "properties": {"folder": {}}}})
             )
         ])
         .to_string(),
@@ -381,7 +411,7 @@ fn a_fold_has_the_whole_description_of_a_new_tool() {
     folder
         .run("diff old.json new.json --format markdown")
         .says("it tags them all.")
-        .says("upload: On unless you say so.");
+        .says("upload: On unless you say so. • upload.folder");
 }
 
 #[test]

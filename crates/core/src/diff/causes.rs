@@ -262,6 +262,7 @@ fn purpose_of(tool: &Json, secrets: &Secrets) -> Option<String> {
             Some("writes, marked as idempotent and not destructive")
         }
         (_, Some(Json::Bool(false))) => Some("writes, marked as not destructive"),
+        (_, Some(Json::Bool(true))) => Some("destructive"),
         (Some(_), _) | (_, Some(_)) => Some("writes"),
         (None, None) => None,
     };
@@ -306,6 +307,14 @@ fn with_values(name: &str, schema: &Json, secrets: &Secrets) -> String {
 /// Causes that read the same become one, and so do many that are at one place.
 fn folded(causes: Vec<Cause>) -> Vec<Cause> {
     let absorb = |mut all: Cause, one: Cause| {
+        // The same edit can stand in other sentences, and a quotation must be true of every tool.
+        for gist in all
+            .gists
+            .iter_mut()
+            .filter(|gist| !one.gists.contains(gist))
+        {
+            gist.longer_change.clear();
+        }
         all.tools.extend(one.tools);
         all.delta += one.delta;
         all

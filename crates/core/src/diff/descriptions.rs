@@ -2,8 +2,6 @@
 
 use std::collections::HashSet;
 
-use indexmap::IndexMap;
-
 use super::Caution;
 use super::pairing::Pairing;
 use crate::json::Json;
@@ -29,8 +27,8 @@ pub fn cautions(old: &[Json], new: &[Json], pairing: &Pairing) -> Vec<Caution> {
         } else if after != before && !after.trim().is_empty() && earlier_texts.contains(after) {
             swapped.push(name.clone());
         }
-        for (parameter, now) in undescribed_parameters(&old[from], &new[to]) {
-            some_are_mentioned |= now == Described::Mentioned;
+        for parameter in undescribed_parameters(&old[from], &new[to]) {
+            some_are_mentioned |= after.contains(own_name(&parameter));
             parameters.push((name.clone(), parameter));
         }
     }
@@ -51,7 +49,7 @@ pub fn cautions(old: &[Json], new: &[Json], pairing: &Pairing) -> Vec<Caution> {
 }
 
 /// The parameters that are still there, and have lost their description.
-fn undescribed_parameters(old: &Json, new: &Json) -> IndexMap<String, Described> {
+fn undescribed_parameters(old: &Json, new: &Json) -> Vec<String> {
     let before = describe_parameters(old);
     let mut after = describe_parameters(new);
     // Wrapping a text anew can move `tags: …` from the start of a line to its middle.
@@ -59,7 +57,11 @@ fn undescribed_parameters(old: &Json, new: &Json) -> IndexMap<String, Described>
     after.retain(|name, now| {
         *now < Described::Fully
             && before.get(name) == Some(&Described::Fully)
-            && !subjects.contains(name.rsplit('.').next().unwrap_or(name))
+            && !subjects.contains(own_name(name))
     });
-    after
+    after.into_keys().collect()
+}
+
+fn own_name(parameter: &str) -> &str {
+    parameter.rsplit('.').next().unwrap_or(parameter)
 }

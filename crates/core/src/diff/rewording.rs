@@ -149,17 +149,9 @@ fn excerpt(runs: &[WordRun], before: &str, after: &str) -> Option<(&'static str,
     }
     // A sentence's start reads better than a run's, and what a text now says matters more than what it said.
     let choices = [
-        (
-            "gains",
-            sentences(after).take(MOST_SENTENCES_SEARCHED).collect(),
-            before,
-        ),
+        ("gains", first_sentences(after), before),
         ("gains", added, before),
-        (
-            "loses",
-            sentences(before).take(MOST_SENTENCES_SEARCHED).collect(),
-            after,
-        ),
+        ("loses", first_sentences(before), after),
         ("loses", removed, after),
     ];
     choices.into_iter().find_map(|(verb, parts, other_side)| {
@@ -178,6 +170,14 @@ fn excerpt(runs: &[WordRun], before: &str, after: &str) -> Option<(&'static str,
         let part = telling.max_by_key(|part| (says_deprecated(part), part.len()))?;
         Some((verb, quote(&first_words(part))))
     })
+}
+
+fn first_sentences(text: &str) -> Vec<&str> {
+    let spans = prose::statements(text, |_| false).into_iter();
+    spans
+        .take(MOST_SENTENCES_SEARCHED)
+        .map(|span| &text[span])
+        .collect()
 }
 
 fn first_words(text: &str) -> String {

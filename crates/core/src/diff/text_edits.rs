@@ -8,8 +8,8 @@ use super::edits::Edit;
 use super::edits::bulk::BulkEdit;
 use super::word_diff::differ_only_in_whitespace;
 use super::{Cause, Change, Sides, TextEdit, ToolChange, WordRun, rewording, word_diff};
-use crate::json::Json;
 use crate::list::capture::{description, tool_name};
+use crate::list::outline::{Parameter, outline_schema};
 use crate::list::place::Place;
 use crate::tokens::count_tokens;
 
@@ -56,13 +56,19 @@ pub fn find_new_texts(sides: &Sides, tool_changes: &[ToolChange]) -> Vec<TextEdi
         if description(tool).chars().count() > rewording::LONGEST_QUOTE {
             add("/description", description(tool));
         }
-        let parameters = tool
-            .at("/inputSchema/properties")
-            .into_iter()
-            .flat_map(Json::entries);
-        let described = parameters
-            .filter_map(|(name, schema)| Some(format!("{name}: {}", schema.text("description")?)));
-        let described = described.collect::<Vec<_>>();
+        let outline = tool
+            .get("inputSchema")
+            .and_then(outline_schema)
+            .unwrap_or_default();
+        let introduce =
+            |(name, parameter): (&String, &Parameter)| match parameter.descriptions.first() {
+                _ if name.is_empty() => None,
+                Some(text) => Some(format!("{name}: {text}")),
+                // The row names only the outermost parameters.
+                None => (!parameter.parent.is_empty() && !name.ends_with([']', '*']))
+                    .then(|| name.clone()),
+            };
+        let described: Vec<_> = outline.iter().filter_map(introduce).collect();
         if !described.is_empty() {
             add("/inputSchema", &described.join(" • "));
         }
