@@ -70,7 +70,7 @@ impl Installer {
                 }
                 launch.install = project::script(std::slice::from_ref(&step), &folder);
                 if self.builds.install(&make_server(&launch)?).await.is_ok() {
-                    notes.insert(0, format!("{} fails in a fresh checkout, so the workflow has {}. A lock file that is out of date is the usual cause.", quoted(&project.install[0].command), quoted(&step.command)));
+                    notes.insert(0, format!("{} fails in a fresh checkout, so the workflow has {}. The usual cause is a lock file that is out of date, or peer dependencies that conflict.", quoted(&project.install[0].command), quoted(&step.command)));
                     project.install = vec![step];
                     outcome = Ok(());
                 }

@@ -27,6 +27,15 @@ const LIBRARIES: [&str; 11] = [
 /// Of a Cloudflare Worker.
 const WORKER_CONFIGS: [&str; 3] = ["wrangler.toml", "wrangler.json", "wrangler.jsonc"];
 const START_SCRIPTS: [&str; 5] = ["start:stdio", "stdio", "mcp", "start", "dev"];
+/// For a package whose manifest names no program.
+const USUAL_ENTRIES: [&str; 6] = [
+    "src/index.ts",
+    "src/server.ts",
+    "src/index.js",
+    "index.ts",
+    "index.js",
+    "server.js",
+];
 const RUNTIMES: [&str; 4] = ["node", "tsx", "ts-node", "bun"];
 
 #[derive(Clone, Copy, PartialEq, strum::Display)]
@@ -160,6 +169,9 @@ impl<'a> Workspace<'a> {
             all.extend([frozen, free].map(str::to_owned));
         } else {
             all.insert("install".to_owned());
+        }
+        if self.manager == NodeManager::Npm {
+            all.insert("install --legacy-peer-deps".to_owned());
         }
         let step =
             |arguments| WorkflowStep::new(&self.root, format!("{} {arguments}", self.program()));
@@ -333,6 +345,12 @@ impl<'a> Workspace<'a> {
             }
         }
         programs.extend(package["main"].as_str().map(|file| program(file, 2)));
+        if programs.is_empty() {
+            let present = USUAL_ENTRIES
+                .into_iter()
+                .filter(|file| self.tree.has(folder, file));
+            programs.extend(present.map(|file| program(file, 2)));
+        }
         programs
     }
 }

@@ -1,5 +1,8 @@
 //! What the repository's own workflows install, and with which versions.
 
+use std::cmp::Reverse;
+
+use indexmap::IndexMap;
 use serde_json::Value;
 
 use super::tree::{Tree, items, join};
@@ -46,7 +49,7 @@ pub fn numbers(version: &str, parts: usize) -> Option<Vec<u64>> {
     (first.len() == parts).then_some(first)
 }
 
-/// The arguments of the first step that has `manager` install the dependencies of `folder`.
+/// The arguments with which the steps most often have `manager` install the dependencies of `folder`.
 pub fn install_arguments(tree: &Tree, manager: &str, folder: &str) -> Option<String> {
     // With these flags, the step installs less than a build needs, or something else.
     const PARTIAL: [&str; 7] = [
@@ -63,6 +66,7 @@ pub fn install_arguments(tree: &Tree, manager: &str, folder: &str) -> Option<Str
             && !word.contains(['$', ';'])
             && !PARTIAL.iter().any(|flag| word.starts_with(flag))
     };
+    let mut uses: IndexMap<String, usize> = IndexMap::new();
     for (job, step) in steps(tree) {
         let place = step["working-directory"]
             .as_str()
@@ -76,11 +80,17 @@ pub fn install_arguments(tree: &Tree, manager: &str, folder: &str) -> Option<Str
                 && *program == manager
                 && flags.iter().all(is_a_plain_flag)
             {
-                return Some([&[*verb], flags].concat().join(" "));
+                *uses
+                    .entry([&[*verb], flags].concat().join(" "))
+                    .or_default() += 1;
             }
         }
     }
-    None
+    // A job that only lints may skip the scripts that compile a native dependency.
+    let likeliest = uses
+        .into_iter()
+        .min_by_key(|(arguments, count)| (Reverse(*count), arguments.contains("--ignore-scripts")));
+    likeliest.map(|(arguments, _)| arguments)
 }
 
 pub const WORKFLOW: &str = ".github/workflows/mcp-cost.yml";

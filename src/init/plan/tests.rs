@@ -74,6 +74,20 @@ fn a_worker_without_a_start_script_is_started_by_wrangler() {
     assert_eq!(tried[2], "npx --yes wrangler dev");
 }
 
+#[test]
+fn a_package_that_names_no_program_is_started_by_its_usual_entry_after_the_usual_install() {
+    let workflow = "jobs:\n  lint: {steps: [run: npm ci --ignore-scripts]}\n  test: {steps: [run: npm ci --no-audit]}";
+    let tried = first_try(&[
+        ("package.json", r#"{"dependencies": {"fastmcp": "1"}}"#),
+        (".github/workflows/ci.yml", workflow),
+        ("src/index.ts", "new FastMCP()"),
+    ]);
+    assert_eq!(
+        tried,
+        [".", "npm ci --no-audit", "npx --yes tsx src/index.ts"]
+    );
+}
+
 const THREE_PROGRAMS: (&str, &str) = (
     "package.json",
     r#"{"name": "@acme/shop", "bin": {"mcp-server": "dist/setup-server.js", "shop": "dist/cli.js", "s": "dist/bin/s.js"}}"#,
