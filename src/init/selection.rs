@@ -105,14 +105,13 @@ fn add_tasks(found: &mut FoundServer, tree: &Tree, given: &Settings) {
     }
 }
 
-/// A package's name without its scope or its address.
+/// A package's name without its address, and without its scope unless that is all that tells it apart.
 fn short_name(package: &str) -> String {
-    package
-        .rsplit('/')
-        .next()
-        .unwrap_or(package)
-        .trim()
-        .to_owned()
+    let own = package.rsplit('/').next().unwrap_or(package).trim();
+    match package.strip_prefix('@') {
+        Some(scoped) if ["mcp", "mcp-server", "server"].contains(&own) => scoped.replace('/', "-"),
+        _ => own.to_owned(),
+    }
 }
 
 /// Without a terminal there is nobody to ask, and `init` goes on.
@@ -248,13 +247,8 @@ async fn working_ones(
             }
         }
         if !found.is_empty() {
-            for (candidate, FailedStart::Unprepared(failure) | FailedStart::NoTools(failure)) in
-                failures
-            {
-                console::error(
-                    &format!("In {}: {}", quoted(&candidate.folder), failure.message),
-                    &failure.stderr,
-                );
+            for (candidate, miss) in failures {
+                print_failure(candidate, miss);
                 notes.push(format!("The package in {} gave no tools, and is left out. If it is a server, add it with {}.", quoted(&candidate.folder), quoted(&format!("mcp-cost init --working-directory {} -- COMMAND", candidate.folder))));
             }
             return Ok(found);
@@ -262,7 +256,8 @@ async fn working_ones(
     }
     let advice = other_toolchains::advice(tree);
     let how = advice.as_deref().unwrap_or("Give the command that starts it after `--`, as in `mcp-cost init -- node dist/index.js`, and its folder as `--working-directory`.");
-    let Some((candidate, miss)) = failures.into_iter().next() else {
+    let mut failures = failures.into_iter();
+    let Some((candidate, miss)) = failures.next() else {
         if advice.is_some() {
             return Err(UsageError::new(how).into());
         }
@@ -276,18 +271,30 @@ async fn working_ones(
         quoted(&candidate.folder),
         quoted(&shell_words::join(&candidate.command)),
     );
-    let (opening, failure) = match miss {
+    for (other, miss) in failures {
+        print_failure(other, miss);
+    }
+    let (message, failure) = match miss {
         FailedStart::Unprepared(failure) => (
-            format!("The package in {folder} could not be built, so it was not started."),
+            format!(
+                "The package in {folder} could not be built, so it was not started. {}",
+                failure.message
+            ),
             failure,
         ),
-        FailedStart::NoTools(failure) => (format!("{tried} in {folder} gave no tools."), failure),
-    };
-    Err(Error::Server(Failure {
-        message: format!(
-            "{opening} {} If that is not your server: {how}",
-            failure.message
+        FailedStart::NoTools(failure) => (
+            format!(
+                "{tried} in {folder} gave no tools. {} Is that not your server? {how}",
+                failure.message
+            ),
+            failure,
         ),
-        ..failure
-    }))
+    };
+    Err(Error::Server(Failure { message, ..failure }))
+}
+
+fn print_failure(candidate: &ServerCandidate, miss: FailedStart) {
+    let (FailedStart::Unprepared(failure) | FailedStart::NoTools(failure)) = miss;
+    let message = format!("In {}: {}", quoted(&candidate.folder), failure.message);
+    console::error(&message, &failure.stderr);
 }

@@ -54,7 +54,7 @@ impl BuildStep {
             };
         }
         Self {
-            folder: dunce::canonicalize(&folder).unwrap_or_else(|_| folder.to_owned()),
+            folder: dunce::canonicalize(folder).unwrap_or_else(|_| folder.to_owned()),
             text: text.to_owned(),
         }
     }
@@ -81,8 +81,13 @@ impl Builds {
         {
             let script = BuildStep::new(launch, text);
             self.installs.remove(&script.folder);
-            self.run("install", text, server, "Check it, or correct `--install`")
-                .await?;
+            self.run(
+                "install",
+                text,
+                server,
+                "Check it, or give another with `--install`",
+            )
+            .await?;
             self.installs.insert(script.folder.clone(), script);
         }
         Ok(())
@@ -94,7 +99,7 @@ impl Builds {
             && self.last_build != BuildStep::to_build(launch)
         {
             let next_step = if launch.install.is_some() {
-                "Its output says why. If a dependency is missing, install it; if the command is wrong, correct `--build`"
+                "Its output says why. If a dependency is missing, install it; if the command is wrong, give another with `--build`"
             } else {
                 "Check it, or give `--install` the command that installs its dependencies, such as `npm ci`"
             };

@@ -177,6 +177,16 @@ impl Process {
                 ErrorKind::Unreachable,
                 "It was built for a newer C library than it runs on. In a workflow, use the `runner/` action, which runs it where it was built.",
             )
+        } else if log.contains("No module named 'mcp.server.fastmcp'") {
+            (
+                ErrorKind::Unreachable,
+                "It is written for version 1 of the package `mcp`, and a fresh install gets version 2. Require `mcp<2`.",
+            )
+        } else if log.contains("ModuleNotFoundError") || log.contains("ImportError") {
+            (
+                ErrorKind::Unreachable,
+                "An import failed. Check that its dependencies are installed, in versions that it works with.",
+            )
         } else if log.contains("npx canceled") {
             (
                 ErrorKind::Unreachable,
