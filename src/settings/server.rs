@@ -204,6 +204,7 @@ fn baseline(
 
 fn live(settings: &ServerSettings, secrets: &Secrets) -> Result<Source, UsageError> {
     let launch = &settings.launch;
+    let folder = dunce::canonicalize(launch.folder()).unwrap_or_default();
     let options = Options {
         timeout: launch.timeout,
         protocol: launch.protocol,
@@ -217,7 +218,7 @@ fn live(settings: &ServerSettings, secrets: &Secrets) -> Result<Source, UsageErr
             .probes
             .iter()
             .filter(|probe| probe.from.is_none())
-            .cloned()
+            .map(|probe| probe.in_folder(&folder))
             .collect(),
         clients: settings.limits.clients.clone(),
         secrets: secrets.clone(),

@@ -197,6 +197,22 @@ fn a_failed_probe_is_an_error_and_never_a_small_answer() {
 }
 
 #[test]
+fn a_probe_can_name_a_file_by_its_absolute_path_and_show_why_it_failed() {
+    let refusal = r#"reply '{"isError":true,"content":[{"type":"text","text":"No such sheet."}]}'"#;
+    let (ran, folder) = probe(
+        refusal,
+        "[{tool: a, arguments: {files: ['${PWD}/a.xlsx']}}]",
+    );
+    ran.exits(3).never_says("No such sheet.");
+    let path = dunce::canonicalize(folder.path("")).unwrap().join("a.xlsx");
+    has(&folder.read("received"), &path.to_string_lossy());
+    folder
+        .run("profile --verbose")
+        .exits(3)
+        .says("No such sheet.");
+}
+
+#[test]
 fn a_stateless_server_gets_a_probes_name_and_marked_arguments_as_headers() {
     let server = Server::start(|request| {
         let schema = json!({"type": "object", "properties": {"city": {"type": "string", "x-mcp-header": "City"}}});

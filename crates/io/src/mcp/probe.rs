@@ -1,4 +1,6 @@
-//! Sizing the answer to one call that the config names. Its content is never kept or shown.
+//! Sizing the answer to one call that the config names. Its content is never kept or shown, unless it is an error.
+
+use std::path::Path;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use mcp_cost_core::clients::{Answer, ClientSet};
@@ -38,6 +40,13 @@ pub enum Call {
 }
 
 impl Probe {
+    /// With `${PWD}` in its arguments replaced, for a server that takes only absolute paths.
+    pub fn in_folder(&self, folder: &Path) -> Self {
+        let mut probe = self.clone();
+        replace_within(&mut probe.arguments, "${PWD}", &folder.to_string_lossy());
+        probe
+    }
+
     fn failure(&self, cause: &str) -> Failure {
         let name = quoted(&self.name);
         let keys = if self.from.is_some() {
@@ -76,7 +85,12 @@ impl Probe {
         warnings: &mut Vec<ListWarning>,
     ) -> Result<ProbeSize, Failure> {
         if result.get("isError") == Some(&Json::Bool(true)) {
-            return Err(self.failure("got a result with `isError`"));
+            let hint = if self.from.is_some() {
+                ""
+            } else {
+                ", whose text `--verbose` shows"
+            };
+            return Err(self.failure(&format!("got a result with `isError`{hint}")));
         }
         let answer = Answer::from_result(result)
             .ok_or_else(|| self.failure("got a result without content"))?;
@@ -104,6 +118,15 @@ pub async fn measure<T: Transport>(
     let result = ask(session, probe, tool)
         .await?
         .map_err(|refusal| probe.failure(&refusal.text))?;
+    // An error's text may hold a secret that we do not know of, so it is logged only on request.
+    if result.get("isError") == Some(&Json::Bool(true)) {
+        let blocks = result.items("content").iter();
+        let text: String = blocks.filter_map(|block| block.text("text")).collect();
+        log::debug!(
+            "The probe's error: {}",
+            session.options.secrets.scrub_quote(&text)
+        );
+    }
     probe.size_result(&result, tool, &session.options.clients, warnings)
 }
 
@@ -168,6 +191,16 @@ fn cut_warning(
         probe: probe.name.clone(),
         clients,
     })
+}
+
+fn replace_within(value: &mut Value, from: &str, to: &str) {
+    let replace = |inner| replace_within(inner, from, to);
+    match value {
+        Value::String(text) => *text = text.replace(from, to),
+        Value::Array(items) => items.iter_mut().for_each(replace),
+        Value::Object(members) => members.values_mut().for_each(replace),
+        _ => {}
+    }
 }
 
 fn as_text(value: &Value) -> String {
