@@ -1,8 +1,8 @@
 """Trims the tool list of a server on the `mcp` or the `fastmcp` package.
 
-Save this as trim.py, and call it just before the server runs:
+Save this as trim.py beside your server, and call it just before the server runs:
 
-    from trim import trim_tools
+    from trim import trim_tools  # Within a package: from .trim import trim_tools
     trim_tools(server)
 
 The server checks calls as it did before. Three more cuts are your call: `drop_nulls=True`
