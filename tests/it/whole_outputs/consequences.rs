@@ -378,16 +378,46 @@ fn a_row_of_several_tools_quotes_only_what_each_says() {
 }
 
 #[test]
-fn a_text_mentions_a_parameter_only_by_its_name() {
-    let list = |text| json!([tool("get", text, json!({"use_proxy": {"type": "boolean"}}))]);
-    let before = list("Gets a page.\nuse_proxy: set it when a site blocks you.");
+fn a_parameter_is_described_nowhere_only_if_no_other_text_may_speak_of_it() {
+    let list = |field: Value| {
+        let options = json!({"description": "How long to wait.", "properties": {"timeout": field}});
+        json!([tool("get", "Gets a page.", json!({"options": options}))])
+    };
+    let screen = first_screen(list(json!({"description": "In seconds."})), list(json!({})));
     has(
-        &first_screen(before.clone(), list("Gets a page, with use_proxy.")),
-        "only mentions",
+        &screen,
+        "1 parameter lost its description: `options.timeout`",
     );
-    let screen = first_screen(before, list("Use it to get a page."));
-    has(&screen, "is now described nowhere");
-    lacks(&screen, "only mentions");
+}
+
+#[test]
+fn a_new_release_of_an_sdk_is_told_by_what_it_means() {
+    let list = |schema: Value| {
+        let parameters = (0..6).map(|index| (format!("part_{index}"), schema.clone()));
+        json!([tool("run", "Runs.", parameters.collect())])
+    };
+    let largest = 9_007_199_254_740_991_i64;
+    for (before, after, meaning) in [
+        (
+            json!({"type": ["number", "null"]}),
+            json!({"anyOf": [{"type": "integer"}, {"type": "null"}]}),
+            "| `run` | `part_0` is now `integer`, not `number`",
+        ),
+        (
+            json!({"type": "integer"}),
+            json!({"type": "integer", "minimum": -largest, "maximum": largest}),
+            "Integers gain zod's bounds",
+        ),
+        (
+            json!({"type": "object", "additionalProperties": false}),
+            json!({"type": "object"}),
+            "Objects no longer forbid unknown keys",
+        ),
+    ] {
+        let screen = first_screen(list(before), list(after));
+        has(&screen, meaning);
+        lacks(&screen, "of parameters");
+    }
 }
 
 #[test]

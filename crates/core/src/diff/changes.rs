@@ -184,13 +184,13 @@ pub enum Caution {
     ToolsUndescribed(Vec<String>),
     #[error("{} got the description that another tool had: {}.", plural(.0.len(), "tool"), names(.0))]
     DescriptionsSwapped(Vec<String>),
-    /// Pairs of a tool's name and a parameter's name, and whether a tool's text still mentions one.
+    /// Pairs of a tool's name and a parameter's name, and whether another text may still speak of one.
     #[error(
         "{} {}: {}.",
         plural(.0.len(), "parameter"),
         match (.1, .0.len()) {
-            (true, 1) => "lost its description, and the tool's text only mentions it",
-            (true, _) => "lost their descriptions, and the tools' text mentions them at most",
+            (true, 1) => "lost its description",
+            (true, _) => "lost their descriptions",
             (false, 1) => "is now described nowhere, so a model must guess what to pass",
             (false, _) => "are now described nowhere, so a model must guess what to pass",
         },

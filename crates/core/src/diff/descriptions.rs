@@ -2,6 +2,8 @@
 
 use std::collections::HashSet;
 
+use indexmap::IndexMap;
+
 use super::Caution;
 use super::pairing::Pairing;
 use crate::json::Json;
@@ -27,8 +29,9 @@ pub fn cautions(old: &[Json], new: &[Json], pairing: &Pairing) -> Vec<Caution> {
         } else if after != before && !after.trim().is_empty() && earlier_texts.contains(after) {
             swapped.push(name.clone());
         }
-        for parameter in undescribed_parameters(&old[from], &new[to]) {
-            some_are_mentioned |= after.contains(own_name(&parameter));
+        for (parameter, now) in undescribed_parameters(&old[from], &new[to]) {
+            // The description of an object may speak of its fields in any words.
+            some_are_mentioned |= now == Described::Mentioned || parameter.contains('.');
             parameters.push((name.clone(), parameter));
         }
     }
@@ -49,7 +52,7 @@ pub fn cautions(old: &[Json], new: &[Json], pairing: &Pairing) -> Vec<Caution> {
 }
 
 /// The parameters that are still there, and have lost their description.
-fn undescribed_parameters(old: &Json, new: &Json) -> Vec<String> {
+fn undescribed_parameters(old: &Json, new: &Json) -> IndexMap<String, Described> {
     let before = describe_parameters(old);
     let mut after = describe_parameters(new);
     // Wrapping a text anew can move `tags: …` from the start of a line to its middle.
@@ -59,7 +62,7 @@ fn undescribed_parameters(old: &Json, new: &Json) -> Vec<String> {
             && before.get(name) == Some(&Described::Fully)
             && !subjects.contains(own_name(name))
     });
-    after.into_keys().collect()
+    after
 }
 
 fn own_name(parameter: &str) -> &str {

@@ -595,7 +595,12 @@ impl Wording<'_> {
             _ if after.types.is_empty() => format!("{subject} no longer has a type"),
             (false, true) => format!("{subject} can now also be {gained}"),
             (true, false) => format!("{subject} can no longer be {lost}"),
-            (false, false) if before.types.is_disjoint(&after.types) => {
+            (false, false)
+                if before
+                    .types
+                    .intersection(&after.types)
+                    .all(|name| *name == "null") =>
+            {
                 format!("{subject} is now {gained}, not {lost}")
             }
             (false, false) => format!("{subject} can now also be {gained}, and no longer {lost}"),

@@ -68,16 +68,19 @@ pub fn describe(before: &str, after: &str, sides: &Sides) -> Option<Rewording> {
         Some(summary) => (summary.clone(), summary),
         None => {
             let summary = count_the_edits(&before, &after);
-            let with_excerpt = match excerpt(&runs, &before, &after) {
-                Some((verb, words)) if summary.starts_with(verb) => {
+            let with_excerpt = match (
+                quote_the_first_replacement(&runs),
+                excerpt(&runs, &before, &after),
+            ) {
+                (Some(replacement), excerpt) if excerpt.is_none() || edits_few_words(&runs) => {
+                    format!("{summary}, and {replacement}")
+                }
+                (_, Some((verb, words))) if summary.starts_with(verb) => {
                     format!("{summary}: {words}")
                 }
-                Some(("gains", words)) => format!("{summary}, and now says {words}"),
-                Some((_, words)) => format!("{summary}, and no longer says {words}"),
-                None => match quote_the_first_replacement(&runs) {
-                    Some(replacement) => format!("{summary}, and {replacement}"),
-                    None => summary.clone(),
-                },
+                (_, Some(("gains", words))) => format!("{summary}, and now says {words}"),
+                (_, Some((_, words))) => format!("{summary}, and no longer says {words}"),
+                (_, None) => summary.clone(),
             };
             (summary, with_excerpt)
         }
@@ -128,6 +131,15 @@ fn quote_a_replacement(old: &str, new: &str) -> Option<String> {
     let fits = old.chars().count() + new.chars().count() <= CHARACTERS_OF_TWO_QUOTES;
     (is_short(old) && is_short(new) && fits && new != old)
         .then(|| format!("says {} in place of {}", quote(new), quote(old)))
+}
+
+/// One replacement then says more than the opening of its sentence.
+fn edits_few_words(runs: &[WordRun]) -> bool {
+    let edited = |run: &WordRun| match run {
+        WordRun::Added(text) | WordRun::Removed(text) => word_count(text),
+        WordRun::Same(_) => 0,
+    };
+    runs.iter().map(edited).sum::<usize>() <= FEW_WORDS + 1
 }
 
 fn quote_the_first_replacement(runs: &[WordRun]) -> Option<String> {

@@ -8,6 +8,7 @@ use super::edits::Edit;
 use super::edits::bulk::BulkEdit;
 use super::word_diff::differ_only_in_whitespace;
 use super::{Cause, Change, Sides, TextEdit, ToolChange, WordRun, rewording, word_diff};
+use crate::json::Json;
 use crate::list::capture::{description, tool_name};
 use crate::list::outline::{Parameter, outline_schema};
 use crate::list::place::Place;
@@ -37,6 +38,10 @@ impl TextEdit {
     }
 }
 
+fn is_cut_in_a_row(text: &str) -> bool {
+    text.chars().count() > rewording::LONGEST_QUOTE
+}
+
 /// What new tools tell a model, beyond the quote in their row.
 pub fn find_new_texts(sides: &Sides, tool_changes: &[ToolChange]) -> Vec<TextEdit> {
     let added = tool_changes
@@ -53,7 +58,7 @@ pub fn find_new_texts(sides: &Sides, tool_changes: &[ToolChange]) -> Vec<TextEdi
                 words: word_diff::between("", &sides.secrets.scrub(text)),
             });
         };
-        if description(tool).chars().count() > rewording::LONGEST_QUOTE {
+        if is_cut_in_a_row(description(tool)) {
             add("/description", description(tool));
         }
         let outline = tool
@@ -97,12 +102,12 @@ pub fn find_text_edits<'a>(
                 edit.bulk_edit,
                 Some(BulkEdit::Whitespace | BulkEdit::Idle { .. })
             );
-        let (true, Some(before), Some(after)) = (
-            is_reworded,
-            edit.before.map_or(Some(""), |text| text.as_str()),
-            edit.after.map_or(Some(""), |text| text.as_str()),
-        ) else {
-            continue;
+        let texts = [edit.before, edit.after].map(|text| text.map_or(Some(""), Json::as_str));
+        let (before, after) = match (texts, edit.after.map_or("", description)) {
+            ([Some(before), Some(after)], _) if is_reworded => (before, after),
+            // A new parameter's row has only the start of a long description.
+            (_, text) if edit.before.is_none() && is_cut_in_a_row(text) => ("", text),
+            _ => continue,
         };
         let words = between(before, after);
         let changed = words.iter().filter(|run| !matches!(run, WordRun::Same(_)));

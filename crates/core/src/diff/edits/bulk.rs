@@ -18,6 +18,8 @@ const REWORDINGS_NAMED_APART: usize = 20;
 /// Each edit is compared with all of its schema's parameters.
 const MOST_PARAMETERS_COMPARED: usize = 500;
 const STRUCTURE: [&str; 6] = ["type", "items", "anyOf", "oneOf", "allOf", "$ref"];
+const LARGEST_SAFE_INTEGER: f64 = 9_007_199_254_740_991.0;
+const BOUNDED: &str = "integers gain zod's bounds of ±9007199254740991";
 const RESPELT: &str = "parts of the schema are written another way, with the same meaning";
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -71,6 +73,14 @@ impl BulkEdit {
             });
         }
         let keyword = place.keyword()?.to_owned();
+        // There the keyword may only have moved, as into a branch of a new union.
+        if keyword != "title" && is_in_a_rebuilt_schema(edit, tool) {
+            return None;
+        }
+        if let Some(meaning) = meaning_of_a_keyword(&keyword, edit) {
+            let field = place.field;
+            return Some(Self::Restructured { field, meaning });
+        }
         // Each default and each listed value changes what a model sends, so those are told one by one.
         let has_a_value = edit
             .before
@@ -111,9 +121,29 @@ impl BulkEdit {
             } if field == "inputSchema" && keyword == "description" => REWORDINGS_NAMED_APART,
             Self::Keyword { keyword, .. } if keyword == "title" => 0,
             Self::Restructured { meaning, .. } if *meaning == RESPELT => 0,
+            Self::Restructured { meaning, .. } if *meaning == BOUNDED => 0,
             Self::Keyword { .. } | Self::Restructured { .. } => PLACES_NAMED_APART,
             Self::Whitespace | Self::Idle { .. } => 0,
         }
+    }
+}
+
+/// For the keywords that an SDK writes everywhere, and whose names alone would say little.
+fn meaning_of_a_keyword(keyword: &str, edit: &Edit) -> Option<&'static str> {
+    let is_the_largest_integer = |bound: &f64| bound.abs() == LARGEST_SAFE_INTEGER;
+    match (keyword, edit.before, edit.after) {
+        ("additionalProperties", Some(Json::Bool(false)), None) => {
+            Some("objects no longer forbid unknown keys")
+        }
+        ("additionalProperties", None, Some(Json::Bool(false))) => {
+            Some("objects now forbid unknown keys")
+        }
+        ("minimum" | "maximum", None, Some(Json::Number(bound, _)))
+            if is_the_largest_integer(bound) =>
+        {
+            Some(BOUNDED)
+        }
+        _ => None,
     }
 }
 
