@@ -255,7 +255,7 @@ client_rules! {
         id: "text-cut",
         finds: "A client cuts a tool's description or the server's instructions.",
         why: "Claude Code keeps the first 4,096 characters, so the model does not read a warning at the end. OpenCode 2's catalogue has only a description's first line, even if that is empty.",
-        fix: "Shorten the text, or put what matters first.",
+        fix: "Keep the text short, with what matters at its very start.",
         part: Part::Tool,
         before: r#"{"description": "Finds notes.«200 ×  More about the search.» Never pass a password."}"#,
         after: r#"{"description": "Finds notes. Never pass a password."}"#,

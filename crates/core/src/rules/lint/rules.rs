@@ -21,7 +21,7 @@ pub(super) const TEXT_CUT: LintRule = LintRule {
         id: "client-text-cut",
         finds: "A tool's description or the server's instructions have more than 4,096 characters.",
         why: "Claude Code cuts the text there, so the model does not read its end.",
-        fix: "Shorten the text, or put what matters first.",
+        fix: "Keep the text short, with what matters at its very start.",
         part: Part::Tool,
         before: r#"{"description": "Finds notes.«200 ×  More about the search.» Never pass a password."}"#,
         after: r#"{"description": "Finds notes. Never pass a password."}"#,
