@@ -100,6 +100,11 @@ pub async fn pages<T: Transport>(
             Some(Json::String(next)) => Some(next.as_str().to_owned()),
             Some(_) => return Err(malformed("has a `nextCursor` that is no string")),
         };
+        // One page is within the limits on a message, and can repeat no other.
+        if number == 1 && cursor.is_none() && page.len() <= size_limits::TOOLS {
+            gathered.items = page;
+            return Ok(Ok(gathered.finish()));
+        }
         let is_new_page = gathered.add(page)?;
 
         if !is_new_page {
