@@ -62,19 +62,22 @@ impl Overview {
         };
         let with_a_task = tasks.map(TaskReview::tools_with_a_task).unwrap_or_default();
         let facts = &observation.facts;
-        let do_the_rest = || {
+        let assess_clients = || {
             let listing = Listing::observed(name, observation);
+            ignore.applied_to(limits.clients.assess_briefly(&listing))
+        };
+        let count_the_rest = || {
             let passages = cuts::find_spare_passages(tools).into_iter();
             let unchecked = passages.filter(|(tool, _)| !with_a_task.contains(tool));
             (
-                ignore.applied_to(limits.clients.assess_briefly(&listing)),
                 cuts::safe_saving(counted, meter, ignore),
                 Basis::Claude.for_server(name).whole(counted),
                 unchecked.map(|(_, text)| meter.text(text)).sum(),
             )
         };
-        let (mut savings, (clients, safe_saved_tokens, claude_tokens, unchecked_passage_tokens)) =
-            side_by_side(price_cuts, do_the_rest);
+        let (mut savings, (clients, rest)) =
+            side_by_side(price_cuts, || side_by_side(assess_clients, count_the_rest));
+        let (safe_saved_tokens, claude_tokens, unchecked_passage_tokens) = rest;
         savings.sort_by_key(|saving| -saving.saved_tokens[0].1);
         let names = counted.tools.iter().map(|tool| tool.name.clone());
         let mut sizes: Vec<_> = names.zip(meter.each_tool(counted)).collect();

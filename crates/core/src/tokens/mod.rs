@@ -10,7 +10,7 @@ pub mod views;
 
 use std::sync::OnceLock;
 
-pub use tokenizer::{Tokenizer, count_tokens, side_by_side};
+pub use tokenizer::{Tokenizer, count_long_text, count_tokens, side_by_side};
 
 use crate::json::Json;
 use crate::list::capture::{Capture, description, tool_name};
@@ -45,9 +45,17 @@ impl Counted {
                 .given("inputSchema")
                 .map_or(0, |schema| count_tokens(&schema.canonical())),
         };
+        let wire = count_long_text(capture.canonical());
+        let of_each = |tools: &[Json]| Vec::from_iter(tools.iter().map(figures));
+        let tools = if capture.canonical().len() > tokenizer::BYTES_WORTH_A_THREAD {
+            let (start, end) = capture.tools().split_at(capture.tools().len() / 2);
+            <[_; 2]>::from(side_by_side(|| of_each(start), || of_each(end))).concat()
+        } else {
+            of_each(capture.tools())
+        };
         Self {
-            wire: count_tokens(capture.canonical()),
-            tools: capture.tools().iter().map(figures).collect(),
+            wire,
+            tools,
             capture,
             model: OnceLock::new(),
             claude: OnceLock::new(),

@@ -15,6 +15,7 @@ const REMEMBERED_PASSAGE_BYTES: usize = 6 << 20;
 /// An inline picture of a few megabytes has about this many, and is counted in several views.
 const REMEMBERED_SHORT_CHUNKS: usize = 900_000;
 const SHORT_CHUNK_BYTES: usize = 15;
+pub(super) const BYTES_WORTH_A_THREAD: usize = 200_000;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Tokenizer {
@@ -49,9 +50,25 @@ impl<const MOST_BYTES: usize> KnownTexts<MOST_BYTES> {
         }
         count
     }
+
+    fn absorb(&mut self, other: Self) {
+        for (text, count) in other.counts {
+            let length = text.len();
+            if self.bytes + length <= MOST_BYTES && self.counts.insert(text, count).is_none() {
+                self.bytes += length;
+            }
+        }
+    }
 }
 
 impl KnownCounts {
+    fn absorb(&mut self, other: Self) {
+        let room = REMEMBERED_SHORT_CHUNKS.saturating_sub(self.short.len());
+        self.short.extend(other.short.into_iter().take(room));
+        self.long.absorb(other.long);
+        self.passages.absorb(other.passages);
+    }
+
     fn count_passage(&mut self, passage: &str, tokenizer: Tokenizer) -> usize {
         if passage.len() <= SHORT_CHUNK_BYTES {
             return self.count_chunk(passage, tokenizer);
@@ -139,6 +156,22 @@ pub fn count_tokens(text: &str) -> i64 {
     Tokenizer::O200k.count(text)
 }
 
+/// The same count, but each half of a long text is first learnt on a thread of its own.
+pub fn count_long_text(text: &str) -> i64 {
+    // A second list is mostly known already.
+    let is_new = KNOWN.with_borrow(|[known, _]| known.passages.bytes < text.len() / 10);
+    if text.len() > BYTES_WORTH_A_THREAD && is_new {
+        let (start, end) = text.split_at(text.floor_char_boundary(text.len() / 2));
+        let learn_the_end = || {
+            count_tokens(end);
+            KNOWN.take()
+        };
+        let (_, [learnt, _]) = side_by_side(|| count_tokens(start), learn_the_end);
+        KNOWN.with_borrow_mut(|[known, _]| known.absorb(learnt));
+    }
+    count_tokens(text)
+}
+
 /// Does two pieces of work at once. The second thread starts with the counts that this one knows.
 pub fn side_by_side<A, B: Send>(
     first: impl FnOnce() -> A,
@@ -210,6 +243,17 @@ mod tests {
                 assert!(keys.insert(short_key(&chunk)), "{chunk:?}");
             }
         }
+    }
+
+    #[test]
+    fn a_text_that_is_learnt_in_halves_counts_as_in_tiktoken() {
+        let mut random = fastrand::Rng::with_seed(1);
+        let letters = Vec::from_iter("abc \":,é語".chars());
+        let text: String = (0..BYTES_WORTH_A_THREAD)
+            .map(|_| letters[random.usize(..letters.len())])
+            .collect();
+        let expected = tiktoken_rs::o200k_base_singleton().count_ordinary(&text);
+        assert_eq!(count_long_text(&text), expected as i64);
     }
 
     #[test]

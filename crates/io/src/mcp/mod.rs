@@ -29,7 +29,7 @@ use mcp_cost_core::clients::ClientSet;
 use mcp_cost_core::list::observation::{ErrorKind, Failure};
 use mcp_cost_core::list::warning::ListWarning;
 use mcp_cost_core::secrets::Secrets;
-use mcp_cost_core::tokens::count_tokens;
+use mcp_cost_core::tokens::count_long_text;
 pub use opening::asks_for_credentials;
 pub use probe::{Call, Probe};
 use process::Process;
@@ -173,7 +173,7 @@ async fn attempt(
     // Token counts are cached, so do most of the counting while the server shuts down.
     let count_meanwhile = async {
         if let Ok(Ok(listing)) = &outcome {
-            count_tokens(listing.capture.canonical());
+            count_long_text(listing.capture.canonical());
         }
     };
     let (closing, ()) = tokio::join!(biased; session.transport.close(), count_meanwhile);
