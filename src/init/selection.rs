@@ -5,7 +5,7 @@ use std::path::{MAIN_SEPARATOR, Path};
 use mcp_cost_core::error::{RunError, UsageError};
 use mcp_cost_core::list::observation::{ErrorKind, Failure};
 use mcp_cost_core::text::phrases::{plural, quoted};
-use mcp_cost_io::{console, programs};
+use mcp_cost_io::{console, mcp, programs};
 
 use super::installs::Installer;
 use super::plan::project::{Rank, ServerCandidate};
@@ -204,6 +204,30 @@ fn within_the_repository(word: &str, folder: &str) -> String {
         .replace(&format!("{top}/"), &format!("{way_up}/"))
 }
 
+/// Many Python servers set no upper bound on `mcp`, and so work only where it was installed long ago.
+async fn start(
+    tree: &Tree,
+    candidate: &ServerCandidate,
+    given: &Settings,
+    home: &Path,
+    installer: &mut Installer,
+) -> Result<FoundServer, FailedStart> {
+    let outcome = Starter::new(tree, candidate, given, home)
+        .run(installer)
+        .await;
+    if let Err(FailedStart::NoTools(failure)) = &outcome
+        && mcp::needs_the_older_python_sdk(&failure.stderr)
+        && let Some(pinned) = candidate.with_the_older_python_sdk()
+    {
+        let mut found = Starter::new(tree, &pinned, given, home)
+            .run(installer)
+            .await?;
+        found.notes.insert(0, "A fresh install of this server does not start, for your users either: it gets version 2 of the package `mcp`, and is written for version 1. The config asks for `mcp<2`. Add that bound to your dependencies, and then run `mcp-cost init --force`.".to_owned());
+        return Ok(found);
+    }
+    outcome
+}
+
 /// Each server of the surest rank that has any that work, with its package's name.
 async fn working_ones(
     tree: &Tree,
@@ -226,10 +250,7 @@ async fn working_ones(
     let mut found: Vec<(Option<String>, FoundServer)> = Vec::new();
     for rank in candidates.chunk_by(|one, other| one.rank == other.rank) {
         for candidate in rank {
-            match Starter::new(tree, candidate, given, home)
-                .run(&mut installer)
-                .await
-            {
+            match start(tree, candidate, given, home, &mut installer).await {
                 // Several packages can wrap one server.
                 Ok(server)
                     if found.iter().any(|(_, known)| {

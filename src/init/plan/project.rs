@@ -102,6 +102,7 @@ pub enum Rank {
     Possible,
 }
 
+#[derive(Clone)]
 pub struct ServerCandidate {
     pub rank: Rank,
     pub name: Option<String>,
@@ -110,6 +111,27 @@ pub struct ServerCandidate {
     /// `None` if it is not known how to build it.
     pub project: Option<Project>,
     pub command: Vec<String>,
+}
+
+impl ServerCandidate {
+    /// The same with `mcp<2`. `None` if that would change an environment of the user's own.
+    pub fn with_the_older_python_sdk(&self) -> Option<Self> {
+        let mut pinned = self.clone();
+        if self.command.starts_with(&words("uv run")) {
+            pinned.command.splice(2..2, words("--with mcp<2"));
+        } else {
+            let project = pinned
+                .project
+                .as_mut()
+                .filter(|project| !project.is_installed)?;
+            let install = project
+                .install
+                .last_mut()
+                .filter(|step| step.command.contains("pip install"))?;
+            install.command += " 'mcp<2'";
+        }
+        Some(pinned)
+    }
 }
 
 impl WorkflowStep {

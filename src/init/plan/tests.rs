@@ -88,6 +88,23 @@ fn a_package_that_names_no_program_is_started_by_its_usual_entry_after_the_usual
     );
 }
 
+#[test]
+fn the_older_python_sdk_is_asked_for_where_the_project_is_installed() {
+    let pinned = |manifest: (&'static str, &'static str)| {
+        let files = HashMap::from([manifest, ("server.py", "app = FastMCP('shop')\napp.run()")]);
+        let paths = files.keys().map(|path| path.to_string()).collect();
+        let first = candidates(&Tree::new(Box::new(files), paths, ".")).remove(0);
+        first.with_the_older_python_sdk().unwrap()
+    };
+    let under_uv = pinned(("pyproject.toml", "[project]\ndependencies = ['mcp']"));
+    assert_eq!(under_uv.command[..4], ["uv", "run", "--with", "mcp<2"]);
+    let install = pinned(("requirements.txt", "mcp")).project.unwrap().install;
+    assert_eq!(
+        install[1].command,
+        ".venv/bin/pip install -r requirements.txt 'mcp<2'"
+    );
+}
+
 const THREE_PROGRAMS: (&str, &str) = (
     "package.json",
     r#"{"name": "@acme/shop", "bin": {"mcp-server": "dist/setup-server.js", "shop": "dist/cli.js", "s": "dist/bin/s.js"}}"#,

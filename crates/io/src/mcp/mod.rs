@@ -33,7 +33,7 @@ use mcp_cost_core::tokens::count_long_text;
 pub use opening::asks_for_credentials;
 pub use probe::{Call, Probe};
 use process::Process;
-pub use process::{Container, Invocation};
+pub use process::{Container, Invocation, needs_the_older_python_sdk};
 use session::{Refusal, Session, Transport};
 use streamable::Streamable;
 use tokio::time::Instant;

@@ -69,6 +69,17 @@ impl Invocation {
     }
 }
 
+/// Whether a log shows a server for version 1 of the Python package `mcp` that got version 2.
+pub fn needs_the_older_python_sdk(log: &str) -> bool {
+    const SIGNS: [&str; 4] = [
+        "No module named 'mcp.server.fastmcp'",
+        "'Server' object has no attribute 'list_",
+        "cannot import name 'FastMCP' from 'mcp",
+        "cannot import name 'McpError' from 'mcp",
+    ];
+    SIGNS.iter().any(|sign| log.contains(sign))
+}
+
 pub struct Container {
     pub image: String,
     /// All that the server is given in there.
@@ -177,7 +188,7 @@ impl Process {
                 ErrorKind::Unreachable,
                 "It was built for a newer C library than it runs on. In a workflow, use the `runner/` action, which runs it where it was built.",
             )
-        } else if log.contains("No module named 'mcp.server.fastmcp'") {
+        } else if needs_the_older_python_sdk(&log) {
             (
                 ErrorKind::Unreachable,
                 "It is written for version 1 of the package `mcp`, and a fresh install gets version 2. Require `mcp<2`.",
