@@ -457,7 +457,8 @@ impl<'a> Starter<'a> {
             outcome
         };
         let mut with_keys = dummies.clone();
-        if with_keys.add_declared_credentials()
+        let has_new_keys = with_keys.add_declared_credentials();
+        if (with_keys.add_addresses_of_the_keys() || has_new_keys)
             && let Some(longer) = list_with(&with_keys, "with dummy keys".to_owned()).await
             && longer.counted.tools.len() > observation.counted.tools.len()
         {

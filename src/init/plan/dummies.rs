@@ -164,6 +164,19 @@ impl<'a> Dummies<'a> {
         )
     }
 
+    /// Some servers list a service's tools only if they have its address as well as its key.
+    pub fn add_addresses_of_the_keys(&mut self) -> bool {
+        let has_a_key = |service: &str| {
+            let mut keys = self.chosen.keys().filter(|name| names_a_credential(name));
+            keys.any(|name| name.starts_with(service))
+        };
+        let declared = self.declared.variables.keys().map(String::as_str);
+        let addresses: Vec<_> = declared
+            .filter(|name| name.strip_suffix("URL").is_some_and(has_a_key))
+            .collect();
+        self.add(addresses.into_iter())
+    }
+
     fn add<'name>(&mut self, names: impl Iterator<Item = &'name str>) -> bool {
         let before = self.chosen.len();
         for name in names {

@@ -221,10 +221,10 @@ fn a_server_that_asks_for_a_folder_is_given_this_one() {
 
 #[test]
 fn a_key_that_only_adds_tools_is_not_called_needed() {
-    let folder = node_project("", &[(".env.example", "SHOP_API_KEY=")]);
+    let folder = node_project("", &[(".env.example", "SHOP_API_KEY=\nSHOP_URL=")]);
     let tool = |name| format!(r#"{{"name":"{name}","inputSchema":{{"type":"object"}}}}"#);
     let server = format!(
-        r#"on_list() {{ if [ -n "$SHOP_API_KEY" ]; then reply '{{"tools":[{0},{1}]}}'; else reply '{{"tools":[{0}]}}'; fi; }}"#,
+        r#"on_list() {{ if [ -n "$SHOP_API_KEY" ] && [ -n "$SHOP_URL" ]; then reply '{{"tools":[{0},{1}]}}'; else reply '{{"tools":[{0}]}}'; fi; }}"#,
         tool("a"),
         tool("b")
     );
