@@ -344,7 +344,10 @@ impl<'a> Workspace<'a> {
                 );
             }
         }
-        programs.extend(package["main"].as_str().map(|file| program(file, 2)));
+        let main = package["main"]
+            .as_str()
+            .filter(|file| !file.ends_with(".py"));
+        programs.extend(main.map(|file| program(file, 2)));
         if programs.is_empty() {
             let present = USUAL_ENTRIES
                 .into_iter()
