@@ -22,7 +22,7 @@ pub fn figures(servers: &[Setup]) -> Vec<Block> {
             plural(counted.tools.len() as i64, "tool")
         );
         let mut budgets = format!(
-            "The budgets count the {} that a model can be sent, and leave about 10% of headroom, or 100 tokens if that is more.",
+            "The budgets count the {} that a model is sent of the tools, and leave about 10% of headroom, or 100 tokens if that is more.",
             plural(counted.model(), "token")
         );
         if counted.wire * 10 > counted.model() * 11 {
