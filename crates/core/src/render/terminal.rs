@@ -108,11 +108,11 @@ fn span(span: &Span) -> String {
     }
 }
 
-/// Drops the backticks, but puts quotes around a sentence so that several do not run together.
+/// Drops the backticks, but puts quotes around a phrase so that several do not run together.
 fn plain_cell(cell: &str) -> String {
     let part = |(index, text): (usize, &str)| {
-        let is_a_quoted_sentence = index % 2 == 1 && text.split(' ').count() > 2;
-        if is_a_quoted_sentence {
+        let is_a_quoted_phrase = index % 2 == 1 && text.contains(' ');
+        if is_a_quoted_phrase {
             format!("\"{text}\"")
         } else {
             text.to_owned()
