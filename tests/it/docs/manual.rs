@@ -316,7 +316,7 @@ fn walk_through(page: &str, folder: &Folder) {
             }
         }
     }
-    has(&output, "passed");
+    has(&output, "✅");
 }
 
 #[test]

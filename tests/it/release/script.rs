@@ -197,18 +197,21 @@ fn a_release_that_fails_at_each_step_goes_on_in_order_when_it_is_run_again() {
         "served @mcp-cost/linux-x64".to_owned(),
         "taken mcp-cost".to_owned(),
         format!("served {wheel}-manylinux_2_31_x86_64.whl"),
-        format!("served {wheel}-win_amd64.whl"),
         format!("taken {wheel}-any.whl"),
         format!("served {wheel}-any.whl"),
         format!("refs/heads/release-v{VERSION}"),
     ];
-    let places = order.map(|event| {
+    let place = |event: String| {
         events
             .lines()
             .position(|line| line == event)
             .expect(&events)
-    });
-    assert!(places.is_sorted(), "{events}");
+    };
+    assert!(order.map(place).is_sorted(), "{events}");
+    // The wheels of the systems may be served in any order.
+    assert!(
+        place(format!("served {wheel}-win_amd64.whl")) < place(format!("taken {wheel}-any.whl"))
+    );
     assert_eq!(events.matches("taken ").count(), 12);
 
     assert_eq!(rehearsal.remote("rev-parse v1~"), source);
