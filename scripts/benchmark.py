@@ -122,7 +122,7 @@ def against_peers() -> None:
     subprocess.run([OURS, "measure", "--out", "before", "--", *FILESYSTEM], check=True, capture_output=True)
     check = [OURS, "check", "--baseline", "before"]
     once, twice, peer, quick, default = medians(
-        101,
+        31,
         lambda: bare_client(1),
         lambda: bare_client(2),
         lambda: run(PEER, "analyze", "--provider", "tiktoken", "--", *FILESYSTEM),
@@ -205,37 +205,37 @@ def tool_with(schema: dict[str, Any], index: int = 0) -> Tool:
     return {"name": f"tool_{index}", "description": "Does a thing.", "inputSchema": {"type": "object", **schema}}
 
 
-def tangled_references(size: int) -> list[Tool]:
+def tangled_references() -> list[Tool]:
     links = {f"to_{index}": {"$ref": f"#/$defs/model_{index}"} for index in range(12)}
     models = {f"model_{index}": {"type": "object", "properties": dict(list(links.items())[index % 7:][:5])} for index in range(12)}
-    return [tool_with({"properties": links, "$defs": models}, index) for index in range(100 * size)]
+    return [tool_with({"properties": links, "$defs": models}, index) for index in range(1000)]
 
 
-def long_name(size: int) -> list[Tool]:
-    children = {f"c{index}": {"title": f"C{index}"} for index in range(10_000 * size)}
-    return [tool_with({"properties": {"long name " * 20_000 * size: {"type": "object", "properties": children}}})]
+def long_name() -> list[Tool]:
+    children = {f"c{index}": {"title": f"C{index}"} for index in range(100_000)}
+    return [tool_with({"properties": {"long name " * 200_000: {"type": "object", "properties": children}}})]
 
 
-def one_anchor(size: int) -> list[Tool]:
-    properties = {f"p{index}": {"$ref": "#target"} for index in range(4000 * size)}
+def one_anchor() -> list[Tool]:
+    properties = {f"p{index}": {"$ref": "#target"} for index in range(40_000)}
     return [tool_with({"properties": properties, "$defs": {"target": {"$anchor": "target", "type": "string"}}})]
 
 
-def few_words(size: int) -> list[Tool]:
+def few_words() -> list[Tool]:
     chance = random.Random(3)
     words = [first + second for first in ("red", "big", "old", "new", "hot", "dry") for second in ("fox", "owl", "bee", "cat", "elk")]
     words += [word + "es" for word in words]
-    return [{**tool_with({}, index), "description": " ".join(chance.sample(words, 12))} for index in range(1000 * size)]
+    return [{**tool_with({}, index), "description": " ".join(chance.sample(words, 12))} for index in range(10_000)]
 
 
-def large_icon(size: int) -> list[Tool]:
-    picture = base64.b64encode(random.Random(4).randbytes(225_000 * size)).decode()
+def large_icon() -> list[Tool]:
+    picture = base64.b64encode(random.Random(4).randbytes(2_250_000)).decode()
     return [{**tool_with({}), "icons": [{"src": f"data:image/png;base64,{picture}"}]}]
 
 
 def awkward_lists() -> None:
-    """Lists that could take far longer to analyse than to count. Each is also made ten times the size."""
-    print("\n| List | Size | `measure` | `profile` | `check` | Most CPU, against `measure` |\n|---|--:|--:|--:|--:|--:|")
+    """Lists that could take far longer to analyse than to count."""
+    print("\n| List | Size | `measure` | `profile` | `check` | Most memory |\n|---|--:|--:|--:|--:|--:|")
     cpu = partial(run, OURS, clock="usage.ru_utime + usage.ru_stime")
     gate = ["--max-tokens", "1", "--max-tool-tokens", "1", "--min-grade", "A", "--fail-on-lint", "info", "--fail-on-breaking"]
     lists = {
@@ -246,14 +246,13 @@ def awkward_lists() -> None:
         "A large icon": large_icon,
     }
     for name, make in lists.items():
-        for size in (1, 10):
-            tools = make(size)
-            new = save("new.json", tools)
-            changed = {"description": "Did a thing, and much else besides, before it was shortened.", "icons": []}
-            old = save("old.json", [{**tool, **changed, "inputSchema": {**tool["inputSchema"], "maxProperties": 9}} for tool in tools])
-            costs = [cpu("measure", "--from", new), cpu("profile", "--from", new), cpu("check", "--from", new, "--baseline", old, *gate)]
-            ratio = max(seconds for seconds, _ in costs) / costs[0][0]
-            print(f"| {name} | {Path(new).stat().st_size / 1e6:.1f} MB | {cells(*costs)} | {ratio:.1f}× |", flush=True)
+        tools = make()
+        new = save("new.json", tools)
+        changed = {"description": "Did a thing, and much else besides, before it was shortened.", "icons": []}
+        old = save("old.json", [{**tool, **changed, "inputSchema": {**tool["inputSchema"], "maxProperties": 9}} for tool in tools])
+        costs = [cpu("measure", "--from", new), cpu("profile", "--from", new), cpu("check", "--from", new, "--baseline", old, *gate)]
+        times = " | ".join(f"{seconds:.2f} s" for seconds, _ in costs)
+        print(f"| {name} | {Path(new).stat().st_size / 1e6:.1f} MB | {times} | {max(memory for _, memory in costs):.0f} MiB |", flush=True)
 
 
 def nested_unions(most: int) -> list[Tool]:
