@@ -50,10 +50,11 @@ pub async fn run(arguments: Arguments, given: &Settings) -> Result<Exit, Error> 
             }
         };
         let write_evidence = || {
+            observation.counted.model();
             let measurement = measured.measurement();
             (render::json(&measurement), measurement)
         };
-        // The summary shows Claude's count, which takes about as long as writing the evidence.
+        // The summary shows two more counts. Claude's takes about as long as all the rest.
         let ((evidence, measurement), _) =
             side_by_side(write_evidence, || observation.counted.claude());
         let changes = results::badge_and_evidence(&measured.name, &measured.badge(), evidence);

@@ -58,7 +58,8 @@ impl Overview {
             let suggestions = cuts::suggest(tools, Tokenizer::O200k, tasks, |rule, tool| {
                 !ignore.covers(rule.about.id, Some(tool))
             });
-            cuts::by_kind(tools, &suggestions, &[meter], Tokenizer::O200k, tasks)
+            let savings = cuts::by_kind(tools, &suggestions, &[meter], Tokenizer::O200k, tasks);
+            (savings, meter.each_tool(counted))
         };
         let with_a_task = tasks.map(TaskReview::tools_with_a_task).unwrap_or_default();
         let facts = &observation.facts;
@@ -75,12 +76,12 @@ impl Overview {
                 unchecked.map(|(_, text)| meter.text(text)).sum(),
             )
         };
-        let (mut savings, (clients, rest)) =
+        let ((mut savings, sizes), (clients, rest)) =
             side_by_side(price_cuts, || side_by_side(assess_clients, count_the_rest));
         let (safe_saved_tokens, claude_tokens, unchecked_passage_tokens) = rest;
         savings.sort_by_key(|saving| -saving.saved_tokens[0].1);
         let names = counted.tools.iter().map(|tool| tool.name.clone());
-        let mut sizes: Vec<_> = names.zip(meter.each_tool(counted)).collect();
+        let mut sizes: Vec<_> = names.zip(sizes).collect();
         sizes.sort_by_key(|(_, tokens)| -tokens);
         let overview = Self {
             name: name.to_owned(),
