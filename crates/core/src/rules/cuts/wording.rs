@@ -10,15 +10,16 @@ use super::Cut;
 use crate::json::{Json, schema};
 use crate::text::sentences::sentences;
 
+// A word boundary of Unicode would make each search in a text beyond ASCII many times slower.
 static PROHIBITION: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(
-        r"(?i)\b(?:do not|don['’]t|never|(?:must|should)(?: not|n['’]t)|avoid|not for|instead of|rather than|only use|use only)\b",
+        r"(?i)(?-u:\b)(?:do not|don['’]t|never|(?:must|should)(?: not|n['’]t)|avoid|not for|instead of|rather than|only use|use only)(?-u:\b)",
     )
     .expect("the pattern is valid")
 });
 
 static DIRECTION: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"(?i)\b(?:always|must|prefer|(?:make|be) sure|(?:use|call) (?:this|it)(?: tool)? (?:when|whenever|if|to|for|before|after|first|only)|before (?:calling|using)|(?:ask|tell) the user|(?:call|run|use) it|confirm|cannot be undone|irreversible|permanently|warning|caution|careful\w*|danger\w*|security|full access|costs?|money|paid|billed|credits?|overwrit\w+)\b")
+    Regex::new(r"(?i)(?-u:\b)(?:always|must|prefer|(?:make|be) sure|(?:use|call) (?:this|it)(?: tool)? (?:when|whenever|if|to|for|before|after|first|only)|before (?:calling|using)|(?:ask|tell) the user|(?:call|run|use) it|confirm|cannot be undone|irreversible|permanently|warning|caution|careful\w*|danger\w*|security|full access|costs?|money|paid|billed|credits?|overwrit\w+)(?-u:\b)")
         .expect("the pattern is valid")
 });
 
