@@ -65,7 +65,14 @@ fn listed(launch: &Launch, keeps_harmless: bool) -> Vec<ServerVariable> {
             let source = source_of(&format!("{prefix}{name}"));
             let kept_value =
                 (keeps_harmless && !looks_like_a_credential(name, value)).then(|| value.clone());
+            // A server refuses a token without its scheme, whatever the token is.
+            let scheme = if value.starts_with("Bearer ") {
+                "Bearer "
+            } else {
+                ""
+            };
             variables.push(ServerVariable {
+                stand_in: format!("{scheme}{STAND_IN}"),
                 setting,
                 name: name.clone(),
                 source,
@@ -89,7 +96,7 @@ async fn lists_the_same(found: &FoundServer, variables: &[ServerVariable]) -> bo
                 variable
                     .kept_value
                     .as_deref()
-                    .unwrap_or(STAND_IN)
+                    .unwrap_or(&variable.stand_in)
                     .to_owned(),
             )
         };

@@ -4,7 +4,6 @@ use std::time::Duration;
 
 use indexmap::IndexMap;
 use mcp_cost_core::list::observation::Observation;
-use mcp_cost_core::secrets::STAND_IN;
 
 use super::project::Project;
 use super::scripts::{PackageScript, without_credentials};
@@ -57,14 +56,17 @@ pub struct ServerVariable {
     /// The variable, and the repository secret, that it is taken from.
     pub source: String,
     pub kept_value: Option<String>,
+    /// Its value where `source` is not set.
+    pub stand_in: String,
     /// The server needs its real value. Otherwise a pull request's code is not handed a secret.
     pub is_needed: bool,
 }
 
 impl ServerVariable {
     pub fn written(&self) -> String {
-        self.kept_value
-            .as_deref()
-            .map_or_else(|| format!("${{{}:-{STAND_IN}}}", self.source), scalar)
+        self.kept_value.as_deref().map_or_else(
+            || format!("${{{}:-{}}}", self.source, self.stand_in),
+            scalar,
+        )
     }
 }

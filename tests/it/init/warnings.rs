@@ -1,10 +1,12 @@
 //! What `init` must try or say, so that nothing surprises its user later.
 
+use serde_json::json;
+
 use super::layouts::{
     CONFIG, OPENS_A_TRANSPORT, SERVER_PACKAGE, WORKFLOW, first_push, repository, serving,
 };
 use crate::support::http::{Response, Server};
-use crate::support::servers::script;
+use crate::support::servers::{result, script};
 use crate::support::{Folder, has, lacks};
 
 const OWN_CI: &str = ".github/workflows/test.yml";
@@ -234,6 +236,27 @@ fn a_key_that_only_adds_tools_is_not_called_needed() {
         .exits(0)
         .says("lists 1 tool without it, and 2 with it")
         .never_says("needs to list");
+}
+
+#[test]
+fn a_header_keeps_its_scheme_beside_the_dummy_token() {
+    let server = Server::start(|request| {
+        if !request.header("authorization").starts_with("Bearer ") {
+            return Response::empty(401);
+        }
+        let tools = json!([{"name": "find", "inputSchema": {"type": "object"}}]);
+        let answer = json!({"supportedVersions": ["2026-07-28"], "tools": tools});
+        Response::json(200, &result(request, answer))
+    });
+    let folder = repository(&[]);
+    folder
+        .run(&format!(
+            "init --url {} --protocol modern --header 'Authorization: Bearer 9fK2xQ7mL4vR8sT1'",
+            server.url
+        ))
+        .exits(0);
+    has(&folder.read(CONFIG), ":-Bearer dummy}");
+    folder.run("check").exits(0);
 }
 
 #[test]
