@@ -21,7 +21,6 @@ jobs:
           - { stage: real, os: ubuntu-latest }
           - { stage: clients, os: ubuntu-latest }
           - { stage: containers, os: ubuntu-latest }
-          - { stage: windows, os: ubuntu-latest }
     runs-on: ${{ matrix.os }}
     timeout-minutes: 45
     env:

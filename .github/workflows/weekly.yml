@@ -12,14 +12,14 @@ permissions:
 jobs:
   long:
     runs-on: ubuntu-latest
-    timeout-minutes: 30
+    timeout-minutes: 60
     steps:
       - uses: actions/checkout@v7
         with:
           persist-credentials: false
       - run: rustup toolchain install 1.95 --profile minimal && rustup default 1.95
       - uses: mamba-org/setup-micromamba@v3
-      - run: sudo env "PATH=$PATH" "HOME=$HOME" .ci/run long
+      - run: sudo env "PATH=$PATH" "HOME=$HOME" .ci/run long windows
 
   # Fails when a client's newest release no longer sends what crates/core/src/clients says.
   newest-clients:
