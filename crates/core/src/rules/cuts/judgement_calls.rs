@@ -1,4 +1,4 @@
-//! Savings that lose something, so that only a person can choose them.
+//! Cuts that change what a model reads, so that only a person can choose them.
 
 use std::collections::HashSet;
 

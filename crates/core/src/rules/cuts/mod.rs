@@ -2,16 +2,16 @@
 
 mod cut;
 mod evidence;
-mod generated;
 mod judgement_calls;
+mod library_constraints;
 mod parameter_text;
 mod passages;
 mod repeated_sentences;
 mod repeats;
 mod rules;
 mod safe;
+mod steering;
 mod totals;
-mod wording;
 
 use std::cell::LazyCell;
 use std::collections::HashSet;
@@ -21,8 +21,8 @@ use parameter_text::ParameterText;
 pub use passages::{Passage, find_passages, find_spare_passages};
 use repeats::Repeats;
 pub use rules::{CutRule, REPEATED_SENTENCE, RULES, UNNEEDED_PASSAGE, rule_named};
+pub use steering::Guidance;
 pub use totals::{Saving, by_kind, safe_saving};
-pub use wording::Guidance;
 
 use super::Schema;
 use super::ignore::IgnoreList;
@@ -193,12 +193,12 @@ pub fn suggest(
             let removed = if rule.safe {
                 Vec::new()
             } else {
-                wording::removed_sentences(&cut, tool.json)
+                steering::removed_sentences(&cut, tool.json)
             };
             suggestions.push(Suggestion {
                 guidance: removed
                     .iter()
-                    .filter_map(|sentence| wording::guidance(sentence, name, &names))
+                    .filter_map(|sentence| steering::guidance(sentence, name, &names))
                     .collect(),
                 removes_words: !removed.is_empty(),
                 kind: rule.about.id.to_owned(),

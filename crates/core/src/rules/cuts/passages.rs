@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use indexmap::IndexMap;
 use itertools::Itertools;
 
-use super::{Cut, ExaminedTool, wording};
+use super::{Cut, ExaminedTool, steering};
 use crate::json::Json;
 use crate::list::capture::tool_name;
 use crate::tasks::{Loss, TaskReview};
@@ -56,7 +56,7 @@ pub fn find_spare_passages(tools: &[Json]) -> Vec<(&str, &str)> {
                 .into_iter()
                 .skip(1)
             {
-                if !is_needed && !wording::steers(&text[span.clone()], name, &names) {
+                if !is_needed && !steering::steers(&text[span.clone()], name, &names) {
                     spare.push((name, &text[span]));
                 }
             }
@@ -76,7 +76,7 @@ fn judge<'a>(tools: &[ExaminedTool<'a>], tasks: Option<&TaskReview>) -> Vec<Pass
             let all = tool.parameter_text.passages(&path, text).into_iter();
             for (span, describes_a_parameter) in all.skip(usize::from(path == "/description")) {
                 let text = &text[span.clone()];
-                let steers = wording::steers(text, name, &names);
+                let steers = steering::steers(text, name, &names);
                 let is_tried = !describes_a_parameter && !steers && with_a_task.contains(name);
                 passages.push(Passage {
                     tool: name,

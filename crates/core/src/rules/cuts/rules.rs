@@ -1,12 +1,14 @@
 //! The kinds of cuts, each with its search, its advice and its explanation.
 
-use super::{Cut, ExaminedTool, generated, judgement_calls, repeats, safe};
+use super::{Cut, ExaminedTool, judgement_calls, library_constraints, repeats, safe};
 use crate::rule_docs::{About, Part};
 
 pub struct CutRule {
     pub about: About,
+    /// It changes neither what a schema accepts nor what any client tells the model.
     pub safe: bool,
-    /// A model learns as much without it, so a report can offer it as a way to pass.
+    /// Weaker than `safe`: the text may change, but a model learns as much. So a report can offer
+    /// it as a way to pass.
     pub loses_nothing: bool,
     /// The cut in a few words, to be followed by "in" and the tools.
     pub action: &'static str,
@@ -232,7 +234,7 @@ pub const RULES: &[CutRule] = &[
         safe: false,
         loses_nothing: false,
         action: "drop `null` from the optional parameters",
-        find: generated::nullable_optionals,
+        find: library_constraints::nullable_optionals,
         about: About {
             id: "nullable-optional",
             finds: "An optional parameter has null as its default, often with a branch that allows null.",
@@ -247,7 +249,7 @@ pub const RULES: &[CutRule] = &[
         safe: false,
         loses_nothing: true,
         action: "drop the generated `pattern`",
-        find: generated::patterns,
+        find: library_constraints::patterns,
         about: About {
             id: "generated-pattern",
             finds: "A `format` has the `pattern` beside it that zod 4 generates.",
@@ -262,7 +264,7 @@ pub const RULES: &[CutRule] = &[
         safe: false,
         loses_nothing: true,
         action: "drop the generated integer bounds",
-        find: generated::bounds,
+        find: library_constraints::bounds,
         about: About {
             id: "generated-bounds",
             finds: "A number is bounded by JavaScript's largest safe integer.",

@@ -1,4 +1,4 @@
-//! Rules that a schema library adds by itself. The server still checks them when they are not listed.
+//! Constraints that a schema library adds by itself. The server still checks them when they are not listed.
 
 use super::{Cut, ExaminedTool};
 use crate::json::schema::Node;
