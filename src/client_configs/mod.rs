@@ -152,9 +152,9 @@ pub fn read(text: &str, given_path: &Path) -> Result<Option<ClientConfig>, FileE
 
 /// What a client needs of the user's to reach a model.
 pub struct Login {
-    /// An object with those of its `login_keys` that are set.
+    /// An object with those of the keys asked for that are set.
     pub settings: serde_json::Value,
-    /// Its `login_files` are in here.
+    /// Where the client keeps its files of credentials.
     pub folder: PathBuf,
 }
 

@@ -3,7 +3,8 @@
 //! If the lists were equal, any of a task's runs could as well have fallen to the other one. So the
 //! test counts the ways to deal each task's wins to the two sides. It is exact for any number of runs.
 
-/// The one-sided significance level. Equal lists seem to differ in at most one trial of twenty.
+/// The significance level in each direction. Both are tested, so equal lists seem to differ in at
+/// most one trial of twenty.
 pub const LEVEL: f64 = 0.025;
 
 /// Runs that are compared only with one another.

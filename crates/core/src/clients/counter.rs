@@ -4,7 +4,8 @@ use super::SentTool;
 use crate::json::Json;
 use crate::tokens::{claude, count_tokens};
 
-/// A client's own sentences, of which we keep only the size in `o200k_base`, have that size in both.
+/// The tokenizer for a client's figures. We keep only the `o200k_base` size of the text that a client
+/// adds by itself, so that text has the same size with either.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Counter {
     O200k,

@@ -1,8 +1,8 @@
 //! What each MCP client sends to a model for a server's tools, and what it loses on the way.
 //!
 //! Each client is one file or folder, with the version that its facts were taken from.
-//! `docs/clients.md` gives the evidence, and `tests/it/real_clients/` holds the six exact models
-//! to the requests of the real programs.
+//! `docs/clients.md` gives the evidence. For the clients whose requests were captured,
+//! `tests/it/real_clients/` compares our view with what the real program sends.
 
 mod acceptable;
 mod answers;
