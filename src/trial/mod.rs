@@ -43,7 +43,7 @@ pub struct Arguments {
     /// Pass calls of tools that are marked read-only on to the real server
     #[arg(long)]
     live: bool,
-    /// The most runs to make, with those that repeat a task which fell
+    /// The most runs to make, with the reruns of a task that did worse
     #[arg(long, value_name = "N", default_value_t = 100)]
     max_runs: usize,
     #[command(flatten)]
@@ -211,7 +211,7 @@ fn announce(parts: &[Part], arguments: &Arguments, agent: &Agent) -> Result<usiz
     }
     if runs > 0 {
         console::note(&format!(
-            "{} will make {count}. A task that falls is run again. Ctrl-C stops it, and reports what has finished.",
+            "{} will make {count}. A task that does worse is run again. Ctrl-C stops it, and reports what has finished.",
             agent.title()
         ));
     }

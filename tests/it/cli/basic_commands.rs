@@ -242,7 +242,7 @@ fn a_server_that_lost_its_tools_fails_and_is_never_a_saving() {
     folder
         .run("check --from new.json --baseline old.json --allow-empty")
         .exits(0)
-        .says("Check that this is meant");
+        .says("Check that this is intended");
     folder
         .run("check --from new.json --baseline old.json --allow-empty --format markdown")
         .says("⚠️")

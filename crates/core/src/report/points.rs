@@ -78,9 +78,10 @@ pub fn by_consequence(server: &ServerReport) -> Vec<Point> {
     points
 }
 
+/// Signs that the list is broken rather than smaller, such as schemas that are now empty.
 pub fn damage(signs: &[String]) -> Option<Point> {
     (!signs.is_empty()).then(|| {
-        Point::new("Check that this is meant, and no fault:", signs.join(" ")).pinned_if(true)
+        Point::new("Check that this is intended:", signs.join(" ")).pinned_if(true)
     })
 }
 
