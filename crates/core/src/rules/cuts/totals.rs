@@ -1,6 +1,6 @@
 //! What each kind of cut saves when all its edits are made together.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 
 use indexmap::IndexMap;
 
@@ -58,6 +58,8 @@ pub fn by_kind(
     for suggestion in suggestions {
         kinds.entry(&suggestion.kind).or_default().push(suggestion);
     }
+    // Many kinds edit the same tool.
+    let mut sizes_before = HashMap::new();
     let mut savings = Vec::new();
     for cuts in kinds.values() {
         let mut edited = BTreeMap::new();
@@ -69,19 +71,28 @@ pub fn by_kind(
             *by_tool.entry(&suggestion.tool).or_default() += suggestion.saved_tokens;
         }
         by_tool.sort_by_key(|_, saved| -saved);
-        let before: Vec<_> = edited.keys().map(|index| tools[*index].clone()).collect();
-        let after: Vec<_> = edited.into_values().collect();
-        let size = |view: Meter, tools: &[Json]| match view.basis {
-            Basis::Wire => tokenizer.count(&canonical_array(tools)),
-            _ => view.sizes(tools).iter().sum(),
+        let mut saved_in = |view: Meter| {
+            if view.basis == Basis::Wire {
+                let before = canonical_array(edited.keys().map(|index| &tools[*index]));
+                return tokenizer.count(&before)
+                    - tokenizer.count(&canonical_array(edited.values()));
+            }
+            let mut saved = 0;
+            for (index, after) in &edited {
+                let before = sizes_before.entry((view.basis, *index));
+                saved += *before.or_insert_with(|| view.tool(&tools[*index])) - view.tool(after);
+            }
+            saved
         };
-        let saved = |view: &Meter| (view.basis, size(*view, &before) - size(*view, &after));
         savings.push(Saving {
             kind: cuts[0].kind.clone(),
             safe: cuts[0].safe,
             advice: cuts[0].message.clone(),
             tools: by_tool.into_keys().map(str::to_owned).collect(),
-            saved_tokens: views.iter().map(saved).collect(),
+            saved_tokens: views
+                .iter()
+                .map(|view| (view.basis, saved_in(*view)))
+                .collect(),
             evidence: CutEvidence::gather(cuts, tools, tasks),
         });
     }
