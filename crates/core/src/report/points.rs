@@ -80,9 +80,8 @@ pub fn by_consequence(server: &ServerReport) -> Vec<Point> {
 
 /// Signs that the list is broken rather than smaller, such as schemas that are now empty.
 pub fn damage(signs: &[String]) -> Option<Point> {
-    (!signs.is_empty()).then(|| {
-        Point::new("Check that this is intended:", signs.join(" ")).pinned_if(true)
-    })
+    (!signs.is_empty())
+        .then(|| Point::new("Check that this is intended:", signs.join(" ")).pinned_if(true))
 }
 
 fn has_moved(before: i64, by: i64) -> bool {

@@ -45,7 +45,7 @@ impl<'a> Schema<'a> {
 
     /// The pointer, within the tool, to a node's keyword.
     fn path(&self, node: &Node, keyword: &str) -> String {
-        format!("/{}{}/{keyword}", self.field, node.path)
+        ["/", self.field, &node.path, "/", keyword].concat()
     }
 }
 

@@ -12,13 +12,9 @@ fn split_line(line: &str) -> Vec<&str> {
     let (mut start, mut end) = (0, 0);
     for piece in line.split_inclusive([' ', '。']) {
         end += piece.len();
-        let is_a_list_number = piece.len() < 6
-            && line[start..end]
-                .trim()
-                .trim_end_matches('.')
-                .parse::<u8>()
-                .is_ok();
-        if ends_a_sentence(piece.trim_end()) && !is_a_list_number {
+        if ends_a_sentence(piece.trim_end())
+            && !(piece.len() < 6 && is_a_list_number(&line[start..end]))
+        {
             sentences.push(line[start..end].trim());
             start = end;
         }
@@ -26,6 +22,10 @@ fn split_line(line: &str) -> Vec<&str> {
     sentences.push(line[start..].trim());
     sentences.retain(|sentence| !sentence.is_empty());
     sentences
+}
+
+fn is_a_list_number(text: &str) -> bool {
+    text.trim().trim_end_matches('.').parse::<u8>().is_ok()
 }
 
 fn ends_a_sentence(word: &str) -> bool {

@@ -105,12 +105,12 @@ fn notes(schema: &Json, column: usize) -> Result<Vec<String>, Failure> {
 }
 
 fn tag(schema: &Json, name: &str) -> Option<String> {
-    let is_integer = schema.text("type") == Some("integer");
+    let is_integer = || schema.text("type") == Some("integer");
     if name == "integer" {
-        return is_integer.then(|| "@integer".to_owned());
+        return is_integer().then(|| "@integer".to_owned());
     }
     let value = schema.get(name)?;
-    let is_bound = |bound: f64| is_integer && *value == Json::from(bound);
+    let is_bound = |bound: f64| is_integer() && *value == Json::from(bound);
     let text = match name {
         "deprecated" => return (*value == Json::Bool(true)).then(|| "@deprecated".to_owned()),
         "default" => value.canonical(),

@@ -1,7 +1,6 @@
 //! A schema as the TypeScript type that OpenCode 2 shows its model.
 
-use std::collections::HashSet;
-
+use hashbrown::HashSet;
 use itertools::Itertools;
 
 use super::comments::comment;

@@ -14,7 +14,8 @@ mod steering;
 mod totals;
 
 use std::cell::LazyCell;
-use std::collections::HashSet;
+
+use hashbrown::HashSet;
 
 use cut::Cut;
 use parameter_text::ParameterText;
@@ -91,11 +92,23 @@ impl<'a> ExaminedTool<'a> {
 
     /// The tool's own description, then those in its schemas, with their paths.
     fn descriptions(&self) -> Vec<(String, &'a str)> {
+        self.descriptions_with(&self.schemas)
+    }
+
+    /// Those in the output schema have a rule of their own.
+    fn descriptions_for_the_model(&self) -> Vec<(String, &'a str)> {
+        self.descriptions_with(self.schemas.iter().filter(|schema| schema.is_input()))
+    }
+
+    fn descriptions_with<'s>(
+        &'s self,
+        schemas: impl IntoIterator<Item = &'s Schema<'a>>,
+    ) -> Vec<(String, &'a str)> {
         let own = self
             .json
             .text("description")
             .map(|text| ("/description".to_owned(), text));
-        let within = self.schemas.iter().flat_map(|schema| {
+        let within = schemas.into_iter().flat_map(|schema| {
             schema.nodes.iter().filter_map(move |node| {
                 node.schema
                     .text("description")
@@ -103,13 +116,6 @@ impl<'a> ExaminedTool<'a> {
             })
         });
         own.into_iter().chain(within).collect()
-    }
-
-    /// Those in the output schema have a rule of their own.
-    fn descriptions_for_the_model(&self) -> Vec<(String, &'a str)> {
-        let mut descriptions = self.descriptions();
-        descriptions.retain(|(path, _)| !path.starts_with("/outputSchema"));
-        descriptions
     }
 
     /// One cut for each schema, removing the members at the paths that `find` gives.

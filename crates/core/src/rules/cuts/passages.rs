@@ -1,7 +1,8 @@
 //! The passages of all descriptions, each with what needs it.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
+use hashbrown::HashSet;
 use indexmap::IndexMap;
 use itertools::Itertools;
 

@@ -1,7 +1,6 @@
 //! Sentences that stand in many descriptions, or twice in one.
 
-use std::collections::{HashMap, HashSet};
-
+use hashbrown::{HashMap, HashSet};
 use itertools::Itertools;
 
 use super::{Cut, ExaminedTool};
@@ -45,14 +44,16 @@ pub(super) fn in_each(tools: &[ExaminedTool]) -> Vec<Vec<Cut>> {
             });
         }
     }
-    let each_once = descriptions.iter().flat_map(|description| {
-        description
+    let mut places = HashMap::new();
+    for description in &descriptions {
+        let sentences = description
             .sentences
             .iter()
-            .map(|(_, words)| words.as_str())
-            .unique()
-    });
-    let places = each_once.counts();
+            .map(|(_, words)| words.as_str());
+        for words in sentences.collect::<HashSet<_>>() {
+            *places.entry(words).or_default() += 1;
+        }
+    }
     let mut seen = HashSet::new();
     let mut cuts = vec![Vec::new(); tools.len()];
     for description in &descriptions {
@@ -80,8 +81,10 @@ fn copies_in<'a>(
 ) -> Vec<Span> {
     let mut copies = Vec::new();
     let mut seen_here = HashSet::new();
-    // In some styles, a parameter's description stands on the line below its name.
-    let mut follows_a_bare_name = false;
+    let names_a_parameter = |span: &Span| {
+        let sentence = &description.text[span.clone()];
+        description.path == "/description" && tool.parameter_text.is_the_last_description(sentence)
+    };
     for (position, (span, words)) in description.sentences.iter().enumerate() {
         let sentence = &description.text[span.clone()];
         let is_shared =
@@ -89,10 +92,12 @@ fn copies_in<'a>(
         let is_pasted = !seen_here.insert(words)
             && sentence.starts_with(char::is_alphabetic)
             && word_count(words) >= SHORTEST_PASTED_WORDS;
-        let names_a_parameter = description.path == "/description"
-            && tool.parameter_text.is_the_last_description(sentence);
         if position > 0 && (is_shared || is_pasted) && is_a_sentence(words) {
-            if names_a_parameter || follows_a_bare_name {
+            // In some styles, a parameter's description stands on the line below its name.
+            let (previous, its_words) = &description.sentences[position - 1];
+            let follows_a_bare_name =
+                word_count(its_words) < SHORTEST_SENTENCE_WORDS && names_a_parameter(previous);
+            if names_a_parameter(span) || follows_a_bare_name {
                 copies.extend(
                     after_the_first_clause(sentence)
                         .map(|rest| span.start + rest.start..span.start + rest.end),
@@ -101,7 +106,6 @@ fn copies_in<'a>(
                 copies.push(span.clone());
             }
         }
-        follows_a_bare_name = names_a_parameter && word_count(words) < SHORTEST_SENTENCE_WORDS;
     }
     copies
 }

@@ -1,9 +1,7 @@
 //! Text and schemas that a list says more than once.
 
-use std::collections::{HashMap, HashSet};
-
+use hashbrown::{HashMap, HashSet};
 use indexmap::IndexMap;
-use itertools::Itertools;
 
 use super::{Cut, ExaminedTool, safe};
 use crate::json::schema::{DEFINITIONS, Node};
@@ -25,15 +23,17 @@ pub struct Repeats {
 
 impl Repeats {
     pub(super) fn in_each(tools: &[ExaminedTool]) -> Vec<Self> {
-        let owners = tools
-            .iter()
-            .flat_map(|tool| described_parameters(tool).into_values().unique())
-            .counts();
+        let parameters_of_each: Vec<_> = tools.iter().map(described_parameters).collect();
+        let mut owners = HashMap::<_, usize>::new();
+        for parameters in &parameters_of_each {
+            for parameter in parameters.values().collect::<HashSet<_>>() {
+                *owners.entry(*parameter).or_default() += 1;
+            }
+        }
         let mut seen_parameters = HashSet::new();
         let mut seen_texts = HashSet::new();
         let mut all = Vec::new();
-        for tool in tools {
-            let parameters = described_parameters(tool);
+        for (tool, parameters) in tools.iter().zip(&parameters_of_each) {
             let mut repeats = Self::default();
             for (path, text) in tool.descriptions_for_the_model() {
                 let is_new = seen_texts.insert(text);

@@ -1,9 +1,8 @@
 //! The sentences that a cut removes, and those among them that a model may rely on.
 
-use std::collections::HashSet;
 use std::sync::LazyLock;
 
-use itertools::Itertools;
+use hashbrown::HashSet;
 use regex::Regex;
 
 use super::Cut;
@@ -50,11 +49,9 @@ pub fn removed_sentences<'a>(cut: &Cut, tool: &'a Json) -> Vec<&'a str> {
         return Vec::new();
     }
     let after = cut.applied_at(before, &cut.scope);
-    let kept: HashSet<_> = after.iter().flat_map(texts).flat_map(sentences).collect();
+    let mut seen: HashSet<_> = after.iter().flat_map(texts).flat_map(sentences).collect();
     let all = texts(before).into_iter().flat_map(sentences);
-    all.filter(|sentence| !kept.contains(sentence))
-        .unique()
-        .collect()
+    all.filter(|sentence| seen.insert(sentence)).collect()
 }
 
 /// `tools` are the names in the list, and `own` is that of the tool that has the sentence.
