@@ -137,6 +137,55 @@ fn a_repeated_sentence_stays_once_and_where_it_alone_describes_a_parameter() {
 }
 
 #[test]
+fn a_repeated_sentence_stays_where_it_gives_a_parameter_its_values() {
+    let zones = "The supported zones are UTC and America/New_York.";
+    let units = "The allowed units are km, mi and nmi.";
+    let tool = |name: &str| {
+        let description = format!(
+            "Does {name}.\n\nArgs:\n  zone: The zone of the times.\n    {zones}\n    It is looked up on each call."
+        );
+        let unit =
+            json!({"type": "string", "description": format!("The unit for {name}. {units}")});
+        json!({"name": name, "description": description, "inputSchema": {"properties": {"zone": {"type": "string"}, "unit": unit}}})
+    };
+    let folder = Folder::new();
+    folder.write("list.json", json!(["a", "b", "c"].map(tool)).to_string());
+    folder
+        .run("profile --from list.json --apply repeated-sentence --slim slim.json")
+        .exits(0);
+    let slim = folder.read("slim.json");
+    let copies = [zones, units, "It is looked up"].map(|text| slim.matches(text).count());
+    assert_eq!(copies, [3, 3, 1]);
+}
+
+#[test]
+fn cutting_a_repeated_order_to_the_model_is_warned_of() {
+    let tool = |name: &str| json!({"name": name, "description": format!("Does {name}. Always give the whole path of a file.")});
+    let folder = Folder::new();
+    folder.write("list.json", json!(["a", "b", "c"].map(tool)).to_string());
+    folder
+        .run("profile --from list.json --apply repeated-sentence")
+        .says("words that may steer a model: `Always give the whole path");
+}
+
+#[test]
+fn the_only_passages_that_name_a_parameter_are_needed() {
+    let description = "Writes a file.\n\nIn rewrite mode the old text goes.\n\nThe append mode adds to it.\n\nA file is kept on a disk.";
+    let text = json!({"type": "string"});
+    let tool = json!({"name": "write", "description": description, "inputSchema": {"properties": {"mode": text, "file": text}}});
+    let folder = Folder::new();
+    folder
+        .write("list.json", json!([tool]).to_string())
+        .write("tasks.yml", "[{ask: Write a file, tool: write}]")
+        .run("profile --from list.json --tasks tasks.yml --apply unneeded-passage --slim slim.json")
+        .exits(0);
+    assert_eq!(
+        folder.json("slim.json")[0]["description"],
+        "Writes a file.\n\nIn rewrite mode the old text goes.\n\nThe append mode adds to it."
+    );
+}
+
+#[test]
 fn a_stack_leads_to_the_profile_of_one_of_its_servers() {
     let folder = Folder::new();
     let wasteful = json!([{"name": "find", "inputSchema": {"type": "object", "properties": {"user_id": {"title": "User Id"}}}}]);

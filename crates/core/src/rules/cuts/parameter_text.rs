@@ -124,10 +124,7 @@ impl<'a> ParameterText<'a> {
             return vec![(only.clone(), true)];
         }
         if path == "/description" {
-            return spans
-                .into_iter()
-                .map(|span| (span.clone(), self.describes_a_parameter(&text[span])))
-                .collect();
+            return self.passages_of_the_tool(text, spans);
         }
         let parameter = self
             .tool
@@ -147,6 +144,42 @@ impl<'a> ParameterText<'a> {
             (span.clone(), position == 0 || states_values(&text[span]))
         };
         spans.into_iter().enumerate().map(passage).collect()
+    }
+
+    fn passages_of_the_tool(&self, text: &str, spans: Vec<Span>) -> Vec<(Span, bool)> {
+        let judged = |span: Span| (span.clone(), self.describes_a_parameter(&text[span]));
+        let mut passages: Vec<_> = spans.into_iter().map(judged).collect();
+        let bare_names_in = |span: &Span| {
+            words(&text[span.clone()]).filter(|word| self.names().bare.contains(*word))
+        };
+        let mut still_named = HashSet::new();
+        for (position, (span, is_needed)) in passages.iter().enumerate() {
+            if position == 0 || *is_needed {
+                still_named.extend(bare_names_in(span));
+            }
+        }
+        // A name such as `mode` is a plain word, but its mentions may be all that is said of it.
+        for (span, is_needed) in &mut passages {
+            *is_needed |= bare_names_in(span).any(|name| !still_named.contains(name));
+        }
+        passages
+    }
+
+    /// The parts of the description at `path` that give a parameter values which its schema lacks, in order.
+    pub fn statements_of_values(&self, path: &str, text: &str) -> Vec<Span> {
+        if path != "/description" {
+            let later = self.passages(path, text).into_iter().skip(1);
+            let needed = later.filter(|(_, is_needed)| *is_needed);
+            return needed.map(|(span, _)| span).collect();
+        }
+        let mut spans = Vec::new();
+        for item in prose::items(text, |line| self.opens_an_item(line)) {
+            let within = |span: Span| item.start + span.start..item.start + span.end;
+            let statements = prose::statements(&text[item.clone()], |_| false);
+            spans.extend(statements.into_iter().map(within));
+        }
+        spans.retain(|span| !self.only_restates_the_schema(&text[span.clone()]));
+        spans
     }
 
     fn describes_a_parameter(&self, passage: &str) -> bool {

@@ -1,5 +1,7 @@
 //! Sentences that stand in many descriptions, or twice in one.
 
+use std::cell::LazyCell;
+
 use hashbrown::{HashMap, HashSet};
 use itertools::Itertools;
 
@@ -85,6 +87,16 @@ fn copies_in<'a>(
         let sentence = &description.text[span.clone()];
         description.path == "/description" && tool.parameter_text.is_the_last_description(sentence)
     };
+    let with_values = LazyCell::new(|| {
+        tool.parameter_text
+            .statements_of_values(&description.path, description.text)
+    });
+    let states_values = |span: &Span| {
+        let next = with_values.partition_point(|part| part.end <= span.start);
+        with_values
+            .get(next)
+            .is_some_and(|part| part.start < span.end)
+    };
     for (position, (span, words)) in description.sentences.iter().enumerate() {
         let sentence = &description.text[span.clone()];
         let is_shared =
@@ -102,7 +114,7 @@ fn copies_in<'a>(
                     after_the_first_clause(sentence)
                         .map(|rest| span.start + rest.start..span.start + rest.end),
                 );
-            } else {
+            } else if is_pasted || !states_values(span) {
                 copies.push(span.clone());
             }
         }

@@ -18,7 +18,7 @@ static PROHIBITION: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 static DIRECTION: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"(?i)(?-u:\b)(?:always|must|prefer|(?:make|be) sure|(?:use|call) (?:this|it)(?: tool)? (?:when|whenever|if|to|for|before|after|first|only)|before (?:calling|using)|(?:ask|tell) the user|(?:call|run|use) it|confirm|cannot be undone|irreversible|permanently|warning|caution|careful\w*|danger\w*|security|full access|costs?|money|paid|billed|credits?|overwrit\w+)(?-u:\b)")
+    Regex::new(r"(?i)(?-u:\b)(?:always|must|prefer|(?:make|be) sure|(?:use|call) (?:this|it)(?: tool)? (?:when|whenever|if|to|for|before|after|first|only)|before (?:calling|using)|(?:ask|tell) the user|(?:call|run|use) it|confirm|cannot be undone|irreversible|permanently|warning|caution|careful\w*|danger\w*|security|full access|costs?|money|paid|billed|credits?|overwrit\w+|the only tool|requires|(?:throws?|raises?) an error)(?-u:\b)")
         .expect("the pattern is valid")
 });
 
@@ -26,7 +26,7 @@ static DIRECTION: LazyLock<Regex> = LazyLock::new(|| {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Guidance {
     pub sentence: String,
-    /// `None` if it says what not to do.
+    /// `None` if it names no other tool.
     pub other_tool: Option<String>,
 }
 
@@ -75,6 +75,7 @@ pub fn guidance(sentence: &str, own: &str, tools: &HashSet<&str>) -> Option<Guid
         .map(|word| word.trim_matches(['.', '-']))
         .find(|word| *word != own && tools.contains(word) && is_marked(word));
     (other_tool.is_some()
+        || DIRECTION.is_match(sentence)
         || PROHIBITION.is_match(&sentence.replace("you don't", "").replace("you do not", "")))
     .then(|| Guidance {
         sentence: sentence.to_owned(),
@@ -84,5 +85,5 @@ pub fn guidance(sentence: &str, own: &str, tools: &HashSet<&str>) -> Option<Guid
 
 /// Whether the text tells a model what to do or not to do, or sends it to another tool.
 pub fn steers(text: &str, own: &str, tools: &HashSet<&str>) -> bool {
-    DIRECTION.is_match(text) || guidance(text, own, tools).is_some()
+    guidance(text, own, tools).is_some()
 }
