@@ -33,6 +33,8 @@ const OTHER_FOLDERS: [&str; 22] = [
 const OTHER_NAMES: [&str; 9] = [
     "test", "tests", "spec", "eval", "snap", "snapshot", "min", "bundle", "d",
 ];
+/// `measure` writes the whole list there.
+const OUR_MEASUREMENT: &str = "measurement.json";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum FileKind {
@@ -63,6 +65,7 @@ pub fn kind_of(path: &str, server_folder: &str) -> Option<FileKind> {
     if folders.split('/').skip(shared).any(is_other_folder)
         || OTHER_NAMES.contains(&suffix)
         || is_a_test
+        || name == OUR_MEASUREMENT
     {
         None
     } else if CODE.contains(&extension) {

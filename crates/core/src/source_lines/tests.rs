@@ -82,6 +82,7 @@ fn copies_outside_the_source_are_passed_over() {
         "docs/a.js",
         "README.md",
         "dist/a.js",
+        "results/notes/measurement.json",
     ];
     let mut files = Vec::from(others.map(|path| (path, copy)));
     assert_eq!(search(&tools, &files)("find", ""), "none");
