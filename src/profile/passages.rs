@@ -103,10 +103,11 @@ impl RankedPassages {
                     .take(rows)
                     .map(|passage| passage.line(characters)),
             ));
-            blocks.extend(
-                omission(group.len(), rows)
-                    .map(|note| paragraph(format!("{note} `--all` shows every passage whole."))),
-            );
+            blocks.extend(omission(group.len(), rows).map(|note| {
+                paragraph(format!(
+                    "{note} `--all` lists them all, and `--json` has their whole text."
+                ))
+            }));
             blocks.push(paragraph(need.advice()));
         }
         if self.passages.is_empty() {
