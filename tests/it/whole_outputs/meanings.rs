@@ -360,3 +360,35 @@ fn new_tools_parameters_and_answers_say_what_they_hold() {
         "needs `shop` (from `east` and `west`); may take `role`",
     );
 }
+
+#[test]
+fn a_new_order_is_told_beside_other_edits() {
+    let [buy, find, pay] = ["buy", "find", "pay"].map(|name| tool(name, json!({})));
+    let before = json!([find, buy]);
+    has(&report(&before, &json!([buy, find, pay])), "another order");
+    lacks(&report(&before, &json!([find, pay, buy])), "another order");
+}
+
+#[test]
+fn a_schema_that_is_only_written_anew_is_named() {
+    let levels = json!({"type": "string", "enum": ["low", "high"]});
+    let before = tool("rate", json!({"level": {"anyOf": [levels]}}));
+    let after = tool("rate", json!({"level": levels}));
+    let told = report(&json!([before]), &json!([after]));
+    has(&told, "with the same meaning (`");
+    has(&told, "` of `level`)");
+}
+
+#[test]
+fn passing_the_tools_that_copilot_sends_whole_is_told() {
+    let list = |count| Value::from_iter((0..count).map(|n| tool(&format!("t{n}"), json!({}))));
+    has(
+        &report(&list(13), &list(14)),
+        "Copilot CLI now sends only their names",
+    );
+    has(
+        &report(&list(14), &list(13)),
+        "Copilot CLI now sends them whole",
+    );
+    lacks(&report(&list(14), &list(15)), "Copilot CLI now");
+}

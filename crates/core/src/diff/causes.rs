@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 use itertools::Itertools;
 
 use super::edit_wording::{Clause, ClauseKind, Versions};
@@ -397,6 +397,7 @@ fn explain_bulk_edit(bulk_edit: &BulkEdit, edits: &[(&str, &Edit)]) -> Cause {
         }
         BulkEdit::Restructured { field, meaning } => Cause {
             details: vec![(*meaning).to_owned()],
+            remark: places_of(edits),
             ..Cause::new(&format!("/{field}"), Change::Modified, tools, delta)
         },
         BulkEdit::Keyword {
@@ -407,6 +408,25 @@ fn explain_bulk_edit(bulk_edit: &BulkEdit, edits: &[(&str, &Edit)]) -> Cause {
             keyword: Some(keyword.clone()),
             ..Cause::new(&format!("/{field}"), *change, tools, delta)
         },
+    }
+}
+
+/// Such as "`anyOf` and `enum` of `severity`".
+fn places_of(edits: &[(&str, &Edit)]) -> Option<String> {
+    let places = edits.iter().map(|(_, edit)| Place::parse(&edit.path));
+    let (keywords, parameters): (IndexSet<_>, IndexSet<_>) = places
+        .filter(|place| !place.parameter.is_empty())
+        .map(|place| (place.rest.into_iter().next(), place.parameter))
+        .unzip();
+    let keywords = series(
+        keywords.iter().flatten().map(|name| quoted(name)),
+        PARAMETERS_NAMED,
+    );
+    let parameters = series(parameters.iter().map(|name| quoted(name)), PARAMETERS_NAMED);
+    match (keywords.is_empty(), parameters.is_empty()) {
+        (_, true) => None,
+        (true, false) => Some(parameters),
+        (false, false) => Some(format!("{keywords} of {parameters}")),
     }
 }
 

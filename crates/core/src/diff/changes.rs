@@ -313,6 +313,8 @@ pub enum ComparisonNote {
         "The list was only reordered. That is no growth, but a changing order defeats prompt caching."
     )]
     OnlyReordered,
+    #[error("The tools are also listed in another order.")]
+    AlsoReordered,
     #[error("Only one side records the server's instructions, so they are left out of the change.")]
     InstructionsOnOneSide,
     #[error("{} no longer sends {} of the list. That is no saving, so it is left out of the change.", .0, crate::text::phrases::plural(*.1, "tool"))]

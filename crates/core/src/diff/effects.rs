@@ -21,7 +21,7 @@ impl Effects {
     fn describe_change_to(self, after: Self) -> &'static str {
         match (self, after) {
             (_, Self::ReadOnly) => "now marked read-only, so clients may skip confirmation",
-            (Self::ReadOnly, Self::Destructive) => "no longer marked read-only, but destructive",
+            (Self::ReadOnly, Self::Destructive) => "now marked destructive instead of read-only",
             (Self::ReadOnly, _) => {
                 "no longer marked read-only, so clients may ask before each call"
             }

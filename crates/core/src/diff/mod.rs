@@ -17,6 +17,8 @@ mod word_diff;
 
 use std::collections::HashMap;
 
+use indexmap::IndexSet;
+
 pub use breaking::values;
 pub use changes::{
     Breaking, Cause, Caution, CautionKind, Change, ComparisonNote, Damage, Gist, Movement,
@@ -167,6 +169,8 @@ pub fn compare(
     ));
     if same_tools && !same_order {
         notes.push(ComparisonNote::OnlyReordered);
+    } else if is_reordered(old, new) {
+        notes.push(ComparisonNote::AlsoReordered);
     }
     if let (None, Some(1..)) | (Some(1..), None) =
         (old.instruction_tokens(), new.instruction_tokens())
@@ -200,6 +204,13 @@ pub fn compare(
         damage: damage::signs(old.capture.tools(), new.capture.tools(), &pairing),
         notes,
     }
+}
+
+/// Whether the tools that both lists have stand in another order.
+fn is_reordered(old: &Counted, new: &Counted) -> bool {
+    let [before, after] =
+        [old, new].map(|list| IndexSet::<_>::from_iter(list.tools.iter().map(|tool| &tool.name)));
+    !before.intersection(&after).eq(after.intersection(&before))
 }
 
 /// The tools that the server still lists and that the client no longer sends, each by its name with

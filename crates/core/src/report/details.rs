@@ -143,7 +143,7 @@ fn advice(server: &ServerReport) -> Vec<Block> {
         .map(|cut| {
             let tools = series(cut.tools.iter().map(|name| quoted(name)), 100);
             paragraph(format!(
-                "To pass, {} saves {} tokens in {tools}. {}",
+                "Over the whole list, {} saves {} tokens, in {tools}. {}",
                 quoted(&cut.kind),
                 thousands(cut.saved_tokens),
                 cut.advice

@@ -137,7 +137,10 @@ pub(super) fn opening(server: &ServerReport) -> Vec<Span> {
                 && server.basis == Basis::Model
                 && server.causes.iter().all(|cause| !cause.is_sent()) =>
         {
-            format!("What a model is sent did not change. {}", counts(server))
+            format!(
+                "What a model is sent of each tool did not change. {}",
+                counts(server)
+            )
         }
         (Some(_), _) => counts(server),
     };

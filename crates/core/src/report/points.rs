@@ -4,6 +4,7 @@ use itertools::Itertools;
 
 use super::{answers, breaking, clients, gate_changes, tasks, violations};
 use crate::clients::Client;
+use crate::clients::copilot_cli::MOST_TOOLS_UP_FRONT;
 use crate::diff;
 use crate::formats::changes::{Cause, CautionKind};
 use crate::formats::report::{SdkChange, ServerReport};
@@ -46,6 +47,7 @@ pub fn by_consequence(server: &ServerReport) -> Vec<Point> {
     points.extend(violations::over_budget(&server.violations));
     let mut notes = Vec::from_iter(up_front(server));
     notes.extend(read_by_codex(server));
+    notes.extend(held_back_by_copilot(server));
     notes.extend(answers::news(&server.probes, &server.violations));
     points.extend(notes.into_iter().map(Point::plain));
     points.extend(cautions(CautionKind::Other, ""));
@@ -168,6 +170,26 @@ pub fn read_by_codex(server: &ServerReport) -> Option<String> {
             plural(after, "token")
         )
     })
+}
+
+/// Its up-front figure then falls while the list grows, which would pass for a saving.
+fn held_back_by_copilot(server: &ServerReport) -> Option<String> {
+    let client = server
+        .clients
+        .iter()
+        .find(|client| client.id == Client::CopilotCli)?;
+    let held_back_before = client.baseline_up_front_tokens? < client.baseline_loaded_tokens?;
+    let holds_back = client.up_front_tokens? < client.loaded_tokens?;
+    let most = MOST_TOOLS_UP_FRONT;
+    match (held_back_before, holds_back) {
+        (false, true) => Some(format!(
+            "With more than {most} tools, Copilot CLI now sends only their names, and its model must search for the rest."
+        )),
+        (true, false) => Some(format!(
+            "With at most {most} tools, Copilot CLI now sends them whole in every request."
+        )),
+        _ => None,
+    }
 }
 
 pub fn sdk_change(server: &ServerReport) -> Option<String> {

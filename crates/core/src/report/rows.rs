@@ -263,11 +263,8 @@ fn tell(gists: &IndexSet<Gist>) -> String {
         .cartesian_product(&shortened)
         .map(|(shown, short)| match short.len() - shown {
             0 => short.join("; "),
-            rest => format!(
-                "{}; and {}",
-                short[..shown].join("; "),
-                plural(rest, "more edit")
-            ),
+            // No number would be true: a phrase can hold several edits, and other rows hold more.
+            _ => format!("{}; and other edits", short[..shown].join("; ")),
         });
     longest_that_fits(whole.chain(partly))
 }
