@@ -1,5 +1,6 @@
-//! What a project's own install and build do to the files that git tracks.
+//! What a project's own install and build do to the files that git sees.
 
+use std::collections::{BTreeSet, HashSet};
 use std::time::SystemTime;
 
 use mcp_cost_core::text::phrases::{quoted, series};
@@ -22,6 +23,8 @@ pub struct TrackedFiles {
     locks: Vec<(String, String)>,
     /// The files that the user had edited, each with the time of that.
     edited: Vec<(String, Option<SystemTime>)>,
+    /// The files that git does not ignore, and their folders.
+    present: HashSet<String>,
 }
 
 impl TrackedFiles {
@@ -31,12 +34,18 @@ impl TrackedFiles {
                 .iter()
                 .any(|name| path.rsplit('/').next() == Some(name))
         };
-        let locks = git::files().into_iter().flatten().filter(is_a_lock);
+        let present = git::files().unwrap_or_default();
+        let locks = present.iter().filter(|path| is_a_lock(path));
         Self {
             locks: locks
                 .filter_map(|path| Some((path.clone(), files::read(path.as_ref()).ok()?)))
                 .collect(),
             edited: edited_files(),
+            present: present
+                .iter()
+                .flat_map(|file| folders_and_file(file))
+                .map(str::to_owned)
+                .collect(),
         }
     }
 
@@ -63,6 +72,17 @@ impl TrackedFiles {
                 series(changed.iter().map(|(path, _)| quoted(path)), 20)
             ));
         }
+        let mut left = BTreeSet::new();
+        for file in git::files().unwrap_or_default() {
+            let is_new = |path: &&str| !self.present.contains(*path);
+            left.extend(folders_and_file(&file).find(is_new).map(quoted));
+        }
+        if !left.is_empty() {
+            notes.push(format!(
+                "The project's own commands left new files that git does not ignore: {}. Commit them only if you mean to.",
+                series(left, 10)
+            ));
+        }
         notes
     }
 }
@@ -73,4 +93,10 @@ fn edited_files() -> Vec<(String, Option<SystemTime>)> {
         (path, time.ok())
     };
     git::edited_files().into_iter().map(with_its_time).collect()
+}
+
+/// For `a/b/c`, these are `a/`, `a/b/` and `a/b/c`.
+fn folders_and_file(file: &str) -> impl Iterator<Item = &str> {
+    let folders = file.match_indices('/').map(|(end, _)| &file[..=end]);
+    folders.chain([file])
 }

@@ -92,7 +92,10 @@ fn a_lock_file_is_put_back_and_any_other_change_is_named() {
         ("notes.txt", "committed"),
         (
             "server.sh",
-            &format!("echo new > uv.lock; echo 2 > version.py\n{}", serving("a")),
+            &format!(
+                "echo new > uv.lock; echo 2 > version.py; mkdir -p made/a; : > made/a/b\n{}",
+                serving("a")
+            ),
         ),
     ]);
     folder.git("add .");
@@ -100,7 +103,9 @@ fn a_lock_file_is_put_back_and_any_other_change_is_named() {
         .write("uv.lock", "the user's edit")
         .write("notes.txt", "the user's edit");
     let ran = folder.run("init").exits(0).never_says("notes.txt");
-    ran.says("rewrote `uv.lock`").says("changed `version.py`");
+    ran.says("rewrote `uv.lock`")
+        .says("changed `version.py`")
+        .says("git does not ignore: `made/`.");
     assert_eq!(folder.read("uv.lock"), "the user's edit");
 }
 
