@@ -293,6 +293,18 @@ impl<'a> Workspace<'a> {
         [words(&runtime), vec![join(".", file)]].concat()
     }
 
+    /// A manifest may still name `src/index.js` after that became TypeScript, which is built elsewhere.
+    fn built_from(&self, folder: &str, file: &str) -> String {
+        let file = join(".", file);
+        let source = file.strip_suffix(".js").map(|stem| format!("{stem}.ts"));
+        let is_stale = !self.tree.has(folder, &file)
+            && source.is_some_and(|source| self.tree.has(folder, &source));
+        match self.tree.data(folder, "tsconfig.json")["compilerOptions"]["outDir"].as_str() {
+            Some(built) if is_stale => join(built, file.trim_start_matches("src/")),
+            _ => file,
+        }
+    }
+
     fn programs(&self, folder: &str, package: &Value) -> Vec<ServerProgram> {
         let program = |file: &str, order| ServerProgram {
             command: self.running(folder, file),
@@ -309,7 +321,7 @@ impl<'a> Workspace<'a> {
         let has_only_one = binaries.iter().all(|(_, file)| *file == binaries[0].1);
         let mut programs = Vec::new();
         for (name, file) in binaries {
-            let mut binary = program(file, 0);
+            let mut binary = program(&self.built_from(folder, file), 0);
             binary.names.push(name.to_owned());
             // This is the one that `npx PACKAGE` runs.
             if has_only_one || name == unscoped {

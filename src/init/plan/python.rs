@@ -121,9 +121,18 @@ impl<'a> PythonPackage<'a> {
     }
 
     fn pip_arguments(&self) -> String {
-        let is_a_package = self.manager != PythonManager::Pip
-            || self.tree.has(self.folder, "setup.py")
-            || self.manifest.get("project").is_some();
+        let requirements = self.tree.text(self.folder, REQUIREMENTS);
+        // pip refuses to build several loose modules, and their requirements are all that they need.
+        let are_loose_modules = self.manifest.get("build-system").is_none()
+            && self.manifest["project"].get("scripts").is_none()
+            && requirements.lines().any(is_a_library)
+            && !self
+                .tree
+                .within(self.folder)
+                .any(|file| file.starts_with("src/"));
+        let is_a_package = self.tree.has(self.folder, "setup.py")
+            || (!are_loose_modules
+                && (self.manager != PythonManager::Pip || self.manifest.get("project").is_some()));
         let package = self
             .extra()
             .map_or("-e .".to_owned(), |extra| format!("-e '.[{extra}]'"));

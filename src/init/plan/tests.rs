@@ -187,3 +187,33 @@ fn a_compiled_program_is_followed_into_its_library() {
     ]);
     assert_eq!(cargo[2], "cargo run --quiet --bin my-shop");
 }
+
+#[test]
+fn a_program_that_became_typescript_is_started_where_it_is_built() {
+    let tried = first_try(&[
+        (
+            "package.json",
+            r#"{"bin": "src/index.js", "mcpName": "a/b", "name": "b"}"#,
+        ),
+        (
+            "tsconfig.json",
+            r#"{"compilerOptions": {"outDir": "./build"}}"#,
+        ),
+        ("src/index.ts", "new StdioServerTransport()"),
+    ]);
+    assert_eq!(tried[2], "node build/index.js");
+}
+
+#[test]
+fn loose_python_modules_are_not_installed_as_a_package() {
+    let tried = first_try(&[
+        ("pyproject.toml", "[project]\nname = 'shop'"),
+        ("requirements.txt", "mcp"),
+        ("server.py", "FastMCP('shop').run()"),
+        ("search.py", ""),
+    ]);
+    assert!(
+        tried[1].ends_with("pip install -r requirements.txt"),
+        "{tried:?}"
+    );
+}
