@@ -120,7 +120,7 @@ fn ask_first(mut commands: Vec<String>) -> Result<(), UsageError> {
         return Ok(());
     }
     commands.insert(0, "`init` will run these commands:".to_owned());
-    commands.push("A server gets a temporary home folder, and may be started again with dummy keys or with the arguments that its usage text asks for.".to_owned());
+    commands.push("A server gets a temporary home folder, and may be started again with dummy keys or with the arguments that its usage text or README asks for.".to_owned());
     if console::confirm(&commands, "Go on?") == Some(false) {
         return Err(UsageError::new(
             "Nothing was run or written. To choose the commands yourself, give `--install`, `--build`, and the server's command after `--`.",
@@ -222,7 +222,7 @@ async fn start(
         let mut found = Starter::new(tree, &pinned, given, home)
             .run(installer)
             .await?;
-        found.notes.insert(0, "A fresh install of this server does not start, for your users either: it gets version 2 of the package `mcp`, and is written for version 1. The config asks for `mcp<2`. Add that bound to your dependencies, and then run `mcp-cost init --force`.".to_owned());
+        found.notes.insert(0, "This server does not start after a fresh install: it gets version 2 of the package `mcp`, and is written for version 1. The config asks for `mcp<2`. Add that bound to your dependencies, and then run `mcp-cost init --force`.".to_owned());
         return Ok(found);
     }
     outcome

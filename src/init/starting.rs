@@ -14,7 +14,7 @@ use regex::Regex;
 use super::installs::{Installer, make_server};
 use super::plan::FoundServer;
 use super::plan::declarations::{Declarations, variables_in};
-use super::plan::dummies::{Dummies, variables_for_flags};
+use super::plan::dummies::{Dummies, missing_flags, variables_for_flags};
 use super::plan::evidence::chooses_a_mode;
 use super::plan::project::{self, Project, ServerCandidate, words};
 use super::plan::tree::{self, Tree};
@@ -323,13 +323,20 @@ impl<'a> Starter<'a> {
             })
         };
         let shown = STDIO_ARGUMENTS.into_iter().filter(is_shown).map(words);
+        let dummies = Dummies::new(&self.declared, &[], self.package());
+        let to_fill_in = [&self.declared.configured_arguments, &missing_flags(usage)];
         let all: IndexSet<_> = [self.declared.arguments.clone()]
             .into_iter()
             .chain(shown)
             .chain(FOLDER_OPERAND.is_match(usage).then(|| words(".")))
+            .chain(to_fill_in.map(|arguments| dummies.fill_in(arguments)))
             .filter(|arguments| !arguments.is_empty())
             .collect();
         all.into_iter().collect()
+    }
+
+    fn package(&self) -> &str {
+        self.candidate.name.as_deref().unwrap_or_default()
     }
 
     fn launch(&self, settings: &Settings, dummies: &Dummies) -> Launch {
@@ -357,7 +364,7 @@ impl<'a> Starter<'a> {
                 &nothing
             },
             &given.env,
-            self.candidate.name.as_deref().unwrap_or_default(),
+            self.package(),
         );
         let mut refused = Vec::new();
         let mut first_log = None;

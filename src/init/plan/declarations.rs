@@ -1,10 +1,10 @@
 //! What a repository says of its server: in the MCP registry's `server.json`, in a bundle's
-//! `manifest.json`, and in an example `.env` file.
+//! `manifest.json`, in an example `.env` file, and in a README's config for a client.
 
 use indexmap::IndexMap;
 use serde_json::Value;
 
-use super::evidence::chooses_a_mode;
+use super::evidence::{chooses_a_mode, configured_arguments, configured_variables};
 use super::project::{Rank, ServerCandidate};
 use super::tree::{self, Tree, items, join, keys, strings};
 
@@ -23,6 +23,9 @@ pub struct Declarations {
     pub required_variables: Vec<String>,
     /// What a client passes to the server's program.
     pub arguments: Vec<String>,
+    /// What a README's config sets and passes. The arguments hold its examples.
+    pub configured_variables: Vec<String>,
+    pub configured_arguments: Vec<String>,
 }
 
 fn registry_packages(tree: &Tree) -> Vec<Value> {
@@ -81,7 +84,12 @@ impl Declarations {
             for name in keys(&tree.data(&folder, "manifest.json")["server"]["mcp_config"]["env"]) {
                 declared.suggest(name, None);
             }
+            for name in configured_variables(tree, &folder) {
+                declared.suggest(&name, None);
+                declared.configured_variables.push(name);
+            }
         }
+        declared.configured_arguments = configured_arguments(tree, candidate);
         declared
     }
 

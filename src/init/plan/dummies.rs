@@ -2,11 +2,13 @@
 
 use std::sync::LazyLock;
 
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 use mcp_cost_core::secrets::{STAND_IN, names_a_credential};
 use regex::Regex;
+use url::Url;
 
 use super::declarations::Declarations;
+use super::evidence::chooses_a_mode;
 use crate::settings::environment::is_about_the_machine;
 
 /// Error codes and the like, which look like variable names in a server's output.
@@ -33,6 +35,10 @@ const SCHEMES: [(&str, &str); 9] = [
     ("neo4j", "bolt"),
     ("amqp", "amqp"),
 ];
+/// The last word of a variable that says where a service is.
+const PLACE_WORDS: [&str; 10] = [
+    "ADDR", "ADDRESS", "DOMAIN", "ENDPOINT", "HOST", "HOSTNAME", "HOSTS", "SERVER", "URI", "URL",
+];
 const MOST_NAMES_AT_ONCE: usize = 12;
 
 static NAME: LazyLock<Regex> = LazyLock::new(|| {
@@ -41,6 +47,15 @@ static NAME: LazyLock<Regex> = LazyLock::new(|| {
 
 static FLAG: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"--([a-z][a-z0-9]*(?:-[a-z0-9]+)+)").expect("the pattern is valid")
+});
+
+static ANY_FLAG: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"--[a-z][\w-]*").expect("the pattern is valid"));
+
+/// As argparse, click and commander put it, or a check of the server's own.
+static SAYS_MISSING: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"(?i)arguments are required|missing (?:required )?option|required option|(?:is|are) required\W*$")
+        .expect("the pattern is valid")
 });
 
 /// A server that asks for `--weather-api-key` mostly takes `WEATHER_API_KEY` too.
@@ -52,6 +67,20 @@ pub fn variables_for_flags(complaint: &str) -> String {
         .filter(|name| names_a_credential(name))
         .collect::<Vec<_>>()
         .join(" ")
+}
+
+/// The flags that a complaint says are missing, each followed by a value to fill in.
+pub fn missing_flags(complaint: &str) -> Vec<String> {
+    let lines = complaint.lines().filter(|line| SAYS_MISSING.is_match(line));
+    let flags: IndexSet<_> = lines
+        .flat_map(|line| ANY_FLAG.find_iter(line))
+        .map(|flag| flag.as_str())
+        .collect();
+    flags
+        .into_iter()
+        .flat_map(|flag| [flag, "VALUE"])
+        .map(str::to_owned)
+        .collect()
 }
 
 #[derive(Clone)]
@@ -111,11 +140,16 @@ impl<'a> Dummies<'a> {
                 .iter()
                 .any(|glob| wildmatch::WildMatch::new(glob).matches(name))
         };
+        // A usage text writes `--db-path DB_PATH`, which names no variable.
+        let is_a_placeholder = |name: &str| {
+            let flag = name.to_lowercase().replace('_', "-");
+            complaint.contains(&format!("--{flag} {name}")) && !names_a_credential(name)
+        };
         let others = NAME
             .find_iter(complaint)
             .map(|found| found.as_str())
-            .filter(|name| !is_an_error(name));
-        let names: indexmap::IndexSet<_> = declared
+            .filter(|name| !is_an_error(name) && !is_a_placeholder(name));
+        let names: IndexSet<_> = declared
             .chain(others)
             .filter(|name| !is_about_the_machine(name))
             .collect();
@@ -137,7 +171,15 @@ impl<'a> Dummies<'a> {
                 has_changed = true;
             }
         }
-        has_changed || self.add_declared_credentials() || self.add_hinted(complaint)
+        has_changed
+            || self.add_declared_credentials()
+            || self.add_hinted(complaint)
+            || self.add(
+                self.declared
+                    .configured_variables
+                    .iter()
+                    .map(String::as_str),
+            )
     }
 
     /// A server that says "Invalid region" may mean its declared `SHOP_REGION`.
@@ -187,6 +229,36 @@ impl<'a> Dummies<'a> {
         self.chosen.len() > before
     }
 
+    /// The arguments, with a dummy in place of each value that a user has to fill in.
+    pub fn fill_in(&self, arguments: &[String]) -> Vec<String> {
+        let dummy = |flag: &str, example: &str| {
+            let kind = match example {
+                _ if chooses_a_mode(example) || example.parse::<u64>().is_ok() => {
+                    return example.to_owned();
+                }
+                _ if example.contains("://") => {
+                    return kept_on_this_machine("", example)
+                        .unwrap_or_else(|| self.address_for(""));
+                }
+                _ if example.contains(['/', '\\', '~']) => "PATH",
+                _ => flag.trim_start_matches('-'),
+            };
+            self.values_for(&kind.to_uppercase().replace('-', "_"))
+                .swap_remove(0)
+        };
+        let mut filled = Vec::new();
+        let mut flag = "";
+        for word in arguments {
+            filled.push(match word.split_once('=') {
+                _ if !word.starts_with('-') => dummy(flag, word),
+                Some((flag, example)) => format!("{flag}={}", dummy(flag, example)),
+                None => word.clone(),
+            });
+            flag = if word.starts_with('-') { word } else { "" };
+        }
+        filled
+    }
+
     /// It leads to this machine, and to a port on which nothing listens, so a server reaches no one
     /// and is refused at once.
     fn address_for(&self, name: &str) -> String {
@@ -212,12 +284,14 @@ impl<'a> Dummies<'a> {
     }
 
     fn values_for(&self, name: &str) -> Vec<String> {
-        let suggested = self.declared.variables.get(name).and_then(Option::as_deref);
+        let example = self.declared.variables.get(name).and_then(Option::as_deref);
+        let suggested = example.and_then(|example| kept_on_this_machine(name, example));
+        let suggested = suggested.as_deref();
         let address = self.address_for(name);
         let fitting = match name.rsplit('_').next().unwrap_or_default() {
             "URL" | "URI" | "ENDPOINT" | "DSN" => &address,
             "STRING" if name.contains("CONN") => &address,
-            "HOST" => "127.0.0.1",
+            "HOST" | "HOSTNAME" | "HOSTS" | "SERVER" | "ADDR" | "ADDRESS" => "127.0.0.1",
             "DOMAIN" => "example.invalid",
             "PORT" => "8080",
             "EMAIL" => "dummy@example.com",
@@ -231,4 +305,18 @@ impl<'a> Dummies<'a> {
         };
         values.into_iter().flatten().map(str::to_owned).collect()
     }
+}
+
+/// An example's host is a stranger's or a service of the developer's, and the server would call it.
+fn kept_on_this_machine(name: &str, example: &str) -> Option<String> {
+    let names_a_place = PLACE_WORDS.contains(&name.rsplit('_').next().unwrap_or_default());
+    if !example.contains("://") {
+        return (!names_a_place).then(|| example.to_owned());
+    }
+    let mut url = Url::parse(example).ok()?;
+    if url.has_host() {
+        url.set_host(Some("127.0.0.1")).ok()?;
+        url.set_port(Some(9)).ok()?;
+    }
+    Some(url.as_str().trim_end_matches('/').to_owned())
 }

@@ -6,7 +6,9 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::imports::steps_to_a_transport;
+use super::project::ServerCandidate;
 use super::tree::{self, Tree, join};
+use crate::settings::environment::is_about_the_machine;
 
 /// Names of helper programs, which may import the server's module only for a constant.
 const CHORES: [&str; 14] = [
@@ -30,6 +32,13 @@ static CLIENT_CONFIG: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r#""command"\s*:\s*("[^"]*")(?:[^{}\[]*?"args"\s*:\s*\[([^\]]*)\])?"#)
         .expect("the pattern is valid")
 });
+
+static CONFIGURED_ENVIRONMENT: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r#""env"\s*:\s*\{((?:"[^"]*"|[^"}])*)\}"#).expect("the pattern is valid")
+});
+
+static VARIABLE: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r#""([A-Z][A-Z0-9_]*)"\s*:"#).expect("the pattern is valid"));
 
 /// One way to start a package.
 #[derive(Clone, Default)]
@@ -94,6 +103,51 @@ fn client_configs(tree: &Tree, folder: &str) -> Vec<Vec<String>> {
 /// The command of the program that a client's config starts, with the words that choose its mode.
 /// `way` leads from the config's file to the package.
 fn started_by(words: &[String], programs: &[ServerProgram], way: &str) -> Option<Vec<String>> {
+    let (program, arguments) = split_at_the_program(words, programs, way)?;
+    let modes = arguments.iter().take_while(|word| chooses_a_mode(word));
+    let mut command = program.command.clone();
+    command.extend(modes.cloned());
+    command.pop_if(|last| last == "--transport");
+    Some(command)
+}
+
+/// What the first config that starts the candidate passes beyond the candidate's own command.
+pub fn configured_arguments(tree: &Tree, candidate: &ServerCandidate) -> Vec<String> {
+    let last_word = candidate
+        .command
+        .last()
+        .map(|word| word.rsplit('/').next().unwrap_or(word));
+    let names = candidate.name.as_deref().into_iter().chain(last_word);
+    let program = [ServerProgram {
+        names: names.map(str::to_owned).collect(),
+        ..ServerProgram::default()
+    }];
+    let folders = tree::upwards(&candidate.folder);
+    let configs = folders
+        .iter()
+        .flat_map(|folder| client_configs(tree, folder));
+    let mut all =
+        configs.filter_map(|words| Some(split_at_the_program(&words, &program, ".")?.1.to_vec()));
+    all.find(|arguments| !arguments.is_empty())
+        .unwrap_or_default()
+}
+
+/// The variables that the first config in a README sets.
+pub fn configured_variables(tree: &Tree, folder: &str) -> Vec<String> {
+    let text = tree.text(folder, "README.md");
+    let block = CONFIGURED_ENVIRONMENT
+        .captures(&text)
+        .and_then(|found| found.get(1));
+    let names = VARIABLE.captures_iter(block.map_or("", |block| block.as_str()));
+    let names = names.map(|name| name[1].to_owned());
+    names.filter(|name| !is_about_the_machine(name)).collect()
+}
+
+fn split_at_the_program<'a>(
+    words: &'a [String],
+    programs: &'a [ServerProgram],
+    way: &str,
+) -> Option<(&'a ServerProgram, &'a [String])> {
     if words.first()?.ends_with("docker") {
         return None;
     }
@@ -111,13 +165,7 @@ fn started_by(words: &[String], programs: &[ServerProgram], way: &str) -> Option
                 .find(|program| !is_a_value && is_called(program, word, way))?;
             Some((position, program))
         })?;
-    let modes = words[position + 1..]
-        .iter()
-        .take_while(|word| chooses_a_mode(word));
-    let mut command = program.command.clone();
-    command.extend(modes.cloned());
-    command.pop_if(|last| last == "--transport");
-    Some(command)
+    Some((program, &words[position + 1..]))
 }
 
 fn is_called(program: &ServerProgram, word: &str, way: &str) -> bool {

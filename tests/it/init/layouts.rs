@@ -309,7 +309,7 @@ fn the_variables_are_found_whatever_the_developers_shell_and_env_file_hold() {
 for name in SHELL_KEY FILE_KEY; do
   eval "value=\$$name"; [ -n "$value" ] || { echo "ERR_CONFIG at DEFAULT_LIMIT: set $name" >&2; exit 1; }
 done
-[ "$BASE_URL" = https://api.example.com ] || { echo 'base_url: field required' >&2; exit 1; }
+[ "$BASE_URL" = https://127.0.0.1:9 ] || { echo 'base_url: field required' >&2; exit 1; }
 on_list() { reply "{\"tools\":[$(tool a)${EXTRA_TOKEN:+,$(tool b)}]}"; }"#;
     let registry = r#"{"packages":[{"identifier":"weather","environmentVariables":[{"name":"DECLARED_KEY","isRequired":true},{"name":"UNUSED_KEY"}]}]}"#;
     let files = [
@@ -335,7 +335,7 @@ on_list() { reply "{\"tools\":[$(tool a)${EXTRA_TOKEN:+,$(tool b)}]}"; }"#;
         "SHELL_KEY: dummy",
         "FILE_KEY: dummy",
         "EXTRA_TOKEN: dummy",
-        "BASE_URL: https://api.example.com",
+        "BASE_URL: https://127.0.0.1:9",
     ] {
         has(&config, line);
     }

@@ -177,6 +177,66 @@ fn a_dummy_address_stays_on_this_machine_and_no_start_is_made_twice() {
 }
 
 #[test]
+fn an_examples_host_is_never_given_to_the_server() {
+    let examples = "SHOP_URL=https://your-shop.example.com/api\nSHOP_HOST=shop.example.com";
+    let folder = node_project("", &[(".env.example", examples)]);
+    let server = "echo $SHOP_URL $SHOP_HOST >> received\n[ -n \"$SHOP_URL\" -a -n \"$SHOP_HOST\" ] || { echo Set SHOP_URL and SHOP_HOST >&2; exit 1; }";
+    folder.write("server.sh", format!("{server}\n{}", serving("a")));
+    folder.run("init").exits(0);
+    let received = folder.read("received");
+    has(&received, "https://127.0.0.1:9/api 127.0.0.1");
+    lacks(&received, "example.com");
+}
+
+/// A Rust project whose server starts only if the shell's `condition` holds.
+fn fussy_server(condition: &str, complaint: &str, readme: &str) -> Folder {
+    let server = format!(
+        "{condition} || {{ echo '{complaint}' >&2; exit 1; }}\n{}",
+        serving("a")
+    );
+    let folder = repository(&[
+        ("Cargo.toml", "[package]\nname = 'shop'"),
+        ("src/main.rs", OPENS_A_TRANSPORT),
+        ("server.sh", &server),
+        ("README.md", readme),
+    ]);
+    folder.write_program(
+        "bin/cargo",
+        "#!/bin/sh\n[ $1 = run ] || exit 0\nexec sh server.sh \"$@\"",
+    );
+    folder
+}
+
+#[test]
+fn the_arguments_in_a_readmes_config_are_tried_with_dummies() {
+    let readme = r#"{"command": "shop", "args": ["http://your-shop:8000", "your-token", "--db=~/shop.db", "--host", "shop.example.com"]}"#;
+    let folder = fussy_server("[ $# = 8 ]", "", readme);
+    folder.run("init").exits(0);
+    has(
+        &folder.read(CONFIG),
+        " -- http://127.0.0.1:9 dummy '--db=.' --host 127.0.0.1\n",
+    );
+}
+
+#[test]
+fn a_flag_that_the_server_misses_is_given_and_is_no_variable() {
+    let complaint =
+        "usage: shop --db-path DB_PATH\nerror: the following arguments are required: --db-path";
+    let folder = fussy_server("[ \"$4\" = --db-path ]", complaint, "");
+    folder.run("init").exits(0).never_says("`DB_PATH`");
+    has(&folder.read(CONFIG), " -- --db-path .\n");
+}
+
+#[test]
+fn a_server_that_ends_in_silence_gets_the_variables_of_its_readme() {
+    let readme =
+        r#"{"command": "shop", "env": {"SHOP_KEY": "${KEY}", "SHOP_DB_PATH": "/path/to/shop.db"}}"#;
+    let folder = fussy_server("[ -n \"$SHOP_DB_PATH\" ]", "", readme);
+    folder.run("init").exits(0);
+    has(&folder.read(CONFIG), "env:\n  SHOP_DB_PATH: .\n\n");
+}
+
+#[test]
 fn a_second_dummy_for_one_variable_is_announced_as_another() {
     let server = format!(
         "[ ${{#SHOP_KEY}} -gt 30 ] || {{ echo SHOP_KEY is too short >&2; exit 1; }}\n{}",
