@@ -113,11 +113,9 @@ fn started_by(words: &[String], programs: &[ServerProgram], way: &str) -> Option
 
 /// What the first config that starts the candidate passes beyond the candidate's own command.
 pub fn configured_arguments(tree: &Tree, candidate: &ServerCandidate) -> Vec<String> {
-    let last_word = candidate
-        .command
-        .last()
-        .map(|word| word.rsplit('/').next().unwrap_or(word));
-    let names = candidate.name.as_deref().into_iter().chain(last_word);
+    // A config may have the package without its scope, or the program under another path.
+    let names = candidate.name.iter().chain(candidate.command.last());
+    let names = names.filter_map(|name| name.rsplit('/').next());
     let program = [ServerProgram {
         names: names.map(str::to_owned).collect(),
         ..ServerProgram::default()
