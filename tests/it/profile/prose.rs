@@ -144,9 +144,10 @@ fn a_repeated_sentence_stays_where_it_gives_a_parameter_its_values() {
         let description = format!(
             "Does {name}.\n\nArgs:\n  zone: The zone of the times.\n    {zones}\n    It is looked up on each call."
         );
+        let speed = json!({"enum": ["slow"], "description": "The speed. A slow run ends by 9:30 at the latest."});
         let unit =
             json!({"type": "string", "description": format!("The unit for {name}. {units}")});
-        json!({"name": name, "description": description, "inputSchema": {"properties": {"zone": {"type": "string"}, "unit": unit}}})
+        json!({"name": name, "description": description, "inputSchema": {"properties": {"zone": {"type": "string"}, "unit": unit, "speed": speed}}})
     };
     let folder = Folder::new();
     folder.write("list.json", json!(["a", "b", "c"].map(tool)).to_string());
@@ -154,8 +155,8 @@ fn a_repeated_sentence_stays_where_it_gives_a_parameter_its_values() {
         .run("profile --from list.json --apply repeated-sentence --slim slim.json")
         .exits(0);
     let slim = folder.read("slim.json");
-    let copies = [zones, units, "It is looked up"].map(|text| slim.matches(text).count());
-    assert_eq!(copies, [3, 3, 1]);
+    let copies = [zones, units, "It is looked up", "9:30"].map(|text| slim.matches(text).count());
+    assert_eq!(copies, [3, 3, 1, 1]);
 }
 
 #[test]

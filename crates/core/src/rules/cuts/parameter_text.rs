@@ -79,6 +79,13 @@ impl<'a> ParameterText<'a> {
         self.tool.get("inputSchema").unwrap_or(&Json::Null)
     }
 
+    fn schema_described_at(&self, path: &str) -> &Json {
+        let schema = path
+            .strip_suffix("/description")
+            .and_then(|path| self.tool.at(path));
+        schema.unwrap_or(&Json::Null)
+    }
+
     fn names(&self) -> &Names {
         self.names.get_or_init(|| Names::in_schema(self.input()))
     }
@@ -126,10 +133,7 @@ impl<'a> ParameterText<'a> {
         if path == "/description" {
             return self.passages_of_the_tool(text, spans);
         }
-        let parameter = self
-            .tool
-            .at(path.trim_end_matches("/description"))
-            .unwrap_or(&Json::Null);
+        let parameter = self.schema_described_at(path);
         let keywords = ["enum", "const", "default", "examples"]
             .into_iter()
             .filter_map(|keyword| parameter.get(keyword));
@@ -168,6 +172,9 @@ impl<'a> ParameterText<'a> {
     /// The parts of the description at `path` that give a parameter values which its schema lacks, in order.
     pub fn statements_of_values(&self, path: &str, text: &str) -> Vec<Span> {
         if path != "/description" {
+            if self.schema_described_at(path).has_any(&["enum", "const"]) {
+                return Vec::new();
+            }
             let later = self.passages(path, text).into_iter().skip(1);
             let needed = later.filter(|(_, is_needed)| *is_needed);
             return needed.map(|(span, _)| span).collect();
