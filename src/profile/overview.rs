@@ -1,5 +1,6 @@
 //! What a profile's first screen shows. It is all in the basis, and far less work than the whole profile.
 
+use itertools::Itertools;
 use mcp_cost_core::clients::{Basis, Listing};
 use mcp_cost_core::formats::advice::Saving;
 use mcp_cost_core::formats::clients::ClientReport;
@@ -31,6 +32,8 @@ pub struct Overview {
     pub tools: Vec<(String, i64)>,
     /// The largest first.
     pub savings: Vec<Saving>,
+    /// The kinds among them that remove words which steer a model.
+    pub kinds_that_cut_guidance: Vec<String>,
     pub safe_saved_tokens: Option<i64>,
     /// In the passages that describe no parameter and do not steer, of tools that have no task.
     pub unchecked_passage_tokens: i64,
@@ -59,7 +62,11 @@ impl Overview {
                 !ignore.covers(rule.about.id, Some(tool))
             });
             let savings = cuts::by_kind(tools, &suggestions, &[meter], Tokenizer::O200k, tasks);
-            (savings, meter.each_tool(counted))
+            let with_guidance = suggestions
+                .into_iter()
+                .filter(|cut| !cut.guidance.is_empty());
+            let kinds = with_guidance.map(|cut| cut.kind).unique().collect();
+            (savings, kinds, meter.each_tool(counted))
         };
         let with_a_task = tasks.map(TaskReview::tools_with_a_task).unwrap_or_default();
         let facts = &observation.facts;
@@ -76,7 +83,7 @@ impl Overview {
                 unchecked.map(|(_, text)| meter.text(text)).sum(),
             )
         };
-        let ((mut savings, sizes), (clients, rest)) =
+        let ((mut savings, kinds_that_cut_guidance, sizes), (clients, rest)) =
             side_by_side(price_cuts, || side_by_side(assess_clients, count_the_rest));
         let (safe_saved_tokens, claude_tokens, unchecked_passage_tokens) = rest;
         savings.sort_by_key(|saving| -saving.saved_tokens[0].1);
@@ -91,6 +98,7 @@ impl Overview {
             instruction_tokens: meter.instructions(counted).unwrap_or(0),
             tools: sizes,
             savings: converted(&savings),
+            kinds_that_cut_guidance,
             safe_saved_tokens,
             unchecked_passage_tokens,
             sdk: facts

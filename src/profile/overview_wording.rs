@@ -153,7 +153,7 @@ fn cut_table(overview: &Overview, rows: usize) -> Option<Block> {
                 capitalised(action),
                 plural(saving.tools.len(), "tool")
             ),
-            risk(saving),
+            risk(saving, overview),
             thousands(saving.saved_tokens),
         ]
     };
@@ -163,9 +163,15 @@ fn cut_table(overview: &Overview, rows: usize) -> Option<Block> {
     )
 }
 
-fn risk(saving: &Saving) -> String {
+fn risk(saving: &Saving, overview: &Overview) -> String {
+    let cuts_guidance = overview
+        .kinds_that_cut_guidance
+        .iter()
+        .any(|kind| *kind == *saving.kind);
     match saving.tasks_lost {
         _ if saving.safe => "safe".to_owned(),
+        // Tasks test a search, and say nothing of what the model does with a tool that it found.
+        Some(0) | None if cuts_guidance => "cuts guidance".to_owned(),
         Some(0) => "loses no task".to_owned(),
         Some(lost) => format!("loses {}", plural(lost, "task")),
         None => "your call".to_owned(),
