@@ -166,7 +166,24 @@ fn cutting_a_repeated_order_to_the_model_is_warned_of() {
     folder.write("list.json", json!(["a", "b", "c"].map(tool)).to_string());
     folder
         .run("profile --from list.json --apply repeated-sentence")
+        .says("cuts guidance")
         .says("words that may steer a model: `Always give the whole path");
+}
+
+#[test]
+fn the_text_of_a_type_does_not_replace_a_parameters_line() {
+    let line = "currency: The currency in which the prices are given.";
+    let tool = |name: &str| {
+        let currency = json!({"enum": ["USD"], "description": "A currency."});
+        let schema = json!({"properties": {"currency": {"$ref": "#/$defs/Currency"}}, "$defs": {"Currency": currency}});
+        json!({"name": name, "description": format!("Does {name}.\n\nArgs:\n  {line}"), "inputSchema": schema})
+    };
+    let folder = Folder::new();
+    folder
+        .write("list.json", json!(["a", "b", "c"].map(tool)).to_string())
+        .run("profile --from list.json --apply repeated-sentence,description-repeats-parameters --slim slim.json")
+        .exits(0);
+    assert_eq!(folder.read("slim.json").matches(line).count(), 3);
 }
 
 #[test]

@@ -58,7 +58,11 @@ impl Names {
         // A schema that is too large to outline still has names.
         for node in schema::walk(input).iter().filter(|node| node.is_property()) {
             let name = node.name.unwrap_or_default();
-            if names.insert(name.to_owned()) && description(node.schema).trim().is_empty() {
+            let is_not_outlined = names.insert(name.to_owned());
+            // The text behind a reference is about a type, and not about this parameter.
+            let refers_to_a_type = || node.schema.any(&|part| part.text("$ref").is_some());
+            if description(node.schema).trim().is_empty() && (is_not_outlined || refers_to_a_type())
+            {
                 bare.insert(name.to_owned());
             }
         }

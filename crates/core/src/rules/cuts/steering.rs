@@ -18,7 +18,7 @@ static PROHIBITION: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 static DIRECTION: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"(?i)(?-u:\b)(?:always|must|prefer|(?:make|be) sure|(?:use|call) (?:this|it)(?: tool)? (?:when|whenever|if|to|for|before|after|first|only)|before (?:calling|using)|(?:ask|tell) the user|(?:call|run|use) it|confirm|cannot be undone|irreversible|permanently|warning|caution|careful\w*|danger\w*|security|full access|costs?|money|paid|billed|credits?|overwrit\w+|the only tool|requires|(?:throws?|raises?) an error)(?-u:\b)")
+    Regex::new(r"(?i)(?-u:\b)(?:always|must|prefer|(?:make|be) sure|(?:use|call) (?:this|it)(?: tool)? (?:when|whenever|if|to|for|before|after|first|only)|before (?:calling|using)|(?:ask|tell) the user|(?:call|run|use) it|confirm|cannot be undone|irreversible|permanently|warning|caution|careful\w*|danger\w*|security|full access|costs?|money|paid|billed|credits?|overwrit\w+|important|workflow|only works|the only tool|requires|(?:throws?|raises?) an error)(?-u:\b)")
         .expect("the pattern is valid")
 });
 
