@@ -392,3 +392,33 @@ fn passing_the_tools_that_copilot_sends_whole_is_told() {
     );
     lacks(&report(&list(14), &list(15)), "Copilot CLI now");
 }
+
+#[test]
+fn a_parameter_that_moves_into_an_object_or_out_of_one_is_compared_with_itself() {
+    let limit = |default| json!({"limit": {"type": "integer", "default": default}});
+    let wrapped = json!([tool(
+        "find",
+        json!({"query": {"type": "object", "properties": limit(20)}})
+    )]);
+    let flat = json!([tool("find", limit(100))]);
+    let unwrapping = report(&wrapped, &flat);
+    has(&unwrapping, "`limit` moved to the top level");
+    has(&unwrapping, "`limit` now defaults to `100`, not `20`");
+    let wrapping = report(&flat, &wrapped);
+    has(&wrapping, "`limit` was moved into `query`");
+    has(&wrapping, "`query.limit` now defaults to `20`, not `100`");
+}
+
+#[test]
+fn an_enum_that_moves_to_the_items_of_a_list_is_neither_lost_nor_new() {
+    let kind = json!({"type": "string", "enum": ["pod", "cluster"]});
+    let one = json!([tool("find", json!({"kind": kind}))]);
+    let many = json!([tool(
+        "find",
+        json!({"kind": {"type": "array", "items": kind}})
+    )]);
+    let to_a_list = report(&one, &many);
+    has(&to_a_list, "`kind` is now `array`, not `string`");
+    lacks(&to_a_list, "no longer has an `enum`");
+    lacks(&report(&many, &one), "now lists its values");
+}

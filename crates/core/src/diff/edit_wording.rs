@@ -1,7 +1,7 @@
 //! What the edits of one tool mean to a model and a caller, in words.
 
 use std::cell::OnceCell;
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use indexmap::IndexSet;
 use itertools::Itertools;
@@ -348,8 +348,14 @@ impl Wording<'_> {
             Some(top) if is_input => pointer::child("/inputSchema/properties", top),
             _ => format!("/{field}"),
         };
+        let moved = if is_input {
+            outline::find_moves(old, new)
+        } else {
+            HashMap::new()
+        };
         for (name, after) in new {
-            let Some(before) = old.get(name) else {
+            let earlier_name = moved.get(name.as_str()).copied().unwrap_or(name);
+            let Some(before) = old.get(earlier_name) else {
                 continue;
             };
             let subject = match (name.is_empty(), is_input) {
@@ -359,7 +365,19 @@ impl Wording<'_> {
                 (false, false) => format!("output field {}", self.shown(name)),
             };
             self.part = part_of(after);
-            self.values(&subject, before, after, is_input);
+            // Where one value became a list of them, or the other way round, its items have the `enum`.
+            match (
+                old.get(&format!("{earlier_name}[]")),
+                new.get(&format!("{name}[]")),
+            ) {
+                (None, Some(items)) if after.values.is_empty() && !before.values.is_empty() => {
+                    self.values(&subject, before, &after.with_the_values_of(items), is_input)
+                }
+                (Some(items), None) if before.values.is_empty() && !after.values.is_empty() => {
+                    self.values(&subject, &before.with_the_values_of(items), after, is_input)
+                }
+                _ => self.values(&subject, before, after, is_input),
+            }
             self.types(&subject, before, after);
             self.rules(&subject, before, after);
             let [was, is] =
@@ -386,7 +404,7 @@ impl Wording<'_> {
             };
             self.add_rewording(&format!("description of {subject}"), gist, rewording, kind);
         }
-        self.members(old, new, is_input, part_of);
+        self.members(old, new, &moved, is_input, part_of);
     }
 
     /// What a new parameter takes and is for, in brackets.
@@ -449,6 +467,7 @@ impl Wording<'_> {
         &mut self,
         old: &Outline,
         new: &Outline,
+        moved: &HashMap<&str, &str>,
         is_input: bool,
         part_of: impl Fn(&Parameter) -> String,
     ) {
@@ -481,9 +500,13 @@ impl Wording<'_> {
                 self.part = part;
                 if is_input && verb == "added" && names.len() <= INTRODUCED_APART {
                     for name in names {
-                        let introduction = self.introduction(name, own, is_required);
+                        let (verb, introduction) = if moved.contains_key(name) {
+                            ("moved to the top level", String::new())
+                        } else {
+                            (verb, self.introduction(name, own, is_required))
+                        };
                         let name = self.shown(name);
-                        let text = format!("{noun} {name} added{introduction}");
+                        let text = format!("{noun} {name} {verb}{introduction}");
                         self.add(text, ClauseKind::Other).gists =
                             vec![Gist::about(noun, &name, verb)];
                     }

@@ -3,7 +3,7 @@
 //! References are followed and the branches of a union are merged. That is too coarse to prove
 //! anything, and serves to put a change into words and to see what is described.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use indexmap::{IndexMap, IndexSet};
 
@@ -54,6 +54,20 @@ pub fn outline_schema(root: &Json) -> Option<Outline<'_>> {
     };
     reader.visit(root, "")?;
     Some(reader.outline)
+}
+
+/// The earlier name of each parameter that came out of an object which is gone, or went into a new one.
+pub fn find_moves<'a>(old: &'a Outline, new: &'a Outline) -> HashMap<&'a str, &'a str> {
+    let unwrapped = |wrapping: &'a Outline, flat: &'a Outline| {
+        wrapping.iter().filter_map(move |(name, parameter)| {
+            let wrapper = parameter.top.filter(|top| !flat.contains_key(*top))?;
+            let inner = name.strip_prefix(wrapper)?.strip_prefix('.')?;
+            let has_moved = flat.contains_key(inner) && !wrapping.contains_key(inner);
+            has_moved.then_some((name.as_str(), inner))
+        })
+    };
+    let came_out = unwrapped(old, new).map(|(before, after)| (after, before));
+    came_out.chain(unwrapped(new, old)).collect()
 }
 
 impl<'a> Reader<'a> {
@@ -123,6 +137,14 @@ impl<'a> Reader<'a> {
 }
 
 impl<'a> Parameter<'a> {
+    pub fn with_the_values_of(&self, other: &Self) -> Self {
+        Self {
+            values: other.values.clone(),
+            has_open_branch: other.has_open_branch,
+            ..self.clone()
+        }
+    }
+
     fn note(&mut self, schema: &'a Json) {
         self.types.extend(schema::types(schema));
         let values = schema.items("enum").iter().chain(schema.get("const"));

@@ -162,6 +162,9 @@ pub fn place(path: &str) -> String {
         ("inputSchema", true, "") => "input schema".to_owned(),
         ("outputSchema", true, "") => "output schema".to_owned(),
         ("inputSchema", true, "required") => "required parameters".to_owned(),
+        ("inputSchema", true, table) if DEFINITIONS.contains(&table) => {
+            format!("the parameters' types in {}", quoted(table))
+        }
         (_, true, "") => quoted(&field),
         (_, true, _) => quoted(&format!("{field}.{rest}")),
         (_, false, "") if is_a_definition && !parameter.contains('.') => {

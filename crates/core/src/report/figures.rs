@@ -137,9 +137,10 @@ pub(super) fn opening(server: &ServerReport) -> Vec<Span> {
                 && server.basis == Basis::Model
                 && server.causes.iter().all(|cause| !cause.is_sent()) =>
         {
+            let counts = counts(server);
             format!(
-                "What a model is sent of each tool did not change. {}",
-                counts(server)
+                "{}, but only in fields that a model is not sent.",
+                counts.trim_end_matches('.')
             )
         }
         (Some(_), _) => counts(server),

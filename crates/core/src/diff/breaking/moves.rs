@@ -7,12 +7,12 @@ use itertools::Itertools;
 use crate::diff::Breaking;
 use crate::json::Json;
 use crate::list::capture::tool_name;
-use crate::list::outline::outline_schema;
+use crate::list::outline::{find_moves, outline_schema};
 use crate::list::place::Place;
 use crate::text::phrases::{quoted, series};
 
 pub const REMOVED: &str = "was removed";
-const FIELDS_NAMED: usize = 5;
+const FIELDS_NAMED: usize = 20;
 
 /// The tools that a change added, by the names of their parameters.
 pub struct NewTools<'a>(HashMap<&'a str, Vec<&'a str>>);
@@ -86,6 +86,11 @@ pub fn explain_removals(
                     && !object.rules.contains_key("additionalProperties")
             })
     };
+    let moves = find_moves(&outline, &now);
+    let new_names: HashMap<_, _> = moves
+        .iter()
+        .map(|(after, before)| (*before, *after))
+        .collect();
     for change in &mut removals {
         let parameter = Place::parse(&change.path).parameter;
         let fields = fields_by_parent
@@ -108,6 +113,9 @@ pub fn explain_removals(
                 "was removed, and its fields moved to the top level, except {}",
                 series(lost.into_iter().map(quoted), FIELDS_NAMED)
             ),
+            _ if let Some(name) = new_names.get(parameter.as_str()) => {
+                format!("was moved into {}", quoted(&now[*name].parent))
+            }
             Some(heir) => format!(
                 "was removed, and is a parameter of the new tool {}",
                 quoted(heir)
