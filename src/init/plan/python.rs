@@ -1,5 +1,8 @@
 //! Servers in Python projects, of uv, poetry or pip.
 
+use std::sync::LazyLock;
+
+use regex::Regex;
 use serde_json::Value;
 
 use super::evidence::{ServerProgram, server_among};
@@ -11,6 +14,11 @@ use super::versions::{Python, allows_a_python_without_mcp};
 const MANIFEST: &str = "pyproject.toml";
 const REQUIREMENTS: &str = "requirements.txt";
 const SETUP_UV: &str = "uses: astral-sh/setup-uv@v7";
+
+/// As `setup.py` writes one: `"shop = shop.cli:main"`.
+static CONSOLE_SCRIPT: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r#"["']([\w.-]+) *= *([\w.]+:[\w.]+)["']"#).expect("the pattern is valid")
+});
 
 #[derive(Clone, Copy, PartialEq)]
 enum PythonManager {
@@ -256,14 +264,18 @@ impl<'a> PythonPackage<'a> {
             &self.manifest["project"]["scripts"],
             &self.manifest["tool"]["poetry"]["scripts"],
         ];
-        let scripts: Vec<_> = tables
-            .iter()
-            .filter_map(|table| table.as_object())
-            .flatten()
-            .collect();
+        let in_the_manifest = tables.into_iter().filter_map(Value::as_object).flatten();
+        let in_the_manifest = in_the_manifest
+            .map(|(name, target)| (name.as_str(), target.as_str().unwrap_or_default()));
+        let setup = self.tree.text(self.folder, "setup.py");
+        let in_setup = CONSOLE_SCRIPT.captures_iter(&setup).map(|script| {
+            let (_, [name, target]) = script.extract();
+            (name, target)
+        });
+        let scripts: Vec<_> = in_the_manifest.chain(in_setup).collect();
         let mut programs = Vec::new();
-        for (name, target) in &scripts {
-            let module = target.as_str().and_then(|target| target.split(':').next());
+        for &(name, target) in &scripts {
+            let module = target.split(':').next();
             let files = python_files(module.unwrap_or_default());
             let mut files = ["src", "."]
                 .into_iter()
@@ -274,7 +286,7 @@ impl<'a> PythonPackage<'a> {
                 file: files
                     .find(|file| self.tree.has(self.folder, file))
                     .unwrap_or_default(),
-                names: [name.as_str()]
+                names: [name]
                     .into_iter()
                     .chain(package_name.filter(|_| is_the_packages))
                     .map(str::to_owned)

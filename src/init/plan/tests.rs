@@ -217,3 +217,15 @@ fn loose_python_modules_are_not_installed_as_a_package() {
         "{tried:?}"
     );
 }
+
+#[test]
+fn a_script_of_setup_py_is_found() {
+    let tried = first_try(&[
+        (
+            "setup.py",
+            r#"setup(entry_points={"console_scripts": ["shop = shop.cli:main"]})"#,
+        ),
+        ("shop/cli.py", "FastMCP('shop').run()"),
+    ]);
+    assert_eq!(tried[2], ".venv/bin/shop");
+}
