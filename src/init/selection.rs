@@ -120,7 +120,7 @@ fn ask_first(mut commands: Vec<String>) -> Result<(), UsageError> {
         return Ok(());
     }
     commands.insert(0, "`init` will run these commands:".to_owned());
-    commands.push("A server gets a temporary home folder, and may be started again with dummy keys or with the arguments that its usage text or README asks for.".to_owned());
+    commands.push("A server gets a temporary home folder, and may be started again with dummy keys, with the arguments that its usage text or README asks for, or with version 1 of the Python package `mcp`.".to_owned());
     if console::confirm(&commands, "Go on?") == Some(false) {
         return Err(UsageError::new(
             "Nothing was run or written. To choose the commands yourself, give `--install`, `--build`, and the server's command after `--`.",
@@ -219,9 +219,13 @@ async fn start(
         && mcp::needs_the_older_python_sdk(&failure.stderr)
         && let Some(pinned) = candidate.with_the_older_python_sdk()
     {
-        let mut found = Starter::new(tree, &pinned, given, home)
+        let mut outcome = Starter::new(tree, &pinned, given, home)
             .run(installer)
-            .await?;
+            .await;
+        if let Err(FailedStart::NoTools(failure)) = &mut outcome {
+            failure.message += " That was with `mcp<2`, which this server also needs.";
+        }
+        let mut found = outcome?;
         found.notes.insert(0, "This server does not start after a fresh install: it gets version 2 of the package `mcp`, and is written for version 1. The config asks for `mcp<2`. Add that bound to your dependencies, and then run `mcp-cost init --force`.".to_owned());
         return Ok(found);
     }

@@ -12,7 +12,8 @@ use super::evidence::chooses_a_mode;
 use crate::settings::environment::is_about_the_machine;
 
 /// Error codes and the like, which look like variable names in a server's output.
-const NO_VARIABLES: [&str; 7] = [
+const NO_VARIABLES: [&str; 8] = [
+    "EAI_*",
     "ERR_*",
     "*_NOT_FOUND",
     "*_ERROR",
