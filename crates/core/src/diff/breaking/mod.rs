@@ -14,10 +14,12 @@ mod unchanged;
 mod validation;
 pub mod values;
 mod work;
+mod wrapping;
 
 use std::collections::HashSet;
 
 pub use moves::REMOVED;
+use wrapping::{describe_wrapping, is_a_wrapper};
 
 use super::Breaking;
 use super::pairing::Pairing;
@@ -71,16 +73,10 @@ pub fn find(
                         .iter()
                         .any(|schema| schema.at("/properties/result").is_none()) =>
             {
-                let state = if is_a_wrapper(new) {
-                    "now"
-                } else {
-                    "no longer"
-                };
-                findings.breaking.push(Breaking::new(
-                    tool,
-                    "/outputSchema",
-                    &format!("the output is {state} wrapped in `result`"),
-                ));
+                let message = describe_wrapping(old, new);
+                findings
+                    .breaking
+                    .push(Breaking::new(tool, "/outputSchema", &message));
             }
             [Some(old), Some(new)] => outputs::compare(tool, old, new, &work, &mut findings),
             [Some(_), None] => findings.breaking.push(Breaking::new(
@@ -92,15 +88,6 @@ pub fn find(
         }
     }
     findings
-}
-
-/// Python's SDKs put a result that is no object under this key.
-fn is_a_wrapper(output: &Json) -> bool {
-    output
-        .members("properties")
-        .map(|(name, _)| name)
-        .eq(["result"])
-        && output.items("required").len() == 1
 }
 
 /// Changes after which a caller cannot reach the tool as it did.
