@@ -84,6 +84,19 @@ impl Advice {
             cuts.retain(|cut| has_failed(&cut.tool) || is_from_this_change(cut));
         }
         let view = review.basis.for_server(review.name);
+        // A report must not point at an output schema for a saving that the input schema makes.
+        cuts.retain(|cut| {
+            let alone = || {
+                cuts::by_kind(
+                    tools,
+                    std::slice::from_ref(cut),
+                    &[view],
+                    Tokenizer::O200k,
+                    None,
+                )
+            };
+            !within_tool(&cut.path).starts_with("/outputSchema") || !alone().is_empty()
+        });
         let mut savings = cuts::by_kind(
             tools,
             &cuts,

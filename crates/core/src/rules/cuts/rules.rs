@@ -83,7 +83,7 @@ pub const RULES: &[CutRule] = &[
     CutRule {
         safe: true,
         loses_nothing: true,
-        action: "drop `$schema`",
+        action: "drop every `$schema`",
         find: safe::needless_dialect,
         about: About {
             id: "needless-dialect",
@@ -239,7 +239,7 @@ pub const RULES: &[CutRule] = &[
             id: "nullable-optional",
             finds: "An optional parameter has null as its default, often with a branch that allows null.",
             why: "Pydantic writes this for optional parameters, and it is several times as long as the plain type.",
-            fix: "List an optional parameter with its plain type, without the branch for null and `default: null`. A model then leaves it out instead of sending null. `check` calls that a breaking change, since a client that checks arguments will refuse null.",
+            fix: "List an optional parameter with its plain type, without `default: null` and any branch for null. A model then leaves it out instead of sending null. If it had such a branch, `check` calls that a breaking change, since a client that checks arguments will refuse null.",
             part: Part::Parameters,
             before: r#"{"tag": {"anyOf": [{"type": "string"}, {"type": "null"}], "default": null}}"#,
             after: r#"{"tag": {"type": "string"}}"#,
