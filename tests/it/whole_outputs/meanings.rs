@@ -357,7 +357,7 @@ fn new_tools_parameters_and_answers_say_what_they_hold() {
     has(&text, "`order` (which holds `id` and `total`)");
     has(
         &text,
-        "needs `shop` (from `east` and `west`); may take `role`",
+        "needs `shop` (one of `east` and `west`); may take `role`",
     );
 }
 
@@ -421,4 +421,51 @@ fn an_enum_that_moves_to_the_items_of_a_list_is_neither_lost_nor_new() {
     has(&to_a_list, "`kind` is now `array`, not `string`");
     lacks(&to_a_list, "no longer has an `enum`");
     lacks(&report(&many, &one), "now lists its values");
+}
+
+#[test]
+fn a_wrapped_output_that_also_changes_says_how() {
+    let answering = |schema: Value| {
+        let mut tool = tool("logs", json!({}));
+        tool["outputSchema"] = schema;
+        json!([tool])
+    };
+    let wrapped = |result: Value| {
+        answering(
+            json!({"type": "object", "properties": {"result": result}, "required": ["result"]}),
+        )
+    };
+    let plain = answering(json!({"type": "object", "properties": {"lines": {}, "next": {}}}));
+    has(
+        &report(&plain, &wrapped(json!({"type": "string"}))),
+        "now wrapped in `result`, and is `string` in place of `object`",
+    );
+    has(
+        &report(
+            &plain,
+            &wrapped(json!({"type": "object", "properties": {"lines": {}}})),
+        ),
+        "now wrapped in `result`, and no longer lists `next`",
+    );
+}
+
+#[test]
+fn advice_points_at_the_schema_that_makes_the_saving() {
+    let titled = |count| {
+        let field = |n| (format!("field_{n}"), json!({"title": format!("Field {n}")}));
+        Value::from_iter((0..count).map(field))
+    };
+    let mut added = tool("list", titled(10));
+    added["outputSchema"] = json!({"type": "object", "properties": titled(30)});
+    let find = tool("find", json!({}));
+    let told = report(&json!([find]), &json!([find, added]));
+    has(&told, "`generated-title` (safe), in `list`, input schema");
+}
+
+#[test]
+fn a_removed_parameter_is_said_to_have_been_required() {
+    let mut before = tool("wipe", json!({"confirm": {}, "id": {}}));
+    before["inputSchema"]["required"] = json!(["confirm"]);
+    let told = report(&json!([before]), &json!([tool("wipe", json!({"id": {}}))]));
+    has(&told, "Required parameter `confirm` removed");
 }

@@ -301,7 +301,7 @@ fn with_values(name: &str, schema: &Json, secrets: &Secrets) -> String {
     }
     let shown = |value: &Json| quoted(&shorten(&secrets.scrub(&value.unquoted()), LONGEST_VALUE));
     let values = series(values.iter().map(shown), PARAMETERS_NAMED);
-    format!("{} (from {values})", quoted(name))
+    format!("{} (one of {values})", quoted(name))
 }
 
 /// Causes that read the same become one, and so do many that are at one place.

@@ -445,7 +445,7 @@ impl Wording<'_> {
             rule("pattern"),
             (parameter.is_required && !is_called_required)
                 .then(|| "required in the new form".to_owned()),
-            (!values.is_empty() && !listing.has_open_branch).then(|| format!("from {values}")),
+            (!values.is_empty() && !listing.has_open_branch).then(|| format!("one of {values}")),
             parameter
                 .default
                 .map(|value| format!("by default {}", self.shown(&value.canonical()))),
@@ -486,10 +486,13 @@ impl Wording<'_> {
                     && parameter.is_required
                     && (types.is_empty() || types.contains("object"))
             };
-            let groups = own
-                .iter()
-                .filter(is_news)
-                .chunk_by(|(_, parameter)| (part_of(parameter), binds_old_calls(parameter)));
+            let groups = own.iter().filter(is_news).chunk_by(|(_, parameter)| {
+                let was_required = is_input && verb == "removed" && parameter.is_required;
+                (
+                    part_of(parameter),
+                    was_required || binds_old_calls(parameter),
+                )
+            });
             for ((part, is_required), group) in &groups {
                 let names: Vec<_> = group.map(|(name, _)| name.as_str()).collect();
                 let noun = match (is_input, is_required) {
