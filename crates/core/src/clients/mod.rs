@@ -38,7 +38,7 @@ pub use answers::Answer;
 pub use assessment::{Assessment, ClientSet};
 pub use basis::{Basis, Meter};
 pub use claude_code::ONLY_WITHOUT_SEARCH;
-pub use claude_code::cut_point;
+pub use claude_code::describe_excess;
 pub use codex::{plugin_bytes_taken, reads_alike};
 pub use counter::Counter;
 pub use listing::Listing;

@@ -7,7 +7,7 @@ mod unions;
 
 use std::collections::HashMap;
 
-pub use text::cut_point;
+pub use text::describe_excess;
 pub use unions::flatten;
 
 use super::answers::{self, AnswerRules, Structured};

@@ -11,7 +11,7 @@ use crate::clients::listing::ListedTool;
 use crate::clients::view::{ClientText, utf16_length};
 use crate::clients::{ClientRule, Effect, Problem, SentTool};
 use crate::json::{Json, Text, schema};
-use crate::text::phrases::{plural, quoted};
+use crate::text::phrases::{plural, quoted, thousands};
 
 /// In UTF-16 units, for the instructions and for a description that is loaded up front.
 pub const LONGEST_TEXT: usize = 4096;
@@ -155,9 +155,14 @@ pub fn cut(text: &str, taken: usize) -> Option<Truncation<'_>> {
     None
 }
 
-/// Says where Claude Code cuts a text, if it does.
-pub fn cut_point(text: &str) -> Option<String> {
-    cut(text, 0).map(|cut| cut.sentence())
+/// Says that a text is too long. Where it is cut depends on what the client puts before it, so
+/// only the client's own problem says that.
+pub fn describe_excess(text: &str) -> Option<String> {
+    let length = utf16_length(text);
+    (length > LONGEST_TEXT).then(|| {
+        let [length, most] = [length, LONGEST_TEXT].map(|count| thousands(count as i64));
+        format!("It has {length} characters, and Claude Code can cut a text of more than {most}.")
+    })
 }
 
 /// Gives `tool` the description that is sent. If that is cut, says so, and how much is lost.

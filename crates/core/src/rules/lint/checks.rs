@@ -7,7 +7,7 @@ use itertools::Itertools;
 use regex::Regex;
 
 use super::{LintHit, Tool};
-use crate::clients::cut_point;
+use crate::clients::describe_excess;
 use crate::json::schema::{Node, TYPES};
 use crate::json::{Json, schema};
 use crate::list::capture::description;
@@ -303,7 +303,7 @@ pub fn x_mcp_header_duplicate(tool: &Tool) -> Vec<LintHit> {
 }
 
 pub fn client_text_cut(tool: &Tool) -> Vec<LintHit> {
-    let message = cut_point(description(tool.json));
+    let message = describe_excess(description(tool.json));
     Vec::from_iter(message.map(|message| ("/description".to_owned(), message)))
 }
 

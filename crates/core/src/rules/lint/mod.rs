@@ -114,7 +114,9 @@ pub fn check(server: &str, capture: &Capture) -> Vec<Finding> {
             }
         }
     }
-    let cut = capture.instructions().and_then(crate::clients::cut_point);
+    let cut = capture
+        .instructions()
+        .and_then(crate::clients::describe_excess);
     findings.extend(
         cut.map(|message| finding(&rules::TEXT_CUT, None, "/instructions".to_owned(), message)),
     );

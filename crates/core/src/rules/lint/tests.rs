@@ -157,11 +157,9 @@ fn a_header_under_items_is_invalid_and_found_by_its_path() {
 }
 
 #[test]
-fn long_instructions_show_where_the_cut_falls() {
+fn long_instructions_are_a_finding_with_their_length() {
     let instructions = format!("{}kept|lost", "x".repeat(4091));
     let found = check("server", &Capture::new(vec![], Some(instructions)).unwrap());
     assert_eq!(found[0].path, "/instructions");
-    assert!(
-        found[0].message.contains("last 4 characters") && found[0].message.ends_with("kept|`.")
-    );
+    assert!(found[0].message.starts_with("It has 4,100 characters"));
 }
