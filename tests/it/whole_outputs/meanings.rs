@@ -469,3 +469,16 @@ fn a_removed_parameter_is_said_to_have_been_required() {
     let told = report(&json!([before]), &json!([tool("wipe", json!({"id": {}}))]));
     has(&told, "Required parameter `confirm` removed");
 }
+
+#[test]
+fn a_replaced_word_that_comes_back_elsewhere_is_no_pure_gain() {
+    let list = |description: &str| json!([{"name": "find", "description": description, "inputSchema": {"type": "object"}}]);
+    let told = report(
+        &list("Finds hosts. The filters are exact matches."),
+        &list(
+            "Finds hosts. The filters are substring matches. Behind a gateway each address has a port, so exact ones find nothing.",
+        ),
+    );
+    has(&told, "description edited (+13 words)");
+    lacks(&told, " gains ");
+}

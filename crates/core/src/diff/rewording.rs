@@ -67,7 +67,7 @@ pub fn describe(before: &str, after: &str, sides: &Sides) -> Option<Rewording> {
     let (summary, with_excerpt) = match told_in_full {
         Some(summary) => (summary.clone(), summary),
         None => {
-            let summary = count_the_edits(&before, &after);
+            let summary = count_the_edits(&before, &after, &runs);
             let with_excerpt = match (
                 quote_the_first_replacement(&runs),
                 excerpt(&runs, &before, &after),
@@ -211,7 +211,7 @@ fn says_deprecated(text: &str) -> bool {
     text.to_lowercase().contains("deprecated")
 }
 
-fn count_the_edits(before: &str, after: &str) -> String {
+fn count_the_edits(before: &str, after: &str, runs: &[WordRun]) -> String {
     let (unit, units) = if is_without_spaces(before) || is_without_spaces(after) {
         (
             "character",
@@ -249,6 +249,13 @@ fn count_the_edits(before: &str, after: &str) -> String {
                 part.starts_with(char::is_uppercase) && text.contains(&format!("{part}."))
             })
     };
+    // A word that was replaced in one place may be new in another, which hides it from the counts.
+    let replaces_a_word = runs.windows(2).any(|pair| match pair {
+        [WordRun::Removed(old), WordRun::Added(new)] => {
+            !new.contains(old.trim()) && !old.contains(new.trim())
+        }
+        _ => false,
+    });
     match (&gone[..], &come[..], removed, added) {
         (.., 0, 0) => "is reordered".to_owned(),
         ([], [_, ..], ..) if are_sentences(&come, after) => {
@@ -256,6 +263,12 @@ fn count_the_edits(before: &str, after: &str) -> String {
         }
         ([_, ..], [], ..) if are_sentences(&gone, before) => {
             format!("loses {}", plural(gone.len(), "sentence"))
+        }
+        (.., 0, added) if replaces_a_word => {
+            format!("edited (+{})", plural(added, unit))
+        }
+        (.., removed, 0) if replaces_a_word => {
+            format!("edited (-{})", plural(removed, unit))
         }
         (.., 0, added) => format!("gains {}", plural(added, unit)),
         (.., removed, 0) => format!("loses {}", plural(removed, unit)),
