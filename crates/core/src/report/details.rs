@@ -133,6 +133,8 @@ fn text_edit(edit: &TextEdit) -> (String, Vec<WordRun>) {
     (title, edit.words.clone())
 }
 
+const SCOPE_OF_THE_CUTS: &str = "The list above has only the waste that this change added, and what is over a budget. `mcp-cost profile` lists all cuts. Cuts can overlap, so their savings do not add up.";
+
 fn advice(server: &ServerReport) -> Vec<Block> {
     let hint = cuts::hint_about_sdks(&server.savings, None).map(paragraph);
     // The first screen names only two of the tools.
@@ -143,7 +145,7 @@ fn advice(server: &ServerReport) -> Vec<Block> {
         .map(|cut| {
             let tools = series(cut.tools.iter().map(|name| quoted(name)), 100);
             paragraph(format!(
-                "Over the whole list, {} saves {} tokens, in {tools}. {}",
+                "To pass, it is enough to make the cut {} in {tools}. That saves {} tokens. {}",
                 quoted(&cut.kind),
                 thousands(cut.saved_tokens),
                 cut.advice
@@ -152,10 +154,7 @@ fn advice(server: &ServerReport) -> Vec<Block> {
     to_pass
         .chain(list(cuts::by_kind(&server.savings, &server.suggestions)))
         .chain(hint)
-        .chain(
-            (server.savings.len() > 1)
-                .then(|| paragraph("These cuts can overlap, so their savings do not add up.")),
-        )
+        .chain((!server.savings.is_empty()).then(|| paragraph(SCOPE_OF_THE_CUTS)))
         .collect()
 }
 
