@@ -49,9 +49,12 @@ pub fn flaws(
         };
         let old_failure = client.problems.iter().find(is_old_failure);
         for problem in client.problems.iter().filter(|problem| is_chosen(problem)) {
+            // Each client cuts a text in its own way, so one message cannot speak for two.
+            let own_client = (&*problem.rule == "text-cut").then_some(client.id);
             // The branches of a union have one name, and would read as the same line.
             let flaw = flaws
                 .entry((
+                    own_client,
                     &problem.rule,
                     &problem.tool,
                     place(within_tool(&problem.path)),
