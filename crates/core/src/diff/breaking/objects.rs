@@ -345,8 +345,7 @@ fn are_alike((old_name, old): (&str, &Json), (new_name, new): (&str, &Json)) -> 
         .count();
     let ends_alike =
         shared_ending > 0 && shared_ending >= old_terms.len().min(new_terms.len()).min(3);
-    let has_the_same_default =
-        old.given("default").is_some() && old.get("default") == new.get("default");
+    let has_the_same_default = old.given("default") == new.given("default");
     schema::types(old) == schema::types(new)
         && ((ends_alike && has_the_same_default)
             || have_same_words(

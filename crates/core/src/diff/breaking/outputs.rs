@@ -288,6 +288,16 @@ fn new_values(before: &[Shape], after: &[Shape]) -> Option<String> {
         return (kinds(after) != [Kind::Boolean])
             .then(|| "is no longer limited to listed values".to_owned());
     };
+    if !earlier.is_empty()
+        && !now.is_empty()
+        && now.iter().all(|value| !earlier.contains(&value.sorted()))
+    {
+        return Some(format!(
+            "is now {}, not {}",
+            shown(now),
+            shown(listed(before)?)
+        ));
+    }
     let added: Vec<_> = now
         .into_iter()
         .filter(|value| **value != Json::Null && !earlier.contains(&value.sorted()))
