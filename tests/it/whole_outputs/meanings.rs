@@ -482,3 +482,55 @@ fn a_replaced_word_that_comes_back_elsewhere_is_no_pure_gain() {
     has(&told, "description edited (+13 words)");
     lacks(&told, " gains ");
 }
+
+#[test]
+fn a_field_of_a_new_alternative_is_not_called_required() {
+    let form = |name: &str| json!({"type": "object", "properties": {name: {"type": "string"}}, "required": [name]});
+    let list = |forms: &[&str]| {
+        let forms = Value::from_iter(forms.iter().map(|name| form(name)));
+        json!([tool("edit", json!({"step": {"oneOf": forms}}))])
+    };
+    let told = report(&list(&["text", "row"]), &list(&["text", "row", "email"]));
+    has(&told, "Parameter `step.email` added");
+    lacks(&told, "equired parameter");
+}
+
+#[test]
+fn a_constant_that_is_replaced_in_an_output_is_not_only_joined() {
+    let list = |version: &str| {
+        let mut tool = tool("build", json!({}));
+        tool["outputSchema"] = json!({"type": "object", "properties": {"v": {"const": version}}});
+        json!([tool])
+    };
+    has(
+        &report(&list("2"), &list("3")),
+        r#"`v` is now `"3"`, not `"2"`"#,
+    );
+}
+
+#[test]
+fn a_parameter_that_a_new_sentence_names_is_not_stale() {
+    let before = json!([tool("set", json!({"max_value": {}, "config": {}}))]);
+    let mut after = json!([tool("set", json!({"config": {}}))]);
+    after[0]["description"] = "Sets it. Give `max_value` within `config`.".into();
+    lacks(&report(&before, &after), "still names it");
+}
+
+#[test]
+fn two_clients_that_cut_a_text_in_their_own_ways_are_told_apart() {
+    let find = tool("find", json!({}));
+    let mut long = tool("report", json!({}));
+    long["description"] = format!("\nReports. {}", "And more. ".repeat(500)).into();
+    let told = report(&json!([find]), &json!([find, long]));
+    has(&told, "OpenCode 2 lists a tool by the first line");
+    lacks(&told, "Claude Code and OpenCode 2");
+}
+
+#[test]
+fn a_parameter_that_loses_a_prefix_is_renamed() {
+    let list = |name: &str| json!([tool("create", json!({name: {"type": "string"}}))]);
+    has(
+        &report(&list("hnsw_space"), &list("space")),
+        "`hnsw_space` was renamed to `space`",
+    );
+}

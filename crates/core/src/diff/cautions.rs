@@ -95,7 +95,17 @@ fn stale_parameters(old: &Json, new: &Json) -> Vec<Caution> {
     }
     let mut texts = Texts::default();
     texts.gather(new);
-    let named: HashSet<_> = texts.prose.iter().flat_map(|text| names_in(text)).collect();
+    let mut earlier_texts = Texts::default();
+    earlier_texts.gather(old);
+    let earlier: HashSet<_> = earlier_texts
+        .prose
+        .iter()
+        .flat_map(|text| sentences(text))
+        .collect();
+    // A sentence that was written with this change means to name it, as for a key that moved.
+    let untouched = texts.prose.iter().flat_map(|text| sentences(text));
+    let untouched = untouched.filter(|sentence| earlier.contains(sentence));
+    let named: HashSet<_> = untouched.flat_map(names_in).collect();
     let stale = gone
         .into_iter()
         .filter(|name| named.contains(name) && !texts.own_words.contains(name));

@@ -444,7 +444,7 @@ impl Wording<'_> {
             rule("format"),
             rule("pattern"),
             (parameter.is_required && !is_called_required)
-                .then(|| "required in the new form".to_owned()),
+                .then(|| "required in a form that has it".to_owned()),
             (!values.is_empty() && !listing.has_open_branch).then(|| format!("one of {values}")),
             parameter
                 .default
@@ -483,11 +483,11 @@ impl Wording<'_> {
                 let types = &other[&parameter.parent].types;
                 is_input
                     && verb == "added"
-                    && parameter.is_required
+                    && parameter.is_always_required
                     && (types.is_empty() || types.contains("object"))
             };
             let groups = own.iter().filter(is_news).chunk_by(|(_, parameter)| {
-                let was_required = is_input && verb == "removed" && parameter.is_required;
+                let was_required = is_input && verb == "removed" && parameter.is_always_required;
                 (
                     part_of(parameter),
                     was_required || binds_old_calls(parameter),
@@ -655,6 +655,8 @@ impl Wording<'_> {
                 ("additionalProperties", [None, _]) => {
                     format!("{subject} now forbids unknown keys")
                 }
+                // Two long values may differ only where they are cut short.
+                (_, [Some(was), Some(is)]) if was == is => format!("{name} of {subject} changed"),
                 (_, [Some(was), Some(is)]) => format!("{name} of {subject} is now {is}, not {was}"),
                 (_, [None, Some(is)]) => format!("{subject} now has {name} set to {is}"),
                 (_, [_, None]) => format!("{subject} no longer has {name}"),

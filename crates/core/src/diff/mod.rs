@@ -25,6 +25,7 @@ pub use changes::{
     TextEdit, ToolChange, WordRun,
 };
 use pairing::Pairing;
+pub use text_edits::MOST_TEXT_EDITS;
 
 use crate::clients::Meter;
 use crate::json::{Json, schema};

@@ -14,7 +14,7 @@ use crate::list::outline::{Parameter, outline_schema};
 use crate::list::place::Place;
 use crate::tokens::count_tokens;
 
-const MOST_TEXT_EDITS: usize = 200;
+pub const MOST_TEXT_EDITS: usize = 200;
 const MOST_NEW_TEXTS: usize = 30;
 /// Only these keywords get a word diff. Changes to the others are reported as causes.
 const TEXT_KEYWORDS: [&str; 3] = ["description", "title", "pattern"];

@@ -24,6 +24,8 @@ pub struct Parameter<'a> {
     pub top: Option<&'a str>,
     pub parent: String,
     pub is_required: bool,
+    /// It is required outside any union, so every form of its parent needs it.
+    pub is_always_required: bool,
     pub types: BTreeSet<&'a str>,
     /// What `enum` and `const` list.
     pub values: IndexSet<String>,
@@ -52,7 +54,7 @@ pub fn outline_schema(root: &Json) -> Option<Outline<'_>> {
         trail: Vec::new(),
         visits_left: VISITS_FOR_EACH_VALUE * root.value_count(),
     };
-    reader.visit(root, "")?;
+    reader.visit(root, "", false)?;
     Some(reader.outline)
 }
 
@@ -71,7 +73,8 @@ pub fn find_moves<'a>(old: &'a Outline, new: &'a Outline) -> HashMap<&'a str, &'
 }
 
 impl<'a> Reader<'a> {
-    fn visit(&mut self, schema: &'a Json, name: &str) -> Option<()> {
+    /// `is_one_form` says that the schema is one of several alternatives for the value.
+    fn visit(&mut self, schema: &'a Json, name: &str, is_one_form: bool) -> Option<()> {
         if self.trail.iter().any(|outer| std::ptr::eq(*outer, schema)) {
             return Some(());
         }
@@ -88,9 +91,18 @@ impl<'a> Reader<'a> {
         let target = schema
             .text("$ref")
             .and_then(|reference| self.resolver.resolve(reference));
-        let branches = UNIONS.into_iter().flat_map(|union| schema.items(union));
-        for same_value in target.into_iter().chain(branches) {
-            self.visit(same_value, name)?;
+        if let Some(target) = target {
+            self.visit(target, name, is_one_form)?;
+        }
+        for union in UNIONS {
+            let branches = schema.items(union);
+            let forms = branches
+                .iter()
+                .filter(|branch| branch.text("type") != Some("null"));
+            let are_alternatives = union != "allOf" && forms.count() > 1;
+            for branch in branches {
+                self.visit(branch, name, is_one_form || are_alternatives)?;
+            }
         }
         let required: BTreeSet<_> = schema
             .items("required")
@@ -103,8 +115,10 @@ impl<'a> Reader<'a> {
             } else {
                 format!("{name}.{key}")
             };
-            self.enter(&child, name, Some(key)).is_required |= required.contains(key);
-            self.visit(property, &child)?;
+            let parameter = self.enter(&child, name, Some(key));
+            parameter.is_required |= required.contains(key);
+            parameter.is_always_required |= required.contains(key) && !is_one_form;
+            self.visit(property, &child, false)?;
         }
         // A `type` beside a union holds for every branch.
         let own_types = schema::types(schema);
@@ -117,7 +131,7 @@ impl<'a> Reader<'a> {
             {
                 let child = format!("{name}{step}");
                 self.enter(&child, name, None);
-                self.visit(inner, &child)?;
+                self.visit(inner, &child, false)?;
             }
         }
         self.trail.pop();

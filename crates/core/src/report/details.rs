@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use super::causes::{self, place};
 use super::{answers, breaking, clients, cuts, figures, locations, points, tasks, violations};
+use crate::diff::MOST_TEXT_EDITS;
 use crate::formats::advice::{Finding, Saving};
 use crate::formats::changes::{TextEdit, WordRun};
 use crate::formats::report::ServerReport;
@@ -32,6 +33,12 @@ pub fn folds(server: &ServerReport) -> Vec<Block> {
         .iter()
         .filter(|edit| !edit.words.is_empty() && !is_a_removal_from_the_output(edit));
     let edits: Vec<_> = worded.map(text_edit).collect();
+    let mut texts = Vec::from_iter((!edits.is_empty()).then_some(Block::Edits(edits)));
+    if server.text_edits.len() >= MOST_TEXT_EDITS {
+        texts.push(paragraph(format!(
+            "Of the edits, at most the {MOST_TEXT_EDITS} largest are shown."
+        )));
+    }
     let mut changes = Vec::from_iter(causes::each(&server.causes));
     changes.extend(
         points::sdk_change(server)
@@ -59,10 +66,7 @@ pub fn folds(server: &ServerReport) -> Vec<Block> {
             violations::inherited(&server.inherited),
         ),
         fold("All changes", changes),
-        fold(
-            "New and edited text",
-            Vec::from_iter((!edits.is_empty()).then_some(Block::Edits(edits))),
-        ),
+        fold("New and edited text", texts),
         fold(
             "What to cut in the tools that grew or are over budget",
             advice(server),
@@ -133,7 +137,7 @@ fn text_edit(edit: &TextEdit) -> (String, Vec<WordRun>) {
     (title, edit.words.clone())
 }
 
-const SCOPE_OF_THE_CUTS: &str = "The list above has only the waste that this change added, and what is over a budget. `mcp-cost profile` lists all cuts. Cuts can overlap, so their savings do not add up.";
+const SCOPE_OF_THE_CUTS: &str = "These are only some of the cuts. `mcp-cost profile` lists all, with their savings in the whole list. Cuts can overlap, so their savings do not add up.";
 
 fn advice(server: &ServerReport) -> Vec<Block> {
     let hint = cuts::hint_about_sdks(&server.savings, None).map(paragraph);
