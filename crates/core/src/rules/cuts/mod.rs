@@ -229,17 +229,17 @@ pub fn suggest(
 pub fn slim(tool: &Json, ignore: &IgnoreList) -> Json {
     let is_wanted =
         |rule: &&CutRule| rule.safe && !ignore.covers(rule.about.id, Some(tool_name(tool)));
+    let find_cuts = |tool: &Json| -> Vec<Cut> {
+        let seen = ExaminedTool::new(tool, Tokenizer::O200k);
+        let rules = RULES.iter().filter(is_wanted);
+        rules.flat_map(|rule| (rule.find)(&seen)).collect()
+    };
     let mut slim = tool.clone();
     // One edit can make way for another, as when an unused definition was all that needed the
     // dialect.
     loop {
-        let seen = ExaminedTool::new(&slim, Tokenizer::O200k);
         let mut edited = slim.clone();
-        for cut in RULES
-            .iter()
-            .filter(is_wanted)
-            .flat_map(|rule| (rule.find)(&seen))
-        {
+        for cut in find_cuts(&slim) {
             cut.apply(&mut edited, "");
         }
         if edited == slim {

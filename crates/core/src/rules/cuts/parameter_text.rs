@@ -6,9 +6,10 @@ use std::sync::LazyLock;
 use hashbrown::HashSet;
 use regex::Regex;
 
+use crate::json::schema::UNIONS;
 use crate::json::{Json, schema};
 use crate::list::capture::description;
-use crate::list::described::{Described, describe_parameters, names_in, subjects_of};
+use crate::list::described::{names_in, subjects_of};
 use crate::text::prose::{self, Span};
 
 /// What looks like a value: a quotation, or a word with a digit or in capitals.
@@ -24,14 +25,15 @@ static INTRODUCES_VALUES: LazyLock<Regex> = LazyLock::new(|| {
 /// Most descriptions raise no question, so each set is gathered on first use.
 pub struct ParameterText<'a> {
     tool: &'a Json,
-    names: OnceCell<Names>,
+    names: OnceCell<Names<'a>>,
     words_of_the_schema: OnceCell<HashSet<String>>,
 }
 
-struct Names {
-    all: HashSet<String>,
+#[derive(Default)]
+struct Names<'a> {
+    all: HashSet<&'a str>,
     /// Those of the parameters that have no `description`.
-    bare: HashSet<String>,
+    bare: HashSet<&'a str>,
 }
 
 fn words(text: &str) -> impl Iterator<Item = &str> {
@@ -46,28 +48,23 @@ fn has_a_value_beyond(passage: &str, is_known: impl Fn(&str) -> bool) -> bool {
         .any(|word| !is_known(word))
 }
 
-impl Names {
-    fn in_schema(input: &Json) -> Self {
-        let by_the_schema = describe_parameters(&Json::object([("inputSchema", input.clone())]));
-        let (mut names, mut bare) = (HashSet::new(), HashSet::new());
-        for (path, described) in by_the_schema {
-            let name = path.rsplit('.').next().unwrap_or_default().to_owned();
-            bare.extend((described != Described::Fully).then(|| name.clone()));
-            names.insert(name);
-        }
-        // A schema that is too large to outline still has names.
-        for node in schema::walk(input).iter().filter(|node| node.is_property()) {
-            let name = node.name.unwrap_or_default();
-            let is_not_outlined = names.insert(name.to_owned());
-            // The text behind a reference is about a type, and not about this parameter.
-            let refers_to_a_type = || node.schema.any(&|part| part.text("$ref").is_some());
-            if description(node.schema).trim().is_empty() && (is_not_outlined || refers_to_a_type())
-            {
-                bare.insert(name.to_owned());
+impl<'a> Names<'a> {
+    fn gather(&mut self, schema: &'a Json) {
+        for (keyword, name, child) in schema::children(schema) {
+            if let ("properties", Some(name)) = (keyword, name) {
+                self.all.insert(name);
+                self.bare.extend((!has_its_own_text(child)).then_some(name));
             }
+            self.gather(child);
         }
-        Self { all: names, bare }
     }
+}
+
+/// The text behind a `$ref` is about a type, and not about this parameter.
+fn has_its_own_text(parameter: &Json) -> bool {
+    let branches = UNIONS.into_iter().flat_map(|union| parameter.items(union));
+    !description(parameter).trim().is_empty()
+        || branches.chain(parameter.get("items")).any(has_its_own_text)
 }
 
 impl<'a> ParameterText<'a> {
@@ -79,7 +76,7 @@ impl<'a> ParameterText<'a> {
         }
     }
 
-    fn input(&self) -> &Json {
+    fn input(&self) -> &'a Json {
         self.tool.get("inputSchema").unwrap_or(&Json::Null)
     }
 
@@ -90,8 +87,12 @@ impl<'a> ParameterText<'a> {
         schema.unwrap_or(&Json::Null)
     }
 
-    fn names(&self) -> &Names {
-        self.names.get_or_init(|| Names::in_schema(self.input()))
+    fn names(&self) -> &Names<'a> {
+        self.names.get_or_init(|| {
+            let mut names = Names::default();
+            names.gather(self.input());
+            names
+        })
     }
 
     fn is_in_the_schema(&self, word: &str) -> bool {
