@@ -1,5 +1,6 @@
 //! Sentences that stand in many descriptions, or twice in one.
 
+use std::borrow::Cow;
 use std::cell::LazyCell;
 
 use hashbrown::{HashMap, HashSet};
@@ -20,7 +21,7 @@ struct Description<'a> {
     path: String,
     text: &'a str,
     /// Each with its words, however they are spaced.
-    sentences: Vec<(Span, String)>,
+    sentences: Vec<(Span, Cow<'a, str>)>,
 }
 
 /// For each tool, the cuts that leave only the list's first copy of each sentence.
@@ -29,15 +30,7 @@ pub(super) fn in_each(tools: &[ExaminedTool]) -> Vec<Vec<Cut>> {
     for (tool_index, tool) in tools.iter().enumerate() {
         for (path, text) in tool.descriptions_for_the_model() {
             let spans = prose::statements(text, |line| tool.parameter_text.opens_an_item(line));
-            let with_words = |span: Span| {
-                (
-                    span.clone(),
-                    text[span]
-                        .trim_start_matches(['-', '*', '•'])
-                        .split_whitespace()
-                        .join(" "),
-                )
-            };
+            let with_words = |span: Span| (span.clone(), plainly_spaced(&text[span]));
             descriptions.push(Description {
                 tool_index,
                 path,
@@ -48,10 +41,7 @@ pub(super) fn in_each(tools: &[ExaminedTool]) -> Vec<Vec<Cut>> {
     }
     let mut places = HashMap::new();
     for description in &descriptions {
-        let sentences = description
-            .sentences
-            .iter()
-            .map(|(_, words)| words.as_str());
+        let sentences = description.sentences.iter().map(|(_, words)| &**words);
         for words in sentences.collect::<HashSet<_>>() {
             *places.entry(words).or_default() += 1;
         }
@@ -73,6 +63,17 @@ pub(super) fn in_each(tools: &[ExaminedTool]) -> Vec<Vec<Cut>> {
         }
     }
     cuts
+}
+
+/// Without a bullet, and with one space between its words.
+fn plainly_spaced(sentence: &str) -> Cow<'_, str> {
+    let words = sentence.trim_start_matches(['-', '*', '•']).trim();
+    let is_plain = words.bytes().all(|byte| (b' '..=b'~').contains(&byte)) && !words.contains("  ");
+    if is_plain {
+        words.into()
+    } else {
+        words.split_whitespace().join(" ").into()
+    }
 }
 
 fn copies_in<'a>(
@@ -100,7 +101,7 @@ fn copies_in<'a>(
     for (position, (span, words)) in description.sentences.iter().enumerate() {
         let sentence = &description.text[span.clone()];
         let is_shared =
-            !seen.insert(words) && places[words.as_str()] >= DESCRIPTIONS_SHARING_A_SENTENCE;
+            !seen.insert(&**words) && places[&**words] >= DESCRIPTIONS_SHARING_A_SENTENCE;
         let is_pasted = !seen_here.insert(words)
             && sentence.starts_with(char::is_alphabetic)
             && word_count(words) >= SHORTEST_PASTED_WORDS;
