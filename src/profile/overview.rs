@@ -28,6 +28,7 @@ pub struct Overview {
     pub tokens: i64,
     pub claude_tokens: i64,
     pub instruction_tokens: i64,
+    pub claude_code_up_front: Option<i64>,
     /// The heaviest first.
     pub tools: Vec<(String, i64)>,
     /// The largest first.
@@ -72,7 +73,8 @@ impl Overview {
         let facts = &observation.facts;
         let assess_clients = || {
             let listing = Listing::observed(name, observation);
-            ignore.applied_to(limits.clients.assess_briefly(&listing))
+            let (assessments, up_front) = limits.clients.assess_briefly(&listing);
+            (ignore.applied_to(assessments), up_front)
         };
         let count_the_rest = || {
             let passages = cuts::find_spare_passages(tools).into_iter();
@@ -83,8 +85,10 @@ impl Overview {
                 unchecked.map(|(_, text)| meter.text(text)).sum(),
             )
         };
-        let ((mut savings, kinds_that_cut_guidance, sizes), (clients, rest)) =
-            side_by_side(price_cuts, || side_by_side(assess_clients, count_the_rest));
+        let (
+            (mut savings, kinds_that_cut_guidance, sizes),
+            ((clients, claude_code_up_front), rest),
+        ) = side_by_side(price_cuts, || side_by_side(assess_clients, count_the_rest));
         let (safe_saved_tokens, claude_tokens, unchecked_passage_tokens) = rest;
         savings.sort_by_key(|saving| -saving.saved_tokens[0].1);
         let names = counted.tools.iter().map(|tool| tool.name.clone());
@@ -95,6 +99,7 @@ impl Overview {
             basis: *basis,
             tokens: meter.whole(counted),
             claude_tokens,
+            claude_code_up_front,
             instruction_tokens: meter.instructions(counted).unwrap_or(0),
             tools: sizes,
             savings: converted(&savings),

@@ -1,6 +1,5 @@
 //! A profile's first screen: the three figures, the largest cuts and the heaviest tools.
 
-use mcp_cost_core::clients::Client;
 use mcp_cost_core::formats::advice::Saving;
 use mcp_cost_core::render::document::{Block, Span, bar, paragraph, table};
 use mcp_cost_core::render::screen::{Budget, Point, Screen};
@@ -92,20 +91,12 @@ fn opening(overview: &Overview) -> Vec<Span> {
             share(overview.instruction_tokens, overview)
         )));
     }
-    let claude_code = overview
-        .clients
-        .iter()
-        .find(|client| client.id == Client::ClaudeCode);
-    spans.extend(
-        claude_code
-            .and_then(|client| client.up_front_tokens)
-            .map(|tokens| {
-                Span::Plain(format!(
-                    " Claude Code sends {} up front, in every request.",
-                    plural(tokens, "token")
-                ))
-            }),
-    );
+    spans.extend(overview.claude_code_up_front.map(|tokens| {
+        Span::Plain(format!(
+            " Claude Code sends {} up front, in every request.",
+            plural(tokens, "token")
+        ))
+    }));
     spans
 }
 

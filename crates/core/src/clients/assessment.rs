@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use strum::IntoEnumIterator;
 
-use super::{Client, ClientRule, Counter, Effect, Figures, Listing, Problem};
+use super::{Client, ClientRule, Counter, Effect, Figures, Listing, Problem, View, claude_code};
 use crate::text::phrases::{quoted, series};
 
 /// The clients that a user cares about. By default, that is all of them.
@@ -77,31 +77,35 @@ impl ClientSet {
             .collect()
     }
 
-    /// Every client's problems, but only the figures of Claude Code, which a first screen shows.
-    pub fn assess_briefly(&self, listing: &Listing) -> Vec<Assessment> {
-        let assess = |client: &Client| match client {
-            Client::ClaudeCode => client.assess_with(listing, &[Counter::O200k]),
-            _ => client.assess_with(listing, &[]),
-        };
-        self.members.iter().map(assess).collect()
+    /// Every client's problems, and the one figure that a first screen shows: what Claude Code sends up front.
+    pub fn assess_briefly(&self, listing: &Listing) -> (Vec<Assessment>, Option<i64>) {
+        let (mut assessments, mut up_front) = (Vec::new(), None);
+        for client in &self.members {
+            let view = client.view(listing);
+            if *client == Client::ClaudeCode {
+                let count = || claude_code::up_front_tokens(listing, &view, Counter::O200k);
+                up_front = Some(if view.is_lost() { 0 } else { count() });
+            }
+            assessments.push(client.assess_without_figures(listing, view));
+        }
+        (assessments, up_front)
     }
 }
 
 impl Client {
     pub fn assess(self, listing: &Listing) -> Assessment {
-        self.assess_with(listing, &[Counter::O200k, Counter::Claude])
+        let view = self.view(listing);
+        let count = |counter| self.figures(&[(listing, &view)], counter);
+        Assessment {
+            figures: count(Counter::O200k),
+            claude_figures: (self == Self::ClaudeCode)
+                .then(|| count(Counter::Claude))
+                .flatten(),
+            ..self.assess_without_figures(listing, view)
+        }
     }
 
-    fn assess_with(self, listing: &Listing, counters: &[Counter]) -> Assessment {
-        let view = self.view(listing);
-        let count = |counter| {
-            let is_wanted = counters.contains(&counter);
-            is_wanted.then(|| self.figures(&[(listing, &view)], counter))?
-        };
-        let figures = count(Counter::O200k);
-        let claude_figures = (self == Self::ClaudeCode)
-            .then(|| count(Counter::Claude))
-            .flatten();
+    fn assess_without_figures(self, listing: &Listing, view: View) -> Assessment {
         let is_lost = view.is_lost();
         let mut problems = view.problems;
         // What would become of the tools means nothing while the client has none of them.
@@ -115,8 +119,8 @@ impl Client {
         problems.sort_by_key(|problem| problem.effect);
         Assessment {
             client: self,
-            figures,
-            claude_figures,
+            figures: None,
+            claude_figures: None,
             problems,
         }
     }

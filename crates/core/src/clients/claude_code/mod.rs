@@ -204,6 +204,14 @@ fn is_always_loaded(tool: &SentTool) -> bool {
 }
 
 fn figures(listing: &Listing, view: &View, counter: Counter) -> Figures {
+    Figures {
+        up_front: up_front_tokens(listing, view, counter),
+        loaded: counter.count_definitions(&view.tools, definition)
+            + notice_tokens(listing, view, counter),
+    }
+}
+
+pub fn up_front_tokens(listing: &Listing, view: &View, counter: Counter) -> i64 {
     let (always_loaded, deferred): (Vec<_>, Vec<_>) = view
         .tools
         .iter()
@@ -212,13 +220,13 @@ fn figures(listing: &Listing, view: &View, counter: Counter) -> Figures {
         .iter()
         .map(|tool| format!("{}\n", tool.name))
         .collect();
-    let notices = instruction_tokens(listing, counter) + drop_notice_tokens(listing, view);
-    Figures {
-        up_front: counter.count(names.trim_end())
-            + counter.count_definitions(always_loaded, definition)
-            + notices,
-        loaded: counter.count_definitions(&view.tools, definition) + notices,
-    }
+    counter.count(names.trim_end())
+        + counter.count_definitions(always_loaded, definition)
+        + notice_tokens(listing, view, counter)
+}
+
+fn notice_tokens(listing: &Listing, view: &View, counter: Counter) -> i64 {
+    instruction_tokens(listing, counter) + drop_notice_tokens(listing, view)
 }
 
 fn instruction_tokens(listing: &Listing, counter: Counter) -> i64 {
