@@ -5,7 +5,7 @@ use mcp_cost_core::json::Json;
 use mcp_cost_core::list::saved;
 use mcp_cost_core::list::saved::SavedError;
 use mcp_cost_core::text::phrases::{quoted, thousands};
-use mcp_cost_core::tokens::{Counted, Tokenizer};
+use mcp_cost_core::tokens::{Counted, Tokenizer, count_description, count_input_schema};
 
 pub struct Verification {
     /// `None` if the file has nothing to recount.
@@ -74,14 +74,14 @@ pub fn mismatches(stored: &Json, counted: &Counted) -> Vec<String> {
     let rows = stored.items("tools");
     let row_count = number(rows.len() as i64);
     expect("the length of tools", Some(&row_count), tool_count);
-    for (row, tool) in rows.iter().zip(&counted.tools) {
+    for ((row, tool), json) in rows.iter().zip(&counted.tools).zip(counted.capture.tools()) {
         let label = |key| format!("{key} of {}", quoted(&tool.name));
         let name = row.text("name").map(Json::from);
         expect(&label("name"), name.as_ref(), tool.name.as_str().into());
         let figures = [
             ("tokens", tool.wire),
-            ("descriptionTokens", tool.description),
-            ("inputSchemaTokens", tool.input_schema),
+            ("descriptionTokens", count_description(json)),
+            ("inputSchemaTokens", count_input_schema(json)),
         ];
         for (key, count) in figures {
             expect(&label(key), row.get(key), number(count));

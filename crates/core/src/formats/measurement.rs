@@ -13,6 +13,7 @@ use crate::list::resolved::PackageVersions;
 use crate::list::saved::FORMAT_VERSION;
 use crate::secrets::Secrets;
 use crate::size_limits::MIB;
+use crate::tokens;
 use crate::tokens::Tokenizer;
 
 pub const METHODOLOGY: &str = "1.0";
@@ -97,12 +98,16 @@ impl Measurement {
         provenance: Provenance,
         secrets: &Secrets,
     ) -> Self {
-        let rows = counted.tools.iter().map(|tool| ToolRow {
-            name: tool.name.clone(),
-            tokens: tool.wire,
-            description_tokens: tool.description,
-            input_schema_tokens: tool.input_schema,
-        });
+        let rows = counted
+            .tools
+            .iter()
+            .zip(counted.capture.tools())
+            .map(|(tool, json)| ToolRow {
+                name: tool.name.clone(),
+                tokens: tool.wire,
+                description_tokens: tokens::count_description(json),
+                input_schema_tokens: tokens::count_input_schema(json),
+            });
         let instructions = counted.capture.instructions();
         let blank = Self::blank(facts.status(), provenance);
         Self {

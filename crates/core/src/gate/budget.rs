@@ -4,7 +4,7 @@ use super::Unit;
 use super::remedy::{Broken, RemedyWording, Title};
 use crate::clients::Meter;
 use crate::list::capture::description;
-use crate::tokens::Counted;
+use crate::tokens::{Counted, count_description};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, strum::EnumIter)]
 pub enum Budget {
@@ -127,7 +127,7 @@ fn tools_and_instructions(list: &Counted, meter: Meter) -> Option<i64> {
 }
 
 fn description_tokens(list: &Counted, _: Meter) -> Vec<i64> {
-    list.tools.iter().map(|tool| tool.description).collect()
+    list.capture.tools().iter().map(count_description).collect()
 }
 
 fn tool_bytes(list: &Counted, _: Meter) -> Vec<i64> {

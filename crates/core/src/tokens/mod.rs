@@ -31,8 +31,15 @@ pub struct Counted {
 pub struct ToolFigures {
     pub name: String,
     pub wire: i64,
-    pub description: i64,
-    pub input_schema: i64,
+}
+
+pub fn count_description(tool: &Json) -> i64 {
+    count_tokens(description(tool))
+}
+
+pub fn count_input_schema(tool: &Json) -> i64 {
+    tool.given("inputSchema")
+        .map_or(0, |schema| count_tokens(&schema.canonical()))
 }
 
 impl Counted {
@@ -40,10 +47,6 @@ impl Counted {
         let figures = |tool: &Json| ToolFigures {
             name: tool_name(tool).to_owned(),
             wire: count_tokens(&tool.canonical()),
-            description: count_tokens(description(tool)),
-            input_schema: tool
-                .given("inputSchema")
-                .map_or(0, |schema| count_tokens(&schema.canonical())),
         };
         let wire = count_long_text(capture.canonical());
         let of_each = |tools: &[Json]| Vec::from_iter(tools.iter().map(figures));
