@@ -534,3 +534,13 @@ fn a_parameter_that_loses_a_prefix_is_renamed() {
         "`hnsw_space` was renamed to `space`",
     );
 }
+
+#[test]
+fn a_tool_whose_words_change_places_is_renamed() {
+    let list = |name: &str, description: &str| json!([{"name": name, "description": description, "inputSchema": {"type": "object"}}]);
+    let told = report(
+        &list("list_projects", "Lists them."),
+        &list("project_list", "Gives each one that you can see."),
+    );
+    has(&told, "`list_projects` was renamed to `project_list`");
+}

@@ -1,6 +1,6 @@
 //! Which tool of the new list is which of the old: by name, then by likeness.
 
-use std::collections::{HashMap, HashSet, VecDeque};
+use std::collections::{BTreeSet, HashMap, HashSet, VecDeque};
 use std::hash::Hash;
 
 use crate::json::Json;
@@ -37,6 +37,8 @@ pub fn pair(old: &[Json], new: &[Json]) -> Pairing {
     });
     pairing.changed.extend(renamed);
     pairing.take_with_a_prefix(old, new);
+    let reworded = pairing.take_equal(old, new, words_and_requirements);
+    pairing.changed.extend(reworded);
     pairing.take_alike(old, new);
     pairing.changed.sort_by_key(|(_, to)| *to);
     pairing
@@ -130,6 +132,14 @@ fn signature(tool: &Json) -> Option<Signature<'_>> {
 
 fn without_prefix((name, parameters): Signature<'_>) -> Option<Signature<'_>> {
     Some((name.split_once(['_', '-', '.'])?.1, parameters))
+}
+
+/// The same for `list_projects` and `project_list`, if they require the same parameters.
+fn words_and_requirements(tool: &Json) -> Option<(BTreeSet<String>, BTreeSet<&str>)> {
+    let singular = |word: &String| word.trim_end_matches('s').to_owned();
+    let words: BTreeSet<_> = terms(tool_name(tool)).iter().map(singular).collect();
+    let required = tool.get("inputSchema")?.items("required");
+    (words.len() > 1).then(|| (words, required.iter().filter_map(Json::as_str).collect()))
 }
 
 /// What is particular to a tool. Schema keywords are left out, since all tools share those.
