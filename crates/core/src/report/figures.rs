@@ -139,7 +139,7 @@ pub(super) fn opening(server: &ServerReport) -> Vec<Span> {
         {
             let counts = counts(server);
             format!(
-                "{}, but only in fields that a model is not sent.",
+                "{}, but not in a name, a description or an input schema.",
                 counts.trim_end_matches('.')
             )
         }
