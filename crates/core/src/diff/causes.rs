@@ -14,7 +14,7 @@ use super::{Cause, Change, Gist, Sides, TextEdit, ToolChange, rewording, text_ed
 use crate::json::schema::DEFINITIONS;
 use crate::json::{Json, pointer};
 use crate::list::capture::{description, tool_name};
-use crate::list::outline::outline_schema;
+use crate::list::outline::{fields_within, outline_schema};
 use crate::list::place::Place;
 use crate::secrets::Secrets;
 use crate::text::phrases::{plural, quoted, series, shorten};
@@ -233,15 +233,7 @@ fn introduce(tool: &Json) -> Gist {
         .get("inputSchema")
         .and_then(outline_schema)
         .unwrap_or_default();
-    let within = |parent: &str| {
-        outline
-            .iter()
-            .filter(|(name, field)| {
-                field.parent == parent && !name.is_empty() && !name.ends_with([']', '*'])
-            })
-            .map(|(name, _)| name)
-            .collect_vec()
-    };
+    let within = |parent: &str| fields_within(&outline, parent);
     Gist::whole(match &within("")[..] {
         [] => format!("new{effects}"),
         [wrapper] if !within(wrapper).is_empty() => format!(

@@ -58,6 +58,14 @@ pub fn outline_schema(root: &Json) -> Option<Outline<'_>> {
     Some(reader.outline)
 }
 
+/// The names of the fields right within `parent`. Its items and its unnamed values are none.
+pub fn fields_within<'a>(outline: &'a Outline, parent: &str) -> Vec<&'a str> {
+    let fields = outline.iter().filter(|(name, field)| {
+        field.parent == parent && !name.is_empty() && !name.ends_with([']', '*'])
+    });
+    fields.map(|(name, _)| name.as_str()).collect()
+}
+
 /// The earlier name of each parameter that came out of an object which is gone, or went into a new one.
 pub fn find_moves<'a>(old: &'a Outline, new: &'a Outline) -> HashMap<&'a str, &'a str> {
     let unwrapped = |wrapping: &'a Outline, flat: &'a Outline| {
