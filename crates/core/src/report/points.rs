@@ -7,6 +7,7 @@ use crate::clients::Client;
 use crate::clients::copilot_cli::MOST_TOOLS_UP_FRONT;
 use crate::diff;
 use crate::formats::changes::{Cause, CautionKind};
+use crate::formats::clients::ClientReport;
 use crate::formats::report::{SdkChange, ServerReport};
 use crate::formats::violations::breaks;
 use crate::gate::Rule;
@@ -86,16 +87,17 @@ pub fn damage(signs: &[String]) -> Option<Point> {
         .then(|| Point::new("Check that this is intended:", signs.join(" ")).pinned_if(true))
 }
 
+fn report_of(server: &ServerReport, id: Client) -> Option<&ClientReport> {
+    server.clients.iter().find(|client| client.id == id)
+}
+
 fn has_moved(before: i64, by: i64) -> bool {
     by.saturating_abs() >= NOTABLE_TOKENS.max(before / 20)
 }
 
 /// Claude Code's up-front figure before and after, if it moved enough to be news.
 fn moved_up_front(server: &ServerReport) -> Option<(i64, i64)> {
-    let client = server
-        .clients
-        .iter()
-        .find(|client| client.id == Client::ClaudeCode)?;
+    let client = report_of(server, Client::ClaudeCode)?;
     let (before, after) = (client.baseline_up_front_tokens?, client.up_front_tokens?);
     has_moved(before, after.saturating_sub(before)).then_some((before, after))
 }
@@ -133,10 +135,7 @@ pub fn up_front(server: &ServerReport) -> Option<String> {
 
 /// Codex shows its model more than others do, so a change that looks small can be large there.
 pub fn read_by_codex(server: &ServerReport) -> Option<String> {
-    let client = server
-        .clients
-        .iter()
-        .find(|client| client.id == Client::Codex)?;
+    let client = report_of(server, Client::Codex)?;
     let (before, after) = (client.baseline_loaded_tokens?, client.loaded_tokens?);
     let delta = server
         .delta
@@ -174,10 +173,7 @@ pub fn read_by_codex(server: &ServerReport) -> Option<String> {
 
 /// Its up-front figure then falls while the list grows, which would pass for a saving.
 fn held_back_by_copilot(server: &ServerReport) -> Option<String> {
-    let client = server
-        .clients
-        .iter()
-        .find(|client| client.id == Client::CopilotCli)?;
+    let client = report_of(server, Client::CopilotCli)?;
     let held_back_before = client.baseline_up_front_tokens? < client.baseline_loaded_tokens?;
     let holds_back = client.up_front_tokens? < client.loaded_tokens?;
     let most = MOST_TOOLS_UP_FRONT;
