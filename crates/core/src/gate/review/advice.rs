@@ -86,16 +86,8 @@ impl Advice {
         let view = review.basis.for_server(review.name);
         // A report must not point at an output schema for a saving that the input schema makes.
         cuts.retain(|cut| {
-            let alone = || {
-                cuts::by_kind(
-                    tools,
-                    std::slice::from_ref(cut),
-                    &[view],
-                    Tokenizer::O200k,
-                    None,
-                )
-            };
-            !within_tool(&cut.path).starts_with("/outputSchema") || !alone().is_empty()
+            !within_tool(&cut.path).starts_with("/outputSchema")
+                || price(review, std::slice::from_ref(cut)).is_some()
         });
         let mut savings = cuts::by_kind(
             tools,
@@ -149,19 +141,17 @@ pub fn find_cut_to_pass(review: &Review) -> Option<Saving> {
     cuts.retain(|cut| cut.kind != cuts::REPEATED_SENTENCE || !cut.removes_words);
     cuts.sort_by_key(|cut| !touched.contains(&cut.tool));
 
-    let view = [review.basis.for_server(review.name)];
-    let price =
-        |cuts: &[Suggestion]| cuts::by_kind(tools, cuts, &view, Tokenizer::O200k, None).pop();
     let enough_of = |cuts: Vec<Suggestion>| {
         let (mut chosen, mut saved) = (Vec::new(), 0);
         for cut in cuts {
-            let Some(alone) = price(std::slice::from_ref(&cut)).filter(|_| saved < gap) else {
+            let Some(alone) = price(review, std::slice::from_ref(&cut)).filter(|_| saved < gap)
+            else {
                 continue;
             };
             saved += alone.saved_tokens[0].1;
             chosen.push(cut);
         }
-        price(&chosen).filter(|saving| saving.saved_tokens[0].1 >= gap)
+        price(review, &chosen).filter(|saving| saving.saved_tokens[0].1 >= gap)
     };
     let kinds = cuts.into_iter().into_group_map_by(|cut| cut.kind.clone());
     kinds
@@ -176,6 +166,13 @@ pub fn find_cut_to_pass(review: &Review) -> Option<Saving> {
                 saving.kind.clone(),
             )
         })
+}
+
+/// What cuts of one kind save together, in the basis. `None` if that is nothing.
+fn price(review: &Review, cuts: &[Suggestion]) -> Option<Saving> {
+    let tools = review.observation.counted.capture.tools();
+    let view = review.basis.for_server(review.name);
+    cuts::by_kind(tools, cuts, &[view], Tokenizer::O200k, None).pop()
 }
 
 fn identity(cut: &Suggestion) -> (&str, &str, &str) {
