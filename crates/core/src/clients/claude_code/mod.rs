@@ -204,14 +204,18 @@ fn is_always_loaded(tool: &SentTool) -> bool {
 }
 
 fn figures(listing: &Listing, view: &View, counter: Counter) -> Figures {
+    let notices = notice_tokens(listing, view, counter);
     Figures {
-        up_front: up_front_tokens(listing, view, counter),
-        loaded: counter.count_definitions(&view.tools, definition)
-            + notice_tokens(listing, view, counter),
+        up_front: tool_tokens_up_front(listing, view, counter) + notices,
+        loaded: counter.count_definitions(&view.tools, definition) + notices,
     }
 }
 
 pub fn up_front_tokens(listing: &Listing, view: &View, counter: Counter) -> i64 {
+    tool_tokens_up_front(listing, view, counter) + notice_tokens(listing, view, counter)
+}
+
+fn tool_tokens_up_front(listing: &Listing, view: &View, counter: Counter) -> i64 {
     let (always_loaded, deferred): (Vec<_>, Vec<_>) = view
         .tools
         .iter()
@@ -220,9 +224,7 @@ pub fn up_front_tokens(listing: &Listing, view: &View, counter: Counter) -> i64 
         .iter()
         .map(|tool| format!("{}\n", tool.name))
         .collect();
-    counter.count(names.trim_end())
-        + counter.count_definitions(always_loaded, definition)
-        + notice_tokens(listing, view, counter)
+    counter.count(names.trim_end()) + counter.count_definitions(always_loaded, definition)
 }
 
 fn notice_tokens(listing: &Listing, view: &View, counter: Counter) -> i64 {
