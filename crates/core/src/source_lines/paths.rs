@@ -1,5 +1,7 @@
 //! The files in which a server's text may be written.
 
+use crate::formats::layout::MEASUREMENT;
+
 const CODE: [&str; 26] = [
     "ts", "tsx", "mts", "cts", "js", "jsx", "mjs", "cjs", "py", "go", "rs", "java", "kt", "scala",
     "cs", "fs", "rb", "php", "swift", "ex", "dart", "c", "cc", "cpp", "lua", "sh",
@@ -33,8 +35,6 @@ const OTHER_FOLDERS: [&str; 22] = [
 const OTHER_NAMES: [&str; 9] = [
     "test", "tests", "spec", "eval", "snap", "snapshot", "min", "bundle", "d",
 ];
-/// `measure` writes the whole list there.
-const OUR_MEASUREMENT: &str = "measurement.json";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum FileKind {
@@ -65,7 +65,8 @@ pub fn kind_of(path: &str, server_folder: &str) -> Option<FileKind> {
     if folders.split('/').skip(shared).any(is_other_folder)
         || OTHER_NAMES.contains(&suffix)
         || is_a_test
-        || name == OUR_MEASUREMENT
+        // `measure` writes the whole list there.
+        || name == MEASUREMENT
     {
         None
     } else if CODE.contains(&extension) {
