@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use super::{weather, weather_with};
 use crate::support::{Folder, has, lacks};
 
-fn report(before: &Value, after: &Value) -> String {
+pub(super) fn report(before: &Value, after: &Value) -> String {
     let folder = Folder::new();
     folder
         .write("before.json", before.to_string())
@@ -16,7 +16,7 @@ fn report(before: &Value, after: &Value) -> String {
     folder.run(line).exits(0).stdout
 }
 
-fn tool(name: &str, properties: Value) -> Value {
+pub(super) fn tool(name: &str, properties: Value) -> Value {
     json!({"name": name, "description": "Works on one order of the shop.", "inputSchema": {"type": "object", "properties": properties}})
 }
 
@@ -524,23 +524,4 @@ fn two_clients_that_cut_a_text_in_their_own_ways_are_told_apart() {
     let told = report(&json!([find]), &json!([find, long]));
     has(&told, "OpenCode 2 lists a tool by the first line");
     lacks(&told, "Claude Code and OpenCode 2");
-}
-
-#[test]
-fn a_parameter_that_loses_a_prefix_is_renamed() {
-    let list = |name: &str| json!([tool("create", json!({name: {"type": "string"}}))]);
-    has(
-        &report(&list("hnsw_space"), &list("space")),
-        "`hnsw_space` was renamed to `space`",
-    );
-}
-
-#[test]
-fn a_tool_whose_words_change_places_is_renamed() {
-    let list = |name: &str, description: &str| json!([{"name": name, "description": description, "inputSchema": {"type": "object"}}]);
-    let told = report(
-        &list("list_projects", "Lists them."),
-        &list("project_list", "Gives each one that you can see."),
-    );
-    has(&told, "`list_projects` was renamed to `project_list`");
 }

@@ -9,6 +9,7 @@ pub mod help;
 mod init;
 mod meanings;
 mod mistakes;
+mod renames;
 mod terminal;
 
 use serde_json::{Value, json};

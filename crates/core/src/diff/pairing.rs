@@ -3,12 +3,16 @@
 use std::collections::{BTreeSet, HashMap, HashSet, VecDeque};
 use std::hash::Hash;
 
+use itertools::Itertools;
+
 use crate::json::Json;
 use crate::list::capture::{description, tool_name};
+use crate::text::sentences::{sentences, word_count};
 use crate::text::similarity::{Sets, content_words, terms};
 
 /// Bounds the work when thousands of tools are written alike.
 const CANDIDATES_TRIED: usize = 64;
+const WORDS_OF_A_TELLING_OPENING: usize = 4;
 
 /// Positions in the two lists. Tools that stayed the same are in none of these.
 #[derive(Clone, Default)]
@@ -40,6 +44,7 @@ pub fn pair(old: &[Json], new: &[Json]) -> Pairing {
     let reworded = pairing.take_equal(old, new, words_and_requirements);
     pairing.changed.extend(reworded);
     pairing.take_alike(old, new);
+    pairing.take_with_the_same_opening(old, new);
     pairing.changed.sort_by_key(|(_, to)| *to);
     pairing
 }
@@ -85,6 +90,17 @@ impl Pairing {
         self.changed.extend(gained.into_iter().chain(lost));
     }
 
+    /// A first sentence that several tools share, such as a note on access, tells none apart.
+    fn take_with_the_same_opening(&mut self, old: &[Json], new: &[Json]) {
+        if self.removed.is_empty() || self.added.is_empty() {
+            return;
+        }
+        let [before, after] = [old, new].map(|tools| tools.iter().filter_map(opening).counts());
+        let is_unique = |text: &&str| before.get(text) == Some(&1) && after.get(text) == Some(&1);
+        let pairs = self.take_equal(old, new, |tool| opening(tool).filter(is_unique));
+        self.changed.extend(pairs);
+    }
+
     fn take_alike(&mut self, old: &[Json], new: &[Json]) {
         let removed = self.removed.iter().map(|&from| &old[from]);
         let tools = removed.chain(self.added.iter().map(|&to| &new[to]));
@@ -117,6 +133,11 @@ impl Pairing {
         self.removed.retain(|index| !from.contains(index));
         self.added.retain(|index| !to.contains(index));
     }
+}
+
+fn opening(tool: &Json) -> Option<&str> {
+    let first = sentences(description(tool)).next();
+    first.filter(|sentence| word_count(sentence) >= WORDS_OF_A_TELLING_OPENING)
 }
 
 /// A tool's name and the names of its parameters.

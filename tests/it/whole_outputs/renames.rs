@@ -1,0 +1,48 @@
+//! What a report calls renamed, and what it says where it cannot tell.
+
+use serde_json::{Value, json};
+
+use super::meanings::{report, tool};
+use crate::support::{has, lacks};
+
+fn described(name: &str, description: &str) -> Value {
+    json!({"name": name, "description": description, "inputSchema": {"type": "object"}})
+}
+
+#[test]
+fn a_parameter_that_loses_a_prefix_is_renamed() {
+    let list = |name: &str| json!([tool("create", json!({name: {"type": "string"}}))]);
+    has(
+        &report(&list("hnsw_space"), &list("space")),
+        "`hnsw_space` was renamed to `space`",
+    );
+}
+
+#[test]
+fn a_tool_whose_words_change_places_is_renamed() {
+    let list = |name, description| json!([described(name, description)]);
+    let told = report(
+        &list("list_projects", "Lists them."),
+        &list("project_list", "Gives each one that you can see."),
+    );
+    has(&told, "`list_projects` was renamed to `project_list`");
+}
+
+#[test]
+fn a_tool_that_keeps_its_first_sentence_is_renamed_unless_others_share_it() {
+    let first = "Gives the storage that a table takes.";
+    let before = described("table_details", &format!("{first} Slow on big clusters."));
+    let after = described(
+        "get_size",
+        &format!("{first} Compare reported with estimated bytes before adding replicas or disks."),
+    );
+    has(
+        &report(&json!([before]), &json!([after])),
+        "`table_details` was renamed to `get_size`",
+    );
+    let other = described("usage", &format!("{first} Per tenant."));
+    lacks(
+        &report(&json!([before, other]), &json!([after, other])),
+        "renamed",
+    );
+}
