@@ -46,3 +46,26 @@ fn a_tool_that_keeps_its_first_sentence_is_renamed_unless_others_share_it() {
         "renamed",
     );
 }
+
+#[test]
+fn a_like_name_is_no_rename_where_the_meaning_differs() {
+    let list = |name: &str, text: &str| {
+        json!([tool(
+            "read",
+            json!({name: {"type": "string", "description": text}})
+        )])
+    };
+    for (before, after) in [
+        (
+            list("path", "The page of the manual."),
+            list("project_path", "Your folder."),
+        ),
+        (
+            list("include_tags", "Keep these."),
+            list("exclude_tags", "Drop those."),
+        ),
+        (list("min_count", ""), list("max_count", "")),
+    ] {
+        lacks(&report(&before, &after), "renamed");
+    }
+}

@@ -346,11 +346,14 @@ fn are_alike((old_name, old): (&str, &Json), (new_name, new): (&str, &Json)) -> 
     let ends_alike =
         shared_ending > 0 && shared_ending >= old_terms.len().min(new_terms.len()).min(3);
     let has_the_same_default = old.given("default") == new.given("default");
+    let [old_words, new_words] = [old, new].map(|schema| content_words(description(schema)));
+    let likeness = name_likeness(old_name, new_name);
+    // Two descriptions that differ outweigh all but another spelling of the same name.
+    let has_a_like_name = if old_words.is_empty() || new_words.is_empty() {
+        (ends_alike && has_the_same_default) || likeness > 0.75
+    } else {
+        likeness >= 0.85
+    };
     schema::types(old) == schema::types(new)
-        && ((ends_alike && has_the_same_default)
-            || have_same_words(
-                content_words(description(old)),
-                content_words(description(new)),
-            )
-            || name_likeness(old_name, new_name) >= 0.75)
+        && (has_a_like_name || have_same_words(old_words, new_words))
 }
