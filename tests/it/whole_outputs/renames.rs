@@ -69,3 +69,24 @@ fn a_like_name_is_no_rename_where_the_meaning_differs() {
         lacks(&report(&before, &after), "renamed");
     }
 }
+
+#[test]
+fn a_parameter_that_goes_as_another_comes_may_be_replaced() {
+    let before = json!([tool(
+        "build",
+        json!({"job": {}, "params": {"type": "object"}})
+    )]);
+    let with_another = json!([tool(
+        "build",
+        json!({"job": {}, "data": {"type": "string"}})
+    )]);
+    has(
+        &report(&before, &with_another),
+        "parameter `params` was removed or replaced.",
+    );
+    let without = json!([tool("build", json!({"job": {}}))]);
+    has(
+        &report(&before, &without),
+        "parameter `params` was removed.",
+    );
+}

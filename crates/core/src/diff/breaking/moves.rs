@@ -12,6 +12,8 @@ use crate::list::place::Place;
 use crate::text::phrases::{quoted, series};
 
 pub const REMOVED: &str = "was removed";
+const REMOVED_OR_REPLACED: &str = "was removed or replaced";
+pub const RENAMED: &str = "was renamed to";
 const FIELDS_NAMED: usize = 20;
 
 /// The tools that a change added, by the names of their parameters.
@@ -39,6 +41,8 @@ pub fn explain_removals(
     after: &Json,
     new_tools: &NewTools,
 ) {
+    let claims = changes.iter().filter_map(|change| change.claim.as_ref());
+    let renamed = claims.filter(|claim| claim.starts_with(RENAMED)).count();
     let mut removals = changes
         .iter_mut()
         .filter(|change| change.claim.as_deref() == Some(REMOVED))
@@ -91,6 +95,19 @@ pub fn explain_removals(
         .iter()
         .map(|(after, before)| (*before, *after))
         .collect();
+    // We cannot tell every rename, and "removed" would say that nothing takes its place.
+    let added = now.iter().filter(|(name, field)| {
+        !outline.contains_key(*name)
+            && !moves.contains_key(name.as_str())
+            && outline.contains_key(&field.parent)
+    });
+    let added_by_parent = added.map(|(_, field)| &field.parent).counts();
+    let has_new_neighbours = |name: &str| {
+        let added = outline
+            .get(name)
+            .and_then(|field| added_by_parent.get(&field.parent));
+        added.is_some_and(|added| *added > renamed)
+    };
     for change in &mut removals {
         let parameter = Place::parse(&change.path).parameter;
         let fields = fields_by_parent
@@ -123,6 +140,7 @@ pub fn explain_removals(
             None if is_let_through(&parameter) => {
                 "is no longer listed, since its object now takes any keys".to_owned()
             }
+            None if has_new_neighbours(&parameter) => REMOVED_OR_REPLACED.to_owned(),
             None => continue,
         };
         change.message = format!("{}{claim}", change.message.trim_end_matches(REMOVED));

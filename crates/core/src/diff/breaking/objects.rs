@@ -97,7 +97,7 @@ impl<'a> Narrowing<'a> {
             .take(MOST_SUSPICIONS)
         {
             let claim = new_name.map_or(super::REMOVED.to_owned(), |new_name| {
-                format!("was renamed to {}", quoted(new_name))
+                format!("{} {}", super::moves::RENAMED, quoted(new_name))
             });
             let value = self.sampler.one(&before.property(name));
             let call = value.and_then(|value| self.with(smallest(), name, value));
