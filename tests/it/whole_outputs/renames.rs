@@ -90,3 +90,18 @@ fn a_parameter_that_goes_as_another_comes_may_be_replaced() {
         "parameter `params` was removed.",
     );
 }
+
+#[test]
+fn a_tool_that_goes_may_be_replaced_by_one_for_the_same_thing() {
+    let before = json!([described("get_page_thumbnail", "Gives a link.")]);
+    let for_pages = json!([described("render_pages", "Draws pictures.")]);
+    has(
+        &report(&before, &for_pages),
+        "`get_page_thumbnail` was removed or replaced.",
+    );
+    let for_users = json!([described("get_user", "Finds a person.")]);
+    has(
+        &report(&before, &for_users),
+        "`get_page_thumbnail` was removed.",
+    );
+}

@@ -12,6 +12,7 @@ use crate::text::similarity::{Sets, content_words, terms};
 
 /// Bounds the work when thousands of tools are written alike.
 const CANDIDATES_TRIED: usize = 64;
+const COMMON_VERBS: [&str; 7] = ["get", "list", "set", "add", "create", "update", "delete"];
 const WORDS_OF_A_TELLING_OPENING: usize = 4;
 
 /// Positions in the two lists. Tools that stayed the same are in none of these.
@@ -50,6 +51,18 @@ pub fn pair(old: &[Json], new: &[Json]) -> Pairing {
 }
 
 impl Pairing {
+    /// Whether an added tool and a removed one are named after the same thing. Then one may take
+    /// the other's place, although they are too unlike to be paired.
+    pub fn may_replace_tools(&self, old: &[Json], new: &[Json]) -> bool {
+        let things = |tools: &[Json], positions: &[usize]| -> HashSet<_> {
+            let words = positions.iter().flat_map(|&at| singular_words(&tools[at]));
+            words
+                .filter(|word| !COMMON_VERBS.contains(&word.as_str()))
+                .collect()
+        };
+        !things(old, &self.removed).is_disjoint(&things(new, &self.added))
+    }
+
     /// Pairs off the unpaired tools that have the same key.
     fn take_equal<'a, K: Hash + Eq>(
         &mut self,
@@ -155,10 +168,15 @@ fn without_prefix((name, parameters): Signature<'_>) -> Option<Signature<'_>> {
     Some((name.split_once(['_', '-', '.'])?.1, parameters))
 }
 
+/// Those of the tool's name.
+fn singular_words(tool: &Json) -> BTreeSet<String> {
+    let singular = |word: &String| word.trim_end_matches('s').to_owned();
+    terms(tool_name(tool)).iter().map(singular).collect()
+}
+
 /// The same for `list_projects` and `project_list`, if they require the same parameters.
 fn words_and_requirements(tool: &Json) -> Option<(BTreeSet<String>, BTreeSet<&str>)> {
-    let singular = |word: &String| word.trim_end_matches('s').to_owned();
-    let words: BTreeSet<_> = terms(tool_name(tool)).iter().map(singular).collect();
+    let words = singular_words(tool);
     let required = tool.get("inputSchema")?.items("required");
     (words.len() > 1).then(|| (words, required.iter().filter_map(Json::as_str).collect()))
 }

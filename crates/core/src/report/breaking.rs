@@ -40,7 +40,7 @@ fn by_cause(changes: &[Breaking]) -> Vec<Vec<&Breaking>> {
 }
 
 fn is_a_removed_tool(change: &Breaking) -> bool {
-    change.path.is_empty() && change.message == "removed"
+    change.path.is_empty() && change.message.starts_with("removed")
 }
 
 /// Follows the server's name in a heading.
@@ -111,9 +111,10 @@ fn describe(group: &[&Breaking]) -> String {
     };
     if is_a_removed_tool(first) {
         return format!(
-            "{} {} removed.",
+            "{} {} {}.",
             tools(group, 5),
-            if group.len() == 1 { "was" } else { "were" }
+            if group.len() == 1 { "was" } else { "were" },
+            first.message
         );
     }
     if first.path == "/name" {

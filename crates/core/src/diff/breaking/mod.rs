@@ -46,9 +46,14 @@ pub fn find(
     let mut findings = Findings::default();
     // A removed tool is no break if another tool still has its name.
     let listed: HashSet<_> = new.iter().map(tool_name).collect();
+    let fate = if pairing.may_replace_tools(old, new) {
+        "removed or replaced"
+    } else {
+        "removed"
+    };
     for tool in pairing.removed.iter().map(|&from| tool_name(&old[from])) {
         if !is_exempt(tool) && !listed.contains(tool) {
-            findings.breaking.push(Breaking::new(tool, "", "removed"));
+            findings.breaking.push(Breaking::new(tool, "", fate));
         }
     }
     let work = work::Work::new();
