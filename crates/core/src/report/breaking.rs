@@ -62,10 +62,11 @@ pub fn in_brief(changes: &[Breaking]) -> Option<String> {
         others.iter().map(|change| &change.tool).unique().count(),
         "tool",
     );
+    let other = if parts.is_empty() { "" } else { "other " };
     match others.len() {
         0 => {}
-        1 => parts.push("has 1 breaking change".to_owned()),
-        _ => parts.push(format!("has breaking changes in {tools}")),
+        1 => parts.push(format!("has 1 {other}breaking change")),
+        _ => parts.push(format!("has {other}breaking changes in {tools}")),
     }
     (!parts.is_empty()).then(|| series(parts, usize::MAX))
 }
