@@ -105,3 +105,18 @@ fn a_tool_that_goes_may_be_replaced_by_one_for_the_same_thing() {
         "`get_page_thumbnail` was removed.",
     );
 }
+
+#[test]
+fn a_renamed_parameter_has_not_moved_to_its_namesake_in_a_new_object() {
+    let name = json!({"type": "string", "description": "Which table."});
+    let config = json!({"type": "object", "properties": {"tableName": {"type": "string"}}});
+    let told = report(
+        &json!([tool("update", json!({"tableName": name}))]),
+        &json!([tool(
+            "update",
+            json!({"table_name": name, "config": config})
+        )]),
+    );
+    has(&told, "`tableName` was renamed to `table_name`");
+    lacks(&told, "`config.tableName`");
+}

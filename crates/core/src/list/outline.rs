@@ -3,7 +3,7 @@
 //! References are followed and the branches of a union are merged. That is too coarse to prove
 //! anything, and serves to put a change into words and to see what is described.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use indexmap::{IndexMap, IndexSet};
 
@@ -69,15 +69,21 @@ pub fn fields_within<'a>(outline: &'a Outline, parent: &str) -> Vec<&'a str> {
 /// The earlier name of each parameter that came out of an object which is gone, or went into a new one.
 pub fn find_moves<'a>(old: &'a Outline, new: &'a Outline) -> HashMap<&'a str, &'a str> {
     let unwrapped = |wrapping: &'a Outline, flat: &'a Outline| {
+        // Where `tableName` lives on as `table_name`, `config.tableName` is only its namesake.
+        let spellings: HashSet<_> = wrapping.keys().map(|name| plain_spelling(name)).collect();
         wrapping.iter().filter_map(move |(name, parameter)| {
             let wrapper = parameter.top.filter(|top| !flat.contains_key(*top))?;
             let inner = name.strip_prefix(wrapper)?.strip_prefix('.')?;
-            let has_moved = flat.contains_key(inner) && !wrapping.contains_key(inner);
+            let has_moved = flat.contains_key(inner) && !spellings.contains(&plain_spelling(inner));
             has_moved.then_some((name.as_str(), inner))
         })
     };
     let came_out = unwrapped(old, new).map(|(before, after)| (after, before));
     came_out.chain(unwrapped(new, old)).collect()
+}
+
+fn plain_spelling(name: &str) -> String {
+    name.replace(['_', '-'], "").to_lowercase()
 }
 
 impl<'a> Reader<'a> {
