@@ -26,6 +26,7 @@ fn a_tool_whose_words_change_places_is_renamed() {
         &list("project_list", "Gives each one that you can see."),
     );
     has(&told, "`list_projects` was renamed to `project_list`");
+    has(&told, "| `project_list`: renamed from `list_projects` |");
 }
 
 #[test]

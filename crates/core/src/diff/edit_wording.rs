@@ -10,6 +10,7 @@ use super::rewording::{self, Rewording};
 use super::{Gist, Sides};
 use crate::json::schema::TOOL_SCHEMAS;
 use crate::json::{Json, pointer, schema};
+use crate::list::capture::tool_name;
 use crate::list::outline::{self, Outline, Parameter};
 use crate::list::unstable::are_reordered;
 use crate::text::phrases::{quoted, series, shorten};
@@ -102,6 +103,14 @@ impl<'a> Versions<'a> {
             part: String::new(),
             clauses: Vec::new(),
         };
+        let [old_name, new_name] = [self.old, self.new].map(tool_name);
+        if old_name != new_name {
+            said.part = "/name".to_owned();
+            said.add(
+                format!("renamed from {}", quoted(old_name)),
+                ClauseKind::Other,
+            );
+        }
         for (field, kind) in [
             ("description", ClauseKind::Description),
             ("title", ClauseKind::Other),

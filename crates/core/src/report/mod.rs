@@ -73,7 +73,7 @@ pub fn document(report: &Report, rows: usize) -> Vec<Block> {
 }
 
 fn screen_of(server: &ServerReport) -> Screen<'_> {
-    let rows = rows::Rows::new(&server.causes, &server.tool_changes);
+    let rows = rows::Rows::new(&server.causes);
     Screen {
         heading: heading::for_server(server),
         tone: heading::tone_of(server),

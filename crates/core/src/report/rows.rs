@@ -8,7 +8,7 @@ use itertools::Itertools;
 
 use super::causes;
 use crate::diff::{self, Change};
-use crate::formats::changes::{Cause, Gist, ToolChange};
+use crate::formats::changes::{Cause, Gist};
 use crate::render::document::{Block, table};
 use crate::render::screen::CELL_CHARACTERS;
 use crate::text::phrases::{capitalised, plural, quoted, series, signed};
@@ -34,11 +34,7 @@ struct Row {
 pub struct Rows(Vec<Row>);
 
 impl Rows {
-    pub fn new(causes: &[Cause], tool_changes: &[ToolChange]) -> Self {
-        let earlier_names: HashMap<_, _> = tool_changes
-            .iter()
-            .filter_map(|row| Some((&row.name, row.previous_name.as_ref()?)))
-            .collect();
+    pub fn new(causes: &[Cause]) -> Self {
         let mut causes = causes::without_rounding(causes);
         // A row may be cut short, and what it still says must account for its tokens.
         let mut largest: HashMap<_, u64> = HashMap::new();
@@ -68,15 +64,7 @@ impl Rows {
             row.delta = row.delta.saturating_add(cause.delta);
             row.is_notable |= cause.is_notable && cause.path != "/annotations";
             row.whole = whole;
-            match (&cause.tools[..], cause.change) {
-                ([tool], Change::Renamed) if earlier_names.contains_key(tool) => {
-                    row.gists.insert(Gist::whole(format!(
-                        "renamed from {}",
-                        quoted(earlier_names[tool])
-                    )));
-                }
-                _ => row.gists.extend(causes::gists(cause)),
-            }
+            row.gists.extend(causes::gists(cause));
         }
         let mut rows = merge_free_edits(rows.into_values());
         for change in [Change::Added, Change::Removed] {
