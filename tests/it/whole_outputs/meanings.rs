@@ -525,3 +525,24 @@ fn two_clients_that_cut_a_text_in_their_own_ways_are_told_apart() {
     has(&told, "OpenCode 2 lists a tool by the first line");
     lacks(&told, "Claude Code and OpenCode 2");
 }
+
+#[test]
+fn the_fold_introduces_a_new_nested_object_beside_many_other_edits() {
+    let list = |extra: Value| {
+        let limited =
+            json!({"type": "string", "minLength": extra.as_object().map(|_| 1).unwrap_or(0)});
+        let mut fields = Value::from_iter((0..8).map(|at| (format!("field{at}"), limited.clone())));
+        if !extra.is_null() {
+            fields["build"] = extra;
+        }
+        json!([tool(
+            "deploy",
+            json!({"image": {"type": "object", "properties": fields}})
+        )])
+    };
+    let build = json!({"type": "object", "properties": {"password": {"type": "string"}}});
+    has(
+        &report(&list(Value::Null), &list(build)),
+        "`image.build` added (object; holds `password`)",
+    );
+}

@@ -21,8 +21,8 @@ use crate::text::phrases::{plural, quoted, series, shorten};
 
 /// More causes than this at one place, such as added tools or rewritten descriptions, become one.
 const MOST_CAUSES_AT_ONE_PLACE: usize = 60;
-const PARAMETERS_NAMED: usize = 8;
-const CLAUSES_SHOWN: usize = 6;
+const PARAMETERS_NAMED: usize = 20;
+const CLAUSES_SHOWN: usize = 25;
 const LONGEST_VALUE: usize = 120;
 
 pub struct ExplainedChange {

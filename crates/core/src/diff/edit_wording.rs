@@ -23,8 +23,8 @@ const USUAL_HINTS: [(&str, bool); 4] = [
     ("openWorldHint", true),
 ];
 const LONGEST_VALUE: usize = 80;
-const NAMES_SHOWN: usize = 12;
-const INTRODUCED_APART: usize = 3;
+const NAMES_SHOWN: usize = 20;
+const MOST_MEMBERS_OF_A_WRAPPER: usize = 3;
 /// The fields of a tool that have clauses of their own.
 const KNOWN_FIELDS: [&str; 6] = [
     "name",
@@ -219,7 +219,7 @@ impl Wording<'_> {
 
     /// The members of a new schema. Where they are few, they only wrap what is within them.
     fn shape(&self, schema: &Json) -> String {
-        let are_few = schema.members("properties").count() <= INTRODUCED_APART;
+        let are_few = schema.members("properties").count() <= MOST_MEMBERS_OF_A_WRAPPER;
         let members = schema.members("properties").map(|(name, member)| {
             let inner = member.get("items").unwrap_or(member).members("properties");
             match self.each(inner.map(|(name, _)| name)) {
@@ -510,7 +510,7 @@ impl Wording<'_> {
                     (true, true) => "required parameter",
                 };
                 self.part = part;
-                if is_input && verb == "added" && names.len() <= INTRODUCED_APART {
+                if is_input && verb == "added" && names.len() <= NAMES_SHOWN {
                     for name in names {
                         let (verb, introduction) = if moved.contains_key(name) {
                             ("moved to the top level", String::new())
