@@ -556,9 +556,10 @@ impl Wording<'_> {
                 "the default of {subject} has the same items in another order"
             )),
             [Some(was), Some(is)] => Some(format!("{subject} now defaults to {is}, not {was}")),
-            [None, Some(is)] => Some(format!("{subject} now defaults to {is}")),
+            // The server may have had this default all along, and may keep one that it no longer states.
+            [None, Some(is)] => Some(format!("{subject} now states the default {is}")),
             [was, None] => Some(format!(
-                "{subject} no longer defaults to {}",
+                "{subject} no longer states the default {}",
                 was.unwrap_or_default()
             )),
         };
