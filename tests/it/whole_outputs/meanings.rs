@@ -546,3 +546,14 @@ fn the_fold_introduces_a_new_nested_object_beside_many_other_edits() {
         "`image.build` added (object; holds `password`)",
     );
 }
+
+#[test]
+fn a_hint_that_is_dropped_is_not_said_to_be_set() {
+    let after = tool("find", json!({}));
+    let mut before = after.clone();
+    before["annotations"] = json!({"openWorldHint": false});
+    has(
+        &report(&json!([before]), &json!([after])),
+        "`openWorldHint` is gone, and so counts as `true`",
+    );
+}

@@ -305,10 +305,13 @@ impl Wording<'_> {
             let [before, after] = [old, new].map(|tool| tool.get("annotations")?.given(hint));
             let holds = |given: Option<&Json>| given.map_or(usual.to_string(), Json::canonical);
             if holds(before) != holds(after) {
-                self.add(
-                    format!("`{hint}` is now {}", self.shown(&holds(after))),
-                    ClauseKind::Behaviour,
-                );
+                let verb = if after.is_some() {
+                    "is now"
+                } else {
+                    "is gone, and so counts as"
+                };
+                let text = format!("`{hint}` {verb} {}", self.shown(&holds(after)));
+                self.add(text, ClauseKind::Behaviour);
             } else if before != after {
                 let list = if after.is_some() {
                     &mut restated
