@@ -275,7 +275,7 @@ fn a_new_structure_is_told_by_what_it_means() {
     );
     has(
         &screen,
-        "| `run` | Parts of the schema are written another way, with the same meaning |",
+        "| `run` | Parts of the schema are written another way |",
     );
 }
 

@@ -375,7 +375,7 @@ fn a_schema_that_is_only_written_anew_is_named() {
     let before = tool("rate", json!({"level": {"anyOf": [levels]}}));
     let after = tool("rate", json!({"level": levels}));
     let told = report(&json!([before]), &json!([after]));
-    has(&told, "with the same meaning (`");
+    has(&told, "written another way (`");
     has(&told, "` of `level`)");
 }
 

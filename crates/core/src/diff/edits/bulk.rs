@@ -20,7 +20,7 @@ const MOST_PARAMETERS_COMPARED: usize = 500;
 const STRUCTURE: [&str; 6] = ["type", "items", "anyOf", "oneOf", "allOf", "$ref"];
 const LARGEST_SAFE_INTEGER: f64 = 9_007_199_254_740_991.0;
 const BOUNDED: &str = "integers gain zod's bounds of ±9007199254740991";
-const RESPELT: &str = "parts of the schema are written another way, with the same meaning";
+const RESPELT: &str = "parts of the schema are written another way";
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum BulkEdit {
