@@ -557,3 +557,17 @@ fn a_hint_that_is_dropped_is_not_said_to_be_set() {
         "`openWorldHint` is gone, and so counts as `true`",
     );
 }
+
+#[test]
+fn an_output_value_that_gives_way_to_another_is_named() {
+    let list = |version: &str| {
+        let mut tool = tool("build", json!({}));
+        tool["outputSchema"] =
+            json!({"type": "object", "properties": {"v": {"enum": ["1", version]}}});
+        json!([tool])
+    };
+    has(
+        &report(&list("2"), &list("3")),
+        r#"`v` may now be `"3"`, and no longer `"2"`"#,
+    );
+}

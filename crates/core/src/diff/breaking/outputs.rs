@@ -282,7 +282,7 @@ fn always_required<'a>(shapes: &[&Shape<'a>]) -> IndexSet<&'a str> {
 }
 
 /// Says which values are new, where the old schema listed all its values but null.
-fn new_values(before: &[Shape], after: &[Shape]) -> Option<String> {
+fn new_values<'a>(before: &[Shape<'a>], after: &[Shape<'a>]) -> Option<String> {
     let earlier: HashSet<_> = listed(before)?.into_iter().map(Json::sorted).collect();
     let Some(now) = listed(after) else {
         return (kinds(after) != [Kind::Boolean])
@@ -298,11 +298,21 @@ fn new_values(before: &[Shape], after: &[Shape]) -> Option<String> {
             shown(listed(before)?)
         ));
     }
-    let added: Vec<_> = now
-        .into_iter()
-        .filter(|value| **value != Json::Null && !earlier.contains(&value.sorted()))
-        .collect();
-    (!added.is_empty()).then(|| format!("may now be {}", shown(added)))
+    let kept: HashSet<_> = now.iter().map(|value| value.sorted()).collect();
+    let without = |mut values: Vec<&'a Json>, others: &HashSet<_>| {
+        values.retain(|value| **value != Json::Null && !others.contains(&value.sorted()));
+        values
+    };
+    let (added, lost) = (without(now, &earlier), without(listed(before)?, &kept));
+    match (added.is_empty(), lost.is_empty()) {
+        (true, _) => None,
+        (false, true) => Some(format!("may now be {}", shown(added))),
+        (false, false) => Some(format!(
+            "may now be {}, and no longer {}",
+            shown(added),
+            shown(lost)
+        )),
+    }
 }
 
 /// `None` if some value other than null is not from a list.
