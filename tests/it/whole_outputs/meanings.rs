@@ -571,3 +571,17 @@ fn an_output_value_that_gives_way_to_another_is_named() {
         r#"`v` may now be `"3"`, and no longer `"2"`"#,
     );
 }
+
+#[test]
+fn a_default_that_flips_may_break_callers() {
+    let list = |is_on: bool| {
+        json!([tool(
+            "save",
+            json!({"dry_run": {"type": "boolean", "default": is_on}})
+        )])
+    };
+    has(
+        &report(&list(false), &list(true)),
+        "**May break callers:** in `save`, parameter `dry_run` is now `true` by default, not `false`.",
+    );
+}

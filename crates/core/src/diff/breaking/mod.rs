@@ -23,14 +23,14 @@ use wrapping::{describe_wrapping, is_a_wrapper};
 
 use super::Breaking;
 use super::pairing::Pairing;
-use crate::json::Json;
+use crate::json::{Json, pointer};
 use crate::list::capture::{is_app_only, tool_name};
 use crate::text::phrases::quoted;
 
 #[derive(Default)]
 pub struct Findings {
     pub breaking: Vec<Breaking>,
-    /// Narrowings for which no example was found. They do not fail the gate.
+    /// Narrowings for which no example was found, and flipped defaults. They do not fail the gate.
     pub may_break: Vec<Breaking>,
     /// The schemas whose comparison a limit on work stopped before it found a break.
     pub unfinished: Vec<Breaking>,
@@ -56,6 +56,7 @@ pub fn find(
             findings.breaking.push(Breaking::new(tool, "", fate));
         }
     }
+    let mut flipped = Vec::new();
     let work = work::Work::new();
     let new_tools = moves::NewTools::new(pairing.added.iter().map(|to| &new[*to]));
     for &(from, to) in &pairing.changed {
@@ -70,6 +71,7 @@ pub fn find(
             [before, after].map(|tool| tool.get("inputSchema").unwrap_or(&Json::Null));
         let known = findings.breaking.len();
         inputs::compare(tool, old_input, new_input, &work, &mut findings);
+        flipped.extend(flipped_defaults(tool, old_input, new_input));
         moves::explain_removals(&mut findings.breaking[known..], before, after, &new_tools);
         match [before, after].map(|tool| tool.given("outputSchema")) {
             [Some(old), Some(new)]
@@ -92,7 +94,26 @@ pub fn find(
             [None, _] => {}
         }
     }
+    findings.may_break.splice(..0, flipped);
     findings
+}
+
+/// A call that leaves such a switch out is still accepted, and now does the opposite.
+fn flipped_defaults(tool: &str, old: &Json, new: &Json) -> Vec<Breaking> {
+    let flip = |(name, parameter): (&str, &Json)| {
+        let before = old.get("properties")?.get(name)?.get("default")?;
+        let (Json::Bool(was), Json::Bool(is)) = (before, parameter.get("default")?) else {
+            return None;
+        };
+        let claim = format!("is now `{is}` by default, not `{was}`");
+        let path = pointer::child("/inputSchema/properties", name);
+        let message = format!("parameter {} {claim}", quoted(name));
+        (was != is).then(|| Breaking {
+            claim: Some(claim),
+            ..Breaking::new(tool, &path, &message)
+        })
+    };
+    new.members("properties").filter_map(flip).collect()
 }
 
 /// Changes after which a caller cannot reach the tool as it did.
