@@ -84,7 +84,9 @@ pub fn points(breaking: &[Breaking], may_break: &[Breaking]) -> Vec<Point> {
             groups.len()
         };
         for (position, group) in groups[..apart].iter().enumerate() {
-            points.push(Point::new(lead, describe(group)).pinned_if(position == 0 && shown > 1));
+            // A doubt about an output must not push a certain break off the screen.
+            let is_grave = shown > 1 || group[0].path.starts_with("/inputSchema");
+            points.push(Point::new(lead, describe(group)).pinned_if(position == 0 && is_grave));
         }
         if apart < groups.len() {
             points.push(Point::new(

@@ -30,9 +30,13 @@ pub fn by_consequence(server: &ServerReport) -> Vec<Point> {
                 .unwrap_or(&CautionKind::Other)
                 == &kind
         });
-        let is_pinned = kind == CautionKind::LostDescription;
+        let is_pinned = |position| {
+            kind == CautionKind::LostDescription
+                || (kind == CautionKind::SafetyHint && position == 0)
+        };
         of_kind
-            .map(|(_, text)| Point::new(lead, text).pinned_if(is_pinned))
+            .enumerate()
+            .map(|(position, (_, text))| Point::new(lead, text).pinned_if(is_pinned(position)))
             .collect_vec()
     };
     let mut points = gate_changes::points(&server.limit_changes);
