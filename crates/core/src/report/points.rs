@@ -61,9 +61,7 @@ pub fn by_consequence(server: &ServerReport) -> Vec<Point> {
     notes.extend(
         sdk_change(server)
             .filter(|_| looks_generated(server))
-            .map(|change| {
-                format!("{change} That may be why many schemas changed in the same way.")
-            }),
+            .map(|change| format!("{change} That may be why many tools changed in the same way.")),
     );
     notes.extend(
         server
