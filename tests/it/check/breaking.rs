@@ -60,7 +60,7 @@ fn a_prompt_list_that_shrinks_is_news_but_does_not_fail() {
     project.pull_request(number).run().exits(0);
     has(
         &project.comment(number),
-        "The list of prompts shrank from 2 to 1, and from 11 to 7 tokens.",
+        "The list of prompts went from 2 to 1 entry, and from 11 to 7 tokens.",
     );
 
     project.commit("fewer", &[("server.sh", &server("refuse -32603 down"))]);

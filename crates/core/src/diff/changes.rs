@@ -277,20 +277,12 @@ fn side_list_change(before: &SideSize, after: &SideSize) -> String {
             after.map_or("an unknown size".to_owned(), |after| plural(after, "token"))
         ),
     };
-    let verb = if after.count > before.count {
-        "grew"
-    } else {
-        "shrank"
-    };
     if before.count == after.count {
-        format!("still has {}, and went {tokens}", thousands(after.count))
-    } else {
-        format!(
-            "{verb} from {} to {}, and {tokens}",
-            thousands(before.count),
-            thousands(after.count)
-        )
+        return format!("went {tokens}");
     }
+    let [was, is] = [before, after].map(|size| thousands(size.count));
+    let noun = if after.count == 1 { "entry" } else { "entries" };
+    format!("went from {was} to {is} {noun}, and {tokens}")
 }
 
 /// A sign that a list shrank because the server is broken.
