@@ -585,3 +585,18 @@ fn a_default_that_flips_may_break_callers() {
         "**May break callers:** in `save`, parameter `dry_run` is now `true` by default, not `false`.",
     );
 }
+
+#[test]
+fn lines_about_parameters_that_become_prose_are_no_loss() {
+    let list = |rest: &str| {
+        let mut tool = tool("list", json!({"bucket_name": {"type": "string"}}));
+        tool["description"] = format!("Lists the indexes.\n{rest}").into();
+        json!([tool])
+    };
+    let before = list("Args:\n  bucket_name: Filters by this bucket.");
+    lacks(
+        &report(&before, &list("Filter them by the name of a bucket.")),
+        "loses descriptions",
+    );
+    has(&report(&before, &list("")), "loses descriptions");
+}

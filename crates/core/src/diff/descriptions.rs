@@ -10,6 +10,10 @@ use crate::json::Json;
 use crate::list::capture::{description, tool_name};
 use crate::list::described::{Described, describe_parameters, subjects_of};
 use crate::text::sentences::sentences;
+use crate::text::similarity::fragments;
+
+/// So that "filter" is found in "filtering".
+const STEM_LETTERS: usize = 5;
 
 pub fn cautions(old: &[Json], new: &[Json], pairing: &Pairing) -> Vec<Caution> {
     let earlier_texts: HashSet<_> = pairing
@@ -61,8 +65,25 @@ fn undescribed_parameters(old: &Json, new: &Json) -> IndexMap<String, Described>
         *now < Described::Fully
             && before.get(name) == Some(&Described::Fully)
             && !subjects.contains(own_name(name))
+            && !line_became_prose(own_name(name), description(old), description(new))
     });
     after
+}
+
+/// Whether the new text still has three quarters of the words of the old one's line about a parameter.
+fn line_became_prose(parameter: &str, old: &str, new: &str) -> bool {
+    let Some(line) = old
+        .lines()
+        .find(|line| subjects_of(line).contains(&parameter))
+    else {
+        return false;
+    };
+    let stems = |text| -> HashSet<_> {
+        let stem = |word: &str| String::from_iter(word.to_lowercase().chars().take(STEM_LETTERS));
+        fragments(text).into_iter().map(stem).collect()
+    };
+    let said = stems(line);
+    4 * said.intersection(&stems(new)).count() >= 3 * said.len()
 }
 
 fn own_name(parameter: &str) -> &str {
