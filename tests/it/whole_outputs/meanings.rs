@@ -600,3 +600,21 @@ fn lines_about_parameters_that_become_prose_are_no_loss() {
     );
     has(&report(&before, &list("")), "loses descriptions");
 }
+
+#[test]
+fn a_parameter_that_may_live_on_as_a_free_key_is_not_stale() {
+    let list = |properties: Value| {
+        let mut tool = tool("set", properties);
+        tool["description"] = "Sets it, up to `max_value`.".into();
+        json!([tool])
+    };
+    let before = list(json!({"max_value": {}}));
+    lacks(
+        &report(&before, &list(json!({"config": {"type": "object"}}))),
+        "still names it",
+    );
+    has(
+        &report(&before, &list(json!({"config": {"type": "string"}}))),
+        "still names it",
+    );
+}
