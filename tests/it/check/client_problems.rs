@@ -43,7 +43,8 @@ fn a_new_problem_stands_under_the_verdict_and_fails_only_when_asked() {
         lines[4],
         "Users report that every request fails with OpenCode, Anthropic's API and OpenAI's API.",
     );
-    assert_eq!(comment.matches("(rule ").count(), 1);
+    has(lines[5], "Codex's default model is not shown");
+    assert_eq!(comment.matches("(rule ").count(), 2);
 
     let gated = || project.pull_request(number).input("fail-on-client", "true");
     gated().run().exits(1).says("fix the problems in clients");

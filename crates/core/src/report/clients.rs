@@ -37,6 +37,11 @@ impl GroupedProblem<'_> {
     }
 }
 
+/// Such a message says who loses which text, so it cannot speak for another client.
+fn is_about_one_client(problem: &Problem, client: Client) -> bool {
+    problem.effect == Effect::TextLost && problem.message.contains(client.title())
+}
+
 /// The flaws behind the chosen problems, the gravest first.
 pub fn flaws(
     clients: &[ClientReport],
@@ -49,8 +54,7 @@ pub fn flaws(
         };
         let old_failure = client.problems.iter().find(is_old_failure);
         for problem in client.problems.iter().filter(|problem| is_chosen(problem)) {
-            // Each client cuts a text in its own way, so one message cannot speak for two.
-            let own_client = (&*problem.rule == "text-cut").then_some(client.id);
+            let own_client = is_about_one_client(problem, client.id).then_some(client.id);
             // The branches of a union have one name, and would read as the same line.
             let flaw = flaws
                 .entry((
@@ -133,12 +137,10 @@ pub fn points(flaws: &[GroupedProblem], fail_the_gate: bool) -> Vec<Point> {
         let worst = clients_by_effect.iter().take(1);
         let effects =
             worst.flat_map(|(effect, clients)| consequences(*effect, clients, by_client, false));
-        // The message of a cut says who cuts what.
         let effects = effects.filter(|_| {
-            &*problem.rule != "text-cut"
-                || !by_client
-                    .keys()
-                    .all(|client| problem.message.contains(client.title()))
+            !by_client
+                .keys()
+                .all(|client| is_about_one_client(problem, *client))
         });
         let sentences = [problem.message.clone()].into_iter().chain(effects);
         let text = format!(
