@@ -41,7 +41,7 @@ fn a_new_problem_stands_under_the_verdict_and_fails_only_when_asked() {
     );
     has(
         lines[4],
-        "Users report that every request fails with OpenCode, Anthropic's API and OpenAI's API.",
+        "Users have reported that every request fails with OpenCode, Anthropic's API and OpenAI's API.",
     );
     has(lines[5], "Codex's default model is not shown");
     assert_eq!(comment.matches("(rule ").count(), 2);

@@ -335,10 +335,10 @@ fn consequences(
         Effect::ServerLost => "All tools are lost in",
         Effect::CallsFail => "Every call of the tool fails in",
         Effect::ToolDropped => "The tool is dropped in",
-        Effect::TextLost => "The model misses that part in",
+        Effect::TextLost => "The model gets less of the text in",
         Effect::Renamed => "The model sees another name in",
     };
-    let by_reports = format!("Users report that {}", clause.to_lowercase());
+    let by_reports = format!("Users have reported that {}", clause.to_lowercase());
     let groups = [(clause, known), (&by_reports, reported)].into_iter();
     groups
         .filter(|(_, clients)| !clients.is_empty())
