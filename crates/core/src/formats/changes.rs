@@ -64,14 +64,6 @@ pub struct Breaking {
     pub source: Option<Location>,
 }
 
-impl Cause {
-    /// Whether it is in a name, a description, an input schema or the instructions.
-    pub fn is_sent(&self) -> bool {
-        let sent = ["/name", "/description", "/inputSchema"];
-        !self.path.starts_with('/') || sent.iter().any(|field| self.path.starts_with(field))
-    }
-}
-
 copy_fields! { tool: diff::ToolChange => ToolChange {
     name, change, before, after, delta, previous_name, source: None,
 }}

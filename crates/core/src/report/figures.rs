@@ -122,28 +122,17 @@ pub(super) fn opening(server: &ServerReport) -> Vec<Span> {
     };
     let mut spans = sentence(server.basis, sizes, Sizes::in_claude(server), &percentage);
     let tools = plural(server.tool_count.unwrap_or(0), "tool");
-    let rest = match (&server.baseline, sizes.delta()) {
-        (None, _) if server.nothing_judged => format!(
+    let rest = match &server.baseline {
+        None if server.nothing_judged => format!(
             "{tools}. There is no baseline and no budget. To check a change, give `--against` a git branch."
         ),
-        (None, _) if server.only_budgets_judged => {
+        None if server.only_budgets_judged => {
             format!("{tools}. Only the budgets were checked.")
         }
-        (None, _) => {
+        None => {
             format!("{tools}. This is the first measurement, so only the budgets were checked.")
         }
-        (Some(_), Some(0))
-            if server.has_edits()
-                && server.basis == Basis::Model
-                && server.causes.iter().all(|cause| !cause.is_sent()) =>
-        {
-            let counts = counts(server);
-            format!(
-                "{}, but not in a name, a description or an input schema.",
-                counts.trim_end_matches('.')
-            )
-        }
-        (Some(_), _) => counts(server),
+        Some(_) => counts(server),
     };
     spans.push(Span::Plain(format!(" {rest}").trim_end().to_owned()));
     spans
