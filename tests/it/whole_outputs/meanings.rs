@@ -618,3 +618,13 @@ fn a_parameter_that_may_live_on_as_a_free_key_is_not_stale() {
         "still names it",
     );
 }
+
+#[test]
+fn a_new_tool_is_not_said_to_write_for_want_of_a_hint() {
+    let find = tool("find", json!({}));
+    let mut count = tool("count", json!({}));
+    count["annotations"] = json!({"destructiveHint": false});
+    let told = report(&json!([find]), &json!([find, count]));
+    has(&told, "; marked as not destructive)");
+    lacks(&told, "writes");
+}

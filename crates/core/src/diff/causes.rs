@@ -251,12 +251,12 @@ fn purpose_of(tool: &Json, secrets: &Secrets) -> Option<String> {
     let effects = match (hint("readOnlyHint"), hint("destructiveHint")) {
         (Some(Json::Bool(true)), _) => Some("read-only"),
         (_, Some(Json::Bool(false))) if hint("idempotentHint") == Some(&Json::Bool(true)) => {
-            Some("writes, marked as idempotent and not destructive")
+            Some("marked as idempotent and not destructive")
         }
-        (_, Some(Json::Bool(false))) => Some("writes, marked as not destructive"),
+        (_, Some(Json::Bool(false))) => Some("marked as not destructive"),
         (_, Some(Json::Bool(true))) => Some("destructive"),
-        (Some(_), _) | (_, Some(_)) => Some("writes"),
-        (None, None) => None,
+        (Some(Json::Bool(false)), _) => Some("marked as not read-only"),
+        _ => None,
     };
     let schema = tool.get("inputSchema").unwrap_or(&Json::Null);
     let required = Vec::from_iter(schema.items("required").iter().filter_map(Json::as_str));
