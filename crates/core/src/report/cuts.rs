@@ -101,8 +101,12 @@ pub fn hint_about_sdks(savings: &[Saving], sdk: Option<Sdk>) -> Option<String> {
 /// A row for each cut.
 pub fn each(suggestions: &[Suggestion]) -> Option<Block> {
     let row = |cut: &Suggestion| {
+        let opening = cut
+            .text
+            .as_deref()
+            .map(|text| format!(": {}", quoted(text)));
         [
-            location(cut),
+            location(cut) + &opening.unwrap_or_default(),
             quoted(&cut.kind),
             thousands(cut.saved_tokens),
         ]
@@ -111,16 +115,11 @@ pub fn each(suggestions: &[Suggestion]) -> Option<Block> {
 }
 
 fn location(cut: &Suggestion) -> String {
-    let text = cut
-        .text
-        .as_deref()
-        .map(|text| format!(": {}", quoted(text)));
     format!(
-        "{}, {}{}{}",
+        "{}, {}{}",
         quoted(&cut.tool),
         place(within_tool(&cut.path)),
-        locations::at(cut.source.as_ref()),
-        text.unwrap_or_default()
+        locations::at(cut.source.as_ref())
     )
 }
 
