@@ -141,11 +141,11 @@ const SCOPE_OF_THE_CUTS: &str = "These are only some of the cuts. `mcp-cost prof
 
 fn advice(server: &ServerReport) -> Vec<Block> {
     let hint = cuts::hint_about_sdks(&server.savings, None).map(paragraph);
-    // The first screen names only two of the tools.
+    // The first screen names only a few of the tools.
     let to_pass = server
         .cut_to_pass
         .iter()
-        .filter(|cut| cut.tools.len() > 2)
+        .filter(|cut| cut.tools.len() > 3)
         .map(|cut| {
             let tools = series(cut.tools.iter().map(|name| quoted(name)), 100);
             paragraph(format!(

@@ -36,10 +36,11 @@ pub fn plural(count: impl TryInto<i64>, noun: &str) -> String {
     format!("{} {noun}{ending}", thousands(count))
 }
 
-/// `a`, `a and b`, `a, b and c`; past `most` items, the rest are counted.
+/// `a`, `a and b`, `a, b and c`; past `most` items, the rest are counted. A single one is named,
+/// since "1 more" would take as much room.
 pub fn series(items: impl IntoIterator<Item = String>, most: usize) -> String {
     let mut items: Vec<String> = items.into_iter().collect();
-    if items.len() > most {
+    if items.len().saturating_sub(1) > most {
         let rest = items.len() - most;
         items.truncate(most);
         items.push(format!("{} more", thousands(rest as i64)));
