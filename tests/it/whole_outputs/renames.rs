@@ -85,6 +85,11 @@ fn a_parameter_that_goes_as_another_comes_may_be_replaced() {
         &report(&before, &with_another),
         "parameter `params` was removed or replaced.",
     );
+    let only_the_map = json!([tool("build", json!({"params": {"type": "object"}}))]);
+    has(
+        &report(&before, &only_the_map),
+        "`job` was removed or replaced.",
+    );
     let without = json!([tool("build", json!({"job": {}}))]);
     has(
         &report(&before, &without),

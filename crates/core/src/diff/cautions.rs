@@ -11,7 +11,7 @@ use super::pairing::Pairing;
 use crate::json::{Json, schema};
 use crate::list::capture::{Capture, description, tool_name};
 use crate::list::described::names_in;
-use crate::list::outline::{fields_within, outline_schema};
+use crate::list::outline::{outline_schema, takes_free_keys};
 use crate::secrets::Secrets;
 use crate::text::phrases::shorten;
 use crate::text::sentences::sentences;
@@ -91,7 +91,8 @@ fn stale_parameters(old: &Json, new: &Json) -> Vec<Caution> {
         .map(|(name, _)| name)
         .filter(|name| after.get(name).is_none())
         .collect();
-    if gone.is_empty() || takes_free_keys(new) {
+    let outline = || new.get("inputSchema").and_then(outline_schema);
+    if gone.is_empty() || outline().is_some_and(|outline| takes_free_keys(&outline)) {
         return Vec::new();
     }
     let mut texts = Texts::default();
@@ -116,17 +117,6 @@ fn stale_parameters(old: &Json, new: &Json) -> Vec<Caution> {
             parameter: name.to_owned(),
         })
         .collect()
-}
-
-/// Whether a parameter is an object that names no fields. A former parameter may now be its key.
-fn takes_free_keys(tool: &Json) -> bool {
-    let outline = tool
-        .get("inputSchema")
-        .and_then(outline_schema)
-        .unwrap_or_default();
-    fields_within(&outline, "").into_iter().any(|name| {
-        outline[name].types.contains("object") && fields_within(&outline, name).is_empty()
-    })
 }
 
 /// Many parameters list their values only in their text, where no validator sees one go.

@@ -66,6 +66,17 @@ pub fn fields_within<'a>(outline: &'a Outline, parent: &str) -> Vec<&'a str> {
     fields.map(|(name, _)| name.as_str()).collect()
 }
 
+/// Whether a parameter is an object that names no fields. A former parameter may now be its key.
+pub fn takes_free_keys(outline: &Outline) -> bool {
+    let parents: HashSet<_> = outline
+        .iter()
+        .filter(|(name, _)| !name.ends_with('*'))
+        .map(|(_, field)| field.parent.as_str())
+        .collect();
+    let is_free = |name: &str| outline[name].types.contains("object") && !parents.contains(name);
+    fields_within(outline, "").into_iter().any(is_free)
+}
+
 /// The earlier name of each parameter that came out of an object which is gone, or went into a new one.
 pub fn find_moves<'a>(old: &'a Outline, new: &'a Outline) -> HashMap<&'a str, &'a str> {
     let unwrapped = |wrapping: &'a Outline, flat: &'a Outline| {

@@ -7,7 +7,7 @@ use itertools::Itertools;
 use crate::diff::Breaking;
 use crate::json::Json;
 use crate::list::capture::tool_name;
-use crate::list::outline::{find_moves, outline_schema};
+use crate::list::outline::{find_moves, outline_schema, takes_free_keys};
 use crate::list::place::Place;
 use crate::text::phrases::{quoted, series};
 
@@ -108,6 +108,7 @@ pub fn explain_removals(
             .and_then(|field| added_by_parent.get(&field.parent));
         added.is_some_and(|added| *added > renamed)
     };
+    let has_a_free_object = takes_free_keys(&now);
     for change in &mut removals {
         let parameter = Place::parse(&change.path).parameter;
         let fields = fields_by_parent
@@ -140,7 +141,9 @@ pub fn explain_removals(
             None if is_let_through(&parameter) => {
                 "is no longer listed, since its object now takes any keys".to_owned()
             }
-            None if has_new_neighbours(&parameter) => REMOVED_OR_REPLACED.to_owned(),
+            None if has_a_free_object || has_new_neighbours(&parameter) => {
+                REMOVED_OR_REPLACED.to_owned()
+            }
             None => continue,
         };
         change.message = format!("{}{claim}", change.message.trim_end_matches(REMOVED));
