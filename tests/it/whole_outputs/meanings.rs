@@ -628,3 +628,17 @@ fn a_new_tool_is_not_said_to_write_for_want_of_a_hint() {
     has(&told, "; marked as not destructive)");
     lacks(&told, "writes");
 }
+
+#[test]
+fn a_rewording_is_not_quoted_from_one_side() {
+    let list = |rest: &str| {
+        let mut tool = tool("delete", json!({}));
+        tool["description"] = format!("Deletes a task. {rest}").into();
+        json!([tool])
+    };
+    let told = report(
+        &list("The server shows a dialog, and runs it only if the user accepts."),
+        &list("Never call this without approval."),
+    );
+    has(&told, "| `delete` | Description rewritten (+5/-13 words) |");
+}

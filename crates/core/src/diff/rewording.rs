@@ -31,7 +31,7 @@ const MOST_SENTENCES_COUNTED: usize = 20;
 pub struct Rewording {
     /// Such as "gains 2 sentences".
     pub summary: String,
-    /// The summary, with the first words of the largest part that came or went.
+    /// The summary, with the first words that came or went.
     pub with_excerpt: String,
     /// All that was removed and added. Two texts that were edited alike have the same.
     pub edited_words: String,
@@ -68,20 +68,21 @@ pub fn describe(before: &str, after: &str, sides: &Sides) -> Option<Rewording> {
         Some(summary) => (summary.clone(), summary),
         None => {
             let summary = count_the_edits(&before, &after, &runs);
-            let with_excerpt = match (
-                quote_the_first_replacement(&runs),
-                excerpt(&runs, &before, &after),
-            ) {
-                (Some(replacement), excerpt) if excerpt.is_none() || edits_few_words(&runs) => {
-                    format!("{summary}, and {replacement}")
+            // A quote from one side of a larger rewording would pass for the whole of it.
+            let quote = match summary.split(' ').next() {
+                Some("gains") => {
+                    excerpt(&after, &before, added(&runs)).map(|words| format!(": {words}"))
                 }
-                (_, Some((verb, words))) if summary.starts_with(verb) => {
-                    format!("{summary}: {words}")
+                Some("loses") => {
+                    excerpt(&before, &after, removed(&runs)).map(|words| format!(": {words}"))
                 }
-                (_, Some(("gains", words))) => format!("{summary}, and now says {words}"),
-                (_, Some((_, words))) => format!("{summary}, and no longer says {words}"),
-                (_, None) => summary.clone(),
+                _ if says_deprecated(&after) && !says_deprecated(&before) => {
+                    excerpt(&after, &before, added(&runs))
+                        .map(|words| format!(", and now says {words}"))
+                }
+                _ => quote_the_first_of_a_few_edits(&runs).map(|edit| format!(", and {edit}")),
             };
+            let with_excerpt = summary.clone() + &quote.unwrap_or_default();
             (summary, with_excerpt)
         }
     };
@@ -133,55 +134,53 @@ fn quote_a_replacement(old: &str, new: &str) -> Option<String> {
         .then(|| format!("says {} in place of {}", quote(new), quote(old)))
 }
 
-/// One replacement then says more than the opening of its sentence.
-fn edits_few_words(runs: &[WordRun]) -> bool {
-    let edited = |run: &WordRun| match run {
-        WordRun::Added(text) | WordRun::Removed(text) => word_count(text),
-        WordRun::Same(_) => 0,
-    };
-    runs.iter().map(edited).sum::<usize>() <= FEW_WORDS + 1
+fn added(runs: &[WordRun]) -> Vec<&str> {
+    let texts = runs.iter().filter_map(|run| match run {
+        WordRun::Added(text) => Some(text.as_str()),
+        _ => None,
+    });
+    texts.collect()
 }
 
-fn quote_the_first_replacement(runs: &[WordRun]) -> Option<String> {
+fn removed(runs: &[WordRun]) -> Vec<&str> {
+    let texts = runs.iter().filter_map(|run| match run {
+        WordRun::Removed(text) => Some(text.as_str()),
+        _ => None,
+    });
+    texts.collect()
+}
+
+fn quote_the_first_of_a_few_edits(runs: &[WordRun]) -> Option<String> {
+    let edited = added(runs).into_iter().chain(removed(runs));
+    if edited.map(word_count).sum::<usize>() > FEW_WORDS + 1 {
+        return None;
+    }
     runs.windows(2).find_map(|pair| match pair {
         [WordRun::Removed(old), WordRun::Added(new)] => quote_a_replacement(old, new),
         _ => None,
     })
 }
 
-/// Whether the most telling part came or went, and its opening. Text that only moved is neither.
-fn excerpt(runs: &[WordRun], before: &str, after: &str) -> Option<(&'static str, String)> {
-    let (mut added, mut removed) = (Vec::new(), Vec::new());
-    for run in runs {
-        match run {
-            WordRun::Added(text) => added.push(text.as_str()),
-            WordRun::Removed(text) => removed.push(text.as_str()),
-            WordRun::Same(_) => {}
-        }
-    }
-    // A sentence's start reads better than a run's, and what a text now says matters more than what it said.
-    let choices = [
-        ("gains", first_sentences(after), before),
-        ("gains", added, before),
-        ("loses", first_sentences(before), after),
-        ("loses", removed, after),
-    ];
-    choices.into_iter().find_map(|(verb, parts, other_side)| {
-        let other_side = other_side.split_whitespace().join(" ");
-        let is_telling = |part: &&str| {
-            let opening = first_words(part);
-            let words = opening
-                .trim_end_matches(['.', '…'])
-                .split(' ')
-                .collect_vec();
-            let mut stretches = words.windows(SHARED_WORDS_OF_AN_EDIT.min(words.len()));
-            opening.chars().count() >= FEWEST_TELLING_CHARACTERS
-                && !stretches.any(|stretch| other_side.contains(&stretch.join(" ")))
-        };
-        let telling = parts.into_iter().filter(is_telling);
-        let part = telling.max_by_key(|part| (says_deprecated(part), part.len()))?;
-        Some((verb, quote(&first_words(part))))
-    })
+/// The opening of the first part that `text` has and `other_side` lacks. Text that only moved is none.
+fn excerpt(text: &str, other_side: &str, runs: Vec<&str>) -> Option<String> {
+    let other_side = other_side.split_whitespace().join(" ");
+    let is_telling = |part: &&str| {
+        let opening = first_words(part);
+        let words = opening
+            .trim_end_matches(['.', '…'])
+            .split(' ')
+            .collect_vec();
+        let mut stretches = words.windows(SHARED_WORDS_OF_AN_EDIT.min(words.len()));
+        opening.chars().count() >= FEWEST_TELLING_CHARACTERS
+            && !stretches.any(|stretch| other_side.contains(&stretch.join(" ")))
+    };
+    // A sentence's start reads better than a run's.
+    let parts = first_sentences(text)
+        .into_iter()
+        .chain(runs)
+        .filter(is_telling);
+    let part = parts.min_by_key(|part| !says_deprecated(part))?;
+    Some(quote(&first_words(part)))
 }
 
 fn first_sentences(text: &str) -> Vec<&str> {
