@@ -304,7 +304,7 @@ fn a_row_quotes_a_few_words_of_an_edit_and_never_words_that_only_moved() {
             "Finds the notes of one user. The newest of them come first.",
             "The newest of them come first. Finds the notes of one user.",
         ),
-        "| Description is reordered |",
+        "| Description changes in order or punctuation |",
     );
     let old = "按名称查找笔记，最新的排在最前面，已删除的笔记不会出现在结果中，除非管理员明确要求显示这些内容。";
     has(

@@ -222,7 +222,7 @@ fn count_the_edits(before: &str, after: &str, runs: &[WordRun]) -> String {
     } else {
         (
             "word",
-            [before, after].map(|text| text.split_whitespace().collect_vec()),
+            [before, after].map(|text| text.split_whitespace().map(bare).collect_vec()),
         )
     };
     let length_before = units[0].len();
@@ -251,12 +251,12 @@ fn count_the_edits(before: &str, after: &str, runs: &[WordRun]) -> String {
     // A word that was replaced in one place may be new in another, which hides it from the counts.
     let replaces_a_word = runs.windows(2).any(|pair| match pair {
         [WordRun::Removed(old), WordRun::Added(new)] => {
-            !new.contains(old.trim()) && !old.contains(new.trim())
+            !new.contains(bare(old)) && !old.contains(bare(new))
         }
         _ => false,
     });
     match (&gone[..], &come[..], removed, added) {
-        (.., 0, 0) => "is reordered".to_owned(),
+        (.., 0, 0) => "changes in order or punctuation".to_owned(),
         ([], [_, ..], ..) if are_sentences(&come, after) => {
             format!("gains {}", plural(come.len(), "sentence"))
         }
@@ -274,6 +274,11 @@ fn count_the_edits(before: &str, after: &str, runs: &[WordRun]) -> String {
         _ if 2 * removed > length_before => format!("rewritten (+{added}/-{removed} {unit}s)"),
         _ => format!("edited (+{added}/-{removed} {unit}s)"),
     }
+}
+
+/// A word is the same when its sentence goes on after it.
+fn bare(word: &str) -> &str {
+    word.trim().trim_end_matches(['.', ',', ';', ':'])
 }
 
 fn is_without_spaces(text: &str) -> bool {
