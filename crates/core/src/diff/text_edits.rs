@@ -113,13 +113,9 @@ pub fn find_text_edits<'a>(
         let changed = words.iter().filter(|run| !matches!(run, WordRun::Same(_)));
         // A parameter's text often stands in a branch of its union too, and is shown once.
         let key = (place, format!("{:?}", Vec::from_iter(changed)));
-        // If the same edit was made in different texts, no one context fits all, so elide it.
+        // If the same edit was made in different texts, only the context that all have is kept.
         if let Some((_, fold)) = folds.get_mut(&key).filter(|(_, fold)| fold.words != words) {
-            for run in fold
-                .words
-                .iter_mut()
-                .filter(|run| matches!(run, WordRun::Same(_)))
-            {
+            for run in fold.words.iter_mut().filter(|run| !words.contains(run)) {
                 *run = WordRun::Same(" … ".to_owned());
             }
         }
