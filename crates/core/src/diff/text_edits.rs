@@ -17,7 +17,7 @@ use crate::tokens::count_tokens;
 pub const MOST_TEXT_EDITS: usize = 200;
 const MOST_NEW_TEXTS: usize = 30;
 /// Only these keywords get a word diff. Changes to the others are reported as causes.
-const TEXT_KEYWORDS: [&str; 3] = ["description", "title", "pattern"];
+const TEXT_KEYWORDS: [&str; 2] = ["description", "pattern"];
 
 impl TextEdit {
     /// The text before its first change, what that adds, and the text after it.
