@@ -12,7 +12,7 @@ const CONTEXT_WORDS: usize = 6;
 const MOST_DIFFED_BYTES: usize = 10_000;
 const MOST_ALIGNED_BYTES: usize = 100_000;
 const MOST_ALIGNED_LINES: usize = 2000;
-const LONGEST_RUN: usize = 3000;
+const LONGEST_RUN: usize = 10_000;
 const MOST_RUNS: usize = 150;
 
 /// The start that two texts share, what each has next, and the end that they share.

@@ -3,8 +3,8 @@
 /// Breaks a mention, a link or a reference without showing.
 const BREAK: char = '\u{200b}';
 
-/// Our own sentences are shorter. The limit keeps a forged report's text from filling the comment.
-const LONGEST_PROSE: usize = 4000;
+/// No passage of ours is longer. The limit keeps a forged report's text from filling the comment.
+const LONGEST_PROSE: usize = 10_000;
 
 fn is_hazard(character: char) -> bool {
     character.is_control()
