@@ -19,6 +19,12 @@ use crate::text::phrases::{plural, quoted, series, signed_percent, thousands};
 const NOTABLE_TOKENS: i64 = 25;
 /// An SDK makes its edit in many tools at once.
 const TOOLS_OF_A_GENERATED_EDIT: usize = 3;
+const SDK_FIELDS: [&str; 4] = [
+    "/execution",
+    "/inputSchema/$schema",
+    "/inputSchema/additionalProperties",
+    "/outputSchema/$schema",
+];
 
 pub fn by_consequence(server: &ServerReport) -> Vec<Point> {
     let fails_on = |rule| breaks(&server.violations, rule);
@@ -58,11 +64,7 @@ pub fn by_consequence(server: &ServerReport) -> Vec<Point> {
     points.extend(cautions(CautionKind::Other, ""));
 
     let mut notes = server.warnings.clone();
-    notes.extend(
-        sdk_change(server)
-            .filter(|_| looks_generated(server))
-            .map(|change| format!("{change} That may be why many tools changed in the same way.")),
-    );
+    notes.extend(sdk_change(server).filter(|_| looks_generated(server)));
     notes.extend(
         server
             .accepts_the_same_calls
@@ -204,9 +206,12 @@ pub fn looks_generated(server: &ServerReport) -> bool {
         .min(server.tool_count.unwrap_or(0) as usize)
         .max(1);
     let is_generated = |cause: &Cause| {
-        let is_by_an_sdk = ["/inputSchema", "/outputSchema", "/execution"];
-        is_by_an_sdk.iter().any(|path| cause.path.starts_with(path))
-            && !cause.path.starts_with("/inputSchema/properties/")
+        let is_of_a_keyword = match cause.path.as_str() {
+            // Only an edit of many places at once has no words of its own.
+            "/inputSchema" | "/outputSchema" => cause.gists.is_empty(),
+            path => SDK_FIELDS.contains(&path),
+        };
+        is_of_a_keyword
             && cause.keyword.as_deref() != Some("description")
             && cause.tools.len() >= least
     };
