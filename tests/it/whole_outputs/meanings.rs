@@ -522,7 +522,8 @@ fn two_clients_that_cut_a_text_in_their_own_ways_are_told_apart() {
     let mut long = tool("report", json!({}));
     long["description"] = format!("\nReports. {}", "And more. ".repeat(500)).into();
     let told = report(&json!([find]), &json!([find, long]));
-    has(&told, "OpenCode 2 lists a tool by the first line");
+    has(&told, "If OpenCode 2 has room to list the tool up front");
+    has(&told, "### ✅");
     lacks(&told, "Claude Code and OpenCode 2");
 }
 

@@ -7,7 +7,7 @@ use itertools::Itertools;
 
 use super::causes::place;
 use super::locations;
-use crate::clients::{Client, Effect, Evidence, ONLY_WITHOUT_SEARCH};
+use crate::clients::{Client, Effect, Evidence, ONLY_WITH_ROOM, ONLY_WITHOUT_SEARCH};
 use crate::formats::clients::{ClientReport, Problem};
 use crate::list::capture::within_tool;
 use crate::render::document::{Block, table};
@@ -40,6 +40,14 @@ impl GroupedProblem<'_> {
 /// Such a message says who loses which text, so it cannot speak for another client.
 fn is_about_one_client(problem: &Problem, client: Client) -> bool {
     problem.effect == Effect::TextLost && problem.message.contains(client.title())
+}
+
+/// Its message opens with the case in which it does harm.
+fn is_conditional(problem: &Problem) -> bool {
+    let conditions = [ONLY_WITHOUT_SEARCH, ONLY_WITH_ROOM];
+    conditions
+        .iter()
+        .any(|condition| problem.message.starts_with(condition))
 }
 
 /// The flaws behind the chosen problems, the gravest first.
@@ -103,9 +111,9 @@ pub fn newsworthy(clients: &[ClientReport], fail_the_gate: bool) -> Vec<GroupedP
 
 /// The worst of these flaws. It follows the server's name in a heading.
 pub fn in_brief(flaws: &[GroupedProblem]) -> Option<String> {
-    let flaw = flaws.iter().find(|flaw| {
-        !flaw.problem.is_exempt && !flaw.problem.message.starts_with(ONLY_WITHOUT_SEARCH)
-    })?;
+    let flaw = flaws
+        .iter()
+        .find(|flaw| !flaw.problem.is_exempt && !is_conditional(flaw.problem))?;
     let (effect, clients) = flaw.clients_by_effect.first_key_value()?;
     let is_known = |client: &&Client| flaw.by_client[client].evidence != Some(Evidence::Reported);
     let (client, may) = match clients.iter().find(is_known) {
@@ -335,6 +343,12 @@ fn consequences(
         Effect::ServerLost => "All tools are lost in",
         Effect::CallsFail => "Every call of the tool fails in",
         Effect::ToolDropped => "The tool is dropped in",
+        _ if clients
+            .iter()
+            .all(|client| is_about_one_client(problems[client], *client)) =>
+        {
+            "This holds for"
+        }
         Effect::TextLost => "The model gets less of the text in",
         Effect::Renamed => "The model sees another name in",
     };

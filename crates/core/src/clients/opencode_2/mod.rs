@@ -179,10 +179,15 @@ fn hidden_parameters(tool: &ListedTool, input: &Result<String, Failure>) -> Opti
     union.or_else(|| Some(tool.problem(ClientRule::InvalidSchema, effect, "/inputSchema", message)))
 }
 
+/// A tool that is not in the catalogue is found by a search, which gives its whole description.
+pub const ONLY_WITH_ROOM: &str = "If OpenCode 2 has room to list the tool up front,";
+
 /// Nearly every description is cut, so only one of which nothing is left counts as a problem.
 fn hidden_description(tool: &ListedTool) -> Option<Problem> {
     let description = tool.description();
-    let message = "OpenCode 2 lists a tool by the first line of its description, and that line is empty. Remove the line break at its start.";
+    let message = format!(
+        "{ONLY_WITH_ROOM} it shows the first line of the description, which is empty. Remove the line break at its start."
+    );
     (catalogue::summary(description).is_empty() && !trim(description).is_empty()).then(|| {
         tool.problem(
             ClientRule::TextCut,
