@@ -166,7 +166,7 @@ pub fn points(flaws: &[GroupedProblem], fail_the_gate: bool) -> Vec<Point> {
         // The message has the first one's figures.
         let lead = match group.iter().map(|flaw| &flaw.problem.message).all_equal() {
             false if owners.clone().count() > 1 => format!(
-                "In {}, and much the same in {} more:",
+                "In {} (and {} more, below):",
                 owner(problem),
                 owners.count() - 1
             ),
