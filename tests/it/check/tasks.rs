@@ -246,7 +246,7 @@ fn a_cut_says_what_it_loses_or_that_it_is_unchecked() {
         .says("may steer a model: `Do not use it for the past.`")
         .never_says("Hygiene grade");
     profile("--apply long-description")
-        .says("names `list_alerts`")
+        .says("words that name `list_alerts`")
         .says("These cuts change words, and are unchecked");
     profile("--tasks tasks.yml --apply long-description")
         .says("It loses 1 of 2 tasks (`Will it rain in Lyon tomorrow?`), and wins none.")

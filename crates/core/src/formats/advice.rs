@@ -128,7 +128,7 @@ impl Suggestion {
                        }: &Guidance| {
             let sentence = quoted(&start_of(sentence, 2 * QUOTED_CHARACTERS));
             match other_tool {
-                Some(tool) => format!("a sentence that names {}: {sentence}", quoted(tool)),
+                Some(tool) => format!("words that name {}: {sentence}", quoted(tool)),
                 None => format!("words that may steer a model: {sentence}"),
             }
         };

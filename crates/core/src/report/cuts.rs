@@ -41,7 +41,7 @@ pub fn by_kind(savings: &[Saving], suggestions: &[Suggestion]) -> Vec<String> {
             if !others.is_empty() {
                 text += &format!(
                     " It also removes {}.",
-                    plural(others.len(), "other such sentence")
+                    plural(others.len(), "other such passage")
                 );
             }
         }
