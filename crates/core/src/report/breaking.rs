@@ -124,7 +124,12 @@ fn describe(group: &[&Breaking]) -> String {
         let renames = group
             .iter()
             .map(|change| format!("{} was {}", quoted(&change.tool), change.message));
-        return series(renames, 2) + ".";
+        let ending = if group.len() > 3 {
+            " were renamed."
+        } else {
+            "."
+        };
+        return series(renames, 2) + ending;
     }
     // Tools in which the same parameters changed are named together.
     let claim = first.claim.as_deref().unwrap_or_default();
