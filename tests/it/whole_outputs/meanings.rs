@@ -643,3 +643,18 @@ fn a_rewording_is_not_quoted_from_one_side() {
     );
     has(&told, "| `delete` | Description rewritten (+5/-13 words) |");
 }
+
+#[test]
+fn a_new_tool_with_one_wrapping_parameter_is_introduced_by_its_fields() {
+    let find = tool("find", json!({}));
+    let fields = json!({"id": {"type": "string"}, "mode": {"enum": ["fast", "full"]}});
+    let mut audit = tool(
+        "audit",
+        json!({"params": {"type": "object", "properties": fields, "required": ["id"]}}),
+    );
+    audit["inputSchema"]["required"] = json!(["params"]);
+    has(
+        &report(&json!([find]), &json!([find, audit])),
+        "needs `params.id`; may take `params.mode` (one of `fast` and `full`)",
+    );
+}

@@ -14,7 +14,7 @@ use super::{Cause, Change, Gist, Sides, TextEdit, ToolChange, rewording, text_ed
 use crate::json::schema::DEFINITIONS;
 use crate::json::{Json, pointer};
 use crate::list::capture::{description, tool_name};
-use crate::list::outline::{fields_within, outline_schema};
+use crate::list::outline::{Outline, Parameter, fields_within, outline_schema};
 use crate::list::place::Place;
 use crate::secrets::Secrets;
 use crate::text::phrases::{plural, quoted, series, shorten};
@@ -229,20 +229,36 @@ fn introduce(tool: &Json) -> Gist {
         Effects::Destructive => " and destructive",
         Effects::Writes | Effects::Unmarked => "",
     };
-    let outline = tool
-        .get("inputSchema")
+    let outline = outline_of(tool);
+    let wrapper = wrapper_in(&outline);
+    Gist::whole(
+        match (
+            wrapper,
+            fields_within(&outline, wrapper.unwrap_or("")).len(),
+        ) {
+            (_, 0) => format!("new{effects}"),
+            (Some(wrapper), count) => format!(
+                "new{effects}, with {} in {}",
+                plural(count, "field"),
+                quoted(wrapper)
+            ),
+            (None, count) => format!("new{effects}, with {}", plural(count, "parameter")),
+        },
+    )
+}
+
+fn outline_of(tool: &Json) -> Outline<'_> {
+    tool.get("inputSchema")
         .and_then(outline_schema)
-        .unwrap_or_default();
-    let within = |parent: &str| fields_within(&outline, parent);
-    Gist::whole(match &within("")[..] {
-        [] => format!("new{effects}"),
-        [wrapper] if !within(wrapper).is_empty() => format!(
-            "new{effects}, with {} in {}",
-            plural(within(wrapper).len(), "field"),
-            quoted(wrapper)
-        ),
-        all => format!("new{effects}, with {}", plural(all.len(), "parameter")),
-    })
+        .unwrap_or_default()
+}
+
+/// A tool's only parameter, if the real ones are its fields.
+fn wrapper_in<'a>(outline: &'a Outline) -> Option<&'a str> {
+    match fields_within(outline, "")[..] {
+        [only] if !fields_within(outline, only).is_empty() => Some(only),
+        _ => None,
+    }
 }
 
 /// What the tool says that it does, what it says of its effects, and what it takes.
@@ -258,20 +274,17 @@ fn purpose_of(tool: &Json, secrets: &Secrets) -> Option<String> {
         (Some(Json::Bool(false)), _) => Some("marked as not read-only"),
         _ => None,
     };
-    let schema = tool.get("inputSchema").unwrap_or(&Json::Null);
-    let required = Vec::from_iter(schema.items("required").iter().filter_map(Json::as_str));
-    let names = required
-        .iter()
-        .take(PARAMETERS_NAMED)
-        .map(|name| with_values(name, schema, secrets))
-        .chain(required.iter().skip(PARAMETERS_NAMED).copied().map(quoted));
-    let names = series(names, PARAMETERS_NAMED);
-    let required: HashSet<_> = required.into_iter().collect();
-    let optional = schema
-        .members("properties")
-        .filter(|(name, _)| !required.contains(name))
-        .map(|(name, _)| quoted(name));
-    let optional = series(optional, PARAMETERS_NAMED);
+    let outline = outline_of(tool);
+    let parent = wrapper_in(&outline).filter(|wrapper| outline[*wrapper].is_always_required);
+    let (required, optional): (Vec<_>, Vec<_>) = fields_within(&outline, parent.unwrap_or(""))
+        .into_iter()
+        .partition(|name| outline[*name].is_always_required);
+    let [names, optional] = [required, optional].map(|names| {
+        let names = names
+            .iter()
+            .map(|name| with_values(name, &outline[*name], secrets));
+        series(names, PARAMETERS_NAMED)
+    });
     let parts = [
         rewording::opening(description(tool), secrets),
         effects.map(str::to_owned),
@@ -285,14 +298,12 @@ fn purpose_of(tool: &Json, secrets: &Secrets) -> Option<String> {
 }
 
 /// The values of a parameter such as `method` say what its tool can do.
-fn with_values(name: &str, schema: &Json, secrets: &Secrets) -> String {
-    let parameter = schema.get("properties").and_then(|all| all.get(name));
-    let values = parameter.map_or(&[][..], |parameter| parameter.items("enum"));
-    if values.is_empty() {
+fn with_values(name: &str, parameter: &Parameter, secrets: &Secrets) -> String {
+    if parameter.values.is_empty() || parameter.has_open_branch {
         return quoted(name);
     }
-    let shown = |value: &Json| quoted(&shorten(&secrets.scrub(&value.unquoted()), LONGEST_VALUE));
-    let values = series(values.iter().map(shown), PARAMETERS_NAMED);
+    let shown = |value: &String| quoted(&shorten(&secrets.scrub(value), LONGEST_VALUE));
+    let values = series(parameter.values.iter().map(shown), PARAMETERS_NAMED);
     format!("{} (one of {values})", quoted(name))
 }
 
