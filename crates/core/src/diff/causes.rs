@@ -193,29 +193,27 @@ fn part_of(path: &str) -> String {
 }
 
 fn explain_whole_tools(sides: &Sides, tool_changes: &[ToolChange]) -> Vec<Cause> {
-    let listed_now: HashMap<_, _> = sides
-        .new
-        .capture
-        .tools()
-        .iter()
-        .map(|tool| (tool_name(tool), tool))
-        .collect();
     let mut causes = Vec::new();
-    for (change, other_side, verb) in [
-        (Change::Added, sides.old, "added"),
-        (Change::Removed, sides.new, "removed"),
+    for (change, side, other_side) in [
+        (Change::Added, sides.new, sides.old),
+        (Change::Removed, sides.old, sides.new),
     ] {
+        let verb = change.name();
+        let tools = side.capture.tools().iter();
+        let listed: HashMap<_, _> = tools.map(|tool| (tool_name(tool), tool)).collect();
         let also_listed: HashSet<_> = other_side.tools.iter().map(|tool| &tool.name).collect();
         for row in tool_changes.iter().filter(|row| row.change == change) {
             let mut cause = Cause::new("", change, vec![row.name.clone()], row.delta);
+            let tool = listed[row.name.as_str()];
             if also_listed.contains(&row.name) {
                 cause
                     .details
                     .push(format!("a second definition under the same name {verb}"));
             } else if change == Change::Added {
-                let tool = listed_now[row.name.as_str()];
                 cause.remark = purpose_of(tool, sides.secrets);
                 cause.gists.push(introduce(tool));
+            } else {
+                cause.remark = rewording::opening(description(tool), sides.secrets);
             }
             causes.push(cause);
         }
