@@ -70,15 +70,10 @@ pub fn describe(before: &str, after: &str, sides: &Sides) -> Option<Rewording> {
             let summary = count_the_edits(&before, &after, &runs);
             // A quote from one side of a larger rewording would pass for the whole of it.
             let quote = match summary.split(' ').next() {
-                Some("gains") => {
-                    excerpt(&after, &before, added(&runs)).map(|words| format!(": {words}"))
-                }
-                Some("loses") => {
-                    excerpt(&before, &after, removed(&runs)).map(|words| format!(": {words}"))
-                }
+                Some("gains") => excerpt(&after, &before).map(|words| format!(": {words}")),
+                Some("loses") => excerpt(&before, &after).map(|words| format!(": {words}")),
                 _ if says_deprecated(&after) && !says_deprecated(&before) => {
-                    excerpt(&after, &before, added(&runs))
-                        .map(|words| format!(", and now says {words}"))
+                    excerpt(&after, &before).map(|words| format!(", and now says {words}"))
                 }
                 _ => quote_the_first_of_a_few_edits(&runs).map(|edit| format!(", and {edit}")),
             };
@@ -134,25 +129,12 @@ fn quote_a_replacement(old: &str, new: &str) -> Option<String> {
         .then(|| format!("says {} in place of {}", quote(new), quote(old)))
 }
 
-fn added(runs: &[WordRun]) -> Vec<&str> {
-    let texts = runs.iter().filter_map(|run| match run {
-        WordRun::Added(text) => Some(text.as_str()),
-        _ => None,
-    });
-    texts.collect()
-}
-
-fn removed(runs: &[WordRun]) -> Vec<&str> {
-    let texts = runs.iter().filter_map(|run| match run {
-        WordRun::Removed(text) => Some(text.as_str()),
-        _ => None,
-    });
-    texts.collect()
-}
-
 fn quote_the_first_of_a_few_edits(runs: &[WordRun]) -> Option<String> {
-    let edited = added(runs).into_iter().chain(removed(runs));
-    if edited.map(word_count).sum::<usize>() > FEW_WORDS + 1 {
+    let edited = |run: &WordRun| match run {
+        WordRun::Added(text) | WordRun::Removed(text) => word_count(text),
+        WordRun::Same(_) => 0,
+    };
+    if runs.iter().map(edited).sum::<usize>() > FEW_WORDS + 1 {
         return None;
     }
     runs.windows(2).find_map(|pair| match pair {
@@ -161,8 +143,8 @@ fn quote_the_first_of_a_few_edits(runs: &[WordRun]) -> Option<String> {
     })
 }
 
-/// The opening of the first part that `text` has and `other_side` lacks. Text that only moved is none.
-fn excerpt(text: &str, other_side: &str, runs: Vec<&str>) -> Option<String> {
+/// The opening of the first sentence that `text` has and `other_side` lacks. Text that only moved is none.
+fn excerpt(text: &str, other_side: &str) -> Option<String> {
     let other_side = other_side.split_whitespace().join(" ");
     let is_telling = |part: &&str| {
         let opening = first_words(part);
@@ -174,11 +156,7 @@ fn excerpt(text: &str, other_side: &str, runs: Vec<&str>) -> Option<String> {
         opening.chars().count() >= FEWEST_TELLING_CHARACTERS
             && !stretches.any(|stretch| other_side.contains(&stretch.join(" ")))
     };
-    // A sentence's start reads better than a run's.
-    let parts = first_sentences(text)
-        .into_iter()
-        .chain(runs)
-        .filter(is_telling);
+    let parts = first_sentences(text).into_iter().filter(is_telling);
     let part = parts.min_by_key(|part| !says_deprecated(part))?;
     Some(quote(&first_words(part)))
 }
