@@ -658,3 +658,19 @@ fn a_new_tool_with_one_wrapping_parameter_is_introduced_by_its_fields() {
         "needs `params.id`; may take `params.mode` (one of `fast` and `full`)",
     );
 }
+
+#[test]
+fn a_text_that_drops_a_word_which_it_gains_elsewhere_does_not_only_gain() {
+    let list = |text: &str| {
+        let mut tool = tool("sync", json!({}));
+        tool["description"] = text.into();
+        json!([tool])
+    };
+    let told = report(
+        &list("It does not delete old files from the server when it runs"),
+        &list(
+            "It does delete old files from the server when it runs but not those that are open or locked",
+        ),
+    );
+    has(&told, "Description edited (+7 words)");
+}

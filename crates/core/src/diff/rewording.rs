@@ -226,13 +226,16 @@ fn count_the_edits(before: &str, after: &str, runs: &[WordRun]) -> String {
                 part.starts_with(char::is_uppercase) && text.contains(&format!("{part}."))
             })
     };
-    // A word that was replaced in one place may be new in another, which hides it from the counts.
-    let replaces_a_word = runs.windows(2).any(|pair| match pair {
-        [WordRun::Removed(old), WordRun::Added(new)] => {
-            !new.contains(bare(old)) && !old.contains(bare(new))
-        }
-        _ => false,
+    // A word that went from one place may be new in another, which hides it from the counts.
+    let stretches = runs.split(|run| matches!(run, WordRun::Same(_)));
+    let sides = stretches.map(|stretch| match stretch {
+        [WordRun::Removed(old), WordRun::Added(new)] => (old.as_str(), new.as_str()),
+        [WordRun::Removed(old)] => (old.as_str(), ""),
+        [WordRun::Added(new)] => ("", new.as_str()),
+        _ => ("", ""),
     });
+    let only_adds = sides.clone().all(|(old, new)| new.contains(bare(old)));
+    let only_removes = sides.clone().all(|(old, new)| old.contains(bare(new)));
     match (&gone[..], &come[..], removed, added) {
         (.., 0, 0) => "changes in order or punctuation".to_owned(),
         ([], [_, ..], ..) if are_sentences(&come, after) => {
@@ -241,10 +244,10 @@ fn count_the_edits(before: &str, after: &str, runs: &[WordRun]) -> String {
         ([_, ..], [], ..) if are_sentences(&gone, before) => {
             format!("loses {}", plural(gone.len(), "sentence"))
         }
-        (.., 0, added) if replaces_a_word => {
+        (.., 0, added) if !only_adds => {
             format!("edited (+{})", plural(added, unit))
         }
-        (.., removed, 0) if replaces_a_word => {
+        (.., removed, 0) if !only_removes => {
             format!("edited (-{})", plural(removed, unit))
         }
         (.., 0, added) => format!("gains {}", plural(added, unit)),
