@@ -674,3 +674,14 @@ fn a_text_that_drops_a_word_which_it_gains_elsewhere_does_not_only_gain() {
     );
     has(&told, "Description edited (+7 words)");
 }
+
+#[test]
+fn a_new_tool_is_not_blamed_alone_for_what_the_others_have() {
+    let [find, track, buy] = ["find", "track", "buy"].map(|name| {
+        let mut tool = tool(name, json!({}));
+        tool["description"] = format!("\nDoes {name}.").into();
+        tool
+    });
+    let told = report(&json!([find, track]), &json!([find, track, buy]));
+    has(&told, "The list already had this in 2 other places.");
+}

@@ -27,6 +27,8 @@ pub struct GroupedProblem<'a> {
     by_client: BTreeMap<Client, &'a Problem>,
     /// For a new flaw: an older one by which one of those clients already fails as a whole.
     older: Option<(Client, &'a Problem)>,
+    /// For a new flaw: in how many places the baseline has one in the same words.
+    older_alike: usize,
 }
 
 impl GroupedProblem<'_> {
@@ -61,6 +63,11 @@ pub fn flaws(
             problem.is_new == Some(false) && problem.effect <= Effect::ServerLost
         };
         let old_failure = client.problems.iter().find(is_old_failure);
+        let old = client
+            .problems
+            .iter()
+            .filter(|problem| problem.is_new == Some(false));
+        let old_messages = old.map(|problem| &problem.message).counts();
         for problem in client.problems.iter().filter(|problem| is_chosen(problem)) {
             let own_client = is_about_one_client(problem, client.id).then_some(client.id);
             // The branches of a union have one name, and would read as the same line.
@@ -76,6 +83,10 @@ pub fn flaws(
                     clients_by_effect: BTreeMap::new(),
                     by_client: BTreeMap::new(),
                     older: None,
+                    older_alike: old_messages
+                        .get(&problem.message)
+                        .filter(|_| problem.is_new())
+                        .map_or(0, |count| *count),
                 });
             flaw.clients_by_effect
                 .entry(problem.effect)
@@ -139,6 +150,7 @@ pub fn points(flaws: &[GroupedProblem], fail_the_gate: bool) -> Vec<Point> {
             problem,
             clients_by_effect,
             by_client,
+            older_alike,
             ..
         } = group[0];
         let owners = group.iter().map(|flaw| owner(flaw.problem)).unique();
@@ -150,7 +162,16 @@ pub fn points(flaws: &[GroupedProblem], fail_the_gate: bool) -> Vec<Point> {
                 .keys()
                 .all(|client| is_about_one_client(problem, *client))
         });
-        let sentences = [problem.message.clone()].into_iter().chain(effects);
+        let before = (*older_alike > 0).then(|| {
+            format!(
+                "The list already had this in {}.",
+                plural(*older_alike, "other place")
+            )
+        });
+        let sentences = [problem.message.clone()]
+            .into_iter()
+            .chain(effects)
+            .chain(before);
         let text = format!(
             "{} {} (rule {})",
             sentences.format(" "),
@@ -270,6 +291,7 @@ fn describe(
         clients_by_effect,
         by_client,
         older,
+        ..
     }: &GroupedProblem,
     others: &[&GroupedProblem],
 ) -> String {
