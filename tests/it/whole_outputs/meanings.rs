@@ -685,3 +685,21 @@ fn a_new_tool_is_not_blamed_alone_for_what_the_others_have() {
     let told = report(&json!([find, track]), &json!([find, track, buy]));
     has(&told, "The list already had this in 2 other places.");
 }
+
+#[test]
+fn no_edit_hides_behind_another_in_the_same_schema() {
+    let form =
+        |name: &str| json!({"type": "object", "description": name, "properties": {name: {}}});
+    let mut before = tool("fetch", json!({"url": {"type": "string"}}));
+    before["outputSchema"] = form("page");
+    let url = json!({"type": "string", "description": "Where.", "examples": ["a"]});
+    let mut after = tool("fetch", json!({"url": url}));
+    after["outputSchema"] = json!({"oneOf": [form("page"), form("error")]});
+    let told = report(&json!([before]), &json!([after]));
+    has(
+        &told,
+        "description of `url` added; `examples` of `url` added",
+    );
+    has(&told, "`type` of the output schema removed");
+    has(&told, "`oneOf` of the output schema added");
+}

@@ -142,6 +142,17 @@ fn explain_tool(name: &str, edits: &[&Edit], clauses: &[Clause], secrets: &Secre
             .splice(position..position, clause.gists.iter().cloned());
         home.edited_words += &clause.edited_words;
     }
+    // Where a part has words, they must account for all of its edits.
+    for edit in edits {
+        let home = &mut parts[&part_of(&edit.path)];
+        if let Some(text) = edit
+            .beyond_the_outline()
+            .filter(|_| !home.details.is_empty())
+        {
+            home.gists.push(Gist::whole(&text));
+            home.details.push(text);
+        }
+    }
     // If the parameters' causes already describe the change of `required`, add its tokens to the
     // first of them instead of listing it.
     let is_a_parameter = |part: &String| part.starts_with("/inputSchema/properties/");
@@ -154,6 +165,9 @@ fn explain_tool(name: &str, edits: &[&Edit], clauses: &[Clause], secrets: &Secre
         parts[&owner].delta += required.delta;
     }
     let mut causes: Vec<_> = parts.into_values().collect();
+    for cause in &mut causes {
+        cause.details = cause.details.drain(..).unique().collect();
+    }
     // A short value says more than the name of its keyword.
     let values: HashMap<_, _> = edits
         .iter()

@@ -14,6 +14,8 @@ use crate::json::{Json, schema};
 const VISITS_FOR_EACH_VALUE: usize = 4;
 const DEEPEST: usize = 60;
 const LONGEST_NAME: usize = 500;
+/// The keywords that go into other fields of a `Parameter` than its `rules`.
+const OWN_FIELDS: [&str; 5] = ["type", "enum", "const", "$ref", "required"];
 
 /// By their names as `Place` gives them. The root's name is empty.
 pub type Outline<'a> = IndexMap<String, Parameter<'a>>;
@@ -56,6 +58,25 @@ pub fn outline_schema(root: &Json) -> Option<Outline<'_>> {
     };
     reader.visit(root, "", false)?;
     Some(reader.outline)
+}
+
+/// Whether an outline takes in this keyword.
+pub fn shows(keyword: &str, value: &Json) -> bool {
+    const OTHERS: [&str; 5] = [
+        "description",
+        "default",
+        "properties",
+        "items",
+        "additionalProperties",
+    ];
+    let lists: [&[&str]; 4] = [&OWN_FIELDS, &OTHERS, &UNIONS, &DEFINITIONS];
+    is_a_rule(keyword, value) || lists.iter().any(|list| list.contains(&keyword))
+}
+
+fn is_a_rule(keyword: &str, value: &Json) -> bool {
+    let is_plain = !matches!(value, Json::Object(_) | Json::Array(_));
+    let lists: [&[&str]; 3] = [&OWN_FIELDS, &NOTES, &DEFINITIONS];
+    is_plain && !lists.iter().any(|list| list.contains(&keyword))
 }
 
 /// The names of the fields right within `parent`. Its items and its unnamed values are none.
@@ -196,11 +217,7 @@ impl<'a> Parameter<'a> {
         self.descriptions
             .extend(schema.text("description").filter(|text| !text.is_empty()));
         for (keyword, value) in schema.entries() {
-            let is_told_apart = ["type", "enum", "const", "$ref", "required"].contains(&keyword)
-                || NOTES.contains(&keyword)
-                || DEFINITIONS.contains(&keyword);
-            let is_plain = !matches!(value, Json::Object(_) | Json::Array(_));
-            if is_plain && !is_told_apart && !schema::says_nothing(keyword, value) {
+            if is_a_rule(keyword, value) && !schema::says_nothing(keyword, value) {
                 self.rules.entry(keyword).or_insert(value);
             }
         }

@@ -8,8 +8,12 @@ use indexmap::IndexMap;
 use super::Change;
 use super::edit_wording::Versions;
 use crate::clients::Meter;
+use crate::json::schema::{TOOL_SCHEMAS, UNIONS};
 use crate::json::{Json, Text, pointer};
+use crate::list::outline;
+use crate::list::place::Place;
 use crate::size_limits::POINTER_BYTES;
+use crate::text::phrases::quoted;
 
 /// Each edit costs a recount of its tool, so a tool with more is described more coarsely.
 const MOST_EDITS: usize = 64;
@@ -131,6 +135,33 @@ impl Edit<'_> {
             (_, None) => Change::Removed,
             _ => Change::Modified,
         }
+    }
+
+    /// Names an edit of a schema that shows in no outline, and so gets no clause.
+    pub fn beyond_the_outline(&self) -> Option<String> {
+        let place = Place::parse(&self.path);
+        let keyword = place
+            .rest
+            .first()
+            .filter(|_| TOOL_SCHEMAS.contains(&place.field.as_str()))?;
+        let is_at_the_root = pointer::keys(&self.path).count() == 2;
+        let is_shown = match self.after.or(self.before) {
+            // An outline merges the branches of a union, and clients look at the root alone.
+            _ if keyword == "type" || UNIONS.contains(&keyword.as_str()) => !is_at_the_root,
+            Some(value) if place.rest.len() == 1 => outline::shows(keyword, value),
+            _ => outline::shows(keyword, &Json::object([])),
+        };
+        let owner = match (place.parameter.as_str(), place.field.as_str()) {
+            ("", "inputSchema") => "the input schema".to_owned(),
+            ("", _) => "the output schema".to_owned(),
+            (name, _) => quoted(name),
+        };
+        let change = if place.rest.len() == 1 {
+            self.change()
+        } else {
+            Change::Modified
+        };
+        (!is_shown).then(|| format!("{} of {owner} {}", quoted(keyword), change.name()))
     }
 
     fn apply(&self, tool: &mut Json) -> Option<()> {
