@@ -691,15 +691,16 @@ fn no_edit_hides_behind_another_in_the_same_schema() {
     let form =
         |name: &str| json!({"type": "object", "description": name, "properties": {name: {}}});
     let mut before = tool("fetch", json!({"url": {"type": "string"}}));
-    before["outputSchema"] = form("page");
+    before["outputSchema"] = json!({"oneOf": [form("page"), form("error")]});
     let url = json!({"type": "string", "description": "Where.", "examples": ["a"]});
     let mut after = tool("fetch", json!({"url": url}));
-    after["outputSchema"] = json!({"oneOf": [form("page"), form("error")]});
+    after["outputSchema"] = form("page");
     let told = report(&json!([before]), &json!([after]));
     has(
         &told,
         "description of `url` added; `examples` of `url` added",
     );
-    has(&told, "`type` of the output schema removed");
-    has(&told, "`oneOf` of the output schema added");
+    has(&told, "`type` of the output schema added");
+    has(&told, "`oneOf` of the output schema removed");
+    lacks(&told, "description of the output");
 }

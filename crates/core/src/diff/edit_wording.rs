@@ -403,18 +403,25 @@ impl Wording<'_> {
                 (_, true) => "removed",
                 _ => "edited",
             };
+            // The root's own text cannot be told from those of its union's branches.
+            let has_several = before.descriptions.len().max(after.descriptions.len()) > 1;
+            let whose = if name.is_empty() && has_several {
+                format!("text within {subject}")
+            } else {
+                format!("description of {subject}")
+            };
             let gist = match (name.is_empty(), is_input) {
                 (false, true) => Gist::about("description of", &subject, change)
                     .or_longer(rewording.with_excerpt.clone()),
                 (false, false) => Gist::whole(format!("output descriptions {change}")),
-                (true, _) => Gist::whole(format!("description of {subject} {change}")),
+                (true, _) => Gist::whole(format!("{whose} {change}")),
             };
             let kind = if is_input && rewording.is_newly_deprecated {
                 ClauseKind::Behaviour
             } else {
                 ClauseKind::Description
             };
-            self.add_rewording(&format!("description of {subject}"), gist, rewording, kind);
+            self.add_rewording(&whose, gist, rewording, kind);
         }
         self.members(old, new, &moved, is_input, part_of);
     }
