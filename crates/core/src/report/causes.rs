@@ -133,8 +133,8 @@ fn many_places(schema: &str, keyword: &str) -> String {
     };
     match keyword {
         "description" => format!("descriptions of {owners}"),
-        // The schema itself has one too.
-        "title" => format!("`title` in the {}", place(schema)),
+        // The schema itself has one too, which may have stayed.
+        "title" => format!("one or more titles within the {}", place(schema)),
         _ => format!("{} of {owners}", quoted(keyword)),
     }
 }
