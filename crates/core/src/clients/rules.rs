@@ -174,7 +174,7 @@ client_rules! {
         id: "output-root-type",
         finds: "The output schema does not have the type `object`.",
         why: "Gemini CLI loses the whole server.",
-        fix: "Wrap the result in an object.",
+        fix: "Give the root that type. If the result is no object, wrap it in one.",
         part: Part::Tool,
         before: r#"{"outputSchema": {"type": "string"}}"#,
         after: r#"{"outputSchema": {"type": "object", "properties": {"id": {"type": "string"}}}}"#,

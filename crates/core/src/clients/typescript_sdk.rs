@@ -64,7 +64,7 @@ pub fn losses_by_output_schema(tool: &ListedTool) -> Vec<Problem> {
     if let Some(output @ Json::Object(_)) = tool.json.get("outputSchema")
         && output.text("type") != Some("object")
     {
-        let message = "The output schema is not of type `object`.";
+        let message = r#"The output schema's root does not say `"type": "object"`."#;
         problems.push(tool.problem(
             ClientRule::OutputRootType,
             Effect::ServerLost,
