@@ -222,6 +222,7 @@ pub fn fixed(clients: &[ClientReport]) -> Option<String> {
     let mut owners = IndexSet::new();
     let mut rules = IndexSet::new();
     let mut helped = BTreeSet::new();
+    let mut reach = "";
     for client in clients {
         for problem in client
             .mended
@@ -231,6 +232,9 @@ pub fn fixed(clients: &[ClientReport]) -> Option<String> {
             owners.insert(owner(problem));
             rules.insert(quoted(&problem.rule));
             helped.insert(client.id);
+            if problem.effect <= Effect::ServerLost {
+                reach = " It put all tools at risk.";
+            }
         }
     }
     let titles = series(
@@ -239,7 +243,7 @@ pub fn fixed(clients: &[ClientReport]) -> Option<String> {
     );
     (!owners.is_empty()).then(|| {
         format!(
-            "This fixes a problem that {} had with {titles} (rule {}).",
+            "This fixes a problem that {} had with {titles} (rule {}).{reach}",
             series(owners, 2),
             series(rules, 2)
         )
