@@ -324,6 +324,8 @@ fn describe(
         .iter()
         .flat_map(|(effect, clients)| consequences(*effect, clients, by_client, true))
         .collect();
+    let is_worse = "The baseline has this problem too, and this change adds to it.";
+    effects.extend(problem.is_worse.then(|| is_worse.to_owned()));
     effects.extend(older.map(|(client, older)| {
         let owner = older.tool.as_deref().map_or("the list".to_owned(), quoted);
         format!(
@@ -335,12 +337,7 @@ fn describe(
     format!(
         "{} in {location}: {} {} {}",
         quoted(&problem.rule),
-        problem.message.clone()
-            + if problem.is_worse {
-                " The baseline has this problem too, and this change adds to it."
-            } else {
-                ""
-            },
+        problem.message,
         effects.join(" "),
         problem.fix
     )
