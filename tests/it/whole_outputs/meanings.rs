@@ -641,7 +641,7 @@ fn a_rewording_is_not_quoted_from_one_side() {
         &list("The server shows a dialog, and runs it only if the user accepts."),
         &list("Never call this without approval."),
     );
-    has(&told, "| `delete` | Description rewritten (+5/-13 words) |");
+    has(&told, "| `delete` | Description edited (+5/-13 words) |");
 }
 
 #[test]

@@ -203,7 +203,6 @@ fn count_the_edits(before: &str, after: &str, runs: &[WordRun]) -> String {
             [before, after].map(|text| text.split_whitespace().map(bare).collect_vec()),
         )
     };
-    let length_before = units[0].len();
     let [removed, added] = surplus(units).map(|units| units.len());
     // A sentence gets a full stop when another is put after it.
     let [old, new] = [before, after].map(|text| {
@@ -252,7 +251,6 @@ fn count_the_edits(before: &str, after: &str, runs: &[WordRun]) -> String {
         }
         (.., 0, added) => format!("gains {}", plural(added, unit)),
         (.., removed, 0) => format!("loses {}", plural(removed, unit)),
-        _ if 2 * removed > length_before => format!("rewritten (+{added}/-{removed} {unit}s)"),
         _ => format!("edited (+{added}/-{removed} {unit}s)"),
     }
 }
