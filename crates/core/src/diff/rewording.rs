@@ -68,10 +68,15 @@ pub fn describe(before: &str, after: &str, sides: &Sides) -> Option<Rewording> {
         Some(summary) => (summary.clone(), summary),
         None => {
             let summary = count_the_edits(&before, &after, &runs);
+            let lead = if summary.ends_with(" 1 sentence") {
+                ":"
+            } else {
+                ", such as"
+            };
             // A quote from one side of a larger rewording would pass for the whole of it.
             let quote = match summary.split(' ').next() {
-                Some("gains") => excerpt(&after, &before).map(|words| format!(": {words}")),
-                Some("loses") => excerpt(&before, &after).map(|words| format!(": {words}")),
+                Some("gains") => excerpt(&after, &before).map(|words| format!("{lead} {words}")),
+                Some("loses") => excerpt(&before, &after).map(|words| format!("{lead} {words}")),
                 _ if says_deprecated(&after) && !says_deprecated(&before) => {
                     excerpt(&after, &before).map(|words| format!(", and now says {words}"))
                 }
