@@ -124,6 +124,7 @@ pub fn up_front(server: &ServerReport) -> Option<String> {
             ", because {} are now always loaded",
             series(tools.iter().map(|name| quoted(name)), 3)
         ),
+        _ if in_instructions == delta => ", because of the instructions".to_owned(),
         _ if in_instructions as f64 / delta as f64 > 0.5 => {
             ", mostly because of the instructions".to_owned()
         }
