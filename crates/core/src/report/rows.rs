@@ -85,10 +85,19 @@ impl Rows {
             self.0.len()
         };
         let (shown, rest) = self.0.split_at(apart);
+        // A row must not pass for all that happened to its tool.
+        let abridged = shown.iter().filter(|row| row.tools.len() > MOST_APART);
+        let unnamed: HashSet<_> = abridged
+            .chain(rest)
+            .filter(|row| row.delta != 0)
+            .flat_map(|row| &row.tools)
+            .collect();
+        let cells =
+            |row: &Row| row.cells(matches!(&row.tools[..], [only] if unnamed.contains(only)));
         let rest = (!rest.is_empty()).then(|| sum_up(rest, shown));
         table(
             ["Tool", "Change", ">Tokens"],
-            shown.iter().map(Row::cells).chain(rest),
+            shown.iter().map(cells).chain(rest),
         )
     }
 }
@@ -173,7 +182,7 @@ impl Row {
                 .is_some_and(|gist| gist.change != causes::REMAINDER)
     }
 
-    fn cells(&self) -> [String; 3] {
+    fn cells(&self, has_more: bool) -> [String; 3] {
         let owners = match &self.tools[..] {
             [] if self.is_of_the_instructions() => INSTRUCTIONS.to_owned(),
             [] => "The list".to_owned(),
@@ -185,6 +194,11 @@ impl Row {
                         .map(|most| series(tools.iter().map(|name| quoted(name)), most)),
                 )
             }
+        };
+        let owners = if has_more {
+            owners + ", in part"
+        } else {
+            owners
         };
         [owners, capitalised(&tell(&self.gists)), signed(self.delta)]
     }
