@@ -39,7 +39,7 @@ pub fn document(stack: &StackReport, rows: usize) -> Vec<Block> {
         ));
     }
     blocks.extend(fold(
-        "All broken limits",
+        "The limits in figures",
         violations::details(&stack.violations),
     ));
     blocks.extend(
