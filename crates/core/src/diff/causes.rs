@@ -60,11 +60,15 @@ pub fn explain(
     let mut causes = Vec::new();
     for (name, edits, clauses) in &tools {
         let mut own = Vec::new();
+        let own_rows = edits::parts_with_a_row(edits, &shared);
         for edit in edits {
+            // A part's row has all its clauses, so it must also have their tokens.
+            let is_in_a_row = |bulk_edit: &BulkEdit| {
+                bulk_edit.has_clauses() && own_rows.contains(edit.part.as_str())
+            };
             match edit
-                .bulk_edit
-                .as_ref()
-                .filter(|bulk_edit| shared.contains(bulk_edit))
+                .among(&shared)
+                .filter(|bulk_edit| !is_in_a_row(bulk_edit))
             {
                 Some(bulk_edit) => by_bulk_edit
                     .entry(bulk_edit)
@@ -102,7 +106,7 @@ fn explain_tool(name: &str, edits: &[&Edit], clauses: &[Clause], secrets: &Secre
     let mut parts: IndexMap<String, Cause> = IndexMap::new();
     let cause = |path: &str, change| Cause::new(path, change, vec![name.to_owned()], 0);
     for edit in edits {
-        let part = part_of(&edit.path);
+        let part = edit.part.clone();
         let merged = parts.entry(part.clone());
         merged
             .and_modify(|merged| (merged.path, merged.change) = (part, Change::Modified))
@@ -144,7 +148,7 @@ fn explain_tool(name: &str, edits: &[&Edit], clauses: &[Clause], secrets: &Secre
     }
     // Where a part has words, they must account for all of its edits.
     for edit in edits {
-        let home = &mut parts[&part_of(&edit.path)];
+        let home = &mut parts[&edit.part];
         if let Some(text) = edit
             .beyond_the_outline()
             .filter(|_| !home.details.is_empty())
@@ -192,18 +196,6 @@ fn explain_tool(name: &str, edits: &[&Edit], clauses: &[Clause], secrets: &Secre
         cause.details.push(format!("and {} more", rest.len()));
     }
     causes
-}
-
-/// The parameter, the keyword of the input schema or the field that the pointer leads into.
-fn part_of(path: &str) -> String {
-    let keys = if path.starts_with("/inputSchema/properties/") {
-        3
-    } else if path.starts_with("/inputSchema/") {
-        2
-    } else {
-        1
-    };
-    path.split('/').take(keys + 1).join("/")
 }
 
 fn explain_whole_tools(sides: &Sides, tool_changes: &[ToolChange]) -> Vec<Cause> {

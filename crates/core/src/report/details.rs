@@ -60,7 +60,10 @@ pub fn folds(server: &ServerReport) -> Vec<Block> {
         ),
         listed("Problems in clients", clients::each(&flaws)),
         fold("Test requests", tasks::details(server)),
-        fold("The limits in figures", violations::details(&server.violations)),
+        fold(
+            "The limits in figures",
+            violations::details(&server.violations),
+        ),
         listed(
             "Over the limit before this change, and no worse now",
             violations::inherited(&server.inherited),

@@ -112,6 +112,15 @@ impl BulkEdit {
         places.into_keys().cloned().collect()
     }
 
+    /// Whether the clauses about a tool tell such an edit too.
+    pub fn has_clauses(&self) -> bool {
+        match self {
+            Self::Whitespace | Self::Idle { .. } => false,
+            Self::Restructured { meaning, .. } => *meaning != RESPELT,
+            Self::Keyword { keyword, .. } => keyword != "title",
+        }
+    }
+
     fn places_named_apart(&self) -> usize {
         match self {
             Self::Keyword {

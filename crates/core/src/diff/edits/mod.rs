@@ -2,8 +2,11 @@
 
 pub mod bulk;
 
+use std::collections::HashSet;
+
 use bulk::BulkEdit;
 use indexmap::IndexMap;
+use itertools::Itertools;
 
 use super::Change;
 use super::edit_wording::Versions;
@@ -23,6 +26,8 @@ const FEW_EDITS: usize = 4;
 
 pub struct Edit<'a> {
     pub path: String,
+    /// The edits of one part are told in one row.
+    pub part: String,
     pub before: Option<&'a Json>,
     pub after: Option<&'a Json>,
     pub delta: i64,
@@ -68,18 +73,34 @@ fn batches(edits: &[Edit]) -> Vec<Vec<usize>> {
         return vec![vec![0]];
     }
     let shared = BulkEdit::shared_by(edits.iter());
-    let mut batches: IndexMap<Result<BulkEdit, usize>, Vec<usize>> = IndexMap::new();
+    let own_rows = parts_with_a_row(edits, &shared);
+    let mut batches: IndexMap<Result<_, usize>, Vec<usize>> = IndexMap::new();
     for (index, edit) in edits.iter().enumerate() {
-        let bulk_edit = edit
-            .bulk_edit
-            .clone()
-            .filter(|bulk_edit| shared.contains(bulk_edit));
-        batches
-            .entry(bulk_edit.ok_or(index))
-            .or_default()
-            .push(index);
+        let key = edit.among(&shared).map(|bulk_edit| {
+            let row = own_rows.get(edit.part.as_str());
+            (bulk_edit, row.filter(|_| bulk_edit.has_clauses()))
+        });
+        batches.entry(key.ok_or(index)).or_default().push(index);
     }
     batches.into_values().collect()
+}
+
+/// The parts with an edit that is in no `shared` bulk edit.
+pub fn parts_with_a_row<'a>(edits: &'a [Edit], shared: &HashSet<BulkEdit>) -> HashSet<&'a str> {
+    let own = edits.iter().filter(|edit| edit.among(shared).is_none());
+    own.map(|edit| edit.part.as_str()).collect()
+}
+
+/// The parameter, the keyword of the input schema or the field that the pointer leads into.
+fn part_of(path: &str) -> String {
+    let keys = if path.starts_with("/inputSchema/properties/") {
+        3
+    } else if path.starts_with("/inputSchema/") {
+        2
+    } else {
+        1
+    };
+    path.split('/').take(keys + 1).join("/")
 }
 
 fn collect<'a>(
@@ -89,7 +110,8 @@ fn collect<'a>(
     depth: usize,
     edits: &mut Vec<Edit<'a>>,
 ) {
-    let edit = |path, before, after, placement| Edit {
+    let edit = |path: String, before, after, placement| Edit {
+        part: part_of(&path),
         path,
         before,
         after,
@@ -128,6 +150,13 @@ fn collect<'a>(
 }
 
 impl Edit<'_> {
+    /// Its bulk edit, if that is one of these.
+    pub fn among(&self, shared: &HashSet<BulkEdit>) -> Option<&BulkEdit> {
+        self.bulk_edit
+            .as_ref()
+            .filter(|bulk_edit| shared.contains(bulk_edit))
+    }
+
     pub fn change(&self) -> Change {
         match (self.before, self.after) {
             _ if self.path == "/name" => Change::Renamed,
