@@ -30,3 +30,14 @@ fn a_row_that_names_a_part_of_a_bulk_edit_has_its_tokens() {
     let words = "description of `p0` added";
     assert_eq!(price(&beside_others, words), price(&alone, words));
 }
+
+#[test]
+fn a_new_parameter_has_the_tokens_of_its_definition() {
+    let place = json!({"type": "object", "properties": {"street": {"type": "string"}, "city": {"type": "string"}}});
+    let before = tool("ship", json!({"id": {}}));
+    let mut after = tool("ship", json!({"id": {}, "to": {"$ref": "#/$defs/Place"}}));
+    after["inputSchema"]["$defs"] = json!({"Place": place});
+    let told = report(&json!([before]), &json!([after]));
+    let growth = price(&told, "parameter `to` added").replace('+', "");
+    has(&told, &format!("grew by {growth} tokens"));
+}

@@ -11,8 +11,7 @@ use super::edits::{self, Edit};
 use super::effects::Effects;
 use super::pairing::Pairing;
 use super::{Cause, Change, Gist, Sides, TextEdit, ToolChange, rewording, text_edits};
-use crate::json::schema::DEFINITIONS;
-use crate::json::{Json, pointer};
+use crate::json::Json;
 use crate::list::capture::{description, tool_name};
 use crate::list::outline::{Outline, Parameter, fields_within, outline_schema};
 use crate::list::place::Place;
@@ -23,6 +22,7 @@ use crate::text::phrases::{plural, quoted, series, shorten};
 const MOST_CAUSES_AT_ONE_PLACE: usize = 60;
 const PARAMETERS_NAMED: usize = 20;
 const CLAUSES_SHOWN: usize = 25;
+const REQUIRED: &str = "/inputSchema/required";
 const LONGEST_VALUE: usize = 120;
 
 pub struct ExplainedChange {
@@ -113,19 +113,13 @@ fn explain_tool(name: &str, edits: &[&Edit], clauses: &[Clause], secrets: &Secre
             .or_insert_with(|| cause(&edit.path, edit.change()))
             .delta += edit.delta;
     }
-    // A clause whose parameter has no edit of its own is attached to an edit of `required`, of the
-    // definitions, or of an enclosing schema.
-    let indirect =
-        ["required", DEFINITIONS[0], DEFINITIONS[1]].map(|key| pointer::child("/inputSchema", key));
+    // A clause whose parameter has no edit of its own is attached to an edit of `required`, or of
+    // an enclosing schema.
     let wholes = ["/inputSchema/properties", "/inputSchema", ""];
     for clause in clauses {
-        let is_of_requirement = clause.kind == ClauseKind::Requirement;
         let is_notable = clause.kind == ClauseKind::Behaviour;
-        let homes = indirect
-            .iter()
-            .map(String::as_str)
-            .skip(usize::from(!is_of_requirement))
-            .chain(wholes);
+        let required = (clause.kind == ClauseKind::Requirement).then_some(REQUIRED);
+        let homes = required.into_iter().chain(wholes);
         let is_input = clause.part.starts_with("/inputSchema");
         let mut homes = [clause.part.as_str()]
             .into_iter()
@@ -161,10 +155,10 @@ fn explain_tool(name: &str, edits: &[&Edit], clauses: &[Clause], secrets: &Secre
     // first of them instead of listing it.
     let is_a_parameter = |part: &String| part.starts_with("/inputSchema/properties/");
     if parts
-        .get(&indirect[0])
+        .get(REQUIRED)
         .is_some_and(|required| required.details.is_empty())
         && let Some(owner) = parts.keys().find(|part| is_a_parameter(part)).cloned()
-        && let Some(required) = parts.shift_remove(&indirect[0])
+        && let Some(required) = parts.shift_remove(REQUIRED)
     {
         parts[&owner].delta += required.delta;
     }

@@ -11,7 +11,7 @@ use itertools::Itertools;
 use super::Change;
 use super::edit_wording::Versions;
 use crate::clients::Meter;
-use crate::json::schema::{TOOL_SCHEMAS, UNIONS};
+use crate::json::schema::{DEFINITIONS, TOOL_SCHEMAS, UNIONS};
 use crate::json::{Json, Text, pointer};
 use crate::list::outline;
 use crate::list::place::Place;
@@ -46,6 +46,7 @@ pub fn priced<'a>(versions: &Versions<'a>, meter: Meter, bytes_left: &mut usize)
         for edit in &mut edits {
             edit.bulk_edit = BulkEdit::classify(edit, versions);
         }
+        join_parts_that_share_definitions(&mut edits);
         let batches = batches(&edits);
         (batches.len() <= most_edits).then_some((edits, batches))
     };
@@ -65,6 +66,23 @@ pub fn priced<'a>(versions: &Versions<'a>, meter: Meter, bytes_left: &mut usize)
         edits[batch[0]].delta = size - before;
     }
     edits
+}
+
+/// What a definition means is told of the parameters that use it, so no price can be put on one alone.
+fn join_parts_that_share_definitions(edits: &mut [Edit]) {
+    let is_of_a_definition = |edit: &Edit| {
+        let keyword = edit.part.strip_prefix("/inputSchema/");
+        keyword.is_some_and(|keyword| DEFINITIONS.contains(&keyword))
+            && edit.bulk_edit.as_ref().is_none_or(BulkEdit::has_clauses)
+    };
+    if edits.iter().any(is_of_a_definition) {
+        for edit in edits
+            .iter_mut()
+            .filter(|edit| edit.part.starts_with("/inputSchema/"))
+        {
+            edit.part = "/inputSchema".to_owned();
+        }
+    }
 }
 
 /// The positions of the edits that are priced together, because they will be told as one.
