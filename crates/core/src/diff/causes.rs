@@ -152,12 +152,19 @@ fn explain_tool(name: &str, edits: &[&Edit], clauses: &[Clause], secrets: &Secre
         }
     }
     // If the parameters' causes already describe the change of `required`, add its tokens to the
-    // first of them instead of listing it.
-    let is_a_parameter = |part: &String| part.starts_with("/inputSchema/properties/");
+    // first that does instead of listing it.
+    let tells_it = |(_, cause): &(&String, &Cause)| {
+        let is_of_it = |text: &String| text.contains("required") || text.contains("optional");
+        cause.path.starts_with("/inputSchema/properties/")
+            && cause
+                .gists
+                .iter()
+                .any(|gist| is_of_it(&gist.noun) || is_of_it(&gist.change))
+    };
     if parts
         .get(REQUIRED)
         .is_some_and(|required| required.details.is_empty())
-        && let Some(owner) = parts.keys().find(|part| is_a_parameter(part)).cloned()
+        && let Some(owner) = parts.iter().find(tells_it).map(|(part, _)| part.clone())
         && let Some(required) = parts.shift_remove(REQUIRED)
     {
         parts[&owner].delta += required.delta;
