@@ -704,3 +704,17 @@ fn no_edit_hides_behind_another_in_the_same_schema() {
     has(&told, "`oneOf` of the output schema removed");
     lacks(&told, "description of the output");
 }
+
+#[test]
+fn a_line_about_a_parameter_does_not_describe_its_field_of_the_same_name() {
+    let query = json!({"type": "object", "properties": {"query": {"type": "string"}}});
+    let mut before = tool("search", json!({"query": query}));
+    let mut after = before.clone();
+    before["description"] = "Searches.\nArgs:\n  query: The whole document.".into();
+    after["description"] = "Searches.".into();
+    after["inputSchema"]["properties"]["query"]["description"] = "The whole document.".into();
+    lacks(
+        &report(&json!([before]), &json!([after])),
+        "loses descriptions",
+    );
+}

@@ -42,8 +42,10 @@ pub fn describe_parameters(tool: &Json) -> IndexMap<String, Described> {
             .into_iter()
             .chain([parameter])
             .flat_map(|part| &part.descriptions);
-        let described = if texts.any(|text| !text.trim().is_empty()) || subjects.contains(own_name)
-        {
+        // A line about `query` is about the parameter, and not about a field of the same name.
+        let has_a_line =
+            subjects.contains(own_name) && (name == own_name || !outline.contains_key(own_name));
+        let described = if texts.any(|text| !text.trim().is_empty()) || has_a_line {
             Described::Fully
         } else if mentioned.contains(own_name) || is_spelt_out(own_name) {
             Described::Mentioned
