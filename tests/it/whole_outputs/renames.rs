@@ -85,9 +85,12 @@ fn a_parameter_that_goes_as_another_comes_may_be_replaced() {
         &report(&before, &with_another),
         "parameter `params` was removed or replaced.",
     );
-    let only_the_map = json!([tool("build", json!({"params": {"type": "object"}}))]);
+    let with_the_map = |map: Value| json!([tool("build", json!({"params": map}))]);
+    let same_map = with_the_map(json!({"type": "object"}));
+    has(&report(&before, &same_map), "`job` was removed.");
+    let edited_map = with_the_map(json!({"type": "object", "description": "Has `job`."}));
     has(
-        &report(&before, &only_the_map),
+        &report(&before, &edited_map),
         "`job` was removed or replaced.",
     );
     let without = json!([tool("build", json!({"job": {}}))]);

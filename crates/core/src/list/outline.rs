@@ -87,15 +87,16 @@ pub fn fields_within<'a>(outline: &'a Outline, parent: &str) -> Vec<&'a str> {
     fields.map(|(name, _)| name.as_str()).collect()
 }
 
-/// Whether a parameter is an object that names no fields. A former parameter may now be its key.
-pub fn takes_free_keys(outline: &Outline) -> bool {
-    let parents: HashSet<_> = outline
+/// Whether a new or edited parameter is an object that names no fields. A former parameter may now be its key.
+pub fn gains_free_keys(old: &Outline, new: &Outline) -> bool {
+    let parents: HashSet<_> = new
         .iter()
         .filter(|(name, _)| !name.ends_with('*'))
         .map(|(_, field)| field.parent.as_str())
         .collect();
-    let is_free = |name: &str| outline[name].types.contains("object") && !parents.contains(name);
-    fields_within(outline, "").into_iter().any(is_free)
+    let is_free = |name: &str| new[name].types.contains("object") && !parents.contains(name);
+    let mut parameters = fields_within(new, "").into_iter();
+    parameters.any(|name| is_free(name) && old.get(name) != new.get(name))
 }
 
 /// The earlier name of each parameter that came out of an object which is gone, or went into a new one.

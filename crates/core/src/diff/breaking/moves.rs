@@ -7,7 +7,7 @@ use itertools::Itertools;
 use crate::diff::Breaking;
 use crate::json::Json;
 use crate::list::capture::tool_name;
-use crate::list::outline::{find_moves, outline_schema, takes_free_keys};
+use crate::list::outline::{find_moves, gains_free_keys, outline_schema};
 use crate::list::place::Place;
 use crate::text::phrases::{quoted, series};
 
@@ -108,7 +108,7 @@ pub fn explain_removals(
             .and_then(|field| added_by_parent.get(&field.parent));
         added.is_some_and(|added| *added > renamed)
     };
-    let has_a_free_object = takes_free_keys(&now);
+    let has_a_free_object = gains_free_keys(&outline, &now);
     for change in &mut removals {
         let parameter = Place::parse(&change.path).parameter;
         let fields = fields_by_parent
