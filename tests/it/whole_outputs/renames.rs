@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::meanings::{report, tool};
-use crate::support::{has, lacks};
+use crate::support::{Folder, has, lacks};
 
 fn described(name: &str, description: &str) -> Value {
     json!({"name": name, "description": description, "inputSchema": {"type": "object"}})
@@ -128,4 +128,20 @@ fn a_renamed_parameter_has_not_moved_to_its_namesake_in_a_new_object() {
     );
     has(&told, "`tableName` was renamed to `table_name`");
     lacks(&told, "`config.tableName`");
+}
+
+#[test]
+fn the_tools_that_are_gone_are_not_set_off_against_a_new_one() {
+    let before =
+        Value::from_iter(["buy", "sell", "hold", "swap"].map(|name| described(name, name)));
+    let folder = Folder::new();
+    folder
+        .write("before.json", before.to_string())
+        .write(
+            "shop.json",
+            json!([described("login", "Signs in.")]).to_string(),
+        )
+        .run("check --from shop.json --baseline before.json")
+        .exits(1)
+        .says("4 of 4 tools are gone");
 }

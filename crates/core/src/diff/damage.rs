@@ -16,7 +16,7 @@ pub fn signs(old: &[Json], new: &[Json], pairing: &Pairing) -> Vec<Damage> {
     let were_merged = pairing.added.len() >= TOOLS_OF_A_NEW_DESIGN.max(pairing.removed.len() / 10);
     if are_all_gone || (lost > 1 && 2 * lost >= old.len() && !were_merged) {
         signs.push(Damage::ToolsGone {
-            lost,
+            lost: pairing.removed.len(),
             before: old.len(),
         });
     }
