@@ -219,7 +219,7 @@ pub enum Caution {
     },
     /// `None` stands for the server's instructions, and the text is the start of one such order.
     #[error(
-        "The model gets new orders in {}, such as {}.",
+        "The model gets more orders in capitals in {}, such as {}.",
         series(.0.iter().map(|tool| tool.as_deref().map_or("the instructions".to_owned(), quoted)), 3),
         quoted(.1)
     )]
