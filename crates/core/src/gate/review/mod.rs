@@ -398,7 +398,9 @@ impl<'a> Review<'a> {
 
     fn fall_in_quality(&self) -> Option<Warning> {
         let (baseline, comparison) = self.compared.as_ref()?;
-        if comparison.delta >= 0 {
+        // A score also moves when only a good tool is removed, which harms no other.
+        let mut changes = comparison.tool_changes.iter();
+        if comparison.delta >= 0 || !changes.any(|row| row.after.is_some() && row.delta < 0) {
             return None;
         }
         let before = hygiene::score_capture(&baseline.counted.capture)?;
