@@ -223,6 +223,7 @@ pub fn fixed(clients: &[ClientReport]) -> Option<String> {
     let mut rules = IndexSet::new();
     let mut helped = BTreeSet::new();
     let mut reach = "";
+    let mut kind = "reported problem";
     for client in clients {
         for problem in client
             .mended
@@ -232,6 +233,9 @@ pub fn fixed(clients: &[ClientReport]) -> Option<String> {
             owners.insert(owner(problem));
             rules.insert(quoted(&problem.rule));
             helped.insert(client.id);
+            if problem.evidence != Some(Evidence::Reported) {
+                kind = "problem";
+            }
             if problem.effect <= Effect::ServerLost {
                 reach = " It put all tools at risk.";
             }
@@ -243,7 +247,7 @@ pub fn fixed(clients: &[ClientReport]) -> Option<String> {
     );
     (!owners.is_empty()).then(|| {
         format!(
-            "This fixes a problem that {} had with {titles} (rule {}).{reach}",
+            "This fixes a {kind} that {} had with {titles} (rule {}).{reach}",
             series(owners, 2),
             series(rules, 2)
         )
