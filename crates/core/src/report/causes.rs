@@ -133,6 +133,8 @@ fn many_places(schema: &str, keyword: &str) -> String {
     };
     match keyword {
         "description" => format!("descriptions of {owners}"),
+        // A default with a value is told for each parameter.
+        "default" if schema == "/inputSchema" => "`default: null` of parameters".to_owned(),
         // The schema itself has one too, which may have stayed.
         "title" => format!("one or more titles within the {}", place(schema)),
         _ => format!("{} of {owners}", quoted(keyword)),
