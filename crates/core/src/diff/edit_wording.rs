@@ -13,7 +13,7 @@ use crate::json::{Json, pointer, schema};
 use crate::list::capture::tool_name;
 use crate::list::outline::{self, Outline, Parameter};
 use crate::list::unstable::are_reordered;
-use crate::text::phrases::{quoted, series, shorten};
+use crate::text::phrases::{plural, quoted, series, shorten};
 
 /// What MCP takes each hint to be where a tool does not give it.
 const USUAL_HINTS: [(&str, bool); 4] = [
@@ -365,6 +365,7 @@ impl Wording<'_> {
         } else {
             HashMap::new()
         };
+        let mut undescribed_outputs = Vec::new();
         for (name, after) in new {
             let earlier_name = moved.get(name.as_str()).copied().unwrap_or(name);
             let Some(before) = old.get(earlier_name) else {
@@ -394,6 +395,11 @@ impl Wording<'_> {
             self.rules(&subject, before, after);
             let [was, is] =
                 [before, after].map(|parameter| parameter.descriptions.iter().join(" "));
+            // These come by the hundred, from one decision.
+            if !is_input && !name.is_empty() && is.is_empty() && !was.is_empty() {
+                undescribed_outputs.push(name.as_str());
+                continue;
+            }
             let Some(rewording) = rewording::describe(&was, &is, self.sides) else {
                 continue;
             };
@@ -422,6 +428,14 @@ impl Wording<'_> {
                 ClauseKind::Description
             };
             self.add_rewording(&whose, gist, rewording, kind);
+        }
+        if !undescribed_outputs.is_empty() {
+            let gist = format!(
+                "descriptions removed from {}",
+                plural(undescribed_outputs.len(), "output field")
+            );
+            let text = format!("{gist} ({})", self.each(undescribed_outputs));
+            self.add(text, ClauseKind::Description).gists = vec![Gist::whole(gist)];
         }
         self.members(old, new, &moved, is_input, part_of);
     }
