@@ -718,3 +718,20 @@ fn a_line_about_a_parameter_does_not_describe_its_field_of_the_same_name() {
         "loses descriptions",
     );
 }
+
+#[test]
+fn a_rewording_without_spaces_is_told_by_its_balance() {
+    let list = |text: &str| {
+        let mut tool = tool("read", json!({}));
+        tool["description"] = text.into();
+        json!([tool])
+    };
+    let before = "读取文件的内容，适用于图片和其他二进制文件，结果以编码后的文本返回给调用者";
+    let after =
+        "只读文本。遇到二进制文件时会抛出异常，请改用下载工具来获取这类文件的内容，然后在本地打开";
+    let growth = after.chars().count() - before.chars().count();
+    has(
+        &report(&list(before), &list(after)),
+        &format!("edited (+{growth} characters)"),
+    );
+}

@@ -5,7 +5,7 @@ use itertools::Itertools;
 use super::word_diff::{self, differ_only_in_whitespace};
 use super::{Gist, Sides, WordRun};
 use crate::secrets::Secrets;
-use crate::text::phrases::{plural, quoted, shorten};
+use crate::text::phrases::{plural, quoted, shorten, signed};
 use crate::text::prose;
 use crate::text::sentences::{sentences, word_count};
 
@@ -256,7 +256,12 @@ fn count_the_edits(before: &str, after: &str, runs: &[WordRun]) -> String {
         }
         (.., 0, added) => format!("gains {}", plural(added, unit)),
         (.., removed, 0) => format!("loses {}", plural(removed, unit)),
-        _ => format!("edited (+{added}/-{removed} {unit}s)"),
+        // Most characters that go are also among those that come, so only the balance is true.
+        _ if unit == "character" => format!(
+            "edited ({} characters)",
+            signed(added as i64 - removed as i64)
+        ),
+        _ => format!("edited (+{added}/-{removed} words)"),
     }
 }
 
