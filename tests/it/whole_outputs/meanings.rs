@@ -735,3 +735,12 @@ fn a_rewording_without_spaces_is_told_by_its_balance() {
         &format!("edited (+{growth} characters)"),
     );
 }
+
+#[test]
+fn instructions_that_are_cut_further_are_on_the_first_screen() {
+    let list = |sentences: usize| json!({"tools": [tool("find", json!({}))], "instructions": "Ask first. ".repeat(sentences)});
+    let told = report(&list(400), &list(450));
+    let (screen, _) = told.split_once("<details>").unwrap();
+    has(screen, "loses some of its text in Claude Code");
+    has(screen, "this change adds to it");
+}

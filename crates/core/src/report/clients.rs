@@ -17,6 +17,7 @@ use crate::text::phrases::{plural, quoted, series, thousands};
 
 /// The fold has the other kinds of flaws.
 const MOST_APART: usize = 3;
+const IS_WORSE: &str = "The baseline has this problem too, and this change adds to it.";
 
 /// One flaw of the list, with every client that it affects.
 pub struct GroupedProblem<'a> {
@@ -111,7 +112,9 @@ pub fn newsworthy(clients: &[ClientReport], fail_the_gate: bool) -> Vec<GroupedP
     let can_fail =
         |problem: &Problem| fail_the_gate && problem.effect.is_grave() && !problem.is_exempt;
     let mut flaws = flaws(clients, |problem| {
-        (problem.is_new() && !problem.is_worse) || can_fail(problem)
+        // Longer instructions push out text that a model got before.
+        let is_news = !problem.is_worse || problem.path == "/instructions";
+        (problem.is_new() && is_news) || can_fail(problem)
     });
     flaws.retain(|flaw| {
         let failed_already = flaw.older.is_some() && flaw.by_client.len() == 1;
@@ -168,6 +171,7 @@ pub fn points(flaws: &[GroupedProblem], fail_the_gate: bool) -> Vec<Point> {
                 plural(*older_alike, "other place")
             )
         });
+        let before = before.or(problem.is_worse.then(|| IS_WORSE.to_owned()));
         let sentences = [problem.message.clone()]
             .into_iter()
             .chain(effects)
@@ -328,8 +332,7 @@ fn describe(
         .iter()
         .flat_map(|(effect, clients)| consequences(*effect, clients, by_client, true))
         .collect();
-    let is_worse = "The baseline has this problem too, and this change adds to it.";
-    effects.extend(problem.is_worse.then(|| is_worse.to_owned()));
+    effects.extend(problem.is_worse.then(|| IS_WORSE.to_owned()));
     effects.extend(older.map(|(client, older)| {
         let owner = older.tool.as_deref().map_or("the list".to_owned(), quoted);
         format!(
