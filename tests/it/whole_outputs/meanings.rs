@@ -744,3 +744,14 @@ fn instructions_that_are_cut_further_are_on_the_first_screen() {
     has(screen, "loses some of its text in Claude Code");
     has(screen, "this change adds to it");
 }
+
+#[test]
+fn a_new_tool_that_shows_an_app_says_so() {
+    let find = tool("find", json!({}));
+    let mut chart = tool("chart", json!({}));
+    chart["_meta"] = json!({"ui": {"resourceUri": "ui://shop/chart.html"}});
+    has(
+        &report(&json!([find]), &json!([find, chart])),
+        "shows the app `ui://shop/chart.html`",
+    );
+}

@@ -293,6 +293,14 @@ fn purpose_of(tool: &Json, secrets: &Secrets) -> Option<String> {
     let parts = [
         rewording::opening(description(tool), secrets),
         effects.map(str::to_owned),
+        tool.at("/_meta/ui/resourceUri")
+            .and_then(Json::as_str)
+            .map(|page| {
+                format!(
+                    "shows the app {}",
+                    quoted(&shorten(&secrets.scrub(page), LONGEST_VALUE))
+                )
+            }),
         (!names.is_empty()).then(|| format!("needs {names}")),
         (!optional.is_empty()).then(|| format!("may take {optional}")),
     ];
