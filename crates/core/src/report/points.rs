@@ -169,7 +169,7 @@ pub fn read_by_codex(server: &ServerReport) -> Option<String> {
         && beyond.saturating_abs() > delta.saturating_abs() / 2;
     is_news.then(|| {
         format!(
-            "Codex {what}. With every tool loaded, it goes from {} to {}.",
+            "Codex {what}. With every tool loaded, what it sends goes from {} to {}.",
             thousands(before),
             plural(after, "token")
         )
