@@ -755,3 +755,13 @@ fn a_new_tool_that_shows_an_app_says_so() {
         "shows the app `ui://shop/chart.html`",
     );
 }
+
+#[test]
+fn only_what_could_be_a_reference_to_an_issue_is_broken_up() {
+    let before = tool("find", json!({}));
+    let mut after = before.clone();
+    after["description"] = "Finds high-end goods, as asked in GH-12.".into();
+    let told = report(&json!([before]), &json!([after]));
+    has(&told, "high-end");
+    has(&told, "GH\u{200b}-12");
+}

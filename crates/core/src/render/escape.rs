@@ -77,7 +77,10 @@ pub fn markdown(text: &str) -> String {
         if "@#".contains(character)
             || (character == ':' && after.starts_with("//"))
             || (ends("www") && after.starts_with('.'))
-            || (ends("gh") && after.starts_with('-'))
+            || (ends("gh")
+                && after
+                    .strip_prefix('-')
+                    .is_some_and(|rest| !rest.starts_with(char::is_alphabetic)))
         {
             escaped.push(BREAK);
         }
