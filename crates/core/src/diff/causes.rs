@@ -1,6 +1,6 @@
 //! Folding edits into the few causes that a person wants to read. They add up to the delta.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
 use indexmap::{IndexMap, IndexSet};
 use itertools::Itertools;
@@ -8,22 +8,18 @@ use itertools::Itertools;
 use super::edit_wording::{Clause, ClauseKind, Versions};
 use super::edits::bulk::BulkEdit;
 use super::edits::{self, Edit};
-use super::effects::Effects;
 use super::pairing::Pairing;
-use super::{Cause, Change, Gist, Sides, TextEdit, ToolChange, rewording, text_edits};
-use crate::json::Json;
-use crate::list::capture::{description, tool_name};
-use crate::list::outline::{Outline, Parameter, fields_within, outline_schema};
+use super::{Cause, Change, Gist, Sides, TextEdit, ToolChange, rewording, text_edits, whole_tools};
 use crate::list::place::Place;
 use crate::secrets::Secrets;
-use crate::text::phrases::{plural, quoted, series, shorten};
+use crate::text::phrases::{quoted, series};
 
 /// More causes than this at one place, such as added tools or rewritten descriptions, become one.
 const MOST_CAUSES_AT_ONE_PLACE: usize = 60;
-const PARAMETERS_NAMED: usize = 20;
+pub(super) const PARAMETERS_NAMED: usize = 20;
 const CLAUSES_SHOWN: usize = 25;
 const REQUIRED: &str = "/inputSchema/required";
-const LONGEST_VALUE: usize = 120;
+pub(super) const LONGEST_VALUE: usize = 120;
 
 pub struct ExplainedChange {
     pub causes: Vec<Cause>,
@@ -79,7 +75,7 @@ pub fn explain(
         }
         causes.extend(explain_tool(name, &own, clauses, sides.secrets));
     }
-    causes.extend(explain_whole_tools(sides, tool_changes));
+    causes.extend(whole_tools::explain(sides, tool_changes));
     let mut causes = folded(causes);
     causes.extend(
         by_bulk_edit
@@ -197,127 +193,6 @@ fn explain_tool(name: &str, edits: &[&Edit], clauses: &[Clause], secrets: &Secre
         cause.details.push(format!("and {} more", rest.len()));
     }
     causes
-}
-
-fn explain_whole_tools(sides: &Sides, tool_changes: &[ToolChange]) -> Vec<Cause> {
-    let mut causes = Vec::new();
-    for (change, side, other_side) in [
-        (Change::Added, sides.new, sides.old),
-        (Change::Removed, sides.old, sides.new),
-    ] {
-        let verb = change.name();
-        let tools = side.capture.tools().iter();
-        let listed: HashMap<_, _> = tools.map(|tool| (tool_name(tool), tool)).collect();
-        let also_listed: HashSet<_> = other_side.tools.iter().map(|tool| &tool.name).collect();
-        for row in tool_changes.iter().filter(|row| row.change == change) {
-            let mut cause = Cause::new("", change, vec![row.name.clone()], row.delta);
-            let tool = listed[row.name.as_str()];
-            if also_listed.contains(&row.name) {
-                cause
-                    .details
-                    .push(format!("a second definition under the same name {verb}"));
-            } else if change == Change::Added {
-                cause.remark = purpose_of(tool, sides.secrets);
-                cause.gists.push(introduce(tool));
-            } else {
-                cause.remark = rewording::opening(description(tool), sides.secrets);
-            }
-            causes.push(cause);
-        }
-    }
-    causes
-}
-
-fn introduce(tool: &Json) -> Gist {
-    let effects = match Effects::stated_by(tool) {
-        Effects::ReadOnly => " and read-only",
-        Effects::Destructive => " and destructive",
-        Effects::Writes | Effects::Unmarked => "",
-    };
-    let outline = outline_of(tool);
-    let wrapper = wrapper_in(&outline);
-    Gist::whole(
-        match (
-            wrapper,
-            fields_within(&outline, wrapper.unwrap_or("")).len(),
-        ) {
-            (_, 0) => format!("new{effects}"),
-            (Some(wrapper), count) => format!(
-                "new{effects}, with {} in {}",
-                plural(count, "field"),
-                quoted(wrapper)
-            ),
-            (None, count) => format!("new{effects}, with {}", plural(count, "parameter")),
-        },
-    )
-}
-
-fn outline_of(tool: &Json) -> Outline<'_> {
-    tool.get("inputSchema")
-        .and_then(outline_schema)
-        .unwrap_or_default()
-}
-
-/// A tool's only parameter, if the real ones are its fields.
-fn wrapper_in<'a>(outline: &'a Outline) -> Option<&'a str> {
-    match fields_within(outline, "")[..] {
-        [only] if !fields_within(outline, only).is_empty() => Some(only),
-        _ => None,
-    }
-}
-
-/// What the tool says that it does, what it says of its effects, and what it takes.
-fn purpose_of(tool: &Json, secrets: &Secrets) -> Option<String> {
-    let hint = |name: &str| tool.get("annotations")?.get(name);
-    let effects = match (hint("readOnlyHint"), hint("destructiveHint")) {
-        (Some(Json::Bool(true)), _) => Some("read-only"),
-        (_, Some(Json::Bool(false))) if hint("idempotentHint") == Some(&Json::Bool(true)) => {
-            Some("marked as idempotent and not destructive")
-        }
-        (_, Some(Json::Bool(false))) => Some("marked as not destructive"),
-        (_, Some(Json::Bool(true))) => Some("destructive"),
-        (Some(Json::Bool(false)), _) => Some("marked as not read-only"),
-        _ => None,
-    };
-    let outline = outline_of(tool);
-    let parent = wrapper_in(&outline).filter(|wrapper| outline[*wrapper].is_always_required);
-    let (required, optional): (Vec<_>, Vec<_>) = fields_within(&outline, parent.unwrap_or(""))
-        .into_iter()
-        .partition(|name| outline[*name].is_always_required);
-    let [names, optional] = [required, optional].map(|names| {
-        let names = names
-            .iter()
-            .map(|name| with_values(name, &outline[*name], secrets));
-        series(names, PARAMETERS_NAMED)
-    });
-    let parts = [
-        rewording::opening(description(tool), secrets),
-        effects.map(str::to_owned),
-        tool.at("/_meta/ui/resourceUri")
-            .and_then(Json::as_str)
-            .map(|page| {
-                format!(
-                    "shows the app {}",
-                    quoted(&shorten(&secrets.scrub(page), LONGEST_VALUE))
-                )
-            }),
-        (!names.is_empty()).then(|| format!("needs {names}")),
-        (!optional.is_empty()).then(|| format!("may take {optional}")),
-    ];
-    parts
-        .into_iter()
-        .flatten()
-        .reduce(|one, other| format!("{one}; {other}"))
-}
-
-/// The values of a parameter such as `method` say what its tool can do.
-fn with_values(name: &str, parameter: &Parameter, secrets: &Secrets) -> String {
-    if parameter.values.is_empty() || parameter.has_open_branch {
-        return quoted(name);
-    }
-    let shown = |value: &String| quoted(&shorten(&secrets.scrub(value), LONGEST_VALUE));
-    let values = series(parameter.values.iter().map(shown), PARAMETERS_NAMED);
-    format!("{} (one of {values})", quoted(name))
 }
 
 /// Causes that read the same become one, and so do many that are at one place.

@@ -13,6 +13,7 @@ mod pairing;
 mod rewording;
 mod same_calls;
 mod text_edits;
+mod whole_tools;
 mod word_diff;
 
 use std::collections::HashMap;
