@@ -10,6 +10,7 @@ mod init;
 mod meanings;
 mod mistakes;
 mod renames;
+mod rewordings;
 mod row_prices;
 mod terminal;
 
