@@ -653,3 +653,23 @@ fn a_lost_null_branch_and_a_rewording_are_each_said_once() {
     );
     assert_snapshot!(report(&before, &after));
 }
+
+#[test]
+fn many_new_values_leave_room_for_the_other_edits_in_a_row() {
+    let kinds = [
+        "bar",
+        "utci_carpet",
+        "economizer_carpet",
+        "pv_tilt_azimuth",
+        "solar_under_events",
+    ];
+    let before = json!([tool("chart", json!({"chart_type": {"enum": kinds[..1]}}))]);
+    let after = json!([tool(
+        "chart",
+        json!({"chart_type": {"enum": kinds}, "tilt": {}})
+    )]);
+    has(
+        &report(&before, &after),
+        "| `chart_type` gains 4 values; parameter `tilt` added |",
+    );
+}

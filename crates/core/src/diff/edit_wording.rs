@@ -627,12 +627,16 @@ impl Wording<'_> {
             self.add(format!("{subject} no longer has an `enum`"), kind);
         } else {
             for (values, verb) in [(gained, "gains"), (lost, "loses")] {
+                if values.is_empty() {
+                    continue;
+                }
                 let noun = if values.len() == 1 { "value" } else { "values" };
-                if !values.is_empty() {
-                    self.add(
-                        format!("{subject} {verb} the {noun} {}", self.each(values)),
-                        kind,
-                    );
+                let counted = format!("{subject} {verb} {}", plural(values.len(), "value"));
+                let text = format!("{subject} {verb} the {noun} {}", self.each(values));
+                let clause = self.add(text.clone(), kind);
+                // So many names would leave no room in a row for the tool's other edits.
+                if text.len() > LONGEST_VALUE {
+                    clause.gists = vec![Gist::whole(counted).or_longer(text)];
                 }
             }
         }
