@@ -11,7 +11,7 @@ use super::pairing::Pairing;
 use crate::json::{Json, schema};
 use crate::list::capture::{Capture, description, tool_name};
 use crate::list::described::names_in;
-use crate::list::outline::{gains_free_keys, outline_schema};
+use crate::list::outline::{gains_free_keys, outline_input};
 use crate::secrets::Secrets;
 use crate::text::phrases::shorten;
 use crate::text::sentences::sentences;
@@ -91,12 +91,7 @@ fn stale_parameters(old: &Json, new: &Json) -> Vec<Caution> {
         .map(|(name, _)| name)
         .filter(|name| after.get(name).is_none())
         .collect();
-    let outline = |tool| {
-        Json::get(tool, "inputSchema")
-            .and_then(outline_schema)
-            .unwrap_or_default()
-    };
-    if gone.is_empty() || gains_free_keys(&outline(old), &outline(new)) {
+    if gone.is_empty() || gains_free_keys(&outline_input(old), &outline_input(new)) {
         return Vec::new();
     }
     let mut texts = Texts::default();

@@ -10,7 +10,7 @@ use super::word_diff::differ_only_in_whitespace;
 use super::{Cause, Change, Sides, TextEdit, ToolChange, WordRun, rewording, word_diff};
 use crate::json::Json;
 use crate::list::capture::{description, tool_name};
-use crate::list::outline::{Parameter, outline_schema};
+use crate::list::outline::{Parameter, outline_input};
 use crate::list::place::Place;
 use crate::tokens::count_tokens;
 
@@ -61,10 +61,7 @@ pub fn find_new_texts(sides: &Sides, tool_changes: &[ToolChange]) -> Vec<TextEdi
         if is_cut_in_a_row(description(tool)) {
             add("/description", description(tool));
         }
-        let outline = tool
-            .get("inputSchema")
-            .and_then(outline_schema)
-            .unwrap_or_default();
+        let outline = outline_input(tool);
         let introduce =
             |(name, parameter): (&String, &Parameter)| match parameter.descriptions.first() {
                 _ if name.is_empty() => None,

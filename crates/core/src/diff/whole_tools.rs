@@ -7,7 +7,7 @@ use super::effects::Effects;
 use super::{Cause, Change, Gist, Sides, ToolChange, rewording};
 use crate::json::Json;
 use crate::list::capture::{description, tool_name};
-use crate::list::outline::{Outline, Parameter, fields_within, outline_schema};
+use crate::list::outline::{Outline, Parameter, fields_within, outline_input};
 use crate::secrets::Secrets;
 use crate::text::phrases::{plural, quoted, series, shorten};
 
@@ -29,8 +29,9 @@ pub fn explain(sides: &Sides, tool_changes: &[ToolChange]) -> Vec<Cause> {
                     .details
                     .push(format!("a second definition under the same name {verb}"));
             } else if change == Change::Added {
-                cause.remark = purpose_of(tool, sides.secrets);
-                cause.gists.push(introduce(tool));
+                let outline = outline_input(tool);
+                cause.remark = purpose_of(tool, &outline, sides.secrets);
+                cause.gists.push(introduce(tool, &outline));
             } else {
                 cause.remark = rewording::opening(description(tool), sides.secrets);
             }
@@ -40,19 +41,15 @@ pub fn explain(sides: &Sides, tool_changes: &[ToolChange]) -> Vec<Cause> {
     causes
 }
 
-fn introduce(tool: &Json) -> Gist {
+fn introduce(tool: &Json, outline: &Outline) -> Gist {
     let effects = match Effects::stated_by(tool) {
         Effects::ReadOnly => " and read-only",
         Effects::Destructive => " and destructive",
         Effects::Writes | Effects::Unmarked => "",
     };
-    let outline = outline_of(tool);
-    let wrapper = wrapper_in(&outline);
+    let wrapper = wrapper_in(outline);
     Gist::whole(
-        match (
-            wrapper,
-            fields_within(&outline, wrapper.unwrap_or("")).len(),
-        ) {
+        match (wrapper, fields_within(outline, wrapper.unwrap_or("")).len()) {
             (_, 0) => format!("new{effects}"),
             (Some(wrapper), count) => format!(
                 "new{effects}, with {} in {}",
@@ -64,12 +61,6 @@ fn introduce(tool: &Json) -> Gist {
     )
 }
 
-fn outline_of(tool: &Json) -> Outline<'_> {
-    tool.get("inputSchema")
-        .and_then(outline_schema)
-        .unwrap_or_default()
-}
-
 /// A tool's only parameter, if the real ones are its fields.
 fn wrapper_in<'a>(outline: &'a Outline) -> Option<&'a str> {
     match fields_within(outline, "")[..] {
@@ -79,7 +70,7 @@ fn wrapper_in<'a>(outline: &'a Outline) -> Option<&'a str> {
 }
 
 /// What the tool says that it does, what it says of its effects, and what it takes.
-fn purpose_of(tool: &Json, secrets: &Secrets) -> Option<String> {
+fn purpose_of(tool: &Json, outline: &Outline, secrets: &Secrets) -> Option<String> {
     let hint = |name: &str| tool.get("annotations")?.get(name);
     let effects = match (hint("readOnlyHint"), hint("destructiveHint")) {
         (Some(Json::Bool(true)), _) => Some("read-only"),
@@ -91,9 +82,8 @@ fn purpose_of(tool: &Json, secrets: &Secrets) -> Option<String> {
         (Some(Json::Bool(false)), _) => Some("marked as not read-only"),
         _ => None,
     };
-    let outline = outline_of(tool);
-    let parent = wrapper_in(&outline).filter(|wrapper| outline[*wrapper].is_always_required);
-    let (required, optional): (Vec<_>, Vec<_>) = fields_within(&outline, parent.unwrap_or(""))
+    let parent = wrapper_in(outline).filter(|wrapper| outline[*wrapper].is_always_required);
+    let (required, optional): (Vec<_>, Vec<_>) = fields_within(outline, parent.unwrap_or(""))
         .into_iter()
         .partition(|name| outline[*name].is_always_required);
     let [names, optional] = [required, optional].map(|names| {

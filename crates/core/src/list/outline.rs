@@ -60,6 +60,13 @@ pub fn outline_schema(root: &Json) -> Option<Outline<'_>> {
     Some(reader.outline)
 }
 
+/// Empty if the tool has no input schema, or one that is too large.
+pub fn outline_input(tool: &Json) -> Outline<'_> {
+    tool.get("inputSchema")
+        .and_then(outline_schema)
+        .unwrap_or_default()
+}
+
 /// Whether an outline takes in this keyword.
 pub fn shows(keyword: &str, value: &Json) -> bool {
     const OTHERS: [&str; 5] = [

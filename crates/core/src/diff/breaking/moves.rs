@@ -7,7 +7,7 @@ use itertools::Itertools;
 use crate::diff::Breaking;
 use crate::json::Json;
 use crate::list::capture::tool_name;
-use crate::list::outline::{find_moves, gains_free_keys, outline_schema};
+use crate::list::outline::{find_moves, gains_free_keys, outline_input};
 use crate::list::place::Place;
 use crate::text::phrases::{quoted, series};
 
@@ -47,11 +47,10 @@ pub fn explain_removals(
         .iter_mut()
         .filter(|change| change.claim.as_deref() == Some(REMOVED))
         .collect_vec();
-    let outline = before
-        .get("inputSchema")
-        .filter(|_| !removals.is_empty())
-        .and_then(outline_schema)
-        .unwrap_or_default();
+    if removals.is_empty() {
+        return;
+    }
+    let [outline, now] = [before, after].map(outline_input);
     let fields_by_parent = outline
         .iter()
         .map(|(name, field)| (field.parent.as_str(), name))
@@ -68,11 +67,6 @@ pub fn explain_removals(
         .iter()
         .filter_map(|change| heir_of(change))
         .counts();
-    let now = after
-        .get("inputSchema")
-        .filter(|_| !removals.is_empty())
-        .and_then(outline_schema)
-        .unwrap_or_default();
     let parents_now: HashSet<_> = now
         .iter()
         .filter(|(name, _)| !name.ends_with('*'))
