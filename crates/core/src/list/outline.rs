@@ -94,13 +94,15 @@ pub fn fields_within<'a>(outline: &'a Outline, parent: &str) -> Vec<&'a str> {
     fields.map(|(name, _)| name.as_str()).collect()
 }
 
+/// The names of the values that have items or named fields.
+pub fn parents_of_fields<'a>(outline: &'a Outline) -> HashSet<&'a str> {
+    let fields = outline.iter().filter(|(name, _)| !name.ends_with('*'));
+    fields.map(|(_, field)| field.parent.as_str()).collect()
+}
+
 /// Whether a new or edited parameter is an object that names no fields. A former parameter may now be its key.
 pub fn gains_free_keys(old: &Outline, new: &Outline) -> bool {
-    let parents: HashSet<_> = new
-        .iter()
-        .filter(|(name, _)| !name.ends_with('*'))
-        .map(|(_, field)| field.parent.as_str())
-        .collect();
+    let parents = parents_of_fields(new);
     let is_free = |name: &str| new[name].types.contains("object") && !parents.contains(name);
     let mut parameters = fields_within(new, "").into_iter();
     parameters.any(|name| is_free(name) && old.get(name) != new.get(name))

@@ -1,13 +1,13 @@
 //! Where a removed parameter went, so that a caller knows what to send in its place.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
 use itertools::Itertools;
 
 use crate::diff::Breaking;
 use crate::json::Json;
 use crate::list::capture::tool_name;
-use crate::list::outline::{find_moves, gains_free_keys, outline_input};
+use crate::list::outline::{find_moves, gains_free_keys, outline_input, parents_of_fields};
 use crate::list::place::Place;
 use crate::text::phrases::{quoted, series};
 
@@ -67,16 +67,12 @@ pub fn explain_removals(
         .iter()
         .filter_map(|change| heir_of(change))
         .counts();
-    let parents_now: HashSet<_> = now
-        .iter()
-        .filter(|(name, _)| !name.ends_with('*'))
-        .map(|(_, field)| &field.parent)
-        .collect();
+    let parents_now = parents_of_fields(&now);
     let is_let_through = |name: &str| {
         let parent = outline
             .get(name)
             .map(|field| &field.parent)
-            .filter(|parent| !parent.is_empty() && !parents_now.contains(parent));
+            .filter(|parent| !parent.is_empty() && !parents_now.contains(parent.as_str()));
         parent
             .and_then(|parent| now.get(parent))
             .is_some_and(|object| {
