@@ -58,14 +58,7 @@ pub fn explain(
         let mut own = Vec::new();
         let own_rows = edits::parts_with_a_row(edits, &shared);
         for edit in edits {
-            // A part's row has all its clauses, so it must also have their tokens.
-            let is_in_a_row = |bulk_edit: &BulkEdit| {
-                bulk_edit.has_clauses() && own_rows.contains(edit.part.as_str())
-            };
-            match edit
-                .among(&shared)
-                .filter(|bulk_edit| !is_in_a_row(bulk_edit))
-            {
+            match edit.among(&shared).filter(|_| !edit.joins_a_row(&own_rows)) {
                 Some(bulk_edit) => by_bulk_edit
                     .entry(bulk_edit)
                     .or_default()

@@ -94,10 +94,8 @@ fn batches(edits: &[Edit]) -> Vec<Vec<usize>> {
     let own_rows = parts_with_a_row(edits, &shared);
     let mut batches: IndexMap<Result<_, usize>, Vec<usize>> = IndexMap::new();
     for (index, edit) in edits.iter().enumerate() {
-        let key = edit.among(&shared).map(|bulk_edit| {
-            let row = own_rows.get(edit.part.as_str());
-            (bulk_edit, row.filter(|_| bulk_edit.has_clauses()))
-        });
+        let row = edit.joins_a_row(&own_rows).then_some(&edit.part);
+        let key = edit.among(&shared).map(|bulk_edit| (bulk_edit, row));
         batches.entry(key.ok_or(index)).or_default().push(index);
     }
     batches.into_values().collect()
@@ -173,6 +171,12 @@ impl Edit<'_> {
         self.bulk_edit
             .as_ref()
             .filter(|bulk_edit| shared.contains(bulk_edit))
+    }
+
+    /// A part's row has all its clauses, so it must also have the tokens of a bulk edit that they tell.
+    pub fn joins_a_row(&self, own_rows: &HashSet<&str>) -> bool {
+        self.bulk_edit.as_ref().is_some_and(BulkEdit::has_clauses)
+            && own_rows.contains(self.part.as_str())
     }
 
     pub fn change(&self) -> Change {
