@@ -7,10 +7,11 @@ use super::locations;
 use crate::diff::breaking::REMOVED;
 use crate::formats::changes::Breaking;
 use crate::render::screen::Point;
-use crate::text::phrases::{plural, quoted, series};
+use crate::text::phrases::{is_abridged, plural, quoted, series};
 
 /// The fold has the others.
 const CAUSES_SHOWN: usize = 4;
+const RENAMES_SHOWN: usize = 2;
 
 /// Whole tools first, then what was removed, and then the rest. Inputs go before outputs, since they break more callers.
 fn by_cause(changes: &[Breaking]) -> Vec<Vec<&Breaking>> {
@@ -124,12 +125,12 @@ fn describe(group: &[&Breaking]) -> String {
         let renames = group
             .iter()
             .map(|change| format!("{} was {}", quoted(&change.tool), change.message));
-        let ending = if group.len() > 3 {
+        let ending = if is_abridged(group.len(), RENAMES_SHOWN) {
             " were renamed."
         } else {
             "."
         };
-        return series(renames, 2) + ending;
+        return series(renames, RENAMES_SHOWN) + ending;
     }
     // Tools in which the same parameters changed are named together.
     let claim = first.claim.as_deref().unwrap_or_default();

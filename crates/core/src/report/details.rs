@@ -12,7 +12,7 @@ use crate::formats::violations::breaks;
 use crate::gate::Rule;
 use crate::list::capture::within_tool;
 use crate::render::document::{Block, list, paragraph};
-use crate::text::phrases::{quoted, series, thousands};
+use crate::text::phrases::{is_abridged, quoted, series, thousands};
 
 pub fn folds(server: &ServerReport) -> Vec<Block> {
     let (findings_title, findings) = if breaks(&server.violations, Rule::FailOnLint) {
@@ -148,7 +148,7 @@ fn advice(server: &ServerReport) -> Vec<Block> {
     let to_pass = server
         .cut_to_pass
         .iter()
-        .filter(|cut| cut.tools.len() > 3)
+        .filter(|cut| is_abridged(cut.tools.len(), violations::TOOLS_OF_A_CUT_NAMED))
         .map(|cut| {
             let tools = series(cut.tools.iter().map(|name| quoted(name)), 100);
             paragraph(format!(

@@ -12,6 +12,7 @@ use crate::rules::cuts::rule_named;
 use crate::text::phrases::{plural, quoted, series, thousands};
 
 const MOST_NAMED: usize = 4;
+pub(super) const TOOLS_OF_A_CUT_NAMED: usize = 2;
 
 /// What is over the limit. In a stack, it is named with its server.
 fn subject(violation: &Violation) -> String {
@@ -196,7 +197,10 @@ fn way_to_cut(judged: &Judged, gap: i64) -> String {
     if let Some(cut) = judged.cut_to_pass
         && let Some(rule) = rule_named(&cut.kind)
     {
-        let tools = series(cut.tools.iter().map(|name| quoted(name)), 2);
+        let tools = series(
+            cut.tools.iter().map(|name| quoted(name)),
+            TOOLS_OF_A_CUT_NAMED,
+        );
         return format!(
             "{} in {tools} (-{})",
             rule.action,

@@ -36,11 +36,10 @@ pub fn plural(count: impl TryInto<i64>, noun: &str) -> String {
     format!("{} {noun}{ending}", thousands(count))
 }
 
-/// `a`, `a and b`, `a, b and c`; past `most` items, the rest are counted. A single one is named,
-/// since "1 more" would take as much room.
+/// `a`, `a and b`, `a, b and c`; past `most` items, the rest are counted.
 pub fn series(items: impl IntoIterator<Item = String>, most: usize) -> String {
     let mut items: Vec<String> = items.into_iter().collect();
-    if items.len().saturating_sub(1) > most {
+    if is_abridged(items.len(), most) {
         let rest = items.len() - most;
         items.truncate(most);
         items.push(format!("{} more", thousands(rest as i64)));
@@ -50,6 +49,11 @@ pub fn series(items: impl IntoIterator<Item = String>, most: usize) -> String {
         Some((last, others)) => format!("{} and {last}", others.join(", ")),
         None => String::new(),
     }
+}
+
+/// Whether `series` leaves some items out. A single one is named, since "1 more" would take as much room.
+pub fn is_abridged(items: usize, most: usize) -> bool {
+    items.saturating_sub(1) > most
 }
 
 pub fn shorten(text: &str, characters: usize) -> String {
