@@ -1,6 +1,7 @@
 //! Descriptions that are gone, or that now stand on another tool.
 
-use std::collections::HashSet;
+use std::cell::LazyCell;
+use std::collections::{HashMap, HashSet};
 
 use indexmap::IndexMap;
 
@@ -61,29 +62,41 @@ fn undescribed_parameters(old: &Json, new: &Json) -> IndexMap<String, Described>
     let mut after = describe_parameters(new);
     // Wrapping a text anew can move `tags: …` from the start of a line to its middle.
     let subjects: HashSet<_> = sentences(description(new)).flat_map(subjects_of).collect();
+    let earlier_lines = LazyCell::new(|| first_line_about_each(description(old)));
+    let stems_now = LazyCell::new(|| stems(description(new)));
+    let became_prose = |name: &str| {
+        earlier_lines
+            .get(name)
+            .is_some_and(|line| is_mostly_among(line, &stems_now))
+    };
     after.retain(|name, now| {
         *now < Described::Fully
             && before.get(name) == Some(&Described::Fully)
             && !subjects.contains(own_name(name))
-            && !line_became_prose(own_name(name), description(old), description(new))
+            && !became_prose(own_name(name))
     });
     after
 }
 
-/// Whether the new text still has three quarters of the words of the old one's line about a parameter.
-fn line_became_prose(parameter: &str, old: &str, new: &str) -> bool {
-    let Some(line) = old
-        .lines()
-        .find(|line| subjects_of(line).contains(&parameter))
-    else {
-        return false;
-    };
-    let stems = |text| -> HashSet<_> {
-        let stem = |word: &str| String::from_iter(word.to_lowercase().chars().take(STEM_LETTERS));
-        fragments(text).into_iter().map(stem).collect()
-    };
+fn first_line_about_each(text: &str) -> HashMap<&str, &str> {
+    let mut lines = HashMap::new();
+    for line in text.lines() {
+        for subject in subjects_of(line) {
+            lines.entry(subject).or_insert(line);
+        }
+    }
+    lines
+}
+
+/// Whether three quarters of the line's words are among these.
+fn is_mostly_among(line: &str, others: &HashSet<String>) -> bool {
     let said = stems(line);
-    4 * said.intersection(&stems(new)).count() >= 3 * said.len()
+    4 * said.intersection(others).count() >= 3 * said.len()
+}
+
+fn stems(text: &str) -> HashSet<String> {
+    let stem = |word: &str| String::from_iter(word.to_lowercase().chars().take(STEM_LETTERS));
+    fragments(text).into_iter().map(stem).collect()
 }
 
 fn own_name(parameter: &str) -> &str {
