@@ -283,7 +283,8 @@ fn always_required<'a>(shapes: &[&Shape<'a>]) -> IndexSet<&'a str> {
 
 /// Says which values are new, where the old schema listed all its values but null.
 fn new_values<'a>(before: &[Shape<'a>], after: &[Shape<'a>]) -> Option<String> {
-    let earlier: HashSet<_> = listed(before)?.into_iter().map(Json::sorted).collect();
+    let then = listed(before)?;
+    let earlier: HashSet<_> = then.iter().map(|value| value.sorted()).collect();
     let Some(now) = listed(after) else {
         return (kinds(after) != [Kind::Boolean])
             .then(|| "is no longer limited to listed values".to_owned());
@@ -292,18 +293,14 @@ fn new_values<'a>(before: &[Shape<'a>], after: &[Shape<'a>]) -> Option<String> {
         && !now.is_empty()
         && now.iter().all(|value| !earlier.contains(&value.sorted()))
     {
-        return Some(format!(
-            "is now {}, not {}",
-            shown(now),
-            shown(listed(before)?)
-        ));
+        return Some(format!("is now {}, not {}", shown(now), shown(then)));
     }
     let kept: HashSet<_> = now.iter().map(|value| value.sorted()).collect();
     let without = |mut values: Vec<&'a Json>, others: &HashSet<_>| {
         values.retain(|value| **value != Json::Null && !others.contains(&value.sorted()));
         values
     };
-    let (added, lost) = (without(now, &earlier), without(listed(before)?, &kept));
+    let (added, lost) = (without(now, &earlier), without(then, &kept));
     match (added.is_empty(), lost.is_empty()) {
         (true, _) => None,
         (false, true) => Some(format!("may now be {}", shown(added))),
