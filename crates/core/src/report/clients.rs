@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use indexmap::{IndexMap, IndexSet};
+use indexmap::IndexMap;
 use itertools::Itertools;
 
 use super::causes::place;
@@ -223,33 +223,43 @@ fn owner(problem: &Problem) -> String {
 
 /// One sentence for the problems that a change took away.
 pub fn fixed(clients: &[ClientReport]) -> Option<String> {
-    let mut owners = IndexSet::new();
-    let mut rules = IndexSet::new();
-    let mut helped = BTreeSet::new();
-    let mut reach = "";
-    let mut kind = "reported problem";
+    let (mut problems, mut helped) = (Vec::new(), BTreeSet::new());
     for client in clients {
         for problem in client
             .mended
             .iter()
             .filter(|problem| problem.effect < Effect::Renamed)
         {
-            owners.insert(owner(problem));
-            rules.insert(quoted(&problem.rule));
+            problems.push(problem);
             helped.insert(client.id);
-            if problem.evidence != Some(Evidence::Reported) {
-                kind = "problem";
-            }
-            if problem.effect <= Effect::ServerLost {
-                reach = " It put all tools at risk.";
-            }
         }
     }
+    let owners = problems.iter().map(|problem| owner(problem)).unique();
+    let rules = problems
+        .iter()
+        .map(|problem| quoted(&problem.rule))
+        .unique();
+    let are_only_reported = problems
+        .iter()
+        .all(|problem| problem.evidence == Some(Evidence::Reported));
+    let kind = if are_only_reported {
+        "reported problem"
+    } else {
+        "problem"
+    };
+    let reached_all = problems
+        .iter()
+        .any(|problem| problem.effect <= Effect::ServerLost);
+    let reach = if reached_all {
+        " It put all tools at risk."
+    } else {
+        ""
+    };
     let titles = series(
         helped.iter().map(|client| client.title().to_owned()),
         MOST_APART,
     );
-    (!owners.is_empty()).then(|| {
+    (!problems.is_empty()).then(|| {
         format!(
             "This fixes a {kind} that {} had with {titles} (rule {}).{reach}",
             series(owners, 2),
