@@ -658,10 +658,10 @@ fn a_lost_null_branch_and_a_rewording_are_each_said_once() {
 fn many_new_values_leave_room_for_the_other_edits_in_a_row() {
     let kinds = [
         "bar",
-        "utci_carpet",
-        "economizer_carpet",
-        "pv_tilt_azimuth",
-        "solar_under_events",
+        "stacked_area",
+        "weekly_heatmap",
+        "sales_by_region",
+        "returns_over_time",
     ];
     let before = json!([tool("chart", json!({"chart_type": {"enum": kinds[..1]}}))]);
     let after = json!([tool(
